@@ -1,0 +1,142 @@
+#include "audit.h"
+
+#include "population.h"
+#include "wire.h"
+
+static bool lacks_start(const struct process *process)
+{
+	return !process->started;
+}
+
+static bool lacks_end(const struct process *process)
+{
+	return process->started && !process->ended;
+}
+
+static bool does_not_add_up(const struct process *process)
+{
+	return process->contradictions || process->missing_packets ||
+	       (process->ended &&
+	        (process->born != process->claimed_born || process->gone != process->claimed_gone));
+}
+
+static bool could_not_record(const struct process *process)
+{
+	return process->unrecorded;
+}
+
+static bool missed_collections(const struct process *process)
+{
+	return process->end_flags & WIRE_END_MISSED_COLLECTIONS;
+}
+
+static bool lacks_census(const struct process *process)
+{
+	return process->end_flags & WIRE_END_NO_CENSUS && !missed_collections(process);
+}
+
+static bool joined_late(const struct process *process)
+{
+	return process->start_flags & WIRE_START_LATE;
+}
+
+static bool has_waiting_finalizers(const struct process *process)
+{
+	return process->end_flags & WIRE_END_FINALIZERS_WAITING;
+}
+
+static bool changed_detector(const struct process *process)
+{
+	return process->end_flags & WIRE_END_FINALIZER_WITHDRAWN;
+}
+
+static const struct check {
+	bool (*applies)(const struct process *process);
+	bool is_problem;
+	const char *sentence; /* follows the names of the processes */
+} checks[] = {
+        {lacks_start, true,
+         "had no gclife:process_start event in the trace, so nothing shows that the records are "
+         "whole. Enable the events that the template gclife.lttng lists."},
+        {lacks_end, true,
+         "ended without its last records: it was killed, or replaced by exec, or the session "
+         "stopped first. Its last objects may be missing, and \"alive\" includes garbage that was "
+         "not yet collected."},
+        {does_not_add_up, true, "wrote records that are missing or damaged in the trace."},
+        {could_not_record, true,
+         "could not record some objects: memory ran out, or a signal handler allocated while "
+         "gclife was at work."},
+        {missed_collections, true,
+         "replaced libgc's collection hook out of gclife's sight, so deaths were missed."},
+        {lacks_census, true,
+         "exited where no last collection was safe (within libgc, or on another stack), so "
+         "\"alive\" includes garbage that was not yet collected."},
+        {joined_late, false,
+         "was running before the recording began. Objects born earlier are not counted."},
+        {has_waiting_finalizers, false,
+         "exited with finalizers waiting to run. Their objects count as alive."},
+        {changed_detector, false,
+         "used a feature of libgc that gclife's finalizers would disturb, so the mark check found "
+         "the deaths from then on."},
+};
+
+static void run_check(struct model *model, const struct check *check)
+{
+	const struct process *first = NULL;
+	unsigned count = 0;
+	FOR_EACH (struct process, process, model->processes)
+		if (!process->foreign && check->applies(process) && !count++)
+			first = process;
+	if (!first)
+		return;
+	g_autofree char *name =
+	        first->started ? g_strdup_printf("Process %d (%s)", first->pid, first->program)
+	                       : g_strdup("A process");
+	g_autofree char *others =
+	        count > 1 ? g_strdup_printf(", like %u more,", count - 1) : g_strdup("");
+	model_say(check->is_problem ? model->problems : model->notes, "%s%s %s", name, others,
+	          check->sentence);
+}
+
+/* LTTng knows what it discarded. A gap in the packets shows a loss that came later. */
+static void count_losses(struct model *model)
+{
+	uint64_t gaps = 0, unrecorded = 0;
+	FOR_EACH (struct process, process, model->processes) {
+		gaps += process->missing_packets;
+		unrecorded += process->unrecorded;
+	}
+	model->lost_events = MAX(model->discarded_events, gaps) + unrecorded;
+	if (model->lost_events)
+		model_say(model->problems,
+		          "%" G_GUINT64_FORMAT
+		          " events were lost; a packed one holds thousands of records.",
+		          model->lost_events);
+	if (model->discarded_packets)
+		model_say(model->problems,
+		          "%" G_GUINT64_FORMAT
+		          " of LTTng's buffers were lost, each with an unknown number of events.",
+		          model->discarded_packets);
+}
+
+void audit(struct model *model)
+{
+	count_losses(model);
+	for (size_t i = 0; i < G_N_ELEMENTS(checks); i++)
+		run_check(model, &checks[i]);
+	FOR_EACH (struct process, process, model->processes) {
+		population_close(process->population);
+		if (process->foreign)
+			model_say(
+			        model->problems,
+			        "The trace has only Nit_Compiler events. They carry no sizes, "
+			        "sites, threads or "
+			        "collections, and nothing that shows them to be whole. From Nit's "
+			        "own --trace they "
+			        "also lack arrays, string buffers and boxes, the arguments of "
+			        "generic types, and "
+			        "the deaths of cycles and Finalizable objects, so \"alive\" is too "
+			        "high. For all "
+			        "that, build with 'gclife nitc --trace' and use 'gclife record'.");
+	}
+}

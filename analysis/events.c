@@ -1,0 +1,197 @@
+#include "events.h"
+
+#include "failure.h"
+#include "population.h"
+#include "unpack.h"
+#include "wire.h"
+
+/* The first field of each of gclife's events. */
+static struct process *process_of(struct event_state *state, const struct event *event)
+{
+	return model_process(state->model, event->values[0].number, event->time);
+}
+
+#define NUMBER(field) (event->values[field].number)
+#define TEXT(field) model_text(state->model, event->values[field].text)
+
+static void take_start(struct event_state *state, const struct event *event)
+{
+	enum { FORMAT = 1, PID, PROGRAM, DEATHS, SAMPLE, FLAGS };
+	if (NUMBER(FORMAT) > WIRE_VERSION && !state->refusal)
+		fail(&state->refusal,
+		     "the trace has format version %" G_GUINT64_FORMAT
+		     ", and this gclife reads up to %d; use a newer gclife",
+		     NUMBER(FORMAT), WIRE_VERSION);
+	struct process *process = process_of(state, event);
+	process->contradictions += process->started;
+	process->started = true;
+	process->pid = (int32_t)NUMBER(PID);
+	process->program = TEXT(PROGRAM);
+	process->deaths = TEXT(DEATHS);
+	process->sample = NUMBER(SAMPLE);
+	process->start_flags = (uint32_t)NUMBER(FLAGS);
+}
+
+static void take_end(struct event_state *state, const struct event *event)
+{
+	enum { BORN = 1, GONE, LOST, FLAGS };
+	struct process *process = process_of(state, event);
+	process->ended = true;
+	process->claimed_born = NUMBER(BORN);
+	process->claimed_gone = NUMBER(GONE);
+	process->unrecorded = NUMBER(LOST);
+	process->end_flags = (uint32_t)NUMBER(FLAGS);
+	population_close(process->population);
+}
+
+static void take_module(struct event_state *state, const struct event *event)
+{
+	enum { PATH = 1, BUILD_ID, START, END, BIAS };
+	/* The path is a file's, not text for a person, so its bytes stay. */
+	const char *path =
+	        g_string_chunk_insert_const(state->model->texts, event->values[PATH].text);
+	struct module module = {path,        TEXT(BUILD_ID), NUMBER(START),
+	                        NUMBER(END), NUMBER(BIAS),   event->time};
+	g_ptr_array_add(process_of(state, event)->modules, g_memdup2(&module, sizeof module));
+}
+
+static void take_stack(struct event_state *state, const struct event *event)
+{
+	enum { ID = 1, TRUNCATED, FRAMES };
+	struct process *process = process_of(state, event);
+	if (g_hash_table_contains(process->stacks_by_id, GSIZE_TO_POINTER(NUMBER(ID))))
+		return;
+	struct stack *stack = g_malloc(sizeof *stack + NUMBER(FRAMES) * sizeof *stack->frames);
+	*stack = (struct stack){NUMBER(TRUNCATED), NUMBER(FRAMES)};
+	for (size_t i = 0; i < stack->depth; i++)
+		stack->frames[i] = process_frame(process, event->values[FRAMES].words[i]);
+	g_hash_table_insert(process->stacks_by_id, GSIZE_TO_POINTER(NUMBER(ID)), stack);
+}
+
+static void take_site(struct event_state *state, const struct event *event)
+{
+	enum { ID = 1, TYPE, SOURCE, LINE, FUNCTION, HOST, CALLER, STACK, USUAL_SIZE };
+	struct process *process = process_of(state, event);
+	struct site *site = process_add_site(process, NUMBER(ID));
+	g_autofree char *place =
+	        g_strdup_printf("%s:%" G_GUINT64_FORMAT, event->values[SOURCE].text, NUMBER(LINE));
+	site->type = TEXT(TYPE);
+	site->function = TEXT(FUNCTION);
+	site->host = TEXT(HOST);
+	site->place = NUMBER(CALLER) ? "" : model_text(state->model, place);
+	site->caller = process_frame(process, NUMBER(CALLER));
+	site->stack = g_hash_table_lookup(process->stacks_by_id, GSIZE_TO_POINTER(NUMBER(STACK)));
+	site->usual_size = NUMBER(USUAL_SIZE);
+	process->contradictions += NUMBER(STACK) && !site->stack;
+}
+
+static void take_collection(struct event_state *state, const struct event *event)
+{
+	enum { ORDINAL = 1, START, PAUSE, DURATION, HEAP_SIZE, FREE_BYTES, CENSUS };
+	population_collected(process_of(state, event)->population,
+	                     (struct collection){.number = NUMBER(ORDINAL),
+	                                         .time = NUMBER(START) + event->clock_offset,
+	                                         .pause = NUMBER(PAUSE),
+	                                         .duration = NUMBER(DURATION),
+	                                         .heap_size = NUMBER(HEAP_SIZE),
+	                                         .free_bytes = NUMBER(FREE_BYTES),
+	                                         .census = NUMBER(CENSUS)});
+}
+
+static void take_packed(struct event_state *state, const struct event *event)
+{
+	enum { SEQUENCE = 1, FIRST_ID, LENGTH, WORDS };
+	struct process *process = process_of(state, event);
+	const struct packed packed = {(const uint8_t *)event->values[WORDS].words, NUMBER(LENGTH),
+	                              NUMBER(FIRST_ID), event->clock_offset};
+	process->packed = true;
+	if (NUMBER(SEQUENCE) < process->next_sequence ||
+	    packed.length > NUMBER(WORDS) * sizeof(uint64_t)) {
+		process->contradictions++;
+		return;
+	}
+	process->missing_packets += NUMBER(SEQUENCE) - process->next_sequence;
+	process->next_sequence = NUMBER(SEQUENCE) + 1;
+	if (packed.length && !unpack(process, &packed))
+		process->contradictions++;
+}
+
+/* A session may have both kinds of event, and then the packed ones are counted. */
+static struct process *plain_process_of(struct event_state *state, const struct event *event)
+{
+	struct process *process = process_of(state, event);
+	return process->packed ? NULL : process;
+}
+
+static void take_instance(struct event_state *state, const struct event *event)
+{
+	enum { ID = 1, SIZE, SITE_ID, THREAD, CLASS, SITE };
+	struct process *process = plain_process_of(state, event);
+	if (!process)
+		return;
+	struct site *site = process_site(process, NUMBER(SITE_ID));
+	if (!site) { /* the session did not enable gclife:site */
+		site = process_add_site(process, NUMBER(SITE_ID));
+		site->type = TEXT(CLASS);
+		site->place = TEXT(SITE);
+	}
+	population_add(process->population,
+	               &(struct births){NUMBER(ID), 1, NUMBER(SIZE), event->time, site,
+	                                process_thread(process, (uint32_t)NUMBER(THREAD))});
+}
+
+static void take_destroy(struct event_state *state, const struct event *event)
+{
+	enum { ID = 1, CAUSE };
+	struct process *process = plain_process_of(state, event);
+	if (process && NUMBER(CAUSE) == WIRE_CAUSE_FREED)
+		population_freed(process->population, NUMBER(ID), event->time);
+	else if (process)
+		population_died(process->population, NUMBER(ID), 1);
+}
+
+static void take_resize(struct event_state *state, const struct event *event)
+{
+	enum { ID = 1, SIZE };
+	struct process *process = plain_process_of(state, event);
+	if (process)
+		population_resized(process->population, NUMBER(ID), NUMBER(SIZE));
+}
+
+/* clang-format off */
+static const struct event_type types[] = {
+	{"gclife:process_start", take_start,
+	 {"n process", "n version", "n pid", "t program", "t deaths", "n sample", "n flags"}},
+	{"gclife:process_end", take_end, {"n process", "n born", "n gone", "n lost", "n flags"}},
+	{"gclife:module", take_module, {"n process", "t path", "t build_id", "n start", "n end", "n bias"}},
+	{"gclife:stack", take_stack, {"n process", "n stack_id", "n truncated", "w frames"}},
+	{"gclife:site", take_site,
+	 {"n process", "n site_id", "t type", "t file", "n line", "t function", "t host", "n caller",
+	  "n stack_id", "n usual_size"}},
+	{"gclife:collection", take_collection,
+	 {"n process", "n number", "n start_ns", "n pause_ns", "n duration_ns", "n heap_size",
+	  "n free_bytes", "n census"}},
+	{"gclife:packed", take_packed, {"n process", "n sequence", "n first_id", "n length", "w words"}},
+	{"gclife:object_instance", take_instance,
+	 {"n process", "n object_id", "n size", "n site_id", "n thread", "t object_class", "t site"}},
+	{"gclife:object_destroy", take_destroy, {"n process", "n object_id", "n cause"}},
+	{"gclife:object_resize", take_resize, {"n process", "n object_id", "n size"}},
+	{"Nit_Compiler:Object_Instance", take_nit_instance, {"n object_id", "t object_class"}},
+	{"Nit_Compiler:Object_Destroy", take_nit_destroy, {"n object_id"}},
+};
+/* clang-format on */
+
+const struct event_type *event_type_named(const char *name)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(types); i++)
+		if (g_strcmp0(types[i].name, name) == 0)
+			return &types[i];
+	return NULL;
+}
+
+void event_state_clear(struct event_state *state)
+{
+	g_clear_pointer(&state->nit_objects, g_hash_table_unref);
+	g_clear_pointer(&state->nit_classes, g_hash_table_unref);
+	g_clear_error(&state->refusal);
+}

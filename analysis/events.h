@@ -1,0 +1,44 @@
+/* What each event of a trace means for the model. It knows the fields by name, and no babeltrace.
+ */
+#ifndef GCLIFE_EVENTS_H
+#define GCLIFE_EVENTS_H
+
+#include "model.h"
+
+enum { MAX_EVENT_FIELDS = 10 };
+
+/* A field's value, in whichever of these its type has. The others are 0 and "". */
+struct value {
+	uint64_t number; /* for an array, its length */
+	const char *text;
+	const uint64_t *words;
+};
+
+struct event {
+	uint64_t time;         /* nanoseconds since 1970 */
+	uint64_t clock_offset; /* what that adds to the process's monotonic clock */
+	struct value values[MAX_EVENT_FIELDS];
+};
+
+struct event_state {
+	struct model *model;
+	GHashTable *nit_objects, *nit_classes;
+	GError *refusal; /* set when the trace cannot be read at all */
+};
+
+struct event_type {
+	const char *name;
+	void (*take)(struct event_state *state, const struct event *event);
+	/* Each field's name follows its type: n for a number, t for a text, w for words. */
+	const char *fields[MAX_EVENT_FIELDS];
+};
+
+/* Null for an event that is none of ours. */
+const struct event_type *event_type_named(const char *name);
+void event_state_clear(struct event_state *state);
+
+/* nit_events.c */
+void take_nit_instance(struct event_state *state, const struct event *event);
+void take_nit_destroy(struct event_state *state, const struct event *event);
+
+#endif

@@ -1,0 +1,152 @@
+#include "messages.h"
+
+struct layout {
+	const struct event_type *type; /* null for an event that is passed over */
+	uint64_t members[MAX_EVENT_FIELDS];
+};
+
+static void put_class(void *class)
+{
+	bt_event_class_put_ref(class);
+}
+
+void messages_start(struct messages *messages, struct model *model)
+{
+	*messages =
+	        (struct messages){.state.model = model,
+	                          .layouts = g_hash_table_new_full(NULL, NULL, put_class, g_free),
+	                          .words = g_array_new(FALSE, FALSE, sizeof(uint64_t))};
+}
+
+void messages_clear(struct messages *messages)
+{
+	event_state_clear(&messages->state);
+	g_hash_table_unref(messages->layouts);
+	g_array_unref(messages->words);
+}
+
+static bool is_a(const bt_field_class *class, bt_field_class_type type)
+{
+	return bt_field_class_type_is(bt_field_class_get_type(class), type);
+}
+
+static bool has_type(const bt_field_class *class, char type)
+{
+	if (type == 'w')
+		return is_a(class, BT_FIELD_CLASS_TYPE_ARRAY) &&
+		       is_a(bt_field_class_array_borrow_element_field_class_const(class),
+		            BT_FIELD_CLASS_TYPE_UNSIGNED_INTEGER);
+	return is_a(class, type == 't' ? BT_FIELD_CLASS_TYPE_STRING : BT_FIELD_CLASS_TYPE_INTEGER);
+}
+
+static bool find_member(const bt_field_class *payload, const char *field, uint64_t *index)
+{
+	for (*index = 0; payload && *index < bt_field_class_structure_get_member_count(payload);
+	     ++*index) {
+		const bt_field_class_structure_member *member =
+		        bt_field_class_structure_borrow_member_by_index_const(payload, *index);
+		if (strcmp(bt_field_class_structure_member_get_name(member), field + 2) == 0)
+			return has_type(
+			        bt_field_class_structure_member_borrow_field_class_const(member),
+			        field[0]);
+	}
+	return false;
+}
+
+static struct layout *read_layout(struct model *model, const bt_event_class *class)
+{
+	struct layout *layout = g_new0(struct layout, 1);
+	const struct event_type *type = event_type_named(bt_event_class_get_name(class));
+	if (!type || !bt_stream_class_borrow_default_clock_class_const(
+	                     bt_event_class_borrow_stream_class_const(class)))
+		return layout;
+	for (size_t i = 0; i < MAX_EVENT_FIELDS && type->fields[i]; i++)
+		if (!find_member(bt_event_class_borrow_payload_field_class_const(class),
+		                 type->fields[i], &layout->members[i])) {
+			model_say(model->problems,
+			          "The events %s were passed over, because they lack the field %s.",
+			          type->name, type->fields[i] + 2);
+			return layout;
+		}
+	layout->type = type;
+	return layout;
+}
+
+static const struct layout *layout_of(struct messages *messages, const bt_event_class *class)
+{
+	struct layout *layout = g_hash_table_lookup(messages->layouts, class);
+	if (!layout) {
+		layout = read_layout(messages->state.model, class);
+		bt_event_class_get_ref(class);
+		g_hash_table_insert(messages->layouts, (void *)class, layout);
+	}
+	return layout;
+}
+
+static struct value read_words(GArray *words, const bt_field *field)
+{
+	g_array_set_size(words, (unsigned)bt_field_array_get_length(field));
+	for (unsigned i = 0; i < words->len; i++)
+		g_array_index(words, uint64_t, i) = bt_field_integer_unsigned_get_value(
+		        bt_field_array_borrow_element_field_by_index_const(field, i));
+	return (struct value){words->len, "", (const uint64_t *)words->data};
+}
+
+static struct value read_value(struct messages *messages, const bt_field *field, char type)
+{
+	if (type == 'w')
+		return read_words(messages->words, field);
+	/* babeltrace2 2.0 leaves the last event's text in a field that is now empty. */
+	if (type == 't')
+		return (struct value){.text = bt_field_string_get_length(field)
+		                                      ? bt_field_string_get_value(field)
+		                                      : ""};
+	bool is_signed = bt_field_class_type_is(bt_field_get_class_type(field),
+	                                        BT_FIELD_CLASS_TYPE_SIGNED_INTEGER);
+	return (struct value){is_signed ? (uint64_t)bt_field_integer_signed_get_value(field)
+	                                : bt_field_integer_unsigned_get_value(field),
+	                      "", NULL};
+}
+
+static void take_event(struct messages *messages, const bt_message *message)
+{
+	const bt_event *source = bt_message_event_borrow_event_const(message);
+	const struct layout *layout = layout_of(messages, bt_event_borrow_class_const(source));
+	if (!layout->type || messages->state.refusal)
+		return;
+	const bt_clock_snapshot *clock =
+	        bt_message_event_borrow_default_clock_snapshot_const(message);
+	int64_t time = 0;
+	if (bt_clock_snapshot_get_ns_from_origin(clock, &time))
+		bt_current_thread_clear_error();
+	struct event event = {.time = (uint64_t)time,
+	                      .clock_offset = (uint64_t)time - bt_clock_snapshot_get_value(clock)};
+	const bt_field *payload = bt_event_borrow_payload_field_const(source);
+	for (size_t i = 0; i < MAX_EVENT_FIELDS && layout->type->fields[i]; i++)
+		event.values[i] = read_value(messages,
+		                             bt_field_structure_borrow_member_field_by_index_const(
+		                                     payload, layout->members[i]),
+		                             layout->type->fields[i][0]);
+	messages->time = event.time;
+	layout->type->take(&messages->state, &event);
+}
+
+void messages_take(struct messages *messages, const bt_message *message)
+{
+	uint64_t count = 1; /* at least, where the trace does not say */
+	switch (bt_message_get_type(message)) {
+	case BT_MESSAGE_TYPE_EVENT:
+		take_event(messages, message);
+		break;
+	case BT_MESSAGE_TYPE_DISCARDED_EVENTS:
+		messages->state.model->discarded_events +=
+		        bt_message_discarded_events_get_count(message, &count) ? count : 1;
+		break;
+	case BT_MESSAGE_TYPE_DISCARDED_PACKETS:
+		messages->state.model->discarded_packets +=
+		        bt_message_discarded_packets_get_count(message, &count) ? count : 1;
+		break;
+	default:
+		break;
+	}
+}

@@ -1,0 +1,20 @@
+/* Takes babeltrace2's messages apart into the plain values of events.h. */
+#ifndef GCLIFE_MESSAGES_H
+#define GCLIFE_MESSAGES_H
+
+#include "events.h"
+
+#include <babeltrace2/babeltrace.h>
+
+struct messages {
+	struct event_state state;
+	GHashTable *layouts; /* where our fields are, by class of event */
+	GArray *words;
+	uint64_t time; /* of the last event */
+};
+
+void messages_start(struct messages *messages, struct model *model);
+void messages_take(struct messages *messages, const bt_message *message);
+void messages_clear(struct messages *messages);
+
+#endif

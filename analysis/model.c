@@ -1,0 +1,124 @@
+#include "model.h"
+
+#include "population.h"
+
+static void process_free(void *data)
+{
+	struct process *process = data;
+	g_ptr_array_unref(process->sites);
+	g_ptr_array_unref(process->threads);
+	g_ptr_array_unref(process->modules);
+	g_hash_table_unref(process->sites_by_id);
+	g_hash_table_unref(process->threads_by_id);
+	g_hash_table_unref(process->stacks_by_id);
+	g_array_unref(process->collections);
+	population_free(process->population);
+	g_free(process);
+}
+
+struct model *model_new(void)
+{
+	struct model *model = g_new0(struct model, 1);
+	model->processes = g_ptr_array_new_with_free_func(process_free);
+	model->processes_by_identity = g_hash_table_new(g_int64_hash, g_int64_equal);
+	model->texts = g_string_chunk_new(1 << 16);
+	model->problems = g_ptr_array_new_with_free_func(g_free);
+	model->notes = g_ptr_array_new_with_free_func(g_free);
+	return model;
+}
+
+void model_free(struct model *model)
+{
+	if (!model)
+		return;
+	g_hash_table_unref(model->processes_by_identity);
+	g_ptr_array_unref(model->processes);
+	g_string_chunk_free(model->texts);
+	g_ptr_array_unref(model->problems);
+	g_ptr_array_unref(model->notes);
+	g_free(model);
+}
+
+const char *model_text(struct model *model, const char *text)
+{
+	g_autofree char *valid = g_utf8_make_valid(text, -1);
+	return g_string_chunk_insert_const(model->texts, valid);
+}
+
+void model_say(GPtrArray *sentences, const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	g_autofree char *sentence = g_strdup_vprintf(format, arguments);
+	va_end(arguments);
+	if (!g_ptr_array_find_with_equal_func(sentences, sentence, g_str_equal, NULL))
+		g_ptr_array_add(sentences, g_utf8_make_valid(sentence, -1));
+}
+
+static struct process *add_process(struct model *model, uint64_t identity, uint64_t time)
+{
+	struct process *process = g_new(struct process, 1);
+	*process = (struct process){
+	        .identity = identity,
+	        .program = "?",
+	        .deaths = "",
+	        .first_time = time,
+	        .sites = g_ptr_array_new_with_free_func(g_free),
+	        .threads = g_ptr_array_new_with_free_func(g_free),
+	        .modules = g_ptr_array_new_with_free_func(g_free),
+	        .sites_by_id = g_hash_table_new(NULL, NULL),
+	        .threads_by_id = g_hash_table_new(NULL, NULL),
+	        .stacks_by_id = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+	        .collections = g_array_new(FALSE, FALSE, sizeof(struct collection)),
+	};
+	process->population = population_new(process, &model->uncollected);
+	g_ptr_array_add(model->processes, process);
+	g_hash_table_insert(model->processes_by_identity, &process->identity, process);
+	return process;
+}
+
+struct process *model_process(struct model *model, uint64_t identity, uint64_t time)
+{
+	struct process *process = g_hash_table_lookup(model->processes_by_identity, &identity);
+	if (!process)
+		process = add_process(model, identity, time);
+	process->last_time = MAX(process->last_time, time);
+	return process;
+}
+
+struct thread *process_thread(struct process *process, uint32_t id)
+{
+	struct thread *thread = g_hash_table_lookup(process->threads_by_id, GUINT_TO_POINTER(id));
+	if (!thread) {
+		thread = g_new0(struct thread, 1);
+		thread->id = id;
+		g_ptr_array_add(process->threads, thread);
+		g_hash_table_insert(process->threads_by_id, GUINT_TO_POINTER(id), thread);
+	}
+	return thread;
+}
+
+struct site *process_site(const struct process *process, uint64_t id)
+{
+	return g_hash_table_lookup(process->sites_by_id, GSIZE_TO_POINTER(id));
+}
+
+struct site *process_add_site(struct process *process, uint64_t id)
+{
+	struct site *site = g_new(struct site, 1);
+	*site = (struct site){.type = "", .function = "", .host = "", .place = ""};
+	g_ptr_array_add(process->sites, site);
+	g_hash_table_insert(process->sites_by_id, GSIZE_TO_POINTER(id), site);
+	return site;
+}
+
+/* The latest first: an address can pass from a library that was unloaded to another. */
+struct frame process_frame(const struct process *process, uint64_t address)
+{
+	for (unsigned i = process->modules->len; i-- > 0;) {
+		const struct module *module = process->modules->pdata[i];
+		if (address >= module->start && address < module->end)
+			return (struct frame){module, address - module->bias};
+	}
+	return (struct frame){NULL, address};
+}

@@ -1,0 +1,112 @@
+/*
+ * What a trace says, summed up. The reader fills it and the views read it. Its memory follows the
+ * number of live objects, sites, threads and collections, not the length of the trace.
+ */
+#ifndef GCLIFE_MODEL_H
+#define GCLIFE_MODEL_H
+
+#include "tally.h"
+#include "timeline.h"
+
+#include <glib.h>
+#include <stdbool.h>
+
+struct module {
+	const char *path, *build_id;
+	uint64_t start, end, bias;
+	uint64_t seen_at;
+};
+
+/* A return address. Without a module it is as the process saw it, with one as the file has it. */
+struct frame {
+	const struct module *module;
+	uint64_t address;
+};
+
+struct stack {
+	bool truncated;
+	size_t depth;
+	struct frame frames[]; /* innermost first */
+};
+
+struct site {
+	const char *type, *function, *host; /* empty where unknown */
+	const char *place;   /* file:line; empty where the code was not instrumented */
+	struct frame caller; /* which then has this */
+	const struct stack *stack;
+	uint64_t usual_size;
+	struct tally tally;
+};
+
+struct thread {
+	uint32_t id;
+	struct tally tally;
+};
+
+struct collection {
+	uint64_t number, time;
+	uint64_t pause, duration, heap_size, free_bytes;
+	double live_bytes; /* of the traced objects that it left */
+	bool census;       /* gclife's own, at exit */
+};
+
+struct process {
+	uint64_t identity;
+	int32_t pid;
+	const char *program, *deaths;
+	uint64_t sample; /* bytes between samples, or 0 */
+	uint32_t start_flags, end_flags;
+	bool started, ended; /* whether those events were seen */
+	bool foreign;        /* known only from Nit_Compiler events */
+	bool packed;
+	uint64_t first_time, last_time;
+
+	GPtrArray *sites, *threads, *modules;
+	GHashTable *sites_by_id, *threads_by_id, *stacks_by_id;
+	GArray *collections;
+	struct population *population;
+
+	/* For checking that nothing is missing. */
+	uint64_t born, gone, claimed_born, claimed_gone;
+	uint64_t next_sequence, missing_packets, unrecorded, contradictions;
+};
+
+struct model {
+	GPtrArray *processes;
+	GHashTable *processes_by_identity;
+	GStringChunk *texts;
+	struct timeline uncollected; /* bytes */
+	uint64_t discarded_events, discarded_packets;
+
+	/* Sentences. Any problem makes the figures incomplete; a note only qualifies them. */
+	GPtrArray *problems, *notes;
+	uint64_t lost_events;
+};
+
+struct model *model_new(void);
+void model_free(struct model *model);
+
+/* A copy that lasts as long as the model, made valid UTF-8. */
+const char *model_text(struct model *model, const char *text);
+/* Adds a sentence to `problems` or `notes`, unless it is there. */
+G_GNUC_PRINTF(2, 3) void model_say(GPtrArray *sentences, const char *format, ...);
+
+/* These make what they do not find. */
+struct process *model_process(struct model *model, uint64_t identity, uint64_t time);
+struct thread *process_thread(struct process *process, uint32_t id);
+
+struct site *process_site(const struct process *process, uint64_t id);
+struct site *process_add_site(struct process *process, uint64_t id);
+struct frame process_frame(const struct process *process, uint64_t address);
+
+static inline bool model_is_complete(const struct model *model)
+{
+	return model->problems->len == 0;
+}
+
+#define FOR_EACH(type, item, array)                                                                \
+	for (type **item##_at = (type **)(array)->pdata, *item;                                    \
+	     item##_at < (type **)(array)->pdata + (array)->len && (item = *item##_at);            \
+	     item##_at++)
+
+#endif

@@ -1,0 +1,66 @@
+/*
+ * The two events of Nit's own --trace. Its object_id is an address, which is used again, so each
+ * birth is given an id of our own.
+ */
+#include "events.h"
+#include "population.h"
+
+enum { OBJECT_ID, OBJECT_CLASS };
+
+/* Null if gclife's own events are in the trace: they say the same, and more. */
+static struct process *process_of(struct event_state *state, const struct event *event)
+{
+	if (!state->nit_objects && state->model->processes->len)
+		return NULL;
+	struct process *process = model_process(state->model, 0, event->time);
+	if (!state->nit_objects) {
+		state->nit_objects = g_hash_table_new(NULL, NULL);
+		state->nit_classes = g_hash_table_new(g_str_hash, g_str_equal);
+		process->foreign = true;
+		process->program = "Nit program";
+	}
+	return process;
+}
+
+static void bury(struct event_state *state, struct process *process, const struct event *event)
+{
+	void *id, *address = GSIZE_TO_POINTER(event->values[OBJECT_ID].number);
+	if (g_hash_table_steal_extended(state->nit_objects, address, NULL, &id))
+		population_died(process->population, GPOINTER_TO_SIZE(id), 1);
+}
+
+static struct site *site_of(struct event_state *state, struct process *process, const char *class)
+{
+	struct site *site = g_hash_table_lookup(state->nit_classes, class);
+	if (!site) {
+		site = process_add_site(process, process->sites->len);
+		site->type = model_text(state->model, class);
+		site->place = "(no site)";
+		g_hash_table_insert(state->nit_classes,
+		                    g_string_chunk_insert(state->model->texts, class), site);
+	}
+	return site;
+}
+
+void take_nit_instance(struct event_state *state, const struct event *event)
+{
+	struct process *process = process_of(state, event);
+	if (!process)
+		return;
+	bury(state, process, event); /* whatever had this address before is dead */
+	struct births birth = {.first_id = process->born + 1,
+	                       .count = 1,
+	                       .time = event->time,
+	                       .site = site_of(state, process, event->values[OBJECT_CLASS].text),
+	                       .thread = process_thread(process, 0)};
+	g_hash_table_insert(state->nit_objects, GSIZE_TO_POINTER(event->values[OBJECT_ID].number),
+	                    GSIZE_TO_POINTER(birth.first_id));
+	population_add(process->population, &birth);
+}
+
+void take_nit_destroy(struct event_state *state, const struct event *event)
+{
+	struct process *process = process_of(state, event);
+	if (process)
+		bury(state, process, event);
+}

@@ -1,0 +1,278 @@
+#include "population.h"
+
+#include <math.h>
+
+enum { COHORT_SIZE = 64, FEW_EMPTY = 1024 };
+
+/* Up to 64 objects that were born alike. Cohorts stand in the order of their ids. */
+struct cohort {
+	uint64_t first_id;
+	uint64_t present; /* a bit for each that is not gone */
+	uint64_t size, time;
+	struct site *site;
+	struct thread *thread;
+	uint32_t collections; /* before their birth */
+};
+
+struct population {
+	struct process *process;
+	struct timeline *uncollected;
+	GArray *cohorts;
+	size_t empty, cursor;
+	uint64_t next_id;
+	GHashTable *resized; /* the size, by id, of objects that changed it in place */
+	double bytes;
+	uint32_t collections; /* the program's own so far, without the census */
+};
+
+/* Some members of a cohort, scaled up if they were sampled. */
+struct share {
+	double count, bytes;
+};
+
+struct population *population_new(struct process *process, struct timeline *uncollected)
+{
+	struct population *population = g_new(struct population, 1);
+	*population =
+	        (struct population){.process = process,
+	                            .uncollected = uncollected,
+	                            .cohorts = g_array_new(FALSE, FALSE, sizeof(struct cohort)),
+	                            .resized = g_hash_table_new(NULL, NULL)};
+	return population;
+}
+
+void population_free(struct population *population)
+{
+	g_array_unref(population->cohorts);
+	g_hash_table_unref(population->resized);
+	g_free(population);
+}
+
+static struct cohort *cohort_at(const struct population *population, size_t index)
+{
+	return &g_array_index(population->cohorts, struct cohort, index);
+}
+
+static uint64_t low_bits(uint64_t count)
+{
+	return count >= COHORT_SIZE ? UINT64_MAX : (UINT64_C(1) << count) - 1;
+}
+
+/* How many objects each sampled one stands for: the inverse of its chance. */
+static double weight_of(const struct population *population, uint64_t size)
+{
+	uint64_t interval = population->process->sample;
+	return interval ? -1 / expm1(-(double)MAX(size, 1) / (double)interval) : 1;
+}
+
+static void change_bytes(struct population *population, uint64_t time, double change)
+{
+	population->bytes += change;
+	timeline_change(population->uncollected, time, change);
+}
+
+static void drop_empty_cohorts(struct population *population)
+{
+	unsigned kept = 0;
+	for (size_t i = 0; i < population->cohorts->len; i++)
+		if (cohort_at(population, i)->present)
+			*cohort_at(population, kept++) = *cohort_at(population, i);
+	g_array_set_size(population->cohorts, kept);
+	population->empty = population->cursor = 0;
+}
+
+void population_add(struct population *population, const struct births *births)
+{
+	if (births->first_id < population->next_id ||
+	    births->first_id + births->count < births->count) {
+		population->process->contradictions++;
+		return;
+	}
+	if (population->empty > FEW_EMPTY && population->empty > population->cohorts->len / 2)
+		drop_empty_cohorts(population);
+	for (uint64_t done = 0; done < births->count; done += COHORT_SIZE) {
+		struct cohort cohort = {births->first_id + done,
+		                        low_bits(births->count - done),
+		                        births->size,
+		                        births->time,
+		                        births->site,
+		                        births->thread,
+		                        population->collections};
+		g_array_append_val(population->cohorts, cohort);
+	}
+	population->next_id = births->first_id + births->count;
+	population->process->born += births->count;
+	double count = (double)births->count * weight_of(population, births->size);
+	double bytes = count * (double)births->size;
+	births->site->tally.born += count;
+	births->site->tally.bytes += bytes;
+	births->thread->tally.born += count;
+	births->thread->tally.bytes += bytes;
+	change_bytes(population, births->time, bytes);
+}
+
+/* The last cohort that starts at or before an id; the first if none does. Mostly it is near. */
+static size_t seek(struct population *population, uint64_t id)
+{
+	size_t count = population->cohorts->len, low = population->cursor, step = 1;
+	if (low >= count || cohort_at(population, low)->first_id > id)
+		low = 0;
+	for (; low + step < count && cohort_at(population, low + step)->first_id <= id; step *= 2)
+		low += step;
+	while (step /= 2)
+		if (low + step < count && cohort_at(population, low + step)->first_id <= id)
+			low += step;
+	return population->cursor = low;
+}
+
+/* The bits of the cohort's present members with ids from `first` up to, but not at, `end`. */
+static uint64_t members_among(const struct cohort *cohort, uint64_t first, uint64_t end)
+{
+	uint64_t before = first > cohort->first_id ? first - cohort->first_id : 0;
+	uint64_t within = end > cohort->first_id ? end - cohort->first_id : 0;
+	return cohort->present & low_bits(within) & ~low_bits(before);
+}
+
+static struct cohort *cohort_of(struct population *population, uint64_t id)
+{
+	struct cohort *cohort =
+	        population->cohorts->len ? cohort_at(population, seek(population, id)) : NULL;
+	if (cohort && members_among(cohort, id, id + 1))
+		return cohort;
+	population->process->contradictions++;
+	return NULL;
+}
+
+static uint64_t take_size(struct population *population, const struct cohort *cohort, uint64_t id)
+{
+	void *size;
+	bool changed =
+	        g_hash_table_steal_extended(population->resized, GSIZE_TO_POINTER(id), NULL, &size);
+	return changed ? GPOINTER_TO_SIZE(size) : cohort->size;
+}
+
+static struct share take(struct population *population, struct cohort *cohort, uint64_t members)
+{
+	double count = __builtin_popcountll(members), bytes = count * (double)cohort->size;
+	for (uint64_t rest = members; rest && g_hash_table_size(population->resized);
+	     rest &= rest - 1)
+		bytes += (double)take_size(population, cohort,
+		                           cohort->first_id + (uint64_t)__builtin_ctzll(rest)) -
+		         (double)cohort->size;
+	cohort->present &= ~members;
+	population->empty += !cohort->present;
+	double weight = weight_of(population, cohort->size);
+	return (struct share){count * weight, bytes * weight};
+}
+
+static unsigned age_bucket(const struct cohort *cohort, uint64_t time)
+{
+	return time_bucket(time > cohort->time ? time - cohort->time : 0);
+}
+
+struct end {
+	bool freed;
+	uint64_t last_seen, found; /* times */
+	uint32_t collections;      /* that left the object alive, since the process began */
+};
+
+static struct share book_end(struct population *population, struct cohort *cohort, uint64_t members,
+                             const struct end *end)
+{
+	struct share share = take(population, cohort, members);
+	unsigned least = age_bucket(cohort, end->last_seen), most = age_bucket(cohort, end->found);
+	unsigned survived = survival_bucket(end->collections > cohort->collections
+	                                            ? end->collections - cohort->collections
+	                                            : 0);
+	struct tally *tallies[] = {&cohort->site->tally, &cohort->thread->tally};
+	for (size_t i = 0; i < G_N_ELEMENTS(tallies); i++) {
+		*(end->freed ? &tallies[i]->freed : &tallies[i]->died) += share.count;
+		tallies[i]->lived_at_least[least] += share.count;
+		tallies[i]->lived_at_most[most] += share.count;
+		tallies[i]->survived[survived] += share.count;
+	}
+	population->process->gone += (uint64_t)__builtin_popcountll(members);
+	return share;
+}
+
+static struct collection *collection_back(const struct population *population, unsigned back)
+{
+	GArray *all = population->process->collections;
+	return all->len > back ? &g_array_index(all, struct collection, all->len - 1 - back) : NULL;
+}
+
+void population_died(struct population *population, uint64_t first_id, uint64_t count)
+{
+	struct process *process = population->process;
+	struct collection *last = collection_back(population, 0),
+	                  *before = collection_back(population, 1);
+	const struct end end = {.last_seen = before ? before->time : 0,
+	                        .found = last ? last->time : process->last_time,
+	                        .collections = population->collections - (last && !last->census)};
+	const uint64_t expected = process->gone + count, end_id = first_id + count;
+	double bytes = 0;
+	for (size_t i = seek(population, first_id);
+	     i < population->cohorts->len && cohort_at(population, i)->first_id < end_id; i++) {
+		uint64_t members = members_among(cohort_at(population, i), first_id, end_id);
+		if (members)
+			bytes +=
+			        book_end(population, cohort_at(population, i), members, &end).bytes;
+		population->cursor = i;
+	}
+	process->contradictions += process->gone != expected;
+	if (last)
+		last->live_bytes -= bytes;
+	change_bytes(population, end.found, -bytes);
+}
+
+void population_freed(struct population *population, uint64_t id, uint64_t time)
+{
+	struct cohort *cohort = cohort_of(population, id);
+	const struct end end = {true, time, time, population->collections};
+	if (cohort)
+		change_bytes(population, time,
+		             -book_end(population, cohort, members_among(cohort, id, id + 1), &end)
+		                      .bytes);
+}
+
+void population_resized(struct population *population, uint64_t id, uint64_t size)
+{
+	struct cohort *cohort = cohort_of(population, id);
+	if (!cohort)
+		return;
+	double change = ((double)size - (double)take_size(population, cohort, id)) *
+	                weight_of(population, cohort->size);
+	g_hash_table_insert(population->resized, GSIZE_TO_POINTER(id), GSIZE_TO_POINTER(size));
+	cohort->site->tally.bytes += MAX(change, 0);
+	cohort->thread->tally.bytes += MAX(change, 0);
+	change_bytes(population, cohort->time, change);
+}
+
+void population_collected(struct population *population, struct collection collection)
+{
+	const struct collection *last = collection_back(population, 0);
+	population->process->contradictions += collection.number != (last ? last->number : 0) + 1;
+	collection.live_bytes = population->bytes;
+	g_array_append_val(population->process->collections, collection);
+	population->collections += !collection.census;
+}
+
+void population_close(struct population *population)
+{
+	const uint64_t now = population->process->last_time;
+	for (size_t i = 0; i < population->cohorts->len; i++) {
+		struct cohort *cohort = cohort_at(population, i);
+		struct share share = take(population, cohort, cohort->present);
+		struct tally *tallies[] = {&cohort->site->tally, &cohort->thread->tally};
+		for (size_t j = 0; j < G_N_ELEMENTS(tallies); j++) {
+			tallies[j]->alive += share.count;
+			tallies[j]->alive_bytes += share.bytes;
+			tallies[j]->age[age_bucket(cohort, now)] += share.count;
+			tallies[j]->alive_survived[survival_bucket(
+			        population->collections - cohort->collections)] += share.count;
+		}
+	}
+	g_free(g_array_steal(population->cohorts, NULL));
+	population->empty = 0;
+	change_bytes(population, now, -population->bytes);
+}

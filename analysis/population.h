@@ -1,0 +1,28 @@
+/* The objects of one process that are born and not yet gone. It books each fate in the tallies. */
+#ifndef GCLIFE_POPULATION_H
+#define GCLIFE_POPULATION_H
+
+#include "model.h"
+
+/* Objects that are alike, with consecutive ids. */
+struct births {
+	uint64_t first_id, count;
+	uint64_t size, time;
+	struct site *site;
+	struct thread *thread;
+};
+
+struct population *population_new(struct process *process, struct timeline *uncollected);
+void population_free(struct population *population);
+
+/* What contradicts earlier records is left out, and counted in process->contradictions. */
+void population_add(struct population *population, const struct births *births);
+/* Found dead by the latest collection. */
+void population_died(struct population *population, uint64_t first_id, uint64_t count);
+void population_freed(struct population *population, uint64_t id, uint64_t time);
+void population_resized(struct population *population, uint64_t id, uint64_t size);
+void population_collected(struct population *population, struct collection collection);
+/* Books the rest as alive, and empties the population. */
+void population_close(struct population *population);
+
+#endif

@@ -1,0 +1,111 @@
+#include "report.h"
+
+#include "failure.h"
+#include "rows.h"
+
+const char *const grouping_names[GROUPINGS] = {"type", "site", "stack", "thread", "process"};
+
+static const struct collection *collection_at(const struct process *process, unsigned index)
+{
+	return &g_array_index(process->collections, struct collection, index);
+}
+
+static int ascending(const void *left, const void *right)
+{
+	const uint64_t *a = left, *b = right;
+	return (*a > *b) - (*a < *b);
+}
+
+static void sum_collections(struct report *report)
+{
+	g_autoptr(GArray) pauses = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+	FOR_EACH (struct process, process, report->model->processes)
+		for (unsigned i = 0; i < process->collections->len; i++) {
+			const struct collection *collection = collection_at(process, i);
+			report->peak_heap_size = MAX(report->peak_heap_size, collection->heap_size);
+			if (collection->census)
+				continue;
+			g_array_append_val(pauses, collection->pause);
+			report->pauses.total += collection->pause;
+		}
+	report->collections = pauses->len;
+	if (!pauses->len)
+		return;
+	g_array_sort(pauses, ascending);
+	report->pauses.median = g_array_index(pauses, uint64_t, pauses->len / 2);
+	report->pauses.longest = g_array_index(pauses, uint64_t, pauses->len - 1);
+}
+
+static void add_live_bytes(struct report *report, const struct process *process, uint64_t start)
+{
+	unsigned seen = 0;
+	uint64_t from = start;
+	for (struct column *column = report->columns; column < report->columns + REPORT_COLUMNS;
+	     column++) {
+		while (seen < process->collections->len &&
+		       collection_at(process, seen)->time < start + column->end)
+			seen++;
+		if (seen && from <= process->last_time)
+			column->live += MAX(collection_at(process, seen - 1)->live_bytes, 0);
+		from = start + column->end;
+	}
+}
+
+static void fill_columns(struct report *report)
+{
+	uint64_t start = UINT64_MAX, end = 0;
+	FOR_EACH (struct process, process, report->model->processes) {
+		start = MIN(start, process->first_time);
+		end = MAX(end, process->last_time);
+	}
+	report->duration = end - start;
+	const uint64_t width = report->duration / REPORT_COLUMNS + 1;
+	for (unsigned i = 0; i < REPORT_COLUMNS; i++)
+		report->columns[i] = (struct column){
+		        .end = (i + 1) * width,
+		        .uncollected =
+		                MAX(timeline_peak(&report->model->uncollected, start + i * width,
+		                                  start + (i + 1) * width),
+		                    0)};
+	FOR_EACH (struct process, process, report->model->processes)
+		add_live_bytes(report, process, start);
+	/* Frees since the last collection may have left less than it did. */
+	for (unsigned i = 0; i < REPORT_COLUMNS; i++)
+		report->columns[i].live =
+		        MIN(report->columns[i].live, report->columns[i].uncollected);
+}
+
+static bool has_stacks(const struct model *model)
+{
+	FOR_EACH (struct process, process, model->processes)
+		if (g_hash_table_size(process->stacks_by_id))
+			return true;
+	return false;
+}
+
+struct report *report_new(struct model *model, enum grouping grouping, symbols_unmangle *unmangle,
+                          GError **error)
+{
+	if (grouping == BY_STACK && !has_stacks(model)) {
+		fail(error, "the trace has no call stacks; record it with --stacks");
+		return NULL;
+	}
+	struct report *report = g_new0(struct report, 1);
+	report->model = model;
+	report->grouping = grouping;
+	report->rows = rows_group(model, grouping, unmangle);
+	FOR_EACH (struct row, row, report->rows)
+		tally_add(&report->total, &row->tally);
+	FOR_EACH (struct process, process, model->processes)
+		report->sample = MAX(report->sample, process->sample);
+	sum_collections(report);
+	fill_columns(report);
+	return report;
+}
+
+void report_free(struct report *report)
+{
+	if (report)
+		g_ptr_array_unref(report->rows);
+	g_free(report);
+}

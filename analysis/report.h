@@ -1,0 +1,54 @@
+/* A model's tallies grouped into named rows, with the figures that every view of it shows. */
+#ifndef GCLIFE_REPORT_H
+#define GCLIFE_REPORT_H
+
+#include "symbols.h"
+
+enum grouping { BY_TYPE, BY_SITE, BY_STACK, BY_THREAD, BY_PROCESS, GROUPINGS };
+extern const char *const grouping_names[GROUPINGS];
+
+struct row {
+	char *name;
+	GPtrArray *types;     /* the known ones among its objects; by site and by stack */
+	const char *function; /* by site; may be empty */
+	GArray *frames;       /* locations; by stack */
+	struct tally tally;
+};
+
+struct pauses {
+	uint64_t total, median, longest;
+};
+
+/* A stretch of time, in a chart. */
+struct column {
+	uint64_t end;             /* nanoseconds from the start */
+	double live, uncollected; /* bytes: left by the last collection, and at their peak */
+};
+
+enum { REPORT_COLUMNS = 64 };
+
+struct report {
+	const struct model *model;
+	enum grouping grouping;
+	GPtrArray *rows; /* most bytes first */
+	struct tally total;
+	uint64_t sample; /* not 0 if the figures are estimates */
+	uint64_t duration;
+	uint64_t collections, peak_heap_size;
+	struct pauses pauses;
+	struct column columns[REPORT_COLUMNS];
+};
+
+/* It may add to the model's notes. Null if the trace cannot be grouped that way. */
+struct report *report_new(struct model *model, enum grouping grouping, symbols_unmangle *unmangle,
+                          GError **error);
+void report_free(struct report *report);
+
+/* The views. Free the results with g_free(). */
+char *report_json(const struct report *report);
+/* Rows beyond `most_rows` are summed into one. */
+char *report_text(const struct report *report, unsigned most_rows);
+/* The first lines of the text: what is wrong with the trace, and the totals. */
+char *report_summary(const struct report *report);
+
+#endif

@@ -1,0 +1,12 @@
+/* Names each site, thread or process, and merges those of one name. */
+#ifndef GCLIFE_ROWS_H
+#define GCLIFE_ROWS_H
+
+#include "report.h"
+
+/* Of struct row, most bytes first. */
+GPtrArray *rows_group(struct model *model, enum grouping grouping, symbols_unmangle *unmangle);
+/* `function (file:line)`, with the file's folders left out. */
+void location_append(GString *text, const struct location *location);
+
+#endif

@@ -1,0 +1,26 @@
+/* Turns return addresses into functions and lines, with libdw and the files as they are now. */
+#ifndef GCLIFE_SYMBOLS_H
+#define GCLIFE_SYMBOLS_H
+
+#include "model.h"
+
+/* Gives a C function's name in the language that it came from, or null. */
+typedef char *symbols_unmangle(const char *language, const char *symbol);
+
+struct location {
+	const char *function; /* or, without a symbol, file+offset */
+	const char *file;     /* null without debug information */
+	int line;
+	const char *module;
+	bool inlined; /* into the next */
+};
+
+/* A file that is gone or has changed is not read, and gets one of the model's notes. */
+struct symbols *symbols_new(struct model *model, symbols_unmangle *unmangle);
+void symbols_free(struct symbols *symbols);
+
+/* Appends one location, or more if the call was inlined, the innermost first. */
+void symbols_locate(struct symbols *symbols, struct frame frame, const char *language,
+                    GArray *locations);
+
+#endif

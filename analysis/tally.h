@@ -1,0 +1,36 @@
+/* What became of a set of objects. Counts are whole numbers unless the trace was sampled. */
+#ifndef GCLIFE_TALLY_H
+#define GCLIFE_TALLY_H
+
+#include <stdint.h>
+
+/* Times go in steps of 1, 2, 5 from a millisecond, which is the precision of a packed birth. */
+enum { TIME_BUCKETS = 28, TIME_BUCKETS_PER_DECADE = 3 };
+/* Collections go 0, 1, 2-3, 4-7 and so on. */
+enum { SURVIVAL_BUCKETS = 16 };
+
+/* Only doubles, so that a tally can be walked as an array. */
+struct tally {
+	double born, died, freed, alive;
+	double bytes, alive_bytes;
+	/* A death lies between the last collection that an object survived and the next. */
+	double lived_at_least[TIME_BUCKETS], lived_at_most[TIME_BUCKETS];
+	double survived[SURVIVAL_BUCKETS];
+	/* The same of those still alive, up to the end of their process. */
+	double age[TIME_BUCKETS], alive_survived[SURVIVAL_BUCKETS];
+};
+
+void tally_add(struct tally *sum, const struct tally *tally);
+/* Makes estimates whole, keeping born = died + freed + alive. */
+void tally_round(struct tally *tally);
+
+unsigned time_bucket(uint64_t nanoseconds);
+/* The least value in a bucket. The last one has no upper end. */
+uint64_t time_bucket_start(unsigned bucket);
+unsigned survival_bucket(uint64_t collections);
+uint64_t survival_bucket_start(unsigned bucket);
+
+/* The bucket that holds the median, or -1 if all are empty. */
+int median_bucket(const double *buckets, unsigned count);
+
+#endif

@@ -1,0 +1,111 @@
+#include "text.h"
+
+#include <stdbool.h>
+
+enum { LINE_WIDTH = 96 };
+
+G_GNUC_PRINTF(1, 2) static struct figure figure(const char *format, ...)
+{
+	struct figure result;
+	va_list arguments;
+	va_start(arguments, format);
+	g_vsnprintf(result.text, sizeof result.text, format, arguments);
+	va_end(arguments);
+	return result;
+}
+
+struct figure text_count(double count)
+{
+	g_autoptr(GString) digits = g_string_new(figure("%.0f", count).text);
+	for (gssize at = (gssize)digits->len - 3; at > 0; at -= 3)
+		g_string_insert_c(digits, at, ',');
+	return figure("%s", digits->str);
+}
+
+static struct figure scaled(double value, const char *const *units)
+{
+	for (; value >= 999.5 && units[1]; units++)
+		value /= 1000;
+	return figure(value < 999.5 ? "%.3g %s" : "%.0f %s", value, *units);
+}
+
+struct figure text_bytes(double bytes)
+{
+	return scaled(bytes, (const char *const[]){"B", "kB", "MB", "GB", "TB", NULL});
+}
+
+struct figure text_time(uint64_t nanoseconds)
+{
+	return nanoseconds ? scaled((double)nanoseconds,
+	                            (const char *const[]){"ns", "us", "ms", "s", NULL})
+	                   : figure("0");
+}
+
+struct figure text_share(double part, double whole)
+{
+	if (part <= 0)
+		return figure("-");
+	double percent = 100 * part / whole;
+	if (percent < 1)
+		return figure("<1%%");
+	return percent > 99 && part < whole ? figure(">99%%") : figure("%.0f%%", percent);
+}
+
+void text_append_name(GString *text, const char *name)
+{
+	for (const char *at = name; *at; at = g_utf8_next_char(at)) {
+		gunichar c = g_utf8_get_char(at);
+		if (g_unichar_iscntrl(c) || g_unichar_type(c) == G_UNICODE_FORMAT)
+			g_string_append_printf(text, "\\u%04x", c);
+		else
+			g_string_append_unichar(text, c);
+	}
+}
+
+void text_append_paragraph(GString *text, const char *lead, const char *sentence)
+{
+	g_auto(GStrv) words = g_strsplit(sentence, " ", 0);
+	size_t line_start = text->len;
+	g_string_append(text, lead);
+	for (char **word = words; *word; word++) {
+		bool is_first = word == words;
+		if (!is_first && text->len - line_start + strlen(*word) >= LINE_WIDTH) {
+			line_start = text->len + 1;
+			g_string_append_printf(text, "\n%*s", (int)strlen(lead), "");
+		} else if (!is_first) {
+			g_string_append_c(text, ' ');
+		}
+		text_append_name(text, *word);
+	}
+	g_string_append_c(text, '\n');
+}
+
+struct table table_new(const char *const *headings)
+{
+	struct table table = {0, g_ptr_array_new_with_free_func(g_free)};
+	for (; headings[table.columns]; table.columns++)
+		table_add(&table, headings[table.columns]);
+	return table;
+}
+
+void table_add(struct table *table, const char *cell)
+{
+	g_ptr_array_add(table->cells, g_strdup(cell));
+}
+
+void table_finish(struct table *table, GString *text)
+{
+	g_autofree size_t *widths = g_new0(size_t, table->columns);
+	for (unsigned i = 0; i < table->cells->len; i++)
+		widths[i % table->columns] =
+		        MAX(widths[i % table->columns], strlen(table->cells->pdata[i]));
+	for (unsigned i = 0; i < table->cells->len; i++) {
+		const char *cell = table->cells->pdata[i];
+		if ((i + 1) % table->columns)
+			g_string_append_printf(text, "%*s  ", (int)widths[i % table->columns],
+			                       cell);
+		else
+			g_string_append_printf(text, "%s\n", cell);
+	}
+	g_ptr_array_unref(table->cells);
+}

@@ -1,0 +1,35 @@
+/* Numbers, names and tables for a terminal. */
+#ifndef GCLIFE_TEXT_H
+#define GCLIFE_TEXT_H
+
+#include <glib.h>
+#include <stdint.h>
+
+/* Returned by value, so that several can stand in one call: `text_count(n).text`. */
+struct figure {
+	char text[40];
+};
+
+struct figure text_count(double count);
+struct figure text_bytes(double bytes);
+struct figure text_time(uint64_t nanoseconds);
+/* Never 0% or 100% for a share that is not. */
+struct figure text_share(double part, double whole);
+
+/* Appends a name from a trace with its control characters spelt out, so that it stays text. */
+void text_append_name(GString *text, const char *name);
+/* Appends a sentence as lines that fit a terminal. */
+void text_append_paragraph(GString *text, const char *lead, const char *sentence);
+
+/* Cells are added row by row. Each column is right-aligned but the last, which holds the names. */
+struct table {
+	unsigned columns;
+	GPtrArray *cells;
+};
+
+struct table table_new(const char *const *headings);
+void table_add(struct table *table, const char *cell);
+/* Appends the table and frees its cells. */
+void table_finish(struct table *table, GString *text);
+
+#endif

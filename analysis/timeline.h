@@ -1,0 +1,21 @@
+/* The peaks of a quantity over time, in fixed memory: the bins double in width as time goes on. */
+#ifndef GCLIFE_TIMELINE_H
+#define GCLIFE_TIMELINE_H
+
+#include <stdint.h>
+
+enum { TIMELINE_BINS = 1024 };
+
+struct timeline {
+	uint64_t start;
+	unsigned shift, used; /* a bin is 2^shift nanoseconds wide */
+	double value;
+	double peaks[TIMELINE_BINS];
+};
+
+/* A time before the latest counts as the latest. */
+void timeline_change(struct timeline *timeline, uint64_t time, double change);
+/* The highest value from one time up to, but not at, another. */
+double timeline_peak(const struct timeline *timeline, uint64_t from, uint64_t to);
+
+#endif

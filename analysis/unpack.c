@@ -1,0 +1,130 @@
+#include "unpack.h"
+
+#include "population.h"
+#include "wire.h"
+
+/* The runtime repeats a birth at most 254 times. A claim far beyond that is damage. */
+enum { MAX_REPEAT = 1 << 12, SITE_CACHE = 256 };
+
+struct decoder {
+	struct process *process;
+	const uint8_t *at, *end;
+	uint64_t cursor;
+	struct births next; /* count is 0 once they are handed on */
+	struct {
+		uint64_t id;
+		struct site *site;
+	} sites[SITE_CACHE];
+};
+
+static bool get(struct decoder *decoder, uint64_t *value)
+{
+	return wire_get(&decoder->at, decoder->end, value);
+}
+
+static bool get_id(struct decoder *decoder, uint64_t step, uint64_t count, uint64_t *id)
+{
+	*id = wire_follow(decoder->cursor, step);
+	decoder->cursor = *id + count;
+	return decoder->cursor > *id;
+}
+
+static struct site *site_for(struct decoder *decoder, uint64_t id)
+{
+	__typeof__(&decoder->sites[0]) cached = &decoder->sites[id % SITE_CACHE];
+	if (cached->site && cached->id == id)
+		return cached->site;
+	cached->id = id;
+	cached->site = process_site(decoder->process, id);
+	if (!cached->site) {
+		cached->site = process_add_site(decoder->process, id);
+		cached->site->place = "(site lost)";
+		decoder->process->contradictions++;
+	}
+	return cached->site;
+}
+
+static void hand_on(struct decoder *decoder)
+{
+	if (decoder->next.count)
+		population_add(decoder->process->population, &decoder->next);
+	decoder->next.first_id += decoder->next.count;
+	decoder->next.count = 0;
+}
+
+static bool read_birth(struct decoder *decoder, uint64_t site, bool sized)
+{
+	decoder->next.site = site_for(decoder, site);
+	decoder->next.size = decoder->next.site->usual_size;
+	if (!decoder->next.thread || (sized && !get(decoder, &decoder->next.size)))
+		return false;
+	decoder->next.count = 1;
+	return true;
+}
+
+static bool read_control(struct decoder *decoder, uint64_t control, uint64_t operand)
+{
+	struct population *population = decoder->process->population;
+	uint64_t id, size;
+	switch (control) {
+	case WIRE_THREAD:
+		decoder->next.thread = process_thread(decoder->process, (uint32_t)operand);
+		return true;
+	case WIRE_TIME:
+		decoder->next.time = wire_follow(decoder->next.time, operand);
+		return true;
+	case WIRE_FREED:
+		if (!get_id(decoder, operand, 1, &id))
+			return false;
+		population_freed(population, id, decoder->next.time);
+		return true;
+	case WIRE_RESIZED:
+		if (!get_id(decoder, operand, 1, &id) || !get(decoder, &size))
+			return false;
+		population_resized(population, id, size);
+		return true;
+	default:
+		return false;
+	}
+}
+
+static bool read_record(struct decoder *decoder)
+{
+	uint64_t head, operand, id;
+	if (!get(decoder, &head))
+		return false;
+	const uint64_t value = head >> WIRE_TAG_BITS;
+	const enum wire_tag tag = head & ((1 << WIRE_TAG_BITS) - 1);
+	if (tag == WIRE_CONTROL && value == WIRE_REPEAT) {
+		if (!get(decoder, &operand) || decoder->next.count != 1 || operand > MAX_REPEAT)
+			return false;
+		decoder->next.count += operand;
+		return true;
+	}
+	hand_on(decoder);
+	if (tag == WIRE_BIRTH || tag == WIRE_BIRTH_SIZED)
+		return read_birth(decoder, value, tag == WIRE_BIRTH_SIZED);
+	if (!get(decoder, &operand))
+		return false;
+	if (tag == WIRE_CONTROL)
+		return read_control(decoder, value, operand);
+	if (!get_id(decoder, operand, value, &id))
+		return false;
+	population_died(decoder->process->population, id, value);
+	return true;
+}
+
+bool unpack(struct process *process, const struct packed *packed)
+{
+	struct decoder decoder = {
+	        .process = process,
+	        .at = packed->bytes,
+	        .end = packed->bytes + packed->length,
+	        .cursor = packed->first_id,
+	        .next = {.first_id = packed->first_id, .time = packed->clock_offset}};
+	bool sound = true;
+	while (sound && decoder.at < decoder.end)
+		sound = read_record(&decoder);
+	hand_on(&decoder);
+	return sound;
+}

@@ -1,0 +1,241 @@
+/* The report for a person. */
+#include "chart.h"
+#include "rows.h"
+#include "text.h"
+
+enum { DECADES_SHOWN = 6, SURVIVALS_SHOWN = 6, FRAMES_SHOWN = 12 };
+
+/* A row as the tables show it. */
+struct line {
+	char *name;
+	struct tally tally;
+};
+
+static void clear_line(void *line)
+{
+	g_free(((struct line *)line)->name);
+}
+
+static char *line_name(const struct report *report, const struct row *row, unsigned number)
+{
+	GString *name = g_string_new(NULL);
+	if (report->grouping == BY_STACK)
+		g_string_printf(name, "stack %u", number);
+	else
+		text_append_name(name, row->name);
+	if (report->grouping == BY_TYPE && *row->function &&
+	    !g_str_has_prefix(row->name, row->function))
+		text_append_name(g_string_append(name, " in "), row->function);
+	if (report->grouping != BY_TYPE && row->types->len)
+		text_append_name(g_string_append(name, "  "), row->types->pdata[0]);
+	if (report->grouping != BY_TYPE && row->types->len > 1)
+		g_string_append_printf(name, " and %u more", row->types->len - 1);
+	return g_string_free(name, FALSE);
+}
+
+static GArray *lines_of(const struct report *report, unsigned most_rows)
+{
+	GArray *lines = g_array_new(FALSE, FALSE, sizeof(struct line));
+	g_array_set_clear_func(lines, clear_line);
+	struct line rest = {0};
+	for (unsigned i = 0; i < report->rows->len; i++) {
+		const struct row *row = report->rows->pdata[i];
+		if (i < most_rows)
+			g_array_append_vals(
+			        lines, &(struct line){line_name(report, row, i + 1), row->tally},
+			        1);
+		else
+			tally_add(&rest.tally, &row->tally);
+	}
+	if (report->rows->len > most_rows) {
+		rest.name = g_strdup_printf("(%u more; --top 0 shows all)",
+		                            report->rows->len - most_rows);
+		g_array_append_val(lines, rest);
+	}
+	return lines;
+}
+
+#define FOR_EACH_LINE(item, lines)                                                                 \
+	for (const struct line *item = (const void *)(lines)->data, *end = item + (lines)->len;    \
+	     item < end; item++)
+
+static void add_figure(struct table *table, const struct report *report, struct figure figure)
+{
+	g_autofree char *cell = g_strconcat(report->sample ? "~" : "", figure.text, NULL);
+	table_add(table, cell);
+}
+
+static void append_counts(GString *text, const struct report *report, const GArray *lines)
+{
+	struct table table =
+	        table_new((const char *[]){"born", "died", "freed", "alive", "bytes", "alive bytes",
+	                                   grouping_names[report->grouping], NULL});
+	FOR_EACH_LINE (line, lines) {
+		add_figure(&table, report, text_count(line->tally.born));
+		add_figure(&table, report, text_count(line->tally.died));
+		add_figure(&table, report, text_count(line->tally.freed));
+		add_figure(&table, report, text_count(line->tally.alive));
+		add_figure(&table, report, text_bytes(line->tally.bytes));
+		add_figure(&table, report, text_bytes(line->tally.alive_bytes));
+		table_add(&table, line->name);
+	}
+	table_finish(&table, g_string_append_c(text, '\n'));
+}
+
+/* Adds the share of each group of buckets. The first stands alone, and the last takes the rest. */
+static void add_shares(struct table *table, const struct tally *tally, const double *buckets,
+                       unsigned count, unsigned width, unsigned groups)
+{
+	for (unsigned group = 0, i = 0; group < groups; group++) {
+		double sum = 0;
+		for (unsigned end = group + 1 < groups ? group * width + 1 : count; i < end; i++)
+			sum += buckets[i];
+		table_add(table, text_share(sum, tally->born).text);
+	}
+	table_add(table, text_share(tally->alive, tally->born).text);
+}
+
+static void add_time_range(struct table *table, const double *at_least, const double *at_most)
+{
+	int low = median_bucket(at_least, TIME_BUCKETS),
+	    high = median_bucket(at_most, TIME_BUCKETS);
+	g_autofree char *range = NULL;
+	if (low >= 0 && high >= 0)
+		range = g_strdup_printf(
+		        "%s to %s", text_time(time_bucket_start((unsigned)low)).text,
+		        high + 1 < TIME_BUCKETS
+		                ? text_time(time_bucket_start((unsigned)high + 1)).text
+		                : "more");
+	table_add(table, range ? range : "-");
+}
+
+static void append_lifetimes(GString *text, const struct report *report, const GArray *lines)
+{
+	g_string_append(text, "\nLifetime, as shares of those born. A death is seen only at a "
+	                      "collection, so the shares\n"
+	                      "give the time until an object was found dead. The true time may be "
+	                      "as short as the time\n"
+	                      "until it was last seen alive, and the median spans both. "
+	                      "--collect-every narrows that.\n");
+	struct table table = table_new((const char *[]){
+	        "<1ms", "<10ms", "<100ms", "<1s", "<10s", "more", "alive", "median if gone",
+	        "median if alive", grouping_names[report->grouping], NULL});
+	FOR_EACH_LINE (line, lines) {
+		add_shares(&table, &line->tally, line->tally.lived_at_most, TIME_BUCKETS,
+		           TIME_BUCKETS_PER_DECADE, DECADES_SHOWN);
+		add_time_range(&table, line->tally.lived_at_least, line->tally.lived_at_most);
+		add_time_range(&table, line->tally.age, line->tally.age);
+		table_add(&table, line->name);
+	}
+	table_finish(&table, text);
+}
+
+static void add_survival_range(struct table *table, const double *buckets)
+{
+	int median = median_bucket(buckets, SURVIVAL_BUCKETS);
+	g_autoptr(GString) range = g_string_new("-");
+	if (median >= 0)
+		g_string_printf(range, "%" G_GUINT64_FORMAT,
+		                survival_bucket_start((unsigned)median));
+	if (median + 1 == SURVIVAL_BUCKETS)
+		g_string_append_c(range, '+');
+	else if (median > 1)
+		g_string_append_printf(range, "-%" G_GUINT64_FORMAT,
+		                       survival_bucket_start((unsigned)median + 1) - 1);
+	table_add(table, range->str);
+}
+
+static void append_survival(GString *text, const struct report *report, const GArray *lines)
+{
+	g_string_append(text, "\nCollections survived, as shares of those born\n");
+	struct table table = table_new(
+	        (const char *[]){"0", "1", "2-3", "4-7", "8-15", "16+", "alive", "median if gone",
+	                         "median if alive", grouping_names[report->grouping], NULL});
+	FOR_EACH_LINE (line, lines) {
+		add_shares(&table, &line->tally, line->tally.survived, SURVIVAL_BUCKETS, 1,
+		           SURVIVALS_SHOWN);
+		add_survival_range(&table, line->tally.survived);
+		add_survival_range(&table, line->tally.alive_survived);
+		table_add(&table, line->name);
+	}
+	table_finish(&table, text);
+}
+
+static void append_stack(GString *text, const struct row *row, unsigned number)
+{
+	g_string_append_printf(text, "\nstack %u\n", number);
+	for (unsigned i = 0; i < MIN(row->frames->len, FRAMES_SHOWN); i++) {
+		const struct location *location = &g_array_index(row->frames, struct location, i);
+		g_autoptr(GString) frame = g_string_new("    ");
+		location_append(frame, location);
+		text_append_name(text, frame->str);
+		g_string_append(text, location->inlined ? " [inlined]\n" : "\n");
+	}
+	if (row->frames->len > FRAMES_SHOWN)
+		g_string_append_printf(text, "    and %u more frames, which --json lists\n",
+		                       row->frames->len - FRAMES_SHOWN);
+}
+
+static void append_pauses(GString *text, const struct report *report)
+{
+	if (!report->collections)
+		return;
+	g_string_append_printf(
+	        text, "\nPauses: %s in all, median %s, longest %s. Largest heap: %s.\n",
+	        text_time(report->pauses.total).text, text_time(report->pauses.median).text,
+	        text_time(report->pauses.longest).text,
+	        text_bytes((double)report->peak_heap_size).text);
+}
+
+static void append_summary(GString *text, const struct report *report)
+{
+	const struct model *model = report->model;
+	const struct tally *total = &report->total;
+	const char *about = report->sample ? "~" : "";
+	FOR_EACH (const char, problem, model->problems)
+		text_append_paragraph(text, "INCOMPLETE: ", problem);
+	if (report->sample)
+		g_string_append_printf(text,
+		                       "ESTIMATES: about one byte in %s was sampled, and the "
+		                       "figures are scaled up from that.\n",
+		                       text_count((double)report->sample).text);
+	FOR_EACH (const char, note, model->notes)
+		text_append_paragraph(text, "Note: ", note);
+	text_append_name(text, ((const struct process *)model->processes->pdata[0])->program);
+	if (model->processes->len > 1)
+		g_string_append_printf(text, " and others (%u processes)", model->processes->len);
+	g_string_append_printf(text, ": %s, %s collection%s\n", text_time(report->duration).text,
+	                       text_count((double)report->collections).text,
+	                       report->collections == 1 ? "" : "s");
+	g_string_append_printf(
+	        text, "%s%s objects born (%s): %s%s died, %s%s freed, %s%s alive (%s)\n", about,
+	        text_count(total->born).text, text_bytes(total->bytes).text, about,
+	        text_count(total->died).text, about, text_count(total->freed).text, about,
+	        text_count(total->alive).text, text_bytes(total->alive_bytes).text);
+}
+
+char *report_summary(const struct report *report)
+{
+	GString *text = g_string_new(NULL);
+	append_summary(text, report);
+	return g_string_free(text, FALSE);
+}
+
+char *report_text(const struct report *report, unsigned most_rows)
+{
+	GString *text = g_string_new(NULL);
+	g_autoptr(GArray) lines = lines_of(report, most_rows);
+	append_summary(text, report);
+	if (lines->len) {
+		append_counts(text, report, lines);
+		append_lifetimes(text, report, lines);
+	}
+	if (lines->len && report->collections)
+		append_survival(text, report, lines);
+	for (unsigned i = 0; report->grouping == BY_STACK && i < MIN(report->rows->len, most_rows);
+	     i++)
+		append_stack(text, report->rows->pdata[i], i + 1);
+	append_pauses(text, report);
+	chart_append(text, report);
+	return g_string_free(text, FALSE);
+}

@@ -1,0 +1,19 @@
+bin_PROGRAMS = gclife
+gclife_SOURCES = \
+	cli/child.c cli/child.h cli/cli.c cli/cli.h cli/command_compile.c cli/command_record.c \
+	cli/command_report.c cli/daemon.c cli/daemon.h cli/destination.c cli/destination.h \
+	cli/main.c cli/record_settings.c cli/record_settings.h cli/session.c cli/session.h
+gclife_CFLAGS = $(AM_CFLAGS) $(BACKEND_CFLAGS) $(ANALYSIS_CFLAGS) $(CTL_CFLAGS)
+gclife_LDADD = libbackend.a $(ANALYSIS_LIBS) $(CTL_LIBS)
+
+# Under these names gclife is the C compiler of a host compiler.
+WRAPPERS = gclife-cc gclife-gcc gclife-clang
+
+install-exec-hook:
+	$(MKDIR_P) "$(DESTDIR)$(pkglibexecdir)"
+	for name in $(WRAPPERS); do \
+		ln -sfr "$(DESTDIR)$(bindir)/gclife" "$(DESTDIR)$(pkglibexecdir)/$$name" || exit; \
+	done
+
+uninstall-hook:
+	for name in $(WRAPPERS); do rm -f "$(DESTDIR)$(pkglibexecdir)/$$name"; done

@@ -1,0 +1,89 @@
+#include "cli.h"
+
+#include "reader.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { BAR_WIDTH = 40, BAR_DELAY_US = 300 * 1000, BAR_PERIOD_US = 100 * 1000 };
+
+void say(const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	g_autofree char *message = g_strdup_vprintf(format, arguments);
+	va_end(arguments);
+	(void)fprintf(stderr, "gclife: %s\n", message);
+}
+
+int refuse(const GError *error)
+{
+	say("%s", error->message);
+	return EXIT_USAGE;
+}
+
+int print_result(const char *text)
+{
+	if (fputs(text, stdout) != EOF && fflush(stdout) == 0)
+		return EXIT_SUCCESS;
+	say("cannot write the output: %s", g_strerror(errno));
+	return EXIT_USAGE;
+}
+
+int exit_status_of(int wait_status)
+{
+	return WIFSIGNALED(wait_status) ? EXIT_SIGNALLED + WTERMSIG(wait_status)
+	                                : WEXITSTATUS(wait_status);
+}
+
+int exit_status_of_spawn(const GError *error)
+{
+	say("%s", error->message);
+	if (error->domain != G_SPAWN_ERROR)
+		return EXIT_USAGE;
+	return error->code == G_SPAWN_ERROR_NOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+}
+
+GStrv parse_options(char **arguments, const struct usage *usage, GError **error)
+{
+	g_autofree char *name = g_strconcat("gclife ", arguments[0], NULL);
+	g_autoptr(GOptionContext) context = g_option_context_new(usage->parameters);
+	g_auto(GStrv) rest = g_strdupv(arguments);
+	g_set_prgname(name);
+	g_option_context_set_summary(context, usage->summary);
+	g_option_context_add_main_entries(context, usage->options, NULL);
+	g_option_context_set_strict_posix(context, usage->ends_at_first_operand);
+	if (!g_option_context_parse_strv(context, &rest, error)) {
+		g_autoptr(GError) cause = g_steal_pointer(error);
+		g_set_error(error, cause->domain, cause->code, "%s; see '%s --help'",
+		            cause->message, name);
+		return NULL;
+	}
+	return g_strdupv(rest + 1 + (g_strcmp0(rest[1], "--") == 0));
+}
+
+static gint64 bar_due;
+static bool bar_shown;
+
+static void show_progress(double done)
+{
+	if (g_get_monotonic_time() < bar_due)
+		return;
+	g_autofree char *bar = g_strnfill((size_t)(done * BAR_WIDTH), '#');
+	(void)fprintf(stderr, "\rReading the trace [%-*s] %2d%%", BAR_WIDTH, bar,
+	              (int)(done * 100));
+	bar_due = g_get_monotonic_time() + BAR_PERIOD_US;
+	bar_shown = true;
+}
+
+struct model *read_traces(char *const *folders, GError **error)
+{
+	bar_due = g_get_monotonic_time() + BAR_DELAY_US;
+	struct model *model =
+	        reader_read(folders, isatty(STDERR_FILENO) ? show_progress : NULL, error);
+	if (bar_shown)
+		(void)fputs("\r\033[K", stderr);
+	return model;
+}

@@ -1,0 +1,39 @@
+/* The subcommands, and what they share. Only this folder prints or exits. */
+#ifndef GCLIFE_CLI_H
+#define GCLIFE_CLI_H
+
+#include "host.h"
+#include "report.h"
+
+enum { EXIT_USAGE = 2, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, EXIT_SIGNALLED = 128 };
+
+/* Each gets the arguments from its own name on, and gives the exit status. */
+int command_compile(const struct host *host, char **arguments);
+int command_record(char **arguments);
+int command_report(char **arguments);
+/* gclife under the name gclife-NAME, as a host compiler's C compiler. */
+int command_wrapper(const char *name, char **arguments);
+
+/* Prints "gclife: …" on standard error. */
+G_GNUC_PRINTF(1, 2) void say(const char *format, ...);
+/* Says the error, and gives EXIT_USAGE. */
+int refuse(const GError *error);
+/* Prints on standard output, and gives the exit status: a full disk is no success. */
+int print_result(const char *text);
+/* As a shell would give it. */
+int exit_status_of(int wait_status);
+int exit_status_of_spawn(const GError *error);
+
+struct usage {
+	const char *parameters, *summary;
+	const GOptionEntry *options;
+	bool ends_at_first_operand;
+};
+
+/* The operands, or null. Exits after --help. */
+GStrv parse_options(char **arguments, const struct usage *usage, GError **error);
+
+/* Reads traces, with a progress bar if that takes a while and a terminal is watching. */
+struct model *read_traces(char *const *folders, GError **error);
+
+#endif

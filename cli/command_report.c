@@ -1,0 +1,60 @@
+/* gclife report */
+#include "cli.h"
+#include "failure.h"
+
+enum { DEFAULT_ROWS = 20 };
+
+struct choices {
+	gboolean json;
+	char *by;
+	int top;
+};
+
+static bool read_grouping(const char *name, enum grouping *grouping, GError **error)
+{
+	for (*grouping = BY_TYPE; *grouping < GROUPINGS; ++*grouping)
+		if (!name || strcmp(name, grouping_names[*grouping]) == 0)
+			return true;
+	return fail(error, "--by %s: choose type, site, stack, thread or process", name);
+}
+
+static char *render(char **folders, const struct choices *choices, GError **error)
+{
+	enum grouping grouping;
+	if (!read_grouping(choices->by, &grouping, error) ||
+	    (choices->top < 0 && !fail(error, "--top needs a number of rows, or 0 for all")) ||
+	    (!*folders &&
+	     !fail(error, "report needs the folder of a trace; see 'gclife report --help'")))
+		return NULL;
+	struct model *model = read_traces(folders, error);
+	struct report *report = model ? report_new(model, grouping, host_unmangle, error) : NULL;
+	char *text = NULL;
+	if (report)
+		text = choices->json ? report_json(report)
+		                     : report_text(report, choices->top ? (unsigned)choices->top
+		                                                        : UINT_MAX);
+	report_free(report);
+	model_free(model);
+	return text;
+}
+
+int command_report(char **arguments)
+{
+	struct choices choices = {.top = DEFAULT_ROWS};
+	const GOptionEntry options[] = {
+	        {"json", 0, 0, G_OPTION_ARG_NONE, &choices.json, "Print every row as JSON", NULL},
+	        {"by", 0, 0, G_OPTION_ARG_FILENAME, &choices.by,
+	         "Group by type (the default), site, stack, thread or process", "WHAT"},
+	        {"top", 0, 0, G_OPTION_ARG_INT, &choices.top,
+	         "Show the N rows with most bytes (20); 0 shows all", "N"},
+	        G_OPTION_ENTRY_NULL,
+	};
+	const struct usage usage = {
+	        "DIR...", "Shows what a traced program made, where, and how long it lived.",
+	        options, false};
+	g_autoptr(GError) error = NULL;
+	g_auto(GStrv) folders = parse_options(arguments, &usage, &error);
+	g_autofree char *text = folders ? render(folders, &choices, &error) : NULL;
+	g_free(choices.by);
+	return text ? print_result(text) : refuse(error);
+}

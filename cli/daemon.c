@@ -1,0 +1,134 @@
+#include "daemon.h"
+
+#include "failure.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <lttng/lttng.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/file.h>
+#include <sys/pidfd.h>
+#include <sys/un.h>
+
+enum { STOP_TIMEOUT_MS = 10 * 1000 };
+
+/* The daemon's longest socket name, below the home. */
+#define LONGEST_SOCKET "/.lttng/ustconsumerd64/command"
+
+static bool can_hold_daemon(const char *home)
+{
+	return home && g_path_is_absolute(home) && access(home, W_OK | X_OK) == 0 &&
+	       strlen(home) + sizeof LONGEST_SOCKET <= sizeof((struct sockaddr_un){0}).sun_path;
+}
+
+/* Root's is fixed. A user without a usable home gets one for this recording alone. */
+static char *find_run_folder(const char *scratch)
+{
+	if (getuid() == 0)
+		return g_strdup("/var/run/lttng");
+	const char *home = g_getenv("LTTNG_HOME") ? g_getenv("LTTNG_HOME") : g_getenv("HOME");
+	if (!can_hold_daemon(home))
+		g_setenv("LTTNG_HOME", home = scratch, TRUE);
+	return g_build_filename(home, ".lttng", NULL);
+}
+
+static bool take_lock(struct daemon *daemon, GError **error)
+{
+	g_mkdir_with_parents(daemon->run_folder, getuid() == 0 ? 0755 : 0700);
+	daemon->lock = open(daemon->run_folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	return (daemon->lock >= 0 && flock(daemon->lock, LOCK_EX) == 0) ||
+	       fail(error, "cannot lock %s: %s", daemon->run_folder, g_strerror(errno));
+}
+
+void daemon_unlock(struct daemon *daemon)
+{
+	if (daemon->lock >= 0)
+		close(daemon->lock);
+	daemon->lock = -1;
+}
+
+/* The running daemon's pid and the time when that was written, which no other daemon shares. */
+static char *identify(const struct daemon *daemon)
+{
+	g_autofree char *path = g_build_filename(daemon->run_folder, "lttng-sessiond.pid", NULL),
+	                *pid = NULL;
+	struct stat status;
+	if (stat(path, &status) != 0 || !g_file_get_contents(path, &pid, NULL, NULL))
+		return NULL;
+	return g_strdup_printf("%s %jd.%09ld\n", g_strstrip(pid), (intmax_t)status.st_mtim.tv_sec,
+	                       status.st_mtim.tv_nsec);
+}
+
+static char *mark_path(const struct daemon *daemon)
+{
+	return g_build_filename(daemon->run_folder, "started-by-gclife", NULL);
+}
+
+static void unblock_signals(G_GNUC_UNUSED void *unused)
+{
+	sigset_t none;
+	sigemptyset(&none);
+	setsid(); /* Ctrl-C is for the program */
+	sigprocmask(SIG_SETMASK, &none, NULL);
+}
+
+static bool start(const struct daemon *daemon, GError **error)
+{
+	g_autofree char *complaint = NULL;
+	g_autoptr(GError) cause = NULL;
+	int status;
+	if (!g_spawn_sync("/", (char *[]){"lttng-sessiond", "--daemonize", "--no-kernel", NULL},
+	                  NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL, unblock_signals,
+	                  NULL, NULL, &complaint, &status, &cause))
+		return fail(error, "%s. Install the package lttng-tools", cause->message);
+	if (status != 0)
+		return lttng_session_daemon_alive() == 1 ||
+		       fail(error, "lttng-sessiond did not start: %s", g_strstrip(complaint));
+	g_autofree char *identity = identify(daemon), *mark = mark_path(daemon);
+	return !identity ||
+	       g_file_set_contents_full(mark, identity, -1, G_FILE_SET_CONTENTS_NONE, 0600, error);
+}
+
+bool daemon_acquire(struct daemon *daemon, const char *scratch, GError **error)
+{
+	*daemon = (struct daemon){find_run_folder(scratch), -1};
+	return take_lock(daemon, error) &&
+	       (lttng_session_daemon_alive() == 1 || start(daemon, error));
+}
+
+static bool is_idle(void)
+{
+	struct lttng_session *sessions = NULL;
+	int count = lttng_list_sessions(&sessions);
+	free(sessions);
+	return count == 0;
+}
+
+static void stop(pid_t pid)
+{
+	struct pollfd exit = {pidfd_open(pid, 0), POLLIN, 0};
+	if (kill(pid, SIGTERM) == 0 && exit.fd >= 0)
+		poll(&exit, 1, STOP_TIMEOUT_MS);
+	if (exit.fd >= 0)
+		close(exit.fd);
+}
+
+void daemon_release(struct daemon *daemon)
+{
+	if (!daemon->run_folder)
+		return;
+	g_autofree char *mark = mark_path(daemon), *marked = NULL;
+	if ((daemon->lock >= 0 || take_lock(daemon, NULL)) &&
+	    g_file_get_contents(mark, &marked, NULL, NULL)) {
+		g_autofree char *identity = identify(daemon);
+		pid_t pid = (pid_t)g_ascii_strtoll(marked, NULL, 10);
+		if (g_strcmp0(identity, marked) == 0 && pid > 1 && is_idle()) {
+			stop(pid);
+			g_unlink(mark);
+		}
+	}
+	daemon_unlock(daemon);
+	g_clear_pointer(&daemon->run_folder, g_free);
+}

@@ -1,0 +1,62 @@
+#include "destination.h"
+
+#include "failure.h"
+
+#include <errno.h>
+#include <glib/gstdio.h>
+
+/* LTTng writes below this. Making it is what claims a folder against another recording. */
+#define CLAIM "ust"
+
+static char *fresh_name(void)
+{
+	g_autoptr(GDateTime) now = g_date_time_new_now_local();
+	g_autofree char *stem = g_date_time_format(now, "gclife-%Y%m%d-%H%M%S");
+	char *name = g_strdup(stem);
+	for (int number = 2; g_mkdir(name, 0700) != 0 && errno == EEXIST; number++) {
+		g_free(name);
+		name = g_strdup_printf("%s-%d", stem, number);
+	}
+	return name;
+}
+
+static bool has_entries(const char *folder)
+{
+	g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+	return entries && g_dir_read_name(entries);
+}
+
+bool destination_claim(struct destination *destination, const char *name, GError **error)
+{
+	destination->is_new = !name || !g_file_test(name, G_FILE_TEST_EXISTS);
+	destination->name = name ? g_strdup(name) : fresh_name();
+	if (g_mkdir_with_parents(destination->name, 0700) != 0 ||
+	    !(destination->path = realpath(destination->name, NULL)))
+		return fail(error, "cannot make the folder %s: %s", destination->name,
+		            g_strerror(errno));
+	g_autofree char *claim = g_build_filename(destination->path, CLAIM, NULL);
+	int cause = has_entries(destination->path) ? EEXIST : g_mkdir(claim, 0700) ? errno : 0;
+	if (cause == EEXIST)
+		return fail(
+		        error,
+		        "%s is not empty, and a trace is never overwritten; choose another folder",
+		        destination->name);
+	return !cause ||
+	       fail(error, "cannot write to %s: %s", destination->name, g_strerror(cause));
+}
+
+bool destination_drop_if_empty(const struct destination *destination)
+{
+	g_autofree char *claim = g_build_filename(destination->path, CLAIM, NULL);
+	if (g_rmdir(claim) != 0)
+		return false;
+	if (destination->is_new)
+		g_rmdir(destination->path);
+	return true;
+}
+
+void destination_clear(struct destination *destination)
+{
+	g_free(destination->name);
+	g_free(destination->path);
+}

@@ -1,0 +1,62 @@
+/* Picks the subcommand. */
+#include "cli.h"
+
+#include <locale.h>
+#include <stdio.h>
+
+static const struct command {
+	const char *name, *summary;
+	int (*run)(char **arguments);
+} commands[] = {
+        {"record", "run a program and record the birth and death of its objects", command_record},
+        {"report", "show what a trace says was made, where, and how long it lived", command_report},
+};
+
+static char *help(void)
+{
+	GString *text = g_string_new(
+	        "Usage: gclife COMMAND [ARGUMENT...]\n\n"
+	        "Traces the lifetimes of objects in programs that use the Boehm collector.\n\n"
+	        "Build, with --trace among the compiler's arguments:\n");
+	for (const struct host *const *host = hosts; *host; host++)
+		g_string_append_printf(text, "  %-8s%s\n", (*host)->command, (*host)->summary);
+	g_string_append(text, "\nRecord and read:\n");
+	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+		g_string_append_printf(text, "  %-8s%s\n", commands[i].name, commands[i].summary);
+	g_string_append(text,
+	                "\nOptions:\n  --help     show this\n  --version  show the release\n\n"
+	                "Each command has a manual page, such as 'man gclife-record'.\n");
+	return g_string_free(text, FALSE);
+}
+
+static int run(char **arguments)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+		if (g_strcmp0(arguments[0], commands[i].name) == 0)
+			return commands[i].run(arguments);
+	const struct host *host = host_for_command(arguments[0]);
+	if (host)
+		return command_compile(host, arguments);
+	g_autofree char *text = help();
+	if (!arguments[0]) {
+		(void)fputs(text, stderr);
+		return EXIT_USAGE;
+	}
+	if (g_strv_contains(TEXTS("--help", "-h", "help"), arguments[0]))
+		return print_result(text);
+	if (strcmp(arguments[0], "--version") == 0)
+		return print_result("gclife " PACKAGE_VERSION "\n");
+	say("'%s' is not a command; see 'gclife --help'", arguments[0]);
+	return EXIT_USAGE;
+}
+
+int main(int count, char **arguments)
+{
+	if (count < 1)
+		return EXIT_USAGE;
+	(void)setlocale(LC_CTYPE, "");
+	const char *name = basename(arguments[0]);
+	if (g_strv_contains(TEXTS(WRAPPER_CC, WRAPPER_GCC, WRAPPER_CLANG), name))
+		return command_wrapper(name + strlen(WRAPPER_PREFIX), arguments + 1);
+	return run(arguments + 1);
+}

@@ -1,0 +1,129 @@
+#include "record_settings.h"
+
+#include "cli.h"
+#include "failure.h"
+#include "layout.h"
+#include "wire.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#define RUNTIME "libgclife.so.0"
+
+enum { MAX_BYTES_BITS = 48 };
+
+static bool read_bytes(const char *option, const char *text, uint64_t *bytes, GError **error)
+{
+	if (!text)
+		return true;
+	static const char units[] = "kmg";
+	char *end = NULL;
+	uint64_t number = g_ascii_isdigit(*text) ? g_ascii_strtoull(text, &end, 10) : 0;
+	const char *unit = number && *end ? strchr(units, g_ascii_tolower(*end)) : NULL;
+	unsigned shift = unit ? 10 * (unsigned)(unit - units + 1) : 0;
+	if (!number || end[unit != NULL] || number >> (MAX_BYTES_BITS - shift))
+		return fail(
+		        error,
+		        "%s %s: give a number of bytes from 1 to 256 TiB, such as 65536, 64k or 4M",
+		        option, text);
+	*bytes = number << shift;
+	return true;
+}
+
+bool record_settings_read(struct record_settings *settings, char **arguments, GError **error)
+{
+	g_autofree char *collect_every = NULL, *sample = NULL;
+	const GOptionEntry options[] = {
+	        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &settings->output,
+	         "Write the trace to DIR, which must be new or empty", "DIR"},
+	        {"quiet", 'q', 0, G_OPTION_ARG_NONE, &settings->quiet, "Print no summary", NULL},
+	        {"plain", 0, 0, G_OPTION_ARG_NONE, &settings->plain,
+	         "Write an event for each birth and death, which babeltrace can print", NULL},
+	        {"deaths", 0, 0, G_OPTION_ARG_FILENAME, &settings->deaths,
+	         "Find deaths by 'marks' or by 'finalizer'", "HOW"},
+	        {"collect-every", 0, 0, G_OPTION_ARG_FILENAME, &collect_every,
+	         "Force a collection each time BYTES have been allocated", "BYTES"},
+	        {"sample", 0, 0, G_OPTION_ARG_FILENAME, &sample,
+	         "Follow about one object for every BYTES allocated", "BYTES"},
+	        {"stacks", 0, 0, G_OPTION_ARG_NONE, &settings->stacks,
+	         "Record the call stack of each allocation", NULL},
+	        G_OPTION_ENTRY_NULL,
+	};
+	const struct usage usage = {
+	        "-- PROGRAM [ARGUMENT...]",
+	        "Runs a program and records the birth and death of its objects.", options, true};
+	if (!(settings->command = parse_options(arguments, &usage, error)))
+		return false;
+	if (!settings->deaths && g_getenv(WIRE_ENV_DEATHS) && *g_getenv(WIRE_ENV_DEATHS))
+		settings->deaths = g_strdup(g_getenv(WIRE_ENV_DEATHS));
+	if (settings->deaths && !g_strv_contains(TEXTS("marks", "finalizer"), settings->deaths))
+		return fail(error,
+		            "'%s' is no death detector: --deaths and %s take marks or finalizer",
+		            settings->deaths, WIRE_ENV_DEATHS);
+	return read_bytes("--collect-every", collect_every, &settings->collect_every, error) &&
+	       read_bytes("--sample", sample, &settings->sample, error) &&
+	       (*settings->command ||
+	        fail(error, "record needs a program to run; see 'gclife record --help'"));
+}
+
+void record_settings_clear(struct record_settings *settings)
+{
+	g_free(settings->output);
+	g_free(settings->deaths);
+	g_strfreev(settings->command);
+}
+
+static void set(GStrv *environment, const char *variable, const char *value)
+{
+	*environment = value ? g_environ_setenv(*environment, variable, value, TRUE)
+	                     : g_environ_unsetenv(*environment, variable);
+}
+
+static void set_number(GStrv *environment, const char *variable, uint64_t number)
+{
+	g_autofree char *value = number ? g_strdup_printf("%" G_GUINT64_FORMAT, number) : NULL;
+	set(environment, variable, value);
+}
+
+static void append(GStrv *environment, const char *variable, const char *item)
+{
+	const char *before = g_environ_getenv(*environment, variable);
+	g_autofree char *value =
+	        before && *before ? g_strconcat(before, ":", item, NULL) : g_strdup(item);
+	set(environment, variable, value);
+}
+
+/* LD_PRELOAD has no way to quote a space or a colon, so such a folder gets another name. */
+static char *runtime_to_preload(const char *scratch, GError **error)
+{
+	g_autofree char *folder = layout_path(LAYOUT_LIBRARIES, NULL),
+	                *alias = g_build_filename(scratch, "lib", NULL);
+	bool needs_alias = strpbrk(folder, " :") && symlink(folder, alias) == 0;
+	g_autofree char *runtime = g_build_filename(needs_alias ? alias : folder, RUNTIME, NULL);
+	if (access(runtime, R_OK) == 0)
+		return g_steal_pointer(&runtime);
+	fail(error, "%s/%s: %s; gclife must be installed before it is used", folder, RUNTIME,
+	     g_strerror(errno));
+	return NULL;
+}
+
+GStrv record_environment(const struct record_settings *settings, uint64_t token,
+                         const char *scratch, GError **error)
+{
+	g_autofree char *runtime = runtime_to_preload(scratch, error);
+	if (!runtime)
+		return NULL;
+	GStrv environment = g_get_environ();
+	append(&environment, "LD_PRELOAD", runtime);
+	/* AddressSanitizer otherwise ends a program into which anything else is preloaded. */
+	append(&environment, "ASAN_OPTIONS", "verify_asan_link_order=0");
+	/* On a busy machine, LTTng's own three seconds may pass before the daemon has answered. */
+	environment = g_environ_setenv(environment, "LTTNG_UST_REGISTER_TIMEOUT", "60000", FALSE);
+	set_number(&environment, WIRE_ENV_RECORDING, token);
+	set(&environment, WIRE_ENV_EVENTS, settings->plain ? "plain" : "packed");
+	set(&environment, WIRE_ENV_DEATHS, settings->deaths);
+	set_number(&environment, WIRE_ENV_COLLECT_EVERY, settings->collect_every);
+	set_number(&environment, WIRE_ENV_SAMPLE, settings->sample);
+	set_number(&environment, WIRE_ENV_STACKS, settings->stacks ? 1 : 0);
+	return environment;
+}

@@ -1,0 +1,22 @@
+/* The options of gclife record, and the environment that passes them to the runtime. */
+#ifndef GCLIFE_RECORD_SETTINGS_H
+#define GCLIFE_RECORD_SETTINGS_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct record_settings {
+	char *output, *deaths;
+	gboolean quiet, plain, stacks;
+	uint64_t collect_every, sample;
+	GStrv command;
+};
+
+bool record_settings_read(struct record_settings *settings, char **arguments, GError **error);
+void record_settings_clear(struct record_settings *settings);
+/* Ours with what the traced program needs added. Null if the runtime is not installed. */
+GStrv record_environment(const struct record_settings *settings, uint64_t token,
+                         const char *scratch, GError **error);
+
+#endif

@@ -1,0 +1,18 @@
+/* One recording's LTTng session, which takes the events of its own processes only. */
+#ifndef GCLIFE_SESSION_H
+#define GCLIFE_SESSION_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct session {
+	char *name;     /* null unless it exists */
+	uint64_t token; /* the processes that carry this are ours */
+};
+
+bool session_start(struct session *session, const char *folder, bool plain, GError **error);
+/* Returns when the trace is whole on disk. `discarded` is the number of events that LTTng lost. */
+bool session_finish(struct session *session, uint64_t *discarded, GError **error);
+
+#endif

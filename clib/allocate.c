@@ -1,0 +1,143 @@
+/* The hooks on libgc's allocators. The three commonest have a short way for each pace. */
+#include "call.h"
+#include "libgc.h"
+#include "recording.h"
+#include "sampler.h"
+#include "ticker.h"
+
+#define CAREFUL_BODY(name, args, bytes, caller, entry)                                             \
+	{                                                                                          \
+		struct call call;                                                                  \
+		if (!call_enter(&call, caller, entry))                                             \
+			return libgc.name args;                                                    \
+		void *object = libgc.name args;                                                    \
+		if (object)                                                                        \
+			call_birth(&call, object, bytes);                                          \
+		call_leave(&call);                                                                 \
+		return object;                                                                     \
+	}
+
+#define PUBLIC_HOOK(name, params, args, bytes)                                                     \
+	HOOK(void *, name, params) CAREFUL_BODY(name, args, bytes, CALLER, ENTRY_PUBLIC)
+#define REFILL_HOOK(name, params, args, bytes)                                                     \
+	HOOK(void *, name, params) CAREFUL_BODY(name, args, bytes, CALLER, ENTRY_REFILL)
+
+LIBGC_ALLOCATORS(PUBLIC_HOOK)
+LIBGC_REFILLERS(REFILL_HOOK)
+
+typedef void *allocator(size_t size, int kind, const void *caller);
+
+/* clang-format off */
+static __attribute__((noinline)) void *careful_normal(size_t size, __attribute__((unused)) int kind, const void *caller)
+	CAREFUL_BODY(GC_malloc, (size), size, caller, ENTRY_PUBLIC)
+static __attribute__((noinline)) void *careful_atomic(size_t size, __attribute__((unused)) int kind, const void *caller)
+	CAREFUL_BODY(GC_malloc_atomic, (size), size, caller, ENTRY_PUBLIC)
+static __attribute__((noinline)) void *careful_kind(size_t size, int kind, const void *caller)
+	CAREFUL_BODY(GC_malloc_kind, (size, kind), size, caller, ENTRY_PUBLIC)
+
+/* A clock reading is due, or the site is new or was pushed out of the cache. */
+static __attribute__((noinline)) void *log_slowly(void *object, size_t size, struct origin origin)
+/* clang-format on */
+{
+	self.activity = IN_LIBGC;
+	if (object)
+		call_birth_at_base(&origin, object, size);
+	self.activity = IN_PROGRAM;
+	return object;
+}
+
+static __attribute__((noinline)) void *allocate_packed(size_t size, int kind, const void *caller)
+{
+	const struct origin origin = origin_take(caller);
+	const struct site *site = site_cached(&origin);
+	self.activity = IN_LIBGC;
+	void *object = libgc.GC_malloc_kind(size, kind);
+	self.activity = IN_RUNTIME;
+	atomic_signal_fence(memory_order_seq_cst);
+	if (!LIKELY(object && site && self.tick == PEEK(ticker_ticks) &&
+	            PEEK(self.log->count) < self.limit && !(size >> DETAIL_SIZE_BITS)))
+		return log_slowly(object, size, origin);
+	log_append(self.log, (uintptr_t)object, detail_make(site->number, size));
+	atomic_signal_fence(memory_order_seq_cst);
+	self.activity = IN_PROGRAM;
+	return object;
+}
+
+static __attribute__((noinline)) void *allocate_unsampled(size_t size, int kind)
+{
+	self.activity = IN_LIBGC;
+	void *object = libgc.GC_malloc_kind(size, kind);
+	self.activity = IN_PROGRAM;
+	return object;
+}
+
+static inline __attribute__((always_inline)) void *allocate(size_t size, int kind,
+                                                            const void *caller, allocator *careful)
+{
+	enum pace pace = atomic_load_explicit(&recording.pace, memory_order_acquire);
+	if (pace == PACE_IDLE && recording_unwanted()) {
+		origin_take(caller);
+		return libgc.GC_malloc_kind(size, kind);
+	}
+	if (pace == PACE_PACKED && self.activity == IN_PROGRAM)
+		return allocate_packed(size, kind, caller);
+	if (pace == PACE_SAMPLED && self.activity == IN_PROGRAM && sampler_passes_over(size)) {
+		origin_take(caller);
+		return allocate_unsampled(size, kind);
+	}
+	return careful(size, kind, caller);
+}
+
+HOOK(void *, GC_malloc, (size_t size))
+{
+	return allocate(size, GC_I_NORMAL, CALLER, careful_normal);
+}
+
+HOOK(void *, GC_malloc_atomic, (size_t size))
+{
+	return allocate(size, GC_I_PTRFREE, CALLER, careful_atomic);
+}
+
+HOOK(void *, GC_malloc_kind, (size_t size, int kind))
+{
+	return allocate(size, kind, CALLER, careful_kind);
+}
+
+HOOK(int, GC_posix_memalign, (void **result, size_t alignment, size_t size))
+{
+	struct call call;
+	if (!call_enter(&call, CALLER, ENTRY_PUBLIC))
+		return libgc.GC_posix_memalign(result, alignment, size);
+	int error = libgc.GC_posix_memalign(result, alignment, size);
+	if (!error)
+		call_birth(&call, *result, size);
+	call_leave(&call);
+	return error;
+}
+
+/* Every object of a batch is born with it: the program takes them off the list unseen. */
+static void leave_with_batch(const struct call *call, void *batch, size_t size)
+{
+	for (void *object = batch; object; object = GC_NEXT(object))
+		call_birth(call, object, size);
+	call_leave(call);
+}
+
+HOOK(void *, GC_malloc_many, (size_t size))
+{
+	struct call call;
+	if (!call_enter(&call, CALLER, ENTRY_PUBLIC))
+		return libgc.GC_malloc_many(size);
+	void *batch = libgc.GC_malloc_many(size);
+	leave_with_batch(&call, batch, size);
+	return batch;
+}
+
+HOOK(void, GC_generic_malloc_many, (size_t size, int kind, void **batch))
+{
+	struct call call;
+	bool recorded = call_enter(&call, CALLER, ENTRY_REFILL);
+	libgc.GC_generic_malloc_many(size, kind, batch);
+	if (recorded)
+		leave_with_batch(&call, *batch, size);
+}

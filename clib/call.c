@@ -1,0 +1,87 @@
+#include "call.h"
+
+#include "finalizer.h"
+#include "libgc.h"
+#include "lock.h"
+#include "recording.h"
+#include "sampler.h"
+
+#include <errno.h>
+
+static _Atomic uint64_t bytes_since_forced;
+
+static bool is_libgc_at_work(const void *caller, enum entry entry)
+{
+	/* After a tail call in libgc, the caller seems to be the hook that entered it. */
+	if (runtime_contains(caller))
+		return true;
+	return libgc_contains(caller) && (entry == ENTRY_REFILL || self.activity != IN_PROGRAM);
+}
+
+/* Before the allocation, so that the collection finds no half-made object. */
+static void collect_if_due(void)
+{
+	if (PEEK(bytes_since_forced) < settings.collect_every || self.finalizing ||
+	    atomic_exchange(&bytes_since_forced, 0) < settings.collect_every)
+		return;
+	int error = errno;
+	libgc.GC_gcollect();
+	errno = error;
+}
+
+bool call_enter(struct call *call, const void *caller, enum entry entry)
+{
+	runtime_start();
+	if (is_libgc_at_work(caller, entry))
+		return false;
+	*call = (struct call){origin_take(caller), self.activity};
+	if (call->outer != IN_RUNTIME && !recording_update())
+		return false;
+	if (call->outer == IN_RUNTIME)
+		return true;
+	self.activity = IN_LIBGC;
+	if (settings.collect_every)
+		collect_if_due();
+	return true;
+}
+
+static void log_birth(const struct origin *origin, void *object, size_t size)
+{
+	struct stack_capture capture;
+	if (settings.stacks)
+		stack_capture(&capture);
+	HOLD(LOCK_RECORDS);
+	struct stack *stack = settings.stacks ? stack_find(&capture) : NULL;
+	const struct site *site = site_find(origin, stack, size);
+	if (!site || (settings.stacks && !stack) || size >> DETAIL_SIZE_BITS || !log_prepare()) {
+		recording_lose(1);
+		return;
+	}
+	log_append(self.log, (uintptr_t)object, detail_make(site->number, size));
+	if (PEEK(recording.kinds) & KIND_PLAIN || finalizer_in_use())
+		log_drain(self.log);
+}
+
+void call_birth_at_base(const struct origin *origin, void *object, size_t size)
+{
+	if (settings.collect_every)
+		atomic_fetch_add(&bytes_since_forced, size);
+	if ((settings.sample && !sampler_takes(size)) || !recording_update())
+		return;
+	log_birth(origin, object, size);
+	finalizer_watch(object);
+}
+
+void call_birth(const struct call *call, void *object, size_t size)
+{
+	/* A signal handler has interrupted the runtime, which cannot be entered twice. */
+	if (call->outer == IN_RUNTIME)
+		recording_lose(1);
+	else if ((object = libgc.GC_base(object)))
+		call_birth_at_base(&call->origin, object, size);
+}
+
+void call_leave(const struct call *call)
+{
+	self.activity = call->outer;
+}

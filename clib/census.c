@@ -1,0 +1,123 @@
+#include "census.h"
+
+#include "collection.h"
+#include "finalizer.h"
+#include "ledger.h"
+#include "libgc.h"
+#include "lock.h"
+#include "recording.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { STALE_STACK_BYTES = 16 * 1024 };
+
+static _Atomic bool unprepared_for_fork;
+
+HOOK(void, GC_set_handle_fork, (int value))
+{
+	runtime_start();
+	unprepared_for_fork = value == 0;
+	libgc.GC_set_handle_fork(value);
+}
+
+/* Under libgc's lock. It runs twice if an incremental collection had to be finished first. */
+static void read_marks(void)
+{
+	HOLD(LOCK_RECORDS);
+	log_drain_all();
+	size_t count;
+	uintptr_t *entries = ledger_entries(&count);
+	for (uintptr_t *entry = entries; entry < entries + count; entry++) {
+		*entry &= ~(uintptr_t)LEDGER_UNREACHED;
+		void *object = ledger_address(*entry);
+		if (!object || *entry & LEDGER_MOVING || libgc.GC_is_marked(object))
+			continue;
+		*entry |= LEDGER_UNREACHED;
+		libgc.GC_set_mark_bit(object);
+	}
+}
+
+static bool is_possible(void)
+{
+	/* exit() from a signal handler or a callback may find libgc's lock held by this thread. */
+	if (self.activity != IN_PROGRAM || self.collecting)
+		return false;
+	/* libgc would signal threads that the child does not have. */
+	if (recording.forked && unprepared_for_fork)
+		return false;
+	/* Untracked objects are not marked again, and reclaiming them would call the program. */
+	return !((recording.late || settings.sample) && finalizer_has_disclaimers());
+}
+
+static void silence_callbacks(void)
+{
+	libgc.GC_set_start_callback(NULL);
+	libgc.GC_set_on_heap_resize(NULL);
+	libgc.GC_set_warn_proc(libgc.GC_ignore_warn_proc);
+	if (libgc.GC_set_on_thread_event)
+		libgc.GC_set_on_thread_event(NULL);
+}
+
+static void register_this_thread(void)
+{
+	struct GC_stack_base base;
+	if (!libgc.GC_thread_is_registered || libgc.GC_thread_is_registered() ||
+	    libgc.GC_get_stack_base(&base) != GC_SUCCESS)
+		return;
+	libgc.GC_allow_register_threads();
+	libgc.GC_register_my_thread(&base);
+}
+
+/* On a signal stack or a fibre's, libgc would scan across the gap to the thread's own. */
+static bool is_on_known_stack(void)
+{
+	struct GC_stack_base base;
+	libgc.GC_get_my_stackbottom(&base);
+	uintptr_t here = (uintptr_t)&base & -(uintptr_t)getpagesize(),
+	          bottom = (uintptr_t)base.mem_base;
+	return here < bottom && msync((void *)here, bottom - here, MS_ASYNC) == 0;
+}
+
+static void *set_stack_bottom(void *base)
+{
+	libgc.GC_set_stackbottom(NULL, base);
+	return NULL;
+}
+
+/* The collector's frames must not inherit addresses that earlier calls left on the stack. */
+static __attribute__((noinline)) void wipe_stack(void)
+{
+	char stale[STALE_STACK_BYTES];
+	explicit_bzero(stale, sizeof stale);
+}
+
+static __attribute__((noinline)) bool collect(bool main_returned, struct collection *result)
+{
+	struct GC_stack_base here = {.mem_base = &here};
+	if (main_returned)
+		libgc.GC_call_with_alloc_lock(set_stack_bottom, &here);
+	wipe_stack();
+	return collection_run_unseen(read_marks, result);
+}
+
+uint32_t census_take(bool main_returned)
+{
+	if (!is_possible())
+		return WIRE_END_NO_CENSUS;
+	if (collection_missed_any())
+		return WIRE_END_NO_CENSUS | WIRE_END_MISSED_COLLECTIONS;
+	register_this_thread();
+	if (!is_on_known_stack())
+		return WIRE_END_NO_CENSUS;
+	uint32_t flags = finalizer_freeze();
+	silence_callbacks();
+	struct collection collection;
+	if (!collect(main_returned, &collection))
+		return flags | WIRE_END_NO_CENSUS;
+	HOLD(LOCK_RECORDS);
+	collection.census = true;
+	output_collection(&collection);
+	ledger_sweep_unreached(output_died);
+	return flags;
+}

@@ -1,0 +1,19 @@
+/*
+ * The last collection of a traced process, which makes `alive` mean reachable.
+ *
+ * The program did not ask for it, so it must have no effect that the program could show: no
+ * finalizer runs, no hook is called, and every tracked object is marked again once its true mark
+ * has been read, so that none is reclaimed and no weak link to one is cleared.
+ */
+#ifndef GCLIFE_CENSUS_H
+#define GCLIFE_CENSUS_H
+
+#include "runtime.h"
+
+/*
+ * Reports the unreachable objects as dead, and gives WIRE_END_* flags. If `main_returned`, this
+ * thread's stack holds nothing of the program's and is not a root. Hold no lock.
+ */
+uint32_t census_take(bool main_returned);
+
+#endif

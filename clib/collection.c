@@ -1,0 +1,149 @@
+#include "collection.h"
+
+#include "ledger.h"
+#include "libgc.h"
+#include "lock.h"
+#include "output.h"
+
+static bool hooked;
+static _Atomic GC_on_collection_event_proc program_hook;
+
+/* libgc's lock guards these. */
+static struct collection current, unseen;
+static uint64_t stopped_at;
+static GC_word seen_number;
+static bool missed;
+static void (*unseen_marked)(void);
+
+static void check_marks(struct collection *collection)
+{
+	HOLD(LOCK_RECORDS);
+	log_drain_all();
+	output_collection(collection);
+	ledger_sweep_unmarked(output_died);
+}
+
+static void finish(void)
+{
+	GC_word number = libgc.GC_get_gc_no();
+	missed |= number != seen_number + 1;
+	seen_number = number;
+	current.duration = clock_now() - current.start;
+	current.heap_size = libgc.GC_get_heap_size();
+	current.free_bytes = libgc.GC_get_free_bytes();
+	if (unseen_marked)
+		unseen = current;
+	else
+		check_marks(&current);
+	current = (struct collection){0};
+}
+
+/* Between the two events around the pause the world is stopped: take no lock there. */
+static void observe(GC_EventType event)
+{
+	switch (event) {
+	case GC_EVENT_START:
+		self.collecting = true;
+		break;
+	case GC_EVENT_PRE_STOP_WORLD:
+		self.collecting = true;
+		stopped_at = clock_now();
+		if (!current.start) /* an incremental collection may stop the world several times */
+			current.start = stopped_at;
+		break;
+	case GC_EVENT_POST_START_WORLD:
+		current.pause += clock_now() - stopped_at;
+		self.collecting = false;
+		break;
+	case GC_EVENT_RECLAIM_START:
+		self.collecting = true;
+		if (!current.start) /* a libgc without threads has no world to stop */
+			current.start = clock_now();
+		if (unseen_marked)
+			unseen_marked();
+		break;
+	case GC_EVENT_RECLAIM_END:
+		finish();
+		self.collecting = false;
+		break;
+	default:
+		break;
+	}
+}
+
+static void on_event(GC_EventType event)
+{
+	GC_on_collection_event_proc chained = PEEK(program_hook);
+	observe(event);
+	if (chained && !unseen_marked)
+		chained(event);
+}
+
+static void *begin_counting(void *unused)
+{
+	seen_number = libgc.GC_get_gc_no();
+	missed = false;
+	return unused;
+}
+
+void collection_hook(void)
+{
+	program_hook = libgc.GC_get_on_collection_event();
+	libgc.GC_set_on_collection_event(on_event);
+	libgc.GC_call_with_alloc_lock(begin_counting, NULL);
+	hooked = true;
+}
+
+void collection_unhook(void)
+{
+	if (libgc.GC_get_on_collection_event() == on_event)
+		libgc.GC_set_on_collection_event(program_hook);
+	hooked = false;
+}
+
+bool collection_missed_any(void)
+{
+	return missed || libgc.GC_get_on_collection_event() != on_event;
+}
+
+static int never_stop(void)
+{
+	return 0;
+}
+
+static void *set_unseen(void *marked)
+{
+	unseen_marked = *(void (**)(void))marked;
+	return NULL;
+}
+
+bool collection_run_unseen(void (*marked)(void), struct collection *result)
+{
+	int disabled = 0;
+	libgc.GC_call_with_alloc_lock(set_unseen, &marked);
+	for (; libgc.GC_is_disabled(); disabled++)
+		libgc.GC_enable();
+	bool collected = libgc.GC_try_to_collect(never_stop);
+	/* One more than before: no later collection may act on the marks that we left. */
+	for (; disabled >= 0; disabled--)
+		libgc.GC_disable();
+	*result = unseen;
+	return collected;
+}
+
+HOOK(void, GC_set_on_collection_event, (GC_on_collection_event_proc hook))
+{
+	runtime_start();
+	HOLD(LOCK_CONTROL);
+	if (hooked)
+		program_hook = hook;
+	else
+		libgc.GC_set_on_collection_event(hook);
+}
+
+HOOK(GC_on_collection_event_proc, GC_get_on_collection_event, (void))
+{
+	runtime_start();
+	HOLD(LOCK_CONTROL);
+	return hooked ? program_hook : libgc.GC_get_on_collection_event();
+}

@@ -1,0 +1,20 @@
+/* libgc's one collection hook, shared with the program: the timing of pauses and the mark check. */
+#ifndef GCLIFE_COLLECTION_H
+#define GCLIFE_COLLECTION_H
+
+#include "provider.h"
+
+/* These need the control lock. */
+void collection_hook(void);
+void collection_unhook(void);
+
+/* Whether a collection went by unseen, because our hook was replaced behind our back. */
+bool collection_missed_any(void);
+
+/*
+ * Runs a collection that the program does not hear of. `marked` is called when the marks show what
+ * is reachable, under libgc's lock. False if libgc would not collect.
+ */
+bool collection_run_unseen(void (*marked)(void), struct collection *result);
+
+#endif

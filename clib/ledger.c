@@ -1,0 +1,261 @@
+#include "ledger.h"
+
+#include "marks.h"
+#include "memory.h"
+
+enum {
+	RECENT = 32,           /* most frees are of an object this new, and need no index */
+	FEW_HOLES = 16 * 1024, /* not worth closing before the next sweep */
+};
+
+static struct {
+	struct region entries, ids, details;
+	size_t count, holes;
+	size_t old;        /* the entries before this have their ids in `ids` */
+	uint64_t young_id; /* the id of entry `old` */
+	bool keep_details;
+} ledger = {.young_id = 1};
+
+/* Chains of positions plus one. Built when first needed after each sweep. */
+static struct {
+	struct region buckets, links;
+	size_t mask, count;
+} by_address;
+
+static uintptr_t *entries(void)
+{
+	return ledger.entries.start;
+}
+
+static uint64_t id_at(size_t position)
+{
+	return position < ledger.old ? ((uint64_t *)ledger.ids.start)[position]
+	                             : ledger.young_id + (position - ledger.old);
+}
+
+static detail_t *detail_at(size_t position)
+{
+	return ledger.keep_details ? (detail_t *)ledger.details.start + position : NULL;
+}
+
+uint64_t ledger_next_id(void)
+{
+	return id_at(ledger.count);
+}
+
+uint64_t ledger_id(const uintptr_t *entry)
+{
+	return id_at((size_t)(entry - entries()));
+}
+
+detail_t *ledger_detail(const uintptr_t *entry)
+{
+	return detail_at((size_t)(entry - entries()));
+}
+
+uintptr_t *ledger_entries(size_t *count)
+{
+	*count = ledger.count;
+	return entries();
+}
+
+static void settle(size_t count)
+{
+	ledger.young_id = ledger_next_id();
+	ledger.old = ledger.count = count;
+	ledger.holes = by_address.count = by_address.mask = 0;
+}
+
+void ledger_reset(bool keep_details)
+{
+	settle(0);
+	ledger.keep_details = keep_details;
+	region_release(&ledger.entries);
+	region_release(&ledger.ids);
+	region_release(&ledger.details);
+	region_release(&by_address.buckets);
+	region_release(&by_address.links);
+}
+
+/* The length of the run of dead objects with consecutive ids that starts at a position. */
+static inline size_t dead_run(size_t first, bool (*dead)(uintptr_t, void *), void *context)
+{
+	const uintptr_t *entry = entries();
+	size_t end = first;
+	if (first >= ledger.old) {
+		for (size_t count = ledger.count;
+		     end < count && entry[end] && dead(entry[end], context);)
+			end++;
+	} else {
+		const uint64_t *ids = ledger.ids.start;
+		while (end < ledger.old && entry[end] && ids[end] - ids[first] == end - first &&
+		       dead(entry[end], context))
+			end++;
+	}
+	return end - first;
+}
+
+static inline __attribute__((always_inline)) void sweep(bool (*dead)(uintptr_t, void *),
+                                                        void *context, ledger_report *report)
+{
+	uintptr_t *entry = entries();
+	uint64_t *ids = ledger.ids.start;
+	size_t kept = 0;
+	for (size_t i = 0; i < ledger.count;) {
+		size_t run = dead_run(i, dead, context);
+		if (run) {
+			report(id_at(i), run, detail_at(i));
+			i += run;
+			continue;
+		}
+		if (entry[i]) {
+			entry[kept] = entry[i];
+			ids[kept] = id_at(i);
+			if (ledger.keep_details)
+				*detail_at(kept) = *detail_at(i);
+			kept++;
+		}
+		i++;
+	}
+	settle(kept);
+}
+
+static inline bool never(uintptr_t entry, void *unused)
+{
+	(void)entry, (void)unused;
+	return false;
+}
+
+static inline bool unmarked(uintptr_t entry, void *marks)
+{
+	return !(entry & LEDGER_MOVING) && !marks_test(marks, ledger_address(entry));
+}
+
+static inline bool unreached(uintptr_t entry, void *unused)
+{
+	(void)unused;
+	return entry & LEDGER_UNREACHED;
+}
+
+void ledger_sweep_unmarked(ledger_report *report)
+{
+	sweep(unmarked, marks_begin(), report);
+}
+
+void ledger_sweep_unreached(ledger_report *report)
+{
+	sweep(unreached, NULL, report);
+}
+
+bool ledger_add(const struct birth *births, size_t count)
+{
+	/* A program that frees everything may never collect. */
+	if (ledger.holes > FEW_HOLES && ledger.holes > ledger.count / 3)
+		sweep(never, NULL, NULL);
+	/* Ids are reserved now so that a sweep cannot fail. */
+	size_t total = ledger.count + count, size = total * sizeof(uint64_t);
+	if (total >= UINT32_MAX || !region_reserve(&ledger.entries, size) ||
+	    !region_reserve(&ledger.ids, size) ||
+	    (ledger.keep_details && !region_reserve(&ledger.details, size)))
+		return false;
+	uintptr_t *entry = entries() + ledger.count;
+	for (size_t i = 0; i < count; i++)
+		entry[i] = births[i].address;
+	for (size_t i = 0; ledger.keep_details && i < count; i++)
+		*detail_at(ledger.count + i) = births[i].detail;
+	ledger.count = total;
+	return true;
+}
+
+/* Neighbours in a page get neighbouring buckets, which keeps indexing in the cache. */
+static uint32_t *bucket_of(uintptr_t entry)
+{
+	size_t hash = (entry >> 4) + (entry >> 12) * 0x9e3779b1;
+	return (uint32_t *)by_address.buckets.start + (hash & by_address.mask);
+}
+
+static bool index_catch_up(void)
+{
+	if (ledger.count / 2 >= by_address.mask) {
+		size_t buckets = 1024;
+		while (buckets <= ledger.count / 2 + 1)
+			buckets *= 2;
+		if (!region_reserve(&by_address.buckets, buckets * sizeof(uint32_t)))
+			return false;
+		memset(by_address.buckets.start, 0, buckets * sizeof(uint32_t));
+		by_address.mask = buckets - 1;
+		by_address.count = 0;
+	}
+	if (!region_reserve(&by_address.links, ledger.count * sizeof(uint32_t)))
+		return false;
+	uint32_t *links = by_address.links.start;
+	for (size_t i = by_address.count; i < ledger.count; i++) {
+		if (!entries()[i])
+			continue;
+		uint32_t *bucket = bucket_of(entries()[i]);
+		links[i] = *bucket;
+		*bucket = (uint32_t)i + 1;
+	}
+	by_address.count = ledger.count;
+	return true;
+}
+
+static bool is_at(uintptr_t entry, const void *address)
+{
+	return ledger_address(entry) == address && !(entry & LEDGER_MOVING);
+}
+
+static uintptr_t *scan(const void *address, size_t most)
+{
+	for (size_t i = ledger.count; i > 0 && ledger.count - i < most; i--)
+		if (is_at(entries()[i - 1], address))
+			return &entries()[i - 1];
+	return NULL;
+}
+
+uintptr_t *ledger_find(const void *address)
+{
+	if (!address)
+		return NULL;
+	uintptr_t *recent = scan(address, RECENT);
+	if (recent || ledger.count <= RECENT)
+		return recent;
+	if (!index_catch_up())
+		return scan(address, ledger.count);
+	uint32_t *links = by_address.links.start;
+	for (uint32_t *link = bucket_of((uintptr_t)address); *link;) {
+		uintptr_t *entry = &entries()[*link - 1];
+		if (is_at(*entry, address))
+			return entry;
+		if (*entry)
+			link = &links[*link - 1];
+		else
+			*link = links[*link - 1];
+	}
+	return NULL;
+}
+
+size_t ledger_position(uint64_t id)
+{
+	size_t low = 0, high = ledger.count;
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+		if (id_at(middle) < id)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+uintptr_t *ledger_find_id(uint64_t id)
+{
+	size_t i = ledger_position(id);
+	return i < ledger.count && id_at(i) == id && entries()[i] ? &entries()[i] : NULL;
+}
+
+void ledger_remove(uintptr_t *entry)
+{
+	*entry = 0;
+	ledger.holes++;
+}

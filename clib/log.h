@@ -1,0 +1,49 @@
+/*
+ * Each thread's list of newborn objects.
+ *
+ * The owner appends without a lock. Any thread that holds the records lock may drain what has been
+ * published: it numbers the objects, enters them in the ledger and writes their births.
+ */
+#ifndef GCLIFE_LOG_H
+#define GCLIFE_LOG_H
+
+#include "runtime.h"
+
+enum {
+	LOG_CAPACITY = 1024,
+	BIRTHS_PER_CLOCK_READING = 255,
+};
+
+struct birth {
+	uintptr_t address; /* 0 for a clock reading, which is then in `detail` */
+	detail_t detail;
+};
+
+struct log {
+	_Atomic uint32_t count;
+	uint32_t drained;
+	uint32_t thread; /* 0 while it has no owner */
+	uint64_t time;   /* the last reading that was drained */
+	struct log *next;
+	struct birth births[LOG_CAPACITY];
+};
+
+/* Only the owner, and only below self.limit. */
+static inline void log_append(struct log *log, uintptr_t address, detail_t detail)
+{
+	uint32_t count = PEEK(log->count);
+	log->births[count] = (struct birth){address, detail};
+	atomic_store_explicit(&log->count, count + 1, memory_order_release);
+}
+
+/* The rest need the records lock. */
+
+/* Makes room in this thread's log, under a fresh clock reading. False without memory. */
+bool log_prepare(void);
+void log_drain(struct log *log);
+void log_drain_all(void);
+void log_discard_all(void);
+/* In the child of a fork, which has one thread, under a new id. */
+void log_disown_others(void);
+
+#endif

@@ -1,0 +1,119 @@
+/* The only code that knows LTTng-UST. provider.h says why it is a module of its own. */
+#define LTTNG_UST_TRACEPOINT_CREATE_PROBES
+#define LTTNG_UST_TRACEPOINT_DEFINE
+#include "lttng/gclife_events.h"
+#include "lttng/nit_events.h"
+
+#include <lttng/ust-fork.h>
+#include <string.h>
+
+#define STATE(provider, name) (&lttng_ust_tracepoint_##provider##___##name.state)
+
+static struct provider lttng;
+
+static unsigned kinds(void)
+{
+	bool plain = lttng_ust_tracepoint_enabled(gclife, object_instance) ||
+	             lttng_ust_tracepoint_enabled(gclife, object_destroy) ||
+	             lttng_ust_tracepoint_enabled(Nit_Compiler, Object_Instance) ||
+	             lttng_ust_tracepoint_enabled(Nit_Compiler, Object_Destroy);
+	return (plain ? KIND_PLAIN : 0) |
+	       (lttng_ust_tracepoint_enabled(gclife, packed) ? KIND_PACKED : 0);
+}
+
+static void write_start(struct process_start *start)
+{
+	int balance = 0;
+	lttng_ust_tracepoint(gclife, process_start, &lttng.identity, start, &balance);
+	start->accepted = balance > 0;
+}
+
+static void write_end(const struct process_end *end)
+{
+	lttng_ust_tracepoint(gclife, process_end, &lttng.identity, end);
+}
+
+static void write_module(const struct module *module)
+{
+	lttng_ust_tracepoint(gclife, module, &lttng.identity, module);
+}
+
+static void write_stack(const struct stack *stack)
+{
+	lttng_ust_tracepoint(gclife, stack, &lttng.identity, stack);
+}
+
+static void write_site(const struct site *site)
+{
+	lttng_ust_tracepoint(gclife, site, &lttng.identity, site);
+}
+
+static void write_collection(const struct collection *collection)
+{
+	lttng_ust_tracepoint(gclife, collection, &lttng.identity, collection);
+}
+
+static void write_packed(const struct packet *packet)
+{
+	lttng_ust_tracepoint(gclife, packed, &lttng.identity, packet);
+}
+
+static bool is_nit(const struct object *object)
+{
+	return strcmp(object->site->host, "nit") == 0;
+}
+
+static void write_instance(const struct object *object, uint32_t thread)
+{
+	lttng_ust_tracepoint(gclife, object_instance, &lttng.identity, object, thread);
+	if (lttng_ust_tracepoint_enabled(Nit_Compiler, Object_Instance) && is_nit(object))
+		lttng_ust_do_tracepoint(Nit_Compiler, Object_Instance, object);
+}
+
+static void write_destroy(const struct object *object, enum wire_cause cause)
+{
+	lttng_ust_tracepoint(gclife, object_destroy, &lttng.identity, object, (uint8_t)cause);
+	if (lttng_ust_tracepoint_enabled(Nit_Compiler, Object_Destroy) && is_nit(object))
+		lttng_ust_do_tracepoint(Nit_Compiler, Object_Destroy, object);
+}
+
+static void write_resize(const struct object *object)
+{
+	lttng_ust_tracepoint(gclife, object_resize, &lttng.identity, object);
+}
+
+static struct provider lttng = {
+        .packed_on = STATE(gclife, packed),
+        .instance_on = STATE(gclife, object_instance),
+        .nit_instance_on = STATE(Nit_Compiler, Object_Instance),
+        .start_on = STATE(gclife, process_start),
+        .kinds = kinds,
+        .process_start = write_start,
+        .process_end = write_end,
+        .module = write_module,
+        .stack = write_stack,
+        .site = write_site,
+        .collection = write_collection,
+        .packed = write_packed,
+        .instance = write_instance,
+        .destroy = write_destroy,
+        .resize = write_resize,
+        .before_fork = lttng_ust_before_fork,
+        .after_fork_parent = lttng_ust_after_fork_parent,
+        .after_fork_child = lttng_ust_after_fork_child,
+};
+
+struct provider *gclife_provider_1(void)
+{
+	return &lttng;
+}
+
+/*
+ * The last moment at which events can be written. This module was loaded after the program's
+ * libraries, so their destructors have run; LTTng's own, defined above, run after this one.
+ */
+__attribute__((destructor)) static void at_exit(void)
+{
+	if (lttng.at_exit)
+		lttng.at_exit();
+}

@@ -1,0 +1,196 @@
+#include "output.h"
+
+#include "ledger.h"
+#include "memory.h"
+#include "ticker.h"
+
+#include <sys/random.h>
+#include <unistd.h>
+
+struct provider *provider;
+
+static struct {
+	unsigned kinds;      /* 0 while closed */
+	uint32_t generation; /* each opening must describe its sites and stacks anew */
+	uint64_t first_id;   /* earlier objects were born in the parent of a fork */
+	uint64_t gone, collections;
+	struct packer *packer;
+} output;
+
+static uint64_t fresh_identity(void)
+{
+	uint64_t random = 0;
+	(void)!getrandom(&random, sizeof random, GRND_NONBLOCK);
+	return hash_mix(hash_mix(random, clock_now()), (uint64_t)getpid());
+}
+
+bool output_open(unsigned kinds, uint32_t flags, const char *deaths)
+{
+	if (!output.packer && !(output.packer = memory_keep(sizeof *output.packer)))
+		return false;
+	struct process_start start = {flags, ledger_next_id(), settings.sample, deaths, false};
+	provider->identity = (struct identity){settings.recording, fresh_identity()};
+	provider->process_start(&start);
+	if (!start.accepted && *provider->start_on)
+		return false;
+	output.kinds = kinds;
+	output.generation++;
+	output.first_id = start.first_id;
+	output.gone = output.collections = 0;
+	packer_start(output.packer, provider->packed, start.first_id);
+	module_forget_all();
+	/* An empty packet tells a reader that sees both kinds which one to count. */
+	if (kinds == (KIND_PACKED | KIND_PLAIN)) {
+		provider->packed(&output.packer->packet);
+		output.packer->packet.sequence++;
+	}
+	return true;
+}
+
+void output_abandon(void)
+{
+	output.kinds = 0;
+}
+
+bool output_is_open(void)
+{
+	return output.kinds != 0;
+}
+
+void output_flush(void)
+{
+	if (output.kinds & KIND_PACKED)
+		packer_flush(output.packer);
+}
+
+void output_close(uint32_t flags, uint64_t lost)
+{
+	output_flush();
+	if (output.kinds)
+		provider->process_end(&(struct process_end){
+		        flags, ledger_next_id() - output.first_id, output.gone, lost});
+	output_abandon();
+}
+
+void output_module(const struct module *module)
+{
+	if (output.kinds)
+		provider->module(module);
+}
+
+static void output_stack(struct stack *stack)
+{
+	if (stack->written == output.generation)
+		return;
+	stack->written = output.generation;
+	for (uint32_t i = 0; i < stack->depth; i++)
+		module_of((const void *)stack->frames[i]);
+	provider->stack(stack);
+}
+
+void output_site(struct site *site)
+{
+	if (!output.kinds)
+		return;
+	site->written = output.generation;
+	if (site->caller)
+		module_of(site->caller);
+	if (site->stack)
+		output_stack(site->stack);
+	provider->site(site);
+}
+
+static const struct site *described(uint32_t number)
+{
+	struct site *site = site_numbered(number);
+	if (site->written != output.generation)
+		output_site(site);
+	return site;
+}
+
+static uint64_t usual_size(uint32_t number)
+{
+	return described(number)->usual_size;
+}
+
+static struct object object_of(uint64_t id, detail_t detail)
+{
+	return (struct object){id, detail_size(detail), described(detail_site(detail))};
+}
+
+void output_collection(struct collection *collection)
+{
+	output_flush();
+	collection->number = ++output.collections;
+	if (output.kinds)
+		provider->collection(collection);
+}
+
+void output_births(const struct birth *births, size_t count, uint64_t first_id, uint32_t thread,
+                   uint64_t time)
+{
+	if (output.kinds & KIND_PACKED)
+		packer_births(output.packer, births, count, thread, time, usual_size);
+	for (size_t i = 0; output.kinds & KIND_PLAIN && i < count; i++) {
+		struct object object = object_of(first_id + i, births[i].detail);
+		provider->instance(&object, thread);
+	}
+}
+
+static void write_destroy(uint64_t id, detail_t detail, enum wire_cause cause)
+{
+	struct object object = object_of(id, detail);
+	provider->destroy(&object, cause);
+}
+
+static bool is_ours(uint64_t id)
+{
+	return output.kinds && id >= output.first_id;
+}
+
+void output_died(uint64_t first_id, size_t count, const detail_t *details)
+{
+	if (!is_ours(first_id + count - 1))
+		return;
+	size_t inherited = is_ours(first_id) ? 0 : output.first_id - first_id;
+	output.gone += count - inherited;
+	if (output.kinds & KIND_PACKED)
+		packer_died(output.packer, first_id + inherited, count - inherited);
+	for (size_t i = inherited; output.kinds & KIND_PLAIN && i < count; i++)
+		write_destroy(first_id + i, details[i], WIRE_CAUSE_DIED);
+}
+
+/* Frees share clock readings as births do, which also keeps the ticker flushing them. */
+static uint64_t time_of_free(void)
+{
+	static uint64_t tick, time;
+	if (tick != PEEK(ticker_ticks)) {
+		tick = ticker_watch();
+		time = clock_now();
+	}
+	return time;
+}
+
+void output_freed(uint64_t id, const detail_t *detail)
+{
+	if (!is_ours(id))
+		return;
+	output.gone++;
+	if (output.kinds & KIND_PACKED)
+		packer_freed(output.packer, id, time_of_free());
+	if (output.kinds & KIND_PLAIN)
+		write_destroy(id, *detail, WIRE_CAUSE_FREED);
+}
+
+void output_resized(uint64_t id, detail_t *detail, size_t size)
+{
+	if (!is_ours(id))
+		return;
+	if (output.kinds & KIND_PACKED)
+		packer_resized(output.packer, id, size);
+	if (output.kinds & KIND_PLAIN) {
+		*detail = detail_make(detail_site(*detail), size);
+		struct object object = object_of(id, *detail);
+		provider->resize(&object);
+	}
+}

@@ -1,0 +1,27 @@
+/* Turns what happened into the kinds of event that the session wants. Needs the records lock. */
+#ifndef GCLIFE_OUTPUT_H
+#define GCLIFE_OUTPUT_H
+
+#include "provider.h"
+
+/* Null when LTTng could not be loaded. */
+extern struct provider *provider;
+
+/* Begins a process in the trace. False if the sessions' filters want none of this process. */
+bool output_open(unsigned kinds, uint32_t flags, const char *deaths);
+/* Writes nothing more until the next open. */
+void output_abandon(void);
+void output_close(uint32_t flags, uint64_t lost);
+bool output_is_open(void);
+void output_flush(void);
+
+void output_module(const struct module *module);
+void output_site(struct site *site);
+void output_collection(struct collection *collection);
+void output_births(const struct birth *births, size_t count, uint64_t first_id, uint32_t thread,
+                   uint64_t time);
+void output_died(uint64_t first_id, size_t count, const detail_t *details);
+void output_freed(uint64_t id, const detail_t *detail);
+void output_resized(uint64_t id, detail_t *detail, size_t size);
+
+#endif

@@ -1,0 +1,41 @@
+/* Follows the sessions: starts tracking objects when one wants them, and stops when none does. */
+#ifndef GCLIFE_RECORDING_H
+#define GCLIFE_RECORDING_H
+
+#include "output.h"
+
+/* Which way the commonest allocators take. */
+enum pace {
+	PACE_CAREFUL, /* the general way, which is right in every state */
+	PACE_IDLE,    /* no session */
+	PACE_PACKED,  /* every object, and nothing to do but log it */
+	PACE_SAMPLED,
+};
+
+struct recording {
+	_Atomic enum pace pace;
+	_Atomic unsigned kinds; /* 0 while no object is tracked */
+	bool late;              /* some objects were born before it began */
+	bool forked;
+};
+
+extern struct recording recording;
+
+/* Only at PACE_IDLE: the whole cost of having no session. */
+static inline bool recording_unwanted(void)
+{
+	return !(*provider->packed_on | *provider->instance_on | *provider->nit_instance_on);
+}
+
+/* Catches up with the sessions, and says whether objects are tracked. Hold no lock. */
+bool recording_update(void);
+/* From the ticker. Says whether a recording is under way. */
+bool recording_flush(void);
+/* Counts objects that could not be recorded. Safe anywhere. */
+void recording_lose(uint64_t count);
+/* Writes the last records of the process. Hold no lock. */
+void recording_finish(uint32_t flags);
+/* In the child of a fork, under the records lock. */
+void recording_forked(void);
+
+#endif

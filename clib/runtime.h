@@ -1,0 +1,100 @@
+/*
+ * The vocabulary of the runtime. docs/architecture.md follows an object through it.
+ *
+ * Locks, outermost first: the control lock, libgc's own lock, the records lock. A function that
+ * needs one says so. Nothing calls into libgc's locking functions under the records lock.
+ */
+#ifndef GCLIFE_RUNTIME_H
+#define GCLIFE_RUNTIME_H
+
+#define GCLIFE_RUNTIME
+#include "gclife.h"
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <time.h>
+
+#define EXPORT __attribute__((visibility("default")))
+#define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define PEEK(variable) atomic_load_explicit(&(variable), memory_order_relaxed)
+#define POKE(variable, value) atomic_store_explicit(&(variable), value, memory_order_relaxed)
+#define CALLER __builtin_return_address(0)
+
+/* A site's number and an object's size in one word. */
+typedef uint64_t detail_t;
+enum { DETAIL_SIZE_BITS = 40, MAX_SITES = 1 << (64 - DETAIL_SIZE_BITS) };
+
+static inline detail_t detail_make(uint32_t site, size_t size)
+{
+	return (uint64_t)site << DETAIL_SIZE_BITS | size;
+}
+
+static inline uint32_t detail_site(detail_t detail)
+{
+	return (uint32_t)(detail >> DETAIL_SIZE_BITS);
+}
+
+static inline uint64_t detail_size(detail_t detail)
+{
+	return detail & (((uint64_t)1 << DETAIL_SIZE_BITS) - 1);
+}
+
+/* What a thread is in the middle of. */
+enum activity { IN_PROGRAM, IN_LIBGC, IN_RUNTIME };
+
+struct thread {
+	enum activity activity;
+	uint32_t limit; /* births go straight into the log up to this count, ... */
+	uint64_t tick;  /* ... while the ticker still shows this */
+	struct log *log;
+	int64_t until_sample; /* bytes */
+	uint64_t random;
+	bool collecting;         /* holds libgc's lock for a collection */
+	unsigned finalizing;     /* depth in GC_invoke_finalizers */
+	unsigned own_finalizers; /* runs of our callback, to hide them from the program */
+};
+
+/* The user's choices, from the environment. */
+struct settings {
+	uint64_t recording; /* which `gclife record` started us, or 0 */
+	unsigned kinds;     /* the kinds of event that may be written */
+	enum { DEATHS_DEFAULT, DEATHS_MARKS, DEATHS_FINALIZER } deaths;
+	uint64_t collect_every;
+	uint64_t sample;
+	bool stacks;
+};
+
+extern THREAD_LOCAL struct thread self;
+extern EXPORT THREAD_LOCAL struct gclife_note gclife_note;
+extern struct settings settings;
+
+/* Binds libgc and loads LTTng, once. Every hook calls it before it uses `libgc`. */
+void runtime_start(void);
+
+/* Gives the activity to go back to. */
+static inline enum activity activity_enter_libgc(void)
+{
+	const enum activity outer = self.activity;
+	if (outer == IN_PROGRAM)
+		self.activity = IN_LIBGC;
+	return outer;
+}
+
+/* CLOCK_MONOTONIC, which is LTTng's clock. May be called while the world is stopped. */
+static inline uint64_t clock_now(void)
+{
+	struct timespec now;
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+static inline uint64_t hash_mix(uint64_t hash, uint64_t word)
+{
+	hash = (hash ^ word) * 0x9e3779b97f4a7c15;
+	return hash ^ hash >> 32;
+}
+
+#endif

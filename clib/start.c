@@ -1,0 +1,117 @@
+/* Bringing the runtime up: the settings, libgc's functions and the LTTng provider. */
+#include "libgc.h"
+#include "output.h"
+#include "process.h"
+#include "unwind_cache.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+THREAD_LOCAL struct thread self;
+THREAD_LOCAL struct gclife_note gclife_note;
+struct settings settings;
+
+EXPORT const char *gclife_version(void);
+const char *gclife_version(void)
+{
+	return PACKAGE_VERSION;
+}
+
+static bool is_set_to(const char *name, const char *value)
+{
+	const char *text = secure_getenv(name);
+	return text && strcmp(text, value) == 0;
+}
+
+static uint64_t number_in(const char *name)
+{
+	const char *text = secure_getenv(name);
+	return text ? strtoull(text, NULL, 10) : 0;
+}
+
+static void read_settings(void)
+{
+	settings.recording = number_in(WIRE_ENV_RECORDING);
+	settings.kinds = (is_set_to(WIRE_ENV_EVENTS, "plain") ? 0 : KIND_PACKED) |
+	                 (is_set_to(WIRE_ENV_EVENTS, "packed") ? 0 : KIND_PLAIN);
+	if (is_set_to(WIRE_ENV_DEATHS, "marks"))
+		settings.deaths = DEATHS_MARKS;
+	if (is_set_to(WIRE_ENV_DEATHS, "finalizer"))
+		settings.deaths = DEATHS_FINALIZER;
+	settings.collect_every = number_in(WIRE_ENV_COLLECT_EVERY);
+	settings.sample = number_in(WIRE_ENV_SAMPLE);
+	settings.stacks = number_in(WIRE_ENV_STACKS) != 0;
+}
+
+/*
+ * A channel that asks to block only does so if LTTng-UST finds this variable as it loads. It is
+ * shown a copy of the environment, so that the program's own stays as it is. The copy is not freed:
+ * another thread may be reading it.
+ */
+static void *open_with_blocking(const char *path)
+{
+	static char allow[] = "LTTNG_UST_ALLOW_BLOCKING=1";
+	char **original = environ;
+	size_t count = 0;
+	while (original && original[count])
+		count++;
+	char **extended = calloc(count + 2, sizeof *extended);
+	if (!extended)
+		return NULL;
+	for (size_t i = 0; i < count; i++)
+		extended[i] = original[i];
+	extended[count] = allow;
+	environ = extended;
+	void *module = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+	environ = original;
+	return module;
+}
+
+static void load_provider(void)
+{
+	struct provider *(*entry)(void) = NULL;
+	void *module = open_with_blocking("$ORIGIN/gclife/lttng-provider.so");
+	if (module)
+		*(void **)&entry = dlsym(module, "gclife_provider_1");
+	if (entry)
+		provider = entry();
+}
+
+static _Atomic bool started;
+
+static void start(void)
+{
+	int error = errno;
+	read_settings();
+	libgc_bind();
+	if (settings.stacks)
+		unwind_start();
+	/* A libgc before 8.2 lacks what we need: its program runs untraced. */
+	if (libgc.GC_set_stackbottom && libgc.GC_set_on_collection_event)
+		load_provider();
+	if (provider)
+		process_follow();
+	dlerror(); /* the program must not find an error of ours there */
+	errno = error;
+	atomic_store_explicit(&started, true, memory_order_release);
+}
+
+void runtime_start(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	if (!LIKELY(atomic_load_explicit(&started, memory_order_acquire)))
+		pthread_once(&once, start);
+}
+
+/* As early as possible: before the program has threads, or has dropped its rights. */
+__attribute__((constructor)) static void start_if_libgc_is_here(void)
+{
+	if (libgc_follows())
+		runtime_start();
+	dlerror();
+}

@@ -1,0 +1,90 @@
+/*
+ * The trace format, shared by its writer (clib) and its reader (analysis).
+ * docs/trace-format.md describes it. Values are only ever added.
+ */
+#ifndef GCLIFE_WIRE_H
+#define GCLIFE_WIRE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { WIRE_VERSION = 1 };
+
+/* What `gclife record` tells the runtime. */
+#define WIRE_ENV_RECORDING "GCLIFE_RECORDING"
+#define WIRE_ENV_EVENTS "GCLIFE_EVENTS"
+#define WIRE_ENV_DEATHS "GCLIFE_DEATHS"
+#define WIRE_ENV_COLLECT_EVERY "GCLIFE_COLLECT_EVERY"
+#define WIRE_ENV_SAMPLE "GCLIFE_SAMPLE"
+#define WIRE_ENV_STACKS "GCLIFE_STACKS"
+
+enum wire_cause { WIRE_CAUSE_DIED, WIRE_CAUSE_FREED };
+
+/* The bits of process_start.flags. */
+enum wire_start {
+	WIRE_START_LATE = 1, /* the process had allocated before the session began */
+	WIRE_START_FORKED = 2,
+};
+
+/* The bits of process_end.flags. */
+enum wire_end {
+	WIRE_END_NO_CENSUS = 1,          /* `alive` was not checked for reachability */
+	WIRE_END_MISSED_COLLECTIONS = 2, /* the collection hook was displaced */
+	WIRE_END_FINALIZERS_WAITING = 4, /* objects queued for finalization count as alive */
+	WIRE_END_FINALIZER_WITHDRAWN = 8 /* the mark check took over from the finalizer callback */
+};
+
+/* A packed record begins with a varint: a value above two bits of tag. */
+enum wire_tag {
+	WIRE_BIRTH,       /* value: site. The size is the site's usual one */
+	WIRE_BIRTH_SIZED, /* value: site. Then the size */
+	WIRE_DIED,        /* value: how many consecutive ids. Then the first, as a step */
+	WIRE_CONTROL,     /* value: enum wire_control. Then its operands */
+};
+
+enum wire_control {
+	WIRE_REPEAT,  /* how many more births like the last */
+	WIRE_THREAD,  /* the thread of the births that follow */
+	WIRE_TIME,    /* the time of the records that follow, as a step in nanoseconds */
+	WIRE_FREED,   /* an id, as a step */
+	WIRE_RESIZED, /* an id, as a step. Then the new size */
+};
+
+enum { WIRE_TAG_BITS = 2, WIRE_VARINT_MAX = 10 };
+
+static inline uint8_t *wire_put(uint8_t *out, uint64_t value)
+{
+	for (; value >= 0x80; value >>= 7)
+		*out++ = (uint8_t)(value | 0x80);
+	*out++ = (uint8_t)value;
+	return out;
+}
+
+/* False when the bytes end, or go on too long, within the number. */
+static inline bool wire_get(const uint8_t **in, const uint8_t *end, uint64_t *value)
+{
+	uint64_t sum = 0;
+	for (unsigned shift = 0; *in < end && shift < 64; shift += 7) {
+		uint8_t byte = *(*in)++;
+		sum |= (uint64_t)(byte & 0x7f) << shift;
+		if (byte < 0x80) {
+			*value = sum;
+			return true;
+		}
+	}
+	return false;
+}
+
+/* A step is a difference folded so that small ones of either sign are small numbers. */
+static inline uint64_t wire_step(uint64_t from, uint64_t to)
+{
+	uint64_t difference = to - from;
+	return (difference << 1) ^ (0 - (difference >> 63));
+}
+
+static inline uint64_t wire_follow(uint64_t from, uint64_t step)
+{
+	return from + ((step >> 1) ^ (0 - (step & 1)));
+}
+
+#endif

@@ -1,0 +1,19 @@
+/* How the tools' libraries fail: with a sentence for the user, which only cli/ prints. */
+#ifndef GCLIFE_FAILURE_H
+#define GCLIFE_FAILURE_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* Sets the error and gives false. */
+G_GNUC_PRINTF(2, 3) static inline bool fail(GError **error, const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	g_propagate_error(error, g_error_new_valist(g_quark_from_static_string("gclife"), 0, format,
+	                                            arguments));
+	va_end(arguments);
+	return false;
+}
+
+#endif

@@ -1,0 +1,25 @@
+#include "scratch.h"
+
+#include <ftw.h>
+#include <stdio.h>
+
+enum { OPEN_FOLDERS = 8 };
+
+char *scratch_new(GError **error)
+{
+	return g_dir_make_tmp("gclife-XXXXXX", error);
+}
+
+static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status,
+                        G_GNUC_UNUSED int type, G_GNUC_UNUSED struct FTW *place)
+{
+	(void)remove(path);
+	return 0;
+}
+
+void scratch_remove(char *path)
+{
+	if (path)
+		nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+	g_free(path);
+}

@@ -1,0 +1,26 @@
+/*
+ * Runs one C compiler command with tracing.
+ *
+ * For C that a person wrote, the command first runs exactly as given. That alone gives the
+ * diagnostics, the dependency files and the exit status, so they cannot differ. Files that allocate
+ * are then preprocessed, rewritten and compiled again, in silence, over the same output. Generated
+ * C has no macros that hide an allocation and no reader for its warnings, so it is rewritten as it
+ * is and compiled once. If a traced command fails, the untouched one has the last word.
+ */
+#ifndef GCLIFE_DRIVER_H
+#define GCLIFE_DRIVER_H
+
+#include "host.h"
+
+struct driver_result {
+	int wait_status;
+	GString *diagnostics; /* the compiler's, where they were held back */
+	GPtrArray *warnings;  /* ours */
+};
+
+/* `compiler` is the program, perhaps with first arguments. False if it cannot be run. */
+bool driver_run(const struct host *host, char *const *compiler, char *const *arguments,
+                struct driver_result *result, GError **error);
+void driver_result_clear(struct driver_result *result);
+
+#endif

@@ -1,0 +1,163 @@
+/* Writes the instrumentation as C text. Nothing else in gclife does. */
+#include "emit.h"
+
+#include "layout.h"
+
+struct gclife_emitter {
+	GStringChunk *texts;
+	const char *language;
+	GString *descriptors;
+	GHashTable *numbers; /* of descriptors, by their text */
+	const char *compile_flags[2], *link_flags[9];
+};
+
+G_GNUC_PRINTF(2, 3)
+static const char *text(struct gclife_emitter *emitter, const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	g_autofree char *result = g_strdup_vprintf(format, arguments);
+	va_end(arguments);
+	return g_string_chunk_insert_const(emitter->texts, result);
+}
+
+struct gclife_emitter *gclife_emit_new(const char *language)
+{
+	struct gclife_emitter *emitter = g_new0(struct gclife_emitter, 1);
+	emitter->texts = g_string_chunk_new(4096);
+	emitter->language = gclife_emit_string(emitter, language);
+	emitter->descriptors = g_string_new(NULL);
+	emitter->numbers = g_hash_table_new(NULL, NULL);
+	return emitter;
+}
+
+void gclife_emit_free(struct gclife_emitter *emitter)
+{
+	if (!emitter)
+		return;
+	g_string_chunk_free(emitter->texts);
+	g_string_free(emitter->descriptors, TRUE);
+	g_hash_table_unref(emitter->numbers);
+	g_free(emitter);
+}
+
+const char *gclife_emit_string(struct gclife_emitter *emitter, const char *raw)
+{
+	if (!raw)
+		return "0";
+	g_autoptr(GString) literal = g_string_new(NULL);
+	/* No trigraph and no end of a comment, wherever the literal is put. */
+	for (const char *c = raw; *c; c++)
+		if (g_ascii_isprint(*c) && !strchr("\"\\?*", *c))
+			g_string_append_c(literal, *c);
+		else
+			g_string_append_printf(literal, "\\%03o", (unsigned char)*c);
+	return text(emitter, "\"%s\"", literal->str);
+}
+
+unsigned gclife_emit_site(struct gclife_emitter *emitter, const char *type, const char *file,
+                          unsigned line, const char *function)
+{
+	const char *descriptor = text(emitter, "{sizeof(struct gclife_site), %uu, %s, %s, %s, %s}",
+	                              line, gclife_emit_string(emitter, file ? file : ""),
+	                              gclife_emit_string(emitter, function),
+	                              gclife_emit_string(emitter, type), emitter->language);
+	void *known;
+	if (g_hash_table_lookup_extended(emitter->numbers, descriptor, NULL, &known))
+		return GPOINTER_TO_UINT(known);
+	unsigned number = g_hash_table_size(emitter->numbers);
+	g_hash_table_insert(emitter->numbers, (void *)descriptor, GUINT_TO_POINTER(number));
+	g_string_append_printf(emitter->descriptors, "\t%s,\n", descriptor);
+	return number;
+}
+
+const char *gclife_emit_prologue(struct gclife_emitter *emitter)
+{
+	return text(emitter, "#define %s\n#include <gclife.h>\n", EMIT_SITES_MACRO);
+}
+
+const char *gclife_emit_epilogue(struct gclife_emitter *emitter)
+{
+	return text(
+	        emitter,
+	        "\nstatic const struct gclife_site gclife_sites[] = {\n%s\t{0, 0, 0, 0, 0, 0}\n};\n"
+	        "static __inline__ const struct gclife_site *gclife_site(unsigned int "
+	        "gclife_number)\n"
+	        "{\n\treturn &gclife_sites[gclife_number];\n}\n",
+	        emitter->descriptors->str);
+}
+
+const char *emit_size_opening(struct gclife_emitter *emitter, unsigned site)
+{
+	return text(emitter, "gclife_size_at(gclife_site(%u), ", site);
+}
+
+const char *emit_pointer_opening(struct gclife_emitter *emitter, unsigned site)
+{
+	return text(emitter, "gclife_pointer_at(gclife_site(%u), ", site);
+}
+
+const char *emit_call_opening(struct gclife_emitter *emitter, const char *note)
+{
+	return text(emitter, "(%s, ", note);
+}
+
+const char *emit_site_note(struct gclife_emitter *emitter, unsigned site)
+{
+	return text(emitter, "gclife_at(gclife_site(%u))", site);
+}
+
+const char *emit_scope_note(struct gclife_emitter *emitter, unsigned site)
+{
+	return text(emitter, "gclife_scope(gclife_site(%u))", site);
+}
+
+const char *emit_claim_note(struct gclife_emitter *emitter, unsigned otherwise)
+{
+	return text(emitter, "gclife_at_scope(gclife_site(%u))", otherwise);
+}
+
+const char *emit_type_note(struct gclife_emitter *emitter, const char *expression)
+{
+	return text(emitter, "gclife_type(%s)", expression);
+}
+
+const char *gclife_emit_allocation(struct gclife_emitter *emitter, unsigned site,
+                                   const char *allocator, const char *size)
+{
+	if (site >= g_hash_table_size(emitter->numbers))
+		return NULL;
+	return text(emitter, "%s(%s(%s)))", allocator, emit_size_opening(emitter, site), size);
+}
+
+const char *gclife_emit_typed_allocation(struct gclife_emitter *emitter, unsigned site,
+                                         const char *type_name, const char *allocator,
+                                         const char *size)
+{
+	if (site >= g_hash_table_size(emitter->numbers))
+		return NULL;
+	return text(emitter, "%s(gclife_typed_size_at(gclife_site(%u), (%s), (%s)))", allocator,
+	            site, type_name, size);
+}
+
+const char *const *gclife_emit_compile_flags(struct gclife_emitter *emitter)
+{
+	g_autofree char *headers = layout_path(LAYOUT_HEADERS, NULL);
+	emitter->compile_flags[0] = text(emitter, "-I%s", headers);
+	return emitter->compile_flags;
+}
+
+const char *const *gclife_emit_link_flags(struct gclife_emitter *emitter)
+{
+	g_autofree char *libraries = layout_path(LAYOUT_LIBRARIES, NULL);
+	/* By path, because -L would change where the program's other libraries are found. */
+	const char *flags[G_N_ELEMENTS(emitter->link_flags)] = {
+	        "-Wl,--push-state,--no-as-needed",
+	        text(emitter, "%s/libgclife.so", libraries),
+	        "-Wl,--pop-state",
+	        "-Xlinker",
+	        "-rpath",
+	        "-Xlinker",
+	        text(emitter, "%s", libraries)};
+	return memcpy(emitter->link_flags, flags, sizeof flags);
+}

@@ -1,0 +1,57 @@
+/*
+ * libgclife-emit: adds --trace to a code generator that emits C on libgc. See libgclife-emit(3).
+ *
+ * Use one emitter for each C file. Write the prologue first, then your code with its allocations
+ * wrapped, then the epilogue. Every text and array that an emitter returns belongs to it and lasts
+ * until it is freed. Emitters share nothing, so threads may each have their own.
+ */
+#ifndef GCLIFE_EMIT_H
+#define GCLIFE_EMIT_H
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct gclife_emitter;
+
+/* `language` is a short name for yours; it goes into the trace. */
+struct gclife_emitter *gclife_emit_new(const char *language);
+void gclife_emit_free(struct gclife_emitter *emitter);
+
+const char *gclife_emit_prologue(struct gclife_emitter *emitter);
+const char *gclife_emit_epilogue(struct gclife_emitter *emitter);
+
+/*
+ * Declares a type and the place in your user's source where it is allocated, and gives the site's
+ * number. The names are any text. `type` and `function` may be null.
+ */
+unsigned gclife_emit_site(struct gclife_emitter *emitter, const char *type, const char *file,
+                          unsigned line, const char *function);
+
+/*
+ * An expression on one line that calls `allocator`, such as GC_malloc, with the C expression
+ * `size`, and traces the object's birth and death. Null if the site was not declared.
+ */
+const char *gclife_emit_allocation(struct gclife_emitter *emitter, unsigned site,
+                                   const char *allocator, const char *size);
+
+/*
+ * The same for a type that is only known at run time. `type_name` is a C expression for a string
+ * that stays at its address, unchanged.
+ */
+const char *gclife_emit_typed_allocation(struct gclife_emitter *emitter, unsigned site,
+                                         const char *type_name, const char *allocator,
+                                         const char *size);
+
+/* Any text as a C string literal. */
+const char *gclife_emit_string(struct gclife_emitter *emitter, const char *text);
+
+/* Arguments for the C compiler, ending in null. The link flags must come before -lgc. */
+const char *const *gclife_emit_compile_flags(struct gclife_emitter *emitter);
+const char *const *gclife_emit_link_flags(struct gclife_emitter *emitter);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,48 @@
+#include "host.h"
+
+extern const struct host host_nim, host_nit, host_stalin;
+
+const struct host *const hosts[] = {&host_c, &host_nim, &host_nit, &host_stalin, NULL};
+
+const struct host *host_for_command(const char *command)
+{
+	const struct host *const *host = hosts;
+	while (*host && g_strcmp0((*host)->command, command) != 0)
+		host++;
+	return *host;
+}
+
+char *host_unmangle(const char *language, const char *symbol)
+{
+	char *name = NULL;
+	for (const struct host *const *host = hosts; *host && !name; host++)
+		if ((*host)->unmangle && (!*language || strcmp((*host)->language, language) == 0))
+			name = (*host)->unmangle(symbol);
+	return name;
+}
+
+void launch_set(struct launch *launch, const char *variable, const char *value)
+{
+	launch->environment = g_environ_setenv(launch->environment, variable, value, TRUE);
+}
+
+void launch_insert(struct launch *launch, const char *const *arguments)
+{
+	for (int i = 0; arguments[i]; i++)
+		g_ptr_array_insert(launch->arguments, i, g_strdup(arguments[i]));
+}
+
+bool launch_has(const struct launch *launch, const char *argument)
+{
+	return g_ptr_array_find_with_equal_func(launch->arguments, argument, g_str_equal, NULL);
+}
+
+char *launch_take(struct launch *launch, const char *option)
+{
+	unsigned index;
+	if (!g_ptr_array_find_with_equal_func(launch->arguments, option, g_str_equal, &index) ||
+	    index + 1 == launch->arguments->len)
+		return NULL;
+	g_ptr_array_remove_index(launch->arguments, index);
+	return g_ptr_array_steal_index(launch->arguments, index);
+}

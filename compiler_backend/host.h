@@ -1,0 +1,53 @@
+/* A language whose compiler emits C on libgc. A new one is a file in hosts/ and a row in host.c. */
+#ifndef GCLIFE_HOST_H
+#define GCLIFE_HOST_H
+
+#include "unit.h"
+
+/* The host compiler's command, on its way to being run with gclife as its C compiler. */
+struct launch {
+	GPtrArray *arguments; /* owns its strings; the program is not among them */
+	char **environment;
+};
+
+struct host {
+	const char *command;  /* gclife's subcommand */
+	const char *language; /* in the trace */
+	const char *summary;
+	const char *variable; /* may name the compiler; otherwise it is `command`, on the PATH */
+
+	/* Adds what the compiler needs for tracing, and has it call one of the WRAPPER_* programs.
+	 */
+	bool (*prepare)(struct launch *launch, GError **error);
+	/* Whether the compiler wrote this C file. Others are taken as C that a person wrote. */
+	bool (*generated)(const char *path);
+	unit_instrument *instrument;
+	/* A C function's name as the programmer knows it, or null. May be null itself. */
+	char *(*unmangle)(const char *symbol);
+};
+
+/* Links to gclife, on the host compiler's PATH. Each runs $GCLIFE_CC, or else its namesake. */
+#define WRAPPER_PREFIX "gclife-"
+#define WRAPPER_CC WRAPPER_PREFIX "cc"
+#define WRAPPER_GCC WRAPPER_PREFIX "gcc"
+#define WRAPPER_CLANG WRAPPER_PREFIX "clang"
+#define WRAPPER_ENV_CC "GCLIFE_CC"
+#define WRAPPER_ENV_HOST "GCLIFE_HOST"
+
+/* It is not launched, and sees preprocessed text. */
+extern const struct host host_c;
+/* Ends in null. */
+extern const struct host *const hosts[];
+
+const struct host *host_for_command(const char *command);
+/* Tries the language's own way, or with an unknown language each host's. Null if none applies. */
+char *host_unmangle(const char *language, const char *symbol);
+
+/* For a host's prepare(). */
+void launch_set(struct launch *launch, const char *variable, const char *value);
+void launch_insert(struct launch *launch, const char *const *arguments);
+bool launch_has(const struct launch *launch, const char *argument);
+/* Removes `option VALUE` and gives the value, or null. */
+char *launch_take(struct launch *launch, const char *option);
+
+#endif

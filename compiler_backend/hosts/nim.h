@@ -1,0 +1,35 @@
+/* Nim takes four files: how its C allocates, its lines, its names, and its command line. */
+#ifndef GCLIFE_NIM_H
+#define GCLIFE_NIM_H
+
+#include "host.h"
+
+/* nim_names.c */
+
+/* A C function's name without its module and number, but still escaped: `amp_`, `newSeq`. */
+char *nim_base_name(const char *symbol);
+char *nim_unmangle(const char *symbol);
+/* A name from Nim's run-time type information, as the programmer would write it. */
+char *nim_type_name(const char *name);
+
+/* nim_lines.c */
+
+struct nim_lines {
+	const struct marker *seen;    /* the last marker, of whatever sort */
+	const struct marker *current; /* of the statement */
+	const struct marker *program; /* the last current one outside Nim's system module */
+	const struct marker *declaring;
+	GHashTable *declared_at, *entered;
+};
+
+bool nim_is_system_file(const char *file);
+void nim_lines_begin(struct nim_lines *lines, const struct function *function);
+/* Call it on each token of the body in turn. Gives the Nim line that the token belongs to. */
+const struct marker *nim_lines_advance(struct nim_lines *lines, const struct token *token);
+void nim_lines_clear(struct nim_lines *lines);
+
+/* nim_launch.c */
+
+bool nim_prepare(struct launch *launch, GError **error);
+
+#endif

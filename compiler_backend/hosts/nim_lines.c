@@ -1,0 +1,84 @@
+/*
+ * Which Nim line a piece of C came from. A #line holds for all the C up to the next, however many
+ * lines that is, with two corrections.
+ *
+ * Nim 2 spends the #line of `var x = …` on the declaration of x, at the top of the C block, and the
+ * statement gets none. It begins where x, or a temporary declared after x, is first used.
+ *
+ * A template or iterator of the system module brings its own lines into the procedure that uses it,
+ * and the procedure's last own line says more.
+ */
+#include "nim.h"
+
+bool nim_is_system_file(const char *file)
+{
+	return strstr(file, "/lib/system/") || g_str_has_suffix(file, "/lib/system.nim") ||
+	       g_str_has_suffix(file, "/lib/std/private/digitsutils.nim") ||
+	       g_str_has_suffix(file, "/lib/std/formatfloat.nim");
+}
+
+static void move_to(struct nim_lines *lines, const struct marker *marker)
+{
+	lines->current = marker;
+	if (!nim_is_system_file(marker->file))
+		lines->program = marker;
+}
+
+void nim_lines_begin(struct nim_lines *lines, const struct function *function)
+{
+	const struct marker *marker = function->name->marker;
+	*lines = (struct nim_lines){.seen = marker,
+	                            .current = marker,
+	                            .declared_at = g_hash_table_new(NULL, NULL),
+	                            .entered = g_hash_table_new(NULL, NULL)};
+	if (function->first[-1].marker != marker) /* else it is the previous function's */
+		move_to(lines, marker);
+}
+
+/* The variable, if a declaration without an initialiser starts here. */
+static const struct token *declared_name(const struct token *first)
+{
+	const struct token *token = first;
+	while (token->kind == TOKEN_WORD || (token > first && token_is(token, "*")))
+		token++;
+	bool declares = token - first >= 2 && token_is(token, ";") &&
+	                !token_is_any(first, TEXTS("goto", "return"));
+	return declares ? token - 1 : NULL;
+}
+
+static void begin_statement(struct nim_lines *lines, const struct token *first)
+{
+	const struct token *name = declared_name(first);
+	if (!name)
+		lines->declaring = NULL;
+	else if (first->marker != lines->seen)
+		lines->declaring = lines->seen = first->marker;
+	if (lines->declaring)
+		g_hash_table_insert(lines->declared_at, (void *)name->text,
+		                    (void *)lines->declaring);
+}
+
+static void use_name(struct nim_lines *lines, const char *name)
+{
+	const struct marker *declared = g_hash_table_lookup(lines->declared_at, name);
+	if (declared && g_hash_table_add(lines->entered, (void *)declared) &&
+	    (declared->file != lines->current->file || declared->line > lines->current->line))
+		move_to(lines, declared);
+}
+
+const struct marker *nim_lines_advance(struct nim_lines *lines, const struct token *token)
+{
+	if (token_is_any(token - 1, TEXTS(";", "{", "}")))
+		begin_statement(lines, token);
+	if (token->marker != lines->seen)
+		move_to(lines, lines->seen = token->marker);
+	if (token->kind == TOKEN_WORD && !lines->declaring)
+		use_name(lines, token->text);
+	return lines->program ? lines->program : lines->current;
+}
+
+void nim_lines_clear(struct nim_lines *lines)
+{
+	g_hash_table_unref(lines->declared_at);
+	g_hash_table_unref(lines->entered);
+}

@@ -1,0 +1,174 @@
+/*
+ * Nit. Everything is allocated by nit_alloc, mostly within a NEW_ or BOX_ function of the type. The
+ * call to that function names the site, and the function adds the type.
+ *
+ * There is no #line. c_functions_hash.c gives the method and the line at which it begins, so that
+ * line stands for every allocation in the method.
+ */
+#include "host.h"
+
+struct visit {
+	struct unit *unit;
+	GHashTable *methods; /* `module$Class$method (file.nit:line)`, by C function */
+	const struct function *function;
+};
+
+static GHashTable *read_methods(const char *source)
+{
+	GHashTable *methods = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+	g_autofree char *folder = g_path_get_dirname(source);
+	g_autofree char *path = g_build_filename(folder, "c_functions_hash.c", NULL), *text = NULL;
+	if (!g_file_get_contents(path, &text, NULL, NULL))
+		return methods;
+	char *position;
+	for (char *line = strtok_r(text, "\n", &position); line;
+	     line = strtok_r(NULL, "\n", &position)) {
+		char *middle = strstr(line, "\",\"");
+		if (!middle || !g_str_has_prefix(line, "{\"") || !g_str_has_suffix(line, "\"},"))
+			continue;
+		line[strlen(line) - strlen("},")] = '\0';
+		g_hash_table_insert(methods, g_strndup(line + 2, (size_t)(middle - line - 2)),
+		                    token_string_value(middle + 2));
+	}
+	return methods;
+}
+
+/* What follows a word at the start of the comment above the function, or null. */
+static char *commented(const struct function *function, const char *word)
+{
+	const char *comment = function->first->comment;
+	return comment && g_str_has_prefix(comment, word)
+	               ? g_strstrip(g_strdup(comment + strlen(word)))
+	               : NULL;
+}
+
+static unsigned site_of(const struct visit *visit, const struct token *call, const char *type)
+{
+	const char *function = visit->function->name->text;
+	g_autofree char *method = g_strdup(g_hash_table_lookup(visit->methods, function));
+	char *place = method ? g_strrstr(method, " (") : NULL,
+	     *line = place ? strrchr(place, ':') : NULL;
+	if (!line)
+		return gclife_emit_site(visit->unit->emitter, type, call->marker->file, call->line,
+		                        function);
+	*place = *line = '\0';
+	return gclife_emit_site(visit->unit->emitter, type, place + 2,
+	                        (unsigned)g_ascii_strtoull(line + 1, NULL, 10), method);
+}
+
+static bool makes_object(const struct token *name)
+{
+	return g_str_has_prefix(name->text, "NEW_") || g_str_has_prefix(name->text, "BOX_");
+}
+
+static bool mentions(const struct token *opening, const char *word)
+{
+	FOR_EACH_INSIDE (token, opening)
+		if (token_is(token, word))
+			return true;
+	return false;
+}
+
+/* The name that the object has at run time, as a C expression. */
+static const char *type_expression(const struct visit *visit)
+{
+	if (mentions(visit->function->parameters, "type"))
+		return "type->name";
+	g_autofree char *name = commented(visit->function, " allocate ");
+	/* Only --global has a function for each concrete type; --erasure knows no arguments. */
+	if (name && !mentions(visit->function->body, "classid"))
+		name[strcspn(name, "[")] = '\0';
+	return gclife_emit_string(visit->unit->emitter, name);
+}
+
+static void visit_call(const struct visit *visit, const struct token *name)
+{
+	struct unit *unit = visit->unit;
+	const bool in_maker = makes_object(visit->function->name);
+	if (makes_object(name) && !in_maker)
+		unit_note_call(unit, name,
+		               emit_scope_note(unit->emitter, site_of(visit, name, NULL)));
+	if (!token_is_any(name, TEXTS("nit_alloc", "nit_raw_alloc")) ||
+	    token_is(visit->function->name, "nit_raw_alloc"))
+		return;
+	const bool is_buffer = token_is(name - 1, ")") && token_is(name[-1].partner + 1, "char");
+	if (!in_maker) {
+		unit_note_call(unit, name,
+		               emit_site_note(unit->emitter,
+		                              site_of(visit, name, is_buffer ? "CString" : NULL)));
+		return;
+	}
+	unit_note_call(
+	        unit, name,
+	        emit_type_note(unit->emitter, is_buffer ? "\"CString\"" : type_expression(visit)));
+	unit_note_call(unit, name, emit_claim_note(unit->emitter, site_of(visit, name, NULL)));
+}
+
+static void instrument(struct unit *unit)
+{
+	g_autoptr(GHashTable) methods = read_methods(unit_first_token(unit)[-1].marker->file);
+	FOR_EACH_FUNCTION (function, unit)
+		FOR_EACH_INSIDE (token, function->body)
+			if (unit_call(token))
+				visit_call(&(struct visit){unit, methods, function}, token);
+}
+
+/* The others in the folder hold C that people wrote, for the foreign function interface. */
+static bool generated(const char *path)
+{
+	return g_regex_match_simple("(\\.\\d+|\\._nitni|(^|/)(gc_chooser|c_functions_hash))\\.c$",
+	                            path, G_REGEX_RAW, 0);
+}
+
+/* Of `package__module__Name`, with `_61d` for `=`. */
+static void append_name(GString *name, const char *part)
+{
+	const char *own = part;
+	for (const char *at = part; (at = strstr(at, "__")); at += 2)
+		own = at + 2;
+	for (const char *at = own; *at; at++) {
+		char *end = NULL;
+		guint64 code = *at == '_' && g_ascii_isdigit(at[1])
+		                       ? g_ascii_strtoull(at + 1, &end, 10)
+		                       : 0;
+		if (code && *end == 'd') {
+			g_string_append_unichar(name, (gunichar)code);
+			at = end;
+		} else {
+			g_string_append_c(name, *at);
+		}
+	}
+}
+
+/* module___Class___method, where the module may be left out. */
+static char *unmangle(const char *symbol)
+{
+	g_auto(GStrv) parts = g_strsplit(symbol, "___", 3);
+	if (g_strv_length(parts) < 3 || !*parts[0])
+		return NULL;
+	GString *name = g_string_new(NULL);
+	for (int i = 0; i < 3; i++)
+		append_name(g_string_append(name, i ? "$" : ""), parts[i]);
+	return g_string_free(name, FALSE);
+}
+
+static bool prepare(struct launch *launch, G_GNUC_UNUSED GError **error)
+{
+	const char *compiler = g_environ_getenv(launch->environment, "CC");
+	if (compiler && !strstr(compiler, "gclife") &&
+	    !g_environ_getenv(launch->environment, WRAPPER_ENV_CC))
+		launch_set(launch, WRAPPER_ENV_CC, compiler);
+	launch_set(launch, "CC", WRAPPER_CC);
+	return true;
+}
+
+const struct host host_nit = {
+        .command = "nitc",
+        .language = "nit",
+        .summary = "run the Nit compiler",
+        .variable = "NITC",
+        .prepare = prepare,
+        .generated = generated,
+        .instrument = instrument,
+        .unmangle = unmangle,
+};

@@ -1,0 +1,42 @@
+#include "layout.h"
+
+#include <dlfcn.h>
+#include <glib.h>
+#include <link.h>
+
+static const char *const configured[] = {
+        [LAYOUT_PROGRAMS] = GCLIFE_BINDIR,
+        [LAYOUT_LIBRARIES] = GCLIFE_LIBDIR,
+        [LAYOUT_HEADERS] = GCLIFE_INCLUDEDIR,
+        [LAYOUT_WRAPPERS] = GCLIFE_WRAPPERDIR,
+};
+
+/* Null for a folder that was configured outside the prefix. */
+static const char *below_prefix(enum layout_folder folder)
+{
+	const char *path = configured[folder];
+	return g_str_has_prefix(path, GCLIFE_PREFIX) ? path + strlen(GCLIFE_PREFIX) : NULL;
+}
+
+/* This code is either in the command or in libgclife-emit. */
+static char *actual_prefix(void)
+{
+	Dl_info symbol;
+	struct link_map *map = NULL;
+	if (!dladdr1(configured, &symbol, (void **)&map, RTLD_DL_LINKMAP))
+		return NULL;
+	g_autofree char *file = realpath(*map->l_name ? map->l_name : "/proc/self/exe", NULL);
+	const char *tail = below_prefix(*map->l_name ? LAYOUT_LIBRARIES : LAYOUT_PROGRAMS);
+	g_autofree char *folder = file ? g_path_get_dirname(file) : NULL;
+	if (!folder || !tail || !g_str_has_suffix(folder, tail))
+		return NULL;
+	return g_strndup(folder, strlen(folder) - strlen(tail));
+}
+
+char *layout_path(enum layout_folder folder, const char *name)
+{
+	g_autofree char *prefix = actual_prefix();
+	if (prefix && below_prefix(folder))
+		return g_build_filename("/", prefix, below_prefix(folder), name, NULL);
+	return g_build_filename(configured[folder], name, NULL);
+}

@@ -1,0 +1,55 @@
+/*
+ * Cuts C, preprocessed or not, into tokens that know where they came from. It never fails: what it
+ * does not understand becomes punctuation.
+ */
+#ifndef GCLIFE_LEXER_H
+#define GCLIFE_LEXER_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+enum token_kind { TOKEN_END, TOKEN_WORD, TOKEN_NUMBER, TOKEN_STRING, TOKEN_PUNCTUATION };
+
+/* A #line directive or line marker, or the start of the file. */
+struct marker {
+	const char *file;
+	unsigned line;
+};
+
+struct token {
+	enum token_kind kind;
+	const char *text; /* interned, and without line splices */
+	size_t start, end;
+	unsigned line;               /* as the compiler counts it, in marker->file */
+	const struct marker *marker; /* the last one before it */
+	const char *comment;         /* the inside of the last comment since the token before */
+	struct token *partner;       /* of a bracket; see unit.h */
+};
+
+struct tokens {
+	GArray *array; /* it begins and ends with a TOKEN_END, so neighbours can always be looked at
+	                */
+	GStringChunk *texts;
+	GPtrArray *markers;
+};
+
+void tokens_read(struct tokens *tokens, const char *text, size_t length, const char *file);
+void tokens_clear(struct tokens *tokens);
+
+/* The text that a string literal stands for. */
+char *token_string_value(const char *literal);
+
+static inline bool token_is(const struct token *token, const char *text)
+{
+	return strcmp(token->text, text) == 0;
+}
+
+static inline bool token_is_any(const struct token *token, const char *const *texts)
+{
+	return g_strv_contains(texts, token->text);
+}
+
+/* A list of texts that ends in null. */
+#define TEXTS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+#endif
