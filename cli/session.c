@@ -19,6 +19,8 @@ enum {
 	PACKED_BUDGET = 4 << 20
 };
 
+enum { DRAIN_POLL_US = 2000 };
+
 static struct lttng_domain domain = {.type = LTTNG_DOMAIN_UST, .buf_type = LTTNG_BUFFER_PER_UID};
 
 static bool succeeded(int result, const char *step, GError **error)
@@ -122,19 +124,17 @@ static uint64_t count_discarded(const char *name)
 	return count;
 }
 
-/* The daemon answers when the data is out, whereas lttng_stop_tracing() polls five times a second.
- */
-static int destroy(const char *name)
+/* lttng_stop_tracing() asks only five times a second, and destruction reports only twice. */
+static int stop_and_drain(const char *name)
 {
-	struct lttng_destruction_handle *handle = NULL;
-	enum lttng_error_code code = lttng_destroy_session_ext(name, &handle);
-	if (code == LTTNG_OK && (lttng_destruction_handle_wait_for_completion(handle, -1) !=
-	                                 LTTNG_DESTRUCTION_HANDLE_STATUS_COMPLETED ||
-	                         lttng_destruction_handle_get_result(handle, &code) !=
-	                                 LTTNG_DESTRUCTION_HANDLE_STATUS_OK))
-		code = LTTNG_ERR_UNK;
-	lttng_destruction_handle_destroy(handle);
-	return as_result(code);
+	int result = lttng_stop_tracing_no_wait(name);
+	if (result == -LTTNG_ERR_TRACE_ALREADY_STOPPED)
+		result = 0;
+	while (result == 0 && (result = lttng_data_pending(name)) == 1) {
+		g_usleep(DRAIN_POLL_US);
+		result = 0;
+	}
+	return result;
 }
 
 bool session_finish(struct session *session, uint64_t *discarded, GError **error)
@@ -142,6 +142,8 @@ bool session_finish(struct session *session, uint64_t *discarded, GError **error
 	g_autofree char *name = g_steal_pointer(&session->name);
 	if (!name)
 		return true;
+	int result = stop_and_drain(name);
 	*discarded = count_discarded(name);
-	return succeeded(destroy(name), "finish the trace", error);
+	lttng_destroy_session_no_wait(name);
+	return succeeded(result, "finish the trace", error);
 }

@@ -4,15 +4,17 @@ lib_LTLIBRARIES += libgclife.la
 libgclife_la_SOURCES = \
 	clib/allocate.c clib/call.c clib/call.h clib/census.c clib/census.h clib/collection.c \
 	clib/collection.h clib/finalizer.c clib/finalizer.h clib/ledger.c clib/ledger.h \
-	clib/libgc.c clib/libgc.h clib/lock.c clib/lock.h clib/log.c clib/log.h clib/marks.h \
+	clib/libgc.c clib/libgc.h clib/lock.c clib/lock.h clib/log.c clib/log.h clib/marks.c clib/marks.h \
 	clib/memory.c clib/memory.h clib/module.c clib/module.h clib/output.c clib/output.h \
 	clib/packer.c clib/packer.h clib/process.c clib/process.h clib/provider.h \
-	clib/recording.c clib/recording.h clib/release.c clib/runtime.h clib/sampler.c \
+	clib/recording.c clib/recording.h clib/release.c clib/roots.c clib/roots.h clib/runtime.h clib/sampler.c \
 	clib/sampler.h clib/site.c clib/site.h clib/stack.c clib/stack.h clib/start.c \
 	clib/table.c clib/table.h clib/ticker.c clib/ticker.h clib/unwind_cache.c \
 	clib/unwind_cache.h clib/wire.h
 # -fno-plt: lazy binding would save every vector register on a stack that may be a fibre's.
-libgclife_la_CFLAGS = $(AM_CFLAGS) $(GC_CFLAGS) -fvisibility=hidden -fno-plt -fno-lto
+# -fno-tree-slp-vectorize: one wide load of the note stalls behind the program's narrow store.
+libgclife_la_CFLAGS = $(AM_CFLAGS) $(GC_CFLAGS) -fvisibility=hidden -fno-plt -fno-lto \
+	-fno-tree-slp-vectorize
 libgclife_la_LDFLAGS = -version-info 0:0:0 -Wl,-z,nodelete -Wl,-z,now \
 	-Wl,--version-script=$(srcdir)/clib/libgclife.map
 # A private copy of the compiler's unwinder, which no libunwind in the program can displace.

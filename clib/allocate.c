@@ -35,32 +35,45 @@ static __attribute__((noinline)) void *careful_atomic(size_t size, __attribute__
 static __attribute__((noinline)) void *careful_kind(size_t size, int kind, const void *caller)
 	CAREFUL_BODY(GC_malloc_kind, (size, kind), size, caller, ENTRY_PUBLIC)
 
-/* A clock reading is due, or the site is new or was pushed out of the cache. */
-static __attribute__((noinline)) void *log_slowly(void *object, size_t size, struct origin origin)
 /* clang-format on */
+
+/* A clock reading is due, or the site is new or was pushed out of the cache. */
+static __attribute__((noinline)) void *log_slowly(void *object, size_t size, const struct origin *origin)
 {
 	self.activity = IN_LIBGC;
 	if (object)
-		call_birth_at_base(&origin, object, size);
+		call_birth_at_base(origin, object, size);
+	self.activity = IN_PROGRAM;
+	return object;
+}
+
+static inline __attribute__((always_inline)) void *allocate_and_log(size_t size, int kind, const struct origin origin)
+{
+	self.activity = IN_LIBGC;
+	void *object = libgc.GC_malloc_kind(size, kind);
+	self.activity = IN_RUNTIME;
+	atomic_signal_fence(memory_order_seq_cst);
+	const struct site *site = origin.return_address ? site_cached_above(&origin, origin.return_address) : site_cached(&origin);
+	if (!LIKELY(object && site && self.tick == PEEK(ticker_ticks) && PEEK(self.log->count) < self.limit &&
+	            !(size >> DETAIL_SIZE_BITS)))
+		return log_slowly(object, size, &(struct origin){origin.descriptor, origin.type, origin.caller, origin.return_address});
+	log_append(self.log, (uintptr_t)object, detail_make(site->number, size));
+	atomic_signal_fence(memory_order_seq_cst);
 	self.activity = IN_PROGRAM;
 	return object;
 }
 
 static __attribute__((noinline)) void *allocate_packed(size_t size, int kind, const void *caller)
 {
-	const struct origin origin = origin_take(caller);
-	const struct site *site = site_cached(&origin);
-	self.activity = IN_LIBGC;
-	void *object = libgc.GC_malloc_kind(size, kind);
-	self.activity = IN_RUNTIME;
-	atomic_signal_fence(memory_order_seq_cst);
-	if (!LIKELY(object && site && self.tick == PEEK(ticker_ticks) &&
-	            PEEK(self.log->count) < self.limit && !(size >> DETAIL_SIZE_BITS)))
-		return log_slowly(object, size, origin);
-	log_append(self.log, (uintptr_t)object, detail_make(site->number, size));
-	atomic_signal_fence(memory_order_seq_cst);
-	self.activity = IN_PROGRAM;
-	return object;
+	return allocate_and_log(size, kind, origin_take(caller));
+}
+
+/* The hook jumps here, so this returns to the program. If not, no cached stack will match. */
+static __attribute__((noinline)) void *allocate_with_stack(size_t size, int kind, const void *caller)
+{
+	struct origin origin = origin_take(caller);
+	origin.return_address = (const uintptr_t *)__builtin_frame_address(0) + 1;
+	return allocate_and_log(size, kind, origin);
 }
 
 static __attribute__((noinline)) void *allocate_unsampled(size_t size, int kind)
@@ -81,6 +94,8 @@ static inline __attribute__((always_inline)) void *allocate(size_t size, int kin
 	}
 	if (pace == PACE_PACKED && self.activity == IN_PROGRAM)
 		return allocate_packed(size, kind, caller);
+	if (pace == PACE_STACKS && self.activity == IN_PROGRAM)
+		return allocate_with_stack(size, kind, caller);
 	if (pace == PACE_SAMPLED && self.activity == IN_PROGRAM && sampler_passes_over(size)) {
 		origin_take(caller);
 		return allocate_unsampled(size, kind);

@@ -49,7 +49,7 @@ static void log_birth(const struct origin *origin, void *object, size_t size)
 {
 	struct stack_capture capture;
 	if (settings.stacks)
-		stack_capture(&capture);
+		unwind_stack(&capture);
 	HOLD(LOCK_RECORDS);
 	struct stack *stack = settings.stacks ? stack_find(&capture) : NULL;
 	const struct site *site = site_find(origin, stack, size);

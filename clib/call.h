@@ -12,7 +12,7 @@ struct call {
 /* Takes the note that instrumented code left for this allocation. */
 static inline struct origin origin_take(const void *caller)
 {
-	struct origin origin = {gclife_note.site, gclife_note.type, caller};
+	struct origin origin = {gclife_note.site, gclife_note.type, caller, NULL};
 	gclife_note.site = NULL;
 	gclife_note.type = NULL;
 	return origin;

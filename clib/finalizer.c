@@ -98,7 +98,6 @@ bool finalizer_has_disclaimers(void)
 static int invoke_queue(void)
 {
 	/* A finalizer is the program's code, and allocates on its own account. */
-	const struct gclife_note note = gclife_note;
 	const enum activity activity = self.activity;
 	const unsigned own = self.own_finalizers;
 	self.activity = IN_PROGRAM;
@@ -107,7 +106,6 @@ static int invoke_queue(void)
 	self.finalizing--;
 	self.own_finalizers = own;
 	self.activity = activity;
-	gclife_note = note;
 	return count;
 }
 

@@ -28,8 +28,7 @@ struct gclife_site {
 struct gclife_note {
 	const struct gclife_site *site;  /* for the next allocation only */
 	const char *type;                /* for the next allocation only; overrides site->type */
-	const struct gclife_site *scope; /* stays until it is replaced */
-	const void *reserved[5];
+	const void *reserved[6];
 };
 
 #define GCLIFE_IMPORT __attribute__((__weak__, __visibility__("default")))
@@ -82,19 +81,32 @@ GCLIFE_INLINE __SIZE_TYPE__ gclife_typed_size_at(const struct gclife_site *gclif
 	return gclife_size_at(gclife_where, gclife_size);
 }
 
-/* For a language whose code allocates through a library: the code names the site, ... */
+/* For a language whose code allocates through a library of its own, in the same executable. */
+#ifdef GCLIFE_SCOPES
+__thread const struct gclife_site *gclife_current_scope
+        __attribute__((__weak__, __visibility__("hidden"), __tls_model__("initial-exec")));
+
+/* The code names the site, which holds until it names another, ... */
 GCLIFE_INLINE void gclife_scope(const struct gclife_site *gclife_where)
 {
-	if (gclife_version)
-		gclife_note.scope = gclife_where;
+	gclife_current_scope = gclife_where;
 }
 
 /* ... and the library claims it for each call into libgc, however many there are. */
 GCLIFE_INLINE void gclife_at_scope(const struct gclife_site *gclife_otherwise)
 {
-	if (gclife_version)
-		gclife_note.site = gclife_note.scope ? gclife_note.scope : gclife_otherwise;
+	gclife_at(gclife_current_scope ? gclife_current_scope : gclife_otherwise);
 }
+
+GCLIFE_INLINE void gclife_restore_scope(const struct gclife_site *const *gclife_kept)
+{
+	gclife_scope(*gclife_kept);
+}
+
+/* Opens a finalizer, which may run between two such calls. */
+#define GCLIFE_KEEP_SCOPE \
+	const struct gclife_site *const gclife_kept __attribute__((__cleanup__(gclife_restore_scope))) = gclife_current_scope
+#endif
 #endif
 
 #ifdef __cplusplus

@@ -77,81 +77,75 @@ void ledger_reset(bool keep_details)
 	region_release(&by_address.links);
 }
 
-/* The length of the run of dead objects with consecutive ids that starts at a position. */
-static inline size_t dead_run(size_t first, bool (*dead)(uintptr_t, void *), void *context)
+enum test { TEST_NOTHING, TEST_MARK, TEST_FLAG };
+
+static inline bool is_dead(uintptr_t entry, enum test test, struct marks *marks)
 {
-	const uintptr_t *entry = entries();
-	size_t end = first;
-	if (first >= ledger.old) {
-		for (size_t count = ledger.count;
-		     end < count && entry[end] && dead(entry[end], context);)
-			end++;
-	} else {
-		const uint64_t *ids = ledger.ids.start;
-		while (end < ledger.old && entry[end] && ids[end] - ids[first] == end - first &&
-		       dead(entry[end], context))
-			end++;
-	}
-	return end - first;
+	if (test == TEST_MARK)
+		return !(entry & LEDGER_MOVING) && !marks_test(marks, ledger_address(entry));
+	return test == TEST_FLAG && entry & LEDGER_UNREACHED;
 }
 
-static inline __attribute__((always_inline)) void sweep(bool (*dead)(uintptr_t, void *),
-                                                        void *context, ledger_report *report)
+/* Where the run of dead objects with consecutive ids ends that begins with a dead one. */
+static inline size_t end_of_dead(size_t first, enum test test, struct marks *marks)
 {
+	const uintptr_t *entry = entries();
+	const uint64_t *ids = ledger.ids.start;
+	const bool is_old = first < ledger.old;
+	const size_t limit = is_old ? ledger.old : ledger.count;
+	size_t end = first;
+	do {
+		/* Most objects die young, with all their neighbours. */
+		const uintptr_t page = entry[end++] & ~MARKS_PAGE_OFFSET;
+		if (test == TEST_MARK && !is_old && marks_page_is_empty(marks, page))
+			while (end < limit && (entry[end] & (~MARKS_PAGE_OFFSET | LEDGER_MOVING)) == page)
+				end++;
+	} while (end < limit && entry[end] && (!is_old || ids[end] - ids[first] == end - first) &&
+	         is_dead(entry[end], test, marks));
+	return end;
+}
+
+static inline __attribute__((always_inline)) void sweep(enum test test, ledger_report *report)
+{
+	struct marks *marks = marks_begin();
 	uintptr_t *entry = entries();
 	uint64_t *ids = ledger.ids.start;
 	size_t kept = 0;
-	for (size_t i = 0; i < ledger.count;) {
-		size_t run = dead_run(i, dead, context);
-		if (run) {
-			report(id_at(i), run, detail_at(i));
-			i += run;
+	for (size_t i = 0, count = ledger.count, old = ledger.old; i < count; i++) {
+		if (!entry[i])
+			continue;
+		if (is_dead(entry[i], test, marks)) {
+			size_t end = end_of_dead(i, test, marks);
+			report(id_at(i), end - i, detail_at(i));
+			i = end - 1;
 			continue;
 		}
-		if (entry[i]) {
+		if (kept != i || i >= old) {
 			entry[kept] = entry[i];
 			ids[kept] = id_at(i);
 			if (ledger.keep_details)
 				*detail_at(kept) = *detail_at(i);
-			kept++;
 		}
-		i++;
+		kept++;
 	}
 	settle(kept);
 }
 
-static inline bool never(uintptr_t entry, void *unused)
-{
-	(void)entry, (void)unused;
-	return false;
-}
-
-static inline bool unmarked(uintptr_t entry, void *marks)
-{
-	return !(entry & LEDGER_MOVING) && !marks_test(marks, ledger_address(entry));
-}
-
-static inline bool unreached(uintptr_t entry, void *unused)
-{
-	(void)unused;
-	return entry & LEDGER_UNREACHED;
-}
-
 void ledger_sweep_unmarked(ledger_report *report)
 {
-	sweep(unmarked, marks_begin(), report);
+	sweep(TEST_MARK, report);
 }
 
 void ledger_sweep_unreached(ledger_report *report)
 {
-	sweep(unreached, NULL, report);
+	sweep(TEST_FLAG, report);
 }
 
 bool ledger_add(const struct birth *births, size_t count)
 {
 	/* A program that frees everything may never collect. */
 	if (ledger.holes > FEW_HOLES && ledger.holes > ledger.count / 3)
-		sweep(never, NULL, NULL);
+		sweep(TEST_NOTHING, NULL);
 	/* Ids are reserved now so that a sweep cannot fail. */
 	size_t total = ledger.count + count, size = total * sizeof(uint64_t);
 	if (total >= UINT32_MAX || !region_reserve(&ledger.entries, size) ||

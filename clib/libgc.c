@@ -45,6 +45,13 @@ static void *open_local_libgc(void)
 	return RTLD_NEXT;
 }
 
+static const char *end_of_variable(const char *start)
+{
+	Dl_info info;
+	const ElfW(Sym) *symbol = NULL;
+	return start && dladdr1(start, &info, (void **)&symbol, RTLD_DL_SYMENT) && symbol ? start + symbol->st_size : NULL;
+}
+
 void libgc_bind(void)
 {
 	void *scope = libgc_follows() ? RTLD_NEXT : open_local_libgc();
@@ -53,6 +60,7 @@ void libgc_bind(void)
 		memcpy((char *)&libgc + bindings[i].offset, &function, sizeof function);
 	}
 	libgc_span = module_span(dlsym(scope, landmark));
+	libgc.arrays_end = end_of_variable(dlsym(scope, "GC_arrays"));
 	runtime_span = module_span(&libgc);
 	libgc.alone = libgc.GC_malloc_kind && libgc_contains(dlsym(scope, "GC_malloc")) &&
 	              libgc_contains(dlsym(scope, "GC_malloc_atomic"));

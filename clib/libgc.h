@@ -77,7 +77,8 @@
 #define LIBGC_FUNCTIONS(X) \
 	X(GC_malloc) X(GC_malloc_atomic) X(GC_malloc_kind) X(GC_posix_memalign) \
 	X(GC_malloc_many) X(GC_generic_malloc_many) X(GC_free) X(GC_debug_free) \
-	X(GC_base) X(GC_is_marked) X(GC_set_mark_bit) X(GC_get_kind_and_size) \
+	X(GC_base) X(GC_is_marked) X(GC_set_mark_bit) X(GC_clear_mark_bit) X(GC_get_version) \
+	 X(GC_get_kind_and_size) \
 	X(GC_register_finalizer) X(GC_register_finalizer_ignore_self) \
 	X(GC_register_finalizer_no_order) X(GC_register_finalizer_unreachable) \
 	X(GC_debug_register_finalizer) X(GC_debug_register_finalizer_ignore_self) \
@@ -93,7 +94,7 @@
 	X(GC_get_gc_no) X(GC_get_heap_size) X(GC_get_free_bytes) X(GC_is_init_called) \
 	X(GC_thread_is_registered) X(GC_allow_register_threads) X(GC_register_my_thread) \
 	X(GC_get_my_stackbottom) X(GC_set_stackbottom) X(GC_get_stack_base) \
-	X(GC_call_with_alloc_lock)
+	X(GC_call_with_alloc_lock) X(GC_register_has_static_roots_callback)
 /* clang-format on */
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and parameter lists */
@@ -107,6 +108,7 @@ struct libgc {
 	LIBGC_REALLOCATORS(LIBGC_ALLOCATOR_FIELD)
 	/* Nobody else hooks GC_malloc, so going straight to GC_malloc_kind passes nobody by. */
 	bool alone;
+	const char *arrays_end; /* of GC_arrays, for marks.c; may be null */
 };
 
 /*
@@ -120,7 +122,7 @@ struct libgc {
 	result hook_##name params
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-extern struct libgc libgc;
+extern HIDDEN struct libgc libgc;
 
 /* Whether the process has a libgc that comes after us in the search order. */
 bool libgc_follows(void);

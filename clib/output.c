@@ -11,7 +11,7 @@ struct provider *provider;
 
 static struct {
 	unsigned kinds;      /* 0 while closed */
-	uint32_t generation; /* each opening must describe its sites and stacks anew */
+	uint32_t generation; /* each opening must describe its stacks anew */
 	uint64_t first_id;   /* earlier objects were born in the parent of a fork */
 	uint64_t gone, collections;
 	struct packer *packer;
@@ -31,7 +31,7 @@ bool output_open(unsigned kinds, uint32_t flags, const char *deaths)
 	struct process_start start = {flags, ledger_next_id(), settings.sample, deaths, false};
 	provider->identity = (struct identity){settings.recording, fresh_identity()};
 	provider->process_start(&start);
-	if (!start.accepted && *provider->start_on)
+	if (!start.accepted && *provider->switches.process_start)
 		return false;
 	output.kinds = kinds;
 	output.generation++;
@@ -39,6 +39,7 @@ bool output_open(unsigned kinds, uint32_t flags, const char *deaths)
 	output.gone = output.collections = 0;
 	packer_start(output.packer, provider->packed, start.first_id);
 	module_forget_all();
+	site_forget_places();
 	/* An empty packet tells a reader that sees both kinds which one to count. */
 	if (kinds == (KIND_PACKED | KIND_PLAIN)) {
 		provider->packed(&output.packer->packet);
@@ -88,11 +89,10 @@ static void output_stack(struct stack *stack)
 	provider->stack(stack);
 }
 
-void output_site(struct site *site)
+void output_site(const struct site *site)
 {
 	if (!output.kinds)
 		return;
-	site->written = output.generation;
 	if (site->caller)
 		module_of(site->caller);
 	if (site->stack)
@@ -100,22 +100,9 @@ void output_site(struct site *site)
 	provider->site(site);
 }
 
-static const struct site *described(uint32_t number)
-{
-	struct site *site = site_numbered(number);
-	if (site->written != output.generation)
-		output_site(site);
-	return site;
-}
-
-static uint64_t usual_size(uint32_t number)
-{
-	return described(number)->usual_size;
-}
-
 static struct object object_of(uint64_t id, detail_t detail)
 {
-	return (struct object){id, detail_size(detail), described(detail_site(detail))};
+	return (struct object){id, detail_size(detail), site_numbered(detail_site(detail))};
 }
 
 void output_collection(struct collection *collection)
@@ -130,7 +117,7 @@ void output_births(const struct birth *births, size_t count, uint64_t first_id, 
                    uint64_t time)
 {
 	if (output.kinds & KIND_PACKED)
-		packer_births(output.packer, births, count, thread, time, usual_size);
+		packer_births(output.packer, births, count, thread, time, site_usual_sizes.start);
 	for (size_t i = 0; output.kinds & KIND_PLAIN && i < count; i++) {
 		struct object object = object_of(first_id + i, births[i].detail);
 		provider->instance(&object, thread);

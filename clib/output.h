@@ -5,7 +5,7 @@
 #include "provider.h"
 
 /* Null when LTTng could not be loaded. */
-extern struct provider *provider;
+extern HIDDEN struct provider *provider;
 
 /* Begins a process in the trace. False if the sessions' filters want none of this process. */
 bool output_open(unsigned kinds, uint32_t flags, const char *deaths);
@@ -16,7 +16,7 @@ bool output_is_open(void);
 void output_flush(void);
 
 void output_module(const struct module *module);
-void output_site(struct site *site);
+void output_site(const struct site *site);
 void output_collection(struct collection *collection);
 void output_births(const struct birth *births, size_t count, uint64_t first_id, uint32_t thread,
                    uint64_t time);

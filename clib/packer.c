@@ -73,12 +73,12 @@ static uint64_t step_to(struct packer *packer, uint64_t id, uint64_t count)
 }
 
 static uint8_t *put_births(uint8_t *out, const struct birth *births, size_t count,
-                           uint64_t (*usual_size)(uint32_t))
+                           const uint64_t *usual_sizes)
 {
 	for (size_t i = 0, run; i < count; i += run) {
 		detail_t detail = births[i].detail;
 		uint32_t site = detail_site(detail);
-		if (detail_size(detail) == usual_size(site))
+		if (detail_size(detail) == usual_sizes[site])
 			out = put_head(out, WIRE_BIRTH, site);
 		else
 			out = wire_put(put_head(out, WIRE_BIRTH_SIZED, site), detail_size(detail));
@@ -93,14 +93,14 @@ static uint8_t *put_births(uint8_t *out, const struct birth *births, size_t coun
 }
 
 void packer_births(struct packer *packer, const struct birth *births, size_t count, uint32_t thread,
-                   uint64_t time, uint64_t (*usual_size)(uint32_t site))
+                   uint64_t time, const uint64_t *usual_sizes)
 {
 	/* A birth takes at most 10 bytes, and a log hands over at most 255 at a time. */
 	uint8_t *out = begin(packer, 3 + count / 3);
 	if (thread != packer->thread)
 		out = put_control(out, WIRE_THREAD, thread);
 	packer->thread = thread;
-	end(packer, put_births(put_time(packer, out, time), births, count, usual_size));
+	end(packer, put_births(put_time(packer, out, time), births, count, usual_sizes));
 	packer->next_id += count;
 	packer->births += (uint32_t)count;
 	if (packer->births >= BIRTHS_PER_PACKET)

@@ -23,9 +23,9 @@ struct packer {
 };
 
 void packer_start(struct packer *packer, void (*send)(const struct packet *), uint64_t next_id);
-/* `usual_size` gives a site's usual size, and sees every site before its births are packed. */
+/* At most 255 births. `usual_sizes` is by site. */
 void packer_births(struct packer *packer, const struct birth *births, size_t count, uint32_t thread,
-                   uint64_t time, uint64_t (*usual_size)(uint32_t site));
+                   uint64_t time, const uint64_t *usual_sizes);
 void packer_died(struct packer *packer, uint64_t first_id, uint64_t count);
 void packer_freed(struct packer *packer, uint64_t id, uint64_t time);
 void packer_resized(struct packer *packer, uint64_t id, uint64_t size);

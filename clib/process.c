@@ -67,6 +67,7 @@ static void at_exit(void)
 void process_follow(void)
 {
 	own_pid = getpid();
+	recording.switches = provider->switches;
 	provider->at_exit = at_exit;
 	/* Before libgc registers its own, so that a fork takes its lock first and ours second. */
 	pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);

@@ -48,13 +48,17 @@ struct object {
 	const struct site *site;
 };
 
+/* Each is non-zero while a running session has that event enabled. */
+struct switches {
+	const volatile int *packed, *instance, *nit_instance, *process_start;
+};
+
 struct provider {
 	/* Set by the runtime. */
 	struct identity identity;
 	void (*at_exit)(void);
 
-	/* Non-zero while a running session has the event enabled. */
-	const volatile int *packed_on, *instance_on, *nit_instance_on, *start_on;
+	struct switches switches;
 	unsigned (*kinds)(void);
 
 	void (*process_start)(struct process_start *start);

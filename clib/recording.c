@@ -42,8 +42,9 @@ static enum pace pace_for(unsigned kinds)
 		return PACE_CAREFUL;
 	if (settings.sample)
 		return PACE_SAMPLED;
-	return kinds == KIND_PACKED && !wants_finalizers(kinds) && !settings.stacks ? PACE_PACKED
-	                                                                            : PACE_CAREFUL;
+	if (kinds != KIND_PACKED || wants_finalizers(kinds))
+		return PACE_CAREFUL;
+	return settings.stacks ? PACE_STACKS : PACE_PACKED;
 }
 
 /* Needs the records lock. */

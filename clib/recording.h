@@ -9,6 +9,7 @@ enum pace {
 	PACE_CAREFUL, /* the general way, which is right in every state */
 	PACE_IDLE,    /* no session */
 	PACE_PACKED,  /* every object, and nothing to do but log it */
+	PACE_STACKS,  /* the same, with its stack */
 	PACE_SAMPLED,
 };
 
@@ -17,14 +18,16 @@ struct recording {
 	_Atomic unsigned kinds; /* 0 while no object is tracked */
 	bool late;              /* some objects were born before it began */
 	bool forked;
+	struct switches switches;
 };
 
-extern struct recording recording;
+extern HIDDEN struct recording recording;
 
 /* Only at PACE_IDLE: the whole cost of having no session. */
 static inline bool recording_unwanted(void)
 {
-	return !(*provider->packed_on | *provider->instance_on | *provider->nit_instance_on);
+	const struct switches *on = &recording.switches;
+	return !(*on->packed | *on->instance | *on->nit_instance);
 }
 
 /* Catches up with the sessions, and says whether objects are tracked. Hold no lock. */

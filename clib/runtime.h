@@ -17,6 +17,7 @@
 #include <time.h>
 
 #define EXPORT __attribute__((visibility("default")))
+#define HIDDEN __attribute__((visibility("hidden"))) /* spares a load through the GOT */
 #define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define PEEK(variable) atomic_load_explicit(&(variable), memory_order_relaxed)
@@ -67,9 +68,9 @@ struct settings {
 	bool stacks;
 };
 
-extern THREAD_LOCAL struct thread self;
+extern HIDDEN THREAD_LOCAL struct thread self;
 extern EXPORT THREAD_LOCAL struct gclife_note gclife_note;
-extern struct settings settings;
+extern HIDDEN struct settings settings;
 
 /* Binds libgc and loads LTTng, once. Every hook calls it before it uses `libgc`. */
 void runtime_start(void);

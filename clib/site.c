@@ -9,7 +9,7 @@
 #include <string.h>
 
 const struct site *_Atomic *site_cache;
-struct region sites_by_number;
+struct region sites_by_number, site_usual_sizes;
 static struct table sites_by_place;
 static uint32_t site_count;
 
@@ -56,7 +56,8 @@ static bool describe(struct site *site, const struct origin *origin)
 static const struct site *add(const struct site *key, const struct origin *origin)
 {
 	if (site_count == MAX_SITES ||
-	    !region_reserve(&sites_by_number, ((size_t)site_count + 1) * sizeof(void *)))
+	    !region_reserve(&sites_by_number, ((size_t)site_count + 1) * sizeof(void *)) ||
+!region_reserve(&site_usual_sizes, ((size_t)site_count + 1) * sizeof(uint64_t)))
 		return NULL;
 	struct site *site = memory_keep(sizeof *site);
 	if (!site)
@@ -66,7 +67,8 @@ static const struct site *add(const struct site *key, const struct origin *origi
 		return NULL;
 	site->number = site_count++;
 	((struct site **)sites_by_number.start)[site->number] = site;
-	output_site(site); /* now, while its module is certainly loaded */
+	((uint64_t *)site_usual_sizes.start)[site->number] = site->usual_size;
+	output_site(site);
 	return site;
 }
 
@@ -82,6 +84,16 @@ static const struct site *look_up(const struct site *key)
 	return NULL;
 }
 
+static void cache(const struct site *site, const struct origin *origin)
+{
+	static size_t turn;
+	if (!site->stack)
+		site_cache[site_cache_slot(site->place, origin->type)] = site;
+	if (!site->stack || !site->stack->slots || !origin->return_address || site_cached_above(origin, origin->return_address))
+		return;
+	site_cache_set(origin, origin->return_address)[turn++ % SITE_CACHE_WAYS] = site;
+}
+
 const struct site *site_find(const struct origin *origin, struct stack *stack, size_t size)
 {
 	const void *place = origin_place(origin);
@@ -95,9 +107,8 @@ const struct site *site_find(const struct origin *origin, struct stack *stack, s
 	const struct site *site = look_up(&key);
 	if (!site)
 		site = add(&key, origin);
-	if (site && !stack)
-		atomic_store_explicit(&site_cache[site_cache_slot(place, origin->type)], site,
-		                      memory_order_release);
+	if (site)
+		cache(site, origin);
 	return site;
 }
 

@@ -7,14 +7,14 @@
 #ifndef GCLIFE_SITE_H
 #define GCLIFE_SITE_H
 
-#include "runtime.h"
-#include "table.h"
+#include "stack.h"
 
 /* What is known about an allocation when it reaches a hook. */
 struct origin {
 	const struct gclife_site *descriptor; /* null in code that is not instrumented */
 	const char *type;
 	const void *caller;
+	const uintptr_t *return_address; /* where `caller` lies on the stack, if that is known */
 };
 
 struct site {
@@ -28,12 +28,11 @@ struct site {
 	const void *caller;
 	const char *type, *file, *function, *host; /* empty where unknown */
 	const char *label;                         /* file:line, or module+offset */
-	uint32_t written; /* the generation of output that last described it */
 };
 
 enum { SITE_CACHE_SIZE = 1 << 13 };
-extern const struct site *_Atomic *site_cache;
-extern struct region sites_by_number;
+extern HIDDEN const struct site *_Atomic *site_cache;
+extern HIDDEN struct region sites_by_number, site_usual_sizes;
 
 static inline const void *origin_place(const struct origin *origin)
 {
@@ -54,6 +53,28 @@ static inline const struct site *site_cached(const struct origin *origin)
 	return site && site->place == place && site->given_type == origin->type ? site : NULL;
 }
 
+/* Several stacks can be equally deep at one site, so each has a set of slots. */
+enum { SITE_CACHE_WAYS = 4 };
+
+static inline const struct site *_Atomic *site_cache_set(const struct origin *origin, const uintptr_t *return_address)
+{
+	const void *place = (const char *)origin_place(origin) + ((uintptr_t)return_address << 12);
+	return &site_cache[site_cache_slot(place, origin->type) & -(size_t)SITE_CACHE_WAYS];
+}
+
+/* As site_cached(), for the site with the stack above a return address. */
+static inline const struct site *site_cached_above(const struct origin *origin, const uintptr_t *return_address)
+{
+	const struct site *_Atomic *set = site_cache_set(origin, return_address);
+	for (size_t i = 0; i < SITE_CACHE_WAYS; i++) {
+		const struct site *site = atomic_load_explicit(&set[i], memory_order_acquire);
+		if (site && site->place == origin_place(origin) && site->given_type == origin->type &&
+		    stack_is_above(site->stack, return_address))
+			return site;
+	}
+	return NULL;
+}
+
 /* The rest need the records lock. */
 
 static inline struct site *site_numbered(uint32_t number)
@@ -64,7 +85,10 @@ static inline struct site *site_numbered(uint32_t number)
 bool site_start(void);
 /* Null when memory or numbers have run out. */
 const struct site *site_find(const struct origin *origin, struct stack *stack, size_t size);
-/* After a library is unloaded, its addresses may come to mean something else. */
+/*
+ * From here on every place gets a new site, which is written to the trace: for a new process in the
+ * trace, and after a library is unloaded, when its addresses may come to mean something else.
+ */
 void site_forget_places(void);
 
 #endif

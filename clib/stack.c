@@ -2,7 +2,6 @@
 
 #include "libgc.h"
 #include "module.h"
-#include "unwind_cache.h"
 
 #include <gnu/libc-version.h>
 #include <link.h>
@@ -14,15 +13,10 @@ enum { START_CODE_BYTES = 128 };
 static struct table stacks;
 static uint32_t stack_count;
 
-void stack_capture(struct stack_capture *capture)
-{
-	capture->depth = unwind_stack(capture->frames, MAX_STACK_DEPTH);
-}
-
 bool stack_main_returned(void)
 {
 	struct stack_capture capture;
-	stack_capture(&capture);
+	unwind_stack(&capture);
 	const struct span libc = module_span(gnu_get_libc_version());
 	const struct span loader = module_span((const void *)_r_debug.r_brk);
 	/* The innermost frame is the provider's destructor, and the outermost is _start. */
@@ -47,12 +41,14 @@ struct stack *stack_find(const struct stack_capture *capture)
 		    memcmp(known->frames, capture->frames, size) == 0)
 			return known;
 	}
-	struct stack *stack = memory_keep(sizeof *stack + size);
+	struct stack *stack = memory_keep(sizeof *stack + size + capture->depth * sizeof *capture->slots);
 	if (!stack)
 		return NULL;
 	*stack =
 	        (struct stack){.node.hash = hash, .number = ++stack_count, .depth = capture->depth};
 	memcpy(stack->frames, capture->frames, size);
+	if (capture->rigid)
+		stack->slots = memcpy(stack->frames + stack->depth, capture->slots, stack->depth * sizeof *capture->slots);
 	return table_add(&stacks, &stack->node) ? stack : NULL;
 }
 

@@ -2,26 +2,30 @@
 #ifndef GCLIFE_STACK_H
 #define GCLIFE_STACK_H
 
-#include "runtime.h"
 #include "table.h"
-
-enum { MAX_STACK_DEPTH = 128 };
-
-struct stack_capture {
-	uint32_t depth;
-	uintptr_t frames[MAX_STACK_DEPTH]; /* return addresses, innermost first */
-};
+#include "unwind_cache.h"
 
 struct stack {
 	struct node node;
 	uint32_t number;  /* from 1 */
 	uint32_t written; /* the generation of output that last described it */
 	uint32_t depth;
+	const uint16_t *slots; /* as in struct stack_capture; null unless it is rigid */
 	uintptr_t frames[];
 };
 
-/* The program's frames above the hook that is running. Hold no lock. */
-void stack_capture(struct stack_capture *capture);
+/*
+ * Whether this is the stack above a return address. Each address that matches proves where the next
+ * one lies, so nothing is read that a walk would not read; but the loads need not wait for another.
+ */
+static inline bool stack_is_above(const struct stack *stack, const uintptr_t *return_address)
+{
+	for (uint32_t i = 0; i < stack->depth; i++)
+		if (return_address[stack->slots[i]] != stack->frames[i])
+			return false;
+	return true;
+}
+
 /* Whether all that is left of this thread's stack is the C library on its way out. */
 bool stack_main_returned(void);
 

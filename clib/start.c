@@ -2,6 +2,7 @@
 #include "libgc.h"
 #include "output.h"
 #include "process.h"
+#include "roots.h"
 #include "unwind_cache.h"
 
 #include <dlfcn.h>
@@ -75,11 +76,13 @@ static void *open_with_blocking(const char *path)
 static void load_provider(void)
 {
 	struct provider *(*entry)(void) = NULL;
+	const struct link_map *last = roots_last_library();
 	void *module = open_with_blocking("$ORIGIN/gclife/lttng-provider.so");
 	if (module)
 		*(void **)&entry = dlsym(module, "gclife_provider_1");
 	if (entry)
 		provider = entry();
+	roots_exclude_after(last);
 }
 
 static _Atomic bool started;

@@ -6,7 +6,7 @@
 #include <semaphore.h>
 #include <signal.h>
 
-enum { TICK_NS = 1000 * 1000, FLUSH_NS = 100 * TICK_NS, SECOND_NS = 1000 * TICK_NS };
+enum { TICK_NS = 1000 * 1000, FLUSH_NS = 100 * 1000 * 1000, SECOND_NS = 1000 * 1000 * 1000 };
 
 _Atomic uint64_t ticker_ticks = 1;
 static bool running;

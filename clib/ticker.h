@@ -10,7 +10,7 @@
 #include "runtime.h"
 
 /* Never 0. Anyone may advance it to send every thread through the slow path once. */
-extern _Atomic uint64_t ticker_ticks;
+extern HIDDEN _Atomic uint64_t ticker_ticks;
 
 /* The count, which will move within about a millisecond. Needs the records lock. */
 uint64_t ticker_watch(void);

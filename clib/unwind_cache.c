@@ -32,8 +32,8 @@ struct frame {
 };
 
 struct walk {
-	uintptr_t *frames;
-	uint32_t depth, most;
+	struct stack_capture *capture;
+	const uintptr_t *first; /* the stack of the first frame that was kept */
 	struct frame last;
 };
 
@@ -84,25 +84,38 @@ static unsigned where_pointer_went(const struct frame *frame, const struct frame
 	                                                                         : POINTER_UNKNOWN;
 }
 
-static void learn(const struct frame *frame, const struct frame *caller)
+/* Says whether the frame has a fixed size. */
+static bool learn(const struct frame *frame, const struct frame *caller)
 {
 	size_t size = (size_t)(caller->stack - frame->stack);
 	if (caller->stack <= frame->stack || caller->stack[-1] != caller->address)
-		return;
-	if (frame->pointer + 2 == caller->stack)
+		return false;
+	if (frame->pointer + 2 == caller->stack) {
 		remember(frame->address, 0, 1);
-	/* A frame that realigns the stack has a frame pointer elsewhere, and no fixed size. */
-	else if (size < OUTERMOST &&
-	         !(frame->pointer >= frame->stack && frame->pointer < caller->stack &&
-	           frame->pointer[1] == caller->address))
-		remember(frame->address, size, where_pointer_went(frame, caller));
+		return false;
+	}
+	/* A frame that realigns the stack keeps a copy of the return address by its frame pointer. */
+	bool realigns = frame->pointer >= frame->stack && frame->pointer < caller->stack - 1 &&
+	                frame->pointer[1] == caller->address;
+	if (size >= OUTERMOST || realigns)
+		return false;
+	remember(frame->address, size, where_pointer_went(frame, caller));
+	return true;
 }
 
-static inline void note(struct walk *walk, uintptr_t address)
+static inline void note(struct walk *walk, const struct frame *frame)
 {
-	if (walk->depth ||
-	    !(runtime_contains((const void *)address) || libgc_contains((const void *)address)))
-		walk->frames[walk->depth++] = address;
+	struct stack_capture *capture = walk->capture;
+	if (!capture->depth) {
+		if (runtime_contains((const void *)frame->address) || libgc_contains((const void *)frame->address))
+			return;
+		walk->first = frame->stack;
+		capture->rigid = rules != NULL;
+	} else if (frame->stack - walk->first > UINT16_MAX) {
+		capture->rigid = false;
+	}
+	capture->slots[capture->depth] = (uint16_t)(frame->stack - walk->first);
+	capture->frames[capture->depth++] = frame->address;
 }
 
 static _Unwind_Reason_Code visit(struct _Unwind_Context *context, void *state)
@@ -111,25 +124,26 @@ static _Unwind_Reason_Code visit(struct _Unwind_Context *context, void *state)
 	int interrupted = 0; /* by a signal: the frame before this one is the kernel's */
 	struct frame frame = {_Unwind_GetIPInfo(context, &interrupted), NULL, NULL};
 	if (!frame.address) {
-		remember(walk->last.address, OUTERMOST, POINTER_UNKNOWN);
+		if (walk->last.stack)
+			remember(walk->last.address, OUTERMOST, POINTER_UNKNOWN);
 		return _URC_END_OF_STACK;
 	}
 	if (rules) {
 		frame.stack = (const uintptr_t *)_Unwind_GetCFA(context);
 		frame.pointer = (const uintptr_t *)_Unwind_GetGR(context, DWARF_RBP);
 	}
-	if (walk->last.stack && !interrupted)
-		learn(&walk->last, &frame);
-	walk->last = interrupted ? (struct frame){0} : frame;
-	if (walk->depth == walk->most)
+	if (walk->last.address && (interrupted || !walk->last.stack || !learn(&walk->last, &frame)))
+		walk->capture->rigid = false;
+	walk->last = interrupted ? (struct frame){.address = frame.address} : frame;
+	if (walk->capture->depth == MAX_STACK_DEPTH)
 		return _URC_END_OF_STACK;
-	note(walk, frame.address);
+	note(walk, &frame);
 	return _URC_NO_REASON;
 }
 
 static bool walk_by_rules(struct walk *walk, struct frame frame)
 {
-	while (walk->depth < walk->most) {
+	while (walk->capture->depth < MAX_STACK_DEPTH) {
 		_Atomic uint64_t *slots = slots_of(frame.address);
 		uint64_t rule = PEEK(slots[0]);
 		if (rule >> RULE_BITS != frame.address &&
@@ -137,11 +151,12 @@ static bool walk_by_rules(struct walk *walk, struct frame frame)
 			return false;
 		size_t size = rule >> SAVE_BITS & OUTERMOST;
 		unsigned save = rule & POINTER_UNKNOWN;
-		note(walk, frame.address);
+		note(walk, &frame);
 		if (size == OUTERMOST)
 			break;
 		if (!size && frame.pointer < frame.stack)
 			return false;
+		walk->capture->rigid &= size != 0;
 		frame.stack = size ? frame.stack + size : frame.pointer + 2;
 		frame.address = frame.stack[-1];
 		if (save != POINTER_KEPT)
@@ -152,16 +167,14 @@ static bool walk_by_rules(struct walk *walk, struct frame frame)
 	return true;
 }
 
-__attribute__((noinline)) uint32_t unwind_stack(uintptr_t *frames, uint32_t most)
+__attribute__((noinline)) void unwind_stack(struct stack_capture *capture)
 {
-	struct walk walk = {.frames = frames, .most = most};
 	const uintptr_t *own = __builtin_frame_address(0);
-	if (rules &&
-	    walk_by_rules(&walk, (struct frame){own[1], own + 2, (const uintptr_t *)own[0]}))
-		return walk.depth;
+	capture->depth = capture->rigid = 0;
+	if (rules && walk_by_rules(&(struct walk){.capture = capture}, (struct frame){own[1], own + 2, (const uintptr_t *)own[0]}))
+		return;
 	int error = errno;
-	struct walk slow = {.frames = frames, .most = most};
-	_Unwind_Backtrace(visit, &slow);
+	capture->depth = capture->rigid = 0;
+	_Unwind_Backtrace(visit, &(struct walk){.capture = capture});
 	errno = error;
-	return slow.depth;
 }

@@ -10,11 +10,19 @@
 
 #include "runtime.h"
 
+enum { MAX_STACK_DEPTH = 128 };
+
+struct stack_capture {
+	uint32_t depth;
+	bool rigid;                        /* every frame has a fixed size, and so ... */
+	uint16_t slots[MAX_STACK_DEPTH];   /* ... each address lies this many words above the first */
+	uintptr_t frames[MAX_STACK_DEPTH]; /* return addresses, innermost first */
+};
+
 /* Once, before threads use it. Without it every walk is the slow one. */
 void unwind_start(void);
-/* Stores the return addresses from the first outside gclife and libgc on, and gives their number.
- */
-uint32_t unwind_stack(uintptr_t *frames, uint32_t most);
+/* From the first frame outside gclife and libgc on. */
+void unwind_stack(struct stack_capture *capture);
 void unwind_forget_all(void);
 
 #endif

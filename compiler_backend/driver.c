@@ -167,7 +167,7 @@ static void add_generated_copy(const struct driver *driver, GStrvBuilder *builde
 	g_autofree char *folder = g_path_get_dirname(source);
 	g_autofree char *renaming = g_strdup_printf("-fdebug-prefix-map=%s=%s", copy, source);
 	add_header(driver, builder);
-	g_strv_builder_add_many(builder, "-iquote", folder, copy, NULL);
+	g_strv_builder_add_many(builder, "-D" EMIT_SCOPES_MACRO, "-iquote", folder, copy, NULL);
 	if (!strchr(source, '='))
 		g_strv_builder_add(builder, renaming);
 }

@@ -8,6 +8,10 @@
 
 /* With this defined, gclife.h declares the function that the epilogue defines. */
 #define EMIT_SITES_MACRO "GCLIFE_SITES"
+/* And with this, what the scope notes need. */
+#define EMIT_SCOPES_MACRO "GCLIFE_SCOPES"
+/* A statement, for the entry of the function that runs a host's finalizers. */
+#define EMIT_KEEP_SCOPE "GCLIFE_KEEP_SCOPE"
 
 /* Each opens a parenthesis, for the caller to close after an argument ... */
 const char *emit_size_opening(struct gclife_emitter *emitter, unsigned site);

@@ -83,10 +83,7 @@ static void write_resize(const struct object *object)
 }
 
 static struct provider lttng = {
-        .packed_on = STATE(gclife, packed),
-        .instance_on = STATE(gclife, object_instance),
-        .nit_instance_on = STATE(Nit_Compiler, Object_Instance),
-        .start_on = STATE(gclife, process_start),
+        .switches = {STATE(gclife, packed), STATE(gclife, object_instance), STATE(Nit_Compiler, Object_Instance), STATE(gclife, process_start)},
         .kinds = kinds,
         .process_start = write_start,
         .process_end = write_end,

@@ -97,6 +97,8 @@ static void visit_function(struct visit *visit, const struct function *function)
 		g_autofree char *type = g_strconcat(unit_first_parameter(function), "->name", NULL);
 		unit_note_entry(visit->unit, function, emit_type_note(visit->unit->emitter, type));
 	}
+	if (strcmp(base, "boehmgc_finalizer") == 0)
+		unit_note_entry(visit->unit, function, EMIT_KEEP_SCOPE);
 	struct nim_lines lines;
 	nim_lines_begin(&lines, function);
 	FOR_EACH_INSIDE (token, function->body) {

@@ -95,7 +95,7 @@ static void visit_call(const struct visit *visit, const struct token *name)
 	if (!in_maker) {
 		unit_note_call(unit, name,
 		               emit_site_note(unit->emitter,
-		                              site_of(visit, name, is_buffer ? "CString" : NULL)));
+		                              site_of(visit, name, is_buffer ? "CString" : mentions(name + 1, "nitni_instance") ? "FFI reference" : NULL)));
 		return;
 	}
 	unit_note_call(
@@ -107,10 +107,13 @@ static void visit_call(const struct visit *visit, const struct token *name)
 static void instrument(struct unit *unit)
 {
 	g_autoptr(GHashTable) methods = read_methods(unit_first_token(unit)[-1].marker->file);
-	FOR_EACH_FUNCTION (function, unit)
+	FOR_EACH_FUNCTION (function, unit) {
+		if (token_is(function->name, "gc_finalize"))
+			unit_note_entry(unit, function, EMIT_KEEP_SCOPE);
 		FOR_EACH_INSIDE (token, function->body)
 			if (unit_call(token))
 				visit_call(&(struct visit){unit, methods, function}, token);
+	}
 }
 
 /* The others in the folder hold C that people wrote, for the foreign function interface. */

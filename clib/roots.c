@@ -1,0 +1,51 @@
+#include "roots.h"
+
+#include "libgc.h"
+#include "module.h"
+
+enum { MAX_EXCLUDED = 16 };
+
+static struct span excluded[MAX_EXCLUDED];
+static size_t excluded_count;
+static _Atomic GC_has_static_roots_func program_filter;
+
+const struct link_map *roots_last_library(void)
+{
+	const struct link_map *map = _r_debug.r_map;
+	while (map->l_next)
+		map = map->l_next;
+	return map;
+}
+
+static int has_roots(const char *library, void *start, size_t size)
+{
+	for (size_t i = 0; i < excluded_count; i++)
+		if (span_contains(excluded[i], start))
+			return 0;
+	GC_has_static_roots_func filter = PEEK(program_filter);
+	return !filter || filter(library, start, size);
+}
+
+/* By name too, in case another thread loaded one of the program's at the same time. */
+static bool came_with_lttng(const struct link_map *map)
+{
+	const char *name = basename(map->l_name);
+	return strstr(name, "lttng") || strstr(name, "libnuma.") || strstr(name, "liburcu");
+}
+
+void roots_exclude_after(const struct link_map *last)
+{
+	excluded[excluded_count++] = module_span(excluded);
+	for (const struct link_map *map = last->l_next; map && excluded_count < MAX_EXCLUDED; map = map->l_next)
+		if (came_with_lttng(map))
+			excluded[excluded_count++] = module_span(map->l_ld);
+	libgc.GC_register_has_static_roots_callback(has_roots);
+}
+
+HOOK(void, GC_register_has_static_roots_callback, (GC_has_static_roots_func filter))
+{
+	runtime_start();
+	program_filter = filter;
+	if (!excluded_count)
+		libgc.GC_register_has_static_roots_callback(filter);
+}
