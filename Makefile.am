@@ -12,3 +12,43 @@ include clib/Makefile.inc
 include compiler_backend/Makefile.inc
 include analysis/Makefile.inc
 include cli/Makefile.inc
+include tests/Makefile.inc
+
+dist_pkgdata_DATA = misc/gclife.lttng misc/Nit_Compiler.lttng
+nodist_pkgconfig_DATA = misc/gclife.pc misc/gclife-emit.pc
+examplesdir = $(docdir)/examples
+dist_examples_DATA = misc/examples/generator.c misc/examples/sessions.c
+dist_doc_DATA = README.md docs/architecture.md docs/figures.md docs/hosts.md docs/limits.md \
+	docs/trace-format.md
+dist_man_MANS = man/gclife.1 man/gclife-cc.1 man/gclife-nim.1 man/gclife-nitc.1 \
+	man/gclife-stalin.1 man/gclife-record.1 man/gclife-report.1 man/libgclife.3 \
+	man/libgclife-emit.3
+completiondir = $(datadir)/bash-completion/completions
+dist_completion_DATA = misc/completion/gclife
+EXTRA_DIST += LICENSE CONTRIBUTING.md dev .clang-format .clang-tidy
+
+# The cases and the golden files are odd on purpose, and must stay as they are.
+C_FILES = $(shell find $(addprefix $(srcdir)/,analysis cli clib common compiler_backend misc tests) \
+	-name '*.[ch]' -not -path '*/tests/cases/*' -not -path '*/tests/golden/*' | sort)
+SHELL_FILES = dev misc/completion/gclife tests/nit/nitc tests/bench/run tests/*.bash tests/*.bats
+TIDY_FLAGS = $(AM_CPPFLAGS) -std=gnu11 -I. $(BACKEND_CFLAGS) $(ANALYSIS_CFLAGS) \
+	-I$(srcdir)/compiler_backend/hosts -I$(srcdir)/tests/nit
+
+format:
+	clang-format -i $(C_FILES)
+
+lint: lint-format lint-shell lint-man $(patsubst $(srcdir)/%,tidy/%,$(filter %.c,$(C_FILES)))
+
+lint-format:
+	clang-format --dry-run --Werror $(C_FILES)
+
+lint-shell:
+	cd $(srcdir) && shellcheck -x $(SHELL_FILES) $$(find . -path ./.ci/run)
+
+lint-man:
+	cd $(srcdir) && mandoc -T lint -W style $(dist_man_MANS)
+
+tidy/%: $(srcdir)/% config.h
+	@out=$$(clang-tidy --quiet $< -- $(TIDY_FLAGS) 2>&1) || { echo "$$out"; exit 1; }
+
+.PHONY: format lint lint-format lint-shell lint-man

@@ -32,6 +32,7 @@ GCLIFE_LIBRARY([JANSSON], [jansson], [libjansson-dev])
 GCLIFE_LIBRARY([DW], [libdw libelf], [libdw-dev])
 GCLIFE_PROGRAM([LTTNG_SESSIOND], [lttng-sessiond], [lttng-tools], [missing])
 GCLIFE_PROGRAM([BABELTRACE2], [babeltrace2], [babeltrace2], [missing])
+AC_CHECK_LIB([stdc++], [__cxa_demangle], [:], [missing="$missing g++"])
 AS_IF([test -n "$missing"], [AC_MSG_ERROR([parts are missing. On Debian: apt-get install$missing])])
 AC_CHECK_FUNCS([_dl_find_object pidfd_open], [], [AC_MSG_ERROR([gclife needs glibc 2.36 or later])])
 

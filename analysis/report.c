@@ -96,8 +96,10 @@ struct report *report_new(struct model *model, enum grouping grouping, symbols_u
 	report->rows = rows_group(model, grouping, unmangle);
 	FOR_EACH (struct row, row, report->rows)
 		tally_add(&report->total, &row->tally);
-	FOR_EACH (struct process, process, model->processes)
+	FOR_EACH (struct process, process, model->processes) {
 		report->sample = MAX(report->sample, process->sample);
+		report->sizeless |= process->foreign;
+	}
 	sum_collections(report);
 	fill_columns(report);
 	return report;

@@ -33,6 +33,7 @@ struct report {
 	GPtrArray *rows; /* most bytes first */
 	struct tally total;
 	uint64_t sample; /* not 0 if the figures are estimates */
+	bool sizeless;   /* some objects come from events that have no sizes and no collections */
 	uint64_t duration;
 	uint64_t collections, peak_heap_size;
 	struct pauses pauses;

@@ -157,6 +157,17 @@ static GArray *look_up(const struct binary *binary, struct frame frame)
 	return g_array_append_val(locations, outer);
 }
 
+/* NOLINTNEXTLINE: the C++ runtime's name for it, which has no C header */
+char *__cxa_demangle(const char *symbol, char *buffer, size_t *length, int *status);
+
+/* Nim may mangle as C++ does, so where the language is known it has the first word. */
+static char *unmangle(const struct symbols *symbols, const char *symbol, const char *language)
+{
+	const bool is_cpp = g_str_has_prefix(symbol, "_Z");
+	char *name = *language || !is_cpp ? symbols->unmangle(language, symbol) : NULL;
+	return name || !is_cpp ? name : __cxa_demangle(symbol, NULL, NULL, NULL);
+}
+
 static const char *function_name(struct symbols *symbols, const char *symbol, struct frame frame,
                                  const char *language)
 {
@@ -170,7 +181,7 @@ static const char *function_name(struct symbols *symbols, const char *symbol, st
 	/* Without the `.part.0` of a copy that the compiler made, or the `@VERSION` of a library.
 	 */
 	g_autofree char *whole = g_strndup(symbol, 1 + strcspn(symbol + !!*symbol, ".@"));
-	g_autofree char *unmangled = symbols->unmangle(language, whole);
+	g_autofree char *unmangled = unmangle(symbols, whole, language);
 	return model_text(symbols->model, unmangled ? unmangled : whole);
 }
 

@@ -59,6 +59,11 @@ static GArray *lines_of(const struct report *report, unsigned most_rows)
 	for (const struct line *item = (const void *)(lines)->data, *end = item + (lines)->len;    \
 	     item < end; item++)
 
+static struct figure bytes(const struct report *report, double amount)
+{
+	return report->sizeless ? (struct figure){"? B"} : text_bytes(amount);
+}
+
 static void add_figure(struct table *table, const struct report *report, struct figure figure)
 {
 	g_autofree char *cell = g_strconcat(report->sample ? "~" : "", figure.text, NULL);
@@ -75,8 +80,8 @@ static void append_counts(GString *text, const struct report *report, const GArr
 		add_figure(&table, report, text_count(line->tally.died));
 		add_figure(&table, report, text_count(line->tally.freed));
 		add_figure(&table, report, text_count(line->tally.alive));
-		add_figure(&table, report, text_bytes(line->tally.bytes));
-		add_figure(&table, report, text_bytes(line->tally.alive_bytes));
+		add_figure(&table, report, bytes(report, line->tally.bytes));
+		add_figure(&table, report, bytes(report, line->tally.alive_bytes));
 		table_add(&table, line->name);
 	}
 	table_finish(&table, g_string_append_c(text, '\n'));
@@ -205,13 +210,14 @@ static void append_summary(GString *text, const struct report *report)
 	if (model->processes->len > 1)
 		g_string_append_printf(text, " and others (%u processes)", model->processes->len);
 	g_string_append_printf(text, ": %s, %s collection%s\n", text_time(report->duration).text,
-	                       text_count((double)report->collections).text,
+	                       report->sizeless ? "?"
+	                                        : text_count((double)report->collections).text,
 	                       report->collections == 1 ? "" : "s");
 	g_string_append_printf(
 	        text, "%s%s objects born (%s): %s%s died, %s%s freed, %s%s alive (%s)\n", about,
-	        text_count(total->born).text, text_bytes(total->bytes).text, about,
+	        text_count(total->born).text, bytes(report, total->bytes).text, about,
 	        text_count(total->died).text, about, text_count(total->freed).text, about,
-	        text_count(total->alive).text, text_bytes(total->alive_bytes).text);
+	        text_count(total->alive).text, bytes(report, total->alive_bytes).text);
 }
 
 char *report_summary(const struct report *report)

@@ -35,10 +35,11 @@ static __attribute__((noinline)) void *careful_atomic(size_t size, __attribute__
 static __attribute__((noinline)) void *careful_kind(size_t size, int kind, const void *caller)
 	CAREFUL_BODY(GC_malloc_kind, (size, kind), size, caller, ENTRY_PUBLIC)
 
-/* clang-format on */
+        /* clang-format on */
 
-/* A clock reading is due, or the site is new or was pushed out of the cache. */
-static __attribute__((noinline)) void *log_slowly(void *object, size_t size, const struct origin *origin)
+        /* A clock reading is due, or the site is new or was pushed out of the cache. */
+        static __attribute__((noinline)) void *log_slowly(void *object, size_t size,
+                                                          const struct origin *origin)
 {
 	self.activity = IN_LIBGC;
 	if (object)
@@ -47,16 +48,21 @@ static __attribute__((noinline)) void *log_slowly(void *object, size_t size, con
 	return object;
 }
 
-static inline __attribute__((always_inline)) void *allocate_and_log(size_t size, int kind, const struct origin origin)
+static inline __attribute__((always_inline)) void *allocate_and_log(size_t size, int kind,
+                                                                    const struct origin origin)
 {
 	self.activity = IN_LIBGC;
 	void *object = libgc.GC_malloc_kind(size, kind);
 	self.activity = IN_RUNTIME;
 	atomic_signal_fence(memory_order_seq_cst);
-	const struct site *site = origin.return_address ? site_cached_above(&origin, origin.return_address) : site_cached(&origin);
-	if (!LIKELY(object && site && self.tick == PEEK(ticker_ticks) && PEEK(self.log->count) < self.limit &&
-	            !(size >> DETAIL_SIZE_BITS)))
-		return log_slowly(object, size, &(struct origin){origin.descriptor, origin.type, origin.caller, origin.return_address});
+	const struct site *site = origin.return_address
+	                                  ? site_cached_above(&origin, origin.return_address)
+	                                  : site_cached(&origin);
+	if (!LIKELY(object && site && self.tick == PEEK(ticker_ticks) &&
+	            PEEK(self.log->count) < self.limit && !(size >> DETAIL_SIZE_BITS)))
+		return log_slowly(object, size,
+		                  &(struct origin){origin.descriptor, origin.type, origin.caller,
+		                                   origin.return_address});
 	log_append(self.log, (uintptr_t)object, detail_make(site->number, size));
 	atomic_signal_fence(memory_order_seq_cst);
 	self.activity = IN_PROGRAM;
@@ -69,7 +75,8 @@ static __attribute__((noinline)) void *allocate_packed(size_t size, int kind, co
 }
 
 /* The hook jumps here, so this returns to the program. If not, no cached stack will match. */
-static __attribute__((noinline)) void *allocate_with_stack(size_t size, int kind, const void *caller)
+static __attribute__((noinline)) void *allocate_with_stack(size_t size, int kind,
+                                                           const void *caller)
 {
 	struct origin origin = origin_take(caller);
 	origin.return_address = (const uintptr_t *)__builtin_frame_address(0) + 1;

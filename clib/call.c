@@ -15,7 +15,9 @@ static bool is_libgc_at_work(const void *caller, enum entry entry)
 	/* After a tail call in libgc, the caller seems to be the hook that entered it. */
 	if (runtime_contains(caller))
 		return true;
-	return libgc_contains(caller) && (entry == ENTRY_REFILL || self.activity != IN_PROGRAM);
+	if (libgc_contains(caller))
+		return entry == ENTRY_REFILL || self.activity != IN_PROGRAM;
+	return self.activity != IN_PROGRAM && neighbour_contains(caller);
 }
 
 /* Before the allocation, so that the collection finds no half-made object. */

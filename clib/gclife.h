@@ -26,8 +26,8 @@ struct gclife_site {
 };
 
 struct gclife_note {
-	const struct gclife_site *site;  /* for the next allocation only */
-	const char *type;                /* for the next allocation only; overrides site->type */
+	const struct gclife_site *site; /* for the next allocation only */
+	const char *type;               /* for the next allocation only; overrides site->type */
 	const void *reserved[6];
 };
 
@@ -104,8 +104,9 @@ GCLIFE_INLINE void gclife_restore_scope(const struct gclife_site *const *gclife_
 }
 
 /* Opens a finalizer, which may run between two such calls. */
-#define GCLIFE_KEEP_SCOPE \
-	const struct gclife_site *const gclife_kept __attribute__((__cleanup__(gclife_restore_scope))) = gclife_current_scope
+#define GCLIFE_KEEP_SCOPE                                                                          \
+	const struct gclife_site *const gclife_kept                                                \
+	        __attribute__((__cleanup__(gclife_restore_scope))) = gclife_current_scope
 #endif
 #endif
 

@@ -98,7 +98,8 @@ static inline size_t end_of_dead(size_t first, enum test test, struct marks *mar
 		/* Most objects die young, with all their neighbours. */
 		const uintptr_t page = entry[end++] & ~MARKS_PAGE_OFFSET;
 		if (test == TEST_MARK && !is_old && marks_page_is_empty(marks, page))
-			while (end < limit && (entry[end] & (~MARKS_PAGE_OFFSET | LEDGER_MOVING)) == page)
+			while (end < limit &&
+			       (entry[end] & (~MARKS_PAGE_OFFSET | LEDGER_MOVING)) == page)
 				end++;
 	} while (end < limit && entry[end] && (!is_old || ids[end] - ids[first] == end - first) &&
 	         is_dead(entry[end], test, marks));

@@ -1,12 +1,15 @@
 #include "libgc.h"
 
+#include "marks.h"
 #include "module.h"
 
 #include <dlfcn.h>
 #include <link.h>
 
 struct libgc libgc;
-static struct span libgc_span, runtime_span;
+enum { MAX_NEIGHBOURS = 4 };
+static struct span libgc_span, runtime_span, neighbours[MAX_NEIGHBOURS];
+static size_t neighbour_count;
 
 #define ALLOCATOR_ROW(name, params, args, bytes) FUNCTION_ROW(name)
 #define FUNCTION_ROW(name) {#name, offsetof(struct libgc, name)},
@@ -23,8 +26,8 @@ static const struct {
         /* clang-format on */
 };
 
-/* A symbol that every libgc has and that we do not hook. */
-static const char landmark[] = "GC_init";
+/* A symbol that every libgc has and that nobody has reason to hook. */
+static const char landmark[] = "GC_get_version";
 
 bool libgc_follows(void)
 {
@@ -45,23 +48,27 @@ static void *open_local_libgc(void)
 	return RTLD_NEXT;
 }
 
-static const char *end_of_variable(const char *start)
+/* The executable may seem to define a function whose address it takes. */
+static void note_neighbour(const void *function)
 {
-	Dl_info info;
-	const ElfW(Sym) *symbol = NULL;
-	return start && dladdr1(start, &info, (void **)&symbol, RTLD_DL_SYMENT) && symbol ? start + symbol->st_size : NULL;
+	if (function && neighbour_count < MAX_NEIGHBOURS && !libgc_contains(function) &&
+	    !runtime_contains(function) && !neighbour_contains(function) &&
+	    !span_contains(module_span(_r_debug.r_map->l_ld), function))
+		neighbours[neighbour_count++] = module_span(function);
 }
 
 void libgc_bind(void)
 {
 	void *scope = libgc_follows() ? RTLD_NEXT : open_local_libgc();
+	libgc_span = module_span(dlsym(scope, landmark));
+	runtime_span = module_span(&libgc);
 	for (size_t i = 0; i < sizeof bindings / sizeof *bindings; i++) {
 		void *function = dlsym(scope, bindings[i].name);
 		memcpy((char *)&libgc + bindings[i].offset, &function, sizeof function);
+		note_neighbour(function);
+		note_neighbour(dlsym(RTLD_DEFAULT, bindings[i].name));
 	}
-	libgc_span = module_span(dlsym(scope, landmark));
-	libgc.arrays_end = end_of_variable(dlsym(scope, "GC_arrays"));
-	runtime_span = module_span(&libgc);
+	libgc.arrays_end = marks_arrays_end(scope);
 	libgc.alone = libgc.GC_malloc_kind && libgc_contains(dlsym(scope, "GC_malloc")) &&
 	              libgc_contains(dlsym(scope, "GC_malloc_atomic"));
 }
@@ -69,6 +76,14 @@ void libgc_bind(void)
 bool libgc_contains(const void *code)
 {
 	return span_contains(libgc_span, code);
+}
+
+bool neighbour_contains(const void *code)
+{
+	for (size_t i = 0; i < neighbour_count; i++)
+		if (span_contains(neighbours[i], code))
+			return true;
+	return false;
 }
 
 bool runtime_contains(const void *code)

@@ -128,6 +128,8 @@ extern HIDDEN struct libgc libgc;
 bool libgc_follows(void);
 void libgc_bind(void);
 bool libgc_contains(const void *code);
+/* Another library that hooks libgc, before or after us. */
+bool neighbour_contains(const void *code);
 bool runtime_contains(const void *code);
 
 #endif

@@ -1,10 +1,13 @@
 /*
  * GC_is_marked() walks libgc's index of blocks for each object, and was half of all that tracing
  * cost. Walking it once per page needs the layout of two private structures. That of libgc 8.2 on a
- * 64-bit machine is used only after it has been seen to hold in this process; otherwise, and for any
- * page that does not look as expected, libgc is asked about each object.
+ * 64-bit machine is used only after it has been seen to hold in this process; otherwise, and for
+ * any page that does not look as expected, libgc is asked about each object.
  */
 #include "marks.h"
+
+#include <dlfcn.h>
+#include <link.h>
 
 enum {
 	KNOWN_RELEASE = 0x0802,
@@ -31,6 +34,16 @@ const char marks_none[GRANULES];
 static const struct bottom_index *const *top_index;
 static bool examined;
 
+const char *marks_arrays_end(void *scope)
+{
+	const char *start = dlsym(scope, "GC_arrays");
+	Dl_info info;
+	const ElfW(Sym) *symbol = NULL;
+	return start && dladdr1(start, &info, (void **)&symbol, RTLD_DL_SYMENT) && symbol
+	               ? start + symbol->st_size
+	               : NULL;
+}
+
 struct marks *marks_begin(void)
 {
 	static struct marks marks;
@@ -41,7 +54,8 @@ struct marks *marks_begin(void)
 static const struct bottom_index *const *find_top_index(void)
 {
 	const struct bottom_index *const *top = (const void *)libgc.arrays_end;
-	if (sizeof(void *) != sizeof(uint64_t) || libgc.GC_get_version() >> 8 != KNOWN_RELEASE || !top)
+	if (sizeof(void *) != sizeof(uint64_t) || libgc.GC_get_version() >> 8 != KNOWN_RELEASE ||
+	    !top)
 		return NULL;
 	top -= TOP_ENTRIES;
 	size_t alike = 0;
@@ -57,9 +71,12 @@ static const volatile char *bytes_of(const void *object)
 {
 	const uintptr_t page = (uintptr_t)object >> MARKS_PAGE_BITS, key = page >> BOTTOM_BITS;
 	const struct bottom_index *bottom = top_index[key % TOP_ENTRIES];
-	const struct block_header *header = bottom->key == key ? bottom->headers[page % (1 << BOTTOM_BITS)] : NULL;
+	const struct block_header *header =
+	        bottom->key == key ? bottom->headers[page % (1 << BOTTOM_BITS)] : NULL;
 	/* A small number there leads back to the start of a large object. */
-	return (uintptr_t)header > MARKS_PAGE_OFFSET && header->block == page << MARKS_PAGE_BITS ? header->marks : NULL;
+	return (uintptr_t)header > MARKS_PAGE_OFFSET && header->block == page << MARKS_PAGE_BITS
+	               ? header->marks
+	               : NULL;
 }
 
 /* Takes the mark off a marked object and puts it back, and sees whether its byte follows. */
@@ -76,10 +93,12 @@ static bool layout_holds(void *object, size_t granule)
 
 static void examine(void *object)
 {
-	/* The first few granules would not tell a byte for each from a bit for each, nor would an object of one granule tell it from a byte for each object. */
+	/* The first few granules would not tell a byte for each from a bit for each, nor would an
+	 * object of one granule tell it from a byte for each object. */
 	const size_t granule = ((uintptr_t)object & MARKS_PAGE_OFFSET) >> MARKS_GRANULE_BITS;
 	size_t size = 0;
-	if (granule < 8 || !libgc.GC_is_marked(object) || libgc.GC_get_kind_and_size(object, &size) > GC_I_NORMAL ||
+	if (granule < 8 || !libgc.GC_is_marked(object) ||
+	    libgc.GC_get_kind_and_size(object, &size) > GC_I_NORMAL ||
 	    size <= 1 << MARKS_GRANULE_BITS)
 		return;
 	examined = true;

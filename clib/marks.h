@@ -22,6 +22,9 @@ struct marks {
 
 extern HIDDEN const char marks_none[];
 
+/* For libgc.arrays_end, from a handle for dlsym. It takes the loader's lock, so it is found early.
+ */
+const char *marks_arrays_end(void *scope);
 /* Forgets what was known of the pages. */
 struct marks *marks_begin(void);
 const char *marks_locate(void *object);
@@ -43,8 +46,9 @@ static inline bool marks_test(struct marks *marks, void *object)
 	struct marks_page *page = marks_page(marks, address);
 	if (!LIKELY(page->number == address >> MARKS_PAGE_BITS))
 		*page = (struct marks_page){address >> MARKS_PAGE_BITS, marks_locate(object)};
-	return LIKELY(page->bytes) ? page->bytes[(address & MARKS_PAGE_OFFSET) >> MARKS_GRANULE_BITS]
-	                           : libgc.GC_is_marked(object);
+	return LIKELY(page->bytes)
+	               ? page->bytes[(address & MARKS_PAGE_OFFSET) >> MARKS_GRANULE_BITS]
+	               : libgc.GC_is_marked(object);
 }
 
 #endif

@@ -36,7 +36,8 @@ static bool came_with_lttng(const struct link_map *map)
 void roots_exclude_after(const struct link_map *last)
 {
 	excluded[excluded_count++] = module_span(excluded);
-	for (const struct link_map *map = last->l_next; map && excluded_count < MAX_EXCLUDED; map = map->l_next)
+	for (const struct link_map *map = last->l_next; map && excluded_count < MAX_EXCLUDED;
+	     map = map->l_next)
 		if (came_with_lttng(map))
 			excluded[excluded_count++] = module_span(map->l_ld);
 	libgc.GC_register_has_static_roots_callback(has_roots);

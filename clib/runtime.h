@@ -46,7 +46,7 @@ static inline uint64_t detail_size(detail_t detail)
 /* What a thread is in the middle of. */
 enum activity { IN_PROGRAM, IN_LIBGC, IN_RUNTIME };
 
-struct thread {
+struct thread_state {
 	enum activity activity;
 	uint32_t limit; /* births go straight into the log up to this count, ... */
 	uint64_t tick;  /* ... while the ticker still shows this */
@@ -68,7 +68,7 @@ struct settings {
 	bool stacks;
 };
 
-extern HIDDEN THREAD_LOCAL struct thread self;
+extern HIDDEN THREAD_LOCAL struct thread_state self;
 extern EXPORT THREAD_LOCAL struct gclife_note gclife_note;
 extern HIDDEN struct settings settings;
 

@@ -57,7 +57,7 @@ static const struct site *add(const struct site *key, const struct origin *origi
 {
 	if (site_count == MAX_SITES ||
 	    !region_reserve(&sites_by_number, ((size_t)site_count + 1) * sizeof(void *)) ||
-!region_reserve(&site_usual_sizes, ((size_t)site_count + 1) * sizeof(uint64_t)))
+	    !region_reserve(&site_usual_sizes, ((size_t)site_count + 1) * sizeof(uint64_t)))
 		return NULL;
 	struct site *site = memory_keep(sizeof *site);
 	if (!site)
@@ -89,7 +89,8 @@ static void cache(const struct site *site, const struct origin *origin)
 	static size_t turn;
 	if (!site->stack)
 		site_cache[site_cache_slot(site->place, origin->type)] = site;
-	if (!site->stack || !site->stack->slots || !origin->return_address || site_cached_above(origin, origin->return_address))
+	if (!site->stack || !site->stack->slots || !origin->return_address ||
+	    site_cached_above(origin, origin->return_address))
 		return;
 	site_cache_set(origin, origin->return_address)[turn++ % SITE_CACHE_WAYS] = site;
 }

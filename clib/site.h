@@ -56,20 +56,22 @@ static inline const struct site *site_cached(const struct origin *origin)
 /* Several stacks can be equally deep at one site, so each has a set of slots. */
 enum { SITE_CACHE_WAYS = 4 };
 
-static inline const struct site *_Atomic *site_cache_set(const struct origin *origin, const uintptr_t *return_address)
+static inline const struct site *_Atomic *site_cache_set(const struct origin *origin,
+                                                         const uintptr_t *return_address)
 {
 	const void *place = (const char *)origin_place(origin) + ((uintptr_t)return_address << 12);
 	return &site_cache[site_cache_slot(place, origin->type) & -(size_t)SITE_CACHE_WAYS];
 }
 
 /* As site_cached(), for the site with the stack above a return address. */
-static inline const struct site *site_cached_above(const struct origin *origin, const uintptr_t *return_address)
+static inline const struct site *site_cached_above(const struct origin *origin,
+                                                   const uintptr_t *return_address)
 {
 	const struct site *_Atomic *set = site_cache_set(origin, return_address);
 	for (size_t i = 0; i < SITE_CACHE_WAYS; i++) {
 		const struct site *site = atomic_load_explicit(&set[i], memory_order_acquire);
-		if (site && site->place == origin_place(origin) && site->given_type == origin->type &&
-		    stack_is_above(site->stack, return_address))
+		if (site && site->place == origin_place(origin) &&
+		    site->given_type == origin->type && stack_is_above(site->stack, return_address))
 			return site;
 	}
 	return NULL;

@@ -13,7 +13,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-THREAD_LOCAL struct thread self;
+THREAD_LOCAL struct thread_state self;
 THREAD_LOCAL struct gclife_note gclife_note;
 struct settings settings;
 

@@ -94,7 +94,8 @@ static bool learn(const struct frame *frame, const struct frame *caller)
 		remember(frame->address, 0, 1);
 		return false;
 	}
-	/* A frame that realigns the stack keeps a copy of the return address by its frame pointer. */
+	/* A frame that realigns the stack keeps a copy of the return address by its frame pointer.
+	 */
 	bool realigns = frame->pointer >= frame->stack && frame->pointer < caller->stack - 1 &&
 	                frame->pointer[1] == caller->address;
 	if (size >= OUTERMOST || realigns)
@@ -107,7 +108,8 @@ static inline void note(struct walk *walk, const struct frame *frame)
 {
 	struct stack_capture *capture = walk->capture;
 	if (!capture->depth) {
-		if (runtime_contains((const void *)frame->address) || libgc_contains((const void *)frame->address))
+		if (runtime_contains((const void *)frame->address) ||
+		    libgc_contains((const void *)frame->address))
 			return;
 		walk->first = frame->stack;
 		capture->rigid = rules != NULL;
@@ -171,7 +173,8 @@ __attribute__((noinline)) void unwind_stack(struct stack_capture *capture)
 {
 	const uintptr_t *own = __builtin_frame_address(0);
 	capture->depth = capture->rigid = 0;
-	if (rules && walk_by_rules(&(struct walk){.capture = capture}, (struct frame){own[1], own + 2, (const uintptr_t *)own[0]}))
+	if (rules && walk_by_rules(&(struct walk){.capture = capture},
+	                           (struct frame){own[1], own + 2, (const uintptr_t *)own[0]}))
 		return;
 	int error = errno;
 	capture->depth = capture->rigid = 0;

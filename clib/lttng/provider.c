@@ -83,7 +83,8 @@ static void write_resize(const struct object *object)
 }
 
 static struct provider lttng = {
-        .switches = {STATE(gclife, packed), STATE(gclife, object_instance), STATE(Nit_Compiler, Object_Instance), STATE(gclife, process_start)},
+        .switches = {STATE(gclife, packed), STATE(gclife, object_instance),
+                     STATE(Nit_Compiler, Object_Instance), STATE(gclife, process_start)},
         .kinds = kinds,
         .process_start = write_start,
         .process_end = write_end,

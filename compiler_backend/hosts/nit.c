@@ -93,9 +93,13 @@ static void visit_call(const struct visit *visit, const struct token *name)
 		return;
 	const bool is_buffer = token_is(name - 1, ")") && token_is(name[-1].partner + 1, "char");
 	if (!in_maker) {
-		unit_note_call(unit, name,
-		               emit_site_note(unit->emitter,
-		                              site_of(visit, name, is_buffer ? "CString" : mentions(name + 1, "nitni_instance") ? "FFI reference" : NULL)));
+		unit_note_call(
+		        unit, name,
+		        emit_site_note(unit->emitter, site_of(visit, name,
+		                                              is_buffer ? "CString"
+		                                              : mentions(name + 1, "nitni_instance")
+		                                                      ? "FFI reference"
+		                                                      : NULL)));
 		return;
 	}
 	unit_note_call(

@@ -1,0 +1,34 @@
+check_PROGRAMS = unit-tests
+TESTS = unit-tests
+unit_tests_SOURCES = tests/unit/main.c tests/unit/suites.h tests/unit/c_types_test.c \
+	tests/unit/cc_command_test.c tests/unit/ledger_test.c tests/unit/names_test.c \
+	tests/unit/packed_test.c tests/unit/rewriter_test.c tests/unit/views_test.c \
+	clib/ledger.c clib/marks.c clib/memory.c clib/packer.c
+unit_tests_CFLAGS = $(AM_CFLAGS) $(BACKEND_CFLAGS) $(ANALYSIS_CFLAGS) $(CHECK_CFLAGS) \
+	-I$(srcdir)/compiler_backend/hosts
+unit_tests_LDADD = libbackend.a $(ANALYSIS_LIBS) $(CHECK_LIBS) $(GC_LIBS)
+AM_TESTS_ENVIRONMENT = export GOLDEN="$(srcdir)/tests/golden";
+
+# The other tests, the demo and the benchmarks use gclife as installed, here.
+STAGE = $(abs_builddir)/stage
+STAGED = PATH="$(STAGE)$(bindir):$$PATH" GCLIFE_STAGED_PREFIX="$(STAGE)$(prefix)"
+
+stage: all
+	rm -rf "$(STAGE)"
+	$(MAKE) $(AM_MAKEFLAGS) install DESTDIR="$(STAGE)" >stage.log 2>&1 || { cat stage.log; exit 1; }
+
+# make check SUITES='cc nim' runs only those.
+SUITES = cases cc docs emit hosts install lttng nim preload record report runtime stacks
+
+check-local: stage
+	$(STAGED) bats $(SUITES:%=$(srcdir)/tests/%.bats)
+
+bench: stage
+	$(STAGED) $(srcdir)/tests/bench/run
+
+clean-local:
+	rm -rf "$(STAGE)" stage.log
+
+.PHONY: stage bench
+EXTRA_DIST += tests/bench tests/cases tests/golden tests/nit tests/programs tests/traces \
+	tests/helpers.bash tests/daemon.bash $(wildcard $(srcdir)/tests/*.bats)

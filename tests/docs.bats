@@ -1,0 +1,64 @@
+#!/usr/bin/env bats
+# The documents say what the program does.
+# shellcheck source=tests/helpers.bash
+. "$BATS_TEST_DIRNAME/helpers.bash"
+
+@test "each command has a page, which lists the options of its --help" {
+	commands=$(gclife --help | sed -n 's/^  \([a-z][a-z]*\) .*/\1/p')
+	contains "$commands" report
+	for command in $commands; do
+		contains "$(cat "$root/man/gclife.1")" ".Xr gclife-$command 1"
+		[ -e "$prefix/share/man/man1/gclife-$command.1" ]
+	done
+	for command in record report; do
+		equal "$(grep '^\.It' "$root/man/gclife-$command.1" | grep -o 'Fl -[a-z-]*' | sed 's/Fl /-/' | sort)" \
+			"$(gclife "$command" --help | grep -oE -e '--[a-z][a-z-]*' | grep -v -e --help | sort)"
+	done
+}
+
+@test "the report's page lists every key of its JSON" {
+	for by in site stack; do
+		for key in $(gclife report --json --by "$by" "$root/tests/traces/1-plain" | jq -r '[paths | .[] | strings] | unique[]'); do
+			grep -qE "Li $key( |\$)" "$root/man/gclife-report.1" || fail "the page lacks $key"
+		done
+	done
+}
+
+@test "the format's page lists every event and field" {
+	for name in $(babeltrace2 "$root"/tests/traces/1-* | grep -oE 'gclife:\w+|\w+ = ' | tr -d ' =' | sort -u | grep -vE '^(_|cpu_id|container)'); do
+		grep -qF "\`${name#gclife:}\`" "$root/docs/trace-format.md" || fail "the page lacks $name"
+	done
+}
+
+@test "the shell completes commands, options and their values" {
+	# shellcheck source=misc/completion/gclife
+	. "$prefix/share/bash-completion/completions/gclife"
+	completions() {
+		COMP_WORDS=(gclife "$@") COMP_CWORD=$#
+		_gclife gclife
+		echo "${COMPREPLY[*]}"
+	}
+	equal "$(completions re); $(completions record --s); $(completions report --by s)" 'record report; --sample --stacks; site stack'
+}
+
+@test "the README's commands" {
+	cp "$cases/cycles.c" program.c
+	contains "$(commands_in_page README.md Use | run_commands)" 'struct pet'
+}
+
+@test "the commands for C, Nim and programs that cannot be rebuilt" {
+	cp "$cases/cycles.c" program.c
+	cp "$cases/kinds.nim" program.nim
+	echo '<p>Hello' >page.html
+	for pair in 'C:struct pet' 'Nim:Box[float]' 'Programs that cannot be rebuilt:stack 1'; do
+		rm -rf trace
+		contains "$(commands_in_page docs/hosts.md "${pair%%:*}" | HOME=$PWD run_commands)" "${pair#*:}"
+	done
+}
+
+@test "the folders use only what the architecture allows them" {
+	cd "$root"
+	run -1 grep -rE '#include <(glib|babeltrace|jansson)' clib
+	run -1 grep -rE '\b(printf|fprintf|puts|fputs|exit|abort)\(' analysis compiler_backend common clib --include='*.c'
+	equal "$(grep -l 'babeltrace2/' analysis/* | paste -sd ' ')" 'analysis/graph.h analysis/messages.h'
+}

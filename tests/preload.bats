@@ -1,0 +1,95 @@
+#!/usr/bin/env bats
+# Programs that were built without gclife.
+# shellcheck source=tests/helpers.bash
+. "$BATS_TEST_DIRNAME/helpers.bash"
+
+# same_output COMMAND...
+same_output() {
+	"$@" >expected
+	for mode in '' '--deaths finalizer --stacks'; do
+		record_counted "$mode" "$@"
+		equal "$(cat stdout)" "$(cat expected)"
+		between "$(query .total.born)" 20000 2000000
+		between "$(query .total.died)" 10000 2000000
+	done
+}
+
+@test "rows are named by the caller's function and line" {
+	cc -g "$cases/cycles.c" -o plain -lgc
+	for mode in "${modes[@]}"; do
+		record_counted "$mode" ./plain
+		record_whole "$mode" ./plain
+		objects 'main (cycles.c:11)' 50000 0 100
+	done
+	equal "$(row "$cases/cycles.c:12" .born site)" 50000
+	strip plain
+	contains "$(query '.rows[0].name')" 'plain+0x'
+}
+
+@test "instrumented code and a library that is not count each object once" {
+	cc -g -shared -fPIC "$programs/library.c" -o libmade.so -lgc
+	gclife cc --trace "$programs/library_user.c" -L. -lmade "-Wl,-rpath,$PWD" -o program -lgc
+	for mode in "${modes[@]}"; do
+		record_whole "$mode" ./program
+		objects 'struct ours' 3000 1000 0
+		objects 'library_make (library.c:6)' 2000 1000 0
+		equal "$(query .total.born)" 5000
+	done
+}
+
+@test "libgc that arrives with a plugin, and plugins that take each other's place" {
+	cc "$programs/plugins.c" -o plugins
+	gclife cc --trace -shared -fPIC "$programs/library.c" -o first.so -lgc
+	gclife cc --trace -shared -fPIC -Dtheirs=others "$programs/library.c" -o second.so -lgc
+	record_whole '' ./plugins ./first.so ./second.so ./first.so
+	rm first.so second.so
+	equal "$(row 'struct theirs' .born) $(row 'struct others' .born)" '200 100'
+}
+
+@test "a program without libgc gets no thread of LTTng's" {
+	record '' sh -c 'ls /proc/$$/task | wc -l'
+	equal "$(cat stdout)" 1
+}
+
+@test "w3m" {
+	seq 2000 | sed 's|.*|<p>&</p>|' >page.html
+	HOME=$PWD same_output w3m -dump page.html
+}
+
+@test "a Crystal program" {
+	echo 'done = Channel(Int32).new; spawn { done.send (1..30000).map(&.to_s).size }; puts done.receive' >fibres.cr
+	crystal build fibres.cr
+	same_output ./fibres
+}
+
+@test "ECL" {
+	same_output ecl --norc --eval '(progn (print (length (loop for i below 100000 collect i))) (quit))'
+}
+
+@test "Guile, with batches and kinds of its own" {
+	same_output guile-3.0 -c '(display (apply + (map (lambda (n) (length (iota n))) (iota 500))))'
+}
+
+@test "Nix, with batches" {
+	same_output nix-instantiate --eval --store dummy:// -E "builtins.foldl' (a: b: a + b) 0 (builtins.genList (x: x) 50000)"
+	contains "$(query '.rows[].name' stack)" 'nix::EvalState::'
+}
+
+@test "a program that cannot be traced is told why" {
+	cc -static "$cases/cycles.c" -o static -lgc 2>/dev/null
+	cc "$cases/cycles.c" -o own -Wl,-Bstatic -lgc -Wl,-Bdynamic
+	for pair in './static:is linked statically' './own:has libgc linked in' 'true:does not link libgc'; do
+		record '' "${pair%%:*}"
+		contains "$exit_status $(cat stderr)" "0 gclife: nothing was traced: ${pair/:/ }"
+		[ ! -e trace ]
+	done
+}
+
+@test "a setgid program is told why" {
+	[ "$(id -u)" = 0 ] || skip 'only root can give a file to another group'
+	cc "$cases/cycles.c" -o privileged -lgc
+	chgrp nogroup privileged
+	chmod g+s privileged
+	record '' ./privileged
+	contains "$(cat stderr)" 'is setuid or setgid'
+}

@@ -1,0 +1,170 @@
+#!/usr/bin/env bats
+# The runtime: exact counts, and a program that cannot tell.
+# shellcheck source=tests/helpers.bash
+. "$BATS_TEST_DIRNAME/helpers.bash"
+
+@test "every allocator is followed, with and without GC_DEBUG" {
+	for flag in -UGC_DEBUG -DGC_DEBUG; do
+		build "$programs/allocators.c" "$flag"
+		for mode in '' --plain; do
+			record_whole "$mode" ./traced
+			for type in plain atomic off_page off_page_atomic aligned posix kind generic special typed \
+				typed_array gcj finalized large; do
+				objects "struct $type" 500 0 1
+			done
+			objects 'struct small' 500 500 0
+			objects 'struct fixed' 500 500 0
+			objects 'struct fixed_atomic' 500 0 500
+			equal "$(row 'struct batch' .born)" "$(cat stdout)"
+			equal "$(query '[.rows[] | select(.name | test("allocators.c:")) | .bytes / 500]')" '[20,7,4]'
+			equal "$(row 'struct typed_array' .bytes)" $((500 * 3 * 40))
+		done
+	done
+}
+
+@test "the runtime and the rewriter know every allocator that libgc exports" {
+	nm -D --defined-only "$(cc -print-file-name=libgc.so)" | grep -oE ' T GC_\w*(alloc|dup|memalign)\w*' |
+		cut -c 4- | grep -vE '_(get|set|incr|init)_|lock$' | sort >exported
+	between "$(wc -l <exported)" 35 60
+	nm -D --defined-only "$prefix/lib/libgclife.so" | grep -oE 'GC_\w+' | sort >hooked
+	grep -oE 'GC_\w+' "$root/compiler_backend/allocators.c" | sort -u >rewritten
+	equal "$(comm -23 exported hooked)$(comm -23 exported rewritten)" ''
+}
+
+@test "GC_realloc: a move is a free and a birth, and growth in place is neither" {
+	build "$programs/resize.c"
+	for mode in "${modes[@]}"; do
+		record_whole "$mode" ./traced
+		equal "$(query '.total | [.born, .freed, .alive, .bytes, .alive_bytes]')" "$(cat stdout)"
+	done
+}
+
+check_graph() {
+	local vertices reached buffers freed
+	read -r vertices reached buffers freed <stdout
+	equal "$(row 'struct vertex' .born)" "$vertices"
+	# One stale word can hold a stretch of a list.
+	between "$(row 'struct vertex' .alive)" "$reached" $((reached + 20000))
+	objects 'struct buffer' "$buffers" "$freed" $((buffers - freed))
+}
+
+@test "a random graph with threads, frees and long lists agrees with the program's own count" {
+	build "$programs/graph.c"
+	seed=0
+	for mode in "${modes[@]}" '--collect-every 256k' --stacks; do
+		record_whole "$mode" ./traced $((seed += 10))
+		check_graph
+		record_whole "$mode" ./traced $((seed += 10)) incremental
+		check_graph
+	done
+}
+
+@test "the same with a newer libgc" {
+	[ -n "${NEWER_LIBGC-}" ] || skip 'NEWER_LIBGC names no folder; ./dev test needs micromamba to make one'
+	build "$programs/graph.c" "-Wl,-rpath,$NEWER_LIBGC"
+	contains "$(ldd traced)" "$NEWER_LIBGC/libgc.so.1"
+	for mode in "${modes[@]}"; do
+		record_counted "$mode" ./traced 7
+		check_graph
+	done
+}
+
+@test "finalizers, their order, weak links, hooks and errno are as if untraced" {
+	build "$programs/manners.c"
+	while IFS=: read -r feature expected; do
+		equal "$(./untraced "$feature" | paste -s)" "$expected"
+		equal "$(./traced "$feature" | paste -s)" "$expected"
+		for mode in '' '--deaths finalizer' --plain; do
+			record_whole "$mode" ./traced "$feature" </dev/null
+			equal "$(paste -s stdout)" "$expected"
+		done
+	done <<-'END'
+		order:all ran, 0 out of order
+		revival:all revived
+		on_demand:0 waiting, 0 invoked
+		weak_links:all cleared at once
+		hook:1 1 2	2
+		errors:errno changed 0 times
+		quiet_exit:leaving
+		replaced:1 1 1
+	END
+}
+
+@test "objects that a finalizer revives are alive, and those that it makes are born" {
+	build "$programs/manners.c"
+	for mode in "${modes[@]}"; do
+		record_whole "$mode" ./traced revival
+		between "$(row 'struct link' .alive)" 3960 4000
+		between "$(row long .born)" 1980 2000
+	done
+}
+
+@test "alive means reachable, even if the program has turned the collector off" {
+	build "$programs/manners.c"
+	record_whole '' ./traced quiet_exit
+	objects 'struct link' 2000 0 0
+	equal "$(query .collections)" 0
+}
+
+@test "the last records are written however the program leaves" {
+	build "$programs/endings.c"
+	for way in return thread _exit; do
+		LATE=1 record '' ./traced "$way"
+		equal "$exit_status $(query .complete)" '7 true'
+		objects 'struct item' 1000 0 10
+		[ "$way" = _exit ] || objects 'struct late' 1 0 1
+	done
+}
+
+@test "where no last collection is safe, the program still ends as it would, and the report says so" {
+	build "$programs/endings.c"
+	for way in other_stack in_collection unseen_hook; do
+		record '' ./traced "$way"
+		equal "$way $exit_status $(query .complete) $(row 'struct item' .born)" "$way 7 false 1000"
+	done
+}
+
+@test "lifetimes bracket the truth, in time and in collections" {
+	build "$programs/lifetimes.c"
+	for mode in "${modes[@]}"; do
+		record_whole "$mode" ./traced
+		between "$(row 'struct lasting' '.collections_survived[] | select(.from == 2) | .count')" 988 1000
+		equal "$(row 'struct lasting' '[.lifetime_at_least_ns[].from] | min >= 2e8')" true
+		equal "$(row 'struct brief' '[.collections_survived[] | [.from, .count]]')" '[[0,3]]'
+		# A birth after a sleep must not be dated before it.
+		equal "$(row 'struct brief' '[.lifetime_at_most_ns[].from] | min < 1e8')" true
+	done
+}
+
+@test "the collections reported are the ones that libgc logs, and tracing adds none" {
+	build "$cases/trees.c"
+	logged() { grep -c '^--> Marking for collection' "$1"; }
+	GC_PRINT_STATS=1 ./untraced 14 1 2>untraced.log
+	GC_PRINT_STATS=1 record '' ./traced 14 1
+	# libgc's first, before anything is allocated, and gclife's last are not the program's.
+	equal "$(query .collections)" $(($(logged stderr) - 2))
+	between "$(logged stderr)" $(($(logged untraced.log) * 9 / 10)) $(($(logged untraced.log) * 11 / 10 + 1))
+	equal "$(query '.pauses | .total_ns >= .longest_ns and .longest_ns >= .median_ns and .median_ns > 0')" true
+}
+
+@test "--collect-every forces collections" {
+	build "$cases/cycles.c"
+	record_whole '--collect-every 8k' ./traced
+	between "$(query .collections)" 97 110
+}
+
+@test "with no session, libgc sees the same program" {
+	build "$programs/manners.c"
+	# Its log has the number of finalizers and the bytes allocated, at each collection.
+	facts() { GC_PRINT_STATS=1 "$1" order 2>&1 | grep -oE '[0-9]+ finalization entries|after [0-9]+ allocated bytes'; }
+	contains "$(facts ./untraced)" 'finalization entries'
+	equal "$(facts ./traced)" "$(facts ./untraced)"
+}
+
+@test "the runtime needs and exports only what it says" {
+	needed() { readelf -d "$1" | sed -n 's/.*NEEDED.*\[\(lib[a-z-]*\)\..*/\1/p' | sort | paste -s; }
+	equal "$(needed "$prefix/lib/libgclife.so")" $'libc\tlibm'
+	equal "$(needed "$prefix/lib/gclife/lttng-provider.so" | tr '\t' '\n' | grep -vE '^lib(c|lttng-ust.*)$' || true)" ''
+	equal "$(nm -D --defined-only "$prefix/lib/libgclife.so" | cut -c 20- | grep -v '^GC_[a-z_]*@GCLIFE_1$' | LC_ALL=C sort | paste -sd ' ')" \
+		'GCLIFE_1 _Exit _exit dlclose gclife_note@@GCLIFE_1 gclife_version@@GCLIFE_1'
+}

@@ -1,0 +1,76 @@
+#!/usr/bin/env bats
+# Call stacks and sampling.
+# shellcheck source=tests/helpers.bash
+. "$BATS_TEST_DIRNAME/helpers.bash"
+
+# How many objects were made under each chain of the program's own functions.
+ways() {
+	query '[.rows[] | {born, way: ([.frames[].function | select(test("^(leaf|left|right|stretchy|compare|handler|deep|main)$"))]
+		| .[:4] | join(" "))}] | group_by(.way)[] | "\(map(.born) | add) \(.[0].way)"' stack
+}
+
+@test "stacks are right through alloca, callbacks, signals and deep recursion" {
+	for compiler in 'gcc -O2' 'gcc -O0' 'gcc -O2 -fno-omit-frame-pointer' 'gcc -O2 -no-pie' 'clang -O2'; do
+		GCLIFE_CC=$compiler gclife cc --trace -g "$programs/stacks.c" -o traced -lgc
+		record_whole --stacks ./traced
+		equal "$(ways)" '1500 leaf compare main
+1000 leaf deep deep deep
+1200 leaf handler main
+6000 leaf left main
+2000 leaf left stretchy main
+3000 leaf right main'
+		equal "$(query '.rows[0].frames[:2] | map([.function, .line, .inlined])' stack)" '[["inlined",14,true],["leaf",19,false]]'
+		contains "$(query '.rows[].name' stack)" 'deep (stacks.c:57) < ...'
+	done
+}
+
+@test "each distinct stack is written once, and a shared library's frames have lines" {
+	cc -g -shared -fPIC "$programs/library.c" -o libmade.so -lgc
+	cc -g "$programs/library_user.c" -L. -lmade "-Wl,-rpath,$PWD" -o program -lgc
+	record_whole '--stacks --plain' ./program
+	equal "$(babeltrace2 trace | grep -c gclife:stack)" 5
+	contains "$(query '.rows[].name' stack)" 'library_make (library.c:6) < main (library_user.c:11)'
+}
+
+@test "a program that was rebuilt or removed since is not misread" {
+	build "$programs/stacks.c"
+	record_whole --stacks ./traced
+	build "$cases/trees.c"
+	contains "$(query '.notes[]' stack)" 'traced has changed since the recording'
+	contains "$(query '.rows[0].frames[0].function' stack)" 'traced+0x'
+	rm traced
+	contains "$(query '.notes[]' stack)" 'traced cannot be read'
+}
+
+@test "--by stack on a trace without stacks says how to get them" {
+	run -2 gclife report --by stack "$root/tests/traces/1-packed"
+	contains "$output" 'record it with --stacks'
+}
+
+@test "sampling is without bias between small and large objects, and follows them to their deaths" {
+	cat >sizes.c <<-'END'
+		#include <gc.h>
+		struct small { char bytes[16]; };
+		struct large { char bytes[4080]; };
+		void *kept[20000];
+		int main(void) {
+			GC_INIT();
+			for (int i = 0; i < 20000; i++) { /* a period of exactly two intervals */
+				for (int j = 0; j < 257; j++) GC_NEW_ATOMIC(struct small);
+				kept[i] = GC_NEW_ATOMIC(struct large);
+				if (i % 2) GC_FREE(kept[i]), kept[i] = 0;
+			}
+		}
+	END
+	build sizes.c
+	for mode in '' --plain; do
+		record_whole "--sample 4k --stacks $mode" ./traced
+		# Each margin is more than six standard deviations.
+		between "$(row 'struct small' .died)" 4900000 5380000
+		between "$(row 'struct large' .bytes)" 78000000 85000000
+		between "$(row 'struct large' .freed)" 9400 10600
+		between "$(row 'struct large' .alive)" 9400 10600
+		equal "$(query '[.estimated, .sample_bytes]')" '[true,4096]'
+	done
+	contains "$(gclife report trace | head -n 1)" ESTIMATES
+}

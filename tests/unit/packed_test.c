@@ -1,0 +1,132 @@
+/* The runtime's encoder against the analyser's decoder and a plain count. */
+#include "suites.h"
+
+#include "packer.h"
+#include "population.h"
+#include "unpack.h"
+
+enum { SITES = 300, OBJECTS = 60000 };
+
+static struct process *process;
+static uint64_t usual_sizes[SITES], sequence;
+static struct packer packer;
+static struct {
+	uint32_t site;
+	uint64_t size;
+	bool gone;
+} objects[OBJECTS + 256];
+static struct tally expected[SITES];
+
+static void receive(const struct packet *packet)
+{
+	ck_assert_uint_eq(packet->sequence, sequence++);
+	ck_assert_uint_le(packet->length, sizeof packet->words);
+	ck_assert(unpack(process, &(struct packed){(const uint8_t *)packet->words, packet->length,
+	                                           packet->first_id, 0}));
+}
+
+static struct model *start(void)
+{
+	struct model *model = model_new();
+	process = model_process(model, 1, 0);
+	for (unsigned i = 0; i < SITES; i++)
+		process_add_site(process, i)->usual_size = usual_sizes[i] = i;
+	packer_start(&packer, receive, 0);
+	return model;
+}
+
+static void add_births(GRand *random, uint64_t time)
+{
+	struct birth births[BIRTHS_PER_CLOCK_READING];
+	const unsigned count = 1 + below(random, G_N_ELEMENTS(births)),
+	               variety = 1 + below(random, 40);
+	uint32_t site = 0;
+	uint64_t size = 0;
+	for (unsigned i = 0; i < count; i++) {
+		if (below(random, variety) == 0) {
+			site = below(random, SITES);
+			size = below(random, 2)
+			               ? site
+			               : (uint64_t)below(random, 1000) << below(random, 28);
+		}
+		births[i].detail = detail_make(site, size);
+		objects[packer.next_id + i].site = site;
+		objects[packer.next_id + i].size = size;
+		expected[site].born++;
+		expected[site].bytes += (double)size;
+	}
+	packer_births(&packer, births, count, 1 + below(random, 3), time, usual_sizes);
+}
+
+static void change_one(GRand *random, uint64_t time)
+{
+	uint64_t id = below(random, packer.next_id), end = id, way = below(random, 3);
+	struct tally *tally = &expected[objects[id].site];
+	if (objects[id].gone)
+		return;
+	if (way == 0) {
+		packer_freed(&packer, id, time);
+		objects[id].gone = true;
+		tally->freed++;
+	} else if (way == 1) {
+		packer_resized(&packer, id, objects[id].size += 5);
+		tally->bytes += 5;
+	} else {
+		for (uint64_t limit = id + 1 + below(random, 150);
+		     end < MIN(limit, packer.next_id) && !objects[end].gone; end++) {
+			objects[end].gone = true;
+			expected[objects[end].site].died++;
+		}
+		packer_died(&packer, id, end - id);
+	}
+}
+
+START_TEST(records_come_back_as_they_went)
+{
+	g_autoptr(GRand) random = g_rand_new_with_seed((guint32)_i);
+	struct model *model = start();
+	for (uint64_t time = 1000; packer.next_id < OBJECTS; time += below(random, 100000)) {
+		add_births(random, time - below(random, 1000));
+		for (unsigned i = below(random, 12); i > 0; i--)
+			change_one(random, time);
+	}
+	packer_flush(&packer);
+	population_close(process->population);
+	for (uint64_t id = 0; id < packer.next_id; id++)
+		if (!objects[id].gone) {
+			expected[objects[id].site].alive++;
+			expected[objects[id].site].alive_bytes += (double)objects[id].size;
+		}
+	ck_assert_uint_eq(process->contradictions, 0);
+	for (unsigned i = 0; i < SITES; i++)
+		ck_assert_mem_eq(&process_site(process, i)->tally, &expected[i],
+		                 offsetof(struct tally, lived_at_least));
+	model_free(model);
+}
+END_TEST
+
+START_TEST(noise_is_refused_and_the_books_still_balance)
+{
+	g_autoptr(GRand) random = g_rand_new_with_seed((guint32)_i);
+	struct model *model = start();
+	unsigned refused = 0;
+	for (uint64_t round = 0; round < 2000; round++) {
+		uint8_t bytes[40] = {1 << 2 | 3, 1}; /* a thread, so that births are taken */
+		for (size_t i = 2; i < sizeof bytes; i++)
+			bytes[i] = (uint8_t)below(random, round % 2 ? 256 : 24);
+		refused += !unpack(process, &(struct packed){bytes, sizeof bytes, round * 30, 0});
+	}
+	population_close(process->population);
+	ck_assert(refused > 0 && process->contradictions > 0 && process->born > 0);
+	FOR_EACH (struct site, site, process->sites)
+		ck_assert(site->tally.born ==
+		          site->tally.died + site->tally.freed + site->tally.alive);
+	model_free(model);
+}
+END_TEST
+
+void add_packed_tests(TCase *tests)
+{
+	tcase_add_loop_test(tests, records_come_back_as_they_went, 0, SEEDS);
+	tcase_add_loop_test(tests, noise_is_refused_and_the_books_still_balance, 0, SEEDS);
+}

@@ -1,0 +1,74 @@
+#include "suites.h"
+
+#include "events.h"
+#include "text.h"
+#include "wire.h"
+
+START_TEST(figures_read_well_at_their_edges)
+{
+	ck_assert_str_eq(text_count(999).text, "999");
+	ck_assert_str_eq(text_count(8449775).text, "8,449,775");
+	ck_assert_str_eq(text_bytes(999).text, "999 B");
+	ck_assert_str_eq(text_bytes(999600).text, "1 MB");
+	ck_assert_str_eq(text_time(5000000000000).text, "5000 s");
+	ck_assert_str_eq(text_share(1, 1000000).text, "<1%");
+	ck_assert_str_eq(text_share(999999, 1000000).text, ">99%");
+	ck_assert_str_eq(text_share(7, 7).text, "100%");
+}
+END_TEST
+
+START_TEST(buckets_hold_their_starts)
+{
+	for (unsigned i = 1; i < TIME_BUCKETS; i++)
+		ck_assert(time_bucket(time_bucket_start(i)) == i &&
+		          time_bucket(time_bucket_start(i) - 1) == i - 1);
+	for (unsigned i = 1; i < SURVIVAL_BUCKETS; i++)
+		ck_assert(survival_bucket(survival_bucket_start(i)) == i &&
+		          survival_bucket(survival_bucket_start(i) - 1) == i - 1);
+	ck_assert_uint_eq(time_bucket(UINT64_MAX), TIME_BUCKETS - 1);
+	ck_assert_uint_eq(survival_bucket(UINT64_MAX), SURVIVAL_BUCKETS - 1);
+}
+END_TEST
+
+START_TEST(a_timeline_keeps_its_peak_and_when_it_was)
+{
+	g_autoptr(GRand) random = g_rand_new_with_seed((guint32)_i);
+	struct timeline timeline = {0};
+	double value = 0, peak = 0;
+	uint64_t time = 5000, peak_time = 0;
+	for (int i = 0; i < 5000; i++) {
+		double change = MAX((double)below(random, 201) - 100, -value);
+		time += (uint64_t)below(random, 10) << below(random, 20);
+		timeline_change(&timeline, time, change);
+		if ((value += change) > peak) {
+			peak = value;
+			peak_time = time;
+		}
+	}
+	ck_assert(timeline_peak(&timeline, 0, time + 1) == peak);
+	ck_assert(timeline_peak(&timeline, peak_time, peak_time + 1) == peak);
+}
+END_TEST
+
+START_TEST(a_newer_format_is_refused)
+{
+	struct event_state state = {.model = model_new()};
+	struct event start = {.values = {{.number = 1},
+	                                 {.number = WIRE_VERSION + 1},
+	                                 {0},
+	                                 {.text = "p"},
+	                                 {.text = ""}}};
+	event_type_named("gclife:process_start")->take(&state, &start);
+	ck_assert(state.refusal && strstr(state.refusal->message, "use a newer gclife"));
+	event_state_clear(&state);
+	model_free(state.model);
+}
+END_TEST
+
+void add_views_tests(TCase *tests)
+{
+	tcase_add_test(tests, figures_read_well_at_their_edges);
+	tcase_add_test(tests, buckets_hold_their_starts);
+	tcase_add_loop_test(tests, a_timeline_keeps_its_peak_and_when_it_was, 0, SEEDS);
+	tcase_add_test(tests, a_newer_format_is_refused);
+}
