@@ -6,6 +6,7 @@
 #include "libgc.h"
 #include "lock.h"
 #include "recording.h"
+#include "roots.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -40,7 +41,7 @@ static void read_marks(void)
 
 static bool is_possible(void)
 {
-	/* exit() from a signal handler or a callback may find libgc's lock held by this thread. */
+	/* An exit from a signal handler or a callback may find libgc's lock held by this thread. */
 	if (self.activity != IN_PROGRAM || self.collecting)
 		return false;
 	/* libgc would signal threads that the child does not have. */
@@ -112,6 +113,7 @@ uint32_t census_take(bool main_returned)
 		return WIRE_END_NO_CENSUS;
 	uint32_t flags = finalizer_freeze();
 	silence_callbacks();
+	roots_exclude_mmap_hint();
 	struct collection collection;
 	if (!collect(main_returned, &collection))
 		return flags | WIRE_END_NO_CENSUS;

@@ -32,7 +32,8 @@ struct gclife_note {
 };
 
 #define GCLIFE_IMPORT __attribute__((__weak__, __visibility__("default")))
-#define GCLIFE_INLINE static __inline__ __attribute__((__always_inline__, __unused__))
+#define GCLIFE_INLINE                                                                              \
+	static __inline__ __attribute__((__always_inline__, __artificial__, __unused__))
 
 #ifndef GCLIFE_RUNTIME
 /* The release of the library. Its address is null when the library is not loaded. */

@@ -1,8 +1,5 @@
 #include "libgc.h"
 
-#include "marks.h"
-#include "module.h"
-
 #include <dlfcn.h>
 #include <link.h>
 
@@ -68,7 +65,7 @@ void libgc_bind(void)
 		note_neighbour(function);
 		note_neighbour(dlsym(RTLD_DEFAULT, bindings[i].name));
 	}
-	libgc.arrays_end = marks_arrays_end(scope);
+	libgc.arrays = module_variable(dlsym(scope, "GC_arrays"));
 	libgc.alone = libgc.GC_malloc_kind && libgc_contains(dlsym(scope, "GC_malloc")) &&
 	              libgc_contains(dlsym(scope, "GC_malloc_atomic"));
 }

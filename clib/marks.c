@@ -6,9 +6,6 @@
  */
 #include "marks.h"
 
-#include <dlfcn.h>
-#include <link.h>
-
 enum {
 	KNOWN_RELEASE = 0x0802,
 	TOP_ENTRIES = 2048,
@@ -34,16 +31,6 @@ const char marks_none[GRANULES];
 static const struct bottom_index *const *top_index;
 static bool examined;
 
-const char *marks_arrays_end(void *scope)
-{
-	const char *start = dlsym(scope, "GC_arrays");
-	Dl_info info;
-	const ElfW(Sym) *symbol = NULL;
-	return start && dladdr1(start, &info, (void **)&symbol, RTLD_DL_SYMENT) && symbol
-	               ? start + symbol->st_size
-	               : NULL;
-}
-
 struct marks *marks_begin(void)
 {
 	static struct marks marks;
@@ -53,7 +40,7 @@ struct marks *marks_begin(void)
 /* It ends the array of libgc's large variables, and nearly all its entries are one placeholder. */
 static const struct bottom_index *const *find_top_index(void)
 {
-	const struct bottom_index *const *top = (const void *)libgc.arrays_end;
+	const struct bottom_index *const *top = (const void *)libgc.arrays.end;
 	if (sizeof(void *) != sizeof(uint64_t) || libgc.GC_get_version() >> 8 != KNOWN_RELEASE ||
 	    !top)
 		return NULL;

@@ -22,9 +22,6 @@ struct marks {
 
 extern HIDDEN const char marks_none[];
 
-/* For libgc.arrays_end, from a handle for dlsym. It takes the loader's lock, so it is found early.
- */
-const char *marks_arrays_end(void *scope);
 /* Forgets what was known of the pages. */
 struct marks *marks_begin(void);
 const char *marks_locate(void *object);

@@ -29,6 +29,36 @@ struct span module_span(const void *address)
 	return (struct span){(uintptr_t)found.dlfo_map_start, (uintptr_t)found.dlfo_map_end};
 }
 
+struct span module_variable(const void *start)
+{
+	Dl_info info;
+	const ElfW(Sym) *symbol = NULL;
+	if (!start || !dladdr1(start, &info, (void **)&symbol, RTLD_DL_SYMENT) || !symbol)
+		return (struct span){0};
+	return (struct span){(uintptr_t)start, (uintptr_t)start + symbol->st_size};
+}
+
+static size_t segments_of(const struct dl_find_object *found, const ElfW(Phdr) * *segments)
+{
+	const ElfW(Ehdr) *file = found->dlfo_map_start;
+	if (memcmp(file->e_ident, ELFMAG, SELFMAG) != 0)
+		return 0;
+	*segments = (const void *)((const char *)file + file->e_phoff);
+	return file->e_phnum;
+}
+
+struct span module_data(const void *address)
+{
+	struct dl_find_object found;
+	const ElfW(Phdr) * segments;
+	for (size_t i = locate(address, &found) ? segments_of(&found, &segments) : 0; i-- > 0;) {
+		uintptr_t start = found.dlfo_link_map->l_addr + segments[i].p_vaddr;
+		if (segments[i].p_type == PT_LOAD && segments[i].p_flags & PF_W)
+			return (struct span){start, start + segments[i].p_memsz};
+	}
+	return (struct span){0};
+}
+
 static size_t note_padded(size_t size)
 {
 	return (size + 3) & ~(size_t)3;
@@ -51,11 +81,8 @@ static void find_build_id(const char *notes, size_t size, char *hex)
 static const char *build_id_of(const struct dl_find_object *found)
 {
 	char hex[2 * MAX_BUILD_ID + 1] = "";
-	const ElfW(Ehdr) *file = found->dlfo_map_start;
-	if (memcmp(file->e_ident, ELFMAG, SELFMAG) != 0)
-		return "";
-	const ElfW(Phdr) *segments = (const void *)((const char *)file + file->e_phoff);
-	for (size_t i = 0; i < file->e_phnum; i++)
+	const ElfW(Phdr) * segments;
+	for (size_t i = 0, count = segments_of(found, &segments); i < count; i++)
 		if (segments[i].p_type == PT_NOTE)
 			find_build_id(
 			        (const char *)(found->dlfo_link_map->l_addr + segments[i].p_vaddr),

@@ -24,6 +24,11 @@ struct module {
 /* Where the module around an address lies; empty if there is none. Takes no lock. */
 struct span module_span(const void *address);
 
+/* Where an exported variable lies; empty for null. Takes the loader's lock. */
+struct span module_variable(const void *start);
+/* The last writable segment of the module around an address. */
+struct span module_data(const void *address);
+
 /* The module around an address, written to the trace at first sight. Needs the records lock. */
 const struct module *module_of(const void *address);
 void module_forget_all(void);

@@ -1,12 +1,16 @@
 #include "roots.h"
 
+#include "ledger.h"
 #include "libgc.h"
-#include "module.h"
+#include "lock.h"
+
+#include <unistd.h>
 
 enum { MAX_EXCLUDED = 16 };
 
 static struct span excluded[MAX_EXCLUDED];
 static size_t excluded_count;
+static _Atomic bool program_excludes;
 static _Atomic GC_has_static_roots_func program_filter;
 
 const struct link_map *roots_last_library(void)
@@ -49,4 +53,40 @@ HOOK(void, GC_register_has_static_roots_callback, (GC_has_static_roots_func filt
 	program_filter = filter;
 	if (!excluded_count)
 		libgc.GC_register_has_static_roots_callback(filter);
+}
+
+HOOK(void, GC_exclude_static_roots, (void *start, void *end))
+{
+	runtime_start();
+	program_excludes = true;
+	libgc.GC_exclude_static_roots(start, end);
+}
+
+static bool is_tracked(const void *object)
+{
+	HOLD(LOCK_RECORDS);
+	log_drain_all();
+	size_t count;
+	const uintptr_t *entries = ledger_entries(&count);
+	while (count && ledger_address(entries[count - 1]) != object)
+		count--;
+	return count;
+}
+
+/* libgc's own small objects, which are threads, keep their roots. */
+void roots_exclude_mmap_hint(void)
+{
+	if (program_excludes) /* libgc aborts if two exclusions overlap */
+		return;
+	const struct span data = module_data((const void *)libgc.arrays.start);
+	const uintptr_t page = (uintptr_t)getpagesize();
+	for (void **word = (void **)data.start; (uintptr_t)(word + 1) <= data.end; word++) {
+		size_t size = 0;
+		if ((uintptr_t)*word % page || span_contains(libgc.arrays, word) ||
+		    !libgc.GC_base(*word))
+			continue;
+		libgc.GC_get_kind_and_size(libgc.GC_base(*word), &size);
+		if (size > page / 2 || is_tracked(*word))
+			libgc.GC_exclude_static_roots(word, word + 1);
+	}
 }

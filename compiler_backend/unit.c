@@ -167,7 +167,7 @@ static GString *apply(struct unit *unit, const char *text, size_t length)
 		copied = next->end;
 	}
 	g_string_append_len(result, text + copied, (gssize)(length - copied));
-	g_string_append_c(result, '\n');
+	g_string_append(result, "\n# 1 \"<gclife>\" 3"); /* or its lines would be the source's */
 	return g_string_append(result, gclife_emit_epilogue(unit->emitter));
 }
 

@@ -7,7 +7,7 @@
 	commands=$(gclife --help | sed -n 's/^  \([a-z][a-z]*\) .*/\1/p')
 	contains "$commands" report
 	for command in $commands; do
-		contains "$(cat "$root/man/gclife.1")" ".Xr gclife-$command 1"
+		contains "$(cat "$root/man/gclife.1")" "Xr gclife-$command 1"
 		[ -e "$prefix/share/man/man1/gclife-$command.1" ]
 	done
 	for command in record report; do

@@ -10,7 +10,7 @@ programs=$root/tests/programs
 prefix=${GCLIFE_STAGED_PREFIX:?run these tests with make check}
 # Each kind of event with each death detector.
 modes=('' '--deaths finalizer' '--plain' '--plain --deaths marks')
-export XDG_CACHE_HOME=$BATS_RUN_TMPDIR/cache BATS_TEST_TIMEOUT=300
+export XDG_CACHE_HOME=$BATS_RUN_TMPDIR/cache BATS_TEST_TIMEOUT=200
 unset CC GCLIFE_CC GCLIFE_DEATHS NIM MAKEFLAGS MAKELEVEL LD_LIBRARY_PATH DESTDIR
 
 setup_file() { start_daemon "$BATS_FILE_TMPDIR"; }

@@ -48,7 +48,7 @@ finish() {
 	kill -STOP "$consumer"
 	(sleep 1.5 && kill -CONT "$consumer") 3>&- &
 	made=$(GCLIFE_DEATHS=marks ./traced 12 1)
-	wait
+	wait $!
 	finish
 	equal "$(query '[.complete, .lost_events, .processes[1].deaths]') $(query '.rows[0].born' process)" "[true,0,\"marks\"] $made"
 }
@@ -90,7 +90,7 @@ finish() {
 	step
 	input=${COPROC[1]}
 	exec {input}>&-
-	wait
+	wait $!
 	finish
 	equal "$(query '[.total.born, .complete, [.processes[].ended]]')" '[300,false,[false,true]]'
 	contains "$(query '.notes[]')" 'Objects born earlier are not counted'

@@ -106,6 +106,31 @@ check_graph() {
 	equal "$(query .collections)" 0
 }
 
+@test "a long list that was dropped is dead to its last cell" {
+	cat >list.c <<-'END'
+		#include <gc.h>
+		#include <stdlib.h>
+		struct cell { struct cell *next; };
+		int main(int count, char **arguments) {
+			GC_INIT();
+			struct cell *head = NULL;
+			for (int i = atoi(arguments[1]); i > 0; i--) {
+				struct cell *cell = GC_NEW(struct cell);
+				cell->next = head;
+				head = cell;
+			}
+			return !head;
+		}
+	END
+	build list.c
+	for length in 10000 30000 100000 300000; do
+		for mode in '' '--deaths finalizer'; do
+			record_whole "$mode" ./traced "$length"
+			objects 'struct cell' "$length" 0 0
+		done
+	done
+}
+
 @test "the last records are written however the program leaves" {
 	build "$programs/endings.c"
 	for way in return thread _exit; do

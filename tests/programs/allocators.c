@@ -11,8 +11,9 @@
 
 #define KINDS(X)                                                                                   \
 	X(plain)                                                                                   \
-	X(atomic) X(fixed) X(fixed_atomic) X(off_page) X(off_page_atomic) X(aligned) X(posix)      \
-	        X(kind) X(generic) X(special) X(typed) X(typed_array) X(gcj) X(finalized) X(batch) \
+	X(atomic)                                                                                  \
+	X(fixed) X(fixed_atomic) X(off_page) X(off_page_atomic) X(aligned) X(posix) X(kind)        \
+	        X(generic) X(special) X(typed) X(typed_array) X(gcj) X(finalized) X(batch)         \
 	                X(small) X(large)
 #define DEFINE(name)                                                                               \
 	struct name {                                                                              \

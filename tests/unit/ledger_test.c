@@ -5,6 +5,7 @@
 #include "marks.h"
 
 #include <dlfcn.h>
+#include <link.h>
 
 enum { SLOTS = 3000, STEPS = 40000 };
 
@@ -71,6 +72,14 @@ static void compare_marks(GC_EventType event)
 	}
 }
 
+static struct span libgc_arrays(void)
+{
+	const char *start = dlsym(RTLD_DEFAULT, "GC_arrays");
+	const ElfW(Sym) * symbol;
+	ck_assert(dladdr1(start, &(Dl_info){0}, (void **)&symbol, RTLD_DL_SYMENT));
+	return (struct span){(uintptr_t)start, (uintptr_t)start + symbol->st_size};
+}
+
 START_TEST(reads_marks_as_libgc_does)
 {
 	g_autoptr(GRand) random = g_rand_new_with_seed((guint32)_i);
@@ -81,7 +90,7 @@ START_TEST(reads_marks_as_libgc_does)
 	                       .GC_clear_mark_bit = GC_clear_mark_bit,
 	                       .GC_get_kind_and_size = GC_get_kind_and_size};
 	if (_i % 2)
-		libgc.arrays_end = marks_arrays_end(RTLD_DEFAULT);
+		libgc.arrays = libgc_arrays();
 	GC_INIT();
 	GC_disable();
 	objects = g_new(void *, SLOTS);

@@ -101,10 +101,8 @@ START_TEST(any_text_keeps_its_lines_and_its_brackets)
 		if (!result || round % 8 == 7)
 			continue;
 		rewritten++;
-		ck_assert_uint_eq(
-		        lines_in(result->str,
-		                 strstr(result->str, "\n\nstatic const struct gclife_site")),
-		        lines_in(text->str, text->str + text->len));
+		ck_assert_uint_eq(lines_in(result->str, strstr(result->str, "\n# 1 \"<gclife>")),
+		                  lines_in(text->str, text->str + text->len));
 		g_autoptr(GString) again = rewrite("cc", result->str, result->len, &error);
 		ck_assert_msg(!error, "%s", result->str);
 	}
