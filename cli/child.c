@@ -6,17 +6,19 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
+static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGCHLD, SIGPIPE};
+static struct sigaction original_actions[G_N_ELEMENTS(signals)];
 static sigset_t held, original;
-static struct sigaction original_on_child;
 
 void child_hold_signals(void)
 {
-	static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGCHLD, SIGPIPE};
 	sigemptyset(&held);
-	for (size_t i = 0; i < G_N_ELEMENTS(signals); i++)
+	for (size_t i = 0; i < G_N_ELEMENTS(signals); i++) {
 		sigaddset(&held, signals[i]);
+		sigaction(signals[i], NULL, &original_actions[i]);
+	}
 	sigprocmask(SIG_BLOCK, &held, &original);
-	sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &original_on_child);
+	sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
 }
 
 /* The next waiting signal that asks us to stop, or 0. */
@@ -36,11 +38,11 @@ void child_release_signals(void)
 	sigprocmask(SIG_SETMASK, &original, NULL);
 }
 
-/* GLib resets SIGPIPE, which the program should inherit like the others. */
-static void restore_signals(void *on_pipe)
+/* GLib resets most of these, and the program should inherit them, as under nohup. */
+static void restore_signals(G_GNUC_UNUSED void *unused)
 {
-	sigaction(SIGPIPE, on_pipe, NULL);
-	sigaction(SIGCHLD, &original_on_child, NULL);
+	for (size_t i = 0; i < G_N_ELEMENTS(signals); i++)
+		sigaction(signals[i], &original_actions[i], NULL);
 	sigprocmask(SIG_SETMASK, &original, NULL);
 }
 
@@ -89,9 +91,7 @@ bool child_run(char **command, char **environment, int *wait_status, GError **er
 	pid_t program;
 	GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_CHILD_INHERITS_STDIN |
 	                    G_SPAWN_LEAVE_DESCRIPTORS_OPEN | G_SPAWN_DO_NOT_REAP_CHILD;
-	struct sigaction on_pipe;
-	sigaction(SIGPIPE, NULL, &on_pipe);
-	if (!g_spawn_async(NULL, command, environment, flags, restore_signals, &on_pipe, &program,
+	if (!g_spawn_async(NULL, command, environment, flags, restore_signals, NULL, &program,
 	                   error))
 		return false;
 	wait_for_all(program, wait_status);

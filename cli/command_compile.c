@@ -89,7 +89,7 @@ static int run_c(GPtrArray *arguments, bool traces)
 		return compile_traced(&host_c, compiler, (char **)arguments->pdata);
 	for (int i = 0; compiler[i]; i++)
 		g_ptr_array_insert(arguments, i, g_strdup(compiler[i]));
-	return run_instead(compiler[0], (char **)arguments->pdata, environ);
+	return run_instead(arguments->pdata[0], (char **)arguments->pdata, environ);
 }
 
 static bool prepare(const struct host *host, struct launch *launch, GError **error)
@@ -105,9 +105,7 @@ static int run_host(const struct host *host, GPtrArray *arguments, bool traces)
 {
 	g_autoptr(GError) error = NULL;
 	const char *named = g_getenv(host->variable);
-	const char *program = named && *named && !g_str_has_prefix(basename(named), "gclife ")
-	                              ? named
-	                              : host->command;
+	const char *program = named && *named ? named : host->command;
 	struct launch launch = {arguments, g_get_environ()};
 	int status;
 	if (traces && !prepare(host, &launch, &error)) {

@@ -97,7 +97,6 @@
 	X(GC_call_with_alloc_lock) X(GC_register_has_static_roots_callback) X(GC_exclude_static_roots)
 /* clang-format on */
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and parameter lists */
 #define LIBGC_ALLOCATOR_FIELD(name, params, args, bytes) void *(*name)params;
 #define LIBGC_FUNCTION_FIELD(name) __typeof__(name) *name;
 
@@ -120,7 +119,6 @@ struct libgc {
 	__asm__(".symver hook_" #name ", " #name "@GCLIFE_1");                                     \
 	EXPORT result hook_##name params;                                                          \
 	result hook_##name params
-/* NOLINTEND(bugprone-macro-parentheses) */
 
 extern HIDDEN struct libgc libgc;
 

@@ -74,7 +74,7 @@ static void find_build_id(const char *notes, size_t size, char *hex)
 		if (notes > end || note->n_type != NT_GNU_BUILD_ID || strcmp(name, "GNU") != 0)
 			continue;
 		for (size_t i = 0; i < note->n_descsz && i < MAX_BUILD_ID; i++)
-			snprintf(hex + 2 * i, 3, "%02x", (unsigned char)value[i]);
+			(void)snprintf(hex + 2 * i, 3, "%02x", (unsigned char)value[i]);
 	}
 }
 

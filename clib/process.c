@@ -91,7 +91,6 @@ EXPORT int dlclose(void *handle)
 	int (*unload)(void *);
 	*(void **)&unload = dlsym(RTLD_NEXT, "dlclose");
 	int result = unload(handle);
-	gclife_note = (struct gclife_note){0};
 	if (site_cache && self.activity != IN_RUNTIME) {
 		HOLD(LOCK_RECORDS);
 		site_forget_places();

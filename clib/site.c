@@ -30,12 +30,12 @@ static const char *label_of(const struct gclife_site *descriptor, const void *ca
 	static char label[PATH_MAX + 32];
 	const struct module *module = descriptor ? NULL : module_of(caller);
 	if (descriptor)
-		snprintf(label, sizeof label, "%s:%u", descriptor->file, descriptor->line);
+		(void)snprintf(label, sizeof label, "%s:%u", descriptor->file, descriptor->line);
 	else if (module)
-		snprintf(label, sizeof label, "%s+0x%" PRIxPTR, basename(module->path),
-		         (uintptr_t)caller - module->bias);
+		(void)snprintf(label, sizeof label, "%s+0x%" PRIxPTR, basename(module->path),
+		               (uintptr_t)caller - module->bias);
 	else
-		snprintf(label, sizeof label, "%p", caller);
+		(void)snprintf(label, sizeof label, "%p", caller);
 	return keep(label);
 }
 

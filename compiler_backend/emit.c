@@ -12,7 +12,7 @@ struct gclife_emitter {
 };
 
 G_GNUC_PRINTF(2, 3)
-static const char *text(struct gclife_emitter *emitter, const char *format, ...)
+static const char *keep(struct gclife_emitter *emitter, const char *format, ...)
 {
 	va_list arguments;
 	va_start(arguments, format);
@@ -41,24 +41,24 @@ void gclife_emit_free(struct gclife_emitter *emitter)
 	g_free(emitter);
 }
 
-const char *gclife_emit_string(struct gclife_emitter *emitter, const char *raw)
+const char *gclife_emit_string(struct gclife_emitter *emitter, const char *text)
 {
-	if (!raw)
+	if (!text)
 		return "0";
 	g_autoptr(GString) literal = g_string_new(NULL);
 	/* No trigraph and no end of a comment, wherever the literal is put. */
-	for (const char *c = raw; *c; c++)
+	for (const char *c = text; *c; c++)
 		if (g_ascii_isprint(*c) && !strchr("\"\\?*", *c))
 			g_string_append_c(literal, *c);
 		else
 			g_string_append_printf(literal, "\\%03o", (unsigned char)*c);
-	return text(emitter, "\"%s\"", literal->str);
+	return keep(emitter, "\"%s\"", literal->str);
 }
 
 unsigned gclife_emit_site(struct gclife_emitter *emitter, const char *type, const char *file,
                           unsigned line, const char *function)
 {
-	const char *descriptor = text(emitter, "{sizeof(struct gclife_site), %uu, %s, %s, %s, %s}",
+	const char *descriptor = keep(emitter, "{sizeof(struct gclife_site), %uu, %s, %s, %s, %s}",
 	                              line, gclife_emit_string(emitter, file ? file : ""),
 	                              gclife_emit_string(emitter, function),
 	                              gclife_emit_string(emitter, type), emitter->language);
@@ -73,7 +73,7 @@ unsigned gclife_emit_site(struct gclife_emitter *emitter, const char *type, cons
 
 const char *gclife_emit_prologue(struct gclife_emitter *emitter)
 {
-	return text(emitter, "#define %s\n#include <gclife.h>\n", EMIT_SITES_MACRO);
+	return keep(emitter, "#define %s\n#include <gclife.h>\n", EMIT_SITES_MACRO);
 }
 
 const char *gclife_emit_epilogue(struct gclife_emitter *emitter)
@@ -89,37 +89,37 @@ const char *gclife_emit_epilogue(struct gclife_emitter *emitter)
 
 const char *emit_size_opening(struct gclife_emitter *emitter, unsigned site)
 {
-	return text(emitter, "gclife_size_at(gclife_site(%u), ", site);
+	return keep(emitter, "gclife_size_at(gclife_site(%u), ", site);
 }
 
 const char *emit_pointer_opening(struct gclife_emitter *emitter, unsigned site)
 {
-	return text(emitter, "gclife_pointer_at(gclife_site(%u), ", site);
+	return keep(emitter, "gclife_pointer_at(gclife_site(%u), ", site);
 }
 
 const char *emit_call_opening(struct gclife_emitter *emitter, const char *note)
 {
-	return text(emitter, "(%s, ", note);
+	return keep(emitter, "(%s, ", note);
 }
 
 const char *emit_site_note(struct gclife_emitter *emitter, unsigned site)
 {
-	return text(emitter, "gclife_at(gclife_site(%u))", site);
+	return keep(emitter, "gclife_at(gclife_site(%u))", site);
 }
 
 const char *emit_scope_note(struct gclife_emitter *emitter, unsigned site)
 {
-	return text(emitter, "gclife_scope(gclife_site(%u))", site);
+	return keep(emitter, "gclife_scope(gclife_site(%u))", site);
 }
 
 const char *emit_claim_note(struct gclife_emitter *emitter, unsigned otherwise)
 {
-	return text(emitter, "gclife_at_scope(gclife_site(%u))", otherwise);
+	return keep(emitter, "gclife_at_scope(gclife_site(%u))", otherwise);
 }
 
 const char *emit_type_note(struct gclife_emitter *emitter, const char *expression)
 {
-	return text(emitter, "gclife_type(%s)", expression);
+	return keep(emitter, "gclife_type(%s)", expression);
 }
 
 const char *gclife_emit_allocation(struct gclife_emitter *emitter, unsigned site,
@@ -127,7 +127,7 @@ const char *gclife_emit_allocation(struct gclife_emitter *emitter, unsigned site
 {
 	if (site >= g_hash_table_size(emitter->numbers))
 		return NULL;
-	return text(emitter, "%s(%s(%s)))", allocator, emit_size_opening(emitter, site), size);
+	return keep(emitter, "%s(%s(%s)))", allocator, emit_size_opening(emitter, site), size);
 }
 
 const char *gclife_emit_typed_allocation(struct gclife_emitter *emitter, unsigned site,
@@ -136,14 +136,14 @@ const char *gclife_emit_typed_allocation(struct gclife_emitter *emitter, unsigne
 {
 	if (site >= g_hash_table_size(emitter->numbers))
 		return NULL;
-	return text(emitter, "%s(gclife_typed_size_at(gclife_site(%u), (%s), (%s)))", allocator,
+	return keep(emitter, "%s(gclife_typed_size_at(gclife_site(%u), (%s), (%s)))", allocator,
 	            site, type_name, size);
 }
 
 const char *const *gclife_emit_compile_flags(struct gclife_emitter *emitter)
 {
 	g_autofree char *headers = layout_path(LAYOUT_HEADERS, NULL);
-	emitter->compile_flags[0] = text(emitter, "-I%s", headers);
+	emitter->compile_flags[0] = keep(emitter, "-I%s", headers);
 	return emitter->compile_flags;
 }
 
@@ -153,11 +153,11 @@ const char *const *gclife_emit_link_flags(struct gclife_emitter *emitter)
 	/* By path, because -L would change where the program's other libraries are found. */
 	const char *flags[G_N_ELEMENTS(emitter->link_flags)] = {
 	        "-Wl,--push-state,--no-as-needed",
-	        text(emitter, "%s/libgclife.so", libraries),
+	        keep(emitter, "%s/libgclife.so", libraries),
 	        "-Wl,--pop-state",
 	        "-Xlinker",
 	        "-rpath",
 	        "-Xlinker",
-	        text(emitter, "%s", libraries)};
+	        keep(emitter, "%s", libraries)};
 	return memcpy(emitter->link_flags, flags, sizeof flags);
 }

@@ -13,7 +13,7 @@ const struct token *unit_first_token(const struct unit *unit)
 	return &g_array_index(unit->tokens.array, struct token, 1);
 }
 
-static char closing_for(const struct token *token)
+static int closing_for(const struct token *token)
 {
 	static const char pairs[] = "()[]{}";
 	const char *bracket =

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The C programs with known answers, under both detectors and both kinds of event.
+# shellcheck disable=SC2317 # each check() is called by name
 # shellcheck source=tests/helpers.bash
 . "$BATS_TEST_DIRNAME/helpers.bash"
 

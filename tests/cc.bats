@@ -29,8 +29,8 @@ check_library() {
 @test "response files, nested and with CRLF, in a folder with spaces and accents" {
 	mkdir 'mön dossier'
 	cp "$programs"/library* 'mön dossier'
-	printf '"mön dossier/library.c"\r\n@more\r\n' >arguments
-	printf '%s\n' "mön\\ dossier/library_user.c -o 'my program' -lgc" >more
+	printf '"mön dossier/library.c"\r\n@rest\r\n' >arguments
+	printf '%s\n' "mön\\ dossier/library_user.c -o 'my program' -lgc" >rest
 	gclife cc --trace @arguments
 	check_library './my program'
 	contains "$(query '.rows[].name' site)" 'mön dossier/library.c:6'

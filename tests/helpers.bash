@@ -58,8 +58,8 @@ row() { gclife report --json --by "${3:-type}" trace | jq -cr --arg name "$1" ".
 
 # objects TYPE BORN FREED ALIVE. The collector is conservative, so a few more may be alive.
 objects() {
-	equal "$1 $(row "$1" '[.born, .freed]')" "$1 [$2,$3]"
-	between "$(row "$1" .alive)" "$4" $(($4 + 12))
+	equal "$1 $(row "$1" '[.born, .freed]')" "$1 [$2,$3]" &&
+		between "$(row "$1" .alive)" "$4" $(($4 + 12))
 }
 
 # record_counted 'OPTIONS' COMMAND... checks the total against programs/count.c, in the same run.

@@ -18,15 +18,16 @@ left_as_found() { equal "$(lttng_state)" "$before"; }
 @test "the summary goes to stderr, and stdout and the status are the program's" {
 	build "$cases/trees.c"
 	run -5 --separate-stderr gclife record sh -c './traced 8 1; exit 5'
-	equal "$output" 16239
+	equal "$output" 16623
 	# shellcheck disable=SC2154 # run sets it
-	contains "$stderr" '16,239 objects born'
+	contains "$stderr" '16,623 objects born'
 	contains "$stderr" "gclife report $(echo gclife-2*)"
 	left_as_found
 }
 
 @test "the program gets the same descriptors, signals and input" {
 	facts='cat; ls /proc/$$/fd; grep -E "^Sig(Blk|Ign)" /proc/self/status'
+	trap '' HUP
 	record '' sh -c "$facts" <<<input
 	equal "$(cat stdout)" "$(sh -c "$facts" <<<input)"
 }

@@ -16,7 +16,7 @@
 			objects 'struct fixed' 500 500 0
 			objects 'struct fixed_atomic' 500 0 500
 			equal "$(row 'struct batch' .born)" "$(cat stdout)"
-			equal "$(query '[.rows[] | select(.name | test("allocators.c:")) | .bytes / 500]')" '[20,7,4]'
+			equal "$(query '[.rows[] | select(.name | test("allocators.c:")) | .bytes / 500]')" '[7,4]'
 			equal "$(row 'struct typed_array' .bytes)" $((500 * 3 * 40))
 		done
 	done

@@ -46,14 +46,20 @@ static const struct token *declared_name(const struct token *first)
 	return declares ? token - 1 : NULL;
 }
 
+static bool is_temporary(const char *name)
+{
+	return name[0] == 'T' && g_ascii_isdigit(name[1]);
+}
+
 static void begin_statement(struct nim_lines *lines, const struct token *first)
 {
 	const struct token *name = declared_name(first);
+	const bool is_marked = name && first->marker != lines->seen;
 	if (!name)
 		lines->declaring = NULL;
-	else if (first->marker != lines->seen)
+	if (is_marked)
 		lines->declaring = lines->seen = first->marker;
-	if (lines->declaring)
+	if (lines->declaring && (is_marked || is_temporary(name->text)))
 		g_hash_table_insert(lines->declared_at, (void *)name->text,
 		                    (void *)lines->declaring);
 }

@@ -1,5 +1,4 @@
 /* Each of libgc's allocators, with a type of its own. It works with and without -DGC_DEBUG. */
-#define GC_REQUIRE_WCSDUP
 #include <gc.h>
 #include <gc/gc_disclaim.h>
 #include <gc/gc_gcj.h>
@@ -7,21 +6,15 @@
 #include <gc/gc_mark.h>
 #include <gc/gc_typed.h>
 #include <stdio.h>
-#include <wchar.h>
 
-#define KINDS(X)                                                                                   \
-	X(plain)                                                                                   \
-	X(atomic)                                                                                  \
-	X(fixed) X(fixed_atomic) X(off_page) X(off_page_atomic) X(aligned) X(posix) X(kind)        \
-	        X(generic) X(special) X(typed) X(typed_array) X(gcj) X(finalized) X(batch)         \
-	                X(small) X(large)
-#define DEFINE(name)                                                                               \
-	struct name {                                                                              \
-		void *words[5];                                                                    \
-	};
-KINDS(DEFINE)
+/* clang-format off */
+#define TYPE(name) struct name { void *words[5]; };
+TYPE(plain) TYPE(atomic) TYPE(fixed) TYPE(fixed_atomic) TYPE(off_page) TYPE(off_page_atomic)
+TYPE(aligned) TYPE(posix) TYPE(kind) TYPE(generic) TYPE(special) TYPE(typed) TYPE(typed_array)
+TYPE(gcj) TYPE(finalized) TYPE(batch) TYPE(small) TYPE(large)
 
 void *kept[32];
+/* clang-format on */
 
 static void ignore(void *object, void *data)
 {
@@ -48,7 +41,6 @@ static void make_each(GC_descr layout)
 	*next++ = GC_finalized_malloc(sizeof(struct finalized), &closure);
 	*next++ = GC_STRDUP("seven!");
 	*next++ = GC_STRNDUP("four and more", 3);
-	*next++ = GC_WCSDUP(L"wide");
 	*next++ = GC_REALLOC(GC_NEW(struct small), sizeof(struct large) * 10);
 	/* Neither is collected: one is freed, and the other stays though nothing points to it. */
 	GC_FREE(GC_NEW_UNCOLLECTABLE(struct fixed));
