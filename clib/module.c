@@ -38,7 +38,7 @@ struct span module_variable(const void *start)
 	return (struct span){(uintptr_t)start, (uintptr_t)start + symbol->st_size};
 }
 
-static size_t segments_of(const struct dl_find_object *found, const ElfW(Phdr) * *segments)
+static size_t segments_of(const struct dl_find_object *found, const ElfW(Phdr) **segments)
 {
 	const ElfW(Ehdr) *file = found->dlfo_map_start;
 	if (memcmp(file->e_ident, ELFMAG, SELFMAG) != 0)
@@ -50,7 +50,7 @@ static size_t segments_of(const struct dl_find_object *found, const ElfW(Phdr) *
 struct span module_data(const void *address)
 {
 	struct dl_find_object found;
-	const ElfW(Phdr) * segments;
+	const ElfW(Phdr) *segments = NULL;
 	for (size_t i = locate(address, &found) ? segments_of(&found, &segments) : 0; i-- > 0;) {
 		uintptr_t start = found.dlfo_link_map->l_addr + segments[i].p_vaddr;
 		if (segments[i].p_type == PT_LOAD && segments[i].p_flags & PF_W)
@@ -81,7 +81,7 @@ static void find_build_id(const char *notes, size_t size, char *hex)
 static const char *build_id_of(const struct dl_find_object *found)
 {
 	char hex[2 * MAX_BUILD_ID + 1] = "";
-	const ElfW(Phdr) * segments;
+	const ElfW(Phdr) *segments = NULL;
 	for (size_t i = 0, count = segments_of(found, &segments); i < count; i++)
 		if (segments[i].p_type == PT_NOTE)
 			find_build_id(

@@ -78,7 +78,7 @@ const char *gclife_emit_prologue(struct gclife_emitter *emitter)
 
 const char *gclife_emit_epilogue(struct gclife_emitter *emitter)
 {
-	return text(
+	return keep(
 	        emitter,
 	        "\nstatic const struct gclife_site gclife_sites[] = {\n%s\t{0, 0, 0, 0, 0, 0}\n};\n"
 	        "static __inline__ const struct gclife_site *gclife_site(unsigned int "

@@ -37,7 +37,7 @@ record() {
 	local options
 	read -ra options <<<"$1"
 	echo "recording with '$1'" >&2
-	rm -rf trace
+	rm -rf trace report.json
 	exit_status=0
 	gclife record --quiet -o trace "${options[@]}" -- "${@:2}" >stdout 2>stderr || exit_status=$?
 }
@@ -46,15 +46,21 @@ record() {
 record_whole() {
 	record "$@"
 	equal "$exit_status: $(cat stderr)" '0: '
+	gclife report --json trace >report.json
 	equal "$(query '[.complete, .lost_events, .problems]')" '[true,0,[]]'
 	equal "$(query 'all(.rows[]; .born == .died + .freed + .alive)')" true
 }
 
+# By type, it is kept from the recording: reading plain events is slow.
+report() {
+	if [ "$1" = type ] && [ -e report.json ]; then cat report.json; else gclife report --json --by "$1" trace; fi
+}
+
 # query FILTER [BY]
-query() { gclife report --json --by "${2:-type}" trace | jq -cr "$1"; }
+query() { report "${2:-type}" | jq -cr "$1"; }
 
 # row NAME FILTER [BY]
-row() { gclife report --json --by "${3:-type}" trace | jq -cr --arg name "$1" ".rows[] | select(.name == \$name) | $2"; }
+row() { report "${3:-type}" | jq -cr --arg name "$1" ".rows[] | select(.name == \$name) | $2"; }
 
 # objects TYPE BORN FREED ALIVE. The collector is conservative, so a few more may be alive.
 objects() {

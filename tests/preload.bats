@@ -23,7 +23,7 @@ same_output() {
 	done
 	equal "$(row "$cases/cycles.c:12" .born site)" 50000
 	strip plain
-	contains "$(query '.rows[0].name')" 'plain+0x'
+	contains "$(query '.rows[0].name' site)" 'plain+0x'
 }
 
 @test "instrumented code and a library that is not count each object once" {
@@ -42,7 +42,7 @@ same_output() {
 	gclife cc --trace -shared -fPIC "$programs/library.c" -o first.so -lgc
 	gclife cc --trace -shared -fPIC -Dtheirs=others "$programs/library.c" -o second.so -lgc
 	record_whole '' ./plugins ./first.so ./second.so ./first.so
-	rm first.so second.so
+	rm first.so second.so report.json
 	equal "$(row 'struct theirs' .born) $(row 'struct others' .born)" '200 100'
 }
 

@@ -178,12 +178,14 @@ check_graph() {
 	between "$(query .collections)" 97 110
 }
 
-@test "with no session, libgc sees the same program" {
-	build "$programs/manners.c"
-	# Its log has the number of finalizers and the bytes allocated, at each collection.
-	facts() { GC_PRINT_STATS=1 "$1" order 2>&1 | grep -oE '[0-9]+ finalization entries|after [0-9]+ allocated bytes'; }
-	contains "$(facts ./untraced)" 'finalization entries'
-	equal "$(facts ./traced)" "$(facts ./untraced)"
+@test "with no session, no finalizer is registered" {
+	build "$cases/cycles.c"
+	most_finalizers() { grep -oE '[0-9]+ finalization entries' stderr | sort -n | tail -n 1 | cut -d ' ' -f 1; }
+	export GC_PRINT_STATS=1 GCLIFE_DEATHS=finalizer
+	./traced 2>stderr
+	equal "$(most_finalizers)" 0
+	record '' ./traced
+	between "$(most_finalizers)" 200 100000
 }
 
 @test "the runtime needs and exports only what it says" {

@@ -20,7 +20,7 @@ ways() {
 2000 leaf left stretchy main
 3000 leaf right main'
 		equal "$(query '.rows[0].frames[:2] | map([.function, .line, .inlined])' stack)" '[["inlined",14,true],["leaf",19,false]]'
-		contains "$(query '.rows[].name' stack)" 'deep (stacks.c:57) < ...'
+		contains "$(query '.rows[].name' stack)" 'deep (stacks.c:58) < ...'
 	done
 }
 
@@ -29,7 +29,7 @@ ways() {
 	cc -g "$programs/library_user.c" -L. -lmade "-Wl,-rpath,$PWD" -o program -lgc
 	record_whole '--stacks --plain' ./program
 	equal "$(babeltrace2 trace | grep -c gclife:stack)" 5
-	contains "$(query '.rows[].name' stack)" 'library_make (library.c:6) < main (library_user.c:11)'
+	contains "$(query '.rows[].name' stack)" 'library_make (library.c:6) < main (library_user.c:12)'
 }
 
 @test "a program that was rebuilt or removed since is not misread" {

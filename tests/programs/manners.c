@@ -90,11 +90,13 @@ static void on_demand(void)
 static void weak_links(void)
 {
 	void **links = calloc((size_t)2 * MANY, sizeof *links);
+	GC_disable();
 	for (int i = 0; i < MANY; i++) {
 		links[i] = links[MANY + i] = GC_NEW(struct link);
 		GC_GENERAL_REGISTER_DISAPPEARING_LINK(&links[i], links[i]);
 		GC_REGISTER_LONG_LINK(&links[MANY + i], links[MANY + i]);
 	}
+	GC_enable();
 	collect(1);
 	for (int i = 0; i < 2 * MANY; i++)
 		runs += !links[i];

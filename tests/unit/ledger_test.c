@@ -75,7 +75,7 @@ static void compare_marks(GC_EventType event)
 static struct span libgc_arrays(void)
 {
 	const char *start = dlsym(RTLD_DEFAULT, "GC_arrays");
-	const ElfW(Sym) * symbol;
+	const ElfW(Sym) *symbol;
 	ck_assert(dladdr1(start, &(Dl_info){0}, (void **)&symbol, RTLD_DL_SYMENT));
 	return (struct span){(uintptr_t)start, (uintptr_t)start + symbol->st_size};
 }
