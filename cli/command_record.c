@@ -13,7 +13,6 @@
 struct outcome {
 	bool ran;
 	int wait_status;
-	uint64_t discarded;
 };
 
 static void run_in_session(const struct record_settings *settings, const char *folder,
@@ -31,7 +30,7 @@ static void run_in_session(const struct record_settings *settings, const char *f
 		                                        &outcome->wait_status, error);
 	}
 	g_autoptr(GError) late = NULL;
-	if (!session_finish(&session, &outcome->discarded, &late))
+	if (!session_finish(&session, &late))
 		say("warning: %s", late->message);
 	daemon_release(&daemon);
 	scratch_remove(scratch);
@@ -93,8 +92,6 @@ static int record(const struct record_settings *settings, struct destination *de
 		explain_nothing(settings->command[0]);
 	else if (!settings->quiet)
 		summarise(destination);
-	else if (outcome.discarded)
-		say("warning: %" G_GUINT64_FORMAT " events were lost", outcome.discarded);
 	return exit_status_of(outcome.wait_status);
 }
 

@@ -19,8 +19,6 @@ enum {
 	PACKED_BUDGET = 4 << 20
 };
 
-enum { DRAIN_POLL_US = 2000 };
-
 static struct lttng_domain domain = {.type = LTTNG_DOMAIN_UST, .buf_type = LTTNG_BUFFER_PER_UID};
 
 static bool succeeded(int result, const char *step, GError **error)
@@ -112,38 +110,20 @@ bool session_start(struct session *session, const char *folder, bool plain, GErr
 	return ready && succeeded(lttng_start_tracing(session->name), "start the session", error);
 }
 
-static uint64_t count_discarded(const char *name)
-{
-	struct lttng_handle *handle = lttng_create_handle(name, &domain);
-	struct lttng_channel *channels = NULL;
-	uint64_t count = 0;
-	if (lttng_list_channels(handle, &channels) > 0)
-		lttng_channel_get_discarded_event_count(channels, &count);
-	free(channels);
-	lttng_destroy_handle(handle);
-	return count;
-}
-
-/* lttng_stop_tracing() asks only five times a second, and destruction reports only twice. */
-static int stop_and_drain(const char *name)
-{
-	int result = lttng_stop_tracing_no_wait(name);
-	if (result == -LTTNG_ERR_TRACE_ALREADY_STOPPED)
-		result = 0;
-	while (result == 0 && (result = lttng_data_pending(name)) == 1) {
-		g_usleep(DRAIN_POLL_US);
-		result = 0;
-	}
-	return result;
-}
-
-bool session_finish(struct session *session, uint64_t *discarded, GError **error)
+/* Stopping is not enough: the daemon touches the files until the session's destruction is complete.
+ */
+bool session_finish(struct session *session, GError **error)
 {
 	g_autofree char *name = g_steal_pointer(&session->name);
 	if (!name)
 		return true;
-	int result = stop_and_drain(name);
-	*discarded = count_discarded(name);
-	lttng_destroy_session_no_wait(name);
-	return succeeded(result, "finish the trace", error);
+	struct lttng_destruction_handle *handle = NULL;
+	enum lttng_error_code code = lttng_destroy_session_ext(name, &handle);
+	if (code == LTTNG_OK && (lttng_destruction_handle_wait_for_completion(handle, -1) !=
+	                                 LTTNG_DESTRUCTION_HANDLE_STATUS_COMPLETED ||
+	                         lttng_destruction_handle_get_result(handle, &code) !=
+	                                 LTTNG_DESTRUCTION_HANDLE_STATUS_OK))
+		code = LTTNG_ERR_UNK;
+	lttng_destruction_handle_destroy(handle);
+	return succeeded(as_result(code), "finish the trace", error);
 }

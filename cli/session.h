@@ -12,7 +12,7 @@ struct session {
 };
 
 bool session_start(struct session *session, const char *folder, bool plain, GError **error);
-/* Returns when the trace is whole on disk. `discarded` is the number of events that LTTng lost. */
-bool session_finish(struct session *session, uint64_t *discarded, GError **error);
+/* Returns when the trace is whole on disk. */
+bool session_finish(struct session *session, GError **error);
 
 #endif
