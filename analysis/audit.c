@@ -69,7 +69,8 @@ static const struct check {
         {missed_collections, true,
          "replaced libgc's collection hook out of gclife's sight, so deaths were missed."},
         {lacks_census, true,
-         "exited where no last collection was safe (within libgc, or on another stack), so "
+         "exited where no last collection was safe (within libgc, on another stack, with its roots "
+         "freed, or with a thread that would not stop), so "
          "\"alive\" includes garbage that was not yet collected."},
         {joined_late, false,
          "was running before the recording began. Objects born earlier are not counted."},

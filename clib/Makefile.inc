@@ -3,7 +3,8 @@ include_HEADERS += clib/gclife.h
 lib_LTLIBRARIES += libgclife.la
 libgclife_la_SOURCES = \
 	clib/allocate.c clib/call.c clib/call.h clib/census.c clib/census.h clib/collection.c \
-	clib/collection.h clib/finalizer.c clib/finalizer.h clib/ledger.c clib/ledger.h \
+	clib/collection.h clib/finalizer.c clib/finalizer.h clib/guard.c clib/guard.h clib/last_thread.c clib/last_thread.h \
+	clib/ledger.c clib/ledger.h \
 	clib/libgc.c clib/libgc.h clib/lock.c clib/lock.h clib/log.c clib/log.h clib/marks.c clib/marks.h \
 	clib/memory.c clib/memory.h clib/module.c clib/module.h clib/output.c clib/output.h \
 	clib/packer.c clib/packer.h clib/process.c clib/process.h clib/provider.h \

@@ -138,8 +138,9 @@ HOOK(int, GC_posix_memalign, (void **result, size_t alignment, size_t size))
 }
 
 /* Every object of a batch is born with it: the program takes them off the list unseen. */
-static void leave_with_batch(const struct call *call, void *batch, size_t size)
+static void leave_with_batch(struct call *call, void *batch, size_t size)
 {
+	call->is_batch = true;
 	for (void *object = batch; object; object = GC_NEXT(object))
 		call_birth(call, object, size);
 	call_leave(call);

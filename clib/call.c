@@ -36,7 +36,7 @@ bool call_enter(struct call *call, const void *caller, enum entry entry)
 	runtime_start();
 	if (is_libgc_at_work(caller, entry))
 		return false;
-	*call = (struct call){origin_take(caller), self.activity};
+	*call = (struct call){origin_take(caller), self.activity, false};
 	if (call->outer != IN_RUNTIME && !recording_update())
 		return false;
 	if (call->outer == IN_RUNTIME)
@@ -64,14 +64,20 @@ static void log_birth(const struct origin *origin, void *object, size_t size)
 		log_drain(self.log);
 }
 
-void call_birth_at_base(const struct origin *origin, void *object, size_t size)
+static bool track(const struct origin *origin, void *object, size_t size)
 {
 	if (settings.collect_every)
 		atomic_fetch_add(&bytes_since_forced, size);
 	if ((settings.sample && !sampler_takes(size)) || !recording_update())
-		return;
+		return false;
 	log_birth(origin, object, size);
-	finalizer_watch(object);
+	return true;
+}
+
+void call_birth_at_base(const struct origin *origin, void *object, size_t size)
+{
+	if (track(origin, object, size))
+		finalizer_watch(object);
 }
 
 void call_birth(const struct call *call, void *object, size_t size)
@@ -79,6 +85,10 @@ void call_birth(const struct call *call, void *object, size_t size)
 	/* A signal handler has interrupted the runtime, which cannot be entered twice. */
 	if (call->outer == IN_RUNTIME)
 		recording_lose(1);
+	/* Registering a finalizer may collect, and nothing holds the rest of a pointer-free batch.
+	 */
+	else if (call->is_batch)
+		track(&call->origin, object, size);
 	else if ((object = libgc.GC_base(object)))
 		call_birth_at_base(&call->origin, object, size);
 }

@@ -7,14 +7,15 @@
 struct call {
 	struct origin origin;
 	enum activity outer;
+	bool is_batch;
 };
 
 /* Takes the note that instrumented code left for this allocation. */
 static inline struct origin origin_take(const void *caller)
 {
-	struct origin origin = {gclife_note.site, gclife_note.type, caller, NULL};
-	gclife_note.site = NULL;
-	gclife_note.type = NULL;
+	struct origin origin = {gclife_note.gclife_site, gclife_note.gclife_type, caller, NULL};
+	gclife_note.gclife_site = NULL;
+	gclife_note.gclife_type = NULL;
 	return origin;
 }
 

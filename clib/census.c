@@ -8,10 +8,13 @@
 #include "recording.h"
 #include "roots.h"
 
+#include <gnu/libc-version.h>
+#include <link.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { STALE_STACK_BYTES = 16 * 1024 };
+enum { STALE_STACK_BYTES = 16 * 1024, START_CODE_BYTES = 128, LIBC_FRAMES = 6 };
 
 static _Atomic bool unprepared_for_fork;
 
@@ -39,10 +42,33 @@ static void read_marks(void)
 	}
 }
 
-static bool is_possible(void)
+/* Whether all that is left of the stack is the C library on its way out. */
+static bool main_has_returned(const struct stack_capture *stack)
+{
+	const struct span libc = module_span(gnu_get_libc_version());
+	const struct span loader = module_span((const void *)_r_debug.r_brk);
+	/* The innermost frame is the provider's destructor, and the outermost is _start. */
+	uint32_t i = 1;
+	while (i < stack->depth && (span_contains(libc, (const void *)stack->frames[i]) ||
+	                            span_contains(loader, (const void *)stack->frames[i])))
+		i++;
+	return i + 1 == stack->depth && stack->frames[i] - getauxval(AT_ENTRY) < START_CODE_BYTES;
+}
+
+/* Perhaps in a function that we do not hook, or a few frames down in the C library. */
+static bool signal_interrupted_libgc(const struct stack_capture *stack)
+{
+	for (uint32_t i = stack->interrupted;
+	     i && i < stack->depth && i < stack->interrupted + LIBC_FRAMES; i++)
+		if (libgc_contains((const void *)stack->frames[i]))
+			return true;
+	return false;
+}
+
+static bool is_possible(const struct stack_capture *stack)
 {
 	/* An exit from a signal handler or a callback may find libgc's lock held by this thread. */
-	if (self.activity != IN_PROGRAM || self.collecting)
+	if (self.activity != IN_PROGRAM || self.collecting || signal_interrupted_libgc(stack))
 		return false;
 	/* libgc would signal threads that the child does not have. */
 	if (recording.forked && unprepared_for_fork)
@@ -93,6 +119,7 @@ static __attribute__((noinline)) void wipe_stack(void)
 	explicit_bzero(stale, sizeof stale);
 }
 
+/* After main has returned, the stack holds nothing of the program's, and is not a root. */
 static __attribute__((noinline)) bool collect(bool main_returned, struct collection *result)
 {
 	struct GC_stack_base here = {.mem_base = &here};
@@ -102,9 +129,12 @@ static __attribute__((noinline)) bool collect(bool main_returned, struct collect
 	return collection_run_unseen(read_marks, result);
 }
 
-uint32_t census_take(bool main_returned)
+uint32_t census_take(void)
 {
-	if (!is_possible())
+	static struct stack_capture
+	        stack; /* not on the stack, where what it leaves unset is a root */
+	unwind_stack(&stack);
+	if (!is_possible(&stack))
 		return WIRE_END_NO_CENSUS;
 	if (collection_missed_any())
 		return WIRE_END_NO_CENSUS | WIRE_END_MISSED_COLLECTIONS;
@@ -115,7 +145,7 @@ uint32_t census_take(bool main_returned)
 	silence_callbacks();
 	roots_exclude_mmap_hint();
 	struct collection collection;
-	if (!collect(main_returned, &collection))
+	if (!collect(main_has_returned(&stack), &collection))
 		return flags | WIRE_END_NO_CENSUS;
 	HOLD(LOCK_RECORDS);
 	collection.census = true;

@@ -10,10 +10,7 @@
 
 #include "runtime.h"
 
-/*
- * Reports the unreachable objects as dead, and gives WIRE_END_* flags. If `main_returned`, this
- * thread's stack holds nothing of the program's and is not a root. Hold no lock.
- */
-uint32_t census_take(bool main_returned);
+/* Reports the unreachable objects as dead, and gives WIRE_END_* flags. Hold no lock. */
+uint32_t census_take(void);
 
 #endif

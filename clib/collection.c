@@ -1,5 +1,6 @@
 #include "collection.h"
 
+#include "guard.h"
 #include "ledger.h"
 #include "libgc.h"
 #include "lock.h"
@@ -75,7 +76,9 @@ static void on_event(GC_EventType event)
 {
 	GC_on_collection_event_proc chained = PEEK(program_hook);
 	observe(event);
-	if (chained && !unseen_marked)
+	if (unseen_marked)
+		guard_observe(event);
+	else if (chained)
 		chained(event);
 }
 
@@ -117,16 +120,24 @@ static void *set_unseen(void *marked)
 	return NULL;
 }
 
-bool collection_run_unseen(void (*marked)(void), struct collection *result)
+static void collect(void *collected)
 {
 	int disabled = 0;
-	libgc.GC_call_with_alloc_lock(set_unseen, &marked);
 	for (; libgc.GC_is_disabled(); disabled++)
 		libgc.GC_enable();
-	bool collected = libgc.GC_try_to_collect(never_stop);
+	/* With a stop function libgc first finishes sweeping, so the heap is sound if we give up.
+	 */
+	*(bool *)collected = libgc.GC_try_to_collect(never_stop);
 	/* One more than before: no later collection may act on the marks that we left. */
 	for (; disabled >= 0; disabled--)
 		libgc.GC_disable();
+}
+
+bool collection_run_unseen(void (*marked)(void), struct collection *result)
+{
+	bool collected = false;
+	libgc.GC_call_with_alloc_lock(set_unseen, &marked);
+	collected = guard_run(collect, &collected) && collected;
 	*result = unseen;
 	return collected;
 }

@@ -13,7 +13,7 @@ bool collection_missed_any(void);
 
 /*
  * Runs a collection that the program does not hear of. `marked` is called when the marks show what
- * is reachable, under libgc's lock. False if libgc would not collect.
+ * is reachable, under libgc's lock. False if that failed.
  */
 bool collection_run_unseen(void (*marked)(void), struct collection *result);
 

@@ -17,18 +17,18 @@ extern "C" {
 
 /* A place that allocates. It is constant and static: its address is its identity. */
 struct gclife_site {
-	unsigned int struct_size; /* fields are only ever added at the end */
-	unsigned int line;
-	const char *file;
-	const char *function; /* may be null */
-	const char *type;     /* may be null */
-	const char *host;     /* the language: "c", "nim", ... */
+	unsigned int gclife_struct_size; /* fields are only ever added at the end */
+	unsigned int gclife_line;
+	const char *gclife_file;
+	const char *gclife_function; /* may be null */
+	const char *gclife_type;     /* may be null */
+	const char *gclife_host;     /* the language: "c", "nim", ... */
 };
 
 struct gclife_note {
-	const struct gclife_site *site; /* for the next allocation only */
-	const char *type;               /* for the next allocation only; overrides site->type */
-	const void *reserved[6];
+	const struct gclife_site *gclife_site; /* for the next allocation only */
+	const char *gclife_type; /* for the next allocation only; overrides the site's */
+	const void *gclife_reserved[6];
 };
 
 #define GCLIFE_IMPORT __attribute__((__weak__, __visibility__("default")))
@@ -50,7 +50,7 @@ GCLIFE_INLINE const struct gclife_site *gclife_site(unsigned int gclife_number);
 GCLIFE_INLINE void gclife_at(const struct gclife_site *gclife_where)
 {
 	if (gclife_version)
-		gclife_note.site = gclife_where;
+		gclife_note.gclife_site = gclife_where;
 }
 
 /* As gclife_at(), around an argument, so that it runs after whatever the argument allocates. */
@@ -72,7 +72,7 @@ GCLIFE_INLINE void *gclife_pointer_at(const struct gclife_site *gclife_where,
 GCLIFE_INLINE void gclife_type(const char *gclife_name)
 {
 	if (gclife_version)
-		gclife_note.type = gclife_name;
+		gclife_note.gclife_type = gclife_name;
 }
 
 GCLIFE_INLINE __SIZE_TYPE__ gclife_typed_size_at(const struct gclife_site *gclife_where,

@@ -65,6 +65,8 @@ void libgc_bind(void)
 		note_neighbour(function);
 		note_neighbour(dlsym(RTLD_DEFAULT, bindings[i].name));
 	}
+	/* An executable that names the variable has the copy that counts. */
+	libgc.markers = dlsym(scope == RTLD_NEXT ? RTLD_DEFAULT : scope, "GC_parallel");
 	libgc.arrays = module_variable(dlsym(scope, "GC_arrays"));
 	libgc.alone = libgc.GC_malloc_kind && libgc_contains(dlsym(scope, "GC_malloc")) &&
 	              libgc_contains(dlsym(scope, "GC_malloc_atomic"));

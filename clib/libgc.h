@@ -94,7 +94,8 @@
 	X(GC_get_gc_no) X(GC_get_heap_size) X(GC_get_free_bytes) X(GC_is_init_called) \
 	X(GC_thread_is_registered) X(GC_allow_register_threads) X(GC_register_my_thread) \
 	X(GC_get_my_stackbottom) X(GC_set_stackbottom) X(GC_get_stack_base) \
-	X(GC_call_with_alloc_lock) X(GC_register_has_static_roots_callback) X(GC_exclude_static_roots)
+	X(GC_call_with_alloc_lock) X(GC_register_has_static_roots_callback) X(GC_exclude_static_roots) \
+	X(GC_init) X(GC_start_world_external)
 /* clang-format on */
 
 #define LIBGC_ALLOCATOR_FIELD(name, params, args, bytes) void *(*name)params;
@@ -107,6 +108,7 @@ struct libgc {
 	LIBGC_REALLOCATORS(LIBGC_ALLOCATOR_FIELD)
 	/* Nobody else hooks GC_malloc, so going straight to GC_malloc_kind passes nobody by. */
 	bool alone;
+	int *markers;       /* GC_parallel; may be null */
 	struct span arrays; /* GC_arrays, which holds its large variables; may be empty */
 };
 

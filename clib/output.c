@@ -53,6 +53,12 @@ void output_abandon(void)
 	output.kinds = 0;
 }
 
+void output_stray_process(void)
+{
+	provider->identity.process = fresh_identity();
+	provider->process_start(&(struct process_start){.flags = WIRE_START_FORKED, .deaths = ""});
+}
+
 bool output_is_open(void)
 {
 	return output.kinds != 0;

@@ -12,6 +12,11 @@ bool output_open(unsigned kinds, uint32_t flags, const char *deaths);
 /* Writes nothing more until the next open. */
 void output_abandon(void);
 void output_close(uint32_t flags, uint64_t lost);
+/*
+ * For a child that was made without fork()'s handlers, and so was not followed: a process without
+ * an end, which marks the trace incomplete. It takes no lock, since none can be trusted there.
+ */
+void output_stray_process(void);
 bool output_is_open(void);
 void output_flush(void);
 

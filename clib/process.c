@@ -1,6 +1,7 @@
 #include "process.h"
 
 #include "census.h"
+#include "last_thread.h"
 #include "libgc.h"
 #include "lock.h"
 #include "recording.h"
@@ -19,8 +20,14 @@ static pid_t own_pid;
 static struct held held_over_fork;
 static sigset_t signals_over_fork;
 
+static THREAD_LOCAL bool follows_fork;
+
 static void before_fork(void)
 {
+	/* A signal handler that forks may have interrupted us, with the lock held. */
+	follows_fork = own_pid == getpid() && self.activity != IN_RUNTIME;
+	if (!follows_fork)
+		return;
 	struct held held = lock_take(LOCK_RECORDS);
 	held_over_fork = held;
 	log_drain_all();
@@ -36,13 +43,18 @@ static void end_fork(void)
 
 static void after_fork_in_parent(void)
 {
+	if (!follows_fork)
+		return;
 	provider->after_fork_parent(&signals_over_fork);
 	end_fork();
 }
 
 static void after_fork_in_child(void)
 {
+	if (!follows_fork)
+		return;
 	own_pid = getpid();
+	last_thread_follow_main();
 	self.random = 0;
 	self.until_sample = 0;
 	lock_reset_control();
@@ -61,7 +73,22 @@ static bool has_last_records(void)
 static void at_exit(void)
 {
 	if (has_last_records())
-		recording_finish(census_take(stack_main_returned()));
+		recording_finish(census_take());
+	else if (own_pid != getpid() && output_is_open())
+		output_stray_process();
+}
+
+static void register_handlers(void)
+{
+	pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+	if (gettid() == getpid())
+		last_thread_follow_main();
+}
+
+void process_prepare(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	pthread_once(&once, register_handlers);
 }
 
 void process_follow(void)
@@ -69,14 +96,12 @@ void process_follow(void)
 	own_pid = getpid();
 	recording.switches = provider->switches;
 	provider->at_exit = at_exit;
-	/* Before libgc registers its own, so that a fork takes its lock first and ours second. */
-	pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 }
 
 EXPORT void _exit(int status)
 {
 	if (has_last_records())
-		recording_finish(census_take(false));
+		recording_finish(census_take());
 	for (;;)
 		syscall(SYS_exit_group, status);
 }

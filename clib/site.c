@@ -30,7 +30,8 @@ static const char *label_of(const struct gclife_site *descriptor, const void *ca
 	static char label[PATH_MAX + 32];
 	const struct module *module = descriptor ? NULL : module_of(caller);
 	if (descriptor)
-		(void)snprintf(label, sizeof label, "%s:%u", descriptor->file, descriptor->line);
+		(void)snprintf(label, sizeof label, "%s:%u", descriptor->gclife_file,
+		               descriptor->gclife_line);
 	else if (module)
 		(void)snprintf(label, sizeof label, "%s+0x%" PRIxPTR, basename(module->path),
 		               (uintptr_t)caller - module->bias);
@@ -44,11 +45,11 @@ static bool describe(struct site *site, const struct origin *origin)
 	static const struct gclife_site unknown;
 	const struct gclife_site *descriptor = origin->descriptor ? origin->descriptor : &unknown;
 	site->caller = origin->descriptor ? NULL : origin->caller;
-	site->line = descriptor->line;
-	site->type = keep(origin->type ? origin->type : descriptor->type);
-	site->file = keep(descriptor->file);
-	site->function = keep(descriptor->function);
-	site->host = keep(descriptor->host);
+	site->line = descriptor->gclife_line;
+	site->type = keep(origin->type ? origin->type : descriptor->gclife_type);
+	site->file = keep(descriptor->gclife_file);
+	site->function = keep(descriptor->gclife_function);
+	site->host = keep(descriptor->gclife_host);
 	site->label = label_of(origin->descriptor, origin->caller);
 	return site->type && site->file && site->function && site->host && site->label;
 }

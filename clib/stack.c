@@ -1,32 +1,9 @@
 #include "stack.h"
 
-#include "libgc.h"
-#include "module.h"
-
-#include <gnu/libc-version.h>
-#include <link.h>
-#include <sys/auxv.h>
-#include <unistd.h>
-
-enum { START_CODE_BYTES = 128 };
+#include <string.h>
 
 static struct table stacks;
 static uint32_t stack_count;
-
-bool stack_main_returned(void)
-{
-	struct stack_capture capture;
-	unwind_stack(&capture);
-	const struct span libc = module_span(gnu_get_libc_version());
-	const struct span loader = module_span((const void *)_r_debug.r_brk);
-	/* The innermost frame is the provider's destructor, and the outermost is _start. */
-	uint32_t i = 1;
-	while (i < capture.depth && (span_contains(libc, (const void *)capture.frames[i]) ||
-	                             span_contains(loader, (const void *)capture.frames[i])))
-		i++;
-	return gettid() == getpid() && i + 1 == capture.depth &&
-	       capture.frames[i] - getauxval(AT_ENTRY) < START_CODE_BYTES;
-}
 
 struct stack *stack_find(const struct stack_capture *capture)
 {

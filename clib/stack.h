@@ -26,9 +26,6 @@ static inline bool stack_is_above(const struct stack *stack, const uintptr_t *re
 	return true;
 }
 
-/* Whether all that is left of this thread's stack is the C library on its way out. */
-bool stack_main_returned(void);
-
 /* These need the records lock. stack_find() gives null without memory. */
 struct stack *stack_find(const struct stack_capture *capture);
 void stack_forget_all(void);

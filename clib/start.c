@@ -61,9 +61,10 @@ static void *open_with_blocking(const char *path)
 	size_t count = 0;
 	while (original && original[count])
 		count++;
-	char **extended = calloc(count + 2, sizeof *extended);
-	if (!extended)
+	struct region copy = {0};
+	if (!region_reserve(&copy, (count + 2) * sizeof *original))
 		return NULL;
+	char **extended = copy.start;
 	for (size_t i = 0; i < count; i++)
 		extended[i] = original[i];
 	extended[count] = allow;
@@ -73,11 +74,23 @@ static void *open_with_blocking(const char *path)
 	return module;
 }
 
+/* Not $ORIGIN, which is another library's if that one wraps dlopen, as the sanitizers do. */
+static const char *provider_path(void)
+{
+	static char path[PATH_MAX];
+	Dl_info runtime;
+	if (dladdr(path, &runtime))
+		(void)snprintf(path, sizeof path, "%.*sgclife/lttng-provider.so",
+		               (int)(basename(runtime.dli_fname) - runtime.dli_fname),
+		               runtime.dli_fname);
+	return path;
+}
+
 static void load_provider(void)
 {
 	struct provider *(*entry)(void) = NULL;
 	const struct link_map *last = roots_last_library();
-	void *module = open_with_blocking("$ORIGIN/gclife/lttng-provider.so");
+	void *module = open_with_blocking(provider_path());
 	if (module)
 		*(void **)&entry = dlsym(module, "gclife_provider_1");
 	if (entry)
@@ -90,6 +103,7 @@ static _Atomic bool started;
 static void start(void)
 {
 	int error = errno;
+	process_prepare();
 	read_settings();
 	libgc_bind();
 	if (settings.stacks)
@@ -114,7 +128,15 @@ void runtime_start(void)
 /* As early as possible: before the program has threads, or has dropped its rights. */
 __attribute__((constructor)) static void start_if_libgc_is_here(void)
 {
+	process_prepare();
 	if (libgc_follows())
 		runtime_start();
 	dlerror();
+}
+
+/* A library's constructor may come even earlier. */
+HOOK(void, GC_init, (void))
+{
+	runtime_start();
+	libgc.GC_init();
 }

@@ -139,6 +139,8 @@ static _Unwind_Reason_Code visit(struct _Unwind_Context *context, void *state)
 	walk->last = interrupted ? (struct frame){.address = frame.address} : frame;
 	if (walk->capture->depth == MAX_STACK_DEPTH)
 		return _URC_END_OF_STACK;
+	if (interrupted && !walk->capture->interrupted)
+		walk->capture->interrupted = walk->capture->depth;
 	note(walk, &frame);
 	return _URC_NO_REASON;
 }
@@ -172,12 +174,12 @@ static bool walk_by_rules(struct walk *walk, struct frame frame)
 __attribute__((noinline)) void unwind_stack(struct stack_capture *capture)
 {
 	const uintptr_t *own = __builtin_frame_address(0);
-	capture->depth = capture->rigid = 0;
+	capture->depth = capture->interrupted = capture->rigid = 0;
 	if (rules && walk_by_rules(&(struct walk){.capture = capture},
 	                           (struct frame){own[1], own + 2, (const uintptr_t *)own[0]}))
 		return;
 	int error = errno;
-	capture->depth = capture->rigid = 0;
+	capture->depth = capture->interrupted = capture->rigid = 0;
 	_Unwind_Backtrace(visit, &(struct walk){.capture = capture});
 	errno = error;
 }

@@ -14,6 +14,7 @@ enum { MAX_STACK_DEPTH = 128 };
 
 struct stack_capture {
 	uint32_t depth;
+	uint32_t interrupted;            /* the innermost frame that a signal interrupted, or 0 */
 	bool rigid;                      /* every frame has a fixed size, and so ... */
 	uint16_t slots[MAX_STACK_DEPTH]; /* ... each address lies this many words above the first */
 	uintptr_t frames[MAX_STACK_DEPTH]; /* return addresses, innermost first */

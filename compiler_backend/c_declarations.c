@@ -85,12 +85,15 @@ struct c_type c_declared_at(const struct token *name)
 	int pointers = 0;
 	for (const struct token *after = name + 1; token_is(after, "["); after = after->partner + 1)
 		pointers++;
+	const int dimensions = pointers;
 	const struct token *last = skip_stars_back(name - 1, &pointers);
 	if (token_is(last, ",")) {
 		const struct token *start = statement_start(last);
 		last = start ? last_specifier(start) : NULL;
 	}
-	return last ? specified_up_to(last, pointers) : unknown;
+	struct c_type type = last ? specified_up_to(last, pointers) : unknown;
+	type.dimensions = type.first ? dimensions : 0;
+	return type;
 }
 
 struct c_type c_read_cast(const struct token *opening)
@@ -100,13 +103,27 @@ struct c_type c_read_cast(const struct token *opening)
 	return specified_up_to(last, pointers);
 }
 
+/* Whether this parenthesis closes the head of a `for` whose body has the place in it. */
+static bool is_loop_around(const struct token *closing, const struct token *place)
+{
+	if (!token_is(closing->partner - 1, "for"))
+		return false;
+	for (const struct token *token = closing + 1; token < place; token++) {
+		token = token->partner ? token->partner : token;
+		if (token < place && token_is_any(token, TEXTS(";", "}")) &&
+		    !token_is(token + 1, "else"))
+			return false;
+	}
+	return true;
+}
+
 /* Goes outwards, passing over the blocks and parentheses that are closed by then. */
 static struct c_type find_name(const struct c_scope *scope, const char *name)
 {
 	for (const struct token *token = scope->place; token->kind; token--) {
 		if (token->partner && token->partner < token &&
 		    token->partner != scope->function->parameters &&
-		    !token_is(token->partner - 1, "for"))
+		    !is_loop_around(token, scope->place))
 			token = token->partner;
 		struct c_type type = token->text == name ? c_declared_at(token) : unknown;
 		if (type.first)
@@ -183,8 +200,8 @@ char *c_spell(const struct token *first, const struct token *end)
 char *c_type_name(struct c_type type)
 {
 	g_autofree char *base = type.first ? c_spell(type.first, type.last + 1) : NULL;
-	if (!base || !type.pointers)
+	if (!base || type.pointers == type.dimensions)
 		return g_steal_pointer(&base);
-	g_autofree char *stars = g_strnfill((size_t)type.pointers, '*');
+	g_autofree char *stars = g_strnfill((size_t)(type.pointers - type.dimensions), '*');
 	return g_strconcat(base, " ", stars, NULL);
 }

@@ -8,6 +8,7 @@
 struct c_type {
 	const struct token *first, *last; /* its specifiers, such as `struct node` */
 	int pointers;
+	int dimensions; /* how many of those are arrays, which are named by their elements */
 	bool is_typedef;
 };
 

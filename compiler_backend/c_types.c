@@ -28,6 +28,7 @@ static struct c_type open_typedefs(struct reader *reader, struct c_type type)
 static struct c_type pointee(struct reader *reader, struct c_type type)
 {
 	type = open_typedefs(reader, type);
+	type.dimensions -= type.dimensions > 0;
 	return type.pointers-- > 0 ? type : unknown;
 }
 
@@ -97,7 +98,9 @@ static char *of_size(struct reader *reader, const struct token *first)
 		for (; before >= first && token_is(before, "(") && before->partner == after;
 		     after++)
 			before--;
-		if (!token_is_any(before, TEXTS("*", "/")) && !token_is_any(after, TEXTS("*", "/")))
+		if (token_is(before, "/") || token_is(after, "/")) /* a count of elements */
+			continue;
+		if (!token_is(before, "*") && !token_is(after, "*"))
 			return of_sizeof(reader, token);
 		element = element ? element : token;
 	}

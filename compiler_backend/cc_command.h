@@ -7,12 +7,13 @@
 
 enum cc_role {
 	CC_OTHER,
-	CC_SOURCE,     /* a C file, or - */
-	CC_INPUT,      /* any other file */
-	CC_OUTPUT,     /* -o */
-	CC_STAGE,      /* -c, -S */
-	CC_LANGUAGE,   /* -x */
-	CC_DEPENDENCY, /* -MD and its kin */
+	CC_SOURCE,   /* a C file, or - */
+	CC_INPUT,    /* any other file */
+	CC_OUTPUT,   /* -o */
+	CC_STAGE,    /* -c, -S */
+	CC_LANGUAGE, /* -x */
+	CC_UNTRACED, /* for the untouched command alone: -MD and its kin, and what would spoil our
+	                -E */
 	CC_LINKER,
 	CC_NO_CODE, /* -E, -M, --version and the like */
 };

@@ -6,6 +6,7 @@
 #include "scratch.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -109,6 +110,23 @@ static void restore_file_name(GString *text, const char *file)
 	gclife_emit_free(emitter);
 }
 
+/* The preprocessor writes UTF-8, and the compiler will read the copy as it does the sources. */
+static bool restore_charset(const struct driver *driver, GString *text, GError **error)
+{
+	static const char option[] = "-finput-charset=";
+	const char *charset = NULL;
+	FOR_EACH_WORD (word, &driver->command)
+		if (g_str_has_prefix(word->text, option))
+			charset = word->text + strlen(option);
+	size_t length;
+	g_autofree char *recoded = charset ? g_convert(text->str, (gssize)text->len, charset,
+	                                               "UTF-8", NULL, &length, error)
+	                                   : NULL;
+	if (recoded)
+		g_string_append_len(g_string_truncate(text, 0), recoded, (gssize)length);
+	return recoded || !charset;
+}
+
 static bool rewrite(struct driver *driver, const struct cc_word *source, GError **error)
 {
 	const bool generated = is_generated(driver, source);
@@ -124,6 +142,8 @@ static bool rewrite(struct driver *driver, const struct cc_word *source, GError 
 		return !*error;
 	if (generated)
 		restore_file_name(traced, source->text);
+	else if (!restore_charset(driver, traced, error))
+		return false;
 	if (!g_file_set_contents_full(copy, traced->str, (gssize)traced->len, 0, 0600, error))
 		return false;
 	g_hash_table_insert(driver->rewritten, (void *)source, g_steal_pointer(&copy));
@@ -183,21 +203,30 @@ static void add_traced_word(const struct driver *driver, GStrvBuilder *builder,
 	else if (copy)
 		g_strv_builder_add_many(builder, "-x", "cpp-output", copy, "-x", word->language,
 		                        NULL);
-	else if (word->role != CC_DEPENDENCY)
+	else if (word->role != CC_UNTRACED)
 		g_strv_builder_add(builder, word->text);
+}
+
+/* The runtime must come before libgc, and its run path after the program's own. */
+static void add_traced_words(const struct driver *driver, GStrvBuilder *builder)
+{
+	struct gclife_emitter *emitter = gclife_emit_new("");
+	const char *const *flags =
+	        links_runtime(&driver->command) ? gclife_emit_link_flags(emitter) : NULL;
+	for (int i = 0; flags && i < EMIT_LIBRARY_FLAGS; i++)
+		g_strv_builder_add(builder, flags[i]);
+	FOR_EACH_WORD (word, &driver->command)
+		add_traced_word(driver, builder, word);
+	if (flags)
+		g_strv_builder_addv(builder, (const char **)flags + EMIT_LIBRARY_FLAGS);
+	gclife_emit_free(emitter);
 }
 
 static bool run_traced(struct driver *driver, GError **error)
 {
 	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
 	g_autofree char *diagnostics = NULL;
-	if (links_runtime(&driver->command)) {
-		struct gclife_emitter *emitter = gclife_emit_new("");
-		g_strv_builder_addv(builder, (const char **)gclife_emit_link_flags(emitter));
-		gclife_emit_free(emitter);
-	}
-	FOR_EACH_WORD (word, &driver->command)
-		add_traced_word(driver, builder, word);
+	add_traced_words(driver, builder);
 	if (driver->ran_untouched)
 		g_strv_builder_add(builder, "-w");
 	if (!run_ours(driver, builder, &diagnostics, error))
@@ -218,22 +247,41 @@ static bool run_untouched(struct driver *driver, GError **error)
 static bool runs_untouched_first(const struct driver *driver)
 {
 	FOR_EACH_WORD (word, &driver->command)
-		if (word->role == CC_DEPENDENCY ||
+		if (word->role == CC_UNTRACED ||
 		    (word->role == CC_SOURCE && !is_generated(driver, word)))
 			return true;
 	return false;
 }
 
+static bool is_standard_input(const struct cc_word *word)
+{
+	return word->role == CC_SOURCE && g_strv_contains(TEXTS("-", "/dev/stdin"), word->text);
+}
+
+/* What comes through a pipe can be read only once. */
 static bool save_input(struct driver *driver, GError **error)
 {
 	g_autofree char *text = NULL;
 	size_t length;
 	FOR_EACH_WORD (word, &driver->command)
-		if (word->role == CC_SOURCE &&
-		    g_strv_contains(TEXTS("-", "/dev/stdin"), word->text) && !driver->input)
+		if (is_standard_input(word) && !driver->input)
 			driver->input = g_build_filename(driver->scratch, "input", NULL);
 	return !driver->input || (g_file_get_contents("/dev/stdin", &text, &length, error) &&
 	                          g_file_set_contents(driver->input, text, (gssize)length, error));
+}
+
+static bool reads_other_pipe(struct driver *driver)
+{
+	struct stat status;
+	FOR_EACH_WORD (word, &driver->command)
+		if (word->role == CC_SOURCE && !is_standard_input(word) &&
+		    stat(word->text, &status) == 0 && S_ISFIFO(status.st_mode)) {
+			warn(driver,
+			     "%s:1: a pipe can be read only once, so this command ran untouched",
+			     word->text);
+			return true;
+		}
+	return false;
 }
 
 static bool build(struct driver *driver, GError **error)
@@ -296,7 +344,7 @@ bool driver_run(const struct host *host, char *const *compiler, char *const *arg
 	                        .header = header,
 	                        .rewritten = rewritten};
 	cc_command_read(&driver.command, arguments);
-	bool ran = makes_code(&driver.command)
+	bool ran = makes_code(&driver.command) && !reads_other_pipe(&driver)
 	                   ? (driver.scratch = scratch_new(error)) && build(&driver, error)
 	                   : run_untouched(&driver, error);
 	cc_command_clear(&driver.command);

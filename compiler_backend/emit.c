@@ -150,9 +150,13 @@ const char *const *gclife_emit_compile_flags(struct gclife_emitter *emitter)
 const char *const *gclife_emit_link_flags(struct gclife_emitter *emitter)
 {
 	g_autofree char *libraries = layout_path(LAYOUT_LIBRARIES, NULL);
-	/* By path, because -L would change where the program's other libraries are found. */
+	/*
+	 * By path, because -L would change where the program's other libraries are found; and not
+	 * as an input, because gcc names its auxiliary files by how many of those there are.
+	 */
 	const char *flags[G_N_ELEMENTS(emitter->link_flags)] = {
 	        "-Wl,--push-state,--no-as-needed",
+	        "-Xlinker",
 	        keep(emitter, "%s/libgclife.so", libraries),
 	        "-Wl,--pop-state",
 	        "-Xlinker",

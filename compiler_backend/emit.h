@@ -13,6 +13,9 @@
 /* A statement, for the entry of the function that runs a host's finalizers. */
 #define EMIT_KEEP_SCOPE "GCLIFE_KEEP_SCOPE"
 
+/* So many of the link flags name the library. The rest give its run path. */
+enum { EMIT_LIBRARY_FLAGS = 4 };
+
 /* Each opens a parenthesis, for the caller to close after an argument ... */
 const char *emit_size_opening(struct gclife_emitter *emitter, unsigned site);
 const char *emit_pointer_opening(struct gclife_emitter *emitter, unsigned site);

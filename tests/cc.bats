@@ -80,6 +80,29 @@ check_library() {
 	done
 }
 
+@test "options that bear on preprocessing change nothing" {
+	printf '#include <gc.h>\nint puts(const char *);\nint main(void) { return puts("\351") < 0 || !GC_NEW(long); }\n' >odd.c
+	for option in -P -fdirectives-only -Dline=3 -fsanitize=address -flto; do
+		run -0 gclife cc --trace -finput-charset=latin1 "$option" odd.c -o odd -lgc
+		record_whole '' ./odd
+		equal "$output$(cat stdout) $(row odd.c:3 '.types[]' site)" 'é long'
+	done
+}
+
+@test "the program's own run path comes first, and auxiliary files keep their names" {
+	cp "$cases/cycles.c" .
+	gclife cc --trace --coverage cycles.c -Wl,-rpath,/own -o cycles -lgc
+	contains "$(readelf -d cycles)" '[/own:'
+	./cycles
+	equal "$(echo ./*.gc*)" './cycles.gcda ./cycles.gcno'
+}
+
+@test "a source that is a pipe is compiled untouched" {
+	run -0 gclife cc --trace -x c <(cat "$cases/cycles.c") -o program -lgc
+	contains "$output" 'read only once'
+	./program
+}
+
 @test "strict C89 with every warning as an error" {
 	printf '#include <gc.h>\nint main(void) { GC_INIT(); return !GC_NEW(long); }\n' >old.c
 	for compiler in gcc clang; do

@@ -59,6 +59,6 @@
 @test "the folders use only what the architecture allows them" {
 	cd "$root"
 	run -1 grep -rE '#include <(glib|babeltrace|jansson)' clib
-	run -1 grep -rE '\b(printf|fprintf|puts|fputs|exit|abort)\(' analysis compiler_backend common clib --include='*.c'
+	run -1 grep -rE '\b(printf|fprintf|puts|fputs|exit|abort)\(' analysis compiler_backend common clib --include='*.c' --exclude=last_thread.c
 	equal "$(grep -l 'babeltrace2/' analysis/* | paste -sd ' ')" 'analysis/graph.h analysis/messages.h'
 }

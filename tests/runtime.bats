@@ -143,10 +143,45 @@ check_graph() {
 
 @test "where no last collection is safe, the program still ends as it would, and the report says so" {
 	build "$programs/endings.c"
-	for way in other_stack in_collection unseen_hook; do
+	for way in other_stack in_collection unseen_hook locked freed_roots freed_callback deaf_thread _Fork; do
 		record '' ./traced "$way"
 		equal "$way $exit_status $(query .complete) $(row 'struct item' .born)" "$way 7 false 1000"
 	done
+}
+
+@test "a process whose main thread leaves first ends with its last" {
+	build "$programs/endings.c"
+	run -7 ./traced pthread_exit
+	record '' ./traced pthread_exit
+	equal "$exit_status $(row 'struct item' .born)" '7 1000'
+}
+
+@test "forks while another thread collects, when a library started libgc before us" {
+	echo 'void GC_init(void); __attribute__((constructor)) void early(void) { GC_init(); }' >early.c
+	cc -shared -fPIC early.c -o libearly.so -lgc
+	cc "$programs/fork_storm.c" -Wl,--no-as-needed -L. -learly "-Wl,-rpath,$PWD" -o storm -lgc
+	record_whole '' timeout -s KILL 60 ./storm
+	equal "$(query .total.born)" "$(cat stdout)"
+}
+
+@test "a pointer-free batch is not collected while it is being recorded" {
+	cat >batch.c <<-'END'
+		#include <gc.h>
+		#include <gc/gc_inline.h>
+		long *all[60000];
+		int main(void) {
+			long count = 0, wrong = 0;
+			GC_INIT();
+			for (void *batch, *next; count < 50000;)
+				for (GC_generic_malloc_many(16, GC_I_PTRFREE, &batch); batch; batch = next, count++)
+					next = GC_NEXT(batch), (all[count] = batch)[1] = count;
+			while (count--) wrong += all[count][1] != count;
+			return wrong != 0;
+		}
+	END
+	build batch.c
+	record_whole --plain ./traced
+	equal "$(query '.total | .born == .alive')" true
 }
 
 @test "lifetimes bracket the truth, in time and in collections" {

@@ -2,10 +2,13 @@
 #define _GNU_SOURCE 1
 #include <dlfcn.h>
 #include <gc.h>
+#include <gc/gc_mark.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 struct item {
@@ -57,24 +60,98 @@ static void take_hook_unseen(void)
 	GC_gcollect();
 }
 
+static void leave_from_thread(void)
+{
+	pthread_t thread; /* which libgc does not know: GC_THREADS is not defined */
+	pthread_create(&thread, NULL, leave, NULL);
+	pthread_join(thread, NULL);
+}
+
+static void leave_at_once(void)
+{
+	_exit(7);
+}
+
+static void leave_in_collection(void)
+{
+	GC_set_on_collection_event(leave_on_event);
+	GC_gcollect();
+}
+
+static void *raise_signal(void *unused)
+{
+	(void)raise(SIGUSR2);
+	return unused;
+}
+
+static void leave_holding_the_lock(void)
+{
+	(void)signal(SIGUSR2, leave_on_signal);
+	GC_call_with_alloc_lock(raise_signal, NULL);
+}
+
+static void unmap_roots(void)
+{
+	char *roots = mmap(NULL, 1 << 20, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	GC_add_roots(roots, roots + (1 << 20));
+	mprotect(roots, 1 << 20, PROT_NONE);
+}
+
+static void push_freed_roots(void)
+{
+	GC_set_push_other_roots(abort);
+}
+
+int GC_pthread_create(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *);
+
+static void *turn_deaf(void *barrier)
+{
+	sigset_t all;
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, NULL);
+	pthread_barrier_wait(barrier);
+	pause();
+	return NULL;
+}
+
+static void start_deaf_thread(void)
+{
+	static pthread_barrier_t barrier;
+	pthread_t thread;
+	GC_disable();
+	pthread_barrier_init(&barrier, NULL, 2);
+	GC_pthread_create(&thread, NULL, turn_deaf, &barrier);
+	pthread_barrier_wait(&barrier);
+}
+
+static void fork_without_handlers(void)
+{
+	if (_Fork() > 0)
+		wait(NULL);
+}
+
+static void end_main_thread(void)
+{
+	(void)atexit(leave_at_once);
+	pthread_exit(NULL);
+}
+
 int main(int count, char **arguments)
 {
-	const char *way = count > 1 ? arguments[1] : "";
+	static const struct {
+		const char *name;
+		void (*take)(void);
+	} ways[] = {{"thread", leave_from_thread},         {"_exit", leave_at_once},
+	            {"other_stack", leave_on_other_stack}, {"in_collection", leave_in_collection},
+	            {"unseen_hook", take_hook_unseen},     {"locked", leave_holding_the_lock},
+	            {"freed_roots", unmap_roots},          {"freed_callback", push_freed_roots},
+	            {"deaf_thread", start_deaf_thread},    {"_Fork", fork_without_handlers},
+	            {"pthread_exit", end_main_thread}};
 	GC_INIT();
 	for (int i = 0; i < 1000; i++)
 		kept[i % 10] = GC_NEW(struct item);
-	pthread_t thread; /* which libgc does not know: GC_THREADS is not defined */
-	if (strcmp(way, "thread") == 0 && pthread_create(&thread, NULL, leave, NULL) == 0)
-		pthread_join(thread, NULL);
-	if (strcmp(way, "_exit") == 0)
-		_exit(7);
-	if (strcmp(way, "other_stack") == 0)
-		leave_on_other_stack();
-	if (strcmp(way, "in_collection") == 0) {
-		GC_set_on_collection_event(leave_on_event);
-		GC_gcollect();
-	}
-	if (strcmp(way, "unseen_hook") == 0)
-		take_hook_unseen();
+	for (size_t i = 0; i < sizeof ways / sizeof *ways; i++)
+		if (count > 1 && strcmp(arguments[1], ways[i].name) == 0)
+			ways[i].take();
 	return 7;
 }
