@@ -95,15 +95,17 @@ static inline __attribute__((always_inline)) void *allocate(size_t size, int kin
                                                             const void *caller, allocator *careful)
 {
 	enum pace pace = atomic_load_explicit(&recording.pace, memory_order_acquire);
-	if (pace == PACE_IDLE && recording_unwanted()) {
+	if (LIKELY(pace == PACE_IDLE) && LIKELY(recording_unwanted())) {
 		origin_take(caller);
 		return libgc.GC_malloc_kind(size, kind);
 	}
-	if (pace == PACE_PACKED && self.activity == IN_PROGRAM)
+	if (!LIKELY(self.activity == IN_PROGRAM))
+		return careful(size, kind, caller);
+	if (pace == PACE_PACKED)
 		return allocate_packed(size, kind, caller);
-	if (pace == PACE_STACKS && self.activity == IN_PROGRAM)
+	if (pace == PACE_STACKS)
 		return allocate_with_stack(size, kind, caller);
-	if (pace == PACE_SAMPLED && self.activity == IN_PROGRAM && sampler_passes_over(size)) {
+	if (LIKELY(pace == PACE_SAMPLED && sampler_passes_over(size))) {
 		origin_take(caller);
 		return allocate_unsampled(size, kind);
 	}
