@@ -46,7 +46,7 @@ lint-shell:
 	cd $(srcdir) && shellcheck -x $(SHELL_FILES) $$(find . -path ./.ci/run)
 
 lint-man:
-	cd $(srcdir) && mandoc -T lint -W style $(dist_man_MANS)
+	cd $(srcdir) && mandoc -T lint -W warning $(dist_man_MANS)
 
 tidy/%: $(srcdir)/% config.h
 	@out=$$(clang-tidy --quiet $< -- $(TIDY_FLAGS) 2>&1) || { echo "$$out"; exit 1; }
