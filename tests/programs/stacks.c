@@ -11,7 +11,7 @@ static volatile int guard; /* work after each call, so that none is a tail call 
 
 static inline __attribute__((always_inline)) void inlined(void)
 {
-	sink = GC_malloc(sizeof(long));
+	sink = GC_malloc(sizeof(long)); /* NOLINT: the signal is raised between allocations */
 }
 
 FRAME void leaf(void)

@@ -11,8 +11,8 @@ static struct process *process;
 static uint64_t usual_sizes[SITES], sequence;
 static struct packer packer;
 static struct {
-	uint32_t site;
 	uint64_t size;
+	uint32_t site;
 	bool gone;
 } objects[OBJECTS + 256];
 static struct tally expected[SITES];
