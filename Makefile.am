@@ -7,6 +7,8 @@ include_HEADERS =
 lib_LTLIBRARIES =
 noinst_LIBRARIES =
 EXTRA_DIST =
+BUILT_SOURCES =
+CLEANFILES =
 
 include clib/Makefile.inc
 include compiler_backend/Makefile.inc
@@ -23,6 +25,10 @@ dist_doc_DATA = README.md docs/architecture.md docs/figures.md docs/hosts.md doc
 dist_man_MANS = man/gclife.1 man/gclife-cc.1 man/gclife-nim.1 man/gclife-nitc.1 \
 	man/gclife-stalin.1 man/gclife-record.1 man/gclife-report.1 man/libgclife.3 \
 	man/libgclife-emit.3
+
+include analysis/heap/Makefile.inc
+include analysis/export/Makefile.inc
+
 completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = misc/completion/gclife
 EXTRA_DIST += LICENSE CONTRIBUTING.md dev .clang-format .clang-tidy
@@ -30,7 +36,8 @@ EXTRA_DIST += LICENSE CONTRIBUTING.md dev .clang-format .clang-tidy
 # The cases and the golden files are odd on purpose, and must stay as they are.
 C_FILES = $(shell find $(addprefix $(srcdir)/,analysis cli clib common compiler_backend misc tests) \
 	-name '*.[ch]' -not -path '*/tests/cases/*' -not -path '*/tests/golden/*' | sort)
-SHELL_FILES = dev misc/completion/gclife tests/nit/nitc tests/bench/run tests/*.bash tests/*.bats
+SHELL_FILES = dev misc/completion/gclife tests/nit/nitc tests/run-suite tests/bench/run \
+	tests/bench/*.bash tests/*.bash tests/*.bats
 TIDY_FLAGS = $(AM_CPPFLAGS) -std=gnu11 -I. $(BACKEND_CFLAGS) $(ANALYSIS_CFLAGS) \
 	-I$(srcdir)/compiler_backend/hosts -I$(srcdir)/tests/nit
 

@@ -14,5 +14,5 @@ libanalysis_a_SOURCES = \
 	analysis/rows.h analysis/symbols.c analysis/symbols.h analysis/tally.c analysis/tally.h \
 	analysis/text.c analysis/text.h analysis/timeline.c analysis/timeline.h \
 	analysis/traces.c analysis/traces.h analysis/unpack.c analysis/unpack.h \
-	analysis/view_json.c analysis/view_text.c
+	analysis/view_json.c analysis/view_text.c analysis/calls/calls.c analysis/calls/calls.h
 libanalysis_a_CFLAGS = $(AM_CFLAGS) $(ANALYSIS_CFLAGS)

@@ -125,7 +125,7 @@ static struct process *plain_process_of(struct event_state *state, const struct 
 
 static void take_instance(struct event_state *state, const struct event *event)
 {
-	enum { ID = 1, SIZE, SITE_ID, THREAD, CLASS, SITE };
+	enum { ID = 1, SIZE, SITE_ID, THREAD, CLASS, SITE, TAG };
 	struct process *process = plain_process_of(state, event);
 	if (!process)
 		return;
@@ -137,7 +137,8 @@ static void take_instance(struct event_state *state, const struct event *event)
 	}
 	population_add(process->population,
 	               &(struct births){NUMBER(ID), 1, NUMBER(SIZE), event->time, site,
-	                                process_thread(process, (uint32_t)NUMBER(THREAD))});
+	                                process_thread(process, (uint32_t)NUMBER(THREAD)),
+	                                model_tag(state->model, event->values[TAG].text)});
 }
 
 static void take_destroy(struct event_state *state, const struct event *event)
@@ -173,19 +174,22 @@ static const struct event_type types[] = {
 	  "n free_bytes", "n census"}},
 	{"gclife:packed", take_packed, {"n process", "n sequence", "n first_id", "n length", "w words"}},
 	{"gclife:object_instance", take_instance,
-	 {"n process", "n object_id", "n size", "n site_id", "n thread", "t object_class", "t site"}},
+	 {"n process", "n object_id", "n size", "n site_id", "n thread", "t object_class", "t site", "T tag"}},
 	{"gclife:object_destroy", take_destroy, {"n process", "n object_id", "n cause"}},
 	{"gclife:object_resize", take_resize, {"n process", "n object_id", "n size"}},
 	{"Nit_Compiler:Object_Instance", take_nit_instance, {"n object_id", "t object_class"}},
 	{"Nit_Compiler:Object_Destroy", take_nit_destroy, {"n object_id"}},
+	{0},
 };
 /* clang-format on */
 
 const struct event_type *event_type_named(const char *name)
 {
-	for (size_t i = 0; i < G_N_ELEMENTS(types); i++)
-		if (g_strcmp0(types[i].name, name) == 0)
-			return &types[i];
+	const struct event_type *tables[] = {types, heap_event_types};
+	for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
+		for (const struct event_type *type = tables[i]; type->name; type++)
+			if (g_strcmp0(type->name, name) == 0)
+				return type;
 	return NULL;
 }
 

@@ -29,13 +29,19 @@ struct event_state {
 struct event_type {
 	const char *name;
 	void (*take)(struct event_state *state, const struct event *event);
-	/* Each field's name follows its type: n for a number, t for a text, w for words. */
+	/*
+	 * Each field's name follows its type: n for a number, t for a text, w for words. A capital
+	 * is for one that older traces lack.
+	 */
 	const char *fields[MAX_EVENT_FIELDS];
 };
 
 /* Null for an event that is none of ours. */
 const struct event_type *event_type_named(const char *name);
 void event_state_clear(struct event_state *state);
+
+/* Tables that end in a row without a name. */
+extern const struct event_type heap_event_types[];
 
 /* nit_events.c */
 void take_nit_instance(struct event_state *state, const struct event *event);

@@ -1,5 +1,7 @@
 #include "messages.h"
 
+#define ABSENT UINT64_MAX
+
 struct layout {
 	const struct event_type *type; /* null for an event that is passed over */
 	uint64_t members[MAX_EVENT_FIELDS];
@@ -48,9 +50,10 @@ static bool find_member(const bt_field_class *payload, const char *field, uint64
 		if (strcmp(bt_field_class_structure_member_get_name(member), field + 2) == 0)
 			return has_type(
 			        bt_field_class_structure_member_borrow_field_class_const(member),
-			        field[0]);
+			        g_ascii_tolower(field[0]));
 	}
-	return false;
+	*index = ABSENT;
+	return g_ascii_isupper(field[0]);
 }
 
 static struct layout *read_layout(struct model *model, const bt_event_class *class)
@@ -123,10 +126,13 @@ static void take_event(struct messages *messages, const bt_message *message)
 	                      .clock_offset = (uint64_t)time - bt_clock_snapshot_get_value(clock)};
 	const bt_field *payload = bt_event_borrow_payload_field_const(source);
 	for (size_t i = 0; i < MAX_EVENT_FIELDS && layout->type->fields[i]; i++)
-		event.values[i] = read_value(messages,
+		event.values[i] =
+		        layout->members[i] == ABSENT
+		                ? (struct value){.text = ""}
+		                : read_value(messages,
 		                             bt_field_structure_borrow_member_field_by_index_const(
 		                                     payload, layout->members[i]),
-		                             layout->type->fields[i][0]);
+		                             g_ascii_tolower(layout->type->fields[i][0]));
 	messages->time = event.time;
 	layout->type->take(&messages->state, &event);
 }

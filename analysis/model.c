@@ -1,5 +1,6 @@
 #include "model.h"
 
+#include "calls/calls.h"
 #include "population.h"
 
 static void process_free(void *data)
@@ -13,6 +14,8 @@ static void process_free(void *data)
 	g_hash_table_unref(process->stacks_by_id);
 	g_array_unref(process->collections);
 	population_free(process->population);
+	calls_free(process->calls);
+	g_clear_pointer(&process->snapshots, g_ptr_array_unref);
 	g_free(process);
 }
 
@@ -21,6 +24,7 @@ struct model *model_new(void)
 	struct model *model = g_new0(struct model, 1);
 	model->processes = g_ptr_array_new_with_free_func(process_free);
 	model->processes_by_identity = g_hash_table_new(g_int64_hash, g_int64_equal);
+	model->tags = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
 	model->texts = g_string_chunk_new(1 << 16);
 	model->problems = g_ptr_array_new_with_free_func(g_free);
 	model->notes = g_ptr_array_new_with_free_func(g_free);
@@ -33,6 +37,7 @@ void model_free(struct model *model)
 		return;
 	g_hash_table_unref(model->processes_by_identity);
 	g_ptr_array_unref(model->processes);
+	g_hash_table_unref(model->tags);
 	g_string_chunk_free(model->texts);
 	g_ptr_array_unref(model->problems);
 	g_ptr_array_unref(model->notes);
@@ -59,7 +64,9 @@ static struct process *add_process(struct model *model, uint64_t identity, uint6
 {
 	struct process *process = g_new(struct process, 1);
 	*process = (struct process){
+	        .model = model,
 	        .identity = identity,
+	        .machine = "",
 	        .program = "?",
 	        .deaths = "",
 	        .first_time = time,
@@ -96,6 +103,20 @@ struct thread *process_thread(struct process *process, uint32_t id)
 		g_hash_table_insert(process->threads_by_id, GUINT_TO_POINTER(id), thread);
 	}
 	return thread;
+}
+
+struct tag *model_tag(struct model *model, const char *name)
+{
+	if (!model->interests.tags)
+		return NULL;
+	name = model_text(model, *name ? name : "(no tag)");
+	struct tag *tag = g_hash_table_lookup(model->tags, name);
+	if (!tag) {
+		tag = g_new0(struct tag, 1);
+		tag->name = name;
+		g_hash_table_insert(model->tags, (void *)name, tag);
+	}
+	return tag;
 }
 
 struct site *process_site(const struct process *process, uint64_t id)

@@ -11,6 +11,9 @@
 #include <glib.h>
 #include <stdbool.h>
 
+struct model;
+struct traced_function;
+
 struct module {
 	const char *path, *build_id;
 	uint64_t start, end, bias;
@@ -43,6 +46,12 @@ struct thread {
 	struct tally tally;
 };
 
+/* What a thread said that it was working on. Only for a reader that is interested in tags. */
+struct tag {
+	const char *name;
+	struct tally tally;
+};
+
 struct collection {
 	uint64_t number, time;
 	uint64_t pause, duration, heap_size, free_bytes;
@@ -51,10 +60,12 @@ struct collection {
 };
 
 struct process {
+	struct model *model;
 	uint64_t identity;
 	int32_t pid;
 	const char *program, *deaths;
-	uint64_t sample; /* bytes between samples, or 0 */
+	const char *machine; /* its host name; may be empty */
+	uint64_t sample;     /* bytes between samples, or 0 */
 	uint32_t start_flags, end_flags;
 	bool started, ended; /* whether those events were seen */
 	bool foreign;        /* known only from Nit_Compiler events */
@@ -65,13 +76,34 @@ struct process {
 	GHashTable *sites_by_id, *threads_by_id, *stacks_by_id;
 	GArray *collections;
 	struct population *population;
+	struct calls *calls;  /* null without any; see calls/calls.h */
+	GPtrArray *snapshots; /* null without any; see heap/ */
 
 	/* For checking that nothing is missing. */
 	uint64_t born, gone, claimed_born, claimed_gone;
 	uint64_t next_sequence, missing_packets, unrecorded, contradictions;
 };
 
+/* Told of each recorded call as it is read, in the order of its own thread. */
+struct call_observer {
+	void (*entered)(void *data, const struct process *process, uint32_t thread,
+	                const struct traced_function *function, uint64_t time);
+	void (*left)(void *data, const struct process *process, uint32_t thread,
+	             const struct traced_function *function, uint64_t time);
+	void *data;
+};
+
+/* What costs too much to gather for a reader that does not want it. */
+struct interests {
+	bool tags, heap, call_tree, call_events;
+	struct call_observer calls;
+	/* If it is set, reading ends as soon as it says so, and the model is partial. */
+	bool (*has_enough)(const struct model *model);
+};
+
 struct model {
+	struct interests interests;
+	GHashTable *tags; /* by name */
 	GPtrArray *processes;
 	GHashTable *processes_by_identity;
 	GStringChunk *texts;
@@ -94,6 +126,9 @@ G_GNUC_PRINTF(2, 3) void model_say(GPtrArray *sentences, const char *format, ...
 /* These make what they do not find. */
 struct process *model_process(struct model *model, uint64_t identity, uint64_t time);
 struct thread *process_thread(struct process *process, uint32_t id);
+
+/* Null unless the reader is interested in tags. The empty name is for what has none. */
+struct tag *model_tag(struct model *model, const char *name);
 
 struct site *process_site(const struct process *process, uint64_t id);
 struct site *process_add_site(struct process *process, uint64_t id);

@@ -52,7 +52,8 @@ void take_nit_instance(struct event_state *state, const struct event *event)
 	                       .count = 1,
 	                       .time = event->time,
 	                       .site = site_of(state, process, event->values[OBJECT_CLASS].text),
-	                       .thread = process_thread(process, 0)};
+	                       .thread = process_thread(process, 0),
+	                       .tag = model_tag(state->model, "")};
 	g_hash_table_insert(state->nit_objects, GSIZE_TO_POINTER(event->values[OBJECT_ID].number),
 	                    GSIZE_TO_POINTER(birth.first_id));
 	population_add(process->population, &birth);

@@ -10,7 +10,7 @@ struct cohort {
 	uint64_t present; /* a bit for each that is not gone */
 	uint64_t size, time;
 	struct site *site;
-	struct thread *thread;
+	struct tally *owner;  /* their thread's, or their tag's */
 	uint32_t collections; /* before their birth */
 };
 
@@ -90,13 +90,14 @@ void population_add(struct population *population, const struct births *births)
 	}
 	if (population->empty > FEW_EMPTY && population->empty > population->cohorts->len / 2)
 		drop_empty_cohorts(population);
+	struct tally *owner = births->tag ? &births->tag->tally : &births->thread->tally;
 	for (uint64_t done = 0; done < births->count; done += COHORT_SIZE) {
 		struct cohort cohort = {births->first_id + done,
 		                        low_bits(births->count - done),
 		                        births->size,
 		                        births->time,
 		                        births->site,
-		                        births->thread,
+		                        owner,
 		                        population->collections};
 		g_array_append_val(population->cohorts, cohort);
 	}
@@ -106,8 +107,8 @@ void population_add(struct population *population, const struct births *births)
 	double bytes = count * (double)births->size;
 	births->site->tally.born += count;
 	births->site->tally.bytes += bytes;
-	births->thread->tally.born += count;
-	births->thread->tally.bytes += bytes;
+	owner->born += count;
+	owner->bytes += bytes;
 	change_bytes(population, births->time, bytes);
 }
 
@@ -141,6 +142,22 @@ static struct cohort *cohort_of(struct population *population, uint64_t id)
 		return cohort;
 	population->process->contradictions++;
 	return NULL;
+}
+
+bool population_look_up(struct population *population, uint64_t id, struct site **site,
+                        uint64_t *size)
+{
+	const struct cohort *cohort =
+	        population->cohorts->len ? cohort_at(population, seek(population, id)) : NULL;
+	if (!cohort || !members_among(cohort, id, id + 1))
+		return false;
+	void *resized;
+	*site = cohort->site;
+	*size = g_hash_table_lookup_extended(population->resized, GSIZE_TO_POINTER(id), NULL,
+	                                     &resized)
+	                ? GPOINTER_TO_SIZE(resized)
+	                : cohort->size;
+	return true;
 }
 
 static uint64_t take_size(struct population *population, const struct cohort *cohort, uint64_t id)
@@ -184,7 +201,7 @@ static struct share book_end(struct population *population, struct cohort *cohor
 	unsigned survived = survival_bucket(end->collections > cohort->collections
 	                                            ? end->collections - cohort->collections
 	                                            : 0);
-	struct tally *tallies[] = {&cohort->site->tally, &cohort->thread->tally};
+	struct tally *tallies[] = {&cohort->site->tally, cohort->owner};
 	for (size_t i = 0; i < G_N_ELEMENTS(tallies); i++) {
 		*(end->freed ? &tallies[i]->freed : &tallies[i]->died) += share.count;
 		tallies[i]->lived_at_least[least] += share.count;
@@ -244,7 +261,7 @@ void population_resized(struct population *population, uint64_t id, uint64_t siz
 	                weight_of(population, cohort->size);
 	g_hash_table_insert(population->resized, GSIZE_TO_POINTER(id), GSIZE_TO_POINTER(size));
 	cohort->site->tally.bytes += MAX(change, 0);
-	cohort->thread->tally.bytes += MAX(change, 0);
+	cohort->owner->bytes += MAX(change, 0);
 	change_bytes(population, cohort->time, change);
 }
 
@@ -263,7 +280,7 @@ void population_close(struct population *population)
 	for (size_t i = 0; i < population->cohorts->len; i++) {
 		struct cohort *cohort = cohort_at(population, i);
 		struct share share = take(population, cohort, cohort->present);
-		struct tally *tallies[] = {&cohort->site->tally, &cohort->thread->tally};
+		struct tally *tallies[] = {&cohort->site->tally, cohort->owner};
 		for (size_t j = 0; j < G_N_ELEMENTS(tallies); j++) {
 			tallies[j]->alive += share.count;
 			tallies[j]->alive_bytes += share.bytes;

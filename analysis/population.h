@@ -10,6 +10,7 @@ struct births {
 	uint64_t size, time;
 	struct site *site;
 	struct thread *thread;
+	struct tag *tag; /* if there is one, they are booked under it instead of their thread */
 };
 
 struct population *population_new(struct process *process, struct timeline *uncollected);
@@ -22,6 +23,10 @@ void population_died(struct population *population, uint64_t first_id, uint64_t 
 void population_freed(struct population *population, uint64_t id, uint64_t time);
 void population_resized(struct population *population, uint64_t id, uint64_t size);
 void population_collected(struct population *population, struct collection collection);
+/* The site and size of an object that is not gone; false if there is none. Quickest by rising id.
+ */
+bool population_look_up(struct population *population, uint64_t id, struct site **site,
+                        uint64_t *size);
 /* Books the rest as alive, and empties the population. */
 void population_close(struct population *population);
 

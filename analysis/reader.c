@@ -25,7 +25,9 @@ static bool take_batch(const bt_message *const *batch, uint64_t count, void *dat
 	    range->begin < reading->messages.time && reading->messages.time < range->end)
 		reading->progress((double)(reading->messages.time - range->begin) /
 		                  (double)(range->end - range->begin));
-	return !reading->messages.state.refusal;
+	const struct model *model = reading->messages.state.model;
+	return !reading->messages.state.refusal &&
+	       !(model->interests.has_enough && model->interests.has_enough(model));
 }
 
 static bool judge(struct model *model, const GError *refusal, const GError *damage, GError **error)
@@ -44,12 +46,15 @@ static bool judge(struct model *model, const GError *refusal, const GError *dama
 	return true;
 }
 
-struct model *reader_read(char *const *folders, reader_progress *progress, GError **error)
+struct model *reader_read(char *const *folders, const struct interests *interests,
+                          reader_progress *progress, GError **error)
 {
 	g_autoptr(GPtrArray) traces = traces_find(folders, error);
 	if (!traces)
 		return NULL;
 	struct model *model = model_new();
+	if (interests)
+		model->interests = *interests;
 	struct reading reading = {.progress = progress};
 	g_autoptr(GError) damage = NULL;
 	messages_start(&reading.messages, model);

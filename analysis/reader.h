@@ -9,8 +9,9 @@ typedef void reader_progress(double done);
 
 /*
  * Null if there is nothing to show. A trace that fails part way gives what was read, with that as
- * one of its problems. `progress` may be null.
+ * one of its problems. `interests` and `progress` may be null.
  */
-struct model *reader_read(char *const *folders, reader_progress *progress, GError **error);
+struct model *reader_read(char *const *folders, const struct interests *interests,
+                          reader_progress *progress, GError **error);
 
 #endif

@@ -3,7 +3,8 @@
 #include "failure.h"
 #include "rows.h"
 
-const char *const grouping_names[GROUPINGS] = {"type", "site", "stack", "thread", "process"};
+const char *const grouping_names[GROUPINGS] = {"type",    "site", "stack", "thread",
+                                               "process", "host", "tag"};
 
 static const struct collection *collection_at(const struct process *process, unsigned index)
 {

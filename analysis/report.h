@@ -4,7 +4,7 @@
 
 #include "symbols.h"
 
-enum grouping { BY_TYPE, BY_SITE, BY_STACK, BY_THREAD, BY_PROCESS, GROUPINGS };
+enum grouping { BY_TYPE, BY_SITE, BY_STACK, BY_THREAD, BY_PROCESS, BY_HOST, BY_TAG, GROUPINGS };
 extern const char *const grouping_names[GROUPINGS];
 
 struct row {

@@ -93,7 +93,17 @@ static void add_thread(struct grouper *grouper, const struct process *process,
 	                                ? g_strdup_printf("%s %d thread %u", process->program,
 	                                                  process->pid, thread->id)
 	                                : g_strdup_printf("%s %d", process->program, process->pid);
-	add(grouper, name, &thread->tally);
+	add(grouper,
+	    grouping != BY_HOST ? name
+	    : *process->machine ? process->machine
+	                        : "(unknown host)",
+	    &thread->tally);
+}
+
+static void add_tag(void *name, void *tag, void *grouper)
+{
+	if (((struct tag *)tag)->tally.born > 0)
+		add(grouper, name, &((struct tag *)tag)->tally);
 }
 
 static int most_bytes_first(const void *left, const void *right)
@@ -111,7 +121,7 @@ GPtrArray *rows_group(struct model *model, enum grouping grouping, symbols_unman
 	g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
 	struct grouper grouper = {g_ptr_array_new_with_free_func(row_free), by_name,
 	                          symbols_new(model, unmangle)};
-	const bool by_owner = grouping == BY_THREAD || grouping == BY_PROCESS;
+	const bool by_owner = grouping >= BY_THREAD;
 	FOR_EACH (struct process, process, model->processes) {
 		FOR_EACH (struct thread, thread, process->threads)
 			if (by_owner && thread->tally.born > 0)
@@ -120,6 +130,8 @@ GPtrArray *rows_group(struct model *model, enum grouping grouping, symbols_unman
 			if (!by_owner && site->tally.born > 0)
 				add_site(&grouper, site, grouping);
 	}
+	if (grouping == BY_TAG)
+		g_hash_table_foreach(model->tags, add_tag, &grouper);
 	symbols_free(grouper.symbols);
 	FOR_EACH (struct row, row, grouper.rows)
 		tally_round(&row->tally);

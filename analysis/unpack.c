@@ -62,6 +62,16 @@ static bool read_birth(struct decoder *decoder, uint64_t site, bool sized)
 	return true;
 }
 
+static bool read_tag(struct decoder *decoder, uint64_t length)
+{
+	if (length > (uint64_t)(decoder->end - decoder->at))
+		return false;
+	g_autofree char *name = g_strndup((const char *)decoder->at, length);
+	decoder->at += length;
+	decoder->next.tag = model_tag(decoder->process->model, name);
+	return true;
+}
+
 static bool read_control(struct decoder *decoder, uint64_t control, uint64_t operand)
 {
 	struct population *population = decoder->process->population;
@@ -83,6 +93,8 @@ static bool read_control(struct decoder *decoder, uint64_t control, uint64_t ope
 			return false;
 		population_resized(population, id, size);
 		return true;
+	case WIRE_TAG:
+		return read_tag(decoder, operand);
 	default:
 		return false;
 	}
@@ -116,12 +128,13 @@ static bool read_record(struct decoder *decoder)
 
 bool unpack(struct process *process, const struct packed *packed)
 {
-	struct decoder decoder = {
-	        .process = process,
-	        .at = packed->bytes,
-	        .end = packed->bytes + packed->length,
-	        .cursor = packed->first_id,
-	        .next = {.first_id = packed->first_id, .time = packed->clock_offset}};
+	struct decoder decoder = {.process = process,
+	                          .at = packed->bytes,
+	                          .end = packed->bytes + packed->length,
+	                          .cursor = packed->first_id,
+	                          .next = {.first_id = packed->first_id,
+	                                   .time = packed->clock_offset,
+	                                   .tag = model_tag(process->model, "")}};
 	bool sound = true;
 	while (sound && decoder.at < decoder.end)
 		sound = read_record(&decoder);

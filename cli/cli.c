@@ -78,11 +78,11 @@ static void show_progress(double done)
 	bar_shown = true;
 }
 
-struct model *read_traces(char *const *folders, GError **error)
+struct model *read_traces(char *const *folders, const struct interests *interests, GError **error)
 {
 	bar_due = g_get_monotonic_time() + BAR_DELAY_US;
-	struct model *model =
-	        reader_read(folders, isatty(STDERR_FILENO) ? show_progress : NULL, error);
+	struct model *model = reader_read(folders, interests,
+	                                  isatty(STDERR_FILENO) ? show_progress : NULL, error);
 	if (bar_shown)
 		(void)fputs("\r\033[K", stderr);
 	return model;

@@ -11,6 +11,10 @@ enum { EXIT_USAGE = 2, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, EXIT_SIGNALL
 int command_compile(const struct host *host, char **arguments);
 int command_record(char **arguments);
 int command_report(char **arguments);
+int command_why(char **arguments);
+int command_diff(char **arguments);
+int command_check(char **arguments);
+int command_export(char **arguments);
 /* gclife under the name gclife-NAME, as a host compiler's C compiler. */
 int command_wrapper(const char *name, char **arguments);
 
@@ -34,6 +38,6 @@ struct usage {
 GStrv parse_options(char **arguments, const struct usage *usage, GError **error);
 
 /* Reads traces, with a progress bar if that takes a while and a terminal is watching. */
-struct model *read_traces(char *const *folders, GError **error);
+struct model *read_traces(char *const *folders, const struct interests *interests, GError **error);
 
 #endif

@@ -61,7 +61,7 @@ static void explain_nothing(const char *program)
 static void summarise(const struct destination *destination)
 {
 	g_autoptr(GError) error = NULL;
-	struct model *model = read_traces((char *[]){destination->path, NULL}, &error);
+	struct model *model = read_traces((char *[]){destination->path, NULL}, NULL, &error);
 	struct report *report = model ? report_new(model, BY_PROCESS, host_unmangle, &error) : NULL;
 	g_autofree char *summary = report ? report_summary(report) : NULL;
 	g_autofree char *quoted = g_shell_quote(destination->name);

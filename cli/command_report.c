@@ -15,7 +15,7 @@ static bool read_grouping(const char *name, enum grouping *grouping, GError **er
 	for (*grouping = BY_TYPE; *grouping < GROUPINGS; ++*grouping)
 		if (!name || strcmp(name, grouping_names[*grouping]) == 0)
 			return true;
-	return fail(error, "--by %s: choose type, site, stack, thread or process", name);
+	return fail(error, "--by %s: choose type, site, stack, thread, process, host or tag", name);
 }
 
 static char *render(char **folders, const struct choices *choices, GError **error)
@@ -26,7 +26,8 @@ static char *render(char **folders, const struct choices *choices, GError **erro
 	    (!*folders &&
 	     !fail(error, "report needs the folder of a trace; see 'gclife report --help'")))
 		return NULL;
-	struct model *model = read_traces(folders, error);
+	struct model *model =
+	        read_traces(folders, &(struct interests){.tags = grouping == BY_TAG}, error);
 	struct report *report = model ? report_new(model, grouping, host_unmangle, error) : NULL;
 	char *text = NULL;
 	if (report)
@@ -44,7 +45,7 @@ int command_report(char **arguments)
 	const GOptionEntry options[] = {
 	        {"json", 0, 0, G_OPTION_ARG_NONE, &choices.json, "Print every row as JSON", NULL},
 	        {"by", 0, 0, G_OPTION_ARG_FILENAME, &choices.by,
-	         "Group by type (the default), site, stack, thread or process", "WHAT"},
+	         "Group by type (the default), site, stack, thread, process, host or tag", "WHAT"},
 	        {"top", 0, 0, G_OPTION_ARG_INT, &choices.top,
 	         "Show the N rows with most bytes (20); 0 shows all", "N"},
 	        G_OPTION_ENTRY_NULL,

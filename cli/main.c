@@ -10,6 +10,10 @@ static const struct command {
 } commands[] = {
         {"record", "run a program and record the birth and death of its objects", command_record},
         {"report", "show what a trace says was made, where, and how long it lived", command_report},
+        {"why", "show what keeps objects alive", command_why},
+        {"diff", "compare two traces", command_diff},
+        {"check", "hold a trace to limits, as a gate in CI", command_check},
+        {"export", "write a page with charts, or a file for another tool", command_export},
 };
 
 static char *help(void)

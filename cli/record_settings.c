@@ -47,6 +47,8 @@ bool record_settings_read(struct record_settings *settings, char **arguments, GE
 	         "Follow about one object for every BYTES allocated", "BYTES"},
 	        {"stacks", 0, 0, G_OPTION_ARG_NONE, &settings->stacks,
 	         "Record the call stack of each allocation", NULL},
+	        {"heap", 0, 0, G_OPTION_ARG_NONE, &settings->heap,
+	         "Record who points to whom at exit, for 'gclife why'", NULL},
 	        G_OPTION_ENTRY_NULL,
 	};
 	const struct usage usage = {
@@ -125,5 +127,6 @@ GStrv record_environment(const struct record_settings *settings, uint64_t token,
 	set_number(&environment, WIRE_ENV_COLLECT_EVERY, settings->collect_every);
 	set_number(&environment, WIRE_ENV_SAMPLE, settings->sample);
 	set_number(&environment, WIRE_ENV_STACKS, settings->stacks ? 1 : 0);
+	set_number(&environment, WIRE_ENV_HEAP, settings->heap ? 1 : 0);
 	return environment;
 }

@@ -8,7 +8,7 @@
 
 struct record_settings {
 	char *output, *deaths;
-	gboolean quiet, plain, stacks;
+	gboolean quiet, plain, stacks, heap;
 	uint64_t collect_every, sample;
 	GStrv command;
 };

@@ -104,7 +104,7 @@ bool session_start(struct session *session, const char *folder, bool plain, GErr
 	bool ready = enable_channel(handle, plain, error) &&
 	             enable_events(handle, session->token,
 	                           TEXTS("process_*", "module", "stack", "site", "collection",
-	                                 plain ? "object_*" : "packed"),
+	                                 "heap", plain ? "object_*" : "packed"),
 	                           error);
 	lttng_destroy_handle(handle);
 	return ready && succeeded(lttng_start_tracing(session->name), "start the session", error);

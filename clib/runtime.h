@@ -66,6 +66,7 @@ struct settings {
 	uint64_t collect_every;
 	uint64_t sample;
 	bool stacks;
+	bool heap; /* take a snapshot at exit */
 };
 
 extern HIDDEN THREAD_LOCAL struct thread_state self;

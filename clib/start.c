@@ -47,6 +47,7 @@ static void read_settings(void)
 	settings.collect_every = number_in(WIRE_ENV_COLLECT_EVERY);
 	settings.sample = number_in(WIRE_ENV_SAMPLE);
 	settings.stacks = number_in(WIRE_ENV_STACKS) != 0;
+	settings.heap = number_in(WIRE_ENV_HEAP) != 0;
 }
 
 /*

@@ -8,7 +8,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { WIRE_VERSION = 1 };
+enum { WIRE_VERSION = 2 };
 
 /* What `gclife record` tells the runtime. */
 #define WIRE_ENV_RECORDING "GCLIFE_RECORDING"
@@ -17,6 +17,7 @@ enum { WIRE_VERSION = 1 };
 #define WIRE_ENV_COLLECT_EVERY "GCLIFE_COLLECT_EVERY"
 #define WIRE_ENV_SAMPLE "GCLIFE_SAMPLE"
 #define WIRE_ENV_STACKS "GCLIFE_STACKS"
+#define WIRE_ENV_HEAP "GCLIFE_HEAP"
 
 enum wire_cause { WIRE_CAUSE_DIED, WIRE_CAUSE_FREED };
 
@@ -48,9 +49,10 @@ enum wire_control {
 	WIRE_TIME,    /* the time of the records that follow, as a step in nanoseconds */
 	WIRE_FREED,   /* an id, as a step */
 	WIRE_RESIZED, /* an id, as a step. Then the new size */
+	WIRE_TAG,     /* the tag of the births that follow: its length. Then its bytes */
 };
 
-enum { WIRE_TAG_BITS = 2, WIRE_VARINT_MAX = 10 };
+enum { WIRE_TAG_BITS = 2, WIRE_VARINT_MAX = 10, WIRE_TEXT_MAX = 255 };
 
 static inline uint8_t *wire_put(uint8_t *out, uint64_t value)
 {

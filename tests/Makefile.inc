@@ -17,18 +17,21 @@ stage: all
 	rm -rf "$(STAGE)"
 	$(MAKE) $(AM_MAKEFLAGS) install DESTDIR="$(STAGE)" >stage.log 2>&1 || { cat stage.log; exit 1; }
 
-# make check SUITES='cc nim' runs only those.
-SUITES = cases cc docs emit hosts install lttng nim preload record report runtime stacks
+# make check SUITES='cc nim' runs only those. With -j, suites run side by side.
+SUITES = $(sort $(basename $(notdir $(wildcard $(srcdir)/tests/*.bats))))
 
-check-local: stage
-	$(STAGED) bats $(SUITES:%=$(srcdir)/tests/%.bats)
+check-local: $(SUITES:%=suite/%)
 
+suite/%: stage
+	$(STAGED) $(srcdir)/tests/run-suite $*
+
+# make bench BENCH=calls runs only tests/bench/calls.bash.
 bench: stage
-	$(STAGED) $(srcdir)/tests/bench/run
+	$(STAGED) $(srcdir)/tests/bench/run $(BENCH)
 
 clean-local:
 	rm -rf "$(STAGE)" stage.log
 
 .PHONY: stage bench
 EXTRA_DIST += tests/bench tests/cases tests/golden tests/nit tests/programs tests/traces \
-	tests/helpers.bash tests/daemon.bash $(wildcard $(srcdir)/tests/*.bats)
+	tests/helpers.bash tests/daemon.bash tests/run-suite $(wildcard $(srcdir)/tests/*.bats)

@@ -10,7 +10,7 @@
 		contains "$(cat "$root/man/gclife.1")" "Xr gclife-$command 1"
 		[ -e "$prefix/share/man/man1/gclife-$command.1" ]
 	done
-	for command in record report; do
+	for command in $(gclife --help | sed -n '/^Record/,/^$/ s/^  \([a-z]*\) .*/\1/p'); do
 		equal "$(grep '^\.It' "$root/man/gclife-$command.1" | grep -o 'Fl -[a-z-]*' | sed 's/Fl /-/' | sort)" \
 			"$(gclife "$command" --help | grep -oE -e '--[a-z][a-z-]*' | grep -v -e --help | sort)"
 	done
@@ -60,5 +60,5 @@
 	cd "$root"
 	run -1 grep -rE '#include <(glib|babeltrace|jansson)' clib
 	run -1 grep -rE '\b(printf|fprintf|puts|fputs|exit|abort)\(' analysis compiler_backend common clib --include='*.c' --exclude=last_thread.c
-	equal "$(grep -l 'babeltrace2/' analysis/* | paste -sd ' ')" 'analysis/graph.h analysis/messages.h'
+	equal "$(grep -rl 'babeltrace2/' analysis --exclude-dir=plugin | sort | paste -sd ' ')" 'analysis/graph.h analysis/messages.h'
 }

@@ -105,6 +105,15 @@ LTTNG_UST_TRACEPOINT_EVENT(gclife, packed,
 		lttng_ust_field_sequence_hex(uint64_t, words, packet->words, uint32_t, (packet->length + 7) / 8)
 		IDENTITY_FIELDS))
 
+LTTNG_UST_TRACEPOINT_EVENT(gclife, heap,
+	LTTNG_UST_TP_ARGS(const struct identity *, identity, uint64_t, snapshot, const struct packet *, packet),
+	LTTNG_UST_TP_FIELDS(
+		lttng_ust_field_integer(uint64_t, snapshot, snapshot)
+		lttng_ust_field_integer(uint64_t, sequence, packet->sequence)
+		lttng_ust_field_integer(uint32_t, length, packet->length)
+		lttng_ust_field_sequence_hex(uint64_t, words, packet->words, uint32_t, (packet->length + 7) / 8)
+		IDENTITY_FIELDS))
+
 LTTNG_UST_TRACEPOINT_EVENT(gclife, object_instance,
 	LTTNG_UST_TP_ARGS(const struct identity *, identity, const struct object *, object, uint32_t, thread),
 	LTTNG_UST_TP_FIELDS(

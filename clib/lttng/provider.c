@@ -58,6 +58,11 @@ static void write_packed(const struct packet *packet)
 	lttng_ust_tracepoint(gclife, packed, &lttng.identity, packet);
 }
 
+static void write_heap(uint64_t snapshot, const struct packet *packet)
+{
+	lttng_ust_tracepoint(gclife, heap, &lttng.identity, snapshot, packet);
+}
+
 static bool is_nit(const struct object *object)
 {
 	return strcmp(object->site->host, "nit") == 0;
@@ -93,6 +98,7 @@ static struct provider lttng = {
         .site = write_site,
         .collection = write_collection,
         .packed = write_packed,
+        .heap = write_heap,
         .instance = write_instance,
         .destroy = write_destroy,
         .resize = write_resize,

@@ -58,7 +58,7 @@ START_TEST(reads_the_type)
 }
 END_TEST
 
-void add_c_types_tests(TCase *tests)
+ADD_TESTS
 {
 	tcase_add_loop_test(tests, reads_the_type, 0, G_N_ELEMENTS(examples));
 }

@@ -66,7 +66,7 @@ START_TEST(a_response_file_that_names_itself_ends)
 }
 END_TEST
 
-void add_cc_command_tests(TCase *tests)
+ADD_TESTS
 {
 	tcase_add_loop_test(tests, tells_the_roles, 0, G_N_ELEMENTS(examples));
 	tcase_add_loop_test(tests, any_words_survive_a_response_file, 0, SEEDS);

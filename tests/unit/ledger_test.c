@@ -107,7 +107,7 @@ START_TEST(reads_marks_as_libgc_does)
 }
 END_TEST
 
-void add_ledger_tests(TCase *tests)
+ADD_TESTS
 {
 	tcase_add_loop_test(tests, agrees_with_an_array, 0, 6);
 	tcase_add_loop_test(tests, reads_marks_as_libgc_does, 0, 6);

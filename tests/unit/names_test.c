@@ -59,7 +59,7 @@ START_TEST(any_text_survives_as_a_literal)
 }
 END_TEST
 
-void add_names_tests(TCase *tests)
+ADD_TESTS
 {
 	tcase_add_loop_test(tests, unmangles, 0, G_N_ELEMENTS(symbols));
 	tcase_add_loop_test(tests, tidies_nim_types, 0, G_N_ELEMENTS(nim_types));

@@ -125,7 +125,7 @@ START_TEST(noise_is_refused_and_the_books_still_balance)
 }
 END_TEST
 
-void add_packed_tests(TCase *tests)
+ADD_TESTS
 {
 	tcase_add_loop_test(tests, records_come_back_as_they_went, 0, SEEDS);
 	tcase_add_loop_test(tests, noise_is_refused_and_the_books_still_balance, 0, SEEDS);

@@ -110,7 +110,7 @@ START_TEST(any_text_keeps_its_lines_and_its_brackets)
 }
 END_TEST
 
-void add_rewriter_tests(TCase *tests)
+ADD_TESTS
 {
 	tcase_add_loop_test(tests, matches_the_golden_file, 0, (int)g_strv_length((char **)hosts));
 	tcase_add_test(tests, names_the_line_that_it_cannot_follow);

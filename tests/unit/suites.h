@@ -7,13 +7,16 @@
 
 enum { SEEDS = 20 };
 
-void add_c_types_tests(TCase *tests);
-void add_cc_command_tests(TCase *tests);
-void add_ledger_tests(TCase *tests);
-void add_names_tests(TCase *tests);
-void add_packed_tests(TCase *tests);
-void add_rewriter_tests(TCase *tests);
-void add_views_tests(TCase *tests);
+TCase *all_tests(void);
+
+/* Opens the function in which a file adds its tests to `tests`. */
+#define ADD_TESTS                                                                                  \
+	static void add_tests(TCase *tests);                                                       \
+	__attribute__((constructor)) static void register_tests(void)                              \
+	{                                                                                          \
+		add_tests(all_tests());                                                            \
+	}                                                                                          \
+	static void add_tests(TCase *tests)
 
 static inline unsigned below(GRand *random, size_t limit)
 {

@@ -65,7 +65,7 @@ START_TEST(a_newer_format_is_refused)
 }
 END_TEST
 
-void add_views_tests(TCase *tests)
+ADD_TESTS
 {
 	tcase_add_test(tests, figures_read_well_at_their_edges);
 	tcase_add_test(tests, buckets_hold_their_starts);

@@ -1,0 +1,8 @@
+/* gclife diff */
+#include "cli.h"
+
+int command_diff(char **arguments)
+{
+	say("%s is not in this release", arguments[0]);
+	return EXIT_USAGE;
+}

@@ -1,0 +1,57 @@
+# shellcheck shell=bash
+# shellcheck disable=SC2154 # run sets the variables
+# The cost of tracing objects.
+
+percent_off() { jq -n "($1 / $2 - 1) * 100 | fabs"; }
+collections_of() { GC_PRINT_STATS=1 "$@" 2>&1 | grep -c '^--> Marking for collection'; }
+
+# libgc logs one more, as it starts.
+compare_collections() {
+	show "$1, collections against untraced" "$(percent_off "$(fact '.collections + 1')" "$(collections_of "${@:2}")")" % 'at most' 5
+}
+
+bench_trees() {
+	cc -O2 "$tests/cases/trees.c" -o trees.plain -lgc -pthread
+	gclife cc --trace -O2 "$tests/cases/trees.c" -o trees -lgc -pthread
+	slowdown 'trees.c 16 1, by preloading' 2 'traced "" ./trees.plain 16 1' './trees.plain 16 1'
+	slowdown 'trees.c 16 1, every object' 1.6 'traced "" ./trees 16 1' './trees.plain 16 1'
+	show 'trees.c 16 1, trace size for each object' "$(jq -n "$(du -sb trace | cut -f 1) / $(fact .total.born)")" B 'at most' 3
+	compare_collections 'trees.c 16 1' ./trees.plain 16 1
+	mv trace packed
+	recorded '--plain --deaths marks' ./trees 16 1 >/dev/null
+	show 'gclife report, faster than babeltrace2 on plain events' \
+		"$(ratio 1 'elapsed babeltrace2 -o dummy trace' 'elapsed gclife report packed')" x 'at least' 10
+}
+
+bench_memory() {
+	env time -f %M -o plain.kb ./trees.plain 19 1 >/dev/null
+	recorded '' time -f %M -o traced.kb ./trees 19 1 >/dev/null
+	show 'trees.c 19 1, memory for each uncollected object' \
+		"$(fact "($(cat traced.kb) - $(cat plain.kb)) * 1024 / ([.timeline[].uncollected_bytes] | max / 16)")" B 'at most' 32
+}
+
+bench_documents() {
+	cp "$tests/cases/documents.nim" .
+	local build='c --hints:off -f -d:release' exact
+	show 'documents.nim, build time' "$(ratio 3 "elapsed gclife nim --trace $build documents.nim" \
+		"elapsed gclife nim $build --mm:boehm -o:documents.plain documents.nim")" x 'at most' 1.15
+	slowdown 'documents.nim, no session' 1.05 'elapsed ./documents' ./documents.plain
+	slowdown 'documents.nim, every object' 1.3 'traced "" ./documents' ./documents.plain
+	compare_collections documents.nim ./documents.plain
+	exact=$(fact '.rows[0].bytes')
+	slowdown 'documents.nim, --stacks' 2 'traced --stacks ./documents' ./documents.plain
+	slowdown 'documents.nim, --sample 65536 --stacks' 1.05 'traced "--sample 65536 --stacks" ./documents' ./documents.plain
+	show "documents.nim, sampled, error in the largest type's bytes" "$(percent_off "$(fact '.rows[0].bytes')" "$exact")" % 'at most' 5
+}
+
+bench_nit() {
+	[ -n "${NITC-}" ] || { echo 'trees.nit is left out: NITC names no Nit compiler' && return; }
+	gclife nitc "$tests/bench/trees.nit" -o nit.plain >/dev/null
+	gclife nitc --trace "$tests/bench/trees.nit" -o nit >/dev/null
+	slowdown 'trees.nit, every object' 1.6 'traced "" ./nit' ./nit.plain
+}
+
+bench_trees
+bench_memory
+bench_documents
+bench_nit
