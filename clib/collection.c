@@ -6,6 +6,8 @@
 #include "lock.h"
 #include "output.h"
 
+void (*_Atomic collection_listener)(const struct collection *);
+
 static bool hooked;
 static _Atomic GC_on_collection_event_proc program_hook;
 
@@ -16,6 +18,7 @@ static GC_word seen_number;
 static bool missed;
 static void (*unseen_marked)(void);
 
+/* While no objects are tracked, the ledger is empty and the output is closed. */
 static void check_marks(struct collection *collection)
 {
 	HOLD(LOCK_RECORDS);
@@ -32,10 +35,14 @@ static void finish(void)
 	current.duration = clock_now() - current.start;
 	current.heap_size = libgc.GC_get_heap_size();
 	current.free_bytes = libgc.GC_get_free_bytes();
-	if (unseen_marked)
+	if (unseen_marked) {
 		unseen = current;
-	else
+	} else {
 		check_marks(&current);
+		void (*listener)(const struct collection *) = collection_listener;
+		if (listener)
+			listener(&current);
+	}
 	current = (struct collection){0};
 }
 
@@ -91,6 +98,8 @@ static void *begin_counting(void *unused)
 
 void collection_hook(void)
 {
+	if (hooked)
+		return;
 	program_hook = libgc.GC_get_on_collection_event();
 	libgc.GC_set_on_collection_event(on_event);
 	libgc.GC_call_with_alloc_lock(begin_counting, NULL);
@@ -99,7 +108,7 @@ void collection_hook(void)
 
 void collection_unhook(void)
 {
-	if (libgc.GC_get_on_collection_event() == on_event)
+	if (hooked && libgc.GC_get_on_collection_event() == on_event)
 		libgc.GC_set_on_collection_event(program_hook);
 	hooked = false;
 }

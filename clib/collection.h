@@ -4,7 +4,13 @@
 
 #include "provider.h"
 
-/* These need the control lock. */
+/*
+ * If it is set, it is called at the end of each of the program's own collections: under libgc's
+ * lock, with the world running, and outside the records lock.
+ */
+extern HIDDEN void (*_Atomic collection_listener)(const struct collection *);
+
+/* These need the control lock. Calling either twice is like calling it once. */
 void collection_hook(void);
 void collection_unhook(void);
 
