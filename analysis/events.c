@@ -26,6 +26,7 @@ static void take_start(struct event_state *state, const struct event *event)
 	process->contradictions += process->started;
 	process->started = true;
 	process->pid = (int32_t)NUMBER(PID);
+	process->machine = event->machine;
 	process->program = TEXT(PROGRAM);
 	process->deaths = TEXT(DEATHS);
 	process->sample = NUMBER(SAMPLE);

@@ -14,7 +14,18 @@ struct value {
 	const uint64_t *words;
 };
 
+/* What LTTng added to an event. They are those of the thread that wrote it. */
+struct contexts {
+	uint32_t pid, thread; /* vpid and vtid; 0 where the session did not ask for them */
+	size_t counter_count;
+	/* Such as "perf_thread_page_fault". The texts last as long as the model. */
+	const char *const *counter_names;
+	const uint64_t *counters;
+};
+
 struct event {
+	const char *machine; /* the host name of the trace; may be empty */
+	struct contexts contexts;
 	uint64_t time;         /* nanoseconds since 1970 */
 	uint64_t clock_offset; /* what that adds to the process's monotonic clock */
 	struct value values[MAX_EVENT_FIELDS];

@@ -5,7 +5,21 @@
 struct layout {
 	const struct event_type *type; /* null for an event that is passed over */
 	uint64_t members[MAX_EVENT_FIELDS];
+	const char *machine;
+	uint64_t pid, thread; /* members of the context, as the counters are */
+	size_t counter_count;
+	uint64_t *counter_members, *counters;
+	const char **counter_names;
 };
+
+static void layout_free(void *data)
+{
+	struct layout *layout = data;
+	g_free(layout->counter_members);
+	g_free(layout->counters);
+	g_free((void *)layout->counter_names);
+	g_free(layout);
+}
 
 static void put_class(void *class)
 {
@@ -14,10 +28,10 @@ static void put_class(void *class)
 
 void messages_start(struct messages *messages, struct model *model)
 {
-	*messages =
-	        (struct messages){.state.model = model,
-	                          .layouts = g_hash_table_new_full(NULL, NULL, put_class, g_free),
-	                          .words = g_array_new(FALSE, FALSE, sizeof(uint64_t))};
+	*messages = (struct messages){
+	        .state.model = model,
+	        .layouts = g_hash_table_new_full(NULL, NULL, put_class, layout_free),
+	        .words = g_array_new(FALSE, FALSE, sizeof(uint64_t))};
 }
 
 void messages_clear(struct messages *messages)
@@ -56,12 +70,44 @@ static bool find_member(const bt_field_class *payload, const char *field, uint64
 	return g_ascii_isupper(field[0]);
 }
 
-static struct layout *read_layout(struct model *model, const bt_event_class *class)
+static void find_contexts(struct model *model, const bt_field_class *context, struct layout *layout)
 {
+	const uint64_t count = context ? bt_field_class_structure_get_member_count(context) : 0;
+	if (!find_member(context, "n vpid", &layout->pid))
+		layout->pid = ABSENT;
+	if (!find_member(context, "n vtid", &layout->thread))
+		layout->thread = ABSENT;
+	layout->counter_members = g_new(uint64_t, count);
+	layout->counters = g_new(uint64_t, count);
+	layout->counter_names = g_new(const char *, count);
+	for (uint64_t i = 0; i < count; i++) {
+		const bt_field_class_structure_member *member =
+		        bt_field_class_structure_borrow_member_by_index_const(context, i);
+		const char *name = bt_field_class_structure_member_get_name(member);
+		if (!g_str_has_prefix(name, "perf_") ||
+		    !has_type(bt_field_class_structure_member_borrow_field_class_const(member),
+		              'n'))
+			continue;
+		layout->counter_members[layout->counter_count] = i;
+		layout->counter_names[layout->counter_count++] = model_text(model, name);
+	}
+}
+
+static const char *machine_of(struct model *model, const bt_event *source)
+{
+	const bt_value *name = bt_trace_borrow_environment_entry_value_by_name_const(
+	        bt_stream_borrow_trace_const(bt_event_borrow_stream_const(source)), "hostname");
+	return name && bt_value_is_string(name) ? model_text(model, bt_value_string_get(name)) : "";
+}
+
+/* The CTF source makes classes for each trace apart, so a class has one machine. */
+static struct layout *read_layout(struct model *model, const bt_event *source)
+{
+	const bt_event_class *class = bt_event_borrow_class_const(source);
+	const bt_stream_class *stream = bt_event_class_borrow_stream_class_const(class);
 	struct layout *layout = g_new0(struct layout, 1);
 	const struct event_type *type = event_type_named(bt_event_class_get_name(class));
-	if (!type || !bt_stream_class_borrow_default_clock_class_const(
-	                     bt_event_class_borrow_stream_class_const(class)))
+	if (!type || !bt_stream_class_borrow_default_clock_class_const(stream))
 		return layout;
 	for (size_t i = 0; i < MAX_EVENT_FIELDS && type->fields[i]; i++)
 		if (!find_member(bt_event_class_borrow_payload_field_class_const(class),
@@ -72,14 +118,18 @@ static struct layout *read_layout(struct model *model, const bt_event_class *cla
 			return layout;
 		}
 	layout->type = type;
+	layout->machine = machine_of(model, source);
+	find_contexts(model, bt_stream_class_borrow_event_common_context_field_class_const(stream),
+	              layout);
 	return layout;
 }
 
-static const struct layout *layout_of(struct messages *messages, const bt_event_class *class)
+static const struct layout *layout_of(struct messages *messages, const bt_event *source)
 {
+	const bt_event_class *class = bt_event_borrow_class_const(source);
 	struct layout *layout = g_hash_table_lookup(messages->layouts, class);
 	if (!layout) {
-		layout = read_layout(messages->state.model, class);
+		layout = read_layout(messages->state.model, source);
 		bt_event_class_get_ref(class);
 		g_hash_table_insert(messages->layouts, (void *)class, layout);
 	}
@@ -95,6 +145,14 @@ static struct value read_words(GArray *words, const bt_field *field)
 	return (struct value){words->len, "", (const uint64_t *)words->data};
 }
 
+static uint64_t read_number(const bt_field *field)
+{
+	return bt_field_class_type_is(bt_field_get_class_type(field),
+	                              BT_FIELD_CLASS_TYPE_SIGNED_INTEGER)
+	               ? (uint64_t)bt_field_integer_signed_get_value(field)
+	               : bt_field_integer_unsigned_get_value(field);
+}
+
 static struct value read_value(struct messages *messages, const bt_field *field, char type)
 {
 	if (type == 'w')
@@ -104,17 +162,30 @@ static struct value read_value(struct messages *messages, const bt_field *field,
 		return (struct value){.text = bt_field_string_get_length(field)
 		                                      ? bt_field_string_get_value(field)
 		                                      : ""};
-	bool is_signed = bt_field_class_type_is(bt_field_get_class_type(field),
-	                                        BT_FIELD_CLASS_TYPE_SIGNED_INTEGER);
-	return (struct value){is_signed ? (uint64_t)bt_field_integer_signed_get_value(field)
-	                                : bt_field_integer_unsigned_get_value(field),
-	                      "", NULL};
+	return (struct value){read_number(field), "", NULL};
+}
+
+static uint64_t read_context(const bt_event *source, uint64_t member)
+{
+	return member == ABSENT
+	               ? 0
+	               : read_number(bt_field_structure_borrow_member_field_by_index_const(
+	                         bt_event_borrow_common_context_field_const(source), member));
+}
+
+static struct contexts read_contexts(const bt_event *source, const struct layout *layout)
+{
+	for (size_t i = 0; i < layout->counter_count; i++)
+		layout->counters[i] = read_context(source, layout->counter_members[i]);
+	return (struct contexts){(uint32_t)read_context(source, layout->pid),
+	                         (uint32_t)read_context(source, layout->thread),
+	                         layout->counter_count, layout->counter_names, layout->counters};
 }
 
 static void take_event(struct messages *messages, const bt_message *message)
 {
 	const bt_event *source = bt_message_event_borrow_event_const(message);
-	const struct layout *layout = layout_of(messages, bt_event_borrow_class_const(source));
+	const struct layout *layout = layout_of(messages, source);
 	if (!layout->type || messages->state.refusal)
 		return;
 	const bt_clock_snapshot *clock =
@@ -122,7 +193,9 @@ static void take_event(struct messages *messages, const bt_message *message)
 	int64_t time = 0;
 	if (bt_clock_snapshot_get_ns_from_origin(clock, &time))
 		bt_current_thread_clear_error();
-	struct event event = {.time = (uint64_t)time,
+	struct event event = {.machine = layout->machine,
+	                      .contexts = read_contexts(source, layout),
+	                      .time = (uint64_t)time,
 	                      .clock_offset = (uint64_t)time - bt_clock_snapshot_get_value(clock)};
 	const bt_field *payload = bt_event_borrow_payload_field_const(source);
 	for (size_t i = 0; i < MAX_EVENT_FIELDS && layout->type->fields[i]; i++)

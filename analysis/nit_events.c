@@ -17,6 +17,7 @@ static struct process *process_of(struct event_state *state, const struct event 
 		state->nit_objects = g_hash_table_new(NULL, NULL);
 		state->nit_classes = g_hash_table_new(g_str_hash, g_str_equal);
 		process->foreign = true;
+		process->machine = event->machine;
 		process->program = "Nit program";
 	}
 	return process;

@@ -1,7 +1,8 @@
 bin_PROGRAMS = gclife
 gclife_SOURCES = \
 	cli/child.c cli/child.h cli/cli.c cli/cli.h cli/command_compile.c cli/command_record.c \
-	cli/command_report.c cli/daemon.c cli/daemon.h cli/destination.c cli/destination.h \
+	cli/command_report.c cli/contexts.c cli/contexts.h \
+	cli/daemon.c cli/daemon.h cli/destination.c cli/destination.h \
 	cli/main.c cli/record_settings.c cli/record_settings.h cli/session.c cli/session.h
 gclife_CFLAGS = $(AM_CFLAGS) $(BACKEND_CFLAGS) $(ANALYSIS_CFLAGS) $(CTL_CFLAGS)
 gclife_LDADD = libbackend.a $(ANALYSIS_LIBS) $(CTL_LIBS)

@@ -22,7 +22,7 @@ static void run_in_session(const struct record_settings *settings, const char *f
 	struct daemon daemon = {0};
 	struct session session = {0};
 	if (scratch && daemon_acquire(&daemon, scratch, error) &&
-	    session_start(&session, folder, settings->plain, error)) {
+	    session_start(&session, folder, settings, error)) {
 		daemon_unlock(&daemon);
 		g_auto(GStrv) environment =
 		        record_environment(settings, session.token, scratch, error);

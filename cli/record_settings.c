@@ -1,6 +1,7 @@
 #include "record_settings.h"
 
 #include "cli.h"
+#include "contexts.h"
 #include "failure.h"
 #include "layout.h"
 #include "wire.h"
@@ -33,6 +34,7 @@ static bool read_bytes(const char *option, const char *text, uint64_t *bytes, GE
 bool record_settings_read(struct record_settings *settings, char **arguments, GError **error)
 {
 	g_autofree char *collect_every = NULL, *sample = NULL;
+	g_auto(GStrv) contexts = NULL;
 	const GOptionEntry options[] = {
 	        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &settings->output,
 	         "Write the trace to DIR, which must be new or empty", "DIR"},
@@ -49,6 +51,14 @@ bool record_settings_read(struct record_settings *settings, char **arguments, GE
 	         "Record the call stack of each allocation", NULL},
 	        {"heap", 0, 0, G_OPTION_ARG_NONE, &settings->heap,
 	         "Record who points to whom at exit, for 'gclife why'", NULL},
+	        {"context", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &contexts,
+	         "Add one of LTTng's contexts, such as vtid, to each event", "NAME"},
+	        {"count", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &settings->count,
+	         "Count the calls of the functions that match", "PATTERN"},
+	        {"time", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &settings->time,
+	         "Count and time the calls of the functions that match", "PATTERN"},
+	        {"calls", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &settings->calls,
+	         "Record each call of the functions that match", "PATTERN"},
 	        G_OPTION_ENTRY_NULL,
 	};
 	const struct usage usage = {
@@ -64,6 +74,7 @@ bool record_settings_read(struct record_settings *settings, char **arguments, GE
 		            settings->deaths, WIRE_ENV_DEATHS);
 	return read_bytes("--collect-every", collect_every, &settings->collect_every, error) &&
 	       read_bytes("--sample", sample, &settings->sample, error) &&
+	       (settings->contexts = contexts_read(contexts, error)) &&
 	       (*settings->command ||
 	        fail(error, "record needs a program to run; see 'gclife record --help'"));
 }
@@ -72,6 +83,10 @@ void record_settings_clear(struct record_settings *settings)
 {
 	g_free(settings->output);
 	g_free(settings->deaths);
+	g_clear_pointer(&settings->contexts, g_array_unref);
+	g_strfreev(settings->count);
+	g_strfreev(settings->time);
+	g_strfreev(settings->calls);
 	g_strfreev(settings->command);
 }
 

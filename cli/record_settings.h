@@ -10,6 +10,8 @@ struct record_settings {
 	char *output, *deaths;
 	gboolean quiet, plain, stacks, heap;
 	uint64_t collect_every, sample;
+	GArray *contexts;         /* see contexts.h */
+	GStrv count, time, calls; /* patterns; null without any */
 	GStrv command;
 };
 

@@ -1,5 +1,6 @@
 #include "session.h"
 
+#include "contexts.h"
 #include "failure.h"
 #include "lexer.h"
 
@@ -95,17 +96,43 @@ static bool enable_events(struct lttng_handle *handle, uint64_t token, const cha
 	return succeeded(result, "enable the events", error);
 }
 
-bool session_start(struct session *session, const char *folder, bool plain, GError **error)
+/* A counter is read once for each event, so it says something of a call only if that has its own.
+ */
+static bool enable_all_events(struct lttng_handle *handle, uint64_t token,
+                              const struct record_settings *settings, GError **error)
+{
+	const bool has_plain_calls = settings->plain || contexts_have_counter(settings->contexts);
+	return enable_events(handle, token,
+	                     TEXTS("process_*", "module", "stack", "site", "collection", "heap",
+	                           "function", "breakpoint", "call_totals", "meta_call", "thread_*",
+	                           "message_*", "token", "probe*",
+	                           settings->plain ? "object_*" : "packed"),
+	                     error) &&
+	       enable_events(handle, token,
+	                     has_plain_calls ? TEXTS("call_entry", "call_exit") : TEXTS("calls"),
+	                     error);
+}
+
+static bool add_contexts(struct lttng_handle *handle, GArray *contexts, GError **error)
+{
+	int result = 0;
+	for (unsigned i = 0; i < contexts->len && result >= 0; i++)
+		result = lttng_add_context(handle,
+		                           &g_array_index(contexts, struct lttng_event_context, i),
+		                           NULL, CHANNEL);
+	return succeeded(result, "add the contexts", error);
+}
+
+bool session_start(struct session *session, const char *folder,
+                   const struct record_settings *settings, GError **error)
 {
 	destroy_orphans();
 	if (!create(session, folder, error))
 		return false;
 	struct lttng_handle *handle = lttng_create_handle(session->name, &domain);
-	bool ready = enable_channel(handle, plain, error) &&
-	             enable_events(handle, session->token,
-	                           TEXTS("process_*", "module", "stack", "site", "collection",
-	                                 "heap", plain ? "object_*" : "packed"),
-	                           error);
+	bool ready = enable_channel(handle, settings->plain, error) &&
+	             add_contexts(handle, settings->contexts, error) &&
+	             enable_all_events(handle, session->token, settings, error);
 	lttng_destroy_handle(handle);
 	return ready && succeeded(lttng_start_tracing(session->name), "start the session", error);
 }

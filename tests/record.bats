@@ -127,3 +127,32 @@ left_as_found() { equal "$(lttng_state)" "$before"; }
 	contains "$sessions" bystander
 	run -1 grep gclife-record <<<"$sessions"
 }
+
+@test "contexts are in the trace, where stock babeltrace finds them" {
+	build "$cases/cycles.c"
+	record_whole '--context vpid --context procname --context vpid --context time_ns' ./traced
+	contains "$(babeltrace2 trace | grep process_end)" "vpid = $(query '.processes[0].pid'), procname = \"traced\", time_ns = "
+	equal "$(query '.rows[].name' host)" "$(uname -n)"
+}
+
+@test "each counter that is offered works" {
+	build "$cases/cycles.c"
+	offered=$(gclife record --context '' true 2>&1 | grep -oE 'perf:thread:[a-z-]*(faults?|clock)') ||
+		skip 'this user may read no counter'
+	record_whole "$(paste -sd " " <<<"${offered//perf:/--context perf:}")" ./traced
+	faults=$(babeltrace2 trace | sed -n 's/.*process_end.*perf_thread_page_fault = \([0-9]*\).*/\1/p')
+	between "$faults" 20 20000
+	contains "$(babeltrace2 trace | grep process_end)" perf_thread_task_clock
+}
+
+@test "a context that cannot work is refused, with those that can" {
+	for name in nonsense pid perf:cpu:cycles perf:thread:raw:r:name "$(printf '\xff')"; do
+		run -2 gclife record --context "$name" -- touch ran
+		contains "$output" 'no such context in user space. These work here: vpid, vtid, '
+	done
+	if [[ $output != *instructions* ]]; then
+		run -2 gclife record --context perf:thread:instructions -- touch ran
+		[[ $output =~ (lacks that counter|may not read counters).*These\ work\ here ]]
+	fi
+	equal "$(ls -A)" ''
+}
