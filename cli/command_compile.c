@@ -33,11 +33,12 @@ static GStrv c_compiler(const char *variable, const char *otherwise, GError **er
 	return g_shell_parse_argv(command, NULL, &words, error) ? words : NULL;
 }
 
-static int compile_traced(const struct host *host, GStrv compiler, char **arguments)
+static int compile_traced(const struct host *host, enum traced what, GStrv compiler,
+                          char **arguments)
 {
 	g_autoptr(GError) error = NULL;
 	struct driver_result result;
-	bool ran = driver_run(host, compiler, arguments, &result, &error);
+	bool ran = driver_run(host, what, compiler, arguments, &result, &error);
 	(void)fputs(result.diagnostics->str, stderr);
 	FOR_EACH (const char, warning, result.warnings)
 		say("warning: %s", warning);
@@ -51,42 +52,55 @@ int command_wrapper(const char *name, char **arguments)
 	g_autoptr(GError) error = NULL;
 	g_auto(GStrv) compiler = c_compiler(NULL, name, &error);
 	const struct host *host = host_for_command(g_getenv(WRAPPER_ENV_HOST));
-	return compiler ? compile_traced(host ? host : &host_c, compiler, arguments)
+	const char *number = g_getenv(WRAPPER_ENV_TRACE);
+	const enum traced what = number ? (enum traced)g_ascii_digit_value(*number) : TRACE_OBJECTS;
+	return compiler ? compile_traced(host ? host : &host_c, what, compiler, arguments)
 	                : refuse(error);
 }
 
+static bool read_what(const char *option, enum traced *what, GError **error)
+{
+	g_auto(GStrv) words =
+	        g_strsplit(strchr(option, '=') ? strchr(option, '=') + 1 : "objects", ",", 0);
+	char **word = words;
+	for (; *word && g_strv_contains(TEXTS("objects", "calls"), *word); word++)
+		*what |= strcmp(*word, "calls") == 0 ? TRACE_CALLS : TRACE_OBJECTS;
+	return (word > words && !*word) ||
+	       fail(error, "%s: choose objects, calls, or objects,calls", option);
+}
+
 /* Takes the option out. Only the first is ours: a later one may be for a program that is run. */
-static bool take_trace_option(GPtrArray *arguments, bool *traces, GError **error)
+static bool take_trace_option(GPtrArray *arguments, enum traced *what, GError **error)
 {
 	for (unsigned i = 0; i < arguments->len; i++) {
 		const char *argument = arguments->pdata[i];
 		if (strcmp(argument, TRACE_OPTION) != 0 &&
 		    !g_str_has_prefix(argument, TRACE_OPTION "="))
 			continue;
-		if (!g_strv_contains(TEXTS(TRACE_OPTION, TRACE_OPTION "=objects"), argument))
-			return fail(error, "%s: this release can trace 'objects' only", argument);
+		if (!read_what(argument, what, error))
+			return false;
 		g_ptr_array_remove_index(arguments, i);
-		*traces = true;
+
 		break;
 	}
 	return true;
 }
 
-static int run_c(GPtrArray *arguments, bool traces)
+static int run_c(GPtrArray *arguments, enum traced what)
 {
 	g_autoptr(GError) error = NULL;
 	g_auto(GStrv) compiler = c_compiler("CC", "cc", &error);
 	if (!compiler)
 		return refuse(error);
 	/* A build may have the option both in CC and in CFLAGS. */
-	for (bool again = traces; again;) {
-		again = false;
-		if (!take_trace_option(arguments, &again, &error))
+	for (enum traced more = what; more; what |= more) {
+		more = 0;
+		if (!take_trace_option(arguments, &more, &error))
 			return refuse(error);
 	}
 	g_ptr_array_add(arguments, NULL);
-	if (traces)
-		return compile_traced(&host_c, compiler, (char **)arguments->pdata);
+	if (what)
+		return compile_traced(&host_c, what, compiler, (char **)arguments->pdata);
 	for (int i = 0; compiler[i]; i++)
 		g_ptr_array_insert(arguments, i, g_strdup(compiler[i]));
 	return run_instead(arguments->pdata[0], (char **)arguments->pdata, environ);
@@ -98,17 +112,18 @@ static bool prepare(const struct host *host, struct launch *launch, GError **err
 	g_autofree char *path = g_strjoin(":", wrappers, g_getenv("PATH"), NULL);
 	launch_set(launch, "PATH", path);
 	launch_set(launch, WRAPPER_ENV_HOST, host->command);
+	launch_set(launch, WRAPPER_ENV_TRACE, (char[]){(char)('0' + launch->what), '\0'});
 	return host->prepare(launch, error);
 }
 
-static int run_host(const struct host *host, GPtrArray *arguments, bool traces)
+static int run_host(const struct host *host, GPtrArray *arguments, enum traced what)
 {
 	g_autoptr(GError) error = NULL;
 	const char *named = g_getenv(host->variable);
 	const char *program = named && *named ? named : host->command;
-	struct launch launch = {arguments, g_get_environ()};
+	struct launch launch = {arguments, g_get_environ(), what};
 	int status;
-	if (traces && !prepare(host, &launch, &error)) {
+	if (what && !prepare(host, &launch, &error)) {
 		status = refuse(error);
 	} else {
 		launch_insert(&launch, TEXTS(program));
@@ -124,10 +139,10 @@ int command_compile(const struct host *host, char **arguments)
 {
 	g_autoptr(GPtrArray) rest = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(GError) error = NULL;
-	bool traces = false;
+	enum traced what = 0;
 	while (*++arguments)
 		g_ptr_array_add(rest, g_strdup(*arguments));
-	if (!take_trace_option(rest, &traces, &error))
+	if (!take_trace_option(rest, &what, &error))
 		return refuse(error);
-	return host->prepare ? run_host(host, rest, traces) : run_c(rest, traces);
+	return host->prepare ? run_host(host, rest, what) : run_c(rest, what);
 }

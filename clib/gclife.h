@@ -31,6 +31,39 @@ struct gclife_note {
 	const void *gclife_reserved[6];
 };
 
+/* A function that has a breakpoint. Its texts are as its programmer wrote them. */
+struct gclife_definition {
+	unsigned int gclife_line;
+	unsigned int gclife_arity;
+	const char *gclife_module;
+	const char *gclife_name;
+	const char *gclife_parameters; /* their names, with commas between */
+	const char *gclife_file;
+	const char *gclife_symbol; /* in C */
+};
+
+/* The functions of one C file. */
+struct gclife_unit {
+	unsigned int gclife_struct_size;     /* fields are only ever added at the end, ... */
+	unsigned int gclife_definition_size; /* ... and so are a definition's */
+	unsigned int gclife_count;
+	const char *gclife_host;
+	const struct gclife_definition *gclife_definitions;
+	/* For each: 0 while its breakpoint is off, and otherwise the library's number for it. */
+	volatile unsigned int *gclife_switches;
+};
+
+__extension__ typedef unsigned long long gclife_word;
+typedef void (*gclife_code)(void);
+
+/* What an argument or a result is. Each takes four bits, for the first eight arguments. */
+enum gclife_sort { GCLIFE_OPAQUE, GCLIFE_SIGNED, GCLIFE_UNSIGNED, GCLIFE_REAL, GCLIFE_POINTER };
+
+struct gclife_entry {
+	gclife_code gclife_again;  /* if not null, call this with the same arguments, ... */
+	gclife_word gclife_ticket; /* ... and then gclife_leave() with this, if it is not 0 */
+};
+
 #define GCLIFE_IMPORT __attribute__((__weak__, __visibility__("default")))
 #define GCLIFE_INLINE                                                                              \
 	static __inline__ __attribute__((__always_inline__, __artificial__, __unused__))
@@ -80,6 +113,49 @@ GCLIFE_INLINE __SIZE_TYPE__ gclife_typed_size_at(const struct gclife_site *gclif
 {
 	gclife_type(gclife_name);
 	return gclife_size_at(gclife_where, gclife_size);
+}
+
+/*
+ * A function's breakpoint is one test at its entry. To see the exit too, the function calls itself
+ * once more, past the test. So its body stays as it was, tail calls included.
+ */
+extern void gclife_load(const struct gclife_unit *gclife_functions) GCLIFE_IMPORT;
+extern void gclife_unload(const struct gclife_unit *gclife_functions) GCLIFE_IMPORT;
+/* The function's number, with the arguments' sorts from bit 32 up; then a word for each. */
+extern struct gclife_entry gclife_enter(gclife_word gclife_what, void *gclife_frame,
+                                        void *gclife_caller, gclife_code gclife_self,
+                                        ...) GCLIFE_IMPORT __attribute__((__cold__));
+extern void gclife_leave(gclife_word gclife_ticket, unsigned int gclife_result_sort,
+                         gclife_word gclife_result) GCLIFE_IMPORT;
+extern void gclife_land(void *gclife_frame) GCLIFE_IMPORT;
+
+/* The emitter defines these at the end of a file that has breakpoints. */
+#ifdef GCLIFE_SITES
+GCLIFE_INLINE unsigned int gclife_switch(unsigned int gclife_number);
+GCLIFE_INLINE gclife_code gclife_own_code(unsigned int gclife_number);
+#endif
+
+/* One of the two is 0. */
+GCLIFE_INLINE gclife_word gclife_word_of(gclife_word gclife_whole, double gclife_real)
+{
+	gclife_word gclife_bits;
+	__builtin_memcpy(&gclife_bits, &gclife_real, sizeof gclife_bits);
+	return gclife_whole | gclife_bits;
+}
+
+/* For a function that cannot call itself. */
+GCLIFE_INLINE void gclife_leave_scope(const gclife_word *gclife_ticket)
+{
+	if (*gclife_ticket)
+		gclife_leave(*gclife_ticket, GCLIFE_OPAQUE, 0);
+}
+
+/* Around setjmp: the calls that a longjmp has passed over end here. */
+GCLIFE_INLINE int gclife_landed(int gclife_result)
+{
+	if (gclife_result && gclife_land)
+		gclife_land(__builtin_dwarf_cfa());
+	return gclife_result;
 }
 
 /* For a language whose code allocates through a library of its own, in the same executable. */

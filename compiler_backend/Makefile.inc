@@ -1,9 +1,11 @@
 # The emitter, which is installed for compiler authors, and the rewriter. They may use GLib.
 BACKEND_CFLAGS = -I$(srcdir)/compiler_backend -I$(srcdir)/common $(GLIB_CFLAGS) \
 	-DGCLIFE_PREFIX='"$(prefix)"' -DGCLIFE_BINDIR='"$(bindir)"' -DGCLIFE_LIBDIR='"$(libdir)"' \
-	-DGCLIFE_INCLUDEDIR='"$(includedir)"' -DGCLIFE_WRAPPERDIR='"$(pkglibexecdir)"'
+	-DGCLIFE_INCLUDEDIR='"$(includedir)"' -DGCLIFE_WRAPPERDIR='"$(pkglibexecdir)"' \
+	-DGCLIFE_DATADIR='"$(pkgdatadir)"'
 EMITTER = \
-	compiler_backend/emit.c compiler_backend/emit.h compiler_backend/layout.c \
+	compiler_backend/emit.c compiler_backend/emit.h compiler_backend/emit_calls.c \
+	compiler_backend/layout.c \
 	compiler_backend/layout.h
 
 include_HEADERS += compiler_backend/gclife-emit.h
@@ -16,7 +18,8 @@ libgclife_emit_la_LIBADD = $(GLIB_LIBS)
 noinst_LIBRARIES += libbackend.a
 libbackend_a_SOURCES = $(EMITTER) \
 	common/failure.h common/scratch.c common/scratch.h compiler_backend/allocators.c \
-	compiler_backend/allocators.h compiler_backend/c_declarations.c \
+	compiler_backend/allocators.h compiler_backend/breakpoints.c \
+	compiler_backend/breakpoints.h compiler_backend/c_declarations.c \
 	compiler_backend/c_declarations.h compiler_backend/c_types.c compiler_backend/c_types.h \
 	compiler_backend/cc_command.c compiler_backend/cc_command.h compiler_backend/driver.c \
 	compiler_backend/driver.h compiler_backend/host.c compiler_backend/host.h \

@@ -12,10 +12,12 @@
 
 struct driver {
 	const struct host *host;
+	enum traced what;
 	char *const *compiler, *const *arguments;
 	struct cc_command command;
 	struct driver_result *result;
 	char *scratch, *header;
+	const char *headers;   /* their folder, if the command compiles C */
 	char *input;           /* a copy of standard input, if that is a source */
 	GHashTable *rewritten; /* the path of the traced copy, by its source's word */
 	bool ran_untouched;
@@ -41,6 +43,8 @@ static bool run(struct driver *driver, char *const *arguments, char **diagnostic
 	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
 	g_strv_builder_addv(builder, (const char **)driver->compiler);
 	g_strv_builder_addv(builder, (const char **)arguments);
+	if (driver->headers) /* last of all, so that only gclife's own are found there */
+		g_strv_builder_add_many(builder, "-idirafter", driver->headers, NULL);
 	g_auto(GStrv) command = g_strv_builder_end(builder);
 	GSpawnFlags flags =
 	        G_SPAWN_SEARCH_PATH | G_SPAWN_CHILD_INHERITS_STDIN | G_SPAWN_LEAVE_DESCRIPTORS_OPEN;
@@ -137,7 +141,7 @@ static bool rewrite(struct driver *driver, const struct cc_word *source, GError 
 	    !g_file_get_contents(generated ? source->text : copy, &text, &length, error))
 		return false;
 	g_autoptr(GString) traced =
-	        unit_rewrite(text, length, source->text, host->language, host->instrument, error);
+	        unit_rewrite(text, length, source->text, host, driver->what, error);
 	if (!traced)
 		return !*error;
 	if (generated)
@@ -155,9 +159,11 @@ static void rewrite_sources(struct driver *driver)
 	FOR_EACH_WORD (word, &driver->command) {
 		g_autoptr(GError) error = NULL;
 		if (word->role == CC_SOURCE && !rewrite(driver, word, &error))
-			warn(driver,
-			     "%s; %s is compiled untouched, so its objects will have no types",
-			     error->message, word->text);
+			warn(driver, "%s; %s is compiled untouched, so %s", error->message,
+			     word->text,
+			     driver->what & TRACE_CALLS ? "its functions will have no breakpoints "
+			                                  "and its objects no types"
+			                                : "its objects will have no types");
 	}
 }
 
@@ -330,20 +336,25 @@ static bool makes_code(const struct cc_command *command)
 	return false;
 }
 
-bool driver_run(const struct host *host, char *const *compiler, char *const *arguments,
-                struct driver_result *result, GError **error)
+bool driver_run(const struct host *host, enum traced what, char *const *compiler,
+                char *const *arguments, struct driver_result *result, GError **error)
 {
 	*result = (struct driver_result){0, g_string_new(NULL),
 	                                 g_ptr_array_new_with_free_func(g_free)};
 	g_autoptr(GHashTable) rewritten = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	g_autofree char *header = layout_path(LAYOUT_HEADERS, "gclife.h");
 	struct driver driver = {.host = host,
+	                        .what = what,
 	                        .compiler = compiler,
 	                        .arguments = arguments,
 	                        .result = result,
 	                        .header = header,
 	                        .rewritten = rewritten};
+	g_autofree char *headers = layout_path(LAYOUT_HEADERS, NULL);
 	cc_command_read(&driver.command, arguments);
+	if (cc_command_has_role(&driver.command, CC_SOURCE) &&
+	    !cc_command_has(&driver.command, TEXTS("-nostdinc")))
+		driver.headers = headers;
 	bool ran = makes_code(&driver.command) && !reads_other_pipe(&driver)
 	                   ? (driver.scratch = scratch_new(error)) && build(&driver, error)
 	                   : run_untouched(&driver, error);

@@ -19,8 +19,8 @@ struct driver_result {
 };
 
 /* `compiler` is the program, perhaps with first arguments. False if it cannot be run. */
-bool driver_run(const struct host *host, char *const *compiler, char *const *arguments,
-                struct driver_result *result, GError **error);
+bool driver_run(const struct host *host, enum traced what, char *const *compiler,
+                char *const *arguments, struct driver_result *result, GError **error);
 void driver_result_clear(struct driver_result *result);
 
 #endif

@@ -1,18 +1,9 @@
-/* Writes the instrumentation as C text. Nothing else in gclife does. */
+/* Writes the instrumentation as C text. Only this file and emit_calls.c do. */
 #include "emit.h"
 
 #include "layout.h"
 
-struct gclife_emitter {
-	GStringChunk *texts;
-	const char *language;
-	GString *descriptors;
-	GHashTable *numbers; /* of descriptors, by their text */
-	const char *compile_flags[2], *link_flags[9];
-};
-
-G_GNUC_PRINTF(2, 3)
-static const char *keep(struct gclife_emitter *emitter, const char *format, ...)
+const char *emit_keep(struct gclife_emitter *emitter, const char *format, ...)
 {
 	va_list arguments;
 	va_start(arguments, format);
@@ -27,6 +18,9 @@ struct gclife_emitter *gclife_emit_new(const char *language)
 	emitter->texts = g_string_chunk_new(4096);
 	emitter->language = gclife_emit_string(emitter, language);
 	emitter->descriptors = g_string_new(NULL);
+	emitter->definitions = g_string_new(NULL);
+	emitter->aliases = g_string_new(NULL);
+	emitter->own_codes = g_string_new(NULL);
 	emitter->numbers = g_hash_table_new(NULL, NULL);
 	return emitter;
 }
@@ -37,6 +31,9 @@ void gclife_emit_free(struct gclife_emitter *emitter)
 		return;
 	g_string_chunk_free(emitter->texts);
 	g_string_free(emitter->descriptors, TRUE);
+	g_string_free(emitter->definitions, TRUE);
+	g_string_free(emitter->aliases, TRUE);
+	g_string_free(emitter->own_codes, TRUE);
 	g_hash_table_unref(emitter->numbers);
 	g_free(emitter);
 }
@@ -52,16 +49,17 @@ const char *gclife_emit_string(struct gclife_emitter *emitter, const char *text)
 			g_string_append_c(literal, *c);
 		else
 			g_string_append_printf(literal, "\\%03o", (unsigned char)*c);
-	return keep(emitter, "\"%s\"", literal->str);
+	return emit_keep(emitter, "\"%s\"", literal->str);
 }
 
 unsigned gclife_emit_site(struct gclife_emitter *emitter, const char *type, const char *file,
                           unsigned line, const char *function)
 {
-	const char *descriptor = keep(emitter, "{sizeof(struct gclife_site), %uu, %s, %s, %s, %s}",
-	                              line, gclife_emit_string(emitter, file ? file : ""),
-	                              gclife_emit_string(emitter, function),
-	                              gclife_emit_string(emitter, type), emitter->language);
+	const char *descriptor =
+	        emit_keep(emitter, "{sizeof(struct gclife_site), %uu, %s, %s, %s, %s}", line,
+	                  gclife_emit_string(emitter, file ? file : ""),
+	                  gclife_emit_string(emitter, function), gclife_emit_string(emitter, type),
+	                  emitter->language);
 	void *known;
 	if (g_hash_table_lookup_extended(emitter->numbers, descriptor, NULL, &known))
 		return GPOINTER_TO_UINT(known);
@@ -73,53 +71,53 @@ unsigned gclife_emit_site(struct gclife_emitter *emitter, const char *type, cons
 
 const char *gclife_emit_prologue(struct gclife_emitter *emitter)
 {
-	return keep(emitter, "#define %s\n#include <gclife.h>\n", EMIT_SITES_MACRO);
+	return emit_keep(emitter, "#define %s\n#include <gclife.h>\n", EMIT_SITES_MACRO);
 }
 
 const char *gclife_emit_epilogue(struct gclife_emitter *emitter)
 {
-	return keep(
+	return emit_keep(
 	        emitter,
 	        "\nstatic const struct gclife_site gclife_sites[] = {\n%s\t{0, 0, 0, 0, 0, 0}\n};\n"
 	        "static __inline__ const struct gclife_site *gclife_site(unsigned int "
 	        "gclife_number)\n"
-	        "{\n\treturn &gclife_sites[gclife_number];\n}\n",
-	        emitter->descriptors->str);
+	        "{\n\treturn &gclife_sites[gclife_number];\n}\n%s",
+	        emitter->descriptors->str, emit_function_table(emitter));
 }
 
 const char *emit_size_opening(struct gclife_emitter *emitter, unsigned site)
 {
-	return keep(emitter, "gclife_size_at(gclife_site(%u), ", site);
+	return emit_keep(emitter, "gclife_size_at(gclife_site(%u), ", site);
 }
 
 const char *emit_pointer_opening(struct gclife_emitter *emitter, unsigned site)
 {
-	return keep(emitter, "gclife_pointer_at(gclife_site(%u), ", site);
+	return emit_keep(emitter, "gclife_pointer_at(gclife_site(%u), ", site);
 }
 
 const char *emit_call_opening(struct gclife_emitter *emitter, const char *note)
 {
-	return keep(emitter, "(%s, ", note);
+	return emit_keep(emitter, "(%s, ", note);
 }
 
 const char *emit_site_note(struct gclife_emitter *emitter, unsigned site)
 {
-	return keep(emitter, "gclife_at(gclife_site(%u))", site);
+	return emit_keep(emitter, "gclife_at(gclife_site(%u))", site);
 }
 
 const char *emit_scope_note(struct gclife_emitter *emitter, unsigned site)
 {
-	return keep(emitter, "gclife_scope(gclife_site(%u))", site);
+	return emit_keep(emitter, "gclife_scope(gclife_site(%u))", site);
 }
 
 const char *emit_claim_note(struct gclife_emitter *emitter, unsigned otherwise)
 {
-	return keep(emitter, "gclife_at_scope(gclife_site(%u))", otherwise);
+	return emit_keep(emitter, "gclife_at_scope(gclife_site(%u))", otherwise);
 }
 
 const char *emit_type_note(struct gclife_emitter *emitter, const char *expression)
 {
-	return keep(emitter, "gclife_type(%s)", expression);
+	return emit_keep(emitter, "gclife_type(%s)", expression);
 }
 
 const char *gclife_emit_allocation(struct gclife_emitter *emitter, unsigned site,
@@ -127,7 +125,7 @@ const char *gclife_emit_allocation(struct gclife_emitter *emitter, unsigned site
 {
 	if (site >= g_hash_table_size(emitter->numbers))
 		return NULL;
-	return keep(emitter, "%s(%s(%s)))", allocator, emit_size_opening(emitter, site), size);
+	return emit_keep(emitter, "%s(%s(%s)))", allocator, emit_size_opening(emitter, site), size);
 }
 
 const char *gclife_emit_typed_allocation(struct gclife_emitter *emitter, unsigned site,
@@ -136,14 +134,14 @@ const char *gclife_emit_typed_allocation(struct gclife_emitter *emitter, unsigne
 {
 	if (site >= g_hash_table_size(emitter->numbers))
 		return NULL;
-	return keep(emitter, "%s(gclife_typed_size_at(gclife_site(%u), (%s), (%s)))", allocator,
-	            site, type_name, size);
+	return emit_keep(emitter, "%s(gclife_typed_size_at(gclife_site(%u), (%s), (%s)))",
+	                 allocator, site, type_name, size);
 }
 
 const char *const *gclife_emit_compile_flags(struct gclife_emitter *emitter)
 {
 	g_autofree char *headers = layout_path(LAYOUT_HEADERS, NULL);
-	emitter->compile_flags[0] = keep(emitter, "-I%s", headers);
+	emitter->compile_flags[0] = emit_keep(emitter, "-I%s", headers);
 	return emitter->compile_flags;
 }
 
@@ -157,11 +155,11 @@ const char *const *gclife_emit_link_flags(struct gclife_emitter *emitter)
 	const char *flags[G_N_ELEMENTS(emitter->link_flags)] = {
 	        "-Wl,--push-state,--no-as-needed",
 	        "-Xlinker",
-	        keep(emitter, "%s/libgclife.so", libraries),
+	        emit_keep(emitter, "%s/libgclife.so", libraries),
 	        "-Wl,--pop-state",
 	        "-Xlinker",
 	        "-rpath",
 	        "-Xlinker",
-	        keep(emitter, "%s", libraries)};
+	        emit_keep(emitter, "%s", libraries)};
 	return memcpy(emitter->link_flags, flags, sizeof flags);
 }

@@ -5,6 +5,20 @@
 #include "gclife-emit.h"
 
 #include <glib.h>
+#include <stdbool.h>
+
+struct gclife_emitter {
+	GStringChunk *texts;
+	const char *language;
+	GString *descriptors;
+	GHashTable *numbers; /* of descriptors, by their text */
+	GString *definitions, *aliases, *own_codes;
+	unsigned functions;
+	const char *compile_flags[2], *link_flags[9];
+};
+
+/* A text that lasts as long as the emitter. */
+G_GNUC_PRINTF(2, 3) const char *emit_keep(struct gclife_emitter *emitter, const char *format, ...);
 
 /* With this defined, gclife.h declares the function that the epilogue defines. */
 #define EMIT_SITES_MACRO "GCLIFE_SITES"
@@ -27,5 +41,30 @@ const char *emit_site_note(struct gclife_emitter *emitter, unsigned site);
 const char *emit_scope_note(struct gclife_emitter *emitter, unsigned site);
 const char *emit_claim_note(struct gclife_emitter *emitter, unsigned otherwise);
 const char *emit_type_note(struct gclife_emitter *emitter, const char *expression);
+
+/* emit_calls.c */
+
+/* How a function's breakpoint gets to see its exit. */
+enum emit_exit {
+	EXIT_BY_NAME,  /* it calls itself */
+	EXIT_BY_ALIAS, /* the same, where another library may take over its name */
+	EXIT_BY_SCOPE, /* it cannot: a variable's cleanup sees it, which costs its tail calls */
+};
+
+struct emit_function {
+	const char *symbol, *module, *name, *file;
+	unsigned line;
+	enum emit_exit exit;
+	const char *const *parameters; /* in C; ends in null */
+	/* For each, what the programmer calls it, or "" if the compiler added it. May be null. */
+	const char *const *names;
+};
+
+/* Statements for the start of the function's body. */
+const char *emit_breakpoint(struct gclife_emitter *emitter, const struct emit_function *function);
+/* Opens a parenthesis, for the caller to close after a call to setjmp. */
+#define EMIT_LANDING "gclife_landed("
+/* For the epilogue. */
+const char *emit_function_table(struct gclife_emitter *emitter);
 
 #endif

@@ -43,6 +43,15 @@ const char *gclife_emit_typed_allocation(struct gclife_emitter *emitter, unsigne
                                          const char *type_name, const char *allocator,
                                          const char *size);
 
+/*
+ * Gives the C function `symbol` a breakpoint, for --trace=calls. Write the result, which is on one
+ * line, first in its body. `parameters` are the names of all its parameters, ending in null; it
+ * must not be variadic. The other names are any text.
+ */
+const char *gclife_emit_breakpoint(struct gclife_emitter *emitter, const char *symbol,
+                                   const char *const *parameters, const char *module,
+                                   const char *name, const char *file, unsigned line);
+
 /* Any text as a C string literal. */
 const char *gclife_emit_string(struct gclife_emitter *emitter, const char *text);
 

@@ -8,6 +8,7 @@
 struct launch {
 	GPtrArray *arguments; /* owns its strings; the program is not among them */
 	char **environment;
+	enum traced what;
 };
 
 struct host {
@@ -21,7 +22,8 @@ struct host {
 	bool (*prepare)(struct launch *launch, GError **error);
 	/* Whether the compiler wrote this C file. Others are taken as C that a person wrote. */
 	bool (*generated)(const char *path);
-	unit_instrument *instrument;
+	unit_instrument *instrument;      /* for objects */
+	unit_instrument *add_breakpoints; /* for calls; see breakpoints.h */
 	/* A C function's name as the programmer knows it, or null. May be null itself. */
 	char *(*unmangle)(const char *symbol);
 };
@@ -33,6 +35,7 @@ struct host {
 #define WRAPPER_CLANG WRAPPER_PREFIX "clang"
 #define WRAPPER_ENV_CC "GCLIFE_CC"
 #define WRAPPER_ENV_HOST "GCLIFE_HOST"
+#define WRAPPER_ENV_TRACE "GCLIFE_TRACE" /* an enum traced */
 
 /* It is not launched, and sees preprocessed text. */
 extern const struct host host_c;

@@ -5,10 +5,9 @@
 #include <link.h>
 
 static const char *const configured[] = {
-        [LAYOUT_PROGRAMS] = GCLIFE_BINDIR,
-        [LAYOUT_LIBRARIES] = GCLIFE_LIBDIR,
-        [LAYOUT_HEADERS] = GCLIFE_INCLUDEDIR,
-        [LAYOUT_WRAPPERS] = GCLIFE_WRAPPERDIR,
+        [LAYOUT_PROGRAMS] = GCLIFE_BINDIR,    [LAYOUT_LIBRARIES] = GCLIFE_LIBDIR,
+        [LAYOUT_HEADERS] = GCLIFE_INCLUDEDIR, [LAYOUT_WRAPPERS] = GCLIFE_WRAPPERDIR,
+        [LAYOUT_DATA] = GCLIFE_DATADIR,
 };
 
 /* Null for a folder that was configured outside the prefix. */

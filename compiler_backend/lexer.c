@@ -188,10 +188,11 @@ char *token_string_value(const char *literal)
 	return backslashes % 2 ? g_strdup("") : g_strcompress(inside);
 }
 
-static void set_marker(struct lexer *lexer, const char *file, unsigned line)
+static void set_marker(struct lexer *lexer, const char *file, unsigned line, bool is_system)
 {
 	struct marker *marker = g_new(struct marker, 1);
-	*marker = (struct marker){g_string_chunk_insert_const(lexer->tokens->texts, file), line};
+	*marker = (struct marker){g_string_chunk_insert_const(lexer->tokens->texts, file), line,
+	                          is_system};
 	g_ptr_array_add(lexer->tokens->markers, marker);
 	lexer->marker = marker;
 	lexer->line = line;
@@ -203,8 +204,9 @@ static void read_directive(struct lexer *lexer)
 	if (token_is(&first, "line"))
 		first = next_in_line(lexer);
 	struct token second = next_in_line(lexer), third = next_in_line(lexer);
-	while (next_in_line(lexer).kind != TOKEN_END)
-		continue;
+	bool is_system = false;
+	for (struct token flag = third; flag.kind != TOKEN_END; flag = next_in_line(lexer))
+		is_system |= token_is(&flag, "3");
 	take(lexer);
 	if (token_is(&first, "define") && third.kind == TOKEN_STRING)
 		g_hash_table_insert(lexer->file_macros, (void *)second.text, (void *)third.text);
@@ -215,7 +217,7 @@ static void read_directive(struct lexer *lexer)
 	                              : g_hash_table_lookup(lexer->file_macros, second.text);
 	g_autofree char *file =
 	        literal ? token_string_value(literal) : g_strdup(lexer->marker->file);
-	set_marker(lexer, file, (unsigned)g_ascii_strtoull(first.text, NULL, 10));
+	set_marker(lexer, file, (unsigned)g_ascii_strtoull(first.text, NULL, 10), is_system);
 }
 
 static void read_line(struct lexer *lexer)
@@ -254,7 +256,7 @@ void tokens_read(struct tokens *tokens, const char *text, size_t length, const c
 	                      .spelling = spelling,
 	                      .file_macros = file_macros,
 	                      .tokens = tokens};
-	set_marker(&lexer, file, 1);
+	set_marker(&lexer, file, 1, false);
 	add_end(&lexer);
 	while (peek(&lexer) != END)
 		read_line(&lexer);

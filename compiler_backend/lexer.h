@@ -14,6 +14,7 @@ enum token_kind { TOKEN_END, TOKEN_WORD, TOKEN_NUMBER, TOKEN_STRING, TOKEN_PUNCT
 struct marker {
 	const char *file;
 	unsigned line;
+	bool is_system; /* the preprocessor says that it is a system header */
 };
 
 struct token {

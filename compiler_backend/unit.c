@@ -1,6 +1,7 @@
 #include "unit.h"
 
 #include "failure.h"
+#include "host.h"
 
 struct splice {
 	size_t start, end; /* of the text that it replaces */
@@ -43,9 +44,21 @@ static bool pair_brackets(struct unit *unit, GError **error)
 	return !open->len || unpaired(open->pdata[open->len - 1], error);
 }
 
+/* In `type (*name(parameters))(…)`, which returns a pointer to a function. */
+static const struct token *inner_parameters(const struct token *open)
+{
+	const struct token *token = open + 1;
+	while (token_is(open + 1, "*") && token_is_any(token, TEXTS("*", "(", "const")))
+		token++;
+	return token > open + 1 && token->kind == TOKEN_WORD && token_is(token + 1, "(") ? token + 1
+	                                                                                 : NULL;
+}
+
 /* Takes `name(` and `MACRO(type, name)(`, and passes over attributes. */
 static void note_declarator(struct function *function, const struct token *open)
 {
+	if (inner_parameters(open))
+		open = inner_parameters(open);
 	const struct token *before = open - 1;
 	if (token_is(before, ")") && before[-1].kind == TOKEN_WORD)
 		before--;
@@ -66,7 +79,7 @@ static void find_functions(struct unit *unit)
 		initialises |= token_is(token, "=");
 		/* An old-style definition declares its parameters between the two. */
 		bool is_body = token_is(token, "{") && function.name && !initialises &&
-		               token_is_any(token - 1, TEXTS(")", ";"));
+		               token_is_any(token - 1, TEXTS(")", "]", ";"));
 		if (is_body) {
 			function.body = token;
 			g_array_append_val(unit->functions, function);
@@ -140,6 +153,13 @@ void unit_note_entry(struct unit *unit, const struct function *function, const c
 	splice(unit, function->body->end, function->body->end, statement, true);
 }
 
+void unit_open_body(struct unit *unit, const struct function *function, const char *statements)
+{
+	g_autofree char *opening = g_strconcat(statements, "{", NULL);
+	splice(unit, function->body->end, function->body->end, opening, true);
+	splice(unit, function->body->partner->end, function->body->partner->end, "}", true);
+}
+
 void unit_replace(struct unit *unit, const struct token *token, const char *text)
 {
 	splice(unit, token->start, token->end, text, false);
@@ -171,17 +191,21 @@ static GString *apply(struct unit *unit, const char *text, size_t length)
 	return g_string_append(result, gclife_emit_epilogue(unit->emitter));
 }
 
-GString *unit_rewrite(const char *text, size_t length, const char *file, const char *language,
-                      unit_instrument *instrument, GError **error)
+GString *unit_rewrite(const char *text, size_t length, const char *file, const struct host *host,
+                      enum traced what, GError **error)
 {
 	g_autoptr(GArray) functions = g_array_new(FALSE, FALSE, sizeof(struct function));
 	g_autoptr(GArray) splices = g_array_new(FALSE, FALSE, sizeof(struct splice));
-	struct unit unit = {
-	        .functions = functions, .splices = splices, .emitter = gclife_emit_new(language)};
+	struct unit unit = {.functions = functions,
+	                    .splices = splices,
+	                    .emitter = gclife_emit_new(host->language)};
 	tokens_read(&unit.tokens, text, length, file);
 	if (pair_brackets(&unit, error)) {
 		find_functions(&unit);
-		instrument(&unit);
+		if (what & TRACE_OBJECTS)
+			host->instrument(&unit);
+		if (what & TRACE_CALLS)
+			host->add_breakpoints(&unit);
 	}
 	GString *result = splices->len ? apply(&unit, text, length) : NULL;
 	tokens_clear(&unit.tokens);

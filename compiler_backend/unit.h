@@ -22,14 +22,17 @@ struct unit {
 	struct gclife_emitter *emitter;
 };
 
+struct host;
 typedef void unit_instrument(struct unit *unit);
 
+enum traced { TRACE_OBJECTS = 1, TRACE_CALLS = 2 };
+
 /*
- * The text with what `instrument` splices into it, or null: with an error that names the file and
+ * The text with what the host splices into it, or null: with an error that names the file and
  * line if the text cannot be followed, without one if there was nothing to splice.
  */
-GString *unit_rewrite(const char *text, size_t length, const char *file, const char *language,
-                      unit_instrument *instrument, GError **error);
+GString *unit_rewrite(const char *text, size_t length, const char *file, const struct host *host,
+                      enum traced what, GError **error);
 
 #define FOR_EACH_FUNCTION(item, unit)                                                              \
 	for (const struct function *item = (const void *)(unit)->functions->data,                  \
@@ -53,6 +56,8 @@ void unit_wrap(struct unit *unit, const struct token *first, const struct token 
 void unit_note_call(struct unit *unit, const struct token *name, const char *note);
 /* The same as the function is entered. */
 void unit_note_entry(struct unit *unit, const struct function *function, const char *note);
+/* Puts statements first in a body, and the rest in a block of its own. */
+void unit_open_body(struct unit *unit, const struct function *function, const char *statements);
 void unit_replace(struct unit *unit, const struct token *token, const char *text);
 
 #endif

@@ -1,5 +1,6 @@
 /* C that a person wrote. It is read after preprocessing, so no macro or header hides a call. */
 #include "allocators.h"
+#include "breakpoints.h"
 #include "c_types.h"
 #include "host.h"
 
@@ -27,4 +28,5 @@ const struct host host_c = {
         .language = "c",
         .summary = "run the C compiler",
         .instrument = instrument,
+        .add_breakpoints = breakpoints_for_c,
 };

@@ -8,6 +8,7 @@
 #include "nim.h"
 
 #include "allocators.h"
+#include "breakpoints.h"
 
 /* clang-format off */
 static const char *const allocating[] = {
@@ -122,6 +123,34 @@ static void instrument(struct unit *unit)
 		visit_function(&visit, function);
 }
 
+/* Nim adds a closure's environment, an open array's length and the place for a large result. */
+static char *parameter_name(const char *name)
+{
+	if (g_strv_contains(TEXTS("ClE_0", "Result"), name) || g_str_has_suffix(name, "Len_0"))
+		return NULL;
+	const char *suffix = g_strrstr(name, "_p"); /* Nim 2 numbers them */
+	return suffix && g_ascii_isdigit(suffix[2]) ? g_strndup(name, (size_t)(suffix - name))
+	                                            : g_strdup(name);
+}
+
+/* What Nim writes for its own purposes has no line, or is the system module's. */
+static bool name_procedure(const struct function *function, struct source_name *source,
+                           G_GNUC_UNUSED void *unused)
+{
+	const struct marker *marker = function->name->marker;
+	if (function->first[-1].marker == marker || nim_is_system_file(marker->file))
+		return false;
+	char *name = nim_unmangle(function->name->text);
+	*source = (struct source_name){name ? name : g_strdup(function->name->text),
+	                               g_strdup(marker->file), marker->line, parameter_name};
+	return true;
+}
+
+static void add_breakpoints(struct unit *unit)
+{
+	breakpoints_add(unit, name_procedure, NULL);
+}
+
 static bool generated(const char *path)
 {
 	return g_str_has_suffix(path, ".nim.c");
@@ -135,5 +164,6 @@ const struct host host_nim = {
         .prepare = nim_prepare,
         .generated = generated,
         .instrument = instrument,
+        .add_breakpoints = add_breakpoints,
         .unmangle = nim_unmangle,
 };

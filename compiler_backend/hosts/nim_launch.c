@@ -79,6 +79,7 @@ static char *traced_cache(const struct launch *launch, const struct command *com
 	const char *compiler = g_environ_getenv(launch->environment, WRAPPER_ENV_CC);
 	g_checksum_update(command->key, (const guchar *)directory, -1);
 	g_checksum_update(command->key, (const guchar *)(compiler ? compiler : ""), -1);
+	g_checksum_update(command->key, (const guchar *)&launch->what, sizeof launch->what);
 	add_to_key(command->key, LAYOUT_PROGRAMS, "gclife");
 	add_to_key(command->key, LAYOUT_HEADERS, "gclife.h");
 	g_autofree char *folder =
@@ -121,7 +122,10 @@ bool nim_prepare(struct launch *launch, GError **error)
 	struct command command = {.key = key};
 	bool understood = read_command(launch, &command, error);
 	if (understood) {
+		g_autofree char *modules = layout_path(LAYOUT_DATA, "nim");
+		g_autofree char *path = g_strconcat("--path:", modules, NULL);
 		use_own_cache(launch, &command);
+		launch_insert(launch, TEXTS(path, "-d:gclife"));
 		/* Nim would otherwise find libgc's functions with dlsym, out of the rewriter's
 		 * sight. */
 		launch_insert(launch, TEXTS("--mm:boehm", "--dynlibOverride:gc", "--passL:-lgc",

@@ -5,6 +5,7 @@
  * There is no #line. c_functions_hash.c gives the method and the line at which it begins, so that
  * line stands for every allocation in the method.
  */
+#include "breakpoints.h"
 #include "host.h"
 
 struct visit {
@@ -42,18 +43,29 @@ static char *commented(const struct function *function, const char *word)
 	               : NULL;
 }
 
+/* False if the C function is no method. */
+static bool find_method(GHashTable *methods, const struct function *function,
+                        struct source_name *method)
+{
+	const char *text = g_hash_table_lookup(methods, function->name->text);
+	const char *place = text ? g_strrstr(text, " (") : NULL,
+	           *line = place ? strrchr(place, ':') : NULL;
+	if (line)
+		*method =
+		        (struct source_name){g_strndup(text, (size_t)(place - text)),
+		                             g_strndup(place + 2, (size_t)(line - place - 2)),
+		                             (unsigned)g_ascii_strtoull(line + 1, NULL, 10), NULL};
+	return line;
+}
+
 static unsigned site_of(const struct visit *visit, const struct token *call, const char *type)
 {
-	const char *function = visit->function->name->text;
-	g_autofree char *method = g_strdup(g_hash_table_lookup(visit->methods, function));
-	char *place = method ? g_strrstr(method, " (") : NULL,
-	     *line = place ? strrchr(place, ':') : NULL;
-	if (!line)
-		return gclife_emit_site(visit->unit->emitter, type, call->marker->file, call->line,
-		                        function);
-	*place = *line = '\0';
-	return gclife_emit_site(visit->unit->emitter, type, place + 2,
-	                        (unsigned)g_ascii_strtoull(line + 1, NULL, 10), method);
+	g_auto(source_name) method = {0};
+	if (find_method(visit->methods, visit->function, &method))
+		return gclife_emit_site(visit->unit->emitter, type, method.file, method.line,
+		                        method.name);
+	return gclife_emit_site(visit->unit->emitter, type, call->marker->file, call->line,
+	                        visit->function->name->text);
 }
 
 static bool makes_object(const struct token *name)
@@ -120,6 +132,40 @@ static void instrument(struct unit *unit)
 	}
 }
 
+static char *parameter_name(const char *name)
+{
+	return strcmp(name, "self") == 0 ? NULL : g_strdup(name);
+}
+
+/* Of `module$module::Class$Origin::method` or `module::Class::method`, that is `Class.method`. */
+static char *short_name(const char *full)
+{
+	g_auto(GStrv) parts = g_strsplit(full, strchr(full, '$') ? "$" : "::", 3);
+	if (g_strv_length(parts) < 3)
+		return g_strdup(full);
+	const char *class = strrchr(parts[1], ':') ? strrchr(parts[1], ':') + 1 : parts[1];
+	const char *method = strrchr(parts[2], ':') ? strrchr(parts[2], ':') + 1 : parts[2];
+	return strcmp(class, "Sys") == 0 ? g_strdup(method) : g_strjoin(".", class, method, NULL);
+}
+
+/* A thunk only converts the arguments and calls the method itself. */
+static bool name_method(const struct function *function, struct source_name *source, void *methods)
+{
+	if (strstr(function->name->text, "VIRTUAL_") || strstr(function->name->text, "THUNK_") ||
+	    !find_method(methods, function, source))
+		return false;
+	g_autofree char *full = source->name;
+	source->name = short_name(full);
+	source->parameter_name = parameter_name;
+	return true;
+}
+
+static void add_breakpoints(struct unit *unit)
+{
+	g_autoptr(GHashTable) methods = read_methods(unit_first_token(unit)[-1].marker->file);
+	breakpoints_add(unit, name_method, methods);
+}
+
 /* The others in the folder hold C that people wrote, for the foreign function interface. */
 static bool generated(const char *path)
 {
@@ -177,5 +223,6 @@ const struct host host_nit = {
         .prepare = prepare,
         .generated = generated,
         .instrument = instrument,
+        .add_breakpoints = add_breakpoints,
         .unmangle = unmangle,
 };

@@ -4,7 +4,10 @@
  * name its objects.
  */
 #include "allocators.h"
+#include "breakpoints.h"
 #include "host.h"
+
+#define PLACE_PATTERN "^ x\\d+ (.+):(\\d+):\\d+ $"
 
 struct place {
 	char *file;
@@ -52,9 +55,29 @@ static void instrument_function(struct unit *unit, const struct function *functi
 
 static void instrument(struct unit *unit)
 {
-	g_autoptr(GRegex) pattern = g_regex_new("^ x\\d+ (.+):(\\d+):\\d+ $", G_REGEX_RAW, 0, NULL);
+	g_autoptr(GRegex) pattern = g_regex_new(PLACE_PATTERN, G_REGEX_RAW, 0, NULL);
 	FOR_EACH_FUNCTION (function, unit)
 		instrument_function(unit, function, pattern);
+}
+
+/* A procedure is where its first expression is. One that has no place is the library's. */
+static bool name_procedure(const struct function *function, struct source_name *source,
+                           void *pattern)
+{
+	struct place place = {0};
+	FOR_EACH_INSIDE (token, function->body)
+		if (!place.file)
+			read_place(pattern, token->comment, &place);
+	if (place.file)
+		*source = (struct source_name){procedure_name(function), place.file, place.line,
+		                               NULL};
+	return place.file;
+}
+
+static void add_breakpoints(struct unit *unit)
+{
+	g_autoptr(GRegex) pattern = g_regex_new(PLACE_PATTERN, G_REGEX_RAW, 0, NULL);
+	breakpoints_add(unit, name_procedure, pattern);
 }
 
 static bool generated(const char *path)
@@ -84,4 +107,5 @@ const struct host host_stalin = {
         .prepare = prepare,
         .generated = generated,
         .instrument = instrument,
+        .add_breakpoints = add_breakpoints,
 };
