@@ -13,10 +13,26 @@
 static struct log *logs;
 static pthread_key_t farewell;
 
+void log_sum(void)
+{
+	struct log *log = self.log;
+	if (!log)
+		return;
+	const uint32_t count = PEEK(log->count);
+	for (uint32_t i = log->summed; self.sums && i < count; i++) {
+		if (log->births[i].address) {
+			self.made.objects++;
+			self.made.bytes += detail_size(log->births[i].detail);
+		}
+	}
+	log->summed = count;
+}
+
 /* A later destructor that allocates adopts a log again, and so comes back here. */
 static void retire(void *log)
 {
 	HOLD(LOCK_RECORDS);
+	log_sum();
 	log_drain(log);
 	self.log->thread = 0;
 	self.log = NULL;
@@ -36,9 +52,22 @@ static struct log *adopt(void)
 	}
 	if (log) {
 		log->thread = (uint32_t)gettid();
+		log->summed = PEEK(log->count);
+		*log->tag = 0;
 		pthread_setspecific(farewell, log);
 	}
 	return log;
+}
+
+bool log_put_tag(const char *tag)
+{
+	if (!self.log && !(self.log = adopt()))
+		return false;
+	log_drain(self.log);
+	const size_t length = utf8_length_within(tag, WIRE_TEXT_MAX);
+	memmove(self.log->tag, tag, length);
+	self.log->tag[length] = 0;
+	return true;
 }
 
 bool log_prepare(void)
@@ -49,8 +78,9 @@ bool log_prepare(void)
 	if (self.tick == PEEK(ticker_ticks) && PEEK(log->count) < self.limit)
 		return true;
 	if (PEEK(log->count) + 1 + BIRTHS_PER_CLOCK_READING > LOG_CAPACITY) {
+		log_sum();
 		log_drain(log);
-		log->drained = 0;
+		log->drained = log->summed = 0;
 		POKE(log->count, 0);
 	}
 	self.tick = ticker_watch();
@@ -63,7 +93,7 @@ static void hand_over(const struct log *log, const struct birth *births, size_t 
 {
 	uint64_t first_id = ledger_next_id();
 	if (ledger_add(births, count))
-		output_births(births, count, first_id, log->thread, log->time);
+		output_births(births, count, first_id, log);
 	else
 		recording_lose(count);
 }

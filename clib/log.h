@@ -8,6 +8,7 @@
 #define GCLIFE_LOG_H
 
 #include "runtime.h"
+#include "wire.h"
 
 enum {
 	LOG_CAPACITY = 1024,
@@ -26,6 +27,8 @@ struct log {
 	uint64_t time;   /* the last reading that was drained */
 	struct log *next;
 	struct birth births[LOG_CAPACITY];
+	char tag[WIRE_TEXT_MAX + 1]; /* of the births that have not been drained */
+	uint32_t summed;             /* into self.made */
 };
 
 /* Only the owner, and only below self.limit. */
@@ -36,7 +39,13 @@ static inline void log_append(struct log *log, uintptr_t address, detail_t detai
 	atomic_store_explicit(&log->count, count + 1, memory_order_release);
 }
 
+/* Brings self.made up to date. It counts from when self.sums is set. */
+void log_sum(void);
+
 /* The rest need the records lock. */
+
+/* Sets this thread's tag, which is cut to fit. False without memory. */
+bool log_put_tag(const char *tag);
 
 /* Makes room in this thread's log, under a fresh clock reading. False without memory. */
 bool log_prepare(void);

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 struct provider *provider;
+_Atomic uint32_t output_epoch;
 
 static struct {
 	unsigned kinds;      /* 0 while closed */
@@ -34,7 +35,7 @@ bool output_open(unsigned kinds, uint32_t flags, const char *deaths)
 	if (!start.accepted && *provider->switches.process_start)
 		return false;
 	output.kinds = kinds;
-	output.generation++;
+	output_epoch = ++output.generation;
 	output.first_id = start.first_id;
 	output.gone = output.collections = 0;
 	packer_start(output.packer, provider->packed, start.first_id);
@@ -51,6 +52,7 @@ bool output_open(unsigned kinds, uint32_t flags, const char *deaths)
 void output_abandon(void)
 {
 	output.kinds = 0;
+	output_epoch = 0;
 }
 
 void output_stray_process(void)
@@ -61,7 +63,12 @@ void output_stray_process(void)
 
 bool output_is_open(void)
 {
-	return output.kinds != 0;
+	return PEEK(output_epoch) != 0;
+}
+
+unsigned output_kinds(void)
+{
+	return output.kinds;
 }
 
 void output_flush(void)
@@ -73,7 +80,7 @@ void output_flush(void)
 void output_close(uint32_t flags, uint64_t lost)
 {
 	output_flush();
-	if (output.kinds)
+	if (output_is_open())
 		provider->process_end(&(struct process_end){
 		        flags, ledger_next_id() - output.first_id, output.gone, lost});
 	output_abandon();
@@ -81,7 +88,7 @@ void output_close(uint32_t flags, uint64_t lost)
 
 void output_module(const struct module *module)
 {
-	if (output.kinds)
+	if (output_is_open())
 		provider->module(module);
 }
 
@@ -119,14 +126,16 @@ void output_collection(struct collection *collection)
 		provider->collection(collection);
 }
 
-void output_births(const struct birth *births, size_t count, uint64_t first_id, uint32_t thread,
-                   uint64_t time)
+void output_births(const struct birth *births, size_t count, uint64_t first_id,
+                   const struct log *log)
 {
+	output.packer->tag = log->tag;
 	if (output.kinds & KIND_PACKED)
-		packer_births(output.packer, births, count, thread, time, site_usual_sizes.start);
+		packer_births(output.packer, births, count, log->thread, log->time,
+		              site_usual_sizes.start);
 	for (size_t i = 0; output.kinds & KIND_PLAIN && i < count; i++) {
 		struct object object = object_of(first_id + i, births[i].detail);
-		provider->instance(&object, thread);
+		provider->instance(&object, log->thread, log->tag);
 	}
 }
 

@@ -7,6 +7,9 @@
 /* Null when LTTng could not be loaded. */
 extern HIDDEN struct provider *provider;
 
+/* 0 while the output is closed, and another number after each opening. Needs no lock. */
+extern HIDDEN _Atomic uint32_t output_epoch;
+
 /* Begins a process in the trace. False if the sessions' filters want none of this process. */
 bool output_open(unsigned kinds, uint32_t flags, const char *deaths);
 /* Writes nothing more until the next open. */
@@ -18,13 +21,15 @@ void output_close(uint32_t flags, uint64_t lost);
  */
 void output_stray_process(void);
 bool output_is_open(void);
+/* The kinds of event for objects. An output that is open for calls alone has none. */
+unsigned output_kinds(void);
 void output_flush(void);
 
 void output_module(const struct module *module);
 void output_site(const struct site *site);
 void output_collection(struct collection *collection);
-void output_births(const struct birth *births, size_t count, uint64_t first_id, uint32_t thread,
-                   uint64_t time);
+void output_births(const struct birth *births, size_t count, uint64_t first_id,
+                   const struct log *log);
 void output_died(uint64_t first_id, size_t count, const detail_t *details);
 void output_freed(uint64_t id, const detail_t *detail);
 void output_resized(uint64_t id, detail_t *detail, size_t size);

@@ -20,6 +20,8 @@ void packer_start(struct packer *packer, void (*send)(const struct packet *), ui
 {
 	memset(packer, 0, offsetof(struct packer, packet.words));
 	packer->send = send;
+	packer->tag = NULL;
+	*packer->written_tag = 0;
 	packer->packet.first_id = packer->cursor = packer->next_id = next_id;
 }
 
@@ -31,7 +33,9 @@ void packer_flush(struct packer *packer)
 	memset(bytes_of(packer) + packet->length, 0, -packet->length % sizeof(uint64_t));
 	packer->send(packet);
 	uint64_t sequence = packet->sequence + 1;
+	const char *tag = packer->tag;
 	packer_start(packer, packer->send, packer->next_id);
+	packer->tag = tag;
 	packet->sequence = sequence;
 }
 
@@ -65,6 +69,15 @@ static uint8_t *put_time(struct packer *packer, uint8_t *out, uint64_t time)
 	return out;
 }
 
+static uint8_t *put_tag(struct packer *packer, uint8_t *out)
+{
+	if (!packer->tag || strcmp(packer->tag, packer->written_tag) == 0)
+		return out;
+	const size_t length = strlen(packer->tag);
+	memcpy(packer->written_tag, packer->tag, length + 1);
+	return mempcpy(put_control(out, WIRE_TAG, length), packer->tag, length);
+}
+
 static uint64_t step_to(struct packer *packer, uint64_t id, uint64_t count)
 {
 	uint64_t step = wire_step(packer->cursor, id);
@@ -96,7 +109,7 @@ void packer_births(struct packer *packer, const struct birth *births, size_t cou
                    uint64_t time, const uint64_t *usual_sizes)
 {
 	/* A birth takes at most 10 bytes, and a log hands over at most 255 at a time. */
-	uint8_t *out = begin(packer, 3 + count / 3);
+	uint8_t *out = put_tag(packer, begin(packer, 5 + WIRE_TEXT_MAX / RECORD_MAX + count / 3));
 	if (thread != packer->thread)
 		out = put_control(out, WIRE_THREAD, thread);
 	packer->thread = thread;

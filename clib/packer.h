@@ -20,6 +20,8 @@ struct packer {
 	uint32_t thread;
 	uint32_t births;
 	struct packet packet;
+	const char *tag; /* of the births to come; set by the caller, and may be null */
+	char written_tag[WIRE_TEXT_MAX + 1];
 };
 
 void packer_start(struct packer *packer, void (*send)(const struct packet *), uint64_t next_id);

@@ -65,16 +65,16 @@ static void after_fork_in_child(void)
 	end_fork();
 }
 
-static bool has_last_records(void)
+static void write_last_records(void)
 {
-	return own_pid == getpid() && self.activity != IN_RUNTIME && output_is_open();
+	if (own_pid == getpid() && self.activity != IN_RUNTIME && output_is_open())
+		recording_finish(recording.kinds ? census_take() : 0);
 }
 
 static void at_exit(void)
 {
-	if (has_last_records())
-		recording_finish(census_take());
-	else if (own_pid != getpid() && output_is_open())
+	write_last_records();
+	if (own_pid != getpid() && output_is_open())
 		output_stray_process();
 }
 
@@ -100,8 +100,7 @@ void process_follow(void)
 
 EXPORT void _exit(int status)
 {
-	if (has_last_records())
-		recording_finish(census_take());
+	write_last_records();
 	for (;;)
 		syscall(SYS_exit_group, status);
 }

@@ -69,7 +69,7 @@ struct provider {
 	void (*collection)(const struct collection *collection);
 	void (*packed)(const struct packet *packet);
 	void (*heap)(uint64_t snapshot, const struct packet *packet);
-	void (*instance)(const struct object *object, uint32_t thread);
+	void (*instance)(const struct object *object, uint32_t thread, const char *tag);
 	void (*destroy)(const struct object *object, enum wire_cause cause);
 	void (*resize)(const struct object *object);
 

@@ -15,15 +15,21 @@ static _Atomic uint64_t lost;
 static _Atomic bool interrupted; /* the output is closed, though objects may be tracked */
 static _Atomic bool finished;
 static _Atomic int patience;
+static _Atomic bool watches_collections;
 
 void recording_lose(uint64_t count)
 {
 	atomic_fetch_add(&lost, count);
 }
 
-static unsigned wanted_kinds(void)
+static unsigned enabled_kinds(void)
 {
 	return provider && !PEEK(finished) ? provider->kinds() & settings.kinds : 0;
+}
+
+static unsigned wanted_kinds(void)
+{
+	return recording.has_libgc ? enabled_kinds() : 0;
 }
 
 static bool wants_finalizers(unsigned kinds)
@@ -50,12 +56,46 @@ static enum pace pace_for(unsigned kinds)
 /* Needs the records lock. */
 static bool open_output(unsigned kinds)
 {
+	if (output_is_open() && output_kinds() == kinds)
+		return true;
 	uint32_t flags =
 	        (recording.late ? WIRE_START_LATE : 0) | (recording.forked ? WIRE_START_FORKED : 0);
 	lost = 0;
 	atomic_fetch_add(&ticker_ticks, 1);
 	return site_start() &&
 	       output_open(kinds, flags, wants_finalizers(kinds) ? "finalizer" : "marks");
+}
+
+static bool is_patient(void)
+{
+	const int left = PEEK(patience);
+	if (left > 0)
+		POKE(patience, left - 1);
+	return left > 0;
+}
+
+bool recording_open_output(void)
+{
+	if (output_is_open())
+		return true;
+	if (!provider || finished || !*provider->switches.process_start || is_patient())
+		return false;
+	log_discard_all();
+	if (!open_output(enabled_kinds())) {
+		patience = REFUSAL_PATIENCE;
+		return false;
+	}
+	ticker_watch();
+	return true;
+}
+
+void recording_watch_collections(void)
+{
+	if (!recording.has_libgc || self.activity != IN_PROGRAM || PEEK(watches_collections))
+		return;
+	HOLD(LOCK_CONTROL);
+	watches_collections = true;
+	collection_hook();
 }
 
 /* These three need the control lock. */
@@ -65,12 +105,14 @@ static void stop(void)
 	finalizer_stop();
 	{
 		HOLD(LOCK_RECORDS);
-		output_abandon();
+		if (!interrupted)
+			output_abandon();
 		recording.kinds = 0;
 		recording.late = true;
 		ledger_reset(false);
 	}
-	collection_unhook();
+	if (!watches_collections)
+		collection_unhook();
 }
 
 static bool start(unsigned kinds)
@@ -120,10 +162,8 @@ bool recording_update(void)
 	unsigned kinds = wanted_kinds();
 	if (is_settled(kinds))
 		return kinds != 0;
-	if (PEEK(patience) > 0) {
-		POKE(patience, PEEK(patience) - 1);
+	if (is_patient())
 		return false;
-	}
 	HOLD(LOCK_CONTROL);
 	kinds = wanted_kinds();
 	if (!is_settled(kinds))
@@ -142,15 +182,18 @@ static void interrupt(void)
 bool recording_flush(void)
 {
 	HOLD(LOCK_RECORDS);
-	if (!recording.kinds || !output_is_open())
+	if (!output_is_open())
 		return false;
-	if (wanted_kinds() != recording.kinds) {
+	if (enabled_kinds() != output_kinds() ||
+	    !(output_kinds() || *provider->switches.process_start)) {
 		recording.late = true;
 		interrupt();
 		return false;
 	}
 	log_drain_all();
 	output_flush();
+	if (recording.companion)
+		recording.companion->flush();
 	return true;
 }
 
@@ -158,6 +201,8 @@ void recording_finish(uint32_t flags)
 {
 	HOLD(LOCK_RECORDS);
 	log_drain_all();
+	if (recording.companion)
+		recording.companion->finish();
 	output_close(flags, lost);
 	finished = true;
 }
@@ -169,4 +214,6 @@ void recording_forked(void)
 	patience = 0;
 	log_discard_all();
 	interrupt();
+	if (recording.companion)
+		recording.companion->forked();
 }

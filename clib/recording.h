@@ -13,11 +13,20 @@ enum pace {
 	PACE_SAMPLED,
 };
 
+/* What else has records pending. Each is called under the records lock. */
+struct companion {
+	void (*flush)(void);  /* ten times a second */
+	void (*finish)(void); /* before the last records, and so perhaps in a signal handler */
+	void (*forked)(void); /* in the child */
+};
+
 struct recording {
 	_Atomic enum pace pace;
 	_Atomic unsigned kinds; /* 0 while no object is tracked */
 	bool late;              /* some objects were born before it began */
 	bool forked;
+	bool has_libgc; /* and one that is new enough */
+	const struct companion *_Atomic companion;
 	struct switches switches;
 };
 
@@ -32,6 +41,10 @@ static inline bool recording_unwanted(void)
 
 /* Catches up with the sessions, and says whether objects are tracked. Hold no lock. */
 bool recording_update(void);
+/* For events that are not of objects: whether a session takes them. Needs the records lock. */
+bool recording_open_output(void);
+/* Keeps the collection hook in place from now on, with or without a session. Hold no lock. */
+void recording_watch_collections(void);
 /* From the ticker. Says whether a recording is under way. */
 bool recording_flush(void);
 /* Counts objects that could not be recorded. Safe anywhere. */

@@ -14,6 +14,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 #include <time.h>
 
 #define EXPORT __attribute__((visibility("default")))
@@ -43,6 +44,11 @@ static inline uint64_t detail_size(detail_t detail)
 	return detail & (((uint64_t)1 << DETAIL_SIZE_BITS) - 1);
 }
 
+/* How much a thread has allocated. */
+struct made {
+	uint64_t objects, bytes;
+};
+
 /* What a thread is in the middle of. */
 enum activity { IN_PROGRAM, IN_LIBGC, IN_RUNTIME };
 
@@ -56,6 +62,8 @@ struct thread_state {
 	bool collecting;         /* holds libgc's lock for a collection */
 	unsigned finalizing;     /* depth in GC_invoke_finalizers */
 	unsigned own_finalizers; /* runs of our callback, to hide them from the program */
+	bool sums;               /* someone reads `made` */
+	struct made made;
 };
 
 /* The user's choices, from the environment. */
@@ -75,6 +83,8 @@ extern HIDDEN struct settings settings;
 
 /* Binds libgc and loads LTTng, once. Every hook calls it before it uses `libgc`. */
 void runtime_start(void);
+/* The same for a caller that can do without libgc. */
+void runtime_start_tracing(void);
 
 /* Gives the activity to go back to. */
 static inline enum activity activity_enter_libgc(void)
@@ -91,6 +101,15 @@ static inline uint64_t clock_now(void)
 	struct timespec now;
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+/* The length of a text, or of as many of its whole characters as fit. */
+static inline size_t utf8_length_within(const char *text, size_t most)
+{
+	size_t length = strnlen(text, most);
+	while (length && ((unsigned char)text[length] & 0xc0) == 0x80)
+		length--;
+	return length;
 }
 
 static inline uint64_t hash_mix(uint64_t hash, uint64_t word)

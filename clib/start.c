@@ -2,6 +2,7 @@
 #include "libgc.h"
 #include "output.h"
 #include "process.h"
+#include "recording.h"
 #include "roots.h"
 #include "unwind_cache.h"
 
@@ -90,30 +91,34 @@ static const char *provider_path(void)
 static void load_provider(void)
 {
 	struct provider *(*entry)(void) = NULL;
-	const struct link_map *last = roots_last_library();
+	process_prepare();
+	read_settings();
 	void *module = open_with_blocking(provider_path());
 	if (module)
 		*(void **)&entry = dlsym(module, "gclife_provider_1");
 	if (entry)
 		provider = entry();
-	roots_exclude_after(last);
+	if (provider)
+		process_follow();
 }
 
+static pthread_once_t provider_once = PTHREAD_ONCE_INIT;
 static _Atomic bool started;
 
 static void start(void)
 {
 	int error = errno;
 	process_prepare();
-	read_settings();
 	libgc_bind();
+	/* A libgc before 8.2 lacks what we need: its objects are not traced. */
+	recording.has_libgc = libgc.GC_set_stackbottom && libgc.GC_set_on_collection_event;
+	if (recording.has_libgc) {
+		const struct link_map *last = roots_last_library();
+		pthread_once(&provider_once, load_provider);
+		roots_exclude_after(last);
+	}
 	if (settings.stacks)
 		unwind_start();
-	/* A libgc before 8.2 lacks what we need: its program runs untraced. */
-	if (libgc.GC_set_stackbottom && libgc.GC_set_on_collection_event)
-		load_provider();
-	if (provider)
-		process_follow();
 	dlerror(); /* the program must not find an error of ours there */
 	errno = error;
 	atomic_store_explicit(&started, true, memory_order_release);
@@ -124,6 +129,22 @@ void runtime_start(void)
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	if (!LIKELY(atomic_load_explicit(&started, memory_order_acquire)))
 		pthread_once(&once, start);
+}
+
+static void start_tracing(void)
+{
+	int error = errno;
+	if (libgc_follows())
+		runtime_start();
+	pthread_once(&provider_once, load_provider);
+	dlerror();
+	errno = error;
+}
+
+void runtime_start_tracing(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	pthread_once(&once, start_tracing);
 }
 
 /* As early as possible: before the program has threads, or has dropped its rights. */

@@ -115,10 +115,11 @@ LTTNG_UST_TRACEPOINT_EVENT(gclife, heap,
 		IDENTITY_FIELDS))
 
 LTTNG_UST_TRACEPOINT_EVENT(gclife, object_instance,
-	LTTNG_UST_TP_ARGS(const struct identity *, identity, const struct object *, object, uint32_t, thread),
+	LTTNG_UST_TP_ARGS(const struct identity *, identity, const struct object *, object, uint32_t, thread, const char *, tag),
 	LTTNG_UST_TP_FIELDS(
 		OBJECT_FIELDS
 		lttng_ust_field_integer(uint32_t, thread, thread)
+		lttng_ust_field_string(tag, tag)
 		IDENTITY_FIELDS))
 
 LTTNG_UST_TRACEPOINT_ENUM(gclife, cause,

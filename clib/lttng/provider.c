@@ -68,9 +68,9 @@ static bool is_nit(const struct object *object)
 	return strcmp(object->site->host, "nit") == 0;
 }
 
-static void write_instance(const struct object *object, uint32_t thread)
+static void write_instance(const struct object *object, uint32_t thread, const char *tag)
 {
-	lttng_ust_tracepoint(gclife, object_instance, &lttng.identity, object, thread);
+	lttng_ust_tracepoint(gclife, object_instance, &lttng.identity, object, thread, tag);
 	if (lttng_ust_tracepoint_enabled(Nit_Compiler, Object_Instance) && is_nit(object))
 		lttng_ust_do_tracepoint(Nit_Compiler, Object_Instance, object);
 }
