@@ -15,4 +15,6 @@ libanalysis_a_SOURCES = \
 	analysis/text.c analysis/text.h analysis/timeline.c analysis/timeline.h \
 	analysis/traces.c analysis/traces.h analysis/unpack.c analysis/unpack.h \
 	analysis/view_json.c analysis/view_text.c analysis/calls/calls.c analysis/calls/calls.h
+libanalysis_a_SOURCES += analysis/findings.c analysis/findings.h analysis/growth.c \
+	analysis/growth.h analysis/trend.c analysis/trend.h analysis/view_json.h
 libanalysis_a_CFLAGS = $(AM_CFLAGS) $(ANALYSIS_CFLAGS)

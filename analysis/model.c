@@ -109,7 +109,7 @@ struct tag *model_tag(struct model *model, const char *name)
 {
 	if (!model->interests.tags)
 		return NULL;
-	name = model_text(model, *name ? name : "(no tag)");
+	name = model_text(model, *name ? name : NO_TAG);
 	struct tag *tag = g_hash_table_lookup(model->tags, name);
 	if (!tag) {
 		tag = g_new0(struct tag, 1);
@@ -127,7 +127,13 @@ struct site *process_site(const struct process *process, uint64_t id)
 struct site *process_add_site(struct process *process, uint64_t id)
 {
 	struct site *site = g_new(struct site, 1);
-	*site = (struct site){.type = "", .function = "", .host = "", .place = ""};
+	*site = (struct site){.type = "",
+	                      .function = "",
+	                      .host = "",
+	                      .place = "",
+	                      .process = process,
+	                      .id = id,
+	                      .seen_at = process->last_time};
 	g_ptr_array_add(process->sites, site);
 	g_hash_table_insert(process->sites_by_id, GSIZE_TO_POINTER(id), site);
 	return site;

@@ -7,10 +7,13 @@
 
 #include "tally.h"
 #include "timeline.h"
+#include "trend.h"
 
 #include <glib.h>
 #include <stdbool.h>
 
+struct births;
+struct fate;
 struct model;
 struct traced_function;
 
@@ -38,7 +41,11 @@ struct site {
 	struct frame caller; /* which then has this */
 	const struct stack *stack;
 	uint64_t usual_size;
+	struct process *process;
+	uint64_t id, seen_at;
+	void *observed; /* the object observer's own */
 	struct tally tally;
+	struct site_trend trend;
 };
 
 struct thread {
@@ -56,6 +63,7 @@ struct collection {
 	uint64_t number, time;
 	uint64_t pause, duration, heap_size, free_bytes;
 	double live_bytes; /* of the traced objects that it left */
+	double allocated;  /* bytes, since the process began */
 	bool census;       /* gclife's own, at exit */
 };
 
@@ -76,6 +84,8 @@ struct process {
 	GHashTable *sites_by_id, *threads_by_id, *stacks_by_id;
 	GArray *collections;
 	struct population *population;
+	struct trend trend;
+	bool has_snapshot;    /* even if the reader is not interested in it */
 	struct calls *calls;  /* null without any; see calls/calls.h */
 	GPtrArray *snapshots; /* null without any; see heap/ */
 
@@ -93,10 +103,20 @@ struct call_observer {
 	void *data;
 };
 
+/* Told of the objects as they are booked; population.h has the details. Each may be null. */
+struct object_observer {
+	void (*born)(void *data, const struct births *births, double weight);
+	void (*met)(void *data, const struct fate *fate);
+	/* The latest collection's deaths are all in. The next is at that time, or UINT64_MAX. */
+	void (*settled)(void *data, const struct process *process, uint64_t next);
+	void *data;
+};
+
 /* What costs too much to gather for a reader that does not want it. */
 struct interests {
 	bool tags, heap, call_tree, call_events;
 	struct call_observer calls;
+	struct object_observer objects;
 	/* If it is set, reading ends as soon as it says so, and the model is partial. */
 	bool (*has_enough)(const struct model *model);
 };
@@ -127,12 +147,21 @@ G_GNUC_PRINTF(2, 3) void model_say(GPtrArray *sentences, const char *format, ...
 struct process *model_process(struct model *model, uint64_t identity, uint64_t time);
 struct thread *process_thread(struct process *process, uint32_t id);
 
+#define NO_TAG "(no tag)"
+
 /* Null unless the reader is interested in tags. The empty name is for what has none. */
 struct tag *model_tag(struct model *model, const char *name);
 
 struct site *process_site(const struct process *process, uint64_t id);
 struct site *process_add_site(struct process *process, uint64_t id);
 struct frame process_frame(const struct process *process, uint64_t address);
+
+/* Counted from 1. */
+static inline const struct collection *process_collection(const struct process *process,
+                                                          unsigned ordinal)
+{
+	return &g_array_index(process->collections, struct collection, ordinal - 1);
+}
 
 static inline bool model_is_complete(const struct model *model)
 {

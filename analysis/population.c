@@ -17,6 +17,7 @@ struct cohort {
 struct population {
 	struct process *process;
 	struct timeline *uncollected;
+	const struct object_observer *observer;
 	GArray *cohorts;
 	size_t empty, cursor;
 	uint64_t next_id;
@@ -36,6 +37,7 @@ struct population *population_new(struct process *process, struct timeline *unco
 	*population =
 	        (struct population){.process = process,
 	                            .uncollected = uncollected,
+	                            .observer = &process->model->interests.objects,
 	                            .cohorts = g_array_new(FALSE, FALSE, sizeof(struct cohort)),
 	                            .resized = g_hash_table_new(NULL, NULL)};
 	return population;
@@ -81,6 +83,21 @@ static void drop_empty_cohorts(struct population *population)
 	population->empty = population->cursor = 0;
 }
 
+static void book_births(struct population *population, const struct births *births,
+                        struct tally *owner)
+{
+	const double weight = weight_of(population, births->size);
+	const double count = (double)births->count * weight, bytes = count * (double)births->size;
+	births->site->tally.born += count;
+	births->site->tally.bytes += bytes;
+	owner->born += count;
+	owner->bytes += bytes;
+	change_bytes(population, births->time, bytes);
+	trend_born(births->site, births->size, count);
+	if (population->observer->born)
+		population->observer->born(population->observer->data, births, weight);
+}
+
 void population_add(struct population *population, const struct births *births)
 {
 	if (births->first_id < population->next_id ||
@@ -103,13 +120,7 @@ void population_add(struct population *population, const struct births *births)
 	}
 	population->next_id = births->first_id + births->count;
 	population->process->born += births->count;
-	double count = (double)births->count * weight_of(population, births->size);
-	double bytes = count * (double)births->size;
-	births->site->tally.born += count;
-	births->site->tally.bytes += bytes;
-	owner->born += count;
-	owner->bytes += bytes;
-	change_bytes(population, births->time, bytes);
+	book_births(population, births, owner);
 }
 
 /* The last cohort that starts at or before an id; the first if none does. Mostly it is near. */
@@ -168,8 +179,44 @@ static uint64_t take_size(struct population *population, const struct cohort *co
 	return changed ? GPOINTER_TO_SIZE(size) : cohort->size;
 }
 
-static struct share take(struct population *population, struct cohort *cohort, uint64_t members)
+static void tell(const struct population *population, const struct cohort *cohort, struct fate fate)
 {
+	fate.site = cohort->site;
+	fate.first_id = cohort->first_id;
+	fate.birth = cohort->time;
+	if (population->observer->met && fate.members)
+		population->observer->met(population->observer->data, &fate);
+}
+
+/* Those that were resized are no longer like the rest. */
+static void tell_end(const struct population *population, const struct cohort *cohort,
+                     uint64_t members, enum outcome outcome, uint64_t time)
+{
+	const double weight = weight_of(population, cohort->size);
+	struct fate fate = {.outcome = outcome, .time = time, .count = weight};
+	for (uint64_t rest = members; rest && g_hash_table_size(population->resized);
+	     rest &= rest - 1) {
+		void *size,
+		        *id = GSIZE_TO_POINTER(cohort->first_id + (uint64_t)__builtin_ctzll(rest));
+		if (!g_hash_table_lookup_extended(population->resized, id, NULL, &size))
+			continue;
+		members &= ~(fate.members = rest & -rest);
+		fate.size = GPOINTER_TO_SIZE(size);
+		fate.bytes = weight * (double)fate.size;
+		tell(population, cohort, fate);
+	}
+	fate.members = members;
+	fate.size = cohort->size;
+	fate.count = weight * __builtin_popcountll(members);
+	fate.bytes = fate.count * (double)fate.size;
+	tell(population, cohort, fate);
+}
+
+static struct share take(struct population *population, struct cohort *cohort, uint64_t members,
+                         enum outcome outcome, uint64_t time)
+{
+	if (population->observer->met)
+		tell_end(population, cohort, members, outcome, time);
 	double count = __builtin_popcountll(members), bytes = count * (double)cohort->size;
 	for (uint64_t rest = members; rest && g_hash_table_size(population->resized);
 	     rest &= rest - 1)
@@ -196,7 +243,12 @@ struct end {
 static struct share book_end(struct population *population, struct cohort *cohort, uint64_t members,
                              const struct end *end)
 {
-	struct share share = take(population, cohort, members);
+	struct share share =
+	        take(population, cohort, members, end->freed ? FATE_FREED : FATE_DIED, end->found);
+	if (end->freed)
+		trend_changed(cohort->site, -share.bytes);
+	else
+		trend_died(cohort->site, share.bytes);
 	unsigned least = age_bucket(cohort, end->last_seen), most = age_bucket(cohort, end->found);
 	unsigned survived = survival_bucket(end->collections > cohort->collections
 	                                            ? end->collections - cohort->collections
@@ -263,13 +315,34 @@ void population_resized(struct population *population, uint64_t id, uint64_t siz
 	cohort->site->tally.bytes += MAX(change, 0);
 	cohort->owner->bytes += MAX(change, 0);
 	change_bytes(population, cohort->time, change);
+	trend_changed(cohort->site, change);
+	tell(population, cohort,
+	     (struct fate){.outcome = FATE_RESIZED,
+	                   .members = members_among(cohort, id, id + 1),
+	                   .size = size,
+	                   .time = cohort->time,
+	                   .bytes = change});
+}
+
+/* `next` is null after the last. */
+static void settle(struct population *population, const struct collection *next)
+{
+	struct process *process = population->process;
+	if (process->trend.settled == process->collections->len)
+		return;
+	trend_settle(process, !next || next->census);
+	if (population->observer->settled)
+		population->observer->settled(population->observer->data, process,
+		                              next ? next->time : UINT64_MAX);
 }
 
 void population_collected(struct population *population, struct collection collection)
 {
 	const struct collection *last = collection_back(population, 0);
 	population->process->contradictions += collection.number != (last ? last->number : 0) + 1;
+	settle(population, &collection);
 	collection.live_bytes = population->bytes;
+	collection.allocated = population->process->trend.allocated;
 	g_array_append_val(population->process->collections, collection);
 	population->collections += !collection.census;
 }
@@ -277,9 +350,11 @@ void population_collected(struct population *population, struct collection colle
 void population_close(struct population *population)
 {
 	const uint64_t now = population->process->last_time;
+	if (population->process->ended) /* or its last deaths may be missing */
+		settle(population, NULL);
 	for (size_t i = 0; i < population->cohorts->len; i++) {
 		struct cohort *cohort = cohort_at(population, i);
-		struct share share = take(population, cohort, cohort->present);
+		struct share share = take(population, cohort, cohort->present, FATE_ALIVE, now);
 		struct tally *tallies[] = {&cohort->site->tally, cohort->owner};
 		for (size_t j = 0; j < G_N_ELEMENTS(tallies); j++) {
 			tallies[j]->alive += share.count;

@@ -13,6 +13,16 @@ struct births {
 	struct tag *tag; /* if there is one, they are booked under it instead of their thread */
 };
 
+/* What became of some objects that were born alike. */
+struct fate {
+	enum outcome { FATE_DIED, FATE_FREED, FATE_ALIVE, FATE_RESIZED } outcome;
+	struct site *site;
+	uint64_t first_id, members; /* a bit for each, by its distance from that id */
+	uint64_t size;              /* of each, as it is now */
+	uint64_t birth, time;
+	double count, bytes; /* scaled up if they were sampled; of a resize, the change in bytes */
+};
+
 struct population *population_new(struct process *process, struct timeline *uncollected);
 void population_free(struct population *population);
 

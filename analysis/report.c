@@ -59,6 +59,7 @@ static void fill_columns(struct report *report)
 		start = MIN(start, process->first_time);
 		end = MAX(end, process->last_time);
 	}
+	report->start = start;
 	report->duration = end - start;
 	const uint64_t width = report->duration / REPORT_COLUMNS + 1;
 	for (unsigned i = 0; i < REPORT_COLUMNS; i++)
@@ -94,7 +95,8 @@ struct report *report_new(struct model *model, enum grouping grouping, symbols_u
 	struct report *report = g_new0(struct report, 1);
 	report->model = model;
 	report->grouping = grouping;
-	report->rows = rows_group(model, grouping, unmangle);
+	report->symbols = symbols_new(model, unmangle);
+	report->rows = rows_group_with(model, grouping, report->symbols);
 	FOR_EACH (struct row, row, report->rows)
 		tally_add(&report->total, &row->tally);
 	FOR_EACH (struct process, process, model->processes) {
@@ -106,9 +108,24 @@ struct report *report_new(struct model *model, enum grouping grouping, symbols_u
 	return report;
 }
 
+const GPtrArray *report_rows(struct report *report, enum grouping grouping)
+{
+	if (grouping == report->grouping)
+		return report->rows;
+	if (!report->other_rows[grouping])
+		report->other_rows[grouping] =
+		        rows_group_with(report->model, grouping, report->symbols);
+	return report->other_rows[grouping];
+}
+
 void report_free(struct report *report)
 {
-	if (report)
-		g_ptr_array_unref(report->rows);
+	if (!report)
+		return;
+	for (size_t i = 0; i < GROUPINGS; i++)
+		g_clear_pointer(&report->other_rows[i], g_ptr_array_unref);
+	g_clear_pointer(&report->findings, g_ptr_array_unref);
+	g_ptr_array_unref(report->rows);
+	symbols_free(report->symbols);
 	g_free(report);
 }

@@ -11,6 +11,7 @@ struct row {
 	char *name;
 	GPtrArray *types;     /* the known ones among its objects; by site and by stack */
 	const char *function; /* by site; may be empty */
+	GPtrArray *sites;     /* by type, site and stack; those of one process stand together */
 	GArray *frames;       /* locations; by stack */
 	struct tally tally;
 };
@@ -30,11 +31,14 @@ enum { REPORT_COLUMNS = 64 };
 struct report {
 	const struct model *model;
 	enum grouping grouping;
-	GPtrArray *rows; /* most bytes first */
+	struct symbols *symbols;
+	GPtrArray *rows;                  /* most bytes first */
+	GPtrArray *other_rows[GROUPINGS]; /* see report_rows() */
+	GPtrArray *findings;              /* null until findings_add() */
 	struct tally total;
 	uint64_t sample; /* not 0 if the figures are estimates */
 	bool sizeless;   /* some objects come from events that have no sizes and no collections */
-	uint64_t duration;
+	uint64_t start, duration;
 	uint64_t collections, peak_heap_size;
 	struct pauses pauses;
 	struct column columns[REPORT_COLUMNS];
@@ -44,11 +48,15 @@ struct report {
 struct report *report_new(struct model *model, enum grouping grouping, symbols_unmangle *unmangle,
                           GError **error);
 void report_free(struct report *report);
+/* The same objects in another grouping, which lasts as long as the report. */
+const GPtrArray *report_rows(struct report *report, enum grouping grouping);
 
 /* The views. Free the results with g_free(). */
 char *report_json(const struct report *report);
 /* Rows beyond `most_rows` are summed into one. */
 char *report_text(const struct report *report, unsigned most_rows);
+/* What is wrong with the trace or qualifies its figures, as lines; often none. */
+char *report_caveats(const struct report *report);
 /* The first lines of the text: what is wrong with the trace, and the totals. */
 char *report_summary(const struct report *report);
 

@@ -11,6 +11,7 @@ static void row_free(void *data)
 	struct row *row = data;
 	g_free(row->name);
 	g_ptr_array_unref(row->types);
+	g_ptr_array_unref(row->sites);
 	g_clear_pointer(&row->frames, g_array_unref);
 	g_free(row);
 }
@@ -22,6 +23,7 @@ static struct row *add(struct grouper *grouper, const char *name, const struct t
 		row = g_new0(struct row, 1);
 		row->name = g_strdup(name);
 		row->types = g_ptr_array_new();
+		row->sites = g_ptr_array_new();
 		row->function = "";
 		g_ptr_array_add(grouper->rows, row);
 		g_hash_table_insert(grouper->by_name, row->name, row);
@@ -82,6 +84,7 @@ static void add_site(struct grouper *grouper, const struct site *site, enum grou
 		(row = add(grouper, site->place, &site->tally))->function = site->function;
 	else
 		row = add_by_caller(grouper, site, grouping);
+	g_ptr_array_add(row->sites, (void *)site);
 	if (*site->type && !g_ptr_array_find(row->types, site->type, NULL))
 		g_ptr_array_add(row->types, (void *)site->type);
 }
@@ -116,11 +119,11 @@ static int most_bytes_first(const void *left, const void *right)
 	return strcmp(a->name, b->name);
 }
 
-GPtrArray *rows_group(struct model *model, enum grouping grouping, symbols_unmangle *unmangle)
+GPtrArray *rows_group_with(const struct model *model, enum grouping grouping,
+                           struct symbols *symbols)
 {
 	g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
-	struct grouper grouper = {g_ptr_array_new_with_free_func(row_free), by_name,
-	                          symbols_new(model, unmangle)};
+	struct grouper grouper = {g_ptr_array_new_with_free_func(row_free), by_name, symbols};
 	const bool by_owner = grouping >= BY_THREAD;
 	FOR_EACH (struct process, process, model->processes) {
 		FOR_EACH (struct thread, thread, process->threads)
@@ -132,9 +135,16 @@ GPtrArray *rows_group(struct model *model, enum grouping grouping, symbols_unman
 	}
 	if (grouping == BY_TAG)
 		g_hash_table_foreach(model->tags, add_tag, &grouper);
-	symbols_free(grouper.symbols);
 	FOR_EACH (struct row, row, grouper.rows)
 		tally_round(&row->tally);
 	g_ptr_array_sort(grouper.rows, most_bytes_first);
 	return grouper.rows;
+}
+
+GPtrArray *rows_group(struct model *model, enum grouping grouping, symbols_unmangle *unmangle)
+{
+	struct symbols *symbols = symbols_new(model, unmangle);
+	GPtrArray *rows = rows_group_with(model, grouping, symbols);
+	symbols_free(symbols);
+	return rows;
 }

@@ -62,6 +62,37 @@ void text_append_name(GString *text, const char *name)
 	}
 }
 
+/* Where there is more than printable text, the shell's $'…' spells it out. */
+static void append_spelt_out(GString *text, const char *argument)
+{
+	g_autofree char *escaped = g_strescape(argument, NULL);
+	g_autoptr(GString) inside = g_string_new(escaped);
+	g_string_replace(inside, "'", "\\'", 0);
+	g_string_append_printf(text, "$'%s'", inside->str);
+}
+
+void text_append_argument(GString *text, const char *argument)
+{
+	g_autofree char *quoted = g_shell_quote(argument), *valid = g_utf8_make_valid(argument, -1);
+	g_autoptr(GString) shown = g_string_new(NULL);
+	text_append_name(shown, valid);
+	if (strcmp(shown->str, argument) != 0)
+		append_spelt_out(text, argument);
+	else if (g_regex_match_simple("^[A-Za-z0-9_./:+-]+$", argument, 0, 0))
+		g_string_append(text, argument);
+	else
+		g_string_append(text, quoted);
+}
+
+/* A number stays with its unit. */
+static size_t room_for(char *const *word)
+{
+	const size_t length = strlen(*word);
+	const bool has_unit = length && g_ascii_isdigit((*word)[length - 1]) && word[1] &&
+	                      strcspn(word[1], ",.") <= 2;
+	return has_unit ? length + 1 + strlen(word[1]) : length;
+}
+
 void text_append_paragraph(GString *text, const char *lead, const char *sentence)
 {
 	g_auto(GStrv) words = g_strsplit(sentence, " ", 0);
@@ -69,7 +100,7 @@ void text_append_paragraph(GString *text, const char *lead, const char *sentence
 	g_string_append(text, lead);
 	for (char **word = words; *word; word++) {
 		bool is_first = word == words;
-		if (!is_first && text->len - line_start + strlen(*word) >= LINE_WIDTH) {
+		if (!is_first && text->len - line_start + room_for(word) >= LINE_WIDTH) {
 			line_start = text->len + 1;
 			g_string_append_printf(text, "\n%*s", (int)strlen(lead), "");
 		} else if (!is_first) {

@@ -18,6 +18,8 @@ struct figure text_share(double part, double whole);
 
 /* Appends a name from a trace with its control characters spelt out, so that it stays text. */
 void text_append_name(GString *text, const char *name);
+/* Appends an argument of a command, quoted for the shell if it needs to be. */
+void text_append_argument(GString *text, const char *argument);
 /* Appends a sentence as lines that fit a terminal. */
 void text_append_paragraph(GString *text, const char *lead, const char *sentence);
 

@@ -1,15 +1,15 @@
 /* The report as JSON. gclife-report(1) lists the keys; they are only ever added to. */
-#include "report.h"
+#include "view_json.h"
 
-#include <jansson.h>
+#include "findings.h"
 
 /* Only a damaged trace can claim more than fits. */
-static json_int_t whole(double value)
+json_int_t whole_number(double value)
 {
 	return (json_int_t)CLAMP(value + 0.5, 0, 0x1p62);
 }
 
-static json_t *strings(const GPtrArray *texts)
+json_t *texts_json(const GPtrArray *texts)
 {
 	json_t *array = json_array();
 	FOR_EACH (const char, text, texts)
@@ -27,7 +27,7 @@ static json_t *distribution(const double *buckets, unsigned count, uint64_t (*st
 			        json_pack("{sI so sI}", "from", (json_int_t)start(i), "below",
 			                  i + 1 < count ? json_integer((json_int_t)start(i + 1))
 			                                : json_null(),
-			                  "count", whole(buckets[i])));
+			                  "count", whole_number(buckets[i])));
 	return array;
 }
 
@@ -44,11 +44,12 @@ static json_t *survivals(const double *buckets)
 static json_t *tally_json(const char *name, const struct tally *tally)
 {
 	return json_pack("{ss sI sI sI sI sI sI so so so so so}", "name", name, "born",
-	                 whole(tally->born), "died", whole(tally->died), "freed",
-	                 whole(tally->freed), "alive", whole(tally->alive), "bytes",
-	                 whole(tally->bytes), "alive_bytes", whole(tally->alive_bytes),
-	                 "lifetime_at_least_ns", times(tally->lived_at_least),
-	                 "lifetime_at_most_ns", times(tally->lived_at_most), "collections_survived",
+	                 whole_number(tally->born), "died", whole_number(tally->died), "freed",
+	                 whole_number(tally->freed), "alive", whole_number(tally->alive), "bytes",
+	                 whole_number(tally->bytes), "alive_bytes",
+	                 whole_number(tally->alive_bytes), "lifetime_at_least_ns",
+	                 times(tally->lived_at_least), "lifetime_at_most_ns",
+	                 times(tally->lived_at_most), "collections_survived",
 	                 survivals(tally->survived), "alive_age_ns", times(tally->age),
 	                 "alive_collections_survived", survivals(tally->alive_survived));
 }
@@ -73,7 +74,7 @@ static json_t *rows_json(const struct report *report)
 	FOR_EACH (struct row, row, report->rows) {
 		json_t *object = tally_json(row->name, &row->tally);
 		if (report->grouping == BY_SITE || report->grouping == BY_STACK)
-			json_object_set_new(object, "types", strings(row->types));
+			json_object_set_new(object, "types", texts_json(row->types));
 		if (report->grouping == BY_SITE)
 			json_object_set_new(object, "function", json_string(row->function));
 		if (row->frames)
@@ -100,11 +101,38 @@ static json_t *timeline_json(const struct report *report)
 	json_t *array = json_array();
 	for (const struct column *column = report->columns;
 	     column < report->columns + REPORT_COLUMNS; column++)
-		json_array_append_new(array,
-		                      json_pack("{sI sI sI}", "end_ns", (json_int_t)column->end,
-		                                "live_bytes", whole(column->live),
-		                                "uncollected_bytes", whole(column->uncollected)));
+		json_array_append_new(
+		        array, json_pack("{sI sI sI}", "end_ns", (json_int_t)column->end,
+		                         "live_bytes", whole_number(column->live),
+		                         "uncollected_bytes", whole_number(column->uncollected)));
 	return array;
+}
+
+json_t *findings_json(const struct report *report)
+{
+	json_t *array = json_array();
+	FOR_EACH (struct finding, finding, report->findings) {
+		json_t *evidence = json_object();
+		for (const struct evidence *item = finding->evidence; item->key; item++)
+			json_object_set_new(evidence, item->key,
+			                    json_integer(whole_number(item->value)));
+		json_array_append_new(
+		        array, json_pack("{ss ss? si ss ss sb so}", "kind",
+		                         finding_kind_names[finding->kind], "name", finding->name,
+		                         "pid", finding->pid, "text", finding->sentence, "command",
+		                         finding->command, "exact",
+		                         model_is_complete(report->model) && !report->sample,
+		                         "evidence", evidence));
+	}
+	return array;
+}
+
+char *finish_json(json_t *root)
+{
+	char *dumped = json_dumps(root, JSON_INDENT(1)), *text = g_strconcat(dumped, "\n", NULL);
+	free(dumped);
+	json_decref(root);
+	return text;
 }
 
 char *report_json(const struct report *report)
@@ -116,15 +144,14 @@ char *report_json(const struct report *report)
 	json_t *root = json_pack(
 	        "{sb sI so so sb sI sI sI sI so so ss so so so}", "complete",
 	        model_is_complete(model), "lost_events", (json_int_t)model->lost_events, "problems",
-	        strings(model->problems), "notes", strings(model->notes), "estimated",
+	        texts_json(model->problems), "notes", texts_json(model->notes), "estimated",
 	        report->sample != 0, "sample_bytes", (json_int_t)report->sample, "duration_ns",
 	        (json_int_t)report->duration, "collections", (json_int_t)report->collections,
 	        "peak_heap_bytes", (json_int_t)report->peak_heap_size, "pauses", pauses,
 	        "processes", processes_json(model), "by", grouping_names[report->grouping], "total",
 	        tally_json("total", &report->total), "rows", rows_json(report), "timeline",
 	        timeline_json(report));
-	char *dumped = json_dumps(root, JSON_INDENT(1)), *text = g_strconcat(dumped, "\n", NULL);
-	free(dumped);
-	json_decref(root);
-	return text;
+	if (report->findings)
+		json_object_set_new(root, "findings", findings_json(report));
+	return finish_json(root);
 }

@@ -1,9 +1,10 @@
 /* The report for a person. */
 #include "chart.h"
+#include "findings.h"
 #include "rows.h"
 #include "text.h"
 
-enum { DECADES_SHOWN = 6, SURVIVALS_SHOWN = 6, FRAMES_SHOWN = 12 };
+enum { DECADES_SHOWN = 6, SURVIVALS_SHOWN = 6, FRAMES_SHOWN = 12, FINDINGS_OF_A_KIND = 3 };
 
 /* A row as the tables show it. */
 struct line {
@@ -192,11 +193,25 @@ static void append_pauses(GString *text, const struct report *report)
 	        text_bytes((double)report->peak_heap_size).text);
 }
 
-static void append_summary(GString *text, const struct report *report)
+static void append_findings(GString *text, const GPtrArray *findings)
+{
+	unsigned shown = 0, of_kind[FINDING_KINDS] = {0};
+	FOR_EACH (struct finding, finding, findings) {
+		if (of_kind[finding->kind]++ >= FINDINGS_OF_A_KIND)
+			continue;
+		g_autofree char *lead = g_strdup_printf("%u. ", ++shown);
+		g_string_append(text, shown == 1 ? "\nFindings\n" : "");
+		text_append_paragraph(text, lead, finding->sentence);
+		g_string_append_printf(text, "%*s$ %s\n", (int)strlen(lead), "", finding->command);
+	}
+	if (shown < findings->len)
+		g_string_append_printf(text, "(%u more, which --json lists)\n",
+		                       findings->len - shown);
+}
+
+static void append_caveats(GString *text, const struct report *report)
 {
 	const struct model *model = report->model;
-	const struct tally *total = &report->total;
-	const char *about = report->sample ? "~" : "";
 	FOR_EACH (const char, problem, model->problems)
 		text_append_paragraph(text, "INCOMPLETE: ", problem);
 	if (report->sample)
@@ -206,6 +221,21 @@ static void append_summary(GString *text, const struct report *report)
 		                       text_count((double)report->sample).text);
 	FOR_EACH (const char, note, model->notes)
 		text_append_paragraph(text, "Note: ", note);
+}
+
+char *report_caveats(const struct report *report)
+{
+	GString *text = g_string_new(NULL);
+	append_caveats(text, report);
+	return g_string_free(text, FALSE);
+}
+
+static void append_summary(GString *text, const struct report *report)
+{
+	const struct model *model = report->model;
+	const struct tally *total = &report->total;
+	const char *about = report->sample ? "~" : "";
+	append_caveats(text, report);
 	text_append_name(text, ((const struct process *)model->processes->pdata[0])->program);
 	if (model->processes->len > 1)
 		g_string_append_printf(text, " and others (%u processes)", model->processes->len);
@@ -232,6 +262,8 @@ char *report_text(const struct report *report, unsigned most_rows)
 	GString *text = g_string_new(NULL);
 	g_autoptr(GArray) lines = lines_of(report, most_rows);
 	append_summary(text, report);
+	if (report->findings)
+		append_findings(text, report->findings);
 	if (lines->len) {
 		append_counts(text, report, lines);
 		append_lifetimes(text, report, lines);

@@ -1,8 +1,66 @@
 /* gclife check */
 #include "cli.h"
+#include "export/gate.h"
+#include "failure.h"
+
+static const int statuses[] = {[VERDICT_PASSED] = EXIT_SUCCESS,
+                               [VERDICT_UNDECIDED] = EXIT_USAGE,
+                               [VERDICT_OVER] = EXIT_FAILURE};
+
+static bool add_limits(struct gate *gate, const GStrv *limits, GError **error)
+{
+	for (enum measure measure = 0; measure < MEASURES; measure++)
+		for (char **limit = limits[measure]; limit && *limit; limit++)
+			if (!gate_add_limit(gate, measure, *limit, error))
+				return false;
+	return true;
+}
+
+static int judge(const struct gate *gate, char **folders)
+{
+	g_autoptr(GError) error = NULL;
+	if (!*folders)
+		fail(&error, "check needs the folder of a trace; see 'gclife check --help'");
+	struct model *model = error ? NULL : read_traces(folders, NULL, &error);
+	if (!model)
+		return refuse(error);
+	struct report *report = report_new(model, BY_TYPE, host_unmangle, NULL);
+	g_autoptr(GString) text = g_string_new(NULL);
+	const enum verdict verdict = gate_judge(gate, report, text);
+	report_free(report);
+	model_free(model);
+	return print_result(text->str) == EXIT_SUCCESS ? statuses[verdict] : EXIT_USAGE;
+}
 
 int command_check(char **arguments)
 {
-	say("%s is not in this release", arguments[0]);
-	return EXIT_USAGE;
+	struct gate gate = gate_new();
+	GStrv limits[MEASURES] = {0};
+	const GOptionEntry options[] = {
+	        {"max-alive", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &limits[MEASURE_ALIVE],
+	         "Limit the objects alive at the end", "[NAME=]N"},
+	        {"max-alive-bytes", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &limits[MEASURE_ALIVE_BYTES],
+	         "Limit their bytes", "[NAME=]N"},
+	        {"max-allocations", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &limits[MEASURE_BORN],
+	         "Limit the objects born", "[NAME=]N"},
+	        {"max-bytes", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &limits[MEASURE_BYTES],
+	         "Limit their bytes", "[NAME=]N"},
+	        {"allow-absent", 0, 0, G_OPTION_ARG_NONE, &gate.allows_absent,
+	         "Count a name that the trace lacks as 0", NULL},
+	        {"allow-estimates", 0, 0, G_OPTION_ARG_NONE, &gate.allows_estimates,
+	         "Let a sampled trace pass", NULL},
+	        G_OPTION_ENTRY_NULL,
+	};
+	const struct usage usage = {"DIR...",
+	                            "Holds a trace to limits. NAME is a type or a site; without "
+	                            "one, the limit is on the total.",
+	                            options, false};
+	g_autoptr(GError) error = NULL;
+	g_auto(GStrv) folders = parse_options(arguments, &usage, &error);
+	const int status = folders && add_limits(&gate, limits, &error) ? judge(&gate, folders)
+	                                                                : refuse(error);
+	for (size_t i = 0; i < MEASURES; i++)
+		g_strfreev(limits[i]);
+	gate_clear(&gate);
+	return status;
 }

@@ -1,6 +1,7 @@
 /* gclife report */
 #include "cli.h"
 #include "failure.h"
+#include "findings.h"
 
 enum { DEFAULT_ROWS = 20 };
 
@@ -30,6 +31,8 @@ static char *render(char **folders, const struct choices *choices, GError **erro
 	        read_traces(folders, &(struct interests){.tags = grouping == BY_TAG}, error);
 	struct report *report = model ? report_new(model, grouping, host_unmangle, error) : NULL;
 	char *text = NULL;
+	if (report)
+		findings_add(report, folders);
 	if (report)
 		text = choices->json ? report_json(report)
 		                     : report_text(report, choices->top ? (unsigned)choices->top

@@ -1,0 +1,12 @@
+/* Two traces side by side, by type and by site. */
+#ifndef GCLIFE_DIFF_H
+#define GCLIFE_DIFF_H
+
+#include "report.h"
+
+/* Free the results with g_free(). */
+char *diff_json(struct report *before, struct report *after);
+/* Shows only the rows that changed, and at most `most_rows` in each table. */
+char *diff_text(struct report *before, struct report *after, unsigned most_rows);
+
+#endif

@@ -1,0 +1,23 @@
+/* Holds a trace to limits. */
+#ifndef GCLIFE_GATE_H
+#define GCLIFE_GATE_H
+
+#include "measure.h"
+#include "report.h"
+
+struct gate {
+	GArray *limits;
+	gboolean allows_absent, allows_estimates;
+};
+
+/* From the best to the worst. */
+enum verdict { VERDICT_PASSED, VERDICT_UNDECIDED, VERDICT_OVER };
+
+struct gate gate_new(void);
+void gate_clear(struct gate *gate);
+/* Takes `NAME=N`, or `N` for the total. */
+bool gate_add_limit(struct gate *gate, enum measure measure, const char *text, GError **error);
+/* Appends the trace's caveats, a line for each limit, and the verdict. */
+enum verdict gate_judge(const struct gate *gate, struct report *report, GString *text);
+
+#endif

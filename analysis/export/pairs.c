@@ -1,0 +1,113 @@
+/*
+ * Rows are paired in rounds, each with its own idea of what is alike. Where both traces have
+ * equally many rows that are alike, they are paired in the order of their lines.
+ */
+#include "pairs.h"
+
+enum { BEFORE, AFTER, SIDES };
+
+struct group {
+	GPtrArray *rows[SIDES];
+};
+
+static int by_text(const void *left, const void *right)
+{
+	return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+static char *key_of_name(const struct row *row)
+{
+	return g_strdup(row->name);
+}
+
+static char *key_of_function(const struct row *row)
+{
+	if (!*row->function)
+		return g_strconcat("\n", row->name, NULL);
+	g_autoptr(GPtrArray) types = g_ptr_array_copy(row->types, NULL, NULL);
+	GString *key = g_string_new(row->function);
+	g_ptr_array_sort(types, by_text);
+	FOR_EACH (const char, type, types)
+		g_string_append_printf(key, "\n%s", type);
+	return g_string_free(key, FALSE);
+}
+
+/* Without the folders, which differ between checkouts. */
+static char *key_of_file_and_function(const struct row *row)
+{
+	g_autofree char *function = key_of_function(row);
+	const char *file = basename(row->name);
+	return g_strdup_printf("%.*s\n%s", (int)strcspn(file, ":"), file, function);
+}
+
+static void group_free(void *data)
+{
+	struct group *group = data;
+	g_ptr_array_unref(group->rows[BEFORE]);
+	g_ptr_array_unref(group->rows[AFTER]);
+	g_free(group);
+}
+
+static struct group *group_for(GHashTable *groups, char *key)
+{
+	g_autofree char *owned = key;
+	struct group *group = g_hash_table_lookup(groups, key);
+	if (!group) {
+		group = g_new(struct group, 1);
+		*group = (struct group){{g_ptr_array_new(), g_ptr_array_new()}};
+		g_hash_table_insert(groups, g_steal_pointer(&owned), group);
+	}
+	return group;
+}
+
+static int by_line(const void *left, const void *right)
+{
+	return strverscmp((*(struct row *const *)left)->name, (*(struct row *const *)right)->name);
+}
+
+static void pair_group(const struct group *group, GPtrArray **single, GArray *pairs)
+{
+	const bool is_even = group->rows[BEFORE]->len == group->rows[AFTER]->len;
+	for (int side = BEFORE; side < SIDES; side++)
+		if (is_even)
+			g_ptr_array_sort(group->rows[side], by_line);
+		else
+			g_ptr_array_extend(single[side], group->rows[side], NULL, NULL);
+	for (unsigned i = 0; is_even && i < group->rows[BEFORE]->len; i++) {
+		struct pair pair = {group->rows[BEFORE]->pdata[i], group->rows[AFTER]->pdata[i]};
+		g_array_append_val(pairs, pair);
+	}
+}
+
+/* Leaves in `single` what it could not pair. */
+static void pair_alike(GPtrArray **single, char *(*key_of)(const struct row *), GArray *pairs)
+{
+	g_autoptr(GHashTable) groups =
+	        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, group_free);
+	for (int side = BEFORE; side < SIDES; side++) {
+		FOR_EACH (struct row, row, single[side])
+			g_ptr_array_add(group_for(groups, key_of(row))->rows[side], row);
+		g_ptr_array_set_size(single[side], 0);
+	}
+	GHashTableIter iterator;
+	g_hash_table_iter_init(&iterator, groups);
+	for (void *group; g_hash_table_iter_next(&iterator, NULL, &group);)
+		pair_group(group, single, pairs);
+}
+
+GArray *pairs_match(const GPtrArray *before, const GPtrArray *after)
+{
+	GArray *pairs = g_array_new(FALSE, FALSE, sizeof(struct pair));
+	g_autoptr(GPtrArray) gone = g_ptr_array_new(), come = g_ptr_array_new();
+	GPtrArray *single[SIDES] = {gone, come};
+	g_ptr_array_extend(gone, (GPtrArray *)before, NULL, NULL);
+	g_ptr_array_extend(come, (GPtrArray *)after, NULL, NULL);
+	pair_alike(single, key_of_file_and_function, pairs);
+	pair_alike(single, key_of_name, pairs);
+	pair_alike(single, key_of_function, pairs);
+	FOR_EACH (struct row, row, gone)
+		g_array_append_vals(pairs, &(struct pair){row, NULL}, 1);
+	FOR_EACH (struct row, row, come)
+		g_array_append_vals(pairs, &(struct pair){NULL, row}, 1);
+	return pairs;
+}

@@ -1,0 +1,146 @@
+#include "suites.h"
+
+#include "findings.h"
+#include "growth.h"
+#include "population.h"
+
+#include <math.h>
+
+#define MS UINT64_C(1000000)
+
+enum shape { LINE, STAIRS, SQUARE, FLAT, FILLS_UP, SATURATES, SAW, SPIKE_AT_END, SHAPES };
+
+static double shape_at(enum shape shape, double x)
+{
+	const double values[SHAPES] = {
+	        [LINE] = x,
+	        [STAIRS] = floor(x * 16) / 16,
+	        [SQUARE] = x * x,
+	        [FLAT] = 1,
+	        [FILLS_UP] = MIN(x, 0.7),
+	        [SATURATES] = 1 - exp(-6 * x),
+	        [SAW] = fmod(x * 3.9, 1),
+	        [SPIKE_AT_END] = x > 0.9 ? x : 0.1,
+	};
+	return values[shape];
+}
+
+START_TEST(only_what_keeps_rising_is_growth)
+{
+	g_autoptr(GRand) random = g_rand_new_with_seed((guint32)_i);
+	for (enum shape shape = LINE; shape < SHAPES; shape++) {
+		struct curve curve = {.count = TREND_SLOTS / 2 + below(random, TREND_SLOTS / 2)};
+		for (unsigned i = 0; i < curve.count; i++) {
+			curve.allocated[i] = (i + 1.0) / curve.count;
+			curve.left[i] =
+			        1e6 * shape_at(shape, curve.allocated[i]) + below(random, 5000);
+		}
+		ck_assert_msg((curve_growth(&curve) > 0) == (shape < FLAT), "shape %d", shape);
+	}
+}
+END_TEST
+
+enum { SITES = 5, OBJECTS = 3000 };
+
+/* A process played by hand, with the figures counted the slow way. */
+struct play {
+	struct process *process;
+	struct site *owners[OBJECTS]; /* null once gone */
+	uint64_t sizes[OBJECTS], born;
+	double peak, at_peak[SITES], most_left[SITES];
+};
+
+static void play_collection(struct play *play, GRand *random)
+{
+	struct population *population = play->process->population;
+	double left[SITES] = {0}, all = 0;
+	population_collected(population,
+	                     (struct collection){.number = play->process->collections->len + 1});
+	for (uint64_t id = 0, odds = 2 + below(random, 8); id < play->born; id++) {
+		if (play->owners[id] && !below(random, odds)) {
+			population_died(population, id, 1);
+			play->owners[id] = NULL;
+		} else if (play->owners[id]) {
+			left[play->owners[id]->id] += (double)play->sizes[id];
+			all += (double)play->sizes[id];
+		}
+	}
+	for (size_t i = 0; i < SITES; i++) {
+		play->at_peak[i] = all > play->peak ? left[i] : play->at_peak[i];
+		play->most_left[i] = MAX(play->most_left[i], left[i]);
+	}
+	play->peak = MAX(play->peak, all);
+}
+
+static void play_step(struct play *play, GRand *random)
+{
+	struct population *population = play->process->population;
+	const uint64_t id = play->born++, other = below(random, play->born);
+	/* The last sites are rare, and sit through collections. */
+	play->owners[id] =
+	        process_site(play->process, below(random, below(random, 60) ? 2 : SITES));
+	play->sizes[id] = 1 + below(random, 500);
+	population_add(population, &(struct births){id, 1, play->sizes[id], 0, play->owners[id],
+	                                            process_thread(play->process, 1), NULL});
+	if (play->owners[other] && !below(random, 9)) {
+		population_freed(population, other, 0);
+		play->owners[other] = NULL;
+	} else if (play->owners[other] && !below(random, 9)) {
+		population_resized(population, other, play->sizes[other] = 1 + below(random, 500));
+	}
+	if (!below(random, 40))
+		play_collection(play, random);
+}
+
+START_TEST(a_trend_equals_a_count_at_every_collection)
+{
+	g_autoptr(GRand) random = g_rand_new_with_seed((guint32)_i);
+	struct model *model = model_new();
+	g_autofree struct play *play = g_new0(struct play, 1);
+	play->process = model_process(model, 1, 0);
+	for (uint64_t i = 0; i < SITES; i++)
+		process_add_site(play->process, i);
+	while (play->born < OBJECTS)
+		play_step(play, random);
+	play->process->ended = true;
+	population_close(play->process->population);
+	for (uint64_t i = 0; i < SITES; i++) {
+		ck_assert_double_eq(trend_at_peak(process_site(play->process, i)),
+		                    play->at_peak[i]);
+		ck_assert_double_eq(trend_most_left(process_site(play->process, i)),
+		                    play->most_left[i]);
+	}
+	model_free(model);
+}
+END_TEST
+
+START_TEST(long_pauses_are_found_but_not_the_census)
+{
+	static const uint64_t pauses[] = {99, 250, 100, 3, 900};
+	struct model *model = model_new();
+	struct process *process = model_process(model, 1, 0);
+	for (uint64_t i = 0; i < G_N_ELEMENTS(pauses); i++)
+		population_collected(process->population,
+		                     (struct collection){.number = i + 1,
+		                                         .time = i * 1000 * MS,
+		                                         .pause = pauses[i] * MS,
+		                                         .census = pauses[i] == 900});
+	struct report *report = report_new(model, BY_TYPE, NULL, NULL);
+	findings_add(report, (char *[]){"my trace", NULL});
+	ck_assert_uint_eq(report->findings->len, 1);
+	const struct finding *finding = report->findings->pdata[0];
+	ck_assert(g_str_has_prefix(finding->sentence,
+	                           "2 collections stopped the program for 100 ms or more. The "
+	                           "longest pause, at 1 s, took 250 ms"));
+	ck_assert(g_str_has_suffix(finding->command, " 'my trace'"));
+	report_free(report);
+	model_free(model);
+}
+END_TEST
+
+ADD_TESTS
+{
+	tcase_add_loop_test(tests, only_what_keeps_rising_is_growth, 0, SEEDS);
+	tcase_add_loop_test(tests, a_trend_equals_a_count_at_every_collection, 0, SEEDS);
+	tcase_add_test(tests, long_pauses_are_found_but_not_the_census);
+}
