@@ -5,7 +5,7 @@
 
 #include "model.h"
 
-enum { MAX_EVENT_FIELDS = 10 };
+enum { MAX_EVENT_FIELDS = 16 };
 
 /* A field's value, in whichever of these its type has. The others are 0 and "". */
 struct value {
@@ -25,6 +25,7 @@ struct contexts {
 
 struct event {
 	const char *machine; /* the host name of the trace; may be empty */
+	unsigned trace;      /* tells the CTF traces apart, from 1 */
 	struct contexts contexts;
 	uint64_t time;         /* nanoseconds since 1970 */
 	uint64_t clock_offset; /* what that adds to the process's monotonic clock */
