@@ -6,6 +6,7 @@ struct layout {
 	const struct event_type *type; /* null for an event that is passed over */
 	uint64_t members[MAX_EVENT_FIELDS];
 	const char *machine;
+	unsigned trace;
 	uint64_t pid, thread; /* members of the context, as the counters are */
 	size_t counter_count;
 	uint64_t *counter_members, *counters;
@@ -26,11 +27,17 @@ static void put_class(void *class)
 	bt_event_class_put_ref(class);
 }
 
+static void put_trace(void *trace)
+{
+	bt_trace_put_ref(trace);
+}
+
 void messages_start(struct messages *messages, struct model *model)
 {
 	*messages = (struct messages){
 	        .state.model = model,
 	        .layouts = g_hash_table_new_full(NULL, NULL, put_class, layout_free),
+	        .traces = g_ptr_array_new_with_free_func(put_trace),
 	        .words = g_array_new(FALSE, FALSE, sizeof(uint64_t))};
 }
 
@@ -38,6 +45,7 @@ void messages_clear(struct messages *messages)
 {
 	event_state_clear(&messages->state);
 	g_hash_table_unref(messages->layouts);
+	g_ptr_array_unref(messages->traces);
 	g_array_unref(messages->words);
 }
 
@@ -124,12 +132,24 @@ static struct layout *read_layout(struct model *model, const bt_event *source)
 	return layout;
 }
 
+static unsigned number_trace(GPtrArray *traces, const bt_event *source)
+{
+	const bt_trace *trace = bt_stream_borrow_trace_const(bt_event_borrow_stream_const(source));
+	unsigned index;
+	if (g_ptr_array_find(traces, trace, &index))
+		return index + 1;
+	bt_trace_get_ref(trace);
+	g_ptr_array_add(traces, (void *)trace);
+	return traces->len;
+}
+
 static const struct layout *layout_of(struct messages *messages, const bt_event *source)
 {
 	const bt_event_class *class = bt_event_borrow_class_const(source);
 	struct layout *layout = g_hash_table_lookup(messages->layouts, class);
 	if (!layout) {
 		layout = read_layout(messages->state.model, source);
+		layout->trace = number_trace(messages->traces, source);
 		bt_event_class_get_ref(class);
 		g_hash_table_insert(messages->layouts, (void *)class, layout);
 	}
@@ -194,6 +214,7 @@ static void take_event(struct messages *messages, const bt_message *message)
 	if (bt_clock_snapshot_get_ns_from_origin(clock, &time))
 		bt_current_thread_clear_error();
 	struct event event = {.machine = layout->machine,
+	                      .trace = layout->trace,
 	                      .contexts = read_contexts(source, layout),
 	                      .time = (uint64_t)time,
 	                      .clock_offset = (uint64_t)time - bt_clock_snapshot_get_value(clock)};
