@@ -30,10 +30,16 @@ GCLIFE_LIBRARY([BABELTRACE2], [babeltrace2 >= 2.0], [libbabeltrace2-dev])
 GCLIFE_LIBRARY([GLIB], [glib-2.0 >= 2.70], [libglib2.0-dev])
 GCLIFE_LIBRARY([JANSSON], [jansson], [libjansson-dev])
 GCLIFE_LIBRARY([DW], [libdw libelf], [libdw-dev])
+GCLIFE_LIBRARY([ZLIB], [zlib], [zlib1g-dev])
 GCLIFE_PROGRAM([LTTNG_SESSIOND], [lttng-sessiond], [lttng-tools], [missing])
 GCLIFE_PROGRAM([BABELTRACE2], [babeltrace2], [babeltrace2], [missing])
 AC_CHECK_HEADER([sys/sdt.h], [], [missing="$missing systemtap-sdt-dev"])
 AC_CHECK_LIB([stdc++], [__cxa_demangle], [:], [missing="$missing g++"])
+AC_ARG_VAR([CHART_JS], [Chart.js 3 as one script, which is built into gclife for its HTML page])
+AC_ARG_VAR([CHART_JS_LICENCE], [the notice that goes with it])
+: "${CHART_JS:=/usr/share/javascript/chart.js/chart.min.js}"
+: "${CHART_JS_LICENCE:=/usr/share/doc/libjs-chart.js/copyright}"
+AS_IF([test ! -r "$CHART_JS" || test ! -r "$CHART_JS_LICENCE"], [missing="$missing libjs-chart.js"])
 AS_IF([test -n "$missing"], [AC_MSG_ERROR([parts are missing. On Debian: apt-get install$missing])])
 AC_CHECK_FUNCS([_dl_find_object pidfd_open], [], [AC_MSG_ERROR([gclife needs glibc 2.36 or later])])
 

@@ -1,8 +1,8 @@
 # From a trace to a report. Of the runtime it knows only wire.h.
 ANALYSIS_CFLAGS = -I$(srcdir)/analysis -I$(srcdir)/common -idirafter $(srcdir)/clib \
-	$(GLIB_CFLAGS) $(BABELTRACE2_CFLAGS) $(JANSSON_CFLAGS) $(DW_CFLAGS)
+	$(GLIB_CFLAGS) $(BABELTRACE2_CFLAGS) $(JANSSON_CFLAGS) $(DW_CFLAGS) $(ZLIB_CFLAGS)
 ANALYSIS_LIBS = libanalysis.a $(GLIB_LIBS) $(BABELTRACE2_LIBS) $(JANSSON_LIBS) $(DW_LIBS) \
-	-lstdc++ -lm
+	$(ZLIB_LIBS) -lstdc++ -lm
 
 noinst_LIBRARIES += libanalysis.a
 libanalysis_a_SOURCES = \

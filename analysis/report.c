@@ -6,6 +6,14 @@
 const char *const grouping_names[GROUPINGS] = {"type",    "site", "stack", "thread",
                                                "process", "host", "tag"};
 
+bool grouping_named(const char *name, enum grouping *grouping, GError **error)
+{
+	for (*grouping = BY_TYPE; *grouping < GROUPINGS; ++*grouping)
+		if (!name || strcmp(name, grouping_names[*grouping]) == 0)
+			return true;
+	return fail(error, "--by %s: choose type, site, stack, thread, process, host or tag", name);
+}
+
 static const struct collection *collection_at(const struct process *process, unsigned index)
 {
 	return &g_array_index(process->collections, struct collection, index);

@@ -6,6 +6,8 @@
 
 enum grouping { BY_TYPE, BY_SITE, BY_STACK, BY_THREAD, BY_PROCESS, BY_HOST, BY_TAG, GROUPINGS };
 extern const char *const grouping_names[GROUPINGS];
+/* Takes the value of --by. Null is for the type. */
+bool grouping_named(const char *name, enum grouping *grouping, GError **error);
 
 struct row {
 	char *name;

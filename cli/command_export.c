@@ -1,8 +1,129 @@
 /* gclife export */
 #include "cli.h"
+#include "export/export.h"
+#include "failure.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { DEFAULT_CALLS = 1000 * 1000, UNSET = -1 };
+
+struct choices {
+	char *format, *output, *by, *measure;
+	int calls;
+};
+
+static bool is_for(const char *option, bool is_given, const struct format *its_format,
+                   const struct format *format, GError **error)
+{
+	return !is_given || format == its_format ||
+	       fail(error, "%s is only for --format %s", option, its_format->name);
+}
+
+static bool read_measure(const char *name, enum measure *measure, GError **error)
+{
+	for (*measure = 0; *measure < MEASURES; ++*measure)
+		if (strcmp(name ? name : "bytes", measure_names[*measure]) == 0)
+			return true;
+	return fail(error, "--measure %s: choose born, died, freed, alive, bytes or alive_bytes",
+	            name);
+}
+
+/* Before the trace is read, which may take long. */
+static bool can_write(const char *path, GError **error)
+{
+	if (!path || !*path)
+		return fail(error, "export needs -o FILE, or -o - for standard output");
+	g_autofree char *folder = g_path_get_dirname(path);
+	if (g_file_test(path, G_FILE_TEST_IS_DIR))
+		return fail(error, "cannot write %s: it is a folder", path);
+	return strcmp(path, "-") == 0 || access(access(path, F_OK) ? folder : path, W_OK) == 0 ||
+	       fail(error, "cannot write %s: %s", path, g_strerror(errno));
+}
+
+static const struct format *read_choices(const struct choices *choices, struct exporter *exporter,
+                                         enum grouping *grouping, GError **error)
+{
+	const struct format *format = format_named(choices->format);
+	exporter->most_calls = choices->calls == UNSET ? DEFAULT_CALLS : (unsigned)choices->calls;
+	const bool is_sound =
+	        (format ||
+	         fail(error, "export needs --format html, pprof, perfetto, folded or csv")) &&
+	        is_for("--by", choices->by, &csv_format, format, error) &&
+	        is_for("--measure", choices->measure, &folded_format, format, error) &&
+	        is_for("--max-calls", choices->calls != UNSET, &perfetto_format, format, error) &&
+	        (choices->calls >= UNSET || fail(error, "--max-calls needs a number of calls")) &&
+	        grouping_named(choices->by, grouping, error) &&
+	        read_measure(choices->measure, &exporter->measure, error) &&
+	        (*exporter->folders ||
+	         fail(error, "export needs the folder of a trace; see 'gclife export --help'")) &&
+	        can_write(choices->output, error);
+	return is_sound ? format : NULL;
+}
+
+/* A file is replaced whole or not at all. A link, a pipe or a device is written through. */
+static bool save(const char *path, const GString *bytes, GError **error)
+{
+	const bool is_standard = strcmp(path, "-") == 0;
+	struct stat status;
+	if (!is_standard && (lstat(path, &status) != 0 || S_ISREG(status.st_mode)))
+		return g_file_set_contents(path, bytes->str, (gssize)bytes->len, error);
+	FILE *file = is_standard ? stdout : fopen(path, "we");
+	const bool is_written = file && fwrite(bytes->str, 1, bytes->len, file) == bytes->len;
+	return (file && fclose(file) == 0 && is_written) ||
+	       fail(error, "cannot write %s: %s", path, g_strerror(errno));
+}
+
+static bool run(const struct choices *choices, struct exporter *exporter, GError **error)
+{
+	enum grouping grouping;
+	const struct format *format = read_choices(choices, exporter, &grouping, error);
+	if (!format)
+		return false;
+	struct interests interests = {.tags = grouping == BY_TAG};
+	if (format->prepare)
+		format->prepare(exporter, &interests);
+	if (!(exporter->model = read_traces(exporter->folders, &interests, error)) ||
+	    !(exporter->report = report_new(exporter->model, grouping, host_unmangle, error)))
+		return false;
+	g_autoptr(GString) bytes = g_string_new(NULL);
+	format->write(exporter, bytes);
+	g_auto(GStrv) caveats = export_caveats(exporter->report);
+	for (char **caveat = caveats; *caveat; caveat++)
+		say("%s", *caveat);
+	return save(choices->output, bytes, error);
+}
 
 int command_export(char **arguments)
 {
-	say("%s is not in this release", arguments[0]);
-	return EXIT_USAGE;
+	struct choices choices = {.calls = UNSET};
+	const GOptionEntry options[] = {
+	        {"format", 0, 0, G_OPTION_ARG_FILENAME, &choices.format,
+	         "Write html, pprof, perfetto, folded or csv", "FORMAT"},
+	        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &choices.output,
+	         "Write this file; - is standard output", "FILE"},
+	        {"by", 0, 0, G_OPTION_ARG_FILENAME, &choices.by,
+	         "In csv, group by type (the default), site, stack, thread, process, host or tag",
+	         "WHAT"},
+	        {"measure", 0, 0, G_OPTION_ARG_FILENAME, &choices.measure,
+	         "In folded, count bytes (the default), alive_bytes, born, died, freed or alive",
+	         "WHAT"},
+	        {"max-calls", 0, 0, G_OPTION_ARG_INT, &choices.calls,
+	         "In perfetto, keep the first N calls (1000000)", "N"},
+	        G_OPTION_ENTRY_NULL,
+	};
+	const struct usage usage = {
+	        "DIR...", "Writes a page with charts, or a file for another tool.", options, false};
+	g_autoptr(GError) error = NULL;
+	g_auto(GStrv) folders = parse_options(arguments, &usage, &error);
+	struct exporter exporter = {.folders = folders, .unmangle = host_unmangle};
+	const bool is_done = folders && run(&choices, &exporter, &error);
+	export_clear(&exporter);
+	g_free(choices.format);
+	g_free(choices.output);
+	g_free(choices.by);
+	g_free(choices.measure);
+	return is_done ? EXIT_SUCCESS : refuse(error);
 }

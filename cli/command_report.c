@@ -11,18 +11,10 @@ struct choices {
 	int top;
 };
 
-static bool read_grouping(const char *name, enum grouping *grouping, GError **error)
-{
-	for (*grouping = BY_TYPE; *grouping < GROUPINGS; ++*grouping)
-		if (!name || strcmp(name, grouping_names[*grouping]) == 0)
-			return true;
-	return fail(error, "--by %s: choose type, site, stack, thread, process, host or tag", name);
-}
-
 static char *render(char **folders, const struct choices *choices, GError **error)
 {
 	enum grouping grouping;
-	if (!read_grouping(choices->by, &grouping, error) ||
+	if (!grouping_named(choices->by, &grouping, error) ||
 	    (choices->top < 0 && !fail(error, "--top needs a number of rows, or 0 for all")) ||
 	    (!*folders &&
 	     !fail(error, "report needs the folder of a trace; see 'gclife report --help'")))

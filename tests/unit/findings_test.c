@@ -1,5 +1,6 @@
 #include "suites.h"
 
+#include "export/history.h"
 #include "findings.h"
 #include "growth.h"
 #include "population.h"
@@ -46,8 +47,9 @@ enum { SITES = 5, OBJECTS = 3000 };
 struct play {
 	struct process *process;
 	struct site *owners[OBJECTS]; /* null once gone */
-	uint64_t sizes[OBJECTS], born;
+	uint64_t sizes[OBJECTS], births[OBJECTS], born, time;
 	double peak, at_peak[SITES], most_left[SITES];
+	double left_of_first[OBJECTS + 1]; /* site, by each collection */
 };
 
 static void play_collection(struct play *play, GRand *random)
@@ -55,7 +57,8 @@ static void play_collection(struct play *play, GRand *random)
 	struct population *population = play->process->population;
 	double left[SITES] = {0}, all = 0;
 	population_collected(population,
-	                     (struct collection){.number = play->process->collections->len + 1});
+	                     (struct collection){.number = play->process->collections->len + 1,
+	                                         .time = play->time});
 	for (uint64_t id = 0, odds = 2 + below(random, 8); id < play->born; id++) {
 		if (play->owners[id] && !below(random, odds)) {
 			population_died(population, id, 1);
@@ -69,6 +72,7 @@ static void play_collection(struct play *play, GRand *random)
 		play->at_peak[i] = all > play->peak ? left[i] : play->at_peak[i];
 		play->most_left[i] = MAX(play->most_left[i], left[i]);
 	}
+	play->left_of_first[play->process->collections->len] = left[0];
 	play->peak = MAX(play->peak, all);
 }
 
@@ -76,14 +80,17 @@ static void play_step(struct play *play, GRand *random)
 {
 	struct population *population = play->process->population;
 	const uint64_t id = play->born++, other = below(random, play->born);
+	play->time += below(random, 300) ? below(random, 200000) : below(random, 50 * MS);
+	play->births[id] = play->process->last_time = play->time;
 	/* The last sites are rare, and sit through collections. */
 	play->owners[id] =
 	        process_site(play->process, below(random, below(random, 60) ? 2 : SITES));
 	play->sizes[id] = 1 + below(random, 500);
-	population_add(population, &(struct births){id, 1, play->sizes[id], 0, play->owners[id],
-	                                            process_thread(play->process, 1), NULL});
+	population_add(population,
+	               &(struct births){id, 1, play->sizes[id], play->time, play->owners[id],
+	                                process_thread(play->process, 1), NULL});
 	if (play->owners[other] && !below(random, 9)) {
-		population_freed(population, other, 0);
+		population_freed(population, other, play->time);
 		play->owners[other] = NULL;
 	} else if (play->owners[other] && !below(random, 9)) {
 		population_resized(population, other, play->sizes[other] = 1 + below(random, 500));
@@ -92,11 +99,10 @@ static void play_step(struct play *play, GRand *random)
 		play_collection(play, random);
 }
 
-START_TEST(a_trend_equals_a_count_at_every_collection)
+static struct play *play_all(struct model *model, int seed)
 {
-	g_autoptr(GRand) random = g_rand_new_with_seed((guint32)_i);
-	struct model *model = model_new();
-	g_autofree struct play *play = g_new0(struct play, 1);
+	g_autoptr(GRand) random = g_rand_new_with_seed((guint32)seed);
+	struct play *play = g_new0(struct play, 1);
 	play->process = model_process(model, 1, 0);
 	for (uint64_t i = 0; i < SITES; i++)
 		process_add_site(play->process, i);
@@ -104,12 +110,74 @@ START_TEST(a_trend_equals_a_count_at_every_collection)
 		play_step(play, random);
 	play->process->ended = true;
 	population_close(play->process->population);
+	return play;
+}
+
+START_TEST(a_trend_equals_a_count_at_every_collection)
+{
+	struct model *model = model_new();
+	g_autofree struct play *play = play_all(model, _i);
 	for (uint64_t i = 0; i < SITES; i++) {
 		ck_assert_double_eq(trend_at_peak(process_site(play->process, i)),
 		                    play->at_peak[i]);
 		ck_assert_double_eq(trend_most_left(process_site(play->process, i)),
 		                    play->most_left[i]);
 	}
+	model_free(model);
+}
+END_TEST
+
+START_TEST(a_history_has_each_object_in_the_bin_of_its_birth)
+{
+	struct model *model = model_new();
+	struct history *history = history_new(&model->interests.objects);
+	g_autofree struct play *play = play_all(model, _i);
+	g_autofree struct generation *generations = g_new0(struct generation, HISTORY_BINS);
+	const unsigned bins = history_close(history, model);
+	ck_assert(bins > HISTORY_BINS / 2 && history->width > MS);
+	history_add_generations(play->process->sites, generations);
+	double bytes = 0;
+	for (size_t id = 0; id < OBJECTS; id++) {
+		double *measures = generations[play->births[id] / history->width].measures;
+		measures[MEASURE_BORN]--;
+		measures[MEASURE_ALIVE_BYTES] -= play->owners[id] ? (double)play->sizes[id] : 0;
+	}
+	for (unsigned bin = 0; bin < bins; bin++) {
+		const double *measures = generations[bin].measures;
+		ck_assert(measures[MEASURE_BORN] == 0 && measures[MEASURE_ALIVE_BYTES] == 0);
+		bytes += measures[MEASURE_BYTES];
+	}
+	FOR_EACH (struct site, site, play->process->sites)
+		bytes -= site->tally.bytes;
+	ck_assert_double_eq(bytes, 0);
+	history_free(history);
+	model_free(model);
+}
+END_TEST
+
+START_TEST(a_history_has_the_highest_collection_of_each_bin)
+{
+	struct model *model = model_new();
+	struct history *history = history_new(&model->interests.objects);
+	g_autofree struct play *play = play_all(model, _i);
+	g_autoptr(GPtrArray) first = g_ptr_array_new();
+	double live[HISTORY_BINS] = {0};
+	const unsigned bins = history_close(history, model);
+	g_ptr_array_add(first, process_site(play->process, 0));
+	history_add_live(history, first, live);
+	for (unsigned bin = 0, next = 1; bin < bins; bin++) {
+		unsigned highest = next - 1; /* unless the bin has any */
+		for (double most = -1; next <= play->process->collections->len; next++) {
+			const struct collection *collection =
+			        process_collection(play->process, next);
+			if (collection->time / history->width > bin)
+				break;
+			highest = collection->live_bytes > most ? next : highest;
+			most = MAX(most, collection->live_bytes);
+		}
+		ck_assert_double_eq(live[bin], play->left_of_first[highest]);
+	}
+	history_free(history);
 	model_free(model);
 }
 END_TEST
@@ -142,5 +210,7 @@ ADD_TESTS
 {
 	tcase_add_loop_test(tests, only_what_keeps_rising_is_growth, 0, SEEDS);
 	tcase_add_loop_test(tests, a_trend_equals_a_count_at_every_collection, 0, SEEDS);
+	tcase_add_loop_test(tests, a_history_has_each_object_in_the_bin_of_its_birth, 0, SEEDS);
+	tcase_add_loop_test(tests, a_history_has_the_highest_collection_of_each_bin, 0, SEEDS);
 	tcase_add_test(tests, long_pauses_are_found_but_not_the_census);
 }

@@ -1,0 +1,42 @@
+/* The report's rows, for a spreadsheet. */
+#include "export.h"
+
+/* A spreadsheet takes these for the start of a formula, a number or a date, even in quotes. */
+static bool would_be_evaluated(const char *name)
+{
+	const gunichar first = g_utf8_get_char(name);
+	if (g_unichar_isalpha(first) || first == '_' || first == '/')
+		return false;
+	return !g_regex_match_simple("^(\\.\\.?/|\\([a-z])", name, 0, 0);
+}
+
+static void append_name(GString *out, const char *name)
+{
+	g_string_append(out, would_be_evaluated(name) ? "\"'" : "\"");
+	for (; *name; name++)
+		g_string_append_len(out, *name == '"' ? "\"\"" : name, 1 + (*name == '"'));
+	g_string_append_c(out, '"');
+}
+
+static void write_csv(struct exporter *exporter, GString *out)
+{
+	const struct report *report = exporter->report;
+	g_string_append(out, "name");
+	for (enum measure measure = 0; measure < MEASURES; measure++)
+		g_string_append_printf(out, ",%s", measure_names[measure]);
+	g_string_append(out, ",complete,estimated\n");
+	FOR_EACH (struct row, row, report->rows) {
+		append_name(out, row->name);
+		for (enum measure measure = 0; measure < MEASURES; measure++)
+			if (report->sizeless && measure_is_bytes(measure))
+				g_string_append_c(out, ',');
+			else
+				g_string_append_printf(out, ",%.0f",
+				                       measure_of(&row->tally, measure));
+		g_string_append_printf(out, ",%s,%s\n",
+		                       model_is_complete(report->model) ? "true" : "false",
+		                       report->sample ? "true" : "false");
+	}
+}
+
+const struct format csv_format = {"csv", NULL, write_csv};

@@ -1,0 +1,90 @@
+#include "origins.h"
+
+#include "export.h"
+
+static GHashTable *rows_by_site(const GPtrArray *rows)
+{
+	GHashTable *table = g_hash_table_new(NULL, NULL);
+	FOR_EACH (struct row, row, rows)
+		FOR_EACH (struct site, site, row->sites)
+			g_hash_table_insert(table, site, row);
+	return table;
+}
+
+static unsigned origin_hash(const void *key)
+{
+	const struct origin *origin = key;
+	return (g_direct_hash(origin->type) * 31 + g_direct_hash(origin->site)) * 31 +
+	       g_direct_hash(origin->stack);
+}
+
+static gboolean origin_equal(const void *left, const void *right)
+{
+	const struct origin *a = left, *b = right;
+	return a->type == b->type && a->site == b->site && a->stack == b->stack;
+}
+
+static void origin_free(void *origin)
+{
+	g_ptr_array_unref(((struct origin *)origin)->own.sites);
+	g_free(origin);
+}
+
+static void add_site(GPtrArray *origins, GHashTable *known, const struct origin *key,
+                     struct site *site)
+{
+	struct origin *origin = g_hash_table_lookup(known, key);
+	if (!origin) {
+		origin = g_memdup2(key, sizeof *key);
+		origin->own.sites = g_ptr_array_new();
+		g_hash_table_add(known, origin);
+		g_ptr_array_add(origins, origin);
+	}
+	g_ptr_array_add(origin->own.sites, site);
+	tally_add(&origin->own.tally, &site->tally);
+}
+
+GPtrArray *origins_find(struct report *report)
+{
+	GPtrArray *origins = g_ptr_array_new_with_free_func(origin_free);
+	const GPtrArray *types = report_rows(report, BY_TYPE);
+	g_autoptr(GHashTable) known = g_hash_table_new(origin_hash, origin_equal);
+	g_autoptr(GHashTable) sites = rows_by_site(report_rows(report, BY_SITE));
+	g_autoptr(GHashTable) stacks = rows_by_site(report_rows(report, BY_STACK));
+	FOR_EACH (struct row, type, types)
+		FOR_EACH (struct site, site, type->sites)
+			add_site(origins, known,
+			         &(struct origin){
+			                 .type = type,
+			                 .site = g_hash_table_lookup(sites, site),
+			                 .stack = site->stack ? g_hash_table_lookup(stacks, site)
+			                                      : NULL},
+			         site);
+	FOR_EACH (struct origin, origin, origins)
+		tally_round(&origin->own.tally);
+	return origins;
+}
+
+static void add_label(GArray *path, const char *name)
+{
+	if (name && *name)
+		g_array_append_vals(path, &(struct location){.function = name, .module = ""}, 1);
+}
+
+GArray *origin_path(const struct origin *origin, const struct report *report)
+{
+	GArray *path = g_array_new(FALSE, FALSE, sizeof(struct location));
+	const struct site *site = origin->own.sites->pdata[0];
+	const GArray *frames = origin->stack ? origin->stack->frames : NULL;
+	add_label(path, export_warning(report));
+	if (site->stack && site->stack->truncated)
+		add_label(path, "[deeper]");
+	for (unsigned i = frames ? frames->len : 0; i-- > 0;)
+		g_array_append_val(path, g_array_index(frames, struct location, i));
+	if (!frames || !frames->len)
+		add_label(path, origin->site->function);
+	if (strcmp(origin->site->name, origin->site->function) != 0)
+		add_label(path, origin->site->name);
+	add_label(path, site->type);
+	return path;
+}

@@ -1,0 +1,21 @@
+/* The objects by type, site and stack at once: the leaves of a flame graph. */
+#ifndef GCLIFE_ORIGINS_H
+#define GCLIFE_ORIGINS_H
+
+#include "report.h"
+
+struct origin {
+	const struct row *type, *site, *stack; /* the last is null in a trace without stacks */
+	struct row own;                        /* only its sites and its tally */
+};
+
+/* Of struct origin, in the order of the types. */
+GPtrArray *origins_find(struct report *report);
+
+/*
+ * The way to an origin, as locations from the outside in: a warning if the figures are not exact,
+ * the functions, the site and the type. Those that are no code have only a name, in `function`.
+ */
+GArray *origin_path(const struct origin *origin, const struct report *report);
+
+#endif

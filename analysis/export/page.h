@@ -1,0 +1,14 @@
+/* Puts data into the files of page/, which are built into gclife with the chart library. */
+#ifndef GCLIFE_PAGE_H
+#define GCLIFE_PAGE_H
+
+#include <glib.h>
+#include <jansson.h>
+#include <stdbool.h>
+
+/* Appends an item and takes its size in the page off the budget, or frees it if it does not fit. */
+bool page_append(json_t *list, json_t *item, size_t *budget);
+/* Frees the data. */
+void page_write(json_t *data, GString *out);
+
+#endif

@@ -1,0 +1,172 @@
+// The heap over time, the heat map and the survival curves.
+const SURVIVAL_CURVES = 6;
+
+Chart.defaults.animation = false;
+Chart.defaults.maintainAspectRatio = false;
+Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
+Chart.defaults.scale.grid.color = '#eceef2';
+Chart.defaults.elements.point.radius = 0;
+Object.assign(Chart.defaults.plugins.legend.labels, {boxWidth: 10, boxHeight: 10});
+
+function drawChart(id, config) {
+	const canvas = byId(id).querySelector('canvas');
+	Chart.getChart(canvas)?.destroy();
+	return new Chart(canvas, config);
+}
+
+// A type has the same colour in every chart. One without a band takes the next that is free.
+function coloursOf(names) {
+	const charted = data.bands.map(band => band.name);
+	const free = COLOURS.filter((_, i) => !names.includes(charted[i])).reverse();
+	return names.map(name => name === null ? GREY : COLOURS[charted.indexOf(name)] ?? free.shift());
+}
+
+const end = data.bins * data.width;
+const steps = values => [...values, values.at(-1)].map((y, bin) => ({x: bin * data.width, y}));
+const tickStep = Math.max(...[1, 2, 5].map(first => first * 10 ** Math.floor(Math.log10(end / 5 / first))));
+const timeTicks = Array.from({length: Math.floor(end / tickStep) + 1}, (_, i) => ({value: i * tickStep}));
+
+function heapDatasets() {
+	const colours = coloursOf(data.bands.map(band => band.name));
+	const bands = data.bands.map((band, i) => ({
+		label: shorten(band.name ?? 'other types', 30),
+		data: steps(band.bytes),
+		backgroundColor: colours[i],
+		borderWidth: 0,
+		fill: i ? '-1' : 'origin',
+		stepped: true,
+	}));
+	return [...bands, {
+		label: 'with uncollected garbage',
+		data: steps(data.uncollected),
+		stack: 'alone',
+		borderColor: GREY,
+		backgroundColor: '#fff',
+		borderWidth: 1,
+		stepped: true,
+	}];
+}
+
+function describeCollections(bin) {
+	const marks = data.marks.filter(([time]) => Math.floor(time / data.width) === bin);
+	const longest = Math.max(...marks.map(([, pause]) => pause));
+	return marks.length ? `longest pause here: ${showTime(longest)}` : '';
+}
+
+const STRIP = 18; // pixels for the collections, between the chart and its labels
+
+function drawMarks({ctx, chartArea, scales}) {
+	const longest = Math.max(1, ...data.marks.map(([, pause]) => pause));
+	ctx.fillStyle = '#1c2330';
+	for (const [time, pause] of data.marks)
+		ctx.fillRect(scales.x.getPixelForValue(time), chartArea.bottom + 2, 1,
+			3 + (STRIP - 5) * pause / longest);
+}
+
+// `afterDraw` is for what must follow the chart's layout.
+function drawHeap(afterDraw) {
+	const callbacks = {
+		title: ([item]) => showTime(item.parsed.x),
+		label: item => `${item.dataset.label}: ${showBytes(item.parsed.y)}`,
+		footer: ([item]) => describeCollections(item.dataIndex),
+	};
+	return drawChart('heap', {
+		type: 'line',
+		data: {datasets: heapDatasets()},
+		plugins: [{id: 'marks', afterDatasetsDraw: drawMarks, afterDraw}],
+		options: {
+			interaction: {mode: 'index', intersect: false},
+			plugins: {tooltip: {callbacks}},
+			scales: {
+				x: {type: 'linear', min: 0, max: end, grid: {drawTicks: false},
+					afterBuildTicks: axis => axis.ticks = timeTicks, ticks: {callback: showTime, padding: STRIP}},
+				y: {stacked: true, min: 0, ticks: {callback: showBytes, maxTicksLimit: 6, precision: 0}},
+			},
+		},
+	});
+}
+
+// The buckets of time up to the last that the trace uses.
+const bucketCount = data.types.flatMap(type => [type.lifetimes, type.ages]).reduce(
+	(most, triples) => Math.max(most, ...triples.filter((_, i) => i % 3 === 1)), 0) + 1;
+const bucketName = bucket => bucket + 1 < data.buckets.length
+	? `< ${showTime(data.buckets[bucket + 1])}` : 'longer';
+
+// A row for each bucket and a last for the objects alive, with a count for each bin of the span.
+function heatOf(types, span) {
+	const rows = Array.from({length: bucketCount + 1}, () => Array(span.to - span.from).fill(0));
+	for (const type of types) {
+		forEachTriple(type.lifetimes, span, (bin, bucket, count) => rows[bucket][bin - span.from] += count);
+		forEachTriple(type.ages, span, (bin, _, count) => rows[bucketCount][bin - span.from] += count);
+	}
+	return rows;
+}
+
+// Each row is a layer of stacked bars of one height, and only the colours carry the counts.
+function drawHeat(types, span) {
+	const rows = heatOf(types, span), most = Math.max(...rows.flat());
+	const rowName = row => row < bucketCount ? bucketName(row) : 'alive';
+	const shade = (count, row) => !count ? '#fff'
+		: `hsl(${row < bucketCount ? 215 : 2} 60% ${94 - 66 * Math.log1p(count) / Math.log1p(most)}%)`;
+	const datasets = rows.map((counts, row) => ({
+		counts,
+		data: counts.map(() => 1),
+		backgroundColor: counts.map(count => shade(count, row)),
+		barPercentage: 1,
+		categoryPercentage: 1,
+	}));
+	const callbacks = {
+		title: ([item]) => `born at ${item.label}`,
+		label: item => `${rowName(item.datasetIndex)}: ${showCount(item.dataset.counts[item.dataIndex])} objects`,
+	};
+	drawChart('heat', {
+		type: 'bar',
+		data: {labels: rows[0].map((_, i) => showTime((span.from + i) * data.width)), datasets},
+		options: {
+			plugins: {legend: {display: false}, tooltip: {callbacks}},
+			scales: {
+				x: {stacked: true, grid: {display: false}, ticks: {maxTicksLimit: 6, maxRotation: 0}},
+				y: {stacked: true, max: rows.length, grid: {display: false},
+					afterBuildTicks: axis => axis.ticks = rows.map((_, row) => ({value: row + 0.5})),
+					ticks: {callback: value => rowName(Math.floor(value))}},
+			},
+		},
+	});
+}
+
+// Kaplan and Meier's estimate: an object that is alive counts only up to the age that it reached.
+function survivalOf(type, span) {
+	const gone = Array(bucketCount).fill(0), alive = Array(bucketCount).fill(0), curve = [1];
+	let left = 0;
+	forEachTriple(type.lifetimes, span, (_, bucket, count) => { gone[bucket] += count; left += count; });
+	forEachTriple(type.ages, span, (_, bucket, count) => { alive[bucket] += count; left += count; });
+	for (let bucket = 0; left > 0; bucket++) {
+		curve.push(curve.at(-1) * (1 - gone[bucket] / left));
+		left -= gone[bucket] + alive[bucket];
+	}
+	return curve;
+}
+
+// The types come most important first.
+function drawSurvival(span) {
+	const types = data.types.filter(type => sumOf([type], span).born).slice(0, SURVIVAL_CURVES);
+	const colours = coloursOf(types.map(type => type.name));
+	const datasets = types.map((type, i) => ({
+		label: shorten(type.name, 24),
+		data: survivalOf(type, span),
+		borderColor: colours[i],
+		backgroundColor: colours[i],
+		borderWidth: 2,
+		clip: 4,
+	}));
+	const callbacks = {label: item => `${item.dataset.label}: ${about}${showShare(item.parsed.y)}`};
+	drawChart('survival', {
+		type: 'line',
+		data: {labels: data.buckets.slice(0, bucketCount + 1).map(showTime), datasets},
+		options: {
+			interaction: {mode: 'index', intersect: false},
+			plugins: {tooltip: {callbacks}},
+			scales: {x: {ticks: {maxRotation: 0}}, y: {min: 0, max: 1, ticks: {callback: showShare, stepSize: 0.25}}},
+		},
+	});
+}

@@ -1,0 +1,60 @@
+// Flame graphs, with the root at the top.
+const FLAME_HEIGHT = 20, NARROWEST_FLAME = 0.002;
+
+function treeOf(measure, span) {
+	const newNode = (name, parent) => ({name, parent, bytes: 0, children: new Map()});
+	const root = newNode('all', null);
+	for (const origin of data.origins) {
+		const bytes = sumOf([origin], span)[measure];
+		let node = root;
+		root.bytes += bytes;
+		for (const name of bytes ? origin.path : []) {
+			if (!node.children.has(name))
+				node.children.set(name, newNode(name, node));
+			node = node.children.get(name);
+			node.bytes += bytes;
+		}
+	}
+	return root;
+}
+
+// Each is {node, depth, left, width}, with the last two as shares of the graph.
+function boxesOf(focus) {
+	const boxes = [];
+	const place = (node, depth, left) => {
+		const width = node.bytes / focus.bytes;
+		if (width < NARROWEST_FLAME)
+			return;
+		boxes.push({node, depth, left, width});
+		for (const child of [...node.children.values()].sort((a, b) => b.bytes - a.bytes)) {
+			place(child, depth + 1, left);
+			left += child.bytes / focus.bytes;
+		}
+	};
+	const above = [];
+	for (let node = focus.parent; node; node = node.parent)
+		above.unshift(node);
+	above.forEach((node, depth) => boxes.push({node, depth, left: 0, width: 1}));
+	place(focus, above.length, 0);
+	return boxes;
+}
+
+function flameColour(node, hue) {
+	const hash = [...node.name.slice(0, 64)].reduce((sum, c) => (sum * 31 + c.codePointAt(0)) % 997, 0);
+	return `hsl(${hue + hash % 30} 70% ${node.children.size ? 84 : 72}%)`;
+}
+
+const withoutFolders = name => /:\d+$/.test(name) ? name.slice(name.lastIndexOf('/') + 1) : name;
+
+function drawFlames(id, root, hue, focus = root) {
+	const boxes = root.bytes ? boxesOf(focus) : [];
+	const buttons = boxes.map(({node, depth, left, width}) => element('button', {
+		title: `${node.name}\n${showBytes(node.bytes)}, ${showShare(node.bytes / root.bytes)}`,
+		style: `top: ${depth * FLAME_HEIGHT}px; left: ${100 * left}%; width: ${100 * width}%;
+			background: ${flameColour(node, hue)}`,
+		onclick: () => drawFlames(id, root, hue, node),
+	}, width < 0.02 ? '' : `${shorten(withoutFolders(node.name), 200)} (${showBytes(node.bytes)})`));
+	const depth = boxes.reduce((deepest, box) => Math.max(deepest, box.depth), 0);
+	byId(id).style.height = `${(depth + 1) * FLAME_HEIGHT}px`;
+	byId(id).replaceChildren(element('div', {}, buttons.length ? buttons : 'None.'));
+}
