@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { COHORT_SIZE = 64, FEW_EMPTY = 1024 };
+enum { COHORT_SIZE = 64, FEW_EMPTY = 1024, MOST_OVERTAKEN = 1 << 16 };
 
 /* Up to 64 objects that were born alike. Cohorts stand in the order of their ids. */
 struct cohort {
@@ -98,31 +98,6 @@ static void book_births(struct population *population, const struct births *birt
 		population->observer->born(population->observer->data, births, weight);
 }
 
-void population_add(struct population *population, const struct births *births)
-{
-	if (births->first_id < population->next_id ||
-	    births->first_id + births->count < births->count) {
-		population->process->contradictions++;
-		return;
-	}
-	if (population->empty > FEW_EMPTY && population->empty > population->cohorts->len / 2)
-		drop_empty_cohorts(population);
-	struct tally *owner = births->tag ? &births->tag->tally : &births->thread->tally;
-	for (uint64_t done = 0; done < births->count; done += COHORT_SIZE) {
-		struct cohort cohort = {births->first_id + done,
-		                        low_bits(births->count - done),
-		                        births->size,
-		                        births->time,
-		                        births->site,
-		                        owner,
-		                        population->collections};
-		g_array_append_val(population->cohorts, cohort);
-	}
-	population->next_id = births->first_id + births->count;
-	population->process->born += births->count;
-	book_births(population, births, owner);
-}
-
 /* The last cohort that starts at or before an id; the first if none does. Mostly it is near. */
 static size_t seek(struct population *population, uint64_t id)
 {
@@ -143,6 +118,54 @@ static uint64_t members_among(const struct cohort *cohort, uint64_t first, uint6
 	uint64_t before = first > cohort->first_id ? first - cohort->first_id : 0;
 	uint64_t within = end > cohort->first_id ? end - cohort->first_id : 0;
 	return cohort->present & low_bits(within) & ~low_bits(before);
+}
+
+/*
+ * Where new cohorts go; false if their ids are taken. Ids rise, except that plain events in the
+ * order of time, as the babeltrace2 plugin writes them, interleave the threads' logs.
+ */
+static bool find_place(struct population *population, const struct births *births, size_t *place)
+{
+	const uint64_t id = births->first_id;
+	const size_t count = *place = population->cohorts->len;
+	if (id + births->count < births->count)
+		return false;
+	if (id >= population->next_id)
+		return true;
+	if (population->process->packed || births->count > 1 || !count)
+		return false;
+	const struct cohort *near = cohort_at(population, *place = seek(population, id));
+	*place += near->first_id <= id;
+	return near->first_id != id && !members_among(near, id, id + 1) &&
+	       count - *place <= MOST_OVERTAKEN;
+}
+
+void population_add(struct population *population, const struct births *births)
+{
+	if (population->empty > FEW_EMPTY && population->empty > population->cohorts->len / 2)
+		drop_empty_cohorts(population);
+	size_t place;
+	if (!find_place(population, births, &place)) {
+		population->process->contradictions++;
+		return;
+	}
+	struct tally *owner = births->tag ? &births->tag->tally : &births->thread->tally;
+	for (uint64_t done = 0; done < births->count; done += COHORT_SIZE) {
+		struct cohort cohort = {births->first_id + done,
+		                        low_bits(births->count - done),
+		                        births->size,
+		                        births->time,
+		                        births->site,
+		                        owner,
+		                        population->collections};
+		if (place++ == population->cohorts->len)
+			g_array_append_val(population->cohorts, cohort);
+		else
+			g_array_insert_val(population->cohorts, (unsigned)place - 1, cohort);
+	}
+	population->next_id = MAX(population->next_id, births->first_id + births->count);
+	population->process->born += births->count;
+	book_births(population, births, owner);
 }
 
 static struct cohort *cohort_of(struct population *population, uint64_t id)

@@ -28,7 +28,7 @@ struct column {
 	double live, uncollected; /* bytes: left by the last collection, and at their peak */
 };
 
-enum { REPORT_COLUMNS = 64 };
+enum { REPORT_COLUMNS = 64, REPORT_ROWS = 20 /* unless more are asked for */ };
 
 struct report {
 	const struct model *model;

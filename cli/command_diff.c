@@ -3,8 +3,6 @@
 #include "export/diff.h"
 #include "failure.h"
 
-enum { DEFAULT_ROWS = 20 };
-
 static char *render(char **folders, bool json, int top, GError **error)
 {
 	if ((top < 0 && !fail(error, "--top needs a number of rows, or 0 for all")) ||
@@ -32,7 +30,7 @@ static char *render(char **folders, bool json, int top, GError **error)
 int command_diff(char **arguments)
 {
 	gboolean json = FALSE;
-	int top = DEFAULT_ROWS;
+	int top = REPORT_ROWS;
 	const GOptionEntry options[] = {
 	        {"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print every row as JSON", NULL},
 	        {"top", 0, 0, G_OPTION_ARG_INT, &top,

@@ -3,8 +3,6 @@
 #include "failure.h"
 #include "findings.h"
 
-enum { DEFAULT_ROWS = 20 };
-
 struct choices {
 	gboolean json;
 	char *by;
@@ -36,7 +34,7 @@ static char *render(char **folders, const struct choices *choices, GError **erro
 
 int command_report(char **arguments)
 {
-	struct choices choices = {.top = DEFAULT_ROWS};
+	struct choices choices = {.top = REPORT_ROWS};
 	const GOptionEntry options[] = {
 	        {"json", 0, 0, G_OPTION_ARG_NONE, &choices.json, "Print every row as JSON", NULL},
 	        {"by", 0, 0, G_OPTION_ARG_FILENAME, &choices.by,

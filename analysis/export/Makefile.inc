@@ -21,3 +21,5 @@ ANALYSIS_CFLAGS += -DPAGE_FOLDER='"$(srcdir)/analysis/export/page"' -DCHART_JS='
 	-DCHART_JS_LICENCE='"$(CHART_JS_LICENCE)"'
 PAGE_OBJECT = analysis/export/libanalysis_a-page.$(OBJEXT)
 $(PAGE_OBJECT): $(PAGE_FILES) $(CHART_JS) $(CHART_JS_LICENCE)
+
+include analysis/plugin/Makefile.inc

@@ -1,6 +1,7 @@
 #include "suites.h"
 
 #include "events.h"
+#include "population.h"
 #include "text.h"
 #include "wire.h"
 
@@ -50,6 +51,32 @@ START_TEST(a_timeline_keeps_its_peak_and_when_it_was)
 }
 END_TEST
 
+START_TEST(plain_births_may_come_out_of_order_but_not_twice)
+{
+	enum { BIRTHS = 500 };
+	g_autoptr(GRand) random = g_rand_new_with_seed((guint32)_i);
+	struct model *model = model_new();
+	struct process *process = model_process(model, 1, 0);
+	struct births birth = {.count = 1,
+	                       .site = process_add_site(process, 0),
+	                       .thread = process_thread(process, 1)};
+	bool is_born[BIRTHS] = {0};
+	uint64_t repeats = 0, size;
+	for (int i = 0; i < BIRTHS; i++) {
+		birth.size = birth.first_id = below(random, BIRTHS);
+		repeats += is_born[birth.first_id];
+		is_born[birth.first_id] = true;
+		population_add(process->population, &birth);
+	}
+	ck_assert_uint_eq(process->contradictions, repeats);
+	for (uint64_t id = 0; id < BIRTHS; id++)
+		ck_assert(population_look_up(process->population, id, &birth.site, &size)
+		                  ? is_born[id] && size == id
+		                  : !is_born[id]);
+	model_free(model);
+}
+END_TEST
+
 START_TEST(a_newer_format_is_refused)
 {
 	struct event_state state = {.model = model_new()};
@@ -70,5 +97,6 @@ ADD_TESTS
 	tcase_add_test(tests, figures_read_well_at_their_edges);
 	tcase_add_test(tests, buckets_hold_their_starts);
 	tcase_add_loop_test(tests, a_timeline_keeps_its_peak_and_when_it_was, 0, SEEDS);
+	tcase_add_loop_test(tests, plain_births_may_come_out_of_order_but_not_twice, 0, SEEDS);
 	tcase_add_test(tests, a_newer_format_is_refused);
 }

@@ -1,0 +1,289 @@
+/* filter.gclife.expand: the reader unpacks the records, and its observers turn them into events. */
+#include "backlog.h"
+#include "calls/calls.h"
+#include "components.h"
+#include "export/export.h"
+#include "input.h"
+#include "population.h"
+#include "text.h"
+#include "wire.h"
+
+struct expander {
+	struct input input;
+	struct backlog backlog;
+	struct plain plain;
+	GQueue out;
+	GHashTable *collected_at; /* by process: when its latest collection was written */
+	uint64_t now;             /* the time of the message that is being read */
+	const char *name;         /* that of its event, or empty */
+	bool has_read_all, has_ended;
+};
+
+static bool is_in(const struct expander *expander, const char *event)
+{
+	return strcmp(expander->name, event) == 0;
+}
+
+/* Records */
+
+/*
+ * Records share clock readings, which may be from before their site's event or the last
+ * collection's. In a trace of plain events, only the time shows that they follow those.
+ */
+static void add_objects(struct expander *expander, struct record record)
+{
+	if (!is_in(expander, "gclife:packed"))
+		return;
+	const uint64_t collected_at =
+	        GPOINTER_TO_SIZE(g_hash_table_lookup(expander->collected_at, record.site->process));
+	record.time = MAX(record.time, MAX(collected_at, record.site->seen_at) + 1);
+	record.time = MIN(record.time, expander->now);
+	backlog_add(&expander->backlog, record);
+}
+
+static void born(void *expander, const struct births *births, G_GNUC_UNUSED double weight)
+{
+	for (uint64_t done = 0; done < births->count; done += 64)
+		add_objects(expander,
+		            (struct record){.time = births->time,
+		                            .event = PLAIN_INSTANCE,
+		                            .thread = births->thread->id,
+		                            .site = births->site,
+		                            .tag = births->tag,
+		                            .first_id = births->first_id + done,
+		                            .members = UINT64_MAX >>
+		                                       (64 - MIN(births->count - done, 64)),
+		                            .size = births->size});
+}
+
+static void met(void *expander, const struct fate *fate)
+{
+	if (fate->outcome != FATE_ALIVE)
+		add_objects(expander,
+		            (struct record){.time = MAX(fate->time, fate->birth),
+		                            .event = fate->outcome == FATE_RESIZED ? PLAIN_RESIZE
+		                                                                   : PLAIN_DESTROY,
+		                            .thread = fate->outcome == FATE_FREED ? WIRE_CAUSE_FREED
+		                                                                  : WIRE_CAUSE_DIED,
+		                            .site = fate->site,
+		                            .first_id = fate->first_id,
+		                            .members = fate->members,
+		                            .size = fate->size});
+}
+
+/* Events of -finstrument-functions already have the form that is wanted. */
+static void add_call(struct expander *expander, struct record record)
+{
+	record.time = MIN(record.time, expander->now);
+	if (record.process->started && !g_str_has_prefix(expander->name, "lttng_ust_cyg_profile"))
+		backlog_add(&expander->backlog, record);
+}
+
+static void entered(void *expander, const struct process *process, uint32_t thread,
+                    const struct traced_function *function, uint64_t time)
+{
+	add_call(expander, (struct record){time, NULL, PLAIN_ENTRY, thread, {{process, function}}});
+}
+
+static void left(void *expander, const struct process *process, uint32_t thread,
+                 const struct traced_function *function, uint64_t time)
+{
+	add_call(expander, (struct record){time, NULL, PLAIN_EXIT, thread, {{process, function}}});
+}
+
+/* Messages in */
+
+static struct process *process_of(const struct expander *expander, const bt_event *event)
+{
+	const bt_field *payload = bt_event_borrow_payload_field_const(event);
+	const bt_field *field =
+	        payload ? bt_field_structure_borrow_member_field_by_name_const(payload, "process")
+	                : NULL;
+	if (!field || bt_field_get_class_type(field) != BT_FIELD_CLASS_TYPE_UNSIGNED_INTEGER)
+		return NULL;
+	const uint64_t identity = bt_field_integer_unsigned_get_value(field);
+	return g_hash_table_lookup(expander->input.model->processes_by_identity, &identity);
+}
+
+/* A process that wrote both kinds of event would otherwise have each object twice. */
+static bool is_replaced(struct expander *expander, const bt_event *event)
+{
+	struct process *process = process_of(expander, event);
+	if (process && is_in(expander, "gclife:collection"))
+		g_hash_table_insert(expander->collected_at, process,
+		                    GSIZE_TO_POINTER(expander->now));
+	return process && (is_in(expander, "gclife:packed") || is_in(expander, "gclife:calls") ||
+	                   (process->packed && g_str_has_prefix(expander->name, "gclife:object_")));
+}
+
+static void take(void *data, const bt_message *message)
+{
+	struct expander *expander = data;
+	const bt_event *event = bt_message_get_type(message) == BT_MESSAGE_TYPE_EVENT
+	                                ? bt_message_event_borrow_event_const(message)
+	                                : NULL;
+	const char *name =
+	        event ? bt_event_class_get_name(bt_event_borrow_class_const(event)) : NULL;
+	expander->now = MAX(expander->now, message_time(message));
+	expander->name = name ? name : "";
+	messages_take(&expander->input.messages, message);
+	if (event && is_replaced(expander, event))
+		bt_message_put_ref(message);
+	else
+		backlog_add(&expander->backlog,
+		            (struct record){.time = expander->now, .message = message});
+	expander->name = "";
+}
+
+/* Messages out */
+
+/* As the runtime has it in plain events. */
+static const char *label_of(struct site *site)
+{
+	const struct module *module = site->caller.module;
+	if (*site->place || site->observed)
+		return *site->place ? site->place : site->observed;
+	g_autofree char *label = g_strdup_printf("%s%s0x%" G_GINT64_MODIFIER "x",
+	                                         module ? basename(module->path) : "",
+	                                         module ? "+" : "", site->caller.address);
+	return site->observed = (void *)model_text(site->process->model, label);
+}
+
+static void write_object(struct plain *plain, const struct record *record, uint64_t id)
+{
+	struct site *site = record->site;
+	const bool is_birth = record->event == PLAIN_INSTANCE;
+	struct value values[MAX_EVENT_FIELDS] = {
+	        {.text = *site->type ? site->type : label_of(site)},
+	        {.number = id},
+	        {.number = record->size},
+	        {.text = label_of(site)},
+	        {.number = site->id}};
+	struct value *next = values + 5;
+	if (record->event != PLAIN_RESIZE)
+		next++->number = record->thread;
+	if (is_birth)
+		next++->text = record->tag && strcmp(record->tag->name, NO_TAG) != 0
+		                       ? record->tag->name
+		                       : "";
+	next->number = site->process->identity;
+	plain_write(plain, record->event, record->time, site->process,
+	            is_birth ? record->thread : 0, values);
+}
+
+static void write_record(struct expander *expander, const struct record *record)
+{
+	if (record->message)
+		g_queue_push_tail(&expander->out, (void *)record->message);
+	else if (record->event == PLAIN_ENTRY || record->event == PLAIN_EXIT)
+		plain_write(&expander->plain, record->event, record->time, record->process,
+		            record->thread,
+		            (struct value[]){{.number = record->function->address},
+		                             {0},
+		                             {.text = record->function->name}});
+	else
+		for (uint64_t rest = record->members; rest; rest &= rest - 1)
+			write_object(&expander->plain, record,
+			             record->first_id + (uint64_t)__builtin_ctzll(rest));
+}
+
+static void write_end(struct expander *expander)
+{
+	struct model *model = expander->input.model;
+	if (expander->backlog.late)
+		model_say(model->notes,
+		          "%s records reached the trace too late to be put in order. Their events "
+		          "have later times than the true ones.",
+		          text_count((double)expander->backlog.late).text);
+	struct report report = {.model = model};
+	FOR_EACH (struct process, process, model->processes)
+		report.sample = MAX(report.sample, process->sample);
+	g_auto(GStrv) caveats = export_caveats(&report);
+	for (char **caveat = caveats; *caveat; caveat++)
+		plain_write(&expander->plain, PLAIN_CAVEAT, expander->now, NULL, 0,
+		            &(struct value){.text = *caveat});
+	plain_end(&expander->plain, expander->now);
+	expander->has_ended = true;
+}
+
+/* Does the next thing, which may or may not give a message. */
+static bt_message_iterator_next_status advance(struct expander *expander)
+{
+	const struct record *record = backlog_take(&expander->backlog);
+	if (record)
+		write_record(expander, record);
+	else if (expander->has_ended)
+		return BT_MESSAGE_ITERATOR_NEXT_STATUS_END;
+	else if (expander->has_read_all)
+		write_end(expander);
+	if (record || expander->has_read_all)
+		return BT_MESSAGE_ITERATOR_NEXT_STATUS_OK;
+	const bt_message_iterator_next_status status = input_read(&expander->input, take, expander);
+	expander->has_read_all = status == BT_MESSAGE_ITERATOR_NEXT_STATUS_END;
+	backlog_release(&expander->backlog, expander->has_read_all ? UINT64_MAX : expander->now);
+	return expander->has_read_all ? BT_MESSAGE_ITERATOR_NEXT_STATUS_OK : status;
+}
+
+bt_message_iterator_class_next_method_status expand_next(bt_self_message_iterator *self,
+                                                         bt_message_array_const batch,
+                                                         uint64_t capacity, uint64_t *count)
+{
+	struct expander *expander = bt_self_message_iterator_get_data(self);
+	bt_message_iterator_next_status status = BT_MESSAGE_ITERATOR_NEXT_STATUS_OK;
+	while (!expander->out.length && status == BT_MESSAGE_ITERATOR_NEXT_STATUS_OK)
+		status = advance(expander);
+	for (*count = 0; *count < capacity && expander->out.length; ++*count)
+		batch[*count] = g_queue_pop_head(&expander->out);
+	return (int)status;
+}
+
+bt_component_class_initialize_method_status
+expand_initialize(bt_self_component_filter *self,
+                  G_GNUC_UNUSED bt_self_component_filter_configuration *configuration,
+                  const bt_value *parameters, G_GNUC_UNUSED void *data)
+{
+	bt_self_component *component = bt_self_component_filter_as_self_component(self);
+	bt_self_component_port_input *port;
+	if ((!bt_value_map_is_empty(parameters) &&
+	     !input_fail(component, "it takes no parameters")) ||
+	    bt_self_component_filter_add_input_port(self, INPUT_PORT, NULL, &port) ||
+	    bt_self_component_filter_add_output_port(self, "out", NULL, NULL))
+		return BT_COMPONENT_CLASS_INITIALIZE_METHOD_STATUS_ERROR;
+	bt_self_component_set_data(component, port);
+	return BT_COMPONENT_CLASS_INITIALIZE_METHOD_STATUS_OK;
+}
+
+bt_message_iterator_class_initialize_method_status
+expand_start(bt_self_message_iterator *self,
+             G_GNUC_UNUSED bt_self_message_iterator_configuration *configuration,
+             G_GNUC_UNUSED bt_self_component_port_output *port)
+{
+	bt_self_component *component = bt_self_message_iterator_borrow_component(self);
+	bt_message_iterator *upstream;
+	if (bt_message_iterator_create_from_message_iterator(
+	            self, bt_self_component_get_data(component), &upstream))
+		return BT_MESSAGE_ITERATOR_CLASS_INITIALIZE_METHOD_STATUS_ERROR;
+	struct expander *expander = g_new(struct expander, 1);
+	*expander = (struct expander){
+	        .backlog = backlog_new(), .collected_at = g_hash_table_new(NULL, NULL), .name = ""};
+	input_start(&expander->input, component,
+	            &(struct interests){.tags = true,
+	                                .calls = {entered, left, expander},
+	                                .objects = {born, met, NULL, expander}});
+	expander->input.iterator = upstream;
+	plain_start(&expander->plain, self, &expander->out);
+	bt_self_message_iterator_set_data(self, expander);
+	return BT_MESSAGE_ITERATOR_CLASS_INITIALIZE_METHOD_STATUS_OK;
+}
+
+void expand_finish(bt_self_message_iterator *self)
+{
+	struct expander *expander = bt_self_message_iterator_get_data(self);
+	while (expander->out.length)
+		bt_message_put_ref(g_queue_pop_head(&expander->out));
+	backlog_clear(&expander->backlog);
+	plain_clear(&expander->plain);
+	input_clear(&expander->input);
+	g_hash_table_unref(expander->collected_at);
+	g_free(expander);
+}

@@ -1,0 +1,94 @@
+#include "input.h"
+
+#include "audit.h"
+
+void input_start(struct input *input, bt_self_component *component,
+                 const struct interests *interests)
+{
+	*input = (struct input){.component = component, .model = model_new()};
+	input->model->interests = *interests;
+	messages_start(&input->messages, input->model);
+}
+
+void input_clear(struct input *input)
+{
+	bt_message_iterator_put_ref(input->iterator);
+	messages_clear(&input->messages);
+	model_free(input->model);
+}
+
+bt_message_iterator_next_status
+input_read(struct input *input, void (*take)(void *data, const bt_message *message), void *data)
+{
+	bt_message_array_const batch;
+	uint64_t count;
+	const bt_message_iterator_next_status status =
+	        bt_message_iterator_next(input->iterator, &batch, &count);
+	for (uint64_t i = 0; status == BT_MESSAGE_ITERATOR_NEXT_STATUS_OK && i < count; i++)
+		take(data, batch[i]);
+	if (status == BT_MESSAGE_ITERATOR_NEXT_STATUS_END)
+		audit(input->model);
+	if (!input->messages.state.refusal)
+		return status;
+	input_fail(input->component, input->messages.state.refusal->message);
+	return BT_MESSAGE_ITERATOR_NEXT_STATUS_ERROR;
+}
+
+bool input_fail(bt_self_component *component, const char *message)
+{
+	(void)BT_CURRENT_THREAD_ERROR_APPEND_CAUSE_FROM_COMPONENT(component, "%s", message);
+	return false;
+}
+
+static const bt_stream_class *class_of(const bt_packet *packet)
+{
+	return bt_stream_borrow_class_const(bt_packet_borrow_stream_const(packet));
+}
+
+static const bt_clock_snapshot *clock_of(const bt_message *message)
+{
+	switch (bt_message_get_type(message)) {
+	case BT_MESSAGE_TYPE_EVENT:
+		return bt_message_event_borrow_stream_class_default_clock_class_const(message)
+		               ? bt_message_event_borrow_default_clock_snapshot_const(message)
+		               : NULL;
+	case BT_MESSAGE_TYPE_PACKET_BEGINNING:
+		return bt_stream_class_packets_have_beginning_default_clock_snapshot(
+		               class_of(bt_message_packet_beginning_borrow_packet_const(message)))
+		               ? bt_message_packet_beginning_borrow_default_clock_snapshot_const(
+		                         message)
+		               : NULL;
+	case BT_MESSAGE_TYPE_PACKET_END:
+		return bt_stream_class_packets_have_end_default_clock_snapshot(
+		               class_of(bt_message_packet_end_borrow_packet_const(message)))
+		               ? bt_message_packet_end_borrow_default_clock_snapshot_const(message)
+		               : NULL;
+	case BT_MESSAGE_TYPE_DISCARDED_EVENTS:
+		return bt_stream_class_discarded_events_have_default_clock_snapshots(
+		               bt_stream_borrow_class_const(
+		                       bt_message_discarded_events_borrow_stream_const(message)))
+		               ? bt_message_discarded_events_borrow_beginning_default_clock_snapshot_const(
+		                         message)
+		               : NULL;
+	case BT_MESSAGE_TYPE_DISCARDED_PACKETS:
+		return bt_stream_class_discarded_packets_have_default_clock_snapshots(
+		               bt_stream_borrow_class_const(
+		                       bt_message_discarded_packets_borrow_stream_const(message)))
+		               ? bt_message_discarded_packets_borrow_beginning_default_clock_snapshot_const(
+		                         message)
+		               : NULL;
+	case BT_MESSAGE_TYPE_MESSAGE_ITERATOR_INACTIVITY:
+		return bt_message_message_iterator_inactivity_borrow_clock_snapshot_const(message);
+	default:
+		return NULL;
+	}
+}
+
+uint64_t message_time(const bt_message *message)
+{
+	const bt_clock_snapshot *clock = clock_of(message);
+	int64_t time = 0;
+	if (clock && bt_clock_snapshot_get_ns_from_origin(clock, &time))
+		bt_current_thread_clear_error();
+	return (uint64_t)MAX(time, 0);
+}

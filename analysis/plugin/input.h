@@ -1,0 +1,33 @@
+/* What the two components share: an input port, whose messages they read into a model. */
+#ifndef GCLIFE_INPUT_H
+#define GCLIFE_INPUT_H
+
+#include "messages.h"
+
+#define INPUT_PORT "in"
+
+struct input {
+	bt_self_component *component;
+	bt_message_iterator *iterator;
+	struct model *model;
+	struct messages messages;
+};
+
+void input_start(struct input *input, bt_self_component *component,
+                 const struct interests *interests);
+void input_clear(struct input *input);
+
+/*
+ * Gives the next messages to `take`, which owns them and must call messages_take(). At the end, the
+ * model is audited.
+ */
+bt_message_iterator_next_status
+input_read(struct input *input, void (*take)(void *data, const bt_message *message), void *data);
+
+/* Adds a cause to the error that babeltrace2 will show, and gives false. */
+bool input_fail(bt_self_component *component, const char *message);
+
+/* Nanoseconds since 1970, or 0 for a message that has no time. */
+uint64_t message_time(const bt_message *message);
+
+#endif
