@@ -85,8 +85,15 @@ static void add_site(struct grouper *grouper, const struct site *site, enum grou
 	else
 		row = add_by_caller(grouper, site, grouping);
 	g_ptr_array_add(row->sites, (void *)site);
-	if (*site->type && !g_ptr_array_find(row->types, site->type, NULL))
-		g_ptr_array_add(row->types, (void *)site->type);
+}
+
+/* The model has each text once, so addresses tell types apart. */
+static void list_types(struct row *row)
+{
+	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+	FOR_EACH (struct site, site, row->sites)
+		if (*site->type && g_hash_table_add(seen, (void *)site->type))
+			g_ptr_array_add(row->types, (void *)site->type);
 }
 
 static void add_thread(struct grouper *grouper, const struct process *process,
@@ -135,8 +142,10 @@ GPtrArray *rows_group_with(const struct model *model, enum grouping grouping,
 	}
 	if (grouping == BY_TAG)
 		g_hash_table_foreach(model->tags, add_tag, &grouper);
-	FOR_EACH (struct row, row, grouper.rows)
+	FOR_EACH (struct row, row, grouper.rows) {
+		list_types(row);
 		tally_round(&row->tally);
+	}
 	g_ptr_array_sort(grouper.rows, most_bytes_first);
 	return grouper.rows;
 }

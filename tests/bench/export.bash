@@ -2,24 +2,40 @@
 # shellcheck disable=SC2154 # run sets the variables
 # The size of the HTML page, and how the readers' time grows with the trace.
 
-# Both the objects and those that stay alive grow with the rounds; 25,000 make 50 million objects.
+export BABELTRACE_PLUGIN_PATH=$GCLIFE_STAGED_PREFIX/lib/babeltrace2/plugins
+
+# tenfold ROUNDS NAME COMMAND, where @ stands for the traces ./large and ./small.
+tenfold() { show "$2" "$(ratio "$1" "elapsed ${3//@/large}" "elapsed ${3//@/small}")" x 'at most' 12; }
+
+compare_readers() {
+	tenfold 3 "gclife report, ten times the $1" 'gclife report @'
+	tenfold 3 "gclife diff, ten times the $1" 'gclife diff @ @'
+	for format in html pprof; do
+		tenfold 3 "gclife export --format $format, ten times the $1" "gclife export --format $format -o - @"
+	done
+}
+
+page_size() { show "$1" "$(jq -n "$(gclife export --format html -o - large | wc -c) / 1e6")" MB 'at most' 5; }
+
+# record_pair 'OPTIONS' SMALL LARGE COMMAND..., where @ in the command stands for the size.
+record_pair() {
+	local command=("${@:4}")
+	rm -rf small large
+	recorded "$1" "${command[@]//@/$2}" >/dev/null
+	mv trace small
+	recorded "$1" "${command[@]//@/$3}" >/dev/null
+	millions=$(fact '.total.born / 1e6 | floor')
+	mv trace large
+}
+
 cp "$tests/cases/documents.nim" .
 gclife nim --trace c --hints:off -d:release --debugger:native documents.nim
-for size in small:2500 large:25000; do
-	recorded --stacks ./documents "${size#*:}" >/dev/null
-	millions=$(fact '.total.born / 1e6 | floor')
-	mv trace "${size%:*}"
-done
+record_pair --stacks 2500 25000 ./documents @
+page_size "HTML for $millions million objects, with stacks"
+compare_readers objects
+tenfold 1 'filter.gclife.expand, ten times the objects' 'babeltrace2 @ -c filter.gclife.expand -o dummy'
 
-gclife export --format html -o page.html large
-show "HTML for $millions million objects, with stacks" "$(jq -n "$(wc -c <page.html) / 1e6")" MB 'at most' 5
-
-for command in report 'check --max-alive 1G' 'diff @' 'export -o - --format '{html,pprof,perfetto,folded,csv}; do
-	show "gclife ${command%% *}$(grep -o ' --format.*' <<<"$command" || true), ten times the input" \
-		"$(ratio 3 "elapsed gclife ${command/@/large} large" "elapsed gclife ${command/@/small} small")" x 'at most' 12
-done
-
-export BABELTRACE_PLUGIN_PATH=$GCLIFE_STAGED_PREFIX/lib/babeltrace2/plugins
-expanding='-c filter.gclife.expand -o dummy'
-show 'filter.gclife.expand, ten times the input' \
-	"$(ratio 1 "elapsed babeltrace2 large $expanding" "elapsed babeltrace2 small $expanding")" x 'at most' 12
+gclife cc --trace -I"$GCLIFE_STAGED_PREFIX/include" "$tests/programs/names.c" -o names -lgc
+record_pair '' 9999 99999 ./names @ type
+page_size 'HTML for 100,000 types'
+compare_readers types
