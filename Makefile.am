@@ -11,6 +11,7 @@ BUILT_SOURCES =
 CLEANFILES =
 
 include clib/Makefile.inc
+include clib/calls/Makefile.inc
 include compiler_backend/Makefile.inc
 include analysis/Makefile.inc
 include cli/Makefile.inc

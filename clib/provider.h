@@ -73,6 +73,8 @@ struct provider {
 	void (*destroy)(const struct object *object, enum wire_cause cause);
 	void (*resize)(const struct object *object);
 
+	const struct call_provider *calls;
+
 	void (*before_fork)(sigset_t *saved);
 	void (*after_fork_parent)(sigset_t *saved);
 	void (*after_fork_child)(sigset_t *saved);

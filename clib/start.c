@@ -1,4 +1,5 @@
 /* Bringing the runtime up: the settings, libgc's functions and the LTTng provider. */
+#include "calls/server.h"
 #include "libgc.h"
 #include "output.h"
 #include "process.h"
@@ -98,8 +99,10 @@ static void load_provider(void)
 		*(void **)&entry = dlsym(module, "gclife_provider_1");
 	if (entry)
 		provider = entry();
-	if (provider)
+	if (provider) {
 		process_follow();
+		server_start();
+	}
 }
 
 static pthread_once_t provider_once = PTHREAD_ONCE_INIT;

@@ -18,6 +18,10 @@ enum { WIRE_VERSION = 2 };
 #define WIRE_ENV_SAMPLE "GCLIFE_SAMPLE"
 #define WIRE_ENV_STACKS "GCLIFE_STACKS"
 #define WIRE_ENV_HEAP "GCLIFE_HEAP"
+#define WIRE_ENV_CALL_EVENTS "GCLIFE_CALL_EVENTS"
+/* Patterns, a line each, in the order of the bits of enum gclife_kind. */
+#define WIRE_ENV_PATTERNS                                                                          \
+	"GCLIFE_COUNT", "GCLIFE_TIME", "GCLIFE_CALLS", "GCLIFE_META", "GCLIFE_DEBUG"
 
 enum wire_cause { WIRE_CAUSE_DIED, WIRE_CAUSE_FREED };
 
@@ -50,6 +54,28 @@ enum wire_control {
 	WIRE_FREED,   /* an id, as a step */
 	WIRE_RESIZED, /* an id, as a step. Then the new size */
 	WIRE_TAG,     /* the tag of the births that follow: its length. Then its bytes */
+};
+
+/* So does a record of gclife:calls. Its value is the time since the thread's last, ... */
+enum wire_call {
+	WIRE_ENTERED, /* then the function */
+	WIRE_RETURNED,
+	WIRE_UNWOUND,
+	WIRE_DETAIL, /* ... but here an enum wire_detail, of the record that follows */
+};
+
+enum wire_detail {
+	WIRE_SYNC,   /* the thread's time, CPU time, objects and bytes so far */
+	WIRE_IDLE,   /* how much of the step was not CPU time */
+	WIRE_MADE,   /* objects and bytes, as steps up */
+	WIRE_VALUE,  /* an argument, or the result: its sort, then its bits as a step from 0 */
+	WIRE_CALLER, /* a return address */
+};
+
+/* The bits of process_calls.flags. */
+enum wire_calls_end {
+	WIRE_CALLS_DISORDERED = 1, /* a call returned after one that began before it */
+	WIRE_CALLS_TOO_DEEP = 2,   /* some returns were not waited for, to spare the stack */
 };
 
 enum { WIRE_TAG_BITS = 2, WIRE_VARINT_MAX = 10, WIRE_TEXT_MAX = 255 };

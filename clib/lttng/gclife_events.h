@@ -7,6 +7,7 @@
 #if !defined(GCLIFE_EVENTS_H) || defined(LTTNG_UST_TRACEPOINT_HEADER_MULTI_READ)
 #define GCLIFE_EVENTS_H
 
+#include "calls/call_provider.h"
 #include "provider.h"
 
 #include <errno.h>
@@ -139,6 +140,8 @@ LTTNG_UST_TRACEPOINT_EVENT(gclife, object_resize,
 	LTTNG_UST_TP_FIELDS(
 		OBJECT_FIELDS
 		IDENTITY_FIELDS))
+
+#include "lttng/call_events.h"
 /* clang-format on */
 
 #endif

@@ -1,6 +1,7 @@
 /* The only code that knows LTTng-UST. provider.h says why it is a module of its own. */
 #define LTTNG_UST_TRACEPOINT_CREATE_PROBES
 #define LTTNG_UST_TRACEPOINT_DEFINE
+#include "lttng/calls.h"
 #include "lttng/gclife_events.h"
 #include "lttng/nit_events.h"
 
@@ -102,6 +103,7 @@ static struct provider lttng = {
         .instance = write_instance,
         .destroy = write_destroy,
         .resize = write_resize,
+        .calls = &lttng_calls,
         .before_fork = lttng_ust_before_fork,
         .after_fork_parent = lttng_ust_after_fork_parent,
         .after_fork_child = lttng_ust_after_fork_child,

@@ -1,0 +1,96 @@
+/* The hooks that code built with -finstrument-functions calls. Whoever else has them still does. */
+#include "breakpoint.h"
+#include "calls.h"
+#include "frames.h"
+#include "lock.h"
+#include "writer.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <stdlib.h>
+
+enum { CACHE_BITS = 16, LARGEST_FRAME_WORDS = 1024 };
+
+typedef void hook(void *address, void *caller);
+static hook *next_enter, *next_exit;
+static struct function *_Atomic *_Atomic cache;
+
+static void start(void)
+{
+	static const char *const variables[] = {WIRE_ENV_PATTERNS};
+	const int error = errno;
+	*(void **)&next_enter = dlsym(RTLD_NEXT, "__cyg_profile_func_enter");
+	*(void **)&next_exit = dlsym(RTLD_NEXT, "__cyg_profile_func_exit");
+	for (size_t i = 0; i < KIND_COUNT; i++)
+		if (secure_getenv(variables[i]))
+			calls_start();
+	errno = error;
+}
+
+static struct function *_Atomic *cache_slot(const void *address)
+{
+	return &PEEK(cache)[(uintptr_t)address * 0x9e3779b97f4a7c15 >> (64 - CACHE_BITS)];
+}
+
+static __attribute__((noinline)) struct function *look_up(const void *address)
+{
+	if (!tracee_may_lock())
+		return NULL;
+	HOLD(LOCK_RECORDS);
+	if (!cache && !(cache = memory_keep(sizeof(void *) << CACHE_BITS)))
+		return NULL;
+	struct function *function = function_at(address);
+	if (function) {
+		function->was_set = true;
+		*cache_slot(address) = function;
+	}
+	return function;
+}
+
+/* The caller's stack pointer lies just above the return address. */
+static uintptr_t stack_of(void *const *from, const void *caller)
+{
+	for (size_t i = 0; i < LARGEST_FRAME_WORDS; i++)
+		if (from[i] == caller)
+			return (uintptr_t)&from[i + 1];
+	return (uintptr_t)from;
+}
+
+EXPORT hook __cyg_profile_func_enter, __cyg_profile_func_exit;
+
+void __cyg_profile_func_enter(void *address, void *caller)
+{
+	/* Not pthread_once: the program's own malloc may be instrumented, and starting calls it. */
+	static _Atomic bool started;
+	if (!LIKELY(PEEK(started)) && self.activity == IN_PROGRAM &&
+	    !atomic_exchange(&started, true))
+		start();
+	const unsigned kinds = PEEK(kinds_by_address);
+	struct function *function = kinds && cache ? *cache_slot(address) : NULL;
+	if (kinds && !(function && function->is.address == address) &&
+	    !(function = look_up(address)))
+		writer_lose();
+	if (function)
+		frames_enter(&(struct arrival){function, kinds,
+		                               stack_of(__builtin_dwarf_cfa(), caller), caller,
+		                               CALLER, false, NULL});
+	if (next_enter)
+		next_enter(address, caller);
+}
+
+void __cyg_profile_func_exit(void *address, void *caller)
+{
+	struct tracee *thread =
+	        tracee && tracee->depth ? tracee_begin((uintptr_t)__builtin_dwarf_cfa()) : NULL;
+	for (uint32_t index = thread ? thread->depth : 0; index-- > 0;) {
+		const struct frame *frame = tracee_frame(thread, index);
+		if (frame->function->is.address == address && frame->caller == caller) {
+			frames_leave(thread, index, &(struct gclife_value){0});
+			break;
+		}
+	}
+	if (thread)
+		tracee_end(thread);
+	if (next_exit)
+		next_exit(address, caller);
+}

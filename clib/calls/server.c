@@ -1,0 +1,158 @@
+#include "server.h"
+
+#include "runtime.h"
+
+#include "control.h"
+#include "debugger.h"
+#include "lock.h"
+
+#include <pthread.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+enum { PATIENCE_SECONDS = 10 };
+
+struct client {
+	int socket;
+	bool is_gone;
+};
+
+static void reply(struct client *client, const struct control_reply *head,
+                  const char *const texts[3])
+{
+	char packet[CONTROL_REPLY_MAX];
+	const size_t size = control_reply_pack(packet, head, texts);
+	client->is_gone = client->is_gone || send(client->socket, packet, size, MSG_NOSIGNAL) < 0;
+}
+
+static void send_reading(void *client, const struct gclife_reading *reading)
+{
+	const struct gclife_function *is = reading->function;
+	reply(client,
+	      &(struct control_reply){false, is->arity, 0, is->line, reading->kinds,
+	                              reading->paused, reading->thread, reading->counted,
+	                              reading->timed, reading->own_ns, reading->total_ns,
+	                              reading->cpu_ns},
+	      (const char *const[]){is->module, is->name, is->file});
+}
+
+/* No lock is held while sending, so a client that stalls holds up no one else. */
+static long send_threads(struct client *client)
+{
+	long count = 0;
+	for (const struct tracee *thread = tracees; thread; thread = thread->next) {
+		const struct control_reply row = {.thread = thread->id,
+		                                  .kinds = (thread->traced ? GCLIFE_TRACE : 0U) |
+		                                           (thread->stopped ? GCLIFE_DEBUG : 0U)};
+		if (row.thread)
+			reply(client, &row, (const char *const[]){"", "", ""});
+		count += row.thread != 0;
+	}
+	return count;
+}
+
+static long let_go(uint32_t thread)
+{
+	HOLD(LOCK_RECORDS);
+	return debugger_continue(thread);
+}
+
+static long obey(struct client *client, const struct control_request *request, const char **reason)
+{
+	static long (*const changes[])(unsigned,
+	                               const char *) = {[CONTROL_SET] = gclife_set,
+	                                                [CONTROL_CLEAR] = gclife_clear,
+	                                                [CONTROL_PAUSE] = gclife_pause,
+	                                                [CONTROL_RESTART] = gclife_restart};
+	switch (request->command) {
+	case CONTROL_READ:
+		return gclife_read(request->pattern, send_reading, client);
+	case CONTROL_THREADS:
+		return send_threads(client);
+	case CONTROL_TRACE_THREAD:
+	case CONTROL_UNTRACE_THREAD:
+		return gclife_trace_thread(request->thread,
+		                           request->command == CONTROL_TRACE_THREAD);
+	case CONTROL_CONTINUE:
+		return let_go(request->thread);
+	case CONTROL_SNAPSHOT:
+		*reason = "";
+		return CONTROL_NOT_UNDERSTOOD;
+	default:
+		return changes[request->command](request->kinds, request->pattern);
+	}
+}
+
+static bool is_own_user(int socket)
+{
+	struct ucred peer;
+	socklen_t size = sizeof peer;
+	return getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
+	       peer.uid == geteuid() && peer.uid == getuid();
+}
+
+static void answer(struct client *client)
+{
+	struct control_request request;
+	struct control_reply end = {.is_end = true, .result = CONTROL_NOT_YOURS};
+	const char *reason = "";
+	if (is_own_user(client->socket)) {
+		const ssize_t size = recv(client->socket, &request, sizeof request, MSG_TRUNC);
+		end.result = size > 0 && control_request_is_valid(&request, (size_t)size)
+		                     ? obey(client, &request, &reason)
+		                     : CONTROL_NOT_UNDERSTOOD;
+	}
+	reply(client, &end, (const char *const[]){reason, "", ""});
+}
+
+static void call_back(uint64_t key)
+{
+	const struct timeval patience = {.tv_sec = PATIENCE_SECONDS};
+	struct sockaddr_un address;
+	const socklen_t length = control_address(&address, key);
+	struct client client = {socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0), false};
+	if (client.socket < 0)
+		return;
+	setsockopt(client.socket, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+	setsockopt(client.socket, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
+	if (connect(client.socket, (struct sockaddr *)&address, length) == 0)
+		answer(&client);
+	close(client.socket);
+}
+
+static void *run(void *unused)
+{
+	sigset_t bell;
+	sigemptyset(&bell);
+	sigaddset(&bell, CONTROL_SIGNAL);
+	for (siginfo_t ring;;)
+		if (sigwaitinfo(&bell, &ring) == CONTROL_SIGNAL && ring.si_code == SI_QUEUE)
+			call_back((uintptr_t)ring.si_value.sival_ptr);
+	return unused;
+}
+
+static void start_thread(void)
+{
+	if (self.activity == IN_RUNTIME) /* a signal handler has forked */
+		return;
+	const enum activity outer = self.activity;
+	sigset_t all, before;
+	pthread_t thread;
+	self.activity = IN_RUNTIME;
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &before);
+	if (pthread_create(&thread, NULL, run, NULL) == 0) {
+		pthread_setname_np(thread, CONTROL_THREAD);
+		pthread_detach(thread);
+	}
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	self.activity = outer;
+}
+
+void server_start(void)
+{
+	if (getauxval(AT_SECURE))
+		return;
+	start_thread();
+	pthread_atfork(NULL, NULL, start_thread);
+}
