@@ -2,6 +2,8 @@
 
 #include "output.h"
 
+#include "control.h"
+
 #include <dirent.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -22,7 +24,8 @@ static bool is_helper(int tasks, const char *id)
 		(void)!read(file, name, sizeof name - 1);
 		close(file);
 	}
-	return strstr(name, "-ust\n") || strcmp(name, "gclife-ticker\n") == 0;
+	return strstr(name, "-ust\n") || strcmp(name, "gclife-ticker\n") == 0 ||
+	       strcmp(name, CONTROL_THREAD "\n") == 0;
 }
 
 static bool program_has_threads(void)
