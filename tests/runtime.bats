@@ -227,6 +227,12 @@ check_graph() {
 	needed() { readelf -d "$1" | sed -n 's/.*NEEDED.*\[\(lib[a-z-]*\)\..*/\1/p' | sort | paste -s; }
 	equal "$(needed "$prefix/lib/libgclife.so")" $'libc\tlibm'
 	equal "$(needed "$prefix/lib/gclife/lttng-provider.so" | tr '\t' '\n' | grep -vE '^lib(c|lttng-ust.*)$' || true)" ''
-	equal "$(nm -D --defined-only "$prefix/lib/libgclife.so" | cut -c 20- | grep -v '^GC_[a-z_]*@GCLIFE_1$' | LC_ALL=C sort | paste -sd ' ')" \
-		'GCLIFE_1 _Exit _exit dlclose gclife_note@@GCLIFE_1 gclife_version@@GCLIFE_1'
+	nm -D --defined-only "$prefix/lib/libgclife.so" | cut -c 20- | LC_ALL=C sort >exported
+	equal "$(grep -vE '^(GC_[a-z_]*@|gclife_[a-z_]*@@)?GCLIFE_1$' exported | paste -sd ' ')" \
+		'_Exit __cyg_profile_func_enter __cyg_profile_func_exit _exit dlclose pthread_create'
+	sed -n 's/^\(gclife_[a-z_]*\)@.*/\1/p' exported >ours
+	between "$(wc -l <ours)" 2 100
+	while read -r name; do
+		grep -qw "$name" "$prefix"/include/gclife*.h || equal "$name" 'a name in an installed header'
+	done <ours
 }
