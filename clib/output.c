@@ -14,7 +14,7 @@ static struct {
 	unsigned kinds;      /* 0 while closed */
 	uint32_t generation; /* each opening must describe its stacks anew */
 	uint64_t first_id;   /* earlier objects were born in the parent of a fork */
-	uint64_t gone, collections;
+	uint64_t gone, collections, check;
 	struct packer *packer;
 } output;
 
@@ -23,6 +23,15 @@ static uint64_t fresh_identity(void)
 	uint64_t random = 0;
 	(void)!getrandom(&random, sizeof random, GRND_NONBLOCK);
 	return hash_mix(hash_mix(random, clock_now()), (uint64_t)getpid());
+}
+
+static void write_packed(const struct packet *packet)
+{
+	uint64_t sum = 0;
+	for (size_t i = 0; i * sizeof sum < packet->length; i++)
+		sum += packet->words[i];
+	output.check += sum;
+	provider->packed(packet);
 }
 
 bool output_open(unsigned kinds, uint32_t flags, const char *deaths)
@@ -37,8 +46,8 @@ bool output_open(unsigned kinds, uint32_t flags, const char *deaths)
 	output.kinds = kinds;
 	output_epoch = ++output.generation;
 	output.first_id = start.first_id;
-	output.gone = output.collections = 0;
-	packer_start(output.packer, provider->packed, start.first_id);
+	output.gone = output.collections = output.check = 0;
+	packer_start(output.packer, write_packed, start.first_id);
 	module_forget_all();
 	site_forget_places();
 	/* An empty packet tells a reader that sees both kinds which one to count. */
@@ -81,8 +90,9 @@ void output_close(uint32_t flags, uint64_t lost)
 {
 	output_flush();
 	if (output_is_open())
-		provider->process_end(&(struct process_end){
-		        flags, ledger_next_id() - output.first_id, output.gone, lost});
+		provider->process_end(&(struct process_end){flags,
+		                                            ledger_next_id() - output.first_id,
+		                                            output.gone, lost, output.check});
 	output_abandon();
 }
 
@@ -110,12 +120,20 @@ void output_site(const struct site *site)
 		module_of(site->caller);
 	if (site->stack)
 		output_stack(site->stack);
+	output.check += wire_check(site->number, site->usual_size);
 	provider->site(site);
 }
 
 static struct object object_of(uint64_t id, detail_t detail)
 {
 	return (struct object){id, detail_size(detail), site_numbered(detail_site(detail))};
+}
+
+/* Beside packed events, plain ones are not read. */
+static void check_plain(const struct object *object)
+{
+	if (output.kinds == KIND_PLAIN)
+		output.check += wire_check(object->site->number, object->size);
 }
 
 void output_collection(struct collection *collection)
@@ -135,6 +153,7 @@ void output_births(const struct birth *births, size_t count, uint64_t first_id,
 		              site_usual_sizes.start);
 	for (size_t i = 0; output.kinds & KIND_PLAIN && i < count; i++) {
 		struct object object = object_of(first_id + i, births[i].detail);
+		check_plain(&object);
 		provider->instance(&object, log->thread, log->tag);
 	}
 }
@@ -193,6 +212,7 @@ void output_resized(uint64_t id, detail_t *detail, size_t size)
 	if (output.kinds & KIND_PLAIN) {
 		*detail = detail_make(detail_site(*detail), size);
 		struct object object = object_of(id, *detail);
+		check_plain(&object);
 		provider->resize(&object);
 	}
 }

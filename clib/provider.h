@@ -34,6 +34,7 @@ struct process_start {
 struct process_end {
 	uint32_t flags;
 	uint64_t born, gone, lost;
+	uint64_t check;
 };
 
 struct collection {
@@ -60,6 +61,7 @@ struct provider {
 
 	struct switches switches;
 	unsigned (*kinds)(void);
+	bool (*asks_to_detach)(void);
 
 	void (*process_start)(struct process_start *start);
 	void (*process_end)(const struct process_end *end);

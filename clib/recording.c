@@ -22,9 +22,14 @@ void recording_lose(uint64_t count)
 	atomic_fetch_add(&lost, count);
 }
 
+static bool may_write(void)
+{
+	return provider && !PEEK(finished) && !provider->asks_to_detach();
+}
+
 static unsigned enabled_kinds(void)
 {
-	return provider && !PEEK(finished) ? provider->kinds() & settings.kinds : 0;
+	return may_write() ? provider->kinds() & settings.kinds : 0;
 }
 
 static unsigned wanted_kinds(void)
@@ -78,7 +83,7 @@ bool recording_open_output(void)
 {
 	if (output_is_open())
 		return true;
-	if (!provider || finished || !*provider->switches.process_start || is_patient())
+	if (!may_write() || !*provider->switches.process_start || is_patient())
 		return false;
 	log_discard_all();
 	if (!open_output(enabled_kinds())) {
@@ -98,6 +103,23 @@ void recording_watch_collections(void)
 	collection_hook();
 }
 
+/* Needs the records lock. */
+static void close_output(uint32_t flags)
+{
+	log_drain_all();
+	if (recording.companion)
+		recording.companion->finish();
+	output_close(flags, lost);
+}
+
+/* Needs the records lock. A session that has simply stopped can be told nothing more. */
+static void leave_output(void)
+{
+	if (output_is_open() && provider->asks_to_detach())
+		close_output(WIRE_END_DETACHED);
+	output_abandon();
+}
+
 /* These three need the control lock. */
 
 static void stop(void)
@@ -106,7 +128,7 @@ static void stop(void)
 	{
 		HOLD(LOCK_RECORDS);
 		if (!interrupted)
-			output_abandon();
+			leave_output();
 		recording.kinds = 0;
 		recording.late = true;
 		ledger_reset(false);
@@ -184,9 +206,10 @@ bool recording_flush(void)
 	HOLD(LOCK_RECORDS);
 	if (!output_is_open())
 		return false;
-	if (enabled_kinds() != output_kinds() ||
+	if (!may_write() || enabled_kinds() != output_kinds() ||
 	    !(output_kinds() || *provider->switches.process_start)) {
 		recording.late = true;
+		leave_output();
 		interrupt();
 		return false;
 	}
@@ -200,10 +223,7 @@ bool recording_flush(void)
 void recording_finish(uint32_t flags)
 {
 	HOLD(LOCK_RECORDS);
-	log_drain_all();
-	if (recording.companion)
-		recording.companion->finish();
-	output_close(flags, lost);
+	close_output(flags);
 	finished = true;
 }
 

@@ -33,10 +33,11 @@ enum wire_start {
 
 /* The bits of process_end.flags. */
 enum wire_end {
-	WIRE_END_NO_CENSUS = 1,          /* `alive` was not checked for reachability */
-	WIRE_END_MISSED_COLLECTIONS = 2, /* the collection hook was displaced */
-	WIRE_END_FINALIZERS_WAITING = 4, /* objects queued for finalization count as alive */
-	WIRE_END_FINALIZER_WITHDRAWN = 8 /* the mark check took over from the finalizer callback */
+	WIRE_END_NO_CENSUS = 1,           /* `alive` was not checked for reachability */
+	WIRE_END_MISSED_COLLECTIONS = 2,  /* the collection hook was displaced */
+	WIRE_END_FINALIZERS_WAITING = 4,  /* objects queued for finalization count as alive */
+	WIRE_END_FINALIZER_WITHDRAWN = 8, /* the mark check took over from the finalizer callback */
+	WIRE_END_DETACHED = 256, /* a session asked for the last records; the process runs on */
 };
 
 /* A packed record begins with a varint: a value above two bits of tag. */
@@ -113,6 +114,15 @@ static inline uint64_t wire_step(uint64_t from, uint64_t to)
 static inline uint64_t wire_follow(uint64_t from, uint64_t step)
 {
 	return from + ((step >> 1) ^ (0 - (step & 1)));
+}
+
+/*
+ * process_end.check is the sum of these over each site, plain birth and resize, and of the words of
+ * each packed event. It shows damage that leaves the counts of objects as they were.
+ */
+static inline uint64_t wire_check(uint64_t site, uint64_t size)
+{
+	return (site << 40) + size;
 }
 
 #endif

@@ -50,7 +50,15 @@ LTTNG_UST_TRACEPOINT_EVENT(gclife, process_end,
 		lttng_ust_field_integer(uint64_t, gone, end->gone)
 		lttng_ust_field_integer(uint64_t, lost, end->lost)
 		lttng_ust_field_integer_hex(uint32_t, flags, end->flags)
+		lttng_ust_field_integer_hex(uint64_t, check, end->check)
 		IDENTITY_FIELDS))
+
+/*
+ * These two are never written. A session asks for the last records by enabling `detach`, and
+ * `stay` tells that from a wildcard, which enables both.
+ */
+LTTNG_UST_TRACEPOINT_EVENT(gclife, detach, LTTNG_UST_TP_ARGS(void), LTTNG_UST_TP_FIELDS())
+LTTNG_UST_TRACEPOINT_EVENT(gclife, stay, LTTNG_UST_TP_ARGS(void), LTTNG_UST_TP_FIELDS())
 
 LTTNG_UST_TRACEPOINT_EVENT(gclife, module,
 	LTTNG_UST_TP_ARGS(const struct identity *, identity, const struct module *, module),

@@ -22,6 +22,12 @@ static unsigned kinds(void)
 	       (lttng_ust_tracepoint_enabled(gclife, packed) ? KIND_PACKED : 0);
 }
 
+static bool asks_to_detach(void)
+{
+	return lttng_ust_tracepoint_enabled(gclife, detach) &&
+	       !lttng_ust_tracepoint_enabled(gclife, stay);
+}
+
 static void write_start(struct process_start *start)
 {
 	int balance = 0;
@@ -92,6 +98,7 @@ static struct provider lttng = {
         .switches = {STATE(gclife, packed), STATE(gclife, object_instance),
                      STATE(Nit_Compiler, Object_Instance), STATE(gclife, process_start)},
         .kinds = kinds,
+        .asks_to_detach = asks_to_detach,
         .process_start = write_start,
         .process_end = write_end,
         .module = write_module,
