@@ -1,11 +1,17 @@
 #include "audit.h"
 
 #include "population.h"
+#include "text.h"
 #include "wire.h"
 
 static bool lacks_start(const struct process *process)
 {
-	return !process->started;
+	return !process->started && !process->model->window;
+}
+
+static bool lost_its_names(const struct process *process)
+{
+	return !process->started && process->model->window;
 }
 
 static bool lacks_end(const struct process *process)
@@ -13,11 +19,23 @@ static bool lacks_end(const struct process *process)
 	return process->started && !process->ended;
 }
 
+static bool differs_from_claims(const struct process *process)
+{
+	return process->born != process->claimed_born || process->gone != process->claimed_gone ||
+	       (process->claimed_check && !process->lacks_sites &&
+	        process->check != process->claimed_check);
+}
+
+/* Where the start was overwritten, nothing can add up, and the report says that instead. */
 static bool does_not_add_up(const struct process *process)
 {
-	return process->contradictions || process->missing_packets ||
-	       (process->ended &&
-	        (process->born != process->claimed_born || process->gone != process->claimed_gone));
+	return !process->model->window && (process->contradictions || process->missing_packets ||
+	                                   (process->ended && differs_from_claims(process)));
+}
+
+static bool was_detached(const struct process *process)
+{
+	return process->end_flags & WIRE_END_DETACHED;
 }
 
 static bool could_not_record(const struct process *process)
@@ -58,6 +76,7 @@ static const struct check {
         {lacks_start, true,
          "had no gclife:process_start event in the trace, so nothing shows that the records are "
          "whole. Enable the events that the template gclife.lttng lists."},
+        {lost_its_names, true, "began so long ago that its names were overwritten too."},
         {lacks_end, true,
          "ended without its last records: it was killed, or replaced by exec, or the session "
          "stopped first. Its last objects may be missing, and \"alive\" includes garbage that was "
@@ -74,6 +93,8 @@ static const struct check {
          "\"alive\" includes garbage that was not yet collected."},
         {joined_late, false,
          "was running before the recording began. Objects born earlier are not counted."},
+        {was_detached, false,
+         "ran on after the recording ended. \"alive\" is what no collection had yet found dead."},
         {has_waiting_finalizers, false,
          "exited with finalizers waiting to run. Their objects count as alive."},
         {changed_detector, false,
@@ -99,6 +120,39 @@ static void run_check(struct model *model, const struct check *check)
 	          check->sentence);
 }
 
+static void describe_window(struct model *model)
+{
+	uint64_t end = model->window;
+	FOR_EACH (struct process, process, model->processes)
+		end = MAX(end, process->last_time);
+	if (model->window)
+		model_say(model->problems,
+		          "Only the last %s of the recording were kept. Objects born earlier are "
+		          "not counted.",
+		          text_time(end - model->window).text);
+}
+
+/* A process's last event has its totals, so what is missing can be counted in objects. */
+static void count_missing_objects(struct model *model)
+{
+	double born = 0, gone = 0, missing_born = 0, missing_gone = 0;
+	FOR_EACH (struct process, process, model->processes) {
+		if (!process->ended)
+			continue;
+		born += (double)process->claimed_born;
+		gone += (double)process->claimed_gone;
+		missing_born +=
+		        (double)(process->claimed_born - MIN(process->born, process->claimed_born));
+		missing_gone +=
+		        (double)(process->claimed_gone - MIN(process->gone, process->claimed_gone));
+	}
+	if (missing_born > 0 || missing_gone > 0)
+		model_say(model->problems,
+		          "The trace lacks %s of %s births, and %s of %s deaths and frees.",
+		          text_count(missing_born).text, text_count(born).text,
+		          text_count(missing_gone).text, text_count(gone).text);
+}
+
 /* LTTng knows what it discarded. A gap in the packets shows a loss that came later. */
 static void count_losses(struct model *model)
 {
@@ -108,7 +162,7 @@ static void count_losses(struct model *model)
 		unrecorded += process->unrecorded;
 	}
 	model->lost_events = MAX(model->discarded_events, gaps) + unrecorded;
-	if (model->lost_events)
+	if (model->lost_events && !model->window)
 		model_say(model->problems,
 		          "%" G_GUINT64_FORMAT
 		          " events were lost; a packed one holds thousands of records.",
@@ -122,7 +176,9 @@ static void count_losses(struct model *model)
 
 void audit(struct model *model)
 {
+	describe_window(model);
 	count_losses(model);
+	count_missing_objects(model);
 	for (size_t i = 0; i < G_N_ELEMENTS(checks); i++)
 		run_check(model, &checks[i]);
 	FOR_EACH (struct process, process, model->processes) {

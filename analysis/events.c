@@ -35,11 +35,12 @@ static void take_start(struct event_state *state, const struct event *event)
 
 static void take_end(struct event_state *state, const struct event *event)
 {
-	enum { BORN = 1, GONE, LOST, FLAGS };
+	enum { BORN = 1, GONE, LOST, FLAGS, CHECK };
 	struct process *process = process_of(state, event);
 	process->ended = true;
 	process->claimed_born = NUMBER(BORN);
 	process->claimed_gone = NUMBER(GONE);
+	process->claimed_check = NUMBER(CHECK);
 	process->unrecorded = NUMBER(LOST);
 	process->end_flags = (uint32_t)NUMBER(FLAGS);
 	population_close(process->population);
@@ -83,6 +84,7 @@ static void take_site(struct event_state *state, const struct event *event)
 	site->caller = process_frame(process, NUMBER(CALLER));
 	site->stack = g_hash_table_lookup(process->stacks_by_id, GSIZE_TO_POINTER(NUMBER(STACK)));
 	site->usual_size = NUMBER(USUAL_SIZE);
+	process->check += wire_check(NUMBER(ID), NUMBER(USUAL_SIZE));
 	process->contradictions += NUMBER(STACK) && !site->stack;
 }
 
@@ -111,6 +113,8 @@ static void take_packed(struct event_state *state, const struct event *event)
 		process->contradictions++;
 		return;
 	}
+	for (size_t i = 0; i < NUMBER(WORDS); i++)
+		process->check += event->values[WORDS].words[i];
 	process->missing_packets += NUMBER(SEQUENCE) - process->next_sequence;
 	process->next_sequence = NUMBER(SEQUENCE) + 1;
 	if (packed.length && !unpack(process, &packed))
@@ -135,7 +139,9 @@ static void take_instance(struct event_state *state, const struct event *event)
 		site = process_add_site(process, NUMBER(SITE_ID));
 		site->type = TEXT(CLASS);
 		site->place = TEXT(SITE);
+		process->lacks_sites = true;
 	}
+	process->check += wire_check(NUMBER(SITE_ID), NUMBER(SIZE));
 	population_add(process->population,
 	               &(struct births){NUMBER(ID), 1, NUMBER(SIZE), event->time, site,
 	                                process_thread(process, (uint32_t)NUMBER(THREAD)),
@@ -154,17 +160,19 @@ static void take_destroy(struct event_state *state, const struct event *event)
 
 static void take_resize(struct event_state *state, const struct event *event)
 {
-	enum { ID = 1, SIZE };
+	enum { ID = 1, SIZE, SITE_ID };
 	struct process *process = plain_process_of(state, event);
-	if (process)
-		population_resized(process->population, NUMBER(ID), NUMBER(SIZE));
+	if (!process)
+		return;
+	process->check += wire_check(NUMBER(SITE_ID), NUMBER(SIZE));
+	population_resized(process->population, NUMBER(ID), NUMBER(SIZE));
 }
 
 /* clang-format off */
 static const struct event_type types[] = {
 	{"gclife:process_start", take_start,
 	 {"n process", "n version", "n pid", "t program", "t deaths", "n sample", "n flags"}},
-	{"gclife:process_end", take_end, {"n process", "n born", "n gone", "n lost", "n flags"}},
+	{"gclife:process_end", take_end, {"n process", "n born", "n gone", "n lost", "n flags", "N check"}},
 	{"gclife:module", take_module, {"n process", "t path", "t build_id", "n start", "n end", "n bias"}},
 	{"gclife:stack", take_stack, {"n process", "n stack_id", "n truncated", "w frames"}},
 	{"gclife:site", take_site,
@@ -177,7 +185,7 @@ static const struct event_type types[] = {
 	{"gclife:object_instance", take_instance,
 	 {"n process", "n object_id", "n size", "n site_id", "n thread", "t object_class", "t site", "T tag"}},
 	{"gclife:object_destroy", take_destroy, {"n process", "n object_id", "n cause"}},
-	{"gclife:object_resize", take_resize, {"n process", "n object_id", "n size"}},
+	{"gclife:object_resize", take_resize, {"n process", "n object_id", "n size", "n site_id"}},
 	{"Nit_Compiler:Object_Instance", take_nit_instance, {"n object_id", "t object_class"}},
 	{"Nit_Compiler:Object_Destroy", take_nit_destroy, {"n object_id"}},
 	{0},

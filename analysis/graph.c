@@ -2,10 +2,23 @@
 
 #include "failure.h"
 
-struct graph {
+#include <signal.h>
+
+/* Loaded once. */
+static struct {
 	const bt_plugin *ctf, *utils;
-	const bt_component_class_source *source_class;
-	const bt_component_class_filter *muxer_class;
+	const bt_component_class_source *source;
+	const bt_component_class_filter *muxer;
+} classes;
+
+static volatile sig_atomic_t is_decoding;
+
+bool graph_is_decoding(void)
+{
+	return is_decoding;
+}
+
+struct graph {
 	GPtrArray *parameters; /* of each source */
 	bt_graph *graph;
 	graph_consumer *consume;
@@ -34,15 +47,17 @@ static const bt_plugin *find_plugin(const char *name)
 	return plugin;
 }
 
-static bool find_classes(struct graph *graph, GError **error)
+static bool find_classes(GError **error)
 {
-	if ((graph->ctf = find_plugin("ctf")) && (graph->utils = find_plugin("utils"))) {
-		graph->source_class =
-		        bt_plugin_borrow_source_component_class_by_name_const(graph->ctf, "fs");
-		graph->muxer_class = bt_plugin_borrow_filter_component_class_by_name_const(
-		        graph->utils, "muxer");
+	bt_logging_set_global_level(BT_LOGGING_LEVEL_NONE);
+	if (!classes.ctf && (classes.ctf = find_plugin("ctf")) &&
+	    (classes.utils = find_plugin("utils"))) {
+		classes.source =
+		        bt_plugin_borrow_source_component_class_by_name_const(classes.ctf, "fs");
+		classes.muxer = bt_plugin_borrow_filter_component_class_by_name_const(classes.utils,
+		                                                                      "muxer");
 	}
-	return (graph->source_class && graph->muxer_class) ||
+	return (classes.source && classes.muxer) ||
 	       fail(error, "babeltrace2's plugins 'ctf' and 'utils' are missing; install the "
 	                   "package babeltrace2");
 }
@@ -55,9 +70,9 @@ static bt_value *source_parameters(const char *trace)
 	return parameters;
 }
 
-static const bt_component_class *source_class(const struct graph *graph)
+static const bt_component_class *source_class(void)
 {
-	return bt_component_class_source_as_component_class_const(graph->source_class);
+	return bt_component_class_source_as_component_class_const(classes.source);
 }
 
 /* CTF 2 needs a later message protocol than CTF 1.8 does, so the library is asked. */
@@ -65,7 +80,7 @@ static bool create(struct graph *graph)
 {
 	bt_component_descriptor_set *set = bt_component_descriptor_set_create();
 	for (unsigned i = 0; i < graph->parameters->len; i++)
-		bt_component_descriptor_set_add_descriptor(set, source_class(graph),
+		bt_component_descriptor_set_add_descriptor(set, source_class(),
 		                                           graph->parameters->pdata[i]);
 	uint64_t version;
 	if (bt_get_greatest_operative_mip_version(set, BT_LOGGING_LEVEL_NONE, &version) ==
@@ -79,7 +94,7 @@ static bool add_source(struct graph *graph, unsigned index, const bt_component_f
 {
 	g_autofree char *name = g_strdup_printf("source %u", index);
 	const bt_component_source *source;
-	if (bt_graph_add_source_component(graph->graph, graph->source_class, name,
+	if (bt_graph_add_source_component(graph->graph, classes.source, name,
 	                                  graph->parameters->pdata[index], BT_LOGGING_LEVEL_NONE,
 	                                  &source))
 		return false;
@@ -107,7 +122,9 @@ static bt_graph_simple_sink_component_consume_func_status sink(bt_message_iterat
 		return BT_GRAPH_SIMPLE_SINK_COMPONENT_CONSUME_FUNC_STATUS_END;
 	if (status != BT_MESSAGE_ITERATOR_NEXT_STATUS_OK)
 		return BT_GRAPH_SIMPLE_SINK_COMPONENT_CONSUME_FUNC_STATUS_ERROR;
+	is_decoding = false;
 	bool goes_on = graph->consume(batch, count, graph->data);
+	is_decoding = true;
 	for (uint64_t i = 0; i < count; i++)
 		bt_message_put_ref(batch[i]);
 	return goes_on ? BT_GRAPH_SIMPLE_SINK_COMPONENT_CONSUME_FUNC_STATUS_OK
@@ -118,7 +135,7 @@ static bool connect_all(struct graph *graph)
 {
 	const bt_component_filter *muxer;
 	const bt_component_sink *end;
-	if (bt_graph_add_filter_component(graph->graph, graph->muxer_class, "muxer", NULL,
+	if (bt_graph_add_filter_component(graph->graph, classes.muxer, "muxer", NULL,
 	                                  BT_LOGGING_LEVEL_NONE, &muxer) ||
 	    bt_graph_add_simple_sink_component(graph->graph, "gclife", NULL, sink, NULL, graph,
 	                                       &end))
@@ -136,34 +153,44 @@ static const bt_value *entry(const bt_value *map, const char *key)
 	return map && bt_value_is_map(map) ? bt_value_map_borrow_entry_value_const(map, key) : NULL;
 }
 
-static void widen(struct time_range *range, const bt_value *streams)
+static void add_stream(struct survey *survey, const bt_value *stream)
 {
-	for (uint64_t i = 0; streams && i < bt_value_array_get_length(streams); i++) {
-		const bt_value *span =
-		        entry(bt_value_array_borrow_element_by_index_const(streams, i), "range-ns");
-		if (!entry(span, "begin") || !entry(span, "end"))
-			continue;
-		range->begin = MIN(range->begin,
-		                   (uint64_t)bt_value_integer_signed_get(entry(span, "begin")));
-		range->end =
-		        MAX(range->end, (uint64_t)bt_value_integer_signed_get(entry(span, "end")));
-	}
+	const bt_value *range = entry(stream, "range-ns");
+	if (!entry(range, "begin") || !entry(range, "end"))
+		return;
+	const uint64_t begin = (uint64_t)bt_value_integer_signed_get(entry(range, "begin")),
+	               end = (uint64_t)bt_value_integer_signed_get(entry(range, "end"));
+	survey->span =
+	        (struct time_range){MIN(survey->span.begin, begin), MAX(survey->span.end, end)};
+	survey->common =
+	        (struct time_range){MAX(survey->common.begin, begin), MIN(survey->common.end, end)};
 }
 
-static void find_range(const struct graph *graph, struct time_range *range)
+bool graph_survey(const char *trace, struct survey *survey, GError **error)
 {
-	*range = (struct time_range){UINT64_MAX, 0};
-	for (unsigned i = 0; i < graph->parameters->len; i++) {
-		bt_query_executor *query = bt_query_executor_create(
-		        source_class(graph), "babeltrace.trace-infos", graph->parameters->pdata[i]);
-		const bt_value *traces = NULL;
-		if (!bt_query_executor_query(query, &traces) && bt_value_array_get_length(traces))
-			widen(range, entry(bt_value_array_borrow_element_by_index_const(traces, 0),
-			                   "stream-infos"));
-		bt_current_thread_clear_error();
-		bt_value_put_ref(traces);
-		bt_query_executor_put_ref(query);
-	}
+	if (!find_classes(error))
+		return false;
+	bt_value *parameters = source_parameters(trace);
+	bt_query_executor *query =
+	        bt_query_executor_create(source_class(), "babeltrace.trace-infos", parameters);
+	const bt_value *traces = NULL;
+	is_decoding = true;
+	const bool opened =
+	        bt_query_executor_query(query, &traces) == BT_QUERY_EXECUTOR_QUERY_STATUS_OK ||
+	        fail_with_cause(error);
+	is_decoding = false;
+	const bt_value *streams =
+	        opened && bt_value_array_get_length(traces)
+	                ? entry(bt_value_array_borrow_element_by_index_const(traces, 0),
+	                        "stream-infos")
+	                : NULL;
+	*survey = (struct survey){{UINT64_MAX, 0}, {0, UINT64_MAX}};
+	for (uint64_t i = 0; streams && i < bt_value_array_get_length(streams); i++)
+		add_stream(survey, bt_value_array_borrow_element_by_index_const(streams, i));
+	bt_value_put_ref(traces);
+	bt_query_executor_put_ref(query);
+	bt_value_put_ref(parameters);
+	return opened;
 }
 
 static void put_value(void *value)
@@ -171,22 +198,19 @@ static void put_value(void *value)
 	bt_value_put_ref(value);
 }
 
-bool graph_run(const GPtrArray *traces, struct time_range *range, graph_consumer *consume,
-               void *data, GError **error)
+bool graph_run(const GPtrArray *traces, graph_consumer *consume, void *data, GError **error)
 {
-	bt_logging_set_global_level(BT_LOGGING_LEVEL_NONE);
+	if (!find_classes(error))
+		return false;
 	g_autoptr(GPtrArray) parameters = g_ptr_array_new_with_free_func(put_value);
 	for (unsigned i = 0; i < traces->len; i++)
 		g_ptr_array_add(parameters, source_parameters(traces->pdata[i]));
 	struct graph graph = {.parameters = parameters, .consume = consume, .data = data};
-	bool ran = find_classes(&graph, error);
-	if (ran && range)
-		find_range(&graph, range);
-	if (ran && !(create(&graph) && connect_all(&graph) &&
-	             bt_graph_run(graph.graph) == BT_GRAPH_RUN_STATUS_OK))
-		ran = fail_with_cause(error);
+	is_decoding = true;
+	const bool ran = (create(&graph) && connect_all(&graph) &&
+	                  bt_graph_run(graph.graph) == BT_GRAPH_RUN_STATUS_OK) ||
+	                 fail_with_cause(error);
 	bt_graph_put_ref(graph.graph);
-	bt_plugin_put_ref(graph.ctf);
-	bt_plugin_put_ref(graph.utils);
+	is_decoding = false;
 	return ran;
 }

@@ -2,19 +2,25 @@
 #ifndef GCLIFE_GRAPH_H
 #define GCLIFE_GRAPH_H
 
+#include "traces.h"
+
 #include <babeltrace2/babeltrace.h>
-#include <glib.h>
 #include <stdbool.h>
 
-struct time_range {
-	uint64_t begin, end; /* nanoseconds since 1970 */
+struct survey {
+	struct time_range span;   /* from the first stream's begin to the last one's end */
+	struct time_range common; /* what all streams cover */
 };
+
+/* Opens a trace, and reads no event. It fails without streams, or if graph_run() would. */
+bool graph_survey(const char *trace, struct survey *survey, GError **error);
 
 /* Gives false to stop. */
 typedef bool graph_consumer(const bt_message *const *batch, uint64_t count, void *data);
 
-/* Fills `range`, unless it is null, before the first message. */
-bool graph_run(const GPtrArray *traces, struct time_range *range, graph_consumer *consume,
-               void *data, GError **error);
+bool graph_run(const GPtrArray *traces, graph_consumer *consume, void *data, GError **error);
+
+/* Whether we are within babeltrace2, and not back in the consumer. Safe in a signal handler. */
+bool graph_is_decoding(void);
 
 #endif

@@ -7,6 +7,8 @@ struct layout {
 	uint64_t members[MAX_EVENT_FIELDS];
 	const char *machine;
 	unsigned trace;
+	struct time_range window;
+	bool is_name;         /* and so needed even from before the window */
 	uint64_t pid, thread; /* members of the context, as the counters are */
 	size_t counter_count;
 	uint64_t *counter_members, *counters;
@@ -39,6 +41,12 @@ void messages_start(struct messages *messages, struct model *model)
 	        .layouts = g_hash_table_new_full(NULL, NULL, put_class, layout_free),
 	        .traces = g_ptr_array_new_with_free_func(put_trace),
 	        .words = g_array_new(FALSE, FALSE, sizeof(uint64_t))};
+}
+
+void messages_forget_traces(struct messages *messages)
+{
+	g_hash_table_remove_all(messages->layouts);
+	g_ptr_array_set_size(messages->traces, 0);
 }
 
 void messages_clear(struct messages *messages)
@@ -143,6 +151,20 @@ static unsigned number_trace(GPtrArray *traces, const bt_event *source)
 	return traces->len;
 }
 
+/* The CTF source names a stream by the path of its file. */
+static const char *path_of(const bt_stream *stream)
+{
+	return bt_stream_get_name(stream) ? bt_stream_get_name(stream) : "";
+}
+
+static struct time_range window_of(const struct messages *messages, const bt_stream *stream)
+{
+	g_autofree char *trace = g_path_get_dirname(path_of(stream));
+	const struct time_range *window =
+	        messages->windows ? g_hash_table_lookup(messages->windows, trace) : NULL;
+	return window ? *window : (struct time_range){0, UINT64_MAX};
+}
+
 static const struct layout *layout_of(struct messages *messages, const bt_event *source)
 {
 	const bt_event_class *class = bt_event_borrow_class_const(source);
@@ -150,6 +172,9 @@ static const struct layout *layout_of(struct messages *messages, const bt_event 
 	if (!layout) {
 		layout = read_layout(messages->state.model, source);
 		layout->trace = number_trace(messages->traces, source);
+		layout->window = window_of(messages, bt_event_borrow_stream_const(source));
+		layout->is_name = g_str_has_prefix(
+		        basename(path_of(bt_event_borrow_stream_const(source))), CHANNEL_NAMES "_");
 		bt_event_class_get_ref(class);
 		g_hash_table_insert(messages->layouts, (void *)class, layout);
 	}
@@ -202,6 +227,14 @@ static struct contexts read_contexts(const bt_event *source, const struct layout
 	                         layout->counter_count, layout->counter_names, layout->counters};
 }
 
+static uint64_t time_of(const bt_clock_snapshot *clock)
+{
+	int64_t time = 0;
+	if (bt_clock_snapshot_get_ns_from_origin(clock, &time))
+		bt_current_thread_clear_error();
+	return (uint64_t)time;
+}
+
 static void take_event(struct messages *messages, const bt_message *message)
 {
 	const bt_event *source = bt_message_event_borrow_event_const(message);
@@ -210,14 +243,17 @@ static void take_event(struct messages *messages, const bt_message *message)
 		return;
 	const bt_clock_snapshot *clock =
 	        bt_message_event_borrow_default_clock_snapshot_const(message);
-	int64_t time = 0;
-	if (bt_clock_snapshot_get_ns_from_origin(clock, &time))
-		bt_current_thread_clear_error();
+	const uint64_t time = time_of(clock);
+	struct model *model = messages->state.model;
+	if (time < layout->window.begin)
+		model->window = MAX(model->window, layout->window.begin);
+	if (time > layout->window.end || (time < layout->window.begin && !layout->is_name))
+		return;
 	struct event event = {.machine = layout->machine,
 	                      .trace = layout->trace,
 	                      .contexts = read_contexts(source, layout),
-	                      .time = (uint64_t)time,
-	                      .clock_offset = (uint64_t)time - bt_clock_snapshot_get_value(clock)};
+	                      .time = MAX(time, layout->window.begin),
+	                      .clock_offset = time - bt_clock_snapshot_get_value(clock)};
 	const bt_field *payload = bt_event_borrow_payload_field_const(source);
 	for (size_t i = 0; i < MAX_EVENT_FIELDS && layout->type->fields[i]; i++)
 		event.values[i] =
@@ -231,20 +267,49 @@ static void take_event(struct messages *messages, const bt_message *message)
 	layout->type->take(&messages->state, &event);
 }
 
+static bool is_within(struct time_range window, const bt_clock_snapshot *clock)
+{
+	return time_of(clock) >= window.begin && time_of(clock) <= window.end;
+}
+
+/* Where the trace does not say how many were lost, it was one at least. */
+static uint64_t discarded_events(const struct messages *messages, const bt_message *message)
+{
+	const bt_stream *stream = bt_message_discarded_events_borrow_stream_const(message);
+	uint64_t count;
+	if (bt_stream_class_discarded_events_have_default_clock_snapshots(
+	            bt_stream_borrow_class_const(stream)) &&
+	    !is_within(
+	            window_of(messages, stream),
+	            bt_message_discarded_events_borrow_end_default_clock_snapshot_const(message)))
+		return 0;
+	return bt_message_discarded_events_get_count(message, &count) ? count : 1;
+}
+
+static uint64_t discarded_packets(const struct messages *messages, const bt_message *message)
+{
+	const bt_stream *stream = bt_message_discarded_packets_borrow_stream_const(message);
+	uint64_t count;
+	if (bt_stream_class_discarded_packets_have_default_clock_snapshots(
+	            bt_stream_borrow_class_const(stream)) &&
+	    !is_within(
+	            window_of(messages, stream),
+	            bt_message_discarded_packets_borrow_end_default_clock_snapshot_const(message)))
+		return 0;
+	return bt_message_discarded_packets_get_count(message, &count) ? count : 1;
+}
+
 void messages_take(struct messages *messages, const bt_message *message)
 {
-	uint64_t count = 1; /* at least, where the trace does not say */
 	switch (bt_message_get_type(message)) {
 	case BT_MESSAGE_TYPE_EVENT:
 		take_event(messages, message);
 		break;
 	case BT_MESSAGE_TYPE_DISCARDED_EVENTS:
-		messages->state.model->discarded_events +=
-		        bt_message_discarded_events_get_count(message, &count) ? count : 1;
+		messages->state.model->discarded_events += discarded_events(messages, message);
 		break;
 	case BT_MESSAGE_TYPE_DISCARDED_PACKETS:
-		messages->state.model->discarded_packets +=
-		        bt_message_discarded_packets_get_count(message, &count) ? count : 1;
+		messages->state.model->discarded_packets += discarded_packets(messages, message);
 		break;
 	default:
 		break;

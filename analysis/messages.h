@@ -3,6 +3,7 @@
 #define GCLIFE_MESSAGES_H
 
 #include "events.h"
+#include "traces.h"
 
 #include <babeltrace2/babeltrace.h>
 
@@ -12,10 +13,14 @@ struct messages {
 	GPtrArray *traces;   /* those that have had an event */
 	GArray *words;
 	uint64_t time; /* of the last event */
+	/* May be null. By a trace's folder, the struct time_range whose records are read. */
+	GHashTable *windows;
 };
 
 void messages_start(struct messages *messages, struct model *model);
 void messages_take(struct messages *messages, const bt_message *message);
+/* Lets go of babeltrace2's objects, between one graph and the next. */
+void messages_forget_traces(struct messages *messages);
 void messages_clear(struct messages *messages);
 
 #endif

@@ -92,6 +92,8 @@ struct process {
 	/* For checking that nothing is missing. */
 	uint64_t born, gone, claimed_born, claimed_gone;
 	uint64_t next_sequence, missing_packets, unrecorded, contradictions;
+	uint64_t check, claimed_check; /* see wire_check(); a claim of 0 is none */
+	bool lacks_sites;              /* the session did not enable them */
 };
 
 /* Told of each recorded call as it is read, in the order of its own thread. */
@@ -129,6 +131,7 @@ struct model {
 	GStringChunk *texts;
 	struct timeline uncollected; /* bytes */
 	uint64_t discarded_events, discarded_packets;
+	uint64_t window; /* if records were overwritten, the time from which none were; else 0 */
 
 	/* Sentences. Any problem makes the figures incomplete; a note only qualifies them. */
 	GPtrArray *problems, *notes;

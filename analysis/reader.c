@@ -4,7 +4,9 @@
 #include "failure.h"
 #include "graph.h"
 #include "messages.h"
-#include "traces.h"
+#include "salvage.h"
+#include "scratch.h"
+#include "seal.h"
 
 enum { BATCHES_PER_PROGRESS = 64 };
 
@@ -13,6 +15,8 @@ struct reading {
 	reader_progress *progress;
 	struct time_range range;
 	unsigned batches;
+	GPtrArray *sources, *copies; /* the folders to read, and those of them that are scratch */
+	GError *damage;              /* the first */
 };
 
 static bool take_batch(const bt_message *const *batch, uint64_t count, void *data)
@@ -30,18 +34,120 @@ static bool take_batch(const bt_message *const *batch, uint64_t count, void *dat
 	       !(model->interests.has_enough && model->interests.has_enough(model));
 }
 
-static bool judge(struct model *model, const GError *refusal, const GError *damage, GError **error)
+bool reader_is_decoding(void)
 {
-	if (refusal)
-		return fail(error, "%s", refusal->message);
-	if (!model->processes->len && damage)
-		return fail(error, "the trace cannot be read: %s", damage->message);
+	return graph_is_decoding();
+}
+
+static void remove_copy(void *folder)
+{
+	scratch_remove(folder);
+}
+
+static void reading_start(struct reading *reading, struct model *model)
+{
+	*reading = (struct reading){.range = {UINT64_MAX, 0},
+	                            .sources = g_ptr_array_new(),
+	                            .copies = g_ptr_array_new_with_free_func(remove_copy)};
+	messages_start(&reading->messages, model);
+	reading->messages.windows = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+}
+
+static void reading_clear(struct reading *reading)
+{
+	g_hash_table_unref(reading->messages.windows);
+	messages_clear(&reading->messages);
+	g_ptr_array_unref(reading->sources);
+	g_ptr_array_unref(reading->copies);
+	g_clear_error(&reading->damage);
+}
+
+static void note_damage(struct reading *reading, GError **damage)
+{
+	model_say(reading->messages.state.model->problems, "The trace is damaged: %s",
+	          (*damage)->message);
+	if (!reading->damage)
+		reading->damage = g_steal_pointer(damage);
+	g_clear_error(damage);
+}
+
+static bool has_channel(const char *trace, const char *prefix)
+{
+	g_auto(GStrv) names = traces_files(trace);
+	char **name = names;
+	while (*name && !g_str_has_prefix(*name, prefix))
+		name++;
+	return *name;
+}
+
+static void add_source(struct reading *reading, char *trace, struct time_range window)
+{
+	g_ptr_array_add(reading->sources, trace);
+	g_hash_table_insert(reading->messages.windows, g_strdup(trace),
+	                    g_memdup2(&window, sizeof window));
+}
+
+/*
+ * Each processor's ring overwrites at its own pace, and is dumped at its own moment. Only within
+ * the time that all of them cover is no death missing.
+ */
+static struct time_range window_of(const char *trace, const struct survey *survey)
+{
+	if (has_channel(trace, CHANNEL_FLIGHT "_"))
+		return survey->common;
+	return (struct time_range){
+	        has_channel(trace, CHANNEL_ROTATED "_") ? survey->common.begin : 0, UINT64_MAX};
+}
+
+/* The folder that babeltrace2 can open in its place, or null. */
+static char *open_trace(struct reading *reading, char *trace, struct survey *survey,
+                        GError **damage)
+{
+	g_autoptr(GError) cause = NULL;
+	g_autofree char *name = NULL;
+	if (graph_survey(trace, survey, &cause))
+		return trace;
+	char *copy = salvage(trace, &name);
+	if (copy)
+		g_ptr_array_add(reading->copies, copy);
+	if (copy && name)
+		fail(damage, "%s/%s could be read only in part", trace, name);
+	else
+		fail(damage, "%s: %s", trace, cause->message);
+	return copy && graph_survey(copy, survey, NULL) ? copy : NULL;
+}
+
+static void add_trace(struct reading *reading, char *trace)
+{
+	g_autoptr(GError) broken = NULL, damage = NULL;
+	struct survey survey;
+	seal_check(trace, &broken);
+	char *source = open_trace(reading, trace, &survey, &damage);
+	if (broken || damage)
+		note_damage(reading, broken ? &broken : &damage);
+	if (!source)
+		return;
+	struct time_range window = window_of(source, &survey);
+	if (source != trace) /* a stream that was cut short need not end the others */
+		window.end = UINT64_MAX;
+	add_source(reading, source, window);
+	reading->range = (struct time_range){MIN(reading->range.begin, survey.span.begin),
+	                                     MAX(reading->range.end, survey.span.end)};
+}
+
+static bool judge(const struct reading *reading, GError **error)
+{
+	struct model *model = reading->messages.state.model;
+	if (reading->messages.state.refusal)
+		return fail(error, "%s", reading->messages.state.refusal->message);
+	if (!model->processes->len && reading->damage)
+		return fail(error, "the trace cannot be read: %s", reading->damage->message);
+	if (!model->processes->len && model->window)
+		return fail(error, "all of the trace's records have been overwritten");
 	if (!model->processes->len)
-		return fail(error, "the trace holds no events of gclife's. Was the program built "
-		                   "with --trace, and run while the session was started?");
-	if (damage)
-		model_say(model->problems, "The trace could be read only in part: %s",
-		          damage->message);
+		return fail(error,
+		            "the trace holds no events of gclife's. Was the program built "
+		            "with --trace, and did it allocate while the session was started?");
 	audit(model);
 	return true;
 }
@@ -55,12 +161,64 @@ struct model *reader_read(char *const *folders, const struct interests *interest
 	struct model *model = model_new();
 	if (interests)
 		model->interests = *interests;
-	struct reading reading = {.progress = progress};
+	struct reading reading;
 	g_autoptr(GError) damage = NULL;
-	messages_start(&reading.messages, model);
-	graph_run(traces, progress ? &reading.range : NULL, take_batch, &reading, &damage);
-	if (!judge(model, reading.messages.state.refusal, damage, error))
+	reading_start(&reading, model);
+	reading.progress = progress;
+	FOR_EACH (char, trace, traces)
+		add_trace(&reading, trace);
+	if (reading.sources->len && !graph_run(reading.sources, take_batch, &reading, &damage))
+		note_damage(&reading, &damage);
+	if (!judge(&reading, error))
 		g_clear_pointer(&model, model_free);
-	messages_clear(&reading.messages);
+	reading_clear(&reading);
 	return model;
+}
+
+struct follower {
+	struct reading reading;
+	uint64_t time; /* 0 before the first dump */
+};
+
+struct follower *follower_new(struct model *model)
+{
+	struct follower *follower = g_new0(struct follower, 1);
+	reading_start(&follower->reading, model);
+	return follower;
+}
+
+void follower_free(struct follower *follower)
+{
+	reading_clear(&follower->reading);
+	g_free(follower);
+}
+
+uint64_t follower_time(const struct follower *follower)
+{
+	return follower->time;
+}
+
+enum following follower_read(struct follower *follower, const char *folder, bool is_all,
+                             GError **error)
+{
+	struct reading *reading = &follower->reading;
+	struct survey survey;
+	g_autoptr(GPtrArray) traces = traces_find((char *[]){(char *)folder, NULL}, error);
+	if (!traces || !graph_survey(traces->pdata[0], &survey, error))
+		return FOLLOWING_FAILED;
+	if (survey.common.begin > follower->time && !is_all)
+		return FOLLOWING_NEEDS_MORE;
+	if (survey.common.begin > follower->time && follower->time)
+		model_say(reading->messages.state.model->problems,
+		          "Records were overwritten before they could be read.");
+	add_source(reading, traces->pdata[0],
+	           (struct time_range){follower->time + 1, survey.common.end});
+	const bool ran = graph_run(reading->sources, take_batch, reading, error);
+	follower->time = MAX(follower->time, survey.common.end);
+	g_ptr_array_set_size(reading->sources, 0);
+	g_hash_table_remove_all(reading->messages.windows);
+	messages_forget_traces(&reading->messages);
+	if (ran && reading->messages.state.refusal)
+		g_propagate_error(error, g_error_copy(reading->messages.state.refusal));
+	return ran && !reading->messages.state.refusal ? FOLLOWED : FOLLOWING_FAILED;
 }

@@ -1,6 +1,7 @@
 #include "traces.h"
 
 #include "failure.h"
+#include "seal.h"
 
 #include <errno.h>
 #include <fts.h>
@@ -28,7 +29,8 @@ static bool search(const char *folder, GPtrArray *traces, GError **error)
 			fail(error, "%s: %s", entry->fts_path, g_strerror(entry->fts_errno));
 		if (entry->fts_level >= MAX_DEPTH)
 			fts_set(tree, entry, FTS_SKIP);
-		if (strcmp(entry->fts_name, "metadata") != 0 ||
+		if ((strcmp(entry->fts_name, "metadata") != 0 &&
+		     strcmp(entry->fts_name, SEAL_FILE) != 0) ||
 		    !g_file_test(entry->fts_path, G_FILE_TEST_IS_REGULAR))
 			continue;
 		g_autofree char *trace = g_path_get_dirname(entry->fts_path);
@@ -54,4 +56,23 @@ GPtrArray *traces_find(char *const *folders, GError **error)
 		if (!search(*folders, traces, error))
 			return NULL;
 	return g_steal_pointer(&traces);
+}
+
+static int by_text(const void *left, const void *right)
+{
+	return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+GStrv traces_files(const char *trace)
+{
+	GPtrArray *names = g_ptr_array_new();
+	g_autoptr(GDir) entries = g_dir_open(trace, 0, NULL);
+	for (const char *name; entries && (name = g_dir_read_name(entries));) {
+		g_autofree char *path = g_build_filename(trace, name, NULL);
+		if (*name != '.' && g_file_test(path, G_FILE_TEST_IS_REGULAR))
+			g_ptr_array_add(names, g_strdup(name));
+	}
+	g_ptr_array_sort(names, by_text);
+	g_ptr_array_add(names, NULL);
+	return (GStrv)g_ptr_array_free(names, FALSE);
 }

@@ -88,11 +88,11 @@ static json_t *processes_json(const struct model *model)
 {
 	json_t *array = json_array();
 	FOR_EACH (struct process, process, model->processes)
-		json_array_append_new(array,
-		                      json_pack("{si ss ss ss sb}", "pid", process->pid, "program",
-		                                process->program, "events",
-		                                process->packed ? "packed" : "plain", "deaths",
-		                                process->deaths, "ended", process->ended));
+		json_array_append_new(array, json_pack("{si ss ss ss sb ss}", "pid", process->pid,
+		                                       "program", process->program, "events",
+		                                       process->packed ? "packed" : "plain",
+		                                       "deaths", process->deaths, "ended",
+		                                       process->ended, "host", process->machine));
 	return array;
 }
 

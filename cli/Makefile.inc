@@ -4,6 +4,8 @@ gclife_SOURCES = \
 	cli/command_report.c cli/contexts.c cli/contexts.h \
 	cli/daemon.c cli/daemon.h cli/destination.c cli/destination.h \
 	cli/main.c cli/record_settings.c cli/record_settings.h cli/session.c cli/session.h
+# Nothing of ours calls into this one, so an archive would leave it out.
+gclife_SOURCES += analysis/claims.c
 gclife_CFLAGS = $(AM_CFLAGS) $(BACKEND_CFLAGS) $(ANALYSIS_CFLAGS) $(CTL_CFLAGS)
 gclife_LDADD = libbackend.a $(ANALYSIS_LIBS) $(CTL_LIBS)
 

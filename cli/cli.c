@@ -3,6 +3,7 @@
 #include "reader.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdio.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -78,8 +79,34 @@ static void show_progress(double done)
 	bar_shown = true;
 }
 
+static void give_up(int signal)
+{
+	static const char message[] =
+	        "gclife: the trace cannot be read: it is damaged in a way that stops babeltrace2\n";
+	if (!reader_is_decoding()) {
+		(void)raise(signal);
+		return;
+	}
+	(void)!write(STDERR_FILENO, message, sizeof message - 1);
+	_exit(EXIT_USAGE);
+}
+
+/* babeltrace2 asserts much about its input, and parses metadata by recursion. */
+static void catch_crashes(void)
+{
+	static char stack[1 << 16];
+	static const int crashes[] = {SIGABRT, SIGSEGV, SIGBUS, SIGFPE, SIGTRAP};
+	sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
+	for (size_t i = 0; i < G_N_ELEMENTS(crashes); i++)
+		sigaction(crashes[i],
+		          &(struct sigaction){.sa_handler = give_up,
+		                              .sa_flags = (int)(SA_ONSTACK | SA_RESETHAND)},
+		          NULL);
+}
+
 struct model *read_traces(char *const *folders, const struct interests *interests, GError **error)
 {
+	catch_crashes();
 	bar_due = g_get_monotonic_time() + BAR_DELAY_US;
 	struct model *model = reader_read(folders, interests,
 	                                  isatty(STDERR_FILENO) ? show_progress : NULL, error);

@@ -1,0 +1,101 @@
+#include "seal.h"
+
+#include "failure.h"
+#include "traces.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#define ENTRIES "a(stu)"
+
+enum { BLOCK = 128 * 1024, LARGEST_SEAL = 16 << 20 };
+
+struct sum {
+	guint64 size;
+	guint32 crc;
+};
+
+static bool sum_file(const char *path, struct sum *sum, GError **error)
+{
+	g_autofree Bytef *block = g_malloc(BLOCK);
+	const int file = open(path, O_RDONLY | O_CLOEXEC);
+	ssize_t count = -1;
+	*sum = (struct sum){0};
+	while (file >= 0 && (count = read(file, block, BLOCK)) > 0)
+		*sum = (struct sum){sum->size + (guint64)count,
+		                    (guint32)crc32(sum->crc, block, (uInt)count)};
+	if (count < 0)
+		fail(error, "%s: %s", path, g_strerror(errno));
+	if (file >= 0)
+		close(file);
+	return count == 0;
+}
+
+bool seal_write(const char *trace, GError **error)
+{
+	g_auto(GVariantBuilder) entries = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE(ENTRIES));
+	g_auto(GStrv) names = traces_files(trace);
+	for (char **name = names; *name; name++) {
+		g_autofree char *path = g_build_filename(trace, *name, NULL);
+		struct sum sum;
+		if (!sum_file(path, &sum, error))
+			return false;
+		g_variant_builder_add(&entries, "(stu)", *name, sum.size, sum.crc);
+	}
+	g_autoptr(GVariant) seal = g_variant_ref_sink(g_variant_builder_end(&entries));
+	g_autofree char *text = g_variant_print(seal, FALSE),
+	                *path = g_build_filename(trace, SEAL_FILE, NULL);
+	return g_file_set_contents_full(
+	        path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING,
+	        0600, error);
+}
+
+static bool check_file(const char *trace, const char *name, struct sum sealed, GError **error)
+{
+	g_autofree char *path = g_build_filename(trace, name, NULL);
+	struct sum sum;
+	if (strchr(name, '/') || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+		return fail(error, "%s is missing", path);
+	if (!sum_file(path, &sum, error))
+		return false;
+	if (sum.size < sealed.size)
+		return fail(error,
+		            "%s is cut short, to %" G_GUINT64_FORMAT " of its %" G_GUINT64_FORMAT
+		            " bytes",
+		            path, sum.size, sealed.size);
+	return (sum.size == sealed.size && sum.crc == sealed.crc) ||
+	       fail(error, "%s has changed since it was recorded", path);
+}
+
+static GVariant *read_seal(const char *path, const struct stat *status)
+{
+	g_autofree char *text = NULL;
+	size_t length;
+	return S_ISREG(status->st_mode) && status->st_size <= LARGEST_SEAL &&
+	                       g_file_get_contents(path, &text, &length, NULL) &&
+	                       g_utf8_validate_len(text, length, NULL)
+	               ? g_variant_parse(G_VARIANT_TYPE(ENTRIES), text, NULL, NULL, NULL)
+	               : NULL;
+}
+
+bool seal_check(const char *trace, GError **error)
+{
+	g_autofree char *path = g_build_filename(trace, SEAL_FILE, NULL);
+	struct stat status;
+	if (stat(path, &status) != 0)
+		return true;
+	g_autoptr(GVariant) seal = read_seal(path, &status);
+	if (!seal)
+		return fail(error, "%s, which has its checksums, cannot be read", path);
+	for (size_t i = 0; i < g_variant_n_children(seal); i++) {
+		const char *name;
+		struct sum sealed;
+		g_variant_get_child(seal, i, "(&stu)", &name, &sealed.size, &sealed.crc);
+		if (!check_file(trace, name, sealed, error))
+			return false;
+	}
+	return true;
+}
