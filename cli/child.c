@@ -4,6 +4,7 @@
 
 #include <signal.h>
 #include <sys/prctl.h>
+#include <sys/signalfd.h>
 #include <sys/wait.h>
 
 static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGCHLD, SIGPIPE};
@@ -31,11 +32,42 @@ static int take_interruption(void)
 	return MAX(signal, 0);
 }
 
-void child_release_signals(void)
+void child_drop_signals(void)
 {
 	while (take_interruption())
 		continue;
+}
+
+void child_release_signals(void)
+{
+	child_drop_signals();
 	sigprocmask(SIG_SETMASK, &original, NULL);
+}
+
+/* Under nohup, a hang-up is not one of them. */
+static sigset_t stop_signals(void)
+{
+	sigset_t set;
+	sigemptyset(&set);
+	for (size_t i = 0; i < G_N_ELEMENTS(signals); i++)
+		if (signals[i] != SIGCHLD &&
+		    !(signals[i] == SIGHUP && original_actions[i].sa_handler == SIG_IGN))
+			sigaddset(&set, signals[i]);
+	return set;
+}
+
+bool child_is_asked_to_stop(void)
+{
+	sigset_t waiting, wanted = stop_signals();
+	sigpending(&waiting);
+	sigandset(&waiting, &waiting, &wanted);
+	return !sigisemptyset(&waiting);
+}
+
+int child_watch_signals(void)
+{
+	const sigset_t wanted = stop_signals();
+	return signalfd(-1, &wanted, SFD_CLOEXEC);
 }
 
 /* GLib resets most of these, and the program should inherit them, as under nohup. */

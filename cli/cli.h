@@ -10,6 +10,8 @@ enum { EXIT_USAGE = 2, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, EXIT_SIGNALL
 /* Each gets the arguments from its own name on, and gives the exit status. */
 int command_compile(const struct host *host, char **arguments);
 int command_record(char **arguments);
+int command_attach(char **arguments);
+int command_dump(char **arguments);
 int command_report(char **arguments);
 int command_why(char **arguments);
 int command_diff(char **arguments);

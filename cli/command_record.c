@@ -1,40 +1,9 @@
 /* gclife record */
 #include "child.h"
 #include "cli.h"
-#include "daemon.h"
-#include "destination.h"
 #include "executable.h"
 #include "record_settings.h"
-#include "scratch.h"
-#include "session.h"
-
-#include <stdio.h>
-
-struct outcome {
-	bool ran;
-	int wait_status;
-};
-
-static void run_in_session(const struct record_settings *settings, const char *folder,
-                           struct outcome *outcome, GError **error)
-{
-	char *scratch = scratch_new(error);
-	struct daemon daemon = {0};
-	struct session session = {0};
-	if (scratch && daemon_acquire(&daemon, scratch, error) &&
-	    session_start(&session, folder, settings, error)) {
-		daemon_unlock(&daemon);
-		g_auto(GStrv) environment =
-		        record_environment(settings, session.token, scratch, error);
-		outcome->ran = environment && child_run(settings->command, environment,
-		                                        &outcome->wait_status, error);
-	}
-	g_autoptr(GError) late = NULL;
-	if (!session_finish(&session, &late))
-		say("warning: %s", late->message);
-	daemon_release(&daemon);
-	scratch_remove(scratch);
-}
+#include "recorder.h"
 
 static void explain_nothing(const char *program)
 {
@@ -58,52 +27,41 @@ static void explain_nothing(const char *program)
 	    reasons[path ? executable_inspect(path) : EXECUTABLE_OTHER]);
 }
 
-static void summarise(const struct destination *destination)
+static bool run(const struct record_settings *settings, struct recorder *recorder, int *wait_status,
+                GError **error)
 {
-	g_autoptr(GError) error = NULL;
-	struct model *model = read_traces((char *[]){destination->path, NULL}, NULL, &error);
-	struct report *report = model ? report_new(model, BY_PROCESS, host_unmangle, &error) : NULL;
-	g_autofree char *summary = report ? report_summary(report) : NULL;
-	g_autofree char *quoted = g_shell_quote(destination->name);
-	bool is_plain =
-	        g_regex_match_simple("^[\\w./][\\w./+-]*$", destination->name, G_REGEX_RAW, 0);
-	if (summary)
-		(void)fprintf(stderr, "%sFor more: gclife report %s\n", summary,
-		              is_plain ? destination->name : quoted);
-	else
-		say("%s", error->message);
-	report_free(report);
-	model_free(model);
+	if (!recorder_start(recorder, error))
+		return false;
+	g_auto(GStrv) environment =
+	        record_environment(settings, recorder->session.token, recorder->scratch, error);
+	return environment && child_run(settings->command, environment, wait_status, error);
 }
 
-static int record(const struct record_settings *settings, struct destination *destination)
+static int record(const struct record_settings *settings, struct recorder *recorder)
 {
 	g_autoptr(GError) error = NULL;
-	struct outcome outcome = {0};
-	child_hold_signals();
-	if (!destination_claim(destination, settings->output, &error))
-		return refuse(error);
-	run_in_session(settings, destination->path, &outcome, &error);
-	const bool is_empty = destination_drop_if_empty(destination);
-	child_release_signals();
-	if (!outcome.ran)
+	int wait_status = 0;
+	const bool ran = run(settings, recorder, &wait_status, &error);
+	const bool has_trace =
+	        recorder_finish(recorder, ran ? exit_status_of(wait_status) : EXIT_USAGE);
+	if (!ran)
 		return exit_status_of_spawn(error);
-	if (is_empty)
+	if (has_trace)
+		recorder_summarise(recorder);
+	else
 		explain_nothing(settings->command[0]);
-	else if (!settings->quiet)
-		summarise(destination);
-	return exit_status_of(outcome.wait_status);
+	return exit_status_of(wait_status);
 }
 
 int command_record(char **arguments)
 {
 	g_autoptr(GError) error = NULL;
 	struct record_settings settings = {0};
-	struct destination destination = {0};
+	struct recorder recorder = {.settings = &settings.session};
 	int status = record_settings_read(&settings, arguments, &error)
-	                     ? record(&settings, &destination)
+	                     ? record(&settings, &recorder)
 	                     : refuse(error);
-	destination_clear(&destination);
+	recorder_clear(&recorder);
 	record_settings_clear(&settings);
 	return status;
 }

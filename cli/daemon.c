@@ -79,13 +79,17 @@ static bool start(const struct daemon *daemon, GError **error)
 	g_autofree char *complaint = NULL;
 	g_autoptr(GError) cause = NULL;
 	int status;
+	/* Or one relay that stops answering would hold up all of the daemon's sessions for good. */
+	g_auto(GStrv) environment =
+	        g_environ_setenv(g_get_environ(), "LTTNG_NETWORK_SOCKET_TIMEOUT", "10000", FALSE);
 	if (!g_spawn_sync("/", (char *[]){"lttng-sessiond", "--daemonize", "--no-kernel", NULL},
-	                  NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL, unblock_signals,
-	                  NULL, NULL, &complaint, &status, &cause))
+	                  environment, G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL,
+	                  unblock_signals, NULL, NULL, &complaint, &status, &cause))
 		return fail(error, "%s. Install the package lttng-tools", cause->message);
 	if (status != 0)
 		return lttng_session_daemon_alive() == 1 ||
-		       fail(error, "lttng-sessiond did not start: %s", g_strstrip(complaint));
+		       fail(error, "lttng-sessiond did not start: %s",
+		            *g_strstrip(complaint) ? complaint : "run it by hand to see why");
 	g_autofree char *identity = identify(daemon), *mark = mark_path(daemon);
 	return !identity ||
 	       g_file_set_contents_full(mark, identity, -1, G_FILE_SET_CONTENTS_NONE, 0600, error);

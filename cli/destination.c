@@ -1,6 +1,8 @@
 #include "destination.h"
 
 #include "failure.h"
+#include "seal.h"
+#include "traces.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -41,17 +43,30 @@ bool destination_claim(struct destination *destination, const char *name, GError
 		        error,
 		        "%s is not empty, and a trace is never overwritten; choose another folder",
 		        destination->name);
+	if (!cause)
+		destination->claim = g_steal_pointer(&claim);
 	return !cause ||
 	       fail(error, "cannot write to %s: %s", destination->name, g_strerror(cause));
 }
 
 bool destination_drop_if_empty(const struct destination *destination)
 {
-	g_autofree char *claim = g_build_filename(destination->path, CLAIM, NULL);
-	if (g_rmdir(claim) != 0)
+	if (!destination->claim || g_rmdir(destination->claim) != 0)
 		return false;
 	if (destination->is_new)
 		g_rmdir(destination->path);
+	return true;
+}
+
+bool destination_seal(const struct destination *destination, GError **error)
+{
+	g_autoptr(GError) none = NULL;
+	g_autoptr(GPtrArray) traces =
+	        destination->claim ? traces_find((char *[]){destination->claim, NULL}, &none)
+	                           : NULL;
+	for (unsigned i = 0; traces && i < traces->len; i++)
+		if (!seal_write(traces->pdata[i], error))
+			return false;
 	return true;
 }
 
@@ -59,4 +74,5 @@ void destination_clear(struct destination *destination)
 {
 	g_free(destination->name);
 	g_free(destination->path);
+	g_free(destination->claim);
 }

@@ -6,8 +6,9 @@
 #include <stdbool.h>
 
 struct destination {
-	char *name; /* as the user knows it */
-	char *path; /* absolute */
+	char *name;  /* as the user knows it */
+	char *path;  /* absolute */
+	char *claim; /* the private folder in it that LTTng fills; null unless it is ours */
 	bool is_new;
 };
 
@@ -15,6 +16,8 @@ struct destination {
 bool destination_claim(struct destination *destination, const char *name, GError **error);
 /* If nothing was written, leaves things as they were before the claim and gives true. */
 bool destination_drop_if_empty(const struct destination *destination);
+/* Once LTTng has finished with it; see seal.h. */
+bool destination_seal(const struct destination *destination, GError **error);
 void destination_clear(struct destination *destination);
 
 #endif

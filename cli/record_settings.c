@@ -1,7 +1,6 @@
 #include "record_settings.h"
 
 #include "cli.h"
-#include "contexts.h"
 #include "failure.h"
 #include "layout.h"
 #include "wire.h"
@@ -11,36 +10,11 @@
 
 #define RUNTIME "libgclife.so.0"
 
-enum { MAX_BYTES_BITS = 48 };
-
-static bool read_bytes(const char *option, const char *text, uint64_t *bytes, GError **error)
-{
-	if (!text)
-		return true;
-	static const char units[] = "kmg";
-	char *end = NULL;
-	uint64_t number = g_ascii_isdigit(*text) ? g_ascii_strtoull(text, &end, 10) : 0;
-	const char *unit = number && *end ? strchr(units, g_ascii_tolower(*end)) : NULL;
-	unsigned shift = unit ? 10 * (unsigned)(unit - units + 1) : 0;
-	if (!number || end[unit != NULL] || number >> (MAX_BYTES_BITS - shift))
-		return fail(
-		        error,
-		        "%s %s: give a number of bytes from 1 to 256 TiB, such as 65536, 64k or 4M",
-		        option, text);
-	*bytes = number << shift;
-	return true;
-}
-
 bool record_settings_read(struct record_settings *settings, char **arguments, GError **error)
 {
 	g_autofree char *collect_every = NULL, *sample = NULL;
-	g_auto(GStrv) contexts = NULL;
 	const GOptionEntry options[] = {
-	        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &settings->output,
-	         "Write the trace to DIR, which must be new or empty", "DIR"},
-	        {"quiet", 'q', 0, G_OPTION_ARG_NONE, &settings->quiet, "Print no summary", NULL},
-	        {"plain", 0, 0, G_OPTION_ARG_NONE, &settings->plain,
-	         "Write an event for each birth and death, which babeltrace can print", NULL},
+	        SESSION_OPTIONS(&settings->session),
 	        {"deaths", 0, 0, G_OPTION_ARG_FILENAME, &settings->deaths,
 	         "Find deaths by 'marks' or by 'finalizer'", "HOW"},
 	        {"collect-every", 0, 0, G_OPTION_ARG_FILENAME, &collect_every,
@@ -51,8 +25,6 @@ bool record_settings_read(struct record_settings *settings, char **arguments, GE
 	         "Record the call stack of each allocation", NULL},
 	        {"heap", 0, 0, G_OPTION_ARG_NONE, &settings->heap,
 	         "Record who points to whom at exit, for 'gclife why'", NULL},
-	        {"context", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &contexts,
-	         "Add one of LTTng's contexts, such as vtid, to each event", "NAME"},
 	        {"count", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &settings->count,
 	         "Count the calls of the functions that match", "PATTERN"},
 	        {"time", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &settings->time,
@@ -74,16 +46,15 @@ bool record_settings_read(struct record_settings *settings, char **arguments, GE
 		            settings->deaths, WIRE_ENV_DEATHS);
 	return read_bytes("--collect-every", collect_every, &settings->collect_every, error) &&
 	       read_bytes("--sample", sample, &settings->sample, error) &&
-	       (settings->contexts = contexts_read(contexts, error)) &&
+	       session_settings_check(&settings->session, error) &&
 	       (*settings->command ||
 	        fail(error, "record needs a program to run; see 'gclife record --help'"));
 }
 
 void record_settings_clear(struct record_settings *settings)
 {
-	g_free(settings->output);
+	session_settings_clear(&settings->session);
 	g_free(settings->deaths);
-	g_clear_pointer(&settings->contexts, g_array_unref);
 	g_strfreev(settings->count);
 	g_strfreev(settings->time);
 	g_strfreev(settings->calls);
@@ -137,7 +108,7 @@ GStrv record_environment(const struct record_settings *settings, uint64_t token,
 	/* On a busy machine, LTTng's own three seconds may pass before the daemon has answered. */
 	environment = g_environ_setenv(environment, "LTTNG_UST_REGISTER_TIMEOUT", "60000", FALSE);
 	set_number(&environment, WIRE_ENV_RECORDING, token);
-	set(&environment, WIRE_ENV_EVENTS, settings->plain ? "plain" : "packed");
+	set(&environment, WIRE_ENV_EVENTS, settings->session.plain ? "plain" : "packed");
 	set(&environment, WIRE_ENV_DEATHS, settings->deaths);
 	set_number(&environment, WIRE_ENV_COLLECT_EVERY, settings->collect_every);
 	set_number(&environment, WIRE_ENV_SAMPLE, settings->sample);

@@ -2,15 +2,13 @@
 #ifndef GCLIFE_RECORD_SETTINGS_H
 #define GCLIFE_RECORD_SETTINGS_H
 
-#include <glib.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "session_settings.h"
 
 struct record_settings {
-	char *output, *deaths;
-	gboolean quiet, plain, stacks, heap;
+	struct session_settings session;
+	char *deaths;
+	gboolean stacks, heap;
 	uint64_t collect_every, sample;
-	GArray *contexts;         /* see contexts.h */
 	GStrv count, time, calls; /* patterns; null without any */
 	GStrv command;
 };

@@ -1,26 +1,21 @@
 #include "session.h"
 
-#include "contexts.h"
+#include "channels.h"
+#include "detach.h"
 #include "failure.h"
-#include "lexer.h"
+#include "scratch.h"
 
 #include <errno.h>
-#include <lttng/lttng.h>
+#include <glib/gstdio.h>
 #include <signal.h>
 #include <unistd.h>
 
-#define NAME_PREFIX "gclife-record-"
-#define CHANNEL "gclife"
-
-/* Each processor has its own buffers, in /dev/shm, which a container may limit to 64 MB. */
-enum {
-	SUBBUFFERS = 8,
-	SMALLEST_SUBBUFFER = 64 * 1024,
-	PLAIN_BUDGET = 32 << 20,
-	PACKED_BUDGET = 4 << 20
+/* A session's name is gclife-PURPOSE-OWNER-SUBJECT: our pid, and a token or the target's pid. */
+struct title {
+	bool is_attached, is_watched;
+	pid_t owner;
+	uint64_t subject;
 };
-
-static struct lttng_domain domain = {.type = LTTNG_DOMAIN_UST, .buf_type = LTTNG_BUFFER_PER_UID};
 
 static bool succeeded(int result, const char *step, GError **error)
 {
@@ -32,29 +27,77 @@ static int as_result(enum lttng_error_code code)
 	return code == LTTNG_OK ? 0 : -(int)code;
 }
 
-/* Those of a gclife that was killed outright. */
-static void destroy_orphans(void)
+static bool read_title(const char *name, struct title *title)
 {
-	struct lttng_session *sessions = NULL;
-	for (int i = 0, count = lttng_list_sessions(&sessions); i < count; i++) {
-		const char *name = sessions[i].name;
-		if (g_str_has_prefix(name, NAME_PREFIX) &&
-		    kill((pid_t)g_ascii_strtoll(name + strlen(NAME_PREFIX), NULL, 10), 0) != 0 &&
-		    errno == ESRCH)
-			lttng_destroy_session_no_wait(name);
-	}
-	free(sessions);
+	if (!g_regex_match_simple("^gclife-(record|attach|top)-\\d+-[[:xdigit:]]+$", name,
+	                          G_REGEX_RAW, 0))
+		return false;
+	g_auto(GStrv) parts = g_strsplit(name, "-", 0);
+	*title = (struct title){strcmp(parts[1], "record") != 0, strcmp(parts[1], "top") == 0,
+	                        (pid_t)g_ascii_strtoll(parts[2], NULL, 10),
+	                        g_ascii_strtoull(parts[3], NULL, 16)};
+	return true;
 }
 
-static bool create(struct session *session, const char *folder, GError **error)
+static bool follows(const struct title *title, const struct target *target)
+{
+	return title->subject == (title->is_attached ? (uint64_t)target->own_pid : target->token);
+}
+
+/*
+ * Destroys the sessions of a gclife that was killed outright. A process names its sites once, as
+ * its recording begins, so a second session could not make sense of it.
+ */
+static bool make_way(const struct target *target, GError **error)
+{
+	struct lttng_session *sessions = NULL;
+	pid_t rival = 0;
+	struct title title;
+	for (int i = 0, count = lttng_list_sessions(&sessions); i < count; i++) {
+		if (!read_title(sessions[i].name, &title))
+			continue;
+		const bool is_orphan = kill(title.owner, 0) != 0 && errno == ESRCH;
+		if (is_orphan && title.is_attached)
+			detach(sessions[i].name, (pid_t)title.subject);
+		if (is_orphan)
+			lttng_destroy_session_no_wait(sessions[i].name);
+		else if (target && follows(&title, target))
+			rival = title.owner;
+	}
+	free(sessions);
+	return !rival || fail(error,
+	                      "process %d is being recorded already, by the gclife with the id %d, "
+	                      "and can have one recording at a time",
+	                      target->pid, rival);
+}
+
+static struct lttng_session_descriptor *
+describe(const char *name, const struct session_settings *settings, const char *folder)
+{
+	if (settings->flight)
+		return lttng_session_descriptor_snapshot_create(name);
+	if (!settings->relay)
+		return lttng_session_descriptor_local_create(name, folder);
+	g_autofree char *url =
+	        g_strconcat(*settings->relay == '[' ? "net6://" : "net://", settings->relay, NULL);
+	return lttng_session_descriptor_network_create(name, url, NULL);
+}
+
+static bool create(struct session *session, const struct session_settings *settings,
+                   const char *folder, GError **error)
 {
 	session->token = (uint64_t)g_random_int() << 30 | g_random_int() | 1;
-	g_autofree char *name =
-	        g_strdup_printf(NAME_PREFIX "%d-%" G_GINT64_MODIFIER "x", getpid(), session->token);
-	struct lttng_session_descriptor *descriptor =
-	        lttng_session_descriptor_local_create(name, folder);
+	g_autofree char *name = g_strdup_printf(
+	        "gclife-%s-%d-%" G_GINT64_MODIFIER "x",
+	        settings->watched ? "top"
+	        : session->target ? "attach"
+	                          : "record",
+	        getpid(), session->target ? (uint64_t)session->target->own_pid : session->token);
+	struct lttng_session_descriptor *descriptor = describe(name, settings, folder);
 	if (!descriptor)
-		return fail(error, "LTTng cannot write a trace to %s", folder);
+		return settings->relay
+		               ? fail(error, "--relay %s: that host is not known", settings->relay)
+		               : fail(error, "LTTng cannot write a trace to %s", folder);
 	int result = as_result(lttng_create_session_ext(descriptor));
 	lttng_session_descriptor_destroy(descriptor);
 	if (result == 0)
@@ -62,83 +105,40 @@ static bool create(struct session *session, const char *folder, GError **error)
 	return succeeded(result, "create a session", error);
 }
 
-static bool enable_channel(struct lttng_handle *handle, bool plain, GError **error)
+/* Unlike a filter, this keeps the session away from all other processes. */
+static int track_target(const struct session *session)
 {
-	struct lttng_channel *channel = lttng_channel_create(&domain);
-	if (!channel)
-		return succeeded(-LTTNG_ERR_NOMEM, "create a channel", error);
-	long share =
-	        (plain ? PLAIN_BUDGET : PACKED_BUDGET) / SUBBUFFERS / sysconf(_SC_NPROCESSORS_CONF);
-	g_strlcpy(channel->name, CHANNEL, sizeof channel->name);
-	channel->enabled = 1;
-	channel->attr.overwrite = 0;
-	channel->attr.num_subbuf = SUBBUFFERS;
-	channel->attr.subbuf_size = UINT64_C(1)
-	                            << (g_bit_storage((gulong)MAX(share, SMALLEST_SUBBUFFER)) - 1);
-	lttng_channel_set_blocking_timeout(channel, -1);
-	int result = lttng_enable_channel(handle, channel);
-	lttng_channel_destroy(channel);
-	return succeeded(result, "enable a channel", error);
+	struct lttng_process_attr_tracker_handle *tracker = NULL;
+	int result = as_result(lttng_session_get_tracker_handle(
+	        session->name, LTTNG_DOMAIN_UST, LTTNG_PROCESS_ATTR_VIRTUAL_PROCESS_ID, &tracker));
+	if (result == 0 && (lttng_process_attr_tracker_handle_set_tracking_policy(
+	                            tracker, LTTNG_TRACKING_POLICY_INCLUDE_SET) ||
+	                    lttng_process_attr_virtual_process_id_tracker_handle_add_pid(
+	                            tracker, session->target->own_pid)))
+		result = -LTTNG_ERR_UNK;
+	lttng_process_attr_tracker_handle_destroy(tracker);
+	return result;
 }
 
-static bool enable_events(struct lttng_handle *handle, uint64_t token, const char *const *names,
-                          GError **error)
+bool session_start(struct session *session, const struct session_settings *settings,
+                   const char *folder, GError **error)
 {
-	g_autofree char *filter = g_strdup_printf("recording == %" G_GUINT64_FORMAT, token);
-	int result = 0;
-	for (; *names && result >= 0; names++) {
-		struct lttng_event event = {.type = LTTNG_EVENT_TRACEPOINT,
-		                            .loglevel_type = LTTNG_EVENT_LOGLEVEL_ALL,
-		                            .loglevel = -1};
-		g_snprintf(event.name, sizeof event.name, "gclife:%s", *names);
-		result = lttng_enable_event_with_filter(handle, &event, CHANNEL, filter);
-	}
-	return succeeded(result, "enable the events", error);
-}
-
-/* A counter is read once for each event, so it says something of a call only if that has its own.
- */
-static bool enable_all_events(struct lttng_handle *handle, uint64_t token,
-                              const struct record_settings *settings, GError **error)
-{
-	const bool has_plain_calls = settings->plain || contexts_have_counter(settings->contexts);
-	return enable_events(handle, token,
-	                     TEXTS("process_*", "module", "stack", "site", "collection", "heap",
-	                           "function", "breakpoint", "call_totals", "meta_call", "thread_*",
-	                           "message_*", "token", "probe*",
-	                           settings->plain ? "object_*" : "packed"),
-	                     error) &&
-	       enable_events(handle, token,
-	                     has_plain_calls ? TEXTS("call_entry", "call_exit") : TEXTS("calls"),
-	                     error);
-}
-
-static bool add_contexts(struct lttng_handle *handle, GArray *contexts, GError **error)
-{
-	int result = 0;
-	for (unsigned i = 0; i < contexts->len && result >= 0; i++)
-		result = lttng_add_context(handle,
-		                           &g_array_index(contexts, struct lttng_event_context, i),
-		                           NULL, CHANNEL);
-	return succeeded(result, "add the contexts", error);
-}
-
-bool session_start(struct session *session, const char *folder,
-                   const struct record_settings *settings, GError **error)
-{
-	destroy_orphans();
-	if (!create(session, folder, error))
+	if (!make_way(session->target, error) || !create(session, settings, folder, error))
 		return false;
-	struct lttng_handle *handle = lttng_create_handle(session->name, &domain);
-	bool ready = enable_channel(handle, settings->plain, error) &&
-	             add_contexts(handle, settings->contexts, error) &&
-	             enable_all_events(handle, session->token, settings, error);
-	lttng_destroy_handle(handle);
-	return ready && succeeded(lttng_start_tracing(session->name), "start the session", error);
+	g_autofree char *filter =
+	        session->target
+	                ? NULL
+	                : g_strdup_printf("recording == %" G_GUINT64_FORMAT, session->token);
+	const int enabled = channels_enable(session->name, settings, filter);
+	if (enabled == -LTTNG_ERR_RELAYD_CONNECT_FAIL)
+		return fail(error, "--relay %s: no lttng-relayd answers there", settings->relay);
+	return succeeded(enabled, "enable the events", error) &&
+	       (!session->target ||
+	        succeeded(track_target(session), "pick out the process", error)) &&
+	       succeeded(lttng_start_tracing(session->name), "start the session", error);
 }
 
-/* Stopping is not enough: the daemon touches the files until the session's destruction is complete.
- */
+/* Stopping is not enough: the daemon touches the files until the session is destroyed. */
 bool session_finish(struct session *session, GError **error)
 {
 	g_autofree char *name = g_steal_pointer(&session->name);
@@ -153,4 +153,53 @@ bool session_finish(struct session *session, GError **error)
 		code = LTTNG_ERR_UNK;
 	lttng_destruction_handle_destroy(handle);
 	return succeeded(as_result(code), "finish the trace", error);
+}
+
+char *session_find_flight(const struct target *target, GError **error)
+{
+	struct lttng_session *sessions = NULL;
+	g_autofree char *found = NULL;
+	unsigned matches = 0;
+	struct title title;
+	for (int i = 0, count = lttng_list_sessions(&sessions); i < count; i++)
+		if (sessions[i].snapshot_mode && read_title(sessions[i].name, &title) &&
+		    !title.is_watched &&
+		    (!target || title.owner == target->pid || follows(&title, target)) &&
+		    !matches++)
+			found = g_strdup(sessions[i].name);
+	free(sessions);
+	if (matches == 1)
+		return g_steal_pointer(&found);
+	if (matches)
+		fail(error, "%u flight recorders are running; give the id of a process", matches);
+	else
+		fail(error, "%s; start one with the option --flight of record or attach",
+		     target ? "that process has no flight recorder"
+		            : "no flight recorder is running");
+	return NULL;
+}
+
+/* LTTng writes to NAME-DATE-N/ust/uid. This gives a dump the shape of any other trace. */
+static void unwrap(const char *folder)
+{
+	g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+	const char *name = entries ? g_dir_read_name(entries) : NULL;
+	if (!name)
+		return;
+	g_autofree char *from = g_build_filename(folder, name, "ust", "uid", NULL),
+	                *to = g_build_filename(folder, "uid", NULL);
+	if (g_rename(from, to) == 0 || errno == ENOENT)
+		scratch_remove(g_build_filename(folder, name, NULL));
+}
+
+bool session_dump(const char *name, const char *folder, uint64_t most, GError **error)
+{
+	struct lttng_snapshot_output *output = lttng_snapshot_output_create();
+	lttng_snapshot_output_set_size(most, output);
+	int result = lttng_snapshot_output_set_local_path(folder, output);
+	if (result >= 0)
+		result = lttng_snapshot_record(name, output, 0);
+	lttng_snapshot_output_destroy(output);
+	unwrap(folder);
+	return result == -LTTNG_ERR_SNAPSHOT_NODATA || succeeded(result, "dump its buffers", error);
 }

@@ -34,4 +34,4 @@ clean-local:
 
 .PHONY: stage bench
 EXTRA_DIST += tests/bench tests/cases tests/golden tests/nit tests/programs tests/traces \
-	tests/helpers.bash tests/daemon.bash tests/run-suite $(wildcard $(srcdir)/tests/*.bats)
+	tests/run-suite $(wildcard $(srcdir)/tests/*.bash $(srcdir)/tests/*.bats)

@@ -1,0 +1,98 @@
+#include "recorder.h"
+
+#include "child.h"
+#include "cli.h"
+#include "scratch.h"
+#include "text.h"
+#include "watchdog.h"
+
+#include <stdio.h>
+
+bool recorder_start(struct recorder *recorder, GError **error)
+{
+	const struct session_settings *settings = recorder->settings;
+	child_hold_signals();
+	if (!settings->relay && !settings->watched &&
+	    !destination_claim(&recorder->destination, settings->output, error))
+		return false;
+	if (!(recorder->scratch = scratch_new(error)))
+		return false;
+	watchdog_start(settings->relay, EXIT_USAGE);
+	const bool started =
+	        daemon_acquire(&recorder->daemon, recorder->scratch, error) &&
+	        session_start(&recorder->session, settings, recorder->destination.path, error);
+	watchdog_stop();
+	daemon_unlock(&recorder->daemon);
+	return started;
+}
+
+static void warn(GError **error)
+{
+	say("warning: %s", (*error)->message);
+	g_clear_error(error);
+}
+
+static void end_session(struct recorder *recorder)
+{
+	g_autoptr(GError) error = NULL;
+	const char *name = recorder->session.name;
+	if (name && recorder->settings->flight && recorder->destination.claim &&
+	    !session_dump(name, recorder->destination.claim, 0, &error))
+		warn(&error);
+	if (session_finish(&recorder->session, &error))
+		return;
+	if (recorder->settings->relay)
+		g_prefix_error(&error, "the relay was cut off, and its trace is incomplete. ");
+	warn(&error);
+}
+
+bool recorder_finish(struct recorder *recorder, int status)
+{
+	g_autoptr(GError) error = NULL;
+	if (recorder->settings->relay)
+		recorder->sent_as = g_strdup(recorder->session.name);
+	watchdog_start(recorder->settings->relay, status);
+	end_session(recorder);
+	daemon_release(&recorder->daemon);
+	watchdog_stop();
+	scratch_remove(g_steal_pointer(&recorder->scratch));
+	const bool is_empty = destination_drop_if_empty(&recorder->destination);
+	if (!is_empty && !destination_seal(&recorder->destination, &error))
+		warn(&error);
+	child_release_signals();
+	return !is_empty;
+}
+
+void summarise(const struct destination *destination)
+{
+	g_autoptr(GError) error = NULL;
+	struct model *model = read_traces((char *[]){destination->path, NULL}, NULL, &error);
+	struct report *report = model ? report_new(model, BY_PROCESS, host_unmangle, &error) : NULL;
+	g_autofree char *summary = report ? report_summary(report) : NULL;
+	g_autoptr(GString) folder = g_string_new(NULL);
+	text_append_argument(folder, destination->name);
+	if (summary)
+		(void)fprintf(stderr, "%sFor more: gclife report %s%s\n", summary,
+		              *destination->name == '-' ? "-- " : "", folder->str);
+	else
+		say("%s", error->message);
+	report_free(report);
+	model_free(model);
+}
+
+void recorder_summarise(const struct recorder *recorder)
+{
+	if (recorder->settings->quiet)
+		return;
+	if (recorder->settings->relay)
+		say("the trace is in %s/%s-*, in the relay's folder", g_get_host_name(),
+		    recorder->sent_as);
+	else
+		summarise(&recorder->destination);
+}
+
+void recorder_clear(struct recorder *recorder)
+{
+	destination_clear(&recorder->destination);
+	g_free(recorder->sent_as);
+}

@@ -1,0 +1,32 @@
+/* A recording from its start to its summary, with the folder, daemon and session that it needs. */
+#ifndef GCLIFE_RECORDER_H
+#define GCLIFE_RECORDER_H
+
+#include "daemon.h"
+#include "destination.h"
+#include "session.h"
+
+/* Set `settings`, and `session.target` if there is one. */
+struct recorder {
+	const struct session_settings *settings;
+	struct destination destination; /* has no path for a relay, or for watching */
+	char *scratch;
+	struct daemon daemon;
+	struct session session;
+	char *sent_as; /* the folder's name at the relay, less its date */
+};
+
+/* Holds back signals; see child.h. Whatever this gives, recorder_finish() must follow. */
+bool recorder_start(struct recorder *recorder, GError **error);
+/*
+ * False if the folder stayed empty, and is gone again. It warns of what went wrong, and exits with
+ * `status` if LTTng has to be given up on.
+ */
+bool recorder_finish(struct recorder *recorder, int status);
+void recorder_summarise(const struct recorder *recorder);
+void recorder_clear(struct recorder *recorder);
+
+/* Says what a trace holds, on standard error. */
+void summarise(const struct destination *destination);
+
+#endif

@@ -1,0 +1,140 @@
+#include "target.h"
+
+#include "channels.h"
+#include "child.h"
+#include "cli.h"
+#include "failure.h"
+#include "wire.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/pidfd.h>
+#include <unistd.h>
+
+/* LTTng-UST pauses for five seconds before it joins every second daemon. */
+enum { POLL_MS = 20, LOADING_POLLS = 2000 / POLL_MS, JOINING_POLLS = 20000 / POLL_MS };
+
+static char *read_file(const struct target *target, const char *name, size_t *length)
+{
+	g_autofree char *path = g_strdup_printf("/proc/%d/%s", target->pid, name);
+	char *text = NULL;
+	return g_file_get_contents(path, &text, length, NULL) ? text : NULL;
+}
+
+static pid_t innermost_pid(const struct target *target)
+{
+	g_autofree char *status = read_file(target, "status", NULL);
+	char *line = status ? strstr(status, "\nNSpid:") : NULL;
+	if (!line)
+		return target->pid;
+	*strchrnul(line + 1, '\n') = '\0';
+	return (pid_t)g_ascii_strtoll(strrchr(line, '\t'), NULL, 10);
+}
+
+static void read_environment(struct target *target)
+{
+	size_t length = 0;
+	g_autofree char *bytes = read_file(target, "environ", &length);
+	g_autoptr(GPtrArray) entries = g_ptr_array_new();
+	for (size_t at = 0; at < length; at += strlen(bytes + at) + 1)
+		g_ptr_array_add(entries, bytes + at);
+	g_ptr_array_add(entries, NULL);
+	char **environment = (char **)entries->pdata;
+	const char *token = g_environ_getenv(environment, WIRE_ENV_RECORDING),
+	           *events = g_environ_getenv(environment, WIRE_ENV_EVENTS),
+	           *home = g_environ_getenv(environment, "LTTNG_HOME");
+	target->token = token ? g_ascii_strtoull(token, NULL, 10) : 0;
+	target->only_plain = g_strcmp0(events, "plain") == 0;
+	target->only_packed = g_strcmp0(events, "packed") == 0;
+	if (getuid() != 0 && (home || (home = g_environ_getenv(environment, "HOME"))))
+		g_setenv("LTTNG_HOME", home, TRUE);
+}
+
+bool target_open(struct target *target, const char *pid, GError **error)
+{
+	guint64 number;
+	*target = (struct target){.handle = -1};
+	if (!g_ascii_string_to_unsigned(pid, 10, 1, INT32_MAX, &number, NULL))
+		return fail(error, "'%s' is not the id of a process", pid);
+	target->pid = (pid_t)number;
+	target->handle = pidfd_open(target->pid, 0);
+	if (target->handle < 0 || target_has_ended(target))
+		return fail(error, "no process has the id %s", pid);
+	if (kill(target->pid, 0) != 0 && errno == EPERM)
+		return fail(error, "process %s is another user's", pid);
+	target->own_pid = innermost_pid(target);
+	read_environment(target);
+	return true;
+}
+
+static bool ends_within(const struct target *target, int milliseconds)
+{
+	return poll(&(struct pollfd){target->handle, POLLIN, 0}, 1, milliseconds) > 0;
+}
+
+bool target_has_ended(const struct target *target)
+{
+	return ends_within(target, 0);
+}
+
+/* One that has made itself undumpable hides its maps, and gets the benefit of the doubt. */
+static bool has_runtime(const struct target *target)
+{
+	g_autofree char *maps = read_file(target, "maps", NULL);
+	return !maps || strstr(maps, "/gclife/lttng-provider.so");
+}
+
+static bool is_known_to_daemon(const struct target *target)
+{
+	struct lttng_handle *handle = channels_handle(NULL);
+	struct lttng_event *events = NULL;
+	bool is_known = false;
+	for (int i = 0, count = lttng_list_tracepoints(handle, &events); i < count; i++)
+		is_known |= events[i].pid == target->own_pid &&
+		            g_str_has_prefix(events[i].name, "gclife:");
+	free(events);
+	lttng_destroy_handle(handle);
+	return is_known;
+}
+
+static bool comes_true(const struct target *target, bool (*holds)(const struct target *), int polls,
+                       const char *otherwise, GError **error)
+{
+	for (int turn = 0; !holds(target); turn++) {
+		if (turn == 1000 / POLL_MS && holds == is_known_to_daemon)
+			say("waiting for process %d to join LTTng's daemon, which can take five "
+			    "seconds",
+			    target->pid);
+		if (ends_within(target, POLL_MS))
+			return fail(error, "process %d has ended", target->pid);
+		if (child_is_asked_to_stop())
+			return fail(error, "interrupted before process %d could be reached",
+			            target->pid);
+		if (turn == polls)
+			return fail(error, "process %d %s", target->pid, otherwise);
+	}
+	return true;
+}
+
+bool target_is_traceable(const struct target *target, GError **error)
+{
+	return comes_true(target, has_runtime, LOADING_POLLS,
+	                  "does not have gclife's runtime; build it with --trace, or start it with "
+	                  "'gclife record'",
+	                  error);
+}
+
+bool target_await_daemon(const struct target *target, GError **error)
+{
+	return comes_true(target, is_known_to_daemon, JOINING_POLLS,
+	                  "did not join LTTng's daemon. It may be stopped, or have no HOME, or see "
+	                  "another /run/lttng or /dev/shm",
+	                  error);
+}
+
+void target_close(struct target *target)
+{
+	if (target->handle >= 0)
+		close(target->handle);
+}
