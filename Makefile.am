@@ -25,7 +25,7 @@ dist_doc_DATA = README.md docs/architecture.md docs/figures.md docs/hosts.md doc
 	docs/trace-format.md
 dist_man_MANS = man/gclife.1 man/gclife-cc.1 man/gclife-nim.1 man/gclife-nitc.1 \
 	man/gclife-stalin.1 man/gclife-record.1 man/gclife-attach.1 man/gclife-dump.1 \
-	man/gclife-report.1 man/libgclife.3 \
+	man/gclife-top.1 man/gclife-report.1 man/libgclife.3 \
 	man/libgclife-emit.3
 
 include analysis/heap/Makefile.inc

@@ -18,4 +18,5 @@ libanalysis_a_SOURCES = \
 libanalysis_a_SOURCES += analysis/findings.c analysis/findings.h analysis/growth.c \
 	analysis/growth.h analysis/trend.c analysis/trend.h analysis/view_json.h
 libanalysis_a_CFLAGS = $(AM_CFLAGS) $(ANALYSIS_CFLAGS)
-libanalysis_a_SOURCES += analysis/salvage.c analysis/salvage.h analysis/seal.c analysis/seal.h
+libanalysis_a_SOURCES += analysis/salvage.c analysis/salvage.h analysis/seal.c analysis/seal.h \
+	analysis/watch.c analysis/watch.h

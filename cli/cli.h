@@ -12,6 +12,7 @@ int command_compile(const struct host *host, char **arguments);
 int command_record(char **arguments);
 int command_attach(char **arguments);
 int command_dump(char **arguments);
+int command_top(char **arguments);
 int command_report(char **arguments);
 int command_why(char **arguments);
 int command_diff(char **arguments);

@@ -11,6 +11,7 @@ static const struct command {
         {"record", "run a program and record the birth and death of its objects", command_record},
         {"attach", "record a running program for a while", command_attach},
         {"dump", "write what a flight recorder holds", command_dump},
+        {"top", "watch a running program's types, rates and pauses", command_top},
         {"report", "show what a trace says was made, where, and how long it lived", command_report},
         {"why", "show what keeps objects alive", command_why},
         {"diff", "compare two traces", command_diff},

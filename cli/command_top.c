@@ -1,0 +1,139 @@
+/*
+ * gclife top. It dumps a flight recorder four times a second, and reads what is new. LTTng's own
+ * live mode would need a relay daemon, whose ports are open to every user of the machine.
+ */
+#include "cli.h"
+#include "detach.h"
+#include "failure.h"
+#include "reader.h"
+#include "recorder.h"
+#include "scratch.h"
+#include "screen.h"
+#include "watch.h"
+
+#include <unistd.h>
+
+enum {
+	PERIOD_MS = 250,
+	USUAL_BUFFER = 32 << 20,
+	SHARE_PER_PROCESSOR = 1 << 20,
+	SMALLEST_PART = 8,
+	ROUNDS_TO_SHRINK = 16
+};
+
+struct top {
+	struct recorder recorder;
+	struct model *model;
+	struct follower *follower;
+	struct watch *watch;
+	unsigned part; /* a dump takes only 1/part of the buffer, since the rest has been read */
+	unsigned rounds;
+	gint64 began;
+};
+
+static enum following read_dump(struct top *top, GError **error)
+{
+	char *folder = g_dir_make_tmp("gclife-XXXXXX", error);
+	const uint64_t most = top->part > 1 ? top->recorder.settings->flight / top->part : 0;
+	const enum following result =
+	        folder && session_dump(top->recorder.session.name, folder, most, error)
+	                ? follower_read(top->follower, folder, top->part == 1, error)
+	                : FOLLOWING_FAILED;
+	scratch_remove(folder);
+	return result;
+}
+
+static bool catch_up(struct top *top, GError **error)
+{
+	enum following result;
+	while ((result = read_dump(top, error)) == FOLLOWING_NEEDS_MORE)
+		top->part /= 2;
+	if (top->rounds++ % ROUNDS_TO_SHRINK == 0 && top->part < SMALLEST_PART)
+		top->part *= 2;
+	watch_update(top->watch, follower_time(top->follower));
+	return result == FOLLOWED;
+}
+
+static char *frame(const struct top *top, bool has_ended, unsigned lines)
+{
+	g_autofree char *body = watch_text(top->watch, lines - 1);
+	return g_strdup_printf("Process %d, watched for %" G_GINT64_FORMAT " s%s\n%s",
+	                       top->recorder.session.target->pid,
+	                       (g_get_monotonic_time() - top->began) / G_USEC_PER_SEC,
+	                       has_ended ? ", has ended." : ".", body);
+}
+
+/* The last frame stays, after the screen has been given back. */
+static bool show(struct top *top, GError **error)
+{
+	const struct target *target = top->recorder.session.target;
+	bool has_ended = false, goes_on = true;
+	screen_open();
+	while (goes_on) {
+		const gint64 due = g_get_monotonic_time() / 1000 + PERIOD_MS;
+		has_ended = target_has_ended(target);
+		if (!catch_up(top, error) || has_ended)
+			break;
+		g_autofree char *text = frame(top, false, screen_lines());
+		goes_on = screen_show(text) &&
+		          screen_wait((int)MAX(due - g_get_monotonic_time() / 1000, 0),
+		                      target->handle);
+	}
+	screen_close();
+	g_autofree char *last = has_ended && !*error ? frame(top, true, screen_lines() - 1) : NULL;
+	if (last)
+		print_result(last);
+	else if (top->model->processes->len)
+		detach(top->recorder.session.name, target->own_pid);
+	return !*error;
+}
+
+static bool watch(struct session_settings *settings, const struct target *target, GError **error)
+{
+	settings->plain = target->only_plain;
+	struct top top = {.recorder = {.settings = settings, .session.target = target},
+	                  .model = model_new(),
+	                  .part = 1};
+	top.follower = follower_new(top.model);
+	top.watch = watch_new(top.model, host_unmangle);
+	bool succeeded = recorder_start(&top.recorder, error) && target_await_daemon(target, error);
+	top.began = g_get_monotonic_time();
+	succeeded = succeeded && show(&top, error);
+	recorder_finish(&top.recorder, EXIT_USAGE);
+	recorder_clear(&top.recorder);
+	watch_free(top.watch);
+	follower_free(top.follower);
+	model_free(top.model);
+	return succeeded;
+}
+
+int command_top(char **arguments)
+{
+	g_autofree char *buffer = NULL;
+	struct session_settings settings = {
+	        .watched = true,
+	        .flight = (uint64_t)MAX(USUAL_BUFFER,
+	                                sysconf(_SC_NPROCESSORS_CONF) * SHARE_PER_PROCESSOR)};
+	const GOptionEntry options[] = {
+	        {"buffer", 0, 0, G_OPTION_ARG_FILENAME, &buffer,
+	         "Hold this much between two frames (32M)", "BYTES"},
+	        G_OPTION_ENTRY_NULL,
+	};
+	const struct usage usage = {
+	        "PID", "Shows a running program's live types, rates and pauses. q ends it.",
+	        options, false};
+	g_autoptr(GError) error = NULL;
+	g_auto(GStrv) operands = parse_options(arguments, &usage, &error);
+	struct target target = {.handle = -1};
+	const bool succeeded =
+	        operands &&
+	        (g_strv_length(operands) == 1 ||
+	         fail(&error, "top needs the id of one process; see 'gclife top --help'")) &&
+	        read_bytes("--buffer", buffer, &settings.flight, &error) &&
+	        session_settings_check(&settings, &error) &&
+	        target_open(&target, operands[0], &error) && target_is_traceable(&target, &error) &&
+	        watch(&settings, &target, &error);
+	target_close(&target);
+	session_settings_clear(&settings);
+	return succeeded ? EXIT_SUCCESS : refuse(error);
+}
