@@ -19,11 +19,17 @@ static bool lacks_end(const struct process *process)
 	return process->started && !process->ended;
 }
 
+/* The plugin, or a second session, gives plain events of a process that summed packed ones. */
+static bool can_be_summed(const struct process *process)
+{
+	return process->claimed_check && !process->lacks_sites &&
+	       process->packed == (bool)(process->end_flags & WIRE_END_PACKED);
+}
+
 static bool differs_from_claims(const struct process *process)
 {
 	return process->born != process->claimed_born || process->gone != process->claimed_gone ||
-	       (process->claimed_check && !process->lacks_sites &&
-	        process->check != process->claimed_check);
+	       (can_be_summed(process) && process->check != process->claimed_check);
 }
 
 /* Where the start was overwritten, nothing can add up, and the report says that instead. */

@@ -89,6 +89,7 @@ void output_flush(void)
 void output_close(uint32_t flags, uint64_t lost)
 {
 	output_flush();
+	flags |= output.kinds & KIND_PACKED ? WIRE_END_PACKED : 0;
 	if (output_is_open())
 		provider->process_end(&(struct process_end){flags,
 		                                            ledger_next_id() - output.first_id,

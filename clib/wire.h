@@ -38,6 +38,7 @@ enum wire_end {
 	WIRE_END_FINALIZERS_WAITING = 4,  /* objects queued for finalization count as alive */
 	WIRE_END_FINALIZER_WITHDRAWN = 8, /* the mark check took over from the finalizer callback */
 	WIRE_END_DETACHED = 256, /* a session asked for the last records; the process runs on */
+	WIRE_END_PACKED = 512,   /* it wrote packed events, so `check` is their sum */
 };
 
 /* A packed record begins with a varint: a value above two bits of tag. */
