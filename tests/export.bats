@@ -18,6 +18,7 @@ setup_file() {
 	gclife record --quiet -o names -- ./'<b>=names;' 0 "${odd[@]}"
 	cp -r phases unended
 	find unended -name metadata -exec sed -i 's/gclife:process_end/others:process_end/' {} +
+	find unended -name .seal -delete
 }
 
 setup() {
