@@ -208,3 +208,18 @@ void symbols_locate(struct symbols *symbols, struct frame frame, const char *lan
 	}
 	g_array_append_vals(locations, found->data, found->len);
 }
+
+Dwfl_Module *symbols_file(struct symbols *symbols, const struct module *module)
+{
+	return binary_of(symbols, module)->module;
+}
+
+/* A function's static variable is `name.0` from gcc, and `function.name` from clang. */
+const char *symbols_variable_name(struct symbols *symbols, const char *symbol)
+{
+	const char *dot = strchr(symbol, '.');
+	if (dot && dot[1] && !g_ascii_isdigit(dot[1]) && !g_str_has_prefix(dot, ".llvm.") &&
+	    !g_str_has_prefix(dot, ".lto_priv."))
+		symbol = dot + 1;
+	return function_name(symbols, symbol, (struct frame){0}, "");
+}

@@ -23,4 +23,9 @@ void symbols_free(struct symbols *symbols);
 void symbols_locate(struct symbols *symbols, struct frame frame, const char *language,
                     GArray *locations);
 
+/* libdw's handle on a file, or null. It lasts as long as the symbols. */
+struct Dwfl_Module *symbols_file(struct symbols *symbols, const struct module *module);
+/* A variable's name in its source. */
+const char *symbols_variable_name(struct symbols *symbols, const char *symbol);
+
 #endif

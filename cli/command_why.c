@@ -1,8 +1,77 @@
 /* gclife why */
 #include "cli.h"
+#include "failure.h"
+#include "heap/why.h"
+
+enum { DEFAULT_PATHS = 10, NOT_GIVEN = INT_MIN };
+
+struct choices {
+	gboolean json;
+	int top, snapshot, pid;
+};
+
+static bool check_usage(char **operands, const struct choices *choices, GError **error)
+{
+	if (!*operands)
+		return fail(error,
+		            "why needs the folder of a trace, and a type; see 'gclife why --help'");
+	if (g_strv_length(operands) > 2)
+		return fail(error,
+		            "why takes one folder and one type; put a type with spaces in quotes, "
+		            "as in 'struct node'");
+	if (choices->top < 0 && choices->top != NOT_GIVEN)
+		return fail(error, "--top needs a number of paths, or 0 for all");
+	if (choices->snapshot < 1 && choices->snapshot != NOT_GIVEN)
+		return fail(error, "--snapshot counts from 1");
+	return choices->pid >= 0 || fail(error, "--pid needs the number of a process");
+}
+
+static char *view(const struct why *why, const struct choices *choices)
+{
+	const int top = choices->top != NOT_GIVEN ? choices->top
+	                : choices->json           ? 0
+	                                          : DEFAULT_PATHS;
+	const unsigned most = top ? (unsigned)top : UINT_MAX;
+	if (!choices->json)
+		return why_text(why, NULL, most);
+	json_t *value = why_json_value(why, NULL, most);
+	g_autofree char *dumped = json_dumps(value, JSON_INDENT(1));
+	json_decref(value);
+	return g_strconcat(dumped, "\n", NULL);
+}
+
+static char *render(char **operands, const struct choices *choices, GError **error)
+{
+	if (!check_usage(operands, choices, error))
+		return NULL;
+	const struct why_choice choice = {(unsigned)MAX(choices->snapshot, 0), choices->pid,
+	                                  operands[1]};
+	struct model *model = read_traces((char *[]){operands[0], NULL},
+	                                  &(struct interests){.heap = true}, error);
+	struct why *why = model ? why_new(model, &choice, host_unmangle, error) : NULL;
+	char *text = why ? view(why, choices) : NULL;
+	why_free(why);
+	model_free(model);
+	return text;
+}
 
 int command_why(char **arguments)
 {
-	say("%s is not in this release", arguments[0]);
-	return EXIT_USAGE;
+	struct choices choices = {.top = NOT_GIVEN, .snapshot = NOT_GIVEN};
+	const GOptionEntry options[] = {
+	        {"json", 0, 0, G_OPTION_ARG_NONE, &choices.json, "Print every path as JSON", NULL},
+	        {"top", 0, 0, G_OPTION_ARG_INT, &choices.top,
+	         "Show the N paths with most bytes (10); 0 shows all", "N"},
+	        {"snapshot", 0, 0, G_OPTION_ARG_INT, &choices.snapshot,
+	         "Read each process's Nth snapshot instead of its last", "N"},
+	        {"pid", 0, 0, G_OPTION_ARG_INT, &choices.pid, "Read only this process", "PID"},
+	        G_OPTION_ENTRY_NULL,
+	};
+	const struct usage usage = {
+	        "DIR [TYPE]", "Shows the paths from the roots that keep a type's objects alive.",
+	        options, false};
+	g_autoptr(GError) error = NULL;
+	g_auto(GStrv) operands = parse_options(arguments, &usage, &error);
+	g_autofree char *text = operands ? render(operands, &choices, &error) : NULL;
+	return text ? print_result(text) : refuse(error);
 }

@@ -1,5 +1,6 @@
 /* The hooks on libgc's allocators. The three commonest have a short way for each pace. */
 #include "call.h"
+#include "heap/snapshot.h"
 #include "libgc.h"
 #include "recording.h"
 #include "sampler.h"
@@ -42,6 +43,7 @@ static __attribute__((noinline)) void *careful_kind(size_t size, int kind, const
                                                           const struct origin *origin)
 {
 	self.activity = IN_LIBGC;
+	snapshot_if_asked();
 	if (object)
 		call_birth_at_base(origin, object, size);
 	self.activity = IN_PROGRAM;

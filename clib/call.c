@@ -1,6 +1,7 @@
 #include "call.h"
 
 #include "finalizer.h"
+#include "heap/snapshot.h"
 #include "libgc.h"
 #include "lock.h"
 #include "recording.h"
@@ -42,6 +43,8 @@ bool call_enter(struct call *call, const void *caller, enum entry entry)
 	if (call->outer == IN_RUNTIME)
 		return true;
 	self.activity = IN_LIBGC;
+	if (call->outer == IN_PROGRAM)
+		snapshot_if_asked();
 	if (settings.collect_every)
 		collect_if_due();
 	return true;

@@ -2,6 +2,7 @@
 
 #include "collection.h"
 #include "finalizer.h"
+#include "heap/capture.h"
 #include "ledger.h"
 #include "libgc.h"
 #include "lock.h"
@@ -96,14 +97,13 @@ static void register_this_thread(void)
 	libgc.GC_register_my_thread(&base);
 }
 
-/* On a signal stack or a fibre's, libgc would scan across the gap to the thread's own. */
-static bool is_on_known_stack(void)
+uintptr_t census_stack_bottom(void)
 {
 	struct GC_stack_base base;
 	libgc.GC_get_my_stackbottom(&base);
 	uintptr_t here = (uintptr_t)&base & -(uintptr_t)getpagesize(),
 	          bottom = (uintptr_t)base.mem_base;
-	return here < bottom && msync((void *)here, bottom - here, MS_ASYNC) == 0;
+	return here < bottom && msync((void *)here, bottom - here, MS_ASYNC) == 0 ? bottom : 0;
 }
 
 static void *set_stack_bottom(void *base)
@@ -119,14 +119,20 @@ static __attribute__((noinline)) void wipe_stack(void)
 	explicit_bzero(stale, sizeof stale);
 }
 
+struct census {
+	bool main_returned, collected;
+	struct collection collection;
+};
+
 /* After main has returned, the stack holds nothing of the program's, and is not a root. */
-static __attribute__((noinline)) bool collect(bool main_returned, struct collection *result)
+static __attribute__((noinline)) void collect(void *data)
 {
+	struct census *census = data;
 	struct GC_stack_base here = {.mem_base = &here};
-	if (main_returned)
+	if (census->main_returned)
 		libgc.GC_call_with_alloc_lock(set_stack_bottom, &here);
 	wipe_stack();
-	return collection_run_unseen(read_marks, result);
+	census->collected = collection_run_unseen(read_marks, &census->collection);
 }
 
 uint32_t census_take(void)
@@ -139,17 +145,22 @@ uint32_t census_take(void)
 	if (collection_missed_any())
 		return WIRE_END_NO_CENSUS | WIRE_END_MISSED_COLLECTIONS;
 	register_this_thread();
-	if (!is_on_known_stack())
+	if (!census_stack_bottom())
 		return WIRE_END_NO_CENSUS;
 	uint32_t flags = finalizer_freeze();
 	silence_callbacks();
 	roots_exclude_mmap_hint();
-	struct collection collection;
-	if (!collect(main_has_returned(&stack), &collection))
+	struct census census = {.main_returned = main_has_returned(&stack)};
+	if (settings.heap)
+		capture_during(collect, &census,
+		               census.main_returned ? MOMENT_AFTER_MAIN : MOMENT_EXIT);
+	else
+		collect(&census);
+	if (!census.collected)
 		return flags | WIRE_END_NO_CENSUS;
 	HOLD(LOCK_RECORDS);
-	collection.census = true;
-	output_collection(&collection);
+	census.collection.census = true;
+	output_collection(&census.collection);
 	ledger_sweep_unreached(output_died);
 	return flags;
 }

@@ -13,4 +13,10 @@
 /* Reports the unreachable objects as dead, and gives WIRE_END_* flags. Hold no lock. */
 uint32_t census_take(void);
 
+/*
+ * Where libgc takes this thread's stack to end, or 0 on a signal stack or a fibre's, from which it
+ * would scan across the gap to the thread's own. Hold no lock.
+ */
+uintptr_t census_stack_bottom(void);
+
 #endif

@@ -1,19 +1,22 @@
 #include "collection.h"
 
+#include "finalizer.h"
 #include "guard.h"
+#include "heap/capture.h"
 #include "ledger.h"
 #include "libgc.h"
 #include "lock.h"
-#include "output.h"
+#include "recording.h"
 
 void (*_Atomic collection_listener)(const struct collection *);
 
 static bool hooked;
+static THREAD_LOCAL bool harmless;
 static _Atomic GC_on_collection_event_proc program_hook;
 
 /* libgc's lock guards these. */
 static struct collection current, unseen;
-static uint64_t stopped_at;
+static uint64_t stopped_at, snapshot_time;
 static GC_word seen_number;
 static bool missed;
 static void (*unseen_marked)(void);
@@ -27,17 +30,33 @@ static void check_marks(struct collection *collection)
 	ledger_sweep_unmarked(output_died);
 }
 
+static void mark_all(void)
+{
+	HOLD(LOCK_RECORDS);
+	log_drain_all();
+	size_t count;
+	const uintptr_t *entries = ledger_entries(&count);
+	for (size_t i = 0; i < count; i++)
+		if (entries[i] && !(entries[i] & LEDGER_MOVING))
+			libgc.GC_set_mark_bit(ledger_address(entries[i]));
+}
+
 static void finish(void)
 {
 	GC_word number = libgc.GC_get_gc_no();
 	missed |= number != seen_number + 1;
 	seen_number = number;
 	current.duration = clock_now() - current.start;
+	if (current.pause) { /* a snapshot's time is not the collector's */
+		current.pause -= snapshot_time;
+		current.duration -= snapshot_time;
+	}
+	snapshot_time = 0;
 	current.heap_size = libgc.GC_get_heap_size();
 	current.free_bytes = libgc.GC_get_free_bytes();
 	if (unseen_marked) {
 		unseen = current;
-	} else {
+	} else if (!harmless) {
 		check_marks(&current);
 		void (*listener)(const struct collection *) = collection_listener;
 		if (listener)
@@ -69,6 +88,8 @@ static void observe(GC_EventType event)
 			current.start = clock_now();
 		if (unseen_marked)
 			unseen_marked();
+		else if (harmless)
+			mark_all();
 		break;
 	case GC_EVENT_RECLAIM_END:
 		finish();
@@ -83,9 +104,10 @@ static void on_event(GC_EventType event)
 {
 	GC_on_collection_event_proc chained = PEEK(program_hook);
 	observe(event);
+	snapshot_time += capture_observe(event);
 	if (unseen_marked)
 		guard_observe(event);
-	else if (chained)
+	else if (chained && !harmless)
 		chained(event);
 }
 
@@ -149,6 +171,28 @@ bool collection_run_unseen(void (*marked)(void), struct collection *result)
 	collected = guard_run(collect, &collected) && collected;
 	*result = unseen;
 	return collected;
+}
+
+const char *collection_obstacle_to_harmless(void)
+{
+	if (recording.late || settings.sample)
+		return "the program is not allocating, and gclife does not know all its objects; "
+		       "make it do some work, and ask again";
+	if (finalizer_has_disclaimers() || libgc.GC_should_invoke_finalizers())
+		return "the program is not allocating, and a collection would run its finalizers; "
+		       "make it do some work, and ask again";
+	return NULL;
+}
+
+void collection_run_harmless(void *unused)
+{
+	(void)unused;
+	GC_start_callback_proc start_callback = libgc.GC_get_start_callback();
+	libgc.GC_set_start_callback(NULL);
+	harmless = true;
+	libgc.GC_try_to_collect(never_stop);
+	harmless = false;
+	libgc.GC_set_start_callback(start_callback);
 }
 
 HOOK(void, GC_set_on_collection_event, (GC_on_collection_event_proc hook))

@@ -23,4 +23,12 @@ bool collection_missed_any(void);
  */
 bool collection_run_unseen(void (*marked)(void), struct collection *result);
 
+/*
+ * The same for a program that goes on, and is at a point where it expects no collection. Every
+ * object is marked again, so none is reclaimed or finalized, and no weak link is cleared.
+ */
+void collection_run_harmless(void *unused);
+/* Null, or a sentence that says why it would not be harmless. */
+const char *collection_obstacle_to_harmless(void);
+
 #endif

@@ -66,7 +66,10 @@ void libgc_bind(void)
 		note_neighbour(dlsym(RTLD_DEFAULT, bindings[i].name));
 	}
 	/* An executable that names the variable has the copy that counts. */
-	libgc.markers = dlsym(scope == RTLD_NEXT ? RTLD_DEFAULT : scope, "GC_parallel");
+	void *variables = scope == RTLD_NEXT ? RTLD_DEFAULT : scope;
+	libgc.markers = dlsym(variables, "GC_parallel");
+	libgc.all_interior_pointers = dlsym(variables, "GC_all_interior_pointers");
+	libgc.joining = module_variable(dlsym(scope, "GC_pthread_join"));
 	libgc.arrays = module_variable(dlsym(scope, "GC_arrays"));
 	libgc.alone = libgc.GC_malloc_kind && libgc_contains(dlsym(scope, "GC_malloc")) &&
 	              libgc_contains(dlsym(scope, "GC_malloc_atomic"));

@@ -95,7 +95,10 @@
 	X(GC_thread_is_registered) X(GC_allow_register_threads) X(GC_register_my_thread) \
 	X(GC_get_my_stackbottom) X(GC_set_stackbottom) X(GC_get_stack_base) \
 	X(GC_call_with_alloc_lock) X(GC_register_has_static_roots_callback) X(GC_exclude_static_roots) \
-	X(GC_init) X(GC_start_world_external)
+	X(GC_init) X(GC_start_world_external) X(GC_get_on_thread_event) X(GC_get_start_callback) \
+	X(GC_enumerate_reachable_objects_inner) X(GC_mark_and_push) X(GC_push_all) \
+	X(GC_get_push_other_roots) X(GC_set_push_other_roots) X(GC_get_all_interior_pointers) \
+	X(GC_get_debug_header_size) X(GC_get_suspend_signal)
 /* clang-format on */
 
 #define LIBGC_ALLOCATOR_FIELD(name, params, args, bytes) void *(*name)params;
@@ -108,8 +111,10 @@ struct libgc {
 	LIBGC_REALLOCATORS(LIBGC_ALLOCATOR_FIELD)
 	/* Nobody else hooks GC_malloc, so going straight to GC_malloc_kind passes nobody by. */
 	bool alone;
-	int *markers;       /* GC_parallel; may be null */
-	struct span arrays; /* GC_arrays, which holds its large variables; may be empty */
+	int *markers;               /* GC_parallel; may be null */
+	int *all_interior_pointers; /* may be null */
+	struct span joining;        /* the code of GC_pthread_join; may be empty */
+	struct span arrays;         /* GC_arrays, which holds its large variables; may be empty */
 };
 
 /*

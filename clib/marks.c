@@ -11,13 +11,16 @@ enum {
 	TOP_ENTRIES = 2048,
 	BOTTOM_BITS = 10,
 	CACHE_LINE = 64,
+	IGNORE_OFF_PAGE = 1,
 	GRANULES = 1 << (MARKS_PAGE_BITS - MARKS_GRANULE_BITS),
 };
 
 struct block_header {
 	const void *links[2];
 	uintptr_t block;
-	uint64_t others[5];
+	uint8_t kind, flags;
+	size_t size;
+	uint64_t others[3];
 	volatile char marks[GRANULES];
 };
 
@@ -54,16 +57,36 @@ static const struct bottom_index *const *find_top_index(void)
 	return alike > TOP_ENTRIES / 2 ? top : NULL;
 }
 
-static const volatile char *bytes_of(const void *object)
+static const struct block_header *header_of(const struct bottom_index *const *top,
+                                            const void *object)
 {
 	const uintptr_t page = (uintptr_t)object >> MARKS_PAGE_BITS, key = page >> BOTTOM_BITS;
-	const struct bottom_index *bottom = top_index[key % TOP_ENTRIES];
+	const struct bottom_index *bottom = top[key % TOP_ENTRIES];
 	const struct block_header *header =
 	        bottom->key == key ? bottom->headers[page % (1 << BOTTOM_BITS)] : NULL;
 	/* A small number there leads back to the start of a large object. */
 	return (uintptr_t)header > MARKS_PAGE_OFFSET && header->block == page << MARKS_PAGE_BITS
-	               ? header->marks
+	               ? header
 	               : NULL;
+}
+
+static const volatile char *bytes_of(const void *object)
+{
+	const struct block_header *header = header_of(top_index, object);
+	return header ? header->marks : NULL;
+}
+
+bool marks_ignores_off_page(void *object)
+{
+	static const struct bottom_index *const *top;
+	static bool sought;
+	if (!sought)
+		top = find_top_index();
+	sought = true;
+	size_t size = 0;
+	const struct block_header *header = top ? header_of(top, object) : NULL;
+	return header && libgc.GC_get_kind_and_size(object, &size) == header->kind &&
+	       size == header->size && header->flags & IGNORE_OFF_PAGE;
 }
 
 /* Takes the mark off a marked object and puts it back, and sees whether its byte follows. */

@@ -25,6 +25,8 @@ extern HIDDEN const char marks_none[];
 /* Forgets what was known of the pages. */
 struct marks *marks_begin(void);
 const char *marks_locate(void *object);
+/* Whether only an address in this large object's first page keeps it alive. False if not known. */
+bool marks_ignores_off_page(void *object);
 
 static inline struct marks_page *marks_page(struct marks *marks, uintptr_t address)
 {

@@ -4,6 +4,7 @@
 
 #include "control.h"
 #include "debugger.h"
+#include "heap/snapshot.h"
 #include "lock.h"
 
 #include <pthread.h>
@@ -57,6 +58,13 @@ static long let_go(uint32_t thread)
 	return debugger_continue(thread);
 }
 
+static long take_snapshot(const char **reason)
+{
+	const char *obstacle = snapshot_request();
+	*reason = obstacle ? obstacle : "";
+	return obstacle ? CONTROL_FAILED : 0;
+}
+
 static long obey(struct client *client, const struct control_request *request, const char **reason)
 {
 	static long (*const changes[])(unsigned,
@@ -76,8 +84,7 @@ static long obey(struct client *client, const struct control_request *request, c
 	case CONTROL_CONTINUE:
 		return let_go(request->thread);
 	case CONTROL_SNAPSHOT:
-		*reason = "";
-		return CONTROL_NOT_UNDERSTOOD;
+		return take_snapshot(reason);
 	default:
 		return changes[request->command](request->kinds, request->pattern);
 	}

@@ -1,0 +1,50 @@
+#include "answer.h"
+
+static int most_bytes_first(const void *left, const void *right)
+{
+	const struct step *a = *(struct step *const *)left, *b = *(struct step *const *)right;
+	if (a->bytes != b->bytes)
+		return a->bytes > b->bytes ? -1 : 1;
+	return (a->retained < b->retained) - (a->retained > b->retained);
+}
+
+struct answer why_answer(const struct why *why, const char *type)
+{
+	struct answer answer = {.type = type ? type : why->type, .paths = g_ptr_array_new()};
+	FOR_EACH (struct step, step, why->steps.all) {
+		if (!step->objects || (answer.type && strcmp(step->name, answer.type) != 0))
+			continue;
+		g_ptr_array_add(answer.paths, step);
+		answer.objects += step->objects;
+		answer.bytes += step->bytes;
+	}
+	g_ptr_array_sort(answer.paths, most_bytes_first);
+	return answer;
+}
+
+GPtrArray *path_steps(const struct step *last)
+{
+	GPtrArray *steps = g_ptr_array_new();
+	for (; last; last = last->parent)
+		g_ptr_array_insert(steps, 0, (void *)last);
+	return steps;
+}
+
+const struct cause *path_cause(const struct step *last)
+{
+	while (last && !last->cause.holder)
+		last = last->parent;
+	return last ? &last->cause : NULL;
+}
+
+const char *cause_cure(const struct cause *cause)
+{
+	if (cause->is_variable)
+		return "Clear it when it is no longer needed, or move it into an object from "
+		       "GC_malloc_atomic.";
+	if (cause->is_pointer_free)
+		return "Its type has no pointers, so allocate it with GC_malloc_atomic, or clear "
+		       "the field when it is no longer needed.";
+	return "Clear the field when it is no longer needed, or move it into an object of its own "
+	       "from GC_malloc_atomic.";
+}

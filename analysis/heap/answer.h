@@ -1,0 +1,37 @@
+/* What the views of why.h show. */
+#ifndef GCLIFE_ANSWER_H
+#define GCLIFE_ANSWER_H
+
+#include "steps.h"
+#include "why.h"
+
+struct chosen {
+	const struct process *process;
+	const struct snapshot *snapshot;
+	unsigned ordinal; /* among its process's, from 1 */
+};
+
+struct why {
+	struct model *model;
+	const char *type;
+	struct steps steps;
+	GPtrArray *chosen;
+	GPtrArray *problems, *notes; /* the model's, and then its own */
+};
+
+struct answer {
+	const char *type; /* may be null */
+	GPtrArray *paths; /* their last steps, most bytes first */
+	uint64_t objects, bytes;
+};
+
+/* Free its paths. */
+struct answer why_answer(const struct why *why, const char *type);
+/* From the root on. */
+GPtrArray *path_steps(const struct step *last);
+/* Null unless the path is suspect. */
+const struct cause *path_cause(const struct step *last);
+/* What to do about it, as a sentence. */
+const char *cause_cure(const struct cause *cause);
+
+#endif

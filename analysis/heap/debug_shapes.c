@@ -1,0 +1,223 @@
+#include "debug_shapes.h"
+
+#include <dwarf.h>
+
+enum { MAX_NESTING = 64 };
+
+struct debug_shapes {
+	GPtrArray *pool;
+	GHashTable *deferred;  /* by where the entry lies */
+	GPtrArray *entries;    /* their keys */
+	GHashTable *types;     /* by name; null for one that is ambiguous */
+	GHashTable *variables; /* by address */
+};
+
+static struct shape *convert(const struct shape *deferred);
+
+/* Types refer to one another without end, so each is read when it is needed. */
+static struct shape *defer(struct debug_shapes *shapes, Dwarf_Die *type)
+{
+	struct shape *shape = g_hash_table_lookup(shapes->deferred, type->addr);
+	if (shape)
+		return shape;
+	Dwarf_Die *key = g_memdup2(type, sizeof *type);
+	g_ptr_array_add(shapes->entries, key);
+	shape = shape_new(shapes->pool, (struct shape){.kind = SHAPE_DEFERRED,
+	                                               .find = convert,
+	                                               .finder = shapes,
+	                                               .key = key});
+	g_hash_table_insert(shapes->deferred, type->addr, shape);
+	return shape;
+}
+
+static struct shape *type_of(struct debug_shapes *shapes, Dwarf_Die *entry)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Die type;
+	return dwarf_formref_die(dwarf_attr_integrate(entry, DW_AT_type, &attribute), &type)
+	               ? defer(shapes, &type)
+	               : NULL;
+}
+
+static uint64_t size_of(const struct shape *deferred)
+{
+	Dwarf_Word size = 0;
+	return deferred && dwarf_aggregate_size(deferred->key, &size) == 0 ? size : 0;
+}
+
+/* As a site would have it. */
+static const char *name_of(Dwarf_Die *type)
+{
+	const int tag = dwarf_tag(type);
+	if (!dwarf_diename(type))
+		return NULL;
+	g_autofree char *name = g_strconcat(tag == DW_TAG_structure_type ? "struct "
+	                                    : tag == DW_TAG_union_type   ? "union "
+	                                                                 : "",
+	                                    dwarf_diename(type), NULL);
+	g_autofree char *valid = g_utf8_make_valid(name, -1);
+	return g_intern_string(valid);
+}
+
+#define FOR_EACH_CHILD(child, parent)                                                              \
+	for (Dwarf_Die child, *child##_more = dwarf_child(parent, &child) == 0 ? &child : NULL;    \
+	     child##_more; child##_more = dwarf_siblingof(&child, &child) == 0 ? &child : NULL)
+
+static void add_member(struct debug_shapes *shapes, struct shape *record, Dwarf_Die *member)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Word offset = 0;
+	const char *name = dwarf_diename(member);
+	if ((dwarf_tag(member) != DW_TAG_member && dwarf_tag(member) != DW_TAG_inheritance) ||
+	    dwarf_hasattr(member, DW_AT_bit_size) || dwarf_hasattr(member, DW_AT_declaration) ||
+	    (dwarf_attr(member, DW_AT_data_member_location, &attribute) &&
+	     dwarf_formudata(&attribute, &offset) != 0))
+		return;
+	struct shape *type = type_of(shapes, member);
+	const struct field field = {name ? name : "", offset, size_of(type), type};
+	g_array_append_val(record->fields, field);
+}
+
+static struct shape *convert_record(struct debug_shapes *shapes, const struct shape *deferred)
+{
+	Dwarf_Die *type = deferred->key;
+	if (dwarf_hasattr(type, DW_AT_declaration))
+		return name_of(type) ? g_hash_table_lookup(shapes->types, name_of(type)) : NULL;
+	struct shape *record = shape_new(shapes->pool, (struct shape){.kind = SHAPE_RECORD,
+	                                                              .name = name_of(type),
+	                                                              .size = size_of(deferred)});
+	FOR_EACH_CHILD (member, type)
+		add_member(shapes, record, &member);
+	/* Whether the last is an array decides how far the record goes. */
+	struct field *last = record->fields->len ? &g_array_index(record->fields, struct field,
+	                                                          record->fields->len - 1)
+	                                         : NULL;
+	if (last && last->shape && dwarf_tag(last->shape->key) == DW_TAG_array_type)
+		last->shape = shape_found(last->shape);
+	return record;
+}
+
+/* A record without a name of its own goes by its typedef's. */
+static struct shape *convert_typedef(struct debug_shapes *shapes, Dwarf_Die *type)
+{
+	struct shape *meaning = type_of(shapes, type);
+	const int tag = meaning ? dwarf_tag(meaning->key) : 0;
+	struct shape *record = tag == DW_TAG_structure_type || tag == DW_TAG_union_type
+	                               ? shape_found(meaning)
+	                               : NULL;
+	if (record && !record->name)
+		record->name = name_of(type);
+	return meaning;
+}
+
+static struct shape *convert(const struct shape *deferred)
+{
+	struct debug_shapes *shapes = deferred->finder;
+	struct shape *inner = type_of(shapes, deferred->key);
+	switch (dwarf_tag(deferred->key)) {
+	case DW_TAG_base_type:
+	case DW_TAG_enumeration_type:
+		return shape_new(shapes->pool, (struct shape){.kind = SHAPE_NUMBER});
+	case DW_TAG_pointer_type:
+	case DW_TAG_reference_type:
+	case DW_TAG_rvalue_reference_type:
+		return shape_new(shapes->pool,
+		                 (struct shape){.kind = SHAPE_POINTER, .inner = inner});
+	case DW_TAG_array_type:
+		return shape_new(shapes->pool, (struct shape){.kind = SHAPE_ARRAY,
+		                                              .inner = inner,
+		                                              .size = size_of(inner)});
+	case DW_TAG_structure_type:
+	case DW_TAG_union_type:
+	case DW_TAG_class_type:
+		return convert_record(shapes, deferred);
+	case DW_TAG_typedef:
+		return convert_typedef(shapes, deferred->key);
+	case DW_TAG_const_type:
+	case DW_TAG_volatile_type:
+	case DW_TAG_restrict_type:
+	case DW_TAG_atomic_type:
+		return inner;
+	default:
+		return NULL;
+	}
+}
+
+static void enter_type(struct debug_shapes *shapes, Dwarf_Die *type)
+{
+	const char *name = dwarf_hasattr(type, DW_AT_declaration) ? NULL : name_of(type);
+	void *known;
+	if (!name)
+		return;
+	if (!g_hash_table_lookup_extended(shapes->types, name, NULL, &known))
+		g_hash_table_insert(shapes->types, (void *)name, defer(shapes, type));
+	else if (size_of(known) != size_of(&(struct shape){.key = type}))
+		g_hash_table_insert(shapes->types, (void *)name, NULL);
+}
+
+static void enter_variable(struct debug_shapes *shapes, Dwarf_Die *variable, Dwarf_Addr bias)
+{
+	Dwarf_Attribute location, indexed;
+	Dwarf_Op *steps;
+	size_t count;
+	if (!dwarf_attr(variable, DW_AT_location, &location) ||
+	    dwarf_getlocation(&location, &steps, &count) != 0 || count != 1)
+		return;
+	Dwarf_Addr address = steps->number;
+	if (steps->atom == DW_OP_addr || (steps->atom == DW_OP_addrx &&
+	                                  dwarf_getlocation_attr(&location, steps, &indexed) == 0 &&
+	                                  dwarf_formaddr(&indexed, &address) == 0))
+		g_hash_table_insert(shapes->variables, GSIZE_TO_POINTER(address + bias),
+		                    type_of(shapes, variable));
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): bounded by MAX_NESTING */
+static void enter_scope(struct debug_shapes *shapes, Dwarf_Die *scope, Dwarf_Addr bias, int depth)
+{
+	FOR_EACH_CHILD (entry, scope) {
+		const int tag = dwarf_tag(&entry);
+		if (tag == DW_TAG_variable)
+			enter_variable(shapes, &entry, bias);
+		else if (tag == DW_TAG_structure_type || tag == DW_TAG_union_type ||
+		         tag == DW_TAG_class_type || tag == DW_TAG_typedef)
+			enter_type(shapes, &entry);
+		else if (depth < MAX_NESTING &&
+		         (tag == DW_TAG_subprogram || tag == DW_TAG_namespace ||
+		          tag == DW_TAG_lexical_block))
+			enter_scope(shapes, &entry, bias, depth + 1);
+	}
+}
+
+struct debug_shapes *debug_shapes_new(Dwfl_Module *file)
+{
+	struct debug_shapes *shapes = g_new(struct debug_shapes, 1);
+	*shapes = (struct debug_shapes){shape_pool_new(), g_hash_table_new(NULL, NULL),
+	                                g_ptr_array_new_with_free_func(g_free),
+	                                g_hash_table_new(g_str_hash, g_str_equal),
+	                                g_hash_table_new(NULL, NULL)};
+	Dwarf_Addr bias;
+	for (Dwarf_Die *unit = NULL; (unit = dwfl_module_nextcu(file, unit, &bias));)
+		enter_scope(shapes, unit, bias, 0);
+	return shapes;
+}
+
+void debug_shapes_free(struct debug_shapes *shapes)
+{
+	g_ptr_array_unref(shapes->pool);
+	g_ptr_array_unref(shapes->entries);
+	g_hash_table_unref(shapes->deferred);
+	g_hash_table_unref(shapes->types);
+	g_hash_table_unref(shapes->variables);
+	g_free(shapes);
+}
+
+struct shape *debug_shapes_type(struct debug_shapes *shapes, const char *name)
+{
+	return shape_found(g_hash_table_lookup(shapes->types, name));
+}
+
+struct shape *debug_shapes_variable(struct debug_shapes *shapes, uint64_t address, uint64_t size)
+{
+	struct shape *type = g_hash_table_lookup(shapes->variables, GSIZE_TO_POINTER(address));
+	return size_of(type) == size ? shape_found(type) : NULL;
+}

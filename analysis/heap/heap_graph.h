@@ -1,0 +1,47 @@
+/* One snapshot as a graph. Its vertices are the nodes, and after them the roots. */
+#ifndef GCLIFE_HEAP_GRAPH_H
+#define GCLIFE_HEAP_GRAPH_H
+
+#include "snapshots.h"
+#include "sources.h"
+
+/* In the order in which they are taken as an object's reason to live. */
+enum root_kind {
+	ROOT_UNCOLLECTABLE,
+	ROOT_GLOBAL,
+	ROOT_REGISTERED,
+	ROOT_STACK,
+	ROOT_COLLECTOR,
+	ROOT_UNKNOWN,
+	ROOT_KINDS,
+};
+
+struct root {
+	enum root_kind kind;
+	const char *name;
+	struct shape *shape;
+};
+
+struct heap_graph {
+	uint32_t nodes, vertices;
+	GArray *roots;     /* the last is ROOT_UNKNOWN, and begins without edges */
+	uint32_t *sites;   /* of each node: site number * 2 + whether it is young; 0 if untracked */
+	uint64_t *sizes;   /* of each vertex */
+	uint32_t *firsts;  /* each vertex's first edge, and one more for the end */
+	uint32_t *targets; /* of each edge; there is room for one more to each node */
+	uint32_t *words;   /* of each edge: its word in the source * 2 + whether it is interior */
+	bool is_damaged;
+};
+
+/* False if it is too large. Clear it in either case. */
+bool heap_graph_read(struct heap_graph *graph, const struct process *process,
+                     const struct snapshot *snapshot, struct sources *sources);
+void heap_graph_clear(struct heap_graph *graph);
+
+/* Whether it is one of the trace's objects, and was born before the snapshot. */
+static inline bool heap_graph_counts(const struct heap_graph *graph, uint32_t vertex)
+{
+	return vertex < graph->nodes && graph->sites[vertex] && graph->sites[vertex] % 2 == 0;
+}
+
+#endif

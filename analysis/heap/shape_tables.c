@@ -1,0 +1,209 @@
+#include "shape_tables.h"
+
+/* Each table of names has a struct entry for each. */
+struct shape_tables {
+	GPtrArray *pool;
+	GHashTable *records, *types, *variables;
+	GHashTable *renames; /* by record and field */
+};
+
+struct entry {
+	struct typed typed;
+	uint64_t size;
+	bool is_ambiguous;
+};
+
+struct unit {
+	struct shape_tables *tables;
+	struct shape_head head;
+	const struct shape_row *rows;
+	const char *texts;
+	struct shape **shapes;
+};
+
+static const char *text_at(const struct unit *unit, uint32_t offset)
+{
+	return offset < unit->head.text_bytes ? unit->texts + offset : "";
+}
+
+static struct shape *shape_at(const struct unit *unit, uint32_t row)
+{
+	return row < unit->head.rows ? unit->shapes[row] : NULL;
+}
+
+static bool are_alike(const struct shape *a, const struct shape *b)
+{
+	if (!a || !b || g_strcmp0(a->name, b->name) != 0)
+		return a == b;
+	if (a->kind == SHAPE_DEFERRED || b->kind == SHAPE_DEFERRED)
+		return true;
+	if (a->kind != b->kind || a->size != b->size ||
+	    (a->fields && a->fields->len != b->fields->len))
+		return false;
+	for (unsigned i = 0; a->fields && i < a->fields->len; i++)
+		if (strcmp(g_array_index(a->fields, struct field, i).name,
+		           g_array_index(b->fields, struct field, i).name) != 0)
+			return false;
+	return true;
+}
+
+static void enter(GHashTable *table, char *key, struct entry entry)
+{
+	struct entry *known = g_hash_table_lookup(table, key);
+	if (!known) {
+		g_hash_table_insert(table, key, g_memdup2(&entry, sizeof entry));
+		return;
+	}
+	known->is_ambiguous |= !are_alike(known->typed.shape, entry.typed.shape);
+	if (known->typed.extent != entry.typed.extent)
+		known->typed.extent = EXTENT_UNKNOWN;
+	g_free(key);
+}
+
+static struct entry look_up(GHashTable *table, const char *key)
+{
+	const struct entry *entry = g_hash_table_lookup(table, key);
+	return entry && !entry->is_ambiguous ? *entry : (struct entry){0};
+}
+
+static struct shape *find_elsewhere(const struct shape *deferred)
+{
+	const struct shape_tables *tables = deferred->finder;
+	return look_up(tables->records, deferred->name).typed.shape;
+}
+
+static struct shape *make_shape(const struct unit *unit, const struct shape_row *row)
+{
+	static const enum shape_kind kinds[] = {[ROW_NUMBER] = SHAPE_NUMBER,
+	                                        [ROW_POINTER] = SHAPE_POINTER,
+	                                        [ROW_ARRAY] = SHAPE_ARRAY,
+	                                        [ROW_RECORD] = SHAPE_RECORD,
+	                                        [ROW_ELSEWHERE] = SHAPE_DEFERRED};
+	const char *name = text_at(unit, row->name);
+	if (row->kind == ROW_UNKNOWN || row->kind >= G_N_ELEMENTS(kinds) ||
+	    (row->kind == ROW_ELSEWHERE && !*name))
+		return NULL;
+	return shape_new(unit->tables->pool, (struct shape){.kind = kinds[row->kind],
+	                                                    .name = *name ? name : NULL,
+	                                                    .size = row->size,
+	                                                    .find = find_elsewhere,
+	                                                    .finder = unit->tables});
+}
+
+static void link_row(const struct unit *unit, uint32_t number)
+{
+	const struct shape_row *row = &unit->rows[number];
+	const struct shape *owner = shape_at(unit, row->owner);
+	const struct field field = {text_at(unit, row->name), row->offset, row->size,
+	                            shape_at(unit, row->shape)};
+	if (unit->shapes[number] && (row->kind == ROW_POINTER || row->kind == ROW_ARRAY))
+		unit->shapes[number]->inner = field.shape;
+	else if (row->kind == ROW_FIELD && owner && owner->fields)
+		g_array_append_val(owner->fields, field);
+}
+
+static char *pair(const char *first, const char *second)
+{
+	return g_strconcat(first, "\n", second, NULL);
+}
+
+static void enter_row(const struct unit *unit, uint32_t number)
+{
+	const struct shape_tables *tables = unit->tables;
+	const struct shape_row *row = &unit->rows[number];
+	const char *name = text_at(unit, row->name);
+	const struct entry entry = {
+	        .typed = {shape_at(unit, row->kind == ROW_RECORD ? number : row->shape),
+	                  MIN(row->offset, (uint32_t)EXTENT_UNKNOWN)},
+	        .size = row->size};
+	if (row->kind == ROW_RECORD && *name)
+		enter(tables->records, g_strdup(name), entry);
+	else if (row->kind == ROW_VARIABLE)
+		enter(tables->variables, g_strdup(name), entry);
+	else if (row->kind == ROW_TYPE)
+		enter(tables->types, pair(name, text_at(unit, row->owner)), entry);
+	else if (row->kind == ROW_RENAME)
+		g_hash_table_insert(tables->renames,
+		                    pair(text_at(unit, row->owner), text_at(unit, row->offset)),
+		                    (void *)name);
+}
+
+/* Gives the table's size, or 0 if there is none here. */
+static size_t read_unit(struct shape_tables *tables, const char *bytes, size_t size)
+{
+	struct unit unit = {.tables = tables, .head = *(const struct shape_head *)bytes};
+	const uint64_t texts = sizeof unit.head + (uint64_t)unit.head.rows * sizeof *unit.rows,
+	               end = texts + unit.head.text_bytes;
+	if (unit.head.magic != SHAPE_MAGIC || end > size || !unit.head.text_bytes ||
+	    end % sizeof(uint32_t) || bytes[end - 1])
+		return 0;
+	g_autofree struct shape **shapes = g_new0(struct shape *, unit.head.rows);
+	unit.rows = (const void *)(bytes + sizeof unit.head);
+	unit.texts = bytes + texts;
+	unit.shapes = shapes;
+	for (uint32_t i = 0; i < unit.head.rows; i++)
+		shapes[i] = make_shape(&unit, &unit.rows[i]);
+	for (uint32_t i = 0; i < unit.head.rows; i++)
+		link_row(&unit, i);
+	for (uint32_t i = 0; i < unit.head.rows; i++)
+		enter_row(&unit, i);
+	return end;
+}
+
+/* One file may name the fields of a record that others use too. */
+static void rename_fields(const struct shape_tables *tables, const struct shape *record)
+{
+	for (unsigned i = 0; record->name && record->fields && i < record->fields->len; i++) {
+		struct field *field = &g_array_index(record->fields, struct field, i);
+		g_autofree char *key = pair(record->name, field->name);
+		const char *name = g_hash_table_lookup(tables->renames, key);
+		field->name = name ? name : field->name;
+	}
+}
+
+static GHashTable *table_of_names(GDestroyNotify free_value)
+{
+	return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_value);
+}
+
+struct shape_tables *shape_tables_new(const void *section, size_t size)
+{
+	struct shape_tables *tables = g_new(struct shape_tables, 1);
+	*tables = (struct shape_tables){shape_pool_new(), table_of_names(g_free),
+	                                table_of_names(g_free), table_of_names(g_free),
+	                                table_of_names(NULL)};
+	for (size_t at = 0, taken; at + sizeof(struct shape_head) <= size;
+	     at += MAX(taken, sizeof(uint32_t)))
+		taken = read_unit(tables, (const char *)section + at, size - at);
+	for (unsigned i = 0; i < tables->pool->len; i++)
+		rename_fields(tables, tables->pool->pdata[i]);
+	return tables;
+}
+
+void shape_tables_free(struct shape_tables *tables)
+{
+	g_ptr_array_unref(tables->pool);
+	g_hash_table_unref(tables->records);
+	g_hash_table_unref(tables->types);
+	g_hash_table_unref(tables->variables);
+	g_hash_table_unref(tables->renames);
+	g_free(tables);
+}
+
+struct typed shape_tables_type(const struct shape_tables *tables, const char *type,
+                               const char *place)
+{
+	g_autofree char *here = pair(type, place), *anywhere = pair(type, "");
+	struct typed typed =
+	        look_up(tables->types, g_hash_table_contains(tables->types, here) ? here : anywhere)
+	                .typed;
+	typed.shape = shape_found(typed.shape);
+	return typed;
+}
+
+struct shape *shape_tables_variable(const struct shape_tables *tables, const char *symbol,
+                                    uint64_t size)
+{
+	const struct entry entry = look_up(tables->variables, symbol);
+	return entry.size == size ? shape_found(entry.typed.shape) : NULL;
+}

@@ -1,0 +1,22 @@
+/* The shapes that the rewriter put into a program's file. common/shape_table.h has the format. */
+#ifndef GCLIFE_SHAPE_TABLES_H
+#define GCLIFE_SHAPE_TABLES_H
+
+#include "shapes.h"
+
+struct typed {
+	struct shape *shape;
+	enum extent extent;
+};
+
+/* Whatever is damaged is left out. The bytes must last as long as the tables. */
+struct shape_tables *shape_tables_new(const void *section, size_t size);
+void shape_tables_free(struct shape_tables *tables);
+
+/* Each gives null if it is not there, or if several files mean different things by the name. */
+struct typed shape_tables_type(const struct shape_tables *tables, const char *type,
+                               const char *place);
+struct shape *shape_tables_variable(const struct shape_tables *tables, const char *symbol,
+                                    uint64_t size);
+
+#endif

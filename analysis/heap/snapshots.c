@@ -1,0 +1,125 @@
+#include "snapshots.h"
+
+#include "events.h"
+#include "population.h"
+
+static void snapshot_free(void *data)
+{
+	struct snapshot *snapshot = data;
+	for (size_t i = 0; i < G_N_ELEMENTS(snapshot->parts); i++)
+		g_ptr_array_unref(snapshot->parts[i]);
+	g_ptr_array_unref(snapshot->sites);
+	g_hash_table_unref(snapshot->site_numbers);
+	g_free(snapshot);
+}
+
+static struct snapshot *snapshot_of(struct process *process, uint64_t number, uint64_t time)
+{
+	if (!process->snapshots)
+		process->snapshots = g_ptr_array_new_with_free_func(snapshot_free);
+	GPtrArray *all = process->snapshots;
+	struct snapshot *snapshot = all->len ? all->pdata[all->len - 1] : NULL;
+	if (snapshot && snapshot->number == number)
+		return snapshot;
+	snapshot = g_new(struct snapshot, 1);
+	*snapshot = (struct snapshot){.number = number,
+	                              .time = time,
+	                              .sites = g_ptr_array_new(),
+	                              .site_numbers = g_hash_table_new(NULL, NULL),
+	                              .modules = process->modules->len};
+	for (size_t i = 0; i < G_N_ELEMENTS(snapshot->parts); i++)
+		snapshot->parts[i] = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+	g_ptr_array_add(all, snapshot);
+	return snapshot;
+}
+
+static unsigned site_number(struct snapshot *snapshot, struct site *site)
+{
+	unsigned number = GPOINTER_TO_UINT(g_hash_table_lookup(snapshot->site_numbers, site));
+	if (!number) {
+		g_ptr_array_add(snapshot->sites, site);
+		number = snapshot->sites->len;
+		g_hash_table_insert(snapshot->site_numbers, site, GUINT_TO_POINTER(number));
+	}
+	return number;
+}
+
+/* Now, because later records may say that these objects are gone. A child has its parent's too. */
+static GBytes *identify(struct process *process, struct snapshot *snapshot, struct cursor *in)
+{
+	uint8_t *const start = g_malloc((size_t)(in->end - in->at) * 3 * WIRE_VARINT_MAX),
+	               *out = start;
+	struct site *site, *last_site = NULL;
+	uint64_t node = 0, last_node = 0, size, number = 0;
+	for (uint64_t id = 0; cursor_has_more(in); id++) {
+		const uint64_t head = cursor_take(in);
+		node = wire_follow(node, head / 2);
+		id += head % 2 ? cursor_take(in) : 0;
+		if (!population_look_up(process->population, id, &site, &size))
+			continue;
+		number = site == last_site ? number : site_number(snapshot, site);
+		out = wire_put(out, wire_step(last_node, node));
+		out = wire_put(wire_put(out, number * 2 + (id >= snapshot->young_id)), size);
+		last_site = site;
+		last_node = node;
+	}
+	GBytes *identified = g_bytes_new(start, (size_t)(out - start));
+	g_free(start);
+	return identified;
+}
+
+static void take_part(struct process *process, struct snapshot *snapshot, struct cursor *in)
+{
+	const uint64_t part = cursor_take(in);
+	if (part == HEAP_BEGIN && !snapshot->begun) {
+		const uint64_t nodes = cursor_take(in);
+		snapshot->begun = nodes < HEAP_MAX_NODES;
+		snapshot->nodes = snapshot->begun ? (uint32_t)nodes : 0;
+		snapshot->at_exit = cursor_take(in);
+		snapshot->young_id = cursor_take(in);
+	} else if (part == HEAP_END) {
+		snapshot->ended = true;
+		snapshot->pause = cursor_take(in);
+		snapshot->flags = (uint32_t)cursor_take(in);
+	} else if (part == HEAP_OBJECTS) {
+		g_ptr_array_add(snapshot->parts[part], identify(process, snapshot, in));
+	} else if (part < HEAP_END) {
+		g_ptr_array_add(snapshot->parts[part],
+		                g_bytes_new(in->at, (size_t)(in->end - in->at)));
+	}
+}
+
+/* Without its check; failed if that does not hold. */
+static struct cursor open_packet(const struct value *words, uint64_t length)
+{
+	const uint8_t *bytes = (const uint8_t *)words->words;
+	heap_check_t check;
+	if (length <= sizeof check || length > words->number * sizeof *words->words)
+		return (struct cursor){.failed = true};
+	length -= sizeof check;
+	memcpy(&check, bytes + length, sizeof check);
+	return (struct cursor){bytes, bytes + length, check != heap_check(bytes, length)};
+}
+
+static void take_heap(struct event_state *state, const struct event *event)
+{
+	enum { PROCESS, SNAPSHOT, SEQUENCE, LENGTH, WORDS };
+	const struct value *values = event->values;
+	struct process *process = model_process(state->model, values[PROCESS].number, event->time);
+	process->has_snapshot = true;
+	if (!state->model->interests.heap)
+		return;
+	struct snapshot *snapshot = snapshot_of(process, values[SNAPSHOT].number, event->time);
+	struct cursor in = open_packet(&values[WORDS], values[LENGTH].number);
+	if (!in.failed)
+		take_part(process, snapshot, &in);
+	snapshot->has_gaps |= in.failed || values[SEQUENCE].number != snapshot->next_sequence;
+	snapshot->next_sequence = values[SEQUENCE].number + 1;
+}
+
+const struct event_type heap_event_types[] = {
+        {"gclife:heap",
+         take_heap,
+         {"n process", "n snapshot", "n sequence", "n length", "w words"}},
+        {0},
+};

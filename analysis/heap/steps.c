@@ -1,0 +1,103 @@
+#include "steps.h"
+
+static void step_free(void *data)
+{
+	struct step *step = data;
+	g_clear_pointer(&step->fields, g_hash_table_unref);
+	g_clear_pointer(&step->repeats, g_hash_table_unref);
+	g_free(step);
+}
+
+static guint step_hash(const void *data)
+{
+	const struct step *step = data;
+	return (g_direct_hash(step->parent) * 31 + g_direct_hash(step->name)) * 31 +
+	       g_direct_hash(step->cause.field);
+}
+
+static gboolean step_equal(const void *left, const void *right)
+{
+	const struct step *a = left, *b = right;
+	return a->parent == b->parent && a->name == b->name && a->cause.holder == b->cause.holder &&
+	       a->cause.field == b->cause.field;
+}
+
+struct steps steps_new(void)
+{
+	return (struct steps){g_ptr_array_new_with_free_func(step_free),
+	                      g_hash_table_new(step_hash, step_equal)};
+}
+
+void steps_clear(struct steps *steps)
+{
+	g_hash_table_unref(steps->known);
+	g_ptr_array_unref(steps->all);
+}
+
+static struct step *intern(struct steps *steps, const struct step *wanted)
+{
+	struct step *step = g_hash_table_lookup(steps->known, wanted);
+	if (!step) {
+		step = g_memdup2(wanted, sizeof *wanted);
+		g_ptr_array_add(steps->all, step);
+		g_hash_table_add(steps->known, step);
+	}
+	return step;
+}
+
+struct step *steps_root(struct steps *steps, const struct root *root)
+{
+	return intern(steps, &(struct step){.name = root->name, .root_kind = root->kind});
+}
+
+struct step *steps_follow(struct steps *steps, struct step *from, const char *name,
+                          struct cause cause)
+{
+	struct step *parent = from;
+	struct cause earlier = {0};
+	if (from->is_suspect)
+		cause = earlier;
+	/* A cause within a loop outlives the loop. */
+	for (struct step *at = from; at->parent && parent == from; at = at->parent) {
+		earlier = at->cause.holder ? at->cause : earlier;
+		if (at->name == name) {
+			parent = at->parent;
+			cause = earlier.holder ? earlier : cause;
+		}
+	}
+	return intern(steps, &(struct step){.parent = parent,
+	                                    .name = name,
+	                                    .cause = cause,
+	                                    .root_kind = parent->root_kind,
+	                                    .is_suspect = parent->is_suspect || cause.holder});
+}
+
+void step_count_field(GHashTable **counts, const char *name, uint64_t objects)
+{
+	if (!*counts)
+		*counts = g_hash_table_new(NULL, NULL);
+	objects += GPOINTER_TO_SIZE(g_hash_table_lookup(*counts, name));
+	g_hash_table_insert(*counts, (void *)name, GSIZE_TO_POINTER(objects));
+}
+
+static int most_first(const void *left, const void *right, void *counts)
+{
+	const char *a = *(char *const *)left, *b = *(char *const *)right;
+	const size_t of_a = GPOINTER_TO_SIZE(g_hash_table_lookup(counts, a)),
+	             of_b = GPOINTER_TO_SIZE(g_hash_table_lookup(counts, b));
+	return of_a == of_b ? strcmp(a, b) : of_a > of_b ? -1 : 1;
+}
+
+static void add_name(void *name, G_GNUC_UNUSED void *count, void *names)
+{
+	g_ptr_array_add(names, name);
+}
+
+GPtrArray *step_fields(GHashTable *counts)
+{
+	GPtrArray *names = g_ptr_array_new();
+	if (counts)
+		g_hash_table_foreach(counts, add_name, names);
+	g_ptr_array_sort_with_data(names, most_first, counts);
+	return names;
+}

@@ -1,0 +1,341 @@
+#include "walk.h"
+
+#include "retain.h"
+
+enum {
+	CACHE_SIZE = 1 << 12,
+	SMALL_OFFSET = 256, /* below it, offsets are too few to be worth folding */
+	FEW_ELEMENTS = 4, /* an object of fewer may be a larger record that begins with this one */
+};
+
+/* A step, and how the objects that came to it this way are read. Number 0 is "not reached". */
+struct state {
+	struct step *step;
+	struct view view;
+	uint32_t number;
+};
+
+/* What becomes of the edges from one field in one state to one site. */
+struct turn {
+	uint64_t offset;
+	uint32_t from, site;
+	bool is_interior;
+
+	bool is_suspect, is_checked;
+	const char *field;
+	struct step *step;
+	uint32_t one, many; /* states; `many` is for an object of several elements of ... */
+	uint64_t stride;    /* ... this size, if it is not 0 */
+	uint64_t taken;
+};
+
+struct site_facts {
+	const char *name;
+	struct typed typed;
+	bool has_type;
+};
+
+struct edge {
+	uint32_t source, index;
+};
+
+struct walk {
+	struct steps *steps;
+	struct heap_graph *graph;
+	const struct walk_input *input;
+	struct model *model;
+	struct site_facts *sites;
+	GPtrArray *states;
+	GHashTable *known_states, *turns;
+	struct turn *cache[CACHE_SIZE];
+	uint32_t *state_of, *queue;
+	uint32_t queued, visited;
+	GArray *suspects; /* edges that wait */
+};
+
+static guint state_hash(const void *data)
+{
+	const struct state *state = data;
+	return g_direct_hash(state->step) * 31 + g_direct_hash(state->view.shape);
+}
+
+static gboolean state_equal(const void *left, const void *right)
+{
+	const struct state *a = left, *b = right;
+	return a->step == b->step && a->view.shape == b->view.shape &&
+	       a->view.is_array == b->view.is_array;
+}
+
+static guint turn_hash(const void *data)
+{
+	const struct turn *turn = data;
+	return (guint)((turn->offset + ((uint64_t)turn->from << 40) + ((uint64_t)turn->site << 20) +
+	                turn->is_interior) *
+	                       0x9e3779b97f4a7c15 >>
+	               40);
+}
+
+static gboolean turn_equal(const void *left, const void *right)
+{
+	const struct turn *a = left, *b = right;
+	return a->offset == b->offset && a->from == b->from && a->site == b->site &&
+	       a->is_interior == b->is_interior;
+}
+
+static const struct state *state_at(const struct walk *walk, uint32_t number)
+{
+	return walk->states->pdata[number];
+}
+
+static uint32_t state_for(struct walk *walk, struct step *step, struct view view)
+{
+	struct state wanted = {step, view, walk->states->len};
+	struct state *state = g_hash_table_lookup(walk->known_states, &wanted);
+	if (!state) {
+		g_ptr_array_add(walk->states, state = g_memdup2(&wanted, sizeof wanted));
+		g_hash_table_add(walk->known_states, state);
+	}
+	return state->number;
+}
+
+static const struct site_facts *facts_of(struct walk *walk, uint32_t number)
+{
+	const struct walk_input *input = walk->input;
+	struct site_facts *facts = &walk->sites[number];
+	const struct site *site = number ? input->snapshot->sites->pdata[number - 1] : NULL;
+	if (facts->name)
+		return facts;
+	if (!site)
+		facts->name = model_text(walk->model, "(untracked)");
+	else
+		*facts = (struct site_facts){
+		        site->place == input->type ? site->place
+		                                   : sources_site_name(input->sources, site),
+		        sources_site_type(input->sources, input->process, site), *site->type};
+	return facts;
+}
+
+static struct cause cause_of(const struct state *from, const char *field)
+{
+	return (struct cause){from->step->name, field, !from->step->parent,
+	                      shape_is_pointer_free(from->view.shape)};
+}
+
+/* libgc's own objects, between its roots and the program's, are no step. */
+static struct step *step_after(struct walk *walk, const struct turn *turn,
+                               const struct site_facts *facts, const struct shape *declared)
+{
+	const struct state *from = state_at(walk, turn->from);
+	const char *type = declared && declared->name && !facts->has_type
+	                           ? model_text(walk->model, declared->name)
+	                           : NULL;
+	if (!turn->site && !from->step->parent && from->step->root_kind == ROOT_COLLECTOR)
+		return from->step;
+	const bool is_renamed = type && walk->input->type && facts->name != walk->input->type;
+	struct step *step =
+	        steps_follow(walk->steps, from->step, is_renamed ? type : facts->name,
+	                     turn->is_suspect ? cause_of(from, turn->field) : (struct cause){0});
+	if (!is_renamed && !step->declared)
+		step->declared = type;
+	return step;
+}
+
+static void choose_views(struct walk *walk, struct turn *turn, struct typed typed)
+{
+	const uint64_t stride = typed.shape ? shape_stride(typed.shape) : 0;
+	const bool is_many = stride && typed.extent == EXTENT_MANY;
+	turn->one = state_for(walk, turn->step, (struct view){typed.shape, is_many});
+	if (stride && typed.extent == EXTENT_UNKNOWN) {
+		turn->many = state_for(walk, turn->step, (struct view){typed.shape, true});
+		turn->stride = stride;
+	}
+}
+
+static void work_out(struct walk *walk, struct turn *turn)
+{
+	const struct site_facts *facts = facts_of(walk, turn->site);
+	const struct word word =
+	        view_word(state_at(walk, turn->from)->view, turn->offset, facts->typed.shape);
+	struct shape *declared = turn->is_interior ? NULL : word.target;
+	turn->is_suspect = word.kind == WORD_NUMBER;
+	turn->is_checked = word.kind != WORD_UNKNOWN;
+	turn->field = word.name ? model_text(walk->model, word.name) : NULL;
+	turn->step = step_after(walk, turn, facts, declared);
+	if (facts->typed.shape || !declared || (facts->has_type && declared->kind == SHAPE_NUMBER))
+		choose_views(walk, turn, facts->typed);
+	else
+		choose_views(
+		        walk, turn,
+		        (struct typed){declared, declared->fields ? EXTENT_UNKNOWN : EXTENT_MANY});
+	g_free(word.name);
+}
+
+static struct turn *turn_of(struct walk *walk, uint32_t from, uint32_t edge)
+{
+	const struct heap_graph *graph = walk->graph;
+	struct turn wanted = {.offset = (uint64_t)(graph->words[edge] / 2) * HEAP_WORD,
+	                      .from = from,
+	                      .site = graph->sites[graph->targets[edge]] / 2,
+	                      .is_interior = graph->words[edge] % 2};
+	if (wanted.offset >= SMALL_OFFSET)
+		wanted.offset = view_fold(state_at(walk, from)->view, wanted.offset);
+	struct turn **cached = &walk->cache[turn_hash(&wanted) % CACHE_SIZE];
+	if (G_LIKELY(*cached && turn_equal(*cached, &wanted)))
+		return *cached;
+	if (!(*cached = g_hash_table_lookup(walk->turns, &wanted))) {
+		g_hash_table_add(walk->turns, *cached = g_memdup2(&wanted, sizeof wanted));
+		work_out(walk, *cached);
+	}
+	return *cached;
+}
+
+static void take(struct walk *walk, struct turn *turn, uint32_t node)
+{
+	const uint64_t size = walk->graph->sizes[node];
+	const bool is_many =
+	        turn->stride && size >= FEW_ELEMENTS * turn->stride && size % turn->stride == 0;
+	walk->state_of[node] = is_many ? turn->many : turn->one;
+	walk->queue[walk->queued++] = node;
+	turn->taken++;
+	if (heap_graph_counts(walk->graph, node)) {
+		turn->step->objects++;
+		turn->step->bytes += size;
+	}
+}
+
+static void spread(struct walk *walk)
+{
+	const struct heap_graph *graph = walk->graph;
+	while (walk->visited < walk->queued) {
+		const uint32_t source = walk->queue[walk->visited++];
+		for (uint32_t edge = graph->firsts[source]; edge < graph->firsts[source + 1];
+		     edge++) {
+			if (walk->state_of[graph->targets[edge]])
+				continue;
+			struct turn *turn = turn_of(walk, walk->state_of[source], edge);
+			if (turn->is_suspect)
+				g_array_append_vals(walk->suspects, &(struct edge){source, edge},
+				                    1);
+			else
+				take(walk, turn, graph->targets[edge]);
+		}
+	}
+}
+
+static void follow(struct walk *walk, struct edge edge)
+{
+	const uint32_t target = walk->graph->targets[edge.index];
+	if (!walk->state_of[target])
+		take(walk, turn_of(walk, walk->state_of[edge.source], edge.index), target);
+	spread(walk);
+}
+
+static void follow_suspects(struct walk *walk)
+{
+	for (unsigned i = 0; i < walk->suspects->len; i++)
+		follow(walk, g_array_index(walk->suspects, struct edge, i));
+	g_array_set_size(walk->suspects, 0);
+}
+
+static void queue_roots(struct walk *walk, enum root_kind kind)
+{
+	const struct heap_graph *graph = walk->graph;
+	for (uint32_t i = 0; i < graph->roots->len; i++) {
+		const struct root *root = &g_array_index(graph->roots, struct root, i);
+		if (root->kind != kind)
+			continue;
+		walk->state_of[graph->nodes + i] = state_for(walk, steps_root(walk->steps, root),
+		                                             (struct view){root->shape, false});
+		walk->queue[walk->queued++] = graph->nodes + i;
+	}
+}
+
+static bool is_left(const struct walk *walk, uint32_t node)
+{
+	return !walk->state_of[node] && heap_graph_counts(walk->graph, node);
+}
+
+/* libgc marked these too. Those that no other of them points to come first, and then cycles. */
+static void adopt_the_rest(struct walk *walk)
+{
+	struct heap_graph *graph = walk->graph;
+	g_autofree bool *is_held = g_new0(bool, graph->nodes);
+	for (uint32_t node = 0; node < graph->nodes; node++)
+		for (uint32_t edge = graph->firsts[node];
+		     is_left(walk, node) && edge < graph->firsts[node + 1]; edge++)
+			is_held[graph->targets[edge]] = true;
+	for (int pass = 0; pass < 2; pass++) {
+		for (uint32_t node = 0; node < graph->nodes; node++) {
+			if (!is_left(walk, node) || (!pass && is_held[node]))
+				continue;
+			const uint32_t edge = graph->firsts[graph->vertices]++;
+			graph->targets[edge] = node;
+			follow(walk, (struct edge){graph->vertices - 1, edge});
+			follow_suspects(walk);
+		}
+	}
+}
+
+static void book_turn(void *key, G_GNUC_UNUSED void *value, void *data)
+{
+	const struct turn *turn = key;
+	const struct walk *walk = data;
+	const struct step *from = state_at(walk, turn->from)->step;
+	struct step *step = turn->step;
+	if (!turn->taken)
+		return;
+	step->interior += turn->is_interior ? turn->taken : 0;
+	step->unchecked += turn->is_checked ? 0 : turn->taken;
+	if (step->parent == from && turn->field) {
+		step_count_field(&step->fields, turn->field, turn->taken);
+	} else if (step->parent != from) {
+		g_autofree char *name =
+		        g_strconcat(from->name, turn->field && *turn->field != '[' ? "." : "",
+		                    turn->field, NULL);
+		step_count_field(&step->repeats, model_text(walk->model, name), turn->taken);
+	}
+}
+
+static void visit_all(struct walk *walk)
+{
+	for (enum root_kind kind = 0; kind < ROOT_KINDS; kind++) {
+		queue_roots(walk, kind);
+		if (kind != ROOT_UNCOLLECTABLE) /* they and the globals are equally near */
+			spread(walk);
+		if (kind >= ROOT_STACK)
+			follow_suspects(walk);
+	}
+	adopt_the_rest(walk);
+	g_hash_table_foreach(walk->turns, book_turn, walk);
+}
+
+void walk_graph(struct steps *steps, struct heap_graph *graph, const struct walk_input *input)
+{
+	g_autofree struct walk *walk = g_new0(struct walk, 1);
+	g_autofree struct site_facts *sites =
+	        g_new0(struct site_facts, input->snapshot->sites->len + 1);
+	g_autofree uint32_t *state_of = g_new0(uint32_t, graph->vertices);
+	g_autoptr(GPtrArray) states = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GHashTable) known_states = g_hash_table_new(state_hash, state_equal);
+	g_autoptr(GHashTable) turns = g_hash_table_new_full(turn_hash, turn_equal, g_free, NULL);
+	*walk = (struct walk){.steps = steps,
+	                      .graph = graph,
+	                      .input = input,
+	                      .model = input->process->model,
+	                      .sites = sites,
+	                      .states = states,
+	                      .known_states = known_states,
+	                      .turns = turns,
+	                      .state_of = state_of,
+	                      .queue = g_new(uint32_t, graph->vertices),
+	                      .suspects = g_array_new(FALSE, FALSE, sizeof(struct edge))};
+	g_ptr_array_add(states, g_new0(struct state, 1));
+	visit_all(walk);
+	g_free(walk->queue);
+	g_array_unref(walk->suspects);
+	g_clear_pointer(&graph->words, g_free);
+	g_autofree struct step **step_of = g_new(struct step *, states->len);
+	for (uint32_t i = 0; i < states->len; i++)
+		step_of[i] = state_at(walk, i)->step;
+	retain(graph, state_of, step_of);
+}

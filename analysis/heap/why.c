@@ -1,0 +1,182 @@
+#include "answer.h"
+#include "failure.h"
+#include "text.h"
+#include "walk.h"
+
+enum { SUGGESTIONS = 5 };
+
+static void choose(struct why *why, const struct why_choice *choice)
+{
+	unsigned without = 0;
+	FOR_EACH (struct process, process, why->model->processes) {
+		const unsigned count = process->snapshots ? process->snapshots->len : 0,
+		               ordinal = choice->snapshot ? choice->snapshot : count;
+		if (choice->pid && choice->pid != process->pid)
+			continue;
+		if (!ordinal || ordinal > count) {
+			without += process->born > 0;
+			continue;
+		}
+		const struct chosen chosen = {process, process->snapshots->pdata[ordinal - 1],
+		                              ordinal};
+		g_ptr_array_add(why->chosen, g_memdup2(&chosen, sizeof chosen));
+	}
+	if (without)
+		model_say(why->notes,
+		          "%u of the processes made objects but took no %ssnapshot, so "
+		          "their objects are left out.",
+		          without, choice->snapshot ? "such " : "");
+}
+
+static bool explain_absence(const struct model *model, const struct why_choice *choice,
+                            GError **error)
+{
+	unsigned most = 0;
+	bool ended_badly = false;
+	FOR_EACH (struct process, process, model->processes) {
+		most = MAX(most, process->snapshots ? process->snapshots->len : 0);
+		ended_badly |= !process->ended || process->end_flags & WIRE_END_NO_CENSUS;
+	}
+	if (choice->snapshot > most && most)
+		return fail(error, "--snapshot %u: no process took more than %u", choice->snapshot,
+		            most);
+	if (most)
+		return fail(error, "the trace has no such snapshot of process %d", choice->pid);
+	return fail(
+	        error,
+	        "the trace has no snapshot of the heap. Record with 'gclife record --heap' to get "
+	        "one at exit, or ask a program that is being recorded with 'gclife ctl PID "
+	        "snapshot'%s",
+	        ended_badly ? ". This program did not reach an exit at which one could be taken"
+	                    : "");
+}
+
+static void judge(struct why *why, const struct chosen *chosen, bool is_damaged)
+{
+	const struct snapshot *snapshot = chosen->snapshot;
+	const struct {
+		bool applies;
+		const char *sentence;
+	} checks[] = {
+	        {is_damaged || snapshot->has_gaps || !snapshot->begun || !snapshot->ended,
+	         "is cut short or damaged in the trace. Objects and edges are missing, so paths "
+	         "and retained bytes may be wrong."},
+	        {snapshot->flags & HEAP_END_NO_MEMORY,
+	         "ran out of memory. Objects and edges are missing, so paths and retained bytes "
+	         "may be wrong."},
+	        {snapshot->flags & HEAP_END_NO_ROOTS,
+	         "has no roots: gclife cannot read them from that build of libgc."},
+	        {chosen->process->sample,
+	         "has types and sizes only for the objects that were sampled, and counts only "
+	         "those. Record without --sample for whole figures."},
+	};
+	for (size_t i = 0; i < G_N_ELEMENTS(checks); i++)
+		if (checks[i].applies)
+			model_say(why->problems, "The snapshot of process %d (%s) %s",
+			          chosen->process->pid, chosen->process->program,
+			          checks[i].sentence);
+}
+
+static bool add_snapshot(struct why *why, const struct chosen *chosen, struct sources *sources,
+                         GError **error)
+{
+	struct heap_graph graph;
+	const bool fits = heap_graph_read(&graph, chosen->process, chosen->snapshot, sources);
+	FOR_EACH (struct step, step, why->steps.all)
+		step->covered = 0;
+	if (fits)
+		walk_graph(&why->steps, &graph,
+		           &(struct walk_input){chosen->process, chosen->snapshot, sources,
+		                                why->type});
+	judge(why, chosen, graph.is_damaged);
+	heap_graph_clear(&graph);
+	return fits || fail(error,
+	                    "the snapshot of process %d is too large for this machine's memory, "
+	                    "or has over 4 billion edges",
+	                    chosen->process->pid);
+}
+
+static bool has_site(const struct model *model, struct sources *sources, const char *name)
+{
+	FOR_EACH (struct process, process, model->processes)
+		FOR_EACH (struct site, site, process->sites)
+			if (site->place == name || sources_site_name(sources, site) == name)
+				return true;
+	return false;
+}
+
+/* `node` will do for `struct node`. */
+static const char *full_name(struct model *model, struct sources *sources, const char *type)
+{
+	g_autofree char *tagged = g_strconcat("struct ", type, NULL);
+	const char *name = model_text(model, type), *other = model_text(model, tagged);
+	return !has_site(model, sources, name) && has_site(model, sources, other) ? other : name;
+}
+
+static bool check_type(const struct why *why, struct sources *sources, GError **error)
+{
+	FOR_EACH (struct step, step, why->steps.all)
+		if (step->parent && step->name == why->type)
+			return true;
+	if (*why->type && has_site(why->model, sources, why->type))
+		return true;
+	g_autoptr(GPtrArray) paths = why_answer(&(struct why){.steps = why->steps}, NULL).paths;
+	g_autoptr(GPtrArray) names = g_ptr_array_new();
+	g_autoptr(GString) text = g_string_new("the trace has no type '");
+	text_append_name(text, why->type);
+	g_string_append(text, "'; 'gclife report' lists them");
+	FOR_EACH (struct step, step, paths) {
+		if (names->len == SUGGESTIONS || g_ptr_array_find(names, step->name, NULL))
+			continue;
+		text_append_name(
+		        g_string_append(text, names->len ? ", '" : ". Among those alive are '"),
+		        step->name);
+		g_string_append_c(text, '\'');
+		g_ptr_array_add(names, (void *)step->name);
+	}
+	return fail(error, "%s", text->str);
+}
+
+static bool work_out(struct why *why, const struct why_choice *choice, struct sources *sources,
+                     GError **error)
+{
+	choose(why, choice);
+	if (!why->chosen->len)
+		return explain_absence(why->model, choice, error);
+	why->type = choice->type ? full_name(why->model, sources, choice->type) : NULL;
+	FOR_EACH (char, problem, why->model->problems)
+		model_say(why->problems, "%s", problem);
+	FOR_EACH (struct chosen, chosen, why->chosen)
+		if (!add_snapshot(why, chosen, sources, error))
+			return false;
+	FOR_EACH (char, note, why->model->notes)
+		model_say(why->notes, "%s", note);
+	return !why->type || check_type(why, sources, error);
+}
+
+struct why *why_new(struct model *model, const struct why_choice *choice,
+                    symbols_unmangle *unmangle, GError **error)
+{
+	struct why *why = g_new(struct why, 1);
+	*why = (struct why){.model = model,
+	                    .steps = steps_new(),
+	                    .chosen = g_ptr_array_new_with_free_func(g_free),
+	                    .problems = g_ptr_array_new_with_free_func(g_free),
+	                    .notes = g_ptr_array_new_with_free_func(g_free)};
+	struct sources *sources = sources_new(model, unmangle);
+	if (!work_out(why, choice ? choice : &(struct why_choice){0}, sources, error))
+		g_clear_pointer(&why, why_free);
+	sources_free(sources);
+	return why;
+}
+
+void why_free(struct why *why)
+{
+	if (!why)
+		return;
+	steps_clear(&why->steps);
+	g_ptr_array_unref(why->chosen);
+	g_ptr_array_unref(why->problems);
+	g_ptr_array_unref(why->notes);
+	g_free(why);
+}

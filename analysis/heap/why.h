@@ -1,0 +1,36 @@
+/* Why the objects of a snapshot are alive: their paths from the roots. gclife-why(1) explains them.
+ */
+#ifndef GCLIFE_WHY_H
+#define GCLIFE_WHY_H
+
+#include "symbols.h"
+
+#include <jansson.h>
+
+struct why_choice {
+	unsigned snapshot; /* of each process, from 1; 0 is its last */
+	int pid;           /* 0 is all */
+	/*
+	 * Null, or the only type that will be asked about. It may then also be a site, or a type
+	 * that only a pointer's declaration gives; and it is an error if the trace knows no such
+	 * type.
+	 */
+	const char *type;
+};
+
+/*
+ * The model must have been read with `interests.heap`, and may get more notes. `choice` may be
+ * null. Null if there is no snapshot; the error then says how to get one.
+ */
+struct why *why_new(struct model *model, const struct why_choice *choice,
+                    symbols_unmangle *unmangle, GError **error);
+void why_free(struct why *why);
+
+/*
+ * The views. `type` is a name of `gclife report --by type`; null is that of the choice, or else
+ * every type. Paths beyond `most_paths` are only summed.
+ */
+json_t *why_json_value(const struct why *why, const char *type, unsigned most_paths);
+char *why_text(const struct why *why, const char *type, unsigned most_paths);
+
+#endif

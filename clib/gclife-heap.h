@@ -1,0 +1,24 @@
+/* Lets a program ask for a snapshot of its heap. See gclife-why(1). */
+#ifndef GCLIFE_HEAP_H
+#define GCLIFE_HEAP_H
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+extern int gclife_write_snapshot(void) __attribute__((__weak__, __visibility__("default")));
+
+/*
+ * Collects as GC_gcollect() does, writes a snapshot to the trace, and gives 1. It does nothing and
+ * gives 0 if the program is not being recorded, or if this thread could not collect now.
+ */
+static __inline__ __attribute__((__unused__)) int gclife_snapshot(void)
+{
+	return gclife_write_snapshot ? gclife_write_snapshot() : 0;
+}
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

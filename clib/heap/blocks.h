@@ -1,0 +1,78 @@
+/*
+ * The objects that libgc has marked, block by block, and their numbers as nodes. To find the node
+ * at an address takes two table look-ups, and does not touch the object. Needs libgc's lock.
+ */
+#ifndef GCLIFE_BLOCKS_H
+#define GCLIFE_BLOCKS_H
+
+#include "../marks.h"
+#include "../memory.h"
+
+enum {
+	BLOCK_SLOTS = 1 << (MARKS_PAGE_BITS - MARKS_GRANULE_BITS),
+	BLOCK_TABLE_BITS = 18, /* for each of two levels, which covers addresses of 48 bits */
+};
+
+/* A page of small objects of one size, or one large object. */
+struct block {
+	uintptr_t start;
+	uint64_t marked[BLOCK_SLOTS / 64]; /* a bit for each slot */
+	size_t size;                       /* of an object */
+	uint32_t inverse;                  /* 2^32 / size, rounded up; 0 for a large object */
+	uint32_t first_node;
+	uint8_t before[BLOCK_SLOTS / 64]; /* how many bits the earlier words of `marked` have */
+};
+
+struct blocks {
+	struct region all;
+	struct region top;   /* for each gigabyte, its table's number, from 1 */
+	struct region pages; /* those tables: for each page, its block's number, from 1 */
+	uint32_t count, tables, nodes;
+	uintptr_t least, extent;
+	bool failed; /* memory ran out, and objects are missing */
+};
+
+struct place {
+	const struct block *block;
+	size_t offset; /* in the object */
+	uint32_t node;
+};
+
+/* When marking has ended. */
+void blocks_read(struct blocks *blocks);
+void blocks_clear(struct blocks *blocks);
+
+/* The compiler's own is a call, unless it may assume a newer processor. */
+static inline unsigned bits_in(uint64_t word)
+{
+	word -= word >> 1 & 0x5555555555555555;
+	word = (word & 0x3333333333333333) + (word >> 2 & 0x3333333333333333);
+	return (unsigned)(((word + (word >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >> 56);
+}
+
+static inline size_t blocks_page_index(uint32_t table, uintptr_t page)
+{
+	return (size_t)(table - 1) << BLOCK_TABLE_BITS | (page & ((1 << BLOCK_TABLE_BITS) - 1));
+}
+
+/* False unless the address lies in a marked object. */
+static inline bool blocks_find(const struct blocks *blocks, uintptr_t address, struct place *place)
+{
+	if (address - blocks->least >= blocks->extent)
+		return false;
+	const uintptr_t page = address >> MARKS_PAGE_BITS;
+	const uint32_t table = ((const uint32_t *)blocks->top.start)[page >> BLOCK_TABLE_BITS];
+	const uint32_t number =
+	        table ? ((const uint32_t *)blocks->pages.start)[blocks_page_index(table, page)] : 0;
+	if (!number)
+		return false;
+	const struct block *block = (const struct block *)blocks->all.start + number - 1;
+	const size_t slot = (size_t)((uint64_t)(address - block->start) * block->inverse >> 32);
+	const uint64_t word = block->marked[slot / 64], bit = UINT64_C(1) << slot % 64;
+	*place = (struct place){block, address - block->start - slot * block->size,
+	                        block->first_node + block->before[slot / 64] +
+	                                bits_in(word & (bit - 1))};
+	return word & bit && place->offset < block->size;
+}
+
+#endif

@@ -1,0 +1,210 @@
+#include "scan.h"
+
+#include "../finalizer.h"
+
+enum { PAGE = 1 << MARKS_PAGE_BITS, KIND_UNCOLLECTABLE = 2, KIND_ATOMIC_UNCOLLECTABLE = 3 };
+enum verdict { UNTRIED, COUNTS, IGNORED };
+
+#define DEBUG_START_FLAG ((uintptr_t)UINT64_C(0xfedcedcbfedcedcb))
+#define HIGHEST_BIT (~(UINTPTR_MAX >> 1))
+
+struct scan {
+	struct blocks blocks;
+	struct spool spool;
+	bool all_interior;
+	size_t debug_header;
+	uint32_t source;   /* of the last edge, ... */
+	size_t word;       /* ... and where in it */
+	uint8_t *verdicts; /* by offset, for a libgc that takes only registered ones */
+};
+
+/* Has libgc mark an object afresh, through an address in it. Gives what it would scan next. */
+static uintptr_t mark_again(void *object, size_t offset, bool *marked)
+{
+	struct mark_entry stack[3] = {0};
+	libgc.GC_clear_mark_bit(object);
+	libgc.GC_mark_and_push((char *)object + offset, (void *)stack, (void *)(stack + 2), NULL);
+	*marked = libgc.GC_is_marked(object);
+	libgc.GC_set_mark_bit(object);
+	return stack[1].descriptor;
+}
+
+static __attribute__((noinline)) bool interior_counts(const struct scan *scan, uintptr_t address,
+                                                      size_t offset)
+{
+	void *object = (void *)(address - offset);
+	if (offset >= PAGE)
+		return scan->all_interior && !marks_ignores_off_page(object);
+	if (!scan->all_interior && scan->verdicts[offset] == UNTRIED) {
+		bool marked;
+		mark_again(object, offset, &marked);
+		scan->verdicts[offset] = marked ? COUNTS : IGNORED;
+	}
+	return scan->all_interior || scan->verdicts[offset] == COUNTS;
+}
+
+static inline bool has_debug_header(const struct scan *scan, uintptr_t object, size_t size)
+{
+	const uintptr_t body = object + scan->debug_header;
+	return size > scan->debug_header &&
+	       ((const uintptr_t *)body)[-1] == (DEBUG_START_FLAG ^ body);
+}
+
+/* GC_finalized_malloc puts the closure, with its low bit set, before what it returns. */
+static bool has_closure(uintptr_t object)
+{
+	return finalizer_has_disclaimers() && *(const uintptr_t *)object & 1 &&
+	       libgc.GC_get_kind_and_size((void *)object, NULL) > KIND_ATOMIC_UNCOLLECTABLE;
+}
+
+/* As the program sees it, for which an object starts after libgc's header. */
+static inline bool is_interior(const struct scan *scan, uintptr_t address,
+                               const struct place *place)
+{
+	const uintptr_t object = address - place->offset;
+	return place->offset &&
+	       !(place->offset == scan->debug_header &&
+	         has_debug_header(scan, object, place->block->size)) &&
+	       !(place->offset == HEAP_WORD && has_closure(object));
+}
+
+static void put_root(struct scan *scan, enum heap_root kind, uint64_t where, uint64_t target)
+{
+	spool_advance(&scan->spool);
+	spool_put(&scan->spool, kind);
+	spool_put(&scan->spool, where);
+	spool_put(&scan->spool, target);
+}
+
+/* On a stack, an address anywhere in an object counts. */
+static void scan_range(struct scan *scan, const struct range *range)
+{
+	for (uintptr_t at = range->span.start; at + HEAP_WORD <= range->span.end; at += HEAP_WORD) {
+		const uintptr_t address = *(const uintptr_t *)at;
+		struct place place;
+		if (blocks_find(&scan->blocks, address, &place) &&
+		    (!place.offset || range->kind == HEAP_ROOT_STACK ||
+		     interior_counts(scan, address, place.offset)))
+			put_root(scan, range->kind,
+			         range->kind == HEAP_ROOT_STATIC ? at : range->thread,
+			         (uint64_t)place.node * 2 + is_interior(scan, address, &place));
+	}
+}
+
+static inline void put_edge(struct scan *scan, uint32_t source, size_t word, uint32_t target,
+                            bool interior)
+{
+	const bool afresh = spool_advance(&scan->spool), is_new = afresh || source != scan->source;
+	uint8_t *out =
+	        wire_put(scan->spool.out, (word - (is_new ? 0 : scan->word)) << HEAP_EDGE_BITS |
+	                                          (interior ? HEAP_EDGE_INTERIOR : 0U) |
+	                                          (is_new ? HEAP_EDGE_NEW_SOURCE : 0U));
+	if (is_new)
+		out = wire_put(out, source - (afresh ? 0 : scan->source));
+	scan->spool.out = wire_put(out, wire_step(source, target));
+	scan->source = source;
+	scan->word = word;
+}
+
+static inline void scan_word(struct scan *scan, uint32_t node, const uintptr_t *body, size_t word)
+{
+	const uintptr_t address = body[word];
+	struct place place;
+	if (blocks_find(&scan->blocks, address, &place) && place.node != node &&
+	    (!place.offset || interior_counts(scan, address, place.offset)))
+		put_edge(scan, node, word, place.node, is_interior(scan, address, &place));
+}
+
+/* It is in the object, or in what the object's first word points to. See gc_mark.h. */
+static uintptr_t own_descriptor(uintptr_t object, uintptr_t descriptor)
+{
+	const intptr_t offset = (intptr_t)descriptor - GC_DS_PER_OBJECT;
+	const uintptr_t type = *(const uintptr_t *)object;
+	if ((intptr_t)descriptor >= 0)
+		return *(const uintptr_t *)(object + (uintptr_t)offset);
+	return type ? *(const uintptr_t *)(type - (uintptr_t)(offset + GC_INDIR_PER_OBJ_BIAS)) : 0;
+}
+
+/* A mark procedure does not tell which words it follows, so any of them may be an edge. */
+static inline void scan_object(struct scan *scan, uint32_t node, uintptr_t object, size_t size,
+                               uintptr_t descriptor, bool is_plain)
+{
+	const size_t header = has_debug_header(scan, object, size)
+	                              ? scan->debug_header / HEAP_WORD
+	                              : !is_plain && has_closure(object);
+	const uintptr_t *body = (const uintptr_t *)object + header;
+	if ((descriptor & GC_DS_TAGS) == GC_DS_PER_OBJECT)
+		descriptor = own_descriptor(object, descriptor);
+	const bool is_bitmap = (descriptor & GC_DS_TAGS) == GC_DS_BITMAP;
+	const size_t words =
+	        (descriptor & GC_DS_TAGS || descriptor > size ? size : descriptor) / HEAP_WORD;
+	uintptr_t bits = (descriptor & ~(uintptr_t)GC_DS_TAGS) << header;
+	for (size_t i = header; i < words; i++, bits <<= 1)
+		if (!is_bitmap || bits & HIGHEST_BIT)
+			scan_word(scan, node, body, i - header);
+}
+
+static bool is_uncollectable(int kind)
+{
+	return kind == KIND_UNCOLLECTABLE ||
+	       (kind == KIND_ATOMIC_UNCOLLECTABLE && libgc.GC_malloc_atomic_uncollectable);
+}
+
+/* The marks of uncollectable objects last, and so would any slip in libgc's count of them. */
+static uintptr_t descriptor_of(const struct block *block, int kind)
+{
+	size_t word = 0;
+	bool marked;
+	if (kind == GC_I_PTRFREE || is_uncollectable(kind))
+		return kind == KIND_UNCOLLECTABLE ? block->size : 0;
+	while (!block->marked[word])
+		word++;
+	const size_t slot = word * 64 + (size_t)__builtin_ctzll(block->marked[word]);
+	return mark_again((void *)(block->start + slot * block->size), 0, &marked);
+}
+
+static void scan_block(struct scan *scan, const struct block *block)
+{
+	const int kind = libgc.GC_get_kind_and_size((void *)block->start, NULL);
+	const uintptr_t descriptor = descriptor_of(block, kind);
+	uint32_t node = block->first_node;
+	for (size_t word = 0; descriptor && word < BLOCK_SLOTS / 64; word++) {
+		for (uint64_t rest = block->marked[word]; rest; rest &= rest - 1) {
+			const size_t slot = word * 64 + (size_t)__builtin_ctzll(rest);
+			scan_object(scan, node++, block->start + slot * block->size, block->size,
+			            descriptor, kind <= KIND_ATOMIC_UNCOLLECTABLE);
+		}
+	}
+}
+
+static void put_uncollectable(struct scan *scan, const struct block *block)
+{
+	uint32_t node = block->first_node;
+	if (!is_uncollectable(libgc.GC_get_kind_and_size((void *)block->start, NULL)))
+		return;
+	for (size_t word = 0; word < BLOCK_SLOTS / 64; word++)
+		for (unsigned count = bits_in(block->marked[word]); count > 0; count--)
+			put_root(scan, HEAP_ROOT_UNCOLLECTABLE, 0, (uint64_t)node++ * 2);
+}
+
+void scan_heap(const struct blocks *blocks, const struct ranges *ranges, struct spool *spool)
+{
+	static uint8_t verdicts[PAGE]; /* not on the stack: a fibre's may be small */
+	const struct block *all = blocks->all.start;
+	struct scan scan = {.blocks = *blocks,
+	                    .spool = *spool,
+	                    .all_interior = libgc.GC_get_all_interior_pointers(),
+	                    .debug_header = libgc.GC_get_debug_header_size(),
+	                    .source = UINT32_MAX,
+	                    .verdicts = memset(verdicts, UNTRIED, sizeof verdicts)};
+	spool_begin(&scan.spool, HEAP_ROOTS);
+	for (size_t i = 0; i < ranges->count; i++)
+		scan_range(&scan, (const struct range *)ranges->all.start + i);
+	for (size_t i = 0; i < blocks->count; i++)
+		put_uncollectable(&scan, &all[i]);
+	scan.spool.part = HEAP_EDGES;
+	scan.spool.limit = NULL; /* the first edge begins a packet */
+	for (size_t i = 0; i < blocks->count; i++)
+		scan_block(&scan, &all[i]);
+	*spool = scan.spool;
+}

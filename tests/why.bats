@@ -1,0 +1,202 @@
+#!/usr/bin/env bats
+# Snapshots of the heap, and gclife why.
+# shellcheck source=tests/helpers.bash
+. "$BATS_TEST_DIRNAME/helpers.bash"
+
+setup_file() {
+	start_daemon "$BATS_FILE_TMPDIR"
+	gclife cc --trace -O2 -g "$programs/holders.c" -o "$BATS_FILE_TMPDIR/holders" -lgc -pthread
+}
+
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+	ln -s "$BATS_FILE_TMPDIR/holders" .
+}
+
+# why FILTER [ARGUMENT...]
+why() { gclife why --json trace "${@:2}" | jq -cr "$1"; }
+
+# A line for each path, such as `chain link .leaf leaf: 1`.
+paths() {
+	why '.paths[] | "\([.root, (.steps[] | "." + .fields[], .type | ltrimstr("struct "))] | join(" ")): \(.objects)\(if .suspect then " suspect" else "" end)"' "$@" | sort
+}
+
+scene() { record_whole --heap ./holders "$@"; }
+
+# Each object that the report calls alive is on one path, from a root that is known.
+agrees_with_report() {
+	equal "$(why '[.complete, .objects, .bytes, any(.paths[]; .root_kind == "unknown")]')" \
+		"$(query '[true, .total.alive, .total.alive_bytes, false]')"
+}
+
+gives_known_answer() {
+	record_whole --heap ./program
+	equal "$(why '.paths[0] | [.root, .via, .objects, .bytes, .suspect, .root_retained_bytes, [.steps[].fields[]]]' 'struct session')" \
+		'["registry",["struct table","struct bucket","struct session"],2000,400000,false,432512,["slots[]","session"]]'
+	equal "$(why '.paths[0] | [.root, .via, .objects, .suspect, .cause.holder, .cause.field]' 'struct frame')" \
+		'["statistics",["struct stats","struct frame"],500,true,"struct stats","checksum"]'
+}
+
+@test "retained.c gives its answer with either compiler" {
+	for compiler in gcc clang; do
+		GCLIFE_CC=$compiler gclife cc --trace -O2 -g "$cases/retained.c" -o program -lgc
+		gives_known_answer
+	done
+	contains "$(gclife why trace frame | tr -s ' \n' ' ')" '.checksum -> struct frame, and again from struct frame.next SUSPECT Suspect: checksum in struct stats is not a pointer'
+	contains "$(why '.paths[0].cause.cure' frame)" 'allocate it with GC_malloc_atomic'
+	equal "$(why '[.paths[].bytes] | . == (sort | reverse) and length >= 5')" true
+	equal "$(why '[.type, .objects]' "$cases/retained.c:32")" "[\"$cases/retained.c:32\",2000]"
+	contains "$(gclife why --top 1 trace)" 'more paths: 4,00'
+}
+
+starts_at_cache() {
+	cp "$cases/documents.nim" .
+	gclife nim --trace c --hints:off --opt:none -d:danger documents.nim
+	record_whole --heap ./documents 100
+	equal "$(why '.paths[0] | [.root, .via[-1], .objects, .suspect]' JsonNode)" '["cache","JsonNode",1640,false]'
+	agrees_with_report
+}
+
+@test "in documents.nim the path to JsonNode starts at cache" { starts_at_cache; }
+
+@test "the same with Nim 2" {
+	[ -n "${NIM2-}" ] || skip 'NIM2 names no compiler'
+	NIM=$NIM2 starts_at_cache
+}
+
+@test "the paths hold just the objects that are alive, in every mode" {
+	gclife cc --trace -O2 "$programs/graph.c" -o graph -lgc -pthread
+	record_whole --heap ./graph 1
+	agrees_with_report
+	equal "$(why '[.paths[] | select(.root == "roots").objects] | add' vertex)" "$(cut -d ' ' -f 2 stdout)"
+	for mode in "${modes[@]:1}"; do
+		record_whole "--heap $mode" ./holders secret
+		agrees_with_report
+	done
+}
+
+follows_rules() {
+	scene typed
+	equal "$(paths leaf)" $'chain link .leaf leaf: 1\nopaque opaque .scanned leaf: 1'
+	scene stacks
+	equal "$(why '.paths[0] | [.root, .root_kind]' --snapshot 1 link)" '["stack of the main thread","stack"]'
+	[[ $(paths leaf) =~ ^stack\ of\ thread\ [0-9]+\ \(worker\)\ leaf:\ 1$ ]]
+}
+
+@test "pointer-free and typed objects are scanned as libgc scans them, and stacks are roots" {
+	scene atomic
+	equal "$(paths leaf)" 'chain link .leaf leaf: 1'
+	follows_rules
+}
+
+@test "the same with a later libgc" {
+	[ -n "${NEWER_LIBGC-}" ] || skip 'NEWER_LIBGC names no folder'
+	LD_LIBRARY_PATH=$NEWER_LIBGC follows_rules
+}
+
+@test "an interior pointer holds an object only where libgc says so" {
+	scene interior
+	equal "$(paths leaf) $(why '.paths[0].steps[0].interior' leaf)" 'middle leaf: 1 true'
+	export NO_INTERIOR_POINTERS=1
+	scene interior
+	equal "$(paths leaf)" 'chain link .leaf leaf: 1'
+	scene displaced
+	equal "$(paths leaf)" 'middle leaf: 1'
+}
+
+@test "uncollectable objects, added roots and finalizers' data are roots" {
+	scene uncollectable
+	equal "$(paths leaf)" 'uncollectable objects link .leaf leaf: 1'
+	scene registered
+	equal "$(paths leaf)" 'memory given to GC_add_roots leaf: 1'
+	scene finalizer
+	equal "$(paths leaf)" "libgc's own data leaf: 1"
+}
+
+@test "an object with two holders is retained by neither" {
+	scene shared
+	equal "$(why '[.paths[] | [.objects, .retained_bytes]]' link)" '[[1,16],[1,16]]'
+	GC_ENABLE_INCREMENTAL=1 scene atomic
+	equal "$(why '[.paths[].root_retained_bytes]' link)" '[132]'
+}
+
+@test "a number is suspect only where no pointer leads to the object" {
+	scene numbers
+	equal "$(paths leaf)" $'cookie leaf: 1 suspect\nmixed mixed .keys[].hash leaf: 1 suspect\nmixed mixed .link link .leaf leaf: 1'
+	equal "$(why '[.paths[].cause.cure | strings | .[:15]] | sort' leaf)" '["Clear it when i","Clear the field"]'
+}
+
+@test "a list of a million nodes needs no deep stack" {
+	ulimit -s 2048
+	scene list 1000000
+	equal "$(why '[.paths[] | [.root, .via, .objects, .retained_bytes]]' link)" '[["chain",["struct link"],1000000,16000000]]'
+}
+
+@test "a program takes its own snapshots, which keep nothing alive" {
+	equal "$(./holders growing)" $'0\n0'
+	scene growing
+	equal "$(cat stdout)" $'1\n1'
+	equal "$(for n in 1 2; do why '[.objects, .snapshots[].at_exit]' --snapshot $n link; done)" $'[1000,false]\n[2000,false]'
+	equal "$(why '[.objects, .snapshots[].at_exit]' link) $(row 'struct link' .died)" '[0,true] 2000'
+	run -2 gclife why --snapshot 4 trace
+	contains "$output" 'no process took more than 3'
+}
+
+@test "each process has its own snapshot" {
+	record_whole --heap sh -c './holders list 10; ./holders list 5'
+	equal "$(paths link)" 'chain link: 15'
+	equal "$(paths --pid "$(why '.snapshots[1].pid')" link)" 'chain link: 5'
+}
+
+@test "the trace has nothing of the objects' contents" {
+	scene secret
+	equal "$(why .objects leaf)" 1000
+	run -1 grep -ra swordfish trace
+	grep -qra 'struct leaf' trace
+}
+
+@test "a snapshot that is damaged or sampled is never shown as whole" {
+	scene list 100000
+	# Each edge of a list is three bytes: a new source, the next node, and a step to its neighbour.
+	IFS=: read -r stream offset _ < <(LC_ALL=C grep -robaP '(\x01\x01[\x01\x02]){8}' trace)
+	printf '\3' | dd of="$stream" bs=1 seek="$offset" conv=notrunc status=none
+	equal "$(why '[.complete, any(.paths[]; .complete), any(.problems[]; contains("snapshot"))]')" '[false,false,true]'
+	[[ $(gclife why trace link) == INCOMPLETE:* ]]
+	record_whole '--heap --sample 1024' ./holders list 10000
+	contains "$(why '"\(.complete) \(.problems)"' link)" 'false ["The snapshot of process'
+}
+
+@test "a program that is stripped or gone still has its paths" {
+	strip -o stripped holders
+	record_whole --heap ./stripped list 10
+	[[ $(paths link) == 'stripped+0x'*' link: 10' ]]
+	rm stripped
+	equal "$(why '[.objects, (.notes | length)]' link)" '[10,1]'
+}
+
+@test "without a snapshot, why says how to get one; and wrong usage gets its cause" {
+	record_whole '' ./holders list 10
+	run -2 gclife why trace 'struct link'
+	contains "$output" 'gclife record --heap'
+	scene list 10
+	while IFS=: read -r arguments cause; do
+		# shellcheck disable=SC2086 # several words
+		run -2 gclife why $arguments
+		contains "$output" "$cause"
+	done <<-'E'
+		:needs the folder
+		trace struct link:in quotes
+		trace lnik:Among those alive are 'struct link'
+		absent link:No such file
+		--top -1 trace:--top needs
+		--pid 1 trace:of process 1
+	E
+}
+
+@test "the manual's example, and its list of keys" {
+	cp "$cases/retained.c" program.c
+	contains "$(commands_in_manual gclife-why.1 EXAMPLES | run_commands)" registry
+	for key in $(why '[paths | .[] | strings] | unique[]'); do
+		grep -qE "Li $key( |\$)" "$root/man/gclife-why.1" || fail "the page lacks $key"
+	done
+}
