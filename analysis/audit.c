@@ -64,6 +64,11 @@ static bool joined_late(const struct process *process)
 	return process->start_flags & WIRE_START_LATE;
 }
 
+static bool ended_by_signal(const struct process *process)
+{
+	return process->end_flags & WIRE_END_SIGNAL;
+}
+
 static bool has_waiting_finalizers(const struct process *process)
 {
 	return process->end_flags & WIRE_END_FINALIZERS_WAITING;
@@ -84,7 +89,7 @@ static const struct check {
          "whole. Enable the events that the template gclife.lttng lists."},
         {lost_its_names, true, "began so long ago that its names were overwritten too."},
         {lacks_end, true,
-         "ended without its last records: it was killed, or replaced by exec, or the session "
+         "ended without its last records: it was killed outright, or its session or daemon "
          "stopped first. Its last objects may be missing, and \"alive\" includes garbage that was "
          "not yet collected."},
         {does_not_add_up, true, "wrote records that are missing or damaged in the trace."},
@@ -94,13 +99,14 @@ static const struct check {
         {missed_collections, true,
          "replaced libgc's collection hook out of gclife's sight, so deaths were missed."},
         {lacks_census, true,
-         "exited where no last collection was safe (within libgc, on another stack, with its roots "
-         "freed, or with a thread that would not stop), so "
+         "ended where no last collection was safe (within libgc, on another stack, with its roots "
+         "freed, with a thread that would not stop, or before a core dump), so "
          "\"alive\" includes garbage that was not yet collected."},
         {joined_late, false,
          "was running before the recording began. Objects born earlier are not counted."},
         {was_detached, false,
          "ran on after the recording ended. \"alive\" is what no collection had yet found dead."},
+        {ended_by_signal, false, "was ended by a signal."},
         {has_waiting_finalizers, false,
          "exited with finalizers waiting to run. Their objects count as alive."},
         {changed_detector, false,

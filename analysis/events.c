@@ -37,13 +37,14 @@ static void take_end(struct event_state *state, const struct event *event)
 {
 	enum { BORN = 1, GONE, LOST, FLAGS, CHECK };
 	struct process *process = process_of(state, event);
-	process->ended = true;
+	process->ended = !(NUMBER(FLAGS) & WIRE_END_WITHDRAWN);
 	process->claimed_born = NUMBER(BORN);
 	process->claimed_gone = NUMBER(GONE);
 	process->claimed_check = NUMBER(CHECK);
 	process->unrecorded = NUMBER(LOST);
 	process->end_flags = (uint32_t)NUMBER(FLAGS);
-	population_close(process->population);
+	if (!(process->end_flags & (WIRE_END_PROVISIONAL | WIRE_END_WITHDRAWN)))
+		population_close(process->population);
 }
 
 static void take_module(struct event_state *state, const struct event *event)

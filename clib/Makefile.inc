@@ -12,6 +12,10 @@ libgclife_la_SOURCES = \
 	clib/sampler.h clib/site.c clib/site.h clib/stack.c clib/stack.h clib/start.c \
 	clib/table.c clib/table.h clib/ticker.c clib/ticker.h clib/unwind_cache.c \
 	clib/unwind_cache.h clib/wire.h
+libgclife_la_SOURCES += \
+	clib/descriptors.c clib/descriptors.h clib/environment.c clib/environment.h clib/exec.c \
+	clib/fatal.c clib/fatal.h clib/interruption.c clib/interruption.h clib/libc.c clib/libc.h \
+	clib/rehearsal.c clib/rehearsal.h clib/signals.c clib/signals.h
 # -fno-plt: lazy binding would save every vector register on a stack that may be a fibre's.
 # -fno-tree-slp-vectorize: one wide load of the note stalls behind the program's narrow store.
 libgclife_la_CFLAGS = $(AM_CFLAGS) $(GC_CFLAGS) -fvisibility=hidden -fno-plt -fno-lto \
@@ -26,6 +30,8 @@ EXTRA_DIST += clib/libgclife.map
 pkglib_LTLIBRARIES = lttng-provider.la
 lttng_provider_la_SOURCES = \
 	clib/lttng/gclife_events.h clib/lttng/nit_events.h clib/lttng/provider.c
+lttng_provider_la_SOURCES += \
+	clib/lttng/consumer.h clib/lttng/held_descriptors.c clib/lttng/held_descriptors.h
 lttng_provider_la_CFLAGS = $(AM_CFLAGS) -I$(srcdir)/clib $(UST_CFLAGS) -fvisibility=hidden
 lttng_provider_la_LDFLAGS = -module -avoid-version
 lttng_provider_la_LIBADD = $(UST_LIBS)

@@ -96,7 +96,7 @@ static __attribute__((noinline)) void *allocate_unsampled(size_t size, int kind)
 static inline __attribute__((always_inline)) void *allocate(size_t size, int kind,
                                                             const void *caller, allocator *careful)
 {
-	enum pace pace = atomic_load_explicit(&recording.pace, memory_order_acquire);
+	enum pace pace = atomic_load_explicit(&unforked.pace, memory_order_acquire);
 	if (LIKELY(pace == PACE_IDLE) && LIKELY(recording_unwanted())) {
 		origin_take(caller);
 		return libgc.GC_malloc_kind(size, kind);

@@ -38,7 +38,7 @@ bool call_enter(struct call *call, const void *caller, enum entry entry)
 	if (is_libgc_at_work(caller, entry))
 		return false;
 	*call = (struct call){origin_take(caller), self.activity, false};
-	if (call->outer != IN_RUNTIME && !recording_update())
+	if (!lock_is_held() && !recording_update())
 		return false;
 	if (call->outer == IN_RUNTIME)
 		return true;
@@ -52,17 +52,24 @@ bool call_enter(struct call *call, const void *caller, enum entry entry)
 
 static void log_birth(const struct origin *origin, void *object, size_t size)
 {
+	const bool interrupts = self.activity == IN_RUNTIME;
 	struct stack_capture capture;
 	if (settings.stacks)
 		unwind_stack(&capture);
 	HOLD(LOCK_RECORDS);
 	struct stack *stack = settings.stacks ? stack_find(&capture) : NULL;
 	const struct site *site = site_find(origin, stack, size);
-	if (!site || (settings.stacks && !stack) || size >> DETAIL_SIZE_BITS || !log_prepare()) {
+	if (!site || (settings.stacks && !stack) || size >> DETAIL_SIZE_BITS ||
+	    !(interrupts || log_prepare())) {
 		recording_lose(1);
 		return;
 	}
-	log_append(self.log, (uintptr_t)object, detail_make(site->number, size));
+	const struct birth birth = {(uintptr_t)object, detail_make(site->number, size)};
+	if (interrupts) {
+		log_bypass(&birth);
+		return;
+	}
+	log_append(self.log, birth.address, birth.detail);
 	if (PEEK(recording.kinds) & KIND_PLAIN || finalizer_in_use())
 		log_drain(self.log);
 }
@@ -79,14 +86,14 @@ static bool track(const struct origin *origin, void *object, size_t size)
 
 void call_birth_at_base(const struct origin *origin, void *object, size_t size)
 {
-	if (track(origin, object, size))
+	if (track(origin, object, size) && self.activity != IN_RUNTIME)
 		finalizer_watch(object);
 }
 
 void call_birth(const struct call *call, void *object, size_t size)
 {
-	/* A signal handler has interrupted the runtime, which cannot be entered twice. */
-	if (call->outer == IN_RUNTIME)
+	/* The handler of one of the few signals that cannot be held back. */
+	if (lock_is_held())
 		recording_lose(1);
 	/* Registering a finalizer may collect, and nothing holds the rest of a pointer-free batch.
 	 */

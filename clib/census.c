@@ -3,6 +3,7 @@
 #include "collection.h"
 #include "finalizer.h"
 #include "heap/capture.h"
+#include "interruption.h"
 #include "ledger.h"
 #include "libgc.h"
 #include "lock.h"
@@ -15,7 +16,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { STALE_STACK_BYTES = 16 * 1024, START_CODE_BYTES = 128, LIBC_FRAMES = 6 };
+enum { STALE_STACK_BYTES = 16 * 1024, START_CODE_BYTES = 128 };
 
 static _Atomic bool unprepared_for_fork;
 
@@ -54,16 +55,6 @@ static bool main_has_returned(const struct stack_capture *stack)
 	                            span_contains(loader, (const void *)stack->frames[i])))
 		i++;
 	return i + 1 == stack->depth && stack->frames[i] - getauxval(AT_ENTRY) < START_CODE_BYTES;
-}
-
-/* Perhaps in a function that we do not hook, or a few frames down in the C library. */
-static bool signal_interrupted_libgc(const struct stack_capture *stack)
-{
-	for (uint32_t i = stack->interrupted;
-	     i && i < stack->depth && i < stack->interrupted + LIBC_FRAMES; i++)
-		if (libgc_contains((const void *)stack->frames[i]))
-			return true;
-	return false;
 }
 
 static bool is_possible(const struct stack_capture *stack)
@@ -135,7 +126,7 @@ static __attribute__((noinline)) void collect(void *data)
 	census->collected = collection_run_unseen(read_marks, &census->collection);
 }
 
-uint32_t census_take(void)
+uint32_t census_take(bool may_go_on)
 {
 	static struct stack_capture
 	        stack; /* not on the stack, where what it leaves unset is a root */
@@ -149,7 +140,8 @@ uint32_t census_take(void)
 		return WIRE_END_NO_CENSUS;
 	uint32_t flags = finalizer_freeze();
 	silence_callbacks();
-	roots_exclude_mmap_hint();
+	if (!may_go_on) /* this cannot be undone */
+		roots_exclude_mmap_hint();
 	struct census census = {.main_returned = main_has_returned(&stack)};
 	if (settings.heap)
 		capture_during(collect, &census,

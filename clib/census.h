@@ -11,7 +11,7 @@
 #include "runtime.h"
 
 /* Reports the unreachable objects as dead, and gives WIRE_END_* flags. Hold no lock. */
-uint32_t census_take(void);
+uint32_t census_take(bool may_go_on);
 
 /*
  * Where libgc takes this thread's stack to end, or 0 on a signal stack or a fibre's, from which it

@@ -12,6 +12,7 @@ void (*_Atomic collection_listener)(const struct collection *);
 
 static bool hooked;
 static THREAD_LOCAL bool harmless;
+static int program_disabled; /* libgc's count, before the census */
 static _Atomic GC_on_collection_event_proc program_hook;
 
 /* libgc's lock guards these. */
@@ -151,17 +152,25 @@ static void *set_unseen(void *marked)
 	return NULL;
 }
 
+/* libgc's count goes below zero if a cancelled thread registers again, in a key's destructor. */
+static int enable_fully(void)
+{
+	enum { DEEPEST = 10000 };
+	int disabled = 0;
+	for (; libgc.GC_is_disabled() && disabled < DEEPEST; disabled++)
+		libgc.GC_enable();
+	for (; libgc.GC_is_disabled() && disabled > -DEEPEST; disabled--)
+		libgc.GC_disable();
+	return disabled;
+}
+
 static void collect(void *collected)
 {
-	int disabled = 0;
-	for (; libgc.GC_is_disabled(); disabled++)
-		libgc.GC_enable();
+	program_disabled = enable_fully();
 	/* With a stop function libgc first finishes sweeping, so the heap is sound if we give up.
 	 */
 	*(bool *)collected = libgc.GC_try_to_collect(never_stop);
-	/* One more than before: no later collection may act on the marks that we left. */
-	for (; disabled >= 0; disabled--)
-		libgc.GC_disable();
+	libgc.GC_disable(); /* no later collection may act on the marks that we left */
 }
 
 bool collection_run_unseen(void (*marked)(void), struct collection *result)
@@ -193,6 +202,17 @@ void collection_run_harmless(void *unused)
 	libgc.GC_try_to_collect(never_stop);
 	harmless = false;
 	libgc.GC_set_start_callback(start_callback);
+}
+
+void collection_resume(void)
+{
+	if (!unseen_marked)
+		return;
+	libgc.GC_call_with_alloc_lock(set_unseen, &(void (*)(void)){NULL});
+	for (int count = 1; count < program_disabled; count++)
+		libgc.GC_disable();
+	for (int count = 1; count > program_disabled; count--)
+		libgc.GC_enable();
 }
 
 HOOK(void, GC_set_on_collection_event, (GC_on_collection_event_proc hook))

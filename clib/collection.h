@@ -22,6 +22,8 @@ bool collection_missed_any(void);
  * is reachable, under libgc's lock. False if that failed.
  */
 bool collection_run_unseen(void (*marked)(void), struct collection *result);
+/* Lets the program collect again after that, and hear of it. */
+void collection_resume(void);
 
 /*
  * The same for a program that goes on, and is at a point where it expects no collection. Every

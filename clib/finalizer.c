@@ -131,7 +131,7 @@ void finalizer_watch(void *object)
 void finalizer_unwatch(void *object)
 {
 	/* `chosen`, not `in_use`: a withdrawal that is under way must be waited for. */
-	if (!chosen || PEEK(unwelcome) || self.activity == IN_RUNTIME)
+	if (!chosen || PEEK(unwelcome) || lock_is_held())
 		return;
 	HOLD(LOCK_CONTROL);
 	if (flag_watched(object, false))

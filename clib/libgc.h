@@ -89,6 +89,8 @@
 	X(GC_register_disclaim_proc) X(GC_init_finalized_malloc) \
 	X(GC_set_on_collection_event) X(GC_get_on_collection_event) \
 	X(GC_set_start_callback) X(GC_set_on_thread_event) X(GC_set_on_heap_resize) \
+	X(GC_get_on_heap_resize) X(GC_get_warn_proc) \
+	X(GC_get_finalizer_notifier) X(GC_get_await_finalize_proc) \
 	X(GC_set_warn_proc) X(GC_ignore_warn_proc) X(GC_set_handle_fork) \
 	X(GC_gcollect) X(GC_try_to_collect) X(GC_enable) X(GC_disable) X(GC_is_disabled) \
 	X(GC_get_gc_no) X(GC_get_heap_size) X(GC_get_free_bytes) X(GC_is_init_called) \

@@ -1,4 +1,4 @@
-/* The runtime's two locks. Holding one also shields errno and defers cancellation. */
+/* The runtime's two locks. Holding one also shields errno, and defers cancellation and signals. */
 #ifndef GCLIFE_LOCK_H
 #define GCLIFE_LOCK_H
 
@@ -20,8 +20,16 @@ struct held {
 struct held lock_take(enum lock lock);
 void lock_release(const struct held *held);
 
-/* In the child of a fork, where the thread that held the control lock may be gone. */
-void lock_reset_control(void);
+/* Whether this thread has either, or waits for one. */
+bool lock_is_held(void);
+/* In the child of a fork, where its holder may be gone. Says whether it was held. */
+bool lock_reset(enum lock lock);
+
+/* Whether a handler of the program's should wait until this thread has let go of both. */
+bool lock_holds_signals_back(void);
+void lock_unblock_on_release(int signal);
+/* Until the lock is released. */
+void lock_let_signals_through(void);
 
 /* Holds the lock until the end of the enclosing block. */
 #define HOLD(lock)                                                                                 \

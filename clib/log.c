@@ -89,13 +89,20 @@ bool log_prepare(void)
 	return true;
 }
 
-static void hand_over(const struct log *log, const struct birth *births, size_t count)
+static void hand_over(const struct maker *maker, const struct birth *births, size_t count)
 {
 	uint64_t first_id = ledger_next_id();
 	if (ledger_add(births, count))
-		output_births(births, count, first_id, log);
+		output_births(births, count, first_id, maker);
 	else
 		recording_lose(count);
+}
+
+void log_bypass(const struct birth *birth)
+{
+	const struct maker maker = {(uint32_t)gettid(), clock_now(), self.log ? self.log->tag : ""};
+	if (recording.kinds)
+		hand_over(&maker, birth, 1);
 }
 
 void log_drain(struct log *log)
@@ -108,7 +115,8 @@ void log_drain(struct log *log)
 		while (next < end && next->address)
 			next++;
 		if (next > first)
-			hand_over(log, first, (size_t)(next - first));
+			hand_over(&(struct maker){log->thread, log->time, log->tag}, first,
+			          (size_t)(next - first));
 		if (next < end)
 			log->time = next++->detail;
 	}

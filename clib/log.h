@@ -20,6 +20,13 @@ struct birth {
 	detail_t detail;
 };
 
+/* Who made some births, and when. */
+struct maker {
+	uint32_t thread;
+	uint64_t time;
+	const char *tag;
+};
+
 struct log {
 	_Atomic uint32_t count;
 	uint32_t drained;
@@ -49,6 +56,8 @@ bool log_put_tag(const char *tag);
 
 /* Makes room in this thread's log, under a fresh clock reading. False without memory. */
 bool log_prepare(void);
+/* For a signal handler that may have interrupted log_append(): a birth that passes the log by. */
+void log_bypass(const struct birth *birth);
 void log_drain(struct log *log);
 void log_drain_all(void);
 void log_discard_all(void);

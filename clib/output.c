@@ -1,7 +1,6 @@
 #include "output.h"
 
 #include "ledger.h"
-#include "memory.h"
 #include "ticker.h"
 
 #include <sys/random.h>
@@ -15,7 +14,7 @@ static struct {
 	uint32_t generation; /* each opening must describe its stacks anew */
 	uint64_t first_id;   /* earlier objects were born in the parent of a fork */
 	uint64_t gone, collections, check;
-	struct packer *packer;
+	struct packer packer;
 } output;
 
 static uint64_t fresh_identity(void)
@@ -36,8 +35,6 @@ static void write_packed(const struct packet *packet)
 
 bool output_open(unsigned kinds, uint32_t flags, const char *deaths)
 {
-	if (!output.packer && !(output.packer = memory_keep(sizeof *output.packer)))
-		return false;
 	struct process_start start = {flags, ledger_next_id(), settings.sample, deaths, false};
 	provider->identity = (struct identity){settings.recording, fresh_identity()};
 	provider->process_start(&start);
@@ -47,13 +44,13 @@ bool output_open(unsigned kinds, uint32_t flags, const char *deaths)
 	output_epoch = ++output.generation;
 	output.first_id = start.first_id;
 	output.gone = output.collections = output.check = 0;
-	packer_start(output.packer, write_packed, start.first_id);
+	packer_start(&output.packer, write_packed, start.first_id);
 	module_forget_all();
 	site_forget_places();
 	/* An empty packet tells a reader that sees both kinds which one to count. */
 	if (kinds == (KIND_PACKED | KIND_PLAIN)) {
-		provider->packed(&output.packer->packet);
-		output.packer->packet.sequence++;
+		provider->packed(&output.packer.packet);
+		output.packer.packet.sequence++;
 	}
 	return true;
 }
@@ -83,10 +80,10 @@ unsigned output_kinds(void)
 void output_flush(void)
 {
 	if (output.kinds & KIND_PACKED)
-		packer_flush(output.packer);
+		packer_flush(&output.packer);
 }
 
-void output_close(uint32_t flags, uint64_t lost)
+void output_end(uint32_t flags, uint64_t lost)
 {
 	output_flush();
 	flags |= output.kinds & KIND_PACKED ? WIRE_END_PACKED : 0;
@@ -94,7 +91,6 @@ void output_close(uint32_t flags, uint64_t lost)
 		provider->process_end(&(struct process_end){flags,
 		                                            ledger_next_id() - output.first_id,
 		                                            output.gone, lost, output.check});
-	output_abandon();
 }
 
 void output_module(const struct module *module)
@@ -146,16 +142,16 @@ void output_collection(struct collection *collection)
 }
 
 void output_births(const struct birth *births, size_t count, uint64_t first_id,
-                   const struct log *log)
+                   const struct maker *maker)
 {
-	output.packer->tag = log->tag;
+	output.packer.tag = maker->tag;
 	if (output.kinds & KIND_PACKED)
-		packer_births(output.packer, births, count, log->thread, log->time,
+		packer_births(&output.packer, births, count, maker->thread, maker->time,
 		              site_usual_sizes.start);
 	for (size_t i = 0; output.kinds & KIND_PLAIN && i < count; i++) {
 		struct object object = object_of(first_id + i, births[i].detail);
 		check_plain(&object);
-		provider->instance(&object, log->thread, log->tag);
+		provider->instance(&object, maker->thread, maker->tag);
 	}
 }
 
@@ -177,7 +173,7 @@ void output_died(uint64_t first_id, size_t count, const detail_t *details)
 	size_t inherited = is_ours(first_id) ? 0 : output.first_id - first_id;
 	output.gone += count - inherited;
 	if (output.kinds & KIND_PACKED)
-		packer_died(output.packer, first_id + inherited, count - inherited);
+		packer_died(&output.packer, first_id + inherited, count - inherited);
 	for (size_t i = inherited; output.kinds & KIND_PLAIN && i < count; i++)
 		write_destroy(first_id + i, details[i], WIRE_CAUSE_DIED);
 }
@@ -199,7 +195,7 @@ void output_freed(uint64_t id, const detail_t *detail)
 		return;
 	output.gone++;
 	if (output.kinds & KIND_PACKED)
-		packer_freed(output.packer, id, time_of_free());
+		packer_freed(&output.packer, id, time_of_free());
 	if (output.kinds & KIND_PLAIN)
 		write_destroy(id, *detail, WIRE_CAUSE_FREED);
 }
@@ -209,7 +205,7 @@ void output_resized(uint64_t id, detail_t *detail, size_t size)
 	if (!is_ours(id))
 		return;
 	if (output.kinds & KIND_PACKED)
-		packer_resized(output.packer, id, size);
+		packer_resized(&output.packer, id, size);
 	if (output.kinds & KIND_PLAIN) {
 		*detail = detail_make(detail_site(*detail), size);
 		struct object object = object_of(id, *detail);

@@ -14,10 +14,11 @@ extern HIDDEN _Atomic uint32_t output_epoch;
 bool output_open(unsigned kinds, uint32_t flags, const char *deaths);
 /* Writes nothing more until the next open. */
 void output_abandon(void);
-void output_close(uint32_t flags, uint64_t lost);
+/* Writes what is pending, and the totals. The output stays open. */
+void output_end(uint32_t flags, uint64_t lost);
 /*
- * For a child that was made without fork()'s handlers, and so was not followed: a process without
- * an end, which marks the trace incomplete. It takes no lock, since none can be trusted there.
+ * For a child that cannot be followed: a process without an end, which marks the trace incomplete.
+ * It takes no lock, since none can be trusted there.
  */
 void output_stray_process(void);
 bool output_is_open(void);
@@ -29,7 +30,7 @@ void output_module(const struct module *module);
 void output_site(const struct site *site);
 void output_collection(struct collection *collection);
 void output_births(const struct birth *births, size_t count, uint64_t first_id,
-                   const struct log *log);
+                   const struct maker *maker);
 void output_died(uint64_t first_id, size_t count, const detail_t *details);
 void output_freed(uint64_t id, const detail_t *detail);
 void output_resized(uint64_t id, detail_t *detail, size_t size);

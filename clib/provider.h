@@ -54,12 +54,28 @@ struct switches {
 	const volatile int *packed, *instance, *nit_instance, *process_start;
 };
 
+enum closing {
+	CLOSING_ALLOWED,
+	CLOSING_REFUSED, /* the program would close one of LTTng's */
+	CLOSING_FEIGNED, /* LTTng would close one that it has lost, and aborts if that fails */
+};
+
+/* The descriptors that are LTTng's or ours. All but `keep` and `vacate` are safe anywhere. */
+struct descriptors {
+	int (*keep)(int descriptor); /* gives its new number */
+	void (*release)(int descriptor);
+	enum closing (*closing_of)(int descriptor);
+	int (*next)(int first);         /* -1 after the last */
+	bool (*vacate)(int descriptor); /* false if LTTng would not let go of it */
+};
+
 struct provider {
 	/* Set by the runtime. */
 	struct identity identity;
 	void (*at_exit)(void);
 
 	struct switches switches;
+	const struct descriptors *descriptors;
 	unsigned (*kinds)(void);
 	bool (*asks_to_detach)(void);
 
@@ -82,7 +98,7 @@ struct provider {
 	void (*after_fork_child)(sigset_t *saved);
 };
 
-/* The module's only symbol. */
+/* The way into the module. */
 EXPORT struct provider *gclife_provider_1(void);
 
 #endif

@@ -5,21 +5,29 @@
 #include "ledger.h"
 #include "libgc.h"
 #include "lock.h"
+#include "process.h"
+#include "signals.h"
 #include "ticker.h"
 
-/* While only other people's sessions run, ask again whether one is ours after this many calls. */
-enum { REFUSAL_PATIENCE = 4096 };
+/* While only other people's sessions run, ask this often whether one is ours. */
+enum { REFUSAL_PATIENCE_NS = 50 * 1000 * 1000 };
 
 struct recording recording;
+struct unforked unforked;
 static _Atomic uint64_t lost;
 static _Atomic bool interrupted; /* the output is closed, though objects may be tracked */
 static _Atomic bool finished;
-static _Atomic int patience;
+static _Atomic uint64_t patient_until;
 static _Atomic bool watches_collections;
 
 void recording_lose(uint64_t count)
 {
 	atomic_fetch_add(&lost, count);
+}
+
+bool recording_has_lost(void)
+{
+	return lost;
 }
 
 static bool may_write(void)
@@ -67,16 +75,18 @@ static bool open_output(unsigned kinds)
 	        (recording.late ? WIRE_START_LATE : 0) | (recording.forked ? WIRE_START_FORKED : 0);
 	lost = 0;
 	atomic_fetch_add(&ticker_ticks, 1);
-	return site_start() &&
-	       output_open(kinds, flags, wants_finalizers(kinds) ? "finalizer" : "marks");
+	site_start();
+	if (!output_open(kinds, flags, wants_finalizers(kinds) ? "finalizer" : "marks")) {
+		patient_until = clock_coarse() + REFUSAL_PATIENCE_NS;
+		return false;
+	}
+	signals_stand_in();
+	return true;
 }
 
 static bool is_patient(void)
 {
-	const int left = PEEK(patience);
-	if (left > 0)
-		POKE(patience, left - 1);
-	return left > 0;
+	return clock_coarse() < PEEK(patient_until);
 }
 
 bool recording_open_output(void)
@@ -86,10 +96,8 @@ bool recording_open_output(void)
 	if (!may_write() || !*provider->switches.process_start || is_patient())
 		return false;
 	log_discard_all();
-	if (!open_output(enabled_kinds())) {
-		patience = REFUSAL_PATIENCE;
+	if (!open_output(enabled_kinds()))
 		return false;
-	}
 	ticker_watch();
 	return true;
 }
@@ -103,20 +111,19 @@ void recording_watch_collections(void)
 	collection_hook();
 }
 
-/* Needs the records lock. */
-static void close_output(uint32_t flags)
+void recording_mark_end(uint32_t flags)
 {
 	log_drain_all();
-	if (recording.companion)
+	if (recording.companion && !(flags & WIRE_END_WITHDRAWN))
 		recording.companion->finish();
-	output_close(flags, lost);
+	output_end(flags, lost);
 }
 
 /* Needs the records lock. A session that has simply stopped can be told nothing more. */
 static void leave_output(void)
 {
 	if (output_is_open() && provider->asks_to_detach())
-		close_output(WIRE_END_DETACHED);
+		recording_mark_end(WIRE_END_DETACHED);
 	output_abandon();
 }
 
@@ -137,20 +144,19 @@ static void stop(void)
 		collection_unhook();
 }
 
-static bool start(unsigned kinds)
+static void start(unsigned kinds)
 {
 	{
 		HOLD(LOCK_RECORDS);
 		log_discard_all();
 		ledger_reset(kinds & KIND_PLAIN);
 		if (!open_output(kinds))
-			return false;
+			return;
 	}
 	collection_hook();
 	if (wants_finalizers(kinds))
 		finalizer_start();
 	recording.kinds = kinds;
-	return true;
 }
 
 /* The child of a fork keeps the ledger, because it has inherited our finalizers too. */
@@ -163,15 +169,15 @@ static bool resume(unsigned kinds)
 
 static void switch_to(unsigned kinds)
 {
-	recording.pace = PACE_CAREFUL;
+	unforked.pace = PACE_CAREFUL;
 	if (recording.kinds && !(interrupted && resume(kinds)))
 		stop();
-	if (kinds && !recording.kinds && !start(kinds))
-		patience = REFUSAL_PATIENCE;
+	if (kinds && !recording.kinds)
+		start(kinds);
 	if (!recording.kinds)
 		recording.late = true;
 	interrupted = false;
-	recording.pace = pace_for(recording.kinds);
+	unforked.pace = pace_for(recording.kinds);
 }
 
 static bool is_settled(unsigned kinds)
@@ -181,6 +187,8 @@ static bool is_settled(unsigned kinds)
 
 bool recording_update(void)
 {
+	if (!LIKELY(PEEK(unforked.intact)))
+		process_adopt();
 	unsigned kinds = wanted_kinds();
 	if (is_settled(kinds))
 		return kinds != 0;
@@ -198,7 +206,7 @@ static void interrupt(void)
 {
 	output_abandon();
 	interrupted = true;
-	recording.pace = PACE_CAREFUL;
+	unforked.pace = PACE_CAREFUL;
 }
 
 bool recording_flush(void)
@@ -223,15 +231,22 @@ bool recording_flush(void)
 void recording_finish(uint32_t flags)
 {
 	HOLD(LOCK_RECORDS);
-	close_output(flags);
+	recording_mark_end(flags);
+	output_abandon();
 	finished = true;
+}
+
+void recording_give_up(void)
+{
+	finished = true;
+	unforked.pace = PACE_CAREFUL;
 }
 
 void recording_forked(void)
 {
 	recording.forked = true;
 	recording.late = false;
-	patience = 0;
+	patient_until = 0;
 	log_discard_all();
 	interrupt();
 	if (recording.companion)

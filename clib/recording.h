@@ -16,12 +16,17 @@ enum pace {
 /* What else has records pending. Each is called under the records lock. */
 struct companion {
 	void (*flush)(void);  /* ten times a second */
-	void (*finish)(void); /* before the last records, and so perhaps in a signal handler */
+	void (*finish)(void); /* before each end, and so perhaps in a signal handler */
 	void (*forked)(void); /* in the child */
 };
 
+/* A page that the kernel clears in any child with memory of its own, however that was made. */
+struct unforked {
+	_Alignas(4096) _Atomic enum pace pace;
+	_Atomic bool intact;
+};
+
 struct recording {
-	_Atomic enum pace pace;
 	_Atomic unsigned kinds; /* 0 while no object is tracked */
 	bool late;              /* some objects were born before it began */
 	bool forked;
@@ -31,6 +36,7 @@ struct recording {
 };
 
 extern HIDDEN struct recording recording;
+extern HIDDEN struct unforked unforked;
 
 /* Only at PACE_IDLE: the whole cost of having no session. */
 static inline bool recording_unwanted(void)
@@ -49,8 +55,13 @@ void recording_watch_collections(void);
 bool recording_flush(void);
 /* Counts objects that could not be recorded. Safe anywhere. */
 void recording_lose(uint64_t count);
+bool recording_has_lost(void);
 /* Writes the last records of the process. Hold no lock. */
 void recording_finish(uint32_t flags);
+/* Writes an end that need not be the last, or withdraws one. Needs the records lock. */
+void recording_mark_end(uint32_t flags);
+/* Writes nothing more, ever, so the trace shows a process without an end. */
+void recording_give_up(void);
 /* In the child of a fork, under the records lock. */
 void recording_forked(void);
 

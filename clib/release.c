@@ -33,7 +33,7 @@ static void *let_go(void *object)
 {
 	if (!object || !PEEK(recording.kinds))
 		return NULL;
-	if (self.activity == IN_RUNTIME) {
+	if (lock_is_held()) {
 		recording_lose(1);
 		return NULL;
 	}

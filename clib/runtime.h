@@ -95,12 +95,23 @@ static inline enum activity activity_enter_libgc(void)
 	return outer;
 }
 
-/* CLOCK_MONOTONIC, which is LTTng's clock. May be called while the world is stopped. */
-static inline uint64_t clock_now(void)
+static inline uint64_t clock_read(clockid_t clock)
 {
 	struct timespec now;
-	clock_gettime(CLOCK_MONOTONIC, &now);
+	clock_gettime(clock, &now);
 	return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+/* LTTng's clock. May be called while the world is stopped. */
+static inline uint64_t clock_now(void)
+{
+	return clock_read(CLOCK_MONOTONIC);
+}
+
+/* The same to a few milliseconds, at a fraction of the cost. */
+static inline uint64_t clock_coarse(void)
+{
+	return clock_read(CLOCK_MONOTONIC_COARSE);
 }
 
 /* The length of a text, or of as many of its whole characters as fit. */

@@ -13,11 +13,11 @@ struct region sites_by_number, site_usual_sizes;
 static struct table sites_by_place;
 static uint32_t site_count;
 
-bool site_start(void)
+/* It cannot fail: without an open output, there would be nowhere to count the loss. */
+void site_start(void)
 {
-	if (!site_cache)
-		site_cache = memory_keep(SITE_CACHE_SIZE * sizeof *site_cache);
-	return site_cache != NULL;
+	static const struct site *_Atomic slots[SITE_CACHE_SIZE];
+	site_cache = slots;
 }
 
 static const char *keep(const char *text)

@@ -84,7 +84,7 @@ static inline struct site *site_numbered(uint32_t number)
 	return ((struct site **)sites_by_number.start)[number];
 }
 
-bool site_start(void);
+void site_start(void);
 /* Null when memory or numbers have run out. */
 const struct site *site_find(const struct origin *origin, struct stack *stack, size_t size);
 /*

@@ -1,5 +1,6 @@
 /* Bringing the runtime up: the settings, libgc's functions and the LTTng provider. */
 #include "calls/server.h"
+#include "environment.h"
 #include "libgc.h"
 #include "output.h"
 #include "process.h"
@@ -27,13 +28,13 @@ const char *gclife_version(void)
 
 static bool is_set_to(const char *name, const char *value)
 {
-	const char *text = secure_getenv(name);
+	const char *text = environment_get(name);
 	return text && strcmp(text, value) == 0;
 }
 
 static uint64_t number_in(const char *name)
 {
-	const char *text = secure_getenv(name);
+	const char *text = environment_get(name);
 	return text ? strtoull(text, NULL, 10) : 0;
 }
 
@@ -52,26 +53,12 @@ static void read_settings(void)
 	settings.heap = number_in(WIRE_ENV_HEAP) != 0;
 }
 
-/*
- * A channel that asks to block only does so if LTTng-UST finds this variable as it loads. It is
- * shown a copy of the environment, so that the program's own stays as it is. The copy is not freed:
- * another thread may be reading it.
- */
+/* A channel that asks to block only does so if LTTng-UST finds this variable as it loads. */
 static void *open_with_blocking(const char *path)
 {
 	static char allow[] = "LTTNG_UST_ALLOW_BLOCKING=1";
 	char **original = environ;
-	size_t count = 0;
-	while (original && original[count])
-		count++;
-	struct region copy = {0};
-	if (!region_reserve(&copy, (count + 2) * sizeof *original))
-		return NULL;
-	char **extended = copy.start;
-	for (size_t i = 0; i < count; i++)
-		extended[i] = original[i];
-	extended[count] = allow;
-	environ = extended;
+	environ = environment_with(allow);
 	void *module = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
 	environ = original;
 	return module;

@@ -37,6 +37,10 @@ enum wire_end {
 	WIRE_END_MISSED_COLLECTIONS = 2,  /* the collection hook was displaced */
 	WIRE_END_FINALIZERS_WAITING = 4,  /* objects queued for finalization count as alive */
 	WIRE_END_FINALIZER_WITHDRAWN = 8, /* the mark check took over from the finalizer callback */
+	WIRE_END_SIGNAL = 16,             /* a signal ended the process */
+	WIRE_END_EXEC = 32,               /* it called exec */
+	WIRE_END_PROVISIONAL = 64,        /* more may follow; if so, the last end counts */
+	WIRE_END_WITHDRAWN = 128,         /* the exec failed, and the process went on */
 	WIRE_END_DETACHED = 256, /* a session asked for the last records; the process runs on */
 	WIRE_END_PACKED = 512,   /* it wrote packed events, so `check` is their sum */
 };

@@ -143,7 +143,7 @@ check_graph() {
 
 @test "where no last collection is safe, the program still ends as it would, and the report says so" {
 	build "$programs/endings.c"
-	for way in other_stack in_collection unseen_hook locked freed_roots freed_callback deaf_thread _Fork; do
+	for way in other_stack in_collection unseen_hook locked freed_roots freed_callback deaf_thread; do
 		record '' ./traced "$way"
 		equal "$way $exit_status $(query .complete) $(row 'struct item' .born)" "$way 7 false 1000"
 	done
@@ -228,8 +228,14 @@ check_graph() {
 	equal "$(needed "$prefix/lib/libgclife.so")" $'libc\tlibm'
 	equal "$(needed "$prefix/lib/gclife/lttng-provider.so" | tr '\t' '\n' | grep -vE '^lib(c|lttng-ust.*)$' || true)" ''
 	nm -D --defined-only "$prefix/lib/libgclife.so" | cut -c 20- | LC_ALL=C sort >exported
-	equal "$(grep -vE '^(GC_[a-z_]*@|gclife_[a-z_]*@@)?GCLIFE_1$' exported | paste -sd ' ')" \
-		'_Exit __cyg_profile_func_enter __cyg_profile_func_exit _exit dlclose pthread_create'
+	equal "$(grep -vE '^(GC_[a-z_]*@|gclife_[a-z_]*@@)?GCLIFE_1$' exported | paste -sd ' ')" "$(
+		xargs <<-'END'
+			_Exit __cyg_profile_func_enter __cyg_profile_func_exit __sysv_signal _exit bsd_signal close
+			close_range closefrom daemon dlclose dup2 dup3 execl execle execlp execv execve execveat execvp
+			execvpe fexecve posix_spawn posix_spawnp pthread_create sigaction siginterrupt signal sigset
+			ssignal sysv_signal
+		END
+	)"
 	sed -n 's/^\(gclife_[a-z_]*\)@.*/\1/p' exported >ours
 	between "$(wc -l <ours)" 2 100
 	while read -r name; do

@@ -5,6 +5,9 @@
 #include "lttng/gclife_events.h"
 #include "lttng/nit_events.h"
 
+#include "lttng/consumer.h"
+#include "lttng/held_descriptors.h"
+
 #include <lttng/ust-fork.h>
 #include <string.h>
 
@@ -12,8 +15,13 @@
 
 static struct provider lttng;
 
+#define WRITE(name, ...) WRITE_IF_HEARD(false, name, &lttng.identity, __VA_ARGS__)
+#define WRITE_LARGE(name, ...) WRITE_IF_HEARD(true, name, &lttng.identity, __VA_ARGS__)
+
 static unsigned kinds(void)
 {
+	if (PEEK(consumer) == CONSUMER_DEAD)
+		return 0;
 	bool plain = lttng_ust_tracepoint_enabled(gclife, object_instance) ||
 	             lttng_ust_tracepoint_enabled(gclife, object_destroy) ||
 	             lttng_ust_tracepoint_enabled(Nit_Compiler, Object_Instance) ||
@@ -31,43 +39,46 @@ static bool asks_to_detach(void)
 static void write_start(struct process_start *start)
 {
 	int balance = 0;
-	lttng_ust_tracepoint(gclife, process_start, &lttng.identity, start, &balance);
+	/* Where the pipes are only cut off, a start without an end shows that records are missing.
+	 */
+	if (consumer_hears(true) || consumer == CONSUMER_CUT_OFF)
+		lttng_ust_tracepoint(gclife, process_start, &lttng.identity, start, &balance);
 	start->accepted = balance > 0;
 }
 
 static void write_end(const struct process_end *end)
 {
-	lttng_ust_tracepoint(gclife, process_end, &lttng.identity, end);
+	WRITE(process_end, end);
 }
 
 static void write_module(const struct module *module)
 {
-	lttng_ust_tracepoint(gclife, module, &lttng.identity, module);
+	WRITE(module, module);
 }
 
 static void write_stack(const struct stack *stack)
 {
-	lttng_ust_tracepoint(gclife, stack, &lttng.identity, stack);
+	WRITE(stack, stack);
 }
 
 static void write_site(const struct site *site)
 {
-	lttng_ust_tracepoint(gclife, site, &lttng.identity, site);
+	WRITE(site, site);
 }
 
 static void write_collection(const struct collection *collection)
 {
-	lttng_ust_tracepoint(gclife, collection, &lttng.identity, collection);
+	WRITE(collection, collection);
 }
 
 static void write_packed(const struct packet *packet)
 {
-	lttng_ust_tracepoint(gclife, packed, &lttng.identity, packet);
+	WRITE_LARGE(packed, packet);
 }
 
 static void write_heap(uint64_t snapshot, const struct packet *packet)
 {
-	lttng_ust_tracepoint(gclife, heap, &lttng.identity, snapshot, packet);
+	WRITE_LARGE(heap, snapshot, packet);
 }
 
 static bool is_nit(const struct object *object)
@@ -77,26 +88,29 @@ static bool is_nit(const struct object *object)
 
 static void write_instance(const struct object *object, uint32_t thread, const char *tag)
 {
-	lttng_ust_tracepoint(gclife, object_instance, &lttng.identity, object, thread, tag);
-	if (lttng_ust_tracepoint_enabled(Nit_Compiler, Object_Instance) && is_nit(object))
+	WRITE(object_instance, object, thread, tag);
+	if (lttng_ust_tracepoint_enabled(Nit_Compiler, Object_Instance) && is_nit(object) &&
+	    consumer_hears(false))
 		lttng_ust_do_tracepoint(Nit_Compiler, Object_Instance, object);
 }
 
 static void write_destroy(const struct object *object, enum wire_cause cause)
 {
-	lttng_ust_tracepoint(gclife, object_destroy, &lttng.identity, object, (uint8_t)cause);
-	if (lttng_ust_tracepoint_enabled(Nit_Compiler, Object_Destroy) && is_nit(object))
+	WRITE(object_destroy, object, (uint8_t)cause);
+	if (lttng_ust_tracepoint_enabled(Nit_Compiler, Object_Destroy) && is_nit(object) &&
+	    consumer_hears(false))
 		lttng_ust_do_tracepoint(Nit_Compiler, Object_Destroy, object);
 }
 
 static void write_resize(const struct object *object)
 {
-	lttng_ust_tracepoint(gclife, object_resize, &lttng.identity, object);
+	WRITE(object_resize, object);
 }
 
 static struct provider lttng = {
         .switches = {STATE(gclife, packed), STATE(gclife, object_instance),
                      STATE(Nit_Compiler, Object_Instance), STATE(gclife, process_start)},
+        .descriptors = &held_descriptors,
         .kinds = kinds,
         .asks_to_detach = asks_to_detach,
         .process_start = write_start,

@@ -8,7 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 struct item {
@@ -124,12 +123,6 @@ static void start_deaf_thread(void)
 	pthread_barrier_wait(&barrier);
 }
 
-static void fork_without_handlers(void)
-{
-	if (_Fork() > 0)
-		wait(NULL);
-}
-
 static void end_main_thread(void)
 {
 	(void)atexit(leave_at_once);
@@ -145,8 +138,7 @@ int main(int count, char **arguments)
 	            {"other_stack", leave_on_other_stack}, {"in_collection", leave_in_collection},
 	            {"unseen_hook", take_hook_unseen},     {"locked", leave_holding_the_lock},
 	            {"freed_roots", unmap_roots},          {"freed_callback", push_freed_roots},
-	            {"deaf_thread", start_deaf_thread},    {"_Fork", fork_without_handlers},
-	            {"pthread_exit", end_main_thread}};
+	            {"deaf_thread", start_deaf_thread},    {"pthread_exit", end_main_thread}};
 	GC_INIT();
 	for (int i = 0; i < 1000; i++)
 		kept[i % 10] = GC_NEW(struct item);

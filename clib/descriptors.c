@@ -1,0 +1,87 @@
+#include "descriptors.h"
+
+#include "libc.h"
+#include "process.h"
+#include "recording.h"
+
+#include <errno.h>
+#include <limits.h>
+
+int descriptor_keep(int descriptor)
+{
+	return provider->descriptors->keep(descriptor);
+}
+
+void descriptor_close(int descriptor)
+{
+	provider->descriptors->release(descriptor);
+}
+
+/* The first of ours from this number on, or -1. */
+static int next_held(unsigned first)
+{
+	return provider && first <= INT_MAX ? provider->descriptors->next((int)first) : -1;
+}
+
+static enum closing closing_of(int descriptor)
+{
+	return provider ? provider->descriptors->closing_of(descriptor) : CLOSING_ALLOWED;
+}
+
+EXPORT int close(int fd)
+{
+	const enum closing closing = closing_of(fd);
+	if (closing != CLOSING_REFUSED)
+		return closing == CLOSING_ALLOWED ? libc()->close(fd) : 0;
+	errno = EBADF;
+	return -1;
+}
+
+EXPORT int close_range(unsigned fd, unsigned max_fd, int flags)
+{
+	for (int held; (held = next_held(fd)) >= 0 && (unsigned)held <= max_fd;) {
+		if ((unsigned)held > fd && libc()->close_range(fd, (unsigned)held - 1, flags) != 0)
+			return -1;
+		if ((unsigned)held == max_fd)
+			return 0;
+		fd = (unsigned)held + 1;
+	}
+	return libc()->close_range(fd, max_fd, flags);
+}
+
+/* One by one where the kernel has no close_range. */
+EXPORT void closefrom(int lowfd)
+{
+	int first = lowfd < 0 ? 0 : lowfd;
+	for (int held; (held = next_held((unsigned)first)) >= 0; first = held + 1)
+		if (held > first &&
+		    libc()->close_range((unsigned)first, (unsigned)held - 1, 0) != 0)
+			while (first < held)
+				libc()->close(first++);
+	libc()->closefrom(first);
+}
+
+/* The program asks for this very number, and the program comes first. */
+static void vacate(int descriptor)
+{
+	if (closing_of(descriptor) != CLOSING_REFUSED || !process_is_own())
+		return;
+	const int error = errno;
+	if (!process_has_own_lttng() || !provider->descriptors->vacate(descriptor))
+		recording_give_up();
+	errno = error;
+}
+
+EXPORT int dup2(int fd, int fd2)
+{
+	if (fd != fd2)
+		vacate(fd2);
+	return libc()->dup2(fd, fd2);
+}
+
+EXPORT int dup3(int fd, int fd2, int flags)
+{
+	if (fd != fd2)
+		vacate(fd2);
+	return libc()->dup3(fd, fd2, flags);
+}

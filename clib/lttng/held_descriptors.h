@@ -1,0 +1,16 @@
+/*
+ * The descriptors that LTTng-UST holds in the program.
+ *
+ * It tells liblttng-ust-common of each, for the sake of liblttng-ust-fd. This module comes before
+ * that library in its search order, and takes the calls instead. LTTng accepts another number in
+ * return, so each is moved far above those that programs choose or expect. The list takes no lock,
+ * where LTTng's own would put a mutex and four system calls around each close().
+ */
+#ifndef GCLIFE_HELD_DESCRIPTORS_H
+#define GCLIFE_HELD_DESCRIPTORS_H
+
+#include "provider.h"
+
+extern HIDDEN const struct descriptors held_descriptors;
+
+#endif

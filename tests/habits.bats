@@ -1,0 +1,88 @@
+#!/usr/bin/env bats
+# What servers do with their process, their threads and their descriptors.
+# shellcheck source=tests/helpers.bash
+. "$BATS_TEST_DIRNAME/helpers.bash"
+
+setup_file() {
+	cd "$BATS_FILE_TMPDIR" || return
+	build "$programs/habits.c"
+	start_daemon "$BATS_FILE_TMPDIR"
+}
+
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+	cp "$BATS_FILE_TMPDIR"/*traced .
+}
+
+# as_untraced 'OPTIONS' HABIT
+as_untraced() {
+	record_whole "$1" ./traced "$2"
+	equal "$(cat stdout)" "$(./untraced "$2")"
+}
+
+@test "a program that becomes a daemon, or leaves by quick_exit" {
+	for habit in daemon fork_twice quick_exit; do
+		record_whole '' ./traced "$habit"
+		objects 'struct before' 300 0 10
+		objects 'struct after' 50000 0 0
+	done
+}
+
+@test "exec loses nothing, and alive is what was reachable" {
+	for mode in '' '--deaths finalizer'; do
+		as_untraced "$mode" exec
+		objects 'struct before' 300 0 10
+		objects 'struct after' 50000 0 1
+	done
+}
+
+@test "after an exec that fails, the program and the recording go on" {
+	for mode in '' '--deaths finalizer'; do
+		as_untraced "$mode" failed_exec
+		objects 'struct after' 50000 0 1
+		objects 'struct farewell' 100 0 0
+	done
+	record '' ./traced failed_exec_killed
+	equal "$exit_status $(query '[.problems[] | test("without its last records")]')" '137 [true]'
+}
+
+@test "descendants with a cleared environment are traced, and find it clear" {
+	record_whole '' ./traced spawn
+	equal "$(query '[.rows[].born]' process)" '[50300,50300,300]'
+	record_whole --stacks env -i A=1 sh -c './untraced go_on; env -i B=2 LD_PRELOAD=libm.so.6 /usr/bin/env'
+	equal "$(paste -sd ' ' stdout) $(query .total.born)" 'B=2 LD_PRELOAD=libm.so.6 50300'
+	record_whole '' env LD_PRELOAD=libm.so.6 ./untraced go_on
+	equal "$(query .total.born)" 50300
+}
+
+@test "children of _Fork, clone and the raw system call are processes of their own" {
+	for mode in '' '--deaths finalizer'; do
+		record "$mode" ./traced clone
+		equal "$exit_status $(query '[.rows[].born]' process)" '0 [50000,50000,50000,300]'
+		equal "$(query '[.problems[] | test("like 2 more.*no last collection")]')" '[true]'
+	done
+}
+
+@test "threads that exit or are cancelled, and allocate in key destructors" {
+	for mode in '' '--deaths finalizer' '--plain --deaths marks'; do
+		record_whole "$mode" ./traced threads
+		objects 'struct after' 50000 0 0
+		objects 'struct farewell' $((20 * $(getconf PTHREAD_DESTRUCTOR_ITERATIONS))) 0 0
+		equal "$(query '[.rows[].born] | [length, unique]' thread)" '[21,[300,2504]]'
+	done
+}
+
+@test "closing every descriptor, or taking their numbers, harms neither side" {
+	for habit in close closefrom close_range dup2; do
+		as_untraced --plain "$habit"
+		objects 'struct after' 50000 50000 0
+		[ ! -s victim ]
+	done
+}
+
+@test "a program that takes LTTng's very descriptors has its way, and the report says that records are missing" {
+	for habit in dup2_all raw_close; do
+		record --plain ./traced "$habit"
+		equal "$exit_status $(cat stdout) $(query .complete)" "0 $(./untraced "$habit") false"
+	done
+}
