@@ -2,6 +2,7 @@
 
 #include "breakpoint.h"
 #include "collection.h"
+#include "environment.h"
 #include "lock.h"
 #include "recording.h"
 #include "stream.h"
@@ -9,7 +10,6 @@
 #include "tracers.h"
 
 #include <pthread.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 enum { FLUSHES_PER_TOTALS = 10 };
@@ -84,7 +84,7 @@ static void start(void)
 	recording.companion = &companion;
 	collection_listener = on_collection;
 	for (unsigned kind = 0; kind < KIND_COUNT; kind++) {
-		const char *lines = secure_getenv(variables[kind]);
+		const char *lines = environment_get(variables[kind]);
 		preset(1U << kind, lines ? lines : "");
 	}
 	started = true;

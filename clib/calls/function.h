@@ -27,7 +27,8 @@ struct slot {
 	struct totals now;
 	uint32_t active, timing; /* its frames on this thread's stack, and the timed ones */
 	struct totals written;   /* to the trace */
-	struct totals zero;      /* where it stood at the last restart */
+	struct usage open_own, open_total; /* of unfinished calls, while an end is written */
+	struct totals zero;                /* where it stood at the last restart */
 };
 
 /* Beside the kinds in `active`: some pattern has a condition. */

@@ -1,13 +1,13 @@
 /* The hooks that code built with -finstrument-functions calls. Whoever else has them still does. */
 #include "breakpoint.h"
 #include "calls.h"
+#include "environment.h"
 #include "frames.h"
 #include "lock.h"
 #include "writer.h"
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <stdlib.h>
 
 enum { CACHE_BITS = 16, LARGEST_FRAME_WORDS = 1024 };
 
@@ -22,7 +22,7 @@ static void start(void)
 	*(void **)&next_enter = dlsym(RTLD_NEXT, "__cyg_profile_func_enter");
 	*(void **)&next_exit = dlsym(RTLD_NEXT, "__cyg_profile_func_exit");
 	for (size_t i = 0; i < KIND_COUNT; i++)
-		if (secure_getenv(variables[i]))
+		if (environment_get(variables[i]))
 			calls_start();
 	errno = error;
 }

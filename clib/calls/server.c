@@ -4,6 +4,7 @@
 
 #include "control.h"
 #include "debugger.h"
+#include "descriptors.h"
 #include "heap/snapshot.h"
 #include "lock.h"
 
@@ -120,11 +121,12 @@ static void call_back(uint64_t key)
 	struct client client = {socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0), false};
 	if (client.socket < 0)
 		return;
+	client.socket = descriptor_keep(client.socket);
 	setsockopt(client.socket, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
 	setsockopt(client.socket, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
 	if (connect(client.socket, (struct sockaddr *)&address, length) == 0)
 		answer(&client);
-	close(client.socket);
+	descriptor_close(client.socket);
 }
 
 static void *run(void *unused)

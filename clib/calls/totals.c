@@ -86,9 +86,21 @@ void totals_restart(struct function *function, unsigned kinds)
 			restart(slot_of(thread, function), kinds);
 }
 
+/* An end that was not the last has written part of a call that is still open. */
+static struct usage unless_ahead(struct usage news)
+{
+	return (int64_t)(news.wall | news.cpu | news.objects | news.bytes) < 0 ? (struct usage){0}
+	                                                                       : news;
+}
+
 static void write_slot(struct function *function, uint32_t thread, struct slot *slot)
 {
-	const struct totals news = between(&slot->written, &slot->now);
+	struct totals news = between(&slot->written, &slot->now);
+	usage_add(&news.own, slot->open_own);
+	usage_add(&news.total, slot->open_total);
+	slot->open_own = slot->open_total = (struct usage){0};
+	news.own = unless_ahead(news.own);
+	news.total = unless_ahead(news.total);
 	if (!(news.counted | news.timed | news.missed | news.own.wall | news.total.wall))
 		return;
 	add(&slot->written, news);
@@ -103,7 +115,7 @@ static void write_thread(const struct tracee *thread)
 			write_slot(functions[number], thread->id, tracee_slot(thread, number));
 }
 
-/* What is taken from `written` comes out as new. The thread may still be running. */
+/* The thread may still be running. */
 static void owe_open_calls(const struct tracee *thread, uint32_t depth)
 {
 	const struct usage now = tracee_usage(thread);
@@ -114,10 +126,10 @@ static void owe_open_calls(const struct tracee *thread, uint32_t depth)
 		usage_add(&start, frame.inner);
 		if (!frame.timed || start.wall > end.wall)
 			continue;
-		struct totals *written = &slot_of(thread, frame.function)->written;
-		usage_add(&written->own, usage_between(&end, &start));
+		struct slot *slot = slot_of(thread, frame.function);
+		usage_add(&slot->open_own, usage_between(&start, &end));
 		if (frame.outermost)
-			usage_add(&written->total, usage_between(&now, &frame.start));
+			usage_add(&slot->open_total, usage_between(&frame.start, &now));
 		end = frame.start;
 	}
 	writer_last(thread->id, &now);

@@ -1,12 +1,11 @@
 #include "writer.h"
 
 #include "breakpoint.h"
+#include "environment.h"
 #include "lock.h"
 #include "recording.h"
 #include "stream.h"
 #include "values.h"
-
-#include <stdlib.h>
 
 static const volatile int off;
 const volatile int *writer_packed = &off, *writer_plain = &off;
@@ -20,7 +19,7 @@ static struct packet packet;
 
 void writer_start(void)
 {
-	const char *wanted = secure_getenv(WIRE_ENV_CALL_EVENTS);
+	const char *wanted = environment_get(WIRE_ENV_CALL_EVENTS);
 	if (provider && !(wanted && strcmp(wanted, "plain") == 0))
 		writer_packed = provider->calls->packed;
 	if (provider && !(wanted && strcmp(wanted, "packed") == 0))
@@ -129,8 +128,8 @@ void writer_last(uint32_t thread, const struct usage *usage)
 
 void writer_finish(void)
 {
-	written.flags = atomic_exchange(&flags, 0);
-	written.lost = atomic_exchange(&lost, 0);
+	written.flags |= atomic_exchange(&flags, 0);
+	written.lost += atomic_exchange(&lost, 0);
 	provider->calls->end(&written);
 }
 
