@@ -28,8 +28,7 @@ enum row_kind {
 	ROW_ELSEWHERE, /* name of a record that this file does not define */
 	ROW_FIELD,     /* name, owner, offset, size, shape. One without a name only holds others */
 	ROW_VARIABLE,  /* name, size, shape */
-	ROW_TYPE,   /* name as in a trace, shape; `owner` names its site, `offset` is its extent */
-	ROW_RENAME, /* name in the source; `owner` names the record, and `offset` the field in C */
+	ROW_TYPE, /* name as in a trace, shape; `owner` names its site, `offset` is its extent */
 };
 
 /* How many of its type an object is. After one, there may be anything. */

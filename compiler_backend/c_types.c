@@ -85,9 +85,11 @@ static char *of_sizeof(struct reader *reader, const struct token *keyword)
 }
 
 /* In `sizeof(struct header) + n * sizeof(item)`, the object is the header. */
-static char *of_size(struct reader *reader, const struct token *first)
+static char *of_size(struct reader *reader, const struct token *first, enum extent *extent)
 {
 	const struct token *end = unit_item_end(first), *element = NULL;
+	int arrays = 0;
+	*extent = EXTENT_ONE;
 	for (const struct token *token = first; token < end; token++) {
 		if (token_is_any(token, TEXTS("__builtin_offsetof", "offsetof")) &&
 		    token_is(token + 1, "("))
@@ -102,8 +104,9 @@ static char *of_size(struct reader *reader, const struct token *first)
 			continue;
 		if (!token_is(before, "*") && !token_is(after, "*"))
 			return of_sizeof(reader, token);
-		element = element ? element : token;
+		element = arrays++ ? element : token;
 	}
+	*extent = arrays == 1 ? EXTENT_MANY : EXTENT_ONE;
 	return element ? of_sizeof(reader, element) : NULL;
 }
 
@@ -141,13 +144,14 @@ static struct c_type of_destination(struct reader *reader, const struct token *a
 }
 
 char *c_type_allocated(const struct function *function, const struct token *allocator,
-                       const struct token *size)
+                       const struct token *size, enum extent *extent)
 {
 	struct reader reader = {{function, allocator}, 0};
-	char *name = size ? of_size(&reader, size) : NULL;
+	char *name = size ? of_size(&reader, size, extent) : NULL;
 	if (name)
 		return name;
 	reader.steps = 0;
+	*extent = EXTENT_UNKNOWN;
 	name = c_type_name(pointee(&reader, of_destination(&reader, allocator)));
 	/* Bytes are no type: the site says more. */
 	if (name && g_strv_contains(TEXTS("void", "char", "unsigned char"), name))

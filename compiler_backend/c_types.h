@@ -5,10 +5,14 @@
 #ifndef GCLIFE_C_TYPES_H
 #define GCLIFE_C_TYPES_H
 
+#include "shape_table.h"
 #include "unit.h"
 
-/* The type as written, or null. `size` is the first token of the size argument, or null. */
+/*
+ * The type as written, or null, and how many of it there are. `size` is the first token of the size
+ * argument, or null.
+ */
 char *c_type_allocated(const struct function *function, const struct token *allocator,
-                       const struct token *size);
+                       const struct token *size, enum extent *extent);
 
 #endif

@@ -242,6 +242,21 @@ static bool run_traced(struct driver *driver, GError **error)
 	return true;
 }
 
+/* Declarations that were misread must cost only the names of fields, and not the types too. */
+static bool run_without_shapes(struct driver *driver)
+{
+	if (!(driver->what & TRACE_SHAPES))
+		return false;
+	driver->what &= ~(unsigned)TRACE_SHAPES;
+	FOR_EACH_WORD (word, &driver->command) {
+		g_autoptr(GError) error = NULL;
+		if (g_hash_table_contains(driver->rewritten, word) &&
+		    !rewrite(driver, word, &error))
+			return false;
+	}
+	return run_traced(driver, NULL);
+}
+
 static bool run_untouched(struct driver *driver, GError **error)
 {
 	g_autofree char *repeated = NULL;
@@ -309,7 +324,8 @@ static bool build(struct driver *driver, GError **error)
 	if (!g_hash_table_size(driver->rewritten) && !links_runtime(&driver->command))
 		return driver->ran_untouched || run_untouched(driver, error);
 	g_autoptr(GError) complaint = NULL;
-	if (run_traced(driver, &complaint) || WIFSIGNALED(driver->result->wait_status))
+	if (run_traced(driver, &complaint) || WIFSIGNALED(driver->result->wait_status) ||
+	    run_without_shapes(driver))
 		return true;
 	if (!run_untouched(driver, error))
 		return false;
@@ -344,7 +360,7 @@ bool driver_run(const struct host *host, enum traced what, char *const *compiler
 	g_autoptr(GHashTable) rewritten = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	g_autofree char *header = layout_path(LAYOUT_HEADERS, "gclife.h");
 	struct driver driver = {.host = host,
-	                        .what = what,
+	                        .what = what & TRACE_OBJECTS ? what | TRACE_SHAPES : what,
 	                        .compiler = compiler,
 	                        .arguments = arguments,
 	                        .result = result,

@@ -2,6 +2,7 @@
 #ifndef GCLIFE_HOST_H
 #define GCLIFE_HOST_H
 
+#include "shape_writer.h"
 #include "unit.h"
 
 /* The host compiler's command, on its way to being run with gclife as its C compiler. */
@@ -26,6 +27,7 @@ struct host {
 	unit_instrument *add_breakpoints; /* for calls; see breakpoints.h */
 	/* A C function's name as the programmer knows it, or null. May be null itself. */
 	char *(*unmangle)(const char *symbol);
+	struct shape_rules shape_rules; /* may be left empty */
 };
 
 /* Links to gclife, on the host compiler's PATH. Each runs $GCLIFE_CC, or else its namesake. */

@@ -208,6 +208,9 @@ GString *unit_rewrite(const char *text, size_t length, const char *file, const s
 			host->add_breakpoints(&unit);
 	}
 	GString *result = splices->len ? apply(&unit, text, length) : NULL;
+	if (result && what & TRACE_SHAPES && host->shape_rules.is_own_variable)
+		shapes_append(result, &unit, &host->shape_rules);
+	g_clear_pointer(&unit.noted_types, g_array_unref);
 	tokens_clear(&unit.tokens);
 	gclife_emit_free(unit.emitter);
 	return result;

@@ -19,13 +19,15 @@ struct unit {
 	struct tokens tokens;
 	GArray *functions;
 	GArray *splices;
+	GArray *noted_types; /* see shape_writer.h; may be null */
 	struct gclife_emitter *emitter;
 };
 
 struct host;
 typedef void unit_instrument(struct unit *unit);
 
-enum traced { TRACE_OBJECTS = 1, TRACE_CALLS = 2 };
+/* The last is the driver's own: a table of the types' fields, for `gclife why`. */
+enum traced { TRACE_OBJECTS = 1, TRACE_CALLS = 2, TRACE_SHAPES = 4 };
 
 /*
  * The text with what the host splices into it, or null: with an error that names the file and

@@ -5,7 +5,7 @@
 
 setup_file() {
 	start_daemon "$BATS_FILE_TMPDIR"
-	gclife cc --trace -O2 -g "$programs/holders.c" -o "$BATS_FILE_TMPDIR/holders" -lgc -pthread
+	gclife cc --trace -O2 "$programs/holders.c" -o "$BATS_FILE_TMPDIR/holders" -lgc -pthread
 }
 
 setup() {
@@ -37,10 +37,13 @@ gives_known_answer() {
 		'["statistics",["struct stats","struct frame"],500,true,"struct stats","checksum"]'
 }
 
-@test "retained.c gives its answer with either compiler" {
+@test "retained.c gives its answer with either compiler, with and without -g" {
 	for compiler in gcc clang; do
-		GCLIFE_CC=$compiler gclife cc --trace -O2 -g "$cases/retained.c" -o program -lgc
-		gives_known_answer
+		for flags in -g '-fdata-sections -Wl,--gc-sections'; do
+			# shellcheck disable=SC2086 # several words
+			GCLIFE_CC=$compiler gclife cc --trace -O2 $flags "$cases/retained.c" -o program -lgc
+			gives_known_answer
+		done
 	done
 	contains "$(gclife why trace frame | tr -s ' \n' ' ')" '.checksum -> struct frame, and again from struct frame.next SUSPECT Suspect: checksum in struct stats is not a pointer'
 	contains "$(why '.paths[0].cause.cure' frame)" 'allocate it with GC_malloc_atomic'
@@ -54,7 +57,32 @@ starts_at_cache() {
 	gclife nim --trace c --hints:off --opt:none -d:danger documents.nim
 	record_whole --heap ./documents 100
 	equal "$(why '.paths[0] | [.root, .via[-1], .objects, .suspect]' JsonNode)" '["cache","JsonNode",1640,false]'
+	equal "$(why '[.paths[0].steps[].fields[]]' JsonNode)" '["data","[].Field2"]'
+	equal "$(why '[.paths[].steps[] | select(.type == "seq[JsonNode]").fields[]] | unique')" '["elems"]'
 	agrees_with_report
+}
+
+@test "the debug information alone gives it too" {
+	for compiler in gcc clang; do
+		GCLIFE_CC=$compiler gclife cc --trace -O2 -g "$cases/retained.c" -o program -lgc
+		objcopy --rename-section gclife_shapes=hidden program
+		gives_known_answer
+	done
+}
+
+@test "fields have their names however they are declared" {
+	for compiler in gcc clang; do
+		GCLIFE_CC=$compiler gclife cc --trace -O1 "$programs/declarations.c" -o program -lgc
+		record_whole --heap ./program
+		equal "$(paths item)" "$(sed -n 's,.*/\* \(.*: .*\) \*/,\1,p' "$programs/declarations.c" | sort)"
+	done
+}
+
+@test "a table of fields that does not compile costs only their names" {
+	cat "$cases/retained.c" - >program.c <<<'int retired __attribute__((unavailable));'
+	equal "$(gclife cc --trace program.c -o program -lgc 2>&1)" ''
+	record_whole --heap ./program
+	equal "$(paths session)" 'registry table bucket session: 2000'
 }
 
 @test "in documents.nim the path to JsonNode starts at cache" { starts_at_cache; }

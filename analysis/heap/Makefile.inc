@@ -5,7 +5,8 @@ libgclife_la_SOURCES += \
 	clib/heap/heap_wire.h clib/heap/idle.c clib/heap/idle.h clib/heap/ranges.c \
 	clib/heap/ranges.h clib/heap/scan.c clib/heap/scan.h clib/heap/snapshot.c \
 	clib/heap/snapshot.h clib/heap/spool.c clib/heap/spool.h
-libbackend_a_SOURCES += common/shape_table.h
+libbackend_a_SOURCES += common/shape_table.h compiler_backend/c_outline.c \
+	compiler_backend/c_outline.h compiler_backend/shape_writer.c compiler_backend/shape_writer.h
 libanalysis_a_SOURCES += \
 	analysis/heap/answer.c analysis/heap/answer.h analysis/heap/debug_shapes.c \
 	analysis/heap/debug_shapes.h analysis/heap/dominators.c analysis/heap/dominators.h \

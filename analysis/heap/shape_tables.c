@@ -4,7 +4,6 @@
 struct shape_tables {
 	GPtrArray *pool;
 	GHashTable *records, *types, *variables;
-	GHashTable *renames; /* by record and field */
 };
 
 struct entry {
@@ -122,10 +121,6 @@ static void enter_row(const struct unit *unit, uint32_t number)
 		enter(tables->variables, g_strdup(name), entry);
 	else if (row->kind == ROW_TYPE)
 		enter(tables->types, pair(name, text_at(unit, row->owner)), entry);
-	else if (row->kind == ROW_RENAME)
-		g_hash_table_insert(tables->renames,
-		                    pair(text_at(unit, row->owner), text_at(unit, row->offset)),
-		                    (void *)name);
 }
 
 /* Gives the table's size, or 0 if there is none here. */
@@ -150,33 +145,19 @@ static size_t read_unit(struct shape_tables *tables, const char *bytes, size_t s
 	return end;
 }
 
-/* One file may name the fields of a record that others use too. */
-static void rename_fields(const struct shape_tables *tables, const struct shape *record)
+static GHashTable *table_of_names(void)
 {
-	for (unsigned i = 0; record->name && record->fields && i < record->fields->len; i++) {
-		struct field *field = &g_array_index(record->fields, struct field, i);
-		g_autofree char *key = pair(record->name, field->name);
-		const char *name = g_hash_table_lookup(tables->renames, key);
-		field->name = name ? name : field->name;
-	}
-}
-
-static GHashTable *table_of_names(GDestroyNotify free_value)
-{
-	return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_value);
+	return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 }
 
 struct shape_tables *shape_tables_new(const void *section, size_t size)
 {
 	struct shape_tables *tables = g_new(struct shape_tables, 1);
-	*tables = (struct shape_tables){shape_pool_new(), table_of_names(g_free),
-	                                table_of_names(g_free), table_of_names(g_free),
-	                                table_of_names(NULL)};
+	*tables = (struct shape_tables){shape_pool_new(), table_of_names(), table_of_names(),
+	                                table_of_names()};
 	for (size_t at = 0, taken; at + sizeof(struct shape_head) <= size;
 	     at += MAX(taken, sizeof(uint32_t)))
 		taken = read_unit(tables, (const char *)section + at, size - at);
-	for (unsigned i = 0; i < tables->pool->len; i++)
-		rename_fields(tables, tables->pool->pdata[i]);
 	return tables;
 }
 
@@ -186,7 +167,6 @@ void shape_tables_free(struct shape_tables *tables)
 	g_hash_table_unref(tables->records);
 	g_hash_table_unref(tables->types);
 	g_hash_table_unref(tables->variables);
-	g_hash_table_unref(tables->renames);
 	g_free(tables);
 }
 

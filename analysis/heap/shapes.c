@@ -149,9 +149,9 @@ struct word view_word(struct view view, uint64_t offset, const struct shape *lik
 		offset %= shape_stride(view.shape);
 	if (view.shape && (view.shape->kind != SHAPE_NUMBER || !offset))
 		descend(&search, view.shape, offset, 0, !view.is_array);
-	return (struct word){search.rank >= RANK_POINTER  ? WORD_POINTER
-	                     : search.rank == RANK_NUMBER ? WORD_NUMBER
-	                                                  : WORD_UNKNOWN,
+	return (struct word){search.rank >= RANK_POINTER                    ? WORD_POINTER
+	                     : search.rank == RANK_NUMBER && !view.is_guess ? WORD_NUMBER
+	                                                                    : WORD_UNKNOWN,
 	                     names->len ? g_strdup(names->str) : NULL, search.target};
 }
 

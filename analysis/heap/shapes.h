@@ -40,6 +40,7 @@ uint64_t shape_stride(const struct shape *shape);
 struct view {
 	struct shape *shape;
 	bool is_array;
+	bool is_guess; /* it may be a larger record instead, so no word is surely a number */
 };
 
 struct word {

@@ -63,7 +63,7 @@ static gboolean state_equal(const void *left, const void *right)
 {
 	const struct state *a = left, *b = right;
 	return a->step == b->step && a->view.shape == b->view.shape &&
-	       a->view.is_array == b->view.is_array;
+	       a->view.is_array == b->view.is_array && a->view.is_guess == b->view.is_guess;
 }
 
 static guint turn_hash(const void *data)
@@ -144,9 +144,11 @@ static void choose_views(struct walk *walk, struct turn *turn, struct typed type
 {
 	const uint64_t stride = typed.shape ? shape_stride(typed.shape) : 0;
 	const bool is_many = stride && typed.extent == EXTENT_MANY;
-	turn->one = state_for(walk, turn->step, (struct view){typed.shape, is_many});
+	turn->one = state_for(walk, turn->step, (struct view){typed.shape, is_many, false});
 	if (stride && typed.extent == EXTENT_UNKNOWN) {
-		turn->many = state_for(walk, turn->step, (struct view){typed.shape, true});
+		turn->many =
+		        state_for(walk, turn->step,
+		                  (struct view){typed.shape, true, typed.shape->fields != NULL});
 		turn->stride = stride;
 	}
 }
@@ -245,7 +247,7 @@ static void queue_roots(struct walk *walk, enum root_kind kind)
 		if (root->kind != kind)
 			continue;
 		walk->state_of[graph->nodes + i] = state_for(walk, steps_root(walk->steps, root),
-		                                             (struct view){root->shape, false});
+		                                             (struct view){.shape = root->shape});
 		walk->queue[walk->queued++] = graph->nodes + i;
 	}
 }

@@ -68,7 +68,7 @@ static void append_cause(GString *text, const struct cause *cause)
 {
 	g_autofree char *sentence = g_strdup_printf(
 	        "%s%s%s is not a pointer in the source, but its value looks like an address to the "
-	        "collector. %s",
+	        "collector. If the program never turns it back into one, that is a leak. %s",
 	        cause->field ? cause->field : "", cause->field ? " in " : "", cause->holder,
 	        cause_cure(cause));
 	text_append_paragraph(text, "   Suspect: ", sentence);

@@ -7,7 +7,12 @@
 static void trace(struct unit *unit, const struct function *function, const struct token *name,
                   const struct allocator *allocator)
 {
-	g_autofree char *type = c_type_allocated(function, name, allocator_size(allocator, name));
+	enum extent extent;
+	g_autofree char *type =
+	        c_type_allocated(function, name, allocator_size(allocator, name), &extent);
+	g_autofree char *place = g_strdup_printf("%s:%u", name->marker->file, name->line);
+	if (type)
+		shapes_note(unit, type, place, type, extent);
 	allocator_trace(unit, allocator, name,
 	                gclife_emit_site(unit->emitter, type, name->marker->file, name->line,
 	                                 function->name->text));
@@ -23,10 +28,16 @@ static void instrument(struct unit *unit)
 		}
 }
 
+static bool is_own_variable(const struct token *name)
+{
+	return !name->marker->is_system;
+}
+
 const struct host host_c = {
         .command = "cc",
         .language = "c",
         .summary = "run the C compiler",
         .instrument = instrument,
         .add_breakpoints = breakpoints_for_c,
+        .shape_rules = {is_own_variable, NULL},
 };

@@ -67,6 +67,18 @@ static void visit_call(const struct visit *visit, const struct token *name,
 		unit_note_call(unit, name, emit_scope_note(unit->emitter, site_at(visit, line)));
 }
 
+/* A reference's or a seq's `NTI….size = sizeof(T*)` comes a few statements before its name. */
+static void note_shape(struct unit *unit, const struct token *information, const char *name)
+{
+	for (const struct token *at = information; at->kind && !token_is(at, "{"); at--) {
+		if (at->text != information->text || !token_is(at + 2, "size"))
+			continue;
+		if (token_is(at + 4, "sizeof") && at[5].partner == at + 8 && token_is(at + 7, "*"))
+			shapes_note(unit, name, "", at[6].text, EXTENT_ONE);
+		return;
+	}
+}
+
 /* `NTI….name = "…"`. Only the tracer reads these under --mm:boehm. */
 static void tidy_type_name(struct unit *unit, const struct token *token)
 {
@@ -81,6 +93,7 @@ static void tidy_type_name(struct unit *unit, const struct token *token)
 		g_string_append(name, value);
 	}
 	g_autofree char *tidy = nim_type_name(name->str);
+	note_shape(unit, token, tidy);
 	while (strcmp(tidy, name->str) != 0 && --piece >= token + 4)
 		unit_replace(unit, piece,
 		             piece == token + 4 ? gclife_emit_string(unit->emitter, tidy) : "");
@@ -151,6 +164,20 @@ static void add_breakpoints(struct unit *unit)
 	breakpoints_add(unit, name_procedure, NULL);
 }
 
+static bool is_own_variable(const struct token *name)
+{
+	g_autofree char *own = nim_unmangle(name->text);
+	return own && !g_str_has_prefix(name->text, "TM__");
+}
+
+/* Nim adds the parent of an object, the branches of a case, and the elements of a seq. */
+static const char *field_name(const char *record, const char *field)
+{
+	const bool is_elements =
+	        g_str_has_prefix(record, "struct tySequence_") && strcmp(field, "data") == 0;
+	return is_elements || strcmp(field, "Sup") == 0 || *field == '_' ? "" : field;
+}
+
 static bool generated(const char *path)
 {
 	return g_str_has_suffix(path, ".nim.c");
@@ -166,4 +193,5 @@ const struct host host_nim = {
         .instrument = instrument,
         .add_breakpoints = add_breakpoints,
         .unmangle = nim_unmangle,
+        .shape_rules = {is_own_variable, field_name},
 };
