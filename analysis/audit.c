@@ -39,6 +39,15 @@ static bool does_not_add_up(const struct process *process)
 	                                   (process->ended && differs_from_claims(process)));
 }
 
+static bool lacks_collections(const struct process *process)
+{
+	double died = 0;
+	FOR_EACH (struct site, site, process->sites)
+		died += site->tally.died;
+	return died > 0 && !process->collections->len && process->started &&
+	       !process->model->window;
+}
+
 static bool was_detached(const struct process *process)
 {
 	return process->end_flags & WIRE_END_DETACHED;
@@ -93,6 +102,8 @@ static const struct check {
          "stopped first. Its last objects may be missing, and \"alive\" includes garbage that was "
          "not yet collected."},
         {does_not_add_up, true, "wrote records that are missing or damaged in the trace."},
+        {lacks_collections, true,
+         "has deaths in the trace, but not the gclife:collection events that found them."},
         {could_not_record, true,
          "could not record some objects: memory ran out, or a signal handler allocated while "
          "gclife was at work."},

@@ -30,6 +30,7 @@ static void take_start(struct event_state *state, const struct event *event)
 	process->program = TEXT(PROGRAM);
 	process->deaths = TEXT(DEATHS);
 	process->sample = NUMBER(SAMPLE);
+	process->check += process->sample;
 	process->start_flags = (uint32_t)NUMBER(FLAGS);
 }
 
@@ -92,7 +93,9 @@ static void take_site(struct event_state *state, const struct event *event)
 static void take_collection(struct event_state *state, const struct event *event)
 {
 	enum { ORDINAL = 1, START, PAUSE, DURATION, HEAP_SIZE, FREE_BYTES, CENSUS };
-	population_collected(process_of(state, event)->population,
+	struct process *process = process_of(state, event);
+	process->check += NUMBER(PAUSE) + NUMBER(HEAP_SIZE) + NUMBER(CENSUS);
+	population_collected(process->population,
 	                     (struct collection){.number = NUMBER(ORDINAL),
 	                                         .time = NUMBER(START) + event->clock_offset,
 	                                         .pause = NUMBER(PAUSE),

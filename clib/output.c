@@ -43,7 +43,8 @@ bool output_open(unsigned kinds, uint32_t flags, const char *deaths)
 	output.kinds = kinds;
 	output_epoch = ++output.generation;
 	output.first_id = start.first_id;
-	output.gone = output.collections = output.check = 0;
+	output.gone = output.collections = 0;
+	output.check = start.sample;
 	packer_start(&output.packer, write_packed, start.first_id);
 	module_forget_all();
 	site_forget_places();
@@ -137,8 +138,10 @@ void output_collection(struct collection *collection)
 {
 	output_flush();
 	collection->number = ++output.collections;
-	if (output.kinds)
-		provider->collection(collection);
+	if (!output.kinds)
+		return;
+	output.check += collection->pause + collection->heap_size + collection->census;
+	provider->collection(collection);
 }
 
 void output_births(const struct birth *births, size_t count, uint64_t first_id,

@@ -122,8 +122,8 @@ static inline uint64_t wire_follow(uint64_t from, uint64_t step)
 }
 
 /*
- * process_end.check is the sum of these over each site, plain birth and resize, and of the words of
- * each packed event. It shows damage that leaves the counts of objects as they were.
+ * process_end.check has this for each site, plain birth and resize; docs/trace-format.md has the
+ * rest. It shows damage that leaves the counts of objects as they were.
  */
 static inline uint64_t wire_check(uint64_t site, uint64_t size)
 {
