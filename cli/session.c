@@ -10,7 +10,10 @@
 #include <signal.h>
 #include <unistd.h>
 
-/* A session's name is gclife-PURPOSE-OWNER-SUBJECT: our pid, and a token or the target's pid. */
+/*
+ * A session's name is gclife-PURPOSE-OWNER-SUBJECT-SPACE: our pid, a token or the target's pid, and
+ * our namespace of pids, because containers may share a daemon.
+ */
 struct title {
 	bool is_attached, is_watched;
 	pid_t owner;
@@ -27,12 +30,20 @@ static int as_result(enum lttng_error_code code)
 	return code == LTTNG_OK ? 0 : -(int)code;
 }
 
+static uintmax_t own_space(void)
+{
+	struct stat space;
+	return stat("/proc/self/ns/pid", &space) == 0 ? space.st_ino : 0;
+}
+
+/* False unless it is gclife's, and its pids mean the same here. */
 static bool read_title(const char *name, struct title *title)
 {
-	if (!g_regex_match_simple("^gclife-(record|attach|top)-\\d+-[[:xdigit:]]+$", name,
-	                          G_REGEX_RAW, 0))
-		return false;
 	g_auto(GStrv) parts = g_strsplit(name, "-", 0);
+	if (!g_regex_match_simple("^gclife-(record|attach|top)-\\d+-[[:xdigit:]]+-\\d+$", name,
+	                          G_REGEX_RAW, 0) ||
+	    g_ascii_strtoull(parts[4], NULL, 10) != own_space())
+		return false;
 	*title = (struct title){strcmp(parts[1], "record") != 0, strcmp(parts[1], "top") == 0,
 	                        (pid_t)g_ascii_strtoll(parts[2], NULL, 10),
 	                        g_ascii_strtoull(parts[3], NULL, 16)};
@@ -88,11 +99,12 @@ static bool create(struct session *session, const struct session_settings *setti
 {
 	session->token = (uint64_t)g_random_int() << 30 | g_random_int() | 1;
 	g_autofree char *name = g_strdup_printf(
-	        "gclife-%s-%d-%" G_GINT64_MODIFIER "x",
+	        "gclife-%s-%d-%" G_GINT64_MODIFIER "x-%ju",
 	        settings->watched ? "top"
 	        : session->target ? "attach"
 	                          : "record",
-	        getpid(), session->target ? (uint64_t)session->target->own_pid : session->token);
+	        getpid(), session->target ? (uint64_t)session->target->own_pid : session->token,
+	        own_space());
 	struct lttng_session_descriptor *descriptor = describe(name, settings, folder);
 	if (!descriptor)
 		return settings->relay

@@ -208,6 +208,30 @@ holds_only_the_end() {
 	equal "$(query '[.rows[].name | select(test("lost"))]')" '[]'
 }
 
+@test "traces are private, whatever the umask" {
+	umask 0
+	mkdir recorded
+	gclife record -q -o recorded -- "$BATS_FILE_TMPDIR/server" <<<s1
+	serve
+	attach --flight "${ring}k"
+	order s1 c2
+	gclife dump -q -o dumped
+	detach
+	equal "$(find recorded trace dumped -name metadata | wc -l)" 3
+	equal "$(find recorded trace dumped ! -perm /077 -prune -o -type f -print)" ''
+}
+
+@test "a recording in another namespace of pids is not taken for an orphan" {
+	apart=(unshare --pid --fork --mount-proc)
+	"${apart[@]}" true || skip 'this user may make no namespaces'
+	serve gclife record -q -o trace --
+	order s100
+	"${apart[@]}" gclife record -q -o other -- true
+	order s100
+	end_server
+	equal "$(query '[.complete, .total.born]')" '[true,200]'
+}
+
 terminal() { tmux -S tmux.socket -f /dev/null "$@" 3>&- 7>&- 8<&-; }
 shows() { terminal capture-pane -p | grep -qE "$1"; }
 
