@@ -1,6 +1,8 @@
 #include "graph.h"
 
 #include "failure.h"
+#include "fuse.h"
+#include "metadata.h"
 
 #include <signal.h>
 
@@ -23,16 +25,19 @@ struct graph {
 	bt_graph *graph;
 	graph_consumer *consume;
 	void *data;
+	GError *fault; /* of the first stream that ended early */
 };
 
 /* The first cause is the deepest, and says most. */
-static bool fail_with_cause(GError **error)
+bool graph_fail(GError **error)
 {
 	const bt_error *causes = bt_current_thread_take_error();
 	const char *message =
 	        causes && bt_error_get_cause_count(causes)
 	                ? bt_error_cause_get_message(bt_error_borrow_cause_by_index(causes, 0))
 	                : "babeltrace2 gave no reason";
+	if (g_str_has_prefix(message, "Cannot create trace for"))
+		message = "babeltrace2 cannot parse its metadata";
 	fail(error, "%.*s", (int)strcspn(message, "\n"), message);
 	if (causes)
 		bt_error_release(causes);
@@ -101,9 +106,13 @@ static bool add_source(struct graph *graph, unsigned index, const bt_component_f
 	/* The muxer adds a free port whenever its last is connected. */
 	for (uint64_t i = 0; i < bt_component_source_get_output_port_count(source); i++) {
 		uint64_t last = bt_component_filter_get_input_port_count(muxer) - 1;
-		if (bt_graph_connect_ports(
-		            graph->graph,
-		            bt_component_source_borrow_output_port_by_index_const(source, i),
+		const bt_port_output *stream =
+		        fuse_add(graph->graph,
+		                 bt_component_source_borrow_output_port_by_index_const(source, i),
+		                 &graph->fault);
+		if (!stream ||
+		    bt_graph_connect_ports(
+		            graph->graph, stream,
 		            bt_component_filter_borrow_input_port_by_index_const(muxer, last),
 		            NULL))
 			return false;
@@ -168,7 +177,7 @@ static void add_stream(struct survey *survey, const bt_value *stream)
 
 bool graph_survey(const char *trace, struct survey *survey, GError **error)
 {
-	if (!find_classes(error))
+	if (!find_classes(error) || !metadata_check(trace, bt_get_maximal_mip_version() > 0, error))
 		return false;
 	bt_value *parameters = source_parameters(trace);
 	bt_query_executor *query =
@@ -177,7 +186,7 @@ bool graph_survey(const char *trace, struct survey *survey, GError **error)
 	is_decoding = true;
 	const bool opened =
 	        bt_query_executor_query(query, &traces) == BT_QUERY_EXECUTOR_QUERY_STATUS_OK ||
-	        fail_with_cause(error);
+	        graph_fail(error);
 	is_decoding = false;
 	const bt_value *streams =
 	        opened && bt_value_array_get_length(traces)
@@ -209,8 +218,9 @@ bool graph_run(const GPtrArray *traces, graph_consumer *consume, void *data, GEr
 	is_decoding = true;
 	const bool ran = (create(&graph) && connect_all(&graph) &&
 	                  bt_graph_run(graph.graph) == BT_GRAPH_RUN_STATUS_OK) ||
-	                 fail_with_cause(error);
+	                 graph_fail(error);
 	bt_graph_put_ref(graph.graph);
 	is_decoding = false;
-	return ran;
+	g_autoptr(GError) fault = graph.fault;
+	return ran && (!fault || fail(error, "%s", fault->message));
 }

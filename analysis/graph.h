@@ -18,7 +18,11 @@ bool graph_survey(const char *trace, struct survey *survey, GError **error);
 /* Gives false to stop. */
 typedef bool graph_consumer(const bt_message *const *batch, uint64_t count, void *data);
 
+/* It also fails, after all else has been read, if a stream could not be read to its end. */
 bool graph_run(const GPtrArray *traces, graph_consumer *consume, void *data, GError **error);
+
+/* Takes the error that babeltrace2 has just had, and gives false. */
+bool graph_fail(GError **error);
 
 /* Whether we are within babeltrace2, and not back in the consumer. Safe in a signal handler. */
 bool graph_is_decoding(void);

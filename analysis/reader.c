@@ -83,7 +83,7 @@ static bool has_channel(const char *trace, const char *prefix)
 static void add_source(struct reading *reading, char *trace, struct time_range window)
 {
 	g_ptr_array_add(reading->sources, trace);
-	g_hash_table_insert(reading->messages.windows, g_strdup(trace),
+	g_hash_table_insert(reading->messages.windows, g_canonicalize_filename(trace, NULL),
 	                    g_memdup2(&window, sizeof window));
 }
 
@@ -105,14 +105,15 @@ static char *open_trace(struct reading *reading, char *trace, struct survey *sur
 {
 	g_autoptr(GError) cause = NULL;
 	g_autofree char *name = NULL;
-	if (graph_survey(trace, survey, &cause))
+	const bool fits = seal_check_indexes(trace, damage);
+	if (fits && graph_survey(trace, survey, &cause))
 		return trace;
 	char *copy = salvage(trace, &name);
 	if (copy)
 		g_ptr_array_add(reading->copies, copy);
-	if (copy && name)
+	if (fits && copy && name)
 		fail(damage, "%s/%s could be read only in part", trace, name);
-	else
+	else if (fits)
 		fail(damage, "%s: %s", trace, cause->message);
 	return copy && graph_survey(copy, survey, NULL) ? copy : NULL;
 }

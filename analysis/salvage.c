@@ -7,9 +7,8 @@
 #include <glib/gstdio.h>
 #include <unistd.h>
 
-/* LTTng pads its packets to whole pages, and CTF begins each with this. */
-enum { PAGE = 4096 };
-#define MAGIC UINT32_C(0xc1fc1fc1)
+/* LTTng pads its packets to whole pages, and begins each with a magic number and the trace's id. */
+enum { PAGE = 4096, MAGIC_SIZE = 4, UUID_SIZE = 16 };
 
 static bool opens(const char *folder)
 {
@@ -24,33 +23,43 @@ static bool link_into(const char *folder, const char *trace, const char *name)
 	return symlink(file, link) == 0;
 }
 
+/* Either of the two may be what is damaged. */
 static GArray *packet_starts(GMappedFile *stream)
 {
 	GArray *starts = g_array_new(FALSE, FALSE, sizeof(size_t));
 	const char *bytes = g_mapped_file_get_contents(stream);
-	for (size_t at = PAGE; at + sizeof(uint32_t) <= g_mapped_file_get_length(stream);
-	     at += PAGE)
-		if (memcmp(bytes + at, &(uint32_t){MAGIC}, sizeof(uint32_t)) == 0)
+	for (size_t at = PAGE; at + MAGIC_SIZE <= g_mapped_file_get_length(stream); at += PAGE)
+		if (memcmp(bytes + at, bytes, MAGIC_SIZE) == 0 ||
+		    (at + MAGIC_SIZE + UUID_SIZE <= g_mapped_file_get_length(stream) &&
+		     memcmp(bytes + at + MAGIC_SIZE, bytes + MAGIC_SIZE, UUID_SIZE) == 0))
 			g_array_append_val(starts, at);
 	return starts;
 }
 
-/* Drops the last packet, which mends a file that was cut short; then half of the rest at a time. */
+static bool copy_start(GMappedFile *stream, size_t size, const char *path)
+{
+	g_unlink(path); /* it may be a link to the user's file */
+	return g_file_set_contents_full(path, g_mapped_file_get_contents(stream), (gssize)size,
+	                                G_FILE_SET_CONTENTS_NONE, 0600, NULL);
+}
+
+/* Keeps as many packets as open. The first guess, all but one, mends a file that was cut short. */
 static bool shorten(const char *bench, const char *path)
 {
 	g_autoptr(GMappedFile) stream = g_mapped_file_new(path, FALSE, NULL);
-	g_autoptr(GArray) starts = stream ? packet_starts(stream) : NULL;
-	g_unlink(path);
-	if (!starts || !starts->len ||
-	    !g_file_set_contents_full(path, g_mapped_file_get_contents(stream),
-	                              (gssize)g_array_index(starts, size_t, starts->len - 1),
-	                              G_FILE_SET_CONTENTS_NONE, 0600, NULL))
+	if (!stream)
 		return false;
-	for (unsigned kept = starts->len; kept; kept /= 2)
-		if (truncate(path, (off_t)g_array_index(starts, size_t, kept - 1)) == 0 &&
-		    opens(bench))
-			return true;
-	return false;
+	g_autoptr(GArray) starts = packet_starts(stream);
+	unsigned good = 0, bad = starts->len + 1, tried = 0;
+	while (good + 1 < bad) {
+		tried = tried ? (good + bad) / 2 : starts->len;
+		const bool is_good =
+		        copy_start(stream, g_array_index(starts, size_t, tried - 1), path) &&
+		        opens(bench);
+		*(is_good ? &good : &bad) = tried;
+	}
+	return good &&
+	       (good == tried || copy_start(stream, g_array_index(starts, size_t, good - 1), path));
 }
 
 /* Tries a stream alone on the bench, and moves what opens to the folder. False for damage. */

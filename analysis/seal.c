@@ -10,6 +10,7 @@
 #include <zlib.h>
 
 #define ENTRIES "a(stu)"
+#define INDEX_MAGIC UINT32_C(0xc1f1dcc1)
 
 enum { BLOCK = 128 * 1024, LARGEST_SEAL = 16 << 20 };
 
@@ -53,21 +54,24 @@ bool seal_write(const char *trace, GError **error)
 	        0600, error);
 }
 
+static bool check_size(const char *path, guint64 least, const char *witness, GError **error)
+{
+	struct stat status;
+	if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+		return fail(error, "%s is missing", path);
+	return (guint64)status.st_size >= least ||
+	       fail(error, "%s is cut short, to %jd bytes of the %" G_GUINT64_FORMAT " in its %s",
+	            path, (intmax_t)status.st_size, least, witness);
+}
+
 static bool check_file(const char *trace, const char *name, struct sum sealed, GError **error)
 {
-	g_autofree char *path = g_build_filename(trace, name, NULL);
+	g_autofree char *base = g_path_get_basename(name),
+	                *path = g_build_filename(trace, base, NULL);
 	struct sum sum;
-	if (strchr(name, '/') || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
-		return fail(error, "%s is missing", path);
-	if (!sum_file(path, &sum, error))
-		return false;
-	if (sum.size < sealed.size)
-		return fail(error,
-		            "%s is cut short, to %" G_GUINT64_FORMAT " of its %" G_GUINT64_FORMAT
-		            " bytes",
-		            path, sum.size, sealed.size);
-	return (sum.size == sealed.size && sum.crc == sealed.crc) ||
-	       fail(error, "%s has changed since it was recorded", path);
+	return check_size(path, sealed.size, "seal", error) && sum_file(path, &sum, error) &&
+	       ((sum.size == sealed.size && sum.crc == sealed.crc) ||
+	        fail(error, "%s has changed since it was recorded", path));
 }
 
 static GVariant *read_seal(const char *path, const struct stat *status)
@@ -79,6 +83,43 @@ static GVariant *read_seal(const char *path, const struct stat *status)
 	                       g_utf8_validate_len(text, length, NULL)
 	               ? g_variant_parse(G_VARIANT_TYPE(ENTRIES), text, NULL, NULL, NULL)
 	               : NULL;
+}
+
+/* An index has a head of 16 bytes, which ends in the size of its entries. All is big-endian. */
+static guint64 indexed_size(const char *path)
+{
+	g_autoptr(GMappedFile) index = g_mapped_file_new(path, FALSE, NULL);
+	const size_t length = index ? g_mapped_file_get_length(index) : 0;
+	guint32 head[4];
+	guint64 packet[2], size = 0; /* its offset, and its size in bits */
+	if (length < sizeof head)
+		return 0;
+	memcpy(head, g_mapped_file_get_contents(index), sizeof head);
+	const size_t entry = GUINT32_FROM_BE(head[3]);
+	if (GUINT32_FROM_BE(head[0]) != INDEX_MAGIC || entry < sizeof packet)
+		return 0;
+	for (size_t at = sizeof head; entry <= length - at; at += entry) {
+		memcpy(packet, g_mapped_file_get_contents(index) + at, sizeof packet);
+		size = MAX(size,
+		           GUINT64_FROM_BE(packet[0]) + GUINT64_FROM_BE(packet[1]) / CHAR_BIT);
+	}
+	return size;
+}
+
+bool seal_check_indexes(const char *trace, GError **error)
+{
+	g_autofree char *folder = g_build_filename(trace, "index", NULL);
+	g_auto(GStrv) names = traces_files(folder);
+	for (char **name = names; *name; name++) {
+		if (!g_str_has_suffix(*name, ".idx"))
+			continue;
+		g_autofree char *index = g_build_filename(folder, *name, NULL);
+		*strrchr(*name, '.') = '\0';
+		g_autofree char *stream = g_build_filename(trace, *name, NULL);
+		if (!check_size(stream, indexed_size(index), "index", error))
+			return false;
+	}
+	return true;
 }
 
 bool seal_check(const char *trace, GError **error)

@@ -14,5 +14,10 @@
 bool seal_write(const char *trace, GError **error);
 /* Names the first file that has changed. A trace without a seal passes. */
 bool seal_check(const char *trace, GError **error);
+/*
+ * The next best thing: whether the streams are there, and as long as LTTng's indexes say. Where
+ * they are not, babeltrace2 either says nothing or aborts.
+ */
+bool seal_check_indexes(const char *trace, GError **error);
 
 #endif

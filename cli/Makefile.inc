@@ -8,7 +8,7 @@ gclife_SOURCES = \
 	cli/screen.h cli/session.c cli/session.h cli/session_settings.c cli/session_settings.h \
 	cli/target.c cli/target.h cli/watchdog.c cli/watchdog.h
 # Nothing of ours calls into this one, so an archive would leave it out.
-gclife_SOURCES += analysis/claims.c
+gclife_SOURCES += analysis/overrides.c
 gclife_CFLAGS = $(AM_CFLAGS) $(BACKEND_CFLAGS) $(ANALYSIS_CFLAGS) $(CTL_CFLAGS)
 gclife_LDADD = libbackend.a $(ANALYSIS_LIBS) $(CTL_LIBS)
 

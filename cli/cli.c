@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -104,8 +105,16 @@ static void catch_crashes(void)
 		          NULL);
 }
 
+void allow_many_files(void)
+{
+	struct rlimit files;
+	if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+		setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+}
+
 struct model *read_traces(char *const *folders, const struct interests *interests, GError **error)
 {
+	allow_many_files();
 	catch_crashes();
 	bar_due = g_get_monotonic_time() + BAR_DELAY_US;
 	struct model *model = reader_read(folders, interests,

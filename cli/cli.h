@@ -40,6 +40,9 @@ struct usage {
 /* The operands, or null. Exits after --help. */
 GStrv parse_options(char **arguments, const struct usage *usage, GError **error);
 
+/* Lifts the soft limit on open files: there is one for each host, processor and channel. */
+void allow_many_files(void);
+
 /* Reads traces, with a progress bar if that takes a while and a terminal is watching. */
 struct model *read_traces(char *const *folders, const struct interests *interests, GError **error);
 

@@ -1,5 +1,6 @@
 #include "daemon.h"
 
+#include "cli.h"
 #include "failure.h"
 
 #include <errno.h>
@@ -66,11 +67,12 @@ static char *mark_path(const struct daemon *daemon)
 	return g_build_filename(daemon->run_folder, "started-by-gclife", NULL);
 }
 
-static void unblock_signals(G_GNUC_UNUSED void *unused)
+static void prepare_daemon(G_GNUC_UNUSED void *unused)
 {
 	sigset_t none;
 	sigemptyset(&none);
-	setsid(); /* Ctrl-C is for the program */
+	allow_many_files(); /* LTTng does so itself only for root */
+	setsid();           /* Ctrl-C is for the program */
 	sigprocmask(SIG_SETMASK, &none, NULL);
 }
 
@@ -84,7 +86,7 @@ static bool start(const struct daemon *daemon, GError **error)
 	        g_environ_setenv(g_get_environ(), "LTTNG_NETWORK_SOCKET_TIMEOUT", "10000", FALSE);
 	if (!g_spawn_sync("/", (char *[]){"lttng-sessiond", "--daemonize", "--no-kernel", NULL},
 	                  environment, G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL,
-	                  unblock_signals, NULL, NULL, &complaint, &status, &cause))
+	                  prepare_daemon, NULL, NULL, &complaint, &status, &cause))
 		return fail(error, "%s. Install the package lttng-tools", cause->message);
 	if (status != 0)
 		return lttng_session_daemon_alive() == 1 ||

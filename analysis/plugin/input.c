@@ -1,19 +1,41 @@
 #include "input.h"
 
 #include "audit.h"
+#include "seal.h"
 
 void input_start(struct input *input, bt_self_component *component,
                  const struct interests *interests)
 {
-	*input = (struct input){.component = component, .model = model_new()};
+	*input = (struct input){
+	        .component = component,
+	        .model = model_new(),
+	        .checked = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
 	input->model->interests = *interests;
 	messages_start(&input->messages, input->model);
+}
+
+/* The CTF source names a stream by the path of its file. */
+static void check_seal(struct input *input, const bt_message *message)
+{
+	const char *path =
+	        bt_message_get_type(message) == BT_MESSAGE_TYPE_STREAM_BEGINNING
+	                ? bt_stream_get_name(
+	                          bt_message_stream_beginning_borrow_stream_const(message))
+	                : NULL;
+	if (!path || !g_path_is_absolute(path))
+		return;
+	g_autofree char *trace = g_path_get_dirname(path);
+	g_autoptr(GError) damage = NULL;
+	if (g_hash_table_add(input->checked, g_strdup(trace)) &&
+	    !(seal_check(trace, &damage) && seal_check_indexes(trace, &damage)))
+		model_say(input->model->problems, "The trace is damaged: %s", damage->message);
 }
 
 void input_clear(struct input *input)
 {
 	bt_message_iterator_put_ref(input->iterator);
 	messages_clear(&input->messages);
+	g_hash_table_unref(input->checked);
 	model_free(input->model);
 }
 
@@ -24,8 +46,10 @@ input_read(struct input *input, void (*take)(void *data, const bt_message *messa
 	uint64_t count;
 	const bt_message_iterator_next_status status =
 	        bt_message_iterator_next(input->iterator, &batch, &count);
-	for (uint64_t i = 0; status == BT_MESSAGE_ITERATOR_NEXT_STATUS_OK && i < count; i++)
+	for (uint64_t i = 0; status == BT_MESSAGE_ITERATOR_NEXT_STATUS_OK && i < count; i++) {
+		check_seal(input, batch[i]);
 		take(data, batch[i]);
+	}
 	if (status == BT_MESSAGE_ITERATOR_NEXT_STATUS_END)
 		audit(input->model);
 	if (!input->messages.state.refusal)

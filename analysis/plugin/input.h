@@ -11,6 +11,7 @@ struct input {
 	bt_message_iterator *iterator;
 	struct model *model;
 	struct messages messages;
+	GHashTable *checked; /* the folders whose seals have been */
 };
 
 void input_start(struct input *input, bt_self_component *component,

@@ -1,0 +1,13 @@
+/*
+ * A babeltrace2 filter for one stream. Where the stream cannot be decoded it ends, so that the
+ * others are still read to their ends.
+ */
+#ifndef GCLIFE_FUSE_H
+#define GCLIFE_FUSE_H
+
+#include "graph.h"
+
+/* The port that gives what `stream` does, or null. The graph's first fault goes to `fault`. */
+const bt_port_output *fuse_add(bt_graph *graph, const bt_port_output *stream, GError **fault);
+
+#endif

@@ -1,0 +1,10 @@
+/* A look at a trace's metadata, for what babeltrace2 would hang on or not explain. */
+#ifndef GCLIFE_METADATA_H
+#define GCLIFE_METADATA_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+bool metadata_check(const char *trace, bool reads_ctf_2, GError **error);
+
+#endif
