@@ -28,6 +28,7 @@ dist_man_MANS = man/gclife.1 man/gclife-cc.1 man/gclife-nim.1 man/gclife-nitc.1 
 	man/gclife-top.1 man/gclife-report.1 man/libgclife.3 \
 	man/libgclife-emit.3
 
+include analysis/calls/Makefile.inc
 include analysis/heap/Makefile.inc
 include analysis/export/Makefile.inc
 

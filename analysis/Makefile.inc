@@ -14,7 +14,7 @@ libanalysis_a_SOURCES = \
 	analysis/rows.h analysis/symbols.c analysis/symbols.h analysis/tally.c analysis/tally.h \
 	analysis/text.c analysis/text.h analysis/timeline.c analysis/timeline.h \
 	analysis/traces.c analysis/traces.h analysis/unpack.c analysis/unpack.h \
-	analysis/view_json.c analysis/view_text.c analysis/calls/calls.c analysis/calls/calls.h
+	analysis/view_json.c analysis/view_text.c
 libanalysis_a_SOURCES += analysis/findings.c analysis/findings.h analysis/growth.c \
 	analysis/growth.h analysis/trend.c analysis/trend.h analysis/view_json.h
 libanalysis_a_CFLAGS = $(AM_CFLAGS) $(ANALYSIS_CFLAGS)

@@ -1,5 +1,6 @@
 #include "audit.h"
 
+#include "calls/call_audit.h"
 #include "population.h"
 #include "text.h"
 #include "wire.h"
@@ -123,6 +124,24 @@ static const struct check {
         {changed_detector, false,
          "used a feature of libgc that gclife's finalizers would disturb, so the mark check found "
          "the deaths from then on."},
+        {calls_do_not_add_up, true, "wrote calls that are missing or damaged in the trace."},
+        {calls_were_lost, true,
+         "could not record some calls, tags or messages: memory ran out, or a signal handler ran "
+         "while gclife was at work."},
+        {calls_were_missed, true,
+         "made calls that are counted, but not timed: in a signal handler while gclife was at "
+         "work, within a collection, or when memory had run out."},
+        {calls_were_disordered, true,
+         "switched stacks, as coroutines do. Its counts hold, but not its times or its call tree."},
+        {calls_went_too_deep, true,
+         "recursed so deep that gclife spared its stack and did not wait for some returns. The "
+         "counts hold, but those calls end late."},
+        {calls_lack_threads, true,
+         "has calls without the contexts vpid and vtid. The counts hold; the times and the call "
+         "tree hold only if there was one thread. Use 'lttng add-context -u -t vpid -t vtid'."},
+        {calls_lack_exits, false,
+         "left calls by longjmp or an exception, which writes no exit. They end at the last event "
+         "before that showed."},
 };
 
 static void run_check(struct model *model, const struct check *check)

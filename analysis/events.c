@@ -172,6 +172,14 @@ static void take_resize(struct event_state *state, const struct event *event)
 	population_resized(process->population, NUMBER(ID), NUMBER(SIZE));
 }
 
+/* What the plugin found wrong with the trace that it converted. */
+static void take_caveat(struct event_state *state, const struct event *event)
+{
+	static const char lead[] = "INCOMPLETE: ";
+	if (g_str_has_prefix(event->values[0].text, lead))
+		model_say(state->model->problems, "%s", event->values[0].text + strlen(lead));
+}
+
 /* clang-format off */
 static const struct event_type types[] = {
 	{"gclife:process_start", take_start,
@@ -190,6 +198,7 @@ static const struct event_type types[] = {
 	 {"n process", "n object_id", "n size", "n site_id", "n thread", "t object_class", "t site", "T tag"}},
 	{"gclife:object_destroy", take_destroy, {"n process", "n object_id", "n cause"}},
 	{"gclife:object_resize", take_resize, {"n process", "n object_id", "n size", "n site_id"}},
+	{"gclife:caveat", take_caveat, {"t text"}},
 	{"Nit_Compiler:Object_Instance", take_nit_instance, {"n object_id", "t object_class"}},
 	{"Nit_Compiler:Object_Destroy", take_nit_destroy, {"n object_id"}},
 	{0},
@@ -198,7 +207,8 @@ static const struct event_type types[] = {
 
 const struct event_type *event_type_named(const char *name)
 {
-	const struct event_type *tables[] = {types, heap_event_types};
+	const struct event_type *tables[] = {types, heap_event_types, call_event_types,
+	                                     profile_event_types};
 	for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
 		for (const struct event_type *type = tables[i]; type->name; type++)
 			if (g_strcmp0(type->name, name) == 0)

@@ -54,6 +54,7 @@ void event_state_clear(struct event_state *state);
 
 /* Tables that end in a row without a name. */
 extern const struct event_type heap_event_types[];
+extern const struct event_type call_event_types[], profile_event_types[];
 
 /* nit_events.c */
 void take_nit_instance(struct event_state *state, const struct event *event);

@@ -37,6 +37,7 @@ void model_free(struct model *model)
 		return;
 	g_hash_table_unref(model->processes_by_identity);
 	g_ptr_array_unref(model->processes);
+	call_book_free(model->call_book);
 	g_hash_table_unref(model->tags);
 	g_string_chunk_free(model->texts);
 	g_ptr_array_unref(model->problems);

@@ -13,9 +13,9 @@
 #include <stdbool.h>
 
 struct births;
+struct call_step;
 struct fate;
 struct model;
-struct traced_function;
 
 struct module {
 	const char *path, *build_id;
@@ -77,6 +77,7 @@ struct process {
 	uint32_t start_flags, end_flags;
 	bool started, ended; /* whether those events were seen */
 	bool foreign;        /* known only from Nit_Compiler events */
+	bool profiled;       /* known only from the events of LTTng's profiler */
 	bool packed;
 	uint64_t first_time, last_time;
 
@@ -96,12 +97,9 @@ struct process {
 	bool lacks_sites;              /* the session did not enable them */
 };
 
-/* Told of each recorded call as it is read, in the order of its own thread. */
+/* Told of each traced entry and exit as it is read, in the order of its own thread. They nest. */
 struct call_observer {
-	void (*entered)(void *data, const struct process *process, uint32_t thread,
-	                const struct traced_function *function, uint64_t time);
-	void (*left)(void *data, const struct process *process, uint32_t thread,
-	             const struct traced_function *function, uint64_t time);
+	void (*take)(void *data, const struct call_step *step);
 	void *data;
 };
 
@@ -116,7 +114,9 @@ struct object_observer {
 
 /* What costs too much to gather for a reader that does not want it. */
 struct interests {
-	bool tags, heap, call_tree, call_events;
+	bool tags, heap, call_figures;
+	bool call_threads;                                           /* a call tree for each */
+	char *(*unmangle)(const char *language, const char *symbol); /* may be null */
 	struct call_observer calls;
 	struct object_observer objects;
 	/* If it is set, reading ends as soon as it says so, and the model is partial. */
@@ -129,6 +129,7 @@ struct model {
 	GPtrArray *processes;
 	GHashTable *processes_by_identity;
 	GStringChunk *texts;
+	struct call_book *call_book; /* null without calls */
 	struct timeline uncollected; /* bytes */
 	uint64_t discarded_events, discarded_packets;
 	uint64_t window; /* if records were overwritten, the time from which none were; else 0 */

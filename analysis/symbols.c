@@ -8,6 +8,7 @@ struct binary {
 	Dwfl *session;
 	Dwfl_Module *module;   /* null if it cannot be trusted */
 	GHashTable *locations; /* arrays of them, by address */
+	GHashTable *starts;    /* of functions, by an address within */
 };
 
 struct symbols {
@@ -21,6 +22,7 @@ static void binary_free(void *data)
 	struct binary *binary = data;
 	dwfl_end(binary->session);
 	g_hash_table_unref(binary->locations);
+	g_hash_table_unref(binary->starts);
 	g_free(binary);
 }
 
@@ -59,6 +61,7 @@ static struct binary *open_binary(struct model *model, const struct module *reco
 	static const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_standard_find_debuginfo};
 	struct binary *binary = g_new0(struct binary, 1);
 	binary->locations = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+	binary->starts = g_hash_table_new(NULL, NULL);
 	binary->session = dwfl_begin(&callbacks);
 	struct stat status;
 	Dwfl_Module *file = NULL;
@@ -183,6 +186,71 @@ static const char *function_name(struct symbols *symbols, const char *symbol, st
 	g_autofree char *whole = g_strndup(symbol, 1 + strcspn(symbol + !!*symbol, ".@"));
 	g_autofree char *unmangled = unmangle(symbols, whole, language);
 	return model_text(symbols->model, unmangled ? unmangled : whole);
+}
+
+uint64_t symbols_start(struct symbols *symbols, struct frame frame)
+{
+	if (!frame.module)
+		return 0;
+	void *key = GSIZE_TO_POINTER(frame.address), *start = NULL;
+	const struct binary *binary = binary_of(symbols, frame.module);
+	if (!binary->module || g_hash_table_lookup_extended(binary->starts, key, NULL, &start))
+		return GPOINTER_TO_SIZE(start);
+	GElf_Off offset;
+	GElf_Sym symbol;
+	if (dwfl_module_addrinfo(binary->module, frame.address - 1, &offset, &symbol, NULL, NULL,
+	                         NULL) &&
+	    offset < symbol.st_size)
+		start = GSIZE_TO_POINTER(frame.address - 1 - offset);
+	g_hash_table_insert(binary->starts, key, start);
+	return GPOINTER_TO_SIZE(start);
+}
+
+struct search {
+	Dwarf_Addr address;
+	Dwarf_Die found;
+};
+
+static int stop_at_function(Dwarf_Die *function, void *data)
+{
+	struct search *search = data;
+	search->found = *function;
+	return dwarf_haspc(function, search->address) > 0 ? DWARF_CB_ABORT : DWARF_CB_OK;
+}
+
+/* A copy of a function may lack parameters that its origin has. */
+static int arity_of(Dwarf_Die function)
+{
+	Dwarf_Attribute origin;
+	Dwarf_Die child;
+	int arity = 0;
+	if (dwarf_attr(&function, DW_AT_abstract_origin, &origin))
+		dwarf_formref_die(&origin, &function);
+	for (int end = dwarf_child(&function, &child); !end; end = dwarf_siblingof(&child, &child))
+		arity += dwarf_tag(&child) == DW_TAG_formal_parameter;
+	return arity;
+}
+
+int symbols_locate_function(struct symbols *symbols, struct frame code, GArray *locations)
+{
+	Dwfl_Module *file = code.module ? binary_of(symbols, code.module)->module : NULL;
+	Dwarf_Addr bias = 0;
+	Dwarf_Die *unit = file ? unit_at(file, code.address, &bias) : NULL;
+	struct search search = {.address = code.address - bias};
+	const bool is_described = unit && dwarf_getfuncs(unit, stop_at_function, &search, 0) > 0;
+	struct location location = {
+	        .function = function_name(symbols, file ? symbol_at(file, code.address) : NULL,
+	                                  code, ""),
+	        .module = model_text(symbols->model, code.module ? code.module->path : "")};
+	Dwarf_Line *line = unit ? dwarf_getsrc_die(unit, search.address) : NULL;
+	const char *source = is_described ? dwarf_decl_file(&search.found) : NULL;
+	if (source)
+		dwarf_decl_line(&search.found, &location.line);
+	else if (line && dwarf_lineno(line, &location.line) == 0)
+		source = dwarf_linesrc(line, NULL, NULL);
+	location.file = source ? model_text(symbols->model, source) : NULL;
+	g_array_append_val(locations, location);
+	return is_described ? arity_of(search.found) : -1;
 }
 
 void symbols_locate(struct symbols *symbols, struct frame frame, const char *language,

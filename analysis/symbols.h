@@ -19,6 +19,11 @@ struct location {
 struct symbols *symbols_new(struct model *model, symbols_unmangle *unmangle);
 void symbols_free(struct symbols *symbols);
 
+/* Appends where the function that starts at this address is defined. Gives its arity, or -1. */
+int symbols_locate_function(struct symbols *symbols, struct frame code, GArray *locations);
+/* Where in its file the function starts that a return address lies in, or 0. */
+uint64_t symbols_start(struct symbols *symbols, struct frame frame);
+
 /* Appends one location, or more if the call was inlined, the innermost first. */
 void symbols_locate(struct symbols *symbols, struct frame frame, const char *language,
                     GArray *locations);

@@ -14,6 +14,8 @@ int command_attach(char **arguments);
 int command_dump(char **arguments);
 int command_top(char **arguments);
 int command_report(char **arguments);
+int command_calls(char **arguments);
+int command_ctl(char **arguments);
 int command_why(char **arguments);
 int command_diff(char **arguments);
 int command_check(char **arguments);

@@ -13,6 +13,8 @@ static const struct command {
         {"dump", "write what a flight recorder holds", command_dump},
         {"top", "watch a running program's types, rates and pauses", command_top},
         {"report", "show what a trace says was made, where, and how long it lived", command_report},
+        {"calls", "show which functions ran, how often and for how long", command_calls},
+        {"ctl", "change and read the breakpoints of a running program", command_ctl},
         {"why", "show what keeps objects alive", command_why},
         {"diff", "compare two traces", command_diff},
         {"check", "hold a trace to limits, as a gate in CI", command_check},

@@ -2,41 +2,40 @@
 
 #define LEFT_OUT UINT_MAX
 
-static GArray *open_calls(struct spans *spans, const struct process *process, uint32_t thread)
+static GArray *open_calls(struct spans *spans, const struct call_thread *thread)
 {
-	/* The model has one of these for each thread of each process. */
-	struct thread *key = process_thread((struct process *)process, thread);
-	GArray *calls = g_hash_table_lookup(spans->open, key);
+	GArray *calls = g_hash_table_lookup(spans->open, thread);
 	if (!calls)
-		g_hash_table_insert(spans->open, key,
+		g_hash_table_insert(spans->open, (void *)thread,
 		                    calls = g_array_new(FALSE, FALSE, sizeof(unsigned)));
 	return calls;
 }
 
-static void entered(void *data, const struct process *process, uint32_t thread,
-                    const struct traced_function *function, uint64_t time)
+static void enter(struct spans *spans, const struct call_step *step)
 {
-	struct spans *spans = data;
 	const unsigned index = spans->kept->len < spans->most ? spans->kept->len : LEFT_OUT;
-	g_array_append_val(open_calls(spans, process, thread), index);
+	g_array_append_val(open_calls(spans, step->thread), index);
 	if (index == LEFT_OUT)
 		spans->left_out++;
 	else
-		g_array_append_vals(spans->kept, &(struct span){process, function, time, 0, thread},
+		g_array_append_vals(spans->kept,
+		                    &(struct span){step->thread->process, step->function,
+		                                   step_time(step), 0, step->thread->id},
 		                    1);
 }
 
-static void left(void *data, const struct process *process, uint32_t thread,
-                 G_GNUC_UNUSED const struct traced_function *function, uint64_t time)
+static void leave(struct spans *spans, const struct call_step *step)
 {
-	struct spans *spans = data;
-	GArray *calls = open_calls(spans, process, thread);
-	if (!calls->len)
-		return;
+	GArray *calls = open_calls(spans, step->thread);
 	const unsigned index = g_array_index(calls, unsigned, calls->len - 1);
 	g_array_set_size(calls, calls->len - 1);
 	if (index != LEFT_OUT)
-		g_array_index(spans->kept, struct span, index).end = time;
+		g_array_index(spans->kept, struct span, index).end = step_time(step);
+}
+
+static void take(void *spans, const struct call_step *step)
+{
+	(step->kind == STEP_ENTERED ? enter : leave)(spans, step);
 }
 
 struct spans *spans_new(unsigned most, struct call_observer *observer)
@@ -46,7 +45,7 @@ struct spans *spans_new(unsigned most, struct call_observer *observer)
 	        .kept = g_array_new(FALSE, FALSE, sizeof(struct span)),
 	        .most = most,
 	        .open = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref)};
-	*observer = (struct call_observer){entered, left, spans};
+	*observer = (struct call_observer){take, spans};
 	return spans;
 }
 

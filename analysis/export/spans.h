@@ -2,7 +2,7 @@
 #ifndef GCLIFE_SPANS_H
 #define GCLIFE_SPANS_H
 
-#include "model.h"
+#include "calls/calls.h"
 
 struct span {
 	const struct process *process;

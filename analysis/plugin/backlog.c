@@ -1,11 +1,14 @@
 #include "backlog.h"
 
+#include "calls/calls.h"
+
 enum {
 	/* The runtime writes what it has ten times a second. */
 	PATIENCE_NS = 1000 * 1000 * 1000,
 	/* About 130 MB. Beyond that, the older half goes without waiting. */
 	MOST_WEIGHT = 1 << 21,
 	MESSAGE_WEIGHT = 16,
+	CALL_WEIGHT = 4,
 };
 
 struct backlog backlog_new(void)
@@ -18,16 +21,25 @@ static struct record *record_at(const struct backlog *backlog, unsigned index)
 	return &g_array_index(backlog->records, struct record, index);
 }
 
+void record_clear_call(const struct record *record)
+{
+	g_free((char *)record->call->values);
+	g_free(record->call);
+}
+
 void backlog_clear(struct backlog *backlog)
 {
-	for (unsigned i = backlog->next; i < backlog->records->len; i++)
+	for (unsigned i = backlog->next; i < backlog->records->len; i++) {
 		bt_message_put_ref(record_at(backlog, i)->message);
+		if (record_is_call(record_at(backlog, i)))
+			record_clear_call(record_at(backlog, i));
+	}
 	g_array_unref(backlog->records);
 }
 
 static size_t weight_of(const struct record *record)
 {
-	return record->message ? MESSAGE_WEIGHT : 1;
+	return record->message ? MESSAGE_WEIGHT : record_is_call(record) ? CALL_WEIGHT : 1;
 }
 
 void backlog_add(struct backlog *backlog, struct record record)

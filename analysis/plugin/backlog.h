@@ -14,10 +14,8 @@ struct record {
 	enum plain_event event;
 	uint32_t thread; /* of a death, its cause */
 	union {
-		struct {
-			const struct process *process;
-			const struct traced_function *function;
-		};
+		struct call_step
+		        *call; /* its own, as its values are, which only a packed one has */
 		struct {
 			struct site *site;
 			const struct tag *tag;
@@ -25,6 +23,13 @@ struct record {
 		};
 	};
 };
+
+static inline bool record_is_call(const struct record *record)
+{
+	return record->event == PLAIN_ENTRY || record->event == PLAIN_EXIT;
+}
+
+void record_clear_call(const struct record *record);
 
 struct backlog {
 	GArray *records;
@@ -42,7 +47,8 @@ void backlog_clear(struct backlog *backlog);
 void backlog_add(struct backlog *backlog, struct record record);
 /* Once none is ready: readies what has waited long enough, or at UINT64_MAX everything. */
 void backlog_release(struct backlog *backlog, uint64_t now);
-/* Null if none is ready. It lasts until the next is added, and its message is the caller's. */
+/* Null if none is ready. It lasts until the next is added, and its message or call is the caller's.
+ */
 const struct record *backlog_take(struct backlog *backlog);
 
 #endif

@@ -1,8 +1,9 @@
 /* filter.gclife.expand: the reader unpacks the records, and its observers turn them into events. */
 #include "backlog.h"
-#include "calls/calls.h"
+#include "calls/functions.h"
 #include "components.h"
 #include "export/export.h"
+#include "host.h"
 #include "input.h"
 #include "population.h"
 #include "text.h"
@@ -71,24 +72,20 @@ static void met(void *expander, const struct fate *fate)
 		                            .size = fate->size});
 }
 
-/* Events of -finstrument-functions already have the form that is wanted. */
-static void add_call(struct expander *expander, struct record record)
+/* Each call gets the events that Trace Compass knows, and a packed one gclife's plain ones too. */
+static void add_call(void *data, const struct call_step *step)
 {
-	record.time = MIN(record.time, expander->now);
-	if (record.process->started && !g_str_has_prefix(expander->name, "lttng_ust_cyg_profile"))
-		backlog_add(&expander->backlog, record);
-}
-
-static void entered(void *expander, const struct process *process, uint32_t thread,
-                    const struct traced_function *function, uint64_t time)
-{
-	add_call(expander, (struct record){time, NULL, PLAIN_ENTRY, thread, {{process, function}}});
-}
-
-static void left(void *expander, const struct process *process, uint32_t thread,
-                 const struct traced_function *function, uint64_t time)
-{
-	add_call(expander, (struct record){time, NULL, PLAIN_EXIT, thread, {{process, function}}});
+	struct expander *expander = data;
+	const struct process *process = step->thread->process;
+	if (process->profiled)
+		return;
+	struct call_step *copy = g_memdup2(step, sizeof *step);
+	copy->values = process->calls->source == FROM_PACKED ? g_strdup(step->values) : NULL;
+	backlog_add(&expander->backlog,
+	            (struct record){.time = MIN(MAX(step_time(step), step->function->seen_at + 1),
+	                                        expander->now),
+	                            .event = step->kind == STEP_ENTERED ? PLAIN_ENTRY : PLAIN_EXIT,
+	                            .call = copy});
 }
 
 /* Messages in */
@@ -112,6 +109,9 @@ static bool is_replaced(struct expander *expander, const bt_event *event)
 	if (process && is_in(expander, "gclife:collection"))
 		g_hash_table_insert(expander->collected_at, process,
 		                    GSIZE_TO_POINTER(expander->now));
+	if (process &&
+	    (is_in(expander, "gclife:call_entry") || is_in(expander, "gclife:call_exit")))
+		return process->calls && process->calls->source == FROM_PACKED;
 	return process && (is_in(expander, "gclife:packed") || is_in(expander, "gclife:calls") ||
 	                   (process->packed && g_str_has_prefix(expander->name, "gclife:object_")));
 }
@@ -171,16 +171,40 @@ static void write_object(struct plain *plain, const struct record *record, uint6
 	            is_birth ? record->thread : 0, values);
 }
 
+static void write_call(struct plain *plain, const struct record *record)
+{
+	const struct call_step *step = record->call;
+	const struct process *process = step->thread->process;
+	const uint64_t *at = step->at.of;
+	const bool is_entry = step->kind == STEP_ENTERED;
+	g_autofree char *label = function_label(step->function);
+	if (step->values)
+		plain_write(plain, is_entry ? PLAIN_CALL : PLAIN_RETURN, record->time, process,
+		            step->thread->id,
+		            (struct value[]){{.text = label},
+		                             {.text = step->values},
+		                             {.number = is_entry ? step->caller
+		                                                 : step->kind == STEP_UNWOUND},
+		                             {.number = step->function->id},
+		                             {.number = at[COST_WALL]},
+		                             {.number = at[COST_CPU]},
+		                             {.number = at[COST_OBJECTS]},
+		                             {.number = at[COST_BYTES]},
+		                             {.number = step->thread->id},
+		                             {.number = process->identity}});
+	plain_write(plain, record->event, record->time, process, step->thread->id,
+	            (struct value[]){{.number = step->function->address},
+	                             {.number = step->caller},
+	                             {.text = label}});
+	record_clear_call(record);
+}
+
 static void write_record(struct expander *expander, const struct record *record)
 {
 	if (record->message)
 		g_queue_push_tail(&expander->out, (void *)record->message);
-	else if (record->event == PLAIN_ENTRY || record->event == PLAIN_EXIT)
-		plain_write(&expander->plain, record->event, record->time, record->process,
-		            record->thread,
-		            (struct value[]){{.number = record->function->address},
-		                             {0},
-		                             {.text = record->function->name}});
+	else if (record_is_call(record))
+		write_call(&expander->plain, record);
 	else
 		for (uint64_t rest = record->members; rest; rest &= rest - 1)
 			write_object(&expander->plain, record,
@@ -268,7 +292,8 @@ expand_start(bt_self_message_iterator *self,
 	        .backlog = backlog_new(), .collected_at = g_hash_table_new(NULL, NULL), .name = ""};
 	input_start(&expander->input, component,
 	            &(struct interests){.tags = true,
-	                                .calls = {entered, left, expander},
+	                                .unmangle = host_unmangle,
+	                                .calls = {add_call, expander},
 	                                .objects = {born, met, NULL, expander}});
 	expander->input.iterator = upstream;
 	plain_start(&expander->plain, self, &expander->out);

@@ -8,6 +8,7 @@ enum { EVENTS_IN_PACKET = 1 << 14 };
 /* A field's name follows its type: unsigned, hexadecimal, signed, text, or a cause of death. */
 /* clang-format off */
 #define OBJECT_FIELDS "t object_class", "u object_id", "u size", "t site", "u site_id"
+#define STANDING_FIELDS "u function_id", "u time_ns", "u cpu_ns", "u objects", "u bytes", "u thread", "x process"
 #define CALL_FIELDS "x addr", "x call_site", "t function"
 
 static const struct {
@@ -16,6 +17,8 @@ static const struct {
 	[PLAIN_INSTANCE] = {"gclife:object_instance", {OBJECT_FIELDS, "u thread", "t tag", "x process"}},
 	[PLAIN_DESTROY] = {"gclife:object_destroy", {OBJECT_FIELDS, "c cause", "x process"}},
 	[PLAIN_RESIZE] = {"gclife:object_resize", {OBJECT_FIELDS, "x process"}},
+	[PLAIN_CALL] = {"gclife:call_entry", {"t function", "t arguments", "x caller", STANDING_FIELDS}},
+	[PLAIN_RETURN] = {"gclife:call_exit", {"t function", "t result", "u unwound", STANDING_FIELDS}},
 	[PLAIN_ENTRY] = {"lttng_ust_cyg_profile:func_entry", {CALL_FIELDS}},
 	[PLAIN_EXIT] = {"lttng_ust_cyg_profile:func_exit", {CALL_FIELDS}},
 	[PLAIN_CAVEAT] = {"gclife:caveat", {"t text"}},

@@ -51,9 +51,9 @@ static void step_out(unsigned index)
 unsigned tracers_named(const char *name)
 {
 	unsigned found = 0;
-	FOR_EACH_SEAT(index, seated)
-	if (strncmp(seats[index].name, name, sizeof seats->name) == 0)
-		found |= 1U << index;
+	FOR_EACH_SEAT (index, seated)
+		if (strncmp(seats[index].name, name, sizeof seats->name) == 0)
+			found |= 1U << index;
 	return found;
 }
 
@@ -69,8 +69,7 @@ unsigned tracers_ask(unsigned among, enum gclife_point point, uint32_t thread)
 {
 	const int error = errno;
 	unsigned willing = 0;
-	FOR_EACH_SEAT(index, among)
-	{
+	FOR_EACH_SEAT (index, among) {
 		const struct gclife_tracer *tracer = step_in(index);
 		enum gclife_answer answer = GCLIFE_ANSWER_DISCARD;
 		if (tracer && has_callback(tracer, point))
@@ -117,8 +116,7 @@ static void give(const struct gclife_tracer *tracer, const struct gclife_event *
 void tracers_give(unsigned to, const struct gclife_event *event, uint64_t since)
 {
 	const int error = errno;
-	FOR_EACH_SEAT(index, to)
-	{
+	FOR_EACH_SEAT (index, to) {
 		const struct gclife_tracer *tracer = step_in(index);
 		if (tracer && seats[index].since <= since && has_callback(tracer, event->point))
 			give(tracer, event);
@@ -150,11 +148,10 @@ long gclife_add_tracer(const struct gclife_tracer *tracer)
 		return GCLIFE_BUSY;
 	recording_watch_collections();
 	HOLD(LOCK_RECORDS);
-	FOR_EACH_SEAT(index, seated)
-	if (seats[index].given == tracer)
-		return 1;
-	FOR_EACH_SEAT(index, ~seated & ((1U << SEATS) - 1))
-	{
+	FOR_EACH_SEAT (index, seated)
+		if (seats[index].given == tracer)
+			return 1;
+	FOR_EACH_SEAT (index, ~seated & ((1U << SEATS) - 1)) {
 		if (!seats[index].inside) {
 			take_seat(index, tracer);
 			return 1;

@@ -1,0 +1,39 @@
+/* A model's calls as rows and a tree, and the views of them. */
+#ifndef GCLIFE_CALL_TABLE_H
+#define GCLIFE_CALL_TABLE_H
+
+#include "calls.h"
+
+struct call_row {
+	const struct traced_function *function;
+	const struct call_thread *thread; /* null unless the table is by thread */
+	uint64_t calls, counted, timed, traced, unwound;
+	struct measured measured; /* maybe of fewer calls than there were, or of none */
+	bool lacks_counters;
+	unsigned depth; /* in the tree */
+};
+
+#define FOR_EACH_ROW(item, rows)                                                                   \
+	for (const struct call_row *item = (const void *)(rows)->data, *end = item + (rows)->len;  \
+	     item < end; item++)
+
+struct call_table {
+	struct model *model;
+	GArray *rows; /* most own time first */
+	GArray *tree; /* each row before those that it called, and those by total time */
+	bool has_cpu, has_objects;
+	const char *const *counters; /* their names */
+	unsigned counter_count;
+};
+
+/* It ends the calls that are under way, and may add to the model's notes. */
+struct call_table call_table_new(struct model *model);
+void call_table_clear(struct call_table *table);
+
+/* The views. Free the results with g_free(). */
+char *call_table_json(const struct call_table *table);
+char *call_table_text(const struct call_table *table, unsigned most_rows);
+/* The first lines of the text, without the caveats. */
+char *call_table_summary(const struct call_table *table);
+
+#endif

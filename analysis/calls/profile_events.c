@@ -1,0 +1,170 @@
+/*
+ * The events of liblttng-ust-cyg-profile, which hold only addresses, and those that say where each
+ * file was loaded.
+ */
+#include "call_events.h"
+#include "call_stack.h"
+#include "functions.h"
+#include "symbols.h"
+
+#define NUMBER(field) (event->values[field].number)
+
+/* Null for a reader that would only be confused by a process without objects. */
+static struct process *process_of(struct event_state *state, const struct event *event)
+{
+	if (!wants_calls(state->model))
+		return NULL;
+	const uint64_t identity = ~((uint64_t)event->trace << 32 | event->contexts.pid);
+	struct process *process = model_process(state->model, identity, event->time);
+	process->started = process->ended = process->profiled = true;
+	process->pid = (int32_t)event->contexts.pid;
+	process->machine = event->machine;
+	return process;
+}
+
+static void add_module(struct event_state *state, const struct event *event, bool moves)
+{
+	enum { BASE, SIZE, PATH };
+	struct process *process = process_of(state, event);
+	if (!process)
+		return;
+	const char *path =
+	        g_string_chunk_insert_const(state->model->texts, event->values[PATH].text);
+	const struct module module = {
+	        path,       "", NUMBER(BASE), NUMBER(BASE) + NUMBER(SIZE), moves ? NUMBER(BASE) : 0,
+	        event->time};
+	g_ptr_array_add(process->modules, g_memdup2(&module, sizeof module));
+}
+
+static void take_file(struct event_state *state, const struct event *event)
+{
+	enum { IS_PIC = 3 };
+	add_module(state, event, NUMBER(IS_PIC));
+}
+
+static void take_library(struct event_state *state, const struct event *event)
+{
+	add_module(state, event, true);
+}
+
+/* It follows its file's event. */
+static void take_build_id(struct event_state *state, const struct event *event)
+{
+	enum { BASE, BYTES };
+	const struct process *process = process_of(state, event);
+	struct module *module = process && process->modules->len
+	                                ? process->modules->pdata[process->modules->len - 1]
+	                                : NULL;
+	if (!module || module->start != NUMBER(BASE))
+		return;
+	g_autoptr(GString) hex = g_string_new(NULL);
+	for (size_t i = 0; i < NUMBER(BYTES); i++)
+		g_string_append_printf(hex, "%02x", (uint8_t)event->values[BYTES].words[i]);
+	module->build_id = model_text(state->model, hex->str);
+}
+
+static void take_name(struct event_state *state, const struct event *event)
+{
+	struct process *process = process_of(state, event);
+	if (process)
+		process->program = model_text(state->model, event->values[0].text);
+}
+
+/* Above the calls that were inlined into this one, which report its return address as theirs. */
+static unsigned above_inlined(const struct call_thread *thread, unsigned index)
+{
+	const uint64_t caller = call_stack_at(thread, index)->caller;
+	while (index < thread->stack->len && call_stack_at(thread, index)->caller == caller)
+		index++;
+	return index;
+}
+
+/* A longjmp or an exception writes no exits. The next call shows whose code is running. */
+static void drop_passed_over(struct call_thread *thread, const struct call_step *entry)
+{
+	unsigned depth = thread->stack->len;
+	if (!depth || call_stack_at(thread, depth - 1)->caller == entry->caller)
+		return;
+	struct process *process = thread->process;
+	const struct frame place = process_frame(process, entry->caller);
+	const uint64_t start = symbols_start(process->model->call_book->symbols, place);
+	const struct traced_function *running = g_hash_table_lookup(
+	        process->calls->functions, GSIZE_TO_POINTER(entry->caller - place.address + start));
+	if (!start || !running || !thread_figures(thread, running)->open)
+		return;
+	while (call_stack_at(thread, depth - 1)->function->first != running->first)
+		depth--;
+	depth = above_inlined(thread, depth - 1);
+	if (depth < thread->stack->len && call_stack_at(thread, depth)->caller == entry->caller &&
+	    call_stack_at(thread, depth)->function != entry->function)
+		depth = above_inlined(thread, depth);
+	call_stack_cut(thread, depth);
+}
+
+/* A child of a fork gets no list of its files: it has its parent's, at the same addresses. */
+static void inherit_files(struct process *process, uint64_t address)
+{
+	FOR_EACH (struct process, other, process->model->processes) {
+		if (process->modules->len || other->identity >> 32 != process->identity >> 32 ||
+		    !process_frame(other, address).module)
+			continue;
+		process->program = other->program;
+		FOR_EACH (struct module, module, other->modules)
+			g_ptr_array_add(process->modules, g_memdup2(module, sizeof *module));
+	}
+}
+
+static void take_step(struct event_state *state, const struct event *event, enum step_kind kind)
+{
+	enum { ADDRESS, CALL_SITE, NAME };
+	/* Those with a name are the plugin's copies of gclife's own events. */
+	struct process *process = *event->values[NAME].text ? NULL : process_of(state, event);
+	if (!process)
+		return;
+	struct call_thread *thread = calls_thread(process, event->contexts.thread);
+	process->calls->source = FROM_PROFILE;
+	process->calls->lacks_threads |= !event->contexts.thread || !event->contexts.pid;
+	if (!g_hash_table_size(process->calls->functions))
+		inherit_files(process, NUMBER(ADDRESS));
+	struct call_step step = {
+	        .kind = kind,
+	        .function = NUMBER(ADDRESS) ? function_at(process, NUMBER(ADDRESS), NUMBER(ADDRESS))
+	                                    : NULL,
+	        .at = {{event->time}},
+	        .values = "",
+	        .caller = kind == STEP_ENTERED ? NUMBER(CALL_SITE) : 0};
+	read_counters(state->model, &event->contexts, &step.at);
+	if (step.caller && step.function)
+		drop_passed_over(thread, &step);
+	if (step.function || kind != STEP_ENTERED)
+		call_stack_take(thread, &step);
+	else
+		process->calls->damaged++;
+}
+
+static void take_entry(struct event_state *state, const struct event *event)
+{
+	take_step(state, event, STEP_ENTERED);
+}
+
+static void take_exit(struct event_state *state, const struct event *event)
+{
+	take_step(state, event, STEP_RETURNED);
+}
+
+/* clang-format off */
+#define CALL_FIELDS "N addr", "N call_site", "T function"
+
+const struct event_type profile_event_types[] = {
+	{"lttng_ust_cyg_profile:func_entry", take_entry, {CALL_FIELDS}},
+	{"lttng_ust_cyg_profile:func_exit", take_exit, {CALL_FIELDS}},
+	{"lttng_ust_cyg_profile_fast:func_entry", take_entry, {CALL_FIELDS}},
+	{"lttng_ust_cyg_profile_fast:func_exit", take_exit, {CALL_FIELDS}},
+	{"lttng_ust_statedump:bin_info", take_file, {"n baddr", "n memsz", "t path", "n is_pic"}},
+	{"lttng_ust_statedump:build_id", take_build_id, {"n baddr", "w build_id"}},
+	{"lttng_ust_statedump:procname", take_name, {"t procname"}},
+	{"lttng_ust_lib:load", take_library, {"n baddr", "n memsz", "t path"}},
+	{"lttng_ust_lib:build_id", take_build_id, {"n baddr", "w build_id"}},
+	{0},
+};
+/* clang-format on */

@@ -1,0 +1,152 @@
+#include "control_client.h"
+
+#include "failure.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <sys/random.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { RING_MS = 200, RINGS = 50 };
+
+static bool is_control_thread(const char *tasks, const char *task)
+{
+	g_autofree char *path = g_build_filename(tasks, task, "comm", NULL), *name = NULL;
+	return g_file_get_contents(path, &name, NULL, NULL) &&
+	       strcmp(name, CONTROL_THREAD "\n") == 0;
+}
+
+/* 0 if there is none. */
+static pid_t find_thread(pid_t pid, GError **error)
+{
+	g_autofree char *tasks = g_strdup_printf("/proc/%d/task", pid);
+	g_autoptr(GDir) folder = g_dir_open(tasks, 0, NULL);
+	if (!folder)
+		return fail(error, "there is no process %d", pid);
+	for (const char *task; (task = g_dir_read_name(folder));)
+		if (is_control_thread(tasks, task))
+			return (pid_t)g_ascii_strtoll(task, NULL, 10);
+	return fail(error,
+	            "process %d takes no orders: it was not built with --trace, or is setuid", pid);
+}
+
+static bool ring(pid_t pid, pid_t thread, uint64_t key, GError **error)
+{
+	siginfo_t bell = {.si_signo = CONTROL_SIGNAL, .si_code = SI_QUEUE};
+	bell.si_pid = getpid();
+	bell.si_uid = getuid();
+	bell.si_value.sival_ptr = GSIZE_TO_POINTER(key);
+	if (syscall(SYS_rt_tgsigqueueinfo, pid, thread, CONTROL_SIGNAL, &bell) == 0)
+		return true;
+	return fail(error, errno == EPERM ? "process %d is another user's" : "process %d has ended",
+	            pid);
+}
+
+/* -1 if whoever came is someone else. */
+static int admit(int listener, pid_t pid)
+{
+	struct ucred peer;
+	socklen_t size = sizeof peer;
+	const int visitor = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
+	if (visitor < 0 ||
+	    (getsockopt(visitor, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.pid == pid))
+		return visitor;
+	close(visitor);
+	return -1;
+}
+
+static int wait_for_call(int listener, pid_t pid, pid_t thread, uint64_t key, GError **error)
+{
+	/* Signals of one number merge, so another command's may swallow ours. */
+	for (unsigned rings = 0; rings < RINGS; rings++) {
+		if (!ring(pid, thread, key, error))
+			return -1;
+		const int line = poll(&(struct pollfd){listener, POLLIN, 0}, 1, RING_MS) > 0
+		                         ? admit(listener, pid)
+		                         : -1;
+		if (line >= 0)
+			return line;
+	}
+	fail(error,
+	     "process %d does not answer: it is stopped, has no descriptor to spare, or is in "
+	     "another network namespace",
+	     pid);
+	return -1;
+}
+
+static int connect_to(pid_t pid, GError **error)
+{
+	const pid_t thread = find_thread(pid, error);
+	if (!thread)
+		return -1;
+	uintptr_t key = 0;
+	struct sockaddr_un address;
+	const int listener = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
+	int line = -1;
+	if (listener >= 0 && getrandom(&key, sizeof key, 0) == sizeof key &&
+	    bind(listener, (struct sockaddr *)&address, control_address(&address, key)) == 0 &&
+	    listen(listener, RINGS) == 0)
+		line = wait_for_call(listener, pid, thread, key, error);
+	else
+		fail(error, "cannot open a socket: %s", g_strerror(errno));
+	if (listener >= 0)
+		close(listener);
+	return line;
+}
+
+static void row_clear(void *data)
+{
+	struct control_row *row = data;
+	g_free(row->module);
+	g_free(row->name);
+	g_free(row->file);
+}
+
+static bool read_answer(int line, struct control_answer *answer)
+{
+	for (bool was_reset = false;;) {
+		char packet[CONTROL_REPLY_MAX];
+		struct control_reply reply;
+		const char *texts[3];
+		const ssize_t size = recv(line, packet, sizeof packet, 0);
+		/* A process that refuses a request hangs up without reading it; its reason is still
+		 * there. */
+		if (size < 0 && errno == ECONNRESET && !was_reset) {
+			was_reset = true;
+			continue;
+		}
+		if (size < 0 || !control_reply_unpack(packet, (size_t)size, &reply, texts))
+			return false;
+		if (reply.is_end) {
+			answer->result = reply.result;
+			answer->reason = g_utf8_make_valid(texts[0], -1);
+			return true;
+		}
+		const struct control_row row = {reply, g_utf8_make_valid(texts[0], -1),
+		                                g_utf8_make_valid(texts[1], -1),
+		                                g_utf8_make_valid(texts[2], -1)};
+		g_array_append_val(answer->rows, row);
+	}
+}
+
+bool control_ask(pid_t pid, const struct control_request *request, struct control_answer *answer,
+                 GError **error)
+{
+	*answer = (struct control_answer){
+	        .rows = g_array_new(FALSE, FALSE, sizeof(struct control_row))};
+	g_array_set_clear_func(answer->rows, row_clear);
+	const int line = connect_to(pid, error);
+	if (line < 0)
+		return false;
+	send(line, request, sizeof *request, MSG_NOSIGNAL);
+	const bool is_whole = read_answer(line, answer);
+	close(line);
+	return is_whole || fail(error, "process %d hung up before its answer was whole", pid);
+}
+
+void control_answer_clear(struct control_answer *answer)
+{
+	g_clear_pointer(&answer->rows, g_array_unref);
+	g_clear_pointer(&answer->reason, g_free);
+}

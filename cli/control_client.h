@@ -1,0 +1,26 @@
+/* The tools' side of the control channel. control.h says how it works. */
+#ifndef GCLIFE_CONTROL_CLIENT_H
+#define GCLIFE_CONTROL_CLIENT_H
+
+#include "control.h"
+
+#include <glib.h>
+
+/* Its texts are valid UTF-8. */
+struct control_row {
+	struct control_reply figures;
+	char *module, *name, *file;
+};
+
+struct control_answer {
+	GArray *rows;
+	int64_t result; /* a count, or why there is none */
+	char *reason;
+};
+
+/* False if the process gave no whole answer. Clear the answer either way. */
+bool control_ask(pid_t pid, const struct control_request *request, struct control_answer *answer,
+                 GError **error);
+void control_answer_clear(struct control_answer *answer);
+
+#endif
