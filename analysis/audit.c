@@ -139,6 +139,10 @@ static const struct check {
         {calls_lack_threads, true,
          "has calls without the contexts vpid and vtid. The counts hold; the times and the call "
          "tree hold only if there was one thread. Use 'lttng add-context -u -t vpid -t vtid'."},
+        {calls_may_be_mismatched, true,
+         "has fewer exits than entries, and those of liblttng-ust-cyg-profile-fast name no "
+         "function. The counts hold; if it used longjmp or exceptions, the times and the call tree "
+         "do not."},
         {calls_lack_exits, false,
          "left calls by longjmp or an exception, which writes no exit. They end at the last event "
          "before that showed."},

@@ -2,11 +2,12 @@
 #include "child.h"
 #include "cli.h"
 #include "executable.h"
-#include "record_settings.h"
+#include "record_patterns.h"
 #include "recorder.h"
 
-static void explain_nothing(const char *program)
+static void explain_nothing(const struct record_settings *settings)
 {
+	const char *program = settings->command[0];
 	static const char *const reasons[] = {
 	        [EXECUTABLE_OTHER] = "ran no program that allocates through a shared libgc, or "
 	                             "cleared the environment first",
@@ -25,6 +26,8 @@ static void explain_nothing(const char *program)
 	g_autofree char *path = g_find_program_in_path(program);
 	say("nothing was traced: %s %s", program,
 	    reasons[path ? executable_inspect(path) : EXECUTABLE_OTHER]);
+	if (settings->count || settings->time || settings->calls)
+		say("for its calls, build it with --trace=calls or -finstrument-functions");
 }
 
 static bool run(const struct record_settings *settings, struct recorder *recorder, int *wait_status,
@@ -47,9 +50,11 @@ static int record(const struct record_settings *settings, struct recorder *recor
 	if (!ran)
 		return exit_status_of_spawn(error);
 	if (has_trace)
+		record_patterns_warn(settings, recorder->destination.path);
+	if (has_trace)
 		recorder_summarise(recorder);
 	else
-		explain_nothing(settings->command[0]);
+		explain_nothing(settings);
 	return exit_status_of(wait_status);
 }
 

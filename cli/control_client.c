@@ -8,7 +8,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { RING_MS = 200, RINGS = 50 };
+enum { RING_MS = 200, RINGS = 50, LOOK_US = 20 * 1000, LOOKS = 75 };
 
 static bool is_control_thread(const char *tasks, const char *task)
 {
@@ -17,16 +17,18 @@ static bool is_control_thread(const char *tasks, const char *task)
 	       strcmp(name, CONTROL_THREAD "\n") == 0;
 }
 
-/* 0 if there is none. */
+/* 0 if there is none. A program that has only just been started is given a moment. */
 static pid_t find_thread(pid_t pid, GError **error)
 {
 	g_autofree char *tasks = g_strdup_printf("/proc/%d/task", pid);
-	g_autoptr(GDir) folder = g_dir_open(tasks, 0, NULL);
-	if (!folder)
-		return fail(error, "there is no process %d", pid);
-	for (const char *task; (task = g_dir_read_name(folder));)
-		if (is_control_thread(tasks, task))
-			return (pid_t)g_ascii_strtoll(task, NULL, 10);
+	for (unsigned looks = 0; looks < LOOKS; looks++, g_usleep(LOOK_US)) {
+		g_autoptr(GDir) folder = g_dir_open(tasks, 0, NULL);
+		if (!folder)
+			return fail(error, "there is no process %d", pid);
+		for (const char *task; (task = g_dir_read_name(folder));)
+			if (is_control_thread(tasks, task))
+				return (pid_t)g_ascii_strtoll(task, NULL, 10);
+	}
 	return fail(error,
 	            "process %d takes no orders: it was not built with --trace, or is setuid", pid);
 }

@@ -9,8 +9,6 @@
 #include "text.h"
 #include "wire.h"
 
-#include <stdio.h>
-
 /* In the order of the bits of enum gclife_kind. */
 static const char *const options[] = {"--count", "--time", "--calls"};
 
@@ -24,11 +22,6 @@ static char *const *patterns_for(const struct record_settings *settings, unsigne
 #define FOR_EACH_PATTERN(kind, text, settings)                                                     \
 	for (unsigned kind = 0; kind < G_N_ELEMENTS(options); kind++)                              \
 		for (char *const *text = patterns_for(settings, kind); *text; text++)
-
-bool record_has_patterns(const struct record_settings *settings)
-{
-	return settings->count || settings->time || settings->calls;
-}
 
 bool record_patterns_check(const struct record_settings *settings, GError **error)
 {
@@ -54,7 +47,8 @@ void record_patterns_pass(const struct record_settings *settings, GStrv *environ
 	}
 	/* A counter is read once for each event, so it says nothing of the calls within a packed
 	 * one. */
-	const bool is_plain = settings->plain || contexts_have_counter(settings->contexts);
+	const bool is_plain =
+	        settings->session.plain || contexts_have_counter(settings->session.contexts);
 	*environment = g_environ_setenv(*environment, WIRE_ENV_CALL_EVENTS,
 	                                is_plain ? "plain" : "packed", TRUE);
 }
@@ -62,28 +56,7 @@ void record_patterns_pass(const struct record_settings *settings, GStrv *environ
 static int64_t matched(const struct model *model, unsigned kind, const char *text)
 {
 	g_autofree char *valid = g_utf8_make_valid(text, -1);
-	return model ? pattern_matched(model, 1U << kind, valid) : INT64_MIN;
-}
-
-void record_patterns_report(const struct record_settings *settings, const struct model *model)
-{
-	FOR_EACH_PATTERN (kind, text, settings) {
-		const int64_t count = matched(model, kind, *text);
-		g_autoptr(GString) option = g_string_new(options[kind]);
-		text_append_argument(g_string_append_c(option, ' '), *text);
-		if (count == INT64_MIN)
-			say("warning: %s matched no function: build the program with --trace=calls "
-			    "or -finstrument-functions",
-			    option->str);
-		else if (count < 0)
-			say("warning: %s could not be set: the program had no room for it",
-			    option->str);
-		else if (!count)
-			say("warning: %s matched no function", option->str);
-		else if (!settings->quiet)
-			(void)fprintf(stderr, "%s matched %s function%s\n", option->str,
-			              text_count((double)count).text, count == 1 ? "" : "s");
-	}
+	return pattern_matched(model, 1U << kind, valid);
 }
 
 static const struct record_settings *awaited;
@@ -96,13 +69,31 @@ static bool all_have_matched(const struct model *model)
 	return true;
 }
 
+static void warn(unsigned kind, const char *text, int64_t count)
+{
+	g_autoptr(GString) option = g_string_new(options[kind]);
+	text_append_argument(g_string_append_c(option, ' '), text);
+	if (count == INT64_MIN)
+		say("warning: %s matched no function: build the program with --trace=calls or "
+		    "-finstrument-functions",
+		    option->str);
+	else if (count < 0)
+		say("warning: %s could not be set: the program had no room for it", option->str);
+	else if (!count)
+		say("warning: %s matched no function", option->str);
+}
+
 void record_patterns_warn(const struct record_settings *settings, char *folder)
 {
+	if (!folder || !(settings->count || settings->time || settings->calls))
+		return;
 	awaited = settings;
 	const struct interests interests = {.unmangle = host_unmangle,
 	                                    .has_enough = all_have_matched};
-	struct model *model = reader_read((char *[]){folder, NULL}, &interests, NULL, NULL);
+	g_autoptr(GError) unread = NULL; /* which is for a report to say */
+	struct model *model = reader_read((char *[]){folder, NULL}, &interests, NULL, &unread);
 	if (model)
-		record_patterns_report(settings, model);
+		FOR_EACH_PATTERN (kind, text, settings)
+			warn(kind, *text, matched(model, kind, *text));
 	model_free(model);
 }

@@ -3,6 +3,7 @@
 #include "cli.h"
 #include "failure.h"
 #include "layout.h"
+#include "record_patterns.h"
 #include "wire.h"
 
 #include <errno.h>
@@ -46,6 +47,7 @@ bool record_settings_read(struct record_settings *settings, char **arguments, GE
 		            settings->deaths, WIRE_ENV_DEATHS);
 	return read_bytes("--collect-every", collect_every, &settings->collect_every, error) &&
 	       read_bytes("--sample", sample, &settings->sample, error) &&
+	       record_patterns_check(settings, error) &&
 	       session_settings_check(&settings->session, error) &&
 	       (*settings->command ||
 	        fail(error, "record needs a program to run; see 'gclife record --help'"));
@@ -114,5 +116,6 @@ GStrv record_environment(const struct record_settings *settings, uint64_t token,
 	set_number(&environment, WIRE_ENV_SAMPLE, settings->sample);
 	set_number(&environment, WIRE_ENV_STACKS, settings->stacks ? 1 : 0);
 	set_number(&environment, WIRE_ENV_HEAP, settings->heap ? 1 : 0);
+	record_patterns_pass(settings, &environment);
 	return environment;
 }

@@ -1,5 +1,6 @@
 #include "recorder.h"
 
+#include "calls/functions.h"
 #include "child.h"
 #include "cli.h"
 #include "scratch.h"
@@ -66,14 +67,17 @@ bool recorder_finish(struct recorder *recorder, int status)
 void summarise(const struct destination *destination)
 {
 	g_autoptr(GError) error = NULL;
-	struct model *model = read_traces((char *[]){destination->path, NULL}, NULL, &error);
+	struct model *model = read_traces((char *[]){destination->path, NULL},
+	                                  &(struct interests){.unmangle = host_unmangle}, &error);
 	struct report *report = model ? report_new(model, BY_PROCESS, host_unmangle, &error) : NULL;
 	g_autofree char *summary = report ? report_summary(report) : NULL;
-	g_autoptr(GString) folder = g_string_new(NULL);
+	g_autofree char *matches = summary ? patterns_text(model) : NULL;
+	g_autoptr(GString) folder = g_string_new(*destination->name == '-' ? "-- " : "");
 	text_append_argument(folder, destination->name);
 	if (summary)
-		(void)fprintf(stderr, "%sFor more: gclife report %s%s\n", summary,
-		              *destination->name == '-' ? "-- " : "", folder->str);
+		(void)fprintf(stderr, "%s%sFor more: gclife report %s%s%s\n", summary, matches,
+		              folder->str, *matches ? "; gclife calls " : "",
+		              *matches ? folder->str : "");
 	else
 		say("%s", error->message);
 	report_free(report);

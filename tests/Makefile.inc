@@ -1,6 +1,7 @@
 check_PROGRAMS = unit-tests
 TESTS = unit-tests
 unit_tests_SOURCES = tests/unit/main.c tests/unit/suites.h tests/unit/c_types_test.c \
+	tests/unit/calls_test.c tests/unit/pattern_test.c \
 	tests/unit/cc_command_test.c tests/unit/ledger_test.c tests/unit/names_test.c \
 	tests/unit/packed_test.c tests/unit/rewriter_test.c tests/unit/views_test.c \
 	clib/ledger.c clib/marks.c clib/memory.c clib/packer.c

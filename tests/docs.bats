@@ -24,8 +24,16 @@
 	done
 }
 
+@test "the page on calls lists every key of its JSON" {
+	for option in --by=thread --events; do
+		for key in $(gclife calls --json "$option" "$root/tests/traces/2-packed" | jq -r '[paths | .[] | strings] | unique[]'); do
+			grep -qE "Li $key( |\$)" "$root/man/gclife-calls.1" || fail "the page lacks $key"
+		done
+	done
+}
+
 @test "the format's page lists every event and field" {
-	for name in $(babeltrace2 "$root"/tests/traces/1-* | grep -oE 'gclife:\w+|\w+ = ' | tr -d ' =' | sort -u | grep -vE '^(_|cpu_id|container)'); do
+	for name in $(babeltrace2 "$root"/tests/traces/[0-9]-* | grep -oE 'gclife:\w+|\w+ = ' | tr -d ' =' | sort -u | grep -vE '^(_|cpu_id|container)'); do
 		grep -qF "\`${name#gclife:}\`" "$root/docs/trace-format.md" || fail "the page lacks $name"
 	done
 }

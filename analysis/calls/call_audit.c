@@ -62,6 +62,17 @@ bool calls_lack_threads(const struct process *process)
 	return calls_of(process)->lacks_threads;
 }
 
+static gboolean has_open_calls(G_GNUC_UNUSED void *id, void *thread, G_GNUC_UNUSED void *unused)
+{
+	return ((const struct call_thread *)thread)->stack->len != 0;
+}
+
+bool calls_may_be_mismatched(const struct process *process)
+{
+	const struct calls *calls = calls_of(process);
+	return calls->has_bare_exits && g_hash_table_find(calls->threads, has_open_calls, NULL);
+}
+
 bool calls_lack_exits(const struct process *process)
 {
 	return process->profiled && calls_of(process)->guessed_ends;

@@ -10,6 +10,7 @@ bool calls_were_missed(const struct process *process);
 bool calls_were_disordered(const struct process *process);
 bool calls_went_too_deep(const struct process *process);
 bool calls_lack_threads(const struct process *process);
+bool calls_may_be_mismatched(const struct process *process);
 bool calls_lack_exits(const struct process *process);
 
 #endif

@@ -33,7 +33,5 @@ void call_table_clear(struct call_table *table);
 /* The views. Free the results with g_free(). */
 char *call_table_json(const struct call_table *table);
 char *call_table_text(const struct call_table *table, unsigned most_rows);
-/* The first lines of the text, without the caveats. */
-char *call_table_summary(const struct call_table *table);
 
 #endif

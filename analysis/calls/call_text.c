@@ -149,7 +149,7 @@ static void append_thread(GString *text, const struct call_thread *thread)
 	g_string_append(text, ")\n");
 }
 
-char *call_table_summary(const struct call_table *table)
+static char *summary_of(const struct call_table *table)
 {
 	g_autoptr(GHashTable) functions = g_hash_table_new(NULL, NULL);
 	double calls = 0;
@@ -166,7 +166,7 @@ char *call_table_summary(const struct call_table *table)
 char *call_table_text(const struct call_table *table, unsigned most_rows)
 {
 	g_autofree char *caveats = report_caveats(&(struct report){.model = table->model}),
-	                *summary = call_table_summary(table);
+	                *summary = summary_of(table);
 	GString *text = g_string_append(g_string_new(caveats), summary);
 	struct part rows = {(const void *)table->rows->data, table->rows->len},
 	            tree = {(const void *)table->tree->data, table->tree->len};

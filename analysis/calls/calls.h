@@ -89,6 +89,7 @@ struct calls {
 	uint64_t lost, damaged, guessed_ends;
 	uint32_t flags;
 	bool ended, lacks_threads;
+	bool has_bare_exits; /* which do not say whose they are */
 };
 
 /* Of all processes together. */

@@ -2,6 +2,7 @@
 
 #include "pattern.h"
 #include "symbols.h"
+#include "text.h"
 
 #define FOR_EACH_PATTERN(item, patterns)                                                           \
 	for (struct traced_pattern *item = (void *)(patterns)->data,                               \
@@ -138,6 +139,33 @@ int64_t pattern_matched(const struct model *model, unsigned kind, const char *te
 				most = MAX(most, set->matched);
 	}
 	return most;
+}
+
+char *patterns_text(const struct model *model)
+{
+	GString *text = g_string_new(NULL);
+	g_autoptr(GHashTable) kinds_shown = g_hash_table_new(NULL, NULL);
+	FOR_EACH (struct process, process, model->processes) {
+		if (!process->calls)
+			continue;
+		FOR_EACH_PATTERN (set, process->calls->patterns) {
+			const unsigned shown =
+			        GPOINTER_TO_UINT(g_hash_table_lookup(kinds_shown, set->text));
+			const int64_t matched =
+			        shown & set->kind ? 0
+			                          : pattern_matched(model, set->kind, set->text);
+			g_hash_table_insert(kinds_shown, (void *)set->text,
+			                    GUINT_TO_POINTER(shown | set->kind));
+			if (matched <= 0)
+				continue;
+			g_string_append_printf(text, "%s ", kind_names[__builtin_ctz(set->kind)]);
+			text_append_argument(text, set->text);
+			g_string_append_printf(text, " matched %s function%s\n",
+			                       text_count((double)matched).text,
+			                       matched == 1 ? "" : "s");
+		}
+	}
+	return g_string_free(text, FALSE);
 }
 
 char *function_label(const struct traced_function *function)

@@ -15,6 +15,8 @@ const struct traced_function *function_numbered(struct process *process, uint32_
 void pattern_note(struct process *process, struct traced_pattern pattern);
 /* In the process where it matched most; an enum gclife_error; or INT64_MIN if none set it. */
 int64_t pattern_matched(const struct model *model, unsigned kind, const char *text);
+/* A line for each that matched. */
+char *patterns_text(const struct model *model);
 
 /* As a pattern would name it: module:function/arity. */
 char *function_label(const struct traced_function *function);

@@ -124,6 +124,7 @@ static void take_step(struct event_state *state, const struct event *event, enum
 	struct call_thread *thread = calls_thread(process, event->contexts.thread);
 	process->calls->source = FROM_PROFILE;
 	process->calls->lacks_threads |= !event->contexts.thread || !event->contexts.pid;
+	process->calls->has_bare_exits |= kind == STEP_ENTERED && !NUMBER(CALL_SITE);
 	if (!g_hash_table_size(process->calls->functions))
 		inherit_files(process, NUMBER(ADDRESS));
 	struct call_step step = {

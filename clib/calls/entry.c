@@ -32,7 +32,7 @@ void gclife_load(const struct gclife_unit *unit)
 
 void gclife_unload(const struct gclife_unit *unit)
 {
-	if (self.activity == IN_RUNTIME) /* exit() in a signal handler */
+	if (self.activity == IN_RUNTIME) /* a signal handler is exiting */
 		return;
 	HOLD(LOCK_RECORDS);
 	breakpoint_unload(unit);

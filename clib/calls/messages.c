@@ -5,6 +5,8 @@
 
 #include <unistd.h>
 
+_Static_assert(sizeof(struct gclife_envelope) == 36 * sizeof(uint64_t), "as gclife.nim has it");
+
 const char *gclife_tag(void)
 {
 	return tracee_tag();
