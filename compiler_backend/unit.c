@@ -72,19 +72,22 @@ static void note_declarator(struct function *function, const struct token *open)
 static void find_functions(struct unit *unit)
 {
 	struct function function = {.first = unit_first_token(unit)};
-	bool initialises = false;
+	bool initialises = false, opens_type = false;
 	for (const struct token *token = function.first; token->kind; token++) {
 		if (token_is(token, "("))
 			note_declarator(&function, token);
 		initialises |= token_is(token, "=");
 		/* An old-style definition declares its parameters between the two. */
 		bool is_body = token_is(token, "{") && function.name && !initialises &&
-		               token_is_any(token - 1, TEXTS(")", "]", ";"));
+		               !opens_type && token_is_any(token - 1, TEXTS(")", "]", ";"));
 		if (is_body) {
 			function.body = token;
 			g_array_append_val(unit->functions, function);
 			function.name = NULL;
 		}
+		opens_type = token_is_any(token, TEXTS("struct", "union", "enum")) ||
+		             (opens_type &&
+		              token_is_any(token, TEXTS("__attribute__", "__attribute", "(")));
 		if (token->partner)
 			token = token->partner;
 		if (is_body || token_is(token, ";")) {

@@ -216,6 +216,28 @@ callers() {
 	done
 }
 
+@test "every shape of definition gets a breakpoint, and works as before" {
+	for compiler in gcc clang; do
+		GCLIFE_CC=$compiler run -0 build_calls "$programs/shapes_of_c.c"
+		equal "$output" ''
+		record_calls --calls '* with arguments,return' -- ./traced
+		equal "$(cat stdout)" '2 3 5 8 named'
+		equal "$(counts)" 'anonymous 1, chooser 1, declared 1, main 1, named 1, old_style 1, row 1, sized 1, turned 1'
+	done
+}
+
+@test "a stored trace of format version 2 opens whole" {
+	for kind in packed plain; do
+		rm -f trace
+		ln -s "$root/tests/traces/2-$kind" trace
+		read_calls
+		equal "$(ask .complete) $(paths) $(of grow '[.counted, .timed, .objects]')" 'true main 1, main/grow 2 [2,2,12]'
+		equal "$(query '[.complete, (.rows[] | .name, .alive)]' tag)" '[true,"second",7,"(no tag)",5]'
+		equal "$(gclife why --json trace 'struct leaf' | jq -c '[.paths[].objects]')" '[12]'
+		contains "$(gclife calls --events trace)" '< sample2:grow/1 = 7'
+	done
+}
+
 @test "the guide's commands" {
 	cp "$cases/calls.c" program.c
 	contains "$(commands_in_page docs/calls.md 'Count, time and trace' | run_commands)" '< program:fib/1 = 6765'

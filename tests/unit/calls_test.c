@@ -15,7 +15,10 @@ static struct call_thread *start(struct model *model)
 {
 	struct process *process = model_process(model, 1, 0);
 	for (uint32_t id = 0; id < FUNCTIONS; id++)
-		function_define(process, (struct traced_function){.module = "", .name = "f", .file = "", .line = id, .id = id});
+		function_define(
+		        process,
+		        (struct traced_function){
+		                .module = "", .name = "f", .file = "", .line = id, .id = id});
 	return calls_thread(process, 1);
 }
 
@@ -40,14 +43,18 @@ static size_t encode(GRand *random, uint8_t *bytes)
 	for (unsigned i = 0; i < 4; i++)
 		out = wire_put(out, below(random, 1 << 30));
 	for (unsigned i = 0; i < RECORDS; i++) {
-		const uint64_t time = below(random, 1U << below(random, 25)), idle = below(random, time + 1);
+		const uint64_t time = below(random, 1U << below(random, 25)),
+		               idle = below(random, time + 1);
 		pass_time(stack, depth, time, idle);
 		out = wire_put(wire_put(out, WIRE_IDLE << WIRE_TAG_BITS | WIRE_DETAIL), idle);
 		if (i && depth < DEEPEST && below(random, 2)) {
 			expected[stack[depth] = below(random, FUNCTIONS)].calls++;
-			out = wire_put(wire_put(out, time << WIRE_TAG_BITS | WIRE_ENTERED), stack[depth++]);
+			out = wire_put(wire_put(out, time << WIRE_TAG_BITS | WIRE_ENTERED),
+			               stack[depth++]);
 		} else {
-			out = wire_put(out, time << WIRE_TAG_BITS | (below(random, 2) ? WIRE_RETURNED : WIRE_UNWOUND));
+			out = wire_put(out,
+			               time << WIRE_TAG_BITS |
+			                       (below(random, 2) ? WIRE_RETURNED : WIRE_UNWOUND));
 			depth -= depth > 0;
 		}
 	}
@@ -65,8 +72,10 @@ START_TEST(rows_and_tree_add_up)
 	FOR_EACH_ROW (row, table.rows) {
 		ck_assert_uint_eq(row->calls, expected[row->function->id].calls);
 		ck_assert_uint_eq(row->measured.own.of[COST_WALL], expected[row->function->id].own);
-		ck_assert_uint_eq(row->measured.total.of[COST_WALL], expected[row->function->id].total);
-		ck_assert_uint_eq(row->measured.total.of[COST_CPU], expected[row->function->id].cpu);
+		ck_assert_uint_eq(row->measured.total.of[COST_WALL],
+		                  expected[row->function->id].total);
+		ck_assert_uint_eq(row->measured.total.of[COST_CPU],
+		                  expected[row->function->id].cpu);
 	}
 	FOR_EACH_ROW (path, table.tree) {
 		ck_assert_uint_lt(path->depth, FUNCTIONS);
