@@ -4,6 +4,7 @@
 
 build_calls() { gclife cc --trace=objects,calls -O2 -g -w "$@" -o traced -lgc -pthread; }
 
+# shellcheck disable=SC2120 # the suites pass options
 read_calls() { gclife calls --json "$@" trace >calls.json; }
 ask() { jq -cr "$1" calls.json; }
 

@@ -18,6 +18,17 @@ ctl() { gclife ctl "$server" "$@"; }
 steps() { ctl --json read step | jq -c '.rows[] | [.counted, .timed]'; }
 is_stopped() { ctl --json threads | jq -e 'any(.rows[]; .stopped)' >/dev/null; }
 
+serve_recorded() {
+	serve gclife record -q -o trace --
+	recorder=$server
+	server=$(pgrep -P "$recorder" -x server)
+}
+
+end_recorded() {
+	server=$recorder
+	end_server
+}
+
 @test "kinds are set, read, paused, restarted and cleared one by one, with no session" {
 	serve
 	order c5
@@ -79,9 +90,7 @@ is_stopped() { ctl --json threads | jq -e 'any(.rows[]; .stopped)' >/dev/null; }
 }
 
 @test "a recording gets the calls of the threads that are traced, and meta those of all" {
-	serve gclife record -q -o trace --
-	recorder=$server
-	server=$(pgrep -P "$recorder" -x server)
+	serve_recorded
 	ctl set trace,meta step
 	order c1 t2
 	ctl untrace all
@@ -90,25 +99,21 @@ is_stopped() { ctl --json threads | jq -e 'any(.rows[]; .stopped)' >/dev/null; }
 	order c10 t20
 	ctl clear trace step
 	order c100
-	server=$recorder
-	end_server
+	end_recorded
 	read_calls --by thread
 	equal "$(ask '[.complete, .rows[].calls]')" '[true,11,2]'
 	equal "$(babeltrace2 trace | grep -c 'meta_call.*returned = 0')" 133
 }
 
 @test "breakpoints change while threads run, and the trace stays whole" {
-	serve gclife record -q -o trace --
-	recorder=$server
-	server=$(pgrep -P "$recorder" -x server)
+	serve_recorded
 	order s
 	for _ in $(seq 10); do
 		ctl set count,time,trace 'busy'
 		ctl read
 		ctl clear '*'
 	done
-	server=$recorder
-	end_server
+	end_recorded
 	read_calls
 	equal "$(ask '[.complete, .rows[0].traced > 0, .rows[0].unwound, [.tree[].depth]]')" '[true,true,0,[0]]'
 }
