@@ -107,17 +107,18 @@ static bool read_operands(char **operands, struct order *order, GError **error)
 static bool read_order(char **operands, struct order *order, GError **error)
 {
 	uint32_t pid;
-	if (g_strv_length(operands) < 2)
-		return fail(error,
-		            "ctl needs a process's id and what to do; see 'gclife ctl --help'");
-	if (!read_id(operands[0], "process", &pid, error))
+	if (!operands[0] || !operands[1])
+		fail(error, "ctl needs a process's id and what to do; see 'gclife ctl --help'");
+	if (!operands[0] || !operands[1] || !read_id(operands[0], "process", &pid, error))
 		return false;
 	order->pid = (pid_t)pid;
 	for (size_t i = 0; i < G_N_ELEMENTS(verbs); i++)
 		if (strcmp(verbs[i].name, operands[1]) == 0)
 			order->verb = &verbs[i];
-	if (!order->verb)
-		return fail(error, "ctl cannot '%s'; see 'gclife ctl --help'", operands[1]);
+	if (!order->verb) {
+		fail(error, "ctl cannot '%s'; see 'gclife ctl --help'", operands[1]);
+		return false;
+	}
 	order->request = (struct control_request){CONTROL_VERSION, order->verb->command,
 	                                          GCLIFE_ALL_KINDS, 0, "*"};
 	return read_operands(operands + 2, order, error);
@@ -206,7 +207,7 @@ int command_ctl(char **arguments)
 	struct control_answer answer = {0};
 	if (operands && by && !g_strv_contains(TEXTS("function", "thread"), by))
 		fail(&error, "calls cannot be read by '%s'; choose function or thread", by);
-	const bool is_answered = !error && read_order(operands, &order, &error) &&
+	const bool is_answered = operands && !error && read_order(operands, &order, &error) &&
 	                         control_ask(order.pid, &order.request, &answer, &error);
 	order.view = (struct control_view){json, g_strcmp0(by, "thread") == 0, !order.has_pattern};
 	const int status = is_answered ? report(&order, &answer) : refuse(error);

@@ -13,7 +13,8 @@ enum { CACHE_BITS = 16, LARGEST_FRAME_WORDS = 1024 };
 
 typedef void hook(void *address, void *caller);
 static hook *next_enter, *next_exit;
-static struct function *_Atomic *_Atomic cache;
+typedef struct function *_Atomic cached;
+static cached *_Atomic cache;
 
 static void start(void)
 {
@@ -27,7 +28,7 @@ static void start(void)
 	errno = error;
 }
 
-static struct function *_Atomic *cache_slot(const void *address)
+static cached *cache_slot(const void *address)
 {
 	return &PEEK(cache)[(uintptr_t)address * 0x9e3779b97f4a7c15 >> (64 - CACHE_BITS)];
 }
@@ -37,7 +38,9 @@ static __attribute__((noinline)) struct function *look_up(const void *address)
 	if (!tracee_may_lock())
 		return NULL;
 	HOLD(LOCK_RECORDS);
-	if (!cache && !(cache = memory_keep(sizeof(void *) << CACHE_BITS)))
+	if (!PEEK(cache))
+		cache = memory_keep(sizeof(cached) << CACHE_BITS);
+	if (!PEEK(cache))
 		return NULL;
 	struct function *function = function_at(address);
 	if (function) {

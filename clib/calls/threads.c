@@ -60,6 +60,7 @@ static bool is_of_interest(void *(*routine)(void *), const void *argument)
 }
 
 /* A thread starts just as it would without us, unless a tracer wants to hear of it. */
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
                           void *(*routine)(void *), void *argument)
 {
