@@ -13,9 +13,9 @@ setup_file() {
 	cp "$programs"/{phases,names}.c .
 	gclife cc --trace -O0 -g phases.c -o phases.run -lgc
 	gclife cc --trace -I"$prefix/include" names.c -o '<b>=names;' -lgc
-	gclife record --quiet -o phases --stacks -- ./phases.run
+	gclife record --quiet -o phases --stacks --heap -- ./phases.run
 	gclife record --quiet -o sampled --sample 256 -- ./phases.run
-	gclife record --quiet -o names -- ./'<b>=names;' 0 "${odd[@]}"
+	gclife record --quiet -o names --heap -- ./'<b>=names;' 0 "${odd[@]}"
 	cp -r phases unended
 	find unended -name metadata -exec sed -i 's/gclife:process_end/others:process_end/' {} +
 	find unended -name .seal -delete
@@ -69,6 +69,7 @@ browse() {
 	equal "$(seen '.typed == .addressed') $(seen .whole.heat)" 'true 8000'
 	equal "$(seen '.dragged | [.types[][0], .sites[], .curves[][0], .heat, .brush > 0, .address[:3]]')" \
 		'["struct early","phases.c:22","struct early",3000,true,"#0-"]'
+	equal "$(seen '[.whole, .dragged, .typed | [.paths[] | split(" → ")[-1][7:]] | unique]')" '[["early","late"],["early"],["late"]]'
 	equal "$(seen '[.dragged, .typed | .allocated, .surviving | map(select(startswith("struct")))[]]')" \
 		'["struct early","struct early","struct late","struct late"]'
 }
@@ -84,16 +85,35 @@ browse() {
 	equal "$(seen '[.zoomed, .back | any(.allocated[]; . == "start_up")]')" '[false,true]'
 }
 
+@test "the page has the retention paths of gclife why, or says how to get them" {
+	browse sampled "done(['#retention', '#no-retention'].map(id => one(id).offsetHeight > 0))"
+	equal "$(seen .)" '[false,true]'
+	gclife cc --trace "$cases/retained.c" -o retained -lgc
+	record_whole --heap ./retained
+	browse trace "const rows = rowsOf('paths'); enter('#paths-search', 'slots session', 'input');
+		done({rows, found: rowsOf('paths'), holders: flamesOf('holders'), caveats: texts('#path-caveats li')})"
+	equal "$(seen '[.rows[][1] | gsub(","; "") | tonumber]')" "$(gclife why --json trace | jq -c '[.paths[].objects]')"
+	equal "$(seen '.found, .caveats')" $'[["registry → struct table .slots[] → struct bucket .session → struct session","2,000","400 kB","400 kB"]]\n[]'
+	contains "$(seen '.rows[0][0]')" 'statistics → struct stats .checksum → struct frame (suspect)checksum in struct stats is not a pointer'
+	equal "$(seen '.holders[:4]')" '["all","statistics","struct stats","struct frame (suspect)"]'
+	record_whole '--heap --sample 256' ./retained
+	browse trace "done(texts('#path-caveats li'))"
+	contains "$(seen '.[0]')" 'INCOMPLETE: The snapshot'
+}
+
 @test "odd names stay text in the page" {
-	browse names "done({...view(), title: document.title, heading: texts('h1'), made: all('img, b').length})"
+	browse names "done({...view(), held: flamesOf('holders'), title: document.title, heading: texts('h1'), made: all('img, b').length})"
 	equal "$(seen '[.types[][0]] | sort')" "$(odd_json)"
 	equal "$(seen '.allocated[3:] | sort')" "$(odd_json)"
+	equal "$(seen "$(odd_json) - .held") $(seen "[.paths[] | split(\" → \")[-1]] | $(odd_json) - .")" '[] []'
 	equal "$(seen '[.title, .heading[0], .sites[0], .made]')" '["<b>=names;: gclife","<b>=names;","</script><!--;.c:1",0]'
 }
 
 @test "the page stays under 5 MB with thousands of long names, and its totals stay whole" {
-	record_whole '' "$BATS_FILE_TMPDIR/<b>=names;" 3999 "$(printf '<%.0s' {1..300})"
-	browse trace "done({...view(), rest: data.types.at(-1).name, note: texts('#types p')})"
+	record_whole --heap "$BATS_FILE_TMPDIR/<b>=names;" 3999 "$(printf '<%.0s' {1..300})"
+	browse trace "done({...view(), rest: data.types.at(-1).name, note: texts('#types p'),
+		held: total(data.retention.paths.map(path => path.objects)), summed: data.retention.paths.at(-1).rest})"
+	equal "$(seen '[.held, .summed]')" '[40000,true]'
 	between "$(wc -c <page.html)" 2000000 4999999
 	equal "$(seen .totals)" '40,000 born (640 kB): 0 died, 0 freed, 40,000 alive (640 kB)'
 	[[ $(seen '"\(.rest) \(.note[0])"') =~ ^\([0-9]+\ more\)\ The\ smallest\ rows\ are\ summed ]]

@@ -160,6 +160,12 @@ follows_rules() {
 	equal "$(why '[.paths[] | [.root, .via, .objects, .retained_bytes]]' link)" '[["chain",["struct link"],1000000,16000000]]'
 }
 
+@test "a tangle of types has a bounded number of paths, and every object is on one" {
+	scene tangle 100000
+	agrees_with_report
+	equal "$(why '[(.paths | length < 1000), any(.paths[]; .via[1] == "..."), (.paths | map(.root) | unique)]' z)" '[true,true,["tree"]]'
+}
+
 @test "a program takes its own snapshots, which keep nothing alive" {
 	equal "$(./holders growing)" $'0\n0'
 	scene growing

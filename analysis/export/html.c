@@ -8,12 +8,13 @@
 #include "history.h"
 #include "origins.h"
 #include "page.h"
+#include "retention.h"
 #include "view_json.h"
 
 enum {
 	LIST_BUDGET = 1200 * 1000, /* bytes, for each of three lists */
 	TEXT_BUDGET = 100 * 1000,  /* for each of the findings, caveats and chart labels */
-	LONGEST_TEXT = 12 * 1000,  /* characters */
+	PATH_BUDGET = 400 * 1000,
 	FINDINGS_SHOWN = 8,
 	TYPES_CHARTED = 8,
 	COLLECTION_MARKS = 600,
@@ -26,14 +27,6 @@ struct writer {
 	GHashTable *frame_numbers; /* by name, from 1 */
 	struct generation generations[HISTORY_BINS];
 };
-
-static json_t *text_json(const char *text)
-{
-	if (g_utf8_strlen(text, -1) <= LONGEST_TEXT)
-		return json_string(text);
-	return json_sprintf("%.*s...", (int)(g_utf8_offset_to_pointer(text, LONGEST_TEXT) - text),
-	                    text);
-}
 
 static void push(json_t *array, double value)
 {
@@ -77,7 +70,7 @@ static json_t *lifetimes_json(const struct writer *writer, bool of_alive)
 
 static void describe_type(struct writer *writer, const struct row *row, json_t *object)
 {
-	json_object_set_new(object, "name", text_json(row->name));
+	json_object_set_new(object, "name", page_text(row->name));
 	json_object_set_new(object, "lifetimes", lifetimes_json(writer, false));
 	json_object_set_new(object, "ages", lifetimes_json(writer, true));
 }
@@ -85,14 +78,14 @@ static void describe_type(struct writer *writer, const struct row *row, json_t *
 static void describe_site(G_GNUC_UNUSED struct writer *writer, const struct row *row,
                           json_t *object)
 {
-	json_object_set_new(object, "name", text_json(row->name));
+	json_object_set_new(object, "name", page_text(row->name));
 	if (!row->types)
 		return;
-	json_object_set_new(object, "function", text_json(row->function));
+	json_object_set_new(object, "function", page_text(row->function));
 	json_object_set_new(object, "type",
 	                    row->types->len > 1
 	                            ? json_sprintf("%u types", row->types->len)
-	                            : text_json(row->types->len ? row->types->pdata[0] : ""));
+	                            : page_text(row->types->len ? row->types->pdata[0] : ""));
 }
 
 /* A frame is its name at its first use, and from then on its number. */
@@ -103,7 +96,7 @@ static json_t *frame_json(struct writer *writer, const char *name)
 		return json_integer((json_int_t)number - 1);
 	g_hash_table_insert(writer->frame_numbers, (void *)name,
 	                    GSIZE_TO_POINTER(g_hash_table_size(writer->frame_numbers) + 1));
-	return text_json(name);
+	return page_text(name);
 }
 
 static void describe_origin(struct writer *writer, const struct row *row, json_t *object)
@@ -205,7 +198,7 @@ static json_t *band_json(const struct writer *writer, const char *name, const do
 	json_t *array = json_array();
 	for (unsigned bin = 0; bin < writer->bins; bin++)
 		push(array, values[bin]);
-	return json_pack("{so so}", "name", name ? text_json(name) : json_null(), "bytes", array);
+	return json_pack("{so so}", "name", name ? page_text(name) : json_null(), "bytes", array);
 }
 
 static json_t *bands_json(const struct writer *writer)
@@ -297,7 +290,7 @@ static json_t *caveats_list(const struct report *report)
 	json_t *list = json_array();
 	size_t budget = TEXT_BUDGET;
 	for (char **caveat = caveats; *caveat; caveat++)
-		page_append(list, text_json(*caveat), &budget);
+		page_append(list, page_text(*caveat), &budget);
 	return list;
 }
 
@@ -318,7 +311,7 @@ static json_t *head_json(const struct writer *writer)
 {
 	const struct report *report = writer->report;
 	const struct process *first = report->model->processes->pdata[0];
-	return json_pack("{so si ss? sb sb sI sI si sI so}", "program", text_json(first->program),
+	return json_pack("{so si ss? sb sb sI sI si sI so}", "program", page_text(first->program),
 	                 "processes", report->model->processes->len, "warning",
 	                 export_warning(report), "estimated", report->sample != 0, "sizeless",
 	                 report->sizeless, "duration", whole_number((double)report->duration),
@@ -344,6 +337,7 @@ static void write_html(struct exporter *exporter, GString *out)
 	set(data, "types", list_json(writer, report_rows(report, BY_TYPE), describe_type));
 	set(data, "sites", list_json(writer, report_rows(report, BY_SITE), describe_site));
 	set(data, "origins", origins_json(writer));
+	set(data, "retention", retention_json(exporter->model, exporter->unmangle, PATH_BUDGET));
 	set(data, "findings", findings_list(report));
 	set(data, "findings_in_all", json_integer(report->findings->len));
 	set(data, "caveats", caveats_list(report)); /* last, since naming code may add notes */
@@ -353,6 +347,7 @@ static void write_html(struct exporter *exporter, GString *out)
 static void prepare_html(struct exporter *exporter, struct interests *interests)
 {
 	exporter->history = history_new(&interests->objects);
+	interests->heap = true;
 }
 
 const struct format html_format = {"html", prepare_html, write_html};

@@ -1,5 +1,7 @@
 #include "page.h"
 
+enum { LONGEST_TEXT = 12 * 1000 }; /* characters */
+
 #define PART(file) ".incbin \"" file "\"\n"
 #define OURS(file) PART(PAGE_FOLDER "/" file)
 #define LINE(text) ".ascii \"" text "\\n\"\n"
@@ -17,7 +19,8 @@ __asm__(".pushsection .rodata\n"
 	"page_end:\n"
 	LINE("") LINE("</script>")
 	LINE("<script>")
-	OURS("data.js") OURS("charts.js") OURS("flames.js") OURS("tables.js") OURS("main.js")
+	OURS("data.js") OURS("charts.js") OURS("flames.js") OURS("tables.js") OURS("paths.js")
+	OURS("main.js")
 	LINE("</script>")
 	".byte 0\n"
 	".popsection");
@@ -34,6 +37,14 @@ static int append_escaped(const char *text, size_t size, void *out)
 		else
 			g_string_append_c(out, *text);
 	return 0;
+}
+
+json_t *page_text(const char *text)
+{
+	if (g_utf8_strlen(text, -1) <= LONGEST_TEXT)
+		return json_string(text);
+	return json_sprintf("%.*s...", (int)(g_utf8_offset_to_pointer(text, LONGEST_TEXT) - text),
+	                    text);
 }
 
 bool page_append(json_t *list, json_t *item, size_t *budget)

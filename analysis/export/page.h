@@ -6,6 +6,8 @@
 #include <jansson.h>
 #include <stdbool.h>
 
+/* Cut, if it is very long. */
+json_t *page_text(const char *text);
 /* Appends an item and takes its size in the page off the budget, or frees it if it does not fit. */
 bool page_append(json_t *list, json_t *item, size_t *budget);
 /* Frees the data. */

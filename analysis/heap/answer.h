@@ -34,4 +34,13 @@ const struct cause *path_cause(const struct step *last);
 /* What to do about it, as a sentence. */
 const char *cause_cure(const struct cause *cause);
 
+/* why_text.c */
+
+/* What it is, and its cure. Free it. */
+char *cause_sentence(const struct cause *cause);
+/* Those of the step before that lead to it, such as `.left, .right`. */
+void step_append_fields(GString *text, const struct step *step);
+/* Such as `at the exit of server (process 7)`. */
+void why_append_moment(GString *text, const struct why *why);
+
 #endif

@@ -1,5 +1,7 @@
 #include "steps.h"
 
+enum { MOST_DEEP_STEPS = 10000, MOST_DEPTH = 40 };
+
 static void step_free(void *data)
 {
 	struct step *step = data;
@@ -25,7 +27,7 @@ static gboolean step_equal(const void *left, const void *right)
 struct steps steps_new(void)
 {
 	return (struct steps){g_ptr_array_new_with_free_func(step_free),
-	                      g_hash_table_new(step_hash, step_equal)};
+	                      g_hash_table_new(step_hash, step_equal), 0};
 }
 
 void steps_clear(struct steps *steps)
@@ -50,6 +52,27 @@ struct step *steps_root(struct steps *steps, const struct root *root)
 	return intern(steps, &(struct step){.name = root->name, .root_kind = root->kind});
 }
 
+static struct step step_below(struct step *parent, const char *name, struct cause cause)
+{
+	return (struct step){.parent = parent,
+	                     .name = name,
+	                     .depth = parent->depth + 1,
+	                     .cause = cause,
+	                     .root_kind = parent->root_kind,
+	                     .is_suspect = parent->is_suspect || cause.holder};
+}
+
+/* It follows the path's first step, and takes over the cause of any that it stands for. */
+static struct step *gap_for(struct steps *steps, struct step *last)
+{
+	struct cause cause = {0};
+	for (; last->depth > 1; last = last->parent)
+		cause = last->cause.holder ? last->cause : cause;
+	struct step gap = step_below(last, "...", cause);
+	gap.is_gap = true;
+	return intern(steps, &gap);
+}
+
 struct step *steps_follow(struct steps *steps, struct step *from, const char *name,
                           struct cause cause)
 {
@@ -65,11 +88,14 @@ struct step *steps_follow(struct steps *steps, struct step *from, const char *na
 			cause = earlier.holder ? earlier : cause;
 		}
 	}
-	return intern(steps, &(struct step){.parent = parent,
-	                                    .name = name,
-	                                    .cause = cause,
-	                                    .root_kind = parent->root_kind,
-	                                    .is_suspect = parent->is_suspect || cause.holder});
+	struct step wanted = step_below(parent, name, cause);
+	if (parent->depth < 2 || g_hash_table_contains(steps->known, &wanted))
+		return intern(steps, &wanted);
+	if (steps->deep < MOST_DEEP_STEPS && parent->depth < MOST_DEPTH)
+		steps->deep++;
+	else
+		wanted.parent = gap_for(steps, parent);
+	return intern(steps, &wanted);
 }
 
 void step_count_field(GHashTable **counts, const char *name, uint64_t objects)

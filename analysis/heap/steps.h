@@ -17,9 +17,11 @@ struct cause {
 struct step {
 	struct step *parent; /* null for a root */
 	const char *name;
+	unsigned depth;
 	struct cause cause;       /* of the first suspect word on the way; its holder may be null */
 	enum root_kind root_kind; /* of its root */
 	bool is_suspect;          /* it or an earlier one has a cause */
+	bool is_gap;              /* it stands for any steps, and has no objects */
 
 	const char
 	        *declared; /* the type that a pointer gives objects which have none; may be null */
@@ -34,13 +36,17 @@ struct step {
 struct steps {
 	GPtrArray *all;
 	GHashTable *known;
+	unsigned deep; /* how many are more than two steps from their root */
 };
 
 struct steps steps_new(void);
 void steps_clear(struct steps *steps);
 
 struct step *steps_root(struct steps *steps, const struct root *root);
-/* Where an edge leads. A type that the path has had already takes it back to that step. */
+/*
+ * Where an edge leads. A type that the path has had already takes it back to that step. In a tangle
+ * of types nearly each object has a path of its own, so past a limit new paths get a gap.
+ */
 struct step *steps_follow(struct steps *steps, struct step *from, const char *name,
                           struct cause cause);
 

@@ -31,17 +31,24 @@ static void append_fields(GString *text, GHashTable *counts, bool are_members)
 		g_string_append_printf(text, " and %u more", names->len - MOST_FIELDS);
 }
 
+void step_append_fields(GString *text, const struct step *step)
+{
+	append_fields(text, step->fields, true);
+}
+
 static void append_step(GString *text, const struct step *step)
 {
 	if (step->parent) {
-		append_fields(g_string_append(text, "  "), step->fields, true);
+		step_append_fields(g_string_append(text, "  "), step);
 		g_string_append(text, step->fields ? " -> " : "-> ");
 	}
 	text_append_name(text, step->name);
 	if (step->declared)
 		text_append_name(g_string_append(text, ", declared as "), step->declared);
 	if (step->repeats)
-		append_fields(g_string_append(text, ", and again from "), step->repeats, false);
+		append_fields(g_string_append(text, step->parent->is_gap ? ", from "
+		                                                         : ", and again from "),
+		              step->repeats, false);
 	if (step->cause.holder)
 		g_string_append(text, "  SUSPECT");
 	else if (step->interior && step->unchecked && step->root_kind != ROOT_STACK)
@@ -56,22 +63,22 @@ static void append_steps(GString *text, const struct step *last)
 	FOR_EACH (const struct step, step, steps) {
 		g_autoptr(GString) name = g_string_new(NULL);
 		append_step(name, step);
-		table_add(&table, step->parent ? text_count((double)step->objects).text : "");
-		table_add(&table, step->parent ? text_bytes((double)step->bytes).text : "");
-		table_add(&table, text_bytes((double)step->retained).text);
+		const bool has_objects = step->parent && !step->is_gap;
+		table_add(&table, has_objects ? text_count((double)step->objects).text : "");
+		table_add(&table, has_objects ? text_bytes((double)step->bytes).text : "");
+		table_add(&table, step->is_gap ? "" : text_bytes((double)step->retained).text);
 		table_add(&table, name->str);
 	}
 	table_finish(&table, text);
 }
 
-static void append_cause(GString *text, const struct cause *cause)
+char *cause_sentence(const struct cause *cause)
 {
-	g_autofree char *sentence = g_strdup_printf(
+	return g_strdup_printf(
 	        "%s%s%s is not a pointer in the source, but its value looks like an address to the "
 	        "collector. If the program never turns it back into one, that is a leak. %s",
 	        cause->field ? cause->field : "", cause->field ? " in " : "", cause->holder,
 	        cause_cure(cause));
-	text_append_paragraph(text, "   Suspect: ", sentence);
 }
 
 static void append_path(GString *text, const struct why *why, const struct step *last,
@@ -83,13 +90,14 @@ static void append_path(GString *text, const struct why *why, const struct step 
 	                       text_bytes((double)last->retained).text,
 	                       why->problems->len ? " (incomplete)" : "");
 	append_steps(text, last);
-	if (path_cause(last))
-		append_cause(text, path_cause(last));
+	g_autofree char *cause = path_cause(last) ? cause_sentence(path_cause(last)) : NULL;
+	if (cause)
+		text_append_paragraph(text, "   Suspect: ", cause);
 	if (root_remarks[last->root_kind])
 		text_append_paragraph(text, "   ", root_remarks[last->root_kind]);
 }
 
-static void append_snapshots(GString *text, const struct why *why)
+void why_append_moment(GString *text, const struct why *why)
 {
 	const struct chosen *chosen = why->chosen->pdata[0];
 	const struct process *process = chosen->process;
@@ -121,7 +129,7 @@ static void append_heading(GString *text, const struct why *why, const struct an
 	g_string_append_printf(
 	        text, ": %s %s, %s, alive ", text_count((double)answer->objects).text,
 	        objects_word(answer->objects), text_bytes((double)answer->bytes).text);
-	append_snapshots(text, why);
+	why_append_moment(text, why);
 	g_string_append(text, ".\n");
 }
 

@@ -65,6 +65,7 @@ static void add_object(void *object, size_t size, void *data)
 	if (!block->marked[slot / 64])
 		block->before[slot / 64] = (uint8_t)(blocks->nodes - block->first_node);
 	block->marked[slot / 64] |= UINT64_C(1) << slot % 64;
+	block->unbroken += slot == block->unbroken;
 	blocks->nodes++;
 }
 

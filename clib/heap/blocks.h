@@ -20,6 +20,7 @@ struct block {
 	size_t size;                       /* of an object */
 	uint32_t inverse;                  /* 2^32 / size, rounded up; 0 for a large object */
 	uint32_t first_node;
+	uint32_t unbroken; /* how many slots are marked before the first that is not */
 	uint8_t before[BLOCK_SLOTS / 64]; /* how many bits the earlier words of `marked` have */
 };
 
@@ -68,10 +69,12 @@ static inline bool blocks_find(const struct blocks *blocks, uintptr_t address, s
 		return false;
 	const struct block *block = (const struct block *)blocks->all.start + number - 1;
 	const size_t slot = (size_t)((uint64_t)(address - block->start) * block->inverse >> 32);
-	const uint64_t word = block->marked[slot / 64], bit = UINT64_C(1) << slot % 64;
 	*place = (struct place){block, address - block->start - slot * block->size,
-	                        block->first_node + block->before[slot / 64] +
-	                                bits_in(word & (bit - 1))};
+	                        block->first_node + (uint32_t)slot};
+	if (slot < block->unbroken)
+		return place->offset < block->size;
+	const uint64_t word = block->marked[slot / 64], bit = UINT64_C(1) << slot % 64;
+	place->node = block->first_node + block->before[slot / 64] + bits_in(word & (bit - 1));
 	return word & bit && place->offset < block->size;
 }
 

@@ -163,7 +163,8 @@ static uintptr_t descriptor_of(const struct block *block, int kind)
 	return mark_again((void *)(block->start + slot * block->size), 0, &marked);
 }
 
-static void scan_block(struct scan *scan, const struct block *block)
+/* The next block lies anywhere, so the processor would not fetch it ahead by itself. */
+static void scan_block(struct scan *scan, const struct block *block, uintptr_t next)
 {
 	const int kind = libgc.GC_get_kind_and_size((void *)block->start, NULL);
 	const uintptr_t descriptor = descriptor_of(block, kind);
@@ -171,8 +172,10 @@ static void scan_block(struct scan *scan, const struct block *block)
 	for (size_t word = 0; descriptor && word < BLOCK_SLOTS / 64; word++) {
 		for (uint64_t rest = block->marked[word]; rest; rest &= rest - 1) {
 			const size_t slot = word * 64 + (size_t)__builtin_ctzll(rest);
-			scan_object(scan, node++, block->start + slot * block->size, block->size,
-			            descriptor, kind <= KIND_ATOMIC_UNCOLLECTABLE);
+			const uintptr_t object = block->start + slot * block->size;
+			__builtin_prefetch((const void *)(next + slot * block->size));
+			scan_object(scan, node++, object, block->size, descriptor,
+			            kind <= KIND_ATOMIC_UNCOLLECTABLE);
 		}
 	}
 }
@@ -205,6 +208,6 @@ void scan_heap(const struct blocks *blocks, const struct ranges *ranges, struct 
 	scan.spool.part = HEAP_EDGES;
 	scan.spool.limit = NULL; /* the first edge begins a packet */
 	for (size_t i = 0; i < blocks->count; i++)
-		scan_block(&scan, &all[i]);
+		scan_block(&scan, &all[i], all[i + 1 < blocks->count ? i + 1 : i].start);
 	*spool = scan.spool;
 }

@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <time.h>
 #include <unistd.h>
 
 struct leaf {
@@ -35,6 +36,7 @@ struct mixed {
 struct link *chain, *other_chain;
 struct opaque *opaque;
 struct mixed *mixed;
+void *tree;
 char *middle;
 uintptr_t cookie;
 static long number;
@@ -148,6 +150,51 @@ static void list(void)
 		chain = new_link(chain, NULL);
 }
 
+/* A tree whose nodes have 26 types at random, as a compiler's has, and some edges across it. */
+#define KIND(letter)                                                                               \
+	case __COUNTER__: {                                                                        \
+		struct letter {                                                                    \
+			void *children[3];                                                         \
+		};                                                                                 \
+		return GC_NEW(struct letter)->children;                                            \
+	}
+
+static void **new_node(unsigned *seed)
+{
+	/* clang-format off */
+	switch (rand_r(seed) % 26) {
+	KIND(a) KIND(b) KIND(c) KIND(d) KIND(e) KIND(f) KIND(g) KIND(h) KIND(i) KIND(j) KIND(k) KIND(l) KIND(m)
+	KIND(n) KIND(o) KIND(p) KIND(q) KIND(r) KIND(s) KIND(t) KIND(u) KIND(v) KIND(w) KIND(x) KIND(y) KIND(z)
+	}
+	/* clang-format on */
+	return NULL;
+}
+
+static void tangle(void)
+{
+	void ***nodes = calloc((size_t)number, sizeof *nodes);
+	unsigned seed = 1;
+	tree = nodes[0] = new_node(&seed);
+	for (long i = 1; i < number; i++) {
+		nodes[(i - 1) / 2][i % 2] = nodes[i] = new_node(&seed);
+		nodes[i][2] = nodes[rand_r(&seed) % i];
+	}
+	free(nodes);
+}
+
+/* A hash table with chains, whose links are made in no order. */
+static void table(void)
+{
+	const long slots = number / 8 + 1;
+	struct link **chains = GC_MALLOC((size_t)slots * sizeof(struct link *));
+	unsigned seed = 1;
+	tree = chains;
+	for (long i = 0; i < number / 2; i++) {
+		struct link **slot = &chains[rand_r(&seed) % slots];
+		*slot = new_link(*slot, new_leaf());
+	}
+}
+
 static void secret(void)
 {
 	for (int i = 0; i < 1000; i++) {
@@ -181,8 +228,20 @@ static const struct {
         SCENE(atomic),    SCENE(typed),      SCENE(uncollectable), SCENE(interior),
         SCENE(displaced), SCENE(registered), SCENE(finalizer),     SCENE(shared),
         SCENE(numbers),   SCENE(stacks),     SCENE(list),          SCENE(secret),
-        SCENE(growing),
+        SCENE(growing),   SCENE(tangle),     SCENE(table),
 };
+
+/* For the benchmark: prints its microseconds. */
+static void time_collection(void)
+{
+	struct timespec start, end;
+	GC_gcollect();
+	clock_gettime(CLOCK_MONOTONIC, &start);
+	GC_gcollect();
+	clock_gettime(CLOCK_MONOTONIC, &end);
+	printf("%ld\n",
+	       (end.tv_sec - start.tv_sec) * 1000000 + (end.tv_nsec - start.tv_nsec) / 1000);
+}
 
 int main(int count, char **arguments)
 {
@@ -194,4 +253,6 @@ int main(int count, char **arguments)
 	for (size_t i = 0; i < sizeof scenes / sizeof *scenes; i++)
 		if (strcmp(arguments[1], scenes[i].name) == 0)
 			scenes[i].run();
+	if (getenv("TIME_COLLECTION"))
+		time_collection();
 }

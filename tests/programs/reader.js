@@ -38,6 +38,7 @@ const view = () => ({
 	totals: one('#totals').value,
 	types: rowsOf('types'),
 	sites: namesOf('sites'),
+	paths: namesOf('paths'),
 	allocated: flamesOf('allocated'),
 	surviving: flamesOf('surviving'),
 	curves: chartOf('survival').data.datasets.map(({label, data}) => [label, data.at(-1)]),

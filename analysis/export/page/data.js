@@ -4,6 +4,7 @@
 const data = JSON.parse(document.getElementById('data').textContent);
 const CELL = ['died', 'freed', 'alive', 'bytes', 'aliveBytes'];
 const COLOURS = ['#3b6fb6', '#e08a2e', '#3f9c6b', '#c9504d', '#8663b8', '#3aa6b9', '#b8a22e', '#cf6fa9'];
+const BYTE_UNITS = ['B', 'kB', 'MB', 'GB', 'TB'];
 const GREY = '#9aa3b2';
 
 // A span is {from, to}: the first bin, and the one after the last.
@@ -40,7 +41,7 @@ function scaled(value, units) {
 const about = data.estimated ? '~' : '';
 const showExact = count => count.toLocaleString('en');
 const showCount = count => about + showExact(count);
-const showBytes = bytes => data.sizeless ? '?' : about + scaled(bytes, ['B', 'kB', 'MB', 'GB', 'TB']);
+const showBytes = bytes => data.sizeless ? '?' : about + scaled(bytes, BYTE_UNITS);
 const showTime = time => time ? scaled(time, ['ns', 'µs', 'ms', 's']) : '0';
 const showShare = share => `${Number((100 * share).toPrecision(3))}%`;
 const shorten = (name, most) => name.length > most ? `${name.slice(0, most - 1)}…` : name;

@@ -1,14 +1,14 @@
 // Flame graphs, with the root at the top.
 const FLAME_HEIGHT = 20, NARROWEST_FLAME = 0.002;
 
-function treeOf(measure, span) {
+// From pairs of a path of names and its bytes.
+function treeOf(paths) {
 	const newNode = (name, parent) => ({name, parent, bytes: 0, children: new Map()});
 	const root = newNode('all', null);
-	for (const origin of data.origins) {
-		const bytes = sumOf([origin], span)[measure];
+	for (const [path, bytes] of paths) {
 		let node = root;
 		root.bytes += bytes;
-		for (const name of bytes ? origin.path : []) {
+		for (const name of bytes ? path : []) {
 			if (!node.children.has(name))
 				node.children.set(name, newNode(name, node));
 			node = node.children.get(name);
@@ -46,14 +46,14 @@ function flameColour(node, hue) {
 
 const withoutFolders = name => /:\d+$/.test(name) ? name.slice(name.lastIndexOf('/') + 1) : name;
 
-function drawFlames(id, root, hue, focus = root) {
+function drawFlames(id, root, hue, show = showBytes, focus = root) {
 	const boxes = root.bytes ? boxesOf(focus) : [];
 	const buttons = boxes.map(({node, depth, left, width}) => element('button', {
-		title: `${node.name}\n${showBytes(node.bytes)}, ${showShare(node.bytes / root.bytes)}`,
+		title: `${node.name}\n${show(node.bytes)}, ${showShare(node.bytes / root.bytes)}`,
 		style: `top: ${depth * FLAME_HEIGHT}px; left: ${100 * left}%; width: ${100 * width}%;
 			background: ${flameColour(node, hue)}`,
-		onclick: () => drawFlames(id, root, hue, node),
-	}, width < 0.02 ? '' : `${shorten(withoutFolders(node.name), 200)} (${showBytes(node.bytes)})`));
+		onclick: () => drawFlames(id, root, hue, show, node),
+	}, width < 0.02 ? '' : `${shorten(withoutFolders(node.name), 200)} (${show(node.bytes)})`));
 	const depth = boxes.reduce((deepest, box) => Math.max(deepest, box.depth), 0);
 	byId(id).style.height = `${(depth + 1) * FLAME_HEIGHT}px`;
 	byId(id).replaceChildren(element('div', {}, buttons.length ? buttons : 'None.'));

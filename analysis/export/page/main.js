@@ -48,6 +48,7 @@ function drawChosenHeat() {
 function drawSpan() {
 	const total = sumOf(data.types, span);
 	const inSpan = rows => rows.map(row => ({...row, ...sumOf([row], span)})).filter(row => row.born);
+	const originsBy = measure => treeOf(data.origins.map(origin => [origin.path, sumOf([origin], span)[measure]]));
 	byId('from').value = span.from * data.width / MS;
 	byId('to').value = span.to * data.width / MS;
 	byId('whole').disabled = isWhole(span);
@@ -57,8 +58,9 @@ function drawSpan() {
 	placeBrush(heap);
 	drawChosenHeat();
 	drawSurvival(span);
-	drawFlames('allocated', treeOf('bytes', span), 195);
-	drawFlames('surviving', treeOf('aliveBytes', span), 5);
+	drawFlames('allocated', originsBy('bytes'), 195);
+	drawFlames('surviving', originsBy('aliveBytes'), 5);
+	drawPathsWithout(isWhole(span) ? [] : data.types.filter(type => !sumOf([type], span).alive));
 	typeTable.show(inSpan(data.types));
 	siteTable.show(inSpan(data.sites));
 }
@@ -94,6 +96,7 @@ function startDrag(start) {
 }
 
 drawHead();
+drawPathsHead();
 const heap = drawHeap(placeBrush);
 heap.canvas.onpointerdown = startDrag;
 byId('heat-type').onchange = drawChosenHeat;

@@ -1,7 +1,7 @@
 // Tables that can be sorted and searched.
 const ROWS_SHOWN = 25;
 
-// A column without `show` holds text.
+// A column without `show` holds text, which `nodes` may set out. `exact` gives a figure's tooltip.
 const FIGURES = [
 	{key: 'born', show: showCount},
 	{key: 'died', show: showCount},
@@ -12,8 +12,8 @@ const FIGURES = [
 ];
 
 class Table {
-	constructor(id, columns, sortKey) {
-		Object.assign(this, {id, columns, sortKey, descending: true, most: ROWS_SHOWN});
+	constructor(id, columns, sortKey, fullSource = 'gclife export --format csv') {
+		Object.assign(this, {id, columns, sortKey, fullSource, descending: true, most: ROWS_SHOWN});
 		this.search = byId(`${id}-search`);
 		this.search.oninput = () => this.draw();
 	}
@@ -33,7 +33,7 @@ class Table {
 
 	sorted(rows) {
 		const collator = new Intl.Collator('en', {numeric: true}), sign = this.descending ? -1 : 1;
-		const compare = (a, b) => typeof a === 'number' ? a - b : collator.compare(a ?? '', b ?? '');
+		const compare = (a, b) => typeof (a ?? b) === 'number' ? (a ?? 0) - (b ?? 0) : collator.compare(a ?? '', b ?? '');
 		return rows.sort((a, b) => sign * compare(a[this.sortKey], b[this.sortKey]));
 	}
 
@@ -51,9 +51,9 @@ class Table {
 	}
 
 	line(row) {
-		return element('tr', {}, this.columns.map(({key, show}) => show
-			? element('td', {title: data.sizeless ? '' : showCount(row[key])}, show(row[key]))
-			: element('td', {className: 'text'}, element('div', {}, row[key] ?? ''))));
+		return element('tr', {}, this.columns.map(({key, show, nodes, exact = showCount}) => show
+			? element('td', {title: data.sizeless ? '' : exact(row[key])}, show(row[key]))
+			: element('td', {className: 'text'}, element('div', {}, nodes?.(row) ?? row[key] ?? ''))));
 	}
 
 	draw() {
@@ -69,6 +69,6 @@ class Table {
 			rows.length > this.most
 				? element('button', {onclick}, `Show more of ${showExact(rows.length)} rows`) : '',
 			rows.some(row => row.rest) ? element('p', {className: 'quiet'},
-				'The smallest rows are summed into one. gclife export --format csv has them all.') : '');
+				`The smallest rows are summed into one. ${this.fullSource} has them all.`) : '');
 	}
 }

@@ -1,0 +1,79 @@
+#include "retention.h"
+
+#include "heap/answer.h"
+#include "page.h"
+#include "view_json.h"
+
+enum { MOST_CAVEATS = 10 };
+
+static json_t *path_json(const struct step *last)
+{
+	g_autoptr(GPtrArray) steps = path_steps(last);
+	json_t *list = json_array();
+	FOR_EACH (const struct step, step, steps) {
+		g_autoptr(GString) fields = g_string_new(NULL);
+		step_append_fields(fields, step);
+		json_array_append_new(list, json_pack("[oob]", page_text(step->name),
+		                                      page_text(fields->str),
+		                                      step->cause.holder != NULL));
+	}
+	g_autofree char *cause = path_cause(last) ? cause_sentence(path_cause(last)) : NULL;
+	return json_pack("{so so* sI sI sI}", "steps", list, "cause",
+	                 cause ? page_text(cause) : NULL, "objects",
+	                 whole_number((double)last->objects), "bytes",
+	                 whole_number((double)last->bytes), "retained",
+	                 whole_number((double)last->retained));
+}
+
+static json_t *paths_json(const struct why *why, size_t budget)
+{
+	struct answer rest = why_answer(why, NULL);
+	g_autoptr(GPtrArray) paths = rest.paths;
+	json_t *list = json_array();
+	FOR_EACH (const struct step, last, paths) {
+		if (!page_append(list, path_json(last), &budget))
+			break;
+		rest.objects -= last->objects;
+		rest.bytes -= last->bytes;
+	}
+	const size_t left_out = paths->len - json_array_size(list);
+	if (left_out)
+		json_array_append_new(
+		        list, json_pack("{s[[osb]] sI sI sb}", "steps",
+		                        json_sprintf("(%zu more)", left_out), "", false, "objects",
+		                        whole_number((double)rest.objects), "bytes",
+		                        whole_number((double)rest.bytes), "rest", true));
+	return list;
+}
+
+/* The page has those of the whole trace at its top. */
+static void add_own(json_t *list, const char *label, const GPtrArray *own, GPtrArray *shown)
+{
+	FOR_EACH (const char, sentence, own)
+		if (json_array_size(list) < MOST_CAVEATS &&
+		    !g_ptr_array_find_with_equal_func(shown, sentence, g_str_equal, NULL))
+			json_array_append_new(list, json_sprintf("%s: %s", label, sentence));
+}
+
+json_t *retention_json(struct model *model, symbols_unmangle *unmangle, size_t budget)
+{
+	bool has_snapshot = false;
+	FOR_EACH (struct process, process, model->processes)
+		has_snapshot |= process->has_snapshot;
+	if (!has_snapshot)
+		return json_null();
+	g_autoptr(GError) error = NULL;
+	struct why *why = why_new(model, NULL, unmangle, &error);
+	if (!why)
+		return json_pack("{ss s[o] s[]}", "moment", "", "caveats",
+		                 json_sprintf("INCOMPLETE: %s", error->message), "paths");
+	g_autoptr(GString) moment = g_string_new(NULL);
+	json_t *caveats = json_array();
+	why_append_moment(moment, why);
+	add_own(caveats, "INCOMPLETE", why->problems, model->problems);
+	add_own(caveats, "Note", why->notes, model->notes);
+	json_t *all = json_pack("{so so so}", "moment", page_text(moment->str), "caveats", caveats,
+	                        "paths", paths_json(why, budget));
+	why_free(why);
+	return all;
+}

@@ -1,0 +1,12 @@
+/* The retention paths of the page. page/paths.js reads them. */
+#ifndef GCLIFE_RETENTION_H
+#define GCLIFE_RETENTION_H
+
+#include "symbols.h"
+
+#include <jansson.h>
+
+/* Null without a snapshot. The paths that the budget of bytes has no room for are summed. */
+json_t *retention_json(struct model *model, symbols_unmangle *unmangle, size_t budget);
+
+#endif
