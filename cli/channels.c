@@ -66,7 +66,11 @@ static struct shape shape_of_records(const struct session_settings *settings)
 		        CHANNEL_FLIGHT,
 		        power_of_two_within(settings->flight / RING_SUBBUFFERS / processors()),
 		        RING_SUBBUFFERS, 0};
-	const uint64_t budget = settings->plain || !blocks(settings) ? LARGE_BUDGET : SMALL_BUDGET;
+	/* A snapshot comes all at once, and each time the buffer is full LTTng sleeps for 100 ms.
+	 */
+	const uint64_t budget = settings->plain || settings->heap || !blocks(settings)
+	                                ? LARGE_BUDGET
+	                                : SMALL_BUDGET;
 	const uint64_t subbuffer =
 	        power_of_two_within(MAX(budget / SUBBUFFERS / processors(), SMALLEST_SUBBUFFER));
 	if (!settings->rotate)

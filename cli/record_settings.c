@@ -24,7 +24,7 @@ bool record_settings_read(struct record_settings *settings, char **arguments, GE
 	         "Follow about one object for every BYTES allocated", "BYTES"},
 	        {"stacks", 0, 0, G_OPTION_ARG_NONE, &settings->stacks,
 	         "Record the call stack of each allocation", NULL},
-	        {"heap", 0, 0, G_OPTION_ARG_NONE, &settings->heap,
+	        {"heap", 0, 0, G_OPTION_ARG_NONE, &settings->session.heap,
 	         "Record who points to whom at exit, for 'gclife why'", NULL},
 	        {"count", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &settings->count,
 	         "Count the calls of the functions that match", "PATTERN"},
@@ -115,7 +115,7 @@ GStrv record_environment(const struct record_settings *settings, uint64_t token,
 	set_number(&environment, WIRE_ENV_COLLECT_EVERY, settings->collect_every);
 	set_number(&environment, WIRE_ENV_SAMPLE, settings->sample);
 	set_number(&environment, WIRE_ENV_STACKS, settings->stacks ? 1 : 0);
-	set_number(&environment, WIRE_ENV_HEAP, settings->heap ? 1 : 0);
+	set_number(&environment, WIRE_ENV_HEAP, settings->session.heap ? 1 : 0);
 	record_patterns_pass(settings, &environment);
 	return environment;
 }

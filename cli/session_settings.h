@@ -10,6 +10,7 @@ struct session_settings {
 	char *output, *relay;
 	gboolean quiet, plain, discard;
 	uint64_t flight, rotate; /* bytes, or 0 */
+	gboolean heap;           /* snapshots are expected */
 	bool watched;     /* a flight recorder that is read as it runs, so names need no saving */
 	GArray *contexts; /* see contexts.h */
 	struct {

@@ -176,6 +176,38 @@ follows_rules() {
 	contains "$output" 'no process took more than 3'
 }
 
+# ask WAY [OPTIONS] asks programs/waits.c for a snapshot, and leaves ctl's $status and $output.
+ask() {
+	[ -e waits ] || { gclife cc --trace -O2 "$programs/waits.c" -o waits -lgc -pthread && mkfifo input; }
+	rm -f stdout
+	record_whole "${2-}" ./waits "$1" <input 3>&- &
+	local recorder=$! writer
+	exec {writer}>input
+	wait_for test -s stdout
+	run gclife ctl "$(cat stdout)" snapshot
+	exec {writer}>&-
+	wait "$recorder"
+}
+
+@test "a program that allocates takes a snapshot when it is asked" {
+	for mode in '' '--deaths finalizer'; do
+		ask allocate "$mode"
+		equal "$status $(paths link) $(why '.snapshots[].at_exit')" '0 chain link: 100 false'
+	done
+}
+
+@test "so does one that waits, and it notices nothing" {
+	[ "$(uname -m)" = x86_64 ] || skip 'a wait is interrupted only on x86-64'
+	for way in read join epoll select sleep; do
+		ask "$way"
+		equal "$way $status $(paths link)" "$way 0 chain link: 100"
+		equal "$(tail -n 1 stdout)" 'calm, 0 collections, 0 finalized'
+	done
+	ask deadline
+	equal "$status $(tail -n 1 stdout)" '2 calm, 0 collections, 0 finalized'
+	contains "$output" 'make it do some work'
+}
+
 @test "each process has its own snapshot" {
 	record_whole --heap sh -c './holders list 10; ./holders list 5'
 	equal "$(paths link)" 'chain link: 15'
