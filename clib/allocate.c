@@ -6,10 +6,24 @@
 #include "sampler.h"
 #include "ticker.h"
 
+/* The whole cost of having no session. */
+static inline bool is_idle(enum pace pace)
+{
+	if (!LIKELY(pace == PACE_IDLE) || !LIKELY(recording_unwanted()))
+		return false;
+	origin_take(NULL);
+	return true;
+}
+
+static inline enum pace pace_now(void)
+{
+	return atomic_load_explicit(&unforked.pace, memory_order_acquire);
+}
+
 #define CAREFUL_BODY(name, args, bytes, caller, entry)                                             \
 	{                                                                                          \
 		struct call call;                                                                  \
-		if (!call_enter(&call, caller, entry))                                             \
+		if (is_idle(pace_now()) || !call_enter(&call, caller, entry))                      \
 			return libgc.name args;                                                    \
 		void *object = libgc.name args;                                                    \
 		if (object)                                                                        \
@@ -61,7 +75,7 @@ static inline __attribute__((always_inline)) void *allocate_and_log(size_t size,
 	                                  ? site_cached_above(&origin, origin.return_address)
 	                                  : site_cached(&origin);
 	if (!LIKELY(object && site && self.tick == PEEK(ticker_ticks) &&
-	            PEEK(self.log->count) < self.limit && !(size >> DETAIL_SIZE_BITS)))
+	            PEEK(self.log->count) < LOG_CAPACITY && !(size >> DETAIL_SIZE_BITS)))
 		return log_slowly(object, size,
 		                  &(struct origin){origin.descriptor, origin.type, origin.caller,
 		                                   origin.return_address});
@@ -96,11 +110,9 @@ static __attribute__((noinline)) void *allocate_unsampled(size_t size, int kind)
 static inline __attribute__((always_inline)) void *allocate(size_t size, int kind,
                                                             const void *caller, allocator *careful)
 {
-	enum pace pace = atomic_load_explicit(&unforked.pace, memory_order_acquire);
-	if (LIKELY(pace == PACE_IDLE) && LIKELY(recording_unwanted())) {
-		origin_take(caller);
+	const enum pace pace = pace_now();
+	if (is_idle(pace))
 		return libgc.GC_malloc_kind(size, kind);
-	}
 	if (!LIKELY(self.activity == IN_PROGRAM))
 		return careful(size, kind, caller);
 	if (pace == PACE_PACKED)
@@ -163,7 +175,7 @@ HOOK(void *, GC_malloc_many, (size_t size))
 HOOK(void, GC_generic_malloc_many, (size_t size, int kind, void **batch))
 {
 	struct call call;
-	bool recorded = call_enter(&call, CALLER, ENTRY_REFILL);
+	bool recorded = !is_idle(pace_now()) && call_enter(&call, CALLER, ENTRY_REFILL);
 	libgc.GC_generic_malloc_many(size, kind, batch);
 	if (recorded)
 		leave_with_batch(&call, *batch, size);

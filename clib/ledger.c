@@ -78,56 +78,79 @@ void ledger_reset(bool keep_details)
 }
 
 enum test { TEST_NOTHING, TEST_MARK, TEST_FLAG };
+enum verdict { DEAD, KEPT, HOLE };
 
-static inline bool is_dead(uintptr_t entry, enum test test, struct marks *marks)
+static __attribute__((noinline)) enum verdict judge(uintptr_t entry, enum test test,
+                                                    struct marks *marks)
 {
+	if (!entry)
+		return HOLE;
 	if (test == TEST_MARK)
-		return !(entry & LEDGER_MOVING) && !marks_test(marks, ledger_address(entry));
-	return test == TEST_FLAG && entry & LEDGER_UNREACHED;
+		return entry & LEDGER_MOVING || marks_test(marks, ledger_address(entry)) ? KEPT
+		                                                                         : DEAD;
+	return test == TEST_FLAG && entry & LEDGER_UNREACHED ? DEAD : KEPT;
 }
 
-/* Where the run of dead objects with consecutive ids ends that begins with a dead one. */
-static inline size_t end_of_dead(size_t first, enum test test, struct marks *marks)
+/*
+ * Most of a sweep's time is spent here, on objects whose page is known. Neighbours in the ledger
+ * mostly share their fate, but not their page, so that is all that the loop branches on.
+ */
+static inline __attribute__((always_inline)) size_t
+end_of_run(size_t at, size_t limit, enum verdict verdict, enum test test, struct marks *marks)
 {
-	const uintptr_t *entry = entries();
-	const uint64_t *ids = ledger.ids.start;
-	const bool is_old = first < ledger.old;
-	const size_t limit = is_old ? ledger.old : ledger.count;
-	size_t end = first;
-	do {
-		/* Most objects die young, with all their neighbours. */
-		const uintptr_t page = entry[end++] & ~MARKS_PAGE_OFFSET;
-		if (test == TEST_MARK && !is_old && marks_page_is_empty(marks, page))
-			while (end < limit &&
-			       (entry[end] & (~MARKS_PAGE_OFFSET | LEDGER_MOVING)) == page)
-				end++;
-	} while (end < limit && entry[end] && (!is_old || ids[end] - ids[first] == end - first) &&
-	         is_dead(entry[end], test, marks));
-	return end;
+	for (const uintptr_t *entry = entries(); at < limit; at++) {
+		const struct marks_page *page = marks_page(marks, entry[at]);
+		if (LIKELY(page->start == (entry[at] & (~MARKS_PAGE_OFFSET | LEDGER_MOVING)))
+		            ? marks_read(page, entry[at]) != (verdict == KEPT)
+		            : judge(entry[at], test, marks) != verdict)
+			break;
+	}
+	return at;
 }
 
-static inline __attribute__((always_inline)) void sweep(enum test test, ledger_report *report)
+/* Ids only rise, so a stretch whose ends are as far apart as their ids has no gap. */
+static void report_run(size_t first, size_t end, ledger_report *report)
+{
+	for (size_t stop; first < end; first = stop) {
+		stop = id_at(end - 1) - id_at(first) == end - 1 - first ? end : first + 1;
+		while (stop < end && id_at(stop) - id_at(first) == stop - first)
+			stop++;
+		report(id_at(first), stop - first, detail_at(first));
+	}
+}
+
+/* Only all old ones, or all young. */
+static void move_run(size_t first, size_t count, size_t to)
+{
+	uint64_t *ids = ledger.ids.start;
+	const uint64_t first_id = id_at(first);
+	for (size_t i = 0; first >= ledger.old && i < count; i++)
+		ids[to + i] = first_id + i;
+	if (to == first)
+		return;
+	if (first < ledger.old)
+		memmove(ids + to, ids + first, count * sizeof *ids);
+	memmove(entries() + to, entries() + first, count * sizeof *entries());
+	if (ledger.keep_details)
+		memmove(detail_at(to), detail_at(first), count * sizeof(detail_t));
+}
+
+static void sweep(enum test test, ledger_report *report)
 {
 	struct marks *marks = marks_begin();
-	uintptr_t *entry = entries();
-	uint64_t *ids = ledger.ids.start;
 	size_t kept = 0;
-	for (size_t i = 0, count = ledger.count, old = ledger.old; i < count; i++) {
-		if (!entry[i])
-			continue;
-		if (is_dead(entry[i], test, marks)) {
-			size_t end = end_of_dead(i, test, marks);
-			report(id_at(i), end - i, detail_at(i));
-			i = end - 1;
-			continue;
+	for (size_t at = 0, end; at < ledger.count; at = end) {
+		const size_t limit = at < ledger.old ? ledger.old : ledger.count;
+		const enum verdict verdict = judge(entries()[at], test, marks);
+		end = at + 1;
+		if (verdict == DEAD) {
+			end = end_of_run(end, limit, DEAD, test, marks);
+			report_run(at, end, report);
+		} else if (verdict == KEPT) {
+			end = end_of_run(end, limit, KEPT, test, marks);
+			move_run(at, end - at, kept);
+			kept += end - at;
 		}
-		if (kept != i || i >= old) {
-			entry[kept] = entry[i];
-			ids[kept] = id_at(i);
-			if (ledger.keep_details)
-				*detail_at(kept) = *detail_at(i);
-		}
-		kept++;
 	}
 	settle(kept);
 }

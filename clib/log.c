@@ -20,10 +20,8 @@ void log_sum(void)
 		return;
 	const uint32_t count = PEEK(log->count);
 	for (uint32_t i = log->summed; self.sums && i < count; i++) {
-		if (log->births[i].address) {
-			self.made.objects++;
-			self.made.bytes += detail_size(log->births[i].detail);
-		}
+		self.made.objects++;
+		self.made.bytes += detail_size(log->births[i].detail);
 	}
 	log->summed = count;
 }
@@ -75,17 +73,14 @@ bool log_prepare(void)
 	if (!self.log && !(self.log = adopt()))
 		return false;
 	struct log *log = self.log;
-	if (self.tick == PEEK(ticker_ticks) && PEEK(log->count) < self.limit)
+	if (self.tick == PEEK(ticker_ticks) && PEEK(log->count) < LOG_CAPACITY)
 		return true;
-	if (PEEK(log->count) + 1 + BIRTHS_PER_CLOCK_READING > LOG_CAPACITY) {
-		log_sum();
-		log_drain(log);
-		log->drained = log->summed = 0;
-		POKE(log->count, 0);
-	}
+	log_sum();
+	log_drain(log);
+	log->drained = log->summed = 0;
+	POKE(log->count, 0);
 	self.tick = ticker_watch();
-	log_append(log, 0, clock_now());
-	self.limit = PEEK(log->count) + BIRTHS_PER_CLOCK_READING;
+	log->time = clock_now();
 	return true;
 }
 
@@ -107,19 +102,11 @@ void log_bypass(const struct birth *birth)
 
 void log_drain(struct log *log)
 {
-	const struct birth *next = log->births + log->drained;
+	const uint32_t first = log->drained;
 	log->drained = atomic_load_explicit(&log->count, memory_order_acquire);
-	const struct birth *end = log->births + log->drained;
-	while (next < end && recording.kinds) {
-		const struct birth *first = next;
-		while (next < end && next->address)
-			next++;
-		if (next > first)
-			hand_over(&(struct maker){log->thread, log->time, log->tag}, first,
-			          (size_t)(next - first));
-		if (next < end)
-			log->time = next++->detail;
-	}
+	if (log->drained > first && recording.kinds)
+		hand_over(&(struct maker){log->thread, log->time, log->tag}, log->births + first,
+		          log->drained - first);
 }
 
 void log_drain_all(void)

@@ -10,13 +10,10 @@
 #include "runtime.h"
 #include "wire.h"
 
-enum {
-	LOG_CAPACITY = 1024,
-	BIRTHS_PER_CLOCK_READING = 255,
-};
+enum { LOG_CAPACITY = 512 };
 
 struct birth {
-	uintptr_t address; /* 0 for a clock reading, which is then in `detail` */
+	uintptr_t address;
 	detail_t detail;
 };
 
@@ -31,14 +28,14 @@ struct log {
 	_Atomic uint32_t count;
 	uint32_t drained;
 	uint32_t thread; /* 0 while it has no owner */
-	uint64_t time;   /* the last reading that was drained */
+	uint64_t time;   /* one clock reading, which its births share */
 	struct log *next;
 	struct birth births[LOG_CAPACITY];
 	char tag[WIRE_TEXT_MAX + 1]; /* of the births that have not been drained */
 	uint32_t summed;             /* into self.made */
 };
 
-/* Only the owner, and only below self.limit. */
+/* Only the owner, and only while there is room. */
 static inline void log_append(struct log *log, uintptr_t address, detail_t detail)
 {
 	uint32_t count = PEEK(log->count);

@@ -30,14 +30,14 @@ struct bottom_index {
 	uintptr_t key;
 };
 
-const char marks_none[GRANULES];
+static const char marks_none[GRANULES];
 static const struct bottom_index *const *top_index;
 static bool examined;
 
 struct marks *marks_begin(void)
 {
 	static struct marks marks;
-	return memset(&marks, 0, sizeof marks);
+	return memset(&marks, 0xff, sizeof marks);
 }
 
 /* It ends the array of libgc's large variables, and nearly all its entries are one placeholder. */
@@ -117,7 +117,7 @@ static void examine(void *object)
 		top_index = NULL;
 }
 
-const char *marks_locate(void *object)
+static const char *locate(void *object)
 {
 	if (!libgc.GC_base(object))
 		return marks_none;
@@ -127,4 +127,15 @@ const char *marks_locate(void *object)
 	for (size_t i = 0; bytes && i < GRANULES; i += CACHE_LINE)
 		__builtin_prefetch(bytes + i);
 	return bytes;
+}
+
+bool marks_test(struct marks *marks, void *object)
+{
+	const uintptr_t address = (uintptr_t)object, start = address & ~MARKS_PAGE_OFFSET;
+	struct marks_page *page = marks_page(marks, address);
+	if ((page->start & ~(uintptr_t)MARKS_UNREAD) != start) {
+		page->bytes = locate(object);
+		page->start = page->bytes ? start : start + MARKS_UNREAD;
+	}
+	return page->bytes ? marks_read(page, address) : libgc.GC_is_marked(object);
 }

@@ -9,22 +9,23 @@
 
 #include "libgc.h"
 
-enum { MARKS_PAGE_BITS = 12, MARKS_GRANULE_BITS = 4, MARKS_PAGES = 256 };
+enum { MARKS_PAGE_BITS = 12, MARKS_GRANULE_BITS = 4, MARKS_PAGES = 1024 };
 
 #define MARKS_PAGE_OFFSET (((uintptr_t)1 << MARKS_PAGE_BITS) - 1)
 
 struct marks {
 	struct marks_page {
-		uintptr_t number;
-		const char *bytes; /* one for each granule; null where libgc must be asked */
+		uintptr_t start;   /* plus MARKS_UNREAD where libgc must be asked */
+		const char *bytes; /* one for each granule */
 	} pages[MARKS_PAGES];
 };
 
-extern HIDDEN const char marks_none[];
+enum { MARKS_UNREAD = 2 };
 
 /* Forgets what was known of the pages. */
 struct marks *marks_begin(void);
-const char *marks_locate(void *object);
+/* Looks at the object's page, unless that is known. */
+bool marks_test(struct marks *marks, void *object);
 /* Whether only an address in this large object's first page keeps it alive. False if not known. */
 bool marks_ignores_off_page(void *object);
 
@@ -33,21 +34,10 @@ static inline struct marks_page *marks_page(struct marks *marks, uintptr_t addre
 	return &marks->pages[(address >> MARKS_PAGE_BITS) % MARKS_PAGES];
 }
 
-/* Only for the page of the object that was tested last. */
-static inline bool marks_page_is_empty(struct marks *marks, uintptr_t address)
+/* Only on a page whose marks are known. */
+static inline bool marks_read(const struct marks_page *page, uintptr_t address)
 {
-	return marks_page(marks, address)->bytes == marks_none;
-}
-
-static inline bool marks_test(struct marks *marks, void *object)
-{
-	const uintptr_t address = (uintptr_t)object;
-	struct marks_page *page = marks_page(marks, address);
-	if (!LIKELY(page->number == address >> MARKS_PAGE_BITS))
-		*page = (struct marks_page){address >> MARKS_PAGE_BITS, marks_locate(object)};
-	return LIKELY(page->bytes)
-	               ? page->bytes[(address & MARKS_PAGE_OFFSET) >> MARKS_GRANULE_BITS]
-	               : libgc.GC_is_marked(object);
+	return page->bytes[(address & MARKS_PAGE_OFFSET) >> MARKS_GRANULE_BITS];
 }
 
 #endif

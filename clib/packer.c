@@ -108,7 +108,7 @@ static uint8_t *put_births(uint8_t *out, const struct birth *births, size_t coun
 void packer_births(struct packer *packer, const struct birth *births, size_t count, uint32_t thread,
                    uint64_t time, const uint64_t *usual_sizes)
 {
-	/* A birth takes at most 10 bytes, and a log hands over at most 255 at a time. */
+	/* A birth takes at most 10 bytes, and a log hands over at most LOG_CAPACITY at a time. */
 	uint8_t *out = put_tag(packer, begin(packer, 5 + WIRE_TEXT_MAX / RECORD_MAX + count / 3));
 	if (thread != packer->thread)
 		out = put_control(out, WIRE_THREAD, thread);

@@ -38,7 +38,7 @@ struct recording {
 extern HIDDEN struct recording recording;
 extern HIDDEN struct unforked unforked;
 
-/* Only at PACE_IDLE: the whole cost of having no session. */
+/* Only at PACE_IDLE. */
 static inline bool recording_unwanted(void)
 {
 	const struct switches *on = &recording.switches;

@@ -54,8 +54,7 @@ enum activity { IN_PROGRAM, IN_LIBGC, IN_RUNTIME };
 
 struct thread_state {
 	enum activity activity;
-	uint32_t limit; /* births go straight into the log up to this count, ... */
-	uint64_t tick;  /* ... while the ticker still shows this */
+	uint64_t tick; /* births go straight into the log while the ticker shows this */
 	struct log *log;
 	int64_t until_sample; /* bytes */
 	uint64_t random;

@@ -155,8 +155,8 @@ struct usage tracee_usage(const struct tracee *thread)
 	usage.objects = thread->state->made.objects;
 	usage.bytes = thread->state->made.bytes;
 	for (uint32_t i = log ? log->summed : 0; log && i < log->count; i++) {
-		usage.objects += log->births[i].address != 0;
-		usage.bytes += log->births[i].address ? detail_size(log->births[i].detail) : 0;
+		usage.objects++;
+		usage.bytes += detail_size(log->births[i].detail);
 	}
 	return usage;
 }

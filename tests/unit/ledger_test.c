@@ -68,7 +68,8 @@ static void compare_marks(GC_EventType event)
 		bool truth = GC_base(objects[i]) && GC_is_marked(objects[i]);
 		marked += truth;
 		disagreements += marks_test(marks, objects[i]) != truth;
-		read_directly += truth && marks_page(marks, (uintptr_t)objects[i])->bytes;
+		read_directly +=
+		        truth && !(marks_page(marks, (uintptr_t)objects[i])->start & MARKS_UNREAD);
 	}
 }
 

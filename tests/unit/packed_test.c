@@ -37,7 +37,7 @@ static struct model *start(void)
 
 static void add_births(GRand *random, uint64_t time)
 {
-	struct birth births[BIRTHS_PER_CLOCK_READING];
+	struct birth births[LOG_CAPACITY];
 	const unsigned count = 1 + below(random, G_N_ELEMENTS(births)),
 	               variety = 1 + below(random, 40);
 	uint32_t site = 0;
