@@ -16,6 +16,7 @@ include compiler_backend/Makefile.inc
 include analysis/Makefile.inc
 include cli/Makefile.inc
 include tests/Makefile.inc
+include tests/fuzz/Makefile.inc
 
 dist_pkgdata_DATA = misc/gclife.lttng misc/Nit_Compiler.lttng
 nodist_pkgconfig_DATA = misc/gclife.pc misc/gclife-emit.pc

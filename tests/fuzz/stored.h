@@ -1,0 +1,15 @@
+/* The events of the traces in tests/traces, as the reader hands them on. */
+#ifndef GCLIFE_STORED_H
+#define GCLIFE_STORED_H
+
+#include "events.h"
+
+struct stored_event {
+	const struct event_type *type;
+	struct event event;
+};
+
+/* An array of struct stored_event for each trace. They name no file that could be opened. */
+const GPtrArray *stored_traces(void);
+
+#endif
