@@ -40,7 +40,7 @@ EXTRA_DIST += LICENSE CONTRIBUTING.md dev .clang-format .clang-tidy
 # The cases and the golden files are odd on purpose, and must stay as they are.
 C_FILES = $(shell find $(addprefix $(srcdir)/,analysis cli clib common compiler_backend misc tests) \
 	-name '*.[ch]' -not -path '*/tests/cases/*' -not -path '*/tests/golden/*' | sort)
-SHELL_FILES = dev misc/completion/gclife tests/nit/nitc tests/run-suite tests/bench/run \
+SHELL_FILES = dev misc/completion/gclife tests/nit/nitc tests/run-suite tests/abi/dump tests/bench/run \
 	tests/bench/*.bash tests/*.bash tests/*.bats
 TIDY_FLAGS = $(AM_CPPFLAGS) -std=gnu11 -I. $(BACKEND_CFLAGS) $(ANALYSIS_CFLAGS) \
 	-I$(srcdir)/compiler_backend/hosts -I$(srcdir)/tests/nit

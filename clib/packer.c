@@ -30,7 +30,7 @@ void packer_flush(struct packer *packer)
 	struct packet *packet = &packer->packet;
 	if (!packet->length)
 		return;
-	memset(bytes_of(packer) + packet->length, 0, -packet->length % sizeof(uint64_t));
+	memset(bytes_of(packer) + packet->length, 0, -(size_t)packet->length % sizeof(uint64_t));
 	packer->send(packet);
 	uint64_t sequence = packet->sequence + 1;
 	const char *tag = packer->tag;

@@ -30,9 +30,13 @@ suite/%: stage
 bench: stage
 	$(STAGED) $(srcdir)/tests/bench/run $(BENCH)
 
+# After a change to what the libraries export; tests/abi.bats compares them with these.
+abi-dump: stage
+	$(srcdir)/tests/abi/dump "$(STAGE)$(prefix)" $(srcdir)/tests/abi
+
 clean-local:
 	rm -rf "$(STAGE)" stage.log
 
-.PHONY: stage bench
-EXTRA_DIST += tests/bench tests/cases tests/golden tests/nit tests/programs tests/traces \
+.PHONY: stage bench abi-dump
+EXTRA_DIST += tests/abi tests/bench tests/cases tests/golden tests/nit tests/programs tests/traces \
 	tests/run-suite $(wildcard $(srcdir)/tests/*.bash $(srcdir)/tests/*.bats)

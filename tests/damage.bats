@@ -84,6 +84,7 @@ is_refused() {
 	fresh unsealed
 	poke gclife_1 $((4096 + 98)) '\x63'
 	is_refused 'format version 99'
+	run -2 gclife export --format html -o page.html trace
 	[[ $(babeltrace2 --version) == *' 2.0.'* ]] || return 0
 	fresh unsealed
 	poke metadata 35 '\x02\x00'

@@ -73,8 +73,8 @@ static unsigned survivor(const struct peaks *peaks, const struct entry *entry)
 
 static void widen_site(struct site *site, const struct peaks *peaks)
 {
-	g_autoptr(GArray) narrow = site->observed;
-	site->observed = g_array_new(FALSE, FALSE, sizeof(struct entry));
+	g_autoptr(GArray) narrow = g_array_copy(site->observed);
+	g_array_set_size(site->observed, 0);
 	for (unsigned i = 0; i < narrow->len; i++) {
 		struct entry entry = g_array_index(narrow, struct entry, i);
 		if (entry.fact >= FACT_MOST_LIVE && survivor(peaks, &entry) != entry.bin)
@@ -122,6 +122,7 @@ static void book(struct history *history, struct site *site, uint64_t birth, str
 		begin(history, site->process->model);
 		site->observed = g_array_new(FALSE, FALSE, sizeof(struct entry));
 		g_ptr_array_add(history->sites, site);
+		g_ptr_array_add(history->entries, site->observed);
 	}
 	entry.bin = make_bin(history, birth);
 	add(site->observed, entry);
@@ -172,17 +173,18 @@ static void settled(void *data, const struct process *process, uint64_t next)
 struct history *history_new(struct object_observer *observer)
 {
 	struct history *history = g_new(struct history, 1);
-	*history = (struct history){.width = FIRST_WIDTH_NS,
-	                            .sites = g_ptr_array_new(),
-	                            .peaks = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+	*history = (struct history){
+	        .width = FIRST_WIDTH_NS,
+	        .sites = g_ptr_array_new(),
+	        .entries = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
+	        .peaks = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
 	*observer = (struct object_observer){born, met, settled, history};
 	return history;
 }
 
 void history_free(struct history *history)
 {
-	FOR_EACH (struct site, site, history->sites)
-		g_array_unref(g_steal_pointer(&site->observed));
+	g_ptr_array_unref(history->entries);
 	g_ptr_array_unref(history->sites);
 	g_hash_table_unref(history->peaks);
 	g_free(history);

@@ -13,7 +13,8 @@ enum { HISTORY_BINS = 128 };
 struct history {
 	uint64_t start, end, width; /* nanoseconds */
 	GPtrArray *sites;           /* whose `observed` is ours */
-	GHashTable *peaks;          /* by process */
+	GPtrArray *entries; /* theirs, owned here because a refused trace takes its sites with it */
+	GHashTable *peaks;  /* by process */
 };
 
 /* The objects of some sites that were born in one bin. */

@@ -47,7 +47,7 @@ void writer_packet(uint32_t thread, const uint8_t *bytes, uint32_t length)
 {
 	packet.sequence = written.packets++;
 	packet.length = length;
-	memset(mempcpy(packet.words, bytes, length), 0, -length % sizeof(uint64_t));
+	memset(mempcpy(packet.words, bytes, length), 0, -(size_t)length % sizeof(uint64_t));
 	provider->calls->calls(thread, &packet);
 }
 

@@ -4,7 +4,7 @@ check_PROGRAMS += $(FUZZERS)
 TESTS += $(FUZZERS)
 
 FUZZ_CFLAGS = $(AM_CFLAGS) $(BACKEND_CFLAGS) $(ANALYSIS_CFLAGS) -I$(srcdir)/cli
-FUZZ_MAIN = libseeded.a
+# An archive, so that libFuzzer's main() can take its place.
 check_LIBRARIES = libseeded.a
 libseeded_a_SOURCES = tests/fuzz/fuzz.h tests/fuzz/pattern_words.h tests/fuzz/seeded.c
 libseeded_a_CFLAGS = $(FUZZ_CFLAGS)
@@ -12,7 +12,7 @@ libseeded_a_CFLAGS = $(FUZZ_CFLAGS)
 fuzz_control_SOURCES = tests/fuzz/control.c cli/control_client.c common/control.c
 fuzz_control_CFLAGS = $(FUZZ_CFLAGS)
 fuzz_control_LDFLAGS = -no-install -Wl,--no-as-needed
-fuzz_control_LDADD = $(FUZZ_MAIN) libgclife.la $(GLIB_LIBS)
+fuzz_control_LDADD = libseeded.a libgclife.la $(GLIB_LIBS)
 EXTRA_fuzz_control_DEPENDENCIES = .libs/gclife
 
 # Where the runtime looks for its provider.
@@ -23,15 +23,15 @@ fuzz_events_SOURCES = tests/fuzz/events.c tests/fuzz/stored.c tests/fuzz/stored.
 FUZZ_CFLAGS += -DSTORED_TRACES='"$(abs_srcdir)/tests/traces"'
 fuzz_events_CFLAGS = $(FUZZ_CFLAGS)
 fuzz_events_LDFLAGS = -Wl,--wrap=event_type_named
-fuzz_events_LDADD = $(FUZZ_MAIN) libbackend.a $(ANALYSIS_LIBS)
+fuzz_events_LDADD = libseeded.a libbackend.a $(ANALYSIS_LIBS)
 
 fuzz_pattern_SOURCES = tests/fuzz/pattern.c common/pattern.c common/values.c
 fuzz_pattern_CFLAGS = $(FUZZ_CFLAGS)
-fuzz_pattern_LDADD = $(FUZZ_MAIN) $(GLIB_LIBS)
+fuzz_pattern_LDADD = libseeded.a $(GLIB_LIBS)
 
 fuzz_rewriter_SOURCES = tests/fuzz/rewriter.c
 fuzz_rewriter_CFLAGS = $(FUZZ_CFLAGS)
-fuzz_rewriter_LDADD = $(FUZZ_MAIN) libbackend.a $(GLIB_LIBS)
+fuzz_rewriter_LDADD = libseeded.a libbackend.a $(GLIB_LIBS)
 
 # Each of the two builds has a folder below this one. An empty GLib array is null, and FOR_EACH adds
 # 0 to that, which only clang's pointer-overflow minds.
@@ -43,6 +43,20 @@ sanitized/config.status fuzzing/config.status: %/config.status:
 	$(MKDIR_P) $*
 	cd $* && $(abs_srcdir)/configure --quiet --prefix='$(prefix)' --libdir='$(libdir)' CC=clang CFLAGS='$(FLAGS_$*)'
 
+# The unit tests, and the suites with a sanitized gclife. Its runtime stays as it is, because the
+# traced programs are not sanitized. A report fails this even where a test expects gclife to fail.
+SANITIZED = $(abs_builddir)/sanitized
+
+sanitize: stage sanitized/config.status
+	$(MAKE) $(AM_MAKEFLAGS) -C sanitized gclife $(TESTS)
+	G_SLICE=always-malloc $(MAKE) $(AM_MAKEFLAGS) -C sanitized check-TESTS VERBOSE=1
+	rm -rf sanitized/stage sanitized/report.*
+	cp -a "$(STAGE)" sanitized/stage
+	cp sanitized/gclife "sanitized/stage$(bindir)"
+	GCLIFE_SANITIZED=1 G_SLICE=always-malloc ASAN_OPTIONS='log_path="$(SANITIZED)/report"' \
+		$(MAKE) $(AM_MAKEFLAGS) -o stage STAGE="$(SANITIZED)/stage" $(SUITES:%=suite/%); \
+	status=$$?; ! cat sanitized/report.* 2>/dev/null && exit $$status
+
 # make fuzz FUZZ=events FUZZ_SECONDS=600. What fails is saved in fuzzing/, and so is the corpus.
 FUZZ = $(FUZZERS:fuzz-%=%)
 FUZZ_SECONDS = 60
@@ -51,11 +65,14 @@ SEEDS_rewriter = $(abs_srcdir)/tests/golden $(abs_srcdir)/tests/cases $(abs_srcd
 fuzz: $(FUZZ:%=fuzz/%)
 
 fuzzers: fuzzing/config.status
-	$(MAKE) $(AM_MAKEFLAGS) -C fuzzing $(FUZZERS) FUZZ_MAIN=-fsanitize=fuzzer
+	$(MAKE) $(AM_MAKEFLAGS) -C fuzzing $(FUZZERS) LDFLAGS=-fsanitize=fuzzer
 
 fuzz/%: fuzzers
 	$(MKDIR_P) fuzzing/corpus/$*
 	cd fuzzing && G_DEBUG=fatal-warnings G_SLICE=always-malloc ./fuzz-$* -max_total_time=$(FUZZ_SECONDS) \
-		-timeout=10 -malloc_limit_mb=100 -artifact_prefix=$*- corpus/$* $(SEEDS_$*)
+		-timeout=10 -malloc_limit_mb=100 -len_control=20 -artifact_prefix=$*- corpus/$* $(SEEDS_$*)
 
-.PHONY: fuzz fuzzers
+distclean-local:
+	rm -rf sanitized fuzzing
+
+.PHONY: fuzz fuzzers sanitize

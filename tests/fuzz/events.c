@@ -66,7 +66,8 @@ static void change_field(struct copy *copy, struct stored_event *stored, struct 
 	size_t count = 1;
 	while (count < MAX_EVENT_FIELDS && stored->type->fields[count])
 		count++;
-	const size_t field = MIN(take_below(input, count + 2), count - 1); /* words come last */
+	const size_t pick = take_below(input, count + 2),
+	             field = MIN(pick, count - 1); /* words come last */
 	struct value *value = &stored->event.values[field];
 	const char type = g_ascii_tolower(*stored->type->fields[field]);
 	if (type == 'w')

@@ -1,4 +1,7 @@
-/* The lexer, and each host's rewriter. The input is C, and its last byte picks the host. */
+/*
+ * The lexer, and each host's rewriter. The last byte picks the host, and whether the others are C
+ * as it is, or stand for words.
+ */
 #include "fuzz.h"
 
 #include "host.h"
@@ -41,13 +44,75 @@ static void check_rewrite(const char *text, size_t length, const struct host *ho
 	                        count_lines(text, length));
 }
 
+/* A ')' closes whichever bracket is open. */
+static GString *take_source(struct input input)
+{
+	static const char *const words[] = {"(",
+	                                    "(",
+	                                    "{",
+	                                    "[",
+	                                    ")",
+	                                    ")",
+	                                    ")",
+	                                    ")",
+	                                    ";",
+	                                    ";",
+	                                    ",",
+	                                    "*",
+	                                    "=",
+	                                    ".",
+	                                    "->",
+	                                    ":",
+	                                    "\n",
+	                                    "\\\n",
+	                                    "p ",
+	                                    "f ",
+	                                    "int ",
+	                                    "void ",
+	                                    "struct ",
+	                                    "typedef ",
+	                                    "static ",
+	                                    "sizeof ",
+	                                    "return ",
+	                                    "...",
+	                                    "8 ",
+	                                    "\"a\"",
+	                                    "/* c */",
+	                                    "\n#line 3 \"a.nim\"\n",
+	                                    "__attribute__",
+	                                    "setjmp(",
+	                                    "GC_malloc(",
+	                                    "GC_realloc(",
+	                                    "newObj(",
+	                                    "nit_alloc(",
+	                                    "NEW_x",
+	                                    "N_NIMCALL(",
+	                                    "NTI.name=\"ref A\"",
+	                                    "void g(int n) {"};
+	static const char pairs[] = "()[]{}";
+	GString *text =
+	        g_string_prepend(take_text(&input, words, G_N_ELEMENTS(words)), "int f(int n) {");
+	g_autoptr(GString) closings = g_string_new(NULL);
+	for (char *at = text->str; *at; at++)
+		if (strchr("([{", *at)) {
+			g_string_prepend_c(closings, strchr(pairs, *at)[1]);
+		} else if (*at == ')') {
+			*at = *(closings->len ? closings->str : ";");
+			g_string_erase(closings, 0, closings->len > 0);
+		}
+	return g_string_append(text, closings->str);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	if (!size)
+	if (!size--)
 		return 0;
-	g_autofree char *text = memcpy(g_malloc0(size), data, size - 1);
-	check_tokens(text, size - 1);
-	check_rewrite(text, size - 1, hosts[data[size - 1] % g_strv_length((char **)hosts)]);
+	g_autoptr(GString) source = data[size] > INT8_MAX
+	                                    ? take_source((struct input){data, data + size})
+	                                    : g_string_new_len((const char *)data, (gssize)size);
+	g_autofree char *text = g_memdup2(source->str, source->len + 1); /* with no room to spare */
+	check_tokens(text, source->len);
+	check_rewrite(text, source->len, hosts[data[size] % g_strv_length((char **)hosts)]);
 	g_free(host_unmangle("", text));
 	return 0;
 }
