@@ -18,6 +18,6 @@ libanalysis_a_SOURCES = \
 libanalysis_a_SOURCES += analysis/findings.c analysis/findings.h analysis/growth.c \
 	analysis/growth.h analysis/trend.c analysis/trend.h analysis/view_json.h
 libanalysis_a_CFLAGS = $(AM_CFLAGS) $(ANALYSIS_CFLAGS)
-libanalysis_a_SOURCES += analysis/salvage.c analysis/salvage.h analysis/seal.c analysis/seal.h \
+libanalysis_a_SOURCES += analysis/counts.c analysis/counts.h analysis/salvage.c analysis/salvage.h analysis/seal.c analysis/seal.h \
 	analysis/fuse.c analysis/fuse.h analysis/metadata.c analysis/metadata.h \
 	analysis/watch.c analysis/watch.h

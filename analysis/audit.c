@@ -112,7 +112,7 @@ static const struct check {
          "replaced libgc's collection hook out of gclife's sight, so deaths were missed."},
         {lacks_census, true,
          "ended where no last collection was safe (within libgc, on another stack, with its roots "
-         "freed, with a thread that would not stop, or before a core dump), so "
+         "freed, with a thread that would not stop, or dumping core with several), so "
          "\"alive\" includes garbage that was not yet collected."},
         {joined_late, false,
          "was running before the recording began. Objects born earlier are not counted."},
@@ -178,6 +178,17 @@ static void describe_window(struct model *model)
 		          text_time(end - model->window).text);
 }
 
+/* What the recorder heard of, and the trace does not hold. */
+static struct counts shortfall(const struct model *model)
+{
+	struct counts rest = model->window ? (struct counts){0} : model->counts;
+	FOR_EACH (struct process, process, model->processes) {
+		rest.born -= MIN(rest.born, process->born);
+		rest.gone -= MIN(rest.gone, process->gone);
+	}
+	return rest;
+}
+
 /* A process's last event has its totals, so what is missing can be counted in objects. */
 static void count_missing_objects(struct model *model)
 {
@@ -192,6 +203,14 @@ static void count_missing_objects(struct model *model)
 		missing_gone +=
 		        (double)(process->claimed_gone - MIN(process->gone, process->claimed_gone));
 	}
+	if (shortfall(model).born || shortfall(model).gone) {
+		born = MAX(born, (double)model->counts.born);
+		gone = MAX(gone, (double)model->counts.gone);
+		missing_born = MAX(missing_born, (double)shortfall(model).born);
+		missing_gone = MAX(missing_gone, (double)shortfall(model).gone);
+	}
+	if (model->counts.disk_was_full)
+		model_say(model->problems, "The disk was nearly full, so the writing was stopped.");
 	if (missing_born > 0 || missing_gone > 0)
 		model_say(model->problems,
 		          "The trace lacks %s of %s births, and %s of %s deaths and frees.",
@@ -213,6 +232,8 @@ static void count_losses(struct model *model)
 		          "%" G_GUINT64_FORMAT
 		          " events were lost; a packed one holds thousands of records.",
 		          model->lost_events);
+	if (!model->discarded_events && !gaps) /* each missing record then stands for an event */
+		model->lost_events += shortfall(model).born + shortfall(model).gone;
 	if (model->discarded_packets)
 		model_say(model->problems,
 		          "%" G_GUINT64_FORMAT

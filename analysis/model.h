@@ -5,6 +5,7 @@
 #ifndef GCLIFE_MODEL_H
 #define GCLIFE_MODEL_H
 
+#include "counts.h"
 #include "tally.h"
 #include "timeline.h"
 #include "trend.h"
@@ -131,6 +132,7 @@ struct model {
 	GStringChunk *texts;
 	struct call_book *call_book; /* null without calls */
 	struct timeline uncollected; /* bytes */
+	struct counts counts;
 	uint64_t discarded_events, discarded_packets;
 	uint64_t window; /* if records were overwritten, the time from which none were; else 0 */
 

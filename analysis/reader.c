@@ -123,6 +123,7 @@ static void add_trace(struct reading *reading, char *trace)
 	g_autoptr(GError) broken = NULL, damage = NULL;
 	struct survey survey;
 	seal_check(trace, &broken);
+	counts_add(&reading->messages.state.model->counts, trace);
 	char *source = open_trace(reading, trace, &survey, &damage);
 	if (broken || damage)
 		note_damage(reading, broken ? &broken : &damage);

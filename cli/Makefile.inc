@@ -3,7 +3,8 @@ gclife_SOURCES = \
 	cli/channels.c cli/channels.h cli/child.c cli/child.h cli/cli.c cli/cli.h \
 	cli/command_attach.c cli/command_compile.c cli/command_dump.c cli/command_record.c \
 	cli/command_report.c cli/command_top.c cli/contexts.c cli/contexts.h cli/daemon.c \
-	cli/daemon.h cli/destination.c cli/destination.h cli/detach.c cli/detach.h cli/main.c \
+	cli/daemon.h cli/destination.c cli/destination.h cli/detach.c cli/detach.h \
+	cli/keeper.c cli/keeper.h cli/main.c \
 	cli/record_settings.c cli/record_settings.h cli/recorder.c cli/recorder.h cli/screen.c \
 	cli/screen.h cli/session.c cli/session.h cli/session_settings.c cli/session_settings.h \
 	cli/target.c cli/target.h cli/watchdog.c cli/watchdog.h

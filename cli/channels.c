@@ -21,6 +21,7 @@ enum {
 	NAMES_SUBBUFFER = 8 * 1024, /* small, because each dump uses one up */
 	FEWEST_NAMES_SUBBUFFERS = 64,
 	FLUSH_US = 1000 * 1000,
+	METADATA_FLUSH_US = 100 * 1000, /* no event can be read without it */
 	BLOCKING_US = 10 * 1000 * 1000, /* only this frees a thread that waits for a dead daemon */
 };
 
@@ -94,6 +95,12 @@ static double memory_for(struct shape shape)
 	return (double)(shape.subbuffer * (shape.subbuffers + 1) * processors());
 }
 
+uint64_t channels_capacity(const struct session_settings *settings)
+{
+	return (uint64_t)(memory_for(shape_of_records(settings)) +
+	                  (saves_names(settings) ? memory_for(shape_of_names(settings)) : 0));
+}
+
 bool channels_fit(const struct session_settings *settings, GError **error)
 {
 	const struct shape records = shape_of_records(settings);
@@ -105,8 +112,7 @@ bool channels_fit(const struct session_settings *settings, GError **error)
 		            processors() * (settings->flight ? RING_SUBBUFFERS : FILES) *
 		                    SMALLEST_SUBBUFFER / 1024,
 		            processors());
-	const double needed = memory_for(records) +
-	                      (saves_names(settings) ? memory_for(shape_of_names(settings)) : 0);
+	const double needed = (double)channels_capacity(settings);
 	struct statvfs shared;
 	if (statvfs("/dev/shm", &shared) != 0 || !shared.f_blocks)
 		return true;
@@ -120,6 +126,7 @@ bool channels_fit(const struct session_settings *settings, GError **error)
 static int enable_channel(struct lttng_handle *handle, const struct session_settings *settings,
                           struct shape shape)
 {
+	const bool is_metadata = strcmp(shape.name, "metadata") == 0;
 	struct lttng_channel *channel = lttng_channel_create(&domain);
 	if (!channel)
 		return -LTTNG_ERR_NOMEM;
@@ -130,12 +137,13 @@ static int enable_channel(struct lttng_handle *handle, const struct session_sett
 	channel->attr.subbuf_size = shape.subbuffer;
 	channel->attr.tracefile_size = shape.file;
 	channel->attr.tracefile_count = shape.file ? FILES : 0;
-	channel->attr.switch_timer_interval = settings->flight ? 0 : FLUSH_US;
+	channel->attr.switch_timer_interval = settings->flight ? 0
+	                                      : is_metadata    ? METADATA_FLUSH_US
+	                                                       : FLUSH_US;
 	lttng_channel_set_blocking_timeout(channel, blocks(settings) ? BLOCKING_US : 0);
 	int result = lttng_enable_channel(handle, channel);
 	lttng_channel_destroy(channel);
-	for (unsigned i = 0;
-	     i < settings->contexts->len && result >= 0 && strcmp(shape.name, "metadata") != 0; i++)
+	for (unsigned i = 0; i < settings->contexts->len && result >= 0 && !is_metadata; i++)
 		result = lttng_add_context(
 		        handle, &g_array_index(settings->contexts, struct lttng_event_context, i),
 		        NULL, shape.name);

@@ -9,6 +9,8 @@
 
 #include <lttng/lttng.h>
 
+/* The bytes of all the buffers. */
+uint64_t channels_capacity(const struct session_settings *settings);
 /* Whether LTTng can make the buffers. It would otherwise record nothing, and not say so. */
 bool channels_fit(const struct session_settings *settings, GError **error);
 

@@ -12,7 +12,7 @@ static bool dump(const struct target *target, const char *output, struct destina
 	const bool dumped = session_dump(session, destination->claim, 0, error);
 	if (destination_drop_if_empty(destination) && dumped)
 		return fail(error, "the flight recorder holds nothing yet");
-	return dumped && destination_seal(destination, error);
+	return dumped && destination_seal(destination, NULL, error);
 }
 
 int command_dump(char **arguments)

@@ -5,10 +5,13 @@
 #include "traces.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <glib/gstdio.h>
 
 /* LTTng writes below this. Making it is what claims a folder against another recording. */
 #define CLAIM "ust"
+
+enum { BALLAST_BYTES = 64 * 1024 };
 
 static char *fresh_name(void)
 {
@@ -43,10 +46,12 @@ bool destination_claim(struct destination *destination, const char *name, GError
 		        error,
 		        "%s is not empty, and a trace is never overwritten; choose another folder",
 		        destination->name);
-	if (!cause)
-		destination->claim = g_steal_pointer(&claim);
-	return !cause ||
-	       fail(error, "cannot write to %s: %s", destination->name, g_strerror(cause));
+	if (cause)
+		return fail(error, "cannot write to %s: %s", destination->name, g_strerror(cause));
+	destination->claim = g_steal_pointer(&claim);
+	destination->ballast = open(destination->path, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
+	fallocate(destination->ballast, 0, 0, BALLAST_BYTES);
+	return true;
 }
 
 bool destination_drop_if_empty(const struct destination *destination)
@@ -58,8 +63,11 @@ bool destination_drop_if_empty(const struct destination *destination)
 	return true;
 }
 
-bool destination_seal(const struct destination *destination, GError **error)
+bool destination_seal(const struct destination *destination, const struct counts *counts,
+                      GError **error)
 {
+	if (destination->claim)
+		close(destination->ballast);
 	g_autoptr(GError) none = NULL;
 	g_autoptr(GPtrArray) traces =
 	        destination->claim ? traces_find((char *[]){destination->claim, NULL}, &none)
@@ -67,7 +75,8 @@ bool destination_seal(const struct destination *destination, GError **error)
 	for (unsigned i = 0; traces && i < traces->len; i++)
 		if (!seal_write(traces->pdata[i], error))
 			return false;
-	return true;
+	return !traces || !counts || !(counts->born || counts->disk_was_full) ||
+	       counts_write(traces->pdata[0], counts, error);
 }
 
 void destination_clear(struct destination *destination)

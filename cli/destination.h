@@ -2,6 +2,8 @@
 #ifndef GCLIFE_DESTINATION_H
 #define GCLIFE_DESTINATION_H
 
+#include "counts.h"
+
 #include <glib.h>
 #include <stdbool.h>
 
@@ -10,6 +12,7 @@ struct destination {
 	char *path;  /* absolute */
 	char *claim; /* the private folder in it that LTTng fills; null unless it is ours */
 	bool is_new;
+	int ballast; /* a nameless file that keeps room for the seal, if there is a claim */
 };
 
 /* With a null name, makes one up from the time. */
@@ -17,7 +20,8 @@ bool destination_claim(struct destination *destination, const char *name, GError
 /* If nothing was written, leaves things as they were before the claim and gives true. */
 bool destination_drop_if_empty(const struct destination *destination);
 /* Once LTTng has finished with it; see seal.h. */
-bool destination_seal(const struct destination *destination, GError **error);
+bool destination_seal(const struct destination *destination, const struct counts *counts,
+                      GError **error);
 void destination_clear(struct destination *destination);
 
 #endif

@@ -1,6 +1,7 @@
 #include "recorder.h"
 
 #include "calls/functions.h"
+#include "channels.h"
 #include "child.h"
 #include "cli.h"
 #include "scratch.h"
@@ -24,6 +25,11 @@ bool recorder_start(struct recorder *recorder, GError **error)
 	        session_start(&recorder->session, settings, recorder->destination.path, error);
 	watchdog_stop();
 	daemon_unlock(&recorder->daemon);
+	if (started && recorder->destination.path && !settings->flight)
+		recorder->keeper =
+		        keeper_start(recorder->destination.path,
+		                     recorder->session.target ? 0 : recorder->session.token,
+		                     channels_capacity(settings));
 	return started;
 }
 
@@ -52,13 +58,14 @@ bool recorder_finish(struct recorder *recorder, int status)
 	g_autoptr(GError) error = NULL;
 	if (recorder->settings->relay)
 		recorder->sent_as = g_strdup(recorder->session.name);
+	const struct counts counts = keeper_stop(g_steal_pointer(&recorder->keeper));
 	watchdog_start(recorder->settings->relay, status);
 	end_session(recorder);
 	daemon_release(&recorder->daemon);
 	watchdog_stop();
 	scratch_remove(g_steal_pointer(&recorder->scratch));
 	const bool is_empty = destination_drop_if_empty(&recorder->destination);
-	if (!is_empty && !destination_seal(&recorder->destination, &error))
+	if (!is_empty && !destination_seal(&recorder->destination, &counts, &error))
 		warn(&error);
 	child_release_signals();
 	return !is_empty;

@@ -4,6 +4,7 @@
 
 #include "daemon.h"
 #include "destination.h"
+#include "keeper.h"
 #include "session.h"
 
 /* Set `settings`, and `session.target` if there is one. */
@@ -13,6 +14,7 @@ struct recorder {
 	char *scratch;
 	struct daemon daemon;
 	struct session session;
+	struct keeper *keeper;
 	char *sent_as; /* the folder's name at the relay, less its date */
 };
 

@@ -3,6 +3,7 @@
 #include "channels.h"
 #include "detach.h"
 #include "failure.h"
+#include "keeper.h"
 #include "scratch.h"
 
 #include <errno.h>
@@ -70,6 +71,8 @@ static bool make_way(const struct target *target, GError **error)
 		const bool is_orphan = kill(title.owner, 0) != 0 && errno == ESRCH;
 		if (is_orphan && title.is_attached)
 			detach(sessions[i].name, (pid_t)title.subject);
+		if (is_orphan && !title.is_attached)
+			keeper_remove_meter(title.subject);
 		if (is_orphan)
 			lttng_destroy_session_no_wait(sessions[i].name);
 		else if (target && follows(&title, target))

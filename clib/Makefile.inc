@@ -15,7 +15,8 @@ libgclife_la_SOURCES = \
 libgclife_la_SOURCES += \
 	clib/descriptors.c clib/descriptors.h clib/environment.c clib/environment.h clib/exec.c \
 	clib/fatal.c clib/fatal.h clib/interruption.c clib/interruption.h clib/libc.c clib/libc.h \
-	clib/rehearsal.c clib/rehearsal.h clib/signals.c clib/signals.h
+	clib/forking.c clib/forking.h clib/meter.h clib/rehearsal.c clib/rehearsal.h clib/signals.c clib/signals.h \
+	clib/understudy.c clib/understudy.h
 # -fno-plt: lazy binding would save every vector register on a stack that may be a fibre's.
 # -fno-tree-slp-vectorize: one wide load of the note stalls behind the program's narrow store.
 libgclife_la_CFLAGS = $(AM_CFLAGS) $(GC_CFLAGS) -fvisibility=hidden -fno-plt -fno-lto \
@@ -31,7 +32,7 @@ pkglib_LTLIBRARIES = lttng-provider.la
 lttng_provider_la_SOURCES = \
 	clib/lttng/gclife_events.h clib/lttng/nit_events.h clib/lttng/provider.c
 lttng_provider_la_SOURCES += \
-	clib/lttng/consumer.h clib/lttng/held_descriptors.c clib/lttng/held_descriptors.h
+	clib/lttng/consumer.c clib/lttng/consumer.h clib/lttng/held_descriptors.c clib/lttng/held_descriptors.h
 lttng_provider_la_CFLAGS = $(AM_CFLAGS) -I$(srcdir)/clib $(UST_CFLAGS) -fvisibility=hidden
 lttng_provider_la_LDFLAGS = -module -avoid-version
 lttng_provider_la_LIBADD = $(UST_LIBS)

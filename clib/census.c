@@ -62,6 +62,8 @@ static bool is_possible(const struct stack_capture *stack)
 	/* An exit from a signal handler or a callback may find libgc's lock held by this thread. */
 	if (self.activity != IN_PROGRAM || self.collecting || signal_interrupted_libgc(stack))
 		return false;
+	if (!libgc.GC_is_init_called()) /* after GC_deinit */
+		return false;
 	/* libgc would signal threads that the child does not have. */
 	if (recording.forked && unprepared_for_fork)
 		return false;
@@ -126,7 +128,7 @@ static __attribute__((noinline)) void collect(void *data)
 	census->collected = collection_run_unseen(read_marks, &census->collection);
 }
 
-uint32_t census_take(bool may_go_on)
+uint32_t census_mark(bool may_go_on, struct collection *collection)
 {
 	static struct stack_capture
 	        stack; /* not on the stack, where what it leaves unset is a root */
@@ -148,11 +150,24 @@ uint32_t census_take(bool may_go_on)
 		               census.main_returned ? MOMENT_AFTER_MAIN : MOMENT_EXIT);
 	else
 		collect(&census);
-	if (!census.collected)
-		return flags | WIRE_END_NO_CENSUS;
-	HOLD(LOCK_RECORDS);
-	census.collection.census = true;
-	output_collection(&census.collection);
+	*collection = census.collection;
+	return flags | (census.collected ? 0 : WIRE_END_NO_CENSUS);
+}
+
+void census_report(struct collection *collection)
+{
+	collection->census = true;
+	output_collection(collection);
 	ledger_sweep_unreached(output_died);
+}
+
+uint32_t census_take(bool may_go_on)
+{
+	static struct collection collection;
+	const uint32_t flags = census_mark(may_go_on, &collection);
+	if (!(flags & WIRE_END_NO_CENSUS)) {
+		HOLD(LOCK_RECORDS);
+		census_report(&collection);
+	}
 	return flags;
 }

@@ -8,10 +8,13 @@
 #ifndef GCLIFE_CENSUS_H
 #define GCLIFE_CENSUS_H
 
-#include "runtime.h"
+#include "provider.h"
 
 /* Reports the unreachable objects as dead, and gives WIRE_END_* flags. Hold no lock. */
 uint32_t census_take(bool may_go_on);
+/* Its two halves. The first flags them in the ledger; the second needs the records lock. */
+uint32_t census_mark(bool may_go_on, struct collection *collection);
+void census_report(struct collection *collection);
 
 /*
  * Where libgc takes this thread's stack to end, or 0 on a signal stack or a fibre's, from which it

@@ -45,7 +45,6 @@ bool fatal_action(int signal, struct sigaction *action)
 	return !is_among(signal, others) && getpid() != 1;
 }
 
-/* A census would sweep the heap, and a core dump must show it as it was. */
 static bool dumps_core(int signal)
 {
 	static const int dumping[] = {SIGQUIT, SIGILL, SIGTRAP, SIGABRT, SIGBUS, SIGFPE,
@@ -130,7 +129,7 @@ static void write_or_wait(void)
 	}
 	pthread_sigmask(SIG_SETMASK, &none, &before);
 	if (is_first)
-		process_end_by_signal(!dumps_core(death.cause.si_signo));
+		process_end_by_signal(dumps_core(death.cause.si_signo));
 	while (!is_first && clock_now() - start < time_to_write)
 		sleep(1);
 	pthread_sigmask(SIG_SETMASK, &before, NULL);

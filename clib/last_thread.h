@@ -5,6 +5,10 @@
 #ifndef GCLIFE_LAST_THREAD_H
 #define GCLIFE_LAST_THREAD_H
 
+#include <stdbool.h>
+
+/* Whether the program has no other, leaving libgc's aside. Safe in a signal handler. */
+bool last_thread_is_this_one(void);
 /* On the main thread: at the start, and in the child of a fork. */
 void last_thread_follow_main(void);
 

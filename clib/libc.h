@@ -16,7 +16,7 @@
 /* clang-format off */
 #define LIBC_FUNCTIONS(X) \
 	X(sigaction) X(signal) X(sysv_signal) X(sigset) X(siginterrupt) \
-	X(close) X(close_range) X(closefrom) X(dup2) X(dup3) X(dlclose) \
+	X(close) X(close_range) X(closefrom) X(dup2) X(dup3) X(dlclose) X(fork) \
 	X(execve) X(execvpe) X(fexecve) X(execveat) X(posix_spawn) X(posix_spawnp)
 /* clang-format on */
 

@@ -14,6 +14,7 @@ static struct {
 	uint32_t generation; /* each opening must describe its stacks anew */
 	uint64_t first_id;   /* earlier objects were born in the parent of a fork */
 	uint64_t gone, collections, check;
+	uint64_t metered_born, metered_gone;
 	struct packer packer;
 } output;
 
@@ -38,13 +39,14 @@ bool output_open(unsigned kinds, uint32_t flags, const char *deaths)
 	struct process_start start = {flags, ledger_next_id(), settings.sample, deaths, false};
 	provider->identity = (struct identity){settings.recording, fresh_identity()};
 	provider->process_start(&start);
-	if (!start.accepted && *provider->switches.process_start)
+	if (!start.accepted && *provider->switches.process_start && !output_is_metered())
 		return false;
 	output.kinds = kinds;
 	output_epoch = ++output.generation;
 	output.first_id = start.first_id;
 	output.gone = output.collections = 0;
 	output.check = start.sample;
+	output.metered_born = output.metered_gone = 0;
 	packer_start(&output.packer, write_packed, start.first_id);
 	module_forget_all();
 	site_forget_places();
@@ -78,8 +80,24 @@ unsigned output_kinds(void)
 	return output.kinds;
 }
 
+bool output_is_metered(void)
+{
+	return provider->meter && clock_coarse() < provider->meter->kept_until;
+}
+
+static void bring_meter_up_to_date(void)
+{
+	const uint64_t born = ledger_next_id() - output.first_id;
+	provider->meter->born += born - output.metered_born;
+	provider->meter->gone += output.gone - output.metered_gone;
+	output.metered_born = born;
+	output.metered_gone = output.gone;
+}
+
 void output_flush(void)
 {
+	if (output.kinds && provider->meter)
+		bring_meter_up_to_date();
 	if (output.kinds & KIND_PACKED)
 		packer_flush(&output.packer);
 }

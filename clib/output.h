@@ -24,6 +24,8 @@ void output_stray_process(void);
 bool output_is_open(void);
 /* The kinds of event for objects. An output that is open for calls alone has none. */
 unsigned output_kinds(void);
+/* Whether `gclife record` wants the objects counted, with or without LTTng. Needs no lock. */
+bool output_is_metered(void);
 void output_flush(void);
 
 void output_module(const struct module *module);

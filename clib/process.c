@@ -3,6 +3,7 @@
 #include "census.h"
 #include "environment.h"
 #include "fatal.h"
+#include "forking.h"
 #include "interruption.h"
 #include "last_thread.h"
 #include "libc.h"
@@ -11,9 +12,9 @@
 #include "rehearsal.h"
 #include "signals.h"
 #include "ticker.h"
+#include "understudy.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <link.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -27,42 +28,7 @@ static bool is_adopted;
 static _Atomic bool ending;
 static THREAD_LOCAL bool ending_here;
 
-/* The records lock guards these from before a fork until after it. */
-static struct held held_over_fork;
-static sigset_t signals_over_fork;
-
-static THREAD_LOCAL bool follows_fork;
-
-static void before_fork(void)
-{
-	if (!unforked.intact)
-		process_adopt();
-	/* A signal handler that forks may have interrupted us. Its child is adopted later. */
-	follows_fork = process_is_own() && self.activity != IN_RUNTIME && !is_adopted;
-	if (!follows_fork)
-		return;
-	struct held held = lock_take(LOCK_RECORDS);
-	held_over_fork = held;
-	log_drain_all();
-	output_flush(); /* the parent may leave in a way that we do not see */
-	provider->before_fork(&signals_over_fork);
-}
-
-static void end_fork(void)
-{
-	struct held held = held_over_fork;
-	lock_release(&held);
-}
-
-static void after_fork_in_parent(void)
-{
-	if (!follows_fork)
-		return;
-	provider->after_fork_parent(&signals_over_fork);
-	end_fork();
-}
-
-static void become_child(void)
+void process_become_child(void)
 {
 	own_pid = getpid();
 	unforked.intact = true;
@@ -74,16 +40,6 @@ static void become_child(void)
 	ticker_forget();
 	log_disown_others();
 	recording_forked();
-}
-
-static void after_fork_in_child(void)
-{
-	if (!follows_fork)
-		return;
-	lock_reset(LOCK_CONTROL);
-	become_child();
-	provider->after_fork_child(&signals_over_fork);
-	end_fork();
 }
 
 /*
@@ -103,7 +59,7 @@ void process_adopt(void)
 	is_adopted = true;
 	if (is_torn)
 		recording_give_up();
-	become_child();
+	process_become_child();
 }
 
 bool process_is_own(void)
@@ -137,9 +93,11 @@ static uint32_t without_census(void)
 	return recording.kinds ? WIRE_END_NO_CENSUS : 0;
 }
 
-static uint32_t take_census(bool is_wanted)
+static uint32_t take_census(bool spares_heap)
 {
-	return is_wanted && claim_census() ? census_take(false) : without_census();
+	if (!claim_census())
+		return without_census();
+	return spares_heap ? understudy_take_census() : census_take(false);
 }
 
 static void write_last_records(void)
@@ -148,19 +106,19 @@ static void write_last_records(void)
 	if (!can_write())
 		return;
 	ending_here = true;
-	recording_finish(take_census(true));
+	recording_finish(take_census(false));
 	ending_here = false;
 	fatal_give_way();
 }
 
 /* What is known goes out before the census, which a damaged process may not survive. */
-void process_end_by_signal(bool with_census)
+void process_end_by_signal(bool dumps_core)
 {
-	if (with_census && recording.kinds) {
+	if (recording.kinds) {
 		HOLD(LOCK_RECORDS);
 		recording_mark_end(WIRE_END_SIGNAL | WIRE_END_NO_CENSUS | WIRE_END_PROVISIONAL);
 	}
-	recording_finish(WIRE_END_SIGNAL | take_census(with_census));
+	recording_finish(WIRE_END_SIGNAL | take_census(dumps_core));
 }
 
 /* The census unblocks some signals, and the new program inherits the mask. */
@@ -223,7 +181,7 @@ static void register_handlers(void)
 {
 	libc();
 	environment_start();
-	pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+	forking_prepare();
 	if (gettid() == getpid())
 		last_thread_follow_main();
 }
@@ -256,24 +214,6 @@ EXPORT void _exit(int status)
 EXPORT void _Exit(int status)
 {
 	_exit(status);
-}
-
-/* The C library's own leaves the parent by an _exit that no hook sees. */
-EXPORT int daemon(int nochdir, int noclose)
-{
-	const pid_t child = fork();
-	if (child > 0)
-		_exit(0);
-	if (child < 0 || setsid() < 0)
-		return -1;
-	if (!nochdir)
-		(void)!chdir("/");
-	const int null = noclose ? 0 : open("/dev/null", O_RDWR);
-	for (int standard = 0; !noclose && null >= 0 && standard <= STDERR_FILENO; standard++)
-		dup2(null, standard);
-	if (null > STDERR_FILENO)
-		close(null);
-	return null < 0 ? -1 : 0;
 }
 
 static int read_unloads(struct dl_phdr_info *info, __attribute__((unused)) size_t size, void *count)

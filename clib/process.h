@@ -1,4 +1,4 @@
-/* The life of the process: fork, exec, exit, and libraries that are unloaded. */
+/* The life of the process: its children, exec, exit, and libraries that are unloaded. */
 #ifndef GCLIFE_PROCESS_H
 #define GCLIFE_PROCESS_H
 
@@ -13,13 +13,15 @@ void process_follow(void);
 bool process_is_own(void);
 /* False in a child of _Fork or clone, which writes through its parent's connection. */
 bool process_has_own_lttng(void);
+/* In the child of a fork, under the records lock. */
+void process_become_child(void);
 /* Takes up a child that fork()'s handlers did not see. `unforked.intact` tells when. */
 void process_adopt(void);
 
 /* Whether this thread has begun on the last records. */
 bool process_is_ending_here(void);
 /* Writes them from the handler of a fatal signal. Hold no lock. */
-void process_end_by_signal(bool with_census);
+void process_end_by_signal(bool dumps_core);
 
 struct exec {
 	bool has_ended; /* the last records are written, and the records lock is held */

@@ -7,6 +7,7 @@
 #ifndef GCLIFE_PROVIDER_H
 #define GCLIFE_PROVIDER_H
 
+#include "meter.h"
 #include "module.h"
 #include "packer.h"
 #include "site.h"
@@ -73,6 +74,7 @@ struct provider {
 	/* Set by the runtime. */
 	struct identity identity;
 	void (*at_exit)(void);
+	struct meter *meter; /* null except under `gclife record` */
 
 	struct switches switches;
 	const struct descriptors *descriptors;

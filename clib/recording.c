@@ -37,7 +37,10 @@ static bool may_write(void)
 
 static unsigned enabled_kinds(void)
 {
-	return may_write() ? provider->kinds() & settings.kinds : 0;
+	if (!may_write())
+		return 0;
+	const unsigned kinds = provider->kinds() & settings.kinds;
+	return kinds || !recording.has_libgc || !output_is_metered() ? kinds : settings.kinds;
 }
 
 static unsigned wanted_kinds(void)

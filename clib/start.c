@@ -10,10 +10,13 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 THREAD_LOCAL struct thread_state self;
@@ -76,6 +79,24 @@ static const char *provider_path(void)
 	return path;
 }
 
+/* Whoever else owned the file could cut it short, and so send us SIGBUS. */
+static struct meter *find_meter(void)
+{
+	char path[sizeof METER_PATH + 20];
+	(void)snprintf(path, sizeof path, METER_PATH, settings.recording);
+	const int file = settings.recording ? open(path, O_RDWR | O_NOFOLLOW | O_CLOEXEC) : -1;
+	if (file < 0)
+		return NULL;
+	struct stat status;
+	void *page = fstat(file, &status) == 0 && status.st_uid == geteuid() &&
+	                             status.st_size >= (off_t)sizeof(struct meter)
+	                     ? mmap(NULL, sizeof(struct meter), PROT_READ | PROT_WRITE, MAP_SHARED,
+	                            file, 0)
+	                     : MAP_FAILED;
+	close(file);
+	return page == MAP_FAILED ? NULL : page;
+}
+
 static void load_provider(void)
 {
 	struct provider *(*entry)(void) = NULL;
@@ -87,6 +108,7 @@ static void load_provider(void)
 	if (entry)
 		provider = entry();
 	if (provider) {
+		provider->meter = find_meter();
 		process_follow();
 		server_start();
 	}

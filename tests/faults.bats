@@ -17,7 +17,10 @@ setup() {
 	start_daemon "$BATS_TEST_TMPDIR"
 }
 
-teardown() { ! is_running "${daemon_pid:-0}" 2>/dev/null || stop_daemon; }
+teardown() {
+	! mountpoint -q small || umount -l small
+	! is_running "${daemon_pid:-0}" 2>/dev/null || stop_daemon
+}
 
 # One recording has a process for each request that fails, alone or with all that follow it.
 starve() {
@@ -51,4 +54,109 @@ starve() {
 		equal "$exit_status $(query .complete)" '137 false'
 		between "$(query .total.born)" $((3 * (count - 10000))) $((3 * count))
 	done
+}
+
+# accounts_for BORN: each birth is in the trace, or in the number that the report says it lacks.
+accounts_for() {
+	gclife report --json trace >report.json
+	local lacking
+	lacking=$(query '.problems[]' | tr -d , | sed -n "s/^The trace lacks \([0-9]*\) of $1 births.*/\1/p")
+	between "$lacking" 1 $(($1 - 1))
+	equal "$(query '[.complete, .lost_events > 0, .total.born]')" "[false,true,$(($1 - lacking))]"
+}
+
+use_small_disk() {
+	mkdir small
+	[ "$(readlink /proc/self/ns/mnt)" != "$(readlink /proc/1/ns/mnt)" ] && mount -t tmpfs -o "size=$1" tmpfs small ||
+		skip 'this user has no namespace in which to mount a small disk'
+	cp traced small
+	cd small || return
+}
+
+# suffer FAULT 'OPTIONS' COUNT: far more is written after the fault than LTTng's buffers hold.
+suffer() {
+	local out=$BATS_TEST_TMPDIR/out options
+	read -ra options <<<"$2"
+	: >"$out"
+	has_metadata() { [ -n "$(find trace -name metadata -size +0)" ] && gclife report trace >/dev/null 2>&1; }
+	has_finished() { [ "$(wc -l <"$out")" = 2 ]; }
+	(
+		echo
+		wait_for test -s "$out"
+		wait_for has_metadata
+		"$1"
+		echo
+		for _ in 1 2 3; do wait_for has_finished && break; done
+		! declare -F recover >/dev/null || recover
+	) | gclife record --quiet -o trace "${options[@]}" -- ./traced "$3" >"$out"
+	has_finished
+}
+
+consumer() { pgrep -P "$daemon_pid" lttng-consumerd; }
+needs_own_daemon() { [ -n "$daemon_pid" ] || skip 'the session daemon is not ours to harm'; }
+
+@test "the trace fills the disk" {
+	use_small_disk 2m
+	for choice in '--plain --deaths marks:20000' '--stacks --collect-every 512:3000'; do
+		record "${choice%:*}" ./traced "${choice#*:}" <<<''
+		equal "$exit_status $(wc -l <stdout)" '0 1'
+		contains "$(cat stderr)" 'is nearly full'
+		accounts_for $((3 * ${choice#*:}))
+		contains "$(query .problems)" 'The disk was nearly full'
+	done
+}
+
+@test "something else fills the disk" {
+	use_small_disk 64m
+	fill() {
+		fallocate -l "$(df -B 1 --output=avail . | tail -n 1)" filler || head -c 64m /dev/zero >filler || true
+		sleep 0.2
+	}
+	suffer fill '--plain --deaths marks' 50000
+	rm filler
+	accounts_for 300000
+}
+
+@test "attach ends before the disk is full" {
+	use_small_disk 2m
+	mkfifo input
+	./traced 10 <input >stdout 3>&- &
+	exec 7>input
+	echo >&7
+	wait_for test -s stdout
+	run -0 timeout -s KILL 60 gclife attach -o trace $! 7>&-
+	contains "$output" 'is nearly full, so the recording ends'
+	echo >&7
+	exec 7>&-
+	wait $!
+	equal "$(wc -l <stdout)" 2
+}
+
+@test "the session daemon is killed" {
+	needs_own_daemon
+	kill_daemon() { kill -KILL "$daemon_pid"; }
+	suffer kill_daemon '' 1000000
+	accounts_for 6000000
+}
+
+@test "the consumer daemon is killed" {
+	needs_own_daemon
+	kill_consumer() { kill -KILL "$(consumer)"; }
+	suffer kill_consumer '--plain --deaths marks' 100000
+	accounts_for 600000
+}
+
+@test "the consumer daemon hangs" {
+	needs_own_daemon
+	stop_consumer() { kill -STOP "$(consumer)"; }
+	recover() { kill -CONT "$(consumer)"; }
+	suffer stop_consumer '--plain --deaths marks' 100000
+	accounts_for 600000
+}
+
+@test "a descendant that cannot reach the daemon is counted" {
+	unshare --mount true || skip 'this user cannot make a namespace'
+	# shellcheck disable=SC2016 # for the inner shell
+	record '' sh -ec './traced; unshare --mount sh -ec "mount -t tmpfs tmpfs /run/lttng; exec ./traced"'
+	accounts_for 24000
 }

@@ -28,6 +28,40 @@ as_untraced() {
 	done
 }
 
+@test "a server that gives up root, and then forks" {
+	[ "$(id -u)" = 0 ] || skip 'only root can become another user'
+	record_whole '' timeout -s KILL 60 ./traced stranger
+	objects 'struct after' 50000 0 0
+}
+
+@test "a program that has LTTng's own wrappers of fork and close, before or after gclife" {
+	wrappers=liblttng-ust-fork.so.1:liblttng-ust-fd.so.1
+	for preload in "$wrappers:\$LD_PRELOAD" "\$LD_PRELOAD:$wrappers"; do
+		record_whole '' sh -ec "for habit in daemon fork_twice; do LD_PRELOAD=$preload ./traced \$habit; done"
+		objects 'struct after' 100000 0 0
+	done
+}
+
+@test "a program that shuts libgc down is not collected after that" {
+	record '' ./traced deinit
+	equal "$exit_status $(query '[.total.born, (.problems[] | test("no last collection"))]')" '0 [300,true]'
+}
+
+@test "libraries that are loaded, unloaded and deleted keep their names" {
+	cc "$programs/plugins.c" -o plugins
+	for name in first second; do
+		gclife cc --trace -shared -fPIC "-Dtheirs=$name" "$programs/library.c" -o "$name.so" -lgc
+	done
+	for mode in --stacks --plain; do
+		mkdir gone
+		cp first.so second.so gone
+		record_whole "$mode" ./plugins gone/{first,second,first,second,first}.so
+		rm -r gone report.json
+		equal "$(row 'struct first' .born) $(row 'struct second' .born)" '300 200'
+		equal "$(query '[.rows[].name | test("library.c:[0-9]+$")] | unique' site)" '[true]'
+	done
+}
+
 @test "exec loses nothing, and alive is what was reachable" {
 	for mode in '' '--deaths finalizer'; do
 		as_untraced "$mode" exec
@@ -56,7 +90,7 @@ as_untraced() {
 }
 
 @test "children of _Fork, clone and the raw system call are processes of their own" {
-	for mode in '' '--deaths finalizer'; do
+	for mode in '' '--deaths finalizer' '--context perf:thread:page-fault'; do
 		record "$mode" ./traced clone
 		equal "$exit_status $(query '[.rows[].born]' process)" '0 [50000,50000,50000,300]'
 		equal "$(query '[.problems[] | test("like 2 more.*no last collection")]')" '[true]'

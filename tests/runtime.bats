@@ -232,7 +232,7 @@ check_graph() {
 		xargs <<-'END'
 			_Exit __cyg_profile_func_enter __cyg_profile_func_exit __sysv_signal _exit bsd_signal close
 			close_range closefrom daemon dlclose dup2 dup3 execl execle execlp execv execve execveat execvp
-			execvpe fexecve posix_spawn posix_spawnp pthread_create sigaction siginterrupt signal sigset
+			execvpe fexecve fork posix_spawn posix_spawnp pthread_create sigaction siginterrupt signal sigset
 			ssignal sysv_signal
 		END
 	)"

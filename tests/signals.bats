@@ -35,7 +35,7 @@ record_and_send() {
 
 @test "however the program brings that about, its status and output stay" {
 	build "$programs/deaths.c"
-	for way in fault divide abort pipe real_time raise_again one_shot abort_handler; do
+	for way in fault divide abort pipe real_time raise_again one_shot abort_handler fault_in_thread; do
 		run env --default-signal ./untraced "$way"
 		between "$status" 129 192
 		record '' env --default-signal ./traced "$way"
@@ -89,6 +89,12 @@ record_and_send() {
 	contains "$expected" $'fault\n$1 = 11\n$2 = 1\n'
 	record '' ./traced fault
 	equal "$(examine traced)" "$expected"
+	equal "$(ending)" '139 true'
+	objects 'struct item' 20000 0 10
+	record '--deaths finalizer' ./traced abort
+	equal "$(ending)" '134 true'
+	objects 'struct item' 20000 0 10
+	record '' ./traced fault_in_thread
 	equal "$(ending) $(row 'struct item' .born)" '139 false 20000'
 }
 

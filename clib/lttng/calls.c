@@ -4,7 +4,8 @@
 #include "lttng/gclife_events.h"
 
 #define STATE(name) (&lttng_ust_tracepoint_gclife___##name.state)
-#define WRITE(name, ...) WRITE_IF_HEARD(false, name, &gclife_provider_1()->identity, __VA_ARGS__)
+#define WRITE(name, ...)                                                                           \
+	WRITE_EVENT(EVENT_SMALL, gclife, name, &gclife_provider_1()->identity, __VA_ARGS__)
 
 /* LTTng drops an event that is larger than one of its buffers. */
 enum { TEXT_MAX = 1023 };
@@ -45,7 +46,8 @@ static void write_breakpoint(const char *action, const char *kind, const char *p
 
 static void write_calls(uint32_t thread, const struct packet *packet)
 {
-	WRITE_IF_HEARD(true, calls, &gclife_provider_1()->identity, thread, packet);
+	WRITE_EVENT(event_with(packet), gclife, calls, &gclife_provider_1()->identity, thread,
+	            packet);
 }
 
 static void write_call(const struct gclife_call *call, const struct usage *usage,

@@ -1,7 +1,5 @@
 #include "lttng/held_descriptors.h"
 
-#include "lttng/consumer.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -10,17 +8,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MAX_DESCRIPTORS = 1 << 16, USUAL_LIMIT = 1024, VACATE_MS = 2000, EVENTS_PER_LOOK = 128 };
+enum { MAX_DESCRIPTORS = 1 << 16, USUAL_LIMIT = 1024, VACATE_MS = 2000 };
 
-enum use { UNUSED, OTHER, PIPE, SOCKET };
+enum use { UNUSED, OURS, OTHER, PIPE, SOCKET };
 static _Atomic unsigned char uses[MAX_DESCRIPTORS];
 static _Atomic uint32_t inodes[MAX_DESCRIPTORS];
 static _Atomic int lowest = MAX_DESCRIPTORS, highest = -1;
 static _Atomic int wanted; /* the highest number that the program has claimed */
-static _Atomic unsigned pipes_so_far;
 static THREAD_LOCAL int in_lttng;
-
-_Atomic enum consumer consumer;
+static THREAD_LOCAL bool follows_buffer;
 
 static bool is_listed(int descriptor)
 {
@@ -106,7 +102,7 @@ static int list(int descriptor, enum use use)
 
 static int keep(int descriptor)
 {
-	return list(descriptor, OTHER);
+	return list(descriptor, OURS);
 }
 
 static void forget(int descriptor)
@@ -127,7 +123,7 @@ static void release(int descriptor)
 static bool vacate(int descriptor)
 {
 	wanted = descriptor > wanted ? descriptor : wanted;
-	if (uses[descriptor] == OTHER)
+	if (uses[descriptor] == OURS)
 		return true;
 	for (int held = next(0); held >= 0; held = next(held + 1))
 		if (uses[held] == SOCKET)
@@ -139,35 +135,17 @@ static bool vacate(int descriptor)
 
 const struct descriptors held_descriptors = {keep, release, closing_of, next, vacate};
 
-static void look_for_consumer(void)
+enum consumer held_pipes_show(void)
 {
-	const unsigned pipes = pipes_so_far;
 	enum consumer found = CONSUMER_LISTENS;
 	for (int held = lowest; held <= highest; held++) {
 		if (uses[held] != PIPE)
 			continue;
 		found = is_intact(held) ? CONSUMER_DEAD : CONSUMER_CUT_OFF;
-		if (found == CONSUMER_DEAD && poll(&(struct pollfd){.fd = held}, 1, 0) != 1) {
-			found = CONSUMER_LISTENS; /* no error, so the other end is open */
-			break;
-		}
+		if (found == CONSUMER_DEAD && poll(&(struct pollfd){.fd = held}, 1, 0) != 1)
+			return CONSUMER_LISTENS; /* no error, so the other end is open */
 	}
-	consumer = found;
-	if (pipes != pipes_so_far) /* a new session has come meanwhile */
-		consumer = CONSUMER_LISTENS;
-}
-
-bool consumer_hears(bool is_large)
-{
-	static _Atomic uint64_t looked_at;
-	static _Atomic unsigned events;
-	const uint64_t now = clock_coarse();
-	POKE(events, PEEK(events) + 1);
-	if (is_large || now != PEEK(looked_at) || PEEK(events) % EVENTS_PER_LOOK == 0) {
-		POKE(looked_at, now);
-		look_for_consumer();
-	}
-	return PEEK(consumer) == CONSUMER_LISTENS;
+	return found;
 }
 
 EXPORT int lttng_ust_add_fd_to_tracker(int descriptor);
@@ -175,14 +153,16 @@ EXPORT void lttng_ust_delete_fd_from_tracker(int descriptor);
 EXPORT void lttng_ust_lock_fd_tracker(void);
 EXPORT void lttng_ust_unlock_fd_tracker(void);
 
+/* Of LTTng's pipes, only those of streams come together with a buffer. */
 int lttng_ust_add_fd_to_tracker(int descriptor)
 {
 	const struct stat status = status_of(descriptor);
-	if (!S_ISFIFO(status.st_mode))
+	const bool is_of_stream = S_ISFIFO(status.st_mode) && follows_buffer;
+	follows_buffer = S_ISREG(status.st_mode);
+	if (!is_of_stream)
 		return list(descriptor, S_ISSOCK(status.st_mode) ? SOCKET : OTHER);
 	const int moved = list(descriptor, PIPE);
-	pipes_so_far++;
-	consumer = CONSUMER_LISTENS;
+	consumer_welcome();
 	return moved;
 }
 
@@ -193,6 +173,7 @@ void lttng_ust_delete_fd_from_tracker(int descriptor)
 
 void lttng_ust_lock_fd_tracker(void)
 {
+	follows_buffer = false;
 	in_lttng++;
 }
 

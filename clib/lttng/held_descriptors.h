@@ -9,8 +9,12 @@
 #ifndef GCLIFE_HELD_DESCRIPTORS_H
 #define GCLIFE_HELD_DESCRIPTORS_H
 
+#include "lttng/consumer.h"
 #include "provider.h"
 
 extern HIDDEN const struct descriptors held_descriptors;
+
+/* What the pipes show by which LTTng wakes the consumer daemon. */
+enum consumer held_pipes_show(void);
 
 #endif

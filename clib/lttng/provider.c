@@ -15,12 +15,12 @@
 
 static struct provider lttng;
 
-#define WRITE(name, ...) WRITE_IF_HEARD(false, name, &lttng.identity, __VA_ARGS__)
-#define WRITE_LARGE(name, ...) WRITE_IF_HEARD(true, name, &lttng.identity, __VA_ARGS__)
+#define WRITE_SIZED(bytes, name, ...) WRITE_EVENT(bytes, gclife, name, &lttng.identity, __VA_ARGS__)
+#define WRITE(name, ...) WRITE_SIZED(EVENT_SMALL, name, __VA_ARGS__)
 
 static unsigned kinds(void)
 {
-	if (PEEK(consumer) == CONSUMER_DEAD)
+	if (consumer_state() == CONSUMER_DEAD)
 		return 0;
 	bool plain = lttng_ust_tracepoint_enabled(gclife, object_instance) ||
 	             lttng_ust_tracepoint_enabled(gclife, object_destroy) ||
@@ -39,16 +39,15 @@ static bool asks_to_detach(void)
 static void write_start(struct process_start *start)
 {
 	int balance = 0;
-	/* Where the pipes are only cut off, a start without an end shows that records are missing.
-	 */
-	if (consumer_hears(true) || consumer == CONSUMER_CUT_OFF)
+	/* If the pipes are only cut off, a start without an end shows that records are missing. */
+	if (consumer_admit(EVENT_ESSENTIAL) || consumer_state() == CONSUMER_CUT_OFF)
 		lttng_ust_tracepoint(gclife, process_start, &lttng.identity, start, &balance);
 	start->accepted = balance > 0;
 }
 
 static void write_end(const struct process_end *end)
 {
-	WRITE(process_end, end);
+	WRITE_SIZED(EVENT_ESSENTIAL, process_end, end);
 }
 
 static void write_module(const struct module *module)
@@ -58,7 +57,7 @@ static void write_module(const struct module *module)
 
 static void write_stack(const struct stack *stack)
 {
-	WRITE(stack, stack);
+	WRITE_SIZED(EVENT_SMALL + stack->depth * sizeof *stack->frames, stack, stack);
 }
 
 static void write_site(const struct site *site)
@@ -73,12 +72,12 @@ static void write_collection(const struct collection *collection)
 
 static void write_packed(const struct packet *packet)
 {
-	WRITE_LARGE(packed, packet);
+	WRITE_SIZED(event_with(packet), packed, packet);
 }
 
 static void write_heap(uint64_t snapshot, const struct packet *packet)
 {
-	WRITE_LARGE(heap, snapshot, packet);
+	WRITE_SIZED(event_with(packet), heap, snapshot, packet);
 }
 
 static bool is_nit(const struct object *object)
@@ -89,17 +88,15 @@ static bool is_nit(const struct object *object)
 static void write_instance(const struct object *object, uint32_t thread, const char *tag)
 {
 	WRITE(object_instance, object, thread, tag);
-	if (lttng_ust_tracepoint_enabled(Nit_Compiler, Object_Instance) && is_nit(object) &&
-	    consumer_hears(false))
-		lttng_ust_do_tracepoint(Nit_Compiler, Object_Instance, object);
+	if (lttng_ust_tracepoint_enabled(Nit_Compiler, Object_Instance) && is_nit(object))
+		WRITE_EVENT(EVENT_SMALL, Nit_Compiler, Object_Instance, object);
 }
 
 static void write_destroy(const struct object *object, enum wire_cause cause)
 {
 	WRITE(object_destroy, object, (uint8_t)cause);
-	if (lttng_ust_tracepoint_enabled(Nit_Compiler, Object_Destroy) && is_nit(object) &&
-	    consumer_hears(false))
-		lttng_ust_do_tracepoint(Nit_Compiler, Object_Destroy, object);
+	if (lttng_ust_tracepoint_enabled(Nit_Compiler, Object_Destroy) && is_nit(object))
+		WRITE_EVENT(EVENT_SMALL, Nit_Compiler, Object_Destroy, object);
 }
 
 static void write_resize(const struct object *object)

@@ -41,6 +41,19 @@ static __attribute__((noinline)) void fault(void)
 	*nowhere = 1;
 }
 
+static void *fault_there(void *unused)
+{
+	fault();
+	return unused;
+}
+
+static void fault_in_thread(void)
+{
+	pthread_t thread;
+	pthread_create(&thread, NULL, fault_there, NULL);
+	pthread_join(thread, NULL);
+}
+
 static void divide(void)
 {
 	static volatile int one = 1, zero;
@@ -172,6 +185,7 @@ int main(int count, char **arguments)
 		const char *name;
 		void (*take)(void);
 	} ways[] = {{"fault", fault},
+	            {"fault_in_thread", fault_in_thread},
 	            {"divide", divide},
 	            {"abort", abort},
 	            {"pipe", break_pipe},

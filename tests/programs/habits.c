@@ -20,7 +20,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MANY = 50000, THREADS = 20, DESCRIPTORS = 1000 };
+enum { MANY = 50000, THREADS = 20, DESCRIPTORS = 1000, STRANGER = 54321 };
 
 struct before {
 	long number;
@@ -61,6 +61,27 @@ static void fork_twice(void)
 		_exit(0);
 	closefrom(0);
 	go_on();
+}
+
+static void *idle(void *unused)
+{
+	return unused;
+}
+
+/* Once there has been a thread, libgc holds its lock over a fork. */
+static void fork_as_stranger(void)
+{
+	pthread_t thread;
+	pthread_create(&thread, NULL, idle, NULL);
+	pthread_join(thread, NULL);
+	if (setuid(STRANGER) == 0 && fork() == 0)
+		go_on();
+	wait(NULL);
+}
+
+static void deinitialise(void)
+{
+	GC_deinit();
 }
 
 static void leave_quickly(void)
@@ -246,6 +267,8 @@ int main(int count, char **arguments)
 	} habits[] = {{"go_on", go_on},
 	              {"daemon", daemonise},
 	              {"fork_twice", fork_twice},
+	              {"stranger", fork_as_stranger},
+	              {"deinit", deinitialise},
 	              {"quick_exit", leave_quickly},
 	              {"exec", replace},
 	              {"failed_exec", fail_to_replace},
