@@ -266,3 +266,14 @@ ask() {
 		grep -qE "Li $key( |\$)" "$root/man/gclife-why.1" || fail "the page lacks $key"
 	done
 }
+
+@test "the guide's commands find the leak, and print what it shows" {
+	sed -n 's/^\$ //p' "$root/docs/find-a-leak.md" | sed "s|/usr/local|$prefix|" | run_commands >printed
+	[ -s page.html ]
+	for line in '1. struct session keeps growing' "\$ gclife why before 'struct session'" '132 kB  remembered' \
+		'4,000  96 kB    132 kB    -> struct session, and again from struct session.next' 'Passed.'; do
+		contains "$(cat printed)" "$line"
+		contains "$(cat "$root/docs/find-a-leak.md")" "$line"
+	done
+	run -1 gclife check --max-alive 'struct session=10' before
+}

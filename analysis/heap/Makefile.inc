@@ -20,3 +20,4 @@ libanalysis_a_SOURCES += \
 gclife_SOURCES += cli/command_why.c
 dist_man_MANS += man/gclife-why.1
 unit_tests_SOURCES += tests/unit/dominators_test.c
+dist_doc_DATA += docs/find-a-leak.md docs/page.png

@@ -45,7 +45,7 @@ static void append_step(GString *text, const struct step *step)
 	text_append_name(text, step->name);
 	if (step->declared)
 		text_append_name(g_string_append(text, ", declared as "), step->declared);
-	if (step->repeats)
+	if (step->repeats && step->parent)
 		append_fields(g_string_append(text, step->parent->is_gap ? ", from "
 		                                                         : ", and again from "),
 		              step->repeats, false);

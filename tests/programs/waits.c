@@ -4,6 +4,7 @@
  */
 #define GC_THREADS
 #include <gc.h>
+#include <gc/gc_mark.h>
 #include <poll.h>
 #include <pthread.h>
 #include <stdbool.h>
