@@ -18,5 +18,6 @@ is_running() {
 stop_daemon() {
 	[ -n "$daemon_pid" ] || return 0
 	kill "$daemon_pid"
-	while is_running "$daemon_pid"; do sleep 0.05; done
+	while is_running "$daemon_pid"; do sleep 0.01; done
+	daemon_pid=
 }
