@@ -25,7 +25,7 @@ struct packer {
 };
 
 void packer_start(struct packer *packer, void (*send)(const struct packet *), uint64_t next_id);
-/* At most 255 births. `usual_sizes` is by site. */
+/* At most LOG_CAPACITY births. `usual_sizes` is by site. */
 void packer_births(struct packer *packer, const struct birth *births, size_t count, uint32_t thread,
                    uint64_t time, const uint64_t *usual_sizes);
 void packer_died(struct packer *packer, uint64_t first_id, uint64_t count);

@@ -30,6 +30,9 @@ suite/%: stage
 bench: stage
 	$(STAGED) $(srcdir)/tests/bench/run $(BENCH)
 
+soak: stage
+	$(STAGED) $(srcdir)/tests/bench/run soak
+
 # After a change to what the libraries export; tests/abi.bats compares them with these.
 abi-dump: stage
 	$(srcdir)/tests/abi/dump "$(STAGE)$(prefix)" $(srcdir)/tests/abi
@@ -37,6 +40,6 @@ abi-dump: stage
 clean-local:
 	rm -rf "$(STAGE)" stage.log
 
-.PHONY: stage bench abi-dump
+.PHONY: stage bench soak abi-dump
 EXTRA_DIST += tests/abi tests/bench tests/cases tests/golden tests/nit tests/programs tests/traces \
 	tests/run-suite $(wildcard $(srcdir)/tests/*.bash $(srcdir)/tests/*.bats)

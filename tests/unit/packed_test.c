@@ -14,7 +14,7 @@ static struct {
 	uint64_t size;
 	uint32_t site;
 	bool gone;
-} objects[OBJECTS + 256];
+} objects[OBJECTS + LOG_CAPACITY];
 static struct tally expected[SITES];
 
 static void receive(const struct packet *packet)
