@@ -11,7 +11,6 @@ BUILT_SOURCES =
 CLEANFILES =
 
 include clib/Makefile.inc
-include clib/calls/Makefile.inc
 include compiler_backend/Makefile.inc
 include analysis/Makefile.inc
 include cli/Makefile.inc
@@ -21,21 +20,26 @@ include tests/fuzz/Makefile.inc
 dist_pkgdata_DATA = misc/gclife.lttng misc/Nit_Compiler.lttng
 nodist_pkgconfig_DATA = misc/gclife.pc misc/gclife-emit.pc
 examplesdir = $(docdir)/examples
-dist_examples_DATA = misc/examples/generator.c misc/examples/sessions.c
-dist_doc_DATA = README.md docs/architecture.md docs/figures.md docs/hosts.md docs/limits.md \
-	docs/trace-format.md
-dist_man_MANS = man/gclife.1 man/gclife-cc.1 man/gclife-nim.1 man/gclife-nitc.1 \
-	man/gclife-stalin.1 man/gclife-record.1 man/gclife-attach.1 man/gclife-dump.1 \
-	man/gclife-top.1 man/gclife-report.1 man/libgclife.3 \
-	man/libgclife-emit.3
-
-include analysis/calls/Makefile.inc
-include analysis/heap/Makefile.inc
-include analysis/export/Makefile.inc
+dist_examples_DATA = \
+	misc/examples/generator.c misc/examples/lifetimes.py misc/examples/queue.c \
+	misc/examples/sessions.c
+nimdir = $(pkgdatadir)/nim
+dist_nim_DATA = misc/nim/gclife.nim
+dist_doc_DATA = \
+	README.md \
+	docs/architecture.md docs/calls.md docs/faults.md docs/figures.md docs/find-a-leak.md \
+	docs/hosts.md docs/limits.md docs/page.png docs/trace-format.md
+dist_man_MANS = \
+	man/babeltrace2-plugin-gclife.7 man/gclife-attach.1 man/gclife-calls.1 man/gclife-cc.1 \
+	man/gclife-check.1 man/gclife-ctl.1 man/gclife-diff.1 man/gclife-dump.1 \
+	man/gclife-export.1 man/gclife-nim.1 man/gclife-nitc.1 man/gclife-record.1 \
+	man/gclife-report.1 man/gclife-stalin.1 man/gclife-top.1 man/gclife-trace.3 \
+	man/gclife-why.1 man/gclife.1 man/libgclife-emit.3 man/libgclife.3
 
 completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = misc/completion/gclife
 EXTRA_DIST += LICENSE CONTRIBUTING.md dev .clang-format .clang-tidy
+EXTRA_DIST += $(filter %.h,$(C_FILES))
 
 # The cases and the golden files are odd on purpose, and must stay as they are.
 C_FILES = $(shell find $(addprefix $(srcdir)/,analysis cli clib common compiler_backend misc tests) \
@@ -43,7 +47,9 @@ C_FILES = $(shell find $(addprefix $(srcdir)/,analysis cli clib common compiler_
 SHELL_FILES = dev misc/completion/gclife tests/nit/nitc tests/run-suite tests/abi/dump tests/bench/run \
 	tests/bench/*.bash tests/*.bash tests/*.bats
 TIDY_FLAGS = $(AM_CPPFLAGS) -std=gnu11 -I. $(BACKEND_CFLAGS) $(ANALYSIS_CFLAGS) \
-	-I$(srcdir)/compiler_backend/hosts -I$(srcdir)/tests/nit
+	-I$(srcdir)/cli -I$(srcdir)/compiler_backend/hosts -I$(srcdir)/tests/nit -I$(srcdir)/tests/bench \
+	-DSTORED_TRACES='""'
+tidy/clib/%: TIDY_FLAGS = $(AM_CPPFLAGS) -std=gnu11 -I. -I$(srcdir)/clib -I$(srcdir)/common
 
 format:
 	clang-format -i $(C_FILES)

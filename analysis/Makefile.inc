@@ -1,4 +1,4 @@
-# From a trace to a report. Of the runtime it knows only wire.h.
+# From a trace to a report. Of the runtime it knows only the wire formats.
 ANALYSIS_CFLAGS = -I$(srcdir)/analysis -I$(srcdir)/common -idirafter $(srcdir)/clib \
 	$(GLIB_CFLAGS) $(BABELTRACE2_CFLAGS) $(JANSSON_CFLAGS) $(DW_CFLAGS) $(ZLIB_CFLAGS)
 ANALYSIS_LIBS = libanalysis.a $(GLIB_LIBS) $(BABELTRACE2_LIBS) $(JANSSON_LIBS) $(DW_LIBS) \
@@ -6,18 +6,40 @@ ANALYSIS_LIBS = libanalysis.a $(GLIB_LIBS) $(BABELTRACE2_LIBS) $(JANSSON_LIBS) $
 
 noinst_LIBRARIES += libanalysis.a
 libanalysis_a_SOURCES = \
-	analysis/audit.c analysis/audit.h analysis/chart.c analysis/chart.h analysis/events.c \
-	analysis/events.h analysis/executable.c analysis/executable.h analysis/graph.c \
-	analysis/graph.h analysis/messages.c analysis/messages.h analysis/model.c \
-	analysis/model.h analysis/nit_events.c analysis/population.c analysis/population.h \
-	analysis/reader.c analysis/reader.h analysis/report.c analysis/report.h analysis/rows.c \
-	analysis/rows.h analysis/symbols.c analysis/symbols.h analysis/tally.c analysis/tally.h \
-	analysis/text.c analysis/text.h analysis/timeline.c analysis/timeline.h \
-	analysis/traces.c analysis/traces.h analysis/unpack.c analysis/unpack.h \
-	analysis/view_json.c analysis/view_text.c
-libanalysis_a_SOURCES += analysis/findings.c analysis/findings.h analysis/growth.c \
-	analysis/growth.h analysis/trend.c analysis/trend.h analysis/view_json.h
+	analysis/reader/audit.c analysis/reader/counts.c analysis/reader/events.c \
+	analysis/reader/fuse.c analysis/reader/graph.c analysis/reader/messages.c \
+	analysis/reader/metadata.c analysis/reader/nit_events.c analysis/reader/reader.c \
+	analysis/reader/salvage.c analysis/reader/seal.c analysis/reader/traces.c \
+	analysis/reader/unpack.c \
+	analysis/model/model.c analysis/model/population.c analysis/model/tally.c \
+	analysis/model/timeline.c analysis/model/trend.c \
+	analysis/report/chart.c analysis/report/findings.c analysis/report/growth.c \
+	analysis/report/report.c analysis/report/rows.c analysis/report/view_json.c \
+	analysis/report/view_text.c analysis/report/watch.c \
+	analysis/calls/call_audit.c analysis/calls/call_events.c analysis/calls/call_json.c \
+	analysis/calls/call_log.c analysis/calls/call_stack.c analysis/calls/call_table.c \
+	analysis/calls/call_text.c analysis/calls/calls.c analysis/calls/functions.c \
+	analysis/calls/profile_events.c analysis/calls/unpack_calls.c \
+	analysis/heap/answer.c analysis/heap/debug_shapes.c analysis/heap/dominators.c \
+	analysis/heap/heap_graph.c analysis/heap/retain.c analysis/heap/shape_tables.c \
+	analysis/heap/shapes.c analysis/heap/snapshots.c analysis/heap/sources.c \
+	analysis/heap/steps.c analysis/heap/walk.c analysis/heap/why.c analysis/heap/why_json.c \
+	analysis/heap/why_text.c \
+	analysis/export/csv.c analysis/export/diff.c analysis/export/export.c \
+	analysis/export/folded.c analysis/export/gate.c analysis/export/history.c \
+	analysis/export/html.c analysis/export/measure.c analysis/export/origins.c \
+	analysis/export/page.c analysis/export/pairs.c analysis/export/perfetto.c \
+	analysis/export/pprof.c analysis/export/retention.c analysis/export/spans.c \
+	analysis/executable.c analysis/symbols.c analysis/text.c \
+	$(SHARED_WITH_RUNTIME)
 libanalysis_a_CFLAGS = $(AM_CFLAGS) $(ANALYSIS_CFLAGS)
-libanalysis_a_SOURCES += analysis/counts.c analysis/counts.h analysis/salvage.c analysis/salvage.h analysis/seal.c analysis/seal.h \
-	analysis/fuse.c analysis/fuse.h analysis/metadata.c analysis/metadata.h \
-	analysis/watch.c analysis/watch.h
+
+# The assembler builds these into page.c, out of the sight of the compiler's dependency files.
+PAGE_FILES = $(wildcard $(srcdir)/analysis/export/page/*)
+EXTRA_DIST += $(PAGE_FILES)
+ANALYSIS_CFLAGS += -DPAGE_FOLDER='"$(srcdir)/analysis/export/page"' -DCHART_JS='"$(CHART_JS)"' \
+	-DCHART_JS_LICENCE='"$(CHART_JS_LICENCE)"'
+PAGE_OBJECT = analysis/export/libanalysis_a-page.$(OBJEXT)
+$(PAGE_OBJECT): $(PAGE_FILES) $(CHART_JS) $(CHART_JS_LICENCE)
+
+include analysis/plugin/Makefile.inc

@@ -2,7 +2,7 @@
 #ifndef GCLIFE_SYMBOLS_H
 #define GCLIFE_SYMBOLS_H
 
-#include "model.h"
+#include "model/model.h"
 
 /* Gives a C function's name in the language that it came from, or null. */
 typedef char *symbols_unmangle(const char *language, const char *symbol);

@@ -1,16 +1,17 @@
 bin_PROGRAMS = gclife
 gclife_SOURCES = \
-	cli/channels.c cli/channels.h cli/child.c cli/child.h cli/cli.c cli/cli.h \
-	cli/command_attach.c cli/command_compile.c cli/command_dump.c cli/command_record.c \
-	cli/command_report.c cli/command_top.c cli/contexts.c cli/contexts.h cli/daemon.c \
-	cli/daemon.h cli/destination.c cli/destination.h cli/detach.c cli/detach.h \
-	cli/keeper.c cli/keeper.h cli/main.c \
-	cli/record_settings.c cli/record_settings.h cli/recorder.c cli/recorder.h cli/screen.c \
-	cli/screen.h cli/session.c cli/session.h cli/session_settings.c cli/session_settings.h \
-	cli/target.c cli/target.h cli/watchdog.c cli/watchdog.h
+	cli/cli.c cli/command_attach.c cli/command_calls.c cli/command_check.c \
+	cli/command_compile.c cli/command_ctl.c cli/command_diff.c cli/command_dump.c \
+	cli/command_export.c cli/command_record.c cli/command_report.c cli/command_top.c \
+	cli/command_why.c cli/control_client.c cli/control_views.c cli/main.c cli/screen.c \
+	cli/record/channels.c cli/record/child.c cli/record/contexts.c cli/record/daemon.c \
+	cli/record/destination.c cli/record/detach.c cli/record/keeper.c \
+	cli/record/record_patterns.c cli/record/record_settings.c cli/record/recorder.c \
+	cli/record/session.c cli/record/session_settings.c cli/record/target.c \
+	cli/record/watchdog.c
 # Nothing of ours calls into this one, so an archive would leave it out.
-gclife_SOURCES += analysis/overrides.c
-gclife_CFLAGS = $(AM_CFLAGS) $(BACKEND_CFLAGS) $(ANALYSIS_CFLAGS) $(CTL_CFLAGS)
+gclife_SOURCES += analysis/reader/overrides.c
+gclife_CFLAGS = $(AM_CFLAGS) -I$(srcdir)/cli $(BACKEND_CFLAGS) $(ANALYSIS_CFLAGS) $(CTL_CFLAGS)
 gclife_LDADD = libbackend.a $(ANALYSIS_LIBS) $(CTL_LIBS)
 
 # Under these names gclife is the C compiler of a host compiler.

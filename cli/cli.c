@@ -1,6 +1,6 @@
 #include "cli.h"
 
-#include "reader.h"
+#include "reader/reader.h"
 
 #include <errno.h>
 #include <signal.h>

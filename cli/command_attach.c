@@ -1,9 +1,9 @@
 /* gclife attach */
-#include "child.h"
 #include "cli.h"
-#include "detach.h"
 #include "failure.h"
-#include "recorder.h"
+#include "record/child.h"
+#include "record/detach.h"
+#include "record/recorder.h"
 
 #include <poll.h>
 #include <unistd.h>

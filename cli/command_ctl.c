@@ -2,7 +2,7 @@
 #include "cli.h"
 #include "control_views.h"
 #include "failure.h"
-#include "view_json.h"
+#include "report/view_json.h"
 
 enum { EXIT_NO_MATCH = 1 };
 

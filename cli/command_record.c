@@ -1,9 +1,9 @@
 /* gclife record */
-#include "child.h"
 #include "cli.h"
 #include "executable.h"
-#include "record_patterns.h"
-#include "recorder.h"
+#include "record/child.h"
+#include "record/record_patterns.h"
+#include "record/recorder.h"
 
 static void explain_nothing(const struct record_settings *settings)
 {

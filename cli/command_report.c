@@ -1,7 +1,7 @@
 /* gclife report */
 #include "cli.h"
 #include "failure.h"
-#include "findings.h"
+#include "report/findings.h"
 
 struct choices {
 	gboolean json;

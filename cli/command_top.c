@@ -3,13 +3,13 @@
  * live mode would need a relay daemon, whose ports are open to every user of the machine.
  */
 #include "cli.h"
-#include "detach.h"
 #include "failure.h"
-#include "reader.h"
-#include "recorder.h"
+#include "reader/reader.h"
+#include "record/detach.h"
+#include "record/recorder.h"
+#include "report/watch.h"
 #include "scratch.h"
 #include "screen.h"
-#include "watch.h"
 
 #include <unistd.h>
 

@@ -1,8 +1,8 @@
 #include "control_views.h"
 
 #include "calls/functions.h"
+#include "report/view_json.h"
 #include "text.h"
-#include "view_json.h"
 
 #define FOR_EACH_ROW(item, rows)                                                                   \
 	for (const struct control_row *item = (const void *)(rows)->data,                          \

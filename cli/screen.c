@@ -1,6 +1,6 @@
 #include "screen.h"
 
-#include "child.h"
+#include "record/child.h"
 
 #include <limits.h>
 #include <poll.h>

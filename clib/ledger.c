@@ -1,6 +1,6 @@
 #include "ledger.h"
 
-#include "marks.h"
+#include "deaths/marks.h"
 #include "memory.h"
 
 enum {

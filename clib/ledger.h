@@ -9,7 +9,7 @@
 #ifndef GCLIFE_LEDGER_H
 #define GCLIFE_LEDGER_H
 
-#include "log.h"
+#include "births/log.h"
 
 /* An entry is an object's address, with these in its low bits. */
 enum ledger_flag {

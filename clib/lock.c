@@ -1,6 +1,6 @@
 #include "lock.h"
 
-#include "process.h"
+#include "process/process.h"
 #include "recording.h"
 
 #include <errno.h>

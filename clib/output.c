@@ -1,7 +1,7 @@
 #include "output.h"
 
+#include "births/ticker.h"
 #include "ledger.h"
-#include "ticker.h"
 
 #include <sys/random.h>
 #include <unistd.h>

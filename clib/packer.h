@@ -2,7 +2,7 @@
 #ifndef GCLIFE_PACKER_H
 #define GCLIFE_PACKER_H
 
-#include "log.h"
+#include "births/log.h"
 
 enum { PACKET_WORDS = 2048 };
 

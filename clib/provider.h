@@ -7,11 +7,11 @@
 #ifndef GCLIFE_PROVIDER_H
 #define GCLIFE_PROVIDER_H
 
+#include "births/site.h"
+#include "births/stack.h"
 #include "meter.h"
 #include "module.h"
 #include "packer.h"
-#include "site.h"
-#include "stack.h"
 #include "wire.h"
 
 #include <signal.h>

@@ -1,13 +1,13 @@
 #include "recording.h"
 
-#include "collection.h"
-#include "finalizer.h"
+#include "births/ticker.h"
+#include "deaths/collection.h"
+#include "deaths/finalizer.h"
 #include "ledger.h"
 #include "libgc.h"
 #include "lock.h"
-#include "process.h"
-#include "signals.h"
-#include "ticker.h"
+#include "process/process.h"
+#include "process/signals.h"
 
 /* While only other people's sessions run, ask this often whether one is ours. */
 enum { REFUSAL_PATIENCE_NS = 50 * 1000 * 1000 };

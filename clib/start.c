@@ -1,12 +1,12 @@
 /* Bringing the runtime up: the settings, libgc's functions and the LTTng provider. */
+#include "births/unwind_cache.h"
 #include "calls/server.h"
-#include "environment.h"
+#include "deaths/roots.h"
 #include "libgc.h"
 #include "output.h"
-#include "process.h"
+#include "process/environment.h"
+#include "process/process.h"
 #include "recording.h"
-#include "roots.h"
-#include "unwind_cache.h"
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -3,10 +3,7 @@ BACKEND_CFLAGS = -I$(srcdir)/compiler_backend -I$(srcdir)/common $(GLIB_CFLAGS) 
 	-DGCLIFE_PREFIX='"$(prefix)"' -DGCLIFE_BINDIR='"$(bindir)"' -DGCLIFE_LIBDIR='"$(libdir)"' \
 	-DGCLIFE_INCLUDEDIR='"$(includedir)"' -DGCLIFE_WRAPPERDIR='"$(pkglibexecdir)"' \
 	-DGCLIFE_DATADIR='"$(pkgdatadir)"'
-EMITTER = \
-	compiler_backend/emit.c compiler_backend/emit.h compiler_backend/emit_calls.c \
-	compiler_backend/layout.c \
-	compiler_backend/layout.h
+EMITTER = compiler_backend/emit.c compiler_backend/emit_calls.c compiler_backend/layout.c
 
 include_HEADERS += compiler_backend/gclife-emit.h
 lib_LTLIBRARIES += libgclife-emit.la
@@ -16,16 +13,14 @@ libgclife_emit_la_LDFLAGS = -version-info 0:0:0 -export-symbols-regex '^gclife_e
 libgclife_emit_la_LIBADD = $(GLIB_LIBS)
 
 noinst_LIBRARIES += libbackend.a
-libbackend_a_SOURCES = $(EMITTER) \
-	common/failure.h common/scratch.c common/scratch.h compiler_backend/allocators.c \
-	compiler_backend/allocators.h compiler_backend/breakpoints.c \
-	compiler_backend/breakpoints.h compiler_backend/c_declarations.c \
-	compiler_backend/c_declarations.h compiler_backend/c_types.c compiler_backend/c_types.h \
-	compiler_backend/cc_command.c compiler_backend/cc_command.h compiler_backend/driver.c \
-	compiler_backend/driver.h compiler_backend/host.c compiler_backend/host.h \
-	compiler_backend/hosts/c.c compiler_backend/hosts/nim.c compiler_backend/hosts/nim.h \
+libbackend_a_SOURCES = \
+	$(EMITTER) common/scratch.c \
+	compiler_backend/allocators.c compiler_backend/breakpoints.c \
+	compiler_backend/c_declarations.c compiler_backend/c_outline.c compiler_backend/c_types.c \
+	compiler_backend/cc_command.c compiler_backend/driver.c compiler_backend/host.c \
+	compiler_backend/lexer.c compiler_backend/shape_writer.c compiler_backend/unit.c \
+	compiler_backend/hosts/c.c compiler_backend/hosts/nim.c \
 	compiler_backend/hosts/nim_launch.c compiler_backend/hosts/nim_lines.c \
 	compiler_backend/hosts/nim_names.c compiler_backend/hosts/nit.c \
-	compiler_backend/hosts/stalin.c compiler_backend/lexer.c compiler_backend/lexer.h \
-	compiler_backend/unit.c compiler_backend/unit.h
+	compiler_backend/hosts/stalin.c
 libbackend_a_CFLAGS = $(AM_CFLAGS) $(BACKEND_CFLAGS)

@@ -68,5 +68,5 @@
 	cd "$root"
 	run -1 grep -rE '#include <(glib|babeltrace|jansson)' clib
 	run -1 grep -rE '\b(printf|fprintf|puts|fputs|exit|abort)\(' analysis compiler_backend common clib --include='*.c' --exclude=last_thread.c
-	equal "$(grep -rl 'babeltrace2/' analysis --exclude-dir=plugin | sort | paste -sd ' ')" 'analysis/graph.h analysis/messages.h'
+	equal "$(grep -rl 'babeltrace2/' analysis --exclude-dir=plugin | sort | paste -sd ' ')" 'analysis/reader/graph.h analysis/reader/messages.h'
 }

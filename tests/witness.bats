@@ -6,6 +6,7 @@
 export BABELTRACE_PLUGIN_PATH=$prefix/lib/babeltrace2/plugins
 
 # As the program's lines: thread, rank, and the last collection before the death, "freed" or "alive".
+# Then 1 if it was resized in place.
 fates_in_trace() {
 	babeltrace2 trace -c filter.gclife.expand | awk '
 		function field(name) {
@@ -14,20 +15,22 @@ fates_in_trace() {
 		}
 		/gclife:collection/ { collection = field("census") + 0 ? "census" : field("number") }
 		/gclife:object_instance/ { thread[field("object_id")] = field("thread") }
+		/gclife:object_resize/ { resized[field("object_id")] = 1 }
 		/gclife:object_destroy/ { fate[field("object_id")] = /"freed"/ ? "freed" : collection }
-		END { for (id = 1; id in thread; id++) print thread[id], rank[thread[id]]++, id in fate ? fate[id] : "alive" }'
+		END { for (id = 1; id in thread; id++) print thread[id], rank[thread[id]]++, id in fate ? fate[id] : "alive", id in resized }'
 }
 
 # Prints the objects whose two fates do not fit. A long link outlasts a finalizer, so with that
 # detector it is cleared a collection or more after the death; with the mark check, at the same.
+# The mark check always has the objects that were resized.
 misfits() {
 	awk -v detector="$1" '
-		NR == FNR { traced[$1, $2] = $3; next }
+		NR == FNR { traced[$1, $2] = $3; by_marks[$1, $2] = detector == "marks" || $4; next }
 		{ fate = traced[$1, $2]; delete traced[$1, $2] }
 		$3 == "freed" && fate == "freed" || $3 == "reached" && fate == "alive" { next }
 		$3 == "unreached" && (fate == "alive" || fate == "census") { next }
-		detector == "marks" && $3 + 0 && fate == $3 { next }
-		detector == "finalizer" && fate + 0 && ($3 == "unreached" || fate + 0 < $3 + 0) { next }
+		by_marks[$1, $2] && $3 + 0 && fate == $3 { next }
+		!by_marks[$1, $2] && fate + 0 && ($3 == "unreached" || fate + 0 < $3 + 0) { next }
 		{ print $0, "is traced as", fate }
 		END { for (object in traced) print object, "was never made" }' <(fates_in_trace) stdout | head
 }

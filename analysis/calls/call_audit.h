@@ -2,7 +2,7 @@
 #ifndef GCLIFE_CALL_AUDIT_H
 #define GCLIFE_CALL_AUDIT_H
 
-#include "model.h"
+#include "model/model.h"
 
 bool calls_do_not_add_up(const struct process *process);
 bool calls_were_lost(const struct process *process);

@@ -3,7 +3,7 @@
 #define GCLIFE_CALL_EVENTS_H
 
 #include "calls.h"
-#include "events.h"
+#include "reader/events.h"
 
 /* Puts an event's counters, such as page faults, into a thread's readings. */
 void read_counters(struct model *model, const struct contexts *contexts, struct cost *at);

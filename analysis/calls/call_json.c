@@ -1,6 +1,6 @@
 /* The calls as JSON. gclife-calls(1) lists the keys; they are only ever added to. */
 #include "call_table.h"
-#include "view_json.h"
+#include "report/view_json.h"
 
 static json_t *number(uint64_t value)
 {

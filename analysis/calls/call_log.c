@@ -1,8 +1,8 @@
 #include "call_log.h"
 
 #include "functions.h"
+#include "report/view_json.h"
 #include "text.h"
-#include "view_json.h"
 
 enum { DEEPEST_INDENT = 40 };
 

@@ -1,7 +1,7 @@
 /* The calls for a person. */
 #include "call_table.h"
 #include "functions.h"
-#include "report.h"
+#include "report/report.h"
 #include "text.h"
 
 enum { DEEPEST_INDENT = 40 };

@@ -5,7 +5,7 @@
 #ifndef GCLIFE_CALLS_H
 #define GCLIFE_CALLS_H
 
-#include "model.h"
+#include "model/model.h"
 
 enum { MAX_COUNTERS = 6 };
 /* LTTng's counters follow the last. */

@@ -2,8 +2,8 @@
 
 #include "measure.h"
 #include "pairs.h"
+#include "report/view_json.h"
 #include "text.h"
-#include "view_json.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #ifndef GCLIFE_DIFF_H
 #define GCLIFE_DIFF_H
 
-#include "report.h"
+#include "report/report.h"
 
 /* Free the results with g_free(). */
 char *diff_json(struct report *before, struct report *after);

@@ -3,7 +3,7 @@
 #define GCLIFE_EXPORT_H
 
 #include "measure.h"
-#include "report.h"
+#include "report/report.h"
 
 struct exporter {
 	char *const *folders;

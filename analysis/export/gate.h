@@ -3,7 +3,7 @@
 #define GCLIFE_GATE_H
 
 #include "measure.h"
-#include "report.h"
+#include "report/report.h"
 
 struct gate {
 	GArray *limits;

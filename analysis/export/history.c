@@ -1,6 +1,6 @@
 #include "history.h"
 
-#include "population.h"
+#include "model/population.h"
 
 /* Packed births are no more precise. */
 enum { FIRST_WIDTH_NS = 1000 * 1000 };

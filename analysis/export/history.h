@@ -6,7 +6,7 @@
 #define GCLIFE_HISTORY_H
 
 #include "measure.h"
-#include "model.h"
+#include "model/model.h"
 
 enum { HISTORY_BINS = 128 };
 

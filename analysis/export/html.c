@@ -4,12 +4,12 @@
  * page/data.js reads what is written here.
  */
 #include "export.h"
-#include "findings.h"
 #include "history.h"
 #include "origins.h"
 #include "page.h"
+#include "report/findings.h"
+#include "report/view_json.h"
 #include "retention.h"
-#include "view_json.h"
 
 enum {
 	LIST_BUDGET = 1200 * 1000, /* bytes, for each of three lists */

@@ -2,7 +2,7 @@
 #ifndef GCLIFE_MEASURE_H
 #define GCLIFE_MEASURE_H
 
-#include "tally.h"
+#include "model/tally.h"
 
 #include <stdbool.h>
 

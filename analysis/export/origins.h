@@ -2,7 +2,7 @@
 #ifndef GCLIFE_ORIGINS_H
 #define GCLIFE_ORIGINS_H
 
-#include "report.h"
+#include "report/report.h"
 
 struct origin {
 	const struct row *type, *site, *stack; /* the last is null in a trace without stacks */

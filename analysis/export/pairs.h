@@ -2,7 +2,7 @@
 #ifndef GCLIFE_PAIRS_H
 #define GCLIFE_PAIRS_H
 
-#include "report.h"
+#include "report/report.h"
 
 /* One of them is null for a row that came or went. */
 struct pair {

@@ -1,9 +1,9 @@
 /* The Trace Event format, which Perfetto and chrome://tracing read. */
 #include "calls/calls.h"
 #include "export.h"
+#include "report/view_json.h"
 #include "spans.h"
 #include "text.h"
-#include "view_json.h"
 
 /* Linux hands out no pid or thread id from here on. */
 enum { FIRST_FREE_ID = 1 << 22 };

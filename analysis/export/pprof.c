@@ -1,7 +1,7 @@
 /* A heap profile for pprof: the protocol buffer perftools.profiles.Profile, in gzip. */
 #include "export.h"
 #include "origins.h"
-#include "view_json.h"
+#include "report/view_json.h"
 #include "wire.h"
 
 #include <zlib.h>

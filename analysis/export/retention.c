@@ -2,7 +2,7 @@
 
 #include "heap/answer.h"
 #include "page.h"
-#include "view_json.h"
+#include "report/view_json.h"
 
 enum { MOST_CAVEATS = 10 };
 

@@ -1,7 +1,7 @@
 #include "snapshots.h"
 
-#include "events.h"
-#include "population.h"
+#include "model/population.h"
+#include "reader/events.h"
 
 static void snapshot_free(void *data)
 {

@@ -3,7 +3,7 @@
 #define GCLIFE_SNAPSHOTS_H
 
 #include "heap/heap_wire.h"
-#include "model.h"
+#include "model/model.h"
 
 /* process->snapshots has these, in their order. */
 struct snapshot {

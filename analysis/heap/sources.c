@@ -1,7 +1,7 @@
 #include "sources.h"
 
 #include "debug_shapes.h"
-#include "rows.h"
+#include "report/rows.h"
 
 struct sources {
 	struct model *model;

@@ -3,10 +3,8 @@
 plugindir = $(libdir)/babeltrace2/plugins
 plugin_PROGRAMS = babeltrace-plugin-gclife.so
 babeltrace_plugin_gclife_so_SOURCES = \
-	analysis/plugin/backlog.c analysis/plugin/backlog.h analysis/plugin/components.h \
-	analysis/plugin/expand.c analysis/plugin/input.c analysis/plugin/input.h \
-	analysis/plugin/plain.c analysis/plugin/plain.h analysis/plugin/plugin.c \
-	analysis/plugin/sink.c
+	analysis/plugin/backlog.c analysis/plugin/expand.c analysis/plugin/input.c \
+	analysis/plugin/plain.c analysis/plugin/plugin.c analysis/plugin/sink.c
 babeltrace_plugin_gclife_so_CFLAGS = $(AM_CFLAGS) $(BACKEND_CFLAGS) $(ANALYSIS_CFLAGS) -fPIC
 babeltrace_plugin_gclife_so_LDADD = libbackend.a $(ANALYSIS_LIBS)
 babeltrace_plugin_gclife_so_DEPENDENCIES = libbackend.a libanalysis.a
@@ -15,6 +13,3 @@ babeltrace_plugin_gclife_so_LINK = $(CC) -shared -Wl,--exclude-libs,ALL $(CFLAGS
 PLUGIN_PART_CFLAGS = -fPIC -fno-semantic-interposition
 libanalysis_a_CFLAGS += $(PLUGIN_PART_CFLAGS)
 libbackend_a_CFLAGS += $(PLUGIN_PART_CFLAGS)
-
-dist_man_MANS += man/babeltrace2-plugin-gclife.7
-dist_examples_DATA += misc/examples/lifetimes.py

@@ -5,7 +5,7 @@
 #include "export/export.h"
 #include "host.h"
 #include "input.h"
-#include "population.h"
+#include "model/population.h"
 #include "text.h"
 #include "wire.h"
 

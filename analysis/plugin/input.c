@@ -1,7 +1,7 @@
 #include "input.h"
 
-#include "audit.h"
-#include "seal.h"
+#include "reader/audit.h"
+#include "reader/seal.h"
 
 void input_start(struct input *input, bt_self_component *component,
                  const struct interests *interests)

@@ -2,7 +2,7 @@
 #ifndef GCLIFE_INPUT_H
 #define GCLIFE_INPUT_H
 
-#include "messages.h"
+#include "reader/messages.h"
 
 #define INPUT_PORT "in"
 

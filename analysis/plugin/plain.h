@@ -2,7 +2,7 @@
 #ifndef GCLIFE_PLAIN_H
 #define GCLIFE_PLAIN_H
 
-#include "events.h"
+#include "reader/events.h"
 
 #include <babeltrace2/babeltrace.h>
 

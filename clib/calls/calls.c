@@ -1,9 +1,9 @@
 #include "calls.h"
 
 #include "breakpoint.h"
-#include "collection.h"
-#include "environment.h"
+#include "deaths/collection.h"
 #include "lock.h"
+#include "process/environment.h"
 #include "recording.h"
 #include "stream.h"
 #include "totals.h"

@@ -1,9 +1,9 @@
 /* The hooks that code built with -finstrument-functions calls. Whoever else has them still does. */
 #include "breakpoint.h"
 #include "calls.h"
-#include "environment.h"
 #include "frames.h"
 #include "lock.h"
+#include "process/environment.h"
 #include "writer.h"
 
 #include <dlfcn.h>

@@ -4,9 +4,9 @@
 
 #include "control.h"
 #include "debugger.h"
-#include "descriptors.h"
 #include "heap/snapshot.h"
 #include "lock.h"
+#include "process/descriptors.h"
 
 #include <pthread.h>
 #include <sys/auxv.h>

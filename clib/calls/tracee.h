@@ -2,8 +2,8 @@
 #ifndef GCLIFE_TRACEE_H
 #define GCLIFE_TRACEE_H
 
+#include "births/log.h"
 #include "function.h"
-#include "log.h"
 
 /* A call that is being timed or traced. */
 struct frame {

@@ -1,8 +1,8 @@
 #include "writer.h"
 
 #include "breakpoint.h"
-#include "environment.h"
 #include "lock.h"
+#include "process/environment.h"
 #include "recording.h"
 #include "stream.h"
 #include "values.h"

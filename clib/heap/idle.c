@@ -5,9 +5,9 @@
  */
 #include "idle.h"
 
-#include "../census.h"
 #include "../libgc.h"
-#include "../unwind_cache.h"
+#include "births/unwind_cache.h"
+#include "deaths/census.h"
 
 #include <errno.h>
 #include <fcntl.h>

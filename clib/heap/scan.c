@@ -1,6 +1,6 @@
 #include "scan.h"
 
-#include "../finalizer.h"
+#include "deaths/finalizer.h"
 
 enum { PAGE = 1 << MARKS_PAGE_BITS, KIND_UNCOLLECTABLE = 2, KIND_ATOMIC_UNCOLLECTABLE = 3 };
 enum verdict { UNTRIED, COUNTS, IGNORED };

@@ -1,7 +1,7 @@
 #include "stored.h"
 
-#include "graph.h"
-#include "messages.h"
+#include "reader/graph.h"
+#include "reader/messages.h"
 
 static const struct event_type *current;
 static GArray *events;

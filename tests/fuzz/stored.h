@@ -2,7 +2,7 @@
 #ifndef GCLIFE_STORED_H
 #define GCLIFE_STORED_H
 
-#include "events.h"
+#include "reader/events.h"
 
 struct stored_event {
 	const struct event_type *type;

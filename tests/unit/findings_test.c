@@ -1,9 +1,9 @@
 #include "suites.h"
 
 #include "export/history.h"
-#include "findings.h"
-#include "growth.h"
-#include "population.h"
+#include "model/population.h"
+#include "report/findings.h"
+#include "report/growth.h"
 
 #include <math.h>
 

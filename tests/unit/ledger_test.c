@@ -1,8 +1,8 @@
 /* The ledger against a plain array, and its reading of marks against libgc's own. */
 #include "suites.h"
 
+#include "deaths/marks.h"
 #include "ledger.h"
-#include "marks.h"
 
 #include <dlfcn.h>
 #include <link.h>

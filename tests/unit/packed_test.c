@@ -1,9 +1,9 @@
 /* The runtime's encoder against the analyser's decoder and a plain count. */
 #include "suites.h"
 
+#include "model/population.h"
 #include "packer.h"
-#include "population.h"
-#include "unpack.h"
+#include "reader/unpack.h"
 
 enum { SITES = 300, OBJECTS = 60000 };
 

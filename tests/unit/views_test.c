@@ -1,7 +1,7 @@
 #include "suites.h"
 
-#include "events.h"
-#include "population.h"
+#include "model/population.h"
+#include "reader/events.h"
 #include "text.h"
 #include "wire.h"
 

@@ -3,7 +3,7 @@
 #ifndef GCLIFE_EVENTS_H
 #define GCLIFE_EVENTS_H
 
-#include "model.h"
+#include "model/model.h"
 
 enum { MAX_EVENT_FIELDS = 16 };
 

@@ -3,8 +3,8 @@
 #include "contexts.h"
 #include "failure.h"
 #include "lexer.h"
+#include "reader/traces.h"
 #include "text.h"
-#include "traces.h"
 
 #include <sys/statvfs.h>
 #include <unistd.h>

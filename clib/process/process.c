@@ -1,6 +1,9 @@
 #include "process.h"
 
-#include "census.h"
+#include "births/ticker.h"
+#include "deaths/census.h"
+#include "deaths/rehearsal.h"
+#include "deaths/understudy.h"
 #include "environment.h"
 #include "fatal.h"
 #include "forking.h"
@@ -9,10 +12,7 @@
 #include "libc.h"
 #include "libgc.h"
 #include "recording.h"
-#include "rehearsal.h"
 #include "signals.h"
-#include "ticker.h"
-#include "understudy.h"
 
 #include <errno.h>
 #include <link.h>

@@ -2,7 +2,7 @@
 #ifndef GCLIFE_GROWTH_H
 #define GCLIFE_GROWTH_H
 
-#include "trend.h"
+#include "model/trend.h"
 
 /* Bytes that collections left, against the bytes allocated until then. */
 struct curve {

@@ -2,7 +2,7 @@
 #ifndef GCLIFE_UNPACK_H
 #define GCLIFE_UNPACK_H
 
-#include "model.h"
+#include "model/model.h"
 
 struct packed {
 	const uint8_t *bytes;

@@ -1,8 +1,8 @@
 #include "destination.h"
 
 #include "failure.h"
-#include "seal.h"
-#include "traces.h"
+#include "reader/seal.h"
+#include "reader/traces.h"
 
 #include <errno.h>
 #include <fcntl.h>

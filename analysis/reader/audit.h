@@ -2,7 +2,7 @@
 #ifndef GCLIFE_AUDIT_H
 #define GCLIFE_AUDIT_H
 
-#include "model.h"
+#include "model/model.h"
 
 /* Once, after the last event. */
 void audit(struct model *model);

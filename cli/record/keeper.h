@@ -5,7 +5,7 @@
 #ifndef GCLIFE_KEEPER_H
 #define GCLIFE_KEEPER_H
 
-#include "counts.h"
+#include "reader/counts.h"
 
 /*
  * The token is 0 for processes that have no meter. `buffered` is the most that LTTng holds back

@@ -3,10 +3,10 @@
 #include "collection.h"
 #include "finalizer.h"
 #include "heap/capture.h"
-#include "interruption.h"
 #include "ledger.h"
 #include "libgc.h"
 #include "lock.h"
+#include "process/interruption.h"
 #include "recording.h"
 #include "roots.h"
 

@@ -1,7 +1,7 @@
 #include "audit.h"
 
 #include "calls/call_audit.h"
-#include "population.h"
+#include "model/population.h"
 #include "text.h"
 #include "wire.h"
 

@@ -3,7 +3,7 @@
  * birth is given an id of our own.
  */
 #include "events.h"
-#include "population.h"
+#include "model/population.h"
 
 enum { OBJECT_ID, OBJECT_CLASS };
 

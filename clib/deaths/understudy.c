@@ -1,9 +1,9 @@
 #include "understudy.h"
 
 #include "census.h"
-#include "last_thread.h"
 #include "ledger.h"
 #include "lock.h"
+#include "process/last_thread.h"
 #include "recording.h"
 
 #include <sys/mman.h>

@@ -1,7 +1,7 @@
 #include "events.h"
 
 #include "failure.h"
-#include "population.h"
+#include "model/population.h"
 #include "unpack.h"
 #include "wire.h"
 

@@ -2,7 +2,7 @@
 #ifndef GCLIFE_READER_H
 #define GCLIFE_READER_H
 
-#include "model.h"
+#include "model/model.h"
 
 /* Called now and then with how much of the trace's time has been read, from 0 to 1. */
 typedef void reader_progress(double done);

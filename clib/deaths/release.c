@@ -2,7 +2,7 @@
  * The hooks on GC_free and GC_realloc. These hand an address out again before any collection, so
  * the object must leave the ledger first.
  */
-#include "call.h"
+#include "births/call.h"
 #include "finalizer.h"
 #include "ledger.h"
 #include "libgc.h"

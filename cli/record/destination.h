@@ -2,7 +2,7 @@
 #ifndef GCLIFE_DESTINATION_H
 #define GCLIFE_DESTINATION_H
 
-#include "counts.h"
+#include "reader/counts.h"
 
 #include <glib.h>
 #include <stdbool.h>

@@ -1,6 +1,6 @@
 #include "call.h"
 
-#include "finalizer.h"
+#include "deaths/finalizer.h"
 #include "heap/snapshot.h"
 #include "libgc.h"
 #include "lock.h"

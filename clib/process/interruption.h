@@ -2,7 +2,7 @@
 #ifndef GCLIFE_INTERRUPTION_H
 #define GCLIFE_INTERRUPTION_H
 
-#include "unwind_cache.h"
+#include "births/unwind_cache.h"
 
 #include <signal.h>
 

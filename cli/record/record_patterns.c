@@ -5,7 +5,7 @@
 #include "contexts.h"
 #include "failure.h"
 #include "pattern.h"
-#include "reader.h"
+#include "reader/reader.h"
 #include "text.h"
 #include "wire.h"
 

@@ -1,6 +1,6 @@
 #include "unpack.h"
 
-#include "population.h"
+#include "model/population.h"
 #include "wire.h"
 
 /* The runtime repeats a birth at most 254 times. A claim far beyond that is damage. */
