@@ -37,7 +37,8 @@ EXTRA_DIST += clib/libgclife.map
 pkglib_LTLIBRARIES = lttng-provider.la
 lttng_provider_la_SOURCES = \
 	clib/lttng/calls.c clib/lttng/consumer.c clib/lttng/held_descriptors.c \
-	clib/lttng/provider.c
+	clib/lttng/provider.c \
+	clib/lttng/turnstile.c
 lttng_provider_la_CFLAGS = $(RUNTIME_CFLAGS) $(UST_CFLAGS)
 lttng_provider_la_LDFLAGS = -module -avoid-version
 lttng_provider_la_LIBADD = $(UST_LIBS)

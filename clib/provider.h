@@ -68,6 +68,10 @@ struct descriptors {
 	enum closing (*closing_of)(int descriptor);
 	int (*next)(int first);         /* -1 after the last */
 	bool (*vacate)(int descriptor); /* false if LTTng would not let go of it */
+	/* Between these LTTng opens none, so the program may close or take any that is not listed.
+	 */
+	void (*begin_change)(void);
+	void (*end_change)(void);
 };
 
 struct provider {

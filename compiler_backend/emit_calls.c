@@ -141,14 +141,22 @@ static const char own_codes[] =
         "static __inline__ gclife_code gclife_own_code(unsigned int gclife_number)\n"
         "{\n\treturn gclife_own_codes[gclife_number];\n}\n";
 
+/* gclife.h declares both, and gcc warns of a static function that is never defined. */
+static const char no_switches[] =
+        "static __inline__ unsigned int gclife_switch(unsigned int gclife_number)\n"
+        "{\n\treturn (void)gclife_number, 0;\n}\n%s";
+static const char no_own_codes[] =
+        "static __inline__ gclife_code gclife_own_code(unsigned int gclife_number)\n"
+        "{\n\treturn (void)gclife_number, (gclife_code)0;\n}\n";
+
 const char *emit_function_table(struct gclife_emitter *emitter)
 {
 	const char *aliases = emitter->aliases->len
 	                              ? emit_keep(emitter, own_codes, emitter->aliases->str,
 	                                          emitter->own_codes->str)
-	                              : "";
+	                              : no_own_codes;
 	return emitter->functions
 	               ? emit_keep(emitter, table, emitter->definitions->str, emitter->functions,
 	                           emitter->functions, emitter->language, aliases)
-	               : "";
+	               : emit_keep(emitter, no_switches, aliases);
 }

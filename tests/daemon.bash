@@ -18,6 +18,12 @@ is_running() {
 stop_daemon() {
 	[ -n "$daemon_pid" ] || return 0
 	kill "$daemon_pid"
-	while is_running "$daemon_pid"; do sleep 0.01; done
+	local patience=$((SECONDS + 10)) children
+	while is_running "$daemon_pid"; do
+		sleep 0.01
+		((SECONDS >= patience)) || continue
+		mapfile -t children < <(pgrep -P "$daemon_pid") # it waits for ever for a torn buffer
+		kill -KILL "$daemon_pid" "${children[@]}" || true
+	done
 	daemon_pid=
 }

@@ -18,6 +18,7 @@ setup() {
 }
 
 teardown() {
+	cd "$BATS_TEST_TMPDIR" || return
 	! mountpoint -q small || umount -l small
 	! is_running "${daemon_pid:-0}" 2>/dev/null || stop_daemon
 }
@@ -97,7 +98,7 @@ needs_own_daemon() { [ -n "$daemon_pid" ] || skip 'the session daemon is not our
 
 @test "the trace fills the disk" {
 	use_small_disk 2m
-	for choice in '--plain --deaths marks:20000' '--stacks --collect-every 512:3000'; do
+	for choice in '--plain --deaths marks:20000' '--stacks --collect-every 8:3000'; do
 		record "${choice%:*}" ./traced "${choice#*:}" <<<''
 		equal "$exit_status $(wc -l <stdout)" '0 1'
 		contains "$(cat stderr)" 'is nearly full'

@@ -7,18 +7,18 @@
 setup_file() {
 	start_daemon "$BATS_FILE_TMPDIR"
 	cd "$BATS_FILE_TMPDIR" || return
-	cp "$programs/habits.c" .
-	gclife cc --trace -O2 habits.c -o habits -lgc
-	for habit in healthy cache leak; do gclife record --quiet -o "$habit" -- ./habits "$habit"; done
-	gclife record --quiet -o all -- ./habits leak cache churn peak large
-	gclife record --quiet -o sampled --sample 1024 -- ./habits leak
+	cp "$programs/workloads.c" .
+	gclife cc --trace -O2 workloads.c -o workloads -lgc
+	for habit in healthy cache leak; do gclife record --quiet -o "$habit" -- ./workloads "$habit"; done
+	gclife record --quiet -o all -- ./workloads leak cache churn peak large
+	gclife record --quiet -o sampled --sample 1024 -- ./workloads leak
 	cp -r leak unended
 	find unended -name metadata -exec sed -i 's/gclife:process_end/others:process_end/' {} +
 }
 
 setup() {
 	cd "$BATS_TEST_TMPDIR" || return
-	cp -r "$BATS_FILE_TMPDIR"/{habits,habits.c,healthy,cache,leak,all,sampled,unended} .
+	cp -r "$BATS_FILE_TMPDIR"/{workloads,workloads.c,healthy,cache,leak,all,sampled,unended} .
 }
 
 # A busy machine can make any pause long.
@@ -33,9 +33,9 @@ site_of() { echo "$1:$(grep -n -m 1 -F "$2" "$1" | cut -d : -f 1)"; }
 
 @test "each habit gets its finding, in the order of their weight" {
 	equal "$(findings all '.[] | "\(.kind) \(.name) \(.exact)"')" "growth struct session true
-large_blocks $(site_of habits.c 500000) true
+large_blocks $(site_of workloads.c 500000) true
 peak struct row true
-churn $(site_of habits.c 'ATOMIC(struct scratch)') true"
+churn $(site_of workloads.c 'ATOMIC(struct scratch)') true"
 	equal "$(findings all '[.[0].evidence.to_bytes, .[1].evidence.blocks, .[2].evidence.bytes, .[3].evidence.born]')" \
 		'[256000,10,10240000,40000]'
 	for key in $(findings all '[paths | .[] | strings] | unique[]'); do
@@ -48,7 +48,7 @@ churn $(site_of habits.c 'ATOMIC(struct scratch)') true"
 	gclife report "it's a trace" >text
 	equal "$(sed -n 4p text)" Findings
 	contains "$(sed -n 5p text)" '1. struct session keeps growing'
-	contains "$(sed -n 's/^ *\$ //p' text | run_commands)" "$(site_of habits.c 'NEW(struct session)')"
+	contains "$(sed -n 's/^ *\$ //p' text | run_commands)" "$(site_of workloads.c 'NEW(struct session)')"
 }
 
 @test "the site behind libgc's warning is named" {
@@ -79,8 +79,8 @@ churn $(site_of habits.c 'ATOMIC(struct scratch)') true"
 
 @test "diff follows a site that an edit and another checkout have moved" {
 	mkdir other
-	{ printf '\n\n\n' && cat habits.c; } >other/habits.c
-	gclife cc --trace -O2 other/habits.c -o moved -lgc
+	{ printf '\n\n\n' && cat workloads.c; } >other/workloads.c
+	gclife cc --trace -O2 other/workloads.c -o moved -lgc
 	record_whole '' ./moved leak
 	equal "$(gclife diff --json leak trace | jq -c '[.sites[] | [.before.born, .change.born]] | sort')" '[[4000,0],[40000,0]]'
 }
@@ -97,7 +97,7 @@ churn $(site_of habits.c 'ATOMIC(struct scratch)') true"
 
 @test "check passes at each limit, and fails just below it" {
 	for limit in 'alive:struct session=4000' 'alive-bytes:struct session=256000' 'allocations:44000' \
-		"bytes:$(site_of habits.c 'NEW(struct request)')=8000000"; do
+		"bytes:$(site_of workloads.c 'NEW(struct request)')=8000000"; do
 		most=${limit##*[:=]}
 		run -0 gclife check "--max-${limit%%:*}" "${limit#*:}" leak
 		limit=${limit%"$most"}$((most - 1))

@@ -37,8 +37,8 @@ as_untraced() {
 @test "a program that has LTTng's own wrappers of fork and close, before or after gclife" {
 	wrappers=liblttng-ust-fork.so.1:liblttng-ust-fd.so.1
 	for preload in "$wrappers:\$LD_PRELOAD" "\$LD_PRELOAD:$wrappers"; do
-		record_whole '' sh -ec "for habit in daemon fork_twice; do LD_PRELOAD=$preload ./traced \$habit; done"
-		objects 'struct after' 100000 0 0
+		record_whole '' sh -ec "for habit in daemon close; do LD_PRELOAD=$preload ./traced \$habit; done"
+		objects 'struct after' 100000 50000 0
 	done
 }
 
@@ -90,11 +90,17 @@ as_untraced() {
 }
 
 @test "children of _Fork, clone and the raw system call are processes of their own" {
-	for mode in '' '--deaths finalizer' '--context perf:thread:page-fault'; do
+	for mode in '' '--deaths finalizer'; do
 		record "$mode" ./traced clone
 		equal "$exit_status $(query '[.rows[].born]' process)" '0 [50000,50000,50000,300]'
 		equal "$(query '[.problems[] | test("like 2 more.*no last collection")]')" '[true]'
 	done
+}
+
+@test "such a child lacks LTTng's counters, so with those its objects are only counted" {
+	record '--context perf:thread:page-fault' ./traced clone
+	equal "$exit_status $(query '[.complete, .total.born]')" '0 [false,300]'
+	contains "$(query .problems)" 'lacks 150,000 of 150,300 births'
 }
 
 @test "threads that exit or are cancelled, and allocate in key destructors" {

@@ -12,6 +12,7 @@ prefix=${GCLIFE_STAGED_PREFIX:?run these tests with make check}
 modes=('' '--deaths finalizer' '--plain' '--plain --deaths marks')
 export XDG_CACHE_HOME=$BATS_RUN_TMPDIR/cache BATS_TEST_TIMEOUT=200
 unset CC GCLIFE_CC GCLIFE_DEATHS NIM MAKEFLAGS MAKELEVEL LD_LIBRARY_PATH DESTDIR
+[ -z "${LIBGC-}" ] || export LD_LIBRARY_PATH=$LIBGC
 
 setup_file() { start_daemon "$BATS_FILE_TMPDIR"; }
 teardown_file() { stop_daemon; }

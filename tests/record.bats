@@ -29,7 +29,9 @@ left_as_found() { equal "$(lttng_state)" "$before"; }
 	facts='cat; ls /proc/$$/fd; grep -E "^Sig(Blk|Ign)" /proc/self/status'
 	trap '' HUP
 	record '' sh -c "$facts" <<<input
-	equal "$(cat stdout)" "$(sh -c "$facts" <<<input)"
+	# Signals 32 and 33 are the C library's, which it takes with the first thread.
+	programs_own() { sed -E 's/^(SigIgn:\s).{9}/\1/'; }
+	equal "$(programs_own <stdout)" "$(sh -c "$facts" <<<input | programs_own)"
 }
 
 @test "a trace is never overwritten" {

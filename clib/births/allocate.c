@@ -49,12 +49,11 @@ static __attribute__((noinline)) void *careful_atomic(size_t size, __attribute__
 	CAREFUL_BODY(GC_malloc_atomic, (size), size, caller, ENTRY_PUBLIC)
 static __attribute__((noinline)) void *careful_kind(size_t size, int kind, const void *caller)
 	CAREFUL_BODY(GC_malloc_kind, (size, kind), size, caller, ENTRY_PUBLIC)
+/* clang-format on */
 
-        /* clang-format on */
-
-        /* A clock reading is due, or the site is new or was pushed out of the cache. */
-        static __attribute__((noinline)) void *log_slowly(void *object, size_t size,
-                                                          const struct origin *origin)
+/* A clock reading is due, or the site is new or was pushed out of the cache. */
+static __attribute__((noinline)) void *log_slowly(void *object, size_t size,
+                                                  const struct origin *origin)
 {
 	self.activity = IN_LIBGC;
 	snapshot_if_asked();

@@ -2,6 +2,9 @@
 
 #include "lttng/held_descriptors.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 enum { EVENTS_PER_LOOK = 128, MOST_LONG_WAITS = 2 };
 
 /* Half of what gclife's sessions let an event wait. */
@@ -12,6 +15,7 @@ static _Atomic unsigned pipes;
 static _Atomic enum consumer seen;
 static _Atomic unsigned pipes_seen;
 static unsigned long_waits;
+static pid_t counters_owner;
 
 enum consumer consumer_state(void)
 {
@@ -23,12 +27,41 @@ void consumer_welcome(void)
 	pipes++;
 }
 
+static bool maps_counters(void)
+{
+	static const char name[] = "[perf_event]";
+	enum { OVERLAP = sizeof name };
+	static char text[OVERLAP + 4096];
+	const int maps = open("/proc/self/maps", O_RDONLY | O_CLOEXEC);
+	bool found = false;
+	for (ssize_t size;
+	     !found && (size = read(maps, text + OVERLAP, sizeof text - OVERLAP)) > 0;) {
+		found = memmem(text, OVERLAP + (size_t)size, name, sizeof name - 1);
+		memmove(text, text + size, OVERLAP);
+	}
+	close(maps);
+	memset(text, 0, OVERLAP);
+	return found;
+}
+
+void consumer_note_counters(void)
+{
+	if (!counters_owner && maps_counters())
+		counters_owner = getpid();
+}
+
+void consumer_forget_counters(void)
+{
+	counters_owner = 0;
+}
+
 static void look(void)
 {
 	const unsigned count = pipes;
 	if (count != pipes_seen)
 		long_waits = 0;
-	seen = long_waits >= MOST_LONG_WAITS ? CONSUMER_DEAD : held_pipes_show();
+	const bool lacks_counters = counters_owner && counters_owner != getpid();
+	seen = long_waits >= MOST_LONG_WAITS || lacks_counters ? CONSUMER_DEAD : held_pipes_show();
 	pipes_seen = count;
 }
 

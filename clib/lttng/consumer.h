@@ -30,6 +30,13 @@ enum consumer consumer_state(void);
 /* LTTng has got one of the pipes by which it wakes the consumer. */
 void consumer_welcome(void);
 
+/*
+ * The pages of LTTng's perf counters are not copied to a child. One that has not started LTTng anew
+ * would crash on them, so for it the consumer counts as dead. Note them after the first event.
+ */
+void consumer_note_counters(void);
+void consumer_forget_counters(void);
+
 /* These need the records lock. The first gives 0 to refuse, or else what the second needs. */
 uint64_t consumer_admit(size_t bytes);
 void consumer_note_wait(uint64_t since);

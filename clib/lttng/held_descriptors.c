@@ -1,4 +1,6 @@
-#include "lttng/held_descriptors.h"
+#include "held_descriptors.h"
+
+#include "turnstile.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -133,7 +135,20 @@ static bool vacate(int descriptor)
 	return !uses[descriptor];
 }
 
-const struct descriptors held_descriptors = {keep, release, closing_of, next, vacate};
+static void begin_change(void)
+{
+	if (!in_lttng)
+		turnstile_enter_for_program();
+}
+
+static void end_change(void)
+{
+	if (!in_lttng)
+		turnstile_leave_for_program();
+}
+
+const struct descriptors held_descriptors = {keep,   release,      closing_of, next,
+                                             vacate, begin_change, end_change};
 
 enum consumer held_pipes_show(void)
 {
@@ -174,10 +189,12 @@ void lttng_ust_delete_fd_from_tracker(int descriptor)
 void lttng_ust_lock_fd_tracker(void)
 {
 	follows_buffer = false;
-	in_lttng++;
+	if (!in_lttng++)
+		turnstile_enter_for_lttng();
 }
 
 void lttng_ust_unlock_fd_tracker(void)
 {
-	in_lttng--;
+	if (!--in_lttng)
+		turnstile_leave_for_lttng();
 }

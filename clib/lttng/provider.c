@@ -43,6 +43,8 @@ static void write_start(struct process_start *start)
 	if (consumer_admit(EVENT_ESSENTIAL) || consumer_state() == CONSUMER_CUT_OFF)
 		lttng_ust_tracepoint(gclife, process_start, &lttng.identity, start, &balance);
 	start->accepted = balance > 0;
+	if (start->accepted)
+		consumer_note_counters();
 }
 
 static void write_end(const struct process_end *end)
@@ -104,6 +106,12 @@ static void write_resize(const struct object *object)
 	WRITE(object_resize, object);
 }
 
+static void start_anew(sigset_t *signals)
+{
+	consumer_forget_counters();
+	lttng_ust_after_fork_child(signals);
+}
+
 static struct provider lttng = {
         .switches = {STATE(gclife, packed), STATE(gclife, object_instance),
                      STATE(Nit_Compiler, Object_Instance), STATE(gclife, process_start)},
@@ -124,7 +132,7 @@ static struct provider lttng = {
         .calls = &lttng_calls,
         .before_fork = lttng_ust_before_fork,
         .after_fork_parent = lttng_ust_after_fork_parent,
-        .after_fork_child = lttng_ust_after_fork_child,
+        .after_fork_child = start_anew,
 };
 
 struct provider *gclife_provider_1(void)

@@ -28,8 +28,28 @@ static enum closing closing_of(int descriptor)
 	return provider ? provider->descriptors->closing_of(descriptor) : CLOSING_ALLOWED;
 }
 
+static const struct descriptors *begin_change(void)
+{
+	const struct descriptors *descriptors = provider ? provider->descriptors : NULL;
+	if (descriptors)
+		descriptors->begin_change();
+	return descriptors;
+}
+
+static void end_change(const struct descriptors *const *descriptors)
+{
+	if (*descriptors)
+		(*descriptors)->end_change();
+}
+
+/* Until the end of the block. */
+#define KEEP_LTTNG_WAITING()                                                                       \
+	__attribute__((cleanup(end_change), unused)) const struct descriptors *const change =      \
+	        begin_change()
+
 EXPORT int close(int fd)
 {
+	KEEP_LTTNG_WAITING();
 	const enum closing closing = closing_of(fd);
 	if (closing != CLOSING_REFUSED)
 		return closing == CLOSING_ALLOWED ? libc()->close(fd) : 0;
@@ -39,6 +59,7 @@ EXPORT int close(int fd)
 
 EXPORT int close_range(unsigned fd, unsigned max_fd, int flags)
 {
+	KEEP_LTTNG_WAITING();
 	for (int held; (held = next_held(fd)) >= 0 && (unsigned)held <= max_fd;) {
 		if ((unsigned)held > fd && libc()->close_range(fd, (unsigned)held - 1, flags) != 0)
 			return -1;
@@ -52,6 +73,7 @@ EXPORT int close_range(unsigned fd, unsigned max_fd, int flags)
 /* One by one where the kernel has no close_range. */
 EXPORT void closefrom(int lowfd)
 {
+	KEEP_LTTNG_WAITING();
 	int first = lowfd < 0 ? 0 : lowfd;
 	for (int held; (held = next_held((unsigned)first)) >= 0; first = held + 1)
 		if (held > first &&
@@ -76,6 +98,7 @@ EXPORT int dup2(int fd, int fd2)
 {
 	if (fd != fd2)
 		vacate(fd2);
+	KEEP_LTTNG_WAITING();
 	return libc()->dup2(fd, fd2);
 }
 
@@ -83,5 +106,6 @@ EXPORT int dup3(int fd, int fd2, int flags)
 {
 	if (fd != fd2)
 		vacate(fd2);
+	KEEP_LTTNG_WAITING();
 	return libc()->dup3(fd, fd2, flags);
 }

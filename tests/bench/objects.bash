@@ -14,8 +14,11 @@ bench_trees() {
 	cc -O2 "$tests/cases/trees.c" -o trees.plain -lgc -pthread
 	gclife cc --trace -O2 "$tests/cases/trees.c" -o trees -lgc -pthread
 	slowdown 'trees.c 16 1, by preloading' 2 'traced "" ./trees.plain 16 1' './trees.plain 16 1'
-	slowdown 'trees.c 16 1, every object' 1.6 'traced "" ./trees 16 1' './trees.plain 16 1'
-	show 'trees.c 16 1, trace size for each object' "$(jq -n "$(du -sb trace | cut -f 1) / $(fact .total.born)")" B 'at most' 3
+	slowdown 'trees.c 16 2, every object' 1.4 'traced "" ./trees 16 2' './trees.plain 16 2'
+	slowdown 'trees.c 16 1, no session' 1.02 'elapsed ./trees 16 1' './trees.plain 16 1'
+	slowdown 'trees.c 16 1, every object' 1.35 'traced "" ./trees 16 1' './trees.plain 16 1'
+	show 'trees.c 16 1, trace size for each object' "$(bytes_for_each)" B 'at most' 1.5
+	report_against_run 'trees.c 16 1'
 	compare_collections 'trees.c 16 1' ./trees.plain 16 1
 	mv trace packed
 	recorded '--plain --deaths marks' ./trees 16 1 >/dev/null
@@ -35,8 +38,10 @@ bench_documents() {
 	local build='c --hints:off -f -d:release' exact
 	show 'documents.nim, build time' "$(ratio 3 "elapsed gclife nim --trace $build documents.nim" \
 		"elapsed gclife nim $build --mm:boehm -o:documents.plain documents.nim")" x 'at most' 1.15
-	slowdown 'documents.nim, no session' 1.05 'elapsed ./documents' ./documents.plain
-	slowdown 'documents.nim, every object' 1.3 'traced "" ./documents' ./documents.plain
+	slowdown 'documents.nim, no session' 1.02 'elapsed ./documents' ./documents.plain
+	slowdown 'documents.nim, every object' 1.15 'traced "" ./documents' ./documents.plain
+	remark 'documents.nim, trace size for each object' "$(bytes_for_each)" B
+	report_against_run documents.nim
 	compare_collections documents.nim ./documents.plain
 	exact=$(fact '.rows[0].bytes')
 	slowdown 'documents.nim, --stacks' 2 'traced --stacks ./documents' ./documents.plain

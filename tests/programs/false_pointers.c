@@ -11,7 +11,8 @@ int main(void)
 {
 	GC_INIT();
 	GC_expand_hp(HEAP);
-	const uintptr_t middle = (uintptr_t)GC_MALLOC(8);
+	const uintptr_t middle =
+	        (uintptr_t)GC_MALLOC_ATOMIC(1 << 20); /* too large for the first part */
 	for (uintptr_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
 		numbers[i] = middle - HEAP + i * SPACING;
 	GC_gcollect();
