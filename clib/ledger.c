@@ -81,7 +81,7 @@ enum test { TEST_NOTHING, TEST_MARK, TEST_FLAG };
 enum verdict { DEAD, KEPT, HOLE };
 
 static __attribute__((noinline)) enum verdict judge(uintptr_t entry, enum test test,
-                                                    struct marks *marks)
+                                                    struct marks marks)
 {
 	if (!entry)
 		return HOLE;
@@ -96,7 +96,7 @@ static __attribute__((noinline)) enum verdict judge(uintptr_t entry, enum test t
  * mostly share their fate, but not their page, so that is all that the loop branches on.
  */
 static inline __attribute__((always_inline)) size_t
-end_of_run(size_t at, size_t limit, enum verdict verdict, enum test test, struct marks *marks)
+end_of_run(size_t at, size_t limit, enum verdict verdict, enum test test, struct marks marks)
 {
 	for (const uintptr_t *entry = entries(); at < limit; at++) {
 		const struct marks_page *page = marks_page(marks, entry[at]);
@@ -135,9 +135,9 @@ static void move_run(size_t first, size_t count, size_t to)
 		memmove(detail_at(to), detail_at(first), count * sizeof(detail_t));
 }
 
-static void sweep(enum test test, ledger_report *report)
+static void sweep(enum test test, size_t heap_size, ledger_report *report)
 {
-	struct marks *marks = marks_begin();
+	const struct marks marks = marks_begin(heap_size);
 	size_t kept = 0;
 	for (size_t at = 0, end; at < ledger.count; at = end) {
 		const size_t limit = at < ledger.old ? ledger.old : ledger.count;
@@ -155,21 +155,21 @@ static void sweep(enum test test, ledger_report *report)
 	settle(kept);
 }
 
-void ledger_sweep_unmarked(ledger_report *report)
+void ledger_sweep_unmarked(size_t heap_size, ledger_report *report)
 {
-	sweep(TEST_MARK, report);
+	sweep(TEST_MARK, heap_size, report);
 }
 
 void ledger_sweep_unreached(ledger_report *report)
 {
-	sweep(TEST_FLAG, report);
+	sweep(TEST_FLAG, 0, report);
 }
 
 bool ledger_add(const struct birth *births, size_t count)
 {
 	/* A program that frees everything may never collect. */
 	if (ledger.holes > FEW_HOLES && ledger.holes > ledger.count / 3)
-		sweep(TEST_NOTHING, NULL);
+		sweep(TEST_NOTHING, 0, NULL);
 	/* Ids are reserved now so that a sweep cannot fail. */
 	size_t total = ledger.count + count, size = total * sizeof(uint64_t);
 	if (total >= UINT32_MAX || !region_reserve(&ledger.entries, size) ||

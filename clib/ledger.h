@@ -43,7 +43,7 @@ detail_t *ledger_detail(const uintptr_t *entry);
 void ledger_remove(uintptr_t *entry);
 
 /* Removes and reports the objects that libgc has not marked. Needs libgc's lock too. */
-void ledger_sweep_unmarked(ledger_report *report);
+void ledger_sweep_unmarked(size_t heap_size, ledger_report *report);
 /* The same for those flagged LEDGER_UNREACHED. */
 void ledger_sweep_unreached(ledger_report *report);
 

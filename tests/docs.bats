@@ -38,15 +38,29 @@
 	done
 }
 
-@test "the shell completes commands, options and their values" {
+completions() {
 	# shellcheck source=misc/completion/gclife
 	. "$prefix/share/bash-completion/completions/gclife"
-	completions() {
-		COMP_WORDS=(gclife "$@") COMP_CWORD=$#
-		_gclife gclife
-		echo "${COMPREPLY[*]}"
-	}
+	COMP_WORDS=(gclife "$@") COMP_CWORD=$#
+	_gclife gclife
+	echo "${COMPREPLY[*]}"
+}
+
+@test "the shell completes commands, options and their values" {
 	equal "$(completions re); $(completions record --s); $(completions report --by s)" 'record report; --sample --stacks; site stack'
+}
+
+@test "the values that --help lists are those that the shell completes and the page has" {
+	checked=0
+	for command in $(gclife --help | sed -n '/^Record/,/^$/ s/^  \([a-z]*\) .*/\1/p'); do
+		while read -r option text; do
+			values=$(sed -E "s/ \(the default\)|'|,//g; s/ or( by)?//; s/.*(by|Write|count) //" <<<"$text")
+			equal "$(completions "$command" "${option%=*}" '')" "$values"
+			for value in $values; do grep -qw "$value" "$root/man/gclife-$command.1"; done
+			checked=$((checked + 1))
+		done < <(gclife "$command" --help | grep -E '=(WHAT|HOW|FORMAT) ')
+	done
+	equal "$checked" 7
 }
 
 @test "the README's commands" {

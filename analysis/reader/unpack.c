@@ -3,7 +3,7 @@
 #include "model/population.h"
 #include "wire.h"
 
-/* The runtime repeats a birth at most 254 times. A claim far beyond that is damage. */
+/* The runtime repeats a birth at most 511 times. A claim far beyond that is damage. */
 enum { MAX_REPEAT = 1 << 12, SITE_CACHE = 256 };
 
 struct decoder {

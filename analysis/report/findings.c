@@ -154,12 +154,24 @@ static const char *course(struct finder *finder, const struct part *part, const 
 	              text_time(moment(finder, collection_of_point(part, point))).text);
 }
 
+/* Moves on to where the curve touches its floor, so that the figures shown do rise. */
+static unsigned lowest_from(const struct curve *curve, unsigned point, unsigned end)
+{
+	unsigned lowest = point;
+	for (; point < end; point++)
+		lowest = curve->left[point] < curve->left[lowest] ? point : lowest;
+	return lowest;
+}
+
 static void add_growth(struct finder *finder, const struct part *part, const struct curve *curve,
                        bool is_let_go)
 {
 	const unsigned last = curve->count - 1,
-	               middle = CLAMP(curve_point_at(curve, 0.67), 1, last - 1),
-	               first = MIN(curve_point_at(curve, 0.33), middle - 1);
+	               first = lowest_from(curve, MIN(curve_point_at(curve, 0.33), last - 2),
+	                                   last - 1),
+	               middle = lowest_from(curve,
+	                                    CLAMP(curve_point_at(curve, 0.67), first + 1, last - 1),
+	                                    last);
 	const bool can_ask_why = part->process->has_snapshot && !is_let_go && !finder->folders[1];
 	const char *advice = is_let_go ? " They were let go only as the program ended."
 	                     : part->process->has_snapshot

@@ -104,7 +104,7 @@ struct report *report_new(struct model *model, enum grouping grouping, symbols_u
 	report->model = model;
 	report->grouping = grouping;
 	report->symbols = symbols_new(model, unmangle);
-	report->rows = rows_group_with(model, grouping, report->symbols);
+	report->rows = rows_group(model, grouping, report->symbols);
 	FOR_EACH (struct row, row, report->rows)
 		tally_add(&report->total, &row->tally);
 	FOR_EACH (struct process, process, model->processes) {
@@ -121,8 +121,7 @@ const GPtrArray *report_rows(struct report *report, enum grouping grouping)
 	if (grouping == report->grouping)
 		return report->rows;
 	if (!report->other_rows[grouping])
-		report->other_rows[grouping] =
-		        rows_group_with(report->model, grouping, report->symbols);
+		report->other_rows[grouping] = rows_group(report->model, grouping, report->symbols);
 	return report->other_rows[grouping];
 }
 

@@ -126,8 +126,7 @@ static int most_bytes_first(const void *left, const void *right)
 	return strcmp(a->name, b->name);
 }
 
-GPtrArray *rows_group_with(const struct model *model, enum grouping grouping,
-                           struct symbols *symbols)
+GPtrArray *rows_group(const struct model *model, enum grouping grouping, struct symbols *symbols)
 {
 	g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
 	struct grouper grouper = {g_ptr_array_new_with_free_func(row_free), by_name, symbols};
@@ -148,12 +147,4 @@ GPtrArray *rows_group_with(const struct model *model, enum grouping grouping,
 	}
 	g_ptr_array_sort(grouper.rows, most_bytes_first);
 	return grouper.rows;
-}
-
-GPtrArray *rows_group(struct model *model, enum grouping grouping, symbols_unmangle *unmangle)
-{
-	struct symbols *symbols = symbols_new(model, unmangle);
-	GPtrArray *rows = rows_group_with(model, grouping, symbols);
-	symbols_free(symbols);
-	return rows;
 }

@@ -5,9 +5,7 @@
 #include "report.h"
 
 /* Of struct row, most bytes first. */
-GPtrArray *rows_group(struct model *model, enum grouping grouping, symbols_unmangle *unmangle);
-GPtrArray *rows_group_with(const struct model *model, enum grouping grouping,
-                           struct symbols *symbols);
+GPtrArray *rows_group(const struct model *model, enum grouping grouping, struct symbols *symbols);
 /* `function (file:line)`, with the file's folders left out. */
 void location_append(GString *text, const struct location *location);
 

@@ -28,7 +28,7 @@ static void check_marks(struct collection *collection)
 	HOLD(LOCK_RECORDS);
 	log_drain_all();
 	output_collection(collection);
-	ledger_sweep_unmarked(output_died);
+	ledger_sweep_unmarked(collection->heap_size, output_died);
 }
 
 static void mark_all(void)

@@ -6,11 +6,14 @@
  */
 #include "marks.h"
 
+#include "memory.h"
+
 enum {
 	KNOWN_RELEASE = 0x0802,
 	TOP_ENTRIES = 2048,
 	BOTTOM_BITS = 10,
 	CACHE_LINE = 64,
+	FEWEST_PAGES = 256,
 	IGNORE_OFF_PAGE = 1,
 	GRANULES = 1 << (MARKS_PAGE_BITS - MARKS_GRANULE_BITS),
 };
@@ -34,10 +37,20 @@ static const char marks_none[GRANULES];
 static const struct bottom_index *const *top_index;
 static bool examined;
 
-struct marks *marks_begin(void)
+/* Old objects lie all over the heap, so with less room each would cost a question to libgc. */
+struct marks marks_begin(size_t heap_size)
 {
-	static struct marks marks;
-	return memset(&marks, 0xff, sizeof marks);
+	static struct marks_page few[FEWEST_PAGES];
+	static struct region many;
+	size_t count = FEWEST_PAGES;
+	while (count < heap_size >> MARKS_PAGE_BITS)
+		count *= 2;
+	const struct marks marks =
+	        count > FEWEST_PAGES && region_reserve(&many, count * sizeof *few)
+	                ? (struct marks){many.start, count - 1}
+	                : (struct marks){few, FEWEST_PAGES - 1};
+	memset(marks.pages, 0xff, (marks.mask + 1) * sizeof *few);
+	return marks;
 }
 
 /* It ends the array of libgc's large variables, and nearly all its entries are one placeholder. */
@@ -129,7 +142,7 @@ static const char *locate(void *object)
 	return bytes;
 }
 
-bool marks_test(struct marks *marks, void *object)
+bool marks_test(struct marks marks, void *object)
 {
 	const uintptr_t address = (uintptr_t)object, start = address & ~MARKS_PAGE_OFFSET;
 	struct marks_page *page = marks_page(marks, address);

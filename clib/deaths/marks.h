@@ -9,29 +9,32 @@
 
 #include "libgc.h"
 
-enum { MARKS_PAGE_BITS = 12, MARKS_GRANULE_BITS = 4, MARKS_PAGES = 1024 };
+enum { MARKS_PAGE_BITS = 12, MARKS_GRANULE_BITS = 4 };
 
 #define MARKS_PAGE_OFFSET (((uintptr_t)1 << MARKS_PAGE_BITS) - 1)
 
+struct marks_page {
+	uintptr_t start;   /* plus MARKS_UNREAD where libgc must be asked */
+	const char *bytes; /* one for each granule */
+};
+
 struct marks {
-	struct marks_page {
-		uintptr_t start;   /* plus MARKS_UNREAD where libgc must be asked */
-		const char *bytes; /* one for each granule */
-	} pages[MARKS_PAGES];
+	struct marks_page *pages;
+	size_t mask;
 };
 
 enum { MARKS_UNREAD = 2 };
 
-/* Forgets what was known of the pages. */
-struct marks *marks_begin(void);
+/* Forgets what was known, and makes room for the pages of so large a heap if it can. */
+struct marks marks_begin(size_t heap_size);
 /* Looks at the object's page, unless that is known. */
-bool marks_test(struct marks *marks, void *object);
+bool marks_test(struct marks marks, void *object);
 /* Whether only an address in this large object's first page keeps it alive. False if not known. */
 bool marks_ignores_off_page(void *object);
 
-static inline struct marks_page *marks_page(struct marks *marks, uintptr_t address)
+static inline struct marks_page *marks_page(struct marks marks, uintptr_t address)
 {
-	return &marks->pages[(address >> MARKS_PAGE_BITS) % MARKS_PAGES];
+	return &marks.pages[(address >> MARKS_PAGE_BITS) & marks.mask];
 }
 
 /* Only on a page whose marks are known. */

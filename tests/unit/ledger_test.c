@@ -63,7 +63,7 @@ static unsigned marked, disagreements, read_directly;
 
 static void compare_marks(GC_EventType event)
 {
-	struct marks *marks = marks_begin();
+	const struct marks marks = marks_begin(GC_get_heap_size());
 	for (unsigned i = 0; event == GC_EVENT_RECLAIM_END && i < SLOTS; i++) {
 		bool truth = GC_base(objects[i]) && GC_is_marked(objects[i]);
 		marked += truth;
