@@ -1,7 +1,7 @@
 #include "ledger.h"
 
 #include "deaths/marks.h"
-#include "memory.h"
+#include "own_memory.h"
 
 enum {
 	RECENT = 32,           /* most frees are of an object this new, and need no index */

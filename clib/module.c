@@ -1,7 +1,7 @@
 #include "module.h"
 
-#include "memory.h"
 #include "output.h"
+#include "own_memory.h"
 
 #include <dlfcn.h>
 #include <elf.h>

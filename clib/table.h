@@ -2,7 +2,7 @@
 #ifndef GCLIFE_TABLE_H
 #define GCLIFE_TABLE_H
 
-#include "memory.h"
+#include "own_memory.h"
 
 #include <stdint.h>
 

@@ -5,7 +5,7 @@ unit_tests_SOURCES = \
 	tests/unit/dominators_test.c tests/unit/findings_test.c tests/unit/ledger_test.c \
 	tests/unit/main.c tests/unit/names_test.c tests/unit/packed_test.c \
 	tests/unit/pattern_test.c tests/unit/rewriter_test.c tests/unit/views_test.c \
-	clib/deaths/marks.c clib/ledger.c clib/memory.c clib/packer.c
+	clib/deaths/marks.c clib/ledger.c clib/own_memory.c clib/packer.c
 unit_tests_CFLAGS = $(AM_CFLAGS) $(BACKEND_CFLAGS) $(ANALYSIS_CFLAGS) $(CHECK_CFLAGS) \
 	-I$(srcdir)/compiler_backend/hosts
 unit_tests_LDADD = libbackend.a $(ANALYSIS_LIBS) $(CHECK_LIBS) $(GC_LIBS)

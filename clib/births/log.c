@@ -2,8 +2,8 @@
 
 #include "ledger.h"
 #include "lock.h"
-#include "memory.h"
 #include "output.h"
+#include "own_memory.h"
 #include "recording.h"
 #include "ticker.h"
 

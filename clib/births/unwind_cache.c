@@ -1,7 +1,7 @@
 #include "unwind_cache.h"
 
 #include "libgc.h"
-#include "memory.h"
+#include "own_memory.h"
 
 #include <errno.h>
 #include <unwind.h>

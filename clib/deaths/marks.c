@@ -6,7 +6,7 @@
  */
 #include "marks.h"
 
-#include "memory.h"
+#include "own_memory.h"
 
 enum {
 	KNOWN_RELEASE = 0x0802,

@@ -5,8 +5,8 @@
 #ifndef GCLIFE_BLOCKS_H
 #define GCLIFE_BLOCKS_H
 
-#include "../memory.h"
 #include "deaths/marks.h"
+#include "own_memory.h"
 
 enum {
 	BLOCK_SLOTS = 1 << (MARKS_PAGE_BITS - MARKS_GRANULE_BITS),

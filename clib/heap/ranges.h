@@ -9,8 +9,8 @@
 #define GCLIFE_RANGES_H
 
 #include "../libgc.h"
-#include "../memory.h"
 #include "heap_wire.h"
+#include "own_memory.h"
 
 /* An entry of libgc's mark stack. */
 struct mark_entry {

@@ -1,6 +1,6 @@
 #include "environment.h"
 
-#include "memory.h"
+#include "own_memory.h"
 #include "wire.h"
 
 #include <dlfcn.h>

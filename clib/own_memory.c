@@ -1,4 +1,4 @@
-#include "memory.h"
+#include "own_memory.h"
 
 #include <string.h>
 #include <sys/mman.h>

@@ -2,8 +2,8 @@
  * Memory straight from the kernel. The collector does not scan it, so the addresses in it keep
  * nothing alive; it grows without a copy; and pages that are never touched cost nothing.
  */
-#ifndef GCLIFE_MEMORY_H
-#define GCLIFE_MEMORY_H
+#ifndef GCLIFE_OWN_MEMORY_H
+#define GCLIFE_OWN_MEMORY_H
 
 #include <stdbool.h>
 #include <stddef.h>
