@@ -65,7 +65,11 @@ lint-shell:
 lint-man:
 	cd $(srcdir) && mandoc -T lint -W warning $(dist_man_MANS)
 
+# The analyser's budget for each function. Its own default, 225000, takes four times as long.
+TIDY_NODES = 25000
+
 tidy/%: $(srcdir)/% config.h
-	@out=$$(clang-tidy --quiet $< -- $(TIDY_FLAGS) 2>&1) || { echo "$$out"; exit 1; }
+	@out=$$(clang-tidy --quiet $< -- $(TIDY_FLAGS) -Xclang -analyzer-config \
+		-Xclang max-nodes=$(TIDY_NODES) 2>&1) || { echo "$$out"; exit 1; }
 
 .PHONY: format lint lint-format lint-shell lint-man

@@ -143,7 +143,7 @@ static void sweep(enum test test, size_t heap_size, ledger_report *report)
 		const size_t limit = at < ledger.old ? ledger.old : ledger.count;
 		const enum verdict verdict = judge(entries()[at], test, marks);
 		end = at + 1;
-		if (verdict == DEAD) {
+		if (verdict == DEAD && report) {
 			end = end_of_run(end, limit, DEAD, test, marks);
 			report_run(at, end, report);
 		} else if (verdict == KEPT) {

@@ -68,8 +68,9 @@ accounts_for() {
 
 use_small_disk() {
 	mkdir small
-	[ "$(readlink /proc/self/ns/mnt)" != "$(readlink /proc/1/ns/mnt)" ] && mount -t tmpfs -o "size=$1" tmpfs small ||
+	if [ "$(readlink /proc/self/ns/mnt)" = "$(readlink /proc/1/ns/mnt)" ] || ! mount -t tmpfs -o "size=$1" tmpfs small; then
 		skip 'this user has no namespace in which to mount a small disk'
+	fi
 	cp traced small
 	cd small || return
 }
@@ -81,6 +82,7 @@ suffer() {
 	: >"$out"
 	has_metadata() { [ -n "$(find trace -name metadata -size +0)" ] && gclife report trace >/dev/null 2>&1; }
 	has_finished() { [ "$(wc -l <"$out")" = 2 ]; }
+	# shellcheck disable=SC2094 # it waits for what the program prints
 	(
 		echo
 		wait_for test -s "$out"

@@ -17,20 +17,20 @@ struct cause {
 struct step {
 	struct step *parent; /* null for a root */
 	const char *name;
+	struct cause cause; /* of the first suspect word on the way; its holder may be null */
 	unsigned depth;
-	struct cause cause;       /* of the first suspect word on the way; its holder may be null */
 	enum root_kind root_kind; /* of its root */
+	uint32_t covered;         /* for retain() */
 	bool is_suspect;          /* it or an earlier one has a cause */
 	bool is_gap;              /* it stands for any steps, and has no objects */
 
-	const char
-	        *declared; /* the type that a pointer gives objects which have none; may be null */
+	/* The type that a pointer gives objects which have none; may be null. */
+	const char *declared;
 	uint64_t objects, bytes, retained;
 	uint64_t interior;   /* objects that an address within them led to */
 	uint64_t unchecked;  /* those led to by a word of which the source says nothing */
 	GHashTable *fields;  /* counts of objects, by the parent's field; may be null */
 	GHashTable *repeats; /* the same by type and field, for those reached by a loop */
-	uint32_t covered;    /* for retain() */
 };
 
 struct steps {

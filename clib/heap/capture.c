@@ -2,10 +2,10 @@
 
 #include "scan.h"
 
-#include "../ledger.h"
-#include "../lock.h"
-#include "../output.h"
 #include "deaths/census.h"
+#include "ledger.h"
+#include "lock.h"
+#include "output.h"
 
 #include <pthread.h>
 

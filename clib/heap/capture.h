@@ -7,7 +7,7 @@
 #ifndef GCLIFE_CAPTURE_H
 #define GCLIFE_CAPTURE_H
 
-#include "../libgc.h"
+#include "libgc.h"
 
 /* After main has returned, the thread's stack is no root. */
 enum moment { MOMENT_RUNNING, MOMENT_EXIT, MOMENT_AFTER_MAIN };

@@ -5,9 +5,9 @@
  */
 #include "idle.h"
 
-#include "../libgc.h"
 #include "births/unwind_cache.h"
 #include "deaths/census.h"
+#include "libgc.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -8,8 +8,8 @@
 #ifndef GCLIFE_RANGES_H
 #define GCLIFE_RANGES_H
 
-#include "../libgc.h"
 #include "heap_wire.h"
+#include "libgc.h"
 #include "own_memory.h"
 
 /* An entry of libgc's mark stack. */

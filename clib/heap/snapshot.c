@@ -3,9 +3,9 @@
 #include "capture.h"
 #include "idle.h"
 
-#include "../recording.h"
 #include "births/ticker.h"
 #include "deaths/collection.h"
+#include "recording.h"
 
 #include <errno.h>
 #include <unistd.h>

@@ -2,7 +2,7 @@
 #ifndef GCLIFE_SNAPSHOT_H
 #define GCLIFE_SNAPSHOT_H
 
-#include "../runtime.h"
+#include "runtime.h"
 
 /*
  * Has a snapshot written, and gives null; or else a sentence that tells the user why not. For one

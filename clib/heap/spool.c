@@ -1,6 +1,6 @@
 #include "spool.h"
 
-#include "../output.h"
+#include "output.h"
 
 static struct packet *packet_at(const struct spool *spool, size_t index)
 {

@@ -3,9 +3,9 @@
 #ifndef GCLIFE_SPOOL_H
 #define GCLIFE_SPOOL_H
 
-#include "../packer.h"
 #include "heap_wire.h"
 #include "own_memory.h"
+#include "packer.h"
 
 enum { SPOOL_RECORD_MAX = 4 * WIRE_VARINT_MAX + sizeof(heap_check_t) };
 

@@ -25,7 +25,7 @@ static inline uint64_t take_bytes(struct input *input, unsigned count)
 
 static inline size_t take_below(struct input *input, size_t limit)
 {
-	return take_bytes(input, limit > 256 ? 2 : 1) % limit;
+	return limit ? take_bytes(input, limit > 256 ? 2 : 1) % limit : 0;
 }
 
 /* Most bytes stand for a word, so that even random ones get far into a parser. */

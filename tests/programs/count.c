@@ -55,9 +55,9 @@ COUNTED(GC_realloc, 1, result && result != a)
 COUNTED(GC_malloc_many, 1, length(result))
 COUNTED(GC_generic_malloc_many, 1, length(*(void **)c))
 COUNTED(GC_invoke_finalizers, 0, 0)
-        /* clang-format on */
+/* clang-format on */
 
-        static void start_afresh(void)
+static void start_afresh(void)
 {
 	total = 0;
 }
