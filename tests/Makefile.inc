@@ -19,8 +19,9 @@ stage: all
 	rm -rf "$(STAGE)"
 	$(MAKE) $(AM_MAKEFLAGS) install DESTDIR="$(STAGE)" >stage.log 2>&1 || { cat stage.log; exit 1; }
 
-# make check SUITES='cc nim' runs only those. With -j, suites run side by side.
-SUITES = $(sort $(basename $(notdir $(wildcard $(srcdir)/tests/*.bats))))
+# make check SUITES='cc nim' runs only those. With -j, suites run side by side, slowest first.
+SLOW = nim runtime why calls cases faults cc
+SUITES = $(SLOW) $(filter-out $(SLOW),$(sort $(basename $(notdir $(wildcard $(srcdir)/tests/*.bats)))))
 
 check-local: $(SUITES:%=suite/%)
 

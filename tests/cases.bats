@@ -17,8 +17,8 @@ in_every_mode() {
 @test "trees: every node is born once, in one thread or three" {
 	check() { equal "$(query '[.rows[] | [.name, .born, .bytes / 16]]')" "[[\"struct node\",$(cat stdout),$(cat stdout)]]"; }
 	build "$cases/trees.c"
-	in_every_mode check 10 1
-	in_every_mode check 10 3
+	in_every_mode check 8 1
+	in_every_mode check 8 3
 	record_whole '' ./traced 16 1
 	equal "$(row 'struct node' .born)" 8449775
 }

@@ -61,6 +61,7 @@ check_graph() {
 
 @test "the same with a newer libgc" {
 	[ -n "${NEWER_LIBGC-}" ] || skip 'NEWER_LIBGC names no folder; ./dev test needs micromamba to make one'
+	unset LD_LIBRARY_PATH
 	build "$programs/graph.c" "-Wl,-rpath,$NEWER_LIBGC"
 	contains "$(ldd traced)" "$NEWER_LIBGC/libgc.so.1"
 	for mode in "${modes[@]}"; do

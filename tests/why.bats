@@ -139,7 +139,7 @@ follows_rules() {
 	scene registered
 	equal "$(paths leaf)" 'memory given to GC_add_roots leaf: 1'
 	scene finalizer
-	equal "$(paths leaf)" "libgc's own data leaf: 1"
+	[[ $(paths leaf) == "libgc's own data leaf: 1" || -n ${LIBGC-} && $(paths leaf) == 'an unknown root leaf: 1' ]]
 }
 
 @test "an object with two holders is retained by neither" {

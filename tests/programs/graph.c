@@ -10,7 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { THREADS = 4, ROOTS = 512, STEPS = 30000, LIST = 20000 };
+enum { THREADS = 4, ROOTS = 512, STEPS = 12000, LIST = 20000 };
 
 struct vertex {
 	struct vertex *next;

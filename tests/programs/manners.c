@@ -55,7 +55,7 @@ static void order(void)
 			head = link;
 		}
 	}
-	collect(3);
+	collect(6);
 	printf("%s ran, %ld out of order\n", nearly_all(runs, 3L * MANY), misordered);
 }
 
