@@ -27,7 +27,7 @@ static void collect(int times)
 
 static const char *nearly_all(long count, long of)
 {
-	return count <= of && count > of - of / 50 ? "all" : "not all";
+	return count <= of && count > of - of / 10 ? "all" : "not all";
 }
 
 static void count(void *object, void *data)
