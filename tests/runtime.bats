@@ -146,7 +146,7 @@ check_graph() {
 	build "$programs/endings.c"
 	for way in other_stack in_collection unseen_hook locked freed_roots freed_callback deaf_thread; do
 		record '' ./traced "$way"
-		equal "$way $exit_status $(query .complete) $(row 'struct item' .born)" "$way 7 false 1000"
+		equal "$way $exit_status$(cat stderr) $(query .complete) $(row 'struct item' .born)" "$way 7 false 1000"
 	done
 }
 

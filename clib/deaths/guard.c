@@ -1,6 +1,7 @@
 #include "guard.h"
 
 #include "lock.h"
+#include "process/libc.h"
 
 #include <setjmp.h>
 #include <signal.h>
@@ -26,7 +27,7 @@ static struct {
 static void restore_actions(void)
 {
 	for (size_t i = 0; i < FATAL_SIGNALS; i++)
-		sigaction(fatal_signals[i], &guard.program_actions[i], NULL);
+		libc()->sigaction(fatal_signals[i], &guard.program_actions[i], NULL);
 }
 
 static void on_fatal_signal(int signal)
@@ -37,14 +38,16 @@ static void on_fatal_signal(int signal)
 	restore_actions(); /* another thread's fault comes again, and is the program's */
 }
 
+/* Past our hook on sigaction(), whose relay would hold the deadline back under the records lock. */
 static void catch_signals(void)
 {
 	sigset_t fatal;
 	sigemptyset(&fatal);
 	for (size_t i = 0; i < FATAL_SIGNALS; i++) {
 		sigaddset(&fatal, fatal_signals[i]);
-		sigaction(fatal_signals[i], &(struct sigaction){.sa_handler = on_fatal_signal},
-		          &guard.program_actions[i]);
+		libc()->sigaction(fatal_signals[i],
+		                  &(struct sigaction){.sa_handler = on_fatal_signal},
+		                  &guard.program_actions[i]);
 	}
 	pthread_sigmask(SIG_UNBLOCK, &fatal, NULL);
 }

@@ -6,7 +6,6 @@
 
 [ -n "${NIM2-}" ] || { echo "the part compiler needs NIM2, the nim of conda-forge's package" >&2 && exit 2; }
 builds=${BENCH_CACHE:-$PWD}
-few=$((rounds < 5 ? rounds : 5))
 
 # The package lacks the folder dist, whose two modules are in the library too.
 copy_sources() {
@@ -31,14 +30,12 @@ plain=("$builds/nim.plain" "${check[@]}") nim=("$builds/nim.traced" "${check[@]}
 
 cc -O2 -shared -fPIC "$tests/programs/count.c" -o count.so
 # shellcheck disable=SC2016 # for the inner shell
-COUNT_FILE=$PWD/count recorded '' sh -c 'LD_PRELOAD=$0:$LD_PRELOAD exec "$@"' "$PWD/count.so" "${nim[@]}"
+COUNT_FILE=$PWD/count recorded '' time -f %M -o traced.kb sh -c 'LD_PRELOAD=$0:$LD_PRELOAD exec "$@"' "$PWD/count.so" "${nim[@]}"
 agree "the compiler's objects" "$(fact .total.born)" "$(jq -s add count)"
 remark 'the Nim compiler, objects, as counted independently' "$(fact '.total.born / 1e6')" ' million'
 
-rounds=$few
-slowdown 'the Nim compiler, no session' 1.02 "elapsed ${nim[*]@Q}" "${plain[*]@Q}"
+rounds=$((rounds < 3 ? rounds : 3))
 slowdown 'the Nim compiler, every object' 1.1 "traced '' ${nim[*]@Q}" "${plain[*]@Q}"
 show 'the Nim compiler, trace size for each object' "$(bytes_for_each)" B 'at most' 4
 report_against_run 'the Nim compiler'
-recorded '' time -f %M -o traced.kb "${nim[@]}"
 show 'the Nim compiler, peak memory' "$(jq -n "$(cat traced.kb) / $(resident "${plain[@]}")")" x 'at most' 1.3

@@ -26,6 +26,7 @@ with_own_daemon() {
 whole() {
 	rm -rf trace
 	elapsed "$@"
+	read_trace
 	agree "the objects recorded $1" "$(fact .total.born)" 3
 }
 

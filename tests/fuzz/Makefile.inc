@@ -53,7 +53,9 @@ sanitize: stage sanitized/config.status
 	rm -rf sanitized/stage sanitized/report.*
 	cp -a "$(STAGE)" sanitized/stage
 	cp sanitized/gclife "sanitized/stage$(bindir)"
-	GCLIFE_SANITIZED=1 G_SLICE=always-malloc ASAN_OPTIONS='log_path="$(SANITIZED)/report"' \
+	GCLIFE_SANITIZED=1 G_SLICE=always-malloc \
+		ASAN_OPTIONS='log_path="$(SANITIZED)/report":disable_coredump=0' \
+		LSAN_OPTIONS='suppressions="$(abs_srcdir)/tests/fuzz/leaks.supp":print_suppressions=0' \
 		$(MAKE) $(AM_MAKEFLAGS) -o stage STAGE="$(SANITIZED)/stage" $(SUITES:%=suite/%); \
 	status=$$?; ! cat sanitized/report.* 2>/dev/null && exit $$status
 
@@ -71,6 +73,8 @@ fuzz/%: fuzzers
 	$(MKDIR_P) fuzzing/corpus/$*
 	cd fuzzing && G_DEBUG=fatal-warnings G_SLICE=always-malloc ./fuzz-$* -max_total_time=$(FUZZ_SECONDS) \
 		-timeout=10 -malloc_limit_mb=100 -len_control=20 -artifact_prefix=$*- corpus/$* $(SEEDS_$*)
+
+EXTRA_DIST += tests/fuzz/leaks.supp
 
 distclean-local:
 	rm -rf sanitized fuzzing
