@@ -111,7 +111,7 @@ static bool read_answer(int line, struct control_answer *answer)
 		char packet[CONTROL_REPLY_MAX];
 		struct control_reply reply;
 		const char *texts[3];
-		const ssize_t size = recv(line, packet, sizeof packet, 0);
+		const ssize_t size = TEMP_FAILURE_RETRY(recv(line, packet, sizeof packet, 0));
 		/* A process that refuses a request hangs up without reading it; its reason is still
 		 * there. */
 		if (size < 0 && errno == ECONNRESET && !was_reset) {
@@ -141,7 +141,7 @@ bool control_ask(pid_t pid, const struct control_request *request, struct contro
 	const int line = connect_to(pid, error);
 	if (line < 0)
 		return false;
-	send(line, request, sizeof *request, MSG_NOSIGNAL);
+	(void)TEMP_FAILURE_RETRY(send(line, request, sizeof *request, MSG_NOSIGNAL));
 	const bool is_whole = read_answer(line, answer);
 	close(line);
 	return is_whole || fail(error, "process %d hung up before its answer was whole", pid);

@@ -4,6 +4,9 @@
 # shellcheck source=tests/helpers.bash
 . "$BATS_TEST_DIRNAME/helpers.bash"
 
+# For make sanitize: babeltrace2 leaks what it was building when it meets damage.
+export LSAN_OPTIONS=detect_leaks=0
+
 setup_file() { :; }
 teardown_file() { :; }
 
@@ -93,7 +96,6 @@ is_refused() {
 
 @test "a length that the trace merely claims allocates nothing" {
 	[ -n "${GCLIFE_SANITIZED-}" ] || ulimit -v 500000
-	export LSAN_OPTIONS=detect_leaks=0 # babeltrace2 drops the event that it was building
 	fresh unsealed
 	poke gclife_0 508 '\x00\x00\x00\x02' # 33 million words in its first packed event
 	gives 602 'The trace is damaged'

@@ -8,6 +8,7 @@
 #include "lock.h"
 #include "process/descriptors.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <sys/auxv.h>
 #include <unistd.h>
@@ -24,7 +25,8 @@ static void reply(struct client *client, const struct control_reply *head,
 {
 	char packet[CONTROL_REPLY_MAX];
 	const size_t size = control_reply_pack(packet, head, texts);
-	client->is_gone = client->is_gone || send(client->socket, packet, size, MSG_NOSIGNAL) < 0;
+	client->is_gone = client->is_gone ||
+	                  TEMP_FAILURE_RETRY(send(client->socket, packet, size, MSG_NOSIGNAL)) < 0;
 }
 
 static void send_reading(void *client, const struct gclife_reading *reading)
@@ -105,7 +107,8 @@ static void answer(struct client *client)
 	struct control_reply end = {.is_end = true, .result = CONTROL_NOT_YOURS};
 	const char *reason = "";
 	if (is_own_user(client->socket)) {
-		const ssize_t size = recv(client->socket, &request, sizeof request, MSG_TRUNC);
+		const ssize_t size = TEMP_FAILURE_RETRY(
+		        recv(client->socket, &request, sizeof request, MSG_TRUNC));
 		end.result = size > 0 && control_request_is_valid(&request, (size_t)size)
 		                     ? obey(client, &request, &reason)
 		                     : CONTROL_NOT_UNDERSTOOD;
