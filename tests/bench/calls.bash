@@ -6,9 +6,8 @@ gclife nim --trace=objects,calls c --hints:off -d:release -o:documents "$tests/c
 nim c --mm:boehm --hints:off -d:release -o:documents.plain "$tests/cases/documents.nim"
 slowdown 'documents.nim, objects and calls, all off' 1.05 'elapsed ./documents' ./documents.plain
 
-# Without its sleep, and with every call kept as a call, which both tools then see.
-sed 's/usleep(20000)//' "$tests/cases/calls.c" >calls.c
-flags=(-O2 -fno-optimize-sibling-calls calls.c)
+# Every call is kept as a call, which both tools then see.
+flags=(-O2 -fno-optimize-sibling-calls "$tests/bench/fib.c")
 cc "${flags[@]}" -o calls.plain
 cc -pg "${flags[@]}" -o calls.pg
 gclife cc --trace=calls "${flags[@]}" -o calls
