@@ -54,7 +54,9 @@ static void log_birth(const struct origin *origin, void *object, size_t size)
 {
 	const bool interrupts = self.activity == IN_RUNTIME;
 	struct stack_capture capture;
-	if (settings.stacks)
+	if (origin->return_address)
+		unwind_stack_from(&capture, origin->return_address - 1);
+	else if (settings.stacks)
 		unwind_stack(&capture);
 	HOLD(LOCK_RECORDS);
 	struct stack *stack = settings.stacks ? stack_find(&capture) : NULL;

@@ -171,9 +171,8 @@ static bool walk_by_rules(struct walk *walk, struct frame frame)
 	return true;
 }
 
-__attribute__((noinline)) void unwind_stack(struct stack_capture *capture)
+void unwind_stack_from(struct stack_capture *capture, const uintptr_t *own)
 {
-	const uintptr_t *own = __builtin_frame_address(0);
 	capture->depth = capture->interrupted = capture->rigid = 0;
 	if (rules && walk_by_rules(&(struct walk){.capture = capture},
 	                           (struct frame){own[1], own + 2, (const uintptr_t *)own[0]}))
@@ -182,4 +181,10 @@ __attribute__((noinline)) void unwind_stack(struct stack_capture *capture)
 	capture->depth = capture->interrupted = capture->rigid = 0;
 	_Unwind_Backtrace(visit, &(struct walk){.capture = capture});
 	errno = error;
+}
+
+__attribute__((noinline)) void unwind_stack(struct stack_capture *capture)
+{
+	unwind_stack_from(capture, __builtin_frame_address(0));
+	__asm__ volatile(""); /* no tail call, which would give up that frame */
 }

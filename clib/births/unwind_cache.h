@@ -24,6 +24,11 @@ struct stack_capture {
 void unwind_start(void);
 /* From the first frame outside gclife and libgc on. */
 void unwind_stack(struct stack_capture *capture);
+/*
+ * The same from the frame address of a caller in the runtime. That spares the frames below it, any
+ * of which may lose track of the frame pointer and so force the slow way.
+ */
+void unwind_stack_from(struct stack_capture *capture, const uintptr_t *own);
 void unwind_forget_all(void);
 
 #endif

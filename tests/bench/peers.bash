@@ -2,7 +2,7 @@
 # shellcheck disable=SC2154 # run sets the variables
 # Other ways to see every object, on one workload. Each must have seen them all.
 
-depth=14 # 1.6 million objects, which the slowest takes some seconds for
+depth=14 # 1.6 million objects, which the slowest takes a minute or two for
 few=$((rounds < 3 ? rounds : 3))
 flags=(-O2 "$tests/cases/trees.c" -pthread)
 cc "${flags[@]}" -o trees.plain -lgc
@@ -48,7 +48,7 @@ agree 'the objects that gclife saw' "$(fact .total.born)" "$objects"
 peer heaptrack $few 'with_heaptrack ./trees.malloc' ./trees.malloc
 agree 'the nodes that heaptrack saw' "$(zstd -dcf trace/* | gzip -dcf | grep -c '^+ 10 ')" "$objects"
 
-peer DHAT $few 'with_dhat ./trees.malloc' ./trees.malloc
+peer DHAT 1 'with_dhat ./trees.malloc' ./trees.malloc
 agree 'the nodes that DHAT saw' "$(jq '[.pps[] | select(.tb == 16 * .tbk).tbk] | add' trace/dhat.json)" "$objects"
 
 peer 'ordered finalizers' $few 'with_finalizers ./trees.naive' ./trees.plain
