@@ -103,7 +103,8 @@ START_TEST(any_text_keeps_its_lines_and_its_brackets)
 		rewritten++;
 		ck_assert_uint_eq(lines_in(result->str, strstr(result->str, "\n# 1 \"<gclife>")),
 		                  lines_in(text->str, text->str + text->len));
-		G_GNUC_UNUSED g_autoptr(GString) again = rewrite("cc", result->str, result->len, &error);
+		G_GNUC_UNUSED g_autoptr(GString) again =
+		        rewrite("cc", result->str, result->len, &error);
 		ck_assert_msg(!error, "%s", result->str);
 	}
 	ck_assert_uint_gt(rewritten, 20);
