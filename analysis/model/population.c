@@ -14,11 +14,6 @@ struct cohort {
 	uint32_t collections; /* before their birth */
 };
 
-struct known_age {
-	uint64_t age;
-	unsigned bucket;
-};
-
 struct population {
 	struct process *process;
 	struct timeline *uncollected;
@@ -27,8 +22,6 @@ struct population {
 	size_t empty, cursor;
 	uint64_t next_id;
 	GHashTable *resized; /* the size, by id, of objects that changed it in place */
-	bool has_resized;
-	struct known_age least, most; /* neighbours mostly have the same ages */
 	double bytes;
 	uint32_t collections; /* the program's own so far, without the census */
 };
@@ -65,12 +58,6 @@ static struct cohort *cohort_at(const struct population *population, size_t inde
 static uint64_t low_bits(uint64_t count)
 {
 	return count >= COHORT_SIZE ? UINT64_MAX : (UINT64_C(1) << count) - 1;
-}
-
-/* Without the processor's own instruction, the builtin is a call. */
-static unsigned count_of(uint64_t members)
-{
-	return members == 1 ? 1 : (unsigned)__builtin_popcountll(members);
 }
 
 /* How many objects each sampled one stands for: the inverse of its chance. */
@@ -212,7 +199,6 @@ static uint64_t take_size(struct population *population, const struct cohort *co
 	void *size;
 	bool changed =
 	        g_hash_table_steal_extended(population->resized, GSIZE_TO_POINTER(id), NULL, &size);
-	population->has_resized = g_hash_table_size(population->resized) > 0;
 	return changed ? GPOINTER_TO_SIZE(size) : cohort->size;
 }
 
@@ -231,7 +217,8 @@ static void tell_end(const struct population *population, const struct cohort *c
 {
 	const double weight = weight_of(population, cohort->size);
 	struct fate fate = {.outcome = outcome, .time = time, .count = weight};
-	for (uint64_t rest = members; rest && population->has_resized; rest &= rest - 1) {
+	for (uint64_t rest = members; rest && g_hash_table_size(population->resized);
+	     rest &= rest - 1) {
 		void *size,
 		        *id = GSIZE_TO_POINTER(cohort->first_id + (uint64_t)__builtin_ctzll(rest));
 		if (!g_hash_table_lookup_extended(population->resized, id, NULL, &size))
@@ -243,7 +230,7 @@ static void tell_end(const struct population *population, const struct cohort *c
 	}
 	fate.members = members;
 	fate.size = cohort->size;
-	fate.count = weight * count_of(members);
+	fate.count = weight * __builtin_popcountll(members);
 	fate.bytes = fate.count * (double)fate.size;
 	tell(population, cohort, fate);
 }
@@ -253,8 +240,9 @@ static struct share take(struct population *population, struct cohort *cohort, u
 {
 	if (population->observer->met)
 		tell_end(population, cohort, members, outcome, time);
-	double count = count_of(members), bytes = count * (double)cohort->size;
-	for (uint64_t rest = members; rest && population->has_resized; rest &= rest - 1)
+	double count = __builtin_popcountll(members), bytes = count * (double)cohort->size;
+	for (uint64_t rest = members; rest && g_hash_table_size(population->resized);
+	     rest &= rest - 1)
 		bytes += (double)take_size(population, cohort,
 		                           cohort->first_id + (uint64_t)__builtin_ctzll(rest)) -
 		         (double)cohort->size;
@@ -264,12 +252,9 @@ static struct share take(struct population *population, struct cohort *cohort, u
 	return (struct share){count * weight, bytes * weight};
 }
 
-static unsigned age_bucket(struct known_age *known, const struct cohort *cohort, uint64_t time)
+static unsigned age_bucket(const struct cohort *cohort, uint64_t time)
 {
-	const uint64_t age = time > cohort->time ? time - cohort->time : 0;
-	if (age != known->age)
-		*known = (struct known_age){age, time_bucket(age)};
-	return known->bucket;
+	return time_bucket(time > cohort->time ? time - cohort->time : 0);
 }
 
 struct end {
@@ -287,8 +272,7 @@ static struct share book_end(struct population *population, struct cohort *cohor
 		trend_changed(cohort->site, -share.bytes);
 	else
 		trend_died(cohort->site, share.bytes);
-	unsigned least = age_bucket(&population->least, cohort, end->last_seen),
-	         most = age_bucket(&population->most, cohort, end->found);
+	unsigned least = age_bucket(cohort, end->last_seen), most = age_bucket(cohort, end->found);
 	unsigned survived = survival_bucket(end->collections > cohort->collections
 	                                            ? end->collections - cohort->collections
 	                                            : 0);
@@ -299,7 +283,7 @@ static struct share book_end(struct population *population, struct cohort *cohor
 		tallies[i]->lived_at_most[most] += share.count;
 		tallies[i]->survived[survived] += share.count;
 	}
-	population->process->gone += count_of(members);
+	population->process->gone += (uint64_t)__builtin_popcountll(members);
 	return share;
 }
 
@@ -350,7 +334,6 @@ void population_resized(struct population *population, uint64_t id, uint64_t siz
 		return;
 	double change = ((double)size - (double)take_size(population, cohort, id)) *
 	                weight_of(population, cohort->size);
-	population->has_resized = true;
 	g_hash_table_insert(population->resized, GSIZE_TO_POINTER(id), GSIZE_TO_POINTER(size));
 	cohort->site->tally.bytes += MAX(change, 0);
 	cohort->owner->bytes += MAX(change, 0);
@@ -399,7 +382,7 @@ void population_close(struct population *population)
 		for (size_t j = 0; j < G_N_ELEMENTS(tallies); j++) {
 			tallies[j]->alive += share.count;
 			tallies[j]->alive_bytes += share.bytes;
-			tallies[j]->age[age_bucket(&population->most, cohort, now)] += share.count;
+			tallies[j]->age[age_bucket(cohort, now)] += share.count;
 			tallies[j]->alive_survived[survival_bucket(
 			        population->collections - cohort->collections)] += share.count;
 		}
