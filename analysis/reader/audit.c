@@ -190,7 +190,7 @@ static struct counts shortfall(const struct model *model)
 }
 
 /* A process's last event has its totals, so what is missing can be counted in objects. */
-static void count_missing_objects(struct model *model)
+static void count_missing_objects(struct model *model, struct counts unwritten)
 {
 	double born = 0, gone = 0, missing_born = 0, missing_gone = 0;
 	FOR_EACH (struct process, process, model->processes) {
@@ -203,11 +203,11 @@ static void count_missing_objects(struct model *model)
 		missing_gone +=
 		        (double)(process->claimed_gone - MIN(process->gone, process->claimed_gone));
 	}
-	if (shortfall(model).born || shortfall(model).gone) {
+	if (unwritten.born || unwritten.gone) {
 		born = MAX(born, (double)model->counts.born);
 		gone = MAX(gone, (double)model->counts.gone);
-		missing_born = MAX(missing_born, (double)shortfall(model).born);
-		missing_gone = MAX(missing_gone, (double)shortfall(model).gone);
+		missing_born = MAX(missing_born, (double)unwritten.born);
+		missing_gone = MAX(missing_gone, (double)unwritten.gone);
 	}
 	if (model->counts.disk_was_full)
 		model_say(model->problems, "The disk was nearly full, so the writing was stopped.");
@@ -219,7 +219,7 @@ static void count_missing_objects(struct model *model)
 }
 
 /* LTTng knows what it discarded. A gap in the packets shows a loss that came later. */
-static void count_losses(struct model *model)
+static void count_losses(struct model *model, struct counts unwritten)
 {
 	uint64_t gaps = 0, unrecorded = 0;
 	FOR_EACH (struct process, process, model->processes) {
@@ -233,7 +233,7 @@ static void count_losses(struct model *model)
 		          " events were lost; a packed one holds thousands of records.",
 		          model->lost_events);
 	if (!model->discarded_events && !gaps) /* each missing record then stands for an event */
-		model->lost_events += shortfall(model).born + shortfall(model).gone;
+		model->lost_events += unwritten.born + unwritten.gone;
 	if (model->discarded_packets)
 		model_say(model->problems,
 		          "%" G_GUINT64_FORMAT
@@ -243,9 +243,10 @@ static void count_losses(struct model *model)
 
 void audit(struct model *model)
 {
+	const struct counts unwritten = shortfall(model);
 	describe_window(model);
-	count_losses(model);
-	count_missing_objects(model);
+	count_losses(model, unwritten);
+	count_missing_objects(model, unwritten);
 	for (size_t i = 0; i < G_N_ELEMENTS(checks); i++)
 		run_check(model, &checks[i]);
 	FOR_EACH (struct process, process, model->processes) {
