@@ -1,0 +1,77 @@
+# shellcheck shell=bash
+# shellcheck disable=SC2034 # the lists are for ./dev
+# What each job needs, and how to get it.
+
+# Debian's and Ubuntu's names, then what to look for elsewhere.
+declare -A build_needs=(
+	[build-essential]='gcc, g++, make and glibc 2.36' [autoconf]='Autoconf 2.71' [automake]=Automake
+	[libtool]=Libtool [pkgconf]=pkg-config [libgc-dev]='libgc (bdwgc) 8.2'
+	[liblttng-ust-dev]='LTTng-UST 2.13' [lttng-tools]='LTTng-tools 2.13'
+	[liblttng-ctl-dev]=liblttng-ctl [babeltrace2]='babeltrace2 2.0' [libbabeltrace2-dev]=libbabeltrace2
+	[libglib2.0-dev]='GLib 2.70' [libjansson-dev]=Jansson [libdw-dev]="elfutils' libdw and libelf"
+	[systemtap-sdt-dev]="SystemTap's sys/sdt.h" [zlib1g-dev]=zlib
+	[libjs-chart.js]='Chart.js 3 (name its files in CHART_JS and CHART_JS_LICENCE)'
+)
+test_packages=(check bats jq babeltrace clang lld llvm binutils-gold nim stalin mandoc util-linux
+	bsdutils procps w3m crystal libpcre3-dev libevent-dev ecl nix-bin guile-3.0 gdb tmux iproute2
+	abigail-tools chromium-headless-shell golang-go python3-bt2 mypy cmake ninja-build meson ccache git)
+bench_packages=(jq nim time uftrace heaptrack valgrind zstd)
+lint_packages=(check clang-format clang-tidy shellcheck mandoc)
+
+as_root() {
+	if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+has_apt() { command -v apt-get >/dev/null && command -v dpkg-query >/dev/null; }
+
+is_installed() {
+	[[ $(dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null) == installed* ]]
+}
+
+is_offered() { [[ $(LC_ALL=C apt-cache policy "$1") == *'Candidate: '[0-9]* ]]; }
+
+# Of the named packages, it installs those that this release has, and names the others.
+install_packages() {
+	local missing=() offered=() package
+	if ! has_apt; then
+		[ $# = 0 ] || echo "This system has no apt. By Debian's names, this job also uses: $*" >&2
+		return 0
+	fi
+	for package in "$@"; do
+		is_installed "$package" || missing+=("$package")
+	done
+	[ ${#missing[@]} -gt 0 ] || return 0
+	as_root apt-get update -qq
+	for package in "${missing[@]}"; do
+		if is_offered "$package"; then offered+=("$package"); else echo "This release has no package $package" >&2; fi
+	done
+	[ ${#offered[@]} -gt 0 ] || return 0
+	echo "Installing ${offered[*]}" >&2
+	as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends \
+		"${offered[@]}" >/dev/null
+	rm -f build/Makefile # configure must look again
+}
+
+# The same, with all that the build needs.
+need_packages() {
+	if has_apt; then
+		install_packages "${!build_needs[@]}" "$@"
+		return
+	fi
+	if [ ! -e build/Makefile ]; then
+		echo 'This system has no apt. gclife needs these or later versions, with their headers:'
+		printf '  %s\n' "${build_needs[@]}" | sort -f
+	fi >&2
+	install_packages "$@"
+}
+
+# Debian 12 has neither Nim 2 nor the latest libgc, and Debian 13 has no Nim. Without micromamba
+# their tests say so and skip.
+need_conda_packages() {
+	command -v micromamba >/dev/null || return 0
+	[ -x build/conda/bin/nim ] ||
+		micromamba create -q -y -p "$PWD/build/conda" --override-channels -c conda-forge nim=2.2
+	[ -e build/conda-gc/lib/libgc.so.1 ] ||
+		micromamba create -q -y -p "$PWD/build/conda-gc" --override-channels -c conda-forge bdw-gc
+	export NIM2=${NIM2:-$PWD/build/conda/bin/nim} NEWER_LIBGC=${NEWER_LIBGC:-$PWD/build/conda-gc/lib}
+}
