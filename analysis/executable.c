@@ -16,52 +16,58 @@ static bool has_interpreter(Elf *elf)
 	return false;
 }
 
-static bool needs_libgc(Elf *elf, Elf_Data *data, size_t names)
+static bool names_libgc(Elf *elf, Elf_Data *data, size_t names, int tag)
 {
 	GElf_Dyn entry;
 	for (int i = 0; gelf_getdyn(data, i, &entry); i++) {
 		const char *name =
-		        entry.d_tag == DT_NEEDED ? elf_strptr(elf, names, entry.d_un.d_val) : NULL;
+		        entry.d_tag == tag ? elf_strptr(elf, names, entry.d_un.d_val) : NULL;
 		if (name && g_str_has_prefix(name, "libgc.so"))
 			return true;
 	}
 	return false;
 }
 
-static bool defines_libgc(Elf *elf, Elf_Data *data, size_t names)
+/* By one of its messages, since stripping and link-time optimisation take its symbols away. */
+static bool contains_libgc(const Elf_Data *constants)
 {
-	GElf_Sym symbol;
-	for (int i = 0; gelf_getsym(data, i, &symbol); i++)
-		if (symbol.st_shndx != SHN_UNDEF &&
-		    g_strcmp0(elf_strptr(elf, names, symbol.st_name), "GC_init") == 0)
-			return true;
-	return false;
+	static const char message[] = "GC Warning: Out of Memory! Heap size: %";
+	return constants && constants->d_buf &&
+	       memmem(constants->d_buf, constants->d_size, message, strlen(message));
 }
 
 static enum executable_kind inspect_elf(Elf *elf)
 {
-	if (elf_kind(elf) != ELF_K_ELF)
+	GElf_Ehdr file;
+	if (!gelf_getehdr(elf, &file) || file.e_type == ET_REL)
 		return EXECUTABLE_OTHER;
-	if (!has_interpreter(elf))
-		return EXECUTABLE_STATIC;
+	bool needs = false, contains = false;
 	GElf_Shdr header;
 	for (Elf_Scn *section = NULL;
 	     (section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header);) {
-		if (header.sh_type == SHT_DYNAMIC &&
-		    needs_libgc(elf, elf_getdata(section, NULL), header.sh_link))
-			return EXECUTABLE_WITH_LIBGC;
-		if (header.sh_type == SHT_SYMTAB &&
-		    defines_libgc(elf, elf_getdata(section, NULL), header.sh_link))
-			return EXECUTABLE_OWN_LIBGC;
+		const bool is_dynamic = header.sh_type == SHT_DYNAMIC;
+		if (!is_dynamic &&
+		    (header.sh_flags & (SHF_ALLOC | SHF_WRITE | SHF_EXECINSTR)) != SHF_ALLOC)
+			continue;
+		Elf_Data *data = elf_getdata(section, NULL);
+		if (is_dynamic && names_libgc(elf, data, header.sh_link, DT_SONAME))
+			return EXECUTABLE_OTHER;
+		needs |= is_dynamic && names_libgc(elf, data, header.sh_link, DT_NEEDED);
+		contains |= contains_libgc(data);
 	}
-	return EXECUTABLE_WITHOUT_LIBGC;
+	return contains                ? EXECUTABLE_OWN_LIBGC
+	       : !has_interpreter(elf) ? EXECUTABLE_STATIC
+	       : needs                 ? EXECUTABLE_WITH_LIBGC
+	                               : EXECUTABLE_WITHOUT_LIBGC;
 }
 
 enum executable_kind executable_inspect(const char *path)
 {
 	struct stat status;
-	if (stat(path, &status) == 0 && ((status.st_mode & S_ISUID && status.st_uid != getuid()) ||
-	                                 (status.st_mode & S_ISGID && status.st_gid != getgid())))
+	if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+		return EXECUTABLE_OTHER;
+	if ((status.st_mode & S_ISUID && status.st_uid != getuid()) ||
+	    (status.st_mode & S_ISGID && status.st_gid != getgid()))
 		return EXECUTABLE_PRIVILEGED;
 	int file = open(path, O_RDONLY | O_CLOEXEC);
 	if (file < 0)

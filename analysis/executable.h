@@ -3,7 +3,7 @@
 #define GCLIFE_EXECUTABLE_H
 
 enum executable_kind {
-	EXECUTABLE_OTHER, /* a script, or a file that cannot be read */
+	EXECUTABLE_OTHER, /* a script, libgc itself, or a file that cannot be read */
 	EXECUTABLE_PRIVILEGED,
 	EXECUTABLE_STATIC,
 	EXECUTABLE_OWN_LIBGC,

@@ -5,7 +5,7 @@ gclife_SOURCES = \
 	cli/command_export.c cli/command_record.c cli/command_report.c cli/command_top.c \
 	cli/command_why.c cli/control_client.c cli/control_views.c cli/main.c cli/screen.c \
 	cli/record/channels.c cli/record/child.c cli/record/contexts.c cli/record/daemon.c \
-	cli/record/destination.c cli/record/detach.c cli/record/keeper.c \
+	cli/record/destination.c cli/record/detach.c cli/record/keeper.c cli/record/metadata.c \
 	cli/record/record_patterns.c cli/record/record_settings.c cli/record/recorder.c \
 	cli/record/session.c cli/record/session_settings.c cli/record/target.c \
 	cli/record/watchdog.c
@@ -14,14 +14,23 @@ gclife_SOURCES += analysis/reader/overrides.c
 gclife_CFLAGS = $(AM_CFLAGS) -I$(srcdir)/cli $(BACKEND_CFLAGS) $(ANALYSIS_CFLAGS) $(CTL_CFLAGS)
 gclife_LDADD = libbackend.a $(ANALYSIS_LIBS) $(CTL_LIBS)
 
-# Under these names gclife is the C compiler of a host compiler.
-WRAPPERS = gclife-cc gclife-gcc gclife-clang
+# Under these names gclife stands in for a compiler, or for an archiver that CMake finds beside one.
+WRAPPERS = gclife-cc gclife-gcc gclife-clang gclife-gcc-ar gclife-gcc-ranlib gclife-llvm-ar \
+	gclife-llvm-ranlib nimble/nim
+# A traced build looks for headers here, where it finds no others.
+HEADER_LINKS = gclife.h gclife-heap.h gclife-import.h gclife-trace.h
 
 install-exec-hook:
-	$(MKDIR_P) "$(DESTDIR)$(pkglibexecdir)"
+	$(MKDIR_P) "$(DESTDIR)$(pkglibexecdir)/nimble" "$(DESTDIR)$(pkgdatadir)/include"
 	for name in $(WRAPPERS); do \
-		ln -sfr "$(DESTDIR)$(bindir)/gclife" "$(DESTDIR)$(pkglibexecdir)/$$name" || exit; \
+		rm -f "$(DESTDIR)$(pkglibexecdir)/$$name" && \
+		ln -sr "$(DESTDIR)$(bindir)/gclife" "$(DESTDIR)$(pkglibexecdir)/$$name" || exit; \
+	done
+	for name in $(HEADER_LINKS); do \
+		rm -f "$(DESTDIR)$(pkgdatadir)/include/$$name" && \
+		ln -sr "$(DESTDIR)$(includedir)/$$name" "$(DESTDIR)$(pkgdatadir)/include/$$name" || exit; \
 	done
 
 uninstall-hook:
 	for name in $(WRAPPERS); do rm -f "$(DESTDIR)$(pkglibexecdir)/$$name"; done
+	for name in $(HEADER_LINKS); do rm -f "$(DESTDIR)$(pkgdatadir)/include/$$name"; done

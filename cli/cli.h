@@ -20,8 +20,10 @@ int command_why(char **arguments);
 int command_diff(char **arguments);
 int command_check(char **arguments);
 int command_export(char **arguments);
-/* gclife under the name gclife-NAME, as a host compiler's C compiler. */
-int command_wrapper(const char *name, char **arguments);
+/* gclife under another name, gclife-NAME or nim. These get the arguments after that. */
+int command_cc_wrapper(const char *name, char **arguments);
+int command_archiver_wrapper(const char *name, char **arguments);
+int command_nim_wrapper(char **arguments);
 
 /* Prints "gclife: …" on standard error. */
 G_GNUC_PRINTF(1, 2) void say(const char *format, ...);

@@ -3,6 +3,7 @@
 #include "failure.h"
 #include "record/child.h"
 #include "record/detach.h"
+#include "record/metadata.h"
 #include "record/recorder.h"
 
 #include <poll.h>
@@ -28,6 +29,8 @@ static bool follow(struct recorder *recorder, int milliseconds, GError **error)
 	const struct target *target = recorder->session.target;
 	if (!recorder_start(recorder, error) || !target_await_daemon(target, error))
 		return false;
+	if (!recorder->settings->flight)
+		metadata_flush_for_target(&recorder->session);
 	say("recording process %d; Ctrl-C ends the recording, and leaves the process running",
 	    target->pid);
 	struct pollfd ends[] = {{target->handle, POLLIN, 0}, {child_watch_signals(), POLLIN, 0}};

@@ -1,8 +1,8 @@
-/* gclife cc, nim, nitc and stalin, and gclife as the C compiler that those hosts call. */
+/* gclife cc and the other compilers, and gclife as a tool that those or a build system call. */
 #include "cli.h"
 #include "driver.h"
+#include "executable.h"
 #include "failure.h"
-#include "layout.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -42,20 +42,13 @@ static int compile_traced(const struct host *host, enum traced what, GStrv compi
 	(void)fputs(result.diagnostics->str, stderr);
 	FOR_EACH (const char, warning, result.warnings)
 		say("warning: %s", warning);
+	if (result.linked && executable_inspect(result.linked) == EXECUTABLE_OWN_LIBGC)
+		say("warning: libgc is linked statically into %s, so its objects cannot be traced; "
+		    "link with libgc.so",
+		    result.linked);
 	int status = ran ? exit_status_of(result.wait_status) : exit_status_of_spawn(error);
 	driver_result_clear(&result);
 	return status;
-}
-
-int command_wrapper(const char *name, char **arguments)
-{
-	g_autoptr(GError) error = NULL;
-	g_auto(GStrv) compiler = c_compiler(NULL, name, &error);
-	const struct host *host = host_for_command(g_getenv(WRAPPER_ENV_HOST));
-	const char *number = g_getenv(WRAPPER_ENV_TRACE);
-	const enum traced what = number ? (enum traced)g_ascii_digit_value(*number) : TRACE_OBJECTS;
-	return compiler ? compile_traced(host ? host : &host_c, what, compiler, arguments)
-	                : refuse(error);
 }
 
 static bool read_what(const char *option, enum traced *what, GError **error)
@@ -106,43 +99,112 @@ static int run_c(GPtrArray *arguments, enum traced what)
 	return run_instead(arguments->pdata[0], (char **)arguments->pdata, environ);
 }
 
-static bool prepare(const struct host *host, struct launch *launch, GError **error)
-{
-	g_autofree char *wrappers = layout_path(LAYOUT_WRAPPERS, NULL);
-	g_autofree char *path = g_strjoin(":", wrappers, g_getenv("PATH"), NULL);
-	launch_set(launch, "PATH", path);
-	launch_set(launch, WRAPPER_ENV_HOST, host->command);
-	launch_set(launch, WRAPPER_ENV_TRACE, (char[]){(char)('0' + launch->what), '\0'});
-	return host->prepare(launch, error);
-}
-
-static int run_host(const struct host *host, GPtrArray *arguments, enum traced what)
+static int run_host(const struct host *host, const char *variable, GPtrArray *arguments,
+                    enum traced what)
 {
 	g_autoptr(GError) error = NULL;
-	const char *named = g_getenv(host->variable);
-	const char *program = named && *named ? named : host->command;
-	struct launch launch = {arguments, g_get_environ(), what};
+	const char *named = g_getenv(variable);
+	struct launch launch = {arguments, g_get_environ(), what,
+	                        named && *named ? named : host->command, NULL};
 	int status;
-	if (what && !prepare(host, &launch, &error)) {
+	if (what && !host->prepare(&launch, &error)) {
 		status = refuse(error);
 	} else {
-		launch_insert(&launch, TEXTS(program));
+		if (launch.warning)
+			say("warning: %s", launch.warning);
+		launch_insert(&launch, TEXTS(launch.program));
 		g_ptr_array_add(arguments, NULL);
-		status = run_instead(program, (char **)arguments->pdata, launch.environment);
+		status = run_instead(launch.program, (char **)arguments->pdata, launch.environment);
 		say("install it, or name it in $%s", host->variable);
 	}
 	g_strfreev(launch.environment);
+	g_free(launch.warning);
 	return status;
+}
+
+static GPtrArray *copy_of(char **arguments)
+{
+	GPtrArray *copy = g_ptr_array_new_with_free_func(g_free);
+	for (; *arguments; arguments++)
+		g_ptr_array_add(copy, g_strdup(*arguments));
+	return copy;
 }
 
 int command_compile(const struct host *host, char **arguments)
 {
-	g_autoptr(GPtrArray) rest = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GPtrArray) rest = copy_of(arguments + 1);
 	g_autoptr(GError) error = NULL;
 	enum traced what = 0;
-	while (*++arguments)
-		g_ptr_array_add(rest, g_strdup(*arguments));
 	if (!take_trace_option(rest, &what, &error))
 		return refuse(error);
-	return host->prepare ? run_host(host, rest, what) : run_c(rest, what);
+	return host->prepare ? run_host(host, host->variable, rest, what) : run_c(rest, what);
+}
+
+static enum traced what_wrappers_trace(void)
+{
+	const char *number = g_getenv(WRAPPER_ENV_TRACE);
+	return number ? (enum traced)g_ascii_digit_value(*number) : TRACE_OBJECTS;
+}
+
+int command_cc_wrapper(const char *name, char **arguments)
+{
+	g_autoptr(GError) error = NULL;
+	g_auto(GStrv) compiler = c_compiler(NULL, name, &error);
+	const struct host *host = host_for_command(g_getenv(WRAPPER_ENV_HOST));
+	return compiler ? compile_traced(host ? host : &host_c, what_wrappers_trace(), compiler,
+	                                 arguments)
+	                : refuse(error);
+}
+
+int command_nim_wrapper(char **arguments)
+{
+	g_autoptr(GPtrArray) rest = copy_of(arguments);
+	if (g_getenv(WRAPPER_ENV_NIM))
+		return run_host(host_for_command("nim"), WRAPPER_ENV_NIM, rest,
+		                what_wrappers_trace());
+	say("this program is only for 'gclife nimble' to call");
+	return EXIT_USAGE;
+}
+
+/* The compiler's answer to an option such as -print-prog-name=ar, or null. */
+static char *ask(char **compiler, const char *question, GError **error)
+{
+	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+	g_strv_builder_addv(builder, (const char **)compiler);
+	g_strv_builder_add(builder, question);
+	g_auto(GStrv) command = g_strv_builder_end(builder);
+	char *answer = NULL;
+	return g_spawn_sync(NULL, command, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &answer, NULL,
+	                    NULL, error)
+	               ? g_strchomp(answer)
+	               : NULL;
+}
+
+/* Objects for link-time optimisation can be read only with the tools of their own compiler. */
+int command_archiver_wrapper(const char *name, char **arguments)
+{
+	g_autoptr(GError) error = NULL;
+	const bool is_gcc = g_str_has_prefix(name, "gcc-");
+	g_auto(GStrv) compiler = c_compiler(NULL, is_gcc ? "gcc" : "clang", &error);
+	g_autofree char *question =
+	        g_strconcat("-print-prog-name=", is_gcc ? name + strlen("gcc-") : name, NULL);
+	g_autofree char *tool = compiler ? ask(compiler, question, &error) : NULL;
+	g_autofree char *plugin =
+	        tool && is_gcc ? ask(compiler, "-print-file-name=liblto_plugin.so", &error) : NULL;
+	if (error)
+		return refuse(error);
+	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+	g_strv_builder_add(builder, tool);
+	if (plugin)
+		g_strv_builder_add_many(builder, "--plugin", plugin, NULL);
+	/* After --plugin, ar takes its letters only with a hyphen. */
+	g_autofree char *letters =
+	        plugin && g_str_has_suffix(name, "-ar") && *arguments && !strchr("-@", **arguments)
+	                ? g_strconcat("-", *arguments++, NULL)
+	                : NULL;
+	if (letters)
+		g_strv_builder_add(builder, letters);
+	g_strv_builder_addv(builder, (const char **)arguments);
+	g_auto(GStrv) command = g_strv_builder_end(builder);
+	return run_instead(tool, command, environ);
 }

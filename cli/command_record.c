@@ -2,6 +2,7 @@
 #include "cli.h"
 #include "executable.h"
 #include "record/child.h"
+#include "record/metadata.h"
 #include "record/record_patterns.h"
 #include "record/recorder.h"
 
@@ -20,8 +21,8 @@ static void explain_nothing(const struct record_settings *settings)
 	        [EXECUTABLE_WITHOUT_LIBGC] =
 	                "does not link libgc, and ran nothing that allocates through it. To put a "
 	                "Nim program on libgc, build it with 'gclife nim --trace'",
-	        [EXECUTABLE_WITH_LIBGC] = "links libgc, but it allocated nothing, or its libgc is "
-	                                  "older than 8.2, or it could not reach the LTTng daemon",
+	        [EXECUTABLE_WITH_LIBGC] = "links libgc, but it allocated nothing, or it could not "
+	                                  "reach the LTTng daemon",
 	};
 	g_autofree char *path = g_find_program_in_path(program);
 	say("nothing was traced: %s %s", program,
@@ -37,7 +38,13 @@ static bool run(const struct record_settings *settings, struct recorder *recorde
 		return false;
 	g_auto(GStrv) environment =
 	        record_environment(settings, recorder->session.token, recorder->scratch, error);
-	return environment && child_run(settings->command, environment, wait_status, error);
+	if (!environment)
+		return false;
+	struct metadata_watch *watch =
+	        settings->session.flight ? NULL : metadata_watch_start(recorder->destination.claim);
+	const bool ran = child_run(settings->command, environment, wait_status, error);
+	metadata_watch_stop(watch);
+	return ran;
 }
 
 static int record(const struct record_settings *settings, struct recorder *recorder)

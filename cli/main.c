@@ -1,5 +1,6 @@
 /* Picks the subcommand. */
 #include "cli.h"
+#include "record/metadata.h"
 
 #include <locale.h>
 #include <stdio.h>
@@ -66,6 +67,13 @@ int main(int count, char **arguments)
 	(void)setlocale(LC_CTYPE, "");
 	const char *name = basename(arguments[0]);
 	if (g_strv_contains(TEXTS(WRAPPER_CC, WRAPPER_GCC, WRAPPER_CLANG), name))
-		return command_wrapper(name + strlen(WRAPPER_PREFIX), arguments + 1);
+		return command_cc_wrapper(name + strlen(WRAPPER_PREFIX), arguments + 1);
+	if (g_regex_match_simple("^" WRAPPER_PREFIX "(gcc|llvm)-(ar|ranlib)$", name, G_REGEX_RAW,
+	                         0))
+		return command_archiver_wrapper(name + strlen(WRAPPER_PREFIX), arguments + 1);
+	if (strcmp(name, basename(WRAPPER_NIM)) == 0)
+		return command_nim_wrapper(arguments + 1);
+	if (strcmp(name, METADATA_PROGRAM) == 0)
+		return metadata_program();
 	return run(arguments + 1);
 }

@@ -1,5 +1,5 @@
 # The runtime. It may use libc, libgc and LTTng-UST, and nothing else.
-include_HEADERS += clib/gclife.h clib/gclife-heap.h clib/gclife-trace.h
+include_HEADERS += clib/gclife.h clib/gclife-heap.h clib/gclife-import.h clib/gclife-trace.h
 SHARED_WITH_RUNTIME = common/control.c common/pattern.c common/values.c
 
 lib_LTLIBRARIES += libgclife.la
@@ -9,7 +9,7 @@ libgclife_la_SOURCES = \
 	clib/deaths/census.c clib/deaths/collection.c clib/deaths/finalizer.c clib/deaths/guard.c \
 	clib/deaths/marks.c clib/deaths/rehearsal.c clib/deaths/release.c clib/deaths/roots.c \
 	clib/deaths/understudy.c \
-	clib/ledger.c clib/libgc.c clib/lock.c clib/own_memory.c clib/module.c clib/output.c \
+	clib/ledger.c clib/libgc.c clib/lock.c clib/own_memory.c clib/module.c clib/note.c clib/output.c \
 	clib/packer.c clib/recording.c clib/start.c clib/table.c \
 	clib/process/descriptors.c clib/process/environment.c clib/process/exec.c \
 	clib/process/fatal.c clib/process/forking.c clib/process/interruption.c \

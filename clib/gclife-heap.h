@@ -2,11 +2,13 @@
 #ifndef GCLIFE_HEAP_H
 #define GCLIFE_HEAP_H
 
+#include "gclife-import.h"
+
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-extern int gclife_write_snapshot(void) __attribute__((__weak__, __visibility__("default")));
+extern int gclife_write_snapshot(void) GCLIFE_IMPORT;
 
 /*
  * Collects as GC_gcollect() does, writes a snapshot to the trace, and gives 1. It does nothing and
@@ -14,7 +16,7 @@ extern int gclife_write_snapshot(void) __attribute__((__weak__, __visibility__("
  */
 static __inline__ __attribute__((__unused__)) int gclife_snapshot(void)
 {
-	return gclife_write_snapshot ? gclife_write_snapshot() : 0;
+	return GCLIFE_HAS(gclife_write_snapshot) ? gclife_write_snapshot() : 0;
 }
 
 #ifdef __cplusplus

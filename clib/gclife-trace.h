@@ -11,6 +11,8 @@
 #ifndef GCLIFE_TRACE_H
 #define GCLIFE_TRACE_H
 
+#include "gclife-import.h"
+
 #include <stddef.h>
 #include <stdint.h>
 
@@ -21,7 +23,7 @@ extern "C" {
 #ifdef GCLIFE_RUNTIME
 #define GCLIFE_API __attribute__((__visibility__("default")))
 #else
-#define GCLIFE_API __attribute__((__weak__, __visibility__("default")))
+#define GCLIFE_API GCLIFE_IMPORT
 #endif
 
 /* Breakpoints */
@@ -224,29 +226,30 @@ GCLIFE_API void gclife_printf(const char *format, ...)
         __attribute__((__format__(__printf__, 1, 2)));
 
 #ifndef GCLIFE_RUNTIME
-#define GCLIFE_ELSE(otherwise, function, ...) (function ? function(__VA_ARGS__) : otherwise)
-#define gclife_set(...) GCLIFE_ELSE(0, (gclife_set), __VA_ARGS__)
-#define gclife_clear(...) GCLIFE_ELSE(0, (gclife_clear), __VA_ARGS__)
-#define gclife_pause(...) GCLIFE_ELSE(0, (gclife_pause), __VA_ARGS__)
-#define gclife_restart(...) GCLIFE_ELSE(0, (gclife_restart), __VA_ARGS__)
-#define gclife_read(...) GCLIFE_ELSE(0, (gclife_read), __VA_ARGS__)
-#define gclife_pattern_error(...) GCLIFE_ELSE(NULL, (gclife_pattern_error), __VA_ARGS__)
-#define gclife_trace_thread(...) GCLIFE_ELSE(0, (gclife_trace_thread), __VA_ARGS__)
-#define gclife_add_tracer(...) GCLIFE_ELSE(0, (gclife_add_tracer), __VA_ARGS__)
-#define gclife_remove_tracer(...) GCLIFE_ELSE((void)0, (gclife_remove_tracer), __VA_ARGS__)
-#define gclife_on_debug(...) GCLIFE_ELSE((void)0, (gclife_on_debug), __VA_ARGS__)
-#define gclife_put_tag(...) GCLIFE_ELSE((void)0, (gclife_put_tag), __VA_ARGS__)
-#define gclife_tag() (gclife_tag ? (gclife_tag)() : "")
-#define gclife_spread_tag(...) GCLIFE_ELSE((void)0, (gclife_spread_tag), __VA_ARGS__)
-#define gclife_restore_tag(...) GCLIFE_ELSE((void)0, (gclife_restore_tag), __VA_ARGS__)
-#define gclife_send(...) GCLIFE_ELSE((void)0, (gclife_send), __VA_ARGS__)
-#define gclife_receive(...) GCLIFE_ELSE((void)0, (gclife_receive), __VA_ARGS__)
-#define gclife_put_token(...) GCLIFE_ELSE((void)0, (gclife_put_token), __VA_ARGS__)
-#define gclife_get_token(...) GCLIFE_ELSE((void)0, (gclife_get_token), __VA_ARGS__)
-#define gclife_listening() (gclife_listening ? (gclife_listening)() : 0)
-#define gclife_fire(...) GCLIFE_ELSE((void)0, (gclife_fire), __VA_ARGS__)
-#define gclife_print(...) GCLIFE_ELSE((void)0, (gclife_print), __VA_ARGS__)
-#define gclife_printf(...) GCLIFE_ELSE((void)0, (gclife_printf), __VA_ARGS__)
+#define GCLIFE_ELSE(otherwise, function, ...)                                                      \
+	(GCLIFE_HAS(function) ? (function)(__VA_ARGS__) : otherwise)
+#define gclife_set(...) GCLIFE_ELSE(0, gclife_set, __VA_ARGS__)
+#define gclife_clear(...) GCLIFE_ELSE(0, gclife_clear, __VA_ARGS__)
+#define gclife_pause(...) GCLIFE_ELSE(0, gclife_pause, __VA_ARGS__)
+#define gclife_restart(...) GCLIFE_ELSE(0, gclife_restart, __VA_ARGS__)
+#define gclife_read(...) GCLIFE_ELSE(0, gclife_read, __VA_ARGS__)
+#define gclife_pattern_error(...) GCLIFE_ELSE(NULL, gclife_pattern_error, __VA_ARGS__)
+#define gclife_trace_thread(...) GCLIFE_ELSE(0, gclife_trace_thread, __VA_ARGS__)
+#define gclife_add_tracer(...) GCLIFE_ELSE(0, gclife_add_tracer, __VA_ARGS__)
+#define gclife_remove_tracer(...) GCLIFE_ELSE((void)0, gclife_remove_tracer, __VA_ARGS__)
+#define gclife_on_debug(...) GCLIFE_ELSE((void)0, gclife_on_debug, __VA_ARGS__)
+#define gclife_put_tag(...) GCLIFE_ELSE((void)0, gclife_put_tag, __VA_ARGS__)
+#define gclife_tag() (GCLIFE_HAS(gclife_tag) ? (gclife_tag)() : "")
+#define gclife_spread_tag(...) GCLIFE_ELSE((void)0, gclife_spread_tag, __VA_ARGS__)
+#define gclife_restore_tag(...) GCLIFE_ELSE((void)0, gclife_restore_tag, __VA_ARGS__)
+#define gclife_send(...) GCLIFE_ELSE((void)0, gclife_send, __VA_ARGS__)
+#define gclife_receive(...) GCLIFE_ELSE((void)0, gclife_receive, __VA_ARGS__)
+#define gclife_put_token(...) GCLIFE_ELSE((void)0, gclife_put_token, __VA_ARGS__)
+#define gclife_get_token(...) GCLIFE_ELSE((void)0, gclife_get_token, __VA_ARGS__)
+#define gclife_listening() (GCLIFE_HAS(gclife_listening) ? (gclife_listening)() : 0)
+#define gclife_fire(...) GCLIFE_ELSE((void)0, gclife_fire, __VA_ARGS__)
+#define gclife_print(...) GCLIFE_ELSE((void)0, gclife_print, __VA_ARGS__)
+#define gclife_printf(...) GCLIFE_ELSE((void)0, gclife_printf, __VA_ARGS__)
 /* gclife_probe(7, .integers = {size, count}, .strings = {name}) */
 #define gclife_probe(...) gclife_fire(&(const struct gclife_probe){.number = __VA_ARGS__})
 #endif

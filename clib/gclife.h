@@ -3,13 +3,15 @@
  *
  * Instrumented code calls libgc exactly as it did before. Just ahead of the call it leaves a note
  * in a thread-local variable, which libgclife picks up on its way between the program and libgc.
- * The references are weak, so an instrumented object also links and runs without libgclife.
+ * An instrumented object also links and runs without libgclife; see gclife-import.h.
  *
  * This header is read before the program's own first line, in any dialect from C89 on. It
- * therefore includes nothing and defines only names that start with gclife_ or GCLIFE_.
+ * therefore includes no system header and defines only names that start with gclife_ or GCLIFE_.
  */
 #ifndef GCLIFE_H
 #define GCLIFE_H
+
+#include "gclife-import.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -64,15 +66,32 @@ struct gclife_entry {
 	gclife_word gclife_ticket; /* ... and then gclife_leave() with this, if it is not 0 */
 };
 
-#define GCLIFE_IMPORT __attribute__((__weak__, __visibility__("default")))
 #define GCLIFE_INLINE                                                                              \
-	static __inline__ __attribute__((__always_inline__, __artificial__, __unused__))
+	static __inline__ __attribute__((__always_inline__, __artificial__, __unused__,            \
+	                                 __no_instrument_function__))
 
 #ifndef GCLIFE_RUNTIME
 /* The release of the library. Its address is null when the library is not loaded. */
-extern const char *gclife_version(void) GCLIFE_IMPORT;
-extern __thread struct gclife_note gclife_note GCLIFE_IMPORT
-        __attribute__((__tls_model__("initial-exec")));
+extern const char *gclife_version(void) __asm__("gclife_release") GCLIFE_IMPORT;
+/* How far each thread's note lies from its thread pointer. It is never 0. */
+extern __UINTPTR_TYPE__ gclife_note_offset(void) GCLIFE_IMPORT __attribute__((__cold__));
+
+/* 0 when the library is not loaded. */
+GCLIFE_INLINE __UINTPTR_TYPE__ gclife_find_note(void)
+{
+	static __UINTPTR_TYPE__ gclife_known;
+	__UINTPTR_TYPE__ gclife_offset = __atomic_load_n(&gclife_known, __ATOMIC_RELAXED);
+	if (__builtin_expect(!gclife_offset, 0) && GCLIFE_HAS(gclife_note_offset)) {
+		gclife_offset = gclife_note_offset();
+		__atomic_store_n(&gclife_known, gclife_offset, __ATOMIC_RELAXED);
+	}
+	return gclife_offset;
+}
+
+GCLIFE_INLINE struct gclife_note *gclife_note_at(__UINTPTR_TYPE__ gclife_offset)
+{
+	return (struct gclife_note *)((__UINTPTR_TYPE__)__builtin_thread_pointer() + gclife_offset);
+}
 
 /* This file's descriptors, by number. The emitter defines it at the end of the file. */
 #ifdef GCLIFE_SITES
@@ -82,8 +101,9 @@ GCLIFE_INLINE const struct gclife_site *gclife_site(unsigned int gclife_number);
 /* The next allocation of this thread is made at gclife_where. */
 GCLIFE_INLINE void gclife_at(const struct gclife_site *gclife_where)
 {
-	if (gclife_version)
-		gclife_note.gclife_site = gclife_where;
+	const __UINTPTR_TYPE__ gclife_offset = gclife_find_note();
+	if (gclife_offset)
+		gclife_note_at(gclife_offset)->gclife_site = gclife_where;
 }
 
 /* As gclife_at(), around an argument, so that it runs after whatever the argument allocates. */
@@ -104,8 +124,9 @@ GCLIFE_INLINE void *gclife_pointer_at(const struct gclife_site *gclife_where,
 /* The next allocation has this type. The text must stay, unchanged, at this address. */
 GCLIFE_INLINE void gclife_type(const char *gclife_name)
 {
-	if (gclife_version)
-		gclife_note.gclife_type = gclife_name;
+	const __UINTPTR_TYPE__ gclife_offset = gclife_find_note();
+	if (gclife_offset)
+		gclife_note_at(gclife_offset)->gclife_type = gclife_name;
 }
 
 GCLIFE_INLINE __SIZE_TYPE__ gclife_typed_size_at(const struct gclife_site *gclife_where,
@@ -128,6 +149,18 @@ extern struct gclife_entry gclife_enter(gclife_word gclife_what, void *gclife_fr
 extern void gclife_leave(gclife_word gclife_ticket, unsigned int gclife_result_sort,
                          gclife_word gclife_result) GCLIFE_IMPORT;
 extern void gclife_land(void *gclife_frame) GCLIFE_IMPORT;
+
+GCLIFE_INLINE void gclife_loaded(const struct gclife_unit *gclife_functions)
+{
+	if (GCLIFE_HAS(gclife_load))
+		gclife_load(gclife_functions);
+}
+
+GCLIFE_INLINE void gclife_unloaded(const struct gclife_unit *gclife_functions)
+{
+	if (GCLIFE_HAS(gclife_unload))
+		gclife_unload(gclife_functions);
+}
 
 /* The emitter defines these at the end of a file that has breakpoints. */
 #ifdef GCLIFE_SITES
@@ -153,7 +186,7 @@ GCLIFE_INLINE void gclife_leave_scope(const gclife_word *gclife_ticket)
 /* Around setjmp: the calls that a longjmp has passed over end here. */
 GCLIFE_INLINE int gclife_landed(int gclife_result)
 {
-	if (gclife_result && gclife_land)
+	if (gclife_result && GCLIFE_HAS(gclife_land))
 		gclife_land(__builtin_dwarf_cfa());
 	return gclife_result;
 }

@@ -74,8 +74,9 @@ static bool open_output(unsigned kinds)
 {
 	if (output_is_open() && output_kinds() == kinds)
 		return true;
-	uint32_t flags =
-	        (recording.late ? WIRE_START_LATE : 0) | (recording.forked ? WIRE_START_FORKED : 0);
+	const uint32_t flags = (recording.late ? WIRE_START_LATE : 0) |
+	                       (recording.forked ? WIRE_START_FORKED : 0) |
+	                       recording.old_libgc << WIRE_START_OLD_LIBGC_SHIFT;
 	lost = 0;
 	atomic_fetch_add(&ticker_ticks, 1);
 	site_start();
@@ -192,6 +193,10 @@ bool recording_update(void)
 {
 	if (!LIKELY(PEEK(unforked.intact)))
 		process_adopt();
+	if (recording.old_libgc && !output_is_open()) {
+		HOLD(LOCK_RECORDS);
+		recording_open_output(); /* so that the trace says what it lacks */
+	}
 	unsigned kinds = wanted_kinds();
 	if (is_settled(kinds))
 		return kinds != 0;

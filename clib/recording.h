@@ -30,7 +30,8 @@ struct recording {
 	_Atomic unsigned kinds; /* 0 while no object is tracked */
 	bool late;              /* some objects were born before it began */
 	bool forked;
-	bool has_libgc; /* and one that is new enough */
+	bool has_libgc;     /* and one that is new enough */
+	unsigned old_libgc; /* the version of one that is not, or 0 */
 	const struct companion *_Atomic companion;
 	struct switches switches;
 };

@@ -19,15 +19,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-THREAD_LOCAL struct thread_state self;
-THREAD_LOCAL struct gclife_note gclife_note;
-struct settings settings;
+enum { OLDEST_LIBGC = 0x080200 }; /* as GC_get_version() gives 8.2.0 */
 
-EXPORT const char *gclife_version(void);
-const char *gclife_version(void)
-{
-	return PACKAGE_VERSION;
-}
+THREAD_LOCAL struct thread_state self;
+struct settings settings;
 
 static bool is_set_to(const char *name, const char *value)
 {
@@ -73,7 +68,7 @@ static const char *provider_path(void)
 	static char path[PATH_MAX];
 	Dl_info runtime;
 	if (dladdr(path, &runtime))
-		(void)snprintf(path, sizeof path, "%.*sgclife/lttng-provider.so",
+		(void)snprintf(path, sizeof path, "%.*s" WIRE_PROVIDER_FILE,
 		               (int)(basename(runtime.dli_fname) - runtime.dli_fname),
 		               runtime.dli_fname);
 	return path;
@@ -122,9 +117,10 @@ static void start(void)
 	int error = errno;
 	process_prepare();
 	libgc_bind();
-	/* A libgc before 8.2 lacks what we need: its objects are not traced. */
-	recording.has_libgc = libgc.GC_set_stackbottom && libgc.GC_set_on_collection_event;
-	if (recording.has_libgc) {
+	const unsigned version = libgc.GC_get_version ? libgc.GC_get_version() : 0;
+	recording.has_libgc = version >= OLDEST_LIBGC;
+	recording.old_libgc = recording.has_libgc ? 0 : version;
+	if (version) {
 		const struct link_map *last = roots_last_library();
 		pthread_once(&provider_once, load_provider);
 		roots_exclude_after(last);

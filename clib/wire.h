@@ -10,6 +10,9 @@
 
 enum { WIRE_VERSION = 2 };
 
+/* The module that declares the events to LTTng, below the folder of libgclife. */
+#define WIRE_PROVIDER_FILE "gclife/lttng-provider.so"
+
 /* What `gclife record` tells the runtime. */
 #define WIRE_ENV_RECORDING "GCLIFE_RECORDING"
 #define WIRE_ENV_EVENTS "GCLIFE_EVENTS"
@@ -30,6 +33,9 @@ enum wire_start {
 	WIRE_START_LATE = 1, /* the process had allocated before the session began */
 	WIRE_START_FORKED = 2,
 };
+
+/* From this bit up, the flags hold GC_get_version() of a libgc that is too old to be traced. */
+enum { WIRE_START_OLD_LIBGC_SHIFT = 8 };
 
 /* The bits of process_end.flags. */
 enum wire_end {

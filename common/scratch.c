@@ -23,3 +23,11 @@ void scratch_remove(char *path)
 		nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 	g_free(path);
 }
+
+/* Without the unlinking, GLib either waits for the disk or, in 2.74, keeps the old file's end. */
+bool scratch_write(const char *path, const char *bytes, size_t length, GError **error)
+{
+	(void)remove(path);
+	return g_file_set_contents_full(path, bytes, (gssize)length, G_FILE_SET_CONTENTS_NONE, 0600,
+	                                error);
+}

@@ -1,104 +1,9 @@
 #include "cc_command.h"
 
+#include "lexer.h"
+
 /* gcc has the same limit. Past it a name is left as it is, for the compiler to refuse. */
 enum { MAX_RESPONSE_FILES = 2000 };
-
-enum form {
-	FLAG,
-	PREFIX,   /* anything may follow in the same word */
-	SEPARATE, /* alone, it takes the next word */
-	VALUE,    /* either */
-};
-
-/* Sorted. An option that is not here is one word that every step may be given. */
-static const struct option {
-	const char *name;
-	enum cc_role role;
-	enum form form;
-} options[] = {
-        {"-###", CC_NO_CODE, FLAG},
-        {"--analyze", CC_NO_CODE, FLAG},
-        {"--help", CC_NO_CODE, FLAG},
-        {"--output", CC_OUTPUT, VALUE},
-        {"--param", CC_OTHER, SEPARATE},
-        {"--print-", CC_NO_CODE, PREFIX},
-        {"--serialize-diagnostics", CC_OTHER, SEPARATE},
-        {"--sysroot", CC_OTHER, SEPARATE},
-        {"--version", CC_NO_CODE, FLAG},
-        {"-A", CC_OTHER, SEPARATE},
-        {"-B", CC_OTHER, SEPARATE},
-        {"-D", CC_OTHER, SEPARATE},
-        {"-E", CC_NO_CODE, FLAG},
-        {"-F", CC_OTHER, SEPARATE},
-        {"-I", CC_OTHER, SEPARATE},
-        {"-L", CC_LINKER, VALUE},
-        {"-M", CC_NO_CODE, FLAG},
-        {"-MD", CC_UNTRACED, FLAG},
-        {"-MF", CC_UNTRACED, VALUE},
-        {"-MG", CC_UNTRACED, FLAG},
-        {"-MJ", CC_UNTRACED, VALUE},
-        {"-MM", CC_NO_CODE, FLAG},
-        {"-MMD", CC_UNTRACED, FLAG},
-        {"-MP", CC_UNTRACED, FLAG},
-        {"-MQ", CC_UNTRACED, VALUE},
-        {"-MT", CC_UNTRACED, VALUE},
-        {"-P", CC_UNTRACED, FLAG},
-        {"-S", CC_STAGE, FLAG},
-        {"-T", CC_LINKER, VALUE},
-        {"-U", CC_OTHER, SEPARATE},
-        {"-Wl,", CC_LINKER, PREFIX},
-        {"-Wp,-M", CC_UNTRACED, PREFIX},
-        {"-Xassembler", CC_OTHER, SEPARATE},
-        {"-Xclang", CC_OTHER, SEPARATE},
-        {"-Xlinker", CC_LINKER, VALUE},
-        {"-Xpreprocessor", CC_OTHER, SEPARATE},
-        {"-arch", CC_OTHER, SEPARATE},
-        {"-aux-info", CC_OTHER, SEPARATE},
-        {"-c", CC_STAGE, FLAG},
-        {"-dumpbase", CC_OTHER, SEPARATE},
-        {"-dumpbase-ext", CC_OTHER, SEPARATE},
-        {"-dumpdir", CC_OTHER, SEPARATE},
-        {"-dumpfullversion", CC_NO_CODE, FLAG},
-        {"-dumpmachine", CC_NO_CODE, FLAG},
-        {"-dumpspecs", CC_NO_CODE, FLAG},
-        {"-dumpversion", CC_NO_CODE, FLAG},
-        {"-e", CC_LINKER, SEPARATE},
-        {"-fdirectives-only", CC_UNTRACED, FLAG},
-        {"-fsyntax-only", CC_NO_CODE, FLAG},
-        {"-idirafter", CC_OTHER, SEPARATE},
-        {"-imacros", CC_OTHER, SEPARATE},
-        {"-imultilib", CC_OTHER, SEPARATE},
-        {"-include", CC_OTHER, SEPARATE},
-        {"-include-pch", CC_OTHER, SEPARATE},
-        {"-iprefix", CC_OTHER, SEPARATE},
-        {"-iquote", CC_OTHER, SEPARATE},
-        {"-isysroot", CC_OTHER, SEPARATE},
-        {"-isystem", CC_OTHER, SEPARATE},
-        {"-iwithprefix", CC_OTHER, SEPARATE},
-        {"-iwithprefixbefore", CC_OTHER, SEPARATE},
-        {"-l", CC_LINKER, VALUE},
-        {"-mllvm", CC_OTHER, SEPARATE},
-        {"-o", CC_OUTPUT, VALUE},
-        {"-print-", CC_NO_CODE, PREFIX},
-        {"-rpath", CC_LINKER, SEPARATE},
-        {"-specs", CC_OTHER, SEPARATE},
-        {"-target", CC_OTHER, SEPARATE},
-        {"-u", CC_LINKER, SEPARATE},
-        {"-wrapper", CC_OTHER, SEPARATE},
-        {"-x", CC_LANGUAGE, VALUE},
-        {"-z", CC_LINKER, VALUE},
-};
-
-static const struct option *option_for(const char *text)
-{
-	for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
-		bool joins = options[i].form == PREFIX || options[i].form == VALUE;
-		if (joins ? g_str_has_prefix(text, options[i].name)
-		          : strcmp(text, options[i].name) == 0)
-			return &options[i];
-	}
-	return NULL;
-}
 
 /* The compilers' own rules, which are not the shell's: no comments, and \ works within quotes. */
 static char *next_in_response(const char **at)
@@ -143,29 +48,120 @@ static void read_response_files(struct cc_command *command)
 	}
 }
 
+/* By the name, as -x would give it. Null for a file that goes to the linker. */
+static const char *language_of(const char *file)
+{
+	static const char *const languages[][2] = {
+	        {"c", " c "},
+	        {"c++", " C CC CPP CXX c++ cc cp cpp cppm cxx "},
+	        {"objective-c", " M m mm "},
+	        {"cuda", " cu "},
+	        {"cpp-output", " i ii mi mii "},
+	        {"c-header", " H HPP h h++ hh hp hpp hxx tcc "},
+	        {"assembler", " S s sx "},
+	        {"ir", " bc ll "},
+	        {"f95", " F F03 F08 F90 F95 FOR f f03 f08 f90 f95 for "},
+	};
+	const char *dot = strrchr(file, '.');
+	g_autofree char *suffix = g_strdup_printf(" %s ", dot ? dot + 1 : "");
+	for (size_t i = 0; i < G_N_ELEMENTS(languages); i++)
+		if (strstr(languages[i][1], suffix))
+			return languages[i][0];
+	return NULL;
+}
+
+static void assign_file(struct cc_word *word, const char *chosen)
+{
+	word->chosen = chosen;
+	word->language = strcmp(chosen, "none") == 0 ? language_of(word->text) : chosen;
+	word->role = !word->language                    ? CC_INPUT
+	             : strcmp(word->language, "c") == 0 ? CC_SOURCE
+	                                                : CC_FOREIGN;
+}
+
+/* Gives the option's last word. */
+static struct cc_word *assign_option(struct cc_word *word, const struct cc_option *option,
+                                     const struct cc_word *end)
+{
+	const char *rest = word->text + strlen(option->name);
+	word->role = option->role;
+	word->option = option->name;
+	if (option->form == CC_FLAG)
+		return word;
+	if (*rest || option->form == CC_PREFIX || word + 1 == end) {
+		word->value = rest + (*rest && option->form == CC_SEPARATE);
+		return word;
+	}
+	word++;
+	word->role = option->role;
+	word->option = option->name;
+	word->value = word->text;
+	return word;
+}
+
+static bool is_option(const struct cc_word *word)
+{
+	return word->text[0] == '-' && word->text[1];
+}
+
+/*
+ * An unknown option does no harm while it stays beside the word after it, as it does with a file
+ * for the linker. gcc also takes the start of a long option for the whole.
+ */
+static bool may_be_misread(const struct cc_word *unknown, const struct cc_word *end,
+                           const char *chosen)
+{
+	if (strchr(unknown->text, '='))
+		return false;
+	for (size_t i = 0; unknown->text[1] == '-' && i < cc_option_count; i++)
+		if (g_str_has_prefix(cc_options[i].name, unknown->text))
+			return true;
+	const struct cc_word *next = unknown + 1;
+	return next < end && !is_option(next) &&
+	       (strcmp(chosen, "none") != 0 || language_of(next->text));
+}
+
 static void assign_roles(struct cc_command *command)
 {
-	const char *language = "none";
+	const char *chosen = "none";
 	FOR_EACH_WORD (word, command) {
-		if (word->text[0] != '-' || !word->text[1]) {
-			bool by_name = strcmp(language, "none") == 0;
-			bool is_c = by_name ? g_str_has_suffix(word->text, ".c")
-			                    : strcmp(language, "c") == 0;
-			word->role = is_c ? CC_SOURCE : CC_INPUT;
-			word->language = language;
+		const struct cc_option *option = cc_option_for(word->text);
+		if (option)
+			word = assign_option(word, option, word_end);
+		else if (*word->text == '@') /* the compiler may be able to read it */
+			word->role = CC_UNSURE;
+		else if (!is_option(word))
+			assign_file(word, chosen);
+		else if (may_be_misread(word, word_end, chosen))
+			word->role = CC_UNSURE;
+		if (word->role == CC_LANGUAGE)
+			chosen = word->value;
+	}
+}
+
+/*
+ * clang applies what follows -Xclang to any input. CMake names a precompiled header that way, and
+ * its text as well. The text is enough, and unlike the other it can come after gclife.h.
+ */
+static void find_preprocessor_options(struct cc_command *command)
+{
+	struct cc_word *precompiled = NULL;
+	bool is_value = false;
+	FOR_EACH_WORD (word, command) {
+		if (g_strcmp0(word->option, "-Xclang") != 0 || word->value != word->text)
 			continue;
-		}
-		const struct option *option = option_for(word->text);
-		if (!option)
-			continue;
-		word->role = option->role;
-		const char *value = word->text + strlen(option->name);
-		if (!*value && option->form >= SEPARATE && word + 1 < word_end) {
-			value = (++word)->text;
-			word->role = option->role;
-		}
-		if (option->role == CC_LANGUAGE)
-			language = value;
+		const struct cc_option *option = is_value ? NULL : cc_option_for(word->value);
+		const char *name = option ? option->name : "";
+		const bool is_wanted =
+		        g_strv_contains(TEXTS("-D", "-imacros", "-include", "-include-pch"), name);
+		if (is_value || is_wanted)
+			word[-1].role = word->role = CC_PREPROCESSOR;
+		is_value = is_wanted && strcmp(name, word->value) == 0;
+		if (precompiled && word == precompiled + 4 && strcmp(name, "-include") == 0)
+			for (struct cc_word *each = precompiled - 1; each < word - 1; each++)
+				each->role = CC_FIRST_RUN;
+		if (strcmp(name, "-include-pch") == 0)
+			precompiled = word;
 	}
 }
 
@@ -184,6 +180,7 @@ void cc_command_read(struct cc_command *command, char *const *arguments)
 	}
 	read_response_files(command);
 	assign_roles(command);
+	find_preprocessor_options(command);
 }
 
 void cc_command_clear(struct cc_command *command)
@@ -191,20 +188,22 @@ void cc_command_clear(struct cc_command *command)
 	g_array_unref(command->words);
 }
 
-bool cc_command_has_role(const struct cc_command *command, enum cc_role role)
+const struct cc_word *cc_command_last(const struct cc_command *command, enum cc_role role)
 {
+	const struct cc_word *last = NULL;
 	FOR_EACH_WORD (word, command)
 		if (word->role == role)
-			return true;
-	return false;
+			last = word;
+	return last;
 }
 
-bool cc_command_has(const struct cc_command *command, const char *const *texts)
+const char *cc_command_value(const struct cc_command *command, const char *start)
 {
+	const char *value = NULL;
 	FOR_EACH_WORD (word, command)
-		if (g_strv_contains(texts, word->text))
-			return true;
-	return false;
+		if (g_str_has_prefix(word->text, start))
+			value = word->text + strlen(start);
+	return value;
 }
 
 char *cc_response_text(char *const *arguments)

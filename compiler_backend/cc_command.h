@@ -2,26 +2,18 @@
 #ifndef GCLIFE_CC_COMMAND_H
 #define GCLIFE_CC_COMMAND_H
 
+#include "cc_options.h"
+
 #include <glib.h>
 #include <stdbool.h>
 
-enum cc_role {
-	CC_OTHER,
-	CC_SOURCE,   /* a C file, or - */
-	CC_INPUT,    /* any other file */
-	CC_OUTPUT,   /* -o */
-	CC_STAGE,    /* -c, -S */
-	CC_LANGUAGE, /* -x */
-	CC_UNTRACED, /* for the untouched command alone: -MD and its kin, and what would spoil our
-	                -E */
-	CC_LINKER,
-	CC_NO_CODE, /* -E, -M, --version and the like */
-};
-
 struct cc_word {
 	char *text;
-	enum cc_role role;    /* an option's separate value has the option's */
-	const char *language; /* for a source: the -x in force */
+	enum cc_role role;    /* an option's separate value has the option's, ... */
+	const char *option;   /* ... and its name in the table */
+	const char *value;    /* within the text of an option's last word */
+	const char *chosen;   /* for a file: the -x in force */
+	const char *language; /* for a file that is compiled: that, or what its name implies */
 };
 
 struct cc_command {
@@ -31,8 +23,10 @@ struct cc_command {
 
 void cc_command_read(struct cc_command *command, char *const *arguments);
 void cc_command_clear(struct cc_command *command);
-bool cc_command_has_role(const struct cc_command *command, enum cc_role role);
-bool cc_command_has(const struct cc_command *command, const char *const *texts);
+/* These two give null if there is none. */
+const struct cc_word *cc_command_last(const struct cc_command *command, enum cc_role role);
+/* The rest of the last word that starts so. */
+const char *cc_command_value(const struct cc_command *command, const char *start);
 
 /* The text of a response file that holds these arguments. */
 char *cc_response_text(char *const *arguments);

@@ -1,26 +1,20 @@
 #include "driver.h"
 
-#include "cc_command.h"
+#include "cc_dependencies.h"
 #include "failure.h"
-#include "layout.h"
+#include "preprocess.h"
 #include "scratch.h"
 
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 struct driver {
 	const struct host *host;
 	enum traced what;
-	char *const *compiler, *const *arguments;
-	struct cc_command command;
+	struct compiler compiler;
+	const struct cc_command *command; /* the compiler's */
 	struct driver_result *result;
-	char *scratch, *header;
-	const char *headers;   /* their folder, if the command compiles C */
-	char *input;           /* a copy of standard input, if that is a source */
 	GHashTable *rewritten; /* the path of the traced copy, by its source's word */
-	bool ran_untouched;
 };
 
 G_GNUC_PRINTF(2, 3) static void warn(struct driver *driver, const char *format, ...)
@@ -31,74 +25,26 @@ G_GNUC_PRINTF(2, 3) static void warn(struct driver *driver, const char *format, 
 	va_end(arguments);
 }
 
-static void read_input_from(void *path)
+static const char *loss(const struct driver *driver)
 {
-	if (path)
-		dup2(open(path, O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+	return driver->what & TRACE_CALLS
+	               ? "its functions will have no breakpoints and its objects no types"
+	               : "its objects will have no types";
 }
 
-/* With `diagnostics`, they are held back. */
-static bool run(struct driver *driver, char *const *arguments, char **diagnostics, GError **error)
-{
-	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-	g_strv_builder_addv(builder, (const char **)driver->compiler);
-	g_strv_builder_addv(builder, (const char **)arguments);
-	if (driver->headers) /* last of all, so that only gclife's own are found there */
-		g_strv_builder_add_many(builder, "-idirafter", driver->headers, NULL);
-	g_auto(GStrv) command = g_strv_builder_end(builder);
-	GSpawnFlags flags =
-	        G_SPAWN_SEARCH_PATH | G_SPAWN_CHILD_INHERITS_STDIN | G_SPAWN_LEAVE_DESCRIPTORS_OPEN;
-	return g_spawn_sync(NULL, command, NULL, flags, read_input_from, driver->input, NULL,
-	                    diagnostics, &driver->result->wait_status, error);
-}
-
-/* Fails with the compiler's first complaint, which names a file and a line. */
-static bool run_ours(struct driver *driver, GStrvBuilder *builder, char **diagnostics,
-                     GError **error)
-{
-	g_auto(GStrv) arguments = g_strv_builder_end(builder);
-	g_autofree char *file = g_strconcat("@", driver->scratch, "/arguments", NULL);
-	g_autofree char *text =
-	        driver->command.had_response_file ? cc_response_text(arguments) : NULL;
-	if ((text && !g_file_set_contents(file + 1, text, -1, error)) ||
-	    !run(driver, text ? (char *[]){file, NULL} : arguments, diagnostics, error))
-		return false;
-	if (driver->result->wait_status == 0)
-		return true;
-	const char *line = strstr(*diagnostics, "error");
-	for (line = line ? line : *diagnostics; line > *diagnostics && line[-1] != '\n';)
-		line--;
-	return fail(error, "%.*s", (int)strcspn(line, "\n"), line);
-}
+/* Rewriting */
 
 static bool is_generated(const struct driver *driver, const struct cc_word *source)
 {
 	return driver->host->generated && driver->host->generated(source->text);
 }
 
-static void add_header(const struct driver *driver, GStrvBuilder *builder)
-{
-	g_strv_builder_add_many(builder, "-D" EMIT_SITES_MACRO, "-include", driver->header, NULL);
-}
-
-static bool preprocess(struct driver *driver, const struct cc_word *source, const char *path,
-                       GError **error)
-{
-	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-	g_autofree char *diagnostics = NULL;
-	FOR_EACH_WORD (word, &driver->command)
-		if (word->role == CC_OTHER)
-			g_strv_builder_add(builder, word->text);
-	add_header(driver, builder);
-	g_strv_builder_add_many(builder, "-w", "-E", "-x", "c", source->text, "-o", path, NULL);
-	return run_ours(driver, builder, &diagnostics, error);
-}
-
 /* It keeps the source's stem, from which the compiler names its outputs. */
 static char *path_for_copy(const struct driver *driver, const struct cc_word *source)
 {
-	g_autofree char *folder = g_strdup_printf(
-	        "%s/%td", driver->scratch, source - (struct cc_word *)driver->command.words->data);
+	g_autofree char *folder =
+	        g_strdup_printf("%s/%td", driver->compiler.scratch,
+	                        source - (struct cc_word *)driver->command->words->data);
 	g_autofree char *stem = g_path_get_basename(source->text);
 	if (strrchr(stem, '.'))
 		*strrchr(stem, '.') = '\0';
@@ -106,93 +52,78 @@ static char *path_for_copy(const struct driver *driver, const struct cc_word *so
 	return g_strdup_printf("%s/%s.%s", folder, stem, is_generated(driver, source) ? "c" : "i");
 }
 
-static void restore_file_name(GString *text, const char *file)
+/* These two give false without an error if there is nothing to note. */
+static bool rewrite_generated(const struct driver *driver, const struct cc_word *source,
+                              const char *copy, GError **error)
 {
+	g_autofree char *text = NULL;
+	size_t length;
+	g_autoptr(GString) traced = g_file_get_contents(source->text, &text, &length, error)
+	                                    ? unit_rewrite(text, length, source->text, driver->host,
+	                                                   driver->what, error)
+	                                    : NULL;
+	if (!traced)
+		return false;
 	struct gclife_emitter *emitter = gclife_emit_new("");
-	g_autofree char *line = g_strdup_printf("#line 1 %s\n", gclife_emit_string(emitter, file));
-	g_string_prepend(text, line);
+	g_string_prepend(traced, emit_keep(emitter, "#line 1 %s\n",
+	                                   gclife_emit_string(emitter, source->text)));
 	gclife_emit_free(emitter);
+	return scratch_write(copy, traced->str, traced->len, error);
 }
 
-/* The preprocessor writes UTF-8, and the compiler will read the copy as it does the sources. */
-static bool restore_charset(const struct driver *driver, GString *text, GError **error)
+static bool rewrite_written(struct driver *driver, const struct cc_word *source, const char *copy,
+                            GError **error)
 {
-	static const char option[] = "-finput-charset=";
-	const char *charset = NULL;
-	FOR_EACH_WORD (word, &driver->command)
-		if (g_str_has_prefix(word->text, option))
-			charset = word->text + strlen(option);
-	size_t length;
-	g_autofree char *recoded = charset ? g_convert(text->str, (gssize)text->len, charset,
-	                                               "UTF-8", NULL, &length, error)
-	                                   : NULL;
-	if (recoded)
-		g_string_append_len(g_string_truncate(text, 0), recoded, (gssize)length);
-	return recoded || !charset;
+	g_autoptr(GString) text = preprocess(&driver->compiler, source, copy, error);
+	g_autoptr(GString) traced = text ? unit_rewrite(text->str, text->len, source->text, &host_c,
+	                                                driver->what, error)
+	                                 : NULL;
+	return traced && preprocess_verify(&driver->compiler, source, copy, text, error) &&
+	       preprocess_write(&driver->compiler, copy, traced, error);
 }
 
 static bool rewrite(struct driver *driver, const struct cc_word *source, GError **error)
 {
-	const bool generated = is_generated(driver, source);
-	const struct host *host = generated ? driver->host : &host_c;
-	g_autofree char *copy = path_for_copy(driver, source), *text = NULL;
-	size_t length;
-	if ((!generated && !preprocess(driver, source, copy, error)) ||
-	    !g_file_get_contents(generated ? source->text : copy, &text, &length, error))
-		return false;
-	g_autoptr(GString) traced =
-	        unit_rewrite(text, length, source->text, host, driver->what, error);
-	if (!traced)
-		return !*error;
-	if (generated)
-		restore_file_name(traced, source->text);
-	else if (!restore_charset(driver, traced, error))
-		return false;
-	if (!g_file_set_contents_full(copy, traced->str, (gssize)traced->len, 0, 0600, error))
-		return false;
-	g_hash_table_insert(driver->rewritten, (void *)source, g_steal_pointer(&copy));
-	return true;
+	g_autofree char *copy = path_for_copy(driver, source);
+	if (is_generated(driver, source) ? rewrite_generated(driver, source, copy, error)
+	                                 : rewrite_written(driver, source, copy, error))
+		g_hash_table_insert(driver->rewritten, (void *)source, g_steal_pointer(&copy));
+	return !*error;
 }
 
 static void rewrite_sources(struct driver *driver)
 {
-	FOR_EACH_WORD (word, &driver->command) {
+	FOR_EACH_WORD (word, driver->command) {
 		g_autoptr(GError) error = NULL;
 		if (word->role == CC_SOURCE && !rewrite(driver, word, &error))
 			warn(driver, "%s; %s is compiled untouched, so %s", error->message,
-			     word->text,
-			     driver->what & TRACE_CALLS ? "its functions will have no breakpoints "
-			                                  "and its objects no types"
-			                                : "its objects will have no types");
+			     word->text, loss(driver));
 	}
 }
 
-static bool links_libgc_statically(const struct cc_command *command)
-{
-	bool is_static = cc_command_has(command, TEXTS("-static", "-static-pie"));
-	FOR_EACH_WORD (word, command) {
-		if (g_str_has_prefix(word->text, "-Wl,") && strstr(word->text, "-B"))
-			is_static = strstr(word->text, "-Bstatic") != NULL;
-		if (g_str_has_suffix(word->text, "libgc.a") ||
-		    (is_static && strcmp(word->text, "-lgc") == 0))
-			return true;
-	}
-	return false;
-}
+/* The traced command */
 
 static bool links_runtime(const struct cc_command *command)
 {
-	return !cc_command_has_role(command, CC_STAGE) && !links_libgc_statically(command) &&
-	       !cc_command_has(command, TEXTS("-r", "-static", "-static-pie"));
+	return !cc_command_last(command, CC_STAGE) && !cc_command_last(command, CC_NO_RUNTIME);
+}
+
+static bool needs_preprocessor(const struct driver *driver)
+{
+	FOR_EACH_WORD (word, driver->command)
+		if (word->role == CC_FOREIGN ||
+		    (word->role == CC_SOURCE && (is_generated(driver, word) ||
+		                                 !g_hash_table_contains(driver->rewritten, word))))
+			return true;
+	return false;
 }
 
 /* The copy must find the same headers, and leave its source's name in the debug information. */
-static void add_generated_copy(const struct driver *driver, GStrvBuilder *builder,
-                               const char *source, const char *copy)
+static void add_generated_copy(GStrvBuilder *builder, const char *source, const char *copy)
 {
 	g_autofree char *folder = g_path_get_dirname(source);
 	g_autofree char *renaming = g_strdup_printf("-fdebug-prefix-map=%s=%s", copy, source);
-	add_header(driver, builder);
+	compiler_add_header(builder);
 	g_strv_builder_add_many(builder, "-D" EMIT_SCOPES_MACRO, "-iquote", folder, copy, NULL);
 	if (!strchr(source, '='))
 		g_strv_builder_add(builder, renaming);
@@ -203,52 +134,41 @@ static void add_traced_word(const struct driver *driver, GStrvBuilder *builder,
 {
 	const char *copy = g_hash_table_lookup(driver->rewritten, word);
 	if (copy && is_generated(driver, word))
-		add_generated_copy(driver, builder, word->text, copy);
-	else if (copy && strcmp(word->language, "none") == 0)
+		add_generated_copy(builder, word->text, copy);
+	else if (copy && strcmp(word->chosen, "none") == 0)
 		g_strv_builder_add(builder, copy);
 	else if (copy)
-		g_strv_builder_add_many(builder, "-x", "cpp-output", copy, "-x", word->language,
+		g_strv_builder_add_many(builder, "-x", "cpp-output", copy, "-x", word->chosen,
 		                        NULL);
-	else if (word->role != CC_UNTRACED)
+	else if (word->role != CC_FIRST_RUN &&
+	         (word->role != CC_PREPROCESSOR || needs_preprocessor(driver)))
 		g_strv_builder_add(builder, word->text);
 }
 
 /* The runtime must come before libgc, and its run path after the program's own. */
-static void add_traced_words(const struct driver *driver, GStrvBuilder *builder)
+static bool run_traced(struct driver *driver, GError **error)
 {
+	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
 	struct gclife_emitter *emitter = gclife_emit_new("");
 	const char *const *flags =
-	        links_runtime(&driver->command) ? gclife_emit_link_flags(emitter) : NULL;
+	        links_runtime(driver->command) ? gclife_emit_link_flags(emitter) : NULL;
 	for (int i = 0; flags && i < EMIT_LIBRARY_FLAGS; i++)
 		g_strv_builder_add(builder, flags[i]);
-	FOR_EACH_WORD (word, &driver->command)
+	FOR_EACH_WORD (word, driver->command)
 		add_traced_word(driver, builder, word);
 	if (flags)
 		g_strv_builder_addv(builder, (const char **)flags + EMIT_LIBRARY_FLAGS);
 	gclife_emit_free(emitter);
-}
-
-static bool run_traced(struct driver *driver, GError **error)
-{
-	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-	g_autofree char *diagnostics = NULL;
-	add_traced_words(driver, builder);
-	if (driver->ran_untouched)
-		g_strv_builder_add(builder, "-w");
-	if (!run_ours(driver, builder, &diagnostics, error))
-		return false;
-	if (!driver->ran_untouched)
-		g_string_append(driver->result->diagnostics, diagnostics);
-	return true;
+	return compiler_run(&driver->compiler, builder, driver->result->diagnostics, error);
 }
 
 /* Declarations that were misread must cost only the names of fields, and not the types too. */
 static bool run_without_shapes(struct driver *driver)
 {
-	if (!(driver->what & TRACE_SHAPES))
+	if (!(driver->what & TRACE_SHAPES) || !g_hash_table_size(driver->rewritten))
 		return false;
 	driver->what &= ~(unsigned)TRACE_SHAPES;
-	FOR_EACH_WORD (word, &driver->command) {
+	FOR_EACH_WORD (word, driver->command) {
 		g_autoptr(GError) error = NULL;
 		if (g_hash_table_contains(driver->rewritten, word) &&
 		    !rewrite(driver, word, &error))
@@ -257,18 +177,16 @@ static bool run_without_shapes(struct driver *driver)
 	return run_traced(driver, NULL);
 }
 
-static bool run_untouched(struct driver *driver, GError **error)
-{
-	g_autofree char *repeated = NULL;
-	bool ran = run(driver, driver->arguments, driver->ran_untouched ? &repeated : NULL, error);
-	driver->ran_untouched = true;
-	return ran;
-}
+/* The order of the runs */
 
-static bool runs_untouched_first(const struct driver *driver)
+static bool runs_given_first(struct driver *driver)
 {
-	FOR_EACH_WORD (word, &driver->command)
-		if (word->role == CC_UNTRACED ||
+	g_autofree char *unread = compiler_unread_file(&driver->compiler);
+	if (cc_dependencies_redirect(&driver->compiler.command, unread) ||
+	    g_getenv("DEPENDENCIES_OUTPUT") || g_getenv("SUNPRO_DEPENDENCIES"))
+		return true;
+	FOR_EACH_WORD (word, driver->command)
+		if (word->role == CC_FIRST_RUN ||
 		    (word->role == CC_SOURCE && !is_generated(driver, word)))
 			return true;
 	return false;
@@ -276,107 +194,149 @@ static bool runs_untouched_first(const struct driver *driver)
 
 static bool is_standard_input(const struct cc_word *word)
 {
-	return word->role == CC_SOURCE && g_strv_contains(TEXTS("-", "/dev/stdin"), word->text);
+	return word->language && g_strv_contains(TEXTS("-", "/dev/stdin"), word->text);
 }
 
 /* What comes through a pipe can be read only once. */
-static bool save_input(struct driver *driver, GError **error)
+static bool save_input(struct compiler *compiler, GError **error)
 {
 	g_autofree char *text = NULL;
 	size_t length;
-	FOR_EACH_WORD (word, &driver->command)
-		if (is_standard_input(word) && !driver->input)
-			driver->input = g_build_filename(driver->scratch, "input", NULL);
-	return !driver->input || (g_file_get_contents("/dev/stdin", &text, &length, error) &&
-	                          g_file_set_contents(driver->input, text, (gssize)length, error));
-}
-
-static bool reads_other_pipe(struct driver *driver)
-{
-	struct stat status;
-	FOR_EACH_WORD (word, &driver->command)
-		if (word->role == CC_SOURCE && !is_standard_input(word) &&
-		    stat(word->text, &status) == 0 && S_ISFIFO(status.st_mode)) {
-			warn(driver,
-			     "%s:1: a pipe can be read only once, so this command ran untouched",
-			     word->text);
-			return true;
-		}
-	return false;
+	FOR_EACH_WORD (word, &compiler->command)
+		if (is_standard_input(word) && !compiler->input)
+			compiler->input = g_build_filename(compiler->scratch, "input", NULL);
+	return !compiler->input || (g_file_get_contents("/dev/stdin", &text, &length, error) &&
+	                            scratch_write(compiler->input, text, length, error));
 }
 
 static bool build(struct driver *driver, GError **error)
 {
-	if (!save_input(driver, error) ||
-	    (runs_untouched_first(driver) && !run_untouched(driver, error)))
+	struct compiler *compiler = &driver->compiler;
+	if (!save_input(compiler, error) ||
+	    (runs_given_first(driver) && !compiler_run_given(compiler, error)))
 		return false;
-	if (driver->result->wait_status != 0)
+	if (compiler->wait_status != 0)
 		return true;
-	/* Dependencies are those of the untouched command. */
-	g_unsetenv("DEPENDENCIES_OUTPUT");
-	g_unsetenv("SUNPRO_DEPENDENCIES");
 	rewrite_sources(driver);
-	driver->result->wait_status = 0;
-	if (!cc_command_has_role(&driver->command, CC_STAGE) &&
-	    links_libgc_statically(&driver->command))
-		warn(driver, "libgc is linked statically, so this program cannot be traced; link "
-		             "with libgc.so");
-	if (!g_hash_table_size(driver->rewritten) && !links_runtime(&driver->command))
-		return driver->ran_untouched || run_untouched(driver, error);
+	compiler->wait_status = 0;
+	if (!g_hash_table_size(driver->rewritten) && !links_runtime(driver->command))
+		return compiler->ran_given || compiler_run_given(compiler, error);
 	g_autoptr(GError) complaint = NULL;
-	if (run_traced(driver, &complaint) || WIFSIGNALED(driver->result->wait_status) ||
+	if (run_traced(driver, &complaint) || WIFSIGNALED(compiler->wait_status) ||
 	    run_without_shapes(driver))
 		return true;
-	if (!run_untouched(driver, error))
+	if (!compiler_run_given(compiler, error))
 		return false;
-	if (driver->result->wait_status == 0)
-		warn(driver, "%s; the traced build failed there, so this command ran untouched",
-		     complaint->message);
+	warn(driver, "%s; the traced build failed there, so this command ran untouched",
+	     complaint->message);
 	return true;
 }
 
-/* Code that goes to standard output cannot be written over. */
+/* Which commands are traced */
+
+static const char *output_of(const struct cc_command *command)
+{
+	const struct cc_word *output = cc_command_last(command, CC_OUTPUT);
+	return output ? output->value : "a.out";
+}
+
 static bool makes_code(const struct cc_command *command)
 {
-	FOR_EACH_WORD (word, command)
-		if (word->role == CC_OUTPUT &&
-		    g_strv_contains(TEXTS("-", "-o-", "/dev/stdout", "/dev/null"), word->text))
-			return false;
-	if (cc_command_has_role(command, CC_NO_CODE))
+	if (cc_command_last(command, CC_NO_CODE) || strcmp(output_of(command), "/dev/null") == 0)
 		return false;
 	FOR_EACH_WORD (word, command)
-		if (word->role == CC_SOURCE ||
-		    (word->role == CC_INPUT && !g_str_has_suffix(word->text, ".h") &&
-		     !g_str_has_suffix(word->language, "-header")))
+		if (word->role == CC_INPUT || word->role == CC_UNSURE ||
+		    (word->language && !g_str_has_suffix(word->language, "-header")))
 			return true;
 	return false;
 }
 
-bool driver_run(const struct host *host, enum traced what, char *const *compiler,
+/* The name of a descriptor may stand anywhere in a word, as in -Wl,--version-script=/dev/fd/63. */
+static bool is_stream(const struct cc_word *word)
+{
+	const char *file = word->value ? word->value : word->text;
+	struct stat status;
+	return (word->role == CC_OUTPUT && strcmp(file, "-") == 0) ||
+	       g_regex_match_simple("/dev/(fd/|stdin$|stdout$)|/proc/\\w+/fd/", file, G_REGEX_RAW,
+	                            0) ||
+	       (stat(file, &status) == 0 && S_ISFIFO(status.st_mode));
+}
+
+static bool is_sure(const struct cc_command *command, const char *scratch, GError **error)
+{
+	FOR_EACH_WORD (word, command) {
+		if (word->role != CC_FIRST_RUN && !is_standard_input(word) && is_stream(word))
+			return fail(error, "%s can be %s only once", word->text,
+			            word->role == CC_OUTPUT ? "written" : "read");
+		if (word->role == CC_UNSURE)
+			return fail(error, "with %s, a traced build might make another program",
+			            word->text);
+	}
+	return !strchr(scratch, ',') || fail(error, "the temporary folder has a comma in its name");
+}
+
+static void warn_of_other_languages(struct driver *driver)
+{
+	FOR_EACH_WORD (word, driver->command)
+		if (word->role == CC_FOREIGN && !g_str_has_prefix(word->language, "assembler") &&
+		    !g_str_has_suffix(word->language, "-header")) {
+			warn(driver, "%s is %s, and only C source gets notes, so %s", word->text,
+			     strcmp(word->language, "c++") == 0               ? "C++"
+			     : g_str_has_suffix(word->language, "cpp-output") ? "preprocessed"
+			                                                      : "not C",
+			     loss(driver));
+			return;
+		}
+}
+
+/* A configure script takes any output of such a command for a refusal of what it tries. */
+static bool is_configure_test(const struct cc_command *command)
+{
+	FOR_EACH_WORD (word, command)
+		if (g_str_has_prefix(word->text, "conftest."))
+			return true;
+	return false;
+}
+
+static bool run_command(struct driver *driver, GError **error)
+{
+	struct compiler *compiler = &driver->compiler;
+	g_autoptr(GError) doubt = NULL;
+	if (!makes_code(driver->command))
+		return compiler_run_given(compiler, error);
+	if (!cc_command_last(driver->command, CC_STAGE))
+		driver->result->linked = g_strdup(output_of(driver->command));
+	if ((compiler->scratch = scratch_new(&doubt)) &&
+	    is_sure(driver->command, compiler->scratch, &doubt)) {
+		warn_of_other_languages(driver);
+		return build(driver, error);
+	}
+	warn(driver, "%s; this command ran untouched, so %s", doubt->message, loss(driver));
+	return compiler_run_given(compiler, error);
+}
+
+bool driver_run(const struct host *host, enum traced what, char *const *program,
                 char *const *arguments, struct driver_result *result, GError **error)
 {
-	*result = (struct driver_result){0, g_string_new(NULL),
-	                                 g_ptr_array_new_with_free_func(g_free)};
+	*result = (struct driver_result){.diagnostics = g_string_new(NULL),
+	                                 .warnings = g_ptr_array_new_with_free_func(g_free)};
 	g_autoptr(GHashTable) rewritten = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-	g_autofree char *header = layout_path(LAYOUT_HEADERS, "gclife.h");
 	struct driver driver = {.host = host,
 	                        .what = what & TRACE_OBJECTS ? what | TRACE_SHAPES : what,
-	                        .compiler = compiler,
-	                        .arguments = arguments,
+	                        .compiler = {.program = program, .arguments = arguments},
+	                        .command = &driver.compiler.command,
 	                        .result = result,
-	                        .header = header,
 	                        .rewritten = rewritten};
-	g_autofree char *headers = layout_path(LAYOUT_HEADERS, NULL);
-	cc_command_read(&driver.command, arguments);
-	if (cc_command_has_role(&driver.command, CC_SOURCE) &&
-	    !cc_command_has(&driver.command, TEXTS("-nostdinc")))
-		driver.headers = headers;
-	bool ran = makes_code(&driver.command) && !reads_other_pipe(&driver)
-	                   ? (driver.scratch = scratch_new(error)) && build(&driver, error)
-	                   : run_untouched(&driver, error);
-	cc_command_clear(&driver.command);
-	g_free(driver.input);
-	scratch_remove(driver.scratch);
+	cc_command_read(&driver.compiler.command, arguments);
+	const bool ran = run_command(&driver, error);
+	result->wait_status = driver.compiler.wait_status;
+	if (!ran || result->wait_status != 0 || is_configure_test(driver.command)) {
+		g_ptr_array_set_size(result->warnings, 0);
+		g_clear_pointer(&result->linked, g_free);
+	}
+	cc_command_clear(&driver.compiler.command);
+	g_free(driver.compiler.input);
+	scratch_remove(driver.compiler.scratch);
 	return ran;
 }
 
@@ -384,4 +344,5 @@ void driver_result_clear(struct driver_result *result)
 {
 	g_string_free(result->diagnostics, TRUE);
 	g_ptr_array_unref(result->warnings);
+	g_free(result->linked);
 }

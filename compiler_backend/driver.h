@@ -5,7 +5,8 @@
  * diagnostics, the dependency files and the exit status, so they cannot differ. Files that allocate
  * are then preprocessed, rewritten and compiled again, in silence, over the same output. Generated
  * C has no macros that hide an allocation and no reader for its warnings, so it is rewritten as it
- * is and compiled once. If a traced command fails, the untouched one has the last word.
+ * is and compiled once. If a traced command fails, the untouched one has the last word, and a
+ * command that might be misread is only run untouched.
  */
 #ifndef GCLIFE_DRIVER_H
 #define GCLIFE_DRIVER_H
@@ -16,10 +17,11 @@ struct driver_result {
 	int wait_status;
 	GString *diagnostics; /* the compiler's, where they were held back */
 	GPtrArray *warnings;  /* ours */
+	char *linked;         /* the file that a link made, for the caller to check, or null */
 };
 
-/* `compiler` is the program, perhaps with first arguments. False if it cannot be run. */
-bool driver_run(const struct host *host, enum traced what, char *const *compiler,
+/* `program` is the compiler, perhaps with first arguments. False if it cannot be run. */
+bool driver_run(const struct host *host, enum traced what, char *const *program,
                 char *const *arguments, struct driver_result *result, GError **error);
 void driver_result_clear(struct driver_result *result);
 

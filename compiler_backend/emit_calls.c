@@ -131,10 +131,10 @@ static const char table[] =
         "{\n\treturn gclife_switches[gclife_number];\n}\n"
         "static __attribute__((__constructor__(101), __no_instrument_function__)) void "
         "gclife_on_load(void)\n"
-        "{\n\tif (gclife_load)\n\t\tgclife_load(&gclife_unit);\n}\n"
+        "{\n\tgclife_loaded(&gclife_unit);\n}\n"
         "static __attribute__((__destructor__(101), __no_instrument_function__)) void "
         "gclife_on_unload(void)\n"
-        "{\n\tif (gclife_unload)\n\t\tgclife_unload(&gclife_unit);\n}\n%s";
+        "{\n\tgclife_unloaded(&gclife_unit);\n}\n%s";
 
 static const char own_codes[] =
         "%s__extension__ static const gclife_code gclife_own_codes[] = {\n%s};\n"

@@ -1,8 +1,11 @@
 #include "host.h"
 
-extern const struct host host_nim, host_nit, host_stalin;
+#include "layout.h"
 
-const struct host *const hosts[] = {&host_c, &host_nim, &host_nit, &host_stalin, NULL};
+extern const struct host host_nim, host_nimble, host_nit, host_stalin;
+
+const struct host *const hosts[] = {&host_c,   &host_nim,    &host_nimble,
+                                    &host_nit, &host_stalin, NULL};
 
 const struct host *host_for_command(const char *command)
 {
@@ -24,6 +27,21 @@ char *host_unmangle(const char *language, const char *symbol)
 void launch_set(struct launch *launch, const char *variable, const char *value)
 {
 	launch->environment = g_environ_setenv(launch->environment, variable, value, TRUE);
+}
+
+void launch_add_path(struct launch *launch, const char *folder)
+{
+	g_autofree char *path =
+	        g_strjoin(":", folder, g_environ_getenv(launch->environment, "PATH"), NULL);
+	launch_set(launch, "PATH", path);
+}
+
+void launch_use_wrappers(struct launch *launch, const char *command)
+{
+	g_autofree char *wrappers = layout_path(LAYOUT_WRAPPERS, NULL);
+	launch_add_path(launch, wrappers);
+	launch_set(launch, WRAPPER_ENV_HOST, command);
+	launch_set(launch, WRAPPER_ENV_TRACE, (char[]){(char)('0' + launch->what), '\0'});
 }
 
 void launch_insert(struct launch *launch, const char *const *arguments)

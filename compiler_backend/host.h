@@ -10,6 +10,8 @@ struct launch {
 	GPtrArray *arguments; /* owns its strings; the program is not among them */
 	char **environment;
 	enum traced what;
+	const char *program;
+	char *warning; /* may be set by prepare() */
 };
 
 struct host {
@@ -18,7 +20,9 @@ struct host {
 	const char *summary;
 	const char *variable; /* may name the compiler; otherwise it is `command`, on the PATH */
 
-	/* Adds what the compiler needs for tracing, and has it call one of the WRAPPER_* programs.
+	/*
+	 * Adds what the compiler needs for tracing, with launch_use_wrappers(), or leaves alone a
+	 * command that compiles no C. A build tool has only this, and none of what follows.
 	 */
 	bool (*prepare)(struct launch *launch, GError **error);
 	/* Whether the compiler wrote this C file. Others are taken as C that a person wrote. */
@@ -35,6 +39,10 @@ struct host {
 #define WRAPPER_CC WRAPPER_PREFIX "cc"
 #define WRAPPER_GCC WRAPPER_PREFIX "gcc"
 #define WRAPPER_CLANG WRAPPER_PREFIX "clang"
+/* And gclife as Nim itself, which runs $GCLIFE_NIM. It has a folder of its own. */
+#define WRAPPER_NIM "nimble/nim"
+#define WRAPPER_ENV_NIM "GCLIFE_NIM"
+#define WRAPPER_ENV_PACKAGE "GCLIFE_PACKAGE" /* the folder in which nimble was started */
 #define WRAPPER_ENV_CC "GCLIFE_CC"
 #define WRAPPER_ENV_HOST "GCLIFE_HOST"
 #define WRAPPER_ENV_TRACE "GCLIFE_TRACE" /* an enum traced */
@@ -49,6 +57,8 @@ const struct host *host_for_command(const char *command);
 char *host_unmangle(const char *language, const char *symbol);
 
 /* For a host's prepare(). */
+void launch_use_wrappers(struct launch *launch, const char *command);
+void launch_add_path(struct launch *launch, const char *folder);
 void launch_set(struct launch *launch, const char *variable, const char *value);
 void launch_insert(struct launch *launch, const char *const *arguments);
 bool launch_has(const struct launch *launch, const char *argument);

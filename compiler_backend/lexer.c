@@ -61,6 +61,27 @@ static bool is_word_character(int c)
 	return c != END && (g_ascii_isalnum(c) || c == '_' || c == '$' || c >= 0x80);
 }
 
+/* gcc's preprocessor writes a name's other letters so, as in gr\U000000f6sse. */
+static bool take_universal_character(struct lexer *lexer)
+{
+	const size_t digits = peek(lexer) != '\\'        ? 0
+	                      : byte_at(lexer, 1) == 'u' ? 4
+	                      : byte_at(lexer, 1) == 'U' ? 8
+	                                                 : 0;
+	gunichar character = 0;
+	for (size_t i = 0; i < digits; i++) {
+		if (!g_ascii_isxdigit(byte_at(lexer, 2 + i)))
+			return false;
+		character = character << 4 |
+		            (gunichar)g_ascii_xdigit_value((char)byte_at(lexer, 2 + i));
+	}
+	if (!g_unichar_validate(character) || !is_word_character((int)character))
+		return false;
+	g_string_append_unichar(lexer->spelling, character);
+	lexer->at += 2 + digits;
+	return true;
+}
+
 static void take_comment(struct lexer *lexer)
 {
 	take(lexer);
@@ -150,9 +171,10 @@ static enum token_kind take_token(struct lexer *lexer)
 		take_number(lexer);
 		return TOKEN_NUMBER;
 	}
-	if (is_word_character(c)) {
-		while (is_word_character(peek(lexer)))
-			take(lexer);
+	if (is_word_character(c) || take_universal_character(lexer)) {
+		while (is_word_character(peek(lexer)) ? take(lexer)
+		                                      : take_universal_character(lexer))
+			continue;
 		return take_raw_string(lexer) ? TOKEN_STRING : TOKEN_WORD;
 	}
 	if (c == '"' || c == '\'') {

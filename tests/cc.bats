@@ -144,12 +144,59 @@ check_library() {
 	./program
 }
 
-@test "a static libgc builds, with a warning" {
-	for way in '-static -lgc' '-Wl,-Bstatic -lgc -Wl,-Bdynamic'; do
+@test "objects keep their types whichever driver and linker makes the executable" {
+	echo 'extern "C" void library_main(); int main() { library_main(); }' >main.cpp
+	g++ -c main.cpp
+	for way in gcc:-fPIE:-pie gcc:-fno-pie:-no-pie clang:-fPIE:-pie clang:-fno-pie:-no-pie gcc:-flto:-no-pie; do
+		IFS=: read -r compiler code link <<<"$way"
+		GCLIFE_CC="$compiler $code" gclife cc --trace=objects,calls -O2 -w -Dmain=library_main -c "$programs/library.c" "$programs/library_user.c"
+		for linker in bfd gold lld; do
+			[ "$code $linker" != '-flto lld' ] || continue # lld has no plugin for gcc
+			g++ "-fuse-ld=$linker" "$link" main.o library.o library_user.o -o program -lgc
+			./program
+			record_whole '--count library_main' ./program
+			objects 'struct ours' 3000 1000 0
+			objects 'struct theirs' 2000 1000 0
+			equal "$(gclife calls --json trace | jq -c '[.rows[].calls]')" '[1]'
+		done
+	done
+}
+
+@test "code with the first release's notes keeps its types, or at least runs" {
+	cc -O2 -c "$programs/first_release.c"
+	gclife cc --trace first_release.o -o program -lgc
+	record_whole '' ./program
+	objects 'struct old' 100 0 0
+	for flags in -fuse-ld=bfd '-fuse-ld=gold -no-pie' '-Wl,-z,norelro' -fuse-ld=lld; do
+		read -ra flags <<<"$flags"
+		cc "${flags[@]}" first_release.o -o program -lgc
+		record_whole '' ./program
+		equal "$(query .total.born)" 100
+	done
+	objects 'struct old' 100 0 0
+}
+
+@test "a static libgc builds, with a warning, however it came in" {
+	mkdir only_archive
+	cp "$(cc -print-file-name=libgc.a)" only_archive
+	cp only_archive/libgc.a renamed.a
+	for way in '-static -lgc' '--static -lgc' '-Wl,-Bstatic -lgc -Wl,-Bdynamic' '-l:libgc.a' \
+		'-Lonly_archive -lgc' 'renamed.a -s' '-Xlinker -dn -l gc -Xlinker -dy'; do
 		read -ra flags <<<"$way"
 		run -0 gclife cc --trace "$cases/own_finalizers.c" -o program "${flags[@]}"
-		contains "$output" 'linked statically'
+		equal "$way: ${#lines[@]}" "$way: 1"
+		contains "$output" 'libgc is linked statically into program'
 		equal "$(./program)" 'ok ok ok'
+	done
+}
+
+@test "a link that only seems to take a static libgc is traced, without a warning" {
+	for way in '-Wl,-Bstatic,-lm,-Bdynamic -lgc' '-Wl,--push-state,-Bstatic -lm -Wl,--pop-state -lgc' \
+		"-lgc $(cc -print-file-name=libgc.a)"; do
+		read -ra flags <<<"$way"
+		run -0 gclife cc --trace "$cases/cycles.c" -o program "${flags[@]}"
+		equal "$output" ''
+		contains "$(ldd program)" libgclife
 	done
 }
 

@@ -10,7 +10,7 @@ programs=$root/tests/programs
 prefix=${GCLIFE_STAGED_PREFIX:?run these tests with make check}
 # Each kind of event with each death detector.
 modes=('' '--deaths finalizer' '--plain' '--plain --deaths marks')
-export XDG_CACHE_HOME=$BATS_RUN_TMPDIR/cache BATS_TEST_TIMEOUT=200
+export XDG_CACHE_HOME=$BATS_RUN_TMPDIR/cache BATS_TEST_TIMEOUT=${BATS_TEST_TIMEOUT:-200}
 unset CC GCLIFE_CC GCLIFE_DEATHS NIM MAKEFLAGS MAKELEVEL LD_LIBRARY_PATH DESTDIR
 [ -z "${LIBGC-}" ] || export LD_LIBRARY_PATH=$LIBGC
 
@@ -21,6 +21,11 @@ setup() { cd "$BATS_TEST_TMPDIR" || return; }
 fail() {
 	echo "$*" >&2
 	return 1
+}
+
+# ./dev test installs each of these that the system's release has.
+needs() {
+	command -v "$1" >/dev/null || skip "this system has no $1"
 }
 
 equal() { [ "$1" = "$2" ] || fail "got:      $1"$'\n'"expected: $2"; }

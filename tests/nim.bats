@@ -1,7 +1,12 @@
 #!/usr/bin/env bats
-# gclife nim, with Debian's Nim 1.6 and with the Nim 2 that NIM2 names.
+# gclife nim, with the system's Nim and with the Nim 2 that NIM2 names.
 # shellcheck source=tests/helpers.bash
 . "$BATS_TEST_DIRNAME/helpers.bash"
+
+setup() {
+	needs nim
+	cd "$BATS_TEST_TMPDIR" || return
+}
 
 use_nim2() {
 	[ -n "${NIM2-}" ] || skip 'NIM2 names no compiler; ./dev test needs micromamba to install one'
@@ -74,13 +79,13 @@ check_switching() {
 	done
 }
 
-@test "Nim 1.6: each kind of object" { check_kinds; }
+@test "The system's Nim: each kind of object" { check_kinds; }
 @test "Nim 2: each kind of object" { use_nim2 && check_kinds; }
-@test "Nim 1.6: sites are Nim lines" { check_places; }
+@test "The system's Nim: sites are Nim lines" { check_places; }
 @test "Nim 2: sites are Nim lines" { use_nim2 && check_places; }
-@test "Nim 1.6: documents, rebuilt and not" { check_documents; }
+@test "The system's Nim: documents, rebuilt and not" { check_documents; }
 @test "Nim 2: documents, rebuilt and not" { use_nim2 && check_documents; }
-@test "Nim 1.6: turning --trace on and off links nothing stale" { check_switching; }
+@test "The system's Nim: turning --trace on and off links nothing stale" { check_switching; }
 @test "Nim 2: turning --trace on and off links nothing stale" { use_nim2 && check_switching; }
 
 @test "another build of gclife compiles everything again" {
@@ -111,3 +116,31 @@ check_switching() {
 	contains "$output" 'leave out --mm:orc'
 	run -2 gclife nim --trace cpp program.nim
 }
+
+@test "a command that makes no C gets none of gclife's options" {
+	echo 'echo paramCount(), " ", defined(gclife)' >script.nims
+	for command in 'e script.nims one' script.nims --version; do
+		read -ra words <<<"$command"
+		equal "$(gclife nim --trace --hints:off "${words[@]}" 2>&1)" "$(nim --hints:off "${words[@]}" 2>&1)"
+	done
+	echo 'task greet, "": echo defined(gclife)' >config.nims
+	run -0 gclife nim --trace --hints:off greet
+	equal "$output" "gclife: warning: 'nim greet' is not a command that compiles to C, so it runs untouched"$'\nfalse'
+}
+
+check_configured_memory() {
+	mkdir src
+	echo 'type T = ref object
+for i in 1 .. 70: discard T()
+echo defined(boehmgc), defined(js)' >src/small.nim
+	echo --mm:orc >nim.cfg
+	compile src/small.nim
+	record_whole '' src/small
+	equal "$(cat stdout) $(row T .born)" 'truefalse 70'
+	rm nim.cfg src/small
+	echo 'switch("gc", "arc")' >src/config.nims
+	equal "$(gclife nim --trace r --hints:off src/small 2>/dev/null) $(ls src)" $'truefalse config.nims\nsmall.nim'
+}
+
+@test "The system's Nim: a memory manager in a configuration file gives way" { check_configured_memory; }
+@test "Nim 2: a memory manager in a configuration file gives way" { use_nim2 && check_configured_memory; }

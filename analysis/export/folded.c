@@ -11,7 +11,7 @@ static char *line_of(const struct origin *origin, const struct report *report)
 		g_autoptr(GString) name = g_string_new(NULL);
 		text_append_name(name, g_array_index(path, struct location, i).function);
 		g_string_replace(name, ";", "\\u003b", 0);
-		g_string_append(g_string_append(line, i ? ";" : ""), name->str);
+		g_string_append_printf(line, "%s%s", i ? ";" : "", name->str);
 	}
 	/* A name that ends in a number would read as a second count. */
 	const char *space = strrchr(line->str, ' ');

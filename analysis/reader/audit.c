@@ -69,9 +69,14 @@ static bool lacks_census(const struct process *process)
 	return process->end_flags & WIRE_END_NO_CENSUS && !missed_collections(process);
 }
 
+static unsigned old_libgc(const struct process *process)
+{
+	return process->start_flags >> WIRE_START_OLD_LIBGC_SHIFT;
+}
+
 static bool joined_late(const struct process *process)
 {
-	return process->start_flags & WIRE_START_LATE;
+	return process->start_flags & WIRE_START_LATE && !old_libgc(process);
 }
 
 static bool ended_by_signal(const struct process *process)
@@ -166,6 +171,20 @@ static void run_check(struct model *model, const struct check *check)
 	          check->sentence);
 }
 
+static void name_old_libgc(struct model *model)
+{
+	FOR_EACH (struct process, process, model->processes) {
+		const unsigned version = old_libgc(process);
+		if (version)
+			model_say(model->problems,
+			          "%s uses libgc %u.%u.%u, and gclife needs 8.2 or later, so none "
+			          "of its "
+			          "objects are counted.",
+			          process->program, version >> 16, version >> 8 & 0xff,
+			          version & 0xff);
+	}
+}
+
 static void describe_window(struct model *model)
 {
 	uint64_t end = model->window;
@@ -244,6 +263,7 @@ static void count_losses(struct model *model, struct counts unwritten)
 void audit(struct model *model)
 {
 	const struct counts unwritten = shortfall(model);
+	name_old_libgc(model);
 	describe_window(model);
 	count_losses(model, unwritten);
 	count_missing_objects(model, unwritten);

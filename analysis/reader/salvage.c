@@ -38,9 +38,7 @@ static GArray *packet_starts(GMappedFile *stream)
 
 static bool copy_start(GMappedFile *stream, size_t size, const char *path)
 {
-	g_unlink(path); /* it may be a link to the user's file */
-	return g_file_set_contents_full(path, g_mapped_file_get_contents(stream), (gssize)size,
-	                                G_FILE_SET_CONTENTS_NONE, 0600, NULL);
+	return scratch_write(path, g_mapped_file_get_contents(stream), size, NULL);
 }
 
 /* Keeps as many packets as open. The first guess, all but one, mends a file that was cut short. */

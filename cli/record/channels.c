@@ -21,7 +21,6 @@ enum {
 	NAMES_SUBBUFFER = 8 * 1024, /* small, because each dump uses one up */
 	FEWEST_NAMES_SUBBUFFERS = 64,
 	FLUSH_US = 1000 * 1000,
-	METADATA_FLUSH_US = 100 * 1000, /* no event can be read without it */
 	BLOCKING_US = 10 * 1000 * 1000, /* only this frees a thread that waits for a dead daemon */
 };
 
@@ -126,7 +125,6 @@ bool channels_fit(const struct session_settings *settings, GError **error)
 static int enable_channel(struct lttng_handle *handle, const struct session_settings *settings,
                           struct shape shape)
 {
-	const bool is_metadata = strcmp(shape.name, "metadata") == 0;
 	struct lttng_channel *channel = lttng_channel_create(&domain);
 	if (!channel)
 		return -LTTNG_ERR_NOMEM;
@@ -137,13 +135,11 @@ static int enable_channel(struct lttng_handle *handle, const struct session_sett
 	channel->attr.subbuf_size = shape.subbuffer;
 	channel->attr.tracefile_size = shape.file;
 	channel->attr.tracefile_count = shape.file ? FILES : 0;
-	channel->attr.switch_timer_interval = settings->flight ? 0
-	                                      : is_metadata    ? METADATA_FLUSH_US
-	                                                       : FLUSH_US;
+	channel->attr.switch_timer_interval = settings->flight ? 0 : FLUSH_US;
 	lttng_channel_set_blocking_timeout(channel, blocks(settings) ? BLOCKING_US : 0);
 	int result = lttng_enable_channel(handle, channel);
 	lttng_channel_destroy(channel);
-	for (unsigned i = 0; i < settings->contexts->len && result >= 0 && !is_metadata; i++)
+	for (unsigned i = 0; i < settings->contexts->len && result >= 0; i++)
 		result = lttng_add_context(
 		        handle, &g_array_index(settings->contexts, struct lttng_event_context, i),
 		        NULL, shape.name);
@@ -198,16 +194,6 @@ static int enable_records(struct lttng_handle *handle, const struct session_sett
 	                                                  : TEXTS("calls"));
 }
 
-/* LTTng otherwise writes the description of the events only when a process or the session ends. */
-static int flush_metadata(struct lttng_handle *handle, const struct session_settings *settings)
-{
-	return settings->flight
-	               ? 0
-	               : enable_channel(
-	                         handle, settings,
-	                         (struct shape){"metadata", (uint64_t)sysconf(_SC_PAGESIZE), 2, 0});
-}
-
 int channels_enable(const char *session, const struct session_settings *settings,
                     const char *filter)
 {
@@ -215,8 +201,6 @@ int channels_enable(const char *session, const struct session_settings *settings
 	int result = enable_records(handle, settings, filter);
 	if (result >= 0)
 		result = enable_names(handle, settings, filter);
-	if (result >= 0)
-		result = flush_metadata(handle, settings);
 	lttng_destroy_handle(handle);
 	return result;
 }

@@ -2,6 +2,7 @@
 
 #include "cli.h"
 #include "failure.h"
+#include "scratch.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -93,8 +94,7 @@ static bool start(const struct daemon *daemon, GError **error)
 		       fail(error, "lttng-sessiond did not start: %s",
 		            *g_strstrip(complaint) ? complaint : "run it by hand to see why");
 	g_autofree char *identity = identify(daemon), *mark = mark_path(daemon);
-	return !identity ||
-	       g_file_set_contents_full(mark, identity, -1, G_FILE_SET_CONTENTS_NONE, 0600, error);
+	return !identity || scratch_write(mark, identity, strlen(identity), error);
 }
 
 bool daemon_acquire(struct daemon *daemon, const char *scratch, GError **error)

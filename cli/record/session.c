@@ -113,6 +113,13 @@ static bool create(struct session *session, const struct session_settings *setti
 		return settings->relay
 		               ? fail(error, "--relay %s: that host is not known", settings->relay)
 		               : fail(error, "LTTng cannot write a trace to %s", folder);
+#ifdef HAVE_LTTNG_SESSION_DESCRIPTOR_SET_TRACE_FORMAT
+	/* From 2.15 on the default is CTF 2, which older readers and relays cannot take. */
+	lttng_session_descriptor_set_trace_format(
+	        descriptor, g_strcmp0(g_getenv("LTTNG_SESSIOND_DEFAULT_TRACE_FORMAT"), "ctf-2") == 0
+	                            ? LTTNG_TRACE_FORMAT_CTF_2
+	                            : LTTNG_TRACE_FORMAT_CTF_1_8);
+#endif
 	int result = as_result(lttng_create_session_ext(descriptor));
 	lttng_session_descriptor_destroy(descriptor);
 	if (result == 0)
@@ -120,19 +127,35 @@ static bool create(struct session *session, const struct session_settings *setti
 	return succeeded(result, "create a session", error);
 }
 
-/* Unlike a filter, this keeps the session away from all other processes. */
-static int track_target(const struct session *session)
+static struct lttng_process_attr_tracker_handle *tracker_of(const struct session *session)
 {
 	struct lttng_process_attr_tracker_handle *tracker = NULL;
-	int result = as_result(lttng_session_get_tracker_handle(
-	        session->name, LTTNG_DOMAIN_UST, LTTNG_PROCESS_ATTR_VIRTUAL_PROCESS_ID, &tracker));
-	if (result == 0 && (lttng_process_attr_tracker_handle_set_tracking_policy(
-	                            tracker, LTTNG_TRACKING_POLICY_INCLUDE_SET) ||
-	                    lttng_process_attr_virtual_process_id_tracker_handle_add_pid(
-	                            tracker, session->target->own_pid)))
-		result = -LTTNG_ERR_UNK;
+	lttng_session_get_tracker_handle(session->name, LTTNG_DOMAIN_UST,
+	                                 LTTNG_PROCESS_ATTR_VIRTUAL_PROCESS_ID, &tracker);
+	return tracker;
+}
+
+bool session_track(const struct session *session, pid_t pid, bool tracks)
+{
+	struct lttng_process_attr_tracker_handle *tracker = tracker_of(session);
+	const bool done =
+	        tracker &&
+	        !(tracks ? lttng_process_attr_virtual_process_id_tracker_handle_add_pid
+	                 : lttng_process_attr_virtual_process_id_tracker_handle_remove_pid)(tracker,
+	                                                                                    pid);
 	lttng_process_attr_tracker_handle_destroy(tracker);
-	return result;
+	return done;
+}
+
+/* Unlike a filter, this keeps the session away from all other processes. */
+static bool track_only_target(const struct session *session, GError **error)
+{
+	struct lttng_process_attr_tracker_handle *tracker = tracker_of(session);
+	const bool tracks_none = tracker && !lttng_process_attr_tracker_handle_set_tracking_policy(
+	                                            tracker, LTTNG_TRACKING_POLICY_INCLUDE_SET);
+	lttng_process_attr_tracker_handle_destroy(tracker);
+	return (tracks_none && session_track(session, session->target->own_pid, true)) ||
+	       fail(error, "LTTng could not pick out the process");
 }
 
 bool session_start(struct session *session, const struct session_settings *settings,
@@ -148,8 +171,7 @@ bool session_start(struct session *session, const struct session_settings *setti
 	if (enabled == -LTTNG_ERR_RELAYD_CONNECT_FAIL)
 		return fail(error, "--relay %s: no lttng-relayd answers there", settings->relay);
 	return succeeded(enabled, "enable the events", error) &&
-	       (!session->target ||
-	        succeeded(track_target(session), "pick out the process", error)) &&
+	       (!session->target || track_only_target(session, error)) &&
 	       succeeded(lttng_start_tracing(session->name), "start the session", error);
 }
 

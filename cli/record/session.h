@@ -14,6 +14,8 @@ struct session {
 /* The folder is null for a relay, and is not used by a flight recorder. */
 bool session_start(struct session *session, const struct session_settings *settings,
                    const char *folder, GError **error);
+/* Lets one more process into a session that has a target, or takes it out again. */
+bool session_track(const struct session *session, pid_t pid, bool tracks);
 /* Returns when the trace is whole on disk. */
 bool session_finish(struct session *session, GError **error);
 

@@ -22,14 +22,18 @@ static char *read_file(const struct target *target, const char *name, size_t *le
 	return g_file_get_contents(path, &text, length, NULL) ? text : NULL;
 }
 
-static pid_t innermost_pid(const struct target *target)
+static void read_status(struct target *target)
 {
 	g_autofree char *status = read_file(target, "status", NULL);
-	char *line = status ? strstr(status, "\nNSpid:") : NULL;
-	if (!line)
-		return target->pid;
-	*strchrnul(line + 1, '\n') = '\0';
-	return (pid_t)g_ascii_strtoll(strrchr(line, '\t'), NULL, 10);
+	const char *users = status ? strstr(status, "\nUid:") : NULL;
+	char *pids = status ? strstr(status, "\nNSpid:") : NULL;
+	target->user =
+	        users ? (uid_t)g_ascii_strtoull(users + strlen("\nUid:"), NULL, 10) : getuid();
+	target->own_pid = target->pid;
+	if (!pids)
+		return;
+	*strchrnul(pids + 1, '\n') = '\0';
+	target->own_pid = (pid_t)g_ascii_strtoll(strrchr(pids, '\t'), NULL, 10);
 }
 
 static void read_environment(struct target *target)
@@ -63,7 +67,7 @@ bool target_open(struct target *target, const char *pid, GError **error)
 		return fail(error, "no process has the id %s", pid);
 	if (kill(target->pid, 0) != 0 && errno == EPERM)
 		return fail(error, "process %s is another user's", pid);
-	target->own_pid = innermost_pid(target);
+	read_status(target);
 	read_environment(target);
 	return true;
 }
@@ -82,7 +86,7 @@ bool target_has_ended(const struct target *target)
 static bool has_runtime(const struct target *target)
 {
 	g_autofree char *maps = read_file(target, "maps", NULL);
-	return !maps || strstr(maps, "/gclife/lttng-provider.so");
+	return !maps || strstr(maps, "/" WIRE_PROVIDER_FILE);
 }
 
 static bool is_known_to_daemon(const struct target *target)

@@ -18,8 +18,19 @@ static void trace(struct unit *unit, const struct function *function, const stru
 	                                 function->name->text));
 }
 
+/* Its allocators call each other, and a note from there would go to the program's next object. */
+static bool is_part_of_libgc(const struct unit *unit)
+{
+	for (const struct token *token = unit_first_token(unit); token->kind; token++)
+		if (token_is(token, "GC_arrays"))
+			return true;
+	return false;
+}
+
 static void instrument(struct unit *unit)
 {
+	if (is_part_of_libgc(unit))
+		return;
 	FOR_EACH_FUNCTION (function, unit)
 		FOR_EACH_INSIDE (token, function->body) {
 			const struct allocator *allocator = allocator_called(token);

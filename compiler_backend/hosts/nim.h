@@ -1,4 +1,4 @@
-/* Nim takes four files: how its C allocates, its lines, its names, and its command line. */
+/* Nim takes several files. nim.c says how its C allocates. */
 #ifndef GCLIFE_NIM_H
 #define GCLIFE_NIM_H
 
@@ -30,6 +30,21 @@ void nim_lines_clear(struct nim_lines *lines);
 
 /* nim_launch.c */
 
+struct nim_command {
+	const char *action, *project; /* among the launch's arguments; either may be null */
+	char *cache;
+	GChecksum *key; /* of the arguments */
+};
+
 bool nim_prepare(struct launch *launch, GError **error);
+
+/* nim_cache.c */
+
+void nim_use_own_cache(struct launch *launch, const struct nim_command *command);
+
+/* nim_config.c */
+
+/* Whether a configuration file may choose ARC or ORC, for a Nim that cannot take that back. */
+bool nim_config_overrides_memory(const char *nim, const char *project);
 
 #endif

@@ -4,137 +4,166 @@
 #include "failure.h"
 #include "layout.h"
 
-#include <glib/gstdio.h>
+#define TO_C "c", "cc", "compile", "compiletoc", "r"
+#define TO_OTHERS "cpp", "compiletocpp", "objc", "compiletooc", "js", "compiletojs"
+/* Build tools read the output of some of these, so they get no warning. */
+#define TO_NOTHING                                                                                 \
+	"buildindex", "check", "ctags", "doc", "doc0", "doc2", "doc2tex", "dump", "e",             \
+	        "gendepend", "help", "jsondoc", "jsondoc0", "jsondoc2", "md2html", "md2tex",       \
+	        "nop", "parse", "rst2html", "rst2tex", "secret"
 
-struct command {
-	const char *action, *project;
-	char *cache;
-	GChecksum *key;
-};
+/* Nim ignores case and underscores in its commands and options. */
+static bool is_among(const char *word, size_t length, const char *const *names)
+{
+	g_autoptr(GString) name = g_string_ascii_down(g_string_new_len(word, (gssize)length));
+	g_string_replace(name, "_", "", 0);
+	return g_strv_contains(names, name->str);
+}
 
-/* The value of `--name:value` or `--name=value`. Nim ignores case and underscores in the name. */
+static bool is_action(const struct nim_command *command, const char *const *names)
+{
+	return command->action && is_among(command->action, strlen(command->action), names);
+}
+
+/* The value of `--name:value` or `--name=value`. */
 static const char *value_of(const char *argument, const char *const *names)
 {
-	size_t length = strcspn(argument, ":=");
-	g_autoptr(GString) name = g_string_ascii_down(g_string_new_len(argument, (gssize)length));
-	g_string_replace(name, "_", "", 0);
-	return argument[length] && g_strv_contains(names, name->str) ? argument + length + 1 : NULL;
+	const size_t length = strcspn(argument, ":=");
+	return argument[length] && is_among(argument, length, names) ? argument + length + 1 : NULL;
 }
 
-/* False for one that gclife replaces with its own. */
-static bool keeps_option(struct launch *launch, struct command *command, const char *option)
+/* The last of an option before the project. What follows that is for the program that -r runs. */
+static const char *last_option(const struct launch *launch, const struct nim_command *command,
+                               const char *const *names)
 {
-	const char *cache = value_of(option, TEXTS("--nimcache"));
-	const char *compiler = value_of(
-	        option, TEXTS("--gcc.exe", "--clang.exe", "--gcc.linkerexe", "--clang.linkerexe"));
-	if (cache) {
-		g_free(command->cache);
-		command->cache = g_strdup(cache);
-	}
-	if (compiler)
-		launch_set(launch, WRAPPER_ENV_CC, compiler);
-	return !cache && !compiler && !value_of(option, TEXTS("--linedir"));
+	const char *last = NULL;
+	char *const *arguments = (char *const *)launch->arguments->pdata;
+	for (unsigned i = 0; i < launch->arguments->len && arguments[i] != command->project; i++)
+		if (value_of(arguments[i], names))
+			last = arguments[i];
+	return last;
 }
 
-/* What follows the project is for the program that -r runs. */
-static bool read_command(struct launch *launch, struct command *command, GError **error)
+static void read_command(const struct launch *launch, struct nim_command *command)
 {
 	for (unsigned i = 0; i < launch->arguments->len && !command->project; i++) {
 		const char *argument = launch->arguments->pdata[i];
-		const char *memory = value_of(argument, TEXTS("--mm", "--gc"));
-		if (memory && g_ascii_strcasecmp(memory, "boehm") != 0)
-			return fail(error,
-			            "--trace needs Nim's --mm:boehm, which it sets itself; leave "
-			            "out %s",
-			            argument);
 		g_checksum_update(command->key, (const guchar *)argument,
 		                  (gssize)strlen(argument) + 1);
-		if (*argument != '-')
+		if (*argument != '-' || !argument[1])
 			*(command->action ? &command->project : &command->action) = argument;
-		else if (!keeps_option(launch, command, argument))
-			g_ptr_array_remove_index(launch->arguments, i--);
 	}
-	if (command->action && g_strv_contains(TEXTS("cpp", "objc", "js"), command->action))
-		return fail(error, "--trace needs Nim's C backend: use 'c' instead of '%s'",
-		            command->action);
-	return true;
 }
 
-static void add_to_key(GChecksum *key, enum layout_folder folder, const char *name)
+/* The argument that chooses another value, or null. */
+static const char *other_choice(const struct launch *launch, const struct nim_command *command,
+                                const char *const *names, const char *wanted)
 {
-	g_autofree char *path = layout_path(folder, name), *contents = NULL;
-	size_t length;
-	if (g_file_get_contents(path, &contents, &length, NULL))
-		g_checksum_update(key, (const guchar *)contents, (gssize)length);
+	const char *option = last_option(launch, command, names);
+	return option && g_ascii_strcasecmp(value_of(option, names), wanted) != 0 ? option : NULL;
+}
+
+static bool can_be_traced(const struct launch *launch, const struct nim_command *command,
+                          GError **error)
+{
+	const char *memory = other_choice(launch, command, TEXTS("--mm", "--gc"), "boehm"),
+	           *backend = other_choice(launch, command, TEXTS("--backend", "-b"), "c");
+	if (is_action(command, TEXTS(TO_OTHERS)))
+		return fail(error, "--trace needs Nim's C backend: use 'c' instead of '%s'",
+		            command->action);
+	if (backend)
+		return fail(error, "--trace needs Nim's C backend; leave out %s", backend);
+	return !memory ||
+	       fail(error, "--trace needs Nim's --mm:boehm, which it sets itself; leave out %s",
+	            memory);
+}
+
+/* Takes out the options that gclife replaces with its own. */
+static void take_options(struct launch *launch, struct nim_command *command)
+{
+	for (unsigned i = 0;
+	     i < launch->arguments->len && launch->arguments->pdata[i] != command->project; i++) {
+		const char *option = launch->arguments->pdata[i];
+		const char *cache = value_of(option, TEXTS("--nimcache"));
+		const char *compiler =
+		        value_of(option, TEXTS("--gcc.exe", "--clang.exe", "--gcc.linkerexe",
+		                               "--clang.linkerexe"));
+		if (cache) {
+			g_free(command->cache);
+			command->cache = g_strdup(cache);
+		}
+		if (compiler)
+			launch_set(launch, WRAPPER_ENV_CC, compiler);
+		if (cache || compiler || value_of(option, TEXTS("--linedir", "--backend", "-b")))
+			g_ptr_array_remove_index(launch->arguments, i--);
+	}
 }
 
 /*
- * Nim reuses an object file whenever the C is the same, whatever compiled it. So traced objects
- * have a cache of their own, for each command line and each build of gclife.
+ * Nim 1.6 ignores --mm while its backend is JavaScript. The command sets the backend only before
+ * the configuration files are read, and the options set it both before and after. So this makes C,
+ * with the --mm of the command line alone.
  */
-static char *traced_cache(const struct launch *launch, const struct command *command,
-                          const char *name)
+static void ignore_configured_memory(struct launch *launch, struct nim_command *command)
 {
-	g_autofree char *directory = g_get_current_dir();
-	const char *compiler = g_environ_getenv(launch->environment, WRAPPER_ENV_CC);
-	g_checksum_update(command->key, (const guchar *)directory, -1);
-	g_checksum_update(command->key, (const guchar *)(compiler ? compiler : ""), -1);
-	g_checksum_update(command->key, (const guchar *)&launch->what, sizeof launch->what);
-	add_to_key(command->key, LAYOUT_PROGRAMS, "gclife");
-	add_to_key(command->key, LAYOUT_HEADERS, "gclife.h");
-	g_autofree char *folder =
-	        g_strdup_printf("%s_gclife_%.12s", name, g_checksum_get_string(command->key));
-	return command->cache ? g_build_filename(command->cache, folder, NULL)
-	                      : g_build_filename(g_get_user_cache_dir(), "nim", folder, NULL);
+	unsigned index = 0;
+	const bool runs = is_action(command, TEXTS("r"));
+	g_ptr_array_find(launch->arguments, command->action, &index);
+	g_free(launch->arguments->pdata[index]);
+	command->action = launch->arguments->pdata[index] = g_strdup("js");
+	if (runs)
+		launch_insert(launch, TEXTS("--run", "--usenimcache"));
+	launch_insert(launch, TEXTS("--backend:c"));
 }
 
-/* With this file, `nim c -r` may run the program that is there, whichever build made it. */
-static void forget_last_build(const char *cache)
+static void add_tracing(struct launch *launch, struct nim_command *command)
 {
-	g_autoptr(GDir) folder = cache ? g_dir_open(cache, 0, NULL) : NULL;
-	for (const char *name; folder && (name = g_dir_read_name(folder));) {
-		g_autofree char *path = g_build_filename(cache, name, NULL), *text = NULL;
-		if (g_str_has_suffix(name, ".json") &&
-		    g_file_get_contents(path, &text, NULL, NULL) && strstr(text, "\"linkcmd\""))
-			g_unlink(path);
-	}
+	g_autofree char *modules = layout_path(LAYOUT_DATA, "nim");
+	g_autofree char *path = g_strconcat("--path:", modules, NULL);
+	take_options(launch, command);
+	nim_use_own_cache(launch, command);
+	launch_insert(launch, TEXTS(path, "-d:gclife"));
+	/* Nim would otherwise find libgc's functions with dlsym, out of the rewriter's sight. */
+	launch_insert(launch, TEXTS("--mm:boehm", "--dynlibOverride:gc", "--passL:-lgc",
+	                            "-d:nimTypeNames", "--lineDir:on"));
+	launch_insert(launch,
+	              TEXTS("--gcc.exe:" WRAPPER_GCC, "--gcc.linkerexe:" WRAPPER_GCC,
+	                    "--clang.exe:" WRAPPER_CLANG, "--clang.linkerexe:" WRAPPER_CLANG));
+	launch_use_wrappers(launch, "nim");
+	if (nim_config_overrides_memory(launch->program, command->project))
+		ignore_configured_memory(launch, command);
 }
 
-static void use_own_cache(struct launch *launch, const struct command *command)
+/* nimble also builds and installs the programs of the packages that this one needs. */
+static bool is_outside(const char *package)
 {
-	g_autofree char *name =
-	        g_path_get_basename(command->project ? command->project : "project");
-	if (g_str_has_suffix(name, ".nim"))
-		name[strlen(name) - strlen(".nim")] = '\0';
-	g_autofree char *cache = traced_cache(launch, command, name);
-	g_autofree char *debug = g_strdup_printf("%s/nim/%s_d", g_get_user_cache_dir(), name);
-	g_autofree char *release = g_strdup_printf("%s/nim/%s_r", g_get_user_cache_dir(), name);
-	forget_last_build(cache);
-	forget_last_build(command->cache ? command->cache : debug);
-	forget_last_build(command->cache ? NULL : release);
-	g_autofree char *option = g_strconcat("--nimcache:", cache, NULL);
-	launch_insert(launch, TEXTS(option));
+	g_autofree char *here = realpath(".", NULL);
+	g_autofree char *inner = g_strconcat(here ? here : "", "/", NULL),
+	                *outer = g_strconcat(package, "/", NULL);
+	return !g_str_has_prefix(inner, outer) || strstr(inner + strlen(package), "/nimbledeps/");
 }
 
 bool nim_prepare(struct launch *launch, GError **error)
 {
 	g_autoptr(GChecksum) key = g_checksum_new(G_CHECKSUM_SHA256);
-	struct command command = {.key = key};
-	bool understood = read_command(launch, &command, error);
-	if (understood) {
-		g_autofree char *modules = layout_path(LAYOUT_DATA, "nim");
-		g_autofree char *path = g_strconcat("--path:", modules, NULL);
-		use_own_cache(launch, &command);
-		launch_insert(launch, TEXTS(path, "-d:gclife"));
-		/* Nim would otherwise find libgc's functions with dlsym, out of the rewriter's
-		 * sight. */
-		launch_insert(launch, TEXTS("--mm:boehm", "--dynlibOverride:gc", "--passL:-lgc",
-		                            "-d:nimTypeNames", "--lineDir:on"));
-		launch_insert(launch,
-		              TEXTS("--gcc.exe:" WRAPPER_GCC, "--gcc.linkerexe:" WRAPPER_GCC,
-		                    "--clang.exe:" WRAPPER_CLANG,
-		                    "--clang.linkerexe:" WRAPPER_CLANG));
-	}
+	g_autoptr(GError) refusal = NULL;
+	struct nim_command command = {.key = key};
+	const char *package = g_environ_getenv(launch->environment, WRAPPER_ENV_PACKAGE);
+	read_command(launch, &command);
+	if (!command.action || is_action(&command, TEXTS(TO_NOTHING)) ||
+	    g_str_has_suffix(command.action, ".nims") || (package && is_outside(package)))
+		return true;
+	if (!is_action(&command, TEXTS(TO_C, TO_OTHERS)))
+		launch->warning = g_strdup_printf(
+		        "'nim %s' is not a command that compiles to C, so it runs untouched",
+		        command.action);
+	else if (can_be_traced(launch, &command, &refusal))
+		add_tracing(launch, &command);
+	else if (package) /* its other programs may still be traced */
+		launch->warning = g_strdup_printf("%s. %s is built untouched", refusal->message,
+		                                  command.project ? command.project : "It");
+	else
+		return fail(error, "%s", refusal->message);
 	g_free(command.cache);
-	return understood;
+	return true;
 }

@@ -212,6 +212,7 @@ static bool prepare(struct launch *launch, G_GNUC_UNUSED GError **error)
 	    !g_environ_getenv(launch->environment, WRAPPER_ENV_CC))
 		launch_set(launch, WRAPPER_ENV_CC, compiler);
 	launch_set(launch, "CC", WRAPPER_CC);
+	launch_use_wrappers(launch, "nitc");
 	return true;
 }
 

@@ -96,6 +96,7 @@ static bool prepare(struct launch *launch, G_GNUC_UNUSED GError **error)
 		if (!launch_has(launch, *option))
 			launch_insert(launch, TEXTS(*option));
 	launch_insert(launch, TEXTS("-cc", WRAPPER_GCC));
+	launch_use_wrappers(launch, "stalin");
 	return true;
 }
 

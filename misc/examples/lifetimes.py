@@ -10,7 +10,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any, Iterator
 
-import bt2  # type: ignore[import]
+import bt2  # type: ignore
 
 
 @dataclass

@@ -112,7 +112,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	                                    : g_string_new_len((const char *)data, (gssize)size);
 	g_autofree char *text = g_memdup2(source->str, source->len + 1); /* with no room to spare */
 	check_tokens(text, source->len);
-	check_rewrite(text, source->len, hosts[data[size] % g_strv_length((char **)hosts)]);
+	const struct host *host = hosts[data[size] % g_strv_length((char **)hosts)];
+	check_rewrite(text, source->len, host->instrument ? host : &host_c);
 	g_free(host_unmangle("", text));
 	return 0;
 }

@@ -1,4 +1,4 @@
-#include "cc_command.h"
+#include "cc_dependencies.h"
 #include "scratch.h"
 #include "suites.h"
 
@@ -6,12 +6,22 @@
 static const char *const examples[][2] = {
         {"-c a.c -o a.o", "csoo"},
         {"-I b.c -include c.c -Ud.c e.c", "-----s"},
-        {"-MD -MF a.c -MTb -Wp,-MMD,c a.c", "ddddds"},
+        {"-MD -MF a.c -MTb -Wp,-MMD,c,-DX a.c", "1111-s"},
         {"-x c a.txt - -xnone b.txt", "xxssxi"},
-        {"-x c++ a.c", "xxi"},
+        {"-x c++ a.c", "xxf"},
+        {"a.cpp b.S c.i d.h e.o f.a libg.so.1 dir.c/h", "ffffiiii"},
         {"-l gc -Lx -Wl,-z,now -Xlinker a.c a.o -undef", "lllllli-"},
         {"-E -print-file-name=x -MM", "nnn"},
         {"a.c -o", "so"},
+        {"--define-macro X --include a.c --include-directory=b.c c.c", "-----s"},
+        {"--language c a.txt --language=c++ b.c --output c.c --output=d.c", "xxsxfooo"},
+        {"--compile --assemble --write-dependencies --static --preprocess", "cc1rn"},
+        {"-mllvm a.c -march=native b.c -fdebug-compilation-dir c.c -fpic d.c", "---s---s"},
+        {"-Xclang -include -Xclang a.h -Xclang -fx -Xclang -DX", "pppp--pp"},
+        {"-Xclang -include-pch -Xclang a.pch -Xclang -include -Xclang a.h", "1111pppp"},
+        {"-g3 -flto=auto -gcc-toolchain a.c -gen-cdb-fragment-path b.c", "aa--11"},
+        {"--new=1 a.c -new b.o -quite-new -c", "-s-i-c"},
+        {"-quite-new a.c --compil -fcoverage-mapping @missing", "?s???"},
 };
 
 START_TEST(tells_the_roles)
@@ -21,9 +31,47 @@ START_TEST(tells_the_roles)
 	struct cc_command command;
 	cc_command_read(&command, arguments);
 	FOR_EACH_WORD (word, &command)
-		g_string_append_c(roles, "-siocxdln"[word->role]);
+		g_string_append_c(roles, "-sfiocx1palrn?"[word->role]);
 	cc_command_clear(&command);
 	ck_assert_str_eq(roles->str, examples[_i][1]);
+}
+END_TEST
+
+START_TEST(the_table_is_sorted_and_finds_each_option)
+{
+	for (size_t i = 0; i < cc_option_count; i++) {
+		ck_assert_ptr_eq(cc_option_for(cc_options[i].name), &cc_options[i]);
+		if (i)
+			ck_assert_str_lt(cc_options[i - 1].name, cc_options[i].name);
+	}
+}
+END_TEST
+
+/* A command that names dependency files, and the same with each of them called NEW. */
+static const char *const redirections[][2] = {
+        {"-Wp,-MMD,a.d,-DX=a.d", "-Wp,-MMD,NEW,-DX=a.d"},
+        {"-Wp,-MD -O2 -Wp,a.d -Wp,-MFb.d,-MT,c", "-Wp,-MD -O2 -Wp,NEW -Wp,-MFNEW,-MT,c"},
+        {"-Xpreprocessor -MD -Xpreprocessor a,d", "-Xpreprocessor -MD -Xpreprocessor NEW"},
+        {"-Xclang -dependency-file -Xclang a.d", "-Xclang -dependency-file -Xclang NEW"},
+        {"-Wa,--MD,a.d -Wl,-MD,b", "-Wa,--MD,NEW -Wl,-MD,b"},
+        {"-Wl,-z,now,--dependency-file=a.d,,x", "-Wl,-z,now,--dependency-file=NEW,,x"},
+        {"-Xlinker --dependency-file --for-linker=a.d",
+         "-Xlinker --dependency-file --for-linker=NEW"},
+        {"-Wp,-DX -Wall -Xlinker", "-Wp,-DX -Wall -Xlinker"},
+};
+
+START_TEST(redirects_dependency_files)
+{
+	g_auto(GStrv) arguments = g_strsplit(redirections[_i][0], " ", 0);
+	g_autoptr(GString) line = g_string_new(NULL);
+	struct cc_command command;
+	cc_command_read(&command, arguments);
+	ck_assert_int_eq(cc_dependencies_redirect(&command, "NEW"),
+	                 strstr(redirections[_i][1], "NEW") != NULL);
+	FOR_EACH_WORD (word, &command)
+		g_string_append_printf(line, " %s", word->text);
+	cc_command_clear(&command);
+	ck_assert_str_eq(line->str + 1, redirections[_i][1]);
 }
 END_TEST
 
@@ -69,6 +117,8 @@ END_TEST
 ADD_TESTS
 {
 	tcase_add_loop_test(tests, tells_the_roles, 0, G_N_ELEMENTS(examples));
+	tcase_add_test(tests, the_table_is_sorted_and_finds_each_option);
+	tcase_add_loop_test(tests, redirects_dependency_files, 0, G_N_ELEMENTS(redirections));
 	tcase_add_loop_test(tests, any_words_survive_a_response_file, 0, SEEDS);
 	tcase_add_test(tests, a_response_file_that_names_itself_ends);
 }

@@ -66,7 +66,7 @@ static vertex_set dominated_by(const struct heap_graph *graph, uint32_t vertex)
 START_TEST(dominators_are_what_cannot_be_passed_by)
 {
 	g_autoptr(GRand) random = g_rand_new_with_seed((guint32)_i);
-	for (int round = 0; round < GRAPHS_PER_SEED; round++) {
+	for (unsigned round = 0; round < GRAPHS_PER_SEED; round++) {
 		struct heap_graph graph = random_graph(random);
 		struct dominators tree = dominators_find(&(struct digraph){
 		        graph.vertices, graph.nodes, graph.firsts, graph.targets});
@@ -94,7 +94,7 @@ static uint64_t bytes_of(const struct heap_graph *graph, vertex_set set)
 START_TEST(a_step_retains_each_dominated_object_once)
 {
 	g_autoptr(GRand) random = g_rand_new_with_seed((guint32)_i);
-	for (int round = 0; round < GRAPHS_PER_SEED; round++) {
+	for (unsigned round = 0; round < GRAPHS_PER_SEED; round++) {
 		struct heap_graph graph = random_graph(random);
 		struct step steps[GROUPS] = {0}, *step_of[GROUPS];
 		uint32_t groups[MOST_VERTICES];
@@ -104,12 +104,12 @@ START_TEST(a_step_retains_each_dominated_object_once)
 			groups[vertex] = below(random, GROUPS);
 			held[groups[vertex]] |= dominated_by(&graph, vertex);
 		}
-		for (int group = 0; group < GROUPS; group++) {
+		for (unsigned group = 0; group < GROUPS; group++) {
 			step_of[group] = &steps[group];
 			expected[group] = bytes_of(&graph, held[group]);
 		}
 		retain(&graph, groups, step_of);
-		for (int group = 0; group < GROUPS; group++)
+		for (unsigned group = 0; group < GROUPS; group++)
 			ck_assert_uint_eq(steps[group].retained, expected[group]);
 		graph_free(&graph);
 	}

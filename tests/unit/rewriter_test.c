@@ -10,6 +10,8 @@ static GString *rewrite(const char *command, const char *text, size_t length, GE
 /* Set GOLDEN_UPDATE to write the expected files anew. */
 START_TEST(matches_the_golden_file)
 {
+	if (!hosts[_i]->instrument) /* a build tool */
+		return;
 	const char *command = hosts[_i]->command;
 	g_autofree char *input = g_strdup_printf("%s/%s.c", g_getenv("GOLDEN"), command);
 	g_autofree char *output = g_strdup_printf("%s/%s.expected", g_getenv("GOLDEN"), command);
@@ -97,7 +99,8 @@ START_TEST(any_text_keeps_its_lines_and_its_brackets)
 		if (round % 8 == 7)
 			text->str[below(random, text->len)] = (char)below(random, 256);
 		g_autoptr(GString) result =
-		        rewrite(hosts[round % 7 % 4]->command, text->str, text->len, NULL);
+		        rewrite(TEXTS("cc", "nim", "nitc", "stalin")[round % 7 % 4], text->str,
+		                text->len, NULL);
 		if (!result || round % 8 == 7)
 			continue;
 		rewritten++;
