@@ -172,6 +172,7 @@ const struct cc_option cc_options[] = {
         {"-fdirectives-only", CC_FIRST_RUN, CC_FLAG},
         {"-fdriver-only", CC_NO_CODE, CC_FLAG},
         {"-fdump-", CC_FIRST_RUN, CC_PREFIX},
+        {"-fexperimental-openacc-macro-override", CC_OTHER, CC_SEPARATE},
         {"-ffat-lto-objects", CC_ANNOTATES, CC_FLAG},
         {"-fintrinsic-modules-path", CC_OTHER, CC_SEPARATE},
         {"-fkeep-system-includes", CC_FIRST_RUN, CC_FLAG},

@@ -65,13 +65,17 @@ need_packages() {
 	install_packages "$@"
 }
 
-# Debian 12 has neither Nim 2 nor the latest libgc, and Debian 13 has no Nim. Without micromamba
-# their tests say so and skip.
+conda_package() {
+	[ -e "build/$1/$3" ] || micromamba create -q -y -p "$PWD/build/$1" --override-channels -c conda-forge "$2"
+}
+
+# Debian 12 has no Nim 2 and only one libgc, and Debian 13 has no Nim. Without micromamba their
+# tests say so and skip.
 need_conda_packages() {
 	command -v micromamba >/dev/null || return 0
-	[ -x build/conda/bin/nim ] ||
-		micromamba create -q -y -p "$PWD/build/conda" --override-channels -c conda-forge nim=2.2
-	[ -e build/conda-gc/lib/libgc.so.1 ] ||
-		micromamba create -q -y -p "$PWD/build/conda-gc" --override-channels -c conda-forge bdw-gc
-	export NIM2=${NIM2:-$PWD/build/conda/bin/nim} NEWER_LIBGC=${NEWER_LIBGC:-$PWD/build/conda-gc/lib}
+	conda_package conda nim=2.2 bin/nim
+	conda_package conda-gc bdw-gc lib/libgc.so.1
+	conda_package conda-old-gc bdw-gc=8.0.6 lib/libgc.so.1
+	export NIM2=${NIM2:-$PWD/build/conda/bin/nim} NEWER_LIBGC=${NEWER_LIBGC:-$PWD/build/conda-gc/lib} \
+		OLDER_LIBGC=${OLDER_LIBGC:-$PWD/build/conda-old-gc/lib}
 }

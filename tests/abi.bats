@@ -10,13 +10,16 @@ setup() {
 	cd "$BATS_TEST_TMPDIR" || return
 	[ "$(uname -m)" = x86_64 ] || skip 'the dumps are of x86-64'
 	readelf -S "$prefix/lib/libgclife.so" | grep -q debug_info || skip 'this build has no -g'
+	[[ $(abidw --abixml-version) == 2.* ]] || skip "the dumps are in the format of Debian 12's libabigail"
 }
 
 compare() {
 	"$root/tests/abi/dump" "$1" .
+	# The types of the functions that gclife interposes are the C library's and libgc's.
+	printf '%s\n' '[suppress_function]' 'name_not_regexp = ^gclife_' 'change_kind = function-subtype-change' >others
 	local dump status=0
 	for dump in headers.abi libgclife.abi libgclife-emit.abi; do
-		abidiff "$root/tests/abi/$dump" "$dump" || status=1
+		abidiff --suppressions others "$root/tests/abi/$dump" "$dump" || status=1
 	done
 	return "$status"
 }

@@ -35,7 +35,7 @@ detach() {
 	wait "$attached"
 }
 
-no_session_is_left() { ! lttng list | grep gclife-; }
+no_session_is_left() { ! lttng --mi xml list | grep gclife-; }
 
 @test "attach records a process any number of times, and each trace is whole" {
 	serve
@@ -75,7 +75,7 @@ no_session_is_left() { ! lttng list | grep gclife-; }
 @test "attach takes one process, beside other recordings, and ends with it" {
 	mkfifo idle
 	in_background gclife record -q -o other -- cat idle
-	wait_for sh -c 'lttng list | grep -q "gclife-record.*\[active"'
+	wait_for sh -c 'lttng --mi xml list | grep -q "gclife-record.*<enabled>true"'
 	serve
 	attach
 	echo s5 | "$BATS_FILE_TMPDIR/server"

@@ -5,12 +5,8 @@
 # shellcheck source=tests/calls.bash
 . "$BATS_TEST_DIRNAME/calls.bash"
 
-use_nim2() {
-	[ -n "${NIM2-}" ] || skip 'NIM2 names no compiler; ./dev test needs micromamba to install one'
-	export NIM=$NIM2
-}
-
 check_callers() {
+	needs nim
 	cp "$programs/callers.nim" .
 	run -0 gclife nim --trace=objects,calls c --hints:off "$@" callers.nim
 	equal "$output" ''
@@ -25,6 +21,7 @@ check_callers() {
 }
 
 check_channels() {
+	needs nim
 	cp "$programs/channels.nim" .
 	gclife nim --trace=objects,calls c --hints:off --threads:on channels.nim
 	record_calls -- ./channels
@@ -38,12 +35,13 @@ check_channels() {
 	done
 }
 
-@test "Nim 1.6: names, generics and exceptions" { check_callers -d:release; }
+@test "The system's Nim: names, generics and exceptions" { check_callers -d:release; }
 @test "Nim 2: names, generics and exceptions" { use_nim2 && check_callers --exceptions:goto; }
-@test "Nim 1.6: tags and tokens travel through a channel" { check_channels; }
+@test "The system's Nim: tags and tokens travel through a channel" { check_channels; }
 @test "Nim 2: tags and tokens travel through a channel" { use_nim2 && check_channels; }
 
 @test "without --trace, the Nim module compiles to nothing" {
+	needs nim
 	cp "$programs/channels.nim" .
 	gclife nim c --hints:off --threads:on --path:"$prefix/share/gclife/nim" --nimcache:cache channels.nim
 	equal "$(./channels | paste -sd ' ')" '0 false 0'

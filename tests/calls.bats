@@ -152,7 +152,7 @@ callers() {
 	for pair in '--calls:calls' '--calls:function' '--time:call_totals' '--time:process_calls'; do
 		record "${pair%:*} fib" ./traced 5
 		find trace -name .seal -delete
-		find trace -name metadata -exec sed -i "s/gclife:${pair#*:}\"/others:${pair#*:}\"/" {} +
+		edit_metadata trace "s/gclife:${pair#*:}\"/others:${pair#*:}\"/"
 		read_calls
 		contains "$(ask '.problems[]')" 'wrote calls that are missing'
 	done

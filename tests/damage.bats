@@ -64,8 +64,15 @@ is_refused() {
 	gives 602 'The trace is damaged'
 	fresh unsealed
 	rm -r "$files/index"
-	poke gclife_0 4096 '\x00' # the magic number of its second packet
+	poke gclife_0 $((4096 + 20)) '\x77' # the class of stream in its second packet
 	gives 903 'gclife_0 could be read only in part'
+}
+
+@test "an event whose time lies beyond its packet" {
+	fresh unsealed
+	poke gclife_0 97 '\x02'
+	gclife report --json trace >report.json
+	contains "$(query '.problems[]')" 'The trace is damaged'
 }
 
 @test "metadata that is cut short or missing gets the cause" {

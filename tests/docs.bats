@@ -69,6 +69,7 @@ completions() {
 }
 
 @test "the commands for C, Nim and programs that cannot be rebuilt" {
+	needs nim
 	cp "$cases/cycles.c" program.c
 	cp "$cases/kinds.nim" program.nim
 	echo '<p>Hello' >page.html

@@ -17,7 +17,7 @@ setup_file() {
 	gclife record --quiet -o sampled --sample 256 -- ./phases.run
 	gclife record --quiet -o names --heap -- ./'<b>=names;' 0 "${odd[@]}"
 	cp -r phases unended
-	find unended -name metadata -exec sed -i 's/gclife:process_end/others:process_end/' {} +
+	edit_metadata unended 's/gclife:process_end/others:process_end/'
 	find unended -name .seal -delete
 }
 
@@ -35,6 +35,7 @@ csv_json() { /usr/bin/python3 -c 'import csv, json; print(json.dumps(list(csv.Di
 
 # browse TRACE SCRIPT [FRAGMENT] runs a script in the trace's page, and leaves its ./seen.json.
 browse() {
+	needs chromium-headless-shell
 	gclife export --format html -o page.html "$1"
 	{ cat page.html && echo '<script>{' && cat "$programs/reader.js" && echo "$2}</script>"; } >read.html
 	HOME=$PWD chromium-headless-shell --no-sandbox --disable-gpu --host-resolver-rules='MAP * ~NOTFOUND' \

@@ -13,7 +13,7 @@ setup_file() {
 	gclife record --quiet -o all -- ./workloads leak cache churn peak large
 	gclife record --quiet -o sampled --sample 1024 -- ./workloads leak
 	cp -r leak unended
-	find unended -name metadata -exec sed -i 's/gclife:process_end/others:process_end/' {} +
+	edit_metadata unended 's/gclife:process_end/others:process_end/'
 }
 
 setup() {

@@ -120,9 +120,10 @@ as_untraced() {
 	done
 }
 
-@test "a program that takes LTTng's very descriptors has its way, and the report says that records are missing" {
+@test "a program that takes LTTng's very descriptors has its way, and the report is whole or says that it is not" {
 	for habit in dup2_all raw_close; do
 		record --plain ./traced "$habit"
-		equal "$exit_status $(cat stdout) $(query .complete)" "0 $(./untraced "$habit") false"
+		equal "$exit_status $(cat stdout)" "0 $(./untraced "$habit")"
+		equal "$(query .complete)" "$(query '.total.born == 50300')"
 	done
 }

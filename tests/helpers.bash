@@ -28,6 +28,11 @@ needs() {
 	command -v "$1" >/dev/null || skip "this system has no $1"
 }
 
+use_nim2() {
+	[ -n "${NIM2-}" ] || skip 'NIM2 names no compiler; ./dev test needs micromamba to install one'
+	PATH=${NIM2%/*}:$PATH
+}
+
 equal() { [ "$1" = "$2" ] || fail "got:      $1"$'\n'"expected: $2"; }
 contains() { [[ $1 == *"$2"* ]] || fail "'$2' is not in: $1"; }
 between() { (($1 >= $2 && $1 <= $3)) || fail "$1 is not from $2 to $3"; }
@@ -81,6 +86,15 @@ record_counted() {
 	# shellcheck disable=SC2016 # for the inner shell
 	COUNT_FILE=$PWD/count record_whole "$1" sh -c 'LD_PRELOAD=$0:$LD_PRELOAD exec "$@"' "$PWD/count.so" "${@:2}"
 	equal "$(query .total.born)" "$(jq -s add count)"
+}
+
+# edit_metadata FOLDER SED-SCRIPT. As LTTng writes it, a name may be cut by the end of a packet.
+edit_metadata() {
+	local file
+	while read -r file; do
+		babeltrace2 -o ctf-metadata "${file%/*}" | sed "$2" >"$file.new"
+		mv "$file.new" "$file"
+	done < <(find "$1" -name metadata)
 }
 
 # The lines that begin with a prompt in a part of a manual page, as a reader sees them.

@@ -89,6 +89,7 @@ in_nit_session() {
 }
 
 @test "Stalin, as the manual says: sites are Scheme lines" {
+	needs stalin
 	cp "$cases/pairs.sc" program.sc
 	contains "$(commands_in_page docs/hosts.md Stalin | run_commands)" 'program.sc:4'
 	for mode in "${modes[@]}"; do

@@ -5,6 +5,9 @@
 
 @test "an installation works from anywhere, a folder with spaces included" {
 	cp -a "$prefix" 'my tools'
+	needs nim
+	NIM=$(command -v nim)
+	export NIM
 	PATH=$PWD/'my tools/bin':/usr/bin:/bin
 	gclife cc --trace "$cases/cycles.c" -o program -lgc
 	contains "$(ldd program)" "$PWD/my tools/lib/libgclife.so"

@@ -8,11 +8,6 @@ setup() {
 	cd "$BATS_TEST_TMPDIR" || return
 }
 
-use_nim2() {
-	[ -n "${NIM2-}" ] || skip 'NIM2 names no compiler; ./dev test needs micromamba to install one'
-	export NIM=$NIM2
-}
-
 compile() { gclife nim --trace c --hints:off "$@"; }
 
 check_kinds() {

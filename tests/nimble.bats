@@ -16,11 +16,6 @@ setup() {
 		'echo "traced: ", defined(gclife), " ", commandLineParams()' | tee p.nim >tests/tone.nim
 }
 
-use_nim2() {
-	[ -n "${NIM2-}" ] || skip 'NIM2 names no compiler; ./dev test needs micromamba to install one'
-	PATH=${NIM2%/*}:$PATH
-}
-
 check_commands() {
 	cp p.nimble before
 	run -0 gclife nimble --trace run p one --trace

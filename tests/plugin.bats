@@ -26,7 +26,7 @@ payloads() { grep gclife:object_ | sed -E 's/.*(gclife:\w+).*\{ (object_class)/\
 	record_whole '' ./traced 8 4
 	convert
 	for by in site thread; do equal "$(figures converted "$by")" "$(figures trace "$by")"; done
-	babeltrace --clock-seconds converted/expanded >events
+	babeltrace2 --clock-seconds converted/expanded >events
 	cut -d ' ' -f 1 events | LC_ALL=C sort -c
 	equal "$(grep -c object_instance events)" "$(cat stdout)"
 }
@@ -55,7 +55,7 @@ payloads() { grep gclife:object_ | sed -E 's/.*(gclife:\w+).*\{ (object_class)/\
 @test "both say that a trace is incomplete or sampled" {
 	build "$cases/cycles.c"
 	record '--sample 4096' ./traced
-	find trace -name metadata -exec sed -i 's/gclife:process_end/others:process_end/' {} +
+	edit_metadata trace 's/gclife:process_end/others:process_end/'
 	for word in INCOMPLETE ESTIMATES; do
 		contains "$(expanded trace | grep gclife:caveat)" "text = \"$word: "
 		contains "$(babeltrace2 trace -c sink.gclife.report)" "$word: "

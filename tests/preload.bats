@@ -57,6 +57,7 @@ same_output() {
 }
 
 @test "a Crystal program" {
+	needs crystal
 	echo 'done = Channel(Int32).new; spawn { done.send (1..30000).map(&.to_s).size }; puts done.receive' >fibres.cr
 	crystal build fibres.cr
 	same_output ./fibres
@@ -72,17 +73,37 @@ same_output() {
 
 @test "Nix, with batches" {
 	same_output nix-instantiate --eval --store dummy:// -E "builtins.foldl' (a: b: a + b) 0 (builtins.genList (x: x) 50000)"
-	contains "$(query '.rows[].name' stack)" 'nix::EvalState::'
+	# Where the evaluator is part of the stripped executable, its functions have no names.
+	[[ $(ldd "$(command -v nix-instantiate)") == *libnixexpr* ]] && frame=nix::EvalState:: || frame='< nix+0x'
+	contains "$(query '.rows[].name' stack)" "$frame"
 }
 
 @test "a program that cannot be traced is told why" {
 	cc -static "$cases/cycles.c" -o static -lgc 2>/dev/null
 	cc "$cases/cycles.c" -o own -Wl,-Bstatic -lgc -Wl,-Bdynamic
-	for pair in './static:is linked statically' './own:has libgc linked in' 'true:does not link libgc'; do
+	echo 'int main(void) { return 0; }' | cc -static -x c - -o bare
+	strip own
+	for pair in './bare:is linked statically' './static:has libgc linked in' './own:has libgc linked in' 'true:does not link libgc'; do
 		record '' "${pair%%:*}"
 		contains "$exit_status $(cat stderr)" "0 gclife: nothing was traced: ${pair/:/ }"
 		[ ! -e trace ]
 	done
+}
+
+@test "a libgc that is too old is named, and the program runs as it would" {
+	[ -n "${OLDER_LIBGC-}" ] || skip 'OLDER_LIBGC names no folder; ./dev test needs micromamba to install one'
+	export LD_LIBRARY_PATH=$OLDER_LIBGC
+	for case in own_finalizers forks short_threads; do
+		build "$cases/$case.c"
+		for way in :untraced --plain:traced '--heap --stacks --flight 8M:traced'; do
+			record "${way%:*}" "./${way#*:}"
+			equal "$exit_status $(cat stdout stderr)" "0 $(./untraced)"
+			equal "$(query '[.complete, .problems[0]]')" \
+				"[false,\"${way#*:} uses libgc 8.0.6, and gclife needs 8.2 or later, so none of its objects are counted.\"]"
+		done
+	done
+	run -0 gclife record -o other -- ./traced
+	contains "$output" 'uses libgc 8.0.6'
 }
 
 @test "a setgid program is told why" {

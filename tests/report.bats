@@ -54,7 +54,7 @@ stored=$root/tests/traces
 @test "a trace of another provider's gets the cause and status 2" {
 	cp -r "$stored/1-packed" trace
 	chmod -R u+w trace
-	find trace -name metadata -exec sed -i 's/gclife:/others:/' {} +
+	edit_metadata trace 's/gclife:/others:/'
 	run -2 gclife report trace
 	contains "$output" "no events of gclife's"
 }

@@ -54,6 +54,7 @@ gives_known_answer() {
 }
 
 starts_at_cache() {
+	needs nim
 	cp "$cases/documents.nim" .
 	gclife nim --trace c --hints:off --opt:none -d:danger documents.nim
 	record_whole --heap ./documents 100
@@ -139,7 +140,7 @@ follows_rules() {
 	scene registered
 	equal "$(paths leaf)" 'memory given to GC_add_roots leaf: 1'
 	scene finalizer
-	[[ $(paths leaf) == "libgc's own data leaf: 1" || -n ${LIBGC-} && $(paths leaf) == 'an unknown root leaf: 1' ]]
+	equal "$(paths leaf)" "libgc's own data leaf: 1"
 }
 
 @test "an object with two holders is retained by neither" {

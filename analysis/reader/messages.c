@@ -47,6 +47,7 @@ void messages_forget_traces(struct messages *messages)
 {
 	g_hash_table_remove_all(messages->layouts);
 	g_ptr_array_set_size(messages->traces, 0);
+	messages->latest = 0;
 }
 
 void messages_clear(struct messages *messages)
@@ -235,6 +236,24 @@ static uint64_t time_of(const bt_clock_snapshot *clock)
 	return (uint64_t)time;
 }
 
+/* babeltrace2 2.0 stops at such a message, but 2.1 passes it on. */
+static void check_order(struct messages *messages, uint64_t time)
+{
+	if (time < messages->latest)
+		model_say(messages->state.model->problems,
+		          "The trace is damaged: its times go backwards");
+	messages->latest = time;
+}
+
+static void take_packet_end(struct messages *messages, const bt_message *message)
+{
+	const bt_packet *packet = bt_message_packet_end_borrow_packet_const(message);
+	if (bt_stream_class_packets_have_end_default_clock_snapshot(
+	            bt_stream_borrow_class_const(bt_packet_borrow_stream_const(packet))))
+		check_order(messages,
+		            time_of(bt_message_packet_end_borrow_default_clock_snapshot_const(message)));
+}
+
 static void take_event(struct messages *messages, const bt_message *message)
 {
 	const bt_event *source = bt_message_event_borrow_event_const(message);
@@ -245,6 +264,7 @@ static void take_event(struct messages *messages, const bt_message *message)
 	        bt_message_event_borrow_default_clock_snapshot_const(message);
 	const uint64_t time = time_of(clock);
 	struct model *model = messages->state.model;
+	check_order(messages, time);
 	if (time < layout->window.begin)
 		model->window = MAX(model->window, layout->window.begin);
 	if (time > layout->window.end || (time < layout->window.begin && !layout->is_name))
@@ -304,6 +324,9 @@ void messages_take(struct messages *messages, const bt_message *message)
 	switch (bt_message_get_type(message)) {
 	case BT_MESSAGE_TYPE_EVENT:
 		take_event(messages, message);
+		break;
+	case BT_MESSAGE_TYPE_PACKET_END:
+		take_packet_end(messages, message);
 		break;
 	case BT_MESSAGE_TYPE_DISCARDED_EVENTS:
 		messages->state.model->discarded_events += discarded_events(messages, message);

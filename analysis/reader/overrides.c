@@ -15,8 +15,12 @@ bt_field_array_dynamic_set_length_status bt_field_array_dynamic_set_length(bt_fi
 	static __typeof__(bt_field_array_dynamic_set_length) *next;
 	if (!next)
 		*(void **)&next = dlsym(RTLD_NEXT, __func__);
-	return length <= MOST_ELEMENTS ? next(field, length)
-	                               : BT_FIELD_DYNAMIC_ARRAY_SET_LENGTH_STATUS_MEMORY_ERROR;
+	if (length <= MOST_ELEMENTS)
+		return next(field, length);
+	/* Version 2.1 aborts on a failure that has no cause. */
+	(void)BT_CURRENT_THREAD_ERROR_APPEND_CAUSE_FROM_UNKNOWN(
+	        "gclife", "An array claims %" G_GUINT64_FORMAT " elements", length);
+	return BT_FIELD_DYNAMIC_ARRAY_SET_LENGTH_STATUS_MEMORY_ERROR;
 }
 
 bt_field_class *bt_field_class_array_static_create(bt_trace_class *trace, bt_field_class *element,

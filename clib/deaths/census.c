@@ -18,6 +18,8 @@
 
 enum { STALE_STACK_BYTES = 16 * 1024, START_CODE_BYTES = 128 };
 
+extern void *__libc_stack_end;
+
 static _Atomic bool unprepared_for_fork;
 
 HOOK(void, GC_set_handle_fork, (int value))
@@ -90,19 +92,36 @@ static void register_this_thread(void)
 	libgc.GC_register_my_thread(&base);
 }
 
+static bool ends_this_stack(const void *bottom)
+{
+	const uintptr_t here = (uintptr_t)&bottom & -(uintptr_t)getpagesize();
+	return here < (uintptr_t)bottom && msync((void *)here, (uintptr_t)bottom - here, MS_ASYNC) == 0;
+}
+
 uintptr_t census_stack_bottom(void)
 {
 	struct GC_stack_base base;
 	libgc.GC_get_my_stackbottom(&base);
-	uintptr_t here = (uintptr_t)&base & -(uintptr_t)getpagesize(),
-	          bottom = (uintptr_t)base.mem_base;
-	return here < bottom && msync((void *)here, bottom - here, MS_ASYNC) == 0 ? bottom : 0;
+	return ends_this_stack(base.mem_base) ? (uintptr_t)base.mem_base : 0;
 }
 
 static void *set_stack_bottom(void *base)
 {
 	libgc.GC_set_stackbottom(NULL, base);
 	return NULL;
+}
+
+/*
+ * Crystal's execution contexts tell libgc of a fibre's stack only within a collection. So libgc may
+ * still have a fibre's bottom when the program is back on the main stack.
+ */
+static bool return_to_main_stack(void)
+{
+	if (!ends_this_stack(__libc_stack_end))
+		return false;
+	libgc.GC_call_with_alloc_lock(set_stack_bottom,
+	                              &(struct GC_stack_base){.mem_base = __libc_stack_end});
+	return true;
 }
 
 /* The collector's frames must not inherit addresses that earlier calls left on the stack. */
@@ -138,7 +157,7 @@ uint32_t census_mark(bool may_go_on, struct collection *collection)
 	if (collection_missed_any())
 		return WIRE_END_NO_CENSUS | WIRE_END_MISSED_COLLECTIONS;
 	register_this_thread();
-	if (!census_stack_bottom())
+	if (!census_stack_bottom() && (may_go_on || !return_to_main_stack()))
 		return WIRE_END_NO_CENSUS;
 	uint32_t flags = finalizer_freeze();
 	silence_callbacks();

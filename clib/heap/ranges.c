@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 enum {
-	SCALAR_WORDS = 64,      /* GC_arrays has its mark stack among this many, at its start */
+	SCALAR_WORDS = 64,      /* GC_arrays starts with this many, among them its mark stack */
 	ANCHOR_BYTES = 1 << 20, /* thread-local storage lies between a stack and its anchor */
 	CLOCK_THREAD_SHIFT = 3, /* the kernel's clock of a thread has its id above these bits */
 };
@@ -129,6 +129,20 @@ static void add_own_stack(struct ranges *ranges)
 		add_range(ranges, own);
 }
 
+/*
+ * Later releases of libgc 8.2 mark their tables of finalizers and links at once, and leave no entry.
+ * Nothing else that its variables point to is marked this early.
+ */
+static void add_marked_tables(struct ranges *ranges)
+{
+	void *const *words = (void *const *)libgc.arrays.start;
+	for (size_t i = 0; words && i < SCALAR_WORDS; i++)
+		if (words[i] && libgc.GC_base(words[i]) == words[i] && libgc.GC_is_marked(words[i]))
+			add_range(ranges, (struct range){{(uintptr_t)&words[i], (uintptr_t)&words[i + 1]},
+			                                 HEAP_ROOT_COLLECTOR,
+			                                 0});
+}
+
 /* It is called again if the mark stack overflows. */
 static void push_other_roots(void)
 {
@@ -139,6 +153,7 @@ static void push_other_roots(void)
 	watched->found = stack != NULL;
 	if (stack)
 		read_entries(watched, stack->base, probe - 1, true);
+	add_marked_tables(watched);
 	if (program_push)
 		program_push();
 	if (stack && program_push && libgc.all_interior_pointers && !*libgc.all_interior_pointers) {
