@@ -26,26 +26,27 @@ dist_examples_DATA = \
 nimdir = $(pkgdatadir)/nim
 dist_nim_DATA = misc/nim/gclife.nim
 dist_doc_DATA = \
-	README.md \
+	CHANGELOG.md README.md \
 	docs/architecture.md docs/calls.md docs/faults.md docs/figures.md docs/find-a-leak.md \
 	docs/hosts.md docs/limits.md docs/page.png docs/trace-format.md
 dist_man_MANS = \
 	man/babeltrace2-plugin-gclife.7 man/gclife-attach.1 man/gclife-calls.1 man/gclife-cc.1 \
 	man/gclife-check.1 man/gclife-ctl.1 man/gclife-diff.1 man/gclife-dump.1 \
-	man/gclife-export.1 man/gclife-nim.1 man/gclife-nitc.1 man/gclife-record.1 \
-	man/gclife-report.1 man/gclife-stalin.1 man/gclife-top.1 man/gclife-trace.3 \
+	man/gclife-export.1 man/gclife-nim.1 man/gclife-nimble.1 man/gclife-nitc.1 \
+	man/gclife-record.1 man/gclife-report.1 man/gclife-stalin.1 man/gclife-top.1 man/gclife-trace.3 \
 	man/gclife-why.1 man/gclife.1 man/libgclife-emit.3 man/libgclife.3
 
 completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = misc/completion/gclife
-EXTRA_DIST += LICENSE CONTRIBUTING.md dev .clang-format .clang-tidy
+EXTRA_DIST += LICENSE CONTRIBUTING.md debian dev scripts .clang-format .clang-tidy
 EXTRA_DIST += $(filter %.h,$(C_FILES))
 
-# The cases and the golden files are odd on purpose, and must stay as they are.
+# The cases, the project and the golden files are odd on purpose, and must stay as they are.
 C_FILES = $(shell find $(addprefix $(srcdir)/,analysis cli clib common compiler_backend misc tests) \
-	-name '*.[ch]' -not -path '*/tests/cases/*' -not -path '*/tests/golden/*' | sort)
+	-name '*.[ch]' -not -path '*/tests/cases/*' -not -path '*/tests/golden/*' \
+	-not -path '*/tests/project/*' | sort)
 SHELL_FILES = dev misc/completion/gclife tests/nit/nitc tests/run-suite tests/abi/dump tests/bench/run \
-	tests/bench/*.bash tests/*.bash tests/*.bats
+	scripts/* tests/differential tests/bench/*.bash tests/*.bash tests/*.bats
 TIDY_FLAGS = $(AM_CPPFLAGS) -std=gnu11 -I. $(BACKEND_CFLAGS) $(ANALYSIS_CFLAGS) \
 	-I$(srcdir)/cli -I$(srcdir)/compiler_backend/hosts -I$(srcdir)/tests/nit -I$(srcdir)/tests/bench \
 	-DSTORED_TRACES='""'
@@ -60,7 +61,7 @@ lint-format:
 	clang-format --dry-run --Werror $(C_FILES)
 
 lint-shell:
-	cd $(srcdir) && shellcheck -x $(SHELL_FILES) $$(find . -path ./.ci/run)
+	cd $(srcdir) && shellcheck -x $(SHELL_FILES) $$(ls -d .ci/run 2>/dev/null)
 
 lint-man:
 	cd $(srcdir) && mandoc -T lint -W warning $(dist_man_MANS)

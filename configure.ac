@@ -1,5 +1,5 @@
 AC_PREREQ([2.71])
-AC_INIT([gclife], [0.1.0])
+AC_INIT([gclife], [0.2.0])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIR([build-aux/m4])
 AC_CONFIG_HEADERS([config.h])

@@ -21,7 +21,9 @@ WRAPPERS = gclife-cc gclife-gcc gclife-clang gclife-gcc-ar gclife-gcc-ranlib gcl
 HEADER_LINKS = gclife.h gclife-heap.h gclife-import.h gclife-trace.h
 
 install-exec-hook:
-	$(MKDIR_P) "$(DESTDIR)$(pkglibexecdir)/nimble" "$(DESTDIR)$(pkgdatadir)/include"
+	$(MKDIR_P) "$(DESTDIR)$(pkglibexecdir)/nimble" "$(DESTDIR)$(pkgdatadir)/include" \
+		"$(DESTDIR)$(pkglibdir)"
+	ln -sf ../libgclife.so.0 "$(DESTDIR)$(pkglibdir)"
 	for name in $(WRAPPERS); do \
 		rm -f "$(DESTDIR)$(pkglibexecdir)/$$name" && \
 		ln -sr "$(DESTDIR)$(bindir)/gclife" "$(DESTDIR)$(pkglibexecdir)/$$name" || exit; \
@@ -32,5 +34,6 @@ install-exec-hook:
 	done
 
 uninstall-hook:
+	rm -f "$(DESTDIR)$(pkglibdir)/libgclife.so.0"
 	for name in $(WRAPPERS); do rm -f "$(DESTDIR)$(pkglibexecdir)/$$name"; done
 	for name in $(HEADER_LINKS); do rm -f "$(DESTDIR)$(pkgdatadir)/include/$$name"; done

@@ -22,7 +22,7 @@ struct companion {
 
 /* A page that the kernel clears in any child with memory of its own, however that was made. */
 struct unforked {
-	_Alignas(4096) _Atomic enum pace pace;
+	_Alignas(PROCESSOR_PAGE) _Atomic enum pace pace;
 	_Atomic bool intact;
 };
 

@@ -9,6 +9,7 @@
 
 #define GCLIFE_RUNTIME
 #include "gclife.h"
+#include "processor/processor.h"
 
 #include <stdatomic.h>
 #include <stdbool.h>

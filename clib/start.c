@@ -65,12 +65,10 @@ static void *open_with_blocking(const char *path)
 /* Not $ORIGIN, which is another library's if that one wraps dlopen, as the sanitizers do. */
 static const char *provider_path(void)
 {
-	static char path[PATH_MAX];
+	static char path[PATH_MAX + sizeof WIRE_PROVIDER_FILE];
 	Dl_info runtime;
-	if (dladdr(path, &runtime))
-		(void)snprintf(path, sizeof path, "%.*s" WIRE_PROVIDER_FILE,
-		               (int)(basename(runtime.dli_fname) - runtime.dli_fname),
-		               runtime.dli_fname);
+	if (dladdr(path, &runtime) && realpath(runtime.dli_fname, path))
+		memcpy(basename(path), WIRE_PROVIDER_FILE, sizeof WIRE_PROVIDER_FILE);
 	return path;
 }
 

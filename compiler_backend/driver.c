@@ -145,6 +145,15 @@ static void add_traced_word(const struct driver *driver, GStrvBuilder *builder,
 		g_strv_builder_add(builder, word->text);
 }
 
+/* The linker reads it only if there is no -rpath, and the traced command has one. */
+static bool uses_run_path_variable(const struct cc_command *command)
+{
+	FOR_EACH_WORD (word, command)
+		if (g_regex_match_simple("(^|,)(--?rpath($|[,=])|-R)", word->text, G_REGEX_RAW, 0))
+			return false;
+	return g_getenv("LD_RUN_PATH") && *g_getenv("LD_RUN_PATH");
+}
+
 /* The runtime must come before libgc, and its run path after the program's own. */
 static bool run_traced(struct driver *driver, GError **error)
 {
@@ -156,6 +165,9 @@ static bool run_traced(struct driver *driver, GError **error)
 		g_strv_builder_add(builder, flags[i]);
 	FOR_EACH_WORD (word, driver->command)
 		add_traced_word(driver, builder, word);
+	if (flags && uses_run_path_variable(driver->command))
+		g_strv_builder_add_many(builder, "-Xlinker", "-rpath", "-Xlinker",
+		                        g_getenv("LD_RUN_PATH"), NULL);
 	if (flags)
 		g_strv_builder_addv(builder, (const char **)flags + EMIT_LIBRARY_FLAGS);
 	gclife_emit_free(emitter);

@@ -150,7 +150,8 @@ const char *const *gclife_emit_link_flags(struct gclife_emitter *emitter)
 	g_autofree char *libraries = layout_path(LAYOUT_LIBRARIES, NULL);
 	/*
 	 * By path, because -L would change where the program's other libraries are found; and not
-	 * as an input, because gcc names its auxiliary files by how many of those there are.
+	 * as an input, because gcc names its auxiliary files by how many of those there are. For
+	 * the first reason too, the run path is a folder that has no other library.
 	 */
 	const char *flags[G_N_ELEMENTS(emitter->link_flags)] = {
 	        "-Wl,--push-state,--no-as-needed",
@@ -160,6 +161,6 @@ const char *const *gclife_emit_link_flags(struct gclife_emitter *emitter)
 	        "-Xlinker",
 	        "-rpath",
 	        "-Xlinker",
-	        emit_keep(emitter, "%s", libraries)};
+	        emit_keep(emitter, "%s/gclife", libraries)};
 	return memcpy(emitter->link_flags, flags, sizeof flags);
 }

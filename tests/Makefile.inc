@@ -20,7 +20,7 @@ stage: all
 	$(MAKE) $(AM_MAKEFLAGS) install DESTDIR="$(STAGE)" >stage.log 2>&1 || { cat stage.log; exit 1; }
 
 # make check SUITES='cc nim' runs only those. With -j, suites run side by side, slowest first.
-SLOW = nim runtime why calls cases faults cc
+SLOW = nim runtime builds why calls cases faults cc fidelity nimble
 SUITES = $(SLOW) $(filter-out $(SLOW),$(sort $(basename $(notdir $(wildcard $(srcdir)/tests/*.bats)))))
 
 check-local: $(SUITES:%=suite/%)
@@ -43,5 +43,5 @@ clean-local:
 	rm -rf "$(STAGE)" stage.log
 
 .PHONY: stage bench soak abi-dump
-EXTRA_DIST += tests/abi tests/bench tests/cases tests/golden tests/nit tests/programs tests/traces \
-	tests/run-suite $(wildcard $(srcdir)/tests/*.bash $(srcdir)/tests/*.bats)
+EXTRA_DIST += tests/abi tests/bench tests/cases tests/golden tests/nit tests/programs tests/project \
+	tests/traces tests/differential tests/run-suite $(wildcard $(srcdir)/tests/*.bash $(srcdir)/tests/*.bats)

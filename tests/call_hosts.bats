@@ -72,6 +72,7 @@ check_channels() {
 }
 
 @test "Scheme" {
+	needs stalin
 	printf '%s\n' '(define (fib n) (if (< n 2) n (+ (fib (- n 1)) (fib (- n 2)))))' '(display (fib 15))' >fib.sc
 	gclife stalin --trace=calls -On fib
 	record_calls --count fib -- ./fib

@@ -168,6 +168,19 @@ setup() {
 	equal "$(./a)" 0
 }
 
+@test "the program finds the libraries that it would have, and none beside gclife's" {
+	cp -a "$prefix" installed
+	mkdir own
+	for pair in own:1 installed/lib:2; do
+		echo "int which(void) { return ${pair#*:}; }" | cc -shared -x c - -o "${pair%:*}/libwhich.so"
+	done
+	program 'int which(void);' 'which()'
+	LD_RUN_PATH=$PWD/own installed/bin/gclife cc --trace source/a.c -o a -Lown -lwhich -lgc
+	equal "$(./a)" 1
+	installed/bin/gclife cc --trace source/a.c -o a -Lown -lwhich -lgc
+	contains "$(ldd a)" 'libwhich.so => not found'
+}
+
 @test "a link without the standard libraries gets no runtime" {
 	echo 'void _start(void) { for (;;); }' >source/bare.c
 	both gcc -nostdlib bare.c -o a

@@ -10,7 +10,7 @@
 	export NIM
 	PATH=$PWD/'my tools/bin':/usr/bin:/bin
 	gclife cc --trace "$cases/cycles.c" -o program -lgc
-	contains "$(ldd program)" "$PWD/my tools/lib/libgclife.so"
+	contains "$(ldd program)" "$PWD/my tools/lib/gclife/libgclife.so"
 	record_whole '' ./program
 	objects 'struct pet' 50000 0 100
 	cp "$cases/kinds.nim" .

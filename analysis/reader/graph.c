@@ -36,7 +36,8 @@ bool graph_fail(GError **error)
 	        causes && bt_error_get_cause_count(causes)
 	                ? bt_error_cause_get_message(bt_error_borrow_cause_by_index(causes, 0))
 	                : "babeltrace2 gave no reason";
-	if (g_str_has_prefix(message, "Cannot create trace for") || strstr(message, "metadata stream"))
+	if (g_str_has_prefix(message, "Cannot create trace for") ||
+	    strstr(message, "metadata stream"))
 		message = "babeltrace2 cannot parse its metadata";
 	fail(error, "%.*s", (int)strcspn(message, "\n"), message);
 	if (causes)

@@ -251,7 +251,8 @@ static void take_packet_end(struct messages *messages, const bt_message *message
 	if (bt_stream_class_packets_have_end_default_clock_snapshot(
 	            bt_stream_borrow_class_const(bt_packet_borrow_stream_const(packet))))
 		check_order(messages,
-		            time_of(bt_message_packet_end_borrow_default_clock_snapshot_const(message)));
+		            time_of(bt_message_packet_end_borrow_default_clock_snapshot_const(
+		                    message)));
 }
 
 static void take_event(struct messages *messages, const bt_message *message)

@@ -2,6 +2,7 @@
 
 #include "failure.h"
 
+#include <jansson.h>
 #include <stdint.h>
 
 #define MAGIC UINT32_C(0x75d11d57)
@@ -41,6 +42,17 @@ static bool check_packets(const char *bytes, size_t length, GError **error)
 	return true;
 }
 
+static bool check_last_fragment(const char *bytes, size_t length, GError **error)
+{
+	const char *last = (const char *)memrchr(bytes, RECORD_SEPARATOR, length) + 1;
+	json_error_t fault;
+	json_t *fragment = json_loadb(last, (size_t)(bytes + length - last), 0, &fault);
+	const bool is_cut =
+	        !fragment && json_error_code(&fault) == json_error_premature_end_of_input;
+	json_decref(fragment);
+	return !is_cut || fail(error, "its metadata is cut short");
+}
+
 bool metadata_check(const char *trace, bool reads_ctf_2, GError **error)
 {
 	g_autofree char *path = g_build_filename(trace, "metadata", NULL);
@@ -57,5 +69,7 @@ bool metadata_check(const char *trace, bool reads_ctf_2, GError **error)
 	if (!reads_ctf_2 &&
 	    (has_packets ? head_at(bytes, 0).major == 2 : *bytes == RECORD_SEPARATOR))
 		return fail(error, "it is in CTF 2, which needs babeltrace2 2.1 or later");
+	if (*bytes == RECORD_SEPARATOR)
+		return check_last_fragment(bytes, length, error);
 	return !has_packets || check_packets(bytes, length, error);
 }

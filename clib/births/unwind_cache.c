@@ -21,8 +21,6 @@ enum {
 /* Where the caller's frame pointer is: 1 to 6 for a word that far below the return address. */
 enum { POINTER_KEPT = 0, MAX_SAVED_REGISTERS = 6, POINTER_UNKNOWN = 7 };
 
-enum { DWARF_RBP = 6 };
-
 static _Atomic uint64_t *rules;
 
 /* A frame as it is when the call that it made returns. */
@@ -39,11 +37,9 @@ struct walk {
 
 void unwind_start(void)
 {
-#ifdef __x86_64__
 	struct region region = {0};
-	if (region_reserve(&region, RULE_COUNT * sizeof *rules))
+	if (PROCESSOR_PUSHES_RETURN_ADDRESS && region_reserve(&region, RULE_COUNT * sizeof *rules))
 		rules = region.start;
-#endif
 }
 
 void unwind_forget_all(void)
@@ -132,7 +128,7 @@ static _Unwind_Reason_Code visit(struct _Unwind_Context *context, void *state)
 	}
 	if (rules) {
 		frame.stack = (const uintptr_t *)_Unwind_GetCFA(context);
-		frame.pointer = (const uintptr_t *)_Unwind_GetGR(context, DWARF_RBP);
+		frame.pointer = (const uintptr_t *)_Unwind_GetGR(context, PROCESSOR_FRAME_POINTER);
 	}
 	if (walk->last.address && (interrupted || !walk->last.stack || !learn(&walk->last, &frame)))
 		walk->capture->rigid = false;

@@ -50,7 +50,7 @@ static __attribute__((noinline)) struct function *look_up(const void *address)
 	return function;
 }
 
-/* The caller's stack pointer lies just above the return address. */
+/* The caller's stack pointer lies just above the return address, or at least no lower. */
 static uintptr_t stack_of(void *const *from, const void *caller)
 {
 	for (size_t i = 0; i < LARGEST_FRAME_WORDS; i++)

@@ -95,7 +95,8 @@ static void register_this_thread(void)
 static bool ends_this_stack(const void *bottom)
 {
 	const uintptr_t here = (uintptr_t)&bottom & -(uintptr_t)getpagesize();
-	return here < (uintptr_t)bottom && msync((void *)here, (uintptr_t)bottom - here, MS_ASYNC) == 0;
+	return here < (uintptr_t)bottom &&
+	       msync((void *)here, (uintptr_t)bottom - here, MS_ASYNC) == 0;
 }
 
 uintptr_t census_stack_bottom(void)

@@ -130,17 +130,18 @@ static void add_own_stack(struct ranges *ranges)
 }
 
 /*
- * Later releases of libgc 8.2 mark their tables of finalizers and links at once, and leave no entry.
- * Nothing else that its variables point to is marked this early.
+ * Later releases of libgc 8.2 mark their tables of finalizers and links at once, and leave no
+ * entry. Nothing else that its variables point to is marked this early.
  */
 static void add_marked_tables(struct ranges *ranges)
 {
 	void *const *words = (void *const *)libgc.arrays.start;
 	for (size_t i = 0; words && i < SCALAR_WORDS; i++)
 		if (words[i] && libgc.GC_base(words[i]) == words[i] && libgc.GC_is_marked(words[i]))
-			add_range(ranges, (struct range){{(uintptr_t)&words[i], (uintptr_t)&words[i + 1]},
-			                                 HEAP_ROOT_COLLECTOR,
-			                                 0});
+			add_range(ranges,
+			          (struct range){{(uintptr_t)&words[i], (uintptr_t)&words[i + 1]},
+			                         HEAP_ROOT_COLLECTOR,
+			                         0});
 }
 
 /* It is called again if the mark stack overflows. */

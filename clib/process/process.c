@@ -195,8 +195,7 @@ void process_prepare(void)
 void process_follow(void)
 {
 	unforked.intact = true;
-	if (getpagesize() == sizeof unforked)
-		madvise(&unforked, sizeof unforked, MADV_WIPEONFORK);
+	madvise(&unforked, sizeof unforked, MADV_WIPEONFORK);
 	own_pid = getpid();
 	interruption_prepare();
 	(void)at_quick_exit(write_last_records);

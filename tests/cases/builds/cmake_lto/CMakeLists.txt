@@ -1,4 +1,4 @@
-# kv makes 1,800,000 objects. kvs has libgc linked in, and cannot be traced.
+# kv makes 2,000,000 objects. kvs has libgc linked in, and cannot be traced.
 cmake_minimum_required(VERSION 3.20)
 project(kv C)
 set(CMAKE_INTERPROCEDURAL_OPTIMIZATION ON)

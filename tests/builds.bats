@@ -1,0 +1,48 @@
+#!/usr/bin/env bats
+# gclife cc in build systems. ./dev differential runs all combinations, on any project.
+# shellcheck source=tests/helpers.bash
+. "$BATS_TEST_DIRNAME/helpers.bash"
+
+same_builds() {
+	run -0 "$root/tests/differential" "$root/tests/project" "$@"
+	equal "$(grep -c 'with status 0; [23] with notes$' <<<"$output") ${#lines[@]}" "$# $#"
+}
+
+@test "Autotools builds the same with and without --trace" { same_builds autotools:gcc autotools:clang:ccache:lto; }
+@test "so does CMake" { same_builds cmake:gcc:ccache:lto cmake:clang:lto; }
+@test "so does Meson" { same_builds meson:gcc:lto meson:clang:ccache; }
+
+@test "the comparison notices another layout" {
+	mkdir bin
+	printf '#!/bin/sh\nexec %s "$@" -fpack-struct=1\n' "$(command -v gclife)" >bin/gclife
+	chmod +x bin/gclife
+	PATH=$PWD/bin:$PATH run -1 "$root/tests/differential" "$root/tests/project" meson:gcc
+	contains "$output" 'diff -r plain/layouts traced/layouts'
+}
+
+@test "objects that come from ccache have their types, and are never the plain ones" {
+	export CCACHE_DIR=$PWD/ccache
+	for way in cc:0 gclife-cc:0 gclife-cc:3; do
+		rm -rf out
+		ccache --zero-stats
+		PATH=$prefix/libexec/gclife:$PATH cmake -S "$root/tests/project" -B out -G Ninja \
+			"-DCMAKE_C_COMPILER=${way%:*}" -DCMAKE_C_COMPILER_LAUNCHER=ccache -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON
+		ninja -C out
+		equal "$(ccache --print-stats | awk '/^(direct|preprocessed)_cache_hit/ { hits += $2 } END { print hits }')" "${way#*:}"
+	done
+	record_whole '' out/program
+	objects 'struct record' 1000 0 1000
+	objects 'struct label' 500 0 0
+}
+
+@test "CMake finds an archiver for link-time optimisation, and a static libgc is named" {
+	for compiler in gcc clang; do
+		rm -rf out
+		LDFLAGS=$([ "$compiler" = gcc ] || echo -fuse-ld=lld) cmake -S "$cases/builds/cmake_lto" -B out -G Ninja \
+			"-DCMAKE_C_COMPILER=$prefix/libexec/gclife/gclife-$compiler"
+		run -0 ninja -C out
+		equal "$(grep gclife: <<<"$output" | cut -d , -f 1)" 'gclife: warning: libgc is linked statically into kvs'
+		record_counted '' out/kv
+		equal "$(query '.rows[] | select(.name | endswith("util.c:5")).born' site)" 2000000
+	done
+}
