@@ -17,7 +17,7 @@ include cli/Makefile.inc
 include tests/Makefile.inc
 include tests/fuzz/Makefile.inc
 
-dist_pkgdata_DATA = misc/gclife.lttng misc/Nit_Compiler.lttng
+dist_pkgdata_DATA = misc/ccache.h misc/gclife.lttng misc/Nit_Compiler.lttng
 nodist_pkgconfig_DATA = misc/gclife.pc misc/gclife-emit.pc
 examplesdir = $(docdir)/examples
 dist_examples_DATA = \

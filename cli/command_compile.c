@@ -1,37 +1,14 @@
-/* gclife cc and the other compilers, and gclife as a tool that those or a build system call. */
+/* gclife cc and the other compilers, and gclife as a tool that those call. */
 #include "cli.h"
 #include "driver.h"
 #include "executable.h"
 #include "failure.h"
+#include "real_tool.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <unistd.h>
 
 #define TRACE_OPTION "--trace"
-
-static int run_instead(const char *program, char **arguments, char **environment)
-{
-	execvpe(program, arguments, environment);
-	int error = errno;
-	say("cannot run %s: %s", program, g_strerror(error));
-	return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
-}
-
-/* $CC is gclife itself when make or configure calls it. */
-static GStrv c_compiler(const char *variable, const char *otherwise, GError **error)
-{
-	const char *command = g_getenv(WRAPPER_ENV_CC);
-	if ((!command || !*command) && variable)
-		command = g_getenv(variable);
-	if (!command || !*command ||
-	    g_regex_match_simple("(^|[/ ])gclife(-\\w+)?['\"]?( |$)", command, G_REGEX_RAW, 0))
-		command = otherwise;
-	GStrv words = NULL;
-	if (g_file_test(command, G_FILE_TEST_IS_REGULAR) && strchr(command, '/'))
-		return g_strdupv((char *[]){(char *)command, NULL});
-	return g_shell_parse_argv(command, NULL, &words, error) ? words : NULL;
-}
 
 static int compile_traced(const struct host *host, enum traced what, GStrv compiler,
                           char **arguments)
@@ -164,47 +141,4 @@ int command_nim_wrapper(char **arguments)
 		                what_wrappers_trace());
 	say("this program is only for 'gclife nimble' to call");
 	return EXIT_USAGE;
-}
-
-/* The compiler's answer to an option such as -print-prog-name=ar, or null. */
-static char *ask(char **compiler, const char *question, GError **error)
-{
-	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-	g_strv_builder_addv(builder, (const char **)compiler);
-	g_strv_builder_add(builder, question);
-	g_auto(GStrv) command = g_strv_builder_end(builder);
-	char *answer = NULL;
-	return g_spawn_sync(NULL, command, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &answer, NULL,
-	                    NULL, error)
-	               ? g_strchomp(answer)
-	               : NULL;
-}
-
-/* Objects for link-time optimisation can be read only with the tools of their own compiler. */
-int command_archiver_wrapper(const char *name, char **arguments)
-{
-	g_autoptr(GError) error = NULL;
-	const bool is_gcc = g_str_has_prefix(name, "gcc-");
-	g_auto(GStrv) compiler = c_compiler(NULL, is_gcc ? "gcc" : "clang", &error);
-	g_autofree char *question =
-	        g_strconcat("-print-prog-name=", is_gcc ? name + strlen("gcc-") : name, NULL);
-	g_autofree char *tool = compiler ? ask(compiler, question, &error) : NULL;
-	g_autofree char *plugin =
-	        tool && is_gcc ? ask(compiler, "-print-file-name=liblto_plugin.so", &error) : NULL;
-	if (error)
-		return refuse(error);
-	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-	g_strv_builder_add(builder, tool);
-	if (plugin)
-		g_strv_builder_add_many(builder, "--plugin", plugin, NULL);
-	/* After --plugin, ar takes its letters only with a hyphen. */
-	g_autofree char *letters =
-	        plugin && g_str_has_suffix(name, "-ar") && *arguments && !strchr("-@", **arguments)
-	                ? g_strconcat("-", *arguments++, NULL)
-	                : NULL;
-	if (letters)
-		g_strv_builder_add(builder, letters);
-	g_strv_builder_addv(builder, (const char **)arguments);
-	g_auto(GStrv) command = g_strv_builder_end(builder);
-	return run_instead(tool, command, environ);
 }

@@ -18,7 +18,8 @@ libbackend_a_SOURCES = \
 	compiler_backend/allocators.c compiler_backend/breakpoints.c \
 	compiler_backend/c_declarations.c compiler_backend/c_outline.c compiler_backend/c_types.c \
 	compiler_backend/cc_command.c compiler_backend/cc_dependencies.c \
-	compiler_backend/cc_options.c compiler_backend/compiler.c compiler_backend/driver.c \
+	compiler_backend/cc_options.c compiler_backend/ccache.c \
+	compiler_backend/compiler.c compiler_backend/driver.c \
 	compiler_backend/host.c compiler_backend/lexer.c compiler_backend/pragmas.c \
 	compiler_backend/preprocess.c compiler_backend/shape_writer.c compiler_backend/unit.c \
 	compiler_backend/hosts/c.c compiler_backend/hosts/nim.c \

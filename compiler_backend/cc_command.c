@@ -128,12 +128,11 @@ static void assign_roles(struct cc_command *command)
 		const struct cc_option *option = cc_option_for(word->text);
 		if (option)
 			word = assign_option(word, option, word_end);
-		else if (*word->text == '@') /* the compiler may be able to read it */
-			word->role = CC_UNSURE;
-		else if (!is_option(word))
+		else if (!is_option(word) && *word->text != '@')
 			assign_file(word, chosen);
-		else if (may_be_misread(word, word_end, chosen))
-			word->role = CC_UNSURE;
+		else if (*word->text == '@' || may_be_misread(word, word_end, chosen))
+			word->role = CC_UNSURE; /* the compiler may read a response file that we
+			                           could not */
 		if (word->role == CC_LANGUAGE)
 			chosen = word->value;
 	}

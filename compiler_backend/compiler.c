@@ -1,5 +1,6 @@
 #include "compiler.h"
 
+#include "ccache.h"
 #include "emit.h"
 #include "failure.h"
 #include "layout.h"
@@ -26,6 +27,7 @@ static bool run(struct compiler *compiler, char *const *arguments, char **diagno
 	    !cc_command_value(&compiler->command, "-nostdinc"))
 		g_strv_builder_add_many(builder, "-idirafter", headers, NULL);
 	g_strv_builder_addv(builder, (const char **)arguments);
+	ccache_add_options(&compiler->command, compiler->program, builder);
 	g_auto(GStrv) command = g_strv_builder_end(builder);
 	g_auto(GStrv) environment = g_get_environ();
 	GSpawnFlags flags =

@@ -20,13 +20,16 @@ same_builds() {
 	contains "$output" 'diff -r plain/layouts traced/layouts'
 }
 
-@test "objects that come from ccache have their types, and are never the plain ones" {
+@test "objects that come from ccache have their types, and are never the plain ones or another compiler's" {
 	export CCACHE_DIR=$PWD/ccache
-	for way in cc:0 gclife-cc:0 gclife-cc:3; do
+	for way in gcc:cc:0 clang:gclife-cc:0 gcc:gclife-cc:0 gcc:gclife-cc:3; do
+		export GCLIFE_CC=${way%%:*}
+		way=${way#*:}
 		rm -rf out
 		ccache --zero-stats
 		PATH=$prefix/libexec/gclife:$PATH cmake -S "$root/tests/project" -B out -G Ninja \
 			"-DCMAKE_C_COMPILER=${way%:*}" -DCMAKE_C_COMPILER_LAUNCHER=ccache -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON
+		sleep 1 # ccache trusts no header that is newer
 		ninja -C out
 		equal "$(ccache --print-stats | awk '/^(direct|preprocessed)_cache_hit/ { hits += $2 } END { print hits }')" "${way#*:}"
 	done

@@ -82,7 +82,7 @@ format() { if grep -q '"preamble"' "$(find "$1" -name metadata)"; then echo 2; e
 @test "so does attach" {
 	needs_writer
 	build_server
-	serve
+	serve env
 	LTTNG_SESSIOND_DEFAULT_TRACE_FORMAT=ctf-2 in_background gclife attach -q -o trace "$server" 2>attach.log
 	attached=$!
 	wait_for grep -qs 'recording process' attach.log
