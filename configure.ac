@@ -25,6 +25,7 @@ AC_DEFUN([GCLIFE_PROGRAM], [
 
 GCLIFE_LIBRARY([GC], [bdw-gc >= 8.2], [libgc-dev])
 GCLIFE_LIBRARY([UST], [lttng-ust >= 2.13], [liblttng-ust-dev])
+UST_CFLAGS=$(echo " $UST_CFLAGS" | sed "s/ -I/ -isystem /g") # its macros are not for our warnings
 GCLIFE_LIBRARY([CTL], [lttng-ctl >= 2.13], [liblttng-ctl-dev])
 GCLIFE_LIBRARY([BABELTRACE2], [babeltrace2 >= 2.0], [libbabeltrace2-dev])
 GCLIFE_LIBRARY([GLIB], [glib-2.0 >= 2.70], [libglib2.0-dev])

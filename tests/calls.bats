@@ -77,6 +77,7 @@ callers() {
 	equal "$(babeltrace2 trace | grep -c thread_spawn) $(babeltrace2 trace | grep -c thread_exit)" '4 4'
 }
 
+# bats test_tags=native
 @test "a loop of tail calls still runs in constant stack" {
 	for compiler in gcc clang; do
 		GCLIFE_CC=$compiler build_calls "$programs/callers.c"
@@ -172,6 +173,7 @@ callers() {
 	contains "$(cat stderr)" 'absent matched no function'
 }
 
+# bats test_tags=native
 @test "LTTng's own profile, recorded as the manual says" {
 	sed 's/: 20/: 12/' "$cases/calls.c" >program.c
 	contains "$(commands_in_manual gclife-calls.1 'CODE BUILT WITH -finstrument-functions' | run_commands)" 'program:fib/1  program.c:10'
@@ -190,6 +192,7 @@ callers() {
 	done
 }
 
+# bats test_tags=native
 @test "Perfetto and the plugin have every call" {
 	build_calls "$cases/calls.c"
 	record_calls --calls '* with arguments' -- ./traced 10

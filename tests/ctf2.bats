@@ -86,7 +86,7 @@ format() { if grep -q '"preamble"' "$(find "$1" -name metadata)"; then echo 2; e
 	LTTNG_SESSIOND_DEFAULT_TRACE_FORMAT=ctf-2 in_background gclife attach -q -o trace "$server" 2>attach.log
 	attached=$!
 	wait_for grep -qs 'recording process' attach.log
-	order c0
+	order s100
 	end_server
 	wait "$attached"
 	equal "$(format trace) $(query .complete)" '2 true'

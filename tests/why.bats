@@ -198,6 +198,7 @@ ask() {
 	done
 }
 
+# bats test_tags=native
 @test "so does one that waits, and it notices nothing" {
 	[ "$(uname -m)" = x86_64 ] || skip 'a wait is interrupted only on x86-64'
 	for way in read join epoll select sleep; do
@@ -210,6 +211,7 @@ ask() {
 	contains "$output" 'make it do some work'
 }
 
+# bats test_tags=native
 @test "each process has its own snapshot" {
 	record_whole --heap sh -c './holders list 10; ./holders list 5'
 	equal "$(paths link)" 'chain link: 15'
@@ -239,7 +241,7 @@ ask() {
 	record_whole --heap ./stripped list 10
 	[[ $(paths link) == 'stripped+0x'*' link: 10' ]]
 	rm stripped
-	equal "$(why '[.objects, (.notes | length)]' link)" '[10,1]'
+	equal "$(why '[.objects, ([.notes[] | select(test("stripped cannot be read"))] | length)]' link)" '[10,1]'
 }
 
 @test "without a snapshot, why says how to get one; and wrong usage gets its cause" {

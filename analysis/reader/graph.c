@@ -36,8 +36,10 @@ bool graph_fail(GError **error)
 	        causes && bt_error_get_cause_count(causes)
 	                ? bt_error_cause_get_message(bt_error_borrow_cause_by_index(causes, 0))
 	                : "babeltrace2 gave no reason";
-	if (g_str_has_prefix(message, "Cannot create trace for") ||
-	    strstr(message, "metadata stream"))
+	/* As version 2.0 says it, and 2.1 for CTF 1.8 and CTF 2. */
+	if (g_regex_match_simple(
+	            "^Cannot create trace for|metadata stream|^\\[\\d+:\\d+ @ \\d+ bytes\\]",
+	            message, G_REGEX_RAW, 0))
 		message = "babeltrace2 cannot parse its metadata";
 	fail(error, "%.*s", (int)strcspn(message, "\n"), message);
 	if (causes)

@@ -50,12 +50,11 @@ static __attribute__((noinline)) struct function *look_up(const void *address)
 	return function;
 }
 
-/* The caller's stack pointer lies just above the return address, or at least no lower. */
-static uintptr_t stack_of(void *const *from, const void *caller)
+static uintptr_t stack_of(const uintptr_t *from, const void *caller)
 {
 	for (size_t i = 0; i < LARGEST_FRAME_WORDS; i++)
-		if (from[i] == caller)
-			return (uintptr_t)&from[i + 1];
+		if (processor_is_return_address(from[i], caller))
+			return processor_callers_frame(from + i);
 	return (uintptr_t)from;
 }
 

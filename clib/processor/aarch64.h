@@ -4,3 +4,17 @@ enum {
 	PROCESSOR_PUSHES_RETURN_ADDRESS = 0,
 	PROCESSOR_FRAME_POINTER = 29,
 };
+
+/* The signature is in the bits above the address. */
+static inline bool processor_is_return_address(uintptr_t saved, const void *address)
+{
+	return (saved ^ (uintptr_t)address) << 16 == 0;
+}
+
+/* The caller's frame pointer lies before the return address, unless the build has left it out. */
+static inline uintptr_t processor_callers_frame(const uintptr_t *return_address)
+{
+	enum { LARGEST_FRAME = 8 << 20 };
+	const uintptr_t here = (uintptr_t)(return_address + 1);
+	return return_address[-1] - here < LARGEST_FRAME ? return_address[-1] : here;
+}

@@ -2,6 +2,9 @@
 #ifndef GCLIFE_PROCESSOR_H
 #define GCLIFE_PROCESSOR_H
 
+#include <stdbool.h>
+#include <stdint.h>
+
 #if defined __x86_64__
 #include "x86_64.h"
 #elif defined __aarch64__
