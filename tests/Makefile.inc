@@ -44,4 +44,4 @@ clean-local:
 
 .PHONY: stage bench soak abi-dump
 EXTRA_DIST += tests/abi tests/bench tests/cases tests/golden tests/nit tests/programs tests/project \
-	tests/traces tests/differential tests/run-suite $(wildcard $(srcdir)/tests/*.bash $(srcdir)/tests/*.bats)
+	tests/traces tests/ctf-2 tests/differential tests/run-suite $(wildcard $(srcdir)/tests/*.bash $(srcdir)/tests/*.bats)

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
-# Traces in CTF 2, which LTTng writes from 2.15 on and babeltrace2 reads from 2.1 on. traces/ctf-2 is
-# of cases/cycles.c.
+# Traces in CTF 2, which LTTng writes from 2.15 on and babeltrace2 reads from 2.1 on. The one in ctf-2/
+# is of cases/cycles.c.
 # shellcheck source=tests/helpers.bash
 . "$BATS_TEST_DIRNAME/helpers.bash"
 # shellcheck source=tests/server.bash
@@ -21,7 +21,7 @@ needs_writer() {
 
 fresh() {
 	rm -rf trace report.json
-	cp -r --no-preserve=mode "$root/tests/traces/ctf-2" trace
+	cp -r --no-preserve=mode "$root/tests/ctf-2" trace
 }
 
 format() { if grep -q '"preamble"' "$(find "$1" -name metadata)"; then echo 2; else echo 1; fi; }
@@ -44,7 +44,7 @@ format() { if grep -q '"preamble"' "$(find "$1" -name metadata)"; then echo 2; e
 
 @test "damage is named" {
 	needs_reader
-	stream=$(find "$root/tests/traces/ctf-2" -name 'gclife_?' -printf '%s %f\n' | sort -n | sed -n '$s/.* //p')
+	stream=$(find "$root/tests/ctf-2" -name 'gclife_?' -printf '%s %f\n' | sort -n | sed -n '$s/.* //p')
 	fresh
 	sed -i 's/struct pet/struct pat/' "$files/$stream"
 	contains "$(query '[.complete, .problems[]]')" "$stream has changed"
