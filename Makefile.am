@@ -46,11 +46,12 @@ C_FILES = $(shell find $(addprefix $(srcdir)/,analysis cli clib common compiler_
 	-name '*.[ch]' -not -path '*/tests/cases/*' -not -path '*/tests/golden/*' \
 	-not -path '*/tests/project/*' | sort)
 SHELL_FILES = dev misc/completion/gclife tests/nit/nitc tests/run-suite tests/abi/dump tests/bench/run \
-	scripts/* tests/differential tests/bench/*.bash tests/*.bash tests/*.bats
+	scripts/* tests/calls-between tests/differential tests/bench/*.bash tests/*.bash tests/*.bats
 TIDY_FLAGS = $(AM_CPPFLAGS) -std=gnu11 -I. $(BACKEND_CFLAGS) $(ANALYSIS_CFLAGS) \
 	-I$(srcdir)/cli -I$(srcdir)/compiler_backend/hosts -I$(srcdir)/tests/nit -I$(srcdir)/tests/bench \
 	-DSTORED_TRACES='""'
-tidy/clib/%: TIDY_FLAGS = $(AM_CPPFLAGS) -std=gnu11 -I. -I$(srcdir)/clib -I$(srcdir)/common
+tidy/clib/%: TIDY_FLAGS = $(AM_CPPFLAGS) -std=gnu11 -I. -I$(srcdir)/clib -I$(srcdir)/clib/include \
+	-I$(srcdir)/common
 
 format:
 	clang-format -i $(C_FILES)

@@ -42,8 +42,8 @@ AC_ARG_VAR([CHART_JS_LICENCE], [the notice that goes with it])
 : "${CHART_JS_LICENCE:=/usr/share/doc/libjs-chart.js/copyright}"
 AS_IF([test ! -r "$CHART_JS" || test ! -r "$CHART_JS_LICENCE"], [missing="$missing libjs-chart.js"])
 AS_IF([test -n "$missing"], [AC_MSG_ERROR([parts are missing. On Debian: apt-get install$missing])])
-other_libs=$LIBS LIBS="$CTL_LIBS $LIBS"
-AC_CHECK_FUNCS([lttng_session_descriptor_set_trace_format])
+other_libs=$LIBS LIBS="$CTL_LIBS $BABELTRACE2_LIBS $LIBS"
+AC_CHECK_FUNCS([lttng_session_descriptor_set_trace_format bt_trace_class_get_graph_mip_version])
 LIBS=$other_libs
 AC_CHECK_FUNCS([_dl_find_object pidfd_open], [], [AC_MSG_ERROR([gclife needs glibc 2.36 or later])])
 

@@ -1,5 +1,5 @@
 # From a trace to a report. Of the runtime it knows only the wire formats.
-ANALYSIS_CFLAGS = -I$(srcdir)/analysis -I$(srcdir)/common -idirafter $(srcdir)/clib \
+ANALYSIS_CFLAGS = -I$(srcdir)/analysis -I$(srcdir)/common -idirafter $(srcdir)/clib -I$(srcdir)/clib/include \
 	$(GLIB_CFLAGS) $(BABELTRACE2_CFLAGS) $(JANSSON_CFLAGS) $(DW_CFLAGS) $(ZLIB_CFLAGS)
 ANALYSIS_LIBS = libanalysis.a $(GLIB_LIBS) $(BABELTRACE2_LIBS) $(JANSSON_LIBS) $(DW_LIBS) \
 	$(ZLIB_LIBS) -lstdc++ -lm
@@ -7,10 +7,10 @@ ANALYSIS_LIBS = libanalysis.a $(GLIB_LIBS) $(BABELTRACE2_LIBS) $(JANSSON_LIBS) $
 noinst_LIBRARIES += libanalysis.a
 libanalysis_a_SOURCES = \
 	analysis/reader/audit.c analysis/reader/counts.c analysis/reader/events.c \
-	analysis/reader/fuse.c analysis/reader/graph.c analysis/reader/messages.c \
+	analysis/reader/fault_filter.c analysis/reader/graph.c analysis/reader/messages.c \
 	analysis/reader/metadata.c analysis/reader/nit_events.c analysis/reader/reader.c \
 	analysis/reader/salvage.c analysis/reader/seal.c analysis/reader/traces.c \
-	analysis/reader/unpack.c \
+	analysis/reader/graph_error.c analysis/reader/unpack.c \
 	analysis/model/model.c analysis/model/population.c analysis/model/tally.c \
 	analysis/model/timeline.c analysis/model/trend.c \
 	analysis/report/chart.c analysis/report/findings.c analysis/report/growth.c \
@@ -19,13 +19,13 @@ libanalysis_a_SOURCES = \
 	analysis/calls/call_audit.c analysis/calls/call_events.c analysis/calls/call_json.c \
 	analysis/calls/call_log.c analysis/calls/call_stack.c analysis/calls/call_table.c \
 	analysis/calls/call_text.c analysis/calls/calls.c analysis/calls/functions.c \
-	analysis/calls/profile_events.c analysis/calls/unpack_calls.c \
+	analysis/calls/call_figures.c analysis/calls/profile_events.c analysis/calls/unpack_calls.c \
 	analysis/heap/answer.c analysis/heap/debug_shapes.c analysis/heap/dominators.c \
 	analysis/heap/heap_graph.c analysis/heap/retain.c analysis/heap/shape_tables.c \
 	analysis/heap/shapes.c analysis/heap/snapshots.c analysis/heap/sources.c \
 	analysis/heap/steps.c analysis/heap/walk.c analysis/heap/why.c analysis/heap/why_json.c \
 	analysis/heap/why_text.c \
-	analysis/export/csv.c analysis/export/diff.c analysis/export/export.c \
+	analysis/export/csv.c analysis/export/diff.c analysis/export/caveats.c analysis/export/export.c \
 	analysis/export/folded.c analysis/export/gate.c analysis/export/history.c \
 	analysis/export/html.c analysis/export/measure.c analysis/export/origins.c \
 	analysis/export/page.c analysis/export/pairs.c analysis/export/perfetto.c \

@@ -3,6 +3,7 @@
 #include "control_views.h"
 #include "failure.h"
 #include "report/view_json.h"
+#include "ring_request.h"
 
 enum { EXIT_NO_MATCH = 1 };
 
@@ -208,7 +209,9 @@ int command_ctl(char **arguments)
 	if (operands && by && !g_strv_contains(TEXTS("function", "thread"), by))
 		fail(&error, "calls cannot be read by '%s'; choose function or thread", by);
 	const bool is_answered = operands && !error && read_order(operands, &order, &error) &&
-	                         control_ask(order.pid, &order.request, &answer, &error);
+	                         ((order.request.command == CONTROL_SNAPSHOT &&
+	                           ring_request_snapshot(order.pid, &answer)) ||
+	                          control_ask(order.pid, &order.request, &answer, &error));
 	order.view = (struct control_view){json, g_strcmp0(by, "thread") == 0, !order.has_pattern};
 	const int status = is_answered ? report(&order, &answer) : refuse(error);
 	control_answer_clear(&answer);

@@ -2,9 +2,11 @@
 #include "cli.h"
 #include "executable.h"
 #include "record/child.h"
+#include "record/descendants.h"
 #include "record/metadata.h"
 #include "record/record_patterns.h"
 #include "record/recorder.h"
+#include "record/ring_reader.h"
 
 static void explain_nothing(const struct record_settings *settings)
 {
@@ -31,18 +33,36 @@ static void explain_nothing(const struct record_settings *settings)
 		say("for its calls, build it with --trace=calls or -finstrument-functions");
 }
 
-static bool run(const struct record_settings *settings, struct recorder *recorder, int *wait_status,
-                GError **error)
+struct family {
+	uint64_t token;
+	struct ring_reader *reader; /* may be null */
+};
+
+static bool some_remain(void *data)
+{
+	const struct family *family = data;
+	return (family->reader && ring_reader_has_processes(family->reader)) ||
+	       descendants_remain(family->token);
+}
+
+static bool run(const struct record_settings *settings, struct recorder *recorder,
+                struct outcome *outcome, GError **error)
 {
 	if (!recorder_start(recorder, error))
 		return false;
-	g_auto(GStrv) environment =
-	        record_environment(settings, recorder->session.token, recorder->scratch, error);
+	g_auto(GStrv) environment = record_environment(
+	        settings, recorder->session.token, recorder->ring ? recorder->ring->descriptor : -1,
+	        recorder->scratch, error);
 	if (!environment)
 		return false;
 	struct metadata_watch *watch =
 	        settings->session.flight ? NULL : metadata_watch_start(recorder->destination.claim);
-	const bool ran = child_run(settings->command, environment, wait_status, error);
+	struct family family = {recorder->session.token,
+	                        recorder->ring ? ring_reader_start(recorder->ring) : NULL};
+	const bool ran = child_run(settings->command, environment, outcome, error);
+	const bool all_are_gone =
+	        child_await_descendants(some_remain, &family, outcome->was_interrupted);
+	ring_reader_stop(family.reader, all_are_gone);
 	metadata_watch_stop(watch);
 	return ran;
 }
@@ -50,10 +70,10 @@ static bool run(const struct record_settings *settings, struct recorder *recorde
 static int record(const struct record_settings *settings, struct recorder *recorder)
 {
 	g_autoptr(GError) error = NULL;
-	int wait_status = 0;
-	const bool ran = run(settings, recorder, &wait_status, &error);
+	struct outcome outcome = {0};
+	const bool ran = run(settings, recorder, &outcome, &error);
 	const bool has_trace =
-	        recorder_finish(recorder, ran ? exit_status_of(wait_status) : EXIT_USAGE);
+	        recorder_finish(recorder, ran ? exit_status_of(outcome.wait_status) : EXIT_USAGE);
 	if (!ran)
 		return exit_status_of_spawn(error);
 	if (has_trace)
@@ -62,7 +82,7 @@ static int record(const struct record_settings *settings, struct recorder *recor
 		recorder_summarise(recorder);
 	else
 		explain_nothing(settings);
-	return exit_status_of(wait_status);
+	return exit_status_of(outcome.wait_status);
 }
 
 int command_record(char **arguments)

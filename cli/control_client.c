@@ -8,7 +8,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { RING_MS = 200, RINGS = 50, LOOK_US = 20 * 1000, LOOKS = 75 };
+enum { SIGNAL_MS = 200, SIGNALS = 50, LOOK_US = 20 * 1000, LOOKS = 75 };
 
 static bool is_control_thread(const char *tasks, const char *task)
 {
@@ -30,16 +30,18 @@ static pid_t find_thread(pid_t pid, GError **error)
 				return (pid_t)g_ascii_strtoll(task, NULL, 10);
 	}
 	return fail(error,
-	            "process %d takes no orders: it was not built with --trace, or is setuid", pid);
+	            "process %d takes no orders: it was not built with --trace=calls, and no "
+	            "session records its objects",
+	            pid);
 }
 
-static bool ring(pid_t pid, pid_t thread, uint64_t key, GError **error)
+static bool send_signal(pid_t pid, pid_t thread, uint64_t key, GError **error)
 {
-	siginfo_t bell = {.si_signo = CONTROL_SIGNAL, .si_code = SI_QUEUE};
-	bell.si_pid = getpid();
-	bell.si_uid = getuid();
-	bell.si_value.sival_ptr = GSIZE_TO_POINTER(key);
-	if (syscall(SYS_rt_tgsigqueueinfo, pid, thread, CONTROL_SIGNAL, &bell) == 0)
+	siginfo_t cause = {.si_signo = CONTROL_SIGNAL, .si_code = SI_QUEUE};
+	cause.si_pid = getpid();
+	cause.si_uid = getuid();
+	cause.si_value.sival_ptr = GSIZE_TO_POINTER(key);
+	if (syscall(SYS_rt_tgsigqueueinfo, pid, thread, CONTROL_SIGNAL, &cause) == 0)
 		return true;
 	return fail(error, errno == EPERM ? "process %d is another user's" : "process %d has ended",
 	            pid);
@@ -61,10 +63,10 @@ static int admit(int listener, pid_t pid)
 static int wait_for_call(int listener, pid_t pid, pid_t thread, uint64_t key, GError **error)
 {
 	/* Signals of one number merge, so another command's may swallow ours. */
-	for (unsigned rings = 0; rings < RINGS; rings++) {
-		if (!ring(pid, thread, key, error))
+	for (unsigned signals = 0; signals < SIGNALS; signals++) {
+		if (!send_signal(pid, thread, key, error))
 			return -1;
-		const int line = poll(&(struct pollfd){listener, POLLIN, 0}, 1, RING_MS) > 0
+		const int line = poll(&(struct pollfd){listener, POLLIN, 0}, 1, SIGNAL_MS) > 0
 		                         ? admit(listener, pid)
 		                         : -1;
 		if (line >= 0)
@@ -88,7 +90,7 @@ static int connect_to(pid_t pid, GError **error)
 	int line = -1;
 	if (listener >= 0 && getrandom(&key, sizeof key, 0) == sizeof key &&
 	    bind(listener, (struct sockaddr *)&address, control_address(&address, key)) == 0 &&
-	    listen(listener, RINGS) == 0)
+	    listen(listener, SIGNALS) == 0)
 		line = wait_for_call(listener, pid, thread, key, error);
 	else
 		fail(error, "cannot open a socket: %s", g_strerror(errno));

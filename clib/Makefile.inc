@@ -1,29 +1,37 @@
 # The runtime. It may use libc, libgc and LTTng-UST, and nothing else.
-include_HEADERS += clib/gclife.h clib/gclife-heap.h clib/gclife-import.h clib/gclife-trace.h
-SHARED_WITH_RUNTIME = common/control.c common/pattern.c common/values.c
+include_HEADERS += clib/include/gclife.h clib/include/gclife-heap.h clib/include/gclife-import.h \
+	clib/include/gclife-trace.h
+SHARED_WITH_RUNTIME = common/control.c common/pattern.c common/snapshot_request.c common/values.c
 
 lib_LTLIBRARIES += libgclife.la
 libgclife_la_SOURCES = \
-	clib/births/allocate.c clib/births/call.c clib/births/log.c clib/births/sampler.c \
-	clib/births/site.c clib/births/stack.c clib/births/ticker.c clib/births/unwind_cache.c \
-	clib/deaths/census.c clib/deaths/collection.c clib/deaths/finalizer.c clib/deaths/guard.c \
-	clib/deaths/marks.c clib/deaths/rehearsal.c clib/deaths/release.c clib/deaths/roots.c \
-	clib/deaths/understudy.c \
-	clib/ledger.c clib/libgc.c clib/lock.c clib/own_memory.c clib/module.c clib/note.c clib/output.c \
-	clib/packer.c clib/recording.c clib/start.c clib/table.c \
-	clib/process/descriptors.c clib/process/environment.c clib/process/exec.c \
-	clib/process/fatal.c clib/process/forking.c clib/process/interruption.c \
-	clib/process/last_thread.c clib/process/libc.c clib/process/process.c \
-	clib/process/signals.c \
-	clib/calls/api.c clib/calls/breakpoint.c clib/calls/calls.c clib/calls/debugger.c \
-	clib/calls/entry.c clib/calls/frames.c clib/calls/function.c clib/calls/instrumented.c \
-	clib/calls/messages.c clib/calls/probes.c clib/calls/server.c clib/calls/stream.c \
-	clib/calls/threads.c clib/calls/totals.c clib/calls/tracee.c clib/calls/tracers.c \
-	clib/calls/usdt.c clib/calls/writer.c \
-	clib/heap/blocks.c clib/heap/capture.c clib/heap/idle.c clib/heap/ranges.c \
-	clib/heap/scan.c clib/heap/snapshot.c clib/heap/spool.c \
+	clib/base/environment.c clib/base/libc.c clib/base/lock.c clib/base/memory.c \
+	clib/base/process.c clib/base/span.c clib/base/table.c clib/base/threads.c \
+	clib/features/calls/api.c clib/features/calls/breakpoint.c clib/features/calls/call_output.c \
+	clib/features/calls/call_state.c clib/features/calls/calls.c clib/features/calls/debugger.c \
+	clib/features/calls/entry.c clib/features/calls/frames.c clib/features/calls/function.c \
+	clib/features/calls/lttng_tracer.c clib/features/calls/messages.c \
+	clib/features/calls/probes.c clib/features/calls/rule.c clib/features/calls/stream.c \
+	clib/features/calls/thread_events.c clib/features/calls/totals.c \
+	clib/features/calls/tracers.c clib/features/calls/usdt.c clib/features/control_commands.c \
+	clib/features/control_thread.c \
+	clib/features/heap/blocks.c clib/features/heap/capture.c clib/features/heap/ranges.c \
+	clib/features/heap/scan.c clib/features/heap/snapshot.c clib/features/heap/spool.c \
+	clib/features/sampler.c clib/features/unwinder.c clib/hooks/allocate.c clib/hooks/collector.c \
+	clib/hooks/descriptors.c clib/hooks/exec.c clib/hooks/finalizers.c clib/hooks/instrumented.c \
+	clib/hooks/note.c clib/hooks/process.c clib/hooks/public.c clib/hooks/release.c \
+	clib/hooks/signals.c clib/libgc/layout.c clib/libgc/libgc.c clib/libgc/marks.c \
+	clib/libgc/roots.c clib/libgc/stack_bottom.c clib/lifecycle/birth.c \
+	clib/lifecycle/collect_in_child.c clib/lifecycle/ending.c clib/lifecycle/exit.c \
+	clib/lifecycle/fatal.c clib/lifecycle/fork.c clib/lifecycle/guard.c \
+	clib/lifecycle/interruption.c clib/lifecycle/last_collection.c clib/lifecycle/last_thread.c \
+	clib/lifecycle/recording.c clib/lifecycle/signals.c clib/lifecycle/start.c \
+	clib/objects/collection.c clib/objects/finalizer.c clib/objects/ledger.c clib/objects/log.c \
+	clib/objects/object_output.c clib/objects/release.c clib/objects/site.c clib/objects/stack.c \
+	clib/objects/tracking.c clib/trace/modules.c clib/trace/output.c clib/trace/provider.c \
+	clib/trace/ring_writer.c clib/trace/ticker.c \
 	$(SHARED_WITH_RUNTIME)
-RUNTIME_CFLAGS = $(AM_CFLAGS) -I$(srcdir)/clib -I$(srcdir)/common -fvisibility=hidden
+RUNTIME_CFLAGS = $(AM_CFLAGS) -I$(srcdir)/clib -I$(srcdir)/clib/include -I$(srcdir)/common -fvisibility=hidden
 # -fno-plt: lazy binding would save every vector register on a stack that may be a fibre's.
 # -fno-tree-slp-vectorize: one wide load of the note stalls behind the program's narrow store.
 libgclife_la_CFLAGS = $(RUNTIME_CFLAGS) $(GC_CFLAGS) -fno-plt -fno-lto -fno-tree-slp-vectorize
@@ -36,9 +44,9 @@ EXTRA_DIST += clib/libgclife.map
 
 pkglib_LTLIBRARIES = lttng-provider.la
 lttng_provider_la_SOURCES = \
-	clib/lttng/calls.c clib/lttng/consumer.c clib/lttng/held_descriptors.c \
-	clib/lttng/provider.c \
-	clib/lttng/turnstile.c
+	clib/trace/lttng/consumer.c clib/trace/lttng/fd_lock.c clib/trace/lttng/held_descriptors.c \
+	clib/trace/lttng/module.c clib/trace/lttng/packer.c
 lttng_provider_la_CFLAGS = $(RUNTIME_CFLAGS) $(UST_CFLAGS)
-lttng_provider_la_LDFLAGS = -module -avoid-version
-lttng_provider_la_LIBADD = $(UST_LIBS)
+lttng_provider_la_LDFLAGS = -module -avoid-version -Wl,--no-as-needed
+# LTTng cancels its threads at exit, when there may be no descriptor left to load the unwinder with.
+lttng_provider_la_LIBADD = $(UST_LIBS) -lgcc_s

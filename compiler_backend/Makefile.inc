@@ -26,5 +26,5 @@ libbackend_a_SOURCES = \
 	compiler_backend/hosts/nim_cache.c compiler_backend/hosts/nim_config.c \
 	compiler_backend/hosts/nim_launch.c compiler_backend/hosts/nim_lines.c \
 	compiler_backend/hosts/nim_names.c compiler_backend/hosts/nimble.c compiler_backend/hosts/nit.c \
-	compiler_backend/hosts/stalin.c
+	compiler_backend/hosts/stalin.c compiler_backend/hosts/table.c
 libbackend_a_CFLAGS = $(AM_CFLAGS) $(BACKEND_CFLAGS)

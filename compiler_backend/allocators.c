@@ -1,6 +1,6 @@
 #include "allocators.h"
 
-/* clib/libgc.h has the same ones; a test compares both with what libgc exports. */
+/* clib/libgc/libgc.h has the same ones; a test compares both with what libgc exports. */
 static const struct allocator allocators[] = {
         {"GC_calloc_explicitly_typed", "nS"},
         {"GC_debug_gcj_malloc", "Sp"},

@@ -74,6 +74,46 @@ const char *gclife_emit_prologue(struct gclife_emitter *emitter)
 	return emit_keep(emitter, "#define %s\n#include <gclife.h>\n", EMIT_SITES_MACRO);
 }
 
+/* The constructor comes before the program's own, so that their calls are seen. */
+static const char table[] =
+        "static const struct gclife_definition gclife_definitions[] = {\n%s};\n"
+        "static volatile unsigned int gclife_switches[%u];\n"
+        "static const struct gclife_unit gclife_unit = {sizeof(struct gclife_unit),\n"
+        "\tsizeof(struct gclife_definition), %uu, %s, gclife_definitions, gclife_switches};\n"
+        "static __inline__ unsigned int gclife_switch(unsigned int gclife_number)\n"
+        "{\n\treturn gclife_switches[gclife_number];\n}\n"
+        "static __attribute__((__constructor__(101), __no_instrument_function__)) void "
+        "gclife_on_load(void)\n"
+        "{\n\tgclife_loaded(&gclife_unit);\n}\n"
+        "static __attribute__((__destructor__(101), __no_instrument_function__)) void "
+        "gclife_on_unload(void)\n"
+        "{\n\tgclife_unloaded(&gclife_unit);\n}\n%s";
+
+static const char own_codes[] =
+        "%s__extension__ static const gclife_code gclife_own_codes[] = {\n%s};\n"
+        "static __inline__ gclife_code gclife_own_code(unsigned int gclife_number)\n"
+        "{\n\treturn gclife_own_codes[gclife_number];\n}\n";
+
+/* gclife.h declares both, and gcc warns of a static function that is never defined. */
+static const char no_switches[] =
+        "static __inline__ unsigned int gclife_switch(unsigned int gclife_number)\n"
+        "{\n\treturn (void)gclife_number, 0;\n}\n%s";
+static const char no_own_codes[] =
+        "static __inline__ gclife_code gclife_own_code(unsigned int gclife_number)\n"
+        "{\n\treturn (void)gclife_number, (gclife_code)0;\n}\n";
+
+static const char *function_table(struct gclife_emitter *emitter)
+{
+	const char *aliases = emitter->aliases->len
+	                              ? emit_keep(emitter, own_codes, emitter->aliases->str,
+	                                          emitter->own_codes->str)
+	                              : no_own_codes;
+	return emitter->functions
+	               ? emit_keep(emitter, table, emitter->definitions->str, emitter->functions,
+	                           emitter->functions, emitter->language, aliases)
+	               : emit_keep(emitter, no_switches, aliases);
+}
+
 const char *gclife_emit_epilogue(struct gclife_emitter *emitter)
 {
 	return emit_keep(
@@ -82,7 +122,7 @@ const char *gclife_emit_epilogue(struct gclife_emitter *emitter)
 	        "static __inline__ const struct gclife_site *gclife_site(unsigned int "
 	        "gclife_number)\n"
 	        "{\n\treturn &gclife_sites[gclife_number];\n}\n%s",
-	        emitter->descriptors->str, emit_function_table(emitter));
+	        emitter->descriptors->str, function_table(emitter));
 }
 
 const char *emit_size_opening(struct gclife_emitter *emitter, unsigned site)

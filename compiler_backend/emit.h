@@ -64,7 +64,5 @@ struct emit_function {
 const char *emit_breakpoint(struct gclife_emitter *emitter, const struct emit_function *function);
 /* Opens a parenthesis, for the caller to close after a call to setjmp. */
 #define EMIT_LANDING "gclife_landed("
-/* For the epilogue. */
-const char *emit_function_table(struct gclife_emitter *emitter);
 
 #endif

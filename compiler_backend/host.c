@@ -2,28 +2,6 @@
 
 #include "layout.h"
 
-extern const struct host host_nim, host_nimble, host_nit, host_stalin;
-
-const struct host *const hosts[] = {&host_c,   &host_nim,    &host_nimble,
-                                    &host_nit, &host_stalin, NULL};
-
-const struct host *host_for_command(const char *command)
-{
-	const struct host *const *host = hosts;
-	while (*host && g_strcmp0((*host)->command, command) != 0)
-		host++;
-	return *host;
-}
-
-char *host_unmangle(const char *language, const char *symbol)
-{
-	char *name = NULL;
-	for (const struct host *const *host = hosts; *host && !name; host++)
-		if ((*host)->unmangle && (!*language || strcmp((*host)->language, language) == 0))
-			name = (*host)->unmangle(symbol);
-	return name;
-}
-
 void launch_set(struct launch *launch, const char *variable, const char *value)
 {
 	launch->environment = g_environ_setenv(launch->environment, variable, value, TRUE);

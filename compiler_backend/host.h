@@ -4,6 +4,7 @@
 
 #include "shape_writer.h"
 #include "unit.h"
+#include "unmangle.h"
 
 /* The host compiler's command, on its way to being run with gclife as its C compiler. */
 struct launch {
@@ -53,8 +54,6 @@ extern const struct host host_c;
 extern const struct host *const hosts[];
 
 const struct host *host_for_command(const char *command);
-/* Tries the language's own way, or with an unknown language each host's. Null if none applies. */
-char *host_unmangle(const char *language, const char *symbol);
 
 /* For a host's prepare(). */
 void launch_use_wrappers(struct launch *launch, const char *command);

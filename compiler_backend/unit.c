@@ -9,11 +9,6 @@ struct splice {
 	int rank; /* among those at one place: closings, innermost first, and then openings */
 };
 
-const struct token *unit_first_token(const struct unit *unit)
-{
-	return &g_array_index(unit->tokens.array, struct token, 1);
-}
-
 static int closing_for(const struct token *token)
 {
 	static const char pairs[] = "()[]{}";

@@ -44,7 +44,11 @@ GString *unit_rewrite(const char *text, size_t length, const char *file, const s
 #define FOR_EACH_INSIDE(item, opening)                                                             \
 	for (const struct token *item = (opening) + 1; item < (opening)->partner; item++)
 
-const struct token *unit_first_token(const struct unit *unit);
+static inline const struct token *unit_first_token(const struct unit *unit)
+{
+	return &g_array_index(unit->tokens.array, struct token, 1);
+}
+
 /* If this token in a body names a function that is called, the parenthesis of the arguments. */
 const struct token *unit_call(const struct token *name);
 /* The comma or the closing bracket after the item of a list that starts here. */

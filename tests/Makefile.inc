@@ -5,7 +5,9 @@ unit_tests_SOURCES = \
 	tests/unit/dominators_test.c tests/unit/findings_test.c tests/unit/ledger_test.c \
 	tests/unit/main.c tests/unit/names_test.c tests/unit/packed_test.c \
 	tests/unit/pattern_test.c tests/unit/rewriter_test.c tests/unit/views_test.c \
-	clib/deaths/marks.c clib/ledger.c clib/own_memory.c clib/packer.c
+	clib/base/libc.c clib/base/memory.c clib/base/process.c clib/base/span.c clib/libgc/libgc.c \
+	clib/libgc/marks.c clib/objects/ledger.c \
+	clib/trace/lttng/packer.c
 unit_tests_CFLAGS = $(AM_CFLAGS) $(BACKEND_CFLAGS) $(ANALYSIS_CFLAGS) $(CHECK_CFLAGS) \
 	-I$(srcdir)/compiler_backend/hosts
 unit_tests_LDADD = libbackend.a $(ANALYSIS_LIBS) $(CHECK_LIBS) $(GC_LIBS)
@@ -13,7 +15,7 @@ AM_TESTS_ENVIRONMENT = export GOLDEN="$(srcdir)/tests/golden";
 
 # The other tests, the demo and the benchmarks use gclife as installed, here.
 STAGE = $(abs_builddir)/stage
-STAGED = PATH="$(STAGE)$(bindir):$$PATH" GCLIFE_STAGED_PREFIX="$(STAGE)$(prefix)"
+STAGED = PATH="$(STAGE)$(bindir):$$PATH" GCLIFE_STAGED_PREFIX="$(STAGE)$(prefix)" GCLIFE_BUILD="$(abs_builddir)"
 
 stage: all
 	rm -rf "$(STAGE)"
@@ -44,4 +46,4 @@ clean-local:
 
 .PHONY: stage bench soak abi-dump
 EXTRA_DIST += tests/abi tests/bench tests/cases tests/golden tests/nit tests/programs tests/project \
-	tests/traces tests/ctf-2 tests/differential tests/run-suite $(wildcard $(srcdir)/tests/*.bash $(srcdir)/tests/*.bats)
+	tests/traces tests/ctf-2 tests/calls-between tests/differential tests/run-suite $(wildcard $(srcdir)/tests/*.bash $(srcdir)/tests/*.bats)

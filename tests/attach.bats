@@ -143,12 +143,13 @@ no_session_is_left() { ! lttng --mi xml list | grep gclife-; }
 	equal "$(ls -A)" ''
 }
 
-# The visitors are born on one processor, and the other's ring then overwrites their deaths.
+# The recorder writes the visitors' births on one processor, and the other's buffer then overwrites their deaths.
 overwrite_the_start() {
-	local pid=$1 allowed
+	local pid=$server allowed
 	allowed=$(taskset -cp "$pid" | sed 's/.* //')
 	taskset -acp "${allowed%%[-,]*}" "$pid" >/dev/null
 	order s1 v1000 c1
+	sleep 1
 	taskset -acp "${allowed##*[-,]}" "$pid" >/dev/null
 	order d1000 c2 r1000000 s123 c1
 }
@@ -163,10 +164,11 @@ holds_only_the_end() {
 
 @test "a flight recorder's dump has the last records, with their names" {
 	serve gclife record -q -o last --flight "${ring}k" --
-	overwrite_the_start "$(pgrep -P "$server")"
+	overwrite_the_start
 	equal "$(find last -type f)" ''
 	order c1 # each collection writes what the one before found
-	gclife dump -q -o trace "$(pgrep -P "$server")"
+	sleep 0.3
+	gclife dump -q -o trace "$(pgrep -P "$server" -x server)"
 	holds_only_the_end
 	between "$(cat trace/ust/uid/*/*/gclife-flight_* | wc -c)" 500000 $((ring * 1024))
 	equal "$(babeltrace2 trace | grep -c 'gclife:site.*struct session')" 1
@@ -188,7 +190,7 @@ holds_only_the_end() {
 
 @test "rotation bounds the disk, and keeps the names" {
 	serve gclife record -q -o trace --rotate "$((ring / 2))k" --
-	overwrite_the_start "$(pgrep -P "$server")"
+	overwrite_the_start
 	end_server
 	holds_only_the_end
 	between "$(cat trace/ust/uid/*/*/gclife-rotated_* | wc -c)" 300000 $((ring * 512))

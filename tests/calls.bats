@@ -56,7 +56,8 @@ callers() {
 	done
 	run -2 gclife record -o other --count 'fib/x' -- touch ran
 	contains "$output" "--count 'fib/x' is no pattern: after the /"
-	[ ! -e ran ] && [ ! -e other ]
+	[ ! -e ran ]
+	[ ! -e other ]
 	build "$cases/cycles.c"
 	record '--count main' ./traced
 	contains "$(cat stderr)" 'build the program with --trace=calls'
@@ -229,10 +230,10 @@ callers() {
 	done
 }
 
-@test "a stored trace of format version 2 opens whole" {
-	for kind in packed plain; do
+@test "the stored traces with calls and snapshots open whole" {
+	for kind in {2,3}-{packed,plain}; do
 		rm -f trace
-		ln -s "$root/tests/traces/2-$kind" trace
+		ln -s "$root/tests/traces/$kind" trace
 		read_calls
 		equal "$(ask .complete) $(paths) $(of grow '[.counted, .timed, .objects]')" 'true main 1, main/grow 2 [2,2,12]'
 		equal "$(query '[.complete, (.rows[] | .name, .alive)]' tag)" '[true,"second",7,"(no tag)",5]'

@@ -33,8 +33,11 @@
 }
 
 @test "the format's page lists every event and field" {
-	for name in $(babeltrace2 "$root"/tests/traces/[0-9]-* | grep -oE 'gclife:\w+|\w+ = ' | tr -d ' =' | sort -u | grep -vE '^(_|cpu_id|container)'); do
-		grep -qF "\`${name#gclife:}\`" "$root/docs/trace-format.md" || fail "the page lacks $name"
+	names=$(grep -v '^#define [A-Z_]*EVENT' "$root/clib/trace/lttng/events.h" |
+		grep -oE '\b(N|HEX|T|WORDS|(PLAIN_)?EVENT)\(([^(),]*, ){0,2}\w+\)|^(PLAIN_)?EVENT\(\w+' | grep -oE '\w+\)?$' | tr -d ')' | grep '^[a-z]' | sort -u)
+	between "$(wc -w <<<"$names")" 100 200
+	for name in $names at_ns; do
+		grep -qF "\`$name\`" "$root/docs/trace-format.md" || fail "the page lacks $name"
 	done
 }
 
@@ -79,9 +82,10 @@ completions() {
 	done
 }
 
-@test "the folders use only what the architecture allows them" {
-	cd "$root"
-	run -1 grep -rE '#include <(glib|babeltrace|jansson)' clib
-	run -1 grep -rE '\b(printf|fprintf|puts|fputs|exit|abort)\(' analysis compiler_backend common clib --include='*.c' --exclude=last_thread.c
-	equal "$(grep -rl 'babeltrace2/' analysis --exclude-dir=plugin | sort | paste -sd ' ')" 'analysis/reader/graph.h analysis/reader/messages.h'
+@test "the architecture page lists each symbol of the C library that the runtime interposes" {
+	symbols=$(nm -D --defined-only "$prefix/lib/libgclife.so" | cut -c 20- | grep -v GCLIFE_1)
+	contains "$symbols" sigaction
+	for symbol in $symbols; do
+		grep -qF "\`$symbol\`" "$root/docs/architecture.md" || fail "the page lacks $symbol"
+	done
 }

@@ -23,12 +23,13 @@ teardown() {
 	! is_running "${daemon_pid:-0}" 2>/dev/null || stop_daemon
 }
 
-# One recording has a process for each request that fails, alone or with all that follow it.
+# One recording has a process for each request that fails, alone or with all that follow it. The first
+# four lead up to the ring, and have the next test.
 starve() {
 	cat >starve.sh <<-'END'
 		starved() { LD_PRELOAD=$LD_PRELOAD:$PWD/starve.so ./traced; }
 		STARVE_COUNT=requests starved
-		for request in $(seq "$(cat requests)"); do
+		for request in $(seq 5 "$(cat requests)"); do
 			STARVE_FROM=$request STARVE_TO=$request starved
 			STARVE_FROM=$request STARVE_TO=1000000000 starved
 		done
@@ -36,7 +37,7 @@ starve() {
 	record "$1" sh -e starve.sh
 	equal "$exit_status $(cat stderr)" '0 '
 	between "$(cat requests)" 8 40
-	local runs=$((2 * $(cat requests) + 1))
+	local runs=$((2 * $(cat requests) - 7))
 	gclife report --json trace >report.json
 	equal "$(query '[.complete, (.processes | length), .total.born + .lost_events]')" "[false,$runs,$((runs * 12000))]"
 	equal "$(query '[.problems[] | select(test("memory ran out|events were lost") | not)]')" '[]'
@@ -49,9 +50,18 @@ starve() {
 	starve '--deaths finalizer'
 }
 
-@test "SIGKILL takes at most 10,000 records of each thread" {
+@test "a process that has no memory for its ring is counted as missed" {
+	for request in 1 2 3 4; do
+		# shellcheck disable=SC2016 # for the inner shell
+		STARVE_FROM=$request STARVE_TO=1000000000 record --stacks sh -c 'LD_PRELOAD=$LD_PRELOAD:$PWD/starve.so exec ./traced'
+		equal "$exit_status $(query .complete)" '0 false'
+		contains "$(query '.problems[]')" 'could not follow'
+	done
+}
+
+@test "with LTTng in the process, SIGKILL takes at most 10,000 records of each thread" {
 	for count in 9000 100000; do
-		record '' ./traced "$count" killed <<<''
+		record '--context vpid' ./traced "$count" killed <<<''
 		equal "$exit_status $(query .complete)" '137 false'
 		between "$(query .total.born)" $((3 * (count - 10000))) $((3 * count))
 	done
@@ -157,9 +167,11 @@ needs_own_daemon() { [ -n "$daemon_pid" ] || skip 'the session daemon is not our
 	accounts_for 600000
 }
 
-@test "a descendant that cannot reach the daemon is counted" {
+@test "a descendant that cannot reach the daemon has the ring, or else is counted" {
 	unshare --mount true || skip 'this user cannot make a namespace'
-	# shellcheck disable=SC2016 # for the inner shell
-	record '' sh -ec './traced; unshare --mount sh -ec "mount -t tmpfs tmpfs /run/lttng; exec ./traced"'
+	script='./traced; unshare --mount sh -ec "mount -t tmpfs tmpfs /run/lttng; exec ./traced"'
+	record_whole '' sh -ec "$script"
+	equal "$(query .total.born)" 24000
+	record '--context vpid' sh -ec "$script"
 	accounts_for 24000
 }

@@ -6,11 +6,16 @@
 stored=$root/tests/traces
 
 @test "a trace of each format version opens whole" {
-	for kind in packed plain; do
-		rm -f trace
-		ln -s "$stored/1-$kind" trace
-		equal "$(query '[.complete, .processes[0].events]')" "[true,\"$kind\"]"
-		equal "$(query '[.rows[] | [.name, .born, .died, .freed, .alive, .bytes, .alive_bytes]]')" "$(cat "$stored/1.expected")"
+	latest=$(sed -n 's/.*WIRE_VERSION = \([0-9]*\).*/\1/p' "$root/clib/trace/wire.h")
+	between "$latest" 3 99
+	for version in $(seq "$latest"); do
+		for kind in packed plain; do
+			rm -f trace
+			ln -s "$stored/$version-$kind" trace
+			contains "$(babeltrace2 trace/ | grep -m 1 process_start)" "version = $version,"
+			equal "$(query '[.complete, .processes[0].events]')" "[true,\"$kind\"]"
+			equal "$(query '[.rows[] | [.name, .born, .died, .freed, .alive, .bytes, .alive_bytes]]')" "$(cat "$stored/$version.expected")"
+		done
 	done
 }
 

@@ -43,8 +43,9 @@ check_graph() {
 	local vertices reached buffers freed
 	read -r vertices reached buffers freed <stdout
 	equal "$(row 'struct vertex' .born)" "$vertices"
-	# One stale word can hold a stretch of a list.
-	between "$(row 'struct vertex' .alive)" "$reached" $((reached + 20000))
+	# A stale word can hold a few dozen.
+	between "$(row 'struct vertex' .alive)" "$reached" $((reached + reached / 20))
+	equal "$(row 'struct cell' '[.born, .died >= 60000]')" '[80000,true]'
 	objects 'struct buffer' "$buffers" "$freed" $((buffers - freed))
 }
 
@@ -204,7 +205,9 @@ check_graph() {
 	GC_PRINT_STATS=1 record '' ./traced 14 1
 	# libgc's first, before anything is allocated, and gclife's last are not the program's.
 	equal "$(query .collections)" $(($(logged stderr) - 2))
-	between "$(logged stderr)" $(($(logged untraced.log) * 9 / 10)) $(($(logged untraced.log) * 11 / 10 + 1))
+	own=$(($(logged untraced.log) - 1))
+	between "$own" 40 1000
+	between "$(query .collections)" $((own - own / 20)) $((own + own / 20))
 	equal "$(query '.pauses | .total_ns >= .longest_ns and .longest_ns >= .median_ns and .median_ns > 0')" true
 }
 
@@ -225,15 +228,15 @@ check_graph() {
 }
 
 @test "the runtime needs and exports only what it says" {
-	needed() { readelf -d "$1" | sed -n 's/.*NEEDED.*\[\(lib[a-z-]*\)\..*/\1/p' | sort | paste -s; }
+	needed() { readelf -d "$1" | sed -n 's/.*NEEDED.*\[\(lib[a-z_-]*\)\..*/\1/p' | sort | paste -s; }
 	equal "$(needed "$prefix/lib/libgclife.so")" $'libc\tlibm'
-	equal "$(needed "$prefix/lib/gclife/lttng-provider.so" | tr '\t' '\n' | grep -vE '^lib(c|lttng-ust.*)$' || true)" ''
+	equal "$(needed "$prefix/lib/gclife/lttng-provider.so" | tr '\t' '\n' | grep -vE '^lib(c|gcc_s|lttng-ust.*)$' || true)" ''
 	nm -D --defined-only "$prefix/lib/libgclife.so" | cut -c 20- | LC_ALL=C sort >exported
 	equal "$(grep -vE '^(GC_[a-z_]*@|gclife_[a-z_]*@@)?GCLIFE_1$' exported | paste -sd ' ')" "$(
 		xargs <<-'END'
 			_Exit __cyg_profile_func_enter __cyg_profile_func_exit __sysv_signal _exit bsd_signal close
 			close_range closefrom daemon dlclose dup2 dup3 execl execle execlp execv execve execveat execvp
-			execvpe fexecve fork posix_spawn posix_spawnp pthread_create sigaction siginterrupt signal sigset
+			execvpe fexecve fork posix_spawn posix_spawnp prctl pthread_create sigaction siginterrupt signal sigset
 			ssignal sysv_signal
 		END
 	)"

@@ -199,16 +199,13 @@ ask() {
 }
 
 # bats test_tags=native
-@test "so does one that waits, and it notices nothing" {
-	[ "$(uname -m)" = x86_64 ] || skip 'a wait is interrupted only on x86-64'
-	for way in read join epoll select sleep; do
-		ask "$way"
-		equal "$way $status $(paths link)" "$way 0 chain link: 100"
-		equal "$(tail -n 1 stdout)" 'calm, 0 collections, 0 finalized'
+@test "one that waits notices nothing, and takes it at its next allocation" {
+	for mode in '' --plain; do
+		ask read "$mode"
+		equal "$status $(tail -n 1 stdout)" '2 calm, 0 collections, 0 finalized'
+		contains "$output" 'The request waits'
+		equal "$(paths link) $(why '.snapshots[].at_exit')" 'chain link: 100 false'
 	done
-	ask deadline
-	equal "$status $(tail -n 1 stdout)" '2 calm, 0 collections, 0 finalized'
-	contains "$output" 'make it do some work'
 }
 
 # bats test_tags=native

@@ -10,29 +10,18 @@ static void node_free(void *data)
 	g_free(node);
 }
 
-static struct call_node *node_new(struct call_book *book, const struct traced_function *function)
-{
-	struct call_node *node = g_new0(struct call_node, 1);
-	node->function = function;
-	g_ptr_array_add(book->nodes, node);
-	return node;
-}
-
-struct call_node *node_child(struct call_book *book, struct call_node *parent,
-                             const struct traced_function *function)
-{
-	if (!parent->children)
-		parent->children = g_hash_table_new(NULL, NULL);
-	struct call_node *child = g_hash_table_lookup(parent->children, function);
-	if (!child)
-		g_hash_table_insert(parent->children, (void *)function,
-		                    child = node_new(book, function));
-	return child;
-}
-
 static char *leave_mangled(G_GNUC_UNUSED const char *language, G_GNUC_UNUSED const char *symbol)
 {
 	return NULL;
+}
+
+static void call_book_free(struct call_book *book)
+{
+	g_hash_table_unref(book->functions);
+	g_ptr_array_unref(book->nodes);
+	g_clear_pointer(&book->counters, g_ptr_array_unref);
+	symbols_free(book->symbols);
+	g_free(book);
 }
 
 struct call_book *model_call_book(struct model *model)
@@ -40,23 +29,13 @@ struct call_book *model_call_book(struct model *model)
 	if (model->call_book)
 		return model->call_book;
 	struct call_book *book = model->call_book = g_new0(struct call_book, 1);
+	model->free_call_book = call_book_free;
 	book->functions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	book->nodes = g_ptr_array_new_with_free_func(node_free);
 	book->symbols = symbols_new(model, model->interests.unmangle ? model->interests.unmangle
 	                                                             : leave_mangled);
 	node_new(book, NULL);
 	return book;
-}
-
-void call_book_free(struct call_book *book)
-{
-	if (!book)
-		return;
-	g_hash_table_unref(book->functions);
-	g_ptr_array_unref(book->nodes);
-	g_clear_pointer(&book->counters, g_ptr_array_unref);
-	symbols_free(book->symbols);
-	g_free(book);
 }
 
 static void thread_free(void *data)
@@ -67,25 +46,24 @@ static void thread_free(void *data)
 	g_free(thread);
 }
 
+static void calls_free(struct calls *calls)
+{
+	g_hash_table_unref(calls->functions);
+	g_hash_table_unref(calls->threads);
+	g_array_unref(calls->patterns);
+	g_free(calls);
+}
+
 struct calls *process_calls(struct process *process)
 {
 	if (process->calls)
 		return process->calls;
 	struct calls *calls = process->calls = g_new0(struct calls, 1);
+	process->free_calls = calls_free;
 	calls->functions = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	calls->threads = g_hash_table_new_full(NULL, NULL, NULL, thread_free);
 	calls->patterns = g_array_new(FALSE, FALSE, sizeof(struct traced_pattern));
 	return calls;
-}
-
-void calls_free(struct calls *calls)
-{
-	if (!calls)
-		return;
-	g_hash_table_unref(calls->functions);
-	g_hash_table_unref(calls->threads);
-	g_array_unref(calls->patterns);
-	g_free(calls);
 }
 
 struct call_thread *calls_thread(struct process *process, uint32_t id)
@@ -105,23 +83,4 @@ struct call_thread *calls_thread(struct process *process, uint32_t id)
 	                               .stack = call_stack_new()};
 	g_hash_table_insert(threads, GUINT_TO_POINTER(id), thread);
 	return thread;
-}
-
-struct call_figures *thread_figures(struct call_thread *thread,
-                                    const struct traced_function *function)
-{
-	struct call_figures *figures = g_hash_table_lookup(thread->figures, function->first);
-	if (!figures)
-		g_hash_table_insert(thread->figures, (void *)function->first,
-		                    figures = g_new0(struct call_figures, 1));
-	return figures;
-}
-
-void measured_add(struct measured *sum, const struct measured *more)
-{
-	sum->calls += more->calls;
-	for (size_t i = 0; i < COST_PARTS; i++) {
-		sum->own.of[i] += more->own.of[i];
-		sum->total.of[i] += more->total.of[i];
-	}
 }

@@ -133,9 +133,7 @@ struct call_figures *thread_figures(struct call_thread *thread,
 struct call_node *node_child(struct call_book *book, struct call_node *parent,
                              const struct traced_function *function);
 
+struct call_node *node_new(struct call_book *book, const struct traced_function *function);
 void measured_add(struct measured *sum, const struct measured *more);
-
-void calls_free(struct calls *calls);
-void call_book_free(struct call_book *book);
 
 #endif

@@ -3,8 +3,8 @@
 #include "call_stack.h"
 #include "functions.h"
 #include "pattern.h"
+#include "trace/wire.h"
 #include "values.h"
-#include "wire.h"
 
 struct decoder {
 	struct call_thread *thread;

@@ -2,7 +2,7 @@
 #include "export.h"
 #include "origins.h"
 #include "report/view_json.h"
-#include "wire.h"
+#include "trace/wire.h"
 
 #include <zlib.h>
 

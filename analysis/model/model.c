@@ -1,6 +1,5 @@
 #include "model.h"
 
-#include "calls/calls.h"
 #include "population.h"
 
 static void process_free(void *data)
@@ -14,7 +13,7 @@ static void process_free(void *data)
 	g_hash_table_unref(process->stacks_by_id);
 	g_array_unref(process->collections);
 	population_free(process->population);
-	calls_free(process->calls);
+	g_clear_pointer(&process->calls, process->free_calls);
 	g_clear_pointer(&process->snapshots, g_ptr_array_unref);
 	g_free(process);
 }
@@ -37,7 +36,7 @@ void model_free(struct model *model)
 		return;
 	g_hash_table_unref(model->processes_by_identity);
 	g_ptr_array_unref(model->processes);
-	call_book_free(model->call_book);
+	g_clear_pointer(&model->call_book, model->free_call_book);
 	g_hash_table_unref(model->tags);
 	g_string_chunk_free(model->texts);
 	g_ptr_array_unref(model->problems);

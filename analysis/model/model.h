@@ -87,8 +87,9 @@ struct process {
 	GArray *collections;
 	struct population *population;
 	struct trend trend;
-	bool has_snapshot;    /* even if the reader is not interested in it */
-	struct calls *calls;  /* null without any; see calls/calls.h */
+	bool has_snapshot;   /* even if the reader is not interested in it */
+	struct calls *calls; /* null without any; see calls/calls.h */
+	void (*free_calls)(struct calls *calls);
 	GPtrArray *snapshots; /* null without any; see heap/ */
 
 	/* For checking that nothing is missing. */
@@ -131,6 +132,7 @@ struct model {
 	GHashTable *processes_by_identity;
 	GStringChunk *texts;
 	struct call_book *call_book; /* null without calls */
+	void (*free_call_book)(struct call_book *book);
 	struct timeline uncollected; /* bytes */
 	struct counts counts;
 	uint64_t discarded_events, discarded_packets;

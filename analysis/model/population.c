@@ -1,5 +1,7 @@
 #include "population.h"
 
+#include "trace/wire.h"
+
 #include <math.h>
 
 enum { COHORT_SIZE = 64, FEW_EMPTY = 1024, MOST_OVERTAKEN = 1 << 16 };
@@ -370,9 +372,21 @@ void population_collected(struct population *population, struct collection colle
 	population->collections += !collection.census;
 }
 
+static void free_all(struct population *population, uint64_t time)
+{
+	const struct end end = {true, time, time, population->collections};
+	for (size_t i = 0; i < population->cohorts->len; i++) {
+		struct cohort *cohort = cohort_at(population, i);
+		change_bytes(population, time,
+		             -book_end(population, cohort, cohort->present, &end).bytes);
+	}
+}
+
 void population_close(struct population *population)
 {
 	const uint64_t now = population->process->last_time;
+	if (population->process->ended && population->process->end_flags & WIRE_END_DISCARDED)
+		free_all(population, now);
 	if (population->process->ended) /* or its last deaths may be missing */
 		settle(population, NULL);
 	for (size_t i = 0; i < population->cohorts->len; i++) {

@@ -14,6 +14,7 @@ struct record {
 	enum plain_event event;
 	uint32_t thread; /* of a death, its cause */
 	union {
+		const struct process *owner; /* of an event that must be moved to its true time */
 		struct call_step
 		        *call; /* its own, as its values are, which only a packed one has */
 		struct {

@@ -3,11 +3,11 @@
 #include "calls/functions.h"
 #include "components.h"
 #include "export/export.h"
-#include "host.h"
 #include "input.h"
 #include "model/population.h"
 #include "text.h"
-#include "wire.h"
+#include "trace/wire.h"
+#include "unmangle.h"
 
 struct expander {
 	struct input input;
@@ -25,6 +25,12 @@ static bool is_in(const struct expander *expander, const char *event)
 	return strcmp(expander->name, event) == 0;
 }
 
+/* The true time of the message that is being read. */
+static uint64_t happened(const struct expander *expander)
+{
+	return expander->input.messages.at ? expander->input.messages.at : expander->now;
+}
+
 /* Records */
 
 /*
@@ -38,7 +44,7 @@ static void add_objects(struct expander *expander, struct record record)
 	const uint64_t collected_at =
 	        GPOINTER_TO_SIZE(g_hash_table_lookup(expander->collected_at, record.site->process));
 	record.time = MAX(record.time, MAX(collected_at, record.site->seen_at) + 1);
-	record.time = MIN(record.time, expander->now);
+	record.time = MIN(record.time, happened(expander));
 	backlog_add(&expander->backlog, record);
 }
 
@@ -83,7 +89,7 @@ static void add_call(void *data, const struct call_step *step)
 	copy->values = process->calls->source == FROM_PACKED ? g_strdup(step->values) : NULL;
 	backlog_add(&expander->backlog,
 	            (struct record){.time = MIN(MAX(step_time(step), step->function->seen_at + 1),
-	                                        expander->now),
+	                                        happened(expander)),
 	                            .event = step->kind == STEP_ENTERED ? PLAIN_ENTRY : PLAIN_EXIT,
 	                            .call = copy});
 }
@@ -108,7 +114,7 @@ static bool is_replaced(struct expander *expander, const bt_event *event)
 	struct process *process = process_of(expander, event);
 	if (process && is_in(expander, "gclife:collection"))
 		g_hash_table_insert(expander->collected_at, process,
-		                    GSIZE_TO_POINTER(expander->now));
+		                    GSIZE_TO_POINTER(happened(expander)));
 	if (process &&
 	    (is_in(expander, "gclife:call_entry") || is_in(expander, "gclife:call_exit")))
 		return process->calls && process->calls->source == FROM_PACKED;
@@ -131,7 +137,11 @@ static void take(void *data, const bt_message *message)
 		bt_message_put_ref(message);
 	else
 		backlog_add(&expander->backlog,
-		            (struct record){.time = expander->now, .message = message});
+		            (struct record){.time = happened(expander),
+		                            .message = message,
+		                            .owner = expander->input.messages.at
+		                                             ? process_of(expander, event)
+		                                             : NULL});
 	expander->name = "";
 }
 
@@ -201,7 +211,9 @@ static void write_call(struct plain *plain, const struct record *record)
 
 static void write_record(struct expander *expander, const struct record *record)
 {
-	if (record->message)
+	if (record->message && record->owner)
+		plain_move(&expander->plain, record->message, record->time, record->owner);
+	else if (record->message)
 		g_queue_push_tail(&expander->out, (void *)record->message);
 	else if (record_is_call(record))
 		write_call(&expander->plain, record);

@@ -1,7 +1,8 @@
 /* babeltrace2 fails here only for want of memory, which the rest of gclife treats as fatal too. */
 #include "plain.h"
 
-#include "wire.h"
+#include "event_copy.h"
+#include "trace/wire.h"
 
 enum { EVENTS_IN_PACKET = 1 << 14 };
 
@@ -93,12 +94,19 @@ static bt_trace *new_trace(bt_trace_class *class)
 	return trace;
 }
 
+static void put_class(void *class)
+{
+	bt_event_class_put_ref(class);
+}
+
 void plain_start(struct plain *plain, bt_self_message_iterator *iterator, GQueue *out)
 {
 	bt_self_component *component = bt_self_message_iterator_borrow_component(iterator);
 	bt_trace_class *trace_class = bt_trace_class_create(component);
 	bt_stream_class *stream = stream_class(component, trace_class);
-	*plain = (struct plain){.iterator = iterator, .out = out};
+	*plain = (struct plain){.iterator = iterator,
+	                        .out = out,
+	                        .copies = g_hash_table_new_full(NULL, NULL, put_class, put_class)};
 	for (size_t i = 0; i < PLAIN_EVENTS; i++) {
 		bt_field_class *payload = structure_class(trace_class, events[i].fields);
 		plain->classes[i] = bt_event_class_create(stream);
@@ -147,20 +155,43 @@ static void begin_packet(struct plain *plain, uint64_t time)
 	                          plain->iterator, plain->packet, time));
 }
 
-void plain_write(struct plain *plain, enum plain_event event, uint64_t time,
-                 const struct process *process, uint32_t thread, const struct value *values)
+/* Gives its payload. */
+static bt_field *add_event(struct plain *plain, bt_event_class *class, uint64_t time,
+                           const struct process *process, uint32_t thread)
 {
 	if (plain->in_packet++ % EVENTS_IN_PACKET == 0)
 		begin_packet(plain, time);
 	bt_message *message = bt_message_event_create_with_packet_and_default_clock_snapshot(
-	        plain->iterator, plain->classes[event], plain->packet, time);
+	        plain->iterator, class, plain->packet, time);
 	bt_event *made = bt_message_event_borrow_event(message);
 	fill(bt_event_borrow_common_context_field(made), context,
 	     (struct value[]){{.number = process ? (uint64_t)process->pid : 0},
 	                      {.number = thread},
 	                      {.text = process ? process->program : ""}});
-	fill(bt_event_borrow_payload_field(made), events[event].fields, values);
 	g_queue_push_tail(plain->out, message);
+	return bt_event_borrow_payload_field(made);
+}
+
+void plain_write(struct plain *plain, enum plain_event event, uint64_t time,
+                 const struct process *process, uint32_t thread, const struct value *values)
+{
+	fill(add_event(plain, plain->classes[event], time, process, thread), events[event].fields,
+	     values);
+}
+
+void plain_move(struct plain *plain, const bt_message *message, uint64_t time,
+                const struct process *process)
+{
+	const bt_event *event = bt_message_event_borrow_event_const(message);
+	const bt_event_class *theirs = bt_event_borrow_class_const(event);
+	bt_event_class *ours = g_hash_table_lookup(plain->copies, theirs);
+	if (!ours) {
+		ours = event_copy_class(theirs, bt_stream_borrow_class(plain->stream));
+		bt_event_class_get_ref(theirs);
+		g_hash_table_insert(plain->copies, (void *)theirs, ours);
+	}
+	event_copy_payload(event, add_event(plain, ours, time, process, 0));
+	bt_message_put_ref(message);
 }
 
 void plain_end(struct plain *plain, uint64_t time)
@@ -175,6 +206,7 @@ void plain_clear(struct plain *plain)
 {
 	for (size_t i = 0; i < PLAIN_EVENTS; i++)
 		bt_event_class_put_ref(plain->classes[i]);
+	g_hash_table_unref(plain->copies);
 	bt_packet_put_ref(plain->packet);
 	bt_stream_put_ref(plain->stream);
 }

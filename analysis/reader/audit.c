@@ -3,7 +3,7 @@
 #include "calls/call_audit.h"
 #include "model/population.h"
 #include "text.h"
-#include "wire.h"
+#include "trace/wire.h"
 
 static bool lacks_start(const struct process *process)
 {
@@ -15,9 +15,14 @@ static bool lost_its_names(const struct process *process)
 	return !process->started && process->model->window;
 }
 
+static bool missed_processes(const struct process *process)
+{
+	return process->start_flags & WIRE_START_MISSED;
+}
+
 static bool lacks_end(const struct process *process)
 {
-	return process->started && !process->ended;
+	return process->started && !process->ended && !missed_processes(process);
 }
 
 /* The plugin, or a second session, gives plain events of a process that summed packed ones. */
@@ -79,6 +84,11 @@ static bool joined_late(const struct process *process)
 	return process->start_flags & WIRE_START_LATE && !old_libgc(process);
 }
 
+static bool was_discarded(const struct process *process)
+{
+	return process->ended && process->end_flags & WIRE_END_DISCARDED;
+}
+
 static bool ended_by_signal(const struct process *process)
 {
 	return process->end_flags & WIRE_END_SIGNAL;
@@ -107,6 +117,10 @@ static const struct check {
          "ended without its last records: it was killed outright, or its session or daemon "
          "stopped first. Its last objects may be missing, and \"alive\" includes garbage that was "
          "not yet collected."},
+        {missed_processes, true,
+         "could not follow some of the program's processes: /dev/shm was full or out of their "
+         "reach, "
+         "or they overwrote what they share with it."},
         {does_not_add_up, true, "wrote records that are missing or damaged in the trace."},
         {lacks_collections, true,
          "has deaths in the trace, but not the gclife:collection events that found them."},
@@ -123,6 +137,8 @@ static const struct check {
          "was running before the recording began. Objects born earlier are not counted."},
         {was_detached, false,
          "ran on after the recording ended. \"alive\" is what no collection had yet found dead."},
+        {was_discarded, false,
+         "was forked, and called exec before any collection. Its objects count as freed."},
         {ended_by_signal, false, "was ended by a signal."},
         {has_waiting_finalizers, false,
          "exited with finalizers waiting to run. Their objects count as alive."},

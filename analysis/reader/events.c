@@ -2,8 +2,8 @@
 
 #include "failure.h"
 #include "model/population.h"
+#include "trace/wire.h"
 #include "unpack.h"
-#include "wire.h"
 
 /* The first field of each of gclife's events. */
 static struct process *process_of(struct event_state *state, const struct event *event)

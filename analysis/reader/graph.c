@@ -1,7 +1,7 @@
 #include "graph.h"
 
 #include "failure.h"
-#include "fuse.h"
+#include "fault_filter.h"
 #include "metadata.h"
 
 #include <signal.h>
@@ -27,25 +27,6 @@ struct graph {
 	void *data;
 	GError *fault; /* of the first stream that ended early */
 };
-
-/* The first cause is the deepest, and says most. */
-bool graph_fail(GError **error)
-{
-	const bt_error *causes = bt_current_thread_take_error();
-	const char *message =
-	        causes && bt_error_get_cause_count(causes)
-	                ? bt_error_cause_get_message(bt_error_borrow_cause_by_index(causes, 0))
-	                : "babeltrace2 gave no reason";
-	/* As version 2.0 says it, and 2.1 for CTF 1.8 and CTF 2. */
-	if (g_regex_match_simple(
-	            "^Cannot create trace for|metadata stream|^\\[\\d+:\\d+ @ \\d+ bytes\\]",
-	            message, G_REGEX_RAW, 0))
-		message = "babeltrace2 cannot parse its metadata";
-	fail(error, "%.*s", (int)strcspn(message, "\n"), message);
-	if (causes)
-		bt_error_release(causes);
-	return false;
-}
 
 static const bt_plugin *find_plugin(const char *name)
 {
@@ -109,10 +90,10 @@ static bool add_source(struct graph *graph, unsigned index, const bt_component_f
 	/* The muxer adds a free port whenever its last is connected. */
 	for (uint64_t i = 0; i < bt_component_source_get_output_port_count(source); i++) {
 		uint64_t last = bt_component_filter_get_input_port_count(muxer) - 1;
-		const bt_port_output *stream =
-		        fuse_add(graph->graph,
-		                 bt_component_source_borrow_output_port_by_index_const(source, i),
-		                 &graph->fault);
+		const bt_port_output *stream = fault_filter_add(
+		        graph->graph,
+		        bt_component_source_borrow_output_port_by_index_const(source, i),
+		        &graph->fault);
 		if (!stream ||
 		    bt_graph_connect_ports(
 		            graph->graph, stream,

@@ -10,6 +10,7 @@ struct layout {
 	struct time_range window;
 	bool is_name;         /* and so needed even from before the window */
 	uint64_t pid, thread; /* members of the context, as the counters are */
+	uint64_t at; /* the member with the time of a record that the recorder wrote later */
 	size_t counter_count;
 	uint64_t *counter_members, *counters;
 	const char **counter_names;
@@ -135,6 +136,9 @@ static struct layout *read_layout(struct model *model, const bt_event *source)
 			return layout;
 		}
 	layout->type = type;
+	if (!find_member(bt_event_class_borrow_payload_field_class_const(class), "n at_ns",
+	                 &layout->at))
+		layout->at = ABSENT;
 	layout->machine = machine_of(model, source);
 	find_contexts(model, bt_stream_class_borrow_event_common_context_field_class_const(stream),
 	              layout);
@@ -285,6 +289,17 @@ static void take_event(struct messages *messages, const bt_message *message)
 		                                     payload, layout->members[i]),
 		                             g_ascii_tolower(layout->type->fields[i][0]));
 	messages->time = event.time;
+	const uint64_t at =
+	        layout->at == ABSENT
+	                ? 0
+	                : read_value(messages,
+	                             bt_field_structure_borrow_member_field_by_index_const(
+	                                     payload, layout->at),
+	                             'n')
+	                          .number;
+	if (at)
+		messages->at = event.time =
+		        CLAMP(at + event.clock_offset, layout->window.begin, event.time);
 	layout->type->take(&messages->state, &event);
 }
 
@@ -322,6 +337,7 @@ static uint64_t discarded_packets(const struct messages *messages, const bt_mess
 
 void messages_take(struct messages *messages, const bt_message *message)
 {
+	messages->at = 0;
 	switch (bt_message_get_type(message)) {
 	case BT_MESSAGE_TYPE_EVENT:
 		take_event(messages, message);

@@ -13,6 +13,7 @@ struct messages {
 	GPtrArray *traces;   /* those that have had an event */
 	GArray *words;
 	uint64_t time;   /* of the last event that was read */
+	uint64_t at;     /* when that happened, if the recorder wrote it later; or else 0 */
 	uint64_t latest; /* of the last event or end of a packet */
 	/* May be null. By a trace's folder, the struct time_range whose records are read. */
 	GHashTable *windows;

@@ -1,7 +1,7 @@
 #include "unpack.h"
 
 #include "model/population.h"
-#include "wire.h"
+#include "trace/wire.h"
 
 /* The runtime repeats a birth at most 511 times. A claim far beyond that is damage. */
 enum { MAX_REPEAT = 1 << 12, SITE_CACHE = 256 };

@@ -2,7 +2,7 @@
 
 #include "rows.h"
 #include "text.h"
-#include "wire.h"
+#include "trace/wire.h"
 
 /* Rates are taken over the last of this many updates. */
 enum { MOMENTS = 8, SECOND = 1000 * 1000 * 1000 };

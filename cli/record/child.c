@@ -1,9 +1,9 @@
 #include "child.h"
 
 #include "cli.h"
+#include "signal_witness.h"
 
 #include <signal.h>
-#include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 
@@ -13,13 +13,19 @@ static sigset_t held, original;
 
 void child_hold_signals(void)
 {
-	sigemptyset(&held);
-	for (size_t i = 0; i < G_N_ELEMENTS(signals); i++) {
-		sigaddset(&held, signals[i]);
+	static const int job_control[] = {SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT};
+	sigfillset(&held);
+	for (size_t i = 0; i < G_N_ELEMENTS(job_control); i++)
+		sigdelset(&held, job_control[i]);
+	for (size_t i = 0; i < G_N_ELEMENTS(signals); i++)
 		sigaction(signals[i], NULL, &original_actions[i]);
-	}
 	sigprocmask(SIG_BLOCK, &held, &original);
 	sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+}
+
+static bool asks_to_stop(int signal)
+{
+	return signal == SIGINT || signal == SIGTERM || signal == SIGHUP || signal == SIGQUIT;
 }
 
 /* The next waiting signal that asks us to stop, or 0. */
@@ -28,7 +34,7 @@ static int take_interruption(void)
 	int signal;
 	do
 		signal = sigtimedwait(&held, NULL, &(struct timespec){0});
-	while (signal == SIGCHLD || signal == SIGPIPE);
+	while (signal > 0 && !asks_to_stop(signal));
 	return MAX(signal, 0);
 }
 
@@ -78,54 +84,56 @@ static void restore_signals(G_GNUC_UNUSED void *unused)
 	sigprocmask(SIG_SETMASK, &original, NULL);
 }
 
-/* False when no descendant is left. Sets *program to 0 when it has ended. */
-static bool reap(pid_t *program, int *wait_status)
+/* What was sent to the whole group has reached the program already. */
+static void pass_on(pid_t program, const siginfo_t *info)
 {
-	int status;
-	pid_t pid;
-	while ((pid = waitpid(-1, &status, WNOHANG)) > 0)
-		if (pid == *program) {
-			*wait_status = status;
-			*program = 0;
-		}
-	return pid == 0;
+	const int signal = info->si_signo;
+	if (signal == SIGCHLD || (info->si_code == SI_USER && info->si_pid == getpid()) ||
+	    (signal_witness_saw(signal) && getpgid(program) == getpgrp()))
+		return;
+	if (info->si_code == SI_QUEUE)
+		sigqueue(program, signal, info->si_value);
+	else
+		kill(program, signal);
 }
 
-static void wait_for_all(pid_t program, int *wait_status)
+bool child_run(char **command, char **environment, struct outcome *outcome, GError **error)
 {
-	bool interrupted = false, explained = false;
-	while (reap(&program, wait_status)) {
+	*outcome = (struct outcome){W_EXITCODE(0, take_interruption()), false};
+	if (outcome->wait_status)
+		return true;
+	pid_t program;
+	const GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_CHILD_INHERITS_STDIN |
+	                          G_SPAWN_LEAVE_DESCRIPTORS_OPEN | G_SPAWN_DO_NOT_REAP_CHILD;
+	signal_witness_start();
+	const bool runs = g_spawn_async(NULL, command, environment, flags, restore_signals, NULL,
+	                                &program, error);
+	while (runs && waitpid(program, &outcome->wait_status, WNOHANG) == 0) {
 		siginfo_t info;
-		int signal = sigtimedwait(&held, &info, &(struct timespec){.tv_sec = 1});
-		bool asks_to_stop = signal > 0 && signal != SIGCHLD && signal != SIGPIPE;
-		/* What the terminal sends has reached the program already. */
-		if (asks_to_stop && program && info.si_code != SI_KERNEL)
-			kill(program, signal);
-		interrupted |= asks_to_stop;
-		if (!program && signal < 0 && !interrupted && !explained)
-			say("the program has ended; waiting for processes that it started. Ctrl-C "
-			    "ends the recording");
-		explained |= !program && signal < 0;
-		if (!program && interrupted && signal != SIGCHLD) {
+		if (sigtimedwait(&held, &info, &(struct timespec){.tv_sec = 1}) <= 0)
+			continue;
+		pass_on(program, &info);
+		outcome->was_interrupted |= asks_to_stop(info.si_signo);
+	}
+	signal_witness_stop();
+	return runs;
+}
+
+bool child_await_descendants(bool (*remain)(void *data), void *data, bool was_interrupted)
+{
+	enum { LOOK_NS = 50 * 1000 * 1000, LOOKS_A_SECOND = 20 };
+	for (int looks = 1; remain(data); looks++) {
+		const bool stops =
+		        asks_to_stop(sigtimedwait(&held, NULL, &(struct timespec){0, LOOK_NS}));
+		if (stops || (was_interrupted && looks == LOOKS_A_SECOND)) {
 			say("processes that the program started are still running, and are no "
 			    "longer traced");
-			return;
+			return false;
 		}
+		if (looks == LOOKS_A_SECOND)
+			say("the program has ended; waiting for processes that it started. Ctrl-C "
+			    "ends the "
+			    "recording");
 	}
-}
-
-bool child_run(char **command, char **environment, int *wait_status, GError **error)
-{
-	*wait_status = W_EXITCODE(0, take_interruption());
-	if (*wait_status)
-		return true;
-	prctl(PR_SET_CHILD_SUBREAPER, 1);
-	pid_t program;
-	GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_CHILD_INHERITS_STDIN |
-	                    G_SPAWN_LEAVE_DESCRIPTORS_OPEN | G_SPAWN_DO_NOT_REAP_CHILD;
-	if (!g_spawn_async(NULL, command, environment, flags, restore_signals, NULL, &program,
-	                   error))
-		return false;
-	wait_for_all(program, wait_status);
 	return true;
 }

@@ -1,7 +1,7 @@
 #include "metadata.h"
 
 #include "layout.h"
-#include "wire.h"
+#include "trace/wire.h"
 
 #include <dlfcn.h>
 #include <grp.h>
@@ -32,12 +32,13 @@ static void become(void *user)
 		_exit(EXIT_FAILURE);
 }
 
-/* 0 if it cannot be started. With `input`, it waits until that has been closed. */
+/* 0 if it cannot be started. With `input`, it waits until that is closed, and must be reaped. */
 static pid_t start_program(uid_t user, int *input)
 {
 	pid_t pid = 0;
 	g_spawn_async_with_pipes(NULL, (char *[]){"/proc/self/exe", METADATA_PROGRAM, NULL}, NULL,
-	                         G_SPAWN_FILE_AND_ARGV_ZERO | G_SPAWN_DO_NOT_REAP_CHILD |
+	                         G_SPAWN_FILE_AND_ARGV_ZERO |
+	                                 (input ? G_SPAWN_DO_NOT_REAP_CHILD : 0) |
 	                                 G_SPAWN_CLOEXEC_PIPES | G_SPAWN_STDOUT_TO_DEV_NULL |
 	                                 G_SPAWN_STDERR_TO_DEV_NULL,
 	                         become, GUINT_TO_POINTER(user), &pid, input, NULL, NULL, NULL);

@@ -20,7 +20,6 @@ void metadata_flush_for_target(const struct session *session);
 /*
  * For a session of `record`. Each user's processes have a trace of their own, so a thread flushes
  * each that appears in `ust_folder`. For a relay that is null, and only our user's is flushed.
- * The caller reaps the processes.
  */
 struct metadata_watch *metadata_watch_start(const char *ust_folder);
 /* It may be null. */

@@ -7,7 +7,7 @@
 #include "pattern.h"
 #include "reader/reader.h"
 #include "text.h"
-#include "wire.h"
+#include "trace/wire.h"
 
 /* In the order of the bits of enum gclife_kind. */
 static const char *const options[] = {"--count", "--time", "--calls"};

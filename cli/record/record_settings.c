@@ -4,7 +4,7 @@
 #include "failure.h"
 #include "layout.h"
 #include "record_patterns.h"
-#include "wire.h"
+#include "trace/wire.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -97,7 +97,7 @@ static char *runtime_to_preload(const char *scratch, GError **error)
 	return NULL;
 }
 
-GStrv record_environment(const struct record_settings *settings, uint64_t token,
+GStrv record_environment(const struct record_settings *settings, uint64_t token, int ring,
                          const char *scratch, GError **error)
 {
 	g_autofree char *runtime = runtime_to_preload(scratch, error);
@@ -110,6 +110,8 @@ GStrv record_environment(const struct record_settings *settings, uint64_t token,
 	/* On a busy machine, LTTng's own three seconds may pass before the daemon has answered. */
 	environment = g_environ_setenv(environment, "LTTNG_UST_REGISTER_TIMEOUT", "60000", FALSE);
 	set_number(&environment, WIRE_ENV_RECORDING, token);
+	g_autofree char *path = ring < 0 ? NULL : g_strdup_printf("/proc/%d/fd/%d", getpid(), ring);
+	set(&environment, WIRE_ENV_RING, path);
 	set(&environment, WIRE_ENV_EVENTS, settings->session.plain ? "plain" : "packed");
 	set(&environment, WIRE_ENV_DEATHS, settings->deaths);
 	set_number(&environment, WIRE_ENV_COLLECT_EVERY, settings->collect_every);

@@ -15,8 +15,9 @@ struct record_settings {
 
 bool record_settings_read(struct record_settings *settings, char **arguments, GError **error);
 void record_settings_clear(struct record_settings *settings);
-/* Ours with what the traced program needs added. Null if the runtime is not installed. */
-GStrv record_environment(const struct record_settings *settings, uint64_t token,
+/* Ours with what the traced program needs added. `ring` is a descriptor, or -1. Null if the runtime
+ * is not installed. */
+GStrv record_environment(const struct record_settings *settings, uint64_t token, int ring,
                          const char *scratch, GError **error);
 
 #endif

@@ -25,11 +25,18 @@ bool recorder_start(struct recorder *recorder, GError **error)
 	        session_start(&recorder->session, settings, recorder->destination.path, error);
 	watchdog_stop();
 	daemon_unlock(&recorder->daemon);
-	if (started && recorder->destination.path && !settings->flight)
-		recorder->keeper =
-		        keeper_start(recorder->destination.path,
-		                     recorder->session.target ? 0 : recorder->session.token,
-		                     channels_capacity(settings));
+	/* A plain event, or a context, says something of the moment and the thread that write it.
+	 */
+	if (started && !recorder->session.target)
+		recorder->ring = ring_file_create(recorder->session.token,
+		                                  !settings->plain && !settings->contexts->len,
+		                                  !settings->discard);
+	if (started && recorder->destination.path && !settings->flight &&
+	    (recorder->ring || recorder->session.target))
+		recorder->disk_watch =
+		        disk_watch_start(recorder->destination.path,
+		                         recorder->ring ? &recorder->ring->head->meter : NULL,
+		                         channels_capacity(settings));
 	return started;
 }
 
@@ -46,11 +53,25 @@ static void end_session(struct recorder *recorder)
 	if (name && recorder->settings->flight && recorder->destination.claim &&
 	    !session_dump(name, recorder->destination.claim, 0, &error))
 		warn(&error);
-	if (session_finish(&recorder->session, &error))
+	const bool has_fixed_files = !recorder->settings->flight && !recorder->settings->rotate;
+	if (session_finish(&recorder->session, has_fixed_files ? recorder->destination.path : NULL,
+	                   &error))
 		return;
 	if (recorder->settings->relay)
 		g_prefix_error(&error, "the relay was cut off, and its trace is incomplete. ");
 	warn(&error);
+}
+
+static struct counts stop_counting(struct recorder *recorder)
+{
+	const struct meter *meter =
+	        recorder->ring && recorder->disk_watch ? &recorder->ring->head->meter : NULL;
+	disk_watch_stop(g_steal_pointer(&recorder->disk_watch));
+	const struct counts counts =
+	        meter ? (struct counts){meter->born, meter->gone, meter->is_full}
+	              : (struct counts){0};
+	ring_file_free(g_steal_pointer(&recorder->ring));
+	return counts;
 }
 
 bool recorder_finish(struct recorder *recorder, int status)
@@ -58,7 +79,7 @@ bool recorder_finish(struct recorder *recorder, int status)
 	g_autoptr(GError) error = NULL;
 	if (recorder->settings->relay)
 		recorder->sent_as = g_strdup(recorder->session.name);
-	const struct counts counts = keeper_stop(g_steal_pointer(&recorder->keeper));
+	const struct counts counts = stop_counting(recorder);
 	watchdog_start(recorder->settings->relay, status);
 	end_session(recorder);
 	daemon_release(&recorder->daemon);

@@ -4,7 +4,8 @@
 
 #include "daemon.h"
 #include "destination.h"
-#include "keeper.h"
+#include "disk_watch.h"
+#include "ring_file.h"
 #include "session.h"
 
 /* Set `settings`, and `session.target` if there is one. */
@@ -14,7 +15,8 @@ struct recorder {
 	char *scratch;
 	struct daemon daemon;
 	struct session session;
-	struct keeper *keeper;
+	struct ring_file *ring; /* null with a target */
+	struct disk_watch *disk_watch;
 	char *sent_as; /* the folder's name at the relay, less its date */
 };
 

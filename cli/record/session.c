@@ -3,10 +3,12 @@
 #include "channels.h"
 #include "detach.h"
 #include "failure.h"
-#include "keeper.h"
+#include "ring_file.h"
 #include "scratch.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
 #include <glib/gstdio.h>
 #include <signal.h>
 #include <unistd.h>
@@ -72,7 +74,7 @@ static bool make_way(const struct target *target, GError **error)
 		if (is_orphan && title.is_attached)
 			detach(sessions[i].name, (pid_t)title.subject);
 		if (is_orphan && !title.is_attached)
-			keeper_remove_meter(title.subject);
+			ring_file_remove(title.subject);
 		if (is_orphan)
 			lttng_destroy_session_no_wait(sessions[i].name);
 		else if (target && follows(&title, target))
@@ -175,19 +177,48 @@ bool session_start(struct session *session, const struct session_settings *setti
 	       succeeded(lttng_start_tracing(session->name), "start the session", error);
 }
 
-/* Stopping is not enough: the daemon touches the files until the session is destroyed. */
-bool session_finish(struct session *session, GError **error)
+/* A lease for reading is given only on a file that nobody has open for writing. */
+static int is_in_use(const char *path, G_GNUC_UNUSED const struct stat *status, int type)
+{
+	const int file = type == FTW_F ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+	const bool is_free = type == FTW_D || fcntl(file, F_SETLEASE, F_RDLCK) == 0;
+	if (file >= 0)
+		close(file);
+	return !is_free;
+}
+
+/*
+ * Stopping is not enough: the daemon writes to the files until the session is destroyed. It looks
+ * whether that is done only after half a second, so we look at the files meanwhile.
+ */
+static enum lttng_error_code await_destruction(struct lttng_destruction_handle *handle,
+                                               const char *folder)
+{
+	enum { LOOK_MS = 5, OPEN_FOLDERS = 8 };
+	enum lttng_destruction_handle_status status;
+	while ((status = lttng_destruction_handle_wait_for_completion(
+	                handle, folder ? LOOK_MS : -1)) == LTTNG_DESTRUCTION_HANDLE_STATUS_TIMEOUT)
+		if (folder && ftw(folder, is_in_use, OPEN_FOLDERS) == 0)
+			return LTTNG_OK;
+	enum lttng_error_code code;
+	return status == LTTNG_DESTRUCTION_HANDLE_STATUS_COMPLETED &&
+	                       lttng_destruction_handle_get_result(handle, &code) ==
+	                               LTTNG_DESTRUCTION_HANDLE_STATUS_OK
+	               ? code
+	               : LTTNG_ERR_UNK;
+}
+
+/* Only once the session has stopped are all of its files there. */
+bool session_finish(struct session *session, const char *folder, GError **error)
 {
 	g_autofree char *name = g_steal_pointer(&session->name);
 	if (!name)
 		return true;
 	struct lttng_destruction_handle *handle = NULL;
+	const bool has_stopped = folder && lttng_stop_tracing_no_wait(name) == 0;
 	enum lttng_error_code code = lttng_destroy_session_ext(name, &handle);
-	if (code == LTTNG_OK && (lttng_destruction_handle_wait_for_completion(handle, -1) !=
-	                                 LTTNG_DESTRUCTION_HANDLE_STATUS_COMPLETED ||
-	                         lttng_destruction_handle_get_result(handle, &code) !=
-	                                 LTTNG_DESTRUCTION_HANDLE_STATUS_OK))
-		code = LTTNG_ERR_UNK;
+	if (code == LTTNG_OK)
+		code = await_destruction(handle, has_stopped ? folder : NULL);
 	lttng_destruction_handle_destroy(handle);
 	return succeeded(as_result(code), "finish the trace", error);
 }

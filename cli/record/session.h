@@ -16,8 +16,9 @@ bool session_start(struct session *session, const struct session_settings *setti
                    const char *folder, GError **error);
 /* Lets one more process into a session that has a target, or takes it out again. */
 bool session_track(const struct session *session, pid_t pid, bool tracks);
-/* Returns when the trace is whole on disk. */
-bool session_finish(struct session *session, GError **error);
+/* Returns when the trace is whole. The folder is null unless the session keeps its files open
+ * there. */
+bool session_finish(struct session *session, const char *folder, GError **error);
 
 /* The session of the flight recorder that has or is this process; without one, the only one. */
 char *session_find_flight(const struct target *target, GError **error);

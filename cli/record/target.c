@@ -4,7 +4,7 @@
 #include "child.h"
 #include "cli.h"
 #include "failure.h"
-#include "wire.h"
+#include "trace/wire.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -83,10 +83,17 @@ bool target_has_ended(const struct target *target)
 }
 
 /* One that has made itself undumpable hides its maps, and gets the benefit of the doubt. */
+static bool maps(const struct target *target, const char *file)
+{
+	g_autofree char *lines = read_file(target, "maps", NULL);
+	return !lines || strstr(lines, file);
+}
+
+/* It maps LTTng's page as it begins to look out for a daemon. */
 static bool has_runtime(const struct target *target)
 {
-	g_autofree char *maps = read_file(target, "maps", NULL);
-	return !maps || strstr(maps, "/" WIRE_PROVIDER_FILE);
+	return maps(target, "/libgclife.so") &&
+	       (maps(target, "/lttng-ust-wait-") || maps(target, "/dev/shm/gclife-"));
 }
 
 static bool is_known_to_daemon(const struct target *target)
@@ -131,6 +138,8 @@ bool target_is_traceable(const struct target *target, GError **error)
 
 bool target_await_daemon(const struct target *target, GError **error)
 {
+	if (!maps(target, "/" WIRE_PROVIDER_FILE)) /* it joins as it next allocates */
+		return true;
 	return comes_true(target, is_known_to_daemon, JOINING_POLLS,
 	                  "did not join LTTng's daemon. It may be stopped, or have no HOME, or see "
 	                  "another /run/lttng or /dev/shm",

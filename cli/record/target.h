@@ -20,7 +20,7 @@ bool target_open(struct target *target, const char *pid, GError **error);
 /* Whether it has gclife's runtime. One that has only just been started is given a moment. */
 bool target_is_traceable(const struct target *target, GError **error);
 bool target_has_ended(const struct target *target);
-/* Waits until the daemon knows it. */
+/* Waits until the daemon knows it, if it has LTTng loaded. */
 bool target_await_daemon(const struct target *target, GError **error);
 void target_close(struct target *target);
 

@@ -17,6 +17,11 @@ struct vertex {
 	long visited;
 };
 
+/* Apart from the vertices, since one stale word can hold all of a list. */
+struct cell {
+	struct cell *next;
+};
+
 struct buffer {
 	char bytes[40];
 };
@@ -48,9 +53,13 @@ static void *work(void *own)
 {
 	struct vertex **slots = own;
 	unsigned seed = first_seed + (unsigned)((slots - roots[0]) / ROOTS);
-	for (int i = 0; i < LIST; i++)
-		slots[0] = vertex(slots[0]);
-	slots[0] = NULL;
+	struct cell *volatile list = NULL;
+	for (int i = 0; i < LIST; i++) {
+		struct cell *cell = GC_MALLOC(sizeof *cell);
+		cell->next = list;
+		list = cell;
+	}
+	list = NULL;
 	for (int step = 0; step < STEPS; step++) {
 		struct vertex **slot = &slots[rand_r(&seed) % ROOTS];
 		*slot = vertex(rand_r(&seed) % 4 ? slots[rand_r(&seed) % ROOTS] : NULL);

@@ -1,7 +1,6 @@
 /*
- * The program behind the stored traces of version 2, built with --trace=objects,calls and recorded
- * with
- * --heap --count '*' --time grow --calls 'grow with arguments,return' --calls main.
+ * The program behind the stored traces of versions 2 and 3, built with --trace=objects,calls and
+ * recorded with --heap --count '*' --time grow --calls 'grow with arguments,return' --calls main.
  */
 #include <gc.h>
 #include <gclife-trace.h>

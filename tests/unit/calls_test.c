@@ -3,7 +3,7 @@
 #include "calls/functions.h"
 #include "calls/unpack_calls.h"
 #include "suites.h"
-#include "wire.h"
+#include "trace/wire.h"
 
 enum { FUNCTIONS = 6, RECORDS = 3000, DEEPEST = 30 };
 

@@ -1,15 +1,14 @@
 /* The ledger against a plain array, and its reading of marks against libgc's own. */
 #include "suites.h"
 
-#include "deaths/marks.h"
-#include "ledger.h"
+#include "libgc/marks.h"
+#include "objects/ledger.h"
 
 #include <dlfcn.h>
 #include <link.h>
 
 enum { SLOTS = 3000, STEPS = 40000 };
 
-struct libgc libgc;
 static uint64_t ids[SLOTS]; /* 0 for a slot without an object */
 
 static void *address_of(unsigned slot)
@@ -50,7 +49,7 @@ START_TEST(agrees_with_an_array)
 		if (entry)
 			ledger_remove(entry);
 		else
-			ledger_add(&(struct birth){(uintptr_t)address_of(slot), slot}, 1);
+			ledger_add(&(uintptr_t){(uintptr_t)address_of(slot)}, &(detail_t){slot}, 1);
 		if (_i % 2 == 0 && below(random, 5000) == 0)
 			sweep_every_third();
 	}
@@ -85,8 +84,9 @@ START_TEST(reads_marks_as_libgc_does)
 {
 	g_autoptr(GRand) random = g_rand_new_with_seed((guint32)_i);
 	libgc = (struct libgc){.GC_base = GC_base,
+	                       .GC_get_size_map_at = GC_get_size_map_at,
 	                       .GC_is_marked = GC_is_marked,
-	                       .GC_get_version = GC_get_version,
+	                       .version = GC_get_version(),
 	                       .GC_set_mark_bit = GC_set_mark_bit,
 	                       .GC_clear_mark_bit = GC_clear_mark_bit,
 	                       .GC_get_kind_and_size = GC_get_kind_and_size};

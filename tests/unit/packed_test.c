@@ -2,8 +2,8 @@
 #include "suites.h"
 
 #include "model/population.h"
-#include "packer.h"
 #include "reader/unpack.h"
+#include "trace/lttng/packer.h"
 
 enum { SITES = 300, OBJECTS = 60000 };
 
@@ -17,7 +17,7 @@ static struct {
 } objects[OBJECTS + LOG_CAPACITY];
 static struct tally expected[SITES];
 
-static void receive(const struct packet *packet)
+static void receive(struct packer *packet)
 {
 	ck_assert_uint_eq(packet->sequence, sequence++);
 	ck_assert_uint_le(packet->length, sizeof packet->words);
@@ -37,7 +37,8 @@ static struct model *start(void)
 
 static void add_births(GRand *random, uint64_t time)
 {
-	struct birth births[LOG_CAPACITY];
+	uint64_t words[BIRTHS_BYTES / sizeof(uint64_t)];
+	detail_t births[LOG_CAPACITY];
 	const unsigned count = 1 + below(random, G_N_ELEMENTS(births)),
 	               variety = 1 + below(random, 40);
 	uint32_t site = 0;
@@ -49,13 +50,17 @@ static void add_births(GRand *random, uint64_t time)
 			               ? site
 			               : (uint64_t)below(random, 1000) << below(random, 28);
 		}
-		births[i].detail = detail_make(site, size);
+		births[i] = detail_make(site, size);
 		objects[packer.next_id + i].site = site;
 		objects[packer.next_id + i].size = size;
 		expected[site].born++;
 		expected[site].bytes += (double)size;
 	}
-	packer_births(&packer, births, count, 1 + below(random, 3), time, usual_sizes);
+	packer_add(&packer,
+	           &(struct record){RECORD_BIRTHS,
+	                            record_put_births(words, births, count, usual_sizes, SITES),
+	                            {packer.next_id, count, 1 + below(random, 3), time},
+	                            .bytes = words});
 }
 
 static void change_one(GRand *random, uint64_t time)
@@ -65,11 +70,12 @@ static void change_one(GRand *random, uint64_t time)
 	if (objects[id].gone)
 		return;
 	if (way == 0) {
-		packer_freed(&packer, id, time);
+		packer_add(&packer, &(struct record){RECORD_FREED, .numbers = {id, time}});
 		objects[id].gone = true;
 		tally->freed++;
 	} else if (way == 1) {
-		packer_resized(&packer, id, objects[id].size += 5);
+		packer_add(&packer, &(struct record){RECORD_RESIZED,
+		                                     .numbers = {id, objects[id].size += 5}});
 		tally->bytes += 5;
 	} else {
 		for (uint64_t limit = id + 1 + below(random, 150);
@@ -77,7 +83,8 @@ static void change_one(GRand *random, uint64_t time)
 			objects[end].gone = true;
 			expected[objects[end].site].died++;
 		}
-		packer_died(&packer, id, end - id);
+		packer_add(&packer, &(struct record){RECORD_DIED, 2 * sizeof id,
+		                                     .bytes = (uint64_t[]){id, end - id}});
 	}
 }
 
@@ -90,7 +97,7 @@ START_TEST(records_come_back_as_they_went)
 		for (unsigned i = below(random, 12); i > 0; i--)
 			change_one(random, time);
 	}
-	packer_flush(&packer);
+	packer_add(&packer, &(struct record){.kind = RECORD_FLUSH});
 	population_close(process->population);
 	for (uint64_t id = 0; id < packer.next_id; id++)
 		if (!objects[id].gone) {

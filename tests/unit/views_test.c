@@ -3,7 +3,7 @@
 #include "model/population.h"
 #include "reader/events.h"
 #include "text.h"
-#include "wire.h"
+#include "trace/wire.h"
 
 START_TEST(figures_read_well_at_their_edges)
 {

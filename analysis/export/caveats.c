@@ -1,0 +1,17 @@
+/* What each format says of a report that is not whole or exact. */
+#include "export.h"
+
+const char *export_warning(const struct report *report)
+{
+	if (!model_is_complete(report->model))
+		return report->sample ? "[INCOMPLETE, ESTIMATES]" : "[INCOMPLETE]";
+	return report->sample ? "[ESTIMATES]" : NULL;
+}
+
+GStrv export_caveats(const struct report *report)
+{
+	g_autofree char *text = report_caveats(report);
+	g_autoptr(GRegex) wrap = g_regex_new("\n +", 0, 0, NULL);
+	g_autofree char *unwrapped = g_regex_replace_literal(wrap, text, -1, 0, " ", 0, NULL);
+	return g_strsplit(g_strchomp(unwrapped), "\n", 0);
+}

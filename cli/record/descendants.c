@@ -1,0 +1,66 @@
+#include "descendants.h"
+
+#include "trace/ring.h"
+
+#include <glib.h>
+#include <string.h>
+
+/* A process can slip through one listing by a fork, and shows no environment in mid-exec. */
+enum { LOOK_US = 2000, FEWEST_LOOKS = 2, MOST_LOOKS = 25, START_TIME_FIELD = 19 };
+enum sign { NONE, UNSURE, FOUND };
+
+static char *read_file(const char *pid, const char *name, size_t *length)
+{
+	g_autofree char *path = g_build_filename("/proc", pid, name, NULL);
+	char *text = NULL;
+	return g_file_get_contents(path, &text, length, NULL) ? text : NULL;
+}
+
+/* 0 for one that has ended, or is the kernel's. */
+static uint64_t start_time(const char *pid)
+{
+	g_autofree char *status = read_file(pid, "stat", NULL);
+	const char *after_name = status ? strrchr(status, ')') : NULL;
+	g_auto(GStrv) fields = g_strsplit(after_name ? after_name + 2 : "", " ", 0);
+	return g_strv_length(fields) > START_TIME_FIELD + 1 &&
+	                       strcmp(fields[START_TIME_FIELD + 1], "0") != 0
+	               ? g_ascii_strtoull(fields[START_TIME_FIELD], NULL, 10) + 1
+	               : 0;
+}
+
+static enum sign sign_of(const char *pid, uint64_t token)
+{
+	size_t length = 0;
+	g_autofree char *variable = g_strdup_printf(WIRE_ENV_RECORDING "=%" PRIu64, token),
+	                *ring = g_strdup_printf(RING_PATH, token),
+	                *environment = read_file(pid, "environ", &length);
+	if (length && memmem(environment, length, variable, strlen(variable) + 1))
+		return FOUND;
+	g_autofree char *maps = read_file(pid, "maps", NULL);
+	return maps && strstr(maps, ring) ? FOUND : environment && !length ? UNSURE : NONE;
+}
+
+static enum sign look(uint64_t token)
+{
+	g_autoptr(GDir) processes = g_dir_open("/proc", 0, NULL);
+	g_autofree char *own = g_file_read_link("/proc/self", NULL);
+	const uint64_t since = own ? start_time(own) : 0;
+	enum sign sign = NONE;
+	for (const char *pid;
+	     own && processes && sign != FOUND && (pid = g_dir_read_name(processes));)
+		if (g_ascii_isdigit(*pid) && strcmp(pid, own) != 0 && start_time(pid) >= since) {
+			const enum sign its = sign_of(pid, token);
+			sign = MAX(sign, its);
+		}
+	return sign;
+}
+
+bool descendants_remain(uint64_t token)
+{
+	for (int looks = 1, clear = 0;; looks++, g_usleep(LOOK_US)) {
+		const enum sign sign = look(token);
+		clear = sign == NONE ? clear + 1 : 0;
+		if (sign == FOUND || clear == FEWEST_LOOKS || looks == MOST_LOOKS)
+			return sign == FOUND;
+	}
+}

@@ -1,0 +1,14 @@
+/*
+ * The processes that the program leaves behind. They are not gclife's children, since an orphan
+ * must get the parent that it would have had, so they are found by what they have inherited.
+ */
+#ifndef GCLIFE_DESCENDANTS_H
+#define GCLIFE_DESCENDANTS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Whether a process has the recording's variable in its environment, or its ring in its memory. */
+bool descendants_remain(uint64_t token);
+
+#endif

@@ -1,0 +1,194 @@
+#include "ring_reader.h"
+
+#include "cli.h"
+#include "layout.h"
+#include "slot_reader.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+
+enum {
+	WAIT_MS = 10,
+	FLUSH_US = 100 * 1000,
+	MOST_UNOPENED = 4096,
+	FLUSHES_TO_OPEN = 600, /* a slot that is claimed, and stays unused so long, is given up */
+};
+
+struct unopened {
+	uint32_t index, flushes;
+};
+
+struct ring_reader {
+	struct ring_file *file;
+	struct lttng_module *lttng;
+	bool has_tried_lttng;
+	uint32_t claimed;
+	GArray *unopened;
+	GPtrArray *slots;
+	GMutex slots_lock; /* for changes to the array, and for other threads */
+	GThread *reading, *ticking;
+	_Atomic bool stops, all_are_gone;
+};
+
+/* Not sooner than it is needed, since LTTng then makes its buffers. */
+static bool load_lttng(struct ring_reader *reader)
+{
+	if (reader->has_tried_lttng)
+		return reader->lttng;
+	reader->has_tried_lttng = true;
+	g_autofree char *path = layout_path(LAYOUT_LIBRARIES, WIRE_PROVIDER_FILE);
+	void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+	reader->lttng = library ? dlsym(library, LTTNG_MODULE_SYMBOL) : NULL;
+	if (!reader->lttng) {
+		say("warning: nothing can be recorded: %s", dlerror());
+		reader->file->head->slots = 0;
+		return false;
+	}
+	reader->lttng->meter = &reader->file->head->meter;
+	for (int held = -1; (held = reader->lttng->descriptors->next(held + 1)) >= 0;)
+		fcntl(held, F_SETFD, FD_CLOEXEC);
+	return true;
+}
+
+static void open_slots(struct ring_reader *reader, bool is_flush)
+{
+	const uint32_t claimed = reader->file->head->claimed;
+	for (; reader->claimed < MIN(claimed, reader->file->slots) &&
+	       reader->unopened->len < MOST_UNOPENED;
+	     reader->claimed++)
+		g_array_append_vals(reader->unopened, &(struct unopened){reader->claimed, 0}, 1);
+	for (unsigned i = 0; i < reader->unopened->len && load_lttng(reader);) {
+		struct unopened *unopened = &g_array_index(reader->unopened, struct unopened, i);
+		struct slot_reader *slot = slot_reader_open(reader->file, unopened->index);
+		g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&reader->slots_lock);
+		if (slot)
+			g_ptr_array_add(reader->slots, slot);
+		if (slot || (unopened->flushes += is_flush) > FLUSHES_TO_OPEN)
+			g_array_remove_index(reader->unopened, i);
+		else
+			i++;
+	}
+}
+
+static void flush_slots(struct ring_reader *reader)
+{
+	for (unsigned i = 0; i < reader->slots->len;) {
+		struct slot_reader *slot = reader->slots->pdata[i];
+		if (!slot_reader_is_abandoned(slot)) {
+			slot_reader_flush(slot, reader->lttng);
+			i++;
+			continue;
+		}
+		g_mutex_lock(&reader->slots_lock);
+		g_ptr_array_remove_index(reader->slots, i);
+		g_mutex_unlock(&reader->slots_lock);
+		slot_reader_finish(slot, reader->lttng, true);
+	}
+}
+
+/* A process without an end, which every reader takes as a sign that the trace is not whole. */
+static void write_missed(struct ring_reader *reader)
+{
+	const struct ring_head *head = reader->file->head;
+	const bool is_intact =
+	        head->recording == reader->file->token && head->claimed == reader->claimed;
+	if ((is_intact && !head->strays && !head->unheard) || !load_lttng(reader))
+		return;
+	g_autofree struct emitter *emitter = g_new0(struct emitter, 1);
+	emitter->recording = emitter->process = reader->file->token;
+	reader->lttng->meter = NULL;
+	reader->lttng->write(
+	        emitter, &(struct record){RECORD_PROCESS_START,
+	                                  .numbers = {(uint64_t)getpid(), 0, 0, WIRE_START_MISSED},
+	                                  .texts = {"gclife"}});
+}
+
+static void *read_slots(void *data)
+{
+	struct ring_reader *reader = data;
+	struct ring_head *head = reader->file->head;
+	ring_file_survive_truncation();
+	gint64 flush_at = 0;
+	for (bool is_last = false; !is_last;) {
+		const uint32_t doorbell = head->doorbell;
+		const bool is_flush = g_get_monotonic_time() >= flush_at;
+		is_last = reader->stops;
+		open_slots(reader, is_flush);
+		for (unsigned i = 0; i < reader->slots->len; i++)
+			slot_reader_read(reader->slots->pdata[i], reader->lttng);
+		if (is_flush) {
+			flush_slots(reader);
+			flush_at = g_get_monotonic_time() + FLUSH_US;
+		}
+		if (!is_last)
+			futex_wait(&head->doorbell, doorbell, WAIT_MS);
+	}
+	for (unsigned i = 0; i < reader->slots->len; i++) {
+		struct slot_reader *slot = reader->slots->pdata[i];
+		slot_reader_finish(slot, reader->lttng,
+		                   reader->all_are_gone || slot_reader_is_abandoned(slot));
+	}
+	write_missed(reader);
+	return NULL;
+}
+
+static void *tick(void *data)
+{
+	struct ring_reader *reader = data;
+	ring_file_survive_truncation();
+	while (!reader->stops) {
+		ticks_step(&reader->file->head->ticks);
+		reader->file->head->heartbeat++;
+	}
+	return NULL;
+}
+
+struct ring_reader *ring_reader_start(struct ring_file *file)
+{
+	struct ring_reader *reader = g_new0(struct ring_reader, 1);
+	reader->file = file;
+	reader->unopened = g_array_new(FALSE, FALSE, sizeof(struct unopened));
+	reader->slots = g_ptr_array_new();
+	g_setenv("LTTNG_UST_ALLOW_BLOCKING", "1", TRUE);
+	g_setenv("LTTNG_UST_REGISTER_TIMEOUT", "60000", TRUE);
+	if (file->slots && !file->head->blocks) /* a process would not wait for it */
+		load_lttng(reader);
+	reader->reading = g_thread_new("ring", read_slots, reader);
+	reader->ticking = g_thread_new("ticks", tick, reader);
+	return reader;
+}
+
+static bool is_running(pid_t pid)
+{
+	g_autofree char *path = g_strdup_printf("/proc/%d/status", pid), *status = NULL;
+	return pid && g_file_get_contents(path, &status, NULL, NULL) &&
+	       !(strstr(status, "\nState:\tZ") && strstr(status, "\nThreads:\t1\n"));
+}
+
+bool ring_reader_has_processes(struct ring_reader *reader)
+{
+	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&reader->slots_lock);
+	for (unsigned i = 0; i < reader->slots->len; i++)
+		if (is_running(slot_reader_pid(reader->slots->pdata[i])))
+			return true;
+	return false;
+}
+
+void ring_reader_stop(struct ring_reader *reader, bool all_are_gone)
+{
+	if (!reader)
+		return;
+	struct ring_head *head = reader->file->head;
+	ring_file_survive_truncation();
+	reader->all_are_gone = all_are_gone;
+	reader->stops = true;
+	head->doorbell++;
+	futex_wake(&head->doorbell);
+	ticks_watch(&head->ticks);
+	g_thread_join(reader->ticking);
+	g_thread_join(reader->reading);
+	head->blocks = false;
+	g_array_unref(reader->unopened);
+	g_ptr_array_unref(reader->slots);
+	g_free(reader);
+}

@@ -1,0 +1,75 @@
+#include "lock.h"
+
+#include "process.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <signal.h>
+
+static pthread_mutex_t mutexes[LOCK_COUNT] = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER};
+
+static THREAD_LOCAL volatile unsigned depth;
+static THREAD_LOCAL volatile bool lets_through;
+static THREAD_LOCAL _Atomic uint64_t held_back; /* bit 0 is signal 1 */
+
+static __attribute__((noinline)) void unblock_held_back(void)
+{
+	sigset_t signals;
+	sigemptyset(&signals);
+	for (uint64_t bits = atomic_exchange(&held_back, 0); bits; bits &= bits - 1)
+		sigaddset(&signals, __builtin_ctzll(bits) + 1);
+	pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
+}
+
+struct held lock_take(enum lock lock)
+{
+	if (!LIKELY(PEEK(wiped_on_fork.intact)))
+		upcalls.adopt_child();
+	depth++;
+	struct held held = {.lock = lock, .activity = self.activity, .error = errno};
+	self.activity = IN_RUNTIME;
+	/* LTTng waits for room in poll(), which is a cancellation point. */
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &held.cancellation);
+	pthread_mutex_lock(&mutexes[lock]);
+	return held;
+}
+
+void lock_release(const struct held *held)
+{
+	pthread_mutex_unlock(&mutexes[held->lock]);
+	self.activity = held->activity;
+	errno = held->error;
+	lets_through = false;
+	const bool was_last = --depth == 0;
+	pthread_setcancelstate(held->cancellation, NULL); /* which may not return */
+	if (was_last && PEEK(held_back))
+		unblock_held_back();
+}
+
+bool lock_is_held(void)
+{
+	return depth;
+}
+
+bool lock_reset(enum lock lock)
+{
+	const bool was_held = pthread_mutex_trylock(&mutexes[lock]) != 0;
+	pthread_mutex_init(&mutexes[lock], NULL);
+	return was_held;
+}
+
+bool lock_holds_signals_back(void)
+{
+	return depth && !lets_through;
+}
+
+void lock_unblock_on_release(int signal)
+{
+	held_back |= (uint64_t)1 << (signal - 1);
+}
+
+void lock_let_signals_through(void)
+{
+	lets_through = true;
+	unblock_held_back();
+}

@@ -1,0 +1,41 @@
+#include "process.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+THREAD_LOCAL struct thread_state self;
+THREAD_LOCAL struct gclife_note gclife_note;
+struct settings settings;
+struct upcalls upcalls;
+struct wiped_on_fork wiped_on_fork;
+
+static pid_t own_pid;
+static _Atomic bool is_sandboxed;
+
+void process_claim(void)
+{
+	wiped_on_fork.intact = true;
+	if (!own_pid)
+		madvise(&wiped_on_fork, sizeof wiped_on_fork, MADV_WIPEONFORK);
+	own_pid = getpid();
+}
+
+bool process_is_claimed(void)
+{
+	return own_pid;
+}
+
+bool process_is_own(void)
+{
+	return own_pid == getpid();
+}
+
+void process_enter_sandbox(void)
+{
+	is_sandboxed = true;
+}
+
+bool process_is_sandboxed(void)
+{
+	return is_sandboxed;
+}

@@ -1,0 +1,18 @@
+/* What the runtime must know about the processor. Each has one file here, with the same names. */
+#ifndef GCLIFE_PROCESSOR_H
+#define GCLIFE_PROCESSOR_H
+
+#include <errno.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/ucontext.h>
+
+#if defined __x86_64__
+#include "x86_64.h"
+#elif defined __aarch64__
+#include "aarch64.h"
+#else
+#error "gclife runs on x86-64 and aarch64"
+#endif
+
+#endif

@@ -1,0 +1,26 @@
+enum {
+	/* The largest page that Linux uses for ordinary memory. */
+	PROCESSOR_PAGE = 4096,
+	/* A call leaves its return address in the word below the caller's stack pointer. */
+	PROCESSOR_PUSHES_RETURN_ADDRESS = 1,
+	/* The frame pointer's number in DWARF. */
+	PROCESSOR_FRAME_POINTER = 6,
+};
+
+/* Whether the signal has made a system call fail. That leaves its return address in rcx. */
+static inline bool processor_returns_eintr(const ucontext_t *context)
+{
+	const greg_t *registers = context->uc_mcontext.gregs;
+	return registers[REG_RAX] == -EINTR && registers[REG_RCX] == registers[REG_RIP];
+}
+
+static inline bool processor_is_return_address(uintptr_t saved, const void *address)
+{
+	return saved == (uintptr_t)address;
+}
+
+/* A place in the caller's frame, the same for all its calls, from where a return address lies. */
+static inline uintptr_t processor_callers_frame(const uintptr_t *return_address)
+{
+	return (uintptr_t)(return_address + 1);
+}

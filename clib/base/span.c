@@ -1,0 +1,49 @@
+#include "span.h"
+
+#include <dlfcn.h>
+#include <elf.h>
+#include <link.h>
+
+bool module_find(const void *address, struct dl_find_object *found)
+{
+	return _dl_find_object((void *)(uintptr_t)address, found) == 0;
+}
+
+struct span module_span(const void *address)
+{
+	struct dl_find_object found;
+	if (!module_find(address, &found))
+		return (struct span){0};
+	return (struct span){(uintptr_t)found.dlfo_map_start, (uintptr_t)found.dlfo_map_end};
+}
+
+struct span module_variable(const void *start)
+{
+	Dl_info info;
+	const ElfW(Sym) *symbol = NULL;
+	if (!start || !dladdr1(start, &info, (void **)&symbol, RTLD_DL_SYMENT) || !symbol)
+		return (struct span){0};
+	return (struct span){(uintptr_t)start, (uintptr_t)start + symbol->st_size};
+}
+
+size_t module_segments(const struct dl_find_object *found, const ElfW(Phdr) **segments)
+{
+	const ElfW(Ehdr) *file = found->dlfo_map_start;
+	if (memcmp(file->e_ident, ELFMAG, SELFMAG) != 0)
+		return 0;
+	*segments = (const void *)((const char *)file + file->e_phoff);
+	return file->e_phnum;
+}
+
+struct span module_data(const void *address)
+{
+	struct dl_find_object found;
+	const ElfW(Phdr) *segments = NULL;
+	for (size_t i = module_find(address, &found) ? module_segments(&found, &segments) : 0;
+	     i-- > 0;) {
+		uintptr_t start = found.dlfo_link_map->l_addr + segments[i].p_vaddr;
+		if (segments[i].p_type == PT_LOAD && segments[i].p_flags & PF_W)
+			return (struct span){start, start + segments[i].p_memsz};
+	}
+	return (struct span){0};
+}

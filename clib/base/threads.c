@@ -1,0 +1,79 @@
+#include "threads.h"
+
+#include "libc.h"
+#include "memory.h"
+#include "process.h"
+
+#include <pthread.h>
+
+static struct thread *_Atomic threads;
+static THREAD_LOCAL struct thread *own;
+static _Atomic bool has_helpers;
+
+struct thread *threads_first(void)
+{
+	return threads;
+}
+
+/* A later destructor that allocates joins again, and so comes back here. */
+static void on_thread_end(__attribute__((unused)) void *thread)
+{
+	upcalls.thread_ends();
+}
+
+struct thread *threads_join(void)
+{
+	static pthread_key_t key;
+	if (own || (!threads && pthread_key_create(&key, on_thread_end) != 0))
+		return own;
+	for (own = threads; own && own->id;)
+		own = own->next;
+	if (!own && (own = memory_keep(sizeof *own))) {
+		own->next = threads;
+		threads = own;
+	}
+	if (own) {
+		own->id = (uint32_t)gettid();
+		pthread_setspecific(key, own);
+	}
+	return own;
+}
+
+void threads_leave(void)
+{
+	if (own)
+		own->id = 0;
+	own = NULL;
+}
+
+void threads_forked(void)
+{
+	FOR_EACH_THREAD(thread)
+	thread->id = thread == own ? (uint32_t)gettid() : 0;
+}
+
+bool threads_start_helper(void *(*run)(void *), const char *name)
+{
+	if (process_is_sandboxed())
+		return false;
+	const enum activity outer = self.activity;
+	sigset_t all, before;
+	pthread_t thread;
+	self.activity = IN_RUNTIME;
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &before);
+	const bool started = libc()->pthread_create(&thread, NULL, run, NULL) == 0;
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	if (started) {
+		pthread_setname_np(thread, name);
+		pthread_detach(thread);
+		has_helpers = true;
+	}
+	self.activity = outer;
+	return started;
+}
+
+bool threads_have_helpers(void)
+{
+	return has_helpers;
+}

@@ -1,0 +1,18 @@
+/* The environment variables by which `gclife record` sets up the runtime. */
+#ifndef GCLIFE_VARIABLES_H
+#define GCLIFE_VARIABLES_H
+
+#define WIRE_ENV_RECORDING "GCLIFE_RECORDING"
+#define WIRE_ENV_RING "GCLIFE_RING" /* the recorder's descriptor of it, as a path */
+#define WIRE_ENV_EVENTS "GCLIFE_EVENTS"
+#define WIRE_ENV_DEATHS "GCLIFE_DEATHS"
+#define WIRE_ENV_COLLECT_EVERY "GCLIFE_COLLECT_EVERY"
+#define WIRE_ENV_SAMPLE "GCLIFE_SAMPLE"
+#define WIRE_ENV_STACKS "GCLIFE_STACKS"
+#define WIRE_ENV_HEAP "GCLIFE_HEAP"
+#define WIRE_ENV_CALL_EVENTS "GCLIFE_CALL_EVENTS"
+/* Patterns, a line each, in the order of the bits of enum gclife_kind. */
+#define WIRE_ENV_PATTERNS                                                                          \
+	"GCLIFE_COUNT", "GCLIFE_TIME", "GCLIFE_CALLS", "GCLIFE_META", "GCLIFE_DEBUG"
+
+#endif

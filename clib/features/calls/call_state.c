@@ -1,0 +1,143 @@
+#include "call_state.h"
+
+#include "base/libc.h"
+#include "base/lock.h"
+
+enum { MAX_EXCEPTIONS = 256 };
+
+static struct {
+	bool untraced; /* by default */
+	uint32_t count, exceptions[MAX_EXCEPTIONS];
+} selection;
+
+static uint32_t find_exception(uint32_t id)
+{
+	uint32_t index = 0;
+	while (index < selection.count && selection.exceptions[index] != id)
+		index++;
+	return index;
+}
+
+static void drop_exception(uint32_t id)
+{
+	const uint32_t index = find_exception(id);
+	if (index < selection.count)
+		selection.exceptions[index] = selection.exceptions[--selection.count];
+}
+
+static bool is_selected(uint32_t id)
+{
+	return selection.untraced == (find_exception(id) < selection.count);
+}
+
+bool call_state_select(uint32_t id, bool traced)
+{
+	drop_exception(id);
+	if (!id) {
+		selection.untraced = !traced;
+		selection.count = 0;
+	} else if (traced == selection.untraced) {
+		if (selection.count == MAX_EXCEPTIONS)
+			return false;
+		selection.exceptions[selection.count++] = id;
+	}
+	FOR_EACH_CALL_STATE(thread)
+	thread->traced = is_selected(thread->id);
+	return true;
+}
+
+/* libgc's markers run the program's mark procedures while the world is stopped. */
+static bool is_marker(void)
+{
+	static THREAD_LOCAL enum { UNKNOWN, MARKER, OTHER } kind;
+	char name[16] = "";
+	if (kind == UNKNOWN && libc()->prctl(PR_GET_NAME, name) == 0)
+		kind = strncmp(name, "GC-marker", strlen("GC-marker")) == 0 ? MARKER : OTHER;
+	return kind == MARKER;
+}
+
+bool call_state_may_lock(void)
+{
+	return self.activity != IN_RUNTIME && !self.collecting && !is_marker();
+}
+
+static void release(struct call_state *thread)
+{
+	region_release(&thread->slots);
+	region_release(&thread->frames);
+	memset(thread, 0, offsetof(struct call_state, stream.bytes));
+}
+
+void call_state_retire(void)
+{
+	drop_exception(self.calls->id);
+	release(self.calls);
+	self.calls = NULL;
+}
+
+static struct call_state *take_unowned(void)
+{
+	struct thread *entry = threads_join();
+	if (!entry || !(entry->calls || (entry->calls = memory_keep(sizeof *entry->calls))))
+		return NULL;
+	entry->calls->id = entry->id;
+	entry->calls->traced = is_selected(entry->id);
+	entry->calls->state = &self;
+	return entry->calls;
+}
+
+struct call_state *call_state_adopt(void)
+{
+	if (!call_state_may_lock())
+		return NULL;
+	HOLD(LOCK_RECORDS);
+	if (!self.calls && (self.calls = take_unowned())) {
+		log_sum();
+		self.sums = true;
+	}
+	if (self.calls && !self.calls->ready)
+		self.calls->ready = 1;
+	return self.calls;
+}
+
+bool call_state_grow(struct call_state *thread, uint32_t number)
+{
+	HOLD(LOCK_RECORDS);
+	if (!region_reserve(&thread->slots, (number + 1) * sizeof(struct slot)) ||
+	    !region_reserve(&thread->frames, (thread->depth + 1) * sizeof(struct frame)))
+		return false;
+	thread->ready = call_state_slot_count(thread);
+	upcalls.open_output(); /* the child of a fork may have nothing else that would */
+	return true;
+}
+
+struct usage call_state_usage(const struct call_state *thread)
+{
+	struct usage usage = thread->usage;
+	struct timespec cpu;
+	/* As pthread_getcpuclockid() makes it. It fails for a thread that is gone. */
+	if (clock_gettime((clockid_t)(~thread->id << 3 | 6), &cpu) != 0)
+		return usage;
+	usage_advance(&usage, clock_now(), &cpu);
+	const struct made made = log_made_by(thread->state);
+	usage.objects = made.objects;
+	usage.bytes = made.bytes;
+	return usage;
+}
+
+/* The child's figures start from nothing, and the calls that it is within are its parent's. */
+void call_state_forked(void)
+{
+	FOR_EACH_CALL_STATE(thread)
+	if (thread != self.calls)
+		release(thread);
+	if (!self.calls)
+		return;
+	const bool traced = self.calls->traced;
+	self.calls->id = (uint32_t)gettid();
+	call_state_select(self.calls->id, traced);
+	self.calls->ready = 1;
+	self.calls->usage.wall = self.calls->usage.cpu = 0;
+	for (uint32_t i = 0; i < self.calls->depth; i++)
+		call_state_frame(self.calls, i)->timed = false;
+}

@@ -1,0 +1,78 @@
+/* What the breakpoints that the backend emits call. gclife.h has their side. */
+#include "call_output.h"
+#include "frames.h"
+
+#include <stdarg.h>
+
+enum { SORT_BITS = 4, SORTS_SHIFT = 32 };
+
+_Static_assert((int)GCLIFE_SIGNED == GCLIFE_IS_SIGNED &&
+                       (int)GCLIFE_UNSIGNED == GCLIFE_IS_UNSIGNED &&
+                       (int)GCLIFE_REAL == GCLIFE_IS_REAL &&
+                       (int)GCLIFE_POINTER == GCLIFE_IS_POINTER,
+               "the two headers agree");
+
+EXPORT struct gclife_entry gclife_enter(gclife_word what, void *stack, void *caller,
+                                        gclife_code code, ...);
+EXPORT void gclife_leave(gclife_word ticket, unsigned sort, gclife_word result);
+
+/* Whether that was all there is to do: for the function's call of itself, or for a bare count. */
+static inline bool is_settled(struct call_state *thread, const struct function *function,
+                              unsigned kinds, uintptr_t stack, const void *caller)
+{
+	struct frame *top = thread->depth ? call_state_frame(thread, thread->depth - 1) : NULL;
+	if (top && top->pending && top->function == function) {
+		top->extra += top->body > stack ? top->body - stack : 0;
+		top->body = stack;
+		top->caller = caller;
+		top->pending = false;
+		return true;
+	}
+	if (kinds != GCLIFE_COUNT || function->number >= thread->ready)
+		return !kinds;
+	call_state_slot(thread, function->number)->now.counted++;
+	return true;
+}
+
+struct gclife_entry gclife_enter(gclife_word what, void *stack, void *caller, gclife_code code, ...)
+{
+	if (!(uint32_t)what) /* it has just been cleared */
+		return (struct gclife_entry){0};
+	atomic_thread_fence(memory_order_acquire);
+	struct function *function = functions[(uint32_t)what];
+	const unsigned kinds = atomic_load_explicit(&function->active, memory_order_acquire);
+	struct call_state *thread = self.calls;
+	if (LIKELY(thread && !thread->busy)) {
+		thread->busy = (uintptr_t)stack;
+		atomic_signal_fence(memory_order_seq_cst);
+		const bool settled = is_settled(thread, function, kinds, (uintptr_t)stack, caller);
+		call_state_end(thread);
+		if (settled)
+			return (struct gclife_entry){0};
+	}
+	struct gclife_value arguments[PATTERN_ARGUMENTS];
+	va_list words;
+	va_start(words, code);
+	what >>= SORTS_SHIFT;
+	for (int i = 0; i < function->is.arity && i < PATTERN_ARGUMENTS; i++, what >>= SORT_BITS)
+		arguments[i] = (struct gclife_value){(enum gclife_is)(what % (1 << SORT_BITS)),
+		                                     {.natural = va_arg(words, gclife_word)}};
+	va_end(words);
+	const uint64_t ticket = frames_enter(&(struct arrival){
+	        function, kinds, (uintptr_t)stack, caller, NULL, code != NULL, arguments});
+	return (struct gclife_entry){ticket ? code : NULL, ticket};
+}
+
+void gclife_leave(gclife_word ticket, unsigned sort, gclife_word result)
+{
+	struct call_state *thread = call_state_begin((uintptr_t)__builtin_dwarf_cfa());
+	const uint32_t depth = (uint32_t)ticket;
+	if (LIKELY(thread && depth - 1 < thread->depth &&
+	           call_state_frame(thread, depth - 1)->serial == ticket >> 32))
+		frames_leave(thread, depth - 1,
+		             &(struct gclife_value){(enum gclife_is)sort, {.natural = result}});
+	else
+		call_output_note(WIRE_CALLS_DISORDERED);
+	if (thread)
+		call_state_end(thread);
+}

@@ -1,0 +1,28 @@
+/*
+ * Each thread's stack of the calls that are being timed or traced.
+ *
+ * Every entry gets one exit. A frame that a longjmp or an exception has passed over ends where that
+ * lands, or else as soon as a later call or return shows by its stack pointer that it is gone.
+ */
+#ifndef GCLIFE_FRAMES_H
+#define GCLIFE_FRAMES_H
+
+#include "call_state.h"
+
+/* A call, as the function reports it. */
+struct arrival {
+	struct function *function;
+	unsigned kinds;
+	uintptr_t stack; /* its caller's stack pointer */
+	const void *caller, *place;
+	bool calls_itself; /* to report its return */
+	const struct gclife_value *arguments;
+};
+
+/* Gives a ticket for the return, or 0 if that is not to be reported. */
+uint64_t frames_enter(const struct arrival *arrival);
+/* Ends the frame at this index, and any above it. The thread must be busy. */
+void frames_leave(struct call_state *thread, uint32_t index, const struct gclife_value *result);
+void frames_unwind(struct call_state *thread);
+
+#endif

@@ -1,0 +1,76 @@
+/* The probes that a programmer writes. */
+#include "call_output.h"
+#include "calls.h"
+#include "tracers.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+enum { TEXT_MAX = 1023 };
+
+struct firing {
+	struct call_state *thread;
+	unsigned tracers;
+};
+
+/* Unless no tracer wants the probe, the thread is then busy. */
+static bool begin(struct firing *firing, bool is_needed)
+{
+	firing->thread = calls_may_begin() ? call_state_begin((uintptr_t)firing) : NULL;
+	if (!firing->thread) {
+		if (is_needed)
+			call_output_lose();
+		return false;
+	}
+	firing->tracers = tracers_ask(tracers_general, GCLIFE_ON_PROBE, firing->thread->id);
+	if (!firing->tracers)
+		call_state_end(firing->thread);
+	return firing->tracers;
+}
+
+static void fire(const struct firing *firing, const struct gclife_probe *probe, const char *text)
+{
+	const struct gclife_fired fired = {
+	        {GCLIFE_ON_PROBE, firing->thread->id, clock_now(), log_tag()}, probe, text};
+	tracers_give(firing->tracers, &fired.event, fired.event.time);
+	call_state_end(firing->thread);
+}
+
+int gclife_listening(void)
+{
+	struct firing firing;
+	if (!begin(&firing, false))
+		return 0;
+	call_state_end(firing.thread);
+	return 1;
+}
+
+void gclife_fire(const struct gclife_probe *probe)
+{
+	struct firing firing;
+	if (begin(&firing, true))
+		fire(&firing, probe, NULL);
+}
+
+void gclife_print(const char *text)
+{
+	struct firing firing;
+	if (begin(&firing, true))
+		fire(&firing, NULL, text ? text : "");
+}
+
+void gclife_printf(const char *format, ...)
+{
+	struct firing firing;
+	if (!begin(&firing, true))
+		return;
+	const int error = errno;
+	char text[TEXT_MAX + 2] = ""; /* one byte too many, so that a tracer sees that it is cut */
+	va_list arguments;
+	va_start(arguments, format);
+	(void)vsnprintf(text, sizeof text, format, arguments);
+	va_end(arguments);
+	errno = error;
+	fire(&firing, NULL, text);
+}

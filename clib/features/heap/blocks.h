@@ -1,0 +1,91 @@
+/*
+ * The objects that libgc has marked, block by block, and their numbers as nodes. To find the node
+ * at an address takes two table look-ups, and does not touch the object. Needs libgc's lock.
+ */
+#ifndef GCLIFE_BLOCKS_H
+#define GCLIFE_BLOCKS_H
+
+#include "base/memory.h"
+#include "libgc/marks.h"
+
+enum {
+	LARGEST_BLOCK = 1 << 16,
+	BLOCK_TABLE_BITS = 19, /* for each of two levels, which covers addresses of 48 bits */
+};
+
+/* One of libgc's blocks of small objects of one size, or one large object. */
+struct block {
+	uintptr_t start;
+	size_t size;      /* of an object */
+	uint32_t inverse; /* 2^32 / size, rounded up; 0 for a large object */
+	uint32_t first_node;
+	uint32_t unbroken; /* how many slots are marked before the first that is not */
+	struct {
+		uint64_t marked; /* a bit for each slot */
+		uint32_t before; /* how many bits the earlier words have */
+	} slots[];
+};
+
+struct blocks {
+	struct region all;
+	struct region top;   /* for each range of pages, its table's number, from 1 */
+	struct region pages; /* those tables: for each page, its block's number, from 1 */
+	uint32_t count, tables, nodes;
+	unsigned bits, words; /* a page is as large as libgc's blocks, and needs so many `slots` */
+	size_t stride;
+	uintptr_t least, extent;
+	bool failed; /* memory ran out, and objects are missing */
+};
+
+static inline struct block *block_at(const struct blocks *blocks, size_t index)
+{
+	return (struct block *)((char *)blocks->all.start + index * blocks->stride);
+}
+
+struct place {
+	const struct block *block;
+	size_t offset; /* in the object */
+	uint32_t node;
+};
+
+/* When marking has ended. */
+void blocks_read(struct blocks *blocks);
+void blocks_clear(struct blocks *blocks);
+
+/* The compiler's own is a call, unless it may assume a newer processor. */
+static inline unsigned bits_in(uint64_t word)
+{
+	word -= word >> 1 & 0x5555555555555555;
+	word = (word & 0x3333333333333333) + (word >> 2 & 0x3333333333333333);
+	return (unsigned)(((word + (word >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >> 56);
+}
+
+static inline size_t blocks_page_index(uint32_t table, uintptr_t page)
+{
+	return (size_t)(table - 1) << BLOCK_TABLE_BITS | (page & ((1 << BLOCK_TABLE_BITS) - 1));
+}
+
+/* False unless the address lies in a marked object. */
+static inline bool blocks_find(const struct blocks *blocks, uintptr_t address, struct place *place)
+{
+	if (address - blocks->least >= blocks->extent)
+		return false;
+	const uintptr_t page = address >> blocks->bits;
+	const uint32_t table = ((const uint32_t *)blocks->top.start)[page >> BLOCK_TABLE_BITS];
+	const uint32_t number =
+	        table ? ((const uint32_t *)blocks->pages.start)[blocks_page_index(table, page)] : 0;
+	if (!number)
+		return false;
+	const struct block *block = block_at(blocks, number - 1);
+	const size_t slot = (size_t)((uint64_t)(address - block->start) * block->inverse >> 32);
+	*place = (struct place){block, address - block->start - slot * block->size,
+	                        block->first_node + (uint32_t)slot};
+	if (slot < block->unbroken)
+		return place->offset < block->size;
+	const uint64_t word = block->slots[slot / 64].marked, bit = UINT64_C(1) << slot % 64;
+	place->node =
+	        block->first_node + block->slots[slot / 64].before + bits_in(word & (bit - 1));
+	return word & bit && place->offset < block->size;
+}
+
+#endif

@@ -1,0 +1,192 @@
+#include "capture.h"
+
+#include "base/lock.h"
+#include "libgc/stack_bottom.h"
+#include "objects/ledger.h"
+#include "objects/log.h"
+#include "scan.h"
+#include "trace/modules.h"
+#include "trace/output.h"
+
+#include <pthread.h>
+
+struct order {
+	struct span stack;
+	bool at_exit, begun, written;
+};
+
+static THREAD_LOCAL struct order *order;
+static _Atomic GC_on_thread_event_proc program_thread_hook;
+
+/* libgc's lock guards these. */
+static struct {
+	struct blocks blocks;
+	struct ranges ranges;
+	struct spool spool;
+	uint64_t start, young_id;
+	bool scanned;
+} capture;
+
+static void on_thread_event(GC_EventType event, void *thread)
+{
+	GC_on_thread_event_proc chained = program_thread_hook;
+	if (order && order->begun && event == GC_EVENT_THREAD_SUSPENDED)
+		ranges_note_thread(&capture.ranges, (pthread_t)thread);
+	if (chained)
+		chained(event, thread);
+}
+
+static void clear(void)
+{
+	blocks_clear(&capture.blocks);
+	ranges_clear(&capture.ranges);
+	spool_clear(&capture.spool);
+	capture.scanned = false;
+}
+
+/* Other threads allocate until they are stopped, and again before the snapshot is written. */
+static void begin(void)
+{
+	HOLD(LOCK_RECORDS);
+	clear();
+	capture.start = clock_now();
+	log_drain_all();
+	capture.young_id = ledger_next_id();
+	order->begun = true;
+}
+
+/* If an incremental collection has to be finished first, the second marking is the one kept. */
+static void begin_marking(void)
+{
+	blocks_clear(&capture.blocks);
+	spool_clear(&capture.spool);
+	capture.scanned = false;
+	capture.ranges.own_stack = order->stack;
+	ranges_note_thread(&capture.ranges, pthread_self());
+	ranges_begin_watching(&capture.ranges);
+}
+
+static void end_marking(void)
+{
+	ranges_end_watching();
+	blocks_read(&capture.blocks);
+	scan_heap(&capture.blocks, &capture.ranges, &capture.spool);
+	capture.scanned = true;
+}
+
+static void put_objects(struct spool *spool)
+{
+	uint64_t next_id = 0, node = 0;
+	spool_begin(spool, HEAP_OBJECTS);
+	FOR_EACH_ENTRY(entry)
+	{
+		struct place place;
+		if (!blocks_find(&capture.blocks, (uintptr_t)ledger_address(*entry), &place))
+			continue;
+		if (spool_advance(spool))
+			next_id = node = 0;
+		const uint64_t id = ledger_id(entry);
+		spool_put(spool, wire_step(node, place.node) * 2 + (id != next_id));
+		if (id != next_id)
+			spool_put(spool, id - next_id);
+		next_id = id + 1;
+		node = place.node;
+	}
+}
+
+static void put_threads(struct spool *spool)
+{
+	const struct stopped_thread *threads = capture.ranges.threads.start;
+	spool_begin(spool, HEAP_THREADS);
+	for (size_t i = 0; i < capture.ranges.thread_count; i++) {
+		const size_t length = strlen(threads[i].name);
+		spool_advance(spool);
+		spool_put(spool, threads[i].id);
+		spool_put(spool, length);
+		spool->out = mempcpy(spool->out, threads[i].name, length);
+	}
+}
+
+static void write_modules(void)
+{
+	const struct range *ranges = capture.ranges.all.start;
+	for (size_t i = 0; i < capture.ranges.count; i++)
+		if (ranges[i].kind == HEAP_ROOT_STATIC)
+			module_of((const void *)ranges[i].span.start);
+}
+
+/* The reader must know of each object's birth before it meets it here. */
+static bool write_snapshot(void)
+{
+	static uint64_t number;
+	struct spool *spool = &capture.spool;
+	uint64_t sequence = 0;
+	HOLD(LOCK_RECORDS);
+	if (!output_kinds())
+		return false;
+	log_drain_all();
+	write_modules();
+	spool_begin(spool, HEAP_BEGIN);
+	spool_put(spool, capture.blocks.nodes);
+	spool_put(spool, order->at_exit);
+	spool_put(spool, capture.young_id);
+	put_objects(spool);
+	put_threads(spool);
+	const bool failed = spool->failed || capture.blocks.failed || capture.ranges.failed;
+	spool_send(spool, ++number, &sequence);
+	spool_begin(spool, HEAP_END);
+	spool_put(spool, clock_now() - capture.start);
+	spool_put(spool, (failed ? HEAP_END_NO_MEMORY : 0U) |
+	                         (capture.ranges.found ? 0U : HEAP_END_NO_ROOTS));
+	spool_send(spool, number, &sequence);
+	return true;
+}
+
+void capture_observe(GC_EventType event)
+{
+	if (LIKELY(!order) || (!order->begun && event != GC_EVENT_START))
+		return;
+	if (event == GC_EVENT_START) {
+		begin();
+	} else if (event == GC_EVENT_MARK_START) {
+		begin_marking();
+	} else if (event == GC_EVENT_MARK_END) {
+		end_marking();
+	} else if (event == GC_EVENT_PRE_START_WORLD) { /* the marking may have been given up */
+		ranges_end_watching();
+	} else if (event == GC_EVENT_END) {
+		order->written = capture.scanned && write_snapshot();
+		order = NULL;
+		clear();
+	}
+}
+
+/* Our caller has put the program's registers on the stack, above this frame. */
+static __attribute__((noinline)) bool run(void (*collect)(void *), void *data, enum moment moment)
+{
+	const uintptr_t bottom = moment == MOMENT_AFTER_MAIN ? 0 : stack_bottom();
+	struct order own = {{(uintptr_t)__builtin_frame_address(0), bottom},
+	                    .at_exit = moment != MOMENT_RUNNING};
+	struct order *outer = order; /* a finalizer may ask for a snapshot too */
+	order = &own;
+	collect(data);
+	order = outer;
+	return own.written;
+}
+
+bool capture_during(void (*collect)(void *), void *data, enum moment moment)
+{
+	__builtin_unwind_init();
+	GC_on_thread_event_proc hook =
+	        libgc.GC_get_on_thread_event ? libgc.GC_get_on_thread_event() : on_thread_event;
+	if (hook != on_thread_event) {
+		program_thread_hook = hook;
+		libgc.GC_set_on_thread_event(on_thread_event);
+	}
+	const volatile bool written = run(collect, data, moment); /* volatile: no tail call */
+	/* After the last collection, libgc's lock may be held by a collection that was abandoned.
+	 */
+	if (hook != on_thread_event && moment == MOMENT_RUNNING)
+		libgc.GC_set_on_thread_event(hook);
+	return written;
+}

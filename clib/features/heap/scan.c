@@ -1,0 +1,177 @@
+#include "scan.h"
+
+#include "objects/finalizer.h"
+
+enum verdict { UNTRIED, COUNTS, IGNORED };
+
+#define HIGHEST_BIT (~(UINTPTR_MAX >> 1))
+
+struct scan {
+	struct blocks blocks;
+	struct spool spool;
+	bool all_interior;
+	size_t debug_header;
+	uint32_t source;   /* of the last edge, ... */
+	size_t word;       /* ... and where in it */
+	uint8_t *verdicts; /* by offset, for a libgc that takes only registered ones */
+};
+
+static __attribute__((noinline)) bool interior_counts(const struct scan *scan, uintptr_t address,
+                                                      size_t offset)
+{
+	void *object = (void *)(address - offset);
+	if (offset >= (size_t)1 << scan->blocks.bits)
+		return scan->all_interior && !marks_ignores_off_page(object);
+	if (!scan->all_interior && scan->verdicts[offset] == UNTRIED) {
+		bool marked;
+		layout_mark_again(object, offset, &marked);
+		scan->verdicts[offset] = marked ? COUNTS : IGNORED;
+	}
+	return scan->all_interior || scan->verdicts[offset] == COUNTS;
+}
+
+/* GC_finalized_malloc puts the closure, with its low bit set, before what it returns. */
+static bool has_closure(uintptr_t object)
+{
+	return finalizer_has_disclaimers() && *(const uintptr_t *)object & 1 &&
+	       libgc.GC_get_kind_and_size((void *)object, NULL) > KIND_ATOMIC_UNCOLLECTABLE;
+}
+
+/* As the program sees it, for which an object starts after libgc's header. */
+static inline bool is_interior(const struct scan *scan, uintptr_t address,
+                               const struct place *place)
+{
+	const uintptr_t object = address - place->offset;
+	return place->offset &&
+	       !(place->offset == scan->debug_header &&
+	         layout_has_debug_header(object, place->block->size, scan->debug_header)) &&
+	       !(place->offset == HEAP_WORD && has_closure(object));
+}
+
+static void put_root(struct scan *scan, enum heap_root kind, uint64_t where, uint64_t target)
+{
+	spool_advance(&scan->spool);
+	spool_put(&scan->spool, kind);
+	spool_put(&scan->spool, where);
+	spool_put(&scan->spool, target);
+}
+
+/* On a stack, an address anywhere in an object counts. */
+static void scan_range(struct scan *scan, const struct range *range)
+{
+	for (uintptr_t at = range->span.start; at + HEAP_WORD <= range->span.end; at += HEAP_WORD) {
+		const uintptr_t address = *(const uintptr_t *)at;
+		struct place place;
+		if (blocks_find(&scan->blocks, address, &place) &&
+		    (!place.offset || range->kind == HEAP_ROOT_STACK ||
+		     interior_counts(scan, address, place.offset)))
+			put_root(scan, range->kind,
+			         range->kind == HEAP_ROOT_STATIC ? at : range->thread,
+			         (uint64_t)place.node * 2 + is_interior(scan, address, &place));
+	}
+}
+
+static inline void put_edge(struct scan *scan, uint32_t source, size_t word, uint32_t target,
+                            bool interior)
+{
+	const bool afresh = spool_advance(&scan->spool), is_new = afresh || source != scan->source;
+	uint8_t *out =
+	        wire_put(scan->spool.out, (word - (is_new ? 0 : scan->word)) << HEAP_EDGE_BITS |
+	                                          (interior ? HEAP_EDGE_INTERIOR : 0U) |
+	                                          (is_new ? HEAP_EDGE_NEW_SOURCE : 0U));
+	if (is_new)
+		out = wire_put(out, source - (afresh ? 0 : scan->source));
+	scan->spool.out = wire_put(out, wire_step(source, target));
+	scan->source = source;
+	scan->word = word;
+}
+
+static inline void scan_word(struct scan *scan, uint32_t node, const uintptr_t *body, size_t word)
+{
+	const uintptr_t address = body[word];
+	struct place place;
+	if (blocks_find(&scan->blocks, address, &place) && place.node != node &&
+	    (!place.offset || interior_counts(scan, address, place.offset)))
+		put_edge(scan, node, word, place.node, is_interior(scan, address, &place));
+}
+
+/* A mark procedure does not tell which words it follows, so any of them may be an edge. */
+static inline void scan_object(struct scan *scan, uint32_t node, uintptr_t object, size_t size,
+                               uintptr_t descriptor, bool is_plain)
+{
+	const size_t header = layout_has_debug_header(object, size, scan->debug_header)
+	                              ? scan->debug_header / HEAP_WORD
+	                              : !is_plain && has_closure(object);
+	const uintptr_t *body = (const uintptr_t *)object + header;
+	if ((descriptor & GC_DS_TAGS) == GC_DS_PER_OBJECT)
+		descriptor = layout_own_descriptor(object, descriptor);
+	const bool is_bitmap = (descriptor & GC_DS_TAGS) == GC_DS_BITMAP;
+	const size_t words =
+	        (descriptor & GC_DS_TAGS || descriptor > size ? size : descriptor) / HEAP_WORD;
+	uintptr_t bits = (descriptor & ~(uintptr_t)GC_DS_TAGS) << header;
+	for (size_t i = header; i < words; i++, bits <<= 1)
+		if (!is_bitmap || bits & HIGHEST_BIT)
+			scan_word(scan, node, body, i - header);
+}
+
+/* The marks of uncollectable objects last, and so would any slip in libgc's count of them. */
+static uintptr_t descriptor_of(const struct block *block, int kind)
+{
+	size_t word = 0;
+	bool marked;
+	if (kind == GC_I_PTRFREE || layout_is_uncollectable(kind))
+		return kind == KIND_UNCOLLECTABLE ? block->size : 0;
+	while (!block->slots[word].marked)
+		word++;
+	const size_t slot = word * 64 + (size_t)__builtin_ctzll(block->slots[word].marked);
+	return layout_mark_again((void *)(block->start + slot * block->size), 0, &marked);
+}
+
+/* The next block lies anywhere, so the processor would not fetch it ahead by itself. */
+static void scan_block(struct scan *scan, const struct block *block, uintptr_t next)
+{
+	const int kind = libgc.GC_get_kind_and_size((void *)block->start, NULL);
+	const uintptr_t descriptor = descriptor_of(block, kind);
+	uint32_t node = block->first_node;
+	for (size_t word = 0; descriptor && word < scan->blocks.words; word++) {
+		for (uint64_t rest = block->slots[word].marked; rest; rest &= rest - 1) {
+			const size_t slot = word * 64 + (size_t)__builtin_ctzll(rest);
+			const uintptr_t object = block->start + slot * block->size;
+			__builtin_prefetch((const void *)(next + slot * block->size));
+			scan_object(scan, node++, object, block->size, descriptor,
+			            kind <= KIND_ATOMIC_UNCOLLECTABLE);
+		}
+	}
+}
+
+static void put_uncollectable(struct scan *scan, const struct block *block)
+{
+	uint32_t node = block->first_node;
+	if (!layout_is_uncollectable(libgc.GC_get_kind_and_size((void *)block->start, NULL)))
+		return;
+	for (size_t word = 0; word < scan->blocks.words; word++)
+		for (unsigned count = bits_in(block->slots[word].marked); count > 0; count--)
+			put_root(scan, HEAP_ROOT_UNCOLLECTABLE, 0, (uint64_t)node++ * 2);
+}
+
+void scan_heap(const struct blocks *blocks, const struct ranges *ranges, struct spool *spool)
+{
+	static uint8_t verdicts[LARGEST_BLOCK]; /* not on the stack: a fibre's may be small */
+	struct scan scan = {.blocks = *blocks,
+	                    .spool = *spool,
+	                    .all_interior = libgc.GC_get_all_interior_pointers(),
+	                    .debug_header = libgc.GC_get_debug_header_size(),
+	                    .source = UINT32_MAX,
+	                    .verdicts = memset(verdicts, UNTRIED, (size_t)1 << blocks->bits)};
+	spool_begin(&scan.spool, HEAP_ROOTS);
+	for (size_t i = 0; i < ranges->count; i++)
+		scan_range(&scan, (const struct range *)ranges->all.start + i);
+	for (size_t i = 0; i < blocks->count; i++)
+		put_uncollectable(&scan, block_at(blocks, i));
+	scan.spool.part = HEAP_EDGES;
+	scan.spool.limit = NULL; /* the first edge begins a packet */
+	for (size_t i = 0; i < blocks->count; i++)
+		scan_block(&scan, block_at(blocks, i),
+		           block_at(blocks, i + 1 < blocks->count ? i + 1 : i)->start);
+	*spool = scan.spool;
+}

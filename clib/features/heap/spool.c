@@ -1,0 +1,63 @@
+#include "spool.h"
+
+#include "trace/output.h"
+
+struct packet {
+	uint32_t length;
+	uint64_t words[RECORD_BYTES / sizeof(uint64_t)];
+};
+
+static struct packet *packet_at(const struct spool *spool, size_t index)
+{
+	return (struct packet *)spool->packets.start + index;
+}
+
+static void end_packet(struct spool *spool)
+{
+	struct packet *last = spool->count ? packet_at(spool, spool->count - 1) : NULL;
+	if (last && !last->length)
+		last->length = (uint32_t)(spool->out - (uint8_t *)last->words);
+}
+
+void spool_begin(struct spool *spool, enum heap_part part)
+{
+	static uint8_t waste[2 * SPOOL_RECORD_MAX];
+	end_packet(spool);
+	spool->part = part;
+	if (!region_reserve(&spool->packets, (spool->count + 1) * sizeof(struct packet))) {
+		spool->failed = true;
+		spool->out = waste;
+		spool->limit = waste + SPOOL_RECORD_MAX;
+		return;
+	}
+	struct packet *packet = packet_at(spool, spool->count++);
+	spool->out = wire_put((uint8_t *)packet->words, part);
+	spool->limit = (uint8_t *)packet->words + sizeof packet->words - SPOOL_RECORD_MAX;
+}
+
+void spool_send(struct spool *spool, uint64_t snapshot, uint64_t *sequence)
+{
+	end_packet(spool);
+	for (enum heap_part part = HEAP_BEGIN; part <= HEAP_END; part++) {
+		for (size_t i = 0; i < spool->count; i++) {
+			struct packet *packet = packet_at(spool, i);
+			if (*(uint8_t *)packet->words != part)
+				continue;
+			const heap_check_t check =
+			        heap_check((uint8_t *)packet->words, packet->length);
+			memcpy((uint8_t *)packet->words + packet->length, &check, sizeof check);
+			packet->length += sizeof check;
+			output_write(&(struct record){RECORD_HEAP,
+			                              packet->length,
+			                              {snapshot, (*sequence)++},
+			                              .bytes = packet->words});
+		}
+	}
+	spool_clear(spool);
+}
+
+void spool_clear(struct spool *spool)
+{
+	region_release(&spool->packets);
+	*spool = (struct spool){0};
+}

@@ -1,0 +1,181 @@
+/* The hooks on libgc's allocators. The three commonest have a short way for each path. */
+#include "base/process.h"
+#include "features/heap/snapshot.h"
+#include "features/sampler.h"
+#include "hook.h"
+#include "lifecycle/birth.h"
+#include "objects/log.h"
+#include "trace/provider.h"
+
+/* The whole cost of having no session. */
+static inline bool is_idle(enum path path)
+{
+	if (!LIKELY(path == PATH_IDLE) || !LIKELY(provider_is_unwanted()))
+		return false;
+	origin_take(NULL);
+	return true;
+}
+
+static inline enum path path_now(void)
+{
+	return atomic_load_explicit(&wiped_on_fork.path, memory_order_acquire);
+}
+
+#define GENERAL_BODY(name, args, bytes, caller, entry)                                             \
+	{                                                                                          \
+		struct call call;                                                                  \
+		if (is_idle(path_now()) || !call_enter(&call, caller, entry))                      \
+			return libgc.name args;                                                    \
+		void *object = libgc.name args;                                                    \
+		if (object)                                                                        \
+			call_birth(&call, object, bytes);                                          \
+		call_leave(&call);                                                                 \
+		return object;                                                                     \
+	}
+
+#define PUBLIC_HOOK(name, params, args, bytes)                                                     \
+	HOOK(void *, name, params) GENERAL_BODY(name, args, bytes, CALLER, ENTRY_PUBLIC)
+#define REFILL_HOOK(name, params, args, bytes)                                                     \
+	HOOK(void *, name, params) GENERAL_BODY(name, args, bytes, CALLER, ENTRY_REFILL)
+
+LIBGC_ALLOCATORS(PUBLIC_HOOK)
+LIBGC_REFILLERS(REFILL_HOOK)
+
+typedef void *allocator(size_t size, int kind, const void *caller);
+
+/* clang-format off */
+static __attribute__((noinline)) void *general_normal(size_t size, __attribute__((unused)) int kind, const void *caller)
+	GENERAL_BODY(GC_malloc, (size), size, caller, ENTRY_PUBLIC)
+static __attribute__((noinline)) void *general_atomic(size_t size, __attribute__((unused)) int kind, const void *caller)
+	GENERAL_BODY(GC_malloc_atomic, (size), size, caller, ENTRY_PUBLIC)
+static __attribute__((noinline)) void *general_kind(size_t size, int kind, const void *caller)
+	GENERAL_BODY(GC_malloc_kind, (size, kind), size, caller, ENTRY_PUBLIC)
+        /* clang-format on */
+
+        /* A clock reading is due, or the site is new or was pushed out of the cache. */
+        static __attribute__((noinline)) void *log_slowly(void *object, size_t size,
+                                                          const struct origin *origin)
+{
+	self.activity = IN_LIBGC;
+	snapshot_if_asked();
+	if (object)
+		call_birth_at_base(origin, object, size);
+	self.activity = IN_PROGRAM;
+	return object;
+}
+
+static inline __attribute__((always_inline)) void *allocate_and_log(size_t size, int kind,
+                                                                    const struct origin origin)
+{
+	self.activity = IN_LIBGC;
+	void *object = libgc.GC_malloc_kind(size, kind);
+	self.activity = IN_RUNTIME;
+	atomic_signal_fence(memory_order_seq_cst);
+	const struct site *site = origin.return_address
+	                                  ? site_cached_above(&origin, origin.return_address)
+	                                  : site_cached(&origin);
+	if (!LIKELY(object && site && log_is_ready() && !(size >> DETAIL_SIZE_BITS)))
+		return log_slowly(object, size,
+		                  &(struct origin){origin.descriptor, origin.type, origin.caller,
+		                                   origin.return_address});
+	log_append((uintptr_t)object, detail_make(site->number, size));
+	atomic_signal_fence(memory_order_seq_cst);
+	self.activity = IN_PROGRAM;
+	return object;
+}
+
+static __attribute__((noinline)) void *allocate_packed(size_t size, int kind, const void *caller)
+{
+	return allocate_and_log(size, kind, origin_take(caller));
+}
+
+/* The hook jumps here, so this returns to the program. If not, no cached stack will match. */
+static __attribute__((noinline)) void *allocate_with_stack(size_t size, int kind,
+                                                           const void *caller)
+{
+	struct origin origin = origin_take(caller);
+	origin.return_address = (const uintptr_t *)__builtin_frame_address(0) + 1;
+	return allocate_and_log(size, kind, origin);
+}
+
+static __attribute__((noinline)) void *allocate_unsampled(size_t size, int kind)
+{
+	self.activity = IN_LIBGC;
+	void *object = libgc.GC_malloc_kind(size, kind);
+	self.activity = IN_PROGRAM;
+	return object;
+}
+
+static inline __attribute__((always_inline)) void *allocate(size_t size, int kind,
+                                                            const void *caller, allocator *general)
+{
+	const enum path path = path_now();
+	if (is_idle(path))
+		return libgc.GC_malloc_kind(size, kind);
+	if (!LIKELY(self.activity == IN_PROGRAM))
+		return general(size, kind, caller);
+	if (path == PATH_PACKED)
+		return allocate_packed(size, kind, caller);
+	if (path == PATH_STACKS)
+		return allocate_with_stack(size, kind, caller);
+	if (LIKELY(path == PATH_SAMPLED && sampler_passes_over(size))) {
+		origin_take(caller);
+		return allocate_unsampled(size, kind);
+	}
+	return general(size, kind, caller);
+}
+
+HOOK(void *, GC_malloc, (size_t size))
+{
+	return allocate(size, GC_I_NORMAL, CALLER, general_normal);
+}
+
+HOOK(void *, GC_malloc_atomic, (size_t size))
+{
+	return allocate(size, GC_I_PTRFREE, CALLER, general_atomic);
+}
+
+HOOK(void *, GC_malloc_kind, (size_t size, int kind))
+{
+	return allocate(size, kind, CALLER, general_kind);
+}
+
+HOOK(int, GC_posix_memalign, (void **result, size_t alignment, size_t size))
+{
+	struct call call;
+	if (!call_enter(&call, CALLER, ENTRY_PUBLIC))
+		return libgc.GC_posix_memalign(result, alignment, size);
+	int error = libgc.GC_posix_memalign(result, alignment, size);
+	if (!error)
+		call_birth(&call, *result, size);
+	call_leave(&call);
+	return error;
+}
+
+/* Every object of a batch is born with it: the program takes them off the list unseen. */
+static void leave_with_batch(struct call *call, void *batch, size_t size)
+{
+	call->is_batch = true;
+	for (void *object = batch; object; object = GC_NEXT(object))
+		call_birth(call, object, size);
+	call_leave(call);
+}
+
+HOOK(void *, GC_malloc_many, (size_t size))
+{
+	struct call call;
+	if (!call_enter(&call, CALLER, ENTRY_PUBLIC))
+		return libgc.GC_malloc_many(size);
+	void *batch = libgc.GC_malloc_many(size);
+	leave_with_batch(&call, batch, size);
+	return batch;
+}
+
+HOOK(void, GC_generic_malloc_many, (size_t size, int kind, void **batch))
+{
+	struct call call;
+	bool recorded = !is_idle(path_now()) && call_enter(&call, CALLER, ENTRY_REFILL);
+	libgc.GC_generic_malloc_many(size, kind, batch);
+	if (recorded)
+		leave_with_batch(&call, *batch, size);
+}

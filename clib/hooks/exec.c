@@ -1,0 +1,112 @@
+/* The hooks on starting a program: the last records go out first, and the recording goes along. */
+#include "base/environment.h"
+#include "base/libc.h"
+#include "lifecycle/exit.h"
+#include "trace/ring_writer.h"
+
+#include <alloca.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* On the caller's stack: after vfork, any other memory would be the parent's loss. */
+#define CARRY(entries)                                                                             \
+	ring_check_reach();                                                                        \
+	const size_t room = environment_room_to_carry(entries);                                    \
+	if (room)                                                                                  \
+	entries = environment_carry(entries, alloca(room))
+
+static bool is_executable(const char *path)
+{
+	return !path || access(path, X_OK) == 0;
+}
+
+static bool is_in_path(const char *file)
+{
+	const char *variable = getenv("PATH"), *folders = variable ? variable : "/bin:/usr/bin";
+	if (strchr(file, '/'))
+		return is_executable(file);
+	for (const char *end;; folders = end + 1) {
+		end = strchrnul(folders, ':');
+		char path[PATH_MAX];
+		(void)snprintf(path, sizeof path, "%.*s%s%s", (int)(end - folders), folders,
+		               end > folders ? "/" : "", file);
+		if (is_executable(path))
+			return true;
+		if (!*end)
+			return false;
+	}
+}
+
+#define EXEC_HOOK(name, is_promising, file, params, args)                                          \
+	EXPORT int name params                                                                     \
+	{                                                                                          \
+		CARRY(envp);                                                                       \
+		struct exec exec = exit_by_exec(is_promising, file);                               \
+		const int result = libc()->name args;                                              \
+		ending_withdraw(&exec);                                                            \
+		return result;                                                                     \
+	}
+
+EXEC_HOOK(execve, is_executable, path, (const char *path, char *const argv[], char *const envp[]),
+          (path, argv, envp))
+EXEC_HOOK(execvpe, is_in_path, file, (const char *file, char *const argv[], char *const envp[]),
+          (file, argv, envp))
+EXEC_HOOK(fexecve, is_executable, NULL, (int fd, char *const argv[], char *const envp[]),
+          (fd, argv, envp))
+EXEC_HOOK(execveat, is_executable, NULL,
+          (int fd, const char *path, char *const argv[], char *const envp[], int flags),
+          (fd, path, argv, envp, flags))
+
+EXPORT int execv(const char *path, char *const argv[])
+{
+	return execve(path, argv, environ);
+}
+
+EXPORT int execvp(const char *file, char *const argv[])
+{
+	return execvpe(file, argv, environ);
+}
+
+static int exec_list(__typeof__(execve) *exec, const char *file, const char *first, va_list rest,
+                     bool ends_in_environment)
+{
+	va_list again;
+	va_copy(again, rest);
+	size_t count = 1;
+	while (va_arg(again, char *))
+		count++;
+	va_end(again);
+	char **arguments = alloca((count + 1) * sizeof *arguments);
+	arguments[0] = (char *)first;
+	for (size_t i = 1; i <= count; i++)
+		arguments[i] = va_arg(rest, char *);
+	return exec(file, arguments, ends_in_environment ? va_arg(rest, char **) : environ);
+}
+
+#define LIST_HOOK(name, file, exec, ends_in_environment)                                           \
+	EXPORT int name(const char *file, const char *arg, ...)                                    \
+	{                                                                                          \
+		va_list rest;                                                                      \
+		va_start(rest, arg);                                                               \
+		const int result = exec_list(exec, file, arg, rest, ends_in_environment);          \
+		va_end(rest);                                                                      \
+		return result;                                                                     \
+	}
+
+LIST_HOOK(execl, path, execve, false)
+LIST_HOOK(execle, path, execve, true)
+LIST_HOOK(execlp, file, execvpe, false)
+
+#define SPAWN_HOOK(name, file)                                                                     \
+	EXPORT int name(pid_t *pid, const char *file,                                              \
+	                const posix_spawn_file_actions_t *file_actions,                            \
+	                const posix_spawnattr_t *attrp, char *const argv[], char *const envp[])    \
+	{                                                                                          \
+		CARRY(envp);                                                                       \
+		return libc()->name(pid, file, file_actions, attrp, argv, envp);                   \
+	}
+
+SPAWN_HOOK(posix_spawn, path)
+SPAWN_HOOK(posix_spawnp, file)

@@ -1,0 +1,30 @@
+/* The hooks that hide our handlers from the program. */
+#include "lifecycle/signals.h"
+#include "base/libc.h"
+
+EXPORT int sigaction(int sig, const struct sigaction *act, struct sigaction *oact)
+{
+	AS_THE_PROGRAM_SET_IT(sig);
+	return libc()->sigaction(sig, act, oact);
+}
+
+EXPORT int siginterrupt(int sig, int interrupt)
+{
+	AS_THE_PROGRAM_SET_IT(sig);
+	return libc()->siginterrupt(sig, interrupt);
+}
+
+#define SIGNAL_HOOK(name, function)                                                                \
+	EXPORT sighandler_t hook_##name(int number, sighandler_t action) __asm__(#name);           \
+	sighandler_t hook_##name(int number, sighandler_t action)                                  \
+	{                                                                                          \
+		AS_THE_PROGRAM_SET_IT(number);                                                     \
+		return libc()->function(number, action);                                           \
+	}
+
+SIGNAL_HOOK(signal, signal)
+SIGNAL_HOOK(bsd_signal, signal)
+SIGNAL_HOOK(ssignal, signal)
+SIGNAL_HOOK(sysv_signal, sysv_signal)
+SIGNAL_HOOK(__sysv_signal, sysv_signal) /* which is signal() in strict ISO C */
+SIGNAL_HOOK(sigset, sigset)

@@ -1,0 +1,60 @@
+#include "layout.h"
+
+/* GC_arrays starts with this many plain variables, among them its mark stack. */
+enum { SCALAR_WORDS = 64 };
+
+/* By pushing a word of our own, and seeing which of libgc's variables then points to it. */
+const volatile struct mark_stack *layout_find_mark_stack(void)
+{
+	static void *probe;
+	const uintptr_t *words = (const void *)libgc.arrays.start;
+	uintptr_t before[SCALAR_WORDS];
+	if (!words)
+		return NULL;
+	memcpy(before, words, sizeof before);
+	libgc.GC_push_all(&probe, &probe + 1);
+	for (size_t i = 2; i < SCALAR_WORDS; i++) {
+		const struct mark_stack *stack = (const void *)&words[i - 2];
+		if (words[i] == before[i] + sizeof *stack->top && stack->base <= stack->top &&
+		    stack->top < stack->limit && stack->top->start == (uintptr_t)&probe &&
+		    stack->top->descriptor == sizeof probe)
+			return stack;
+	}
+	return NULL;
+}
+
+/* Nothing else that those variables point to is marked before the roots are pushed. */
+void *const *layout_next_marked_table(void *const *last)
+{
+	void *const *first = (void *const *)libgc.arrays.start;
+	for (void *const *word = last ? last + 1 : first; first && word < first + SCALAR_WORDS;
+	     word++)
+		if (*word && libgc.GC_base(*word) == *word && libgc.GC_is_marked(*word))
+			return word;
+	return NULL;
+}
+
+uintptr_t layout_mark_again(void *object, size_t offset, bool *marked)
+{
+	struct mark_entry stack[3] = {0};
+	libgc.GC_clear_mark_bit(object);
+	libgc.GC_mark_and_push((char *)object + offset, (void *)stack, (void *)(stack + 2), NULL);
+	*marked = libgc.GC_is_marked(object);
+	libgc.GC_set_mark_bit(object);
+	return stack[1].descriptor;
+}
+
+uintptr_t layout_own_descriptor(uintptr_t object, uintptr_t descriptor)
+{
+	const intptr_t offset = (intptr_t)descriptor - GC_DS_PER_OBJECT;
+	const uintptr_t type = *(const uintptr_t *)object;
+	if ((intptr_t)descriptor >= 0)
+		return *(const uintptr_t *)(object + (uintptr_t)offset);
+	return type ? *(const uintptr_t *)(type - (uintptr_t)(offset + GC_INDIR_PER_OBJ_BIAS)) : 0;
+}
+
+bool layout_is_uncollectable(int kind)
+{
+	return kind == KIND_UNCOLLECTABLE ||
+	       (kind == KIND_ATOMIC_UNCOLLECTABLE && libgc.GC_malloc_atomic_uncollectable);
+}

@@ -1,0 +1,117 @@
+#include "libgc.h"
+
+#include "base/libc.h"
+
+#include <dlfcn.h>
+#include <link.h>
+
+struct libgc libgc;
+enum { MAX_NEIGHBOURS = 4, OLDEST_VERSION = 0x080200 };
+static struct span libgc_span, runtime_span, neighbours[MAX_NEIGHBOURS];
+static size_t neighbour_count;
+
+#define ALLOCATOR_ROW(name, params, args, bytes) FUNCTION_ROW(name)
+#define FUNCTION_ROW(name) {#name, offsetof(struct libgc, name)},
+
+static const struct {
+	const char *name;
+	size_t offset;
+} bindings[] = {
+        /* clang-format off */
+	/* A failed dlsym calls malloc. So first come those that every libgc has and its malloc needs. */
+	FUNCTION_ROW(GC_malloc) FUNCTION_ROW(GC_malloc_atomic) FUNCTION_ROW(GC_malloc_uncollectable)
+	FUNCTION_ROW(GC_free) FUNCTION_ROW(GC_realloc) FUNCTION_ROW(GC_init) FUNCTION_ROW(GC_base)
+	FUNCTION_ROW(GC_exclude_static_roots) FUNCTION_ROW(GC_generic_malloc_many)
+	FUNCTION_ROW(GC_invoke_finalizers) FUNCTION_ROW(GC_call_with_alloc_lock)
+	FUNCTION_ROW(GC_register_has_static_roots_callback) FUNCTION_ROW(GC_generic_malloc)
+	FUNCTION_ROW(GC_generic_malloc_uncollectable) FUNCTION_ROW(GC_malloc_kind)
+	LIBGC_REFILLERS(ALLOCATOR_ROW)
+	LIBGC_FUNCTIONS(FUNCTION_ROW)
+	LIBGC_ALLOCATORS(ALLOCATOR_ROW)
+	LIBGC_REALLOCATORS(ALLOCATOR_ROW)
+        /* clang-format on */
+};
+
+/* A symbol that every libgc has and that nobody has reason to hook. */
+static const char landmark[] = "GC_get_version";
+
+bool libgc_follows(void)
+{
+	return dlsym(RTLD_NEXT, landmark) != NULL;
+}
+
+/* A libgc that came by dlopen, by itself or with a plugin, is outside the global scope. */
+static void *open_local_libgc(void)
+{
+	for (struct link_map *map = _r_debug.r_map; map; map = map->l_next) {
+		void *handle = *map->l_name ? dlopen(map->l_name, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+		if (!handle)
+			continue;
+		if (span_contains(module_span(map->l_ld), dlsym(handle, landmark)))
+			return handle;
+		libc()->dlclose(handle);
+	}
+	return RTLD_NEXT;
+}
+
+/* The executable may seem to define a function whose address it takes. */
+static void note_neighbour(const void *function)
+{
+	if (function && neighbour_count < MAX_NEIGHBOURS && !libgc_contains(function) &&
+	    !runtime_contains(function) && !neighbour_contains(function) &&
+	    !span_contains(module_span(_r_debug.r_map->l_ld), function))
+		neighbours[neighbour_count++] = module_span(function);
+}
+
+void libgc_bind(void)
+{
+	void *scope = libgc_follows() ? RTLD_NEXT : open_local_libgc();
+	libgc_span = module_span(dlsym(scope, landmark));
+	runtime_span = module_span(&libgc);
+	for (size_t i = 0; i < sizeof bindings / sizeof *bindings; i++) {
+		void *function = dlsym(scope, bindings[i].name);
+		memcpy((char *)&libgc + bindings[i].offset, &function, sizeof function);
+		note_neighbour(function);
+		note_neighbour(dlsym(RTLD_DEFAULT, bindings[i].name));
+	}
+	/* An executable that names the variable has the copy that counts. */
+	void *variables = scope == RTLD_NEXT ? RTLD_DEFAULT : scope;
+	libgc.markers = dlsym(variables, "GC_parallel");
+	libgc.all_interior_pointers = dlsym(variables, "GC_all_interior_pointers");
+	libgc.version = libgc.GC_get_version ? libgc.GC_get_version() : 0;
+	libgc.arrays = module_variable(dlsym(scope, "GC_arrays"));
+	libgc.alone = libgc.GC_malloc_kind && libgc_contains(dlsym(scope, "GC_malloc")) &&
+	              libgc_contains(dlsym(scope, "GC_malloc_atomic"));
+}
+
+bool libgc_is_usable(void)
+{
+	return libgc.version >= OLDEST_VERSION;
+}
+
+/* Its table of sizes ends at half a block. */
+size_t libgc_block_size(void)
+{
+	int half = 256;
+	while (libgc.GC_get_size_map_at(2 * half) != SIZE_MAX)
+		half *= 2;
+	return 2 * (size_t)half;
+}
+
+bool libgc_contains(const void *code)
+{
+	return span_contains(libgc_span, code);
+}
+
+bool neighbour_contains(const void *code)
+{
+	for (size_t i = 0; i < neighbour_count; i++)
+		if (span_contains(neighbours[i], code))
+			return true;
+	return false;
+}
+
+bool runtime_contains(const void *code)
+{
+	return span_contains(runtime_span, code);
+}

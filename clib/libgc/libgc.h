@@ -1,0 +1,137 @@
+/*
+ * The collector's own functions, behind the hooks of the same names.
+ *
+ * libgclife is not linked against libgc: it must use whichever copy the program chose, even one
+ * that arrives by dlopen, and must not bring one into a program that has none.
+ */
+#ifndef GCLIFE_LIBGC_H
+#define GCLIFE_LIBGC_H
+
+#include "base/span.h"
+
+#define GC_THREADS
+#define GC_NO_THREAD_REDIRECTS
+#include <gc/gc.h>
+#include <gc/gc_disclaim.h>
+#include <gc/gc_inline.h>
+#include <gc/gc_mark.h>
+#include <gc/javaxfc.h>
+
+#include <string.h>
+#include <wchar.h>
+
+/* The debug allocators end in a file and a line, after a return address in some builds. */
+#define DEBUG_PARAMS void *first, void *second, void *third
+#define DEBUG_ARGS first, second, third
+
+/*
+ * The allocators that only return a new object: X(name, parameters, arguments, bytes asked for).
+ * `object` is the result.
+ */
+/* clang-format off */
+#define LIBGC_ALLOCATORS(X) \
+	X(GC_malloc_uncollectable, (size_t size), (size), size) \
+	X(GC_malloc_atomic_uncollectable, (size_t size), (size), size) \
+	X(GC_malloc_ignore_off_page, (size_t size), (size), size) \
+	X(GC_malloc_atomic_ignore_off_page, (size_t size), (size), size) \
+	X(GC_malloc_stubborn, (size_t size), (size), size) \
+	X(GC_memalign, (size_t alignment, size_t size), (alignment, size), size) \
+	X(GC_strdup, (const char *text), (text), strlen(object) + 1) \
+	X(GC_strndup, (const char *text, size_t most), (text, most), strlen(object) + 1) \
+	X(GC_wcsdup, (const wchar_t *text), (text), (wcslen(object) + 1) * sizeof(wchar_t)) \
+	X(GC_generic_malloc_ignore_off_page, (size_t size, int kind), (size, kind), size) \
+	X(GC_generic_malloc_uncollectable, (size_t size, int kind), (size, kind), size) \
+	X(GC_generic_or_special_malloc, (size_t size, int kind), (size, kind), size) \
+	X(GC_malloc_explicitly_typed, (size_t size, GC_word layout), (size, layout), size) \
+	X(GC_malloc_explicitly_typed_ignore_off_page, (size_t size, GC_word layout), (size, layout), size) \
+	X(GC_calloc_explicitly_typed, (size_t count, size_t size, GC_word layout), (count, size, layout), count * size) \
+	X(GC_gcj_malloc, (size_t size, void *type), (size, type), size) \
+	X(GC_gcj_malloc_ignore_off_page, (size_t size, void *type), (size, type), size) \
+	X(GC_finalized_malloc, (size_t size, const void *closure), (size, closure), size) \
+	X(GC_debug_malloc, (size_t size, DEBUG_PARAMS), (size, DEBUG_ARGS), size) \
+	X(GC_debug_malloc_atomic, (size_t size, DEBUG_PARAMS), (size, DEBUG_ARGS), size) \
+	X(GC_debug_malloc_uncollectable, (size_t size, DEBUG_PARAMS), (size, DEBUG_ARGS), size) \
+	X(GC_debug_malloc_atomic_uncollectable, (size_t size, DEBUG_PARAMS), (size, DEBUG_ARGS), size) \
+	X(GC_debug_malloc_ignore_off_page, (size_t size, DEBUG_PARAMS), (size, DEBUG_ARGS), size) \
+	X(GC_debug_malloc_atomic_ignore_off_page, (size_t size, DEBUG_PARAMS), (size, DEBUG_ARGS), size) \
+	X(GC_debug_malloc_stubborn, (size_t size, DEBUG_PARAMS), (size, DEBUG_ARGS), size) \
+	X(GC_debug_malloc_replacement, (size_t size), (size), size) \
+	X(GC_debug_strdup, (const char *text, DEBUG_PARAMS), (text, DEBUG_ARGS), strlen(object) + 1) \
+	X(GC_debug_strndup, (const char *text, size_t most, DEBUG_PARAMS), (text, most, DEBUG_ARGS), strlen(object) + 1) \
+	X(GC_debug_wcsdup, (const wchar_t *text, DEBUG_PARAMS), (text, DEBUG_ARGS), (wcslen(object) + 1) * sizeof(wchar_t)) \
+	X(GC_debug_gcj_malloc, (size_t size, void *type, DEBUG_PARAMS), (size, type, DEBUG_ARGS), size) \
+	X(GC_debug_generic_or_special_malloc, (size_t size, int kind, DEBUG_PARAMS), (size, kind, DEBUG_ARGS), size)
+
+/* The same, for those that libgc's other allocators call when a free list runs dry. */
+#define LIBGC_REFILLERS(X) \
+	X(GC_malloc_kind_global, (size_t size, int kind), (size, kind), size) \
+	X(GC_generic_malloc, (size_t size, int kind), (size, kind), size)
+
+/* X(name, parameters, arguments, bytes asked for), with the parameter `old`. */
+#define LIBGC_REALLOCATORS(X) \
+	X(GC_realloc, (void *old, size_t size), (old, size), size) \
+	X(GC_debug_realloc, (void *old, size_t size, DEBUG_PARAMS), (old, size, DEBUG_ARGS), size) \
+	X(GC_debug_realloc_replacement, (void *old, size_t size), (old, size), size)
+
+/* The rest, with the types that libgc's headers give them. */
+#define LIBGC_FUNCTIONS(X) \
+	X(GC_malloc) X(GC_malloc_atomic) X(GC_malloc_kind) X(GC_posix_memalign) \
+	X(GC_malloc_many) X(GC_generic_malloc_many) X(GC_free) X(GC_debug_free) \
+	X(GC_base) X(GC_is_marked) X(GC_set_mark_bit) X(GC_clear_mark_bit) X(GC_get_version) \
+	 X(GC_get_kind_and_size) \
+	X(GC_register_finalizer) X(GC_register_finalizer_ignore_self) \
+	X(GC_register_finalizer_no_order) X(GC_register_finalizer_unreachable) \
+	X(GC_debug_register_finalizer) X(GC_debug_register_finalizer_ignore_self) \
+	X(GC_debug_register_finalizer_no_order) X(GC_debug_register_finalizer_unreachable) \
+	X(GC_invoke_finalizers) X(GC_should_invoke_finalizers) X(GC_finalize_all) \
+	X(GC_set_finalize_on_demand) X(GC_get_finalize_on_demand) X(GC_set_finalizer_notifier) \
+	X(GC_set_await_finalize_proc) X(GC_register_long_link) X(GC_toggleref_add) \
+	X(GC_register_disclaim_proc) X(GC_init_finalized_malloc) \
+	X(GC_set_on_collection_event) X(GC_get_on_collection_event) \
+	X(GC_set_start_callback) X(GC_set_on_thread_event) X(GC_set_on_heap_resize) \
+	X(GC_get_on_heap_resize) X(GC_get_warn_proc) \
+	X(GC_get_finalizer_notifier) X(GC_get_await_finalize_proc) \
+	X(GC_set_warn_proc) X(GC_ignore_warn_proc) X(GC_set_handle_fork) \
+	X(GC_gcollect) X(GC_try_to_collect) X(GC_enable) X(GC_disable) X(GC_is_disabled) \
+	X(GC_get_gc_no) X(GC_get_heap_size) X(GC_get_free_bytes) X(GC_is_init_called) \
+	X(GC_thread_is_registered) X(GC_allow_register_threads) X(GC_register_my_thread) \
+	X(GC_get_my_stackbottom) X(GC_set_stackbottom) X(GC_get_stack_base) \
+	X(GC_call_with_alloc_lock) X(GC_register_has_static_roots_callback) X(GC_exclude_static_roots) \
+	X(GC_init) X(GC_start_world_external) X(GC_get_on_thread_event) X(GC_get_start_callback) \
+	X(GC_enumerate_reachable_objects_inner) X(GC_mark_and_push) X(GC_push_all) \
+	X(GC_get_push_other_roots) X(GC_set_push_other_roots) X(GC_get_all_interior_pointers) \
+	X(GC_get_debug_header_size) X(GC_get_suspend_signal) X(GC_get_size_map_at)
+/* clang-format on */
+
+#define LIBGC_ALLOCATOR_FIELD(name, params, args, bytes) void *(*name)params;
+#define LIBGC_FUNCTION_FIELD(name) __typeof__(name) *name;
+
+struct libgc {
+	LIBGC_FUNCTIONS(LIBGC_FUNCTION_FIELD)
+	LIBGC_ALLOCATORS(LIBGC_ALLOCATOR_FIELD)
+	LIBGC_REFILLERS(LIBGC_ALLOCATOR_FIELD)
+	LIBGC_REALLOCATORS(LIBGC_ALLOCATOR_FIELD)
+	/* Nobody else hooks GC_malloc, so going straight to GC_malloc_kind passes nobody by. */
+	bool alone;
+	int *markers;               /* GC_parallel; may be null */
+	int *all_interior_pointers; /* may be null */
+	unsigned version;           /* 0 while the process has no libgc */
+	struct span arrays;         /* GC_arrays, which holds its large variables; may be empty */
+};
+
+extern HIDDEN struct libgc libgc;
+
+/* Whether the process has a libgc that comes after us in the search order. */
+bool libgc_follows(void);
+/* A hook may be called meanwhile, if the program's malloc is libgc's. */
+void libgc_bind(void);
+/* Whether there is one, and it is 8.2 or later. */
+bool libgc_is_usable(void);
+/* The size of the blocks that its heap is made of, which is a power of two. */
+size_t libgc_block_size(void);
+bool libgc_contains(const void *code);
+/* Another library that hooks libgc, before or after us. */
+bool neighbour_contains(const void *code);
+bool runtime_contains(const void *code);
+
+#endif

@@ -1,0 +1,47 @@
+/*
+ * Reading libgc's mark bits at the end of a collection, under its lock.
+ *
+ * By then libgc has given back each block in which nothing survived, and such a block has no marks
+ * to read. One question per page tells which those are, and where the marks of the others lie.
+ */
+#ifndef GCLIFE_MARKS_H
+#define GCLIFE_MARKS_H
+
+#include "libgc.h"
+
+enum { MARKS_PAGE_BITS = 12, MARKS_GRANULE_BITS = 4 };
+
+#define MARKS_PAGE_OFFSET (((uintptr_t)1 << MARKS_PAGE_BITS) - 1)
+
+struct marks_page {
+	uintptr_t start;   /* plus MARKS_UNREAD where libgc must be asked */
+	const char *bytes; /* one for each granule */
+};
+
+struct marks {
+	struct marks_page *pages;
+	size_t mask;
+	bool has_small_blocks; /* so one object says nothing of the others on its page */
+};
+
+enum { MARKS_UNREAD = 2 };
+
+/* Forgets what was known, and makes room for the pages of so large a heap if it can. */
+struct marks marks_begin(size_t heap_size);
+/* Looks at the object's page, unless that is known. */
+bool marks_test(struct marks marks, void *object);
+/* Whether only an address in this large object's first page keeps it alive. False if not known. */
+bool marks_ignores_off_page(void *object);
+
+static inline struct marks_page *marks_page(struct marks marks, uintptr_t address)
+{
+	return &marks.pages[(address >> MARKS_PAGE_BITS) & marks.mask];
+}
+
+/* Only on a page whose marks are known. */
+static inline bool marks_read(const struct marks_page *page, uintptr_t address)
+{
+	return page->bytes[(address & MARKS_PAGE_OFFSET) >> MARKS_GRANULE_BITS];
+}
+
+#endif

@@ -1,0 +1,77 @@
+#include "roots.h"
+
+#include "libgc.h"
+
+#include <unistd.h>
+
+enum { MAX_EXCLUDED = 16 };
+
+static struct span excluded[MAX_EXCLUDED];
+static size_t excluded_count;
+static _Atomic bool program_excludes;
+static _Atomic GC_has_static_roots_func program_filter;
+
+const struct link_map *roots_last_library(void)
+{
+	const struct link_map *map = _r_debug.r_map;
+	while (map->l_next)
+		map = map->l_next;
+	return map;
+}
+
+static int has_roots(const char *library, void *start, size_t size)
+{
+	for (size_t i = 0; i < excluded_count; i++)
+		if (span_contains(excluded[i], start))
+			return 0;
+	GC_has_static_roots_func filter = PEEK(program_filter);
+	return !filter || filter(library, start, size);
+}
+
+/* By name too, in case another thread loaded one of the program's at the same time. */
+static bool came_with_lttng(const struct link_map *map)
+{
+	const char *name = basename(map->l_name);
+	return strstr(name, "lttng") || strstr(name, "libnuma.") || strstr(name, "liburcu");
+}
+
+void roots_exclude_after(const struct link_map *last)
+{
+	if (!excluded_count)
+		excluded[excluded_count++] = module_span(excluded);
+	for (const struct link_map *map = last->l_next; map && excluded_count < MAX_EXCLUDED;
+	     map = map->l_next)
+		if (came_with_lttng(map))
+			excluded[excluded_count++] = module_span(map->l_ld);
+	libgc.GC_register_has_static_roots_callback(has_roots);
+}
+
+void roots_set_program_filter(GC_has_static_roots_func filter)
+{
+	program_filter = filter;
+	if (!excluded_count)
+		libgc.GC_register_has_static_roots_callback(filter);
+}
+
+void roots_note_program_exclusion(void)
+{
+	program_excludes = true;
+}
+
+/* libgc's own small objects, which are threads, keep their roots. */
+void roots_exclude_mmap_hint(bool (*is_tracked)(const void *object))
+{
+	if (program_excludes) /* libgc aborts if two exclusions overlap */
+		return;
+	const struct span data = module_data((const void *)libgc.arrays.start);
+	const uintptr_t page = (uintptr_t)getpagesize();
+	for (void **word = (void **)data.start; (uintptr_t)(word + 1) <= data.end; word++) {
+		size_t size = 0;
+		if ((uintptr_t)*word % page || span_contains(libgc.arrays, word) ||
+		    !libgc.GC_base(*word))
+			continue;
+		libgc.GC_get_kind_and_size(libgc.GC_base(*word), &size);
+		if (size > page / 2 || is_tracked(*word))
+			libgc.GC_exclude_static_roots(word, word + 1);
+	}
+}

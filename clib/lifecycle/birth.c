@@ -1,0 +1,112 @@
+#include "birth.h"
+
+#include "base/lock.h"
+#include "features/heap/snapshot.h"
+#include "features/sampler.h"
+#include "features/unwinder.h"
+#include "objects/finalizer.h"
+#include "objects/log.h"
+#include "objects/tracking.h"
+#include "recording.h"
+#include "start.h"
+
+#include <errno.h>
+
+static _Atomic uint64_t bytes_since_forced;
+
+static bool is_libgc_at_work(const void *caller, enum entry entry)
+{
+	/* After a tail call in libgc, the caller seems to be the hook that entered it. */
+	if (runtime_contains(caller))
+		return true;
+	if (libgc_contains(caller))
+		return entry == ENTRY_REFILL || self.activity != IN_PROGRAM;
+	return self.activity != IN_PROGRAM && neighbour_contains(caller);
+}
+
+/* Before the allocation, so that the collection finds no half-made object. */
+static void collect_if_due(void)
+{
+	if (PEEK(bytes_since_forced) < settings.collect_every || self.finalizing ||
+	    atomic_exchange(&bytes_since_forced, 0) < settings.collect_every)
+		return;
+	int error = errno;
+	libgc.GC_gcollect();
+	errno = error;
+}
+
+bool call_enter(struct call *call, const void *caller, enum entry entry)
+{
+	if (!runtime_start() || is_libgc_at_work(caller, entry))
+		return false;
+	*call = (struct call){origin_take(caller), self.activity, false};
+	if (!lock_is_held() && !recording_update())
+		return false;
+	if (call->outer == IN_RUNTIME)
+		return true;
+	self.activity = IN_LIBGC;
+	if (call->outer == IN_PROGRAM)
+		snapshot_if_asked();
+	if (settings.collect_every)
+		collect_if_due();
+	return true;
+}
+
+static void log_birth(const struct origin *origin, void *object, size_t size)
+{
+	const bool interrupts = self.activity == IN_RUNTIME;
+	struct stack_capture capture;
+	if (origin->return_address)
+		unwind_stack_from(&capture, origin->return_address - 1);
+	else if (settings.stacks)
+		unwind_stack(&capture);
+	HOLD(LOCK_RECORDS);
+	struct stack *stack = settings.stacks ? stack_find(&capture) : NULL;
+	const struct site *site = site_find(origin, stack, size);
+	if (!site || (settings.stacks && !stack) || size >> DETAIL_SIZE_BITS ||
+	    !(interrupts || log_prepare())) {
+		tracking_lose(1);
+		return;
+	}
+	if (interrupts) {
+		log_bypass((uintptr_t)object, detail_make(site->number, size));
+		return;
+	}
+	log_append((uintptr_t)object, detail_make(site->number, size));
+	if (tracking_kinds() & KIND_PLAIN || finalizer_in_use())
+		log_drain_own();
+}
+
+static bool track(const struct origin *origin, void *object, size_t size)
+{
+	if (settings.collect_every)
+		atomic_fetch_add(&bytes_since_forced, size);
+	if ((settings.sample && !sampler_takes(size)) || !recording_update())
+		return false;
+	log_birth(origin, object, size);
+	return true;
+}
+
+void call_birth_at_base(const struct origin *origin, void *object, size_t size)
+{
+	if (track(origin, object, size) && self.activity != IN_RUNTIME)
+		finalizer_watch(object);
+}
+
+void call_birth(const struct call *call, void *object, size_t size)
+{
+	/* The handler of one of the few signals that cannot be held back. */
+	if (lock_is_held())
+		tracking_lose(1);
+	/* Registering a finalizer may collect, and nothing holds the rest of a pointer-free batch.
+	 */
+	else if (call->is_batch)
+		track(&call->origin, object, size);
+	else if ((object = libgc.GC_base(object)))
+		call_birth_at_base(&call->origin, object, size);
+}
+
+void call_leave(const struct call *call)
+{
+	self.activity = call->outer;
+}

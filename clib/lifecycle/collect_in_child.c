@@ -1,0 +1,91 @@
+#include "collect_in_child.h"
+
+#include "base/libc.h"
+#include "base/lock.h"
+#include "base/process.h"
+#include "last_collection.h"
+#include "last_thread.h"
+#include "objects/ledger.h"
+#include "objects/log.h"
+#include "trace/output.h"
+#include "trace/ring_writer.h"
+
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { POLL_NS = 1000 * 1000 };
+static const uint64_t patience = UINT64_C(4) * 1000 * 1000 * 1000;
+
+struct verdict {
+	_Atomic uint32_t flags; /* written last */
+	struct collection collection;
+	uint64_t reached[]; /* ids, in their order, and then 0 */
+};
+
+static _Noreturn void collect_and_exit(struct verdict *verdict, const struct held *records)
+{
+	setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+	libc()->prctl(PR_SET_DUMPABLE, 0);
+	libc()->prctl(PR_SET_PDEATHSIG, SIGKILL);
+	wiped_on_fork.intact = true;
+	output_abandon();
+	log_forked();
+	ring_forget();
+	settings.heap = false;
+	lock_release(records);
+	const uint32_t flags = last_collection_mark(false, &verdict->collection);
+	uint64_t *reached = verdict->reached;
+	FOR_EACH_ENTRY(entry)
+	if (!(*entry & LEDGER_UNREACHED))
+		*reached++ = ledger_id(entry);
+	verdict->flags = flags;
+	for (;;)
+		syscall(SYS_exit_group, 0);
+}
+
+static void await(pid_t copy)
+{
+	const uint64_t deadline = clock_now() + patience;
+	while (waitpid(copy, NULL, WNOHANG | __WALL) == 0) {
+		if (clock_now() > deadline)
+			kill(copy, SIGKILL);
+		nanosleep(&(struct timespec){.tv_nsec = POLL_NS}, NULL);
+	}
+}
+
+uint32_t collect_in_child(void)
+{
+	if (!last_thread_is_this_one())
+		return WIRE_END_NO_CENSUS;
+	HOLD(LOCK_RECORDS);
+	log_drain_all();
+	const size_t size = sizeof(struct verdict) + (ledger_size() + 1) * sizeof(uint64_t);
+	struct verdict *verdict =
+	        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	if (verdict == MAP_FAILED)
+		return WIRE_END_NO_CENSUS;
+	verdict->flags = WIRE_END_NO_CENSUS;
+	/* Not fork(): no handler of the program's must run, for that or for SIGCHLD. */
+	const pid_t copy = (pid_t)syscall(SYS_clone, 0, 0, 0, 0, 0);
+	if (copy == 0)
+		collect_and_exit(verdict, &held_LOCK_RECORDS);
+	if (copy > 0)
+		await(copy);
+	const uint32_t flags = verdict->flags;
+	if (!(flags & WIRE_END_NO_CENSUS)) {
+		const uint64_t *reached = verdict->reached;
+		FOR_EACH_ENTRY(entry)
+		{
+			const bool is_reached = ledger_id(entry) == *reached;
+			*entry |= is_reached ? 0 : LEDGER_UNREACHED;
+			reached += is_reached;
+		}
+		last_collection_report(&verdict->collection);
+	}
+	munmap(verdict, size);
+	return flags;
+}

@@ -1,0 +1,114 @@
+#include "ending.h"
+
+#include "base/process.h"
+#include "collect_in_child.h"
+#include "last_collection.h"
+#include "objects/tracking.h"
+#include "recording.h"
+
+#include <errno.h>
+#include <signal.h>
+
+static _Atomic bool is_claimed;
+static THREAD_LOCAL bool is_here;
+
+bool ending_is_under_way_here(void)
+{
+	return is_here;
+}
+
+void ending_forked(void)
+{
+	is_claimed = false;
+}
+
+static bool can_write(void)
+{
+	return output_is_open() && !lock_is_held() && process_is_own();
+}
+
+/* One thread gets it. libgc has not been told of an adopted child, and might hang there. */
+static bool claim_collection(void)
+{
+	return tracking_kinds() && recording_lineage() != LINEAGE_ADOPTED &&
+	       !atomic_exchange(&is_claimed, true);
+}
+
+static uint32_t without_collection(void)
+{
+	return tracking_kinds() ? WIRE_END_NO_CENSUS : 0;
+}
+
+static uint32_t collect(bool spares_heap)
+{
+	if (!claim_collection())
+		return without_collection();
+	return spares_heap ? collect_in_child() : last_collection_run(false);
+}
+
+void ending_by_exit(void)
+{
+	if (!can_write())
+		return;
+	is_here = true;
+	recording_finish(collect(false));
+	is_here = false;
+}
+
+/* What is known goes out before the collection, which a damaged process may not survive. */
+void ending_by_signal(bool dumps_core)
+{
+	if (tracking_kinds()) {
+		HOLD(LOCK_RECORDS);
+		recording_mark_end(WIRE_END_SIGNAL | WIRE_END_NO_CENSUS | WIRE_END_PROVISIONAL);
+	}
+	recording_finish(WIRE_END_SIGNAL | collect(dumps_core));
+}
+
+/* The collection unblocks some signals, and the new program inherits the mask. */
+static uint32_t collect_before_exec(bool *has_collected)
+{
+	/* It would go through all of the parent's heap, for the few objects that prepare an exec.
+	 */
+	if (tracking_kinds() && recording_lineage() == LINEAGE_FORKED && !output_collections())
+		return WIRE_END_DISCARDED;
+	if (!claim_collection())
+		return without_collection();
+	is_claimed = is_here = *has_collected = last_collection_prepare_undo();
+	if (!*has_collected)
+		return without_collection();
+	sigset_t blocked;
+	pthread_sigmask(SIG_BLOCK, NULL, &blocked);
+	const uint32_t flags = last_collection_run(true);
+	pthread_sigmask(SIG_SETMASK, &blocked, NULL);
+	is_here = false;
+	return flags;
+}
+
+/* The lock keeps other threads from writing after the end. */
+struct exec ending_by_exec(bool (*is_promising)(const char *file), const char *file)
+{
+	if (!can_write())
+		return (struct exec){0};
+	struct exec exec = {.has_ended = true};
+	const uint32_t flags = is_promising(file) ? collect_before_exec(&exec.has_collected)
+	                                          : without_collection();
+	exec.records = lock_take(LOCK_RECORDS);
+	recording_mark_end(flags | WIRE_END_EXEC | WIRE_END_PROVISIONAL);
+	lock_let_signals_through();
+	return exec;
+}
+
+void ending_withdraw(const struct exec *exec)
+{
+	if (!exec->has_ended)
+		return;
+	const int error = errno;
+	recording_mark_end(WIRE_END_WITHDRAWN);
+	lock_release(&exec->records);
+	if (exec->has_collected) {
+		last_collection_undo();
+		is_claimed = false;
+	}
+	errno = error;
+}

@@ -1,0 +1,30 @@
+#include "exit.h"
+
+#include "base/process.h"
+#include "fatal.h"
+#include "fork.h"
+#include "trace/output.h"
+
+void exit_at_once(void)
+{
+	fatal_give_way();
+	ending_by_exit();
+	fatal_give_way();
+}
+
+void exit_normally(void)
+{
+	if (!wiped_on_fork.intact)
+		fork_adopt_child();
+	exit_at_once();
+	if (output_is_open() && !process_is_own()) /* the kernel gave no sign of the fork */
+		output_stray_process();
+}
+
+struct exec exit_by_exec(bool (*is_promising)(const char *file), const char *file)
+{
+	fatal_give_way();
+	const struct exec exec = ending_by_exec(is_promising, file);
+	fatal_give_way();
+	return exec;
+}

@@ -1,0 +1,224 @@
+#include "fatal.h"
+
+#include "base/libc.h"
+#include "base/lock.h"
+#include "base/process.h"
+#include "ending.h"
+#include "interruption.h"
+#include "trace/output.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { RETRY_NS = 100 * 1000, STACK_NEEDED = 6 * 1024 };
+static const uint64_t second = 1000000000;
+static const uint64_t patience = 2 * second; /* for a moment outside libgc and the runtime */
+static const uint64_t time_to_write = 5 * second;
+
+static struct death {
+	_Atomic enum { ALIVE, CLAIMED, WAITING, WRITING } stage;
+	siginfo_t cause;           /* of the first signal, from WAITING on */
+	uint64_t since;            /* when that came */
+	_Atomic uint64_t deadline; /* for the writing */
+	int timer;                 /* the kernel's number for it, or -1 */
+} death;
+
+static THREAD_LOCAL bool is_dying;
+static _Atomic bool given_up[NSIG];
+
+static bool is_among(int signal, const int *signals)
+{
+	while (*signals && *signals != signal)
+		signals++;
+	return *signals;
+}
+
+bool fatal_action(int signal, struct sigaction *action)
+{
+	static const int others[] = {SIGKILL, SIGSTOP, SIGCHLD, SIGCONT,  SIGTSTP,
+	                             SIGTTIN, SIGTTOU, SIGURG,  SIGWINCH, 0};
+	*action = (struct sigaction){.sa_sigaction = fatal_catch,
+	                             .sa_flags = SA_SIGINFO | SA_RESTART |
+	                                         (signal == SIGSEGV ? SA_ONSTACK : 0)};
+	sigfillset(&action->sa_mask);
+	return !is_among(signal, others) && getpid() != 1;
+}
+
+static bool dumps_core(int signal)
+{
+	static const int dumping[] = {SIGQUIT, SIGILL, SIGTRAP, SIGABRT, SIGBUS, SIGFPE,
+	                              SIGSEGV, SIGSYS, SIGXCPU, SIGXFSZ, 0};
+	struct rlimit limit;
+	return is_among(signal, dumping) && getrlimit(RLIMIT_CORE, &limit) == 0 && limit.rlim_cur;
+}
+
+/* On a signal stack, which is often small, the kernel's frame may have taken most of it. */
+static bool has_room(void)
+{
+	stack_t stack;
+	return sigaltstack(NULL, &stack) != 0 || !(stack.ss_flags & SS_ONSTACK) ||
+	       (char *)&stack - (char *)stack.ss_sp > STACK_NEEDED;
+}
+
+static void set_timer(uint64_t delay)
+{
+	const struct itimerspec once = {
+	        .it_value = {(time_t)(delay / second), (long)(delay % second)}};
+	syscall(SYS_timer_settime, death.timer, 0, &once, NULL);
+}
+
+/* The first signal is the one that counts. The timer sends its like. */
+static void note_cause(const siginfo_t *info)
+{
+	if (atomic_compare_exchange_strong(&death.stage, &(__typeof__(+death.stage)){ALIVE},
+	                                   CLAIMED)) {
+		struct sigevent expiry = {.sigev_notify = SIGEV_SIGNAL,
+		                          .sigev_signo = info->si_signo};
+		death.cause = *info;
+		death.since = clock_now();
+		if (syscall(SYS_timer_create, CLOCK_MONOTONIC, &expiry, &death.timer) != 0)
+			death.timer = -1;
+		death.stage = WAITING;
+	}
+	while (death.stage == CLAIMED) /* by another thread, at this very moment */
+		sched_yield();
+}
+
+static void unblock(int signal)
+{
+	sigset_t one;
+	sigemptyset(&one);
+	sigaddset(&one, signal);
+	pthread_sigmask(SIG_UNBLOCK, &one, NULL);
+}
+
+/* As the handler with this context returns, or at once without one. */
+static void die(const siginfo_t *cause, ucontext_t *context)
+{
+	if (process_is_own())
+		given_up[cause->si_signo] = true;
+	libc()->sigaction(cause->si_signo, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+	if (context && signal_send_again(cause)) {
+		sigdelset(&context->uc_sigmask, cause->si_signo);
+		return;
+	}
+	unblock(cause->si_signo);
+	(void)raise(cause->si_signo);
+}
+
+static bool is_overdue(void)
+{
+	return death.deadline && clock_now() >= death.deadline;
+}
+
+/*
+ * One thread writes. Any other must not go on, and waits for the end. Both take every signal: the
+ * timer's, those by which libgc stops them, and a fault of ours, which must not become the cause.
+ */
+static void write_or_wait(void)
+{
+	if (lock_is_held() || death.timer < 0)
+		return;
+	const bool is_first = atomic_exchange(&death.stage, WRITING) != WRITING;
+	const uint64_t start = clock_now();
+	sigset_t none, before;
+	sigemptyset(&none);
+	is_dying = true;
+	if (is_first) {
+		death.deadline = start + time_to_write;
+		set_timer(time_to_write);
+	}
+	pthread_sigmask(SIG_SETMASK, &none, &before);
+	if (is_first)
+		ending_by_signal(dumps_core(death.cause.si_signo));
+	while (!is_first && clock_now() - start < time_to_write)
+		sleep(1);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+/* Other signals have no set time, so they can come a little later. */
+static bool can_wait(const siginfo_t *info)
+{
+	return !signal_is_fault(info) && !(info->si_signo == SIGABRT && info->si_code == SI_TKILL &&
+	                                   info->si_pid == getpid());
+}
+
+/* None of the program's own code runs here, so none of its system calls sees the handler return. */
+static __attribute__((noinline)) bool is_bad_moment(void)
+{
+	if (lock_is_held() || ending_is_under_way_here())
+		return true;
+	struct stack_capture stack;
+	unwind_stack(&stack);
+	return signal_interrupted_libgc(&stack) || signal_interrupted_runtime(&stack);
+}
+
+static bool comes_again_later(const siginfo_t *info)
+{
+	if (death.timer < 0 || !can_wait(info) || !is_bad_moment())
+		return false;
+	if (death.stage == WRITING)
+		return true;
+	const uint64_t waited = clock_now() - death.since;
+	set_timer(RETRY_NS);
+	if (death.stage == WRITING) /* and that was the writer's timer */
+		set_timer(time_to_write);
+	return waited < patience;
+}
+
+void fatal_catch(int signal, siginfo_t *info, void *context)
+{
+	const int error = errno;
+	(void)signal;
+	if (!process_is_own() || (death.stage == ALIVE && (!output_is_open() || !has_room()))) {
+		die(info, context);
+		return;
+	}
+	note_cause(info);
+	if (is_overdue() || (is_dying && !can_wait(info))) {
+		die(&death.cause, context);
+	} else if (!is_dying && !comes_again_later(info)) {
+		write_or_wait();
+		die(&death.cause, context);
+	}
+	errno = error;
+}
+
+void fatal_after_abort_handler(const siginfo_t *info)
+{
+	if (!process_is_own() || !output_is_open() || !has_room() || !signal_interrupted_abort())
+		return;
+	sigset_t all;
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, NULL);
+	note_cause(info);
+	write_or_wait();
+}
+
+bool fatal_is_under_way_here(void)
+{
+	return is_dying;
+}
+
+bool fatal_has_given_up(int signal)
+{
+	return given_up[signal];
+}
+
+void fatal_give_way(void)
+{
+	if (death.stage < WAITING || !process_is_own())
+		return;
+	if (!is_dying)
+		write_or_wait();
+	die(&death.cause, NULL);
+}
+
+void fatal_forget(void)
+{
+	death.stage = ALIVE;
+	death.deadline = 0;
+}

@@ -1,0 +1,141 @@
+#include "fork.h"
+
+#include "base/libc.h"
+#include "base/lock.h"
+#include "base/process.h"
+#include "base/threads.h"
+#include "ending.h"
+#include "features/calls/calls.h"
+#include "features/control_thread.h"
+#include "features/heap/snapshot.h"
+#include "last_thread.h"
+#include "objects/log.h"
+#include "recording.h"
+#include "signals.h"
+
+#include <link.h>
+#include <pthread.h>
+
+/* The records lock guards these from before a fork until after it. */
+static struct held held_over_fork;
+static sigset_t signals_over_fork;
+static const struct lttng_module *lttng_over_fork;
+
+static THREAD_LOCAL bool follows_fork;
+/* liblttng-ust-fork has called us, and will release LTTng's locks itself. */
+static THREAD_LOCAL bool is_wrapped;
+
+static void become_child(enum lineage how)
+{
+	process_claim();
+	self.random = 0;
+	self.until_sample = 0;
+	threads_forked();
+	last_thread_follow_main();
+	signals_forked();
+	ending_forked();
+	recording_forked(how);
+	snapshot_forked();
+}
+
+/*
+ * Starting LTTng anew is not safe here, but its buffers are shared, and still take our events. If a
+ * thread that is now gone was at work on the records, nothing can be trusted. Nor can calls that
+ * the child has made so far be told from its parent's.
+ */
+void fork_adopt_child(void)
+{
+	if (!process_is_claimed() || lock_is_held() || atomic_exchange(&wiped_on_fork.intact, true))
+		return;
+	lock_reset(LOCK_CONTROL);
+	const bool is_torn = lock_reset(LOCK_RECORDS);
+	HOLD(LOCK_RECORDS);
+	if (output_is_open() && (is_torn || calls_have_started()))
+		output_stray_process();
+	if (is_torn)
+		recording_give_up();
+	become_child(LINEAGE_ADOPTED);
+}
+
+static void before_fork(void)
+{
+	if (!wiped_on_fork.intact)
+		fork_adopt_child();
+	/* A signal handler that forks may have interrupted us. Its child is adopted later. */
+	follows_fork = process_is_own() && self.activity != IN_RUNTIME &&
+	               recording_lineage() != LINEAGE_ADOPTED;
+	if (!follows_fork) {
+		if (is_wrapped)
+			provider_lttng()->before_fork(&(sigset_t){0});
+		return;
+	}
+	const struct held held = lock_take(LOCK_RECORDS);
+	held_over_fork = held;
+	log_drain_all();
+	output_flush(); /* the parent may leave in a way that we do not see */
+	if ((lttng_over_fork = provider_lttng()))
+		lttng_over_fork->before_fork(&signals_over_fork);
+}
+
+static void end_fork(bool is_child)
+{
+	const struct lttng_module *lttng = lttng_over_fork;
+	if (lttng && !is_wrapped)
+		(is_child ? lttng->after_fork_child : lttng->after_fork_parent)(&signals_over_fork);
+	const struct held held = held_over_fork;
+	lock_release(&held);
+}
+
+static void after_fork_in_parent(void)
+{
+	if (follows_fork)
+		end_fork(false);
+}
+
+static void after_fork_in_child(void)
+{
+	if (!follows_fork)
+		return;
+	lock_reset(LOCK_CONTROL);
+	become_child(LINEAGE_FORKED);
+	end_fork(true);
+	control_thread_forked();
+}
+
+void fork_prepare(void)
+{
+	pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+}
+
+static bool is_in(const char *library, const void *code)
+{
+	struct dl_find_object found;
+	return _dl_find_object((void *)(uintptr_t)code, &found) == 0 &&
+	       strstr(found.dlfo_link_map->l_name, library);
+}
+
+/* A program with tracepoints of its own may use this, which takes LTTng's locks too early. */
+#define WRAPPER "/liblttng-ust-fork.so"
+
+pid_t __fork(void); /* NOLINT(*-reserved-identifier,cert-dcl*): glibc's other name for it */
+
+/*
+ * LTTng forks as it starts, if it must make its file in /dev/shm. In a child it starts within the
+ * handlers of the program's fork, whose locks those of a second would wait for.
+ */
+pid_t fork_for(const void *caller)
+{
+	const struct lttng_module *lttng = provider_lttng();
+	if (is_in("/liblttng-ust.so", caller))
+		return _Fork();
+	is_wrapped = lttng && is_in(WRAPPER, caller);
+	if (is_wrapped) {
+		sigset_t all;
+		sigfillset(&all);
+		lttng->after_fork_parent(&all);
+	}
+	const pid_t child =
+	        lttng && is_in(WRAPPER, *(void *const *)&libc()->fork) ? __fork() : libc()->fork();
+	is_wrapped = false;
+	return child;
+}

@@ -1,0 +1,165 @@
+#include "guard.h"
+
+#include "base/libc.h"
+#include "base/lock.h"
+#include "base/process.h"
+#include "trace/ticks.h"
+
+#include <setjmp.h>
+#include <signal.h>
+#include <unistd.h>
+
+enum { STOP_DEADLINE_SECONDS = 2, HOLD_MS = 2000, HOLD_STEP_MS = 500 };
+
+/* The deadline comes as the first of these too. */
+static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGABRT};
+enum { FATAL_SIGNALS = sizeof fatal_signals / sizeof *fatal_signals };
+
+static struct {
+	pid_t thread; /* 0 unless a guarded collection is under way */
+	enum { IDLE, STOPPING, MARKING } stage;
+	sigjmp_buf way_out;
+	struct sigaction program_actions[FATAL_SIGNALS];
+	struct sigaction suspend_action; /* libgc's */
+	_Atomic uint32_t holds_threads;
+	timer_t deadline;
+	bool has_deadline;
+	struct held records;
+	int markers;
+} guard;
+
+static void restore_actions(void)
+{
+	for (size_t i = 0; i < FATAL_SIGNALS; i++)
+		libc()->sigaction(fatal_signals[i], &guard.program_actions[i], NULL);
+}
+
+static void on_fatal_signal(int signal)
+{
+	(void)signal;
+	if (gettid() == guard.thread)
+		siglongjmp(guard.way_out, 1);
+	restore_actions(); /* another thread's fault comes again, and is the program's */
+}
+
+/* Past our hook on sigaction(), whose relay would hold the deadline back under the records lock. */
+static void catch_signals(void)
+{
+	sigset_t fatal;
+	sigemptyset(&fatal);
+	for (size_t i = 0; i < FATAL_SIGNALS; i++) {
+		sigaddset(&fatal, fatal_signals[i]);
+		libc()->sigaction(fatal_signals[i],
+		                  &(struct sigaction){.sa_handler = on_fatal_signal},
+		                  &guard.program_actions[i]);
+	}
+	pthread_sigmask(SIG_UNBLOCK, &fatal, NULL);
+}
+
+static void on_suspend(int signal, siginfo_t *info, void *context)
+{
+	guard.suspend_action.sa_sigaction(signal, info, context);
+	if (!processor_returns_eintr(context))
+		return;
+	const int error = errno;
+	sigset_t again; /* an incremental collector stops the world twice */
+	sigemptyset(&again);
+	sigaddset(&again, signal);
+	pthread_sigmask(SIG_UNBLOCK, &again, NULL);
+	for (int waited = 0; waited < HOLD_MS && guard.holds_threads; waited += HOLD_STEP_MS)
+		futex_wait(&guard.holds_threads, true, HOLD_STEP_MS);
+	errno = error;
+}
+
+static void wrap_suspend_handler(void)
+{
+	libc()->sigaction(libgc.GC_get_suspend_signal(), NULL, &guard.suspend_action);
+	struct sigaction wrapper = guard.suspend_action;
+	wrapper.sa_sigaction = on_suspend;
+	wrapper.sa_flags |= SA_SIGINFO;
+	guard.holds_threads = true;
+	if (libgc_contains((const void *)guard.suspend_action.sa_handler))
+		libc()->sigaction(libgc.GC_get_suspend_signal(), &wrapper, NULL);
+}
+
+void guard_release_threads(void)
+{
+	guard.holds_threads = false;
+	futex_wake(&guard.holds_threads);
+}
+
+/* With the records lock, so that no thread is stopped while it has it. */
+static void begin_stopping(void)
+{
+	struct sigevent expiry = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = fatal_signals[0]};
+	expiry._sigev_un._tid = guard.thread;
+	guard.records = lock_take(LOCK_RECORDS);
+	guard.stage = STOPPING;
+	catch_signals();
+	wrap_suspend_handler();
+	guard.has_deadline = !process_is_sandboxed() &&
+	                     timer_create(CLOCK_MONOTONIC, &expiry, &guard.deadline) == 0;
+	if (guard.has_deadline)
+		timer_settime(guard.deadline, 0,
+		              &(struct itimerspec){.it_value.tv_sec = STOP_DEADLINE_SECONDS}, NULL);
+}
+
+static void end_stopping(void)
+{
+	if (guard.has_deadline)
+		timer_delete(guard.deadline);
+	libc()->sigaction(libgc.GC_get_suspend_signal(), &guard.suspend_action, NULL);
+	lock_release(&guard.records);
+}
+
+/* A fault in one of libgc's marker threads could not be caught, so they get no work. */
+static void begin_marking(void)
+{
+	guard.stage = MARKING;
+	if (libgc.markers) {
+		guard.markers = *libgc.markers;
+		*libgc.markers = 0;
+	}
+}
+
+static void end_stage(void)
+{
+	if (guard.stage == STOPPING)
+		end_stopping();
+	else if (libgc.markers)
+		*libgc.markers = guard.markers;
+	restore_actions();
+	guard.stage = IDLE;
+}
+
+void guard_observe(GC_EventType event)
+{
+	if (!guard.thread || guard.thread != gettid())
+		return;
+	if (event == GC_EVENT_PRE_STOP_WORLD) {
+		begin_stopping();
+	} else if (event == GC_EVENT_POST_STOP_WORLD) {
+		end_stopping();
+		begin_marking();
+	} else if (event == GC_EVENT_PRE_START_WORLD) {
+		end_stage();
+	}
+}
+
+bool guard_run(void (*collect)(void *), void *data)
+{
+	guard.thread = gettid();
+	if (!sigsetjmp(guard.way_out, 1)) {
+		collect(data);
+		guard.thread = 0;
+		return true;
+	}
+	/* A world that never stopped cannot be started. The process is about to end in any case. */
+	const bool world_stopped = guard.stage == MARKING;
+	end_stage();
+	if (world_stopped) {
+		libgc.GC_start_world_external();
+		libgc.GC_disable();
+	}
+	return false;
+}

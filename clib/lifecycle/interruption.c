@@ -1,0 +1,83 @@
+#include "interruption.h"
+
+#include "libgc/libgc.h"
+#include "trace/provider.h"
+
+#include <dlfcn.h>
+#include <gnu/libc-version.h>
+#include <link.h>
+#include <sys/auxv.h>
+
+static struct span abort_code, join_code;
+
+void interruption_prepare(void)
+{
+	abort_code = module_variable(dlsym(RTLD_NEXT, "abort"));
+	abort_code.end++; /* it may end in a call */
+	join_code = module_variable(dlsym(RTLD_NEXT, "GC_pthread_join"));
+}
+
+/* The C library, the dynamic loader and the kernel's clock work for whoever called them. */
+static bool is_system(const void *code)
+{
+	return span_contains(module_span(gnu_get_libc_version()), code) ||
+	       span_contains(module_span((const void *)_r_debug.r_brk), code) ||
+	       span_contains(module_span((const void *)getauxval(AT_SYSINFO_EHDR)), code);
+}
+
+/* The first frame from the interrupted one on that is not the system's. */
+static uint32_t above_system(const struct stack_capture *stack)
+{
+	uint32_t i = stack->interrupted;
+	while (i < stack->depth && is_system((const void *)stack->frames[i]))
+		i++;
+	return i;
+}
+
+bool signal_interrupted_libgc(const struct stack_capture *stack)
+{
+	const uint32_t i = above_system(stack);
+	if (!stack->interrupted || i == stack->depth)
+		return false;
+	const void *code = (const void *)stack->frames[i];
+	const bool waits_for_thread = i > stack->interrupted && span_contains(join_code, code);
+	return libgc_contains(code) && !waits_for_thread;
+}
+
+bool signal_interrupted_runtime(const struct stack_capture *stack)
+{
+	const uint32_t i = above_system(stack);
+	if (!stack->interrupted || i == stack->depth || self.activity == IN_PROGRAM)
+		return false;
+	const void *code = (const void *)stack->frames[i];
+	return runtime_contains(code) || span_contains(module_span(provider_lttng()), code);
+}
+
+bool signal_interrupted_abort(void)
+{
+	struct stack_capture stack;
+	unwind_stack(&stack);
+	for (uint32_t i = stack.interrupted, end = above_system(&stack); i < end; i++)
+		if (span_contains(abort_code, (const void *)stack.frames[i]))
+			return true;
+	return false;
+}
+
+bool signal_is_fault(const siginfo_t *info)
+{
+	const int signal = info->si_signo;
+	return info->si_code > 0 && (signal == SIGSEGV || signal == SIGBUS || signal == SIGILL ||
+	                             signal == SIGFPE || signal == SIGTRAP || signal == SIGSYS);
+}
+
+bool signal_send_again(const siginfo_t *info)
+{
+	sigset_t one, before;
+	sigemptyset(&one);
+	sigaddset(&one, info->si_signo);
+	pthread_sigmask(SIG_BLOCK, &one, &before);
+	if (syscall(SYS_rt_tgsigqueueinfo, getpid(), gettid(), info->si_signo, info) == 0)
+		return true;
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	return false;
+}

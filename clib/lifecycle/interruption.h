@@ -1,0 +1,22 @@
+/* What a signal handler can tell of the code that it interrupted. */
+#ifndef GCLIFE_INTERRUPTION_H
+#define GCLIFE_INTERRUPTION_H
+
+#include "features/unwinder.h"
+
+#include <signal.h>
+
+/* Looks up what the rest need, once libgc is bound. Not in a handler. */
+void interruption_prepare(void);
+/* Whether libgc was at work, perhaps in a function that we do not hook. */
+bool signal_interrupted_libgc(const struct stack_capture *stack);
+/* The same for a hook on libgc. */
+bool signal_interrupted_runtime(const struct stack_capture *stack);
+/* Whether abort() sent it, and so will end the process when the handler returns. */
+bool signal_interrupted_abort(void);
+/* Whether the thread's own instruction raised it, so that it comes again if the handler returns. */
+bool signal_is_fault(const siginfo_t *info);
+/* Blocks a signal and makes it pending for this thread, with these very details. */
+bool signal_send_again(const siginfo_t *info);
+
+#endif

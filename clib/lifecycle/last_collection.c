@@ -1,0 +1,257 @@
+#include "last_collection.h"
+
+#include "base/lock.h"
+#include "base/process.h"
+#include "features/heap/capture.h"
+#include "guard.h"
+#include "interruption.h"
+#include "libgc/roots.h"
+#include "libgc/stack_bottom.h"
+#include "objects/collection.h"
+#include "objects/finalizer.h"
+#include "objects/log.h"
+#include "objects/object_output.h"
+#include "objects/tracking.h"
+#include "recording.h"
+
+#include <alloca.h>
+#include <gnu/libc-version.h>
+#include <link.h>
+#include <sys/auxv.h>
+
+/* Another thread's stack may be as small as 16 kB. */
+enum { STALE_MAIN_STACK_BYTES = 16 * 1024, STALE_STACK_BYTES = 3 * 1024, START_CODE_BYTES = 128 };
+
+static _Atomic bool unprepared_for_fork;
+
+/* What the program had set. */
+static struct {
+	GC_start_callback_proc start;
+	GC_on_heap_resize_proc resize;
+	GC_warn_proc warn;
+	GC_on_thread_event_proc thread_event;
+	GC_finalizer_notifier_proc notifier;
+	GC_await_finalize_proc await;
+	int on_demand;
+	int disabled; /* libgc's count */
+	bool has_collected;
+} saved;
+
+void last_collection_note_fork_handling(bool is_handled)
+{
+	unprepared_for_fork = !is_handled;
+}
+
+/* Under libgc's lock. It runs twice if an incremental collection had to be finished first. */
+static void read_marks(void)
+{
+	HOLD(LOCK_RECORDS);
+	log_drain_all();
+	FOR_EACH_ENTRY(entry)
+	{
+		*entry &= ~(uintptr_t)LEDGER_UNREACHED;
+		void *object = ledger_address(*entry);
+		if (*entry & LEDGER_MOVING || libgc.GC_is_marked(object))
+			continue;
+		*entry |= LEDGER_UNREACHED;
+		libgc.GC_set_mark_bit(object);
+	}
+}
+
+/* Whether all that is left of the stack is the C library on its way out. */
+static bool main_has_returned(const struct stack_capture *stack)
+{
+	const struct span libc = module_span(gnu_get_libc_version());
+	const struct span loader = module_span((const void *)_r_debug.r_brk);
+	const struct span lttng = module_span(provider_lttng());
+	uint32_t i = 0;
+	for (const void *code; i < stack->depth && (code = (const void *)stack->frames[i]) &&
+	                       (span_contains(libc, code) || span_contains(loader, code) ||
+	                        span_contains(lttng, code));)
+		i++;
+	return i + 1 == stack->depth && stack->frames[i] - getauxval(AT_ENTRY) < START_CODE_BYTES;
+}
+
+static bool is_possible(const struct stack_capture *stack)
+{
+	/* An exit from a signal handler or a callback may find libgc's lock held by this thread. */
+	if (self.activity != IN_PROGRAM || self.collecting || signal_interrupted_libgc(stack))
+		return false;
+	if (!libgc.GC_is_init_called()) /* after GC_deinit */
+		return false;
+	/* libgc would signal threads that the child does not have. */
+	if (recording_lineage() != LINEAGE_FIRST && unprepared_for_fork)
+		return false;
+	/* Untracked objects are not marked again, and reclaiming them would call the program. */
+	return recording_knows_all() || !finalizer_has_disclaimers();
+}
+
+static void silence_callbacks(void)
+{
+	libgc.GC_set_start_callback(NULL);
+	libgc.GC_set_on_heap_resize(NULL);
+	libgc.GC_set_warn_proc(libgc.GC_ignore_warn_proc);
+	if (libgc.GC_set_on_thread_event)
+		libgc.GC_set_on_thread_event(NULL);
+}
+
+static bool register_this_thread(void)
+{
+	struct GC_stack_base base;
+	if (!libgc.GC_thread_is_registered || libgc.GC_thread_is_registered())
+		return true;
+	if (process_is_sandboxed() || libgc.GC_get_stack_base(&base) != GC_SUCCESS)
+		return false;
+	libgc.GC_allow_register_threads();
+	libgc.GC_register_my_thread(&base);
+	return true;
+}
+
+/*
+ * Crystal's execution contexts tell libgc of a fibre's stack only within a collection. So libgc may
+ * still have a fibre's bottom when the program is back on the main stack.
+ */
+static bool return_to_main_stack(void)
+{
+	void *bottom = stack_bottom_of_main();
+	if (bottom)
+		stack_bottom_set(bottom);
+	return bottom;
+}
+
+static bool is_tracked(const void *object)
+{
+	HOLD(LOCK_RECORDS);
+	log_drain_all();
+	return ledger_find(object);
+}
+
+/* The collector's frames must not inherit addresses that earlier calls left on the stack. */
+static __attribute__((noinline)) void wipe_stack(size_t bytes)
+{
+	explicit_bzero(alloca(bytes), bytes);
+}
+
+/* libgc's count goes below zero if a cancelled thread registers again, in a key's destructor. */
+static int enable_fully(void)
+{
+	enum { DEEPEST = 10000 };
+	int disabled = 0;
+	for (; libgc.GC_is_disabled() && disabled < DEEPEST; disabled++)
+		libgc.GC_enable();
+	for (; libgc.GC_is_disabled() && disabled > -DEEPEST; disabled--)
+		libgc.GC_disable();
+	return disabled;
+}
+
+static int never_stop(void)
+{
+	return 0;
+}
+
+static void try_to_collect(void *collected)
+{
+	saved.has_collected = true;
+	saved.disabled = enable_fully();
+	/* With a stop function libgc first finishes sweeping, so the heap is sound if we give up.
+	 */
+	*(bool *)collected = libgc.GC_try_to_collect(never_stop);
+	libgc.GC_disable(); /* no later collection may act on the marks that we left */
+}
+
+struct attempt {
+	bool main_returned, collected;
+};
+
+/* After main has returned, the stack holds nothing of the program's, and is not a root. */
+static __attribute__((noinline)) void collect(void *data)
+{
+	struct attempt *attempt = data;
+	void *bottom = NULL; /* below the registers that this function saves */
+	if (attempt->main_returned)
+		stack_bottom_set(&bottom);
+	collection_hide(read_marks);
+	wipe_stack(stack_bottom_of_main() ? STALE_MAIN_STACK_BYTES : STALE_STACK_BYTES);
+	attempt->collected = guard_run(try_to_collect, &attempt->collected) && attempt->collected;
+}
+
+uint32_t last_collection_mark(bool may_go_on, struct collection *collection)
+{
+	/* Not on the stack, where what it leaves unset would be a root. */
+	static struct stack_capture stack;
+	unwind_stack(&stack);
+	if (!is_possible(&stack))
+		return WIRE_END_NO_CENSUS;
+	if (collection_missed_any())
+		return WIRE_END_NO_CENSUS | WIRE_END_MISSED_COLLECTIONS;
+	if (!register_this_thread() || (!stack_bottom() && (may_go_on || !return_to_main_stack())))
+		return WIRE_END_NO_CENSUS;
+	const uint32_t flags = finalizer_freeze();
+	silence_callbacks();
+	if (!may_go_on) /* this cannot be undone */
+		roots_exclude_mmap_hint(is_tracked);
+	struct attempt attempt = {.main_returned = main_has_returned(&stack)};
+	if (settings.heap)
+		capture_during(collect, &attempt,
+		               attempt.main_returned ? MOMENT_AFTER_MAIN : MOMENT_EXIT);
+	else
+		collect(&attempt);
+	*collection = collection_last_hidden();
+	return flags | (attempt.collected ? 0 : WIRE_END_NO_CENSUS);
+}
+
+void last_collection_report(struct collection *collection)
+{
+	collection->is_last = true;
+	output_collection(collection);
+	ledger_sweep_unreached(object_output_died);
+	object_output_deaths();
+}
+
+uint32_t last_collection_run(bool may_go_on)
+{
+	static struct collection collection;
+	const uint32_t flags = last_collection_mark(may_go_on, &collection);
+	if (!(flags & WIRE_END_NO_CENSUS)) {
+		HOLD(LOCK_RECORDS);
+		last_collection_report(&collection);
+	}
+	return flags;
+}
+
+/* Only once: what the first reports as dead is still in the heap, but no longer known. */
+bool last_collection_prepare_undo(void)
+{
+	static _Atomic bool spent;
+	if (!recording_knows_all() || tracking_lost() || finalizer_has_disclaimers() ||
+	    self.activity != IN_PROGRAM || self.collecting || !libgc.GC_thread_is_registered ||
+	    !libgc.GC_thread_is_registered() || atomic_exchange(&spent, true))
+		return false;
+	saved = (__typeof__(saved)){libgc.GC_get_start_callback(),
+	                            libgc.GC_get_on_heap_resize(),
+	                            libgc.GC_get_warn_proc(),
+	                            libgc.GC_get_on_thread_event(),
+	                            libgc.GC_get_finalizer_notifier(),
+	                            libgc.GC_get_await_finalize_proc(),
+	                            libgc.GC_get_finalize_on_demand(),
+	                            0,
+	                            false};
+	return true;
+}
+
+void last_collection_undo(void)
+{
+	guard_release_threads();
+	collection_hide(NULL);
+	for (int count = 1; saved.has_collected && count < saved.disabled; count++)
+		libgc.GC_disable();
+	for (int count = 1; saved.has_collected && count > saved.disabled; count--)
+		libgc.GC_enable();
+	libgc.GC_set_start_callback(saved.start);
+	libgc.GC_set_on_heap_resize(saved.resize);
+	libgc.GC_set_warn_proc(saved.warn);
+	libgc.GC_set_on_thread_event(saved.thread_event);
+	libgc.GC_set_finalizer_notifier(saved.notifier);
+	libgc.GC_set_await_finalize_proc(saved.await);
+	libgc.GC_set_finalize_on_demand(saved.on_demand);
+}

@@ -1,0 +1,176 @@
+#include "signals.h"
+
+#include "base/libc.h"
+#include "base/lock.h"
+#include "base/process.h"
+#include "fatal.h"
+#include "interruption.h"
+#include "libgc/libgc.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <sys/syscall.h>
+
+typedef void handler(int signal, siginfo_t *info, void *context);
+
+static struct disposition {
+	unsigned long
+	        saved[8]; /* in the kernel's form: the C library would add a flag of its own */
+	handler *_Atomic handler; /* the last that the program set */
+	_Atomic bool once;        /* SA_RESETHAND */
+	_Atomic unsigned callers; /* in sigaction() at this moment */
+} dispositions[NSIG];
+
+static _Atomic bool standing_in;
+static atomic_flag busy;
+
+static void relay(int signal, siginfo_t *info, void *context);
+
+static bool is_stand_in(const struct sigaction *action)
+{
+	return action->sa_sigaction == relay || action->sa_sigaction == fatal_catch;
+}
+
+static void step_in(int signal)
+{
+	struct disposition *program = &dispositions[signal];
+	struct sigaction action;
+	if (program->callers || process_is_sandboxed() || fatal_has_given_up(signal) ||
+	    libc()->sigaction(signal, NULL, &action) != 0 || is_stand_in(&action) ||
+	    action.sa_handler == SIG_IGN || libgc_contains((const void *)action.sa_handler))
+		return;
+	if (action.sa_handler != SIG_DFL) {
+		program->handler = action.sa_sigaction;
+		program->once = (unsigned)action.sa_flags & SA_RESETHAND;
+		action.sa_sigaction = relay;
+		action.sa_flags = (int)((unsigned)action.sa_flags & ~SA_RESETHAND) | SA_SIGINFO;
+	} else if (!fatal_action(signal, &action)) {
+		return;
+	}
+	syscall(SYS_rt_sigaction, signal, NULL, program->saved, NSIG / 8);
+	libc()->sigaction(signal, &action, NULL);
+}
+
+static void step_aside(int signal)
+{
+	struct sigaction action;
+	if (libc()->sigaction(signal, NULL, &action) == 0 && is_stand_in(&action))
+		syscall(SYS_rt_sigaction, signal, dispositions[signal].saved, NULL, NSIG / 8);
+}
+
+/* Handlers call sigaction() too, so the lock is held with all signals blocked. */
+static void take_step(void (*step)(int signal), int first, int last)
+{
+	const int error = errno;
+	sigset_t all, before;
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &before);
+	while (atomic_flag_test_and_set(&busy))
+		nanosleep(&(struct timespec){.tv_nsec = 1000}, NULL);
+	for (int signal = first; signal <= last; signal++)
+		step(signal);
+	atomic_flag_clear(&busy);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	errno = error;
+}
+
+/* A child that we do not follow may share our memory: it only reads. */
+int signals_begin_call(int signal)
+{
+	if (signal < 1 || signal >= NSIG)
+		return 0;
+	if (standing_in && !process_is_own()) {
+		step_aside(signal);
+		return 0;
+	}
+	dispositions[signal].callers++;
+	if (standing_in)
+		take_step(step_aside, signal, signal);
+	return signal;
+}
+
+void signals_end_call(const int *signal)
+{
+	if (*signal && --dispositions[*signal].callers == 0 && standing_in)
+		take_step(step_in, *signal, *signal);
+}
+
+void signals_stand_in(void)
+{
+	if (!standing_in && libc_is_hooked() && !atomic_exchange(&standing_in, true))
+		take_step(step_in, 1, NSIG - 1);
+}
+
+void signals_step_aside(void)
+{
+	if (standing_in)
+		take_step(step_aside, 1, NSIG - 1);
+}
+
+void signals_forked(void)
+{
+	atomic_flag_clear(&busy);
+	fatal_forget();
+	/* The first process of a namespace has other defaults. */
+	if (standing_in && getpid() == 1) {
+		signals_step_aside();
+		take_step(step_in, 1, NSIG - 1);
+	}
+}
+
+/* Queued values must come in their order, which sending one again could change. */
+static __attribute__((noinline)) bool hold_back(const siginfo_t *info, ucontext_t *context)
+{
+	const int error = errno, signal = info->si_signo;
+	const bool held = !signal_is_fault(info) && signal != SIGABRT &&
+	                  !(signal >= SIGRTMIN && info->si_code == SI_QUEUE) &&
+	                  signal_send_again(info);
+	if (held) {
+		sigaddset(&context->uc_sigmask, signal);
+		lock_unblock_on_release(signal);
+	}
+	errno = error;
+	return held;
+}
+
+/* What the kernel does for SA_RESETHAND. Left to it, a handler that raises again would pass us by.
+ */
+static __attribute__((noinline)) void reset(int signal)
+{
+	AS_THE_PROGRAM_SET_IT(signal);
+	struct sigaction action;
+	libc()->sigaction(signal, NULL, &action);
+	action.sa_handler = SIG_DFL;
+	libc()->sigaction(signal, &action, NULL);
+}
+
+/* The note is for the allocation that was interrupted, not for one in the handler. */
+static __attribute__((noinline)) void run_with_care(handler *own, siginfo_t *info, void *context)
+{
+	const siginfo_t cause = *info;
+	const struct gclife_note note = gclife_note;
+	gclife_note.gclife_site = NULL;
+	gclife_note.gclife_type = NULL;
+	own(cause.si_signo, info, context);
+	gclife_note.gclife_site = note.gclife_site;
+	gclife_note.gclife_type = note.gclife_type;
+	if (cause.si_signo == SIGABRT)
+		fatal_after_abort_handler(&cause);
+}
+
+static void relay(int signal, siginfo_t *info, void *context)
+{
+	handler *const own = dispositions[signal].handler;
+	if (fatal_is_under_way_here()) {
+		fatal_catch(signal, info, context);
+		return;
+	}
+	if (lock_holds_signals_back() && hold_back(info, context))
+		return;
+	if (dispositions[signal].once)
+		reset(signal);
+	if (signal == SIGABRT || gclife_note.gclife_site || gclife_note.gclife_type)
+		run_with_care(own, info, context);
+	else
+		own(signal, info, context); /* last, so that no frame of ours is in its backtrace */
+}

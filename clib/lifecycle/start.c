@@ -1,0 +1,176 @@
+#include "start.h"
+
+#include "base/environment.h"
+#include "base/libc.h"
+#include "base/lock.h"
+#include "base/process.h"
+#include "base/threads.h"
+#include "exit.h"
+#include "features/calls/calls.h"
+#include "features/control_thread.h"
+#include "features/heap/capture.h"
+#include "features/unwinder.h"
+#include "fork.h"
+#include "guard.h"
+#include "interruption.h"
+#include "last_thread.h"
+#include "libgc/roots.h"
+#include "objects/log.h"
+#include "recording.h"
+#include "signals.h"
+#include "trace/ring_writer.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+static THREAD_LOCAL bool is_starting;
+static _Atomic bool has_started;
+
+static bool is_set_to(const char *name, const char *value)
+{
+	const char *text = environment_get(name);
+	return text && strcmp(text, value) == 0;
+}
+
+static uint64_t number_in(const char *name)
+{
+	const char *text = environment_get(name);
+	return text ? strtoull(text, NULL, 10) : 0;
+}
+
+static void read_settings(void)
+{
+	settings.recording = number_in(WIRE_ENV_RECORDING);
+	settings.kinds = (is_set_to(WIRE_ENV_EVENTS, "plain") ? 0 : KIND_PACKED) |
+	                 (is_set_to(WIRE_ENV_EVENTS, "packed") ? 0 : KIND_PLAIN);
+	if (is_set_to(WIRE_ENV_DEATHS, "marks"))
+		settings.deaths = DEATHS_MARKS;
+	if (is_set_to(WIRE_ENV_DEATHS, "finalizer"))
+		settings.deaths = DEATHS_FINALIZER;
+	settings.collect_every = number_in(WIRE_ENV_COLLECT_EVERY);
+	settings.sample = number_in(WIRE_ENV_SAMPLE);
+	settings.stacks = number_in(WIRE_ENV_STACKS) != 0;
+	settings.heap = number_in(WIRE_ENV_HEAP) != 0;
+}
+
+static void thread_ends(void)
+{
+	calls_thread_ends();
+	HOLD(LOCK_RECORDS);
+	log_retire();
+	threads_leave();
+}
+
+static void collection_step(int event)
+{
+	capture_observe((GC_EventType)event);
+	guard_observe((GC_EventType)event);
+}
+
+static void start_calls(void);
+
+/* This much is in every descendant of `gclife record`, and comes before libgc's fork handlers. */
+static void prepare(void)
+{
+	upcalls = (struct upcalls){.adopt_child = fork_adopt_child,
+	                           .thread_ends = thread_ends,
+	                           .flush = recording_flush,
+	                           .output_opened = signals_stand_in,
+	                           .open_output = recording_open_output,
+	                           .start_calls = start_calls,
+	                           .at_exit = exit_normally,
+	                           .collection_step = collection_step,
+	                           .collection_ended = calls_collection_ended};
+	libc();
+	environment_start();
+	read_settings();
+	ring_connect();
+	fork_prepare();
+	if (gettid() == getpid())
+		last_thread_follow_main();
+}
+
+static void on_exit_handler(__attribute__((unused)) int status, __attribute__((unused)) void *data)
+{
+	exit_normally();
+}
+
+/* A handler that is registered before main runs after every destructor. */
+static void start_tracing(void)
+{
+	process_claim();
+	interruption_prepare();
+	(void)at_quick_exit(exit_at_once);
+	provider_start();
+	if (provider_is_ring())
+		(void)on_exit(on_exit_handler, NULL);
+	recording_find_daemon();
+}
+
+static pthread_once_t prepared = PTHREAD_ONCE_INIT, tracing = PTHREAD_ONCE_INIT;
+
+static void run_once(pthread_once_t *once, void (*run)(void))
+{
+	const int error = errno;
+	const bool was_starting = is_starting;
+	is_starting = true;
+	pthread_once(once, run);
+	dlerror(); /* the program must not find an error of ours there */
+	is_starting = was_starting;
+	errno = error;
+}
+
+static void start(void)
+{
+	libgc_bind();
+	pthread_once(&prepared, prepare);
+	if (libgc.version) {
+		roots_exclude_after(roots_last_library());
+		pthread_once(&tracing, start_tracing);
+	}
+	if (settings.stacks)
+		unwind_start();
+	atomic_store_explicit(&has_started, true, memory_order_release);
+}
+
+bool runtime_start(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	if (LIKELY(atomic_load_explicit(&has_started, memory_order_acquire)))
+		return true;
+	if (is_starting)
+		return false;
+	run_once(&once, start);
+	return true;
+}
+
+/* As early as possible: before the program has threads, or has dropped its rights. */
+__attribute__((constructor)) static void start_if_libgc_is_here(void)
+{
+	if (libgc_follows())
+		runtime_start();
+	run_once(&prepared, prepare);
+}
+
+static void start_calls(void)
+{
+	if (!process_is_claimed() && !is_starting) {
+		start_if_libgc_is_here();
+		run_once(&tracing, start_tracing);
+	}
+	recording_find_daemon();
+}
+
+void runtime_prepare(void)
+{
+	if (!upcalls.start_calls && !is_starting)
+		start_if_libgc_is_here();
+}
+
+void runtime_start_breakpoints(void)
+{
+	runtime_prepare();
+	calls_start();
+	control_thread_start();
+	last_thread_check();
+}

@@ -1,0 +1,163 @@
+#include "finalizer.h"
+
+#include "base/lock.h"
+#include "object_output.h"
+
+static _Atomic bool in_use;
+static _Atomic bool unwelcome; /* the program uses a feature that would notice */
+static _Atomic bool program_finalizes, program_disclaims;
+static bool chosen;
+
+/* Runs outside libgc's lock, with the object still whole. */
+static void on_death(void *object, void *unused)
+{
+	(void)unused;
+	self.own_finalizers++;
+	HOLD(LOCK_RECORDS);
+	uintptr_t *entry = ledger_find(object);
+	if (!entry)
+		return;
+	object_output_died(ledger_id(entry), 1, ledger_detail(entry));
+	object_output_deaths();
+	ledger_remove(entry);
+}
+
+static void set_finalizer(void *object, GC_finalization_proc finalizer)
+{
+	libgc.GC_register_finalizer_no_order(object, finalizer, NULL, NULL, NULL);
+}
+
+/* Sets or clears the flag, and says whether that changed it. */
+static bool flag_watched(void *object, bool watched)
+{
+	HOLD(LOCK_RECORDS);
+	uintptr_t *entry = ledger_find(object);
+	if (!entry || !(*entry & LEDGER_WATCHED) != watched)
+		return false;
+	*entry ^= LEDGER_WATCHED;
+	return true;
+}
+
+/* Takes the flag from the next watched object with an id from *next on. */
+static void *next_watched(uint64_t *next)
+{
+	HOLD(LOCK_RECORDS);
+	for (uintptr_t *entry = ledger_first_from(*next); entry; entry = ledger_next(entry))
+		if (*entry & LEDGER_WATCHED) {
+			*entry ^= LEDGER_WATCHED;
+			*next = ledger_id(entry) + 1;
+			return ledger_address(*entry);
+		}
+	return NULL;
+}
+
+static void withdraw_all(void)
+{
+	if (!atomic_exchange(&in_use, false))
+		return;
+	uint64_t next = 0;
+	for (void *object; (object = next_watched(&next));)
+		set_finalizer(object, NULL);
+}
+
+void finalizer_withdraw(void)
+{
+	if (PEEK(unwelcome))
+		return;
+	HOLD(LOCK_CONTROL);
+	withdraw_all();
+	unwelcome = true;
+}
+
+void finalizer_start(void)
+{
+	chosen = true;
+	in_use = !unwelcome;
+}
+
+void finalizer_stop(void)
+{
+	withdraw_all();
+	chosen = false;
+}
+
+bool finalizer_in_use(void)
+{
+	return PEEK(in_use);
+}
+
+bool finalizer_has_disclaimers(void)
+{
+	return program_disclaims;
+}
+
+int finalizer_invoke_queue(void)
+{
+	/* A finalizer is the program's code, and allocates on its own account. */
+	const enum activity activity = self.activity;
+	const unsigned own = self.own_finalizers;
+	self.activity = IN_PROGRAM;
+	self.finalizing++;
+	int count = libgc.GC_invoke_finalizers() - (int)(self.own_finalizers - own);
+	self.finalizing--;
+	self.own_finalizers = own;
+	self.activity = activity;
+	return count;
+}
+
+void finalizer_watch(void *object)
+{
+	if (!PEEK(in_use))
+		return;
+	if (libgc.GC_get_finalize_on_demand()) { /* it can be set through a variable */
+		finalizer_withdraw();
+		return;
+	}
+	/* Other kinds are never collected, or have rules of their own. */
+	if (libgc.GC_get_kind_and_size(object, NULL) <= GC_I_NORMAL) {
+		HOLD(LOCK_CONTROL);
+		if (in_use && flag_watched(object, true))
+			set_finalizer(object, on_death);
+	}
+	/* What waits in the queue counts as reachable, so let it not wait. */
+	if (!self.finalizing && libgc.GC_should_invoke_finalizers())
+		finalizer_invoke_queue();
+}
+
+void finalizer_unwatch(void *object)
+{
+	/* `chosen`, not `in_use`: a withdrawal that is under way must be waited for. */
+	if (!chosen || PEEK(unwelcome) || lock_is_held())
+		return;
+	HOLD(LOCK_CONTROL);
+	if (flag_watched(object, false))
+		set_finalizer(object, NULL);
+}
+
+uint32_t finalizer_freeze(void)
+{
+	if (in_use && !program_finalizes)
+		finalizer_invoke_queue();
+	libgc.GC_set_finalizer_notifier(NULL);
+	libgc.GC_set_await_finalize_proc(NULL);
+	libgc.GC_set_finalize_on_demand(1);
+	return (libgc.GC_should_invoke_finalizers() ? WIRE_END_FINALIZERS_WAITING : 0) |
+	       (chosen && !in_use ? WIRE_END_FINALIZER_WITHDRAWN : 0);
+}
+
+void finalizer_note_disclaimer(void)
+{
+	finalizer_withdraw();
+	program_disclaims = true;
+}
+
+void finalizer_before_registration(void *object, bool ordered, GC_finalization_proc finalizer)
+{
+	if (finalizer && !PEEK(program_finalizes))
+		program_finalizes = true;
+	/* An unordered finalizer may revive objects whose own, ours, are queued beside it. */
+	if (finalizer && !ordered)
+		finalizer_withdraw();
+	else if (chosen)
+		finalizer_unwatch(libgc.GC_base(object));
+}

@@ -1,0 +1,223 @@
+#include "log.h"
+
+#include "base/memory.h"
+#include "base/threads.h"
+#include "object_output.h"
+#include "trace/output.h"
+#include "trace/ring_writer.h"
+#include "trace/ticker.h"
+#include "tracking.h"
+
+#define FOR_EACH_LOG(item)                                                                         \
+	FOR_EACH_THREAD(thread)                                                                    \
+	for (struct log *item = thread->log; item; item = NULL)
+
+static struct made made_until(const struct thread_state *thread, uint32_t count)
+{
+	struct made made = thread->made;
+	for (uint32_t i = thread->log->summed; thread->sums && i < count; i++) {
+		made.objects++;
+		made.bytes += detail_size(thread->log->shared->details[i]);
+	}
+	return made;
+}
+
+struct made log_made_by(const struct thread_state *thread)
+{
+	return thread->log ? made_until(thread, thread->log->count) : thread->made;
+}
+
+void log_sum(void)
+{
+	if (!self.log)
+		return;
+	const uint32_t count = PEEK(self.log->count);
+	self.made = made_until(&self, count);
+	self.log->summed = count;
+}
+
+static bool enter_in_ledger(const struct log *log, uint32_t end)
+{
+	const uint32_t count = end - log->drained;
+	const bool entered = ledger_add(log->addresses + log->drained,
+	                                log->shared->details + log->drained, count);
+	if (!entered)
+		tracking_lose(count);
+	return entered;
+}
+
+/* Enters the births that the recorder has written, in the order in which it numbered them. */
+static void follow_recorder(void)
+{
+	for (bool found = true; found;) {
+		found = false;
+		FOR_EACH_LOG(log)
+		{
+			const uint32_t taken = log->shared->taken;
+			if (taken <= log->drained || taken > log->count ||
+			    log->shared->taken_first_id != ledger_next_id())
+				continue;
+			if (enter_in_ledger(log, taken))
+				output_count(taken - log->drained, 0, 0);
+			log->shared->drained = log->drained = taken;
+			found = true;
+		}
+	}
+	FOR_EACH_LOG(log)
+	log->shared->taken = 0;
+}
+
+/* Keeps the recorder from the logs. See enum ring_turn. */
+static struct ring_slot *begin_turn(void)
+{
+	struct ring_slot *slot = ring_slot();
+	const uint32_t next = slot ? (PEEK(slot->turn) / RING_TURNS + 1) * RING_TURNS : 0;
+	if (slot && atomic_exchange(&slot->turn, next + RING_DRAINING) % RING_TURNS == RING_TAKEN)
+		follow_recorder();
+	return slot;
+}
+
+static void end_turn(struct ring_slot *const *slot)
+{
+	if (!*slot)
+		return;
+	(*slot)->next_id = ledger_next_id();
+	atomic_store_explicit(&(*slot)->turn, PEEK((*slot)->turn) - RING_DRAINING,
+	                      memory_order_release);
+}
+
+/* Until the end of the block. */
+#define TAKE_TURN()                                                                                \
+	struct ring_slot *const turn __attribute__((cleanup(end_turn), unused)) = begin_turn()
+
+static void drain(struct log *log)
+{
+	const uint32_t first = log->drained,
+	               end = atomic_load_explicit(&log->count, memory_order_acquire);
+	const uint64_t first_id = ledger_next_id();
+	if (end == first)
+		return;
+	if (tracking_kinds() && enter_in_ledger(log, end)) {
+		log->shared->sent_end_id = ledger_next_id();
+		atomic_signal_fence(memory_order_seq_cst);
+		log->shared->sent = end;
+		object_output_births(log->shared->details + first, end - first, first_id,
+		                     &(struct maker){log->thread, log->time, log->tag});
+	}
+	POKE(log->shared->drained, log->drained = end);
+}
+
+void log_drain_own(void)
+{
+	if (!self.log || self.log->drained == PEEK(self.log->count))
+		return;
+	TAKE_TURN();
+	drain(self.log);
+}
+
+void log_drain_all(void)
+{
+	TAKE_TURN();
+	FOR_EACH_LOG(log)
+	drain(log);
+}
+
+void log_discard_all(void)
+{
+	FOR_EACH_LOG(log)
+	log->shared->drained = log->drained = log->count;
+}
+
+void log_bypass(uintptr_t address, detail_t detail)
+{
+	if (!tracking_kinds())
+		return;
+	TAKE_TURN();
+	const uint64_t id = ledger_next_id();
+	if (ledger_add(&address, &detail, 1))
+		object_output_births(&detail, 1, id,
+		                     &(struct maker){(uint32_t)gettid(), clock_now(), log_tag()});
+	else
+		tracking_lose(1);
+}
+
+static bool adopt(void)
+{
+	struct thread *thread = threads_join();
+	if (thread && !thread->log && (thread->log = memory_keep(sizeof *thread->log)))
+		thread->log->shared = &thread->log->spare;
+	struct log *log = self.log = thread ? thread->log : NULL;
+	if (log) {
+		log->thread = thread->id;
+		log->summed = PEEK(log->count);
+		*log->tag = 0;
+	}
+	return log;
+}
+
+bool log_put_tag(const char *tag)
+{
+	if (!self.log && !adopt())
+		return false;
+	log_drain_own();
+	const size_t length = utf8_length_within(tag, WIRE_TEXT_MAX);
+	memmove(self.log->tag, tag, length);
+	self.log->tag[length] = 0;
+	memcpy(self.log->shared->tag, self.log->tag, length + 1);
+	return true;
+}
+
+static void empty(struct log *log)
+{
+	if (log->epoch != output_epoch()) {
+		log->epoch = output_epoch();
+		struct ring_log *in_ring = ring_add_log();
+		log->shared = in_ring ? in_ring : &log->spare;
+	}
+	struct ring_log *shared = log->shared;
+	log->drained = log->summed = 0;
+	POKE(log->count, 0);
+	POKE(shared->count, 0);
+	atomic_signal_fence(memory_order_seq_cst);
+	POKE(shared->drained, shared->sent = 0);
+	shared->thread = log->thread;
+	shared->time = log->time = clock_now();
+	(void)stpcpy(shared->tag, log->tag);
+}
+
+bool log_prepare(void)
+{
+	if (log_is_ready())
+		return true;
+	if (!self.log && !adopt())
+		return false;
+	log_sum();
+	TAKE_TURN();
+	drain(self.log);
+	self.ticker = &provider_ticks()->count;
+	self.tick = ticker_watch();
+	empty(self.log);
+	return true;
+}
+
+void log_retire(void)
+{
+	log_sum();
+	log_drain_own();
+	self.ticker = NULL;
+	self.log = NULL;
+}
+
+void log_forked(void)
+{
+	if (self.log) {
+		self.log->summed = self.log->count;
+		self.log->thread = (uint32_t)gettid();
+	}
+	self.ticker = NULL;
+	FOR_EACH_LOG(log)
+	{
+		log->shared = &log->spare;
+		log->drained = log->count;
+	}
+}

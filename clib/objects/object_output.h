@@ -1,0 +1,23 @@
+/* The records of objects, in each kind of event that is wanted. Needs the records lock. */
+#ifndef GCLIFE_OBJECT_OUTPUT_H
+#define GCLIFE_OBJECT_OUTPUT_H
+
+#include "ledger.h"
+
+/* Who made some births, and when. */
+struct maker {
+	uint32_t thread;
+	uint64_t time;
+	const char *tag;
+};
+
+/* At most LOG_CAPACITY. */
+void object_output_births(const detail_t *details, size_t count, uint64_t first_id,
+                          const struct maker *maker);
+/* Deaths are gathered, until the second of these. */
+ledger_report object_output_died;
+void object_output_deaths(void);
+void object_output_freed(uint64_t id, const detail_t *detail);
+void object_output_resized(uint64_t id, detail_t *detail, size_t size);
+
+#endif

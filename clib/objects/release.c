@@ -1,0 +1,79 @@
+#include "release.h"
+
+#include "base/lock.h"
+#include "finalizer.h"
+#include "log.h"
+#include "object_output.h"
+#include "tracking.h"
+
+/* Needs the records lock. */
+static uintptr_t *find(const void *base)
+{
+	log_drain_own();
+	uintptr_t *entry = ledger_find(base);
+	if (entry)
+		return entry;
+	log_drain_all();
+	return ledger_find(base);
+}
+
+/* Needs the records lock. */
+static void note_freed(uintptr_t *entry)
+{
+	object_output_freed(ledger_id(entry), ledger_detail(entry));
+	ledger_remove(entry);
+}
+
+/* The base of an object that is about to go, without our finalizer; null if there is none. */
+static void *let_go(void *object)
+{
+	if (!object || !tracking_kinds())
+		return NULL;
+	if (lock_is_held()) {
+		tracking_lose(1);
+		return NULL;
+	}
+	void *base = libgc.GC_base(object);
+	finalizer_unwatch(base);
+	return base;
+}
+
+void release_free(void *object, void (*free_it)(void *))
+{
+	void *base = let_go(object);
+	if (base) {
+		HOLD(LOCK_RECORDS);
+		uintptr_t *entry = find(base);
+		if (entry)
+			note_freed(entry);
+	}
+	const enum activity outer = activity_enter_libgc();
+	free_it(object);
+	self.activity = outer;
+}
+
+uint64_t release_begin_move(void *old)
+{
+	void *base = let_go(old);
+	if (!base)
+		return 0;
+	HOLD(LOCK_RECORDS);
+	uintptr_t *entry = find(base);
+	if (!entry)
+		return 0;
+	*entry |= LEDGER_MOVING;
+	return ledger_id(entry);
+}
+
+void release_end_move(uint64_t id, bool is_gone, bool is_resized, size_t size)
+{
+	HOLD(LOCK_RECORDS);
+	uintptr_t *entry = ledger_find_id(id);
+	if (!entry)
+		return;
+	*entry &= ~(uintptr_t)LEDGER_MOVING;
+	if (is_gone)
+		note_freed(entry);
+	else if (is_resized)
+		object_output_resized(id, ledger_detail(entry), size);
+}

@@ -1,0 +1,81 @@
+#include "consumer.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+enum { EVENTS_PER_LOOK = 128, MOST_LONG_WAITS = 2 };
+
+/* Half of what gclife's sessions let an event wait. */
+static const uint64_t long_wait = UINT64_C(5) * 1000 * 1000 * 1000;
+
+/* Only while the count of pipes is what it was then. */
+static _Atomic enum consumer seen;
+static _Atomic unsigned pipes_seen;
+static unsigned long_waits;
+static pid_t counters_owner;
+
+enum consumer consumer_state(void)
+{
+	return held_pipes_count() == PEEK(pipes_seen) ? PEEK(seen) : CONSUMER_LISTENS;
+}
+
+static bool maps_counters(void)
+{
+	static const char name[] = "[perf_event]";
+	enum { OVERLAP = sizeof name };
+	static char text[OVERLAP + 4096];
+	const int maps = open("/proc/self/maps", O_RDONLY | O_CLOEXEC);
+	bool found = false;
+	for (ssize_t size;
+	     !found && (size = read(maps, text + OVERLAP, sizeof text - OVERLAP)) > 0;) {
+		found = memmem(text, OVERLAP + (size_t)size, name, sizeof name - 1);
+		memmove(text, text + size, OVERLAP);
+	}
+	close(maps);
+	memset(text, 0, OVERLAP);
+	return found;
+}
+
+void consumer_note_counters(void)
+{
+	if (!counters_owner && maps_counters())
+		counters_owner = getpid();
+}
+
+void consumer_forget_counters(void)
+{
+	counters_owner = 0;
+}
+
+static void look(void)
+{
+	const unsigned count = held_pipes_count();
+	if (count != pipes_seen)
+		long_waits = 0;
+	const bool lacks_counters = counters_owner && counters_owner != getpid();
+	seen = long_waits >= MOST_LONG_WAITS || lacks_counters ? CONSUMER_DEAD : held_pipes_show();
+	pipes_seen = count;
+}
+
+uint64_t consumer_admit(struct meter *meter, size_t bytes)
+{
+	static uint64_t looked_at;
+	static unsigned events;
+	const uint64_t now = clock_coarse();
+	if (bytes != EVENT_SMALL || now != looked_at || ++events % EVENTS_PER_LOOK == 0) {
+		looked_at = now;
+		look();
+	}
+	const bool is_essential = bytes == EVENT_ESSENTIAL;
+	return consumer_state() == CONSUMER_LISTENS &&
+	                       (!meter ||
+	                        meter_spend(meter, is_essential ? EVENT_SMALL : (int64_t)bytes,
+	                                    is_essential))
+	               ? now
+	               : 0;
+}
+
+void consumer_note_wait(uint64_t since)
+{
+	long_waits = clock_coarse() - since >= long_wait ? long_waits + 1 : 0;
+}

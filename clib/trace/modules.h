@@ -1,0 +1,21 @@
+/* The executable and the shared libraries, which the analyser needs in order to name addresses. */
+#ifndef GCLIFE_MODULES_H
+#define GCLIFE_MODULES_H
+
+#include "base/span.h"
+
+struct module {
+	struct span span;
+	uintptr_t bias; /* what was added to the addresses in the file */
+	const char *path;
+	struct module *next;
+};
+
+/* Asks the kernel for its path, while that is still allowed. */
+void modules_find_executable(void);
+
+/* These need the records lock. The first writes a module to the trace at first sight. */
+const struct module *module_of(const void *address);
+void modules_forget_all(void);
+
+#endif

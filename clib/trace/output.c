@@ -1,0 +1,117 @@
+#include "output.h"
+
+#include <errno.h>
+
+static _Atomic uint32_t epoch;
+
+static struct {
+	unsigned kinds;
+	uint64_t first_id;
+	uint64_t born, gone, collections, check;
+} output;
+
+static struct record start_of(uint32_t flags, const char *deaths, uint64_t first_id)
+{
+	return (struct record){RECORD_PROCESS_START,
+	                       .numbers = {(uint64_t)getpid(), settings.sample, first_id, flags},
+	                       .texts = {program_invocation_short_name, deaths}};
+}
+
+bool output_open(unsigned kinds, uint32_t flags, const char *deaths, uint64_t first_id)
+{
+	static uint32_t openings;
+	const struct record start = start_of(flags, deaths, first_id);
+	if (!provider_begin(&start, first_id) && provider_takes(RECORD_PROCESS_START) &&
+	    !output_is_metered())
+		return false;
+	output = (__typeof__(output)){kinds, first_id, .check = settings.sample};
+	epoch = ++openings;
+	/* An empty packet tells a reader that sees both kinds which one to count. */
+	if (kinds == (KIND_PACKED | KIND_PLAIN))
+		output_write(&(struct record){.kind = RECORD_PACKED});
+	return true;
+}
+
+void output_abandon(void)
+{
+	output.kinds = 0;
+	epoch = 0;
+}
+
+void output_stray_process(void)
+{
+	const struct record start = start_of(WIRE_START_FORKED, "", 0);
+	provider_note_stray(&start);
+}
+
+uint32_t output_epoch(void)
+{
+	return PEEK(epoch);
+}
+
+bool output_is_open(void)
+{
+	return PEEK(epoch) != 0;
+}
+
+bool output_is_metered(void)
+{
+	return provider_meter() && clock_coarse() < provider_meter()->kept_until;
+}
+
+unsigned output_kinds(void)
+{
+	return output.kinds;
+}
+
+uint64_t output_first_id(void)
+{
+	return output.first_id;
+}
+
+uint64_t output_collections(void)
+{
+	return output.collections;
+}
+
+void output_write(const struct record *record)
+{
+	if (output_is_open())
+		provider_write(record);
+}
+
+void output_flush(void)
+{
+	output_write(&(struct record){.kind = RECORD_FLUSH});
+}
+
+void output_count(uint64_t born, uint64_t gone, uint64_t check)
+{
+	struct meter *meter = provider_meter();
+	output.born += born;
+	output.gone += gone;
+	output.check += check;
+	if (meter && born)
+		meter->born += born;
+	if (meter && gone)
+		meter->gone += gone;
+}
+
+void output_end(uint32_t flags, uint64_t lost)
+{
+	flags |= output.kinds & KIND_PACKED ? WIRE_END_PACKED : 0;
+	output_write(&(struct record){RECORD_PROCESS_END, .numbers = {output.born, output.gone,
+	                                                              lost, flags, output.check}});
+}
+
+void output_collection(const struct collection *collection)
+{
+	if (!output.kinds)
+		return;
+	output.check += collection->pause + collection->heap_size + collection->is_last;
+	output_write(&(struct record){RECORD_COLLECTION,
+	                              .numbers = {++output.collections, collection->start,
+	                                          collection->pause, collection->duration,
+	                                          collection->heap_size, collection->free_bytes,
+	                                          collection->is_last}});
+}

@@ -1,0 +1,190 @@
+#include "provider.h"
+
+#include "base/environment.h"
+#include "base/process.h"
+#include "libgc/roots.h"
+#include "ring_writer.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <lttng/ust-abi.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+static const volatile int off = 0, on = 1;
+const volatile int *provider_switches[3] = {&off, &off, &off};
+
+static struct ring_head *head;
+static bool uses_ring;
+static _Atomic bool awaits_daemon;
+static struct lttng_module *_Atomic lttng;
+static struct emitter emitter;
+
+/*
+ * A session daemon sets the first word of a file in /dev/shm: root's that of a file for everyone,
+ * and anyone else's that of one for the user. Whoever comes first makes it, as LTTng-UST does.
+ */
+static const volatile int *map_wait_page(bool is_global)
+{
+	char path[64];
+	const int length = snprintf(path, sizeof path, "/dev/shm/lttng-ust-wait-%d",
+	                            LTTNG_UST_ABI_MAJOR_VERSION_OLDEST_COMPATIBLE);
+	if (!is_global)
+		(void)snprintf(path + length, sizeof path - (size_t)length, "-%u", getuid());
+	const int flags = O_NOFOLLOW | O_CLOEXEC | O_NONBLOCK;
+	int file = open(path, O_RDONLY | flags);
+	if (file < 0 && (file = open(path, O_RDWR | O_CREAT | O_EXCL | flags, 0600)) >= 0)
+		(void)!fchmod(file, is_global ? 0666 : 0600);
+	if (file < 0)
+		return &off;
+	struct stat status;
+	const bool has_page = fstat(file, &status) == 0 &&
+	                      (is_global || status.st_uid == getuid()) &&
+	                      (status.st_size >= (off_t)sizeof on ||
+	                       posix_fallocate(file, 0, getpagesize()) == 0);
+	void *page = has_page ? mmap(NULL, sizeof on, PROT_READ, MAP_SHARED, file, 0) : MAP_FAILED;
+	syscall(SYS_close, file);
+	return page == MAP_FAILED ? &off : page;
+}
+
+/* A daemon that LTTNG_UST_APP_PATH leads to keeps that file elsewhere, so then we cannot tell. */
+void provider_start(void)
+{
+	head = ring_connect();
+	uses_ring = head && head->slots;
+	awaits_daemon = !uses_ring;
+	if (settings.recording || environment_get("LTTNG_UST_APP_PATH")) {
+		provider_switches[0] = &on;
+		return;
+	}
+	provider_switches[0] = map_wait_page(true);
+	if (getuid() != 0)
+		provider_switches[1] = map_wait_page(false);
+}
+
+bool provider_claim_loading(void)
+{
+	if (!PEEK(awaits_daemon) || provider_is_unwanted() ||
+	    !atomic_exchange(&awaits_daemon, false))
+		return false;
+	provider_switches[0] = provider_switches[1] = &off;
+	return true;
+}
+
+/* A channel that asks to block only does so if LTTng-UST finds this variable as it loads. */
+static void *open_with_blocking(const char *path)
+{
+	static char allow[] = "LTTNG_UST_ALLOW_BLOCKING=1";
+	char **original = environ;
+	char **changed = environ = environment_with(allow);
+	void *module = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+	if (environ == changed) /* or else another thread has set a variable */
+		environ = original;
+	return module;
+}
+
+/* Not $ORIGIN, which is another library's if that one wraps dlopen, as the sanitizers do. */
+static const char *provider_path(void)
+{
+	static char path[PATH_MAX + sizeof WIRE_PROVIDER_FILE];
+	Dl_info runtime;
+	if (dladdr(path, &runtime) && realpath(runtime.dli_fname, path))
+		memcpy(basename(path), WIRE_PROVIDER_FILE, sizeof WIRE_PROVIDER_FILE);
+	return path;
+}
+
+void provider_load_lttng(void)
+{
+	const struct link_map *last = roots_last_library();
+	void *library = open_with_blocking(provider_path());
+	struct lttng_module *module = library ? dlsym(library, LTTNG_MODULE_SYMBOL) : NULL;
+	dlerror(); /* the program must not find an error of ours there */
+	if (libgc.version)
+		roots_exclude_after(last);
+	if (!module)
+		return;
+	module->meter = provider_meter();
+	module->at_exit = upcalls.at_exit;
+	provider_switches[0] = module->switches[RECORD_PACKED];
+	provider_switches[1] = module->switches[RECORD_INSTANCE];
+	provider_switches[2] = module->switches[RECORD_NIT_INSTANCE];
+	lttng = module;
+}
+
+struct lttng_module *provider_lttng(void)
+{
+	return lttng;
+}
+
+bool provider_is_ring(void)
+{
+	return uses_ring;
+}
+
+struct meter *provider_meter(void)
+{
+	return head ? &head->meter : NULL;
+}
+
+struct ticks *provider_ticks(void)
+{
+	static struct ticks own = {.count = 1};
+	return uses_ring ? &head->ticks : &own;
+}
+
+/* The ring takes no plain events. Their time is that of their writing, which would be too late. */
+const volatile int *provider_switch(enum record_kind kind)
+{
+	const struct lttng_module *module = lttng;
+	if (!uses_ring)
+		return module ? module->switches[kind] : &off;
+	const bool is_plain = (kind >= RECORD_INSTANCE && kind <= RECORD_RESIZE) ||
+	                      kind == RECORD_CALL_ENTRY || kind == RECORD_CALL_EXIT ||
+	                      kind >= RECORD_NIT_INSTANCE;
+	return is_plain ? &off : &on;
+}
+
+bool provider_takes(enum record_kind kind)
+{
+	return *provider_switch(kind) && (uses_ring || lttng->has_consumer());
+}
+
+bool provider_awaits_daemon(void)
+{
+	return PEEK(awaits_daemon);
+}
+
+bool provider_asks_to_detach(void)
+{
+	const struct lttng_module *module = lttng;
+	return module && module->asks_to_detach();
+}
+
+bool provider_begin(const struct record *start, uint64_t first_id)
+{
+	emitter.recording = settings.recording;
+	emitter.process = hash_mix(hash_mix((uintptr_t)&emitter, clock_now()), (uint64_t)getpid());
+	if (!uses_ring)
+		return lttng && lttng->write(&emitter, start);
+	ring_open(emitter.process, first_id);
+	ring_write(start);
+	return true;
+}
+
+void provider_write(const struct record *record)
+{
+	if (lttng)
+		lttng->write(&emitter, record);
+	else if (uses_ring && record->kind != RECORD_FLUSH) /* the recorder sees to that */
+		ring_write(record);
+}
+
+void provider_note_stray(const struct record *start)
+{
+	if (uses_ring)
+		head->unheard++;
+	else
+		provider_begin(start, 0);
+}

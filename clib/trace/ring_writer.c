@@ -1,0 +1,283 @@
+#include "ring_writer.h"
+
+#include "base/environment.h"
+#include "base/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+enum {
+	WAIT_MS = 10,
+	WAITS_WITHOUT_HEARTBEAT = 3000 / WAIT_MS,
+	WAITS_WITHOUT_PROGRESS =
+	        25000 / WAIT_MS, /* the recorder gives LTTng two waits of ten seconds */
+	KEPT_FOR_NAMES = RING_BYTES / 8,
+	PAGES_AT_ONCE = 32 * 1024,
+};
+
+static struct ring_head *head;
+static uint32_t slot_limit;
+static char paths[2][64];
+
+/* The shared memory has copies of these, which are only ever written. */
+static struct {
+	struct ring_slot *slot;
+	int64_t offset;
+	uint32_t written, logs;
+	uint32_t allocated; /* how many bytes at the start of the ring have their pages */
+	uint32_t stalled_at;
+	bool is_stalled, has_lost;
+	char *chunks[RING_CHUNKS];
+} ring;
+
+/* Whoever else owned the file could cut it short, and so send us SIGBUS. */
+static void *map_by_path(const char *path, int64_t offset, size_t size)
+{
+	const int file = process_is_sandboxed() ? -1 : open(path, O_RDWR | O_CLOEXEC | O_NONBLOCK);
+	if (file < 0)
+		return NULL;
+	struct stat status;
+	const bool is_ours = fstat(file, &status) == 0 && status.st_uid == geteuid() &&
+	                     S_ISREG(status.st_mode) && status.st_size >= offset + (int64_t)size;
+	void *start = is_ours ? mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, offset)
+	                      : MAP_FAILED;
+	uint64_t recording = 0;
+	if (is_ours && start == MAP_FAILED && !head &&
+	    pread(file, &recording, sizeof recording, offsetof(struct ring_head, recording)) > 0 &&
+	    recording == settings.recording)
+		(void)!pwrite(file, &(uint32_t){1}, sizeof(uint32_t),
+		              offsetof(struct ring_head, unheard));
+	syscall(SYS_close, file);
+	return start == MAP_FAILED ? NULL : start;
+}
+
+/*
+ * A second mapping of the head is moved within the file. That works without a descriptor, as after
+ * chroot or setuid, but not under every emulator.
+ */
+static void *map(int64_t offset, size_t size)
+{
+	if (process_is_sandboxed())
+		return NULL;
+	void *start = mremap(head, 0, size, MREMAP_MAYMOVE);
+	if (start != MAP_FAILED &&
+	    remap_file_pages(start, size, 0, (size_t)(offset / getpagesize()), MAP_NONBLOCK) == 0)
+		return start;
+	if (start != MAP_FAILED)
+		munmap(start, size);
+	return map_by_path(*paths, offset, size);
+}
+
+/* A first touch of a page would be SIGBUS if /dev/shm were full. Before 5.14, Linux cannot say. */
+static bool allocate(void *start, size_t size)
+{
+	const size_t lead = (uintptr_t)start % (size_t)getpagesize();
+	return madvise((char *)start - lead, lead + size, MADV_POPULATE_WRITE) == 0 ||
+	       errno == EINVAL;
+}
+
+/* The second path reaches a process that has another /dev/shm. */
+struct ring_head *ring_connect(void)
+{
+	const char *descriptor = environment_get(WIRE_ENV_RING);
+	if (*paths[0] || !settings.recording)
+		return head;
+	(void)snprintf(paths[0], sizeof *paths, RING_PATH, settings.recording);
+	(void)snprintf(paths[1], sizeof *paths, "%s", descriptor ? descriptor : "");
+	for (size_t i = 0; i < 2 && !head; i++)
+		head = map_by_path(paths[i], 0, RING_HEAD_BYTES);
+	if (head && head->recording != settings.recording) {
+		munmap(head, RING_HEAD_BYTES);
+		head = NULL;
+	}
+	slot_limit = head ? head->slots : 0;
+	return head;
+}
+
+/* Another user's program, which may not open the file, goes through LTTng itself. */
+void ring_check_reach(void)
+{
+	const int error = errno;
+	if (head && !process_is_sandboxed() && access(paths[0], F_OK) != 0 &&
+	    access(paths[1], W_OK) != 0)
+		head->strays++;
+	errno = error;
+}
+
+void ring_open(uint64_t identity, uint64_t next_id)
+{
+	ring_close();
+	const uint32_t index = head->claimed++;
+	ring.offset = ring_slot_offset(index);
+	struct ring_slot *slot = index < slot_limit ? map(ring.offset, RING_LOGS_AT) : NULL;
+	if (slot && allocate(slot, sizeof *slot)) {
+		struct stat space;
+		slot->identity = identity;
+		slot->pid_space = stat("/proc/self/ns/pid", &space) == 0 ? space.st_ino : 0;
+		slot->pid = getpid();
+		slot->next_id = next_id;
+		slot->state = RING_OPEN;
+		ring.slot = slot;
+		return;
+	}
+	if (slot)
+		munmap(slot, RING_LOGS_AT);
+	head->unheard++;
+}
+
+/* Threads may still be writing to their logs, so the memory stays. */
+void ring_close(void)
+{
+	if (ring.slot)
+		ring.slot->state = RING_CLOSED;
+	memset(&ring, 0, offsetof(__typeof__(ring), chunks));
+}
+
+void ring_forget(void)
+{
+	if (ring.slot)
+		munmap(ring.slot, RING_LOGS_AT);
+	for (uint32_t i = 0; i * RING_LOGS_IN_CHUNK < ring.logs; i++)
+		munmap(ring.chunks[i], RING_CHUNK_BYTES);
+	ring.slot = NULL;
+	ring_close();
+}
+
+struct ring_slot *ring_slot(void)
+{
+	return ring.slot;
+}
+
+struct ring_log *ring_add_log(void)
+{
+	const uint32_t chunk = ring.logs / RING_LOGS_IN_CHUNK,
+	               place = ring.logs % RING_LOGS_IN_CHUNK;
+	if (!ring.slot || chunk == RING_CHUNKS)
+		return NULL;
+	if (!place &&
+	    !(ring.chunks[chunk] =
+	              map(ring.offset + RING_LOGS_AT + chunk * RING_CHUNK_BYTES, RING_CHUNK_BYTES)))
+		return NULL;
+	struct ring_log *log = (struct ring_log *)ring.chunks[chunk] + place;
+	if (allocate(log, sizeof *log)) {
+		ring.slot->logs = ++ring.logs;
+		return log;
+	}
+	if (!place)
+		munmap(ring.chunks[chunk], RING_CHUNK_BYTES);
+	return NULL;
+}
+
+static void wake_recorder(void)
+{
+	head->doorbell++;
+	futex_wake(&head->doorbell);
+}
+
+static bool has_room(uint32_t bytes)
+{
+	return ring.written - ring.slot->read <= RING_BYTES - bytes;
+}
+
+/* It counts waits, and not time, which also passes while a whole job is stopped. */
+static bool wait_for_room(uint32_t bytes)
+{
+	if (ring.is_stalled && ring.slot->read == ring.stalled_at)
+		return false;
+	uint32_t heartbeat = head->heartbeat;
+	for (unsigned waits = 0, silent = 0;
+	     head->blocks && waits < WAITS_WITHOUT_PROGRESS && silent < WAITS_WITHOUT_HEARTBEAT;
+	     waits++) {
+		const uint32_t read = ring.slot->read;
+		ring.slot->is_waiting = true;
+		if (has_room(bytes))
+			return true;
+		wake_recorder();
+		futex_wait(&ring.slot->read, read, WAIT_MS);
+		silent = heartbeat == head->heartbeat ? silent + 1 : 0;
+		heartbeat = head->heartbeat;
+	}
+	wake_recorder();
+	ring.is_stalled = true;
+	ring.stalled_at = ring.slot->read;
+	return false;
+}
+
+/* If /dev/shm has no more pages, the ring ends where they do. Null if the record must be dropped.
+ */
+static char *reserve(uint32_t size, uint32_t margin)
+{
+	char *data = (char *)ring.slot + RING_DATA_AT;
+	const uint32_t at = ring.written % RING_BYTES, end = at + size + (uint32_t)sizeof(uint64_t);
+	while (ring.allocated < end && end <= RING_BYTES) {
+		const uint32_t more = ring.allocated ? PAGES_AT_ONCE : (uint32_t)getpagesize();
+		const uint32_t total =
+		        ring.allocated + more < RING_BYTES ? ring.allocated + more : RING_BYTES;
+		if (!allocate(data + ring.allocated, total - ring.allocated))
+			break;
+		ring.allocated = total;
+	}
+	const uint32_t skipped = end > ring.allocated ? RING_BYTES - at : 0;
+	if (size + sizeof(uint64_t) > ring.allocated)
+		return NULL;
+	if (skipped) {
+		((struct ring_record *)(data + at))->size = 0;
+		if (!has_room(skipped) && !wait_for_room(skipped))
+			return NULL;
+		ring.slot->written = ring.written += skipped;
+	}
+	size += (uint32_t)sizeof(uint64_t) + margin;
+	return has_room(size) || wait_for_room(size) ? data + ring.written % RING_BYTES : NULL;
+}
+
+static uint32_t in_words(size_t bytes)
+{
+	return (uint32_t)(bytes + sizeof(uint64_t) - 1) & -(uint32_t)sizeof(uint64_t);
+}
+
+/* Where records are dropped, those that name them, and the process's end, still find room. */
+static uint32_t margin_for(enum record_kind kind)
+{
+	return kind > RECORD_SITE && kind != RECORD_FUNCTION ? KEPT_FOR_NAMES : 0;
+}
+
+void ring_write(const struct record *record)
+{
+	size_t numbers = RECORD_NUMBERS, lengths[RECORD_TEXTS], texts = 0, text_bytes = 0;
+	while (numbers && !record->numbers[numbers - 1])
+		numbers--;
+	for (size_t i = 0; i < RECORD_TEXTS; i++) {
+		lengths[i] =
+		        record->texts[i] ? utf8_length_within(record->texts[i], RING_TEXT_MAX) : 0;
+		text_bytes += lengths[i];
+		texts = lengths[i] ? i + 1 : texts;
+	}
+	const size_t fixed = sizeof(struct ring_record) + numbers * sizeof(uint64_t);
+	const uint32_t size = in_words(fixed + in_words(record->length) + text_bytes + texts);
+	char *out = ring.slot ? reserve(size, margin_for(record->kind)) : NULL;
+	const bool follows_loss = ring.has_lost;
+	if ((ring.has_lost = !out))
+		return;
+	*(struct ring_record *)out = (struct ring_record){
+	        size,
+	        (uint16_t)record->length,
+	        (uint8_t)record->kind,
+	        numbers & 0x7f,
+	        follows_loss,
+	        record->kind < RECORD_BIRTHS || record->kind == RECORD_DIED ? clock_now() : 0};
+	memset(out + size - sizeof(uint64_t), 0,
+	       size > sizeof(struct ring_record) ? sizeof(uint64_t) : 0);
+	memcpy(out + sizeof(struct ring_record), record->numbers, numbers * sizeof(uint64_t));
+	if (record->length)
+		memcpy(out + fixed, record->bytes, in_words(record->length));
+	out += fixed + in_words(record->length);
+	for (size_t i = 0; i < texts; i++, *out++ = '\0')
+		out = lengths[i] ? mempcpy(out, record->texts[i], lengths[i]) : out;
+	ring.written += size;
+	atomic_store_explicit(&ring.slot->written, ring.written, memory_order_release);
+	if (ring.written % (RING_BYTES / 8) < size)
+		wake_recorder();
+}

@@ -1,0 +1,135 @@
+/*
+ * The trace format, shared by its writer (clib) and its reader (analysis).
+ * docs/trace-format.md describes it. Values are only ever added.
+ */
+#ifndef GCLIFE_WIRE_H
+#define GCLIFE_WIRE_H
+
+#include "../base/variables.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { WIRE_VERSION = 3 };
+
+/* The module that declares the events to LTTng, below the folder of libgclife. */
+#define WIRE_PROVIDER_FILE "gclife/lttng-provider.so"
+
+enum wire_cause { WIRE_CAUSE_DIED, WIRE_CAUSE_FREED };
+
+/* The bits of process_start.flags. */
+enum wire_start {
+	WIRE_START_LATE = 1, /* the process had allocated before the session began */
+	WIRE_START_FORKED = 2,
+	WIRE_START_MISSED = 4, /* no process: the recorder's word that it missed some */
+};
+
+/* From this bit up, the flags hold GC_get_version() of a libgc that is too old to be traced. */
+enum { WIRE_START_OLD_LIBGC_SHIFT = 8 };
+
+/* The bits of process_end.flags. */
+enum wire_end {
+	WIRE_END_NO_CENSUS = 1,           /* `alive` was not checked for reachability */
+	WIRE_END_MISSED_COLLECTIONS = 2,  /* the collection hook was displaced */
+	WIRE_END_FINALIZERS_WAITING = 4,  /* objects queued for finalization count as alive */
+	WIRE_END_FINALIZER_WITHDRAWN = 8, /* the mark check took over from the finalizer callback */
+	WIRE_END_SIGNAL = 16,             /* a signal ended the process */
+	WIRE_END_EXEC = 32,               /* it called exec */
+	WIRE_END_PROVISIONAL = 64,        /* more may follow; if so, the last end counts */
+	WIRE_END_WITHDRAWN = 128,         /* the exec failed, and the process went on */
+	WIRE_END_DETACHED = 256,   /* a session asked for the last records; the process runs on */
+	WIRE_END_PACKED = 512,     /* it wrote packed events, so `check` is their sum */
+	WIRE_END_DISCARDED = 1024, /* a child's exec came before any collection, and frees all */
+};
+
+/* A packed record begins with a varint: a value above two bits of tag. */
+enum wire_tag {
+	WIRE_BIRTH,       /* value: site. The size is the site's usual one */
+	WIRE_BIRTH_SIZED, /* value: site. Then the size */
+	WIRE_DIED,        /* value: how many consecutive ids. Then the first, as a step */
+	WIRE_CONTROL,     /* value: enum wire_control. Then its operands */
+};
+
+enum wire_control {
+	WIRE_REPEAT,  /* how many more births like the last */
+	WIRE_THREAD,  /* the thread of the births that follow */
+	WIRE_TIME,    /* the time of the records that follow, as a step in nanoseconds */
+	WIRE_FREED,   /* an id, as a step */
+	WIRE_RESIZED, /* an id, as a step. Then the new size */
+	WIRE_TAG,     /* the tag of the births that follow: its length. Then its bytes */
+};
+
+/* So does a record of gclife:calls. Its value is the time since the thread's last, ... */
+enum wire_call {
+	WIRE_ENTERED, /* then the function */
+	WIRE_RETURNED,
+	WIRE_UNWOUND,
+	WIRE_DETAIL, /* ... but here an enum wire_detail, of the record that follows */
+};
+
+enum wire_detail {
+	WIRE_SYNC,   /* the thread's time, CPU time, objects and bytes so far */
+	WIRE_IDLE,   /* how much of the step was not CPU time */
+	WIRE_MADE,   /* objects and bytes, as steps up */
+	WIRE_VALUE,  /* an argument, or the result: its sort, then its bits as a step from 0 */
+	WIRE_CALLER, /* a return address */
+};
+
+/* The bits of process_calls.flags. */
+enum wire_calls_end {
+	WIRE_CALLS_DISORDERED = 1, /* a call returned after one that began before it */
+	WIRE_CALLS_TOO_DEEP = 2,   /* some returns were not waited for, to spare the stack */
+};
+
+enum { WIRE_TAG_BITS = 2, WIRE_VARINT_MAX = 10, WIRE_TEXT_MAX = 255 };
+
+static inline uint8_t *wire_put(uint8_t *out, uint64_t value)
+{
+	for (; value >= 0x80; value >>= 7)
+		*out++ = (uint8_t)(value | 0x80);
+	*out++ = (uint8_t)value;
+	return out;
+}
+
+static inline uint8_t *wire_put_head(uint8_t *out, enum wire_tag tag, uint64_t value)
+{
+	return wire_put(out, value << WIRE_TAG_BITS | tag);
+}
+
+/* False when the bytes end, or go on too long, within the number. */
+static inline bool wire_get(const uint8_t **in, const uint8_t *end, uint64_t *value)
+{
+	uint64_t sum = 0;
+	for (unsigned shift = 0; *in < end && shift < 64; shift += 7) {
+		uint8_t byte = *(*in)++;
+		sum |= (uint64_t)(byte & 0x7f) << shift;
+		if (byte < 0x80) {
+			*value = sum;
+			return true;
+		}
+	}
+	return false;
+}
+
+/* A step is a difference folded so that small ones of either sign are small numbers. */
+static inline uint64_t wire_step(uint64_t from, uint64_t to)
+{
+	uint64_t difference = to - from;
+	return (difference << 1) ^ (0 - (difference >> 63));
+}
+
+static inline uint64_t wire_follow(uint64_t from, uint64_t step)
+{
+	return from + ((step >> 1) ^ (0 - (step & 1)));
+}
+
+/*
+ * process_end.check has this for each site, plain birth and resize; docs/trace-format.md has the
+ * rest. It shows damage that leaves the counts of objects as they were.
+ */
+static inline uint64_t wire_check(uint64_t site, uint64_t size)
+{
+	return (site << 40) + size;
+}
+
+#endif

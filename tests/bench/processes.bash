@@ -1,0 +1,26 @@
+# shellcheck shell=bash
+# shellcheck disable=SC2154 # run sets the variables
+# What a start and a fork cost, against the plain build.
+
+gclife cc --trace -O1 "$tests/cases/manners/fork_cost.c" -o traced -lgc
+cc -O1 "$tests/cases/manners/fork_cost.c" -o plain -lgc
+
+# The program's own figure, in milliseconds.
+each_fork() { "$@" | awk '{ print $3 }'; }
+starts() { for _ in $(seq 200); do "$1" 0 0; done; }
+
+show 'a fork, recorded' \
+	"$(ratio "$rounds" "each_fork recorded '' ./traced 500 1000" 'each_fork ./plain 500 1000')" x 'at most' 3
+for live in 1000 5000000; do
+	remark "a fork and an exec, recorded, with $live live objects" \
+		"$(ratio 5 "each_fork recorded '' ./traced 50 $live x" "each_fork ./plain 50 $live x")" x
+done
+if [ -n "$daemon_pid" ]; then
+	stop_daemon
+	show 'a fork, with no daemon' \
+		"$(ratio "$rounds" 'each_fork ./traced 500 1000' 'each_fork ./plain 500 1000')" x 'at most' 1.5
+	show 'a start, with no daemon' \
+		"$(ratio "$rounds" 'elapsed starts ./traced' 'elapsed starts ./plain')" x 'at most' 1.5
+else
+	echo 'the figures without a daemon are left out: one was running already'
+fi
