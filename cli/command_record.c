@@ -55,10 +55,10 @@ static bool run(const struct record_settings *settings, struct recorder *recorde
 	        recorder->scratch, error);
 	if (!environment)
 		return false;
-	struct metadata_watch *watch =
-	        settings->session.flight ? NULL : metadata_watch_start(recorder->destination.claim);
 	struct family family = {recorder->session.token,
 	                        recorder->ring ? ring_reader_start(recorder->ring) : NULL};
+	struct metadata_watch *watch =
+	        settings->session.flight ? NULL : metadata_watch_start(recorder->destination.claim);
 	const bool ran = child_run(settings->command, environment, outcome, error);
 	const bool all_are_gone =
 	        child_await_descendants(some_remain, &family, outcome->was_interrupted);

@@ -131,6 +131,19 @@ same() {
 	run -1 grep lttng loaded
 }
 
+@test "a daemon that appears later is joined, beside a thread that forks, and errno stays" {
+	has_daemon && skip 'a daemon runs already'
+	build "$programs/joins.c"
+	mkfifo input
+	./traced <input >stdout 3>&- &
+	exec 7>input
+	wait_for test -s stdout
+	gclife attach -q -o trace --for 1 $! 7>&-
+	exec 7>&-
+	wait $!
+	equal "$(xargs <stdout) $(query '[.complete, .total.born > 20]')" 'ready 0 [true,true]'
+}
+
 @test "libgc with other blocks, and with its own malloc" {
 	[ -n "${ODD_LIBGCS-}" ] || skip 'ODD_LIBGCS names no such builds, and Debian has none'
 	for folder in ${ODD_LIBGCS//:/ }; do

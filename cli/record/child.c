@@ -97,6 +97,17 @@ static void pass_on(pid_t program, const siginfo_t *info)
 		kill(program, signal);
 }
 
+/* Says whether the program has ended. As a container's first process, gclife gets its orphans too.
+ */
+static bool reap(pid_t program, int *wait_status)
+{
+	pid_t pid;
+	do
+		pid = waitpid(-1, wait_status, WNOHANG);
+	while (pid > 0 && pid != program);
+	return pid != 0;
+}
+
 bool child_run(char **command, char **environment, struct outcome *outcome, GError **error)
 {
 	*outcome = (struct outcome){W_EXITCODE(0, take_interruption()), false};
@@ -108,7 +119,7 @@ bool child_run(char **command, char **environment, struct outcome *outcome, GErr
 	signal_witness_start();
 	const bool runs = g_spawn_async(NULL, command, environment, flags, restore_signals, NULL,
 	                                &program, error);
-	while (runs && waitpid(program, &outcome->wait_status, WNOHANG) == 0) {
+	while (runs && !reap(program, &outcome->wait_status)) {
 		siginfo_t info;
 		if (sigtimedwait(&held, &info, &(struct timespec){.tv_sec = 1}) <= 0)
 			continue;
@@ -123,6 +134,7 @@ bool child_await_descendants(bool (*remain)(void *data), void *data, bool was_in
 {
 	enum { LOOK_NS = 50 * 1000 * 1000, LOOKS_A_SECOND = 20 };
 	for (int looks = 1; remain(data); looks++) {
+		reap(0, NULL);
 		const bool stops =
 		        asks_to_stop(sigtimedwait(&held, NULL, &(struct timespec){0, LOOK_NS}));
 		if (stops || (was_interrupted && looks == LOOKS_A_SECOND)) {

@@ -3,7 +3,6 @@
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 /* A service manager signals its processes one by one. */
@@ -52,6 +51,4 @@ bool signal_witness_saw(int signal)
 void signal_witness_stop(void)
 {
 	close(line);
-	if (witness > 0 && kill(witness, SIGKILL) == 0)
-		waitpid(witness, NULL, 0);
 }

@@ -4,6 +4,7 @@
 #include "memory.h"
 #include "process.h"
 
+#include <errno.h>
 #include <pthread.h>
 
 static struct thread *_Atomic threads;
@@ -57,6 +58,7 @@ bool threads_start_helper(void *(*run)(void *), const char *name)
 	if (process_is_sandboxed())
 		return false;
 	const enum activity outer = self.activity;
+	const int error = errno;
 	sigset_t all, before;
 	pthread_t thread;
 	self.activity = IN_RUNTIME;
@@ -70,6 +72,7 @@ bool threads_start_helper(void *(*run)(void *), const char *name)
 		has_helpers = true;
 	}
 	self.activity = outer;
+	errno = error;
 	return started;
 }
 

@@ -21,7 +21,7 @@ static struct held held_over_fork;
 static sigset_t signals_over_fork;
 static const struct lttng_module *lttng_over_fork;
 
-static THREAD_LOCAL bool follows_fork;
+static THREAD_LOCAL bool follows_fork, has_paused_loading;
 /* liblttng-ust-fork has called us, and will release LTTng's locks itself. */
 static THREAD_LOCAL bool is_wrapped;
 
@@ -69,6 +69,7 @@ static void before_fork(void)
 			provider_lttng()->before_fork(&(sigset_t){0});
 		return;
 	}
+	has_paused_loading = provider_pause_loading();
 	const struct held held = lock_take(LOCK_RECORDS);
 	held_over_fork = held;
 	log_drain_all();
@@ -83,6 +84,8 @@ static void end_fork(bool is_child)
 	if (lttng && !is_wrapped)
 		(is_child ? lttng->after_fork_child : lttng->after_fork_parent)(&signals_over_fork);
 	const struct held held = held_over_fork;
+	if (has_paused_loading)
+		provider_resume_loading();
 	lock_release(&held);
 }
 

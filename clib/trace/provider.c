@@ -5,9 +5,11 @@
 #include "libgc/roots.h"
 #include "ring_writer.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <lttng/ust-abi.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -21,6 +23,7 @@ static bool uses_ring;
 static _Atomic bool awaits_daemon;
 static struct lttng_module *_Atomic lttng;
 static struct emitter emitter;
+static pthread_mutex_t loading = PTHREAD_MUTEX_INITIALIZER;
 
 /*
  * A session daemon sets the first word of a file in /dev/shm: root's that of a file for everyone,
@@ -95,7 +98,7 @@ static const char *provider_path(void)
 	return path;
 }
 
-void provider_load_lttng(void)
+static void load(void)
 {
 	const struct link_map *last = roots_last_library();
 	void *library = open_with_blocking(provider_path());
@@ -111,6 +114,31 @@ void provider_load_lttng(void)
 	provider_switches[1] = module->switches[RECORD_INSTANCE];
 	provider_switches[2] = module->switches[RECORD_NIT_INSTANCE];
 	lttng = module;
+}
+
+void provider_load_lttng(void)
+{
+	const int error = errno;
+	int cancellation;
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
+	pthread_mutex_lock(&loading);
+	load();
+	pthread_mutex_unlock(&loading);
+	errno = error;
+	pthread_setcancelstate(cancellation, NULL);
+}
+
+/* Not for ever: this thread may have the loader's lock, which the other is waiting for. */
+bool provider_pause_loading(void)
+{
+	enum { PATIENCE_SECONDS = 5 };
+	const struct timespec deadline = {.tv_sec = time(NULL) + PATIENCE_SECONDS};
+	return pthread_mutex_timedlock(&loading, &deadline) == 0;
+}
+
+void provider_resume_loading(void)
+{
+	pthread_mutex_unlock(&loading);
 }
 
 struct lttng_module *provider_lttng(void)

@@ -23,6 +23,9 @@ void provider_start(void);
 bool provider_claim_loading(void);
 void provider_load_lttng(void);
 bool provider_awaits_daemon(void);
+/* Around a fork, whose child must not get half of LTTng. Resume only if the first gave true. */
+bool provider_pause_loading(void);
+void provider_resume_loading(void);
 
 /* Null unless LTTng is in the process. */
 struct lttng_module *provider_lttng(void);
