@@ -163,13 +163,16 @@ struct attempt {
 	bool main_returned, collected;
 };
 
-/* After main has returned, the stack holds nothing of the program's, and is not a root. */
+/*
+ * After main has returned, the stack holds nothing of the program's, but libgc's own frames have
+ * addresses of blocks. With the bottom beyond the top, libgc scans only its innermost frames.
+ */
 static __attribute__((noinline)) void collect(void *data)
 {
+	enum { BELOW_ALL_FRAMES = 64 * 1024 };
 	struct attempt *attempt = data;
-	void *bottom = NULL; /* below the registers that this function saves */
 	if (attempt->main_returned)
-		stack_bottom_set(&bottom);
+		stack_bottom_set((char *)__builtin_frame_address(0) - BELOW_ALL_FRAMES);
 	collection_hide(read_marks);
 	wipe_stack(stack_bottom_of_main() ? STALE_MAIN_STACK_BYTES : STALE_STACK_BYTES);
 	attempt->collected = guard_run(try_to_collect, &attempt->collected) && attempt->collected;
