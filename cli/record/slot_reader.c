@@ -132,7 +132,7 @@ bool slot_reader_read(struct slot_reader *reader, const struct lttng_module *ltt
 	}
 	if (reader->is_damaged) /* or the process would wait for room */
 		slot->read = written;
-	if (atomic_exchange((_Atomic uint8_t *)&slot->is_waiting, 0))
+	if (atomic_exchange(&slot->is_waiting, 0))
 		futex_wake(&slot->read);
 	return !is_closed && !reader->is_damaged;
 }

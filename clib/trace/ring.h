@@ -55,8 +55,8 @@ struct ring_slot {
 	_Atomic uint32_t snapshot; /* an enum snapshot_state, for `gclife ctl` */
 	uint64_t next_id;
 	_Atomic uint32_t written; /* bytes, modulo 2^32 */
-	_Alignas(64) _Atomic uint32_t read;
-	_Atomic bool is_waiting; /* the process wants to be woken when `read` moves */
+	_Atomic uint32_t read;
+	_Atomic uint32_t is_waiting; /* the process wants to be woken when `read` moves */
 };
 
 struct ring_log {
