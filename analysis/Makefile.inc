@@ -11,9 +11,12 @@ libanalysis_a_SOURCES = \
 	analysis/reader/metadata.c analysis/reader/nit_events.c analysis/reader/reader.c \
 	analysis/reader/salvage.c analysis/reader/seal.c analysis/reader/traces.c \
 	analysis/reader/graph_error.c analysis/reader/unpack.c \
-	analysis/model/model.c analysis/model/population.c analysis/model/tally.c \
+	analysis/model/cycles.c analysis/model/model.c analysis/model/population.c analysis/model/tally.c \
 	analysis/model/timeline.c analysis/model/trend.c \
-	analysis/report/chart.c analysis/report/findings.c analysis/report/growth.c \
+	analysis/report/chart.c \
+	analysis/findings/costly_sites.c analysis/findings/curve.c analysis/findings/finalizer_cycles.c \
+	analysis/findings/finder.c analysis/findings/findings.c analysis/findings/growth.c \
+	analysis/findings/pauses.c analysis/findings/peaks.c \
 	analysis/report/report.c analysis/report/rows.c analysis/report/view_json.c \
 	analysis/report/view_text.c analysis/report/watch.c \
 	analysis/calls/call_audit.c analysis/calls/call_events.c analysis/calls/call_json.c \
@@ -30,7 +33,7 @@ libanalysis_a_SOURCES = \
 	analysis/export/html.c analysis/export/measure.c analysis/export/origins.c \
 	analysis/export/page.c analysis/export/pairs.c analysis/export/perfetto.c \
 	analysis/export/pprof.c analysis/export/retention.c analysis/export/spans.c \
-	analysis/executable.c analysis/symbols.c analysis/text.c \
+	analysis/executable.c analysis/names.c analysis/symbols.c analysis/text.c \
 	$(SHARED_WITH_RUNTIME)
 libanalysis_a_CFLAGS = $(AM_CFLAGS) $(ANALYSIS_CFLAGS)
 

@@ -4,6 +4,7 @@
 #include "record/child.h"
 #include "record/descendants.h"
 #include "record/metadata.h"
+#include "record/own_lttng.h"
 #include "record/record_patterns.h"
 #include "record/recorder.h"
 #include "record/ring_reader.h"
@@ -55,6 +56,7 @@ static bool run(const struct record_settings *settings, struct recorder *recorde
 	        recorder->scratch, error);
 	if (!environment)
 		return false;
+	own_lttng_prepare();
 	struct family family = {recorder->session.token,
 	                        recorder->ring ? ring_reader_start(recorder->ring) : NULL};
 	struct metadata_watch *watch =
@@ -64,6 +66,7 @@ static bool run(const struct record_settings *settings, struct recorder *recorde
 	        child_await_descendants(some_remain, &family, outcome->was_interrupted);
 	ring_reader_stop(family.reader, all_are_gone);
 	metadata_watch_stop(watch);
+	recorder->was_cut_short = !all_are_gone;
 	return ran;
 }
 

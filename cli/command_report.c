@@ -1,7 +1,7 @@
 /* gclife report */
 #include "cli.h"
 #include "failure.h"
-#include "report/findings.h"
+#include "findings/findings.h"
 
 struct choices {
 	gboolean json;

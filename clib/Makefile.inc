@@ -5,7 +5,7 @@ SHARED_WITH_RUNTIME = common/control.c common/pattern.c common/snapshot_request.
 
 lib_LTLIBRARIES += libgclife.la
 libgclife_la_SOURCES = \
-	clib/base/environment.c clib/base/libc.c clib/base/lock.c clib/base/memory.c \
+	clib/base/environment.c clib/base/dynamic.c clib/base/shared_environment.c clib/base/libc.c clib/base/lock.c clib/base/memory.c \
 	clib/base/process.c clib/base/span.c clib/base/table.c clib/base/threads.c \
 	clib/features/calls/api.c clib/features/calls/breakpoint.c clib/features/calls/call_output.c \
 	clib/features/calls/call_state.c clib/features/calls/calls.c clib/features/calls/debugger.c \
@@ -15,18 +15,18 @@ libgclife_la_SOURCES = \
 	clib/features/calls/thread_events.c clib/features/calls/totals.c \
 	clib/features/calls/tracers.c clib/features/calls/usdt.c clib/features/control_commands.c \
 	clib/features/control_thread.c \
-	clib/features/heap/blocks.c clib/features/heap/capture.c clib/features/heap/ranges.c \
+	clib/features/heap/blocks.c clib/features/heap/capture.c clib/features/heap/cycles.c clib/features/heap/ranges.c \
 	clib/features/heap/scan.c clib/features/heap/snapshot.c clib/features/heap/spool.c \
 	clib/features/sampler.c clib/features/unwinder.c clib/hooks/allocate.c clib/hooks/collector.c \
 	clib/hooks/descriptors.c clib/hooks/exec.c clib/hooks/finalizers.c clib/hooks/instrumented.c \
-	clib/hooks/note.c clib/hooks/process.c clib/hooks/public.c clib/hooks/release.c \
-	clib/hooks/signals.c clib/libgc/layout.c clib/libgc/libgc.c clib/libgc/marks.c \
+	clib/hooks/note.c clib/hooks/lookup.c clib/hooks/rebind.c clib/hooks/roots.c clib/hooks/process.c clib/hooks/public.c clib/hooks/release.c \
+	clib/hooks/signals.c clib/libgc/layout.c clib/libgc/finalizer_table.c clib/libgc/libgc.c clib/libgc/marks.c \
 	clib/libgc/roots.c clib/libgc/stack_bottom.c clib/lifecycle/birth.c \
 	clib/lifecycle/collect_in_child.c clib/lifecycle/ending.c clib/lifecycle/exit.c \
 	clib/lifecycle/fatal.c clib/lifecycle/fork.c clib/lifecycle/guard.c \
 	clib/lifecycle/interruption.c clib/lifecycle/last_collection.c clib/lifecycle/last_thread.c \
 	clib/lifecycle/recording.c clib/lifecycle/signals.c clib/lifecycle/start.c \
-	clib/objects/collection.c clib/objects/finalizer.c clib/objects/ledger.c clib/objects/log.c \
+	clib/objects/collection.c clib/objects/disclaim.c clib/objects/finalizer.c clib/objects/ledger.c clib/objects/log.c \
 	clib/objects/object_output.c clib/objects/release.c clib/objects/site.c clib/objects/stack.c \
 	clib/objects/tracking.c clib/trace/modules.c clib/trace/output.c clib/trace/provider.c \
 	clib/trace/ring_writer.c clib/trace/ticker.c \
@@ -48,5 +48,5 @@ lttng_provider_la_SOURCES = \
 	clib/trace/lttng/module.c clib/trace/lttng/packer.c
 lttng_provider_la_CFLAGS = $(RUNTIME_CFLAGS) $(UST_CFLAGS)
 lttng_provider_la_LDFLAGS = -module -avoid-version -Wl,--no-as-needed
-# LTTng cancels its threads at exit, when there may be no descriptor left to load the unwinder with.
+# In the recorder LTTng cancels its threads at exit, when it may not be able to load the unwinder.
 lttng_provider_la_LIBADD = $(UST_LIBS) -lgcc_s

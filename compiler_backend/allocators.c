@@ -3,7 +3,9 @@
 /* clib/libgc/libgc.h has the same ones; a test compares both with what libgc exports. */
 static const struct allocator allocators[] = {
         {"GC_calloc_explicitly_typed", "nS"},
+        {"GC_calloc_do_explicitly_typed", "pn"},
         {"GC_debug_gcj_malloc", "Sp"},
+        {"GC_debug_generic_malloc", "S"},
         {"GC_debug_generic_or_special_malloc", "S"},
         {"GC_debug_malloc", "S"},
         {"GC_debug_malloc_atomic", "S"},
@@ -13,8 +15,11 @@ static const struct allocator allocators[] = {
         {"GC_debug_malloc_replacement", "S"},
         {"GC_debug_malloc_stubborn", "S"},
         {"GC_debug_malloc_uncollectable", "S"},
+        {"GC_debug_malloc_uncollectable_replacement", "S"},
         {"GC_debug_realloc", "pS"},
         {"GC_debug_realloc_replacement", "pS"},
+        {"GC_debug_reallocf", "pS"},
+        {"GC_debug_reallocf_replacement", "pS"},
         {"GC_debug_strdup", "p"},
         {"GC_debug_strndup", "pn"},
         {"GC_debug_wcsdup", "p"},
@@ -40,9 +45,12 @@ static const struct allocator allocators[] = {
         {"GC_malloc_uncollectable", "S"},
         {"GC_memalign", "nS"},
         {"GC_posix_memalign", "-nS"},
+        {"GC_pvalloc", "S"},
         {"GC_realloc", "pS"},
+        {"GC_reallocf", "pS"},
         {"GC_strdup", "p"},
         {"GC_strndup", "pn"},
+        {"GC_valloc", "S"},
         {"GC_wcsdup", "p"},
 };
 

@@ -22,7 +22,7 @@ stage: all
 	$(MAKE) $(AM_MAKEFLAGS) install DESTDIR="$(STAGE)" >stage.log 2>&1 || { cat stage.log; exit 1; }
 
 # make check SUITES='cc nim' runs only those. With -j, suites run side by side, slowest first.
-SLOW = nim runtime builds why calls cases faults cc fidelity nimble
+SLOW = nim runtime truth builds why calls cases faults cc fidelity nimble
 SUITES = $(SLOW) $(filter-out $(SLOW),$(sort $(basename $(notdir $(wildcard $(srcdir)/tests/*.bats)))))
 
 check-local: $(SUITES:%=suite/%)
@@ -37,6 +37,12 @@ bench: stage
 soak: stage
 	$(STAGED) $(srcdir)/tests/bench/run soak
 
+# make stress SEEDS='41 41' runs one seed again.
+SEEDS = 1 2000
+
+stress: stage
+	$(STAGED) $(srcdir)/tests/stress $(SEEDS)
+
 # After a change to what the libraries export; tests/abi.bats compares them with these.
 abi-dump: stage
 	$(srcdir)/tests/abi/dump "$(STAGE)$(prefix)" $(srcdir)/tests/abi
@@ -44,6 +50,6 @@ abi-dump: stage
 clean-local:
 	rm -rf "$(STAGE)" stage.log
 
-.PHONY: stage bench soak abi-dump
+.PHONY: stage bench soak stress abi-dump
 EXTRA_DIST += tests/abi tests/bench tests/cases tests/golden tests/nit tests/programs tests/project \
-	tests/traces tests/ctf-2 tests/calls-between tests/differential tests/run-suite $(wildcard $(srcdir)/tests/*.bash $(srcdir)/tests/*.bats)
+	tests/traces tests/ctf-2 tests/calls-between tests/differential tests/stress tests/run-suite $(wildcard $(srcdir)/tests/*.bash $(srcdir)/tests/*.bats)

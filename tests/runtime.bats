@@ -22,13 +22,17 @@
 	done
 }
 
-@test "the runtime and the rewriter know every allocator that libgc exports" {
-	nm -D --defined-only "$(cc -print-file-name=libgc.so)" | grep -oE ' T GC_\w*(alloc|dup|memalign)\w*' |
-		cut -c 4- | grep -vE '_(get|set|incr|init)_|lock$' | sort >exported
-	between "$(wc -l <exported)" 35 60
+@test "the runtime and the rewriter know every function of libgc's that allocates or frees" {
 	nm -D --defined-only "$prefix/lib/libgclife.so" | grep -oE 'GC_\w+' | sort >hooked
 	grep -oE 'GC_\w+' "$root/compiler_backend/allocators.c" | sort -u >rewritten
-	equal "$(comm -23 exported hooked)$(comm -23 exported rewritten)" ''
+	IFS=: read -ra folders <<<"${LIBGC-}:${NEWER_LIBGC-}:${ODD_LIBGCS-}"
+	for library in "$(cc -print-file-name=libgc.so)" "${folders[@]/%//libgc.so.1}"; do
+		[ "$library" != /libgc.so.1 ] || continue
+		nm -D --defined-only "$library" | grep -oE ' T GC_\w*(alloc|dup|align|free)\w*' | cut -c 4- |
+			grep -vE '_(get|set|incr|init|prepare)_|lock$|free_(list|hblks)' | sort >exported
+		between "$(wc -l <exported)" 35 70
+		equal "$library $(comm -23 exported hooked)$(comm -23 exported rewritten | grep -v free)" "$library "
+	done
 }
 
 @test "GC_realloc: a move is a free and a birth, and growth in place is neither" {
@@ -235,9 +239,9 @@ check_graph() {
 	equal "$(grep -vE '^(GC_[a-z_]*@|gclife_[a-z_]*@@)?GCLIFE_1$' exported | paste -sd ' ')" "$(
 		xargs <<-'END'
 			_Exit __cyg_profile_func_enter __cyg_profile_func_exit __sysv_signal _exit bsd_signal close
-			close_range closefrom daemon dlclose dup2 dup3 execl execle execlp execv execve execveat execvp
-			execvpe fexecve fork posix_spawn posix_spawnp prctl pthread_create sigaction siginterrupt signal sigset
-			ssignal sysv_signal
+			close_range closefrom daemon dlclose dlsym dup2 dup3 execl execle execlp execv execve execveat execvp
+			execvpe fexecve fork popen posix_spawn posix_spawnp prctl pthread_create sigaction siginterrupt signal sigset
+			ssignal system sysv_signal wordexp
 		END
 	)"
 	sed -n 's/^\(gclife_[a-z_]*\)@.*/\1/p' exported >ours

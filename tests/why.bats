@@ -23,12 +23,10 @@ paths() {
 
 scene() { record_whole --heap ./holders "$@"; }
 
-# Each object that the report calls alive is on one path. A stale word in libgc's own frames may hold
-# a few, from a root that is unknown: the address of a block with a free list is that of its first object.
-# agrees_with_report [HOW-MANY]
+# Each object that the report calls alive is on one path, from a root that has a name.
 agrees_with_report() {
-	equal "$(why '[.complete, .objects, .bytes, ([.paths[] | select(.root_kind == "unknown").objects] | add > '"${1-200}"')]')" \
-		"$(query '[true, .total.alive, .total.alive_bytes, false]')"
+	equal "$(why '[.complete, .objects, .bytes, [.paths[] | select(.root_kind == "unknown").objects]]')" \
+		"$(query '[true, .total.alive, .total.alive_bytes, []]')"
 }
 
 gives_known_answer() {
@@ -62,7 +60,7 @@ starts_at_cache() {
 	equal "$(why '.paths[0] | [.root, .via[-1], .objects, .suspect]' JsonNode)" '["cache","JsonNode",1640,false]'
 	equal "$(why '[.paths[0].steps[].fields[]]' JsonNode)" '["data","[].Field2"]'
 	equal "$(why '[.paths[].steps[] | select(.type == "seq[JsonNode]").fields[]] | unique')" '["elems"]'
-	agrees_with_report 730 # one such word holds a document of 361
+	agrees_with_report
 }
 
 @test "the debug information alone gives it too" {

@@ -1,6 +1,7 @@
 #include "gate.h"
 
 #include "failure.h"
+#include "names.h"
 #include "text.h"
 
 enum { SUGGESTIONS = 3 };
@@ -69,30 +70,55 @@ bool gate_add_limit(struct gate *gate, enum measure measure, const char *text, G
 	return !equals || *limit.name || fail(error, "'%s' lacks a name before the '='", text);
 }
 
-static const struct tally *tally_named(struct report *report, const char *name)
-{
-	for (enum grouping grouping = BY_TYPE; name && grouping <= BY_SITE; grouping++) {
-		const GPtrArray *rows = report_rows(report, grouping);
-		FOR_EACH (struct row, row, rows)
-			if (strcmp(row->name, name) == 0)
-				return &row->tally;
-	}
-	return name ? NULL : &report->total;
-}
+struct trial {
+	const struct gate *gate;
+	struct report *report;
+	GPtrArray *names;
+	GHashTable *tallies; /* by those names */
+};
 
-static void append_absent(GString *text, struct report *report, const char *name)
+static GHashTable *tallies_by_name(struct report *report)
 {
-	text_append_name(g_string_append(text, "unknown  no type or site in the trace is named "),
-	                 name);
-	unsigned shown = 0;
+	GHashTable *tallies = g_hash_table_new(g_str_hash, g_str_equal);
 	for (enum grouping grouping = BY_TYPE; grouping <= BY_SITE; grouping++) {
 		const GPtrArray *rows = report_rows(report, grouping);
 		FOR_EACH (struct row, row, rows)
-			if (g_str_match_string(name, row->name, FALSE) && shown++ < SUGGESTIONS)
-				text_append_name(
-				        g_string_append(text, shown == 1 ? "; there is " : ", "),
-				        row->name);
+			if (!g_hash_table_contains(tallies, row->name))
+				g_hash_table_insert(tallies, row->name, &row->tally);
 	}
+	return tallies;
+}
+
+static bool has_own_limit(const struct trial *trial, const char *name)
+{
+	for (unsigned i = 0; i < trial->gate->limits->len; i++) {
+		const char *given = g_array_index(trial->gate->limits, struct limit, i).name;
+		if (given && names_resolve(trial->names, given) == name)
+			return true;
+	}
+	return false;
+}
+
+/* Where absent names are allowed, only those that would be over the limit. Free the array. */
+static GPtrArray *near_misses(const struct trial *trial, const struct limit *limit)
+{
+	GPtrArray *misses = g_ptr_array_new();
+	FOR_EACH (char, name, trial->names)
+		if (misses->len < SUGGESTIONS &&
+		    (!trial->gate->allows_absent ||
+		     measure_of(g_hash_table_lookup(trial->tallies, name), limit->measure) >
+		             limit->most) &&
+		    names_are_alike(limit->name, name) && !has_own_limit(trial, name))
+			g_ptr_array_add(misses, name);
+	return misses;
+}
+
+static void append_absent(GString *text, const char *given, const GPtrArray *misses)
+{
+	text_append_name(g_string_append(text, "unknown  no type or site in the trace is named "),
+	                 given);
+	for (unsigned i = 0; i < misses->len; i++)
+		text_append_name(g_string_append(text, i ? ", " : "; there is "), misses->pdata[i]);
 	g_string_append_c(text, '\n');
 }
 
@@ -101,12 +127,17 @@ static bool is_trusted(const struct gate *gate, const struct report *report)
 	return model_is_complete(report->model) && (!report->sample || gate->allows_estimates);
 }
 
-static enum verdict judge_limit(const struct gate *gate, struct report *report,
-                                const struct limit *limit, GString *text)
+static enum verdict judge_limit(const struct trial *trial, const struct limit *limit, GString *text)
 {
-	const struct tally *tally = tally_named(report, limit->name);
-	if (!tally && !gate->allows_absent) {
-		append_absent(text, report, limit->name);
+	const struct gate *gate = trial->gate;
+	const struct report *report = trial->report;
+	const char *name = limit->name ? names_resolve(trial->names, limit->name) : "total";
+	const struct tally *tally = !limit->name ? &report->total
+	                            : name       ? g_hash_table_lookup(trial->tallies, name)
+	                                         : NULL;
+	g_autoptr(GPtrArray) misses = tally ? NULL : near_misses(trial, limit);
+	if (!tally && (!gate->allows_absent || misses->len)) {
+		append_absent(text, limit->name, misses);
 		return VERDICT_UNDECIDED;
 	}
 	const double value = tally ? measure_of(tally, limit->measure) : 0;
@@ -115,7 +146,7 @@ static enum verdict judge_limit(const struct gate *gate, struct report *report,
 	                       is_over                    ? "OVER"
 	                       : is_trusted(gate, report) ? "ok"
 	                                                  : "unknown");
-	text_append_name(text, limit->name ? limit->name : "total");
+	text_append_name(text, name ? name : limit->name);
 	g_string_append_printf(text, ": %s%s %s; the limit is %s\n", report->sample ? "~" : "",
 	                       text_count(value).text, measure_words[limit->measure],
 	                       text_count(limit->most).text);
@@ -133,15 +164,21 @@ static const char *conclusion(const struct gate *gate, const struct report *repo
 		return "Failed: the trace is incomplete.";
 	if (!is_trusted(gate, report))
 		return "Failed: a sample can miss objects. --allow-estimates accepts that.";
+	if (gate->allows_absent)
+		return "Failed: a name may be misspelt. If it is not, give the similar one a limit "
+		       "of its own.";
 	return "Failed: a name may be misspelt. With --allow-absent it counts as 0.";
 }
 
 enum verdict gate_judge(const struct gate *gate, struct report *report, GString *text)
 {
+	g_autoptr(GPtrArray) names = names_all(report->model, report->symbols);
+	g_autoptr(GHashTable) tallies = tallies_by_name(report);
+	const struct trial trial = {gate, report, names, tallies};
 	enum verdict worst = is_trusted(gate, report) ? VERDICT_PASSED : VERDICT_UNDECIDED;
 	for (unsigned i = 0; i < gate->limits->len; i++) {
-		const enum verdict verdict = judge_limit(
-		        gate, report, &g_array_index(gate->limits, struct limit, i), text);
+		const enum verdict verdict =
+		        judge_limit(&trial, &g_array_index(gate->limits, struct limit, i), text);
 		worst = MAX(worst, verdict);
 	}
 	g_autofree char *caveats = report_caveats(report);

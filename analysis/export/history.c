@@ -178,7 +178,7 @@ struct history *history_new(struct object_observer *observer)
 	        .sites = g_ptr_array_new(),
 	        .entries = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
 	        .peaks = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
-	*observer = (struct object_observer){born, met, settled, history};
+	*observer = (struct object_observer){born, met, settled, .data = history};
 	return history;
 }
 

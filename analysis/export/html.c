@@ -4,10 +4,10 @@
  * page/data.js reads what is written here.
  */
 #include "export.h"
+#include "findings/findings.h"
 #include "history.h"
 #include "origins.h"
 #include "page.h"
-#include "report/findings.h"
 #include "report/view_json.h"
 #include "retention.h"
 
@@ -238,7 +238,7 @@ static json_t *uncollected_json(const struct writer *writer)
 	return array;
 }
 
-/* Collections too close to tell apart share a mark, which is at the longest pause. */
+/* Pauses too close to tell apart share a mark, which is at the longest. */
 static json_t *marks_json(const struct writer *writer)
 {
 	const struct history *history = writer->history;
@@ -247,14 +247,11 @@ static json_t *marks_json(const struct writer *writer)
 		uint64_t time, pause, count;
 	} marks[COLLECTION_MARKS] = {0};
 	FOR_EACH (struct process, process, writer->report->model->processes)
-		for (unsigned i = 1; i <= process->collections->len; i++) {
-			const struct collection *collection = process_collection(process, i);
-			const uint64_t time =
-			        collection->time - MIN(collection->time, history->start);
+		FOR_EACH_PAUSE (pause, process) {
+			const uint64_t time = pause->time - MIN(pause->time, history->start);
 			struct mark *mark = &marks[MIN(time / width, COLLECTION_MARKS - 1)];
-			if (!collection->census &&
-			    (!mark->count++ || collection->pause > mark->pause))
-				*mark = (struct mark){time, collection->pause, mark->count};
+			if (!mark->count++ || pause->length > mark->pause)
+				*mark = (struct mark){time, pause->length, mark->count};
 		}
 	json_t *list = json_array();
 	for (const struct mark *mark = marks; mark < marks + COLLECTION_MARKS; mark++)

@@ -73,6 +73,19 @@ static void add_collection(struct writer *writer, const struct process *process,
 	add_counter(writer, process, collection->time, "heap", (double)collection->heap_size);
 }
 
+/* The last stop of each is shown with its collection. */
+static void add_earlier_stops(struct writer *writer, const struct process *process, int track)
+{
+	FOR_EACH_PAUSE (pause, process)
+		if (pause->collection > process->collections->len ||
+		    process_collection(process, pause->collection)->time != pause->time)
+			add(writer, process,
+			    json_pack("{ss ss ss si sf sf s{sI}}", "ph", "X", "cat", "gc", "name",
+			              "pause", "tid", track, "ts", moment(writer, pause->time),
+			              "dur", microseconds(0, pause->length), "args", "collection",
+			              (json_int_t)pause->collection));
+}
+
 static void add_process(struct writer *writer, const struct process *process)
 {
 	const char *warning = export_warning(writer->report);
@@ -87,6 +100,7 @@ static void add_process(struct writer *writer, const struct process *process)
 	add(writer, process,
 	    json_pack("{ss ss si s{ss}}", "ph", "M", "name", "thread_name", "tid", track, "args",
 	              "name", "collections"));
+	add_earlier_stops(writer, process, track);
 	for (unsigned i = 1; i <= process->collections->len; i++)
 		add_collection(writer, process, track, process_collection(process, i));
 }

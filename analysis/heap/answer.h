@@ -13,6 +13,7 @@ struct chosen {
 
 struct why {
 	struct model *model;
+	struct symbols *symbols;
 	const char *type;
 	struct steps steps;
 	GPtrArray *chosen;

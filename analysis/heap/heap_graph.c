@@ -129,6 +129,8 @@ static uint32_t root_of(struct builder *builder, uint64_t kind, uint64_t where, 
 		return root_of_stack(builder, where);
 	case HEAP_ROOT_PUSHED:
 		return root_named(builder, ROOT_REGISTERED, "roots that the program pushes");
+	case HEAP_ROOT_CYCLE:
+		return root_named(builder, ROOT_CYCLE, "a finalizer cycle");
 	default:
 		return root_named(builder, ROOT_COLLECTOR, "libgc's own data");
 	}

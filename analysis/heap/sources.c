@@ -1,10 +1,8 @@
 #include "sources.h"
 
 #include "debug_shapes.h"
-#include "report/rows.h"
 
 struct sources {
-	struct model *model;
 	struct symbols *symbols;
 	GHashTable *files; /* by libdw's handle */
 	GHashTable *files_by_module;
@@ -28,10 +26,9 @@ static void file_free(void *data)
 	g_free(file);
 }
 
-struct sources *sources_new(struct model *model, symbols_unmangle *unmangle)
+struct sources *sources_new(struct symbols *symbols)
 {
-	struct sources sources = {model, symbols_new(model, unmangle),
-	                          g_hash_table_new_full(NULL, NULL, NULL, file_free),
+	struct sources sources = {symbols, g_hash_table_new_full(NULL, NULL, NULL, file_free),
 	                          g_hash_table_new(NULL, NULL)};
 	return g_memdup2(&sources, sizeof sources);
 }
@@ -40,7 +37,6 @@ void sources_free(struct sources *sources)
 {
 	g_hash_table_unref(sources->files);
 	g_hash_table_unref(sources->files_by_module);
-	symbols_free(sources->symbols);
 	g_free(sources);
 }
 
@@ -157,17 +153,6 @@ struct shape *sources_variable_shape(struct sources *sources, const struct modul
 	                : NULL;
 	return shape ? shape
 	             : debug_shapes_variable(debug_of(file), variable->start, variable->size);
-}
-
-const char *sources_site_name(struct sources *sources, const struct site *site)
-{
-	if (*site->type || *site->place)
-		return *site->type ? site->type : site->place;
-	g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(struct location));
-	g_autoptr(GString) name = g_string_new(NULL);
-	symbols_locate(sources->symbols, site->caller, site->host, frames);
-	location_append(name, &g_array_index(frames, struct location, 0));
-	return model_text(sources->model, name->str);
 }
 
 /* The tables come first: they know which site meant which type, and the host's names. */

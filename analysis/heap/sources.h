@@ -11,7 +11,8 @@ struct variable {
 	bool is_unique; /* no other has its symbol */
 };
 
-struct sources *sources_new(struct model *model, symbols_unmangle *unmangle);
+/* The symbols must outlast them. */
+struct sources *sources_new(struct symbols *symbols);
 void sources_free(struct sources *sources);
 
 /* Null if no symbol covers the address. It lasts as long as the sources. */
@@ -20,8 +21,6 @@ const char *sources_variable_name(struct sources *sources, const struct variable
 struct shape *sources_variable_shape(struct sources *sources, const struct module *module,
                                      const struct variable *variable);
 
-/* As `gclife report --by type` has it. It lasts as long as the model. */
-const char *sources_site_name(struct sources *sources, const struct site *site);
 struct typed sources_site_type(struct sources *sources, const struct process *process,
                                const struct site *site);
 

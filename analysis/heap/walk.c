@@ -1,5 +1,6 @@
 #include "walk.h"
 
+#include "names.h"
 #include "retain.h"
 
 enum {
@@ -109,8 +110,9 @@ static const struct site_facts *facts_of(struct walk *walk, uint32_t number)
 		facts->name = model_text(walk->model, "(untracked)");
 	else
 		*facts = (struct site_facts){
-		        site->place == input->type ? site->place
-		                                   : sources_site_name(input->sources, site),
+		        names_site(input->symbols, site) == input->type
+		                ? input->type
+		                : names_type(input->symbols, site),
 		        sources_site_type(input->sources, input->process, site), *site->type};
 	return facts;
 }

@@ -13,6 +13,7 @@
 struct walk_input {
 	const struct process *process;
 	const struct snapshot *snapshot;
+	struct symbols *symbols;
 	struct sources *sources;
 	/* If one is asked about, other objects without a type go by that of the pointer to them. */
 	const char *type;

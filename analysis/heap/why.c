@@ -1,5 +1,6 @@
 #include "answer.h"
 #include "failure.h"
+#include "names.h"
 #include "text.h"
 #include "walk.h"
 
@@ -66,6 +67,8 @@ static void judge(struct why *why, const struct chosen *chosen, bool is_damaged)
 	         "may be wrong."},
 	        {snapshot->flags & HEAP_END_NO_ROOTS,
 	         "has no roots: gclife cannot read them from that build of libgc."},
+	        {snapshot->flags & HEAP_END_CYCLES_UNKNOWN,
+	         "may be wrong about what finalizer cycles keep."},
 	        {chosen->process->sample,
 	         "has types and sizes only for the objects that were sampled, and counts only "
 	         "those. Record without --sample for whole figures."},
@@ -86,8 +89,8 @@ static bool add_snapshot(struct why *why, const struct chosen *chosen, struct so
 		step->covered = 0;
 	if (fits)
 		walk_graph(&why->steps, &graph,
-		           &(struct walk_input){chosen->process, chosen->snapshot, sources,
-		                                why->type});
+		           &(struct walk_input){chosen->process, chosen->snapshot, why->symbols,
+		                                sources, why->type});
 	judge(why, chosen, graph.is_damaged);
 	heap_graph_clear(&graph);
 	return fits || fail(error,
@@ -96,30 +99,12 @@ static bool add_snapshot(struct why *why, const struct chosen *chosen, struct so
 	                    chosen->process->pid);
 }
 
-static bool has_site(const struct model *model, struct sources *sources, const char *name)
-{
-	FOR_EACH (struct process, process, model->processes)
-		FOR_EACH (struct site, site, process->sites)
-			if (site->place == name || sources_site_name(sources, site) == name)
-				return true;
-	return false;
-}
-
-/* `node` will do for `struct node`. */
-static const char *full_name(struct model *model, struct sources *sources, const char *type)
-{
-	g_autofree char *tagged = g_strconcat("struct ", type, NULL);
-	const char *name = model_text(model, type), *other = model_text(model, tagged);
-	return !has_site(model, sources, name) && has_site(model, sources, other) ? other : name;
-}
-
-static bool check_type(const struct why *why, struct sources *sources, GError **error)
+/* For a name that no site has. A pointer's declaration may have given it. */
+static bool check_type(const struct why *why, GError **error)
 {
 	FOR_EACH (struct step, step, why->steps.all)
 		if (step->parent && step->name == why->type)
 			return true;
-	if (*why->type && has_site(why->model, sources, why->type))
-		return true;
 	g_autoptr(GPtrArray) paths = why_answer(&(struct why){.steps = why->steps}, NULL).paths;
 	g_autoptr(GPtrArray) names = g_ptr_array_new();
 	g_autoptr(GString) text = g_string_new("the trace has no type '");
@@ -143,7 +128,9 @@ static bool work_out(struct why *why, const struct why_choice *choice, struct so
 	choose(why, choice);
 	if (!why->chosen->len)
 		return explain_absence(why->model, choice, error);
-	why->type = choice->type ? full_name(why->model, sources, choice->type) : NULL;
+	g_autoptr(GPtrArray) names = choice->type ? names_all(why->model, why->symbols) : NULL;
+	const char *known = names ? names_resolve(names, choice->type) : NULL;
+	why->type = known || !names ? known : model_text(why->model, choice->type);
 	FOR_EACH (char, problem, why->model->problems)
 		model_say(why->problems, "%s", problem);
 	FOR_EACH (struct chosen, chosen, why->chosen)
@@ -151,7 +138,7 @@ static bool work_out(struct why *why, const struct why_choice *choice, struct so
 			return false;
 	FOR_EACH (char, note, why->model->notes)
 		model_say(why->notes, "%s", note);
-	return !why->type || check_type(why, sources, error);
+	return !why->type || known || check_type(why, error);
 }
 
 struct why *why_new(struct model *model, const struct why_choice *choice,
@@ -159,14 +146,17 @@ struct why *why_new(struct model *model, const struct why_choice *choice,
 {
 	struct why *why = g_new(struct why, 1);
 	*why = (struct why){.model = model,
+	                    .symbols = symbols_new(model, unmangle),
 	                    .steps = steps_new(),
 	                    .chosen = g_ptr_array_new_with_free_func(g_free),
 	                    .problems = g_ptr_array_new_with_free_func(g_free),
 	                    .notes = g_ptr_array_new_with_free_func(g_free)};
-	struct sources *sources = sources_new(model, unmangle);
-	if (!work_out(why, choice ? choice : &(struct why_choice){0}, sources, error))
-		g_clear_pointer(&why, why_free);
+	struct sources *sources = sources_new(why->symbols);
+	const bool succeeded =
+	        work_out(why, choice ? choice : &(struct why_choice){0}, sources, error);
 	sources_free(sources);
+	if (!succeeded)
+		g_clear_pointer(&why, why_free);
 	return why;
 }
 
@@ -175,6 +165,7 @@ void why_free(struct why *why)
 	if (!why)
 		return;
 	steps_clear(&why->steps);
+	symbols_free(why->symbols);
 	g_ptr_array_unref(why->chosen);
 	g_ptr_array_unref(why->problems);
 	g_ptr_array_unref(why->notes);

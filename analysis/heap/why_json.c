@@ -2,7 +2,8 @@
 #include "answer.h"
 
 static const char *const root_kinds[ROOT_KINDS] = {"uncollectable", "global",    "registered",
-                                                   "stack",         "collector", "unknown"};
+                                                   "stack",         "collector", "finalizer_cycle",
+                                                   "unknown"};
 
 /* Only a damaged trace can claim more than fits. */
 static json_int_t number(uint64_t value)

@@ -9,6 +9,8 @@ static const char *const root_remarks[ROOT_KINDS] = {
         [ROOT_COLLECTOR] =
                 "These wait for a finalizer to run, or are a finalizer's data, or a word "
                 "in libgc looks like their address.",
+        [ROOT_CYCLE] = "The first of these has an ordered finalizer and leads back to itself, so "
+                       "libgc never reclaims it. gclife report names the pointer to clear.",
         [ROOT_UNKNOWN] = "libgc marked these, but no edge in the snapshot leads to them. See ROOTS "
                          "in gclife-why(1).",
 };

@@ -12,6 +12,8 @@ static void process_free(void *data)
 	g_hash_table_unref(process->threads_by_id);
 	g_hash_table_unref(process->stacks_by_id);
 	g_array_unref(process->collections);
+	g_array_unref(process->pauses);
+	g_clear_pointer(&process->cycles, g_hash_table_unref);
 	population_free(process->population);
 	g_clear_pointer(&process->calls, process->free_calls);
 	g_clear_pointer(&process->snapshots, g_ptr_array_unref);
@@ -24,6 +26,7 @@ struct model *model_new(void)
 	model->processes = g_ptr_array_new_with_free_func(process_free);
 	model->processes_by_identity = g_hash_table_new(g_int64_hash, g_int64_equal);
 	model->tags = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+	model->ended = g_hash_table_new(NULL, NULL);
 	model->texts = g_string_chunk_new(1 << 16);
 	model->problems = g_ptr_array_new_with_free_func(g_free);
 	model->notes = g_ptr_array_new_with_free_func(g_free);
@@ -38,6 +41,7 @@ void model_free(struct model *model)
 	g_ptr_array_unref(model->processes);
 	g_clear_pointer(&model->call_book, model->free_call_book);
 	g_hash_table_unref(model->tags);
+	g_hash_table_unref(model->ended);
 	g_string_chunk_free(model->texts);
 	g_ptr_array_unref(model->problems);
 	g_ptr_array_unref(model->notes);
@@ -77,6 +81,7 @@ static struct process *add_process(struct model *model, uint64_t identity, uint6
 	        .threads_by_id = g_hash_table_new(NULL, NULL),
 	        .stacks_by_id = g_hash_table_new_full(NULL, NULL, NULL, g_free),
 	        .collections = g_array_new(FALSE, FALSE, sizeof(struct collection)),
+	        .pauses = g_array_new(FALSE, FALSE, sizeof(struct pause)),
 	};
 	process->population = population_new(process, &model->uncollected);
 	g_ptr_array_add(model->processes, process);
@@ -148,4 +153,12 @@ struct frame process_frame(const struct process *process, uint64_t address)
 			return (struct frame){module, address - module->bias};
 	}
 	return (struct frame){NULL, address};
+}
+
+bool process_has_partial_collections(const struct process *process)
+{
+	for (unsigned i = 1; i <= process->collections->len; i++)
+		if (process_collection(process, i)->is_partial)
+			return true;
+	return false;
 }

@@ -44,7 +44,8 @@ struct site {
 	uint64_t usual_size;
 	struct process *process;
 	uint64_t id, seen_at;
-	void *observed; /* the object observer's own */
+	double pinned_bytes; /* by finalizer cycles */
+	void *observed;      /* the object observer's own */
 	struct tally tally;
 	struct site_trend trend;
 };
@@ -61,11 +62,27 @@ struct tag {
 };
 
 struct collection {
-	uint64_t number, time;
-	uint64_t pause, duration, heap_size, free_bytes;
+	uint64_t number;
+	uint64_t start, duration; /* an incremental one lets the program run in between */
+	uint64_t time, pause;     /* of the stop that ended the marking */
+	uint64_t heap_size, free_bytes;
 	double live_bytes; /* of the traced objects that it left */
 	double allocated;  /* bytes, since the process began */
 	bool census;       /* gclife's own, at exit */
+	bool is_partial;   /* it kept the marks of earlier ones, so it proves no object alive */
+};
+
+/* One stop of the world for one of the program's collections. */
+struct pause {
+	uint64_t time, length;
+	unsigned collection; /* the one that it belongs to, or that came next; counted from 1 */
+};
+
+/* The finalizer cycles that are alike. */
+struct cycle {
+	const struct site *finalized, *holder; /* the second may be null */
+	uint64_t offset;                       /* of the holder's word that closes them */
+	double count, objects, bytes;          /* the last two are of all that they pin */
 };
 
 struct process {
@@ -75,6 +92,7 @@ struct process {
 	const char *program, *deaths;
 	const char *machine; /* its host name; may be empty */
 	uint64_t sample;     /* bytes between samples, or 0 */
+	uint64_t recorder;   /* which `gclife record` must vouch for the end, or 0 */
 	uint32_t start_flags, end_flags;
 	bool started, ended; /* whether those events were seen */
 	bool foreign;        /* known only from Nit_Compiler events */
@@ -84,7 +102,10 @@ struct process {
 
 	GPtrArray *sites, *threads, *modules;
 	GHashTable *sites_by_id, *threads_by_id, *stacks_by_id;
-	GArray *collections;
+	GArray *collections, *pauses;
+	GHashTable *cycles;       /* a set, from the latest search for them */
+	struct cycle *open_cycle; /* the next objects in the trace are its own; may be null */
+	uint64_t cycle_search;
 	struct population *population;
 	struct trend trend;
 	bool has_snapshot;   /* even if the reader is not interested in it */
@@ -111,6 +132,8 @@ struct object_observer {
 	void (*met)(void *data, const struct fate *fate);
 	/* The latest collection's deaths are all in. The next is at that time, or UINT64_MAX. */
 	void (*settled)(void *data, const struct process *process, uint64_t next);
+	/* The same, as soon as the trace says so. Not every trace does. */
+	void (*swept)(void *data, const struct process *process);
 	void *data;
 };
 
@@ -134,7 +157,10 @@ struct model {
 	struct call_book *call_book; /* null without calls */
 	void (*free_call_book)(struct call_book *book);
 	struct timeline uncollected; /* bytes */
-	struct counts counts;
+	struct counts counts;        /* from beside the trace */
+	struct counts final_counts;  /* the same, from the ends of its recordings */
+	GHashTable *ended;           /* the recorders whose end it has */
+	uint32_t recording_flags;    /* enum wire_recording_end, of them all */
 	uint64_t discarded_events, discarded_packets;
 	uint64_t window; /* if records were overwritten, the time from which none were; else 0 */
 
@@ -163,6 +189,7 @@ struct tag *model_tag(struct model *model, const char *name);
 struct site *process_site(const struct process *process, uint64_t id);
 struct site *process_add_site(struct process *process, uint64_t id);
 struct frame process_frame(const struct process *process, uint64_t address);
+bool process_has_partial_collections(const struct process *process);
 
 /* Counted from 1. */
 static inline const struct collection *process_collection(const struct process *process,
@@ -170,6 +197,12 @@ static inline const struct collection *process_collection(const struct process *
 {
 	return &g_array_index(process->collections, struct collection, ordinal - 1);
 }
+
+#define FOR_EACH_PAUSE(item, process)                                                              \
+	for (const struct pause *item = (const void *)(process)->pauses->data;                     \
+	     item <                                                                                \
+	     (const struct pause *)(const void *)(process)->pauses->data + (process)->pauses->len; \
+	     item++)
 
 static inline bool model_is_complete(const struct model *model)
 {

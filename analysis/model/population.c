@@ -25,7 +25,9 @@ struct population {
 	uint64_t next_id;
 	GHashTable *resized; /* the size, by id, of objects that changed it in place */
 	double bytes;
-	uint32_t collections; /* the program's own so far, without the census */
+	uint32_t collections;  /* the program's own full ones so far */
+	uint64_t first_new_id; /* since the latest collection */
+	uint64_t last_proof;   /* the start of the last full collection before that one */
 };
 
 /* Some members of a cohort, scaled up if they were sampled. */
@@ -62,8 +64,7 @@ static uint64_t low_bits(uint64_t count)
 	return count >= COHORT_SIZE ? UINT64_MAX : (UINT64_C(1) << count) - 1;
 }
 
-/* How many objects each sampled one stands for: the inverse of its chance. */
-static double weight_of(const struct population *population, uint64_t size)
+double population_weight(const struct population *population, uint64_t size)
 {
 	uint64_t interval = population->process->sample;
 	return interval ? -1 / expm1(-(double)MAX(size, 1) / (double)interval) : 1;
@@ -88,7 +89,7 @@ static void drop_empty_cohorts(struct population *population)
 static void book_births(struct population *population, const struct births *births,
                         struct tally *owner)
 {
-	const double weight = weight_of(population, births->size);
+	const double weight = population_weight(population, births->size);
 	const double count = (double)births->count * weight, bytes = count * (double)births->size;
 	births->site->tally.born += count;
 	births->site->tally.bytes += bytes;
@@ -217,7 +218,7 @@ static void tell(const struct population *population, const struct cohort *cohor
 static void tell_end(const struct population *population, const struct cohort *cohort,
                      uint64_t members, enum outcome outcome, uint64_t time)
 {
-	const double weight = weight_of(population, cohort->size);
+	const double weight = population_weight(population, cohort->size);
 	struct fate fate = {.outcome = outcome, .time = time, .count = weight};
 	for (uint64_t rest = members; rest && g_hash_table_size(population->resized);
 	     rest &= rest - 1) {
@@ -250,7 +251,7 @@ static struct share take(struct population *population, struct cohort *cohort, u
 		         (double)cohort->size;
 	cohort->present &= ~members;
 	population->empty += !cohort->present;
-	double weight = weight_of(population, cohort->size);
+	double weight = population_weight(population, cohort->size);
 	return (struct share){count * weight, bytes * weight};
 }
 
@@ -295,14 +296,19 @@ static struct collection *collection_back(const struct population *population, u
 	return all->len > back ? &g_array_index(all, struct collection, all->len - 1 - back) : NULL;
 }
 
+static bool counts_as_survived(const struct collection *collection)
+{
+	return !collection->census && !collection->is_partial;
+}
+
 void population_died(struct population *population, uint64_t first_id, uint64_t count)
 {
 	struct process *process = population->process;
-	struct collection *last = collection_back(population, 0),
-	                  *before = collection_back(population, 1);
-	const struct end end = {.last_seen = before ? before->time : 0,
+	struct collection *last = collection_back(population, 0);
+	const struct end end = {.last_seen = population->last_proof,
 	                        .found = last ? last->time : process->last_time,
-	                        .collections = population->collections - (last && !last->census)};
+	                        .collections = population->collections -
+	                                       (last && counts_as_survived(last))};
 	const uint64_t expected = process->gone + count, end_id = first_id + count;
 	double bytes = 0;
 	for (size_t i = seek(population, first_id);
@@ -335,7 +341,7 @@ void population_resized(struct population *population, uint64_t id, uint64_t siz
 	if (!cohort)
 		return;
 	double change = ((double)size - (double)take_size(population, cohort, id)) *
-	                weight_of(population, cohort->size);
+	                population_weight(population, cohort->size);
 	g_hash_table_insert(population->resized, GSIZE_TO_POINTER(id), GSIZE_TO_POINTER(size));
 	cohort->site->tally.bytes += MAX(change, 0);
 	cohort->owner->bytes += MAX(change, 0);
@@ -361,6 +367,27 @@ static void settle(struct population *population, const struct collection *next)
 		                              next ? next->time : UINT64_MAX);
 }
 
+/* Other threads go on as soon as the marking is over, and their births come before its record. */
+static void exempt_the_newest(struct population *population, uint64_t time)
+{
+	for (size_t i = population->cohorts->len;
+	     i-- > 0 && cohort_at(population, i)->first_id >= population->first_new_id;)
+		cohort_at(population, i)->collections += cohort_at(population, i)->time > time;
+}
+
+void population_paused(struct population *population, uint64_t time, uint64_t length)
+{
+	struct process *process = population->process;
+	g_array_append_vals(process->pauses,
+	                    &(struct pause){time, length, process->collections->len + 1}, 1);
+}
+
+void population_swept(struct population *population)
+{
+	if (population->observer->swept && population->process->collections->len)
+		population->observer->swept(population->observer->data, population->process);
+}
+
 void population_collected(struct population *population, struct collection collection)
 {
 	const struct collection *last = collection_back(population, 0);
@@ -368,8 +395,16 @@ void population_collected(struct population *population, struct collection colle
 	settle(population, &collection);
 	collection.live_bytes = population->bytes;
 	collection.allocated = population->process->trend.allocated;
+	if (last && !last->is_partial)
+		population->last_proof = last->start;
+	if (!collection.census)
+		population_paused(population, collection.time, collection.pause);
+	if (counts_as_survived(&collection)) {
+		exempt_the_newest(population, collection.time);
+		population->collections++;
+	}
+	population->first_new_id = population->next_id;
 	g_array_append_val(population->process->collections, collection);
-	population->collections += !collection.census;
 }
 
 static void free_all(struct population *population, uint64_t time)

@@ -33,6 +33,12 @@ void population_died(struct population *population, uint64_t first_id, uint64_t 
 void population_freed(struct population *population, uint64_t id, uint64_t time);
 void population_resized(struct population *population, uint64_t id, uint64_t size);
 void population_collected(struct population *population, struct collection collection);
+/* The latest collection's deaths are all in. */
+void population_swept(struct population *population);
+/* A stop of the world that ended no collection. */
+void population_paused(struct population *population, uint64_t time, uint64_t length);
+/* How many objects each sampled one stands for: the inverse of its chance. */
+double population_weight(const struct population *population, uint64_t size);
 /* The site and size of an object that is not gone; false if there is none. Quickest by rising id.
  */
 bool population_look_up(struct population *population, uint64_t id, struct site **site,

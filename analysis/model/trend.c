@@ -102,8 +102,9 @@ void trend_settle(struct process *process, bool is_last)
 	struct trend *trend = &process->trend;
 	const unsigned latest = trend->settled = process->collections->len;
 	const struct collection *collection = process_collection(process, latest);
-	if (!trend->peak ||
-	    collection->live_bytes > process_collection(process, trend->peak)->live_bytes)
+	if (!collection->is_partial &&
+	    (!trend->peak ||
+	     collection->live_bytes > process_collection(process, trend->peak)->live_bytes))
 		trend->peak = latest;
 	make_room(process, collection->allocated);
 	if (!is_last && !opens_a_slot(process, trend->samples, latest))

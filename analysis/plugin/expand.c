@@ -306,7 +306,7 @@ expand_start(bt_self_message_iterator *self,
 	            &(struct interests){.tags = true,
 	                                .unmangle = host_unmangle,
 	                                .calls = {add_call, expander},
-	                                .objects = {born, met, NULL, expander}});
+	                                .objects = {born, met, .data = expander}});
 	expander->input.iterator = upstream;
 	plain_start(&expander->plain, self, &expander->out);
 	bt_self_message_iterator_set_data(self, expander);

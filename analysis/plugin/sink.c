@@ -1,8 +1,8 @@
 /* sink.gclife.report. Like cli/, it is a front end: it prints, and knows the hosts' names. */
 #include "components.h"
 #include "failure.h"
+#include "findings/findings.h"
 #include "input.h"
-#include "report/findings.h"
 #include "unmangle.h"
 
 #include <errno.h>

@@ -104,6 +104,16 @@ static bool changed_detector(const struct process *process)
 	return process->end_flags & WIRE_END_FINALIZER_WITHDRAWN;
 }
 
+static bool has_unknown_cycles(const struct process *process)
+{
+	return process->end_flags & WIRE_END_CYCLES_UNKNOWN;
+}
+
+static bool has_unknown_disclaims(const struct process *process)
+{
+	return process->end_flags & WIRE_END_DISCLAIMS_UNKNOWN;
+}
+
 static const struct check {
 	bool (*applies)(const struct process *process);
 	bool is_problem;
@@ -133,12 +143,20 @@ static const struct check {
          "ended where no last collection was safe (within libgc, on another stack, with its roots "
          "freed, with a thread that would not stop, or dumping core with several), so "
          "\"alive\" includes garbage that was not yet collected."},
+        {has_unknown_cycles, true,
+         "may have objects that a finalizer cycle keeps, and gclife cannot tell: a mark procedure "
+         "decides it, memory ran out, or this libgc's finalizers cannot be listed."},
+        {has_unknown_disclaims, true,
+         "ended with unreachable objects that a disclaim procedure may keep, and had not yet been "
+         "asked about. They count as alive."},
+        {process_has_partial_collections, false,
+         "ran libgc in incremental mode. A partial collection proves no object alive, so only the "
+         "full ones count as survived."},
         {joined_late, false,
          "was running before the recording began. Objects born earlier are not counted."},
         {was_detached, false,
          "ran on after the recording ended. \"alive\" is what no collection had yet found dead."},
-        {was_discarded, false,
-         "was forked, and called exec before any collection. Its objects count as freed."},
+        {was_discarded, false, "was forked, made a few objects and called exec, which freed them."},
         {ended_by_signal, false, "was ended by a signal."},
         {has_waiting_finalizers, false,
          "exited with finalizers waiting to run. Their objects count as alive."},
@@ -276,8 +294,33 @@ static void count_losses(struct model *model, struct counts unwritten)
 		          model->discarded_packets);
 }
 
+/* Each process can be whole, and yet others be missing. Only their recorder knows. */
+static void check_recordings(struct model *model)
+{
+	FOR_EACH (struct process, process, model->processes)
+		if (process->recorder &&
+		    !g_hash_table_contains(model->ended, GSIZE_TO_POINTER(process->recorder)))
+			model_say(model->problems, "The trace lacks the end of its recording, so "
+			                           "whole processes may be missing: "
+			                           "gclife record is still running, or was killed, "
+			                           "or lost its daemon.");
+	if (model->recording_flags & WIRE_RECORDING_CUT_SHORT)
+		model_say(model->problems, "The recording was ended while processes that the "
+		                           "program had started were still running.");
+	if (model->recording_flags & WIRE_RECORDING_BYPASSED)
+		model_say(model->problems,
+		          "A process used a libgc that gclife could not follow: one that is linked "
+		          "in "
+		          "statically, or that a library called before gclife could step in.");
+	model->counts = (struct counts){MAX(model->counts.born, model->final_counts.born),
+	                                MAX(model->counts.gone, model->final_counts.gone),
+	                                model->counts.disk_was_full ||
+	                                        model->recording_flags & WIRE_RECORDING_DISK_FULL};
+}
+
 void audit(struct model *model)
 {
+	check_recordings(model);
 	const struct counts unwritten = shortfall(model);
 	name_old_libgc(model);
 	describe_window(model);

@@ -1,8 +1,8 @@
 #include "events.h"
 
 #include "failure.h"
+#include "model/cycles.h"
 #include "model/population.h"
-#include "trace/wire.h"
 #include "unpack.h"
 
 /* The first field of each of gclife's events. */
@@ -16,7 +16,7 @@ static struct process *process_of(struct event_state *state, const struct event 
 
 static void take_start(struct event_state *state, const struct event *event)
 {
-	enum { FORMAT = 1, PID, PROGRAM, DEATHS, SAMPLE, FLAGS };
+	enum { FORMAT = 1, PID, PROGRAM, DEATHS, SAMPLE, FLAGS, RECORDER };
 	if (NUMBER(FORMAT) > WIRE_VERSION && !state->refusal)
 		fail(&state->refusal,
 		     "the trace has format version %" G_GUINT64_FORMAT
@@ -31,6 +31,7 @@ static void take_start(struct event_state *state, const struct event *event)
 	process->deaths = TEXT(DEATHS);
 	process->sample = NUMBER(SAMPLE);
 	process->check += process->sample;
+	process->recorder = NUMBER(RECORDER);
 	process->start_flags = (uint32_t)NUMBER(FLAGS);
 }
 
@@ -92,17 +93,63 @@ static void take_site(struct event_state *state, const struct event *event)
 
 static void take_collection(struct event_state *state, const struct event *event)
 {
-	enum { ORDINAL = 1, START, PAUSE, DURATION, HEAP_SIZE, FREE_BYTES, CENSUS };
+	enum {
+		ORDINAL = 1,
+		START,
+		PAUSE,
+		DURATION,
+		HEAP_SIZE,
+		FREE_BYTES,
+		CENSUS,
+		PARTIAL,
+		LAST_STOP,
+		LAST_PAUSE
+	};
 	struct process *process = process_of(state, event);
 	process->check += NUMBER(PAUSE) + NUMBER(HEAP_SIZE) + NUMBER(CENSUS);
-	population_collected(process->population,
-	                     (struct collection){.number = NUMBER(ORDINAL),
-	                                         .time = NUMBER(START) + event->clock_offset,
-	                                         .pause = NUMBER(PAUSE),
-	                                         .duration = NUMBER(DURATION),
-	                                         .heap_size = NUMBER(HEAP_SIZE),
-	                                         .free_bytes = NUMBER(FREE_BYTES),
-	                                         .census = NUMBER(CENSUS)});
+	population_collected(
+	        process->population,
+	        (struct collection){.number = NUMBER(ORDINAL),
+	                            .start = NUMBER(START) + event->clock_offset,
+	                            .time = NUMBER(NUMBER(LAST_STOP) ? LAST_STOP : START) +
+	                                    event->clock_offset,
+	                            .pause = NUMBER(NUMBER(LAST_STOP) ? LAST_PAUSE : PAUSE),
+	                            .duration = NUMBER(DURATION),
+	                            .heap_size = NUMBER(HEAP_SIZE),
+	                            .free_bytes = NUMBER(FREE_BYTES),
+	                            .census = NUMBER(CENSUS),
+	                            .is_partial = NUMBER(PARTIAL)});
+}
+
+static void take_collection_end(struct event_state *state, const struct event *event)
+{
+	population_swept(process_of(state, event)->population);
+}
+
+static void take_pause(struct event_state *state, const struct event *event)
+{
+	enum { START = 1, PAUSE };
+	population_paused(process_of(state, event)->population, NUMBER(START) + event->clock_offset,
+	                  NUMBER(PAUSE));
+}
+
+static void take_cycles(struct event_state *state, const struct event *event)
+{
+	enum { SEARCH = 1, WORDS };
+	cycles_add(process_of(state, event), NUMBER(SEARCH),
+	           (const void *)event->values[WORDS].words,
+	           NUMBER(WORDS) * sizeof(uint64_t) / sizeof(struct wire_pinned));
+}
+
+static void take_recording_end(struct event_state *state, const struct event *event)
+{
+	enum { RECORDER, BORN, GONE, FLAGS };
+	struct model *model = state->model;
+	if (!g_hash_table_add(model->ended, GSIZE_TO_POINTER(NUMBER(RECORDER))))
+		return;
+	model->final_counts.born += NUMBER(BORN);
+	model->final_counts.gone += NUMBER(GONE);
+	model->recording_flags |= (uint32_t)NUMBER(FLAGS);
 }
 
 static void take_packed(struct event_state *state, const struct event *event)
@@ -183,7 +230,8 @@ static void take_caveat(struct event_state *state, const struct event *event)
 /* clang-format off */
 static const struct event_type types[] = {
 	{"gclife:process_start", take_start,
-	 {"n process", "n version", "n pid", "t program", "t deaths", "n sample", "n flags"}},
+	 {"n process", "n version", "n pid", "t program", "t deaths", "n sample", "n flags", "N recorder"}},
+	{"gclife:recording_end", take_recording_end, {"n process", "n born", "n gone", "n flags"}},
 	{"gclife:process_end", take_end, {"n process", "n born", "n gone", "n lost", "n flags", "N check"}},
 	{"gclife:module", take_module, {"n process", "t path", "t build_id", "n start", "n end", "n bias"}},
 	{"gclife:stack", take_stack, {"n process", "n stack_id", "n truncated", "w frames"}},
@@ -192,7 +240,10 @@ static const struct event_type types[] = {
 	  "n stack_id", "n usual_size"}},
 	{"gclife:collection", take_collection,
 	 {"n process", "n number", "n start_ns", "n pause_ns", "n duration_ns", "n heap_size",
-	  "n free_bytes", "n census"}},
+	  "n free_bytes", "n census", "N partial", "N last_stop_ns", "N last_pause_ns"}},
+	{"gclife:collection_end", take_collection_end, {"n process"}},
+	{"gclife:collection_pause", take_pause, {"n process", "n start_ns", "n pause_ns"}},
+	{"gclife:collection_cycles", take_cycles, {"n process", "n search", "w words"}},
 	{"gclife:packed", take_packed, {"n process", "n sequence", "n first_id", "n length", "w words"}},
 	{"gclife:object_instance", take_instance,
 	 {"n process", "n object_id", "n size", "n site_id", "n thread", "t object_class", "t site", "T tag"}},

@@ -6,6 +6,9 @@
 const char *const grouping_names[GROUPINGS] = {"type",    "site", "stack", "thread",
                                                "process", "host", "tag"};
 
+const char *const finding_kind_names[FINDING_KINDS] = {
+        "finalizer_cycle", "growth", "large_blocks", "peak", "pauses", "churn"};
+
 bool grouping_named(const char *name, enum grouping *grouping, GError **error)
 {
 	for (*grouping = BY_TYPE; *grouping < GROUPINGS; ++*grouping)
@@ -28,16 +31,17 @@ static int ascending(const void *left, const void *right)
 static void sum_collections(struct report *report)
 {
 	g_autoptr(GArray) pauses = g_array_new(FALSE, FALSE, sizeof(uint64_t));
-	FOR_EACH (struct process, process, report->model->processes)
+	FOR_EACH (struct process, process, report->model->processes) {
 		for (unsigned i = 0; i < process->collections->len; i++) {
 			const struct collection *collection = collection_at(process, i);
 			report->peak_heap_size = MAX(report->peak_heap_size, collection->heap_size);
-			if (collection->census)
-				continue;
-			g_array_append_val(pauses, collection->pause);
-			report->pauses.total += collection->pause;
+			report->collections += !collection->census;
 		}
-	report->collections = pauses->len;
+		FOR_EACH_PAUSE (pause, process) {
+			g_array_append_val(pauses, pause->length);
+			report->pauses.total += pause->length;
+		}
+	}
 	if (!pauses->len)
 		return;
 	g_array_sort(pauses, ascending);

@@ -18,6 +18,32 @@ struct row {
 	struct tally tally;
 };
 
+/* The most pressing first. findings/ has the rules. */
+enum finding_kind {
+	FINDING_FINALIZER_CYCLE,
+	FINDING_GROWTH,
+	FINDING_LARGE_BLOCKS,
+	FINDING_PEAK,
+	FINDING_PAUSES,
+	FINDING_CHURN,
+	FINDING_KINDS
+};
+extern const char *const finding_kind_names[FINDING_KINDS];
+
+enum { MAX_EVIDENCE = 5 };
+
+struct finding {
+	enum finding_kind kind;
+	const char *name; /* of the type or the site; null for pauses */
+	int32_t pid;
+	double weight; /* ranks those of one kind */
+	char *sentence, *command;
+	struct evidence {
+		const char *key; /* null after the last */
+		double value;
+	} evidence[MAX_EVIDENCE + 1];
+};
+
 struct pauses {
 	uint64_t total, median, longest;
 };

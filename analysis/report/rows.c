@@ -1,5 +1,7 @@
 #include "rows.h"
 
+#include "names.h"
+
 struct grouper {
 	GPtrArray *rows;
 	GHashTable *by_name;
@@ -32,13 +34,6 @@ static struct row *add(struct grouper *grouper, const char *name, const struct t
 	return row;
 }
 
-void location_append(GString *text, const struct location *location)
-{
-	g_string_append(text, location->function);
-	if (location->file)
-		g_string_append_printf(text, " (%s:%d)", basename(location->file), location->line);
-}
-
 static struct row *add_by_stack(struct grouper *grouper, const struct site *site)
 {
 	g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(struct location));
@@ -56,34 +51,17 @@ static struct row *add_by_stack(struct grouper *grouper, const struct site *site
 	return row;
 }
 
-/* For code that was not instrumented. */
-static struct row *add_by_caller(struct grouper *grouper, const struct site *site,
-                                 enum grouping grouping)
-{
-	g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(struct location));
-	g_autoptr(GString) name = g_string_new(NULL);
-	symbols_locate(grouper->symbols, site->caller, site->host, frames);
-	const struct location *caller = &g_array_index(frames, struct location, 0);
-	if (grouping == BY_SITE && caller->file)
-		g_string_printf(name, "%s:%d", caller->file, caller->line);
-	else
-		location_append(name, caller);
-	struct row *row = add(grouper, name->str, &site->tally);
-	row->function = caller->function;
-	return row;
-}
-
 static void add_site(struct grouper *grouper, const struct site *site, enum grouping grouping)
 {
-	struct row *row;
-	if (grouping == BY_STACK)
-		row = add_by_stack(grouper, site);
-	else if (grouping == BY_TYPE && *site->type)
-		row = add(grouper, site->type, &site->tally);
-	else if (*site->place)
-		(row = add(grouper, site->place, &site->tally))->function = site->function;
-	else
-		row = add_by_caller(grouper, site, grouping);
+	struct symbols *symbols = grouper->symbols;
+	struct row *row =
+	        grouping == BY_STACK
+	                ? add_by_stack(grouper, site)
+	                : add(grouper,
+	                      (grouping == BY_TYPE ? names_type : names_site)(symbols, site),
+	                      &site->tally);
+	if (grouping == BY_SITE || (grouping == BY_TYPE && !*site->type))
+		row->function = names_function(symbols, site);
 	g_ptr_array_add(row->sites, (void *)site);
 }
 

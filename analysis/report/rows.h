@@ -6,7 +6,4 @@
 
 /* Of struct row, most bytes first. */
 GPtrArray *rows_group(const struct model *model, enum grouping grouping, struct symbols *symbols);
-/* `function (file:line)`, with the file's folders left out. */
-void location_append(GString *text, const struct location *location);
-
 #endif

@@ -1,8 +1,6 @@
 /* The report as JSON. gclife-report(1) lists the keys; they are only ever added to. */
 #include "view_json.h"
 
-#include "findings.h"
-
 /* Only a damaged trace can claim more than fits. */
 json_int_t whole_number(double value)
 {

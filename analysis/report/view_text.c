@@ -1,7 +1,6 @@
 /* The report for a person. */
 #include "chart.h"
-#include "findings.h"
-#include "rows.h"
+#include "names.h"
 #include "text.h"
 
 enum { DECADES_SHOWN = 6, SURVIVALS_SHOWN = 6, FRAMES_SHOWN = 12, FINDINGS_OF_A_KIND = 3 };
@@ -184,7 +183,7 @@ static void append_stack(GString *text, const struct row *row, unsigned number)
 
 static void append_pauses(GString *text, const struct report *report)
 {
-	if (!report->collections)
+	if (!report->collections && !report->pauses.total)
 		return;
 	g_string_append_printf(
 	        text, "\nPauses: %s in all, median %s, longest %s. Largest heap: %s.\n",

@@ -1,6 +1,6 @@
 #include "watch.h"
 
-#include "rows.h"
+#include "names.h"
 #include "text.h"
 #include "trace/wire.h"
 
@@ -13,7 +13,8 @@ struct amounts {
 };
 
 struct line {
-	char *name;
+	const char *name;
+	double kept_bytes;          /* by the latest full collection whose deaths are all in */
 	struct amounts at[MOMENTS]; /* the latest first */
 };
 
@@ -24,22 +25,8 @@ struct watch {
 	GPtrArray *lines;
 	GHashTable *by_name;
 	uint64_t times[MOMENTS];
+	unsigned swept; /* the collection that `kept_bytes` is of */
 };
-
-static void line_free(void *line)
-{
-	g_free(((struct line *)line)->name);
-	g_free(line);
-}
-
-struct watch *watch_new(struct model *model, symbols_unmangle *unmangle)
-{
-	const struct watch watch = {.model = model,
-	                            .symbols = symbols_new(model, unmangle),
-	                            .lines = g_ptr_array_new_with_free_func(line_free),
-	                            .by_name = g_hash_table_new(g_str_hash, g_str_equal)};
-	return g_memdup2(&watch, sizeof watch);
-}
 
 void watch_free(struct watch *watch)
 {
@@ -49,28 +36,17 @@ void watch_free(struct watch *watch)
 	g_free(watch);
 }
 
-static char *name_of(struct watch *watch, const struct site *site)
-{
-	if (*site->type || *site->place)
-		return g_strdup(*site->type ? site->type : site->place);
-	g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(struct location));
-	GString *name = g_string_new(NULL);
-	symbols_locate(watch->symbols, site->caller, site->host, frames);
-	location_append(name, &g_array_index(frames, struct location, 0));
-	return g_string_free(name, FALSE);
-}
-
 static struct line *line_of(struct watch *watch, struct site *site)
 {
 	if (site->observed)
 		return site->observed;
-	g_autofree char *name = name_of(watch, site);
+	const char *name = names_type(watch->symbols, site);
 	struct line *line = g_hash_table_lookup(watch->by_name, name);
 	if (!line) {
 		line = g_new0(struct line, 1);
-		line->name = g_steal_pointer(&name);
+		line->name = name;
 		g_ptr_array_add(watch->lines, line);
-		g_hash_table_insert(watch->by_name, line->name, line);
+		g_hash_table_insert(watch->by_name, (void *)name, line);
 	}
 	return site->observed = line;
 }
@@ -104,24 +80,67 @@ static void age(struct watch *watch, uint64_t time)
 	}
 }
 
-void watch_update(struct watch *watch, uint64_t time)
+static void follow_latest_process(struct watch *watch)
 {
 	const GPtrArray *processes = watch->model->processes;
-	age(watch, time);
-	if (!processes->len)
+	if (!processes->len || watch->process == processes->pdata[processes->len - 1])
 		return;
-	if (watch->process != processes->pdata[processes->len - 1]) {
-		watch->process = processes->pdata[processes->len - 1];
-		g_hash_table_remove_all(watch->by_name);
-		g_ptr_array_set_size(watch->lines, 0);
-	}
+	watch->process = processes->pdata[processes->len - 1];
+	watch->swept = 0;
+	g_hash_table_remove_all(watch->by_name);
+	g_ptr_array_set_size(watch->lines, 0);
+}
+
+/* A reading may end between a collection and its deaths, when all would seem to have been kept. */
+static void note_kept(void *data, const struct process *process)
+{
+	struct watch *watch = data;
+	const unsigned latest = process->collections->len;
+	follow_latest_process(watch);
+	if (process != watch->process || watch->swept == latest ||
+	    process_collection(process, latest)->is_partial)
+		return;
+	watch->swept = latest;
+	FOR_EACH (struct line, line, watch->lines)
+		line->kept_bytes = 0;
+	FOR_EACH (struct site, site, process->sites)
+		if (site->tally.born > 0)
+			line_of(watch, site)->kept_bytes += trend_left(site);
+}
+
+static void note_kept_at_next(void *watch, const struct process *process,
+                              G_GNUC_UNUSED uint64_t next)
+{
+	note_kept(watch, process);
+}
+
+struct watch *watch_new(struct model *model, symbols_unmangle *unmangle)
+{
+	const struct watch watch = {.model = model,
+	                            .symbols = symbols_new(model, unmangle),
+	                            .lines = g_ptr_array_new_with_free_func(g_free),
+	                            .by_name = g_hash_table_new(g_str_hash, g_str_equal)};
+	model->interests.objects =
+	        (struct object_observer){.settled = note_kept_at_next,
+	                                 .swept = note_kept,
+	                                 .data = g_memdup2(&watch, sizeof watch)};
+	return model->interests.objects.data;
+}
+
+void watch_update(struct watch *watch, uint64_t time)
+{
+	age(watch, time);
+	follow_latest_process(watch);
+	if (!watch->process)
+		return;
 	FOR_EACH (struct site, site, watch->process->sites)
 		if (site->tally.born > 0)
 			add_amounts(line_of(watch, site)->at,
 			            (struct amounts){site->tally.born,
 			                             site->tally.died + site->tally.freed,
-			                             site->tally.bytes, site->trend.bytes,
-			                             trend_left(site)});
+			                             site->tally.bytes, site->trend.bytes, 0});
+	FOR_EACH (struct line, line, watch->lines)
+		line->at->kept_bytes = line->kept_bytes;
 	g_ptr_array_sort(watch->lines, most_kept_first);
 }
 
@@ -193,9 +212,11 @@ static void append_pauses(GString *text, const struct watch *watch)
 			continue;
 		last = process_collection(process, i);
 		count++;
-		longest = MAX(longest, last->pause);
 		recent += last->time > watch->times[MOMENTS - 1];
-		paused += last->time > watch->times[MOMENTS - 1] ? last->pause : 0;
+	}
+	FOR_EACH_PAUSE (pause, process) {
+		longest = MAX(longest, pause->length);
+		paused += pause->time > watch->times[MOMENTS - 1] ? pause->length : 0;
 	}
 	if (!last) {
 		g_string_append(text, "No collection yet.\n");

@@ -168,8 +168,8 @@ static int enable_names(struct lttng_handle *handle, const struct session_settin
 	const int result = saves_names(settings) ? enable_channel(handle, settings, shape) : 0;
 	return result < 0 ? result
 	                  : enable_events(handle, shape.name, filter,
-	                                  TEXTS("process_*", "module", "stack", "site", "function",
-	                                        "breakpoint"));
+	                                  TEXTS("process_*", "recording_end", "module", "stack",
+	                                        "site", "function", "breakpoint"));
 }
 
 /* A counter is read once an event, so it says something of a call only if that has its own. */
@@ -180,9 +180,9 @@ static int enable_records(struct lttng_handle *handle, const struct session_sett
 	const bool has_plain_calls = settings->plain || contexts_have_counter(settings->contexts);
 	int result = enable_channel(handle, settings, shape);
 	if (result >= 0)
-		result =
-		        enable_events(handle, shape.name, filter,
-		                      TEXTS("collection", settings->plain ? "object_*" : "packed"));
+		result = enable_events(
+		        handle, shape.name, filter,
+		        TEXTS("collection*", settings->plain ? "object_*" : "packed"));
 	if (result < 0 || settings->watched)
 		return result;
 	result = enable_events(handle, shape.name, filter,

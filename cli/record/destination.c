@@ -54,6 +54,11 @@ bool destination_claim(struct destination *destination, const char *name, GError
 	return true;
 }
 
+bool destination_has_trace(const struct destination *destination)
+{
+	return destination->claim && has_entries(destination->claim);
+}
+
 bool destination_drop_if_empty(const struct destination *destination)
 {
 	if (!destination->claim || g_rmdir(destination->claim) != 0)

@@ -17,6 +17,7 @@ struct destination {
 
 /* With a null name, makes one up from the time. */
 bool destination_claim(struct destination *destination, const char *name, GError **error);
+bool destination_has_trace(const struct destination *destination);
 /* If nothing was written, leaves things as they were before the claim and gives true. */
 bool destination_drop_if_empty(const struct destination *destination);
 /* Once LTTng has finished with it; see seal.h. */

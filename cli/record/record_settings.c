@@ -111,7 +111,7 @@ GStrv record_environment(const struct record_settings *settings, uint64_t token,
 	environment = g_environ_setenv(environment, "LTTNG_UST_REGISTER_TIMEOUT", "60000", FALSE);
 	set_number(&environment, WIRE_ENV_RECORDING, token);
 	g_autofree char *path = ring < 0 ? NULL : g_strdup_printf("/proc/%d/fd/%d", getpid(), ring);
-	set(&environment, WIRE_ENV_RING, path);
+	set(&environment, WIRE_ENV_RING, path ? path : "");
 	set(&environment, WIRE_ENV_EVENTS, settings->session.plain ? "plain" : "packed");
 	set(&environment, WIRE_ENV_DEATHS, settings->deaths);
 	set_number(&environment, WIRE_ENV_COLLECT_EVERY, settings->collect_every);

@@ -4,6 +4,7 @@
 #include "channels.h"
 #include "child.h"
 #include "cli.h"
+#include "own_lttng.h"
 #include "scratch.h"
 #include "text.h"
 #include "watchdog.h"
@@ -62,6 +63,17 @@ static void end_session(struct recorder *recorder)
 	warn(&error);
 }
 
+/* Another user's process cannot say in the ring that it has written. An empty trace stays empty. */
+static void write_end(const struct recorder *recorder)
+{
+	if (!recorder->session.name || recorder->session.target)
+		return;
+	if (recorder->settings->relay || (recorder->ring && recorder->ring->head->has_begun) ||
+	    destination_has_trace(&recorder->destination))
+		own_lttng_write_end(recorder->session.token, recorder->ring,
+		                    recorder->was_cut_short ? WIRE_RECORDING_CUT_SHORT : 0);
+}
+
 static struct counts stop_counting(struct recorder *recorder)
 {
 	const struct meter *meter =
@@ -79,8 +91,9 @@ bool recorder_finish(struct recorder *recorder, int status)
 	g_autoptr(GError) error = NULL;
 	if (recorder->settings->relay)
 		recorder->sent_as = g_strdup(recorder->session.name);
-	const struct counts counts = stop_counting(recorder);
 	watchdog_start(recorder->settings->relay, status);
+	write_end(recorder);
+	const struct counts counts = stop_counting(recorder);
 	end_session(recorder);
 	daemon_release(&recorder->daemon);
 	watchdog_stop();

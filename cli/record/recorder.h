@@ -17,7 +17,8 @@ struct recorder {
 	struct session session;
 	struct ring_file *ring; /* null with a target */
 	struct disk_watch *disk_watch;
-	char *sent_as; /* the folder's name at the relay, less its date */
+	bool was_cut_short; /* processes that the program started ran on */
+	char *sent_as;      /* the folder's name at the relay, less its date */
 };
 
 /* Holds back signals; see child.h. Whatever this gives, recorder_finish() must follow. */

@@ -1,11 +1,7 @@
 #include "ring_reader.h"
 
-#include "cli.h"
-#include "layout.h"
+#include "own_lttng.h"
 #include "slot_reader.h"
-
-#include <dlfcn.h>
-#include <fcntl.h>
 
 enum {
 	WAIT_MS = 10,
@@ -21,7 +17,6 @@ struct unopened {
 struct ring_reader {
 	struct ring_file *file;
 	struct lttng_module *lttng;
-	bool has_tried_lttng;
 	uint32_t claimed;
 	GArray *unopened;
 	GPtrArray *slots;
@@ -30,24 +25,15 @@ struct ring_reader {
 	_Atomic bool stops, all_are_gone;
 };
 
-/* Not sooner than it is needed, since LTTng then makes its buffers. */
+/* Without it nothing will be read, so no process should wait for room. */
 static bool load_lttng(struct ring_reader *reader)
 {
-	if (reader->has_tried_lttng)
-		return reader->lttng;
-	reader->has_tried_lttng = true;
-	g_autofree char *path = layout_path(LAYOUT_LIBRARIES, WIRE_PROVIDER_FILE);
-	void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
-	reader->lttng = library ? dlsym(library, LTTNG_MODULE_SYMBOL) : NULL;
-	if (!reader->lttng) {
-		say("warning: nothing can be recorded: %s", dlerror());
-		reader->file->head->slots = 0;
-		return false;
-	}
-	reader->lttng->meter = &reader->file->head->meter;
-	for (int held = -1; (held = reader->lttng->descriptors->next(held + 1)) >= 0;)
-		fcntl(held, F_SETFD, FD_CLOEXEC);
-	return true;
+	struct ring_head *head = reader->file->head;
+	if (!reader->lttng && (reader->lttng = own_lttng()))
+		reader->lttng->meter = &head->meter;
+	if (!reader->lttng)
+		head->slots = head->blocks = 0;
+	return reader->lttng;
 }
 
 static void open_slots(struct ring_reader *reader, bool is_flush)
@@ -86,21 +72,13 @@ static void flush_slots(struct ring_reader *reader)
 	}
 }
 
-/* A process without an end, which every reader takes as a sign that the trace is not whole. */
 static void write_missed(struct ring_reader *reader)
 {
 	const struct ring_head *head = reader->file->head;
 	const bool is_intact =
 	        head->recording == reader->file->token && head->claimed == reader->claimed;
-	if ((is_intact && !head->strays && !head->unheard) || !load_lttng(reader))
-		return;
-	g_autofree struct emitter *emitter = g_new0(struct emitter, 1);
-	emitter->recording = emitter->process = reader->file->token;
-	reader->lttng->meter = NULL;
-	reader->lttng->write(
-	        emitter, &(struct record){RECORD_PROCESS_START,
-	                                  .numbers = {(uint64_t)getpid(), 0, 0, WIRE_START_MISSED},
-	                                  .texts = {"gclife"}});
+	if (!is_intact || head->strays || head->unheard)
+		own_lttng_write_missed(reader->file->token);
 }
 
 static void *read_slots(void *data)
@@ -149,8 +127,6 @@ struct ring_reader *ring_reader_start(struct ring_file *file)
 	reader->file = file;
 	reader->unopened = g_array_new(FALSE, FALSE, sizeof(struct unopened));
 	reader->slots = g_ptr_array_new();
-	g_setenv("LTTNG_UST_ALLOW_BLOCKING", "1", TRUE);
-	g_setenv("LTTNG_UST_REGISTER_TIMEOUT", "60000", TRUE);
 	if (file->slots && !file->head->blocks) /* a process would not wait for it */
 		load_lttng(reader);
 	reader->reading = g_thread_new("ring", read_slots, reader);

@@ -1,6 +1,6 @@
 /*
- * The threads that serve the ring. One writes its processes' records to LTTng, which is loaded into
- * gclife for that. The other counts their milliseconds, and shows them that gclife lives.
+ * The threads that serve the ring. One writes its processes' records to LTTng.
+ * The other counts their milliseconds, and shows them that gclife lives.
  */
 #ifndef GCLIFE_RING_READER_H
 #define GCLIFE_RING_READER_H
@@ -9,7 +9,6 @@
 
 struct ring_reader;
 
-/* Start it before any other thread that may read the environment. */
 struct ring_reader *ring_reader_start(struct ring_file *file);
 /* Whether a process that has a slot is known to be running. */
 bool ring_reader_has_processes(struct ring_reader *reader);

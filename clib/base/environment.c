@@ -9,6 +9,11 @@
 #include <unistd.h>
 
 #define PRELOAD "LD_PRELOAD"
+/* AddressSanitizer reads only the first such entry, and without that option refuses a preload. */
+#define SANITIZER "ASAN_OPTIONS"
+#define SANITIZER_OPTION ":verify_asan_link_order=0"
+/* Before the program's own entry, where another has taken its place. */
+#define ORIGINAL "GCLIFE_ORIGINAL_"
 
 static char marker[] = "GCLIFE_CARRIED=1";
 static char *const none[] = {NULL};
@@ -18,7 +23,7 @@ static char *const *hidden = none;
 static char **for_children;
 static const char *runtime;
 
-static size_t count_of(char *const *entries)
+size_t environment_count(char *const *entries)
 {
 	size_t count = 0;
 	while (entries && entries[count])
@@ -31,12 +36,18 @@ static bool begins_with(const char *text, const char *start)
 	return strncmp(text, start, strlen(start)) == 0;
 }
 
-static const char *value_in(char *const *entries, const char *name)
+static char **entry_in(char *const *entries, const char *name)
 {
 	for (; entries && *entries; entries++)
 		if (begins_with(*entries, name) && (*entries)[strlen(name)] == '=')
-			return *entries + strlen(name) + 1;
+			return (char **)entries;
 	return NULL;
+}
+
+static const char *value_in(char *const *entries, const char *name)
+{
+	char *const *entry = entry_in(entries, name);
+	return entry ? *entry + strlen(name) + 1 : NULL;
 }
 
 const char *environment_get(const char *name)
@@ -57,16 +68,18 @@ char **environment_with(char *entry)
 {
 	static char *least[4];
 	struct region copy = {0};
-	if (region_reserve(&copy, (count_of(hidden) + count_of(environ) + 2) * sizeof entry)) {
+	if (region_reserve(&copy, (environment_count(hidden) + environment_count(environ) + 2) *
+	                                  sizeof entry)) {
 		*put_all(put_all(copy.start, hidden), environ) = entry;
 		return copy.start;
 	}
 	static const char *const names[] = {"LTTNG_HOME", "HOME"};
 	for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
 		const char *value = environment_get(names[i]);
-		least[count_of(least)] = value ? (char *)value - strlen(names[i]) - 1 : NULL;
+		least[environment_count(least)] =
+		        value ? (char *)value - strlen(names[i]) - 1 : NULL;
 	}
-	least[count_of(least)] = entry;
+	least[environment_count(least)] = entry;
 	return least;
 }
 
@@ -81,6 +94,10 @@ static void hide_carried(void)
 		return;
 	hidden = environ + own + 1;
 	environ = memcpy(copy.start, environ, own * sizeof *environ);
+	const char *options = value_in(hidden, ORIGINAL SANITIZER);
+	char **entry = entry_in(environ, SANITIZER);
+	if (options && entry)
+		*entry = (char *)options - strlen(SANITIZER "=");
 }
 
 static void keep_for_children(const char *start, const char *rest)
@@ -88,13 +105,14 @@ static void keep_for_children(const char *start, const char *rest)
 	char *entry = memory_keep(strlen(start) + strlen(rest) + 1);
 	if (entry)
 		stpcpy(stpcpy(entry, start), rest);
-	for_children[count_of(for_children)] = entry;
+	for_children[environment_count(for_children)] = entry;
 }
 
 static void keep_for_children_from(char *const *entries)
 {
 	for (; *entries; entries++)
-		if (begins_with(*entries, "GCLIFE_") || begins_with(*entries, "ASAN_OPTIONS=") ||
+		if ((begins_with(*entries, "GCLIFE_") && !begins_with(*entries, ORIGINAL)) ||
+		    begins_with(*entries, SANITIZER "=") ||
 		    begins_with(*entries, "LTTNG_UST_REGISTER_TIMEOUT="))
 			keep_for_children(*entries, "");
 }
@@ -108,8 +126,8 @@ void environment_start(void)
 	if (!environment_get(WIRE_ENV_RECORDING) || !dladdr(marker, &library))
 		return;
 	runtime = library.dli_fname;
-	for_children =
-	        memory_keep((count_of(environ) + count_of(hidden) + 2) * sizeof *for_children);
+	for_children = memory_keep((environment_count(environ) + environment_count(hidden) + 2) *
+	                           sizeof *for_children);
 	if (!for_children)
 		return;
 	keep_for_children_from(environ);
@@ -119,41 +137,58 @@ void environment_start(void)
 		keep_for_children("LTTNG_HOME=", home);
 }
 
-/* Not where the library is out of reach, as in a chroot, or AddressSanitizer would refuse it. */
-static bool can_carry(char *const *entries)
+bool environment_can_carry(void)
 {
-	const char *sanitizer = value_in(entries, "ASAN_OPTIONS");
-	return !(sanitizer && !strstr(sanitizer, "verify_asan_link_order=0")) &&
-	       access(runtime, R_OK) == 0;
+	const int error = errno;
+	const bool is_in_reach = !for_children || access(runtime, R_OK) == 0;
+	errno = error;
+	return is_in_reach;
+}
+
+/* Null unless they must be replaced. */
+static const char *sanitizer_options(char *const *entries)
+{
+	const char *options = value_in(entries, SANITIZER);
+	return options && !strstr(options, SANITIZER_OPTION + 1) ? options : NULL;
 }
 
 static size_t pointers_to_carry(char *const *entries)
 {
-	return count_of(entries) + count_of(for_children) + 3;
+	return environment_count(entries) + environment_count(for_children) + 4;
 }
 
 size_t environment_room_to_carry(char *const *entries)
 {
 	if (!for_children)
 		return 0;
-	const char *preload = value_in(entries, PRELOAD);
-	if ((preload && strstr(preload, "libgclife.so") && value_in(entries, WIRE_ENV_RECORDING)) ||
-	    !can_carry(entries))
+	const char *preload = value_in(entries, PRELOAD), *options = sanitizer_options(entries);
+	if ((preload && strstr(preload, "libgclife.so") && value_in(entries, WIRE_ENV_RECORDING) &&
+	     !options) ||
+	    !environment_can_carry())
 		return 0;
 	return pointers_to_carry(entries) * sizeof *entries +
-	       sizeof PRELOAD "=:" + (preload ? strlen(preload) : 0) + strlen(runtime);
+	       sizeof PRELOAD "=:" + (preload ? strlen(preload) : 0) + strlen(runtime) +
+	       (options ? 2 * (sizeof ORIGINAL SANITIZER "=" SANITIZER_OPTION + strlen(options))
+	                : 0);
 }
 
 /* Of two entries with one name, getenv() takes the first, and the dynamic loader the last. */
-char *const *environment_carry(char *const *entries, void *room)
+char **environment_carry(char *const *entries, void *room)
 {
 	char **out = room, *text = (char *)(out + pointers_to_carry(entries));
-	const char *preload = value_in(entries, PRELOAD);
-	stpcpy(stpcpy(stpcpy(stpcpy(text, PRELOAD "="), preload ? preload : ""), ":"), runtime);
+	const char *preload = value_in(entries, PRELOAD), *options = sanitizer_options(entries);
 	out = put_all(out, entries);
 	*out++ = marker;
 	out = put_all(out, for_children);
 	*out++ = text;
+	text = stpcpy(stpcpy(stpcpy(stpcpy(text, PRELOAD "="), preload ? preload : ""), ":"),
+	              runtime);
+	if (options) {
+		*out++ = ++text;
+		text = stpcpy(stpcpy(text, ORIGINAL SANITIZER "="), options) + 1;
+		*entry_in(room, SANITIZER) = text;
+		stpcpy(stpcpy(stpcpy(text, SANITIZER "="), options), SANITIZER_OPTION);
+	}
 	*out = NULL;
 	return room;
 }

@@ -16,8 +16,12 @@ const char *environment_get(const char *name);
 /* What was carried, the environment and one more entry, in a copy that lasts. Call it once. */
 char **environment_with(char *entry);
 
+size_t environment_count(char *const *entries);
+
 /* The bytes that environment_carry() needs for a new program's entries; 0 if they are fine. */
 size_t environment_room_to_carry(char *const *entries);
-char *const *environment_carry(char *const *entries, void *room);
+char **environment_carry(char *const *entries, void *room);
+/* False where the runtime's file is out of reach, as in a chroot. */
+bool environment_can_carry(void);
 
 #endif

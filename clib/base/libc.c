@@ -5,10 +5,19 @@
 #include <gnu/libc-version.h>
 #include <link.h>
 
+__typeof__(dlsym) *libc_dlsym(void)
+{
+	static const char version[] = "GLIBC_2.34";
+	static void *_Atomic function;
+	if (!function)
+		function = dlvsym(libc_is_hooked() ? RTLD_NEXT : RTLD_DEFAULT, "dlsym", version);
+	return (__typeof__(dlsym) *)function;
+}
+
 static void *next(const char *name)
 {
-	void *function = dlsym(RTLD_NEXT, name);
-	return function ? function : dlsym(RTLD_DEFAULT, name);
+	void *function = libc_dlsym()(RTLD_NEXT, name);
+	return function ? function : libc_dlsym()(RTLD_DEFAULT, name);
 }
 
 #define BIND(name) *(void **)&functions.name = next(#name);

@@ -12,15 +12,19 @@
 #include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <sys/prctl.h>
 #include <unistd.h>
+#include <wordexp.h>
 
 /* clang-format off */
 #define LIBC_FUNCTIONS(X) \
 	X(sigaction) X(signal) X(sysv_signal) X(sigset) X(siginterrupt) \
 	X(close) X(close_range) X(closefrom) X(dup2) X(dup3) X(dlclose) X(fork) \
 	X(pthread_create) X(prctl) \
-	X(execve) X(execvpe) X(fexecve) X(execveat) X(posix_spawn) X(posix_spawnp)
+	X(execve) X(execvpe) X(fexecve) X(execveat) X(posix_spawn) X(posix_spawnp) \
+	X(system) X(popen) X(wordexp)
 /* clang-format on */
 
 #define LIBC_FUNCTION_FIELD(name) __typeof__(name) *name;
@@ -34,6 +38,8 @@ struct libc {
 
 /* The first call, which is as the library loads or sooner, looks them up. */
 const struct libc *libc(void);
+/* It calls nothing that a sanitizer intercepts, since those look for their functions by it. */
+__typeof__(dlsym) *libc_dlsym(void);
 /* False if we were loaded after the C library, so that the program's calls pass our hooks by. */
 bool libc_is_hooked(void);
 

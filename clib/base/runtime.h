@@ -28,9 +28,12 @@
 
 /* One of libgc's collections. */
 struct collection {
-	uint64_t start, pause, duration;
+	uint64_t start, pause, duration; /* the pause is the sum of its stops of the world */
+	uint64_t last_stop,
+	        last_pause; /* when the one that ended the marking began, and its length */
 	uint64_t heap_size, free_bytes;
-	bool is_last; /* gclife's own, at the end of the process */
+	bool is_partial; /* it kept the marks of earlier ones */
+	bool is_last;    /* gclife's own, at the end of the process */
 };
 
 /* How much a thread has allocated. */
@@ -50,6 +53,7 @@ struct thread_state {
 	int64_t until_sample; /* bytes */
 	uint64_t random;
 	bool collecting;         /* holds libgc's lock for a collection */
+	uint64_t moving;         /* the id of the object that is in GC_realloc, or 0 */
 	unsigned finalizing;     /* depth in GC_invoke_finalizers */
 	unsigned own_finalizers; /* runs of our callback, to hide them from the program */
 	unsigned in_callback;    /* of a tracer or a handler, whose own calls are not reported */
@@ -60,6 +64,7 @@ struct thread_state {
 /* The user's choices, from the environment. They are set once, at the start. */
 struct settings {
 	uint64_t recording; /* which `gclife record` started us, or 0 */
+	bool has_recorder;  /* false if the user has set that number by hand */
 	unsigned kinds;     /* the kinds of event that may be written */
 	enum { DEATHS_DEFAULT, DEATHS_MARKS, DEATHS_FINALIZER } deaths;
 	uint64_t collect_every;
@@ -76,7 +81,6 @@ struct upcalls {
 	void (*output_opened)(void);  /* under the records lock */
 	bool (*open_output)(void);    /* for events that are not of objects; under that lock too */
 	void (*start_calls)(void);    /* before each use of calls, tags or probes */
-	void (*at_exit)(void);        /* the last moment at which LTTng takes events */
 	void (*collection_step)(int); /* a GC_EventType */
 	void (*collection_ended)(const struct collection *collection);
 };

@@ -3,7 +3,7 @@
 #define GCLIFE_VARIABLES_H
 
 #define WIRE_ENV_RECORDING "GCLIFE_RECORDING"
-#define WIRE_ENV_RING "GCLIFE_RING" /* the recorder's descriptor of it, as a path */
+#define WIRE_ENV_RING "GCLIFE_RING" /* the recorder's descriptor of it, as a path, or empty */
 #define WIRE_ENV_EVENTS "GCLIFE_EVENTS"
 #define WIRE_ENV_DEATHS "GCLIFE_DEATHS"
 #define WIRE_ENV_COLLECT_EVERY "GCLIFE_COLLECT_EVERY"

@@ -56,11 +56,12 @@ static __attribute__((noinline)) void *general_kind(size_t size, int kind, const
         static __attribute__((noinline)) void *log_slowly(void *object, size_t size,
                                                           const struct origin *origin)
 {
+	const struct call call = {*origin, IN_PROGRAM, false};
 	self.activity = IN_LIBGC;
 	snapshot_if_asked();
 	if (object)
-		call_birth_at_base(origin, object, size);
-	self.activity = IN_PROGRAM;
+		call_birth(&call, object, size);
+	call_leave(&call);
 	return object;
 }
 

@@ -1,7 +1,7 @@
-/* The hooks on libgc's functions that neither allocate nor finalize. */
+/* The hooks on libgc's functions that start or steer collections. */
 #include "features/heap/snapshot.h"
 #include "hook.h"
-#include "libgc/roots.h"
+#include "lifecycle/birth.h"
 #include "lifecycle/last_collection.h"
 #include "objects/collection.h"
 
@@ -17,6 +17,25 @@ HOOK(void, GC_gcollect, (void))
 	if (!runtime_start() || self.activity != IN_PROGRAM || self.collecting ||
 	    !snapshot_if_asked())
 		libgc.GC_gcollect();
+	self.collecting = false; /* libgc does not say when it gives up a collection */
+}
+
+HOOK(int, GC_try_to_collect, (GC_stop_func should_stop))
+{
+	runtime_start();
+	const int has_collected = libgc.GC_try_to_collect(should_stop);
+	self.collecting = false;
+	return has_collected;
+}
+
+/* libgc asks for the handler each time that it is about to call it. */
+HOOK(GC_oom_func, GC_get_oom_fn, (void))
+{
+	runtime_start();
+	const GC_oom_func handler = libgc.GC_get_oom_fn();
+	return libgc_contains(CALLER) && !libgc_contains((const void *)handler)
+	               ? call_wrap_oom_handler(handler)
+	               : handler;
 }
 
 HOOK(void, GC_set_on_collection_event, (GC_on_collection_event_proc hook))
@@ -46,17 +65,4 @@ HOOK(void *, GC_call_with_alloc_lock, (GC_fn_type callback, void *data))
 	void *result = libgc.GC_call_with_alloc_lock(callback, data);
 	self.activity = outer;
 	return result;
-}
-
-HOOK(void, GC_register_has_static_roots_callback, (GC_has_static_roots_func filter))
-{
-	runtime_start();
-	roots_set_program_filter(filter);
-}
-
-HOOK(void, GC_exclude_static_roots, (void *start, void *end))
-{
-	runtime_start();
-	roots_note_program_exclusion();
-	libgc.GC_exclude_static_roots(start, end);
 }

@@ -1,6 +1,7 @@
 /* The hooks on starting a program: the last records go out first, and the recording goes along. */
 #include "base/environment.h"
 #include "base/libc.h"
+#include "base/shared_environment.h"
 #include "lifecycle/exit.h"
 #include "trace/ring_writer.h"
 
@@ -110,3 +111,23 @@ LIST_HOOK(execlp, file, execvpe, false)
 
 SPAWN_HOOK(posix_spawn, path)
 SPAWN_HOOK(posix_spawnp, file)
+
+/* Without a recording, or a shell to start, it is the C library's function alone. */
+#define SHELL_HOOK(type, name, starts_shell, params, args)                                         \
+	EXPORT type name params                                                                    \
+	{                                                                                          \
+		if (!settings.recording || !(starts_shell))                                        \
+			return libc()->name args;                                                  \
+		type result;                                                                       \
+		ring_check_reach();                                                                \
+		shared_environment_begin();                                                        \
+		pthread_cleanup_push(shared_environment_end, NULL);                                \
+		result = libc()->name args;                                                        \
+		pthread_cleanup_pop(true);                                                         \
+		return result;                                                                     \
+	}
+
+SHELL_HOOK(int, system, command, (const char *command), (command))
+SHELL_HOOK(FILE *, popen, true, (const char *command, const char *modes), (command, modes))
+SHELL_HOOK(int, wordexp, strstr(words, "$(") || strchr(words, '`'),
+           (const char *words, wordexp_t *pwordexp, int flags), (words, pwordexp, flags))

@@ -1,27 +1,31 @@
 /* The hooks that hide our finalizers from the program. */
 #include "hook.h"
+#include "libgc/finalizer_table.h"
+#include "objects/disclaim.h"
 #include "objects/finalizer.h"
 
-#define REGISTRATION(name, ordered)                                                                \
+#define REGISTRATION(name, order)                                                                  \
 	HOOK(void, name,                                                                           \
 	     (void *object, GC_finalization_proc finalizer, void *data,                            \
 	      GC_finalization_proc *old_finalizer, void **old_data))                               \
 	{                                                                                          \
 		runtime_start();                                                                   \
-		finalizer_before_registration(object, ordered, finalizer);                         \
+		finalizer_before_registration(object, (order) <= ORDER_IGNORE_SELF, finalizer);    \
 		const enum activity outer = activity_enter_libgc();                                \
 		libgc.name(object, finalizer, data, old_finalizer, old_data);                      \
+		if (finalizer)                                                                     \
+			finalizer_table_learn(object, order);                                      \
 		self.activity = outer;                                                             \
 	}
 
-REGISTRATION(GC_register_finalizer, true)
-REGISTRATION(GC_register_finalizer_ignore_self, true)
-REGISTRATION(GC_register_finalizer_no_order, false)
-REGISTRATION(GC_register_finalizer_unreachable, false)
-REGISTRATION(GC_debug_register_finalizer, true)
-REGISTRATION(GC_debug_register_finalizer_ignore_self, true)
-REGISTRATION(GC_debug_register_finalizer_no_order, false)
-REGISTRATION(GC_debug_register_finalizer_unreachable, false)
+REGISTRATION(GC_register_finalizer, ORDER_NORMAL)
+REGISTRATION(GC_register_finalizer_ignore_self, ORDER_IGNORE_SELF)
+REGISTRATION(GC_register_finalizer_no_order, ORDER_NONE)
+REGISTRATION(GC_register_finalizer_unreachable, ORDER_UNREACHABLE)
+REGISTRATION(GC_debug_register_finalizer, ORDER_NORMAL)
+REGISTRATION(GC_debug_register_finalizer_ignore_self, ORDER_IGNORE_SELF)
+REGISTRATION(GC_debug_register_finalizer_no_order, ORDER_NONE)
+REGISTRATION(GC_debug_register_finalizer_unreachable, ORDER_UNREACHABLE)
 
 HOOK(int, GC_invoke_finalizers, (void))
 {
@@ -65,16 +69,24 @@ HOOK(int, GC_toggleref_add, (void *object, int is_strong))
 	return libgc.GC_toggleref_add(object, is_strong);
 }
 
+HOOK(int, GC_debug_toggleref_add, (void *object, int is_strong))
+{
+	runtime_start();
+	finalizer_withdraw();
+	return libgc.GC_debug_toggleref_add(object, is_strong);
+}
+
 HOOK(void, GC_register_disclaim_proc, (int kind, GC_disclaim_proc callback, int mark_from_all))
 {
 	runtime_start();
 	finalizer_note_disclaimer();
-	libgc.GC_register_disclaim_proc(kind, callback, mark_from_all);
+	libgc.GC_register_disclaim_proc(kind, disclaim_wrap(kind, callback), mark_from_all);
 }
 
 HOOK(void, GC_init_finalized_malloc, (void))
 {
 	runtime_start();
 	finalizer_note_disclaimer();
+	disclaim_expect_libgcs();
 	libgc.GC_init_finalized_malloc();
 }

@@ -5,6 +5,16 @@
 #include "libgc/libgc.h"
 #include "lifecycle/start.h"
 
+/* The link editor gathers one of these for each hook on libgc, in a section of their own. */
+struct hook {
+	const char *name;
+	void *own;
+	void *const *theirs; /* in `libgc` */
+};
+
+extern HIDDEN const struct hook __start_hooks[],
+        __stop_hooks[]; /* NOLINT(*-reserved-identifier,cert-dcl*) */
+
 /*
  * Defines the hook for libgc's function `name`. The symbol has a version that is not the default:
  * the dynamic loader binds calls to it, but the link editor does not see it, so a program links
@@ -13,6 +23,9 @@
 #define HOOK(result, name, params)                                                                 \
 	__asm__(".symver hook_" #name ", " #name "@GCLIFE_1");                                     \
 	EXPORT result hook_##name params;                                                          \
+	static const struct hook row_##name                                                        \
+	        __attribute__((section("hooks"), used, aligned(sizeof(void *)))) = {               \
+	                #name, (void *)hook_##name, (void *const *)&libgc.name};                   \
 	result hook_##name params
 
 #endif

@@ -1,5 +1,6 @@
 /* The hooks that code built with -finstrument-functions calls. Whoever else has them still does. */
 #include "base/environment.h"
+#include "base/libc.h"
 #include "base/lock.h"
 #include "features/calls/breakpoint.h"
 #include "features/calls/call_output.h"
@@ -20,8 +21,8 @@ static void start(void)
 {
 	static const char *const variables[] = {WIRE_ENV_PATTERNS};
 	const int error = errno;
-	*(void **)&next_enter = dlsym(RTLD_NEXT, "__cyg_profile_func_enter");
-	*(void **)&next_exit = dlsym(RTLD_NEXT, "__cyg_profile_func_exit");
+	*(void **)&next_enter = libc_dlsym()(RTLD_NEXT, "__cyg_profile_func_enter");
+	*(void **)&next_exit = libc_dlsym()(RTLD_NEXT, "__cyg_profile_func_exit");
 	runtime_prepare();
 	for (size_t i = 0; i < KIND_COUNT; i++)
 		if (environment_get(variables[i]))

@@ -1,5 +1,6 @@
 /* The hooks on fork, exit, threads, sandboxes and libraries that are unloaded. */
 #include "base/process.h"
+#include "base/dynamic.h"
 #include "base/libc.h"
 #include "features/calls/thread_events.h"
 #include "features/unwinder.h"
@@ -84,24 +85,11 @@ EXPORT int prctl(int option, ...)
 	return libc()->prctl(option, words[0], words[1], words[2], words[3]);
 }
 
-static int read_unloads(struct dl_phdr_info *info, __attribute__((unused)) size_t size, void *count)
-{
-	*(uint64_t *)count = info->dlpi_subs;
-	return 1;
-}
-
-static uint64_t unloads(void)
-{
-	uint64_t count = 0;
-	dl_iterate_phdr(read_unloads, &count);
-	return count;
-}
-
 EXPORT int dlclose(void *handle)
 {
-	const uint64_t before = unloads();
+	const uint64_t before = dynamic_loads().removed;
 	const int result = libc()->dlclose(handle);
-	if (process_is_claimed() && !lock_is_held() && unloads() != before) {
+	if (process_is_claimed() && !lock_is_held() && dynamic_loads().removed != before) {
 		HOLD(LOCK_RECORDS);
 		site_forget_places();
 		stack_forget_all();

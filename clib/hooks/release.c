@@ -3,33 +3,39 @@
 #include "hook.h"
 #include "lifecycle/birth.h"
 
-HOOK(void, GC_free, (void *object))
-{
-	runtime_start();
-	release_free(object, libgc.GC_free);
-}
+#define FREE_HOOK(name, params, args)                                                              \
+	HOOK(void, name, params)                                                                   \
+	{                                                                                          \
+		runtime_start();                                                                   \
+		release_before_free(object);                                                       \
+		const enum activity outer = activity_enter_libgc();                                \
+		libgc.name args;                                                                   \
+		self.activity = outer;                                                             \
+	}
 
-HOOK(void, GC_debug_free, (void *object))
-{
-	runtime_start();
-	release_free(object, libgc.GC_debug_free);
-}
+LIBGC_DEALLOCATORS(FREE_HOOK)
 
-#define REALLOC_HOOK(name, params, args, bytes)                                                    \
+#define MOVE_HOOK(name, params, args, bytes, frees_on_failure)                                     \
 	HOOK(void *, name, params)                                                                 \
 	{                                                                                          \
 		struct call call;                                                                  \
 		if (!call_enter(&call, CALLER, ENTRY_PUBLIC))                                      \
 			return libgc.name args;                                                    \
-		uint64_t id = release_begin_move(old);                                             \
+		const uint64_t outer = self.moving;                                                \
+		self.moving = release_begin_move(old);                                             \
 		void *object = libgc.name args;                                                    \
-		const bool is_gone = object != old && (object || !(bytes));                        \
-		if (id)                                                                            \
-			release_end_move(id, is_gone, object == old, bytes);                       \
+		const bool is_gone = object != old && (object || !(bytes) || (frees_on_failure));  \
+		if (self.moving)                                                                   \
+			release_end_move(self.moving, is_gone, object == old, bytes);              \
+		self.moving = outer;                                                               \
 		if (object && is_gone)                                                             \
 			call_birth(&call, object, bytes);                                          \
 		call_leave(&call);                                                                 \
 		return object;                                                                     \
 	}
 
+#define REALLOC_HOOK(name, params, args, bytes) MOVE_HOOK(name, params, args, bytes, false)
+#define REALLOCF_HOOK(name, params, args, bytes) MOVE_HOOK(name, params, args, bytes, true)
+
 LIBGC_REALLOCATORS(REALLOC_HOOK)
+LIBGC_FREEING_REALLOCATORS(REALLOCF_HOOK)

@@ -1,9 +1,14 @@
 /* The hooks that hide our handlers from the program. */
 #include "lifecycle/signals.h"
 #include "base/libc.h"
+#include "libgc/libgc.h"
+#include "lifecycle/recording.h"
 
+/* libgc stops threads by SIGPWR, so a copy that is linked in shows itself here as it starts. */
 EXPORT int sigaction(int sig, const struct sigaction *act, struct sigaction *oact)
 {
+	if (sig == SIGPWR && act && settings.has_recorder && libgc_is_built_into(CALLER))
+		recording_note_bypass();
 	AS_THE_PROGRAM_SET_IT(sig);
 	return libc()->sigaction(sig, act, oact);
 }

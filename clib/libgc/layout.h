@@ -33,6 +33,29 @@ uintptr_t layout_mark_again(void *object, size_t offset, bool *marked);
 uintptr_t layout_own_descriptor(uintptr_t object, uintptr_t descriptor);
 bool layout_is_uncollectable(int kind);
 
+/* The words of an object that libgc follows. */
+struct scanned {
+	size_t words;
+	uintptr_t bitmap;  /* from the highest bit down; 0 if they are all followed */
+	bool is_uncertain; /* a mark procedure does not tell which of them it follows */
+};
+
+static inline struct scanned layout_scanned(uintptr_t object, size_t size, uintptr_t descriptor)
+{
+	if ((descriptor & GC_DS_TAGS) == GC_DS_PER_OBJECT)
+		descriptor = layout_own_descriptor(object, descriptor);
+	const uintptr_t tag = descriptor & GC_DS_TAGS;
+	return (struct scanned){(tag || descriptor > size ? size : descriptor) / sizeof(void *),
+	                        tag == GC_DS_BITMAP ? descriptor : 0, tag == GC_DS_PROC};
+}
+
+static inline bool layout_is_scanned(struct scanned scanned, size_t word)
+{
+	enum { BITS = sizeof scanned.bitmap * 8 };
+	return !scanned.bitmap ||
+	       (word < BITS - GC_DS_TAG_BITS && scanned.bitmap >> (BITS - 1 - word) & 1);
+}
+
 /* The debug allocators end their header in a flag. */
 static inline bool layout_has_debug_header(uintptr_t object, size_t size, size_t header_size)
 {

@@ -11,6 +11,7 @@ static struct span libgc_span, runtime_span, neighbours[MAX_NEIGHBOURS];
 static size_t neighbour_count;
 
 #define ALLOCATOR_ROW(name, params, args, bytes) FUNCTION_ROW(name)
+#define DEALLOCATOR_ROW(name, params, args) FUNCTION_ROW(name)
 #define FUNCTION_ROW(name) {#name, offsetof(struct libgc, name)},
 
 static const struct {
@@ -29,15 +30,15 @@ static const struct {
 	LIBGC_FUNCTIONS(FUNCTION_ROW)
 	LIBGC_ALLOCATORS(ALLOCATOR_ROW)
 	LIBGC_REALLOCATORS(ALLOCATOR_ROW)
+	LIBGC_FREEING_REALLOCATORS(ALLOCATOR_ROW)
+	LIBGC_DEALLOCATORS(DEALLOCATOR_ROW)
+	FUNCTION_ROW(GC_debug_toggleref_add)
         /* clang-format on */
 };
 
-/* A symbol that every libgc has and that nobody has reason to hook. */
-static const char landmark[] = "GC_get_version";
-
 bool libgc_follows(void)
 {
-	return dlsym(RTLD_NEXT, landmark) != NULL;
+	return libc_dlsym()(RTLD_NEXT, LIBGC_LANDMARK) != NULL;
 }
 
 /* A libgc that came by dlopen, by itself or with a plugin, is outside the global scope. */
@@ -47,7 +48,7 @@ static void *open_local_libgc(void)
 		void *handle = *map->l_name ? dlopen(map->l_name, RTLD_LAZY | RTLD_NOLOAD) : NULL;
 		if (!handle)
 			continue;
-		if (span_contains(module_span(map->l_ld), dlsym(handle, landmark)))
+		if (span_contains(module_span(map->l_ld), libc_dlsym()(handle, LIBGC_LANDMARK)))
 			return handle;
 		libc()->dlclose(handle);
 	}
@@ -66,22 +67,22 @@ static void note_neighbour(const void *function)
 void libgc_bind(void)
 {
 	void *scope = libgc_follows() ? RTLD_NEXT : open_local_libgc();
-	libgc_span = module_span(dlsym(scope, landmark));
+	libgc_span = module_span(libc_dlsym()(scope, LIBGC_LANDMARK));
 	runtime_span = module_span(&libgc);
 	for (size_t i = 0; i < sizeof bindings / sizeof *bindings; i++) {
-		void *function = dlsym(scope, bindings[i].name);
+		void *function = libc_dlsym()(scope, bindings[i].name);
 		memcpy((char *)&libgc + bindings[i].offset, &function, sizeof function);
 		note_neighbour(function);
-		note_neighbour(dlsym(RTLD_DEFAULT, bindings[i].name));
+		note_neighbour(libc_dlsym()(RTLD_DEFAULT, bindings[i].name));
 	}
 	/* An executable that names the variable has the copy that counts. */
 	void *variables = scope == RTLD_NEXT ? RTLD_DEFAULT : scope;
-	libgc.markers = dlsym(variables, "GC_parallel");
-	libgc.all_interior_pointers = dlsym(variables, "GC_all_interior_pointers");
+	libgc.markers = libc_dlsym()(variables, "GC_parallel");
+	libgc.all_interior_pointers = libc_dlsym()(variables, "GC_all_interior_pointers");
 	libgc.version = libgc.GC_get_version ? libgc.GC_get_version() : 0;
-	libgc.arrays = module_variable(dlsym(scope, "GC_arrays"));
-	libgc.alone = libgc.GC_malloc_kind && libgc_contains(dlsym(scope, "GC_malloc")) &&
-	              libgc_contains(dlsym(scope, "GC_malloc_atomic"));
+	libgc.arrays = module_variable(libc_dlsym()(scope, "GC_arrays"));
+	libgc.alone = libgc.GC_malloc_kind && libgc_contains(libc_dlsym()(scope, "GC_malloc")) &&
+	              libgc_contains(libc_dlsym()(scope, "GC_malloc_atomic"));
 }
 
 bool libgc_is_usable(void)
@@ -101,6 +102,23 @@ size_t libgc_block_size(void)
 bool libgc_contains(const void *code)
 {
 	return span_contains(libgc_span, code);
+}
+
+/* By the name of a variable that every libgc reads. */
+bool libgc_is_built_into(const void *code)
+{
+	static const char sign[] = "GC_INITIAL_HEAP_SIZE";
+	struct dl_find_object found;
+	const ElfW(Phdr) *segments = NULL;
+	if (libgc_contains(code) || !module_find(code, &found))
+		return false;
+	for (size_t i = module_segments(&found, &segments); i-- > 0;)
+		if (segments[i].p_type == PT_LOAD &&
+		    (segments[i].p_flags & (PF_R | PF_W)) == PF_R &&
+		    memmem((const void *)(found.dlfo_link_map->l_addr + segments[i].p_vaddr),
+		           segments[i].p_filesz, sign, sizeof sign))
+			return true;
+	return false;
 }
 
 bool neighbour_contains(const void *code)

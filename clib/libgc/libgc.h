@@ -36,6 +36,8 @@
 	X(GC_malloc_atomic_ignore_off_page, (size_t size), (size), size) \
 	X(GC_malloc_stubborn, (size_t size), (size), size) \
 	X(GC_memalign, (size_t alignment, size_t size), (alignment, size), size) \
+	X(GC_valloc, (size_t size), (size), size) \
+	X(GC_pvalloc, (size_t size), (size), size) \
 	X(GC_strdup, (const char *text), (text), strlen(object) + 1) \
 	X(GC_strndup, (const char *text, size_t most), (text, most), strlen(object) + 1) \
 	X(GC_wcsdup, (const wchar_t *text), (text), (wcslen(object) + 1) * sizeof(wchar_t)) \
@@ -45,6 +47,7 @@
 	X(GC_malloc_explicitly_typed, (size_t size, GC_word layout), (size, layout), size) \
 	X(GC_malloc_explicitly_typed_ignore_off_page, (size_t size, GC_word layout), (size, layout), size) \
 	X(GC_calloc_explicitly_typed, (size_t count, size_t size, GC_word layout), (count, size, layout), count * size) \
+	X(GC_calloc_do_explicitly_typed, (const GC_word *prepared, size_t length), (prepared, length), prepared[length / sizeof *prepared - 2]) \
 	X(GC_gcj_malloc, (size_t size, void *type), (size, type), size) \
 	X(GC_gcj_malloc_ignore_off_page, (size_t size, void *type), (size, type), size) \
 	X(GC_finalized_malloc, (size_t size, const void *closure), (size, closure), size) \
@@ -56,6 +59,8 @@
 	X(GC_debug_malloc_atomic_ignore_off_page, (size_t size, DEBUG_PARAMS), (size, DEBUG_ARGS), size) \
 	X(GC_debug_malloc_stubborn, (size_t size, DEBUG_PARAMS), (size, DEBUG_ARGS), size) \
 	X(GC_debug_malloc_replacement, (size_t size), (size), size) \
+	X(GC_debug_malloc_uncollectable_replacement, (size_t size), (size), size) \
+	X(GC_debug_generic_malloc, (size_t size, int kind, DEBUG_PARAMS), (size, kind, DEBUG_ARGS), size) \
 	X(GC_debug_strdup, (const char *text, DEBUG_PARAMS), (text, DEBUG_ARGS), strlen(object) + 1) \
 	X(GC_debug_strndup, (const char *text, size_t most, DEBUG_PARAMS), (text, most, DEBUG_ARGS), strlen(object) + 1) \
 	X(GC_debug_wcsdup, (const wchar_t *text, DEBUG_PARAMS), (text, DEBUG_ARGS), (wcslen(object) + 1) * sizeof(wchar_t)) \
@@ -73,12 +78,26 @@
 	X(GC_debug_realloc, (void *old, size_t size, DEBUG_PARAMS), (old, size, DEBUG_ARGS), size) \
 	X(GC_debug_realloc_replacement, (void *old, size_t size), (old, size), size)
 
+/* The same, for those that free `old` even when they fail. */
+#define LIBGC_FREEING_REALLOCATORS(X) \
+	X(GC_reallocf, (void *old, size_t size), (old, size), size) \
+	X(GC_debug_reallocf, (void *old, size_t size, DEBUG_PARAMS), (old, size, DEBUG_ARGS), size) \
+	X(GC_debug_reallocf_replacement, (void *old, size_t size), (old, size), size)
+
+/* X(name, parameters, arguments): those that free `object`. */
+#define LIBGC_DEALLOCATORS(X) \
+	X(GC_free, (void *object), (object)) \
+	X(GC_debug_free, (void *object), (object)) \
+	X(GC_freezero, (void *object, size_t size), (object, size)) \
+	X(GC_debug_freezero, (void *object, size_t size), (object, size))
+
 /* The rest, with the types that libgc's headers give them. */
 #define LIBGC_FUNCTIONS(X) \
 	X(GC_malloc) X(GC_malloc_atomic) X(GC_malloc_kind) X(GC_posix_memalign) \
-	X(GC_malloc_many) X(GC_generic_malloc_many) X(GC_free) X(GC_debug_free) \
+	X(GC_malloc_many) X(GC_generic_malloc_many) \
 	X(GC_base) X(GC_is_marked) X(GC_set_mark_bit) X(GC_clear_mark_bit) X(GC_get_version) \
-	 X(GC_get_kind_and_size) \
+	X(GC_get_kind_and_size) X(GC_get_oom_fn) X(GC_is_incremental_mode) X(GC_get_find_leak) \
+	X(GC_push_all_eager) X(GC_get_total_bytes) \
 	X(GC_register_finalizer) X(GC_register_finalizer_ignore_self) \
 	X(GC_register_finalizer_no_order) X(GC_register_finalizer_unreachable) \
 	X(GC_debug_register_finalizer) X(GC_debug_register_finalizer_ignore_self) \
@@ -104,6 +123,7 @@
 /* clang-format on */
 
 #define LIBGC_ALLOCATOR_FIELD(name, params, args, bytes) void *(*name)params;
+#define LIBGC_DEALLOCATOR_FIELD(name, params, args) void(*name) params;
 #define LIBGC_FUNCTION_FIELD(name) __typeof__(name) *name;
 
 struct libgc {
@@ -111,6 +131,10 @@ struct libgc {
 	LIBGC_ALLOCATORS(LIBGC_ALLOCATOR_FIELD)
 	LIBGC_REFILLERS(LIBGC_ALLOCATOR_FIELD)
 	LIBGC_REALLOCATORS(LIBGC_ALLOCATOR_FIELD)
+	LIBGC_FREEING_REALLOCATORS(LIBGC_ALLOCATOR_FIELD)
+	LIBGC_DEALLOCATORS(LIBGC_DEALLOCATOR_FIELD)
+	/* Releases after 8.2 have it. */
+	__typeof__(GC_toggleref_add) *GC_debug_toggleref_add;
 	/* Nobody else hooks GC_malloc, so going straight to GC_malloc_kind passes nobody by. */
 	bool alone;
 	int *markers;               /* GC_parallel; may be null */
@@ -121,6 +145,9 @@ struct libgc {
 
 extern HIDDEN struct libgc libgc;
 
+/* A symbol that every libgc has and that nobody has reason to hook. */
+#define LIBGC_LANDMARK "GC_get_version"
+
 /* Whether the process has a libgc that comes after us in the search order. */
 bool libgc_follows(void);
 /* A hook may be called meanwhile, if the program's malloc is libgc's. */
@@ -130,6 +157,8 @@ bool libgc_is_usable(void);
 /* The size of the blocks that its heap is made of, which is a power of two. */
 size_t libgc_block_size(void);
 bool libgc_contains(const void *code);
+/* Whether the module around this code has a copy of its own, which is not the one that we hook. */
+bool libgc_is_built_into(const void *code);
 /* Another library that hooks libgc, before or after us. */
 bool neighbour_contains(const void *code);
 bool runtime_contains(const void *code);

@@ -34,6 +34,8 @@ struct bottom_index {
 };
 
 static const char marks_none[GRANULES];
+static char marks_all[GRANULES];
+static _Atomic uint64_t kinds_counted_as_set;
 static const struct bottom_index *const *top_index;
 static bool examined;
 
@@ -130,10 +132,24 @@ static void examine(void *object)
 		top_index = NULL;
 }
 
+void marks_count_as_set(int kind)
+{
+	memset(marks_all, 1, sizeof marks_all);
+	kinds_counted_as_set |= UINT64_C(1) << kind;
+}
+
+static bool counts_as_set(const void *object)
+{
+	const uint64_t kinds = kinds_counted_as_set;
+	return kinds && kinds >> libgc.GC_get_kind_and_size(object, NULL) % MARKS_MOST_KINDS & 1;
+}
+
 static const char *locate(void *object)
 {
 	if (!libgc.GC_base(object))
 		return marks_none;
+	if (counts_as_set(object))
+		return marks_all;
 	if (!examined)
 		examine(object);
 	const char *bytes = top_index ? (const char *)bytes_of(object) : NULL;
@@ -146,7 +162,8 @@ bool marks_test(struct marks marks, void *object)
 {
 	const uintptr_t address = (uintptr_t)object, start = address & ~MARKS_PAGE_OFFSET;
 	if (marks.has_small_blocks)
-		return libgc.GC_base(object) && libgc.GC_is_marked(object);
+		return libgc.GC_base(object) &&
+		       (counts_as_set(object) || libgc.GC_is_marked(object));
 	struct marks_page *page = marks_page(marks, address);
 	if ((page->start & ~(uintptr_t)MARKS_UNREAD) != start) {
 		page->bytes = locate(object);

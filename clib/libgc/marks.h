@@ -9,7 +9,7 @@
 
 #include "libgc.h"
 
-enum { MARKS_PAGE_BITS = 12, MARKS_GRANULE_BITS = 4 };
+enum { MARKS_PAGE_BITS = 12, MARKS_GRANULE_BITS = 4, MARKS_MOST_KINDS = 64 };
 
 #define MARKS_PAGE_OFFSET (((uintptr_t)1 << MARKS_PAGE_BITS) - 1)
 
@@ -30,6 +30,8 @@ enum { MARKS_UNREAD = 2 };
 struct marks marks_begin(size_t heap_size);
 /* Looks at the object's page, unless that is known. */
 bool marks_test(struct marks marks, void *object);
+/* From now on, every object of this kind passes that test. */
+void marks_count_as_set(int kind);
 /* Whether only an address in this large object's first page keeps it alive. False if not known. */
 bool marks_ignores_off_page(void *object);
 

@@ -40,3 +40,24 @@ void *stack_bottom_of_main(void)
 {
 	return ends_this_stack(__libc_stack_end) ? __libc_stack_end : NULL;
 }
+
+static THREAD_LOCAL uintptr_t own_frames_end;
+
+void stack_skip_frames_below(const void *address)
+{
+	own_frames_end = (uintptr_t)address;
+}
+
+bool stack_is_innermost(const void *address)
+{
+	enum { NEAR = 4096 };
+	return (uintptr_t)address - ((uintptr_t)__builtin_frame_address(0) - NEAR) < 2 * NEAR;
+}
+
+void *stack_without_own_frames(void *start, void *end)
+{
+	if ((uintptr_t)start >= own_frames_end ||
+	    (!stack_is_innermost(start) && start < __builtin_frame_address(0)))
+		return start;
+	return (uintptr_t)end < own_frames_end ? end : (void *)own_frames_end;
+}

@@ -1,4 +1,4 @@
-/* Where libgc takes the stack of this thread to end. Hold no lock. */
+/* Which part of this thread's stack libgc scans. For the first three, hold no lock. */
 #ifndef GCLIFE_STACK_BOTTOM_H
 #define GCLIFE_STACK_BOTTOM_H
 
@@ -9,5 +9,16 @@ uintptr_t stack_bottom(void);
 void stack_bottom_set(void *bottom);
 /* The bottom of the stack that the process began with, if we are on that one; or else null. */
 void *stack_bottom_of_main(void);
+
+/*
+ * libgc scans its own frames too, and they hold addresses of blocks, each of which is also that of
+ * the block's first object. These leave them out of this thread's collections, until null is given.
+ * The program's registers must lie above the address, and none of its code may run below it.
+ */
+void stack_skip_frames_below(const void *address);
+/* Where a range that libgc pushes should start. */
+void *stack_without_own_frames(void *start, void *end);
+/* Whether an address lies in the few frames around the caller's. */
+bool stack_is_innermost(const void *address);
 
 #endif

@@ -6,6 +6,7 @@
 #include "features/unwinder.h"
 #include "objects/finalizer.h"
 #include "objects/log.h"
+#include "objects/release.h"
 #include "objects/tracking.h"
 #include "recording.h"
 #include "start.h"
@@ -13,6 +14,8 @@
 #include <errno.h>
 
 static _Atomic uint64_t bytes_since_forced;
+static THREAD_LOCAL GC_oom_func oom_handler;
+static THREAD_LOCAL GC_hidden_pointer supplied; /* by that handler, and so no birth of the call's */
 
 static bool is_libgc_at_work(const void *caller, enum entry entry)
 {
@@ -79,18 +82,17 @@ static void log_birth(const struct origin *origin, void *object, size_t size)
 
 static bool track(const struct origin *origin, void *object, size_t size)
 {
+	if (supplied == GC_HIDE_POINTER(object)) {
+		supplied = 0;
+		return false;
+	}
+	log_await_opening();
 	if (settings.collect_every)
 		atomic_fetch_add(&bytes_since_forced, size);
 	if ((settings.sample && !sampler_takes(size)) || !recording_update())
 		return false;
 	log_birth(origin, object, size);
 	return true;
-}
-
-void call_birth_at_base(const struct origin *origin, void *object, size_t size)
-{
-	if (track(origin, object, size) && self.activity != IN_RUNTIME)
-		finalizer_watch(object);
 }
 
 void call_birth(const struct call *call, void *object, size_t size)
@@ -102,11 +104,39 @@ void call_birth(const struct call *call, void *object, size_t size)
 	 */
 	else if (call->is_batch)
 		track(&call->origin, object, size);
-	else if ((object = libgc.GC_base(object)))
-		call_birth_at_base(&call->origin, object, size);
+	else if ((object = libgc.GC_base(object)) && track(&call->origin, object, size) &&
+	         self.activity != IN_RUNTIME)
+		finalizer_watch(object);
 }
 
 void call_leave(const struct call *call)
 {
 	self.activity = call->outer;
+	self.collecting = false; /* libgc does not say when it gives up a collection */
+}
+
+/* The handler is the program's code: it may allocate, exit, throw or jump. */
+static void *handle_out_of_memory(size_t size)
+{
+	const enum activity activity = self.activity;
+	const uint64_t moving = self.moving;
+	if (lock_is_held()) /* it is our finalizer that found no room */
+		return NULL;
+	if (moving)
+		release_flag_move(moving, false);
+	self.moving = 0;
+	self.activity = activity == IN_LIBGC ? IN_PROGRAM : activity;
+	void *object = oom_handler(size), *base = libgc.GC_base(object);
+	self.activity = activity;
+	if ((self.moving = moving))
+		release_flag_move(moving, true);
+	supplied = base && tracking_kinds() && !settings.sample ? GC_HIDE_POINTER(base) : 0;
+	self.tick = 0; /* so that the hook takes the long way */
+	return object;
+}
+
+GC_oom_func call_wrap_oom_handler(GC_oom_func handler)
+{
+	oom_handler = handler;
+	return handle_out_of_memory;
 }

@@ -2,6 +2,7 @@
 #ifndef GCLIFE_BIRTH_H
 #define GCLIFE_BIRTH_H
 
+#include "libgc/libgc.h"
 #include "objects/site.h"
 
 struct call {
@@ -21,7 +22,7 @@ static inline struct origin origin_take(const void *caller)
 
 /* libgc calls its own exported functions, and those calls come through the hooks too. */
 enum entry {
-	ENTRY_PUBLIC, /* libgc calls it for a program that found its way past us with dlsym */
+	ENTRY_PUBLIC, /* libgc calls it for a program that found a way past us */
 	ENTRY_REFILL, /* libgc calls it only to stock its free lists */
 };
 
@@ -29,8 +30,8 @@ enum entry {
 bool call_enter(struct call *call, const void *caller, enum entry entry);
 /* Records one of the call's objects. */
 void call_birth(const struct call *call, void *object, size_t size);
-/* The same for an object that is its own base and that the sampler, if any, has yet to see. */
-void call_birth_at_base(const struct origin *origin, void *object, size_t size);
 void call_leave(const struct call *call);
+/* Gives what libgc should call, at once, in place of the program's handler. */
+GC_oom_func call_wrap_oom_handler(GC_oom_func handler);
 
 #endif

@@ -3,6 +3,7 @@
 #include "base/process.h"
 #include "collect_in_child.h"
 #include "last_collection.h"
+#include "objects/log.h"
 #include "objects/tracking.h"
 #include "recording.h"
 
@@ -65,12 +66,22 @@ void ending_by_signal(bool dumps_core)
 	recording_finish(WIRE_END_SIGNAL | collect(dumps_core));
 }
 
+/* A collection would go through all of the parent's heap, for the few objects that prepare an exec.
+ */
+static bool has_only_prepared_exec(void)
+{
+	enum { FEW_OBJECTS = 100 };
+	if (!tracking_kinds() || recording_lineage() != LINEAGE_FORKED || output_collections())
+		return false;
+	HOLD(LOCK_RECORDS);
+	log_drain_all();
+	return output_born() < FEW_OBJECTS;
+}
+
 /* The collection unblocks some signals, and the new program inherits the mask. */
 static uint32_t collect_before_exec(bool *has_collected)
 {
-	/* It would go through all of the parent's heap, for the few objects that prepare an exec.
-	 */
-	if (tracking_kinds() && recording_lineage() == LINEAGE_FORKED && !output_collections())
+	if (has_only_prepared_exec())
 		return WIRE_END_DISCARDED;
 	if (!claim_collection())
 		return without_collection();
@@ -105,6 +116,7 @@ void ending_withdraw(const struct exec *exec)
 		return;
 	const int error = errno;
 	recording_mark_end(WIRE_END_WITHDRAWN);
+	log_open();
 	lock_release(&exec->records);
 	if (exec->has_collected) {
 		last_collection_undo();

@@ -3,6 +3,7 @@
 #include "base/libc.h"
 #include "base/lock.h"
 #include "base/process.h"
+#include "objects/log.h"
 #include "trace/ticks.h"
 
 #include <setjmp.h>
@@ -139,6 +140,7 @@ void guard_observe(GC_EventType event)
 	if (event == GC_EVENT_PRE_STOP_WORLD) {
 		begin_stopping();
 	} else if (event == GC_EVENT_POST_STOP_WORLD) {
+		log_close();
 		end_stopping();
 		begin_marking();
 	} else if (event == GC_EVENT_PRE_START_WORLD) {

@@ -10,7 +10,7 @@
 
 /* False if the collection that `collect` runs crashed or hung, and was abandoned. */
 bool guard_run(void (*collect)(void *), void *data);
-/* Give it each event of that collection. */
+/* Give it each event of that collection. It closes the logs once the world has stopped. */
 void guard_observe(GC_EventType event);
 /*
  * Stopping the world cuts other threads' sleep() and poll() short. So that they do not find out,

@@ -1,5 +1,6 @@
 #include "interruption.h"
 
+#include "base/libc.h"
 #include "libgc/libgc.h"
 #include "trace/provider.h"
 
@@ -12,9 +13,9 @@ static struct span abort_code, join_code;
 
 void interruption_prepare(void)
 {
-	abort_code = module_variable(dlsym(RTLD_NEXT, "abort"));
+	abort_code = module_variable(libc_dlsym()(RTLD_NEXT, "abort"));
 	abort_code.end++; /* it may end in a call */
-	join_code = module_variable(dlsym(RTLD_NEXT, "GC_pthread_join"));
+	join_code = module_variable(libc_dlsym()(RTLD_NEXT, "GC_pthread_join"));
 }
 
 /* The C library, the dynamic loader and the kernel's clock work for whoever called them. */

@@ -3,11 +3,13 @@
 #include "base/lock.h"
 #include "base/process.h"
 #include "features/heap/capture.h"
+#include "features/heap/cycles.h"
 #include "guard.h"
 #include "interruption.h"
 #include "libgc/roots.h"
 #include "libgc/stack_bottom.h"
 #include "objects/collection.h"
+#include "objects/disclaim.h"
 #include "objects/finalizer.h"
 #include "objects/log.h"
 #include "objects/object_output.h"
@@ -42,18 +44,35 @@ void last_collection_note_fork_handling(bool is_handled)
 	unprepared_for_fork = !is_handled;
 }
 
+static uint32_t doubts; /* WIRE_END_* */
+
+static bool is_kept_unmarked(uintptr_t entry)
+{
+	const enum disclaim_verdict verdict =
+	        finalizer_has_disclaimers() ? disclaim_foresee(entry) : DISCLAIM_RELEASES;
+	doubts |= verdict == DISCLAIM_UNKNOWN ? WIRE_END_DISCLAIMS_UNKNOWN : 0;
+	return verdict != DISCLAIM_RELEASES;
+}
+
 /* Under libgc's lock. It runs twice if an incremental collection had to be finished first. */
 static void read_marks(void)
 {
+	struct cycles cycles = {0};
+	cycles_mark(&cycles);
+	doubts = cycles.is_uncertain ? WIRE_END_CYCLES_UNKNOWN : 0;
 	HOLD(LOCK_RECORDS);
 	log_drain_all();
+	cycles_write(&cycles);
+	cycles_clear(&cycles);
 	FOR_EACH_ENTRY(entry)
 	{
-		*entry &= ~(uintptr_t)LEDGER_UNREACHED;
 		void *object = ledger_address(*entry);
+		if (!object)
+			continue;
+		*entry &= ~(uintptr_t)LEDGER_UNREACHED;
 		if (*entry & LEDGER_MOVING || libgc.GC_is_marked(object))
 			continue;
-		*entry |= LEDGER_UNREACHED;
+		*entry |= is_kept_unmarked(*entry) ? 0 : LEDGER_UNREACHED;
 		libgc.GC_set_mark_bit(object);
 	}
 }
@@ -72,6 +91,18 @@ static bool main_has_returned(const struct stack_capture *stack)
 	return i + 1 == stack->depth && stack->frames[i] - getauxval(AT_ENTRY) < START_CODE_BYTES;
 }
 
+/* A jump or an exception may have left a hook, and libgc does not say when it gives up. */
+static void forget_left_calls(const struct stack_capture *stack)
+{
+	for (uint32_t i = 0; i < stack->depth; i++)
+		if (libgc_contains((const void *)stack->frames[i]))
+			return;
+	if (stack->depth < MAX_STACK_DEPTH && self.activity != IN_RUNTIME) {
+		self.activity = IN_PROGRAM;
+		self.collecting = false;
+	}
+}
+
 static bool is_possible(const struct stack_capture *stack)
 {
 	/* An exit from a signal handler or a callback may find libgc's lock held by this thread. */
@@ -83,7 +114,7 @@ static bool is_possible(const struct stack_capture *stack)
 	if (recording_lineage() != LINEAGE_FIRST && unprepared_for_fork)
 		return false;
 	/* Untracked objects are not marked again, and reclaiming them would call the program. */
-	return recording_knows_all() || !finalizer_has_disclaimers();
+	return recording_knows_all() || disclaim_wraps_all();
 }
 
 static void silence_callbacks(void)
@@ -122,8 +153,7 @@ static bool return_to_main_stack(void)
 static bool is_tracked(const void *object)
 {
 	HOLD(LOCK_RECORDS);
-	log_drain_all();
-	return ledger_find(object);
+	return log_find(object);
 }
 
 /* The collector's frames must not inherit addresses that earlier calls left on the stack. */
@@ -164,18 +194,26 @@ struct attempt {
 };
 
 /*
- * After main has returned, the stack holds nothing of the program's, but libgc's own frames have
- * addresses of blocks. With the bottom beyond the top, libgc scans only its innermost frames.
+ * After main has returned, the stack holds nothing of the program's. With the bottom beyond the
+ * top, libgc scans only its innermost frames. The wiping is for a libgc that passes the hooks on
+ * roots by.
  */
-static __attribute__((noinline)) void collect(void *data)
+static __attribute__((noinline)) void collect_below_here(struct attempt *attempt)
 {
 	enum { BELOW_ALL_FRAMES = 64 * 1024 };
-	struct attempt *attempt = data;
 	if (attempt->main_returned)
 		stack_bottom_set((char *)__builtin_frame_address(0) - BELOW_ALL_FRAMES);
 	collection_hide(read_marks);
 	wipe_stack(stack_bottom_of_main() ? STALE_MAIN_STACK_BYTES : STALE_STACK_BYTES);
+	stack_skip_frames_below(__builtin_dwarf_cfa());
 	attempt->collected = guard_run(try_to_collect, &attempt->collected) && attempt->collected;
+}
+
+static __attribute__((noinline)) void collect(void *attempt)
+{
+	__builtin_unwind_init(); /* puts the program's registers in this frame */
+	collect_below_here(attempt);
+	stack_skip_frames_below(NULL);
 }
 
 uint32_t last_collection_mark(bool may_go_on, struct collection *collection)
@@ -183,6 +221,7 @@ uint32_t last_collection_mark(bool may_go_on, struct collection *collection)
 	/* Not on the stack, where what it leaves unset would be a root. */
 	static struct stack_capture stack;
 	unwind_stack(&stack);
+	forget_left_calls(&stack);
 	if (!is_possible(&stack))
 		return WIRE_END_NO_CENSUS;
 	if (collection_missed_any())
@@ -200,7 +239,7 @@ uint32_t last_collection_mark(bool may_go_on, struct collection *collection)
 	else
 		collect(&attempt);
 	*collection = collection_last_hidden();
-	return flags | (attempt.collected ? 0 : WIRE_END_NO_CENSUS);
+	return flags | (attempt.collected ? doubts : WIRE_END_NO_CENSUS);
 }
 
 void last_collection_report(struct collection *collection)
@@ -209,6 +248,7 @@ void last_collection_report(struct collection *collection)
 	output_collection(collection);
 	ledger_sweep_unreached(object_output_died);
 	object_output_deaths();
+	output_collection_end();
 }
 
 uint32_t last_collection_run(bool may_go_on)
@@ -226,7 +266,7 @@ uint32_t last_collection_run(bool may_go_on)
 bool last_collection_prepare_undo(void)
 {
 	static _Atomic bool spent;
-	if (!recording_knows_all() || tracking_lost() || finalizer_has_disclaimers() ||
+	if (!recording_knows_all() || tracking_lost() || !disclaim_wraps_all() ||
 	    self.activity != IN_PROGRAM || self.collecting || !libgc.GC_thread_is_registered ||
 	    !libgc.GC_thread_is_registered() || atomic_exchange(&spent, true))
 		return false;

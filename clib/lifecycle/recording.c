@@ -265,12 +265,22 @@ void recording_finish(uint32_t flags)
 	output_abandon();
 	ring_close();
 	finished = true;
+	log_open();
 }
 
 void recording_give_up(void)
 {
 	finished = true;
 	wiped_on_fork.path = PATH_GENERAL;
+}
+
+void recording_note_bypass(void)
+{
+	struct ring_head *head = ring_connect();
+	if (head)
+		head->was_bypassed = true;
+	else
+		recording_give_up();
 }
 
 void recording_forked(enum lineage how)

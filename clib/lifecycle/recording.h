@@ -30,6 +30,8 @@ void recording_finish(uint32_t flags);
 void recording_mark_end(uint32_t flags);
 /* Writes nothing more, ever, so the trace shows a process without an end. */
 void recording_give_up(void);
+/* The program has called a libgc in a way that no hook saw, so the trace is not whole. */
+void recording_note_bypass(void);
 /* In a child, under the records lock. */
 void recording_forked(enum lineage how);
 

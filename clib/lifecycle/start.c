@@ -41,6 +41,7 @@ static uint64_t number_in(const char *name)
 static void read_settings(void)
 {
 	settings.recording = number_in(WIRE_ENV_RECORDING);
+	settings.has_recorder = settings.recording && environment_get(WIRE_ENV_RING);
 	settings.kinds = (is_set_to(WIRE_ENV_EVENTS, "plain") ? 0 : KIND_PACKED) |
 	                 (is_set_to(WIRE_ENV_EVENTS, "packed") ? 0 : KIND_PLAIN);
 	if (is_set_to(WIRE_ENV_DEATHS, "marks"))
@@ -69,6 +70,20 @@ static void collection_step(int event)
 
 static void start_calls(void);
 
+static void on_exit_handler(__attribute__((unused)) int status, __attribute__((unused)) void *data)
+{
+	if (process_is_claimed())
+		exit_normally();
+}
+
+/* Loaded by dlopen, we come too late for that. But exit() still takes a handler from a destructor.
+ */
+__attribute__((destructor)) static void follow_destructors(void)
+{
+	if (!libc_is_hooked())
+		(void)on_exit(on_exit_handler, NULL);
+}
+
 /* This much is in every descendant of `gclife record`, and comes before libgc's fork handlers. */
 static void prepare(void)
 {
@@ -78,7 +93,6 @@ static void prepare(void)
 	                           .output_opened = signals_stand_in,
 	                           .open_output = recording_open_output,
 	                           .start_calls = start_calls,
-	                           .at_exit = exit_normally,
 	                           .collection_step = collection_step,
 	                           .collection_ended = calls_collection_ended};
 	libc();
@@ -86,24 +100,18 @@ static void prepare(void)
 	read_settings();
 	ring_connect();
 	fork_prepare();
+	(void)at_quick_exit(exit_at_once);
+	if (libc_is_hooked()) /* a handler from before main runs after every destructor */
+		(void)on_exit(on_exit_handler, NULL);
 	if (gettid() == getpid())
 		last_thread_follow_main();
 }
 
-static void on_exit_handler(__attribute__((unused)) int status, __attribute__((unused)) void *data)
-{
-	exit_normally();
-}
-
-/* A handler that is registered before main runs after every destructor. */
 static void start_tracing(void)
 {
 	process_claim();
 	interruption_prepare();
-	(void)at_quick_exit(exit_at_once);
 	provider_start();
-	if (provider_is_ring())
-		(void)on_exit(on_exit_handler, NULL);
 	recording_find_daemon();
 }
 

@@ -1,6 +1,7 @@
 #include "collection.h"
 
 #include "base/lock.h"
+#include "finalizer.h"
 #include "log.h"
 #include "object_output.h"
 #include "trace/output.h"
@@ -10,9 +11,10 @@ static _Atomic GC_on_collection_event_proc program_hook;
 
 /* libgc's lock guards these. */
 static struct collection current, hidden;
-static uint64_t stopped_at, snapshot_time;
+static uint64_t snapshot_time;
+static uint64_t first_unswept_id; /* the objects before it were marked at the last mark check */
 static GC_word seen_number;
-static bool missed;
+static bool missed, has_threads, was_announced, has_marked;
 static void (*hidden_marked)(void);
 
 /* While no objects are tracked, the ledger is empty and the output is closed. */
@@ -23,6 +25,9 @@ static void check_marks(const struct collection *collection)
 	output_collection(collection);
 	ledger_sweep_unmarked(collection->heap_size, object_output_died);
 	object_output_deaths();
+	first_unswept_id = ledger_next_id();
+	if (!finalizer_in_use())
+		output_collection_end();
 }
 
 static void finish(void)
@@ -30,12 +35,7 @@ static void finish(void)
 	GC_word number = libgc.GC_get_gc_no();
 	missed |= number != seen_number + 1;
 	seen_number = number;
-	current.duration = clock_now() - current.start;
-	if (current.pause) { /* a snapshot's time is not the collector's */
-		current.pause -= snapshot_time;
-		current.duration -= snapshot_time;
-	}
-	snapshot_time = 0;
+	current.duration = clock_now() - current.start - snapshot_time;
 	current.heap_size = libgc.GC_get_heap_size();
 	current.free_bytes = libgc.GC_get_free_bytes();
 	if (hidden_marked) {
@@ -45,29 +45,81 @@ static void finish(void)
 		upcalls.collection_ended(&current);
 	}
 	current = (struct collection){0};
+	was_announced = false;
 }
 
-/* Between the two events around the pause the world is stopped: take no lock there. */
+/* libgc sends no event for a full collection that it begins itself in incremental mode. */
+static bool marks_were_cleared(void)
+{
+	HOLD(LOCK_RECORDS);
+	for (uintptr_t *entry = ledger_first_from(0); entry && ledger_id(entry) < first_unswept_id;
+	     entry = ledger_next(entry)) {
+		void *survivor = ledger_address(*entry);
+		if (survivor && !(*entry & LEDGER_MOVING) &&
+		    libgc.GC_get_kind_and_size(survivor, NULL) <= GC_I_NORMAL)
+			return !libgc.GC_is_marked(survivor);
+	}
+	return was_announced;
+}
+
+/* An incremental collection goes on where it was given up. Any other begins again. */
+static void begin_stop(void)
+{
+	const bool is_incremental = libgc.GC_is_incremental_mode(),
+	           is_full = !is_incremental || marks_were_cleared();
+	if (hidden_marked)
+		finalizer_empty_queue();
+	const uint64_t now = clock_now();
+	if (!current.start || !is_incremental)
+		current = (struct collection){.start = now, .is_partial = true};
+	current.is_partial &= !is_full;
+	current.last_stop = now;
+	snapshot_time = 0;
+	has_marked = false;
+	provider_ticks()->count++; /* so that the times of births tell those that came after */
+}
+
+/* A snapshot's time is not the collector's. */
+static void end_stop(void)
+{
+	current.last_pause = clock_now() - current.last_stop - snapshot_time;
+	current.pause += current.last_pause;
+	if (has_marked || hidden_marked)
+		return;
+	HOLD(LOCK_RECORDS);
+	output_pause(current.last_stop, current.last_pause);
+}
+
+/*
+ * Between the two events around the pause the world is stopped: take no lock there. A libgc without
+ * threads sends neither, and its pause is the marking.
+ */
 static void observe(GC_EventType event)
 {
 	switch (event) {
 	case GC_EVENT_START:
-		self.collecting = true;
+		self.collecting = was_announced = true;
 		break;
 	case GC_EVENT_PRE_STOP_WORLD:
+		self.collecting = has_threads = true;
+		begin_stop();
+		break;
+	case GC_EVENT_MARK_START:
 		self.collecting = true;
-		stopped_at = clock_now();
-		if (!current.start) /* an incremental collection may stop the world several times */
-			current.start = stopped_at;
+		if (!has_threads)
+			begin_stop();
+		break;
+	case GC_EVENT_MARK_END:
+		has_marked = true;
+		if (!has_threads)
+			end_stop();
 		break;
 	case GC_EVENT_POST_START_WORLD:
-		current.pause += clock_now() - stopped_at;
+		end_stop();
 		self.collecting = false;
 		break;
 	case GC_EVENT_RECLAIM_START:
 		self.collecting = true;
-		if (!current.start) /* a libgc without threads has no world to stop */
-			current.start = clock_now();
 		if (hidden_marked)
 			hidden_marked();
 		break;
@@ -130,6 +182,11 @@ static void *set_hidden(void *marked)
 void collection_hide(void (*marked)(void))
 {
 	libgc.GC_call_with_alloc_lock(set_hidden, &marked);
+}
+
+bool collection_is_hidden(void)
+{
+	return hidden_marked;
 }
 
 struct collection collection_last_hidden(void)

@@ -20,6 +20,7 @@ bool collection_missed_any(void);
  * `marked` is called when the marks show what is reachable, under libgc's lock. Hold no lock.
  */
 void collection_hide(void (*marked)(void));
+bool collection_is_hidden(void);
 struct collection collection_last_hidden(void);
 
 #endif

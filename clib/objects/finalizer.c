@@ -1,6 +1,7 @@
 #include "finalizer.h"
 
 #include "base/lock.h"
+#include "libgc/finalizer_table.h"
 #include "object_output.h"
 
 static _Atomic bool in_use;
@@ -116,8 +117,10 @@ void finalizer_watch(void *object)
 	/* Other kinds are never collected, or have rules of their own. */
 	if (libgc.GC_get_kind_and_size(object, NULL) <= GC_I_NORMAL) {
 		HOLD(LOCK_CONTROL);
-		if (in_use && flag_watched(object, true))
+		if (in_use && flag_watched(object, true)) {
 			set_finalizer(object, on_death);
+			finalizer_table_learn(object, ORDER_NONE);
+		}
 	}
 	/* What waits in the queue counts as reachable, so let it not wait. */
 	if (!self.finalizing && libgc.GC_should_invoke_finalizers())
@@ -141,8 +144,15 @@ uint32_t finalizer_freeze(void)
 	libgc.GC_set_finalizer_notifier(NULL);
 	libgc.GC_set_await_finalize_proc(NULL);
 	libgc.GC_set_finalize_on_demand(1);
-	return (libgc.GC_should_invoke_finalizers() ? WIRE_END_FINALIZERS_WAITING : 0) |
+	return (program_finalizes && libgc.GC_should_invoke_finalizers()
+	                ? WIRE_END_FINALIZERS_WAITING
+	                : 0) |
 	       (chosen && !in_use ? WIRE_END_FINALIZER_WITHDRAWN : 0);
+}
+
+void finalizer_empty_queue(void)
+{
+	finalizer_table_disarm(on_death);
 }
 
 void finalizer_note_disclaimer(void)

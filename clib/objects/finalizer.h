@@ -15,6 +15,9 @@
 void finalizer_start(void);
 void finalizer_stop(void);
 
+/* Lets go of the objects whose finalizer, ours, waits to run. Needs libgc's lock. */
+void finalizer_empty_queue(void);
+
 /* For the rest, hold no lock. */
 
 bool finalizer_in_use(void);

@@ -84,6 +84,8 @@ static __attribute__((noinline)) enum verdict judge(uintptr_t entry, enum test t
 {
 	if (!entry)
 		return HOLE;
+	if (entry == LEDGER_RECLAIMED)
+		return test == TEST_NOTHING ? KEPT : DEAD;
 	if (test == TEST_MARK)
 		return entry & LEDGER_MOVING || marks_test(marks, ledger_address(entry)) ? KEPT
 		                                                                         : DEAD;

@@ -17,7 +17,9 @@ enum ledger_flag {
 	LEDGER_MOVING = 1,    /* inside GC_realloc: it may be gone, and its address reused */
 	LEDGER_UNREACHED = 2, /* by the last collection */
 	LEDGER_WATCHED = 4,   /* its finalizer is ours */
-	LEDGER_FLAGS = 7,
+	LEDGER_KEPT = 8,      /* by its disclaim procedure */
+	LEDGER_FLAGS = 15,
+	LEDGER_RECLAIMED = LEDGER_UNREACHED, /* a whole entry, for one that waits to be reported */
 };
 
 static inline void *ledger_address(uintptr_t entry)

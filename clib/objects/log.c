@@ -1,5 +1,6 @@
 #include "log.h"
 
+#include "base/lock.h"
 #include "base/memory.h"
 #include "base/threads.h"
 #include "object_output.h"
@@ -11,6 +12,9 @@
 #define FOR_EACH_LOG(item)                                                                         \
 	FOR_EACH_THREAD(thread)                                                                    \
 	for (struct log *item = thread->log; item; item = NULL)
+
+static _Atomic uint32_t is_closed;
+static THREAD_LOCAL bool was_closed_here;
 
 static struct made made_until(const struct thread_state *thread, uint32_t count)
 {
@@ -82,8 +86,9 @@ static void end_turn(struct ring_slot *const *slot)
 	if (!*slot)
 		return;
 	(*slot)->next_id = ledger_next_id();
-	atomic_store_explicit(&(*slot)->turn, PEEK((*slot)->turn) - RING_DRAINING,
-	                      memory_order_release);
+	if (!is_closed)
+		atomic_store_explicit(&(*slot)->turn, PEEK((*slot)->turn) - RING_DRAINING,
+		                      memory_order_release);
 }
 
 /* Until the end of the block. */
@@ -93,9 +98,11 @@ static void end_turn(struct ring_slot *const *slot)
 static void drain(struct log *log)
 {
 	const uint32_t first = log->drained,
-	               end = atomic_load_explicit(&log->count, memory_order_acquire);
+	               end = is_closed && !(was_closed_here && log == self.log)
+	                             ? log->closed_at
+	                             : atomic_load_explicit(&log->count, memory_order_acquire);
 	const uint64_t first_id = ledger_next_id();
-	if (end == first)
+	if (end <= first)
 		return;
 	if (tracking_kinds() && enter_in_ledger(log, end)) {
 		log->shared->sent_end_id = ledger_next_id();
@@ -120,6 +127,41 @@ void log_drain_all(void)
 	TAKE_TURN();
 	FOR_EACH_LOG(log)
 	drain(log);
+}
+
+uintptr_t *log_find(const void *object)
+{
+	log_drain_own();
+	uintptr_t *entry = ledger_find(object);
+	if (entry)
+		return entry;
+	log_drain_all();
+	return ledger_find(object);
+}
+
+void log_close(void)
+{
+	TAKE_TURN();
+	FOR_EACH_LOG(log)
+	log->closed_at = log->count;
+	is_closed = was_closed_here = true;
+}
+
+void log_open(void)
+{
+	was_closed_here = false;
+	if (atomic_exchange(&is_closed, false))
+		futex_wake(&is_closed);
+}
+
+void log_await_opening(void)
+{
+	enum { WAIT_MS = 500 };
+	while (PEEK(is_closed) && !was_closed_here && !lock_is_held()) {
+		const int error = errno;
+		futex_wait(&is_closed, true, WAIT_MS);
+		errno = error;
+	}
 }
 
 void log_discard_all(void)
@@ -175,7 +217,7 @@ static void empty(struct log *log)
 		log->shared = in_ring ? in_ring : &log->spare;
 	}
 	struct ring_log *shared = log->shared;
-	log->drained = log->summed = 0;
+	log->drained = log->summed = log->closed_at = 0;
 	POKE(log->count, 0);
 	POKE(shared->count, 0);
 	atomic_signal_fence(memory_order_seq_cst);
@@ -215,6 +257,7 @@ void log_forked(void)
 		self.log->thread = (uint32_t)gettid();
 	}
 	self.ticker = NULL;
+	log_open();
 	FOR_EACH_LOG(log)
 	{
 		log->shared = &log->spare;

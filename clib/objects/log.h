@@ -8,7 +8,7 @@
 #ifndef GCLIFE_LOG_H
 #define GCLIFE_LOG_H
 
-#include "base/runtime.h"
+#include "ledger.h"
 #include "trace/ring.h"
 
 struct log {
@@ -16,6 +16,7 @@ struct log {
 	uint32_t drained;
 	struct ring_log *shared; /* or else `spare` */
 	uint32_t summed;         /* into self.made */
+	uint32_t closed_at;      /* its count at log_close() */
 	uint32_t epoch;          /* of the output, when `shared` was chosen */
 	uint32_t thread;
 	uint64_t time;
@@ -50,6 +51,9 @@ static inline const char *log_tag(void)
 /* Brings self.made up to date. It counts from when self.sums is set. */
 void log_sum(void);
 
+/* Before a birth or a free is recorded. See log_close(). */
+void log_await_opening(void);
+
 /* The rest need the records lock. */
 
 /* What any thread has made so far. */
@@ -63,6 +67,15 @@ void log_bypass(uintptr_t address, detail_t detail);
 void log_drain_own(void);
 void log_drain_all(void);
 void log_discard_all(void);
+/* As ledger_find(), for an object that may still be in a log. */
+uintptr_t *log_find(const void *object);
+/*
+ * While the last collection has the world stopped. What other threads make from here on it cannot
+ * judge, so that stays in their logs, and they wait once those are full or their clocks run out.
+ */
+void log_close(void);
+/* After the last records, or when they have been withdrawn. */
+void log_open(void);
 /* As this thread ends. */
 void log_retire(void);
 /* In the child of a fork, before it lets go of its parent's part of the ring. */

@@ -7,17 +7,6 @@
 #include "tracking.h"
 
 /* Needs the records lock. */
-static uintptr_t *find(const void *base)
-{
-	log_drain_own();
-	uintptr_t *entry = ledger_find(base);
-	if (entry)
-		return entry;
-	log_drain_all();
-	return ledger_find(base);
-}
-
-/* Needs the records lock. */
 static void note_freed(uintptr_t *entry)
 {
 	object_output_freed(ledger_id(entry), ledger_detail(entry));
@@ -33,23 +22,21 @@ static void *let_go(void *object)
 		tracking_lose(1);
 		return NULL;
 	}
+	log_await_opening();
 	void *base = libgc.GC_base(object);
 	finalizer_unwatch(base);
 	return base;
 }
 
-void release_free(void *object, void (*free_it)(void *))
+void release_before_free(void *object)
 {
 	void *base = let_go(object);
-	if (base) {
-		HOLD(LOCK_RECORDS);
-		uintptr_t *entry = find(base);
-		if (entry)
-			note_freed(entry);
-	}
-	const enum activity outer = activity_enter_libgc();
-	free_it(object);
-	self.activity = outer;
+	if (!base)
+		return;
+	HOLD(LOCK_RECORDS);
+	uintptr_t *entry = log_find(base);
+	if (entry)
+		note_freed(entry);
 }
 
 uint64_t release_begin_move(void *old)
@@ -58,7 +45,7 @@ uint64_t release_begin_move(void *old)
 	if (!base)
 		return 0;
 	HOLD(LOCK_RECORDS);
-	uintptr_t *entry = find(base);
+	uintptr_t *entry = log_find(base);
 	if (!entry)
 		return 0;
 	*entry |= LEDGER_MOVING;
@@ -76,4 +63,12 @@ void release_end_move(uint64_t id, bool is_gone, bool is_resized, size_t size)
 		note_freed(entry);
 	else if (is_resized)
 		object_output_resized(id, ledger_detail(entry), size);
+}
+
+void release_flag_move(uint64_t id, bool is_moving)
+{
+	HOLD(LOCK_RECORDS);
+	uintptr_t *entry = ledger_find_id(id);
+	if (entry)
+		*entry = (*entry & ~(uintptr_t)LEDGER_MOVING) | (is_moving ? LEDGER_MOVING : 0);
 }

@@ -7,12 +7,14 @@
 
 #include "base/runtime.h"
 
-void release_free(void *object, void (*free_it)(void *));
+void release_before_free(void *object);
 /*
  * Sets an object aside until we know whether it moved, and gives its id, or 0. If it stays, the
  * mark check will find its death.
  */
 uint64_t release_begin_move(void *old);
 void release_end_move(uint64_t id, bool is_gone, bool is_resized, size_t size);
+/* Around a call from GC_realloc to the program, which may not return. */
+void release_flag_move(uint64_t id, bool is_moving);
 
 #endif

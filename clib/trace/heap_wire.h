@@ -29,14 +29,16 @@ enum heap_root {
 	HEAP_ROOT_STACK,         /* by thread; its registers too */
 	HEAP_ROOT_PUSHED,        /* by the program's own GC_push_other_roots */
 	HEAP_ROOT_COLLECTOR,     /* libgc's own data */
+	HEAP_ROOT_CYCLE, /* the node itself, which has an ordered finalizer and leads to itself */
 	HEAP_ROOT_KINDS,
 };
 
 enum heap_edge { HEAP_EDGE_NEW_SOURCE = 1, HEAP_EDGE_INTERIOR = 2, HEAP_EDGE_BITS = 2 };
 
 enum heap_end {
-	HEAP_END_NO_MEMORY = 1, /* records are missing */
-	HEAP_END_NO_ROOTS = 2,  /* this libgc's list of roots could not be read */
+	HEAP_END_NO_MEMORY = 1,      /* records are missing */
+	HEAP_END_NO_ROOTS = 2,       /* this libgc's list of roots could not be read */
+	HEAP_END_CYCLES_UNKNOWN = 4, /* as WIRE_END_CYCLES_UNKNOWN */
 };
 
 /* Offsets in an object count in these. */

@@ -12,9 +12,11 @@ static struct {
 
 static struct record start_of(uint32_t flags, const char *deaths, uint64_t first_id)
 {
-	return (struct record){RECORD_PROCESS_START,
-	                       .numbers = {(uint64_t)getpid(), settings.sample, first_id, flags},
-	                       .texts = {program_invocation_short_name, deaths}};
+	const uint64_t recorder = settings.has_recorder ? wire_recorder(settings.recording) : 0;
+	return (struct record){
+	        RECORD_PROCESS_START,
+	        .numbers = {(uint64_t)getpid(), settings.sample, first_id, flags, recorder},
+	        .texts = {program_invocation_short_name, deaths}};
 }
 
 bool output_open(unsigned kinds, uint32_t flags, const char *deaths, uint64_t first_id)
@@ -69,6 +71,11 @@ uint64_t output_first_id(void)
 	return output.first_id;
 }
 
+uint64_t output_born(void)
+{
+	return output.born;
+}
+
 uint64_t output_collections(void)
 {
 	return output.collections;
@@ -113,5 +120,19 @@ void output_collection(const struct collection *collection)
 	                              .numbers = {++output.collections, collection->start,
 	                                          collection->pause, collection->duration,
 	                                          collection->heap_size, collection->free_bytes,
-	                                          collection->is_last}});
+	                                          collection->is_last, collection->is_partial,
+	                                          collection->last_stop, collection->last_pause}});
+}
+
+void output_collection_end(void)
+{
+	if (output.kinds)
+		output_write(
+		        &(struct record){RECORD_COLLECTION_END, .numbers = {output.collections}});
+}
+
+void output_pause(uint64_t start, uint64_t length)
+{
+	if (output.kinds)
+		output_write(&(struct record){RECORD_PAUSE, .numbers = {start, length}});
 }

@@ -28,12 +28,17 @@ bool output_is_metered(void);
 unsigned output_kinds(void);
 /* Earlier objects were born in the parent of a fork. */
 uint64_t output_first_id(void);
+uint64_t output_born(void);
 uint64_t output_collections(void);
 
 /* It does nothing while the output is closed. */
 void output_write(const struct record *record);
 void output_flush(void);
 void output_collection(const struct collection *collection);
+/* Once the deaths that it found are all written. */
+void output_collection_end(void);
+/* A stop of the world that did not get to the end of the marking. */
+void output_pause(uint64_t start, uint64_t length);
 /* Adds to the totals, by which a reader knows that it has everything. */
 void output_count(uint64_t born, uint64_t gone, uint64_t check);
 

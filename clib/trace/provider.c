@@ -1,6 +1,8 @@
 #include "provider.h"
 
+#include "base/dynamic.h"
 #include "base/environment.h"
+#include "base/libc.h"
 #include "base/process.h"
 #include "libgc/roots.h"
 #include "ring_writer.h"
@@ -98,18 +100,38 @@ static const char *provider_path(void)
 	return path;
 }
 
+/*
+ * The destructors of a library that the program opens later would run after LTTng's, when no event
+ * can be written. The process is ending in any case, and these are never unloaded.
+ */
+static int drop_destructors(struct dl_phdr_info *module, __attribute__((unused)) size_t size,
+                            __attribute__((unused)) void *data)
+{
+	static const char *const names[] = {"/" WIRE_PROVIDER_FILE, "/liblttng-ust.so",
+	                                    "/liblttng-ust-common.so",
+	                                    "/liblttng-ust-tracepoint.so"};
+	for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+		ElfW(Dyn) *entry = strstr(module->dlpi_name, names[i])
+		                           ? dynamic_entry(module, DT_FINI_ARRAYSZ)
+		                           : NULL;
+		if (entry)
+			dynamic_patch(module, &entry->d_un.d_val, 0);
+	}
+	return 0;
+}
+
 static void load(void)
 {
 	const struct link_map *last = roots_last_library();
 	void *library = open_with_blocking(provider_path());
-	struct lttng_module *module = library ? dlsym(library, LTTNG_MODULE_SYMBOL) : NULL;
+	struct lttng_module *module = library ? libc_dlsym()(library, LTTNG_MODULE_SYMBOL) : NULL;
 	dlerror(); /* the program must not find an error of ours there */
 	if (libgc.version)
 		roots_exclude_after(last);
 	if (!module)
 		return;
 	module->meter = provider_meter();
-	module->at_exit = upcalls.at_exit;
+	dl_iterate_phdr(drop_destructors, NULL);
 	provider_switches[0] = module->switches[RECORD_PACKED];
 	provider_switches[1] = module->switches[RECORD_INSTANCE];
 	provider_switches[2] = module->switches[RECORD_NIT_INSTANCE];
@@ -194,6 +216,8 @@ bool provider_begin(const struct record *start, uint64_t first_id)
 {
 	emitter.recording = settings.recording;
 	emitter.process = hash_mix(hash_mix((uintptr_t)&emitter, clock_now()), (uint64_t)getpid());
+	if (head && !head->has_begun)
+		head->has_begun = true;
 	if (!uses_ring)
 		return lttng && lttng->write(&emitter, start);
 	ring_open(emitter.process, first_id);

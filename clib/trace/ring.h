@@ -33,6 +33,8 @@ struct ring_head {
 	_Atomic uint32_t heartbeat; /* the recorder changes it at least ten times a second */
 	_Atomic uint32_t strays;    /* programs that were started out of this file's reach */
 	_Atomic uint32_t unheard;   /* processes that found no memory for a slot */
+	_Atomic bool has_begun;     /* some process has written, by either provider */
+	_Atomic bool was_bypassed;  /* as WIRE_RECORDING_BYPASSED */
 	uint64_t recording;
 	uint32_t slots; /* that the file has room for */
 	bool blocks;    /* a process waits when its ring is full */

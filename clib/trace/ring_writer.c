@@ -101,8 +101,9 @@ struct ring_head *ring_connect(void)
 void ring_check_reach(void)
 {
 	const int error = errno;
-	if (head && !process_is_sandboxed() && access(paths[0], F_OK) != 0 &&
-	    access(paths[1], W_OK) != 0)
+	if (head && !process_is_sandboxed() &&
+	    ((access(paths[0], F_OK) != 0 && access(paths[1], W_OK) != 0) ||
+	     !environment_can_carry()))
 		head->strays++;
 	errno = error;
 }

@@ -40,6 +40,29 @@ enum wire_end {
 	WIRE_END_DETACHED = 256,   /* a session asked for the last records; the process runs on */
 	WIRE_END_PACKED = 512,     /* it wrote packed events, so `check` is their sum */
 	WIRE_END_DISCARDED = 1024, /* a child's exec came before any collection, and frees all */
+	WIRE_END_CYCLES_UNKNOWN = 2048,    /* it is not certain what finalizer cycles pin */
+	WIRE_END_DISCLAIMS_UNKNOWN = 4096, /* nor which objects a disclaim procedure would keep */
+};
+
+/* The bits of recording_end.flags. */
+enum wire_recording_end {
+	WIRE_RECORDING_DISK_FULL = 1,
+	WIRE_RECORDING_CUT_SHORT = 2, /* processes that the program had started ran on */
+	WIRE_RECORDING_BYPASSED = 4,  /* a process called a libgc in a way that no hook saw */
+};
+
+/* process_start.recorder, from the value of GCLIFE_RECORDING. It is never 0. */
+static inline uint64_t wire_recorder(uint64_t recording)
+{
+	return recording * 0x9e3779b97f4a7c15 >> 1 | 1;
+}
+
+/* Three of the words of collection_cycles: an object that a finalizer cycle pins. */
+struct wire_pinned {
+	uint64_t id; /* here and below, 0 is an object that is not tracked */
+	/* Only in the first of a cycle's, which has the finalizer: the word that leads back to it.
+	 */
+	uint64_t holder, offset_plus_one;
 };
 
 /* A packed record begins with a varint: a value above two bits of tag. */

@@ -8,10 +8,10 @@
 #include "calls/call_table.h"
 #include "export/diff.h"
 #include "export/export.h"
+#include "findings/findings.h"
 #include "heap/why.h"
 #include "host.h"
 #include "reader/audit.h"
-#include "report/findings.h"
 #include "stored.h"
 
 enum { MOST_CHANGES = 64, ROWS = 5 };

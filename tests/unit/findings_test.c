@@ -1,9 +1,9 @@
 #include "suites.h"
 
 #include "export/history.h"
+#include "findings/curve.h"
+#include "findings/findings.h"
 #include "model/population.h"
-#include "report/findings.h"
-#include "report/growth.h"
 
 #include <math.h>
 

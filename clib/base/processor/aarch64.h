@@ -25,3 +25,12 @@ static inline uintptr_t processor_callers_frame(const uintptr_t *return_address)
 	const uintptr_t here = (uintptr_t)(return_address + 1);
 	return return_address[-1] - here < LARGEST_FRAME ? return_address[-1] : here;
 }
+
+/* A function of two arguments that jumps to the one which `choose` gives for them. */
+#define PROCESSOR_DISPATCH(name, choose)                                                           \
+	__asm__(".pushsection .text; .balign 4; .globl " #name "; .type " #name                    \
+	        ", %function\n" #name ": .cfi_startproc; hint 34; stp x29, x30, [sp, -32]!;"       \
+	        ".cfi_def_cfa_offset 32; .cfi_offset 29, -32; .cfi_offset 30, -24;"                \
+	        "stp x0, x1, [sp, 16]; bl " #choose "; mov x16, x0; ldp x0, x1, [sp, 16];"         \
+	        "ldp x29, x30, [sp], 32; .cfi_def_cfa_offset 0; .cfi_restore 29; .cfi_restore 30;" \
+	        "br x16; .cfi_endproc; .size " #name ", . - " #name "; .popsection")

@@ -24,3 +24,11 @@ static inline uintptr_t processor_callers_frame(const uintptr_t *return_address)
 {
 	return (uintptr_t)(return_address + 1);
 }
+
+/* A function of two arguments that jumps to the one which `choose` gives for them. */
+#define PROCESSOR_DISPATCH(name, choose)                                                           \
+	__asm__(".pushsection .text; .globl " #name "; .type " #name ", @function\n" #name ":"     \
+	        ".cfi_startproc; endbr64; sub $24, %rsp; .cfi_def_cfa_offset 32;"                  \
+	        "mov %rdi, (%rsp); mov %rsi, 8(%rsp); call " #choose ";"                           \
+	        "mov (%rsp), %rdi; mov 8(%rsp), %rsi; add $24, %rsp; .cfi_def_cfa_offset 8;"       \
+	        "jmp *%rax; .cfi_endproc; .size " #name ", . - " #name "; .popsection")

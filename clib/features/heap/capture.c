@@ -22,6 +22,7 @@ static _Atomic GC_on_thread_event_proc program_thread_hook;
 static struct {
 	struct blocks blocks;
 	struct ranges ranges;
+	struct cycles cycles;
 	struct spool spool;
 	uint64_t start, young_id;
 	bool scanned;
@@ -40,6 +41,7 @@ static void clear(void)
 {
 	blocks_clear(&capture.blocks);
 	ranges_clear(&capture.ranges);
+	cycles_clear(&capture.cycles);
 	spool_clear(&capture.spool);
 	capture.scanned = false;
 }
@@ -69,8 +71,11 @@ static void begin_marking(void)
 static void end_marking(void)
 {
 	ranges_end_watching();
+	cycles_mark(&capture.cycles);
 	blocks_read(&capture.blocks);
-	scan_heap(&capture.blocks, &capture.ranges, &capture.spool);
+	scan_heap(&capture.blocks, &capture.ranges, &capture.cycles, &capture.spool);
+	cycles_unmark(
+	        &capture.cycles); /* libgc must still clear the weak links to them, and warn */
 	capture.scanned = true;
 }
 
@@ -126,6 +131,8 @@ static bool write_snapshot(void)
 		return false;
 	log_drain_all();
 	write_modules();
+	if (!order->at_exit)
+		cycles_write(&capture.cycles);
 	spool_begin(spool, HEAP_BEGIN);
 	spool_put(spool, capture.blocks.nodes);
 	spool_put(spool, order->at_exit);
@@ -137,7 +144,8 @@ static bool write_snapshot(void)
 	spool_begin(spool, HEAP_END);
 	spool_put(spool, clock_now() - capture.start);
 	spool_put(spool, (failed ? HEAP_END_NO_MEMORY : 0U) |
-	                         (capture.ranges.found ? 0U : HEAP_END_NO_ROOTS));
+	                         (capture.ranges.found ? 0U : HEAP_END_NO_ROOTS) |
+	                         (capture.cycles.is_uncertain ? HEAP_END_CYCLES_UNKNOWN : 0U));
 	spool_send(spool, number, &sequence);
 	return true;
 }

@@ -12,7 +12,7 @@ enum {
 
 extern void *__libc_stack_end;
 
-static struct ranges *watched;
+static THREAD_LOCAL struct ranges *watched;
 static GC_push_other_roots_proc program_push;
 
 static void add_thread(struct ranges *ranges, struct stopped_thread thread)
@@ -57,20 +57,62 @@ static uint32_t thread_above(const struct ranges *ranges, uintptr_t end)
 	return id;
 }
 
-static struct range classify(struct ranges *ranges, struct span span, bool is_static)
+static struct range classify(const struct ranges *ranges, struct range range, bool is_static)
 {
-	const void *start = (const void *)span.start;
+	const void *start = (const void *)range.span.start;
 	if (libgc_contains(start) || span_contains(libgc.arrays, start))
-		return (struct range){span, HEAP_ROOT_COLLECTOR, 0};
-	if (span_contains(span, ranges->here)) {
-		span.start =
-		        ranges->own_stack.start < span.end ? ranges->own_stack.start : span.end;
-		return (struct range){span, HEAP_ROOT_STACK, (uint32_t)gettid()};
+		range.kind = HEAP_ROOT_COLLECTOR;
+	else if (is_static || module_span(start).end)
+		range.kind = HEAP_ROOT_STATIC;
+	else if ((range.thread = thread_above(ranges, range.span.end)))
+		range.kind = HEAP_ROOT_STACK;
+	else
+		range.kind = HEAP_ROOT_PUSHED;
+	return range;
+}
+
+/* On the collecting thread's stack, the frames of the collection itself are libgc's own data. */
+static void add_pushed(struct ranges *ranges, struct range range, bool is_static)
+{
+	const struct span span = range.span;
+	const uintptr_t border = ranges->own_stack.start;
+	if (span.start > border || span.end <= (uintptr_t)__builtin_frame_address(0)) {
+		add_range(ranges, classify(ranges, range, is_static));
+		return;
 	}
-	if (is_static || module_span(start).end)
-		return (struct range){span, HEAP_ROOT_STATIC, 0};
-	const uint32_t thread = thread_above(ranges, span.end);
-	return (struct range){span, thread ? HEAP_ROOT_STACK : HEAP_ROOT_PUSHED, thread};
+	range.kind = HEAP_ROOT_COLLECTOR;
+	range.span.end = span.end < border ? span.end : border;
+	add_range(ranges, range);
+	if (span.end > border)
+		add_range(ranges, (struct range){{border, span.end},
+		                                 HEAP_ROOT_STACK,
+		                                 (uint32_t)gettid(),
+		                                 range.is_eager,
+		                                 range.copy + (border - span.start)});
+}
+
+/* libgc is given the copy, so that both see the same words. */
+bool ranges_push_at_once(void *start, void *end)
+{
+	struct ranges *ranges = watched;
+	const struct span span = {((uintptr_t)start + HEAP_WORD - 1) & -(uintptr_t)HEAP_WORD,
+	                          (uintptr_t)end & -(uintptr_t)HEAP_WORD};
+	if (!ranges)
+		return false;
+	ranges->saw_eager_push = true;
+	if (span.start >= span.end)
+		return true;
+	const size_t size = span.end - span.start;
+	if (!region_reserve(&ranges->copies, ranges->copied + size)) {
+		ranges->failed = true;
+		return false;
+	}
+	char *copy =
+	        memcpy((char *)ranges->copies.start + ranges->copied, (void *)span.start, size);
+	add_pushed(ranges, (struct range){span, .is_eager = true, .copy = ranges->copied}, false);
+	ranges->copied += size;
+	libgc.GC_push_all_eager(copy, copy + size);
+	return true;
 }
 
 /* The other entries are objects, which libgc has marked already. */
@@ -80,13 +122,14 @@ static void read_entries(struct ranges *ranges, const struct mark_entry *first,
 	for (const struct mark_entry *entry = first; entry <= last; entry++) {
 		const struct span span = {entry->start, entry->start + entry->descriptor};
 		if (!(entry->descriptor & GC_DS_TAGS) && !libgc.GC_base((void *)entry->start))
-			add_range(ranges, classify(ranges, span, is_static));
+			add_pushed(ranges, (struct range){.span = span}, is_static);
 	}
 }
 
 /*
- * Without interior pointers, libgc marks from a stack at once and leaves no entry for it. So it is
- * made to push the stacks a second time, as it would with them, which marks nothing new.
+ * Without interior pointers, libgc marks from a stack at once. One that was linked with -Bsymbolic
+ * passes the hook by, so it is made to push the stacks a second time, as it would with them, which
+ * marks nothing new.
  */
 static void push_stacks_again(void)
 {
@@ -95,10 +138,10 @@ static void push_stacks_again(void)
 	*libgc.all_interior_pointers = 0;
 }
 
-/* In incremental mode no stack leaves an entry. Our own, at least, is known. */
+/* In incremental mode such a libgc shows no stack. Our own, at least, is known. */
 static void add_own_stack(struct ranges *ranges)
 {
-	const struct range own = {ranges->own_stack, HEAP_ROOT_STACK, (uint32_t)gettid()};
+	const struct range own = {ranges->own_stack, HEAP_ROOT_STACK, .thread = (uint32_t)gettid()};
 	for (size_t i = 0; i < ranges->count; i++)
 		if (((struct range *)ranges->all.start)[i].thread == own.thread)
 			return;
@@ -111,18 +154,16 @@ static void push_other_roots(void)
 {
 	const volatile struct mark_stack *stack = layout_find_mark_stack();
 	const struct mark_entry *probe = stack ? stack->top : NULL;
-	watched->here = __builtin_frame_address(0);
-	watched->count = 0;
 	watched->found = stack != NULL;
 	if (stack)
 		read_entries(watched, stack->base, probe - 1, true);
 	for (void *const *word = NULL; (word = layout_next_marked_table(word));)
 		add_range(watched, (struct range){{(uintptr_t)word, (uintptr_t)(word + 1)},
-		                                  HEAP_ROOT_COLLECTOR,
-		                                  0});
+		                                  .kind = HEAP_ROOT_COLLECTOR});
 	if (program_push)
 		program_push();
-	if (stack && program_push && libgc.all_interior_pointers && !*libgc.all_interior_pointers) {
+	if (stack && program_push && !watched->saw_eager_push && libgc.all_interior_pointers &&
+	    !*libgc.all_interior_pointers) {
 		probe = stack->top;
 		push_stacks_again();
 	}
@@ -134,6 +175,7 @@ static void push_other_roots(void)
 void ranges_begin_watching(struct ranges *ranges)
 {
 	watched = ranges;
+	ranges->count = ranges->copied = 0;
 	program_push = libgc.GC_get_push_other_roots();
 	libgc.GC_set_push_other_roots(push_other_roots);
 }
@@ -149,5 +191,6 @@ void ranges_clear(struct ranges *ranges)
 {
 	region_release(&ranges->all);
 	region_release(&ranges->threads);
+	region_release(&ranges->copies);
 	*ranges = (struct ranges){0};
 }

@@ -3,7 +3,7 @@
  *
  * libgc has no call that lists it. But when it calls GC_push_other_roots, its static roots lie on
  * its mark stack, without what was excluded, and the threads' stacks follow. So they are read
- * there.
+ * there. What it marks from at once is seen by the hook on GC_push_all_eager.
  */
 #ifndef GCLIFE_RANGES_H
 #define GCLIFE_RANGES_H
@@ -16,6 +16,8 @@ struct range {
 	struct span span;
 	enum heap_root kind;
 	uint32_t thread; /* of a stack */
+	bool is_eager;   /* libgc marked from it at once, so its words as they were then ... */
+	size_t copy;     /* ... lie this far into `copies` */
 };
 
 struct stopped_thread {
@@ -25,11 +27,10 @@ struct stopped_thread {
 };
 
 struct ranges {
-	struct region all, threads;
-	size_t count, thread_count;
+	struct region all, threads, copies;
+	size_t count, thread_count, copied;
 	struct span own_stack; /* without the frames of the collection itself; its end may be 0 */
-	const void *here;      /* among those frames */
-	bool found, failed;
+	bool found, failed, saw_eager_push;
 };
 
 /* These need libgc's lock. */
@@ -39,6 +40,8 @@ void ranges_note_thread(struct ranges *ranges, pthread_t thread);
 /* From before marking until after it. Ending twice is like ending once. */
 void ranges_begin_watching(struct ranges *ranges);
 void ranges_end_watching(void);
+/* As GC_push_all_eager(), and it keeps the words. False, and nothing done, outside a snapshot. */
+bool ranges_push_at_once(void *start, void *end);
 void ranges_clear(struct ranges *ranges);
 
 #endif

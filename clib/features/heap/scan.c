@@ -4,8 +4,6 @@
 
 enum verdict { UNTRIED, COUNTS, IGNORED };
 
-#define HIGHEST_BIT (~(UINTPTR_MAX >> 1))
-
 struct scan {
 	struct blocks blocks;
 	struct spool spool;
@@ -57,13 +55,15 @@ static void put_root(struct scan *scan, enum heap_root kind, uint64_t where, uin
 }
 
 /* On a stack, an address anywhere in an object counts. */
-static void scan_range(struct scan *scan, const struct range *range)
+static void scan_range(struct scan *scan, const struct range *range, const char *copies)
 {
+	const uintptr_t *word = (const void *)(range->is_eager ? copies + range->copy
+	                                                       : (const char *)range->span.start);
 	for (uintptr_t at = range->span.start; at + HEAP_WORD <= range->span.end; at += HEAP_WORD) {
-		const uintptr_t address = *(const uintptr_t *)at;
+		const uintptr_t address = *word++;
 		struct place place;
 		if (blocks_find(&scan->blocks, address, &place) &&
-		    (!place.offset || range->kind == HEAP_ROOT_STACK ||
+		    (!place.offset || range->kind == HEAP_ROOT_STACK || range->is_eager ||
 		     interior_counts(scan, address, place.offset)))
 			put_root(scan, range->kind,
 			         range->kind == HEAP_ROOT_STATIC ? at : range->thread,
@@ -103,14 +103,9 @@ static inline void scan_object(struct scan *scan, uint32_t node, uintptr_t objec
 	                              ? scan->debug_header / HEAP_WORD
 	                              : !is_plain && has_closure(object);
 	const uintptr_t *body = (const uintptr_t *)object + header;
-	if ((descriptor & GC_DS_TAGS) == GC_DS_PER_OBJECT)
-		descriptor = layout_own_descriptor(object, descriptor);
-	const bool is_bitmap = (descriptor & GC_DS_TAGS) == GC_DS_BITMAP;
-	const size_t words =
-	        (descriptor & GC_DS_TAGS || descriptor > size ? size : descriptor) / HEAP_WORD;
-	uintptr_t bits = (descriptor & ~(uintptr_t)GC_DS_TAGS) << header;
-	for (size_t i = header; i < words; i++, bits <<= 1)
-		if (!is_bitmap || bits & HIGHEST_BIT)
+	const struct scanned scanned = layout_scanned(object, size, descriptor);
+	for (size_t i = header; i < scanned.words; i++)
+		if (layout_is_scanned(scanned, i))
 			scan_word(scan, node, body, i - header);
 }
 
@@ -154,7 +149,17 @@ static void put_uncollectable(struct scan *scan, const struct block *block)
 			put_root(scan, HEAP_ROOT_UNCOLLECTABLE, 0, (uint64_t)node++ * 2);
 }
 
-void scan_heap(const struct blocks *blocks, const struct ranges *ranges, struct spool *spool)
+static void put_cycles(struct scan *scan, const struct cycles *cycles)
+{
+	const struct pinned *all = cycles->pinned.start;
+	struct place place;
+	for (size_t i = 0; i < cycles->count; i++)
+		if (all[i].holder && blocks_find(&scan->blocks, (uintptr_t)all[i].object, &place))
+			put_root(scan, HEAP_ROOT_CYCLE, 0, (uint64_t)place.node * 2);
+}
+
+void scan_heap(const struct blocks *blocks, const struct ranges *ranges,
+               const struct cycles *cycles, struct spool *spool)
 {
 	static uint8_t verdicts[LARGEST_BLOCK]; /* not on the stack: a fibre's may be small */
 	struct scan scan = {.blocks = *blocks,
@@ -165,7 +170,9 @@ void scan_heap(const struct blocks *blocks, const struct ranges *ranges, struct 
 	                    .verdicts = memset(verdicts, UNTRIED, (size_t)1 << blocks->bits)};
 	spool_begin(&scan.spool, HEAP_ROOTS);
 	for (size_t i = 0; i < ranges->count; i++)
-		scan_range(&scan, (const struct range *)ranges->all.start + i);
+		scan_range(&scan, (const struct range *)ranges->all.start + i,
+		           ranges->copies.start);
+	put_cycles(&scan, cycles);
 	for (size_t i = 0; i < blocks->count; i++)
 		put_uncollectable(&scan, block_at(blocks, i));
 	scan.spool.part = HEAP_EDGES;

@@ -42,9 +42,11 @@ EVENT(process_start,
 	lttng_ust_field_integer(uint32_t, version, (++*balance, WIRE_VERSION))
 	lttng_ust_field_integer_nowrite(int, filtered, --*balance)
 	N(0, int32_t, pid) T(0, program) T(1, deaths) N(1, uint64_t, sample) N(2, uint64_t, first_id)
-	HEX(3, uint32_t, flags))
+	HEX(3, uint32_t, flags) HEX(4, uint64_t, recorder))
 EVENT(process_end, N(0, uint64_t, born) N(1, uint64_t, gone) N(2, uint64_t, lost) HEX(3, uint32_t, flags)
 	lttng_ust_field_integer_hex(uint64_t, check, record->numbers[4] + emitter->check))
+/* From the recorder, whose number is its `process`. */
+EVENT(recording_end, N(0, uint64_t, born) N(1, uint64_t, gone) HEX(2, uint32_t, flags))
 
 /*
  * These two are never written. A session asks for the last records by enabling `detach`, and
@@ -58,7 +60,11 @@ EVENT(stack, N(0, uint32_t, stack_id) N(1, uint8_t, truncated) WORDS(frames))
 EVENT(site, N(0, uint32_t, site_id) T(0, type) T(1, file) N(1, uint32_t, line) T(2, function) T(3, host)
 	HEX(2, uint64_t, caller) N(3, uint32_t, stack_id) N(4, uint64_t, usual_size))
 EVENT(collection, N(0, uint64_t, number) N(1, uint64_t, start_ns) N(2, uint64_t, pause_ns)
-	N(3, uint64_t, duration_ns) N(4, uint64_t, heap_size) N(5, uint64_t, free_bytes) N(6, uint8_t, census))
+	N(3, uint64_t, duration_ns) N(4, uint64_t, heap_size) N(5, uint64_t, free_bytes) N(6, uint8_t, census)
+	N(7, uint8_t, partial) N(8, uint64_t, last_stop_ns) N(9, uint64_t, last_pause_ns))
+EVENT(collection_end, N(0, uint64_t, number))
+EVENT(collection_pause, N(0, uint64_t, start_ns) N(1, uint64_t, pause_ns))
+EVENT(collection_cycles, N(0, uint64_t, search) WORDS(words))
 /* Words, not bytes: babeltrace2 builds an object for each element. */
 EVENT(packed, N(0, uint64_t, sequence) N(1, uint64_t, first_id) PACKET)
 EVENT(heap, N(0, uint64_t, snapshot) N(1, uint64_t, sequence) PACKET)

@@ -7,8 +7,8 @@
 
 #include <lttng/ust-fork.h>
 
-EXPORT struct lttng_module gclife_lttng_module_2;
-static struct lttng_module *const module = &gclife_lttng_module_2;
+EXPORT struct lttng_module gclife_lttng_module_3;
+static struct lttng_module *const module = &gclife_lttng_module_3;
 
 #define FIRE(kind, event)                                                                          \
 	case RECORD_##kind:                                                                        \
@@ -68,8 +68,9 @@ static bool write_record(struct emitter *emitter, const struct record *record)
 		emitter->check = 0;
 		packer_start(packer, send_packet, record->numbers[2]);
 	}
-	/* The births that came before these must be written before them. */
-	if (kind == RECORD_COLLECTION || kind == RECORD_PROCESS_END || kind == RECORD_HEAP)
+	/* The births and deaths that came before these must be written before them. */
+	if (kind == RECORD_COLLECTION || kind == RECORD_COLLECTION_END || kind == RECORD_CYCLES ||
+	    kind == RECORD_PROCESS_END || kind == RECORD_HEAP)
 		packer_add(packer, &(struct record){.kind = RECORD_FLUSH});
 	if (kind == RECORD_PACKED) {
 		send_packet(packer);
@@ -106,7 +107,7 @@ static void start_anew(sigset_t *signals)
 #define STATE(provider, event) &lttng_ust_tracepoint_##provider##___##event.state,
 #define SWITCH(kind, event) STATE(gclife, event)
 
-struct lttng_module gclife_lttng_module_2 = {
+struct lttng_module gclife_lttng_module_3 = {
         .switches = {RECORD_EVENTS(SWITCH) STATE(Nit_Compiler, Object_Instance)
                              STATE(Nit_Compiler, Object_Destroy)},
         .has_consumer = has_consumer,
@@ -118,13 +119,3 @@ struct lttng_module gclife_lttng_module_2 = {
         .after_fork_parent = lttng_ust_after_fork_parent,
         .after_fork_child = start_anew,
 };
-
-/*
- * The last moment at which events can be written. This module was loaded after the program's
- * libraries, so their destructors have run; LTTng's own, defined above, run after this one.
- */
-__attribute__((destructor)) static void at_exit(void)
-{
-	if (module->at_exit)
-		module->at_exit();
-}

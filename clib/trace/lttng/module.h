@@ -41,7 +41,6 @@ struct descriptors {
 
 struct lttng_module {
 	/* Set by whoever has loaded it. */
-	void (*at_exit)(void);
 	struct meter *meter; /* null except under `gclife record` */
 
 	/* By kind: non-zero while a running session has that event enabled. */
@@ -61,6 +60,6 @@ struct lttng_module {
 };
 
 /* The name of the module's one variable of that type. */
-#define LTTNG_MODULE_SYMBOL "gclife_lttng_module_2"
+#define LTTNG_MODULE_SYMBOL "gclife_lttng_module_3"
 
 #endif

@@ -1,6 +1,6 @@
 /* Tells a quantity that keeps growing from one that levels off or comes and goes. */
-#ifndef GCLIFE_GROWTH_H
-#define GCLIFE_GROWTH_H
+#ifndef GCLIFE_CURVE_H
+#define GCLIFE_CURVE_H
 
 #include "model/trend.h"
 

@@ -2,7 +2,7 @@
  * The test is on the curve's floor: at each point, the least that it holds from there on. The first
  * quarter of the run is left out as the warm-up.
  */
-#include "growth.h"
+#include "curve.h"
 
 #include <glib.h>
 

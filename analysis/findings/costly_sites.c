@@ -1,0 +1,80 @@
+/* Sites that make very large blocks, or much that dies at once. */
+#include "finder.h"
+
+enum {
+	/* libgc warns at every fifth block that it has to put over a false pointer. */
+	LEAST_LARGE_BLOCKS = 5,
+	/* Its limit for "very large" moves with the number of false pointers, up to about this. */
+	ALWAYS_VERY_LARGE = 8 * MB,
+	LEAST_CHURN = 32 * MB,
+	LEAST_TURNOVER = 200,
+	LEAST_CHURN_COLLECTIONS = 10,
+};
+
+/* A buffer that doubles a few times is not a repeated allocation. */
+static void find_large_blocks(struct finder *finder, const struct part *part,
+                              G_GNUC_UNUSED void *data)
+{
+	double blocks = 0, total = 0, largest = 0;
+	for (struct site **site = part->sites; site < part->end; site++) {
+		blocks += (*site)->trend.large_blocks;
+		total += (*site)->trend.large_bytes;
+		largest = MAX(largest, (double)(*site)->trend.largest);
+	}
+	if (blocks < LEAST_LARGE_BLOCKS ||
+	    (total < LEAST_LARGE_BLOCKS * largest && largest < ALWAYS_VERY_LARGE))
+		return;
+	finder_add(finder, part->process,
+	           finder_phrase(finder,
+	                         "%s made %s very large blocks, of up to %s and %s in all. If "
+	                         "libgc warns of "
+	                         "\"Repeated allocation of very large block\", look here: a false "
+	                         "pointer to any "
+	                         "part of such a block keeps it. Reuse one, or use "
+	                         "GC_malloc_ignore_off_page.",
+	                         finder_site_and_type(finder, part->row),
+	                         finder_amount(finder, text_count(blocks)),
+	                         text_bytes(largest).text, finder_bytes(finder, total)),
+	           (struct finding){FINDING_LARGE_BLOCKS, part->row->name, .weight = total,
+	                            .command = finder_callers_command(finder, part->process),
+	                            .evidence = {{"blocks", blocks},
+	                                         {"bytes", total},
+	                                         {"largest_bytes", largest}}});
+}
+
+/* A site that builds structures, and so has much alive at a time, does work and is not churn. */
+static void find_churn(struct finder *finder, const struct part *part, G_GNUC_UNUSED void *data)
+{
+	double born = 0, total = 0, young = 0, most_left = 0;
+	for (struct site **site = part->sites; site < part->end; site++) {
+		born += (*site)->tally.born;
+		total += (*site)->tally.bytes;
+		young += (*site)->tally.survived[0] - (*site)->tally.freed;
+		most_left = MAX(most_left, trend_most_left(*site));
+	}
+	const double all = part->process->trend.allocated;
+	if (total < LEAST_CHURN || total < all / 5 || young < 0.9 * born ||
+	    total < LEAST_TURNOVER * most_left ||
+	    part->process->collections->len < LEAST_CHURN_COLLECTIONS)
+		return;
+	finder_add(
+	        finder, part->process,
+	        finder_phrase(finder,
+	                      "%s churns: it made %s objects (%s, %s of all bytes), and %s of them "
+	                      "were dead "
+	                      "by their first %scollection. Reusing them would save collections.",
+	                      finder_site_and_type(finder, part->row),
+	                      finder_amount(finder, text_count(born)), finder_bytes(finder, total),
+	                      text_share(total, all).text, text_share(young, born).text,
+	                      process_has_partial_collections(part->process) ? "full " : ""),
+	        (struct finding){
+	                FINDING_CHURN, part->row->name, .weight = total,
+	                .command = finder_callers_command(finder, part->process),
+	                .evidence = {{"born", born}, {"bytes", total}, {"died_young", young}}});
+}
+
+void find_costly_sites(struct finder *finder)
+{
+	finder_for_each_part(finder, BY_SITE, find_large_blocks, NULL);
+	finder_for_each_part(finder, BY_SITE, find_churn, NULL);
+}

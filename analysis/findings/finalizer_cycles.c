@@ -1,0 +1,92 @@
+/* Objects that libgc never reclaims, because an ordered finalizer waits for itself. */
+#include "finder.h"
+#include "heap/sources.h"
+#include "names.h"
+
+/* The cycles of one type in one process. */
+struct sum {
+	const struct cycle *commonest;
+	double count, objects, bytes;
+};
+
+static const char *closing_word(struct finder *finder, const struct process *process,
+                                const struct cycle *cycle)
+{
+	if (!cycle->holder)
+		return "an object that was not recorded";
+	struct sources *sources = sources_new(finder->report->symbols);
+	const struct typed typed = sources_site_type(sources, process, cycle->holder);
+	g_autofree char *field =
+	        view_word((struct view){typed.shape, typed.extent == EXTENT_MANY, false},
+	                  cycle->offset, NULL)
+	                .name;
+	const char *holder =
+	        finder_shortened(finder, names_type(finder->report->symbols, cycle->holder));
+	sources_free(sources);
+	return field ? finder_phrase(finder, "%s%s%s", holder, *field == '[' ? "" : ".", field)
+	             : finder_phrase(finder, "the word at offset %" G_GUINT64_FORMAT " of %s",
+	                             cycle->offset, holder);
+}
+
+static void add_cycles(struct finder *finder, const struct process *process, const char *type,
+                       const struct sum *sum)
+{
+	const struct cycle *cycle = sum->commonest;
+	struct symbols *symbols = finder->report->symbols;
+	const char *place = names_site(symbols, cycle->finalized);
+	finder_add(finder, process,
+	           finder_phrase(finder,
+	                         "%s%s is never finalized or reclaimed: it has an ordered "
+	                         "finalizer and leads back to itself, through %s. "
+	                         "%s such cycle%s %s object%s (%s). Clear that pointer or make it "
+	                         "a weak link, or "
+	                         "register the finalizer with GC_register_finalizer_%s.",
+	                         finder_shortened(finder, type),
+	                         *cycle->finalized->type
+	                                 ? finder_phrase(finder, ", made at %s,",
+	                                                 finder_shortened(finder, place))
+	                                 : "",
+	                         closing_word(finder, process, cycle),
+	                         finder_amount(finder, text_count(sum->count)),
+	                         sum->count == 1 ? " keeps" : "s keep",
+	                         finder_amount(finder, text_count(sum->objects)),
+	                         sum->objects == 1 ? "" : "s", finder_bytes(finder, sum->bytes),
+	                         cycle->objects == cycle->count && !process->sample ? "ignore_self"
+	                                                                            : "no_order"),
+	           (struct finding){FINDING_FINALIZER_CYCLE, type, .weight = sum->bytes,
+	                            .command = process->has_snapshot && !finder->folders[1]
+	                                               ? finder_command(finder, "why", type)
+	                                               : finder_callers_command(finder, process),
+	                            .evidence = {{"cycles", sum->count},
+	                                         {"objects", sum->objects},
+	                                         {"bytes", sum->bytes}}});
+}
+
+static void judge_process(struct finder *finder, const struct process *process)
+{
+	g_autoptr(GHashTable) sums = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	GHashTableIter each;
+	void *key, *value;
+	for (g_hash_table_iter_init(&each, process->cycles);
+	     g_hash_table_iter_next(&each, &key, NULL);) {
+		const struct cycle *cycle = key;
+		const char *type = names_type(finder->report->symbols, cycle->finalized);
+		struct sum *sum = g_hash_table_lookup(sums, type);
+		if (!sum)
+			g_hash_table_insert(sums, (void *)type, sum = g_new0(struct sum, 1));
+		*sum = (struct sum){sum->commonest && sum->commonest->count >= cycle->count
+		                            ? sum->commonest
+		                            : cycle,
+		                    sum->count + cycle->count, sum->objects + cycle->objects,
+		                    sum->bytes + cycle->bytes};
+	}
+	for (g_hash_table_iter_init(&each, sums); g_hash_table_iter_next(&each, &key, &value);)
+		add_cycles(finder, process, key, value);
+}
+
+void find_cycles(struct finder *finder)
+{
+	FOR_EACH (struct process, process, finder->report->model->processes)
+		if (process->cycles)
+			judge_process(finder, process);
+}

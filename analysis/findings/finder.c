@@ -1,0 +1,105 @@
+#include "finder.h"
+
+enum { NAME_SHOWN = 120 };
+
+const char *finder_keep(struct finder *finder, GString *text)
+{
+	g_autoptr(GString) owned = text;
+	return g_string_chunk_insert(finder->texts, owned->str);
+}
+
+const char *finder_phrase(struct finder *finder, const char *format, ...)
+{
+	GString *text = g_string_new(NULL);
+	va_list arguments;
+	va_start(arguments, format);
+	g_string_vprintf(text, format, arguments);
+	va_end(arguments);
+	return finder_keep(finder, text);
+}
+
+const char *finder_amount(struct finder *finder, struct figure figure)
+{
+	return finder_phrase(finder, "%s%s", finder->report->sample ? "~" : "", figure.text);
+}
+
+const char *finder_bytes(struct finder *finder, double value)
+{
+	return finder_amount(finder, text_bytes(value));
+}
+
+const char *finder_shortened(struct finder *finder, const char *name)
+{
+	if (g_utf8_strlen(name, -1) <= NAME_SHOWN)
+		return name;
+	return finder_phrase(finder, "%.*s...",
+	                     (int)(g_utf8_offset_to_pointer(name, NAME_SHOWN) - name), name);
+}
+
+const char *finder_site_and_type(struct finder *finder, const struct row *row)
+{
+	if (row->types->len != 1)
+		return finder_shortened(finder, row->name);
+	return finder_phrase(finder, "%s (%s)", finder_shortened(finder, row->name),
+	                     finder_shortened(finder, row->types->pdata[0]));
+}
+
+char *finder_command(const struct finder *finder, const char *start, const char *type)
+{
+	GString *text = g_string_append(g_string_new("gclife "), start);
+	if (type && *type == '-')
+		g_string_append(text, " --");
+	for (char *const *folder = finder->folders; *folder; folder++)
+		text_append_argument(g_string_append(text, **folder == '-' ? " ./" : " "), *folder);
+	if (type)
+		text_append_argument(g_string_append_c(text, ' '), type);
+	return g_string_free(text, FALSE);
+}
+
+char *finder_callers_command(const struct finder *finder, const struct process *process)
+{
+	return finder_command(finder,
+	                      g_hash_table_size(process->stacks_by_id) ? "report --by stack"
+	                                                               : "report --by site",
+	                      NULL);
+}
+
+char *finder_page_command(const struct finder *finder)
+{
+	return finder_command(finder, "export --format html -o gclife.html", NULL);
+}
+
+void finder_add(struct finder *finder, const struct process *process, const char *sentence,
+                struct finding finding)
+{
+	const struct model *model = finder->report->model;
+	finding.pid = process->pid;
+	finding.sentence = g_strconcat(
+	        sentence,
+	        model->processes->len > 1 ? finder_phrase(finder, " This is process %d (%s).",
+	                                                  process->pid, process->program)
+	                                  : "",
+	        model_is_complete(model) ? "" : " The trace is incomplete, so this may be wrong.",
+	        NULL);
+	g_ptr_array_add(finder->report->findings, g_memdup2(&finding, sizeof finding));
+}
+
+uint64_t finder_moment(const struct finder *finder, uint64_t time)
+{
+	return time - MIN(time, finder->report->start);
+}
+
+void finder_for_each_part(struct finder *finder, enum grouping grouping, part_rule *rule,
+                          void *data)
+{
+	const GPtrArray *rows = report_rows(finder->report, grouping);
+	FOR_EACH (struct row, row, rows) {
+		struct site **at = (struct site **)row->sites->pdata, **end = at + row->sites->len;
+		while (at < end) {
+			struct part part = {row, (*at)->process, at, at};
+			while (at < end && (*at)->process == part.process)
+				part.end = ++at;
+			rule(finder, &part, data);
+		}
+	}
+}

@@ -1,0 +1,46 @@
+/* Long stops of the world. */
+#include "finder.h"
+
+enum { LONG_PAUSE_NS = 100 * 1000 * 1000 };
+
+static void judge_process(struct finder *finder, const struct process *process)
+{
+	const struct pause *longest = NULL;
+	unsigned count = 0, last = 0;
+	FOR_EACH_PAUSE (pause, process) {
+		if (pause->length < LONG_PAUSE_NS)
+			continue;
+		count += pause->collection != last;
+		last = pause->collection;
+		longest = longest && longest->length >= pause->length ? longest : pause;
+	}
+	if (!longest || !process->collections->len)
+		return;
+	const uint64_t moment = finder_moment(finder, longest->time);
+	const double live =
+	        process_collection(process, MIN(longest->collection, process->collections->len))
+	                ->live_bytes;
+	finder_add(
+	        finder, process,
+	        finder_phrase(
+	                finder,
+	                "%s collection%s stopped the program for %s or more. The longest pause, at "
+	                "%s, "
+	                "took %s with %s alive. A pause grows with the live objects that may hold "
+	                "pointers.",
+	                text_count(count).text, count == 1 ? "" : "s",
+	                text_time(LONG_PAUSE_NS).text, text_time(moment).text,
+	                text_time(longest->length).text, finder_bytes(finder, live)),
+	        (struct finding){FINDING_PAUSES, .weight = (double)longest->length,
+	                         .command = finder_page_command(finder),
+	                         .evidence = {{"long_pauses", count},
+	                                      {"longest_ns", (double)longest->length},
+	                                      {"at_ns", (double)moment},
+	                                      {"live_bytes", live}}});
+}
+
+void find_pauses(struct finder *finder)
+{
+	FOR_EACH (struct process, process, finder->report->model->processes)
+		judge_process(finder, process);
+}

@@ -1,0 +1,84 @@
+#include "shared_environment.h"
+
+#include "environment.h"
+#include "memory.h"
+
+#include <sched.h>
+#include <unistd.h>
+
+static struct {
+	_Atomic pid_t lock; /* a child of fork() takes it over from a thread that it lacks */
+	unsigned users;
+	char **original, **carrying; /* the second is null unless it has been put in place */
+	size_t own, total;           /* entries: the program's, and all */
+	char **first;                /* a copy of `carrying` as it began */
+	struct region room; /* is never unmapped, since another thread may be in getenv() */
+} shared;
+
+static void lock(void)
+{
+	const pid_t own = getpid();
+	while (atomic_exchange(&shared.lock, own) == own)
+		sched_yield();
+}
+
+static void put_in_place(size_t size)
+{
+	size += -size % sizeof(char *);
+	if (shared.room.size < 2 * size)
+		shared.room = (struct region){0};
+	if (!region_reserve(&shared.room, 2 * size))
+		return;
+	shared.original = environ;
+	shared.own = environment_count(environ);
+	shared.carrying = environment_carry(environ, shared.room.start);
+	shared.total = environment_count(shared.carrying);
+	shared.first = memcpy((char *)shared.room.start + size, shared.carrying,
+	                      (shared.total + 1) * sizeof *environ);
+	environ = shared.carrying;
+}
+
+static bool is_carried(const char *entry)
+{
+	for (size_t i = shared.own; i < shared.total; i++)
+		if (entry == shared.first[i])
+			return true;
+	return false;
+}
+
+/* If a variable was set meanwhile, as wordexp() can, the program keeps that array less ours. */
+static void take_back(void)
+{
+	if (environ == shared.carrying &&
+	    memcmp(environ, shared.first, (shared.total + 1) * sizeof *environ) == 0) {
+		environ = shared.original;
+	} else if (environ) {
+		char **out = environ;
+		for (char **entry = environ; *entry; entry++)
+			if (!is_carried(*entry))
+				*out++ = *entry;
+		*out = NULL;
+		shared.room = (struct region){0};
+	}
+	shared.carrying = NULL;
+}
+
+void shared_environment_begin(void)
+{
+	const int error = errno;
+	lock();
+	shared.users++;
+	const size_t size = shared.carrying ? 0 : environment_room_to_carry(environ);
+	if (size)
+		put_in_place(size);
+	shared.lock = 0;
+	errno = error;
+}
+
+void shared_environment_end(__attribute__((unused)) void *unused)
+{
+	lock();
+	if (--shared.users == 0 && shared.carrying)
+		take_back();
+	shared.lock = 0;
+}

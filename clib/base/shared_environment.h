@@ -1,0 +1,12 @@
+/*
+ * system(), popen() and wordexp() start a shell with `environ`, by a call that no hook sees. So in
+ * a program that has taken the recording out of it, `environ` carries that for as long as they run.
+ */
+#ifndef GCLIFE_SHARED_ENVIRONMENT_H
+#define GCLIFE_SHARED_ENVIRONMENT_H
+
+/* Several threads may be between these at once. The argument is for pthread_cleanup_push(). */
+void shared_environment_begin(void);
+void shared_environment_end(void *unused);
+
+#endif

@@ -1,0 +1,31 @@
+/*
+ * What libgc keeps for good though nothing reaches it. It runs an ordered finalizer only once no
+ * other such object leads to its own, so never if that object leads to itself. Needs libgc's lock.
+ */
+#ifndef GCLIFE_CYCLES_H
+#define GCLIFE_CYCLES_H
+
+#include "base/memory.h"
+#include "base/runtime.h"
+
+/* The first of a cycle's has the finalizer, and says which word closes the cycle. */
+struct pinned {
+	void *object;
+	void *holder;  /* null but in the first */
+	size_t offset; /* in the holder, as the program sees it */
+};
+
+struct cycles {
+	struct region pinned;
+	size_t count;
+	bool is_uncertain; /* there may be others, or one of these may be none */
+};
+
+/* When marking has ended: marks the objects on such cycles, and all that they lead to. */
+void cycles_mark(struct cycles *cycles);
+void cycles_unmark(const struct cycles *cycles);
+/* They replace any that were written before. Needs the records lock too. */
+void cycles_write(const struct cycles *cycles);
+void cycles_clear(struct cycles *cycles);
+
+#endif

@@ -1,0 +1,35 @@
+/* The hooks on what libgc takes for roots. */
+#include "libgc/roots.h"
+#include "features/heap/ranges.h"
+#include "hook.h"
+#include "libgc/stack_bottom.h"
+
+HOOK(void, GC_register_has_static_roots_callback, (GC_has_static_roots_func filter))
+{
+	runtime_start();
+	roots_set_program_filter(filter);
+}
+
+HOOK(void, GC_exclude_static_roots, (void *start, void *end))
+{
+	runtime_start();
+	roots_note_program_exclusion();
+	libgc.GC_exclude_static_roots(start, end);
+}
+
+HOOK(void, GC_push_all_eager, (void *start, void *end))
+{
+	runtime_start();
+	start = stack_without_own_frames(start, end);
+	if (!ranges_push_at_once(start, end))
+		libgc.GC_push_all_eager(start, end);
+}
+
+/* The collecting thread's innermost frames will have changed by the time that they are read. */
+HOOK(void, GC_push_all, (void *start, void *end))
+{
+	runtime_start();
+	start = stack_without_own_frames(start, end);
+	if (!stack_is_innermost(start) || !ranges_push_at_once(start, end))
+		libgc.GC_push_all(start, end);
+}

@@ -1,0 +1,78 @@
+#include "disclaim.h"
+
+#include "base/lock.h"
+#include "collection.h"
+#include "libgc/marks.h"
+#include "log.h"
+#include "object_output.h"
+#include "tracking.h"
+
+static struct {
+	_Atomic GC_disclaim_proc procedure;
+	_Atomic bool is_programs; /* libgc's own, for GC_finalized_malloc, keeps nothing */
+	_Atomic bool has_kept, has_released;
+} kinds[MARKS_MOST_KINDS];
+
+static _Atomic bool expects_libgcs, has_libgcs;
+
+/* Deaths follow the record of their collection, which is not yet written while it sweeps. */
+static void note_answer(const void *object, int kind, bool is_kept)
+{
+	HOLD(LOCK_RECORDS);
+	uintptr_t *entry = log_find(object);
+	if (entry && is_kept) {
+		*entry |= LEDGER_KEPT;
+	} else if (entry && self.collecting) {
+		*entry = LEDGER_RECLAIMED;
+	} else if (entry) {
+		object_output_died(ledger_id(entry), 1, ledger_detail(entry));
+		object_output_deaths();
+		ledger_remove(entry);
+	}
+	if (entry) /* libgc also asks about memory that was never handed out */
+		*(is_kept ? &kinds[kind].has_kept : &kinds[kind].has_released) = true;
+}
+
+static int ask(void *object)
+{
+	if (self.collecting && collection_is_hidden())
+		return true;
+	const int kind = libgc.GC_get_kind_and_size(object, NULL),
+	          is_kept = kinds[kind].procedure(object);
+	if (kinds[kind].is_programs && tracking_kinds())
+		note_answer(object, kind, is_kept);
+	return is_kept;
+}
+
+GC_disclaim_proc disclaim_wrap(int kind, GC_disclaim_proc procedure)
+{
+	if (!procedure || kind < 0 || kind >= MARKS_MOST_KINDS || libgc.GC_get_find_leak())
+		return procedure;
+	kinds[kind].procedure = procedure;
+	if ((kinds[kind].is_programs = !libgc_contains((const void *)procedure)))
+		marks_count_as_set(kind);
+	else
+		has_libgcs = true;
+	return ask;
+}
+
+void disclaim_expect_libgcs(void)
+{
+	expects_libgcs = true;
+}
+
+bool disclaim_wraps_all(void)
+{
+	return has_libgcs || !expects_libgcs;
+}
+
+enum disclaim_verdict disclaim_foresee(uintptr_t entry)
+{
+	const int kind = libgc.GC_get_kind_and_size(ledger_address(entry), NULL);
+	if (kind >= MARKS_MOST_KINDS || !kinds[kind].is_programs)
+		return DISCLAIM_RELEASES;
+	if (entry & LEDGER_KEPT)
+		return DISCLAIM_KEEPS;
+	return kinds[kind].has_released && !kinds[kind].has_kept ? DISCLAIM_RELEASES
+	                                                         : DISCLAIM_UNKNOWN;
+}

@@ -1,0 +1,384 @@
+/*
+ * usage: stress SEED
+ *
+ * Does what its seed says with threads, children, frees, batches, finalizers, weak links, kinds of
+ * its own and a plugin, and ends in one of many ways. It shares no code with gclife. Each process
+ * writes a line: how many objects it made and freed, their bytes, and the least and the most that
+ * can be alive. The least is what it holds or has pinned; the most is what libgc's long links show,
+ * or a few more.
+ *
+ * With -DPLUGIN it is that plugin. With QUIET_FINALIZERS set it avoids what makes gclife's
+ * finalizer detector give way, long links among it.
+ */
+#define _GNU_SOURCE 1
+#define GC_THREADS
+#include <dlfcn.h>
+#include <gc.h>
+#include <gc/gc_disclaim.h>
+#include <gc/gc_mark.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#ifdef PLUGIN
+
+void release(void *object);
+void release(void *object)
+{
+	GC_free(object);
+}
+
+__attribute__((destructor)) static void work_late(void)
+{
+	for (int i = 0; i < 5; i++)
+		GC_free(GC_malloc(10));
+	dprintf(STDOUT_FILENO, "5 5 50 0 0\n");
+}
+
+#else
+
+enum { WORKERS = 4, SLOTS = 32, MOST_OBJECTS = 1 << 18, MOST_DEPTH = 2, STALE_WORDS = 40 };
+
+struct cell {
+	struct cell *next;
+};
+
+struct noise {
+	char pad[40];
+};
+
+/* What a worker holds: one object, or a chain or a ring of them. */
+struct slot {
+	struct cell *first;
+	void **link;
+	int count;
+	bool can_free, stays; /* the second: libgc keeps it even when nothing holds it */
+};
+
+static struct worker {
+	unsigned seed;
+	struct slot slots[SLOTS];
+	void *weak;
+} workers[MOST_DEPTH + 1][WORKERS];
+
+static _Atomic long born, freed, bytes, left_for_good;
+static void **links; /* in memory that libgc does not scan */
+static _Atomic size_t link_count;
+static bool is_quiet;
+static _Atomic bool is_over;
+static int depth, plain_kind, disclaimed_kind;
+static char *program;
+static void *(*found_malloc)(size_t);
+static void (*frees[3])(void *) = {GC_free};
+static _Thread_local jmp_buf *way_out;
+
+static unsigned choose(unsigned *seed, unsigned count)
+{
+	return (unsigned)rand_r(seed) / 16 % count;
+}
+
+static void **count_birth(void *object, size_t size)
+{
+	void **link = &links[link_count++];
+	born++;
+	bytes += (long)size;
+	if (!is_quiet)
+		GC_register_long_link(link, *link = GC_base(object));
+	return link;
+}
+
+static void count_free(const struct slot *slot)
+{
+	freed++;
+	if (!is_quiet)
+		GC_unregister_long_link(slot->link);
+	*slot->link = NULL;
+}
+
+static void finalize(void *object, void *makes_more)
+{
+	if (makes_more && object && !is_over)
+		count_birth(GC_malloc_atomic(24), 24);
+}
+
+static int let_go(void *object)
+{
+	return !object;
+}
+
+static void *jump(size_t size)
+{
+	longjmp(*way_out, size > 0);
+}
+
+static struct slot make_one(unsigned *seed)
+{
+	static const struct GC_finalizer_closure closure = {finalize, NULL};
+	const size_t size = choose(seed, 50) ? 16 + choose(seed, 300) : 2000 + choose(seed, 30000);
+	struct slot slot = {.count = 1, .can_free = true};
+	switch (choose(seed, is_quiet ? 7 : 9)) {
+	case 0:
+		slot.first = GC_malloc_atomic(size);
+		break;
+	case 1:
+		slot.first = found_malloc(size);
+		break;
+	case 2:
+		slot.first = GC_malloc_uncollectable(size);
+		slot.stays = true;
+		break;
+	case 3:
+		slot.first = GC_generic_malloc(size, plain_kind);
+		break;
+	case 4:
+		slot.first = GC_malloc_ignore_off_page(size);
+		break;
+	case 7:
+		slot.first = GC_generic_malloc(size, disclaimed_kind);
+		slot.can_free = false;
+		break;
+	case 8:
+		slot.first = GC_finalized_malloc(size, &closure);
+		slot.can_free = false;
+		break;
+	default:
+		slot.first = GC_malloc(size);
+	}
+	slot.link = count_birth(slot.first, size);
+	return slot;
+}
+
+static struct slot make_chain(unsigned *seed)
+{
+	static __typeof__(GC_register_finalizer) *const orders[] = {
+	        NULL, GC_register_finalizer, GC_register_finalizer_ignore_self,
+	        GC_register_finalizer_unreachable, GC_register_finalizer_no_order};
+	__typeof__(GC_register_finalizer) *const order = orders[choose(seed, is_quiet ? 3 : 5)];
+	struct slot slot = {.count = 1 + (int)choose(seed, 3)};
+	struct cell *last = NULL;
+	for (int i = 0; i < slot.count; i++) {
+		struct cell *cell = GC_malloc(32);
+		count_birth(cell, 32);
+		cell->next = slot.first;
+		slot.first = cell;
+		last = last ? last : cell;
+	}
+	if (choose(seed, 2)) {
+		last->next = slot.first;
+		slot.stays = order && order != GC_register_finalizer_no_order &&
+		             (order != GC_register_finalizer_ignore_self || slot.count > 1);
+	}
+	if (order)
+		order(slot.first, finalize, choose(seed, 4) ? NULL : program, NULL, NULL);
+	return slot;
+}
+
+static struct slot make_batch(void)
+{
+	struct slot slot = {.count = 1};
+	for (void *rest = GC_malloc_many(256); rest; slot.first->next = NULL) {
+		slot.first = rest;
+		rest = GC_NEXT(rest);
+		count_birth(slot.first, 256);
+	}
+	return slot;
+}
+
+/* Only to a size of another class, so that it always moves. */
+static void move(struct slot *slot)
+{
+	const size_t size = GC_size(slot->first) > 1000 ? 16 : 3000;
+	count_free(slot);
+	slot->first = GC_realloc(slot->first, size);
+	slot->link = count_birth(slot->first, size);
+}
+
+static void fail_to_allocate(void)
+{
+	jmp_buf here;
+	way_out = &here;
+	if (!setjmp(here))
+		count_birth(GC_malloc((size_t)1 << 40), 0);
+	way_out = NULL;
+}
+
+static int give_up(void)
+{
+	static _Atomic unsigned asked;
+	return ++asked % 7 == 0;
+}
+
+static void step(struct worker *worker)
+{
+	unsigned *seed = &worker->seed;
+	struct slot *slot = &worker->slots[choose(seed, SLOTS)];
+	const unsigned action = choose(seed, 1000);
+	if (action < 3) {
+		GC_gcollect();
+	} else if (action < 5) {
+		GC_try_to_collect(give_up);
+	} else if (action < 6) {
+		fail_to_allocate();
+	} else if (action < 50 && slot->first && !slot->can_free) {
+		GC_unregister_disappearing_link(&worker->weak);
+		GC_general_register_disappearing_link(&worker->weak, GC_base(slot->first));
+	} else if (action < 150 && slot->can_free) {
+		move(slot);
+	} else if (action < 350 && slot->can_free) {
+		count_free(slot);
+		frees[choose(seed, 3)](slot->first);
+		*slot = (struct slot){0};
+	} else {
+		left_for_good += slot->stays ? slot->count : 0;
+		*slot = action < 370   ? make_batch()
+		        : action < 650 ? make_chain(seed)
+		                       : make_one(seed);
+	}
+}
+
+static void *work(void *worker)
+{
+	for (unsigned steps = 200 + choose(&((struct worker *)worker)->seed, 1500); steps--;)
+		step(worker);
+	return NULL;
+}
+
+static _Noreturn void *make_noise(void *unused)
+{
+	for (void *volatile last = unused;;)
+		last = GC_NEW(struct noise);
+}
+
+static void write_tally(bool has_settled)
+{
+	long least = left_for_good, most = 0;
+	for (int i = 0; i < WORKERS * SLOTS; i++)
+		least += workers[depth][i / SLOTS].slots[i % SLOTS].count;
+	for (size_t i = 0; i < link_count; i++)
+		most += links[i] != NULL;
+	if (is_quiet || !has_settled)
+		most = least + STALE_WORDS;
+	dprintf(STDOUT_FILENO, "%ld %ld %ld %ld %ld\n", born, freed, bytes, least, most);
+}
+
+static void run_again(unsigned seed)
+{
+	char words[2][16];
+	(void)snprintf(words[0], sizeof *words, "%u", seed);
+	(void)snprintf(words[1], sizeof *words, "%d", depth + 1);
+	execle(program, program, words[0], words[1], NULL,
+	       seed % 2 ? environ : (char *[]){is_quiet ? "QUIET_FINALIZERS=1" : NULL, NULL});
+}
+
+static void *exit_here(void *unused)
+{
+	exit(unused != NULL);
+}
+
+static void end(unsigned *seed)
+{
+	pthread_t thread;
+	switch (choose(seed, 8)) {
+	case 0:
+		_exit(0);
+	case 1:
+		quick_exit(0);
+	case 2:
+		abort();
+	case 3:
+		kill(getpid(), SIGTERM);
+		for (;;)
+			pause();
+	case 4:
+		pthread_create(&thread, NULL, exit_here, NULL);
+		pthread_join(thread, NULL);
+		break;
+	case 5:
+		if (depth < MOST_DEPTH)
+			run_again(*seed);
+		break;
+	default:
+		break;
+	}
+}
+
+/* A child counts only its own objects. */
+static void begin_child(void)
+{
+	depth++;
+	born = freed = bytes = left_for_good = 0;
+	links += link_count + WORKERS;
+	link_count = 0;
+}
+
+/* Says whether this is the child, which has no other threads. */
+static bool work_in_threads(unsigned *seed)
+{
+	pthread_t threads[WORKERS];
+	const unsigned count = 1 + choose(seed, WORKERS);
+	for (unsigned i = 0; i < count; i++) {
+		workers[depth][i].seed = (unsigned)rand_r(seed);
+		pthread_create(&threads[i], NULL, work, &workers[depth][i]);
+	}
+	if (depth < MOST_DEPTH && choose(seed, 3) == 0 && usleep(choose(seed, 3000)) == 0 &&
+	    fork() == 0)
+		return true;
+	for (unsigned i = 0; i < count; i++)
+		pthread_join(threads[i], NULL);
+	while (wait(NULL) > 0)
+		continue;
+	return false;
+}
+
+static void prepare(unsigned *seed)
+{
+	GC_set_handle_fork(1);
+	GC_set_all_interior_pointers(!getenv("NO_INTERIOR_POINTERS"));
+	GC_INIT();
+	GC_set_warn_proc(GC_ignore_warn_proc);
+	GC_set_max_heap_size(1 << 30);
+	GC_set_oom_fn(jump);
+	is_quiet = getenv("QUIET_FINALIZERS");
+	links = calloc((size_t)MOST_OBJECTS, sizeof *links);
+	plain_kind = (int)GC_new_kind(GC_new_free_list(), GC_DS_LENGTH, 1, 1);
+	disclaimed_kind = (int)GC_new_kind(GC_new_free_list(), GC_DS_LENGTH, 1, 1);
+	if (!is_quiet) {
+		GC_register_disclaim_proc(disclaimed_kind, let_go, 0);
+		GC_init_finalized_malloc();
+	}
+	void *libgc = choose(seed, 2) ? dlopen("libgc.so.1", RTLD_LAZY) : RTLD_DEFAULT;
+	*(void **)&found_malloc = dlsym(libgc, "GC_malloc");
+	*(void **)&frees[1] = dlsym(libgc, "GC_free");
+	*(void **)&frees[2] =
+	        dlsym(dlopen("./stress.so", RTLD_LAZY | (choose(seed, 2) ? RTLD_DEEPBIND : 0)),
+	              "release");
+}
+
+int main(int argc, char **argv)
+{
+	unsigned seed = (unsigned)strtoul(argv[1], NULL, 10);
+	pthread_t thread;
+	program = argv[0];
+	depth = argc > 2 ? (int)strtol(argv[2], NULL, 10) : 0;
+	prepare(&seed);
+	for (; work_in_threads(&seed); seed++)
+		begin_child();
+	const bool settles = choose(&seed, 2), is_noisy = choose(&seed, 4) == 0;
+	/* A disclaim procedure that was never asked would leave the report in doubt. */
+	for (int i = 0; i < (settles ? 6 : !is_quiet); i++)
+		GC_gcollect();
+	GC_invoke_finalizers();
+	is_over = true;
+	write_tally(settles);
+	for (int i = 0; is_noisy && i < 3; i++)
+		pthread_create(&thread, NULL, make_noise, NULL);
+	usleep(is_noisy ? 3000 : 0);
+	end(&seed);
+}
+
+#endif
