@@ -124,7 +124,7 @@ churn $(site_of workloads.c 'ATOMIC(struct scratch)') true"
 	run -2 gclife check --max-alive 1G sampled
 	run -0 gclife check --allow-estimates --max-alive 1G sampled
 	contains "$output" ESTIMATES
-	run -2 gclife check --max-alive session=0 leak
+	run -2 gclife check --max-alive sesion=0 leak
 	contains "$output" 'there is struct session'
 	run -0 gclife check --allow-absent --max-alive 'struct session=0' healthy
 	run -2 gclife check --max-alive 1 absent

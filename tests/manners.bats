@@ -96,7 +96,7 @@ same() {
 	start_daemon "$PWD"
 	in_background gclife record -q -o trace -- ./traced 3 f >stdout
 	recorder=$!
-	wait_for sh -c 'find trace -name "gclife_*" | grep -q .'
+	wait_for sh -c 'gclife report trace >/dev/null 2>&1' # the recorder has joined the daemon
 	kill -STOP "$daemon_pid"
 	wait_for test -s stdout || true
 	kill -CONT "$daemon_pid"

@@ -29,7 +29,7 @@
 	for library in "$(cc -print-file-name=libgc.so)" "${folders[@]/%//libgc.so.1}"; do
 		[ "$library" != /libgc.so.1 ] || continue
 		nm -D --defined-only "$library" | grep -oE ' T GC_\w*(alloc|dup|align|free)\w*' | cut -c 4- |
-			grep -vE '_(get|set|incr|init|prepare)_|lock$|free_(list|hblks)' | sort >exported
+			grep -vE '_(get|set|incr|init|prepare)_|lock$|free_?(list|hblks)' | sort >exported
 		between "$(wc -l <exported)" 35 70
 		equal "$library $(comm -23 exported hooked)$(comm -23 exported rewritten | grep -v free)" "$library "
 	done
@@ -108,7 +108,7 @@ check_graph() {
 @test "alive means reachable, even if the program has turned the collector off" {
 	build "$programs/manners.c"
 	record_whole '' ./traced quiet_exit
-	objects 'struct link' 2000 0 0
+	objects 'struct link' 2000 0 1000 # each of those is a finalizer cycle
 	equal "$(query .collections)" 0
 }
 

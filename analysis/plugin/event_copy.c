@@ -54,7 +54,7 @@ bt_event_class *event_copy_class(const bt_event_class *class, bt_stream_class *s
 		const char *name = bt_field_class_structure_member_get_name(member);
 		bt_field_class *field = copy_field_class(
 		        bt_field_class_structure_member_borrow_field_class_const(member), trace);
-		if (field && *name != '_' && strcmp(name, "at_ns") != 0)
+		if (field && *name != '_')
 			bt_field_class_structure_append_member(payload, name, field);
 		bt_field_class_put_ref(field);
 	}

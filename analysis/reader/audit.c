@@ -298,7 +298,7 @@ static void count_losses(struct model *model, struct counts unwritten)
 static void check_recordings(struct model *model)
 {
 	FOR_EACH (struct process, process, model->processes)
-		if (process->recorder &&
+		if (process->recorder && !model->window &&
 		    !g_hash_table_contains(model->ended, GSIZE_TO_POINTER(process->recorder)))
 			model_say(model->problems, "The trace lacks the end of its recording, so "
 			                           "whole processes may be missing: "

@@ -121,7 +121,7 @@ static void take_collection(struct event_state *state, const struct event *event
 	                            .is_partial = NUMBER(PARTIAL)});
 }
 
-static void take_collection_end(struct event_state *state, const struct event *event)
+static void take_sweep_end(struct event_state *state, const struct event *event)
 {
 	population_swept(process_of(state, event)->population);
 }
@@ -241,9 +241,9 @@ static const struct event_type types[] = {
 	{"gclife:collection", take_collection,
 	 {"n process", "n number", "n start_ns", "n pause_ns", "n duration_ns", "n heap_size",
 	  "n free_bytes", "n census", "N partial", "N last_stop_ns", "N last_pause_ns"}},
-	{"gclife:collection_end", take_collection_end, {"n process"}},
-	{"gclife:collection_pause", take_pause, {"n process", "n start_ns", "n pause_ns"}},
-	{"gclife:collection_cycles", take_cycles, {"n process", "n search", "w words"}},
+	{"gclife:sweep_end", take_sweep_end, {"n process"}},
+	{"gclife:pause", take_pause, {"n process", "n start_ns", "n pause_ns"}},
+	{"gclife:cycles", take_cycles, {"n process", "n search", "w words"}},
 	{"gclife:packed", take_packed, {"n process", "n sequence", "n first_id", "n length", "w words"}},
 	{"gclife:object_instance", take_instance,
 	 {"n process", "n object_id", "n size", "n site_id", "n thread", "t object_class", "t site", "T tag"}},

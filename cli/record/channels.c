@@ -182,7 +182,7 @@ static int enable_records(struct lttng_handle *handle, const struct session_sett
 	if (result >= 0)
 		result = enable_events(
 		        handle, shape.name, filter,
-		        TEXTS("collection*", settings->plain ? "object_*" : "packed"));
+		        TEXTS("collection", "sweep_end", "pause", "cycles", settings->plain ? "object_*" : "packed"));
 	if (result < 0 || settings->watched)
 		return result;
 	result = enable_events(handle, shape.name, filter,

@@ -29,10 +29,11 @@ static size_t size_of(const void *object)
 	               : 0;
 }
 
-/* Its size may have been rounded up, and the rest is zero. */
+/* Their number is a power of two, and libgc may have rounded the size up. */
 static size_t buckets_of(const struct entry *const *buckets)
 {
-	return size_of(buckets) / sizeof(void *);
+	const size_t words = size_of(buckets) / sizeof(void *);
+	return words ? (size_t)1 << (63 - __builtin_clzl(words)) : 0;
 }
 
 static const struct entry *find(const struct entry *const *buckets, const void *object)
@@ -57,7 +58,8 @@ static void *learn(void *data)
 {
 	const struct lesson *lesson = data;
 	const struct entry *const *const *variables = (const void *)libgc.arrays.start;
-	for (size_t i = 0; variables && i < VARIABLES; i++) {
+	/* From the last, since an earlier one may hold the address of the table's block for a while. */
+	for (size_t i = variables ? VARIABLES : 0; i-- > 0;) {
 		const struct entry *entry = find(variables[i], lesson->object);
 		for (size_t word = 0; entry && word < sizeof entry->rest / sizeof *entry->rest;
 		     word++) {

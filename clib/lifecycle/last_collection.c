@@ -248,7 +248,7 @@ void last_collection_report(struct collection *collection)
 	output_collection(collection);
 	ledger_sweep_unreached(object_output_died);
 	object_output_deaths();
-	output_collection_end();
+	output_sweep_end();
 }
 
 uint32_t last_collection_run(bool may_go_on)

@@ -27,7 +27,7 @@ static void check_marks(const struct collection *collection)
 	object_output_deaths();
 	first_unswept_id = ledger_next_id();
 	if (!finalizer_in_use())
-		output_collection_end();
+		output_sweep_end();
 }
 
 static void finish(void)

@@ -124,11 +124,11 @@ void output_collection(const struct collection *collection)
 	                                          collection->last_stop, collection->last_pause}});
 }
 
-void output_collection_end(void)
+void output_sweep_end(void)
 {
 	if (output.kinds)
 		output_write(
-		        &(struct record){RECORD_COLLECTION_END, .numbers = {output.collections}});
+		        &(struct record){RECORD_SWEEP_END, .numbers = {output.collections}});
 }
 
 void output_pause(uint64_t start, uint64_t length)

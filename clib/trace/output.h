@@ -36,7 +36,7 @@ void output_write(const struct record *record);
 void output_flush(void);
 void output_collection(const struct collection *collection);
 /* Once the deaths that it found are all written. */
-void output_collection_end(void);
+void output_sweep_end(void);
 /* A stop of the world that did not get to the end of the marking. */
 void output_pause(uint64_t start, uint64_t length);
 /* Adds to the totals, by which a reader knows that it has everything. */

@@ -14,7 +14,7 @@
 #define RECORD_EVENTS(X) \
 	X(PROCESS_START, process_start) X(PROCESS_END, process_end) X(MODULE, module) X(STACK, stack) \
 	X(SITE, site) X(COLLECTION, collection) X(PACKED, packed) X(HEAP, heap) \
-	X(COLLECTION_END, collection_end) X(PAUSE, collection_pause) X(CYCLES, collection_cycles) \
+	X(SWEEP_END, sweep_end) X(PAUSE, pause) X(CYCLES, cycles) \
 	X(RECORDING_END, recording_end) \
 	X(INSTANCE, object_instance) X(DESTROY, object_destroy) X(RESIZE, object_resize) \
 	X(FUNCTION, function) X(BREAKPOINT, breakpoint) X(CALLS, calls) X(CALL_ENTRY, call_entry) \

@@ -57,7 +57,7 @@ static inline uint64_t wire_recorder(uint64_t recording)
 	return recording * 0x9e3779b97f4a7c15 >> 1 | 1;
 }
 
-/* Three of the words of collection_cycles: an object that a finalizer cycle pins. */
+/* Three of the words of cycles: an object that a finalizer cycle pins. */
 struct wire_pinned {
 	uint64_t id; /* here and below, 0 is an object that is not tracked */
 	/* Only in the first of a cycle's, which has the finalizer: the word that leads back to it.

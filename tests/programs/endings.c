@@ -54,7 +54,9 @@ static void leave_on_other_stack(void)
 static void take_hook_unseen(void)
 {
 	void (*set)(GC_on_collection_event_proc);
-	*(void **)&set = dlsym(dlopen("libgc.so.1", RTLD_NOW), "GC_set_on_collection_event");
+	__typeof__(dlsym) *find;
+	*(void **)&find = dlvsym(dlopen("libc.so.6", RTLD_NOW), "dlsym", "GLIBC_2.34"); /* past the hook on dlsym */
+	*(void **)&set = find(dlopen("libgc.so.1", RTLD_NOW), "GC_set_on_collection_event");
 	set(NULL);
 	GC_gcollect();
 }

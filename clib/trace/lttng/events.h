@@ -62,9 +62,9 @@ EVENT(site, N(0, uint32_t, site_id) T(0, type) T(1, file) N(1, uint32_t, line) T
 EVENT(collection, N(0, uint64_t, number) N(1, uint64_t, start_ns) N(2, uint64_t, pause_ns)
 	N(3, uint64_t, duration_ns) N(4, uint64_t, heap_size) N(5, uint64_t, free_bytes) N(6, uint8_t, census)
 	N(7, uint8_t, partial) N(8, uint64_t, last_stop_ns) N(9, uint64_t, last_pause_ns))
-EVENT(collection_end, N(0, uint64_t, number))
-EVENT(collection_pause, N(0, uint64_t, start_ns) N(1, uint64_t, pause_ns))
-EVENT(collection_cycles, N(0, uint64_t, search) WORDS(words))
+EVENT(sweep_end, N(0, uint64_t, number))
+EVENT(pause, N(0, uint64_t, start_ns) N(1, uint64_t, pause_ns))
+EVENT(cycles, N(0, uint64_t, search) WORDS(words))
 /* Words, not bytes: babeltrace2 builds an object for each element. */
 EVENT(packed, N(0, uint64_t, sequence) N(1, uint64_t, first_id) PACKET)
 EVENT(heap, N(0, uint64_t, snapshot) N(1, uint64_t, sequence) PACKET)

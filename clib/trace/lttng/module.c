@@ -69,7 +69,7 @@ static bool write_record(struct emitter *emitter, const struct record *record)
 		packer_start(packer, send_packet, record->numbers[2]);
 	}
 	/* The births and deaths that came before these must be written before them. */
-	if (kind == RECORD_COLLECTION || kind == RECORD_COLLECTION_END || kind == RECORD_CYCLES ||
+	if (kind == RECORD_COLLECTION || kind == RECORD_SWEEP_END || kind == RECORD_CYCLES ||
 	    kind == RECORD_PROCESS_END || kind == RECORD_HEAP)
 		packer_add(packer, &(struct record){.kind = RECORD_FLUSH});
 	if (kind == RECORD_PACKED) {
