@@ -1,5 +1,7 @@
 #include "names.h"
 
+#include "selection.h"
+
 enum { LONGEST_COMPARED = 256, SHORTEST_WITH_SLIP = 4, SHORTEST_WITH_TWO = 8 };
 
 void location_append(GString *text, const struct location *location)
@@ -9,40 +11,161 @@ void location_append(GString *text, const struct location *location)
 		g_string_append_printf(text, " (%s:%d)", basename(location->file), location->line);
 }
 
-/* For code that was not instrumented. */
-static struct location caller_of(struct symbols *symbols, const struct site *site)
+#define HIDDEN "(hidden)"
+
+static struct selection *selection_of(const struct site *site)
 {
-	g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(struct location));
-	symbols_locate(symbols, site->caller, site->host, frames);
-	return g_array_index(frames, struct location, 0);
+	return site->process->model->interests.selection;
 }
 
-static const char *caller_name(struct symbols *symbols, const struct site *site, bool as_site)
+static void locate_all(struct symbols *symbols, const struct site *site, const struct stack *stack,
+                       GArray *locations)
 {
-	const struct location caller = caller_of(symbols, site);
+	for (size_t i = 0; stack && i < stack->depth; i++)
+		symbols_locate(
+		        symbols,
+		        process_frame_among(site->process, stack->modules, stack->addresses[i]),
+		        site->host, locations);
+}
+
+/* Drops the outermost allocator and all within it, unless that leaves nothing, and what is hidden.
+ */
+static void prune(struct selection *selection, GArray *locations)
+{
+	unsigned first = 0, kept = 0;
+	for (unsigned i = 0; selection && i < locations->len; i++) {
+		if (!selection_matches_location(selection, SELECT_ALLOCATOR,
+		                                &g_array_index(locations, struct location, i)))
+			continue;
+		selection->lacks_callers |= i + 1 == locations->len;
+		first = MIN(i + 1, locations->len - 1);
+	}
+	for (unsigned i = first; i < locations->len; i++)
+		if (!selection_matches_location(selection, SELECT_HIDE,
+		                                &g_array_index(locations, struct location, i)))
+			g_array_index(locations, struct location, kept++) =
+			        g_array_index(locations, struct location, i);
+	g_array_set_size(locations, kept);
+}
+
+GArray *names_stack(struct symbols *symbols, const struct site *site)
+{
+	GArray *locations = g_array_new(FALSE, FALSE, sizeof(struct location));
+	locate_all(symbols, site, site->stack, locations);
+	prune(selection_of(site), locations);
+	return locations;
+}
+
+/* All that the trace has, the innermost first. */
+static GArray *locations_of(struct symbols *symbols, const struct site *site)
+{
+	GArray *locations = g_array_new(FALSE, FALSE, sizeof(struct location));
+	const struct stack *stack = site->stack ? site->stack : site->callers;
+	if (!*site->place &&
+	    !(stack && stack->depth &&
+	      process_frame_among(site->process, stack->modules, *stack->addresses).address ==
+	              site->caller.address))
+		symbols_locate(symbols, site->caller, site->host, locations);
+	locate_all(symbols, site, stack, locations);
+	return locations;
+}
+
+/* The user's, or else the library's. Null if there are none. */
+static const struct location *innermost_own(const GArray *locations)
+{
+	const struct location *best = NULL;
+	FOR_EACH_LOCATION (location, locations)
+		best = best && best->role <= location->role ? best : location;
+	return best;
+}
+
+static const char *name_of(struct model *model, const struct location *location, bool as_site)
+{
 	g_autoptr(GString) name = g_string_new(NULL);
-	if (as_site && caller.file)
-		g_string_printf(name, "%s:%d", caller.file, caller.line);
+	if (as_site && location->file)
+		g_string_printf(name, "%s:%d", location->file, location->line);
 	else
-		location_append(name, &caller);
-	return model_text(site->process->model, name->str);
+		location_append(name, location);
+	return model_text(model, name->str);
+}
+
+static bool is_place_selected(const struct site *site, enum selector selector)
+{
+	return selection_matches(selection_of(site), selector, site->function) ||
+	       selection_matches(selection_of(site), selector, site->place);
+}
+
+static struct site_names names_from_code(struct symbols *symbols, const struct site *site)
+{
+	struct model *model = site->process->model;
+	g_autoptr(GArray) locations = locations_of(symbols, site);
+	const char *inner =
+	        *site->place ? site->place
+	                     : name_of(model, &g_array_index(locations, struct location, 0), true);
+	prune(selection_of(site), locations);
+	const struct location *own = innermost_own(locations);
+	if (!own)
+		return (struct site_names){model_text(model, HIDDEN), model_text(model, HIDDEN), "",
+		                           inner};
+	return (struct site_names){name_of(model, own, *site->place), name_of(model, own, true),
+	                           own->function, inner};
+}
+
+static const struct site_names *names_of(struct symbols *symbols, const struct site *site)
+{
+	struct site_names *names = (struct site_names *)&site->names;
+	struct selection *selection = selection_of(site);
+	if (names->site)
+		return names;
+	const bool is_allocator = is_place_selected(site, SELECT_ALLOCATOR);
+	if (!*site->place || (is_allocator && site->stack) || is_place_selected(site, SELECT_HIDE))
+		*names = names_from_code(symbols, site);
+	else
+		*names = (struct site_names){site->place, site->place, site->function, site->place};
+	if (is_allocator && !site->stack)
+		selection->lacks_callers = true;
+	if (*site->type && !selection_matches(selection, SELECT_HIDE, site->type))
+		names->type = site->type;
+	if (*site->inner)
+		names->inner = site->inner;
+	return names;
 }
 
 const char *names_type(struct symbols *symbols, const struct site *site)
 {
-	return *site->type    ? site->type
-	       : *site->place ? site->place
-	                      : caller_name(symbols, site, false);
+	return names_of(symbols, site)->type;
 }
 
 const char *names_site(struct symbols *symbols, const struct site *site)
 {
-	return *site->place ? site->place : caller_name(symbols, site, true);
+	return names_of(symbols, site)->site;
 }
 
 const char *names_function(struct symbols *symbols, const struct site *site)
 {
-	return *site->place ? site->function : caller_of(symbols, site).function;
+	return names_of(symbols, site)->function;
+}
+
+const char *names_inner(struct symbols *symbols, const struct site *site)
+{
+	return names_of(symbols, site)->inner;
+}
+
+bool names_are_in_focus(struct site *site)
+{
+	struct selection *selection = selection_of(site);
+	if (!selection->symbols)
+		selection->symbols = symbols_new(site->process->model, selection->unmangle);
+	const struct site_names *names = names_of(selection->symbols, site);
+	const char *const texts[] = {site->type,           site->place, site->function, site->inner,
+	                             site->inner_function, names->type, names->site};
+	g_autoptr(GArray) locations = locations_of(selection->symbols, site);
+	bool are = false;
+	for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+		are |= selection_matches(selection, SELECT_FOCUS, texts[i]);
+	FOR_EACH_LOCATION (location, locations)
+		are |= selection_matches_location(selection, SELECT_FOCUS, location);
+	return are;
 }
 
 GPtrArray *names_all(const struct model *model, struct symbols *symbols)

@@ -16,6 +16,13 @@ const char *names_site(struct symbols *symbols, const struct site *site);
 /* The function that it lies in; may be empty. */
 const char *names_function(struct symbols *symbols, const struct site *site);
 
+/* Where libgc was called: within the site's call, if that is to a wrapper or a library. */
+const char *names_inner(struct symbols *symbols, const struct site *site);
+/* The locations of its call stack, the innermost first, without those that the user has hidden. */
+GArray *names_stack(struct symbols *symbols, const struct site *site);
+/* For `interests.is_in_focus`, with a selection. */
+bool names_are_in_focus(struct site *site);
+
 /* Those of the sites at which objects were born, each once. Types come first. Free the array. */
 GPtrArray *names_all(const struct model *model, struct symbols *symbols);
 /*

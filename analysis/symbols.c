@@ -1,28 +1,34 @@
 #include "symbols.h"
 
-#include <dwarf.h>
-#include <elfutils/libdwfl.h>
+#include "code/demangle.h"
+#include "code/roles.h"
+#include "code/symbol_table.h"
+#include "shorten.h"
+
 #include <sys/stat.h>
 
 struct binary {
 	Dwfl *session;
 	Dwfl_Module *module;   /* null if it cannot be trusted */
 	GHashTable *locations; /* arrays of them, by address */
-	GHashTable *starts;    /* of functions, by an address within */
+	GArray *table;         /* these two are read when they are first needed */
+	struct debug_info *debug;
 };
 
 struct symbols {
 	struct model *model;
 	symbols_unmangle *unmangle;
 	GHashTable *binaries; /* by path and build id */
+	GHashTable *binaries_by_module;
 };
 
 static void binary_free(void *data)
 {
 	struct binary *binary = data;
+	g_clear_pointer(&binary->debug, debug_info_free);
+	g_clear_pointer(&binary->table, g_array_unref);
 	dwfl_end(binary->session);
 	g_hash_table_unref(binary->locations);
-	g_hash_table_unref(binary->starts);
 	g_free(binary);
 }
 
@@ -30,13 +36,15 @@ struct symbols *symbols_new(struct model *model, symbols_unmangle *unmangle)
 {
 	struct symbols symbols = {
 	        model, unmangle,
-	        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, binary_free)};
+	        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, binary_free),
+	        g_hash_table_new(NULL, NULL)};
 	return g_memdup2(&symbols, sizeof symbols);
 }
 
 void symbols_free(struct symbols *symbols)
 {
 	g_hash_table_unref(symbols->binaries);
+	g_hash_table_unref(symbols->binaries_by_module);
 	g_free(symbols);
 }
 
@@ -61,7 +69,6 @@ static struct binary *open_binary(struct model *model, const struct module *reco
 	static const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_standard_find_debuginfo};
 	struct binary *binary = g_new0(struct binary, 1);
 	binary->locations = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
-	binary->starts = g_hash_table_new(NULL, NULL);
 	binary->session = dwfl_begin(&callbacks);
 	struct stat status;
 	Dwfl_Module *file = NULL;
@@ -80,95 +87,38 @@ static struct binary *open_binary(struct model *model, const struct module *reco
 
 static struct binary *binary_of(struct symbols *symbols, const struct module *recorded)
 {
+	struct binary *binary = g_hash_table_lookup(symbols->binaries_by_module, recorded);
+	if (binary)
+		return binary;
 	g_autofree char *key = g_strconcat(recorded->build_id, " ", recorded->path, NULL);
-	struct binary *binary = g_hash_table_lookup(symbols->binaries, key);
-	if (!binary) {
-		binary = open_binary(symbols->model, recorded);
-		g_hash_table_insert(symbols->binaries, g_steal_pointer(&key), binary);
-	}
+	if (!(binary = g_hash_table_lookup(symbols->binaries, key)))
+		g_hash_table_insert(symbols->binaries, g_steal_pointer(&key),
+		                    binary = open_binary(symbols->model, recorded));
+	g_hash_table_insert(symbols->binaries_by_module, (void *)recorded, binary);
 	return binary;
 }
 
-/* In a stripped file the nearest symbol may be far away, and another function's. */
-static const char *symbol_at(Dwfl_Module *module, uint64_t address)
+static const struct symbol *symbol_at(struct binary *binary, uint64_t address)
 {
-	GElf_Off offset;
-	GElf_Sym symbol;
-	const char *name =
-	        dwfl_module_addrinfo(module, address, &offset, &symbol, NULL, NULL, NULL);
-	return name && offset < symbol.st_size ? name : NULL;
+	if (binary->module && !binary->table)
+		binary->table = symbol_table_read(binary->module);
+	return binary->module ? range_find(binary->table, address) : NULL;
 }
 
-/* By walking, because clang writes no .debug_aranges. */
-static Dwarf_Die *unit_at(Dwfl_Module *module, uint64_t address, Dwarf_Addr *bias)
+/* Null if the file cannot be trusted. */
+static struct debug_info *debug_of(struct binary *binary)
 {
-	Dwarf_Die *unit = NULL;
-	while ((unit = dwfl_module_nextcu(module, unit, bias)) &&
-	       dwarf_haspc(unit, address - *bias) <= 0)
-		continue;
-	return unit;
+	if (binary->module && !binary->debug)
+		binary->debug = debug_info_new(binary->module);
+	return binary->debug;
 }
-
-static Dwarf_Word number_of(Dwarf_Die *die, unsigned name)
-{
-	Dwarf_Attribute attribute;
-	Dwarf_Word value = 0;
-	dwarf_formudata(dwarf_attr(die, name, &attribute), &value);
-	return value;
-}
-
-/* Appends the functions that were inlined at an address, and leaves in *outer where the last was
- * called. */
-static void locate_inlined(Dwarf_Die *unit, Dwarf_Addr address, struct location *outer,
-                           GArray *locations)
-{
-	Dwarf_Die *innermost = NULL, *scopes = NULL;
-	Dwarf_Files *files = NULL;
-	dwarf_getsrcfiles(unit, &files, NULL);
-	int count = dwarf_getscopes(unit, address, &innermost) > 0
-	                    ? dwarf_getscopes_die(innermost, &scopes)
-	                    : 0;
-	for (int i = 0; i < count; i++) {
-		if (dwarf_tag(&scopes[i]) != DW_TAG_inlined_subroutine ||
-		    !dwarf_diename(&scopes[i]))
-			continue;
-		struct location inlined = {dwarf_diename(&scopes[i]), outer->file, outer->line,
-		                           outer->module, true};
-		g_array_append_val(locations, inlined);
-		outer->file =
-		        dwarf_filesrc(files, number_of(&scopes[i], DW_AT_call_file), NULL, NULL);
-		outer->line = (int)number_of(&scopes[i], DW_AT_call_line);
-	}
-	free(innermost);
-	free(scopes);
-}
-
-static GArray *look_up(const struct binary *binary, struct frame frame)
-{
-	GArray *locations = g_array_new(FALSE, FALSE, sizeof(struct location));
-	const uint64_t call = frame.address - 1; /* the return address may be on the next line */
-	struct location outer = {.module = frame.module->path};
-	Dwarf_Addr bias;
-	Dwarf_Die *unit = binary->module ? unit_at(binary->module, call, &bias) : NULL;
-	if (binary->module)
-		outer.function = symbol_at(binary->module, call);
-	Dwarf_Line *line = unit ? dwarf_getsrc_die(unit, call - bias) : NULL;
-	if (line && dwarf_lineno(line, &outer.line) == 0) {
-		outer.file = dwarf_linesrc(line, NULL, NULL);
-		locate_inlined(unit, call - bias, &outer, locations);
-	}
-	return g_array_append_val(locations, outer);
-}
-
-/* NOLINTNEXTLINE: the C++ runtime's name for it, which has no C header */
-char *__cxa_demangle(const char *symbol, char *buffer, size_t *length, int *status);
 
 /* Nim may mangle as C++ does, so where the language is known it has the first word. */
 static char *unmangle(const struct symbols *symbols, const char *symbol, const char *language)
 {
 	const bool is_cpp = g_str_has_prefix(symbol, "_Z");
 	char *name = *language || !is_cpp ? symbols->unmangle(language, symbol) : NULL;
-	return name || !is_cpp ? name : __cxa_demangle(symbol, NULL, NULL, NULL);
+	return name || !is_cpp ? name : demangle(symbol);
 }
 
 static const char *function_name(struct symbols *symbols, const char *symbol, struct frame frame,
@@ -185,96 +135,92 @@ static const char *function_name(struct symbols *symbols, const char *symbol, st
 	 */
 	g_autofree char *whole = g_strndup(symbol, 1 + strcspn(symbol + !!*symbol, ".@"));
 	g_autofree char *unmangled = unmangle(symbols, whole, language);
-	return model_text(symbols->model, unmangled ? unmangled : whole);
+	char room[LONGEST_FUNCTION + 1];
+	return model_text(symbols->model,
+	                  shorten(unmangled ? unmangled : whole, room, LONGEST_FUNCTION));
 }
 
 uint64_t symbols_start(struct symbols *symbols, struct frame frame)
 {
-	if (!frame.module)
-		return 0;
-	void *key = GSIZE_TO_POINTER(frame.address), *start = NULL;
-	const struct binary *binary = binary_of(symbols, frame.module);
-	if (!binary->module || g_hash_table_lookup_extended(binary->starts, key, NULL, &start))
-		return GPOINTER_TO_SIZE(start);
-	GElf_Off offset;
-	GElf_Sym symbol;
-	if (dwfl_module_addrinfo(binary->module, frame.address - 1, &offset, &symbol, NULL, NULL,
-	                         NULL) &&
-	    offset < symbol.st_size)
-		start = GSIZE_TO_POINTER(frame.address - 1 - offset);
-	g_hash_table_insert(binary->starts, key, start);
-	return GPOINTER_TO_SIZE(start);
+	const struct symbol *symbol =
+	        frame.module ? symbol_at(binary_of(symbols, frame.module), frame.address - 1)
+	                     : NULL;
+	return symbol ? symbol->range.start : 0;
 }
 
-struct search {
-	Dwarf_Addr address;
-	Dwarf_Die found;
-};
-
-static int stop_at_function(Dwarf_Die *function, void *data)
+static struct location location_of(struct symbols *symbols, const struct source_line *line,
+                                   struct frame frame, const char *language)
 {
-	struct search *search = data;
-	search->found = *function;
-	return dwarf_haspc(function, search->address) > 0 ? DWARF_CB_ABORT : DWARF_CB_OK;
-}
-
-/* A copy of a function may lack parameters that its origin has. */
-static int arity_of(Dwarf_Die function)
-{
-	Dwarf_Attribute origin;
-	Dwarf_Die child;
-	int arity = 0;
-	if (dwarf_attr(&function, DW_AT_abstract_origin, &origin))
-		dwarf_formref_die(&origin, &function);
-	for (int end = dwarf_child(&function, &child); !end; end = dwarf_siblingof(&child, &child))
-		arity += dwarf_tag(&child) == DW_TAG_formal_parameter;
-	return arity;
+	return (struct location){function_name(symbols, line->symbol, frame, language),
+	                         line->file ? model_text(symbols->model, line->file) : NULL,
+	                         line->line,
+	                         model_text(symbols->model, frame.module ? frame.module->path : ""),
+	                         .role = ROLE_OWN};
 }
 
 int symbols_locate_function(struct symbols *symbols, struct frame code, GArray *locations)
 {
-	Dwfl_Module *file = code.module ? binary_of(symbols, code.module)->module : NULL;
-	Dwarf_Addr bias = 0;
-	Dwarf_Die *unit = file ? unit_at(file, code.address, &bias) : NULL;
-	struct search search = {.address = code.address - bias};
-	const bool is_described = unit && dwarf_getfuncs(unit, stop_at_function, &search, 0) > 0;
-	struct location location = {
-	        .function = function_name(symbols, file ? symbol_at(file, code.address) : NULL,
-	                                  code, ""),
-	        .module = model_text(symbols->model, code.module ? code.module->path : "")};
-	Dwarf_Line *line = unit ? dwarf_getsrc_die(unit, search.address) : NULL;
-	const char *source = is_described ? dwarf_decl_file(&search.found) : NULL;
-	if (source)
-		dwarf_decl_line(&search.found, &location.line);
-	else if (line && dwarf_lineno(line, &location.line) == 0)
-		source = dwarf_linesrc(line, NULL, NULL);
-	location.file = source ? model_text(symbols->model, source) : NULL;
+	struct binary *binary = code.module ? binary_of(symbols, code.module) : NULL;
+	struct source_line line = binary && debug_of(binary)
+	                                  ? debug_info_function(binary->debug, code.address)
+	                                  : (struct source_line){0};
+	const struct symbol *symbol = binary ? symbol_at(binary, code.address) : NULL;
+	line.symbol = symbol ? symbol->name : NULL;
+	const struct location location = location_of(symbols, &line, code, "");
 	g_array_append_val(locations, location);
-	return is_described ? arity_of(search.found) : -1;
+	return line.is_described ? debug_info_arity(line.function) : -1;
+}
+
+static GArray *look_up(struct symbols *symbols, struct binary *binary, struct frame frame,
+                       const char *language)
+{
+	const uint64_t call = frame.address - 1; /* the return address may be on the next line */
+	const struct symbol *symbol = symbol_at(binary, call);
+	GArray *locations = g_array_new(FALSE, FALSE, sizeof(struct location));
+	g_autoptr(GArray) lines =
+	        debug_of(binary)
+	                ? debug_info_lines(binary->debug, call)
+	                : g_array_set_size(g_array_new(FALSE, TRUE, sizeof(struct source_line)), 1);
+	for (unsigned i = 0; i < lines->len; i++) {
+		struct source_line *line = &g_array_index(lines, struct source_line, i);
+		const bool is_inlined = i + 1 < lines->len;
+		line->symbol = symbol && !is_inlined ? symbol->name : line->symbol;
+		struct location location = location_of(symbols, line, frame, language);
+		location.inlined = is_inlined;
+		location.role = roles_is_system_file(frame.module->path)
+		                        ? ROLE_WRAPPER
+		                        : roles_judge(line, location.function);
+		g_array_append_val(locations, location);
+	}
+	return locations;
 }
 
 void symbols_locate(struct symbols *symbols, struct frame frame, const char *language,
                     GArray *locations)
 {
 	if (!frame.module) {
-		struct location nowhere = {
-		        .function = function_name(symbols, NULL, frame, language), .module = ""};
+		const struct location nowhere =
+		        location_of(symbols, &(struct source_line){0}, frame, language);
 		g_array_append_val(locations, nowhere);
 		return;
 	}
 	struct binary *binary = binary_of(symbols, frame.module);
 	GArray *found = g_hash_table_lookup(binary->locations, GSIZE_TO_POINTER(frame.address));
-	if (!found) {
-		found = look_up(binary, frame);
-		for (struct location *at = (void *)found->data, *end = at + found->len; at < end;
-		     at++) {
-			at->function = function_name(symbols, at->function, frame, language);
-			at->file = at->file ? model_text(symbols->model, at->file) : NULL;
-			at->module = model_text(symbols->model, at->module);
-		}
-		g_hash_table_insert(binary->locations, GSIZE_TO_POINTER(frame.address), found);
-	}
+	if (!found)
+		g_hash_table_insert(binary->locations, GSIZE_TO_POINTER(frame.address),
+		                    found = look_up(symbols, binary, frame, language));
 	g_array_append_vals(locations, found->data, found->len);
+}
+
+enum role symbols_role(struct symbols *symbols, struct frame frame)
+{
+	g_autoptr(GArray) locations = g_array_new(FALSE, FALSE, sizeof(struct location));
+	enum role role = ROLE_WRAPPER;
+	if (!roles_is_system_file(frame.module->path))
+		symbols_locate(symbols, frame, "", locations);
+	FOR_EACH_LOCATION (location, locations)
+		role = MIN(role, location->role);
+	return role;
 }
 
 Dwfl_Module *symbols_file(struct symbols *symbols, const struct module *module)

@@ -3,6 +3,7 @@
 #define GCLIFE_SYMBOLS_H
 
 #include "model/model.h"
+#include "trace/question.h"
 
 /* Gives a C function's name in the language that it came from, or null. */
 typedef char *symbols_unmangle(const char *language, const char *symbol);
@@ -13,7 +14,12 @@ struct location {
 	int line;
 	const char *module;
 	bool inlined; /* into the next */
+	enum role role;
 };
+
+#define FOR_EACH_LOCATION(item, array)                                                             \
+	for (const struct location *item = (const void *)(array)->data;                            \
+	     item < (const struct location *)(const void *)(array)->data + (array)->len; item++)
 
 /* A file that is gone or has changed is not read, and gets one of the model's notes. */
 struct symbols *symbols_new(struct model *model, symbols_unmangle *unmangle);
@@ -28,6 +34,8 @@ uint64_t symbols_start(struct symbols *symbols, struct frame frame);
 void symbols_locate(struct symbols *symbols, struct frame frame, const char *language,
                     GArray *locations);
 
+/* The user's, if that is the role of any of its locations. The frame must have a module. */
+enum role symbols_role(struct symbols *symbols, struct frame frame);
 /* libdw's handle on a file, or null. It lasts as long as the symbols. */
 struct Dwfl_Module *symbols_file(struct symbols *symbols, const struct module *module);
 /* A variable's name in its source. */

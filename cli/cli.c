@@ -26,12 +26,17 @@ int refuse(const GError *error)
 	return EXIT_USAGE;
 }
 
-int print_result(const char *text)
+int finish_output(bool is_written)
 {
-	if (fputs(text, stdout) != EOF && fflush(stdout) == 0)
+	if (is_written && fflush(stdout) == 0)
 		return EXIT_SUCCESS;
 	say("cannot write the output: %s", g_strerror(errno));
 	return EXIT_USAGE;
+}
+
+int print_result(const char *text)
+{
+	return finish_output(fputs(text, stdout) != EOF);
 }
 
 int exit_status_of(int wait_status)

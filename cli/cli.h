@@ -31,6 +31,8 @@ G_GNUC_PRINTF(1, 2) void say(const char *format, ...);
 int refuse(const GError *error);
 /* Prints on standard output, and gives the exit status: a full disk is no success. */
 int print_result(const char *text);
+/* The same, after the caller has printed. */
+int finish_output(bool is_written);
 /* As a shell would give it. */
 int exit_status_of(int wait_status);
 int exit_status_of_spawn(const GError *error);

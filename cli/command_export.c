@@ -2,8 +2,10 @@
 #include "cli.h"
 #include "export/export.h"
 #include "failure.h"
+#include "view_options.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -13,6 +15,7 @@ enum { DEFAULT_CALLS = 1000 * 1000, UNSET = -1 };
 struct choices {
 	char *format, *output, *by, *measure;
 	int calls;
+	struct view_options view;
 };
 
 static bool is_for(const char *option, bool is_given, const struct format *its_format,
@@ -24,10 +27,8 @@ static bool is_for(const char *option, bool is_given, const struct format *its_f
 
 static bool read_measure(const char *name, enum measure *measure, GError **error)
 {
-	for (*measure = 0; *measure < MEASURES; ++*measure)
-		if (strcmp(name ? name : "bytes", measure_names[*measure]) == 0)
-			return true;
-	return fail(error, "--measure %s: choose born, died, freed, alive, bytes or alive_bytes",
+	return measure_named(name ? name : "bytes", measure) ||
+	       fail(error, "--measure %s: choose born, died, freed, alive, bytes or alive_bytes",
 	            name);
 }
 
@@ -64,41 +65,54 @@ static const struct format *read_choices(const struct choices *choices, struct e
 }
 
 /* A file is replaced whole or not at all. A link, a pipe or a device is written through. */
-static bool save(const char *path, const GString *bytes, GError **error)
+static bool save(const char *path, const struct format *format, struct exporter *exporter,
+                 GError **error)
 {
 	const bool is_standard = strcmp(path, "-") == 0;
 	struct stat status;
-	if (!is_standard && (lstat(path, &status) != 0 || S_ISREG(status.st_mode)))
-		return g_file_set_contents(path, bytes->str, (gssize)bytes->len, error);
-	FILE *file = is_standard ? stdout : fopen(path, "we");
-	const bool is_written = file && fwrite(bytes->str, 1, bytes->len, file) == bytes->len;
-	return (file && fclose(file) == 0 && is_written) ||
-	       fail(error, "cannot write %s: %s", path, g_strerror(errno));
+	g_autofree char *draft =
+	        !is_standard && (lstat(path, &status) != 0 || S_ISREG(status.st_mode))
+	                ? g_strconcat(path, ".XXXXXX", NULL)
+	                : NULL;
+	FILE *file = is_standard ? stdout
+	             : draft ? fdopen(g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, DEFFILEMODE), "w")
+	                     : fopen(path, "we");
+	if (!(exporter->file = file))
+		return fail(error, "cannot write %s: %s", path, g_strerror(errno));
+	g_autoptr(GString) bytes = g_string_new(NULL);
+	format->write(exporter, bytes);
+	export_drain(exporter, bytes);
+	const bool is_written = !ferror(file);
+	if (fclose(file) == 0 && is_written && (!draft || rename(draft, path) == 0))
+		return true;
+	fail(error, "cannot write %s: %s", path, g_strerror(errno));
+	if (draft)
+		unlink(draft);
+	return false;
 }
 
-static bool run(const struct choices *choices, struct exporter *exporter, GError **error)
+static bool run(struct choices *choices, struct exporter *exporter, GError **error)
 {
 	enum grouping grouping;
 	const struct format *format = read_choices(choices, exporter, &grouping, error);
-	if (!format)
+	if (!format || !view_options_check(&choices->view, error))
 		return false;
-	struct interests interests = {.tags = grouping == BY_TAG};
+	struct interests interests = {.unmangle = host_unmangle};
 	if (format->prepare)
 		format->prepare(exporter, &interests);
-	if (!(exporter->model = read_traces(exporter->folders, &interests, error)) ||
-	    !(exporter->report = report_new(exporter->model, grouping, host_unmangle, error)))
+	if (!(exporter->report = view_options_report(&choices->view, exporter->folders, interests,
+	                                             grouping, &exporter->model, error)) ||
+	    !save(choices->output, format, exporter, error))
 		return false;
-	g_autoptr(GString) bytes = g_string_new(NULL);
-	format->write(exporter, bytes);
 	g_auto(GStrv) caveats = export_caveats(exporter->report);
 	for (char **caveat = caveats; *caveat; caveat++)
 		say("%s", *caveat);
-	return save(choices->output, bytes, error);
+	return true;
 }
 
 int command_export(char **arguments)
 {
-	struct choices choices = {.calls = UNSET};
+	struct choices choices = {.calls = UNSET, .view.order = MEASURE_BYTES};
 	const GOptionEntry options[] = {
 	        {"format", 0, 0, G_OPTION_ARG_FILENAME, &choices.format,
 	         "Write html, pprof, perfetto, folded or csv", "FORMAT"},
@@ -112,15 +126,17 @@ int command_export(char **arguments)
 	         "WHAT"},
 	        {"max-calls", 0, 0, G_OPTION_ARG_INT, &choices.calls,
 	         "In perfetto, keep the first N calls (1000000)", "N"},
+	        VIEW_OPTIONS(choices.view),
 	        G_OPTION_ENTRY_NULL,
 	};
 	const struct usage usage = {
 	        "DIR...", "Writes a page with charts, or a file for another tool.", options, false};
 	g_autoptr(GError) error = NULL;
 	g_auto(GStrv) folders = parse_options(arguments, &usage, &error);
-	struct exporter exporter = {.folders = folders, .unmangle = host_unmangle};
+	struct exporter exporter = {.folders = folders};
 	const bool is_done = folders && run(&choices, &exporter, &error);
 	export_clear(&exporter);
+	view_options_clear(&choices.view);
 	g_free(choices.format);
 	g_free(choices.output);
 	g_free(choices.by);

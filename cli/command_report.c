@@ -2,45 +2,55 @@
 #include "cli.h"
 #include "failure.h"
 #include "findings/findings.h"
+#include "view_options.h"
 
 struct choices {
 	gboolean json;
 	char *by;
 	int top;
+	struct view_options view;
 };
 
-static char *render(char **folders, const struct choices *choices, GError **error)
+static int show(struct report *report, char **folders, const struct choices *choices)
 {
+	findings_add(report, folders);
+	if (choices->json)
+		return finish_output(report_json(report, stdout));
+	g_autofree char *text =
+	        report_text(report, choices->top ? (unsigned)choices->top : UINT_MAX);
+	return print_result(text);
+}
+
+static int run(char **folders, struct choices *choices)
+{
+	g_autoptr(GError) error = NULL;
 	enum grouping grouping;
-	if (!grouping_named(choices->by, &grouping, error) ||
-	    (choices->top < 0 && !fail(error, "--top needs a number of rows, or 0 for all")) ||
+	if (!grouping_named(choices->by, &grouping, &error) ||
+	    !view_options_check(&choices->view, &error) ||
+	    (choices->top < 0 && !fail(&error, "--top needs a number of rows, or 0 for all")) ||
 	    (!*folders &&
-	     !fail(error, "report needs the folder of a trace; see 'gclife report --help'")))
-		return NULL;
-	struct model *model =
-	        read_traces(folders, &(struct interests){.tags = grouping == BY_TAG}, error);
-	struct report *report = model ? report_new(model, grouping, host_unmangle, error) : NULL;
-	char *text = NULL;
-	if (report)
-		findings_add(report, folders);
-	if (report)
-		text = choices->json ? report_json(report)
-		                     : report_text(report, choices->top ? (unsigned)choices->top
-		                                                        : UINT_MAX);
+	     !fail(&error, "report needs the folder of a trace; see 'gclife report --help'")))
+		return refuse(error);
+	struct model *model;
+	struct report *report =
+	        view_options_report(&choices->view, folders, (struct interests){.heap = true},
+	                            grouping, &model, &error);
+	const int status = report ? show(report, folders, choices) : refuse(error);
 	report_free(report);
 	model_free(model);
-	return text;
+	return status;
 }
 
 int command_report(char **arguments)
 {
-	struct choices choices = {.top = REPORT_ROWS};
+	struct choices choices = {.top = REPORT_ROWS, .view.order = MEASURE_BYTES};
 	const GOptionEntry options[] = {
 	        {"json", 0, 0, G_OPTION_ARG_NONE, &choices.json, "Print every row as JSON", NULL},
 	        {"by", 0, 0, G_OPTION_ARG_FILENAME, &choices.by,
 	         "Group by type (the default), site, stack, thread, process, host or tag", "WHAT"},
 	        {"top", 0, 0, G_OPTION_ARG_INT, &choices.top,
-	         "Show the N rows with most bytes (20); 0 shows all", "N"},
+	         "Show the first N rows (20); 0 shows all", "N"},
+	        VIEW_OPTIONS(choices.view),
 	        G_OPTION_ENTRY_NULL,
 	};
 	const struct usage usage = {
@@ -48,7 +58,8 @@ int command_report(char **arguments)
 	        options, false};
 	g_autoptr(GError) error = NULL;
 	g_auto(GStrv) folders = parse_options(arguments, &usage, &error);
-	g_autofree char *text = folders ? render(folders, &choices, &error) : NULL;
+	const int status = folders ? run(folders, &choices) : refuse(error);
 	g_free(choices.by);
-	return text ? print_result(text) : refuse(error);
+	view_options_clear(&choices.view);
+	return status;
 }

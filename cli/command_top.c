@@ -8,6 +8,7 @@
 #include "record/detach.h"
 #include "record/recorder.h"
 #include "report/watch.h"
+#include "ring_request.h"
 #include "scratch.h"
 #include "screen.h"
 
@@ -72,6 +73,8 @@ static bool show(struct top *top, GError **error)
 	while (goes_on) {
 		const gint64 due = g_get_monotonic_time() / 1000 + PERIOD_MS;
 		has_ended = target_has_ended(target);
+		if (target->has_recorder) /* each time, since it has a new slot after exec */
+			ring_request_mirror(target->pid, top->recorder.session.token);
 		if (!catch_up(top, error) || has_ended)
 			break;
 		g_autofree char *text = frame(top, false, screen_lines());
@@ -83,6 +86,8 @@ static bool show(struct top *top, GError **error)
 	g_autofree char *last = has_ended && !*error ? frame(top, true, screen_lines() - 1) : NULL;
 	if (last)
 		print_result(last);
+	else if (target->has_recorder)
+		ring_request_mirror(target->pid, 0);
 	else if (top->model->processes->len)
 		detach(top->recorder.session.name, target->own_pid);
 	return !*error;

@@ -7,7 +7,8 @@ enum { DEFAULT_PATHS = 10, NOT_GIVEN = INT_MIN };
 
 struct choices {
 	gboolean json;
-	int top, snapshot, pid;
+	int top, pid;
+	char *snapshot;
 };
 
 static bool check_usage(char **operands, const struct choices *choices, GError **error)
@@ -21,9 +22,21 @@ static bool check_usage(char **operands, const struct choices *choices, GError *
 		            "as in 'struct node'");
 	if (choices->top < 0 && choices->top != NOT_GIVEN)
 		return fail(error, "--top needs a number of paths, or 0 for all");
-	if (choices->snapshot < 1 && choices->snapshot != NOT_GIVEN)
-		return fail(error, "--snapshot counts from 1");
 	return choices->pid >= 0 || fail(error, "--pid needs the number of a process");
+}
+
+static bool read_snapshot(const char *given, struct why_choice *choice, GError **error)
+{
+	guint64 number = 0;
+	choice->which = !given                       ? SNAPSHOT_BEST
+	                : strcmp(given, "peak") == 0 ? SNAPSHOT_PEAK
+	                : strcmp(given, "exit") == 0 ? SNAPSHOT_EXIT
+	                                             : SNAPSHOT_NUMBERED;
+	if (choice->which == SNAPSHOT_NUMBERED &&
+	    !g_ascii_string_to_unsigned(given, 10, 1, UINT_MAX, &number, NULL))
+		return fail(error, "--snapshot takes peak, exit, or a number that counts from 1");
+	choice->snapshot = (unsigned)number;
+	return true;
 }
 
 static char *view(const struct why *why, const struct choices *choices)
@@ -42,28 +55,31 @@ static char *view(const struct why *why, const struct choices *choices)
 
 static char *render(char **operands, const struct choices *choices, GError **error)
 {
-	if (!check_usage(operands, choices, error))
+	struct why_choice choice = {.pid = choices->pid};
+	if (!check_usage(operands, choices, error) ||
+	    !read_snapshot(choices->snapshot, &choice, error))
 		return NULL;
-	const struct why_choice choice = {(unsigned)MAX(choices->snapshot, 0), choices->pid,
-	                                  operands[1]};
+	choice.type = operands[1];
 	struct model *model = read_traces((char *[]){operands[0], NULL},
 	                                  &(struct interests){.heap = true}, error);
-	struct why *why = model ? why_new(model, &choice, host_unmangle, error) : NULL;
+	struct symbols *symbols = symbols_new(model, host_unmangle);
+	struct why *why = model ? why_new(model, &choice, symbols, error) : NULL;
 	char *text = why ? view(why, choices) : NULL;
 	why_free(why);
+	symbols_free(symbols);
 	model_free(model);
 	return text;
 }
 
 int command_why(char **arguments)
 {
-	struct choices choices = {.top = NOT_GIVEN, .snapshot = NOT_GIVEN};
+	struct choices choices = {.top = NOT_GIVEN};
 	const GOptionEntry options[] = {
 	        {"json", 0, 0, G_OPTION_ARG_NONE, &choices.json, "Print every path as JSON", NULL},
 	        {"top", 0, 0, G_OPTION_ARG_INT, &choices.top,
 	         "Show the N paths with most bytes (10); 0 shows all", "N"},
-	        {"snapshot", 0, 0, G_OPTION_ARG_INT, &choices.snapshot,
-	         "Read each process's Nth snapshot instead of its last", "N"},
+	        {"snapshot", 0, 0, G_OPTION_ARG_FILENAME, &choices.snapshot,
+	         "Read this snapshot, and not the one with most of the type", "N|peak|exit"},
 	        {"pid", 0, 0, G_OPTION_ARG_INT, &choices.pid, "Read only this process", "PID"},
 	        G_OPTION_ENTRY_NULL,
 	};
@@ -73,5 +89,6 @@ int command_why(char **arguments)
 	g_autoptr(GError) error = NULL;
 	g_auto(GStrv) operands = parse_options(arguments, &usage, &error);
 	g_autofree char *text = operands ? render(operands, &choices, &error) : NULL;
+	g_free(choices.snapshot);
 	return text ? print_result(text) : refuse(error);
 }

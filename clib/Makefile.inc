@@ -1,7 +1,7 @@
 # The runtime. It may use libc, libgc and LTTng-UST, and nothing else.
 include_HEADERS += clib/include/gclife.h clib/include/gclife-heap.h clib/include/gclife-import.h \
 	clib/include/gclife-trace.h
-SHARED_WITH_RUNTIME = common/control.c common/pattern.c common/snapshot_request.c common/values.c
+SHARED_WITH_RUNTIME = common/control.c common/pattern.c common/shorten.c common/snapshot_request.c common/values.c
 
 lib_LTLIBRARIES += libgclife.la
 libgclife_la_SOURCES = \
@@ -17,7 +17,7 @@ libgclife_la_SOURCES = \
 	clib/features/control_thread.c \
 	clib/features/heap/blocks.c clib/features/heap/capture.c clib/features/heap/cycles.c clib/features/heap/ranges.c \
 	clib/features/heap/scan.c clib/features/heap/snapshot.c clib/features/heap/spool.c \
-	clib/features/sampler.c clib/features/unwinder.c clib/hooks/allocate.c clib/hooks/collector.c \
+	clib/features/sampler.c clib/features/callers.c clib/features/roles.c clib/features/heap/growth.c clib/features/heap/stack_frames.c clib/features/unwinder.c clib/hooks/allocate.c clib/hooks/collector.c \
 	clib/hooks/descriptors.c clib/hooks/exec.c clib/hooks/finalizers.c clib/hooks/instrumented.c \
 	clib/hooks/note.c clib/hooks/lookup.c clib/hooks/rebind.c clib/hooks/roots.c clib/hooks/process.c clib/hooks/public.c clib/hooks/release.c \
 	clib/hooks/signals.c clib/libgc/layout.c clib/libgc/finalizer_table.c clib/libgc/libgc.c clib/libgc/marks.c \

@@ -3,7 +3,8 @@ BACKEND_CFLAGS = -I$(srcdir)/compiler_backend -I$(srcdir)/common $(GLIB_CFLAGS) 
 	-DGCLIFE_PREFIX='"$(prefix)"' -DGCLIFE_BINDIR='"$(bindir)"' -DGCLIFE_LIBDIR='"$(libdir)"' \
 	-DGCLIFE_INCLUDEDIR='"$(includedir)"' -DGCLIFE_WRAPPERDIR='"$(pkglibexecdir)"' \
 	-DGCLIFE_DATADIR='"$(pkgdatadir)"'
-EMITTER = compiler_backend/emit.c compiler_backend/emit_calls.c compiler_backend/layout.c
+EMITTER = compiler_backend/emit.c compiler_backend/emit_calls.c compiler_backend/layout.c \
+	common/shorten.c
 
 include_HEADERS += compiler_backend/gclife-emit.h
 lib_LTLIBRARIES += libgclife-emit.la
@@ -17,6 +18,7 @@ libbackend_a_SOURCES = \
 	$(EMITTER) common/scratch.c \
 	compiler_backend/allocators.c compiler_backend/breakpoints.c \
 	compiler_backend/c_declarations.c compiler_backend/c_outline.c compiler_backend/c_types.c \
+	compiler_backend/c_wrappers.c common/wrapper_names.c \
 	compiler_backend/cc_command.c compiler_backend/cc_dependencies.c \
 	compiler_backend/cc_options.c compiler_backend/ccache.c \
 	compiler_backend/compiler.c compiler_backend/driver.c \

@@ -93,14 +93,16 @@ const struct token *allocator_size(const struct allocator *allocator, const stru
  * last may itself have allocated.
  */
 void allocator_trace(struct unit *unit, const struct allocator *allocator, const struct token *name,
-                     unsigned site)
+                     unsigned site, bool is_in_wrapper)
 {
 	for (size_t i = 0; allocator->arguments[i]; i++) {
 		const struct token *first = argument(name, i);
 		char kind = allocator->arguments[i];
 		if (first && kind != '-')
 			unit_wrap(unit, first, unit_item_end(first) - 1,
-			          kind == 'p' ? emit_pointer_opening(unit->emitter, site)
-			                      : emit_size_opening(unit->emitter, site));
+			          is_in_wrapper
+			                  ? emit_inner_opening(unit->emitter, site, kind == 'p')
+			          : kind == 'p' ? emit_pointer_opening(unit->emitter, site)
+			                        : emit_size_opening(unit->emitter, site));
 	}
 }

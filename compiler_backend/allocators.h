@@ -17,7 +17,8 @@ struct allocator {
 const struct allocator *allocator_called(const struct token *name);
 /* The first token of the call's size, or null if it has none. */
 const struct token *allocator_size(const struct allocator *allocator, const struct token *name);
+/* In a wrapper, the site is only the inner place. */
 void allocator_trace(struct unit *unit, const struct allocator *allocator, const struct token *name,
-                     unsigned site);
+                     unsigned site, bool is_in_wrapper);
 
 #endif

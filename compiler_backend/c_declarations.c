@@ -96,6 +96,20 @@ struct c_type c_declared_at(const struct token *name)
 	return type;
 }
 
+struct c_type c_result_at(const struct token *name)
+{
+	int pointers = 0;
+	const struct token *last = name - 1;
+	while (token_is(last, ")") && token_is(last->partner - 1, "__attribute__"))
+		last = last->partner - 2;
+	last = skip_stars_back(last, &pointers);
+	if (token_is(last, ",") && (last = statement_start(last)))
+		last = last_specifier(last);
+	while (last && token_is(last, ")") && token_is(last->partner - 1, "__attribute__"))
+		last = last->partner - 2;
+	return last ? specified_up_to(last, pointers) : unknown;
+}
+
 struct c_type c_read_cast(const struct token *opening)
 {
 	int pointers = 0;

@@ -20,6 +20,8 @@ struct c_scope {
 
 /* The type that this occurrence of a name declares it to have, if it is a declaration. */
 struct c_type c_declared_at(const struct token *name);
+/* The same for the result of a function, from its name in a declaration or a definition. */
+struct c_type c_result_at(const struct token *name);
 struct c_type c_read_cast(const struct token *opening);
 
 struct c_type c_find_variable(const struct c_scope *scope, const struct token *name);

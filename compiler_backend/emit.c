@@ -2,6 +2,7 @@
 #include "emit.h"
 
 #include "layout.h"
+#include "shorten.h"
 
 const char *emit_keep(struct gclife_emitter *emitter, const char *format, ...)
 {
@@ -133,6 +134,50 @@ const char *emit_size_opening(struct gclife_emitter *emitter, unsigned site)
 const char *emit_pointer_opening(struct gclife_emitter *emitter, unsigned site)
 {
 	return emit_keep(emitter, "gclife_pointer_at(gclife_site(%u), ", site);
+}
+
+#define CALLERS_SITE "gclife_callers_site"
+
+const char *emit_inner_opening(struct gclife_emitter *emitter, unsigned site, bool is_pointer)
+{
+	return emit_keep(emitter, "gclife_%s_within(" CALLERS_SITE ", gclife_site(%u), ",
+	                 is_pointer ? "pointer" : "size", site);
+}
+
+/* It is in objects that were built apart, so it must never change. It is never 0. */
+static unsigned hash_of_name(const char *name)
+{
+	return (unsigned)shorten_hash(name) | 1;
+}
+
+const char *emit_wrapper_entry(struct gclife_emitter *emitter, const char *name)
+{
+	return emit_keep(emitter,
+	                 "const struct gclife_site *const " CALLERS_SITE " = gclife_called(%uu);",
+	                 hash_of_name(name));
+}
+
+const char *emit_calling_note(struct gclife_emitter *emitter, unsigned site, const char *callee)
+{
+	return emit_keep(emitter, "gclife_calling(gclife_site(%u), %uu)", site,
+	                 hash_of_name(callee));
+}
+
+const char *emit_passing_note(struct gclife_emitter *emitter, const char *callee)
+{
+	return emit_keep(emitter, "gclife_calling(" CALLERS_SITE ", %uu)", hash_of_name(callee));
+}
+
+/* The comma turns an array into a pointer, and a bit-field into a number. */
+struct emit_pair emit_after_argument(struct gclife_emitter *emitter, const char *note)
+{
+	return (struct emit_pair){"(__extension__({__auto_type gclife_argument = ((void)0, ",
+	                          emit_keep(emitter, "); %s; gclife_argument;}))", note)};
+}
+
+const char *emit_inner_scope_note(struct gclife_emitter *emitter, unsigned site)
+{
+	return emit_keep(emitter, "gclife_scope_inner(gclife_site(%u))", site);
 }
 
 const char *emit_call_opening(struct gclife_emitter *emitter, const char *note)

@@ -33,14 +33,34 @@ enum { EMIT_LIBRARY_FLAGS = 4 };
 /* Each opens a parenthesis, for the caller to close after an argument ... */
 const char *emit_size_opening(struct gclife_emitter *emitter, unsigned site);
 const char *emit_pointer_opening(struct gclife_emitter *emitter, unsigned site);
+/* ... in a wrapper, where `site` is the inner place ... */
+const char *emit_inner_opening(struct gclife_emitter *emitter, unsigned site, bool is_pointer);
 /* ... or after a call, which the note in it precedes. */
 const char *emit_call_opening(struct gclife_emitter *emitter, const char *note);
 
 /* Notes, as expressions. gclife.h says what each means. */
 const char *emit_site_note(struct gclife_emitter *emitter, unsigned site);
 const char *emit_scope_note(struct gclife_emitter *emitter, unsigned site);
+const char *emit_inner_scope_note(struct gclife_emitter *emitter, unsigned site);
+#define EMIT_NO_SCOPE "gclife_scope(0)"
+/* Before a call to what may be a wrapper. A wrapper passes its own caller's site on instead. */
+const char *emit_calling_note(struct gclife_emitter *emitter, unsigned site, const char *callee);
+const char *emit_passing_note(struct gclife_emitter *emitter, const char *callee);
 const char *emit_claim_note(struct gclife_emitter *emitter, unsigned otherwise);
 const char *emit_type_note(struct gclife_emitter *emitter, const char *expression);
+
+/* The statement that opens the body of a wrapper. */
+const char *emit_wrapper_entry(struct gclife_emitter *emitter, const char *name);
+
+/* Text for the two sides of an expression. */
+struct emit_pair {
+	const char *before, *after;
+};
+
+/* Has a note evaluated after an argument, of whatever type. */
+struct emit_pair emit_after_argument(struct gclife_emitter *emitter, const char *note);
+/* Around a call from a language's library into what may be the user's code. */
+#define EMIT_KEEPING_SITE ((struct emit_pair){"(__extension__({GCLIFE_KEEP_SITE; ", ";}))"})
 
 /* emit_calls.c */
 

@@ -133,11 +133,17 @@ static void splice(struct unit *unit, size_t start, size_t end, const char *text
 	g_array_append_val(unit->splices, added);
 }
 
+void unit_surround(struct unit *unit, const struct token *first, const struct token *last,
+                   struct emit_pair pair)
+{
+	splice(unit, first->start, first->start, pair.before, false);
+	splice(unit, last->end, last->end, pair.after, true);
+}
+
 void unit_wrap(struct unit *unit, const struct token *first, const struct token *last,
                const char *opening)
 {
-	splice(unit, first->start, first->start, opening, false);
-	splice(unit, last->end, last->end, ")", true);
+	unit_surround(unit, first, last, (struct emit_pair){opening, ")"});
 }
 
 void unit_note_call(struct unit *unit, const struct token *name, const char *note)

@@ -58,6 +58,8 @@ const char *unit_first_parameter(const struct function *function);
 
 void unit_wrap(struct unit *unit, const struct token *first, const struct token *last,
                const char *opening);
+void unit_surround(struct unit *unit, const struct token *first, const struct token *last,
+                   struct emit_pair pair);
 /* Has a note of emit.h evaluated just before a call. */
 void unit_note_call(struct unit *unit, const struct token *name, const char *note);
 /* The same as the function is entered. */

@@ -1,4 +1,5 @@
-/* What each format says of a report that is not whole or exact. */
+/* What the formats share: what they say of a report that is not whole or exact, and their output.
+ */
 #include "export.h"
 
 const char *export_warning(const struct report *report)
@@ -14,4 +15,12 @@ GStrv export_caveats(const struct report *report)
 	g_autoptr(GRegex) wrap = g_regex_new("\n +", 0, 0, NULL);
 	g_autofree char *unwrapped = g_regex_replace_literal(wrap, text, -1, 0, " ", 0, NULL);
 	return g_strsplit(g_strchomp(unwrapped), "\n", 0);
+}
+
+void export_drain(const struct exporter *exporter, GString *out)
+{
+	if (!exporter->file)
+		return;
+	(void)fwrite(out->str, 1, out->len, exporter->file);
+	g_string_truncate(out, 0);
 }

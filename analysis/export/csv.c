@@ -1,5 +1,6 @@
 /* The report's rows, for a spreadsheet. */
 #include "export.h"
+#include "report/rows.h"
 
 /* A spreadsheet takes these for the start of a formula, a number or a date, even in quotes. */
 static bool would_be_evaluated(const char *name)
@@ -26,7 +27,9 @@ static void write_csv(struct exporter *exporter, GString *out)
 		g_string_append_printf(out, ",%s", measure_names[measure]);
 	g_string_append(out, ",complete,estimated\n");
 	FOR_EACH (struct row, row, report->rows) {
-		append_name(out, row->name);
+		g_autofree char *name = row_full_name(report, row);
+		export_drain(exporter, out);
+		append_name(out, name);
 		for (enum measure measure = 0; measure < MEASURES; measure++)
 			if (report->sizeless && measure_is_bytes(measure))
 				g_string_append_c(out, ',');

@@ -1,6 +1,6 @@
 #include "diff.h"
 
-#include "measure.h"
+#include "model/measure.h"
 #include "pairs.h"
 #include "report/view_json.h"
 #include "text.h"
@@ -36,8 +36,12 @@ static bool has_changed(const struct pair *pair)
 	return false;
 }
 
-static int largest_change_first(const void *a, const void *b)
+static int largest_change_first(const void *a, const void *b, void *order)
 {
+	const double first = fabs(change_of(a, *(enum measure *)order)) -
+	                     fabs(change_of(b, *(enum measure *)order));
+	if (first != 0)
+		return first > 0 ? -1 : 1;
 	for (size_t i = 0; i < G_N_ELEMENTS(shown); i++) {
 		double lead = fabs(change_of(a, shown[i])) - fabs(change_of(b, shown[i]));
 		if (lead != 0)
@@ -49,7 +53,7 @@ static int largest_change_first(const void *a, const void *b)
 static GArray *pairs_of(struct report *before, struct report *after, enum grouping grouping)
 {
 	GArray *pairs = pairs_match(report_rows(before, grouping), report_rows(after, grouping));
-	g_array_sort(pairs, largest_change_first);
+	g_array_sort_with_data(pairs, largest_change_first, &after->order);
 	return pairs;
 }
 

@@ -1,4 +1,4 @@
-/* Two traces side by side, by type and by site. */
+/* Two traces side by side, by type and by site, in the order of the second's measure. */
 #ifndef GCLIFE_DIFF_H
 #define GCLIFE_DIFF_H
 

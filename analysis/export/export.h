@@ -2,12 +2,12 @@
 #ifndef GCLIFE_EXPORT_H
 #define GCLIFE_EXPORT_H
 
-#include "measure.h"
+#include "model/measure.h"
 #include "report/report.h"
 
 struct exporter {
 	char *const *folders;
-	symbols_unmangle *unmangle;
+	FILE *file;           /* for export_drain(); may be null */
 	enum measure measure; /* folded */
 	unsigned most_calls;  /* perfetto */
 
@@ -30,6 +30,9 @@ extern const struct format csv_format, folded_format, html_format, perfetto_form
 
 /* Null if there is none. */
 const struct format *format_named(const char *name);
+/* Moves what a format has made so far to the file, whose error flag tells how that went. */
+void export_drain(const struct exporter *exporter, GString *out);
+
 /* Frees what was gathered, the model and the report. */
 void export_clear(struct exporter *exporter);
 

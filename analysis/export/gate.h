@@ -2,7 +2,7 @@
 #ifndef GCLIFE_GATE_H
 #define GCLIFE_GATE_H
 
-#include "measure.h"
+#include "model/measure.h"
 #include "report/report.h"
 
 struct gate {

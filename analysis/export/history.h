@@ -5,7 +5,7 @@
 #ifndef GCLIFE_HISTORY_H
 #define GCLIFE_HISTORY_H
 
-#include "measure.h"
+#include "model/measure.h"
 #include "model/model.h"
 
 enum { HISTORY_BINS = 128 };

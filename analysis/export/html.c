@@ -6,6 +6,7 @@
 #include "export.h"
 #include "findings/findings.h"
 #include "history.h"
+#include "names.h"
 #include "origins.h"
 #include "page.h"
 #include "report/view_json.h"
@@ -23,8 +24,8 @@ enum {
 struct writer {
 	struct report *report;
 	const struct history *history;
-	unsigned bins;
-	GHashTable *frame_numbers; /* by name, from 1 */
+	unsigned bins, types_listed;
+	GHashTable *frame_numbers, *type_numbers; /* by name, from 1 */
 	struct generation generations[HISTORY_BINS];
 };
 
@@ -71,21 +72,27 @@ static json_t *lifetimes_json(const struct writer *writer, bool of_alive)
 static void describe_type(struct writer *writer, const struct row *row, json_t *object)
 {
 	json_object_set_new(object, "name", page_text(row->name));
+	g_hash_table_insert(writer->type_numbers, g_strdup(row->name),
+	                    GUINT_TO_POINTER(g_hash_table_size(writer->type_numbers) + 1));
 	json_object_set_new(object, "lifetimes", lifetimes_json(writer, false));
 	json_object_set_new(object, "ages", lifetimes_json(writer, true));
 }
 
-static void describe_site(G_GNUC_UNUSED struct writer *writer, const struct row *row,
-                          json_t *object)
+static void describe_site(struct writer *writer, const struct row *row, json_t *object)
 {
 	json_object_set_new(object, "name", page_text(row->name));
 	if (!row->types)
 		return;
 	json_object_set_new(object, "function", page_text(row->function));
-	json_object_set_new(object, "type",
-	                    row->types->len > 1
-	                            ? json_sprintf("%u types", row->types->len)
-	                            : page_text(row->types->len ? row->types->pdata[0] : ""));
+	json_t *types = json_array();
+	FOR_EACH (const char, type, row->types) {
+		const unsigned number =
+		        GPOINTER_TO_UINT(g_hash_table_lookup(writer->type_numbers, type));
+		if (number && number <= writer->types_listed)
+			push(types, number - 1);
+	}
+	json_object_set_new(object, "types", types);
+	json_object_set_new(object, "type_count", json_integer(row->types->len));
 }
 
 /* A frame is its name at its first use, and from then on its number. */
@@ -94,7 +101,7 @@ static json_t *frame_json(struct writer *writer, const char *name)
 	const size_t number = GPOINTER_TO_SIZE(g_hash_table_lookup(writer->frame_numbers, name));
 	if (number)
 		return json_integer((json_int_t)number - 1);
-	g_hash_table_insert(writer->frame_numbers, (void *)name,
+	g_hash_table_insert(writer->frame_numbers, g_strdup(name),
 	                    GSIZE_TO_POINTER(g_hash_table_size(writer->frame_numbers) + 1));
 	return page_text(name);
 }
@@ -109,10 +116,11 @@ static void describe_origin(struct writer *writer, const struct row *row, json_t
 	        (const void *)((const char *)row - offsetof(struct origin, own));
 	g_autoptr(GArray) path = origin_path(origin, writer->report);
 	json_t *frames = json_array();
-	for (unsigned i = 0; i < path->len; i++)
-		json_array_append_new(
-		        frames,
-		        frame_json(writer, g_array_index(path, struct location, i).function));
+	FOR_EACH_LOCATION (location, path) {
+		g_autoptr(GString) name = g_string_new(NULL);
+		location_append(name, location);
+		json_array_append_new(frames, frame_json(writer, name->str));
+	}
 	json_object_set_new(object, "path", frames);
 }
 
@@ -320,21 +328,28 @@ static json_t *head_json(const struct writer *writer)
 static void write_html(struct exporter *exporter, GString *out)
 {
 	struct report *report = exporter->report;
-	g_autoptr(GHashTable) frame_numbers = g_hash_table_new(g_str_hash, g_str_equal);
+	g_autoptr(GHashTable)
+	        frame_numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+	        type_numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_autofree struct writer *writer = g_new0(struct writer, 1);
 	writer->report = report;
 	writer->history = exporter->history;
 	writer->bins = history_close(exporter->history, exporter->model);
 	writer->frame_numbers = frame_numbers;
+	writer->type_numbers = type_numbers;
 	findings_add(report, exporter->folders);
 	json_t *data = head_json(writer);
 	set(data, "bands", bands_json(writer));
 	set(data, "uncollected", uncollected_json(writer));
 	set(data, "marks", marks_json(writer));
-	set(data, "types", list_json(writer, report_rows(report, BY_TYPE), describe_type));
+	json_t *types = list_json(writer, report_rows(report, BY_TYPE), describe_type);
+	const size_t listed = json_array_size(types);
+	writer->types_listed = (unsigned)listed -
+	                       (json_object_get(json_array_get(types, listed - 1), "rest") != NULL);
+	set(data, "types", types);
 	set(data, "sites", list_json(writer, report_rows(report, BY_SITE), describe_site));
 	set(data, "origins", origins_json(writer));
-	set(data, "retention", retention_json(exporter->model, exporter->unmangle, PATH_BUDGET));
+	set(data, "retention", retention_json(exporter->model, report->symbols, PATH_BUDGET));
 	set(data, "findings", findings_list(report));
 	set(data, "findings_in_all", json_integer(report->findings->len));
 	set(data, "caveats", caveats_list(report)); /* last, since naming code may add notes */

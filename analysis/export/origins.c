@@ -1,6 +1,7 @@
 #include "origins.h"
 
 #include "export.h"
+#include "names.h"
 
 static GHashTable *rows_by_site(const GPtrArray *rows)
 {
@@ -75,16 +76,17 @@ GArray *origin_path(const struct origin *origin, const struct report *report)
 {
 	GArray *path = g_array_new(FALSE, FALSE, sizeof(struct location));
 	const struct site *site = origin->own.sites->pdata[0];
-	const GArray *frames = origin->stack ? origin->stack->frames : NULL;
+	g_autoptr(GArray) frames = names_stack(report->symbols, site);
 	add_label(path, export_warning(report));
 	if (site->stack && site->stack->truncated)
 		add_label(path, "[deeper]");
-	for (unsigned i = frames ? frames->len : 0; i-- > 0;)
+	for (unsigned i = frames->len; i-- > 0;)
 		g_array_append_val(path, g_array_index(frames, struct location, i));
-	if (!frames || !frames->len)
+	if (!frames->len)
 		add_label(path, origin->site->function);
 	if (strcmp(origin->site->name, origin->site->function) != 0)
 		add_label(path, origin->site->name);
-	add_label(path, site->type);
+	if (names_type(report->symbols, site) == site->type)
+		add_label(path, site->type);
 	return path;
 }

@@ -165,7 +165,6 @@ static void write_perfetto(struct exporter *exporter, GString *out)
 
 static void prepare_perfetto(struct exporter *exporter, struct interests *interests)
 {
-	interests->unmangle = exporter->unmangle;
 	exporter->spans = spans_new(exporter->most_calls, &interests->calls);
 }
 

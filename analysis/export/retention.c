@@ -55,7 +55,7 @@ static void add_own(json_t *list, const char *label, const GPtrArray *own, GPtrA
 			json_array_append_new(list, json_sprintf("%s: %s", label, sentence));
 }
 
-json_t *retention_json(struct model *model, symbols_unmangle *unmangle, size_t budget)
+json_t *retention_json(struct model *model, struct symbols *symbols, size_t budget)
 {
 	bool has_snapshot = false;
 	FOR_EACH (struct process, process, model->processes)
@@ -63,7 +63,7 @@ json_t *retention_json(struct model *model, symbols_unmangle *unmangle, size_t b
 	if (!has_snapshot)
 		return json_null();
 	g_autoptr(GError) error = NULL;
-	struct why *why = why_new(model, NULL, unmangle, &error);
+	struct why *why = why_new(model, NULL, symbols, &error);
 	if (!why)
 		return json_pack("{ss s[o] s[]}", "moment", "", "caveats",
 		                 json_sprintf("INCOMPLETE: %s", error->message), "paths");
@@ -72,8 +72,9 @@ json_t *retention_json(struct model *model, symbols_unmangle *unmangle, size_t b
 	why_append_moment(moment, why);
 	add_own(caveats, "INCOMPLETE", why->problems, model->problems);
 	add_own(caveats, "Note", why->notes, model->notes);
-	json_t *all = json_pack("{so so so}", "moment", page_text(moment->str), "caveats", caveats,
-	                        "paths", paths_json(why, budget));
+	json_t *all = json_pack("{so sb so so}", "moment", page_text(moment->str), "at_exit",
+	                        why_is_at_exit(why), "caveats", caveats, "paths",
+	                        paths_json(why, budget));
 	why_free(why);
 	return all;
 }

@@ -7,6 +7,6 @@
 #include <jansson.h>
 
 /* Null without a snapshot. The paths that the budget of bytes has no room for are summed. */
-json_t *retention_json(struct model *model, symbols_unmangle *unmangle, size_t budget);
+json_t *retention_json(struct model *model, struct symbols *symbols, size_t budget);
 
 #endif

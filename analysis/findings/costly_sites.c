@@ -36,7 +36,7 @@ static void find_large_blocks(struct finder *finder, const struct part *part,
 	                         finder_amount(finder, text_count(blocks)),
 	                         text_bytes(largest).text, finder_bytes(finder, total)),
 	           (struct finding){FINDING_LARGE_BLOCKS, part->row->name, .weight = total,
-	                            .command = finder_callers_command(finder, part->process),
+	                            .command = finder_callers_command(finder, part),
 	                            .evidence = {{"blocks", blocks},
 	                                         {"bytes", total},
 	                                         {"largest_bytes", largest}}});
@@ -46,12 +46,15 @@ static void find_large_blocks(struct finder *finder, const struct part *part,
 static void find_churn(struct finder *finder, const struct part *part, G_GNUC_UNUSED void *data)
 {
 	double born = 0, total = 0, young = 0, most_left = 0;
+	struct lifetimes lifetimes = {0};
 	for (struct site **site = part->sites; site < part->end; site++) {
 		born += (*site)->tally.born;
 		total += (*site)->tally.bytes;
-		young += (*site)->tally.survived[0] - (*site)->tally.freed;
+		young -= (*site)->tally.freed;
+		lifetimes_add(&lifetimes, &(*site)->lifetimes);
 		most_left = MAX(most_left, trend_most_left(*site));
 	}
+	young += lifetimes.survived[0];
 	const double all = part->process->trend.allocated;
 	if (total < LEAST_CHURN || total < all / 5 || young < 0.9 * born ||
 	    total < LEAST_TURNOVER * most_left ||
@@ -69,12 +72,13 @@ static void find_churn(struct finder *finder, const struct part *part, G_GNUC_UN
 	                      process_has_partial_collections(part->process) ? "full " : ""),
 	        (struct finding){
 	                FINDING_CHURN, part->row->name, .weight = total,
-	                .command = finder_callers_command(finder, part->process),
+	                .command = finder_callers_command(finder, part),
 	                .evidence = {{"born", born}, {"bytes", total}, {"died_young", young}}});
 }
 
 void find_costly_sites(struct finder *finder)
 {
 	finder_for_each_part(finder, BY_SITE, find_large_blocks, NULL);
-	finder_for_each_part(finder, BY_SITE, find_churn, NULL);
+	if (!finder->report->model->interests.is_in_focus) /* it is a share of all bytes */
+		finder_for_each_part(finder, BY_SITE, find_churn, NULL);
 }

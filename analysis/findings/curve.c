@@ -8,6 +8,7 @@
 
 enum { LEAST_RISES = 3, GAIN_OVER_NOISE = 4 };
 static const double warm_up = 0.25;
+static const double largest_jump = 0.7; /* of the gain, from one collection to the next */
 
 /* The floor must rise in each of these stretches, at this share of its mean pace or more. */
 static const struct stretch {
@@ -51,13 +52,15 @@ double curve_growth(const struct curve *curve)
 		floor.left[i] = MIN(floor.left[i], floor.left[i + 1]);
 	const unsigned first = curve_point_at(curve, warm_up);
 	unsigned rises = 0;
-	double noise = 0;
+	double noise = 0, jump = 0;
 	for (unsigned i = first + 1; i < floor.count; i++) {
 		rises += floor.left[i] > floor.left[i - 1];
+		jump = MAX(jump, floor.left[i] - floor.left[i - 1]);
 		noise += (curve->left[i] - floor.left[i]) / (floor.count - 1 - first);
 	}
 	const double gain = value_at(&floor, 1) - value_at(&floor, warm_up);
-	return rises >= LEAST_RISES && gain > GAIN_OVER_NOISE * noise && keeps_pace(&floor, gain)
+	return rises >= LEAST_RISES && jump <= largest_jump * gain &&
+	                       gain > GAIN_OVER_NOISE * noise && keeps_pace(&floor, gain)
 	               ? gain
 	               : 0;
 }

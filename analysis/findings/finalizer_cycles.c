@@ -56,7 +56,7 @@ static void add_cycles(struct finder *finder, const struct process *process, con
 	           (struct finding){FINDING_FINALIZER_CYCLE, type, .weight = sum->bytes,
 	                            .command = process->has_snapshot && !finder->folders[1]
 	                                               ? finder_command(finder, "why", type)
-	                                               : finder_callers_command(finder, process),
+	                                               : finder_page_command(finder),
 	                            .evidence = {{"cycles", sum->count},
 	                                         {"objects", sum->objects},
 	                                         {"bytes", sum->bytes}}});
@@ -81,7 +81,8 @@ static void judge_process(struct finder *finder, const struct process *process)
 		                    sum->bytes + cycle->bytes};
 	}
 	for (g_hash_table_iter_init(&each, sums); g_hash_table_iter_next(&each, &key, &value);)
-		add_cycles(finder, process, key, value);
+		if (((struct sum *)value)->count > 0)
+			add_cycles(finder, process, key, value);
 }
 
 void find_cycles(struct finder *finder)

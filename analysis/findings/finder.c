@@ -56,12 +56,26 @@ char *finder_command(const struct finder *finder, const char *start, const char 
 	return g_string_free(text, FALSE);
 }
 
-char *finder_callers_command(const struct finder *finder, const struct process *process)
+static bool has_several_lines(const struct part *part)
 {
-	return finder_command(finder,
-	                      g_hash_table_size(process->stacks_by_id) ? "report --by stack"
-	                                                               : "report --by site",
-	                      NULL);
+	for (struct site **site = part->sites; site < part->end; site++)
+		if ((*site)->names.site != (*part->sites)->names.site)
+			return true;
+	return false;
+}
+
+char *finder_callers_command(const struct finder *finder, const struct part *part)
+{
+	const enum grouping shown = finder->report->grouping;
+	const bool by_stack = g_hash_table_size(part->process->stacks_by_id) && shown != BY_STACK;
+	if (!by_stack && (shown == BY_SITE || shown == BY_STACK || !has_several_lines(part)))
+		return finder_page_command(finder);
+	g_autofree char *escaped = g_regex_escape_string(part->row->name, -1),
+	                *pattern = g_strconcat("^", escaped, "$", NULL);
+	g_autoptr(GString) start =
+	        g_string_new(by_stack ? "report --by stack --focus " : "report --by site --focus ");
+	text_append_argument(start, pattern);
+	return finder_command(finder, start->str, NULL);
 }
 
 char *finder_page_command(const struct finder *finder)

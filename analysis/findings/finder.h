@@ -42,7 +42,8 @@ const char *finder_site_and_type(struct finder *finder, const struct row *row);
 
 /* Commands on the finder's folders, for a finding to own. `type` may be null. */
 char *finder_command(const struct finder *finder, const char *start, const char *type);
-char *finder_callers_command(const struct finder *finder, const struct process *process);
+/* A view that says more of where the part is made than the report does, or else the page. */
+char *finder_callers_command(const struct finder *finder, const struct part *part);
 char *finder_page_command(const struct finder *finder);
 
 /* The rules, a file for each. */

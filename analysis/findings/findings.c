@@ -16,6 +16,7 @@ static void finding_free(void *data)
 	struct finding *finding = data;
 	g_free(finding->sentence);
 	g_free(finding->command);
+	g_clear_pointer(&finding->folded, g_ptr_array_unref);
 	g_free(finding);
 }
 
@@ -41,8 +42,10 @@ void findings_add(struct report *report, char *const *folders)
 	find_cycles(&finder);
 	find_growth(&finder);
 	find_costly_sites(&finder);
-	find_peaks(&finder);
-	find_pauses(&finder);
+	if (!report->model->interests.is_in_focus) { /* these speak of the whole heap */
+		find_peaks(&finder);
+		find_pauses(&finder);
+	}
 	g_ptr_array_sort(report->findings, most_pressing_first);
 	drop_repeats(&report->findings);
 }

@@ -1,8 +1,10 @@
 /* Types that keep growing. */
 #include "curve.h"
-#include "finder.h"
+#include "leaks.h"
+#include "names.h"
+#include "trace/wire.h"
 
-enum { LEAST_GROWTH = 20 * 1000 };
+enum { LEAST_GROWTH = 20 * 1000, FOLDED_NAMED = 3, MOST_GROWERS = 200 /* in a process */ };
 
 static struct curve curve_of(const struct part *part)
 {
@@ -39,45 +41,114 @@ static unsigned lowest_from(const struct curve *curve, unsigned point, unsigned 
 	return lowest;
 }
 
-static void add_growth(struct finder *finder, const struct part *part, const struct curve *curve,
-                       bool is_let_go)
+static const char *whereabouts(struct finder *finder, const struct grower *grower)
 {
-	const unsigned last = curve->count - 1,
-	               first = lowest_from(curve, MIN(curve_point_at(curve, 0.33), last - 2),
-	                                   last - 1),
-	               middle = lowest_from(curve,
-	                                    CLAMP(curve_point_at(curve, 0.67), first + 1, last - 1),
-	                                    last);
-	const bool can_ask_why = part->process->has_snapshot && !is_let_go && !finder->folders[1];
-	const char *advice = is_let_go ? " They were let go only as the program ended."
-	                     : part->process->has_snapshot
+	const char *site =
+	        finder_shortened(finder, names_site(finder->report->symbols, grower->site));
+	const char *made =
+	        *grower->site->type ? finder_phrase(finder, " It is made at %s.", site) : "";
+	if (grower->holder)
+		return finder_phrase(finder, "%s It is held by %s.", made, grower->holder);
+	const struct process *process = grower->part.process;
+	return finder_phrase(finder, "%s%s%s", made,
+	                     grower->is_let_go ? " It was let go only as the program ended." : "",
+	                     process->has_snapshot || process->start_flags & WIRE_START_HEAP
 	                             ? ""
-	                             : " Record with --heap, and gclife why shows what holds them.";
+	                             : " Record with --heap to see what holds it.");
+}
+
+static const char *company(struct finder *finder, const GPtrArray *names, double gain)
+{
+	GString *text = g_string_new(NULL);
+	for (unsigned i = 0; i < MIN(names->len, FOLDED_NAMED); i++)
+		g_string_append_printf(text, "%s%s",
+		                       !i ? " What grows with it is part of the same leak: "
+		                       : i + 1 < names->len ? ", "
+		                                            : " and ",
+		                       finder_shortened(finder, names->pdata[i]));
+	if (names->len > FOLDED_NAMED)
+		g_string_append_printf(text, " and %u more", names->len - FOLDED_NAMED);
+	if (names->len)
+		g_string_append_printf(text, ". Together they gained %s.",
+		                       finder_bytes(finder, gain));
+	return finder_keep(finder, text);
+}
+
+static void add_growth(struct finder *finder, const struct grower *grower, const GPtrArray *growers)
+{
+	const struct part *part = &grower->part;
+	struct curve curve = curve_of(part);
+	curve.count -= grower->is_let_go;
+	const unsigned last = curve.count - 1,
+	               first = lowest_from(&curve, MIN(curve_point_at(&curve, 0.33), last - 2),
+	                                   last - 1),
+	               middle = lowest_from(
+	                       &curve, CLAMP(curve_point_at(&curve, 0.67), first + 1, last - 1),
+	                       last);
+	GPtrArray *folded = g_ptr_array_new();
+	double gain = 0;
+	FOR_EACH (struct grower, other, growers) {
+		gain += other->head == grower ? other->gain : 0;
+		if (other->head == grower && other != grower)
+			g_ptr_array_add(folded, (void *)other->name);
+	}
+	const bool can_ask_why =
+	        !finder->folders[1] &&
+	        (grower->holder || (part->process->has_snapshot && !part->process->snapshots));
 	finder_add(finder, part->process,
-	           finder_phrase(finder, "%s keeps growing: collections left %s, %s and %s.%s",
-	                         finder_shortened(finder, part->row->name),
-	                         course(finder, part, curve, first),
-	                         course(finder, part, curve, middle),
-	                         course(finder, part, curve, last), advice),
+	           finder_phrase(finder, "%s keeps growing: collections left %s, %s and %s.%s%s",
+	                         finder_shortened(finder, grower->name),
+	                         course(finder, part, &curve, first),
+	                         course(finder, part, &curve, middle),
+	                         course(finder, part, &curve, last), whereabouts(finder, grower),
+	                         company(finder, folded, gain)),
 	           (struct finding){
-	                   FINDING_GROWTH, part->row->name, .weight = curve_growth(curve),
-	                   .command = can_ask_why ? finder_command(finder, "why", part->row->name)
-	                                          : finder_callers_command(finder, part->process),
-	                   .evidence = {{"from_bytes", curve->left[first]},
+	                   FINDING_GROWTH, grower->name, .weight = gain,
+	                   .command = can_ask_why ? finder_command(finder, "why", grower->name)
+	                                          : finder_callers_command(finder, part),
+	                   .site = names_site(finder->report->symbols, grower->site),
+	                   .holder = grower->holder, .folded = folded,
+	                   .evidence = {{"from_bytes", curve.left[first]},
 	                                {"from_ns",
 	                                 (double)finder_moment(
 	                                         finder, collection_of_point(part, first)->time)},
-	                                {"to_bytes", curve->left[last]},
+	                                {"to_bytes", curve.left[last]},
 	                                {"to_ns",
 	                                 (double)finder_moment(
-	                                         finder, collection_of_point(part, last)->time)}}});
+	                                         finder, collection_of_point(part, last)->time)},
+	                                {"gained_bytes", gain}}});
+}
+
+/* With stacks, several sites are one line. */
+static struct grower grower_of(struct finder *finder, const struct part *part,
+                               const struct curve *curve)
+{
+	const unsigned first = curve_point_at(curve, 0.25), last = curve->count - 1;
+	g_autoptr(GHashTable) gains = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	struct grower grower = {*part, names_type(finder->report->symbols, *part->sites),
+	                        curve_growth(curve), .site = *part->sites};
+	double most = 0, objects = 0, bytes = 0;
+	for (struct site **at = part->sites; at < part->end; at++) {
+		const struct site *site = *at;
+		const char *line = names_site(finder->report->symbols, site);
+		const double gain = MAX(site->trend.samples[last] - site->trend.samples[first], 0);
+		double *sum = g_hash_table_lookup(gains, line);
+		if (!sum)
+			g_hash_table_insert(gains, (void *)line, sum = g_new0(double, 1));
+		grower.site = (*sum += gain) > most ? site : grower.site;
+		most = MAX(most, *sum);
+		bytes += gain;
+		objects += gain * site->tally.born / MAX(site->tally.bytes, 1);
+	}
+	grower.size = objects > 0 ? bytes / objects : 0;
+	return grower;
 }
 
 /*
  * What main() held is dead at the census, though it grew for as long as the program worked. That is
  * still a leak, unless building it was most of the work.
  */
-static void judge_type(struct finder *finder, const struct part *part, G_GNUC_UNUSED void *data)
+static void judge_type(struct finder *finder, const struct part *part, void *by_process)
 {
 	struct curve curve = curve_of(part);
 	double pinned = 0; /* which has a finding of its own */
@@ -92,12 +163,37 @@ static void judge_type(struct finder *finder, const struct part *part, G_GNUC_UN
 	    collection_of_point(part, last - 1)->live_bytes > curve.allocated[last - 1] / 4)
 		return;
 	curve.count -= is_let_go;
-	if (curve_growth(&curve) >=
-	    MAX(LEAST_GROWTH, LEAST_SAMPLES * (double)part->process->sample))
-		add_growth(finder, part, &curve, is_let_go);
+	if (curve_growth(&curve) < MAX(LEAST_GROWTH, LEAST_SAMPLES * (double)part->process->sample))
+		return;
+	GPtrArray *growers = g_hash_table_lookup(by_process, part->process);
+	struct grower grower = grower_of(finder, part, &curve);
+	grower.is_let_go = is_let_go;
+	if (!growers)
+		g_hash_table_insert(by_process, (void *)part->process,
+		                    growers = g_ptr_array_new_with_free_func(g_free));
+	g_ptr_array_add(growers, g_memdup2(&grower, sizeof grower));
+}
+
+static int most_gain_first(const void *left, const void *right)
+{
+	const struct grower *a = *(struct grower *const *)left, *b = *(struct grower *const *)right;
+	return (a->gain < b->gain) - (a->gain > b->gain);
 }
 
 void find_growth(struct finder *finder)
 {
-	finder_for_each_part(finder, BY_TYPE, judge_type, NULL);
+	g_autoptr(GHashTable) by_process =
+	        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+	finder_for_each_part(finder, BY_TYPE, judge_type, by_process);
+	FOR_EACH (struct process, process, finder->report->model->processes) {
+		GPtrArray *growers = g_hash_table_lookup(by_process, process);
+		if (!growers)
+			continue;
+		g_ptr_array_sort(growers, most_gain_first);
+		g_ptr_array_set_size(growers, (int)MIN(growers->len, MOST_GROWERS));
+		leaks_find(finder, process, growers);
+		FOR_EACH (struct grower, grower, growers)
+			if (grower->head == grower)
+				add_growth(finder, grower, growers);
+	}
 }

@@ -75,13 +75,15 @@ static void find_peak(struct finder *finder, const struct process *process, GArr
 	        text_time(finder_moment(finder, peak->time)).text, PEAK_OVER_USUAL,
 	        make_up(finder, parts, peak->live_bytes));
 	const struct share *largest = &g_array_index(parts, struct share, 0);
-	finder_add(
-	        finder, process, sentence,
-	        (struct finding){FINDING_PEAK, largest->row->name, .weight = peak->live_bytes,
-	                         .command = finder_page_command(finder),
-	                         .evidence = {{"peak_bytes", peak->live_bytes},
-	                                      {"at_ns", (double)finder_moment(finder, peak->time)},
-	                                      {"bytes", largest->at_peak}}});
+	finder_add(finder, process, sentence,
+	           (struct finding){
+	                   FINDING_PEAK, largest->row->name, .weight = peak->live_bytes,
+	                   .command = process->has_snapshot && !finder->folders[1]
+	                                      ? finder_command(finder, "why --snapshot peak", NULL)
+	                                      : finder_page_command(finder),
+	                   .evidence = {{"peak_bytes", peak->live_bytes},
+	                                {"at_ns", (double)finder_moment(finder, peak->time)},
+	                                {"bytes", largest->at_peak}}});
 }
 
 void find_peaks(struct finder *finder)

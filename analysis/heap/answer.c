@@ -22,6 +22,14 @@ struct answer why_answer(const struct why *why, const char *type)
 	return answer;
 }
 
+bool why_is_at_exit(const struct why *why)
+{
+	FOR_EACH (const struct chosen, chosen, why->chosen)
+		if (!chosen->snapshot->at_exit)
+			return false;
+	return true;
+}
+
 GPtrArray *path_steps(const struct step *last)
 {
 	GPtrArray *steps = g_ptr_array_new();

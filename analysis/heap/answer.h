@@ -2,18 +2,13 @@
 #ifndef GCLIFE_ANSWER_H
 #define GCLIFE_ANSWER_H
 
+#include "choice.h"
 #include "steps.h"
-#include "why.h"
-
-struct chosen {
-	const struct process *process;
-	const struct snapshot *snapshot;
-	unsigned ordinal; /* among its process's, from 1 */
-};
 
 struct why {
 	struct model *model;
 	struct symbols *symbols;
+	struct why_choice choice;
 	const char *type;
 	struct steps steps;
 	GPtrArray *chosen;
@@ -28,6 +23,7 @@ struct answer {
 
 /* Free its paths. */
 struct answer why_answer(const struct why *why, const char *type);
+bool why_is_at_exit(const struct why *why);
 /* From the root on. */
 GPtrArray *path_steps(const struct step *last);
 /* Null unless the path is suspect. */

@@ -1,7 +1,6 @@
 #include "heap_graph.h"
 
-/* In a file without symbols each word is a root of its own, up to this many. */
-enum { MAX_NAMELESS = 1000 };
+#include "root_names.h"
 
 struct root_edge {
 	uint32_t root, target, word;
@@ -9,13 +8,9 @@ struct root_edge {
 
 struct builder {
 	struct heap_graph *graph;
-	const struct process *process;
 	const struct snapshot *snapshot;
-	struct sources *sources;
-	GHashTable *root_numbers; /* from 1, by variable or else by name */
-	GHashTable *thread_names;
+	struct root_names *names;
 	GArray *root_edges;
-	unsigned nameless;
 	uint32_t edges, next_vertex;
 };
 
@@ -40,102 +35,6 @@ static void read_objects(struct builder *builder, struct cursor *in)
 	}
 }
 
-static void read_threads(struct builder *builder, struct cursor *in)
-{
-	while (cursor_has_more(in)) {
-		const uint64_t thread = cursor_take(in), length = cursor_take(in);
-		if ((in->failed |= length > (uint64_t)(in->end - in->at)))
-			return;
-		g_hash_table_insert(builder->thread_names, GSIZE_TO_POINTER(thread),
-		                    g_strndup((const char *)in->at, length));
-		in->at += length;
-	}
-}
-
-static uint32_t add_root(struct builder *builder, const void *key, struct root root)
-{
-	g_array_append_val(builder->graph->roots, root);
-	g_hash_table_insert(builder->root_numbers, (void *)key,
-	                    GUINT_TO_POINTER(builder->graph->roots->len));
-	return builder->graph->roots->len;
-}
-
-static uint32_t root_named(struct builder *builder, enum root_kind kind, const char *text)
-{
-	const char *name = model_text(builder->process->model, text);
-	const uint32_t known = GPOINTER_TO_UINT(g_hash_table_lookup(builder->root_numbers, name));
-	return known ? known : add_root(builder, name, (struct root){kind, name, NULL});
-}
-
-static uint32_t root_of_stack(struct builder *builder, uint64_t thread)
-{
-	const char *own = g_hash_table_lookup(builder->thread_names, GSIZE_TO_POINTER(thread));
-	g_autofree char *name =
-	        thread == (uint64_t)builder->process->pid
-	                ? g_strdup("stack of the main thread")
-	                : g_strdup_printf("stack of thread %" G_GUINT64_FORMAT " (%s)", thread,
-	                                  own ? own : "?");
-	return root_named(builder, ROOT_STACK, name);
-}
-
-/* Among the modules of that time, the latest first. */
-static struct frame frame_of(const struct builder *builder, uint64_t address)
-{
-	for (unsigned i = builder->snapshot->modules; i-- > 0;) {
-		const struct module *module = builder->process->modules->pdata[i];
-		if (address >= module->start && address < module->end)
-			return (struct frame){module, address - module->bias};
-	}
-	return (struct frame){NULL, address};
-}
-
-static uint32_t root_of_nameless(struct builder *builder, struct frame frame)
-{
-	const char *file = basename(frame.module->path);
-	g_autofree char *name =
-	        builder->nameless++ < MAX_NAMELESS
-	                ? g_strdup_printf("%s+0x%" G_GINT64_MODIFIER "x", file, frame.address)
-	                : g_strdup_printf("other static data of %s", file);
-	return root_named(builder, ROOT_GLOBAL, name);
-}
-
-static uint32_t root_of_address(struct builder *builder, uint64_t address, uint64_t *offset)
-{
-	const struct frame frame = frame_of(builder, address);
-	const struct variable *variable = sources_variable(builder->sources, frame);
-	if (!frame.module)
-		return root_named(builder, ROOT_REGISTERED, "memory given to GC_add_roots");
-	if (!variable)
-		return root_of_nameless(builder, frame);
-	const uint32_t known =
-	        GPOINTER_TO_UINT(g_hash_table_lookup(builder->root_numbers, variable));
-	*offset = frame.address - variable->start;
-	return known ? known
-	             : add_root(builder, variable,
-	                        (struct root){ROOT_GLOBAL,
-	                                      sources_variable_name(builder->sources, variable),
-	                                      sources_variable_shape(builder->sources, frame.module,
-	                                                             variable)});
-}
-
-static uint32_t root_of(struct builder *builder, uint64_t kind, uint64_t where, uint64_t *offset)
-{
-	switch (kind) {
-	case HEAP_ROOT_STATIC:
-		return root_of_address(builder, where, offset);
-	case HEAP_ROOT_UNCOLLECTABLE:
-		return root_named(builder, ROOT_UNCOLLECTABLE, "uncollectable objects");
-	case HEAP_ROOT_STACK:
-		return root_of_stack(builder, where);
-	case HEAP_ROOT_PUSHED:
-		return root_named(builder, ROOT_REGISTERED, "roots that the program pushes");
-	case HEAP_ROOT_CYCLE:
-		return root_named(builder, ROOT_CYCLE, "a finalizer cycle");
-	default:
-		return root_named(builder, ROOT_COLLECTOR, "libgc's own data");
-	}
-}
-
 static uint32_t word_code(uint64_t word, bool interior)
 {
 	return (uint32_t)MIN(word, UINT32_MAX / 2) * 2 + interior;
@@ -147,11 +46,13 @@ static void read_roots(struct builder *builder, struct cursor *in)
 	for (uint32_t root = 0; cursor_has_more(in);) {
 		const uint64_t kind = cursor_take(in), where = cursor_take(in),
 		               target = cursor_take(in);
+		const uint64_t word = kind == HEAP_ROOT_STACK_WORD ? cursor_take(in) : 0;
 		if ((in->failed |= target / 2 >= builder->graph->nodes))
 			return;
-		if (!root || kind != last_kind || where != last_where) {
+		if (!root || word || kind != last_kind || where != last_where) {
 			offset = 0;
-			root = root_of(builder, kind, where, &offset);
+			root = root_names_find(builder->names,
+			                       (struct root_record){kind, where, word}, &offset);
 		}
 		const struct root_edge edge = {root - 1, (uint32_t)(target / 2),
 		                               word_code(offset / HEAP_WORD, target % 2)};
@@ -231,18 +132,17 @@ static bool allocate(struct builder *builder)
 }
 
 bool heap_graph_read(struct heap_graph *graph, const struct process *process,
-                     const struct snapshot *snapshot, struct sources *sources)
+                     const struct snapshot *snapshot, struct sources *sources,
+                     struct symbols *symbols)
 {
-	g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
-	g_autoptr(GHashTable) threads = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	g_autoptr(GArray) root_edges = g_array_new(FALSE, FALSE, sizeof(struct root_edge));
-	struct builder builder = {graph,   process,    snapshot, sources, numbers,
-	                          threads, root_edges, 0,        0,       0};
 	*graph = (struct heap_graph){.nodes = snapshot->nodes,
 	                             .roots = g_array_new(FALSE, FALSE, sizeof(struct root))};
-	read_part(&builder, HEAP_THREADS, read_threads);
+	struct builder builder = {
+	        graph,      snapshot, root_names_new(graph, process, snapshot, sources, symbols),
+	        root_edges, 0,        0};
 	read_part(&builder, HEAP_ROOTS, read_roots);
-	root_named(&builder, ROOT_UNKNOWN, "an unknown root");
+	root_names_finish(builder.names);
 	if (!allocate(&builder))
 		return false;
 	read_part(&builder, HEAP_OBJECTS, read_objects);

@@ -11,6 +11,7 @@ enum root_kind {
 	ROOT_GLOBAL,
 	ROOT_REGISTERED,
 	ROOT_STACK,
+	ROOT_MARKED,
 	ROOT_COLLECTOR,
 	ROOT_CYCLE,
 	ROOT_UNKNOWN,
@@ -36,7 +37,8 @@ struct heap_graph {
 
 /* False if it is too large. Clear it in either case. */
 bool heap_graph_read(struct heap_graph *graph, const struct process *process,
-                     const struct snapshot *snapshot, struct sources *sources);
+                     const struct snapshot *snapshot, struct sources *sources,
+                     struct symbols *symbols);
 void heap_graph_clear(struct heap_graph *graph);
 
 /* Whether it is one of the trace's objects, and was born before the snapshot. */

@@ -9,6 +9,7 @@ static void snapshot_free(void *data)
 	for (size_t i = 0; i < G_N_ELEMENTS(snapshot->parts); i++)
 		g_ptr_array_unref(snapshot->parts[i]);
 	g_ptr_array_unref(snapshot->sites);
+	g_array_unref(snapshot->site_bytes);
 	g_hash_table_unref(snapshot->site_numbers);
 	g_free(snapshot);
 }
@@ -25,6 +26,7 @@ static struct snapshot *snapshot_of(struct process *process, uint64_t number, ui
 	*snapshot = (struct snapshot){.number = number,
 	                              .time = time,
 	                              .sites = g_ptr_array_new(),
+	                              .site_bytes = g_array_new(FALSE, TRUE, sizeof(uint64_t)),
 	                              .site_numbers = g_hash_table_new(NULL, NULL),
 	                              .modules = process->modules->len};
 	for (size_t i = 0; i < G_N_ELEMENTS(snapshot->parts); i++)
@@ -38,37 +40,72 @@ static unsigned site_number(struct snapshot *snapshot, struct site *site)
 	unsigned number = GPOINTER_TO_UINT(g_hash_table_lookup(snapshot->site_numbers, site));
 	if (!number) {
 		g_ptr_array_add(snapshot->sites, site);
-		number = snapshot->sites->len;
+		number = g_array_set_size(snapshot->site_bytes, snapshot->sites->len)->len;
 		g_hash_table_insert(snapshot->site_numbers, site, GUINT_TO_POINTER(number));
 	}
 	return number;
 }
 
-/* Now, because later records may say that these objects are gone. A child has its parent's too. */
-static GBytes *identify(struct process *process, struct snapshot *snapshot, struct cursor *in)
+/* Writes the objects of one packet as snapshot->parts has them. */
+struct objects {
+	struct snapshot *snapshot;
+	uint8_t *out;
+	struct site *site; /* of the last */
+	uint64_t node, number;
+};
+
+static void put_object(struct objects *objects, uint64_t node, struct site *site, uint64_t size,
+                       bool is_young)
 {
-	uint8_t *const start = g_malloc((size_t)(in->end - in->at) * 3 * WIRE_VARINT_MAX),
-	               *out = start;
-	struct site *site, *last_site = NULL;
-	uint64_t node = 0, last_node = 0, size, number = 0;
-	for (uint64_t id = 0; cursor_has_more(in); id++) {
+	const bool is_counted = !is_young && site->focus != SITE_LEFT_OUT;
+	objects->number =
+	        site == objects->site ? objects->number : site_number(objects->snapshot, site);
+	objects->out = wire_put(objects->out, wire_step(objects->node, node));
+	objects->out = wire_put(wire_put(objects->out, objects->number * 2 + !is_counted), size);
+	g_array_index(objects->snapshot->site_bytes, uint64_t, objects->number - 1) +=
+	        is_counted ? size : 0;
+	objects->site = site;
+	objects->node = node;
+}
+
+/* Now, because later records may say that these objects are gone. A child has its parent's too. */
+static void identify(struct process *process, struct objects *objects, struct cursor *in)
+{
+	struct site *site;
+	for (uint64_t id = 0, node = 0, size; cursor_has_more(in); id++) {
 		const uint64_t head = cursor_take(in);
 		node = wire_follow(node, head / 2);
 		id += head % 2 ? cursor_take(in) : 0;
-		if (!population_look_up(process->population, id, &site, &size))
-			continue;
-		number = site == last_site ? number : site_number(snapshot, site);
-		out = wire_put(out, wire_step(last_node, node));
-		out = wire_put(wire_put(out, number * 2 + (id >= snapshot->young_id)), size);
-		last_site = site;
-		last_node = node;
+		if (population_look_up(process->population, id, &site, &size))
+			put_object(objects, node, site, size, id >= objects->snapshot->young_id);
 	}
-	GBytes *identified = g_bytes_new(start, (size_t)(out - start));
-	g_free(start);
-	return identified;
 }
 
-static void take_part(struct process *process, struct snapshot *snapshot, struct cursor *in)
+static void read_sited(struct process *process, struct objects *objects, struct cursor *in)
+{
+	for (uint64_t node = 0; cursor_has_more(in);) {
+		node = wire_follow(node, cursor_take(in));
+		const uint64_t id = cursor_take(in), size = cursor_take(in);
+		struct site *site = objects->site && objects->site->id == id
+		                            ? objects->site
+		                            : process_site(process, id);
+		if (site)
+			put_object(objects, node, site, size, false);
+	}
+}
+
+static void take_objects(struct process *process, struct snapshot *snapshot, struct cursor *in,
+                         uint64_t part)
+{
+	g_autofree uint8_t *start = g_malloc((size_t)(in->end - in->at) * 3 * WIRE_VARINT_MAX);
+	struct objects objects = {.snapshot = snapshot, .out = start};
+	(part == HEAP_SITED ? read_sited : identify)(process, &objects, in);
+	g_ptr_array_add(snapshot->parts[HEAP_OBJECTS],
+	                g_bytes_new(start, (size_t)(objects.out - start)));
+}
+
+static void take_part(struct process *process, struct snapshot *snapshot, struct cursor *in,
+                      uint64_t clock_offset)
 {
 	const uint64_t part = cursor_take(in);
 	if (part == HEAP_BEGIN && !snapshot->begun) {
@@ -77,13 +114,16 @@ static void take_part(struct process *process, struct snapshot *snapshot, struct
 		snapshot->nodes = snapshot->begun ? (uint32_t)nodes : 0;
 		snapshot->at_exit = cursor_take(in);
 		snapshot->young_id = cursor_take(in);
+		if (cursor_has_more(in))
+			snapshot->time = cursor_take(in) + clock_offset;
+		snapshot->time = MAX(snapshot->time, process->first_time);
 	} else if (part == HEAP_END) {
 		snapshot->ended = true;
 		snapshot->pause = cursor_take(in);
 		snapshot->flags = (uint32_t)cursor_take(in);
-	} else if (part == HEAP_OBJECTS) {
-		g_ptr_array_add(snapshot->parts[part], identify(process, snapshot, in));
-	} else if (part < HEAP_END) {
+	} else if (part == HEAP_OBJECTS || part == HEAP_SITED) {
+		take_objects(process, snapshot, in, part);
+	} else if (part < HEAP_SITED) {
 		g_ptr_array_add(snapshot->parts[part],
 		                g_bytes_new(in->at, (size_t)(in->end - in->at)));
 	}
@@ -101,7 +141,7 @@ static struct cursor open_packet(const struct value *words, uint64_t length)
 	return (struct cursor){bytes, bytes + length, check != heap_check(bytes, length)};
 }
 
-static void take_heap(struct event_state *state, const struct event *event)
+static void take_packet(struct event_state *state, const struct event *event, bool is_for_growth)
 {
 	enum { PROCESS, SNAPSHOT, SEQUENCE, LENGTH, WORDS };
 	const struct value *values = event->values;
@@ -112,12 +152,26 @@ static void take_heap(struct event_state *state, const struct event *event)
 	struct snapshot *snapshot = snapshot_of(process, values[SNAPSHOT].number, event->time);
 	struct cursor in = open_packet(&values[WORDS], values[LENGTH].number);
 	if (!in.failed)
-		take_part(process, snapshot, &in);
+		take_part(process, snapshot, &in, event->clock_offset);
+	snapshot->is_for_growth = is_for_growth;
 	snapshot->has_gaps |= in.failed || values[SEQUENCE].number != snapshot->next_sequence;
 	snapshot->next_sequence = values[SEQUENCE].number + 1;
 }
 
+static void take_heap(struct event_state *state, const struct event *event)
+{
+	take_packet(state, event, false);
+}
+
+static void take_peak(struct event_state *state, const struct event *event)
+{
+	take_packet(state, event, true);
+}
+
 const struct event_type heap_event_types[] = {
+        {"gclife:peak",
+         take_peak,
+         {"n process", "n snapshot", "n sequence", "n length", "w words"}},
         {"gclife:heap",
          take_heap,
          {"n process", "n snapshot", "n sequence", "n length", "w words"}},

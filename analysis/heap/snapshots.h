@@ -12,9 +12,10 @@ struct snapshot {
 	uint64_t young_id;
 	uint32_t nodes;
 	uint32_t flags; /* enum heap_end */
-	bool at_exit, begun, ended, has_gaps;
+	bool at_exit, is_for_growth, begun, ended, has_gaps;
 
 	GPtrArray *sites;
+	GArray *site_bytes;       /* what it counts of each, as uint64_t */
 	GHashTable *site_numbers; /* from 1 */
 	unsigned modules;         /* how many the process had by then */
 	/*
@@ -22,7 +23,7 @@ struct snapshot {
 	 * each object that was known by then: node step, site number * 2 + whether it is young,
 	 * size.
 	 */
-	GPtrArray *parts[HEAP_END];
+	GPtrArray *parts[HEAP_SITED];
 };
 
 /* Reads the numbers of one packet. After an error it gives zeros. */

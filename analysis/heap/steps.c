@@ -20,8 +20,8 @@ static guint step_hash(const void *data)
 static gboolean step_equal(const void *left, const void *right)
 {
 	const struct step *a = left, *b = right;
-	return a->parent == b->parent && a->name == b->name && a->cause.holder == b->cause.holder &&
-	       a->cause.field == b->cause.field;
+	return a->parent == b->parent && a->name == b->name && a->declared == b->declared &&
+	       a->cause.holder == b->cause.holder && a->cause.field == b->cause.field;
 }
 
 struct steps steps_new(void)
@@ -73,22 +73,23 @@ static struct step *gap_for(struct steps *steps, struct step *last)
 	return intern(steps, &gap);
 }
 
-struct step *steps_follow(struct steps *steps, struct step *from, const char *name,
-                          struct cause cause)
+struct step *steps_follow(struct steps *steps, struct step *from, struct step to)
 {
 	struct step *parent = from;
+	struct cause cause = to.cause;
 	struct cause earlier = {0};
 	if (from->is_suspect)
 		cause = earlier;
 	/* A cause within a loop outlives the loop. */
 	for (struct step *at = from; at->parent && parent == from; at = at->parent) {
 		earlier = at->cause.holder ? at->cause : earlier;
-		if (at->name == name) {
+		if (at->name == to.name && at->declared == to.declared) {
 			parent = at->parent;
 			cause = earlier.holder ? earlier : cause;
 		}
 	}
-	struct step wanted = step_below(parent, name, cause);
+	struct step wanted = step_below(parent, to.name, cause);
+	wanted.declared = to.declared;
 	if (parent->depth < 2 || g_hash_table_contains(steps->known, &wanted))
 		return intern(steps, &wanted);
 	if (steps->deep < MOST_DEEP_STEPS && parent->depth < MOST_DEPTH)

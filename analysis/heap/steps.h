@@ -27,6 +27,7 @@ struct step {
 	/* The type that a pointer gives objects which have none; may be null. */
 	const char *declared;
 	uint64_t objects, bytes, retained;
+	uint64_t direct;     /* objects that its parent led to, without a loop */
 	uint64_t interior;   /* objects that an address within them led to */
 	uint64_t unchecked;  /* those led to by a word of which the source says nothing */
 	GHashTable *fields;  /* counts of objects, by the parent's field; may be null */
@@ -44,11 +45,11 @@ void steps_clear(struct steps *steps);
 
 struct step *steps_root(struct steps *steps, const struct root *root);
 /*
- * Where an edge leads. A type that the path has had already takes it back to that step. In a tangle
- * of types nearly each object has a path of its own, so past a limit new paths get a gap.
+ * Where an edge leads; `to` has the name, the declared type and the cause. A type that the path has
+ * had already takes it back to that step. In a tangle of types nearly each object has a path of its
+ * own, so past a limit new paths get a gap.
  */
-struct step *steps_follow(struct steps *steps, struct step *from, const char *name,
-                          struct cause cause);
+struct step *steps_follow(struct steps *steps, struct step *from, struct step to);
 
 void step_count_field(GHashTable **counts, const char *name, uint64_t objects);
 /* The names, those with most objects first. */

@@ -134,12 +134,11 @@ static struct step *step_after(struct walk *walk, const struct turn *turn,
 	if (!turn->site && !from->step->parent && from->step->root_kind == ROOT_COLLECTOR)
 		return from->step;
 	const bool is_renamed = type && walk->input->type && facts->name != walk->input->type;
-	struct step *step =
-	        steps_follow(walk->steps, from->step, is_renamed ? type : facts->name,
-	                     turn->is_suspect ? cause_of(from, turn->field) : (struct cause){0});
-	if (!is_renamed && !step->declared)
-		step->declared = type;
-	return step;
+	return steps_follow(walk->steps, from->step,
+	                    (struct step){.name = is_renamed ? type : facts->name,
+	                                  .declared = is_renamed ? NULL : type,
+	                                  .cause = turn->is_suspect ? cause_of(from, turn->field)
+	                                                            : (struct cause){0}});
 }
 
 static void choose_views(struct walk *walk, struct turn *turn, struct typed typed)
@@ -288,6 +287,7 @@ static void book_turn(void *key, G_GNUC_UNUSED void *value, void *data)
 	struct step *step = turn->step;
 	if (!turn->taken)
 		return;
+	step->direct += step->parent == from ? turn->taken : 0;
 	step->interior += turn->is_interior ? turn->taken : 0;
 	step->unchecked += turn->is_checked ? 0 : turn->taken;
 	if (step->parent == from && turn->field) {
@@ -341,5 +341,6 @@ void walk_graph(struct steps *steps, struct heap_graph *graph, const struct walk
 	g_autofree struct step **step_of = g_new(struct step *, states->len);
 	for (uint32_t i = 0; i < states->len; i++)
 		step_of[i] = state_at(walk, i)->step;
-	retain(graph, state_of, step_of);
+	if (input->needs_retained)
+		retain(graph, state_of, step_of);
 }

@@ -17,6 +17,7 @@ struct walk_input {
 	struct sources *sources;
 	/* If one is asked about, other objects without a type go by that of the pointer to them. */
 	const char *type;
+	bool needs_retained;
 };
 
 /* Adds to the steps. It uses the graph up: clear that afterwards. */

@@ -6,50 +6,51 @@
 
 enum { SUGGESTIONS = 5 };
 
-static void choose(struct why *why, const struct why_choice *choice)
+static void choose(struct why *why, const char *name)
 {
+	const struct why_choice *choice = &why->choice;
 	unsigned without = 0;
 	FOR_EACH (struct process, process, why->model->processes) {
-		const unsigned count = process->snapshots ? process->snapshots->len : 0,
-		               ordinal = choice->snapshot ? choice->snapshot : count;
-		if (choice->pid && choice->pid != process->pid)
+		if ((choice->pid && choice->pid != process->pid) ||
+		    (choice->process && choice->process != process))
 			continue;
-		if (!ordinal || ordinal > count) {
+		const struct chosen chosen = choice_make(process, choice, name, why->symbols);
+		if (chosen.snapshot)
+			g_ptr_array_add(why->chosen, g_memdup2(&chosen, sizeof chosen));
+		else
 			without += process->born > 0;
-			continue;
-		}
-		const struct chosen chosen = {process, process->snapshots->pdata[ordinal - 1],
-		                              ordinal};
-		g_ptr_array_add(why->chosen, g_memdup2(&chosen, sizeof chosen));
 	}
 	if (without)
 		model_say(why->notes,
-		          "%u of the processes made objects but took no %ssnapshot, so "
-		          "their objects are left out.",
-		          without, choice->snapshot ? "such " : "");
+		          "%u of the processes made objects but took no %ssnapshot, so their "
+		          "objects are left out.",
+		          without, choice->which == SNAPSHOT_BEST ? "" : "such ");
 }
 
 static bool explain_absence(const struct model *model, const struct why_choice *choice,
                             GError **error)
 {
 	unsigned most = 0;
-	bool ended_badly = false;
+	bool ended_badly = false, had_option = false;
 	FOR_EACH (struct process, process, model->processes) {
 		most = MAX(most, process->snapshots ? process->snapshots->len : 0);
 		ended_badly |= !process->ended || process->end_flags & WIRE_END_NO_CENSUS;
+		had_option |= process->start_flags & WIRE_START_HEAP;
 	}
 	if (choice->snapshot > most && most)
 		return fail(error, "--snapshot %u: no process took more than %u", choice->snapshot,
 		            most);
-	if (most)
+	if (most && choice->pid)
 		return fail(error, "the trace has no such snapshot of process %d", choice->pid);
-	return fail(
-	        error,
-	        "the trace has no snapshot of the heap. Record with 'gclife record --heap' to get "
-	        "one at exit, or ask a program that is being recorded with 'gclife ctl PID "
-	        "snapshot'%s",
-	        ended_badly ? ". This program did not reach an exit at which one could be taken"
-	                    : "");
+	if (most)
+		return fail(error, "the trace has no snapshot from the exit; --snapshot peak reads "
+		                   "the largest that it has");
+	return fail(error,
+	            "the trace has no snapshot of the heap. %s a program that is being recorded "
+	            "with 'gclife ctl PID snapshot'%s",
+	            had_option ? "Ask" : "Record with 'gclife record --heap', or ask",
+	            ended_badly ? ". This program did not reach an exit at which one could be taken"
+	                        : "");
 }
 
 static void judge(struct why *why, const struct chosen *chosen, bool is_damaged)
@@ -84,13 +85,15 @@ static bool add_snapshot(struct why *why, const struct chosen *chosen, struct so
                          GError **error)
 {
 	struct heap_graph graph;
-	const bool fits = heap_graph_read(&graph, chosen->process, chosen->snapshot, sources);
+	const bool fits =
+	        heap_graph_read(&graph, chosen->process, chosen->snapshot, sources, why->symbols);
 	FOR_EACH (struct step, step, why->steps.all)
 		step->covered = 0;
 	if (fits)
 		walk_graph(&why->steps, &graph,
 		           &(struct walk_input){chosen->process, chosen->snapshot, why->symbols,
-		                                sources, why->type});
+		                                sources, why->type,
+		                                !why->choice.needs_no_retained});
 	judge(why, chosen, graph.is_damaged);
 	heap_graph_clear(&graph);
 	return fits || fail(error,
@@ -122,15 +125,15 @@ static bool check_type(const struct why *why, GError **error)
 	return fail(error, "%s", text->str);
 }
 
-static bool work_out(struct why *why, const struct why_choice *choice, struct sources *sources,
-                     GError **error)
+static bool work_out(struct why *why, struct sources *sources, GError **error)
 {
-	choose(why, choice);
-	if (!why->chosen->len)
-		return explain_absence(why->model, choice, error);
+	const struct why_choice *choice = &why->choice;
 	g_autoptr(GPtrArray) names = choice->type ? names_all(why->model, why->symbols) : NULL;
 	const char *known = names ? names_resolve(names, choice->type) : NULL;
 	why->type = known || !names ? known : model_text(why->model, choice->type);
+	choose(why, known ? known : choice->favoured);
+	if (!why->chosen->len)
+		return explain_absence(why->model, choice, error);
 	FOR_EACH (char, problem, why->model->problems)
 		model_say(why->problems, "%s", problem);
 	FOR_EACH (struct chosen, chosen, why->chosen)
@@ -141,19 +144,19 @@ static bool work_out(struct why *why, const struct why_choice *choice, struct so
 	return !why->type || known || check_type(why, error);
 }
 
-struct why *why_new(struct model *model, const struct why_choice *choice,
-                    symbols_unmangle *unmangle, GError **error)
+struct why *why_new(struct model *model, const struct why_choice *choice, struct symbols *symbols,
+                    GError **error)
 {
 	struct why *why = g_new(struct why, 1);
 	*why = (struct why){.model = model,
-	                    .symbols = symbols_new(model, unmangle),
+	                    .symbols = symbols,
+	                    .choice = choice ? *choice : (struct why_choice){0},
 	                    .steps = steps_new(),
 	                    .chosen = g_ptr_array_new_with_free_func(g_free),
 	                    .problems = g_ptr_array_new_with_free_func(g_free),
 	                    .notes = g_ptr_array_new_with_free_func(g_free)};
 	struct sources *sources = sources_new(why->symbols);
-	const bool succeeded =
-	        work_out(why, choice ? choice : &(struct why_choice){0}, sources, error);
+	const bool succeeded = work_out(why, sources, error);
 	sources_free(sources);
 	if (!succeeded)
 		g_clear_pointer(&why, why_free);
@@ -165,7 +168,6 @@ void why_free(struct why *why)
 	if (!why)
 		return;
 	steps_clear(&why->steps);
-	symbols_free(why->symbols);
 	g_ptr_array_unref(why->chosen);
 	g_ptr_array_unref(why->problems);
 	g_ptr_array_unref(why->notes);

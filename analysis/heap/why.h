@@ -8,8 +8,12 @@
 #include <jansson.h>
 
 struct why_choice {
-	unsigned snapshot; /* of each process, from 1; 0 is its last */
-	int pid;           /* 0 is all */
+	enum { SNAPSHOT_BEST, SNAPSHOT_NUMBERED, SNAPSHOT_PEAK, SNAPSHOT_EXIT } which;
+	unsigned snapshot;             /* its number in each process, from 1 */
+	const struct process *process; /* null is all */
+	const char *favoured; /* the best snapshot has most of this, the model's text; see `type` */
+	bool needs_no_retained;
+	int pid; /* 0 is all */
 	/*
 	 * Null, or the only type that will be asked about. It may then also be a site, or a type
 	 * that only a pointer's declaration gives; and it is an error if the trace knows no such
@@ -20,10 +24,11 @@ struct why_choice {
 
 /*
  * The model must have been read with `interests.heap`, and may get more notes. `choice` may be
- * null. Null if there is no snapshot; the error then says how to get one.
+ * null. Null if there is no snapshot; the error then says how to get one. The symbols must outlast
+ * it.
  */
-struct why *why_new(struct model *model, const struct why_choice *choice,
-                    symbols_unmangle *unmangle, GError **error);
+struct why *why_new(struct model *model, const struct why_choice *choice, struct symbols *symbols,
+                    GError **error);
 void why_free(struct why *why);
 
 /*

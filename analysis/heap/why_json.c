@@ -1,9 +1,9 @@
 /* The paths as JSON. gclife-why(1) lists the keys; they are only ever added to. */
 #include "answer.h"
 
-static const char *const root_kinds[ROOT_KINDS] = {"uncollectable", "global",    "registered",
-                                                   "stack",         "collector", "finalizer_cycle",
-                                                   "unknown"};
+static const char *const root_kinds[ROOT_KINDS] = {
+        "uncollectable",  "global",    "registered",      "stack",
+        "mark_procedure", "collector", "finalizer_cycle", "unknown"};
 
 /* Only a damaged trace can claim more than fits. */
 static json_int_t number(uint64_t value)
@@ -63,11 +63,12 @@ static json_t *snapshots_json(const struct why *why)
 	FOR_EACH (const struct chosen, chosen, why->chosen) {
 		const struct process *process = chosen->process;
 		const struct snapshot *snapshot = chosen->snapshot;
-		json_array_append_new(array, json_pack("{si ss sI sI sb sI sI}", "pid",
+		json_array_append_new(array, json_pack("{si ss sI sI sb sb sI sI}", "pid",
 		                                       process->pid, "program", process->program,
 		                                       "number", number(chosen->ordinal), "taken",
 		                                       number(process->snapshots->len), "at_exit",
-		                                       snapshot->at_exit, "time_ns",
+		                                       snapshot->at_exit, "at_peak",
+		                                       chosen->is_peak, "time_ns",
 		                                       number(snapshot->time - process->first_time),
 		                                       "pause_ns", number(snapshot->pause)));
 	}

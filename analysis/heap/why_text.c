@@ -6,6 +6,8 @@ enum { MOST_FIELDS = 3 };
 
 static const char *const root_remarks[ROOT_KINDS] = {
         [ROOT_UNCOLLECTABLE] = "They live until GC_free is called on them.",
+        [ROOT_MARKED] = "It marks them for an object of its own kind, through a pointer that is "
+                        "not a plain address.",
         [ROOT_COLLECTOR] =
                 "These wait for a finalizer to run, or are a finalizer's data, or a word "
                 "in libgc looks like their address.",
@@ -111,7 +113,8 @@ void why_append_moment(GString *text, const struct why *why)
 		g_string_append(text, "at the exit of ");
 	else
 		g_string_append_printf(
-		        text, "%s into the recording of ",
+		        text, "%s%s into the recording of ",
+		        chosen->is_peak && chosen->snapshot->is_for_growth ? "near the peak, " : "",
 		        text_time(chosen->snapshot->time - process->first_time).text);
 	text_append_name(text, process->program);
 	g_string_append_printf(text, " (process %d", process->pid);
@@ -119,6 +122,22 @@ void why_append_moment(GString *text, const struct why *why)
 		g_string_append_printf(text, ", snapshot %u of %u", chosen->ordinal,
 		                       process->snapshots->len);
 	g_string_append_c(text, ')');
+}
+
+/* Why it is not the snapshot that one might expect. */
+static void append_reason(GString *text, const struct why *why)
+{
+	uint64_t at_exit = 0;
+	bool has_exit = false;
+	FOR_EACH (const struct chosen, chosen, why->chosen) {
+		at_exit += chosen->bytes_at_exit;
+		has_exit |= chosen->exit != NULL;
+	}
+	if (has_exit && why->choice.which == SNAPSHOT_BEST && !why_is_at_exit(why))
+		g_string_append_printf(text,
+		                       "That is when a snapshot had most. At the exit there were "
+		                       "%s; --snapshot exit shows them.\n",
+		                       text_bytes((double)at_exit).text);
 }
 
 static void append_heading(GString *text, const struct why *why, const struct answer *answer)
@@ -133,6 +152,7 @@ static void append_heading(GString *text, const struct why *why, const struct an
 	        objects_word(answer->objects), text_bytes((double)answer->bytes).text);
 	why_append_moment(text, why);
 	g_string_append(text, ".\n");
+	append_reason(text, why);
 }
 
 char *why_text(const struct why *why, const char *type, unsigned most_paths)

@@ -36,7 +36,7 @@ static void add_row(struct process *process, const struct wire_pinned *row)
 		process->open_cycle = is_known ? cycle_for(process, site, row) : NULL;
 	if (!is_known || !process->open_cycle)
 		return;
-	const double weight = population_weight(process->population, size);
+	const double weight = population_weight(site, size);
 	process->open_cycle->count += row->offset_plus_one ? weight : 0;
 	site->pinned_bytes += weight * (double)size;
 	process->open_cycle->objects += weight;

@@ -2,6 +2,21 @@
 
 #include "population.h"
 
+static void site_free(void *data)
+{
+	struct site *site = data;
+	sparse_lifetimes_clear(&site->lifetimes);
+	g_free(site->callers);
+	g_free(site);
+}
+
+/* A thread or a tag, which begin with one. */
+static void owner_free(void *owner)
+{
+	sparse_lifetimes_clear(&((struct owner *)owner)->lifetimes);
+	g_free(owner);
+}
+
 static void process_free(void *data)
 {
 	struct process *process = data;
@@ -25,7 +40,7 @@ struct model *model_new(void)
 	struct model *model = g_new0(struct model, 1);
 	model->processes = g_ptr_array_new_with_free_func(process_free);
 	model->processes_by_identity = g_hash_table_new(g_int64_hash, g_int64_equal);
-	model->tags = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+	model->tags = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, owner_free);
 	model->ended = g_hash_table_new(NULL, NULL);
 	model->texts = g_string_chunk_new(1 << 16);
 	model->problems = g_ptr_array_new_with_free_func(g_free);
@@ -74,8 +89,8 @@ static struct process *add_process(struct model *model, uint64_t identity, uint6
 	        .program = "?",
 	        .deaths = "",
 	        .first_time = time,
-	        .sites = g_ptr_array_new_with_free_func(g_free),
-	        .threads = g_ptr_array_new_with_free_func(g_free),
+	        .sites = g_ptr_array_new_with_free_func(site_free),
+	        .threads = g_ptr_array_new_with_free_func(owner_free),
 	        .modules = g_ptr_array_new_with_free_func(g_free),
 	        .sites_by_id = g_hash_table_new(NULL, NULL),
 	        .threads_by_id = g_hash_table_new(NULL, NULL),
@@ -136,6 +151,8 @@ struct site *process_add_site(struct process *process, uint64_t id)
 	                      .function = "",
 	                      .host = "",
 	                      .place = "",
+	                      .inner = "",
+	                      .inner_function = "",
 	                      .process = process,
 	                      .id = id,
 	                      .seen_at = process->last_time};
@@ -145,9 +162,9 @@ struct site *process_add_site(struct process *process, uint64_t id)
 }
 
 /* The latest first: an address can pass from a library that was unloaded to another. */
-struct frame process_frame(const struct process *process, uint64_t address)
+struct frame process_frame_among(const struct process *process, unsigned modules, uint64_t address)
 {
-	for (unsigned i = process->modules->len; i-- > 0;) {
+	for (unsigned i = modules; i-- > 0;) {
 		const struct module *module = process->modules->pdata[i];
 		if (address >= module->start && address < module->end)
 			return (struct frame){module, address - module->bias};
@@ -155,10 +172,23 @@ struct frame process_frame(const struct process *process, uint64_t address)
 	return (struct frame){NULL, address};
 }
 
+struct frame process_frame(const struct process *process, uint64_t address)
+{
+	return process_frame_among(process, process->modules->len, address);
+}
+
 bool process_has_partial_collections(const struct process *process)
 {
 	for (unsigned i = 1; i <= process->collections->len; i++)
 		if (process_collection(process, i)->is_partial)
+			return true;
+	return false;
+}
+
+bool model_has_stacks(const struct model *model)
+{
+	FOR_EACH (struct process, process, model->processes)
+		if (g_hash_table_size(process->stacks_by_id))
 			return true;
 	return false;
 }

@@ -32,33 +32,50 @@ struct frame {
 
 struct stack {
 	bool truncated;
+	unsigned modules; /* how many its process had by then */
 	size_t depth;
-	struct frame frames[]; /* innermost first */
+	uint64_t addresses[]; /* innermost first */
+};
+
+/* What names.h has worked out. They are null until then. */
+struct site_names {
+	const char *type, *site, *function, *inner;
 };
 
 struct site {
 	const char *type, *function, *host; /* empty where unknown */
 	const char *place;   /* file:line; empty where the code was not instrumented */
 	struct frame caller; /* which then has this */
+	const char *inner, *inner_function; /* the call to libgc, if that is not at the place */
 	const struct stack *stack;
+	struct stack *callers; /* without a stack, those among which the user's is; may be null */
+	struct site_names names;
+	enum { SITE_UNJUDGED, SITE_COUNTED, SITE_LEFT_OUT } focus;
 	uint64_t usual_size;
 	struct process *process;
 	uint64_t id, seen_at;
 	double pinned_bytes; /* by finalizer cycles */
 	void *observed;      /* the object observer's own */
 	struct tally tally;
+	struct sparse_lifetimes lifetimes;
 	struct site_trend trend;
 };
 
-struct thread {
-	uint32_t id;
+/* The objects of a thread or a tag. */
+struct owner {
 	struct tally tally;
+	struct sparse_lifetimes lifetimes;
+};
+
+struct thread {
+	struct owner objects;
+	uint32_t id;
 };
 
 /* What a thread said that it was working on. Only for a reader that is interested in tags. */
 struct tag {
+	struct owner objects;
 	const char *name;
-	struct tally tally;
 };
 
 struct collection {
@@ -144,6 +161,9 @@ struct interests {
 	char *(*unmangle)(const char *language, const char *symbol); /* may be null */
 	struct call_observer calls;
 	struct object_observer objects;
+	struct selection *selection; /* may be null; see selection.h */
+	/* If it is set, only the objects of the sites for which it holds are counted. */
+	bool (*is_in_focus)(struct site *site);
 	/* If it is set, reading ends as soon as it says so, and the model is partial. */
 	bool (*has_enough)(const struct model *model);
 };
@@ -189,6 +209,9 @@ struct tag *model_tag(struct model *model, const char *name);
 struct site *process_site(const struct process *process, uint64_t id);
 struct site *process_add_site(struct process *process, uint64_t id);
 struct frame process_frame(const struct process *process, uint64_t address);
+/* Among its first so many modules. */
+struct frame process_frame_among(const struct process *process, unsigned modules, uint64_t address);
+bool model_has_stacks(const struct model *model);
 bool process_has_partial_collections(const struct process *process);
 
 /* Counted from 1. */

@@ -12,7 +12,7 @@ struct cohort {
 	uint64_t present; /* a bit for each that is not gone */
 	uint64_t size, time;
 	struct site *site;
-	struct tally *owner;  /* their thread's, or their tag's */
+	struct owner *owner;  /* their thread's, or their tag's */
 	uint32_t collections; /* before their birth */
 };
 
@@ -64,9 +64,16 @@ static uint64_t low_bits(uint64_t count)
 	return count >= COHORT_SIZE ? UINT64_MAX : (UINT64_C(1) << count) - 1;
 }
 
-double population_weight(const struct population *population, uint64_t size)
+double population_weight(struct site *site, uint64_t size)
 {
-	uint64_t interval = population->process->sample;
+	const struct interests *interests = &site->process->model->interests;
+	const uint64_t interval = site->process->sample;
+	if (site->focus == SITE_UNJUDGED)
+		site->focus = !interests->is_in_focus || interests->is_in_focus(site)
+		                      ? SITE_COUNTED
+		                      : SITE_LEFT_OUT;
+	if (site->focus == SITE_LEFT_OUT)
+		return 0;
 	return interval ? -1 / expm1(-(double)MAX(size, 1) / (double)interval) : 1;
 }
 
@@ -87,17 +94,17 @@ static void drop_empty_cohorts(struct population *population)
 }
 
 static void book_births(struct population *population, const struct births *births,
-                        struct tally *owner)
+                        struct owner *owner)
 {
-	const double weight = population_weight(population, births->size);
+	const double weight = population_weight(births->site, births->size);
 	const double count = (double)births->count * weight, bytes = count * (double)births->size;
 	births->site->tally.born += count;
 	births->site->tally.bytes += bytes;
-	owner->born += count;
-	owner->bytes += bytes;
+	owner->tally.born += count;
+	owner->tally.bytes += bytes;
 	change_bytes(population, births->time, bytes);
 	trend_born(births->site, births->size, count);
-	if (population->observer->born)
+	if (population->observer->born && weight > 0)
 		population->observer->born(population->observer->data, births, weight);
 }
 
@@ -152,7 +159,7 @@ void population_add(struct population *population, const struct births *births)
 		population->process->contradictions++;
 		return;
 	}
-	struct tally *owner = births->tag ? &births->tag->tally : &births->thread->tally;
+	struct owner *owner = births->tag ? &births->tag->objects : &births->thread->objects;
 	for (uint64_t done = 0; done < births->count; done += COHORT_SIZE) {
 		struct cohort cohort = {births->first_id + done,
 		                        low_bits(births->count - done),
@@ -210,7 +217,7 @@ static void tell(const struct population *population, const struct cohort *cohor
 	fate.site = cohort->site;
 	fate.first_id = cohort->first_id;
 	fate.birth = cohort->time;
-	if (population->observer->met && fate.members)
+	if (population->observer->met && fate.members && cohort->site->focus == SITE_COUNTED)
 		population->observer->met(population->observer->data, &fate);
 }
 
@@ -218,7 +225,7 @@ static void tell(const struct population *population, const struct cohort *cohor
 static void tell_end(const struct population *population, const struct cohort *cohort,
                      uint64_t members, enum outcome outcome, uint64_t time)
 {
-	const double weight = population_weight(population, cohort->size);
+	const double weight = population_weight(cohort->site, cohort->size);
 	struct fate fate = {.outcome = outcome, .time = time, .count = weight};
 	for (uint64_t rest = members; rest && g_hash_table_size(population->resized);
 	     rest &= rest - 1) {
@@ -251,13 +258,19 @@ static struct share take(struct population *population, struct cohort *cohort, u
 		         (double)cohort->size;
 	cohort->present &= ~members;
 	population->empty += !cohort->present;
-	double weight = population_weight(population, cohort->size);
+	double weight = population_weight(cohort->site, cohort->size);
 	return (struct share){count * weight, bytes * weight};
 }
 
 static unsigned age_bucket(const struct cohort *cohort, uint64_t time)
 {
 	return time_bucket(time > cohort->time ? time - cohort->time : 0);
+}
+
+static void count_lifetime(const struct cohort *cohort, unsigned slot, double count)
+{
+	sparse_lifetimes_count(&cohort->site->lifetimes, slot, count);
+	sparse_lifetimes_count(&cohort->owner->lifetimes, slot, count);
 }
 
 struct end {
@@ -279,13 +292,12 @@ static struct share book_end(struct population *population, struct cohort *cohor
 	unsigned survived = survival_bucket(end->collections > cohort->collections
 	                                            ? end->collections - cohort->collections
 	                                            : 0);
-	struct tally *tallies[] = {&cohort->site->tally, cohort->owner};
-	for (size_t i = 0; i < G_N_ELEMENTS(tallies); i++) {
+	struct tally *tallies[] = {&cohort->site->tally, &cohort->owner->tally};
+	for (size_t i = 0; i < G_N_ELEMENTS(tallies); i++)
 		*(end->freed ? &tallies[i]->freed : &tallies[i]->died) += share.count;
-		tallies[i]->lived_at_least[least] += share.count;
-		tallies[i]->lived_at_most[most] += share.count;
-		tallies[i]->survived[survived] += share.count;
-	}
+	count_lifetime(cohort, LIFETIME_SLOT(lived_at_least, least), share.count);
+	count_lifetime(cohort, LIFETIME_SLOT(lived_at_most, most), share.count);
+	count_lifetime(cohort, LIFETIME_SLOT(survived, survived), share.count);
 	population->process->gone += (uint64_t)__builtin_popcountll(members);
 	return share;
 }
@@ -341,10 +353,10 @@ void population_resized(struct population *population, uint64_t id, uint64_t siz
 	if (!cohort)
 		return;
 	double change = ((double)size - (double)take_size(population, cohort, id)) *
-	                population_weight(population, cohort->size);
+	                population_weight(cohort->site, cohort->size);
 	g_hash_table_insert(population->resized, GSIZE_TO_POINTER(id), GSIZE_TO_POINTER(size));
 	cohort->site->tally.bytes += MAX(change, 0);
-	cohort->owner->bytes += MAX(change, 0);
+	cohort->owner->tally.bytes += MAX(change, 0);
 	change_bytes(population, cohort->time, change);
 	trend_changed(cohort->site, change);
 	tell(population, cohort,
@@ -427,14 +439,19 @@ void population_close(struct population *population)
 	for (size_t i = 0; i < population->cohorts->len; i++) {
 		struct cohort *cohort = cohort_at(population, i);
 		struct share share = take(population, cohort, cohort->present, FATE_ALIVE, now);
-		struct tally *tallies[] = {&cohort->site->tally, cohort->owner};
+		struct tally *tallies[] = {&cohort->site->tally, &cohort->owner->tally};
 		for (size_t j = 0; j < G_N_ELEMENTS(tallies); j++) {
 			tallies[j]->alive += share.count;
 			tallies[j]->alive_bytes += share.bytes;
-			tallies[j]->age[age_bucket(cohort, now)] += share.count;
-			tallies[j]->alive_survived[survival_bucket(
-			        population->collections - cohort->collections)] += share.count;
 		}
+		if (share.count <= 0)
+			continue;
+		count_lifetime(cohort, LIFETIME_SLOT(age, age_bucket(cohort, now)), share.count);
+		count_lifetime(
+		        cohort,
+		        LIFETIME_SLOT(alive_survived, survival_bucket(population->collections -
+		                                                      cohort->collections)),
+		        share.count);
 	}
 	g_free(g_array_steal(population->cohorts, NULL));
 	population->empty = 0;

@@ -37,8 +37,8 @@ void population_collected(struct population *population, struct collection colle
 void population_swept(struct population *population);
 /* A stop of the world that ended no collection. */
 void population_paused(struct population *population, uint64_t time, uint64_t length);
-/* How many objects each sampled one stands for: the inverse of its chance. */
-double population_weight(const struct population *population, uint64_t size);
+/* How many objects each sampled one stands for: the inverse of its chance, or 0 out of focus. */
+double population_weight(struct site *site, uint64_t size);
 /* The site and size of an object that is not gone; false if there is none. Quickest by rising id.
  */
 bool population_look_up(struct population *population, uint64_t id, struct site **site,

@@ -14,6 +14,37 @@ void tally_add(struct tally *sum, const struct tally *tally)
 	add_all((double *)sum, (const double *)tally, sizeof *sum / sizeof(double));
 }
 
+void sparse_lifetimes_count(struct sparse_lifetimes *lifetimes, unsigned slot, double count)
+{
+	if (!lifetimes->all) {
+		unsigned i = 0;
+		while (i < lifetimes->used && lifetimes->slots[i] != slot)
+			i++;
+		if (i < FEW_SLOTS) {
+			lifetimes->used = (uint8_t)MAX(lifetimes->used, i + 1);
+			lifetimes->slots[i] = (uint8_t)slot;
+			lifetimes->counts[i] += count;
+			return;
+		}
+		lifetimes->all = g_new0(struct lifetimes, 1);
+	}
+	((double *)lifetimes->all)[slot] += count;
+}
+
+void sparse_lifetimes_clear(struct sparse_lifetimes *lifetimes)
+{
+	g_clear_pointer(&lifetimes->all, g_free);
+}
+
+void lifetimes_add(struct lifetimes *sum, const struct sparse_lifetimes *lifetimes)
+{
+	for (unsigned i = 0; i < lifetimes->used; i++)
+		((double *)sum)[lifetimes->slots[i]] += lifetimes->counts[i];
+	if (lifetimes->all)
+		add_all((double *)sum, (const double *)lifetimes->all,
+		        sizeof *sum / sizeof(double));
+}
+
 void tally_round(struct tally *tally)
 {
 	for (double *value = (double *)tally; value < (double *)(tally + 1); value++)

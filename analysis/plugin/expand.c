@@ -150,12 +150,17 @@ static void take(void *data, const bt_message *message)
 /* As the runtime has it in plain events. */
 static const char *label_of(struct site *site)
 {
-	const struct module *module = site->caller.module;
 	if (*site->place || site->observed)
 		return *site->place ? site->place : site->observed;
+	const struct stack *callers = site->callers;
+	const struct frame frame =
+	        callers && callers->depth == 1
+	                ? process_frame_among(site->process, callers->modules, *callers->addresses)
+	                : site->caller;
+	const struct module *module = frame.module;
 	g_autofree char *label = g_strdup_printf("%s%s0x%" G_GINT64_MODIFIER "x",
 	                                         module ? basename(module->path) : "",
-	                                         module ? "+" : "", site->caller.address);
+	                                         module ? "+" : "", frame.address);
 	return site->observed = (void *)model_text(site->process->model, label);
 }
 

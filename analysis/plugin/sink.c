@@ -83,10 +83,11 @@ static bool print(const struct sink *sink, GError **error)
 	if (!report)
 		return false;
 	findings_add(report, (char *[]){"DIR", NULL}); /* a sink is not told the folders */
-	g_autofree char *text =
-	        sink->is_json ? report_json(report) : report_text(report, sink->most_rows);
+	g_autofree char *text = sink->is_json ? NULL : report_text(report, sink->most_rows);
+	const bool is_written =
+	        text ? fwrite(text, strlen(text), 1, stdout) : report_json(report, stdout);
 	report_free(report);
-	return (fwrite(text, strlen(text), 1, stdout) && fflush(stdout) == 0) ||
+	return (is_written && fflush(stdout) == 0) ||
 	       fail(error, "cannot write the output: %s", g_strerror(errno));
 }
 

@@ -60,22 +60,45 @@ static void take_module(struct event_state *state, const struct event *event)
 	g_ptr_array_add(process_of(state, event)->modules, g_memdup2(&module, sizeof module));
 }
 
+/* One that ends in code of no file, as a JIT compiler makes, could not be followed further. */
+static struct stack *stack_new(const struct process *process, const struct value *frames,
+                               bool is_truncated)
+{
+	const size_t depth = frames->number;
+	struct stack *stack = g_malloc(sizeof *stack + depth * sizeof *stack->addresses);
+	*stack = (struct stack){
+	        is_truncated || (depth && !process_frame(process, frames->words[depth - 1]).module),
+	        process->modules->len, depth};
+	for (size_t i = 0; i < depth; i++)
+		stack->addresses[i] = frames->words[i];
+	return stack;
+}
+
 static void take_stack(struct event_state *state, const struct event *event)
 {
 	enum { ID = 1, TRUNCATED, FRAMES };
 	struct process *process = process_of(state, event);
-	if (g_hash_table_contains(process->stacks_by_id, GSIZE_TO_POINTER(NUMBER(ID))))
-		return;
-	struct stack *stack = g_malloc(sizeof *stack + NUMBER(FRAMES) * sizeof *stack->frames);
-	*stack = (struct stack){NUMBER(TRUNCATED), NUMBER(FRAMES)};
-	for (size_t i = 0; i < stack->depth; i++)
-		stack->frames[i] = process_frame(process, event->values[FRAMES].words[i]);
-	g_hash_table_insert(process->stacks_by_id, GSIZE_TO_POINTER(NUMBER(ID)), stack);
+	if (!g_hash_table_contains(process->stacks_by_id, GSIZE_TO_POINTER(NUMBER(ID))))
+		g_hash_table_insert(process->stacks_by_id, GSIZE_TO_POINTER(NUMBER(ID)),
+		                    stack_new(process, &event->values[FRAMES], NUMBER(TRUNCATED)));
 }
 
 static void take_site(struct event_state *state, const struct event *event)
 {
-	enum { ID = 1, TYPE, SOURCE, LINE, FUNCTION, HOST, CALLER, STACK, USUAL_SIZE };
+	enum {
+		ID = 1,
+		TYPE,
+		SOURCE,
+		LINE,
+		FUNCTION,
+		HOST,
+		CALLER,
+		STACK,
+		USUAL_SIZE,
+		INNER,
+		INNER_FUNCTION,
+		CALLERS
+	};
 	struct process *process = process_of(state, event);
 	struct site *site = process_add_site(process, NUMBER(ID));
 	g_autofree char *place =
@@ -86,6 +109,9 @@ static void take_site(struct event_state *state, const struct event *event)
 	site->place = NUMBER(CALLER) ? "" : model_text(state->model, place);
 	site->caller = process_frame(process, NUMBER(CALLER));
 	site->stack = g_hash_table_lookup(process->stacks_by_id, GSIZE_TO_POINTER(NUMBER(STACK)));
+	site->inner = TEXT(INNER);
+	site->inner_function = TEXT(INNER_FUNCTION);
+	site->callers = NUMBER(CALLERS) ? stack_new(process, &event->values[CALLERS], false) : NULL;
 	site->usual_size = NUMBER(USUAL_SIZE);
 	process->check += wire_check(NUMBER(ID), NUMBER(USUAL_SIZE));
 	process->contradictions += NUMBER(STACK) && !site->stack;
@@ -237,7 +263,7 @@ static const struct event_type types[] = {
 	{"gclife:stack", take_stack, {"n process", "n stack_id", "n truncated", "w frames"}},
 	{"gclife:site", take_site,
 	 {"n process", "n site_id", "t type", "t file", "n line", "t function", "t host", "n caller",
-	  "n stack_id", "n usual_size"}},
+	  "n stack_id", "n usual_size", "T inner", "T inner_function", "W callers"}},
 	{"gclife:collection", take_collection,
 	 {"n process", "n number", "n start_ns", "n pause_ns", "n duration_ns", "n heap_size",
 	  "n free_bytes", "n census", "N partial", "N last_stop_ns", "N last_pause_ns"}},

@@ -297,7 +297,8 @@ static void take_event(struct messages *messages, const bt_message *message)
 	                                     payload, layout->at),
 	                             'n')
 	                          .number;
-	if (at && !event.clock_offset) /* the plugin has moved it to that time, on a clock of its own */
+	if (at &&
+	    !event.clock_offset) /* the plugin has moved it to that time, on a clock of its own */
 		event.clock_offset = time - at;
 	if (at)
 		messages->at = event.time =

@@ -2,6 +2,7 @@
 
 #include "failure.h"
 #include "rows.h"
+#include "selection.h"
 
 const char *const grouping_names[GROUPINGS] = {"type",    "site", "stack", "thread",
                                                "process", "host", "tag"};
@@ -89,24 +90,17 @@ static void fill_columns(struct report *report)
 		        MIN(report->columns[i].live, report->columns[i].uncollected);
 }
 
-static bool has_stacks(const struct model *model)
-{
-	FOR_EACH (struct process, process, model->processes)
-		if (g_hash_table_size(process->stacks_by_id))
-			return true;
-	return false;
-}
-
 struct report *report_new(struct model *model, enum grouping grouping, symbols_unmangle *unmangle,
                           GError **error)
 {
-	if (grouping == BY_STACK && !has_stacks(model)) {
+	if (grouping == BY_STACK && !model_has_stacks(model)) {
 		fail(error, "the trace has no call stacks; record it with --stacks");
 		return NULL;
 	}
 	struct report *report = g_new0(struct report, 1);
 	report->model = model;
 	report->grouping = grouping;
+	report->order = MEASURE_BYTES;
 	report->symbols = symbols_new(model, unmangle);
 	report->rows = rows_group(model, grouping, report->symbols);
 	FOR_EACH (struct row, row, report->rows)
@@ -114,6 +108,10 @@ struct report *report_new(struct model *model, enum grouping grouping, symbols_u
 	FOR_EACH (struct process, process, model->processes) {
 		report->sample = MAX(report->sample, process->sample);
 		report->sizeless |= process->foreign;
+	}
+	if (model->interests.selection) {
+		report_rows(report, BY_SITE); /* which tries the patterns, whatever the grouping */
+		selection_explain(model->interests.selection, model);
 	}
 	sum_collections(report);
 	fill_columns(report);
@@ -127,6 +125,11 @@ const GPtrArray *report_rows(struct report *report, enum grouping grouping)
 	if (!report->other_rows[grouping])
 		report->other_rows[grouping] = rows_group(report->model, grouping, report->symbols);
 	return report->other_rows[grouping];
+}
+
+void report_sort(struct report *report, enum measure order)
+{
+	rows_sort(report->rows, report->order = order);
 }
 
 void report_free(struct report *report)

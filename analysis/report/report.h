@@ -2,7 +2,10 @@
 #ifndef GCLIFE_REPORT_H
 #define GCLIFE_REPORT_H
 
+#include "model/measure.h"
 #include "symbols.h"
+
+#include <stdio.h>
 
 enum grouping { BY_TYPE, BY_SITE, BY_STACK, BY_THREAD, BY_PROCESS, BY_HOST, BY_TAG, GROUPINGS };
 extern const char *const grouping_names[GROUPINGS];
@@ -10,11 +13,11 @@ extern const char *const grouping_names[GROUPINGS];
 bool grouping_named(const char *name, enum grouping *grouping, GError **error);
 
 struct row {
-	char *name;
+	char *name;           /* by stack, only a key: see row_full_name() */
 	GPtrArray *types;     /* the known ones among its objects; by site and by stack */
 	const char *function; /* by site; may be empty */
 	GPtrArray *sites;     /* by type, site and stack; those of one process stand together */
-	GArray *frames;       /* locations; by stack */
+	GPtrArray *owners;    /* in the other groupings; may be null */
 	struct tally tally;
 };
 
@@ -38,6 +41,8 @@ struct finding {
 	int32_t pid;
 	double weight; /* ranks those of one kind */
 	char *sentence, *command;
+	const char *site, *holder; /* of a growth; the second may be null */
+	GPtrArray *folded;         /* the names of the types that grow with it; may be null */
 	struct evidence {
 		const char *key; /* null after the last */
 		double value;
@@ -60,7 +65,8 @@ struct report {
 	const struct model *model;
 	enum grouping grouping;
 	struct symbols *symbols;
-	GPtrArray *rows;                  /* most bytes first */
+	enum measure order;
+	GPtrArray *rows;                  /* with most of that first */
 	GPtrArray *other_rows[GROUPINGS]; /* see report_rows() */
 	GPtrArray *findings;              /* null until findings_add() */
 	struct tally total;
@@ -75,12 +81,14 @@ struct report {
 /* It may add to the model's notes. Null if the trace cannot be grouped that way. */
 struct report *report_new(struct model *model, enum grouping grouping, symbols_unmangle *unmangle,
                           GError **error);
+void report_sort(struct report *report, enum measure order);
 void report_free(struct report *report);
 /* The same objects in another grouping, which lasts as long as the report. */
 const GPtrArray *report_rows(struct report *report, enum grouping grouping);
 
-/* The views. Free the results with g_free(). */
-char *report_json(const struct report *report);
+/* The views. The JSON can be gigabytes, so it is written as it is made; false if that fails. */
+bool report_json(const struct report *report, FILE *out);
+/* Free these with g_free(). */
 /* Rows beyond `most_rows` are summed into one. */
 char *report_text(const struct report *report, unsigned most_rows);
 /* What is wrong with the trace or qualifies its figures, as lines; often none. */

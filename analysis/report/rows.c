@@ -14,7 +14,7 @@ static void row_free(void *data)
 	g_free(row->name);
 	g_ptr_array_unref(row->types);
 	g_ptr_array_unref(row->sites);
-	g_clear_pointer(&row->frames, g_array_unref);
+	g_clear_pointer(&row->owners, g_ptr_array_unref);
 	g_free(row);
 }
 
@@ -34,21 +34,33 @@ static struct row *add(struct grouper *grouper, const char *name, const struct t
 	return row;
 }
 
-static struct row *add_by_stack(struct grouper *grouper, const struct site *site)
+static char *stack_name(struct symbols *symbols, const struct site *site)
 {
-	g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(struct location));
-	g_autoptr(GString) name = g_string_new(NULL);
-	for (size_t i = 0; site->stack && i < site->stack->depth; i++)
-		symbols_locate(grouper->symbols, site->stack->frames[i], site->host, frames);
-	for (unsigned i = 0; i < frames->len; i++)
-		location_append(g_string_append(name, i ? " < " : ""),
-		                &g_array_index(frames, struct location, i));
+	g_autoptr(GArray) frames = names_stack(symbols, site);
+	GString *name = g_string_new(NULL);
+	FOR_EACH_LOCATION (location, frames)
+		location_append(g_string_append(name, name->len ? " < " : ""), location);
+	if (!name->len)
+		g_string_append(name,
+		                site->stack && site->stack->depth ? "(hidden)" : "(no stack)");
 	if (site->stack && site->stack->truncated)
 		g_string_append(name, " < ...");
-	struct row *row = add(grouper, name->len ? name->str : "(no stack)", &site->tally);
-	if (!row->frames)
-		row->frames = g_steal_pointer(&frames);
-	return row;
+	return g_string_free(name, FALSE);
+}
+
+static struct row *add_by_stack(struct grouper *grouper, const struct site *site)
+{
+	g_autofree char *name = stack_name(grouper->symbols, site),
+	                *key = g_compute_checksum_for_string(G_CHECKSUM_SHA1, name, -1);
+	return add(grouper, key, &site->tally);
+}
+
+static void add_owner(struct grouper *grouper, const char *name, const struct owner *owner)
+{
+	struct row *row = add(grouper, name, &owner->tally);
+	if (!row->owners)
+		row->owners = g_ptr_array_new();
+	g_ptr_array_add(row->owners, (void *)owner);
 }
 
 static void add_site(struct grouper *grouper, const struct site *site, enum grouping grouping)
@@ -60,17 +72,18 @@ static void add_site(struct grouper *grouper, const struct site *site, enum grou
 	                : add(grouper,
 	                      (grouping == BY_TYPE ? names_type : names_site)(symbols, site),
 	                      &site->tally);
-	if (grouping == BY_SITE || (grouping == BY_TYPE && !*site->type))
+	if (grouping == BY_SITE || (grouping == BY_TYPE && names_type(symbols, site) != site->type))
 		row->function = names_function(symbols, site);
 	g_ptr_array_add(row->sites, (void *)site);
 }
 
 /* The model has each text once, so addresses tell types apart. */
-static void list_types(struct row *row)
+static void list_types(struct row *row, struct symbols *symbols)
 {
 	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 	FOR_EACH (struct site, site, row->sites)
-		if (*site->type && g_hash_table_add(seen, (void *)site->type))
+		if (*site->type && names_type(symbols, site) == site->type &&
+		    g_hash_table_add(seen, (void *)site->type))
 			g_ptr_array_add(row->types, (void *)site->type);
 }
 
@@ -81,37 +94,44 @@ static void add_thread(struct grouper *grouper, const struct process *process,
 	                                ? g_strdup_printf("%s %d thread %u", process->program,
 	                                                  process->pid, thread->id)
 	                                : g_strdup_printf("%s %d", process->program, process->pid);
-	add(grouper,
-	    grouping != BY_HOST ? name
-	    : *process->machine ? process->machine
-	                        : "(unknown host)",
-	    &thread->tally);
+	add_owner(grouper,
+	          grouping != BY_HOST ? name
+	          : *process->machine ? process->machine
+	                              : "(unknown host)",
+	          &thread->objects);
 }
 
 static void add_tag(void *name, void *tag, void *grouper)
 {
-	if (((struct tag *)tag)->tally.born > 0)
-		add(grouper, name, &((struct tag *)tag)->tally);
+	if (((struct tag *)tag)->objects.tally.born > 0)
+		add_owner(grouper, name, &((struct tag *)tag)->objects);
 }
 
-static int most_bytes_first(const void *left, const void *right)
+static int by_name(const void *left, const void *right)
 {
-	const struct row *a = *(struct row *const *)left, *b = *(struct row *const *)right;
-	if (a->tally.bytes != b->tally.bytes)
-		return a->tally.bytes > b->tally.bytes ? -1 : 1;
-	if (a->tally.born != b->tally.born)
-		return a->tally.born > b->tally.born ? -1 : 1;
-	return strcmp(a->name, b->name);
+	return strcmp((*(struct row *const *)left)->name, (*(struct row *const *)right)->name);
+}
+
+static int most_first(const void *left, const void *right, void *order)
+{
+	const double a = measure_of(&(*(struct row *const *)left)->tally, *(enum measure *)order),
+	             b = measure_of(&(*(struct row *const *)right)->tally, *(enum measure *)order);
+	return (a < b) - (a > b);
+}
+
+void rows_sort(GPtrArray *rows, enum measure order)
+{
+	g_ptr_array_sort_with_data(rows, most_first, &order);
 }
 
 GPtrArray *rows_group(const struct model *model, enum grouping grouping, struct symbols *symbols)
 {
-	g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
-	struct grouper grouper = {g_ptr_array_new_with_free_func(row_free), by_name, symbols};
+	g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
+	struct grouper grouper = {g_ptr_array_new_with_free_func(row_free), known, symbols};
 	const bool by_owner = grouping >= BY_THREAD;
 	FOR_EACH (struct process, process, model->processes) {
 		FOR_EACH (struct thread, thread, process->threads)
-			if (by_owner && thread->tally.born > 0)
+			if (by_owner && thread->objects.tally.born > 0)
 				add_thread(&grouper, process, thread, grouping);
 		FOR_EACH (struct site, site, process->sites)
 			if (!by_owner && site->tally.born > 0)
@@ -120,9 +140,37 @@ GPtrArray *rows_group(const struct model *model, enum grouping grouping, struct 
 	if (grouping == BY_TAG)
 		g_hash_table_foreach(model->tags, add_tag, &grouper);
 	FOR_EACH (struct row, row, grouper.rows) {
-		list_types(row);
+		list_types(row, symbols);
 		tally_round(&row->tally);
 	}
-	g_ptr_array_sort(grouper.rows, most_bytes_first);
+	if (grouping != BY_STACK)
+		g_ptr_array_sort(grouper.rows, by_name);
+	rows_sort(grouper.rows, MEASURE_BORN);
+	rows_sort(grouper.rows, MEASURE_BYTES);
 	return grouper.rows;
+}
+
+void row_add_lifetimes(const struct row *row, struct lifetimes *sum)
+{
+	FOR_EACH (struct site, site, row->sites)
+		lifetimes_add(sum, &site->lifetimes);
+	for (unsigned i = 0; row->owners && i < row->owners->len; i++)
+		lifetimes_add(sum, &((struct owner *)row->owners->pdata[i])->lifetimes);
+}
+
+GArray *row_frames(const struct report *report, const struct row *row)
+{
+	return names_stack(report->symbols, row->sites->pdata[0]);
+}
+
+char *row_full_name(const struct report *report, const struct row *row)
+{
+	return report->grouping == BY_STACK ? stack_name(report->symbols, row->sites->pdata[0])
+	                                    : g_strdup(row->name);
+}
+
+bool row_is_truncated(const struct row *row)
+{
+	const struct site *site = row->sites->pdata[0];
+	return site->stack && site->stack->truncated;
 }

@@ -6,4 +6,15 @@
 
 /* Of struct row, most bytes first. */
 GPtrArray *rows_group(const struct model *model, enum grouping grouping, struct symbols *symbols);
+
+/* Most first. Equal rows keep their order. */
+void rows_sort(GPtrArray *rows, enum measure order);
+
+/* What is too large to keep for each of 100,000 rows. Free the last two. */
+void row_add_lifetimes(const struct row *row, struct lifetimes *sum);
+GArray *row_frames(const struct report *report, const struct row *row);
+char *row_full_name(const struct report *report, const struct row *row);
+/* Whether a row by stack lacks its outermost frames. */
+bool row_is_truncated(const struct row *row);
+
 #endif

@@ -1,6 +1,9 @@
 /* The report as JSON. gclife-report(1) lists the keys; they are only ever added to. */
 #include "view_json.h"
 
+#include "names.h"
+#include "rows.h"
+
 /* Only a damaged trace can claim more than fits. */
 json_int_t whole_number(double value)
 {
@@ -19,7 +22,7 @@ static json_t *distribution(const double *buckets, unsigned count, uint64_t (*st
 {
 	json_t *array = json_array();
 	for (unsigned i = 0; i < count; i++)
-		if (buckets[i] > 0)
+		if (whole_number(buckets[i]) > 0)
 			json_array_append_new(
 			        array,
 			        json_pack("{sI so sI}", "from", (json_int_t)start(i), "below",
@@ -39,17 +42,18 @@ static json_t *survivals(const double *buckets)
 	return distribution(buckets, SURVIVAL_BUCKETS, survival_bucket_start);
 }
 
-static json_t *tally_json(const char *name, const struct tally *tally)
+static json_t *tally_json(const char *name, const struct tally *tally,
+                          const struct lifetimes *lifetimes)
 {
 	return json_pack("{ss sI sI sI sI sI sI so so so so so}", "name", name, "born",
 	                 whole_number(tally->born), "died", whole_number(tally->died), "freed",
 	                 whole_number(tally->freed), "alive", whole_number(tally->alive), "bytes",
 	                 whole_number(tally->bytes), "alive_bytes",
 	                 whole_number(tally->alive_bytes), "lifetime_at_least_ns",
-	                 times(tally->lived_at_least), "lifetime_at_most_ns",
-	                 times(tally->lived_at_most), "collections_survived",
-	                 survivals(tally->survived), "alive_age_ns", times(tally->age),
-	                 "alive_collections_survived", survivals(tally->alive_survived));
+	                 times(lifetimes->lived_at_least), "lifetime_at_most_ns",
+	                 times(lifetimes->lived_at_most), "collections_survived",
+	                 survivals(lifetimes->survived), "alive_age_ns", times(lifetimes->age),
+	                 "alive_collections_survived", survivals(lifetimes->alive_survived));
 }
 
 static json_t *frames_json(const GArray *frames)
@@ -66,20 +70,43 @@ static json_t *frames_json(const GArray *frames)
 	return array;
 }
 
-static json_t *rows_json(const struct report *report)
+static json_t *inner_json(const struct report *report, const struct row *row)
 {
-	json_t *array = json_array();
-	FOR_EACH (struct row, row, report->rows) {
-		json_t *object = tally_json(row->name, &row->tally);
-		if (report->grouping == BY_SITE || report->grouping == BY_STACK)
-			json_object_set_new(object, "types", texts_json(row->types));
-		if (report->grouping == BY_SITE)
-			json_object_set_new(object, "function", json_string(row->function));
-		if (row->frames)
-			json_object_set_new(object, "frames", frames_json(row->frames));
-		json_array_append_new(array, object);
+	g_autoptr(GPtrArray) places = g_ptr_array_new();
+	FOR_EACH (struct site, site, row->sites) {
+		const char *inner = names_inner(report->symbols, site);
+		if (!g_ptr_array_find(places, inner, NULL))
+			g_ptr_array_add(places, (void *)inner);
 	}
-	return array;
+	return texts_json(places);
+}
+
+static json_t *row_json(const struct report *report, const struct row *row)
+{
+	g_autofree char *name = row_full_name(report, row);
+	struct lifetimes lifetimes = {0};
+	row_add_lifetimes(row, &lifetimes);
+	json_t *object = tally_json(name, &row->tally, &lifetimes);
+	if (report->grouping == BY_SITE || report->grouping == BY_STACK)
+		json_object_set_new(object, "types", texts_json(row->types));
+	if (report->grouping == BY_SITE) {
+		json_object_set_new(object, "function", json_string(row->function));
+		json_object_set_new(object, "inner", inner_json(report, row));
+	}
+	if (report->grouping == BY_STACK) {
+		g_autoptr(GArray) frames = row_frames(report, row);
+		json_object_set_new(object, "truncated", json_boolean(row_is_truncated(row)));
+		json_object_set_new(object, "frames", frames_json(frames));
+	}
+	return object;
+}
+
+static json_t *total_json(const struct report *report)
+{
+	struct lifetimes lifetimes = {0};
+	FOR_EACH (struct row, row, report->rows)
+		row_add_lifetimes(row, &lifetimes);
+	return tally_json("total", &report->total, &lifetimes);
 }
 
 static json_t *processes_json(const struct model *model)
@@ -115,12 +142,14 @@ json_t *findings_json(const struct report *report)
 			json_object_set_new(evidence, item->key,
 			                    json_integer(whole_number(item->value)));
 		json_array_append_new(
-		        array, json_pack("{ss ss? si ss ss sb so}", "kind",
+		        array, json_pack("{ss ss? si ss ss sb so ss* ss* so*}", "kind",
 		                         finding_kind_names[finding->kind], "name", finding->name,
 		                         "pid", finding->pid, "text", finding->sentence, "command",
 		                         finding->command, "exact",
 		                         model_is_complete(report->model) && !report->sample,
-		                         "evidence", evidence));
+		                         "evidence", evidence, "site", finding->site, "holder",
+		                         finding->holder, "grows_with_it",
+		                         finding->folded ? texts_json(finding->folded) : NULL));
 	}
 	return array;
 }
@@ -133,23 +162,41 @@ char *finish_json(json_t *root)
 	return text;
 }
 
-char *report_json(const struct report *report)
+static json_t *head_json(const struct report *report)
 {
 	const struct model *model = report->model;
 	json_t *pauses = json_pack("{sI sI sI}", "total_ns", (json_int_t)report->pauses.total,
 	                           "median_ns", (json_int_t)report->pauses.median, "longest_ns",
 	                           (json_int_t)report->pauses.longest);
 	json_t *root = json_pack(
-	        "{sb sI so so sb sI sI sI sI so so ss so so so}", "complete",
-	        model_is_complete(model), "lost_events", (json_int_t)model->lost_events, "problems",
+	        "{sb sI so so sb sI sI sI sI so so ss so so}", "complete", model_is_complete(model),
+	        "lost_events", (json_int_t)model->lost_events, "problems",
 	        texts_json(model->problems), "notes", texts_json(model->notes), "estimated",
 	        report->sample != 0, "sample_bytes", (json_int_t)report->sample, "duration_ns",
 	        (json_int_t)report->duration, "collections", (json_int_t)report->collections,
 	        "peak_heap_bytes", (json_int_t)report->peak_heap_size, "pauses", pauses,
 	        "processes", processes_json(model), "by", grouping_names[report->grouping], "total",
-	        tally_json("total", &report->total), "rows", rows_json(report), "timeline",
-	        timeline_json(report));
+	        total_json(report), "timeline", timeline_json(report));
 	if (report->findings)
 		json_object_set_new(root, "findings", findings_json(report));
-	return finish_json(root);
+	return root;
+}
+
+/* Frees the value. */
+static bool put(FILE *out, const char *lead, json_t *value, size_t flags)
+{
+	char *text = json_dumps(value, JSON_INDENT(1) | flags);
+	const bool is_put = text && fputs(lead, out) != EOF && fputs(text, out) != EOF;
+	free(text);
+	json_decref(value);
+	return is_put;
+}
+
+bool report_json(const struct report *report, FILE *out)
+{
+	bool is_put =
+	        put(out, "{", head_json(report), JSON_EMBED) && fputs(", \"rows\": [", out) != EOF;
+	for (unsigned i = 0; is_put && i < report->rows->len; i++)
+		is_put = put(out, i ? ",\n" : "\n", row_json(report, report->rows->pdata[i]), 0);
+	return is_put && fputs("]\n}\n", out) != EOF;
 }

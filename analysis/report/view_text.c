@@ -1,6 +1,7 @@
 /* The report for a person. */
 #include "chart.h"
 #include "names.h"
+#include "rows.h"
 #include "text.h"
 
 enum { DECADES_SHOWN = 6, SURVIVALS_SHOWN = 6, FRAMES_SHOWN = 12, FINDINGS_OF_A_KIND = 3 };
@@ -9,6 +10,7 @@ enum { DECADES_SHOWN = 6, SURVIVALS_SHOWN = 6, FRAMES_SHOWN = 12, FINDINGS_OF_A_
 struct line {
 	char *name;
 	struct tally tally;
+	unsigned first, end; /* the rows that it sums */
 };
 
 static void clear_line(void *line)
@@ -37,12 +39,13 @@ static GArray *lines_of(const struct report *report, unsigned most_rows)
 {
 	GArray *lines = g_array_new(FALSE, FALSE, sizeof(struct line));
 	g_array_set_clear_func(lines, clear_line);
-	struct line rest = {0};
+	struct line rest = {.first = most_rows, .end = report->rows->len};
 	for (unsigned i = 0; i < report->rows->len; i++) {
 		const struct row *row = report->rows->pdata[i];
 		if (i < most_rows)
 			g_array_append_vals(
-			        lines, &(struct line){line_name(report, row, i + 1), row->tally},
+			        lines,
+			        &(struct line){line_name(report, row, i + 1), row->tally, i, i + 1},
 			        1);
 		else
 			tally_add(&rest.tally, &row->tally);
@@ -58,6 +61,14 @@ static GArray *lines_of(const struct report *report, unsigned most_rows)
 #define FOR_EACH_LINE(item, lines)                                                                 \
 	for (const struct line *item = (const void *)(lines)->data, *end = item + (lines)->len;    \
 	     item < end; item++)
+
+static struct lifetimes lifetimes_of(const struct report *report, const struct line *line)
+{
+	struct lifetimes sum = {0};
+	for (unsigned i = line->first; i < line->end; i++)
+		row_add_lifetimes(report->rows->pdata[i], &sum);
+	return sum;
+}
 
 static struct figure bytes(const struct report *report, double amount)
 {
@@ -121,15 +132,16 @@ static void append_lifetimes(GString *text, const struct report *report, const G
 	                      "give the time until an object was found dead. The true time may be "
 	                      "as short as the time\n"
 	                      "until it was last seen alive, and the median spans both. "
-	                      "--collect-every narrows that.\n");
+	                      "More collections narrow that.\n");
 	struct table table = table_new((const char *[]){
 	        "<1ms", "<10ms", "<100ms", "<1s", "<10s", "more", "alive", "median if gone",
 	        "median if alive", grouping_names[report->grouping], NULL});
 	FOR_EACH_LINE (line, lines) {
-		add_shares(&table, &line->tally, line->tally.lived_at_most, TIME_BUCKETS,
+		const struct lifetimes lifetimes = lifetimes_of(report, line);
+		add_shares(&table, &line->tally, lifetimes.lived_at_most, TIME_BUCKETS,
 		           TIME_BUCKETS_PER_DECADE, DECADES_SHOWN);
-		add_time_range(&table, line->tally.lived_at_least, line->tally.lived_at_most);
-		add_time_range(&table, line->tally.age, line->tally.age);
+		add_time_range(&table, lifetimes.lived_at_least, lifetimes.lived_at_most);
+		add_time_range(&table, lifetimes.age, lifetimes.age);
 		table_add(&table, line->name);
 	}
 	table_finish(&table, text);
@@ -157,28 +169,32 @@ static void append_survival(GString *text, const struct report *report, const GA
 	        (const char *[]){"0", "1", "2-3", "4-7", "8-15", "16+", "alive", "median if gone",
 	                         "median if alive", grouping_names[report->grouping], NULL});
 	FOR_EACH_LINE (line, lines) {
-		add_shares(&table, &line->tally, line->tally.survived, SURVIVAL_BUCKETS, 1,
+		const struct lifetimes lifetimes = lifetimes_of(report, line);
+		add_shares(&table, &line->tally, lifetimes.survived, SURVIVAL_BUCKETS, 1,
 		           SURVIVALS_SHOWN);
-		add_survival_range(&table, line->tally.survived);
-		add_survival_range(&table, line->tally.alive_survived);
+		add_survival_range(&table, lifetimes.survived);
+		add_survival_range(&table, lifetimes.alive_survived);
 		table_add(&table, line->name);
 	}
 	table_finish(&table, text);
 }
 
-static void append_stack(GString *text, const struct row *row, unsigned number)
+static void append_stack(GString *text, const struct report *report, unsigned index)
 {
-	g_string_append_printf(text, "\nstack %u\n", number);
-	for (unsigned i = 0; i < MIN(row->frames->len, FRAMES_SHOWN); i++) {
-		const struct location *location = &g_array_index(row->frames, struct location, i);
+	g_autoptr(GArray) frames = row_frames(report, report->rows->pdata[index]);
+	g_string_append_printf(text, "\nstack %u\n", index + 1);
+	for (unsigned i = 0; i < MIN(frames->len, FRAMES_SHOWN); i++) {
+		const struct location *location = &g_array_index(frames, struct location, i);
 		g_autoptr(GString) frame = g_string_new("    ");
 		location_append(frame, location);
 		text_append_name(text, frame->str);
 		g_string_append(text, location->inlined ? " [inlined]\n" : "\n");
 	}
-	if (row->frames->len > FRAMES_SHOWN)
+	if (frames->len > FRAMES_SHOWN)
 		g_string_append_printf(text, "    and %u more frames, which --json lists\n",
-		                       row->frames->len - FRAMES_SHOWN);
+		                       frames->len - FRAMES_SHOWN);
+	if (row_is_truncated(report->rows->pdata[index]))
+		g_string_append(text, "    [cut: the callers beyond were not recorded]\n");
 }
 
 static void append_pauses(GString *text, const struct report *report)
@@ -271,7 +287,7 @@ char *report_text(const struct report *report, unsigned most_rows)
 		append_survival(text, report, lines);
 	for (unsigned i = 0; report->grouping == BY_STACK && i < MIN(report->rows->len, most_rows);
 	     i++)
-		append_stack(text, report->rows->pdata[i], i + 1);
+		append_stack(text, report, i);
 	append_pauses(text, report);
 	chart_append(text, report);
 	return g_string_free(text, FALSE);

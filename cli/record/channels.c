@@ -180,14 +180,14 @@ static int enable_records(struct lttng_handle *handle, const struct session_sett
 	const bool has_plain_calls = settings->plain || contexts_have_counter(settings->contexts);
 	int result = enable_channel(handle, settings, shape);
 	if (result >= 0)
-		result = enable_events(
-		        handle, shape.name, filter,
-		        TEXTS("collection", "sweep_end", "pause", "cycles", settings->plain ? "object_*" : "packed"));
+		result = enable_events(handle, shape.name, filter,
+		                       TEXTS("collection", "sweep_end", "pause", "cycles",
+		                             settings->plain ? "object_*" : "packed"));
 	if (result < 0 || settings->watched)
 		return result;
 	result = enable_events(handle, shape.name, filter,
-	                       TEXTS("heap", "call_totals", "meta_call", "thread_*", "message_*",
-	                             "token", "probe*"));
+	                       TEXTS("heap", "peak", "call_totals", "meta_call", "thread_*",
+	                             "message_*", "token", "probe*"));
 	return result < 0 ? result
 	                  : enable_events(handle, shape.name, filter,
 	                                  has_plain_calls ? TEXTS("call_entry", "call_exit")

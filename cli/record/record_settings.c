@@ -25,7 +25,7 @@ bool record_settings_read(struct record_settings *settings, char **arguments, GE
 	        {"stacks", 0, 0, G_OPTION_ARG_NONE, &settings->stacks,
 	         "Record the call stack of each allocation", NULL},
 	        {"heap", 0, 0, G_OPTION_ARG_NONE, &settings->session.heap,
-	         "Record who points to whom at exit, for 'gclife why'", NULL},
+	         "Record who points to whom, near the peak and at exit, for 'gclife why'", NULL},
 	        {"count", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &settings->count,
 	         "Count the calls of the functions that match", "PATTERN"},
 	        {"time", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &settings->time,

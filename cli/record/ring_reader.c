@@ -1,5 +1,6 @@
 #include "ring_reader.h"
 
+#include "answers.h"
 #include "own_lttng.h"
 #include "slot_reader.h"
 
@@ -130,6 +131,7 @@ struct ring_reader *ring_reader_start(struct ring_file *file)
 	if (file->slots && !file->head->blocks) /* a process would not wait for it */
 		load_lttng(reader);
 	reader->reading = g_thread_new("ring", read_slots, reader);
+	answers_start(file);
 	reader->ticking = g_thread_new("ticks", tick, reader);
 	return reader;
 }

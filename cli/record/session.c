@@ -62,7 +62,7 @@ static bool follows(const struct title *title, const struct target *target)
  * Destroys the sessions of a gclife that was killed outright. A process names its sites once, as
  * its recording begins, so a second session could not make sense of it.
  */
-static bool make_way(const struct target *target, GError **error)
+static bool make_way(const struct target *target, bool is_mirrored, GError **error)
 {
 	struct lttng_session *sessions = NULL;
 	pid_t rival = 0;
@@ -77,7 +77,7 @@ static bool make_way(const struct target *target, GError **error)
 			ring_file_remove(title.subject);
 		if (is_orphan)
 			lttng_destroy_session_no_wait(sessions[i].name);
-		else if (target && follows(&title, target))
+		else if (target && follows(&title, target) && (title.is_attached || !is_mirrored))
 			rival = title.owner;
 	}
 	free(sessions);
@@ -163,17 +163,19 @@ static bool track_only_target(const struct session *session, GError **error)
 bool session_start(struct session *session, const struct session_settings *settings,
                    const char *folder, GError **error)
 {
-	if (!make_way(session->target, error) || !create(session, settings, folder, error))
+	const bool is_mirrored = settings->watched && session->target->has_recorder,
+	           is_filtered = !session->target || is_mirrored;
+	if (!make_way(session->target, is_mirrored, error) ||
+	    !create(session, settings, folder, error))
 		return false;
 	g_autofree char *filter =
-	        session->target
-	                ? NULL
-	                : g_strdup_printf("recording == %" G_GUINT64_FORMAT, session->token);
+	        !is_filtered ? NULL
+	                     : g_strdup_printf("recording == %" G_GUINT64_FORMAT, session->token);
 	const int enabled = channels_enable(session->name, settings, filter);
 	if (enabled == -LTTNG_ERR_RELAYD_CONNECT_FAIL)
 		return fail(error, "--relay %s: no lttng-relayd answers there", settings->relay);
 	return succeeded(enabled, "enable the events", error) &&
-	       (!session->target || track_only_target(session, error)) &&
+	       (is_filtered || track_only_target(session, error)) &&
 	       succeeded(lttng_start_tracing(session->name), "start the session", error);
 }
 

@@ -1,5 +1,8 @@
 #include "slot_reader.h"
 
+#include "mirror.h"
+#include "peaks.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -15,6 +18,8 @@ struct slot_reader {
 	unsigned flushes_since_closed;
 	bool has_started, has_ended, is_damaged;
 	struct emitter emitter;
+	struct peaks peaks;
+	struct mirror mirror;
 };
 
 static bool shares_our_pids(const struct ring_slot *slot)
@@ -79,7 +84,7 @@ static bool unpack(const struct ring_record *head, struct record *record)
 	return true;
 }
 
-static void write_record(struct slot_reader *reader, const struct lttng_module *lttng,
+static void write_record(struct slot_reader *reader, struct lttng_module *lttng,
                          const struct record *record, uint64_t time)
 {
 	if (!time)
@@ -91,12 +96,17 @@ static void write_record(struct slot_reader *reader, const struct lttng_module *
 	if (record->kind == RECORD_PROCESS_END)
 		reader->has_ended = !(record->numbers[3] & WIRE_END_WITHDRAWN);
 	reader->has_started = true;
-	lttng->write(&reader->emitter, record);
+	mirror_take(&reader->mirror, lttng, &reader->emitter, reader->slot->watcher, record);
+	if (record->kind == RECORD_PROCESS_END)
+		peaks_write(&reader->peaks, lttng, &reader->emitter);
+	if (record->kind == RECORD_PEAK)
+		peaks_add(&reader->peaks, record);
+	else
+		lttng->write(&reader->emitter, record);
 }
 
 /* Of a stretch that does not pass the ring's end. Gives how many of its bytes were used. */
-static uint32_t write_stretch(struct slot_reader *reader, const struct lttng_module *lttng,
-                              uint32_t size)
+static uint32_t write_stretch(struct slot_reader *reader, struct lttng_module *lttng, uint32_t size)
 {
 	static uint64_t words[RING_BYTES / sizeof(uint64_t) + sizeof(struct ring_record)];
 	const int64_t offset = reader->offset + RING_DATA_AT + reader->read % RING_BYTES;
@@ -117,7 +127,7 @@ static uint32_t write_stretch(struct slot_reader *reader, const struct lttng_mod
 	return size;
 }
 
-bool slot_reader_read(struct slot_reader *reader, const struct lttng_module *lttng)
+bool slot_reader_read(struct slot_reader *reader, struct lttng_module *lttng)
 {
 	struct ring_slot *slot = reader->slot;
 	const bool is_closed = slot->state == RING_CLOSED;
@@ -172,7 +182,7 @@ static GArray *find_rests(const struct slot_reader *reader)
 	return rests;
 }
 
-static void write_births(struct slot_reader *reader, const struct lttng_module *lttng,
+static void write_births(struct slot_reader *reader, struct lttng_module *lttng,
                          const struct ring_log *log, uint32_t first, uint64_t first_id)
 {
 	uint64_t words[BIRTHS_BYTES / sizeof(uint64_t)];
@@ -206,7 +216,7 @@ static void mark_taken(const struct slot_reader *reader, GArray *rests, uint64_t
 }
 
 /* Only from a process that has drained no log since the last time. */
-static void take_rests(struct slot_reader *reader, const struct lttng_module *lttng)
+static void take_rests(struct slot_reader *reader, struct lttng_module *lttng)
 {
 	uint32_t turn = reader->slot->turn;
 	const bool is_quiet = turn == reader->turn && turn % RING_TURNS == RING_FREE;
@@ -229,16 +239,16 @@ static void take_rests(struct slot_reader *reader, const struct lttng_module *lt
 	}
 }
 
-void slot_reader_flush(struct slot_reader *reader, const struct lttng_module *lttng)
+void slot_reader_flush(struct slot_reader *reader, struct lttng_module *lttng)
 {
 	reader->flushes_since_closed += reader->slot->state == RING_CLOSED;
 	take_rests(reader, lttng);
 	if (reader->has_started)
-		lttng->write(&reader->emitter, &(struct record){.kind = RECORD_FLUSH});
+		write_record(reader, lttng, &(struct record){.kind = RECORD_FLUSH}, 0);
 }
 
 /* What a process that was killed outright had not yet counted, or numbered. */
-static void write_rests(struct slot_reader *reader, const struct lttng_module *lttng)
+static void write_rests(struct slot_reader *reader, struct lttng_module *lttng)
 {
 	g_autoptr(GArray) rests = find_rests(reader);
 	for (unsigned i = 0; i < rests->len; i++) {
@@ -250,7 +260,7 @@ static void write_rests(struct slot_reader *reader, const struct lttng_module *l
 	}
 }
 
-void slot_reader_finish(struct slot_reader *reader, const struct lttng_module *lttng, bool is_gone)
+void slot_reader_finish(struct slot_reader *reader, struct lttng_module *lttng, bool is_gone)
 {
 	if (slot_reader_read(reader, lttng) && reader->has_started && !reader->has_ended) {
 		if (is_gone)
@@ -259,7 +269,9 @@ void slot_reader_finish(struct slot_reader *reader, const struct lttng_module *l
 			take_rests(reader, lttng);
 	}
 	if (reader->has_started)
-		lttng->write(&reader->emitter, &(struct record){.kind = RECORD_FLUSH});
+		write_record(reader, lttng, &(struct record){.kind = RECORD_FLUSH}, 0);
+	peaks_write(&reader->peaks, lttng, &reader->emitter);
+	mirror_clear(&reader->mirror);
 	if (reader->is_damaged || !reader->has_started)
 		reader->file->head->unheard++;
 	munmap(reader->slot, sizeof *reader->slot);

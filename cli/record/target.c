@@ -4,7 +4,7 @@
 #include "child.h"
 #include "cli.h"
 #include "failure.h"
-#include "trace/wire.h"
+#include "trace/ring.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -49,6 +49,10 @@ static void read_environment(struct target *target)
 	           *events = g_environ_getenv(environment, WIRE_ENV_EVENTS),
 	           *home = g_environ_getenv(environment, "LTTNG_HOME");
 	target->token = token ? g_ascii_strtoull(token, NULL, 10) : 0;
+	g_autofree char *ring = g_strdup_printf(RING_PATH, target->token);
+	g_autofree char *mapped = read_file(target, "maps", NULL);
+	target->has_recorder =
+	        mapped && !strstr(mapped, "/" WIRE_PROVIDER_FILE) && access(ring, F_OK) == 0;
 	target->only_plain = g_strcmp0(events, "plain") == 0;
 	target->only_packed = g_strcmp0(events, "packed") == 0;
 	if (getuid() != 0 && (home || (home = g_environ_getenv(environment, "HOME"))))

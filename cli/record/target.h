@@ -10,8 +10,9 @@ struct target {
 	pid_t pid;
 	pid_t own_pid; /* in its own namespace, which is how LTTng knows it */
 	uid_t user;
-	int handle;                   /* readable once it has ended */
-	uint64_t token;               /* if gclife record started it */
+	int handle;        /* readable once it has ended */
+	uint64_t token;    /* if gclife record started it */
+	bool has_recorder; /* that recording goes on, and takes its records through the ring */
 	bool only_plain, only_packed; /* what its environment allows */
 };
 

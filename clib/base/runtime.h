@@ -25,6 +25,7 @@
 #define PEEK(variable) atomic_load_explicit(&(variable), memory_order_relaxed)
 #define POKE(variable, value) atomic_store_explicit(&(variable), value, memory_order_relaxed)
 #define CALLER __builtin_return_address(0)
+#define FRAME __builtin_frame_address(0)
 
 /* One of libgc's collections. */
 struct collection {
@@ -70,7 +71,7 @@ struct settings {
 	uint64_t collect_every;
 	uint64_t sample;
 	bool stacks;
-	bool heap; /* take a snapshot at exit */
+	bool heap; /* take snapshots as the heap grows, and at exit */
 };
 
 /* What a layer must tell one above it. lifecycle/start.c fills this in, and nobody else. */

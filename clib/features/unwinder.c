@@ -6,39 +6,22 @@
 #include <errno.h>
 #include <unwind.h>
 
-/*
- * A rule is one word, so that threads share them without a lock: the return address, then how to
- * find the frame's end and the caller's frame pointer from there.
- */
-enum {
-	RULE_COUNT = 1 << 16,
-	SIZE_BITS = 14, /* in words; 0 for a frame that ends two words above its frame pointer */
-	SAVE_BITS = 3,
-	RULE_BITS = SIZE_BITS + SAVE_BITS,
-	OUTERMOST = (1 << SIZE_BITS) - 1,
-};
-
-/* Where the caller's frame pointer is: 1 to 6 for a word that far below the return address. */
-enum { POINTER_KEPT = 0, MAX_SAVED_REGISTERS = 6, POINTER_UNKNOWN = 7 };
-
+/* With their return addresses above them, so that threads share them without a lock. */
 static _Atomic uint64_t *rules;
-
-/* A frame as it is when the call that it made returns. */
-struct frame {
-	uintptr_t address;
-	const uintptr_t *stack, *pointer;
-};
+enum { RULE_COUNT = 1 << 16, MAX_SAVED_REGISTERS = 6 };
 
 struct walk {
 	struct stack_capture *capture;
+	unwind_test *is_last; /* may be null */
+	bool has_stopped;
 	const uintptr_t *first; /* the stack of the first frame that was kept */
-	struct frame last;
+	struct return_frame last;
 };
 
 void unwind_start(void)
 {
 	struct region region = {0};
-	if (PROCESSOR_PUSHES_RETURN_ADDRESS && region_reserve(&region, RULE_COUNT * sizeof *rules))
+	if (!rules && region_reserve(&region, RULE_COUNT * sizeof *rules))
 		rules = region.start;
 }
 
@@ -66,7 +49,8 @@ static void remember(uintptr_t address, size_t size, unsigned save)
 }
 
 /* Only a value that is in exactly one place says where it will be next time. */
-static unsigned where_pointer_went(const struct frame *frame, const struct frame *caller)
+static unsigned where_pointer_went(const struct return_frame *frame,
+                                   const struct return_frame *caller)
 {
 	unsigned found = frame->pointer == caller->pointer, save = POINTER_KEPT;
 	const uintptr_t *word = caller->stack - 2;
@@ -81,10 +65,15 @@ static unsigned where_pointer_went(const struct frame *frame, const struct frame
 }
 
 /* Says whether the frame has a fixed size. */
-static bool learn(const struct frame *frame, const struct frame *caller)
+static bool learn(const struct return_frame *frame, const struct return_frame *caller)
 {
 	size_t size = (size_t)(caller->stack - frame->stack);
-	if (caller->stack <= frame->stack || caller->stack[-1] != caller->address)
+	if (!PROCESSOR_PUSHES_RETURN_ADDRESS && frame->pointer >= frame->stack &&
+	    frame->pointer < caller->stack - 1 && frame->pointer[0] == (uintptr_t)caller->pointer &&
+	    frame->pointer[1] == caller->address)
+		remember(frame->address, 0, 1);
+	if (!PROCESSOR_PUSHES_RETURN_ADDRESS || caller->stack <= frame->stack ||
+	    caller->stack[-1] != caller->address)
 		return false;
 	if (frame->pointer + 2 == caller->stack) {
 		remember(frame->address, 0, 1);
@@ -100,13 +89,14 @@ static bool learn(const struct frame *frame, const struct frame *caller)
 	return true;
 }
 
-static inline void note(struct walk *walk, const struct frame *frame)
+/* Says whether the walk goes on. */
+static inline bool note(struct walk *walk, const struct return_frame *frame)
 {
 	struct stack_capture *capture = walk->capture;
 	if (!capture->depth) {
 		if (runtime_contains((const void *)frame->address) ||
 		    libgc_contains((const void *)frame->address))
-			return;
+			return true;
 		walk->first = frame->stack;
 		capture->rigid = rules != NULL;
 	} else if (frame->stack - walk->first > UINT16_MAX) {
@@ -114,73 +104,72 @@ static inline void note(struct walk *walk, const struct frame *frame)
 	}
 	capture->slots[capture->depth] = (uint16_t)(frame->stack - walk->first);
 	capture->frames[capture->depth++] = frame->address;
+	return capture->depth < MAX_STACK_DEPTH &&
+	       !(walk->is_last && walk->is_last(frame->address));
 }
 
 static _Unwind_Reason_Code visit(struct _Unwind_Context *context, void *state)
 {
 	struct walk *walk = state;
 	int interrupted = 0; /* by a signal: the frame before this one is the kernel's */
-	struct frame frame = {_Unwind_GetIPInfo(context, &interrupted), NULL, NULL};
-	if (!frame.address) {
-		if (walk->last.stack)
-			remember(walk->last.address, OUTERMOST, POINTER_UNKNOWN);
+	struct return_frame frame = {_Unwind_GetIPInfo(context, &interrupted), NULL, NULL};
+	if (!frame.address)
 		return _URC_END_OF_STACK;
-	}
 	if (rules) {
 		frame.stack = (const uintptr_t *)_Unwind_GetCFA(context);
 		frame.pointer = (const uintptr_t *)_Unwind_GetGR(context, PROCESSOR_FRAME_POINTER);
 	}
 	if (walk->last.address && (interrupted || !walk->last.stack || !learn(&walk->last, &frame)))
 		walk->capture->rigid = false;
-	walk->last = interrupted ? (struct frame){.address = frame.address} : frame;
-	if (walk->capture->depth == MAX_STACK_DEPTH)
-		return _URC_END_OF_STACK;
+	walk->last = interrupted ? (struct return_frame){.address = frame.address} : frame;
 	if (interrupted && !walk->capture->interrupted)
 		walk->capture->interrupted = walk->capture->depth;
-	note(walk, &frame);
-	return _URC_NO_REASON;
+	walk->has_stopped = !note(walk, &frame);
+	return walk->has_stopped ? _URC_END_OF_STACK : _URC_NO_REASON;
 }
 
-static bool walk_by_rules(struct walk *walk, struct frame frame)
+bool unwind_find_rule(uintptr_t address, unsigned *rule)
 {
-	while (walk->capture->depth < MAX_STACK_DEPTH) {
-		_Atomic uint64_t *slots = slots_of(frame.address);
-		uint64_t rule = PEEK(slots[0]);
-		if (rule >> RULE_BITS != frame.address &&
-		    (rule = PEEK(slots[1])) >> RULE_BITS != frame.address)
+	_Atomic uint64_t *slots = rules ? slots_of(address) : NULL;
+	for (size_t i = 0; slots && i < 2; i++) {
+		const uint64_t word = PEEK(slots[i]);
+		*rule = word & ((1U << RULE_BITS) - 1);
+		if (word >> RULE_BITS == address)
+			return true;
+	}
+	return false;
+}
+
+static bool walk_by_rules(struct walk *walk, struct return_frame frame)
+{
+	for (unsigned rule; note(walk, &frame);) {
+		if (!unwind_find_rule(frame.address, &rule))
 			return false;
-		size_t size = rule >> SAVE_BITS & OUTERMOST;
-		unsigned save = rule & POINTER_UNKNOWN;
-		note(walk, &frame);
-		if (size == OUTERMOST)
+		if (rule >> SAVE_BITS == OUTERMOST)
 			break;
-		if (!size && frame.pointer < frame.stack)
+		walk->capture->rigid &= rule >> SAVE_BITS != 0;
+		if (!unwind_step(&frame, rule))
 			return false;
-		walk->capture->rigid &= size != 0;
-		frame.stack = size ? frame.stack + size : frame.pointer + 2;
-		frame.address = frame.stack[-1];
-		if (save != POINTER_KEPT)
-			frame.pointer = save == POINTER_UNKNOWN
-			                        ? NULL
-			                        : (const uintptr_t *)*(frame.stack - 1 - save);
 	}
 	return true;
 }
 
-void unwind_stack_from(struct stack_capture *capture, const uintptr_t *own)
+void unwind_stack_from(struct stack_capture *capture, const uintptr_t *own, unwind_test *is_last)
 {
+	struct walk walk = {capture, is_last, .first = NULL};
 	capture->depth = capture->interrupted = capture->rigid = 0;
-	if (rules && walk_by_rules(&(struct walk){.capture = capture},
-	                           (struct frame){own[1], own + 2, (const uintptr_t *)own[0]}))
+	if (rules && walk_by_rules(&walk, unwind_first_frame(own)))
 		return;
-	int error = errno;
+	const int error = errno;
 	capture->depth = capture->interrupted = capture->rigid = 0;
-	_Unwind_Backtrace(visit, &(struct walk){.capture = capture});
+	_Unwind_Backtrace(visit, &walk);
+	if (!walk.has_stopped && walk.last.stack) /* the first function, or code without tables */
+		remember(walk.last.address, OUTERMOST, POINTER_UNKNOWN);
 	errno = error;
 }
 
 __attribute__((noinline)) void unwind_stack(struct stack_capture *capture)
 {
-	unwind_stack_from(capture, __builtin_frame_address(0));
+	unwind_stack_from(capture, __builtin_frame_address(0), NULL);
 	__asm__ volatile(""); /* no tail call, which would give up that frame */
 }

@@ -10,15 +10,58 @@
 
 #include "objects/stack.h"
 
-/* Once, before threads use it. Without it every walk is the slow one. */
+/* A rule says how to find a frame's end, and the caller's frame pointer from there. */
+enum {
+	SIZE_BITS = 12, /* in words; 0 for a frame that ends two words above its frame pointer */
+	SAVE_BITS = 3,
+	RULE_BITS = SIZE_BITS + SAVE_BITS,
+	OUTERMOST = (1 << SIZE_BITS) - 1,
+};
+
+/* Where the caller's frame pointer is: 1 to 6 for a word that far below the return address. */
+enum { POINTER_KEPT = 0, POINTER_UNKNOWN = 7 };
+
+/* A frame as it is when the call that it made returns. */
+struct return_frame {
+	uintptr_t address;
+	const uintptr_t *stack, *pointer;
+};
+
+/* From the frame address of a function in the runtime. */
+static inline struct return_frame unwind_first_frame(const uintptr_t *own)
+{
+	return (struct return_frame){own[1], own + 2, (const uintptr_t *)own[0]};
+}
+
+/* Goes to the caller's frame, by any rule but the outermost. False if the frame pointer is lost. */
+static inline bool unwind_step(struct return_frame *frame, unsigned rule)
+{
+	const unsigned size = rule >> SAVE_BITS, save = rule & POINTER_UNKNOWN;
+	if (!size && frame->pointer < frame->stack)
+		return false;
+	frame->stack = size ? frame->stack + size : frame->pointer + 2;
+	frame->address = frame->stack[-1];
+	if (save != POINTER_KEPT)
+		frame->pointer = save == POINTER_UNKNOWN
+		                         ? NULL
+		                         : (const uintptr_t *)*(frame->stack - 1 - save);
+	return true;
+}
+
+/* Of a return address. */
+typedef bool unwind_test(uintptr_t address);
+
+/* Before threads use it. Without it every walk is the slow one. */
 void unwind_start(void);
 /* From the first frame outside gclife and libgc on. */
 void unwind_stack(struct stack_capture *capture);
 /*
  * The same from the frame address of a caller in the runtime. That spares the frames below it, any
- * of which may lose track of the frame pointer and so force the slow way.
+ * of which may lose track of the frame pointer and so force the slow way. `is_last` may be null.
  */
-void unwind_stack_from(struct stack_capture *capture, const uintptr_t *own);
+void unwind_stack_from(struct stack_capture *capture, const uintptr_t *own, unwind_test *is_last);
+/* False unless a walk has passed that frame, and it is of a sort that has a rule. */
+bool unwind_find_rule(uintptr_t address, unsigned *rule);
 void unwind_forget_all(void);
 
 #endif

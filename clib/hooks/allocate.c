@@ -1,5 +1,6 @@
 /* The hooks on libgc's allocators. The three commonest have a short way for each path. */
 #include "base/process.h"
+#include "features/callers.h"
 #include "features/heap/snapshot.h"
 #include "features/sampler.h"
 #include "hook.h"
@@ -12,7 +13,7 @@ static inline bool is_idle(enum path path)
 {
 	if (!LIKELY(path == PATH_IDLE) || !LIKELY(provider_is_unwanted()))
 		return false;
-	origin_take(NULL);
+	origin_take(NULL, NULL);
 	return true;
 }
 
@@ -24,7 +25,7 @@ static inline enum path path_now(void)
 #define GENERAL_BODY(name, args, bytes, caller, entry)                                             \
 	{                                                                                          \
 		struct call call;                                                                  \
-		if (is_idle(path_now()) || !call_enter(&call, caller, entry))                      \
+		if (is_idle(path_now()) || !call_enter(&call, caller, FRAME, entry))               \
 			return libgc.name args;                                                    \
 		void *object = libgc.name args;                                                    \
 		if (object)                                                                        \
@@ -65,38 +66,37 @@ static __attribute__((noinline)) void *general_kind(size_t size, int kind, const
 	return object;
 }
 
-static inline __attribute__((always_inline)) void *allocate_and_log(size_t size, int kind,
-                                                                    const struct origin origin)
+static inline __attribute__((always_inline)) void *
+allocate_and_log(size_t size, int kind, const struct origin origin, bool with_stack)
 {
 	self.activity = IN_LIBGC;
 	void *object = libgc.GC_malloc_kind(size, kind);
 	self.activity = IN_RUNTIME;
 	atomic_signal_fence(memory_order_seq_cst);
-	const struct site *site = origin.return_address
-	                                  ? site_cached_above(&origin, origin.return_address)
-	                                  : site_cached(&origin);
+	const struct site *site = with_stack ? site_cached_above(&origin) : site_cached(&origin);
+	if (!LIKELY(site) && !with_stack && !origin.descriptor)
+		site = callers_cached_site(origin.type, origin.inner, origin.caller, origin.frame);
 	if (!LIKELY(object && site && log_is_ready() && !(size >> DETAIL_SIZE_BITS)))
 		return log_slowly(object, size,
-		                  &(struct origin){origin.descriptor, origin.type, origin.caller,
-		                                   origin.return_address});
+		                  &(struct origin){origin.descriptor, origin.type, origin.inner,
+		                                   origin.caller, origin.frame, NULL});
 	log_append((uintptr_t)object, detail_make(site->number, size));
 	atomic_signal_fence(memory_order_seq_cst);
 	self.activity = IN_PROGRAM;
 	return object;
 }
 
+/* The hook jumps to these, so they return to the program. If not, no cached frame will match. */
+
 static __attribute__((noinline)) void *allocate_packed(size_t size, int kind, const void *caller)
 {
-	return allocate_and_log(size, kind, origin_take(caller));
+	return allocate_and_log(size, kind, origin_take(caller, FRAME), false);
 }
 
-/* The hook jumps here, so this returns to the program. If not, no cached stack will match. */
 static __attribute__((noinline)) void *allocate_with_stack(size_t size, int kind,
                                                            const void *caller)
 {
-	struct origin origin = origin_take(caller);
-	origin.return_address = (const uintptr_t *)__builtin_frame_address(0) + 1;
-	return allocate_and_log(size, kind, origin);
+	return allocate_and_log(size, kind, origin_take(caller, FRAME), true);
 }
 
 static __attribute__((noinline)) void *allocate_unsampled(size_t size, int kind)
@@ -120,7 +120,7 @@ static inline __attribute__((always_inline)) void *allocate(size_t size, int kin
 	if (path == PATH_STACKS)
 		return allocate_with_stack(size, kind, caller);
 	if (LIKELY(path == PATH_SAMPLED && sampler_passes_over(size))) {
-		origin_take(caller);
+		origin_take(NULL, NULL);
 		return allocate_unsampled(size, kind);
 	}
 	return general(size, kind, caller);
@@ -144,7 +144,7 @@ HOOK(void *, GC_malloc_kind, (size_t size, int kind))
 HOOK(int, GC_posix_memalign, (void **result, size_t alignment, size_t size))
 {
 	struct call call;
-	if (!call_enter(&call, CALLER, ENTRY_PUBLIC))
+	if (!call_enter(&call, CALLER, FRAME, ENTRY_PUBLIC))
 		return libgc.GC_posix_memalign(result, alignment, size);
 	int error = libgc.GC_posix_memalign(result, alignment, size);
 	if (!error)
@@ -165,7 +165,7 @@ static void leave_with_batch(struct call *call, void *batch, size_t size)
 HOOK(void *, GC_malloc_many, (size_t size))
 {
 	struct call call;
-	if (!call_enter(&call, CALLER, ENTRY_PUBLIC))
+	if (!call_enter(&call, CALLER, FRAME, ENTRY_PUBLIC))
 		return libgc.GC_malloc_many(size);
 	void *batch = libgc.GC_malloc_many(size);
 	leave_with_batch(&call, batch, size);
@@ -175,7 +175,7 @@ HOOK(void *, GC_malloc_many, (size_t size))
 HOOK(void, GC_generic_malloc_many, (size_t size, int kind, void **batch))
 {
 	struct call call;
-	bool recorded = !is_idle(path_now()) && call_enter(&call, CALLER, ENTRY_REFILL);
+	bool recorded = !is_idle(path_now()) && call_enter(&call, CALLER, FRAME, ENTRY_REFILL);
 	libgc.GC_generic_malloc_many(size, kind, batch);
 	if (recorded)
 		leave_with_batch(&call, *batch, size);

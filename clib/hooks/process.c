@@ -2,6 +2,7 @@
 #include "base/process.h"
 #include "base/dynamic.h"
 #include "base/libc.h"
+#include "features/callers.h"
 #include "features/calls/thread_events.h"
 #include "features/unwinder.h"
 #include "libgc/libgc.h"
@@ -94,6 +95,7 @@ EXPORT int dlclose(void *handle)
 		site_forget_places();
 		stack_forget_all();
 		unwind_forget_all();
+		callers_forget_all();
 		modules_forget_all();
 	}
 	return result;

@@ -19,7 +19,7 @@ LIBGC_DEALLOCATORS(FREE_HOOK)
 	HOOK(void *, name, params)                                                                 \
 	{                                                                                          \
 		struct call call;                                                                  \
-		if (!call_enter(&call, CALLER, ENTRY_PUBLIC))                                      \
+		if (!call_enter(&call, CALLER, FRAME, ENTRY_PUBLIC))                               \
 			return libgc.name args;                                                    \
 		const uint64_t outer = self.moving;                                                \
 		self.moving = release_begin_move(old);                                             \

@@ -21,7 +21,7 @@ HOOK(void, GC_push_all_eager, (void *start, void *end))
 {
 	runtime_start();
 	start = stack_without_own_frames(start, end);
-	if (!ranges_push_at_once(start, end))
+	if (!ranges_push_at_once(start, end, CALLER))
 		libgc.GC_push_all_eager(start, end);
 }
 
@@ -30,6 +30,18 @@ HOOK(void, GC_push_all, (void *start, void *end))
 {
 	runtime_start();
 	start = stack_without_own_frames(start, end);
-	if (!stack_is_innermost(start) || !ranges_push_at_once(start, end))
-		libgc.GC_push_all(start, end);
+	if (stack_is_innermost(start) && ranges_push_at_once(start, end, CALLER))
+		return;
+	if (!libgc_contains(CALLER) && !runtime_contains(CALLER))
+		ranges_note_push(start, end, CALLER);
+	libgc.GC_push_all(start, end);
+}
+
+HOOK(struct GC_ms_entry *, GC_mark_and_push,
+     (void *address, struct GC_ms_entry *top, struct GC_ms_entry *limit, void **source))
+{
+	runtime_start();
+	if (!libgc_contains(CALLER))
+		ranges_note_mark(address, CALLER);
+	return libgc.GC_mark_and_push(address, top, limit, source);
 }

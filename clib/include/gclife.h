@@ -30,7 +30,13 @@ struct gclife_site {
 struct gclife_note {
 	const struct gclife_site *gclife_site; /* for the next allocation only */
 	const char *gclife_type; /* for the next allocation only; overrides the site's */
-	const void *gclife_reserved[6];
+	/* For the next allocation only: where the wrapper, or the language's library, asks for it.
+	 */
+	const struct gclife_site *gclife_inner;
+	/* Where the latest function that may be a wrapper was called, and a hash of its name. */
+	const struct gclife_site *gclife_call;
+	__UINTPTR_TYPE__ gclife_callee;
+	const void *gclife_reserved[3];
 };
 
 /* A function that has a breakpoint. Its texts are as its programmer wrote them. */
@@ -121,6 +127,54 @@ GCLIFE_INLINE void *gclife_pointer_at(const struct gclife_site *gclife_where,
 	return (void *)(__UINTPTR_TYPE__)gclife_pointer;
 }
 
+/* As gclife_at(), in a wrapper. Without a site, the library looks for one on the stack. */
+GCLIFE_INLINE void gclife_within(const struct gclife_site *gclife_where,
+                                 const struct gclife_site *gclife_inner)
+{
+	const __UINTPTR_TYPE__ gclife_offset = gclife_find_note();
+	if (gclife_offset) {
+		gclife_note_at(gclife_offset)->gclife_site = gclife_where;
+		gclife_note_at(gclife_offset)->gclife_inner = gclife_inner;
+	}
+}
+
+GCLIFE_INLINE __SIZE_TYPE__ gclife_size_within(const struct gclife_site *gclife_where,
+                                               const struct gclife_site *gclife_inner,
+                                               __SIZE_TYPE__ gclife_size)
+{
+	gclife_within(gclife_where, gclife_inner);
+	return gclife_size;
+}
+
+GCLIFE_INLINE void *gclife_pointer_within(const struct gclife_site *gclife_where,
+                                          const struct gclife_site *gclife_inner,
+                                          const void *gclife_pointer)
+{
+	gclife_within(gclife_where, gclife_inner);
+	return (void *)(__UINTPTR_TYPE__)gclife_pointer;
+}
+
+/* Just before a call to a function that may be a wrapper, ... */
+GCLIFE_INLINE void gclife_calling(const struct gclife_site *gclife_where,
+                                  unsigned int gclife_callee)
+{
+	const __UINTPTR_TYPE__ gclife_offset = gclife_find_note();
+	if (gclife_offset) {
+		gclife_note_at(gclife_offset)->gclife_call = gclife_where;
+		gclife_note_at(gclife_offset)->gclife_callee = gclife_callee;
+	}
+}
+
+/* ... and at the entry of one that is. Null if its caller left no note for it. */
+GCLIFE_INLINE const struct gclife_site *gclife_called(unsigned int gclife_callee)
+{
+	const __UINTPTR_TYPE__ gclife_offset = gclife_find_note();
+	if (!gclife_offset || gclife_note_at(gclife_offset)->gclife_callee != gclife_callee)
+		return 0;
+	gclife_note_at(gclife_offset)->gclife_callee = 0;
+	return gclife_note_at(gclife_offset)->gclife_call;
+}
+
 /* The next allocation has this type. The text must stay, unchanged, at this address. */
 GCLIFE_INLINE void gclife_type(const char *gclife_name)
 {
@@ -196,16 +250,28 @@ GCLIFE_INLINE int gclife_landed(int gclife_result)
 __thread const struct gclife_site *gclife_current_scope
         __attribute__((__weak__, __visibility__("hidden"), __tls_model__("initial-exec")));
 
-/* The code names the site, which holds until it names another, ... */
+__thread const struct gclife_site *gclife_inner_scope
+        __attribute__((__weak__, __visibility__("hidden"), __tls_model__("initial-exec")));
+
+/* The user's code names the site, which holds until it names another, ... */
 GCLIFE_INLINE void gclife_scope(const struct gclife_site *gclife_where)
 {
 	gclife_current_scope = gclife_where;
 }
 
-/* ... and the library claims it for each call into libgc, however many there are. */
+/* ... whichever code calls the language's allocator names the inner place, ... */
+GCLIFE_INLINE void gclife_scope_inner(const struct gclife_site *gclife_where)
+{
+	gclife_inner_scope = gclife_where;
+}
+
+/* ... and that allocator claims them for each call into libgc, however many there are. */
 GCLIFE_INLINE void gclife_at_scope(const struct gclife_site *gclife_otherwise)
 {
-	gclife_at(gclife_current_scope ? gclife_current_scope : gclife_otherwise);
+	if (gclife_current_scope)
+		gclife_within(gclife_current_scope, gclife_inner_scope);
+	else
+		gclife_at(gclife_inner_scope ? gclife_inner_scope : gclife_otherwise);
 }
 
 GCLIFE_INLINE void gclife_restore_scope(const struct gclife_site *const *gclife_kept)
@@ -213,10 +279,20 @@ GCLIFE_INLINE void gclife_restore_scope(const struct gclife_site *const *gclife_
 	gclife_scope(*gclife_kept);
 }
 
-/* Opens a finalizer, which may run between two such calls. */
-#define GCLIFE_KEEP_SCOPE                                                                          \
+GCLIFE_INLINE void gclife_restore_inner(const struct gclife_site *const *gclife_kept)
+{
+	gclife_scope_inner(*gclife_kept);
+}
+
+/* Opens a block in which the library calls the user's code, ... */
+#define GCLIFE_KEEP_SITE                                                                           \
 	const struct gclife_site *const gclife_kept                                                \
 	        __attribute__((__cleanup__(gclife_restore_scope))) = gclife_current_scope
+/* ... or a finalizer, which may run between two calls into libgc. */
+#define GCLIFE_KEEP_SCOPE                                                                          \
+	GCLIFE_KEEP_SITE;                                                                          \
+	const struct gclife_site *const gclife_kept_inner                                          \
+	        __attribute__((__cleanup__(gclife_restore_inner))) = gclife_inner_scope
 #endif
 #endif
 

@@ -58,7 +58,8 @@ static void *learn(void *data)
 {
 	const struct lesson *lesson = data;
 	const struct entry *const *const *variables = (const void *)libgc.arrays.start;
-	/* From the last, since an earlier one may hold the address of the table's block for a while. */
+	/* From the last, since an earlier one may hold the address of the table's block for a
+	 * while. */
 	for (size_t i = variables ? VARIABLES : 0; i-- > 0;) {
 		const struct entry *entry = find(variables[i], lesson->object);
 		for (size_t word = 0; entry && word < sizeof entry->rest / sizeof *entry->rest;

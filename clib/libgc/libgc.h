@@ -97,7 +97,7 @@
 	X(GC_malloc_many) X(GC_generic_malloc_many) \
 	X(GC_base) X(GC_is_marked) X(GC_set_mark_bit) X(GC_clear_mark_bit) X(GC_get_version) \
 	X(GC_get_kind_and_size) X(GC_get_oom_fn) X(GC_is_incremental_mode) X(GC_get_find_leak) \
-	X(GC_push_all_eager) X(GC_get_total_bytes) \
+	X(GC_push_all_eager) X(GC_get_total_bytes) X(GC_get_disable_automatic_collection) \
 	X(GC_register_finalizer) X(GC_register_finalizer_ignore_self) \
 	X(GC_register_finalizer_no_order) X(GC_register_finalizer_unreachable) \
 	X(GC_debug_register_finalizer) X(GC_debug_register_finalizer_ignore_self) \

@@ -1,6 +1,7 @@
 #include "birth.h"
 
 #include "base/lock.h"
+#include "features/callers.h"
 #include "features/heap/snapshot.h"
 #include "features/sampler.h"
 #include "features/unwinder.h"
@@ -38,11 +39,11 @@ static void collect_if_due(void)
 	errno = error;
 }
 
-bool call_enter(struct call *call, const void *caller, enum entry entry)
+bool call_enter(struct call *call, const void *caller, const void *frame, enum entry entry)
 {
 	if (!runtime_start() || is_libgc_at_work(caller, entry))
 		return false;
-	*call = (struct call){origin_take(caller), self.activity, false};
+	*call = (struct call){origin_take(caller, frame), self.activity, false};
 	if (!lock_is_held() && !recording_update())
 		return false;
 	if (call->outer == IN_RUNTIME)
@@ -55,18 +56,20 @@ bool call_enter(struct call *call, const void *caller, enum entry entry)
 	return true;
 }
 
-static void log_birth(const struct origin *origin, void *object, size_t size)
+static void log_birth(struct origin origin, void *object, size_t size)
 {
 	const bool interrupts = self.activity == IN_RUNTIME;
 	struct stack_capture capture;
-	if (origin->return_address)
-		unwind_stack_from(&capture, origin->return_address - 1);
-	else if (settings.stacks)
-		unwind_stack(&capture);
+	capture.depth = 0;
+	if (settings.stacks)
+		unwind_stack_from(&capture, origin.frame, NULL);
+	else if (!origin.descriptor)
+		callers_find(&origin, &capture);
 	HOLD(LOCK_RECORDS);
-	struct stack *stack = settings.stacks ? stack_find(&capture) : NULL;
-	const struct site *site = site_find(origin, stack, size);
-	if (!site || (settings.stacks && !stack) || size >> DETAIL_SIZE_BITS ||
+	const bool has_stack = settings.stacks || capture.depth;
+	struct stack *stack = has_stack ? stack_find(&capture) : NULL;
+	const struct site *site = site_find(&origin, stack, size);
+	if (!site || (has_stack && !stack) || size >> DETAIL_SIZE_BITS ||
 	    !(interrupts || log_prepare())) {
 		tracking_lose(1);
 		return;
@@ -91,7 +94,7 @@ static bool track(const struct origin *origin, void *object, size_t size)
 		atomic_fetch_add(&bytes_since_forced, size);
 	if ((settings.sample && !sampler_takes(size)) || !recording_update())
 		return false;
-	log_birth(origin, object, size);
+	log_birth(*origin, object, size);
 	return true;
 }
 

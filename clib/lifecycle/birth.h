@@ -12,10 +12,15 @@ struct call {
 };
 
 /* Takes the note that instrumented code left for this allocation. */
-static inline struct origin origin_take(const void *caller)
+static inline struct origin origin_take(const void *caller, const void *frame)
 {
-	struct origin origin = {gclife_note.gclife_site, gclife_note.gclife_type, caller, NULL};
-	gclife_note.gclife_site = NULL;
+	struct origin origin = {gclife_note.gclife_site,
+	                        gclife_note.gclife_type,
+	                        gclife_note.gclife_inner,
+	                        caller,
+	                        frame,
+	                        NULL};
+	gclife_note.gclife_site = gclife_note.gclife_inner = NULL;
 	gclife_note.gclife_type = NULL;
 	return origin;
 }
@@ -27,7 +32,7 @@ enum entry {
 };
 
 /* False if the call is not to be recorded: the hook then only passes it on. */
-bool call_enter(struct call *call, const void *caller, enum entry entry);
+bool call_enter(struct call *call, const void *caller, const void *frame, enum entry entry);
 /* Records one of the call's objects. */
 void call_birth(const struct call *call, void *object, size_t size);
 void call_leave(const struct call *call);

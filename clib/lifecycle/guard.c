@@ -79,7 +79,8 @@ static void wrap_suspend_handler(void)
 	wrapper.sa_sigaction = on_suspend;
 	wrapper.sa_flags |= SA_SIGINFO;
 	guard.holds_threads = true;
-	if (libgc_contains((const void *)guard.suspend_action.sa_handler))
+	const void *handler = (const void *)guard.suspend_action.sa_handler;
+	if (libgc_contains(handler) || runtime_contains(handler))
 		libc()->sigaction(libgc.GC_get_suspend_signal(), &wrapper, NULL);
 }
 

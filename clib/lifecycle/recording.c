@@ -4,6 +4,7 @@
 #include "base/process.h"
 #include "features/calls/calls.h"
 #include "features/control_thread.h"
+#include "features/heap/capture.h"
 #include "last_thread.h"
 #include "objects/collection.h"
 #include "objects/finalizer.h"
@@ -96,6 +97,7 @@ static bool open_output(unsigned kinds)
 		return true;
 	const uint32_t flags =
 	        (is_late ? WIRE_START_LATE : 0) | (lineage ? WIRE_START_FORKED : 0) |
+	        (settings.heap ? WIRE_START_HEAP : 0U) |
 	        (libgc_is_usable() ? 0 : libgc.version << WIRE_START_OLD_LIBGC_SHIFT);
 	tracking_forget_losses();
 	if (!provider_is_ring())
@@ -176,11 +178,13 @@ static void start(unsigned kinds)
 	{
 		HOLD(LOCK_RECORDS);
 		log_discard_all();
-		ledger_reset(kinds & KIND_PLAIN);
+		ledger_reset(kinds & KIND_PLAIN || settings.heap);
 		if (!open_output(kinds))
 			return;
 	}
 	collection_hook();
+	if (settings.heap)
+		capture_prepare();
 	if (wants_finalizers(kinds))
 		finalizer_start();
 	tracking_set_kinds(kinds);

@@ -149,11 +149,9 @@ static __attribute__((noinline)) void run_with_care(handler *own, siginfo_t *inf
 {
 	const siginfo_t cause = *info;
 	const struct gclife_note note = gclife_note;
-	gclife_note.gclife_site = NULL;
-	gclife_note.gclife_type = NULL;
+	gclife_note = (struct gclife_note){0};
 	own(cause.si_signo, info, context);
-	gclife_note.gclife_site = note.gclife_site;
-	gclife_note.gclife_type = note.gclife_type;
+	gclife_note = note;
 	if (cause.si_signo == SIGABRT)
 		fatal_after_abort_handler(&cause);
 }
@@ -169,7 +167,8 @@ static void relay(int signal, siginfo_t *info, void *context)
 		return;
 	if (dispositions[signal].once)
 		reset(signal);
-	if (signal == SIGABRT || gclife_note.gclife_site || gclife_note.gclife_type)
+	if (signal == SIGABRT || gclife_note.gclife_site || gclife_note.gclife_type ||
+	    gclife_note.gclife_inner || gclife_note.gclife_callee)
 		run_with_care(own, info, context);
 	else
 		own(signal, info, context); /* last, so that no frame of ours is in its backtrace */

@@ -136,7 +136,7 @@ static void start(void)
 		roots_exclude_after(roots_last_library());
 		pthread_once(&tracing, start_tracing);
 	}
-	if (settings.stacks)
+	if (libgc.version && (settings.stacks || settings.has_recorder))
 		unwind_start();
 	atomic_store_explicit(&has_started, true, memory_order_release);
 }

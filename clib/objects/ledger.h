@@ -3,8 +3,9 @@
  *
  * It is a set of parallel arrays, so that each run pays only for what it uses: 8 bytes for an
  * object's address, 8 more for the id of one that has outlived a sweep (the ids of the young
- * follow from their positions), 8 more if plain events will need its site and size, and 6 to 8 for
- * an index by address once the program frees by hand. Every function needs the records lock.
+ * follow from their positions), 8 more if plain events or snapshots will need its site and size,
+ * and 6 to 8 for an index by address once the program frees by hand. Every function needs the
+ * records lock.
  */
 #ifndef GCLIFE_LEDGER_H
 #define GCLIFE_LEDGER_H

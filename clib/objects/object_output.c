@@ -99,8 +99,8 @@ void object_output_resized(uint64_t id, detail_t *detail, size_t size)
 		return;
 	if (output_kinds() & KIND_PACKED)
 		output_write(&(struct record){RECORD_RESIZED, .numbers = {id, size}});
-	if (output_kinds() & KIND_PLAIN) {
+	if (detail)
 		*detail = detail_make(detail_site(*detail), size);
+	if (detail && output_kinds() & KIND_PLAIN)
 		write_plain(RECORD_RESIZE, id, *detail, 0, NULL);
-	}
 }

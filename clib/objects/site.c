@@ -1,5 +1,6 @@
 #include "site.h"
 
+#include "shorten.h"
 #include "trace/modules.h"
 #include "trace/output.h"
 
@@ -35,23 +36,36 @@ static const char *label_of(const struct gclife_site *descriptor, const void *ca
 		               (uintptr_t)caller - module->bias);
 	else
 		(void)snprintf(label, sizeof label, "%p", caller);
-	return memory_keep_text(label);
+	return label;
 }
 
 static void write_site(const struct site *site, const struct gclife_site *descriptor,
-                       const void *caller, size_t size)
+                       const struct origin *origin, size_t size)
 {
 	if (!output_kinds())
 		return;
-	if (site->stack)
+	const struct stack *whole = settings.stacks ? site->stack : NULL,
+	                   *some = whole ? NULL : site->stack;
+	const uintptr_t own = (uintptr_t)origin->own, *callers = some ? some->frames : &own;
+	const uint32_t count = some ? some->depth : own != 0;
+	const struct gclife_site *inner = origin->inner == descriptor ? NULL : origin->inner;
+	if (whole)
 		stack_write(site->stack);
+	if (!origin->descriptor)
+		module_of(origin->caller);
+	for (uint32_t i = 0; i < count; i++)
+		module_of((const void *)callers[i]);
 	output_count(0, 0, wire_check(site->number, size));
-	output_write(&(struct record){
-	        RECORD_SITE,
-	        .numbers = {site->number, descriptor->gclife_line, (uintptr_t)caller,
-	                    site->stack ? site->stack->number : 0, size},
-	        .texts = {site->type, descriptor->gclife_file, descriptor->gclife_function,
-	                  descriptor->gclife_host}});
+	output_write(
+	        &(struct record){RECORD_SITE,
+	                         count * (uint32_t)sizeof *callers,
+	                         {site->number, descriptor->gclife_line,
+	                          origin->descriptor ? 0 : (uintptr_t)origin->caller,
+	                          whole ? whole->number : 0, size},
+	                         {site->type, descriptor->gclife_file, descriptor->gclife_function,
+	                          descriptor->gclife_host, inner ? label_of(inner, NULL) : NULL,
+	                          inner ? inner->gclife_function : NULL},
+	                         callers});
 }
 
 static const struct site *add(const struct site *key, const struct origin *origin, size_t size)
@@ -67,15 +81,16 @@ static const struct site *add(const struct site *key, const struct origin *origi
 	if (!site)
 		return NULL;
 	*site = *key;
-	site->type = type ? memory_keep_text(type) : "";
+	static char shortened[LONGEST_TYPE + 1];
+	site->type = type ? memory_keep_text(shorten(type, shortened, LONGEST_TYPE)) : "";
 	site->is_nit = descriptor->gclife_host && strcmp(descriptor->gclife_host, "nit") == 0;
-	site->label = label_of(origin->descriptor, origin->caller);
+	site->label = memory_keep_text(label_of(origin->descriptor, site->key.place));
 	if (!site->type || !site->label || !table_add(&sites_by_place, &site->node))
 		return NULL;
 	site->number = site_count++;
 	((struct site **)sites_by_number.start)[site->number] = site;
 	((uint64_t *)usual_sizes.start)[site->number] = size;
-	write_site(site, descriptor, origin->descriptor ? NULL : origin->caller, size);
+	write_site(site, descriptor, origin, size);
 	return site;
 }
 
@@ -84,8 +99,7 @@ static const struct site *look_up(const struct site *key)
 	for (struct node *node = table_chain(&sites_by_place, key->node.hash); node;
 	     node = node->next) {
 		const struct site *site = (const struct site *)node;
-		if (site->place == key->place && site->given_type == key->given_type &&
-		    site->stack == key->stack)
+		if (site_has_key(site, key->key) && site->stack == key->stack)
 			return site;
 	}
 	return NULL;
@@ -95,20 +109,20 @@ static void cache(const struct site *site, const struct origin *origin)
 {
 	static size_t turn;
 	if (!site->stack)
-		site_cache[site_cache_slot(site->place, origin->type)] = site;
-	if (!site->stack || !site->stack->slots || !origin->return_address ||
-	    site_cached_above(origin, origin->return_address))
-		return;
-	site_cache_set(origin, origin->return_address)[turn++ % SITE_CACHE_WAYS] = site;
+		site_cache[site_cache_slot(site->key, 0)] = site;
+	else if (settings.stacks && site->stack->slots &&
+	         origin->frame[1] == site->stack->frames[0] && !site_cached_above(origin))
+		site_cache_set(origin)[turn++ % SITE_CACHE_WAYS] = site;
 }
 
 const struct site *site_find(const struct origin *origin, struct stack *stack, size_t size)
 {
-	const void *place = origin_place(origin);
-	uint64_t hash = hash_mix(hash_mix((uintptr_t)place, (uintptr_t)origin->type << 20),
-	                         (uintptr_t)stack);
-	const struct site key = {
-	        .node.hash = hash, .place = place, .given_type = origin->type, .stack = stack};
+	const struct site_key parts = origin_key(origin);
+	const uint64_t hash =
+	        hash_mix(hash_mix(hash_mix((uintptr_t)parts.place, (uintptr_t)parts.type << 20),
+	                          (uintptr_t)parts.inner),
+	                 (uintptr_t)stack);
+	const struct site key = {.node.hash = hash, .key = parts, .stack = stack};
 	const struct site *site = look_up(&key);
 	if (!site)
 		site = add(&key, origin, size);

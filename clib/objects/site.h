@@ -1,9 +1,9 @@
 /*
  * Numbers for the places where objects are made.
  *
- * A site in the trace is a distinct combination of descriptor (or caller), type and call stack.
- * The texts that plain events need are copied, because the library that they came from may be
- * unloaded.
+ * A site in the trace is a distinct combination of descriptor (or caller), inner place, type and
+ * stack. The texts that plain events need are copied, because the library that they came from may
+ * be unloaded.
  */
 #ifndef GCLIFE_SITE_H
 #define GCLIFE_SITE_H
@@ -15,14 +15,23 @@
 struct origin {
 	const struct gclife_site *descriptor; /* null in code that is not instrumented */
 	const char *type;
+	const struct gclife_site *inner; /* may be null */
 	const void *caller;
-	const uintptr_t *return_address; /* where `caller` lies on the stack, if that is known */
+	const uintptr_t *frame; /* the hook's: its caller's frame pointer, and then `caller` */
+	const void *own; /* without a descriptor, the return address that is the site; or null for
+	                    `caller` */
+};
+
+/* What tells sites apart, beside their stacks. */
+struct site_key {
+	const void *place; /* the descriptor, or else a return address */
+	const void *inner; /* likewise; may be null */
+	const char *type;
 };
 
 struct site {
 	struct node node;
-	const void *place; /* the descriptor, or else the caller */
-	const char *given_type;
+	struct site_key key;
 	struct stack *stack;
 	uint32_t number;
 	bool is_nit;
@@ -33,44 +42,54 @@ struct site {
 enum { SITE_CACHE_SIZE = 1 << 13 };
 extern HIDDEN const struct site *_Atomic site_cache[SITE_CACHE_SIZE];
 
-static inline const void *origin_place(const struct origin *origin)
+static inline struct site_key origin_key(const struct origin *origin)
 {
-	return origin->descriptor ? (const void *)origin->descriptor : origin->caller;
+	if (origin->own)
+		return (struct site_key){
+		        origin->own, origin->inner ? origin->inner : origin->caller, origin->type};
+	return (struct site_key){origin->descriptor ? origin->descriptor : origin->caller,
+	                         origin->inner, origin->type};
 }
 
-static inline size_t site_cache_slot(const void *place, const char *type)
+static inline bool site_has_key(const struct site *site, struct site_key key)
 {
-	return (((uintptr_t)place ^ (uintptr_t)type << 3) * 0x9e3779b97f4a7c15) >> 51;
+	return site->key.place == key.place && site->key.inner == key.inner &&
+	       site->key.type == key.type;
+}
+
+static inline size_t site_cache_slot(struct site_key key, uintptr_t salt)
+{
+	return (((uintptr_t)key.place + 2 * (uintptr_t)key.inner + 8 * (uintptr_t)key.type + salt) *
+	        0x9e3779b97f4a7c15) >>
+	       51;
 }
 
 /* The site, if it is without a stack and was looked up lately. Takes no lock. */
 static inline const struct site *site_cached(const struct origin *origin)
 {
-	const void *place = origin_place(origin);
-	const struct site *site = atomic_load_explicit(
-	        &site_cache[site_cache_slot(place, origin->type)], memory_order_acquire);
-	return site && site->place == place && site->given_type == origin->type ? site : NULL;
+	const struct site_key key = origin_key(origin);
+	const struct site *site =
+	        atomic_load_explicit(&site_cache[site_cache_slot(key, 0)], memory_order_acquire);
+	return site && site_has_key(site, key) ? site : NULL;
 }
 
 /* Several stacks can be equally deep at one site, so each has a set of slots. */
 enum { SITE_CACHE_WAYS = 4 };
 
-static inline const struct site *_Atomic *site_cache_set(const struct origin *origin,
-                                                         const uintptr_t *return_address)
+static inline const struct site *_Atomic *site_cache_set(const struct origin *origin)
 {
-	const void *place = (const char *)origin_place(origin) + ((uintptr_t)return_address << 12);
-	return &site_cache[site_cache_slot(place, origin->type) & -(size_t)SITE_CACHE_WAYS];
+	return &site_cache[site_cache_slot(origin_key(origin), (uintptr_t)origin->frame << 12) &
+	                   -(size_t)SITE_CACHE_WAYS];
 }
 
-/* As site_cached(), for the site with the stack above a return address. */
-static inline const struct site *site_cached_above(const struct origin *origin,
-                                                   const uintptr_t *return_address)
+/* As site_cached(), for the site with the stack above the origin's frame. */
+static inline const struct site *site_cached_above(const struct origin *origin)
 {
-	const struct site *_Atomic *set = site_cache_set(origin, return_address);
+	const struct site *_Atomic *set = site_cache_set(origin);
 	for (size_t i = 0; i < SITE_CACHE_WAYS; i++) {
 		const struct site *site = atomic_load_explicit(&set[i], memory_order_acquire);
-		if (site && site->place == origin_place(origin) &&
-		    site->given_type == origin->type && stack_is_above(site->stack, return_address))
+		if (site && site_has_key(site, origin_key(origin)) &&
+		    stack_is_above(site->stack, origin->frame + 1))
 			return site;
 	}
 	return NULL;
@@ -82,7 +101,10 @@ const struct site *site_numbered(uint32_t number);
 /* As record_put_births(). A site's usual size is the first that was seen there. */
 uint32_t site_put_births(void *bytes, const detail_t *details, size_t count);
 
-/* Null when memory or numbers have run out. */
+/*
+ * Without --stacks, a stack is only the frames among which the site must lie. Null when memory or
+ * numbers have run out.
+ */
 const struct site *site_find(const struct origin *origin, struct stack *stack, size_t size);
 /*
  * From here on every place gets a new site, which is written to the trace: for a new process in the

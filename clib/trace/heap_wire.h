@@ -12,24 +12,29 @@
 
 #include <string.h>
 
-/* In the order in which they are written. */
+/* The first and the last event of a snapshot have its two ends. */
 enum heap_part {
-	HEAP_BEGIN,   /* nodes, whether it is at exit, the first id that may be younger than it */
+	HEAP_BEGIN,   /* nodes, whether it is at exit, the first id that may be younger, its time */
 	HEAP_OBJECTS, /* node step * 2 + whether ids are skipped; if so, how many */
 	HEAP_THREADS, /* thread, length of its name, the name's bytes */
 	HEAP_ROOTS,   /* enum heap_root, address or thread, node * 2 + interior */
 	HEAP_EDGES,   /* words on * 4 + enum heap_edge; if it is a new source, nodes on; target step
 	               */
 	HEAP_END,     /* the pause in nanoseconds, enum heap_end */
+	HEAP_FRAMES,  /* where one begins on a stack, its length, its return address */
+	HEAP_SITED,   /* in place of HEAP_OBJECTS, in gclife:peak: node step, site, size */
+	HEAP_PARTS,
 };
 
 enum heap_root {
 	HEAP_ROOT_STATIC,        /* by address: static data, or memory given to GC_add_roots */
 	HEAP_ROOT_UNCOLLECTABLE, /* the node itself */
 	HEAP_ROOT_STACK,         /* by thread; its registers too */
-	HEAP_ROOT_PUSHED,        /* by the program's own GC_push_other_roots */
+	HEAP_ROOT_PUSHED,        /* by the return address of the call that pushed it, or 0 */
 	HEAP_ROOT_COLLECTOR,     /* libgc's own data */
 	HEAP_ROOT_CYCLE, /* the node itself, which has an ordered finalizer and leads to itself */
+	HEAP_ROOT_STACK_WORD, /* as HEAP_ROOT_STACK; then the word's address */
+	HEAP_ROOT_MARKED,     /* by a mark procedure: the return address of its call */
 	HEAP_ROOT_KINDS,
 };
 

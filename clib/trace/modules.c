@@ -4,9 +4,11 @@
 #include "base/process.h"
 #include "output.h"
 
+#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/auxv.h>
 
 enum { MAX_BUILD_ID = 64 };
 
@@ -44,22 +46,59 @@ static const char *build_id_of(const struct dl_find_object *found)
 	return hex;
 }
 
+/* Whether a line of /proc/self/maps has a file at this address, which is then put in `path`. */
+static bool read_mapping(char *line, uintptr_t address, char *path)
+{
+	char *rest;
+	const uintptr_t start = strtoull(line, &rest, 16), end = strtoull(rest + 1, &rest, 16);
+	const char *file = strchr(rest, '/');
+	return address >= start && address < end && file && memccpy(path, file, 0, PATH_MAX);
+}
+
+/* Not by stdio, which allocates. */
+static bool find_mapped_file(const void *address, char *path)
+{
+	static char text[2 * PATH_MAX];
+	const int maps =
+	        process_is_sandboxed() ? -1 : open("/proc/self/maps", O_RDONLY | O_CLOEXEC);
+	bool found = false;
+	size_t kept = 0;
+	for (ssize_t size;
+	     maps >= 0 && !found && (size = read(maps, text + kept, sizeof text - kept)) > 0;) {
+		char *line = text, *const end = text + kept + size;
+		for (char *next; !found && (next = memchr(line, '\n', (size_t)(end - line)));
+		     line = next + 1) {
+			*next = '\0';
+			found = read_mapping(line, (uintptr_t)address, path);
+		}
+		memmove(text, line, kept = (size_t)(end - line));
+	}
+	if (maps >= 0)
+		syscall(SYS_close, maps);
+	return found;
+}
+
 static char executable[PATH_MAX];
 
+/* If the loader itself was run, the kernel takes that for the executable. */
 void modules_find_executable(void)
 {
-	if (!*executable && !process_is_sandboxed())
+	if (!*executable && !process_is_sandboxed() &&
+	    (getauxval(AT_BASE) || !find_mapped_file(_r_debug.r_map->l_ld, executable)))
 		(void)!realpath("/proc/self/exe", executable);
 }
 
+/* The program may have changed its folder since it loaded a library by a relative path. */
 static const char *path_of(const struct link_map *map)
 {
 	static char path[PATH_MAX]; /* not on the stack: a fibre's may be small */
 	modules_find_executable();
 	if (!*map->l_name)
 		return executable;
-	return memory_keep_text(
-	        !process_is_sandboxed() && realpath(map->l_name, path) ? path : map->l_name);
+	const bool is_found = *map->l_name == '/'
+	                              ? !process_is_sandboxed() && realpath(map->l_name, path)
+	                              : find_mapped_file(map->l_ld, path);
+	return memory_keep_text(is_found ? path : map->l_name);
 }
 
 const struct module *module_of(const void *address)

@@ -127,8 +127,7 @@ void output_collection(const struct collection *collection)
 void output_sweep_end(void)
 {
 	if (output.kinds)
-		output_write(
-		        &(struct record){RECORD_SWEEP_END, .numbers = {output.collections}});
+		output_write(&(struct record){RECORD_SWEEP_END, .numbers = {output.collections}});
 }
 
 void output_pause(uint64_t start, uint64_t length)

@@ -15,7 +15,7 @@
 	X(PROCESS_START, process_start) X(PROCESS_END, process_end) X(MODULE, module) X(STACK, stack) \
 	X(SITE, site) X(COLLECTION, collection) X(PACKED, packed) X(HEAP, heap) \
 	X(SWEEP_END, sweep_end) X(PAUSE, pause) X(CYCLES, cycles) \
-	X(RECORDING_END, recording_end) \
+	X(RECORDING_END, recording_end) X(PEAK, peak) \
 	X(INSTANCE, object_instance) X(DESTROY, object_destroy) X(RESIZE, object_resize) \
 	X(FUNCTION, function) X(BREAKPOINT, breakpoint) X(CALLS, calls) X(CALL_ENTRY, call_entry) \
 	X(CALL_EXIT, call_exit) X(META_CALL, meta_call) X(CALL_TOTALS, call_totals) \
@@ -40,7 +40,7 @@ enum record_kind {
 	RECORD_KINDS
 };
 
-enum { RECORD_NUMBERS = 12, RECORD_TEXTS = 5, RECORD_BYTES = 16 * 1024 };
+enum { RECORD_NUMBERS = 12, RECORD_TEXTS = 6, RECORD_BYTES = 16 * 1024 };
 
 struct record {
 	enum record_kind kind;

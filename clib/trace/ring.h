@@ -9,6 +9,7 @@
 #define GCLIFE_RING_H
 
 #include "meter.h"
+#include "question.h"
 #include "record.h"
 #include "ticks.h"
 
@@ -38,6 +39,7 @@ struct ring_head {
 	uint64_t recording;
 	uint32_t slots; /* that the file has room for */
 	bool blocks;    /* a process waits when its ring is full */
+	struct question question;
 };
 
 /*
@@ -55,6 +57,7 @@ struct ring_slot {
 	_Atomic uint32_t turn;
 	_Atomic uint32_t logs;
 	_Atomic uint32_t snapshot; /* an enum snapshot_state, for `gclife ctl` */
+	_Atomic uint64_t watcher;  /* what the session of a `gclife top` filters on, or 0 */
 	uint64_t next_id;
 	_Atomic uint32_t written; /* bytes, modulo 2^32 */
 	_Atomic uint32_t read;

@@ -10,7 +10,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { WIRE_VERSION = 3 };
+enum { WIRE_VERSION = 4 };
 
 /* The module that declares the events to LTTng, below the folder of libgclife. */
 #define WIRE_PROVIDER_FILE "gclife/lttng-provider.so"
@@ -22,6 +22,7 @@ enum wire_start {
 	WIRE_START_LATE = 1, /* the process had allocated before the session began */
 	WIRE_START_FORKED = 2,
 	WIRE_START_MISSED = 4, /* no process: the recorder's word that it missed some */
+	WIRE_START_HEAP = 8,   /* it takes snapshots by itself */
 };
 
 /* From this bit up, the flags hold GC_get_version() of a libgc that is too old to be traced. */

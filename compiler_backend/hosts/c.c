@@ -2,20 +2,111 @@
 #include "allocators.h"
 #include "breakpoints.h"
 #include "c_types.h"
+#include "c_wrappers.h"
 #include "host.h"
 
-static void trace(struct unit *unit, const struct function *function, const struct token *name,
-                  const struct allocator *allocator)
+struct visit {
+	struct unit *unit;
+	GHashTable *suspects;
+	const struct function *function;
+	bool is_wrapper; /* a call that it passes on has been found */
+};
+
+static unsigned site_of(const struct visit *visit, const struct token *name, const char *type,
+                        enum extent extent)
 {
-	enum extent extent;
-	g_autofree char *type =
-	        c_type_allocated(function, name, allocator_size(allocator, name), &extent);
 	g_autofree char *place = g_strdup_printf("%s:%u", name->marker->file, name->line);
 	if (type)
-		shapes_note(unit, type, place, type, extent);
-	allocator_trace(unit, allocator, name,
-	                gclife_emit_site(unit->emitter, type, name->marker->file, name->line,
-	                                 function->name->text));
+		shapes_note(visit->unit, type, place, type, extent);
+	return gclife_emit_site(visit->unit->emitter, type, name->marker->file, name->line,
+	                        visit->function->name->text);
+}
+
+static bool passes_on(struct visit *visit, const struct token *name)
+{
+	const bool does = g_hash_table_contains(visit->suspects, visit->function->name->text) &&
+	                  c_wrappers_passes_on(visit->function, name);
+	visit->is_wrapper |= does;
+	return does;
+}
+
+static void trace_allocator(struct visit *visit, const struct token *name,
+                            const struct allocator *allocator)
+{
+	const bool is_passed_on = passes_on(visit, name);
+	enum extent extent = EXTENT_UNKNOWN;
+	g_autofree char *type =
+	        is_passed_on ? NULL
+	                     : c_type_allocated(visit->function, name,
+	                                        allocator_size(allocator, name), &extent);
+	allocator_trace(visit->unit, allocator, name, site_of(visit, name, type, extent),
+	                is_passed_on);
+}
+
+static bool has_token(const struct token *first, const struct token *end,
+                      bool (*is_wanted)(const struct token *))
+{
+	while (first < end && !is_wanted(first))
+		first++;
+	return first < end;
+}
+
+static bool is_sizeof(const struct token *token)
+{
+	return token_is_any(token, TEXTS("sizeof", "__builtin_offsetof"));
+}
+
+static bool is_call(const struct token *token)
+{
+	return token_is(token + 1, "(") && !is_sizeof(token) &&
+	       !g_str_has_prefix(token->text, "__") &&
+	       (token->kind == TOKEN_WORD ||
+	        (token_is(token, ")") && token_is(token->partner + 1, "*")));
+}
+
+/* Which argument is the size is not known, nor whether another multiplies it. */
+static unsigned site_of_suspect(const struct visit *visit, const struct token *name)
+{
+	const struct token *arguments = name + 1, *size = NULL;
+	unsigned count = 0;
+	for (const struct token *first = arguments + 1; first < arguments->partner;
+	     first = unit_item_end(first) + 1, count++)
+		if (!size && has_token(first, unit_item_end(first), is_sizeof) &&
+		    !has_token(first, unit_item_end(first), is_call))
+			size = first;
+	enum extent extent;
+	g_autofree char *type = c_type_allocated(visit->function, name, size, &extent);
+	return site_of(visit, name, type,
+	               count > 1 && extent == EXTENT_ONE ? EXTENT_UNKNOWN : extent);
+}
+
+/* An argument that makes a call may overwrite the note, so it leaves that again. */
+static void trace_suspect(struct visit *visit, const struct token *name)
+{
+	struct unit *unit = visit->unit;
+	const char *note = passes_on(visit, name)
+	                           ? emit_passing_note(unit->emitter, name->text)
+	                           : emit_calling_note(unit->emitter, site_of_suspect(visit, name),
+	                                               name->text);
+	unit_note_call(unit, name, note);
+	for (const struct token *first = name + 2, *end; first < name[1].partner; first = end + 1)
+		if (has_token(first, end = unit_item_end(first), is_call))
+			unit_surround(unit, first, end - 1,
+			              emit_after_argument(unit->emitter, note));
+}
+
+static void visit_function(struct visit visit)
+{
+	FOR_EACH_INSIDE (token, visit.function->body) {
+		const struct allocator *allocator = allocator_called(token);
+		if (allocator)
+			trace_allocator(&visit, token, allocator);
+		else if (g_hash_table_contains(visit.suspects, token->text) && unit_call(token))
+			trace_suspect(&visit, token);
+	}
+	if (visit.is_wrapper)
+		unit_open_body(visit.unit, visit.function,
+		               emit_wrapper_entry(visit.unit->emitter, visit.function->name->text));
 }
 
 /* Its allocators call each other, and a note from there would go to the program's next object. */
@@ -31,12 +122,9 @@ static void instrument(struct unit *unit)
 {
 	if (is_part_of_libgc(unit))
 		return;
+	g_autoptr(GHashTable) suspects = c_wrappers_suspected(unit);
 	FOR_EACH_FUNCTION (function, unit)
-		FOR_EACH_INSIDE (token, function->body) {
-			const struct allocator *allocator = allocator_called(token);
-			if (allocator)
-				trace(unit, function, token, allocator);
-		}
+		visit_function((struct visit){unit, suspects, function, false});
 }
 
 static bool is_own_variable(const struct token *name)

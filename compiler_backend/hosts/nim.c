@@ -1,9 +1,11 @@
 /*
  * Nim with --mm:boehm. Its code allocates through the system module, zero or more times a call.
  *
- * So each call to one of the procedures below names the site, unless it is made by one of them: the
- * outermost wins. Nothing is undone after the call, which leaves nothing for an exception to skip.
- * The type is taken at the entry of newObj, through which every traced reference and seq passes.
+ * So the user's code names the site before each call that may allocate, and whoever calls one of
+ * the procedures below names the inner place, unless it is one of them. Only the standard library
+ * undoes anything, after a call back into the user's code; an exception that skips that ends in the
+ * user's. The type is taken at the entry of newObj, through which every traced reference and seq
+ * passes.
  */
 #include "nim.h"
 
@@ -33,11 +35,19 @@ static const char *const allocating[] = {
 };
 /* clang-format on */
 
+enum callee {
+	CALLEE_UNKNOWN, /* it is defined elsewhere, or is a variable */
+	CALLEE_LEAF,    /* it calls nothing that allocates */
+	CALLEE_OWN,
+	CALLEE_LIBRARY,
+};
+
 struct visit {
 	struct unit *unit;
 	GHashTable *allocating;
 	const char *directory; /* with a slash at its end */
 	char *base, *name;     /* of the function */
+	GHashTable *defined;   /* the functions of this file, by name, as enum callee */
 	bool is_inner;         /* it is one of `allocating`, and the system module's */
 };
 
@@ -49,8 +59,41 @@ static unsigned site_at(const struct visit *visit, const struct marker *line)
 	return gclife_emit_site(visit->unit->emitter, NULL, file, line->line, visit->name);
 }
 
+/* A closure's fields, or a variable. What C or Nim's runtime defines has a plain name too. */
+static bool is_indirect(const struct token *name, const struct function *function)
+{
+	if (token_is_any(name - 1, TEXTS(".", "->")))
+		return true;
+	FOR_EACH_INSIDE (parameter, function->parameters)
+		if (parameter->text == name->text)
+			return true;
+	return false;
+}
+
+static bool is_procedure(const char *name)
+{
+	g_autofree char *unmangled = nim_unmangle(name);
+	return unmangled;
+}
+
+/* The name of an instance of a generic one has the module that first used it. */
+static bool is_named_as_library(const char *name)
+{
+	return strstr(name, "__system_") || strstr(name, "__pureZ") || strstr(name, "__stdZ");
+}
+
+static void visit_allocating(const struct visit *visit, const struct token *name,
+                             const struct marker *line, bool is_own)
+{
+	struct gclife_emitter *emitter = visit->unit->emitter;
+	const unsigned site = site_at(visit, line);
+	if (is_own)
+		unit_note_call(visit->unit, name, emit_scope_note(emitter, site));
+	unit_note_call(visit->unit, name, emit_inner_scope_note(emitter, site));
+}
+
 static void visit_call(const struct visit *visit, const struct token *name,
-                       const struct marker *line)
+                       const struct nim_place *place)
 {
 	struct unit *unit = visit->unit;
 	g_autofree char *callee = nim_base_name(name->text);
@@ -59,12 +102,45 @@ static void visit_call(const struct visit *visit, const struct token *name,
 	    !g_strv_contains(TEXTS("newObj", "allocAtomic"), visit->base))
 		unit_note_call(unit, name, emit_type_note(unit->emitter, "\"string\""));
 	const struct allocator *allocator = allocator_called(name);
+	const enum callee kind = GPOINTER_TO_UINT(g_hash_table_lookup(visit->defined, name->text));
 	if (allocator && visit->is_inner)
-		unit_note_call(unit, name, emit_claim_note(unit->emitter, site_at(visit, line)));
+		unit_note_call(unit, name,
+		               emit_claim_note(unit->emitter, site_at(visit, place->line)));
 	else if (allocator)
-		allocator_trace(unit, allocator, name, site_at(visit, line));
-	else if (!visit->is_inner && g_hash_table_contains(visit->allocating, callee))
-		unit_note_call(unit, name, emit_scope_note(unit->emitter, site_at(visit, line)));
+		allocator_trace(unit, allocator, name, site_at(visit, place->line), false);
+	else if (!visit->is_inner && g_hash_table_contains(visit->allocating, callee) &&
+	         kind != CALLEE_OWN)
+		visit_allocating(visit, name, place->own ? place->own : place->line, place->own);
+	else if (kind == CALLEE_LEAF || !is_procedure(name->text))
+		return;
+	else if (place->own && kind != CALLEE_OWN)
+		unit_note_call(unit, name,
+		               emit_scope_note(unit->emitter, site_at(visit, place->own)));
+	else if (!place->own && kind != CALLEE_LIBRARY && !is_named_as_library(name->text))
+		unit_surround(unit, name, name[1].partner, EMIT_KEEPING_SITE);
+}
+
+/* Nim writes `x.ClP_0(...)` or `((Type)(x.ClP_0))(...)` for a closure, as one statement. */
+static void visit_indirect_call(const struct visit *visit, const struct token *name,
+                                const struct nim_place *place)
+{
+	const struct token *first = name, *last = name;
+	while (first[-1].kind && !token_is_any(first - 1, TEXTS(";", "{", "}", "=", ":", "return")))
+		first = first[-1].partner && first[-1].partner < first ? first[-1].partner
+		                                                       : first - 1;
+	while (last[1].kind && !token_is_any(last + 1, TEXTS(";", "{", "}")))
+		last = last[1].partner && last[1].partner > last ? last[1].partner : last + 1;
+	if (!token_is(last + 1, ";") ||
+	    token_is_any(first, TEXTS("if", "else", "while", "switch", "goto", "case")) ||
+	    token_is(first - 1, ":"))
+		return;
+	if (place->own)
+		unit_wrap(visit->unit, first, last,
+		          emit_call_opening(visit->unit->emitter,
+		                            emit_scope_note(visit->unit->emitter,
+		                                            site_at(visit, place->own))));
+	else
+		unit_surround(visit->unit, first, last, EMIT_KEEPING_SITE);
 }
 
 /* A reference's or a seq's `NTI….size = sizeof(T*)` comes a few statements before its name. */
@@ -99,6 +175,15 @@ static void tidy_type_name(struct unit *unit, const struct token *token)
 		             piece == token + 4 ? gclife_emit_string(unit->emitter, tidy) : "");
 }
 
+static bool has_own_line(const struct function *function)
+{
+	const struct marker *marker = function->body->marker;
+	FOR_EACH_INSIDE (token, function->body)
+		if (token->marker != marker && !nim_is_library_file((marker = token->marker)->file))
+			return true;
+	return false;
+}
+
 static void visit_function(struct visit *visit, const struct function *function)
 {
 	g_autofree char *base = nim_base_name(function->name->text);
@@ -115,13 +200,38 @@ static void visit_function(struct visit *visit, const struct function *function)
 		unit_note_entry(visit->unit, function, EMIT_KEEP_SCOPE);
 	struct nim_lines lines;
 	nim_lines_begin(&lines, function);
+	if (!lines.place.own && g_str_has_suffix(function->name->text, "Init000") &&
+	    !has_own_line(function))
+		unit_note_entry(visit->unit, function, EMIT_NO_SCOPE);
 	FOR_EACH_INSIDE (token, function->body) {
-		const struct marker *line = nim_lines_advance(&lines, token);
-		if (unit_call(token))
-			visit_call(visit, token, line);
+		const struct nim_place *place = nim_lines_advance(&lines, token);
+		if (token->kind == TOKEN_WORD && token_is(token + 1, "(") &&
+		    is_indirect(token, function))
+			visit_indirect_call(visit, token, place);
+		else if (unit_call(token))
+			visit_call(visit, token, place);
 		tidy_type_name(visit->unit, token);
 	}
 	nim_lines_clear(&lines);
+}
+
+/* A function comes before its callers, unless they have only its prototype so far. */
+static enum callee kind_of(const struct visit *visit, const struct function *function)
+{
+	bool is_leaf = true;
+	FOR_EACH_INSIDE (token, function->body) {
+		if (!is_leaf || token->kind != TOKEN_WORD || !token_is(token + 1, "("))
+			continue;
+		const enum callee kind =
+		        GPOINTER_TO_UINT(g_hash_table_lookup(visit->defined, token->text));
+		is_leaf = kind == CALLEE_LEAF ||
+		          (!kind && !is_procedure(token->text) && !is_indirect(token, function) &&
+		           !g_hash_table_contains(visit->allocating, token->text) &&
+		           !allocator_called(token));
+	}
+	return is_leaf                                             ? CALLEE_LEAF
+	       : nim_is_library_file(function->name->marker->file) ? CALLEE_LIBRARY
+	                                                           : CALLEE_OWN;
 }
 
 static void instrument(struct unit *unit)
@@ -131,7 +241,12 @@ static void instrument(struct unit *unit)
 		g_hash_table_add(names, (void *)*name);
 	g_autofree char *here = realpath(".", NULL);
 	g_autofree char *directory = g_strconcat(here ? here : "", "/", NULL);
-	struct visit visit = {.unit = unit, .allocating = names, .directory = directory};
+	g_autoptr(GHashTable) defined = g_hash_table_new(NULL, NULL);
+	struct visit visit = {
+	        .unit = unit, .allocating = names, .directory = directory, .defined = defined};
+	FOR_EACH_FUNCTION (function, unit)
+		g_hash_table_insert(defined, (void *)function->name->text,
+		                    GUINT_TO_POINTER(kind_of(&visit, function)));
 	FOR_EACH_FUNCTION (function, unit)
 		visit_function(&visit, function);
 }

@@ -14,7 +14,15 @@ char *nim_type_name(const char *name);
 
 /* nim_lines.c */
 
+/* The Nim lines that a piece of C belongs to. */
+struct nim_place {
+	const struct marker
+	        *line;            /* the function's last outside the system module, if it has one */
+	const struct marker *own; /* its last outside the whole standard library, or null */
+};
+
 struct nim_lines {
+	struct nim_place place;
 	const struct marker *seen;    /* the last marker, of whatever sort */
 	const struct marker *current; /* of the statement */
 	const struct marker *program; /* the last current one outside Nim's system module */
@@ -23,9 +31,10 @@ struct nim_lines {
 };
 
 bool nim_is_system_file(const char *file);
+bool nim_is_library_file(const char *file);
 void nim_lines_begin(struct nim_lines *lines, const struct function *function);
-/* Call it on each token of the body in turn. Gives the Nim line that the token belongs to. */
-const struct marker *nim_lines_advance(struct nim_lines *lines, const struct token *token);
+/* Call it on each token of the body in turn. */
+const struct nim_place *nim_lines_advance(struct nim_lines *lines, const struct token *token);
 void nim_lines_clear(struct nim_lines *lines);
 
 /* nim_launch.c */

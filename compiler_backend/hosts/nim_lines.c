@@ -17,11 +17,31 @@ bool nim_is_system_file(const char *file)
 	       g_str_has_suffix(file, "/lib/std/formatfloat.nim");
 }
 
+/* A program may have a folder `lib` too, but no system module in it. */
+bool nim_is_library_file(const char *file)
+{
+	static char *folder;
+	if (nim_is_system_file(file) || !g_str_has_suffix(file, ".nim") ||
+	    (folder && g_str_has_prefix(file, folder)))
+		return true;
+	const char *lib = g_strrstr(file, "/lib/");
+	g_autofree char *start = lib ? g_strndup(file, (size_t)(lib - file) + strlen("/lib/"))
+	                             : NULL,
+	                *system = lib ? g_strconcat(start, "system.nim", NULL) : NULL;
+	if (!lib || !g_file_test(system, G_FILE_TEST_EXISTS))
+		return false;
+	g_free(folder);
+	folder = g_steal_pointer(&start);
+	return true;
+}
+
 static void move_to(struct nim_lines *lines, const struct marker *marker)
 {
 	lines->current = marker;
 	if (!nim_is_system_file(marker->file))
 		lines->program = marker;
+	if (!nim_is_library_file(marker->file))
+		lines->place.own = marker;
 }
 
 void nim_lines_begin(struct nim_lines *lines, const struct function *function)
@@ -72,7 +92,7 @@ static void use_name(struct nim_lines *lines, const char *name)
 		move_to(lines, declared);
 }
 
-const struct marker *nim_lines_advance(struct nim_lines *lines, const struct token *token)
+const struct nim_place *nim_lines_advance(struct nim_lines *lines, const struct token *token)
 {
 	if (token_is_any(token - 1, TEXTS(";", "{", "}")))
 		begin_statement(lines, token);
@@ -80,7 +100,8 @@ const struct marker *nim_lines_advance(struct nim_lines *lines, const struct tok
 		move_to(lines, lines->seen = token->marker);
 	if (token->kind == TOKEN_WORD && !lines->declaring)
 		use_name(lines, token->text);
-	return lines->program ? lines->program : lines->current;
+	lines->place.line = lines->program ? lines->program : lines->current;
+	return &lines->place;
 }
 
 void nim_lines_clear(struct nim_lines *lines)

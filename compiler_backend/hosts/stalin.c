@@ -48,7 +48,8 @@ static void instrument_function(struct unit *unit, const struct function *functi
 			        unit, allocator, token,
 			        gclife_emit_site(unit->emitter, NULL,
 			                         place.file ? place.file : token->marker->file,
-			                         place.file ? place.line : token->line, procedure));
+			                         place.file ? place.line : token->line, procedure),
+			        false);
 	}
 	g_free(place.file);
 }

@@ -1,4 +1,4 @@
-## Probes, tags, messages and breakpoints for a program that gclife traces; see gclife-trace(3).
+## Probes, tags, messages, breakpoints and snapshots for a program that gclife traces; see gclife-trace(3).
 ##
 ## `gclife nim --trace` finds this module by itself. Without `--trace`, put it on the path or beside
 ## your sources: everything here then compiles to nothing, and evaluates no argument.
@@ -32,6 +32,8 @@ when defined(gclife):
   proc cSet(kinds: cuint; pattern: cstring): clong {.api, importc: "gclife_set".}
   proc cClear(kinds: cuint; pattern: cstring): clong {.api, importc: "gclife_clear".}
 
+  proc cSnapshot(): cint {.header: "gclife-heap.h", importc: "gclife_snapshot".}
+
   proc fire(number: uint32; integers: openArray[int]; strings: openArray[string]) =
     var probe = Probe(number: number)
     for i in 0 ..< min(integers.len, 4): probe.integers[i] = integers[i]
@@ -39,6 +41,10 @@ when defined(gclife):
     cFire(addr probe)
 else:
   type Envelope* = object
+
+proc snapshot*(): bool {.discardable, inline.} =
+  ## Collects, and writes the heap's graph to the trace for `gclife why`. False if it is not recorded.
+  when defined(gclife): cSnapshot() != 0 else: false
 
 template listening*(): bool =
   ## Whether a session or a tracer takes probes.

@@ -129,12 +129,17 @@ static void check_json(char *text)
 static void view_report(const GArray *events, size_t choice)
 {
 	const enum grouping grouping = (enum grouping)(choice % GROUPINGS);
-	struct model *model = replay(events, &(struct interests){.tags = grouping == BY_TAG});
+	struct model *model =
+	        replay(events, &(struct interests){.tags = grouping == BY_TAG, .heap = true});
 	struct report *report = model ? report_new(model, grouping, host_unmangle, NULL) : NULL;
 	if (report) {
 		findings_add(report, (char *[]){"DIR", NULL});
 		check_text(report_text(report, ROWS));
-		check_json(report_json(report));
+		char *json;
+		FILE *out = open_memstream(&json, &(size_t){0});
+		if (!report_json(report, out) || fclose(out) != 0)
+			abort();
+		check_json(json);
 		check_json(diff_json(report, report));
 	}
 	report_free(report);
@@ -146,8 +151,8 @@ static void view_export(const GArray *events, size_t choice)
 	static const struct format *const formats[] = {&csv_format, &folded_format, &html_format,
 	                                               &perfetto_format, &pprof_format};
 	const struct format *format = formats[choice % G_N_ELEMENTS(formats)];
-	struct exporter exporter = {(char *[]){"DIR", NULL}, host_unmangle, .most_calls = 100};
-	struct interests interests = {0};
+	struct exporter exporter = {(char *[]){"DIR", NULL}, .most_calls = 100};
+	struct interests interests = {.unmangle = host_unmangle};
 	g_autoptr(GString) out = g_string_new(NULL);
 	if (format->prepare)
 		format->prepare(&exporter, &interests);
@@ -183,7 +188,8 @@ static void view_why(const GArray *events, size_t choice)
 {
 	const struct why_choice asked = {.type = choice % 2 ? "struct leaf" : NULL};
 	struct model *model = replay(events, &(struct interests){.heap = true});
-	struct why *why = model ? why_new(model, &asked, host_unmangle, NULL) : NULL;
+	struct symbols *symbols = symbols_new(model, host_unmangle);
+	struct why *why = model ? why_new(model, &asked, symbols, NULL) : NULL;
 	if (why) {
 		json_t *value = why_json_value(why, NULL, ROWS);
 		check_json(json_dumps(value, 0));
@@ -191,6 +197,7 @@ static void view_why(const GArray *events, size_t choice)
 		check_text(why_text(why, NULL, ROWS));
 	}
 	why_free(why);
+	symbols_free(symbols);
 	model_free(model);
 }
 

@@ -55,7 +55,8 @@ static void take_hook_unseen(void)
 {
 	void (*set)(GC_on_collection_event_proc);
 	__typeof__(dlsym) *find;
-	*(void **)&find = dlvsym(dlopen("libc.so.6", RTLD_NOW), "dlsym", "GLIBC_2.34"); /* past the hook on dlsym */
+	*(void **)&find = dlvsym(dlopen("libc.so.6", RTLD_NOW), "dlsym",
+	                         "GLIBC_2.34"); /* past the hook on dlsym */
 	*(void **)&set = find(dlopen("libgc.so.1", RTLD_NOW), "GC_set_on_collection_event");
 	set(NULL);
 	GC_gcollect();

@@ -5,6 +5,7 @@
  * usage: witness SEED [incremental]
  */
 #define GC_THREADS
+#define _GNU_SOURCE 1
 #include <dlfcn.h>
 #include <gc.h>
 #include <pthread.h>

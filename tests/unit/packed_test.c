@@ -107,7 +107,7 @@ START_TEST(records_come_back_as_they_went)
 	ck_assert_uint_eq(process->contradictions, 0);
 	for (unsigned i = 0; i < SITES; i++)
 		ck_assert_mem_eq(&process_site(process, i)->tally, &expected[i],
-		                 offsetof(struct tally, lived_at_least));
+		                 sizeof(struct tally));
 	model_free(model);
 }
 END_TEST

@@ -4,14 +4,44 @@ const SURVIVAL_CURVES = 6;
 Chart.defaults.animation = false;
 Chart.defaults.maintainAspectRatio = false;
 Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
-Chart.defaults.scale.grid.color = '#eceef2';
 Chart.defaults.elements.point.radius = 0;
-Object.assign(Chart.defaults.plugins.legend.labels, {boxWidth: 10, boxHeight: 10});
+Chart.defaults.plugins.legend.display = false;
+
+const darkTheme = matchMedia('(prefers-color-scheme: dark)');
+const themed = name => getComputedStyle(document.body).getPropertyValue(`--${name}`).trim();
 
 function drawChart(id, config) {
 	const canvas = byId(id).querySelector('canvas');
 	Chart.getChart(canvas)?.destroy();
+	Chart.defaults.color = themed('quiet');
+	Chart.defaults.scale.grid.color = themed('line');
 	return new Chart(canvas, config);
+}
+
+// Buttons, because a legend within the canvas needs a mouse. Its chart remembers what is hidden.
+const hiddenLabels = {heap: new Set(), survival: new Set()};
+
+function drawLegend(id, chart) {
+	const hidden = hiddenLabels[id];
+	const buttons = chart.data.datasets.map(({label, backgroundColor, borderColor}, i) => {
+		const swatch = element('i', {style: `background: ${backgroundColor}; border-color: ${borderColor ?? backgroundColor}`});
+		const button = element('button', {type: 'button'}, swatch, label);
+		const show = () => {
+			button.setAttribute('aria-pressed', !hidden.has(label));
+			chart.setDatasetVisibility(i, !hidden.has(label));
+		};
+		button.onclick = () => {
+			if (!hidden.delete(label))
+				hidden.add(label);
+			show();
+			chart.update();
+		};
+		show();
+		return button;
+	});
+	byId(`${id}-legend`).replaceChildren(...buttons);
+	chart.update();
+	return chart;
 }
 
 // A type has the same colour in every chart. One without a band takes the next that is free.
@@ -23,8 +53,13 @@ function coloursOf(names) {
 
 const end = data.bins * data.width;
 const steps = values => [...values, values.at(-1)].map((y, bin) => ({x: bin * data.width, y}));
-const tickStep = Math.max(...[1, 2, 5].map(first => first * 10 ** Math.floor(Math.log10(end / 5 / first))));
-const timeTicks = Array.from({length: Math.floor(end / tickStep) + 1}, (_, i) => ({value: i * tickStep}));
+const TICK_ROOM = 80; // pixels
+
+function timeTicks({width}) {
+	const least = end / Math.max(Math.min(Math.floor(width / TICK_ROOM), 8), 2);
+	const step = Math.min(...[1, 2, 5].map(first => first * 10 ** Math.ceil(Math.log10(least / first))));
+	return Array.from({length: Math.floor(end / step) + 1}, (_, i) => ({value: i * step}));
+}
 
 function heapDatasets() {
 	const colours = coloursOf(data.bands.map(band => band.name));
@@ -41,7 +76,7 @@ function heapDatasets() {
 		data: steps(data.uncollected),
 		stack: 'alone',
 		borderColor: GREY,
-		backgroundColor: '#fff',
+		backgroundColor: themed('paper'),
 		borderWidth: 1,
 		stepped: true,
 	}];
@@ -57,7 +92,7 @@ const STRIP = 18; // pixels for the collections, between the chart and its label
 
 function drawMarks({ctx, chartArea, scales}) {
 	const longest = Math.max(1, ...data.marks.map(([, pause]) => pause));
-	ctx.fillStyle = '#1c2330';
+	ctx.fillStyle = themed('ink');
 	for (const [time, pause] of data.marks)
 		ctx.fillRect(scales.x.getPixelForValue(time), chartArea.bottom + 2, 1,
 			3 + (STRIP - 5) * pause / longest);
@@ -70,7 +105,7 @@ function drawHeap(afterDraw) {
 		label: item => `${item.dataset.label}: ${showBytes(item.parsed.y)}`,
 		footer: ([item]) => describeCollections(item.dataIndex),
 	};
-	return drawChart('heap', {
+	return drawLegend('heap', drawChart('heap', {
 		type: 'line',
 		data: {datasets: heapDatasets()},
 		plugins: [{id: 'marks', afterDatasetsDraw: drawMarks, afterDraw}],
@@ -79,11 +114,12 @@ function drawHeap(afterDraw) {
 			plugins: {tooltip: {callbacks}},
 			scales: {
 				x: {type: 'linear', min: 0, max: end, grid: {drawTicks: false},
-					afterBuildTicks: axis => axis.ticks = timeTicks, ticks: {callback: showTime, padding: STRIP}},
+					afterBuildTicks: axis => axis.ticks = timeTicks(axis),
+					ticks: {callback: showTime, padding: STRIP, maxRotation: 0}},
 				y: {stacked: true, min: 0, ticks: {callback: showBytes, maxTicksLimit: 6, precision: 0}},
 			},
 		},
-	});
+	}));
 }
 
 // The buckets of time up to the last that the trace uses.
@@ -106,8 +142,9 @@ function heatOf(types, span) {
 function drawHeat(types, span) {
 	const rows = heatOf(types, span), most = Math.max(...rows.flat());
 	const rowName = row => row < bucketCount ? bucketName(row) : 'alive';
-	const shade = (count, row) => !count ? '#fff'
-		: `hsl(${row < bucketCount ? 215 : 2} 60% ${94 - 66 * Math.log1p(count) / Math.log1p(most)}%)`;
+	const lightness = share => darkTheme.matches ? 20 + 55 * share : 94 - 66 * share;
+	const shade = (count, row) => !count ? themed('paper')
+		: `hsl(${row < bucketCount ? 215 : 2} 60% ${lightness(Math.log1p(count) / Math.log1p(most))}%)`;
 	const datasets = rows.map((counts, row) => ({
 		counts,
 		data: counts.map(() => 1),
@@ -123,9 +160,9 @@ function drawHeat(types, span) {
 		type: 'bar',
 		data: {labels: rows[0].map((_, i) => showTime((span.from + i) * data.width)), datasets},
 		options: {
-			plugins: {legend: {display: false}, tooltip: {callbacks}},
+			plugins: {tooltip: {callbacks}},
 			scales: {
-				x: {stacked: true, grid: {display: false}, ticks: {maxTicksLimit: 6, maxRotation: 0}},
+				x: {stacked: true, grid: {display: false}, ticks: {maxTicksLimit: 6, maxRotation: 0, autoSkipPadding: 12}},
 				y: {stacked: true, max: rows.length, grid: {display: false},
 					afterBuildTicks: axis => axis.ticks = rows.map((_, row) => ({value: row + 0.5})),
 					ticks: {callback: value => rowName(Math.floor(value))}},
@@ -160,13 +197,16 @@ function drawSurvival(span) {
 		clip: 4,
 	}));
 	const callbacks = {label: item => `${item.dataset.label}: ${about}${showShare(item.parsed.y)}`};
-	drawChart('survival', {
+	drawLegend('survival', drawChart('survival', {
 		type: 'line',
 		data: {labels: data.buckets.slice(0, bucketCount + 1).map(showTime), datasets},
 		options: {
 			interaction: {mode: 'index', intersect: false},
 			plugins: {tooltip: {callbacks}},
-			scales: {x: {ticks: {maxRotation: 0}}, y: {min: 0, max: 1, ticks: {callback: showShare, stepSize: 0.25}}},
+			scales: {
+				x: {ticks: {maxRotation: 0, autoSkipPadding: 12}},
+				y: {min: 0, max: 1, ticks: {callback: showShare, stepSize: 0.25}},
+			},
 		},
-	});
+	}));
 }

@@ -31,6 +31,13 @@ for (const origin of data.origins)
 	origin.path = origin.path.map(frame =>
 		typeof frame === 'number' ? frameNames[frame] : (frameNames.push(frame), frame));
 
+// A site's types are numbers in the list of types, which may lack the smallest.
+for (const site of data.sites) {
+	const names = (site.types ?? []).map(number => data.types[number].name);
+	const unnamed = (site.type_count ?? 0) - names.length;
+	site.type = names.concat(unnamed ? `${unnamed} ${names.length ? 'more' : 'small types'}` : []).join(', ');
+}
+
 function scaled(value, units) {
 	let unit = 0;
 	for (; value >= 999.5 && unit + 1 < units.length; unit++)

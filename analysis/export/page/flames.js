@@ -46,15 +46,54 @@ function flameColour(node, hue) {
 
 const withoutFolders = name => /:\d+$/.test(name) ? name.slice(name.lastIndexOf('/') + 1) : name;
 
-function drawFlames(id, root, hue, show = showBytes, focus = root) {
+// The names from the root down to the box that each graph is zoomed in on.
+const zooms = {};
+
+const namesTo = node => node.parent ? [...namesTo(node.parent), node.name] : [];
+
+// The box that a key leads to, or undefined.
+function boxAfter(key, box, boxes) {
+	const level = boxes.filter(({depth}) => depth === box.depth), place = level.indexOf(box);
+	return {
+		ArrowLeft: level[place - 1] ?? box,
+		ArrowRight: level[place + 1] ?? box,
+		ArrowUp: boxes.find(({node}) => node === box.node.parent) ?? box,
+		ArrowDown: boxes.find(({node}) => node.parent === box.node) ?? box,
+		Home: boxes[0],
+	}[key];
+}
+
+// Only one button of a graph is a tab stop, and the arrow keys move it.
+function drawFlames(id, root, hue, show = showBytes) {
+	const focus = (zooms[id] ?? []).reduce((node, name) => node?.children.get(name), root) ?? root;
 	const boxes = root.bytes ? boxesOf(focus) : [];
-	const buttons = boxes.map(({node, depth, left, width}) => element('button', {
-		title: `${node.name}\n${show(node.bytes)}, ${showShare(node.bytes / root.bytes)}`,
-		style: `top: ${depth * FLAME_HEIGHT}px; left: ${100 * left}%; width: ${100 * width}%;
-			background: ${flameColour(node, hue)}`,
-		onclick: () => drawFlames(id, root, hue, show, node),
-	}, width < 0.02 ? '' : `${shorten(withoutFolders(node.name), 200)} (${show(node.bytes)})`));
+	const buttons = boxes.map(box => {
+		const {node, depth, left, width} = box;
+		const title = `${node.name}\n${show(node.bytes)}, ${showShare(node.bytes / root.bytes)}`;
+		return element('button', {
+			title,
+			ariaLabel: title,
+			tabIndex: node === focus ? 0 : -1,
+			style: `top: ${depth * FLAME_HEIGHT}px; left: ${100 * left}%; width: ${100 * width}%;
+				background: ${flameColour(node, hue)}`,
+			onclick: () => {
+				zooms[id] = namesTo(node);
+				drawFlames(id, root, hue, show);
+				byId(id).querySelector('[tabindex="0"]').focus({preventScroll: true});
+			},
+			onfocus: ({target}) => {
+				buttons.forEach(button => button.tabIndex = button === target ? 0 : -1);
+				byId(`${id}-chosen`).value = title.replace('\n', ': ');
+			},
+			onkeydown: event => {
+				const next = buttons[boxes.indexOf(boxAfter(event.key, box, boxes))];
+				next?.focus();
+				return !next;
+			},
+		}, width < 0.02 ? '' : `${shorten(withoutFolders(node.name), 200)} (${show(node.bytes)})`);
+	});
 	const depth = boxes.reduce((deepest, box) => Math.max(deepest, box.depth), 0);
+	byId(`${id}-chosen`).value = '';
 	byId(id).style.height = `${(depth + 1) * FLAME_HEIGHT}px`;
 	byId(id).replaceChildren(element('div', {}, buttons.length ? buttons : 'None.'));
 }

@@ -3,7 +3,7 @@ const MS = 1e6, WHOLE = {from: 0, to: data.bins};
 const typeTable = new Table('types', [{key: 'name', heading: 'type'}, ...FIGURES], 'bytes');
 const siteTable = new Table('sites',
 	[{key: 'name', heading: 'site'}, {key: 'function'}, {key: 'type'}, ...FIGURES], 'bytes');
-let span = WHOLE, dragged = null;
+let span = WHOLE, dragged = null, heap;
 
 function drawHead() {
 	const others = data.processes > 1 ? ` and others (${showExact(data.processes)} processes)` : '';
@@ -23,11 +23,14 @@ function drawHead() {
 	data.types.slice(0, 200).forEach((type, i) => byId('heat-type').append(new Option(shorten(type.name, 60), i)));
 }
 
-// The bins that the times touch.
-function spanBetween(...times) {
-	const from = Math.min(Math.max(Math.floor(Math.min(...times) / data.width), 0), data.bins - 1);
-	const to = Math.min(Math.max(Math.ceil(Math.max(...times) / data.width), from + 1), data.bins);
-	return times.some(Number.isNaN) ? WHOLE : {from, to};
+// Each bound goes to the nearest edge of a bin, so that spans which adjoin share no bin.
+const edgeAt = (time, otherwise) =>
+	Number.isNaN(time) ? otherwise : Math.min(Math.max(Math.round(time / data.width), 0), data.bins);
+
+// Where the bounds cross, the one that was just given stays and the other goes.
+function spanBetween(start, finish, given = 'from') {
+	const from = edgeAt(start, WHOLE.from), to = edgeAt(finish, WHOLE.to);
+	return from <= to ? {from, to} : given === 'from' ? {...WHOLE, from} : {...WHOLE, to};
 }
 
 const isWhole = ({from, to}) => from === WHOLE.from && to === WHOLE.to;
@@ -49,8 +52,6 @@ function drawSpan() {
 	const total = sumOf(data.types, span);
 	const inSpan = rows => rows.map(row => ({...row, ...sumOf([row], span)})).filter(row => row.born);
 	const originsBy = measure => treeOf(data.origins.map(origin => [origin.path, sumOf([origin], span)[measure]]));
-	byId('from').value = span.from * data.width / MS;
-	byId('to').value = span.to * data.width / MS;
 	byId('whole').disabled = isWhole(span);
 	byId('totals').value = `${showCount(total.born)} born (${showBytes(total.bytes)}): ` +
 		`${showCount(total.died)} died, ${showCount(total.freed)} freed, ` +
@@ -60,47 +61,74 @@ function drawSpan() {
 	drawSurvival(span);
 	drawFlames('allocated', originsBy('bytes'), 195);
 	drawFlames('surviving', originsBy('aliveBytes'), 5);
-	drawPathsWithout(isWhole(span) ? [] : data.types.filter(type => !sumOf([type], span).alive));
+	const kept = data.retention?.at_exit ? 'alive' : 'born';
+	drawPathsWithout(isWhole(span) ? [] : data.types.filter(type => !sumOf([type], span)[kept]));
 	typeTable.show(inSpan(data.types));
 	siteTable.show(inSpan(data.sites));
 }
 
-function choose(chosen) {
+const inMs = bin => bin * data.width / MS;
+
+// A field that is right is left alone, because setting it would move the caret.
+function showBounds() {
+	for (const bound of ['from', 'to'])
+		if (byId(bound).valueAsNumber !== inMs(span[bound]))
+			byId(bound).value = inMs(span[bound]);
+}
+
+function narrow(chosen) {
+	if (chosen.from === span.from && chosen.to === span.to)
+		return;
 	span = chosen;
 	drawSpan();
-	history.replaceState(null, '', isWhole(span) ? '#' : `#${byId('from').value}-${byId('to').value}`);
+	history.replaceState(null, '', isWhole(span) ? '#' : `#${inMs(span.from)}-${inMs(span.to)}`);
 }
+
+function choose(chosen) {
+	narrow(chosen);
+	showBounds();
+}
+
+// The page follows each key. If it were redrawn as a field is left, the click that left it would be lost.
+const typedSpan = ({target}) => spanBetween(byId('from').valueAsNumber * MS, byId('to').valueAsNumber * MS, target.id);
 
 function followAddress() {
 	const [from, to] = location.hash.slice(1).split('-').map(parseFloat);
 	span = spanBetween(from * MS, to * MS);
 	drawSpan();
+	showBounds();
 }
 
-// A click without a drag is for the legend, and chooses nothing.
+// A click without a drag chooses nothing.
 function startDrag(start) {
-	const {canvas, chartArea, scales} = heap, box = canvas.getBoundingClientRect();
+	const {canvas, scales} = heap, box = canvas.getBoundingClientRect();
 	const timeOf = event => scales.x.getValueForPixel(event.clientX - box.left);
-	if (start.button || start.clientY - box.top < chartArea.top)
+	if (start.button)
 		return;
 	window.onpointermove = event => {
 		if (dragged || Math.abs(event.clientX - start.clientX) > 3)
-			dragged = spanBetween(timeOf(start), timeOf(event));
+			dragged = spanBetween(...[start, event].map(timeOf).sort((a, b) => a - b));
 		placeBrush(heap);
 	};
 	window.onpointerup = window.onpointercancel = event => {
-		const chosen = event.type === 'pointerup' && dragged || span;
+		const chosen = event.type === 'pointerup' && dragged?.from < dragged?.to ? dragged : span;
 		window.onpointermove = window.onpointerup = window.onpointercancel = dragged = null;
 		choose(chosen);
+		placeBrush(heap);
 	};
 }
 
 drawHead();
 drawPathsHead();
-const heap = drawHeap(placeBrush);
+heap = drawHeap(placeBrush);
 heap.canvas.onpointerdown = startDrag;
 byId('heat-type').onchange = drawChosenHeat;
 byId('whole').onclick = () => choose(WHOLE);
-byId('span').onchange = () => choose(spanBetween(byId('from').valueAsNumber * MS, byId('to').valueAsNumber * MS));
+byId('span').oninput = event => narrow(typedSpan(event));
+byId('span').onchange = event => choose(typedSpan(event));
+darkTheme.onchange = () => {
+	heap = drawHeap(placeBrush);
+	drawSpan();
+};
 window.onhashchange = followAddress;
 followAddress();

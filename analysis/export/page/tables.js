@@ -66,6 +66,8 @@ class Table {
 			element('table', {},
 				element('thead', {}, element('tr', {}, this.columns.map(column => this.heading(column)))),
 				element('tbody', {}, rows.slice(0, this.most).map(row => this.line(row)))),
+			this.search.value && rows.every(row => row.rest)
+				? element('p', {className: 'quiet', role: 'status'}, `Nothing matches “${this.search.value}”.`) : '',
 			rows.length > this.most
 				? element('button', {onclick}, `Show more of ${showExact(rows.length)} rows`) : '',
 			rows.some(row => row.rest) ? element('p', {className: 'quiet'},

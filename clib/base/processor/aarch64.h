@@ -12,6 +12,11 @@ static inline bool processor_returns_eintr(const ucontext_t *context)
 	       ((const uint32_t *)context->uc_mcontext.pc)[-1] == system_call;
 }
 
+static inline const void *processor_instruction(const ucontext_t *context)
+{
+	return (const void *)context->uc_mcontext.pc;
+}
+
 /* The signature is in the bits above the address. */
 static inline bool processor_is_return_address(uintptr_t saved, const void *address)
 {

@@ -1,10 +1,12 @@
 #include "capture.h"
 
 #include "base/lock.h"
+#include "growth.h"
 #include "libgc/stack_bottom.h"
-#include "objects/ledger.h"
+#include "objects/collection.h"
 #include "objects/log.h"
 #include "scan.h"
+#include "stack_frames.h"
 #include "trace/modules.h"
 #include "trace/output.h"
 
@@ -12,7 +14,7 @@
 
 struct order {
 	struct span stack;
-	bool at_exit, begun, written;
+	bool at_exit, is_for_growth, begun, written;
 };
 
 static THREAD_LOCAL struct order *order;
@@ -25,14 +27,18 @@ static struct {
 	struct cycles cycles;
 	struct spool spool;
 	uint64_t start, young_id;
+	uint64_t marked; /* bytes, in one for growth */
+	size_t stopped;  /* threads */
 	bool scanned;
 } capture;
 
 static void on_thread_event(GC_EventType event, void *thread)
 {
 	GC_on_thread_event_proc chained = program_thread_hook;
-	if (order && order->begun && event == GC_EVENT_THREAD_SUSPENDED)
+	if (order && order->begun && event == GC_EVENT_THREAD_SUSPENDED) {
 		ranges_note_thread(&capture.ranges, (pthread_t)thread);
+		capture.stopped++;
+	}
 	if (chained)
 		chained(event, thread);
 }
@@ -71,6 +77,10 @@ static void begin_marking(void)
 static void end_marking(void)
 {
 	ranges_end_watching();
+	if (order->is_for_growth && !(capture.marked = growth_measure()))
+		return;
+	ranges_name_threads(&capture.ranges);
+	stack_frames_ask(capture.stopped);
 	cycles_mark(&capture.cycles);
 	blocks_read(&capture.blocks);
 	scan_heap(&capture.blocks, &capture.ranges, &capture.cycles, &capture.spool);
@@ -99,6 +109,25 @@ static void put_objects(struct spool *spool)
 	}
 }
 
+/* For one that may be written long after, when the trace has said that these objects are gone. */
+static void put_sited_objects(struct spool *spool)
+{
+	uint64_t node = 0;
+	spool_begin(spool, HEAP_SITED);
+	for (uintptr_t *entry = ledger_first_from(output_first_id());
+	     entry && ledger_id(entry) < capture.young_id; entry = ledger_next(entry)) {
+		struct place place;
+		if (!blocks_find(&capture.blocks, (uintptr_t)ledger_address(*entry), &place))
+			continue;
+		if (spool_advance(spool))
+			node = 0;
+		spool_put(spool, wire_step(node, place.node));
+		spool_put(spool, detail_site(*ledger_detail(entry)));
+		spool_put(spool, detail_size(*ledger_detail(entry)));
+		node = place.node;
+	}
+}
+
 static void put_threads(struct spool *spool)
 {
 	const struct stopped_thread *threads = capture.ranges.threads.start;
@@ -116,8 +145,12 @@ static void write_modules(void)
 {
 	const struct range *ranges = capture.ranges.all.start;
 	for (size_t i = 0; i < capture.ranges.count; i++)
-		if (ranges[i].kind == HEAP_ROOT_STATIC)
-			module_of((const void *)ranges[i].span.start);
+		if (ranges[i].kind == HEAP_ROOT_STATIC || ranges[i].pusher)
+			module_of(ranges[i].kind == HEAP_ROOT_STATIC
+			                  ? (const void *)ranges[i].span.start
+			                  : ranges[i].pusher);
+	for (size_t i = 0; i < capture.ranges.marked_count; i++)
+		module_of(((const struct marked *)capture.ranges.marked.start)[i].marker);
 }
 
 /* The reader must know of each object's birth before it meets it here. */
@@ -125,38 +158,63 @@ static bool write_snapshot(void)
 {
 	static uint64_t number;
 	struct spool *spool = &capture.spool;
-	uint64_t sequence = 0;
+	stack_frames_await();
 	HOLD(LOCK_RECORDS);
 	if (!output_kinds())
 		return false;
 	log_drain_all();
 	write_modules();
-	if (!order->at_exit)
+	struct record record = {order->is_for_growth ? RECORD_PEAK : RECORD_HEAP,
+	                        .numbers = {++number, 0, capture.marked}};
+	if (!order->at_exit && !order->is_for_growth)
 		cycles_write(&capture.cycles);
 	spool_begin(spool, HEAP_BEGIN);
 	spool_put(spool, capture.blocks.nodes);
 	spool_put(spool, order->at_exit);
 	spool_put(spool, capture.young_id);
-	put_objects(spool);
+	spool_put(spool, capture.start);
+	(order->is_for_growth ? put_sited_objects : put_objects)(spool);
 	put_threads(spool);
+	stack_frames_put(spool);
 	const bool failed = spool->failed || capture.blocks.failed || capture.ranges.failed;
-	spool_send(spool, ++number, &sequence);
+	spool_send(spool, &record);
 	spool_begin(spool, HEAP_END);
 	spool_put(spool, clock_now() - capture.start);
 	spool_put(spool, (failed ? HEAP_END_NO_MEMORY : 0U) |
 	                         (capture.ranges.found ? 0U : HEAP_END_NO_ROOTS) |
 	                         (capture.cycles.is_uncertain ? HEAP_END_CYCLES_UNKNOWN : 0U));
-	spool_send(spool, number, &sequence);
+	spool_send(spool, &record);
+	if (order->is_for_growth)
+		growth_note_snapshot(capture.marked);
 	return true;
+}
+
+/* The frames between the program's and this one have its registers. */
+static void order_for_growth(void)
+{
+	static struct order for_growth;
+	if (order == &for_growth)
+		order = NULL; /* libgc gave that collection up */
+	if (order || !settings.heap || !output_kinds() || collection_is_hidden() ||
+	    !growth_may_be_due())
+		return;
+	for_growth = (struct order){{(uintptr_t)FRAME, 0}, .is_for_growth = true};
+	order = &for_growth;
 }
 
 void capture_observe(GC_EventType event)
 {
+	if (event == GC_EVENT_START)
+		order_for_growth();
 	if (LIKELY(!order) || (!order->begun && event != GC_EVENT_START))
 		return;
 	if (event == GC_EVENT_START) {
 		begin();
+	} else if (event == GC_EVENT_PRE_STOP_WORLD) {
+		capture.stopped = 0;
+		stack_frames_watch();
 	} else if (event == GC_EVENT_MARK_START) {
+		stack_frames_unwatch();
 		begin_marking();
 	} else if (event == GC_EVENT_MARK_END) {
 		end_marking();
@@ -167,6 +225,16 @@ void capture_observe(GC_EventType event)
 		order = NULL;
 		clear();
 	}
+}
+
+void capture_prepare(void)
+{
+	const GC_on_thread_event_proc hook =
+	        libgc.GC_get_on_thread_event ? libgc.GC_get_on_thread_event() : on_thread_event;
+	if (hook == on_thread_event)
+		return;
+	program_thread_hook = hook;
+	libgc.GC_set_on_thread_event(on_thread_event);
 }
 
 /* Our caller has put the program's registers on the stack, above this frame. */
@@ -185,16 +253,11 @@ static __attribute__((noinline)) bool run(void (*collect)(void *), void *data, e
 bool capture_during(void (*collect)(void *), void *data, enum moment moment)
 {
 	__builtin_unwind_init();
-	GC_on_thread_event_proc hook =
-	        libgc.GC_get_on_thread_event ? libgc.GC_get_on_thread_event() : on_thread_event;
-	if (hook != on_thread_event) {
-		program_thread_hook = hook;
-		libgc.GC_set_on_thread_event(on_thread_event);
-	}
+	capture_prepare();
 	const volatile bool written = run(collect, data, moment); /* volatile: no tail call */
 	/* After the last collection, libgc's lock may be held by a collection that was abandoned.
 	 */
-	if (hook != on_thread_event && moment == MOMENT_RUNNING)
-		libgc.GC_set_on_thread_event(hook);
+	if (libgc.GC_get_on_thread_event && moment == MOMENT_RUNNING && !settings.heap)
+		libgc.GC_set_on_thread_event(program_thread_hook);
 	return written;
 }

@@ -14,7 +14,9 @@ enum moment { MOMENT_RUNNING, MOMENT_EXIT, MOMENT_AFTER_MAIN };
 
 /* Calls `collect`, and says whether it collected and a snapshot was written. Hold no lock. */
 bool capture_during(void (*collect)(void *), void *data, enum moment moment);
-/* Give it each event of every collection. */
+/* Has libgc say which threads it stops. Hold no lock but the control lock. */
+void capture_prepare(void);
+/* Give it each event of every collection. With --heap, it takes the snapshots of growth.h. */
 void capture_observe(GC_EventType event);
 
 #endif

@@ -13,6 +13,8 @@ enum {
 extern void *__libc_stack_end;
 
 static THREAD_LOCAL struct ranges *watched;
+static struct ranges *_Atomic watched_by_any;
+static atomic_flag is_noting_mark;
 static GC_push_other_roots_proc program_push;
 
 static void add_thread(struct ranges *ranges, struct stopped_thread thread)
@@ -26,13 +28,20 @@ void ranges_note_thread(struct ranges *ranges, pthread_t thread)
 	clockid_t clock;
 	if (pthread_getcpuclockid(thread, &clock) != 0)
 		return;
-	struct stopped_thread noted = {(uint32_t) ~(clock >> CLOCK_THREAD_SHIFT), thread, ""};
-	if (!process_is_sandboxed())
-		pthread_getname_np(thread, noted.name, sizeof noted.name);
+	struct stopped_thread noted = {(uint32_t) ~(clock >> CLOCK_THREAD_SHIFT), thread,
+	                               .name = ""};
+	noted.handle = thread;
 	add_thread(ranges, noted);
 	noted.anchor = (uintptr_t)__libc_stack_end + ANCHOR_BYTES / 2;
 	if (noted.id == (uint32_t)getpid())
 		add_thread(ranges, noted);
+}
+
+void ranges_name_threads(struct ranges *ranges)
+{
+	struct stopped_thread *threads = ranges->threads.start;
+	for (size_t i = 0; i < ranges->thread_count && !process_is_sandboxed(); i++)
+		pthread_getname_np(threads[i].handle, threads[i].name, sizeof threads[i].name);
 }
 
 static void add_range(struct ranges *ranges, struct range range)
@@ -64,7 +73,7 @@ static struct range classify(const struct ranges *ranges, struct range range, bo
 		range.kind = HEAP_ROOT_COLLECTOR;
 	else if (is_static || module_span(start).end)
 		range.kind = HEAP_ROOT_STATIC;
-	else if ((range.thread = thread_above(ranges, range.span.end)))
+	else if (!range.pusher && (range.thread = thread_above(ranges, range.span.end)))
 		range.kind = HEAP_ROOT_STACK;
 	else
 		range.kind = HEAP_ROOT_PUSHED;
@@ -87,16 +96,45 @@ static void add_pushed(struct ranges *ranges, struct range range, bool is_static
 		add_range(ranges, (struct range){{border, span.end},
 		                                 HEAP_ROOT_STACK,
 		                                 (uint32_t)gettid(),
+		                                 NULL,
 		                                 range.is_eager,
 		                                 range.copy + (border - span.start)});
 }
 
+static struct span whole_words(const void *start, const void *end)
+{
+	return (struct span){((uintptr_t)start + HEAP_WORD - 1) & -(uintptr_t)HEAP_WORD,
+	                     (uintptr_t)end & -(uintptr_t)HEAP_WORD};
+}
+
+void ranges_note_push(void *start, void *end, const void *caller)
+{
+	if (watched && start < end && !libgc.GC_base(start))
+		add_pushed(watched, (struct range){whole_words(start, end), .pusher = caller},
+		           false);
+}
+
+void ranges_note_mark(void *address, const void *caller)
+{
+	struct ranges *ranges = watched_by_any;
+	void *object = ranges ? libgc.GC_base(address) : NULL;
+	if (!object || libgc.GC_is_marked(object))
+		return;
+	while (atomic_flag_test_and_set(&is_noting_mark))
+		sched_yield();
+	if (region_reserve(&ranges->marked, (ranges->marked_count + 1) * sizeof(struct marked)))
+		((struct marked *)ranges->marked.start)[ranges->marked_count++] =
+		        (struct marked){(uintptr_t)object, caller};
+	else
+		ranges->failed = true;
+	atomic_flag_clear(&is_noting_mark);
+}
+
 /* libgc is given the copy, so that both see the same words. */
-bool ranges_push_at_once(void *start, void *end)
+bool ranges_push_at_once(void *start, void *end, const void *caller)
 {
 	struct ranges *ranges = watched;
-	const struct span span = {((uintptr_t)start + HEAP_WORD - 1) & -(uintptr_t)HEAP_WORD,
-	                          (uintptr_t)end & -(uintptr_t)HEAP_WORD};
+	const struct span span = whole_words(start, end);
 	if (!ranges)
 		return false;
 	ranges->saw_eager_push = true;
@@ -109,7 +147,13 @@ bool ranges_push_at_once(void *start, void *end)
 	}
 	char *copy =
 	        memcpy((char *)ranges->copies.start + ranges->copied, (void *)span.start, size);
-	add_pushed(ranges, (struct range){span, .is_eager = true, .copy = ranges->copied}, false);
+	add_pushed(ranges,
+	           (struct range){span,
+	                          .pusher = libgc_contains(caller) || runtime_contains(caller)
+	                                            ? NULL
+	                                            : caller,
+	                          .is_eager = true, .copy = ranges->copied},
+	           false);
 	ranges->copied += size;
 	libgc.GC_push_all_eager(copy, copy + size);
 	return true;
@@ -174,8 +218,8 @@ static void push_other_roots(void)
 
 void ranges_begin_watching(struct ranges *ranges)
 {
-	watched = ranges;
-	ranges->count = ranges->copied = 0;
+	watched_by_any = watched = ranges;
+	ranges->count = ranges->copied = ranges->marked_count = 0;
 	program_push = libgc.GC_get_push_other_roots();
 	libgc.GC_set_push_other_roots(push_other_roots);
 }
@@ -184,7 +228,7 @@ void ranges_end_watching(void)
 {
 	if (watched)
 		libgc.GC_set_push_other_roots(program_push);
-	watched = NULL;
+	watched_by_any = watched = NULL;
 }
 
 void ranges_clear(struct ranges *ranges)
@@ -192,5 +236,6 @@ void ranges_clear(struct ranges *ranges)
 	region_release(&ranges->all);
 	region_release(&ranges->threads);
 	region_release(&ranges->copies);
+	region_release(&ranges->marked);
 	*ranges = (struct ranges){0};
 }

@@ -62,13 +62,29 @@ static void scan_range(struct scan *scan, const struct range *range, const char 
 	for (uintptr_t at = range->span.start; at + HEAP_WORD <= range->span.end; at += HEAP_WORD) {
 		const uintptr_t address = *word++;
 		struct place place;
-		if (blocks_find(&scan->blocks, address, &place) &&
-		    (!place.offset || range->kind == HEAP_ROOT_STACK || range->is_eager ||
-		     interior_counts(scan, address, place.offset)))
-			put_root(scan, range->kind,
-			         range->kind == HEAP_ROOT_STATIC ? at : range->thread,
-			         (uint64_t)place.node * 2 + is_interior(scan, address, &place));
+		const bool is_stack = range->kind == HEAP_ROOT_STACK;
+		if (!blocks_find(&scan->blocks, address, &place) ||
+		    (place.offset && !is_stack && !range->is_eager &&
+		     !interior_counts(scan, address, place.offset)))
+			continue;
+		put_root(scan, is_stack ? HEAP_ROOT_STACK_WORD : range->kind,
+		         range->kind == HEAP_ROOT_STATIC ? at
+		         : is_stack                      ? range->thread
+		                                         : (uintptr_t)range->pusher,
+		         (uint64_t)place.node * 2 + is_interior(scan, address, &place));
+		if (is_stack)
+			spool_put(&scan->spool, at);
 	}
+}
+
+static void put_marked(struct scan *scan, const struct ranges *ranges)
+{
+	const struct marked *all = ranges->marked.start;
+	struct place place;
+	for (size_t i = 0; i < ranges->marked_count; i++)
+		if (blocks_find(&scan->blocks, all[i].address, &place))
+			put_root(scan, HEAP_ROOT_MARKED, (uintptr_t)all[i].marker,
+			         (uint64_t)place.node * 2);
 }
 
 static inline void put_edge(struct scan *scan, uint32_t source, size_t word, uint32_t target,
@@ -173,6 +189,7 @@ void scan_heap(const struct blocks *blocks, const struct ranges *ranges,
 		scan_range(&scan, (const struct range *)ranges->all.start + i,
 		           ranges->copies.start);
 	put_cycles(&scan, cycles);
+	put_marked(&scan, ranges);
 	for (size_t i = 0; i < blocks->count; i++)
 		put_uncollectable(&scan, block_at(blocks, i));
 	scan.spool.part = HEAP_EDGES;

@@ -2,7 +2,9 @@
 
 #include "base/process.h"
 #include "capture.h"
+#include "growth.h"
 #include "snapshot_request.h"
+#include "trace/output.h"
 #include "trace/ring_writer.h"
 
 #include <errno.h>
@@ -33,6 +35,21 @@ bool snapshot_take(void)
 	return written;
 }
 
+/* capture.c decides whether it gives a snapshot, as for any other collection. */
+static bool collect_for_growth(void)
+{
+	if (self.finalizing || !output_kinds() || libgc.GC_is_disabled() ||
+	    !growth_wants_collection() || obstacle_here() || !process_is_own() ||
+	    !growth_claim_collection())
+		return false;
+	const int error = errno;
+	const enum activity outer = activity_enter_libgc();
+	libgc.GC_gcollect();
+	self.activity = outer;
+	errno = error;
+	return true;
+}
+
 _Atomic uint32_t *snapshot_state(void)
 {
 	struct ring_slot *slot = ring_slot();
@@ -43,6 +60,8 @@ bool snapshot_if_asked(void)
 {
 	_Atomic uint32_t *state = snapshot_state();
 	uint32_t seen = PEEK(*state);
+	if (settings.heap && !snapshot_is_waiting(seen) && collect_for_growth())
+		return true;
 	if (LIKELY(!snapshot_is_waiting(seen)) || self.finalizing || !process_is_own() ||
 	    !libgc.GC_is_init_called())
 		return false;

@@ -1,4 +1,4 @@
-/* Snapshots of a running program: when it asks for one, and when `gclife ctl` does. */
+/* Snapshots of a running program: when it asks for one, when `gclife ctl` does, and as it grows. */
 #ifndef GCLIFE_SNAPSHOT_H
 #define GCLIFE_SNAPSHOT_H
 

@@ -35,10 +35,10 @@ void spool_begin(struct spool *spool, enum heap_part part)
 	spool->limit = (uint8_t *)packet->words + sizeof packet->words - SPOOL_RECORD_MAX;
 }
 
-void spool_send(struct spool *spool, uint64_t snapshot, uint64_t *sequence)
+void spool_send(struct spool *spool, struct record *record)
 {
 	end_packet(spool);
-	for (enum heap_part part = HEAP_BEGIN; part <= HEAP_END; part++) {
+	for (enum heap_part part = HEAP_BEGIN; part < HEAP_PARTS; part++) {
 		for (size_t i = 0; i < spool->count; i++) {
 			struct packet *packet = packet_at(spool, i);
 			if (*(uint8_t *)packet->words != part)
@@ -47,10 +47,10 @@ void spool_send(struct spool *spool, uint64_t snapshot, uint64_t *sequence)
 			        heap_check((uint8_t *)packet->words, packet->length);
 			memcpy((uint8_t *)packet->words + packet->length, &check, sizeof check);
 			packet->length += sizeof check;
-			output_write(&(struct record){RECORD_HEAP,
-			                              packet->length,
-			                              {snapshot, (*sequence)++},
-			                              .bytes = packet->words});
+			record->length = packet->length;
+			record->bytes = packet->words;
+			output_write(record);
+			record->numbers[1]++;
 		}
 	}
 	spool_clear(spool);

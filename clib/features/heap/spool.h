@@ -35,8 +35,9 @@ static inline void spool_put(struct spool *spool, uint64_t number)
 	spool->out = wire_put(spool->out, number);
 }
 
-/* Writes the packets, part by part, and forgets them. Needs the records lock. */
-void spool_send(struct spool *spool, uint64_t snapshot, uint64_t *sequence);
+/* Writes the packets as that record, whose sequence it counts up, and forgets them. Needs the
+ * records lock. */
+void spool_send(struct spool *spool, struct record *record);
 void spool_clear(struct spool *spool);
 
 #endif

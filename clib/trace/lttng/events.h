@@ -58,7 +58,8 @@ LTTNG_UST_TRACEPOINT_EVENT(gclife, stay, LTTNG_UST_TP_ARGS(void), LTTNG_UST_TP_F
 EVENT(module, T(0, path) T(1, build_id) HEX(0, uint64_t, start) HEX(1, uint64_t, end) HEX(2, uint64_t, bias))
 EVENT(stack, N(0, uint32_t, stack_id) N(1, uint8_t, truncated) WORDS(frames))
 EVENT(site, N(0, uint32_t, site_id) T(0, type) T(1, file) N(1, uint32_t, line) T(2, function) T(3, host)
-	HEX(2, uint64_t, caller) N(3, uint32_t, stack_id) N(4, uint64_t, usual_size))
+	HEX(2, uint64_t, caller) N(3, uint32_t, stack_id) N(4, uint64_t, usual_size)
+	T(4, inner) T(5, inner_function) WORDS(callers))
 EVENT(collection, N(0, uint64_t, number) N(1, uint64_t, start_ns) N(2, uint64_t, pause_ns)
 	N(3, uint64_t, duration_ns) N(4, uint64_t, heap_size) N(5, uint64_t, free_bytes) N(6, uint8_t, census)
 	N(7, uint8_t, partial) N(8, uint64_t, last_stop_ns) N(9, uint64_t, last_pause_ns))
@@ -68,6 +69,8 @@ EVENT(cycles, N(0, uint64_t, search) WORDS(words))
 /* Words, not bytes: babeltrace2 builds an object for each element. */
 EVENT(packed, N(0, uint64_t, sequence) N(1, uint64_t, first_id) PACKET)
 EVENT(heap, N(0, uint64_t, snapshot) N(1, uint64_t, sequence) PACKET)
+/* Its third number, the marked bytes, is for the recorder. */
+EVENT(peak, N(0, uint64_t, snapshot) N(1, uint64_t, sequence) PACKET)
 
 LTTNG_UST_TRACEPOINT_ENUM(gclife, cause,
 	LTTNG_UST_TP_ENUM_VALUES(

@@ -2,7 +2,7 @@
 #ifndef GCLIFE_MEASURE_H
 #define GCLIFE_MEASURE_H
 
-#include "model/tally.h"
+#include "tally.h"
 
 #include <stdbool.h>
 
@@ -17,6 +17,8 @@ enum measure {
 };
 extern const char *const measure_names[MEASURES];
 
+/* False if there is none. */
+bool measure_named(const char *name, enum measure *measure);
 double measure_of(const struct tally *tally, enum measure measure);
 
 static inline bool measure_is_bytes(enum measure measure)

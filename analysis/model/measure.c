@@ -1,7 +1,17 @@
 #include "measure.h"
 
+#include <string.h>
+
 const char *const measure_names[MEASURES] = {"born",  "died",  "freed",
                                              "alive", "bytes", "alive_bytes"};
+
+bool measure_named(const char *name, enum measure *measure)
+{
+	for (*measure = 0; *measure < MEASURES; ++*measure)
+		if (strcmp(name, measure_names[*measure]) == 0)
+			return true;
+	return false;
+}
 
 double measure_of(const struct tally *tally, enum measure measure)
 {

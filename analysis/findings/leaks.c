@@ -1,0 +1,209 @@
+#include "leaks.h"
+
+#include "heap/answer.h"
+
+#include <math.h>
+
+enum {
+	MANY = 16, /* objects; fewer of a type on a path are the structure that has the leak */
+	LARGEST_CELL = 32, /* bytes */
+	MOST_PARTS = 4,    /* of one type, to each object that holds them */
+	BYTES_SEARCHED = 1024,
+};
+
+static double objects_gained(const struct grower *grower)
+{
+	return grower->gain / MAX(grower->size, 1);
+}
+
+/* A type that a programmer declared, as opposed to text, an array, or a place without a type. */
+static bool is_record(const struct grower *grower)
+{
+	return *grower->site->type &&
+	       !g_regex_match_simple("^((un)?signed |const "
+	                             ")?(char|void|int|long|short|float|double|u?int\\d+_t)$|^(\\w*"
+	                             "String|string|seq\\[.*)$|\\*$|\\[\\]$",
+	                             grower->name, 0, 0);
+}
+
+/* With a snapshot */
+
+static struct grower *grower_named(const GPtrArray *growers, const char *name)
+{
+	FOR_EACH (struct grower, grower, growers)
+		if (grower->name == name)
+			return grower;
+	return NULL;
+}
+
+/* Of the paths that could hold its growth, one below another grower, or else the largest. */
+static const struct step *path_of(const struct why *why, const GPtrArray *growers,
+                                  const struct grower *grower)
+{
+	g_autoptr(GPtrArray) paths = why_answer(why, grower->name).paths;
+	FOR_EACH (const struct step, path, paths)
+		for (const struct step *above = path->parent;
+		     above->parent && (double)path->bytes >= grower->gain / 2;
+		     above = above->parent)
+			if (above->name != grower->name && grower_named(growers, above->name))
+				return path;
+	return paths->len ? paths->pdata[0] : NULL;
+}
+
+static const char *holder_of(struct finder *finder, const struct process *process,
+                             const struct step *top)
+{
+	g_autoptr(GPtrArray) steps = path_steps(top);
+	const struct step *root = steps->pdata[0], *owner = top->parent;
+	GString *text = g_string_new(root->root_kind == ROOT_STACK ? "the " : "");
+	g_string_append(text, finder_shortened(finder, root->name));
+	if (owner && top->fields) {
+		if (owner != root)
+			g_string_append_printf(text, ", through %s ",
+			                       finder_shortened(finder, owner->name));
+		step_append_fields(text, top);
+	}
+	const char *holder = model_text(process->model, text->str);
+	g_string_free(text, TRUE);
+	return holder;
+}
+
+static void follow_path(struct finder *finder, const GPtrArray *growers, struct grower *grower,
+                        const struct step *top)
+{
+	for (const struct step *above; (above = top->parent); top = above) {
+		struct grower *other = above->parent ? grower_named(growers, above->name) : NULL;
+		if (!other && !above->is_gap && above->objects < MANY &&
+		    (top->direct < MANY || !above->parent))
+			break;
+		grower->parent = grower->parent || other == grower ? grower->parent : other;
+	}
+	const bool is_in_array = top->parent && !top->parent->parent && top->direct >= MANY;
+	grower->leak = is_in_array ? top->parent : top;
+	grower->holder = holder_of(finder, grower->part.process, top);
+}
+
+/* Without one */
+
+static bool is_in_step(const struct grower *holder, const struct grower *part)
+{
+	const double ratio = objects_gained(part) / objects_gained(holder);
+	return ratio < MOST_PARTS + 0.5 && fabs(ratio - round(ratio)) < 0.15 * round(ratio);
+}
+
+/* By its declaration. Text and untyped objects go by their numbers and where they are made. */
+static bool may_hold(struct sources *sources, const struct grower *holder,
+                     const struct grower *part)
+{
+	const struct typed typed = sources_site_type(sources, holder->part.process, holder->site);
+	bool has_untyped_pointer = false;
+	for (uint64_t offset = 0; typed.shape && (double)offset < MIN(holder->size, BYTES_SEARCHED);
+	     offset += HEAP_WORD) {
+		const struct word word =
+		        view_word((struct view){typed.shape, typed.extent == EXTENT_MANY, false},
+		                  offset, NULL);
+		g_free(word.name);
+		if (word.target && g_strcmp0(word.target->name, part->name) == 0)
+			return true;
+		has_untyped_pointer |=
+		        word.kind == WORD_POINTER && !(word.target && word.target->fields);
+	}
+	if (typed.shape)
+		return has_untyped_pointer && is_in_step(holder, part) &&
+		       (!is_record(part) || holder->size <= LARGEST_CELL);
+	return !is_record(part) && is_in_step(holder, part) &&
+	       (is_record(holder) || holder->gain >= part->gain) &&
+	       (is_record(holder) || holder->site->names.function == part->site->names.function);
+}
+
+static bool is_below(const struct grower *grower, const struct grower *other)
+{
+	while (grower && grower != other)
+		grower = grower->parent;
+	return grower;
+}
+
+static void guess_parents(struct finder *finder, const GPtrArray *growers)
+{
+	struct sources *sources = sources_new(finder->report->symbols);
+	FOR_EACH (struct grower, part, growers)
+		FOR_EACH (struct grower, holder, growers)
+			if (!part->leak && !part->parent && !is_below(holder, part) &&
+			    may_hold(sources, holder, part))
+				part->parent = holder;
+	sources_free(sources);
+	FOR_EACH (struct grower, grower, growers) {
+		const struct grower *top = grower;
+		while (!top->leak && top->parent)
+			top = top->parent;
+		grower->leak = top->leak ? top->leak : top;
+	}
+}
+
+/* The head */
+
+static bool holds_any(const GPtrArray *growers, const struct grower *grower)
+{
+	FOR_EACH (struct grower, other, growers)
+		if (other->parent == grower)
+			return true;
+	return false;
+}
+
+/* A list's cell or a table's array, which is there only to hold something. */
+static bool is_container(const GPtrArray *growers, const struct grower *grower)
+{
+	FOR_EACH (struct grower, held, growers)
+		if (held->parent == grower &&
+		    (objects_gained(grower) * MANY < objects_gained(held) ||
+		     (grower->size <= LARGEST_CELL &&
+		      (is_record(held) || holds_any(growers, held)) && is_in_step(grower, held) &&
+		      objects_gained(held) < 1.5 * objects_gained(grower))))
+			return true;
+	return false;
+}
+
+static bool is_better_head(const GPtrArray *growers, const struct grower *a, const struct grower *b)
+{
+	if (is_container(growers, a) != is_container(growers, b))
+		return is_container(growers, b);
+	if (is_record(a) != is_record(b))
+		return is_record(a);
+	return is_below(b, a) || (!is_below(a, b) && a->gain > b->gain);
+}
+
+/* Two types may each hold the other, on different paths. */
+static void break_loops(const GPtrArray *growers)
+{
+	FOR_EACH (struct grower, grower, growers) {
+		const struct grower *above = grower->parent;
+		for (unsigned steps = 0; above && above != grower && steps < growers->len; steps++)
+			above = above->parent;
+		grower->parent = above == grower ? NULL : grower->parent;
+	}
+}
+
+void leaks_find(struct finder *finder, const struct process *process, const GPtrArray *growers)
+{
+	const struct grower *largest = growers->pdata[0];
+	FOR_EACH (struct grower, grower, growers)
+		largest = grower->gain > largest->gain ? grower : largest;
+	const struct why_choice choice = {
+	        .process = process, .favoured = largest->name, .needs_no_retained = true};
+	struct why *why = process->snapshots
+	                          ? why_new(process->model, &choice, finder->report->symbols, NULL)
+	                          : NULL;
+	FOR_EACH (struct grower, grower, growers) {
+		const struct step *path = why ? path_of(why, growers, grower) : NULL;
+		if (path && (double)path->bytes >= grower->gain / MANY)
+			follow_path(finder, growers, grower, path);
+	}
+	break_loops(growers);
+	guess_parents(finder, growers);
+	FOR_EACH (struct grower, grower, growers)
+		FOR_EACH (struct grower, other, growers)
+			if (other->leak == grower->leak &&
+			    (!grower->head || is_better_head(growers, other, grower->head)))
+				grower->head = other;
+	why_free(why);
+}

@@ -1,0 +1,87 @@
+#include "mirror.h"
+
+#include "kept_record.h"
+
+static bool is_name(const struct record *record)
+{
+	return record->kind == RECORD_PROCESS_START || record->kind == RECORD_MODULE ||
+	       record->kind == RECORD_STACK || record->kind == RECORD_SITE;
+}
+
+static void begin(struct mirror *mirror, const struct lttng_module *lttng,
+                  const struct emitter *original, uint64_t watcher)
+{
+	mirror->emitter = g_new0(struct emitter, 1);
+	mirror->emitter->recording = watcher;
+	mirror->emitter->process = original->process ^ watcher;
+	mirror->first_id = original->packer.next_id;
+	mirror->collections = 0;
+	for (unsigned i = 0; i < mirror->names->len; i++) {
+		struct record record = *(const struct record *)mirror->names->pdata[i];
+		if (record.kind == RECORD_PROCESS_START) {
+			record.numbers[2] = mirror->first_id;
+			record.numbers[3] |= WIRE_START_LATE;
+		}
+		lttng->write(mirror->emitter, &record);
+	}
+}
+
+static void pass_deaths_on(const struct mirror *mirror, const struct lttng_module *lttng,
+                           struct record record)
+{
+	uint64_t runs[RECORD_BYTES / sizeof(uint64_t)], *out = runs;
+	const uint64_t *run = record.bytes;
+	for (const uint64_t *end = run + record.length / (2 * sizeof *run) * 2; run < end;
+	     run += 2) {
+		const uint64_t first = MAX(run[0], mirror->first_id);
+		if (first < run[0] + run[1]) {
+			*out++ = first;
+			*out++ = run[0] + run[1] - first;
+		}
+	}
+	record.bytes = runs;
+	record.length = (uint32_t)((size_t)(out - runs) * sizeof *runs);
+	lttng->write(mirror->emitter, &record);
+}
+
+/* The process's end has totals that are not the copy's. */
+static void pass_on(struct mirror *mirror, const struct lttng_module *lttng, struct record record)
+{
+	const enum record_kind kind = record.kind;
+	if (kind == RECORD_COLLECTION)
+		record.numbers[0] = ++mirror->collections;
+	if (kind == RECORD_DIED)
+		pass_deaths_on(mirror, lttng, record);
+	else if (kind == RECORD_FREED || kind == RECORD_RESIZED
+	                 ? record.numbers[0] >= mirror->first_id
+	                 : is_name(&record) || kind == RECORD_COLLECTION ||
+	                           kind == RECORD_SWEEP_END || kind == RECORD_PAUSE ||
+	                           kind >= RECORD_BIRTHS)
+		lttng->write(mirror->emitter, &record);
+}
+
+void mirror_take(struct mirror *mirror, struct lttng_module *lttng, const struct emitter *original,
+                 uint64_t watcher, const struct record *record)
+{
+	if (mirror->emitter && mirror->emitter->recording != watcher)
+		g_clear_pointer(&mirror->emitter, g_free);
+	if (watcher && mirror->names) {
+		struct meter *meter =
+		        g_steal_pointer(&lttng->meter); /* none of this goes to the disk */
+		if (!mirror->emitter)
+			begin(mirror, lttng, original, watcher);
+		mirror->emitter->time = original->time;
+		pass_on(mirror, lttng, *record);
+		lttng->meter = meter;
+	}
+	if (is_name(record) && !mirror->names)
+		mirror->names = g_ptr_array_new_with_free_func(g_free);
+	if (is_name(record))
+		g_ptr_array_add(mirror->names, kept_record(record));
+}
+
+void mirror_clear(struct mirror *mirror)
+{
+	g_clear_pointer(&mirror->names, g_ptr_array_unref);
+	g_clear_pointer(&mirror->emitter, g_free);
+}

@@ -1,0 +1,63 @@
+#include "growth.h"
+
+#include "libgc/libgc.h"
+
+enum { LEAST_STEP = 256 * 1024 }; /* bytes allocated before a collection of ours */
+
+static _Atomic uint64_t largest;                 /* the marked bytes of a snapshot */
+static _Atomic uint64_t marked;                  /* at the last measure, ... */
+static _Atomic uint64_t measured_at;             /* ... when libgc had handed out so many bytes */
+static _Atomic uint64_t collect_at = LEAST_STEP; /* the same count, for our next collection */
+static double survival; /* the share of new bytes that stayed, up to that measure */
+
+bool growth_may_be_due(void)
+{
+	return marked + (libgc.GC_get_total_bytes() - measured_at) > largest + largest / 5;
+}
+
+static void add_size(__attribute__((unused)) void *object, size_t size, void *sum)
+{
+	*(uint64_t *)sum += size;
+}
+
+/* When the last pace would pass the largest by a quarter; at the latest, after a quarter more work.
+ */
+static void plan_collection(void)
+{
+	const uint64_t limit = largest + largest / 4, room = limit > marked ? limit - marked : 0;
+	const double by_pace = survival > 0 ? (double)room / survival : (double)UINT64_MAX;
+	const uint64_t by_work = measured_at / 4 > room ? measured_at / 4 : room,
+	               step = by_pace < (double)by_work ? (uint64_t)by_pace : by_work;
+	collect_at = measured_at + (step > LEAST_STEP ? step : LEAST_STEP);
+}
+
+uint64_t growth_measure(void)
+{
+	const uint64_t total = libgc.GC_get_total_bytes();
+	uint64_t now = 0;
+	libgc.GC_enumerate_reachable_objects_inner(add_size, &now);
+	if (total > measured_at)
+		survival =
+		        now > marked ? (double)(now - marked) / (double)(total - measured_at) : 0;
+	marked = now;
+	measured_at = total;
+	plan_collection();
+	return now > largest + largest / 5 ? now : 0;
+}
+
+void growth_note_snapshot(uint64_t bytes)
+{
+	largest = bytes;
+	plan_collection();
+}
+
+bool growth_wants_collection(void)
+{
+	return libgc.GC_get_total_bytes() >= PEEK(collect_at) &&
+	       !libgc.GC_get_disable_automatic_collection();
+}
+
+bool growth_claim_collection(void)
+{
+	return atomic_exchange(&collect_at, UINT64_MAX) != UINT64_MAX;
+}

@@ -1,0 +1,96 @@
+#include "roles.h"
+
+#include "base/lock.h"
+#include "base/table.h"
+#include "shorten.h"
+#include "trace/modules.h"
+#include "trace/ring_writer.h"
+
+static const uint64_t patience = UINT64_C(5) * 1000 * 1000;
+/* A recorder that takes longer over one question is not asked again. */
+static const uint64_t last_hope = UINT64_C(30) * 1000 * 1000 * 1000;
+
+/* Its hash tells the address. */
+struct known {
+	struct node node;
+	enum role role;
+};
+
+static struct table known_roles;
+/* The question that we have waited for in vain, and since when. */
+static _Atomic uint64_t stalled_key, stalled_since;
+
+static void post(struct question *question, const struct module *module, uintptr_t address,
+                 uint64_t key)
+{
+	question->key = key;
+	question->address = address - module->bias;
+	question->path[0] = '\0';
+	strncat(question->path, module->path, sizeof question->path - 1);
+	question->state = QUESTION_ASKED;
+	futex_wake(&question->state);
+}
+
+static enum role ask(struct question *question, const struct module *module, uintptr_t address)
+{
+	const uint64_t key = hash_mix(shorten_hash(module->path), address - module->bias)
+	                     << ROLE_BITS,
+	               start = clock_now();
+	for (;;) {
+		uint32_t state = question->state;
+		const uint64_t answer = question->answer;
+		if ((answer & ~(uint64_t)ROLE_MASK) == key)
+			return answer & ROLE_MASK;
+		if (state != QUESTION_NONE && question->key == stalled_key)
+			return start - stalled_since > last_hope ? ROLE_OWN : ROLE_UNKNOWN;
+		if (clock_now() - start > patience) {
+			stalled_since = start;
+			stalled_key = question->key;
+			return ROLE_UNKNOWN;
+		}
+		if (state != QUESTION_NONE)
+			futex_wait(&question->state, state, 1);
+		else if (atomic_compare_exchange_strong(&question->state, &state,
+		                                        QUESTION_BEING_WRITTEN))
+			post(question, module, address, key);
+	}
+}
+
+/* The module is only looked for if the role is not known. */
+static enum role recall(uintptr_t address, const struct module **module)
+{
+	const uint64_t hash = hash_mix(0, address);
+	HOLD(LOCK_RECORDS);
+	for (const struct node *node = table_chain(&known_roles, hash); node; node = node->next)
+		if (node->hash == hash)
+			return ((const struct known *)node)->role;
+	*module = module_of((const void *)address);
+	return *module ? ROLE_UNKNOWN : ROLE_OWN;
+}
+
+static void remember(uintptr_t address, enum role role)
+{
+	HOLD(LOCK_RECORDS);
+	struct known *known = memory_keep(sizeof *known);
+	if (!known)
+		return;
+	*known = (struct known){{.hash = hash_mix(0, address)}, role};
+	table_add(&known_roles, &known->node);
+}
+
+enum role role_of(uintptr_t address)
+{
+	struct ring_head *head = ring_connect();
+	const struct module *module = NULL;
+	enum role role = head ? recall(address, &module) : ROLE_OWN;
+	const int error = errno;
+	if (role == ROLE_UNKNOWN && (role = ask(&head->question, module, address)) != ROLE_UNKNOWN)
+		remember(address, role);
+	errno = error;
+	return role;
+}
+
+void roles_forget_all(void)
+{
+	table_clear(&known_roles);
+}
