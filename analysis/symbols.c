@@ -134,7 +134,9 @@ static const char *function_name(struct symbols *symbols, const char *symbol, st
 	/* Without the `.part.0` of a copy that the compiler made, or the `@VERSION` of a library.
 	 */
 	g_autofree char *whole = g_strndup(symbol, 1 + strcspn(symbol + !!*symbol, ".@"));
-	g_autofree char *unmangled = unmangle(symbols, whole, language);
+	g_autofree char *unmangled = demangle_crystal(symbol);
+	if (!unmangled)
+		unmangled = unmangle(symbols, whole, language);
 	char room[LONGEST_FUNCTION + 1];
 	return model_text(symbols->model,
 	                  shorten(unmangled ? unmangled : whole, room, LONGEST_FUNCTION));

@@ -38,3 +38,25 @@ char *demangle(const char *symbol)
 	                     !g_str_has_prefix(symbol, "_Z") ||
 	                             __gcclibcxx_demangle_callback(symbol, take, &output) != 0);
 }
+
+char *demangle_crystal(const char *symbol)
+{
+	static GRegex *method;
+	g_autoptr(GMatchInfo) match = NULL;
+	if (*symbol != '*' && *symbol != '~')
+		return strcmp(symbol, "__crystal_main") == 0 ? g_strdup("top level") : NULL;
+	if (*symbol == '~')
+		return g_strdup(g_str_has_prefix(symbol, "~proc") ? "block" : symbol + 1);
+	if (g_once_init_enter(&method))
+		g_once_init_leave(
+		        &method,
+		        g_regex_new(
+		                "^\\*(?:([A-Z(].*?)\\+?(?:@[A-Z].*?)?(?:(#)|(:):))?([a-z_]\\w*[?!=]"
+		                "?|[-+*/"
+		                "%&|^~<>=!?[\\]]+?)(?::[a-z_]\\w*)*(?:<[A-Z(&].*>)?(?::[A-Z(].*)?$",
+		                G_REGEX_RAW, 0, NULL));
+	if (!g_regex_match(method, symbol, 0, &match))
+		return g_strdup(symbol + 1);
+	g_autofree char *colon = g_match_info_fetch(match, 3);
+	return g_match_info_expand_references(match, *colon ? "\\1.\\4" : "\\1\\2\\4", NULL);
+}

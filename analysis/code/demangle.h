@@ -1,8 +1,10 @@
-/* C++ names, in bounded time and space. */
+/* The names in C++ and Crystal symbols, in bounded time and space. */
 #ifndef GCLIFE_DEMANGLE_H
 #define GCLIFE_DEMANGLE_H
 
 /* Null if it is no C++ symbol. Free it. */
 char *demangle(const char *symbol);
+/* The same for Crystal: `Store.remember` for `*Store::remember<String, Order>:Session`. */
+char *demangle_crystal(const char *symbol);
 
 #endif

@@ -14,25 +14,29 @@ enum pattern {
 	PATTERNS
 };
 
+/* clang-format off */
 static const char *const patterns[PATTERNS] = {
-        [SYSTEM_FILE] = "(^|/"
-                        ")(lib(c|m|dl|pthread|stdc\\+\\+|c\\+\\+(abi)?|gcc_s|gc|gccpp|gctba|cord)(-"
-                        "[0-9.]+)?|ld-linux[^/]*)\\.so[.0-9]*$",
-        [SYSTEM_SOURCE] = "^/usr/(local/)?(include|lib|lib64|share)/|/include/(c\\+\\+|gc)/|(^|/"
-                          ")gc_(cpp|allocator)\\.h$|(^|/)nimbase\\.h$",
-        [LIBRARY_SYMBOL] = "^_ZZ?N?[KVRO]*(S[tabsiod]|9__gnu_cxx|\\d+(gc_allocator|traceable_"
-                           "allocator))|^_start$"
-                           "|__(system|(pure|std|impure|core|system)Z\\w+)_u?\\d+",
-        /* Crystal's, and those of Nim's that are not mangled. */
-        [LINELESS_LIBRARY_SYMBOL] =
-                "^\\*(GC|Pointer|Slice|Array|Deque|Hash|Set|String|IO|JSON|Crystal)\\b|^__crystal_("
-                "m|re)alloc"
-                "|^(newObj|newSeq|nimNew|rawNewString|mnewString|copyString|resizeString|toNimStr|"
-                "cstrToNimstr|setLength(Str|Seq)|incrSeq|genericSeqAssign)",
-        [ALLOCATOR_SYMBOL] = "^_Zn[wa]|^_ZN\\w+n[wa]E[mj]|^operator new|^\\*GC::(m|re)alloc",
-        /* Crystal writes these for each `initialize`, and gives them its line. */
-        [CONSTRUCTOR] = "^(\\*.*::)?(new|allocate)($|[<:])",
+	[SYSTEM_FILE] =
+		"(^|/)(lib(c|m|dl|pthread|stdc\\+\\+|c\\+\\+(abi)?|gcc_s|gc|gccpp|gctba|cord)(-[0-9.]+)?"
+		"|ld-linux[^/]*)\\.so[.0-9]*$",
+	[SYSTEM_SOURCE] =
+		"^/usr/(local/)?(include|lib|lib64|share)/|/include/(c\\+\\+|gc)/"
+		"|(^|/)(gc_cpp|gc_allocator|nimbase)\\.h$",
+	[LIBRARY_SYMBOL] =
+		"^_ZZ?N?[KVRO]*(S[tabsiod]|9__gnu_cxx|\\d+(gc_allocator|traceable_allocator))|^_start$"
+		"|__(system|(pure|std|impure|core|system)Z\\w+)_u?\\d+",
+	/* Crystal's, and those of Nim's that are not mangled. */
+	[LINELESS_LIBRARY_SYMBOL] =
+		"^\\*(GC|Pointer|Slice|Array|Deque|Hash|Set|String|IO|JSON|Crystal)\\b"
+		"|^(newObj|newSeq|nimNew|rawNewString|mnewString|copyString|resizeString|toNimStr"
+		"|cstrToNimstr|setLength(Str|Seq)|incrSeq|genericSeqAssign)",
+	[ALLOCATOR_SYMBOL] =
+		"^_Zn[wa]|^_ZN\\w+n[wa]E[mj]|^operator new"
+		"|^(__crystal_|\\*(GC|Pointer\\(.*\\))(@.*)?(::|#))(m|re)alloc",
+	/* Crystal writes these for each `initialize`, and gives them its line. */
+	[CONSTRUCTOR] = "^(\\*.*::)?(new|allocate)($|[<:])",
 };
+/* clang-format on */
 
 static bool matches(enum pattern pattern, const char *text)
 {

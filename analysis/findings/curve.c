@@ -13,7 +13,7 @@ static const double largest_jump = 0.7; /* of the gain, from one collection to t
 /* The floor must rise in each of these stretches, at this share of its mean pace or more. */
 static const struct stretch {
 	double from, to, pace;
-} stretches[] = {{0.5, 0.75, 0.5}, {0.75, 1, 0.5}, {0.875, 1, 0.33}};
+} stretches[] = {{0.25, 0.6, 0.2}, {0.5, 0.75, 0.5}, {0.75, 1, 0.5}, {0.875, 1, 0.33}};
 
 unsigned curve_point_at(const struct curve *curve, double share)
 {
@@ -63,4 +63,19 @@ double curve_growth(const struct curve *curve)
 	                       gain > GAIN_OVER_NOISE * noise && keeps_pace(&floor, gain)
 	               ? gain
 	               : 0;
+}
+
+unsigned curve_points_before_fall(const struct curve *curve)
+{
+	static const double earliest_fall = 0.75, earliest_top = 0.8;
+	unsigned top = 0, end = curve->count - 1;
+	for (unsigned i = 0; i < curve->count; i++)
+		top = curve->left[i] > curve->left[top] ? i : top;
+	while (curve->left[end] < curve->left[top] / 2 && end > top)
+		end--;
+	if (end + 1 == curve->count ||
+	    (end + 2 < curve->count &&
+	     curve->allocated[end] < earliest_fall * curve->allocated[curve->count - 1]))
+		return curve->count;
+	return (curve->allocated[top] >= earliest_top * curve->allocated[end] ? top : end) + 1;
 }

@@ -50,11 +50,12 @@ static const char *whereabouts(struct finder *finder, const struct grower *growe
 	if (grower->holder)
 		return finder_phrase(finder, "%s It is held by %s.", made, grower->holder);
 	const struct process *process = grower->part.process;
-	return finder_phrase(finder, "%s%s%s", made,
-	                     grower->is_let_go ? " It was let go only as the program ended." : "",
-	                     process->has_snapshot || process->start_flags & WIRE_START_HEAP
-	                             ? ""
-	                             : " Record with --heap to see what holds it.");
+	return finder_phrase(
+	        finder, "%s%s%s", made,
+	        grower->points < process->trend.samples ? " It was let go only near the end." : "",
+	        process->has_snapshot || process->start_flags & WIRE_START_HEAP
+	                ? ""
+	                : " Record with --heap to see what holds it.");
 }
 
 static const char *company(struct finder *finder, const GPtrArray *names, double gain)
@@ -78,7 +79,7 @@ static void add_growth(struct finder *finder, const struct grower *grower, const
 {
 	const struct part *part = &grower->part;
 	struct curve curve = curve_of(part);
-	curve.count -= grower->is_let_go;
+	curve.count = grower->points;
 	const unsigned last = curve.count - 1,
 	               first = lowest_from(&curve, MIN(curve_point_at(&curve, 0.33), last - 2),
 	                                   last - 1),
@@ -145,7 +146,7 @@ static struct grower grower_of(struct finder *finder, const struct part *part,
 }
 
 /*
- * What main() held is dead at the census, though it grew for as long as the program worked. That is
+ * What main() held is dead at the end, though it grew for as long as the program worked. That is
  * still a leak, unless building it was most of the work.
  */
 static void judge_type(struct finder *finder, const struct part *part, void *by_process)
@@ -156,18 +157,16 @@ static void judge_type(struct finder *finder, const struct part *part, void *by_
 		pinned += (*site)->pinned_bytes;
 	if (curve.count < 2 || (pinned > 0 && pinned > 0.9 * curve.left[curve.count - 1]))
 		return;
-	const unsigned last = curve.count - 1;
-	const bool is_let_go = collection_of_point(part, last)->census &&
-	                       curve.left[last] < curve.left[last - 1] / 2;
-	if (is_let_go &&
-	    collection_of_point(part, last - 1)->live_bytes > curve.allocated[last - 1] / 4)
+	const unsigned points = curve_points_before_fall(&curve);
+	if (points < curve.count &&
+	    collection_of_point(part, points - 1)->live_bytes > curve.allocated[points - 1] / 4)
 		return;
-	curve.count -= is_let_go;
+	curve.count = points;
 	if (curve_growth(&curve) < MAX(LEAST_GROWTH, LEAST_SAMPLES * (double)part->process->sample))
 		return;
 	GPtrArray *growers = g_hash_table_lookup(by_process, part->process);
 	struct grower grower = grower_of(finder, part, &curve);
-	grower.is_let_go = is_let_go;
+	grower.points = points;
 	if (!growers)
 		g_hash_table_insert(by_process, (void *)part->process,
 		                    growers = g_ptr_array_new_with_free_func(g_free));

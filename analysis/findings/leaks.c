@@ -22,7 +22,7 @@ static bool is_record(const struct grower *grower)
 	return *grower->site->type &&
 	       !g_regex_match_simple("^((un)?signed |const "
 	                             ")?(char|void|int|long|short|float|double|u?int\\d+_t)$|^(\\w*"
-	                             "String|string|seq\\[.*)$|\\*$|\\[\\]$",
+	                             "String|string|seq\\[.*)$|\\*$|\\[\\]$|^ref object at ",
 	                             grower->name, 0, 0);
 }
 
@@ -54,15 +54,20 @@ static const char *holder_of(struct finder *finder, const struct process *proces
                              const struct step *top)
 {
 	g_autoptr(GPtrArray) steps = path_steps(top);
-	const struct step *root = steps->pdata[0], *owner = top->parent;
+	const struct step *root = steps->pdata[0];
 	GString *text = g_string_new(root->root_kind == ROOT_STACK ? "the " : "");
+	g_autoptr(GString) fields = g_string_new(NULL);
 	g_string_append(text, finder_shortened(finder, root->name));
-	if (owner && top->fields) {
-		if (owner != root)
-			g_string_append_printf(text, ", through %s ",
-			                       finder_shortened(finder, owner->name));
-		step_append_fields(text, top);
+	/* An array has no name of its own, so it goes by the field that holds it. */
+	for (; top->parent && top->fields && *fields->str != '.'; top = top->parent) {
+		g_autoptr(GString) own = g_string_new(NULL);
+		step_append_fields(own, top);
+		g_string_prepend(fields, own->str);
 	}
+	if (top->parent && *fields->str == '.')
+		g_string_append_printf(text, ", through %s ", finder_shortened(finder, top->name));
+	if (!top->parent || *fields->str == '.')
+		g_string_append(text, fields->str);
 	const char *holder = model_text(process->model, text->str);
 	g_string_free(text, TRUE);
 	return holder;

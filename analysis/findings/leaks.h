@@ -10,7 +10,7 @@ struct grower {
 	double gain;             /* bytes */
 	double size;             /* of its usual object */
 	const struct site *site; /* the one that gained most */
-	bool is_let_go;
+	unsigned points;         /* of its curve, before it was let go */
 	/* These are for leaks_find() to set. */
 	struct grower *parent; /* the nearest that holds it; may be null */
 	const void *leak;      /* the same for all of one leak */

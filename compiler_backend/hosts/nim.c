@@ -120,6 +120,14 @@ static void visit_call(const struct visit *visit, const struct token *name,
 		unit_surround(unit, name, name[1].partner, EMIT_KEEPING_SITE);
 }
 
+/* As in `void (*inner)(void)`. */
+static bool is_declarator(const struct token *close)
+{
+	const struct token *open = close->partner;
+	return token_is(close, ")") && token_is(open + 1, "*") && !token_is(open - 1, "return") &&
+	       (open[-1].kind == TOKEN_WORD || token_is(open - 1, "*"));
+}
+
 /* Nim writes `x.ClP_0(...)` or `((Type)(x.ClP_0))(...)` for a closure, as one statement. */
 static void visit_indirect_call(const struct visit *visit, const struct token *name,
                                 const struct nim_place *place)
@@ -130,7 +138,10 @@ static void visit_indirect_call(const struct visit *visit, const struct token *n
 		                                                       : first - 1;
 	while (last[1].kind && !token_is_any(last + 1, TEXTS(";", "{", "}")))
 		last = last[1].partner && last[1].partner > last ? last[1].partner : last + 1;
-	if (!token_is(last + 1, ";") ||
+	for (const struct token *token = first; token <= last; token++)
+		if (token->partner && (token->partner < first || token->partner > last))
+			return;
+	if (!token_is(last + 1, ";") || is_declarator(name) ||
 	    token_is_any(first, TEXTS("if", "else", "while", "switch", "goto", "case")) ||
 	    token_is(first - 1, ":"))
 		return;

@@ -42,7 +42,14 @@ __attribute__((destructor)) static void work_late(void)
 
 #else
 
-enum { WORKERS = 4, SLOTS = 32, MOST_OBJECTS = 1 << 18, MOST_DEPTH = 2, STALE_WORDS = 40 };
+enum {
+	WORKERS = 4,
+	SLOTS = 32,
+	MOST_OBJECTS = 1 << 18,
+	MOST_DEPTH = 2,
+	STALE_WORDS = 40,
+	LONGEST_CHAIN = 3
+};
 
 struct cell {
 	struct cell *next;
@@ -66,7 +73,7 @@ static struct worker {
 	void *weak;
 } workers[MOST_DEPTH + 1][WORKERS];
 
-static _Atomic long born, freed, bytes, left_for_good;
+static _Atomic long born, freed, bytes, left_for_good, unasked;
 static void **links; /* in memory that libgc does not scan */
 static _Atomic size_t link_count;
 static bool is_quiet;
@@ -106,8 +113,11 @@ static void finalize(void *object, void *makes_more)
 		count_birth(GC_malloc_atomic(24), 24);
 }
 
+/* libgc clears a link before it asks, and until then a stale word can bring the object back. */
 static int let_go(void *object)
 {
+	unasked -= ((long *)object)[1] == depth + 1;
+	((long *)object)[1] = 0;
 	return !object;
 }
 
@@ -140,8 +150,12 @@ static struct slot make_one(unsigned *seed)
 		break;
 	case 7:
 		slot.first = GC_generic_malloc(size, disclaimed_kind);
+		((long *)slot.first)[1] = depth + 1;
+		unasked++;
+		born++;
+		bytes += (long)size;
 		slot.can_free = false;
-		break;
+		return slot;
 	case 8:
 		slot.first = GC_finalized_malloc(size, &closure);
 		slot.can_free = false;
@@ -159,7 +173,7 @@ static struct slot make_chain(unsigned *seed)
 	        NULL, GC_register_finalizer, GC_register_finalizer_ignore_self,
 	        GC_register_finalizer_unreachable, GC_register_finalizer_no_order};
 	__typeof__(GC_register_finalizer) *const order = orders[choose(seed, is_quiet ? 3 : 5)];
-	struct slot slot = {.count = 1 + (int)choose(seed, 3)};
+	struct slot slot = {.count = 1 + (int)choose(seed, LONGEST_CHAIN)};
 	struct cell *last = NULL;
 	for (int i = 0; i < slot.count; i++) {
 		struct cell *cell = GC_malloc(32);
@@ -256,13 +270,13 @@ static _Noreturn void *make_noise(void *unused)
 
 static void write_tally(bool has_settled)
 {
-	long least = left_for_good, most = 0;
+	long least = left_for_good, most = unasked;
 	for (int i = 0; i < WORKERS * SLOTS; i++)
 		least += workers[depth][i / SLOTS].slots[i % SLOTS].count;
 	for (size_t i = 0; i < link_count; i++)
 		most += links[i] != NULL;
 	if (is_quiet || !has_settled)
-		most = least + STALE_WORDS;
+		most = least + STALE_WORDS * LONGEST_CHAIN;
 	dprintf(STDOUT_FILENO, "%ld %ld %ld %ld %ld\n", born, freed, bytes, least, most);
 }
 
@@ -311,7 +325,7 @@ static void end(unsigned *seed)
 static void begin_child(void)
 {
 	depth++;
-	born = freed = bytes = left_for_good = 0;
+	born = freed = bytes = left_for_good = unasked = 0;
 	links += link_count + WORKERS;
 	link_count = 0;
 }
