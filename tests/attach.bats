@@ -276,3 +276,32 @@ shows() { terminal capture-pane -p | grep -qE "$1"; }
 	last=$(sed -n '/has ended/,$p' frames)
 	[[ $last =~ $'\n'\ *10,000\ +80\ kB\ [^$'\n']*struct\ session && $last != *INCOMPLETE* ]] || fail "$last"
 }
+
+@test "top watches a program that is being recorded and was not rebuilt, and the trace stays whole" {
+	cat >slow.c <<-'END'
+		#include <gc.h>
+		#include <stdio.h>
+		#include <unistd.h>
+		void *volatile last;
+		int main(void) {
+			GC_INIT();
+			last = GC_MALLOC(8);
+			fprintf(fopen("pid.new", "w"), "%d", getpid()), fflush(0), rename("pid.new", "pid");
+			long made = 1;
+			for (; access("stop", F_OK); usleep(1000), made++) last = GC_MALLOC(32);
+			printf("%ld", made);
+		}
+	END
+	cc -g slow.c -o slow -lgc
+	gclife record -q -o trace -- ./slow >made 3>&- &
+	recorder=$!
+	wait_for test -s pid
+	gclife top "$(cat pid)" >frames 3>&- &
+	top=$!
+	wait_for grep -q 'main (slow.c:10)' frames || true
+	touch stop
+	wait "$recorder"
+	wait "$top"
+	contains "$(cat frames)" 'main (slow.c:10)'
+	equal "$(query '[.complete, .total.born]')" "[true,$(cat made)]"
+}

@@ -46,6 +46,6 @@ same_builds() {
 		run -0 ninja -C out
 		equal "$(grep gclife: <<<"$output" | cut -d , -f 1)" 'gclife: warning: libgc is linked statically into kvs'
 		record_counted '' out/kv
-		equal "$(query '.rows[] | select(.name | endswith("util.c:5")).born' site)" 2000000
+		equal "$(query '[.rows[] | [(.name | sub(".*/"; "")), .born]] | sort')" '[["kv.c:16",200000],["kv.c:9",800000],["struct entry",200000],["struct token",800000]]'
 	done
 }

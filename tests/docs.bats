@@ -63,7 +63,7 @@ completions() {
 			checked=$((checked + 1))
 		done < <(gclife "$command" --help | grep -E '=(WHAT|HOW|FORMAT) ')
 	done
-	equal "$checked" 7
+	equal "$checked" 10
 }
 
 @test "the README's commands" {

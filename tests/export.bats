@@ -54,7 +54,7 @@ browse() {
 	equal "$(seen '[.heat, .marks, .warning, .outside, all(.coloured[]; . > 0.002)]')" "[8000,$(query .collections),\"\",0,true]"
 	equal "$(seen '.bands[0] | [.[0], .[1] >= 64000 and .[1] < 65000]')" '["struct early",true]'
 	equal "$(seen '[.curves[][1] * 100 | round] | sort')" '[0,33]'
-	contains "$(seen '.surviving | join(" ")')" 'main start_up phases.c:22 struct early'
+	contains "$(seen '.surviving | join(" ")')" 'start_up (phases.c:22) phases.c:22 struct early'
 	contains "$(cat page.html)" 'Permission is hereby granted'
 }
 
@@ -83,7 +83,26 @@ browse() {
 		press('#allocated button', 'all'); done({orders, zoomed, back: view()})"
 	equal "$(seen '[.orders[][0][7:]]')" '["early","late","early","early","late"]'
 	equal "$(seen '.zoomed | [.sites, .heat]')" '[["phases.c:31"],5000]'
-	equal "$(seen '[.zoomed, .back | any(.allocated[]; . == "start_up")]')" '[false,true]'
+	equal "$(seen '[.zoomed, .back | any(.allocated[]; startswith("start_up"))]')" '[false,true]'
+}
+
+@test "the page takes real keys and clicks, a narrow window and a dark theme" {
+	needs chromium-headless-shell
+	cat >two.c <<-'END'
+		#include <gc.h>
+		#include <unistd.h>
+		struct pear { long a[4]; } *pear; struct plum { long a[2]; } *plum;
+		int main(void) {
+			GC_INIT();
+			for (int i = 0; i < 200000; i++) { pear = GC_NEW(struct pear); plum = GC_NEW(struct plum); if (i % 4000 == 0) usleep(2000); }
+		}
+	END
+	gclife cc --trace -g two.c -o two -lgc
+	rm trace
+	record_whole '--heap --stacks' ./two
+	report site >sites.json
+	gclife export --format html -o page.html trace
+	HOME=$PWD /usr/bin/python3 "$programs/drive_page.py" page.html report.json sites.json 3>&-
 }
 
 @test "the page has the retention paths of gclife why, or says how to get them" {

@@ -48,7 +48,9 @@ churn $(site_of workloads.c 'ATOMIC(struct scratch)') true"
 	gclife report "it's a trace" >text
 	equal "$(sed -n 4p text)" Findings
 	contains "$(sed -n 5p text)" '1. struct session keeps growing'
-	contains "$(sed -n 's/^ *\$ //p' text | run_commands)" "$(site_of workloads.c 'NEW(struct session)')"
+	contains "$(tr -s ' \n' ' ' <text)" "It is made at $(site_of workloads.c 'NEW(struct session)')."
+	sed -n 's/^ *\$ //p' text | run_commands
+	[ -s gclife.html ]
 }
 
 @test "the site behind libgc's warning is named" {

@@ -25,7 +25,7 @@ scene() { record_whole --heap ./holders "$@"; }
 
 # Each object that the report calls alive is on one path, from a root that has a name.
 agrees_with_report() {
-	equal "$(why '[.complete, .objects, .bytes, [.paths[] | select(.root_kind == "unknown").objects]]')" \
+	equal "$(why '[.complete, .objects, .bytes, [.paths[] | select(.root_kind == "unknown").objects]]' --snapshot exit)" \
 		"$(query '[true, .total.alive, .total.alive_bytes, []]')"
 }
 
@@ -57,7 +57,7 @@ starts_at_cache() {
 	cp "$cases/documents.nim" .
 	gclife nim --trace c --hints:off --opt:none -d:danger documents.nim
 	record_whole --heap ./documents 100
-	equal "$(why '.paths[0] | [.root, .via[-1], .objects, .suspect]' JsonNode)" '["cache","JsonNode",1640,false]'
+	equal "$(why '.paths[0] | [.root, .via[-1], .objects, .suspect]' --snapshot exit JsonNode)" '["cache","JsonNode",1640,false]'
 	equal "$(why '[.paths[0].steps[].fields[]]' JsonNode)" '["data","[].Field2"]'
 	equal "$(why '[.paths[].steps[] | select(.type == "seq[JsonNode]").fields[]] | unique')" '["elems"]'
 	agrees_with_report
@@ -97,7 +97,7 @@ starts_at_cache() {
 	gclife cc --trace -O2 "$programs/graph.c" -o graph -lgc -pthread
 	record_whole --heap ./graph 1
 	agrees_with_report
-	equal "$(why '[.paths[] | select(.root == "roots").objects] | add' vertex)" "$(cut -d ' ' -f 2 stdout)"
+	equal "$(why '[.paths[] | select(.root == "roots").objects] | add' --snapshot exit vertex)" "$(cut -d ' ' -f 2 stdout)"
 	for mode in "${modes[@]:1}"; do
 		record_whole "--heap $mode" ./holders secret
 		agrees_with_report
@@ -108,8 +108,8 @@ follows_rules() {
 	scene typed
 	equal "$(paths leaf)" $'chain link .leaf leaf: 1\nopaque opaque .scanned leaf: 1'
 	scene stacks
-	equal "$(why '.paths[0] | [.root, .root_kind]' --snapshot 1 link)" '["stack of the main thread","stack"]'
-	[[ $(paths leaf) =~ ^stack\ of\ thread\ [0-9]+\ \(worker\)\ leaf:\ 1$ ]]
+	equal "$(why '.paths[0] | [.root, .root_kind]' --snapshot 1 link)" '["stack of the main thread, in stacks","stack"]'
+	[[ $(paths leaf) =~ ^stack\ of\ thread\ [0-9]+\ \(worker\),\ in\ [a-z_]+\ leaf:\ 1$ ]]
 }
 
 @test "pointer-free and typed objects are scanned as libgc scans them, and stacks are roots" {
@@ -172,7 +172,7 @@ follows_rules() {
 	scene growing
 	equal "$(cat stdout)" $'1\n1'
 	equal "$(for n in 1 2; do why '[.objects, .snapshots[].at_exit]' --snapshot $n link; done)" $'[1000,false]\n[2000,false]'
-	equal "$(why '[.objects, .snapshots[].at_exit]' link) $(row 'struct link' .died)" '[0,true] 2000'
+	equal "$(why '[.objects, .snapshots[].at_exit]' --snapshot exit link) $(row 'struct link' .died)" '[0,true] 2000'
 	run -2 gclife why --snapshot 4 trace
 	contains "$output" 'no process took more than 3'
 }
@@ -226,7 +226,7 @@ ask() {
 	# Each edge of a list is three bytes: a new source, the next node, and a step to its neighbour.
 	IFS=: read -r stream offset _ < <(LC_ALL=C grep -robaP '(\x01\x01[\x01\x02]){8}' trace)
 	printf '\3' | dd of="$stream" bs=1 seek="$offset" conv=notrunc status=none
-	equal "$(why '[.complete, any(.paths[]; .complete), any(.problems[]; contains("snapshot"))]')" '[false,false,true]'
+	equal "$(why '[.complete, any(.paths[]; .complete), any(.problems[]; contains("snapshot"))]' --snapshot exit)" '[false,false,true]'
 	[[ $(gclife why trace link) == INCOMPLETE:* ]]
 	record_whole '--heap --sample 1024' ./holders list 10000
 	contains "$(why '"\(.complete) \(.problems)"' link)" 'false ["The snapshot of process'

@@ -67,7 +67,7 @@ double curve_growth(const struct curve *curve)
 
 unsigned curve_points_before_fall(const struct curve *curve)
 {
-	static const double earliest_fall = 0.75, earliest_top = 0.8;
+	static const double earliest_fall = 0.75, earliest_top = 0.72;
 	unsigned top = 0, end = curve->count - 1;
 	for (unsigned i = 0; i < curve->count; i++)
 		top = curve->left[i] > curve->left[top] ? i : top;

@@ -45,17 +45,20 @@ static const char *whereabouts(struct finder *finder, const struct grower *growe
 {
 	const char *site =
 	        finder_shortened(finder, names_site(finder->report->symbols, grower->site));
-	const char *made =
-	        *grower->site->type ? finder_phrase(finder, " It is made at %s.", site) : "";
-	if (grower->holder)
-		return finder_phrase(finder, "%s It is held by %s.", made, grower->holder);
-	const struct process *process = grower->part.process;
 	return finder_phrase(
-	        finder, "%s%s%s", made,
-	        grower->points < process->trend.samples ? " It was let go only near the end." : "",
-	        process->has_snapshot || process->start_flags & WIRE_START_HEAP
-	                ? ""
-	                : " Record with --heap to see what holds it.");
+	        finder, "%s%s%s",
+	        *grower->site->type ? finder_phrase(finder, " It is made at %s.", site) : "",
+	        grower->holder ? finder_phrase(finder, " It is held by %s.", grower->holder) : "",
+	        grower->points < grower->part.process->trend.samples
+	                ? " It was let go only near the end."
+	                : "");
+}
+
+static const char *advice(const struct process *process)
+{
+	return process->has_snapshot || process->start_flags & WIRE_START_HEAP
+	               ? ""
+	               : " Record with --heap to see what holds it.";
 }
 
 static const char *company(struct finder *finder, const GPtrArray *names, double gain)
@@ -97,12 +100,12 @@ static void add_growth(struct finder *finder, const struct grower *grower, const
 	        !finder->folders[1] &&
 	        (grower->holder || (part->process->has_snapshot && !part->process->snapshots));
 	finder_add(finder, part->process,
-	           finder_phrase(finder, "%s keeps growing: collections left %s, %s and %s.%s%s",
+	           finder_phrase(finder, "%s keeps growing: collections left %s, %s and %s.%s%s%s",
 	                         finder_shortened(finder, grower->name),
 	                         course(finder, part, &curve, first),
 	                         course(finder, part, &curve, middle),
 	                         course(finder, part, &curve, last), whereabouts(finder, grower),
-	                         company(finder, folded, gain)),
+	                         company(finder, folded, gain), advice(part->process)),
 	           (struct finding){
 	                   FINDING_GROWTH, grower->name, .weight = gain,
 	                   .command = can_ask_why ? finder_command(finder, "why", grower->name)

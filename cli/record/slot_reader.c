@@ -140,8 +140,7 @@ bool slot_reader_read(struct slot_reader *reader, struct lttng_module *lttng)
 		reader->is_damaged = write_stretch(reader, lttng, size) < size;
 		slot->read = reader->read += size;
 	}
-	if (reader->is_damaged) /* or the process would wait for room */
-		slot->read = written;
+	slot->read = written; /* also after damage, or the process would wait for room */
 	if (atomic_exchange(&slot->is_waiting, 0))
 		futex_wake(&slot->read);
 	return !is_closed && !reader->is_damaged;

@@ -183,7 +183,7 @@ static void start(unsigned kinds)
 			return;
 	}
 	collection_hook();
-	if (settings.heap)
+	if (settings.heap && libgc_is_usable())
 		capture_prepare();
 	if (wants_finalizers(kinds))
 		finalizer_start();

@@ -51,8 +51,8 @@ static void write_site(const struct site *site, const struct gclife_site *descri
 	const struct gclife_site *inner = origin->inner == descriptor ? NULL : origin->inner;
 	if (whole)
 		stack_write(site->stack);
-	if (!origin->descriptor)
-		module_of(origin->caller);
+	module_of(origin->descriptor ? (const void *)origin->descriptor
+	                             : origin->caller); /* a rebuilt one has the fields */
 	for (uint32_t i = 0; i < count; i++)
 		module_of((const void *)callers[i]);
 	output_count(0, 0, wire_check(site->number, size));

@@ -64,6 +64,9 @@ static bool is_indirect(const struct token *name, const struct function *functio
 {
 	if (token_is_any(name - 1, TEXTS(".", "->")))
 		return true;
+	if (token_is(name + 2, "*") &&
+	    token_is(name[1].partner + 1, "(")) /* `void (*inner)(void);` */
+		return false;
 	FOR_EACH_INSIDE (parameter, function->parameters)
 		if (parameter->text == name->text)
 			return true;
@@ -120,14 +123,6 @@ static void visit_call(const struct visit *visit, const struct token *name,
 		unit_surround(unit, name, name[1].partner, EMIT_KEEPING_SITE);
 }
 
-/* As in `void (*inner)(void)`. */
-static bool is_declarator(const struct token *close)
-{
-	const struct token *open = close->partner;
-	return token_is(close, ")") && token_is(open + 1, "*") && !token_is(open - 1, "return") &&
-	       (open[-1].kind == TOKEN_WORD || token_is(open - 1, "*"));
-}
-
 /* Nim writes `x.ClP_0(...)` or `((Type)(x.ClP_0))(...)` for a closure, as one statement. */
 static void visit_indirect_call(const struct visit *visit, const struct token *name,
                                 const struct nim_place *place)
@@ -141,7 +136,7 @@ static void visit_indirect_call(const struct visit *visit, const struct token *n
 	for (const struct token *token = first; token <= last; token++)
 		if (token->partner && (token->partner < first || token->partner > last))
 			return;
-	if (!token_is(last + 1, ";") || is_declarator(name) ||
+	if (!token_is(last + 1, ";") ||
 	    token_is_any(first, TEXTS("if", "else", "while", "switch", "goto", "case")) ||
 	    token_is(first - 1, ":"))
 		return;

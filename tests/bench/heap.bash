@@ -4,7 +4,7 @@
 
 gclife cc --trace -O2 "$tests/programs/holders.c" -o holders -lgc -pthread
 
-pause_us() { gclife why --json --top 1 "$1" | jq '.snapshots[0].pause_ns / 1000'; }
+pause_us() { gclife why --json --top 1 --snapshot exit "$1" | jq '.snapshots[0].pause_ns / 1000'; }
 
 # A snapshot's pause in microseconds, over a full collection's of the same heap without gclife.
 pause_in_collections() {

@@ -195,8 +195,8 @@ static void order_for_growth(void)
 	static struct order for_growth;
 	if (order == &for_growth)
 		order = NULL; /* libgc gave that collection up */
-	if (order || !settings.heap || !output_kinds() || collection_is_hidden() ||
-	    !growth_may_be_due())
+	if (order || !settings.heap || !output_kinds() || !libgc_is_usable() ||
+	    collection_is_hidden() || !growth_may_be_due())
 		return;
 	for_growth = (struct order){{(uintptr_t)FRAME, 0}, .is_for_growth = true};
 	order = &for_growth;

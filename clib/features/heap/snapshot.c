@@ -38,7 +38,7 @@ bool snapshot_take(void)
 /* capture.c decides whether it gives a snapshot, as for any other collection. */
 static bool collect_for_growth(void)
 {
-	if (self.finalizing || !output_kinds() || libgc.GC_is_disabled() ||
+	if (self.finalizing || !output_kinds() || !libgc_is_usable() || libgc.GC_is_disabled() ||
 	    !growth_wants_collection() || obstacle_here() || !process_is_own() ||
 	    !growth_claim_collection())
 		return false;

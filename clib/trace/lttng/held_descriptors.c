@@ -131,7 +131,8 @@ static bool vacate(int descriptor)
 	for (int held = next(0); held >= 0; held = next(held + 1))
 		if (uses[held] == SOCKET)
 			shutdown(held, SHUT_RDWR);
-	for (int waited = 0; uses[descriptor] && waited < VACATE_MS; waited++)
+	static _Atomic int waited; /* in all, since a program may take a thousand numbers */
+	for (; uses[descriptor] && waited < VACATE_MS; waited++)
 		nanosleep(&(struct timespec){.tv_nsec = 1000 * 1000}, NULL);
 	return !uses[descriptor];
 }
