@@ -25,6 +25,8 @@ dist_examples_DATA = \
 	misc/examples/sessions.c
 nimdir = $(pkgdatadir)/nim
 dist_nim_DATA = misc/nim/gclife.nim
+crystaldir = $(pkgdatadir)/crystal
+dist_crystal_DATA = misc/crystal/gclife.cr misc/crystal/gclife_prelude.cr
 dist_doc_DATA = \
 	CHANGELOG.md README.md \
 	docs/architecture.md docs/calls.md docs/faults.md docs/figures.md docs/find-a-leak.md \
@@ -44,8 +46,8 @@ EXTRA_DIST += $(filter %.h,$(C_FILES))
 # The cases, the project and the golden files are odd on purpose, and must stay as they are.
 C_FILES = $(shell find $(addprefix $(srcdir)/,analysis cli clib common compiler_backend misc tests) \
 	-name '*.[ch]' -not -path '*/tests/cases/*' -not -path '*/tests/golden/*' \
-	-not -path '*/tests/project/*' | sort)
-SHELL_FILES = dev misc/completion/gclife tests/nit/nitc tests/run-suite tests/abi/dump tests/bench/run \
+	-not -path '*/tests/project/*' -not -path '*/tests/v/*' | sort)
+SHELL_FILES = dev misc/completion/gclife tests/nit/nitc tests/v/v tests/run-suite tests/abi/dump tests/bench/run \
 	scripts/* tests/calls-between tests/differential tests/bench/*.bash tests/*.bash tests/*.bats
 TIDY_FLAGS = $(AM_CPPFLAGS) -std=gnu11 -I. $(BACKEND_CFLAGS) $(ANALYSIS_CFLAGS) \
 	-I$(srcdir)/cli -I$(srcdir)/compiler_backend/hosts -I$(srcdir)/tests/nit -I$(srcdir)/tests/bench \

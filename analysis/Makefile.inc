@@ -12,7 +12,7 @@ libanalysis_a_SOURCES = \
 	analysis/reader/salvage.c analysis/reader/seal.c analysis/reader/traces.c \
 	analysis/reader/graph_error.c analysis/reader/unpack.c \
 	analysis/code/debug_info.c analysis/code/demangle.c analysis/code/roles.c \
-	analysis/code/symbol_table.c \
+	analysis/code/symbol_table.c analysis/languages/crystal.c analysis/languages/cxx.c analysis/languages/table.c analysis/heap/labels.c \
 	analysis/model/cycles.c analysis/model/measure.c analysis/model/model.c \
 	analysis/model/population.c analysis/model/tally.c \
 	analysis/model/timeline.c analysis/model/trend.c \
@@ -37,7 +37,7 @@ libanalysis_a_SOURCES = \
 	analysis/export/html.c analysis/export/origins.c \
 	analysis/export/page.c analysis/export/pairs.c analysis/export/perfetto.c \
 	analysis/export/pprof.c analysis/export/retention.c analysis/export/spans.c \
-	analysis/executable.c analysis/names.c analysis/selection.c analysis/symbols.c \
+	analysis/executable.c analysis/names.c analysis/selection.c analysis/site_locations.c analysis/symbols.c \
 	analysis/text.c common/wrapper_names.c \
 	$(SHARED_WITH_RUNTIME)
 libanalysis_a_CFLAGS = $(AM_CFLAGS) $(ANALYSIS_CFLAGS)

@@ -1,5 +1,7 @@
 #include "executable.h"
 
+#include "libgc_sign.h"
+
 #include <fcntl.h>
 #include <gelf.h>
 #include <glib.h>
@@ -28,12 +30,10 @@ static bool names_libgc(Elf *elf, Elf_Data *data, size_t names, int tag)
 	return false;
 }
 
-/* By one of its messages, since stripping and link-time optimisation take its symbols away. */
 static bool contains_libgc(const Elf_Data *constants)
 {
-	static const char message[] = "GC Warning: Out of Memory! Heap size: %";
 	return constants && constants->d_buf &&
-	       memmem(constants->d_buf, constants->d_size, message, strlen(message));
+	       memmem(constants->d_buf, constants->d_size, LIBGC_SIGN, strlen(LIBGC_SIGN));
 }
 
 static enum executable_kind inspect_elf(Elf *elf)
@@ -78,4 +78,19 @@ enum executable_kind executable_inspect(const char *path)
 	elf_end(elf);
 	close(file);
 	return kind;
+}
+
+const char *executable_rebuild_command(const char *path)
+{
+	static const char *const languages[][2] = {
+	        {"__crystal_", "crystal --trace build FILE.cr"},
+	        {"V panic: ", "v --trace FILE.v"},
+	        {"fatal.nim", "nim --trace c FILE.nim"},
+	        {"libstdc++.so", "c++ --trace ARGUMENTS, or CXX='gclife c++ --trace'"}};
+	g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
+	for (size_t i = 0; file && i < G_N_ELEMENTS(languages); i++)
+		if (memmem(g_mapped_file_get_contents(file), g_mapped_file_get_length(file),
+		           languages[i][0], strlen(languages[i][0])))
+			return languages[i][1];
+	return "cc --trace ARGUMENTS, or CC='gclife cc --trace'";
 }

@@ -12,5 +12,8 @@ enum executable_kind {
 };
 
 enum executable_kind executable_inspect(const char *path);
+/* What follows `gclife` in the command that would build it with --trace, by a text of its
+ * language's. */
+const char *executable_rebuild_command(const char *path);
 
 #endif

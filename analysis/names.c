@@ -1,6 +1,8 @@
 #include "names.h"
 
+#include "languages/languages.h"
 #include "selection.h"
+#include "site_locations.h"
 
 enum { LONGEST_COMPARED = 256, SHORTEST_WITH_SLIP = 4, SHORTEST_WITH_TWO = 8 };
 
@@ -16,16 +18,6 @@ void location_append(GString *text, const struct location *location)
 static struct selection *selection_of(const struct site *site)
 {
 	return site->process->model->interests.selection;
-}
-
-static void locate_all(struct symbols *symbols, const struct site *site, const struct stack *stack,
-                       GArray *locations)
-{
-	for (size_t i = 0; stack && i < stack->depth; i++)
-		symbols_locate(
-		        symbols,
-		        process_frame_among(site->process, stack->modules, stack->addresses[i]),
-		        site->host, locations);
 }
 
 /* Drops the outermost allocator and all within it, unless that leaves nothing, and what is hidden.
@@ -51,22 +43,8 @@ static void prune(struct selection *selection, GArray *locations)
 GArray *names_stack(struct symbols *symbols, const struct site *site)
 {
 	GArray *locations = g_array_new(FALSE, FALSE, sizeof(struct location));
-	locate_all(symbols, site, site->stack, locations);
+	site_locate_stack(symbols, site, site->stack, locations);
 	prune(selection_of(site), locations);
-	return locations;
-}
-
-/* All that the trace has, the innermost first. */
-static GArray *locations_of(struct symbols *symbols, const struct site *site)
-{
-	GArray *locations = g_array_new(FALSE, FALSE, sizeof(struct location));
-	const struct stack *stack = site->stack ? site->stack : site->callers;
-	if (!*site->place &&
-	    !(stack && stack->depth &&
-	      process_frame_among(site->process, stack->modules, *stack->addresses).address ==
-	              site->caller.address))
-		symbols_locate(symbols, site->caller, site->host, locations);
-	locate_all(symbols, site, stack, locations);
 	return locations;
 }
 
@@ -98,7 +76,7 @@ static bool is_place_selected(const struct site *site, enum selector selector)
 static struct site_names names_from_code(struct symbols *symbols, const struct site *site)
 {
 	struct model *model = site->process->model;
-	g_autoptr(GArray) locations = locations_of(symbols, site);
+	g_autoptr(GArray) locations = site_locations(symbols, site);
 	const char *inner =
 	        *site->place ? site->place
 	                     : name_of(model, &g_array_index(locations, struct location, 0), true);
@@ -111,12 +89,21 @@ static struct site_names names_from_code(struct symbols *symbols, const struct s
 	                           own->function, inner};
 }
 
+static void work_out_type(struct symbols *symbols, struct site *site)
+{
+	g_autoptr(GArray) locations = site_locations(symbols, site);
+	g_autofree char *type = languages_type(symbols, site, locations);
+	site->type = type ? model_text(site->process->model, type) : site->noted_type;
+}
+
 static const struct site_names *names_of(struct symbols *symbols, const struct site *site)
 {
 	struct site_names *names = (struct site_names *)&site->names;
 	struct selection *selection = selection_of(site);
 	if (names->site)
 		return names;
+	if (!*site->place)
+		work_out_type(symbols, (struct site *)site);
 	const bool is_allocator = is_place_selected(site, SELECT_ALLOCATOR);
 	if (!*site->place || (is_allocator && site->stack) || is_place_selected(site, SELECT_HIDE))
 		*names = names_from_code(symbols, site);
@@ -159,7 +146,7 @@ bool names_are_in_focus(struct site *site)
 	const struct site_names *names = names_of(selection->symbols, site);
 	const char *const texts[] = {site->type,           site->place, site->function, site->inner,
 	                             site->inner_function, names->type, names->site};
-	g_autoptr(GArray) locations = locations_of(selection->symbols, site);
+	g_autoptr(GArray) locations = site_locations(selection->symbols, site);
 	bool are = false;
 	for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
 		are |= selection_matches(selection, SELECT_FOCUS, texts[i]);

@@ -142,6 +142,17 @@ static const char *function_name(struct symbols *symbols, const char *symbol, st
 	                  shorten(unmangled ? unmangled : whole, room, LONGEST_FUNCTION));
 }
 
+const char *symbols_name_at(struct symbols *symbols, struct frame frame)
+{
+	Dwfl_Module *file = frame.module ? binary_of(symbols, frame.module)->module : NULL;
+	GElf_Off offset;
+	GElf_Sym symbol;
+	const char *name =
+	        file ? dwfl_module_addrinfo(file, frame.address, &offset, &symbol, NULL, NULL, NULL)
+	             : NULL;
+	return name && offset < symbol.st_size ? name : NULL;
+}
+
 uint64_t symbols_start(struct symbols *symbols, struct frame frame)
 {
 	const struct symbol *symbol =
@@ -222,7 +233,7 @@ enum role symbols_role(struct symbols *symbols, struct frame frame)
 		symbols_locate(symbols, frame, "", locations);
 	FOR_EACH_LOCATION (location, locations)
 		role = MIN(role, location->role);
-	return role;
+	return role == ROLE_OWN && !symbols_start(symbols, frame) ? ROLE_NAMELESS : role;
 }
 
 Dwfl_Module *symbols_file(struct symbols *symbols, const struct module *module)
@@ -233,7 +244,10 @@ Dwfl_Module *symbols_file(struct symbols *symbols, const struct module *module)
 /* A function's static variable is `name.0` from gcc, and `function.name` from clang. */
 const char *symbols_variable_name(struct symbols *symbols, const char *symbol)
 {
+	g_autofree char *crystals = demangle_crystal_variable(symbol);
 	const char *dot = strchr(symbol, '.');
+	if (crystals)
+		return model_text(symbols->model, crystals);
 	if (dot && dot[1] && !g_ascii_isdigit(dot[1]) && !g_str_has_prefix(dot, ".llvm.") &&
 	    !g_str_has_prefix(dot, ".lto_priv."))
 		symbol = dot + 1;

@@ -27,6 +27,8 @@ void symbols_free(struct symbols *symbols);
 
 /* Appends where the function that starts at this address is defined. Gives its arity, or -1. */
 int symbols_locate_function(struct symbols *symbols, struct frame code, GArray *locations);
+/* The symbol that covers an address, as the file has it; or null. */
+const char *symbols_name_at(struct symbols *symbols, struct frame frame);
 /* Where in its file the function starts that a return address lies in, or 0. */
 uint64_t symbols_start(struct symbols *symbols, struct frame frame);
 

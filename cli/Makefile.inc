@@ -19,8 +19,8 @@ gclife_CFLAGS = $(AM_CFLAGS) -I$(srcdir)/cli $(BACKEND_CFLAGS) $(ANALYSIS_CFLAGS
 gclife_LDADD = libbackend.a $(ANALYSIS_LIBS) $(CTL_LIBS)
 
 # Under these names gclife stands in for a compiler, or for an archiver that CMake finds beside one.
-WRAPPERS = gclife-cc gclife-gcc gclife-clang gclife-gcc-ar gclife-gcc-ranlib gclife-llvm-ar \
-	gclife-llvm-ranlib nimble/nim
+WRAPPERS = gclife-cc gclife-gcc gclife-clang gclife-c++ gclife-g++ gclife-clang++ \
+	gclife-gcc-ar gclife-gcc-ranlib gclife-llvm-ar gclife-llvm-ranlib nimble/nim
 # A traced build looks for headers here, where it finds no others.
 HEADER_LINKS = gclife.h gclife-heap.h gclife-import.h gclife-trace.h
 

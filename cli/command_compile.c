@@ -1,7 +1,6 @@
 /* gclife cc and the other compilers, and gclife as a tool that those call. */
 #include "cli.h"
 #include "driver.h"
-#include "executable.h"
 #include "failure.h"
 #include "real_tool.h"
 
@@ -19,10 +18,6 @@ static int compile_traced(const struct host *host, enum traced what, GStrv compi
 	(void)fputs(result.diagnostics->str, stderr);
 	FOR_EACH (const char, warning, result.warnings)
 		say("warning: %s", warning);
-	if (result.linked && executable_inspect(result.linked) == EXECUTABLE_OWN_LIBGC)
-		say("warning: libgc is linked statically into %s, so its objects cannot be traced; "
-		    "link with libgc.so",
-		    result.linked);
 	int status = ran ? exit_status_of(result.wait_status) : exit_status_of_spawn(error);
 	driver_result_clear(&result);
 	return status;
@@ -56,10 +51,10 @@ static bool take_trace_option(GPtrArray *arguments, enum traced *what, GError **
 	return true;
 }
 
-static int run_c(GPtrArray *arguments, enum traced what)
+static int run_c(const struct host *host, GPtrArray *arguments, enum traced what)
 {
 	g_autoptr(GError) error = NULL;
-	g_auto(GStrv) compiler = c_compiler("CC", "cc", &error);
+	g_auto(GStrv) compiler = c_compiler(host->variable, host->command, &error);
 	if (!compiler)
 		return refuse(error);
 	/* A build may have the option both in CC and in CFLAGS. */
@@ -70,7 +65,7 @@ static int run_c(GPtrArray *arguments, enum traced what)
 	}
 	g_ptr_array_add(arguments, NULL);
 	if (what)
-		return compile_traced(&host_c, what, compiler, (char **)arguments->pdata);
+		return compile_traced(host, what, compiler, (char **)arguments->pdata);
 	for (int i = 0; compiler[i]; i++)
 		g_ptr_array_insert(arguments, i, g_strdup(compiler[i]));
 	return run_instead(arguments->pdata[0], (char **)arguments->pdata, environ);
@@ -114,7 +109,7 @@ int command_compile(const struct host *host, char **arguments)
 	enum traced what = 0;
 	if (!take_trace_option(rest, &what, &error))
 		return refuse(error);
-	return host->prepare ? run_host(host, host->variable, rest, what) : run_c(rest, what);
+	return host->prepare ? run_host(host, host->variable, rest, what) : run_c(host, rest, what);
 }
 
 static enum traced what_wrappers_trace(void)
@@ -127,7 +122,8 @@ int command_cc_wrapper(const char *name, char **arguments)
 {
 	g_autoptr(GError) error = NULL;
 	g_auto(GStrv) compiler = c_compiler(NULL, name, &error);
-	const struct host *host = host_for_command(g_getenv(WRAPPER_ENV_HOST));
+	const struct host *host =
+	        strchr(name, '+') ? &host_cxx : host_for_command(g_getenv(WRAPPER_ENV_HOST));
 	return compiler ? compile_traced(host ? host : &host_c, what_wrappers_trace(), compiler,
 	                                 arguments)
 	                : refuse(error);

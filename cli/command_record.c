@@ -17,10 +17,9 @@ static void explain_nothing(const struct record_settings *settings)
 	                             "cleared the environment first",
 	        [EXECUTABLE_PRIVILEGED] = "is setuid or setgid, and such a program takes no orders "
 	                                  "from its environment",
-	        [EXECUTABLE_STATIC] =
-	                "is linked statically; gclife needs a program that uses libgc.so",
+	        [EXECUTABLE_STATIC] = "is linked statically, so it cannot load gclife's runtime",
 	        [EXECUTABLE_OWN_LIBGC] =
-	                "has libgc linked in statically; gclife needs a program that uses libgc.so",
+	                "has libgc linked in statically, which takes a build with --trace",
 	        [EXECUTABLE_WITHOUT_LIBGC] =
 	                "does not link libgc, and ran nothing that allocates through it. To put a "
 	                "Nim program on libgc, build it with 'gclife nim --trace'",
@@ -28,8 +27,11 @@ static void explain_nothing(const struct record_settings *settings)
 	                                  "reach the LTTng daemon",
 	};
 	g_autofree char *path = g_find_program_in_path(program);
-	say("nothing was traced: %s %s", program,
-	    reasons[path ? executable_inspect(path) : EXECUTABLE_OTHER]);
+	const enum executable_kind kind = path ? executable_inspect(path) : EXECUTABLE_OTHER;
+	say("nothing was traced: %s %s", program, reasons[kind]);
+	if (kind == EXECUTABLE_OWN_LIBGC)
+		say("rebuild it, without -static, with: gclife %s",
+		    executable_rebuild_command(path));
 	if (settings->count || settings->time || settings->calls)
 		say("for its calls, build it with --trace=calls or -finstrument-functions");
 }

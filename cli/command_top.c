@@ -36,10 +36,11 @@ static enum following read_dump(struct top *top, GError **error)
 {
 	char *folder = g_dir_make_tmp("gclife-XXXXXX", error);
 	const uint64_t most = top->part > 1 ? top->recorder.settings->flight / top->part : 0;
-	const enum following result =
-	        folder && session_dump(top->recorder.session.name, folder, most, error)
-	                ? follower_read(top->follower, folder, top->part == 1, error)
-	                : FOLLOWING_FAILED;
+	enum following result = FOLLOWING_FAILED;
+	if (folder && session_dump(top->recorder.session.name, folder, most, error))
+		result = rmdir(folder) == 0 /* no event has been written yet */
+		                 ? FOLLOWED
+		                 : follower_read(top->follower, folder, top->part == 1, error);
 	scratch_remove(folder);
 	return result;
 }

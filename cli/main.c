@@ -66,7 +66,9 @@ int main(int count, char **arguments)
 		return EXIT_USAGE;
 	(void)setlocale(LC_CTYPE, "");
 	const char *name = basename(arguments[0]);
-	if (g_strv_contains(TEXTS(WRAPPER_CC, WRAPPER_GCC, WRAPPER_CLANG), name))
+	if (g_strv_contains(TEXTS(WRAPPER_CC, WRAPPER_GCC, WRAPPER_CLANG, WRAPPER_PREFIX "c++",
+	                          WRAPPER_PREFIX "g++", WRAPPER_PREFIX "clang++"),
+	                    name))
 		return command_cc_wrapper(name + strlen(WRAPPER_PREFIX), arguments + 1);
 	if (g_regex_match_simple("^" WRAPPER_PREFIX "(gcc|llvm)-(ar|ranlib)$", name, G_REGEX_RAW,
 	                         0))

@@ -16,11 +16,11 @@ int run_instead(const char *program, char **arguments, char **environment)
 /* $CC is gclife itself when make or configure calls it. */
 GStrv c_compiler(const char *variable, const char *otherwise, GError **error)
 {
-	const char *command = g_getenv(WRAPPER_ENV_CC);
+	const char *command = g_getenv(strchr(otherwise, '+') ? WRAPPER_ENV_CXX : WRAPPER_ENV_CC);
 	if ((!command || !*command) && variable)
 		command = g_getenv(variable);
 	if (!command || !*command ||
-	    g_regex_match_simple("(^|[/ ])gclife(-\\w+)?['\"]?( |$)", command, G_REGEX_RAW, 0))
+	    g_regex_match_simple("(^|[/ ])gclife(-[\\w+]+)?['\"]?( |$)", command, G_REGEX_RAW, 0))
 		command = otherwise;
 	GStrv words = NULL;
 	if (g_file_test(command, G_FILE_TEST_IS_REGULAR) && strchr(command, '/'))

@@ -5,7 +5,7 @@ SHARED_WITH_RUNTIME = common/control.c common/pattern.c common/shorten.c common/
 
 lib_LTLIBRARIES += libgclife.la
 libgclife_la_SOURCES = \
-	clib/base/environment.c clib/base/dynamic.c clib/base/shared_environment.c clib/base/libc.c clib/base/lock.c clib/base/memory.c \
+	clib/base/environment.c clib/base/dynamic.c clib/base/exports.c clib/features/languages/crystal.c clib/features/languages/cxx.c clib/features/languages/ecl.c clib/features/languages/guile.c clib/features/languages/languages.c clib/features/languages/nix.c clib/features/languages/peek.c clib/objects/headers.c clib/objects/typing.c clib/base/shared_environment.c clib/base/libc.c clib/base/lock.c clib/base/memory.c \
 	clib/base/process.c clib/base/span.c clib/base/table.c clib/base/threads.c \
 	clib/features/calls/api.c clib/features/calls/breakpoint.c clib/features/calls/call_output.c \
 	clib/features/calls/call_state.c clib/features/calls/calls.c clib/features/calls/debugger.c \

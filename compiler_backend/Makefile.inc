@@ -24,7 +24,7 @@ libbackend_a_SOURCES = \
 	compiler_backend/compiler.c compiler_backend/driver.c \
 	compiler_backend/host.c compiler_backend/lexer.c compiler_backend/pragmas.c \
 	compiler_backend/preprocess.c compiler_backend/shape_writer.c compiler_backend/unit.c \
-	compiler_backend/hosts/c.c compiler_backend/hosts/nim.c \
+	compiler_backend/hosts/c.c compiler_backend/hosts/crystal.c compiler_backend/hosts/cxx.c compiler_backend/hosts/v.c compiler_backend/linked_libgc.c compiler_backend/hosts/nim.c \
 	compiler_backend/hosts/nim_cache.c compiler_backend/hosts/nim_config.c \
 	compiler_backend/hosts/nim_launch.c compiler_backend/hosts/nim_lines.c \
 	compiler_backend/hosts/nim_names.c compiler_backend/hosts/nimble.c compiler_backend/hosts/nit.c \

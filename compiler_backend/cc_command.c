@@ -53,7 +53,8 @@ static const char *language_of(const char *file)
 {
 	static const char *const languages[][2] = {
 	        {"c", " c "},
-	        {"c++", " C CC CPP CXX c++ cc cp cpp cppm cxx "},
+	        {"c++", " C CC CPP CXX c++ cc cp cpp cxx "},
+	        {"c++-module", " cppm "},
 	        {"objective-c", " M m mm "},
 	        {"cuda", " cu "},
 	        {"cpp-output", " i ii mi mii "},
@@ -74,9 +75,9 @@ static void assign_file(struct cc_word *word, const char *chosen)
 {
 	word->chosen = chosen;
 	word->language = strcmp(chosen, "none") == 0 ? language_of(word->text) : chosen;
-	word->role = !word->language                    ? CC_INPUT
-	             : strcmp(word->language, "c") == 0 ? CC_SOURCE
-	                                                : CC_FOREIGN;
+	word->role = !word->language                                      ? CC_INPUT
+	             : g_strv_contains(TEXTS("c", "c++"), word->language) ? CC_SOURCE
+	                                                                  : CC_FOREIGN;
 }
 
 /* Gives the option's last word. */

@@ -11,7 +11,8 @@ struct compiler {
 	char *scratch; /* a temporary folder; only compiler_run_given() can do without */
 	char *input;   /* a file to stand in for standard input, or null */
 	bool ran_given;
-	int wait_status; /* of the last run */
+	bool is_cxx, has_scopes; /* of the source that is being rewritten */
+	int wait_status;         /* of the last run */
 };
 
 /* The user's command. A second run is silent. False if the compiler cannot be started. */

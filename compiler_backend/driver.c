@@ -2,6 +2,7 @@
 
 #include "cc_dependencies.h"
 #include "failure.h"
+#include "linked_libgc.h"
 #include "preprocess.h"
 #include "scratch.h"
 
@@ -14,7 +15,9 @@ struct driver {
 	struct compiler compiler;
 	const struct cc_command *command; /* the compiler's */
 	struct driver_result *result;
-	GHashTable *rewritten; /* the path of the traced copy, by its source's word */
+	GHashTable *rewritten;     /* the path of the traced copy, by its source's word */
+	struct linked_libgc libgc; /* empty unless the link has a copy */
+	bool keeps_symbols;
 };
 
 G_GNUC_PRINTF(2, 3) static void warn(struct driver *driver, const char *format, ...)
@@ -36,7 +39,25 @@ static const char *loss(const struct driver *driver)
 
 static bool is_generated(const struct driver *driver, const struct cc_word *source)
 {
-	return driver->host->generated && driver->host->generated(source->text);
+	return driver->host->generated && !driver->host->reads_preprocessed &&
+	       driver->host->generated(source->text);
+}
+
+/* g++ takes a .c file for C++. */
+static bool is_cxx(const struct driver *driver, const struct cc_word *source)
+{
+	return strcmp(source->language, "c++") == 0 ||
+	       (driver->host == &host_cxx && strcmp(source->chosen, "c") != 0);
+}
+
+/* For one that is preprocessed first. */
+static const struct host *host_of(const struct driver *driver, const struct cc_word *source)
+{
+	if (is_cxx(driver, source))
+		return &host_cxx;
+	return driver->host->reads_preprocessed && driver->host->generated(source->text)
+	               ? driver->host
+	               : &host_c;
 }
 
 /* It keeps the source's stem, from which the compiler names its outputs. */
@@ -49,7 +70,10 @@ static char *path_for_copy(const struct driver *driver, const struct cc_word *so
 	if (strrchr(stem, '.'))
 		*strrchr(stem, '.') = '\0';
 	g_mkdir_with_parents(folder, 0700);
-	return g_strdup_printf("%s/%s.%s", folder, stem, is_generated(driver, source) ? "c" : "i");
+	return g_strdup_printf("%s/%s.%s", folder, stem,
+	                       is_generated(driver, source) ? "c"
+	                       : is_cxx(driver, source)     ? "ii"
+	                                                    : "i");
 }
 
 /* These two give false without an error if there is nothing to note. */
@@ -74,10 +98,13 @@ static bool rewrite_generated(const struct driver *driver, const struct cc_word 
 static bool rewrite_written(struct driver *driver, const struct cc_word *source, const char *copy,
                             GError **error)
 {
+	const struct host *host = host_of(driver, source);
+	driver->compiler.is_cxx = host == &host_cxx;
+	driver->compiler.has_scopes = host->reads_preprocessed;
 	g_autoptr(GString) text = preprocess(&driver->compiler, source, copy, error);
-	g_autoptr(GString) traced = text ? unit_rewrite(text->str, text->len, source->text, &host_c,
-	                                                driver->what, error)
-	                                 : NULL;
+	g_autoptr(GString) traced =
+	        text ? unit_rewrite(text->str, text->len, source->text, host, driver->what, error)
+	             : NULL;
 	return traced && preprocess_verify(&driver->compiler, source, copy, text, error) &&
 	       preprocess_write(&driver->compiler, copy, traced, error);
 }
@@ -129,6 +156,30 @@ static void add_generated_copy(GStrvBuilder *builder, const char *source, const 
 		g_strv_builder_add(builder, renaming);
 }
 
+static bool strips(const struct cc_word *word)
+{
+	return g_regex_match_simple("^(-Wl,)?(-s|--strip-all|-x|--discard-all)$", word->text,
+	                            G_REGEX_RAW, 0) &&
+	       word->role != CC_LANGUAGE;
+}
+
+/* Its lines, its containers' types and its members' names all come from debug information. */
+static bool lacks_debug_option(const struct driver *driver)
+{
+	bool has_cxx = false;
+	FOR_EACH_WORD (word, driver->command) {
+		if (g_regex_match_simple("^-g(\\d|gdb|dwarf|line|$)", word->text, G_REGEX_RAW, 0))
+			return false;
+		has_cxx |= word->role == CC_SOURCE && is_cxx(driver, word);
+	}
+	return has_cxx && driver->what & TRACE_OBJECTS;
+}
+
+static char *path_for_table(const struct driver *driver)
+{
+	return g_build_filename(driver->compiler.scratch, "linked_libgc.s", NULL);
+}
+
 static void add_traced_word(const struct driver *driver, GStrvBuilder *builder,
                             const struct cc_word *word)
 {
@@ -138,9 +189,10 @@ static void add_traced_word(const struct driver *driver, GStrvBuilder *builder,
 	else if (copy && strcmp(word->chosen, "none") == 0)
 		g_strv_builder_add(builder, copy);
 	else if (copy)
-		g_strv_builder_add_many(builder, "-x", "cpp-output", copy, "-x", word->chosen,
-		                        NULL);
-	else if (word->role != CC_FIRST_RUN &&
+		g_strv_builder_add_many(builder, "-x",
+		                        is_cxx(driver, word) ? "c++-cpp-output" : "cpp-output",
+		                        copy, "-x", word->chosen, NULL);
+	else if (word->role != CC_FIRST_RUN && !(driver->keeps_symbols && strips(word)) &&
 	         (word->role != CC_PREPROCESSOR || needs_preprocessor(driver)))
 		g_strv_builder_add(builder, word->text);
 }
@@ -163,8 +215,15 @@ static bool run_traced(struct driver *driver, GError **error)
 	        links_runtime(driver->command) ? gclife_emit_link_flags(emitter) : NULL;
 	for (int i = 0; flags && i < EMIT_LIBRARY_FLAGS; i++)
 		g_strv_builder_add(builder, flags[i]);
+	if (lacks_debug_option(driver))
+		g_strv_builder_add(builder, "-g");
+	g_autofree char *table = path_for_table(driver);
+	if (driver->libgc.table)
+		g_strv_builder_add(builder, table);
 	FOR_EACH_WORD (word, driver->command)
 		add_traced_word(driver, builder, word);
+	if (driver->libgc.table)
+		g_strv_builder_add(builder, driver->libgc.options->str);
 	if (flags && uses_run_path_variable(driver->command))
 		g_strv_builder_add_many(builder, "-Xlinker", "-rpath", "-Xlinker",
 		                        g_getenv("LD_RUN_PATH"), NULL);
@@ -187,6 +246,52 @@ static bool run_without_shapes(struct driver *driver)
 			return false;
 	}
 	return run_traced(driver, NULL);
+}
+
+static const char *output_of(const struct cc_command *command)
+{
+	const struct cc_word *output = cc_command_last(command, CC_OUTPUT);
+	return output ? output->value : "a.out";
+}
+
+/* Links again with the table that the last link's symbols give. Says whether that was a new one. */
+static bool link_with_table(struct driver *driver, GError **error)
+{
+	struct linked_libgc before = driver->libgc;
+	g_autofree char *path = path_for_table(driver);
+	driver->libgc = (struct linked_libgc){0};
+	const bool is_new = linked_libgc_read(&driver->libgc, output_of(driver->command), error) &&
+	                    !(before.table && g_string_equal(before.table, driver->libgc.table));
+	linked_libgc_clear(&before);
+	return is_new &&
+	       scratch_write(path, driver->libgc.table->str, driver->libgc.table->len, error) &&
+	       run_traced(driver, error);
+}
+
+static bool hook_linked_libgc(struct driver *driver, GError **error)
+{
+	enum { MOST_LINKS = 5 };
+	int links = 0;
+	bool was_stripped = false;
+	driver->compiler.ran_given = true; /* its diagnostics have been shown */
+	driver->keeps_symbols = true;
+	while (links < MOST_LINKS && link_with_table(driver, error))
+		links++;
+	if (*error)
+		return false;
+	if (links == MOST_LINKS || !driver->libgc.is_whole)
+		return fail(error, "the symbols of the libgc in %s are optimised or stripped away",
+		            output_of(driver->command));
+	driver->keeps_symbols = false;
+	FOR_EACH_WORD (word, driver->command)
+		was_stripped |= strips(word);
+	return !was_stripped || run_traced(driver, error);
+}
+
+static bool finish_link(struct driver *driver, GError **error)
+{
+	return !links_runtime(driver->command) || !linked_libgc_is_in(output_of(driver->command)) ||
+	       hook_linked_libgc(driver, error);
 }
 
 /* The order of the runs */
@@ -231,11 +336,15 @@ static bool build(struct driver *driver, GError **error)
 		return true;
 	rewrite_sources(driver);
 	compiler->wait_status = 0;
-	if (!g_hash_table_size(driver->rewritten) && !links_runtime(driver->command))
+	if (!g_hash_table_size(driver->rewritten) && !links_runtime(driver->command) &&
+	    !lacks_debug_option(driver))
 		return compiler->ran_given || compiler_run_given(compiler, error);
 	g_autoptr(GError) complaint = NULL;
-	if (run_traced(driver, &complaint) || WIFSIGNALED(compiler->wait_status) ||
-	    run_without_shapes(driver))
+	const bool is_built = run_traced(driver, &complaint) ||
+	                      (!WIFSIGNALED(compiler->wait_status) && run_without_shapes(driver));
+	if (is_built)
+		g_clear_error(&complaint);
+	if ((is_built && finish_link(driver, &complaint)) || WIFSIGNALED(compiler->wait_status))
 		return true;
 	if (!compiler_run_given(compiler, error))
 		return false;
@@ -245,12 +354,6 @@ static bool build(struct driver *driver, GError **error)
 }
 
 /* Which commands are traced */
-
-static const char *output_of(const struct cc_command *command)
-{
-	const struct cc_word *output = cc_command_last(command, CC_OUTPUT);
-	return output ? output->value : "a.out";
-}
 
 static bool makes_code(const struct cc_command *command)
 {
@@ -289,16 +392,24 @@ static bool is_sure(const struct cc_command *command, const char *scratch, GErro
 
 static void warn_of_other_languages(struct driver *driver)
 {
-	FOR_EACH_WORD (word, driver->command)
+	FOR_EACH_WORD (word, driver->command) {
+		if (word->role == CC_SOURCE && is_cxx(driver, word) && driver->what & TRACE_CALLS) {
+			warn(driver,
+			     "%s is C++, whose functions get no breakpoints; "
+			     "-finstrument-functions traces its calls",
+			     word->text);
+			return;
+		}
 		if (word->role == CC_FOREIGN && !g_str_has_prefix(word->language, "assembler") &&
 		    !g_str_has_suffix(word->language, "-header")) {
-			warn(driver, "%s is %s, and only C source gets notes, so %s", word->text,
-			     strcmp(word->language, "c++") == 0               ? "C++"
-			     : g_str_has_suffix(word->language, "cpp-output") ? "preprocessed"
-			                                                      : "not C",
+			warn(driver, "%s is %s, and only C and C++ source gets notes, so %s",
+			     word->text,
+			     g_str_has_suffix(word->language, "cpp-output") ? "preprocessed"
+			                                                    : word->language,
 			     loss(driver));
 			return;
 		}
+	}
 }
 
 /* A configure script takes any output of such a command for a refusal of what it tries. */
@@ -316,8 +427,6 @@ static bool run_command(struct driver *driver, GError **error)
 	g_autoptr(GError) doubt = NULL;
 	if (!makes_code(driver->command))
 		return compiler_run_given(compiler, error);
-	if (!cc_command_last(driver->command, CC_STAGE))
-		driver->result->linked = g_strdup(output_of(driver->command));
 	if ((compiler->scratch = scratch_new(&doubt)) &&
 	    is_sure(driver->command, compiler->scratch, &doubt)) {
 		warn_of_other_languages(driver);
@@ -342,10 +451,18 @@ bool driver_run(const struct host *host, enum traced what, char *const *program,
 	cc_command_read(&driver.compiler.command, arguments);
 	const bool ran = run_command(&driver, error);
 	result->wait_status = driver.compiler.wait_status;
-	if (!ran || result->wait_status != 0 || is_configure_test(driver.command)) {
+	if (!cc_command_last(driver.command, CC_STAGE) &&
+	    cc_command_last(driver.command, CC_NO_RUNTIME) &&
+	    !g_str_has_suffix(output_of(driver.command), ".o") &&
+	    linked_libgc_is_in(output_of(driver.command)))
+		warn(&driver,
+		     "with %s, %s cannot load gclife's runtime, so its objects cannot be traced; "
+		     "-l:libgc.a links libgc alone statically",
+		     cc_command_last(driver.command, CC_NO_RUNTIME)->text,
+		     output_of(driver.command));
+	if (!ran || result->wait_status != 0 || is_configure_test(driver.command))
 		g_ptr_array_set_size(result->warnings, 0);
-		g_clear_pointer(&result->linked, g_free);
-	}
+	linked_libgc_clear(&driver.libgc);
 	cc_command_clear(&driver.compiler.command);
 	g_free(driver.compiler.input);
 	scratch_remove(driver.compiler.scratch);
@@ -356,5 +473,4 @@ void driver_result_clear(struct driver_result *result)
 {
 	g_string_free(result->diagnostics, TRUE);
 	g_ptr_array_unref(result->warnings);
-	g_free(result->linked);
 }

@@ -17,7 +17,6 @@ struct driver_result {
 	int wait_status;
 	GString *diagnostics; /* the compiler's, where they were held back */
 	GPtrArray *warnings;  /* ours */
-	char *linked;         /* the file that a link made, for the caller to check, or null */
 };
 
 /* `program` is the compiler, perhaps with first arguments. False if it cannot be run. */

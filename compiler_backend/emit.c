@@ -175,6 +175,37 @@ struct emit_pair emit_after_argument(struct gclife_emitter *emitter, const char 
 	                          emit_keep(emitter, "); %s; gclife_argument;}))", note)};
 }
 
+struct emit_pair emit_new_expression(struct gclife_emitter *emitter, const char *pointer_type,
+                                     bool is_array)
+{
+	return (struct emit_pair){emit_keep(emitter, " gclife_made((gclife_new%s((%s)0), ",
+	                                    is_array ? "_array" : "", pointer_type),
+	                          "))"};
+}
+
+const char *emit_relay_definition(struct gclife_emitter *emitter, const struct emit_relay *relay)
+{
+	return emit_keep(emitter,
+	                 "static __inline__ __attribute__((__always_inline__, __artificial__)) %s "
+	                 "gclife_call_%s("
+	                 "const struct gclife_site *gclife_where, const char *gclife_name%s) "
+	                 "{const struct gclife_site *const gclife_kept "
+	                 "__attribute__((__cleanup__(gclife_end_call))) = "
+	                 "gclife_current_scope; if (gclife_where) gclife_scope(gclife_where); "
+	                 "if (gclife_name) gclife_type(gclife_name); %s%s(%s);} ",
+	                 relay->result, relay->name, relay->parameters,
+	                 strcmp(relay->result, "void") == 0 ? "" : "return ", relay->name,
+	                 relay->arguments + !!*relay->arguments);
+}
+
+const char *emit_relay_opening(struct gclife_emitter *emitter, const char *name,
+                               const unsigned *site, const char *type, bool has_arguments)
+{
+	return emit_keep(emitter, "gclife_call_%s(%s, %s%s", name,
+	                 site ? emit_keep(emitter, "gclife_site(%u)", *site) : "0",
+	                 gclife_emit_string(emitter, type), has_arguments ? ", " : "");
+}
+
 const char *emit_inner_scope_note(struct gclife_emitter *emitter, unsigned site)
 {
 	return emit_keep(emitter, "gclife_scope_inner(gclife_site(%u))", site);

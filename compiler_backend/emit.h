@@ -49,6 +49,21 @@ const char *emit_passing_note(struct gclife_emitter *emitter, const char *callee
 const char *emit_claim_note(struct gclife_emitter *emitter, unsigned otherwise);
 const char *emit_type_note(struct gclife_emitter *emitter, const char *expression);
 
+/*
+ * Stands in for a function of a language's library, and takes a site and a type before its
+ * arguments; either may be null. They hold for the call, and are set after all its arguments have
+ * been evaluated.
+ */
+struct emit_relay {
+	const char *name, *result;
+	const char *parameters, *arguments; /* each with a comma before it */
+};
+
+const char *emit_relay_definition(struct gclife_emitter *emitter, const struct emit_relay *relay);
+/* Takes the place of `name(`. */
+const char *emit_relay_opening(struct gclife_emitter *emitter, const char *name,
+                               const unsigned *site, const char *type, bool has_arguments);
+
 /* The statement that opens the body of a wrapper. */
 const char *emit_wrapper_entry(struct gclife_emitter *emitter, const char *name);
 
@@ -59,6 +74,12 @@ struct emit_pair {
 
 /* Has a note evaluated after an argument, of whatever type. */
 struct emit_pair emit_after_argument(struct gclife_emitter *emitter, const char *note);
+/* Around a C++ new-expression, whose result has that type. */
+struct emit_pair emit_new_expression(struct gclife_emitter *emitter, const char *pointer_type,
+                                     bool is_array);
+/* Opens a parenthesis, for the caller to close after the size that an operator new asks libgc for.
+ */
+#define EMIT_SIZE_OF_NEW "gclife_size_of_new("
 /* Around a call from a language's library into what may be the user's code. */
 #define EMIT_KEEPING_SITE ((struct emit_pair){"(__extension__({GCLIFE_KEEP_SITE; ", ";}))"})
 

@@ -22,6 +22,15 @@ void launch_use_wrappers(struct launch *launch, const char *command)
 	launch_set(launch, WRAPPER_ENV_TRACE, (char[]){(char)('0' + launch->what), '\0'});
 }
 
+void launch_stand_in_for_cc(struct launch *launch)
+{
+	const char *compiler = g_environ_getenv(launch->environment, "CC");
+	if (compiler && !strstr(compiler, "gclife") &&
+	    !g_environ_getenv(launch->environment, WRAPPER_ENV_CC))
+		launch_set(launch, WRAPPER_ENV_CC, compiler);
+	launch_set(launch, "CC", WRAPPER_CC);
+}
+
 void launch_insert(struct launch *launch, const char *const *arguments)
 {
 	for (int i = 0; arguments[i]; i++)

@@ -1,4 +1,5 @@
-/* A language whose compiler emits C on libgc. A new one is a file in hosts/ and a row in host.c. */
+/* A language whose compiler emits C on libgc. A new one is a file in hosts/ and a row in its
+ * table.c. */
 #ifndef GCLIFE_HOST_H
 #define GCLIFE_HOST_H
 
@@ -28,8 +29,9 @@ struct host {
 	bool (*prepare)(struct launch *launch, GError **error);
 	/* Whether the compiler wrote this C file. Others are taken as C that a person wrote. */
 	bool (*generated)(const char *path);
+	bool reads_preprocessed;          /* its macros hide allocations */
 	unit_instrument *instrument;      /* for objects */
-	unit_instrument *add_breakpoints; /* for calls; see breakpoints.h */
+	unit_instrument *add_breakpoints; /* for calls; see breakpoints.h. May be null */
 	/* A C function's name as the programmer knows it, or null. May be null itself. */
 	char *(*unmangle)(const char *symbol);
 	struct shape_rules shape_rules; /* may be left empty */
@@ -45,11 +47,12 @@ struct host {
 #define WRAPPER_ENV_NIM "GCLIFE_NIM"
 #define WRAPPER_ENV_PACKAGE "GCLIFE_PACKAGE" /* the folder in which nimble was started */
 #define WRAPPER_ENV_CC "GCLIFE_CC"
+#define WRAPPER_ENV_CXX "GCLIFE_CXX"
 #define WRAPPER_ENV_HOST "GCLIFE_HOST"
 #define WRAPPER_ENV_TRACE "GCLIFE_TRACE" /* an enum traced */
 
-/* It is not launched, and sees preprocessed text. */
-extern const struct host host_c;
+/* These are not launched, and see preprocessed text. */
+extern const struct host host_c, host_cxx;
 /* Ends in null. */
 extern const struct host *const hosts[];
 
@@ -57,6 +60,8 @@ const struct host *host_for_command(const char *command);
 
 /* For a host's prepare(). */
 void launch_use_wrappers(struct launch *launch, const char *command);
+/* For a compiler that runs $CC. */
+void launch_stand_in_for_cc(struct launch *launch);
 void launch_add_path(struct launch *launch, const char *folder);
 void launch_set(struct launch *launch, const char *variable, const char *value);
 void launch_insert(struct launch *launch, const char *const *arguments);

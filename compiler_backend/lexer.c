@@ -152,7 +152,8 @@ static void take_punctuation(struct lexer *lexer)
 {
 	static const char digraphs[][4] = {"<%{", "%>}", "<:[", ":>]"};
 	int c = take(lexer);
-	for (size_t i = 0; i < G_N_ELEMENTS(digraphs); i++)
+	const bool opens_template = c == '<' && peek(lexer) == ':' && peek_second(lexer) == ':';
+	for (size_t i = 0; i < G_N_ELEMENTS(digraphs) && !opens_template; i++)
 		if (c == digraphs[i][0] && take_if(lexer, digraphs[i][1])) {
 			g_string_assign(lexer->spelling, &digraphs[i][2]);
 			return;

@@ -1,5 +1,6 @@
 #include "preprocess.h"
 
+#include "emit.h"
 #include "failure.h"
 #include "lexer.h"
 #include "pragmas.h"
@@ -19,6 +20,8 @@ static GString *output_of(struct compiler *compiler, unsigned roles, const char 
 	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
 	if (roles & ROLE(CC_PREPROCESSOR))
 		compiler_add_header(builder);
+	if (roles & ROLE(CC_PREPROCESSOR) && compiler->has_scopes)
+		g_strv_builder_add(builder, "-D" EMIT_SCOPES_MACRO);
 	FOR_EACH_WORD (word, &compiler->command)
 		if (roles & ROLE(word->role))
 			g_strv_builder_add(builder, word->text);
@@ -36,17 +39,19 @@ static GString *output_of(struct compiler *compiler, unsigned roles, const char 
 static GString *run_preprocessor(struct compiler *compiler, const struct cc_word *source,
                                  const char *option, const char *path, GError **error)
 {
-	const bool is_chosen = strcmp(source->chosen, "c") == 0; /* -x none would fool g++ */
+	const bool is_chosen = strcmp(source->chosen, "none") != 0; /* -x none would fool g++ */
 	return output_of(compiler, EVERY_RUN | ROLE(CC_PREPROCESSOR) | ROLE(CC_ANNOTATES),
-	                 is_chosen ? TEXTS("-E", option, "-x", "c", source->text)
+	                 is_chosen ? TEXTS("-E", option, "-x", source->chosen, source->text)
 	                           : TEXTS("-E", option, source->text),
 	                 path, error);
 }
 
-static bool is_usable(const GString *text, const struct cc_word *source, GError **error)
+static bool is_usable(const struct compiler *compiler, const GString *text,
+                      const struct cc_word *source, GError **error)
 {
-	if (strstr(text->str, "\nextern \"C\" {"))
-		return fail(error, "%s:1: this compiler takes it for C++", source->text);
+	if (!strstr(text->str, "\nextern \"C\" {") == compiler->is_cxx)
+		return fail(error, "%s:1: this compiler takes it for %s", source->text,
+		            compiler->is_cxx ? "C" : "C++");
 	return (g_str_has_prefix(text->str, "# ") && strstr(text->str, "\nstruct gclife_site {")) ||
 	       fail(error, "%s:1: with these options the preprocessor gives no usable text",
 	            source->text);
@@ -65,7 +70,7 @@ GString *preprocess(struct compiler *compiler, const struct cc_word *source, con
                     GError **error)
 {
 	g_autoptr(GString) text = run_preprocessor(compiler, source, "-E", path, error);
-	if (!text || !is_usable(text, source, error))
+	if (!text || !is_usable(compiler, text, source, error))
 		return NULL;
 	/* clang expands the macros in a pragma only as it compiles. */
 	if (strstr(text->str, CLANG_MARKER) && pragmas_affect_code(text->str)) {
@@ -88,15 +93,21 @@ bool preprocess_verify(struct compiler *compiler, const struct cc_word *source, 
 {
 	if (strstr(text->str, "__builtin_COLUMN"))
 		return fail(error, "%s:1: notes would change its __builtin_COLUMN", source->text);
+	if (strstr(text->str, "__builtin_source_location") &&
+	    (strstr(text->str, ".column()") || strstr(text->str, "->column()")))
+		return fail(error, "%s:1: notes would change its source_location's column",
+		            source->text);
 	if (!pragmas_affect_code(text->str))
 		return true;
 	g_autofree char *assembly = g_strconcat(path, ".s", NULL);
-	g_autoptr(GString) wanted =
-	        output_of(compiler, EVERY_RUN | ROLE(CC_PREPROCESSOR),
-	                  TEXTS("-S", "-x", "c", source->text), assembly, error);
+	g_autoptr(GString) wanted = output_of(
+	        compiler, EVERY_RUN | ROLE(CC_PREPROCESSOR),
+	        TEXTS("-S", "-x", compiler->is_cxx ? "c++" : "c", source->text), assembly, error);
 	g_autoptr(GString) got =
 	        wanted && preprocess_write(compiler, path, text, error)
-	                ? output_of(compiler, EVERY_RUN, TEXTS("-S", "-x", "cpp-output", path),
+	                ? output_of(compiler, EVERY_RUN,
+	                            TEXTS("-S", "-x",
+	                                  compiler->is_cxx ? "c++-cpp-output" : "cpp-output", path),
 	                            assembly, error)
 	                : NULL;
 	return got && (g_string_equal(got, wanted) ||

@@ -208,7 +208,7 @@ GString *unit_rewrite(const char *text, size_t length, const char *file, const s
 		find_functions(&unit);
 		if (what & TRACE_OBJECTS)
 			host->instrument(&unit);
-		if (what & TRACE_CALLS)
+		if (what & TRACE_CALLS && host->add_breakpoints)
 			host->add_breakpoints(&unit);
 	}
 	GString *result = splices->len ? apply(&unit, text, length) : NULL;

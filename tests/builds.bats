@@ -38,13 +38,15 @@ same_builds() {
 	objects 'struct label' 500 0 0
 }
 
-@test "CMake finds an archiver for link-time optimisation, and a static libgc is named" {
+@test "CMake finds an archiver for link-time optimisation, and a static libgc is traced" {
 	for compiler in gcc clang; do
 		rm -rf out
 		LDFLAGS=$([ "$compiler" = gcc ] || echo -fuse-ld=lld) cmake -S "$cases/builds/cmake_lto" -B out -G Ninja \
 			"-DCMAKE_C_COMPILER=$prefix/libexec/gclife/gclife-$compiler"
 		run -0 ninja -C out
-		equal "$(grep gclife: <<<"$output" | cut -d , -f 1)" 'gclife: warning: libgc is linked statically into kvs'
+		[[ $output != *gclife:* ]]
+		record_whole '' out/kvs
+		equal "$(row 'struct entry' .born)" 200000
 		record_counted '' out/kv
 		equal "$(query '[.rows[] | [(.name | sub(".*/"; "")), .born]] | sort')" '[["kv.c:16",200000],["kv.c:9",800000],["struct entry",200000],["struct token",800000]]'
 	done

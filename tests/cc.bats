@@ -176,16 +176,43 @@ check_library() {
 	objects 'struct old' 100 0 0
 }
 
-@test "a static libgc builds, with a warning, however it came in" {
+@test "a static libgc is traced however it came in, and the program does as it did" {
 	mkdir only_archive
 	cp "$(cc -print-file-name=libgc.a)" only_archive
 	cp only_archive/libgc.a renamed.a
-	for way in '-static -lgc' '--static -lgc' '-Wl,-Bstatic -lgc -Wl,-Bdynamic' '-l:libgc.a' \
-		'-Lonly_archive -lgc' 'renamed.a -s' '-Xlinker -dn -l gc -Xlinker -dy'; do
+	ld -r --whole-archive renamed.a -o one_object.o # so that no call within libgc is wrapped
+	for way in '-Wl,-Bstatic -lgc -Wl,-Bdynamic' '-l:libgc.a -fuse-ld=lld' '-Lonly_archive -lgc -no-pie' \
+		'renamed.a -s -Wl,--gc-sections' '-Xlinker -dn -l gc -Xlinker -dy' one_object.o; do
 		read -ra flags <<<"$way"
 		run -0 gclife cc --trace "$cases/own_finalizers.c" -o program "${flags[@]}"
-		equal "$way: ${#lines[@]}" "$way: 1"
-		contains "$output" 'libgc is linked statically into program'
+		equal "$way: $output" "$way: "
+		[[ $(ldd program) != *libgc.so* ]]
+		record_whole '' ./program
+		equal "$(cat stdout) $(./program)" 'ok ok ok ok ok ok'
+		gclife cc --trace -O2 -w "$cases/cycles.c" -o program "${flags[@]}"
+		record_whole '' ./program
+		equal "$way: $(query '[.total.born, .total.alive < 230]')" "$way: [100000,true]"
+	done
+}
+
+@test "with a static libgc, counts, threads and snapshots are those of the shared one" {
+	ld -r --whole-archive "$(cc -print-file-name=libgc.a)" -o one_object.o
+	for library in -lgc -l:libgc.a one_object.o; do
+		gclife cc --trace -O2 -w "$cases/trees.c" -o trees "$library" -pthread
+		record_whole '' ./trees 10 3
+		query '[.rows[].born] | sort' thread >"threads$library"
+		gclife cc --trace -O2 -w "$cases/retained.c" -o retained "$library"
+		record_whole --heap ./retained
+		gclife why --json trace 'struct session' | jq -c '[.complete, (.paths[0] | .root, .via, .objects)]' >"why$library"
+		equal "$(cat "threads$library" "why$library")" "$(cat threads-lgc why-lgc)"
+	done
+	equal "$(jq length threads-lgc) $(jq -c '.[1, 3]' why-lgc | xargs)" '3 registry 2000'
+}
+
+@test "a program that is wholly static builds, with a warning" {
+	for option in -static --static; do
+		run -0 gclife cc --trace "$cases/own_finalizers.c" -o program "$option" -lgc
+		contains "$output" "with $option, program cannot load gclife's runtime"
 		equal "$(./program)" 'ok ok ok'
 	done
 }

@@ -199,14 +199,11 @@ setup() {
 	has_notes a
 }
 
-@test "C++ and preprocessed files get one warning, but not in a configure script's tests" {
-	cp source/wp_define.c source/one.cpp
-	echo 'int other;' >source/two.cc
-	is_untouched 'one.cpp is C++, and only C source gets notes' gcc one.cpp two.cc
+@test "a preprocessed file gets a warning, but not in a configure script's tests" {
 	gcc -E source/wp_define.c -o source/text.i
 	is_untouched 'text.i is preprocessed' gcc text.i
-	cp source/one.cpp conftest.cpp
-	run -0 gclife cc --trace -c conftest.cpp
+	cp source/text.i conftest.i
+	run -0 gclife cc --trace -c conftest.i
 	equal "$output" ''
 }
 

@@ -88,6 +88,8 @@ same_output() {
 		contains "$exit_status $(cat stderr)" "0 gclife: nothing was traced: ${pair/:/ }"
 		[ ! -e trace ]
 	done
+	record '' ./own
+	contains "$(cat stderr)" 'rebuild it, without -static, with: gclife cc --trace'
 }
 
 @test "a libgc that is too old is named, and the program runs as it would" {

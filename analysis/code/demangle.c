@@ -57,6 +57,21 @@ char *demangle_crystal(const char *symbol)
 		                G_REGEX_RAW, 0, NULL));
 	if (!g_regex_match(method, symbol, 0, &match))
 		return g_strdup(symbol + 1);
+	const char *made = g_strrstr(symbol, ">:");
+	g_autofree char *owner = g_match_info_fetch(match, 1), *name = g_match_info_fetch(match, 4);
+	/* `Box.new(1)` is called on `Box(T)`, and only its result has the arguments. */
+	if (made && strrchr(made, ')') && strcmp(name, "new") == 0 && strchr(owner, '(') &&
+	    strncmp(made + 2, owner, strcspn(owner, "(") + 1) == 0)
+		return g_strdup_printf("%.*s.new", (int)(strrchr(made, ')') + 1 - (made + 2)),
+		                       made + 2);
 	g_autofree char *colon = g_match_info_fetch(match, 3);
 	return g_match_info_expand_references(match, *colon ? "\\1.\\4" : "\\1\\2\\4", NULL);
+}
+
+char *demangle_crystal_variable(const char *symbol)
+{
+	const char *last = g_strrstr(symbol, "::");
+	return last && g_ascii_isupper(*symbol) && (g_ascii_islower(last[2]) || last[2] == '_')
+	               ? g_strdup_printf("%.*s::@@%s", (int)(last - symbol), symbol, last + 2)
+	               : NULL;
 }

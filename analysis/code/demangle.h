@@ -6,5 +6,7 @@
 char *demangle(const char *symbol);
 /* The same for Crystal: `Store.remember` for `*Store::remember<String, Order>:Session`. */
 char *demangle_crystal(const char *symbol);
+/* `Store::@@cache`, or null if it is no class variable. */
+char *demangle_crystal_variable(const char *symbol);
 
 #endif

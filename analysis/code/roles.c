@@ -21,7 +21,7 @@ static const char *const patterns[PATTERNS] = {
 		"|ld-linux[^/]*)\\.so[.0-9]*$",
 	[SYSTEM_SOURCE] =
 		"^/usr/(local/)?(include|lib|lib64|share)/|/include/(c\\+\\+|gc)/"
-		"|(^|/)(gc_cpp|gc_allocator|nimbase)\\.h$",
+		"|/gclife/crystal/|(^|/)(gc_cpp|gc_allocator|nimbase)\\.h$",
 	[LIBRARY_SYMBOL] =
 		"^_ZZ?N?[KVRO]*(S[tabsiod]|9__gnu_cxx|\\d+(gc_allocator|traceable_allocator))|^_start$"
 		"|__(system|(pure|std|impure|core|system)Z\\w+)_u?\\d+",

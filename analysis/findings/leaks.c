@@ -19,11 +19,13 @@ static double objects_gained(const struct grower *grower)
 /* A type that a programmer declared, as opposed to text, an array, or a place without a type. */
 static bool is_record(const struct grower *grower)
 {
-	return *grower->site->type &&
-	       !g_regex_match_simple("^((un)?signed |const "
-	                             ")?(char|void|int|long|short|float|double|u?int\\d+_t)$|^(\\w*"
-	                             "String|string|seq\\[.*)$|\\*$|\\[\\]$|^ref object at ",
-	                             grower->name, 0, 0);
+	static const char built_in[] =
+	        "^((un)?signed |const )?(char|void|int|long|short|float|double|u?int\\d+_t)$"
+	        "|^(\\w*String|string|seq\\[.*)$|\\*$|\\[\\]$|^ref object at "
+	        "|^(array|map|vector|pair|flonum|closure|value|list|environment)$| buffer$|^Hash "
+	        "index$"
+	        "|^(Array|Hash|Deque|Pointer)\\(|^std::|^(CONS|VECTOR|(BASE-)?STRING|\\w+-FLOAT)$";
+	return *grower->site->type && !g_regex_match_simple(built_in, grower->name, 0, 0);
 }
 
 /* With a snapshot */
@@ -36,9 +38,19 @@ static struct grower *grower_named(const GPtrArray *growers, const char *name)
 	return NULL;
 }
 
-/* Of the paths that could hold its growth, one below another grower, or else the largest. */
+static const struct step *root_of(const struct step *step)
+{
+	while (step && step->parent)
+		step = step->parent;
+	return step;
+}
+
+/*
+ * Of the paths that could hold its growth, one below another grower, or one from the root of the
+ * largest leak; or else the largest.
+ */
 static const struct step *path_of(const struct why *why, const GPtrArray *growers,
-                                  const struct grower *grower)
+                                  const struct grower *grower, const struct step *likely_root)
 {
 	g_autoptr(GPtrArray) paths = why_answer(why, grower->name).paths;
 	FOR_EACH (const struct step, path, paths)
@@ -47,6 +59,9 @@ static const struct step *path_of(const struct why *why, const GPtrArray *grower
 		     above = above->parent)
 			if (above->name != grower->name && grower_named(growers, above->name))
 				return path;
+	FOR_EACH (const struct step, path, paths)
+		if (root_of(path) == likely_root && (double)path->bytes >= grower->gain * 0.8)
+			return path;
 	return paths->len ? paths->pdata[0] : NULL;
 }
 
@@ -162,7 +177,8 @@ static bool is_container(const GPtrArray *growers, const struct grower *grower)
 		if (held->parent == grower &&
 		    (objects_gained(grower) * MANY < objects_gained(held) ||
 		     (grower->size <= LARGEST_CELL &&
-		      (is_record(held) || holds_any(growers, held)) && is_in_step(grower, held) &&
+		      (is_record(held) || (!*held->site->type && holds_any(growers, held))) &&
+		      is_in_step(grower, held) &&
 		      objects_gained(held) < 1.5 * objects_gained(grower))))
 			return true;
 	return false;
@@ -198,8 +214,9 @@ void leaks_find(struct finder *finder, const struct process *process, const GPtr
 	struct why *why = process->snapshots
 	                          ? why_new(process->model, &choice, finder->report->symbols, NULL)
 	                          : NULL;
+	const struct step *likely_root = why ? root_of(path_of(why, growers, largest, NULL)) : NULL;
 	FOR_EACH (struct grower, grower, growers) {
-		const struct step *path = why ? path_of(why, growers, grower) : NULL;
+		const struct step *path = why ? path_of(why, growers, grower, likely_root) : NULL;
 		if (path && (double)path->bytes >= grower->gain / MANY)
 			follow_path(finder, growers, grower, path);
 	}

@@ -10,6 +10,7 @@ struct debug_shapes {
 	GPtrArray *entries;    /* their keys */
 	GHashTable *types;     /* by name; null for one that is ambiguous */
 	GHashTable *variables; /* by address */
+	GHashTable *names;     /* with their scopes, by where the entry lies; not of C's types */
 };
 
 static struct shape *convert(const struct shape *deferred);
@@ -46,17 +47,48 @@ static uint64_t size_of(const struct shape *deferred)
 }
 
 /* As a site would have it. */
-static const char *name_of(Dwarf_Die *type)
+static const char *name_of(const struct debug_shapes *shapes, Dwarf_Die *type)
 {
 	const int tag = dwarf_tag(type);
-	if (!dwarf_diename(type))
-		return NULL;
+	const char *scoped = g_hash_table_lookup(shapes->names, type->addr);
+	if (scoped || !dwarf_diename(type))
+		return scoped;
 	g_autofree char *name = g_strconcat(tag == DW_TAG_structure_type ? "struct "
 	                                    : tag == DW_TAG_union_type   ? "union "
 	                                                                 : "",
 	                                    dwarf_diename(type), NULL);
 	g_autofree char *valid = g_utf8_make_valid(name, -1);
 	return g_intern_string(valid);
+}
+
+/* Compilers differ in where they put spaces among a template's arguments. */
+static const char *key_of(const char *name)
+{
+	g_autoptr(GString) key = g_string_new(name);
+	if (strchr(name, '<'))
+		g_string_replace(key, " ", "", 0);
+	return g_intern_string(key->str);
+}
+
+static bool is_crystals(Dwarf_Die *entry)
+{
+	Dwarf_Die unit;
+	Dwarf_Attribute producer;
+	return dwarf_diecu(entry, &unit, NULL, NULL) &&
+	       g_strcmp0(dwarf_formstring(dwarf_attr(&unit, DW_AT_producer, &producer)),
+	                 "Crystal") == 0;
+}
+
+/* Empty for those within C++'s library, which mean nothing to its users. */
+static const char *member_name(Dwarf_Die *member)
+{
+	const char *name = dwarf_diename(member);
+	if (!name || g_str_has_prefix(name, "_M_") ||
+	    (g_str_has_prefix(name, "__") && g_str_has_suffix(name, "_")))
+		return "";
+	g_autofree char *marked =
+	        is_crystals(member) && g_ascii_islower(*name) ? g_strconcat("@", name, NULL) : NULL;
+	return marked ? g_intern_string(marked) : name;
 }
 
 #define FOR_EACH_CHILD(child, parent)                                                              \
@@ -67,14 +99,13 @@ static void add_member(struct debug_shapes *shapes, struct shape *record, Dwarf_
 {
 	Dwarf_Attribute attribute;
 	Dwarf_Word offset = 0;
-	const char *name = dwarf_diename(member);
 	if ((dwarf_tag(member) != DW_TAG_member && dwarf_tag(member) != DW_TAG_inheritance) ||
 	    dwarf_hasattr(member, DW_AT_bit_size) || dwarf_hasattr(member, DW_AT_declaration) ||
 	    (dwarf_attr(member, DW_AT_data_member_location, &attribute) &&
 	     dwarf_formudata(&attribute, &offset) != 0))
 		return;
 	struct shape *type = type_of(shapes, member);
-	const struct field field = {name ? name : "", offset, size_of(type), type};
+	const struct field field = {member_name(member), offset, size_of(type), type};
 	g_array_append_val(record->fields, field);
 }
 
@@ -82,9 +113,11 @@ static struct shape *convert_record(struct debug_shapes *shapes, const struct sh
 {
 	Dwarf_Die *type = deferred->key;
 	if (dwarf_hasattr(type, DW_AT_declaration))
-		return name_of(type) ? g_hash_table_lookup(shapes->types, name_of(type)) : NULL;
+		return name_of(shapes, type)
+		               ? g_hash_table_lookup(shapes->types, key_of(name_of(shapes, type)))
+		               : NULL;
 	struct shape *record = shape_new(shapes->pool, (struct shape){.kind = SHAPE_RECORD,
-	                                                              .name = name_of(type),
+	                                                              .name = name_of(shapes, type),
 	                                                              .size = size_of(deferred)});
 	FOR_EACH_CHILD (member, type)
 		add_member(shapes, record, &member);
@@ -106,7 +139,7 @@ static struct shape *convert_typedef(struct debug_shapes *shapes, Dwarf_Die *typ
 	                               ? shape_found(meaning)
 	                               : NULL;
 	if (record && !record->name)
-		record->name = name_of(type);
+		record->name = name_of(shapes, type);
 	return meaning;
 }
 
@@ -145,10 +178,11 @@ static struct shape *convert(const struct shape *deferred)
 
 static void enter_type(struct debug_shapes *shapes, Dwarf_Die *type)
 {
-	const char *name = dwarf_hasattr(type, DW_AT_declaration) ? NULL : name_of(type);
+	const char *name = dwarf_hasattr(type, DW_AT_declaration) ? NULL : name_of(shapes, type);
 	void *known;
 	if (!name)
 		return;
+	name = key_of(name);
 	if (!g_hash_table_lookup_extended(shapes->types, name, NULL, &known))
 		g_hash_table_insert(shapes->types, (void *)name, defer(shapes, type));
 	else if (size_of(known) != size_of(&(struct shape){.key = type}))
@@ -171,33 +205,68 @@ static void enter_variable(struct debug_shapes *shapes, Dwarf_Die *variable, Dwa
 		                    type_of(shapes, variable));
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): bounded by MAX_NESTING */
-static void enter_scope(struct debug_shapes *shapes, Dwarf_Die *scope, Dwarf_Addr bias, int depth)
+struct scope {
+	Dwarf_Addr bias;
+	int depth;
+	const char *prefix; /* null in C */
+};
+
+static const char *scoped_name(struct scope scope, Dwarf_Die *entry)
 {
-	FOR_EACH_CHILD (entry, scope) {
+	const char *own = dwarf_diename(entry);
+	if (!scope.prefix || (!own && dwarf_tag(entry) != DW_TAG_namespace))
+		return NULL;
+	g_autofree char *name = g_strconcat(scope.prefix, *scope.prefix ? "::" : "",
+	                                    own ? own : "(anonymous namespace)", NULL),
+	                *valid = g_utf8_make_valid(name, -1);
+	return g_intern_string(valid);
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): bounded by MAX_NESTING */
+static void enter_scope(struct debug_shapes *shapes, Dwarf_Die *parent, struct scope scope)
+{
+	FOR_EACH_CHILD (entry, parent) {
 		const int tag = dwarf_tag(&entry);
+		const bool is_record = tag == DW_TAG_structure_type || tag == DW_TAG_union_type ||
+		                       tag == DW_TAG_class_type;
+		const char *name = is_record || tag == DW_TAG_typedef || tag == DW_TAG_namespace
+		                           ? scoped_name(scope, &entry)
+		                           : NULL;
+		if (name)
+			g_hash_table_insert(shapes->names, entry.addr, (void *)name);
 		if (tag == DW_TAG_variable)
-			enter_variable(shapes, &entry, bias);
-		else if (tag == DW_TAG_structure_type || tag == DW_TAG_union_type ||
-		         tag == DW_TAG_class_type || tag == DW_TAG_typedef)
+			enter_variable(shapes, &entry, scope.bias);
+		else if (is_record || tag == DW_TAG_typedef)
 			enter_type(shapes, &entry);
-		else if (depth < MAX_NESTING &&
-		         (tag == DW_TAG_subprogram || tag == DW_TAG_namespace ||
-		          tag == DW_TAG_lexical_block))
-			enter_scope(shapes, &entry, bias, depth + 1);
+		if (scope.depth < MAX_NESTING &&
+		    (name || tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block))
+			enter_scope(shapes, &entry,
+			            (struct scope){scope.bias, scope.depth + 1,
+			                           name ? name : scope.prefix});
 	}
+}
+
+static bool has_scoped_names(Dwarf_Die *unit)
+{
+	const int language = dwarf_srclang(unit);
+	return is_crystals(unit) || language == DW_LANG_C_plus_plus ||
+	       language == DW_LANG_C_plus_plus_03 || language == DW_LANG_C_plus_plus_11 ||
+	       language == DW_LANG_C_plus_plus_14;
 }
 
 struct debug_shapes *debug_shapes_new(Dwfl_Module *file)
 {
 	struct debug_shapes *shapes = g_new(struct debug_shapes, 1);
-	*shapes = (struct debug_shapes){shape_pool_new(), g_hash_table_new(NULL, NULL),
+	*shapes = (struct debug_shapes){shape_pool_new(),
+	                                g_hash_table_new(NULL, NULL),
 	                                g_ptr_array_new_with_free_func(g_free),
 	                                g_hash_table_new(g_str_hash, g_str_equal),
+	                                g_hash_table_new(NULL, NULL),
 	                                g_hash_table_new(NULL, NULL)};
 	Dwarf_Addr bias;
 	for (Dwarf_Die *unit = NULL; (unit = dwfl_module_nextcu(file, unit, &bias));)
-		enter_scope(shapes, unit, bias, 0);
+		enter_scope(shapes, unit,
+		            (struct scope){bias, 0, has_scoped_names(unit) ? "" : NULL});
 	return shapes;
 }
 
@@ -208,12 +277,13 @@ void debug_shapes_free(struct debug_shapes *shapes)
 	g_hash_table_unref(shapes->deferred);
 	g_hash_table_unref(shapes->types);
 	g_hash_table_unref(shapes->variables);
+	g_hash_table_unref(shapes->names);
 	g_free(shapes);
 }
 
 struct shape *debug_shapes_type(struct debug_shapes *shapes, const char *name)
 {
-	return shape_found(g_hash_table_lookup(shapes->types, name));
+	return shape_found(g_hash_table_lookup(shapes->types, key_of(name)));
 }
 
 struct shape *debug_shapes_variable(struct debug_shapes *shapes, uint64_t address, uint64_t size)

@@ -1,6 +1,6 @@
 #include "heap_graph.h"
 
-#include "root_names.h"
+#include "labels.h"
 
 struct root_edge {
 	uint32_t root, target, word;
@@ -12,6 +12,7 @@ struct builder {
 	struct root_names *names;
 	GArray *root_edges;
 	uint32_t edges, next_vertex;
+	struct labels labels;
 };
 
 static size_t bytes_of(const struct snapshot *snapshot, enum heap_part part)
@@ -37,7 +38,7 @@ static void read_objects(struct builder *builder, struct cursor *in)
 
 static uint32_t word_code(uint64_t word, bool interior)
 {
-	return (uint32_t)MIN(word, UINT32_MAX / 2) * 2 + interior;
+	return (uint32_t)word * 2 + interior;
 }
 
 static void read_roots(struct builder *builder, struct cursor *in)
@@ -54,9 +55,11 @@ static void read_roots(struct builder *builder, struct cursor *in)
 			root = root_names_find(builder->names,
 			                       (struct root_record){kind, where, word}, &offset);
 		}
-		const struct root_edge edge = {root - 1, (uint32_t)(target / 2),
-		                               word_code(offset / HEAP_WORD, target % 2)};
-		g_array_append_val(builder->root_edges, edge);
+		const struct root_edge edge = {
+		        root - 1, (uint32_t)(target / 2),
+		        word_code(MIN(offset / HEAP_WORD, FIRST_LABEL - 1), target % 2)};
+		if (!labels_say(&builder->labels, edge.target, LABELS_IS_VARIABLE))
+			g_array_append_val(builder->root_edges, edge);
 		last_kind = kind;
 		last_where = where;
 	}
@@ -83,8 +86,10 @@ static void read_edges(struct builder *builder, struct cursor *in)
 		if ((in->failed |=
 		     source >= nodes || target >= nodes || source + 1 < builder->next_vertex))
 			return;
-		add_edge(builder, (uint32_t)source, (uint32_t)target,
-		         word_code(word, head & HEAP_EDGE_INTERIOR));
+		if (!labels_say(&builder->labels, target, LABELS_IS_VARIABLE))
+			add_edge(builder, (uint32_t)source, (uint32_t)target,
+			         word_code(labels_word(&builder->labels, (uint32_t)source, word),
+			                   head & HEAP_EDGE_INTERIOR));
 	}
 }
 
@@ -95,6 +100,17 @@ static void read_part(struct builder *builder, enum heap_part part,
 		struct cursor in = cursor_on(bytes);
 		read(builder, &in);
 		builder->graph->is_damaged |= in.failed;
+	}
+}
+
+/* No other edge leads to one, so that its name is where paths begin. */
+static void add_variables(struct builder *builder)
+{
+	const GArray *all = builder->labels.variables;
+	for (unsigned i = 0; i < all->len; i++) {
+		const struct label *label = &g_array_index(all, struct label, i);
+		g_array_append_vals(builder->root_edges,
+		                    &(struct root_edge){label->number - 1, label->node, 0}, 1);
 	}
 }
 
@@ -137,23 +153,29 @@ bool heap_graph_read(struct heap_graph *graph, const struct process *process,
 {
 	g_autoptr(GArray) root_edges = g_array_new(FALSE, FALSE, sizeof(struct root_edge));
 	*graph = (struct heap_graph){.nodes = snapshot->nodes,
-	                             .roots = g_array_new(FALSE, FALSE, sizeof(struct root))};
-	struct builder builder = {
-	        graph,      snapshot, root_names_new(graph, process, snapshot, sources, symbols),
-	        root_edges, 0,        0};
+	                             .roots = g_array_new(FALSE, FALSE, sizeof(struct root)),
+	                             .labels = g_ptr_array_new_with_free_func(g_free)};
+	struct builder builder = {graph, snapshot,
+	                          root_names_new(graph, process, snapshot, sources, symbols),
+	                          .root_edges = root_edges};
+	builder.labels = labels_read(graph, snapshot, builder.names);
+	add_variables(&builder);
 	read_part(&builder, HEAP_ROOTS, read_roots);
 	root_names_finish(builder.names);
-	if (!allocate(&builder))
-		return false;
-	read_part(&builder, HEAP_OBJECTS, read_objects);
-	read_part(&builder, HEAP_EDGES, read_edges);
-	add_root_edges(&builder);
-	return true;
+	const bool has_room = allocate(&builder);
+	if (has_room) {
+		read_part(&builder, HEAP_OBJECTS, read_objects);
+		read_part(&builder, HEAP_EDGES, read_edges);
+		add_root_edges(&builder);
+	}
+	labels_clear(&builder.labels);
+	return has_room;
 }
 
 void heap_graph_clear(struct heap_graph *graph)
 {
 	g_array_unref(graph->roots);
+	g_ptr_array_unref(graph->labels);
 	g_free(graph->sites);
 	g_free(graph->sizes);
 	g_free(graph->firsts);

@@ -22,7 +22,11 @@ struct root {
 	enum root_kind kind;
 	const char *name;
 	struct shape *shape;
+	bool is_second; /* it is outside the user's frames, and may hold only a stale copy */
 };
+
+/* In place of a word that the program's language has named. */
+enum { FIRST_LABEL = 1 << 30 };
 
 struct heap_graph {
 	uint32_t nodes, vertices;
@@ -32,6 +36,7 @@ struct heap_graph {
 	uint32_t *firsts;  /* each vertex's first edge, and one more for the end */
 	uint32_t *targets; /* of each edge; there is room for one more to each node */
 	uint32_t *words;   /* of each edge: its word in the source * 2 + whether it is interior */
+	GPtrArray *labels; /* the names of the words from FIRST_LABEL on */
 	bool is_damaged;
 };
 

@@ -56,7 +56,7 @@ static uint32_t root_named(struct root_names *names, enum root_kind kind, const 
 {
 	const char *name = model_text(names->process->model, text);
 	const uint32_t known = GPOINTER_TO_UINT(g_hash_table_lookup(names->root_numbers, name));
-	return known ? known : add_root(names, name, (struct root){kind, name, NULL});
+	return known ? known : add_root(names, name, (struct root){.kind = kind, .name = name});
 }
 
 /* Among the modules of that time. */
@@ -79,6 +79,13 @@ static const char *function_at(const struct root_names *names, uint64_t address)
 	return g_array_index(locations, struct location, locations->len - 1).function;
 }
 
+static bool is_users(const struct root_names *names, uint64_t address)
+{
+	const struct frame frame = frame_of(names, address);
+	const enum role role = frame.module ? symbols_role(names->symbols, frame) : ROLE_UNKNOWN;
+	return role == ROLE_OWN || role == ROLE_NAMELESS;
+}
+
 static uint32_t root_of_stack(struct root_names *names, struct root_record record)
 {
 	const char *own = g_hash_table_lookup(names->thread_names, GSIZE_TO_POINTER(record.where));
@@ -89,7 +96,10 @@ static uint32_t root_of_stack(struct root_names *names, struct root_record recor
 		                own ? own : "?");
 	if (frame)
 		g_string_append_printf(name, ", in %s", function_at(names, frame->return_address));
-	return root_named(names, ROOT_STACK, name->str);
+	const uint32_t number = root_named(names, ROOT_STACK, name->str);
+	g_array_index(names->graph->roots, struct root, number - 1).is_second =
+	        !frame || !is_users(names, frame->return_address);
+	return number;
 }
 
 /* Only the name of the code that pushes them tells that they are stacks. */
@@ -140,7 +150,8 @@ static uint32_t root_of_address(struct root_names *names, uint64_t address, uint
 	                        (struct root){ROOT_GLOBAL,
 	                                      sources_variable_name(names->sources, variable),
 	                                      sources_variable_shape(names->sources, frame.module,
-	                                                             variable)});
+	                                                             variable),
+	                                      false});
 }
 
 uint32_t root_names_find(struct root_names *names, struct root_record record, uint64_t *offset)
@@ -162,6 +173,11 @@ uint32_t root_names_find(struct root_names *names, struct root_record record, ui
 	default:
 		return root_named(names, ROOT_COLLECTOR, "libgc's own data");
 	}
+}
+
+uint32_t root_names_variable(struct root_names *names, const char *name)
+{
+	return root_named(names, ROOT_GLOBAL, name);
 }
 
 static void read_part(struct root_names *names, enum heap_part part,

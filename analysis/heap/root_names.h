@@ -15,6 +15,8 @@ struct root_names *root_names_new(struct heap_graph *graph, const struct process
                                   struct symbols *symbols);
 /* The root's number, from 1. Within a variable, it sets the offset too. */
 uint32_t root_names_find(struct root_names *names, struct root_record record, uint64_t *offset);
+/* The same for a variable that is an object itself. */
+uint32_t root_names_variable(struct root_names *names, const char *name);
 /* Adds the unknown root, and frees the names. */
 void root_names_finish(struct root_names *names);
 

@@ -123,7 +123,7 @@ static void take_part(struct process *process, struct snapshot *snapshot, struct
 		snapshot->flags = (uint32_t)cursor_take(in);
 	} else if (part == HEAP_OBJECTS || part == HEAP_SITED) {
 		take_objects(process, snapshot, in, part);
-	} else if (part < HEAP_SITED) {
+	} else if (part < HEAP_PARTS) {
 		g_ptr_array_add(snapshot->parts[part],
 		                g_bytes_new(in->at, (size_t)(in->end - in->at)));
 	}

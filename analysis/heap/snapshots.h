@@ -23,7 +23,7 @@ struct snapshot {
 	 * each object that was known by then: node step, site number * 2 + whether it is young,
 	 * size.
 	 */
-	GPtrArray *parts[HEAP_SITED];
+	GPtrArray *parts[HEAP_PARTS];
 };
 
 /* Reads the numbers of one packet. After an error it gives zeros. */

@@ -161,12 +161,14 @@ struct typed sources_site_type(struct sources *sources, const struct process *pr
 {
 	struct typed typed = {0};
 	struct file *file;
+	/* V's `map` is the storage that the C structure of that name points to. */
+	const bool is_storage = strcmp(site->host, "v") == 0;
 	FOR_EACH (struct module, module, process->modules)
 		if (*site->type && !typed.shape && (file = file_of(sources, module)))
 			typed = shape_tables_type(file->tables, site->type, site->place);
 	FOR_EACH (struct module, module, process->modules)
 		if (*site->type && !typed.shape && (file = file_of(sources, module)) &&
-		    file->has_debug_information)
+		    file->has_debug_information && !is_storage)
 			typed = (struct typed){debug_shapes_type(debug_of(file), site->type),
 			                       EXTENT_UNKNOWN};
 	return typed;

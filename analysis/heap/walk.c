@@ -106,14 +106,15 @@ static const struct site_facts *facts_of(struct walk *walk, uint32_t number)
 	const struct site *site = number ? input->snapshot->sites->pdata[number - 1] : NULL;
 	if (facts->name)
 		return facts;
-	if (!site)
+	if (!site) {
 		facts->name = model_text(walk->model, "(untracked)");
-	else
-		*facts = (struct site_facts){
-		        names_site(input->symbols, site) == input->type
-		                ? input->type
-		                : names_type(input->symbols, site),
-		        sources_site_type(input->sources, input->process, site), *site->type};
+		return facts;
+	}
+	facts->name = names_site(input->symbols, site) == input->type
+	                      ? input->type
+	                      : names_type(input->symbols, site);
+	facts->typed = sources_site_type(input->sources, input->process, site);
+	facts->has_type = *site->type;
 	return facts;
 }
 
@@ -157,8 +158,14 @@ static void choose_views(struct walk *walk, struct turn *turn, struct typed type
 static void work_out(struct walk *walk, struct turn *turn)
 {
 	const struct site_facts *facts = facts_of(walk, turn->site);
+	const uint64_t index = turn->offset / HEAP_WORD;
 	const struct word word =
-	        view_word(state_at(walk, turn->from)->view, turn->offset, facts->typed.shape);
+	        index >= FIRST_LABEL
+	                ? (struct word){WORD_POINTER,
+	                                g_strdup(walk->graph->labels->pdata[index - FIRST_LABEL]),
+	                                NULL}
+	                : view_word(state_at(walk, turn->from)->view, turn->offset,
+	                            facts->typed.shape);
 	struct shape *declared = turn->is_interior ? NULL : word.target;
 	turn->is_suspect = word.kind == WORD_NUMBER;
 	turn->is_checked = word.kind != WORD_UNKNOWN;
@@ -180,7 +187,7 @@ static struct turn *turn_of(struct walk *walk, uint32_t from, uint32_t edge)
 	                      .from = from,
 	                      .site = graph->sites[graph->targets[edge]] / 2,
 	                      .is_interior = graph->words[edge] % 2};
-	if (wanted.offset >= SMALL_OFFSET)
+	if (wanted.offset >= SMALL_OFFSET && graph->words[edge] / 2 < FIRST_LABEL)
 		wanted.offset = view_fold(state_at(walk, from)->view, wanted.offset);
 	struct turn **cached = &walk->cache[turn_hash(&wanted) % CACHE_SIZE];
 	if (G_LIKELY(*cached && turn_equal(*cached, &wanted)))
@@ -240,12 +247,12 @@ static void follow_suspects(struct walk *walk)
 	g_array_set_size(walk->suspects, 0);
 }
 
-static void queue_roots(struct walk *walk, enum root_kind kind)
+static void queue_roots(struct walk *walk, enum root_kind kind, bool is_second)
 {
 	const struct heap_graph *graph = walk->graph;
 	for (uint32_t i = 0; i < graph->roots->len; i++) {
 		const struct root *root = &g_array_index(graph->roots, struct root, i);
-		if (root->kind != kind)
+		if (root->kind != kind || root->is_second != is_second)
 			continue;
 		walk->state_of[graph->nodes + i] = state_for(walk, steps_root(walk->steps, root),
 		                                             (struct view){.shape = root->shape});
@@ -303,7 +310,10 @@ static void book_turn(void *key, G_GNUC_UNUSED void *value, void *data)
 static void visit_all(struct walk *walk)
 {
 	for (enum root_kind kind = 0; kind < ROOT_KINDS; kind++) {
-		queue_roots(walk, kind);
+		queue_roots(walk, kind, false);
+		if (kind == ROOT_STACK)
+			spread(walk);
+		queue_roots(walk, kind, true);
 		if (kind != ROOT_UNCOLLECTABLE) /* they and the globals are equally near */
 			spread(walk);
 		if (kind >= ROOT_STACK)

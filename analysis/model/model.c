@@ -148,6 +148,8 @@ struct site *process_add_site(struct process *process, uint64_t id)
 {
 	struct site *site = g_new(struct site, 1);
 	*site = (struct site){.type = "",
+	                      .noted_type = "",
+	                      .header.class_name = "",
 	                      .function = "",
 	                      .host = "",
 	                      .place = "",

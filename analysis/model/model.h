@@ -42,8 +42,17 @@ struct site_names {
 	const char *type, *site, *function, *inner;
 };
 
+/* What the first words of a site's objects have shown. */
+struct site_header {
+	bool is_known;
+	uint64_t word;          /* 0 if they differ */
+	const char *class_name; /* mangled; may be empty */
+};
+
 struct site {
 	const char *type, *function, *host; /* empty where unknown */
+	const char *noted_type;             /* as the trace has it; names.h may work out a better */
+	struct site_header header;
 	const char *place;   /* file:line; empty where the code was not instrumented */
 	struct frame caller; /* which then has this */
 	const char *inner, *inner_function; /* the call to libgc, if that is not at the place */

@@ -154,8 +154,8 @@ static const char *label_of(struct site *site)
 		return *site->place ? site->place : site->observed;
 	const struct stack *callers = site->callers;
 	const struct frame frame =
-	        callers && callers->depth == 1
-	                ? process_frame_among(site->process, callers->modules, *callers->addresses)
+	        callers ? process_frame_among(site->process, callers->modules,
+	                                      callers->addresses[callers->depth - 1])
 	                : site->caller;
 	const struct module *module = frame.module;
 	g_autofree char *label = g_strdup_printf("%s%s0x%" G_GINT64_MODIFIER "x",

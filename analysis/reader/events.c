@@ -103,7 +103,7 @@ static void take_site(struct event_state *state, const struct event *event)
 	struct site *site = process_add_site(process, NUMBER(ID));
 	g_autofree char *place =
 	        g_strdup_printf("%s:%" G_GUINT64_FORMAT, event->values[SOURCE].text, NUMBER(LINE));
-	site->type = TEXT(TYPE);
+	site->type = site->noted_type = TEXT(TYPE);
 	site->function = TEXT(FUNCTION);
 	site->host = TEXT(HOST);
 	site->place = NUMBER(CALLER) ? "" : model_text(state->model, place);
@@ -115,6 +115,33 @@ static void take_site(struct event_state *state, const struct event *event)
 	site->usual_size = NUMBER(USUAL_SIZE);
 	process->check += wire_check(NUMBER(ID), NUMBER(USUAL_SIZE));
 	process->contradictions += NUMBER(STACK) && !site->stack;
+}
+
+#define WHERE_CLASSES_MIX                                                                          \
+	"Some places make objects of more than one class. Those are counted under the place, and " \
+	"not "                                                                                     \
+	"under their classes; 'gclife c++ --trace' tells them apart."
+
+static void take_header(struct event_state *state, const struct event *event)
+{
+	enum { SITE_ID = 1, WORD, CLASS_NAME };
+	struct site *site = process_site(process_of(state, event), NUMBER(SITE_ID));
+	if (!site)
+		return;
+	if (!NUMBER(WORD) && *site->header.class_name)
+		model_say(state->model->notes, "%s", WHERE_CLASSES_MIX);
+	site->header = (struct site_header){true, NUMBER(WORD), TEXT(CLASS_NAME)};
+	site->names = (struct site_names){0};
+	if (site->focus != SITE_UNJUDGED && state->model->interests.is_in_focus &&
+	    state->model->interests.is_in_focus(site) != (site->focus == SITE_COUNTED))
+		model_say(state->model->problems,
+		          "The type of some objects was known only after they had been counted, so "
+		          "--focus has them wrong. Focus on their line or function instead.");
+}
+
+static void take_note(struct event_state *state, const struct event *event)
+{
+	model_say(state->model->notes, "%s", event->values[1].text);
 }
 
 static void take_collection(struct event_state *state, const struct event *event)
@@ -214,7 +241,7 @@ static void take_instance(struct event_state *state, const struct event *event)
 	struct site *site = process_site(process, NUMBER(SITE_ID));
 	if (!site) { /* the session did not enable gclife:site */
 		site = process_add_site(process, NUMBER(SITE_ID));
-		site->type = TEXT(CLASS);
+		site->type = site->noted_type = TEXT(CLASS);
 		site->place = TEXT(SITE);
 		process->lacks_sites = true;
 	}
@@ -267,6 +294,8 @@ static const struct event_type types[] = {
 	{"gclife:collection", take_collection,
 	 {"n process", "n number", "n start_ns", "n pause_ns", "n duration_ns", "n heap_size",
 	  "n free_bytes", "n census", "N partial", "N last_stop_ns", "N last_pause_ns"}},
+	{"gclife:header", take_header, {"n process", "n site_id", "n word", "t class_name"}},
+	{"gclife:note", take_note, {"n process", "t text"}},
 	{"gclife:sweep_end", take_sweep_end, {"n process"}},
 	{"gclife:pause", take_pause, {"n process", "n start_ns", "n pause_ns"}},
 	{"gclife:cycles", take_cycles, {"n process", "n search", "w words"}},

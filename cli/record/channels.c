@@ -166,10 +166,11 @@ static int enable_names(struct lttng_handle *handle, const struct session_settin
 	const struct shape shape =
 	        saves_names(settings) ? shape_of_names(settings) : shape_of_records(settings);
 	const int result = saves_names(settings) ? enable_channel(handle, settings, shape) : 0;
-	return result < 0 ? result
-	                  : enable_events(handle, shape.name, filter,
-	                                  TEXTS("process_*", "recording_end", "module", "stack",
-	                                        "site", "function", "breakpoint"));
+	return result < 0
+	               ? result
+	               : enable_events(handle, shape.name, filter,
+	                               TEXTS("process_*", "recording_end", "module", "stack",
+	                                     "site", "header", "note", "function", "breakpoint"));
 }
 
 /* A counter is read once an event, so it says something of a call only if that has its own. */

@@ -5,7 +5,8 @@
 static bool is_name(const struct record *record)
 {
 	return record->kind == RECORD_PROCESS_START || record->kind == RECORD_MODULE ||
-	       record->kind == RECORD_STACK || record->kind == RECORD_SITE;
+	       record->kind == RECORD_STACK || record->kind == RECORD_SITE ||
+	       record->kind == RECORD_HEADER || record->kind == RECORD_NOTE;
 }
 
 static void begin(struct mirror *mirror, const struct lttng_module *lttng,

@@ -55,6 +55,7 @@ struct thread_state {
 	uint64_t random;
 	bool collecting;         /* holds libgc's lock for a collection */
 	uint64_t moving;         /* the id of the object that is in GC_realloc, or 0 */
+	uintptr_t freeing;       /* hidden: the object that is in GC_free, after its destructor */
 	unsigned finalizing;     /* depth in GC_invoke_finalizers */
 	unsigned own_finalizers; /* runs of our callback, to hide them from the program */
 	unsigned in_callback;    /* of a tracer or a handler, whose own calls are not reported */
@@ -71,7 +72,14 @@ struct settings {
 	uint64_t collect_every;
 	uint64_t sample;
 	bool stacks;
-	bool heap; /* take snapshots as the heap grows, and at exit */
+	bool has_no_types; /* none are read from objects */
+	bool heap;         /* take snapshots as the heap grows, and at exit */
+};
+
+/* How the objects of one site tell their types. See objects/language.h. */
+struct typer {
+	const struct language *language; /* null if they do not */
+	int form;                        /* the language's own word for what the site makes */
 };
 
 /* What a layer must tell one above it. lifecycle/start.c fills this in, and nobody else. */
@@ -84,6 +92,8 @@ struct upcalls {
 	void (*start_calls)(void);    /* before each use of calls, tags or probes */
 	void (*collection_step)(int); /* a GC_EventType */
 	void (*collection_ended)(const struct collection *collection);
+	/* Who can tell the types of what this code allocates. Needs the records lock. */
+	struct typer (*find_typer)(const void *caller);
 };
 
 extern HIDDEN THREAD_LOCAL struct thread_state self;
@@ -126,6 +136,11 @@ static inline size_t utf8_length_within(const char *text, size_t most)
 	while (length && ((unsigned char)text[length] & 0xc0) == 0x80)
 		length--;
 	return length;
+}
+
+static inline bool text_starts_with(const char *text, const char *start)
+{
+	return strncmp(text, start, strlen(start)) == 0;
 }
 
 static inline uint64_t hash_mix(uint64_t hash, uint64_t word)

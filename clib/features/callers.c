@@ -3,9 +3,11 @@
 #include "roles.h"
 #include "unwinder.h"
 
-/* An entry is one word: a return address, its role, and unless that is ROLE_OWN, its frame's rule.
+/*
+ * An entry is one word: a return address, its role, and unless that is ROLE_OWN, its frame's rule.
+ * ROLE_NAMELESS takes the place of ROLE_UNKNOWN, which is never kept.
  */
-enum { CACHE_BITS = 14, ADDRESS_SHIFT = ROLE_BITS + RULE_BITS };
+enum { CACHE_BITS = 14, KEPT_ROLE_MASK = 3, ADDRESS_SHIFT = 2 + RULE_BITS };
 
 static _Atomic uint64_t cache[1 << CACHE_BITS];
 
@@ -27,7 +29,8 @@ static inline uint64_t entry_of(uintptr_t address)
 
 static enum role role_in(uint64_t entry)
 {
-	return entry >> RULE_BITS & ROLE_MASK;
+	const enum role role = entry >> RULE_BITS & KEPT_ROLE_MASK;
+	return role || !entry ? role : ROLE_NAMELESS;
 }
 
 static bool is_known_as_own(uintptr_t address)
@@ -35,31 +38,90 @@ static bool is_known_as_own(uintptr_t address)
 	return role_in(entry_of(address)) == ROLE_OWN;
 }
 
-/* Where the user has no frame, the site is the first that is no wrapper. Null if more must be
- * known. */
-static inline const void *find_cached(const struct origin *origin)
+/*
+ * The frames on the way to the user's, as far as they tell sites apart. The nearest ones may tell
+ * the type, as a constructor or a container's method does.
+ */
+enum { PATH_FRAMES = 7 };
+
+struct path_walk {
+	uint64_t hash;
+	uint32_t depth;
+	uintptr_t library;            /* the first frame that is no wrapper */
+	struct stack_capture *frames; /* may be null */
+};
+
+static inline void put_frame(struct path_walk *path, uintptr_t address)
+{
+	path->hash = hash_mix(path->hash, address);
+	if (path->frames)
+		path->frames->frames[path->depth] = address;
+	path->depth++;
+}
+
+static inline void pass_frame(struct path_walk *path, uintptr_t address, enum role role)
+{
+	if (path->depth < PATH_FRAMES)
+		put_frame(path, address);
+	if (!path->library && role == ROLE_LIBRARY)
+		path->library = address;
+}
+
+/* No address has the highest bit. */
+static inline uintptr_t end_path(struct path_walk *path, uintptr_t site)
+{
+	put_frame(path, site);
+	if (path->frames)
+		path->frames->depth = path->depth;
+	return path->hash | ~(UINTPTR_MAX >> 1);
+}
+
+/* It may be an `operator new`, whose callers each make another class. So the next frame counts too.
+ */
+static inline uintptr_t end_path_at_nameless(struct path_walk *path, uintptr_t site, uintptr_t next)
+{
+	put_frame(path, site);
+	put_frame(path, next);
+	return end_path(path, site);
+}
+
+/* Where the user has no frame, the site is the first that is no wrapper. */
+static inline uintptr_t end_path_without_own(struct path_walk *path, const void *caller)
+{
+	return end_path(path, path->library ? path->library : (uintptr_t)caller);
+}
+
+/* 0 if more must be known. */
+static inline uintptr_t find_cached(const struct origin *origin, struct stack_capture *frames)
 {
 	struct return_frame frame = unwind_first_frame(origin->frame);
-	uintptr_t library = 0;
+	struct path_walk path = {.frames = frames};
 	for (int depth = 0; depth < MAX_STACK_DEPTH; depth++) {
 		const uint64_t entry = entry_of(frame.address);
 		const unsigned rule = entry & ((1U << RULE_BITS) - 1);
 		if (role_in(entry) == ROLE_OWN)
-			return (const void *)frame.address;
-		library = !library && role_in(entry) == ROLE_LIBRARY ? frame.address : library;
+			return end_path(&path, frame.address);
+		const uintptr_t address = frame.address;
+		if (role_in(entry) == ROLE_NAMELESS && rule >> SAVE_BITS == OUTERMOST)
+			return end_path_at_nameless(&path, address, 0);
+		if (role_in(entry) == ROLE_NAMELESS)
+			return unwind_step(&frame, rule)
+			               ? end_path_at_nameless(&path, address, frame.address)
+			               : 0;
+		pass_frame(&path, address, role_in(entry));
 		if (rule >> SAVE_BITS == OUTERMOST)
 			break;
 		if (!entry || !unwind_step(&frame, rule))
-			return NULL;
+			return 0;
 	}
-	return library ? (const void *)library : origin->caller;
+	return end_path_without_own(&path, origin->caller);
 }
 
 const struct site *callers_cached_site(const char *type, const struct gclife_site *inner,
                                        const void *caller, const uintptr_t *frame)
 {
-	struct origin origin = {NULL, type, inner, caller, frame, NULL};
-	return (origin.own = find_cached(&origin)) ? site_cached(&origin) : NULL;
+	struct origin origin = {NULL, type, inner, caller, frame, 0};
+	return (origin.path = find_cached(&origin, NULL)) ? site_cached(&origin) : NULL;
 }
 
 static enum role learn(uintptr_t address)
@@ -70,33 +132,46 @@ static enum role learn(uintptr_t address)
 	if (!known && role && !(address >> (64 - ADDRESS_SHIFT)) &&
 	    (role == ROLE_OWN || unwind_find_rule(address, &rule))) {
 		POKE(slots[1], PEEK(slots[0]));
-		POKE(slots[0],
-		     (uint64_t)address << ADDRESS_SHIFT | (uint64_t)role << RULE_BITS | rule);
+		POKE(slots[0], (uint64_t)address << ADDRESS_SHIFT |
+		                       (uint64_t)(role & KEPT_ROLE_MASK) << RULE_BITS | rule);
 	}
 	return role;
 }
 
-/* Null if a role is not known yet. */
-static const void *find_among(const struct stack_capture *capture, const void *caller)
+static bool is_passed(enum role role)
 {
-	uintptr_t library = 0;
-	for (uint32_t i = 0; i < capture->depth; i++) {
-		const enum role role = learn(capture->frames[i]);
-		if (role == ROLE_OWN || role == ROLE_UNKNOWN)
-			return role == ROLE_OWN ? (const void *)capture->frames[i] : NULL;
-		library = !library && role == ROLE_LIBRARY ? capture->frames[i] : library;
-	}
-	return library ? (const void *)library : caller;
+	return role == ROLE_LIBRARY || role == ROLE_WRAPPER;
 }
 
-void callers_find(struct origin *origin, struct stack_capture *undecided)
+/* Cuts the capture down to the path. 0 if a role is not known yet. */
+static uintptr_t find_among(struct stack_capture *capture, const void *caller)
 {
-	undecided->depth = 0;
-	if (learn((uintptr_t)origin->caller) == ROLE_OWN || (origin->own = find_cached(origin)))
-		return;
-	unwind_stack_from(undecided, origin->frame, is_known_as_own);
-	if ((origin->own = find_among(undecided, origin->caller)))
-		undecided->depth = 0;
+	uint32_t end = 0;
+	enum role role = ROLE_WRAPPER;
+	while (end < capture->depth && is_passed(role = learn(capture->frames[end])))
+		end++;
+	if (role == ROLE_UNKNOWN)
+		return 0;
+	struct path_walk path = {.frames = capture};
+	for (uint32_t i = 0; i < end; i++)
+		pass_frame(&path, capture->frames[i], learn(capture->frames[i]));
+	if (role == ROLE_NAMELESS)
+		return end_path_at_nameless(&path, capture->frames[end],
+		                            end + 1 < capture->depth ? capture->frames[end + 1]
+		                                                     : 0);
+	return role == ROLE_OWN ? end_path(&path, capture->frames[end])
+	                        : end_path_without_own(&path, caller);
+}
+
+void callers_find(struct origin *origin, struct stack_capture *frames)
+{
+	frames->depth = 0;
+	if (learn((uintptr_t)origin->caller) != ROLE_OWN &&
+	    !(origin->path = find_cached(origin, frames))) {
+		unwind_stack_from(frames, origin->frame, is_known_as_own);
+		origin->path = find_among(frames, origin->caller);
+	}
+	frames->rigid = false;
 }
 
 void callers_forget_all(void)

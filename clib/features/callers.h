@@ -13,10 +13,10 @@
 const struct site *callers_cached_site(const char *type, const struct gclife_site *inner,
                                        const void *caller, const uintptr_t *frame);
 /*
- * Sets origin->own. If the recorder has yet to say which frame that is, it gives those among which
- * it must be, and otherwise none. Hold no lock.
+ * Sets origin->path, and gives its frames, which end in the site's. If the recorder has yet to say
+ * which that is, there is no path, and it gives those among which it must be. Hold no lock.
  */
-void callers_find(struct origin *origin, struct stack_capture *undecided);
+void callers_find(struct origin *origin, struct stack_capture *frames);
 /* Needs the records lock. */
 void callers_forget_all(void);
 

@@ -2,6 +2,7 @@
 
 #include "base/lock.h"
 #include "base/table.h"
+#include "objects/language.h"
 #include "shorten.h"
 #include "trace/modules.h"
 #include "trace/ring_writer.h"
@@ -68,14 +69,20 @@ static enum role recall(uintptr_t address, const struct module **module)
 	return *module ? ROLE_UNKNOWN : ROLE_OWN;
 }
 
-static void remember(uintptr_t address, enum role role)
+/* Nameless code is told apart only where each site must make one type. */
+static enum role remember(uintptr_t address, enum role role)
 {
 	HOLD(LOCK_RECORDS);
+	const struct language *language =
+	        role == ROLE_NAMELESS ? upcalls.find_typer((const void *)address).language : NULL;
+	if (role >= ROLE_NAMELESS && !(language && language->read_header))
+		role = ROLE_OWN;
 	struct known *known = memory_keep(sizeof *known);
-	if (!known)
-		return;
-	*known = (struct known){{.hash = hash_mix(0, address)}, role};
-	table_add(&known_roles, &known->node);
+	if (known) {
+		*known = (struct known){{.hash = hash_mix(0, address)}, role};
+		table_add(&known_roles, &known->node);
+	}
+	return role;
 }
 
 enum role role_of(uintptr_t address)
@@ -85,7 +92,7 @@ enum role role_of(uintptr_t address)
 	enum role role = head ? recall(address, &module) : ROLE_OWN;
 	const int error = errno;
 	if (role == ROLE_UNKNOWN && (role = ask(&head->question, module, address)) != ROLE_UNKNOWN)
-		remember(address, role);
+		role = remember(address, role);
 	errno = error;
 	return role;
 }

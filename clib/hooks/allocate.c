@@ -57,7 +57,7 @@ static __attribute__((noinline)) void *general_kind(size_t size, int kind, const
         static __attribute__((noinline)) void *log_slowly(void *object, size_t size,
                                                           const struct origin *origin)
 {
-	const struct call call = {*origin, IN_PROGRAM, false};
+	const struct call call = {*origin, IN_PROGRAM};
 	self.activity = IN_LIBGC;
 	snapshot_if_asked();
 	if (object)
@@ -79,7 +79,7 @@ allocate_and_log(size_t size, int kind, const struct origin origin, bool with_st
 	if (!LIKELY(object && site && log_is_ready() && !(size >> DETAIL_SIZE_BITS)))
 		return log_slowly(object, size,
 		                  &(struct origin){origin.descriptor, origin.type, origin.inner,
-		                                   origin.caller, origin.frame, NULL});
+		                                   origin.caller, origin.frame, 0});
 	log_append((uintptr_t)object, detail_make(site->number, size));
 	atomic_signal_fence(memory_order_seq_cst);
 	self.activity = IN_PROGRAM;
@@ -153,22 +153,14 @@ HOOK(int, GC_posix_memalign, (void **result, size_t alignment, size_t size))
 	return error;
 }
 
-/* Every object of a batch is born with it: the program takes them off the list unseen. */
-static void leave_with_batch(struct call *call, void *batch, size_t size)
-{
-	call->is_batch = true;
-	for (void *object = batch; object; object = GC_NEXT(object))
-		call_birth(call, object, size);
-	call_leave(call);
-}
-
 HOOK(void *, GC_malloc_many, (size_t size))
 {
 	struct call call;
 	if (!call_enter(&call, CALLER, FRAME, ENTRY_PUBLIC))
 		return libgc.GC_malloc_many(size);
 	void *batch = libgc.GC_malloc_many(size);
-	leave_with_batch(&call, batch, size);
+	call_batch(&call, batch, size);
+	call_leave(&call);
 	return batch;
 }
 
@@ -177,6 +169,8 @@ HOOK(void, GC_generic_malloc_many, (size_t size, int kind, void **batch))
 	struct call call;
 	bool recorded = !is_idle(path_now()) && call_enter(&call, CALLER, FRAME, ENTRY_REFILL);
 	libgc.GC_generic_malloc_many(size, kind, batch);
-	if (recorded)
-		leave_with_batch(&call, *batch, size);
+	if (!recorded)
+		return;
+	call_batch(&call, *batch, size);
+	call_leave(&call);
 }

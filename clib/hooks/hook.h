@@ -18,11 +18,13 @@ extern HIDDEN const struct hook __start_hooks[],
 /*
  * Defines the hook for libgc's function `name`. The symbol has a version that is not the default:
  * the dynamic loader binds calls to it, but the link editor does not see it, so a program links
- * against libgc exactly as it would without us.
+ * against libgc exactly as it would without us. Its other name is for `ld --wrap`, where libgc is
+ * linked in.
  */
 #define HOOK(result, name, params)                                                                 \
 	__asm__(".symver hook_" #name ", " #name "@GCLIFE_1");                                     \
 	EXPORT result hook_##name params;                                                          \
+	EXPORT result __wrap_##name params __attribute__((alias("hook_" #name)));                  \
 	static const struct hook row_##name                                                        \
 	        __attribute__((section("hooks"), used, aligned(sizeof(void *)))) = {               \
 	                #name, (void *)hook_##name, (void *const *)&libgc.name};                   \

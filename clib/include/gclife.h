@@ -279,6 +279,13 @@ GCLIFE_INLINE void gclife_restore_scope(const struct gclife_site *const *gclife_
 	gclife_scope(*gclife_kept);
 }
 
+/* The call may not have come to libgc. */
+GCLIFE_INLINE void gclife_end_call(const struct gclife_site *const *gclife_kept)
+{
+	gclife_scope(*gclife_kept);
+	gclife_type(0);
+}
+
 GCLIFE_INLINE void gclife_restore_inner(const struct gclife_site *const *gclife_kept)
 {
 	gclife_scope_inner(*gclife_kept);
@@ -297,6 +304,64 @@ GCLIFE_INLINE void gclife_restore_inner(const struct gclife_site *const *gclife_
 #endif
 
 #ifdef __cplusplus
+}
+#endif
+
+/*
+ * A C++ new-expression leaves its type and size in the note. They are claimed where an operator new
+ * calls libgc, and dropped after the expression, which need not have come to libgc at all.
+ */
+#if defined __cplusplus && defined GCLIFE_SITES
+#if __cplusplus >= 202002L
+#define GCLIFE_ANY_TIME constexpr
+#define GCLIFE_AT_RUN_TIME if (!__builtin_is_constant_evaluated())
+#else
+#define GCLIFE_ANY_TIME
+#define GCLIFE_AT_RUN_TIME
+#endif
+
+GCLIFE_INLINE void gclife_expect(const char *gclife_name, __SIZE_TYPE__ gclife_size) throw()
+{
+	const __UINTPTR_TYPE__ gclife_offset = gclife_find_note();
+	if (gclife_offset) {
+		gclife_note_at(gclife_offset)->gclife_reserved[0] = gclife_name;
+		gclife_note_at(gclife_offset)->gclife_reserved[1] = (const void *)gclife_size;
+	}
+}
+
+/* The library takes the type's name out of this. */
+template <class gclife_T> GCLIFE_INLINE const char *gclife_signature() throw()
+{
+	return __PRETTY_FUNCTION__;
+}
+
+template <class gclife_T> GCLIFE_ANY_TIME GCLIFE_INLINE void gclife_new(gclife_T *) throw()
+{
+	GCLIFE_AT_RUN_TIME gclife_expect(gclife_signature<gclife_T>(), sizeof(gclife_T));
+}
+
+template <class gclife_T> GCLIFE_ANY_TIME GCLIFE_INLINE void gclife_new_array(gclife_T *) throw()
+{
+	GCLIFE_AT_RUN_TIME gclife_expect(gclife_signature<gclife_T[]>(), 0);
+}
+
+template <class gclife_T>
+GCLIFE_ANY_TIME GCLIFE_INLINE gclife_T *gclife_made(gclife_T *gclife_object) throw()
+{
+	GCLIFE_AT_RUN_TIME gclife_expect(0, 0);
+	return gclife_object;
+}
+
+GCLIFE_INLINE __SIZE_TYPE__ gclife_size_of_new(__SIZE_TYPE__ gclife_size) throw()
+{
+	const __UINTPTR_TYPE__ gclife_offset = gclife_find_note();
+	if (gclife_offset) {
+		const void **gclife_expected = gclife_note_at(gclife_offset)->gclife_reserved;
+		if (!gclife_expected[1] || gclife_expected[1] == (const void *)gclife_size)
+			gclife_type((const char *)gclife_expected[0]);
+		gclife_expected[0] = 0;
+	}
+	return gclife_size;
 }
 #endif
 

@@ -1,6 +1,7 @@
 #include "libgc.h"
 
 #include "base/libc.h"
+#include "linked_table.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -36,9 +37,12 @@ static const struct {
         /* clang-format on */
 };
 
+extern const struct linked_table linked __asm__(LINKED_TABLE)
+        __attribute__((weak, visibility("default")));
+
 bool libgc_follows(void)
 {
-	return libc_dlsym()(RTLD_NEXT, LIBGC_LANDMARK) != NULL;
+	return &linked || libc_dlsym()(RTLD_NEXT, LIBGC_LANDMARK) != NULL;
 }
 
 /* A libgc that came by dlopen, by itself or with a plugin, is outside the global scope. */
@@ -64,11 +68,35 @@ static void note_neighbour(const void *function)
 		neighbours[neighbour_count++] = module_span(function);
 }
 
-void libgc_bind(void)
+static struct linked_symbol linked_symbol(const char *name)
+{
+	const struct linked_symbol *symbol = linked.symbols;
+	while (symbol->name && strcmp(symbol->name, name) != 0)
+		symbol++;
+	return *symbol;
+}
+
+static void bind_linked(void)
+{
+	const struct linked_symbol arrays = linked_symbol("GC_arrays");
+	libgc_span = (struct span){linked.code_start, linked.code_end};
+	for (size_t i = 0; i < sizeof bindings / sizeof *bindings; i++) {
+		void *function = linked_symbol(bindings[i].name).address;
+		memcpy((char *)&libgc + bindings[i].offset, &function, sizeof function);
+	}
+	libgc.markers = linked_symbol("GC_parallel").address;
+	libgc.all_interior_pointers = linked_symbol("GC_all_interior_pointers").address;
+	if (arrays.address)
+		libgc.arrays = (struct span){(uintptr_t)arrays.address,
+		                             (uintptr_t)arrays.address + arrays.size};
+	libgc.alone = libgc.GC_malloc_kind;
+	libgc.is_linked_in = true;
+}
+
+static void bind_shared(void)
 {
 	void *scope = libgc_follows() ? RTLD_NEXT : open_local_libgc();
 	libgc_span = module_span(libc_dlsym()(scope, LIBGC_LANDMARK));
-	runtime_span = module_span(&libgc);
 	for (size_t i = 0; i < sizeof bindings / sizeof *bindings; i++) {
 		void *function = libc_dlsym()(scope, bindings[i].name);
 		memcpy((char *)&libgc + bindings[i].offset, &function, sizeof function);
@@ -79,10 +107,19 @@ void libgc_bind(void)
 	void *variables = scope == RTLD_NEXT ? RTLD_DEFAULT : scope;
 	libgc.markers = libc_dlsym()(variables, "GC_parallel");
 	libgc.all_interior_pointers = libc_dlsym()(variables, "GC_all_interior_pointers");
-	libgc.version = libgc.GC_get_version ? libgc.GC_get_version() : 0;
 	libgc.arrays = module_variable(libc_dlsym()(scope, "GC_arrays"));
 	libgc.alone = libgc.GC_malloc_kind && libgc_contains(libc_dlsym()(scope, "GC_malloc")) &&
 	              libgc_contains(libc_dlsym()(scope, "GC_malloc_atomic"));
+}
+
+void libgc_bind(void)
+{
+	runtime_span = module_span(&libgc);
+	if (&linked)
+		bind_linked();
+	else
+		bind_shared();
+	libgc.version = libgc.GC_get_version ? libgc.GC_get_version() : 0;
 }
 
 bool libgc_is_usable(void)

@@ -137,6 +137,7 @@ struct libgc {
 	__typeof__(GC_toggleref_add) *GC_debug_toggleref_add;
 	/* Nobody else hooks GC_malloc, so going straight to GC_malloc_kind passes nobody by. */
 	bool alone;
+	bool is_linked_in;          /* so its variables lie among the program's */
 	int *markers;               /* GC_parallel; may be null */
 	int *all_interior_pointers; /* may be null */
 	unsigned version;           /* 0 while the process has no libgc */

@@ -61,7 +61,7 @@ void roots_note_program_exclusion(void)
 /* libgc's own small objects, which are threads, keep their roots. */
 void roots_exclude_mmap_hint(bool (*is_tracked)(const void *object))
 {
-	if (program_excludes) /* libgc aborts if two exclusions overlap */
+	if (program_excludes || libgc.is_linked_in) /* libgc aborts if two exclusions overlap */
 		return;
 	const struct span data = module_data((const void *)libgc.arrays.start);
 	const uintptr_t page = (uintptr_t)getpagesize();

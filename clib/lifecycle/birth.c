@@ -43,7 +43,7 @@ bool call_enter(struct call *call, const void *caller, const void *frame, enum e
 {
 	if (!runtime_start() || is_libgc_at_work(caller, entry))
 		return false;
-	*call = (struct call){origin_take(caller, frame), self.activity, false};
+	*call = (struct call){origin_take(caller, frame), self.activity};
 	if (!lock_is_held() && !recording_update())
 		return false;
 	if (call->outer == IN_RUNTIME)
@@ -56,7 +56,28 @@ bool call_enter(struct call *call, const void *caller, const void *frame, enum e
 	return true;
 }
 
-static void log_birth(struct origin origin, void *object, size_t size)
+static const struct site *find_site(const struct origin *origin,
+                                    const struct stack_capture *capture, const void *object,
+                                    size_t size)
+{
+	const bool has_stack = settings.stacks || capture->depth;
+	struct stack *stack = has_stack ? stack_find(capture) : NULL;
+	const struct site *site = (stack || !has_stack) && !(size >> DETAIL_SIZE_BITS)
+	                                  ? site_find(origin, stack, object, size)
+	                                  : NULL;
+	if (site && site_has_many_types(site))
+		log_withhold();
+	return site;
+}
+
+static uintptr_t batch_flags(const struct site *site, void *object)
+{
+	return !site_has_many_types(site) ? 0 : GC_NEXT(object) ? TYPING_IN_BATCH : TYPING_FLAGS;
+}
+
+enum extent { ONE_OBJECT, ONE_OF_BATCH, WHOLE_BATCH };
+
+static void log_births(struct origin origin, void *object, size_t size, enum extent extent)
 {
 	const bool interrupts = self.activity == IN_RUNTIME;
 	struct stack_capture capture;
@@ -66,24 +87,21 @@ static void log_birth(struct origin origin, void *object, size_t size)
 	else if (!origin.descriptor)
 		callers_find(&origin, &capture);
 	HOLD(LOCK_RECORDS);
-	const bool has_stack = settings.stacks || capture.depth;
-	struct stack *stack = has_stack ? stack_find(&capture) : NULL;
-	const struct site *site = site_find(&origin, stack, size);
-	if (!site || (has_stack && !stack) || size >> DETAIL_SIZE_BITS ||
-	    !(interrupts || log_prepare())) {
-		tracking_lose(1);
-		return;
+	const struct site *site = find_site(&origin, &capture, object, size);
+	for (; object; object = extent == WHOLE_BATCH ? GC_NEXT(object) : NULL) {
+		if (site && interrupts)
+			log_bypass((uintptr_t)object, detail_make(site->number, size));
+		else if (site && (log_is_ready() || log_prepare()))
+			log_append((uintptr_t)object | (extent ? batch_flags(site, object) : 0),
+			           detail_make(site->number, size));
+		else
+			tracking_lose(1);
 	}
-	if (interrupts) {
-		log_bypass((uintptr_t)object, detail_make(site->number, size));
-		return;
-	}
-	log_append((uintptr_t)object, detail_make(site->number, size));
-	if (tracking_kinds() & KIND_PLAIN || finalizer_in_use())
+	if (!interrupts && (tracking_kinds() & KIND_PLAIN || finalizer_in_use()))
 		log_drain_own();
 }
 
-static bool track(const struct origin *origin, void *object, size_t size)
+static bool track(const struct origin *origin, void *object, size_t size, enum extent extent)
 {
 	if (supplied == GC_HIDE_POINTER(object)) {
 		supplied = 0;
@@ -94,7 +112,7 @@ static bool track(const struct origin *origin, void *object, size_t size)
 		atomic_fetch_add(&bytes_since_forced, size);
 	if ((settings.sample && !sampler_takes(size)) || !recording_update())
 		return false;
-	log_birth(*origin, object, size);
+	log_births(*origin, object, size, extent);
 	return true;
 }
 
@@ -103,13 +121,23 @@ void call_birth(const struct call *call, void *object, size_t size)
 	/* The handler of one of the few signals that cannot be held back. */
 	if (lock_is_held())
 		tracking_lose(1);
-	/* Registering a finalizer may collect, and nothing holds the rest of a pointer-free batch.
-	 */
-	else if (call->is_batch)
-		track(&call->origin, object, size);
-	else if ((object = libgc.GC_base(object)) && track(&call->origin, object, size) &&
-	         self.activity != IN_RUNTIME)
+	else if ((object = libgc.GC_base(object)) &&
+	         track(&call->origin, object, size, ONE_OBJECT) && self.activity != IN_RUNTIME)
 		finalizer_watch(object);
+}
+
+/* They get no finalizers: registering one may collect, and nothing holds a pointer-free batch. */
+void call_batch(const struct call *call, void *batch, size_t size)
+{
+	if (batch && !lock_is_held() && !settings.sample && !settings.collect_every) {
+		track(&call->origin, batch, size, WHOLE_BATCH);
+		return;
+	}
+	for (void *object = batch; object; object = GC_NEXT(object))
+		if (lock_is_held())
+			tracking_lose(1);
+		else
+			track(&call->origin, object, size, ONE_OF_BATCH);
 }
 
 void call_leave(const struct call *call)

@@ -8,7 +8,6 @@
 struct call {
 	struct origin origin;
 	enum activity outer;
-	bool is_batch;
 };
 
 /* Takes the note that instrumented code left for this allocation. */
@@ -19,7 +18,7 @@ static inline struct origin origin_take(const void *caller, const void *frame)
 	                        gclife_note.gclife_inner,
 	                        caller,
 	                        frame,
-	                        NULL};
+	                        0};
 	gclife_note.gclife_site = gclife_note.gclife_inner = NULL;
 	gclife_note.gclife_type = NULL;
 	return origin;
@@ -35,6 +34,8 @@ enum entry {
 bool call_enter(struct call *call, const void *caller, const void *frame, enum entry entry);
 /* Records one of the call's objects. */
 void call_birth(const struct call *call, void *object, size_t size);
+/* The same for each object of a list, from which the program will take them unseen. */
+void call_batch(const struct call *call, void *batch, size_t size);
 void call_leave(const struct call *call);
 /* Gives what libgc should call, at once, in place of the program's handler. */
 GC_oom_func call_wrap_oom_handler(GC_oom_func handler);

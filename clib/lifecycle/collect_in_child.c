@@ -39,9 +39,9 @@ static _Noreturn void collect_and_exit(struct verdict *verdict, const struct hel
 	lock_release(records);
 	const uint32_t flags = last_collection_mark(false, &verdict->collection);
 	uint64_t *reached = verdict->reached;
-	FOR_EACH_ENTRY(entry)
-	if (!(*entry & LEDGER_UNREACHED))
-		*reached++ = ledger_id(entry);
+	FOR_EACH_ENTRY (entry)
+		if (!(*entry & LEDGER_UNREACHED))
+			*reached++ = ledger_id(entry);
 	verdict->flags = flags;
 	for (;;)
 		syscall(SYS_exit_group, 0);
@@ -62,7 +62,7 @@ uint32_t collect_in_child(void)
 	if (!last_thread_is_this_one())
 		return WIRE_END_NO_CENSUS;
 	HOLD(LOCK_RECORDS);
-	log_drain_all();
+	log_drain_due((struct deadline){DUE_ALL, NULL});
 	const size_t size = sizeof(struct verdict) + (ledger_size() + 1) * sizeof(uint64_t);
 	struct verdict *verdict =
 	        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
@@ -78,8 +78,7 @@ uint32_t collect_in_child(void)
 	const uint32_t flags = verdict->flags;
 	if (!(flags & WIRE_END_NO_CENSUS)) {
 		const uint64_t *reached = verdict->reached;
-		FOR_EACH_ENTRY(entry)
-		{
+		FOR_EACH_ENTRY (entry) {
 			const bool is_reached = ledger_id(entry) == *reached;
 			*entry |= is_reached ? 0 : LEDGER_UNREACHED;
 			reached += is_reached;

@@ -74,7 +74,7 @@ static bool has_only_prepared_exec(void)
 	if (!tracking_kinds() || recording_lineage() != LINEAGE_FORKED || output_collections())
 		return false;
 	HOLD(LOCK_RECORDS);
-	log_drain_all();
+	log_drain_due((struct deadline){DUE_ALL, NULL});
 	return output_born() < FEW_OBJECTS;
 }
 

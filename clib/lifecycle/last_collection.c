@@ -11,6 +11,7 @@
 #include "objects/collection.h"
 #include "objects/disclaim.h"
 #include "objects/finalizer.h"
+#include "objects/headers.h"
 #include "objects/log.h"
 #include "objects/object_output.h"
 #include "objects/tracking.h"
@@ -61,11 +62,11 @@ static void read_marks(void)
 	cycles_mark(&cycles);
 	doubts = cycles.is_uncertain ? WIRE_END_CYCLES_UNKNOWN : 0;
 	HOLD(LOCK_RECORDS);
-	log_drain_all();
+	log_drain_due((struct deadline){DUE_ALL, NULL});
+	headers_read_again();
 	cycles_write(&cycles);
 	cycles_clear(&cycles);
-	FOR_EACH_ENTRY(entry)
-	{
+	FOR_EACH_ENTRY (entry) {
 		void *object = ledger_address(*entry);
 		if (!object)
 			continue;
@@ -156,6 +157,13 @@ static bool is_tracked(const void *object)
 	return log_find(object);
 }
 
+/* So that the snapshot has every object that the report has. */
+static void end_waiting(void)
+{
+	HOLD(LOCK_RECORDS);
+	log_drain_due((struct deadline){DUE_ALL, NULL});
+}
+
 /* The collector's frames must not inherit addresses that earlier calls left on the stack. */
 static __attribute__((noinline)) void wipe_stack(size_t bytes)
 {
@@ -230,6 +238,7 @@ uint32_t last_collection_mark(bool may_go_on, struct collection *collection)
 		return WIRE_END_NO_CENSUS;
 	const uint32_t flags = finalizer_freeze();
 	silence_callbacks();
+	end_waiting();
 	if (!may_go_on) /* this cannot be undone */
 		roots_exclude_mmap_hint(is_tracked);
 	struct attempt attempt = {.main_returned = main_has_returned(&stack)};

@@ -8,6 +8,7 @@
 #include "last_thread.h"
 #include "objects/collection.h"
 #include "objects/finalizer.h"
+#include "objects/headers.h"
 #include "objects/ledger.h"
 #include "objects/log.h"
 #include "objects/site.h"
@@ -142,7 +143,8 @@ void recording_watch_collections(void)
 
 void recording_mark_end(uint32_t flags)
 {
-	log_drain_all();
+	log_drain_due((struct deadline){DUE_ALL, NULL});
+	headers_read_again();
 	if (!(flags & WIRE_END_WITHDRAWN))
 		calls_finish();
 	output_end(flags, tracking_lost());

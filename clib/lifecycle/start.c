@@ -9,6 +9,8 @@
 #include "features/calls/calls.h"
 #include "features/control_thread.h"
 #include "features/heap/capture.h"
+#include "features/languages/languages.h"
+#include "features/languages/peek.h"
 #include "features/unwinder.h"
 #include "fork.h"
 #include "guard.h"
@@ -51,6 +53,7 @@ static void read_settings(void)
 	settings.collect_every = number_in(WIRE_ENV_COLLECT_EVERY);
 	settings.sample = number_in(WIRE_ENV_SAMPLE);
 	settings.stacks = number_in(WIRE_ENV_STACKS) != 0;
+	settings.has_no_types = is_set_to(WIRE_ENV_TYPES, "0");
 	settings.heap = number_in(WIRE_ENV_HEAP) != 0;
 }
 
@@ -66,6 +69,12 @@ static void collection_step(int event)
 {
 	capture_observe((GC_EventType)event);
 	guard_observe((GC_EventType)event);
+}
+
+static void collection_ended(const struct collection *collection)
+{
+	peek_forget_names();
+	calls_collection_ended(collection);
 }
 
 static void start_calls(void);
@@ -94,7 +103,8 @@ static void prepare(void)
 	                           .open_output = recording_open_output,
 	                           .start_calls = start_calls,
 	                           .collection_step = collection_step,
-	                           .collection_ended = calls_collection_ended};
+	                           .collection_ended = collection_ended,
+	                           .find_typer = languages_find_typer};
 	libc();
 	environment_start();
 	read_settings();

@@ -2,8 +2,10 @@
 
 #include "base/lock.h"
 #include "finalizer.h"
+#include "headers.h"
 #include "log.h"
 #include "object_output.h"
+#include "site.h"
 #include "trace/output.h"
 
 static bool hooked;
@@ -28,6 +30,16 @@ static void check_marks(const struct collection *collection)
 	first_unswept_id = ledger_next_id();
 	if (!finalizer_in_use())
 		output_sweep_end();
+}
+
+/* While the dead are still whole. */
+static void read_types(void)
+{
+	HOLD(LOCK_RECORDS);
+	if (!site_any_has_many_types() && !site_any_has_headers())
+		return;
+	log_drain_due((struct deadline){DUE_UNMARKED, NULL});
+	headers_read_again();
 }
 
 static void finish(void)
@@ -122,6 +134,8 @@ static void observe(GC_EventType event)
 		self.collecting = true;
 		if (hidden_marked)
 			hidden_marked();
+		else
+			read_types();
 		break;
 	case GC_EVENT_RECLAIM_END:
 		finish();

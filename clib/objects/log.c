@@ -3,7 +3,9 @@
 #include "base/lock.h"
 #include "base/memory.h"
 #include "base/threads.h"
+#include "headers.h"
 #include "object_output.h"
+#include "site.h"
 #include "trace/output.h"
 #include "trace/ring_writer.h"
 #include "trace/ticker.h"
@@ -40,13 +42,15 @@ void log_sum(void)
 	self.log->summed = count;
 }
 
-static bool enter_in_ledger(const struct log *log, uint32_t end)
+static bool enter_in_ledger(const uintptr_t *addresses, const detail_t *details, size_t count,
+                            bool is_last_finished)
 {
-	const uint32_t count = end - log->drained;
-	const bool entered = ledger_add(log->addresses + log->drained,
-	                                log->shared->details + log->drained, count);
+	const uint64_t first_id = ledger_next_id();
+	const bool entered = ledger_add(addresses, details, count);
 	if (!entered)
 		tracking_lose(count);
+	else if (site_any_has_headers())
+		headers_read(addresses, details, count, first_id, is_last_finished);
 	return entered;
 }
 
@@ -55,20 +59,21 @@ static void follow_recorder(void)
 {
 	for (bool found = true; found;) {
 		found = false;
-		FOR_EACH_LOG(log)
-		{
+		FOR_EACH_LOG (log) {
 			const uint32_t taken = log->shared->taken;
 			if (taken <= log->drained || taken > log->count ||
 			    log->shared->taken_first_id != ledger_next_id())
 				continue;
-			if (enter_in_ledger(log, taken))
+			if (enter_in_ledger(log->addresses + log->drained,
+			                    log->shared->details + log->drained,
+			                    taken - log->drained, false))
 				output_count(taken - log->drained, 0, 0);
 			log->shared->drained = log->drained = taken;
 			found = true;
 		}
 	}
-	FOR_EACH_LOG(log)
-	log->shared->taken = 0;
+	FOR_EACH_LOG (log)
+		log->shared->taken = 0;
 }
 
 /* Keeps the recorder from the logs. See enum ring_turn. */
@@ -86,7 +91,7 @@ static void end_turn(struct ring_slot *const *slot)
 	if (!*slot)
 		return;
 	(*slot)->next_id = ledger_next_id();
-	if (!is_closed)
+	if (!is_closed && !site_any_has_many_types())
 		atomic_store_explicit(&(*slot)->turn, PEEK((*slot)->turn) - RING_DRAINING,
 		                      memory_order_release);
 }
@@ -95,7 +100,21 @@ static void end_turn(struct ring_slot *const *slot)
 #define TAKE_TURN()                                                                                \
 	struct ring_slot *const turn __attribute__((cleanup(end_turn), unused)) = begin_turn()
 
-static void drain(struct log *log)
+static struct maker maker_of(const struct log *log)
+{
+	return (struct maker){log->thread, log->time, log->tag};
+}
+
+static void enter_typed(const uintptr_t *addresses, const detail_t *details, size_t count,
+                        void *log)
+{
+	const uint64_t first_id = ledger_next_id();
+	const struct maker maker = maker_of(log);
+	if (tracking_kinds() && enter_in_ledger(addresses, details, count, false))
+		object_output_births(details, count, first_id, &maker);
+}
+
+static void drain(struct log *log, bool is_last_finished)
 {
 	const uint32_t first = log->drained,
 	               end = is_closed && !(was_closed_here && log == self.log)
@@ -104,12 +123,17 @@ static void drain(struct log *log)
 	const uint64_t first_id = ledger_next_id();
 	if (end <= first)
 		return;
-	if (tracking_kinds() && enter_in_ledger(log, end)) {
+	const uintptr_t *addresses = log->addresses + first;
+	const detail_t *details = log->shared->details + first;
+	const struct maker maker = maker_of(log);
+	if (tracking_kinds() && site_any_has_many_types()) {
+		typing_add(&log->waiting, addresses, details, end - first, enter_typed, log);
+	} else if (tracking_kinds() &&
+	           enter_in_ledger(addresses, details, end - first, is_last_finished)) {
 		log->shared->sent_end_id = ledger_next_id();
 		atomic_signal_fence(memory_order_seq_cst);
 		log->shared->sent = end;
-		object_output_births(log->shared->details + first, end - first, first_id,
-		                     &(struct maker){log->thread, log->time, log->tag});
+		object_output_births(details, end - first, first_id, &maker);
 	}
 	POKE(log->shared->drained, log->drained = end);
 }
@@ -119,14 +143,32 @@ void log_drain_own(void)
 	if (!self.log || self.log->drained == PEEK(self.log->count))
 		return;
 	TAKE_TURN();
-	drain(self.log);
+	drain(self.log, false);
+}
+
+static void retry(struct log *log, struct deadline deadline)
+{
+	if (log->waiting.count)
+		typing_retry(&log->waiting, deadline, enter_typed, log);
+}
+
+void log_drain_due(struct deadline deadline)
+{
+	TAKE_TURN();
+	FOR_EACH_LOG (log) {
+		drain(log, false);
+		retry(log, deadline);
+	}
 }
 
 void log_drain_all(void)
 {
+	log_drain_due((struct deadline){DUE_NONE, NULL});
+}
+
+void log_withhold(void)
+{
 	TAKE_TURN();
-	FOR_EACH_LOG(log)
-	drain(log);
 }
 
 uintptr_t *log_find(const void *object)
@@ -135,15 +177,15 @@ uintptr_t *log_find(const void *object)
 	uintptr_t *entry = ledger_find(object);
 	if (entry)
 		return entry;
-	log_drain_all();
+	log_drain_due((struct deadline){DUE_ONE, object});
 	return ledger_find(object);
 }
 
 void log_close(void)
 {
 	TAKE_TURN();
-	FOR_EACH_LOG(log)
-	log->closed_at = log->count;
+	FOR_EACH_LOG (log)
+		log->closed_at = log->count;
 	is_closed = was_closed_here = true;
 }
 
@@ -166,8 +208,10 @@ void log_await_opening(void)
 
 void log_discard_all(void)
 {
-	FOR_EACH_LOG(log)
-	log->shared->drained = log->drained = log->count;
+	FOR_EACH_LOG (log) {
+		log->shared->drained = log->drained = log->count;
+		log->waiting.count = 0;
+	}
 }
 
 void log_bypass(uintptr_t address, detail_t detail)
@@ -235,7 +279,7 @@ bool log_prepare(void)
 		return false;
 	log_sum();
 	TAKE_TURN();
-	drain(self.log);
+	drain(self.log, true);
 	self.ticker = &provider_ticks()->count;
 	self.tick = ticker_watch();
 	empty(self.log);
@@ -245,7 +289,11 @@ bool log_prepare(void)
 void log_retire(void)
 {
 	log_sum();
-	log_drain_own();
+	TAKE_TURN();
+	if (self.log) {
+		drain(self.log, true);
+		retry(self.log, (struct deadline){DUE_ALL, NULL});
+	}
 	self.ticker = NULL;
 	self.log = NULL;
 }
@@ -258,9 +306,9 @@ void log_forked(void)
 	}
 	self.ticker = NULL;
 	log_open();
-	FOR_EACH_LOG(log)
-	{
+	FOR_EACH_LOG (log) {
 		log->shared = &log->spare;
 		log->drained = log->count;
+		log->waiting.count = 0;
 	}
 }

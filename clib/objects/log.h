@@ -10,6 +10,7 @@
 
 #include "ledger.h"
 #include "trace/ring.h"
+#include "typing.h"
 
 struct log {
 	_Atomic uint32_t count;
@@ -21,6 +22,7 @@ struct log {
 	uint32_t thread;
 	uint64_t time;
 	char tag[WIRE_TEXT_MAX + 1];
+	struct waiting waiting;
 	uintptr_t addresses[LOG_CAPACITY];
 	struct ring_log spare;
 };
@@ -66,6 +68,10 @@ bool log_prepare(void);
 void log_bypass(uintptr_t address, detail_t detail);
 void log_drain_own(void);
 void log_drain_all(void);
+/* The same, and the births that are due stop waiting for their types. */
+void log_drain_due(struct deadline deadline);
+/* Before a birth that needs a type is appended: the recorder could not give it one. */
+void log_withhold(void);
 void log_discard_all(void);
 /* As ledger_find(), for an object that may still be in a log. */
 uintptr_t *log_find(const void *object);

@@ -2,6 +2,7 @@
 
 #include "base/lock.h"
 #include "finalizer.h"
+#include "libgc/libgc.h"
 #include "log.h"
 #include "object_output.h"
 #include "tracking.h"
@@ -34,7 +35,9 @@ void release_before_free(void *object)
 	if (!base)
 		return;
 	HOLD(LOCK_RECORDS);
+	self.freeing = GC_HIDE_POINTER(base);
 	uintptr_t *entry = log_find(base);
+	self.freeing = 0;
 	if (entry)
 		note_freed(entry);
 }

@@ -1,5 +1,6 @@
 #include "site.h"
 
+#include "libgc/layout.h"
 #include "shorten.h"
 #include "trace/modules.h"
 #include "trace/output.h"
@@ -10,13 +11,20 @@
 #include <string.h>
 
 const struct site *_Atomic site_cache[SITE_CACHE_SIZE];
-static struct region sites_by_number, usual_sizes;
+struct region sites_by_number;
+static struct region usual_sizes;
 static struct table sites_by_place;
 static uint32_t site_count;
+static bool any_has_many_types, any_has_headers;
 
-const struct site *site_numbered(uint32_t number)
+bool site_any_has_many_types(void)
 {
-	return ((struct site **)sites_by_number.start)[number];
+	return any_has_many_types;
+}
+
+bool site_any_has_headers(void)
+{
+	return any_has_headers;
 }
 
 uint32_t site_put_births(void *bytes, const detail_t *details, size_t count)
@@ -46,8 +54,8 @@ static void write_site(const struct site *site, const struct gclife_site *descri
 		return;
 	const struct stack *whole = settings.stacks ? site->stack : NULL,
 	                   *some = whole ? NULL : site->stack;
-	const uintptr_t own = (uintptr_t)origin->own, *callers = some ? some->frames : &own;
-	const uint32_t count = some ? some->depth : own != 0;
+	const uintptr_t *callers = some ? some->frames : NULL;
+	const uint32_t count = some ? some->depth : 0;
 	const struct gclife_site *inner = origin->inner == descriptor ? NULL : origin->inner;
 	if (whole)
 		stack_write(site->stack);
@@ -68,7 +76,23 @@ static void write_site(const struct site *site, const struct gclife_site *descri
 	                         callers});
 }
 
-static const struct site *add(const struct site *key, const struct origin *origin, size_t size)
+/* gclife.h notes a C++ type as the signature of a function, which ends in `gclife_T = TYPE]`. */
+static const char *keep_type(const char *noted)
+{
+	static const char lead[] = "gclife_T = ";
+	static char shortened[LONGEST_TYPE + 1];
+	const char *argument = strstr(noted, lead);
+	char *type = (char *)memory_keep_text(
+	        shorten(argument ? argument + strlen(lead) : noted, shortened, LONGEST_TYPE));
+	char *end = type && argument && *type ? strchr(type, '\0') - 1 : NULL;
+	if (end && *end == ']')
+		*end = '\0';
+	if (end && end - type > 3 && strcmp(end - 3, " []") == 0)
+		memcpy(end - 3, "[]", sizeof "[]");
+	return type;
+}
+
+static struct site *add(const struct site *key, const struct origin *origin, size_t size)
 {
 	static const struct gclife_site unknown;
 	const struct gclife_site *descriptor = origin->descriptor ? origin->descriptor : &unknown;
@@ -81,10 +105,14 @@ static const struct site *add(const struct site *key, const struct origin *origi
 	if (!site)
 		return NULL;
 	*site = *key;
-	static char shortened[LONGEST_TYPE + 1];
-	site->type = type ? memory_keep_text(shorten(type, shortened, LONGEST_TYPE)) : "";
+	site->type = type ? keep_type(type) : "";
 	site->is_nit = descriptor->gclife_host && strcmp(descriptor->gclife_host, "nit") == 0;
-	site->label = memory_keep_text(label_of(origin->descriptor, site->key.place));
+	const void *own = origin->path ? (const void *)site->stack->frames[site->stack->depth - 1]
+	                               : origin->caller;
+	site->label =
+	        site->label ? site->label : memory_keep_text(label_of(origin->descriptor, own));
+	site->caller = origin->caller;
+	site->usual_size = size;
 	if (!site->type || !site->label || !table_add(&sites_by_place, &site->node))
 		return NULL;
 	site->number = site_count++;
@@ -94,11 +122,11 @@ static const struct site *add(const struct site *key, const struct origin *origi
 	return site;
 }
 
-static const struct site *look_up(const struct site *key)
+static struct site *look_up(const struct site *key)
 {
 	for (struct node *node = table_chain(&sites_by_place, key->node.hash); node;
 	     node = node->next) {
-		const struct site *site = (const struct site *)node;
+		struct site *site = (struct site *)node;
 		if (site_has_key(site, key->key) && site->stack == key->stack)
 			return site;
 	}
@@ -108,27 +136,52 @@ static const struct site *look_up(const struct site *key)
 static void cache(const struct site *site, const struct origin *origin)
 {
 	static size_t turn;
-	if (!site->stack)
+	if (!site->stack || origin->path)
 		site_cache[site_cache_slot(site->key, 0)] = site;
 	else if (settings.stacks && site->stack->slots &&
 	         origin->frame[1] == site->stack->frames[0] && !site_cached_above(origin))
 		site_cache_set(origin)[turn++ % SITE_CACHE_WAYS] = site;
 }
 
-const struct site *site_find(const struct origin *origin, struct stack *stack, size_t size)
+static struct site key_of(struct site_key parts, struct stack *stack)
 {
-	const struct site_key parts = origin_key(origin);
 	const uint64_t hash =
 	        hash_mix(hash_mix(hash_mix((uintptr_t)parts.place, (uintptr_t)parts.type << 20),
 	                          (uintptr_t)parts.inner),
 	                 (uintptr_t)stack);
-	const struct site key = {.node.hash = hash, .key = parts, .stack = stack};
-	const struct site *site = look_up(&key);
-	if (!site)
-		site = add(&key, origin, size);
+	return (struct site){.node.hash = hash, .key = parts, .stack = stack};
+}
+
+static void choose_typer(struct site *site, const void *object)
+{
+	site->typer = upcalls.find_typer(site->caller);
+	const int kind = libgc.GC_get_kind_and_size(object, NULL);
+	site->is_atomic = kind == GC_I_PTRFREE;
+	site->is_uncollectable = layout_is_uncollectable(kind);
+	any_has_many_types |= site_has_many_types(site);
+	any_has_headers |= site->typer.language && site->typer.language->read_header;
+}
+
+const struct site *site_find(const struct origin *origin, struct stack *stack, const void *object,
+                             size_t size)
+{
+	const struct site key = key_of(origin_key(origin), stack);
+	struct site *site = look_up(&key);
+	if (!site && (site = add(&key, origin, size)) && !origin->descriptor && !origin->type)
+		choose_typer(site, object);
 	if (site)
 		cache(site, origin);
 	return site;
+}
+
+const struct site *site_find_with_type(const struct site *untyped, const char *type, size_t size)
+{
+	struct site key = key_of((struct site_key){untyped, NULL, type}, untyped->stack);
+	key.label = untyped->label;
+	const struct site *site = look_up(&key);
+	if (!site)
+		site = add(&key, &(struct origin){.type = type, .caller = untyped->caller}, size);
+	return site ? site : untyped;
 }
 
 void site_forget_places(void)

@@ -8,6 +8,7 @@
 #ifndef GCLIFE_SITE_H
 #define GCLIFE_SITE_H
 
+#include "language.h"
 #include "stack.h"
 #include "trace/record.h"
 
@@ -18,14 +19,15 @@ struct origin {
 	const struct gclife_site *inner; /* may be null */
 	const void *caller;
 	const uintptr_t *frame; /* the hook's: its caller's frame pointer, and then `caller` */
-	const void *own; /* without a descriptor, the return address that is the site; or null for
-	                    `caller` */
+	/* Without a descriptor, a hash of the frames that lead to the user's; 0 if that is
+	 * `caller`. */
+	uintptr_t path;
 };
 
 /* What tells sites apart, beside their stacks. */
 struct site_key {
-	const void *place; /* the descriptor, or else a return address */
-	const void *inner; /* likewise; may be null */
+	const void *place; /* the descriptor, or else a return address or a path */
+	const void *inner; /* a descriptor; may be null */
 	const char *type;
 };
 
@@ -37,6 +39,14 @@ struct site {
 	bool is_nit;
 	const char *type;  /* empty if unknown */
 	const char *label; /* file:line, or module+offset */
+	const void *caller;
+	uint64_t usual_size;
+
+	/* For one without a type. */
+	struct typer typer;
+	bool is_atomic, is_uncollectable;
+	struct header header;
+	const struct site *last_typed; /* by site_with_type() */
 };
 
 enum { SITE_CACHE_SIZE = 1 << 13 };
@@ -44,11 +54,14 @@ extern HIDDEN const struct site *_Atomic site_cache[SITE_CACHE_SIZE];
 
 static inline struct site_key origin_key(const struct origin *origin)
 {
-	if (origin->own)
-		return (struct site_key){
-		        origin->own, origin->inner ? origin->inner : origin->caller, origin->type};
-	return (struct site_key){origin->descriptor ? origin->descriptor : origin->caller,
-	                         origin->inner, origin->type};
+	const void *place = origin->descriptor ? origin->descriptor : origin->caller;
+	return (struct site_key){origin->path ? (const void *)origin->path : place, origin->inner,
+	                         origin->type};
+}
+
+static inline bool site_has_many_types(const struct site *site)
+{
+	return site->typer.language && site->typer.language->type_of;
 }
 
 static inline bool site_has_key(const struct site *site, struct site_key key)
@@ -97,7 +110,27 @@ static inline const struct site *site_cached_above(const struct origin *origin)
 
 /* The rest need the records lock. */
 
-const struct site *site_numbered(uint32_t number);
+extern HIDDEN struct region sites_by_number;
+
+static inline struct site *site_numbered(uint32_t number)
+{
+	return ((struct site **)sites_by_number.start)[number];
+}
+
+/* Whether any site so far has had a language with type_of(), or one with read_header(). */
+bool site_any_has_many_types(void);
+bool site_any_has_headers(void);
+
+const struct site *site_find_with_type(const struct site *untyped, const char *type, size_t size);
+
+/* The same place with a type. Without memory, it is that site itself. */
+static inline const struct site *site_with_type(struct site *untyped, const char *type, size_t size)
+{
+	if (!untyped->last_typed || untyped->last_typed->key.type != type)
+		untyped->last_typed = site_find_with_type(untyped, type, size);
+	return untyped->last_typed;
+}
+
 /* As record_put_births(). A site's usual size is the first that was seen there. */
 uint32_t site_put_births(void *bytes, const detail_t *details, size_t count);
 
@@ -105,7 +138,8 @@ uint32_t site_put_births(void *bytes, const detail_t *details, size_t count);
  * Without --stacks, a stack is only the frames among which the site must lie. Null when memory or
  * numbers have run out.
  */
-const struct site *site_find(const struct origin *origin, struct stack *stack, size_t size);
+const struct site *site_find(const struct origin *origin, struct stack *stack, const void *object,
+                             size_t size);
 /*
  * From here on every place gets a new site, which is written to the trace: for a new process in the
  * trace, and after a library is unloaded, when its addresses may come to mean something else.

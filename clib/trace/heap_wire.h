@@ -23,6 +23,8 @@ enum heap_part {
 	HEAP_END,     /* the pause in nanoseconds, enum heap_end */
 	HEAP_FRAMES,  /* where one begins on a stack, its length, its return address */
 	HEAP_SITED,   /* in place of HEAP_OBJECTS, in gclife:peak: node step, site, size */
+	HEAP_LABELS,  /* node, 1 + one of its words or 0 for a variable, length of the name, its
+	                 bytes */
 	HEAP_PARTS,
 };
 

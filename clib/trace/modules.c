@@ -101,9 +101,9 @@ static const char *path_of(const struct link_map *map)
 	return memory_keep_text(is_found ? path : map->l_name);
 }
 
-const struct module *module_of(const void *address)
+struct module *module_of(const void *address)
 {
-	for (const struct module *module = modules; module; module = module->next)
+	for (struct module *module = modules; module; module = module->next)
 		if (span_contains(module->span, address))
 			return module;
 	struct dl_find_object found;
@@ -111,7 +111,7 @@ const struct module *module_of(const void *address)
 	if (!module)
 		return NULL;
 	*module = (struct module){module_span(address), found.dlfo_link_map->l_addr,
-	                          path_of(found.dlfo_link_map), modules};
+	                          path_of(found.dlfo_link_map), .next = modules};
 	if (!module->path)
 		return NULL;
 	modules = module;

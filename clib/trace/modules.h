@@ -9,13 +9,15 @@ struct module {
 	uintptr_t bias; /* what was added to the addresses in the file */
 	const char *path;
 	struct module *next;
+	bool was_examined;               /* for this: */
+	const struct language *language; /* may be null */
 };
 
 /* Asks the kernel for its path, while that is still allowed. */
 void modules_find_executable(void);
 
 /* These need the records lock. The first writes a module to the trace at first sight. */
-const struct module *module_of(const void *address);
+struct module *module_of(const void *address);
 void modules_forget_all(void);
 
 #endif

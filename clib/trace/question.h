@@ -11,12 +11,13 @@
 
 enum role {
 	ROLE_UNKNOWN,
-	ROLE_OWN,     /* the user's */
-	ROLE_LIBRARY, /* the language's standard library */
-	ROLE_WRAPPER, /* a function that hands out memory for whatever its caller wants */
+	ROLE_OWN,      /* the user's */
+	ROLE_LIBRARY,  /* the language's standard library */
+	ROLE_WRAPPER,  /* a function that hands out memory for whatever its caller wants */
+	ROLE_NAMELESS, /* stripped: the user's, unless it is a wrapper that cannot be told */
 };
 
-enum { ROLE_BITS = 2, ROLE_MASK = (1 << ROLE_BITS) - 1 };
+enum { ROLE_BITS = 3, ROLE_MASK = (1 << ROLE_BITS) - 1 };
 enum { QUESTION_NONE, QUESTION_BEING_WRITTEN, QUESTION_ASKED };
 
 struct question {

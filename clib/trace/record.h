@@ -13,7 +13,8 @@
 /* clang-format off */
 #define RECORD_EVENTS(X) \
 	X(PROCESS_START, process_start) X(PROCESS_END, process_end) X(MODULE, module) X(STACK, stack) \
-	X(SITE, site) X(COLLECTION, collection) X(PACKED, packed) X(HEAP, heap) \
+	X(HEADER, header) X(NOTE, note) X(SITE, site) \
+	X(COLLECTION, collection) X(PACKED, packed) X(HEAP, heap) \
 	X(SWEEP_END, sweep_end) X(PAUSE, pause) X(CYCLES, cycles) \
 	X(RECORDING_END, recording_end) X(PEAK, peak) \
 	X(INSTANCE, object_instance) X(DESTROY, object_destroy) X(RESIZE, object_resize) \

@@ -15,6 +15,9 @@ enum { WIRE_VERSION = 4 };
 /* The module that declares the events to LTTng, below the folder of libgclife. */
 #define WIRE_PROVIDER_FILE "gclife/lttng-provider.so"
 
+/* Of the objects that libgc handed out in a batch, and that the program never took from it. */
+#define WIRE_UNUSED_TYPE "(unused in a batch)"
+
 enum wire_cause { WIRE_CAUSE_DIED, WIRE_CAUSE_FREED };
 
 /* The bits of process_start.flags. */

@@ -136,6 +136,7 @@ const struct host host_c = {
         .command = "cc",
         .language = "c",
         .summary = "run the C compiler",
+        .variable = "CC",
         .instrument = instrument,
         .add_breakpoints = breakpoints_for_c,
         .shape_rules = {is_own_variable, NULL},

@@ -207,11 +207,7 @@ static char *unmangle(const char *symbol)
 
 static bool prepare(struct launch *launch, G_GNUC_UNUSED GError **error)
 {
-	const char *compiler = g_environ_getenv(launch->environment, "CC");
-	if (compiler && !strstr(compiler, "gclife") &&
-	    !g_environ_getenv(launch->environment, WRAPPER_ENV_CC))
-		launch_set(launch, WRAPPER_ENV_CC, compiler);
-	launch_set(launch, "CC", WRAPPER_CC);
+	launch_stand_in_for_cc(launch);
 	launch_use_wrappers(launch, "nitc");
 	return true;
 }

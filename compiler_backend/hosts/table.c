@@ -1,10 +1,11 @@
 /* The list of the hosts. */
 #include "host.h"
 
-extern const struct host host_nim, host_nimble, host_nit, host_stalin;
+extern const struct host host_crystal, host_nim, host_nimble, host_nit, host_shards, host_stalin,
+        host_v;
 
-const struct host *const hosts[] = {&host_c,   &host_nim,    &host_nimble,
-                                    &host_nit, &host_stalin, NULL};
+const struct host *const hosts[] = {&host_c,      &host_cxx, &host_crystal, &host_shards, &host_nim,
+                                    &host_nimble, &host_nit, &host_stalin,  &host_v,      NULL};
 
 const struct host *host_for_command(const char *command)
 {

@@ -1,6 +1,7 @@
 #include "capture.h"
 
 #include "base/lock.h"
+#include "features/languages/languages.h"
 #include "growth.h"
 #include "libgc/stack_bottom.h"
 #include "objects/collection.h"
@@ -93,8 +94,7 @@ static void put_objects(struct spool *spool)
 {
 	uint64_t next_id = 0, node = 0;
 	spool_begin(spool, HEAP_OBJECTS);
-	FOR_EACH_ENTRY(entry)
-	{
+	FOR_EACH_ENTRY (entry) {
 		struct place place;
 		if (!blocks_find(&capture.blocks, (uintptr_t)ledger_address(*entry), &place))
 			continue;
@@ -133,12 +133,33 @@ static void put_threads(struct spool *spool)
 	const struct stopped_thread *threads = capture.ranges.threads.start;
 	spool_begin(spool, HEAP_THREADS);
 	for (size_t i = 0; i < capture.ranges.thread_count; i++) {
-		const size_t length = strlen(threads[i].name);
 		spool_advance(spool);
 		spool_put(spool, threads[i].id);
-		spool_put(spool, length);
-		spool->out = mempcpy(spool->out, threads[i].name, length);
+		spool_put_text(spool, threads[i].name);
 	}
+}
+
+static void put_label(const void *object, size_t offset, const char *name)
+{
+	struct place place;
+	if (!blocks_find(&capture.blocks, (uintptr_t)object, &place))
+		return;
+	spool_advance(&capture.spool);
+	spool_put(&capture.spool, place.node);
+	spool_put(&capture.spool, offset == LABEL_VARIABLE ? 0 : 1 + offset / HEAP_WORD);
+	spool_put_text(&capture.spool, name);
+}
+
+static void put_labels(struct spool *spool)
+{
+	if (!languages_have_labels())
+		return;
+	spool_begin(spool, HEAP_LABELS);
+	FOR_EACH_ENTRY (entry)
+		if (!(*entry & LEDGER_MOVING) &&
+		    blocks_find(&capture.blocks, (uintptr_t)ledger_address(*entry),
+		                &(struct place){0}))
+			languages_label(ledger_address(*entry), put_label);
 }
 
 static void write_modules(void)
@@ -175,6 +196,7 @@ static bool write_snapshot(void)
 	spool_put(spool, capture.start);
 	(order->is_for_growth ? put_sited_objects : put_objects)(spool);
 	put_threads(spool);
+	put_labels(spool);
 	stack_frames_put(spool);
 	const bool failed = spool->failed || capture.blocks.failed || capture.ranges.failed;
 	spool_send(spool, &record);

@@ -8,7 +8,10 @@
 #include "trace/heap_wire.h"
 #include "trace/record.h"
 
-enum { SPOOL_RECORD_MAX = 4 * WIRE_VARINT_MAX + sizeof(heap_check_t) };
+enum {
+	SPOOL_TEXT_MAX = 120,
+	SPOOL_RECORD_MAX = SPOOL_TEXT_MAX + 4 * WIRE_VARINT_MAX + sizeof(heap_check_t)
+};
 
 struct spool {
 	struct region packets;
@@ -33,6 +36,13 @@ static inline bool spool_advance(struct spool *spool)
 static inline void spool_put(struct spool *spool, uint64_t number)
 {
 	spool->out = wire_put(spool->out, number);
+}
+
+static inline void spool_put_text(struct spool *spool, const char *text)
+{
+	const size_t length = utf8_length_within(text, SPOOL_TEXT_MAX);
+	spool_put(spool, length);
+	spool->out = mempcpy(spool->out, text, length);
 }
 
 /* Writes the packets as that record, whose sequence it counts up, and forgets them. Needs the

@@ -1,0 +1,23 @@
+/*
+ * Crystal. An instance begins with the number of its type. The reader names a site by its frames;
+ * this tells it whether the objects there are instances at all, as those of a closure are not.
+ */
+#include "base/exports.h"
+#include "objects/language.h"
+
+enum { MOST_TYPES = 1 << 20 };
+
+static bool is_in(const struct link_map *module)
+{
+	return exports_find(module, "__crystal_personality");
+}
+
+static void read_header(struct header *header, const struct newborn *object)
+{
+	const uint32_t type = *(const uint32_t *)object->words;
+	header->is_mixed = !type || type >= MOST_TYPES || (header->word && type != header->word);
+	header->word = type;
+	header->other = *object->words;
+}
+
+const struct language language_crystal = {"Crystal", is_in, .read_header = read_header};

@@ -1,0 +1,119 @@
+/*
+ * Nix. The function that allocates tells attribute sets, lists and environments apart, and only
+ * strings are free of pointers. Values and environments of one variable come in batches.
+ */
+#include "base/exports.h"
+#include "objects/language.h"
+#include "peek.h"
+
+enum form { FORM_OTHER, FORM_SET, FORM_LIST, FORM_ENVIRONMENT };
+enum { VALUE_BYTES = 24, VALUE_TYPES = 256, GRANULE = 16 };
+
+static const char *const types[] = {NULL, "attribute set", "list", "environment"};
+
+static const struct release {
+	const char *start; /* of its version */
+	bool has_names;    /* an attribute points to its name */
+} releases[] = {{"2.8.", true}, {"2.26.", false}}, *release;
+
+/* In a release that has names. */
+struct set {
+	uintptr_t position;
+	uint32_t size, capacity;
+	struct attribute {
+		uintptr_t name, value, position;
+	} attributes[];
+};
+
+static bool is_in(const struct link_map *module)
+{
+	return text_starts_with(exports_library_name(module), "libnixexpr.so");
+}
+
+/* Of a std::string. */
+static const char *string_at(uintptr_t string)
+{
+	return peek_name(peek_word(string, 0), peek_word(string, 1), 0);
+}
+
+/* A program that names the variable has the copy that counts. */
+static const char *find_version(void)
+{
+	const void *version = NULL;
+	for (const struct link_map *map = _r_debug.r_map; map && !version; map = map->l_next)
+		if (!*map->l_name || text_starts_with(exports_library_name(map), "libnix"))
+			version = exports_find(map, "_ZN3nix10nixVersionB5cxx11E");
+	return string_at((uintptr_t)version);
+}
+
+static bool is_known(__attribute__((unused)) const struct link_map *module)
+{
+	const char *version = find_version();
+	for (size_t i = 0; version && i < sizeof releases / sizeof *releases; i++)
+		if (text_starts_with(version, releases[i].start))
+			release = &releases[i];
+	return release;
+}
+
+static int form_of(const char *function)
+{
+	static const struct {
+		const char *start;
+		enum form form;
+	} functions[] = {
+	        {"_ZN3nix9EvalState13allocBindingsE", FORM_SET},
+	        {"_ZN3nix9EvalState6mkListE", FORM_LIST},
+	        {"_ZN3nix11ListBuilderC", FORM_LIST},
+	        {"_ZN3nix9EvalState12callFunctionE", FORM_ENVIRONMENT},
+	        {"_ZN3nix9ExprAttrs4evalE", FORM_ENVIRONMENT},
+	        {"_ZN3nix9ExprAttrs19buildInheritFromEnvE", FORM_ENVIRONMENT},
+	        {"_ZN3nix7ExprLet4evalE", FORM_ENVIRONMENT},
+	        {"_ZN3nix9EvalStateC", FORM_ENVIRONMENT},
+	};
+	for (size_t i = 0; i < sizeof functions / sizeof *functions; i++)
+		if (text_starts_with(function, functions[i].start))
+			return (int)functions[i].form;
+	return FORM_OTHER;
+}
+
+/* A value begins with a small number, which is 0 until it is evaluated. An environment has a
+ * parent. */
+static const char *batch_type(const struct newborn *object)
+{
+	const uintptr_t first = object->words[0],
+	                last = object->words[object->size / sizeof first - 1];
+	if ((uint32_t)first < VALUE_TYPES && first % GRANULE) /* the rest of the word is padding */
+		return "value";
+	if (first >= VALUE_TYPES)
+		return last ? types[FORM_ENVIRONMENT] : type_not_yet;
+	return object->size == VALUE_BYTES && (first || !object->ends_batch) ? "value"
+	                                                                     : type_not_yet;
+}
+
+static const char *type_of(const struct newborn *object)
+{
+	if (object->is_in_batch)
+		return batch_type(object);
+	if (object->is_atomic)
+		return "string";
+	return object->is_uncollectable ? NULL : types[object->form];
+}
+
+static void label(const uintptr_t *object, size_t size, labeler *put)
+{
+	const struct set *set = (const void *)object;
+	const size_t count = set->size, capacity = set->capacity;
+	if (!release->has_names || count > capacity ||
+	    size < sizeof *set + capacity * sizeof *set->attributes)
+		return;
+	for (size_t i = 0; i < count; i++) {
+		const char *name = peek_cached(set->attributes[i].name, string_at);
+		if (name)
+			put(set,
+			    (size_t)((const char *)&set->attributes[i].value - (const char *)set),
+			    name);
+	}
+}
+
+const struct language language_nix = {"Nix",         is_in, is_known, form_of, .type_of = type_of,
+                                      .label = label};

@@ -1,0 +1,27 @@
+/* Reading a program's memory through addresses that may be wrong. Needs the records lock. */
+#ifndef GCLIFE_PEEK_H
+#define GCLIFE_PEEK_H
+
+#include "base/runtime.h"
+
+enum { LONGEST_NAME = 200 };
+
+/* False if it cannot be read. */
+bool peek(uintptr_t address, void *into, size_t size);
+/* The word at an index from there, or 0. */
+uintptr_t peek_word(uintptr_t address, long index);
+/*
+ * A lasting copy of so many characters, as UTF-8; equal ones have one address. Each has
+ * `width` bytes, 1 or 4; with 0 they are bytes of UTF-8 already.
+ * Null if they cannot be read, or are no name.
+ */
+const char *peek_name(uintptr_t address, size_t length, size_t width);
+/* The same for one that ends in a 0. */
+const char *peek_string(uintptr_t address);
+
+/* What `find` gives for an address, which is remembered until objects may have died. */
+const char *peek_cached(uintptr_t key, const char *(*find)(uintptr_t key));
+/* After each collection. Needs no lock. */
+void peek_forget_names(void);
+
+#endif

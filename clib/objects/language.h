@@ -1,0 +1,56 @@
+/*
+ * A language whose objects tell their own types. Each is a file in features/languages/.
+ *
+ * A program writes an object's header after libgc has returned it, so that is read when the log is
+ * drained. Every function here runs under the records lock, while the program's threads go on. It
+ * must not call into the language, nor follow an address except through peek().
+ */
+#ifndef GCLIFE_LANGUAGE_H
+#define GCLIFE_LANGUAGE_H
+
+#include "base/span.h"
+
+/* An object whose birth has not been written yet. */
+struct newborn {
+	const uintptr_t *words;
+	size_t size;
+	int form; /* of its site */
+	bool is_atomic, is_uncollectable;
+	bool is_in_batch; /* it may not have been used: then its first word is the batch's link */
+	bool ends_batch;  /* so that link is 0 */
+};
+
+/* For an object that has no header yet. If it never gets one, it has no type. */
+extern const char type_not_yet[];
+
+/* What the first words of a site's objects have shown so far. */
+struct header {
+	uintptr_t word, other; /* that of the type, and the last one that agreed with it */
+	const char *name;      /* mangled; may be null */
+	bool is_mixed;         /* they are not all of one type */
+};
+
+/* Names the word at an offset in an object. With LABEL_VARIABLE, the object is a variable. */
+typedef void labeler(const void *object, size_t offset, const char *name);
+#define LABEL_VARIABLE SIZE_MAX
+
+enum { FORM_NONE = -1 };
+
+struct language {
+	const char *name;
+	bool (*is_in)(const struct link_map *module);
+	/* Whether the module lays its objects out as this reader expects. May be null. */
+	bool (*is_known)(const struct link_map *module);
+	/* Of a call to libgc in this exported function, or in none (""). May be null. */
+	int (*form_of)(const char *function);
+
+	/* Where one site makes many types: a text that lasts, type_not_yet, or null for none. */
+	const char *(*type_of)(const struct newborn *object);
+	/* Or else, where each makes one: takes in one more object, whose word is not `other`. */
+	void (*read_header)(struct header *header, const struct newborn *object);
+
+	/* Of any live object, of this size in libgc's terms, for a snapshot. May be null. */
+	void (*label)(const uintptr_t *object, size_t size, labeler *put);
+};
+
+#endif

@@ -1,0 +1,182 @@
+#!/usr/bin/env bats
+# Types, lines and holders in the languages that emit no C, and in V.
+# shellcheck source=tests/helpers.bash
+. "$BATS_TEST_DIRNAME/helpers.bash"
+
+languages=$cases/languages
+
+# The program has printed lines of a type and its own count.
+agrees_with_program() {
+	[ -s stdout ]
+	while read -r line; do
+		equal "${line% *} $(row "${line% *}" .born)" "$line"
+	done <stdout
+}
+
+# The counting library would pass for the program's own code, so the types come from a second run.
+record_both() {
+	record_counted '' "${@:2}"
+	record_whole "$@"
+}
+
+# The root, fields and types of the largest path to a type.
+path_to() {
+	gclife why --json trace "$@" | jq -r '.paths[0] | [.root, (.steps[] | .fields[], .type)] | join(" ")'
+}
+
+only_leak() { query '[.findings[] | select(.kind == "growth") | .name, (.holder | sub(",.*"; ""))] | join(" in ")'; }
+
+@test "C++ with --trace: each new-expression has its type, under g++ and clang++" {
+	for way in 'g++ -O2 -std=c++11' 'g++ -O0 -std=c++20' 'clang++ -O2 -std=c++17'; do
+		run -0 env CXX="$way" gclife c++ --trace "$programs/classes.cc" -o classes -lgc -lgctba
+		equal "$output" ''
+		record_both --heap ./classes
+		agrees_with_program
+		equal "$(query '[.rows[] | select(.name | test("Box|double|Outside$")) | [(.name | gsub(" "; "")), .born]] | sort')" \
+			'[["double[]",3000],["zoo::Box<std::pair<int,zoo::Plain*>,2>",3000]]'
+		equal "$(path_to zoo::Derived)" 'zoo::keeper zoo::Keeper all zoo::Derived*[] [] zoo::Derived'
+		equal "$(row "$programs/classes.cc:$(grep -n 'new zoo::Closing' "$programs/classes.cc" | cut -d : -f 1)" .born site)" 3000
+	done
+}
+
+@test "C++ as it is: a class with a vtable by name, even within its base's constructor, and the rest by line" {
+	for way in '-O2 -s' '-O0 -g'; do
+		# shellcheck disable=SC2086 # a list of options
+		g++ $way "$programs/classes.cc" -o classes -lgc -lgctba
+		for mode in '' --plain; do
+			record_whole "$mode" ./classes
+			equal "$way $mode: $(query '[.rows[] | select(.name | test("^zoo::\\w+$")) | [.name, .born]] | sort')" \
+				"$way $mode: [[\"zoo::Closing\",3000],[\"zoo::Derived\",3000]]"
+		done
+	done
+	contains "$(query '.rows[].name')" 'main (classes.cc:'
+	g++ -O2 -fno-rtti "$languages/ast.cpp" -o ast -lgc -lgctba
+	record_whole '' ./ast
+	equal "$(row lang::Call .born) $(row lang::Num .born)" '200000 400000'
+}
+
+@test "CMake takes gclife-c++, and ast.cpp's leak is one finding with its member" {
+	cp "$languages/ast.cpp" .
+	printf 'cmake_minimum_required(VERSION 3.13)\nproject(ast CXX)\nadd_executable(ast ast.cpp)\ntarget_link_libraries(ast gc gccpp)\n' >CMakeLists.txt
+	cmake -B out -G Ninja -DCMAKE_BUILD_TYPE=Release "-DCMAKE_CXX_COMPILER=$prefix/libexec/gclife/gclife-c++"
+	ninja -C out
+	record_both --heap out/ast
+	equal "$(row lang::Call .born) $(row lang::Entry .born) $(row lang::File .born)" '200000 2000 200'
+	equal "$(path_to lang::Call)" 'lang::Interp::history lang::Entry*[] [] lang::Entry tree lang::Call'
+	[[ $(only_leak) =~ ^lang::[A-Za-z]+\ in\ lang::Interp::history ]]
+	equal "$(gclife report --json --focus '^lang::Num$' trace | jq -c '[.complete, .total.born]')" '[true,400000]'
+}
+
+@test "Crystal as it is: classes, buffers, lines and the class variable" {
+	needs crystal
+	crystal build "$programs/shop.cr"
+	record_both --heap ./shop
+	agrees_with_program
+	equal "$(row 'Array(Float64) buffer' .born)" 5000
+	between "$(row String .born)" 5000 20000
+	equal "$(path_to 'Shop::Cart(Float64)')" \
+		'Shop::Till::@@carts Array(Shop::Cart(Float64)) Array(Shop::Cart(Float64)) buffer Shop::Cart(Float64)'
+	contains "$(query '.rows[] | select(.born == 20000).name' site)" 'shop.cr:13'
+	run -1 gclife check --max-alive 'Shop::Cart(Float64)=4999' trace
+}
+
+@test "Crystal with --trace and --release, through shards: inlined constructors, instance variables, tags and snapshots" {
+	needs crystal
+	printf '#!/bin/sh\nshift\nexec crystal build "$@" "%s"\n' "$programs/shop.cr" >shards
+	chmod +x shards
+	SHARDS=./shards gclife shards --trace build --release
+	record_both '' ./shop
+	agrees_with_program
+	equal "$(row 'Array(Float64) buffer' .born) $(row closing .born tag)" '5000 10'
+	equal "$(path_to 'Array(Float64)')" \
+		'Shop::Till::@@carts Array(Shop::Cart(Float64)) @buffer Array(Shop::Cart(Float64)) buffer [] Shop::Cart(Float64) @prices Array(Float64)'
+}
+
+@test "a Crystal server's leak is one finding, with its line and its class variable" {
+	needs crystal
+	gclife crystal --trace build "$languages/svc.cr"
+	record_whole --heap ./svc 1600
+	equal "$(only_leak) $(row Session .alive) $(row Item .born)" 'Session in Store::@@cache 1600 9600'
+	contains "$(query '.findings[0].site')" "svc.cr:$(grep -n '# LEAK$' "$languages/svc.cr" | cut -d : -f 1)"
+}
+
+@test "Guile: records, classes and built-in types, and the module's variable" {
+	for mode in --heap '--heap --plain' '--heap --stacks'; do
+		LC_ALL=C.UTF-8 record_both "$mode" guile-3.0 --no-auto-compile "$programs/shop.scm" 3000
+		agrees_with_program
+		equal "$(path_to '<cart>')" '*carts* variable pair <cart>'
+	done
+	local vectors
+	vectors=$(row vector .born)
+	between "$(row '(unused in a batch)' .born)" 1 5000
+	record_whole '' guile-3.0 --no-auto-compile "$programs/shop.scm" 0
+	(($(row vector .born) + 3000 <= vectors))
+	record_whole --heap guile-3.0 --no-auto-compile "$languages/leak.scm"
+	equal "$(only_leak) $(row '<order>' .born)" '<order> in *seen* 100000'
+	equal "$(query '[.rows[] | select(.name | test("libguile")).born] | add < 5000')" true
+	GCLIFE_TYPES=0 record_whole '' guile-3.0 -c 1
+	equal "$(row pair .born)" ''
+}
+
+@test "ECL: structures, instances and built-in types, and the special variable" {
+	record_both --heap ecl --norc --shell "$programs/shop.lisp"
+	agrees_with_program
+	equal "$(path_to CART)" '*CARTS* SYMBOL CONS CART'
+	record_whole --heap ecl --norc --shell "$languages/leak.lisp"
+	equal "$(only_leak) $(row ORDER .born)" 'ORDER in *SEEN* 50000'
+}
+
+@test "Nix agrees with its own statistics, or says that it cannot read this release" {
+	GC_INITIAL_HEAP_SIZE=4M NIX_SHOW_STATS=1 NIX_SHOW_STATS_PATH=stats \
+		record_both --heap nix-instantiate --eval --store dummy:// "$programs/shop.nix"
+	if [[ $(nix-instantiate --version) != *\ 2.@(8|26).* ]]; then
+		equal "$(row value .born)" ''
+		contains "$(query .notes)" 'whose objects gclife cannot read'
+		return
+	fi
+	# Nix zeroes its counter of environments after it has made the first.
+	equal "$(row value .born) $(row environment .born) $(row 'attribute set' .born)" \
+		"$(jq -r '"\(.values.number) \(.envs.number + 1) \(.sets.number)"' stats)"
+	between "$(row list .born)" 20000 20005
+	[[ $(nix-instantiate --version) != *\ 2.8.* ]] || contains "$(gclife why trace 'attribute set')" 'attribute set.lines'
+}
+
+@test "a release of a language that is not known gets a note, and buffers that look like objects get no type" {
+	cat >fake.c <<-'END'
+		#include <gc.h>
+		#include <stdint.h>
+		void *volatile last;
+		void fill(void) {
+			for (uintptr_t i = 0; i < 20000; i++) {
+				uintptr_t *words = GC_MALLOC(40);
+				words[0] = (uintptr_t[]){0x1001, 0xdead0001, (uintptr_t)last + 1, 0x90d, -7}[i % 5];
+				last = words;
+			}
+		}
+	END
+	echo 'void fill(void); int main(void) { fill(); }' >main.c
+	for release in 2.2 3.0; do
+		cc -g -shared -fPIC fake.c "-Wl,-soname,libguile-$release.so.1" -o "libguile-$release.so.1" -lgc
+		cc main.c "./libguile-$release.so.1" "-Wl,-rpath,$PWD" -o main
+		record_whole '' ./main
+		equal "$(query '[.rows[] | [.name, .born]]')" '[["fill (fake.c:6)",20000]]'
+		equal "$(query '.notes | any(test("release of Guile"))')" "$([ $release = 2.2 ] && echo true || echo false)"
+	done
+}
+
+@test "V's C: structures, arrays and strings, at the lines of the .v file" {
+	run -0 env VEXE="$root/tests/v/v" gclife v --trace shop.v
+	equal "$output" ''
+	record_whole --heap ./shop
+	equal "$(cat stdout) $(query '[.rows[] | [.name, .born]] | sort')" '1000 [["Box[int]",9000],["Session",10000],["array",10],["string",10000]]'
+	equal "$(query '[.rows[] | [(.name | ltrimstr("/home/me/")), .born]] | sort' site)" '[["shop.v:12",10],["shop.v:13",9000],["shop.v:7",20000]]'
+	equal "$(path_to string)" 'kept data array Session user.str string'
+}
+
+@test "a real V" {
+	[ -n "${VEXE-}" ] || skip 'VEXE names no V compiler, and Debian has none'
+	gclife v --trace -o leak "$languages/leak.v"
+	record_whole --heap ./leak
+	equal "$(cat stdout) $(row Session .born) $(row Store .born)" '10000 100000 1'
+	contains "$(query '.findings[0].site')" leak.v:12
+}

@@ -1,0 +1,11 @@
+;; Each constructor counts, and the counts are printed as the report has them.
+(use-modules (oop goops) (srfi srfi-9))
+(define-record-type <größe> (make-size n) size? (n size-n))
+(define-class <cart> () (items #:init-keyword #:items))
+(define *carts* '())
+(define rounds (string->number (cadr (command-line))))
+(define last #f)
+(do ((i 0 (+ i 1))) ((= i rounds))
+  (set! last (make-size (make-vector 3 i)))
+  (set! *carts* (cons (make <cart> #:items last) *carts*)))
+(format #t "<größe> ~a~%<cart> ~a~%" rounds (length *carts*))
