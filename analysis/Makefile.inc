@@ -37,7 +37,7 @@ libanalysis_a_SOURCES = \
 	analysis/export/html.c analysis/export/origins.c \
 	analysis/export/page.c analysis/export/pairs.c analysis/export/perfetto.c \
 	analysis/export/pprof.c analysis/export/retention.c analysis/export/spans.c \
-	analysis/executable.c analysis/names.c analysis/selection.c analysis/site_locations.c analysis/symbols.c \
+	analysis/executable.c analysis/names.c analysis/selection.c analysis/report/heap_parts.c analysis/findings/fragmentation.c analysis/findings/marking.c analysis/findings/hidden_pointers.c analysis/reader/collector_events.c analysis/tune/replay.c analysis/tune/tune.c analysis/tune/tune_views.c analysis/site_locations.c analysis/symbols.c \
 	analysis/text.c common/wrapper_names.c \
 	$(SHARED_WITH_RUNTIME)
 libanalysis_a_CFLAGS = $(AM_CFLAGS) $(ANALYSIS_CFLAGS)

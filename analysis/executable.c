@@ -80,17 +80,13 @@ enum executable_kind executable_inspect(const char *path)
 	return kind;
 }
 
-const char *executable_rebuild_command(const char *path)
+const char *executable_language(const char *path)
 {
-	static const char *const languages[][2] = {
-	        {"__crystal_", "crystal --trace build FILE.cr"},
-	        {"V panic: ", "v --trace FILE.v"},
-	        {"fatal.nim", "nim --trace c FILE.nim"},
-	        {"libstdc++.so", "c++ --trace ARGUMENTS, or CXX='gclife c++ --trace'"}};
-	g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
-	for (size_t i = 0; file && i < G_N_ELEMENTS(languages); i++)
-		if (memmem(g_mapped_file_get_contents(file), g_mapped_file_get_length(file),
-		           languages[i][0], strlen(languages[i][0])))
-			return languages[i][1];
-	return "cc --trace ARGUMENTS, or CC='gclife cc --trace'";
+	static const char *const signs[][2] = {
+	        {"crystal", "__crystal_"}, {"v", "V panic: "}, {"nim", "fatal.nim"}, {"c++", "libstdc++.so"}};
+	g_autoptr(GMappedFile) file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, FALSE, NULL) : NULL;
+	for (size_t i = 0; file && g_mapped_file_get_length(file) && i < G_N_ELEMENTS(signs); i++)
+		if (memmem(g_mapped_file_get_contents(file), g_mapped_file_get_length(file), signs[i][1], strlen(signs[i][1])))
+			return signs[i][0];
+	return "cc";
 }

@@ -12,8 +12,7 @@ enum executable_kind {
 };
 
 enum executable_kind executable_inspect(const char *path);
-/* What follows `gclife` in the command that would build it with --trace, by a text of its
- * language's. */
-const char *executable_rebuild_command(const char *path);
+/* The gclife command for the language that it is written in, by a text of that language's library. */
+const char *executable_language(const char *path);
 
 #endif

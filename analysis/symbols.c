@@ -253,3 +253,15 @@ const char *symbols_variable_name(struct symbols *symbols, const char *symbol)
 		symbol = dot + 1;
 	return function_name(symbols, symbol, (struct frame){0}, "");
 }
+
+const char *symbols_thread_variable(struct symbols *symbols, const struct module *module, uint64_t offset)
+{
+	Dwfl_Module *file = module ? binary_of(symbols, module)->module : NULL;
+	for (int i = 1, count = file ? dwfl_module_getsymtab(file) : 0; i < count; i++) {
+		GElf_Sym symbol;
+		const char *name = dwfl_module_getsym_info(file, i, &symbol, &(GElf_Addr){0}, NULL, NULL, NULL);
+		if (name && GELF_ST_TYPE(symbol.st_info) == STT_TLS && offset - symbol.st_value < symbol.st_size)
+			return symbols_variable_name(symbols, name);
+	}
+	return NULL;
+}

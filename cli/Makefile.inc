@@ -3,7 +3,7 @@ gclife_SOURCES = \
 	cli/cli.c cli/command_archiver.c cli/command_attach.c cli/command_calls.c cli/command_check.c \
 	cli/command_compile.c cli/command_ctl.c cli/command_diff.c cli/command_dump.c \
 	cli/command_export.c cli/command_record.c cli/command_report.c cli/command_top.c \
-	cli/command_why.c cli/control_client.c cli/control_views.c cli/main.c \
+	cli/command_tune.c cli/command_why.c cli/control_client.c cli/control_views.c cli/main.c \
 	cli/real_tool.c cli/ring_request.c cli/screen.c cli/view_options.c common/snapshot_request.c \
 	cli/record/channels.c cli/record/child.c cli/record/contexts.c cli/record/daemon.c \
 	cli/record/destination.c cli/record/detach.c cli/record/answers.c cli/record/kept_record.c cli/record/mirror.c cli/record/peaks.c \

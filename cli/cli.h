@@ -17,6 +17,7 @@ int command_report(char **arguments);
 int command_calls(char **arguments);
 int command_ctl(char **arguments);
 int command_why(char **arguments);
+int command_tune(char **arguments);
 int command_diff(char **arguments);
 int command_check(char **arguments);
 int command_export(char **arguments);

@@ -9,6 +9,13 @@
 #include "record/recorder.h"
 #include "record/ring_reader.h"
 
+static void advise_rebuild(const char *command)
+{
+	const char *arguments = strcmp(command, "crystal") == 0 ? "build FILE" : strcmp(command, "nim") == 0 ? "c FILE"
+	                        : strcmp(command, "v") == 0 ? "FILE" : "ARGUMENTS";
+	say("rebuild it, without -static, with: gclife %s --trace %s", command, arguments);
+}
+
 static void explain_nothing(const struct record_settings *settings)
 {
 	const char *program = settings->command[0];
@@ -30,8 +37,7 @@ static void explain_nothing(const struct record_settings *settings)
 	const enum executable_kind kind = path ? executable_inspect(path) : EXECUTABLE_OTHER;
 	say("nothing was traced: %s %s", program, reasons[kind]);
 	if (kind == EXECUTABLE_OWN_LIBGC)
-		say("rebuild it, without -static, with: gclife %s",
-		    executable_rebuild_command(path));
+		advise_rebuild(executable_language(path));
 	if (settings->count || settings->time || settings->calls)
 		say("for its calls, build it with --trace=calls or -finstrument-functions");
 }

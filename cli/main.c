@@ -17,6 +17,7 @@ static const struct command {
         {"calls", "show which functions ran, how often and for how long", command_calls},
         {"ctl", "change and read the breakpoints of a running program", command_ctl},
         {"why", "show what keeps objects alive", command_why},
+        {"tune", "predict what other settings of the collector would cost", command_tune},
         {"diff", "compare two traces", command_diff},
         {"check", "hold a trace to limits, as a gate in CI", command_check},
         {"export", "write a page with charts, or a file for another tool", command_export},

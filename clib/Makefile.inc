@@ -5,7 +5,7 @@ SHARED_WITH_RUNTIME = common/control.c common/pattern.c common/shorten.c common/
 
 lib_LTLIBRARIES += libgclife.la
 libgclife_la_SOURCES = \
-	clib/base/environment.c clib/base/dynamic.c clib/base/exports.c clib/features/languages/crystal.c clib/features/languages/cxx.c clib/features/languages/ecl.c clib/features/languages/guile.c clib/features/languages/languages.c clib/features/languages/nix.c clib/features/languages/peek.c clib/objects/headers.c clib/objects/typing.c clib/base/shared_environment.c clib/base/libc.c clib/base/lock.c clib/base/memory.c \
+	clib/base/environment.c clib/base/dynamic.c clib/libgc/state.c clib/objects/warning.c clib/features/sparse_blocks.c clib/features/hidden_pointers.c clib/features/word_set.c clib/base/exports.c clib/features/languages/crystal.c clib/features/languages/cxx.c clib/features/languages/ecl.c clib/features/languages/guile.c clib/features/languages/languages.c clib/features/languages/nix.c clib/features/languages/peek.c clib/objects/headers.c clib/objects/typing.c clib/base/shared_environment.c clib/base/libc.c clib/base/lock.c clib/base/memory.c \
 	clib/base/process.c clib/base/span.c clib/base/table.c clib/base/threads.c \
 	clib/features/calls/api.c clib/features/calls/breakpoint.c clib/features/calls/call_output.c \
 	clib/features/calls/call_state.c clib/features/calls/calls.c clib/features/calls/debugger.c \
@@ -42,7 +42,11 @@ libgclife_la_LIBADD = -lm -lgcc_eh
 EXTRA_libgclife_la_DEPENDENCIES = clib/libgclife.map
 EXTRA_DIST += clib/libgclife.map
 
-pkglib_LTLIBRARIES = lttng-provider.la
+pkglib_LTLIBRARIES = lttng-provider.la unscanned.la
+unscanned_la_SOURCES = clib/unscanned/unscanned.c
+unscanned_la_CFLAGS = $(RUNTIME_CFLAGS) -fno-builtin -fno-lto
+unscanned_la_LDFLAGS = -module -avoid-version -Wl,-z,now
+
 lttng_provider_la_SOURCES = \
 	clib/trace/lttng/consumer.c clib/trace/lttng/fd_lock.c clib/trace/lttng/held_descriptors.c \
 	clib/trace/lttng/module.c clib/trace/lttng/packer.c

@@ -22,7 +22,7 @@ against_the_order() {
 }
 
 @test "the runtime has no cycle of calls, and each layer calls only those before it" {
-	calls_within clib ! -path '*/lttng/*'
+	calls_within clib ! -path '*/lttng/*' ! -path '*/unscanned/*'
 	tsort calls >/dev/null
 	equal "$(against_the_order)" ''
 	contains "$(cat calls)" 'clib/hooks/allocate.c clib/lifecycle/birth.c'

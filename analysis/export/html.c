@@ -11,6 +11,7 @@
 #include "page.h"
 #include "report/view_json.h"
 #include "retention.h"
+#include "tune/tune.h"
 
 enum {
 	LIST_BUDGET = 1200 * 1000, /* bytes, for each of three lists */
@@ -350,6 +351,11 @@ static void write_html(struct exporter *exporter, GString *out)
 	set(data, "sites", list_json(writer, report_rows(report, BY_SITE), describe_site));
 	set(data, "origins", origins_json(writer));
 	set(data, "retention", retention_json(exporter->model, report->symbols, PATH_BUDGET));
+	set(data, "heap_parts", heap_parts_json(report));
+	struct tune *tune = tune_new(exporter->model, (struct tune_question){0});
+	set(data, "tune", tune_json(tune));
+	json_object_del(json_object_get(data, "tune"), "problems"); /* they are among the caveats */
+	tune_free(tune);
 	set(data, "findings", findings_list(report));
 	set(data, "findings_in_all", json_integer(report->findings->len));
 	set(data, "caveats", caveats_list(report)); /* last, since naming code may add notes */

@@ -20,7 +20,7 @@ __asm__(".pushsection .rodata\n"
 	LINE("") LINE("</script>")
 	LINE("<script>")
 	OURS("data.js") OURS("charts.js") OURS("flames.js") OURS("tables.js") OURS("paths.js")
-	OURS("main.js")
+	OURS("collector.js") OURS("main.js")
 	LINE("</script>")
 	".byte 0\n"
 	".popsection");

@@ -98,6 +98,75 @@ void finder_add(struct finder *finder, const struct process *process, const char
 	g_ptr_array_add(finder->report->findings, g_memdup2(&finding, sizeof finding));
 }
 
+double finder_share_of_heap(const struct finder *finder, double bytes)
+{
+	return MIN(bytes / (double)MAX(finder->report->peak_heap_size, 1), 1);
+}
+
+double finder_share_of_run(const struct finder *finder, double nanoseconds)
+{
+	return MIN(nanoseconds / (double)MAX(finder->report->duration, 1), 1);
+}
+
+double finder_collector_ns(const struct process *process)
+{
+	double sum = 0;
+	FOR_EACH_ITEM (const struct collection, collection, process->collections)
+		sum += collection->census ? 0 : (double)collection->duration;
+	return sum;
+}
+
+double finder_share_for_allocating(const struct finder *finder, const struct process *process, double bytes)
+{
+	return finder_share_of_run(finder, finder_collector_ns(process)) * bytes / MAX(process->trend.allocated, 1);
+}
+
+void portions_add(GHashTable **portions, const char *name, double amount)
+{
+	if (!*portions)
+		*portions = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	double *sum = g_hash_table_lookup(*portions, name);
+	if (!sum)
+		g_hash_table_insert(*portions, (void *)name, sum = g_new0(double, 1));
+	*sum += amount;
+}
+
+/* Takes it out. Null if there is none. */
+static const char *take_largest(GHashTable *portions, double *most, double *total)
+{
+	GHashTableIter each;
+	void *name, *amount;
+	const char *largest = NULL;
+	*most = *total = 0;
+	for (g_hash_table_iter_init(&each, portions); g_hash_table_iter_next(&each, &name, &amount);) {
+		const double own = *(double *)amount;
+		*total += own;
+		if (own > *most || (largest && own >= *most && strcmp(name, largest) < 0)) {
+			*most = own;
+			largest = name;
+		}
+	}
+	g_hash_table_remove(portions, largest);
+	return largest;
+}
+
+const char *finder_portions(struct finder *finder, GHashTable *portions, const char **largest)
+{
+	enum { SHOWN = 3, LEAST_PART = 25 };
+	g_autoptr(GHashTable) owned = portions;
+	GString *text = g_string_new(NULL);
+	double whole = 0, most, rest;
+	const char *name;
+	for (int i = 0; owned && i < SHOWN && (name = take_largest(owned, &most, &rest)); i++) {
+		whole = MAX(whole, rest);
+		if (!i && largest)
+			*largest = name;
+		if (!i || most * LEAST_PART >= whole)
+			g_string_append_printf(text, "%s%s (%s)", i ? ", " : "", finder_shortened(finder, name), text_share(most, whole).text);
+	}
+	return finder_keep(finder, text);
+}
+
 uint64_t finder_moment(const struct finder *finder, uint64_t time)
 {
 	return time - MIN(time, finder->report->start);

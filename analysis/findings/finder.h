@@ -29,6 +29,23 @@ void finder_for_each_part(struct finder *finder, enum grouping grouping, part_ru
                           void *data);
 void finder_add(struct finder *finder, const struct process *process, const char *sentence,
                 struct finding finding);
+/*
+ * A finding's weight. A leak will take all of the heap in time, and a pointer to a dead object may
+ * end the program, so those have more than any share.
+ */
+enum { WEIGHT_OF_LEAK = 1, WEIGHT_OF_CORRUPTION = 3 };
+double finder_share_of_heap(const struct finder *finder, double bytes);
+double finder_share_of_run(const struct finder *finder, double nanoseconds);
+/* The share of the run that goes to collections because so much is allocated. */
+double finder_share_for_allocating(const struct finder *finder, const struct process *process, double bytes);
+/* Of the program's own collections. */
+double finder_collector_ns(const struct process *process);
+
+/* Adds to how much of something a name has. The names are the model's. */
+void portions_add(GHashTable **portions, const char *name, double amount);
+/* Such as `a (60%), b (25%), c (9%)`, which may be empty; it frees them. `largest` may be null. */
+const char *finder_portions(struct finder *finder, GHashTable *portions, const char **largest);
+
 /* From the start of the report. */
 uint64_t finder_moment(const struct finder *finder, uint64_t time);
 
@@ -52,5 +69,8 @@ void find_growth(struct finder *finder);
 void find_costly_sites(struct finder *finder);
 void find_peaks(struct finder *finder);
 void find_pauses(struct finder *finder);
+void find_fragmentation(struct finder *finder);
+void find_marking_costs(struct finder *finder);
+void find_hidden_pointers(struct finder *finder);
 
 #endif

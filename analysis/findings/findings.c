@@ -6,8 +6,6 @@ static int most_pressing_first(const void *left, const void *right)
 {
 	const struct finding *a = *(struct finding *const *)left,
 	                     *b = *(struct finding *const *)right;
-	if (a->kind != b->kind)
-		return a->kind < b->kind ? -1 : 1;
 	return (a->weight < b->weight) - (a->weight > b->weight);
 }
 
@@ -39,12 +37,15 @@ void findings_add(struct report *report, char *const *folders)
 	g_autoptr(GStringChunk) texts = g_string_chunk_new(1 << 12);
 	struct finder finder = {report, folders, texts};
 	report->findings = g_ptr_array_new();
+	find_hidden_pointers(&finder);
 	find_cycles(&finder);
 	find_growth(&finder);
 	find_costly_sites(&finder);
 	if (!report->model->interests.is_in_focus) { /* these speak of the whole heap */
 		find_peaks(&finder);
 		find_pauses(&finder);
+		find_fragmentation(&finder);
+		find_marking_costs(&finder);
 	}
 	g_ptr_array_sort(report->findings, most_pressing_first);
 	drop_repeats(&report->findings);

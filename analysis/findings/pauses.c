@@ -31,7 +31,7 @@ static void judge_process(struct finder *finder, const struct process *process)
 	                text_count(count).text, count == 1 ? "" : "s",
 	                text_time(LONG_PAUSE_NS).text, text_time(moment).text,
 	                text_time(longest->length).text, finder_bytes(finder, live)),
-	        (struct finding){FINDING_PAUSES, .weight = (double)longest->length,
+	        (struct finding){FINDING_PAUSES, .weight = finder_share_of_run(finder, (double)longest->length),
 	                         .command = finder_page_command(finder),
 	                         .evidence = {{"long_pauses", count},
 	                                      {"longest_ns", (double)longest->length},

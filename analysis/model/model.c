@@ -28,6 +28,8 @@ static void process_free(void *data)
 	g_hash_table_unref(process->stacks_by_id);
 	g_array_unref(process->collections);
 	g_array_unref(process->pauses);
+	g_array_unref(process->sparse);
+	g_array_unref(process->hidden_pointers);
 	g_clear_pointer(&process->cycles, g_hash_table_unref);
 	population_free(process->population);
 	g_clear_pointer(&process->calls, process->free_calls);
@@ -97,6 +99,8 @@ static struct process *add_process(struct model *model, uint64_t identity, uint6
 	        .stacks_by_id = g_hash_table_new_full(NULL, NULL, NULL, g_free),
 	        .collections = g_array_new(FALSE, FALSE, sizeof(struct collection)),
 	        .pauses = g_array_new(FALSE, FALSE, sizeof(struct pause)),
+ .sparse = g_array_new(FALSE, FALSE, sizeof(struct sparse)),
+ .hidden_pointers = g_array_new(FALSE, FALSE, sizeof(struct hidden_pointers)),
 	};
 	process->population = population_new(process, &model->uncollected);
 	g_ptr_array_add(model->processes, process);

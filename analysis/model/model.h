@@ -64,6 +64,9 @@ struct site {
 	struct process *process;
 	uint64_t id, seen_at;
 	double pinned_bytes; /* by finalizer cycles */
+	bool is_scanned;     /* by libgc, for pointers; false too where that is not known */
+	uint32_t triggers;   /* collections that began in its allocations */
+	uint32_t warnings;   /* of libgc's, about its very large blocks */
 	void *observed;      /* the object observer's own */
 	struct tally tally;
 	struct sparse_lifetimes lifetimes;
@@ -87,6 +90,16 @@ struct tag {
 	const char *name;
 };
 
+/* As the event gclife:collector has it. */
+struct collector {
+	bool is_known;
+	uint64_t allocated, freed;
+	uint64_t scanned_bytes, atomic_bytes, root_bytes;
+	uint64_t unmapped_bytes, free_before;
+	uint64_t divisor, requested_heap, initial_heap, maximum_heap;
+	uint32_t flags; /* enum wire_collector */
+};
+
 struct collection {
 	uint64_t number;
 	uint64_t start, duration; /* an incremental one lets the program run in between */
@@ -94,6 +107,7 @@ struct collection {
 	uint64_t heap_size, free_bytes;
 	double live_bytes; /* of the traced objects that it left */
 	double allocated;  /* bytes, since the process began */
+	struct collector collector;
 	bool census;       /* gclife's own, at exit */
 	bool is_partial;   /* it kept the marks of earlier ones, so it proves no object alive */
 };
@@ -109,6 +123,22 @@ struct cycle {
 	const struct site *finalized, *holder; /* the second may be null */
 	uint64_t offset;                       /* of the holder's word that closes them */
 	double count, objects, bytes;          /* the last two are of all that they pin */
+};
+
+/* The blocks of one size class that are less than half full, and have a survivor of one site. */
+struct sparse {
+	const struct site *site; /* may be null */
+	uint32_t size;
+	uint64_t block_bytes, survivor_bytes;
+};
+
+/* Words outside libgc's sight that pointed to the objects of a site as they died. */
+struct hidden_pointers {
+	const struct site *site;
+	unsigned place; /* enum wire_place */
+	struct frame code;         /* that made the place, or has it */
+	const struct site *holder; /* or the site of the object that is the place; may be null */
+	uint64_t offset, objects, bytes;
 };
 
 struct process {
@@ -132,6 +162,9 @@ struct process {
 	GHashTable *cycles;       /* a set, from the latest search for them */
 	struct cycle *open_cycle; /* the next objects in the trace are its own; may be null */
 	uint64_t cycle_search;
+	GArray *sparse, *hidden_pointers; /* the first from the latest search */
+	uint64_t sparse_collection;
+	uint32_t collecting_thread; /* until its next birth, which set the latest collection off; or 0 */
 	struct population *population;
 	struct trend trend;
 	bool has_snapshot;   /* even if the reader is not interested in it */
@@ -240,6 +273,9 @@ static inline bool model_is_complete(const struct model *model)
 {
 	return model->problems->len == 0;
 }
+
+#define FOR_EACH_ITEM(type, item, array) \
+	for (type *item = (void *)(array)->data; item < (type *)(void *)(array)->data + (array)->len; item++)
 
 #define FOR_EACH(type, item, array)                                                                \
 	for (type **item##_at = (type **)(array)->pdata, *item;                                    \

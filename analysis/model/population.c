@@ -175,6 +175,11 @@ void population_add(struct population *population, const struct births *births)
 	}
 	population->next_id = MAX(population->next_id, births->first_id + births->count);
 	population->process->born += births->count;
+	if (G_UNLIKELY(population->process->collecting_thread) &&
+	    population->process->collecting_thread == births->thread->id) {
+		population->process->collecting_thread = 0;
+		births->site->triggers++;
+	}
 	book_births(population, births, owner);
 }
 

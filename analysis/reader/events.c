@@ -97,7 +97,8 @@ static void take_site(struct event_state *state, const struct event *event)
 		USUAL_SIZE,
 		INNER,
 		INNER_FUNCTION,
-		CALLERS
+		CALLERS,
+		SCANNED
 	};
 	struct process *process = process_of(state, event);
 	struct site *site = process_add_site(process, NUMBER(ID));
@@ -112,6 +113,7 @@ static void take_site(struct event_state *state, const struct event *event)
 	site->inner = TEXT(INNER);
 	site->inner_function = TEXT(INNER_FUNCTION);
 	site->callers = NUMBER(CALLERS) ? stack_new(process, &event->values[CALLERS], false) : NULL;
+	site->is_scanned = NUMBER(SCANNED);
 	site->usual_size = NUMBER(USUAL_SIZE);
 	process->check += wire_check(NUMBER(ID), NUMBER(USUAL_SIZE));
 	process->contradictions += NUMBER(STACK) && !site->stack;
@@ -290,7 +292,7 @@ static const struct event_type types[] = {
 	{"gclife:stack", take_stack, {"n process", "n stack_id", "n truncated", "w frames"}},
 	{"gclife:site", take_site,
 	 {"n process", "n site_id", "t type", "t file", "n line", "t function", "t host", "n caller",
-	  "n stack_id", "n usual_size", "T inner", "T inner_function", "W callers"}},
+	  "n stack_id", "n usual_size", "T inner", "T inner_function", "W callers", "N scanned"}},
 	{"gclife:collection", take_collection,
 	 {"n process", "n number", "n start_ns", "n pause_ns", "n duration_ns", "n heap_size",
 	  "n free_bytes", "n census", "N partial", "N last_stop_ns", "N last_pause_ns"}},
@@ -313,7 +315,7 @@ static const struct event_type types[] = {
 
 const struct event_type *event_type_named(const char *name)
 {
-	const struct event_type *tables[] = {types, heap_event_types, call_event_types,
+	const struct event_type *tables[] = {types, collector_event_types, heap_event_types, call_event_types,
 	                                     profile_event_types};
 	for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
 		for (const struct event_type *type = tables[i]; type->name; type++)

@@ -53,7 +53,7 @@ const struct event_type *event_type_named(const char *name);
 void event_state_clear(struct event_state *state);
 
 /* Tables that end in a row without a name. */
-extern const struct event_type heap_event_types[];
+extern const struct event_type collector_event_types[], heap_event_types[];
 extern const struct event_type call_event_types[], profile_event_types[];
 
 /* nit_events.c */

@@ -1,6 +1,7 @@
 #include "report.h"
 
 #include "failure.h"
+#include "heap_parts.h"
 #include "rows.h"
 #include "selection.h"
 
@@ -8,7 +9,7 @@ const char *const grouping_names[GROUPINGS] = {"type",    "site", "stack", "thre
                                                "process", "host", "tag"};
 
 const char *const finding_kind_names[FINDING_KINDS] = {
-        "finalizer_cycle", "growth", "large_blocks", "peak", "pauses", "churn"};
+        "finalizer_cycle", "growth", "large_blocks", "peak", "pauses", "churn", "fragmentation", "scanned_data", "gc_time", "hidden_pointer"};
 
 bool grouping_named(const char *name, enum grouping *grouping, GError **error)
 {
@@ -115,6 +116,7 @@ struct report *report_new(struct model *model, enum grouping grouping, symbols_u
 	}
 	sum_collections(report);
 	fill_columns(report);
+	report->heap_parts = heap_parts_over_time(report);
 	return report;
 }
 
@@ -140,6 +142,7 @@ void report_free(struct report *report)
 		g_clear_pointer(&report->other_rows[i], g_ptr_array_unref);
 	g_clear_pointer(&report->findings, g_ptr_array_unref);
 	g_ptr_array_unref(report->rows);
+	g_array_unref(report->heap_parts);
 	symbols_free(report->symbols);
 	g_free(report);
 }

@@ -21,7 +21,7 @@ struct row {
 	struct tally tally;
 };
 
-/* The most pressing first. findings/ has the rules. */
+/* findings/ has the rules. */
 enum finding_kind {
 	FINDING_FINALIZER_CYCLE,
 	FINDING_GROWTH,
@@ -29,6 +29,10 @@ enum finding_kind {
 	FINDING_PEAK,
 	FINDING_PAUSES,
 	FINDING_CHURN,
+	FINDING_FRAGMENTATION,
+	FINDING_SCANNED_DATA,
+	FINDING_GC_TIME,
+	FINDING_HIDDEN_POINTER,
 	FINDING_KINDS
 };
 extern const char *const finding_kind_names[FINDING_KINDS];
@@ -37,11 +41,11 @@ enum { MAX_EVIDENCE = 5 };
 
 struct finding {
 	enum finding_kind kind;
-	const char *name; /* of the type or the site; null for pauses */
+	const char *name; /* of the type or the site; null for pauses and gc_time */
 	int32_t pid;
-	double weight; /* ranks those of one kind */
+	double weight; /* what it costs, as a share of the heap or of the run; see finder.h */
 	char *sentence, *command;
-	const char *site, *holder; /* of a growth; the second may be null */
+	const char *site, *holder; /* may be null */
 	GPtrArray *folded;         /* the names of the types that grow with it; may be null */
 	struct evidence {
 		const char *key; /* null after the last */
@@ -76,6 +80,7 @@ struct report {
 	uint64_t collections, peak_heap_size;
 	struct pauses pauses;
 	struct column columns[REPORT_COLUMNS];
+	GArray *heap_parts; /* see heap_parts.h */
 };
 
 /* It may add to the model's notes. Null if the trace cannot be grouped that way. */

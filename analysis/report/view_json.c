@@ -1,6 +1,7 @@
 /* The report as JSON. gclife-report(1) lists the keys; they are only ever added to. */
 #include "view_json.h"
 
+#include "heap_parts.h"
 #include "names.h"
 #include "rows.h"
 
@@ -162,6 +163,18 @@ char *finish_json(json_t *root)
 	return text;
 }
 
+json_t *heap_parts_json(const struct report *report)
+{
+	json_t *array = json_array();
+	FOR_EACH_ITEM (const struct heap_parts, parts, report->heap_parts) {
+		json_t *object = json_pack("{sI sI}", "at_ns", (json_int_t)parts->time, "heap_bytes", (json_int_t)parts->heap);
+		for (enum heap_use use = 0; use < HEAP_USES; use++)
+			json_object_set_new(object, heap_use_names[use], json_integer((json_int_t)parts->bytes[use]));
+		json_array_append_new(array, object);
+	}
+	return array;
+}
+
 static json_t *head_json(const struct report *report)
 {
 	const struct model *model = report->model;
@@ -177,6 +190,7 @@ static json_t *head_json(const struct report *report)
 	        "peak_heap_bytes", (json_int_t)report->peak_heap_size, "pauses", pauses,
 	        "processes", processes_json(model), "by", grouping_names[report->grouping], "total",
 	        total_json(report), "timeline", timeline_json(report));
+	json_object_set_new(root, "heap_parts", heap_parts_json(report));
 	if (report->findings)
 		json_object_set_new(root, "findings", findings_json(report));
 	return root;

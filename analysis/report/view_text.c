@@ -1,5 +1,6 @@
 /* The report for a person. */
 #include "chart.h"
+#include "heap_parts.h"
 #include "names.h"
 #include "rows.h"
 #include "text.h"
@@ -289,6 +290,7 @@ char *report_text(const struct report *report, unsigned most_rows)
 	     i++)
 		append_stack(text, report, i);
 	append_pauses(text, report);
+	heap_parts_append(text, report->heap_parts);
 	chart_append(text, report);
 	return g_string_free(text, FALSE);
 }

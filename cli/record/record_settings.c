@@ -5,6 +5,7 @@
 #include "layout.h"
 #include "record_patterns.h"
 #include "trace/wire.h"
+#include "unscanned/unscanned.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -26,6 +27,8 @@ bool record_settings_read(struct record_settings *settings, char **arguments, GE
 	         "Record the call stack of each allocation", NULL},
 	        {"heap", 0, 0, G_OPTION_ARG_NONE, &settings->session.heap,
 	         "Record who points to whom, near the peak and at exit, for 'gclife why'", NULL},
+	        {"hidden-pointers", 0, 0, G_OPTION_ARG_NONE, &settings->hidden_pointers,
+	         "Look for pointers to dead objects in memory that libgc does not scan", NULL},
 	        {"count", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &settings->count,
 	         "Count the calls of the functions that match", "PATTERN"},
 	        {"time", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &settings->time,
@@ -45,6 +48,11 @@ bool record_settings_read(struct record_settings *settings, char **arguments, GE
 		return fail(error,
 		            "'%s' is no death detector: --deaths and %s take marks or finalizer",
 		            settings->deaths, WIRE_ENV_DEATHS);
+	if (settings->hidden_pointers && (sample || g_strcmp0(settings->deaths, "finalizer") == 0))
+		return fail(error, "--hidden-pointers needs every object, and the mark check; leave out %s",
+		            sample ? "--sample" : "--deaths finalizer");
+	if (settings->hidden_pointers && !settings->deaths)
+		settings->deaths = g_strdup("marks");
 	return read_bytes("--collect-every", collect_every, &settings->collect_every, error) &&
 	       read_bytes("--sample", sample, &settings->sample, error) &&
 	       record_patterns_check(settings, error) &&
@@ -105,6 +113,10 @@ GStrv record_environment(const struct record_settings *settings, uint64_t token,
 		return NULL;
 	GStrv environment = g_get_environ();
 	append(&environment, "LD_PRELOAD", runtime);
+	g_autofree char *folder = g_path_get_dirname(runtime), *unscanned = g_build_filename(folder, UNSCANNED_FILE, NULL);
+	if (settings->hidden_pointers)
+		append(&environment, "LD_PRELOAD", unscanned);
+	set_number(&environment, WIRE_ENV_HIDDEN_POINTERS, settings->hidden_pointers ? 1 : 0);
 	/* AddressSanitizer otherwise ends a program into which anything else is preloaded. */
 	append(&environment, "ASAN_OPTIONS", "verify_asan_link_order=0");
 	/* On a busy machine, LTTng's own three seconds may pass before the daemon has answered. */

@@ -7,7 +7,7 @@
 struct record_settings {
 	struct session_settings session;
 	char *deaths;
-	gboolean stacks;
+	gboolean hidden_pointers, stacks;
 	uint64_t collect_every, sample;
 	GStrv count, time, calls; /* patterns; null without any */
 	GStrv command;

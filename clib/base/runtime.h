@@ -27,12 +27,22 @@
 #define CALLER __builtin_return_address(0)
 #define FRAME __builtin_frame_address(0)
 
+/* What libgc's rules for collecting and growing go by. docs/trace-format.md has the meanings. */
+struct collector_state {
+	uint64_t allocated, freed;
+	uint64_t scanned_bytes, atomic_bytes, root_bytes;
+	uint64_t unmapped_bytes, free_before;
+	uint64_t divisor, requested_heap, initial_heap, maximum_heap;
+	uint32_t thread, flags; /* enum wire_collector */
+};
+
 /* One of libgc's collections. */
 struct collection {
 	uint64_t start, pause, duration; /* the pause is the sum of its stops of the world */
 	uint64_t last_stop,
 	        last_pause; /* when the one that ended the marking began, and its length */
 	uint64_t heap_size, free_bytes;
+	struct collector_state state;
 	bool is_partial; /* it kept the marks of earlier ones */
 	bool is_last;    /* gclife's own, at the end of the process */
 };
@@ -56,6 +66,8 @@ struct thread_state {
 	bool collecting;         /* holds libgc's lock for a collection */
 	uint64_t moving;         /* the id of the object that is in GC_realloc, or 0 */
 	uintptr_t freeing;       /* hidden: the object that is in GC_free, after its destructor */
+	bool large_block;        /* libgc has warned of the object that it is making */
+	bool forces;             /* the collection under way is gclife's */
 	unsigned finalizing;     /* depth in GC_invoke_finalizers */
 	unsigned own_finalizers; /* runs of our callback, to hide them from the program */
 	unsigned in_callback;    /* of a tracer or a handler, whose own calls are not reported */
@@ -72,6 +84,7 @@ struct settings {
 	uint64_t collect_every;
 	uint64_t sample;
 	bool stacks;
+	bool finds_hidden_pointers;
 	bool has_no_types; /* none are read from objects */
 	bool heap;         /* take snapshots as the heap grows, and at exit */
 };
@@ -91,6 +104,7 @@ struct upcalls {
 	bool (*open_output)(void);    /* for events that are not of objects; under that lock too */
 	void (*start_calls)(void);    /* before each use of calls, tags or probes */
 	void (*collection_step)(int); /* a GC_EventType */
+	void (*marks_are_final)(const struct collection *collection); /* under the records lock */
 	void (*collection_ended)(const struct collection *collection);
 	/* Who can tell the types of what this code allocates. Needs the records lock. */
 	struct typer (*find_typer)(const void *caller);

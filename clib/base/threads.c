@@ -35,6 +35,7 @@ struct thread *threads_join(void)
 	}
 	if (own) {
 		own->id = (uint32_t)gettid();
+		own->state = &self;
 		pthread_setspecific(key, own);
 	}
 	return own;

@@ -9,6 +9,7 @@
 
 struct thread {
 	uint32_t id; /* 0 while it has no owner */
+	const struct thread_state *state; /* its `self` */
 	struct log *log;
 	struct call_state *calls;
 	struct thread *next;

@@ -4,6 +4,7 @@
 #include "lifecycle/birth.h"
 #include "lifecycle/last_collection.h"
 #include "objects/collection.h"
+#include "objects/warning.h"
 
 /* A library's constructor may come before ours. */
 HOOK(void, GC_init, (void))
@@ -48,6 +49,18 @@ HOOK(GC_on_collection_event_proc, GC_get_on_collection_event, (void))
 {
 	runtime_start();
 	return collection_program_hook();
+}
+
+HOOK(void, GC_set_warn_proc, (GC_warn_proc hook))
+{
+	runtime_start();
+	warning_set_program_hook(hook);
+}
+
+HOOK(GC_warn_proc, GC_get_warn_proc, (void))
+{
+	runtime_start();
+	return warning_program_hook();
 }
 
 HOOK(void, GC_set_handle_fork, (int value))

@@ -1,6 +1,7 @@
 /* The hooks on what libgc takes for roots. */
 #include "libgc/roots.h"
 #include "features/heap/ranges.h"
+#include "features/hidden_pointers.h"
 #include "hook.h"
 #include "libgc/stack_bottom.h"
 
@@ -17,9 +18,16 @@ HOOK(void, GC_exclude_static_roots, (void *start, void *end))
 	libgc.GC_exclude_static_roots(start, end);
 }
 
+static void note_roots(const void *end)
+{
+	if (settings.finds_hidden_pointers && self.collecting)
+		hidden_pointers_note_roots((const char *)end - 1);
+}
+
 HOOK(void, GC_push_all_eager, (void *start, void *end))
 {
 	runtime_start();
+	note_roots(end);
 	start = stack_without_own_frames(start, end);
 	if (!ranges_push_at_once(start, end, CALLER))
 		libgc.GC_push_all_eager(start, end);
@@ -29,6 +37,7 @@ HOOK(void, GC_push_all_eager, (void *start, void *end))
 HOOK(void, GC_push_all, (void *start, void *end))
 {
 	runtime_start();
+	note_roots(end);
 	start = stack_without_own_frames(start, end);
 	if (stack_is_innermost(start) && ranges_push_at_once(start, end, CALLER))
 		return;

@@ -8,6 +8,7 @@ enum { MAX_EXCLUDED = 16 };
 
 static struct span excluded[MAX_EXCLUDED];
 static size_t excluded_count;
+static _Atomic uint64_t root_bytes;
 static _Atomic bool program_excludes;
 static _Atomic GC_has_static_roots_func program_filter;
 
@@ -19,13 +20,33 @@ const struct link_map *roots_last_library(void)
 	return map;
 }
 
+/* What the loader has made read-only, which libgc takes out again. */
+static size_t read_only_part(const void *start, size_t size)
+{
+	struct dl_find_object found;
+	const ElfW(Phdr) *segments = NULL;
+	for (size_t i = module_find(start, &found) ? module_segments(&found, &segments) : 0; i-- > 0;)
+		if (segments[i].p_type == PT_GNU_RELRO && segments[i].p_memsz <= size &&
+		    found.dlfo_link_map->l_addr + segments[i].p_vaddr - (uintptr_t)start < size)
+			return segments[i].p_memsz;
+	return 0;
+}
+
 static int has_roots(const char *library, void *start, size_t size)
 {
 	for (size_t i = 0; i < excluded_count; i++)
 		if (span_contains(excluded[i], start))
 			return 0;
 	GC_has_static_roots_func filter = PEEK(program_filter);
-	return !filter || filter(library, start, size);
+	if (filter && !filter(library, start, size))
+		return 0;
+	root_bytes += size - read_only_part(start, size);
+	return 1;
+}
+
+uint64_t roots_take_size(void)
+{
+	return atomic_exchange(&root_bytes, 0);
 }
 
 /* By name too, in case another thread loaded one of the program's at the same time. */

@@ -3,6 +3,7 @@
 #include "base/lock.h"
 #include "features/callers.h"
 #include "features/heap/snapshot.h"
+#include "features/hidden_pointers.h"
 #include "features/sampler.h"
 #include "features/unwinder.h"
 #include "objects/finalizer.h"
@@ -11,6 +12,7 @@
 #include "objects/tracking.h"
 #include "recording.h"
 #include "start.h"
+#include "trace/output.h"
 
 #include <errno.h>
 
@@ -35,7 +37,9 @@ static void collect_if_due(void)
 	    atomic_exchange(&bytes_since_forced, 0) < settings.collect_every)
 		return;
 	int error = errno;
+	self.forces = true;
 	libgc.GC_gcollect();
+	self.forces = false;
 	errno = error;
 }
 
@@ -88,7 +92,12 @@ static void log_births(struct origin origin, void *object, size_t size, enum ext
 		callers_find(&origin, &capture);
 	HOLD(LOCK_RECORDS);
 	const struct site *site = find_site(&origin, &capture, object, size);
+	if (site && self.large_block)
+		output_write(&(struct record){RECORD_LARGE_BLOCK, .numbers = {site->number, size}});
+	self.large_block = false;
 	for (; object; object = extent == WHOLE_BATCH ? GC_NEXT(object) : NULL) {
+		if (settings.finds_hidden_pointers)
+			hidden_pointers_note_birth(object);
 		if (site && interrupts)
 			log_bypass((uintptr_t)object, detail_make(site->number, size));
 		else if (site && (log_is_ready() || log_prepare()))

@@ -82,7 +82,7 @@ static enum path path_for(unsigned kinds)
 		return PATH_GENERAL;
 	if (!kinds)
 		return PATH_IDLE;
-	if (settings.collect_every)
+	if (settings.collect_every || settings.finds_hidden_pointers)
 		return PATH_GENERAL;
 	if (settings.sample)
 		return PATH_SAMPLED;
@@ -180,7 +180,7 @@ static void start(unsigned kinds)
 	{
 		HOLD(LOCK_RECORDS);
 		log_discard_all();
-		ledger_reset(kinds & KIND_PLAIN || settings.heap);
+		ledger_reset(kinds & KIND_PLAIN || settings.heap || settings.finds_hidden_pointers);
 		if (!open_output(kinds))
 			return;
 	}

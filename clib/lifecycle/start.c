@@ -9,8 +9,10 @@
 #include "features/calls/calls.h"
 #include "features/control_thread.h"
 #include "features/heap/capture.h"
+#include "features/hidden_pointers.h"
 #include "features/languages/languages.h"
 #include "features/languages/peek.h"
+#include "features/sparse_blocks.h"
 #include "features/unwinder.h"
 #include "fork.h"
 #include "guard.h"
@@ -54,6 +56,7 @@ static void read_settings(void)
 	settings.sample = number_in(WIRE_ENV_SAMPLE);
 	settings.stacks = number_in(WIRE_ENV_STACKS) != 0;
 	settings.has_no_types = is_set_to(WIRE_ENV_TYPES, "0");
+	settings.finds_hidden_pointers = number_in(WIRE_ENV_HIDDEN_POINTERS) != 0;
 	settings.heap = number_in(WIRE_ENV_HEAP) != 0;
 }
 
@@ -69,6 +72,13 @@ static void collection_step(int event)
 {
 	capture_observe((GC_EventType)event);
 	guard_observe((GC_EventType)event);
+}
+
+static void marks_are_final(const struct collection *collection)
+{
+	sparse_blocks_report(collection);
+	if (settings.finds_hidden_pointers)
+		hidden_pointers_find(collection);
 }
 
 static void collection_ended(const struct collection *collection)
@@ -103,7 +113,8 @@ static void prepare(void)
 	                           .open_output = recording_open_output,
 	                           .start_calls = start_calls,
 	                           .collection_step = collection_step,
-	                           .collection_ended = collection_ended,
+	                           .marks_are_final = marks_are_final,
+ .collection_ended = collection_ended,
 	                           .find_typer = languages_find_typer};
 	libc();
 	environment_start();
@@ -148,6 +159,8 @@ static void start(void)
 	}
 	if (libgc.version && (settings.stacks || settings.has_recorder))
 		unwind_start();
+	if (libgc.version && settings.finds_hidden_pointers)
+		hidden_pointers_start();
 	atomic_store_explicit(&has_started, true, memory_order_release);
 }
 

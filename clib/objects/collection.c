@@ -3,10 +3,13 @@
 #include "base/lock.h"
 #include "finalizer.h"
 #include "headers.h"
+#include "libgc/roots.h"
+#include "libgc/state.h"
 #include "log.h"
 #include "object_output.h"
 #include "site.h"
 #include "trace/output.h"
+#include "warning.h"
 
 static bool hooked;
 static _Atomic GC_on_collection_event_proc program_hook;
@@ -25,6 +28,7 @@ static void check_marks(const struct collection *collection)
 	HOLD(LOCK_RECORDS);
 	log_drain_all();
 	output_collection(collection);
+	upcalls.marks_are_final(collection);
 	ledger_sweep_unmarked(collection->heap_size, object_output_died);
 	object_output_deaths();
 	first_unswept_id = ledger_next_id();
@@ -50,6 +54,7 @@ static void finish(void)
 	current.duration = clock_now() - current.start - snapshot_time;
 	current.heap_size = libgc.GC_get_heap_size();
 	current.free_bytes = libgc.GC_get_free_bytes();
+	state_read_after(&current.state);
 	if (hidden_marked) {
 		hidden = current;
 	} else {
@@ -86,6 +91,10 @@ static void begin_stop(void)
 		current = (struct collection){.start = now, .is_partial = true};
 	current.is_partial &= !is_full;
 	current.last_stop = now;
+	state_read_before(&current.state);
+	current.state.thread = self.log ? self.log->thread : 0;
+	current.state.flags = self.forces || hidden_marked ? WIRE_COLLECTOR_FORCED
+	                      : self.activity == IN_PROGRAM ? WIRE_COLLECTOR_ASKED : 0;
 	snapshot_time = 0;
 	has_marked = false;
 	provider_ticks()->count++; /* so that the times of births tell those that came after */
@@ -162,6 +171,7 @@ static void *begin_counting(void *unused)
 {
 	seen_number = libgc.GC_get_gc_no();
 	missed = false;
+	roots_take_size();
 	return unused;
 }
 
@@ -171,6 +181,7 @@ void collection_hook(void)
 		return;
 	program_hook = libgc.GC_get_on_collection_event();
 	libgc.GC_set_on_collection_event(on_event);
+	warning_hook();
 	libgc.GC_call_with_alloc_lock(begin_counting, NULL);
 	hooked = true;
 }

@@ -69,7 +69,7 @@ static void write_site(const struct site *site, const struct gclife_site *descri
 	                         count * (uint32_t)sizeof *callers,
 	                         {site->number, descriptor->gclife_line,
 	                          origin->descriptor ? 0 : (uintptr_t)origin->caller,
-	                          whole ? whole->number : 0, size},
+	                          whole ? whole->number : 0, size, !site->is_atomic},
 	                         {site->type, descriptor->gclife_file, descriptor->gclife_function,
 	                          descriptor->gclife_host, inner ? label_of(inner, NULL) : NULL,
 	                          inner ? inner->gclife_function : NULL},
@@ -152,12 +152,9 @@ static struct site key_of(struct site_key parts, struct stack *stack)
 	return (struct site){.node.hash = hash, .key = parts, .stack = stack};
 }
 
-static void choose_typer(struct site *site, const void *object)
+static void choose_typer(struct site *site)
 {
 	site->typer = upcalls.find_typer(site->caller);
-	const int kind = libgc.GC_get_kind_and_size(object, NULL);
-	site->is_atomic = kind == GC_I_PTRFREE;
-	site->is_uncollectable = layout_is_uncollectable(kind);
 	any_has_many_types |= site_has_many_types(site);
 	any_has_headers |= site->typer.language && site->typer.language->read_header;
 }
@@ -165,10 +162,14 @@ static void choose_typer(struct site *site, const void *object)
 const struct site *site_find(const struct origin *origin, struct stack *stack, const void *object,
                              size_t size)
 {
-	const struct site key = key_of(origin_key(origin), stack);
-	struct site *site = look_up(&key);
-	if (!site && (site = add(&key, origin, size)) && !origin->descriptor && !origin->type)
-		choose_typer(site, object);
+	struct site key = key_of(origin_key(origin), stack), *site = look_up(&key);
+	if (!site) {
+		const int kind = libgc.GC_get_kind_and_size(object, NULL);
+		key.is_uncollectable = layout_is_uncollectable(kind);
+		key.is_atomic = kind == GC_I_PTRFREE || (key.is_uncollectable && kind == KIND_ATOMIC_UNCOLLECTABLE);
+		if ((site = add(&key, origin, size)) && !origin->descriptor && !origin->type)
+			choose_typer(site);
+	}
 	if (site)
 		cache(site, origin);
 	return site;
@@ -178,6 +179,7 @@ const struct site *site_find_with_type(const struct site *untyped, const char *t
 {
 	struct site key = key_of((struct site_key){untyped, NULL, type}, untyped->stack);
 	key.label = untyped->label;
+	key.is_atomic = untyped->is_atomic;
 	const struct site *site = look_up(&key);
 	if (!site)
 		site = add(&key, &(struct origin){.type = type, .caller = untyped->caller}, size);

@@ -41,10 +41,10 @@ struct site {
 	const char *label; /* file:line, or module+offset */
 	const void *caller;
 	uint64_t usual_size;
+	bool is_atomic, is_uncollectable; /* as its first object is */
 
 	/* For one without a type. */
 	struct typer typer;
-	bool is_atomic, is_uncollectable;
 	struct header header;
 	const struct site *last_typed; /* by site_with_type() */
 };

@@ -16,7 +16,8 @@
 	X(HEADER, header) X(NOTE, note) X(SITE, site) \
 	X(COLLECTION, collection) X(PACKED, packed) X(HEAP, heap) \
 	X(SWEEP_END, sweep_end) X(PAUSE, pause) X(CYCLES, cycles) \
-	X(RECORDING_END, recording_end) X(PEAK, peak) \
+	X(RECORDING_END, recording_end) X(PEAK, peak) X(COLLECTOR, collector) X(SPARSE, sparse_blocks) \
+	X(LARGE_BLOCK, large_block) X(HIDDEN_POINTER, hidden_pointer) \
 	X(INSTANCE, object_instance) X(DESTROY, object_destroy) X(RESIZE, object_resize) \
 	X(FUNCTION, function) X(BREAKPOINT, breakpoint) X(CALLS, calls) X(CALL_ENTRY, call_entry) \
 	X(CALL_EXIT, call_exit) X(META_CALL, meta_call) X(CALL_TOTALS, call_totals) \
@@ -41,7 +42,7 @@ enum record_kind {
 	RECORD_KINDS
 };
 
-enum { RECORD_NUMBERS = 12, RECORD_TEXTS = 6, RECORD_BYTES = 16 * 1024 };
+enum { RECORD_NUMBERS = 13, RECORD_TEXTS = 6, RECORD_BYTES = 16 * 1024 };
 
 struct record {
 	enum record_kind kind;

@@ -19,7 +19,7 @@ function drawChart(id, config) {
 }
 
 // Buttons, because a legend within the canvas needs a mouse. Its chart remembers what is hidden.
-const hiddenLabels = {heap: new Set(), survival: new Set()};
+const hiddenLabels = {heap: new Set(), survival: new Set(), parts: new Set(), tune: new Set()};
 
 function drawLegend(id, chart) {
 	const hidden = hiddenLabels[id];

@@ -120,6 +120,7 @@ function startDrag(start) {
 
 drawHead();
 drawPathsHead();
+drawCollector();
 heap = drawHeap(placeBrush);
 heap.canvas.onpointerdown = startDrag;
 byId('heat-type').onchange = drawChosenHeat;
@@ -127,6 +128,7 @@ byId('whole').onclick = () => choose(WHOLE);
 byId('span').oninput = event => narrow(typedSpan(event));
 byId('span').onchange = event => choose(typedSpan(event));
 darkTheme.onchange = () => {
+	drawCollector();
 	heap = drawHeap(placeBrush);
 	drawSpan();
 };

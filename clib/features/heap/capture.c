@@ -267,7 +267,9 @@ static __attribute__((noinline)) bool run(void (*collect)(void *), void *data, e
 	                    .at_exit = moment != MOMENT_RUNNING};
 	struct order *outer = order; /* a finalizer may ask for a snapshot too */
 	order = &own;
+	self.forces = true;
 	collect(data);
+	self.forces = false;
 	order = outer;
 	return own.written;
 }

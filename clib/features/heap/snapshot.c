@@ -44,7 +44,9 @@ static bool collect_for_growth(void)
 		return false;
 	const int error = errno;
 	const enum activity outer = activity_enter_libgc();
+	self.forces = true;
 	libgc.GC_gcollect();
+	self.forces = false;
 	self.activity = outer;
 	errno = error;
 	return true;

@@ -70,7 +70,7 @@ static bool write_record(struct emitter *emitter, const struct record *record)
 	}
 	/* The births and deaths that came before these must be written before them. */
 	if (kind == RECORD_COLLECTION || kind == RECORD_SWEEP_END || kind == RECORD_CYCLES ||
-	    kind == RECORD_PROCESS_END || kind == RECORD_HEAP)
+	    kind == RECORD_PROCESS_END || kind == RECORD_HEAP || kind == RECORD_SPARSE)
 		packer_add(packer, &(struct record){.kind = RECORD_FLUSH});
 	if (kind == RECORD_PACKED) {
 		send_packet(packer);

@@ -1,0 +1,73 @@
+// Where the heap went, and what other settings of the collector would cost.
+const HEAP_USES = ['live', 'rounding', 'garbage', 'pinned_free', 'free', 'unmapped'];
+
+function drawHeapParts() {
+	byId('parts-section').hidden = !data.heap_parts.length;
+	if (!data.heap_parts.length)
+		return;
+	const datasets = HEAP_USES.map((use, i) => ({
+		label: use.replace('_', ' '),
+		data: [...data.heap_parts, {...data.heap_parts.at(-1), at_ns: end}].map(parts => ({x: parts.at_ns, y: parts[use]})),
+		backgroundColor: use === 'unmapped' ? GREY : COLOURS[i],
+		borderWidth: 0,
+		fill: i ? '-1' : 'origin',
+		stepped: true,
+	}));
+	const callbacks = {
+		title: ([item]) => showTime(item.parsed.x),
+		label: item => `${item.dataset.label}: ${showBytes(item.parsed.y)}`,
+	};
+	drawLegend('parts', drawChart('parts', {
+		type: 'line',
+		data: {datasets},
+		options: {
+			interaction: {mode: 'index', intersect: false},
+			plugins: {tooltip: {callbacks}},
+			scales: {
+				x: {type: 'linear', min: 0, max: end, afterBuildTicks: axis => axis.ticks = timeTicks(axis),
+					ticks: {callback: showTime, maxRotation: 0}},
+				y: {stacked: true, min: 0, ticks: {callback: showBytes, maxTicksLimit: 6, precision: 0}},
+			},
+		},
+	}));
+}
+
+const environmentOf = option => Object.entries(option.settings).map(pair => pair.join('=')).join(' ');
+
+function drawTune() {
+	const {observed, options, recommended, cannot_predict: obstacle} = data.tune;
+	byId('tune-advice').textContent = obstacle ? `Cannot predict: ${obstacle}`
+		: `Predicted from this recording. ${recommended ? `Recommended: ${environmentOf(recommended)}` : 'No change is worth making.'}`;
+	byId('tune').hidden = !!obstacle;
+	if (obstacle)
+		return;
+	const dataset = (label, outcomes, colour) => ({
+		label,
+		data: outcomes.map(outcome => ({x: outcome.peak_heap_bytes, y: outcome.gc_ns, outcome})),
+		backgroundColor: colour,
+		pointRadius: 6,
+		pointHoverRadius: 8,
+		clip: 8,
+	});
+	const others = options.filter(option => !recommended || environmentOf(option) !== environmentOf(recommended));
+	const datasets = [dataset('observed', [observed], COLOURS[3]),
+		dataset('recommended', recommended ? [recommended] : [], COLOURS[2]), dataset('other settings', others, GREY)];
+	const label = ({raw: {x, y, outcome}}) =>
+		`${outcome.settings ? environmentOf(outcome) : 'observed'}: ${showTime(y)} in ${showBytes(x)}`;
+	drawLegend('tune', drawChart('tune', {
+		type: 'scatter',
+		data: {datasets: datasets.filter(set => set.data.length)},
+		options: {
+			plugins: {tooltip: {callbacks: {label}}},
+			scales: {
+				x: {min: 0, ticks: {callback: showBytes, maxTicksLimit: 6, maxRotation: 0}},
+				y: {min: 0, ticks: {callback: showTime, maxTicksLimit: 6}},
+			},
+		},
+	}));
+}
+
+function drawCollector() {
+	drawHeapParts();
+	drawTune();
+}

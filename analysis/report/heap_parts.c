@@ -1,0 +1,67 @@
+#include "heap_parts.h"
+
+#include "text.h"
+
+enum { MOMENTS_SHOWN = 5 };
+
+const char *const heap_use_names[HEAP_USES] = {"live", "rounding", "garbage", "pinned_free", "free", "unmapped"};
+
+/* With parallel marking libgc's counts of bytes in use may be a little high, so each is bounded by the next. */
+struct heap_parts heap_parts_of(const struct collection *collection)
+{
+	const struct collector *state = &collection->collector;
+	const uint64_t mapped = collection->heap_size,
+	               blocks = mapped - MIN(collection->free_bytes, mapped),
+	               used = MIN(state->scanned_bytes + state->atomic_bytes, blocks),
+	               live = (uint64_t)CLAMP(collection->live_bytes, 0, (double)used),
+	               free = MIN(state->free_before - MIN(state->free_before, state->unmapped_bytes), mapped - blocks);
+	return (struct heap_parts){collection->time, mapped + state->unmapped_bytes,
+	                           {live, used - live, mapped - blocks - free, blocks - used, free, state->unmapped_bytes}};
+}
+
+static const struct process *with_largest_heap(const struct report *report)
+{
+	FOR_EACH (const struct process, process, report->model->processes)
+		FOR_EACH_ITEM (const struct collection, collection, process->collections)
+			if (collection->heap_size == report->peak_heap_size)
+				return process;
+	return NULL;
+}
+
+GArray *heap_parts_over_time(const struct report *report)
+{
+	GArray *all = g_array_new(FALSE, FALSE, sizeof(struct heap_parts));
+	const struct process *process = with_largest_heap(report);
+	const uint64_t width = report->columns[0].end;
+	if (!process || report->model->interests.is_in_focus || !model_is_complete(report->model))
+		return all;
+	FOR_EACH_ITEM (const struct collection, collection, process->collections) {
+		if (!collection->collector.is_known || collection->census || collection->is_partial)
+			continue;
+		struct heap_parts parts = heap_parts_of(collection),
+		                  *last = all->len ? &g_array_index(all, struct heap_parts, all->len - 1) : NULL;
+		parts.time -= MIN(parts.time, report->start);
+		if (last && last->time / width == parts.time / width)
+			*last = parts;
+		else
+			g_array_append_val(all, parts);
+	}
+	return all;
+}
+
+void heap_parts_append(GString *text, const GArray *all)
+{
+	const unsigned shown = MIN(all->len, MOMENTS_SHOWN);
+	if (!shown)
+		return;
+	g_string_append(text, "\nThe heap, as collections began. Pinned free space lies between survivors.\n");
+	struct table table = table_new((const char *const[]){"live", "rounding", "garbage", "pinned free", "free", "unmapped", "heap", "at", NULL});
+	for (unsigned i = 1; i <= shown; i++) {
+		const struct heap_parts *parts = &g_array_index(all, struct heap_parts, i * all->len / shown - 1);
+		for (enum heap_use use = 0; use < HEAP_USES; use++)
+			table_add(&table, text_bytes((double)parts->bytes[use]).text);
+		table_add(&table, text_bytes((double)parts->heap).text);
+		table_add(&table, text_time(parts->time).text);
+	}
+	table_finish(&table, text);
+}

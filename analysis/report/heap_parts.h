@@ -1,0 +1,25 @@
+/* Where libgc's heap had gone as a collection began. */
+#ifndef GCLIFE_HEAP_PARTS_H
+#define GCLIFE_HEAP_PARTS_H
+
+#include "report.h"
+
+enum heap_use { USE_LIVE, USE_ROUNDING, USE_GARBAGE, USE_PINNED, USE_FREE, USE_UNMAPPED, HEAP_USES };
+extern const char *const heap_use_names[HEAP_USES];
+
+struct heap_parts {
+	uint64_t time;
+	uint64_t heap; /* the sum of the parts, as libgc has it with its unmapped bytes */
+	uint64_t bytes[HEAP_USES];
+};
+
+/* The collector's state must be known. */
+struct heap_parts heap_parts_of(const struct collection *collection);
+/*
+ * Of the process with the largest heap: at most one for each of the report's columns, with times from
+ * its start. Empty where the live bytes are not all known.
+ */
+GArray *heap_parts_over_time(const struct report *report);
+void heap_parts_append(GString *text, const GArray *all);
+
+#endif
