@@ -129,14 +129,14 @@ only_leak() { query '[.findings[] | select(.kind == "growth") | .name, (.holder 
 @test "Nix agrees with its own statistics, or says that it cannot read this release" {
 	GC_INITIAL_HEAP_SIZE=4M NIX_SHOW_STATS=1 NIX_SHOW_STATS_PATH=stats \
 		record_both --heap nix-instantiate --eval --store dummy:// "$programs/shop.nix"
-	if [[ $(nix-instantiate --version) != *\ 2.@(8|26).* ]]; then
+	if [[ $(nix-instantiate --version) != *\ 2.@(8.*|26.3) ]]; then
 		equal "$(row value .born)" ''
 		contains "$(query .notes)" 'whose objects gclife cannot read'
 		return
 	fi
-	# Nix zeroes its counter of environments after it has made the first.
-	equal "$(row value .born) $(row environment .born) $(row 'attribute set' .born)" \
-		"$(jq -r '"\(.values.number) \(.envs.number + 1) \(.sets.number)"' stats)"
+	equal "$(row value .born) $(row 'attribute set' .born)" "$(jq -r '"\(.values.number) \(.sets.number)"' stats)"
+	# The outermost environment is made before 2.8 zeroes its counter, and has no parent to be known by in 2.26.
+	between "$(row environment .born)" $(($(jq .envs.number stats) - 1)) $(($(jq .envs.number stats) + 1))
 	between "$(row list .born)" 20000 20005
 	[[ $(nix-instantiate --version) != *\ 2.8.* ]] || contains "$(gclife why trace 'attribute set')" 'attribute set.lines'
 }

@@ -18,18 +18,28 @@ static double marked_bytes(const struct site *site)
 	return sum;
 }
 
-/* The same for all that libgc scanned, which the roots are part of. */
-static double all_marked_bytes(const struct process *process, unsigned *collections)
+/* What libgc scanned, summed over a process's collections. */
+struct marking {
+	unsigned collections;
+	double all, roots;
+	double rounding; /* how much larger the objects are than was asked for */
+};
+
+static struct marking marking_of(const struct process *process)
 {
-	double sum = 0;
-	*collections = 0;
+	struct marking marking = {0};
+	double asked = 0;
 	FOR_EACH_ITEM (const struct collection, collection, process->collections) {
 		if (collection->census || !collection->collector.is_known)
 			continue;
-		sum += (double)(collection->collector.scanned_bytes + collection->collector.root_bytes);
-		++*collections;
+		marking.all += (double)(collection->collector.scanned_bytes + collection->collector.root_bytes);
+		marking.roots += (double)collection->collector.root_bytes;
+		marking.collections++;
 	}
-	return sum;
+	FOR_EACH (const struct site, site, process->sites)
+		asked += marked_bytes(site);
+	marking.rounding = asked > 0 ? CLAMP((marking.all - marking.roots) / asked, 1, 2) : 1;
+	return marking;
 }
 
 /* At the peak. */
@@ -66,9 +76,10 @@ static void find_scanned_data(struct finder *finder, const struct part *part, G_
 		marked += marked_bytes(*site);
 		largest = marked_bytes(*site) > marked_bytes(largest) ? *site : largest;
 	}
-	unsigned collections;
-	const double all = marked >= LEAST_SCANNED ? all_marked_bytes(process, &collections) : 0;
-	if (all <= 0 || marked < all * least_share_of_marking || marked < LEAST_SCANNED * (double)collections ||
+	const struct marking marking = marked >= LEAST_SCANNED ? marking_of(process) : (struct marking){0};
+	const unsigned collections = marking.collections;
+	const double all = marking.all / MAX(marking.rounding, 1);
+	if (!collections || marked < all * least_share_of_marking || marked < LEAST_SCANNED * (double)collections ||
 	    !*largest->type || !declares_no_pointer(finder, largest))
 		return;
 	const char *type = names_type(finder->report->symbols, largest), *site = names_site(finder->report->symbols, largest);
@@ -110,19 +121,18 @@ static void find_gc_time(struct finder *finder, const struct process *process)
 {
 	struct symbols *symbols = finder->report->symbols;
 	const double ns = finder_collector_ns(process), run = (double)(process->last_time - process->first_time);
-	unsigned collections;
-	double rest = all_marked_bytes(process, &collections);
+	const struct marking marking = marking_of(process);
+	const unsigned collections = marking.collections;
 	if (ns < LEAST_NS || ns < run * least_share_of_run || !collections)
 		return;
 	GHashTable *types = NULL, *triggers = NULL;
 	FOR_EACH (const struct site, site, process->sites) {
-		rest -= marked_bytes(site);
 		if (marked_bytes(site) > 0)
-			portions_add(&types, names_type(symbols, site), marked_bytes(site));
+			portions_add(&types, names_type(symbols, site), marked_bytes(site) * marking.rounding);
 		if (site->triggers)
 			portions_add(&triggers, names_site(symbols, site), site->triggers);
 	}
-	portions_add(&types, "roots and rounding", MAX(rest, 0));
+	portions_add(&types, "static data", marking.roots);
 	struct tune *tune = tune_new(process->model, (struct tune_question){.process = process});
 	const double saved = tune->recommended ? MAX(ns - (double)tune->recommended->outcome.gc_ns, 0) : 0;
 	finder_add(finder, process,

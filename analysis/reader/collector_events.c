@@ -29,14 +29,15 @@ static void take_collector(struct event_state *state, const struct event *event)
 static void add_sparse_block(struct process *process, const struct wire_sparse_block *block)
 {
 	struct site *site = NULL;
-	population_look_up(process->population, block->id, &site, &(uint64_t){0});
+	uint64_t size = block->size;
+	population_look_up(process->population, block->id, &site, &size);
 	struct sparse *last = process->sparse->len ? &g_array_index(process->sparse, struct sparse, process->sparse->len - 1) : NULL;
 	if (!last || last->site != site || last->size != block->size) {
 		g_array_append_vals(process->sparse, &(struct sparse){site, block->size, 0, 0}, 1);
 		last = &g_array_index(process->sparse, struct sparse, process->sparse->len - 1);
 	}
 	last->block_bytes += block->block_size;
-	last->survivor_bytes += (uint64_t)block->size * block->survivors;
+	last->survivor_bytes += size * block->survivors;
 }
 
 static void take_sparse_blocks(struct event_state *state, const struct event *event)

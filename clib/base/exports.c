@@ -52,20 +52,32 @@ static uint32_t symbol_count(const struct link_map *map)
 		last = buckets[i] > last ? buckets[i] : last;
 	while (last && !(buckets[gnu->buckets + last - gnu->first_symbol] & 1))
 		last++;
-	return last + 1;
+	return last ? last + 1 : gnu->first_symbol;
 }
 
 #define FOR_EACH_SYMBOL(item, map)                                                                 \
 	for (const ElfW(Sym) *item = table_of(map, DT_SYMTAB), *end = item + symbol_count(map);    \
 	     item < end; item++)
 
-const void *exports_find(const struct link_map *map, const char *name)
+static const ElfW(Sym) *symbol_named(const struct link_map *map, const char *name)
 {
 	const char *names = text_at(map, 0);
 	FOR_EACH_SYMBOL (symbol, map)
-		if (symbol->st_shndx != SHN_UNDEF && strcmp(names + symbol->st_name, name) == 0)
-			return (const void *)(map->l_addr + symbol->st_value);
+		if (strcmp(names + symbol->st_name, name) == 0)
+			return symbol;
 	return NULL;
+}
+
+bool exports_imports(const struct link_map *map, const char *name)
+{
+	const ElfW(Sym) *symbol = symbol_named(map, name);
+	return symbol && symbol->st_shndx == SHN_UNDEF;
+}
+
+const void *exports_find(const struct link_map *map, const char *name)
+{
+	const ElfW(Sym) *symbol = symbol_named(map, name);
+	return symbol && symbol->st_shndx != SHN_UNDEF ? (const void *)(map->l_addr + symbol->st_value) : NULL;
 }
 
 const char *exports_function_at(const struct link_map *map, const void *code)

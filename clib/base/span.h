@@ -25,6 +25,8 @@ struct span module_span(const void *address);
 
 /* Where an exported variable lies; empty for null. Takes the loader's lock. */
 struct span module_variable(const void *start);
+/* Whether the module around an address has these bytes among what it cannot write. */
+bool module_has_constant(const void *address, const char *bytes, size_t size);
 /* The last writable segment of the module around an address. */
 struct span module_data(const void *address);
 

@@ -16,7 +16,7 @@
 
 #pragma weak gclife_visit_unscanned
 
-enum { PAGE = 4096, GRANULE = 16, MOST_MODULES = 256, MOST_GROUPS = 256 };
+enum { PAGE = 4096, GRANULE = 16, MOST_MODULES = 256, MOST_GROUPS = 256, MOST_MARKERS = 64 };
 
 struct place {
 	enum wire_place kind;
@@ -39,6 +39,7 @@ static struct storage {
 } storages[MOST_MODULES];
 static size_t storage_count;
 
+static _Atomic uintptr_t markers[MOST_MARKERS];
 static struct word_set stale, still_stale, pushed;
 
 static struct {
@@ -88,7 +89,14 @@ static bool may_be_object(uintptr_t word)
 	return word % GRANULE == 0 && word >= PAGE;
 }
 
-void hidden_pointers_note_birth(const void *object)
+void hidden_pointers_note_marker(const void *code)
+{
+	_Atomic uintptr_t *slot = &markers[hash_mix(0, (uintptr_t)code) % MOST_MARKERS];
+	if (!PEEK(*slot))
+		POKE(*slot, (uintptr_t)code);
+}
+
+void hidden_pointers_prepare_object(void *object, size_t written)
 {
 	const uintptr_t address = (uintptr_t)object;
 	size_t size = 0;
@@ -96,11 +104,13 @@ void hidden_pointers_note_birth(const void *object)
 		search.heap.start = address & -(uintptr_t)PAGE;
 	if (address + PAGE > search.heap.end)
 		search.heap.end = address + PAGE;
-	if (libgc.GC_get_kind_and_size(object, &size) != GC_I_PTRFREE)
+	if (libgc.GC_get_kind_and_size(object, &size) != GC_I_PTRFREE || written == SIZE_MAX)
 		return;
-	for (const uintptr_t *word = object; (const char *)(word + 1) <= (const char *)object + size; word++)
-		if (may_be_object(*word) && span_contains(search.heap, (const void *)*word))
-			word_set_add(&stale, key_of((uintptr_t)word, *word));
+	const size_t block = libgc_block_size();
+	if (size > block / 2) /* GC_realloc may later take the rest of its last block */
+		size = (size + block - 1) & -block;
+	if (written < size)
+		memset((char *)object + written, 0, size - written);
 }
 
 static void count(detail_t detail, struct place place, uintptr_t address)
@@ -164,12 +174,22 @@ static void scan_pages(struct span span, struct place place)
 	}
 }
 
+/* Such a module knows which parts of its mappings are in use, as an interpreter does of its stack. */
+static bool marks_for_itself(const void *code)
+{
+	const struct span module = module_span(code);
+	for (size_t i = 0; i < MOST_MARKERS; i++)
+		if (span_contains(module, (const void *)PEEK(markers[i])))
+			return true;
+	return false;
+}
+
 static void scan_unscanned(const struct unscanned *memory, __attribute__((unused)) void *data)
 {
 	const uintptr_t start = (uintptr_t)memory->start;
 	const struct place place = {memory->is_mapping ? WIRE_PLACE_MAPPING : WIRE_PLACE_MALLOC,
 	                            (uintptr_t)memory->caller, start};
-	if (is_not_the_programs(memory->caller))
+	if (is_not_the_programs(memory->caller) || (memory->is_mapping && marks_for_itself(memory->caller)))
 		return;
 	if (memory->is_mapping || memory->size >= PAGE)
 		scan_pages((struct span){start, start + memory->size}, place);
@@ -195,7 +215,8 @@ static void scan_atomic_objects(void)
 		void *object = ledger_address(*entry);
 		const detail_t detail = *ledger_detail(entry);
 		if (object && !(*entry & LEDGER_MOVING) && site_numbered(detail_site(detail))->is_atomic &&
-		    marks_test(search.marks, object))
+		    marks_test(search.marks, object) &&
+		    !(detail_size(detail) >= PAGE && is_stack((struct span){(uintptr_t)object, (uintptr_t)object + detail_size(detail)})))
 			scan_words(object, (uintptr_t)object, detail_size(detail),
 			           (struct place){WIRE_PLACE_ATOMIC, detail_site(detail), (uintptr_t)object});
 	}

@@ -28,6 +28,7 @@ static inline enum path path_now(void)
 		if (is_idle(path_now()) || !call_enter(&call, caller, FRAME, entry))               \
 			return libgc.name args;                                                    \
 		void *object = libgc.name args;                                                    \
+		call.written = __builtin_strstr(#name, "dup") ? SIZE_MAX : 0; \
 		if (object)                                                                        \
 			call_birth(&call, object, bytes);                                          \
 		call_leave(&call);                                                                 \
@@ -57,7 +58,7 @@ static __attribute__((noinline)) void *general_kind(size_t size, int kind, const
         static __attribute__((noinline)) void *log_slowly(void *object, size_t size,
                                                           const struct origin *origin)
 {
-	const struct call call = {*origin, IN_PROGRAM};
+	const struct call call = {*origin, IN_PROGRAM, 0};
 	self.activity = IN_LIBGC;
 	snapshot_if_asked();
 	if (object)

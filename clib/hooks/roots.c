@@ -18,16 +18,16 @@ HOOK(void, GC_exclude_static_roots, (void *start, void *end))
 	libgc.GC_exclude_static_roots(start, end);
 }
 
-static void note_roots(const void *end)
+static void note_roots(const void *start)
 {
 	if (settings.finds_hidden_pointers && self.collecting)
-		hidden_pointers_note_roots((const char *)end - 1);
+		hidden_pointers_note_roots(start);
 }
 
 HOOK(void, GC_push_all_eager, (void *start, void *end))
 {
 	runtime_start();
-	note_roots(end);
+	note_roots(start);
 	start = stack_without_own_frames(start, end);
 	if (!ranges_push_at_once(start, end, CALLER))
 		libgc.GC_push_all_eager(start, end);
@@ -37,7 +37,7 @@ HOOK(void, GC_push_all_eager, (void *start, void *end))
 HOOK(void, GC_push_all, (void *start, void *end))
 {
 	runtime_start();
-	note_roots(end);
+	note_roots(start);
 	start = stack_without_own_frames(start, end);
 	if (stack_is_innermost(start) && ranges_push_at_once(start, end, CALLER))
 		return;
@@ -52,5 +52,7 @@ HOOK(struct GC_ms_entry *, GC_mark_and_push,
 	runtime_start();
 	if (!libgc_contains(CALLER))
 		ranges_note_mark(address, CALLER);
+	if (settings.finds_hidden_pointers)
+		hidden_pointers_note_marker(CALLER);
 	return libgc.GC_mark_and_push(address, top, limit, source);
 }

@@ -145,17 +145,7 @@ bool libgc_contains(const void *code)
 bool libgc_is_built_into(const void *code)
 {
 	static const char sign[] = "GC_INITIAL_HEAP_SIZE";
-	struct dl_find_object found;
-	const ElfW(Phdr) *segments = NULL;
-	if (libgc_contains(code) || !module_find(code, &found))
-		return false;
-	for (size_t i = module_segments(&found, &segments); i-- > 0;)
-		if (segments[i].p_type == PT_LOAD &&
-		    (segments[i].p_flags & (PF_R | PF_W)) == PF_R &&
-		    memmem((const void *)(found.dlfo_link_map->l_addr + segments[i].p_vaddr),
-		           segments[i].p_filesz, sign, sizeof sign))
-			return true;
-	return false;
+	return !libgc_contains(code) && module_has_constant(code, sign, sizeof sign);
 }
 
 bool neighbour_contains(const void *code)

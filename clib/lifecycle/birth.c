@@ -47,7 +47,7 @@ bool call_enter(struct call *call, const void *caller, const void *frame, enum e
 {
 	if (!runtime_start() || is_libgc_at_work(caller, entry))
 		return false;
-	*call = (struct call){origin_take(caller, frame), self.activity};
+	*call = (struct call){origin_take(caller, frame), self.activity, 0};
 	if (!lock_is_held() && !recording_update())
 		return false;
 	if (call->outer == IN_RUNTIME)
@@ -81,9 +81,10 @@ static uintptr_t batch_flags(const struct site *site, void *object)
 
 enum extent { ONE_OBJECT, ONE_OF_BATCH, WHOLE_BATCH };
 
-static void log_births(struct origin origin, void *object, size_t size, enum extent extent)
+static void log_births(const struct call *call, void *object, size_t size, enum extent extent)
 {
 	const bool interrupts = self.activity == IN_RUNTIME;
+	struct origin origin = call->origin;
 	struct stack_capture capture;
 	capture.depth = 0;
 	if (settings.stacks)
@@ -97,7 +98,7 @@ static void log_births(struct origin origin, void *object, size_t size, enum ext
 	self.large_block = false;
 	for (; object; object = extent == WHOLE_BATCH ? GC_NEXT(object) : NULL) {
 		if (settings.finds_hidden_pointers)
-			hidden_pointers_note_birth(object);
+			hidden_pointers_prepare_object(object, extent ? sizeof(void *) : call->written);
 		if (site && interrupts)
 			log_bypass((uintptr_t)object, detail_make(site->number, size));
 		else if (site && (log_is_ready() || log_prepare()))
@@ -110,7 +111,7 @@ static void log_births(struct origin origin, void *object, size_t size, enum ext
 		log_drain_own();
 }
 
-static bool track(const struct origin *origin, void *object, size_t size, enum extent extent)
+static bool track(const struct call *call, void *object, size_t size, enum extent extent)
 {
 	if (supplied == GC_HIDE_POINTER(object)) {
 		supplied = 0;
@@ -121,7 +122,7 @@ static bool track(const struct origin *origin, void *object, size_t size, enum e
 		atomic_fetch_add(&bytes_since_forced, size);
 	if ((settings.sample && !sampler_takes(size)) || !recording_update())
 		return false;
-	log_births(*origin, object, size, extent);
+	log_births(call, object, size, extent);
 	return true;
 }
 
@@ -131,7 +132,7 @@ void call_birth(const struct call *call, void *object, size_t size)
 	if (lock_is_held())
 		tracking_lose(1);
 	else if ((object = libgc.GC_base(object)) &&
-	         track(&call->origin, object, size, ONE_OBJECT) && self.activity != IN_RUNTIME)
+	         track(call, object, size, ONE_OBJECT) && self.activity != IN_RUNTIME)
 		finalizer_watch(object);
 }
 
@@ -139,14 +140,14 @@ void call_birth(const struct call *call, void *object, size_t size)
 void call_batch(const struct call *call, void *batch, size_t size)
 {
 	if (batch && !lock_is_held() && !settings.sample && !settings.collect_every) {
-		track(&call->origin, batch, size, WHOLE_BATCH);
+		track(call, batch, size, WHOLE_BATCH);
 		return;
 	}
 	for (void *object = batch; object; object = GC_NEXT(object))
 		if (lock_is_held())
 			tracking_lose(1);
 		else
-			track(&call->origin, object, size, ONE_OF_BATCH);
+			track(call, object, size, ONE_OF_BATCH);
 }
 
 void call_leave(const struct call *call)

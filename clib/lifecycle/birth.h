@@ -8,6 +8,7 @@
 struct call {
 	struct origin origin;
 	enum activity outer;
+	size_t written; /* how much of the object libgc has filled in, or more */
 };
 
 /* Takes the note that instrumented code left for this allocation. */

@@ -12,13 +12,23 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define NEXT(name)                                                                                 \
-	(__extension__({                                                                           \
-		static __typeof__(name) *_Atomic next;                                             \
-		if (!PEEK(next))                                                                   \
-			POKE(next, (__typeof__(name) *)dlsym(RTLD_NEXT, #name));                   \
-		PEEK(next);                                                                        \
-	}))
+#define ALLOCATORS(X) X(calloc) X(realloc) X(aligned_alloc) X(memalign) X(posix_memalign) X(free)
+#define FIELD(name) __typeof__(name) *name;
+#define LOOK_UP(name) *(void **)&found.name = dlsym(RTLD_NEXT, #name);
+
+struct allocators {
+	ALLOCATORS(FIELD)
+};
+
+/* All at the first call, since a later dlsym may free the text of an earlier error. */
+static const struct allocators *next(void)
+{
+	static struct allocators found;
+	if (!found.free) {
+		ALLOCATORS(LOOK_UP)
+	}
+	return &found;
+}
 
 /* By address, with linear probing. */
 struct set {
@@ -137,19 +147,19 @@ static struct unscanned drop_block(const void *start)
 
 EXPORT void *malloc(size_t size)
 {
-	return add_block(NEXT(calloc)(1, size), size, size, CALLER);
+	return add_block(next()->calloc(1, size), size, size, CALLER);
 }
 
 EXPORT void *calloc(size_t count, size_t size)
 {
-	return add_block(NEXT(calloc)(count, size), count * size, count * size, CALLER);
+	return add_block(next()->calloc(count, size), count * size, count * size, CALLER);
 }
 
 EXPORT void *realloc(void *old, size_t size)
 {
 	const size_t written = old ? malloc_usable_size(old) : 0;
 	const struct unscanned before = drop_block(old);
-	void *start = NEXT(realloc)(old, size);
+	void *start = next()->realloc(old, size);
 	if (!start && size && before.start)
 		add_block(old, before.size, before.size, before.caller);
 	return add_block(start, written, size, CALLER);
@@ -158,22 +168,22 @@ EXPORT void *realloc(void *old, size_t size)
 EXPORT void free(void *start)
 {
 	drop_block(start);
-	NEXT(free)(start);
+	next()->free(start);
 }
 
 EXPORT void *aligned_alloc(size_t alignment, size_t size)
 {
-	return add_block(NEXT(aligned_alloc)(alignment, size), 0, size, CALLER);
+	return add_block(next()->aligned_alloc(alignment, size), 0, size, CALLER);
 }
 
 EXPORT void *memalign(size_t alignment, size_t size)
 {
-	return add_block(NEXT(memalign)(alignment, size), 0, size, CALLER);
+	return add_block(next()->memalign(alignment, size), 0, size, CALLER);
 }
 
 EXPORT int posix_memalign(void **start, size_t alignment, size_t size)
 {
-	const int error = NEXT(posix_memalign)(start, alignment, size);
+	const int error = next()->posix_memalign(start, alignment, size);
 	if (!error)
 		add_block(*start, 0, size, CALLER);
 	return error;

@@ -38,4 +38,5 @@ rounds=$((rounds < 3 ? rounds : 3))
 slowdown 'the Nim compiler, every object' 1.1 "traced '' ${nim[*]@Q}" "${plain[*]@Q}"
 show 'the Nim compiler, trace size for each object' "$(bytes_for_each)" B 'at most' 4
 report_against_run 'the Nim compiler'
+tune_errors 'the Nim compiler' "${nim[@]}"
 show 'the Nim compiler, peak memory' "$(jq -n "$(cat traced.kb) / $(resident "${plain[@]}")")" x 'at most' 1.3

@@ -1,8 +1,10 @@
 /*
- * Nix. The function that allocates tells attribute sets, lists and environments apart, and only
- * strings are free of pointers. Values and environments of one variable come in batches.
+ * Nix. Values and environments of one variable come in batches, and only strings are free of pointers.
+ * The function that allocates tells attribute sets, lists and environments apart. A later release may
+ * be one stripped executable, so there their first words do.
  */
 #include "base/exports.h"
+#include "libgc/libgc.h"
 #include "objects/language.h"
 #include "peek.h"
 
@@ -11,12 +13,9 @@ enum { VALUE_BYTES = 24, VALUE_TYPES = 256, GRANULE = 16 };
 
 static const char *const types[] = {NULL, "attribute set", "list", "environment"};
 
-static const struct release {
-	const char *start; /* of its version */
-	bool has_names;    /* an attribute points to its name */
-} releases[] = {{"2.8.", true}, {"2.26.", false}}, *release;
+static enum { RELEASE_UNKNOWN, RELEASE_2_8, RELEASE_2_26 } release;
 
-/* In a release that has names. */
+/* As release 2.8 has it. */
 struct set {
 	uintptr_t position;
 	uint32_t size, capacity;
@@ -27,7 +26,8 @@ struct set {
 
 static bool is_in(const struct link_map *module)
 {
-	return text_starts_with(exports_library_name(module), "libnixexpr.so");
+	static const char sign[] = "NIX_SHOW_STATS";
+	return exports_imports(module, "GC_malloc_many") && module_has_constant(module->l_ld, sign, sizeof sign);
 }
 
 /* Of a std::string. */
@@ -46,12 +46,14 @@ static const char *find_version(void)
 	return string_at((uintptr_t)version);
 }
 
-static bool is_known(__attribute__((unused)) const struct link_map *module)
+static bool is_known(const struct link_map *module)
 {
+	static const char later[] = "2.26.3";
 	const char *version = find_version();
-	for (size_t i = 0; version && i < sizeof releases / sizeof *releases; i++)
-		if (text_starts_with(version, releases[i].start))
-			release = &releases[i];
+	if (version && text_starts_with(version, "2.8."))
+		release = RELEASE_2_8;
+	else if (version ? text_starts_with(version, "2.26.") : module_has_constant(module->l_ld, later, sizeof later))
+		release = RELEASE_2_26;
 	return release;
 }
 
@@ -63,10 +65,8 @@ static int form_of(const char *function)
 	} functions[] = {
 	        {"_ZN3nix9EvalState13allocBindingsE", FORM_SET},
 	        {"_ZN3nix9EvalState6mkListE", FORM_LIST},
-	        {"_ZN3nix11ListBuilderC", FORM_LIST},
 	        {"_ZN3nix9EvalState12callFunctionE", FORM_ENVIRONMENT},
 	        {"_ZN3nix9ExprAttrs4evalE", FORM_ENVIRONMENT},
-	        {"_ZN3nix9ExprAttrs19buildInheritFromEnvE", FORM_ENVIRONMENT},
 	        {"_ZN3nix7ExprLet4evalE", FORM_ENVIRONMENT},
 	        {"_ZN3nix9EvalStateC", FORM_ENVIRONMENT},
 	};
@@ -90,20 +90,45 @@ static const char *batch_type(const struct newborn *object)
 	                                                                     : type_not_yet;
 }
 
+/* A set has a position, a size and a capacity, of four bytes each. */
+static bool is_later_set(const struct newborn *object)
+{
+	const uint32_t *head = (const void *)object->words;
+	return object->size > GRANULE && object->size == GRANULE * (1 + (size_t)head[2]) && head[1] <= head[2] && !head[3];
+}
+
+/* A list begins with a value, and an environment with its parent. Only the outermost has none. */
+static const char *later_type(const struct newborn *object)
+{
+	enum { OUTERMOST_BYTES = 1000 };
+	size_t size = 0;
+	if (is_later_set(object))
+		return types[FORM_SET];
+	const void *first = libgc.GC_base((void *)object->words[0]);
+	if (!first)
+		return object->words[0] ? NULL : type_not_yet;
+	if (libgc.GC_get_kind_and_size(first, &size) != GC_I_NORMAL)
+		return NULL;
+	const bool is_value = *(const uint32_t *)first < VALUE_TYPES && size > GRANULE && size < OUTERMOST_BYTES;
+	return types[is_value ? FORM_LIST : FORM_ENVIRONMENT];
+}
+
 static const char *type_of(const struct newborn *object)
 {
 	if (object->is_in_batch)
 		return batch_type(object);
 	if (object->is_atomic)
 		return "string";
-	return object->is_uncollectable ? NULL : types[object->form];
+	if (object->is_uncollectable)
+		return NULL;
+	return release == RELEASE_2_8 ? types[object->form] : later_type(object);
 }
 
 static void label(const uintptr_t *object, size_t size, labeler *put)
 {
 	const struct set *set = (const void *)object;
 	const size_t count = set->size, capacity = set->capacity;
-	if (!release->has_names || count > capacity ||
+	if (release != RELEASE_2_8 || count > capacity ||
 	    size < sizeof *set + capacity * sizeof *set->attributes)
 		return;
 	for (size_t i = 0; i < count; i++) {
