@@ -22,7 +22,7 @@ nodist_pkgconfig_DATA = misc/gclife.pc misc/gclife-emit.pc
 examplesdir = $(docdir)/examples
 dist_examples_DATA = \
 	misc/examples/generator.c misc/examples/lifetimes.py misc/examples/queue.c \
-	misc/examples/sessions.c
+	misc/examples/readings.c misc/examples/sessions.c
 nimdir = $(pkgdatadir)/nim
 dist_nim_DATA = misc/nim/gclife.nim
 crystaldir = $(pkgdatadir)/crystal
@@ -30,12 +30,13 @@ dist_crystal_DATA = misc/crystal/gclife.cr misc/crystal/gclife_prelude.cr
 dist_doc_DATA = \
 	CHANGELOG.md README.md \
 	docs/architecture.md docs/calls.md docs/faults.md docs/figures.md docs/find-a-leak.md \
-	docs/hosts.md docs/limits.md docs/page.png docs/trace-format.md
+	docs/hosts.md docs/limits.md docs/page.png docs/slow-collector.md docs/trace-format.md
 dist_man_MANS = \
 	man/babeltrace2-plugin-gclife.7 man/gclife-attach.1 man/gclife-calls.1 man/gclife-cc.1 \
 	man/gclife-check.1 man/gclife-ctl.1 man/gclife-diff.1 man/gclife-dump.1 \
 	man/gclife-export.1 man/gclife-nim.1 man/gclife-nimble.1 man/gclife-nitc.1 \
 	man/gclife-record.1 man/gclife-report.1 man/gclife-stalin.1 man/gclife-top.1 man/gclife-trace.3 \
+	man/gclife-c++.1 man/gclife-crystal.1 man/gclife-shards.1 man/gclife-tune.1 man/gclife-v.1 \
 	man/gclife-why.1 man/gclife.1 man/libgclife-emit.3 man/libgclife.3
 
 completiondir = $(datadir)/bash-completion/completions

@@ -82,11 +82,16 @@ enum executable_kind executable_inspect(const char *path)
 
 const char *executable_language(const char *path)
 {
-	static const char *const signs[][2] = {
-	        {"crystal", "__crystal_"}, {"v", "V panic: "}, {"nim", "fatal.nim"}, {"c++", "libstdc++.so"}};
-	g_autoptr(GMappedFile) file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, FALSE, NULL) : NULL;
+	static const char *const signs[][2] = {{"crystal", "__crystal_"},
+	                                       {"v", "V panic: "},
+	                                       {"nim", "fatal.nim"},
+	                                       {"c++", "libstdc++.so"}};
+	g_autoptr(GMappedFile) file = g_file_test(path, G_FILE_TEST_IS_REGULAR)
+	                                      ? g_mapped_file_new(path, FALSE, NULL)
+	                                      : NULL;
 	for (size_t i = 0; file && g_mapped_file_get_length(file) && i < G_N_ELEMENTS(signs); i++)
-		if (memmem(g_mapped_file_get_contents(file), g_mapped_file_get_length(file), signs[i][1], strlen(signs[i][1])))
+		if (memmem(g_mapped_file_get_contents(file), g_mapped_file_get_length(file),
+		           signs[i][1], strlen(signs[i][1])))
 			return signs[i][0];
 	return "cc";
 }

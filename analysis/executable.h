@@ -12,7 +12,8 @@ enum executable_kind {
 };
 
 enum executable_kind executable_inspect(const char *path);
-/* The gclife command for the language that it is written in, by a text of that language's library. */
+/* The gclife command for the language that it is written in, by a text of that language's library.
+ */
 const char *executable_language(const char *path);
 
 #endif

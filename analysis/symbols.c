@@ -197,7 +197,12 @@ static GArray *look_up(struct symbols *symbols, struct binary *binary, struct fr
 	for (unsigned i = 0; i < lines->len; i++) {
 		struct source_line *line = &g_array_index(lines, struct source_line, i);
 		const bool is_inlined = i + 1 < lines->len;
-		line->symbol = symbol && !is_inlined ? symbol->name : line->symbol;
+		g_autofree char *mended =
+		        symbol && !is_inlined ? demangle_mend_crystal(symbol->name, line->symbol)
+		                              : NULL;
+		line->symbol = mended                  ? mended
+		               : symbol && !is_inlined ? symbol->name
+		                                       : line->symbol;
 		struct location location = location_of(symbols, line, frame, language);
 		location.inlined = is_inlined;
 		location.role = roles_is_system_file(frame.module->path)
@@ -254,13 +259,16 @@ const char *symbols_variable_name(struct symbols *symbols, const char *symbol)
 	return function_name(symbols, symbol, (struct frame){0}, "");
 }
 
-const char *symbols_thread_variable(struct symbols *symbols, const struct module *module, uint64_t offset)
+const char *symbols_thread_variable(struct symbols *symbols, const struct module *module,
+                                    uint64_t offset)
 {
 	Dwfl_Module *file = module ? binary_of(symbols, module)->module : NULL;
 	for (int i = 1, count = file ? dwfl_module_getsymtab(file) : 0; i < count; i++) {
 		GElf_Sym symbol;
-		const char *name = dwfl_module_getsym_info(file, i, &symbol, &(GElf_Addr){0}, NULL, NULL, NULL);
-		if (name && GELF_ST_TYPE(symbol.st_info) == STT_TLS && offset - symbol.st_value < symbol.st_size)
+		const char *name = dwfl_module_getsym_info(file, i, &symbol, &(GElf_Addr){0}, NULL,
+		                                           NULL, NULL);
+		if (name && GELF_ST_TYPE(symbol.st_info) == STT_TLS &&
+		    offset - symbol.st_value < symbol.st_size)
 			return symbols_variable_name(symbols, name);
 	}
 	return NULL;

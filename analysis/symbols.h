@@ -43,6 +43,7 @@ struct Dwfl_Module *symbols_file(struct symbols *symbols, const struct module *m
 /* A variable's name in its source. */
 const char *symbols_variable_name(struct symbols *symbols, const char *symbol);
 /* The one at an offset in a module's thread-local storage, or null. The module may be null. */
-const char *symbols_thread_variable(struct symbols *symbols, const struct module *module, uint64_t offset);
+const char *symbols_thread_variable(struct symbols *symbols, const struct module *module,
+                                    uint64_t offset);
 
 #endif

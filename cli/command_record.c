@@ -11,8 +11,10 @@
 
 static void advise_rebuild(const char *command)
 {
-	const char *arguments = strcmp(command, "crystal") == 0 ? "build FILE" : strcmp(command, "nim") == 0 ? "c FILE"
-	                        : strcmp(command, "v") == 0 ? "FILE" : "ARGUMENTS";
+	const char *arguments = strcmp(command, "crystal") == 0 ? "build FILE"
+	                        : strcmp(command, "nim") == 0   ? "c FILE"
+	                        : strcmp(command, "v") == 0     ? "FILE"
+	                                                        : "ARGUMENTS";
 	say("rebuild it, without -static, with: gclife %s --trace %s", command, arguments);
 }
 

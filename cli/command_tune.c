@@ -18,16 +18,24 @@ static bool read_setting(const char *assignment, struct gc_settings *settings, G
 	g_autofree char *name = g_strndup(assignment, strcspn(assignment, "="));
 	const char *value = strchr(assignment, '=') ? strchr(assignment, '=') + 1 : "";
 	if (strcmp(name, TUNE_INITIAL_HEAP) == 0)
-		return read_bytes("--with " TUNE_INITIAL_HEAP, value, &settings->initial_heap, error);
+		return read_bytes("--with " TUNE_INITIAL_HEAP, value, &settings->initial_heap,
+		                  error);
 	if (strcmp(name, TUNE_MAXIMUM_HEAP) == 0)
-		return read_bytes("--with " TUNE_MAXIMUM_HEAP, value, &settings->maximum_heap, error);
+		return read_bytes("--with " TUNE_MAXIMUM_HEAP, value, &settings->maximum_heap,
+		                  error);
 	if (strcmp(name, TUNE_DIVISOR) != 0)
-		return fail(error, "--with %s: choose " TUNE_INITIAL_HEAP ", " TUNE_DIVISOR " or " TUNE_MAXIMUM_HEAP, assignment);
-	return g_ascii_string_to_unsigned(value, 10, 1, LARGEST_DIVISOR, &settings->divisor, NULL) ||
-	       fail(error, "--with %s: give a whole number from 1 to %d", assignment, LARGEST_DIVISOR);
+		return fail(error,
+		            "--with %s: choose " TUNE_INITIAL_HEAP ", " TUNE_DIVISOR
+		            " or " TUNE_MAXIMUM_HEAP,
+		            assignment);
+	return g_ascii_string_to_unsigned(value, 10, 1, LARGEST_DIVISOR, &settings->divisor,
+	                                  NULL) ||
+	       fail(error, "--with %s: give a whole number from 1 to %d", assignment,
+	            LARGEST_DIVISOR);
 }
 
-static bool read_question(const struct choices *choices, struct gc_settings *with, struct tune_question *question, GError **error)
+static bool read_question(const struct choices *choices, struct gc_settings *with,
+                          struct tune_question *question, GError **error)
 {
 	for (char **assignment = choices->with; assignment && *assignment; assignment++)
 		if (!read_setting(*assignment, with, error))
@@ -44,7 +52,8 @@ static int run(char **folders, const struct choices *choices)
 	struct gc_settings with = {0};
 	struct tune_question question = {0};
 	if (!read_question(choices, &with, &question, &error) ||
-	    (g_strv_length(folders) != 1 && !fail(&error, "tune needs the folder of one trace; see 'gclife tune --help'")))
+	    (g_strv_length(folders) != 1 &&
+	     !fail(&error, "tune needs the folder of one trace; see 'gclife tune --help'")))
 		return refuse(error);
 	struct model *model = read_traces(folders, &(struct interests){0}, &error);
 	if (!model)
@@ -61,11 +70,16 @@ int command_tune(char **arguments)
 	struct choices choices = {0};
 	const GOptionEntry options[] = {
 	        {"json", 0, 0, G_OPTION_ARG_NONE, &choices.json, "Print the answer as JSON", NULL},
-	        {"with", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &choices.with, "Ask about this setting, and no others", "NAME=VALUE"},
-	        {"max-heap", 0, 0, G_OPTION_ARG_FILENAME, &choices.most_heap, "Recommend no heap above BYTES", "BYTES"},
+	        {"with", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &choices.with,
+	         "Ask about this setting, and no others", "NAME=VALUE"},
+	        {"max-heap", 0, 0, G_OPTION_ARG_FILENAME, &choices.most_heap,
+	         "Recommend no heap above BYTES", "BYTES"},
 	        G_OPTION_ENTRY_NULL,
 	};
-	const struct usage usage = {"DIR", "Predicts what other settings of the collector would cost, and recommends one.", options, false};
+	const struct usage usage = {
+	        "DIR",
+	        "Predicts what other settings of the collector would cost, and recommends one.",
+	        options, false};
 	g_autoptr(GError) error = NULL;
 	g_auto(GStrv) folders = parse_options(arguments, &usage, &error);
 	const int status = folders ? run(folders, &choices) : refuse(error);

@@ -22,7 +22,7 @@ stage: all
 	$(MAKE) $(AM_MAKEFLAGS) install DESTDIR="$(STAGE)" >stage.log 2>&1 || { cat stage.log; exit 1; }
 
 # make check SUITES='cc nim' runs only those. With -j, suites run side by side, slowest first.
-SLOW = languages nim runtime truth sites peaks builds why calls cases faults cc fidelity nimble
+SLOW = languages nim collector runtime truth sites peaks builds why calls cases faults cc fidelity nimble
 SUITES = $(SLOW) $(filter-out $(SLOW),$(sort $(basename $(notdir $(wildcard $(srcdir)/tests/*.bats)))))
 
 check-local: $(SUITES:%=suite/%)

@@ -4,7 +4,7 @@
 . "$BATS_TEST_DIRNAME/helpers.bash"
 
 @test "each command has a page, which lists the options of its --help" {
-	commands=$(gclife --help | sed -n 's/^  \([a-z][a-z]*\) .*/\1/p')
+	commands=$(gclife --help | sed -n 's/^  \([a-z][a-z+]*\) .*/\1/p')
 	contains "$commands" report
 	for command in $commands; do
 		contains "$(cat "$root/man/gclife.1")" "Xr gclife-$command 1"
@@ -35,7 +35,7 @@
 @test "the format's page lists every event and field" {
 	names=$(grep -v '^#define [A-Z_]*EVENT' "$root/clib/trace/lttng/events.h" |
 		grep -oE '\b(N|HEX|T|WORDS|(PLAIN_)?EVENT)\(([^(),]*, ){0,2}\w+\)|^(PLAIN_)?EVENT\(\w+' | grep -oE '\w+\)?$' | tr -d ')' | grep '^[a-z]' | sort -u)
-	between "$(wc -w <<<"$names")" 100 200
+	between "$(wc -w <<<"$names")" 100 250
 	for name in $names at_ns; do
 		grep -qF "\`$name\`" "$root/docs/trace-format.md" || fail "the page lacks $name"
 	done
@@ -71,12 +71,17 @@ completions() {
 	contains "$(commands_in_page README.md Use | run_commands)" 'struct pet'
 }
 
-@test "the commands for C, Nim and programs that cannot be rebuilt" {
+@test "the commands for the languages, and for programs that cannot be rebuilt" {
 	needs nim
+	needs crystal
+	cp "$cases/languages/ast.cpp" program.cpp
+	cp "$programs/shop.cr" program.cr
+	cp "$cases/languages/leak.scm" program.scm
 	cp "$cases/cycles.c" program.c
 	cp "$cases/kinds.nim" program.nim
 	echo '<p>Hello' >page.html
-	for pair in 'C:struct pet' 'Nim:Box[float]' 'Programs that cannot be rebuilt:stack 1'; do
+	for pair in 'C:struct pet' 'C++:lang::Interp::history' 'Crystal:@@carts' 'Guile, ECL and Nix:*seen*' \
+		'Nim:Box[float]' 'Programs that cannot be rebuilt:stack 1'; do
 		rm -rf trace
 		contains "$(commands_in_page docs/hosts.md "${pair%%:*}" | HOME=$PWD run_commands)" "${pair#*:}"
 	done

@@ -21,8 +21,8 @@ setup() {
 	cp -r "$BATS_FILE_TMPDIR"/{workloads,workloads.c,healthy,cache,leak,all,sampled,unended} .
 }
 
-# A busy machine can make any pause long.
-findings() { gclife report --json "$1" | jq -cr "[.findings[] | select(.kind != \"pauses\")] | $2"; }
+# The kinds that go by time depend on the machine.
+findings() { gclife report --json "$1" | jq -cr "[.findings[] | select(.kind != \"pauses\" and .kind != \"gc_time\")] | $2"; }
 site_of() { echo "$1:$(grep -n -m 1 -F "$2" "$1" | cut -d : -f 1)"; }
 
 @test "a healthy program gets no findings, nor does a cache that levels off" {

@@ -75,3 +75,15 @@ char *demangle_crystal_variable(const char *symbol)
 	               ? g_strdup_printf("%.*s::@@%s", (int)(last - symbol), symbol, last + 2)
 	               : NULL;
 }
+
+char *demangle_mend_crystal(const char *symbol, const char *method)
+{
+	if (*symbol != '*' || !method ||
+	    !g_regex_match_simple("^\\*([A-Z]\\w*::)*[A-Z]\\w*(\\(.*\\))?\\+?$", symbol,
+	                          G_REGEX_RAW, 0) ||
+	    strchr(symbol, '#') || strstr(symbol, ")::"))
+		return NULL;
+	const bool is_of_class =
+	        g_regex_match_simple("^(new|allocate|malloc)$", method, G_REGEX_RAW, 0);
+	return g_strconcat(symbol, is_of_class ? "::" : "#", method, NULL);
+}

@@ -8,5 +8,7 @@ char *demangle(const char *symbol);
 char *demangle_crystal(const char *symbol);
 /* `Store::@@cache`, or null if it is no class variable. */
 char *demangle_crystal_variable(const char *symbol);
+/* lld cuts a symbol at its `@`, which leaves only the class. Null if it is not such a one. */
+char *demangle_mend_crystal(const char *symbol, const char *method);
 
 #endif

@@ -19,8 +19,10 @@ static bool was_warned_of(const struct process *process)
 	return false;
 }
 
-/* Where libgc has warned, its word decides. Otherwise a buffer that doubles a few times is no repeat. */
-static void find_large_blocks(struct finder *finder, const struct part *part, G_GNUC_UNUSED void *data)
+/* Where libgc has warned, its word decides. Otherwise a buffer that doubles a few times is no
+ * repeat. */
+static void find_large_blocks(struct finder *finder, const struct part *part,
+                              G_GNUC_UNUSED void *data)
 {
 	double blocks = 0, total = 0, largest = 0, warnings = 0;
 	for (struct site **site = part->sites; site < part->end; site++) {
@@ -29,23 +31,34 @@ static void find_large_blocks(struct finder *finder, const struct part *part, G_
 		largest = MAX(largest, (double)(*site)->trend.largest);
 		warnings += (*site)->warnings;
 	}
-	if (!warnings && (blocks < LEAST_LARGE_BLOCKS || (total < LEAST_LARGE_BLOCKS * largest && largest < ALWAYS_VERY_LARGE) ||
+	if (!warnings && (blocks < LEAST_LARGE_BLOCKS ||
+	                  (total < LEAST_LARGE_BLOCKS * largest && largest < ALWAYS_VERY_LARGE) ||
 	                  was_warned_of(part->process)))
 		return;
-	const char *warned = warnings ? finder_phrase(finder, "It caused %s of libgc's warnings of \"Repeated allocation of very large block\".",
-	                                              text_count(warnings).text)
-	                              : "libgc may come to warn of \"Repeated allocation of very large block\".";
+	const char *warned =
+	        warnings ? finder_phrase(finder,
+	                                 "It caused %s of libgc's warnings of \"Repeated "
+	                                 "allocation of very large block\".",
+	                                 text_count(warnings).text)
+	                 : "libgc may come to warn of \"Repeated allocation of very large block\".";
 	finder_add(finder, part->process,
 	           finder_phrase(finder,
-	                         "%s made %s very large blocks, of up to %s and %s in all. %s A false pointer to any "
-	                         "part of such a block keeps it. Reuse one, or use GC_malloc_ignore_off_page.",
-	                         finder_site_and_type(finder, part->row), finder_amount(finder, text_count(blocks)),
+	                         "%s made %s very large blocks, of up to %s and %s in all. %s A "
+	                         "false pointer to any "
+	                         "part of such a block keeps it. Reuse one, or use "
+	                         "GC_malloc_ignore_off_page.",
+	                         finder_site_and_type(finder, part->row),
+	                         finder_amount(finder, text_count(blocks)),
 	                         text_bytes(largest).text, finder_bytes(finder, total), warned),
-	           (struct finding){FINDING_LARGE_BLOCKS, part->row->name,
-	                            .weight = MAX(finder_share_for_allocating(finder, part->process, total),
-	                                          finder_share_of_heap(finder, warnings * largest)),
-	                            .command = finder_callers_command(finder, part),
-	                            .evidence = {{"blocks", blocks}, {"bytes", total}, {"largest_bytes", largest}, {"warnings", warnings}}});
+	           (struct finding){
+	                   FINDING_LARGE_BLOCKS, part->row->name,
+	                   .weight = MAX(finder_share_for_allocating(finder, part->process, total),
+	                                 finder_share_of_heap(finder, warnings * largest)),
+	                   .command = finder_callers_command(finder, part),
+	                   .evidence = {{"blocks", blocks},
+	                                {"bytes", total},
+	                                {"largest_bytes", largest},
+	                                {"warnings", warnings}}});
 }
 
 /* A site that builds structures, and so has much alive at a time, does work and is not churn. */
@@ -77,7 +90,8 @@ static void find_churn(struct finder *finder, const struct part *part, G_GNUC_UN
 	                      text_share(total, all).text, text_share(young, born).text,
 	                      process_has_partial_collections(part->process) ? "full " : ""),
 	        (struct finding){
-	                FINDING_CHURN, part->row->name, .weight = finder_share_for_allocating(finder, part->process, total),
+	                FINDING_CHURN, part->row->name,
+	                .weight = finder_share_for_allocating(finder, part->process, total),
 	                .command = finder_callers_command(finder, part),
 	                .evidence = {{"born", born}, {"bytes", total}, {"died_young", young}}});
 }

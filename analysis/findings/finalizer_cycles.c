@@ -53,7 +53,9 @@ static void add_cycles(struct finder *finder, const struct process *process, con
 	                         sum->objects == 1 ? "" : "s", finder_bytes(finder, sum->bytes),
 	                         cycle->objects == cycle->count && !process->sample ? "ignore_self"
 	                                                                            : "no_order"),
-	           (struct finding){FINDING_FINALIZER_CYCLE, type, .weight = WEIGHT_OF_LEAK + finder_share_of_heap(finder, sum->bytes),
+	           (struct finding){FINDING_FINALIZER_CYCLE, type,
+	                            .weight = WEIGHT_OF_LEAK +
+	                                      finder_share_of_heap(finder, sum->bytes),
 	                            .command = process->has_snapshot && !finder->folders[1]
 	                                               ? finder_command(finder, "why", type)
 	                                               : finder_page_command(finder),

@@ -116,9 +116,11 @@ double finder_collector_ns(const struct process *process)
 	return sum;
 }
 
-double finder_share_for_allocating(const struct finder *finder, const struct process *process, double bytes)
+double finder_share_for_allocating(const struct finder *finder, const struct process *process,
+                                   double bytes)
 {
-	return finder_share_of_run(finder, finder_collector_ns(process)) * bytes / MAX(process->trend.allocated, 1);
+	return finder_share_of_run(finder, finder_collector_ns(process)) * bytes /
+	       MAX(process->trend.allocated, 1);
 }
 
 void portions_add(GHashTable **portions, const char *name, double amount)
@@ -138,7 +140,8 @@ static const char *take_largest(GHashTable *portions, double *most, double *tota
 	void *name, *amount;
 	const char *largest = NULL;
 	*most = *total = 0;
-	for (g_hash_table_iter_init(&each, portions); g_hash_table_iter_next(&each, &name, &amount);) {
+	for (g_hash_table_iter_init(&each, portions);
+	     g_hash_table_iter_next(&each, &name, &amount);) {
 		const double own = *(double *)amount;
 		*total += own;
 		if (own > *most || (largest && own >= *most && strcmp(name, largest) < 0)) {
@@ -162,7 +165,9 @@ const char *finder_portions(struct finder *finder, GHashTable *portions, const c
 		if (!i && largest)
 			*largest = name;
 		if (!i || most * LEAST_PART >= whole)
-			g_string_append_printf(text, "%s%s (%s)", i ? ", " : "", finder_shortened(finder, name), text_share(most, whole).text);
+			g_string_append_printf(text, "%s%s (%s)", i ? ", " : "",
+			                       finder_shortened(finder, name),
+			                       text_share(most, whole).text);
 	}
 	return finder_keep(finder, text);
 }

@@ -37,7 +37,8 @@ enum { WEIGHT_OF_LEAK = 1, WEIGHT_OF_CORRUPTION = 3 };
 double finder_share_of_heap(const struct finder *finder, double bytes);
 double finder_share_of_run(const struct finder *finder, double nanoseconds);
 /* The share of the run that goes to collections because so much is allocated. */
-double finder_share_for_allocating(const struct finder *finder, const struct process *process, double bytes);
+double finder_share_for_allocating(const struct finder *finder, const struct process *process,
+                                   double bytes);
 /* Of the program's own collections. */
 double finder_collector_ns(const struct process *process);
 

@@ -3,14 +3,16 @@
 #include "names.h"
 #include "report/heap_parts.h"
 
-/* Free space that the next allocations fill is no loss. This is the least that they left, in the last interval. */
+/* Free space that the next allocations fill is no loss. This is the least that they left, in the
+ * last interval. */
 static double unused_after(const struct process *process, unsigned number)
 {
 	for (unsigned i = process->collections->len; i > number; i--) {
 		const struct collection *next = process_collection(process, i), *last = next - 1;
 		if (next->collector.is_known && !next->census && last->collector.is_known) {
 			const struct heap_parts parts = heap_parts_of(last);
-			const double made = (double)(next->collector.allocated - last->collector.allocated);
+			const double made =
+			        (double)(next->collector.allocated - last->collector.allocated);
 			return (double)parts.bytes[USE_PINNED] - made;
 		}
 	}
@@ -22,10 +24,13 @@ static const char *size_classes(struct finder *finder, const struct process *pro
 	g_autoptr(GHashTable) sizes = g_hash_table_new(NULL, NULL);
 	uint32_t least = UINT32_MAX, most = 0;
 	FOR_EACH_ITEM (const struct sparse, sparse, process->sparse) {
-		const size_t sum = GPOINTER_TO_SIZE(g_hash_table_lookup(sizes, GUINT_TO_POINTER(sparse->size)));
-		g_hash_table_insert(sizes, GUINT_TO_POINTER(sparse->size), GSIZE_TO_POINTER(sum + sparse->block_bytes));
+		const size_t sum = GPOINTER_TO_SIZE(
+		        g_hash_table_lookup(sizes, GUINT_TO_POINTER(sparse->size)));
+		g_hash_table_insert(sizes, GUINT_TO_POINTER(sparse->size),
+		                    GSIZE_TO_POINTER(sum + sparse->block_bytes));
 	}
-	const size_t enough = process_collection(process, (unsigned)process->sparse_collection)->heap_size / 100;
+	const size_t enough =
+	        process_collection(process, (unsigned)process->sparse_collection)->heap_size / 100;
 	unsigned count = 0;
 	GHashTableIter each;
 	void *size, *bytes;
@@ -37,8 +42,9 @@ static const char *size_classes(struct finder *finder, const struct process *pro
 		most = MAX(most, GPOINTER_TO_UINT(size));
 	}
 	return count == 1 ? finder_phrase(finder, "the size class of %u bytes", least)
-	       : count    ? finder_phrase(finder, "%u size classes, from %u to %u bytes", count, least, most)
-	                  : "many size classes";
+	       : count ? finder_phrase(finder, "%u size classes, from %u to %u bytes", count, least,
+	                               most)
+	               : "many size classes";
 }
 
 static void judge_process(struct finder *finder, const struct process *process)
@@ -60,27 +66,38 @@ static void judge_process(struct finder *finder, const struct process *process)
 	FOR_EACH_ITEM (const struct sparse, sparse, process->sparse) {
 		if (!sparse->site)
 			continue;
-		const char *type = names_type(symbols, sparse->site), *site = names_site(symbols, sparse->site);
-		const char *both = model_text(process->model, *sparse->site->type ? finder_phrase(finder, "%s from %s", type, site) : site);
+		const char *type = names_type(symbols, sparse->site),
+		           *site = names_site(symbols, sparse->site);
+		const char *both = model_text(
+		        process->model, *sparse->site->type
+		                                ? finder_phrase(finder, "%s from %s", type, site)
+		                                : site);
 		g_hash_table_insert(sites, (void *)both, (void *)sparse->site);
 		portions_add(&owners, both, (double)sparse->block_bytes);
 	}
 	const char *largest = NULL, *whose = finder_portions(finder, owners, &largest);
 	const struct site *site = g_hash_table_lookup(sites, largest);
-	finder_add(finder, process,
-	           finder_phrase(finder,
-	                         "%s of survivors pin %s of blocks, in a heap of %s: a block serves one size until all "
-	                         "its objects are dead. They are in %s%s%s. Make the objects that last apart from those "
-	                         "that do not, or copy the survivors when a phase ends.",
-	                         text_bytes(survivors).text, text_bytes(blocks).text, text_bytes(heap).text,
-	                         size_classes(finder, process), *whose ? ", and are " : "", whose),
-	           (struct finding){FINDING_FRAGMENTATION, site ? names_type(symbols, site) : NULL,
-	                            .weight = finder_share_of_heap(finder, blocks - survivors),
-	                            .command = site && process->has_snapshot && !finder->folders[1]
-	                                               ? finder_command(finder, "why --snapshot exit", names_type(symbols, site))
-	                                               : finder_page_command(finder),
-	                            .site = site ? names_site(symbols, site) : NULL,
-	                            .evidence = {{"survivor_bytes", survivors}, {"block_bytes", blocks}, {"heap_bytes", heap}}});
+	finder_add(
+	        finder, process,
+	        finder_phrase(finder,
+	                      "%s of survivors pin %s of blocks, in a heap of %s: a block serves "
+	                      "one size until all "
+	                      "its objects are dead. They are in %s%s%s. Make the objects that "
+	                      "last apart from those "
+	                      "that do not, or copy the survivors when a phase ends.",
+	                      text_bytes(survivors).text, text_bytes(blocks).text,
+	                      text_bytes(heap).text, size_classes(finder, process),
+	                      *whose ? ", and are " : "", whose),
+	        (struct finding){FINDING_FRAGMENTATION, site ? names_type(symbols, site) : NULL,
+	                         .weight = finder_share_of_heap(finder, blocks - survivors),
+	                         .command = site && process->has_snapshot && !finder->folders[1]
+	                                            ? finder_command(finder, "why --snapshot exit",
+	                                                             names_type(symbols, site))
+	                                            : finder_page_command(finder),
+	                         .site = site ? names_site(symbols, site) : NULL,
+	                         .evidence = {{"survivor_bytes", survivors},
+	                                      {"block_bytes", blocks},
+	                                      {"heap_bytes", heap}}});
 }
 
 void find_fragmentation(struct finder *finder)

@@ -107,7 +107,8 @@ static void add_growth(struct finder *finder, const struct grower *grower, const
 	                         course(finder, part, &curve, last), whereabouts(finder, grower),
 	                         company(finder, folded, gain), advice(part->process)),
 	           (struct finding){
-	                   FINDING_GROWTH, grower->name, .weight = WEIGHT_OF_LEAK + finder_share_of_heap(finder, gain),
+	                   FINDING_GROWTH, grower->name,
+	                   .weight = WEIGHT_OF_LEAK + finder_share_of_heap(finder, gain),
 	                   .command = can_ask_why ? finder_command(finder, "why", grower->name)
 	                                          : finder_callers_command(finder, part),
 	                   .site = names_site(finder->report->symbols, grower->site),

@@ -6,7 +6,8 @@
 static const char *const cures[WIRE_PLACES] = {
         [WIRE_PLACE_MALLOC] = "take that memory from GC_MALLOC_UNCOLLECTABLE",
         [WIRE_PLACE_MAPPING] = "give that memory to GC_add_roots",
-        [WIRE_PLACE_THREAD_LOCAL] = "keep the pointers in an object from GC_MALLOC_UNCOLLECTABLE, and only its address in the variable",
+        [WIRE_PLACE_THREAD_LOCAL] = "keep the pointers in an object from GC_MALLOC_UNCOLLECTABLE, "
+                                    "and only its address in the variable",
         [WIRE_PLACE_ATOMIC] = "allocate that object with GC_MALLOC, so that it is scanned",
 };
 
@@ -27,38 +28,55 @@ static const char *code_at(struct finder *finder, struct frame frame)
 static const char *place_of(struct finder *finder, const struct hidden_pointers *found)
 {
 	struct symbols *symbols = finder->report->symbols;
-	const char *variable = found->place == WIRE_PLACE_THREAD_LOCAL
-	                               ? symbols_thread_variable(symbols, found->code.module, found->offset) : NULL;
+	const char *variable =
+	        found->place == WIRE_PLACE_THREAD_LOCAL
+	                ? symbols_thread_variable(symbols, found->code.module, found->offset)
+	                : NULL;
 	if (found->place == WIRE_PLACE_THREAD_LOCAL)
-		return variable ? finder_phrase(finder, "the thread-local variable %s", finder_shortened(finder, variable))
+		return variable ? finder_phrase(finder, "the thread-local variable %s",
+		                                finder_shortened(finder, variable))
 		                : "thread-local storage";
 	if (found->place == WIRE_PLACE_ATOMIC)
-		return finder_phrase(finder, "an atomic object, made at %s",
-		                     found->holder ? finder_shortened(finder, names_site(symbols, found->holder)) : "an unknown site");
-	return finder_phrase(finder, "memory from %s, called in %s", found->place == WIRE_PLACE_MALLOC ? "malloc" : "mmap",
+		return finder_phrase(
+		        finder, "an atomic object, made at %s",
+		        found->holder ? finder_shortened(finder, names_site(symbols, found->holder))
+		                      : "an unknown site");
+	return finder_phrase(finder, "memory from %s, called in %s",
+	                     found->place == WIRE_PLACE_MALLOC ? "malloc" : "mmap",
 	                     code_at(finder, found->code));
 }
 
 /* One finding for each type, which names the place of its first. */
-static void add_type(struct finder *finder, const struct process *process, const struct hidden_pointers *first)
+static void add_type(struct finder *finder, const struct process *process,
+                     const struct hidden_pointers *first)
 {
 	struct symbols *symbols = finder->report->symbols;
-	const char *type = names_type(symbols, first->site), *site = names_site(symbols, first->site), *place = place_of(finder, first);
+	const char *type = names_type(symbols, first->site),
+	           *site = names_site(symbols, first->site), *place = place_of(finder, first);
 	double objects = 0, bytes = 0;
 	FOR_EACH_ITEM (const struct hidden_pointers, found, process->hidden_pointers) {
 		objects += names_type(symbols, found->site) == type ? (double)found->objects : 0;
 		bytes += names_type(symbols, found->site) == type ? (double)found->bytes : 0;
 	}
-	finder_add(finder, process,
-	           finder_phrase(finder,
-	                         "%s%s was reclaimed while a pointer to it lay in %s, where libgc does not look: %s object%s. "
-	                         "If the program still uses such a pointer, %s. If it does not, clear it.",
-	                         finder_shortened(finder, type),
-	                         *first->site->type ? finder_phrase(finder, ", made at %s,", finder_shortened(finder, site)) : "",
-	                         place, text_count(objects).text, objects == 1 ? "" : "s", cures[first->place]),
-	           (struct finding){FINDING_HIDDEN_POINTER, type, .weight = WEIGHT_OF_CORRUPTION + finder_share_of_heap(finder, bytes),
-	                            .command = finder_page_command(finder), .site = site,
-	                            .holder = model_text(process->model, place), .evidence = {{"objects", objects}, {"bytes", bytes}}});
+	finder_add(
+	        finder, process,
+	        finder_phrase(
+	                finder,
+	                "%s%s was reclaimed while a pointer to it lay in %s, where libgc does not "
+	                "look: %s object%s. "
+	                "If the program still uses such a pointer, %s. If it does not, clear it.",
+	                finder_shortened(finder, type),
+	                *first->site->type ? finder_phrase(finder, ", made at %s,",
+	                                                   finder_shortened(finder, site))
+	                                   : "",
+	                place, text_count(objects).text, objects == 1 ? "" : "s",
+	                cures[first->place]),
+	        (struct finding){FINDING_HIDDEN_POINTER, type,
+	                         .weight =
+	                                 WEIGHT_OF_CORRUPTION + finder_share_of_heap(finder, bytes),
+	                         .command = finder_page_command(finder), .site = site,
+	                         .holder = model_text(process->model, place),
+	                         .evidence = {{"objects", objects}, {"bytes", bytes}}});
 }
 
 void find_hidden_pointers(struct finder *finder)
@@ -67,7 +85,8 @@ void find_hidden_pointers(struct finder *finder)
 		g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 		FOR_EACH_ITEM (const struct hidden_pointers, found, process->hidden_pointers)
 			if (found->site->focus != SITE_LEFT_OUT &&
-			    g_hash_table_add(seen, (void *)names_type(finder->report->symbols, found->site)))
+			    g_hash_table_add(
+			            seen, (void *)names_type(finder->report->symbols, found->site)))
 				add_type(finder, process, found);
 	}
 }

@@ -4,17 +4,19 @@
 #include "names.h"
 #include "tune/tune.h"
 
-enum { LEAST_NS = 20 * 1000 * 1000, LEAST_SCANNED = MB };
+enum { LEAST_NS = 40 * 1000 * 1000, LEAST_SCANNED = MB };
 static const double least_share_of_run = 0.2, least_share_of_marking = 0.1;
 
-/* A site's scanned bytes, summed over all collections. Each sample stands for those since the last. */
+/* A site's scanned bytes, summed over all collections. Each sample stands for those since the last.
+ */
 static double marked_bytes(const struct site *site)
 {
 	const struct trend *trend = &site->process->trend;
 	double sum = 0;
 	for (unsigned i = 0; site->is_scanned && i < trend->samples; i++)
 		if (!process_collection(site->process, trend->sampled[i])->census)
-			sum += site->trend.samples[i] * (trend->sampled[i] - (i ? trend->sampled[i - 1] : 0));
+			sum += site->trend.samples[i] *
+			       (trend->sampled[i] - (i ? trend->sampled[i - 1] : 0));
 	return sum;
 }
 
@@ -32,7 +34,8 @@ static struct marking marking_of(const struct process *process)
 	FOR_EACH_ITEM (const struct collection, collection, process->collections) {
 		if (collection->census || !collection->collector.is_known)
 			continue;
-		marking.all += (double)(collection->collector.scanned_bytes + collection->collector.root_bytes);
+		marking.all += (double)(collection->collector.scanned_bytes +
+		                        collection->collector.root_bytes);
 		marking.roots += (double)collection->collector.root_bytes;
 		marking.collections++;
 	}
@@ -43,15 +46,20 @@ static struct marking marking_of(const struct process *process)
 }
 
 /* At the peak. */
-static double falsely_retained(struct finder *finder, const struct process *process, const char *type)
+static double falsely_retained(struct finder *finder, const struct process *process,
+                               const char *type)
 {
-	const struct why_choice choice = {.which = SNAPSHOT_PEAK, .process = process, .needs_no_retained = true};
-	struct why *why = process->snapshots ? why_new(process->model, &choice, finder->report->symbols, NULL) : NULL;
+	const struct why_choice choice = {
+	        .which = SNAPSHOT_PEAK, .process = process, .needs_no_retained = true};
+	struct why *why = process->snapshots
+	                          ? why_new(process->model, &choice, finder->report->symbols, NULL)
+	                          : NULL;
 	double bytes = 0;
 	if (!why)
 		return 0;
 	FOR_EACH (const struct step, step, why->steps.all)
-		bytes += step->is_suspect && path_cause(step)->holder == type ? (double)step->bytes : 0;
+		bytes += step->is_suspect && path_cause(step)->holder == type ? (double)step->bytes
+		                                                              : 0;
 	why_free(why);
 	return bytes;
 }
@@ -61,13 +69,16 @@ static bool declares_no_pointer(struct finder *finder, const struct site *site)
 	struct sources *sources = sources_new(finder->report->symbols);
 	struct shape *shape = sources_site_type(sources, site->process, site).shape;
 	/* Bytes may be anything, and a word-sized number on its own is often a tagged pointer. */
-	const bool declares_none = shape ? shape->fields && shape_is_pointer_free(shape)
-	                                 : g_regex_match_simple("^(double|float|short|int|u?int(16|32)_t)(\\[\\])?$", site->type, 0, 0);
+	const bool declares_none =
+	        shape ? shape->fields && shape_is_pointer_free(shape)
+	              : g_regex_match_simple("^(double|float|short|int|u?int(16|32)_t)(\\[\\])?$",
+	                                     site->type, 0, 0);
 	sources_free(sources);
 	return declares_none;
 }
 
-static void find_scanned_data(struct finder *finder, const struct part *part, G_GNUC_UNUSED void *data)
+static void find_scanned_data(struct finder *finder, const struct part *part,
+                              G_GNUC_UNUSED void *data)
 {
 	const struct process *process = part->process;
 	const struct site *largest = *part->sites;
@@ -76,30 +87,50 @@ static void find_scanned_data(struct finder *finder, const struct part *part, G_
 		marked += marked_bytes(*site);
 		largest = marked_bytes(*site) > marked_bytes(largest) ? *site : largest;
 	}
-	const struct marking marking = marked >= LEAST_SCANNED ? marking_of(process) : (struct marking){0};
+	const struct marking marking =
+	        marked >= LEAST_SCANNED ? marking_of(process) : (struct marking){0};
 	const unsigned collections = marking.collections;
 	const double all = marking.all / MAX(marking.rounding, 1);
-	if (!collections || marked < all * least_share_of_marking || marked < LEAST_SCANNED * (double)collections ||
-	    !*largest->type || !declares_no_pointer(finder, largest))
+	if (!collections || marked < all * least_share_of_marking ||
+	    marked < LEAST_SCANNED * (double)collections || !*largest->type ||
+	    !declares_no_pointer(finder, largest))
 		return;
-	const char *type = names_type(finder->report->symbols, largest), *site = names_site(finder->report->symbols, largest);
-	const double ns = finder_collector_ns(process) * MIN(marked / all, 1), retained = falsely_retained(finder, process, type);
-	finder_add(finder, process,
-	           finder_phrase(finder,
-	                         "%s, made at %s, is scanned at every collection, and declares no pointer. Its %s are %s of "
-	                         "the marking, about %s. %s Unless it hides pointers in numbers, allocate it as atomic, "
-	                         "with GC_MALLOC_ATOMIC, and clear it.",
-	                         finder_shortened(finder, type), finder_shortened(finder, site),
-	                         finder_bytes(finder, marked / collections), text_share(MIN(marked, all), all).text, text_time((uint64_t)ns).text,
-	                         retained > 0 ? finder_phrase(finder, "Numbers in it that look like addresses keep %s alive.", finder_bytes(finder, retained))
-	                         : process->has_snapshot ? "No number in it was seen to keep an object alive."
-	                                                 : "Record with --heap to see what its numbers keep alive."),
-	           (struct finding){FINDING_SCANNED_DATA, type,
-	                            .weight = MIN(finder_share_of_run(finder, ns) + finder_share_of_heap(finder, retained), 1),
-	                            .command = retained > 0 && !finder->folders[1] ? finder_command(finder, "why --snapshot peak", NULL)
-	                                                                           : finder_page_command(finder),
-	                            .site = site,
-	                            .evidence = {{"scanned_bytes", marked / collections}, {"marking_ns", ns}, {"retained_bytes", retained}}});
+	const char *type = names_type(finder->report->symbols, largest),
+	           *site = names_site(finder->report->symbols, largest);
+	const double ns = finder_collector_ns(process) * MIN(marked / all, 1),
+	             retained = falsely_retained(finder, process, type);
+	finder_add(
+	        finder, process,
+	        finder_phrase(
+	                finder,
+	                "%s, made at %s, is scanned at every collection, and declares no pointer. "
+	                "Its %s are %s of "
+	                "the marking, about %s. %s Unless it hides pointers in numbers, allocate "
+	                "it as atomic, "
+	                "with GC_MALLOC_ATOMIC, and clear it.",
+	                finder_shortened(finder, type), finder_shortened(finder, site),
+	                finder_bytes(finder, marked / collections),
+	                text_share(MIN(marked, all), all).text, text_time((uint64_t)ns).text,
+	                retained > 0
+	                        ? finder_phrase(
+	                                  finder,
+	                                  "Numbers in it that look like addresses keep %s alive.",
+	                                  finder_bytes(finder, retained))
+	                : process->has_snapshot
+	                        ? "No number in it was seen to keep an object alive."
+	                        : "Record with --heap to see what its numbers keep alive."),
+	        (struct finding){
+	                FINDING_SCANNED_DATA, type,
+	                .weight = MIN(finder_share_of_run(finder, ns) +
+	                                      finder_share_of_heap(finder, retained),
+	                              1),
+	                .command = retained > 0 && !finder->folders[1]
+	                                   ? finder_command(finder, "why --snapshot peak", NULL)
+	                                   : finder_page_command(finder),
+	                .site = site,
+	                .evidence = {{"scanned_bytes", marked / collections},
+	                             {"marking_ns", ns},
+	                             {"retained_bytes", retained}}});
 }
 
 static const char *gain_of(struct finder *finder, const struct tune *tune)
@@ -107,8 +138,9 @@ static const char *gain_of(struct finder *finder, const struct tune *tune)
 	if (!tune->recommended)
 		return tune->obstacle ? "" : " No setting would gain much.";
 	g_autofree char *environment = tune_environment(tune->recommended->settings);
-	return finder_phrase(finder, " With %s it would take about %s, in a heap of %s.", environment,
-	                     text_time(tune->recommended->outcome.gc_ns).text, text_bytes((double)tune->recommended->outcome.peak_heap).text);
+	return finder_phrase(finder, " With %s it would take about %s, in a heap of %s.",
+	                     environment, text_time(tune->recommended->outcome.gc_ns).text,
+	                     text_bytes((double)tune->recommended->outcome.peak_heap).text);
 }
 
 static const char *labelled(struct finder *finder, const char *lead, GHashTable *portions)
@@ -120,7 +152,8 @@ static const char *labelled(struct finder *finder, const char *lead, GHashTable 
 static void find_gc_time(struct finder *finder, const struct process *process)
 {
 	struct symbols *symbols = finder->report->symbols;
-	const double ns = finder_collector_ns(process), run = (double)(process->last_time - process->first_time);
+	const double ns = finder_collector_ns(process),
+	             run = (double)(process->last_time - process->first_time);
 	const struct marking marking = marking_of(process);
 	const unsigned collections = marking.collections;
 	if (ns < LEAST_NS || ns < run * least_share_of_run || !collections)
@@ -128,21 +161,31 @@ static void find_gc_time(struct finder *finder, const struct process *process)
 	GHashTable *types = NULL, *triggers = NULL;
 	FOR_EACH (const struct site, site, process->sites) {
 		if (marked_bytes(site) > 0)
-			portions_add(&types, names_type(symbols, site), marked_bytes(site) * marking.rounding);
+			portions_add(&types, names_type(symbols, site),
+			             marked_bytes(site) * marking.rounding);
 		if (site->triggers)
 			portions_add(&triggers, names_site(symbols, site), site->triggers);
 	}
 	portions_add(&types, "static data", marking.roots);
 	struct tune *tune = tune_new(process->model, (struct tune_question){.process = process});
-	const double saved = tune->recommended ? MAX(ns - (double)tune->recommended->outcome.gc_ns, 0) : 0;
+	const double saved =
+	        tune->recommended ? MAX(ns - (double)tune->recommended->outcome.gc_ns, 0) : 0;
 	finder_add(finder, process,
-	           finder_phrase(finder, "The collector takes %s of the run: %s in %s collections.%s%s%s",
-	                         text_share(MIN(ns, run), run).text, text_time((uint64_t)ns).text, text_count(collections).text,
+	           finder_phrase(finder,
+	                         "The collector takes %s of the run: %s in %s collections.%s%s%s",
+	                         text_share(MIN(ns, run), run).text, text_time((uint64_t)ns).text,
+	                         text_count(collections).text,
 	                         labelled(finder, "The marking goes to", types),
-	                         labelled(finder, "Collections begin in allocations at", triggers), gain_of(finder, tune)),
+	                         labelled(finder, "Collections begin in allocations at", triggers),
+	                         gain_of(finder, tune)),
 	           (struct finding){FINDING_GC_TIME, .weight = finder_share_of_run(finder, ns),
-	                            .command = tune->obstacle || finder->folders[1] ? finder_page_command(finder) : finder_command(finder, "tune", NULL),
-	                            .evidence = {{"gc_ns", ns}, {"run_ns", run}, {"collections", collections}, {"saved_ns", saved}}});
+	                            .command = tune->obstacle || finder->folders[1]
+	                                               ? finder_page_command(finder)
+	                                               : finder_command(finder, "tune", NULL),
+	                            .evidence = {{"gc_ns", ns},
+	                                         {"run_ns", run},
+	                                         {"collections", collections},
+	                                         {"saved_ns", saved}}});
 	tune_free(tune);
 }
 

@@ -77,7 +77,8 @@ static void find_peak(struct finder *finder, const struct process *process, GArr
 	const struct share *largest = &g_array_index(parts, struct share, 0);
 	finder_add(finder, process, sentence,
 	           (struct finding){
-	                   FINDING_PEAK, largest->row->name, .weight = finder_share_of_heap(finder, peak->live_bytes),
+	                   FINDING_PEAK, largest->row->name,
+	                   .weight = finder_share_of_heap(finder, peak->live_bytes),
 	                   .command = process->has_snapshot && !finder->folders[1]
 	                                      ? finder_command(finder, "why --snapshot peak", NULL)
 	                                      : finder_page_command(finder),

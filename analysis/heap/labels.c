@@ -80,6 +80,7 @@ uint64_t labels_word(const struct labels *labels, uint32_t node, uint64_t word)
 {
 	const struct label wanted = {node, (uint32_t)word, 0}, *label = NULL;
 	if (labels_say(labels, node, LABELS_HAS_FIELDS))
-		label = bsearch(&wanted, labels->fields->data, labels->fields->len, sizeof wanted, by_place);
+		label = bsearch(&wanted, labels->fields->data, labels->fields->len, sizeof wanted,
+		                by_place);
 	return label ? FIRST_LABEL + (uint64_t)label->number : MIN(word, FIRST_LABEL - 1);
 }

@@ -123,8 +123,8 @@ char *crystal_type(struct symbols *symbols, const struct site *site, const GArra
 		return user < end && is_in_file(user, "/string/builder.cr")
 		               ? g_strdup("String")
 		               : buffer_type(pointer, user < end ? user : NULL);
-	if (*site->noted_type || (site->header.is_known && !site->header.word))
+	if (*site->noted_type || !site->header.word)
 		return NULL;
 	char *name = class_by_constructor(locations);
-	return name || !site->header.word ? name : class_by_header(symbols, site);
+	return name ? name : class_by_header(symbols, site);
 }

@@ -99,8 +99,8 @@ static struct process *add_process(struct model *model, uint64_t identity, uint6
 	        .stacks_by_id = g_hash_table_new_full(NULL, NULL, NULL, g_free),
 	        .collections = g_array_new(FALSE, FALSE, sizeof(struct collection)),
 	        .pauses = g_array_new(FALSE, FALSE, sizeof(struct pause)),
- .sparse = g_array_new(FALSE, FALSE, sizeof(struct sparse)),
- .hidden_pointers = g_array_new(FALSE, FALSE, sizeof(struct hidden_pointers)),
+	        .sparse = g_array_new(FALSE, FALSE, sizeof(struct sparse)),
+	        .hidden_pointers = g_array_new(FALSE, FALSE, sizeof(struct hidden_pointers)),
 	};
 	process->population = population_new(process, &model->uncollected);
 	g_ptr_array_add(model->processes, process);

@@ -44,8 +44,7 @@ struct site_names {
 
 /* What the first words of a site's objects have shown. */
 struct site_header {
-	bool is_known;
-	uint64_t word;          /* 0 if they differ */
+	uint64_t word;          /* 0 if they differ, or have shown nothing */
 	const char *class_name; /* mangled; may be empty */
 };
 
@@ -108,8 +107,8 @@ struct collection {
 	double live_bytes; /* of the traced objects that it left */
 	double allocated;  /* bytes, since the process began */
 	struct collector collector;
-	bool census;       /* gclife's own, at exit */
-	bool is_partial;   /* it kept the marks of earlier ones, so it proves no object alive */
+	bool census;     /* gclife's own, at exit */
+	bool is_partial; /* it kept the marks of earlier ones, so it proves no object alive */
 };
 
 /* One stop of the world for one of the program's collections. */
@@ -135,7 +134,7 @@ struct sparse {
 /* Words outside libgc's sight that pointed to the objects of a site as they died. */
 struct hidden_pointers {
 	const struct site *site;
-	unsigned place; /* enum wire_place */
+	unsigned place;            /* enum wire_place */
 	struct frame code;         /* that made the place, or has it */
 	const struct site *holder; /* or the site of the object that is the place; may be null */
 	uint64_t offset, objects, bytes;
@@ -164,7 +163,8 @@ struct process {
 	uint64_t cycle_search;
 	GArray *sparse, *hidden_pointers; /* the first from the latest search */
 	uint64_t sparse_collection;
-	uint32_t collecting_thread; /* until its next birth, which set the latest collection off; or 0 */
+	uint32_t collecting_thread; /* until its next birth, which set the latest collection off; or
+	                               0 */
 	struct population *population;
 	struct trend trend;
 	bool has_snapshot;   /* even if the reader is not interested in it */
@@ -274,8 +274,9 @@ static inline bool model_is_complete(const struct model *model)
 	return model->problems->len == 0;
 }
 
-#define FOR_EACH_ITEM(type, item, array) \
-	for (type *item = (void *)(array)->data; item < (type *)(void *)(array)->data + (array)->len; item++)
+#define FOR_EACH_ITEM(type, item, array)                                                           \
+	for (type *item = (void *)(array)->data;                                                   \
+	     item < (type *)(void *)(array)->data + (array)->len; item++)
 
 #define FOR_EACH(type, item, array)                                                                \
 	for (type **item##_at = (type **)(array)->pdata, *item;                                    \

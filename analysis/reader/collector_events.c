@@ -13,17 +13,43 @@ static struct process *process_of(struct event_state *state, const struct event 
 /* It follows its collection's event. */
 static void take_collector(struct event_state *state, const struct event *event)
 {
-	enum { ALLOCATED = 1, FREED, SCANNED, ATOMIC, ROOTS, UNMAPPED, FREE_BEFORE, DIVISOR, REQUESTED, INITIAL, MAXIMUM, THREAD, FLAGS };
+	enum {
+		ALLOCATED = 1,
+		FREED,
+		SCANNED,
+		ATOMIC,
+		ROOTS,
+		UNMAPPED,
+		FREE_BEFORE,
+		DIVISOR,
+		REQUESTED,
+		INITIAL,
+		MAXIMUM,
+		THREAD,
+		FLAGS
+	};
 	struct process *process = process_of(state, event);
 	if (!process->collections->len)
 		return;
-	g_array_index(process->collections, struct collection, process->collections->len - 1).collector =
+	g_array_index(process->collections, struct collection, process->collections->len - 1)
+	        .collector =
 	        (struct collector){!(NUMBER(FLAGS) & WIRE_COLLECTOR_USE_UNKNOWN) && NUMBER(DIVISOR),
-	                           NUMBER(ALLOCATED), NUMBER(FREED), NUMBER(SCANNED), NUMBER(ATOMIC), NUMBER(ROOTS),
-	                           NUMBER(UNMAPPED), NUMBER(FREE_BEFORE), NUMBER(DIVISOR), NUMBER(REQUESTED),
-	                           NUMBER(INITIAL), NUMBER(MAXIMUM), (uint32_t)NUMBER(FLAGS)};
+	                           NUMBER(ALLOCATED),
+	                           NUMBER(FREED),
+	                           NUMBER(SCANNED),
+	                           NUMBER(ATOMIC),
+	                           NUMBER(ROOTS),
+	                           NUMBER(UNMAPPED),
+	                           NUMBER(FREE_BEFORE),
+	                           NUMBER(DIVISOR),
+	                           NUMBER(REQUESTED),
+	                           NUMBER(INITIAL),
+	                           NUMBER(MAXIMUM),
+	                           (uint32_t)NUMBER(FLAGS)};
 	process->collecting_thread =
-	        NUMBER(FLAGS) & (WIRE_COLLECTOR_ASKED | WIRE_COLLECTOR_FORCED) || process->sample ? 0 : (uint32_t)NUMBER(THREAD);
+	        NUMBER(FLAGS) & (WIRE_COLLECTOR_ASKED | WIRE_COLLECTOR_FORCED) || process->sample
+	                ? 0
+	                : (uint32_t)NUMBER(THREAD);
 }
 
 static void add_sparse_block(struct process *process, const struct wire_sparse_block *block)
@@ -31,7 +57,9 @@ static void add_sparse_block(struct process *process, const struct wire_sparse_b
 	struct site *site = NULL;
 	uint64_t size = block->size;
 	population_look_up(process->population, block->id, &site, &size);
-	struct sparse *last = process->sparse->len ? &g_array_index(process->sparse, struct sparse, process->sparse->len - 1) : NULL;
+	struct sparse *last = process->sparse->len ? &g_array_index(process->sparse, struct sparse,
+	                                                            process->sparse->len - 1)
+	                                           : NULL;
 	if (!last || last->site != site || last->size != block->size) {
 		g_array_append_vals(process->sparse, &(struct sparse){site, block->size, 0, 0}, 1);
 		last = &g_array_index(process->sparse, struct sparse, process->sparse->len - 1);
@@ -64,11 +92,14 @@ static void take_hidden_pointer(struct event_state *state, const struct event *e
 	enum { SITE_ID = 1, OBJECTS, BYTES, PLACE, WHERE, OFFSET };
 	struct process *process = process_of(state, event);
 	const bool is_in_object = NUMBER(PLACE) == WIRE_PLACE_ATOMIC;
-	const struct hidden_pointers found = {process_site(process, NUMBER(SITE_ID)),
-	                                      (unsigned)NUMBER(PLACE),
-	                                      process_frame(process, is_in_object ? 0 : NUMBER(WHERE)),
-	                                      is_in_object ? process_site(process, NUMBER(WHERE)) : NULL,
-	                                      NUMBER(OFFSET), NUMBER(OBJECTS), NUMBER(BYTES)};
+	const struct hidden_pointers found = {
+	        process_site(process, NUMBER(SITE_ID)),
+	        (unsigned)NUMBER(PLACE),
+	        process_frame(process, is_in_object ? 0 : NUMBER(WHERE)),
+	        is_in_object ? process_site(process, NUMBER(WHERE)) : NULL,
+	        NUMBER(OFFSET),
+	        NUMBER(OBJECTS),
+	        NUMBER(BYTES)};
 	if (found.site && NUMBER(PLACE) < WIRE_PLACES)
 		g_array_append_val(process->hidden_pointers, found);
 }

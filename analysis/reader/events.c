@@ -132,7 +132,7 @@ static void take_header(struct event_state *state, const struct event *event)
 		return;
 	if (!NUMBER(WORD) && *site->header.class_name)
 		model_say(state->model->notes, "%s", WHERE_CLASSES_MIX);
-	site->header = (struct site_header){true, NUMBER(WORD), TEXT(CLASS_NAME)};
+	site->header = (struct site_header){NUMBER(WORD), TEXT(CLASS_NAME)};
 	site->names = (struct site_names){0};
 	if (site->focus != SITE_UNJUDGED && state->model->interests.is_in_focus &&
 	    state->model->interests.is_in_focus(site) != (site->focus == SITE_COUNTED))
@@ -315,8 +315,8 @@ static const struct event_type types[] = {
 
 const struct event_type *event_type_named(const char *name)
 {
-	const struct event_type *tables[] = {types, collector_event_types, heap_event_types, call_event_types,
-	                                     profile_event_types};
+	const struct event_type *tables[] = {types, collector_event_types, heap_event_types,
+	                                     call_event_types, profile_event_types};
 	for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
 		for (const struct event_type *type = tables[i]; type->name; type++)
 			if (g_strcmp0(type->name, name) == 0)

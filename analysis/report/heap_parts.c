@@ -4,9 +4,11 @@
 
 enum { MOMENTS_SHOWN = 5 };
 
-const char *const heap_use_names[HEAP_USES] = {"live", "rounding", "garbage", "pinned_free", "free", "unmapped"};
+const char *const heap_use_names[HEAP_USES] = {"live",        "rounding", "garbage",
+                                               "pinned_free", "free",     "unmapped"};
 
-/* With parallel marking libgc's counts of bytes in use may be a little high, so each is bounded by the next. */
+/* With parallel marking libgc's counts of bytes in use may be a little high, so each is bounded by
+ * the next. */
 struct heap_parts heap_parts_of(const struct collection *collection)
 {
 	const struct collector *state = &collection->collector;
@@ -14,9 +16,13 @@ struct heap_parts heap_parts_of(const struct collection *collection)
 	               blocks = mapped - MIN(collection->free_bytes, mapped),
 	               used = MIN(state->scanned_bytes + state->atomic_bytes, blocks),
 	               live = (uint64_t)CLAMP(collection->live_bytes, 0, (double)used),
-	               free = MIN(state->free_before - MIN(state->free_before, state->unmapped_bytes), mapped - blocks);
-	return (struct heap_parts){collection->time, mapped + state->unmapped_bytes,
-	                           {live, used - live, mapped - blocks - free, blocks - used, free, state->unmapped_bytes}};
+	               free = MIN(state->free_before -
+	                                  MIN(state->free_before, state->unmapped_bytes),
+	                          mapped - blocks);
+	return (struct heap_parts){collection->time,
+	                           mapped + state->unmapped_bytes,
+	                           {live, used - live, mapped - blocks - free, blocks - used, free,
+	                            state->unmapped_bytes}};
 }
 
 static const struct process *with_largest_heap(const struct report *report)
@@ -39,7 +45,9 @@ GArray *heap_parts_over_time(const struct report *report)
 		if (!collection->collector.is_known || collection->census || collection->is_partial)
 			continue;
 		struct heap_parts parts = heap_parts_of(collection),
-		                  *last = all->len ? &g_array_index(all, struct heap_parts, all->len - 1) : NULL;
+		                  *last = all->len ? &g_array_index(all, struct heap_parts,
+		                                                    all->len - 1)
+		                                   : NULL;
 		parts.time -= MIN(parts.time, report->start);
 		if (last && last->time / width == parts.time / width)
 			*last = parts;
@@ -54,10 +62,15 @@ void heap_parts_append(GString *text, const GArray *all)
 	const unsigned shown = MIN(all->len, MOMENTS_SHOWN);
 	if (!shown)
 		return;
-	g_string_append(text, "\nThe heap, as collections began. Pinned free space lies between survivors.\n");
-	struct table table = table_new((const char *const[]){"live", "rounding", "garbage", "pinned free", "free", "unmapped", "heap", "at", NULL});
+	g_string_append(
+	        text,
+	        "\nThe heap, as collections began. Pinned free space lies between survivors.\n");
+	struct table table =
+	        table_new((const char *const[]){"live", "rounding", "garbage", "pinned free",
+	                                        "free", "unmapped", "heap", "at", NULL});
 	for (unsigned i = 1; i <= shown; i++) {
-		const struct heap_parts *parts = &g_array_index(all, struct heap_parts, i * all->len / shown - 1);
+		const struct heap_parts *parts =
+		        &g_array_index(all, struct heap_parts, i * all->len / shown - 1);
 		for (enum heap_use use = 0; use < HEAP_USES; use++)
 			table_add(&table, text_bytes((double)parts->bytes[use]).text);
 		table_add(&table, text_bytes((double)parts->heap).text);

@@ -4,7 +4,15 @@
 
 #include "report.h"
 
-enum heap_use { USE_LIVE, USE_ROUNDING, USE_GARBAGE, USE_PINNED, USE_FREE, USE_UNMAPPED, HEAP_USES };
+enum heap_use {
+	USE_LIVE,
+	USE_ROUNDING,
+	USE_GARBAGE,
+	USE_PINNED,
+	USE_FREE,
+	USE_UNMAPPED,
+	HEAP_USES
+};
 extern const char *const heap_use_names[HEAP_USES];
 
 struct heap_parts {
@@ -16,8 +24,8 @@ struct heap_parts {
 /* The collector's state must be known. */
 struct heap_parts heap_parts_of(const struct collection *collection);
 /*
- * Of the process with the largest heap: at most one for each of the report's columns, with times from
- * its start. Empty where the live bytes are not all known.
+ * Of the process with the largest heap: at most one for each of the report's columns, with times
+ * from its start. Empty where the live bytes are not all known.
  */
 GArray *heap_parts_over_time(const struct report *report);
 void heap_parts_append(GString *text, const GArray *all);

@@ -9,7 +9,8 @@ const char *const grouping_names[GROUPINGS] = {"type",    "site", "stack", "thre
                                                "process", "host", "tag"};
 
 const char *const finding_kind_names[FINDING_KINDS] = {
-        "finalizer_cycle", "growth", "large_blocks", "peak", "pauses", "churn", "fragmentation", "scanned_data", "gc_time", "hidden_pointer"};
+        "finalizer_cycle", "growth",        "large_blocks", "peak",    "pauses",
+        "churn",           "fragmentation", "scanned_data", "gc_time", "hidden_pointer"};
 
 bool grouping_named(const char *name, enum grouping *grouping, GError **error)
 {

@@ -5,7 +5,12 @@
 #include <math.h>
 
 /* libgc's, in its usual configuration. */
-enum { BLOCK = 4096, LEAST_STEP = 16 * BLOCK, LARGEST_STEP = 2048 * BLOCK, MOST_COLLECTIONS = 50 * 1000 * 1000 };
+enum {
+	BLOCK = 4096,
+	LEAST_STEP = 16 * BLOCK,
+	LARGEST_STEP = 2048 * BLOCK,
+	MOST_COLLECTIONS = 50 * 1000 * 1000
+};
 /* What a collection takes for each byte of the heap, to clear marks and find empty blocks. */
 static const double ns_for_heap_byte = 0.012;
 
@@ -32,19 +37,24 @@ static void add_point(struct replay *replay, const struct collection *collection
 {
 	const struct collector *state = &collection->collector;
 	struct point *last = point_at(replay, replay->points->len - 1);
-	struct point point = {MAX((double)state->allocated - freed, last->at),
-	                      (double)state->scanned_bytes, (double)state->atomic_bytes, (double)state->root_bytes,
-	                      last->unusable,
-	                      MAX((double)collection->duration - ns_for_heap_byte * heap_of(collection), 0.3 * (double)collection->duration),
-	                      state->flags};
+	struct point point = {
+	        MAX((double)state->allocated - freed, last->at),
+	        (double)state->scanned_bytes,
+	        (double)state->atomic_bytes,
+	        (double)state->root_bytes,
+	        last->unusable,
+	        MAX((double)collection->duration - ns_for_heap_byte * heap_of(collection),
+	            0.3 * (double)collection->duration),
+	        state->flags};
 	if (collection->census) { /* its marks are not the program's */
 		const double at = point.at;
 		point = *last;
 		point.at = at;
 		point.flags = 0;
 	} else if (!(state->flags & (WIRE_COLLECTOR_ASKED | WIRE_COLLECTOR_FORCED))) {
-		point.unusable = last->unusable =
-		        MAX(heap_of(collection) - last->scanned - last->atomic - (point.at - last->at), 0);
+		point.unusable = last->unusable = MAX(heap_of(collection) - last->scanned -
+		                                              last->atomic - (point.at - last->at),
+		                                      0);
 	}
 	if (replay->points->len == 1) {
 		last->roots = point.roots;
@@ -80,8 +90,11 @@ struct replay replay_new(const struct process *process)
 		const struct collector *state = &collection->collector;
 		observe(&replay, collection);
 		add_point(&replay, collection, freed += (double)state->freed);
-		replay.observed_settings = (struct gc_settings){state->initial_heap, state->divisor, state->maximum_heap};
-		replay.own_heap = MAX(replay.own_heap, state->requested_heap - MIN(state->requested_heap, state->initial_heap));
+		replay.observed_settings = (struct gc_settings){state->initial_heap, state->divisor,
+		                                                state->maximum_heap};
+		replay.own_heap =
+		        MAX(replay.own_heap, state->requested_heap - MIN(state->requested_heap,
+		                                                         state->initial_heap));
 	}
 	return replay;
 }
@@ -110,20 +123,26 @@ static double between(double a, double b, double share)
 static struct point state_at(struct run *run, double at)
 {
 	const struct replay *replay = run->replay;
-	while (run->segment + 2 < replay->points->len && point_at(replay, run->segment + 1)->at <= at)
+	while (run->segment + 2 < replay->points->len &&
+	       point_at(replay, run->segment + 1)->at <= at)
 		run->segment++;
 	const struct point *a = point_at(replay, run->segment), *b = a + 1;
 	const double share = b->at > a->at ? MIN((at - a->at) / (b->at - a->at), 1) : 1;
-	return (struct point){at, between(a->scanned, b->scanned, share), between(a->atomic, b->atomic, share),
-	                      between(a->roots, b->roots, share), between(a->unusable, b->unusable, share),
-	                      between(a->ns, b->ns, share), 0};
+	return (struct point){at,
+	                      between(a->scanned, b->scanned, share),
+	                      between(a->atomic, b->atomic, share),
+	                      between(a->roots, b->roots, share),
+	                      between(a->unusable, b->unusable, share),
+	                      between(a->ns, b->ns, share),
+	                      0};
 }
 
 /* Where the next collection is that happens whatever the heap is, or else the end. */
 static double next_stop(struct run *run)
 {
 	const struct replay *replay = run->replay;
-	while (run->next_fixed + 1 < replay->points->len && !(point_at(replay, run->next_fixed)->flags & run->fixed))
+	while (run->next_fixed + 1 < replay->points->len &&
+	       !(point_at(replay, run->next_fixed)->flags & run->fixed))
 		run->next_fixed++;
 	return point_at(replay, run->next_fixed)->at;
 }
@@ -131,8 +150,11 @@ static double next_stop(struct run *run)
 /* As GC_collect_or_expand. False at the maximum. */
 static bool grow(struct run *run)
 {
-	const double wanted = CLAMP(floor(run->heap / BLOCK / (double)run->settings.divisor + 1) * BLOCK, run->least_step, run->largest_step),
-	             most = run->settings.maximum_heap ? (double)run->settings.maximum_heap : INFINITY,
+	const double wanted = CLAMP(floor(run->heap / BLOCK / (double)run->settings.divisor + 1) *
+	                                    BLOCK,
+	                            run->least_step, run->largest_step),
+	             most = run->settings.maximum_heap ? (double)run->settings.maximum_heap
+	                                               : INFINITY,
 	             step = run->heap + wanted <= most ? wanted : run->least_step;
 	if (run->heap + step > most)
 		return false;
@@ -143,7 +165,8 @@ static bool grow(struct run *run)
 /* From one collection's end, how much is allocated until the next begins or `most` is reached. */
 static double interval(struct run *run, const struct point *state, double most)
 {
-	const double threshold = (2 * state->scanned + state->atomic / 4 + state->roots) / (double)run->settings.divisor,
+	const double threshold = (2 * state->scanned + state->atomic / 4 + state->roots) /
+	                         (double)run->settings.divisor,
 	             taken = state->scanned + state->atomic + state->unusable;
 	while (run->heap - taken < MIN(threshold, most) && grow(run))
 		continue;
@@ -153,21 +176,28 @@ static double interval(struct run *run, const struct point *state, double most)
 
 static struct gc_settings completed(struct gc_settings settings, struct gc_settings observed)
 {
-	return (struct gc_settings){settings.initial_heap ? settings.initial_heap : observed.initial_heap,
-	                            settings.divisor ? settings.divisor : observed.divisor,
-	                            settings.maximum_heap ? settings.maximum_heap : observed.maximum_heap};
+	return (struct gc_settings){
+	        settings.initial_heap ? settings.initial_heap : observed.initial_heap,
+	        settings.divisor ? settings.divisor : observed.divisor,
+	        settings.maximum_heap ? settings.maximum_heap : observed.maximum_heap};
 }
 
-struct gc_outcome replay_run(const struct replay *replay, struct gc_settings settings, bool is_as_observed)
+struct gc_outcome replay_run(const struct replay *replay, struct gc_settings settings,
+                             bool is_as_observed)
 {
 	const bool is_large = replay->flags & WIRE_COLLECTOR_LARGE_CONFIG;
-	struct run run = {replay, completed(settings, replay->observed_settings),
+	struct run run = {replay,
+	                  completed(settings, replay->observed_settings),
 	                  WIRE_COLLECTOR_ASKED | (is_as_observed ? WIRE_COLLECTOR_FORCED : 0U),
-	                  is_large ? 4 * LEAST_STEP : LEAST_STEP, is_large ? 2 * LARGEST_STEP : LARGEST_STEP, .next_fixed = 1};
+	                  is_large ? 4 * LEAST_STEP : LEAST_STEP,
+	                  is_large ? 2 * LARGEST_STEP : LARGEST_STEP,
+	                  .next_fixed = 1};
 	double ns = 0;
 	run.heap = MAX((double)MAX(run.settings.initial_heap, replay->own_heap), run.least_step);
-	for (struct point state = state_at(&run, 0); !run.outcome.runs_out && run.outcome.collections < MOST_COLLECTIONS;) {
-		const double stop = next_stop(&run), full = state.at + interval(&run, &state, stop - state.at);
+	for (struct point state = state_at(&run, 0);
+	     !run.outcome.runs_out && run.outcome.collections < MOST_COLLECTIONS;) {
+		const double stop = next_stop(&run),
+		             full = state.at + interval(&run, &state, stop - state.at);
 		if (full >= stop && ++run.next_fixed == replay->points->len)
 			break;
 		state = state_at(&run, MIN(full, stop));

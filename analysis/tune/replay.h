@@ -2,9 +2,9 @@
  * A recording, played again through libgc's rules for collecting and growing the heap.
  *
  * When the heap is full, libgc collects if enough has been allocated since the last collection, and
- * otherwise grows. "Enough" follows from the bytes in use, the roots and the divisor. The recording has
- * those at each of its collections, against the bytes allocated until then; between them they are
- * taken to change evenly.
+ * otherwise grows. "Enough" follows from the bytes in use, the roots and the divisor. The recording
+ * has those at each of its collections, against the bytes allocated until then; between them they
+ * are taken to change evenly.
  */
 #ifndef GCLIFE_REPLAY_H
 #define GCLIFE_REPLAY_H
@@ -26,15 +26,16 @@ struct replay {
 	GArray *points;
 	struct gc_settings observed_settings;
 	struct gc_outcome observed;
-	uint64_t own_heap;   /* what the program asks for itself */
+	uint64_t own_heap;               /* what the program asks for itself */
 	unsigned natural, asked, forced; /* collections, by what caused them */
 	uint32_t flags;                  /* enum wire_collector, of them all */
-	bool is_whole;                   /* every collection has its state, and the run has its end */
+	bool is_whole; /* every collection has its state, and the run has its end */
 };
 
 struct replay replay_new(const struct process *process);
 void replay_clear(struct replay *replay);
 /* Those that are not set are as observed. Only the observed run had gclife's own collections. */
-struct gc_outcome replay_run(const struct replay *replay, struct gc_settings settings, bool is_as_observed);
+struct gc_outcome replay_run(const struct replay *replay, struct gc_settings settings,
+                             bool is_as_observed);
 
 #endif

@@ -17,7 +17,8 @@ static struct figure as_libgc_reads(uint64_t number, bool is_size)
 	for (; is_size && number && unit < 3 && number % 1024 == 0; unit++)
 		number /= 1024;
 	if (number)
-		g_snprintf(figure.text, sizeof figure.text, "%" G_GUINT64_FORMAT "%.*s", number, unit > 0, &" KMG"[unit]);
+		g_snprintf(figure.text, sizeof figure.text, "%" G_GUINT64_FORMAT "%.*s", number,
+		           unit > 0, &" KMG"[unit]);
 	return figure;
 }
 
@@ -35,7 +36,8 @@ char *tune_environment(struct gc_settings settings)
 	spell(settings, all);
 	for (size_t i = 0; i < SETTINGS; i++)
 		if (*all[i].value.text)
-			g_string_append_printf(text, "%s%s=%s", text->len ? " " : "", all[i].name, all[i].value.text);
+			g_string_append_printf(text, "%s%s=%s", text->len ? " " : "", all[i].name,
+			                       all[i].value.text);
 	return g_string_free(text, FALSE);
 }
 
@@ -76,12 +78,15 @@ static char *call_for(const struct tune *tune, const char **language)
 	while (!is_in_language(tune, calls->sign))
 		calls++;
 	*language = calls->language;
-	if (!calls->call || !!settings->initial_heap + !!settings->divisor != 1 || settings->maximum_heap)
+	if (!calls->call || !!settings->initial_heap + !!settings->divisor != 1 ||
+	    settings->maximum_heap)
 		return NULL;
 	GString *text = g_string_new(calls->call);
-	g_autofree char *argument = g_strdup_printf("(%" G_GUINT64_FORMAT ")", settings->initial_heap + settings->divisor);
+	g_autofree char *argument = g_strdup_printf("(%" G_GUINT64_FORMAT ")",
+	                                            settings->initial_heap + settings->divisor);
 	g_string_replace(text, "($)", argument, 0);
-	g_string_replace(text, "$", settings->divisor ? "GC_set_free_space_divisor" : "GC_expand_hp", 0);
+	g_string_replace(text, "$",
+	                 settings->divisor ? "GC_set_free_space_divisor" : "GC_expand_hp", 0);
 	return g_string_free(text, FALSE);
 }
 
@@ -89,13 +94,15 @@ static void add_row(struct table *table, const struct gc_outcome *outcome, const
 {
 	table_add(table, outcome->runs_out ? "-" : text_count((double)outcome->collections).text);
 	table_add(table, outcome->runs_out ? "-" : text_time(outcome->gc_ns).text);
-	table_add(table, outcome->runs_out ? "runs out" : text_bytes((double)outcome->peak_heap).text);
+	table_add(table,
+	          outcome->runs_out ? "runs out" : text_bytes((double)outcome->peak_heap).text);
 	table_add(table, name);
 }
 
 static void append_options(GString *text, const struct tune *tune)
 {
-	struct table table = table_new((const char *const[]){"collections", "collector time", "peak heap", "settings", NULL});
+	struct table table = table_new((const char *const[]){"collections", "collector time",
+	                                                     "peak heap", "settings", NULL});
 	add_row(&table, &tune->replay.observed, "(observed)");
 	FOR_EACH_ITEM (const struct tune_option, option, tune->options) {
 		g_autofree char *environment = tune_environment(option->settings);
@@ -109,9 +116,13 @@ static void append_recommendation(GString *text, const struct tune *tune)
 {
 	const struct gc_outcome *now = &tune->replay.observed, *then = &tune->recommended->outcome;
 	const char *language;
-	g_autofree char *environment = tune_environment(tune->recommended->settings), *call = call_for(tune, &language);
-	g_string_append_printf(text, "Recommended, for about %s in the collector instead of %s, in a heap of %s:\n    %s\n",
-	                       text_time(then->gc_ns).text, text_time(now->gc_ns).text, text_bytes((double)then->peak_heap).text, environment);
+	g_autofree char *environment = tune_environment(tune->recommended->settings),
+	                *call = call_for(tune, &language);
+	g_string_append_printf(text,
+	                       "Recommended, for about %s in the collector instead of %s, in a "
+	                       "heap of %s:\n    %s\n",
+	                       text_time(then->gc_ns).text, text_time(now->gc_ns).text,
+	                       text_bytes((double)then->peak_heap).text, environment);
 	if (call)
 		g_string_append_printf(text, "Or in %s:\n    %s\n", language, call);
 }
@@ -120,17 +131,20 @@ char *tune_text(const struct tune *tune)
 {
 	const struct process *process = tune->replay.process;
 	const struct gc_outcome *observed = &tune->replay.observed;
-	const uint64_t run = process->last_time - process->first_time, bound = tune->question.most_heap;
+	const uint64_t run = process->last_time - process->first_time,
+	               bound = tune->question.most_heap;
 	GString *text = g_string_new(NULL);
 	FOR_EACH (const char, problem, tune->model->problems)
 		text_append_paragraph(text, "INCOMPLETE: ", problem);
 	text_append_name(text, process->program);
 	if (tune->model->processes->len > 1)
-		g_string_append_printf(text, " (process %d, whose collector took longest)", process->pid);
+		g_string_append_printf(text, " (process %d, whose collector took longest)",
+		                       process->pid);
 	g_string_append_printf(text, ": %s collections took %s, %s of %s. The heap grew to %s.\n",
-	                       text_count((double)observed->collections).text, text_time(observed->gc_ns).text,
-	                       text_share((double)observed->gc_ns, (double)MAX(run, 1)).text, text_time(run).text,
-	                       text_bytes((double)observed->peak_heap).text);
+	                       text_count((double)observed->collections).text,
+	                       text_time(observed->gc_ns).text,
+	                       text_share((double)observed->gc_ns, (double)MAX(run, 1)).text,
+	                       text_time(run).text, text_bytes((double)observed->peak_heap).text);
 	if (tune->obstacle) {
 		text_append_paragraph(text, "Cannot predict: ", tune->obstacle);
 		return g_string_free(text, FALSE);
@@ -139,7 +153,8 @@ char *tune_text(const struct tune *tune)
 	if (tune->recommended)
 		append_recommendation(text, tune);
 	else if (bound && observed->peak_heap > bound)
-		g_string_append_printf(text, "None of these keeps the heap within %s.\n", text_bytes((double)bound).text);
+		g_string_append_printf(text, "None of these keeps the heap within %s.\n",
+		                       text_bytes((double)bound).text);
 	else
 		g_string_append(text, "No change is worth making.\n");
 	return g_string_free(text, FALSE);
@@ -148,7 +163,8 @@ char *tune_text(const struct tune *tune)
 static json_t *outcome_json(const struct gc_outcome *outcome)
 {
 	return json_pack("{sI sI sI}", "collections", (json_int_t)outcome->collections, "gc_ns",
-	                 (json_int_t)outcome->gc_ns, "peak_heap_bytes", (json_int_t)outcome->peak_heap);
+	                 (json_int_t)outcome->gc_ns, "peak_heap_bytes",
+	                 (json_int_t)outcome->peak_heap);
 }
 
 static json_t *option_json(const struct tune_option *option)
@@ -166,14 +182,16 @@ static json_t *option_json(const struct tune_option *option)
 
 json_t *tune_json(const struct tune *tune)
 {
-	json_t *options = json_array(), *recommended = tune->recommended ? option_json(tune->recommended) : json_null();
+	json_t *options = json_array(),
+	       *recommended = tune->recommended ? option_json(tune->recommended) : json_null();
 	FOR_EACH_ITEM (const struct tune_option, option, tune->options)
 		json_array_append_new(options, option_json(option));
 	g_autofree char *call = tune->recommended ? call_for(tune, &(const char *){NULL}) : NULL;
 	if (call)
 		json_object_set_new(recommended, "call", json_string(call));
-	return json_pack("{sb so si so ss? so so}", "complete", model_is_complete(tune->model), "problems",
-	                 texts_json(tune->model->problems), "pid", tune->replay.process->pid, "observed",
-	                 outcome_json(&tune->replay.observed), "cannot_predict", tune->obstacle, "options", options,
-	                 "recommended", recommended);
+	return json_pack("{sb so si so ss? so so}", "complete", model_is_complete(tune->model),
+	                 "problems", texts_json(tune->model->problems), "pid",
+	                 tune->replay.process->pid, "observed",
+	                 outcome_json(&tune->replay.observed), "cannot_predict", tune->obstacle,
+	                 "options", options, "recommended", recommended);
 }

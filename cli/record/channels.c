@@ -182,8 +182,9 @@ static int enable_records(struct lttng_handle *handle, const struct session_sett
 	int result = enable_channel(handle, settings, shape);
 	if (result >= 0)
 		result = enable_events(handle, shape.name, filter,
-		                       TEXTS("collection", "collector", "sparse_blocks", "large_block", "hidden_pointer", "sweep_end", "pause", "cycles",
-		                             settings->plain ? "object_*" : "packed"));
+		                       TEXTS("collection", "collector", "sparse_blocks",
+		                             "large_block", "hidden_pointer", "sweep_end", "pause",
+		                             "cycles", settings->plain ? "object_*" : "packed"));
 	if (result < 0 || settings->watched)
 		return result;
 	result = enable_events(handle, shape.name, filter,

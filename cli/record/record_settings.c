@@ -49,8 +49,10 @@ bool record_settings_read(struct record_settings *settings, char **arguments, GE
 		            "'%s' is no death detector: --deaths and %s take marks or finalizer",
 		            settings->deaths, WIRE_ENV_DEATHS);
 	if (settings->hidden_pointers && (sample || g_strcmp0(settings->deaths, "finalizer") == 0))
-		return fail(error, "--hidden-pointers needs every object, and the mark check; leave out %s",
-		            sample ? "--sample" : "--deaths finalizer");
+		return fail(
+		        error,
+		        "--hidden-pointers needs every object, and the mark check; leave out %s",
+		        sample ? "--sample" : "--deaths finalizer");
 	if (settings->hidden_pointers && !settings->deaths)
 		settings->deaths = g_strdup("marks");
 	return read_bytes("--collect-every", collect_every, &settings->collect_every, error) &&
@@ -113,7 +115,8 @@ GStrv record_environment(const struct record_settings *settings, uint64_t token,
 		return NULL;
 	GStrv environment = g_get_environ();
 	append(&environment, "LD_PRELOAD", runtime);
-	g_autofree char *folder = g_path_get_dirname(runtime), *unscanned = g_build_filename(folder, UNSCANNED_FILE, NULL);
+	g_autofree char *folder = g_path_get_dirname(runtime),
+	                *unscanned = g_build_filename(folder, UNSCANNED_FILE, NULL);
 	if (settings->hidden_pointers)
 		append(&environment, "LD_PRELOAD", unscanned);
 	set_number(&environment, WIRE_ENV_HIDDEN_POINTERS, settings->hidden_pointers ? 1 : 0);

@@ -77,7 +77,9 @@ bool exports_imports(const struct link_map *map, const char *name)
 const void *exports_find(const struct link_map *map, const char *name)
 {
 	const ElfW(Sym) *symbol = symbol_named(map, name);
-	return symbol && symbol->st_shndx != SHN_UNDEF ? (const void *)(map->l_addr + symbol->st_value) : NULL;
+	return symbol && symbol->st_shndx != SHN_UNDEF
+	               ? (const void *)(map->l_addr + symbol->st_value)
+	               : NULL;
 }
 
 const char *exports_function_at(const struct link_map *map, const void *code)

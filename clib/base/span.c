@@ -52,9 +52,12 @@ bool module_has_constant(const void *address, const char *bytes, size_t size)
 {
 	struct dl_find_object found;
 	const ElfW(Phdr) *segments = NULL;
-	for (size_t i = module_find(address, &found) ? module_segments(&found, &segments) : 0; i-- > 0;)
-		if (segments[i].p_type == PT_LOAD && (segments[i].p_flags & (PF_R | PF_W)) == PF_R &&
-		    memmem((const void *)(found.dlfo_link_map->l_addr + segments[i].p_vaddr), segments[i].p_filesz, bytes, size))
+	for (size_t i = module_find(address, &found) ? module_segments(&found, &segments) : 0;
+	     i-- > 0;)
+		if (segments[i].p_type == PT_LOAD &&
+		    (segments[i].p_flags & (PF_R | PF_W)) == PF_R &&
+		    memmem((const void *)(found.dlfo_link_map->l_addr + segments[i].p_vaddr),
+		           segments[i].p_filesz, bytes, size))
 			return true;
 	return false;
 }

@@ -50,8 +50,8 @@ void threads_leave(void)
 
 void threads_forked(void)
 {
-	FOR_EACH_THREAD(thread)
-	thread->id = thread == own ? (uint32_t)gettid() : 0;
+	FOR_EACH_THREAD (thread)
+		thread->id = thread == own ? (uint32_t)gettid() : 0;
 }
 
 bool threads_start_helper(void *(*run)(void *), const char *name)

@@ -8,7 +8,7 @@
 #include "runtime.h"
 
 struct thread {
-	uint32_t id; /* 0 while it has no owner */
+	uint32_t id;                      /* 0 while it has no owner */
 	const struct thread_state *state; /* its `self` */
 	struct log *log;
 	struct call_state *calls;

@@ -120,7 +120,7 @@ static inline uintptr_t find_cached(const struct origin *origin, struct stack_ca
 const struct site *callers_cached_site(const char *type, const struct gclife_site *inner,
                                        const void *caller, const uintptr_t *frame)
 {
-	struct origin origin = {NULL, type, inner, caller, frame, 0};
+	struct origin origin = {NULL, type, inner, caller, frame, 0, false};
 	return (origin.path = find_cached(&origin, NULL)) ? site_cached(&origin) : NULL;
 }
 

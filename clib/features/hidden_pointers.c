@@ -62,10 +62,12 @@ static int add_storage(struct dl_phdr_info *module, __attribute__((unused)) size
 {
 	const void *inside = module->dlpi_phdr;
 	for (size_t i = 0; i < module->dlpi_phnum && storage_count < MOST_MODULES; i++)
-		if (module->dlpi_phdr[i].p_type == PT_TLS && module->dlpi_tls_data && !is_not_the_programs(inside) &&
+		if (module->dlpi_phdr[i].p_type == PT_TLS && module->dlpi_tls_data &&
+		    !is_not_the_programs(inside) &&
 		    !span_contains(module_span(gnu_get_libc_version()), inside))
-			storages[storage_count++] = (struct storage){(char *)module->dlpi_tls_data - (char *)&self,
-			                                             module->dlpi_phdr[i].p_memsz, inside};
+			storages[storage_count++] =
+			        (struct storage){(char *)module->dlpi_tls_data - (char *)&self,
+			                         module->dlpi_phdr[i].p_memsz, inside};
 	return 0;
 }
 
@@ -116,8 +118,9 @@ void hidden_pointers_prepare_object(void *object, size_t written)
 static void count(detail_t detail, struct place place, uintptr_t address)
 {
 	struct group *group = search.groups, *end = group + search.group_count;
-	while (group < end && !(group->site == detail_site(detail) && group->place.kind == place.kind &&
-	                        group->place.where == place.where))
+	while (group < end &&
+	       !(group->site == detail_site(detail) && group->place.kind == place.kind &&
+	         group->place.where == place.where))
 		group++;
 	if (group == search.groups + MOST_GROUPS)
 		return;
@@ -147,10 +150,11 @@ static void scan_words(const uintptr_t *words, uintptr_t address, size_t size, s
 {
 	for (size_t i = 0; i < size / sizeof *words; i++)
 		if (may_be_object(words[i]) && span_contains(search.heap, (const void *)words[i]))
-				examine(address + i * sizeof *words, words[i], place);
+			examine(address + i * sizeof *words, words[i], place);
 }
 
-/* A stack has a page that cannot be read, or has been pushed. Its lower part holds only stale words. */
+/* A stack has a page that cannot be read, or has been pushed. Its lower part holds only stale
+ * words. */
 static bool is_stack(struct span span)
 {
 	for (uintptr_t page = span.start / PAGE; pushed.count && page * PAGE < span.end; page++)
@@ -174,7 +178,8 @@ static void scan_pages(struct span span, struct place place)
 	}
 }
 
-/* Such a module knows which parts of its mappings are in use, as an interpreter does of its stack. */
+/* Such a module knows which parts of its mappings are in use, as an interpreter does of its stack.
+ */
 static bool marks_for_itself(const void *code)
 {
 	const struct span module = module_span(code);
@@ -189,7 +194,8 @@ static void scan_unscanned(const struct unscanned *memory, __attribute__((unused
 	const uintptr_t start = (uintptr_t)memory->start;
 	const struct place place = {memory->is_mapping ? WIRE_PLACE_MAPPING : WIRE_PLACE_MALLOC,
 	                            (uintptr_t)memory->caller, start};
-	if (is_not_the_programs(memory->caller) || (memory->is_mapping && marks_for_itself(memory->caller)))
+	if (is_not_the_programs(memory->caller) ||
+	    (memory->is_mapping && marks_for_itself(memory->caller)))
 		return;
 	if (memory->is_mapping || memory->size >= PAGE)
 		scan_pages((struct span){start, start + memory->size}, place);
@@ -199,14 +205,17 @@ static void scan_unscanned(const struct unscanned *memory, __attribute__((unused
 
 static void scan_thread_storage(void)
 {
-	FOR_EACH_THREAD(thread)
-	for (size_t i = 0; thread->id && i < storage_count; i++) {
-		const uintptr_t start = (uintptr_t)thread->state + (uintptr_t)storages[i].distance,
-		                first = (start + sizeof start - 1) & -sizeof start;
-		if (first < start + storages[i].size)
-			scan_words((const void *)first, first, start + storages[i].size - first,
-			           (struct place){WIRE_PLACE_THREAD_LOCAL, (uintptr_t)storages[i].module, start});
-	}
+	FOR_EACH_THREAD (thread)
+		for (size_t i = 0; thread->id && i < storage_count; i++) {
+			const uintptr_t start = (uintptr_t)thread->state +
+			                        (uintptr_t)storages[i].distance,
+			                first = (start + sizeof start - 1) & -sizeof start;
+			if (first < start + storages[i].size)
+				scan_words((const void *)first, first,
+				           start + storages[i].size - first,
+				           (struct place){WIRE_PLACE_THREAD_LOCAL,
+				                          (uintptr_t)storages[i].module, start});
+		}
 }
 
 static void scan_atomic_objects(void)
@@ -214,22 +223,28 @@ static void scan_atomic_objects(void)
 	FOR_EACH_ENTRY (entry) {
 		void *object = ledger_address(*entry);
 		const detail_t detail = *ledger_detail(entry);
-		if (object && !(*entry & LEDGER_MOVING) && site_numbered(detail_site(detail))->is_atomic &&
+		if (object && !(*entry & LEDGER_MOVING) &&
+		    site_numbered(detail_site(detail))->is_atomic &&
 		    marks_test(search.marks, object) &&
-		    !(detail_size(detail) >= PAGE && is_stack((struct span){(uintptr_t)object, (uintptr_t)object + detail_size(detail)})))
+		    !(detail_size(detail) >= PAGE &&
+		      is_stack((struct span){(uintptr_t)object,
+		                             (uintptr_t)object + detail_size(detail)})))
 			scan_words(object, (uintptr_t)object, detail_size(detail),
-			           (struct place){WIRE_PLACE_ATOMIC, detail_site(detail), (uintptr_t)object});
+			           (struct place){WIRE_PLACE_ATOMIC, detail_site(detail),
+			                          (uintptr_t)object});
 	}
 }
 
 static void write_groups(void)
 {
-	for (const struct group *group = search.groups; group < search.groups + search.group_count; group++) {
+	for (const struct group *group = search.groups; group < search.groups + search.group_count;
+	     group++) {
 		if (group->place.kind != WIRE_PLACE_ATOMIC)
 			module_of((const void *)group->place.where);
 		output_write(&(struct record){RECORD_HIDDEN_POINTER,
-		                              .numbers = {group->site, group->objects, group->bytes, group->place.kind,
-		                                          group->place.where, group->offset}});
+		                              .numbers = {group->site, group->objects, group->bytes,
+		                                          group->place.kind, group->place.where,
+		                                          group->offset}});
 	}
 	search.group_count = 0;
 }

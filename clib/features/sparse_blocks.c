@@ -18,8 +18,10 @@ static struct wire_sparse_block rows[RECORD_BYTES / sizeof(struct wire_sparse_bl
 static void write_rows(struct search *search)
 {
 	if (search->count)
-		output_write(&(struct record){RECORD_SPARSE, search->count * (uint32_t)sizeof *rows,
-		                              {output_collections()}, .bytes = rows});
+		output_write(&(struct record){RECORD_SPARSE,
+		                              search->count * (uint32_t)sizeof *rows,
+		                              {output_collections()},
+		                              .bytes = rows});
 	search->count = 0;
 }
 
@@ -28,8 +30,9 @@ static void end_block(struct search *search)
 	if (!search->first || search->size * search->survivors * 2 >= search->block_size)
 		return;
 	const uintptr_t *entry = ledger_find(search->first);
-	rows[search->count] = (struct wire_sparse_block){entry ? ledger_id(entry) : 0, (uint16_t)search->size,
-	                                                 (uint16_t)search->survivors, (uint32_t)search->block_size};
+	rows[search->count] = (struct wire_sparse_block){
+	        entry ? ledger_id(entry) : 0, (uint16_t)search->size, (uint16_t)search->survivors,
+	        (uint32_t)search->block_size};
 	if (++search->count == sizeof rows / sizeof *rows)
 		write_rows(search);
 }
@@ -53,7 +56,8 @@ static bool is_due(const struct collection *collection)
 	               used = collection->state.scanned_bytes + collection->state.atomic_bytes,
 	               pinned = blocks > used ? blocks - used : 0, before = last;
 	last = pinned;
-	if (pinned < LEAST_PINNED || pinned < 2 * used || collection->state.flags & WIRE_COLLECTOR_USE_UNKNOWN ||
+	if (pinned < LEAST_PINNED || pinned < 2 * used ||
+	    collection->state.flags & WIRE_COLLECTOR_USE_UNKNOWN ||
 	    pinned < reported + (pinned <= before + before / 100 ? reported / 50 : reported / 2))
 		return false;
 	reported = pinned;

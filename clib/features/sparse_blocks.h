@@ -4,8 +4,8 @@
 
 #include "base/runtime.h"
 
-/* Writes them whenever their free space has grown to a large part of the heap. Needs libgc's lock, its
- * marks, and the records lock. */
+/* Writes them whenever their free space has grown to a large part of the heap. Needs libgc's lock,
+ * its marks, and the records lock. */
 void sparse_blocks_report(const struct collection *collection);
 
 #endif

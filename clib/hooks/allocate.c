@@ -28,7 +28,7 @@ static inline enum path path_now(void)
 		if (is_idle(path_now()) || !call_enter(&call, caller, FRAME, entry))               \
 			return libgc.name args;                                                    \
 		void *object = libgc.name args;                                                    \
-		call.written = __builtin_strstr(#name, "dup") ? SIZE_MAX : 0; \
+		call.written = __builtin_strstr(#name, "dup") ? SIZE_MAX : 0;                      \
 		if (object)                                                                        \
 			call_birth(&call, object, bytes);                                          \
 		call_leave(&call);                                                                 \
@@ -47,11 +47,11 @@ typedef void *allocator(size_t size, int kind, const void *caller);
 
 /* clang-format off */
 static __attribute__((noinline)) void *general_normal(size_t size, __attribute__((unused)) int kind, const void *caller)
-	GENERAL_BODY(GC_malloc, (size), size, caller, ENTRY_PUBLIC)
+	GENERAL_BODY(GC_malloc, (size), size, caller, ENTRY_COMMON)
 static __attribute__((noinline)) void *general_atomic(size_t size, __attribute__((unused)) int kind, const void *caller)
-	GENERAL_BODY(GC_malloc_atomic, (size), size, caller, ENTRY_PUBLIC)
+	GENERAL_BODY(GC_malloc_atomic, (size), size, caller, ENTRY_COMMON)
 static __attribute__((noinline)) void *general_kind(size_t size, int kind, const void *caller)
-	GENERAL_BODY(GC_malloc_kind, (size, kind), size, caller, ENTRY_PUBLIC)
+	GENERAL_BODY(GC_malloc_kind, (size, kind), size, caller, ENTRY_COMMON)
         /* clang-format on */
 
         /* A clock reading is due, or the site is new or was pushed out of the cache. */
@@ -80,7 +80,7 @@ allocate_and_log(size_t size, int kind, const struct origin origin, bool with_st
 	if (!LIKELY(object && site && log_is_ready() && !(size >> DETAIL_SIZE_BITS)))
 		return log_slowly(object, size,
 		                  &(struct origin){origin.descriptor, origin.type, origin.inner,
-		                                   origin.caller, origin.frame, 0});
+		                                   origin.caller, origin.frame, 0, false});
 	log_append((uintptr_t)object, detail_make(site->number, size));
 	atomic_signal_fence(memory_order_seq_cst);
 	self.activity = IN_PROGRAM;

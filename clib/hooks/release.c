@@ -22,8 +22,8 @@ LIBGC_DEALLOCATORS(FREE_HOOK)
 		if (!call_enter(&call, CALLER, FRAME, ENTRY_PUBLIC))                               \
 			return libgc.name args;                                                    \
 		const uint64_t outer = self.moving;                                                \
-		if (settings.finds_hidden_pointers && libgc.GC_base(old)) \
- call.written = libgc.GC_size(libgc.GC_base(old)); \
+		if (settings.finds_hidden_pointers && libgc.GC_base(old))                          \
+			call.written = libgc.GC_size(libgc.GC_base(old));                          \
 		self.moving = release_begin_move(old);                                             \
 		void *object = libgc.name args;                                                    \
 		const bool is_gone = object != old && (object || !(bytes) || (frees_on_failure));  \

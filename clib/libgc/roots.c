@@ -25,7 +25,8 @@ static size_t read_only_part(const void *start, size_t size)
 {
 	struct dl_find_object found;
 	const ElfW(Phdr) *segments = NULL;
-	for (size_t i = module_find(start, &found) ? module_segments(&found, &segments) : 0; i-- > 0;)
+	for (size_t i = module_find(start, &found) ? module_segments(&found, &segments) : 0;
+	     i-- > 0;)
 		if (segments[i].p_type == PT_GNU_RELRO && segments[i].p_memsz <= size &&
 		    found.dlfo_link_map->l_addr + segments[i].p_vaddr - (uintptr_t)start < size)
 			return segments[i].p_memsz;

@@ -22,7 +22,8 @@ void roots_exclude_mmap_hint(bool (*is_tracked)(const void *object));
 /* For the hooks on the program's own calls. */
 void roots_set_program_filter(GC_has_static_roots_func filter);
 void roots_note_program_exclusion(void);
-/* Of the modules' data that libgc has registered since the last call; it does so for each collection. */
+/* Of the modules' data that libgc has registered since the last call; it does so for each
+ * collection. */
 uint64_t roots_take_size(void);
 
 #endif

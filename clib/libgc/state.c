@@ -6,7 +6,12 @@
 
 #include <stdlib.h>
 
-enum { SCALAR_WORDS = 64, REQUESTED_HEAP_WORD = 1, SMALLEST_MARK_STACK = 4096, DEFAULT_DIVISOR = 3 };
+enum {
+	SCALAR_WORDS = 64,
+	REQUESTED_HEAP_WORD = 1,
+	SMALLEST_MARK_STACK = 4096,
+	DEFAULT_DIVISOR = 3
+};
 enum { LARGE_CONFIG_ARRAYS = 300 * 1024 }; /* its table of roots alone has nearly that */
 
 /* As libgc reads it: a number, perhaps with one letter. */
@@ -20,12 +25,14 @@ static uint64_t size_in(const char *variable)
 	return unit ? number << 10 * (unit - units + 1) : number && !*end ? number : 0;
 }
 
-/* The two counts follow the mark stack's base, limit and top. An empty stack's top is below its base. */
+/* The two counts follow the mark stack's base, limit and top. An empty stack's top is below its
+ * base. */
 static const uintptr_t *find_bytes_in_use(void)
 {
 	const uintptr_t *words = (const void *)libgc.arrays.start, entry = 2 * sizeof *words;
 	for (size_t i = 0; words && i < SCALAR_WORDS; i++)
-		if (words[i + 1] > words[i] && (words[i + 1] - words[i]) % (SMALLEST_MARK_STACK * entry) == 0 &&
+		if (words[i + 1] > words[i] &&
+		    (words[i + 1] - words[i]) % (SMALLEST_MARK_STACK * entry) == 0 &&
 		    words[i + 2] == words[i] - entry && words[i + 3] + words[i + 4] <= 2 * words[0])
 			return &words[i + 3];
 	return NULL;
@@ -51,7 +58,9 @@ static void read_settings(struct collector_state *state)
 	state->divisor = libgc.GC_get_free_space_divisor();
 	state->flags |= (state->divisor != divisor ? WIRE_COLLECTOR_OWN_DIVISOR : 0U) |
 	                (libgc.GC_is_incremental_mode() ? WIRE_COLLECTOR_INCREMENTAL : 0U) |
-	                (libgc.arrays.end - libgc.arrays.start > LARGE_CONFIG_ARRAYS ? WIRE_COLLECTOR_LARGE_CONFIG : 0U);
+	                (libgc.arrays.end - libgc.arrays.start > LARGE_CONFIG_ARRAYS
+	                         ? WIRE_COLLECTOR_LARGE_CONFIG
+	                         : 0U);
 }
 
 void state_read_after(struct collector_state *state)

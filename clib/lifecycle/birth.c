@@ -48,6 +48,7 @@ bool call_enter(struct call *call, const void *caller, const void *frame, enum e
 	if (!runtime_start() || is_libgc_at_work(caller, entry))
 		return false;
 	*call = (struct call){origin_take(caller, frame), self.activity, 0};
+	call->origin.is_from_other_allocator = entry != ENTRY_COMMON;
 	if (!lock_is_held() && !recording_update())
 		return false;
 	if (call->outer == IN_RUNTIME)
@@ -98,7 +99,8 @@ static void log_births(const struct call *call, void *object, size_t size, enum 
 	self.large_block = false;
 	for (; object; object = extent == WHOLE_BATCH ? GC_NEXT(object) : NULL) {
 		if (settings.finds_hidden_pointers)
-			hidden_pointers_prepare_object(object, extent ? sizeof(void *) : call->written);
+			hidden_pointers_prepare_object(object,
+			                               extent ? sizeof(void *) : call->written);
 		if (site && interrupts)
 			log_bypass((uintptr_t)object, detail_make(site->number, size));
 		else if (site && (log_is_ready() || log_prepare()))
@@ -131,8 +133,8 @@ void call_birth(const struct call *call, void *object, size_t size)
 	/* The handler of one of the few signals that cannot be held back. */
 	if (lock_is_held())
 		tracking_lose(1);
-	else if ((object = libgc.GC_base(object)) &&
-	         track(call, object, size, ONE_OBJECT) && self.activity != IN_RUNTIME)
+	else if ((object = libgc.GC_base(object)) && track(call, object, size, ONE_OBJECT) &&
+	         self.activity != IN_RUNTIME)
 		finalizer_watch(object);
 }
 

@@ -19,7 +19,8 @@ static inline struct origin origin_take(const void *caller, const void *frame)
 	                        gclife_note.gclife_inner,
 	                        caller,
 	                        frame,
-	                        0};
+	                        0,
+	                        false};
 	gclife_note.gclife_site = gclife_note.gclife_inner = NULL;
 	gclife_note.gclife_type = NULL;
 	return origin;
@@ -27,6 +28,7 @@ static inline struct origin origin_take(const void *caller, const void *frame)
 
 /* libgc calls its own exported functions, and those calls come through the hooks too. */
 enum entry {
+	ENTRY_COMMON, /* GC_malloc, GC_malloc_atomic or GC_malloc_kind, which are public too */
 	ENTRY_PUBLIC, /* libgc calls it for a program that found a way past us */
 	ENTRY_REFILL, /* libgc calls it only to stock its free lists */
 };

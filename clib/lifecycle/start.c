@@ -114,7 +114,7 @@ static void prepare(void)
 	                           .start_calls = start_calls,
 	                           .collection_step = collection_step,
 	                           .marks_are_final = marks_are_final,
- .collection_ended = collection_ended,
+	                           .collection_ended = collection_ended,
 	                           .find_typer = languages_find_typer};
 	libc();
 	environment_start();

@@ -93,8 +93,9 @@ static void begin_stop(void)
 	current.last_stop = now;
 	state_read_before(&current.state);
 	current.state.thread = self.log ? self.log->thread : 0;
-	current.state.flags = self.forces || hidden_marked ? WIRE_COLLECTOR_FORCED
-	                      : self.activity == IN_PROGRAM ? WIRE_COLLECTOR_ASKED : 0;
+	current.state.flags = self.forces || hidden_marked  ? WIRE_COLLECTOR_FORCED
+	                      : self.activity == IN_PROGRAM ? WIRE_COLLECTOR_ASKED
+	                                                    : 0;
 	snapshot_time = 0;
 	has_marked = false;
 	provider_ticks()->count++; /* so that the times of births tell those that came after */

@@ -16,6 +16,7 @@ struct newborn {
 	size_t size;
 	int form; /* of its site */
 	bool is_atomic, is_uncollectable;
+	bool is_from_other_allocator; /* than GC_malloc, GC_malloc_atomic and GC_malloc_kind */
 	bool is_in_batch; /* it may not have been used: then its first word is the batch's link */
 	bool ends_batch;  /* so that link is 0 */
 };
@@ -33,8 +34,6 @@ struct header {
 /* Names the word at an offset in an object. With LABEL_VARIABLE, the object is a variable. */
 typedef void labeler(const void *object, size_t offset, const char *name);
 #define LABEL_VARIABLE SIZE_MAX
-
-enum { FORM_NONE = -1 };
 
 struct language {
 	const char *name;

@@ -12,8 +12,8 @@
 #include "tracking.h"
 
 #define FOR_EACH_LOG(item)                                                                         \
-	FOR_EACH_THREAD(thread)                                                                    \
-	for (struct log *item = thread->log; item; item = NULL)
+	FOR_EACH_THREAD (thread)                                                                   \
+		for (struct log *item = thread->log; item; item = NULL)
 
 static _Atomic uint32_t is_closed;
 static THREAD_LOCAL bool was_closed_here;

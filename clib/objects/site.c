@@ -113,6 +113,7 @@ static struct site *add(const struct site *key, const struct origin *origin, siz
 	        site->label ? site->label : memory_keep_text(label_of(origin->descriptor, own));
 	site->caller = origin->caller;
 	site->usual_size = size;
+	site->is_from_other_allocator = origin->is_from_other_allocator;
 	if (!site->type || !site->label || !table_add(&sites_by_place, &site->node))
 		return NULL;
 	site->number = site_count++;
@@ -166,7 +167,8 @@ const struct site *site_find(const struct origin *origin, struct stack *stack, c
 	if (!site) {
 		const int kind = libgc.GC_get_kind_and_size(object, NULL);
 		key.is_uncollectable = layout_is_uncollectable(kind);
-		key.is_atomic = kind == GC_I_PTRFREE || (key.is_uncollectable && kind == KIND_ATOMIC_UNCOLLECTABLE);
+		key.is_atomic = kind == GC_I_PTRFREE ||
+		                (key.is_uncollectable && kind == KIND_ATOMIC_UNCOLLECTABLE);
 		if ((site = add(&key, origin, size)) && !origin->descriptor && !origin->type)
 			choose_typer(site);
 	}

@@ -22,6 +22,7 @@ struct origin {
 	/* Without a descriptor, a hash of the frames that lead to the user's; 0 if that is
 	 * `caller`. */
 	uintptr_t path;
+	bool is_from_other_allocator; /* see struct newborn */
 };
 
 /* What tells sites apart, beside their stacks. */
@@ -45,6 +46,7 @@ struct site {
 
 	/* For one without a type. */
 	struct typer typer;
+	bool is_from_other_allocator;
 	struct header header;
 	const struct site *last_typed; /* by site_with_type() */
 };

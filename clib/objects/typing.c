@@ -55,8 +55,8 @@ static inline bool settle(const struct waiting *waiting, struct birth birth,
 	if (site_has_many_types(site))
 		type = site->typer.language->type_of(&(struct newborn){
 		        (const void *)address, size, site->typer.form, site->is_atomic,
-		        site->is_uncollectable, birth.address & TYPING_IN_BATCH,
-		        birth.address & TYPING_ENDS_BATCH});
+		        site->is_uncollectable, site->is_from_other_allocator,
+		        birth.address & TYPING_IN_BATCH, birth.address & TYPING_ENDS_BATCH});
 	if (type == type_not_yet) {
 		if (!is_due(waiting, birth, deadline))
 			return false;

@@ -123,10 +123,12 @@ void output_collection(const struct collection *collection)
 	                                          collection->is_last, collection->is_partial,
 	                                          collection->last_stop, collection->last_pause}});
 	const struct collector_state *state = &collection->state;
-	output_write(&(struct record){RECORD_COLLECTOR,
-	        .numbers = {state->allocated, state->freed, state->scanned_bytes, state->atomic_bytes,
-	                    state->root_bytes, state->unmapped_bytes, state->free_before, state->divisor,
-	                    state->requested_heap, state->initial_heap, state->maximum_heap, state->thread,
+	output_write(&(struct record){
+	        RECORD_COLLECTOR,
+	        .numbers = {state->allocated, state->freed, state->scanned_bytes,
+	                    state->atomic_bytes, state->root_bytes, state->unmapped_bytes,
+	                    state->free_before, state->divisor, state->requested_heap,
+	                    state->initial_heap, state->maximum_heap, state->thread,
 	                    state->flags}});
 }
 

@@ -57,15 +57,16 @@ enum wire_recording_end {
 
 /* The bits of collector.flags. */
 enum wire_collector {
-	WIRE_COLLECTOR_ASKED = 1,       /* the program asked for this collection */
-	WIRE_COLLECTOR_FORCED = 2,      /* gclife did */
+	WIRE_COLLECTOR_ASKED = 1,  /* the program asked for this collection */
+	WIRE_COLLECTOR_FORCED = 2, /* gclife did */
 	WIRE_COLLECTOR_INCREMENTAL = 4,
 	WIRE_COLLECTOR_LARGE_CONFIG = 8, /* the heap grows in larger steps */
 	WIRE_COLLECTOR_OWN_DIVISOR = 16, /* the divisor is not the environment's or the default */
 	WIRE_COLLECTOR_USE_UNKNOWN = 32, /* the bytes in use could not be read */
 };
 
-/* Two of the words of sparse_blocks: a block that is less than half full, and one survivor in it. */
+/* Two of the words of sparse_blocks: a block that is less than half full, and one survivor in it.
+ */
 struct wire_sparse_block {
 	uint64_t id; /* 0 if it is not tracked */
 	uint16_t size, survivors;
@@ -76,7 +77,8 @@ struct wire_sparse_block {
 enum wire_place {
 	WIRE_PLACE_MALLOC,       /* the return address of the call that gave the memory */
 	WIRE_PLACE_MAPPING,      /* likewise */
-	WIRE_PLACE_THREAD_LOCAL, /* an address in the module; `offset` is in its thread-local storage */
+	WIRE_PLACE_THREAD_LOCAL, /* an address in the module; `offset` is in its thread-local
+	                            storage */
 	WIRE_PLACE_ATOMIC,       /* the site of the pointer-free object */
 	WIRE_PLACES
 };

@@ -73,7 +73,8 @@ static struct unscanned *slot_for(const struct set *set, const void *start)
 static bool grow(struct set *set)
 {
 	const size_t capacity = set->capacity ? 2 * set->capacity : 1024;
-	const struct set larger = {(void *)syscall(SYS_mmap, NULL, capacity * sizeof *set->slots, PROT_READ | PROT_WRITE,
+	const struct set larger = {(void *)syscall(SYS_mmap, NULL, capacity * sizeof *set->slots,
+	                                           PROT_READ | PROT_WRITE,
 	                                           MAP_PRIVATE | MAP_ANONYMOUS, -1, 0),
 	                           capacity, set->count};
 	if (larger.slots == MAP_FAILED)
@@ -124,7 +125,8 @@ static void end_hold(const bool *is_taken)
 }
 
 /* Until the end of the block. `is_held` is false if this thread had the lock already. */
-#define HOLD_IF_FREE() const bool is_held __attribute__((cleanup(end_hold))) = !has_lock && (take_lock(), true)
+#define HOLD_IF_FREE()                                                                             \
+	const bool is_held __attribute__((cleanup(end_hold))) = !has_lock && (take_lock(), true)
 
 /* What an earlier owner left in new memory would pass for the program's pointers. */
 static void *add_block(void *start, size_t written, size_t size, const void *caller)
@@ -192,7 +194,8 @@ EXPORT int posix_memalign(void **start, size_t alignment, size_t size)
 static void keep_part(struct unscanned whole, const char *start, const char *end)
 {
 	if (start < end)
-		insert(&mappings, (struct unscanned){start, (size_t)(end - start), whole.caller, true});
+		insert(&mappings,
+		       (struct unscanned){start, (size_t)(end - start), whole.caller, true});
 }
 
 /* Gives the caller of one that lay there, or null. */
@@ -221,13 +224,15 @@ static void *add_mapping(void *start, size_t size, const void *caller)
 	return start;
 }
 
-static void *map(void *wanted, size_t size, int access, int flags, int file, off_t offset, const void *caller)
+static void *map(void *wanted, size_t size, int access, int flags, int file, off_t offset,
+                 const void *caller)
 {
 	if (flags & MAP_FIXED)
 		drop_mappings(wanted, size);
-	const bool is_data = flags & MAP_ANONYMOUS && !(flags & (MAP_STACK | MAP_GROWSDOWN)) && !(access & PROT_EXEC);
-	return add_mapping((void *)syscall(SYS_mmap, wanted, size, access, flags, file, offset), size,
-	                   is_data ? caller : NULL);
+	const bool is_data = flags & MAP_ANONYMOUS && !(flags & (MAP_STACK | MAP_GROWSDOWN)) &&
+	                     !(access & PROT_EXEC);
+	return add_mapping((void *)syscall(SYS_mmap, wanted, size, access, flags, file, offset),
+	                   size, is_data ? caller : NULL);
 }
 
 EXPORT void *mmap(void *wanted, size_t size, int access, int flags, int file, off_t offset)
@@ -253,7 +258,8 @@ EXPORT void *mremap(void *old, size_t old_size, size_t size, int flags, ...)
 	void *wanted = flags & MREMAP_FIXED ? va_arg(arguments, void *) : NULL;
 	va_end(arguments);
 	const void *caller = drop_mappings(old, old_size);
-	return add_mapping((void *)syscall(SYS_mremap, old, old_size, size, flags, wanted), size, caller);
+	return add_mapping((void *)syscall(SYS_mremap, old, old_size, size, flags, wanted), size,
+	                   caller);
 }
 
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

@@ -1,6 +1,6 @@
 /*
- * The library that `gclife record --hidden-pointers` preloads. It keeps a list of the memory that the
- * program has from malloc and mmap, which libgc does not scan.
+ * The library that `gclife record --hidden-pointers` preloads. It keeps a list of the memory that
+ * the program has from malloc and mmap, which libgc does not scan.
  */
 #ifndef GCLIFE_UNSCANNED_H
 #define GCLIFE_UNSCANNED_H

@@ -83,7 +83,8 @@ static char *spell(const char *before, const struct token *first, const struct t
 {
 	GString *text = g_string_new(before);
 	for (const struct token *token = first; token < end; token++)
-		g_string_append_printf(text, "%s%s", token[-1].end == token->start ? "" : " ", token->text);
+		g_string_append_printf(text, "%s%s", token[-1].end == token->start ? "" : " ",
+		                       token->text);
 	return g_string_free(g_string_append(text, after), FALSE);
 }
 

@@ -50,8 +50,8 @@ struct call_state {
 };
 
 #define FOR_EACH_CALL_STATE(item)                                                                  \
-	FOR_EACH_THREAD(entry)                                                                     \
-	for (struct call_state *item = entry->calls; item; item = NULL)
+	FOR_EACH_THREAD (entry)                                                                    \
+		for (struct call_state *item = entry->calls; item; item = NULL)
 
 static inline struct slot *call_state_slot(const struct call_state *thread, uint32_t number)
 {

@@ -9,7 +9,10 @@ enum { MOST_TYPES = 1 << 20 };
 
 static bool is_in(const struct link_map *module)
 {
-	return exports_find(module, "__crystal_personality");
+	static const char sign[] =
+	        "CRYSTAL_LOAD_D"; /* the start of a variable that its library reads */
+	return exports_imports(module, "GC_set_push_other_roots") &&
+	       module_has_constant(module->l_ld, sign, strlen(sign));
 }
 
 static void read_header(struct header *header, const struct newborn *object)

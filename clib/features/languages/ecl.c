@@ -6,7 +6,6 @@
 #include "objects/language.h"
 #include "peek.h"
 
-enum form { FORM_CONS, FORM_OBJECT };
 enum { SYMBOL = 13, STRING = 18, BASE_STRING, INSTANCE = 30 };
 enum { NIL = 1, TAG_BITS = 3, IS_SPECIAL = 2 };
 
@@ -73,16 +72,6 @@ static bool is_known(const struct link_map *module)
 	       exports_find(module, "ecl_alloc_adjustable_extended_string");
 }
 
-static int form_of(const char *function)
-{
-	if (strcmp(function, "ecl_cons") == 0 || strcmp(function, "ecl_list1") == 0)
-		return FORM_CONS;
-	return strcmp(function, "ecl_alloc_object") == 0 ||
-	                       strcmp(function, "ecl_alloc_compact_object") == 0
-	               ? FORM_OBJECT
-	               : FORM_NONE;
-}
-
 static unsigned type_at(uintptr_t object)
 {
 	return object & TAG_BITS ? 0 : (uint8_t)peek_word(object, 0);
@@ -107,8 +96,10 @@ static const char *class_name(uintptr_t class)
 
 static const char *type_of(const struct newborn *object)
 {
-	if (object->form == FORM_CONS)
-		return object->size == 2 * sizeof(uintptr_t) ? "CONS" : NULL;
+	if (object->is_from_other_allocator)
+		return NULL;
+	if (object->size == 2 * sizeof(uintptr_t) && !object->is_atomic)
+		return "CONS";
 	const unsigned type = (uint8_t)object->words[0];
 	if (type == INSTANCE && object->size > INSTANCE_SLOTS * sizeof(uintptr_t)) {
 		const uintptr_t class = object->words[INSTANCE_CLASS];
@@ -132,5 +123,4 @@ static void label(const uintptr_t *object, size_t size, labeler *put)
 		put(object, LABEL_VARIABLE, name);
 }
 
-const struct language language_ecl = {"ECL",         is_in, is_known, form_of, .type_of = type_of,
-                                      .label = label};
+const struct language language_ecl = {"ECL", is_in, is_known, .type_of = type_of, .label = label};

@@ -55,8 +55,8 @@ struct typer languages_find_typer(const void *caller)
 	if (!module->language || !module->language->form_of)
 		return (struct typer){module->language, 0};
 	const char *function = exports_function_at(found.dlfo_link_map, (const char *)caller - 1);
-	const int form = module->language->form_of(function ? function : "");
-	return (struct typer){form == FORM_NONE ? NULL : module->language, form};
+	return (struct typer){module->language,
+	                      module->language->form_of(function ? function : "")};
 }
 
 bool languages_have_labels(void)

@@ -1,7 +1,7 @@
 /*
- * Nix. Values and environments of one variable come in batches, and only strings are free of pointers.
- * The function that allocates tells attribute sets, lists and environments apart. A later release may
- * be one stripped executable, so there their first words do.
+ * Nix. Values and environments of one variable come in batches, and only strings are free of
+ * pointers. The function that allocates tells attribute sets, lists and environments apart. A later
+ * release may be one stripped executable, so there their first words do.
  */
 #include "base/exports.h"
 #include "libgc/libgc.h"
@@ -27,7 +27,8 @@ struct set {
 static bool is_in(const struct link_map *module)
 {
 	static const char sign[] = "NIX_SHOW_STATS";
-	return exports_imports(module, "GC_malloc_many") && module_has_constant(module->l_ld, sign, sizeof sign);
+	return exports_imports(module, "GC_malloc_many") &&
+	       module_has_constant(module->l_ld, sign, sizeof sign);
 }
 
 /* Of a std::string. */
@@ -52,7 +53,8 @@ static bool is_known(const struct link_map *module)
 	const char *version = find_version();
 	if (version && text_starts_with(version, "2.8."))
 		release = RELEASE_2_8;
-	else if (version ? text_starts_with(version, "2.26.") : module_has_constant(module->l_ld, later, sizeof later))
+	else if (version ? text_starts_with(version, "2.26.")
+	                 : module_has_constant(module->l_ld, later, sizeof later))
 		release = RELEASE_2_26;
 	return release;
 }
@@ -94,7 +96,8 @@ static const char *batch_type(const struct newborn *object)
 static bool is_later_set(const struct newborn *object)
 {
 	const uint32_t *head = (const void *)object->words;
-	return object->size > GRANULE && object->size == GRANULE * (1 + (size_t)head[2]) && head[1] <= head[2] && !head[3];
+	return object->size > GRANULE && object->size == GRANULE * (1 + (size_t)head[2]) &&
+	       head[1] <= head[2] && !head[3];
 }
 
 /* A list begins with a value, and an environment with its parent. Only the outermost has none. */
@@ -109,7 +112,8 @@ static const char *later_type(const struct newborn *object)
 		return object->words[0] ? NULL : type_not_yet;
 	if (libgc.GC_get_kind_and_size(first, &size) != GC_I_NORMAL)
 		return NULL;
-	const bool is_value = *(const uint32_t *)first < VALUE_TYPES && size > GRANULE && size < OUTERMOST_BYTES;
+	const bool is_value =
+	        *(const uint32_t *)first < VALUE_TYPES && size > GRANULE && size < OUTERMOST_BYTES;
 	return types[is_value ? FORM_LIST : FORM_ENVIRONMENT];
 }
 
