@@ -4,6 +4,7 @@
 
 #include <glib.h>
 #include <setjmp.h>
+#include <stdbool.h>
 
 /* A symbol of 500 bytes can stand for a name of gigabytes. */
 enum { LONGEST_READ = 64 * LONGEST_FUNCTION, HASH_ROOM = 32 };

@@ -9,7 +9,7 @@
 
 #include "base/runtime.h"
 
-/* While the loader's lock is free. */
+/* Before any dlopen. What such a library keeps for each thread comes from malloc. */
 void hidden_pointers_start(void);
 /* Of an address in a range that is pushed as roots. Needs libgc's lock. */
 void hidden_pointers_note_roots(const void *start);

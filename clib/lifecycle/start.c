@@ -119,6 +119,8 @@ static void prepare(void)
 	libc();
 	environment_start();
 	read_settings();
+	if (settings.finds_hidden_pointers && libc_is_hooked())
+		hidden_pointers_start();
 	ring_connect();
 	fork_prepare();
 	(void)at_quick_exit(exit_at_once);
@@ -159,8 +161,6 @@ static void start(void)
 	}
 	if (libgc.version && (settings.stacks || settings.has_recorder))
 		unwind_start();
-	if (libgc.version && settings.finds_hidden_pointers)
-		hidden_pointers_start();
 	atomic_store_explicit(&has_started, true, memory_order_release);
 }
 

@@ -92,8 +92,10 @@ void typing_add(struct waiting *waiting, const uintptr_t *addresses, const detai
 		return;
 	}
 	struct birth *all = waiting->all.start;
-	for (size_t i = 0; i < count; i++)
-		all[waiting->count++] = (struct birth){addresses[i], details[i], ++waiting->births};
+	for (size_t i = 0; i < count; i++) {
+		waiting->births += !(addresses[i] & TYPING_IN_BATCH);
+		all[waiting->count++] = (struct birth){addresses[i], details[i], waiting->births};
+	}
 	if (waiting->count >= waiting->retry_at)
 		typing_retry(waiting, (struct deadline){DUE_NONE, NULL}, pass_on, data);
 }

@@ -18,7 +18,7 @@ struct waiting {
 	struct region all;
 	size_t count;
 	size_t retry_at; /* count */
-	uint32_t births; /* so far */
+	uint32_t births; /* so far, outside batches */
 };
 
 /* Which of the births that still have no header go on without one. */
