@@ -35,9 +35,10 @@ dist_man_MANS = \
 	man/babeltrace2-plugin-gclife.7 man/gclife-attach.1 man/gclife-calls.1 man/gclife-cc.1 \
 	man/gclife-check.1 man/gclife-ctl.1 man/gclife-diff.1 man/gclife-dump.1 \
 	man/gclife-export.1 man/gclife-nim.1 man/gclife-nimble.1 man/gclife-nitc.1 \
-	man/gclife-record.1 man/gclife-report.1 man/gclife-stalin.1 man/gclife-top.1 man/gclife-trace.3 \
-	man/gclife-c++.1 man/gclife-crystal.1 man/gclife-shards.1 man/gclife-tune.1 man/gclife-v.1 \
-	man/gclife-why.1 man/gclife.1 man/libgclife-emit.3 man/libgclife.3
+	man/gclife-record.1 man/gclife-report.1 man/gclife-stalin.1 man/gclife-top.1 \
+	man/gclife-trace.3 man/gclife-c++.1 man/gclife-crystal.1 man/gclife-shards.1 \
+	man/gclife-tune.1 man/gclife-v.1 man/gclife-why.1 man/gclife.1 man/libgclife-emit.3 \
+	man/libgclife.3
 
 completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = misc/completion/gclife
@@ -48,8 +49,10 @@ EXTRA_DIST += $(filter %.h,$(C_FILES))
 C_FILES = $(shell find $(addprefix $(srcdir)/,analysis cli clib common compiler_backend misc tests) \
 	-name '*.[ch]' -not -path '*/tests/cases/*' -not -path '*/tests/golden/*' \
 	-not -path '*/tests/project/*' -not -path '*/tests/v/*' | sort)
-SHELL_FILES = dev misc/completion/gclife tests/nit/nitc tests/v/v tests/run-suite tests/abi/dump tests/bench/run \
-	scripts/* tests/calls-between tests/differential tests/bench/*.bash tests/*.bash tests/*.bats
+SHELL_FILES = \
+	dev misc/completion/gclife tests/nit/nitc tests/v/v tests/run-suite tests/abi/dump \
+	tests/bench/run scripts/* tests/calls-between tests/differential tests/bench/*.bash \
+	tests/*.bash tests/*.bats
 TIDY_FLAGS = $(AM_CPPFLAGS) -std=gnu11 -I. $(BACKEND_CFLAGS) $(ANALYSIS_CFLAGS) \
 	-I$(srcdir)/cli -I$(srcdir)/compiler_backend/hosts -I$(srcdir)/tests/nit -I$(srcdir)/tests/bench \
 	-DSTORED_TRACES='""'

@@ -22,7 +22,9 @@ stage: all
 	$(MAKE) $(AM_MAKEFLAGS) install DESTDIR="$(STAGE)" >stage.log 2>&1 || { cat stage.log; exit 1; }
 
 # make check SUITES='cc nim' runs only those. With -j, suites run side by side, slowest first.
-SLOW = languages nim collector runtime truth sites peaks builds why calls cases faults cc fidelity nimble
+SLOW = \
+	languages nim collector runtime truth sites peaks builds why calls cases faults cc \
+	fidelity nimble
 SUITES = $(SLOW) $(filter-out $(SLOW),$(sort $(basename $(notdir $(wildcard $(srcdir)/tests/*.bats)))))
 
 check-local: $(SUITES:%=suite/%)
@@ -51,5 +53,7 @@ clean-local:
 	rm -rf "$(STAGE)" stage.log
 
 .PHONY: stage bench soak stress abi-dump
-EXTRA_DIST += tests/abi tests/bench tests/cases tests/golden tests/nit tests/programs tests/project tests/v \
-	tests/traces tests/ctf-2 tests/calls-between tests/differential tests/stress tests/run-suite $(wildcard $(srcdir)/tests/*.bash $(srcdir)/tests/*.bats)
+EXTRA_DIST += \
+	tests/abi tests/bench tests/cases tests/golden tests/nit tests/programs tests/project \
+	tests/v tests/traces tests/ctf-2 tests/calls-between tests/differential tests/stress \
+	tests/run-suite $(wildcard $(srcdir)/tests/*.bash $(srcdir)/tests/*.bats)

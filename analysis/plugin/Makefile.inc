@@ -3,8 +3,9 @@
 plugindir = $(libdir)/babeltrace2/plugins
 plugin_PROGRAMS = babeltrace-plugin-gclife.so
 babeltrace_plugin_gclife_so_SOURCES = \
-	analysis/plugin/backlog.c analysis/plugin/event_copy.c analysis/plugin/expand.c analysis/plugin/input.c \
-	analysis/plugin/plain.c analysis/plugin/plugin.c analysis/plugin/sink.c
+	analysis/plugin/backlog.c analysis/plugin/event_copy.c analysis/plugin/expand.c \
+	analysis/plugin/input.c analysis/plugin/plain.c analysis/plugin/plugin.c \
+	analysis/plugin/sink.c
 babeltrace_plugin_gclife_so_CFLAGS = $(AM_CFLAGS) $(BACKEND_CFLAGS) $(ANALYSIS_CFLAGS) -fPIC
 babeltrace_plugin_gclife_so_LDADD = libbackend.a $(ANALYSIS_LIBS)
 babeltrace_plugin_gclife_so_DEPENDENCIES = libbackend.a libanalysis.a

@@ -12,6 +12,7 @@ struct thread {
 	const struct thread_state *state; /* its `self` */
 	struct log *log;
 	struct call_state *calls;
+	struct last_stack *last_stack;
 	struct thread *next;
 };
 

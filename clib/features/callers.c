@@ -53,7 +53,7 @@ struct path_walk {
 
 static inline void put_frame(struct path_walk *path, uintptr_t address)
 {
-	path->hash = hash_mix(path->hash, address);
+	path->hash = ((path->hash << 23 | path->hash >> 41) ^ address) * 0x9e3779b97f4a7c15;
 	if (path->frames)
 		path->frames->frames[path->depth] = address;
 	path->depth++;
@@ -92,7 +92,8 @@ static inline uintptr_t end_path_without_own(struct path_walk *path, const void 
 }
 
 /* 0 if more must be known. */
-static inline uintptr_t find_cached(const struct origin *origin, struct stack_capture *frames)
+static inline __attribute__((always_inline)) uintptr_t find_cached(const struct origin *origin,
+                                                                   struct stack_capture *frames)
 {
 	struct return_frame frame = unwind_first_frame(origin->frame);
 	struct path_walk path = {.frames = frames};
@@ -117,11 +118,10 @@ static inline uintptr_t find_cached(const struct origin *origin, struct stack_ca
 	return end_path_without_own(&path, origin->caller);
 }
 
-const struct site *callers_cached_site(const char *type, const struct gclife_site *inner,
-                                       const void *caller, const uintptr_t *frame)
+const struct site *callers_cached_site(const struct origin *direct)
 {
-	struct origin origin = {NULL, type, inner, caller, frame, 0, false};
-	return (origin.path = find_cached(&origin, NULL)) ? site_cached(&origin) : NULL;
+	struct origin origin = *direct;
+	return (origin.path = find_cached(direct, NULL)) ? site_cached(&origin) : NULL;
 }
 
 static enum role learn(uintptr_t address)
@@ -171,7 +171,6 @@ void callers_find(struct origin *origin, struct stack_capture *frames)
 		unwind_stack_from(frames, origin->frame, is_known_as_own);
 		origin->path = find_among(frames, origin->caller);
 	}
-	frames->rigid = false;
 }
 
 void callers_forget_all(void)

@@ -10,8 +10,7 @@
 
 /* As site_cached(), if the caller is no code of the user's, and all is known of the frames between.
  */
-const struct site *callers_cached_site(const char *type, const struct gclife_site *inner,
-                                       const void *caller, const uintptr_t *frame);
+const struct site *callers_cached_site(const struct origin *direct);
 /*
  * Sets origin->path, and gives its frames, which end in the site's. If the recorder has yet to say
  * which that is, there is no path, and it gives those among which it must be. Hold no lock.

@@ -6,43 +6,35 @@
 #include <errno.h>
 #include <unwind.h>
 
-/* With their return addresses above them, so that threads share them without a lock. */
-static _Atomic uint64_t *rules;
+_Atomic uint64_t *unwind_rules;
 enum { RULE_COUNT = 1 << 16, MAX_SAVED_REGISTERS = 6 };
 
 struct walk {
 	struct stack_capture *capture;
 	unwind_test *is_last; /* may be null */
 	bool has_stopped;
-	const uintptr_t *first; /* the stack of the first frame that was kept */
 	struct return_frame last;
 };
 
 void unwind_start(void)
 {
 	struct region region = {0};
-	if (!rules && region_reserve(&region, RULE_COUNT * sizeof *rules))
-		rules = region.start;
+	if (!unwind_rules && region_reserve(&region, RULE_COUNT * sizeof *unwind_rules))
+		unwind_rules = region.start;
 }
 
 void unwind_forget_all(void)
 {
-	for (size_t i = 0; rules && i < RULE_COUNT; i++)
-		if (PEEK(rules[i]))
-			POKE(rules[i], 0);
-}
-
-/* Two slots for each address, so that two hot frames seldom keep evicting each other. */
-static _Atomic uint64_t *slots_of(uintptr_t address)
-{
-	return &rules[(address * 0x9e3779b97f4a7c15) >> 49 << 1];
+	for (size_t i = 0; unwind_rules && i < RULE_COUNT; i++)
+		if (PEEK(unwind_rules[i]))
+			POKE(unwind_rules[i], 0);
 }
 
 static void remember(uintptr_t address, size_t size, unsigned save)
 {
-	if (!rules || address >> (64 - RULE_BITS))
+	if (!unwind_rules || address >> (64 - RULE_BITS))
 		return;
-	_Atomic uint64_t *slots = slots_of(address);
+	_Atomic uint64_t *slots = unwind_slots_of(address);
 	if (PEEK(slots[0]) >> RULE_BITS != address)
 		POKE(slots[1], PEEK(slots[0]));
 	POKE(slots[0], (uint64_t)address << RULE_BITS | size << SAVE_BITS | save);
@@ -64,8 +56,7 @@ static unsigned where_pointer_went(const struct return_frame *frame,
 	                                                                         : POINTER_UNKNOWN;
 }
 
-/* Says whether the frame has a fixed size. */
-static bool learn(const struct return_frame *frame, const struct return_frame *caller)
+static void learn(const struct return_frame *frame, const struct return_frame *caller)
 {
 	size_t size = (size_t)(caller->stack - frame->stack);
 	if (!PROCESSOR_PUSHES_RETURN_ADDRESS && frame->pointer >= frame->stack &&
@@ -74,35 +65,26 @@ static bool learn(const struct return_frame *frame, const struct return_frame *c
 		remember(frame->address, 0, 1);
 	if (!PROCESSOR_PUSHES_RETURN_ADDRESS || caller->stack <= frame->stack ||
 	    caller->stack[-1] != caller->address)
-		return false;
+		return;
 	if (frame->pointer + 2 == caller->stack) {
 		remember(frame->address, 0, 1);
-		return false;
+		return;
 	}
 	/* A frame that realigns the stack keeps a copy of the return address by its frame pointer.
 	 */
 	bool realigns = frame->pointer >= frame->stack && frame->pointer < caller->stack - 1 &&
 	                frame->pointer[1] == caller->address;
-	if (size >= OUTERMOST || realigns)
-		return false;
-	remember(frame->address, size, where_pointer_went(frame, caller));
-	return true;
+	if (size < OUTERMOST && !realigns)
+		remember(frame->address, size, where_pointer_went(frame, caller));
 }
 
 /* Says whether the walk goes on. */
 static inline bool note(struct walk *walk, const struct return_frame *frame)
 {
 	struct stack_capture *capture = walk->capture;
-	if (!capture->depth) {
-		if (runtime_contains((const void *)frame->address) ||
-		    libgc_contains((const void *)frame->address))
-			return true;
-		walk->first = frame->stack;
-		capture->rigid = rules != NULL;
-	} else if (frame->stack - walk->first > UINT16_MAX) {
-		capture->rigid = false;
-	}
-	capture->slots[capture->depth] = (uint16_t)(frame->stack - walk->first);
+	if (!capture->depth && (runtime_contains((const void *)frame->address) ||
+	                        libgc_contains((const void *)frame->address)))
+		return true;
 	capture->frames[capture->depth++] = frame->address;
 	return capture->depth < MAX_STACK_DEPTH &&
 	       !(walk->is_last && walk->is_last(frame->address));
@@ -115,29 +97,17 @@ static _Unwind_Reason_Code visit(struct _Unwind_Context *context, void *state)
 	struct return_frame frame = {_Unwind_GetIPInfo(context, &interrupted), NULL, NULL};
 	if (!frame.address)
 		return _URC_END_OF_STACK;
-	if (rules) {
+	if (unwind_rules) {
 		frame.stack = (const uintptr_t *)_Unwind_GetCFA(context);
 		frame.pointer = (const uintptr_t *)_Unwind_GetGR(context, PROCESSOR_FRAME_POINTER);
 	}
-	if (walk->last.address && (interrupted || !walk->last.stack || !learn(&walk->last, &frame)))
-		walk->capture->rigid = false;
+	if (walk->last.address && !interrupted && walk->last.stack)
+		learn(&walk->last, &frame);
 	walk->last = interrupted ? (struct return_frame){.address = frame.address} : frame;
 	if (interrupted && !walk->capture->interrupted)
 		walk->capture->interrupted = walk->capture->depth;
 	walk->has_stopped = !note(walk, &frame);
 	return walk->has_stopped ? _URC_END_OF_STACK : _URC_NO_REASON;
-}
-
-bool unwind_find_rule(uintptr_t address, unsigned *rule)
-{
-	_Atomic uint64_t *slots = rules ? slots_of(address) : NULL;
-	for (size_t i = 0; slots && i < 2; i++) {
-		const uint64_t word = PEEK(slots[i]);
-		*rule = word & ((1U << RULE_BITS) - 1);
-		if (word >> RULE_BITS == address)
-			return true;
-	}
-	return false;
 }
 
 static bool walk_by_rules(struct walk *walk, struct return_frame frame)
@@ -147,7 +117,6 @@ static bool walk_by_rules(struct walk *walk, struct return_frame frame)
 			return false;
 		if (rule >> SAVE_BITS == OUTERMOST)
 			break;
-		walk->capture->rigid &= rule >> SAVE_BITS != 0;
 		if (!unwind_step(&frame, rule))
 			return false;
 	}
@@ -156,12 +125,12 @@ static bool walk_by_rules(struct walk *walk, struct return_frame frame)
 
 void unwind_stack_from(struct stack_capture *capture, const uintptr_t *own, unwind_test *is_last)
 {
-	struct walk walk = {capture, is_last, .first = NULL};
-	capture->depth = capture->interrupted = capture->rigid = 0;
-	if (rules && walk_by_rules(&walk, unwind_first_frame(own)))
+	struct walk walk = {capture, is_last, .has_stopped = false};
+	capture->depth = capture->interrupted = 0;
+	if (unwind_rules && walk_by_rules(&walk, unwind_first_frame(own)))
 		return;
 	const int error = errno;
-	capture->depth = capture->interrupted = capture->rigid = 0;
+	capture->depth = capture->interrupted = 0;
 	_Unwind_Backtrace(visit, &walk);
 	if (!walk.has_stopped && walk.last.stack) /* the first function, or code without tables */
 		remember(walk.last.address, OUTERMOST, POINTER_UNKNOWN);

@@ -48,6 +48,29 @@ static inline bool unwind_step(struct return_frame *frame, unsigned rule)
 	return true;
 }
 
+/* With their return addresses above them, so that threads share them without a lock. May be null.
+ */
+extern HIDDEN _Atomic uint64_t *unwind_rules;
+
+/* Two slots for each address, so that two hot frames seldom keep evicting each other. */
+static inline _Atomic uint64_t *unwind_slots_of(uintptr_t address)
+{
+	return &unwind_rules[(address * 0x9e3779b97f4a7c15) >> 49 << 1];
+}
+
+/* False unless a walk has passed that frame, and it is of a sort that has a rule. */
+static inline bool unwind_find_rule(uintptr_t address, unsigned *rule)
+{
+	_Atomic uint64_t *slots = unwind_rules ? unwind_slots_of(address) : NULL;
+	for (size_t i = 0; slots && i < 2; i++) {
+		const uint64_t word = PEEK(slots[i]);
+		*rule = word & ((1U << RULE_BITS) - 1);
+		if (LIKELY(word >> RULE_BITS == address))
+			return true;
+	}
+	return false;
+}
+
 /* Of a return address. */
 typedef bool unwind_test(uintptr_t address);
 
@@ -60,8 +83,6 @@ void unwind_stack(struct stack_capture *capture);
  * of which may lose track of the frame pointer and so force the slow way. `is_last` may be null.
  */
 void unwind_stack_from(struct stack_capture *capture, const uintptr_t *own, unwind_test *is_last);
-/* False unless a walk has passed that frame, and it is of a sort that has a rule. */
-bool unwind_find_rule(uintptr_t address, unsigned *rule);
 void unwind_forget_all(void);
 
 #endif

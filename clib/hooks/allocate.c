@@ -3,7 +3,9 @@
 #include "features/callers.h"
 #include "features/heap/snapshot.h"
 #include "features/sampler.h"
+#include "features/stack_tree.h"
 #include "hook.h"
+#include "libgc/free_lists.h"
 #include "lifecycle/birth.h"
 #include "objects/log.h"
 #include "trace/provider.h"
@@ -13,7 +15,7 @@ static inline bool is_idle(enum path path)
 {
 	if (!LIKELY(path == PATH_IDLE) || !LIKELY(provider_is_unwanted()))
 		return false;
-	origin_take(NULL, NULL);
+	origin_forget();
 	return true;
 }
 
@@ -46,17 +48,18 @@ LIBGC_REFILLERS(REFILL_HOOK)
 typedef void *allocator(size_t size, int kind, const void *caller);
 
 /* clang-format off */
-static __attribute__((noinline)) void *general_normal(size_t size, __attribute__((unused)) int kind, const void *caller)
-	GENERAL_BODY(GC_malloc, (size), size, caller, ENTRY_COMMON)
-static __attribute__((noinline)) void *general_atomic(size_t size, __attribute__((unused)) int kind, const void *caller)
-	GENERAL_BODY(GC_malloc_atomic, (size), size, caller, ENTRY_COMMON)
-static __attribute__((noinline)) void *general_kind(size_t size, int kind, const void *caller)
-	GENERAL_BODY(GC_malloc_kind, (size, kind), size, caller, ENTRY_COMMON)
-        /* clang-format on */
+#define GENERAL(function, name, args) \
+	static __attribute__((noinline)) void *function(size_t size, __attribute__((unused)) int kind, const void *caller) \
+	GENERAL_BODY(name, args, size, caller, ENTRY_COMMON)
+/* clang-format on */
 
-        /* A clock reading is due, or the site is new or was pushed out of the cache. */
-        static __attribute__((noinline)) void *log_slowly(void *object, size_t size,
-                                                          const struct origin *origin)
+GENERAL(general_normal, GC_malloc, (size))
+GENERAL(general_atomic, GC_malloc_atomic, (size))
+GENERAL(general_kind, GC_malloc_kind, (size, kind))
+
+/* A clock reading is due, or the site is new or was pushed out of the cache. */
+static __attribute__((noinline)) void *log_slowly(void *object, size_t size,
+                                                  const struct origin *origin)
 {
 	const struct call call = {*origin, IN_PROGRAM, 0};
 	self.activity = IN_LIBGC;
@@ -67,37 +70,44 @@ static __attribute__((noinline)) void *general_kind(size_t size, int kind, const
 	return object;
 }
 
-static inline __attribute__((always_inline)) void *
-allocate_and_log(size_t size, int kind, const struct origin origin, bool with_stack)
+static inline void *log_at(const struct site *site, void *object, size_t size)
 {
-	self.activity = IN_LIBGC;
-	void *object = libgc.GC_malloc_kind(size, kind);
-	self.activity = IN_RUNTIME;
-	atomic_signal_fence(memory_order_seq_cst);
-	const struct site *site = with_stack ? site_cached_above(&origin) : site_cached(&origin);
-	if (!LIKELY(site) && !with_stack && !origin.descriptor)
-		site = callers_cached_site(origin.type, origin.inner, origin.caller, origin.frame);
-	if (!LIKELY(object && site && log_is_ready() && !(size >> DETAIL_SIZE_BITS)))
-		return log_slowly(object, size,
-		                  &(struct origin){origin.descriptor, origin.type, origin.inner,
-		                                   origin.caller, origin.frame, 0, false});
 	log_append((uintptr_t)object, detail_make(site->number, size));
 	atomic_signal_fence(memory_order_seq_cst);
 	self.activity = IN_PROGRAM;
 	return object;
 }
 
-/* The hook jumps to these, so they return to the program. If not, no cached frame will match. */
-
-static __attribute__((noinline)) void *allocate_packed(size_t size, int kind, const void *caller)
+static inline __attribute__((always_inline)) void *
+log_by_frames(void *object, size_t size, struct origin origin, enum path path)
 {
-	return allocate_and_log(size, kind, origin_take(caller, FRAME), false);
+	const struct site *site = NULL;
+	if (path == PATH_STACKS)
+		site = stack_tree_find(&origin);
+	else if (!(site = site_cached(&origin)) && !origin.descriptor)
+		site = callers_cached_site(&origin);
+	if (!LIKELY(object && site && log_is_ready() && !(size >> DETAIL_SIZE_BITS)))
+		return log_slowly(object, size, &origin);
+	return log_at(site, object, size);
 }
 
-static __attribute__((noinline)) void *allocate_with_stack(size_t size, int kind,
-                                                           const void *caller)
+/* The hook jumps to these, so they return to the program. If not, no cached frame will match. */
+
+static __attribute__((noinline)) void *ask_libgc(size_t size, int kind, const void *caller,
+                                                 enum path path)
 {
-	return allocate_and_log(size, kind, origin_take(caller, FRAME), true);
+	const struct origin origin = origin_take(caller, FRAME);
+	self.activity = IN_LIBGC;
+	void *object = libgc.GC_malloc_kind(size, kind);
+	self.activity = IN_RUNTIME;
+	atomic_signal_fence(memory_order_seq_cst);
+	return log_by_frames(object, size, origin, path);
+}
+
+static __attribute__((noinline)) void *log_taken(void *object, size_t size, const void *caller,
+                                                 enum path path)
+{
+	return log_by_frames(object, size, origin_take(caller, FRAME), path);
 }
 
 static __attribute__((noinline)) void *allocate_unsampled(size_t size, int kind)
@@ -108,23 +118,41 @@ static __attribute__((noinline)) void *allocate_unsampled(size_t size, int kind)
 	return object;
 }
 
+/* The way of nearly every object. It makes no call, and so needs no frame. */
+static inline __attribute__((always_inline)) void *
+allocate_tracked(size_t size, int kind, const void *caller, enum path path)
+{
+	self.activity = IN_RUNTIME;
+	atomic_signal_fence(memory_order_seq_cst);
+	void *object = free_lists_take(size, kind);
+	if (!LIKELY(object))
+		return ask_libgc(size, kind, caller, path);
+	const struct origin origin = origin_noted(caller, NULL);
+	const struct site *site = path == PATH_PACKED ? site_cached(&origin) : NULL;
+	if (!LIKELY(site && log_is_ready()))
+		return log_taken(object, size, caller, path);
+	origin_forget();
+	return log_at(site, object, size);
+}
+
 static inline __attribute__((always_inline)) void *allocate(size_t size, int kind,
                                                             const void *caller, allocator *general)
 {
 	const enum path path = path_now();
+	void *object;
+	if (LIKELY(path == PATH_PACKED && self.activity == IN_PROGRAM))
+		return allocate_tracked(size, kind, caller, PATH_PACKED);
 	if (is_idle(path))
-		return libgc.GC_malloc_kind(size, kind);
+		return (object = free_lists_take(size, kind)) ? object
+		                                              : libgc.GC_malloc_kind(size, kind);
 	if (!LIKELY(self.activity == IN_PROGRAM))
 		return general(size, kind, caller);
-	if (path == PATH_PACKED)
-		return allocate_packed(size, kind, caller);
 	if (path == PATH_STACKS)
-		return allocate_with_stack(size, kind, caller);
-	if (LIKELY(path == PATH_SAMPLED && sampler_passes_over(size))) {
-		origin_take(NULL, NULL);
-		return allocate_unsampled(size, kind);
-	}
-	return general(size, kind, caller);
+		return allocate_tracked(size, kind, caller, PATH_STACKS);
+	if (!LIKELY(path == PATH_SAMPLED && sampler_passes_over(size)))
+		return general(size, kind, caller);
+	origin_forget();
+	return (object = free_lists_take(size, kind)) ? object : allocate_unsampled(size, kind);
 }
 
 HOOK(void *, GC_malloc, (size_t size))
@@ -168,6 +196,8 @@ HOOK(void *, GC_malloc_many, (size_t size))
 HOOK(void, GC_generic_malloc_many, (size_t size, int kind, void **batch))
 {
 	struct call call;
+	if (!LIKELY(free_lists.was_sought) && libgc_contains(CALLER))
+		free_lists_learn(size, kind, batch);
 	bool recorded = !is_idle(path_now()) && call_enter(&call, CALLER, FRAME, ENTRY_REFILL);
 	libgc.GC_generic_malloc_many(size, kind, batch);
 	if (!recorded)

@@ -119,7 +119,7 @@
 	X(GC_init) X(GC_start_world_external) X(GC_get_on_thread_event) X(GC_get_start_callback) \
 	X(GC_enumerate_reachable_objects_inner) X(GC_mark_and_push) X(GC_push_all) \
 	X(GC_get_push_other_roots) X(GC_set_push_other_roots) X(GC_get_all_interior_pointers) \
-	X(GC_size) X(GC_get_unmapped_bytes) X(GC_get_free_space_divisor) X(GC_get_expl_freed_bytes_since_gc) \
+	X(GC_get_manual_vdb_allowed) X(GC_size) X(GC_get_unmapped_bytes) X(GC_get_free_space_divisor) X(GC_get_expl_freed_bytes_since_gc) \
 	X(GC_get_debug_header_size) X(GC_get_suspend_signal) X(GC_get_size_map_at)
 /* clang-format on */
 

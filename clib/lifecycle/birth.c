@@ -5,6 +5,7 @@
 #include "features/heap/snapshot.h"
 #include "features/hidden_pointers.h"
 #include "features/sampler.h"
+#include "features/stack_tree.h"
 #include "features/unwinder.h"
 #include "objects/finalizer.h"
 #include "objects/log.h"
@@ -94,6 +95,8 @@ static void log_births(const struct call *call, void *object, size_t size, enum 
 		callers_find(&origin, &capture);
 	HOLD(LOCK_RECORDS);
 	const struct site *site = find_site(&origin, &capture, object, size);
+	if (site && settings.stacks && !interrupts)
+		stack_tree_add(&origin, site);
 	if (site && self.large_block)
 		output_write(&(struct record){RECORD_LARGE_BLOCK, .numbers = {site->number, size}});
 	self.large_block = false;

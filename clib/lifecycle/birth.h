@@ -11,18 +11,28 @@ struct call {
 	size_t written; /* how much of the object libgc has filled in, or more */
 };
 
-/* Takes the note that instrumented code left for this allocation. */
-static inline struct origin origin_take(const void *caller, const void *frame)
+/* From the note that instrumented code left for this allocation. */
+static inline struct origin origin_noted(const void *caller, const void *frame)
 {
-	struct origin origin = {gclife_note.gclife_site,
-	                        gclife_note.gclife_type,
-	                        gclife_note.gclife_inner,
-	                        caller,
-	                        frame,
-	                        0,
-	                        false};
+	return (struct origin){gclife_note.gclife_site,
+	                       gclife_note.gclife_type,
+	                       gclife_note.gclife_inner,
+	                       caller,
+	                       frame,
+	                       0,
+	                       false};
+}
+
+static inline void origin_forget(void)
+{
 	gclife_note.gclife_site = gclife_note.gclife_inner = NULL;
 	gclife_note.gclife_type = NULL;
+}
+
+static inline struct origin origin_take(const void *caller, const void *frame)
+{
+	const struct origin origin = origin_noted(caller, frame);
+	origin_forget();
 	return origin;
 }
 

@@ -13,6 +13,7 @@
 #include "features/languages/languages.h"
 #include "features/languages/peek.h"
 #include "features/sparse_blocks.h"
+#include "features/stack_tree.h"
 #include "features/unwinder.h"
 #include "fork.h"
 #include "guard.h"
@@ -65,6 +66,7 @@ static void thread_ends(void)
 	calls_thread_ends();
 	HOLD(LOCK_RECORDS);
 	log_retire();
+	stack_tree_thread_ends();
 	threads_leave();
 }
 

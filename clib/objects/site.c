@@ -11,6 +11,7 @@
 #include <string.h>
 
 const struct site *_Atomic site_cache[SITE_CACHE_SIZE];
+_Atomic uint32_t site_forgettings;
 struct region sites_by_number;
 static struct region usual_sizes;
 static struct table sites_by_place;
@@ -134,14 +135,9 @@ static struct site *look_up(const struct site *key)
 	return NULL;
 }
 
-static void cache(const struct site *site, const struct origin *origin)
+static void cache(const struct site *site)
 {
-	static size_t turn;
-	if (!site->stack || origin->path)
-		site_cache[site_cache_slot(site->key, 0)] = site;
-	else if (settings.stacks && site->stack->slots &&
-	         origin->frame[1] == site->stack->frames[0] && !site_cached_above(origin))
-		site_cache_set(origin)[turn++ % SITE_CACHE_WAYS] = site;
+	site_cache[site_cache_slot(site->key)] = site;
 }
 
 static struct site key_of(struct site_key parts, struct stack *stack)
@@ -172,8 +168,8 @@ const struct site *site_find(const struct origin *origin, struct stack *stack, c
 		if ((site = add(&key, origin, size)) && !origin->descriptor && !origin->type)
 			choose_typer(site);
 	}
-	if (site)
-		cache(site, origin);
+	if (site && (!site->stack || origin->path))
+		cache(site);
 	return site;
 }
 
@@ -185,6 +181,8 @@ const struct site *site_find_with_type(const struct site *untyped, const char *t
 	const struct site *site = look_up(&key);
 	if (!site)
 		site = add(&key, &(struct origin){.type = type, .caller = untyped->caller}, size);
+	if (site)
+		cache(site);
 	return site ? site : untyped;
 }
 
@@ -194,4 +192,5 @@ void site_forget_places(void)
 		if (PEEK(site_cache[i])) /* a child then copies few of its parent's pages */
 			POKE(site_cache[i], NULL);
 	table_clear(&sites_by_place);
+	site_forgettings++;
 }

@@ -48,11 +48,11 @@ struct site {
 	struct typer typer;
 	bool is_from_other_allocator;
 	struct header header;
-	const struct site *last_typed; /* by site_with_type() */
 };
 
 enum { SITE_CACHE_SIZE = 1 << 13 };
 extern HIDDEN const struct site *_Atomic site_cache[SITE_CACHE_SIZE];
+extern HIDDEN _Atomic uint32_t site_forgettings;
 
 static inline struct site_key origin_key(const struct origin *origin)
 {
@@ -72,9 +72,9 @@ static inline bool site_has_key(const struct site *site, struct site_key key)
 	       site->key.type == key.type;
 }
 
-static inline size_t site_cache_slot(struct site_key key, uintptr_t salt)
+static inline size_t site_cache_slot(struct site_key key)
 {
-	return (((uintptr_t)key.place + 2 * (uintptr_t)key.inner + 8 * (uintptr_t)key.type + salt) *
+	return (((uintptr_t)key.place + 2 * (uintptr_t)key.inner + 8 * (uintptr_t)key.type) *
 	        0x9e3779b97f4a7c15) >>
 	       51;
 }
@@ -84,30 +84,14 @@ static inline const struct site *site_cached(const struct origin *origin)
 {
 	const struct site_key key = origin_key(origin);
 	const struct site *site =
-	        atomic_load_explicit(&site_cache[site_cache_slot(key, 0)], memory_order_acquire);
+	        atomic_load_explicit(&site_cache[site_cache_slot(key)], memory_order_acquire);
 	return site && site_has_key(site, key) ? site : NULL;
 }
 
-/* Several stacks can be equally deep at one site, so each has a set of slots. */
-enum { SITE_CACHE_WAYS = 4 };
-
-static inline const struct site *_Atomic *site_cache_set(const struct origin *origin)
+/* It changes when the sites that were found until then no longer hold. */
+static inline uint32_t site_era(void)
 {
-	return &site_cache[site_cache_slot(origin_key(origin), (uintptr_t)origin->frame << 12) &
-	                   -(size_t)SITE_CACHE_WAYS];
-}
-
-/* As site_cached(), for the site with the stack above the origin's frame. */
-static inline const struct site *site_cached_above(const struct origin *origin)
-{
-	const struct site *_Atomic *set = site_cache_set(origin);
-	for (size_t i = 0; i < SITE_CACHE_WAYS; i++) {
-		const struct site *site = atomic_load_explicit(&set[i], memory_order_acquire);
-		if (site && site_has_key(site, origin_key(origin)) &&
-		    stack_is_above(site->stack, origin->frame + 1))
-			return site;
-	}
-	return NULL;
+	return PEEK(site_forgettings);
 }
 
 /* The rest need the records lock. */
@@ -123,14 +107,16 @@ static inline struct site *site_numbered(uint32_t number)
 bool site_any_has_many_types(void);
 bool site_any_has_headers(void);
 
+/* The same place with a type. Without memory, it is that site itself. */
 const struct site *site_find_with_type(const struct site *untyped, const char *type, size_t size);
 
-/* The same place with a type. Without memory, it is that site itself. */
-static inline const struct site *site_with_type(struct site *untyped, const char *type, size_t size)
+static inline const struct site *site_with_type(const struct site *untyped, const char *type,
+                                                size_t size)
 {
-	if (!untyped->last_typed || untyped->last_typed->key.type != type)
-		untyped->last_typed = site_find_with_type(untyped, type, size);
-	return untyped->last_typed;
+	const struct site_key key = {untyped, NULL, type};
+	const struct site *site = PEEK(site_cache[site_cache_slot(key)]);
+	return LIKELY(site && site_has_key(site, key)) ? site
+	                                               : site_find_with_type(untyped, type, size);
 }
 
 /* As record_put_births(). A site's usual size is the first that was seen there. */

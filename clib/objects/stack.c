@@ -21,16 +21,12 @@ struct stack *stack_find(const struct stack_capture *capture)
 		    memcmp(known->frames, capture->frames, size) == 0)
 			return known;
 	}
-	struct stack *stack =
-	        memory_keep(sizeof *stack + size + capture->depth * sizeof *capture->slots);
+	struct stack *stack = memory_keep(sizeof *stack + size);
 	if (!stack)
 		return NULL;
 	*stack =
 	        (struct stack){.node.hash = hash, .number = ++stack_count, .depth = capture->depth};
 	memcpy(stack->frames, capture->frames, size);
-	if (capture->rigid)
-		stack->slots = memcpy(stack->frames + stack->depth, capture->slots,
-		                      stack->depth * sizeof *capture->slots);
 	return table_add(&stacks, &stack->node) ? stack : NULL;
 }
 

@@ -1,7 +1,7 @@
 /*
- * ECL. Objects come from GC_malloc and GC_malloc_atomic, and the storage of arrays and instances from
- * other allocators. Only a cons is two scanned words. Every other object begins with a byte for its
- * type, whose numbers depend on how ECL was configured.
+ * ECL. Objects come from GC_malloc and GC_malloc_atomic, and the storage of arrays and instances
+ * from other allocators. Only a cons is two scanned words. Every other object begins with a byte
+ * for its type, whose numbers depend on how ECL was configured.
  */
 #include "base/exports.h"
 #include "objects/language.h"
