@@ -32,6 +32,13 @@ same() {
 	GC_ENABLE_INCREMENTAL=1 same 'exec $0 p 1000000'
 }
 
+@test "libgc hands out the same objects, with or without a byte of padding" {
+	build "$programs/addresses.c"
+	same 'exec $0'
+	same 'exec $0 exact'
+	equal "$(query .total.born)" $((521 * 600))
+}
+
 @test "no descriptor to spare, a limit on addresses, and locked memory" {
 	build "$manners/fds.c"
 	same 'ulimit -n 256; exec $0'

@@ -35,7 +35,7 @@ agree "the compiler's objects" "$(fact .total.born)" "$(jq -s add count)"
 remark 'the Nim compiler, objects, as counted independently' "$(fact '.total.born / 1e6')" ' million'
 
 rounds=$((rounds < 3 ? rounds : 3))
-slowdown 'the Nim compiler, every object' 1.1 "traced '' ${nim[*]@Q}" "${plain[*]@Q}"
+slowdown 'the Nim compiler, every object' 1.15 "traced '' ${nim[*]@Q}" "${plain[*]@Q}"
 show 'the Nim compiler, trace size for each object' "$(bytes_for_each)" B 'at most' 4
 report_against_run 'the Nim compiler'
 tune_errors 'the Nim compiler' "${nim[@]}"

@@ -6,7 +6,7 @@ cp "$tests"/cases/languages/* "$tests/programs/shop.nix" .
 
 # measure NAME UNTRACED [TRACED]. A program that was not rebuilt can be traced without its types.
 measure() {
-	slowdown "$1" 1.5 "traced '' ${3:-$2}" "$2"
+	slowdown "$1" 1.25 "traced '' ${3:-$2}" "$2"
 	[ $# = 3 ] || show "$1, against GCLIFE_TYPES=0" \
 		"$(ratio "$rounds" "traced '' $2" "GCLIFE_TYPES=0 traced '' $2")" x 'at most' 1.1
 }

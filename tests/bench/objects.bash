@@ -11,12 +11,17 @@ compare_collections() {
 }
 
 bench_trees() {
+	local arguments
 	cc -O2 "$tests/cases/trees.c" -o trees.plain -lgc -pthread
 	gclife cc --trace -O2 "$tests/cases/trees.c" -o trees -lgc -pthread
 	slowdown 'trees.c 16 1, by preloading' 2 'traced "" ./trees.plain 16 1' './trees.plain 16 1'
-	slowdown 'trees.c 16 2, every object' 1.4 'traced "" ./trees 16 2' './trees.plain 16 2'
+	for arguments in '16 2' '14 8' '11 64'; do
+		slowdown "trees.c $arguments, every object" 1.25 "traced '' ./trees $arguments" "./trees.plain $arguments"
+	done
+	slowdown 'trees.c 16 1, --stacks' 4 'traced --stacks ./trees 16 1' './trees.plain 16 1'
+	processor_time 'trees.c 16 1' './trees 16 1' './trees.plain 16 1'
 	slowdown 'trees.c 16 1, no session' 1.02 'elapsed ./trees 16 1' './trees.plain 16 1'
-	slowdown 'trees.c 16 1, every object' 1.35 'traced "" ./trees 16 1' './trees.plain 16 1'
+	slowdown 'trees.c 16 1, every object' 1.2 'traced "" ./trees 16 1' './trees.plain 16 1'
 	show 'trees.c 16 1, trace size for each object' "$(bytes_for_each)" B 'at most' 1.5
 	report_against_run 'trees.c 16 1'
 	compare_collections 'trees.c 16 1' ./trees.plain 16 1
@@ -39,13 +44,14 @@ bench_documents() {
 	show 'documents.nim, build time' "$(ratio 3 "elapsed gclife nim --trace $build documents.nim" \
 		"elapsed gclife nim $build --mm:boehm -o:documents.plain documents.nim")" x 'at most' 1.15
 	slowdown 'documents.nim, no session' 1.02 'elapsed ./documents' ./documents.plain
-	slowdown 'documents.nim, every object' 1.15 'traced "" ./documents' ./documents.plain
+	processor_time documents.nim ./documents ./documents.plain
+	slowdown 'documents.nim, every object' 1.12 'traced "" ./documents' ./documents.plain
 	remark 'documents.nim, trace size for each object' "$(bytes_for_each)" B
 	report_against_run documents.nim
 	compare_collections documents.nim ./documents.plain
 	exact=$(fact '.rows[0].bytes')
 	slowdown 'documents.nim, --stacks' 2 'traced --stacks ./documents' ./documents.plain
-	slowdown 'documents.nim, --sample 65536 --stacks' 1.05 'traced "--sample 65536 --stacks" ./documents' ./documents.plain
+	slowdown 'documents.nim, --sample 65536 --stacks' 1.03 'traced "--sample 65536 --stacks" ./documents' ./documents.plain
 	show "documents.nim, sampled, error in the largest type's bytes" "$(percent_off "$(fact '.rows[0].bytes')" "$exact")" % 'at most' 5
 }
 
