@@ -119,9 +119,9 @@ within_percent() { between $(($1 * 100)) $(($2 * (100 - $3))) $(($2 * (100 + $3)
 }
 
 @test "and in mappings, atomic objects and other threads; but not weak links, roots or memory that was given back" {
-	build "$programs/hiding.c"
-	for mode in '' --plain; do
-		record_whole "--hidden-pointers $mode" ./traced
+	for mode in -O2: -O2:--plain -DGC_DEBUG:; do
+		build "${mode%:*}" "$programs/hiding.c"
+		record_whole "--hidden-pointers ${mode#*:}" ./traced
 		equal "$(cat stdout) $(query '[.findings[] | select(.kind == "hidden_pointer") | [.name[7:], .evidence.objects > 40]] | sort')" \
 			'done [["in_atomic",true],["in_grown_block",true],["in_mapping",true],["in_other_thread",true]]'
 	done

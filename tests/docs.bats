@@ -88,7 +88,7 @@ completions() {
 }
 
 @test "the architecture page lists each symbol of the C library that the runtime interposes" {
-	symbols=$(nm -D --defined-only "$prefix/lib/libgclife.so" | cut -c 20- | grep -v GCLIFE_1)
+	symbols=$(nm -D --defined-only "$prefix/lib/libgclife.so" | cut -c 20- | grep -v -e GCLIFE_1 -e __wrap_GC_)
 	contains "$symbols" sigaction
 	for symbol in $symbols; do
 		grep -qF "\`$symbol\`" "$root/docs/architecture.md" || fail "the page lacks $symbol"

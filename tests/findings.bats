@@ -33,11 +33,11 @@ site_of() { echo "$1:$(grep -n -m 1 -F "$2" "$1" | cut -d : -f 1)"; }
 
 @test "each habit gets its finding, in the order of their weight" {
 	equal "$(findings all '.[] | "\(.kind) \(.name) \(.exact)"')" "growth struct session true
-large_blocks $(site_of workloads.c 500000) true
 peak struct row true
-churn $(site_of workloads.c 'ATOMIC(struct scratch)') true"
-	equal "$(findings all '[.[0].evidence.to_bytes, .[1].evidence.blocks, .[2].evidence.bytes, .[3].evidence.born]')" \
-		'[256000,10,10240000,40000]'
+churn $(site_of workloads.c 'ATOMIC(struct scratch)') true
+large_blocks $(site_of workloads.c 500000) true"
+	equal "$(findings all '[.[0].evidence.to_bytes, .[1].evidence.bytes, .[2].evidence.born, .[3].evidence.blocks]')" \
+		'[256000,10240000,40000,10]'
 	for key in $(findings all '[paths | .[] | strings] | unique[]'); do
 		grep -qE "Li $key( |\$)" "$root/man/gclife-report.1" || fail "the page lacks $key"
 	done

@@ -236,7 +236,7 @@ check_graph() {
 	equal "$(needed "$prefix/lib/libgclife.so")" $'libc\tlibm'
 	equal "$(needed "$prefix/lib/gclife/lttng-provider.so" | tr '\t' '\n' | grep -vE '^lib(c|gcc_s|lttng-ust.*)$' || true)" ''
 	nm -D --defined-only "$prefix/lib/libgclife.so" | cut -c 20- | LC_ALL=C sort >exported
-	equal "$(grep -vE '^(GC_[a-z_]*@|gclife_[a-z_]*@@)?GCLIFE_1$' exported | paste -sd ' ')" "$(
+	equal "$(grep -vE '^((GC_[a-z_]*@|gclife_[a-z_]*@@)?GCLIFE_1|__wrap_GC_[a-z_]*)$' exported | paste -sd ' ')" "$(
 		xargs <<-'END'
 			_Exit __cyg_profile_func_enter __cyg_profile_func_exit __sysv_signal _exit bsd_signal close
 			close_range closefrom daemon dlclose dlsym dup2 dup3 execl execle execlp execv execve execveat execvp

@@ -149,7 +149,7 @@ bool environment_can_carry(void)
 static const char *sanitizer_options(char *const *entries)
 {
 	const char *options = value_in(entries, SANITIZER);
-	return options && !strstr(options, SANITIZER_OPTION + 1) ? options : NULL;
+	return options && !strstr(options, &SANITIZER_OPTION[1]) ? options : NULL;
 }
 
 static size_t pointers_to_carry(char *const *entries)

@@ -131,11 +131,20 @@ static void count(detail_t detail, struct place place, uintptr_t address)
 	group->bytes += detail_size(detail);
 }
 
-static void examine(uintptr_t address, uintptr_t word, struct place place)
+/* The object for which libgc gave the program this address. */
+static const uintptr_t *entry_given_as(uintptr_t word)
 {
 	const uintptr_t *entry = ledger_find((const void *)word);
-	if (!entry)
-		entry = ledger_find((const void *)(word - search.debug_header));
+	if (entry)
+		return entry;
+	entry = ledger_find((const void *)(word - search.debug_header));
+	return entry && site_numbered(detail_site(*ledger_detail(entry)))->has_debug_header ? entry
+	                                                                                    : NULL;
+}
+
+static void examine(uintptr_t address, uintptr_t word, struct place place)
+{
+	const uintptr_t *entry = entry_given_as(word);
 	const bool was_stale = word_set_has(&stale, key_of(address, word));
 	if (!was_stale && entry && marks_test(search.marks, ledger_address(*entry)))
 		return;

@@ -91,7 +91,7 @@ enum role role_of(uintptr_t address)
 	const struct module *module = NULL;
 	enum role role = head ? recall(address, &module) : ROLE_OWN;
 	const int error = errno;
-	if (role == ROLE_UNKNOWN && (role = ask(&head->question, module, address)) != ROLE_UNKNOWN)
+	if (module && (role = ask(&head->question, module, address)) != ROLE_UNKNOWN)
 		role = remember(address, role);
 	errno = error;
 	return role;

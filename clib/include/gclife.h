@@ -79,6 +79,8 @@ struct gclife_entry {
 #ifndef GCLIFE_RUNTIME
 /* The release of the library. Its address is null when the library is not loaded. */
 extern const char *gclife_version(void) __asm__("gclife_release") GCLIFE_IMPORT;
+/* gclife_type() as a function of the library, for a language that cannot include this file. */
+extern void gclife_note_type(const char *) GCLIFE_IMPORT;
 /* How far each thread's note lies from its thread pointer. It is never 0. */
 extern __UINTPTR_TYPE__ gclife_note_offset(void) GCLIFE_IMPORT __attribute__((__cold__));
 

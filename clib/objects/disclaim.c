@@ -49,7 +49,9 @@ GC_disclaim_proc disclaim_wrap(int kind, GC_disclaim_proc procedure)
 	if (!procedure || kind < 0 || kind >= MARKS_MOST_KINDS || libgc.GC_get_find_leak())
 		return procedure;
 	kinds[kind].procedure = procedure;
-	if ((kinds[kind].is_programs = !libgc_contains((const void *)procedure)))
+	const bool is_programs = !libgc_contains((const void *)procedure);
+	kinds[kind].is_programs = is_programs;
+	if (is_programs)
 		marks_count_as_set(kind);
 	else
 		has_libgcs = true;

@@ -161,7 +161,9 @@ const struct site *site_find(const struct origin *origin, struct stack *stack, c
 {
 	struct site key = key_of(origin_key(origin), stack), *site = look_up(&key);
 	if (!site) {
-		const int kind = libgc.GC_get_kind_and_size(object, NULL);
+		size_t room = 0;
+		const int kind = libgc.GC_get_kind_and_size(object, &room);
+		key.has_debug_header = room > size + libgc.GC_get_debug_header_size();
 		key.is_uncollectable = layout_is_uncollectable(kind);
 		key.is_atomic = kind == GC_I_PTRFREE ||
 		                (key.is_uncollectable && kind == KIND_ATOMIC_UNCOLLECTABLE);

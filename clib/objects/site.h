@@ -43,6 +43,7 @@ struct site {
 	const void *caller;
 	uint64_t usual_size;
 	bool is_atomic, is_uncollectable; /* as its first object is */
+	bool has_debug_header;            /* or as much room to spare */
 
 	/* For one without a type. */
 	struct typer typer;

@@ -27,8 +27,8 @@ enum {
 };
 
 struct ring_head {
-	struct meter meter;
 	struct ticks ticks;
+	struct meter meter;
 	_Atomic uint32_t claimed;   /* slots */
 	_Atomic uint32_t doorbell;  /* a process changes it to wake the recorder */
 	_Atomic uint32_t heartbeat; /* the recorder changes it at least ten times a second */

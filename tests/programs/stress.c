@@ -241,7 +241,7 @@ static void step(struct worker *worker)
 	} else if (action < 50 && slot->first && !slot->can_free) {
 		GC_unregister_disappearing_link(&worker->weak);
 		GC_general_register_disappearing_link(&worker->weak, GC_base(slot->first));
-	} else if (action < 150 && slot->can_free) {
+	} else if (action < 150 && slot->first && slot->can_free) {
 		move(slot);
 	} else if (action < 350 && slot->can_free) {
 		count_free(slot);

@@ -36,7 +36,7 @@ static void graph(void)
 	        GC_register_finalizer, GC_register_finalizer_ignore_self,
 	        GC_register_finalizer_no_order, GC_register_finalizer_unreachable};
 	void **links = calloc(ITEMS, sizeof *links);
-	unsigned seed = (unsigned)atoi(getenv("SEED")); /* NOLINT(cert-err34-c) */
+	unsigned seed = (unsigned)strtoul(getenv("SEED") ?: "1", NULL, 10);
 	GC_disable();
 	for (int i = 0; i < ITEMS; i++) {
 		links[i] = GC_NEW(struct item);
@@ -171,7 +171,7 @@ static void *substitute(size_t size)
  */
 static void lack_memory(void)
 {
-	const char *handler = getenv("HANDLER");
+	const char *handler = getenv("HANDLER") ?: "leave";
 	GC_set_max_heap_size(16 << 20);
 	GC_set_oom_fn(*handler == 'j' ? jump : *handler == 's' ? substitute : leave);
 	for (int i = 0; i < 1000; i++)
@@ -222,8 +222,8 @@ static void shells(void)
 		pthread_create(&threads[i], NULL, start_shells, command);
 	for (int i = 0; i < 2; i++)
 		pthread_join(threads[i], NULL);
-	if (pclose(popen(command, "w")) ||
-	    wordexp(words, &expanded, 0) || /* NOLINT(cert-env33-c) */
+	/* NOLINTNEXTLINE(cert-env33-c) */
+	if (pclose(popen(command, "w")) || wordexp(words, &expanded, 0) ||
 	    posix_spawn(&pid, self, NULL, NULL, (char *[]){self, "child", NULL},
 	                (char *[]){"ASAN_OPTIONS=a=1", NULL}))
 		abort();

@@ -12,7 +12,7 @@
 bool growth_may_be_due(void);
 /* When its marking has ended: gives the marked bytes if a snapshot is due, and otherwise 0. */
 uint64_t growth_measure(void);
-void growth_note_snapshot(uint64_t marked);
+void growth_note_snapshot(uint64_t bytes);
 
 /*
  * libgc's own collections may be too far apart for that: while the heap only grows, or is large
