@@ -12,7 +12,7 @@ libgclife_la_SOURCES = \
 	clib/base/span.c clib/base/table.c clib/base/threads.c clib/features/callers.c \
 	clib/features/calls/api.c clib/features/calls/breakpoint.c \
 	clib/features/calls/call_output.c clib/features/calls/call_state.c \
-	clib/features/calls/calls.c clib/features/calls/debugger.c clib/features/calls/entry.c \
+	clib/features/calls/calls.c clib/features/calls/counter_clock.c clib/features/calls/debugger.c clib/features/calls/entry.c \
 	clib/features/calls/frames.c clib/features/calls/function.c \
 	clib/features/calls/lttng_tracer.c clib/features/calls/messages.c \
 	clib/features/calls/probes.c clib/features/calls/rule.c clib/features/calls/stream.c \

@@ -12,6 +12,13 @@ static inline bool processor_returns_eintr(const ucontext_t *context)
 	       ((const uint32_t *)context->uc_mcontext.pc)[-1] == system_call;
 }
 
+static inline uint64_t processor_counter(void)
+{
+	uint64_t count;
+	__asm__ volatile("mrs %0, cntvct_el0" : "=r"(count));
+	return count;
+}
+
 static inline const void *processor_instruction(const ucontext_t *context)
 {
 	return (const void *)context->uc_mcontext.pc;

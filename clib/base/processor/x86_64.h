@@ -14,6 +14,11 @@ static inline bool processor_returns_eintr(const ucontext_t *context)
 	return registers[REG_RAX] == -EINTR && registers[REG_RCX] == registers[REG_RIP];
 }
 
+static inline uint64_t processor_counter(void)
+{
+	return __builtin_ia32_rdtsc();
+}
+
 static inline const void *processor_instruction(const ucontext_t *context)
 {
 	return (const void *)context->uc_mcontext.gregs[REG_RIP];

@@ -3,6 +3,7 @@
 #define GCLIFE_CALL_STATE_H
 
 #include "base/threads.h"
+#include "counter_clock.h"
 #include "function.h"
 #include "objects/log.h"
 
@@ -41,6 +42,7 @@ struct call_state {
 	volatile uintptr_t busy;
 	struct region slots, frames;
 	uint32_t depth, serial;
+	struct counter_clock clock;
 	struct usage usage; /* at the last entry or exit */
 	_Atomic bool traced, stopped;
 	bool hides_tag, tag_was_received;

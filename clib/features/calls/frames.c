@@ -27,7 +27,8 @@ static __attribute__((noinline)) void read_cpu_clock(struct usage *usage, uint64
 static inline void stamp(struct call_state *thread)
 {
 	struct usage *usage = &thread->usage;
-	const uint64_t now = clock_now();
+	const uint64_t read = counter_clock_now(&thread->clock),
+	               now = read > usage->wall ? read : usage->wall;
 	if (LIKELY(now - usage->wall < LONGEST_UNCHECKED_NS)) {
 		usage->cpu += now - usage->wall;
 		usage->wall = now;
@@ -157,7 +158,7 @@ static inline struct frame *push(struct call_state *thread, const struct arrival
 	frame->exitless = exitless;
 	frame->timed = false;
 	frame->results = 0;
-	frame->start = thread->usage;
+	usage_copy(&frame->start, &thread->usage);
 	atomic_signal_fence(memory_order_seq_cst);
 	thread->depth++;
 	slot->active++;
@@ -186,24 +187,23 @@ static unsigned kinds_that_hold(const struct arrival *arrival)
 	return kinds;
 }
 
-static inline struct gclife_call entry_event(const struct call_state *thread,
-                                             const struct arrival *arrival, enum gclife_kind kind,
-                                             unsigned extras)
+/* In place, because a copy would wait for the stores that made it. */
+static inline void add_extras(struct gclife_call *call, const struct arrival *arrival,
+                              unsigned extras)
 {
 	const int arity = arrival->function->is.arity;
-	struct gclife_call call = call_event(thread, arrival->function, GCLIFE_ON_CALL, kind);
-	call.caller = extras & WITH_CALLER ? arrival->caller : NULL;
-	call.values = arrival->arguments;
+	call->caller = extras & WITH_CALLER ? arrival->caller : NULL;
+	call->values = arrival->arguments;
 	if (extras & WITH_ARGUMENTS)
-		call.value_count = (size_t)(arity < PATTERN_ARGUMENTS ? arity : PATTERN_ARGUMENTS);
-	return call;
+		call->value_count = (size_t)(arity < PATTERN_ARGUMENTS ? arity : PATTERN_ARGUMENTS);
 }
 
 static inline void report_entry(const struct call_state *thread, const struct arrival *arrival,
                                 enum gclife_kind kind, struct frame *frame)
 {
 	const unsigned extras = pattern_for(arrival->function, kind)->extras;
-	const struct gclife_call call = entry_event(thread, arrival, kind, extras);
+	struct gclife_call call = call_event(thread, arrival->function, GCLIFE_ON_CALL, kind);
+	add_extras(&call, arrival, extras);
 	if (extras & WITH_RETURN)
 		frame->results |= (uint8_t)kind;
 	tracers_give_call(kind == GCLIFE_META ? frame->metas : frame->tracers, &call,
@@ -248,8 +248,9 @@ static inline uint64_t open_frame(struct call_state *thread, const struct arriva
 static __attribute__((noinline)) void stop(struct call_state *thread, const struct arrival *arrival)
 {
 	stamp(thread);
-	const struct gclife_call call =
-	        entry_event(thread, arrival, GCLIFE_DEBUG, WITH_ARGUMENTS | WITH_CALLER);
+	struct gclife_call call =
+	        call_event(thread, arrival->function, GCLIFE_ON_CALL, GCLIFE_DEBUG);
+	add_extras(&call, arrival, WITH_ARGUMENTS | WITH_CALLER);
 	debugger_stop(thread, arrival->function, &call);
 }
 

@@ -23,6 +23,15 @@ static inline struct usage usage_between(const struct usage *start, const struct
 	                      end->objects - start->objects, end->bytes - start->bytes};
 }
 
+/* Word by word: a wider load would wait for the stores that have just been made. */
+static inline void usage_copy(struct usage *to, const volatile struct usage *from)
+{
+	to->wall = from->wall;
+	to->cpu = from->cpu;
+	to->objects = from->objects;
+	to->bytes = from->bytes;
+}
+
 static inline void usage_add(struct usage *sum, struct usage more)
 {
 	*sum = (struct usage){sum->wall + more.wall, sum->cpu + more.cpu,
@@ -34,6 +43,8 @@ static inline void usage_advance(struct usage *usage, uint64_t now, const struct
 {
 	const uint64_t cpu = (uint64_t)clock->tv_sec * 1000000000 + (uint64_t)clock->tv_nsec;
 	const uint64_t spent = cpu > usage->cpu ? cpu - usage->cpu : 0;
+	if (now < usage->wall)
+		return;
 	usage->cpu += spent < now - usage->wall ? spent : now - usage->wall;
 	usage->wall = now;
 }

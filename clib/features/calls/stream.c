@@ -79,7 +79,7 @@ void stream_append(struct call_state *thread, const struct gclife_call *call)
 	    !prepare(thread, call))
 		return;
 	const struct usage step = usage_between(&stream->last, &thread->usage);
-	stream->last = thread->usage;
+	usage_copy(&stream->last, &thread->usage);
 	uint8_t *out = stream->bytes + PEEK(stream->length);
 	if (!LIKELY(step.wall == step.cpu && !step.objects && !call->value_count && !call->caller))
 		out = put_details(out, call, &step);
