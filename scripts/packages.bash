@@ -13,7 +13,7 @@ declare -A build_needs=(
 	[libjs-chart.js]='Chart.js 3 (name its files in CHART_JS and CHART_JS_LICENCE)'
 )
 test_packages=(check bats jq babeltrace clang lld llvm binutils-gold nim stalin mandoc util-linux
-	bsdutils procps w3m crystal libpcre3-dev libevent-dev ecl nix-bin guile-3.0 gdb tmux iproute2
+	bsdutils procps w3m crystal libpcre3-dev libevent-dev ecl nix-bin guile-2.2 guile-3.0 gdb tmux iproute2
 	abigail-tools chromium-headless-shell golang-go python3-bt2 mypy cmake ninja-build meson ccache git
 	time)
 bench_packages=(jq nim crystal libpcre3-dev libevent-dev ecl nix-bin guile-3.0 time uftrace heaptrack valgrind zstd)

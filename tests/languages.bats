@@ -118,6 +118,13 @@ only_leak() { query '[.findings[] | select(.kind == "growth") | .name, (.holder 
 	equal "$(row pair .born)" ''
 }
 
+@test "Guile 2.2, which LilyPond has" {
+	command -v guile-2.2 >/dev/null || skip 'this release of Debian has no Guile 2.2'
+	LC_ALL=C.UTF-8 record_both --heap guile-2.2 --no-auto-compile "$programs/shop.scm" 3000
+	agrees_with_program
+	equal "$(path_to '<cart>')" '*carts* variable pair <cart>'
+}
+
 @test "ECL: structures, instances and built-in types, and the special variable" {
 	record_both --heap ecl --norc --shell "$programs/shop.lisp"
 	agrees_with_program
@@ -155,12 +162,12 @@ only_leak() { query '[.findings[] | select(.kind == "growth") | .name, (.holder 
 		}
 	END
 	echo 'void fill(void); int main(void) { fill(); }' >main.c
-	for release in 2.2 3.0; do
+	for release in 2.0 3.0; do
 		cc -g -shared -fPIC fake.c "-Wl,-soname,libguile-$release.so.1" -o "libguile-$release.so.1" -lgc
 		cc main.c "./libguile-$release.so.1" "-Wl,-rpath,$PWD" -o main
 		record_whole '' ./main
 		equal "$(query '[.rows[] | [.name, .born]]')" '[["fill (fake.c:6)",20000]]'
-		equal "$(query '.notes | any(test("release of Guile"))')" "$([ $release = 2.2 ] && echo true || echo false)"
+		equal "$(query '.notes | any(test("release of Guile"))')" "$([ $release = 2.0 ] && echo true || echo false)"
 	done
 }
 

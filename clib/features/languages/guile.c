@@ -1,7 +1,7 @@
 /*
- * Guile 3.0, whose tags are part of its library's ABI. The low bits of an object's first word are
- * its tag, and a pair has none. libguile also takes plain buffers from libgc, so an object counts
- * only if it is as large as its header says.
+ * Guile 2.2 and 3.0, whose tags are part of its library's ABI. The low bits of an object's first
+ * word are its tag, and a pair has none. libguile also takes plain buffers from libgc, so an object
+ * counts only if it is as large as its header says.
  */
 #include "base/exports.h"
 #include "objects/language.h"
@@ -18,12 +18,22 @@ enum {
 	STRING_BUFFER = 0x27,
 	VALUES = 0x3f,
 	PROGRAM = 0x45,
+	SYNTAX = 0x3d,
 	BYTEVECTOR = 0x4d,
 	WIDE_CHARACTERS = 0x400,
 };
 
-/* In words from a vtable's start. */
-enum { VTABLE_FLAGS = 2, VTABLE_NAME = 5, VTABLE_FIELDS = 6, HAS_VTABLES_AS_INSTANCES = 2 };
+enum { VTABLE_LAYOUT, VTABLE_FLAGS, HAS_VTABLES_AS_INSTANCES = 2 };
+
+/* In words. A structure's first word leads to its vtable's start, or to its fields. */
+static const struct release {
+	const char *library;
+	long header;       /* of a structure, before its fields */
+	long to_fields;    /* from where a structure's first word leads */
+	long name, fields; /* among a vtable's fields */
+	size_t syntax;
+} releases[] = {{"libguile-3.0.so.1", 1, 1, 4, 5, 5}, {"libguile-2.2.so.1", 2, 0, 5, 6, 4}},
+  *release;
 
 struct cell {
 	const char *name;
@@ -35,7 +45,7 @@ static const struct cell cells[CELL_TAG_BITS + 1] = {
         [HASH_TABLE] = {"hash-table", 4}, [0x1f] = {"pointer", 2},      [0x25] = {"fluid", 2},
         [0x2d] = {"dynamic-state", 2},    [0x2f] = {"frame", 2},        [0x35] = {"keyword", 2},
         [0x37] = {"atomic-box", 2},       [0x47] = {"continuation", 2}, [0x55] = {"weak-set", 2},
-        [0x57] = {"weak-table", 2},       [0x3d] = {"syntax", 5},
+        [0x57] = {"weak-table", 2},
 };
 
 /* By the byte above the tag. */
@@ -49,7 +59,10 @@ static bool is_in(const struct link_map *module)
 
 static bool is_known(const struct link_map *module)
 {
-	return strcmp(exports_library_name(module), "libguile-3.0.so.1") == 0;
+	for (size_t i = 0; !release && i < sizeof releases / sizeof *releases; i++)
+		if (strcmp(exports_library_name(module), releases[i].library) == 0)
+			release = &releases[i];
+	return release && strcmp(exports_library_name(module), release->library) == 0;
 }
 
 /* The objects of a batch have rounded sizes. */
@@ -77,26 +90,31 @@ static const char *symbol_name(uintptr_t symbol)
 	               : NULL;
 }
 
-/* Null unless it is one. */
-static const char *vtable_name(uintptr_t vtable)
+static uintptr_t vtable_fields(uintptr_t header)
 {
-	const uintptr_t own = peek_word(vtable, 0);
+	return header - TAG_STRUCT + (size_t)release->to_fields * sizeof header;
+}
+
+/* Null unless these are the fields of one. */
+static const char *vtable_name(uintptr_t fields)
+{
+	const uintptr_t own = peek_word(fields, -release->header);
 	if ((own & TAG_BITS) != TAG_STRUCT ||
-	    !(peek_word(own - TAG_STRUCT, VTABLE_FLAGS) & HAS_VTABLES_AS_INSTANCES))
+	    !(peek_word(vtable_fields(own), VTABLE_FLAGS) & HAS_VTABLES_AS_INSTANCES))
 		return NULL;
-	if (!peek_word(vtable, 1) ||
-	    !peek(vtable + VTABLE_FIELDS * sizeof own, &(uintptr_t){0}, sizeof own))
+	if (!peek_word(fields, VTABLE_LAYOUT) ||
+	    !peek(fields + (size_t)release->fields * sizeof own, &(uintptr_t){0}, sizeof own))
 		return NULL;
-	const char *name = symbol_name(peek_word(vtable, VTABLE_NAME));
+	const char *name = symbol_name(peek_word(fields, release->name));
 	return name ? name : "struct";
 }
 
 static const char *struct_type(uintptr_t header, size_t size)
 {
-	const uintptr_t vtable = header - TAG_STRUCT;
-	const char *name = peek_cached(vtable, vtable_name);
-	return name && has_words(size, 1 + ((const uintptr_t *)vtable)[VTABLE_FIELDS]) ? name
-	                                                                               : NULL;
+	const uintptr_t *fields = (const uintptr_t *)vtable_fields(header);
+	const char *name = peek_cached((uintptr_t)fields, vtable_name);
+	return name && has_words(size, (size_t)release->header + fields[release->fields]) ? name
+	                                                                                  : NULL;
 }
 
 static const char *named_if(bool condition, const char *name)
@@ -132,6 +150,10 @@ static const char *cell_type(const struct newborn *object)
 		return named_if(!object->is_atomic && has_words(size, 1 + (header >> 8)), "vector");
 	case VALUES:
 		return named_if(!object->is_atomic && has_words(size, 1 + (header >> 8)), "values");
+	case SYNTAX:
+		return named_if(!object->is_atomic && header == SYNTAX &&
+		                        has_words(size, release->syntax),
+		                "syntax");
 	case PROGRAM:
 		return named_if(!object->is_atomic && has_words(size, 2 + (header >> 16)),
 		                "closure");
@@ -179,9 +201,9 @@ static void label_bucket(uintptr_t list, labeler *put)
 static void label(const uintptr_t *object, size_t size, labeler *put)
 {
 	const char *type = (*object & TAG_BITS) == TAG_STRUCT ? struct_type(*object, size) : NULL;
-	if (!type || strcmp(type, "module") != 0 || !has_tag(object[1], HASH_TABLE))
+	if (!type || strcmp(type, "module") != 0 || !has_tag(object[release->header], HASH_TABLE))
 		return;
-	const uintptr_t buckets = peek_word(object[1], 1);
+	const uintptr_t buckets = peek_word(object[release->header], 1);
 	for (uintptr_t i = has_tag(buckets, VECTOR) ? peek_word(buckets, 0) >> 8 : 0; i > 0; i--)
 		label_bucket(peek_word(buckets, (long)i), put);
 }
