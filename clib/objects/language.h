@@ -42,6 +42,8 @@ struct language {
 	bool (*is_known)(const struct link_map *module);
 	/* Of a call to libgc in this exported function, or in none (""). May be null. */
 	int (*form_of)(const char *function);
+	/* Code that lies in no module is its own, and allocates as its library does. */
+	bool generates_code;
 
 	/* Where one site makes many types: a text that lasts, type_not_yet, or null for none. */
 	const char *(*type_of)(const struct newborn *object);

@@ -12,8 +12,9 @@ enum { NIL = 1, TAG_BITS = 3, IS_SPECIAL = 2 };
 
 /* In words. */
 enum {
-	SYMBOL_WORDS = 8,
-	SYMBOL_NAME = 4,
+	FIRST_SYMBOL_NAME = 4,
+	LAST_SYMBOL_NAME = 7,
+	LONGEST_SYMBOL = 12,
 	STRING_LENGTH = 3,
 	STRING_TEXT,
 	INSTANCE_CLASS = 2,
@@ -78,14 +79,18 @@ static unsigned type_at(uintptr_t object)
 	return object & TAG_BITS ? 0 : (uint8_t)peek_word(object, 0);
 }
 
+/* Builds of 24.5 differ in the fields before the name, but past the value none is a string. */
 static const char *symbol_name(uintptr_t symbol)
 {
-	const uintptr_t name = type_at(symbol) == SYMBOL ? peek_word(symbol, SYMBOL_NAME) : 0;
-	const unsigned type = type_at(name);
-	return type == STRING || type == BASE_STRING
-	               ? peek_name(peek_word(name, STRING_TEXT), peek_word(name, STRING_LENGTH),
-	                           type == STRING ? sizeof(uint32_t) : 1)
-	               : NULL;
+	for (long i = FIRST_SYMBOL_NAME; i <= LAST_SYMBOL_NAME && type_at(symbol) == SYMBOL; i++) {
+		const uintptr_t name = peek_word(symbol, i);
+		const unsigned type = type_at(name);
+		if (type == STRING || type == BASE_STRING)
+			return peek_name(peek_word(name, STRING_TEXT),
+			                 peek_word(name, STRING_LENGTH),
+			                 type == STRING ? sizeof(uint32_t) : 1);
+	}
+	return NULL;
 }
 
 static const char *class_name(uintptr_t class)
@@ -116,10 +121,11 @@ static const char *type_of(const struct newborn *object)
 static void label(const uintptr_t *object, size_t size, labeler *put)
 {
 	const uint8_t *head = (const uint8_t *)object;
-	const char *name =
-	        size == SYMBOL_WORDS * sizeof *object && head[0] == SYMBOL && head[2] & IS_SPECIAL
-	                ? symbol_name((uintptr_t)object)
-	                : NULL;
+	const char *name = size > LAST_SYMBOL_NAME * sizeof *object &&
+	                                   size <= LONGEST_SYMBOL * sizeof *object &&
+	                                   head[0] == SYMBOL && head[2] & IS_SPECIAL
+	                           ? symbol_name((uintptr_t)object)
+	                           : NULL;
 	if (name)
 		put(object, LABEL_VARIABLE, name);
 }

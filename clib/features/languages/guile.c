@@ -208,5 +208,5 @@ static void label(const uintptr_t *object, size_t size, labeler *put)
 		label_bucket(peek_word(buckets, (long)i), put);
 }
 
-const struct language language_guile = {"Guile", is_in, is_known, .type_of = type_of,
-                                        .label = label};
+const struct language language_guile = {
+        "Guile", is_in, is_known, .generates_code = true, .type_of = type_of, .label = label};

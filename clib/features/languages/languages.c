@@ -17,6 +17,7 @@ static const struct language *const languages[] = {&language_guile, &language_ec
 enum { LANGUAGES = sizeof languages / sizeof(void *) };
 
 static bool has_labels[LANGUAGES];
+static const struct language *generator;
 
 static void stand_down(const struct language *language, const struct module *module)
 {
@@ -40,6 +41,8 @@ static const struct language *language_of(const struct module *module, const str
 		return NULL;
 	}
 	has_labels[i] = languages[i]->label;
+	if (languages[i]->generates_code)
+		generator = languages[i];
 	return languages[i];
 }
 
@@ -48,7 +51,7 @@ struct typer languages_find_typer(const void *caller)
 	struct dl_find_object found;
 	struct module *module = settings.has_no_types ? NULL : module_of(caller);
 	if (!module || !module_find(caller, &found))
-		return (struct typer){0};
+		return (struct typer){generator, 0};
 	if (!module->was_examined)
 		module->language = language_of(module, found.dlfo_link_map);
 	module->was_examined = true;
