@@ -114,6 +114,9 @@ only_leak() { query '[.findings[] | select(.kind == "growth") | .name, (.holder 
 	record_whole --heap guile-3.0 --no-auto-compile "$languages/leak.scm"
 	equal "$(only_leak) $(row '<order>' .born)" '<order> in *seen* 100000'
 	equal "$(query '[.rows[] | select(.name | test("libguile")).born] | add < 5000')" true
+	record_whole '' guile-3.0 -c '(use-modules (system base compile)) (define last #f)
+		((compile (quote (lambda () (do ((i 0 (+ i 1))) ((= i 300000)) (set! last (make-vector 33 i))))) #:env (current-module)))'
+	between "$(row vector .born)" 300000 400000 # also those of its machine code, which is in no module
 	GCLIFE_TYPES=0 record_whole '' guile-3.0 -c 1
 	equal "$(row pair .born)" ''
 }
