@@ -56,6 +56,7 @@ check_documents() {
 	contains "$(query '.rows[].name' stack)" 'parseJson < '
 	record_counted '' ./documents
 	between "$(query .total.born)" 6000000 6060000
+	equal "$(query '[.rows[] | select(.name | startswith("documents.nim:") | not).born] | add < 100' site)" true
 	# 300 documents of 164 nodes are cached. The other nodes are gone within a collection or two.
 	between "$(row JsonNode .alive)" 49200 49600
 	equal "$(row JsonNode '([.alive_collections_survived[] | select(.from >= 16).count] | add) > .alive * 0.7')" true

@@ -1,12 +1,15 @@
 /*
  * Which Nim line a piece of C came from. A #line holds for all the C up to the next, however many
- * lines that is, with two corrections.
+ * lines that is, with three corrections.
  *
  * Nim 2 spends the #line of `var x = …` on the declaration of x, at the top of the C block, and the
  * statement gets none. It begins where x, or a temporary declared after x, is first used.
  *
  * A template or iterator of the system module brings its own lines into the procedure that uses it,
  * and the procedure's last own line says more.
+ *
+ * An assertion's line has no folder. It is the user's only if the last line of theirs had that
+ * file.
  */
 #include "nim.h"
 
@@ -21,7 +24,7 @@ bool nim_is_system_file(const char *file)
 bool nim_is_library_file(const char *file)
 {
 	static char *folder;
-	if (nim_is_system_file(file) || !g_str_has_suffix(file, ".nim") ||
+	if (nim_is_system_file(file) || !g_str_has_suffix(file, ".nim") || !strchr(file, '/') ||
 	    (folder && g_str_has_prefix(file, folder)))
 		return true;
 	const char *lib = g_strrstr(file, "/lib/");
@@ -38,9 +41,14 @@ bool nim_is_library_file(const char *file)
 static void move_to(struct nim_lines *lines, const struct marker *marker)
 {
 	lines->current = marker;
-	if (!nim_is_system_file(marker->file))
+	const bool is_assertion = !strchr(marker->file, '/');
+	const char *own = lines->place.own ? lines->place.own->file : "",
+	           *slash = strrchr(own, '/');
+	const bool is_own = is_assertion ? strcmp(slash ? slash + 1 : own, marker->file) == 0
+	                                 : !nim_is_library_file(marker->file);
+	if (is_own || !(is_assertion || nim_is_system_file(marker->file)))
 		lines->program = marker;
-	if (!nim_is_library_file(marker->file))
+	if (is_own)
 		lines->place.own = marker;
 }
 
