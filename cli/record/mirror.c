@@ -27,8 +27,8 @@ static void begin(struct mirror *mirror, const struct lttng_module *lttng,
 	}
 }
 
-static void pass_deaths_on(const struct mirror *mirror, const struct lttng_module *lttng,
-                           struct record record)
+static void pass_runs_on(const struct mirror *mirror, const struct lttng_module *lttng,
+                         struct record record)
 {
 	uint64_t runs[RECORD_BYTES / sizeof(uint64_t)], *out = runs;
 	const uint64_t *run = record.bytes;
@@ -51,13 +51,12 @@ static void pass_on(struct mirror *mirror, const struct lttng_module *lttng, str
 	const enum record_kind kind = record.kind;
 	if (kind == RECORD_COLLECTION)
 		record.numbers[0] = ++mirror->collections;
-	if (kind == RECORD_DIED)
-		pass_deaths_on(mirror, lttng, record);
-	else if (kind == RECORD_FREED || kind == RECORD_RESIZED
-	                 ? record.numbers[0] >= mirror->first_id
-	                 : is_name(&record) || kind == RECORD_COLLECTION ||
-	                           kind == RECORD_SWEEP_END || kind == RECORD_PAUSE ||
-	                           kind >= RECORD_BIRTHS)
+	if (kind == RECORD_DIED || kind == RECORD_FREED)
+		pass_runs_on(mirror, lttng, record);
+	else if (kind == RECORD_RESIZED ? record.numbers[0] >= mirror->first_id
+	                                : is_name(&record) || kind == RECORD_COLLECTION ||
+	                                          kind == RECORD_SWEEP_END ||
+	                                          kind == RECORD_PAUSE || kind >= RECORD_BIRTHS)
 		lttng->write(mirror->emitter, &record);
 }
 

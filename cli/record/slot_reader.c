@@ -89,7 +89,7 @@ static void write_record(struct slot_reader *reader, struct lttng_module *lttng,
 {
 	if (!time)
 		time = record->kind == RECORD_BIRTHS  ? record->numbers[3]
-		       : record->kind == RECORD_FREED ? record->numbers[1]
+		       : record->kind == RECORD_FREED ? record->numbers[0]
 		                                      : 0;
 	reader->emitter.time =
 	        MAX(reader->emitter.time, MIN(time, (uint64_t)(g_get_monotonic_time() + 1) * 1000));

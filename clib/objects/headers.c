@@ -67,7 +67,7 @@ void headers_read(const uintptr_t *addresses, const detail_t *details, size_t co
 	for (size_t i = 0; i < count; i++) {
 		struct site *site = site_numbered(detail_site(details[i]));
 		const bool is_finished = i + 1 < count || is_last_finished;
-		if (!is_undecided(site))
+		if (!is_undecided(site) || !addresses[i])
 			continue;
 		if (!is_finished || !site->header.word)
 			defer(first_id + i, details[i]);

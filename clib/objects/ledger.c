@@ -179,8 +179,12 @@ bool ledger_add(const uintptr_t *addresses, const detail_t *details, size_t coun
 		return false;
 	/* memcpy() would leave addresses in vector registers, which a signal puts on the stack. */
 	volatile uintptr_t *entry = entries() + ledger.count;
-	for (size_t i = 0; i < count; i++)
+	size_t holes = 0;
+	for (size_t i = 0; i < count; i++) {
 		entry[i] = addresses[i];
+		holes += !addresses[i];
+	}
+	ledger.holes += holes;
 	if (ledger.keep_details)
 		memcpy(detail_at(ledger.count), details, count * sizeof *details);
 	ledger.count = total;

@@ -34,6 +34,7 @@ typedef void ledger_report(uint64_t first_id, size_t count, const detail_t *deta
 /* Forgets every object. Ids go on from where they were. */
 void ledger_reset(bool keep_details);
 uint64_t ledger_next_id(void);
+/* An address of 0 takes an id, and is gone at once. */
 bool ledger_add(const uintptr_t *addresses, const detail_t *details, size_t count);
 
 /* At least the number of objects. */

@@ -17,6 +17,7 @@
 
 static _Atomic uint32_t is_closed;
 static THREAD_LOCAL bool was_closed_here;
+static bool any_was_freed; /* by log_free() */
 
 static struct made made_until(const struct thread_state *thread, uint32_t count)
 {
@@ -54,6 +55,13 @@ static bool enter_in_ledger(const uintptr_t *addresses, const detail_t *details,
 	return entered;
 }
 
+/* After the births have been written. */
+static void write_frees(const struct log *log, const uintptr_t *addresses, size_t count)
+{
+	if (any_was_freed)
+		object_output_freed_early(addresses, count, ledger_next_id() - count, log->time);
+}
+
 /* Enters the births that the recorder has written, in the order in which it numbered them. */
 static void follow_recorder(void)
 {
@@ -66,8 +74,11 @@ static void follow_recorder(void)
 				continue;
 			if (enter_in_ledger(log->addresses + log->drained,
 			                    log->shared->details + log->drained,
-			                    taken - log->drained, false))
+			                    taken - log->drained, false)) {
 				output_count(taken - log->drained, 0, 0);
+				write_frees(log, log->addresses + log->drained,
+				            taken - log->drained);
+			}
 			log->shared->drained = log->drained = taken;
 			found = true;
 		}
@@ -110,8 +121,10 @@ static void enter_typed(const uintptr_t *addresses, const detail_t *details, siz
 {
 	const uint64_t first_id = ledger_next_id();
 	const struct maker maker = maker_of(log);
-	if (tracking_kinds() && enter_in_ledger(addresses, details, count, false))
-		object_output_births(details, count, first_id, &maker);
+	if (!tracking_kinds() || !enter_in_ledger(addresses, details, count, false))
+		return;
+	object_output_births(details, count, first_id, &maker);
+	write_frees(log, addresses, count);
 }
 
 static void drain(struct log *log, bool is_last_finished)
@@ -134,6 +147,7 @@ static void drain(struct log *log, bool is_last_finished)
 		atomic_signal_fence(memory_order_seq_cst);
 		log->shared->sent = end;
 		object_output_births(details, end - first, first_id, &maker);
+		write_frees(log, addresses, end - first);
 	}
 	POKE(log->shared->drained, log->drained = end);
 }
@@ -179,6 +193,21 @@ uintptr_t *log_find(const void *object)
 		return entry;
 	log_drain_due((struct deadline){DUE_ONE, object});
 	return ledger_find(object);
+}
+
+bool log_free(const void *object)
+{
+	enum { LATEST = 16 };
+	struct log *log = self.log;
+	if (!log_is_ready() || tracking_kinds() != KIND_PACKED || site_any_has_many_types())
+		return false;
+	for (uint32_t count = PEEK(log->count), i = count; i > log->drained && count - i < LATEST;
+	     i--)
+		if (log->addresses[i - 1] == (uintptr_t)object) {
+			log->addresses[i - 1] = 0;
+			return any_was_freed = true;
+		}
+	return false;
 }
 
 void log_close(void)

@@ -88,9 +88,29 @@ void object_output_freed(uint64_t id, const detail_t *detail)
 		return;
 	output_count(0, 1, 0);
 	if (output_kinds() & KIND_PACKED)
-		output_write(&(struct record){RECORD_FREED, .numbers = {id, time_of_free()}});
+		output_write(&(struct record){RECORD_FREED,
+		                              2 * sizeof id,
+		                              {time_of_free()},
+		                              .bytes = (uint64_t[]){id, 1}});
 	if (output_kinds() & KIND_PLAIN)
 		write_plain(RECORD_DESTROY, id, *detail, WIRE_CAUSE_FREED, NULL);
+}
+
+void object_output_freed_early(const uintptr_t *addresses, size_t count, uint64_t first_id,
+                               uint64_t time)
+{
+	static uint64_t runs[2 * LOG_CAPACITY];
+	uint32_t words = 0;
+	for (size_t i = 0; i < count; i++) {
+		runs[words] = first_id + i;
+		runs[words + 1] = 1;
+		words += addresses[i] ? 0 : 2;
+	}
+	if (!words || !is_ours(first_id))
+		return;
+	output_count(0, words / 2, 0);
+	output_write(&(struct record){
+	        RECORD_FREED, words * (uint32_t)sizeof *runs, {time}, .bytes = runs});
 }
 
 void object_output_resized(uint64_t id, detail_t *detail, size_t size)

@@ -35,6 +35,8 @@ void release_before_free(void *object)
 	if (!base)
 		return;
 	HOLD(LOCK_RECORDS);
+	if (log_free(base))
+		return;
 	self.freeing = GC_HIDE_POINTER(base);
 	uintptr_t *entry = log_find(base);
 	self.freeing = 0;

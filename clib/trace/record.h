@@ -36,7 +36,7 @@ enum record_kind {
 	/* These are gathered into packed events. */
 	RECORD_BIRTHS,  /* first id, count, thread and time; the tag; from record_put_births() */
 	RECORD_DIED,    /* pairs of words: a first id and a count */
-	RECORD_FREED,   /* id and time */
+	RECORD_FREED,   /* the same, and their time */
 	RECORD_RESIZED, /* id and size */
 	RECORD_FLUSH,
 	RECORD_KINDS

@@ -70,7 +70,10 @@ static void change_one(GRand *random, uint64_t time)
 	if (objects[id].gone)
 		return;
 	if (way == 0) {
-		packer_add(&packer, &(struct record){RECORD_FREED, .numbers = {id, time}});
+		packer_add(&packer, &(struct record){RECORD_FREED,
+		                                     2 * sizeof id,
+		                                     {time},
+		                                     .bytes = (uint64_t[]){id, 1}});
 		objects[id].gone = true;
 		tally->freed++;
 	} else if (way == 1) {

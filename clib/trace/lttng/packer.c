@@ -114,6 +114,16 @@ static void add_died(struct packer *packer, const uint64_t *runs, size_t words)
 	}
 }
 
+static void add_freed(struct packer *packer, const uint64_t *runs, size_t words, uint64_t time)
+{
+	for (size_t i = 0; i + 1 < words; i += 2)
+		for (uint64_t id = runs[i];
+		     id - runs[i] < runs[i + 1] && id - runs[i] < LOG_CAPACITY; id++) {
+			uint8_t *out = put_time(packer, begin(packer, 2 * RECORD_MAX), time);
+			end(packer, put_control(out, WIRE_FREED, step_to(packer, id, 1)));
+		}
+}
+
 void packer_add(struct packer *packer, const struct record *record)
 {
 	const uint64_t *numbers = record->numbers;
@@ -122,8 +132,7 @@ void packer_add(struct packer *packer, const struct record *record)
 	} else if (record->kind == RECORD_DIED) {
 		add_died(packer, record->bytes, record->length / sizeof(uint64_t));
 	} else if (record->kind == RECORD_FREED) {
-		uint8_t *out = put_time(packer, begin(packer, 2 * RECORD_MAX), numbers[1]);
-		end(packer, put_control(out, WIRE_FREED, step_to(packer, numbers[0], 1)));
+		add_freed(packer, record->bytes, record->length / sizeof(uint64_t), numbers[0]);
 	} else if (record->kind == RECORD_RESIZED) {
 		uint8_t *out = begin(packer, RECORD_MAX);
 		out = put_control(out, WIRE_RESIZED, step_to(packer, numbers[0], 1));
