@@ -180,7 +180,10 @@ void collection_hook(void)
 {
 	if (hooked)
 		return;
-	program_hook = libgc.GC_get_on_collection_event();
+	/* The child of a fork has ours already, if another thread was here at that time. */
+	const GC_on_collection_event_proc present = libgc.GC_get_on_collection_event();
+	if (present != on_event)
+		program_hook = present;
 	libgc.GC_set_on_collection_event(on_event);
 	warning_hook();
 	libgc.GC_call_with_alloc_lock(begin_counting, NULL);

@@ -19,7 +19,9 @@ void warning_hook(void)
 {
 	if (hooked)
 		return;
-	program_hook = libgc.GC_get_warn_proc();
+	const GC_warn_proc present = libgc.GC_get_warn_proc();
+	if (present != on_warning) /* as in collection_hook() */
+		program_hook = present;
 	libgc.GC_set_warn_proc(on_warning);
 	hooked = true;
 }
