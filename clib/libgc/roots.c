@@ -80,20 +80,34 @@ void roots_note_program_exclusion(void)
 	program_excludes = true;
 }
 
-/* libgc's own small objects, which are threads, keep their roots. */
+struct hint_search {
+	struct span rest; /* of libgc's data */
+	bool (*is_tracked)(const void *object);
+};
+
+/* Other threads change libgc's data, so it needs libgc's lock. Its own small objects, which are
+ * threads, keep their roots. */
+static void *next_hint(void *data)
+{
+	struct hint_search *search = data;
+	const uintptr_t page = (uintptr_t)getpagesize();
+	while (search->rest.start + sizeof(void *) <= search->rest.end) {
+		void *volatile *word = (void **)search->rest.start, *value = *word;
+		search->rest.start += sizeof value;
+		void *base = (uintptr_t)value % page || span_contains(libgc.arrays, (void *)word)
+		                     ? NULL
+		                     : libgc.GC_base(value);
+		if (base && (libgc.GC_size(base) > page / 2 || search->is_tracked(value)))
+			return (void *)word;
+	}
+	return NULL;
+}
+
 void roots_exclude_mmap_hint(bool (*is_tracked)(const void *object))
 {
 	if (program_excludes || libgc.is_linked_in) /* libgc aborts if two exclusions overlap */
 		return;
-	const struct span data = module_data((const void *)libgc.arrays.start);
-	const uintptr_t page = (uintptr_t)getpagesize();
-	for (void **word = (void **)data.start; (uintptr_t)(word + 1) <= data.end; word++) {
-		size_t size = 0;
-		if ((uintptr_t)*word % page || span_contains(libgc.arrays, word) ||
-		    !libgc.GC_base(*word))
-			continue;
-		libgc.GC_get_kind_and_size(libgc.GC_base(*word), &size);
-		if (size > page / 2 || is_tracked(*word))
-			libgc.GC_exclude_static_roots(word, word + 1);
-	}
+	struct hint_search search = {module_data((const void *)libgc.arrays.start), is_tracked};
+	for (void **word; (word = libgc.GC_call_with_alloc_lock(next_hint, &search));)
+		libgc.GC_exclude_static_roots(word, word + 1);
 }
