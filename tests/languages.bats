@@ -84,7 +84,8 @@ only_leak() { query '[.findings[] | select(.kind == "growth") | .name, (.holder 
 	needs crystal
 	printf '#!/bin/sh\nshift\nexec crystal build "$@" "%s"\n' "$programs/shop.cr" >shards
 	chmod +x shards
-	SHARDS=./shards gclife shards --trace build --release
+	SHARDS=./shards run -0 gclife shards --trace build --release
+	contains "$output" 'Crystal optimises no method'
 	record_both '' ./shop
 	agrees_with_program
 	equal "$(row 'Array(Float64) buffer' .born) $(row closing .born tag)" '5000 10'

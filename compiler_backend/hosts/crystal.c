@@ -68,6 +68,11 @@ static bool prepare(struct launch *launch, GError **error)
 		g_ptr_array_insert(launch->arguments, place, g_strdup("--prelude=gclife_prelude"));
 	if (!has_option(launch, "--no-debug")) /* for the names of instance variables */
 		g_ptr_array_insert(launch->arguments, place, g_strdup("--debug"));
+	if (!launch->warning && has_option(launch, "--release") &&
+	    !has_option(launch, "--no-debug"))
+		launch->warning =
+		        g_strdup("--trace adds --debug, with which Crystal optimises no method; "
+		                 "--no-debug keeps the speed, without lines or instance variables");
 	g_ptr_array_insert(launch->arguments, place, g_strdup("-Dgclife"));
 	if (!extend_path(launch, error))
 		return false;
