@@ -10,7 +10,7 @@ setup() {
 	cd "$BATS_TEST_TMPDIR" || return
 	[ "$(uname -m)" = x86_64 ] || skip 'the dumps are of x86-64'
 	readelf -S "$prefix/lib/libgclife.so" | grep -q debug_info || skip 'this build has no -g'
-	[[ $(abidw --abixml-version) == 2.* ]] || skip "the dumps are in the format of Debian 12's libabigail"
+	[[ $(abidw --abixml-version) == 'abidw: 2.'* ]] || skip "the dumps are in the format of Debian 12's libabigail"
 }
 
 compare() {
