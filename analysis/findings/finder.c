@@ -108,18 +108,10 @@ double finder_share_of_run(const struct finder *finder, double nanoseconds)
 	return MIN(nanoseconds / (double)MAX(finder->report->duration, 1), 1);
 }
 
-double finder_collector_ns(const struct process *process)
-{
-	double sum = 0;
-	FOR_EACH_ITEM (const struct collection, collection, process->collections)
-		sum += collection->census ? 0 : (double)collection->duration;
-	return sum;
-}
-
 double finder_share_for_allocating(const struct finder *finder, const struct process *process,
                                    double bytes)
 {
-	return finder_share_of_run(finder, finder_collector_ns(process)) * bytes /
+	return finder_share_of_run(finder, (double)process_collector_ns(process)) * bytes /
 	       MAX(process->trend.allocated, 1);
 }
 

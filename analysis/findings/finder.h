@@ -39,8 +39,6 @@ double finder_share_of_run(const struct finder *finder, double nanoseconds);
 /* The share of the run that goes to collections because so much is allocated. */
 double finder_share_for_allocating(const struct finder *finder, const struct process *process,
                                    double bytes);
-/* Of the program's own collections. */
-double finder_collector_ns(const struct process *process);
 
 /* Adds to how much of something a name has. The names are the model's. */
 void portions_add(GHashTable **portions, const char *name, double amount);

@@ -82,10 +82,12 @@ static void find_scanned_data(struct finder *finder, const struct part *part,
 {
 	const struct process *process = part->process;
 	const struct site *largest = *part->sites;
-	double marked = 0;
+	double marked = 0, most = 0;
 	for (struct site **site = part->sites; site < part->end; site++) {
-		marked += marked_bytes(*site);
-		largest = marked_bytes(*site) > marked_bytes(largest) ? *site : largest;
+		const double own = marked_bytes(*site);
+		marked += own;
+		largest = own > most ? *site : largest;
+		most = MAX(most, own);
 	}
 	const struct marking marking =
 	        marked >= LEAST_SCANNED ? marking_of(process) : (struct marking){0};
@@ -97,7 +99,7 @@ static void find_scanned_data(struct finder *finder, const struct part *part,
 		return;
 	const char *type = names_type(finder->report->symbols, largest),
 	           *site = names_site(finder->report->symbols, largest);
-	const double ns = finder_collector_ns(process) * MIN(marked / all, 1),
+	const double ns = (double)process_collector_ns(process) * MIN(marked / all, 1),
 	             retained = falsely_retained(finder, process, type);
 	finder_add(
 	        finder, process,
@@ -152,7 +154,7 @@ static const char *labelled(struct finder *finder, const char *lead, GHashTable 
 static void find_gc_time(struct finder *finder, const struct process *process)
 {
 	struct symbols *symbols = finder->report->symbols;
-	const double ns = finder_collector_ns(process),
+	const double ns = (double)process_collector_ns(process),
 	             run = (double)(process->last_time - process->first_time);
 	const struct marking marking = marking_of(process);
 	const unsigned collections = marking.collections;
@@ -160,9 +162,9 @@ static void find_gc_time(struct finder *finder, const struct process *process)
 		return;
 	GHashTable *types = NULL, *triggers = NULL;
 	FOR_EACH (const struct site, site, process->sites) {
-		if (marked_bytes(site) > 0)
-			portions_add(&types, names_type(symbols, site),
-			             marked_bytes(site) * marking.rounding);
+		const double marked = marked_bytes(site);
+		if (marked > 0)
+			portions_add(&types, names_type(symbols, site), marked * marking.rounding);
 		if (site->triggers)
 			portions_add(&triggers, names_site(symbols, site), site->triggers);
 	}

@@ -198,3 +198,11 @@ bool model_has_stacks(const struct model *model)
 			return true;
 	return false;
 }
+
+uint64_t process_collector_ns(const struct process *process)
+{
+	uint64_t sum = 0;
+	FOR_EACH_ITEM (const struct collection, collection, process->collections)
+		sum += collection->census ? 0 : collection->duration;
+	return sum;
+}

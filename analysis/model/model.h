@@ -256,6 +256,9 @@ struct frame process_frame_among(const struct process *process, unsigned modules
 bool model_has_stacks(const struct model *model);
 bool process_has_partial_collections(const struct process *process);
 
+/* What the program's own collections took. */
+uint64_t process_collector_ns(const struct process *process);
+
 /* Counted from 1. */
 static inline const struct collection *process_collection(const struct process *process,
                                                           unsigned ordinal)

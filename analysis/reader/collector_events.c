@@ -5,11 +5,6 @@
 
 #define NUMBER(field) (event->values[field].number)
 
-static struct process *process_of(struct event_state *state, const struct event *event)
-{
-	return model_process(state->model, NUMBER(0), event->time);
-}
-
 /* It follows its collection's event. */
 static void take_collector(struct event_state *state, const struct event *event)
 {
@@ -28,7 +23,7 @@ static void take_collector(struct event_state *state, const struct event *event)
 		THREAD,
 		FLAGS
 	};
-	struct process *process = process_of(state, event);
+	struct process *process = event_process(state, event);
 	if (!process->collections->len)
 		return;
 	g_array_index(process->collections, struct collection, process->collections->len - 1)
@@ -71,7 +66,7 @@ static void add_sparse_block(struct process *process, const struct wire_sparse_b
 static void take_sparse_blocks(struct event_state *state, const struct event *event)
 {
 	enum { COLLECTION = 1, WORDS };
-	struct process *process = process_of(state, event);
+	struct process *process = event_process(state, event);
 	const struct wire_sparse_block *blocks = (const void *)event->values[WORDS].words;
 	if (NUMBER(COLLECTION) != process->sparse_collection)
 		g_array_set_size(process->sparse, 0);
@@ -82,7 +77,7 @@ static void take_sparse_blocks(struct event_state *state, const struct event *ev
 
 static void take_large_block(struct event_state *state, const struct event *event)
 {
-	struct site *site = process_site(process_of(state, event), NUMBER(1));
+	struct site *site = process_site(event_process(state, event), NUMBER(1));
 	if (site)
 		site->warnings++;
 }
@@ -90,7 +85,7 @@ static void take_large_block(struct event_state *state, const struct event *even
 static void take_hidden_pointer(struct event_state *state, const struct event *event)
 {
 	enum { SITE_ID = 1, OBJECTS, BYTES, PLACE, WHERE, OFFSET };
-	struct process *process = process_of(state, event);
+	struct process *process = event_process(state, event);
 	const bool is_in_object = NUMBER(PLACE) == WIRE_PLACE_ATOMIC;
 	const struct hidden_pointers found = {
 	        process_site(process, NUMBER(SITE_ID)),

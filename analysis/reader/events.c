@@ -6,11 +6,6 @@
 #include "unpack.h"
 
 /* The first field of each of gclife's events. */
-static struct process *process_of(struct event_state *state, const struct event *event)
-{
-	return model_process(state->model, event->values[0].number, event->time);
-}
-
 #define NUMBER(field) (event->values[field].number)
 #define TEXT(field) model_text(state->model, event->values[field].text)
 
@@ -22,7 +17,7 @@ static void take_start(struct event_state *state, const struct event *event)
 		     "the trace has format version %" G_GUINT64_FORMAT
 		     ", and this gclife reads up to %d; use a newer gclife",
 		     NUMBER(FORMAT), WIRE_VERSION);
-	struct process *process = process_of(state, event);
+	struct process *process = event_process(state, event);
 	process->contradictions += process->started;
 	process->started = true;
 	process->pid = (int32_t)NUMBER(PID);
@@ -38,7 +33,7 @@ static void take_start(struct event_state *state, const struct event *event)
 static void take_end(struct event_state *state, const struct event *event)
 {
 	enum { BORN = 1, GONE, LOST, FLAGS, CHECK };
-	struct process *process = process_of(state, event);
+	struct process *process = event_process(state, event);
 	process->ended = !(NUMBER(FLAGS) & WIRE_END_WITHDRAWN);
 	process->claimed_born = NUMBER(BORN);
 	process->claimed_gone = NUMBER(GONE);
@@ -57,7 +52,7 @@ static void take_module(struct event_state *state, const struct event *event)
 	        g_string_chunk_insert_const(state->model->texts, event->values[PATH].text);
 	struct module module = {path,        TEXT(BUILD_ID), NUMBER(START),
 	                        NUMBER(END), NUMBER(BIAS),   event->time};
-	g_ptr_array_add(process_of(state, event)->modules, g_memdup2(&module, sizeof module));
+	g_ptr_array_add(event_process(state, event)->modules, g_memdup2(&module, sizeof module));
 }
 
 /* One that ends in code of no file, as a JIT compiler makes, could not be followed further. */
@@ -77,7 +72,7 @@ static struct stack *stack_new(const struct process *process, const struct value
 static void take_stack(struct event_state *state, const struct event *event)
 {
 	enum { ID = 1, TRUNCATED, FRAMES };
-	struct process *process = process_of(state, event);
+	struct process *process = event_process(state, event);
 	if (!g_hash_table_contains(process->stacks_by_id, GSIZE_TO_POINTER(NUMBER(ID))))
 		g_hash_table_insert(process->stacks_by_id, GSIZE_TO_POINTER(NUMBER(ID)),
 		                    stack_new(process, &event->values[FRAMES], NUMBER(TRUNCATED)));
@@ -100,7 +95,7 @@ static void take_site(struct event_state *state, const struct event *event)
 		CALLERS,
 		SCANNED
 	};
-	struct process *process = process_of(state, event);
+	struct process *process = event_process(state, event);
 	struct site *site = process_add_site(process, NUMBER(ID));
 	g_autofree char *place =
 	        g_strdup_printf("%s:%" G_GUINT64_FORMAT, event->values[SOURCE].text, NUMBER(LINE));
@@ -127,7 +122,7 @@ static void take_site(struct event_state *state, const struct event *event)
 static void take_header(struct event_state *state, const struct event *event)
 {
 	enum { SITE_ID = 1, WORD, CLASS_NAME };
-	struct site *site = process_site(process_of(state, event), NUMBER(SITE_ID));
+	struct site *site = process_site(event_process(state, event), NUMBER(SITE_ID));
 	if (!site)
 		return;
 	if (!NUMBER(WORD) && *site->header.class_name)
@@ -160,7 +155,7 @@ static void take_collection(struct event_state *state, const struct event *event
 		LAST_STOP,
 		LAST_PAUSE
 	};
-	struct process *process = process_of(state, event);
+	struct process *process = event_process(state, event);
 	process->check += NUMBER(PAUSE) + NUMBER(HEAP_SIZE) + NUMBER(CENSUS);
 	population_collected(
 	        process->population,
@@ -178,20 +173,20 @@ static void take_collection(struct event_state *state, const struct event *event
 
 static void take_sweep_end(struct event_state *state, const struct event *event)
 {
-	population_swept(process_of(state, event)->population);
+	population_swept(event_process(state, event)->population);
 }
 
 static void take_pause(struct event_state *state, const struct event *event)
 {
 	enum { START = 1, PAUSE };
-	population_paused(process_of(state, event)->population, NUMBER(START) + event->clock_offset,
-	                  NUMBER(PAUSE));
+	population_paused(event_process(state, event)->population,
+	                  NUMBER(START) + event->clock_offset, NUMBER(PAUSE));
 }
 
 static void take_cycles(struct event_state *state, const struct event *event)
 {
 	enum { SEARCH = 1, WORDS };
-	cycles_add(process_of(state, event), NUMBER(SEARCH),
+	cycles_add(event_process(state, event), NUMBER(SEARCH),
 	           (const void *)event->values[WORDS].words,
 	           NUMBER(WORDS) * sizeof(uint64_t) / sizeof(struct wire_pinned));
 }
@@ -210,7 +205,7 @@ static void take_recording_end(struct event_state *state, const struct event *ev
 static void take_packed(struct event_state *state, const struct event *event)
 {
 	enum { SEQUENCE = 1, FIRST_ID, LENGTH, WORDS };
-	struct process *process = process_of(state, event);
+	struct process *process = event_process(state, event);
 	const struct packed packed = {(const uint8_t *)event->values[WORDS].words, NUMBER(LENGTH),
 	                              NUMBER(FIRST_ID), event->clock_offset};
 	process->packed = true;
@@ -230,7 +225,7 @@ static void take_packed(struct event_state *state, const struct event *event)
 /* A session may have both kinds of event, and then the packed ones are counted. */
 static struct process *plain_process_of(struct event_state *state, const struct event *event)
 {
-	struct process *process = process_of(state, event);
+	struct process *process = event_process(state, event);
 	return process->packed ? NULL : process;
 }
 

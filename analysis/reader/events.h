@@ -48,6 +48,12 @@ struct event_type {
 	const char *fields[MAX_EVENT_FIELDS];
 };
 
+/* For an event whose first field is its process. */
+static inline struct process *event_process(struct event_state *state, const struct event *event)
+{
+	return model_process(state->model, event->values[0].number, event->time);
+}
+
 /* Null for an event that is none of ours. */
 const struct event_type *event_type_named(const char *name);
 void event_state_clear(struct event_state *state);

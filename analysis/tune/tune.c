@@ -21,9 +21,7 @@ static const struct process *busiest(const struct model *model)
 	const struct process *found = model->processes->pdata[0];
 	uint64_t most = 0;
 	FOR_EACH (const struct process, process, model->processes) {
-		uint64_t sum = 0;
-		FOR_EACH_ITEM (const struct collection, collection, process->collections)
-			sum += collection->census ? 0 : collection->duration;
+		const uint64_t sum = process_collector_ns(process);
 		found = sum > most ? process : found;
 		most = MAX(most, sum);
 	}

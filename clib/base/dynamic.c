@@ -17,13 +17,16 @@ static struct span segment_of_type(const struct dl_phdr_info *module, ElfW(Word)
 	return (struct span){0};
 }
 
+ElfW(Dyn) *dynamic_entry_from(ElfW(Dyn) *entry, ElfW(Sxword) tag)
+{
+	while (entry && entry->d_tag && entry->d_tag != tag)
+		entry++;
+	return entry && entry->d_tag ? entry : NULL;
+}
+
 ElfW(Dyn) *dynamic_entry(const struct dl_phdr_info *module, ElfW(Sxword) tag)
 {
-	for (ElfW(Dyn) *entry = (void *)segment_of_type(module, PT_DYNAMIC).start;
-	     entry && entry->d_tag; entry++)
-		if (entry->d_tag == tag)
-			return entry;
-	return NULL;
+	return dynamic_entry_from((void *)segment_of_type(module, PT_DYNAMIC).start, tag);
 }
 
 static uintptr_t value_of(const struct dl_phdr_info *module, ElfW(Sxword) tag)
@@ -33,10 +36,15 @@ static uintptr_t value_of(const struct dl_phdr_info *module, ElfW(Sxword) tag)
 }
 
 /* The loader leaves the addresses in a read-only dynamic section relative. */
+const void *dynamic_address(const ElfW(Dyn) *entry, uintptr_t bias)
+{
+	return entry ? (const void *)(entry->d_un.d_ptr + (entry->d_un.d_ptr < bias ? bias : 0))
+	             : NULL;
+}
+
 static const void *address_of(const struct dl_phdr_info *module, ElfW(Sxword) tag)
 {
-	const uintptr_t value = value_of(module, tag);
-	return (const void *)(value < module->dlpi_addr ? module->dlpi_addr + value : value);
+	return dynamic_address(dynamic_entry(module, tag), module->dlpi_addr);
 }
 
 void dynamic_visit_bindings(const struct dl_phdr_info *module, binding_visitor *visit, void *data)

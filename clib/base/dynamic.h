@@ -26,4 +26,9 @@ struct loads {
 };
 struct loads dynamic_loads(void);
 
+/* The first entry with this tag from there on, or null. */
+ElfW(Dyn) *dynamic_entry_from(ElfW(Dyn) *entry, ElfW(Sxword) tag);
+/* What an entry points to, in a module that was loaded with this bias. Null without an entry. */
+const void *dynamic_address(const ElfW(Dyn) *entry, uintptr_t bias);
+
 #endif

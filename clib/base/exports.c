@@ -1,20 +1,9 @@
 #include "exports.h"
 
-static const ElfW(Dyn) *entry_from(const ElfW(Dyn) *entry, ElfW(Sxword) tag)
-{
-	while (entry && entry->d_tag && entry->d_tag != tag)
-		entry++;
-	return entry && entry->d_tag ? entry : NULL;
-}
-
-/* The loader leaves the addresses in a read-only dynamic section relative. */
+#include "dynamic.h"
 static const void *table_of(const struct link_map *map, ElfW(Sxword) tag)
 {
-	const ElfW(Dyn) *entry = entry_from(map->l_ld, tag);
-	if (!entry)
-		return NULL;
-	return (const void *)(entry->d_un.d_ptr +
-	                      (entry->d_un.d_ptr < map->l_addr ? map->l_addr : 0));
+	return dynamic_address(dynamic_entry_from(map->l_ld, tag), map->l_addr);
 }
 
 static const char *text_at(const struct link_map *map, size_t offset)
@@ -24,13 +13,13 @@ static const char *text_at(const struct link_map *map, size_t offset)
 
 const char *exports_library_name(const struct link_map *map)
 {
-	const ElfW(Dyn) *entry = entry_from(map->l_ld, DT_SONAME);
+	const ElfW(Dyn) *entry = dynamic_entry_from(map->l_ld, DT_SONAME);
 	return entry ? text_at(map, entry->d_un.d_val) : "";
 }
 
 bool exports_needs(const struct link_map *map, const char *library)
 {
-	for (const ElfW(Dyn) *entry = map->l_ld; (entry = entry_from(entry, DT_NEEDED)); entry++)
+	for (ElfW(Dyn) *entry = map->l_ld; (entry = dynamic_entry_from(entry, DT_NEEDED)); entry++)
 		if (text_starts_with(text_at(map, entry->d_un.d_val), library))
 			return true;
 	return false;

@@ -56,8 +56,7 @@ static inline struct stack_node *child_of(struct stack_node *parent, uintptr_t w
 /* No address has the highest bit. */
 static inline uintptr_t word_of(struct site_key key)
 {
-	return ((uintptr_t)key.place + 2 * (uintptr_t)key.inner + 8 * (uintptr_t)key.type) |
-	       ~(UINTPTR_MAX >> 1);
+	return site_key_word(key) | ~(UINTPTR_MAX >> 1);
 }
 
 /*

@@ -73,11 +73,14 @@ static inline bool site_has_key(const struct site *site, struct site_key key)
 	       site->key.type == key.type;
 }
 
+static inline uintptr_t site_key_word(struct site_key key)
+{
+	return (uintptr_t)key.place + 2 * (uintptr_t)key.inner + 8 * (uintptr_t)key.type;
+}
+
 static inline size_t site_cache_slot(struct site_key key)
 {
-	return (((uintptr_t)key.place + 2 * (uintptr_t)key.inner + 8 * (uintptr_t)key.type) *
-	        0x9e3779b97f4a7c15) >>
-	       51;
+	return (site_key_word(key) * 0x9e3779b97f4a7c15) >> 51;
 }
 
 /* The site, if it is without a stack and was looked up lately. Takes no lock. */
