@@ -3,8 +3,13 @@
 #include "model/population.h"
 #include "trace/wire.h"
 
-/* The runtime repeats a birth at most 511 times. A claim far beyond that is damage. */
-enum { MAX_REPEAT = 1 << 12, SITE_CACHE = 256 };
+/* One record has no more births than a log. A claim far beyond that is damage. */
+enum { MAX_COPIES = 1 << 12, SITE_CACHE = 256 };
+
+struct earlier {
+	struct site *site;
+	uint64_t size;
+};
 
 struct decoder {
 	struct process *process;
@@ -15,6 +20,8 @@ struct decoder {
 		uint64_t id;
 		struct site *site;
 	} sites[SITE_CACHE];
+	uint64_t births;         /* so far */
+	struct earlier *earlier; /* the last WIRE_COPY_MAX of them */
 };
 
 static bool get(struct decoder *decoder, uint64_t *value)
@@ -52,13 +59,33 @@ static void hand_on(struct decoder *decoder)
 	decoder->next.count = 0;
 }
 
+/* Like births are handed on together. */
+static void add_birth(struct decoder *decoder, struct earlier birth)
+{
+	if (birth.site != decoder->next.site || birth.size != decoder->next.size)
+		hand_on(decoder);
+	decoder->next.site = birth.site;
+	decoder->next.size = birth.size;
+	decoder->next.count++;
+	decoder->earlier[decoder->births++ % WIRE_COPY_MAX] = birth;
+}
+
 static bool read_birth(struct decoder *decoder, uint64_t site, bool sized)
 {
-	decoder->next.site = site_for(decoder, site);
-	decoder->next.size = decoder->next.site->usual_size;
-	if (!decoder->next.thread || (sized && !get(decoder, &decoder->next.size)))
+	struct earlier birth = {.site = site_for(decoder, site)};
+	birth.size = birth.site->usual_size;
+	if (!decoder->next.thread || (sized && !get(decoder, &birth.size)))
 		return false;
-	decoder->next.count = 1;
+	add_birth(decoder, birth);
+	return true;
+}
+
+static bool copy_births(struct decoder *decoder, uint64_t count, uint64_t distance)
+{
+	if (count > MAX_COPIES || !distance || distance > MIN(decoder->births, WIRE_COPY_MAX))
+		return false;
+	while (count--)
+		add_birth(decoder, decoder->earlier[(decoder->births - distance) % WIRE_COPY_MAX]);
 	return true;
 }
 
@@ -102,22 +129,20 @@ static bool read_control(struct decoder *decoder, uint64_t control, uint64_t ope
 
 static bool read_record(struct decoder *decoder)
 {
-	uint64_t head, operand, id;
+	uint64_t head, operand, id, distance;
 	if (!get(decoder, &head))
 		return false;
 	const uint64_t value = head >> WIRE_TAG_BITS;
 	const enum wire_tag tag = head & ((1 << WIRE_TAG_BITS) - 1);
-	if (tag == WIRE_CONTROL && value == WIRE_REPEAT) {
-		if (!get(decoder, &operand) || decoder->next.count != 1 || operand > MAX_REPEAT)
-			return false;
-		decoder->next.count += operand;
-		return true;
-	}
-	hand_on(decoder);
 	if (tag == WIRE_BIRTH || tag == WIRE_BIRTH_SIZED)
 		return read_birth(decoder, value, tag == WIRE_BIRTH_SIZED);
 	if (!get(decoder, &operand))
 		return false;
+	if (tag == WIRE_CONTROL && value == WIRE_REPEAT)
+		return copy_births(decoder, operand, 1);
+	if (tag == WIRE_CONTROL && value == WIRE_COPY)
+		return get(decoder, &distance) && copy_births(decoder, operand, distance);
+	hand_on(decoder);
 	if (tag == WIRE_CONTROL)
 		return read_control(decoder, value, operand);
 	if (!get_id(decoder, operand, value, &id))
@@ -128,7 +153,9 @@ static bool read_record(struct decoder *decoder)
 
 bool unpack(struct process *process, const struct packed *packed)
 {
+	struct earlier earlier[WIRE_COPY_MAX];
 	struct decoder decoder = {.process = process,
+	                          .earlier = earlier,
 	                          .at = packed->bytes,
 	                          .end = packed->bytes + packed->length,
 	                          .cursor = packed->first_id,

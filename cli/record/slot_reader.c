@@ -2,6 +2,7 @@
 
 #include "mirror.h"
 #include "peaks.h"
+#include "trace/births.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -186,14 +187,13 @@ static void write_births(struct slot_reader *reader, struct lttng_module *lttng,
 {
 	uint64_t words[BIRTHS_BYTES / sizeof(uint64_t)];
 	const uint32_t count = log->count - first;
-	write_record(
-	        reader, lttng,
-	        &(struct record){RECORD_BIRTHS,
-	                         record_put_births(words, log->details + first, count, NULL, 0),
-	                         {first_id, count, log->thread, log->time},
-	                         {log->tag},
-	                         words},
-	        0);
+	write_record(reader, lttng,
+	             &(struct record){RECORD_BIRTHS,
+	                              births_put(words, log->details + first, count, NULL, 0),
+	                              {first_id, count, log->thread, log->time},
+	                              {log->tag},
+	                              words},
+	             0);
 }
 
 /* Tells the process of them. With null, takes that back. */

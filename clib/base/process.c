@@ -3,7 +3,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-THREAD_LOCAL struct thread_state self;
+const _Atomic uint64_t thread_no_ticker = 1;
+THREAD_LOCAL struct thread_state self = {.ticker = &thread_no_ticker};
 THREAD_LOCAL struct gclife_note gclife_note;
 struct settings settings;
 struct upcalls upcalls;

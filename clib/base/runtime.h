@@ -58,7 +58,7 @@ enum activity { IN_PROGRAM, IN_LIBGC, IN_RUNTIME };
 struct thread_state {
 	enum activity activity;
 	uint64_t tick;                  /* births go straight into the log while ... */
-	const _Atomic uint64_t *ticker; /* ... this shows the same; null without a log */
+	const _Atomic uint64_t *ticker; /* ... this shows the same */
 	struct log *log;
 	struct call_state *calls;
 	int64_t until_sample; /* bytes */
@@ -111,6 +111,7 @@ struct upcalls {
 };
 
 extern HIDDEN THREAD_LOCAL struct thread_state self;
+extern HIDDEN const _Atomic uint64_t thread_no_ticker; /* it never shows 0 */
 extern EXPORT THREAD_LOCAL struct gclife_note gclife_note;
 extern HIDDEN struct settings settings;
 extern HIDDEN struct upcalls upcalls;

@@ -70,6 +70,12 @@ static __attribute__((noinline)) void *log_slowly(void *object, size_t size,
 	return object;
 }
 
+static inline void enter_runtime(void)
+{
+	self.activity = IN_RUNTIME;
+	atomic_signal_fence(memory_order_seq_cst);
+}
+
 static inline void *log_at(const struct site *site, void *object, size_t size)
 {
 	log_append((uintptr_t)object, detail_make(site->number, size));
@@ -78,13 +84,16 @@ static inline void *log_at(const struct site *site, void *object, size_t size)
 	return object;
 }
 
+/* Which look-up finds the site. */
+enum search { SEARCH_ALL, SEARCH_CALLERS, SEARCH_STACKS };
+
 static inline __attribute__((always_inline)) void *
-log_by_frames(void *object, size_t size, struct origin origin, enum path path)
+log_by_frames(void *object, size_t size, struct origin origin, enum search search)
 {
-	const struct site *site = NULL;
-	if (path == PATH_STACKS)
-		site = stack_tree_find(&origin);
-	else if (!(site = site_cached(&origin)) && !origin.descriptor)
+	const struct site *site = search == SEARCH_STACKS ? stack_tree_find(&origin)
+	                          : search == SEARCH_ALL  ? site_cached(&origin)
+	                                                  : NULL;
+	if (!site && search != SEARCH_STACKS && !origin.descriptor)
 		site = callers_cached_site(&origin);
 	if (!LIKELY(object && site && log_is_ready() && !(size >> DETAIL_SIZE_BITS)))
 		return log_slowly(object, size, &origin);
@@ -94,20 +103,32 @@ log_by_frames(void *object, size_t size, struct origin origin, enum path path)
 /* The hook jumps to these, so they return to the program. If not, no cached frame will match. */
 
 static __attribute__((noinline)) void *ask_libgc(size_t size, int kind, const void *caller,
-                                                 enum path path)
+                                                 enum search search)
 {
 	const struct origin origin = origin_take(caller, FRAME);
 	self.activity = IN_LIBGC;
 	void *object = libgc.GC_malloc_kind(size, kind);
-	self.activity = IN_RUNTIME;
-	atomic_signal_fence(memory_order_seq_cst);
-	return log_by_frames(object, size, origin, path);
+	enter_runtime();
+	return log_by_frames(object, size, origin, search);
 }
 
-static __attribute__((noinline)) void *log_taken(void *object, size_t size, const void *caller,
-                                                 enum path path)
+static inline __attribute__((always_inline)) void *
+allocate_by_frames(size_t size, int kind, const void *caller, enum search search)
 {
-	return log_by_frames(object, size, origin_take(caller, FRAME), path);
+	void *object = free_lists_take(size, kind);
+	return LIKELY(object) ? log_by_frames(object, size, origin_take(caller, FRAME), search)
+	                      : ask_libgc(size, kind, caller, search);
+}
+
+static __attribute__((noinline)) void *allocate_by_callers(size_t size, int kind,
+                                                           const void *caller)
+{
+	return allocate_by_frames(size, kind, caller, SEARCH_CALLERS);
+}
+
+static __attribute__((noinline)) void *allocate_by_stack(size_t size, int kind, const void *caller)
+{
+	return allocate_by_frames(size, kind, caller, SEARCH_STACKS);
 }
 
 static __attribute__((noinline)) void *allocate_unsampled(size_t size, int kind)
@@ -119,18 +140,17 @@ static __attribute__((noinline)) void *allocate_unsampled(size_t size, int kind)
 }
 
 /* The way of nearly every object. It makes no call, and so needs no frame. */
-static inline __attribute__((always_inline)) void *
-allocate_tracked(size_t size, int kind, const void *caller, enum path path)
+static inline __attribute__((always_inline)) void *allocate_tracked(size_t size, int kind,
+                                                                    const void *caller)
 {
-	self.activity = IN_RUNTIME;
-	atomic_signal_fence(memory_order_seq_cst);
-	void *object = free_lists_take(size, kind);
-	if (!LIKELY(object))
-		return ask_libgc(size, kind, caller, path);
+	enter_runtime();
 	const struct origin origin = origin_noted(caller, NULL);
-	const struct site *site = path == PATH_PACKED ? site_cached(&origin) : NULL;
-	if (!LIKELY(site && log_is_ready()))
-		return log_taken(object, size, caller, path);
+	const struct site *site = site_cached(&origin);
+	if (!LIKELY(site))
+		return allocate_by_callers(size, kind, caller);
+	void *object = LIKELY(log_is_ready()) ? free_lists_take(size, kind) : NULL;
+	if (!LIKELY(object))
+		return ask_libgc(size, kind, caller, SEARCH_ALL);
 	origin_forget();
 	return log_at(site, object, size);
 }
@@ -141,14 +161,16 @@ static inline __attribute__((always_inline)) void *allocate(size_t size, int kin
 	const enum path path = path_now();
 	void *object;
 	if (LIKELY(path == PATH_PACKED && self.activity == IN_PROGRAM))
-		return allocate_tracked(size, kind, caller, PATH_PACKED);
+		return allocate_tracked(size, kind, caller);
 	if (is_idle(path))
 		return (object = free_lists_take(size, kind)) ? object
 		                                              : libgc.GC_malloc_kind(size, kind);
 	if (!LIKELY(self.activity == IN_PROGRAM))
 		return general(size, kind, caller);
-	if (path == PATH_STACKS)
-		return allocate_tracked(size, kind, caller, PATH_STACKS);
+	if (path == PATH_STACKS) {
+		enter_runtime();
+		return allocate_by_stack(size, kind, caller);
+	}
 	if (!LIKELY(path == PATH_SAMPLED && sampler_passes_over(size)))
 		return general(size, kind, caller);
 	origin_forget();

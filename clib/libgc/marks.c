@@ -38,6 +38,7 @@ static char marks_all[GRANULES];
 static _Atomic uint64_t kinds_counted_as_set;
 static const struct bottom_index *const *top_index;
 static bool examined;
+static const char *origin = marks_none;
 
 /* Old objects lie all over the heap, so with less room each would cost a question to libgc. */
 struct marks marks_begin(size_t heap_size)
@@ -130,6 +131,25 @@ static void examine(void *object)
 	top_index = find_top_index();
 	if (top_index && !layout_holds(object, granule))
 		top_index = NULL;
+	if (top_index) /* the top byte of a pointer, in memory that libgc never gives back */
+		origin = (const char *)&header_of(top_index, object)->links[1] - 1;
+}
+
+const char *marks_origin(void)
+{
+	return origin;
+}
+
+/* In a heap of several gigabytes, many pages have none. */
+marks_place marks_place_of(struct marks marks, uintptr_t address)
+{
+	const struct marks_page *page = marks_page(marks, address);
+	const intptr_t distance = (intptr_t)((uintptr_t)page->bytes - (uintptr_t)origin +
+	                                     ((address & MARKS_PAGE_OFFSET) >> MARKS_GRANULE_BITS));
+	return page->start == (address & ~MARKS_PAGE_OFFSET) && page->bytes != marks_all &&
+	                       distance == (marks_place)distance
+	               ? (marks_place)distance
+	               : 0;
 }
 
 void marks_count_as_set(int kind)

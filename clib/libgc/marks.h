@@ -13,6 +13,12 @@ enum { MARKS_PAGE_BITS = 12, MARKS_GRANULE_BITS = 4, MARKS_MOST_KINDS = 64 };
 
 #define MARKS_PAGE_OFFSET (((uintptr_t)1 << MARKS_PAGE_BITS) - 1)
 
+/*
+ * Where a marked object's byte lies, from marks_origin(). That holds for as long as the object
+ * lives, so later checks need not find its page. 0 is for an unknown place, and has a zero.
+ */
+typedef int32_t marks_place;
+
 struct marks_page {
 	uintptr_t start;   /* plus MARKS_UNREAD where libgc must be asked */
 	const char *bytes; /* one for each granule */
@@ -30,6 +36,9 @@ enum { MARKS_UNREAD = 2 };
 struct marks marks_begin(size_t heap_size);
 /* Looks at the object's page, unless that is known. */
 bool marks_test(struct marks marks, void *object);
+const char *marks_origin(void);
+/* Of an object that has just been found marked. */
+marks_place marks_place_of(struct marks marks, uintptr_t address);
 /* From now on, every object of this kind passes that test. */
 void marks_count_as_set(int kind);
 /* Whether only an address in this large object's first page keeps it alive. False if not known. */

@@ -177,7 +177,7 @@ static void *handle_out_of_memory(size_t size)
 	if ((self.moving = moving))
 		release_flag_move(moving, true);
 	supplied = base && tracking_kinds() && !settings.sample ? GC_HIDE_POINTER(base) : 0;
-	self.tick = 0; /* so that the hook takes the long way */
+	log_interrupt();
 	return object;
 }
 

@@ -8,10 +8,21 @@ enum {
 	FEW_HOLES = 16 * 1024, /* not worth closing before the next sweep */
 };
 
+/* Old entries whose ids differ only in their low bits. */
+typedef uint16_t low_id;
+enum { STRETCH_IDS = UINT16_MAX + 1 };
+
+struct stretch {
+	uint64_t high_id;
+	size_t end;
+};
+
 static struct {
-	struct region entries, ids, details;
-	size_t count, holes;
-	size_t old;        /* the entries before this have their ids in `ids` */
+	struct region entries, details;
+	struct region low_ids, places; /* of the old entries */
+	struct region stretches;
+	size_t count, holes, stretch_count;
+	size_t old;        /* the entries before this have outlived a sweep */
 	uint64_t young_id; /* the id of entry `old` */
 	bool keep_details;
 } ledger = {.young_id = 1};
@@ -27,9 +38,42 @@ static uintptr_t *entries(void)
 	return ledger.entries.start;
 }
 
+static low_id *low_ids(void)
+{
+	return ledger.low_ids.start;
+}
+
+static marks_place *places(void)
+{
+	return ledger.places.start;
+}
+
+static struct stretch *stretches(void)
+{
+	return ledger.stretches.start;
+}
+
+/* Most callers go through the entries in order. */
+static const struct stretch *stretch_at(size_t position)
+{
+	static size_t last;
+	if (last < ledger.stretch_count && position < stretches()[last].end &&
+	    (!last || position >= stretches()[last - 1].end))
+		return &stretches()[last];
+	last = 0;
+	for (size_t high = ledger.stretch_count; last < high;) {
+		const size_t middle = last + (high - last) / 2;
+		if (stretches()[middle].end <= position)
+			last = middle + 1;
+		else
+			high = middle;
+	}
+	return &stretches()[last];
+}
+
 static uint64_t id_at(size_t position)
 {
-	return position < ledger.old ? ((uint64_t *)ledger.ids.start)[position]
+	return position < ledger.old ? stretch_at(position)->high_id + low_ids()[position]
 	                             : ledger.young_id + (position - ledger.old);
 }
 
@@ -68,9 +112,12 @@ static void settle(size_t count)
 void ledger_reset(bool keep_details)
 {
 	settle(0);
+	ledger.stretch_count = 0;
 	ledger.keep_details = keep_details;
 	region_release(&ledger.entries);
-	region_release(&ledger.ids);
+	region_release(&ledger.low_ids);
+	region_release(&ledger.places);
+	region_release(&ledger.stretches);
 	region_release(&ledger.details);
 	region_release(&by_address.buckets);
 	region_release(&by_address.links);
@@ -92,68 +139,163 @@ static __attribute__((noinline)) enum verdict judge(uintptr_t entry, enum test t
 	return test == TEST_FLAG && entry & LEDGER_UNREACHED ? DEAD : KEPT;
 }
 
-/*
- * Most of a sweep's time is spent here, on objects whose page is known. Neighbours in the ledger
- * mostly share their fate, but not their page, so that is all that the loop branches on.
- */
-static inline __attribute__((always_inline)) size_t
-end_of_run(size_t at, size_t limit, enum verdict verdict, enum test test, struct marks marks)
+struct sweep {
+	enum test test;
+	struct marks marks;
+	ledger_report *report;
+	size_t kept;
+};
+
+static inline bool is_on(const struct marks_page *page, uintptr_t entry)
 {
+	return LIKELY(page->start == (entry & (~MARKS_PAGE_OFFSET | LEDGER_MOVING)));
+}
+
+static inline enum verdict verdict_on(const struct sweep *sweep, uintptr_t entry)
+{
+	const struct marks_page *page = marks_page(sweep->marks, entry);
+	return !is_on(page, entry)       ? judge(entry, sweep->test, sweep->marks)
+	       : marks_read(page, entry) ? KEPT
+	                                 : DEAD;
+}
+
+/* Nearly all that die pass here. It makes no call, and so keeps all that it needs in registers. */
+static __attribute__((noinline)) size_t end_of_unmarked(size_t at, size_t limit,
+                                                        const struct marks *known)
+{
+	const struct marks marks = *known;
 	for (const uintptr_t *entry = entries(); at < limit; at++) {
 		const struct marks_page *page = marks_page(marks, entry[at]);
-		if (LIKELY(page->start == (entry[at] & (~MARKS_PAGE_OFFSET | LEDGER_MOVING)))
-		            ? marks_read(page, entry[at]) != (verdict == KEPT)
-		            : judge(entry[at], test, marks) != verdict)
+		if (!is_on(page, entry[at]) || marks_read(page, entry[at]))
 			break;
 	}
 	return at;
 }
 
-/* Ids only rise, so a stretch whose ends are as far apart as their ids has no gap. */
-static void report_run(size_t first, size_t end, ledger_report *report)
+static size_t end_of_dead(const struct sweep *sweep, size_t at, size_t limit)
 {
+	while ((at = end_of_unmarked(at, limit, &sweep->marks)) < limit &&
+	       verdict_on(sweep, entries()[at]) == DEAD)
+		at++;
+	return at;
+}
+
+/* Every sweep passes all the old entries, so most of its objects are here. */
+static size_t end_of_marked(size_t at, size_t limit)
+{
+	const char *mark = marks_origin();
+	const marks_place *place = places();
+	while (at + 4 <= limit &&
+	       mark[place[at]] & mark[place[at + 1]] & mark[place[at + 2]] & mark[place[at + 3]])
+		at += 4;
+	while (at < limit && mark[place[at]])
+		at++;
+	return at;
+}
+
+/* Ids only rise, so entries that are as far apart as their ids have no gap. */
+static void report_old(size_t first, size_t end, uint64_t high_id, ledger_report *report)
+{
+	const low_id *id = low_ids();
 	for (size_t stop; first < end; first = stop) {
-		stop = id_at(end - 1) - id_at(first) == end - 1 - first ? end : first + 1;
-		while (stop < end && id_at(stop) - id_at(first) == stop - first)
+		stop = (size_t)(id[end - 1] - id[first]) == end - 1 - first ? end : first + 1;
+		while (stop < end && (size_t)(id[stop] - id[first]) == stop - first)
 			stop++;
-		report(id_at(first), stop - first, detail_at(first));
+		report(high_id + id[first], stop - first, detail_at(first));
 	}
 }
 
-/* Only all old ones, or all young. */
-static void move_run(size_t first, size_t count, size_t to)
+static inline void keep_one(struct sweep *sweep, size_t at, low_id id, marks_place place)
 {
-	uint64_t *ids = ledger.ids.start;
-	const uint64_t first_id = id_at(first);
-	for (size_t i = 0; first >= ledger.old && i < count; i++)
-		ids[to + i] = first_id + i;
-	if (to == first)
+	const size_t to = sweep->kept++;
+	entries()[to] = entries()[at];
+	low_ids()[to] = id;
+	places()[to] = place;
+	if (ledger.keep_details)
+		*detail_at(to) = *detail_at(at);
+}
+
+static void keep_old(struct sweep *sweep, size_t first, size_t count)
+{
+	const size_t to = sweep->kept;
+	sweep->kept += count;
+	if (to == first || !count)
 		return;
-	if (first < ledger.old)
-		memmove(ids + to, ids + first, count * sizeof *ids);
 	memmove(entries() + to, entries() + first, count * sizeof *entries());
+	memmove(low_ids() + to, low_ids() + first, count * sizeof *low_ids());
+	memmove(places() + to, places() + first, count * sizeof *places());
 	if (ledger.keep_details)
 		memmove(detail_at(to), detail_at(first), count * sizeof(detail_t));
 }
 
-static void sweep(enum test test, size_t heap_size, ledger_report *report)
+static marks_place place_for(uintptr_t entry, struct marks marks)
 {
-	const struct marks marks = marks_begin(heap_size);
-	size_t kept = 0;
-	for (size_t at = 0, end; at < ledger.count; at = end) {
-		const size_t limit = at < ledger.old ? ledger.old : ledger.count;
-		const enum verdict verdict = judge(entries()[at], test, marks);
-		end = at + 1;
-		if (verdict == DEAD && report) {
-			end = end_of_run(end, limit, DEAD, test, marks);
-			report_run(at, end, report);
+	return entry & LEDGER_MOVING ? 0 : marks_place_of(marks, entry);
+}
+
+static void sweep_old(struct sweep *sweep, size_t at, struct stretch stretch)
+{
+	for (size_t end; at < stretch.end; at = end) {
+		end = sweep->test == TEST_MARK ? end_of_marked(at, stretch.end) : at;
+		keep_old(sweep, at, end - at);
+		if ((at = end++) == stretch.end)
+			return;
+		const enum verdict verdict = verdict_on(sweep, entries()[at]);
+		if (verdict == DEAD) {
+			end = end_of_dead(sweep, end, stretch.end);
+			report_old(at, end, stretch.high_id, sweep->report);
 		} else if (verdict == KEPT) {
-			end = end_of_run(end, limit, KEPT, test, marks);
-			move_run(at, end - at, kept);
-			kept += end - at;
+			keep_one(sweep, at, low_ids()[at],
+			         sweep->test == TEST_MARK ? place_for(entries()[at], sweep->marks)
+			                                  : places()[at]);
 		}
 	}
-	settle(kept);
+}
+
+static void sweep_young(struct sweep *sweep, size_t at, size_t limit)
+{
+	const uint64_t id_of_0 = ledger.young_id - ledger.old;
+	for (size_t end; at < limit; at = end) {
+		const uintptr_t entry = entries()[at];
+		const enum verdict verdict = verdict_on(sweep, entry);
+		end = at + 1;
+		if (verdict == DEAD) {
+			end = end_of_dead(sweep, end, limit);
+			sweep->report(id_of_0 + at, end - at, detail_at(at));
+		} else if (verdict == KEPT) {
+			keep_one(sweep, at, (low_id)(id_of_0 + at), place_for(entry, sweep->marks));
+		}
+	}
+}
+
+/* The entries that were kept since the last call have this in common. */
+static void end_stretch(uint64_t high_id, size_t end)
+{
+	struct stretch *last = ledger.stretch_count ? &stretches()[ledger.stretch_count - 1] : NULL;
+	if (last && last->high_id == high_id)
+		last->end = end;
+	else if (end > (last ? last->end : 0))
+		stretches()[ledger.stretch_count++] = (struct stretch){high_id, end};
+}
+
+static void sweep(enum test test, size_t heap_size, ledger_report *report)
+{
+	struct sweep sweep = {test, marks_begin(heap_size), report, 0};
+	const size_t old_stretches = ledger.stretch_count;
+	size_t at = ledger.stretch_count = 0;
+	for (size_t i = 0; i < old_stretches; i++) {
+		const struct stretch stretch = stretches()[i];
+		sweep_old(&sweep, at, stretch);
+		end_stretch(stretch.high_id, sweep.kept);
+		at = stretch.end;
+	}
+	for (size_t end; at < ledger.count; at = end) {
+		const uint64_t id = id_at(at), room = STRETCH_IDS - id % STRETCH_IDS;
+		end = room < ledger.count - at ? at + room : ledger.count;
+		sweep_young(&sweep, at, end);
+		end_stretch(id - id % STRETCH_IDS, sweep.kept);
+	}
+	settle(sweep.kept);
 }
 
 void ledger_sweep_unmarked(size_t heap_size, ledger_report *report)
@@ -166,28 +308,33 @@ void ledger_sweep_unreached(ledger_report *report)
 	sweep(TEST_FLAG, 0, report);
 }
 
-bool ledger_add(const uintptr_t *addresses, const detail_t *details, size_t count)
+/* What a sweep needs is reserved now, so that it cannot fail. */
+static bool reserve(size_t count)
+{
+	const size_t stretch_count = ledger.stretch_count + (count - ledger.old) / STRETCH_IDS + 2;
+	return count < UINT32_MAX && region_reserve(&ledger.entries, count * sizeof *entries()) &&
+	       region_reserve(&ledger.low_ids, count * sizeof *low_ids()) &&
+	       region_reserve(&ledger.places, count * sizeof *places()) &&
+	       region_reserve(&ledger.stretches, stretch_count * sizeof *stretches()) &&
+	       (!ledger.keep_details || region_reserve(&ledger.details, count * sizeof(detail_t)));
+}
+
+bool ledger_add(const uintptr_t *addresses, const detail_t *details, size_t count, size_t holes)
 {
 	/* A program that frees everything may never collect. */
 	if (ledger.holes > FEW_HOLES && ledger.holes > ledger.count / 3)
 		sweep(TEST_NOTHING, 0, NULL);
-	/* Ids are reserved now so that a sweep cannot fail. */
-	size_t total = ledger.count + count, size = total * sizeof(uint64_t);
-	if (total >= UINT32_MAX || !region_reserve(&ledger.entries, size) ||
-	    !region_reserve(&ledger.ids, size) ||
-	    (ledger.keep_details && !region_reserve(&ledger.details, size)))
+	if (!reserve(ledger.count + count))
 		return false;
 	/* memcpy() would leave addresses in vector registers, which a signal puts on the stack. */
 	volatile uintptr_t *entry = entries() + ledger.count;
-	size_t holes = 0;
-	for (size_t i = 0; i < count; i++) {
+#pragma GCC unroll 8
+	for (size_t i = 0; i < count; i++)
 		entry[i] = addresses[i];
-		holes += !addresses[i];
-	}
-	ledger.holes += holes;
 	if (ledger.keep_details)
 		memcpy(detail_at(ledger.count), details, count * sizeof *details);
-	ledger.count = total;
+	ledger.holes += holes;
+	ledger.count += count;
 	return true;
 }
 
@@ -273,7 +420,9 @@ uintptr_t *ledger_next(uintptr_t *entry)
 
 static size_t position_of(uint64_t id)
 {
-	size_t low = 0, high = ledger.count;
+	if (id >= ledger.young_id)
+		return id < ledger_next_id() ? ledger.old + (id - ledger.young_id) : ledger.count;
+	size_t low = 0, high = ledger.old;
 	while (low < high) {
 		size_t middle = low + (high - low) / 2;
 		if (id_at(middle) < id)
@@ -297,6 +446,8 @@ uintptr_t *ledger_find_id(uint64_t id)
 
 void ledger_remove(uintptr_t *entry)
 {
+	if (entry < entries() + ledger.old)
+		places()[entry - entries()] = 0;
 	*entry = 0;
 	ledger.holes++;
 }

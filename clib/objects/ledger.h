@@ -2,10 +2,10 @@
  * The objects that are born and not yet known to be gone, in the order of their ids.
  *
  * It is a set of parallel arrays, so that each run pays only for what it uses: 8 bytes for an
- * object's address, 8 more for the id of one that has outlived a sweep (the ids of the young
- * follow from their positions), 8 more if plain events or snapshots will need its site and size,
- * and 6 to 8 for an index by address once the program frees by hand. Every function needs the
- * records lock.
+ * object's address, 6 more for the id and the place of the mark of one that has outlived a sweep
+ * (the ids of the young follow from their positions), 8 more if plain events or snapshots will need
+ * its site and size, and 6 to 8 for an index by address once the program frees by hand. Every
+ * function needs the records lock.
  */
 #ifndef GCLIFE_LEDGER_H
 #define GCLIFE_LEDGER_H
@@ -34,8 +34,8 @@ typedef void ledger_report(uint64_t first_id, size_t count, const detail_t *deta
 /* Forgets every object. Ids go on from where they were. */
 void ledger_reset(bool keep_details);
 uint64_t ledger_next_id(void);
-/* An address of 0 takes an id, and is gone at once. */
-bool ledger_add(const uintptr_t *addresses, const detail_t *details, size_t count);
+/* An address of 0 takes an id, and is gone at once. `holes` is how many there are. */
+bool ledger_add(const uintptr_t *addresses, const detail_t *details, size_t count, size_t holes);
 
 /* At least the number of objects. */
 size_t ledger_size(void);

@@ -47,7 +47,10 @@ static bool enter_in_ledger(const uintptr_t *addresses, const detail_t *details,
                             bool is_last_finished)
 {
 	const uint64_t first_id = ledger_next_id();
-	const bool entered = ledger_add(addresses, details, count);
+	size_t holes = 0;
+	for (size_t i = 0; any_was_freed && i < count; i++)
+		holes += !addresses[i];
+	const bool entered = ledger_add(addresses, details, count, holes);
 	if (!entered)
 		tracking_lose(count);
 	else if (site_any_has_headers())
@@ -249,7 +252,7 @@ void log_bypass(uintptr_t address, detail_t detail)
 		return;
 	TAKE_TURN();
 	const uint64_t id = ledger_next_id();
-	if (ledger_add(&address, &detail, 1))
+	if (ledger_add(&address, &detail, 1, 0))
 		object_output_births(&detail, 1, id,
 		                     &(struct maker){(uint32_t)gettid(), clock_now(), log_tag()});
 	else
@@ -323,7 +326,7 @@ void log_retire(void)
 		drain(self.log, true);
 		retry(self.log, (struct deadline){DUE_ALL, NULL});
 	}
-	self.ticker = NULL;
+	log_interrupt();
 	self.log = NULL;
 }
 
@@ -333,7 +336,7 @@ void log_forked(void)
 		self.log->summed = self.log->count;
 		self.log->thread = (uint32_t)gettid();
 	}
-	self.ticker = NULL;
+	log_interrupt();
 	log_open();
 	FOR_EACH_LOG (log) {
 		log->shared = &log->spare;

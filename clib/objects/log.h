@@ -30,8 +30,15 @@ struct log {
 /* Whether this thread may append without log_prepare(). */
 static inline bool log_is_ready(void)
 {
-	return self.ticker && self.tick == PEEK(*self.ticker) &&
-	       PEEK(self.log->count) < LOG_CAPACITY;
+	return LIKELY(self.tick == PEEK(*self.ticker)) &&
+	       LIKELY(PEEK(self.log->count) < LOG_CAPACITY);
+}
+
+/* Until log_prepare(), so that the hook takes the long way. */
+static inline void log_interrupt(void)
+{
+	self.ticker = &thread_no_ticker;
+	self.tick = 0;
 }
 
 static inline void log_append(uintptr_t address, detail_t detail)

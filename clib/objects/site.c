@@ -2,6 +2,7 @@
 
 #include "libgc/layout.h"
 #include "shorten.h"
+#include "trace/births.h"
 #include "trace/modules.h"
 #include "trace/output.h"
 
@@ -30,7 +31,7 @@ bool site_any_has_headers(void)
 
 uint32_t site_put_births(void *bytes, const detail_t *details, size_t count)
 {
-	return record_put_births(bytes, details, count, usual_sizes.start, site_count);
+	return births_put(bytes, details, count, usual_sizes.start, site_count);
 }
 
 static const char *label_of(const struct gclife_site *descriptor, const void *caller)

@@ -51,7 +51,7 @@ struct site {
 	struct header header;
 };
 
-enum { SITE_CACHE_SIZE = 1 << 13 };
+enum { SITE_CACHE_BITS = 13, SITE_CACHE_SIZE = 1 << SITE_CACHE_BITS };
 extern HIDDEN const struct site *_Atomic site_cache[SITE_CACHE_SIZE];
 extern HIDDEN _Atomic uint32_t site_forgettings;
 
@@ -69,8 +69,8 @@ static inline bool site_has_many_types(const struct site *site)
 
 static inline bool site_has_key(const struct site *site, struct site_key key)
 {
-	return site->key.place == key.place && site->key.inner == key.inner &&
-	       site->key.type == key.type;
+	return LIKELY(site->key.place == key.place) && LIKELY(site->key.inner == key.inner) &&
+	       LIKELY(site->key.type == key.type);
 }
 
 static inline uintptr_t site_key_word(struct site_key key)
@@ -80,7 +80,7 @@ static inline uintptr_t site_key_word(struct site_key key)
 
 static inline size_t site_cache_slot(struct site_key key)
 {
-	return (site_key_word(key) * 0x9e3779b97f4a7c15) >> 51;
+	return (uint32_t)site_key_word(key) * 0x9e3779b1 >> (32 - SITE_CACHE_BITS);
 }
 
 /* The site, if it is without a stack and was looked up lately. Takes no lock. */
@@ -89,7 +89,7 @@ static inline const struct site *site_cached(const struct origin *origin)
 	const struct site_key key = origin_key(origin);
 	const struct site *site =
 	        atomic_load_explicit(&site_cache[site_cache_slot(key)], memory_order_acquire);
-	return site && site_has_key(site, key) ? site : NULL;
+	return LIKELY(site) && site_has_key(site, key) ? site : NULL;
 }
 
 /* It changes when the sites that were found until then no longer hold. */
@@ -123,7 +123,7 @@ static inline const struct site *site_with_type(const struct site *untyped, cons
 	                                               : site_find_with_type(untyped, type, size);
 }
 
-/* As record_put_births(). A site's usual size is the first that was seen there. */
+/* As births_put(). A site's usual size is the first that was seen there. */
 uint32_t site_put_births(void *bytes, const detail_t *details, size_t count);
 
 /*

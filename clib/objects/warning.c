@@ -1,6 +1,7 @@
 #include "warning.h"
 
 #include "base/lock.h"
+#include "log.h"
 
 static bool hooked;
 static _Atomic GC_warn_proc program_hook;
@@ -10,7 +11,7 @@ static void on_warning(char *message, GC_word argument)
 {
 	if (strstr(message, "Repeated allocation of very large block")) {
 		self.large_block = true;
-		self.tick = 0; /* so that the hook takes the long way */
+		log_interrupt();
 	}
 	PEEK(program_hook)(message, argument);
 }

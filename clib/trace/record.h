@@ -34,7 +34,7 @@ enum record_kind {
 	RECORD_NIT_INSTANCE,
 	RECORD_NIT_DESTROY,
 	/* These are gathered into packed events. */
-	RECORD_BIRTHS,  /* first id, count, thread and time; the tag; from record_put_births() */
+	RECORD_BIRTHS,  /* first id, count, thread and time; the tag; from births_put() */
 	RECORD_DIED,    /* pairs of words: a first id and a count */
 	RECORD_FREED,   /* the same, and their time */
 	RECORD_RESIZED, /* id and size */
@@ -72,29 +72,6 @@ static inline uint64_t detail_size(detail_t detail)
 }
 
 /* A birth takes at most 10 bytes. */
-enum { LOG_CAPACITY = 512, BIRTHS_BYTES = LOG_CAPACITY * 10, WORTH_REPEATING = 3 };
-
-/* Encodes up to a log's births, and gives their length. It knows the usual sizes of some sites. */
-static inline uint32_t record_put_births(void *bytes, const detail_t *details, size_t count,
-                                         const uint64_t *usual_sizes, uint32_t sites)
-{
-	uint8_t *out = bytes;
-	for (size_t i = 0, run; i < count; i += run) {
-		const detail_t detail = details[i];
-		const uint32_t site = detail_site(detail);
-		if (site < sites && detail_size(detail) == usual_sizes[site])
-			out = wire_put_head(out, WIRE_BIRTH, site);
-		else
-			out = wire_put(wire_put_head(out, WIRE_BIRTH_SIZED, site),
-			               detail_size(detail));
-		for (run = 1; i + run < count && details[i + run] == detail;)
-			run++;
-		if (run >= WORTH_REPEATING)
-			out = wire_put(wire_put_head(out, WIRE_CONTROL, WIRE_REPEAT), run - 1);
-		else
-			run = 1;
-	}
-	return (uint32_t)(out - (uint8_t *)bytes);
-}
+enum { LOG_CAPACITY = 512, BIRTHS_BYTES = LOG_CAPACITY * 10 };
 
 #endif

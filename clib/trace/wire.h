@@ -10,7 +10,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { WIRE_VERSION = 4 };
+enum { WIRE_VERSION = 5 };
 
 /* The module that declares the events to LTTng, below the folder of libgclife. */
 #define WIRE_PROVIDER_FILE "gclife/lttng-provider.so"
@@ -112,6 +112,7 @@ enum wire_control {
 	WIRE_FREED,   /* an id, as a step */
 	WIRE_RESIZED, /* an id, as a step. Then the new size */
 	WIRE_TAG,     /* the tag of the births that follow: its length. Then its bytes */
+	WIRE_COPY, /* how many births follow. Then how far before each is the one that it is like */
 };
 
 /* So does a record of gclife:calls. Its value is the time since the thread's last, ... */
@@ -136,7 +137,7 @@ enum wire_calls_end {
 	WIRE_CALLS_TOO_DEEP = 2,   /* some returns were not waited for, to spare the stack */
 };
 
-enum { WIRE_TAG_BITS = 2, WIRE_VARINT_MAX = 10, WIRE_TEXT_MAX = 255 };
+enum { WIRE_TAG_BITS = 2, WIRE_VARINT_MAX = 10, WIRE_TEXT_MAX = 255, WIRE_COPY_MAX = 1024 };
 
 static inline uint8_t *wire_put(uint8_t *out, uint64_t value)
 {

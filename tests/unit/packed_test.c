@@ -3,6 +3,7 @@
 
 #include "model/population.h"
 #include "reader/unpack.h"
+#include "trace/births.h"
 #include "trace/lttng/packer.h"
 
 enum { SITES = 300, OBJECTS = 60000 };
@@ -40,7 +41,7 @@ static void add_births(GRand *random, uint64_t time)
 	uint64_t words[BIRTHS_BYTES / sizeof(uint64_t)];
 	detail_t births[LOG_CAPACITY];
 	const unsigned count = 1 + below(random, G_N_ELEMENTS(births)),
-	               variety = 1 + below(random, 40);
+	               variety = 1 + below(random, 40), period = 1 + below(random, 200);
 	uint32_t site = 0;
 	uint64_t size = 0;
 	for (unsigned i = 0; i < count; i++) {
@@ -50,17 +51,20 @@ static void add_births(GRand *random, uint64_t time)
 			               ? site
 			               : (uint64_t)below(random, 1000) << below(random, 28);
 		}
+		if (i >= period && period % 2 && below(random, 30)) {
+			site = detail_site(births[i - period]);
+			size = detail_size(births[i - period]);
+		}
 		births[i] = detail_make(site, size);
 		objects[packer.next_id + i].site = site;
 		objects[packer.next_id + i].size = size;
 		expected[site].born++;
 		expected[site].bytes += (double)size;
 	}
-	packer_add(&packer,
-	           &(struct record){RECORD_BIRTHS,
-	                            record_put_births(words, births, count, usual_sizes, SITES),
-	                            {packer.next_id, count, 1 + below(random, 3), time},
-	                            .bytes = words});
+	packer_add(&packer, &(struct record){RECORD_BIRTHS,
+	                                     births_put(words, births, count, usual_sizes, SITES),
+	                                     {packer.next_id, count, 1 + below(random, 3), time},
+	                                     .bytes = words});
 }
 
 static void change_one(GRand *random, uint64_t time)
@@ -115,6 +119,30 @@ START_TEST(records_come_back_as_they_went)
 }
 END_TEST
 
+START_TEST(a_loop_takes_few_bytes)
+{
+	uint64_t words[BIRTHS_BYTES / sizeof(uint64_t)];
+	detail_t births[LOG_CAPACITY];
+	for (unsigned i = 0; i < LOG_CAPACITY; i++)
+		births[i] = detail_make(i % 7, 1 + i % 7);
+	ck_assert_uint_eq(births_put(words, births, LOG_CAPACITY, NULL, 0), 7 * 2 + 4);
+}
+END_TEST
+
+START_TEST(a_copy_of_what_is_not_there_is_refused)
+{
+	enum { THREAD = WIRE_THREAD << 2 | 3, COPY = WIRE_COPY << 2 | 3 };
+	struct model *model = start();
+	for (uint8_t distance = 0; distance < 4; distance++) {
+		const uint8_t bytes[] = {THREAD, 1, 1 << 2, 2 << 2, COPY, 5, distance};
+		ck_assert(unpack(process, &(struct packed){bytes, sizeof bytes, distance * 7U,
+		                                           0}) == (distance == 1 || distance == 2));
+	}
+	ck_assert_uint_eq(process->born, 2 + 7 + 7 + 2);
+	model_free(model);
+}
+END_TEST
+
 START_TEST(noise_is_refused_and_the_books_still_balance)
 {
 	g_autoptr(GRand) random = g_rand_new_with_seed((guint32)_i);
@@ -137,6 +165,8 @@ END_TEST
 
 ADD_TESTS
 {
+	tcase_add_test(tests, a_loop_takes_few_bytes);
+	tcase_add_test(tests, a_copy_of_what_is_not_there_is_refused);
 	tcase_add_loop_test(tests, records_come_back_as_they_went, 0, SEEDS);
 	tcase_add_loop_test(tests, noise_is_refused_and_the_books_still_balance, 0, SEEDS);
 }
