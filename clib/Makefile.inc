@@ -26,7 +26,7 @@ libgclife_la_SOURCES = \
 	clib/features/languages/ecl.c clib/features/languages/guile.c \
 	clib/features/languages/languages.c clib/features/languages/nix.c \
 	clib/features/languages/peek.c clib/features/roles.c clib/features/sampler.c \
-	clib/features/sparse_blocks.c clib/features/stack_tree.c clib/features/unwinder.c \
+	clib/features/sparse_blocks.c clib/features/last_stack.c clib/features/unwinder.c \
 	clib/features/word_set.c clib/hooks/allocate.c clib/hooks/collector.c \
 	clib/hooks/descriptors.c clib/hooks/exec.c clib/hooks/finalizers.c \
 	clib/hooks/instrumented.c clib/hooks/lookup.c clib/hooks/note.c clib/hooks/process.c \

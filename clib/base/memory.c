@@ -31,6 +31,12 @@ bool region_reserve(struct region *region, size_t size)
 	return true;
 }
 
+void region_clear(const struct region *region)
+{
+	if (region->start && madvise(region->start, region->size, MADV_DONTNEED) != 0)
+		memset(region->start, 0, region->size);
+}
+
 void region_release(struct region *region)
 {
 	if (region->start)

@@ -15,6 +15,8 @@ struct region {
 
 /* Makes it at least `size` bytes; new ones are zero. It may move. On failure it is unchanged. */
 bool region_reserve(struct region *region, size_t size);
+/* Makes it all zero, and gives its pages back if the program has not locked them. */
+void region_clear(const struct region *region);
 void region_release(struct region *region);
 
 /* Zeroed memory that never moves and is never given back, or null. Needs the records lock. */

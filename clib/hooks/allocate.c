@@ -2,8 +2,8 @@
 #include "base/process.h"
 #include "features/callers.h"
 #include "features/heap/snapshot.h"
+#include "features/last_stack.h"
 #include "features/sampler.h"
-#include "features/stack_tree.h"
 #include "hook.h"
 #include "libgc/free_lists.h"
 #include "lifecycle/birth.h"
@@ -76,9 +76,9 @@ static inline void enter_runtime(void)
 	atomic_signal_fence(memory_order_seq_cst);
 }
 
-static inline void *log_at(const struct site *site, void *object, size_t size)
+static inline void *log_at(uint32_t site, void *object, size_t size)
 {
-	log_append((uintptr_t)object, detail_make(site->number, size));
+	log_append((uintptr_t)object, detail_make(site, size));
 	atomic_signal_fence(memory_order_seq_cst);
 	self.activity = IN_PROGRAM;
 	return object;
@@ -87,15 +87,23 @@ static inline void *log_at(const struct site *site, void *object, size_t size)
 /* Which look-up finds the site. */
 enum search { SEARCH_ALL, SEARCH_CALLERS, SEARCH_STACKS };
 
+static inline __attribute__((always_inline)) uint32_t known_site(const struct origin *origin,
+                                                                 enum search search)
+{
+	if (search == SEARCH_STACKS)
+		return last_stack_site(origin);
+	const struct site *site = search == SEARCH_ALL ? site_cached(origin) : NULL;
+	if (!site && !origin->descriptor)
+		site = callers_cached_site(origin);
+	return site ? site->number : STACK_NO_SITE;
+}
+
 static inline __attribute__((always_inline)) void *
 log_by_frames(void *object, size_t size, struct origin origin, enum search search)
 {
-	const struct site *site = search == SEARCH_STACKS ? stack_tree_find(&origin)
-	                          : search == SEARCH_ALL  ? site_cached(&origin)
-	                                                  : NULL;
-	if (!site && search != SEARCH_STACKS && !origin.descriptor)
-		site = callers_cached_site(&origin);
-	if (!LIKELY(object && site && log_is_ready() && !(size >> DETAIL_SIZE_BITS)))
+	const uint32_t site = known_site(&origin, search);
+	if (!LIKELY(object && site != STACK_NO_SITE && log_is_ready() &&
+	            !(size >> DETAIL_SIZE_BITS)))
 		return log_slowly(object, size, &origin);
 	return log_at(site, object, size);
 }
@@ -152,7 +160,7 @@ static inline __attribute__((always_inline)) void *allocate_tracked(size_t size,
 	if (!LIKELY(object))
 		return ask_libgc(size, kind, caller, SEARCH_ALL);
 	origin_forget();
-	return log_at(site, object, size);
+	return log_at(site->number, object, size);
 }
 
 static inline __attribute__((always_inline)) void *allocate(size_t size, int kind,

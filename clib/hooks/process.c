@@ -93,7 +93,6 @@ EXPORT int dlclose(void *handle)
 	if (process_is_claimed() && !lock_is_held() && dynamic_loads().removed != before) {
 		HOLD(LOCK_RECORDS);
 		site_forget_places();
-		stack_forget_all();
 		unwind_forget_all();
 		callers_forget_all();
 		modules_forget_all();

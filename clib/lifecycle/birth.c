@@ -4,8 +4,8 @@
 #include "features/callers.h"
 #include "features/heap/snapshot.h"
 #include "features/hidden_pointers.h"
+#include "features/last_stack.h"
 #include "features/sampler.h"
-#include "features/stack_tree.h"
 #include "features/unwinder.h"
 #include "objects/finalizer.h"
 #include "objects/log.h"
@@ -66,11 +66,8 @@ static const struct site *find_site(const struct origin *origin,
                                     const struct stack_capture *capture, const void *object,
                                     size_t size)
 {
-	const bool has_stack = settings.stacks || capture->depth;
-	struct stack *stack = has_stack ? stack_find(capture) : NULL;
-	const struct site *site = (stack || !has_stack) && !(size >> DETAIL_SIZE_BITS)
-	                                  ? site_find(origin, stack, object, size)
-	                                  : NULL;
+	const struct site *site =
+	        size >> DETAIL_SIZE_BITS ? NULL : site_find(origin, capture, object, size);
 	if (site && site_has_many_types(site))
 		log_withhold();
 	return site;
@@ -96,7 +93,7 @@ static void log_births(const struct call *call, void *object, size_t size, enum 
 	HOLD(LOCK_RECORDS);
 	const struct site *site = find_site(&origin, &capture, object, size);
 	if (site && settings.stacks && !interrupts)
-		stack_tree_add(&origin, site);
+		last_stack_learn(&origin, site);
 	if (site && self.large_block)
 		output_write(&(struct record){RECORD_LARGE_BLOCK, .numbers = {site->number, size}});
 	self.large_block = false;

@@ -12,8 +12,8 @@
 #include "features/hidden_pointers.h"
 #include "features/languages/languages.h"
 #include "features/languages/peek.h"
+#include "features/last_stack.h"
 #include "features/sparse_blocks.h"
-#include "features/stack_tree.h"
 #include "features/unwinder.h"
 #include "fork.h"
 #include "guard.h"
@@ -66,7 +66,7 @@ static void thread_ends(void)
 	calls_thread_ends();
 	HOLD(LOCK_RECORDS);
 	log_retire();
-	stack_tree_thread_ends();
+	last_stack_thread_ends();
 	threads_leave();
 }
 

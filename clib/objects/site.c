@@ -17,6 +17,7 @@ struct region sites_by_number;
 static struct region usual_sizes;
 static struct table sites_by_place;
 static uint32_t site_count;
+static uint32_t era_start; /* the first site since the places were forgotten */
 static bool any_has_many_types, any_has_headers;
 
 bool site_any_has_many_types(void)
@@ -54,28 +55,21 @@ static void write_site(const struct site *site, const struct gclife_site *descri
 {
 	if (!output_kinds())
 		return;
-	const struct stack *whole = settings.stacks ? site->stack : NULL,
-	                   *some = whole ? NULL : site->stack;
-	const uintptr_t *callers = some ? some->frames : NULL;
-	const uint32_t count = some ? some->depth : 0;
 	const struct gclife_site *inner = origin->inner == descriptor ? NULL : origin->inner;
-	if (whole)
-		stack_write(site->stack);
 	module_of(origin->descriptor ? (const void *)origin->descriptor
 	                             : origin->caller); /* a rebuilt one has the fields */
-	for (uint32_t i = 0; i < count; i++)
-		module_of((const void *)callers[i]);
+	modules_write_for(site->callers, site->caller_count);
 	output_count(0, 0, wire_check(site->number, size));
 	output_write(
 	        &(struct record){RECORD_SITE,
-	                         count * (uint32_t)sizeof *callers,
+	                         site->caller_count * (uint32_t)sizeof *site->callers,
 	                         {site->number, descriptor->gclife_line,
-	                          origin->descriptor ? 0 : (uintptr_t)origin->caller,
-	                          whole ? whole->number : 0, size, !site->is_atomic},
+	                          origin->descriptor ? 0 : (uintptr_t)origin->caller, site->stack,
+	                          size, !site->is_atomic},
 	                         {site->type, descriptor->gclife_file, descriptor->gclife_function,
 	                          descriptor->gclife_host, inner ? label_of(inner, NULL) : NULL,
 	                          inner ? inner->gclife_function : NULL},
-	                         callers});
+	                         site->callers});
 }
 
 /* gclife.h notes a C++ type as the signature of a function, which ends in `gclife_T = TYPE]`. */
@@ -94,11 +88,29 @@ static const char *keep_type(const char *noted)
 	return type;
 }
 
+/* With --stacks, one place has many sites, which mostly come in a row. */
+static bool name(struct site *site, const struct origin *origin)
+{
+	const struct site *last = site_count > era_start ? site_numbered(site_count - 1) : NULL;
+	if (last && site_has_key(last, site->key)) {
+		site->type = last->type;
+		site->label = last->label;
+		return true;
+	}
+	const char *type = origin->type || !origin->descriptor ? origin->type
+	                                                       : origin->descriptor->gclife_type;
+	const void *own =
+	        origin->path ? (const void *)site->callers[site->caller_count - 1] : origin->caller;
+	site->type = type ? keep_type(type) : "";
+	if (!site->label)
+		site->label = memory_keep_text(label_of(origin->descriptor, own));
+	return site->type && site->label;
+}
+
 static struct site *add(const struct site *key, const struct origin *origin, size_t size)
 {
 	static const struct gclife_site unknown;
 	const struct gclife_site *descriptor = origin->descriptor ? origin->descriptor : &unknown;
-	const char *type = origin->type ? origin->type : descriptor->gclife_type;
 	if (site_count == MAX_SITES ||
 	    !region_reserve(&sites_by_number, ((size_t)site_count + 1) * sizeof(void *)) ||
 	    !region_reserve(&usual_sizes, ((size_t)site_count + 1) * sizeof(uint64_t)))
@@ -107,16 +119,11 @@ static struct site *add(const struct site *key, const struct origin *origin, siz
 	if (!site)
 		return NULL;
 	*site = *key;
-	site->type = type ? keep_type(type) : "";
 	site->is_nit = descriptor->gclife_host && strcmp(descriptor->gclife_host, "nit") == 0;
-	const void *own = origin->path ? (const void *)site->stack->frames[site->stack->depth - 1]
-	                               : origin->caller;
-	site->label =
-	        site->label ? site->label : memory_keep_text(label_of(origin->descriptor, own));
 	site->caller = origin->caller;
 	site->usual_size = size;
 	site->is_from_other_allocator = origin->is_from_other_allocator;
-	if (!site->type || !site->label || !table_add(&sites_by_place, &site->node))
+	if (!name(site, origin))
 		return NULL;
 	site->number = site_count++;
 	((struct site **)sites_by_number.start)[site->number] = site;
@@ -125,29 +132,30 @@ static struct site *add(const struct site *key, const struct origin *origin, siz
 	return site;
 }
 
-static struct site *look_up(const struct site *key)
+static struct site *look_up(struct site_key key)
 {
-	for (struct node *node = table_chain(&sites_by_place, key->node.hash); node;
-	     node = node->next) {
-		struct site *site = (struct site *)node;
-		if (site_has_key(site, key->key) && site->stack == key->stack)
-			return site;
-	}
+	for (struct node *node = table_chain(&sites_by_place, site_hash(0, key)); node;
+	     node = node->next)
+		if (site_has_key((struct site *)node, key))
+			return (struct site *)node;
 	return NULL;
 }
 
-static void cache(const struct site *site)
+/* If the table has no room, the place gets another site next time. */
+static struct site *enter(struct site *site)
 {
-	site_cache[site_cache_slot(site->key)] = site;
+	if (site) {
+		site->node.hash = site_hash(0, site->key);
+		table_add(&sites_by_place, &site->node);
+	}
+	return site;
 }
 
-static struct site key_of(struct site_key parts, struct stack *stack)
+static const struct site *cache(const struct site *site)
 {
-	const uint64_t hash =
-	        hash_mix(hash_mix(hash_mix((uintptr_t)parts.place, (uintptr_t)parts.type << 20),
-	                          (uintptr_t)parts.inner),
-	                 (uintptr_t)stack);
-	return (struct site){.node.hash = hash, .key = parts, .stack = stack};
+	if (site)
+		site_cache[site_cache_slot(site->key)] = site;
+	return site;
 }
 
 static void choose_typer(struct site *site)
@@ -157,36 +165,65 @@ static void choose_typer(struct site *site)
 	any_has_headers |= site->typer.language && site->typer.language->read_header;
 }
 
-const struct site *site_find(const struct origin *origin, struct stack *stack, const void *object,
-                             size_t size)
+static bool keep_frames(struct site *site, const struct stack_capture *frames)
 {
-	struct site key = key_of(origin_key(origin), stack), *site = look_up(&key);
-	if (!site) {
-		size_t room = 0;
-		const int kind = libgc.GC_get_kind_and_size(object, &room);
-		key.has_debug_header = room > size + libgc.GC_get_debug_header_size();
-		key.is_uncollectable = layout_is_uncollectable(kind);
-		key.is_atomic = kind == GC_I_PTRFREE ||
-		                (key.is_uncollectable && kind == KIND_ATOMIC_UNCOLLECTABLE);
-		if ((site = add(&key, origin, size)) && !origin->descriptor && !origin->type)
-			choose_typer(site);
+	if (settings.stacks) {
+		site->stack = output_kinds() ? stack_write(frames) : 0;
+	} else if (frames->depth) {
+		uintptr_t *callers = memory_keep(frames->depth * sizeof *callers);
+		if (!callers)
+			return false;
+		site->callers = memcpy(callers, frames->frames, frames->depth * sizeof *callers);
+		site->caller_count = frames->depth;
 	}
-	if (site && (!site->stack || origin->path))
-		cache(site);
+	return true;
+}
+
+static struct site *add_for_object(const struct origin *origin, const struct stack_capture *frames,
+                                   const void *object, size_t size)
+{
+	size_t room = 0;
+	const int kind = libgc.GC_get_kind_and_size(object, &room);
+	struct site key = {.key = origin_key(origin),
+	                   .has_debug_header = room > size + libgc.GC_get_debug_header_size(),
+	                   .is_uncollectable = layout_is_uncollectable(kind)};
+	key.is_atomic =
+	        kind == GC_I_PTRFREE || (key.is_uncollectable && kind == KIND_ATOMIC_UNCOLLECTABLE);
+	struct site *site = keep_frames(&key, frames) ? add(&key, origin, size) : NULL;
+	if (site && !origin->descriptor && !origin->type)
+		choose_typer(site);
 	return site;
+}
+
+const struct site *site_find(const struct origin *origin, const struct stack_capture *frames,
+                             const void *object, size_t size)
+{
+	const struct site_key key = origin_key(origin);
+	if (!settings.stacks && (origin->path || !frames->depth)) {
+		const struct site *known = look_up(key);
+		return cache(known ? known : enter(add_for_object(origin, frames, object, size)));
+	}
+	const uint64_t hash = site_hash(stack_hash(frames), key);
+	const uint32_t number = stack_site(hash, &(uint32_t){UINT32_MAX});
+	if (number != STACK_NO_SITE)
+		return site_numbered(number);
+	const struct site *site = add_for_object(origin, frames, object, size);
+	return site && stack_set_site(hash, site->number) ? site : NULL;
 }
 
 const struct site *site_find_with_type(const struct site *untyped, const char *type, size_t size)
 {
-	struct site key = key_of((struct site_key){untyped, NULL, type}, untyped->stack);
-	key.label = untyped->label;
-	key.is_atomic = untyped->is_atomic;
-	const struct site *site = look_up(&key);
+	const struct site key = {.key = {untyped, NULL, type},
+	                         .stack = untyped->stack,
+	                         .callers = untyped->callers,
+	                         .caller_count = untyped->caller_count,
+	                         .label = untyped->label,
+	                         .is_atomic = untyped->is_atomic};
+	const struct site *site = look_up(key.key);
 	if (!site)
-		site = add(&key, &(struct origin){.type = type, .caller = untyped->caller}, size);
-	if (site)
-		cache(site);
-	return site ? site : untyped;
+		site = enter(
+		        add(&key, &(struct origin){.type = type, .caller = untyped->caller}, size));
+	return site ? cache(site) : untyped;
 }
 
 void site_forget_places(void)
@@ -195,5 +232,7 @@ void site_forget_places(void)
 		if (PEEK(site_cache[i])) /* a child then copies few of its parent's pages */
 			POKE(site_cache[i], NULL);
 	table_clear(&sites_by_place);
+	stack_forget_all();
+	era_start = site_count;
 	site_forgettings++;
 }

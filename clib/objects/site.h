@@ -8,6 +8,7 @@
 #ifndef GCLIFE_SITE_H
 #define GCLIFE_SITE_H
 
+#include "base/table.h"
 #include "language.h"
 #include "stack.h"
 #include "trace/record.h"
@@ -35,8 +36,10 @@ struct site_key {
 struct site {
 	struct node node;
 	struct site_key key;
-	struct stack *stack;
 	uint32_t number;
+	uint32_t stack;           /* its number, or 0 without --stacks */
+	const uintptr_t *callers; /* or else the frames among which the user's must lie */
+	uint32_t caller_count;
 	bool is_nit;
 	const char *type;  /* empty if unknown */
 	const char *label; /* file:line, or module+offset */
@@ -83,6 +86,13 @@ static inline size_t site_cache_slot(struct site_key key)
 	return (uint32_t)site_key_word(key) * 0x9e3779b1 >> (32 - SITE_CACHE_BITS);
 }
 
+/* For stack_site(), from the hash of the frames. */
+static inline uint64_t site_hash(uint64_t frames, struct site_key key)
+{
+	const uint64_t place = hash_mix(hash_mix((uintptr_t)key.place, 0), (uintptr_t)key.inner);
+	return hash_mix(frames, hash_mix(place, (uintptr_t)key.type));
+}
+
 /* The site, if it is without a stack and was looked up lately. Takes no lock. */
 static inline const struct site *site_cached(const struct origin *origin)
 {
@@ -127,11 +137,11 @@ static inline const struct site *site_with_type(const struct site *untyped, cons
 uint32_t site_put_births(void *bytes, const detail_t *details, size_t count);
 
 /*
- * Without --stacks, a stack is only the frames among which the site must lie. Null when memory or
- * numbers have run out.
+ * Without --stacks, the frames are only those among which the site must lie, or none. Null when
+ * memory or numbers have run out.
  */
-const struct site *site_find(const struct origin *origin, struct stack *stack, const void *object,
-                             size_t size);
+const struct site *site_find(const struct origin *origin, const struct stack_capture *frames,
+                             const void *object, size_t size);
 /*
  * From here on every place gets a new site, which is written to the trace: for a new process in the
  * trace, and after a library is unloaded, when its addresses may come to mean something else.

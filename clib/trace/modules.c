@@ -121,6 +121,14 @@ struct module *module_of(const void *address)
 	return module;
 }
 
+void modules_write_for(const uintptr_t *addresses, size_t count)
+{
+	const struct module *last = NULL;
+	for (size_t i = 0; i < count; i++)
+		if (!last || !span_contains(last->span, (const void *)addresses[i]))
+			last = module_of((const void *)addresses[i]);
+}
+
 void modules_forget_all(void)
 {
 	modules = NULL;

@@ -18,6 +18,7 @@ void modules_find_executable(void);
 
 /* These need the records lock. The first writes a module to the trace at first sight. */
 struct module *module_of(const void *address);
+void modules_write_for(const uintptr_t *addresses, size_t count);
 void modules_forget_all(void);
 
 #endif

@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-enum { EVENTS_PER_LOOK = 128, MOST_LONG_WAITS = 2 };
+enum { BYTES_PER_LOOK = 128 * EVENT_SMALL, EVENT_LARGE = 4096, MOST_LONG_WAITS = 2 };
 
 /* Half of what gclife's sessions let an event wait. */
 static const uint64_t long_wait = UINT64_C(5) * 1000 * 1000 * 1000;
@@ -60,13 +60,15 @@ static void look(void)
 uint64_t consumer_admit(struct meter *meter, size_t bytes)
 {
 	static uint64_t looked_at;
-	static unsigned events;
+	static size_t bytes_since;
 	const uint64_t now = clock_coarse();
-	if (bytes != EVENT_SMALL || now != looked_at || ++events % EVENTS_PER_LOOK == 0) {
+	const bool is_essential = bytes == EVENT_ESSENTIAL;
+	if (is_essential || bytes >= EVENT_LARGE || now != looked_at ||
+	    (bytes_since += bytes) >= BYTES_PER_LOOK) {
 		looked_at = now;
+		bytes_since = 0;
 		look();
 	}
-	const bool is_essential = bytes == EVENT_ESSENTIAL;
 	return consumer_state() == CONSUMER_LISTENS &&
 	                       (!meter ||
 	                        meter_spend(meter, is_essential ? EVENT_SMALL : (int64_t)bytes,
