@@ -1,5 +1,6 @@
 #include "executable.h"
 
+#include "file_search.h"
 #include "libgc_sign.h"
 
 #include <fcntl.h>
@@ -86,12 +87,8 @@ const char *executable_language(const char *path)
 	                                       {"v", "V panic: "},
 	                                       {"nim", "fatal.nim"},
 	                                       {"c++", "libstdc++.so"}};
-	g_autoptr(GMappedFile) file = g_file_test(path, G_FILE_TEST_IS_REGULAR)
-	                                      ? g_mapped_file_new(path, FALSE, NULL)
-	                                      : NULL;
-	for (size_t i = 0; file && g_mapped_file_get_length(file) && i < G_N_ELEMENTS(signs); i++)
-		if (memmem(g_mapped_file_get_contents(file), g_mapped_file_get_length(file),
-		           signs[i][1], strlen(signs[i][1])))
+	for (size_t i = 0; i < G_N_ELEMENTS(signs); i++)
+		if (file_contains(path, signs[i][1]))
 			return signs[i][0];
 	return "cc";
 }

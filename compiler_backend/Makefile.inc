@@ -15,18 +15,20 @@ libgclife_emit_la_LIBADD = $(GLIB_LIBS)
 
 noinst_LIBRARIES += libbackend.a
 libbackend_a_SOURCES = \
-	$(EMITTER) common/scratch.c compiler_backend/allocators.c compiler_backend/breakpoints.c \
+	$(EMITTER) compiler_backend/allocators.c compiler_backend/breakpoints.c \
 	compiler_backend/c_declarations.c compiler_backend/c_outline.c compiler_backend/c_types.c \
-	compiler_backend/c_wrappers.c common/wrapper_names.c compiler_backend/cc_command.c \
-	compiler_backend/cc_dependencies.c compiler_backend/cc_options.c compiler_backend/ccache.c \
-	compiler_backend/compiler.c compiler_backend/driver.c compiler_backend/host.c \
-	compiler_backend/lexer.c compiler_backend/pragmas.c compiler_backend/preprocess.c \
-	compiler_backend/shape_writer.c compiler_backend/unit.c compiler_backend/hosts/c.c \
-	compiler_backend/hosts/crystal.c compiler_backend/hosts/cxx.c compiler_backend/hosts/v.c \
-	compiler_backend/linked_libgc.c compiler_backend/hosts/nim.c \
+	compiler_backend/c_wrappers.c compiler_backend/cc_command.c \
+	compiler_backend/cc_dependencies.c compiler_backend/cc_options.c \
+	compiler_backend/cc_source.c compiler_backend/ccache.c compiler_backend/compiler.c \
+	compiler_backend/driver.c compiler_backend/host.c compiler_backend/lexer.c \
+	compiler_backend/linked_libgc.c compiler_backend/pragmas.c compiler_backend/preprocess.c \
+	compiler_backend/shape_writer.c compiler_backend/traceable.c \
+	compiler_backend/traced_command.c compiler_backend/unit.c compiler_backend/hosts/c.c \
+	compiler_backend/hosts/crystal.c compiler_backend/hosts/cxx.c compiler_backend/hosts/nim.c \
 	compiler_backend/hosts/nim_cache.c compiler_backend/hosts/nim_config.c \
 	compiler_backend/hosts/nim_launch.c compiler_backend/hosts/nim_lines.c \
 	compiler_backend/hosts/nim_names.c compiler_backend/hosts/nimble.c \
 	compiler_backend/hosts/nit.c compiler_backend/hosts/stalin.c \
-	compiler_backend/hosts/table.c
+	compiler_backend/hosts/table.c compiler_backend/hosts/v.c common/scratch.c \
+	common/wrapper_names.c
 libbackend_a_CFLAGS = $(AM_CFLAGS) $(BACKEND_CFLAGS)

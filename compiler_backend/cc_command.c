@@ -217,3 +217,14 @@ char *cc_response_text(char *const *arguments)
 	}
 	return g_string_free(text, FALSE);
 }
+
+const char *cc_command_output(const struct cc_command *command)
+{
+	const struct cc_word *output = cc_command_last(command, CC_OUTPUT);
+	return output ? output->value : "a.out";
+}
+
+bool cc_word_is_standard_input(const struct cc_word *word)
+{
+	return word->language && g_strv_contains(TEXTS("-", "/dev/stdin"), word->text);
+}

@@ -27,6 +27,9 @@ void cc_command_clear(struct cc_command *command);
 const struct cc_word *cc_command_last(const struct cc_command *command, enum cc_role role);
 /* The rest of the last word that starts so. */
 const char *cc_command_value(const struct cc_command *command, const char *start);
+/* Without -o, that of a link. */
+const char *cc_command_output(const struct cc_command *command);
+bool cc_word_is_standard_input(const struct cc_word *word);
 
 /* The text of a response file that holds these arguments. */
 char *cc_response_text(char *const *arguments);

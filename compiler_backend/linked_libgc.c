@@ -1,5 +1,6 @@
 #include "linked_libgc.h"
 
+#include "file_search.h"
 #include "layout.h"
 #include "lexer.h"
 #include "libgc_sign.h"
@@ -20,14 +21,8 @@ struct symbol {
 
 bool linked_libgc_is_in(const char *path)
 {
-	g_autoptr(GMappedFile) file = g_file_test(path, G_FILE_TEST_IS_REGULAR)
-	                                      ? g_mapped_file_new(path, FALSE, NULL)
-	                                      : NULL;
-	return file &&
-	       !g_regex_match_simple("(^|/)libgc(-\\w+)?\\.so[^/]*$", path, G_REGEX_RAW, 0) &&
-	       g_mapped_file_get_length(file) &&
-	       memmem(g_mapped_file_get_contents(file), g_mapped_file_get_length(file), LIBGC_SIGN,
-	              strlen(LIBGC_SIGN));
+	return !g_regex_match_simple("(^|/)libgc(-\\w+)?\\.so[^/]*$", path, G_REGEX_RAW, 0) &&
+	       file_contains(path, LIBGC_SIGN);
 }
 
 /* By address. */

@@ -1,0 +1,107 @@
+#include "cc_source.h"
+
+#include "preprocess.h"
+#include "scratch.h"
+
+static struct cc_source classify(const struct cc_word *word, const struct host *host)
+{
+	const bool is_hosts = host->generated && host->generated(word->text);
+	struct cc_source source = {.word = word,
+	                           .host = is_hosts ? host : &host_c,
+	                           .is_generated = is_hosts && !host->reads_preprocessed};
+	/* g++ takes a .c file for C++. */
+	source.is_cxx = strcmp(word->language, "c++") == 0 ||
+	                (host == &host_cxx && strcmp(word->chosen, "c") != 0);
+	if (source.is_cxx && !source.is_generated)
+		source.host = &host_cxx;
+	return source;
+}
+
+struct cc_source *cc_sources_new(const struct cc_command *command, const struct host *host)
+{
+	struct cc_source *sources = g_new0(struct cc_source, command->words->len + 1),
+	                 *next = sources;
+	FOR_EACH_WORD (word, command)
+		if (word->role == CC_SOURCE)
+			*next++ = classify(word, host);
+	return sources;
+}
+
+void cc_sources_free(struct cc_source *sources)
+{
+	if (!sources)
+		return;
+	FOR_EACH_SOURCE (source, sources)
+		g_free(source->copy);
+	g_free(sources);
+}
+
+bool cc_sources_have_copy(const struct cc_source *sources)
+{
+	FOR_EACH_SOURCE (source, sources)
+		if (source->copy)
+			return true;
+	return false;
+}
+
+/* It keeps the source's stem, from which the compiler names its outputs. */
+static char *path_for_copy(const struct cc_source *source, const struct compiler *compiler)
+{
+	g_autofree char *folder =
+	        g_strdup_printf("%s/%td", compiler->scratch,
+	                        source->word - (struct cc_word *)compiler->command.words->data);
+	g_autofree char *stem = g_path_get_basename(source->word->text);
+	if (strrchr(stem, '.'))
+		*strrchr(stem, '.') = '\0';
+	g_mkdir_with_parents(folder, 0700);
+	return g_strdup_printf("%s/%s.%s", folder, stem,
+	                       source->is_generated ? "c"
+	                       : source->is_cxx     ? "ii"
+	                                            : "i");
+}
+
+/* These two give false without an error if there is nothing to note. */
+static bool rewrite_generated(const struct cc_source *source, enum traced what, const char *copy,
+                              GError **error)
+{
+	const char *path = source->word->text;
+	g_autofree char *text = NULL;
+	size_t length;
+	g_autoptr(GString) traced =
+	        g_file_get_contents(path, &text, &length, error)
+	                ? unit_rewrite(text, length, path, source->host, what, error)
+	                : NULL;
+	if (!traced)
+		return false;
+	struct gclife_emitter *emitter = gclife_emit_new("");
+	g_string_prepend(traced,
+	                 emit_keep(emitter, "#line 1 %s\n", gclife_emit_string(emitter, path)));
+	gclife_emit_free(emitter);
+	return scratch_write(copy, traced->str, traced->len, error);
+}
+
+static bool rewrite_preprocessed(const struct cc_source *source, struct compiler *compiler,
+                                 enum traced what, const char *copy, GError **error)
+{
+	const struct cc_word *word = source->word;
+	compiler->is_cxx = source->is_cxx;
+	compiler->has_scopes = source->host->reads_preprocessed;
+	g_autoptr(GString) text = preprocess(compiler, word, copy, error);
+	g_autoptr(GString) traced =
+	        text ? unit_rewrite(text->str, text->len, word->text, source->host, what, error)
+	             : NULL;
+	return traced && preprocess_verify(compiler, word, copy, text, error) &&
+	       preprocess_write(compiler, copy, traced, error);
+}
+
+bool cc_source_rewrite(struct cc_source *source, struct compiler *compiler, enum traced what,
+                       GError **error)
+{
+	g_autofree char *copy = path_for_copy(source, compiler);
+	const bool is_written = source->is_generated
+	                                ? rewrite_generated(source, what, copy, error)
+	                                : rewrite_preprocessed(source, compiler, what, copy, error);
+	if (is_written && !source->copy)
+		source->copy = g_steal_pointer(&copy);
+	return !*error;
+}

@@ -1,0 +1,11 @@
+/* Which of a compiler's commands are traced. The others run untouched. */
+#ifndef GCLIFE_TRACEABLE_H
+#define GCLIFE_TRACEABLE_H
+
+#include "cc_command.h"
+
+bool traceable_makes_code(const struct cc_command *command);
+/* Fails if the command cannot be run twice, or might be misread. */
+bool traceable_is_sure(const struct cc_command *command, const char *scratch, GError **error);
+
+#endif
