@@ -4,15 +4,15 @@ gclife_SOURCES = \
 	cli/command_check.c cli/command_compile.c cli/command_ctl.c cli/command_diff.c \
 	cli/command_dump.c cli/command_export.c cli/command_record.c cli/command_report.c \
 	cli/command_top.c cli/command_tune.c cli/command_why.c cli/control_client.c \
-	cli/control_views.c cli/main.c cli/real_tool.c cli/ring_request.c cli/screen.c \
-	cli/view_options.c common/snapshot_request.c cli/record/channels.c cli/record/child.c \
-	cli/record/contexts.c cli/record/daemon.c cli/record/destination.c cli/record/detach.c \
-	cli/record/answers.c cli/record/kept_record.c cli/record/mirror.c cli/record/peaks.c \
-	cli/record/metadata.c cli/record/own_lttng.c cli/record/descendants.c \
-	cli/record/disk_watch.c cli/record/ring_file.c cli/record/ring_reader.c \
-	cli/record/signal_witness.c cli/record/slot_reader.c cli/record/record_patterns.c \
-	cli/record/record_settings.c cli/record/recorder.c cli/record/session.c \
-	cli/record/session_settings.c cli/record/target.c cli/record/watchdog.c
+	cli/control_views.c cli/main.c cli/proc.c cli/real_tool.c cli/ring_request.c cli/screen.c \
+	cli/view_options.c cli/record/answers.c cli/record/channels.c cli/record/child.c \
+	cli/record/contexts.c cli/record/daemon.c cli/record/descendants.c \
+	cli/record/destination.c cli/record/detach.c cli/record/disk_watch.c \
+	cli/record/kept_record.c cli/record/metadata.c cli/record/mirror.c cli/record/own_lttng.c \
+	cli/record/peaks.c cli/record/record_patterns.c cli/record/record_settings.c \
+	cli/record/recorder.c cli/record/ring_file.c cli/record/ring_reader.c cli/record/session.c \
+	cli/record/session_settings.c cli/record/signal_witness.c cli/record/slot_reader.c \
+	cli/record/target.c cli/record/watchdog.c common/snapshot_request.c
 # Nothing of ours calls into this one, so an archive would leave it out.
 gclife_SOURCES += analysis/reader/overrides.c
 gclife_CFLAGS = $(AM_CFLAGS) -I$(srcdir)/cli $(BACKEND_CFLAGS) $(ANALYSIS_CFLAGS) $(CTL_CFLAGS)

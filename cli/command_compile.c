@@ -45,7 +45,6 @@ static bool take_trace_option(GPtrArray *arguments, enum traced *what, GError **
 		if (!read_what(argument, what, error))
 			return false;
 		g_ptr_array_remove_index(arguments, i);
-
 		break;
 	}
 	return true;

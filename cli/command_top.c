@@ -34,7 +34,7 @@ struct top {
 
 static enum following read_dump(struct top *top, GError **error)
 {
-	char *folder = g_dir_make_tmp("gclife-XXXXXX", error);
+	char *folder = scratch_new(error);
 	const uint64_t most = top->part > 1 ? top->recorder.settings->flight / top->part : 0;
 	enum following result = FOLLOWING_FAILED;
 	if (folder && session_dump(top->recorder.session.name, folder, most, error))

@@ -1,6 +1,7 @@
 #include "control_client.h"
 
 #include "failure.h"
+#include "proc.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -10,11 +11,11 @@
 
 enum { SIGNAL_MS = 200, SIGNALS = 50, LOOK_US = 20 * 1000, LOOKS = 75 };
 
-static bool is_control_thread(const char *tasks, const char *task)
+static bool is_control_thread(pid_t pid, const char *task)
 {
-	g_autofree char *path = g_build_filename(tasks, task, "comm", NULL), *name = NULL;
-	return g_file_get_contents(path, &name, NULL, NULL) &&
-	       strcmp(name, CONTROL_THREAD "\n") == 0;
+	g_autofree char *file = g_build_filename("task", task, "comm", NULL),
+	                *name = proc_read(pid, file, NULL);
+	return g_strcmp0(name, CONTROL_THREAD "\n") == 0;
 }
 
 /* 0 if there is none. A program that has only just been started is given a moment. */
@@ -26,7 +27,7 @@ static pid_t find_thread(pid_t pid, GError **error)
 		if (!folder)
 			return fail(error, "there is no process %d", pid);
 		for (const char *task; (task = g_dir_read_name(folder));)
-			if (is_control_thread(tasks, task))
+			if (is_control_thread(pid, task))
 				return (pid_t)g_ascii_strtoll(task, NULL, 10);
 	}
 	return fail(error,

@@ -1,5 +1,6 @@
 #include "ring_request.h"
 
+#include "proc.h"
 #include "snapshot_request.h"
 #include "trace/ring.h"
 
@@ -18,11 +19,11 @@ static struct ring_slot *map_slot(const char *path, int64_t offset)
 
 static struct ring_slot *find_slot(pid_t pid)
 {
-	g_autofree char *path = g_strdup_printf("/proc/%d/maps", pid), *maps = NULL;
+	g_autofree char *maps = proc_read(pid, "maps", NULL);
 	g_autoptr(GRegex) line = g_regex_new("^\\S+ rw-s (\\w+) \\S+ \\d+ +(/dev/shm/gclife-\\d+)$",
 	                                     G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
 	g_autoptr(GMatchInfo) match = NULL;
-	if (!g_file_get_contents(path, &maps, NULL, NULL))
+	if (!maps)
 		return NULL;
 	for (g_regex_match(line, maps, 0, &match); g_match_info_matches(match);
 	     g_match_info_next(match, NULL)) {

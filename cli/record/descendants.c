@@ -1,5 +1,6 @@
 #include "descendants.h"
 
+#include "proc.h"
 #include "trace/ring.h"
 
 #include <glib.h>
@@ -9,17 +10,10 @@
 enum { LOOK_US = 2000, FEWEST_LOOKS = 2, MOST_LOOKS = 25, START_TIME_FIELD = 19 };
 enum sign { NONE, UNSURE, FOUND };
 
-static char *read_file(const char *pid, const char *name, size_t *length)
-{
-	g_autofree char *path = g_build_filename("/proc", pid, name, NULL);
-	char *text = NULL;
-	return g_file_get_contents(path, &text, length, NULL) ? text : NULL;
-}
-
 /* 0 for one that has ended, or is the kernel's. */
-static uint64_t start_time(const char *pid)
+static uint64_t start_time(pid_t pid)
 {
-	g_autofree char *status = read_file(pid, "stat", NULL);
+	g_autofree char *status = proc_read(pid, "stat", NULL);
 	const char *after_name = status ? strrchr(status, ')') : NULL;
 	g_auto(GStrv) fields = g_strsplit(after_name ? after_name + 2 : "", " ", 0);
 	return g_strv_length(fields) > START_TIME_FIELD + 1 &&
@@ -28,30 +22,41 @@ static uint64_t start_time(const char *pid)
 	               : 0;
 }
 
-static enum sign sign_of(const char *pid, uint64_t token)
+static enum sign sign_of(pid_t pid, uint64_t token)
 {
 	size_t length = 0;
 	g_autofree char *variable = g_strdup_printf(WIRE_ENV_RECORDING "=%" PRIu64, token),
 	                *ring = g_strdup_printf(RING_PATH, token),
-	                *environment = read_file(pid, "environ", &length);
+	                *environment = proc_read(pid, "environ", &length);
 	if (length && memmem(environment, length, variable, strlen(variable) + 1))
 		return FOUND;
-	g_autofree char *maps = read_file(pid, "maps", NULL);
+	g_autofree char *maps = proc_read(pid, "maps", NULL);
 	return maps && strstr(maps, ring) ? FOUND : environment && !length ? UNSURE : NONE;
+}
+
+/* 0 for an entry that is no process. */
+static pid_t pid_named(const char *name)
+{
+	return (pid_t)g_ascii_strtoll(name, NULL, 10);
 }
 
 static enum sign look(uint64_t token)
 {
 	g_autoptr(GDir) processes = g_dir_open("/proc", 0, NULL);
-	g_autofree char *own = g_file_read_link("/proc/self", NULL);
-	const uint64_t since = own ? start_time(own) : 0;
+	/* This /proc may be that of another namespace, where we have another pid. */
+	g_autofree char *self = g_file_read_link("/proc/self", NULL);
+	if (!self || !processes)
+		return NONE;
+	const pid_t own = pid_named(self);
+	const uint64_t since = start_time(own);
 	enum sign sign = NONE;
-	for (const char *pid;
-	     own && processes && sign != FOUND && (pid = g_dir_read_name(processes));)
-		if (g_ascii_isdigit(*pid) && strcmp(pid, own) != 0 && start_time(pid) >= since) {
+	for (const char *name; sign != FOUND && (name = g_dir_read_name(processes));) {
+		const pid_t pid = pid_named(name);
+		if (pid && pid != own && start_time(pid) >= since) {
 			const enum sign its = sign_of(pid, token);
 			sign = MAX(sign, its);
 		}
+	}
 	return sign;
 }
 

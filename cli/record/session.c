@@ -3,6 +3,7 @@
 #include "channels.h"
 #include "detach.h"
 #include "failure.h"
+#include "proc.h"
 #include "ring_file.h"
 #include "scratch.h"
 
@@ -33,19 +34,13 @@ static int as_result(enum lttng_error_code code)
 	return code == LTTNG_OK ? 0 : -(int)code;
 }
 
-static uintmax_t own_space(void)
-{
-	struct stat space;
-	return stat("/proc/self/ns/pid", &space) == 0 ? space.st_ino : 0;
-}
-
 /* False unless it is gclife's, and its pids mean the same here. */
 static bool read_title(const char *name, struct title *title)
 {
 	g_auto(GStrv) parts = g_strsplit(name, "-", 0);
 	if (!g_regex_match_simple("^gclife-(record|attach|top)-\\d+-[[:xdigit:]]+-\\d+$", name,
 	                          G_REGEX_RAW, 0) ||
-	    g_ascii_strtoull(parts[4], NULL, 10) != own_space())
+	    g_ascii_strtoull(parts[4], NULL, 10) != proc_own_pid_space())
 		return false;
 	*title = (struct title){strcmp(parts[1], "record") != 0, strcmp(parts[1], "top") == 0,
 	                        (pid_t)g_ascii_strtoll(parts[2], NULL, 10),
@@ -104,12 +99,12 @@ static bool create(struct session *session, const struct session_settings *setti
 {
 	session->token = (uint64_t)g_random_int() << 30 | g_random_int() | 1;
 	g_autofree char *name = g_strdup_printf(
-	        "gclife-%s-%d-%" G_GINT64_MODIFIER "x-%ju",
+	        "gclife-%s-%d-%" G_GINT64_MODIFIER "x-%" G_GUINT64_FORMAT,
 	        settings->watched ? "top"
 	        : session->target ? "attach"
 	                          : "record",
 	        getpid(), session->target ? (uint64_t)session->target->own_pid : session->token,
-	        own_space());
+	        proc_own_pid_space());
 	struct lttng_session_descriptor *descriptor = describe(name, settings, folder);
 	if (!descriptor)
 		return settings->relay

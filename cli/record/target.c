@@ -4,6 +4,7 @@
 #include "child.h"
 #include "cli.h"
 #include "failure.h"
+#include "proc.h"
 #include "trace/ring.h"
 
 #include <errno.h>
@@ -15,16 +16,9 @@
 /* LTTng-UST pauses for five seconds before it joins every second daemon. */
 enum { POLL_MS = 20, LOADING_POLLS = 2000 / POLL_MS, JOINING_POLLS = 20000 / POLL_MS };
 
-static char *read_file(const struct target *target, const char *name, size_t *length)
-{
-	g_autofree char *path = g_strdup_printf("/proc/%d/%s", target->pid, name);
-	char *text = NULL;
-	return g_file_get_contents(path, &text, length, NULL) ? text : NULL;
-}
-
 static void read_status(struct target *target)
 {
-	g_autofree char *status = read_file(target, "status", NULL);
+	g_autofree char *status = proc_read(target->pid, "status", NULL);
 	const char *users = status ? strstr(status, "\nUid:") : NULL;
 	char *pids = status ? strstr(status, "\nNSpid:") : NULL;
 	target->user =
@@ -39,7 +33,7 @@ static void read_status(struct target *target)
 static void read_environment(struct target *target)
 {
 	size_t length = 0;
-	g_autofree char *bytes = read_file(target, "environ", &length);
+	g_autofree char *bytes = proc_read(target->pid, "environ", &length);
 	g_autoptr(GPtrArray) entries = g_ptr_array_new();
 	for (size_t at = 0; at < length; at += strlen(bytes + at) + 1)
 		g_ptr_array_add(entries, bytes + at);
@@ -50,7 +44,7 @@ static void read_environment(struct target *target)
 	           *home = g_environ_getenv(environment, "LTTNG_HOME");
 	target->token = token ? g_ascii_strtoull(token, NULL, 10) : 0;
 	g_autofree char *ring = g_strdup_printf(RING_PATH, target->token);
-	g_autofree char *mapped = read_file(target, "maps", NULL);
+	g_autofree char *mapped = proc_read(target->pid, "maps", NULL);
 	target->has_recorder =
 	        mapped && !strstr(mapped, "/" WIRE_PROVIDER_FILE) && access(ring, F_OK) == 0;
 	target->only_plain = g_strcmp0(events, "plain") == 0;
@@ -89,7 +83,7 @@ bool target_has_ended(const struct target *target)
 /* One that has made itself undumpable hides its maps, and gets the benefit of the doubt. */
 static bool maps(const struct target *target, const char *file)
 {
-	g_autofree char *lines = read_file(target, "maps", NULL);
+	g_autofree char *lines = proc_read(target->pid, "maps", NULL);
 	return !lines || strstr(lines, file);
 }
 

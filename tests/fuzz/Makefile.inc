@@ -9,7 +9,7 @@ check_LIBRARIES = libseeded.a
 libseeded_a_SOURCES = tests/fuzz/fuzz.h tests/fuzz/pattern_words.h tests/fuzz/seeded.c
 libseeded_a_CFLAGS = $(FUZZ_CFLAGS)
 
-fuzz_control_SOURCES = tests/fuzz/control.c cli/control_client.c common/control.c
+fuzz_control_SOURCES = tests/fuzz/control.c cli/control_client.c cli/proc.c common/control.c
 fuzz_control_CFLAGS = $(FUZZ_CFLAGS)
 fuzz_control_LDFLAGS = -no-install -Wl,--no-as-needed
 fuzz_control_LDADD = libseeded.a libgclife.la $(GLIB_LIBS)
