@@ -6,12 +6,9 @@
 #include "pattern.h"
 #include "unpack_calls.h"
 
-#define NUMBER(field) (event->values[field].number)
-#define TEXT(field) model_text(state->model, event->values[field].text)
-
 static struct process *process_of(struct event_state *state, const struct event *event)
 {
-	struct process *process = model_process(state->model, NUMBER(0), event->time);
+	struct process *process = event_process(state, event);
 	process_calls(process);
 	return process;
 }

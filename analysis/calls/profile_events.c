@@ -7,8 +7,6 @@
 #include "functions.h"
 #include "symbols.h"
 
-#define NUMBER(field) (event->values[field].number)
-
 /* Null for a reader that would only be confused by a process without objects. */
 static struct process *process_of(struct event_state *state, const struct event *event)
 {

@@ -1,5 +1,7 @@
 #include "page.h"
 
+#include "report/view_json.h"
+
 enum { LONGEST_TEXT = 12 * 1000 }; /* characters */
 
 #define PART(file) ".incbin \"" file "\"\n"
@@ -45,6 +47,11 @@ json_t *page_text(const char *text)
 		return json_string(text);
 	return json_sprintf("%.*s...", (int)(g_utf8_offset_to_pointer(text, LONGEST_TEXT) - text),
 	                    text);
+}
+
+void page_add_number(json_t *array, double value)
+{
+	json_array_append_new(array, json_integer(whole_number(value)));
 }
 
 bool page_append(json_t *list, json_t *item, size_t *budget)

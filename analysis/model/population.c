@@ -1,29 +1,15 @@
 #include "population.h"
 
+#include "cohorts.h"
 #include "trace/wire.h"
 
 #include <math.h>
-
-enum { COHORT_SIZE = 64, FEW_EMPTY = 1024, MOST_OVERTAKEN = 1 << 16 };
-
-/* Up to 64 objects that were born alike. Cohorts stand in the order of their ids. */
-struct cohort {
-	uint64_t first_id;
-	uint64_t present; /* a bit for each that is not gone */
-	uint64_t size, time;
-	struct site *site;
-	struct owner *owner;  /* their thread's, or their tag's */
-	uint32_t collections; /* before their birth */
-};
 
 struct population {
 	struct process *process;
 	struct timeline *uncollected;
 	const struct object_observer *observer;
-	GArray *cohorts;
-	size_t empty, cursor;
-	uint64_t next_id;
-	GHashTable *resized; /* the size, by id, of objects that changed it in place */
+	struct cohorts cohorts;
 	double bytes;
 	uint32_t collections;  /* the program's own full ones so far */
 	uint64_t first_new_id; /* since the latest collection */
@@ -38,30 +24,17 @@ struct share {
 struct population *population_new(struct process *process, struct timeline *uncollected)
 {
 	struct population *population = g_new(struct population, 1);
-	*population =
-	        (struct population){.process = process,
-	                            .uncollected = uncollected,
-	                            .observer = &process->model->interests.objects,
-	                            .cohorts = g_array_new(FALSE, FALSE, sizeof(struct cohort)),
-	                            .resized = g_hash_table_new(NULL, NULL)};
+	*population = (struct population){.process = process,
+	                                  .uncollected = uncollected,
+	                                  .observer = &process->model->interests.objects};
+	cohorts_start(&population->cohorts);
 	return population;
 }
 
 void population_free(struct population *population)
 {
-	g_array_unref(population->cohorts);
-	g_hash_table_unref(population->resized);
+	cohorts_clear(&population->cohorts);
 	g_free(population);
-}
-
-static struct cohort *cohort_at(const struct population *population, size_t index)
-{
-	return &g_array_index(population->cohorts, struct cohort, index);
-}
-
-static uint64_t low_bits(uint64_t count)
-{
-	return count >= COHORT_SIZE ? UINT64_MAX : (UINT64_C(1) << count) - 1;
 }
 
 double population_weight(struct site *site, uint64_t size)
@@ -83,16 +56,6 @@ static void change_bytes(struct population *population, uint64_t time, double ch
 	timeline_change(population->uncollected, time, change);
 }
 
-static void drop_empty_cohorts(struct population *population)
-{
-	unsigned kept = 0;
-	for (size_t i = 0; i < population->cohorts->len; i++)
-		if (cohort_at(population, i)->present)
-			*cohort_at(population, kept++) = *cohort_at(population, i);
-	g_array_set_size(population->cohorts, kept);
-	population->empty = population->cursor = 0;
-}
-
 static void book_births(struct population *population, const struct births *births,
                         struct owner *owner)
 {
@@ -108,72 +71,20 @@ static void book_births(struct population *population, const struct births *birt
 		population->observer->born(population->observer->data, births, weight);
 }
 
-/* The last cohort that starts at or before an id; the first if none does. Mostly it is near. */
-static size_t seek(struct population *population, uint64_t id)
-{
-	size_t count = population->cohorts->len, low = population->cursor, step = 1;
-	if (low >= count || cohort_at(population, low)->first_id > id)
-		low = 0;
-	for (; low + step < count && cohort_at(population, low + step)->first_id <= id; step *= 2)
-		low += step;
-	while (step /= 2)
-		if (low + step < count && cohort_at(population, low + step)->first_id <= id)
-			low += step;
-	return population->cursor = low;
-}
-
-/* The bits of the cohort's present members with ids from `first` up to, but not at, `end`. */
-static uint64_t members_among(const struct cohort *cohort, uint64_t first, uint64_t end)
-{
-	uint64_t before = first > cohort->first_id ? first - cohort->first_id : 0;
-	uint64_t within = end > cohort->first_id ? end - cohort->first_id : 0;
-	return cohort->present & low_bits(within) & ~low_bits(before);
-}
-
-/*
- * Where new cohorts go; false if their ids are taken. Ids rise, except that plain events in the
- * order of time, as the babeltrace2 plugin writes them, interleave the threads' logs.
- */
-static bool find_place(struct population *population, const struct births *births, size_t *place)
-{
-	const uint64_t id = births->first_id;
-	const size_t count = *place = population->cohorts->len;
-	if (id + births->count < births->count)
-		return false;
-	if (id >= population->next_id)
-		return true;
-	if (population->process->packed || births->count > 1 || !count)
-		return false;
-	const struct cohort *near = cohort_at(population, *place = seek(population, id));
-	*place += near->first_id <= id;
-	return near->first_id != id && !members_among(near, id, id + 1) &&
-	       count - *place <= MOST_OVERTAKEN;
-}
-
 void population_add(struct population *population, const struct births *births)
 {
-	if (population->empty > FEW_EMPTY && population->empty > population->cohorts->len / 2)
-		drop_empty_cohorts(population);
-	size_t place;
-	if (!find_place(population, births, &place)) {
+	struct owner *owner = births->tag ? &births->tag->objects : &births->thread->objects;
+	const struct cohort first = {.first_id = births->first_id,
+	                             .size = births->size,
+	                             .time = births->time,
+	                             .site = births->site,
+	                             .owner = owner,
+	                             .collections = population->collections};
+	if (!cohorts_add(&population->cohorts, &first, births->count,
+	                 !population->process->packed)) {
 		population->process->contradictions++;
 		return;
 	}
-	struct owner *owner = births->tag ? &births->tag->objects : &births->thread->objects;
-	for (uint64_t done = 0; done < births->count; done += COHORT_SIZE) {
-		struct cohort cohort = {births->first_id + done,
-		                        low_bits(births->count - done),
-		                        births->size,
-		                        births->time,
-		                        births->site,
-		                        owner,
-		                        population->collections};
-		if (place++ == population->cohorts->len)
-			g_array_append_val(population->cohorts, cohort);
-		else
-			g_array_insert_val(population->cohorts, (unsigned)place - 1, cohort);
-	}
-	population->next_id = MAX(population->next_id, births->first_id + births->count);
 	population->process->born += births->count;
 	if (G_UNLIKELY(population->process->collecting_thread) &&
 	    population->process->collecting_thread == births->thread->id) {
@@ -185,36 +96,21 @@ void population_add(struct population *population, const struct births *births)
 
 static struct cohort *cohort_of(struct population *population, uint64_t id)
 {
-	struct cohort *cohort =
-	        population->cohorts->len ? cohort_at(population, seek(population, id)) : NULL;
-	if (cohort && members_among(cohort, id, id + 1))
-		return cohort;
-	population->process->contradictions++;
-	return NULL;
+	struct cohort *cohort = cohorts_find(&population->cohorts, id);
+	population->process->contradictions += !cohort;
+	return cohort;
 }
 
 bool population_look_up(struct population *population, uint64_t id, struct site **site,
                         uint64_t *size)
 {
-	const struct cohort *cohort =
-	        population->cohorts->len ? cohort_at(population, seek(population, id)) : NULL;
-	if (!cohort || !members_among(cohort, id, id + 1))
+	const struct cohort *cohort = cohorts_find(&population->cohorts, id);
+	if (!cohort)
 		return false;
-	void *resized;
 	*site = cohort->site;
-	*size = g_hash_table_lookup_extended(population->resized, GSIZE_TO_POINTER(id), NULL,
-	                                     &resized)
-	                ? GPOINTER_TO_SIZE(resized)
-	                : cohort->size;
+	*size = cohort->size;
+	cohorts_was_resized(&population->cohorts, id, size);
 	return true;
-}
-
-static uint64_t take_size(struct population *population, const struct cohort *cohort, uint64_t id)
-{
-	void *size;
-	bool changed =
-	        g_hash_table_steal_extended(population->resized, GSIZE_TO_POINTER(id), NULL, &size);
-	return changed ? GPOINTER_TO_SIZE(size) : cohort->size;
 }
 
 static void tell(const struct population *population, const struct cohort *cohort, struct fate fate)
@@ -232,14 +128,12 @@ static void tell_end(const struct population *population, const struct cohort *c
 {
 	const double weight = population_weight(cohort->site, cohort->size);
 	struct fate fate = {.outcome = outcome, .time = time, .count = weight};
-	for (uint64_t rest = members; rest && g_hash_table_size(population->resized);
+	for (uint64_t rest = population->cohorts.has_resized ? members : 0; rest;
 	     rest &= rest - 1) {
-		void *size,
-		        *id = GSIZE_TO_POINTER(cohort->first_id + (uint64_t)__builtin_ctzll(rest));
-		if (!g_hash_table_lookup_extended(population->resized, id, NULL, &size))
+		if (!cohorts_was_resized(&population->cohorts, cohort_first_of(cohort, rest),
+		                         &fate.size))
 			continue;
 		members &= ~(fate.members = rest & -rest);
-		fate.size = GPOINTER_TO_SIZE(size);
 		fate.bytes = weight * (double)fate.size;
 		tell(population, cohort, fate);
 	}
@@ -256,14 +150,10 @@ static struct share take(struct population *population, struct cohort *cohort, u
 	if (population->observer->met)
 		tell_end(population, cohort, members, outcome, time);
 	double count = __builtin_popcountll(members), bytes = count * (double)cohort->size;
-	for (uint64_t rest = members; rest && g_hash_table_size(population->resized);
-	     rest &= rest - 1)
-		bytes += (double)take_size(population, cohort,
-		                           cohort->first_id + (uint64_t)__builtin_ctzll(rest)) -
-		         (double)cohort->size;
-	cohort->present &= ~members;
-	population->empty += !cohort->present;
-	double weight = population_weight(cohort->site, cohort->size);
+	if (population->cohorts.has_resized)
+		bytes += cohorts_take_growth(&population->cohorts, cohort, members);
+	cohorts_remove(&population->cohorts, cohort, members);
+	const double weight = population_weight(cohort->site, cohort->size);
 	return (struct share){count * weight, bytes * weight};
 }
 
@@ -328,13 +218,11 @@ void population_died(struct population *population, uint64_t first_id, uint64_t 
 	                                       (last && counts_as_survived(last))};
 	const uint64_t expected = process->gone + count, end_id = first_id + count;
 	double bytes = 0;
-	for (size_t i = seek(population, first_id);
-	     i < population->cohorts->len && cohort_at(population, i)->first_id < end_id; i++) {
-		uint64_t members = members_among(cohort_at(population, i), first_id, end_id);
+	for (struct cohort *cohort = cohorts_first_among(&population->cohorts, first_id, end_id);
+	     cohort; cohort = cohorts_next_before(&population->cohorts, cohort, end_id)) {
+		const uint64_t members = cohort_members_among(cohort, first_id, end_id);
 		if (members)
-			bytes +=
-			        book_end(population, cohort_at(population, i), members, &end).bytes;
-		population->cursor = i;
+			bytes += book_end(population, cohort, members, &end).bytes;
 	}
 	process->contradictions += process->gone != expected;
 	if (last)
@@ -348,7 +236,8 @@ void population_freed(struct population *population, uint64_t id, uint64_t time)
 	const struct end end = {true, time, time, population->collections};
 	if (cohort)
 		change_bytes(population, time,
-		             -book_end(population, cohort, members_among(cohort, id, id + 1), &end)
+		             -book_end(population, cohort, cohort_members_among(cohort, id, id + 1),
+		                       &end)
 		                      .bytes);
 }
 
@@ -357,16 +246,16 @@ void population_resized(struct population *population, uint64_t id, uint64_t siz
 	struct cohort *cohort = cohort_of(population, id);
 	if (!cohort)
 		return;
-	double change = ((double)size - (double)take_size(population, cohort, id)) *
-	                population_weight(cohort->site, cohort->size);
-	g_hash_table_insert(population->resized, GSIZE_TO_POINTER(id), GSIZE_TO_POINTER(size));
+	const uint64_t before = cohorts_resize(&population->cohorts, cohort, id, size);
+	double change =
+	        ((double)size - (double)before) * population_weight(cohort->site, cohort->size);
 	cohort->site->tally.bytes += MAX(change, 0);
 	cohort->owner->tally.bytes += MAX(change, 0);
 	change_bytes(population, cohort->time, change);
 	trend_changed(cohort->site, change);
 	tell(population, cohort,
 	     (struct fate){.outcome = FATE_RESIZED,
-	                   .members = members_among(cohort, id, id + 1),
+	                   .members = cohort_members_among(cohort, id, id + 1),
 	                   .size = size,
 	                   .time = cohort->time,
 	                   .bytes = change});
@@ -387,9 +276,12 @@ static void settle(struct population *population, const struct collection *next)
 /* Other threads go on as soon as the marking is over, and their births come before its record. */
 static void exempt_the_newest(struct population *population, uint64_t time)
 {
-	for (size_t i = population->cohorts->len;
-	     i-- > 0 && cohort_at(population, i)->first_id >= population->first_new_id;)
-		cohort_at(population, i)->collections += cohort_at(population, i)->time > time;
+	for (size_t i = population->cohorts.all->len; i-- > 0;) {
+		struct cohort *cohort = cohorts_at(&population->cohorts, i);
+		if (cohort->first_id < population->first_new_id)
+			break;
+		cohort->collections += cohort->time > time;
+	}
 }
 
 void population_paused(struct population *population, uint64_t time, uint64_t length)
@@ -420,18 +312,31 @@ void population_collected(struct population *population, struct collection colle
 		exempt_the_newest(population, collection.time);
 		population->collections++;
 	}
-	population->first_new_id = population->next_id;
+	population->first_new_id = population->cohorts.next_id;
 	g_array_append_val(population->process->collections, collection);
 }
 
 static void free_all(struct population *population, uint64_t time)
 {
 	const struct end end = {true, time, time, population->collections};
-	for (size_t i = 0; i < population->cohorts->len; i++) {
-		struct cohort *cohort = cohort_at(population, i);
+	FOR_EACH_ITEM (struct cohort, cohort, population->cohorts.all)
 		change_bytes(population, time,
 		             -book_end(population, cohort, cohort->present, &end).bytes);
+}
+
+static void book_alive(struct population *population, struct cohort *cohort, uint64_t now)
+{
+	struct share share = take(population, cohort, cohort->present, FATE_ALIVE, now);
+	struct tally *tallies[] = {&cohort->site->tally, &cohort->owner->tally};
+	for (size_t i = 0; i < G_N_ELEMENTS(tallies); i++) {
+		tallies[i]->alive += share.count;
+		tallies[i]->alive_bytes += share.bytes;
 	}
+	if (share.count <= 0)
+		return;
+	const unsigned survived = survival_bucket(population->collections - cohort->collections);
+	count_lifetime(cohort, LIFETIME_SLOT(age, age_bucket(cohort, now)), share.count);
+	count_lifetime(cohort, LIFETIME_SLOT(alive_survived, survived), share.count);
 }
 
 void population_close(struct population *population)
@@ -441,24 +346,8 @@ void population_close(struct population *population)
 		free_all(population, now);
 	if (population->process->ended) /* or its last deaths may be missing */
 		settle(population, NULL);
-	for (size_t i = 0; i < population->cohorts->len; i++) {
-		struct cohort *cohort = cohort_at(population, i);
-		struct share share = take(population, cohort, cohort->present, FATE_ALIVE, now);
-		struct tally *tallies[] = {&cohort->site->tally, &cohort->owner->tally};
-		for (size_t j = 0; j < G_N_ELEMENTS(tallies); j++) {
-			tallies[j]->alive += share.count;
-			tallies[j]->alive_bytes += share.bytes;
-		}
-		if (share.count <= 0)
-			continue;
-		count_lifetime(cohort, LIFETIME_SLOT(age, age_bucket(cohort, now)), share.count);
-		count_lifetime(
-		        cohort,
-		        LIFETIME_SLOT(alive_survived, survival_bucket(population->collections -
-		                                                      cohort->collections)),
-		        share.count);
-	}
-	g_free(g_array_steal(population->cohorts, NULL));
-	population->empty = 0;
+	FOR_EACH_ITEM (struct cohort, cohort, population->cohorts.all)
+		book_alive(population, cohort, now);
+	cohorts_empty(&population->cohorts);
 	change_bytes(population, now, -population->bytes);
 }

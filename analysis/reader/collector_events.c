@@ -3,8 +3,6 @@
 #include "model/population.h"
 #include "trace/wire.h"
 
-#define NUMBER(field) (event->values[field].number)
-
 /* It follows its collection's event. */
 static void take_collector(struct event_state *state, const struct event *event)
 {

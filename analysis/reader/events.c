@@ -6,9 +6,6 @@
 #include "unpack.h"
 
 /* The first field of each of gclife's events. */
-#define NUMBER(field) (event->values[field].number)
-#define TEXT(field) model_text(state->model, event->values[field].text)
-
 static void take_start(struct event_state *state, const struct event *event)
 {
 	enum { FORMAT = 1, PID, PROGRAM, DEATHS, SAMPLE, FLAGS, RECORDER };

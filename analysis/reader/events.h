@@ -48,6 +48,10 @@ struct event_type {
 	const char *fields[MAX_EVENT_FIELDS];
 };
 
+/* Within a function that takes an event, by the index of the field. The text lasts. */
+#define NUMBER(field) (event->values[field].number)
+#define TEXT(field) model_text(state->model, event->values[field].text)
+
 /* For an event whose first field is its process. */
 static inline struct process *event_process(struct event_state *state, const struct event *event)
 {

@@ -1,28 +1,21 @@
 #include "messages.h"
 
-#define ABSENT UINT64_MAX
+#include "event_layout.h"
 
-struct layout {
-	const struct event_type *type; /* null for an event that is passed over */
-	uint64_t members[MAX_EVENT_FIELDS];
-	const char *machine;
+/* What holds for all events of one class. */
+struct class
+{
+	struct event_layout *layout;
 	unsigned trace;
 	struct time_range window;
-	bool is_name;         /* and so needed even from before the window */
-	uint64_t pid, thread; /* members of the context, as the counters are */
-	uint64_t at; /* the member with the time of a record that the recorder wrote later */
-	size_t counter_count;
-	uint64_t *counter_members, *counters;
-	const char **counter_names;
+	bool is_name; /* and so needed even from before the window */
 };
 
-static void layout_free(void *data)
+static void class_free(void *data)
 {
-	struct layout *layout = data;
-	g_free(layout->counter_members);
-	g_free(layout->counters);
-	g_free((void *)layout->counter_names);
-	g_free(layout);
+	struct class *class = data;
+	event_layout_free(class->layout);
+	g_free(class);
 }
 
 static void put_class(void *class)
@@ -39,14 +32,14 @@ void messages_start(struct messages *messages, struct model *model)
 {
 	*messages = (struct messages){
 	        .state.model = model,
-	        .layouts = g_hash_table_new_full(NULL, NULL, put_class, layout_free),
+	        .classes = g_hash_table_new_full(NULL, NULL, put_class, class_free),
 	        .traces = g_ptr_array_new_with_free_func(put_trace),
 	        .words = g_array_new(FALSE, FALSE, sizeof(uint64_t))};
 }
 
 void messages_forget_traces(struct messages *messages)
 {
-	g_hash_table_remove_all(messages->layouts);
+	g_hash_table_remove_all(messages->classes);
 	g_ptr_array_set_size(messages->traces, 0);
 	messages->latest = 0;
 }
@@ -54,95 +47,9 @@ void messages_forget_traces(struct messages *messages)
 void messages_clear(struct messages *messages)
 {
 	event_state_clear(&messages->state);
-	g_hash_table_unref(messages->layouts);
+	g_hash_table_unref(messages->classes);
 	g_ptr_array_unref(messages->traces);
 	g_array_unref(messages->words);
-}
-
-static bool is_a(const bt_field_class *class, bt_field_class_type type)
-{
-	return bt_field_class_type_is(bt_field_class_get_type(class), type);
-}
-
-static bool has_type(const bt_field_class *class, char type)
-{
-	if (type == 'w')
-		return is_a(class, BT_FIELD_CLASS_TYPE_ARRAY) &&
-		       is_a(bt_field_class_array_borrow_element_field_class_const(class),
-		            BT_FIELD_CLASS_TYPE_UNSIGNED_INTEGER);
-	return is_a(class, type == 't' ? BT_FIELD_CLASS_TYPE_STRING : BT_FIELD_CLASS_TYPE_INTEGER);
-}
-
-static bool find_member(const bt_field_class *payload, const char *field, uint64_t *index)
-{
-	for (*index = 0; payload && *index < bt_field_class_structure_get_member_count(payload);
-	     ++*index) {
-		const bt_field_class_structure_member *member =
-		        bt_field_class_structure_borrow_member_by_index_const(payload, *index);
-		if (strcmp(bt_field_class_structure_member_get_name(member), field + 2) == 0)
-			return has_type(
-			        bt_field_class_structure_member_borrow_field_class_const(member),
-			        g_ascii_tolower(field[0]));
-	}
-	*index = ABSENT;
-	return g_ascii_isupper(field[0]);
-}
-
-static void find_contexts(struct model *model, const bt_field_class *context, struct layout *layout)
-{
-	const uint64_t count = context ? bt_field_class_structure_get_member_count(context) : 0;
-	if (!find_member(context, "n vpid", &layout->pid))
-		layout->pid = ABSENT;
-	if (!find_member(context, "n vtid", &layout->thread))
-		layout->thread = ABSENT;
-	layout->counter_members = g_new(uint64_t, count);
-	layout->counters = g_new(uint64_t, count);
-	layout->counter_names = g_new(const char *, count);
-	for (uint64_t i = 0; i < count; i++) {
-		const bt_field_class_structure_member *member =
-		        bt_field_class_structure_borrow_member_by_index_const(context, i);
-		const char *name = bt_field_class_structure_member_get_name(member);
-		if (!g_str_has_prefix(name, "perf_") ||
-		    !has_type(bt_field_class_structure_member_borrow_field_class_const(member),
-		              'n'))
-			continue;
-		layout->counter_members[layout->counter_count] = i;
-		layout->counter_names[layout->counter_count++] = model_text(model, name);
-	}
-}
-
-static const char *machine_of(struct model *model, const bt_event *source)
-{
-	const bt_value *name = bt_trace_borrow_environment_entry_value_by_name_const(
-	        bt_stream_borrow_trace_const(bt_event_borrow_stream_const(source)), "hostname");
-	return name && bt_value_is_string(name) ? model_text(model, bt_value_string_get(name)) : "";
-}
-
-/* The CTF source makes classes for each trace apart, so a class has one machine. */
-static struct layout *read_layout(struct model *model, const bt_event *source)
-{
-	const bt_event_class *class = bt_event_borrow_class_const(source);
-	const bt_stream_class *stream = bt_event_class_borrow_stream_class_const(class);
-	struct layout *layout = g_new0(struct layout, 1);
-	const struct event_type *type = event_type_named(bt_event_class_get_name(class));
-	if (!type || !bt_stream_class_borrow_default_clock_class_const(stream))
-		return layout;
-	for (size_t i = 0; i < MAX_EVENT_FIELDS && type->fields[i]; i++)
-		if (!find_member(bt_event_class_borrow_payload_field_class_const(class),
-		                 type->fields[i], &layout->members[i])) {
-			model_say(model->problems,
-			          "The events %s were passed over, because they lack the field %s.",
-			          type->name, type->fields[i] + 2);
-			return layout;
-		}
-	layout->type = type;
-	if (!find_member(bt_event_class_borrow_payload_field_class_const(class), "n at_ns",
-	                 &layout->at))
-		layout->at = ABSENT;
-	layout->machine = machine_of(model, source);
-	find_contexts(model, bt_stream_class_borrow_event_common_context_field_class_const(stream),
-	              layout);
-	return layout;
 }
 
 static unsigned number_trace(GPtrArray *traces, const bt_event *source)
@@ -170,66 +77,20 @@ static struct time_range window_of(const struct messages *messages, const bt_str
 	return window ? *window : (struct time_range){0, UINT64_MAX};
 }
 
-static const struct layout *layout_of(struct messages *messages, const bt_event *source)
+static const struct class *class_of(struct messages *messages, const bt_event *source)
 {
-	const bt_event_class *class = bt_event_borrow_class_const(source);
-	struct layout *layout = g_hash_table_lookup(messages->layouts, class);
-	if (!layout) {
-		layout = read_layout(messages->state.model, source);
-		layout->trace = number_trace(messages->traces, source);
-		layout->window = window_of(messages, bt_event_borrow_stream_const(source));
-		layout->is_name = g_str_has_prefix(
-		        basename(path_of(bt_event_borrow_stream_const(source))), CHANNEL_NAMES "_");
-		bt_event_class_get_ref(class);
-		g_hash_table_insert(messages->layouts, (void *)class, layout);
-	}
-	return layout;
-}
-
-static struct value read_words(GArray *words, const bt_field *field)
-{
-	g_array_set_size(words, (unsigned)bt_field_array_get_length(field));
-	for (unsigned i = 0; i < words->len; i++)
-		g_array_index(words, uint64_t, i) = bt_field_integer_unsigned_get_value(
-		        bt_field_array_borrow_element_field_by_index_const(field, i));
-	return (struct value){words->len, "", (const uint64_t *)words->data};
-}
-
-static uint64_t read_number(const bt_field *field)
-{
-	return bt_field_class_type_is(bt_field_get_class_type(field),
-	                              BT_FIELD_CLASS_TYPE_SIGNED_INTEGER)
-	               ? (uint64_t)bt_field_integer_signed_get_value(field)
-	               : bt_field_integer_unsigned_get_value(field);
-}
-
-static struct value read_value(struct messages *messages, const bt_field *field, char type)
-{
-	if (type == 'w')
-		return read_words(messages->words, field);
-	/* babeltrace2 2.0 leaves the last event's text in a field that is now empty. */
-	if (type == 't')
-		return (struct value){.text = bt_field_string_get_length(field)
-		                                      ? bt_field_string_get_value(field)
-		                                      : ""};
-	return (struct value){read_number(field), "", NULL};
-}
-
-static uint64_t read_context(const bt_event *source, uint64_t member)
-{
-	return member == ABSENT
-	               ? 0
-	               : read_number(bt_field_structure_borrow_member_field_by_index_const(
-	                         bt_event_borrow_common_context_field_const(source), member));
-}
-
-static struct contexts read_contexts(const bt_event *source, const struct layout *layout)
-{
-	for (size_t i = 0; i < layout->counter_count; i++)
-		layout->counters[i] = read_context(source, layout->counter_members[i]);
-	return (struct contexts){(uint32_t)read_context(source, layout->pid),
-	                         (uint32_t)read_context(source, layout->thread),
-	                         layout->counter_count, layout->counter_names, layout->counters};
+	const bt_event_class *key = bt_event_borrow_class_const(source);
+	struct class *class = g_hash_table_lookup(messages->classes, key);
+	if (class)
+		return class;
+	const bt_stream *stream = bt_event_borrow_stream_const(source);
+	class = g_new(struct class, 1);
+	*class = (struct class){event_layout_new(messages->state.model, source),
+	                        number_trace(messages->traces, source), window_of(messages, stream),
+	                        g_str_has_prefix(basename(path_of(stream)), CHANNEL_NAMES "_")};
+	bt_event_class_get_ref(key);
+	g_hash_table_insert(messages->classes, (void *)key, class);
+	return class;
 }
 
 static uint64_t time_of(const bt_clock_snapshot *clock)
@@ -262,48 +123,30 @@ static void take_packet_end(struct messages *messages, const bt_message *message
 static void take_event(struct messages *messages, const bt_message *message)
 {
 	const bt_event *source = bt_message_event_borrow_event_const(message);
-	const struct layout *layout = layout_of(messages, source);
-	if (!layout->type || messages->state.refusal)
+	const struct class *class = class_of(messages, source);
+	if (!class->layout->type || messages->state.refusal)
 		return;
 	const bt_clock_snapshot *clock =
 	        bt_message_event_borrow_default_clock_snapshot_const(message);
 	const uint64_t time = time_of(clock);
 	struct model *model = messages->state.model;
 	check_order(messages, time);
-	if (time < layout->window.begin)
-		model->window = MAX(model->window, layout->window.begin);
-	if (time > layout->window.end || (time < layout->window.begin && !layout->is_name))
+	if (time < class->window.begin)
+		model->window = MAX(model->window, class->window.begin);
+	if (time > class->window.end || (time < class->window.begin && !class->is_name))
 		return;
-	struct event event = {.machine = layout->machine,
-	                      .trace = layout->trace,
-	                      .contexts = read_contexts(source, layout),
-	                      .time = MAX(time, layout->window.begin),
+	struct event event = {.trace = class->trace,
+	                      .time = MAX(time, class->window.begin),
 	                      .clock_offset = time - bt_clock_snapshot_get_value(clock)};
-	const bt_field *payload = bt_event_borrow_payload_field_const(source);
-	for (size_t i = 0; i < MAX_EVENT_FIELDS && layout->type->fields[i]; i++)
-		event.values[i] =
-		        layout->members[i] == ABSENT
-		                ? (struct value){.text = ""}
-		                : read_value(messages,
-		                             bt_field_structure_borrow_member_field_by_index_const(
-		                                     payload, layout->members[i]),
-		                             g_ascii_tolower(layout->type->fields[i][0]));
+	const uint64_t at = event_layout_read(class->layout, source, messages->words, &event);
 	messages->time = event.time;
-	const uint64_t at =
-	        layout->at == ABSENT
-	                ? 0
-	                : read_value(messages,
-	                             bt_field_structure_borrow_member_field_by_index_const(
-	                                     payload, layout->at),
-	                             'n')
-	                          .number;
-	if (at &&
-	    !event.clock_offset) /* the plugin has moved it to that time, on a clock of its own */
+	/* The plugin has moved it to that time, on a clock of its own. */
+	if (at && !event.clock_offset)
 		event.clock_offset = time - at;
 	if (at)
 		messages->at = event.time =
-		        CLAMP(at + event.clock_offset, layout->window.begin, event.time);
-	layout->type->take(&messages->state, &event);
+		        CLAMP(at + event.clock_offset, class->window.begin, event.time);
+	class->layout->type->take(&messages->state, &event);
 }
 
 static bool is_within(struct time_range window, const bt_clock_snapshot *clock)

@@ -9,7 +9,7 @@
 
 struct messages {
 	struct event_state state;
-	GHashTable *layouts; /* where our fields are, by class of event */
+	GHashTable *classes; /* what is known of each class of event */
 	GPtrArray *traces;   /* those that have had an event */
 	GArray *words;
 	uint64_t time;   /* of the last event that was read */

@@ -134,7 +134,7 @@ static json_t *timeline_json(const struct report *report)
 	return array;
 }
 
-json_t *findings_json(const struct report *report)
+static json_t *findings_json(const struct report *report)
 {
 	json_t *array = json_array();
 	FOR_EACH (struct finding, finding, report->findings) {

@@ -1,4 +1,4 @@
-// The figures that html.c wrote, and their sums over a span of bins. Times are in nanoseconds.
+// The figures that gclife wrote, and their sums over a span of bins. Times are in nanoseconds.
 'use strict';
 
 const data = JSON.parse(document.getElementById('data').textContent);
