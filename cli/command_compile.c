@@ -70,6 +70,14 @@ static int run_c(const struct host *host, GPtrArray *arguments, enum traced what
 	return run_instead(arguments->pdata[0], (char **)arguments->pdata, environ);
 }
 
+static bool prepare(const struct host *host, struct launch *launch, GError **error)
+{
+	if (launch->what & TRACE_CALLS && host->instrument && !host->add_breakpoints)
+		return fail(error, "%s's functions get no breakpoints; use --trace alone",
+		            host->command);
+	return host->prepare(launch, error);
+}
+
 static int run_host(const struct host *host, const char *variable, GPtrArray *arguments,
                     enum traced what)
 {
@@ -78,7 +86,7 @@ static int run_host(const struct host *host, const char *variable, GPtrArray *ar
 	struct launch launch = {arguments, g_get_environ(), what,
 	                        named && *named ? named : host->command, NULL};
 	int status;
-	if (what && !host->prepare(&launch, &error)) {
+	if (what && !prepare(host, &launch, &error)) {
 		status = refuse(error);
 	} else {
 		if (launch.warning)

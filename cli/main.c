@@ -30,10 +30,10 @@ static char *help(void)
 	        "Traces the lifetimes of objects in programs that use the Boehm collector.\n\n"
 	        "Build, with --trace among the compiler's arguments:\n");
 	for (const struct host *const *host = hosts; *host; host++)
-		g_string_append_printf(text, "  %-8s%s\n", (*host)->command, (*host)->summary);
+		g_string_append_printf(text, "  %-7s %s\n", (*host)->command, (*host)->summary);
 	g_string_append(text, "\nRecord and read:\n");
 	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-		g_string_append_printf(text, "  %-8s%s\n", commands[i].name, commands[i].summary);
+		g_string_append_printf(text, "  %-7s %s\n", commands[i].name, commands[i].summary);
 	g_string_append(text,
 	                "\nOptions:\n  --help     show this\n  --version  show the release\n\n"
 	                "Each command has a manual page, such as 'man gclife-record'.\n");

@@ -1,5 +1,4 @@
-/* A language whose compiler emits C on libgc. A new one is a file in hosts/ and a row in its
- * table.c. */
+/* A language whose compiler emits C on libgc. CONTRIBUTING.md says how to add one. */
 #ifndef GCLIFE_HOST_H
 #define GCLIFE_HOST_H
 
@@ -31,7 +30,7 @@ struct host {
 	bool (*generated)(const char *path);
 	bool reads_preprocessed;          /* its macros hide allocations */
 	unit_instrument *instrument;      /* for objects */
-	unit_instrument *add_breakpoints; /* for calls; see breakpoints.h. May be null */
+	unit_instrument *add_breakpoints; /* see breakpoints.h; null refuses --trace=calls */
 	/* A C function's name as the programmer knows it, or null. May be null itself. */
 	char *(*unmangle)(const char *symbol);
 	struct shape_rules shape_rules; /* may be left empty */
@@ -58,7 +57,7 @@ extern const struct host *const hosts[];
 
 const struct host *host_for_command(const char *command);
 
-/* For a host's prepare(). */
+/* For a host's prepare(). `command` is that of the host whose C the wrappers will get. */
 void launch_use_wrappers(struct launch *launch, const char *command);
 /* For a compiler that runs $CC. */
 void launch_stand_in_for_cc(struct launch *launch);

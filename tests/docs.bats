@@ -4,7 +4,7 @@
 . "$BATS_TEST_DIRNAME/helpers.bash"
 
 @test "each command has a page, which lists the options of its --help" {
-	commands=$(gclife --help | sed -n 's/^  \([a-z][a-z+]*\) .*/\1/p')
+	commands=$(gclife --help | sed -n 's/^  \([a-z][^ ]*\) .*/\1/p')
 	contains "$commands" report
 	for command in $commands; do
 		contains "$(cat "$root/man/gclife.1")" "Xr gclife-$command 1"
@@ -51,6 +51,10 @@ completions() {
 
 @test "the shell completes commands, options and their values" {
 	equal "$(completions re); $(completions record --s); $(completions report --by s)" 'record report; --sample --stacks; site stack'
+}
+
+@test "the shell completes every command of --help" {
+	equal "$(completions '')" "$(gclife --help | awk '/^  / { print $1 }' | xargs)"
 }
 
 @test "the values that --help lists are those that the shell completes and the page has" {

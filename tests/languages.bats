@@ -184,6 +184,12 @@ only_leak() { query '[.findings[] | select(.kind == "growth") | .name, (.holder 
 	equal "$(path_to string)" 'kept data array Session user.str string'
 }
 
+@test "a host that gives no breakpoints refuses --trace=calls" {
+	run -2 env VEXE="$root/tests/v/v" gclife v --trace=objects,calls shop.v
+	contains "$output" 'get no breakpoints'
+	[ ! -e shop ]
+}
+
 @test "a real V" {
 	[ -n "${VEXE-}" ] || skip 'VEXE names no V compiler, and Debian has none'
 	gclife v --trace -o leak "$languages/leak.v"

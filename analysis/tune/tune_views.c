@@ -52,8 +52,6 @@ static const struct calls {
         {NULL, "libguile", NULL},
         {NULL, "libecl", NULL},
         {NULL, "libnix", NULL},
-        {NULL, "nit", NULL},
-        {NULL, "stalin", NULL},
         {"C or C++, after GC_INIT()", "", "$($);"},
 };
 
@@ -70,6 +68,14 @@ static bool is_in_language(const struct tune *tune, const char *sign)
 	return !*sign || (program && strcmp(executable_language(program->path), sign) == 0);
 }
 
+static bool has_generated_c(const struct process *process)
+{
+	FOR_EACH (const struct site, site, process->sites)
+		if (*site->host && strcmp(site->host, "c") != 0 && strcmp(site->host, "c++") != 0)
+			return true;
+	return false;
+}
+
 /* Null for a language whose programs have only the environment. */
 static char *call_for(const struct tune *tune, const char **language)
 {
@@ -77,6 +83,8 @@ static char *call_for(const struct tune *tune, const char **language)
 	const struct calls *calls = languages;
 	while (!is_in_language(tune, calls->sign))
 		calls++;
+	if (!*calls->sign && has_generated_c(tune->replay.process))
+		return NULL;
 	*language = calls->language;
 	if (!calls->call || !!settings->initial_heap + !!settings->divisor != 1 ||
 	    settings->maximum_heap)

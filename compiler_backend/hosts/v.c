@@ -202,8 +202,6 @@ static bool is_own_variable(const struct token *name)
 
 static bool prepare(struct launch *launch, GError **error)
 {
-	if (launch->what & TRACE_CALLS)
-		return fail(error, "V's functions get no breakpoints; use --trace alone");
 	g_autofree char *compiler = launch_take(launch, "-cc");
 	if (compiler && strstr(compiler, "tcc"))
 		return fail(error, "tcc cannot compile gclife's notes; leave out -cc %s", compiler);

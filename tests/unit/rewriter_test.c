@@ -18,6 +18,7 @@ START_TEST(matches_the_golden_file)
 	g_autofree char *text = NULL, *expected = NULL;
 	ck_assert_msg(g_file_get_contents(input, &text, NULL, NULL), "each host needs %s", input);
 	g_autoptr(GString) result = rewrite(command, text, strlen(text), NULL);
+	ck_assert_msg(result, "the host found nothing to rewrite in %s", input);
 	if (g_getenv("GOLDEN_UPDATE"))
 		g_file_set_contents(output, result->str, -1, NULL);
 	ck_assert(g_file_get_contents(output, &expected, NULL, NULL));
