@@ -22,11 +22,12 @@ setup() {
 	contains "$(gclife report trace)" 'bell\u0007\u001b[31m'
 }
 
+# A bound below the heap gives a recommendation however long the collections took.
 @test "tune offers a setting for its programs, but no call in C" {
 	printf 'keep 200000 Kept\nmake 5000000 Dropped\n' >source
 	./generator --trace source program
 	record_whole '' ./program
-	equal "$(gclife tune --json trace | jq -c '.recommended | [(.settings | length), .call]')" '[1,null]'
+	equal "$(gclife tune --json --max-heap 5M trace | jq -c '.recommended | [(.settings | length), .call]')" '[1,null]'
 }
 
 @test "without --trace its programs have nothing of gclife's" {
