@@ -26,7 +26,7 @@ dist_examples_DATA = \
 nimdir = $(pkgdatadir)/nim
 dist_nim_DATA = misc/nim/gclife.nim
 crystaldir = $(pkgdatadir)/crystal
-dist_crystal_DATA = misc/crystal/gclife.cr misc/crystal/gclife_prelude.cr
+dist_crystal_DATA = misc/crystal/gclife.cr misc/crystal/gclife_prelude.cr misc/crystal/gclife_shapes.cr
 dist_doc_DATA = \
 	CHANGELOG.md README.md \
 	docs/architecture.md docs/calls.md docs/faults.md docs/figures.md docs/find-a-leak.md \

@@ -1,6 +1,7 @@
 /*
  * The shapes of a C file's types, which the rewriter puts in a section of the program for
  * `gclife why`. The C compiler works out the numbers, so they need no debug information.
+ * misc/crystal/gclife_shapes.cr writes the same for Crystal, with a table for each type.
  *
  * The section has a table for each file, perhaps with zeros between. A table is a head, its rows,
  * and its texts, each with a null after it. A name is an offset among the texts, and 0 is the empty

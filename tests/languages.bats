@@ -85,7 +85,7 @@ only_leak() { query '[.findings[] | select(.kind == "growth") | .name, (.holder 
 	printf '#!/bin/sh\nshift\nexec crystal build "$@" "%s"\n' "$programs/shop.cr" >shards
 	chmod +x shards
 	SHARDS=./shards run -0 gclife shards --trace build --release
-	contains "$output" 'Crystal optimises no method'
+	equal "$output" ''
 	record_both '' ./shop
 	agrees_with_program
 	equal "$(row 'Array(Float64) buffer' .born) $(row closing .born tag)" '5000 10'
@@ -93,12 +93,32 @@ only_leak() { query '[.findings[] | select(.kind == "growth") | .name, (.holder 
 		'Shop::Till::@@carts Array(Shop::Cart(Float64)) @buffer Array(Shop::Cart(Float64)) buffer [] Shop::Cart(Float64) @prices Array(Float64)'
 }
 
+@test "Crystal with --trace names each kind of instance variable, and changes no size and no flag" {
+	needs crystal
+	crystal build "$programs/members.cr" -o plain
+	for option in --release --no-debug; do
+		gclife crystal --trace build "$option" "$programs/members.cr"
+		record_whole '' ./members
+		equal "$(<stdout)" "$(./plain)"
+		gclife why --json --top 1000 trace | jq '[.paths[] | select(.steps[-1].type | endswith("Item"))]' >paths
+		equal "$(jq -r '.[] | select(.root == "Holder::@@only") | [.steps[-1].type, .steps[].fields[]] | join(" ")' paths | sort)" \
+			"$(sed -n 's/^#   //p' "$programs/members.cr")"
+		equal "$(jq -r '.[] | select(.suspect).steps[-1].type' paths)" HiddenItem
+		equal "$(path_to ConstantItem)" 'CONSTANT Array(ConstantItem) @buffer Array(ConstantItem) buffer [] ConstantItem'
+		contains "$(path_to LocalItem)" 'stack of the main thread'
+	done
+}
+
 @test "a Crystal server's leak is one finding, with its line and its class variable" {
 	needs crystal
-	gclife crystal --trace build "$languages/svc.cr"
-	record_whole --heap ./svc 1600
-	equal "$(only_leak) $(row Session .alive) $(row Item .born)" 'Session in Store::@@cache 1600 9600'
-	contains "$(query '.findings[0].site')" "svc.cr:$(grep -n '# LEAK$' "$languages/svc.cr" | cut -d : -f 1)"
+	for option in '' --release; do
+		gclife crystal --trace build $option "$languages/svc.cr"
+		record_whole --heap ./svc 1600
+		equal "$(only_leak) $(row Session .alive) $(row Item .born)" 'Session in Store::@@cache 1600 9600'
+		contains "$(query '.findings[0].site')" "svc.cr:$(grep -n '# LEAK$' "$languages/svc.cr" | cut -d : -f 1)"
+		equal "$(path_to Order)" \
+			'Store::@@cache Hash(String, Session) @entries Hash(String, Session) buffer [].@value Session @order Order'
+	done
 }
 
 @test "Guile: records, classes and built-in types, and the module's variable" {

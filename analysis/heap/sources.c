@@ -163,9 +163,11 @@ struct typed sources_site_type(struct sources *sources, const struct process *pr
 	struct file *file;
 	/* V's `map` is the storage that the C structure of that name points to. */
 	const bool is_storage = strcmp(site->host, "v") == 0;
+	/* A table knows Crystal's `Array(T) buffer` as the `Pointer(T)` that the program noted. */
+	const char *name = *site->noted_type ? site->noted_type : site->type;
 	FOR_EACH (struct module, module, process->modules)
-		if (*site->type && !typed.shape && (file = file_of(sources, module)))
-			typed = shape_tables_type(file->tables, site->type, site->place);
+		if (*name && !typed.shape && (file = file_of(sources, module)))
+			typed = shape_tables_type(file->tables, name, site->place);
 	FOR_EACH (struct module, module, process->modules)
 		if (*site->type && !typed.shape && (file = file_of(sources, module)) &&
 		    file->has_debug_information && !is_storage)

@@ -1,6 +1,6 @@
 /*
  * Crystal emits no C. A prelude of gclife's, in misc/crystal, has each class and each Pointer note
- * its type, and gclife stands in for the C compiler that links.
+ * its type and give its layout, and gclife stands in for the C compiler that links.
  */
 #include "failure.h"
 #include "host.h"
@@ -66,13 +66,6 @@ static bool prepare(struct launch *launch, GError **error)
 		        "with a prelude of its own, an inlined constructor's objects have no type");
 	else
 		g_ptr_array_insert(launch->arguments, place, g_strdup("--prelude=gclife_prelude"));
-	if (!has_option(launch, "--no-debug")) /* for the names of instance variables */
-		g_ptr_array_insert(launch->arguments, place, g_strdup("--debug"));
-	if (!launch->warning && has_option(launch, "--release") &&
-	    !has_option(launch, "--no-debug"))
-		launch->warning =
-		        g_strdup("--trace adds --debug, with which Crystal optimises no method; "
-		                 "--no-debug keeps the speed, without lines or instance variables");
 	g_ptr_array_insert(launch->arguments, place, g_strdup("-Dgclife"));
 	if (!extend_path(launch, error))
 		return false;

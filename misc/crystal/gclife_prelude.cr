@@ -1,6 +1,8 @@
 # The prelude of `gclife crystal --trace`. Just before an instance or a buffer is allocated, it tells
 # gclife's runtime the type, which no frame shows once the constructor is inlined.
 
+require "./gclife_shapes"
+
 lib LibGclifeNote
   fun note_type = gclife_note_type(name : UInt8*) : Void
 end
@@ -14,6 +16,7 @@ macro __gclife_note_instances
 
   # :nodoc:
   def self.allocate
+    ::GclifeShapes.keep(self)
     LibGclifeNote.note_type(\{{ @type.instance.name.stringify }}.to_unsafe)
     __gclife_allocate
   end
@@ -56,11 +59,13 @@ struct Pointer(T)
   end
 
   def self.malloc(size : UInt64)
+    ::GclifeShapes.keep(self)
     LibGclifeNote.note_type({{ @type.instance.name.stringify }}.to_unsafe)
     __gclife_malloc(size)
   end
 
   def realloc(size : UInt64) : self
+    ::GclifeShapes.keep(typeof(self))
     LibGclifeNote.note_type({{ @type.name.stringify }}.to_unsafe)
     __gclife_realloc(size)
   end
