@@ -86,6 +86,9 @@ only_leak() { query '[.findings[] | select(.kind == "growth") | .name, (.holder 
 	chmod +x shards
 	SHARDS=./shards run -0 gclife shards --trace build --release
 	equal "$output" ''
+	symbols=$(nm shop)
+	contains "$symbols" Shop::Till::carts
+	equal "$(grep -F '*Shop::Till::' <<<"$symbols")" '' # its methods are inlined, which --debug prevents
 	record_both '' ./shop
 	agrees_with_program
 	equal "$(row 'Array(Float64) buffer' .born) $(row closing .born tag)" '5000 10'
@@ -93,7 +96,7 @@ only_leak() { query '[.findings[] | select(.kind == "growth") | .name, (.holder 
 		'Shop::Till::@@carts Array(Shop::Cart(Float64)) @buffer Array(Shop::Cart(Float64)) buffer [] Shop::Cart(Float64) @prices Array(Float64)'
 }
 
-@test "Crystal with --trace names each kind of instance variable, and changes no size and no flag" {
+@test "Crystal with --trace names each kind of instance variable, and changes no size" {
 	needs crystal
 	crystal build "$programs/members.cr" -o plain
 	for option in --release --no-debug; do

@@ -143,4 +143,4 @@ end
   require "gclife"
 {% end %}
 hold_on_stack
-puts {{ flag?(:debug) }}, Holder.only.class, CONSTANT.to_s.empty?
+puts Holder.only.class, CONSTANT.to_s.empty?
