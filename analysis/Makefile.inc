@@ -25,6 +25,7 @@ libanalysis_a_SOURCES = \
 	analysis/findings/hidden_pointers.c analysis/findings/leaks.c analysis/findings/marking.c \
 	analysis/findings/pauses.c analysis/findings/peaks.c analysis/heap/answer.c \
 	analysis/heap/choice.c analysis/heap/debug_shapes.c analysis/heap/dominators.c \
+	analysis/heap/depth_search.c analysis/heap/large_array.c \
 	analysis/heap/heap_graph.c analysis/heap/labels.c analysis/heap/retain.c \
 	analysis/heap/root_names.c analysis/heap/shape_tables.c analysis/heap/shapes.c \
 	analysis/heap/snapshots.c analysis/heap/sources.c analysis/heap/steps.c \

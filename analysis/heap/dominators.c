@@ -1,144 +1,111 @@
 #include "dominators.h"
 
-#include <glib.h>
-#include <stdbool.h>
+#include "large_array.h"
 
-/* All but `rank` are by rank, which is the order of a search in depth. */
-struct work {
-	const struct digraph *graph;
-	uint32_t count;
-	uint32_t *rank, *vertex, *parent;
-	uint32_t *firsts, *sources; /* the edges into each, but for those of the search */
-	uint32_t *semi, *label, *nearest, *bucket, *stack;
+#include <glib.h>
+
+enum { WAYS = 64, LONGEST_PREFETCHED = 12 };
+
+/* Of a vertex whose semidominator is known. */
+struct link {
+	uint32_t above; /* an ancestor in the search */
+	uint32_t least; /* the least semidominator from the vertex up to there, but not at it */
 };
 
-static void search(struct work *work)
+/* The least semidominator on the way up from a vertex, among the ranks above `limit`. */
+static uint32_t least_above(struct link *links, uint32_t at, uint32_t limit)
 {
-	const struct digraph *graph = work->graph;
-	g_autofree uint32_t *next_edge = g_new(uint32_t, graph->vertices + 1);
-	for (uint32_t root = graph->first_root, at = 0; at || root < graph->vertices;) {
-		if (at && next_edge[at] == graph->firsts[work->vertex[at] + 1]) {
-			at = work->parent[at];
-			continue;
-		}
-		const uint32_t vertex = at ? graph->targets[next_edge[at]++] : root++;
-		if (work->rank[vertex])
-			continue;
-		work->parent[work->count] = at;
-		at = work->rank[vertex] = work->count++;
-		work->vertex[at] = vertex;
-		next_edge[at] = graph->firsts[vertex];
+	uint32_t least = UINT32_MAX;
+	for (; at > limit; at = links[at].above) {
+		struct link *link = &links[at];
+		if (link->above > limit) /* halves the way for the next time */
+			*link = (struct link){links[link->above].above,
+			                      MIN(link->least, links[link->above].least)};
+		least = MIN(least, link->least);
 	}
+	return least;
 }
 
 /*
- * An edge from a lower rank only bounds its target's semidominator, so only those from a higher
- * one are turned round. The first pass counts them, and the second files them.
+ * A link is found only through the one before. So the ways of the next edges are followed side by
+ * side, a link of each in turn, which lets their reads overlap.
  */
-static void turn_edges(struct work *work, bool counts)
+static ALWAYS_INLINE void prefetch_ways(const struct link *links, const uint32_t *sources,
+                                        uint32_t limit)
 {
-	const struct digraph *graph = work->graph;
-	for (uint32_t vertex = 0; vertex < graph->vertices; vertex++) {
-		const uint32_t from = work->rank[vertex];
-		for (uint32_t edge = graph->firsts[vertex];
-		     from && edge < graph->firsts[vertex + 1]; edge++) {
-			const uint32_t to = work->rank[graph->targets[edge]];
-			if (from > to && counts)
-				work->firsts[to]++;
-			else if (from > to)
-				work->sources[--work->firsts[to]] = from;
-			else if (counts)
-				work->semi[to] = MIN(work->semi[to], from);
+	uint32_t ways[WAYS], count = WAYS;
+	memcpy(ways, sources, sizeof ways);
+	for (int round = 0; count && round < LONGEST_PREFETCHED; round++) {
+		uint32_t kept = 0;
+		for (uint32_t i = 0; i < count; i++)
+			__builtin_prefetch(&links[ways[i]]);
+		for (uint32_t i = 0; i < count; i++) {
+			ways[kept] = links[ways[i]].above;
+			kept += ways[kept] > limit;
 		}
+		count = kept;
 	}
 }
 
-static void find_sources(struct work *work)
+/* Lowers each `lowest` to the semidominator. */
+static void find_semidominators(const struct depth_search *search)
 {
-	work->semi = g_memdup2(work->parent, work->count * sizeof *work->parent);
-	work->firsts = g_new0(uint32_t, work->count + 1);
-	turn_edges(work, true);
-	for (uint32_t i = 1; i <= work->count; i++)
-		work->firsts[i] += work->firsts[i - 1];
-	work->sources = g_new(uint32_t, work->firsts[work->count]);
-	if (work->sources)
-		turn_edges(work, false);
-	g_clear_pointer(&work->rank, g_free);
+	struct link *links = large_array_new(search->count, sizeof *links);
+	for (uint32_t at = search->count - 1; at > 0; at--) {
+		struct arrivals *arrivals = &search->arrivals[at];
+		for (uint32_t edge = arrivals[1].first; edge-- > arrivals->first;) {
+			if (edge % WAYS == WAYS - 1)
+				prefetch_ways(links, &search->sources[edge + 1 - WAYS], at);
+			const uint32_t least = least_above(links, search->sources[edge], at);
+			arrivals->lowest = MIN(arrivals->lowest, least);
+		}
+		links[at] = (struct link){search->parent[at], arrivals->lowest};
+	}
+	large_array_free(links);
 }
 
 /*
- * The vertex with the least semidominator on the way up from one, among the ranks from `linked` on.
- * It shortens the way in `parent`.
+ * A further dominator. Two leaps of one length and a step make the next leap, so any dominator is
+ * found in O(log n) of them.
  */
-static uint32_t least_above(struct work *work, uint32_t start, uint32_t linked)
-{
-	uint32_t depth = 0, at = start;
-	for (; work->parent[at] >= linked; at = work->parent[at])
-		work->stack[depth++] = at;
-	while (depth) {
-		const uint32_t below = work->stack[--depth];
-		if (work->semi[work->label[at]] < work->semi[work->label[below]])
-			work->label[below] = work->label[at];
-		work->parent[below] = work->parent[at];
-		at = below;
-	}
-	return work->label[start];
-}
+struct leap {
+	uint32_t to, length;
+};
 
-/* While a vertex waits in a bucket, `nearest` has the next one there. */
-static void empty_bucket(struct work *work, uint32_t owner)
+/*
+ * A vertex's nearest dominator is the first of its parent and the parent's dominators that is not
+ * past its semidominator. It takes the parent's place.
+ */
+static void find_nearest(const struct depth_search *search)
 {
-	for (uint32_t at = work->bucket[owner], next; at; at = next) {
-		const uint32_t least = least_above(work, at, owner + 1);
-		next = work->nearest[at];
-		work->nearest[at] = work->semi[least] < work->semi[at] ? least : owner;
+	uint32_t *nearest = search->parent;
+	struct leap *leaps = large_array_new(search->count, sizeof *leaps);
+	for (uint32_t at = 1; at < search->count; at++) {
+		const uint32_t semidominator = search->arrivals[at].lowest;
+		uint32_t above = nearest[at];
+		while (above > semidominator)
+			above = leaps[above].to > semidominator ? leaps[above].to : nearest[above];
+		const struct leap first = leaps[above], second = leaps[first.to];
+		nearest[at] = above;
+		leaps[at] = first.length == second.length
+		                    ? (struct leap){second.to, 2 * first.length + 1}
+		                    : (struct leap){above, 1};
 	}
-}
-
-static void find_nearest(struct work *work)
-{
-	for (uint32_t at = work->count - 1; at > 0; at--) {
-		empty_bucket(work, at);
-		for (uint32_t edge = work->firsts[at]; edge < work->firsts[at + 1]; edge++) {
-			const uint32_t least = least_above(work, work->sources[edge], at + 1);
-			work->semi[at] = MIN(work->semi[at], work->semi[least]);
-		}
-		work->label[at] = at;
-		work->nearest[at] = work->semi[at];
-		if (work->semi[at] != work->parent[at]) {
-			work->nearest[at] = work->bucket[work->semi[at]];
-			work->bucket[work->semi[at]] = at;
-		}
-	}
-	empty_bucket(work, 0);
-	for (uint32_t at = 1; at < work->count; at++)
-		if (work->nearest[at] != work->semi[at])
-			work->nearest[at] = work->nearest[work->nearest[at]];
+	large_array_free(leaps);
 }
 
 struct dominators dominators_find(const struct digraph *graph)
 {
-	struct work work = {.graph = graph,
-	                    .count = 1,
-	                    .rank = g_new0(uint32_t, graph->vertices),
-	                    .vertex = g_new0(uint32_t, graph->vertices + 1),
-	                    .parent = g_new0(uint32_t, graph->vertices + 1)};
-	search(&work);
-	find_sources(&work);
-	work.label = g_new(uint32_t, work.count);
-	work.nearest = g_new0(uint32_t, work.count);
-	work.bucket = g_new0(uint32_t, work.count);
-	work.stack = g_new(uint32_t, work.count);
-	find_nearest(&work);
-	uint32_t *spent[] = {work.parent, work.firsts, work.sources, work.semi,
-	                     work.label,  work.bucket, work.stack};
-	for (size_t i = 0; i < G_N_ELEMENTS(spent); i++)
-		g_free(spent[i]);
-	return (struct dominators){work.count, work.vertex, work.nearest};
+	const struct depth_search search = depth_search_run(graph);
+	find_semidominators(&search);
+	large_array_free(search.sources);
+	find_nearest(&search);
+	large_array_free(search.arrivals);
+	return (struct dominators){search.count, search.vertex, search.parent};
 }
 
 void dominators_clear(struct dominators *dominators)
 {
-	g_free(dominators->vertex);
-	g_free(dominators->nearest);
+	large_array_free(dominators->vertex);
+	large_array_free(dominators->nearest);
 }

@@ -1,6 +1,8 @@
 #include "heap_graph.h"
 
+#include "depth_search.h"
 #include "labels.h"
+#include "large_array.h"
 
 struct root_edge {
 	uint32_t root, target, word;
@@ -140,11 +142,13 @@ static bool allocate(struct builder *builder)
 	const size_t edges = bytes_of(builder->snapshot, HEAP_EDGES) / 2 +
 	                     builder->root_edges->len + graph->nodes + 1;
 	graph->vertices = graph->nodes + graph->roots->len;
-	return edges < UINT32_MAX && (graph->sites = g_try_new0(uint32_t, graph->vertices)) &&
-	       (graph->sizes = g_try_new0(uint64_t, graph->vertices)) &&
-	       (graph->firsts = g_try_new(uint32_t, graph->vertices + 1)) &&
-	       (graph->targets = g_try_new(uint32_t, edges)) &&
-	       (graph->words = g_try_new0(uint32_t, edges));
+	const size_t targets = edges + (size_t)SPARE_TARGETS * graph->vertices;
+	return targets < UINT32_MAX &&
+	       (graph->sites = large_array_try(graph->vertices, sizeof(uint32_t))) &&
+	       (graph->sizes = large_array_try(graph->vertices, sizeof(uint64_t))) &&
+	       (graph->firsts = large_array_try(graph->vertices + 1, sizeof(uint32_t))) &&
+	       (graph->targets = large_array_try(targets, sizeof(uint32_t))) &&
+	       (graph->words = large_array_try(edges, sizeof(uint32_t)));
 }
 
 bool heap_graph_read(struct heap_graph *graph, const struct process *process,
@@ -176,9 +180,9 @@ void heap_graph_clear(struct heap_graph *graph)
 {
 	g_array_unref(graph->roots);
 	g_ptr_array_unref(graph->labels);
-	g_free(graph->sites);
-	g_free(graph->sizes);
-	g_free(graph->firsts);
-	g_free(graph->targets);
-	g_free(graph->words);
+	large_array_free(graph->sites);
+	large_array_free(graph->sizes);
+	large_array_free(graph->firsts);
+	large_array_free(graph->targets);
+	large_array_free(graph->words);
 }

@@ -28,14 +28,16 @@ struct root {
 /* In place of a word that the program's language has named. */
 enum { FIRST_LABEL = 1 << 30 };
 
+/* Its arrays of numbers are from large_array.h. */
 struct heap_graph {
 	uint32_t nodes, vertices;
-	GArray *roots;     /* the last is ROOT_UNKNOWN, and begins without edges */
-	uint32_t *sites;   /* of each node: site number * 2 + whether it is young; 0 if untracked */
-	uint64_t *sizes;   /* of each vertex */
-	uint32_t *firsts;  /* each vertex's first edge, and one more for the end */
-	uint32_t *targets; /* of each edge; there is room for one more to each node */
-	uint32_t *words;   /* of each edge: its word in the source * 2 + whether it is interior */
+	GArray *roots;    /* the last is ROOT_UNKNOWN, and begins without edges */
+	uint32_t *sites;  /* of each node: site number * 2 + whether it is young; 0 if untracked */
+	uint64_t *sizes;  /* of each vertex */
+	uint32_t *firsts; /* each vertex's first edge, and one more for the end */
+	uint32_t
+	        *targets; /* of each edge; with room for one more to each node, and SPARE_TARGETS */
+	uint32_t *words;  /* of each edge: its word in the source * 2 + whether it is interior */
 	GPtrArray *labels; /* the names of the words from FIRST_LABEL on */
 	bool is_damaged;
 };

@@ -1,5 +1,6 @@
 #include "walk.h"
 
+#include "large_array.h"
 #include "names.h"
 #include "retain.h"
 
@@ -213,13 +214,41 @@ static void take(struct walk *walk, struct turn *turn, uint32_t node)
 	}
 }
 
+static ALWAYS_INLINE void prefetch_target(const struct walk *walk, uint32_t edge)
+{
+	const uint32_t target = walk->graph->targets[edge];
+	__builtin_prefetch(&walk->state_of[target]);
+	__builtin_prefetch(&walk->graph->sites[target]);
+	__builtin_prefetch(&walk->graph->sizes[target]);
+}
+
+/* For three vertices in the queue. Each stage reads what the one before has fetched. */
+static ALWAYS_INLINE void prefetch_queued(const struct walk *walk)
+{
+	const struct heap_graph *graph = walk->graph;
+	if (walk->queued - walk->visited <= 3 * AHEAD)
+		return;
+	const uint32_t *next = &walk->queue[walk->visited];
+	const uint32_t far = next[3 * AHEAD], middle = next[2 * AHEAD], near = next[AHEAD];
+	__builtin_prefetch(&graph->firsts[far]);
+	__builtin_prefetch(&walk->state_of[middle]);
+	__builtin_prefetch(&graph->targets[graph->firsts[middle]]);
+	__builtin_prefetch(&graph->words[graph->firsts[middle]]);
+	const uint32_t first = graph->firsts[near], count = graph->firsts[near + 1] - first;
+	for (uint32_t i = 0; i < MIN(count, AHEAD); i++)
+		prefetch_target(walk, first + i);
+}
+
 static void spread(struct walk *walk)
 {
 	const struct heap_graph *graph = walk->graph;
 	while (walk->visited < walk->queued) {
-		const uint32_t source = walk->queue[walk->visited++];
-		for (uint32_t edge = graph->firsts[source]; edge < graph->firsts[source + 1];
-		     edge++) {
+		prefetch_queued(walk);
+		const uint32_t source = walk->queue[walk->visited++],
+		               end = graph->firsts[source + 1];
+		for (uint32_t edge = graph->firsts[source]; edge < end; edge++) {
+			if (end - edge > AHEAD)
+				prefetch_target(walk, edge + AHEAD);
 			if (walk->state_of[graph->targets[edge]])
 				continue;
 			struct turn *turn = turn_of(walk, walk->state_of[source], edge);
@@ -328,7 +357,7 @@ void walk_graph(struct steps *steps, struct heap_graph *graph, const struct walk
 	g_autofree struct walk *walk = g_new0(struct walk, 1);
 	g_autofree struct site_facts *sites =
 	        g_new0(struct site_facts, input->snapshot->sites->len + 1);
-	g_autofree uint32_t *state_of = g_new0(uint32_t, graph->vertices);
+	uint32_t *state_of = large_array_new(graph->vertices, sizeof *state_of);
 	g_autoptr(GPtrArray) states = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(GHashTable) known_states = g_hash_table_new(state_hash, state_equal);
 	g_autoptr(GHashTable) turns = g_hash_table_new_full(turn_hash, turn_equal, g_free, NULL);
@@ -341,16 +370,17 @@ void walk_graph(struct steps *steps, struct heap_graph *graph, const struct walk
 	                      .known_states = known_states,
 	                      .turns = turns,
 	                      .state_of = state_of,
-	                      .queue = g_new(uint32_t, graph->vertices),
+	                      .queue = large_array_new(graph->vertices, sizeof(uint32_t)),
 	                      .suspects = g_array_new(FALSE, FALSE, sizeof(struct edge))};
 	g_ptr_array_add(states, g_new0(struct state, 1));
 	visit_all(walk);
-	g_free(walk->queue);
+	large_array_free(walk->queue);
 	g_array_unref(walk->suspects);
-	g_clear_pointer(&graph->words, g_free);
+	g_clear_pointer(&graph->words, large_array_free);
 	g_autofree struct step **step_of = g_new(struct step *, states->len);
 	for (uint32_t i = 0; i < states->len; i++)
 		step_of[i] = state_at(walk, i)->step;
 	if (input->needs_retained)
 		retain(graph, state_of, step_of);
+	large_array_free(state_of);
 }

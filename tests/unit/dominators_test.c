@@ -2,6 +2,7 @@
 #include "suites.h"
 
 #include "heap/dominators.h"
+#include "heap/large_array.h"
 #include "heap/retain.h"
 
 enum { MOST_VERTICES = 60, MOST_EDGES = 4, GROUPS = 5, GRAPHS_PER_SEED = 100, NONE = UINT32_MAX };
@@ -16,12 +17,14 @@ static struct heap_graph random_graph(GRand *random)
 	               most = 2 + below(random, MOST_EDGES - 1),
 	               reach = g_rand_boolean(random) ? nodes : 6;
 	g_assert(nodes > 0);
-	struct heap_graph graph = {.nodes = nodes,
-	                           .vertices = vertices,
-	                           .sites = g_new0(uint32_t, vertices),
-	                           .sizes = g_new0(uint64_t, vertices),
-	                           .firsts = g_new0(uint32_t, vertices + 1),
-	                           .targets = g_new(uint32_t, (size_t)vertices * MOST_EDGES)};
+	struct heap_graph graph = {
+	        .nodes = nodes,
+	        .vertices = vertices,
+	        .sites = large_array_new(vertices, sizeof(uint32_t)),
+	        .sizes = large_array_new(vertices, sizeof(uint64_t)),
+	        .firsts = large_array_new(vertices + 1, sizeof(uint32_t)),
+	        .targets =
+	                large_array_new(vertices, (MOST_EDGES + SPARE_TARGETS) * sizeof(uint32_t))};
 	for (uint32_t vertex = 0, edge = 0; vertex < vertices; graph.firsts[++vertex] = edge) {
 		for (unsigned count = below(random, most + 1); count > 0; count--)
 			graph.targets[edge++] =
@@ -34,10 +37,10 @@ static struct heap_graph random_graph(GRand *random)
 
 static void graph_free(struct heap_graph *graph)
 {
-	g_free(graph->sites);
-	g_free(graph->sizes);
-	g_free(graph->firsts);
-	g_free(graph->targets);
+	large_array_free(graph->sites);
+	large_array_free(graph->sizes);
+	large_array_free(graph->firsts);
+	large_array_free(graph->targets);
 }
 
 static vertex_set only(uint32_t vertex)
@@ -68,18 +71,49 @@ START_TEST(dominators_are_what_cannot_be_passed_by)
 	g_autoptr(GRand) random = g_rand_new_with_seed((guint32)_i);
 	for (unsigned round = 0; round < GRAPHS_PER_SEED; round++) {
 		struct heap_graph graph = random_graph(random);
+		vertex_set expected[MOST_VERTICES], subtrees[MOST_VERTICES] = {0};
+		for (uint32_t vertex = 0; vertex < graph.vertices; vertex++)
+			expected[vertex] = dominated_by(&graph, vertex);
 		struct dominators tree = dominators_find(&(struct digraph){
-		        graph.vertices, graph.nodes, graph.firsts, graph.targets});
-		vertex_set subtrees[MOST_VERTICES] = {0};
+		        graph.vertices, graph.nodes, g_steal_pointer(&graph.firsts),
+		        g_steal_pointer(&graph.targets)});
 		for (uint32_t rank = 1; rank < tree.count; rank++)
 			for (uint32_t above = rank; above; above = tree.nearest[above])
 				subtrees[tree.vertex[above]] |= only(tree.vertex[rank]);
 		for (uint32_t vertex = 0; vertex < graph.vertices; vertex++)
-			if (subtrees[vertex] != dominated_by(&graph, vertex))
+			if (subtrees[vertex] != expected[vertex])
 				ck_abort_msg("vertex %u of graph %d is wrong", vertex, round);
 		dominators_clear(&tree);
 		graph_free(&graph);
 	}
+}
+END_TEST
+
+/*
+ * A list ends in an array, and the root holds each element too. So the way to each element's
+ * dominator is as long as the list. Its arrays are large enough for huge pages.
+ */
+START_TEST(elements_that_the_root_shares_with_a_long_list_are_the_roots)
+{
+	enum { LENGTH = 400000, ROOT = 2 * LENGTH, EDGES = 3 * LENGTH };
+	uint32_t *firsts = large_array_new(ROOT + 2, sizeof *firsts), edge = 0,
+	         *targets = large_array_new(EDGES + SPARE_TARGETS * (ROOT + 1), sizeof *targets);
+	for (uint32_t vertex = 0; vertex <= ROOT; firsts[++vertex] = edge) {
+		if (vertex < LENGTH - 1 || vertex == ROOT)
+			targets[edge++] = vertex == ROOT ? 0 : vertex + 1;
+		for (uint32_t i = LENGTH; (vertex == LENGTH - 1 || vertex == ROOT) && i < ROOT; i++)
+			targets[edge++] = i;
+	}
+	struct dominators tree =
+	        dominators_find(&(struct digraph){ROOT + 1, ROOT, firsts, targets});
+	ck_assert_uint_eq(tree.count, ROOT + 2);
+	for (uint32_t rank = 2; rank < tree.count; rank++) {
+		const uint32_t vertex = tree.vertex[rank];
+		if (tree.vertex[tree.nearest[rank]] !=
+		    (vertex && vertex < LENGTH ? vertex - 1 : ROOT))
+			ck_abort_msg("vertex %u is wrong", vertex);
+	}
+	dominators_clear(&tree);
 }
 END_TEST
 
@@ -119,5 +153,6 @@ END_TEST
 ADD_TESTS
 {
 	tcase_add_loop_test(tests, dominators_are_what_cannot_be_passed_by, 0, SEEDS);
+	tcase_add_test(tests, elements_that_the_root_shares_with_a_long_list_are_the_roots);
 	tcase_add_loop_test(tests, a_step_retains_each_dominated_object_once, 0, SEEDS);
 }
