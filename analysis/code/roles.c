@@ -11,6 +11,8 @@ enum pattern {
 	LINELESS_LIBRARY_SYMBOL,
 	ALLOCATOR_SYMBOL,
 	CONSTRUCTOR,
+	ALLOCATOR_SOURCE,
+	ALLOCATOR_METHOD,
 	PATTERNS
 };
 
@@ -35,6 +37,9 @@ static const char *const patterns[PATTERNS] = {
 		"|^(__crystal_|\\*(GC|Pointer\\(.*\\))(@.*)?(::|#))(m|re)alloc",
 	/* Crystal writes these for each `initialize`, and gives them its line. */
 	[CONSTRUCTOR] = "^(\\*.*::)?(new|allocate)($|[<:])",
+	/* A method of Crystal's that is inlined has no class in its name, so its file tells. */
+	[ALLOCATOR_SOURCE] = "/(gc|gc/boehm|pointer|gclife_prelude)\\.cr$",
+	[ALLOCATOR_METHOD] = "^(m|re)alloc(_atomic)?$",
 };
 /* clang-format on */
 
@@ -125,6 +130,7 @@ enum role roles_judge(struct source_line *line, const char *name)
 	const bool has_lines =
 	        file && !g_str_has_suffix(file, ".nim.c") && strcmp(basename(file), "??") != 0;
 	if (matches(ALLOCATOR_SYMBOL, symbol) || (is_crystal && matches(CONSTRUCTOR, symbol)) ||
+	    (matches(ALLOCATOR_SOURCE, file) && matches(ALLOCATOR_METHOD, symbol)) ||
 	    (symbol && is_c && is_wrapper(line, name)))
 		return ROLE_WRAPPER;
 	return matches(LIBRARY_SYMBOL, symbol) || matches(SYSTEM_SOURCE, file) ||
