@@ -2,7 +2,7 @@
 
 #include <errno.h>
 
-static _Atomic uint32_t epoch;
+_Atomic uint32_t output_opening;
 
 static struct {
 	unsigned kinds;
@@ -27,7 +27,7 @@ bool output_open(unsigned kinds, uint32_t flags, const char *deaths, uint64_t fi
 	    !output_is_metered())
 		return false;
 	output = (__typeof__(output)){kinds, first_id, .check = settings.sample};
-	epoch = ++openings;
+	output_opening = ++openings;
 	/* An empty packet tells a reader that sees both kinds which one to count. */
 	if (kinds == (KIND_PACKED | KIND_PLAIN))
 		output_write(&(struct record){.kind = RECORD_PACKED});
@@ -37,7 +37,7 @@ bool output_open(unsigned kinds, uint32_t flags, const char *deaths, uint64_t fi
 void output_abandon(void)
 {
 	output.kinds = 0;
-	epoch = 0;
+	output_opening = 0;
 }
 
 void output_stray_process(void)
@@ -46,14 +46,9 @@ void output_stray_process(void)
 	provider_note_stray(&start);
 }
 
-uint32_t output_epoch(void)
-{
-	return PEEK(epoch);
-}
-
 bool output_is_open(void)
 {
-	return PEEK(epoch) != 0;
+	return output_epoch() != 0;
 }
 
 bool output_is_metered(void)

@@ -19,8 +19,14 @@ void output_end(uint32_t flags, uint64_t lost);
  */
 void output_stray_process(void);
 
+extern HIDDEN _Atomic uint32_t output_opening;
+
 /* 0 while the output is closed, and another number after each opening. These need no lock. */
-uint32_t output_epoch(void);
+static inline uint32_t output_epoch(void)
+{
+	return PEEK(output_opening);
+}
+
 bool output_is_open(void);
 /* Whether `gclife record` wants the objects counted, with or without LTTng. */
 bool output_is_metered(void);

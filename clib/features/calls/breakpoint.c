@@ -24,10 +24,15 @@ static struct gclife_function definition_at(const struct gclife_unit *unit, size
 static void publish(struct function *function)
 {
 	unsigned active = function->kinds & ~function->paused;
-	for (unsigned kind = 0; kind < KIND_COUNT; kind++)
-		if (active >> kind & 1 &&
-		    rules[(uint32_t)function->filters[kind]]->pattern.term_count)
+	for (unsigned kind = 0; kind < KIND_COUNT; kind++) {
+		if (!(active >> kind & 1))
+			continue;
+		const struct pattern *pattern = &rules[(uint32_t)function->filters[kind]]->pattern;
+		if (pattern->term_count)
 			active |= CONDITIONAL;
+		if (1U << kind == GCLIFE_TRACE && (pattern->extras || *pattern->tracer))
+			active |= DETAILED;
+	}
 	function->was_set |= function->kinds != 0;
 	function->active = active;
 }

@@ -21,6 +21,7 @@ struct frame {
 	bool exitless; /* its return will not be reported */
 	bool timed, outermost;
 	uint8_t results; /* the kinds that want it */
+	bool is_bare;    /* see bare_calls.h */
 	struct usage start;
 	struct usage inner; /* of the timed calls below it that have ended */
 };
@@ -74,11 +75,16 @@ static inline struct frame *call_state_frame(const struct call_state *thread, ui
 bool call_state_may_lock(void);
 struct call_state *call_state_adopt(void);
 
+static inline bool call_state_is_outside_runtime(void)
+{
+	return self.activity != IN_RUNTIME && !self.collecting;
+}
+
 /* This thread's, marked busy until call_state_end(). Null if it cannot be had here. */
 static inline struct call_state *call_state_begin(uintptr_t stack)
 {
 	struct call_state *thread = self.calls;
-	if (!LIKELY(thread && thread->ready && self.activity != IN_RUNTIME && !self.collecting))
+	if (!LIKELY(thread && thread->ready && call_state_is_outside_runtime()))
 		thread = call_state_adopt();
 	if (!thread || thread->busy)
 		return NULL;
@@ -93,7 +99,14 @@ static inline void call_state_end(struct call_state *thread)
 	thread->busy = 0;
 }
 
-/* Makes room for a function's slot and one more frame. */
+/* For a function's slot and one more frame. */
+static inline bool call_state_has_room(const struct call_state *thread, uint32_t number)
+{
+	return number < thread->ready &&
+	       (thread->depth + 1) * sizeof(struct frame) <= thread->frames.size;
+}
+
+/* Makes that room. */
 bool call_state_grow(struct call_state *thread, uint32_t number);
 
 /* The rest need the records lock. */

@@ -26,13 +26,18 @@ struct counter_clock {
 
 uint64_t counter_clock_renew(struct counter_clock *clock);
 
-/* It may fall some nanoseconds behind an earlier result. */
-static inline uint64_t counter_clock_now(struct counter_clock *clock)
+/* False if a true reading is due. It may fall some nanoseconds behind an earlier result. */
+static inline bool counter_clock_read(const struct counter_clock *clock, uint64_t *ns)
 {
 	const uint64_t counts = processor_counter() - clock->last.count;
-	return LIKELY(counts < clock->span)
-	               ? clock->last.ns + (counts * clock->rate >> COUNTER_RATE_BITS)
-	               : counter_clock_renew(clock);
+	*ns = clock->last.ns + (counts * clock->rate >> COUNTER_RATE_BITS);
+	return counts < clock->span;
+}
+
+static inline uint64_t counter_clock_now(struct counter_clock *clock)
+{
+	uint64_t ns;
+	return LIKELY(counter_clock_read(clock, &ns)) ? ns : counter_clock_renew(clock);
 }
 
 #endif

@@ -1,6 +1,6 @@
 /* What the breakpoints that the backend emits call. gclife.h has their side. */
+#include "bare_calls.h"
 #include "call_output.h"
-#include "frames.h"
 
 #include <stdarg.h>
 
@@ -20,7 +20,7 @@ EXPORT void gclife_leave(gclife_word ticket, unsigned sort, gclife_word result);
 static inline bool is_settled(struct call_state *thread, const struct function *function,
                               unsigned kinds, uintptr_t stack, const void *caller)
 {
-	struct frame *top = thread->depth ? call_state_frame(thread, thread->depth - 1) : NULL;
+	struct frame *top = frames_top(thread);
 	if (top && top->pending && top->function == function) {
 		top->extra += top->body > stack ? top->body - stack : 0;
 		top->body = stack;
@@ -46,9 +46,14 @@ struct gclife_entry gclife_enter(gclife_word what, void *stack, void *caller, gc
 		thread->busy = (uintptr_t)stack;
 		atomic_signal_fence(memory_order_seq_cst);
 		const bool settled = is_settled(thread, function, kinds, (uintptr_t)stack, caller);
+		const uint64_t ticket =
+		        !settled && kinds == GCLIFE_TRACE &&
+		                        bare_enter(thread, function, (uintptr_t)stack, caller, code)
+		                ? frames_ticket(thread)
+		                : 0;
 		call_state_end(thread);
-		if (settled)
-			return (struct gclife_entry){0};
+		if (settled || ticket)
+			return (struct gclife_entry){ticket ? code : NULL, ticket};
 	}
 	struct gclife_value arguments[PATTERN_ARGUMENTS];
 	va_list words;
@@ -63,9 +68,10 @@ struct gclife_entry gclife_enter(gclife_word what, void *stack, void *caller, gc
 	return (struct gclife_entry){ticket ? code : NULL, ticket};
 }
 
-void gclife_leave(gclife_word ticket, unsigned sort, gclife_word result)
+static __attribute__((noinline)) void leave(gclife_word ticket, unsigned sort, gclife_word result,
+                                            uintptr_t stack)
 {
-	struct call_state *thread = call_state_begin((uintptr_t)__builtin_dwarf_cfa());
+	struct call_state *thread = call_state_begin(stack);
 	const uint32_t depth = (uint32_t)ticket;
 	if (LIKELY(thread && depth - 1 < thread->depth &&
 	           call_state_frame(thread, depth - 1)->serial == ticket >> 32))
@@ -75,4 +81,20 @@ void gclife_leave(gclife_word ticket, unsigned sort, gclife_word result)
 		call_output_note(WIRE_CALLS_DISORDERED);
 	if (thread)
 		call_state_end(thread);
+}
+
+void gclife_leave(gclife_word ticket, unsigned sort, gclife_word result)
+{
+	const uintptr_t stack = (uintptr_t)__builtin_dwarf_cfa();
+	struct call_state *thread = self.calls;
+	if (LIKELY(thread && !thread->busy && call_state_is_outside_runtime())) {
+		thread->busy = stack;
+		atomic_signal_fence(memory_order_seq_cst);
+		const bool is_done = LIKELY(thread->depth && frames_ticket(thread) == ticket) &&
+		                     bare_leave(thread, frames_top(thread));
+		call_state_end(thread);
+		if (is_done)
+			return;
+	}
+	leave(ticket, sort, result, stack);
 }

@@ -11,9 +11,6 @@ enum {
 	/* The CPU clock costs a system call. A thread that was away for less is taken to have run.
 	 */
 	LONGEST_UNCHECKED_NS = 20 * 1000,
-	/* Waiting for a return takes stack, which a loop of tail calls does not have. */
-	LONGEST_CHAIN = 64,
-	MOST_EXTRA_STACK = 256 * 1024,
 	FRAMED = GCLIFE_TIME | GCLIFE_TRACE | GCLIFE_META,
 };
 
@@ -127,17 +124,12 @@ static inline bool is_gone(const struct frame *frame, const struct arrival *arri
 	                           (frame->place && frame->place == arrival->place));
 }
 
-static inline struct frame *top_of(const struct call_state *thread)
-{
-	return thread->depth ? call_state_frame(thread, thread->depth - 1) : NULL;
-}
-
 static inline struct frame *push(struct call_state *thread, const struct arrival *arrival,
                                  struct slot *slot)
 {
-	while (thread->depth && is_gone(top_of(thread), arrival))
+	while (thread->depth && is_gone(frames_top(thread), arrival))
 		pop_to(thread, thread->depth - 1);
-	const struct frame *top = top_of(thread);
+	const struct frame *top = frames_top(thread);
 	const size_t extra = top ? top->extra : 0;
 	const uint32_t chain = top && top->body == arrival->stack ? top->chain + 1 : 0;
 	const bool is_loop = chain >= LONGEST_CHAIN && slot->active;
@@ -158,6 +150,7 @@ static inline struct frame *push(struct call_state *thread, const struct arrival
 	frame->exitless = exitless;
 	frame->timed = false;
 	frame->results = 0;
+	frame->is_bare = false;
 	usage_copy(&frame->start, &thread->usage);
 	atomic_signal_fence(memory_order_seq_cst);
 	thread->depth++;
@@ -242,7 +235,7 @@ static inline uint64_t open_frame(struct call_state *thread, const struct arriva
 		report_entry(thread, arrival, GCLIFE_TRACE, frame);
 	if (metas)
 		report_entry(thread, arrival, GCLIFE_META, frame);
-	return frame->exitless ? 0 : (uint64_t)frame->serial << 32 | thread->depth;
+	return frame->exitless ? 0 : frames_ticket(thread);
 }
 
 static __attribute__((noinline)) void stop(struct call_state *thread, const struct arrival *arrival)
@@ -272,9 +265,8 @@ uint64_t frames_enter(const struct arrival *arrival)
 	uint64_t ticket = 0;
 	if (thread && kinds & GCLIFE_DEBUG)
 		stop(thread, arrival);
-	if (LIKELY(thread && ((number < thread->ready &&
-	                       (thread->depth + 1) * sizeof(struct frame) <= thread->frames.size) ||
-	                      call_state_grow(thread, number)))) {
+	if (LIKELY(thread &&
+	           (call_state_has_room(thread, number) || call_state_grow(thread, number)))) {
 		struct slot *slot = call_state_slot(thread, number);
 		slot->now.counted += kinds & GCLIFE_COUNT;
 		ticket = open_frame(thread, arrival, kinds, slot);

@@ -9,6 +9,9 @@
 
 #include "call_state.h"
 
+/* Waiting for a return takes stack, which a loop of tail calls does not have. */
+enum { LONGEST_CHAIN = 64, MOST_EXTRA_STACK = 256 * 1024 };
+
 /* A call, as the function reports it. */
 struct arrival {
 	struct function *function;
@@ -18,6 +21,17 @@ struct arrival {
 	bool calls_itself; /* to report its return */
 	const struct gclife_value *arguments;
 };
+
+static inline struct frame *frames_top(const struct call_state *thread)
+{
+	return thread->depth ? call_state_frame(thread, thread->depth - 1) : NULL;
+}
+
+/* For the return of the topmost frame, of which there must be one. */
+static inline uint64_t frames_ticket(const struct call_state *thread)
+{
+	return (uint64_t)call_state_frame(thread, thread->depth - 1)->serial << 32 | thread->depth;
+}
 
 /* Gives a ticket for the return, or 0 if that is not to be reported. */
 uint64_t frames_enter(const struct arrival *arrival);

@@ -63,8 +63,13 @@ struct slot {
 	struct totals zero;                /* where it stood at the last restart */
 };
 
-/* Beside the kinds in `active`: some pattern has a condition. */
-enum { CONDITIONAL = 1 << KIND_COUNT, MAX_FUNCTIONS = 1 << 20 };
+/* Beside the kinds in `active`. */
+enum {
+	CONDITIONAL = 1 << KIND_COUNT, /* some pattern has a condition */
+	DETAILED = 2 << KIND_COUNT,    /* the one for tracing has extras, or names a tracer */
+};
+
+enum { MAX_FUNCTIONS = 1 << 20 };
 
 struct function {
 	struct gclife_function is;

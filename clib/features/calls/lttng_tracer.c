@@ -5,8 +5,7 @@
 #include "stream.h"
 
 static const volatile int off;
-/* They change once, when there is a provider. */
-static const volatile int *_Atomic packed = &off, *_Atomic plain = &off;
+struct call_switches lttng_switches = {&off, &off};
 static _Atomic bool follows_threads;
 
 void lttng_tracer_follow_threads(void)
@@ -26,12 +25,13 @@ bool lttng_tracer_takes_call(enum gclife_kind kind)
 {
 	if (kind == GCLIFE_META)
 		return *provider_switch(RECORD_META_CALL) && is_heard();
-	if (!*PEEK(packed) && PEEK(packed) != call_output_switch(RECORD_CALLS))
-		packed = call_output_switch(RECORD_CALLS);
-	if (!*PEEK(plain) && !provider_is_ring() &&
-	    PEEK(plain) != call_output_switch(RECORD_CALL_ENTRY))
-		plain = call_output_switch(RECORD_CALL_ENTRY);
-	return (*PEEK(packed) || *PEEK(plain)) && is_heard();
+	if (!*PEEK(lttng_switches.packed) &&
+	    PEEK(lttng_switches.packed) != call_output_switch(RECORD_CALLS))
+		lttng_switches.packed = call_output_switch(RECORD_CALLS);
+	if (!*PEEK(lttng_switches.plain) && !provider_is_ring() &&
+	    PEEK(lttng_switches.plain) != call_output_switch(RECORD_CALL_ENTRY))
+		lttng_switches.plain = call_output_switch(RECORD_CALL_ENTRY);
+	return (*PEEK(lttng_switches.packed) || *PEEK(lttng_switches.plain)) && is_heard();
 }
 
 static __attribute__((noinline)) void write_plain(const struct gclife_call *call)
@@ -43,9 +43,9 @@ static __attribute__((noinline)) void write_plain(const struct gclife_call *call
 
 void lttng_tracer_call(__attribute__((unused)) void *unused, const struct gclife_call *call)
 {
-	if (call->kind == GCLIFE_TRACE && *PEEK(packed))
+	if (call->kind == GCLIFE_TRACE && *PEEK(lttng_switches.packed))
 		stream_append(self.calls, call);
-	if (call->kind != GCLIFE_TRACE || *PEEK(plain))
+	if (call->kind != GCLIFE_TRACE || *PEEK(lttng_switches.plain))
 		write_plain(call);
 }
 

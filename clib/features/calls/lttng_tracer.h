@@ -6,6 +6,13 @@
 
 extern HIDDEN const struct gclife_tracer lttng_tracer;
 
+/* Of the two forms of calls. They change once, when there is a provider. */
+struct call_switches {
+	const volatile int *_Atomic packed, *_Atomic plain;
+};
+
+extern HIDDEN struct call_switches lttng_switches;
+
 bool lttng_tracer_takes_call(enum gclife_kind kind);
 /* The thread must be busy. */
 void lttng_tracer_call(void *unused, const struct gclife_call *call);

@@ -4,9 +4,6 @@
 #include "call_output.h"
 #include "trace/modules.h"
 
-/* With every detail. */
-enum { RECORD_MAX = (12 + 2 * PATTERN_ARGUMENTS) * WIRE_VARINT_MAX };
-
 _Static_assert((int)STREAM_BYTES <= RECORD_BYTES, "a buffer fits a packet");
 
 void stream_send(struct call_state *thread)
@@ -37,12 +34,6 @@ static void begin_again(struct call_state *thread)
 	stream->length = (uint32_t)(out - stream->bytes);
 }
 
-static bool is_full(const struct stream *stream)
-{
-	return PEEK(stream->length) > STREAM_BYTES - RECORD_MAX ||
-	       stream->epoch != output_epoch() || !stream->epoch;
-}
-
 static __attribute__((noinline)) bool prepare(struct call_state *thread,
                                               const struct gclife_call *call)
 {
@@ -52,7 +43,7 @@ static __attribute__((noinline)) bool prepare(struct call_state *thread,
 	call_output_describe(functions[((const struct function *)call->function)->number]);
 	if (call->caller)
 		module_of(call->caller);
-	if (is_full(&thread->stream))
+	if (stream_is_full(&thread->stream))
 		begin_again(thread);
 	return true;
 }
@@ -74,7 +65,7 @@ void stream_append(struct call_state *thread, const struct gclife_call *call)
 {
 	struct stream *stream = &thread->stream;
 	const struct function *function = (const struct function *)call->function;
-	if (!LIKELY(!is_full(stream) && PEEK(function->described) == stream->epoch &&
+	if (!LIKELY(!stream_is_full(stream) && PEEK(function->described) == stream->epoch &&
 	            !call->caller) &&
 	    !prepare(thread, call))
 		return;
