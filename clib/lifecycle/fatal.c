@@ -5,6 +5,7 @@
 #include "base/process.h"
 #include "ending.h"
 #include "interruption.h"
+#include "libgc/libgc.h"
 #include "trace/output.h"
 
 #include <errno.h>
@@ -156,10 +157,28 @@ static __attribute__((noinline)) bool is_bad_moment(void)
 	return signal_interrupted_libgc(&stack) || signal_interrupted_runtime(&stack);
 }
 
-static bool comes_again_later(const siginfo_t *info)
+/*
+ * libgc lets SIGINT and SIGTERM through to a thread that it has stopped. If that thread then finds
+ * the world starting before it has been told, libgc 8.2 miscounts its threads and hangs. So the
+ * handler stays until the thread has been told.
+ */
+static void await_restart(const ucontext_t *context)
+{
+	enum { MOST_LOOKS = 1000 };
+	const int restart = libgc.GC_get_thr_restart_signal ? libgc.GC_get_thr_restart_signal() : 0;
+	sigset_t pending;
+	if (!processor_returns_eintr(context) || sigismember(&context->uc_sigmask, restart) != 1)
+		return;
+	for (int i = 0; i < MOST_LOOKS && !sigpending(&pending) && !sigismember(&pending, restart);
+	     i++)
+		nanosleep(&(struct timespec){.tv_nsec = RETRY_NS}, NULL);
+}
+
+static bool comes_again_later(const siginfo_t *info, const ucontext_t *context)
 {
 	if (death.timer < 0 || !can_wait(info) || !is_bad_moment())
 		return false;
+	await_restart(context);
 	if (death.stage == WRITING)
 		return true;
 	const uint64_t waited = clock_now() - death.since;
@@ -180,7 +199,7 @@ void fatal_catch(int signal, siginfo_t *info, void *context)
 	note_cause(info);
 	if (is_overdue() || (is_dying && !can_wait(info))) {
 		die(&death.cause, context);
-	} else if (!is_dying && !comes_again_later(info)) {
+	} else if (!is_dying && !comes_again_later(info, context)) {
 		write_or_wait();
 		die(&death.cause, context);
 	}
