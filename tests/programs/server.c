@@ -23,9 +23,10 @@ struct visitor *visitors[MOST_VISITORS];
 
 static void serve(char order, long number)
 {
-	if (order == 'r') { /* garbage, of sizes that do not pack into runs */
-		struct request *request =
-		        GC_MALLOC_ATOMIC(sizeof(struct request) + (size_t)(200 + number % 50));
+	if (order == 'r') { /* garbage, of sizes that pack neither into runs nor into copies */
+		static unsigned seed = 1;
+		struct request *request = GC_MALLOC_ATOMIC(sizeof(struct request) +
+		                                           (size_t)(200 + rand_r(&seed) % 50));
 		request->number = number;
 	} else if (order == 's') { /* kept for good */
 		struct session *session = GC_NEW(struct session);
