@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #define LINKED_TABLE "gclife_linked_libgc"
+#define LINKED_MMAP_HINT "last_addr" /* libgc's variable; see roots.h */
 
 /* It is in programs, so it must never change. */
 struct linked_table {

@@ -75,16 +75,48 @@ static const struct symbol *last_of_libgc(const GArray *symbols, const struct sy
 	return last;
 }
 
+static void add_row(GString *table, const char *name, const char *address, unsigned long long size)
+{
+	g_string_append_printf(table,
+	                       ".quad 1f, %s, %llu\n"
+	                       ".pushsection .rodata\n1: .asciz \"%s\"\n.popsection\n",
+	                       address, size, name);
+}
+
 /* The references are weak and hidden, so that one to a static function is null. */
 static void add_symbol(struct linked_libgc *libgc, const struct symbol *symbol, bool is_hooked)
 {
-	const char *prefix = is_hooked ? "__real_" : "", *name = symbol->name;
-	g_string_append_printf(libgc->table,
-	                       ".weak %s%s\n.hidden %s%s\n.quad 1f, %s%s, %llu\n"
-	                       ".pushsection .rodata\n1: .asciz \"%s\"\n.popsection\n",
-	                       prefix, name, prefix, name, prefix, name, symbol->size, name);
+	const char *name = symbol->name;
+	g_autofree char *reference = g_strconcat(is_hooked ? "__real_" : "", name, NULL);
+	g_string_append_printf(libgc->table, ".weak %s\n.hidden %s\n", reference, reference);
+	add_row(libgc->table, name, reference, symbol->size);
 	if (is_hooked)
 		g_string_append_printf(libgc->options, ",--wrap=%s,-u,%s", name, name);
+}
+
+static bool has_libgc_beside(const GArray *symbols, unsigned index, unsigned step)
+{
+	enum { NEAR = 8 };
+	for (int i = 0; i < NEAR && (index += step) < symbols->len; i++)
+		if (is_libgcs(&g_array_index(symbols, struct symbol, index)))
+			return true;
+	return false;
+}
+
+/* It is static, so the table gives its distance from a variable that is not. */
+static void add_mmap_hint(GString *table, const GArray *symbols)
+{
+	const struct symbol *arrays = find(symbols, "GC_arrays");
+	for (unsigned i = 0; arrays && arrays->type == 'B' && i < symbols->len; i++) {
+		const struct symbol *symbol = &g_array_index(symbols, struct symbol, i);
+		if (symbol->type != 'b' || !strstr(symbol->name, LINKED_MMAP_HINT) ||
+		    !has_libgc_beside(symbols, i, 1) || !has_libgc_beside(symbols, i, -1U))
+			continue;
+		g_autofree char *address = g_strdup_printf(
+		        "GC_arrays + (%lld)", (long long)(symbol->address - arrays->address));
+		add_row(table, LINKED_MMAP_HINT, address, symbol->size);
+		return;
+	}
 }
 
 static int by_name(const void *left, const void *right)
@@ -101,6 +133,7 @@ static void write_table(struct linked_libgc *libgc, GArray *symbols, const GArra
 	                       ".quad " ANCHOR " - %llu, " ANCHOR " + %llu\n",
 	                       anchor->address - last_of_libgc(symbols, anchor, -1)->address,
 	                       last->address + last->size - anchor->address);
+	add_mmap_hint(libgc->table, symbols);
 	g_array_sort(symbols, by_name);
 	for (unsigned i = 0; i < symbols->len; i++) {
 		const struct symbol *symbol = &g_array_index(symbols, struct symbol, i);

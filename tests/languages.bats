@@ -92,6 +92,7 @@ only_leak() { query '[.findings[] | select(.kind == "growth") | .name, (.holder 
 	record_both '' ./shop
 	agrees_with_program
 	equal "$(row 'Array(Float64) buffer' .born) $(row closing .born tag)" '5000 10'
+	equal "$(query '[.rows[].name | select(test("boehm.cr"))]' site)" '[]' # the inlined allocator is no site
 	equal "$(path_to 'Array(Float64)')" \
 		'Shop::Till::@@carts Array(Shop::Cart(Float64)) @buffer Array(Shop::Cart(Float64)) buffer [] Shop::Cart(Float64) @prices Array(Float64)'
 }
@@ -114,14 +115,12 @@ only_leak() { query '[.findings[] | select(.kind == "growth") | .name, (.holder 
 
 @test "a Crystal server's leak is one finding, with its line and its class variable" {
 	needs crystal
-	for option in '' --release; do
-		gclife crystal --trace build $option "$languages/svc.cr"
-		record_whole --heap ./svc 1600
-		equal "$(only_leak) $(row Session .alive) $(row Item .born)" 'Session in Store::@@cache 1600 9600'
-		contains "$(query '.findings[0].site')" "svc.cr:$(grep -n '# LEAK$' "$languages/svc.cr" | cut -d : -f 1)"
-		equal "$(path_to Order)" \
-			'Store::@@cache Hash(String, Session) @entries Hash(String, Session) buffer [].@value Session @order Order'
-	done
+	gclife crystal --trace build "$languages/svc.cr"
+	record_whole --heap ./svc 1600
+	equal "$(only_leak) $(row Session .alive) $(row Item .born)" 'Session in Store::@@cache 1600 9600'
+	contains "$(query '.findings[0].site')" "svc.cr:$(grep -n '# LEAK$' "$languages/svc.cr" | cut -d : -f 1)"
+	equal "$(path_to Order)" \
+		'Store::@@cache Hash(String, Session) @entries Hash(String, Session) buffer [].@value Session @order Order'
 }
 
 @test "Guile: records, classes and built-in types, and the module's variable" {

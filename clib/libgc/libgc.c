@@ -76,9 +76,15 @@ static struct linked_symbol linked_symbol(const char *name)
 	return *symbol;
 }
 
+static struct span linked_variable(const char *name)
+{
+	const struct linked_symbol symbol = linked_symbol(name);
+	const uintptr_t start = (uintptr_t)symbol.address;
+	return (struct span){start, start ? start + symbol.size : 0};
+}
+
 static void bind_linked(void)
 {
-	const struct linked_symbol arrays = linked_symbol("GC_arrays");
 	libgc_span = (struct span){linked.code_start, linked.code_end};
 	for (size_t i = 0; i < sizeof bindings / sizeof *bindings; i++) {
 		void *function = linked_symbol(bindings[i].name).address;
@@ -86,11 +92,9 @@ static void bind_linked(void)
 	}
 	libgc.markers = linked_symbol("GC_parallel").address;
 	libgc.all_interior_pointers = linked_symbol("GC_all_interior_pointers").address;
-	if (arrays.address)
-		libgc.arrays = (struct span){(uintptr_t)arrays.address,
-		                             (uintptr_t)arrays.address + arrays.size};
+	libgc.arrays = linked_variable("GC_arrays");
+	libgc.around_mmap_hint = linked_variable(LINKED_MMAP_HINT);
 	libgc.alone = libgc.GC_malloc_kind;
-	libgc.is_linked_in = true;
 }
 
 static void bind_shared(void)
@@ -108,6 +112,7 @@ static void bind_shared(void)
 	libgc.markers = libc_dlsym()(variables, "GC_parallel");
 	libgc.all_interior_pointers = libc_dlsym()(variables, "GC_all_interior_pointers");
 	libgc.arrays = module_variable(libc_dlsym()(scope, "GC_arrays"));
+	libgc.around_mmap_hint = module_data((const void *)libgc.arrays.start);
 	libgc.alone = libgc.GC_malloc_kind && libgc_contains(libc_dlsym()(scope, "GC_malloc")) &&
 	              libgc_contains(libc_dlsym()(scope, "GC_malloc_atomic"));
 }

@@ -120,7 +120,8 @@
 	X(GC_enumerate_reachable_objects_inner) X(GC_mark_and_push) X(GC_push_all) \
 	X(GC_get_push_other_roots) X(GC_set_push_other_roots) X(GC_get_all_interior_pointers) \
 	X(GC_get_manual_vdb_allowed) X(GC_size) X(GC_get_unmapped_bytes) X(GC_get_free_space_divisor) X(GC_get_expl_freed_bytes_since_gc) \
-	X(GC_get_debug_header_size) X(GC_get_suspend_signal) X(GC_get_size_map_at)
+	X(GC_get_debug_header_size) X(GC_get_suspend_signal) X(GC_get_thr_restart_signal) \
+	X(GC_get_size_map_at)
 /* clang-format on */
 
 #define LIBGC_ALLOCATOR_FIELD(name, params, args, bytes) void *(*name)params;
@@ -138,11 +139,11 @@ struct libgc {
 	__typeof__(GC_toggleref_add) *GC_debug_toggleref_add;
 	/* Nobody else hooks GC_malloc, so going straight to GC_malloc_kind passes nobody by. */
 	bool alone;
-	bool is_linked_in;          /* so its variables lie among the program's */
-	int *markers;               /* GC_parallel; may be null */
-	int *all_interior_pointers; /* may be null */
-	unsigned version;           /* 0 while the process has no libgc */
-	struct span arrays;         /* GC_arrays, which holds its large variables; may be empty */
+	struct span around_mmap_hint; /* data that is libgc's alone */
+	int *markers;                 /* GC_parallel; may be null */
+	int *all_interior_pointers;   /* may be null */
+	unsigned version;             /* 0 while the process has no libgc */
+	struct span arrays;           /* GC_arrays, which holds its large variables; may be empty */
 };
 
 extern HIDDEN struct libgc libgc;

@@ -105,9 +105,9 @@ static void *next_hint(void *data)
 
 void roots_exclude_mmap_hint(bool (*is_tracked)(const void *object))
 {
-	if (program_excludes || libgc.is_linked_in) /* libgc aborts if two exclusions overlap */
+	if (program_excludes) /* libgc aborts if two exclusions overlap */
 		return;
-	struct hint_search search = {module_data((const void *)libgc.arrays.start), is_tracked};
+	struct hint_search search = {libgc.around_mmap_hint, is_tracked};
 	for (void **word; (word = libgc.GC_call_with_alloc_lock(next_hint, &search));)
 		libgc.GC_exclude_static_roots(word, word + 1);
 }
