@@ -5,11 +5,11 @@
 
 # How many objects were made under each chain of the program's own functions.
 ways() {
-	query '[.rows[] | {born, way: ([.frames[].function | select(test("^(leaf|left|right|stretchy|compare|handler|deep|main)$"))]
+	query '[.rows[] | {born, way: ([.frames[].function | select(test("^(leaf|left|right|stretchy|compare|handler|deep|wide|main)$"))]
 		| .[:4] | join(" "))}] | group_by(.way)[] | "\(map(.born) | add) \(.[0].way)"' stack
 }
 
-@test "stacks are right through alloca, callbacks, signals and deep recursion" {
+@test "stacks are right through alloca, large frames, callbacks, signals and deep recursion" {
 	for compiler in 'gcc -O2' 'gcc -O0' 'gcc -O2 -fno-omit-frame-pointer' 'gcc -O2 -no-pie' 'clang -O2'; do
 		GCLIFE_CC=$compiler gclife cc --trace -g "$programs/stacks.c" -o traced -lgc
 		record_whole --stacks ./traced
@@ -18,7 +18,8 @@ ways() {
 1200 leaf handler main
 6000 leaf left main
 2000 leaf left stretchy main
-3000 leaf right main'
+3000 leaf right main
+600 leaf right wide main'
 		equal "$(query '.rows[0].frames[:2] | map([.function, .line, .inlined])' stack)" '[["inlined",14,true],["leaf",19,false]]'
 		contains "$(query '.rows[].name' stack)" 'deep (stacks.c:58) < ...'
 	done

@@ -7,6 +7,7 @@
 #include <unwind.h>
 
 _Atomic uint64_t *unwind_rules;
+_Atomic uint32_t unwind_large_sizes[OUTERMOST - FIRST_LARGE];
 enum { RULE_COUNT = 1 << 16, MAX_SAVED_REGISTERS = 6 };
 
 struct walk {
@@ -38,6 +39,23 @@ static void remember(uintptr_t address, size_t size, unsigned save)
 	if (PEEK(slots[0]) >> RULE_BITS != address)
 		POKE(slots[1], PEEK(slots[0]));
 	POKE(slots[0], (uint64_t)address << RULE_BITS | size << SAVE_BITS | save);
+}
+
+/* As a rule has it, or OUTERMOST if it cannot. */
+static size_t code_for(size_t size)
+{
+	if (size < FIRST_LARGE)
+		return size;
+	for (size_t code = FIRST_LARGE; code < OUTERMOST && size <= UINT32_MAX; code++) {
+		uint32_t known = 0;
+		if (atomic_compare_exchange_strong(&unwind_large_sizes[code - FIRST_LARGE], &known,
+		                                   (uint32_t)size) ||
+		    known == size) {
+			atomic_thread_fence(memory_order_release);
+			return code;
+		}
+	}
+	return OUTERMOST;
 }
 
 /* Only a value that is in exactly one place says where it will be next time. */
@@ -74,7 +92,7 @@ static void learn(const struct return_frame *frame, const struct return_frame *c
 	 */
 	bool realigns = frame->pointer >= frame->stack && frame->pointer < caller->stack - 1 &&
 	                frame->pointer[1] == caller->address;
-	if (size < OUTERMOST && !realigns)
+	if (!realigns && (size = code_for(size)) != OUTERMOST)
 		remember(frame->address, size, where_pointer_went(frame, caller));
 }
 

@@ -15,8 +15,12 @@ enum {
 	SIZE_BITS = 12, /* in words; 0 for a frame that ends two words above its frame pointer */
 	SAVE_BITS = 3,
 	RULE_BITS = SIZE_BITS + SAVE_BITS,
+	FIRST_LARGE = 3 << (SIZE_BITS - 2), /* from here on, a size stands for one of those below */
 	OUTERMOST = (1 << SIZE_BITS) - 1,
 };
+
+/* Of frames with buffers in them. Each is set once. */
+extern HIDDEN _Atomic uint32_t unwind_large_sizes[OUTERMOST - FIRST_LARGE];
 
 /* Where the caller's frame pointer is: 1 to 6 for a word that far below the return address. */
 enum { POINTER_KEPT = 0, POINTER_UNKNOWN = 7 };
@@ -36,7 +40,10 @@ static inline struct return_frame unwind_first_frame(const uintptr_t *own)
 /* Goes to the caller's frame, by any rule but the outermost. False if the frame pointer is lost. */
 static inline bool unwind_step(struct return_frame *frame, unsigned rule)
 {
-	const unsigned size = rule >> SAVE_BITS, save = rule & POINTER_UNKNOWN;
+	const unsigned save = rule & POINTER_UNKNOWN;
+	unsigned size = rule >> SAVE_BITS;
+	if (!LIKELY(size < FIRST_LARGE))
+		size = PEEK(unwind_large_sizes[size - FIRST_LARGE]);
 	if (!size && frame->pointer < frame->stack)
 		return false;
 	frame->stack = size ? frame->stack + size : frame->pointer + 2;

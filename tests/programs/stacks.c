@@ -61,6 +61,14 @@ FRAME void deep(int levels)
 	guard++;
 }
 
+FRAME void wide(void)
+{
+	char buffer[100000];
+	sink = buffer;
+	right();
+	sink = NULL;
+}
+
 int main(void)
 {
 	GC_INIT();
@@ -77,5 +85,7 @@ int main(void)
 			(void)raise(SIGUSR2);
 		if (i % 6 == 0)
 			deep(500);
+		if (i % 10 == 0)
+			wide();
 	}
 }
