@@ -7,6 +7,7 @@
 #include "hook.h"
 #include "libgc/free_lists.h"
 #include "lifecycle/birth.h"
+#include "lifecycle/recording.h"
 #include "objects/log.h"
 #include "trace/provider.h"
 
@@ -147,6 +148,22 @@ static __attribute__((noinline)) void *allocate_unsampled(size_t size, int kind)
 	return object;
 }
 
+static inline void *allocate_untracked(size_t size, int kind)
+{
+	void *object = free_lists_take(size, kind);
+	return object ? object : libgc.GC_malloc_kind(size, kind);
+}
+
+/* Some session wants objects, but it may be for another program. */
+static __attribute__((noinline)) void *
+allocate_beside_session(size_t size, int kind, const void *caller, allocator *general)
+{
+	if (!recording_is_refused())
+		return general(size, kind, caller);
+	origin_forget();
+	return allocate_untracked(size, kind);
+}
+
 /* The way of nearly every object. It makes no call, and so needs no frame. */
 static inline __attribute__((always_inline)) void *allocate_tracked(size_t size, int kind,
                                                                     const void *caller)
@@ -171,8 +188,9 @@ static inline __attribute__((always_inline)) void *allocate(size_t size, int kin
 	if (LIKELY(path == PATH_PACKED && self.activity == IN_PROGRAM))
 		return allocate_tracked(size, kind, caller);
 	if (is_idle(path))
-		return (object = free_lists_take(size, kind)) ? object
-		                                              : libgc.GC_malloc_kind(size, kind);
+		return allocate_untracked(size, kind);
+	if (path == PATH_IDLE)
+		return allocate_beside_session(size, kind, caller, general);
 	if (!LIKELY(self.activity == IN_PROGRAM))
 		return general(size, kind, caller);
 	if (path == PATH_STACKS) {

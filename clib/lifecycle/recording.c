@@ -18,13 +18,13 @@
 #include "trace/ticker.h"
 
 /* While only other people's sessions run, ask this often whether one is ours. */
-enum { REFUSAL_PATIENCE_NS = 50 * 1000 * 1000 };
+enum { REFUSAL_NS = 50 * 1000 * 1000 };
 
 static _Atomic bool is_late; /* some objects were born before the tracking began */
 static enum lineage lineage;
 static _Atomic bool interrupted; /* the output is closed, though objects may be tracked */
 static _Atomic bool finished;
-static _Atomic uint64_t patient_until;
+static _Atomic uint64_t refused_until;
 static _Atomic bool watches_collections;
 
 bool recording_knows_all(void)
@@ -105,7 +105,7 @@ static bool open_output(unsigned kinds)
 		provider_ticks()->count++;
 	if (!output_open(kinds, flags, wants_finalizers(kinds) ? "finalizer" : "marks",
 	                 ledger_next_id())) {
-		patient_until = clock_coarse() + REFUSAL_PATIENCE_NS;
+		refused_until = clock_coarse() + REFUSAL_NS;
 		return false;
 	}
 	modules_forget_all();
@@ -114,16 +114,16 @@ static bool open_output(unsigned kinds)
 	return true;
 }
 
-static bool is_patient(void)
+bool recording_is_refused(void)
 {
-	return clock_coarse() < PEEK(patient_until);
+	return clock_coarse() < PEEK(refused_until);
 }
 
 bool recording_open_output(void)
 {
 	if (output_is_open())
 		return true;
-	if (!may_write() || !*provider_switch(RECORD_PROCESS_START) || is_patient())
+	if (!may_write() || !*provider_switch(RECORD_PROCESS_START) || recording_is_refused())
 		return false;
 	log_discard_all();
 	if (!open_output(enabled_kinds()))
@@ -229,7 +229,7 @@ bool recording_update(void)
 	unsigned kinds = wanted_kinds();
 	if (is_settled(kinds))
 		return kinds != 0;
-	if (is_patient())
+	if (recording_is_refused())
 		return false;
 	HOLD(LOCK_CONTROL);
 	kinds = wanted_kinds();
@@ -293,7 +293,7 @@ void recording_forked(enum lineage how)
 {
 	lineage = lineage == LINEAGE_ADOPTED ? lineage : how;
 	is_late = false;
-	patient_until = 0;
+	refused_until = 0;
 	log_forked();
 	ring_forget();
 	ticker_forget();

@@ -6,6 +6,8 @@
 
 /* Catches up with the sessions, and says whether objects are tracked. Hold no lock. */
 bool recording_update(void);
+/* Whether the sessions have just been found to want nothing of this process. */
+bool recording_is_refused(void);
 /* Loads LTTng if a session daemon has appeared, and this is a place to do so. */
 void recording_find_daemon(void);
 /* For events that are not of objects: whether a session takes them. Needs the records lock. */
