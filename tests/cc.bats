@@ -202,6 +202,7 @@ check_library() {
 		record_whole '' ./trees 10 3
 		query '[.rows[].born] | sort' thread >"threads$library"
 		gclife cc --trace -O2 -w "$cases/retained.c" -o retained "$library"
+		[ "$library" = -lgc ] || strings retained | grep -qx last_addr # or it is a root now and then
 		record_whole --heap ./retained
 		gclife why --json trace 'struct session' | jq -c '[.complete, (.paths[0] | .root, .via, .objects)]' >"why$library"
 		equal "$(cat "threads$library" "why$library")" "$(cat threads-lgc why-lgc)"

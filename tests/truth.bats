@@ -107,7 +107,7 @@ is_incomplete() {
 		record_whole "$mode" ./traced 16
 		between "$(query .total.alive)" 0 800 # stale words in their stacks and registers hold about ten each
 	done
-	for _ in 1 2 3; do
+	for _ in 1 2 3 4 5 6; do # the signal often finds the world stopped
 		record '' timeout --foreground -s INT 0.2 ./traced 4 wait
 		equal "$(query '[.complete, .total.alive < 200]')" '[true,true]'
 	done

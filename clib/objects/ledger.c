@@ -5,6 +5,7 @@
 
 enum {
 	RECENT = 32,           /* most frees are of an object this new, and need no index */
+	FEW_SEARCHES = 2,      /* between two sweeps, which are not worth an index either */
 	FEW_HOLES = 16 * 1024, /* not worth closing before the next sweep */
 };
 
@@ -30,7 +31,7 @@ static struct {
 /* Chains of positions plus one. Built when first needed after each sweep. */
 static struct {
 	struct region buckets, links;
-	size_t mask, count;
+	size_t mask, count, searches;
 } by_address;
 
 static uintptr_t *entries(void)
@@ -106,7 +107,7 @@ static void settle(size_t count)
 {
 	ledger.young_id = ledger_next_id();
 	ledger.old = ledger.count = count;
-	ledger.holes = by_address.count = by_address.mask = 0;
+	ledger.holes = by_address.count = by_address.mask = by_address.searches = 0;
 }
 
 void ledger_reset(bool keep_details)
@@ -391,7 +392,7 @@ uintptr_t *ledger_find(const void *address)
 	uintptr_t *recent = scan(address, RECENT);
 	if (recent || ledger.count <= RECENT)
 		return recent;
-	if (!index_catch_up())
+	if (++by_address.searches <= FEW_SEARCHES || !index_catch_up())
 		return scan(address, ledger.count);
 	uint32_t *links = by_address.links.start;
 	for (uint32_t *link = bucket_of((uintptr_t)address); *link;) {
