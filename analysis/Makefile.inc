@@ -7,33 +7,32 @@ ANALYSIS_LIBS = libanalysis.a $(GLIB_LIBS) $(BABELTRACE2_LIBS) $(JANSSON_LIBS) $
 
 noinst_LIBRARIES += libanalysis.a
 libanalysis_a_SOURCES = \
-	$(SHARED_WITH_RUNTIME) analysis/executable.c analysis/names.c analysis/selection.c \
-	analysis/site_locations.c analysis/symbols.c analysis/text.c analysis/calls/call_audit.c \
-	analysis/calls/call_events.c analysis/calls/call_figures.c analysis/calls/call_json.c \
-	analysis/calls/call_log.c analysis/calls/call_stack.c analysis/calls/call_table.c \
-	analysis/calls/call_text.c analysis/calls/calls.c analysis/calls/functions.c \
-	analysis/calls/profile_events.c analysis/calls/unpack_calls.c analysis/code/debug_info.c \
-	analysis/code/demangle.c analysis/code/roles.c analysis/code/symbol_table.c \
-	analysis/export/caveats.c analysis/export/csv.c analysis/export/diff.c \
-	analysis/export/export.c analysis/export/folded.c analysis/export/gate.c \
-	analysis/export/history.c analysis/export/html.c analysis/export/origins.c \
-	analysis/export/page.c analysis/export/page_chart.c analysis/export/page_rows.c \
-	analysis/export/pairs.c analysis/export/perfetto.c analysis/export/pprof.c \
-	analysis/export/retention.c analysis/export/spans.c analysis/findings/costly_sites.c \
-	analysis/findings/curve.c analysis/findings/finalizer_cycles.c analysis/findings/finder.c \
+	analysis/calls/call_audit.c analysis/calls/call_events.c analysis/calls/call_figures.c \
+	analysis/calls/call_json.c analysis/calls/call_log.c analysis/calls/call_stack.c \
+	analysis/calls/call_table.c analysis/calls/call_text.c analysis/calls/calls.c \
+	analysis/calls/functions.c analysis/calls/profile_events.c analysis/calls/unpack_calls.c \
+	analysis/code/debug_info.c analysis/code/demangle.c analysis/code/roles.c \
+	analysis/code/symbol_table.c analysis/executable.c analysis/export/caveats.c \
+	analysis/export/csv.c analysis/export/diff.c analysis/export/export.c \
+	analysis/export/folded.c analysis/export/gate.c analysis/export/history.c \
+	analysis/export/html.c analysis/export/origins.c analysis/export/page.c \
+	analysis/export/page_chart.c analysis/export/page_rows.c analysis/export/pairs.c \
+	analysis/export/perfetto.c analysis/export/pprof.c analysis/export/retention.c \
+	analysis/export/spans.c analysis/findings/costly_sites.c analysis/findings/curve.c \
+	analysis/findings/finalizer_cycles.c analysis/findings/finder.c \
 	analysis/findings/findings.c analysis/findings/fragmentation.c analysis/findings/growth.c \
 	analysis/findings/hidden_pointers.c analysis/findings/leaks.c analysis/findings/marking.c \
 	analysis/findings/pauses.c analysis/findings/peaks.c analysis/heap/answer.c \
-	analysis/heap/choice.c analysis/heap/debug_shapes.c analysis/heap/dominators.c \
-	analysis/heap/depth_search.c analysis/heap/large_array.c \
-	analysis/heap/heap_graph.c analysis/heap/labels.c analysis/heap/retain.c \
-	analysis/heap/root_names.c analysis/heap/shape_tables.c analysis/heap/shapes.c \
-	analysis/heap/snapshots.c analysis/heap/sources.c analysis/heap/steps.c \
-	analysis/heap/walk.c analysis/heap/why.c analysis/heap/why_json.c analysis/heap/why_text.c \
-	analysis/languages/crystal.c analysis/languages/cxx.c analysis/languages/table.c \
-	analysis/model/cohorts.c analysis/model/cycles.c analysis/model/measure.c \
-	analysis/model/model.c analysis/model/population.c analysis/model/tally.c \
-	analysis/model/timeline.c analysis/model/trend.c analysis/reader/audit.c \
+	analysis/heap/choice.c analysis/heap/debug_shapes.c analysis/heap/depth_search.c \
+	analysis/heap/dominators.c analysis/heap/heap_graph.c analysis/heap/labels.c \
+	analysis/heap/large_array.c analysis/heap/retain.c analysis/heap/root_names.c \
+	analysis/heap/shape_tables.c analysis/heap/shapes.c analysis/heap/snapshots.c \
+	analysis/heap/sources.c analysis/heap/steps.c analysis/heap/walk.c analysis/heap/why.c \
+	analysis/heap/why_json.c analysis/heap/why_text.c analysis/languages/crystal.c \
+	analysis/languages/cxx.c analysis/languages/table.c analysis/model/cohorts.c \
+	analysis/model/cycles.c analysis/model/measure.c analysis/model/model.c \
+	analysis/model/population.c analysis/model/tally.c analysis/model/timeline.c \
+	analysis/model/trend.c analysis/names.c analysis/reader/audit.c \
 	analysis/reader/collector_events.c analysis/reader/counts.c analysis/reader/event_layout.c \
 	analysis/reader/events.c analysis/reader/fault_filter.c analysis/reader/graph.c \
 	analysis/reader/graph_error.c analysis/reader/messages.c analysis/reader/metadata.c \
@@ -41,8 +40,10 @@ libanalysis_a_SOURCES = \
 	analysis/reader/salvage.c analysis/reader/seal.c analysis/reader/traces.c \
 	analysis/reader/unpack.c analysis/report/chart.c analysis/report/heap_parts.c \
 	analysis/report/report.c analysis/report/rows.c analysis/report/view_json.c \
-	analysis/report/view_text.c analysis/report/watch.c analysis/tune/replay.c \
-	analysis/tune/tune.c analysis/tune/tune_views.c common/wrapper_names.c
+	analysis/report/view_text.c analysis/report/watch.c analysis/selection.c \
+	analysis/site_locations.c analysis/symbols.c analysis/text.c analysis/tune/replay.c \
+	analysis/tune/tune.c analysis/tune/tune_views.c common/wrapper_names.c \
+	$(SHARED_WITH_RUNTIME)
 libanalysis_a_CFLAGS = $(AM_CFLAGS) $(ANALYSIS_CFLAGS)
 
 # The assembler builds these into page.c, out of the sight of the compiler's dependency files.

@@ -6,8 +6,8 @@ unit_tests_SOURCES = \
 	tests/unit/main.c tests/unit/names_test.c tests/unit/packed_test.c \
 	tests/unit/pattern_test.c tests/unit/rewriter_test.c tests/unit/views_test.c \
 	clib/base/libc.c clib/base/memory.c clib/base/process.c clib/base/span.c clib/libgc/libgc.c \
-	clib/libgc/marks.c clib/objects/ledger.c \
-	clib/trace/lttng/packer.c
+	clib/libgc/marks.c clib/objects/ledger.c clib/objects/ledger_index.c \
+	clib/objects/ledger_sweep.c clib/objects/ledger_table.c clib/trace/lttng/packer.c
 unit_tests_CFLAGS = $(AM_CFLAGS) $(BACKEND_CFLAGS) $(ANALYSIS_CFLAGS) $(CHECK_CFLAGS) \
 	-I$(srcdir)/compiler_backend/hosts
 unit_tests_LDADD = libbackend.a $(ANALYSIS_LIBS) $(CHECK_LIBS) $(GC_LIBS)

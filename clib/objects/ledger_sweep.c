@@ -1,0 +1,195 @@
+#include "ledger_sweep.h"
+
+#include "ledger_index.h"
+#include "ledger_table.h"
+
+enum test { TEST_NOTHING, TEST_MARK, TEST_FLAG };
+enum verdict { DEAD, KEPT, HOLE };
+
+static __attribute__((noinline)) enum verdict judge(uintptr_t entry, enum test test,
+                                                    struct marks marks)
+{
+	if (!entry)
+		return HOLE;
+	if (entry == LEDGER_RECLAIMED)
+		return test == TEST_NOTHING ? KEPT : DEAD;
+	if (test == TEST_MARK)
+		return entry & LEDGER_MOVING || marks_test(marks, ledger_address(entry)) ? KEPT
+		                                                                         : DEAD;
+	return test == TEST_FLAG && entry & LEDGER_UNREACHED ? DEAD : KEPT;
+}
+
+struct sweep {
+	enum test test;
+	struct marks marks;
+	ledger_report *report;
+	size_t kept;
+};
+
+static inline bool is_on(const struct marks_page *page, uintptr_t entry)
+{
+	return LIKELY(page->start == (entry & (~MARKS_PAGE_OFFSET | LEDGER_MOVING)));
+}
+
+static inline enum verdict verdict_on(const struct sweep *sweep, uintptr_t entry)
+{
+	const struct marks_page *page = marks_page(sweep->marks, entry);
+	return !is_on(page, entry)       ? judge(entry, sweep->test, sweep->marks)
+	       : marks_read(page, entry) ? KEPT
+	                                 : DEAD;
+}
+
+/* Nearly all that die pass here. It makes no call, and so keeps all that it needs in registers. */
+static __attribute__((noinline)) size_t end_of_unmarked(size_t at, size_t limit,
+                                                        const struct marks *known)
+{
+	const struct marks marks = *known;
+	for (const uintptr_t *entry = entries(); at < limit; at++) {
+		const struct marks_page *page = marks_page(marks, entry[at]);
+		if (!is_on(page, entry[at]) || marks_read(page, entry[at]))
+			break;
+	}
+	return at;
+}
+
+static size_t end_of_dead(const struct sweep *sweep, size_t at, size_t limit)
+{
+	while ((at = end_of_unmarked(at, limit, &sweep->marks)) < limit &&
+	       verdict_on(sweep, entries()[at]) == DEAD)
+		at++;
+	return at;
+}
+
+/* Every sweep passes all the old entries, so most of its objects are here. */
+static size_t end_of_marked(size_t at, size_t limit)
+{
+	const char *mark = marks_origin();
+	const marks_place *place = places();
+	while (at + 4 <= limit &&
+	       mark[place[at]] & mark[place[at + 1]] & mark[place[at + 2]] & mark[place[at + 3]])
+		at += 4;
+	while (at < limit && mark[place[at]])
+		at++;
+	return at;
+}
+
+/* Ids only rise, so entries that are as far apart as their ids have no gap. */
+static void report_old(size_t first, size_t end, uint64_t high_id, ledger_report *report)
+{
+	const low_id *id = low_ids();
+	for (size_t stop; first < end; first = stop) {
+		stop = (size_t)(id[end - 1] - id[first]) == end - 1 - first ? end : first + 1;
+		while (stop < end && (size_t)(id[stop] - id[first]) == stop - first)
+			stop++;
+		report(high_id + id[first], stop - first, detail_at(first));
+	}
+}
+
+static inline void keep_one(struct sweep *sweep, size_t at, low_id id, marks_place place)
+{
+	const size_t to = sweep->kept++;
+	entries()[to] = entries()[at];
+	low_ids()[to] = id;
+	places()[to] = place;
+	if (ledger.keep_details)
+		*detail_at(to) = *detail_at(at);
+}
+
+static void keep_old(struct sweep *sweep, size_t first, size_t count)
+{
+	const size_t to = sweep->kept;
+	sweep->kept += count;
+	if (to == first || !count)
+		return;
+	memmove(entries() + to, entries() + first, count * sizeof *entries());
+	memmove(low_ids() + to, low_ids() + first, count * sizeof *low_ids());
+	memmove(places() + to, places() + first, count * sizeof *places());
+	if (ledger.keep_details)
+		memmove(detail_at(to), detail_at(first), count * sizeof(detail_t));
+}
+
+static marks_place place_for(uintptr_t entry, struct marks marks)
+{
+	return entry & LEDGER_MOVING ? 0 : marks_place_of(marks, entry);
+}
+
+static void sweep_old(struct sweep *sweep, size_t at, struct stretch stretch)
+{
+	for (size_t end; at < stretch.end; at = end) {
+		end = sweep->test == TEST_MARK ? end_of_marked(at, stretch.end) : at;
+		keep_old(sweep, at, end - at);
+		if ((at = end++) == stretch.end)
+			return;
+		const enum verdict verdict = verdict_on(sweep, entries()[at]);
+		if (verdict == DEAD) {
+			end = end_of_dead(sweep, end, stretch.end);
+			report_old(at, end, stretch.high_id, sweep->report);
+		} else if (verdict == KEPT) {
+			keep_one(sweep, at, low_ids()[at],
+			         sweep->test == TEST_MARK ? place_for(entries()[at], sweep->marks)
+			                                  : places()[at]);
+		}
+	}
+}
+
+static void sweep_young(struct sweep *sweep, size_t at, size_t limit)
+{
+	const uint64_t id_of_0 = ledger.young_id - ledger.old;
+	for (size_t end; at < limit; at = end) {
+		const uintptr_t entry = entries()[at];
+		const enum verdict verdict = verdict_on(sweep, entry);
+		end = at + 1;
+		if (verdict == DEAD) {
+			end = end_of_dead(sweep, end, limit);
+			sweep->report(id_of_0 + at, end - at, detail_at(at));
+		} else if (verdict == KEPT) {
+			keep_one(sweep, at, (low_id)(id_of_0 + at), place_for(entry, sweep->marks));
+		}
+	}
+}
+
+/* The entries that were kept since the last call have this in common. */
+static void end_stretch(uint64_t high_id, size_t end)
+{
+	struct stretch *last = ledger.stretch_count ? &stretches()[ledger.stretch_count - 1] : NULL;
+	if (last && last->high_id == high_id)
+		last->end = end;
+	else if (end > (last ? last->end : 0))
+		stretches()[ledger.stretch_count++] = (struct stretch){high_id, end};
+}
+
+static void sweep(enum test test, size_t heap_size, ledger_report *report)
+{
+	struct sweep sweep = {test, marks_begin(heap_size), report, 0};
+	const size_t old_stretches = ledger.stretch_count;
+	size_t at = ledger.stretch_count = 0;
+	for (size_t i = 0; i < old_stretches; i++) {
+		const struct stretch stretch = stretches()[i];
+		sweep_old(&sweep, at, stretch);
+		end_stretch(stretch.high_id, sweep.kept);
+		at = stretch.end;
+	}
+	for (size_t end; at < ledger.count; at = end) {
+		const uint64_t id = ledger_id_at(at), room = STRETCH_IDS - id % STRETCH_IDS;
+		end = room < ledger.count - at ? at + room : ledger.count;
+		sweep_young(&sweep, at, end);
+		end_stretch(id - id % STRETCH_IDS, sweep.kept);
+	}
+	ledger_settle(sweep.kept);
+	ledger_index_forget();
+}
+
+void ledger_sweep_unmarked(size_t heap_size, ledger_report *report)
+{
+	sweep(TEST_MARK, heap_size, report);
+}
+
+void ledger_sweep_unreached(ledger_report *report)
+{
+	sweep(TEST_FLAG, 0, report);
+}
+
+void ledger_close_holes(void)
+{
+	sweep(TEST_NOTHING, 0, NULL);
+}
