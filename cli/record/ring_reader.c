@@ -2,6 +2,7 @@
 
 #include "answers.h"
 #include "own_lttng.h"
+#include "proc.h"
 #include "slot_reader.h"
 
 enum {
@@ -138,9 +139,8 @@ struct ring_reader *ring_reader_start(struct ring_file *file)
 
 static bool is_running(pid_t pid)
 {
-	g_autofree char *path = g_strdup_printf("/proc/%d/status", pid), *status = NULL;
-	return pid && g_file_get_contents(path, &status, NULL, NULL) &&
-	       !(strstr(status, "\nState:\tZ") && strstr(status, "\nThreads:\t1\n"));
+	g_autofree char *status = pid ? proc_read(pid, "status", NULL) : NULL;
+	return status && !(strstr(status, "\nState:\tZ") && strstr(status, "\nThreads:\t1\n"));
 }
 
 bool ring_reader_has_processes(struct ring_reader *reader)

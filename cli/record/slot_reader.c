@@ -2,13 +2,13 @@
 
 #include "mirror.h"
 #include "peaks.h"
+#include "proc.h"
 #include "trace/births.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 
 struct slot_reader {
 	const struct ring_file *file;
@@ -25,8 +25,8 @@ struct slot_reader {
 
 static bool shares_our_pids(const struct ring_slot *slot)
 {
-	struct stat space;
-	return stat("/proc/self/ns/pid", &space) == 0 && space.st_ino == slot->pid_space;
+	const uint64_t space = proc_own_pid_space();
+	return space && space == slot->pid_space;
 }
 
 struct slot_reader *slot_reader_open(const struct ring_file *file, uint32_t index)
