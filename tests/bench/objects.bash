@@ -31,6 +31,43 @@ bench_trees() {
 		"$(ratio 1 'elapsed babeltrace2 -o dummy trace' 'elapsed gclife report packed')" x 'at least' 10
 }
 
+# The seconds of processor time that a command itself takes.
+own_time() {
+	local TIMEFORMAT='%3U + %3S'
+	{ time "$@" >/dev/null; } 2>&1
+}
+export -f own_time
+
+bench_threads() {
+	local arguments traced plain
+	for _ in $(seq "$rounds"); do
+		for arguments in '16 1' '14 8' '11 64'; do
+			traced=$(recorded '' bash -c "own_time ./trees $arguments")
+			plain=$(eval "own_time ./trees.plain $arguments")
+			jq -n "($traced - ($plain)) / $(fact .total.born)" >>"added.${arguments#* }"
+		done
+	done
+	for arguments in 8 64; do
+		show "trees.c, $arguments threads, cost of an object against 1" \
+			"$(jq -n "$(median_of "added.$arguments") / $(median_of added.1)")" x 'at most' 1
+	done
+}
+
+# The recording ends when its input does.
+bench_beside_recording() {
+	local other hold
+	exec {hold}> >(exec gclife record --quiet -o other -- sh -c './trees 4 >started; exec cat')
+	other=$!
+	until [ -e started ]; do
+		kill -0 "$other"
+		sleep 0.1
+	done
+	remark 'trees.c 16 1, while another program is recorded' \
+		"$(ratio "$rounds" 'elapsed ./trees 16 1' 'elapsed ./trees.plain 16 1')" x
+	exec {hold}>&-
+	wait "$other"
+}
+
 bench_memory() {
 	env time -f %M -o plain.kb ./trees.plain 19 1 >/dev/null
 	recorded '' time -f %M -o traced.kb ./trees 19 1 >/dev/null
@@ -63,6 +100,8 @@ bench_nit() {
 }
 
 bench_trees
+bench_threads
+bench_beside_recording
 bench_memory
 bench_documents
 bench_nit
