@@ -189,7 +189,12 @@ void ledger_sweep_unreached(ledger_report *report)
 	sweep(TEST_FLAG, 0, report);
 }
 
+static void ignore(uint64_t first_id, size_t count, const detail_t *details)
+{
+	(void)first_id, (void)count, (void)details;
+}
+
 void ledger_close_holes(void)
 {
-	sweep(TEST_NOTHING, 0, NULL);
+	sweep(TEST_NOTHING, 0, ignore);
 }
