@@ -16,21 +16,24 @@ struct birth {
 	uint32_t serial;
 };
 
-struct typed {
-	typing_sink *pass_on;
-	void *data;
-	size_t count;
+/* What neighbouring births of one site and size share. */
+struct run {
+	detail_t detail;
+	const struct site *site;
+	const char *(*type_of)(const struct newborn *object);
+	struct newborn object;
+	const char *last_type;
+	detail_t last_typed;
 };
 
 /* Not on the stack, which libgc scans and which may be a fibre's. */
 static uintptr_t typed_addresses[LOG_CAPACITY];
 static detail_t typed_details[LOG_CAPACITY];
 
-static void flush(struct typed *typed)
+static const char *no_type(const struct newborn *object)
 {
-	if (typed->count)
-		typed->pass_on(typed_addresses, typed_details, typed->count, typed->data);
-	typed->count = 0;
+	(void)object;
+	return NULL;
 }
 
 static bool is_due(const struct waiting *waiting, struct birth birth, struct deadline deadline)
@@ -44,44 +47,67 @@ static bool is_due(const struct waiting *waiting, struct birth birth, struct dea
 	               : deadline.which == DUE_ALL || object == deadline.object;
 }
 
-/* False if it must wait. */
-static inline bool settle(const struct waiting *waiting, struct birth birth,
-                          struct deadline deadline, struct typed *typed)
+static void begin_run(struct run *run, detail_t detail)
 {
-	struct site *site = site_numbered(detail_site(birth.detail));
-	const uintptr_t address = birth.address & ~(uintptr_t)TYPING_FLAGS;
-	const size_t size = detail_size(birth.detail);
-	const char *type = NULL;
-	if (site_has_many_types(site))
-		type = site->typer.language->type_of(&(struct newborn){
-		        (const void *)address, size, site->typer.form, site->is_atomic,
-		        site->is_uncollectable, site->is_from_other_allocator,
-		        birth.address & TYPING_IN_BATCH, birth.address & TYPING_ENDS_BATCH});
-	if (type == type_not_yet) {
-		if (!is_due(waiting, birth, deadline))
-			return false;
-		type = birth.address & TYPING_IN_BATCH ? unused : NULL;
+	const struct site *site = site_numbered(detail_site(detail));
+	*run = (struct run){detail,
+	                    site,
+	                    site_has_many_types(site) ? site->typer.language->type_of : no_type,
+	                    {NULL, detail_size(detail), site->typer.form, site->is_atomic,
+	                     site->is_uncollectable,
+	                     .is_from_other_allocator = site->is_from_other_allocator},
+	                    NULL,
+	                    detail};
+}
+
+static inline const char *read_type(struct run *run, uintptr_t address)
+{
+	run->object.words = (const void *)(address & ~(uintptr_t)TYPING_FLAGS);
+	run->object.is_in_batch = address & TYPING_IN_BATCH;
+	run->object.ends_batch = address & TYPING_ENDS_BATCH;
+	return run->type_of(&run->object);
+}
+
+static inline detail_t detail_with_type(struct run *run, const char *type)
+{
+	if (type != run->last_type) {
+		const size_t size = run->object.size;
+		run->last_type = type;
+		run->last_typed =
+		        type ? detail_make(site_with_type(run->site, type, size)->number, size)
+		             : run->detail;
 	}
-	typed_addresses[typed->count] = address;
-	typed_details[typed->count] =
-	        type ? detail_make(site_with_type(site, type, size)->number, size) : birth.detail;
-	if (++typed->count == LOG_CAPACITY)
-		flush(typed);
-	return true;
+	return run->last_typed;
 }
 
 void typing_retry(struct waiting *waiting, struct deadline deadline, typing_sink *pass_on,
                   void *data)
 {
-	struct typed typed = {pass_on, data, 0};
-	struct birth *all = waiting->all.start;
-	size_t kept = 0;
-	for (size_t i = 0; i < waiting->count; i++)
-		if (!settle(waiting, all[i], deadline, &typed))
-			all[kept++] = all[i];
-	flush(&typed);
-	waiting->count = kept;
-	waiting->retry_at = 2 * kept + LOG_CAPACITY;
+	static struct run run;
+	struct birth *const all = waiting->all.start, *kept = all;
+	size_t typed = 0;
+	for (const struct birth *birth = all, *end = all + waiting->count; birth < end; birth++) {
+		if (birth == all || birth->detail != run.detail)
+			begin_run(&run, birth->detail);
+		const char *type = read_type(&run, birth->address);
+		if (type == type_not_yet) {
+			if (!is_due(waiting, *birth, deadline)) {
+				*kept++ = *birth;
+				continue;
+			}
+			type = birth->address & TYPING_IN_BATCH ? unused : NULL;
+		}
+		typed_addresses[typed] = birth->address & ~(uintptr_t)TYPING_FLAGS;
+		typed_details[typed] = detail_with_type(&run, type);
+		if (++typed == LOG_CAPACITY) {
+			pass_on(typed_addresses, typed_details, typed, data);
+			typed = 0;
+		}
+	}
+	if (typed)
+		pass_on(typed_addresses, typed_details, typed, data);
+	waiting->count = (size_t)(kept - all);
+	waiting->retry_at = 2 * waiting->count + LOG_CAPACITY;
 }
 
 void typing_add(struct waiting *waiting, const uintptr_t *addresses, const detail_t *details,
@@ -91,11 +117,14 @@ void typing_add(struct waiting *waiting, const uintptr_t *addresses, const detai
 		tracking_lose(count);
 		return;
 	}
-	struct birth *all = waiting->all.start;
+	struct birth *added = (struct birth *)waiting->all.start + waiting->count;
+	uint32_t serial = waiting->births;
 	for (size_t i = 0; i < count; i++) {
-		waiting->births += !(addresses[i] & TYPING_IN_BATCH);
-		all[waiting->count++] = (struct birth){addresses[i], details[i], waiting->births};
+		serial += !(addresses[i] & TYPING_IN_BATCH);
+		added[i] = (struct birth){addresses[i], details[i], serial};
 	}
+	waiting->births = serial;
+	waiting->count += count;
 	if (waiting->count >= waiting->retry_at)
 		typing_retry(waiting, (struct deadline){DUE_NONE, NULL}, pass_on, data);
 }
