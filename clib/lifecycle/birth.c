@@ -1,6 +1,7 @@
 #include "birth.h"
 
 #include "base/lock.h"
+#include "base/process.h"
 #include "features/callers.h"
 #include "features/heap/snapshot.h"
 #include "features/hidden_pointers.h"
@@ -44,13 +45,19 @@ static void collect_if_due(void)
 	errno = error;
 }
 
+/* Then the sessions are looked at only when the log is not ready. */
+static bool only_logs(void)
+{
+	return atomic_load_explicit(&wiped_on_fork.path, memory_order_acquire) == PATH_PACKED;
+}
+
 bool call_enter(struct call *call, const void *caller, const void *frame, enum entry entry)
 {
 	if (!runtime_start() || is_libgc_at_work(caller, entry))
 		return false;
 	*call = (struct call){origin_take(caller, frame), self.activity, 0};
 	call->origin.is_from_other_allocator = entry != ENTRY_COMMON;
-	if (!lock_is_held() && !recording_update())
+	if (!only_logs() && !lock_is_held() && !recording_update())
 		return false;
 	if (call->outer == IN_RUNTIME)
 		return true;
@@ -128,13 +135,33 @@ static bool track(const struct call *call, void *object, size_t size, enum exten
 	return true;
 }
 
+/* Without a lock, as the commonest allocators do it. False if more must be done. */
+static bool log_at_known_site(const struct origin *origin, void *object, size_t size)
+{
+	const enum activity activity = self.activity;
+	if (!only_logs() || activity == IN_RUNTIME || size >> DETAIL_SIZE_BITS)
+		return false;
+	self.activity = IN_RUNTIME;
+	atomic_signal_fence(memory_order_seq_cst);
+	const struct site *site = site_cached(origin);
+	if (!site && !origin->descriptor)
+		site = callers_cached_site(origin);
+	const bool is_logged = site && log_is_ready();
+	if (is_logged)
+		log_append((uintptr_t)object, detail_make(site->number, size));
+	atomic_signal_fence(memory_order_seq_cst);
+	self.activity = activity;
+	return is_logged;
+}
+
 void call_birth(const struct call *call, void *object, size_t size)
 {
 	/* The handler of one of the few signals that cannot be held back. */
 	if (lock_is_held())
 		tracking_lose(1);
-	else if ((object = libgc.GC_base(object)) && track(call, object, size, ONE_OBJECT) &&
-	         self.activity != IN_RUNTIME)
+	else if ((object = libgc.GC_base(object)) &&
+	         !log_at_known_site(&call->origin, object, size) &&
+	         track(call, object, size, ONE_OBJECT) && self.activity != IN_RUNTIME)
 		finalizer_watch(object);
 }
 
