@@ -21,17 +21,28 @@ static __attribute__((noinline)) void unblock_held_back(void)
 	pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
 }
 
-struct held lock_take(enum lock lock)
+static inline struct held take(enum lock lock, bool may_wait)
 {
 	if (!LIKELY(PEEK(wiped_on_fork.intact)))
 		upcalls.adopt_child();
 	depth++;
-	struct held held = {.lock = lock, .activity = self.activity, .error = errno};
+	struct held held = {lock, self.activity, errno, -1};
 	self.activity = IN_RUNTIME;
 	/* LTTng waits for room in poll(), which is a cancellation point. */
-	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &held.cancellation);
+	if (may_wait)
+		pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &held.cancellation);
 	pthread_mutex_lock(&mutexes[lock]);
 	return held;
+}
+
+struct held lock_take(enum lock lock)
+{
+	return take(lock, true);
+}
+
+struct held lock_take_briefly(enum lock lock)
+{
+	return take(lock, false);
 }
 
 void lock_release(const struct held *held)
@@ -41,7 +52,8 @@ void lock_release(const struct held *held)
 	errno = held->error;
 	lets_through = false;
 	const bool was_last = --depth == 0;
-	pthread_setcancelstate(held->cancellation, NULL); /* which may not return */
+	if (held->cancellation >= 0)
+		pthread_setcancelstate(held->cancellation, NULL); /* which may not return */
 	if (was_last && PEEK(held_back))
 		unblock_held_back();
 }

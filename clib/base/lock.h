@@ -14,10 +14,12 @@ struct held {
 	enum lock lock;
 	enum activity activity;
 	int error;
-	int cancellation;
+	int cancellation; /* or -1 if that is left as it is */
 };
 
 struct held lock_take(enum lock lock);
+/* For code without a cancellation point. It spares two atomic operations. */
+struct held lock_take_briefly(enum lock lock);
 void lock_release(const struct held *held);
 
 /* Whether this thread has either, or waits for one. */
@@ -35,5 +37,8 @@ void lock_let_signals_through(void);
 #define HOLD(lock)                                                                                 \
 	const struct held held_##lock __attribute__((cleanup(lock_release), unused)) =             \
 	        lock_take(lock)
+#define HOLD_BRIEFLY(lock)                                                                         \
+	const struct held held_##lock __attribute__((cleanup(lock_release), unused)) =             \
+	        lock_take_briefly(lock)
 
 #endif

@@ -198,19 +198,28 @@ uintptr_t *log_find(const void *object)
 	return ledger_find(object);
 }
 
-bool log_free(const void *object)
+static uintptr_t *among_latest(struct log *log, const void *object)
 {
 	enum { LATEST = 16 };
+	for (uint32_t count = PEEK(log->count), i = count; i > 0 && count - i < LATEST; i--)
+		if (log->addresses[i - 1] == (uintptr_t)object)
+			return &log->addresses[i - 1];
+	return NULL;
+}
+
+/* Until the lock is taken, another thread may drain the log, and a signal handler refill it. */
+bool log_free(const void *object)
+{
 	struct log *log = self.log;
-	if (!log_is_ready() || tracking_kinds() != KIND_PACKED || site_any_has_many_types())
+	uintptr_t *address = log_is_ready() ? among_latest(log, object) : NULL;
+	if (!address)
 		return false;
-	for (uint32_t count = PEEK(log->count), i = count; i > log->drained && count - i < LATEST;
-	     i--)
-		if (log->addresses[i - 1] == (uintptr_t)object) {
-			log->addresses[i - 1] = 0;
-			return any_was_freed = true;
-		}
-	return false;
+	HOLD_BRIEFLY(LOCK_RECORDS);
+	if (!log_is_ready() || tracking_kinds() != KIND_PACKED || site_any_has_many_types() ||
+	    address != among_latest(log, object) || address < log->addresses + log->drained)
+		return false;
+	*address = 0;
+	return any_was_freed = true;
 }
 
 void log_close(void)

@@ -63,6 +63,12 @@ void log_sum(void);
 /* Before a birth or a free is recorded. See log_close(). */
 void log_await_opening(void);
 
+/*
+ * Many objects are freed soon after their birth. If this is one of the last in this thread's log,
+ * it loses its address there, and its free is written with its birth. False if not.
+ */
+bool log_free(const void *object);
+
 /* The rest need the records lock. */
 
 /* What any thread has made so far. */
@@ -82,11 +88,6 @@ void log_withhold(void);
 void log_discard_all(void);
 /* As ledger_find(), for an object that may still be in a log. */
 uintptr_t *log_find(const void *object);
-/*
- * Many objects are freed soon after their birth. If this is one of the last in this thread's log,
- * it loses its address there, and its free is written with its birth. False if not.
- */
-bool log_free(const void *object);
 /*
  * While the last collection has the world stopped. What other threads make from here on it cannot
  * judge, so that stays in their logs, and they wait once those are full or their clocks run out.

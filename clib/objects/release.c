@@ -32,11 +32,9 @@ static void *let_go(void *object)
 void release_before_free(void *object)
 {
 	void *base = let_go(object);
-	if (!base)
+	if (!base || log_free(base))
 		return;
 	HOLD(LOCK_RECORDS);
-	if (log_free(base))
-		return;
 	self.freeing = GC_HIDE_POINTER(base);
 	uintptr_t *entry = log_find(base);
 	self.freeing = 0;
