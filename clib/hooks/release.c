@@ -7,7 +7,7 @@
 	HOOK(void, name, params)                                                                   \
 	{                                                                                          \
 		runtime_start();                                                                   \
-		release_before_free(object);                                                       \
+		release_before_free(object, CALLER);                                               \
 		const enum activity outer = activity_enter_libgc();                                \
 		libgc.name args;                                                                   \
 		self.activity = outer;                                                             \

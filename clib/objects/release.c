@@ -29,10 +29,19 @@ static void *let_go(void *object)
 	return base;
 }
 
-void release_before_free(void *object)
+static bool is_moving(const void *base)
+{
+	HOLD_BRIEFLY(LOCK_RECORDS);
+	const uintptr_t *entry = ledger_find_id(self.moving);
+	return entry && ledger_address(*entry) == base;
+}
+
+/* GC_realloc frees the old object itself. A search would fail, and only after building the index.
+ */
+void release_before_free(void *object, const void *caller)
 {
 	void *base = let_go(object);
-	if (!base || log_free(base))
+	if (!base || (self.moving && libgc_contains(caller) && is_moving(base)) || log_free(base))
 		return;
 	HOLD(LOCK_RECORDS);
 	self.freeing = GC_HIDE_POINTER(base);

@@ -7,7 +7,7 @@
 
 #include "base/runtime.h"
 
-void release_before_free(void *object);
+void release_before_free(void *object, const void *caller);
 /*
  * Sets an object aside until we know whether it moved, and gives its id, or 0. If it stays, the
  * mark check will find its death.
