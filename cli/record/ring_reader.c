@@ -7,6 +7,8 @@
 
 enum {
 	WAIT_MS = 10,
+	BUSY_WAIT_MS = 1, /* for a while after a process has had to wake us, which is slow for it */
+	BUSY_US = 100 * 1000,
 	FLUSH_US = 100 * 1000,
 	MOST_UNOPENED = 4096,
 	FLUSHES_TO_OPEN = 600, /* a slot that is claimed, and stays unused so long, is given up */
@@ -88,10 +90,13 @@ static void *read_slots(void *data)
 	struct ring_reader *reader = data;
 	struct ring_head *head = reader->file->head;
 	ring_file_survive_truncation();
-	gint64 flush_at = 0;
+	gint64 flush_at = 0, busy_until = 0;
+	uint32_t doorbell = 0;
 	for (bool is_last = false; !is_last;) {
-		const uint32_t doorbell = head->doorbell;
-		const bool is_flush = g_get_monotonic_time() >= flush_at;
+		const gint64 now = g_get_monotonic_time();
+		const bool is_flush = now >= flush_at;
+		busy_until = doorbell == head->doorbell ? busy_until : now + BUSY_US;
+		doorbell = head->doorbell;
 		is_last = reader->stops;
 		open_slots(reader, is_flush);
 		for (unsigned i = 0; i < reader->slots->len; i++)
@@ -101,7 +106,8 @@ static void *read_slots(void *data)
 			flush_at = g_get_monotonic_time() + FLUSH_US;
 		}
 		if (!is_last)
-			futex_wait(&head->doorbell, doorbell, WAIT_MS);
+			futex_wait(&head->doorbell, doorbell,
+			           now < busy_until ? BUSY_WAIT_MS : WAIT_MS);
 	}
 	for (unsigned i = 0; i < reader->slots->len; i++) {
 		struct slot_reader *slot = reader->slots->pdata[i];

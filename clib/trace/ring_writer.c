@@ -279,6 +279,6 @@ void ring_write(const struct record *record)
 		out = lengths[i] ? mempcpy(out, record->texts[i], lengths[i]) : out;
 	ring.written += size;
 	atomic_store_explicit(&ring.slot->written, ring.written, memory_order_release);
-	if (ring.written % (RING_BYTES / 8) < size)
+	if (ring.written % (RING_BYTES / 8) < size && !has_room(RING_BYTES * 3 / 4))
 		wake_recorder();
 }

@@ -19,7 +19,8 @@ struct ticks {
 	_Alignas(64) _Atomic uint32_t state;
 };
 
-enum { TICKS_ASLEEP, TICKS_UNWATCHED, TICKS_WATCHED };
+/* The state counts down, so that a short pause of the program does not put the count to sleep. */
+enum { TICKS_ASLEEP, TICKS_UNWATCHED, TICKS_WATCHED = 20 };
 
 /* The word may be in shared memory. No cancellation point; less than a second. */
 static inline void futex_wait(_Atomic uint32_t *word, uint32_t value, long milliseconds)
@@ -38,7 +39,8 @@ static inline uint64_t ticks_watch(struct ticks *ticks)
 {
 	/* Read first: whichever way the counting thread then finds `state`, it moves past this. */
 	const uint64_t count = ticks->count;
-	if (atomic_exchange(&ticks->state, TICKS_WATCHED) == TICKS_ASLEEP)
+	if (ticks->state != TICKS_WATCHED &&
+	    atomic_exchange(&ticks->state, TICKS_WATCHED) == TICKS_ASLEEP)
 		futex_wake(&ticks->state);
 	return count;
 }
