@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
+#include <sys/single_threaded.h>
 
 static pthread_mutex_t mutexes[LOCK_COUNT] = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER};
 
@@ -21,6 +22,18 @@ static __attribute__((noinline)) void unblock_held_back(void)
 	pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
 }
 
+/* A drain is over sooner than a thread can sleep and be woken. */
+static bool lock_soon(pthread_mutex_t *mutex)
+{
+	enum { TRIES = 100 };
+	for (int i = 0; i < TRIES; i++) {
+		if (pthread_mutex_trylock(mutex) == 0)
+			return true;
+		processor_relax();
+	}
+	return false;
+}
+
 static inline struct held take(enum lock lock, bool may_wait)
 {
 	if (!LIKELY(PEEK(wiped_on_fork.intact)))
@@ -31,7 +44,8 @@ static inline struct held take(enum lock lock, bool may_wait)
 	/* LTTng waits for room in poll(), which is a cancellation point. */
 	if (may_wait)
 		pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &held.cancellation);
-	pthread_mutex_lock(&mutexes[lock]);
+	if (__libc_single_threaded || !lock_soon(&mutexes[lock]))
+		pthread_mutex_lock(&mutexes[lock]);
 	return held;
 }
 

@@ -38,6 +38,12 @@ static inline uintptr_t processor_callers_frame(const uintptr_t *return_address)
 	return return_address[-1] - here < LARGEST_FRAME ? return_address[-1] : here;
 }
 
+/* Within a loop that waits for another thread. */
+static inline void processor_relax(void)
+{
+	__asm__ volatile("yield");
+}
+
 /* A function of two arguments that jumps to the one which `choose` gives for them. */
 #define PROCESSOR_DISPATCH(name, choose)                                                           \
 	__asm__(".pushsection .text; .balign 4; .globl " #name "; .type " #name                    \

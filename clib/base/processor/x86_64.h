@@ -35,6 +35,12 @@ static inline uintptr_t processor_callers_frame(const uintptr_t *return_address)
 	return (uintptr_t)(return_address + 1);
 }
 
+/* Within a loop that waits for another thread. */
+static inline void processor_relax(void)
+{
+	__asm__ volatile("pause");
+}
+
 /* A function of two arguments that jumps to the one which `choose` gives for them. */
 #define PROCESSOR_DISPATCH(name, choose)                                                           \
 	__asm__(".pushsection .text; .globl " #name "; .type " #name ", @function\n" #name ":"     \
