@@ -4,7 +4,7 @@
 
 gclife nim --trace=objects,calls c --hints:off -d:release -o:documents "$tests/cases/documents.nim"
 nim c --mm:boehm --hints:off -d:release -o:documents.plain "$tests/cases/documents.nim"
-slowdown 'documents.nim, objects and calls, all off' 1.05 'elapsed ./documents' ./documents.plain
+idle_cost 'documents.nim, objects and calls, all off' 1.05 ./documents ./documents.plain
 
 # Every call is kept as a call, which both tools then see.
 flags=(-O2 -fno-optimize-sibling-calls "$tests/bench/fib.c")

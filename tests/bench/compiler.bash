@@ -34,7 +34,7 @@ COUNT_FILE=$PWD/count recorded '' time -f %M -o traced.kb sh -c 'LD_PRELOAD=$0:$
 agree "the compiler's objects" "$(fact .total.born)" "$(jq -s add count)"
 remark 'the Nim compiler, objects, as counted independently' "$(fact '.total.born / 1e6')" ' million'
 
-slowdown 'the Nim compiler, every object' 1.15 "traced '' ${nim[*]@Q}" "${plain[*]@Q}"
+cost 'the Nim compiler, every object' 1.15 '' "${nim[*]@Q}" "${plain[*]@Q}"
 show 'the Nim compiler, trace size for each object' "$(bytes_for_each)" B 'at most' 4
 report_against_run 'the Nim compiler'
 tune_errors 'the Nim compiler' "${nim[@]}"

@@ -6,14 +6,14 @@ cp "$tests"/cases/languages/* "$tests/programs/shop.nix" .
 
 # measure NAME UNTRACED [TRACED]. A program that was not rebuilt can be traced without its types.
 measure() {
-	slowdown "$1" 1.25 "traced '' ${3:-$2}" "$2"
+	cost "$1" 1.25 '' "${3:-$2}" "$2"
 	[ $# = 3 ] || show "$1, against GCLIFE_TYPES=0" \
 		"$(ratio "$rounds" "traced '' $2" "GCLIFE_TYPES=0 traced '' $2")" x 'at most' 1.1
 }
 
 # Its clients wait for TCP's timers, so that a run would measure nothing else.
-sed -i 's/^\( *\)client = HTTP::Client.new(.*/\1client = HTTP::Client.new(UNIXSocket.new("socket"))/
-	s/^addr = .*/File.delete?("socket"); server.bind_unix("socket")/' svc.cr
+sed -i 's/^\( *\)client = HTTP::Client.new(.*/\1client = HTTP::Client.new(UNIXSocket.new("socket#{Process.pid}"))/
+	s/^addr = .*/File.delete?(path = "socket#{Process.pid}"); server.bind_unix(path)/' svc.cr
 crystal build svc.cr -o svc.plain
 crystal build --release svc.cr -o svc.release
 gclife crystal --trace build --release svc.cr

@@ -14,14 +14,14 @@ bench_trees() {
 	local arguments
 	cc -O2 "$tests/cases/trees.c" -o trees.plain -lgc -pthread
 	gclife cc --trace -O2 "$tests/cases/trees.c" -o trees -lgc -pthread
-	slowdown 'trees.c 16 1, by preloading' 2 'traced "" ./trees.plain 16 1' './trees.plain 16 1'
+	cost 'trees.c 16 1, by preloading' 2 '' './trees.plain 16 1' './trees.plain 16 1'
 	for arguments in '16 2' '14 8' '11 64'; do
 		slowdown "trees.c $arguments, every object" 1.25 "traced '' ./trees $arguments" "./trees.plain $arguments"
 	done
-	slowdown 'trees.c 16 1, --stacks' 4 'traced --stacks ./trees 16 1' './trees.plain 16 1'
+	cost 'trees.c 16 1, --stacks' 4 --stacks './trees 16 1' './trees.plain 16 1'
 	processor_time 'trees.c 16 1' './trees 16 1' './trees.plain 16 1'
-	slowdown 'trees.c 16 1, no session' 1.02 'elapsed ./trees 16 1' './trees.plain 16 1'
-	slowdown 'trees.c 16 1, every object' 1.2 'traced "" ./trees 16 1' './trees.plain 16 1'
+	idle_cost 'trees.c 16 1, no session' 1.02 './trees 16 1' './trees.plain 16 1'
+	cost 'trees.c 16 1, every object' 1.2 '' './trees 16 1' './trees.plain 16 1'
 	show 'trees.c 16 1, trace size for each object' "$(bytes_for_each)" B 'at most' 1.5
 	report_against_run 'trees.c 16 1'
 	compare_collections 'trees.c 16 1' ./trees.plain 16 1
@@ -31,20 +31,13 @@ bench_trees() {
 		"$(ratio 1 'elapsed babeltrace2 -o dummy trace' 'elapsed gclife report packed')" x 'at least' 10
 }
 
-# The seconds of processor time that a command itself takes.
-own_time() {
-	local TIMEFORMAT='%3U + %3S'
-	{ time "$@" >/dev/null; } 2>&1
-}
-export -f own_time
-
 bench_threads() {
 	local arguments traced plain
 	for _ in $(seq "$rounds"); do
 		for arguments in '16 1' '14 8' '11 64'; do
 			traced=$(recorded '' bash -c "own_time ./trees $arguments")
 			plain=$(eval "own_time ./trees.plain $arguments")
-			jq -n "($traced - ($plain)) / $(fact .total.born)" >>"added.${arguments#* }"
+			jq -n "($traced - $plain) / $(fact .total.born)" >>"added.${arguments#* }"
 		done
 	done
 	for arguments in 8 64; do
@@ -62,8 +55,7 @@ bench_beside_recording() {
 		kill -0 "$other"
 		sleep 0.1
 	done
-	remark 'trees.c 16 1, while another program is recorded' \
-		"$(ratio "$rounds" 'elapsed ./trees 16 1' 'elapsed ./trees.plain 16 1')" x
+	idle_cost 'trees.c 16 1, while another program is recorded' 1.2 './trees 16 1' './trees.plain 16 1'
 	exec {hold}>&-
 	wait "$other"
 }
@@ -80,15 +72,15 @@ bench_documents() {
 	local build='c --hints:off -f -d:release' exact
 	show 'documents.nim, build time' "$(ratio 3 "elapsed gclife nim --trace $build documents.nim" \
 		"elapsed gclife nim $build --mm:boehm -o:documents.plain documents.nim")" x 'at most' 1.15
-	slowdown 'documents.nim, no session' 1.02 'elapsed ./documents' ./documents.plain
+	idle_cost 'documents.nim, no session' 1.02 ./documents ./documents.plain
 	processor_time documents.nim ./documents ./documents.plain
-	slowdown 'documents.nim, every object' 1.12 'traced "" ./documents' ./documents.plain
+	cost 'documents.nim, every object' 1.12 '' ./documents ./documents.plain
 	remark 'documents.nim, trace size for each object' "$(bytes_for_each)" B
 	report_against_run documents.nim
 	compare_collections documents.nim ./documents.plain
 	exact=$(fact '.rows[0].bytes')
-	slowdown 'documents.nim, --stacks' 2 'traced --stacks ./documents' ./documents.plain
-	slowdown 'documents.nim, --sample 65536 --stacks' 1.03 'traced "--sample 65536 --stacks" ./documents' ./documents.plain
+	cost 'documents.nim, --stacks' 2 --stacks ./documents ./documents.plain
+	cost 'documents.nim, --sample 65536 --stacks' 1.03 '--sample 65536 --stacks' ./documents ./documents.plain
 	show "documents.nim, sampled, error in the largest type's bytes" "$(percent_off "$(fact '.rows[0].bytes')" "$exact")" % 'at most' 5
 }
 
@@ -96,7 +88,7 @@ bench_nit() {
 	[ -n "${NITC-}" ] || { echo 'trees.nit is left out: NITC names no Nit compiler' && return; }
 	gclife nitc "$tests/bench/trees.nit" -o nit.plain >/dev/null
 	gclife nitc --trace "$tests/bench/trees.nit" -o nit >/dev/null
-	slowdown 'trees.nit, every object' 1.6 'traced "" ./nit' ./nit.plain
+	cost 'trees.nit, every object' 1.6 '' ./nit ./nit.plain
 }
 
 bench_trees
