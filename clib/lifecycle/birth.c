@@ -45,7 +45,7 @@ static void collect_if_due(void)
 	errno = error;
 }
 
-/* Then the sessions are looked at only when the log is not ready. */
+/* On this path a change of sessions is noticed when the log is next not ready. */
 static bool only_logs(void)
 {
 	return atomic_load_explicit(&wiped_on_fork.path, memory_order_acquire) == PATH_PACKED;

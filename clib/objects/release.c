@@ -36,8 +36,7 @@ static bool is_moving(const void *base)
 	return entry && ledger_address(*entry) == base;
 }
 
-/* GC_realloc frees the old object itself. A search would fail, and only after building the index.
- */
+/* GC_realloc frees the old object itself, and a search for it would be long and fail. */
 void release_before_free(void *object, const void *caller)
 {
 	void *base = let_go(object);

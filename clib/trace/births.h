@@ -1,5 +1,4 @@
-/* The encoding of a log's births. Programs loop, so most births are written as copies of earlier
- * ones. */
+/* The encoding of a log's births. Programs loop, so most are written as copies of earlier ones. */
 #ifndef GCLIFE_BIRTHS_H
 #define GCLIFE_BIRTHS_H
 
