@@ -8,6 +8,7 @@
 #include "record/record_patterns.h"
 #include "record/recorder.h"
 #include "record/ring_reader.h"
+#include "trace/lttng/loading.h"
 
 static void advise_rebuild(const char *command)
 {
@@ -59,6 +60,7 @@ static bool some_remain(void *data)
 static bool run(const struct record_settings *settings, struct recorder *recorder,
                 struct outcome *outcome, GError **error)
 {
+	loading_prepare();
 	if (!recorder_start(recorder, error))
 		return false;
 	g_auto(GStrv) environment = record_environment(

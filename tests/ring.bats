@@ -25,6 +25,17 @@ needs_namespaces() { unshare --mount --pid --fork true 2>/dev/null || skip 'this
 	equal "$(query '[.total.born, (.processes | length)]')" '[10000,1000]'
 }
 
+@test "the kernel's waits for a process with threads are not part of loading LTTng" {
+	calls_before_threads() {
+		strace -o calls -e trace=membarrier,fcntl,clone,clone3 "$@" >/dev/null
+		sed '/^clone/q' calls | grep -oE '_REGISTER_PRIVATE_EXPEDITED, |F_DUPFD_CLOEXEC, 768|^clone' | xargs
+	}
+	ulimit -Sn 1024
+	expected='_REGISTER_PRIVATE_EXPEDITED, F_DUPFD_CLOEXEC, 768 clone'
+	equal "$(calls_before_threads "$ring" make 1)" "$expected"
+	equal "$(calls_before_threads gclife record -q -o trace -- "$ring" make 1)" "$expected"
+}
+
 @test "SIGKILL loses no birth, and counts none twice" {
 	for pair in 'make 1:1' 'make 100000:100000' 'threads 50:10000' 'quiet 0:48'; do
 		# shellcheck disable=SC2086 # two words

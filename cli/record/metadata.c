@@ -22,6 +22,7 @@ int metadata_program(void)
 	g_autofree char *provider = layout_path(LAYOUT_LIBRARIES, WIRE_PROVIDER_FILE);
 	g_unsetenv("LTTNG_UST_REGISTER_TIMEOUT");
 	g_setenv("LTTNG_UST_ALLOW_BLOCKING", "1", TRUE);
+	g_setenv("LTTNG_UST_WITHOUT_BADDR_STATEDUMP", "1", TRUE);
 	return read(STDIN_FILENO, &(char){0}, 1) != 0 || !dlopen(provider, RTLD_NOW);
 }
 

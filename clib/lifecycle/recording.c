@@ -13,9 +13,12 @@
 #include "objects/log.h"
 #include "objects/site.h"
 #include "objects/tracking.h"
+#include "trace/lttng/loading.h"
 #include "trace/modules.h"
 #include "trace/ring_writer.h"
 #include "trace/ticker.h"
+
+#include <errno.h>
 
 /* While only other people's sessions run, ask this often whether one is ours. */
 enum { REFUSAL_NS = 50 * 1000 * 1000 };
@@ -41,7 +44,12 @@ enum lineage recording_lineage(void)
 void recording_find_daemon(void)
 {
 	if (self.activity != IN_PROGRAM || self.collecting || !provider_claim_loading() ||
-	    lineage == LINEAGE_ADOPTED || !control_thread_start())
+	    lineage == LINEAGE_ADOPTED || process_is_sandboxed())
+		return;
+	const int error = errno;
+	loading_prepare();
+	errno = error;
+	if (!control_thread_start())
 		return;
 	provider_load_lttng();
 	last_thread_check();

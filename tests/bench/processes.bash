@@ -15,6 +15,7 @@ for live in 1000 5000000; do
 	remark "a fork and an exec, recorded, with $live live objects" \
 		"$(ratio 5 "each_fork recorded '' ./traced 50 $live x" "each_fork ./plain 50 $live x")" x
 done
+remark 'a start, with a daemon and no session' "$(ratio 5 'elapsed starts ./traced' 'elapsed starts ./plain')" x
 if [ -n "$daemon_pid" ]; then
 	stop_daemon
 	show 'a fork, with no daemon' \

@@ -1,16 +1,16 @@
 #include "held_descriptors.h"
 
 #include "fd_lock.h"
+#include "loading.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MAX_DESCRIPTORS = 1 << 16, USUAL_LIMIT = 1024, VACATE_MS = 2000 };
+enum { MAX_DESCRIPTORS = 1 << 16, VACATE_MS = 2000 };
 
 enum use { UNUSED, OURS, OTHER, PIPE, SOCKET };
 static _Atomic unsigned char uses[MAX_DESCRIPTORS];
@@ -59,13 +59,9 @@ static int next(int first)
 	return -1;
 }
 
-/* Not at the very top of a high limit: the kernel's table grows to the highest number in use. */
 static int first_high_number(void)
 {
-	struct rlimit limit = {USUAL_LIMIT, USUAL_LIMIT};
-	getrlimit(RLIMIT_NOFILE, &limit);
-	const int usual =
-	        (limit.rlim_cur < USUAL_LIMIT ? (int)limit.rlim_cur : USUAL_LIMIT) / 4 * 3;
+	const int usual = loading_first_descriptor();
 	return usual > wanted ? usual : wanted + 1;
 }
 

@@ -1,0 +1,35 @@
+/* What makes LTTng-UST quick to load, in the recorder and in a program. */
+#ifndef GCLIFE_LOADING_H
+#define GCLIFE_LOADING_H
+
+#include <fcntl.h>
+#include <linux/membarrier.h>
+#include <sys/resource.h>
+#include <sys/single_threaded.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* Not at the very top of a high limit: the kernel's table grows to the highest number in use. */
+static inline int loading_first_descriptor(void)
+{
+	enum { USUAL_LIMIT = 1024 };
+	struct rlimit limit = {USUAL_LIMIT, USUAL_LIMIT};
+	getrlimit(RLIMIT_NOFILE, &limit);
+	return (limit.rlim_cur < USUAL_LIMIT ? (int)limit.rlim_cur : USUAL_LIMIT) / 4 * 3;
+}
+
+/*
+ * LTTng-UST registers for membarrier(), and its descriptors make the kernel's table grow. In a
+ * process with threads, each waits some 10 ms for an RCU grace period. So do both before the first.
+ */
+static inline void loading_prepare(void)
+{
+	if (!__libc_single_threaded)
+		return;
+	syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0);
+	const int low = open("/", O_PATH | O_CLOEXEC);
+	syscall(SYS_close, fcntl(low, F_DUPFD_CLOEXEC, loading_first_descriptor()));
+	syscall(SYS_close, low);
+}
+
+#endif
