@@ -1,6 +1,7 @@
 #include "metadata.h"
 
 #include "layout.h"
+#include "own_lttng.h"
 #include "trace/wire.h"
 
 #include <dlfcn.h>
@@ -20,9 +21,8 @@ struct metadata_watch {
 int metadata_program(void)
 {
 	g_autofree char *provider = layout_path(LAYOUT_LIBRARIES, WIRE_PROVIDER_FILE);
+	own_lttng_prepare();
 	g_unsetenv("LTTNG_UST_REGISTER_TIMEOUT");
-	g_setenv("LTTNG_UST_ALLOW_BLOCKING", "1", TRUE);
-	g_setenv("LTTNG_UST_WITHOUT_BADDR_STATEDUMP", "1", TRUE);
 	return read(STDIN_FILENO, &(char){0}, 1) != 0 || !dlopen(provider, RTLD_NOW);
 }
 

@@ -10,8 +10,8 @@ void own_lttng_prepare(void)
 {
 	g_setenv("LTTNG_UST_ALLOW_BLOCKING", "1", TRUE);
 	g_setenv("LTTNG_UST_REGISTER_TIMEOUT", "60000", TRUE);
-	g_setenv("LTTNG_UST_WITHOUT_BADDR_STATEDUMP", "1",
-	         TRUE); /* or it reads all our libraries */
+	/* Or it reads all our libraries. */
+	g_setenv("LTTNG_UST_WITHOUT_BADDR_STATEDUMP", "1", TRUE);
 }
 
 static void *load(G_GNUC_UNUSED void *unused)

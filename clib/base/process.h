@@ -21,6 +21,11 @@ struct wiped_on_fork {
 
 extern HIDDEN struct wiped_on_fork wiped_on_fork;
 
+static inline enum path path_now(void)
+{
+	return atomic_load_explicit(&wiped_on_fork.path, memory_order_acquire);
+}
+
 /* At the start, and in each child. */
 void process_claim(void);
 bool process_is_claimed(void);

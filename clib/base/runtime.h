@@ -125,6 +125,12 @@ static inline enum activity activity_enter_libgc(void)
 	return outer;
 }
 
+static inline void activity_enter_runtime(void)
+{
+	self.activity = IN_RUNTIME;
+	atomic_signal_fence(memory_order_seq_cst);
+}
+
 static inline uint64_t clock_read(clockid_t clock)
 {
 	struct timespec now;

@@ -1,8 +1,6 @@
 /* The hooks on libgc's allocators. The three commonest have a short way for each path. */
 #include "base/process.h"
-#include "features/callers.h"
 #include "features/heap/snapshot.h"
-#include "features/last_stack.h"
 #include "features/sampler.h"
 #include "hook.h"
 #include "libgc/free_lists.h"
@@ -18,11 +16,6 @@ static inline bool is_idle(enum path path)
 		return false;
 	origin_forget();
 	return true;
-}
-
-static inline enum path path_now(void)
-{
-	return atomic_load_explicit(&wiped_on_fork.path, memory_order_acquire);
 }
 
 #define GENERAL_BODY(name, args, bytes, caller, entry)                                             \
@@ -71,12 +64,6 @@ static __attribute__((noinline)) void *log_slowly(void *object, size_t size,
 	return object;
 }
 
-static inline void enter_runtime(void)
-{
-	self.activity = IN_RUNTIME;
-	atomic_signal_fence(memory_order_seq_cst);
-}
-
 static inline void *log_at(uint32_t site, void *object, size_t size)
 {
 	log_append((uintptr_t)object, detail_make(site, size));
@@ -85,24 +72,10 @@ static inline void *log_at(uint32_t site, void *object, size_t size)
 	return object;
 }
 
-/* Which look-up finds the site. */
-enum search { SEARCH_ALL, SEARCH_CALLERS, SEARCH_STACKS };
-
-static inline __attribute__((always_inline)) uint32_t known_site(const struct origin *origin,
-                                                                 enum search search)
-{
-	if (search == SEARCH_STACKS)
-		return last_stack_site(origin);
-	const struct site *site = search == SEARCH_ALL ? site_cached(origin) : NULL;
-	if (!site && !origin->descriptor)
-		site = callers_cached_site(origin);
-	return site ? site->number : STACK_NO_SITE;
-}
-
 static inline __attribute__((always_inline)) void *
 log_by_frames(void *object, size_t size, struct origin origin, enum search search)
 {
-	const uint32_t site = known_site(&origin, search);
+	const uint32_t site = origin_known_site(&origin, search);
 	if (!LIKELY(object && site != STACK_NO_SITE && log_is_ready() &&
 	            !(size >> DETAIL_SIZE_BITS)))
 		return log_slowly(object, size, &origin);
@@ -117,7 +90,7 @@ static __attribute__((noinline)) void *ask_libgc(size_t size, int kind, const vo
 	const struct origin origin = origin_take(caller, FRAME);
 	self.activity = IN_LIBGC;
 	void *object = libgc.GC_malloc_kind(size, kind);
-	enter_runtime();
+	activity_enter_runtime();
 	return log_by_frames(object, size, origin, search);
 }
 
@@ -168,7 +141,7 @@ allocate_beside_session(size_t size, int kind, const void *caller, allocator *ge
 static inline __attribute__((always_inline)) void *allocate_tracked(size_t size, int kind,
                                                                     const void *caller)
 {
-	enter_runtime();
+	activity_enter_runtime();
 	const struct origin origin = origin_noted(caller, NULL);
 	const struct site *site = site_cached(&origin);
 	if (!LIKELY(site))
@@ -194,7 +167,7 @@ static inline __attribute__((always_inline)) void *allocate(size_t size, int kin
 	if (!LIKELY(self.activity == IN_PROGRAM))
 		return general(size, kind, caller);
 	if (path == PATH_STACKS) {
-		enter_runtime();
+		activity_enter_runtime();
 		return allocate_by_stack(size, kind, caller);
 	}
 	if (!LIKELY(path == PATH_SAMPLED && sampler_passes_over(size)))

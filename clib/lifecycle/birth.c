@@ -48,7 +48,7 @@ static void collect_if_due(void)
 /* On this path a change of sessions is noticed when the log is next not ready. */
 static bool only_logs(void)
 {
-	return atomic_load_explicit(&wiped_on_fork.path, memory_order_acquire) == PATH_PACKED;
+	return path_now() == PATH_PACKED;
 }
 
 bool call_enter(struct call *call, const void *caller, const void *frame, enum entry entry)
@@ -141,14 +141,11 @@ static bool log_at_known_site(const struct origin *origin, void *object, size_t 
 	const enum activity activity = self.activity;
 	if (!only_logs() || activity == IN_RUNTIME || size >> DETAIL_SIZE_BITS)
 		return false;
-	self.activity = IN_RUNTIME;
-	atomic_signal_fence(memory_order_seq_cst);
-	const struct site *site = site_cached(origin);
-	if (!site && !origin->descriptor)
-		site = callers_cached_site(origin);
-	const bool is_logged = site && log_is_ready();
+	activity_enter_runtime();
+	const uint32_t site = origin_known_site(origin, SEARCH_ALL);
+	const bool is_logged = site != STACK_NO_SITE && log_is_ready();
 	if (is_logged)
-		log_append((uintptr_t)object, detail_make(site->number, size));
+		log_append((uintptr_t)object, detail_make(site, size));
 	atomic_signal_fence(memory_order_seq_cst);
 	self.activity = activity;
 	return is_logged;

@@ -2,6 +2,8 @@
 #ifndef GCLIFE_BIRTH_H
 #define GCLIFE_BIRTH_H
 
+#include "features/callers.h"
+#include "features/last_stack.h"
 #include "libgc/libgc.h"
 #include "objects/site.h"
 
@@ -34,6 +36,20 @@ static inline struct origin origin_take(const void *caller, const void *frame)
 	const struct origin origin = origin_noted(caller, frame);
 	origin_forget();
 	return origin;
+}
+
+/* Which look-up finds the site. */
+enum search { SEARCH_ALL, SEARCH_CALLERS, SEARCH_STACKS };
+
+static inline __attribute__((always_inline)) uint32_t origin_known_site(const struct origin *origin,
+                                                                        enum search search)
+{
+	if (search == SEARCH_STACKS)
+		return last_stack_site(origin);
+	const struct site *site = search == SEARCH_ALL ? site_cached(origin) : NULL;
+	if (!site && !origin->descriptor)
+		site = callers_cached_site(origin);
+	return site ? site->number : STACK_NO_SITE;
 }
 
 /* libgc calls its own exported functions, and those calls come through the hooks too. */

@@ -18,8 +18,6 @@
 #include "trace/ring_writer.h"
 #include "trace/ticker.h"
 
-#include <errno.h>
-
 /* While only other people's sessions run, ask this often whether one is ours. */
 enum { REFUSAL_NS = 50 * 1000 * 1000 };
 
@@ -46,9 +44,7 @@ void recording_find_daemon(void)
 	if (self.activity != IN_PROGRAM || self.collecting || !provider_claim_loading() ||
 	    lineage == LINEAGE_ADOPTED || process_is_sandboxed())
 		return;
-	const int error = errno;
 	loading_prepare();
-	errno = error;
 	if (!control_thread_start())
 		return;
 	provider_load_lttng();

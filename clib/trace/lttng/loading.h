@@ -2,6 +2,7 @@
 #ifndef GCLIFE_LOADING_H
 #define GCLIFE_LOADING_H
 
+#include <errno.h>
 #include <fcntl.h>
 #include <linux/membarrier.h>
 #include <sys/resource.h>
@@ -26,10 +27,12 @@ static inline void loading_prepare(void)
 {
 	if (!__libc_single_threaded)
 		return;
+	const int error = errno;
 	syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0);
 	const int low = open("/", O_PATH | O_CLOEXEC);
 	syscall(SYS_close, fcntl(low, F_DUPFD_CLOEXEC, loading_first_descriptor()));
 	syscall(SYS_close, low);
+	errno = error;
 }
 
 #endif
