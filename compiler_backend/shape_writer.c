@@ -191,7 +191,8 @@ static void read_functions(struct writer *writer, const struct unit *unit)
 	FOR_EACH_FUNCTION (function, unit) {
 		bool has_typedef = false;
 		FOR_EACH_INSIDE (token, function->body) {
-			if (token->kind != TOKEN_WORD)
+			if (token->kind != TOKEN_WORD ||
+			    token_is_any(token, TEXTS("struct", "union", "enum")))
 				continue;
 			has_typedef |= token_is(token, "typedef");
 			g_hash_table_add(writer->used, (void *)token->text);

@@ -79,6 +79,25 @@ starts_at_cache() {
 	done
 }
 
+@test "a local type without a tag costs the others no field names" {
+	cat >program.c <<-'END'
+		#include <gc.h>
+		struct item { long number; };
+		struct box { struct item *in_box; };
+		union choice { struct box *chosen; };
+		void *kept;
+		int main(void) {
+			struct { union { union choice *made; }; } local = {{GC_NEW(union choice)}};
+			local.made->chosen = GC_NEW(struct box);
+			local.made->chosen->in_box = GC_NEW(struct item);
+			kept = local.made;
+		}
+	END
+	gclife cc --trace program.c -o program -lgc
+	record_whole --heap ./program
+	equal "$(paths item)" 'kept union choice .chosen box .in_box item: 1'
+}
+
 @test "a table of fields that does not compile costs only their names" {
 	cat "$cases/retained.c" - >program.c <<<'int retired __attribute__((unavailable));'
 	equal "$(gclife cc --trace program.c -o program -lgc 2>&1)" ''
