@@ -27,7 +27,8 @@ libanalysis_a_SOURCES = \
 	analysis/heap/dominators.c analysis/heap/heap_graph.c analysis/heap/labels.c \
 	analysis/heap/large_array.c analysis/heap/retain.c analysis/heap/root_names.c \
 	analysis/heap/shape_tables.c analysis/heap/shapes.c analysis/heap/snapshots.c \
-	analysis/heap/sources.c analysis/heap/steps.c analysis/heap/walk.c analysis/heap/why.c \
+	analysis/heap/site_facts.c analysis/heap/sources.c analysis/heap/stack_words.c \
+	analysis/heap/steps.c analysis/heap/walk.c analysis/heap/why.c \
 	analysis/heap/why_json.c analysis/heap/why_text.c analysis/languages/crystal.c \
 	analysis/languages/cxx.c analysis/languages/table.c analysis/model/cohorts.c \
 	analysis/model/cycles.c analysis/model/measure.c analysis/model/model.c \

@@ -174,6 +174,19 @@ follows_rules() {
 	equal "$(why '[.paths[].cause.cure | strings | .[:15]] | sort' leaf)" '["Clear it when i","Clear the field"]'
 }
 
+@test "frames that point into a structure do not hide what holds it" {
+	gclife cc --trace -O1 "$programs/in_flight.c" -o in_flight -lgc
+	local stack='stack of the main thread, in'
+	record_whole '' ./in_flight element
+	equal "$(paths job)" "$stack inner job .server server .jobs job * .[] job: 999"$'\n'"$stack inner job: 1"
+	record_whole '' ./in_flight head
+	equal "$(paths session)" "$stack outer server .sessions session: 1000"
+	record_whole '' ./in_flight same_frame
+	equal "$(paths session)" "$stack inner server .sessions session: 1000"
+	record_whole '' ./in_flight array
+	equal "$(paths job)" "$stack inner server .jobs job * .[] job: 1000"
+}
+
 @test "a list of a million nodes needs no deep stack" {
 	ulimit -s 2048
 	scene list 1000000

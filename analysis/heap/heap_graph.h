@@ -22,7 +22,8 @@ struct root {
 	enum root_kind kind;
 	const char *name;
 	struct shape *shape;
-	bool is_second; /* it is outside the user's frames, and may hold only a stale copy */
+	bool is_second;     /* it is outside the user's frames, and may hold only a stale copy */
+	uint64_t outermost; /* the end of its outermost frame on a stack, if that is known */
 };
 
 /* In place of a word that the program's language has named. */

@@ -97,8 +97,9 @@ static uint32_t root_of_stack(struct root_names *names, struct root_record recor
 	if (frame)
 		g_string_append_printf(name, ", in %s", function_at(names, frame->return_address));
 	const uint32_t number = root_named(names, ROOT_STACK, name->str);
-	g_array_index(names->graph->roots, struct root, number - 1).is_second =
-	        !frame || !is_users(names, frame->return_address);
+	struct root *root = &g_array_index(names->graph->roots, struct root, number - 1);
+	root->is_second = !frame || !is_users(names, frame->return_address);
+	root->outermost = MAX(root->outermost, frame ? frame->range.end : 0);
 	return number;
 }
 
@@ -147,11 +148,11 @@ static uint32_t root_of_address(struct root_names *names, uint64_t address, uint
 	*offset = frame.address - variable->start;
 	return known ? known
 	             : add_root(names, variable,
-	                        (struct root){ROOT_GLOBAL,
-	                                      sources_variable_name(names->sources, variable),
-	                                      sources_variable_shape(names->sources, frame.module,
-	                                                             variable),
-	                                      false});
+	                        (struct root){
+	                                .kind = ROOT_GLOBAL,
+	                                .name = sources_variable_name(names->sources, variable),
+	                                .shape = sources_variable_shape(names->sources,
+	                                                                frame.module, variable)});
 }
 
 uint32_t root_names_find(struct root_names *names, struct root_record record, uint64_t *offset)

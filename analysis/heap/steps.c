@@ -82,6 +82,8 @@ struct step *steps_follow(struct steps *steps, struct step *from, struct step to
 		cause = earlier;
 	/* A cause within a loop outlives the loop. */
 	for (struct step *at = from; at->parent && parent == from; at = at->parent) {
+		if (at->is_rare && !to.is_rare)
+			break;
 		earlier = at->cause.holder ? at->cause : earlier;
 		if (at->name == to.name && at->declared == to.declared) {
 			parent = at->parent;
@@ -90,6 +92,7 @@ struct step *steps_follow(struct steps *steps, struct step *from, struct step to
 	}
 	struct step wanted = step_below(parent, to.name, cause);
 	wanted.declared = to.declared;
+	wanted.is_rare = to.is_rare;
 	if (parent->depth < 2 || g_hash_table_contains(steps->known, &wanted))
 		return intern(steps, &wanted);
 	if (steps->deep < MOST_DEEP_STEPS && parent->depth < MOST_DEPTH)

@@ -23,6 +23,7 @@ struct step {
 	uint32_t covered;         /* for retain() */
 	bool is_suspect;          /* it or an earlier one has a cause */
 	bool is_gap;              /* it stands for any steps, and has no objects */
+	bool is_rare;             /* as site_facts.h has it */
 
 	/* The type that a pointer gives objects which have none; may be null. */
 	const char *declared;
@@ -45,9 +46,10 @@ void steps_clear(struct steps *steps);
 
 struct step *steps_root(struct steps *steps, const struct root *root);
 /*
- * Where an edge leads; `to` has the name, the declared type and the cause. A type that the path has
- * had already takes it back to that step. In a tangle of types nearly each object has a path of its
- * own, so past a limit new paths get a gap.
+ * Where an edge leads; `to` has the name, the declared type, the cause and `is_rare`. A type that
+ * the path has had already takes it back to that step. But a common type does not go back past a
+ * rare one: an element that points to its container would hide the container so. In a tangle of
+ * types nearly each object has a path of its own, so past a limit new paths get a gap.
  */
 struct step *steps_follow(struct steps *steps, struct step *from, struct step to);
 

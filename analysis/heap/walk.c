@@ -1,8 +1,8 @@
 #include "walk.h"
 
 #include "large_array.h"
-#include "names.h"
 #include "retain.h"
+#include "stack_words.h"
 
 enum {
 	CACHE_SIZE = 1 << 12,
@@ -31,12 +31,6 @@ struct turn {
 	uint64_t taken;
 };
 
-struct site_facts {
-	const char *name;
-	struct typed typed;
-	bool has_type;
-};
-
 struct edge {
 	uint32_t source, index;
 };
@@ -46,7 +40,7 @@ struct walk {
 	struct heap_graph *graph;
 	const struct walk_input *input;
 	struct model *model;
-	struct site_facts *sites;
+	struct site_table *sites;
 	GPtrArray *states;
 	GHashTable *known_states, *turns;
 	struct turn *cache[CACHE_SIZE];
@@ -100,25 +94,6 @@ static uint32_t state_for(struct walk *walk, struct step *step, struct view view
 	return state->number;
 }
 
-static const struct site_facts *facts_of(struct walk *walk, uint32_t number)
-{
-	const struct walk_input *input = walk->input;
-	struct site_facts *facts = &walk->sites[number];
-	const struct site *site = number ? input->snapshot->sites->pdata[number - 1] : NULL;
-	if (facts->name)
-		return facts;
-	if (!site) {
-		facts->name = model_text(walk->model, "(untracked)");
-		return facts;
-	}
-	facts->name = names_site(input->symbols, site) == input->type
-	                      ? input->type
-	                      : names_type(input->symbols, site);
-	facts->typed = sources_site_type(input->sources, input->process, site);
-	facts->has_type = *site->type;
-	return facts;
-}
-
 static struct cause cause_of(const struct state *from, const char *field)
 {
 	return (struct cause){from->step->name, field, !from->step->parent,
@@ -139,6 +114,7 @@ static struct step *step_after(struct walk *walk, const struct turn *turn,
 	return steps_follow(walk->steps, from->step,
 	                    (struct step){.name = is_renamed ? type : facts->name,
 	                                  .declared = is_renamed ? NULL : type,
+	                                  .is_rare = facts->is_rare,
 	                                  .cause = turn->is_suspect ? cause_of(from, turn->field)
 	                                                            : (struct cause){0}});
 }
@@ -158,7 +134,7 @@ static void choose_views(struct walk *walk, struct turn *turn, struct typed type
 
 static void work_out(struct walk *walk, struct turn *turn)
 {
-	const struct site_facts *facts = facts_of(walk, turn->site);
+	const struct site_facts *facts = site_table_find(walk->sites, turn->site);
 	const uint64_t index = turn->offset / HEAP_WORD;
 	const struct word word =
 	        index >= FIRST_LABEL
@@ -261,11 +237,16 @@ static void spread(struct walk *walk)
 	}
 }
 
-static void follow(struct walk *walk, struct edge edge)
+static void take_if_new(struct walk *walk, struct edge edge)
 {
 	const uint32_t target = walk->graph->targets[edge.index];
 	if (!walk->state_of[target])
 		take(walk, turn_of(walk, walk->state_of[edge.source], edge.index), target);
+}
+
+static void follow(struct walk *walk, struct edge edge)
+{
+	take_if_new(walk, edge);
 	spread(walk);
 }
 
@@ -276,16 +257,18 @@ static void follow_suspects(struct walk *walk)
 	g_array_set_size(walk->suspects, 0);
 }
 
-static void queue_roots(struct walk *walk, enum root_kind kind, bool is_second)
+/* The words of stacks are not queued, since follow_stacks() takes them one by one. */
+static void start_roots(struct walk *walk, enum root_kind kind)
 {
 	const struct heap_graph *graph = walk->graph;
 	for (uint32_t i = 0; i < graph->roots->len; i++) {
 		const struct root *root = &g_array_index(graph->roots, struct root, i);
-		if (root->kind != kind || root->is_second != is_second)
+		if (root->kind != kind)
 			continue;
 		walk->state_of[graph->nodes + i] = state_for(walk, steps_root(walk->steps, root),
 		                                             (struct view){.shape = root->shape});
-		walk->queue[walk->queued++] = graph->nodes + i;
+		if (kind != ROOT_STACK)
+			walk->queue[walk->queued++] = graph->nodes + i;
 	}
 }
 
@@ -294,15 +277,35 @@ static bool is_left(const struct walk *walk, uint32_t node)
 	return !walk->state_of[node] && heap_graph_counts(walk->graph, node);
 }
 
-/* libgc marked these too. Those that no other of them points to come first, and then cycles. */
-static void adopt_the_rest(struct walk *walk)
+/* Says of each node whether one that has no path yet points to it. Free it. */
+static bool *find_held(const struct walk *walk)
 {
-	struct heap_graph *graph = walk->graph;
-	g_autofree bool *is_held = g_new0(bool, graph->nodes);
+	const struct heap_graph *graph = walk->graph;
+	bool *is_held = g_new0(bool, graph->nodes);
 	for (uint32_t node = 0; node < graph->nodes; node++)
 		for (uint32_t edge = graph->firsts[node];
 		     is_left(walk, node) && edge < graph->firsts[node + 1]; edge++)
 			is_held[graph->targets[edge]] = true;
+	return is_held;
+}
+
+static void follow_stacks(struct walk *walk)
+{
+	g_autofree bool *is_held = find_held(walk);
+	g_autoptr(GArray) words = stack_words_in_order(walk->graph, walk->sites, is_held);
+	for (unsigned i = 0; i < words->len; i++) {
+		const struct stack_word *word = &g_array_index(words, struct stack_word, i);
+		if (i && stack_words_compare(word - 1, word) != 0)
+			spread(walk);
+		take_if_new(walk, (struct edge){word->source, word->edge});
+	}
+}
+
+/* libgc marked these too. Those that no other of them points to come first, and then cycles. */
+static void adopt_the_rest(struct walk *walk)
+{
+	struct heap_graph *graph = walk->graph;
+	g_autofree bool *is_held = find_held(walk);
 	for (int pass = 0; pass < 2; pass++) {
 		for (uint32_t node = 0; node < graph->nodes; node++) {
 			if (!is_left(walk, node) || (!pass && is_held[node]))
@@ -339,10 +342,9 @@ static void book_turn(void *key, G_GNUC_UNUSED void *value, void *data)
 static void visit_all(struct walk *walk)
 {
 	for (enum root_kind kind = 0; kind < ROOT_KINDS; kind++) {
-		queue_roots(walk, kind, false);
+		start_roots(walk, kind);
 		if (kind == ROOT_STACK)
-			spread(walk);
-		queue_roots(walk, kind, true);
+			follow_stacks(walk);
 		if (kind != ROOT_UNCOLLECTABLE) /* they and the globals are equally near */
 			spread(walk);
 		if (kind >= ROOT_STACK)
@@ -355,8 +357,6 @@ static void visit_all(struct walk *walk)
 void walk_graph(struct steps *steps, struct heap_graph *graph, const struct walk_input *input)
 {
 	g_autofree struct walk *walk = g_new0(struct walk, 1);
-	g_autofree struct site_facts *sites =
-	        g_new0(struct site_facts, input->snapshot->sites->len + 1);
 	uint32_t *state_of = large_array_new(graph->vertices, sizeof *state_of);
 	g_autoptr(GPtrArray) states = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(GHashTable) known_states = g_hash_table_new(state_hash, state_equal);
@@ -365,7 +365,7 @@ void walk_graph(struct steps *steps, struct heap_graph *graph, const struct walk
 	                      .graph = graph,
 	                      .input = input,
 	                      .model = input->process->model,
-	                      .sites = sites,
+	                      .sites = site_table_new(graph, input),
 	                      .states = states,
 	                      .known_states = known_states,
 	                      .turns = turns,
@@ -376,6 +376,7 @@ void walk_graph(struct steps *steps, struct heap_graph *graph, const struct walk
 	visit_all(walk);
 	large_array_free(walk->queue);
 	g_array_unref(walk->suspects);
+	site_table_free(walk->sites);
 	g_clear_pointer(&graph->words, large_array_free);
 	g_autofree struct step **step_of = g_new(struct step *, states->len);
 	for (uint32_t i = 0; i < states->len; i++)

@@ -1,9 +1,10 @@
 /*
  * Gives each object one path, and books it under that path's last step.
  *
- * The path is a shortest one from the first kind of root that reaches the object. A word that is no
- * pointer in the source is followed only after all that are, so a suspect path is one that the
- * program has no better reason for.
+ * The path is a shortest one from the first kind of root that reaches the object, and among stacks
+ * from the first word in the order of stack_words.h. A word that is no pointer in the source is
+ * followed only after all that are, so a suspect path is one that the program has no better reason
+ * for.
  */
 #ifndef GCLIFE_WALK_H
 #define GCLIFE_WALK_H
