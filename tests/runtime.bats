@@ -112,6 +112,12 @@ check_graph() {
 	equal "$(query .collections)" 0
 }
 
+@test "the end of libgc's last mapping keeps nothing alive through a dead object" {
+	build "$programs/mmap_hint.c"
+	record_whole '' ./traced
+	equal "$(row 'struct link' '[.born, .alive]') $(row 'struct cell' .died)" '[5000,0] 1'
+}
+
 @test "a long list that was dropped is dead to its last cell" {
 	cat >list.c <<-'END'
 		#include <gc.h>

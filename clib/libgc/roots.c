@@ -4,10 +4,13 @@
 
 #include <unistd.h>
 
-enum { MAX_EXCLUDED = 16 };
+enum { MAX_EXCLUDED = 16, MAX_PLAIN = 64 };
 
 static struct span excluded[MAX_EXCLUDED];
 static size_t excluded_count;
+/* Words of libgc's that have held the start of a page which was no object. Its lock guards them. */
+static void **plain_addresses[MAX_PLAIN];
+static size_t plain_count;
 static _Atomic uint64_t root_bytes;
 static _Atomic bool program_excludes;
 static _Atomic GC_has_static_roots_func program_filter;
@@ -80,6 +83,41 @@ void roots_note_program_exclusion(void)
 	program_excludes = true;
 }
 
+/* The next word of the span that holds the start of a page, and its value. Hold libgc's lock. */
+static void **next_page_address(struct span *rest, void **value)
+{
+	const uintptr_t page = (uintptr_t)getpagesize();
+	while (rest->start + sizeof(void *) <= rest->end) {
+		void **word = (void **)rest->start;
+		if (span_contains(libgc.arrays, word)) {
+			rest->start = libgc.arrays.end;
+			continue;
+		}
+		rest->start += sizeof *word;
+		*value = *(void *volatile *)word;
+		if (*value && !((uintptr_t)*value & (page - 1)))
+			return word;
+	}
+	return NULL;
+}
+
+static bool is_plain_address(void *const *word)
+{
+	for (size_t i = 0; i < plain_count; i++)
+		if (plain_addresses[i] == word)
+			return true;
+	return false;
+}
+
+void roots_note_plain_addresses(void)
+{
+	struct span rest = libgc.around_mmap_hint;
+	void *value;
+	for (void **word; plain_count < MAX_PLAIN && (word = next_page_address(&rest, &value));)
+		if (!is_plain_address(word) && !libgc.GC_base(value))
+			plain_addresses[plain_count++] = word;
+}
+
 struct hint_search {
 	struct span rest; /* of libgc's data */
 	bool (*is_tracked)(const void *object);
@@ -90,15 +128,13 @@ struct hint_search {
 static void *next_hint(void *data)
 {
 	struct hint_search *search = data;
-	const uintptr_t page = (uintptr_t)getpagesize();
-	while (search->rest.start + sizeof(void *) <= search->rest.end) {
-		void *volatile *word = (void **)search->rest.start, *value = *word;
-		search->rest.start += sizeof value;
-		void *base = (uintptr_t)value % page || span_contains(libgc.arrays, (void *)word)
-		                     ? NULL
-		                     : libgc.GC_base(value);
-		if (base && (libgc.GC_size(base) > page / 2 || search->is_tracked(value)))
-			return (void *)word;
+	void *value;
+	for (void **word; (word = next_page_address(&search->rest, &value));) {
+		void *base = libgc.GC_base(value);
+		if (base &&
+		    (is_plain_address(word) || libgc.GC_size(base) > (size_t)getpagesize() / 2 ||
+		     search->is_tracked(value)))
+			return word;
 	}
 	return NULL;
 }

@@ -18,6 +18,12 @@ void roots_exclude_after(const struct link_map *last);
  * with all that it leads to. For the last collection; hold no lock.
  */
 void roots_exclude_mmap_hint(bool (*is_tracked)(const void *object));
+/*
+ * The hint may come to point at a dead object that libgc has not cleared, which looks like one of
+ * libgc's own. At other times it points at no object, and that tells it from a real root. For the
+ * end of each collection, under libgc's lock.
+ */
+void roots_note_plain_addresses(void);
 
 /* For the hooks on the program's own calls. */
 void roots_set_program_filter(GC_has_static_roots_func filter);

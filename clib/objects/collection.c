@@ -55,6 +55,7 @@ static void finish(void)
 	current.heap_size = libgc.GC_get_heap_size();
 	current.free_bytes = libgc.GC_get_free_bytes();
 	state_read_after(&current.state);
+	roots_note_plain_addresses();
 	if (hidden_marked) {
 		hidden = current;
 	} else {
