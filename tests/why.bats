@@ -98,6 +98,17 @@ starts_at_cache() {
 	equal "$(paths item)" 'kept union choice .chosen box .in_box item: 1'
 }
 
+@test "an array of elements without a size has its path" {
+	cat >program.c <<-'END'
+		#include <gc.h>
+		struct empty {} *volatile kept;
+		int main(int count, char **words) { kept = GC_MALLOC(count * sizeof(struct empty)); }
+	END
+	gclife cc --trace program.c -o program -lgc
+	record_whole --heap ./program
+	equal "$(paths empty)" 'kept empty: 1'
+}
+
 @test "a table of fields that does not compile costs only their names" {
 	cat "$cases/retained.c" - >program.c <<<'int retired __attribute__((unavailable));'
 	equal "$(gclife cc --trace program.c -o program -lgc 2>&1)" ''

@@ -16,10 +16,7 @@ static const char *closing_word(struct finder *finder, const struct process *pro
 		return "an object that was not recorded";
 	struct sources *sources = sources_new(finder->report->symbols);
 	const struct typed typed = sources_site_type(sources, process, cycle->holder);
-	g_autofree char *field =
-	        view_word((struct view){typed.shape, typed.extent == EXTENT_MANY, false},
-	                  cycle->offset, NULL)
-	                .name;
+	g_autofree char *field = view_word(typed_view(typed), cycle->offset, NULL).name;
 	const char *holder =
 	        finder_shortened(finder, names_type(finder->report->symbols, cycle->holder));
 	sources_free(sources);

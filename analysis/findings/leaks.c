@@ -119,9 +119,7 @@ static bool may_hold(struct sources *sources, const struct grower *holder,
 	bool has_untyped_pointer = false;
 	for (uint64_t offset = 0; typed.shape && (double)offset < MIN(holder->size, BYTES_SEARCHED);
 	     offset += HEAP_WORD) {
-		const struct word word =
-		        view_word((struct view){typed.shape, typed.extent == EXTENT_MANY, false},
-		                  offset, NULL);
+		const struct word word = view_word(typed_view(typed), offset, NULL);
 		g_free(word.name);
 		if (word.target && g_strcmp0(word.target->name, part->name) == 0)
 			return true;

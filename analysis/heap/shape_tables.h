@@ -9,6 +9,14 @@ struct typed {
 	enum extent extent;
 };
 
+/* Elements without a size make no array. */
+static inline struct view typed_view(struct typed typed)
+{
+	return (struct view){
+	        typed.shape,
+	        typed.extent == EXTENT_MANY && typed.shape && shape_stride(typed.shape), false};
+}
+
 /* Whatever is damaged is left out. The bytes must last as long as the tables. */
 struct shape_tables *shape_tables_new(const void *section, size_t size);
 void shape_tables_free(struct shape_tables *tables);

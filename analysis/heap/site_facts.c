@@ -55,7 +55,7 @@ static bool is_array(struct typed typed)
 {
 	if (!typed.shape)
 		return false;
-	const struct view view = {typed.shape, typed.extent == EXTENT_MANY, false};
+	const struct view view = typed_view(typed);
 	g_autofree char *name = view_word(view, typed.shape->size, NULL).name;
 	return view.is_array || (name && *name == '[');
 }

@@ -122,8 +122,7 @@ static struct step *step_after(struct walk *walk, const struct turn *turn,
 static void choose_views(struct walk *walk, struct turn *turn, struct typed typed)
 {
 	const uint64_t stride = typed.shape ? shape_stride(typed.shape) : 0;
-	const bool is_many = stride && typed.extent == EXTENT_MANY;
-	turn->one = state_for(walk, turn->step, (struct view){typed.shape, is_many, false});
+	turn->one = state_for(walk, turn->step, typed_view(typed));
 	if (stride && typed.extent == EXTENT_UNKNOWN) {
 		turn->many =
 		        state_for(walk, turn->step,
