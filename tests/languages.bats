@@ -197,6 +197,64 @@ only_leak() { query '[.findings[] | select(.kind == "growth") | .name, (.holder 
 	done
 }
 
+@test "a buffer that looks like an object may lead to a block that libgc has just unmapped" {
+	cat >fake.c <<-'END'
+		#include <gc.h>
+		#include <stdint.h>
+		#include <sys/mman.h>
+		void fill(void) {
+			char *block = GC_MALLOC(1 << 16);
+			GC_disable();
+			mprotect(block, 1 << 16, PROT_NONE);
+			for (int i = 0; i < 20000; i++)
+				*(char *volatile *)GC_MALLOC(40) = block + 1;
+			mprotect(block, 1 << 16, PROT_READ | PROT_WRITE);
+			GC_enable();
+		}
+	END
+	cc -g -shared -fPIC fake.c -Wl,-soname,libguile-3.0.so.1 -o libguile-3.0.so.1 -lgc
+	cc -x c - -x none ./libguile-3.0.so.1 "-Wl,-rpath,$PWD" -o main <<<'void fill(void); int main(void) { fill(); }'
+	record_whole '' ./main
+	equal "$(row 'fill (fake.c:9)' .born)" 20000
+}
+
+@test "a guard page in a pointer-free object is never read, in any language" {
+	cc -g "$programs/guard_pages.c" -o C -lgc
+	c++ -g -x c++ "$programs/guard_pages.c" -o C++ -Wl,--no-as-needed -lstdc++ -lgc
+	cc -g -shared -fPIC "$programs/guard_pages.c" -Wl,-soname,libguile-3.0.so.1 -o libguile-3.0.so.1 -lgc
+	cc ./libguile-3.0.so.1 "-Wl,-rpath,$PWD" -o Guile
+	for program in C C++ Guile; do
+		for mode in '' --heap --hidden-pointers; do
+			record_whole "$mode" "./$program"
+			equal "$program: $(query '[.rows[] | select(.name | test("guard_pages.c:25")) | .born, .alive]')" "$program: [30,30]"
+			[ "$mode" != --heap ] || equal "$(gclife why --json trace | jq -r '.paths[0].root')" stacks
+		done
+	done
+}
+
+@test "nor is one of Crystal's" {
+	cat >guard.cr <<-'END'
+		stacks = Array.new(30) do
+		  stack = GC.malloc_atomic(1 << 16)
+		  raise "mprotect" unless LibC.mprotect(stack, 4096, LibC::PROT_NONE) == 0
+		  Array.new(10000) { |i| i.to_s }
+		  stack
+		end
+		GC.collect
+		puts stacks.size
+	END
+	crystal build guard.cr
+	record_whole '' ./guard
+	equal "$(cat stdout)" 30
+}
+
+@test "records have their types where the kernel refuses to read a program's memory" {
+	record_whole '' strace -f -o calls -e trace=process_vm_readv -e inject=process_vm_readv:error=ENOSYS \
+		guile-3.0 --no-auto-compile "$languages/leak.scm"
+	grep -q INJECTED calls
+	equal "$(row '<order>' .born)" 100000
+}
+
 @test "V's C: structures, arrays and strings, at the lines of the .v file" {
 	run -0 env VEXE="$root/tests/v/v" gclife v --trace shop.v
 	equal "$output" ''

@@ -1,8 +1,8 @@
 #include "hidden_pointers.h"
 
 #include "base/threads.h"
-#include "languages/peek.h"
 #include "libgc/marks.h"
+#include "libgc/peek.h"
 #include "objects/ledger.h"
 #include "objects/site.h"
 #include "trace/modules.h"
@@ -187,6 +187,14 @@ static void scan_pages(struct span span, struct place place)
 	}
 }
 
+static void scan_memory(size_t size, struct place place)
+{
+	if (place.kind == WIRE_PLACE_MAPPING || size >= PAGE)
+		scan_pages((struct span){place.start, place.start + size}, place);
+	else
+		scan_words((const void *)place.start, place.start, size, place);
+}
+
 /* Such a module knows which parts of its mappings are in use, as an interpreter does of its stack.
  */
 static bool marks_for_itself(const void *code)
@@ -200,16 +208,12 @@ static bool marks_for_itself(const void *code)
 
 static void scan_unscanned(const struct unscanned *memory, __attribute__((unused)) void *data)
 {
-	const uintptr_t start = (uintptr_t)memory->start;
 	const struct place place = {memory->is_mapping ? WIRE_PLACE_MAPPING : WIRE_PLACE_MALLOC,
-	                            (uintptr_t)memory->caller, start};
+	                            (uintptr_t)memory->caller, (uintptr_t)memory->start};
 	if (is_not_the_programs(memory->caller) ||
 	    (memory->is_mapping && marks_for_itself(memory->caller)))
 		return;
-	if (memory->is_mapping || memory->size >= PAGE)
-		scan_pages((struct span){start, start + memory->size}, place);
-	else
-		scan_words(memory->start, start, memory->size, place);
+	scan_memory(memory->size, place);
 }
 
 static void scan_thread_storage(void)
@@ -234,13 +238,10 @@ static void scan_atomic_objects(void)
 		const detail_t detail = *ledger_detail(entry);
 		if (object && !(*entry & LEDGER_MOVING) &&
 		    site_numbered(detail_site(detail))->is_atomic &&
-		    marks_test(search.marks, object) &&
-		    !(detail_size(detail) >= PAGE &&
-		      is_stack((struct span){(uintptr_t)object,
-		                             (uintptr_t)object + detail_size(detail)})))
-			scan_words(object, (uintptr_t)object, detail_size(detail),
-			           (struct place){WIRE_PLACE_ATOMIC, detail_site(detail),
-			                          (uintptr_t)object});
+		    marks_test(search.marks, object))
+			scan_memory(detail_size(detail),
+			            (struct place){WIRE_PLACE_ATOMIC, detail_site(detail),
+			                           (uintptr_t)object});
 	}
 }
 

@@ -11,7 +11,7 @@
 #include "features/heap/capture.h"
 #include "features/hidden_pointers.h"
 #include "features/languages/languages.h"
-#include "features/languages/peek.h"
+#include "features/languages/peek_name.h"
 #include "features/last_stack.h"
 #include "features/sparse_blocks.h"
 #include "features/unwinder.h"

@@ -13,8 +13,9 @@ static struct {
 } deferred[MOST_DEFERRED];
 static size_t deferred_count;
 
-static void read_one(struct site *site, const uintptr_t *object, size_t size)
+static void read_one(struct site *site, uintptr_t address, size_t size)
 {
+	const uintptr_t *object = newborn_words(address, size);
 	struct header *header = &site->header;
 	const struct header before = *header;
 	if (size < sizeof(uint32_t))
@@ -42,7 +43,8 @@ static void read_oldest(size_t count)
 		const uintptr_t *entry = is_undecided(site) ? ledger_find_id(deferred[i].id) : NULL;
 		if (entry && ledger_address(*entry) && !(*entry & LEDGER_MOVING) &&
 		    deferred[i].id >= output_first_id())
-			read_one(site, ledger_address(*entry), detail_size(deferred[i].detail));
+			read_one(site, (uintptr_t)ledger_address(*entry),
+			         detail_size(deferred[i].detail));
 	}
 	memmove(deferred, deferred + count, (deferred_count -= count) * sizeof *deferred);
 }
@@ -72,6 +74,6 @@ void headers_read(const uintptr_t *addresses, const detail_t *details, size_t co
 		if (!is_finished || !site->header.word)
 			defer(first_id + i, details[i]);
 		if (is_finished && GC_HIDE_POINTER(addresses[i]) != self.freeing)
-			read_one(site, (const void *)addresses[i], detail_size(details[i]));
+			read_one(site, addresses[i], detail_size(details[i]));
 	}
 }

@@ -9,10 +9,13 @@
 #define GCLIFE_LANGUAGE_H
 
 #include "base/span.h"
+#include "libgc/peek.h"
+
+enum { NEWBORN_WORDS = 4 };
 
 /* An object whose birth has not been written yet. */
 struct newborn {
-	const uintptr_t *words;
+	const uintptr_t *words; /* of a large one, only the first NEWBORN_WORDS */
 	size_t size;
 	int form; /* of its site */
 	bool is_atomic, is_uncollectable;
@@ -20,6 +23,15 @@ struct newborn {
 	bool is_in_batch; /* it may not have been used: then its first word is the batch's link */
 	bool ends_batch;  /* so that link is 0 */
 };
+
+/* A large object may begin with a guard page, which gives zeros. They last until the next call. */
+static inline const uintptr_t *newborn_words(uintptr_t address, size_t size)
+{
+	static uintptr_t copy[NEWBORN_WORDS];
+	if (LIKELY(size < PEEK_PAGE))
+		return (const uintptr_t *)address;
+	return peek(address, copy, sizeof copy) ? copy : memset(copy, 0, sizeof copy);
+}
 
 /* For an object that has no header yet. If it never gets one, it has no type. */
 extern const char type_not_yet[];

@@ -62,7 +62,7 @@ static void begin_run(struct run *run, detail_t detail)
 
 static inline const char *read_type(struct run *run, uintptr_t address)
 {
-	run->object.words = (const void *)(address & ~(uintptr_t)TYPING_FLAGS);
+	run->object.words = newborn_words(address & ~(uintptr_t)TYPING_FLAGS, run->object.size);
 	run->object.is_in_batch = address & TYPING_IN_BATCH;
 	run->object.ends_batch = address & TYPING_ENDS_BATCH;
 	return run->type_of(&run->object);

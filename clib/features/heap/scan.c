@@ -1,5 +1,6 @@
 #include "scan.h"
 
+#include "libgc/peek.h"
 #include "objects/finalizer.h"
 
 enum verdict { UNTRIED, COUNTS, IGNORED };
@@ -31,8 +32,9 @@ static __attribute__((noinline)) bool interior_counts(const struct scan *scan, u
 /* GC_finalized_malloc puts the closure, with its low bit set, before what it returns. */
 static bool has_closure(uintptr_t object)
 {
-	return finalizer_has_disclaimers() && *(const uintptr_t *)object & 1 &&
-	       libgc.GC_get_kind_and_size((void *)object, NULL) > KIND_ATOMIC_UNCOLLECTABLE;
+	return finalizer_has_disclaimers() &&
+	       libgc.GC_get_kind_and_size((void *)object, NULL) > KIND_ATOMIC_UNCOLLECTABLE &&
+	       *(const uintptr_t *)object & 1;
 }
 
 /* As the program sees it, for which an object starts after libgc's header. */
@@ -42,6 +44,7 @@ static inline bool is_interior(const struct scan *scan, uintptr_t address,
 	const uintptr_t object = address - place->offset;
 	return place->offset &&
 	       !(place->offset == scan->debug_header &&
+	         (place->block->size < PEEK_PAGE || peek(object, &(char){0}, 1)) &&
 	         layout_has_debug_header(object, place->block->size, scan->debug_header)) &&
 	       !(place->offset == HEAP_WORD && has_closure(object));
 }

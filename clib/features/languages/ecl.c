@@ -4,8 +4,9 @@
  * for its type, whose numbers depend on how ECL was configured.
  */
 #include "base/exports.h"
+#include "libgc/peek.h"
 #include "objects/language.h"
-#include "peek.h"
+#include "peek_name.h"
 
 enum { SYMBOL = 13, STRING = 18, BASE_STRING, INSTANCE = 30 };
 enum { NIL = 1, TAG_BITS = 3, IS_SPECIAL = 2 };

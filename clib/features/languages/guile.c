@@ -4,8 +4,9 @@
  * counts only if it is as large as its header says.
  */
 #include "base/exports.h"
+#include "libgc/peek.h"
 #include "objects/language.h"
-#include "peek.h"
+#include "peek_name.h"
 
 enum { TAG_STRUCT = 1, TAG_BITS = 7, CELL_TAG_BITS = 0x7f, GRANULE = 16 };
 

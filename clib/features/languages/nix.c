@@ -5,8 +5,9 @@
  */
 #include "base/exports.h"
 #include "libgc/libgc.h"
+#include "libgc/peek.h"
 #include "objects/language.h"
-#include "peek.h"
+#include "peek_name.h"
 
 enum form { FORM_OTHER, FORM_SET, FORM_LIST, FORM_ENVIRONMENT };
 enum { VALUE_BYTES = 24, VALUE_TYPES = 256, GRANULE = 16 };
@@ -100,7 +101,10 @@ static bool is_later_set(const struct newborn *object)
 	       head[1] <= head[2] && !head[3];
 }
 
-/* A list begins with a value, and an environment with its parent. Only the outermost has none. */
+/*
+ * A list begins with a value, and an environment with its parent. Only the outermost has none.
+ * The evaluator has one thread, so no other changes the block that libgc is asked about.
+ */
 static const char *later_type(const struct newborn *object)
 {
 	enum { OUTERMOST_BYTES = 1000 };
@@ -120,7 +124,7 @@ static const char *later_type(const struct newborn *object)
 static const char *type_of(const struct newborn *object)
 {
 	if (object->is_in_batch)
-		return batch_type(object);
+		return object->size < PEEK_PAGE ? batch_type(object) : NULL;
 	if (object->is_atomic)
 		return "string";
 	if (object->is_uncollectable)

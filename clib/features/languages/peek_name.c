@@ -1,15 +1,11 @@
-#include "peek.h"
+#include "peek_name.h"
 
-#include "base/process.h"
 #include "base/table.h"
 #include "libgc/libgc.h"
+#include "libgc/peek.h"
 #include "shorten.h"
 
-#include <errno.h>
-#include <sys/uio.h>
-#include <unistd.h>
-
-enum { CACHE_BITS = 14, SMALLEST_PAGE = 4096, LAST_CHARACTER = 0x10ffff };
+enum { CACHE_BITS = 14, LAST_CHARACTER = 0x10ffff };
 
 struct name {
 	struct node node;
@@ -25,30 +21,6 @@ struct cached {
 static struct table names;
 static struct region cache;
 static _Atomic uint64_t era = 1;
-
-/* Outside the heap, the kernel does the reading. */
-bool peek(uintptr_t address, void *into, size_t size)
-{
-	size_t room = 0;
-	const char *base = libgc.GC_base((void *)address);
-	if (base)
-		libgc.GC_get_kind_and_size(base, &room);
-	if (base && address + size <= (uintptr_t)base + room)
-		return memcpy(into, (const void *)address, size);
-	const int error = errno;
-	const bool is_read =
-	        address >= SMALLEST_PAGE && !process_is_sandboxed() &&
-	        process_vm_readv(gettid(), &(struct iovec){into, size}, 1,
-	                         &(struct iovec){(void *)address, size}, 1, 0) == (ssize_t)size;
-	errno = error;
-	return is_read;
-}
-
-uintptr_t peek_word(uintptr_t address, long index)
-{
-	uintptr_t word;
-	return peek(address + (uintptr_t)index * sizeof word, &word, sizeof word) ? word : 0;
-}
 
 static const char *intern(const char *text)
 {
@@ -97,7 +69,7 @@ const char *peek_string(uintptr_t address)
 {
 	static char text[LONGEST_TYPE + 1];
 	for (size_t length = 0, step; length < LONGEST_TYPE; length += step) {
-		step = SMALLEST_PAGE - (address + length) % SMALLEST_PAGE;
+		step = PEEK_PAGE - (address + length) % PEEK_PAGE;
 		step = step < LONGEST_TYPE - length ? step : LONGEST_TYPE - length;
 		if (!peek(address + length, text + length, step))
 			return NULL;

@@ -1,15 +1,12 @@
-/* Reading a program's memory through addresses that may be wrong. Needs the records lock. */
-#ifndef GCLIFE_PEEK_H
-#define GCLIFE_PEEK_H
+/* Reading names in a program's memory, through addresses that may be wrong. Needs the records lock.
+ */
+#ifndef GCLIFE_PEEK_NAME_H
+#define GCLIFE_PEEK_NAME_H
 
 #include "base/runtime.h"
 
 enum { LONGEST_NAME = 200 };
 
-/* False if it cannot be read. */
-bool peek(uintptr_t address, void *into, size_t size);
-/* The word at an index from there, or 0. */
-uintptr_t peek_word(uintptr_t address, long index);
 /*
  * A lasting copy of so many characters, as UTF-8; equal ones have one address. Each has
  * `width` bytes, 1 or 4; with 0 they are bytes of UTF-8 already.

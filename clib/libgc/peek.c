@@ -1,0 +1,53 @@
+#include "peek.h"
+
+#include "base/process.h"
+#include "libgc.h"
+
+#include <errno.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+/* libgc scans every page of an ordinary object, so none of those is protected. */
+static bool read_in_heap(uintptr_t address, void *into, size_t size)
+{
+	size_t room = 0;
+	const char *base = libgc.GC_base((void *)address);
+	return base &&
+	       (libgc.GC_get_kind_and_size(base, &room) == GC_I_NORMAL || room < PEEK_PAGE) &&
+	       address + size <= (uintptr_t)base + room &&
+	       memcpy(into, (const void *)address, size);
+}
+
+/* Gives 0, EFAULT for a wrong address, or another error if the kernel does not do this. */
+static int read_by_kernel(uintptr_t address, void *into, size_t size)
+{
+	if (address < PEEK_PAGE)
+		return EFAULT;
+	if (process_is_sandboxed())
+		return EPERM;
+	const int saved = errno;
+	const ssize_t length = process_vm_readv(gettid(), &(struct iovec){into, size}, 1,
+	                                        &(struct iovec){(void *)address, size}, 1, 0);
+	const int error = length == (ssize_t)size ? 0 : length < 0 ? errno : EFAULT;
+	errno = saved;
+	return error;
+}
+
+/*
+ * Without libgc's lock, GC_base() can crash on a block that another thread is taking or freeing.
+ * So libgc is then asked only where the kernel refuses to read. A snapshot holds that lock, and
+ * would take three times as long through the kernel.
+ */
+bool peek(uintptr_t address, void *into, size_t size)
+{
+	if (self.collecting && read_in_heap(address, into, size))
+		return true;
+	const int error = read_by_kernel(address, into, size);
+	return !error || (error != EFAULT && read_in_heap(address, into, size));
+}
+
+uintptr_t peek_word(uintptr_t address, long index)
+{
+	uintptr_t word;
+	return peek(address + (uintptr_t)index * sizeof word, &word, sizeof word) ? word : 0;
+}
