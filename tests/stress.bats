@@ -14,12 +14,14 @@
 
 # with_fault FILE SED-SCRIPT puts an installation first in PATH whose runtime has that change.
 with_fault() {
-	local object objects
+	local source object objects=()
 	cp -r "$prefix" faulty
 	sed "$2" "$root/$1" >faulty.c
 	run -1 cmp -s faulty.c "$root/$1"
-	object=$GCLIFE_BUILD/${1%/*}/.libs/libgclife_la-$(basename "$1" .c).o
-	mapfile -t objects < <(find "$GCLIFE_BUILD"/{clib,common} -path '*/.libs/libgclife_la-*.o' ! -path "$object")
+	for source in $(cd "$root" && find clib common -name '*.c' ! -path "$1"); do
+		object=$GCLIFE_BUILD/${source%/*}/.libs/libgclife_la-$(basename "$source" .c).o
+		[ ! -e "$object" ] || objects+=("$object")
+	done
 	cc -O2 -w -shared -fPIC -fvisibility=hidden -D_GNU_SOURCE -I"$root"/{clib,clib/include,common,"${1%/*}"} faulty.c "${objects[@]}" \
 		-Wl,--version-script="$root/clib/libgclife.map",-soname,libgclife.so.0 -lm -lgcc_eh -o "$(realpath faulty/lib/libgclife.so.0)"
 	PATH=$PWD/faulty/bin:$PATH
