@@ -16,7 +16,7 @@
 
 #pragma weak gclife_visit_unscanned
 
-enum { PAGE = 4096, GRANULE = 16, MOST_MODULES = 256, MOST_GROUPS = 256, MOST_MARKERS = 64 };
+enum { GRANULE = 16, MOST_MODULES = 256, MOST_GROUPS = 256, MOST_MARKERS = 64 };
 
 struct place {
 	enum wire_place kind;
@@ -78,7 +78,7 @@ void hidden_pointers_start(void)
 
 void hidden_pointers_note_roots(const void *start)
 {
-	word_set_add(&pushed, (uintptr_t)start / PAGE);
+	word_set_add(&pushed, (uintptr_t)start / PEEK_PAGE);
 }
 
 static uint64_t key_of(uintptr_t address, uintptr_t word)
@@ -88,7 +88,7 @@ static uint64_t key_of(uintptr_t address, uintptr_t word)
 
 static bool may_be_object(uintptr_t word)
 {
-	return word % GRANULE == 0 && word >= PAGE;
+	return word % GRANULE == 0 && word >= PEEK_PAGE;
 }
 
 void hidden_pointers_note_marker(const void *code)
@@ -103,9 +103,9 @@ void hidden_pointers_prepare_object(void *object, size_t written)
 	const uintptr_t address = (uintptr_t)object;
 	size_t size = 0;
 	if (!search.heap.start || address < search.heap.start)
-		search.heap.start = address & -(uintptr_t)PAGE;
-	if (address + PAGE > search.heap.end)
-		search.heap.end = address + PAGE;
+		search.heap.start = address & -(uintptr_t)PEEK_PAGE;
+	if (address + PEEK_PAGE > search.heap.end)
+		search.heap.end = address + PEEK_PAGE;
 	if (libgc.GC_get_kind_and_size(object, &size) != GC_I_PTRFREE || written == SIZE_MAX)
 		return;
 	const size_t block = libgc_block_size();
@@ -166,7 +166,8 @@ static void scan_words(const uintptr_t *words, uintptr_t address, size_t size, s
  * words. */
 static bool is_stack(struct span span)
 {
-	for (uintptr_t page = span.start / PAGE; pushed.count && page * PAGE < span.end; page++)
+	for (uintptr_t page = span.start / PEEK_PAGE; pushed.count && page * PEEK_PAGE < span.end;
+	     page++)
 		if (word_set_has(&pushed, page))
 			return true;
 	return !peek(span.start, &(char){0}, 1);
@@ -175,13 +176,13 @@ static bool is_stack(struct span span)
 /* The program may have protected some of its pages, and never have touched others. */
 static void scan_pages(struct span span, struct place place)
 {
-	static uintptr_t copy[PAGE / sizeof(uintptr_t)];
+	static uintptr_t copy[PEEK_PAGE / sizeof(uintptr_t)];
 	if (is_stack(span))
 		return;
 	for (uintptr_t at = span.start, end; at < span.end; at = end) {
 		unsigned char is_present = 1;
-		end = (at | (PAGE - 1)) < span.end ? (at | (PAGE - 1)) + 1 : span.end;
-		mincore((void *)(at & -(uintptr_t)PAGE), 1, &is_present);
+		end = (at | (PEEK_PAGE - 1)) < span.end ? (at | (PEEK_PAGE - 1)) + 1 : span.end;
+		mincore((void *)(at & -(uintptr_t)PEEK_PAGE), 1, &is_present);
 		if (is_present & 1 && peek(at, copy, end - at))
 			scan_words(copy, at, end - at, place);
 	}
@@ -189,7 +190,7 @@ static void scan_pages(struct span span, struct place place)
 
 static void scan_memory(size_t size, struct place place)
 {
-	if (place.kind == WIRE_PLACE_MAPPING || size >= PAGE)
+	if (place.kind == WIRE_PLACE_MAPPING || size >= PEEK_PAGE)
 		scan_pages((struct span){place.start, place.start + size}, place);
 	else
 		scan_words((const void *)place.start, place.start, size, place);

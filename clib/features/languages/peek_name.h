@@ -1,5 +1,4 @@
-/* Reading names in a program's memory, through addresses that may be wrong. Needs the records lock.
- */
+/* Reading a program's names through addresses that may be wrong. Needs the records lock. */
 #ifndef GCLIFE_PEEK_NAME_H
 #define GCLIFE_PEEK_NAME_H
 
