@@ -7,44 +7,121 @@ SHARED_WITH_RUNTIME = \
 
 lib_LTLIBRARIES += libgclife.la
 libgclife_la_SOURCES = \
-	clib/base/dynamic.c clib/base/environment.c clib/base/exports.c clib/base/libc.c \
-	clib/base/lock.c clib/base/memory.c clib/base/process.c clib/base/shared_environment.c \
-	clib/base/span.c clib/base/table.c clib/base/threads.c clib/features/callers.c \
-	clib/features/calls/api.c clib/features/calls/breakpoint.c \
-	clib/features/calls/call_output.c clib/features/calls/call_state.c \
-	clib/features/calls/calls.c clib/features/calls/counter_clock.c \
-	clib/features/calls/debugger.c clib/features/calls/entry.c clib/features/calls/frames.c \
-	clib/features/calls/function.c clib/features/calls/lttng_tracer.c \
-	clib/features/calls/messages.c clib/features/calls/probes.c clib/features/calls/rule.c \
-	clib/features/calls/stream.c clib/features/calls/thread_events.c \
-	clib/features/calls/totals.c clib/features/calls/tracers.c clib/features/calls/usdt.c \
-	clib/features/control_commands.c clib/features/control_thread.c \
-	clib/features/heap/blocks.c clib/features/heap/capture.c clib/features/heap/cycles.c \
-	clib/features/heap/growth.c clib/features/heap/ranges.c clib/features/heap/scan.c \
-	clib/features/heap/snapshot.c clib/features/heap/spool.c clib/features/heap/stack_frames.c \
-	clib/features/hidden_pointers.c clib/features/languages/crystal.c \
-	clib/features/languages/cxx.c clib/features/languages/ecl.c \
-	clib/features/languages/guile.c clib/features/languages/languages.c \
-	clib/features/languages/nix.c clib/features/languages/peek_name.c \
-	clib/features/last_stack.c clib/features/roles.c clib/features/sampler.c \
-	clib/features/sparse_blocks.c clib/features/unwinder.c clib/features/word_set.c \
-	clib/hooks/allocate.c clib/hooks/collector.c clib/hooks/descriptors.c clib/hooks/exec.c \
-	clib/hooks/finalizers.c clib/hooks/instrumented.c clib/hooks/lookup.c clib/hooks/note.c \
-	clib/hooks/process.c clib/hooks/public.c clib/hooks/rebind.c clib/hooks/release.c \
-	clib/hooks/roots.c clib/hooks/signals.c clib/libgc/finalizer_table.c \
-	clib/libgc/free_lists.c clib/libgc/layout.c clib/libgc/libgc.c clib/libgc/marks.c \
-	clib/libgc/peek.c clib/libgc/roots.c clib/libgc/stack_bottom.c clib/libgc/state.c \
-	clib/lifecycle/birth.c clib/lifecycle/collect_in_child.c clib/lifecycle/ending.c \
-	clib/lifecycle/exit.c clib/lifecycle/fatal.c clib/lifecycle/fork.c clib/lifecycle/guard.c \
-	clib/lifecycle/interruption.c clib/lifecycle/last_collection.c \
-	clib/lifecycle/last_thread.c clib/lifecycle/recording.c clib/lifecycle/signals.c \
-	clib/lifecycle/start.c clib/objects/collection.c clib/objects/disclaim.c \
-	clib/objects/finalizer.c clib/objects/headers.c clib/objects/ledger.c \
-	clib/objects/ledger_index.c clib/objects/ledger_sweep.c clib/objects/ledger_table.c \
-	clib/objects/log.c clib/objects/object_output.c clib/objects/release.c clib/objects/site.c \
-	clib/objects/stack.c clib/objects/tracking.c clib/objects/typing.c clib/objects/warning.c \
-	clib/trace/modules.c clib/trace/output.c clib/trace/provider.c clib/trace/ring_writer.c \
-	clib/trace/ticker.c $(SHARED_WITH_RUNTIME)
+	clib/base/dynamic.c \
+	clib/base/environment.c \
+	clib/base/exports.c \
+	clib/base/libc.c \
+	clib/base/lock.c \
+	clib/base/memory.c \
+	clib/base/process.c \
+	clib/base/shared_environment.c \
+	clib/base/span.c \
+	clib/base/table.c \
+	clib/base/threads.c \
+	clib/features/callers.c \
+	clib/features/calls/api.c \
+	clib/features/calls/breakpoint.c \
+	clib/features/calls/call_output.c \
+	clib/features/calls/call_state.c \
+	clib/features/calls/calls.c \
+	clib/features/calls/counter_clock.c \
+	clib/features/calls/debugger.c \
+	clib/features/calls/entry.c \
+	clib/features/calls/frames.c \
+	clib/features/calls/function.c \
+	clib/features/calls/lttng_tracer.c \
+	clib/features/calls/messages.c \
+	clib/features/calls/probes.c \
+	clib/features/calls/rule.c \
+	clib/features/calls/stream.c \
+	clib/features/calls/thread_events.c \
+	clib/features/calls/totals.c \
+	clib/features/calls/tracers.c \
+	clib/features/calls/usdt.c \
+	clib/features/control_commands.c \
+	clib/features/control_thread.c \
+	clib/features/heap/blocks.c \
+	clib/features/heap/capture.c \
+	clib/features/heap/cycles.c \
+	clib/features/heap/growth.c \
+	clib/features/heap/ranges.c \
+	clib/features/heap/scan.c \
+	clib/features/heap/snapshot.c \
+	clib/features/heap/spool.c \
+	clib/features/heap/stack_frames.c \
+	clib/features/hidden_pointers.c \
+	clib/features/languages/crystal.c \
+	clib/features/languages/cxx.c \
+	clib/features/languages/ecl.c \
+	clib/features/languages/guile.c \
+	clib/features/languages/languages.c \
+	clib/features/languages/nix.c \
+	clib/features/languages/peek_name.c \
+	clib/features/last_stack.c \
+	clib/features/roles.c \
+	clib/features/sampler.c \
+	clib/features/sparse_blocks.c \
+	clib/features/unwinder.c \
+	clib/features/word_set.c \
+	clib/hooks/allocate.c \
+	clib/hooks/collector.c \
+	clib/hooks/descriptors.c \
+	clib/hooks/exec.c \
+	clib/hooks/finalizers.c \
+	clib/hooks/instrumented.c \
+	clib/hooks/lookup.c \
+	clib/hooks/note.c \
+	clib/hooks/process.c \
+	clib/hooks/public.c \
+	clib/hooks/rebind.c \
+	clib/hooks/release.c \
+	clib/hooks/roots.c \
+	clib/hooks/signals.c \
+	clib/hooks/unload.c \
+	clib/libgc/finalizer_table.c \
+	clib/libgc/free_lists.c \
+	clib/libgc/layout.c \
+	clib/libgc/libgc.c \
+	clib/libgc/marks.c \
+	clib/libgc/peek.c \
+	clib/libgc/roots.c \
+	clib/libgc/stack_bottom.c \
+	clib/libgc/state.c \
+	clib/lifecycle/birth.c \
+	clib/lifecycle/collect_in_child.c \
+	clib/lifecycle/ending.c \
+	clib/lifecycle/exit.c \
+	clib/lifecycle/fatal.c \
+	clib/lifecycle/fork.c \
+	clib/lifecycle/guard.c \
+	clib/lifecycle/interruption.c \
+	clib/lifecycle/last_collection.c \
+	clib/lifecycle/last_thread.c \
+	clib/lifecycle/recording.c \
+	clib/lifecycle/signals.c \
+	clib/lifecycle/start.c \
+	clib/objects/collection.c \
+	clib/objects/disclaim.c \
+	clib/objects/finalizer.c \
+	clib/objects/headers.c \
+	clib/objects/ledger.c \
+	clib/objects/ledger_index.c \
+	clib/objects/ledger_sweep.c \
+	clib/objects/ledger_table.c \
+	clib/objects/log.c \
+	clib/objects/object_output.c \
+	clib/objects/release.c \
+	clib/objects/site.c \
+	clib/objects/stack.c \
+	clib/objects/tracking.c \
+	clib/objects/typing.c \
+	clib/objects/warning.c \
+	clib/trace/modules.c \
+	clib/trace/output.c \
+	clib/trace/provider.c \
+	clib/trace/ring_writer.c \
+	clib/trace/ticker.c \
+	$(SHARED_WITH_RUNTIME)
 RUNTIME_CFLAGS = \
 	$(AM_CFLAGS) -I$(srcdir)/clib -I$(srcdir)/clib/include -I$(srcdir)/common \
 	-fvisibility=hidden

@@ -1,16 +1,12 @@
-/* The hooks on fork, exit, threads, sandboxes and libraries that are unloaded. */
+/* The hooks on fork, exit, threads and sandboxes. */
 #include "base/process.h"
-#include "base/dynamic.h"
 #include "base/libc.h"
-#include "features/callers.h"
 #include "features/calls/thread_events.h"
-#include "features/unwinder.h"
 #include "libgc/libgc.h"
 #include "lifecycle/exit.h"
 #include "lifecycle/fork.h"
 #include "lifecycle/recording.h"
 #include "lifecycle/signals.h"
-#include "objects/site.h"
 #include "trace/modules.h"
 
 #include <fcntl.h>
@@ -84,18 +80,4 @@ EXPORT int prctl(int option, ...)
 	if (option == PR_SET_NO_NEW_PRIVS || option == PR_SET_SECCOMP)
 		enter_sandbox();
 	return libc()->prctl(option, words[0], words[1], words[2], words[3]);
-}
-
-EXPORT int dlclose(void *handle)
-{
-	const uint64_t before = dynamic_loads().removed;
-	const int result = libc()->dlclose(handle);
-	if (process_is_claimed() && !lock_is_held() && dynamic_loads().removed != before) {
-		HOLD(LOCK_RECORDS);
-		site_forget_places();
-		unwind_forget_all();
-		callers_forget_all();
-		modules_forget_all();
-	}
-	return result;
 }
