@@ -8,7 +8,8 @@
  * or a few more.
  *
  * With -DPLUGIN it is that plugin. With QUIET_FINALIZERS set it avoids what makes gclife's
- * finalizer detector give way, long links among it.
+ * finalizer detector give way, long links among it. With NO_THREADS set it starts no thread and
+ * calls none of libgc's thread functions, so that it runs on a libgc that was built without them.
  */
 #define _GNU_SOURCE 1
 #define GC_THREADS
@@ -76,7 +77,7 @@ static struct worker {
 static _Atomic long born, freed, bytes, left_for_good, unasked;
 static void **links; /* in memory that libgc does not scan */
 static _Atomic size_t link_count;
-static bool is_quiet;
+static bool is_quiet, has_threads;
 static _Atomic bool is_over;
 static int depth, plain_kind, disclaimed_kind;
 static char *program;
@@ -280,13 +281,23 @@ static void write_tally(bool has_settled)
 	dprintf(STDOUT_FILENO, "%ld %ld %ld %ld %ld\n", born, freed, bytes, least, most);
 }
 
+static bool starts_with(const char *text, const char *start)
+{
+	return strncmp(text, start, strlen(start)) == 0;
+}
+
 static void run_again(unsigned seed)
 {
 	char words[2][16];
 	(void)snprintf(words[0], sizeof *words, "%u", seed);
 	(void)snprintf(words[1], sizeof *words, "%d", depth + 1);
-	execle(program, program, words[0], words[1], NULL,
-	       seed % 2 ? environ : (char *[]){is_quiet ? "QUIET_FINALIZERS=1" : NULL, NULL});
+	char *few[4] = {0}, **next = few;
+	for (char **variable = environ; *variable; variable++)
+		if (starts_with(*variable, "QUIET_FINALIZERS=") ||
+		    starts_with(*variable, "NO_THREADS=") ||
+		    starts_with(*variable, "LD_LIBRARY_PATH="))
+			*next++ = *variable;
+	execle(program, program, words[0], words[1], NULL, seed % 2 ? environ : few);
 }
 
 static void *exit_here(void *unused)
@@ -309,6 +320,8 @@ static void end(unsigned *seed)
 		for (;;)
 			pause();
 	case 4:
+		if (!has_threads)
+			exit_here(NULL);
 		pthread_create(&thread, NULL, exit_here, NULL);
 		pthread_join(thread, NULL);
 		break;
@@ -337,16 +350,26 @@ static bool work_in_threads(unsigned *seed)
 	const unsigned count = 1 + choose(seed, WORKERS);
 	for (unsigned i = 0; i < count; i++) {
 		workers[depth][i].seed = (unsigned)rand_r(seed);
-		pthread_create(&threads[i], NULL, work, &workers[depth][i]);
+		if (has_threads)
+			pthread_create(&threads[i], NULL, work, &workers[depth][i]);
+		else
+			work(&workers[depth][i]);
 	}
 	if (depth < MOST_DEPTH && choose(seed, 3) == 0 && usleep(choose(seed, 3000)) == 0 &&
 	    fork() == 0)
 		return true;
-	for (unsigned i = 0; i < count; i++)
+	for (unsigned i = 0; has_threads && i < count; i++)
 		pthread_join(threads[i], NULL);
 	while (wait(NULL) > 0)
 		continue;
 	return false;
+}
+
+/* gc.h makes dlopen a name for GC_dlopen, which is one of libgc's thread functions. */
+#undef dlopen
+static void *open_library(const char *name, int flags)
+{
+	return has_threads ? GC_dlopen(name, flags) : dlopen(name, flags);
 }
 
 static void prepare(unsigned *seed)
@@ -358,6 +381,7 @@ static void prepare(unsigned *seed)
 	GC_set_max_heap_size(1 << 30);
 	GC_set_oom_fn(jump);
 	is_quiet = getenv("QUIET_FINALIZERS");
+	has_threads = !getenv("NO_THREADS");
 	links = calloc((size_t)MOST_OBJECTS, sizeof *links);
 	plain_kind = (int)GC_new_kind(GC_new_free_list(), GC_DS_LENGTH, 1, 1);
 	disclaimed_kind = (int)GC_new_kind(GC_new_free_list(), GC_DS_LENGTH, 1, 1);
@@ -365,12 +389,12 @@ static void prepare(unsigned *seed)
 		GC_register_disclaim_proc(disclaimed_kind, let_go, 0);
 		GC_init_finalized_malloc();
 	}
-	void *libgc = choose(seed, 2) ? dlopen("libgc.so.1", RTLD_LAZY) : RTLD_DEFAULT;
+	void *libgc = choose(seed, 2) ? open_library("libgc.so.1", RTLD_LAZY) : RTLD_DEFAULT;
 	*(void **)&found_malloc = dlsym(libgc, "GC_malloc");
 	*(void **)&frees[1] = dlsym(libgc, "GC_free");
-	*(void **)&frees[2] =
-	        dlsym(dlopen("./stress.so", RTLD_LAZY | (choose(seed, 2) ? RTLD_DEEPBIND : 0)),
-	              "release");
+	*(void **)&frees[2] = dlsym(
+	        open_library("./stress.so", RTLD_LAZY | (choose(seed, 2) ? RTLD_DEEPBIND : 0)),
+	        "release");
 }
 
 int main(int argc, char **argv)
@@ -382,7 +406,7 @@ int main(int argc, char **argv)
 	prepare(&seed);
 	for (; work_in_threads(&seed); seed++)
 		begin_child();
-	const bool settles = choose(&seed, 2), is_noisy = choose(&seed, 4) == 0;
+	const bool settles = choose(&seed, 2), is_noisy = choose(&seed, 4) == 0 && has_threads;
 	/* A disclaim procedure that was never asked would leave the report in doubt. */
 	for (int i = 0; i < (settles ? 6 : !is_quiet); i++)
 		GC_gcollect();
