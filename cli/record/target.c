@@ -87,11 +87,9 @@ static bool maps(const struct target *target, const char *file)
 	return !lines || strstr(lines, file);
 }
 
-/* It maps LTTng's page as it begins to look out for a daemon. */
 static bool has_runtime(const struct target *target)
 {
-	return maps(target, "/libgclife.so") &&
-	       (maps(target, "/lttng-ust-wait-") || maps(target, "/dev/shm/gclife-"));
+	return maps(target, "/libgclife.so");
 }
 
 static bool is_known_to_daemon(const struct target *target)
