@@ -12,7 +12,8 @@ gclife_SOURCES = \
 	cli/record/peaks.c cli/record/record_patterns.c cli/record/record_settings.c \
 	cli/record/recorder.c cli/record/ring_file.c cli/record/ring_reader.c cli/record/session.c \
 	cli/record/session_settings.c cli/record/signal_witness.c cli/record/slot_reader.c \
-	cli/record/target.c cli/record/watchdog.c common/snapshot_request.c
+	cli/record/target.c cli/record/untraced.c cli/record/watchdog.c \
+	cli/record/work_folder.c common/snapshot_request.c
 # Nothing of ours calls into this one, so an archive would leave it out.
 gclife_SOURCES += analysis/reader/overrides.c
 gclife_CFLAGS = $(AM_CFLAGS) -I$(srcdir)/cli $(BACKEND_CFLAGS) $(ANALYSIS_CFLAGS) $(CTL_CFLAGS)

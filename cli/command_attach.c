@@ -56,7 +56,7 @@ static bool attach(struct session_settings *settings, const struct target *targe
 	if (followed && has_trace)
 		recorder_summarise(&recorder);
 	else if (followed)
-		say("nothing was traced");
+		say("nothing was traced: process %d %s", target->pid, target_why_silent(target));
 	recorder_clear(&recorder);
 	return followed;
 }

@@ -1,6 +1,5 @@
 /* gclife record */
 #include "cli.h"
-#include "executable.h"
 #include "record/child.h"
 #include "record/descendants.h"
 #include "record/metadata.h"
@@ -8,42 +7,8 @@
 #include "record/record_patterns.h"
 #include "record/recorder.h"
 #include "record/ring_reader.h"
+#include "record/untraced.h"
 #include "trace/lttng/loading.h"
-
-static void advise_rebuild(const char *command)
-{
-	const char *arguments = strcmp(command, "crystal") == 0 ? "build FILE"
-	                        : strcmp(command, "nim") == 0   ? "c FILE"
-	                        : strcmp(command, "v") == 0     ? "FILE"
-	                                                        : "ARGUMENTS";
-	say("rebuild it, without -static, with: gclife %s --trace %s", command, arguments);
-}
-
-static void explain_nothing(const struct record_settings *settings)
-{
-	const char *program = settings->command[0];
-	static const char *const reasons[] = {
-	        [EXECUTABLE_OTHER] = "ran no program that allocates through a shared libgc, or "
-	                             "cleared the environment first",
-	        [EXECUTABLE_PRIVILEGED] = "is setuid or setgid, and such a program takes no orders "
-	                                  "from its environment",
-	        [EXECUTABLE_STATIC] = "is linked statically, so it cannot load gclife's runtime",
-	        [EXECUTABLE_OWN_LIBGC] =
-	                "has libgc linked in statically, which takes a build with --trace",
-	        [EXECUTABLE_WITHOUT_LIBGC] =
-	                "does not link libgc, and ran nothing that allocates through it. To put a "
-	                "Nim program on libgc, build it with 'gclife nim --trace'",
-	        [EXECUTABLE_WITH_LIBGC] = "links libgc, but it allocated nothing, or it could not "
-	                                  "reach the LTTng daemon",
-	};
-	g_autofree char *path = g_find_program_in_path(program);
-	const enum executable_kind kind = path ? executable_inspect(path) : EXECUTABLE_OTHER;
-	say("nothing was traced: %s %s", program, reasons[kind]);
-	if (kind == EXECUTABLE_OWN_LIBGC)
-		advise_rebuild(executable_language(path));
-	if (settings->count || settings->time || settings->calls)
-		say("for its calls, build it with --trace=calls or -finstrument-functions");
-}
 
 struct family {
 	uint64_t token;
@@ -58,16 +23,18 @@ static bool some_remain(void *data)
 }
 
 static bool run(const struct record_settings *settings, struct recorder *recorder,
-                struct outcome *outcome, GError **error)
+                struct program *program, struct outcome *outcome, GError **error)
 {
 	loading_prepare();
 	if (!recorder_start(recorder, error))
 		return false;
 	g_auto(GStrv) environment = record_environment(
 	        settings, recorder->session.token, recorder->ring ? recorder->ring->descriptor : -1,
-	        recorder->scratch, error);
+	        recorder->work_folder.path, program, error);
 	if (!environment)
 		return false;
+	if (recorder->ring)
+		ring_note_program(recorder->ring->head, program);
 	own_lttng_prepare();
 	struct family family = {recorder->session.token,
 	                        recorder->ring ? ring_reader_start(recorder->ring) : NULL};
@@ -86,17 +53,19 @@ static int record(const struct record_settings *settings, struct recorder *recor
 {
 	g_autoptr(GError) error = NULL;
 	struct outcome outcome = {0};
-	const bool ran = run(settings, recorder, &outcome, &error);
+	struct program program;
+	const bool ran = run(settings, recorder, &program, &outcome, &error);
 	const bool has_trace =
 	        recorder_finish(recorder, ran ? exit_status_of(outcome.wait_status) : EXIT_USAGE);
 	if (!ran)
 		return exit_status_of_spawn(error);
-	if (has_trace)
+	if (has_trace) {
+		untraced_warn(recorder);
 		record_patterns_warn(settings, recorder->destination.path);
-	if (has_trace)
 		recorder_summarise(recorder);
-	else
-		explain_nothing(settings);
+	} else {
+		untraced_explain(recorder, settings, &program, outcome.wait_status);
+	}
 	return exit_status_of(outcome.wait_status);
 }
 

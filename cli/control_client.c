@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <poll.h>
 #include <sys/random.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -61,6 +62,27 @@ static int admit(int listener, pid_t pid)
 	return -1;
 }
 
+static bool lacks_descriptors(pid_t pid)
+{
+	struct rlimit files;
+	if (prlimit(pid, RLIMIT_NOFILE, NULL, &files) != 0)
+		return false;
+	for (rlim_t number = 0; number < files.rlim_cur; number++) {
+		g_autofree char *path = g_strdup_printf("/proc/%d/fd/%ju", pid, (uintmax_t)number);
+		if (!g_file_test(path, G_FILE_TEST_IS_SYMLINK))
+			return false;
+	}
+	return true;
+}
+
+static const char *why_silent(pid_t pid)
+{
+	return proc_is_stopped(pid)          ? ": it is stopped"
+	       : proc_differs(pid, "ns/net") ? ": it is in another network namespace"
+	       : lacks_descriptors(pid)      ? ": it has no descriptor to spare"
+	                                     : "";
+}
+
 static int wait_for_call(int listener, pid_t pid, pid_t thread, uint64_t key, GError **error)
 {
 	/* Signals of one number merge, so another command's may swallow ours. */
@@ -73,10 +95,7 @@ static int wait_for_call(int listener, pid_t pid, pid_t thread, uint64_t key, GE
 		if (line >= 0)
 			return line;
 	}
-	fail(error,
-	     "process %d does not answer: it is stopped, has no descriptor to spare, or is in "
-	     "another network namespace",
-	     pid);
+	fail(error, "process %d does not answer%s", pid, why_silent(pid));
 	return -1;
 }
 

@@ -121,6 +121,7 @@ libgclife_la_SOURCES = \
 	clib/trace/provider.c \
 	clib/trace/ring_writer.c \
 	clib/trace/ticker.c \
+	common/elf_file.c common/preload.c common/program.c \
 	$(SHARED_WITH_RUNTIME)
 RUNTIME_CFLAGS = \
 	$(AM_CFLAGS) -I$(srcdir)/clib -I$(srcdir)/clib/include -I$(srcdir)/common \

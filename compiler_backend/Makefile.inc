@@ -30,5 +30,5 @@ libbackend_a_SOURCES = \
 	compiler_backend/hosts/nim_names.c compiler_backend/hosts/nimble.c \
 	compiler_backend/hosts/nit.c compiler_backend/hosts/stalin.c \
 	compiler_backend/hosts/table.c compiler_backend/hosts/v.c common/scratch.c \
-	common/wrapper_names.c
+	common/elf_file.c common/preload.c common/program.c common/wrapper_names.c
 libbackend_a_CFLAGS = $(AM_CFLAGS) $(BACKEND_CFLAGS)

@@ -1,7 +1,9 @@
 #include "driver.h"
 
 #include "cc_dependencies.h"
+#include "layout.h"
 #include "linked_libgc.h"
+#include "program.h"
 #include "scratch.h"
 #include "traceable.h"
 #include "traced_command.h"
@@ -67,6 +69,25 @@ static void warn_of_static_link(struct driver *driver)
 		     "with %s, %s cannot load gclife's runtime, so its objects cannot be traced; "
 		     "-l:libgc.a links libgc alone statically",
 		     option->text, output);
+}
+
+/* Says whether the last run linked a file that could not load the runtime, and warns if so. */
+static bool has_linked_for_elsewhere(struct driver *driver)
+{
+	if (!traced_command_links_runtime(&driver->traced) || driver->compiler.wait_status != 0)
+		return false;
+	g_autofree char *path = layout_path(LAYOUT_LIBRARIES, "libgclife.so.0");
+	const struct program_runtime runtime = program_runtime_at(path);
+	const struct program_start start = {.file = cc_command_output(driver->command)};
+	struct program program;
+	program_inspect(&program, &start, &runtime);
+	if (program.kind != PROGRAM_OTHER_LIBC && program.kind != PROGRAM_OTHER_MACHINE &&
+	    program.kind != PROGRAM_OLD_GLIBC)
+		return false;
+	warn(driver,
+	     "%s %s, so it cannot load gclife's runtime; it is built without, and cannot be traced",
+	     start.file, program_obstacle(program.kind));
+	return true;
 }
 
 /* A configure script takes any output of such a command for a refusal of what it tries. */
@@ -136,7 +157,7 @@ static bool build(struct driver *driver, GError **error)
 	if (!save_input(compiler, error) ||
 	    (runs_given_first(driver) && !compiler_run_given(compiler, error)))
 		return false;
-	if (compiler->wait_status != 0)
+	if (compiler->wait_status != 0 || (compiler->ran_given && has_linked_for_elsewhere(driver)))
 		return true;
 	rewrite_sources(driver);
 	compiler->wait_status = 0;
@@ -145,6 +166,10 @@ static bool build(struct driver *driver, GError **error)
 	g_autoptr(GError) complaint = NULL;
 	const bool is_built = traced_command_run(traced, &complaint) ||
 	                      (!WIFSIGNALED(compiler->wait_status) && run_without_shapes(traced));
+	if (is_built && has_linked_for_elsewhere(driver)) {
+		compiler->ran_given = true; /* its diagnostics have been kept */
+		return compiler_run_given(compiler, error);
+	}
 	if (is_built)
 		g_clear_error(&complaint);
 	if ((is_built && traced_command_finish_link(traced, &complaint)) ||
@@ -152,8 +177,9 @@ static bool build(struct driver *driver, GError **error)
 		return true;
 	if (!compiler_run_given(compiler, error))
 		return false;
-	warn(driver, "%s; the traced build failed there, so this command ran untouched",
-	     complaint->message);
+	if (!has_linked_for_elsewhere(driver))
+		warn(driver, "%s; the traced build failed there, so this command ran untouched",
+		     complaint->message);
 	return true;
 }
 

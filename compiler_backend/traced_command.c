@@ -10,8 +10,9 @@ struct relink {
 	bool keeps_symbols;
 };
 
-static bool links_runtime(const struct cc_command *command)
+bool traced_command_links_runtime(const struct traced_command *traced)
 {
+	const struct cc_command *command = &traced->compiler->command;
 	return !cc_command_last(command, CC_STAGE) && !cc_command_last(command, CC_NO_RUNTIME);
 }
 
@@ -55,7 +56,7 @@ static bool lacks_debug_option(const struct traced_command *traced)
 
 bool traced_command_differs(const struct traced_command *traced)
 {
-	return cc_sources_have_copy(traced->sources) || links_runtime(&traced->compiler->command) ||
+	return cc_sources_have_copy(traced->sources) || traced_command_links_runtime(traced) ||
 	       lacks_debug_option(traced);
 }
 
@@ -107,7 +108,8 @@ static bool run(const struct traced_command *traced, const struct relink *relink
 	const struct cc_command *command = &traced->compiler->command;
 	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
 	struct gclife_emitter *emitter = gclife_emit_new("");
-	const char *const *flags = links_runtime(command) ? gclife_emit_link_flags(emitter) : NULL;
+	const char *const *flags =
+	        traced_command_links_runtime(traced) ? gclife_emit_link_flags(emitter) : NULL;
 	for (int i = 0; flags && i < EMIT_LIBRARY_FLAGS; i++)
 		g_strv_builder_add(builder, flags[i]);
 	if (lacks_debug_option(traced))
@@ -172,7 +174,8 @@ static bool hook_linked_libgc(const struct traced_command *traced, struct relink
 bool traced_command_finish_link(const struct traced_command *traced, GError **error)
 {
 	const struct cc_command *command = &traced->compiler->command;
-	if (!links_runtime(command) || !linked_libgc_is_in(cc_command_output(command)))
+	if (!traced_command_links_runtime(traced) ||
+	    !linked_libgc_is_in(cc_command_output(command)))
 		return true;
 	struct relink relink = {0};
 	const bool is_hooked = hook_linked_libgc(traced, &relink, error);

@@ -12,6 +12,7 @@ struct traced_command {
 	GString *diagnostics; /* see compiler_run() */
 };
 
+bool traced_command_links_runtime(const struct traced_command *traced);
 /* From the user's own. */
 bool traced_command_differs(const struct traced_command *traced);
 bool traced_command_run(const struct traced_command *traced, GError **error);

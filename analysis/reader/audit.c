@@ -80,16 +80,78 @@ static void count_losses(struct model *model, struct counts unwritten)
 		          model->discarded_packets);
 }
 
+#define LACKS_PROGRAM                                                                              \
+	"The trace lacks a program that has libgc and could not load gclife's runtime, because "   \
+	"it "
+#define LACKS_PROCESS "The recorder could not follow a process, because "
+
+static const struct {
+	enum wire_recording_end flag;
+	const char *sentence;
+} causes[] = {
+        {WIRE_RECORDING_OTHER_LIBC,
+         LACKS_PROGRAM "uses a C library other than glibc, such as musl."},
+        {WIRE_RECORDING_OTHER_MACHINE,
+         LACKS_PROGRAM "is a 32-bit program, or one for another processor."},
+        {WIRE_RECORDING_OLD_GLIBC,
+         LACKS_PROGRAM "has a glibc of its own that is older than gclife's."},
+        {WIRE_RECORDING_STATIC, LACKS_PROGRAM "is linked statically."},
+        {WIRE_RECORDING_PRIVILEGED, LACKS_PROGRAM "is setuid or setgid."},
+        {WIRE_RECORDING_LINKED_LIBGC,
+         LACKS_PROCESS "it has libgc linked in statically, and was not built with --trace."},
+        {WIRE_RECORDING_NOT_PASSED_ON,
+         "A program that can start others had to run without gclife's runtime, which its loader "
+         "does not take. The recorder could not follow any programs that it started."},
+        {WIRE_RECORDING_NO_RUNTIME,
+         LACKS_PROCESS "that process could not read the file of gclife's runtime."},
+        {WIRE_RECORDING_NO_RING,
+         LACKS_PROCESS "the recording's file in /dev/shm was out of that process's reach."},
+        {WIRE_RECORDING_SHM_FULL, LACKS_PROCESS "/dev/shm was full."},
+        {WIRE_RECORDING_NO_MAPPING,
+         LACKS_PROCESS "that process had no memory left to share with the recorder."},
+        {WIRE_RECORDING_NO_SLOT, LACKS_PROCESS "the recording's file in /dev/shm had reached its "
+                                               "largest size, which 'ulimit -f' can lower."},
+        {WIRE_RECORDING_SANDBOXED,
+         LACKS_PROCESS "that process was in a seccomp sandbox before its first allocation."},
+        {WIRE_RECORDING_UNSEEN_FORK,
+         LACKS_PROCESS "that process was forked in a way that gclife could not see."},
+        {WIRE_RECORDING_OVERWRITTEN,
+         LACKS_PROCESS "the memory that it shares with the program was overwritten."},
+        {WIRE_RECORDING_SILENT,
+         LACKS_PROCESS "that process ended before it had written its first record."},
+};
+
+static void describe_missed(struct model *model)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(causes); i++)
+		if (model->recording_flags & causes[i].flag)
+			model_say(model->problems, "%s", causes[i].sentence);
+	FOR_EACH (struct process, process, model->processes)
+		if (process->start_flags & WIRE_START_MISSED &&
+		    !(model->recording_flags & WIRE_RECORDING_CAUSES))
+			model_say(model->problems,
+			          "The recorder could not follow some of the program's processes, "
+			          "and the trace does not say why.");
+}
+
+/* The recorder writes the file of counts as its last act. Several recordings' counts are summed. */
+static const char *why_no_end(const struct model *model)
+{
+	return model->counts.born && !g_hash_table_size(model->ended)
+	               ? "gclife record finished, but its last events are not in LTTng's files."
+	               : "gclife record has not finished this trace.";
+}
+
 /* Each process can be whole, and yet others be missing. Only their recorder knows. */
 static void check_recordings(struct model *model)
 {
 	FOR_EACH (struct process, process, model->processes)
 		if (process->recorder && !model->window &&
 		    !g_hash_table_contains(model->ended, GSIZE_TO_POINTER(process->recorder)))
-			model_say(model->problems, "The trace lacks the end of its recording, so "
-			                           "whole processes may be missing: "
-			                           "gclife record is still running, or was killed, "
-			                           "or lost its daemon.");
+			model_say(model->problems,
+			          "The trace lacks the end of its recording, so whole processes "
+			          "may be missing: %s",
+			          why_no_end(model));
 	if (model->recording_flags & WIRE_RECORDING_CUT_SHORT)
 		model_say(model->problems, "The recording was ended while processes that the "
 		                           "program had started were still running.");
@@ -97,6 +159,7 @@ static void check_recordings(struct model *model)
 		model_say(model->problems,
 		          "A process used a libgc that gclife could not follow: one that is linked "
 		          "in statically, or that a library called before gclife could step in.");
+	describe_missed(model);
 	model->counts = (struct counts){MAX(model->counts.born, model->final_counts.born),
 	                                MAX(model->counts.gone, model->final_counts.gone),
 	                                model->counts.disk_was_full ||

@@ -1,8 +1,10 @@
 #include "destination.h"
 
 #include "failure.h"
+#include "reader/reader.h"
 #include "reader/seal.h"
 #include "reader/traces.h"
+#include "scratch.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -31,9 +33,19 @@ static bool has_entries(const char *folder)
 	return entries && g_dir_read_name(entries);
 }
 
+static unsigned count_missing_folders(const char *name)
+{
+	unsigned count = 0;
+	g_autofree char *path = g_canonicalize_filename(name, NULL);
+	for (char *slash; !g_file_test(path, G_FILE_TEST_EXISTS) && (slash = strrchr(path, '/'));
+	     count++)
+		*slash = '\0';
+	return count;
+}
+
 bool destination_claim(struct destination *destination, const char *name, GError **error)
 {
-	destination->is_new = !name || !g_file_test(name, G_FILE_TEST_EXISTS);
+	destination->new_folders = name ? count_missing_folders(name) : 1;
 	destination->name = name ? g_strdup(name) : fresh_name();
 	if (g_mkdir_with_parents(destination->name, 0700) != 0 ||
 	    !(destination->path = realpath(destination->name, NULL)))
@@ -59,12 +71,36 @@ bool destination_has_trace(const struct destination *destination)
 	return destination->claim && has_entries(destination->claim);
 }
 
+static enum { UNREAD, EVENTLESS, EVENTFUL } content;
+
+static bool has_content(const struct model *model)
+{
+	content = model->processes->len || model->problems->len || model->window ? EVENTFUL
+	                                                                         : EVENTLESS;
+	return content == EVENTFUL;
+}
+
+void destination_erase_if_eventless(const struct destination *destination)
+{
+	if (!destination_has_trace(destination))
+		return;
+	content = UNREAD;
+	g_autoptr(GError) ignored = NULL;
+	model_free(reader_read((char *[]){destination->claim, NULL},
+	                       &(struct interests){.has_enough = has_content}, NULL, &ignored));
+	if (content != EVENTLESS)
+		return;
+	scratch_remove(g_strdup(destination->claim));
+	g_mkdir(destination->claim, 0700);
+}
+
 bool destination_drop_if_empty(const struct destination *destination)
 {
 	if (!destination->claim || g_rmdir(destination->claim) != 0)
 		return false;
-	if (destination->is_new)
-		g_rmdir(destination->path);
+	g_autofree char *folder = g_strdup(destination->path);
+	for (unsigned i = 0; i < destination->new_folders && g_rmdir(folder) == 0; i++)
+		*strrchr(folder, '/') = '\0';
 	return true;
 }
 

@@ -45,19 +45,23 @@ static void write_own(uint64_t token, const struct record *record)
 	lttng->write(emitter, record);
 }
 
-void own_lttng_write_end(uint64_t token, const struct ring_file *file, uint32_t flags)
-{
-	static const struct ring_head none;
-	const struct ring_head *head = file ? file->head : &none;
-	flags |= (head->meter.is_full ? WIRE_RECORDING_DISK_FULL : 0U) |
-	         (head->was_bypassed ? WIRE_RECORDING_BYPASSED : 0U);
-	write_own(token, &(struct record){RECORD_RECORDING_END,
-	                                  .numbers = {head->meter.born, head->meter.gone, flags}});
-}
-
-void own_lttng_write_missed(uint64_t token)
+/* A process without an end. Even a reader that knows no cause's flag takes it for a loss. */
+static void write_missed(uint64_t token)
 {
 	write_own(token, &(struct record){RECORD_PROCESS_START,
 	                                  .numbers = {(uint64_t)getpid(), 0, 0, WIRE_START_MISSED},
 	                                  .texts = {"gclife"}});
+}
+
+void own_lttng_write_end(uint64_t token, const struct ring_file *file, uint32_t flags)
+{
+	static const struct ring_head none;
+	const struct ring_head *head = file ? file->head : &none;
+	const uint32_t missed = ring_file_missed(file);
+	if (missed)
+		write_missed(token);
+	flags |= missed | (head->meter.is_full ? WIRE_RECORDING_DISK_FULL : 0U) |
+	         (head->was_bypassed ? WIRE_RECORDING_BYPASSED : 0U);
+	write_own(token, &(struct record){RECORD_RECORDING_END,
+	                                  .numbers = {head->meter.born, head->meter.gone, flags}});
 }

@@ -16,7 +16,5 @@ struct lttng_module *own_lttng(void);
  * of enum wire_recording_end. `file` may be null.
  */
 void own_lttng_write_end(uint64_t token, const struct ring_file *file, uint32_t flags);
-/* A process without an end, which every reader takes as a sign that the trace is not whole. */
-void own_lttng_write_missed(uint64_t token);
 
 #endif

@@ -3,6 +3,7 @@
 #include "cli.h"
 #include "failure.h"
 #include "layout.h"
+#include "preload.h"
 #include "record_patterns.h"
 #include "trace/wire.h"
 #include "unscanned/unscanned.h"
@@ -107,8 +108,23 @@ static char *runtime_to_preload(const char *scratch, GError **error)
 	return NULL;
 }
 
+static void fit_preload(GStrv *environment, char **command, const char *runtime_path,
+                        struct program *program)
+{
+	const struct program_runtime runtime = program_runtime_at(runtime_path);
+	const struct program_start start = {.file = *command,
+	                                    .searches_path = true,
+	                                    .arguments = command,
+	                                    .environment = *environment};
+	program_inspect(program, &start, &runtime);
+	const char *list = g_environ_getenv(*environment, "LD_PRELOAD");
+	g_autofree char *fitted = g_malloc(preload_room(list));
+	preload_rewrite(fitted, list, preload_form_for(program));
+	set(environment, "LD_PRELOAD", *fitted ? fitted : NULL);
+}
+
 GStrv record_environment(const struct record_settings *settings, uint64_t token, int ring,
-                         const char *scratch, GError **error)
+                         const char *scratch, struct program *program, GError **error)
 {
 	g_autofree char *runtime = runtime_to_preload(scratch, error);
 	if (!runtime)
@@ -119,6 +135,7 @@ GStrv record_environment(const struct record_settings *settings, uint64_t token,
 	                *unscanned = g_build_filename(folder, UNSCANNED_FILE, NULL);
 	if (settings->hidden_pointers)
 		append(&environment, "LD_PRELOAD", unscanned);
+	fit_preload(&environment, settings->command, runtime, program);
 	set_number(&environment, WIRE_ENV_HIDDEN_POINTERS, settings->hidden_pointers ? 1 : 0);
 	/* AddressSanitizer otherwise ends a program into which anything else is preloaded. */
 	append(&environment, "ASAN_OPTIONS", "verify_asan_link_order=0");

@@ -2,6 +2,7 @@
 #ifndef GCLIFE_RECORD_SETTINGS_H
 #define GCLIFE_RECORD_SETTINGS_H
 
+#include "program.h"
 #include "session_settings.h"
 
 struct record_settings {
@@ -15,9 +16,11 @@ struct record_settings {
 
 bool record_settings_read(struct record_settings *settings, char **arguments, GError **error);
 void record_settings_clear(struct record_settings *settings);
-/* Ours with what the traced program needs added. `ring` is a descriptor, or -1. Null if the runtime
- * is not installed. */
+/*
+ * Our environment, with what the traced program needs added. `ring` is a descriptor, or -1. It also
+ * fills in `program`, which describes the command. Null if the runtime is not installed.
+ */
 GStrv record_environment(const struct record_settings *settings, uint64_t token, int ring,
-                         const char *scratch, GError **error);
+                         const char *scratch, struct program *program, GError **error);
 
 #endif

@@ -5,11 +5,29 @@
 #include "child.h"
 #include "cli.h"
 #include "own_lttng.h"
-#include "scratch.h"
 #include "text.h"
 #include "watchdog.h"
 
+#include <errno.h>
 #include <stdio.h>
+
+/* A killed recorder whose user has no home has left a daemon in its folder. True once none runs. */
+static bool stop_daemon_in(const char *folder)
+{
+	g_autofree char *run_folder = g_build_filename(folder, ".lttng", NULL),
+	                *home = g_strdup(g_getenv("LTTNG_HOME"));
+	if (!g_file_test(run_folder, G_FILE_TEST_IS_DIR))
+		return true;
+	g_setenv("LTTNG_HOME", folder, TRUE);
+	session_destroy_orphans();
+	daemon_release(&(struct daemon){g_steal_pointer(&run_folder), -1});
+	const bool is_gone = lttng_session_daemon_alive() != 1;
+	if (home)
+		g_setenv("LTTNG_HOME", home, TRUE);
+	else
+		g_unsetenv("LTTNG_HOME");
+	return is_gone;
+}
 
 bool recorder_start(struct recorder *recorder, GError **error)
 {
@@ -18,20 +36,23 @@ bool recorder_start(struct recorder *recorder, GError **error)
 	if (!settings->relay && !settings->watched &&
 	    !destination_claim(&recorder->destination, settings->output, error))
 		return false;
-	if (!(recorder->scratch = scratch_new(error)))
+	if (!work_folder_make(&recorder->work_folder, error))
 		return false;
 	watchdog_start(settings->relay, EXIT_USAGE);
+	work_folder_remove_abandoned(stop_daemon_in);
 	const bool started =
-	        daemon_acquire(&recorder->daemon, recorder->scratch, error) &&
+	        daemon_acquire(&recorder->daemon, recorder->work_folder.path, error) &&
 	        session_start(&recorder->session, settings, recorder->destination.path, error);
 	watchdog_stop();
 	daemon_unlock(&recorder->daemon);
 	/* A plain event, or a context, says something of the moment and the thread that write it.
 	 */
-	if (started && !recorder->session.target)
+	if (started && !recorder->session.target) {
 		recorder->ring = ring_file_create(recorder->session.token,
 		                                  !settings->plain && !settings->contexts->len,
 		                                  !settings->discard);
+		recorder->ring_error = recorder->ring ? 0 : errno;
+	}
 	if (started && recorder->destination.path && !settings->flight &&
 	    (recorder->ring || recorder->session.target))
 		recorder->disk_watch =
@@ -63,12 +84,24 @@ static void end_session(struct recorder *recorder)
 	warn(&error);
 }
 
+/*
+ * Whether the ring shows that a process wrote, or was missed as it tried. A program that could not
+ * load the runtime at all does not make a trace by itself, since `record` explains that.
+ */
+static bool has_heard_of_records(const struct recorder *recorder)
+{
+	const uint32_t explained = WIRE_RECORDING_UNLOADABLE | WIRE_RECORDING_NOT_PASSED_ON |
+	                           WIRE_RECORDING_LINKED_LIBGC;
+	return recorder->ring &&
+	       (recorder->ring->head->has_begun || ring_file_missed(recorder->ring) & ~explained);
+}
+
 /* Another user's process cannot say in the ring that it has written. An empty trace stays empty. */
 static void write_end(const struct recorder *recorder)
 {
 	if (!recorder->session.name || recorder->session.target)
 		return;
-	if (recorder->settings->relay || (recorder->ring && recorder->ring->head->has_begun) ||
+	if (recorder->settings->relay || has_heard_of_records(recorder) ||
 	    destination_has_trace(&recorder->destination))
 		own_lttng_write_end(recorder->session.token, recorder->ring,
 		                    recorder->was_cut_short ? WIRE_RECORDING_CUT_SHORT : 0);
@@ -82,6 +115,8 @@ static struct counts stop_counting(struct recorder *recorder)
 	const struct counts counts =
 	        meter ? (struct counts){meter->born, meter->gone, meter->is_full}
 	              : (struct counts){0};
+	if (recorder->ring && ring_file_missed(recorder->ring) != WIRE_RECORDING_OVERWRITTEN)
+		recorder->last_head = g_memdup2(recorder->ring->head, sizeof *recorder->last_head);
 	ring_file_free(g_steal_pointer(&recorder->ring));
 	return counts;
 }
@@ -93,11 +128,14 @@ bool recorder_finish(struct recorder *recorder, int status)
 		recorder->sent_as = g_strdup(recorder->session.name);
 	watchdog_start(recorder->settings->relay, status);
 	write_end(recorder);
+	const bool has_records = has_heard_of_records(recorder);
 	const struct counts counts = stop_counting(recorder);
 	end_session(recorder);
 	daemon_release(&recorder->daemon);
 	watchdog_stop();
-	scratch_remove(g_steal_pointer(&recorder->scratch));
+	work_folder_remove(&recorder->work_folder);
+	if (!has_records)
+		destination_erase_if_eventless(&recorder->destination);
 	const bool is_empty = destination_drop_if_empty(&recorder->destination);
 	if (!is_empty && !destination_seal(&recorder->destination, &counts, &error))
 		warn(&error);
@@ -139,5 +177,6 @@ void recorder_summarise(const struct recorder *recorder)
 void recorder_clear(struct recorder *recorder)
 {
 	destination_clear(&recorder->destination);
+	g_free(recorder->last_head);
 	g_free(recorder->sent_as);
 }

@@ -7,15 +7,19 @@
 #include "disk_watch.h"
 #include "ring_file.h"
 #include "session.h"
+#include "work_folder.h"
 
 /* Set `settings`, and `session.target` if there is one. */
 struct recorder {
 	const struct session_settings *settings;
 	struct destination destination; /* has no path for a relay, or for watching */
-	char *scratch;
+	struct work_folder work_folder;
 	struct daemon daemon;
 	struct session session;
 	struct ring_file *ring; /* null with a target */
+	int ring_error;         /* the errno, if the ring could not be made */
+	struct ring_head
+	        *last_head; /* after the end, a copy of the ring's head unless it was damaged */
 	struct disk_watch *disk_watch;
 	bool was_cut_short; /* processes that the program started ran on */
 	char *sent_as;      /* the folder's name at the relay, less its date */

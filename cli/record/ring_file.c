@@ -1,5 +1,6 @@
 #include "ring_file.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/mman.h>
@@ -28,11 +29,12 @@ struct ring_file *ring_file_create(uint64_t token, bool has_slots, bool blocks)
 	const int descriptor = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 	if (descriptor < 0)
 		return NULL;
-	struct ring_head *head = ftruncate(descriptor, ring_slot_offset(slots)) == 0 &&
-	                                         posix_fallocate(descriptor, 0, sizeof *head) == 0
-	                                 ? mmap(NULL, sizeof *head, PROT_READ | PROT_WRITE,
-	                                        MAP_SHARED, descriptor, 0)
-	                                 : MAP_FAILED;
+	struct ring_head *head =
+	        ftruncate(descriptor, ring_slot_offset(slots)) == 0 &&
+	                        (errno = posix_fallocate(descriptor, 0, sizeof *head)) == 0
+	                ? mmap(NULL, sizeof *head, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor,
+	                       0)
+	                : MAP_FAILED;
 	if (head == MAP_FAILED) {
 		close(descriptor);
 		unlink(path);
@@ -57,6 +59,23 @@ void ring_file_free(struct ring_file *file)
 	close(file->descriptor);
 	ring_file_remove(file->token);
 	g_free(file);
+}
+
+uint32_t ring_file_missed(const struct ring_file *file)
+{
+	if (!file)
+		return 0;
+	const struct ring_head *head = file->head;
+	uint32_t missed = head->missed;
+	/* After damage, none of the other causes can be believed. */
+	if (head->recording != file->token || missed & ~(uint32_t)WIRE_RECORDING_CAUSES ||
+	    missed & WIRE_RECORDING_OVERWRITTEN)
+		return WIRE_RECORDING_OVERWRITTEN;
+	/* A process that got no pages for its first record is silent too. */
+	if (missed & (WIRE_RECORDING_SHM_FULL | WIRE_RECORDING_NO_MAPPING))
+		missed &= ~(uint32_t)WIRE_RECORDING_SILENT;
+	return missed | (head->unheard ? WIRE_RECORDING_UNSEEN_FORK : 0U) |
+	       (head->was_unmapped ? WIRE_RECORDING_NO_MAPPING : 0U);
 }
 
 void ring_file_read(const struct ring_file *file, int64_t offset, void *bytes, size_t size)

@@ -13,12 +13,16 @@ struct ring_file {
 	struct ring_head *head;
 };
 
-/* Without slots, its processes only count their objects in it. Null if /dev/shm has no room. */
+/* Without slots, its processes only count their objects in it. On failure it gives null, and sets
+ * errno. */
 struct ring_file *ring_file_create(uint64_t token, bool has_slots, bool blocks);
 /* It may be null. */
 void ring_file_free(struct ring_file *file);
 /* Removes that of a recorder that was killed outright. */
 void ring_file_remove(uint64_t token);
+
+/* Why processes were missed, as flags of enum wire_recording_end. `file` may be null. */
+uint32_t ring_file_missed(const struct ring_file *file);
 
 /* What is not there reads as zeros. Unlike a mapping, this makes no new pages. */
 void ring_file_read(const struct ring_file *file, int64_t offset, void *bytes, size_t size);

@@ -76,13 +76,14 @@ static void flush_slots(struct ring_reader *reader)
 	}
 }
 
-static void write_missed(struct ring_reader *reader)
+/* Once the processes are gone, every slot that was claimed has been seen, if the file had it. */
+static void check_claims(const struct ring_reader *reader)
 {
-	const struct ring_head *head = reader->file->head;
-	const bool is_intact =
-	        head->recording == reader->file->token && head->claimed == reader->claimed;
-	if (!is_intact || head->strays || head->unheard)
-		own_lttng_write_missed(reader->file->token);
+	struct ring_head *head = reader->file->head;
+	const bool has_run_out =
+	        head->missed & WIRE_RECORDING_NO_SLOT && reader->claimed == reader->file->slots;
+	if (reader->all_are_gone && head->claimed != reader->claimed && !has_run_out)
+		head->missed |= WIRE_RECORDING_OVERWRITTEN;
 }
 
 static void *read_slots(void *data)
@@ -114,7 +115,7 @@ static void *read_slots(void *data)
 		slot_reader_finish(slot, reader->lttng,
 		                   reader->all_are_gone || slot_reader_is_abandoned(slot));
 	}
-	write_missed(reader);
+	check_claims(reader);
 	return NULL;
 }
 

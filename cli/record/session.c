@@ -82,6 +82,11 @@ static bool make_way(const struct target *target, bool is_mirrored, GError **err
 	                      target->pid, rival);
 }
 
+void session_destroy_orphans(void)
+{
+	make_way(NULL, false, NULL);
+}
+
 static struct lttng_session_descriptor *
 describe(const char *name, const struct session_settings *settings, const char *folder)
 {

@@ -14,6 +14,8 @@ struct session {
 /* The folder is null for a relay, and is not used by a flight recorder. */
 bool session_start(struct session *session, const struct session_settings *settings,
                    const char *folder, GError **error);
+/* Destroys the sessions of recorders that were killed outright. session_start() does so too. */
+void session_destroy_orphans(void);
 /* Lets one more process into a session that has a target, or takes it out again. */
 bool session_track(const struct session *session, pid_t pid, bool tracks);
 /* Returns when the trace is whole. The folder is null unless the session keeps its files open

@@ -272,7 +272,8 @@ void slot_reader_finish(struct slot_reader *reader, struct lttng_module *lttng, 
 	peaks_write(&reader->peaks, lttng, &reader->emitter);
 	mirror_clear(&reader->mirror);
 	if (reader->is_damaged || !reader->has_started)
-		reader->file->head->unheard++;
+		reader->file->head->missed |=
+		        reader->is_damaged ? WIRE_RECORDING_OVERWRITTEN : WIRE_RECORDING_SILENT;
 	munmap(reader->slot, sizeof *reader->slot);
 	if (is_gone)
 		fallocate(reader->file->descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,

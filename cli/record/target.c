@@ -49,7 +49,8 @@ static void read_environment(struct target *target)
 	        mapped && !strstr(mapped, "/" WIRE_PROVIDER_FILE) && access(ring, F_OK) == 0;
 	target->only_plain = g_strcmp0(events, "plain") == 0;
 	target->only_packed = g_strcmp0(events, "packed") == 0;
-	if (getuid() != 0 && (home || (home = g_environ_getenv(environment, "HOME"))))
+	target->has_home = home || (home = g_environ_getenv(environment, "HOME"));
+	if (getuid() != 0 && home)
 		g_setenv("LTTNG_HOME", home, TRUE);
 }
 
@@ -105,8 +106,30 @@ static bool is_known_to_daemon(const struct target *target)
 	return is_known;
 }
 
+/* What keeps the process from LTTng's daemon, or null if nothing is seen to. */
+static const char *obstacle_to_daemon(const struct target *target)
+{
+	if (target_has_ended(target))
+		return NULL;
+	if (proc_is_stopped(target->pid))
+		return "is stopped";
+	if (getuid() != 0 && !target->has_home)
+		return "has neither HOME nor LTTNG_HOME, by which it would find LTTng's daemon";
+	if (getuid() == 0 && proc_differs(target->pid, "root/run/lttng"))
+		return "does not share /run/lttng with LTTng's daemon";
+	if (proc_differs(target->pid, "root/dev/shm"))
+		return "does not share /dev/shm with LTTng's daemon";
+	return NULL;
+}
+
+const char *target_why_silent(const struct target *target)
+{
+	const char *obstacle = obstacle_to_daemon(target);
+	return obstacle ? obstacle : "allocated nothing through libgc during the recording";
+}
+
 static bool comes_true(const struct target *target, bool (*holds)(const struct target *), int polls,
-                       const char *otherwise, GError **error)
+                       const char *(*otherwise)(const struct target *), GError **error)
 {
 	for (int turn = 0; !holds(target); turn++) {
 		if (turn == 1000 / POLL_MS && holds == is_known_to_daemon)
@@ -119,27 +142,33 @@ static bool comes_true(const struct target *target, bool (*holds)(const struct t
 			return fail(error, "interrupted before process %d could be reached",
 			            target->pid);
 		if (turn == polls)
-			return fail(error, "process %d %s", target->pid, otherwise);
+			return fail(error, "process %d %s", target->pid, otherwise(target));
 	}
 	return true;
 }
 
+static const char *why_no_runtime(G_GNUC_UNUSED const struct target *target)
+{
+	return "does not have gclife's runtime; build it with --trace, or start it with 'gclife "
+	       "record'";
+}
+
 bool target_is_traceable(const struct target *target, GError **error)
 {
-	return comes_true(target, has_runtime, LOADING_POLLS,
-	                  "does not have gclife's runtime; build it with --trace, or start it with "
-	                  "'gclife record'",
-	                  error);
+	return comes_true(target, has_runtime, LOADING_POLLS, why_no_runtime, error);
+}
+
+static const char *why_not_joined(const struct target *target)
+{
+	const char *obstacle = obstacle_to_daemon(target);
+	return obstacle ? obstacle : "did not join LTTng's daemon within 20 seconds";
 }
 
 bool target_await_daemon(const struct target *target, GError **error)
 {
 	if (!maps(target, "/" WIRE_PROVIDER_FILE)) /* it joins as it next allocates */
 		return true;
-	return comes_true(target, is_known_to_daemon, JOINING_POLLS,
-	                  "did not join LTTng's daemon. It may be stopped, or have no HOME, or see "
-	                  "another /run/lttng or /dev/shm",
-	                  error);
+	return comes_true(target, is_known_to_daemon, JOINING_POLLS, why_not_joined, error);
 }
 
 void target_close(struct target *target)

@@ -13,6 +13,7 @@ struct target {
 	int handle;        /* readable once it has ended */
 	uint64_t token;    /* if gclife record started it */
 	bool has_recorder; /* that recording goes on, and takes its records through the ring */
+	bool has_home;     /* its environment has HOME or LTTNG_HOME */
 	bool only_plain, only_packed; /* what its environment allows */
 };
 
@@ -23,6 +24,8 @@ bool target_is_traceable(const struct target *target, GError **error);
 bool target_has_ended(const struct target *target);
 /* Waits until the daemon knows it, if it has LTTng loaded. */
 bool target_await_daemon(const struct target *target, GError **error);
+/* Why a recording of the process got no event, in words that follow "process PID". */
+const char *target_why_silent(const struct target *target);
 void target_close(struct target *target);
 
 #endif

@@ -1,6 +1,7 @@
 #include "environment.h"
 
 #include "memory.h"
+#include "process.h"
 #include "variables.h"
 
 #include <dlfcn.h>
@@ -21,7 +22,7 @@ static char *const *hidden = none;
 
 /* What descendants need. They are copies, since a server may write its title over the originals. */
 static char **for_children;
-static const char *runtime;
+static struct program_runtime runtime;
 
 size_t environment_count(char *const *entries)
 {
@@ -125,7 +126,7 @@ void environment_start(void)
 	Dl_info library;
 	if (!environment_get(WIRE_ENV_RECORDING) || !dladdr(marker, &library))
 		return;
-	runtime = library.dli_fname;
+	runtime = program_runtime_at(library.dli_fname);
 	for_children = memory_keep((environment_count(environ) + environment_count(hidden) + 2) *
 	                           sizeof *for_children);
 	if (!for_children)
@@ -140,7 +141,7 @@ void environment_start(void)
 bool environment_can_carry(void)
 {
 	const int error = errno;
-	const bool is_in_reach = !for_children || access(runtime, R_OK) == 0;
+	const bool is_in_reach = !for_children || access(runtime.path, R_OK) == 0;
 	errno = error;
 	return is_in_reach;
 }
@@ -157,38 +158,93 @@ static size_t pointers_to_carry(char *const *entries)
 	return environment_count(entries) + environment_count(for_children) + 4;
 }
 
-size_t environment_room_to_carry(char *const *entries)
+/* A seccomp filter may kill the process for opening a file. */
+void environment_inspect(struct program *program, const struct program_start *start)
 {
+	if (for_children && !process_is_sandboxed())
+		program_inspect(program, start, &runtime);
+	else
+		*program = (struct program){.kind = PROGRAM_UNKNOWN};
+}
+
+static bool lacks_recording(char *const *entries)
+{
+	const char *preload = value_in(entries, PRELOAD);
+	return !preload || !strstr(preload, "libgclife.so") ||
+	       !value_in(entries, WIRE_ENV_RECORDING) || sanitizer_options(entries);
+}
+
+static size_t room_for_texts(char *const *entries)
+{
+	const char *options = sanitizer_options(entries);
+	size_t room = sizeof PRELOAD "=:" + preload_room(runtime.path);
+	for (char *const *entry = entries; (entry = entry_in(entry, PRELOAD)); entry++)
+		room += 2 * preload_room(*entry);
+	return options ? room + 2 * (sizeof ORIGINAL SANITIZER "=" SANITIZER_OPTION +
+	                             strlen(options))
+	               : room;
+}
+
+struct carrying environment_plan(char *const *entries, const struct program *program)
+{
+	struct carrying plan = {0};
 	if (!for_children)
-		return 0;
-	const char *preload = value_in(entries, PRELOAD), *options = sanitizer_options(entries);
-	if ((preload && strstr(preload, "libgclife.so") && value_in(entries, WIRE_ENV_RECORDING) &&
-	     !options) ||
-	    !environment_can_carry())
-		return 0;
-	return pointers_to_carry(entries) * sizeof *entries +
-	       sizeof PRELOAD "=:" + (preload ? strlen(preload) : 0) + strlen(runtime) +
-	       (options ? 2 * (sizeof ORIGINAL SANITIZER "=" SANITIZER_OPTION + strlen(options))
-	                : 0);
+		return plan;
+	plan.form = environment_can_carry() ? preload_form_for(program) : PRELOAD_NONE;
+	/* A musl program has no runtime to hide added entries, so only its children justify them.
+	 */
+	plan.adds = plan.form != PRELOAD_NONE && lacks_recording(entries) &&
+	            (program->kind != PROGRAM_OTHER_LIBC || program->starts_others);
+	if (plan.adds || (plan.form != PRELOAD_PLAIN && entry_in(entries, PRELOAD)))
+		plan.room = pointers_to_carry(entries) * sizeof *entries + room_for_texts(entries);
+	return plan;
+}
+
+/* Where the next entry and the next text of a new environment go. */
+struct cursor {
+	char **entry, *text;
+};
+
+static void put_own(struct cursor *out, char *const *entries, enum preload_form form)
+{
+	for (; entries && *entries; entries++) {
+		if (form == PRELOAD_PLAIN || !begins_with(*entries, PRELOAD "=")) {
+			*out->entry++ = *entries;
+			continue;
+		}
+		const char *before = *entries + strlen(PRELOAD "=");
+		char *list = stpcpy(out->text, PRELOAD "="),
+		     *end = preload_rewrite(list, before, form);
+		if (*list || !*before) /* or else the variable held only gclife's entries */
+			*out->entry++ = out->text;
+		out->text = end + 1;
+	}
 }
 
 /* Of two entries with one name, getenv() takes the first, and the dynamic loader the last. */
-char **environment_carry(char *const *entries, void *room)
+static void put_carried(struct cursor *out, char **entries, enum preload_form form)
 {
-	char **out = room, *text = (char *)(out + pointers_to_carry(entries));
 	const char *preload = value_in(entries, PRELOAD), *options = sanitizer_options(entries);
-	out = put_all(out, entries);
-	*out++ = marker;
-	out = put_all(out, for_children);
-	*out++ = text;
-	text = stpcpy(stpcpy(stpcpy(stpcpy(text, PRELOAD "="), preload ? preload : ""), ":"),
-	              runtime);
+	*out->entry++ = marker;
+	out->entry = put_all(out->entry, for_children);
+	*out->entry++ = out->text;
+	char *text = stpcpy(stpcpy(stpcpy(out->text, PRELOAD "="), preload ? preload : ""), ":");
+	text = preload_rewrite(text, runtime.path, form) + 1;
 	if (options) {
-		*out++ = ++text;
+		*out->entry++ = text;
 		text = stpcpy(stpcpy(text, ORIGINAL SANITIZER "="), options) + 1;
-		*entry_in(room, SANITIZER) = text;
+		*entry_in(entries, SANITIZER) = text;
 		stpcpy(stpcpy(stpcpy(text, SANITIZER "="), options), SANITIZER_OPTION);
 	}
-	*out = NULL;
+}
+
+char **environment_carry(char *const *entries, struct carrying plan, void *room)
+{
+	struct cursor out = {room, (char *)room + pointers_to_carry(entries) * sizeof *entries};
+	put_own(&out, entries, plan.form);
+	*out.entry = NULL;
+	if (plan.adds)
+		put_carried(&out, room, plan.form);
+	*out.entry = NULL;
 	return room;
 }

@@ -22,16 +22,16 @@ static void lock(void)
 		sched_yield();
 }
 
-static void put_in_place(size_t size)
+static void put_in_place(struct carrying plan)
 {
-	size += -size % sizeof(char *);
+	const size_t size = plan.room + -plan.room % sizeof(char *);
 	if (shared.room.size < 2 * size)
 		shared.room = (struct region){0};
 	if (!region_reserve(&shared.room, 2 * size))
 		return;
 	shared.original = environ;
 	shared.own = environment_count(environ);
-	shared.carrying = environment_carry(environ, shared.room.start);
+	shared.carrying = environment_carry(environ, plan, shared.room.start);
 	shared.total = environment_count(shared.carrying);
 	shared.first = memcpy((char *)shared.room.start + size, shared.carrying,
 	                      (shared.total + 1) * sizeof *environ);
@@ -63,14 +63,14 @@ static void take_back(void)
 	shared.carrying = NULL;
 }
 
-void shared_environment_begin(void)
+void shared_environment_begin(const struct program *shell)
 {
 	const int error = errno;
 	lock();
 	shared.users++;
-	const size_t size = shared.carrying ? 0 : environment_room_to_carry(environ);
-	if (size)
-		put_in_place(size);
+	const struct carrying plan = environment_plan(environ, shell);
+	if (plan.room && !shared.carrying)
+		put_in_place(plan);
 	shared.lock = 0;
 	errno = error;
 }

@@ -5,8 +5,10 @@
 #ifndef GCLIFE_SHARED_ENVIRONMENT_H
 #define GCLIFE_SHARED_ENVIRONMENT_H
 
-/* Several threads may be between these at once. The argument is for pthread_cleanup_push(). */
-void shared_environment_begin(void);
+#include "program.h"
+
+/* Several threads may be between these at once. `unused` is for pthread_cleanup_push(). */
+void shared_environment_begin(const struct program *shell);
 void shared_environment_end(void *unused);
 
 #endif

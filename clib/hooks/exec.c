@@ -7,16 +7,28 @@
 
 #include <alloca.h>
 #include <limits.h>
+#include <paths.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-/* On the caller's stack: after vfork, any other memory would be the parent's loss. */
-#define CARRY(entries)                                                                             \
-	ring_check_reach();                                                                        \
-	const size_t room = environment_room_to_carry(entries);                                    \
-	if (room)                                                                                  \
-	entries = environment_carry(entries, alloca(room))
+static void announce(struct program *program, const struct program_start *start)
+{
+	environment_inspect(program, start);
+	ring_note_start(program);
+}
+
+/*
+ * Makes `envp` fit the program that the arguments describe, as fields of struct program_start. The
+ * copy is on the caller's stack: after vfork, any other memory would be the parent's loss.
+ */
+#define CARRY(...)                                                                                 \
+	struct program program;                                                                    \
+	announce(&program,                                                                         \
+	         &(struct program_start){.arguments = argv, .environment = envp, __VA_ARGS__});    \
+	const struct carrying plan = environment_plan(envp, &program);                             \
+	if (plan.room)                                                                             \
+	envp = environment_carry(envp, plan, alloca(plan.room))
 
 static bool is_executable(const char *path)
 {
@@ -40,10 +52,10 @@ static bool is_in_path(const char *file)
 	}
 }
 
-#define EXEC_HOOK(name, is_promising, file, params, args)                                          \
+#define EXEC_HOOK(name, is_promising, file, params, args, ...)                                     \
 	EXPORT int name params                                                                     \
 	{                                                                                          \
-		CARRY(envp);                                                                       \
+		CARRY(__VA_ARGS__);                                                                \
 		struct exec exec = exit_by_exec(is_promising, file);                               \
 		const int result = libc()->name args;                                              \
 		ending_withdraw(&exec);                                                            \
@@ -51,14 +63,14 @@ static bool is_in_path(const char *file)
 	}
 
 EXEC_HOOK(execve, is_executable, path, (const char *path, char *const argv[], char *const envp[]),
-          (path, argv, envp))
+          (path, argv, envp), .file = path)
 EXEC_HOOK(execvpe, is_in_path, file, (const char *file, char *const argv[], char *const envp[]),
-          (file, argv, envp))
+          (file, argv, envp), .file = file, .searches_path = true)
 EXEC_HOOK(fexecve, is_executable, NULL, (int fd, char *const argv[], char *const envp[]),
-          (fd, argv, envp))
+          (fd, argv, envp), .file = "", .folder = &fd)
 EXEC_HOOK(execveat, is_executable, NULL,
           (int fd, const char *path, char *const argv[], char *const envp[], int flags),
-          (fd, path, argv, envp, flags))
+          (fd, path, argv, envp, flags), .file = path, .folder = &fd)
 
 EXPORT int execv(const char *path, char *const argv[])
 {
@@ -100,17 +112,17 @@ LIST_HOOK(execl, path, execve, false)
 LIST_HOOK(execle, path, execve, true)
 LIST_HOOK(execlp, file, execvpe, false)
 
-#define SPAWN_HOOK(name, file)                                                                     \
-	EXPORT int name(pid_t *pid, const char *file,                                              \
+#define SPAWN_HOOK(name, target, searches)                                                         \
+	EXPORT int name(pid_t *pid, const char *target,                                            \
 	                const posix_spawn_file_actions_t *file_actions,                            \
 	                const posix_spawnattr_t *attrp, char *const argv[], char *const envp[])    \
 	{                                                                                          \
-		CARRY(envp);                                                                       \
-		return libc()->name(pid, file, file_actions, attrp, argv, envp);                   \
+		CARRY(.file = (target), .searches_path = (searches));                              \
+		return libc()->name(pid, target, file_actions, attrp, argv, envp);                 \
 	}
 
-SPAWN_HOOK(posix_spawn, path)
-SPAWN_HOOK(posix_spawnp, file)
+SPAWN_HOOK(posix_spawn, path, false)
+SPAWN_HOOK(posix_spawnp, file, true)
 
 /* Without a recording, or a shell to start, it is the C library's function alone. */
 #define SHELL_HOOK(type, name, starts_shell, params, args)                                         \
@@ -119,8 +131,9 @@ SPAWN_HOOK(posix_spawnp, file)
 		if (!settings.recording || !(starts_shell))                                        \
 			return libc()->name args;                                                  \
 		type result;                                                                       \
-		ring_check_reach();                                                                \
-		shared_environment_begin();                                                        \
+		struct program shell;                                                              \
+		announce(&shell, &(struct program_start){.file = _PATH_BSHELL});                   \
+		shared_environment_begin(&shell);                                                  \
 		pthread_cleanup_push(shared_environment_end, NULL);                                \
 		result = libc()->name args;                                                        \
 		pthread_cleanup_pop(true);                                                         \

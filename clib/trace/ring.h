@@ -9,9 +9,13 @@
 #define GCLIFE_RING_H
 
 #include "meter.h"
+#include "preload.h"
 #include "question.h"
 #include "record.h"
 #include "ticks.h"
+#include "wire.h"
+
+#include <string.h>
 
 /* With the value of GCLIFE_RECORDING. */
 #define RING_PATH "/dev/shm/gclife-%" PRIu64
@@ -26,21 +30,56 @@ enum {
 	RING_CHUNK_BYTES = 64 * 1024, /* logs are mapped so many bytes at a time */
 };
 
+/* The name of the first program of some sort, for the recorder's messages. */
+struct ring_name {
+	_Atomic bool is_set;
+	char text[PROGRAM_NAME_SIZE];
+};
+
 struct ring_head {
 	struct ticks ticks;
 	struct meter meter;
 	_Atomic uint32_t claimed;   /* slots */
 	_Atomic uint32_t doorbell;  /* a process changes it to wake the recorder */
 	_Atomic uint32_t heartbeat; /* the recorder changes it at least ten times a second */
-	_Atomic uint32_t strays;    /* programs that were started out of this file's reach */
-	_Atomic uint32_t unheard;   /* processes that found no memory for a slot */
-	_Atomic bool has_begun;     /* some process has written, by either provider */
-	_Atomic bool was_bypassed;  /* as WIRE_RECORDING_BYPASSED */
+	_Atomic uint32_t missed;    /* why processes were missed, as enum wire_recording_end */
+	_Atomic uint32_t unheard;   /* as WIRE_RECORDING_UNSEEN_FORK */
+	_Atomic bool
+	        was_unmapped;   /* as WIRE_RECORDING_NO_MAPPING, from a process without the head */
+	_Atomic bool has_begun; /* some process has written, by either provider */
+	_Atomic bool was_bypassed; /* as WIRE_RECORDING_BYPASSED */
 	uint64_t recording;
 	uint32_t slots; /* that the file has room for */
 	bool blocks;    /* a process waits when its ring is full */
 	struct question question;
+	struct ring_name libgc_user;                 /* it loaded both the runtime and libgc */
+	struct ring_name untraced[PROGRAM_KINDS][2]; /* the second index is `has_libgc` */
 };
+
+static inline void ring_set_name(struct ring_name *name, const char *text)
+{
+	if (!name->is_set && !atomic_exchange(&name->is_set, true))
+		memcpy(name->text, text, strnlen(text, sizeof name->text - 1));
+}
+
+/* Notes what the trace will lack if this program, which is about to start, cannot be traced. */
+static inline void ring_note_program(struct ring_head *head, const struct program *program)
+{
+	static const uint32_t flags[PROGRAM_KINDS] = {
+	        [PROGRAM_OTHER_LIBC] = WIRE_RECORDING_OTHER_LIBC,
+	        [PROGRAM_OTHER_MACHINE] = WIRE_RECORDING_OTHER_MACHINE,
+	        [PROGRAM_OLD_GLIBC] = WIRE_RECORDING_OLD_GLIBC,
+	        [PROGRAM_STATIC] = WIRE_RECORDING_STATIC,
+	        [PROGRAM_PRIVILEGED] = WIRE_RECORDING_PRIVILEGED,
+	};
+	if (!flags[program->kind] || !program->can_run)
+		return;
+	ring_set_name(&head->untraced[program->kind][program->has_libgc], program->name);
+	if (program->has_libgc)
+		head->missed |= flags[program->kind];
+	if (program->starts_others && preload_form_for(program) == PRELOAD_NONE)
+		head->missed |= WIRE_RECORDING_NOT_PASSED_ON;
+}
 
 /*
  * A quiet thread's last births stay in its log. So the recorder takes them itself, and gives them

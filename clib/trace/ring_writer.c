@@ -2,6 +2,7 @@
 
 #include "base/environment.h"
 #include "base/process.h"
+#include "libgc/libgc.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -48,8 +49,8 @@ static void *map_by_path(const char *path, int64_t offset, size_t size)
 	if (is_ours && start == MAP_FAILED && !head &&
 	    pread(file, &recording, sizeof recording, offsetof(struct ring_head, recording)) > 0 &&
 	    recording == settings.recording)
-		(void)!pwrite(file, &(uint32_t){1}, sizeof(uint32_t),
-		              offsetof(struct ring_head, unheard));
+		(void)!pwrite(file, &(bool){true}, sizeof(bool),
+		              offsetof(struct ring_head, was_unmapped));
 	syscall(SYS_close, file);
 	return start == MAP_FAILED ? NULL : start;
 }
@@ -80,11 +81,9 @@ static bool allocate(void *start, size_t size)
 }
 
 /* The second path reaches a process that has another /dev/shm. */
-struct ring_head *ring_connect(void)
+static void map_head(void)
 {
 	const char *descriptor = environment_get(WIRE_ENV_RING);
-	if (*paths[0] || !settings.recording)
-		return head;
 	(void)snprintf(paths[0], sizeof *paths, RING_PATH, settings.recording);
 	(void)snprintf(paths[1], sizeof *paths, "%s", descriptor ? descriptor : "");
 	for (size_t i = 0; i < 2 && !head; i++)
@@ -94,18 +93,35 @@ struct ring_head *ring_connect(void)
 		head = NULL;
 	}
 	slot_limit = head ? head->slots : 0;
+}
+
+struct ring_head *ring_connect(void)
+{
+	if (!*paths[0] && settings.recording)
+		map_head();
+	if (head && libgc.version)
+		ring_set_name(&head->libgc_user, program_invocation_name);
 	return head;
 }
 
 /* Another user's program, which may not open the file, goes through LTTng itself. */
-void ring_check_reach(void)
+void ring_note_start(const struct program *program)
 {
+	if (!head || process_is_sandboxed())
+		return;
 	const int error = errno;
-	if (head && !process_is_sandboxed() &&
-	    ((access(paths[0], F_OK) != 0 && access(paths[1], W_OK) != 0) ||
-	     !environment_can_carry()))
-		head->strays++;
+	ring_note_program(head, program);
+	if (!environment_can_carry())
+		head->missed |= WIRE_RECORDING_NO_RUNTIME;
+	else if (access(paths[0], F_OK) != 0 && access(paths[1], W_OK) != 0)
+		head->missed |= WIRE_RECORDING_NO_RING;
 	errno = error;
+}
+
+/* The cause of a failure of allocate(). */
+static uint32_t why_no_pages(void)
+{
+	return errno == ENOMEM ? WIRE_RECORDING_NO_MAPPING : WIRE_RECORDING_SHM_FULL;
 }
 
 void ring_open(uint64_t identity, uint64_t next_id)
@@ -124,9 +140,12 @@ void ring_open(uint64_t identity, uint64_t next_id)
 		ring.slot = slot;
 		return;
 	}
+	head->missed |= slot                     ? why_no_pages()
+	                : index >= slot_limit    ? WIRE_RECORDING_NO_SLOT
+	                : process_is_sandboxed() ? WIRE_RECORDING_SANDBOXED
+	                                         : WIRE_RECORDING_NO_MAPPING;
 	if (slot)
 		munmap(slot, RING_LOGS_AT);
-	head->unheard++;
 }
 
 /* Threads may still be writing to their logs, so the memory stays. */
@@ -222,8 +241,11 @@ static char *reserve(uint32_t size, uint32_t margin)
 		ring.allocated = total;
 	}
 	const uint32_t skipped = end > ring.allocated ? RING_BYTES - at : 0;
-	if (size + sizeof(uint64_t) > ring.allocated)
+	if (size + sizeof(uint64_t) > ring.allocated) {
+		if (!ring.written) /* without its first record, the process is not in the trace */
+			head->missed |= why_no_pages();
 		return NULL;
+	}
 	if (skipped) {
 		((struct ring_record *)(data + at))->size = 0;
 		if (!has_room(skipped) && !wait_for_room(skipped))

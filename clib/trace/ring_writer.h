@@ -8,10 +8,13 @@
 #include "base/runtime.h"
 #include "ring.h"
 
-/* Maps the head of the recording's file, once. Null if there is none within reach. */
+/*
+ * Maps the head of the recording's file, once, and notes there whether libgc has been found. Null
+ * if there is no such file within reach.
+ */
 struct ring_head *ring_connect(void);
-/* Before an exec or a spawn: counts a program that will not find the file. Safe after vfork. */
-void ring_check_reach(void);
+/* Before an exec or a spawn: tells the recorder if it will miss the program. Safe after vfork. */
+void ring_note_start(const struct program *program);
 
 /* Takes a slot. Without one, which memory may not allow, records are dropped. */
 void ring_open(uint64_t identity, uint64_t next_id);

@@ -74,6 +74,10 @@ enum wire_recording_end {
 	WIRE_RECORDING_UNSEEN_FORK = 1 << 16, /* one was forked without the runtime noticing */
 	WIRE_RECORDING_OVERWRITTEN = 1 << 17, /* one damaged the ring */
 	WIRE_RECORDING_SILENT = 1 << 18,      /* one took a slot, and wrote no first record */
+
+	/* All the flags of the first of these two groups, and all those of both. */
+	WIRE_RECORDING_UNLOADABLE = 2 * WIRE_RECORDING_PRIVILEGED - WIRE_RECORDING_OTHER_LIBC,
+	WIRE_RECORDING_CAUSES = 2 * WIRE_RECORDING_SILENT - WIRE_RECORDING_OTHER_LIBC,
 };
 
 /* The bits of collector.flags. */

@@ -1,0 +1,22 @@
+/*
+ * A recorder's temporary folder. The recorder holds a lock on a file in it, which the kernel gives
+ * up if the recorder is killed. So a later recorder can tell which folders were left behind.
+ */
+#ifndef GCLIFE_WORK_FOLDER_H
+#define GCLIFE_WORK_FOLDER_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+struct work_folder {
+	char *path; /* null unless it exists */
+	int lock;
+};
+
+bool work_folder_make(struct work_folder *folder, GError **error);
+void work_folder_remove(struct work_folder *folder);
+/* Removes each folder that a recorder of this user has left behind, if `vacate` gives true for it.
+ */
+void work_folder_remove_abandoned(bool (*vacate)(const char *path));
+
+#endif
