@@ -14,6 +14,7 @@ libgclife_la_SOURCES = \
 	clib/base/lock.c \
 	clib/base/memory.c \
 	clib/base/process.c \
+	clib/base/readable.c \
 	clib/base/shared_environment.c \
 	clib/base/span.c \
 	clib/base/table.c \
@@ -38,6 +39,8 @@ libgclife_la_SOURCES = \
 	clib/features/calls/totals.c \
 	clib/features/calls/tracers.c \
 	clib/features/calls/usdt.c \
+	clib/features/cfi.c \
+	clib/features/cfi_walk.c \
 	clib/features/control_commands.c \
 	clib/features/control_thread.c \
 	clib/features/heap/blocks.c \
@@ -131,8 +134,7 @@ RUNTIME_CFLAGS = \
 libgclife_la_CFLAGS = $(RUNTIME_CFLAGS) $(GC_CFLAGS) -fno-plt -fno-lto -fno-tree-slp-vectorize
 libgclife_la_LDFLAGS = -version-info 0:0:0 -Wl,-z,nodelete -Wl,-z,now \
 	-Wl,--version-script=$(srcdir)/clib/libgclife.map
-# A private copy of the compiler's unwinder, which no libunwind in the program can displace.
-libgclife_la_LIBADD = -lm -lgcc_eh
+libgclife_la_LIBADD = -lm
 EXTRA_libgclife_la_DEPENDENCIES = clib/libgclife.map
 EXTRA_DIST += clib/libgclife.map
 

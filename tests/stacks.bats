@@ -5,7 +5,7 @@
 
 # How many objects were made under each chain of the program's own functions.
 ways() {
-	query '[.rows[] | {born, way: ([.frames[].function | select(test("^(leaf|left|right|stretchy|compare|handler|deep|wide|main)$"))]
+	query '[.rows[] | {born, way: ([.frames[].function | select(test("^(leaf|left|right|stretchy|compare|handler|deep|wide|with_.*|on_get|on_put|main)$"))]
 		| .[:4] | join(" "))}] | group_by(.way)[] | "\(map(.born) | add) \(.[0].way)"' stack
 }
 
@@ -22,6 +22,43 @@ ways() {
 600 leaf right wide main'
 		equal "$(query '.rows[0].frames[:2] | map([.function, .line, .inlined])' stack)" '[["inlined",14,true],["leaf",19,false]]'
 		contains "$(query '.rows[].name' stack)" 'deep (stacks.c:58) < ...'
+	done
+}
+
+@test "stacks are exact past frames whose size varies, or that realign the stack" {
+	for compiler in 'gcc -O2' 'gcc -O0' 'clang -O2'; do
+		$compiler -g "$programs/variable_frames.c" -o program -lgc
+		record_whole --stacks ./program
+		equal "$(ways)" "$(cat stdout)"
+		equal "$(query '[.rows[].truncated] | unique' stack)" '[false]'
+	done
+}
+
+# born_below FUNCTION: how many objects have it in their stacks, and whether those are shown as cut.
+born_below() {
+	query "[.rows[] | select(any(.frames[]; .function == \"$1\"))] | [(map(.born) | add), (map(.truncated) | unique)]" stack
+}
+
+@test "no dummy return address, frame pointer or table makes a walk fault, and such stacks are cut" {
+	for flags in -O2 -O0; do
+		cc $flags -g "$programs/odd_stacks.c" -o program -lgc
+		record_whole --stacks ./program
+		equal "$(born_below coroutine_alloc)" "[$(cat stdout),[true]]"
+		equal "$(born_below main)" '[40,[false]]'
+		equal "$(query '[.rows[] | select(.frames[-1].function | test("^(mis|garbled)")) | select(.frames | length == 2) | [.born, .truncated]]' stack)" \
+			'[[10,true],[10,true],[10,true]]'
+		record_whole '' ./program
+		equal "$(query .total.born)" $(($(cat stdout) + 70))
+	done
+}
+
+@test "nor does a walk fault at an exit, a fatal signal or a snapshot on such a stack" {
+	build "$programs/odd_stacks.c"
+	ulimit -c 0
+	for run in 'untraced exit 0' 'traced exit 0' 'untraced abort 134'; do
+		read -r program ending expected <<<"$run"
+		record '--heap --collect-every 10k' "./$program" "$ending"
+		equal "$exit_status $(query .total.born)" "$expected $(($(cat stdout) + 70))"
 	done
 }
 

@@ -23,7 +23,7 @@ with_fault() {
 		[ ! -e "$object" ] || objects+=("$object")
 	done
 	cc -O2 -w -shared -fPIC -fvisibility=hidden -D_GNU_SOURCE -I"$root"/{clib,clib/include,common,"${1%/*}"} faulty.c "${objects[@]}" \
-		-Wl,--version-script="$root/clib/libgclife.map",-soname,libgclife.so.0 -lm -lgcc_eh -o "$(realpath faulty/lib/libgclife.so.0)"
+		-Wl,--version-script="$root/clib/libgclife.map",-soname,libgclife.so.0 -lm -o "$(realpath faulty/lib/libgclife.so.0)"
 	PATH=$PWD/faulty/bin:$PATH
 	stress_build "$programs"
 }

@@ -1,5 +1,6 @@
 #include "dynamic.h"
 
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -94,6 +95,24 @@ bool dynamic_patch(const struct dl_phdr_info *module, uintptr_t *word, uintptr_t
 		mprotect(page, size, PROT_READ);
 	errno = error;
 	return is_writable;
+}
+
+/* Where an executable has gaps between its segments, _dl_find_object() gives one segment only. */
+struct span dynamic_readable_segment(const struct dl_find_object *module, uintptr_t address)
+{
+	struct dl_phdr_info info = {.dlpi_addr = module->dlfo_link_map->l_addr};
+	size_t count = module_segments(module, &info.dlpi_phdr);
+	if (!count && module->dlfo_link_map == _r_debug.r_map) {
+		info.dlpi_phdr = (const void *)getauxval(AT_PHDR);
+		count = getauxval(AT_PHNUM);
+	}
+	for (size_t i = 0; i < count; i++) {
+		const ElfW(Phdr) *segment = &info.dlpi_phdr[i];
+		if (segment->p_type == PT_LOAD && segment->p_flags & PF_R &&
+		    span_contains(span_of(&info, segment), (const void *)address))
+			return span_of(&info, segment);
+	}
+	return (struct span){0};
 }
 
 static int read_loads(struct dl_phdr_info *module, __attribute__((unused)) size_t size, void *loads)

@@ -20,6 +20,9 @@ ElfW(Dyn) *dynamic_entry(const struct dl_phdr_info *module, ElfW(Sxword) tag);
 /* Writes a word of the module's data, even one that the loader has made read-only. */
 bool dynamic_patch(const struct dl_phdr_info *module, uintptr_t *word, uintptr_t value);
 
+/* The readable segment of a module that has this address, or an empty span. Takes no lock. */
+struct span dynamic_readable_segment(const struct dl_find_object *module, uintptr_t address);
+
 /* How many modules the process has loaded, and unloaded, so far. */
 struct loads {
 	uint64_t added, removed;

@@ -91,6 +91,12 @@ static inline uintptr_t end_path_without_own(struct path_walk *path, const void 
 	return end_path(path, path->library ? path->library : (uintptr_t)caller);
 }
 
+static __attribute__((cold)) bool is_no_frame(uintptr_t address)
+{
+	unsigned rule;
+	return unwind_find_rule(address, &rule) && rule >> SAVE_BITS == NO_FRAME;
+}
+
 /* 0 if more must be known. */
 static inline __attribute__((always_inline)) uintptr_t find_cached(const struct origin *origin,
                                                                    struct stack_capture *frames)
@@ -103,16 +109,20 @@ static inline __attribute__((always_inline)) uintptr_t find_cached(const struct 
 		if (role_in(entry) == ROLE_OWN)
 			return end_path(&path, frame.address);
 		const uintptr_t address = frame.address;
-		if (role_in(entry) == ROLE_NAMELESS && rule >> SAVE_BITS == OUTERMOST)
+		if (!entry && (!depth || !is_no_frame(address)))
+			return 0;
+		if (!entry)
+			break;
+		if (role_in(entry) == ROLE_NAMELESS && unwind_rule_ends(rule))
 			return end_path_at_nameless(&path, address, 0);
 		if (role_in(entry) == ROLE_NAMELESS)
 			return unwind_step(&frame, rule)
 			               ? end_path_at_nameless(&path, address, frame.address)
 			               : 0;
 		pass_frame(&path, address, role_in(entry));
-		if (rule >> SAVE_BITS == OUTERMOST)
+		if (unwind_rule_ends(rule))
 			break;
-		if (!entry || !unwind_step(&frame, rule))
+		if (!unwind_step(&frame, rule))
 			return 0;
 	}
 	return end_path_without_own(&path, origin->caller);
@@ -127,14 +137,12 @@ const struct site *callers_cached_site(const struct origin *direct)
 static enum role learn(uintptr_t address)
 {
 	const enum role known = role_in(entry_of(address)), role = known ? known : role_of(address);
-	_Atomic uint64_t *slots = slots_of(address);
 	unsigned rule = 0;
 	if (!known && role && !(address >> (64 - ADDRESS_SHIFT)) &&
-	    (role == ROLE_OWN || unwind_find_rule(address, &rule))) {
-		POKE(slots[1], PEEK(slots[0]));
-		POKE(slots[0], (uint64_t)address << ADDRESS_SHIFT |
-		                       (uint64_t)(role & KEPT_ROLE_MASK) << RULE_BITS | rule);
-	}
+	    (role == ROLE_OWN || unwind_find_rule(address, &rule)))
+		unwind_put_in_pair(slots_of(address),
+		                   (uint64_t)address << ADDRESS_SHIFT |
+		                           (uint64_t)(role & KEPT_ROLE_MASK) << RULE_BITS | rule);
 	return role;
 }
 

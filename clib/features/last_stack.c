@@ -5,71 +5,117 @@
 
 enum { MOST_FRAMES = 1024 };
 
-struct known_frame {
-	const uintptr_t *stack;
-	const uintptr_t *pointer; /* null unless the frame is found by it */
-	uintptr_t address;
-	uint64_t hash; /* of the stack up to here */
+/*
+ * A word of the stack that the last walk depended on. Most are return addresses. The others are
+ * saved frame pointers: a frame of variable size ends where its frame pointer says, so its return
+ * address alone does not prove where the next one lies.
+ */
+struct known_word {
+	const uintptr_t *stack; /* just above the word */
+	uintptr_t value;
+	/* For a return address, the frame pointer there, if this or an outer frame is found by it.
+	 */
+	const uintptr_t *pointer;
+	uint64_t hash; /* of the return addresses up to here */
 };
 
-/* From the outermost on. The first is no frame, and lies above all. */
+/* The `pointer` of a saved frame pointer's entry. No frame has it, so no walk meets that entry. */
+static const uintptr_t not_a_frame;
+
+struct fresh_frame {
+	const uintptr_t *stack, *pointer;
+	uintptr_t address;
+	unsigned rule;
+};
+
+/* From the outermost on. The first is no word, and lies above all. */
 struct last_stack {
 	uint32_t era;
 	uint32_t entry; /* for stack_site() */
-	struct known_frame *top;
-	struct known_frame frames[1 + MOST_FRAMES], fresh[MOST_FRAMES];
+	struct known_word *top;
+	struct known_word words[1 + 2 * MOST_FRAMES];
+	struct fresh_frame fresh[MOST_FRAMES];
 };
 
 static THREAD_LOCAL struct last_stack *own;
 
-/*
- * From this frame outwards, the first that has changed. Each address that matches proves where the
- * next one lies, so nothing is read that a walk would not read.
- */
-static inline struct known_frame *first_changed(struct known_frame *frame,
-                                                const struct known_frame *end)
+/* As first_changed(), on a stack whose pages must be proved. One that is gone has changed. */
+static __attribute__((noinline)) struct known_word *
+first_changed_with_care(struct known_word *word, const struct known_word *end,
+                        uintptr_t readable_end)
 {
-	while (frame != end && frame->stack[-1] == frame->address)
-		frame--;
-	return frame;
+	struct return_frame proof = {.readable_end = readable_end};
+	while (word != end && unwind_can_read(&proof, (uintptr_t)word->stack, 1) &&
+	       word->stack[-1] == word->value)
+		word--;
+	return word;
+}
+
+/*
+ * From this word outwards, the first that has changed. Each that matches proves where the next one
+ * lies, so nothing is read that a walk would not read.
+ */
+static inline struct known_word *first_changed(struct known_word *word,
+                                               const struct known_word *end, uintptr_t readable_end)
+{
+	if (!LIKELY((uintptr_t)end[1].stack <= readable_end))
+		return first_changed_with_care(word, end, readable_end);
+	while (word != end && word->stack[-1] == word->value)
+		word--;
+	return word;
+}
+
+/* Adds the frame that the one at `outer` has called, and gives its entry. */
+static inline struct known_word *add_frame(struct known_word *outer,
+                                           const struct fresh_frame *frame)
+{
+	const unsigned save = frame->rule & POINTER_UNKNOWN;
+	const uint64_t hash = stack_hash_step(outer->hash, frame->address);
+	const bool needs_pointer =
+	        !(frame->rule >> SAVE_BITS) || (outer->pointer && save == POINTER_KEPT);
+	struct known_word *word = outer + 1;
+	if (outer->pointer && save != POINTER_KEPT)
+		*word++ = (struct known_word){outer->stack - save, (uintptr_t)outer->pointer,
+		                              &not_a_frame, 0};
+	*word = (struct known_word){frame->stack, frame->address,
+	                            needs_pointer ? frame->pointer : NULL, hash};
+	return word;
 }
 
 /* Brings the last stack up to date. False if a frame has no rule, or there are too many. */
 static inline __attribute__((always_inline)) bool follow(struct last_stack *last,
                                                          struct return_frame frame)
 {
-	struct known_frame *kept = last->era == site_era() ? last->top : last->frames,
-	                   *fresh = last->fresh;
+	const uint32_t era = site_era();
+	struct known_word *kept = last->era == era ? last->top : last->words;
+	struct fresh_frame *fresh = last->fresh;
 	for (unsigned rule;;) {
 		while (kept->stack < frame.stack)
 			kept--;
-		if (kept->stack == frame.stack && kept->address == frame.address &&
+		if (kept->stack == frame.stack && kept->value == frame.address &&
 		    (!kept->pointer || kept->pointer == frame.pointer)) {
-			struct known_frame *changed = first_changed(kept - 1, last->frames);
-			if (changed == last->frames)
+			struct known_word *changed =
+			        first_changed(kept - 1, last->words, frame.readable_end);
+			if (changed == last->words)
 				break;
 			kept = changed - 1;
 		}
 		if (fresh == last->fresh + MOST_FRAMES || !unwind_find_rule(frame.address, &rule))
 			return false;
-		fresh->stack = frame.stack;
-		fresh->pointer = rule >> SAVE_BITS ? NULL : frame.pointer;
-		fresh++->address = frame.address;
-		if (rule >> SAVE_BITS == OUTERMOST) {
-			kept = last->frames;
+		*fresh++ = (struct fresh_frame){frame.stack, frame.pointer, frame.address, rule};
+		if (unwind_rule_ends(rule)) {
+			kept = last->words;
 			break;
 		}
 		if (!unwind_step(&frame, rule))
 			return false;
 	}
-	if (kept - last->frames + (fresh - last->fresh) > MOST_FRAMES)
+	if (kept - last->words + 2 * (fresh - last->fresh) > 2L * MOST_FRAMES)
 		return false;
-	for (uint64_t hash = kept->hash; fresh-- != last->fresh;) {
-		hash = stack_hash_step(hash, fresh->address);
-		*++kept = (struct known_frame){fresh->stack, fresh->pointer, fresh->address, hash};
-	}
+	while (fresh != last->fresh)
+		kept = add_frame(kept, --fresh);
 	last->top = kept;
-	last->era = site_era();
+	last->era = era;
 	return true;
 }
 
@@ -95,7 +141,7 @@ static void adopt(void)
 	if (thread && !thread->last_stack)
 		thread->last_stack = memory_keep(sizeof *own);
 	if ((own = thread ? thread->last_stack : NULL))
-		(own->top = own->frames)->stack = (const uintptr_t *)UINTPTR_MAX;
+		(own->top = own->words)->stack = (const uintptr_t *)UINTPTR_MAX;
 }
 
 /* The site's own hash is another where its stack was cut short, or began within libgc. */

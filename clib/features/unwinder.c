@@ -1,20 +1,22 @@
 #include "unwinder.h"
 
 #include "base/memory.h"
+#include "cfi_walk.h"
 #include "libgc/libgc.h"
 
-#include <errno.h>
-#include <unwind.h>
-
 _Atomic uint64_t *unwind_rules;
-_Atomic uint32_t unwind_large_sizes[OUTERMOST - FIRST_LARGE];
-enum { RULE_COUNT = 1 << 16, MAX_SAVED_REGISTERS = 6 };
+_Atomic uint32_t unwind_large_sizes[NO_FRAME - FIRST_LARGE];
+
+enum {
+	RULE_COUNT = 1 << 16,
+	WORD = sizeof(uintptr_t),
+	/* The frames of gclife and libgc, which are left out, count too. */
+	MOST_STEPS = 4 * MAX_STACK_DEPTH,
+};
 
 struct walk {
 	struct stack_capture *capture;
 	unwind_test *is_last; /* may be null */
-	bool has_stopped;
-	struct return_frame last;
 };
 
 void unwind_start(void)
@@ -31,132 +33,183 @@ void unwind_forget_all(void)
 			POKE(unwind_rules[i], 0);
 }
 
+void unwind_put_in_pair(_Atomic uint64_t *slots, uint64_t word)
+{
+	static _Atomic unsigned evictions;
+	const int slot = !PEEK(slots[0]) ? 0 : !PEEK(slots[1]) ? 1 : evictions++ % 3 == 0;
+	POKE(slots[slot], word);
+}
+
 static void remember(uintptr_t address, size_t size, unsigned save)
 {
-	if (!unwind_rules || address >> (64 - RULE_BITS))
-		return;
-	_Atomic uint64_t *slots = unwind_slots_of(address);
-	if (PEEK(slots[0]) >> RULE_BITS != address)
-		POKE(slots[1], PEEK(slots[0]));
-	POKE(slots[0], (uint64_t)address << RULE_BITS | size << SAVE_BITS | save);
+	unsigned known;
+	if (unwind_rules && !(address >> (64 - RULE_BITS)) && !unwind_find_rule(address, &known))
+		unwind_put_in_pair(unwind_slots_of(address),
+		                   (uint64_t)address << RULE_BITS | size << SAVE_BITS | save);
 }
 
-/* As a rule has it, or OUTERMOST if it cannot. */
-static size_t code_for(size_t size)
+static void remember_size(uintptr_t address, uint32_t size, unsigned save)
 {
-	if (size < FIRST_LARGE)
-		return size;
-	for (size_t code = FIRST_LARGE; code < OUTERMOST && size <= UINT32_MAX; code++) {
+	if (size < FIRST_LARGE) {
+		remember(address, size, save);
+		return;
+	}
+	for (size_t code = FIRST_LARGE; code < NO_FRAME; code++) {
 		uint32_t known = 0;
 		if (atomic_compare_exchange_strong(&unwind_large_sizes[code - FIRST_LARGE], &known,
-		                                   (uint32_t)size) ||
+		                                   size) ||
 		    known == size) {
 			atomic_thread_fence(memory_order_release);
-			return code;
+			remember(address, code, save);
+			return;
 		}
 	}
-	return OUTERMOST;
 }
 
-/* Only a value that is in exactly one place says where it will be next time. */
-static unsigned where_pointer_went(const struct return_frame *frame,
-                                   const struct return_frame *caller)
+/* Where a frame whose return address is its last word has put its caller's frame pointer. */
+static unsigned where_pointer_went(const struct cfi_row *row)
 {
-	unsigned found = frame->pointer == caller->pointer, save = POINTER_KEPT;
-	const uintptr_t *word = caller->stack - 2;
-	for (unsigned i = 1; i <= MAX_SAVED_REGISTERS && word >= frame->stack; i++, word--)
-		if (*word == (uintptr_t)caller->pointer && !found++)
-			save = i;
-	/* Saved and then left alone, it is as good as kept, but only if it is a real pointer. */
-	bool is_frame_pointer =
-	        caller->pointer >= caller->stack && caller->pointer - caller->stack < OUTERMOST;
-	return found == 1 || (found && is_frame_pointer && save == POINTER_KEPT) ? save
-	                                                                         : POINTER_UNKNOWN;
+	const int32_t offset = row->operands[PROCESSOR_FRAME_POINTER], save = -(offset / WORD) - 1;
+	if (row->places[PROCESSOR_FRAME_POINTER] == CFI_UNCHANGED)
+		return POINTER_KEPT;
+	return row->places[PROCESSOR_FRAME_POINTER] == CFI_AT_OFFSET && offset % WORD == 0 &&
+	                       save > POINTER_KEPT && save < POINTER_UNKNOWN &&
+	                       offset >= -row->cfa_offset
+	               ? (unsigned)save
+	               : POINTER_UNKNOWN;
 }
 
-static void learn(const struct return_frame *frame, const struct return_frame *caller)
+/* Where calls push their return addresses, the row alone gives the rule. */
+static void learn_from_row(uintptr_t address, const struct cfi_row *row)
 {
-	size_t size = (size_t)(caller->stack - frame->stack);
-	if (!PROCESSOR_PUSHES_RETURN_ADDRESS && frame->pointer >= frame->stack &&
-	    frame->pointer < caller->stack - 1 && frame->pointer[0] == (uintptr_t)caller->pointer &&
-	    frame->pointer[1] == caller->address)
-		remember(frame->address, 0, 1);
-	if (!PROCESSOR_PUSHES_RETURN_ADDRESS || caller->stack <= frame->stack ||
-	    caller->stack[-1] != caller->address)
+	if (row->operands[PROCESSOR_RETURN_ADDRESS] != -WORD || row->cfa_offset <= 0 ||
+	    row->cfa_offset % WORD)
 		return;
-	if (frame->pointer + 2 == caller->stack) {
+	const unsigned save = where_pointer_went(row);
+	if (row->cfa_register == PROCESSOR_STACK_POINTER)
+		remember_size(address, (uint32_t)row->cfa_offset / WORD, save);
+	else if (row->cfa_register == PROCESSOR_FRAME_POINTER && row->cfa_offset == 2 * WORD &&
+	         save == 1)
+		remember(address, 0, save);
+}
+
+/*
+ * Elsewhere, the only rule is for a frame pointer that points to a record of the caller's frame
+ * pointer and the unsigned return address. The tables say where that record is.
+ */
+static void learn_from_record(const struct cfi_frame *frame, const struct cfi_frame *caller,
+                              const struct cfi_row *row)
+{
+	const int32_t offset = row->operands[PROCESSOR_FRAME_POINTER];
+	if (row->places[PROCESSOR_FRAME_POINTER] == CFI_AT_OFFSET &&
+	    row->operands[PROCESSOR_RETURN_ADDRESS] - WORD == offset &&
+	    frame->registers[PROCESSOR_FRAME_POINTER] ==
+	            caller->registers[PROCESSOR_STACK_POINTER] + (uintptr_t)offset &&
+	    caller->registers[PROCESSOR_RETURN_ADDRESS] == caller->address)
 		remember(frame->address, 0, 1);
-		return;
+}
+
+static bool step_and_learn(struct cfi_frame *frame, const struct cfi *cfi, struct span *proved)
+{
+	const struct cfi_row *row = &cfi->row;
+	const bool is_plain = !frame->is_interrupted && !row->cfa_is_expression &&
+	                      row->places[PROCESSOR_RETURN_ADDRESS] == CFI_AT_OFFSET &&
+	                      row->places[PROCESSOR_STACK_POINTER] == CFI_UNCHANGED;
+	const struct cfi_frame callee = *frame;
+	const bool has_caller = cfi_step(frame, cfi, proved);
+	if (is_plain && PROCESSOR_PUSHES_RETURN_ADDRESS)
+		learn_from_row(callee.address, row);
+	else if (is_plain && has_caller)
+		learn_from_record(&callee, frame, row);
+	return has_caller;
+}
+
+static void learn_end(const struct cfi_frame *frame, enum cfi_kind kind)
+{
+	if (!frame->is_interrupted && kind != CFI_DESCRIBED && kind != CFI_SIGNAL_RETURN)
+		remember(frame->address,
+		         kind == CFI_OUTERMOST  ? OUTERMOST
+		         : kind == CFI_NO_FRAME ? NO_FRAME
+		                                : NO_TABLE,
+		         POINTER_UNKNOWN);
+}
+
+__attribute__((noinline)) bool unwind_visit(unwind_visitor *visit, void *data)
+{
+	struct cfi_frame frame = {(uintptr_t)CALLER,
+	                          .known = UINT64_C(1) << PROCESSOR_STACK_POINTER |
+	                                   UINT64_C(1) << PROCESSOR_FRAME_POINTER};
+	frame.registers[PROCESSOR_STACK_POINTER] = (uintptr_t)__builtin_dwarf_cfa();
+	frame.registers[PROCESSOR_FRAME_POINTER] = *(const uintptr_t *)FRAME;
+	struct span proved = {0};
+	for (int steps = 0; steps < MOST_STEPS; steps++) {
+		struct cfi cfi;
+		const enum cfi_kind kind = cfi_examine(&frame, &cfi);
+		learn_end(&frame, kind);
+		if (kind == CFI_NO_FRAME)
+			return false;
+		const struct visited_frame visited = {frame.address,
+		                                      frame.registers[PROCESSOR_STACK_POINTER],
+		                                      frame.is_interrupted};
+		const bool has_caller =
+		        kind == CFI_SIGNAL_RETURN
+		                ? cfi_step_over_signal(&frame, &proved)
+		                : kind == CFI_DESCRIBED && step_and_learn(&frame, &cfi, &proved);
+		if (!visit(&visited, data) || !has_caller)
+			return kind == CFI_OUTERMOST;
 	}
-	/* A frame that realigns the stack keeps a copy of the return address by its frame pointer.
-	 */
-	bool realigns = frame->pointer >= frame->stack && frame->pointer < caller->stack - 1 &&
-	                frame->pointer[1] == caller->address;
-	if (!realigns && (size = code_for(size)) != OUTERMOST)
-		remember(frame->address, size, where_pointer_went(frame, caller));
+	return false;
 }
 
 /* Says whether the walk goes on. */
-static inline bool note(struct walk *walk, const struct return_frame *frame)
+static inline bool note(struct walk *walk, uintptr_t address)
 {
 	struct stack_capture *capture = walk->capture;
-	if (!capture->depth && (runtime_contains((const void *)frame->address) ||
-	                        libgc_contains((const void *)frame->address)))
+	if (!capture->depth &&
+	    (runtime_contains((const void *)address) || libgc_contains((const void *)address)))
 		return true;
-	capture->frames[capture->depth++] = frame->address;
-	return capture->depth < MAX_STACK_DEPTH &&
-	       !(walk->is_last && walk->is_last(frame->address));
+	capture->frames[capture->depth++] = address;
+	return capture->depth < MAX_STACK_DEPTH && !(walk->is_last && walk->is_last(address));
 }
 
-static _Unwind_Reason_Code visit(struct _Unwind_Context *context, void *state)
+static bool note_visited(const struct visited_frame *frame, void *data)
 {
-	struct walk *walk = state;
-	int interrupted = 0; /* by a signal: the frame before this one is the kernel's */
-	struct return_frame frame = {_Unwind_GetIPInfo(context, &interrupted), NULL, NULL};
-	if (!frame.address)
-		return _URC_END_OF_STACK;
-	if (unwind_rules) {
-		frame.stack = (const uintptr_t *)_Unwind_GetCFA(context);
-		frame.pointer = (const uintptr_t *)_Unwind_GetGR(context, PROCESSOR_FRAME_POINTER);
-	}
-	if (walk->last.address && !interrupted && walk->last.stack)
-		learn(&walk->last, &frame);
-	walk->last = interrupted ? (struct return_frame){.address = frame.address} : frame;
-	if (interrupted && !walk->capture->interrupted)
+	struct walk *walk = data;
+	if (frame->is_interrupted && !walk->capture->interrupted)
 		walk->capture->interrupted = walk->capture->depth;
-	walk->has_stopped = !note(walk, &frame);
-	return walk->has_stopped ? _URC_END_OF_STACK : _URC_NO_REASON;
+	return note(walk, frame->address);
 }
 
+/* False if a frame has no rule, or its rule does not apply. */
 static bool walk_by_rules(struct walk *walk, struct return_frame frame)
 {
-	for (unsigned rule; note(walk, &frame);) {
-		if (!unwind_find_rule(frame.address, &rule))
-			return false;
-		if (rule >> SAVE_BITS == OUTERMOST)
-			break;
+	unsigned rule;
+	while (unwind_find_rule(frame.address, &rule)) {
+		if (rule >> SAVE_BITS == NO_FRAME || !note(walk, frame.address) ||
+		    unwind_rule_ends(rule)) {
+			walk->capture->is_cut = rule >> SAVE_BITS != OUTERMOST;
+			return true;
+		}
 		if (!unwind_step(&frame, rule))
-			return false;
+			break;
 	}
-	return true;
+	return false;
 }
 
 void unwind_stack_from(struct stack_capture *capture, const uintptr_t *own, unwind_test *is_last)
 {
-	struct walk walk = {capture, is_last, .has_stopped = false};
+	struct walk walk = {capture, is_last};
 	capture->depth = capture->interrupted = 0;
-	if (unwind_rules && walk_by_rules(&walk, unwind_first_frame(own)))
-		return;
-	const int error = errno;
-	capture->depth = capture->interrupted = 0;
-	_Unwind_Backtrace(visit, &walk);
-	if (!walk.has_stopped && walk.last.stack) /* the first function, or code without tables */
-		remember(walk.last.address, OUTERMOST, POINTER_UNKNOWN);
-	errno = error;
+	if (!walk_by_rules(&walk, unwind_first_frame(own))) {
+		capture->depth = 0;
+		capture->is_cut = !unwind_visit(note_visited, &walk);
+	}
+	/* A stack is known by its frames, which a deeper one may share. */
+	capture->is_cut |= capture->depth == MAX_STACK_DEPTH;
 }
 
 __attribute__((noinline)) void unwind_stack(struct stack_capture *capture)
 {
-	unwind_stack_from(capture, __builtin_frame_address(0), NULL);
+	unwind_stack_from(capture, FRAME, NULL);
 	__asm__ volatile(""); /* no tail call, which would give up that frame */
 }

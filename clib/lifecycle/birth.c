@@ -93,6 +93,7 @@ static void log_births(const struct call *call, void *object, size_t size, enum 
 	struct origin origin = call->origin;
 	struct stack_capture capture;
 	capture.depth = 0;
+	capture.is_cut = false;
 	if (settings.stacks)
 		unwind_stack_from(&capture, origin.frame, NULL);
 	else if (!origin.descriptor)

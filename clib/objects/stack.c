@@ -67,7 +67,7 @@ uint32_t stack_write(const struct stack_capture *capture)
 	modules_write_for(capture->frames, capture->depth);
 	output_write(&(struct record){RECORD_STACK,
 	                              capture->depth * (uint32_t)sizeof *capture->frames,
-	                              {++stack_count, capture->depth == MAX_STACK_DEPTH},
+	                              {++stack_count, capture->is_cut},
 	                              .bytes = capture->frames});
 	return stack_count;
 }

@@ -3,7 +3,42 @@ enum {
 	/* A function saves it anywhere in its frame, and may sign it first. */
 	PROCESSOR_PUSHES_RETURN_ADDRESS = 0,
 	PROCESSOR_FRAME_POINTER = 29,
+	PROCESSOR_RETURN_ADDRESS = 30,
+	PROCESSOR_STACK_POINTER = 31,
+	PROCESSOR_REGISTERS = 32,
+	PROCESSOR_ADDRESS_BITS = 52,
+	PROCESSOR_LONGEST_CALL = 4,
+	PROCESSOR_CONTEXT_AT = sizeof(siginfo_t),
+	PROCESSOR_INSTRUCTION_OFFSET = offsetof(ucontext_t, uc_mcontext.pc),
 };
+
+/* mov x8, SYS_rt_sigreturn; svc 0 */
+#define PROCESSOR_SIGNAL_RETURN                                                                    \
+	{                                                                                          \
+		0x68, 0x11, 0x80, 0xd2, 0x01, 0, 0, 0xd4                                           \
+	}
+
+/* The stack pointer follows x30. */
+static inline size_t processor_register_offset(unsigned number)
+{
+	return offsetof(ucontext_t, uc_mcontext.regs) + number * sizeof(uint64_t);
+}
+
+/* bl, or blr with or without authentication. */
+static inline bool processor_ends_in_call(const uint8_t code[PROCESSOR_LONGEST_CALL])
+{
+	uint32_t word;
+	__builtin_memcpy(&word, code, sizeof word);
+	return (word & 0xfc000000) == 0x94000000 || (word & 0xfefff000) == 0xd63f0000;
+}
+
+/* xpaclri takes a signature off, and does nothing on a processor that has none. */
+static inline uintptr_t processor_code_address(uintptr_t saved)
+{
+	register uintptr_t address __asm__("x30") = saved;
+	__asm__("hint 7" : "+r"(address));
+	return address;
+}
 
 static inline bool processor_returns_eintr(const ucontext_t *context)
 {

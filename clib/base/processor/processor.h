@@ -3,7 +3,9 @@
 #define GCLIFE_PROCESSOR_H
 
 #include <errno.h>
+#include <signal.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <sys/ucontext.h>
 

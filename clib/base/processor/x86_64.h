@@ -3,9 +3,62 @@ enum {
 	PROCESSOR_PAGE = 4096,
 	/* A call leaves its return address in the word below the caller's stack pointer. */
 	PROCESSOR_PUSHES_RETURN_ADDRESS = 1,
-	/* The frame pointer's number in DWARF. */
+	/* Registers, by their numbers in DWARF. */
 	PROCESSOR_FRAME_POINTER = 6,
+	PROCESSOR_STACK_POINTER = 7,
+	PROCESSOR_RETURN_ADDRESS = 16,
+	PROCESSOR_REGISTERS = 17,
+	/* No address of a program's has more. */
+	PROCESSOR_ADDRESS_BITS = 56,
+	/* In bytes, without prefixes. */
+	PROCESSOR_LONGEST_CALL = 7,
+	/* How far the ucontext_t lies above the stack pointer when a signal handler has returned.
+	 */
+	PROCESSOR_CONTEXT_AT = 0,
+	PROCESSOR_INSTRUCTION_OFFSET = offsetof(ucontext_t, uc_mcontext.gregs[REG_RIP]),
 };
+
+/* The code to which a signal handler returns: mov $SYS_rt_sigreturn, %rax; syscall. */
+#define PROCESSOR_SIGNAL_RETURN                                                                    \
+	{                                                                                          \
+		0x48, 0xc7, 0xc0, 0x0f, 0, 0, 0, 0x0f, 0x05                                        \
+	}
+
+/* Where a ucontext_t has the register with this number in DWARF. */
+static inline size_t processor_register_offset(unsigned number)
+{
+	static const uint8_t indexes[PROCESSOR_REGISTERS] = {
+	        REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP, REG_R8,
+	        REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP};
+	return offsetof(ucontext_t, uc_mcontext.gregs) + indexes[number] * sizeof(greg_t);
+}
+
+/* The length of an indirect call, from its ModRM byte and the byte after that. */
+static inline int processor_indirect_length(uint8_t modrm, uint8_t sib)
+{
+	const int mode = modrm >> 6, has_sib = mode != 3 && (modrm & 7) == 4;
+	const bool has_no_base = mode == 0 && ((has_sib ? sib : modrm) & 7) == 5;
+	return 2 + has_sib + (mode == 1 ? 1 : mode == 2 || has_no_base ? 4 : 0);
+}
+
+/* A direct call is 0xe8 and four bytes. An indirect one is 0xff, with 2 in the middle of ModRM. */
+static inline bool processor_ends_in_call(const uint8_t code[PROCESSOR_LONGEST_CALL])
+{
+	const uint8_t *end = code + PROCESSOR_LONGEST_CALL;
+	for (int length = 2; length <= PROCESSOR_LONGEST_CALL; length++) {
+		const uint8_t *call = end - length;
+		if (call[0] == 0xff && (call[1] >> 3 & 7) == 2 &&
+		    processor_indirect_length(call[1], length > 2 ? call[2] : 0) == length)
+			return true;
+	}
+	return end[-5] == 0xe8;
+}
+
+/* From a return address as a function has saved it. */
+static inline uintptr_t processor_code_address(uintptr_t saved)
+{
+	return saved;
+}
 
 /* Whether the signal has made a system call fail. That leaves its return address in rcx. */
 static inline bool processor_returns_eintr(const ucontext_t *context)

@@ -1,6 +1,7 @@
 #include "thread_events.h"
 
 #include "base/libc.h"
+#include "base/readable.h"
 #include "libgc/libgc.h"
 #include "tracers.h"
 
@@ -67,6 +68,7 @@ static bool is_of_interest(void *(*routine)(void *), const void *argument)
 int thread_events_create(pthread_t *thread, const pthread_attr_t *attributes,
                          void *(*routine)(void *), void *argument)
 {
+	readable_note_thread(attributes);
 	struct spawn *spawn = is_of_interest(routine, argument) ? malloc(sizeof *spawn) : NULL;
 	if (!spawn)
 		return libc()->pthread_create(thread, attributes, routine, argument);

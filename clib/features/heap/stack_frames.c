@@ -2,12 +2,12 @@
 
 #include "base/libc.h"
 #include "base/process.h"
+#include "features/unwinder.h"
 #include "libgc/libgc.h"
 #include "trace/modules.h"
 #include "trace/ticks.h"
 
 #include <gnu/libc-version.h>
-#include <unwind.h>
 
 enum { MOST_THREADS = 256, MOST_FRAMES = 250, PATIENCE_MS = 200 };
 
@@ -24,12 +24,12 @@ static _Atomic uint32_t round_now, claimed, awaited;
 static struct sigaction suspend_action; /* libgc's */
 static bool is_watching;
 
-static _Unwind_Reason_Code visit(struct _Unwind_Context *context, void *data)
+static bool visit(const struct visited_frame *frame, void *data)
 {
 	struct walked *stack = data;
-	stack->frames[stack->depth].start = _Unwind_GetCFA(context);
-	stack->frames[stack->depth].address = _Unwind_GetIP(context);
-	return ++stack->depth < MOST_FRAMES ? _URC_NO_REASON : _URC_END_OF_STACK;
+	stack->frames[stack->depth].start = frame->stack;
+	stack->frames[stack->depth].address = frame->address;
+	return ++stack->depth < MOST_FRAMES;
 }
 
 static void walk(uint32_t round)
@@ -39,7 +39,7 @@ static void walk(uint32_t round)
 		return;
 	struct walked *stack = (struct walked *)stacks.start + index;
 	stack->depth = 0;
-	_Unwind_Backtrace(visit, stack);
+	unwind_visit(visit, stack);
 	stack->round = round;
 }
 
