@@ -151,6 +151,55 @@ only_leak() { query '[.findings[] | select(.kind == "growth") | .name, (.holder 
 	equal "$(path_to '<cart>')" '*carts* variable pair <cart>'
 }
 
+@test "C++: an object that another thread is still constructing keeps its class" {
+	for option in -frtti -fno-rtti; do
+		g++ -g "$option" "$programs/half_made.cc" -o half_made -lgc -lgctba -pthread
+		record_whole '' ./half_made
+		equal "$(row Base .born)" ''
+		# Without RTTI, a place keeps its line if a base's constructor allocates and is seen there.
+		[ "$option" = -frtti ] || sed -i /Allocating/d stdout
+		agrees_with_program
+	done
+}
+
+@test "Crystal: an instance whose thread has yet to write its type keeps its class" {
+	needs crystal
+	crystal build -Dpreview_mt "$programs/half_made.cr" 2>warnings
+	record_whole '' ./half_made
+	agrees_with_program
+}
+
+@test "Guile: an object that is half written at a collection gets its true type" {
+	cc -g -shared -fPIC "$programs/half_made_guile.c" -Wl,-soname,libguile-3.0.so.1 -o libguile-3.0.so.1 -lgc
+	cc ./libguile-3.0.so.1 "-Wl,-rpath,$PWD" -o half_made
+	record_whole '' ./half_made
+	agrees_with_program
+	equal "$(row pair .born)" ''
+}
+
+@test "Guile and ECL with threads" {
+	record_whole '' guile-3.0 --no-auto-compile "$programs/threads.scm"
+	agrees_with_program
+	between "$(row bytevector .born)" 80000 80100
+	record_whole '' ecl --norc --shell "$programs/threads.lisp"
+	agrees_with_program
+}
+
+@test "Guile: the entries of weak tables have their own type, and pass for nothing else" {
+	counts() { query '[.rows[] | {(.name): .born}] | add'; }
+	for guile in guile-3.0 guile-2.2; do
+		command -v $guile >/dev/null || continue
+		record_whole '' $guile --no-auto-compile "$programs/weak.scm" 00100
+		counts >before
+		record_whole --heap $guile --no-auto-compile "$programs/weak.scm" 10100
+		counts >after
+		equal "$(<stdout)" 30300
+		equal "$guile $(jq -sc '. as [$before, $after] | ["weak-table entry", "weak-vector", "bignum", "bytevector", "string buffer"]
+			| map($after[.] - ($before[.] // 0))' before after)" "$guile [30000,10000,20000,0,0]"
+		equal "$(gclife why --json --top 0 trace '<meta>' | jq -c '[.paths[].steps[-2].type] | unique')" '["weak-table entry"]'
+	done
+}
+
 @test "ECL: structures, instances and built-in types, and the special variable" {
 	record_both --heap ecl --norc --shell "$programs/shop.lisp"
 	agrees_with_program

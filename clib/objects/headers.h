@@ -1,6 +1,11 @@
 /*
  * What the first words of a site's objects say, where each site makes one type.
  *
+ * A thread writes an object's header after the allocation, and any thread may read it at any time
+ * after that allocation. So an object counts as finished only once its thread has allocated again
+ * or has ended. An unfinished object can give a site a provisional
+ * type, but it cannot take a type away.
+ *
  * Births do not wait for this. The trace gets a record whenever a site's verdict changes. All of it
  * needs the records lock.
  */
@@ -9,10 +14,24 @@
 
 #include "trace/record.h"
 
-/* Of births that have just entered the ledger. The last may not have its header yet. */
-void headers_read(const uintptr_t *addresses, const detail_t *details, size_t count,
-                  uint64_t first_id, bool is_last_finished);
-/* Looks again at those that may have been unfinished then. Dead ones must still be whole. */
+/* An object in the ledger whose header is to be read later. */
+struct unread {
+	uint64_t id;
+	detail_t detail;
+	bool is_set;
+};
+
+/*
+ * Reads the headers of one thread's births, which have just entered the ledger. `newest` is that
+ * thread's previous object, which these births show to be finished. The last birth replaces it.
+ */
+void headers_read(struct unread *newest, const uintptr_t *addresses, const detail_t *details,
+                  size_t count, uint64_t first_id);
+/* Queues a thread's newest object for reading, when the thread has shown that it is finished. */
+void headers_note_finished(struct unread *newest);
+/* Reads a thread's newest object while the thread may still be writing it. */
+void headers_read_unfinished(const struct unread *newest);
+/* Looks again at objects that a constructor may have changed since. Dead ones must be whole. */
 void headers_read_again(void);
 
 #endif

@@ -20,8 +20,9 @@ struct newborn {
 	int form; /* of its site */
 	bool is_atomic, is_uncollectable;
 	bool is_from_other_allocator; /* than GC_malloc, GC_malloc_atomic and GC_malloc_kind */
-	bool is_in_batch; /* it may not have been used: then its first word is the batch's link */
-	bool ends_batch;  /* so that link is 0 */
+	bool is_in_batch;  /* it may not have been used: then its first word is the batch's link */
+	bool ends_batch;   /* so that link is 0 */
+	uintptr_t address; /* Only type_of() is given this. */
 };
 
 /* A large object may begin with a guard page, which gives zeros. They last until the next call. */
@@ -41,6 +42,15 @@ struct header {
 	uintptr_t word, other; /* that of the type, and the last one that agreed with it */
 	const char *name;      /* mangled; may be null */
 	bool is_mixed;         /* they are not all of one type */
+	bool is_provisional;   /* only objects that may have been unfinished have shown the type */
+};
+
+/* How one more object compares with those that a header describes. */
+enum header_fit {
+	HEADER_FITS,
+	HEADER_BLANK, /* The object has no header, which a constructor may yet give it. */
+	HEADER_WRONG, /* The object is of another type or of none, unless it is unfinished. */
+	HEADER_OF_OTHER_TYPE, /* The object is of another type, whether or not it is finished. */
 };
 
 /* Names the word at an offset in an object. With LABEL_VARIABLE, the object is a variable. */
@@ -59,8 +69,8 @@ struct language {
 
 	/* Where one site makes many types: a text that lasts, type_not_yet, or null for none. */
 	const char *(*type_of)(const struct newborn *object);
-	/* Or else, where each makes one: takes in one more object, whose word is not `other`. */
-	void (*read_header)(struct header *header, const struct newborn *object);
+	/* Or else, where each makes one: takes in one more object, and updates the header. */
+	enum header_fit (*read_header)(struct header *header, const struct newborn *object);
 
 	/* Of any live object, of this size in libgc's terms, for a snapshot. May be null. */
 	void (*label)(const uintptr_t *object, size_t size, labeler *put);

@@ -3,7 +3,6 @@
 #include "base/lock.h"
 #include "base/memory.h"
 #include "base/threads.h"
-#include "headers.h"
 #include "object_output.h"
 #include "site.h"
 #include "trace/output.h"
@@ -43,8 +42,8 @@ void log_sum(void)
 	self.log->summed = count;
 }
 
-static bool enter_in_ledger(const uintptr_t *addresses, const detail_t *details, size_t count,
-                            bool is_last_finished)
+static bool enter_in_ledger(struct log *log, const uintptr_t *addresses, const detail_t *details,
+                            size_t count)
 {
 	const uint64_t first_id = ledger_next_id();
 	size_t holes = 0;
@@ -54,7 +53,7 @@ static bool enter_in_ledger(const uintptr_t *addresses, const detail_t *details,
 	if (!entered)
 		tracking_lose(count);
 	else if (site_any_has_headers())
-		headers_read(addresses, details, count, first_id, is_last_finished);
+		headers_read(&log->newest, addresses, details, count, first_id);
 	return entered;
 }
 
@@ -75,9 +74,9 @@ static void follow_recorder(void)
 			if (taken <= log->drained || taken > log->count ||
 			    log->shared->taken_first_id != ledger_next_id())
 				continue;
-			if (enter_in_ledger(log->addresses + log->drained,
+			if (enter_in_ledger(log, log->addresses + log->drained,
 			                    log->shared->details + log->drained,
-			                    taken - log->drained, false)) {
+			                    taken - log->drained)) {
 				output_count(taken - log->drained, 0, 0);
 				write_frees(log, log->addresses + log->drained,
 				            taken - log->drained);
@@ -124,13 +123,13 @@ static void enter_typed(const uintptr_t *addresses, const detail_t *details, siz
 {
 	const uint64_t first_id = ledger_next_id();
 	const struct maker maker = maker_of(log);
-	if (!tracking_kinds() || !enter_in_ledger(addresses, details, count, false))
+	if (!tracking_kinds() || !enter_in_ledger(log, addresses, details, count))
 		return;
 	object_output_births(details, count, first_id, &maker);
 	write_frees(log, addresses, count);
 }
 
-static void drain(struct log *log, bool is_last_finished)
+static void drain(struct log *log)
 {
 	const uint32_t first = log->drained,
 	               end = is_closed && !(was_closed_here && log == self.log)
@@ -144,8 +143,7 @@ static void drain(struct log *log, bool is_last_finished)
 	const struct maker maker = maker_of(log);
 	if (tracking_kinds() && site_any_has_many_types()) {
 		typing_add(&log->waiting, addresses, details, end - first, enter_typed, log);
-	} else if (tracking_kinds() &&
-	           enter_in_ledger(addresses, details, end - first, is_last_finished)) {
+	} else if (tracking_kinds() && enter_in_ledger(log, addresses, details, end - first)) {
 		log->shared->sent_end_id = ledger_next_id();
 		atomic_signal_fence(memory_order_seq_cst);
 		log->shared->sent = end;
@@ -160,7 +158,7 @@ void log_drain_own(void)
 	if (!self.log || self.log->drained == PEEK(self.log->count))
 		return;
 	TAKE_TURN();
-	drain(self.log, false);
+	drain(self.log);
 }
 
 static void retry(struct log *log, struct deadline deadline)
@@ -173,8 +171,10 @@ void log_drain_due(struct deadline deadline)
 {
 	TAKE_TURN();
 	FOR_EACH_LOG (log) {
-		drain(log, false);
+		drain(log);
 		retry(log, deadline);
+		if (deadline.which == DUE_UNMARKED || deadline.which == DUE_ALL)
+			headers_read_unfinished(&log->newest);
 	}
 }
 
@@ -252,6 +252,7 @@ void log_discard_all(void)
 	FOR_EACH_LOG (log) {
 		log->shared->drained = log->drained = log->count;
 		log->waiting.count = 0;
+		log->newest.is_set = false;
 	}
 }
 
@@ -320,7 +321,7 @@ bool log_prepare(void)
 		return false;
 	log_sum();
 	TAKE_TURN();
-	drain(self.log, true);
+	drain(self.log);
 	self.ticker = &provider_ticks()->count;
 	self.tick = ticker_watch();
 	empty(self.log);
@@ -332,8 +333,9 @@ void log_retire(void)
 	log_sum();
 	TAKE_TURN();
 	if (self.log) {
-		drain(self.log, true);
+		drain(self.log);
 		retry(self.log, (struct deadline){DUE_ALL, NULL});
+		headers_note_finished(&self.log->newest);
 	}
 	log_interrupt();
 	self.log = NULL;
@@ -351,5 +353,6 @@ void log_forked(void)
 		log->shared = &log->spare;
 		log->drained = log->count;
 		log->waiting.count = 0;
+		log->newest.is_set = false;
 	}
 }

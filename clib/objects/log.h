@@ -8,6 +8,7 @@
 #ifndef GCLIFE_LOG_H
 #define GCLIFE_LOG_H
 
+#include "headers.h"
 #include "ledger.h"
 #include "trace/ring.h"
 #include "typing.h"
@@ -23,6 +24,7 @@ struct log {
 	uint64_t time;
 	char tag[WIRE_TEXT_MAX + 1];
 	struct waiting waiting;
+	struct unread newest;
 	uintptr_t addresses[LOG_CAPACITY];
 	struct ring_log spare;
 };

@@ -62,10 +62,28 @@ static void begin_run(struct run *run, detail_t detail)
 
 static inline const char *read_type(struct run *run, uintptr_t address)
 {
-	run->object.words = newborn_words(address & ~(uintptr_t)TYPING_FLAGS, run->object.size);
+	run->object.address = address & ~(uintptr_t)TYPING_FLAGS;
+	run->object.words = newborn_words(run->object.address, run->object.size);
 	run->object.is_in_batch = address & TYPING_IN_BATCH;
 	run->object.ends_batch = address & TYPING_ENDS_BATCH;
 	return run->type_of(&run->object);
+}
+
+/*
+ * A program may fill in an object of a batch before it overwrites the batch's link in the first
+ * word. The object is finished if that word has changed, or if the next object has been used.
+ */
+static inline const char *read_finished_type(struct run *run, const struct birth *birth,
+                                             const struct birth *end)
+{
+	const struct birth *next = birth + 1;
+	if ((birth->address & TYPING_FLAGS) == TYPING_IN_BATCH && run->object.size < PEEK_PAGE &&
+	    next < end &&
+	    *(const uintptr_t *)(birth->address - TYPING_IN_BATCH) ==
+	            (next->address & ~(uintptr_t)TYPING_FLAGS) &&
+	    next->detail == birth->detail && read_type(run, next->address) == type_not_yet)
+		return type_not_yet;
+	return read_type(run, birth->address);
 }
 
 static inline detail_t detail_with_type(struct run *run, const char *type)
@@ -89,7 +107,7 @@ void typing_retry(struct waiting *waiting, struct deadline deadline, typing_sink
 	for (const struct birth *birth = all, *end = all + waiting->count; birth < end; birth++) {
 		if (birth == all || birth->detail != run.detail)
 			begin_run(&run, birth->detail);
-		const char *type = read_type(&run, birth->address);
+		const char *type = read_finished_type(&run, birth, end);
 		if (type == type_not_yet) {
 			if (!is_due(waiting, *birth, deadline)) {
 				*kept++ = *birth;

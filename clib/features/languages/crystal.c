@@ -15,12 +15,16 @@ static bool is_in(const struct link_map *module)
 	       module_has_constant(module->l_ld, sign, strlen(sign));
 }
 
-static void read_header(struct header *header, const struct newborn *object)
+/* Until the program writes the number, the word is 0, or is left from libgc's free list. */
+static enum header_fit read_header(struct header *header, const struct newborn *object)
 {
-	const uint32_t type = *(const uint32_t *)object->words;
-	header->is_mixed = !type || type >= MOST_TYPES || (header->word && type != header->word);
+	const uintptr_t word = *object->words;
+	const uint32_t type = (uint32_t)word;
+	if (!type || type >= MOST_TYPES || (header->word && type != header->word))
+		return HEADER_WRONG;
 	header->word = type;
-	header->other = *object->words;
+	header->other = word;
+	return HEADER_FITS;
 }
 
 const struct language language_crystal = {"Crystal", is_in, .read_header = read_header};

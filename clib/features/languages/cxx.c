@@ -61,23 +61,31 @@ static bool may_be_vtable(uintptr_t word)
 }
 
 /* Pointer-free memory is not cleared, so its first word may be an earlier object's. */
-static void read_header(struct header *header, const struct newborn *object)
+static enum header_fit read_header(struct header *header, const struct newborn *object)
 {
 	const uintptr_t word = *object->words;
-	if (!object->is_atomic && (!word || word == header->word))
-		return;
-	header->is_mixed = object->is_atomic || !may_be_vtable(word);
-	if (header->is_mixed)
-		return;
+	if (object->is_atomic)
+		return HEADER_OF_OTHER_TYPE;
+	if (!word)
+		return HEADER_BLANK;
+	if (word == header->word) {
+		header->other = word;
+		return HEADER_FITS;
+	}
+	if (!may_be_vtable(word))
+		return HEADER_WRONG;
 	const uintptr_t class = peek_word(word, TYPE_INFO),
 	                known = header->word ? peek_word(header->word, TYPE_INFO) : 0;
-	header->other = word;
-	if (!header->word || (known && class != known && derives_from(class, known, 0))) {
+	if (header->word && (!known || !class))
+		return HEADER_WRONG;
+	if (!header->word || (class != known && derives_from(class, known, 0))) {
 		header->word = word;
 		header->name = class ? name_of(class) : NULL;
-	} else {
-		header->is_mixed = !known || !derives_from(known, class, 0);
+	} else if (!derives_from(known, class, 0)) {
+		return HEADER_OF_OTHER_TYPE;
 	}
+	header->other = word;
+	return HEADER_FITS;
 }
 
 const struct language language_cxx = {"C++", is_in, .read_header = read_header};

@@ -94,11 +94,12 @@ static const char *symbol_name(uintptr_t symbol)
 	return NULL;
 }
 
-static const char *class_name(uintptr_t class)
+static struct peeked class_name(uintptr_t class)
 {
-	return type_at(class) == INSTANCE
-	               ? symbol_name(peek_word(peek_word(class, INSTANCE_SLOTS), CLASS_NAME_SLOT))
-	               : NULL;
+	if (type_at(class) != INSTANCE)
+		return (struct peeked){0};
+	const uintptr_t name = peek_word(peek_word(class, INSTANCE_SLOTS), CLASS_NAME_SLOT);
+	return (struct peeked){symbol_name(name), 0};
 }
 
 static const char *type_of(const struct newborn *object)
@@ -110,7 +111,7 @@ static const char *type_of(const struct newborn *object)
 	const unsigned type = (uint8_t)object->words[0];
 	if (type == INSTANCE && object->size > INSTANCE_SLOTS * sizeof(uintptr_t)) {
 		const uintptr_t class = object->words[INSTANCE_CLASS];
-		return class <= NIL ? type_not_yet : peek_cached(class, class_name);
+		return class <= NIL ? type_not_yet : peek_cached(class, class_name).name;
 	}
 	/* Until the type is written, a pointer-free one still has libgc's link. */
 	if (!type || (object->is_atomic && type % 16 == 0))

@@ -1,9 +1,13 @@
 /*
  * Guile 2.2 and 3.0, whose tags are part of its library's ABI. The low bits of an object's first
  * word are its tag, and a pair has none. libguile also takes plain buffers from libgc, so an object
- * counts only if it is as large as its header says.
+ * counts only if its size, its kind and its other words agree with its header.
+ *
+ * An object that fails that test may be one that another thread has half written. Only pointer-free
+ * memory can be so, because the rest is cleared and needs no more than its first word to be known.
  */
 #include "base/exports.h"
+#include "libgc/layout.h"
 #include "libgc/peek.h"
 #include "objects/language.h"
 #include "peek_name.h"
@@ -14,6 +18,7 @@ enum {
 	SYMBOL = 0x05,
 	VARIABLE = 0x07,
 	VECTOR = 0x0d,
+	WEAK_VECTOR = 0x0f,
 	NUMBER = 0x17,
 	HASH_TABLE = 0x1d,
 	STRING_BUFFER = 0x27,
@@ -21,9 +26,13 @@ enum {
 	PROGRAM = 0x45,
 	SYNTAX = 0x3d,
 	BYTEVECTOR = 0x4d,
+	SMOB = 0x77,
 	WIDE_CHARACTERS = 0x400,
+	MUTABLE_CHARACTERS = 0x800,
 };
 
+enum form { FORM_OTHER, FORM_SMOB };
+enum { BIGNUM = 1, BIGNUM_WORDS = 3, BYTEVECTOR_WORDS = 4, WEAK_ENTRY_WORDS = 4 };
 enum { VTABLE_LAYOUT, VTABLE_FLAGS, HAS_VTABLES_AS_INSTANCES = 2 };
 
 /* In words. A structure's first word leads to its vtable's start, or to its fields. */
@@ -38,7 +47,7 @@ static const struct release {
 
 struct cell {
 	const char *name;
-	size_t words; /* or 0 if that varies */
+	size_t words;
 };
 
 static const struct cell cells[CELL_TAG_BITS + 1] = {
@@ -50,8 +59,10 @@ static const struct cell cells[CELL_TAG_BITS + 1] = {
 };
 
 /* By the byte above the tag. */
-static const struct cell numbers[] = {
-        [1] = {"bignum", 0}, [2] = {"flonum", 2}, [3] = {"complex", 3}, [4] = {"fraction", 4}};
+static const struct cell numbers[] = {[BIGNUM] = {"bignum", BIGNUM_WORDS},
+                                      [2] = {"flonum", 2},
+                                      [3] = {"complex", 3},
+                                      [4] = {"fraction", 4}};
 
 static bool is_in(const struct link_map *module)
 {
@@ -64,6 +75,11 @@ static bool is_known(const struct link_map *module)
 		if (strcmp(exports_library_name(module), releases[i].library) == 0)
 			release = &releases[i];
 	return release && strcmp(exports_library_name(module), release->library) == 0;
+}
+
+static int form_of(const char *function)
+{
+	return strstr(function, "smob") ? FORM_SMOB : FORM_OTHER;
 }
 
 /* The objects of a batch have rounded sizes. */
@@ -96,26 +112,24 @@ static uintptr_t vtable_fields(uintptr_t header)
 	return header - TAG_STRUCT + (size_t)release->to_fields * sizeof header;
 }
 
-/* Null unless these are the fields of one. */
-static const char *vtable_name(uintptr_t fields)
+/* Gives a vtable's name and the number of its instances' fields; no name if it is no vtable. */
+static struct peeked read_vtable(uintptr_t fields)
 {
 	const uintptr_t own = peek_word(fields, -release->header);
+	uintptr_t count;
 	if ((own & TAG_BITS) != TAG_STRUCT ||
-	    !(peek_word(vtable_fields(own), VTABLE_FLAGS) & HAS_VTABLES_AS_INSTANCES))
-		return NULL;
-	if (!peek_word(fields, VTABLE_LAYOUT) ||
-	    !peek(fields + (size_t)release->fields * sizeof own, &(uintptr_t){0}, sizeof own))
-		return NULL;
+	    !(peek_word(vtable_fields(own), VTABLE_FLAGS) & HAS_VTABLES_AS_INSTANCES) ||
+	    !peek_word(fields, VTABLE_LAYOUT) ||
+	    !peek(fields + (size_t)release->fields * sizeof own, &count, sizeof count))
+		return (struct peeked){0};
 	const char *name = symbol_name(peek_word(fields, release->name));
-	return name ? name : "struct";
+	return (struct peeked){name ? name : "struct", count};
 }
 
 static const char *struct_type(uintptr_t header, size_t size)
 {
-	const uintptr_t *fields = (const uintptr_t *)vtable_fields(header);
-	const char *name = peek_cached((uintptr_t)fields, vtable_name);
-	return name && has_words(size, (size_t)release->header + fields[release->fields]) ? name
-	                                                                                  : NULL;
+	const struct peeked vtable = peek_cached(vtable_fields(header), read_vtable);
+	return has_words(size, (size_t)release->header + vtable.number) ? vtable.name : NULL;
 }
 
 static const char *named_if(bool condition, const char *name)
@@ -123,65 +137,131 @@ static const char *named_if(bool condition, const char *name)
 	return condition ? name : NULL;
 }
 
-static const char *number_type(uintptr_t header, size_t size)
+/* Whether the third word leads to the data that follows so many words in the object itself. */
+static bool holds_own_data(const struct newborn *object, size_t words)
+{
+	return object->size >= words * sizeof(uintptr_t) &&
+	       object->words[2] == object->address + words * sizeof(uintptr_t);
+}
+
+/* Since Guile 3.0.8 a bignum's digits follow it. */
+static const char *number_type(const struct newborn *object, uintptr_t header)
 {
 	const uintptr_t kind = header >> 8;
 	if (kind >= sizeof numbers / sizeof *numbers)
 		return NULL;
-	return named_if(!numbers[kind].words || has_words(size, numbers[kind].words),
+	return named_if(has_words(object->size, numbers[kind].words) ||
+	                        (kind == BIGNUM && holds_own_data(object, BIGNUM_WORDS)),
 	                numbers[kind].name);
 }
 
-static const char *cell_type(const struct newborn *object)
+static const char *pointer_free_type(const struct newborn *object, uintptr_t header)
 {
-	const uintptr_t header = object->words[0], length = object->words[1];
+	const uintptr_t length = object->words[1];
 	const size_t size = object->size, start = 2 * sizeof header;
-	const struct cell *cell = &cells[header & CELL_TAG_BITS];
 	switch (header & CELL_TAG_BITS) {
 	case NUMBER:
-		return number_type(header, size);
+		return number_type(object, header);
 	case STRING_BUFFER:
 		return named_if(
-		        has_size(size, start + (length + 1) * (header & WIDE_CHARACTERS ? 4 : 1)),
+		        (header & ~(uintptr_t)(WIDE_CHARACTERS | MUTABLE_CHARACTERS)) ==
+		                        STRING_BUFFER &&
+		                has_size(size,
+		                         start + (length + 1) * (header & WIDE_CHARACTERS ? 4 : 1)),
 		        "string buffer");
-	case BYTEVECTOR: /* its bytes follow, or lie elsewhere */
-		return named_if(has_size(size, 2 * start + length) || has_words(size, 4),
-		                "bytevector");
-	case VECTOR:
-		return named_if(!object->is_atomic && has_words(size, 1 + (header >> 8)), "vector");
-	case VALUES:
-		return named_if(!object->is_atomic && has_words(size, 1 + (header >> 8)), "values");
-	case SYNTAX:
-		return named_if(!object->is_atomic && header == SYNTAX &&
-		                        has_words(size, release->syntax),
-		                "syntax");
-	case PROGRAM:
-		return named_if(!object->is_atomic && has_words(size, 2 + (header >> 16)),
-		                "closure");
+	case BYTEVECTOR:
+		return named_if(holds_own_data(object, BYTEVECTOR_WORDS), "bytevector");
+	case WEAK_VECTOR:
+		return named_if(has_words(size, 1 + (header >> 8)), "weak-vector");
 	default:
-		return named_if(!object->is_atomic && !(header >> 16) &&
-		                        has_words(size, cell->words),
-		                cell->name);
+		return NULL;
 	}
 }
 
-/* No Scheme value is 0. */
+static const char *cell_type(const struct newborn *object, uintptr_t header)
+{
+	const size_t size = object->size;
+	const struct cell *cell = &cells[header & CELL_TAG_BITS];
+	switch (header & CELL_TAG_BITS) {
+	case NUMBER:
+		return number_type(object, header);
+	case BYTEVECTOR: /* Its bytes lie elsewhere. */
+		return named_if(!(header >> 32) && has_words(size, BYTEVECTOR_WORDS), "bytevector");
+	case VECTOR:
+		return named_if(has_words(size, 1 + (header >> 8)), "vector");
+	case VALUES:
+		return named_if(has_words(size, 1 + (header >> 8)), "values");
+	case SYNTAX:
+		return named_if(header == SYNTAX && has_words(size, release->syntax), "syntax");
+	case PROGRAM:
+		return named_if(has_words(size, 2 + (header >> 16)), "closure");
+	case SMOB:
+		return named_if(!(header >> 32) && (has_words(size, 2) || has_words(size, 4)),
+		                "smob");
+	default:
+		return named_if(!(header >> 16) && has_words(size, cell->words), cell->name);
+	}
+}
+
+/*
+ * libguile has three kinds of its own, for the entries of weak tables, for smobs that mark, and for
+ * threads. Only the smobs have a tag; an entry begins with a hash, which can look like any tag.
+ * libgc can be asked about the object itself without its lock, because its block is in use.
+ */
+static const char *private_type(const struct newborn *object)
+{
+	if (libgc.GC_get_kind_and_size((const void *)object->address, NULL) <=
+	    KIND_ATOMIC_UNCOLLECTABLE)
+		return NULL;
+	if (object->size != WEAK_ENTRY_WORDS * sizeof(uintptr_t))
+		return "thread state";
+	return object->form == FORM_SMOB ? "smob" : "weak-table entry";
+}
+
+/* A value is a fixnum, another immediate value of up to 32 bits, or an aligned address. */
+static bool is_value(uintptr_t word)
+{
+	enum { FIXNUM = 2, IMMEDIATE = 4, ADDRESS_BITS = 56 };
+	if (word & (1 | FIXNUM))
+		return !(word & 1);
+	return word & IMMEDIATE ? !(word >> 32) : word >= PEEK_PAGE && !(word >> ADDRESS_BITS);
+}
+
+/* No Scheme value is 0. A batch holds only Scheme's objects, but any other may be a buffer. */
+static const char *pair_type(const struct newborn *object, uintptr_t first)
+{
+	const uintptr_t second = object->words[1];
+	if (object->size != 2 * sizeof first || !first || !second)
+		return type_not_yet;
+	return named_if(object->is_in_batch || (is_value(first) && is_value(second)), "pair");
+}
+
 static const char *type_of(const struct newborn *object)
 {
 	const uintptr_t header = object->words[0];
-	if (!(header & 1)) {
-		const bool is_pair = !object->is_atomic && object->size == 2 * sizeof header &&
-		                     header && object->words[1];
-		return is_pair ? "pair" : type_not_yet;
+	const char *type = object->is_from_other_allocator && !object->is_in_batch
+	                           ? private_type(object)
+	                           : NULL;
+	if (type)
+		return type;
+	if (object->is_atomic) {
+		type = pointer_free_type(object, header);
+		return type || (object->is_in_batch && header & 1) ? type : type_not_yet;
 	}
-	if ((header & TAG_BITS) == TAG_STRUCT)
-		return object->is_atomic ? NULL : struct_type(header, object->size);
-	return cell_type(object);
+	if (!(header & 1))
+		return pair_type(object, header);
+	return (header & TAG_BITS) == TAG_STRUCT ? struct_type(header, object->size)
+	                                         : cell_type(object, header);
 }
 
 static bool is_pair(uintptr_t value)
 {
 	return value && !(value & TAG_BITS) && !(peek_word(value, 0) & 1) && peek_word(value, 1);
+}
+
+static struct peeked variable_name(uintptr_t symbol)
+{
+	return (struct peeked){symbol_name(symbol), 0};
 }
 
 /* Another thread may be changing the list. */
@@ -191,7 +271,7 @@ static void label_bucket(uintptr_t list, labeler *put)
 	for (int i = 0; i < LONGEST_BUCKET && is_pair(list); i++, list = peek_word(list, 1)) {
 		const uintptr_t entry = peek_word(list, 0), variable = peek_word(entry, 1);
 		const char *name = has_tag(variable, VARIABLE)
-		                           ? peek_cached(peek_word(entry, 0), symbol_name)
+		                           ? peek_cached(peek_word(entry, 0), variable_name).name
 		                           : NULL;
 		if (name)
 			put((const void *)variable, LABEL_VARIABLE, name);
@@ -210,4 +290,5 @@ static void label(const uintptr_t *object, size_t size, labeler *put)
 }
 
 const struct language language_guile = {
-        "Guile", is_in, is_known, .generates_code = true, .type_of = type_of, .label = label};
+        "Guile",       is_in, is_known, form_of, .generates_code = true, .type_of = type_of,
+        .label = label};

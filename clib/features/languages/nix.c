@@ -4,13 +4,13 @@
  * release may be one stripped executable, so there their first words do.
  */
 #include "base/exports.h"
-#include "libgc/libgc.h"
 #include "libgc/peek.h"
 #include "objects/language.h"
 #include "peek_name.h"
 
 enum form { FORM_OTHER, FORM_SET, FORM_LIST, FORM_ENVIRONMENT };
-enum { VALUE_BYTES = 24, VALUE_TYPES = 256, GRANULE = 16 };
+enum { VALUE_BYTES = 24, VALUE_TYPES = 256, LATER_VALUE_TYPES = 32, GRANULE = 16 };
+enum { YOUNG_PAGES = 1024, LARGEST_ON_SHARED_PAGE = 256, ADDRESS_BITS = 48 };
 
 static const char *const types[] = {NULL, "attribute set", "list", "environment"};
 
@@ -102,27 +102,72 @@ static bool is_later_set(const struct newborn *object)
 }
 
 /*
- * A list begins with a value, and an environment with its parent. Only the outermost has none.
- * The evaluator has one thread, so no other changes the block that libgc is asked about.
+ * Pages on which a small object with pointers was born since the last collection. Until the next
+ * one libgc neither frees nor unmaps such a page, so it can be read without a system call.
  */
+static struct young_page {
+	uintptr_t number;
+	uint64_t era;
+} young_pages[YOUNG_PAGES];
+
+static void note_page(const struct newborn *object)
+{
+	const uintptr_t page = object->address / PEEK_PAGE;
+	if (!object->is_atomic && object->size < LARGEST_ON_SHARED_PAGE)
+		young_pages[page % YOUNG_PAGES] = (struct young_page){page, peek_era()};
+}
+
+static bool is_on_young_page(uintptr_t address)
+{
+	const struct young_page *page = &young_pages[address / PEEK_PAGE % YOUNG_PAGES];
+	return page->number == address / PEEK_PAGE && page->era == peek_era();
+}
+
+static bool is_null_or_address(uintptr_t word, size_t alignment)
+{
+	return !word || (word >= PEEK_PAGE && !(word >> ADDRESS_BITS) && word % alignment == 0);
+}
+
+/*
+ * Gives the type of an object from the first two words of what the object begins with. A list
+ * begins with a value, which has a small number or is still all zero. An environment begins with
+ * its parent, which has its own parent (none if it is the outermost) and then a value.
+ */
+static const char *type_that_holds(const uintptr_t *first)
+{
+	if (first[0] ? (uint32_t)first[0] < LATER_VALUE_TYPES : !first[1])
+		return types[FORM_LIST];
+	return is_null_or_address(first[0], GRANULE) && is_null_or_address(first[1], sizeof *first)
+	               ? types[FORM_ENVIRONMENT]
+	               : NULL;
+}
+
+static struct peeked type_that_holds_old(uintptr_t address)
+{
+	uintptr_t first[2];
+	const char *type = peek(address, first, sizeof first) ? type_that_holds(first) : NULL;
+	const bool is_vtable =
+	        type == types[FORM_ENVIRONMENT] && module_span((const void *)address).end;
+	return (struct peeked){is_vtable ? NULL : type, 0};
+}
+
+/* libgc is not asked about the first word: another thread may be changing the block there. */
 static const char *later_type(const struct newborn *object)
 {
-	enum { OUTERMOST_BYTES = 1000 };
-	size_t size = 0;
+	const uintptr_t first = object->words[0];
 	if (is_later_set(object))
 		return types[FORM_SET];
-	const void *first = libgc.GC_base((void *)object->words[0]);
 	if (!first)
-		return object->words[0] ? NULL : type_not_yet;
-	if (libgc.GC_get_kind_and_size(first, &size) != GC_I_NORMAL)
-		return NULL;
-	const bool is_value =
-	        *(const uint32_t *)first < VALUE_TYPES && size > GRANULE && size < OUTERMOST_BYTES;
-	return types[is_value ? FORM_LIST : FORM_ENVIRONMENT];
+		return type_not_yet;
+	return first % GRANULE == 0 && is_on_young_page(first)
+	               ? type_that_holds((const uintptr_t *)first)
+	               : peek_cached(first, type_that_holds_old).name;
 }
 
 static const char *type_of(const struct newborn *object)
 {
+	if (release != RELEASE_2_8)
+		note_page(object);
 	if (object->is_in_batch)
 		return object->size < PEEK_PAGE ? batch_type(object) : NULL;
 	if (object->is_atomic)
@@ -130,6 +175,11 @@ static const char *type_of(const struct newborn *object)
 	if (object->is_uncollectable)
 		return NULL;
 	return release == RELEASE_2_8 ? types[object->form] : later_type(object);
+}
+
+static struct peeked attribute_name(uintptr_t string)
+{
+	return (struct peeked){string_at(string), 0};
 }
 
 static void label(const uintptr_t *object, size_t size, labeler *put)
@@ -140,7 +190,7 @@ static void label(const uintptr_t *object, size_t size, labeler *put)
 	    size < sizeof *set + capacity * sizeof *set->attributes)
 		return;
 	for (size_t i = 0; i < count; i++) {
-		const char *name = peek_cached(set->attributes[i].name, string_at);
+		const char *name = peek_cached(set->attributes[i].name, attribute_name).name;
 		if (name)
 			put(set,
 			    (size_t)((const char *)&set->attributes[i].value - (const char *)set),

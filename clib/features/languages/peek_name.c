@@ -14,7 +14,8 @@ struct name {
 
 struct cached {
 	GC_hidden_pointer key;
-	const char *name;
+	peek_finder *find;
+	struct peeked found;
 	uint64_t era;
 };
 
@@ -79,15 +80,22 @@ const char *peek_string(uintptr_t address)
 	return NULL;
 }
 
-const char *peek_cached(uintptr_t key, const char *(*find)(uintptr_t key))
+struct peeked peek_cached(uintptr_t key, peek_finder *find)
 {
 	if (!LIKELY(cache.start) && !region_reserve(&cache, sizeof(struct cached) << CACHE_BITS))
 		return find(key);
 	struct cached *slot =
 	        (struct cached *)cache.start + (key * 0x9e3779b97f4a7c15 >> (64 - CACHE_BITS));
-	if (slot->key != GC_HIDE_POINTER(key) || slot->era != PEEK(era) || !slot->name)
-		*slot = (struct cached){GC_HIDE_POINTER(key), find(key), PEEK(era)};
-	return slot->name;
+	const uint64_t now = peek_era();
+	if (slot->key != GC_HIDE_POINTER(key) || slot->era != now || slot->find != find ||
+	    !slot->found.name)
+		*slot = (struct cached){GC_HIDE_POINTER(key), find, find(key), now};
+	return slot->found;
+}
+
+uint64_t peek_era(void)
+{
+	return PEEK(era);
 }
 
 void peek_forget_names(void)

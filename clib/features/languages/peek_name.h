@@ -15,8 +15,17 @@ const char *peek_name(uintptr_t address, size_t length, size_t width);
 /* The same for one that ends in a 0. */
 const char *peek_string(uintptr_t address);
 
-/* What `find` gives for an address, which is remembered until objects may have died. */
-const char *peek_cached(uintptr_t key, const char *(*find)(uintptr_t key));
+/* A name that an address leads to, and a number that the language keeps with it. */
+struct peeked {
+	const char *name;
+	uintptr_t number;
+};
+typedef struct peeked peek_finder(uintptr_t key);
+
+/* What `find` gives for an address. A name is remembered until objects may have died. */
+struct peeked peek_cached(uintptr_t key, peek_finder *find);
+/* A number that changes whenever objects may have died. It is never 0. */
+uint64_t peek_era(void);
 /* After each collection. Needs no lock. */
 void peek_forget_names(void);
 

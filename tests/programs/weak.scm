@@ -1,0 +1,17 @@
+;; Makes so many entries in each kind of weak table, and as many weak vectors and bignums. Each value
+;; in `meta-of` holds its own key, so none of those is ever dropped. Prints the tables' own counts.
+(use-modules (srfi srfi-9) (ice-9 weak-vector))
+(define-record-type <doc> (make-doc n) doc? (n doc-n))
+(define-record-type <meta> (make-meta doc) meta? (doc meta-doc))
+(define rounds (string->number (cadr (command-line))))
+(define meta-of (make-weak-key-hash-table))
+(define by-number (make-weak-value-hash-table))
+(define both (make-doubly-weak-hash-table))
+(define large (expt 7 100))
+(do ((i 0 (+ i 1))) ((= i rounds))
+  (let ((doc (make-doc (+ large i 1))))
+    (hashq-set! meta-of doc (make-meta doc))
+    (hashv-set! by-number i doc)
+    (hashq-set! both doc doc)
+    (make-weak-vector 5 i)))
+(display (apply + (map (lambda (table) (hash-fold (lambda (key value n) (+ n 1)) 0 table)) (list meta-of by-number both))))
