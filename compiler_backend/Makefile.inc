@@ -29,6 +29,7 @@ libbackend_a_SOURCES = \
 	compiler_backend/hosts/nim_launch.c compiler_backend/hosts/nim_lines.c \
 	compiler_backend/hosts/nim_names.c compiler_backend/hosts/nimble.c \
 	compiler_backend/hosts/nit.c compiler_backend/hosts/stalin.c \
-	compiler_backend/hosts/table.c compiler_backend/hosts/v.c common/scratch.c \
+	compiler_backend/hosts/table.c compiler_backend/hosts/v.c \
+	compiler_backend/hosts/v_lines.c compiler_backend/hosts/v_lines.h common/scratch.c \
 	common/elf_file.c common/preload.c common/program.c common/wrapper_names.c
 libbackend_a_CFLAGS = $(AM_CFLAGS) $(BACKEND_CFLAGS)

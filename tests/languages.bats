@@ -187,15 +187,17 @@ only_leak() { query '[.findings[] | select(.kind == "growth") | .name, (.holder 
 
 @test "Guile: the entries of weak tables have their own type, and pass for nothing else" {
 	counts() { query '[.rows[] | {(.name): .born}] | add'; }
+	cc -O2 -shared -fPIC "$programs/count_typed.c" -o count_typed.so
 	for guile in guile-3.0 guile-2.2; do
 		command -v $guile >/dev/null || continue
 		record_whole '' $guile --no-auto-compile "$programs/weak.scm" 00100
 		counts >before
-		record_whole --heap $guile --no-auto-compile "$programs/weak.scm" 10100
+		# shellcheck disable=SC2016 # for the inner shell
+		record_whole --heap sh -c 'LD_PRELOAD=$PWD/count_typed.so:$LD_PRELOAD exec "$@"' - $guile --no-auto-compile "$programs/weak.scm" 10100
 		counts >after
-		equal "$(<stdout)" 30300
-		equal "$guile $(jq -sc '. as [$before, $after] | ["weak-table entry", "weak-vector", "bignum", "bytevector", "string buffer"]
-			| map($after[.] - ($before[.] // 0))' before after)" "$guile [30000,10000,20000,0,0]"
+		equal "$(<stdout) $(row 'weak-table entry' .born)" "30300 $(<typed)"
+		equal "$guile $(jq -sc '. as [$before, $after] | ["weak-vector", "bignum", "bytevector", "string buffer"]
+			| map($after[.] - ($before[.] // 0))' before after)" "$guile [10000,20000,0,0]"
 		equal "$(gclife why --json --top 0 trace '<meta>' | jq -c '[.paths[].steps[-2].type] | unique')" '["weak-table entry"]'
 	done
 }
@@ -304,13 +306,17 @@ only_leak() { query '[.findings[] | select(.kind == "growth") | .name, (.holder 
 	equal "$(row '<order>' .born)" 100000
 }
 
-@test "V's C: structures, arrays and strings, at the lines of the .v file" {
+@test "V's C: structures, arrays, maps and strings, at the lines of the .v file, and no code for debugging" {
+	touch shop.v
 	run -0 env VEXE="$root/tests/v/v" gclife v --trace shop.v
 	equal "$output" ''
 	record_whole --heap ./shop
-	equal "$(cat stdout) $(query '[.rows[] | [.name, .born]] | sort')" '1000 [["Box[int]",9000],["Session",10000],["array",10],["string",10000]]'
-	equal "$(query '[.rows[] | [(.name | ltrimstr("/home/me/")), .born]] | sort' site)" '[["shop.v:12",10],["shop.v:13",9000],["shop.v:7",20000]]'
+	equal "$(cat stdout) $(query '[.rows[] | [.name, .born]] | sort')" '1000 [["Box[int]",9000],["Session",10000],["array",10],["map",1],["string",10000]]'
+	equal "$(query '[.rows[] | [(.name | ltrimstr("/home/me/")), .born]] | sort' site)" '[["shop.v:12",10],["shop.v:13",9000],["shop.v:18",1],["shop.v:7",20000]]'
 	equal "$(path_to string)" 'kept data array Session user.str string'
+	VEXE="$root/tests/v/v" gclife v --trace -g shop.v
+	record_whole '' ./shop
+	equal "$(row /home/me/shop.v:16 .born site) $(row /home/me/shop.v:18 .born site)" '1 1'
 }
 
 @test "a host that gives no breakpoints refuses --trace=calls" {
@@ -325,4 +331,7 @@ only_leak() { query '[.findings[] | select(.kind == "growth") | .name, (.holder 
 	record_whole --heap ./leak
 	equal "$(cat stdout) $(row Session .born) $(row Store .born)" '10000 100000 1'
 	contains "$(query '.findings[0].site')" leak.v:12
+	gclife v --trace -o maps "$programs/maps.v"
+	record_whole '' ./maps
+	equal "$(<stdout) $(query '[.rows[] | select(.born >= 1000).name | sub(".*/"; "")] | sort' site)" '1000 ["maps.v:11","maps.v:9"]'
 }

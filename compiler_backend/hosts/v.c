@@ -1,12 +1,12 @@
 /*
- * V. The program and its library are one C file, with the lines of the .v files if V is given -g.
+ * V. The program and its library are one C file, to which v_lines.c gives the .v files' lines.
  *
  * A call from the user's code into the library names the site. A call to one of the library's
  * allocators names the type: by its cast, or else by the function that makes it.
  */
 #include "allocators.h"
 #include "failure.h"
-#include "host.h"
+#include "v_lines.h"
 
 struct visit {
 	struct unit *unit;
@@ -34,13 +34,15 @@ static bool is_allocator(const struct token *name)
 	               plain_name(name));
 }
 
-/* What V writes itself, such as a `str` method, has no #line. */
+/* What V writes itself, such as a `str` method, has no #line. `main` is the user's in any case. */
 static bool is_users(const struct function *function)
 {
-	const char *file = function->body->partner->marker->file;
-	return g_str_has_suffix(file, ".v") && !strstr(file, "/vlib/") &&
-	       strstr(function->name->text, "__") &&
-	       (function->first[-1].marker != function->body->partner->marker);
+	const char *file = function->body->partner->marker->file, *name = function->name->text;
+	if (!g_str_has_suffix(file, ".v") && !g_str_has_suffix(file, ".vsh"))
+		return strcmp(name, "main__main") == 0;
+	return !strstr(file, "/vlib/") &&
+	       (strstr(name, "__") || g_str_has_prefix(name, "anon_fn_")) &&
+	       function->first[-1].marker != function->body->partner->marker;
 }
 
 /* `main__Box_T_int` is `Box[int]`, and `net__http__Request` is `net.http.Request`. */
@@ -99,19 +101,39 @@ static char *type_made(const struct visit *visit, const struct token *name)
 	return type;
 }
 
-/* False for parameters that could not be passed on. */
+/* The name in `int size`, `int sizes[3]` or `void (*free_fn)(voidptr)`. Null if there is none. */
+static const struct token *parameter_name(const struct token *first, const struct token *end)
+{
+	const struct token *name = NULL;
+	for (const struct token *token = first; token < end; token++) {
+		if (token_is(token, "__attribute__"))
+			token = token[1].partner;
+		else if (token_is(token, "(") && token_is(token + 1, "*"))
+			end = token->partner;
+		else if (token_is_any(token, TEXTS("(", "[")))
+			break;
+		else if (token->kind == TOKEN_WORD && token > first)
+			name = token;
+	}
+	return name;
+}
+
+/* False for parameters that could not be passed on, as those of a variadic function. */
 static bool read_parameters(const struct function *function, GString *parameters,
                             GString *arguments)
 {
-	if (!unit_first_parameter(function))
-		return function->parameters->partner - function->parameters <= 2;
-	g_string_append_c(parameters, ',');
-	FOR_EACH_INSIDE (token, function->parameters) {
-		if (token->kind != TOKEN_WORD && !token_is_any(token, TEXTS("*", ",")))
+	const struct token *opening = function->parameters;
+	if (opening->partner - opening <= 2)
+		return true;
+	for (const struct token *first = opening + 1, *end; first < opening->partner;
+	     first = end + 1) {
+		const struct token *name = parameter_name(first, end = unit_item_end(first));
+		if (!name)
 			return false;
-		g_string_append_printf(parameters, " %s", token->text);
-		if (token_is_any(token + 1, TEXTS(",", ")")))
-			g_string_append_printf(arguments, ", %s", token->text);
+		g_string_append_c(parameters, ',');
+		for (const struct token *token = first; token < end; token++)
+			g_string_append_printf(parameters, " %s", token->text);
+		g_string_append_printf(arguments, ", %s", name->text);
 	}
 	return true;
 }
@@ -176,6 +198,7 @@ static bool makes_call(const struct function *function)
 
 static void instrument(struct unit *unit)
 {
+	v_lines_restore(unit);
 	g_autoptr(GHashTable) library = g_hash_table_new(g_str_hash, g_str_equal),
 	                      relayed = g_hash_table_new(NULL, NULL);
 	FOR_EACH_FUNCTION (function, unit)
@@ -207,12 +230,14 @@ static bool prepare(struct launch *launch, GError **error)
 		return fail(error, "tcc cannot compile gclife's notes; leave out -cc %s", compiler);
 	if (compiler)
 		launch_set(launch, WRAPPER_ENV_CC, compiler);
-	if (!launch_has(launch, "-gc")) /* early releases have no collector by default */
+	const char *flags = g_environ_getenv(launch->environment, "VFLAGS");
+	/* Early releases have no collector by default. */
+	if (!launch_has(launch, "-gc") && !(flags && matches("(^|\\s)-gc\\s", flags)))
 		launch_insert(launch, TEXTS("-gc", "boehm"));
-	launch_insert(launch,
-	              TEXTS("-g", "-cc",
-	                    compiler && strstr(compiler, "clang") ? WRAPPER_CLANG : WRAPPER_GCC));
+	launch_insert(launch, TEXTS("-cc", compiler && strstr(compiler, "clang") ? WRAPPER_CLANG
+	                                                                         : WRAPPER_GCC));
 	launch_use_wrappers(launch, "v");
+	v_lines_prepare(launch);
 	return true;
 }
 

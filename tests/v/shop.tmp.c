@@ -1,4 +1,5 @@
-/* In the shape of what V writes with -g, for a program that keeps one session in ten. */
+/* In the shape of what V writes with -g, for a program that keeps one session in ten.
+ * Without -g, V would write neither #line nor the lines that are marked as being for debugging. */
 #include <gc.h>
 #include <stdio.h>
 #include <string.h>
@@ -20,6 +21,7 @@ u8 *builtin__vcalloc(int n);
 voidptr builtin__memdup(voidptr src, int sz);
 string builtin__string_clone(string a);
 void builtin__array_push(array *a, voidptr val);
+array builtin__new_map(int bytes, int (*hash_fn)(voidptr ), void (*free_fn)(voidptr , voidptr ), int sizes[2]);
 static main__Session *main__new_session(int i);
 static void main__main(void);
 array main__kept;
@@ -43,6 +45,10 @@ void builtin__array_push(array *a, voidptr val) {
 	}
 	((voidptr *)a->data)[a->len++] = *(voidptr *)val;
 }
+#line 10 "/opt/v/vlib/builtin/map.v"
+array builtin__new_map(int bytes, int (*hash_fn)(voidptr ), void (*free_fn)(voidptr , voidptr ), int sizes[2]) {
+	return (array){builtin__vcalloc(bytes), 0, 0};
+}
 
 #line 5 "/home/me/shop.v"
 static main__Session *main__new_session(int i) {
@@ -60,6 +66,14 @@ static void main__main(void) {
 #line 13 "/home/me/shop.v"
 		else HEAP(main__Box_T_int, ((main__Box_T_int){main__new_session(i)->id}));
 	}
+#line 15 "/home/me/shop.v"
+	{ /* DEBUG */
+#line 16 "/home/me/shop.v"
+		array _t1 = builtin__new_map(64, 0, 0, 0); /* DEBUG */
+	} /* DEBUG */
+#line 18 "/home/me/shop.v"
+	array _t2 = builtin__new_map(64, 0, 0, 0);
+#line 19 "/home/me/shop.v"
 	printf("%d\n", main__kept.len);
 }
 
