@@ -26,7 +26,10 @@ dist_examples_DATA = \
 nimdir = $(pkgdatadir)/nim
 dist_nim_DATA = misc/nim/gclife.nim
 crystaldir = $(pkgdatadir)/crystal
-dist_crystal_DATA = misc/crystal/gclife.cr misc/crystal/gclife_prelude.cr misc/crystal/gclife_shapes.cr
+dist_crystal_DATA = misc/crystal/gclife.cr misc/crystal/gclife_prelude.cr misc/crystal/gclife_shapes.cr \
+	misc/crystal/gclife_fibers.cr misc/crystal/link.sh
+crystalpreludedir = $(crystaldir)/prelude
+dist_crystalprelude_DATA = misc/crystal/prelude/prelude.cr
 dist_doc_DATA = \
 	CHANGELOG.md README.md \
 	docs/architecture.md docs/calls.md docs/faults.md docs/figures.md docs/find-a-leak.md \
@@ -50,7 +53,7 @@ C_FILES = $(shell find $(addprefix $(srcdir)/,analysis cli clib common compiler_
 	-name '*.[ch]' -not -path '*/tests/cases/*' -not -path '*/tests/golden/*' \
 	-not -path '*/tests/project/*' -not -path '*/tests/v/*' | sort)
 SHELL_FILES = \
-	dev misc/completion/gclife tests/nit/nitc tests/v/v tests/run-suite tests/abi/dump \
+	dev misc/completion/gclife misc/crystal/link.sh tests/nit/nitc tests/v/v tests/run-suite tests/abi/dump \
 	tests/bench/run scripts/* tests/calls-between tests/differential tests/bench/*.bash \
 	tests/*.bash tests/*.bats
 TIDY_FLAGS = $(AM_CPPFLAGS) -std=gnu11 -I. $(BACKEND_CFLAGS) $(ANALYSIS_CFLAGS) \

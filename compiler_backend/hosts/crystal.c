@@ -6,16 +6,31 @@
 #include "host.h"
 #include "layout.h"
 
+#define FLAG "-Dgclife"
+
 static const char *compiler_of(const struct launch *launch)
 {
 	const char *named = g_environ_getenv(launch->environment, "CRYSTAL");
 	return named && *named ? named : "crystal";
 }
 
+/* Gives a folder one level below the standard library. misc/crystal/prelude/prelude.cr says why. */
+static char *below_standard_library(const char *path, const char *own_prelude)
+{
+	g_auto(GStrv) folders = g_strsplit(path, ":", 0);
+	for (char **folder = folders; *folder; folder++) {
+		g_autofree char *prelude = g_build_filename(*folder, "prelude.cr", NULL);
+		if (strcmp(*folder, own_prelude) != 0 && g_file_test(prelude, G_FILE_TEST_EXISTS))
+			return g_build_filename(*folder, ".gclife", NULL);
+	}
+	return NULL;
+}
+
 /* Setting the variable replaces the compiler's default, so that is asked for. */
 static bool extend_path(struct launch *launch, GError **error)
 {
-	g_autofree char *path = NULL, *own = layout_path(LAYOUT_DATA, "crystal");
+	g_autofree char *path = NULL, *own = layout_path(LAYOUT_DATA, "crystal"),
+	                *prelude = g_build_filename(own, "prelude", NULL);
 	int status;
 	if (!g_spawn_sync(NULL, (char **)TEXTS(compiler_of(launch), "env", "CRYSTAL_PATH"),
 	                  launch->environment, G_SPAWN_SEARCH_PATH, NULL, NULL, &path, NULL,
@@ -23,9 +38,31 @@ static bool extend_path(struct launch *launch, GError **error)
 	    status != 0)
 		return fail(error, "cannot run %s; install it, or name it in $CRYSTAL",
 		            compiler_of(launch));
-	g_autofree char *both = g_strjoin(":", g_strchomp(path), own, NULL);
-	launch_set(launch, "CRYSTAL_PATH", both);
+	g_autofree char *below = below_standard_library(g_strchomp(path), prelude);
+	g_autofree char *all = below ? g_strjoin(":", below, prelude, path, own, NULL)
+	                             : g_strjoin(":", path, own, NULL);
+	launch_set(launch, "CRYSTAL_PATH", all);
 	return true;
+}
+
+/* The compiler, shards and the programs of the macro `run` are all on libgc themselves. */
+static void leave_tools_unrecorded(struct launch *launch)
+{
+	g_autofree char *compiler = g_path_get_basename(compiler_of(launch)),
+	                *program = g_path_get_basename(launch->program),
+	                *tools = g_strjoin(":", "crystal", "macro_run", compiler, program, NULL);
+	launch_set(launch, "GCLIFE_BUILD_TOOLS", tools);
+}
+
+/* Crystal gives $CC to the shell. */
+static void stand_in_for_linker(struct launch *launch)
+{
+	g_autofree char *script = layout_path(LAYOUT_DATA, "crystal/link.sh"),
+	                *quoted = g_shell_quote(script),
+	                *command = g_strconcat("sh ", quoted, NULL);
+	launch_stand_in_for_cc(launch);
+	launch_set(launch, "CC", command);
+	launch_use_wrappers(launch, "cc");
 }
 
 static bool has_option(const struct launch *launch, const char *start)
@@ -37,23 +74,40 @@ static bool has_option(const struct launch *launch, const char *start)
 	return false;
 }
 
-/* Where options go: after the subcommand, or before a file that is run. -1 if nothing is built. */
-static int place_for_options(const struct launch *launch)
+/* Crystal takes any start of `build` or of `spec/` for the whole. */
+static bool builds(const char *command)
 {
-	for (unsigned i = 0; i < launch->arguments->len; i++) {
-		const char *word = launch->arguments->pdata[i];
-		if (g_strv_contains(TEXTS("build", "run", "spec"), word))
-			return (int)i + 1;
-		if (*word != '-')
-			return g_str_has_suffix(word, ".cr") ? (int)i : -1;
-	}
+	return g_strv_contains(TEXTS("run", "eval"), command) ||
+	       (*command &&
+	        (g_str_has_prefix("build", command) || g_str_has_prefix("spec/", command)));
+}
+
+/* The index of the subcommand, or of a file that is run without one. -1 if there is neither. */
+static int find_command(const struct launch *launch)
+{
+	for (unsigned i = 0; i < launch->arguments->len; i++)
+		if (*(const char *)launch->arguments->pdata[i] != '-')
+			return (int)i;
 	return -1;
+}
+
+/* The arguments after a file that is run without a subcommand are that program's. */
+static void add_flag(struct launch *launch, int command)
+{
+	const char *given = g_environ_getenv(launch->environment, "CRYSTAL_OPTS");
+	g_autofree char *options = g_strjoin(" ", FLAG, given, NULL);
+	if (builds(launch->arguments->pdata[command]))
+		g_ptr_array_insert(launch->arguments, command + 1, g_strdup(FLAG));
+	else
+		launch_set(launch, "CRYSTAL_OPTS", options);
 }
 
 static bool prepare(struct launch *launch, GError **error)
 {
-	const int place = place_for_options(launch);
-	if (place < 0)
+	const int command = find_command(launch);
+	if (command < 0 ||
+	    !(builds(launch->arguments->pdata[command]) ||
+	      g_file_test(launch->arguments->pdata[command], G_FILE_TEST_IS_REGULAR)))
 		return true;
 	if (launch->what & TRACE_CALLS)
 		return fail(error, "Crystal's methods get no breakpoints; use --trace alone");
@@ -64,13 +118,11 @@ static bool prepare(struct launch *launch, GError **error)
 	if (has_option(launch, "--prelude"))
 		launch->warning = g_strdup(
 		        "with a prelude of its own, an inlined constructor's objects have no type");
-	else
-		g_ptr_array_insert(launch->arguments, place, g_strdup("--prelude=gclife_prelude"));
-	g_ptr_array_insert(launch->arguments, place, g_strdup("-Dgclife"));
+	add_flag(launch, command);
+	leave_tools_unrecorded(launch);
 	if (!extend_path(launch, error))
 		return false;
-	launch_stand_in_for_cc(launch);
-	launch_use_wrappers(launch, "cc");
+	stand_in_for_linker(launch);
 	return true;
 }
 

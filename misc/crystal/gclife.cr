@@ -19,7 +19,7 @@ module Gclife
     {% end %}
   end
 
-  # What this thread is working on. Its fibers share it.
+  # What this fiber is working on. A new fiber starts without a tag, as a new thread does.
   def self.tag : String
     {% if flag?(:gclife) %}
       String.new(LibGclife.tag)
@@ -36,12 +36,18 @@ module Gclife
 
   # Puts a tag for the block, and then restores the one before.
   def self.with_tag(text : String, & : -> T) : T forall T
-    before = tag
-    begin
-      self.tag = text
+    {% if flag?(:gclife) %}
+      # The tag before is kept on the stack, so that tagging makes no objects of its own.
+      before = StaticArray(UInt8, 256).new(0_u8)
+      before.to_unsafe.copy_from(LibGclife.tag, LibC.strlen(LibGclife.tag))
+      begin
+        self.tag = text
+        yield
+      ensure
+        LibGclife.put_tag(before, nil)
+      end
+    {% else %}
       yield
-    ensure
-      self.tag = before
-    end
+    {% end %}
   end
 end

@@ -28,7 +28,9 @@ class Reference
   end
 end
 
-require "prelude"
+# This is the standard prelude; see prelude/prelude.cr.
+require "below/../../prelude"
+require "./gclife_fibers"
 
 # The compiler knows these classes before it reads any file.
 class Array(T)
