@@ -27,7 +27,8 @@ nimdir = $(pkgdatadir)/nim
 dist_nim_DATA = misc/nim/gclife.nim
 crystaldir = $(pkgdatadir)/crystal
 dist_crystal_DATA = misc/crystal/gclife.cr misc/crystal/gclife_prelude.cr misc/crystal/gclife_shapes.cr \
-	misc/crystal/gclife_fibers.cr misc/crystal/link.sh
+	misc/crystal/gclife_fibers.cr
+dist_pkglibexec_SCRIPTS = misc/crystal/gclife-crystal-link
 crystalpreludedir = $(crystaldir)/prelude
 dist_crystalprelude_DATA = misc/crystal/prelude/prelude.cr
 dist_doc_DATA = \
@@ -53,7 +54,7 @@ C_FILES = $(shell find $(addprefix $(srcdir)/,analysis cli clib common compiler_
 	-name '*.[ch]' -not -path '*/tests/cases/*' -not -path '*/tests/golden/*' \
 	-not -path '*/tests/project/*' -not -path '*/tests/v/*' | sort)
 SHELL_FILES = \
-	dev misc/completion/gclife misc/crystal/link.sh tests/nit/nitc tests/v/v tests/run-suite tests/abi/dump \
+	dev misc/completion/gclife misc/crystal/gclife-crystal-link tests/nit/nitc tests/v/v tests/run-suite tests/abi/dump \
 	tests/bench/run scripts/* tests/calls-between tests/differential tests/bench/*.bash \
 	tests/*.bash tests/*.bats
 TIDY_FLAGS = $(AM_CPPFLAGS) -std=gnu11 -I. $(BACKEND_CFLAGS) $(ANALYSIS_CFLAGS) \

@@ -46,7 +46,7 @@ things='class Thing; @n = 0; end; 1000.times { Thing.new }'
 	chmod +x bin/gclife-cc
 	for i in $(seq 25); do touch -d "$i hours ago" "cache/crystal-run-old.tmp.$i"; done
 	touch -d '1 year ago' cache/other
-	PATH=$PWD/bin:$PATH sh "$root/misc/crystal/link.sh" program -o "$PWD/cache/crystal-run-new.tmp"
+	PATH=$PWD/bin:$PATH "$root/misc/crystal/gclife-crystal-link" program -o "$PWD/cache/crystal-run-new.tmp"
 	equal "$(<cache/crystal-run-new.tmp)" program
 	rm cache/crystal-run-new.tmp
 	equal "$(cat cache/*) $(find cache -type f | wc -l)" 'program 21'

@@ -7,6 +7,8 @@
 #include "layout.h"
 
 #define FLAG "-Dgclife"
+/* A script from misc/crystal, which is installed beside the wrappers. */
+#define LINKER WRAPPER_PREFIX "crystal-link"
 
 static const char *compiler_of(const struct launch *launch)
 {
@@ -52,17 +54,6 @@ static void leave_tools_unrecorded(struct launch *launch)
 	                *program = g_path_get_basename(launch->program),
 	                *tools = g_strjoin(":", "crystal", "macro_run", compiler, program, NULL);
 	launch_set(launch, "GCLIFE_BUILD_TOOLS", tools);
-}
-
-/* Crystal gives $CC to the shell. */
-static void stand_in_for_linker(struct launch *launch)
-{
-	g_autofree char *script = layout_path(LAYOUT_DATA, "crystal/link.sh"),
-	                *quoted = g_shell_quote(script),
-	                *command = g_strconcat("sh ", quoted, NULL);
-	launch_stand_in_for_cc(launch);
-	launch_set(launch, "CC", command);
-	launch_use_wrappers(launch, "cc");
 }
 
 static bool has_option(const struct launch *launch, const char *start)
@@ -122,7 +113,9 @@ static bool prepare(struct launch *launch, GError **error)
 	leave_tools_unrecorded(launch);
 	if (!extend_path(launch, error))
 		return false;
-	stand_in_for_linker(launch);
+	launch_stand_in_for_cc(launch);
+	launch_set(launch, "CC", LINKER);
+	launch_use_wrappers(launch, "cc");
 	return true;
 }
 
