@@ -144,12 +144,13 @@ no_session_is_left() { ! lttng --mi xml list | grep gclife-; }
 }
 
 # The recorder writes the visitors' births on one processor, and the other's buffer then overwrites their deaths.
+# The arguments are a command that says whether ./trace shows what a filter asks for.
 overwrite_the_start() {
 	local pid=$server allowed
 	allowed=$(taskset -cp "$pid" | sed 's/.* //')
 	taskset -acp "${allowed%%[-,]*}" "$pid" >/dev/null
 	order s1 v1000 c1
-	sleep 1
+	wait_for "$@" '.total.born == 1001'
 	taskset -acp "${allowed##*[-,]}" "$pid" >/dev/null
 	order d1000 c2 r1000000 s123 c1
 }
@@ -164,11 +165,15 @@ holds_only_the_end() {
 
 @test "a flight recorder's dump has the last records, with their names" {
 	serve gclife record -q -o last --flight "${ring}k" --
-	overwrite_the_start
+	dump_shows() {
+		rm -rf trace
+		gclife dump -q -o trace "$(pgrep -P "$server" -x server)" && trace_shows "$1"
+	}
+	overwrite_the_start dump_shows
 	equal "$(find last -type f)" ''
 	order c1 # each collection writes what the one before found
-	sleep 0.3
-	gclife dump -q -o trace "$(pgrep -P "$server" -x server)"
+	wait_for dump_shows 'any(.rows[]; .name == "struct session" and .born == 123) and
+		any(.rows[]; .name == "struct request" and .alive <= 12)'
 	holds_only_the_end
 	between "$(cat trace/ust/uid/*/*/gclife-flight_* | wc -c)" 500000 $((ring * 1024))
 	equal "$(babeltrace2 trace | grep -c 'gclife:site.*struct session')" 1
@@ -190,7 +195,7 @@ holds_only_the_end() {
 
 @test "rotation bounds the disk, and keeps the names" {
 	serve gclife record -q -o trace --rotate "$((ring / 2))k" --
-	overwrite_the_start
+	overwrite_the_start trace_shows
 	end_server
 	holds_only_the_end
 	between "$(cat trace/ust/uid/*/*/gclife-rotated_* | wc -c)" 300000 $((ring * 512))

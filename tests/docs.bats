@@ -10,7 +10,9 @@
 		contains "$(cat "$root/man/gclife.1")" "Xr gclife-$command 1"
 		[ -e "$prefix/share/man/man1/gclife-$command.1" ]
 	done
-	for command in $(gclife --help | sed -n '/^Record/,/^$/ s/^  \([a-z]*\) .*/\1/p'); do
+	commands=$(gclife --help | sed -n '/^Record/,/^$/ s/^  \([a-z]*\) .*/\1/p')
+	contains "$commands" report
+	for command in $commands; do
 		equal "$(grep '^\.It' "$root/man/gclife-$command.1" | grep -o 'Fl -[a-z-]*' | sed 's/Fl /-/' | sort)" \
 			"$(gclife "$command" --help | grep -oE -e '--[a-z][a-z-]*' | grep -v -e --help | sort)"
 	done
@@ -18,17 +20,13 @@
 
 @test "the report's page lists every key of its JSON" {
 	for by in site stack; do
-		for key in $(gclife report --json --by "$by" "$root/tests/traces/1-plain" | jq -r '[paths | .[] | strings] | unique[]'); do
-			grep -qE "Li $key( |\$)" "$root/man/gclife-report.1" || fail "the page lacks $key"
-		done
+		page_lists_keys gclife-report.1 "$(gclife report --json --by "$by" "$root/tests/traces/1-plain")"
 	done
 }
 
 @test "the page on calls lists every key of its JSON" {
 	for option in --by=thread --events; do
-		for key in $(gclife calls --json "$option" "$root/tests/traces/2-packed" | jq -r '[paths | .[] | strings] | unique[]'); do
-			grep -qE "Li $key( |\$)" "$root/man/gclife-calls.1" || fail "the page lacks $key"
-		done
+		page_lists_keys gclife-calls.1 "$(gclife calls --json "$option" "$root/tests/traces/2-packed")"
 	done
 }
 
@@ -54,6 +52,7 @@ completions() {
 }
 
 @test "the shell completes every command of --help" {
+	contains "$(completions '')" report
 	equal "$(completions '')" "$(gclife --help | awk '/^  / { print $1 }' | xargs)"
 }
 

@@ -38,9 +38,7 @@ churn $(site_of workloads.c 'ATOMIC(struct scratch)') true
 large_blocks $(site_of workloads.c 500000) true"
 	equal "$(findings all '[.[0].evidence.to_bytes, .[1].evidence.bytes, .[2].evidence.born, .[3].evidence.blocks]')" \
 		'[256000,10240000,40000,10]'
-	for key in $(findings all '[paths | .[] | strings] | unique[]'); do
-		grep -qE "Li $key( |\$)" "$root/man/gclife-report.1" || fail "the page lacks $key"
-	done
+	page_lists_keys gclife-report.1 "$(findings all .)"
 }
 
 @test "the report opens with the findings, and their commands run as they are printed" {
@@ -74,9 +72,7 @@ large_blocks $(site_of workloads.c 500000) true"
 	[[ $(gclife diff leak healthy) =~ 0\ B\ +-256\ kB\ +0\ +-4,000\ .*struct\ session\ \(gone\) ]]
 	contains "$(gclife diff leak leak)" 'No type changed.'
 	contains "$(gclife diff --top 1 healthy all)" 'more changed; --top 0 shows all'
-	for key in $(jq -r '[paths | .[] | strings] | unique[]' diff.json); do
-		grep -qE "Li $key( |\$)" "$root/man/gclife-diff.1" || fail "the page lacks $key"
-	done
+	page_lists_keys gclife-diff.1 "$(cat diff.json)"
 }
 
 @test "diff follows a site that an edit and another checkout have moved" {

@@ -108,6 +108,16 @@ commands_in_page() {
 	awk -v part="$2" '/^#+ / { sub(/^#+ /, ""); inside = $0 == part } inside && sub(/^\$ /, "")' "$root/$1"
 }
 
+# page_lists_keys PAGE JSON. The JSON must have keys, so that a command that failed does not pass.
+page_lists_keys() {
+	local key keys
+	keys=$(jq -r '[paths | .[] | strings] | unique[]' <<<"$2")
+	[ -n "$keys" ] || fail 'the JSON has no keys'
+	for key in $keys; do
+		grep -qE "Li $key( |\$)" "$root/man/$1" || fail "the page lacks $key"
+	done
+}
+
 # Runs the commands on standard input, of which there must be some.
 run_commands() {
 	cat >commands.sh
@@ -122,3 +132,6 @@ wait_for() {
 	done
 	fail "gave up waiting for: $*"
 }
+
+# trace_shows FILTER, of a ./trace that may still be being written.
+trace_shows() { [ "$(gclife report --json trace 2>/dev/null | jq "$1")" = true ]; }

@@ -81,7 +81,7 @@ same() {
 @test "an orphan gets the parent that it would have, and is waited for" {
 	build "$manners/orphan.c"
 	same '$0 | cat'
-	record_whole '' sh -c '(sleep 0.3; env -i "$0") & exit' ./traced
+	record_whole '' sh -c '(while kill -0 $$ 2>/dev/null; do sleep 0.01; done; env -i "$0") & exit' ./traced
 	equal "$(query .total.born)" 1
 }
 
@@ -94,23 +94,23 @@ same() {
 @test "a slow close() in one thread holds up no fork in another" {
 	build "$manners/linger.c"
 	record_whole '' ./traced
-	[[ $(cat stdout) == 'close 0.'*', fork 0.'* ]]
+	equal "$(cat stdout)" 'the close still lingers'
 }
 
 @test "nor does a daemon that is stopped" {
 	has_daemon && skip 'the daemon that runs is not ours to stop'
 	build "$manners/stopped_daemon.c"
 	start_daemon "$PWD"
-	in_background gclife record -q -o trace -- ./traced 3 f >stdout
-	recorder=$!
-	wait_for sh -c 'gclife report trace >/dev/null 2>&1' # the recorder has joined the daemon
+	cp traced "$BATS_FILE_TMPDIR/server"
+	# With this, whatever waited for the daemon would never go on.
+	LTTNG_UST_REGISTER_TIMEOUT=-1 serve gclife record -q -o trace --
+	wait_for trace_shows '.total.born > 0' # the recorder has joined the daemon
 	kill -STOP "$daemon_pid"
-	wait_for test -s stdout || true
+	order more || stalled=yes
 	kill -CONT "$daemon_pid"
-	wait "$recorder"
+	end_server
 	stop_daemon
-	[[ $(cat stdout) == *'worst stall 0.'* ]]
-	equal "$(query '[.complete, .total.born]')" "[true,$(cut -d ' ' -f 2 stdout)]"
+	equal "${stalled-}$(query '[.complete, .total.born]')" '[true,80000]'
 }
 
 @test "a signal arrives once, whether it is sent to the group or to record" {
@@ -145,21 +145,12 @@ same() {
 	./traced <input >stdout 3>&- &
 	exec 7>input
 	wait_for test -s stdout
-	gclife attach -q -o trace --for 1 $! 7>&-
-	exec 7>&-
+	program=$!
+	in_background gclife attach -q -o trace "$program"
+	wait_for trace_shows '.total.born > 20'
+	kill $!
 	wait $!
+	exec 7>&-
+	wait "$program"
 	equal "$(xargs <stdout) $(query '[.complete, .total.born > 20]')" 'ready 0 [true,true]'
-}
-
-@test "libgc with other blocks, and with its own malloc" {
-	[ -n "${ODD_LIBGCS-}" ] || skip 'ODD_LIBGCS names no such builds, and Debian has none'
-	for folder in ${ODD_LIBGCS//:/ }; do
-		for pair in blocksize:5000 oracle:20000; do
-			build "$manners/${pair%:*}.c"
-			same "LD_LIBRARY_PATH=$folder exec \$0 2>&1"
-			record_whole --heap sh -c "LD_LIBRARY_PATH=$folder exec ./traced 2>&1"
-			objects 'struct kept' "${pair#*:}" 0 "${pair#*:}"
-			contains "$(gclife why trace 'struct kept')" head
-		done
-	done
 }

@@ -34,7 +34,8 @@ explains() {
 
 @test "a Nim package whose test does not compile is not told to rebuild" {
 	needs nimble
-	mkdir tests
+	mkdir tests .nimble
+	echo '[]' >.nimble/packages_official.json # or nimble would download it
 	printf '%s\n' version=\"0.1.0\" author=\"a\" description=\"a\" license=\"MIT\" >np.nimble
 	echo 'syntax error here(' >tests/t1.nim
 	HOME=$PWD explains 'gclife failed with status 1 before it or any program that it started had loaded libgc' \

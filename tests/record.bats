@@ -84,7 +84,6 @@ left_as_found() { equal "$(lttng_state)" "$before"; }
 	exec 7>input
 	echo >&7
 	wait_for test -s output
-	sleep 0.5 # an idle program's records are flushed ten times a second
 	kill -INT $!
 	wait $! || code=$?
 	equal "$code $(query .total.born)" '130 100'
@@ -93,7 +92,8 @@ left_as_found() { equal "$(lttng_state)" "$before"; }
 
 @test "descendants are traced, also those that outlive the program" {
 	build "$cases/cycles.c"
-	record_whole '' sh -c './traced; (sleep 0.2; ./untraced) &'
+	# shellcheck disable=SC2016 # for the inner shell
+	record_whole '' sh -c './traced; (while kill -0 $$ 2>/dev/null; do sleep 0.01; done; ./untraced) &'
 	equal "$(query '[.rows[].born]' process)" '[100000,100000]'
 }
 

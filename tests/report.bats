@@ -76,9 +76,18 @@ stored=$root/tests/traces
 	run -2 sh -c "gclife report '$stored/1-packed' >/dev/full"
 }
 
-@test "a long trace has a progress bar on a terminal, and none elsewhere" {
+@test "a trace that takes long to read has a progress bar on a terminal, and none elsewhere" {
 	build "$cases/trees.c"
-	record '--plain --deaths marks' ./traced 14 1
-	contains "$(script -qec 'gclife report trace' /dev/null)" 'Reading the trace ['
-	equal "$(gclife report trace 2>&1 >/dev/null)" ''
+	record '--plain --deaths marks' ./traced 8 1
+	# Each reading of this clock is STEP microseconds after the last, however fast the machine is.
+	echo 'long g_get_monotonic_time(void) { static long now; return now += STEP; }' >clock.c
+	cc -shared -fPIC -DSTEP=1000000 clock.c -o slow.so
+	cc -shared -fPIC -DSTEP=1 clock.c -o quick.so
+	export ASAN_OPTIONS=${ASAN_OPTIONS-}:verify_asan_link_order=0
+	run -0 script -qec 'LD_PRELOAD=./slow.so gclife report trace' /dev/null
+	contains "$output" 'Reading the trace ['
+	run -0 script -qec 'LD_PRELOAD=./quick.so gclife report trace' /dev/null
+	[[ $output == *'objects born'* && $output != *Reading* ]]
+	run -0 env LD_PRELOAD=./slow.so gclife report trace
+	[[ $output == *'objects born'* && $output != *Reading* ]]
 }

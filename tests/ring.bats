@@ -15,6 +15,8 @@ setup_file() {
 teardown() { end_started; }
 
 ring=$BATS_FILE_TMPDIR/ring
+# For a recorded shell: waits until the recorder has written the start of ./trace.
+until_written='until gclife report trace >/dev/null 2>&1; do sleep 0.05; done'
 
 needs_namespaces() { unshare --mount --pid --fork true 2>/dev/null || skip 'this user may make no namespaces'; }
 
@@ -63,8 +65,9 @@ needs_namespaces() { unshare --mount --pid --fork true 2>/dev/null || skip 'this
 }
 
 @test "a ring that is cut short does not crash the recorder" {
-	record '' sh -c '"$0" make 1000; sleep 0.3; : >"$GCLIFE_RING"; sleep 0.3' "$ring"
+	record '' sh -c '"$0" make 1000; '"$until_written"'; : >"$GCLIFE_RING"' "$ring"
 	equal "$exit_status $(query .complete)" '0 false'
+	contains "$(query '.problems[]')" 'was overwritten'
 }
 
 @test "the program goes on while its recorder is stopped, and the loss is counted" {
@@ -73,11 +76,18 @@ needs_namespaces() { unshare --mount --pid --fork true 2>/dev/null || skip 'this
 	kill -STOP "$server"
 	order r2000000
 	kill -CONT "$server"
-	sleep 0.3
+	# A visitor reaches the trace only once the recorder has emptied the ring.
+	visitors=0
+	has_caught_up() {
+		order v1
+		visitors=$((visitors + 1))
+		trace_shows 'any(.rows[]; .name == "struct visitor")'
+	}
+	wait_for has_caught_up
 	order s10
 	end_server
 	equal "$(query .complete)" false
-	contains "$(query '.problems[]')" 'of 2,000,020 births'
+	contains "$(query '.problems[]' | tr -d ,)" "of $((2000020 + visitors)) births"
 	equal "$(row 'struct session' .born)" 20
 }
 
@@ -99,9 +109,9 @@ needs_namespaces() { unshare --mount --pid --fork true 2>/dev/null || skip 'this
 		mount -t tmpfs -o size=24m tmpfs /dev/shm
 		mount -t tmpfs tmpfs /run/lttng
 		gclife record -q -o trace -- sh -c "$1" "$0" >stdout' "$ring" \
-		'"$0" make 5; sleep 1; cat /dev/zero >/dev/shm/filler 2>/dev/null; "$0" make 1000000; rm /dev/shm/filler'
+		'"$0" make 5; '"$until_written"'; cat /dev/zero >/dev/shm/filler 2>/dev/null; "$0" make 1000000; rm /dev/shm/filler'
 	equal "$(xargs <stdout) $(query '[.complete, .total.born]')" 'done done [false,5]'
-	contains "$(query '.problems[]')" '/dev/shm was full'
+	contains "$(query '.problems[0]')" 'because /dev/shm was full.'
 }
 
 @test "descendants in other namespaces are followed, or else counted" {
@@ -116,6 +126,7 @@ needs_namespaces() { unshare --mount --pid --fork true 2>/dev/null || skip 'this
 	equal "$(query .total.born)" 1000
 	LTTNG_UST_REGISTER_TIMEOUT=0 record '' unshare --mount --pid --fork --mount-proc sh -c "mount -t tmpfs tmpfs /run; $hide" "$ring"
 	equal "$exit_status $(query .complete)" '0 false'
+	contains "$(query '.problems[0]')" "file in /dev/shm was out of that process's reach"
 }
 
 @test "a child that calls exec at once is not collected, and its objects count as freed" {

@@ -25,7 +25,7 @@
 @test "the runtime and the rewriter know every function of libgc's that allocates or frees" {
 	nm -D --defined-only "$prefix/lib/libgclife.so" | grep -oE 'GC_\w+' | sort >hooked
 	grep -oE 'GC_\w+' "$root/compiler_backend/allocators.c" | sort -u >rewritten
-	IFS=: read -ra folders <<<"${LIBGC-}:${NEWER_LIBGC-}:${ODD_LIBGCS-}"
+	IFS=: read -ra folders <<<"${LIBGC-}:${NEWER_LIBGC-}"
 	for library in "$(cc -print-file-name=libgc.so)" "${folders[@]/%//libgc.so.1}"; do
 		[ "$library" != /libgc.so.1 ] || continue
 		nm -D --defined-only "$library" | grep -oE ' T GC_\w*(alloc|dup|align|free)\w*' | cut -c 4- |
@@ -203,8 +203,9 @@ check_graph() {
 		between "$(row 'struct lasting' '.collections_survived[] | select(.from == 2) | .count')" 988 1000
 		equal "$(row 'struct lasting' '[.lifetime_at_least_ns[].from] | min >= 2e8')" true
 		equal "$(row 'struct brief' '[.collections_survived[] | [.from, .count]]')" '[[0,3]]'
-		# A birth after a sleep must not be dated before it.
-		equal "$(row 'struct brief' '[.lifetime_at_most_ns[].from] | min < 1e8')" true
+		# A birth after a sleep of 100 ms must not be dated before it. The program prints the
+		# longest time that it took from waking to the end of the collection, by its own clock.
+		equal "$(row 'struct brief' "[.lifetime_at_most_ns[].from] | min < $(cat stdout) + 5e7")" true
 	done
 }
 

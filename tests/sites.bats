@@ -117,12 +117,17 @@ sites() { query '.rows[] | "\(.name | sub(".*wrappers.c:"; "")) \(.born) \(.type
 @test "100,000 stacks take under 300 MB in any view" {
 	gclife cc --trace -g -O1 "$answers/many_stacks.c" -o program -lgc
 	record --stacks ./program 100000
-	peak() { env time -f %M -o peak.kb gclife "$@" trace && between "$(cat peak.kb)" 1000 292000; }
-	equal "$(peak export --format csv --by stack -o - | wc -l)" 100001
-	equal "$(peak report --json --by stack | grep -c '"truncated": false')" 100000
+	peak() {
+		env time -f %M -o peak.kb gclife "$@" trace >view
+		between "$(cat peak.kb)" 1000 292000
+	}
+	peak export --format csv --by stack -o -
+	equal "$(wc -l <view)" 100001
+	peak report --json --by stack
+	equal "$(grep -c '"truncated": false' view)" 100000
 	for view in 'report --by stack --top 0' 'export -o out --format '{html,pprof,folded}; do
 		# shellcheck disable=SC2086 # several words
-		peak $view >/dev/null
+		peak $view
 	done
 }
 

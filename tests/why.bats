@@ -305,9 +305,7 @@ ask() {
 @test "the manual's example, and its list of keys" {
 	cp "$cases/retained.c" program.c
 	contains "$(commands_in_manual gclife-why.1 EXAMPLES | run_commands)" registry
-	for key in $(why '[paths | .[] | strings] | unique[]'); do
-		grep -qE "Li $key( |\$)" "$root/man/gclife-why.1" || fail "the page lacks $key"
-	done
+	page_lists_keys gclife-why.1 "$(why .)"
 }
 
 @test "the guide's commands find the leak, and print what it shows" {

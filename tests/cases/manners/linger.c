@@ -1,4 +1,4 @@
-/* Forks while another thread is in a slow close(), and times that. */
+/* Forks while another thread is in a slow close(), and says whether the fork waited for that. */
 #define GC_THREADS
 #include <gc.h>
 #include <arpa/inet.h>
@@ -6,18 +6,13 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
-static double now(void)
-{
-	struct timespec t;
-	clock_gettime(CLOCK_MONOTONIC, &t);
-	return t.tv_sec + t.tv_nsec / 1e9;
-}
 static int s;
+static _Atomic int has_closed;
 static void *c(void *u)
 {
 	close(s);
+	has_closed = 1;
 	return u;
 }
 int main(void)
@@ -35,16 +30,16 @@ int main(void)
 	static char b[65536];
 	while (send(s, b, sizeof b, MSG_DONTWAIT) > 0)
 		;
-	setsockopt(s, SOL_SOCKET, SO_LINGER, &(struct linger){1, 4}, sizeof(struct linger));
+	setsockopt(s, SOL_SOCKET, SO_LINGER, &(struct linger){1, 30}, sizeof(struct linger));
 	pthread_t t;
 	pthread_create(&t, 0, c, 0);
-	usleep(200000);
-	double t0 = now();
+	while (fcntl(s, F_GETFD) >= 0) /* the descriptor goes first, and then close() lingers */
+		usleep(1000);
 	close(open("/dev/null", 0));
-	double t1 = now();
-	fflush(0);
 	if (!fork())
 		_exit(0);
 	wait(0);
-	printf("close %.2f s, fork %.2f s\n", t1 - t0, now() - t1);
+	puts(has_closed ? "the fork waited" : "the close still lingers");
+	close(accept(L, 0, 0)); /* this resets the connection, which ends the lingering */
+	pthread_join(t, 0);
 }
