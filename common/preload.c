@@ -9,6 +9,7 @@
 enum preload_form preload_form_for(const struct program *program)
 {
 	switch (program->kind) {
+	case PROGRAM_32_BIT:
 	case PROGRAM_OTHER_MACHINE:
 	case PROGRAM_OLD_GLIBC:
 		return PRELOAD_NONE;

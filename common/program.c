@@ -70,7 +70,8 @@ static const char *join_first(char path[PATH_MAX], const char *folders, const ch
 static void find_file(char path[PATH_MAX], const struct program_start *start)
 {
 	if (start->searches_path && !strchr(start->file, '/')) {
-		const char *folders = getenv("PATH") ? getenv("PATH") : "/bin:/usr/bin";
+		const char *variable = getenv("PATH"),
+		           *folders = variable ? variable : "/bin:/usr/bin";
 		do
 			folders = join_first(path, folders, NULL, start->file);
 		while (folders && !is_executable(path));
@@ -313,7 +314,9 @@ static bool has_our_loader(const struct inspection *in)
 static enum program_kind judge(struct inspection *in, bool lacks_loader)
 {
 	const struct elf_file *file = in->files;
-	if (!file->is_64_bit || file->machine != __ehdr_start.e_machine)
+	if (!file->is_64_bit)
+		return PROGRAM_32_BIT;
+	if (file->machine != __ehdr_start.e_machine)
 		return PROGRAM_OTHER_MACHINE;
 	if (lacks_loader)
 		return begins_with(basename(in->name), "ld-linux") ? PROGRAM_TRACEABLE
@@ -379,7 +382,8 @@ const char *program_obstacle(enum program_kind kind)
 {
 	static const char *const obstacles[PROGRAM_KINDS] = {
 	        [PROGRAM_OTHER_LIBC] = "uses a C library other than glibc, such as musl",
-	        [PROGRAM_OTHER_MACHINE] = "is a 32-bit program, or one for another processor",
+	        [PROGRAM_32_BIT] = "is a 32-bit program",
+	        [PROGRAM_OTHER_MACHINE] = "is built for another processor",
 	        [PROGRAM_OLD_GLIBC] = "has a glibc of its own that is older than gclife's",
 	        [PROGRAM_STATIC] = "is linked statically",
 	        [PROGRAM_PRIVILEGED] = "is setuid or setgid",

@@ -12,9 +12,10 @@
 
 enum program_kind {
 	PROGRAM_TRACEABLE,
-	PROGRAM_UNKNOWN,       /* its file cannot be read */
-	PROGRAM_OTHER_LIBC,    /* musl, most likely */
-	PROGRAM_OTHER_MACHINE, /* another word size, or another processor */
+	PROGRAM_UNKNOWN,    /* its file cannot be read */
+	PROGRAM_OTHER_LIBC, /* musl, most likely */
+	PROGRAM_32_BIT,
+	PROGRAM_OTHER_MACHINE,
 	PROGRAM_OLD_GLIBC,
 	PROGRAM_STATIC,
 	PROGRAM_PRIVILEGED,

@@ -3,7 +3,7 @@
 #include "cc_dependencies.h"
 #include "layout.h"
 #include "linked_libgc.h"
-#include "program.h"
+#include "preload.h"
 #include "scratch.h"
 #include "traceable.h"
 #include "traced_command.h"
@@ -81,8 +81,7 @@ static bool has_linked_for_elsewhere(struct driver *driver)
 	const struct program_start start = {.file = cc_command_output(driver->command)};
 	struct program program;
 	program_inspect(&program, &start, &runtime);
-	if (program.kind != PROGRAM_OTHER_LIBC && program.kind != PROGRAM_OTHER_MACHINE &&
-	    program.kind != PROGRAM_OLD_GLIBC)
+	if (program.kind != PROGRAM_OTHER_LIBC && preload_form_for(&program) != PRELOAD_NONE)
 		return false;
 	warn(driver,
 	     "%s %s, so it cannot load gclife's runtime; it is built without, and cannot be traced",

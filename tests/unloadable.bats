@@ -20,7 +20,7 @@ setup() {
 }
 
 musl='uses a C library other than glibc, such as musl'
-narrow='is a 32-bit program, or one for another processor'
+narrow='is a 32-bit program'
 old="has a glibc of its own that is older than gclife's"
 
 # The package gcc-multilib would give plain -m32, but it removes any cross compiler.
@@ -164,4 +164,11 @@ builds_what_loads() {
 	record '' sh -c './seven; ./static'
 	equal "$(query '[.complete, .total.born]')" '[false,7]'
 	contains "$(query '.problems[0]')" 'because it is linked statically'
+}
+
+@test "a program that is started where the runtime's file is missing prints no error" {
+	unshare --mount true 2>/dev/null || skip 'this user may make no namespaces'
+	record '' unshare --mount sh -c './seven; mount -t tmpfs tmpfs "$0"; ./seven' "$prefix/lib"
+	equal "$exit_status $(cat stderr)$(query '[.complete, .total.born]')" '0 [false,7]'
+	contains "$(query '.problems[0]')" "could not read the file of gclife's runtime"
 }

@@ -91,8 +91,8 @@ static const struct {
 } causes[] = {
         {WIRE_RECORDING_OTHER_LIBC,
          LACKS_PROGRAM "uses a C library other than glibc, such as musl."},
-        {WIRE_RECORDING_OTHER_MACHINE,
-         LACKS_PROGRAM "is a 32-bit program, or one for another processor."},
+        {WIRE_RECORDING_32_BIT, LACKS_PROGRAM "is a 32-bit program."},
+        {WIRE_RECORDING_OTHER_MACHINE, LACKS_PROGRAM "is built for another processor."},
         {WIRE_RECORDING_OLD_GLIBC,
          LACKS_PROGRAM "has a glibc of its own that is older than gclife's."},
         {WIRE_RECORDING_STATIC, LACKS_PROGRAM "is linked statically."},

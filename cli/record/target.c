@@ -125,7 +125,7 @@ static const char *obstacle_to_daemon(const struct target *target)
 const char *target_why_silent(const struct target *target)
 {
 	const char *obstacle = obstacle_to_daemon(target);
-	return obstacle ? obstacle : "allocated nothing through libgc during the recording";
+	return obstacle ? obstacle : "allocated nothing that gclife's runtime saw";
 }
 
 static bool comes_true(const struct target *target, bool (*holds)(const struct target *), int polls,

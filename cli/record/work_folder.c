@@ -18,7 +18,7 @@ bool work_folder_make(struct work_folder *folder, GError **error)
 	                *lock = g_build_filename(folder->path, LOCK_FILE, NULL);
 	folder->lock = open(draft, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
 	if (flock(folder->lock, LOCK_EX | LOCK_NB) == 0)
-		g_rename(draft, lock);
+		(void)g_rename(draft, lock);
 	return true;
 }
 

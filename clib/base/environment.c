@@ -190,10 +190,13 @@ struct carrying environment_plan(char *const *entries, const struct program *pro
 	struct carrying plan = {0};
 	if (!for_children)
 		return plan;
-	plan.form = environment_can_carry() ? preload_form_for(program) : PRELOAD_NONE;
+	const bool is_lacking = lacks_recording(entries);
+	/* In a sandbox, the system call of this check is only risked before entries are added. */
+	const bool can_carry = (process_is_sandboxed() && !is_lacking) || environment_can_carry();
+	plan.form = can_carry ? preload_form_for(program) : PRELOAD_NONE;
 	/* A musl program has no runtime to hide added entries, so only its children justify them.
 	 */
-	plan.adds = plan.form != PRELOAD_NONE && lacks_recording(entries) &&
+	plan.adds = plan.form != PRELOAD_NONE && is_lacking &&
 	            (program->kind != PROGRAM_OTHER_LIBC || program->starts_others);
 	if (plan.adds || (plan.form != PRELOAD_PLAIN && entry_in(entries, PRELOAD)))
 		plan.room = pointers_to_carry(entries) * sizeof *entries + room_for_texts(entries);

@@ -67,6 +67,7 @@ static inline void ring_note_program(struct ring_head *head, const struct progra
 {
 	static const uint32_t flags[PROGRAM_KINDS] = {
 	        [PROGRAM_OTHER_LIBC] = WIRE_RECORDING_OTHER_LIBC,
+	        [PROGRAM_32_BIT] = WIRE_RECORDING_32_BIT,
 	        [PROGRAM_OTHER_MACHINE] = WIRE_RECORDING_OTHER_MACHINE,
 	        [PROGRAM_OLD_GLIBC] = WIRE_RECORDING_OLD_GLIBC,
 	        [PROGRAM_STATIC] = WIRE_RECORDING_STATIC,

@@ -56,24 +56,24 @@ enum wire_recording_end {
 
 	/* A program that has libgc could not load the runtime, because the program: */
 	WIRE_RECORDING_OTHER_LIBC = 1 << 3,    /* uses another C library than glibc */
-	WIRE_RECORDING_OTHER_MACHINE = 1 << 4, /* is for another word size or processor */
-	WIRE_RECORDING_OLD_GLIBC = 1 << 5,     /* has an older glibc than the runtime needs */
-	WIRE_RECORDING_STATIC = 1 << 6,        /* is linked statically */
-	WIRE_RECORDING_PRIVILEGED = 1 << 7,    /* is setuid or setgid */
+	WIRE_RECORDING_32_BIT = 1 << 4,        /* is a 32-bit program */
+	WIRE_RECORDING_OTHER_MACHINE = 1 << 5, /* is for another processor */
+	WIRE_RECORDING_OLD_GLIBC = 1 << 6,     /* has an older glibc than the runtime needs */
+	WIRE_RECORDING_STATIC = 1 << 7,        /* is linked statically */
+	WIRE_RECORDING_PRIVILEGED = 1 << 8,    /* is setuid or setgid */
 
 	/* The recorder missed processes, or their objects, because: */
-	WIRE_RECORDING_LINKED_LIBGC = 1 << 8, /* one has libgc linked in, without --trace */
-	WIRE_RECORDING_NOT_PASSED_ON = 1
-	                               << 9, /* one that may start others ran without LD_PRELOAD */
-	WIRE_RECORDING_NO_RUNTIME = 1 << 10, /* one could not read the runtime's file */
-	WIRE_RECORDING_NO_RING = 1 << 11,    /* one could not reach the ring's file */
-	WIRE_RECORDING_SHM_FULL = 1 << 12,   /* /dev/shm had no room for a slot */
-	WIRE_RECORDING_NO_MAPPING = 1 << 13, /* the kernel refused one the mapping of a slot */
-	WIRE_RECORDING_NO_SLOT = 1 << 14,    /* the ring's file had no more slots */
-	WIRE_RECORDING_SANDBOXED = 1 << 15,  /* one was in a seccomp sandbox before it had a slot */
-	WIRE_RECORDING_UNSEEN_FORK = 1 << 16, /* one was forked without the runtime noticing */
-	WIRE_RECORDING_OVERWRITTEN = 1 << 17, /* one damaged the ring */
-	WIRE_RECORDING_SILENT = 1 << 18,      /* one took a slot, and wrote no first record */
+	WIRE_RECORDING_LINKED_LIBGC = 1 << 9,   /* one has libgc linked in, without --trace */
+	WIRE_RECORDING_NOT_PASSED_ON = 1 << 10, /* their parent could not take LD_PRELOAD */
+	WIRE_RECORDING_NO_RUNTIME = 1 << 11,    /* one could not read the runtime's file */
+	WIRE_RECORDING_NO_RING = 1 << 12,       /* one could not reach the ring's file */
+	WIRE_RECORDING_SHM_FULL = 1 << 13,      /* /dev/shm had no room for a slot */
+	WIRE_RECORDING_NO_MAPPING = 1 << 14,    /* the kernel refused one the mapping of a slot */
+	WIRE_RECORDING_NO_SLOT = 1 << 15,       /* the ring's file had no more slots */
+	WIRE_RECORDING_SANDBOXED = 1 << 16, /* one was in a seccomp sandbox before it had a slot */
+	WIRE_RECORDING_UNSEEN_FORK = 1 << 17, /* one was forked without the runtime noticing */
+	WIRE_RECORDING_OVERWRITTEN = 1 << 18, /* one damaged the ring */
+	WIRE_RECORDING_SILENT = 1 << 19,      /* one took a slot, and wrote no first record */
 
 	/* All the flags of the first of these two groups, and all those of both. */
 	WIRE_RECORDING_UNLOADABLE = 2 * WIRE_RECORDING_PRIVILEGED - WIRE_RECORDING_OTHER_LIBC,
