@@ -33,7 +33,10 @@ libanalysis_a_SOURCES = \
 	analysis/languages/cxx.c analysis/languages/table.c analysis/model/cohorts.c \
 	analysis/model/cycles.c analysis/model/measure.c analysis/model/model.c \
 	analysis/model/population.c analysis/model/tally.c analysis/model/timeline.c \
-	analysis/model/trend.c analysis/names.c analysis/reader/audit.c \
+	analysis/model/trend.c analysis/names.c analysis/names/frames.c analysis/names/home.c \
+	analysis/names/homonyms.c analysis/names/lookup.c analysis/names/units.c \
+	analysis/reader/budget.c \
+	analysis/reader/audit.c \
 	analysis/reader/collector_events.c analysis/reader/counts.c analysis/reader/event_layout.c \
 	analysis/reader/events.c analysis/reader/fault_filter.c analysis/reader/graph.c \
 	analysis/reader/graph_error.c analysis/reader/messages.c analysis/reader/metadata.c \

@@ -4,15 +4,6 @@
 #include "selection.h"
 #include "site_locations.h"
 
-enum { LONGEST_COMPARED = 256, SHORTEST_WITH_SLIP = 4, SHORTEST_WITH_TWO = 8 };
-
-void location_append(GString *text, const struct location *location)
-{
-	g_string_append(text, location->function);
-	if (location->file)
-		g_string_append_printf(text, " (%s:%d)", basename(location->file), location->line);
-}
-
 #define HIDDEN "(hidden)"
 
 static struct selection *selection_of(const struct site *site)
@@ -20,73 +11,106 @@ static struct selection *selection_of(const struct site *site)
 	return site->process->model->interests.selection;
 }
 
-/* Drops the outermost allocator and all within it, unless that leaves nothing, and what is hidden.
- */
-static void prune(struct selection *selection, GArray *locations)
+static const struct location *location_at(const GArray *frames, unsigned index)
 {
-	unsigned first = 0, kept = 0;
-	for (unsigned i = 0; selection && i < locations->len; i++) {
-		if (!selection_matches_location(selection, SELECT_ALLOCATOR,
-		                                &g_array_index(locations, struct location, i)))
-			continue;
-		selection->lacks_callers |= i + 1 == locations->len;
-		first = MIN(i + 1, locations->len - 1);
-	}
-	for (unsigned i = first; i < locations->len; i++)
-		if (!selection_matches_location(selection, SELECT_HIDE,
-		                                &g_array_index(locations, struct location, i)))
-			g_array_index(locations, struct location, kept++) =
-			        g_array_index(locations, struct location, i);
-	g_array_set_size(locations, kept);
+	return &g_array_index(frames, struct named_frame, index).location;
 }
 
-GArray *names_stack(struct symbols *symbols, const struct site *site)
+/* Drops the outermost allocator and all within it, unless that leaves nothing, and what is hidden.
+ */
+static void prune(struct selection *selection, GArray *frames)
 {
-	GArray *locations = g_array_new(FALSE, FALSE, sizeof(struct location));
-	site_locate_stack(symbols, site, site->stack, locations);
-	prune(selection_of(site), locations);
-	return locations;
+	unsigned first = 0, kept = 0;
+	for (unsigned i = 0; selection && i < frames->len; i++) {
+		if (!selection_matches_location(selection, SELECT_ALLOCATOR,
+		                                location_at(frames, i)))
+			continue;
+		selection->lacks_callers |= i + 1 == frames->len;
+		first = MIN(i + 1, frames->len - 1);
+	}
+	for (unsigned i = first; i < frames->len; i++)
+		if (!selection_matches_location(selection, SELECT_HIDE, location_at(frames, i)))
+			g_array_index(frames, struct named_frame, kept++) =
+			        g_array_index(frames, struct named_frame, i);
+	g_array_set_size(frames, kept);
+}
+
+GArray *names_stack(struct symbols *symbols, const struct site *site, enum frame_naming naming)
+{
+	GArray *frames = frames_of_stack(symbols, site, naming);
+	prune(selection_of(site), frames);
+	return frames;
 }
 
 /* The user's, or else the library's. Null if there are none. */
-static const struct location *innermost_own(const GArray *locations)
+static const struct named_frame *innermost_own(const GArray *frames)
 {
-	const struct location *best = NULL;
-	FOR_EACH_LOCATION (location, locations)
-		best = best && best->role <= location->role ? best : location;
+	const struct named_frame *best = NULL;
+	FOR_EACH_ITEM (const struct named_frame, frame, frames)
+		best = best && best->location.role <= frame->location.role ? best : frame;
 	return best;
 }
 
-static const char *name_of(struct model *model, const struct location *location, bool as_site)
+/* A name, and the home that tells what it names from other things of that name. */
+struct naming {
+	struct plain_name name;
+	struct home home;
+	bool has_home;
+};
+
+struct namings {
+	struct naming type, site, function;
+	const char *inner;
+};
+
+static bool is_selected(const struct site *site, enum selector selector,
+                        const struct naming *naming)
 {
-	g_autoptr(GString) name = g_string_new(NULL);
-	if (as_site && location->file)
-		g_string_printf(name, "%s:%d", location->file, location->line);
-	else
-		location_append(name, location);
-	return model_text(model, name->str);
+	struct selection *selection = selection_of(site);
+	if (selection_matches(selection, selector, naming->name.text))
+		return true;
+	/* A name with a prefix may have been pasted from a report. */
+	for (char **text = selection ? selection->patterns[selector].texts : NULL; text && *text;
+	     text++)
+		if (naming->has_home && name_fits_home(*text, naming->name, &naming->home))
+			return selection->patterns[selector].has_matched = true;
+	return false;
 }
 
-static bool is_place_selected(const struct site *site, enum selector selector)
+static struct naming naming_of_place(const struct site *site)
 {
-	return selection_matches(selection_of(site), selector, site->function) ||
-	       selection_matches(selection_of(site), selector, site->place);
+	const char *colon = strrchr(site->place, ':');
+	struct naming naming = {
+	        .name = {NAME_PLACE, site->place, 0, colon ? (size_t)(colon - site->place) : 0}};
+	naming.has_home = home_from_mark(site->process, site->source, &naming.home);
+	return naming;
 }
 
-static struct site_names names_from_code(struct symbols *symbols, const struct site *site)
+static struct naming naming_of_frame(struct units *units, const struct named_frame *frame,
+                                     bool as_place)
+{
+	struct naming naming = {
+	        .name = location_name(frame->code.process->model, &frame->location, as_place)};
+	naming.has_home = frame_home(units, frame, &naming.home);
+	return naming;
+}
+
+static struct namings namings_from_code(struct symbols *symbols, struct units *units,
+                                        const struct site *site)
 {
 	struct model *model = site->process->model;
-	g_autoptr(GArray) locations = site_locations(symbols, site);
-	const char *inner =
-	        *site->place ? site->place
-	                     : name_of(model, &g_array_index(locations, struct location, 0), true);
-	prune(selection_of(site), locations);
-	const struct location *own = innermost_own(locations);
+	g_autoptr(GArray) frames = frames_of_site(symbols, site);
+	const char *inner = *site->place ? site->place
+	                                 : location_name(model, location_at(frames, 0), true).text;
+	prune(selection_of(site), frames);
+	const struct named_frame *own = innermost_own(frames);
+	const struct naming hidden = {.name = {NAME_LABEL, model_text(model, HIDDEN), 0, 0}};
 	if (!own)
-		return (struct site_names){model_text(model, HIDDEN), model_text(model, HIDDEN), "",
-		                           inner};
-	return (struct site_names){name_of(model, own, *site->place), name_of(model, own, true),
-	                           own->function, inner};
+		return (struct namings){hidden, hidden, {.name.text = ""}, inner};
+	struct naming function = {.name = {NAME_SITE_FUNCTION, own->location.function, 0, 0}};
+	function.has_home = units_function_home(units, own->code, own->depth, &function.home);
+	return (struct namings){naming_of_frame(units, own, *site->place),
+	                        naming_of_frame(units, own, true), function, inner};
 }
 
 static void work_out_type(struct symbols *symbols, struct site *site)
@@ -96,41 +120,112 @@ static void work_out_type(struct symbols *symbols, struct site *site)
 	site->type = type ? model_text(site->process->model, type) : site->noted_type;
 }
 
-static const struct site_names *names_of(struct symbols *symbols, const struct site *site)
+/* Only the file that defines a C++ type in an anonymous namespace can make its objects. */
+static bool home_of_private_class(struct symbols *symbols, struct units *units,
+                                  const struct site *site, struct home *home)
 {
-	struct site_names *names = (struct site_names *)&site->names;
+	if (!strstr(site->type, "(anonymous namespace)::") && !strstr(site->type, "{anonymous}::"))
+		return false;
+	g_autoptr(GArray) frames = frames_of_site(symbols, site);
+	const struct named_frame *own = innermost_own(frames);
+	return own && units_file_home(units, own->code, home);
+}
+
+static struct naming naming_of_type(struct symbols *symbols, struct units *units,
+                                    const struct site *site)
+{
+	struct naming naming = {.name = {NAME_TYPE, site->type, 0, 0}};
+	naming.has_home = home_from_mark(site->process, site->type_source, &naming.home) ||
+	                  home_of_private_class(symbols, units, site, &naming.home);
+	return naming;
+}
+
+static struct namings namings_of(struct symbols *symbols, struct units *units, struct site *site)
+{
 	struct selection *selection = selection_of(site);
-	if (names->site)
-		return names;
+	const struct naming place = naming_of_place(site);
 	if (!*site->place)
-		work_out_type(symbols, (struct site *)site);
-	const bool is_allocator = is_place_selected(site, SELECT_ALLOCATOR);
-	if (!*site->place || (is_allocator && site->stack) || is_place_selected(site, SELECT_HIDE))
-		*names = names_from_code(symbols, site);
-	else
-		*names = (struct site_names){site->place, site->place, site->function, site->place};
+		work_out_type(symbols, site);
+	const bool is_allocator = selection_matches(selection, SELECT_ALLOCATOR, site->function) ||
+	                          is_selected(site, SELECT_ALLOCATOR, &place);
+	struct namings namings = {
+	        place,
+	        place,
+	        {{NAME_SITE_FUNCTION, site->function, 0, 0}, place.home, place.has_home},
+	        site->place};
+	if (!*site->place || (is_allocator && site->stack) ||
+	    selection_matches(selection, SELECT_HIDE, site->function) ||
+	    is_selected(site, SELECT_HIDE, &place))
+		namings = namings_from_code(symbols, units, site);
 	if (is_allocator && !site->stack)
 		selection->lacks_callers = true;
-	if (*site->type && !selection_matches(selection, SELECT_HIDE, site->type))
-		names->type = site->type;
+	const struct naming type = naming_of_type(symbols, units, site);
+	if (*site->type && !is_selected(site, SELECT_HIDE, &type))
+		namings.type = type;
 	if (*site->inner)
-		names->inner = site->inner;
-	return names;
+		namings.inner = site->inner;
+	return namings;
+}
+
+static struct homonym *enter(struct model *model, const struct naming *naming)
+{
+	return naming->has_home ? homonyms_enter(model, naming->name, &naming->home) : NULL;
+}
+
+/* Any site may collide with the one that is asked for, so all those without names get them. */
+static const struct site_names *names_of(struct symbols *symbols, const struct site *wanted)
+{
+	struct model *model = wanted->process->model;
+	if (wanted->names.site)
+		return &wanted->names;
+	struct units *units = units_new(symbols);
+	FOR_EACH (struct process, process, model->processes)
+		FOR_EACH (struct site, site, process->sites) {
+			if (site->names.site)
+				continue;
+			const struct namings found = namings_of(symbols, units, site);
+			site->names = (struct site_names){
+			        found.type.name.text,         found.site.name.text,
+			        found.function.name.text,     found.inner,
+			        enter(model, &found.type),    enter(model, &found.site),
+			        enter(model, &found.function)};
+		}
+	units_free(units);
+	return &wanted->names;
 }
 
 const char *names_type(struct symbols *symbols, const struct site *site)
 {
-	return names_of(symbols, site)->type;
+	const struct site_names *names = names_of(symbols, site);
+	return names->type_homonym ? homonym_name(names->type_homonym) : names->type;
+}
+
+const void *names_type_identity(struct symbols *symbols, const struct site *site)
+{
+	const struct site_names *names = names_of(symbols, site);
+	return names->type_homonym ? (const void *)names->type_homonym : names->type;
+}
+
+bool names_show_type(struct symbols *symbols, const struct site *site)
+{
+	return names_of(symbols, site)->type == site->type;
 }
 
 const char *names_site(struct symbols *symbols, const struct site *site)
 {
-	return names_of(symbols, site)->site;
+	const struct site_names *names = names_of(symbols, site);
+	return names->site_homonym ? homonym_name(names->site_homonym) : names->site;
 }
 
 const char *names_function(struct symbols *symbols, const struct site *site)
 {
 	return names_of(symbols, site)->function;
+}
+
+const char *names_distinct_function(struct symbols *symbols, const struct site *site)
+{
+	const struct site_names *names = names_of(symbols, site);
+	return names->function_homonym ? homonym_name(names->function_homonym) : names->function;
 }
 
 const char *names_inner(struct symbols *symbols, const struct site *site)
@@ -141,105 +236,19 @@ const char *names_inner(struct symbols *symbols, const struct site *site)
 bool names_are_in_focus(struct site *site)
 {
 	struct selection *selection = selection_of(site);
-	if (!selection->symbols)
+	if (!selection->symbols) {
 		selection->symbols = symbols_new(site->process->model, selection->unmangle);
-	const struct site_names *names = names_of(selection->symbols, site);
-	const char *const texts[] = {site->type,           site->place, site->function, site->inner,
-	                             site->inner_function, names->type, names->site};
+		selection->units = units_new(selection->symbols);
+	}
+	const struct namings namings = namings_of(selection->symbols, selection->units, site);
+	const char *const texts[] = {site->type, site->place, site->function, site->inner,
+	                             site->inner_function};
 	g_autoptr(GArray) locations = site_locations(selection->symbols, site);
-	bool are = false;
+	bool are = is_selected(site, SELECT_FOCUS, &namings.type) ||
+	           is_selected(site, SELECT_FOCUS, &namings.site);
 	for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
 		are |= selection_matches(selection, SELECT_FOCUS, texts[i]);
 	FOR_EACH_LOCATION (location, locations)
 		are |= selection_matches_location(selection, SELECT_FOCUS, location);
 	return are;
-}
-
-GPtrArray *names_all(const struct model *model, struct symbols *symbols)
-{
-	GPtrArray *names = g_ptr_array_new();
-	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-	for (int by_site = 0; by_site < 2; by_site++)
-		FOR_EACH (struct process, process, model->processes)
-			FOR_EACH (struct site, site, process->sites) {
-				const char *name =
-				        site->tally.born > 0
-				                ? (by_site ? names_site : names_type)(symbols, site)
-				                : NULL;
-				if (name && g_hash_table_add(seen, (void *)name))
-					g_ptr_array_add(names, (void *)name);
-			}
-	return names;
-}
-
-static const char *without_keyword(const char *name)
-{
-	static const char *const keywords[] = {"struct ", "union ", "class ", "enum "};
-	for (size_t i = 0; i < G_N_ELEMENTS(keywords); i++)
-		if (g_str_has_prefix(name, keywords[i]))
-			return name + strlen(keywords[i]);
-	return name;
-}
-
-static bool is_short_for(const char *given, const char *name)
-{
-	return strcmp(given, without_keyword(name)) == 0 ||
-	       (strlen(name) > strlen(given) && g_str_has_suffix(name, given) &&
-	        strchr(given, ':') && name[strlen(name) - strlen(given) - 1] == '/');
-}
-
-const char *names_resolve(const GPtrArray *names, const char *given)
-{
-	const char *found = NULL;
-	unsigned fitting = 0;
-	FOR_EACH (const char, name, names) {
-		if (strcmp(name, given) == 0)
-			return name;
-		if (is_short_for(given, name) && !fitting++)
-			found = name;
-	}
-	return fitting == 1 ? found : NULL;
-}
-
-/* Whether so many letters, added, dropped, changed or swapped, make one text of the other. */
-static bool is_within_slips(const char *a, const char *b, int slips) /* NOLINT(misc-no-recursion) */
-{
-	for (; *a && *a == *b; a++)
-		b++;
-	if (!slips-- || (!*a && !*b))
-		return !*a && !*b;
-	return (*a && is_within_slips(a + 1, b, slips)) ||
-	       (*b && is_within_slips(a, b + 1, slips)) ||
-	       (*a && *b && is_within_slips(a + 1, b + 1, slips)) ||
-	       (*a && *b && a[1] == *b && b[1] == *a && is_within_slips(a + 2, b + 2, slips));
-}
-
-/* In one case, and without a keyword, spaces, or the folders of a file. */
-static char *essence(const char *name)
-{
-	const char *slash = strrchr(name, '/');
-	g_autofree char *start = g_utf8_make_valid(slash ? slash + 1 : without_keyword(name), -1),
-	                *folded = g_utf8_casefold(start, -1);
-	GString *text = g_string_new(folded);
-	g_string_replace(text, " ", "", 0);
-	return g_string_free(g_string_truncate(text, LONGEST_COMPARED), FALSE);
-}
-
-/* A site keeps its file when its line moves. */
-static bool are_in_one_file(const char *a, const char *b)
-{
-	const char *colon = strrchr(a, ':');
-	return colon && g_ascii_isdigit(colon[1]) && strncmp(a, b, (size_t)(colon + 1 - a)) == 0;
-}
-
-bool names_are_alike(const char *given, const char *name)
-{
-	g_autofree char *a = essence(given), *b = essence(name);
-	const size_t length = strlen(a);
-	g_autofree char *escaped = g_regex_escape_string(a, -1),
-	                *as_word = g_strdup_printf("(?<![[:alnum:]_])%s(?![[:alnum:]_])", escaped);
-	g_autofree char *spaced = g_utf8_casefold(name, -1);
-	return is_within_slips(a, b,
-	                       (length >= SHORTEST_WITH_SLIP) + (length >= SHORTEST_WITH_TWO)) ||
-	       are_in_one_file(a, b) || g_regex_match_simple(as_word, spaced, G_REGEX_RAW, 0);
 }

@@ -1,6 +1,7 @@
 #include "selection.h"
 
 #include "failure.h"
+#include "names/units.h"
 
 static const char *const options[SELECTORS] = {"--focus", "--hide", "--allocator"};
 
@@ -29,6 +30,7 @@ bool selection_compile(struct selection *selection, GError **error)
 
 void selection_reset(struct selection *selection)
 {
+	g_clear_pointer(&selection->units, units_free);
 	g_clear_pointer(&selection->symbols, symbols_free);
 	selection->lacks_callers = false;
 	for (struct patterns *patterns = selection->patterns;

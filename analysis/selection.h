@@ -15,6 +15,7 @@ struct selection {
 	} patterns[SELECTORS];
 	symbols_unmangle *unmangle;
 	struct symbols *symbols; /* for judging sites while the trace is read; may be null */
+	struct units *units;     /* likewise */
 	bool lacks_callers;      /* of an allocator */
 };
 

@@ -1,24 +1,25 @@
 #include "site_locations.h"
 
-void site_locate_stack(struct symbols *symbols, const struct site *site, const struct stack *stack,
-                       GArray *locations)
+GArray *site_frames(const struct site *site)
 {
-	for (size_t i = 0; stack && i < stack->depth; i++)
-		symbols_locate(
-		        symbols,
-		        process_frame_among(site->process, stack->modules, stack->addresses[i]),
-		        site->host, locations);
+	GArray *frames = g_array_new(FALSE, FALSE, sizeof(struct frame));
+	const struct stack *stack = site->stack ? site->stack : site->callers;
+	for (size_t i = 0; stack && i < stack->depth; i++) {
+		const struct frame frame =
+		        process_frame_among(site->process, stack->modules, stack->addresses[i]);
+		g_array_append_val(frames, frame);
+	}
+	if (!*site->place && !(frames->len && g_array_index(frames, struct frame, 0).address ==
+	                                              site->caller.address))
+		g_array_prepend_val(frames, site->caller);
+	return frames;
 }
 
 GArray *site_locations(struct symbols *symbols, const struct site *site)
 {
 	GArray *locations = g_array_new(FALSE, FALSE, sizeof(struct location));
-	const struct stack *stack = site->stack ? site->stack : site->callers;
-	if (!*site->place &&
-	    !(stack && stack->depth &&
-	      process_frame_among(site->process, stack->modules, *stack->addresses).address ==
-	              site->caller.address))
-		symbols_locate(symbols, site->caller, site->host, locations);
-	site_locate_stack(symbols, site, stack, locations);
+	g_autoptr(GArray) frames = site_frames(site);
+	FOR_EACH_ITEM (const struct frame, frame, frames)
+		symbols_locate(symbols, *frame, site->host, locations);
 	return locations;
 }

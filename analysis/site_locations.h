@@ -4,10 +4,10 @@
 
 #include "symbols.h"
 
-/* Appends those of one of its stacks, which may be null. */
-void site_locate_stack(struct symbols *symbols, const struct site *site, const struct stack *stack,
-                       GArray *locations);
 /* All that the trace has. */
 GArray *site_locations(struct symbols *symbols, const struct site *site);
+
+/* The return addresses that site_locations() locates, as an array of struct frame. */
+GArray *site_frames(const struct site *site);
 
 #endif

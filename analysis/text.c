@@ -51,11 +51,32 @@ struct figure text_share(double part, double whole)
 	return percent > 99 && part < whole ? figure(">99%%") : figure("%.0f%%", percent);
 }
 
+static bool needs_spelling_out(gunichar c)
+{
+	return g_unichar_iscntrl(c) || g_unichar_type(c) == G_UNICODE_FORMAT;
+}
+
+void text_append_json(GString *text, const char *json, size_t length)
+{
+	const char *copied = json, *end = json + length;
+	for (const char *at = json; at < end; at = g_utf8_next_char(at)) {
+		const gunichar c = (unsigned char)*at < 0x7f ? ' ' : g_utf8_get_char(at);
+		if (c == ' ' || !needs_spelling_out(c))
+			continue;
+		g_string_append_len(text, copied, at - copied);
+		g_autofree gunichar2 *units = g_ucs4_to_utf16(&c, 1, NULL, NULL, NULL);
+		for (const gunichar2 *unit = units; *unit; unit++)
+			g_string_append_printf(text, "\\u%04x", *unit);
+		copied = g_utf8_next_char(at);
+	}
+	g_string_append_len(text, copied, end - copied);
+}
+
 void text_append_name(GString *text, const char *name)
 {
 	for (const char *at = name; *at; at = g_utf8_next_char(at)) {
 		gunichar c = g_utf8_get_char(at);
-		if (g_unichar_iscntrl(c) || g_unichar_type(c) == G_UNICODE_FORMAT)
+		if (needs_spelling_out(c))
 			g_string_append_printf(text, "\\u%04x", c);
 		else
 			g_string_append_unichar(text, c);

@@ -18,6 +18,9 @@ struct figure text_share(double part, double whole);
 
 /* Appends a name from a trace with its control characters spelt out, so that it stays text. */
 void text_append_name(GString *text, const char *name);
+/* Appends a piece of JSON, with escapes for those of the same characters that JSON allows as they
+ * are. */
+void text_append_json(GString *text, const char *json, size_t length);
 /* Appends an argument of a command, quoted for the shell if it needs to be. */
 void text_append_argument(GString *text, const char *argument);
 /* Appends a sentence as lines that fit a terminal. */

@@ -25,10 +25,10 @@ static bool has_calls(const struct model *model, GError **error)
 		if (process->calls &&
 		    (process->calls->patterns->len || g_hash_table_size(process->calls->functions)))
 			return true;
-	return fail(
-	        error,
-	        "the trace holds no calls. Build with --trace=calls, or --trace=objects,calls, and "
-	        "record with --count, --time or --calls");
+	return !model_blames_damage(model, "calls", error) &&
+	       fail(error, "the trace holds no calls. Build with --trace=calls, or "
+	                   "--trace=objects,calls, and "
+	                   "record with --count, --time or --calls");
 }
 
 static char *render_table(struct model *model, const struct choices *choices)

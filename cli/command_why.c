@@ -2,6 +2,7 @@
 #include "cli.h"
 #include "failure.h"
 #include "heap/why.h"
+#include "report/view_json.h"
 
 enum { DEFAULT_PATHS = 10, NOT_GIVEN = INT_MIN };
 
@@ -47,10 +48,7 @@ static char *view(const struct why *why, const struct choices *choices)
 	const unsigned most = top ? (unsigned)top : UINT_MAX;
 	if (!choices->json)
 		return why_text(why, NULL, most);
-	json_t *value = why_json_value(why, NULL, most);
-	g_autofree char *dumped = json_dumps(value, JSON_INDENT(1));
-	json_decref(value);
-	return g_strconcat(dumped, "\n", NULL);
+	return finish_json(why_json_value(why, NULL, most));
 }
 
 static char *render(char **operands, const struct choices *choices, GError **error)

@@ -35,6 +35,8 @@ enum row_kind {
 /* How many of its type an object is. After one, there may be anything. */
 enum extent { EXTENT_ONE, EXTENT_MANY, EXTENT_UNKNOWN };
 
+/* A ROW_TYPE's site is "file:line", followed by a space and the type's source mark if it has one.
+ * Where the type is the same at every site, it is only the mark, or is empty. */
 struct shape_row {
 	uint32_t kind, name, owner, offset, size, shape;
 };

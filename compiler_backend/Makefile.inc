@@ -21,7 +21,8 @@ libbackend_a_SOURCES = \
 	compiler_backend/cc_dependencies.c compiler_backend/cc_options.c \
 	compiler_backend/cc_source.c compiler_backend/ccache.c compiler_backend/compiler.c \
 	compiler_backend/driver.c compiler_backend/host.c compiler_backend/lexer.c \
-	compiler_backend/linked_libgc.c compiler_backend/pragmas.c compiler_backend/preprocess.c \
+	compiler_backend/linked_libgc.c compiler_backend/marks.c \
+	compiler_backend/pragmas.c compiler_backend/preprocess.c \
 	compiler_backend/shape_writer.c compiler_backend/traceable.c \
 	compiler_backend/traced_command.c compiler_backend/unit.c compiler_backend/hosts/c.c \
 	compiler_backend/hosts/crystal.c compiler_backend/hosts/cxx.c compiler_backend/hosts/nim.c \

@@ -119,7 +119,8 @@ static void add_breakpoint(struct unit *unit, const struct function *function,
 	                                      source->line,
 	                                      exit,
 	                                      (const char *const *)parameters->pdata,
-	                                      (const char *const *)names->pdata};
+	                                      (const char *const *)names->pdata,
+	                                      unit_function_mark(unit, function)};
 	unit_open_body(unit, function, emit_breakpoint(unit->emitter, &emitted));
 }
 

@@ -84,6 +84,7 @@ static void read_members(struct parser *outer, struct outline_type *record)
 	for (; parser.at < outer->at->partner; parser.at = next_of(parser.at, TEXTS(";")) + 1)
 		read_declaration(&parser, members);
 	record->members = members;
+	record->body = outer->at;
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): bounded by MAX_NESTING */

@@ -22,8 +22,9 @@ struct outline_type {
 	bool is_open;               /* an array without a length */
 	const char *tag;            /* such as `struct node` */
 	const char *name;           /* the tag, or else the first typedef's; may be null */
-	GArray *members; /* null while incomplete; those of nameless ones are among them */
-	unsigned row;    /* for shape_writer.c */
+	GArray *members;          /* null while incomplete; those of nameless ones are among them */
+	const struct token *body; /* the brace that opens a record's definition, or null */
+	unsigned row;             /* for shape_writer.c */
 };
 
 struct declared {

@@ -69,7 +69,7 @@ static bool rewrite_generated(const struct cc_source *source, enum traced what, 
 	size_t length;
 	g_autoptr(GString) traced =
 	        g_file_get_contents(path, &text, &length, error)
-	                ? unit_rewrite(text, length, path, source->host, what, error)
+	                ? unit_rewrite(text, length, path, source->host, what, NULL, error)
 	                : NULL;
 	if (!traced)
 		return false;
@@ -87,9 +87,13 @@ static bool rewrite_preprocessed(const struct cc_source *source, struct compiler
 	compiler->is_cxx = source->is_cxx;
 	compiler->has_scopes = source->host->reads_preprocessed;
 	g_autoptr(GString) text = preprocess(compiler, word, copy, error);
-	g_autoptr(GString) traced =
-	        text ? unit_rewrite(text->str, text->len, word->text, source->host, what, error)
-	             : NULL;
+	/* Generated C lies in a temporary folder, and its sites name other files. */
+	struct marks *marks =
+	        compiler->has_scopes ? NULL : marks_new(&compiler->command, word->text);
+	g_autoptr(GString) traced = text ? unit_rewrite(text->str, text->len, word->text,
+	                                                source->host, what, marks, error)
+	                                 : NULL;
+	g_clear_pointer(&marks, marks_free);
 	return traced && preprocess_verify(compiler, word, copy, text, error) &&
 	       preprocess_write(compiler, copy, traced, error);
 }

@@ -3,6 +3,7 @@
 
 #include "layout.h"
 #include "shorten.h"
+#include "source_mark.h"
 
 const char *emit_keep(struct gclife_emitter *emitter, const char *format, ...)
 {
@@ -53,14 +54,16 @@ const char *gclife_emit_string(struct gclife_emitter *emitter, const char *text)
 	return emit_keep(emitter, "\"%s\"", literal->str);
 }
 
-unsigned gclife_emit_site(struct gclife_emitter *emitter, const char *type, const char *file,
-                          unsigned line, const char *function)
+unsigned emit_marked_site(struct gclife_emitter *emitter, const char *type, const char *file,
+                          unsigned line, const char *function, const char *source,
+                          const char *type_source)
 {
 	const char *descriptor =
-	        emit_keep(emitter, "{sizeof(struct gclife_site), %uu, %s, %s, %s, %s}", line,
-	                  gclife_emit_string(emitter, file ? file : ""),
+	        emit_keep(emitter, "{sizeof(struct gclife_site), %uu, %s, %s, %s, %s, %s, %s}",
+	                  line, gclife_emit_string(emitter, file ? file : ""),
 	                  gclife_emit_string(emitter, function), gclife_emit_string(emitter, type),
-	                  emitter->language);
+	                  emitter->language, gclife_emit_string(emitter, source),
+	                  gclife_emit_string(emitter, type_source));
 	void *known;
 	if (g_hash_table_lookup_extended(emitter->numbers, descriptor, NULL, &known))
 		return GPOINTER_TO_UINT(known);
@@ -68,6 +71,12 @@ unsigned gclife_emit_site(struct gclife_emitter *emitter, const char *type, cons
 	g_hash_table_insert(emitter->numbers, (void *)descriptor, GUINT_TO_POINTER(number));
 	g_string_append_printf(emitter->descriptors, "\t%s,\n", descriptor);
 	return number;
+}
+
+unsigned gclife_emit_site(struct gclife_emitter *emitter, const char *type, const char *file,
+                          unsigned line, const char *function)
+{
+	return emit_marked_site(emitter, type, file, line, function, NULL, NULL);
 }
 
 const char *gclife_emit_prologue(struct gclife_emitter *emitter)
@@ -115,15 +124,20 @@ static const char *function_table(struct gclife_emitter *emitter)
 	               : emit_keep(emitter, no_switches, aliases);
 }
 
+/* The table's symbol tells the reader which file the local symbols beside it come from. */
 const char *gclife_emit_epilogue(struct gclife_emitter *emitter)
 {
+	const char *name = emitter->checksum
+	                           ? emit_keep(emitter, SOURCE_MARK_TABLE "%x", emitter->checksum)
+	                           : "gclife_sites";
 	return emit_keep(
 	        emitter,
-	        "\nstatic const struct gclife_site gclife_sites[] = {\n%s\t{0, 0, 0, 0, 0, 0}\n};\n"
+	        "\nstatic const struct gclife_site %s[]%s = {\n%s\t{0, 0, 0, 0, 0, 0, 0, 0}\n};\n"
 	        "static __inline__ const struct gclife_site *gclife_site(unsigned int "
 	        "gclife_number)\n"
-	        "{\n\treturn &gclife_sites[gclife_number];\n}\n%s",
-	        emitter->descriptors->str, function_table(emitter));
+	        "{\n\treturn &%s[gclife_number];\n}\n%s",
+	        name, emitter->checksum ? " __attribute__((__used__))" : "",
+	        emitter->descriptors->str, name, function_table(emitter));
 }
 
 const char *emit_size_opening(struct gclife_emitter *emitter, unsigned site)

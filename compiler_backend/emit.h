@@ -14,11 +14,17 @@ struct gclife_emitter {
 	GHashTable *numbers; /* of descriptors, by their text */
 	GString *definitions, *aliases, *own_codes;
 	unsigned functions;
+	unsigned checksum; /* of the source file, or 0 if it has no source marks */
 	const char *compile_flags[2], *link_flags[9];
 };
 
 /* A text that lasts as long as the emitter. */
 G_GNUC_PRINTF(2, 3) const char *emit_keep(struct gclife_emitter *emitter, const char *format, ...);
+
+/* gclife_emit_site() with the source marks of the place and of the type. Each may be null. */
+unsigned emit_marked_site(struct gclife_emitter *emitter, const char *type, const char *file,
+                          unsigned line, const char *function, const char *source,
+                          const char *type_source);
 
 /* With this defined, gclife.h declares the function that the epilogue defines. */
 #define EMIT_SITES_MACRO "GCLIFE_SITES"
@@ -99,6 +105,7 @@ struct emit_function {
 	const char *const *parameters; /* in C; ends in null */
 	/* For each, what the programmer calls it, or "" if the compiler added it. May be null. */
 	const char *const *names;
+	const char *source; /* its source mark; may be null */
 };
 
 /* Statements for the start of the function's body. */

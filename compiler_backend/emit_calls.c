@@ -43,8 +43,8 @@ static void define(struct gclife_emitter *emitter, const struct emit_function *f
 			g_string_append_printf(names, "%s%s", arity++ ? "," : "",
 			                       name_of(function, i));
 	g_string_append_printf(emitter->definitions, "\t{%uu, %uu", function->line, arity);
-	const char *texts[] = {function->module, function->name, names->str, function->file,
-	                       function->symbol};
+	const char *texts[] = {function->module, function->name,   names->str,
+	                       function->file,   function->symbol, function->source};
 	for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
 		g_string_append_printf(emitter->definitions, ", %s",
 		                       gclife_emit_string(emitter, texts[i] ? texts[i] : ""));
@@ -117,6 +117,7 @@ const char *gclife_emit_breakpoint(struct gclife_emitter *emitter, const char *s
                                    const char *const *parameters, const char *module,
                                    const char *name, const char *file, unsigned line)
 {
-	return emit_breakpoint(emitter, &(struct emit_function){symbol, module, name, file, line,
-	                                                        EXIT_BY_NAME, parameters, NULL});
+	return emit_breakpoint(emitter,
+	                       &(struct emit_function){symbol, module, name, file, line,
+	                                               EXIT_BY_NAME, parameters, NULL, NULL});
 }

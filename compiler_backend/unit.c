@@ -92,6 +92,13 @@ static void find_functions(struct unit *unit)
 	}
 }
 
+const char *unit_function_mark(const struct unit *unit, const struct function *function)
+{
+	return unit->marks
+	               ? marks_definition(unit->marks, function->name, function->body->partner, 0)
+	               : NULL;
+}
+
 static bool is_declared_here(const struct token *name)
 {
 	const struct token *before = name - 1;
@@ -196,13 +203,16 @@ static GString *apply(struct unit *unit, const char *text, size_t length)
 }
 
 GString *unit_rewrite(const char *text, size_t length, const char *file, const struct host *host,
-                      enum traced what, GError **error)
+                      enum traced what, struct marks *marks, GError **error)
 {
 	g_autoptr(GArray) functions = g_array_new(FALSE, FALSE, sizeof(struct function));
 	g_autoptr(GArray) splices = g_array_new(FALSE, FALSE, sizeof(struct splice));
-	struct unit unit = {.functions = functions,
+	struct unit unit = {.file = file,
+	                    .functions = functions,
 	                    .splices = splices,
-	                    .emitter = gclife_emit_new(host->language)};
+	                    .emitter = gclife_emit_new(host->language),
+	                    .marks = marks};
+	unit.emitter->checksum = marks ? marks_checksum(marks, NULL) : 0;
 	tokens_read(&unit.tokens, text, length, file);
 	if (pair_brackets(&unit, error)) {
 		find_functions(&unit);

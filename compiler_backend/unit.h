@@ -7,6 +7,7 @@
 
 #include "emit.h"
 #include "lexer.h"
+#include "marks.h"
 
 struct function {
 	const struct token *first; /* of the definition */
@@ -16,11 +17,13 @@ struct function {
 };
 
 struct unit {
+	const char *file;
 	struct tokens tokens;
 	GArray *functions;
 	GArray *splices;
 	GArray *noted_types; /* see shape_writer.h; may be null */
 	struct gclife_emitter *emitter;
+	struct marks *marks; /* null if the file gets no source marks */
 };
 
 struct host;
@@ -31,10 +34,11 @@ enum traced { TRACE_OBJECTS = 1, TRACE_CALLS = 2, TRACE_SHAPES = 4 };
 
 /*
  * The text with what the host splices into it, or null: with an error that names the file and
- * line if the text cannot be followed, without one if there was nothing to splice.
+ * line if the text cannot be followed, without one if there was nothing to splice. `marks` may be
+ * null.
  */
 GString *unit_rewrite(const char *text, size_t length, const char *file, const struct host *host,
-                      enum traced what, GError **error);
+                      enum traced what, struct marks *marks, GError **error);
 
 #define FOR_EACH_FUNCTION(item, unit)                                                              \
 	for (const struct function *item = (const void *)(unit)->functions->data,                  \
@@ -48,6 +52,9 @@ static inline const struct token *unit_first_token(const struct unit *unit)
 {
 	return &g_array_index(unit->tokens.array, struct token, 1);
 }
+
+/* The source mark of a function's definition, or null. */
+const char *unit_function_mark(const struct unit *unit, const struct function *function);
 
 /* If this token in a body names a function that is called, the parenthesis of the arguments. */
 const struct token *unit_call(const struct token *name);

@@ -22,16 +22,18 @@ static struct call_thread *thread_of(struct process *process, const struct event
 
 static void take_function(struct event_state *state, const struct event *event)
 {
-	enum { ID = 1, MODULE, NAME, SOURCE, LINE, ARITY, ADDRESS, HOST };
+	enum { ID = 1, MODULE, NAME, SOURCE, LINE, ARITY, ADDRESS, HOST, SOURCE_MARK };
 	struct process *process = process_of(state, event);
 	if (!NUMBER(ADDRESS))
-		function_define(process, (struct traced_function){.module = TEXT(MODULE),
-		                                                  .name = TEXT(NAME),
-		                                                  .file = TEXT(SOURCE),
-		                                                  .host = TEXT(HOST),
-		                                                  .line = (unsigned)NUMBER(LINE),
-		                                                  .arity = (int)NUMBER(ARITY),
-		                                                  .id = (uint32_t)NUMBER(ID)});
+		function_define(process,
+		                (struct traced_function){.module = TEXT(MODULE),
+		                                         .name = TEXT(NAME),
+		                                         .file = TEXT(SOURCE),
+		                                         .host = TEXT(HOST),
+		                                         .line = (unsigned)NUMBER(LINE),
+		                                         .arity = (int)NUMBER(ARITY),
+		                                         .id = (uint32_t)NUMBER(ID)},
+		                event->values[SOURCE_MARK].text);
 	else
 		function_at(process, (uint32_t)NUMBER(ID), NUMBER(ADDRESS));
 }
@@ -187,7 +189,7 @@ static void take_end(struct event_state *state, const struct event *event)
 const struct event_type call_event_types[] = {
 	{"gclife:function", take_function,
 	 {"n process", "n function_id", "t module", "t name", "t file", "n line", "n arity", "n address",
-	  "t host"}},
+	  "t host", "T source"}},
 	{"gclife:breakpoint", take_breakpoint, {"n process", "t action", "t kind", "t pattern", "n matched"}},
 	{"gclife:calls", take_packet, {"n process", "n thread", "n sequence", "n length", "w words"}},
 	{"gclife:call_entry", take_entry, {STANDING, "n function_id", "t arguments", "n caller"}},

@@ -1,5 +1,6 @@
 /* The calls as JSON. gclife-calls(1) lists the keys; they are only ever added to. */
 #include "call_table.h"
+#include "functions.h"
 #include "report/view_json.h"
 
 static json_t *number(uint64_t value)
@@ -29,9 +30,10 @@ static json_t *row_json(const struct call_table *table, const struct call_row *r
 	const struct traced_function *function = row->function;
 	const uint64_t *own = row->measured.own.of, *total = row->measured.total.of;
 	const bool has_time = row->measured.calls, has_objects = has_time && table->has_objects;
+	g_autofree char *label = function_label(function);
 	json_t *object = json_pack(
-	        "{ss ss so ss? so so so so so so so so so so so}", "name", function->name, "module",
-	        function->module, "arity",
+	        "{ss ss ss so ss? so so so so so so so so so so so}", "name", function->name,
+	        "label", label, "module", function->module, "arity",
 	        number_if(function->arity >= 0, (uint64_t)function->arity), "file",
 	        *function->file ? function->file : NULL, "line",
 	        number_if(function->line, function->line), "calls", number(row->calls), "measured",

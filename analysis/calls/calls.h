@@ -27,6 +27,7 @@ struct measured {
 struct traced_function {
 	const char *module, *name, *file; /* the file is empty where it is not known */
 	const char *host;                 /* its language; may be empty */
+	struct homonym *homonym;          /* tells it from others with its label; may be null */
 	unsigned line;
 	int arity;        /* -1 where it is not known */
 	uint32_t id;      /* the runtime's */
@@ -97,6 +98,7 @@ struct call_book {
 	GHashTable *functions; /* the first of each, by its description */
 	GPtrArray *nodes;      /* the first is the root of the tree of all threads */
 	struct symbols *symbols;
+	struct units *units;
 	GPtrArray *counters; /* their names; null before the first traced call */
 	bool counters_differ;
 };

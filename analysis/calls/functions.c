@@ -1,7 +1,8 @@
 #include "functions.h"
 
+#include "names/homonyms.h"
+#include "names/units.h"
 #include "pattern.h"
-#include "symbols.h"
 #include "text.h"
 
 #define FOR_EACH_PATTERN(item, patterns)                                                           \
@@ -21,8 +22,8 @@ static struct traced_function *add(struct process *process, uint64_t key,
 	function->seen_at = process->last_time;
 	GHashTable *firsts = model_call_book(process->model)->functions;
 	g_autofree char *description = g_strdup_printf(
-	        "%p %p %p %u %d", (const void *)given->module, (const void *)given->name,
-	        (const void *)given->file, given->line, given->arity);
+	        "%p %p %p %p %u %d", (const void *)given->homonym, (const void *)given->module,
+	        (const void *)given->name, (const void *)given->file, given->line, given->arity);
 	if (!(function->first = g_hash_table_lookup(firsts, description))) {
 		function->first = function;
 		g_hash_table_insert(firsts, g_steal_pointer(&description), function);
@@ -31,8 +32,21 @@ static struct traced_function *add(struct process *process, uint64_t key,
 	return function;
 }
 
-void function_define(struct process *process, struct traced_function function)
+static void enter_label(struct model *model, struct traced_function *function,
+                        const struct home *home)
 {
+	g_autofree char *label = function_label(function);
+	const struct plain_name name = {NAME_CALL, model_text(model, label), 0,
+	                                strlen(function->module)};
+	function->homonym = homonyms_enter(model, name, home);
+}
+
+void function_define(struct process *process, struct traced_function function,
+                     const char *source_mark)
+{
+	struct home home = {.path = home_path(process->model, function.file, false)};
+	if (home_from_mark(process, source_mark, &home) || *function.file)
+		enter_label(process->model, &function, &home);
 	function.kinds = GCLIFE_ALL_KINDS;
 	function.address = function.id;
 	if (!find(process, function.id))
@@ -51,7 +65,8 @@ const struct traced_function *function_numbered(struct process *process, uint32_
 		                                         .file = none,
 		                                         .host = none,
 		                                         .arity = -1,
-		                                         .id = id});
+		                                         .id = id},
+		                "");
 		process->calls->damaged++;
 	}
 	return find(process, id);
@@ -76,7 +91,7 @@ static struct traced_function describe(struct process *process, uint64_t address
 	const struct frame code = process_frame(process, address);
 	const int arity = symbols_locate_function(symbols, code, locations);
 	const struct location *location = &g_array_index(locations, struct location, 0);
-	return (struct traced_function){
+	struct traced_function function = {
 	        .module = module_of(model, location),
 	        .name = location->function,
 	        .file = model_text(model, location->file ? location->file : ""),
@@ -84,6 +99,11 @@ static struct traced_function describe(struct process *process, uint64_t address
 	        .line = (unsigned)location->line,
 	        .arity = arity,
 	        .address = address};
+	struct home home;
+	if (units_function_home(model_call_book(model)->units, (struct unit_address){process, code},
+	                        UINT_MAX, &home))
+		enter_label(model, &function, &home);
+	return function;
 }
 
 /* Without names the runtime reports every function, and the patterns are applied here. */
@@ -170,6 +190,8 @@ char *patterns_text(const struct model *model)
 
 char *function_label(const struct traced_function *function)
 {
+	if (function->homonym)
+		return g_strdup(homonym_name(function->homonym));
 	GString *label = g_string_new(function->module);
 	g_string_append_printf(label, "%s%s", label->len ? ":" : "", function->name);
 	if (function->arity >= 0)

@@ -5,7 +5,8 @@
 #include "calls.h"
 
 /* One that the backend described. The runtime has already applied the patterns. */
-void function_define(struct process *process, struct traced_function function);
+void function_define(struct process *process, struct traced_function function,
+                     const char *source_mark);
 /* One of code built with -finstrument-functions. The key is its id, or without one its address. */
 const struct traced_function *function_at(struct process *process, uint64_t key, uint64_t address);
 /* One that the trace fails to describe gets a name from its id, and makes the trace incomplete. */

@@ -16,6 +16,8 @@ struct debug_info {
 	Dwarf_Addr bias;
 	GArray *units;
 	GHashTable *functions; /* by unit, read when it is first needed */
+	Dwarf *dwarf;
+	GHashTable *variables; /* by address; null until it is first needed */
 };
 
 /* Code that the linker dropped is left at address 0. */
@@ -32,7 +34,7 @@ struct debug_info *debug_info_new(Dwfl_Module *file)
 	struct debug_info info = {.units = g_array_new(FALSE, FALSE, sizeof(struct covered)),
 	                          .functions = g_hash_table_new_full(
 	                                  NULL, NULL, NULL, (GDestroyNotify)g_array_unref)};
-	Dwarf *dwarf = dwfl_module_getdwarf(file, &info.bias);
+	Dwarf *dwarf = info.dwarf = dwfl_module_getdwarf(file, &info.bias);
 	Dwarf_Die die;
 	for (Dwarf_CU *unit = NULL;
 	     dwarf && dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0;)
@@ -46,6 +48,7 @@ void debug_info_free(struct debug_info *info)
 {
 	g_array_unref(info->units);
 	g_hash_table_unref(info->functions);
+	g_clear_pointer(&info->variables, g_hash_table_unref);
 	g_free(info);
 }
 
@@ -168,4 +171,74 @@ int debug_info_arity(Dwarf_Die function)
 	for (int end = dwarf_child(&function, &child); !end; end = dwarf_siblingof(&child, &child))
 		arity += dwarf_tag(&child) == DW_TAG_formal_parameter;
 	return arity;
+}
+
+bool debug_info_unit(struct debug_info *info, uint64_t address, Dwarf_Die *unit)
+{
+	const struct covered *found = range_find(info->units, address - info->bias);
+	if (found)
+		*unit = found->die;
+	return found;
+}
+
+bool debug_info_origin_unit(Dwarf_Die entry, Dwarf_Die *unit)
+{
+	Dwarf_Attribute origin;
+	for (int depth = 0; depth < DEEPEST && dwarf_attr(&entry, DW_AT_abstract_origin, &origin);
+	     depth++)
+		if (!dwarf_formref_die(&origin, &entry))
+			return false;
+	return dwarf_diecu(&entry, unit, NULL, NULL);
+}
+
+uint64_t debug_info_variable_address(Dwarf_Die *variable)
+{
+	Dwarf_Attribute location, indexed;
+	Dwarf_Op *steps;
+	size_t count;
+	if (!dwarf_attr(variable, DW_AT_location, &location) ||
+	    dwarf_getlocation(&location, &steps, &count) != 0 || count != 1)
+		return 0;
+	Dwarf_Addr address = steps->number;
+	return steps->atom == DW_OP_addr ||
+	                       (steps->atom == DW_OP_addrx &&
+	                        dwarf_getlocation_attr(&location, steps, &indexed) == 0 &&
+	                        dwarf_formaddr(&indexed, &address) == 0)
+	               ? address
+	               : 0;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): bounded by DEEPEST */
+static void add_variables(GHashTable *all, Dwarf_Die *parent, const char *function, int depth)
+{
+	Dwarf_Die die;
+	for (int end = depth == DEEPEST || dwarf_child(parent, &die); !end;
+	     end = dwarf_siblingof(&die, &die)) {
+		const int tag = dwarf_tag(&die);
+		const uint64_t address =
+		        tag == DW_TAG_variable ? debug_info_variable_address(&die) : 0;
+		if (address)
+			g_hash_table_insert(all, GSIZE_TO_POINTER(address),
+			                    g_memdup2(&(struct variable_place){die, function},
+			                              sizeof(struct variable_place)));
+		if (tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block ||
+		    tag == DW_TAG_namespace)
+			add_variables(all, &die,
+			              tag == DW_TAG_subprogram ? dwarf_diename(&die) : function,
+			              depth + 1);
+	}
+}
+
+const struct variable_place *debug_info_variable(struct debug_info *info, uint64_t address)
+{
+	Dwarf_Die die;
+	if (!info->variables) {
+		info->variables = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+		for (Dwarf_CU *unit = NULL;
+		     info->dwarf &&
+		     dwarf_get_units(info->dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0;)
+			if (die.addr)
+				add_variables(info->variables, &die, NULL, 0);
+	}
+	return g_hash_table_lookup(info->variables, GSIZE_TO_POINTER(address - info->bias));
 }

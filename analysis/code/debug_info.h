@@ -22,5 +22,19 @@ GArray *debug_info_lines(struct debug_info *info, uint64_t address);
 /* Where the function at an address is declared. */
 struct source_line debug_info_function(struct debug_info *info, uint64_t address);
 int debug_info_arity(Dwarf_Die function);
+/* The unit that has the code at an address. Both of these give false if there is none. */
+bool debug_info_unit(struct debug_info *info, uint64_t address, Dwarf_Die *unit);
+/* The unit that was compiled from an entry's source, even after link-time optimisation. */
+bool debug_info_origin_unit(Dwarf_Die entry, Dwarf_Die *unit);
+
+struct variable_place {
+	Dwarf_Die variable;
+	const char *function; /* that it is a static variable of, or null */
+};
+
+/* The variable that starts at an address, or null. */
+const struct variable_place *debug_info_variable(struct debug_info *info, uint64_t address);
+/* Where a variable lies in its file, before any bias; 0 unless that is a fixed address. */
+uint64_t debug_info_variable_address(Dwarf_Die *variable);
 
 #endif

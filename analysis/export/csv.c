@@ -1,6 +1,7 @@
 /* The report's rows, for a spreadsheet. */
 #include "export.h"
 #include "report/rows.h"
+#include "text.h"
 
 /* A spreadsheet takes these for the start of a formula, a number or a date, even in quotes. */
 static bool would_be_evaluated(const char *name)
@@ -14,8 +15,14 @@ static bool would_be_evaluated(const char *name)
 static void append_name(GString *out, const char *name)
 {
 	g_string_append(out, would_be_evaluated(name) ? "\"'" : "\"");
-	for (; *name; name++)
-		g_string_append_len(out, *name == '"' ? "\"\"" : name, 1 + (*name == '"'));
+	/* CSV has a way to quote a line break, and none for other control characters. */
+	g_auto(GStrv) lines = g_strsplit(name, "\n", 0);
+	for (char **line = lines; *line; line++) {
+		g_autoptr(GString) spelt = g_string_new(line == lines ? "" : "\n");
+		text_append_name(spelt, *line);
+		g_string_replace(spelt, "\"", "\"\"", 0);
+		g_string_append(out, spelt->str);
+	}
 	g_string_append_c(out, '"');
 }
 

@@ -5,11 +5,11 @@
 
 static char *line_of(const struct origin *origin, const struct report *report)
 {
-	g_autoptr(GArray) path = origin_path(origin, report);
+	g_autoptr(GArray) path = origin_path(origin, report, FRAMES_BY_FUNCTION);
 	GString *line = g_string_new(NULL);
 	for (unsigned i = 0; i < path->len; i++) {
 		g_autoptr(GString) name = g_string_new(NULL);
-		text_append_name(name, g_array_index(path, struct location, i).function);
+		text_append_name(name, g_array_index(path, struct named_frame, i).function);
 		g_string_replace(name, ";", "\\u003b", 0);
 		g_string_append_printf(line, "%s%s", i ? ";" : "", name->str);
 	}

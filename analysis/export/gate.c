@@ -1,7 +1,8 @@
 #include "gate.h"
 
 #include "failure.h"
-#include "names.h"
+#include "names/homonyms.h"
+#include "names/lookup.h"
 #include "text.h"
 
 enum { SUGGESTIONS = 3 };
@@ -77,23 +78,43 @@ struct trial {
 	GHashTable *tallies; /* by those names */
 };
 
+static void add_tally(GHashTable *tallies, const char *name, const struct tally *tally)
+{
+	if (!g_hash_table_contains(tallies, name))
+		g_hash_table_insert(tallies, (void *)name, g_new0(struct tally, 1));
+	tally_add(g_hash_table_lookup(tallies, name), tally);
+}
+
+/* A plain name has the sum of all the rows that were made from it. A type comes before a site. */
 static GHashTable *tallies_by_name(struct report *report)
 {
-	GHashTable *tallies = g_hash_table_new(g_str_hash, g_str_equal);
+	GHashTable *tallies = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
 	for (enum grouping grouping = BY_TYPE; grouping <= BY_SITE; grouping++) {
+		g_autoptr(GHashTable) sums =
+		        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
 		const GPtrArray *rows = report_rows(report, grouping);
-		FOR_EACH (struct row, row, rows)
-			if (!g_hash_table_contains(tallies, row->name))
-				g_hash_table_insert(tallies, row->name, &row->tally);
+		FOR_EACH (struct row, row, rows) {
+			add_tally(sums, row->name, &row->tally);
+			if (strcmp(row->plain_name, row->name) != 0)
+				add_tally(sums, row->plain_name, &row->tally);
+		}
+		GHashTableIter each;
+		g_hash_table_iter_init(&each, sums);
+		for (void *name, *sum; g_hash_table_iter_next(&each, &name, &sum);)
+			if (!g_hash_table_contains(tallies, name))
+				g_hash_table_insert(tallies, name,
+				                    g_memdup2(sum, sizeof(struct tally)));
 	}
 	return tallies;
 }
 
 static bool has_own_limit(const struct trial *trial, const char *name)
 {
+	const struct model *model = trial->report->model;
 	for (unsigned i = 0; i < trial->gate->limits->len; i++) {
 		const char *given = g_array_index(trial->gate->limits, struct limit, i).name;
-		if (given && names_resolve(trial->names, given) == name)
+		if (given &&
+		    name_stands_for(model, names_resolve(model, trial->names, given), name))
 			return true;
 	}
 	return false;
@@ -106,9 +127,12 @@ static GPtrArray *near_misses(const struct trial *trial, const struct limit *lim
 	FOR_EACH (char, name, trial->names)
 		if (misses->len < SUGGESTIONS &&
 		    (!trial->gate->allows_absent ||
-		     measure_of(g_hash_table_lookup(trial->tallies, name), limit->measure) >
-		             limit->most) &&
-		    names_are_alike(limit->name, name) && !has_own_limit(trial, name))
+		     measure_of(g_hash_table_lookup(trial->tallies,
+		                                    homonyms_plain(trial->report->model, name)),
+		                limit->measure) > limit->most) &&
+		    (names_are_alike(limit->name, name) ||
+		     names_are_alike(limit->name, homonyms_plain(trial->report->model, name))) &&
+		    !has_own_limit(trial, name))
 			g_ptr_array_add(misses, name);
 	return misses;
 }
@@ -131,7 +155,8 @@ static enum verdict judge_limit(const struct trial *trial, const struct limit *l
 {
 	const struct gate *gate = trial->gate;
 	const struct report *report = trial->report;
-	const char *name = limit->name ? names_resolve(trial->names, limit->name) : "total";
+	const char *name =
+	        limit->name ? names_resolve(report->model, trial->names, limit->name) : "total";
 	const struct tally *tally = !limit->name ? &report->total
 	                            : name       ? g_hash_table_lookup(trial->tallies, name)
 	                                         : NULL;

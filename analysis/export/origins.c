@@ -68,25 +68,32 @@ GPtrArray *origins_find(struct report *report)
 
 static void add_label(GArray *path, const char *name)
 {
+	const struct named_frame frame = {
+	        .location = {.function = name, .module = ""}, .label = name, .function = name};
 	if (name && *name)
-		g_array_append_vals(path, &(struct location){.function = name, .module = ""}, 1);
+		g_array_append_val(path, frame);
 }
 
-GArray *origin_path(const struct origin *origin, const struct report *report)
+GArray *origin_path(const struct origin *origin, const struct report *report,
+                    enum frame_naming naming)
 {
-	GArray *path = g_array_new(FALSE, FALSE, sizeof(struct location));
+	GArray *path = g_array_new(FALSE, FALSE, sizeof(struct named_frame));
 	const struct site *site = origin->own.sites->pdata[0];
-	g_autoptr(GArray) frames = names_stack(report->symbols, site);
+	g_autoptr(GArray) frames = names_stack(report->symbols, site, naming);
 	add_label(path, export_warning(report));
 	if (site->stack && site->stack->truncated)
 		add_label(path, "[deeper]");
 	for (unsigned i = frames->len; i-- > 0;)
-		g_array_append_val(path, g_array_index(frames, struct location, i));
+		g_array_append_val(path, g_array_index(frames, struct named_frame, i));
+	const bool is_named_by_function =
+	        strcmp(origin->site->plain_name, origin->site->function) == 0;
 	if (!frames->len)
-		add_label(path, origin->site->function);
-	if (strcmp(origin->site->name, origin->site->function) != 0)
+		add_label(path, is_named_by_function
+		                        ? origin->site->name
+		                        : names_distinct_function(report->symbols, site));
+	if (!is_named_by_function)
 		add_label(path, origin->site->name);
-	if (names_type(report->symbols, site) == site->type)
-		add_label(path, site->type);
+	if (names_show_type(report->symbols, site))
+		add_label(path, names_type(report->symbols, site));
 	return path;
 }

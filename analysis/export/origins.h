@@ -2,6 +2,7 @@
 #ifndef GCLIFE_ORIGINS_H
 #define GCLIFE_ORIGINS_H
 
+#include "names/frames.h"
 #include "report/report.h"
 
 struct origin {
@@ -13,9 +14,10 @@ struct origin {
 GPtrArray *origins_find(struct report *report);
 
 /*
- * The way to an origin, as locations from the outside in: a warning if the figures are not exact,
- * the functions, the site and the type. Those that are no code have only a name, in `function`.
+ * The way to an origin, as named frames from the outside in: a warning if the figures are not
+ * exact, the functions, the site and the type. Those that are no code have only a name.
  */
-GArray *origin_path(const struct origin *origin, const struct report *report);
+GArray *origin_path(const struct origin *origin, const struct report *report,
+                    enum frame_naming naming);
 
 #endif

@@ -1,6 +1,7 @@
 #include "page.h"
 
 #include "report/view_json.h"
+#include "text.h"
 
 enum { LONGEST_TEXT = 12 * 1000 }; /* characters */
 
@@ -33,11 +34,13 @@ extern const char page_end[] __attribute__((visibility("hidden")));
 /* Without a '<', nothing in the data can end its element or open a comment. */
 static int append_escaped(const char *text, size_t size, void *out)
 {
-	for (const char *end = text + size; text < end; text++)
-		if (*text == '<')
-			g_string_append(out, "\\u003c");
-		else
-			g_string_append_c(out, *text);
+	const char *end = text + size;
+	for (const char *bracket; (bracket = memchr(text, '<', (size_t)(end - text)));
+	     text = bracket + 1) {
+		text_append_json(out, text, (size_t)(bracket - text));
+		g_string_append(out, "\\u003c");
+	}
+	text_append_json(out, text, (size_t)(end - text));
 	return 0;
 }
 

@@ -92,13 +92,10 @@ static void describe_origin(struct writer *writer, const struct row *row, json_t
 	}
 	const struct origin *origin =
 	        (const void *)((const char *)row - offsetof(struct origin, own));
-	g_autoptr(GArray) path = origin_path(origin, writer->report);
+	g_autoptr(GArray) path = origin_path(origin, writer->report, FRAMES_BY_LABEL);
 	json_t *frames = json_array();
-	FOR_EACH_LOCATION (location, path) {
-		g_autoptr(GString) name = g_string_new(NULL);
-		location_append(name, location);
-		json_array_append_new(frames, frame_json(writer, name->str));
-	}
+	FOR_EACH_ITEM (const struct named_frame, frame, path)
+		json_array_append_new(frames, frame_json(writer, frame->label));
 	json_object_set_new(object, "path", frames);
 }
 

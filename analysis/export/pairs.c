@@ -40,6 +40,21 @@ static char *key_of_file_and_function(const struct row *row)
 	return g_strdup_printf("%.*s\n%s", (int)strcspn(file, ":"), file, function);
 }
 
+/* Files of one name in two folders must not be paired with each other. */
+static char *key_of_path_and_function(const struct row *row)
+{
+	g_autofree char *function = key_of_function(row);
+	const char *colon = strrchr(row->name, ':');
+	return g_strdup_printf("%.*s\n%s", colon ? (int)(colon - row->name) : 0, row->name,
+	                       function);
+}
+
+/* A name's prefix depends on what else is in the trace. */
+static char *key_of_plain_name(const struct row *row)
+{
+	return g_strdup(row->plain_name ? row->plain_name : row->name);
+}
+
 static void group_free(void *data)
 {
 	struct group *group = data;
@@ -102,8 +117,10 @@ GArray *pairs_match(const GPtrArray *before, const GPtrArray *after)
 	GPtrArray *single[SIDES] = {gone, come};
 	g_ptr_array_extend(gone, (GPtrArray *)before, NULL, NULL);
 	g_ptr_array_extend(come, (GPtrArray *)after, NULL, NULL);
+	pair_alike(single, key_of_path_and_function, pairs);
 	pair_alike(single, key_of_file_and_function, pairs);
 	pair_alike(single, key_of_name, pairs);
+	pair_alike(single, key_of_plain_name, pairs);
 	pair_alike(single, key_of_function, pairs);
 	FOR_EACH (struct row, row, gone)
 		g_array_append_vals(pairs, &(struct pair){row, NULL}, 1);

@@ -19,7 +19,7 @@ struct writer {
 
 static int append_text(const char *text, size_t size, void *out)
 {
-	g_string_append_len(out, text, (gssize)size);
+	text_append_json(out, text, size);
 	return 0;
 }
 

@@ -87,10 +87,10 @@ static uint64_t string(struct profile *profile, const char *text)
 }
 
 /* It has no system name, which keeps pprof from demangling it. */
-static uint64_t function(struct profile *profile, const struct location *location)
+static uint64_t function(struct profile *profile, const struct named_frame *frame)
 {
-	const uint64_t name = string(profile, location->function),
-	               file = string(profile, location->file ? location->file : "");
+	const uint64_t name = string(profile, frame->function),
+	               file = string(profile, frame->location.file ? frame->location.file : "");
 	g_autofree char *key = g_strdup_printf("%zu %zu", (size_t)name, (size_t)file);
 	uint64_t id;
 	if (number(profile->functions, key, &id))
@@ -99,9 +99,10 @@ static uint64_t function(struct profile *profile, const struct location *locatio
 	return id;
 }
 
-static uint64_t location_id(struct profile *profile, const struct location *location)
+static uint64_t location_id(struct profile *profile, const struct named_frame *frame)
 {
-	const uint64_t function_id = function(profile, location);
+	const struct location *location = &frame->location;
+	const uint64_t function_id = function(profile, frame);
 	g_autofree char *key = g_strdup_printf("%zu %d", (size_t)function_id, location->line);
 	uint64_t id;
 	if (number(profile->locations, key, &id)) {
@@ -121,11 +122,11 @@ static GString *strings_pair(struct profile *profile, const char *first, const c
 static void put_sample(struct profile *profile, const struct origin *origin,
                        const struct report *report)
 {
-	g_autoptr(GArray) path = origin_path(origin, report);
+	g_autoptr(GArray) path = origin_path(origin, report, FRAMES_BY_FUNCTION);
 	GString *sample = g_string_new(NULL);
 	for (unsigned i = path->len; i-- > 0;)
 		put_number(sample, SAMPLE_LOCATION,
-		           location_id(profile, &g_array_index(path, struct location, i)));
+		           location_id(profile, &g_array_index(path, struct named_frame, i)));
 	for (size_t i = 0; i < G_N_ELEMENTS(values); i++)
 		put_number(
 		        sample, SAMPLE_VALUE,

@@ -1,5 +1,7 @@
 #include "answer.h"
 
+#include "names/homonyms.h"
+
 static int most_bytes_first(const void *left, const void *right)
 {
 	const struct step *a = *(struct step *const *)left, *b = *(struct step *const *)right;
@@ -12,7 +14,9 @@ struct answer why_answer(const struct why *why, const char *type)
 {
 	struct answer answer = {.type = type ? type : why->type, .paths = g_ptr_array_new()};
 	FOR_EACH (struct step, step, why->steps.all) {
-		if (!step->objects || (answer.type && strcmp(step->name, answer.type) != 0))
+		if (!step->objects ||
+		    (answer.type && strcmp(step->name, answer.type) != 0 &&
+		     strcmp(homonyms_plain(why->model, step->name), answer.type) != 0))
 			continue;
 		g_ptr_array_add(answer.paths, step);
 		answer.objects += step->objects;

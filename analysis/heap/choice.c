@@ -1,14 +1,18 @@
 #include "choice.h"
 
 #include "names.h"
+#include "names/lookup.h"
 
 static uint64_t bytes_of(const struct snapshot *snapshot, const char *name, struct symbols *symbols)
 {
 	uint64_t sum = 0;
-	for (unsigned i = 0; i < snapshot->sites->len; i++)
-		if (!name || names_type(symbols, snapshot->sites->pdata[i]) == name ||
-		    names_site(symbols, snapshot->sites->pdata[i]) == name)
+	for (unsigned i = 0; i < snapshot->sites->len; i++) {
+		const struct site *site = snapshot->sites->pdata[i];
+		if (!name ||
+		    name_stands_for(site->process->model, name, names_type(symbols, site)) ||
+		    name_stands_for(site->process->model, name, names_site(symbols, site)))
 			sum += g_array_index(snapshot->site_bytes, uint64_t, i);
+	}
 	return sum;
 }
 

@@ -1,5 +1,7 @@
 #include "debug_shapes.h"
 
+#include "code/debug_info.h"
+
 #include <dwarf.h>
 
 enum { MAX_NESTING = 64 };
@@ -191,16 +193,8 @@ static void enter_type(struct debug_shapes *shapes, Dwarf_Die *type)
 
 static void enter_variable(struct debug_shapes *shapes, Dwarf_Die *variable, Dwarf_Addr bias)
 {
-	Dwarf_Attribute location, indexed;
-	Dwarf_Op *steps;
-	size_t count;
-	if (!dwarf_attr(variable, DW_AT_location, &location) ||
-	    dwarf_getlocation(&location, &steps, &count) != 0 || count != 1)
-		return;
-	Dwarf_Addr address = steps->number;
-	if (steps->atom == DW_OP_addr || (steps->atom == DW_OP_addrx &&
-	                                  dwarf_getlocation_attr(&location, steps, &indexed) == 0 &&
-	                                  dwarf_formaddr(&indexed, &address) == 0))
+	const uint64_t address = debug_info_variable_address(variable);
+	if (address)
 		g_hash_table_insert(shapes->variables, GSIZE_TO_POINTER(address + bias),
 		                    type_of(shapes, variable));
 }

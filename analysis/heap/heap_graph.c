@@ -151,6 +151,15 @@ static bool allocate(struct builder *builder)
 	       (graph->words = large_array_try(edges, sizeof(uint32_t)));
 }
 
+/* A node is known by an object or an edge, which take bytes. The count itself is only a claim. */
+static bool has_plausible_size(const struct snapshot *snapshot)
+{
+	enum { FEW_NODES = 1 << 20, MOST_NODES_PER_BYTE = 256 };
+	const size_t bytes = bytes_of(snapshot, HEAP_OBJECTS) + bytes_of(snapshot, HEAP_EDGES) +
+	                     bytes_of(snapshot, HEAP_ROOTS);
+	return snapshot->nodes <= FEW_NODES + MOST_NODES_PER_BYTE * bytes;
+}
+
 bool heap_graph_read(struct heap_graph *graph, const struct process *process,
                      const struct snapshot *snapshot, struct sources *sources,
                      struct symbols *symbols)
@@ -159,6 +168,10 @@ bool heap_graph_read(struct heap_graph *graph, const struct process *process,
 	*graph = (struct heap_graph){.nodes = snapshot->nodes,
 	                             .roots = g_array_new(FALSE, FALSE, sizeof(struct root)),
 	                             .labels = g_ptr_array_new_with_free_func(g_free)};
+	if (!has_plausible_size(snapshot)) {
+		graph->nodes = 0;
+		graph->is_damaged = true;
+	}
 	struct builder builder = {graph, snapshot,
 	                          root_names_new(graph, process, snapshot, sources, symbols),
 	                          .root_edges = root_edges};

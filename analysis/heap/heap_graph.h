@@ -21,6 +21,7 @@ enum root_kind {
 struct root {
 	enum root_kind kind;
 	const char *name;
+	struct homonym *homonym; /* of a variable; may be null */
 	struct shape *shape;
 	bool is_second;     /* it is outside the user's frames, and may hold only a stale copy */
 	uint64_t outermost; /* the end of its outermost frame on a stack, if that is known */

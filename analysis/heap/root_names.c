@@ -1,6 +1,7 @@
 #include "root_names.h"
 
 #include "code/ranges.h"
+#include "names/homonyms.h"
 
 /* In a file without symbols each word is a root of its own, up to this many. */
 enum { MAX_NAMELESS = 1000 };
@@ -151,6 +152,9 @@ static uint32_t root_of_address(struct root_names *names, uint64_t address, uint
 	                        (struct root){
 	                                .kind = ROOT_GLOBAL,
 	                                .name = sources_variable_name(names->sources, variable),
+	                                .homonym = sources_variable_homonym(names->sources,
+	                                                                    names->process,
+	                                                                    frame.module, variable),
 	                                .shape = sources_variable_shape(names->sources,
 	                                                                frame.module, variable)});
 }
@@ -213,6 +217,8 @@ struct root_names *root_names_new(struct heap_graph *graph, const struct process
 void root_names_finish(struct root_names *names)
 {
 	root_named(names, ROOT_UNKNOWN, "an unknown root");
+	FOR_EACH_ITEM (struct root, root, names->graph->roots)
+		root->name = root->homonym ? homonym_name(root->homonym) : root->name;
 	g_hash_table_unref(names->root_numbers);
 	g_hash_table_unref(names->thread_names);
 	g_array_unref(names->frames);

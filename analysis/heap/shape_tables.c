@@ -171,9 +171,10 @@ void shape_tables_free(struct shape_tables *tables)
 }
 
 struct typed shape_tables_type(const struct shape_tables *tables, const char *type,
-                               const char *place)
+                               const char *place, const char *mark)
 {
-	g_autofree char *here = pair(type, place), *anywhere = pair(type, "");
+	g_autofree char *site = g_strjoin(" ", place, *mark ? mark : NULL, NULL),
+	                *here = pair(type, site), *anywhere = pair(type, mark);
 	struct typed typed =
 	        look_up(tables->types, g_hash_table_contains(tables->types, here) ? here : anywhere)
 	                .typed;

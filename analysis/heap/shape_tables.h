@@ -23,7 +23,7 @@ void shape_tables_free(struct shape_tables *tables);
 
 /* Each gives null if it is not there, or if several files mean different things by the name. */
 struct typed shape_tables_type(const struct shape_tables *tables, const char *type,
-                               const char *place);
+                               const char *place, const char *mark);
 struct shape *shape_tables_variable(const struct shape_tables *tables, const char *symbol,
                                     uint64_t size);
 

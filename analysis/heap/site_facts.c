@@ -1,6 +1,7 @@
 #include "site_facts.h"
 
 #include "names.h"
+#include "names/lookup.h"
 
 enum { MANY_OBJECTS = 16 };
 
@@ -20,8 +21,10 @@ static const struct site *site_of(const struct walk_input *input, uint32_t numbe
 
 static const char *name_of(const struct walk_input *input, const struct site *site)
 {
-	return names_site(input->symbols, site) == input->type ? input->type
-	                                                       : names_type(input->symbols, site);
+	const char *place = names_site(input->symbols, site);
+	return name_stands_for(site->process->model, input->type, place)
+	               ? place
+	               : names_type(input->symbols, site);
 }
 
 struct site_table *site_table_new(const struct heap_graph *graph, const struct walk_input *input)

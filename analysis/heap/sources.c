@@ -1,11 +1,14 @@
 #include "sources.h"
 
 #include "debug_shapes.h"
+#include "names/homonyms.h"
+#include "names/units.h"
 
 struct sources {
 	struct symbols *symbols;
 	GHashTable *files; /* by libdw's handle */
 	GHashTable *files_by_module;
+	struct units *units;
 };
 
 /* The last two are read when they are first needed. */
@@ -29,7 +32,7 @@ static void file_free(void *data)
 struct sources *sources_new(struct symbols *symbols)
 {
 	struct sources sources = {symbols, g_hash_table_new_full(NULL, NULL, NULL, file_free),
-	                          g_hash_table_new(NULL, NULL)};
+	                          g_hash_table_new(NULL, NULL), units_new(symbols)};
 	return g_memdup2(&sources, sizeof sources);
 }
 
@@ -37,6 +40,7 @@ void sources_free(struct sources *sources)
 {
 	g_hash_table_unref(sources->files);
 	g_hash_table_unref(sources->files_by_module);
+	units_free(sources->units);
 	g_free(sources);
 }
 
@@ -143,6 +147,19 @@ const char *sources_variable_name(struct sources *sources, const struct variable
 	return symbols_variable_name(sources->symbols, variable->symbol);
 }
 
+struct homonym *sources_variable_homonym(struct sources *sources, const struct process *process,
+                                         const struct module *module,
+                                         const struct variable *variable)
+{
+	const struct plain_name name = {NAME_VARIABLE, sources_variable_name(sources, variable), 0,
+	                                0};
+	struct home home;
+	return units_variable_home(sources->units,
+	                           (struct unit_address){process, {module, variable->start}}, &home)
+	               ? homonyms_enter(process->model, name, &home)
+	               : NULL;
+}
+
 struct shape *sources_variable_shape(struct sources *sources, const struct module *module,
                                      const struct variable *variable)
 {
@@ -167,7 +184,8 @@ struct typed sources_site_type(struct sources *sources, const struct process *pr
 	const char *name = *site->noted_type ? site->noted_type : site->type;
 	FOR_EACH (struct module, module, process->modules)
 		if (*name && !typed.shape && (file = file_of(sources, module)))
-			typed = shape_tables_type(file->tables, name, site->place);
+			typed = shape_tables_type(file->tables, name, site->place,
+			                          site->type_source);
 	FOR_EACH (struct module, module, process->modules)
 		if (*site->type && !typed.shape && (file = file_of(sources, module)) &&
 		    file->has_debug_information && !is_storage)

@@ -18,6 +18,10 @@ void sources_free(struct sources *sources);
 /* Null if no symbol covers the address. It lasts as long as the sources. */
 const struct variable *sources_variable(struct sources *sources, struct frame address);
 const char *sources_variable_name(struct sources *sources, const struct variable *variable);
+/* Enters it among the variables of its name; see names/homonyms.h. The result may be null. */
+struct homonym *sources_variable_homonym(struct sources *sources, const struct process *process,
+                                         const struct module *module,
+                                         const struct variable *variable);
 struct shape *sources_variable_shape(struct sources *sources, const struct module *module,
                                      const struct variable *variable);
 

@@ -1,6 +1,7 @@
 #include "walk.h"
 
 #include "large_array.h"
+#include "names/lookup.h"
 #include "retain.h"
 #include "stack_words.h"
 
@@ -110,7 +111,8 @@ static struct step *step_after(struct walk *walk, const struct turn *turn,
 	                           : NULL;
 	if (!turn->site && !from->step->parent && from->step->root_kind == ROOT_COLLECTOR)
 		return from->step;
-	const bool is_renamed = type && walk->input->type && facts->name != walk->input->type;
+	const bool is_renamed = type && walk->input->type &&
+	                        !name_stands_for(walk->model, walk->input->type, facts->name);
 	return steps_follow(walk->steps, from->step,
 	                    (struct step){.name = is_renamed ? type : facts->name,
 	                                  .declared = is_renamed ? NULL : type,

@@ -1,6 +1,7 @@
 #include "answer.h"
 #include "failure.h"
-#include "names.h"
+#include "names/homonyms.h"
+#include "names/lookup.h"
 #include "text.h"
 #include "walk.h"
 
@@ -30,6 +31,12 @@ static void choose(struct why *why, const char *name)
 static bool explain_absence(const struct model *model, const struct why_choice *choice,
                             GError **error)
 {
+	if (model_blames_damage(model,
+	                        choice->which == SNAPSHOT_BEST && !choice->pid
+	                                ? "snapshot of the heap"
+	                                : "such snapshot",
+	                        error))
+		return false;
 	unsigned most = 0;
 	bool ended_badly = false, had_option = false;
 	FOR_EACH (struct process, process, model->processes) {
@@ -102,12 +109,22 @@ static bool add_snapshot(struct why *why, const struct chosen *chosen, struct so
 	                    chosen->process->pid);
 }
 
+static bool add_snapshots(struct why *why, struct sources *sources, GError **error)
+{
+	FOR_EACH (struct chosen, chosen, why->chosen)
+		if (!add_snapshot(why, chosen, sources, error))
+			return false;
+	return true;
+}
+
 /* For a name that no site has. A pointer's declaration may have given it. */
 static bool check_type(const struct why *why, GError **error)
 {
 	FOR_EACH (struct step, step, why->steps.all)
 		if (step->parent && step->name == why->type)
 			return true;
+	if (model_blames_damage(why->model, "type of that name", error))
+		return false;
 	g_autoptr(GPtrArray) paths = why_answer(&(struct why){.steps = why->steps}, NULL).paths;
 	g_autoptr(GPtrArray) names = g_ptr_array_new();
 	g_autoptr(GString) text = g_string_new("the trace has no type '");
@@ -129,16 +146,23 @@ static bool work_out(struct why *why, struct sources *sources, GError **error)
 {
 	const struct why_choice *choice = &why->choice;
 	g_autoptr(GPtrArray) names = choice->type ? names_all(why->model, why->symbols) : NULL;
-	const char *known = names ? names_resolve(names, choice->type) : NULL;
+	const char *known = names ? names_resolve(why->model, names, choice->type) : NULL;
 	why->type = known || !names ? known : model_text(why->model, choice->type);
 	choose(why, known ? known : choice->favoured);
 	if (!why->chosen->len)
 		return explain_absence(why->model, choice, error);
 	FOR_EACH (char, problem, why->model->problems)
 		model_say(why->problems, "%s", problem);
-	FOR_EACH (struct chosen, chosen, why->chosen)
-		if (!add_snapshot(why, chosen, sources, error))
+	const unsigned collisions = homonyms_collisions(why->model);
+	if (!add_snapshots(why, sources, error))
+		return false;
+	/* A later process may have shown that a variable of an earlier one needs a prefix. */
+	if (why->chosen->len > 1 && homonyms_collisions(why->model) != collisions) {
+		steps_clear(&why->steps);
+		why->steps = steps_new();
+		if (!add_snapshots(why, sources, error))
 			return false;
+	}
 	FOR_EACH (char, note, why->model->notes)
 		model_say(why->notes, "%s", note);
 	return !why->type || known || check_type(why, error);

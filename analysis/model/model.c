@@ -1,6 +1,8 @@
 #include "model.h"
 
+#include "failure.h"
 #include "population.h"
+#include "text.h"
 
 static void site_free(void *data)
 {
@@ -57,6 +59,8 @@ void model_free(struct model *model)
 	g_hash_table_unref(model->processes_by_identity);
 	g_ptr_array_unref(model->processes);
 	g_clear_pointer(&model->call_book, model->free_call_book);
+	g_clear_pointer(&model->homonyms, model->free_homonyms);
+	g_clear_pointer(&model->known_frames, model->free_known_frames);
 	g_hash_table_unref(model->tags);
 	g_hash_table_unref(model->ended);
 	g_string_chunk_free(model->texts);
@@ -79,6 +83,23 @@ void model_say(GPtrArray *sentences, const char *format, ...)
 	va_end(arguments);
 	if (!g_ptr_array_find_with_equal_func(sentences, sentence, g_str_equal, NULL))
 		g_ptr_array_add(sentences, g_utf8_make_valid(sentence, -1));
+}
+
+bool model_blames_damage(const struct model *model, const char *what, GError **error)
+{
+	bool has_gaps = model->is_damaged ||
+	                (!model->window && (model->lost_events || model->discarded_packets));
+	FOR_EACH (const struct process, process, model->processes)
+		has_gaps |= process->contradictions && !model->window;
+	if (!has_gaps || model_is_complete(model))
+		return false;
+	g_autoptr(GString) problems = g_string_new(NULL);
+	FOR_EACH (const char, problem, model->problems) {
+		text_append_name(g_string_append(problems, "\n  "), problem);
+	}
+	fail(error, "the trace is %s, and what could be read of it has no %s:%s",
+	     model->is_damaged ? "damaged" : "incomplete", what, problems->str);
+	return true;
 }
 
 static struct process *add_process(struct model *model, uint64_t identity, uint64_t time)
@@ -123,6 +144,7 @@ struct thread *process_thread(struct process *process, uint32_t id)
 	if (!thread) {
 		thread = g_new0(struct thread, 1);
 		thread->id = id;
+		process->model->tracking_bytes += sizeof *thread;
 		g_ptr_array_add(process->threads, thread);
 		g_hash_table_insert(process->threads_by_id, GUINT_TO_POINTER(id), thread);
 	}
@@ -138,6 +160,7 @@ struct tag *model_tag(struct model *model, const char *name)
 	if (!tag) {
 		tag = g_new0(struct tag, 1);
 		tag->name = name;
+		model->tracking_bytes += sizeof *tag;
 		g_hash_table_insert(model->tags, (void *)name, tag);
 	}
 	return tag;
@@ -156,12 +179,15 @@ struct site *process_add_site(struct process *process, uint64_t id)
 	                      .header.class_name = "",
 	                      .function = "",
 	                      .host = "",
+	                      .source = "",
+	                      .type_source = "",
 	                      .place = "",
 	                      .inner = "",
 	                      .inner_function = "",
 	                      .process = process,
 	                      .id = id,
 	                      .seen_at = process->last_time};
+	process->model->tracking_bytes += sizeof *site;
 	g_ptr_array_add(process->sites, site);
 	g_hash_table_insert(process->sites_by_id, GSIZE_TO_POINTER(id), site);
 	return site;

@@ -39,7 +39,8 @@ struct stack {
 
 /* What names.h has worked out. They are null until then. */
 struct site_names {
-	const char *type, *site, *function, *inner;
+	const char *type, *site, *function, *inner; /* before any prefix is added */
+	struct homonym *type_homonym, *site_homonym, *function_homonym; /* each may stay null */
 };
 
 /* What the first words of a site's objects have shown. */
@@ -52,8 +53,9 @@ struct site {
 	const char *type, *function, *host; /* empty where unknown */
 	const char *noted_type;             /* as the trace has it; names.h may work out a better */
 	struct site_header header;
-	const char *place;   /* file:line; empty where the code was not instrumented */
-	struct frame caller; /* which then has this */
+	const char *source, *type_source; /* source marks; empty where the trace has none */
+	const char *place;                /* file:line; empty where the code was not instrumented */
+	struct frame caller;              /* which then has this */
 	const char *inner, *inner_function; /* the call to libgc, if that is not at the place */
 	const struct stack *stack;
 	struct stack *callers; /* without a stack, those among which the user's is; may be null */
@@ -218,6 +220,11 @@ struct model {
 	GStringChunk *texts;
 	struct call_book *call_book; /* null without calls */
 	void (*free_call_book)(struct call_book *book);
+	struct homonyms *homonyms; /* these two may be null; see names/ */
+	void (*free_homonyms)(struct homonyms *homonyms);
+	struct known_frames *known_frames;
+	void (*free_known_frames)(struct known_frames *frames);
+	uint64_t tracking_bytes;     /* the memory that follows the objects; see reader/budget.h */
 	struct timeline uncollected; /* bytes */
 	struct counts counts;        /* from beside the trace */
 	struct counts final_counts;  /* the same, from the ends of its recordings */
@@ -229,6 +236,7 @@ struct model {
 	/* Sentences. Any problem makes the figures incomplete; a note only qualifies them. */
 	GPtrArray *problems, *notes;
 	uint64_t lost_events;
+	bool is_damaged; /* some of its files are cut short, changed or missing */
 };
 
 struct model *model_new(void);
@@ -238,6 +246,12 @@ void model_free(struct model *model);
 const char *model_text(struct model *model, const char *text);
 /* Adds a sentence to `problems` or `notes`, unless it is there. */
 G_GNUC_PRINTF(2, 3) void model_say(GPtrArray *sentences, const char *format, ...);
+
+/*
+ * For a caller that has not found `what`, such as "snapshot of the heap". If the trace is damaged
+ * or has lost events, that is the likely cause, and this sets an error that says so and gives true.
+ */
+bool model_blames_damage(const struct model *model, const char *what, GError **error);
 
 /* These make what they do not find. */
 struct process *model_process(struct model *model, uint64_t identity, uint64_t time);

@@ -10,6 +10,7 @@ struct population {
 	struct timeline *uncollected;
 	const struct object_observer *observer;
 	struct cohorts cohorts;
+	uint64_t counted_memory; /* its part of the model's tracking_bytes */
 	double bytes;
 	uint32_t collections;  /* the program's own full ones so far */
 	uint64_t first_new_id; /* since the latest collection */
@@ -71,6 +72,13 @@ static void book_births(struct population *population, const struct births *birt
 		population->observer->born(population->observer->data, births, weight);
 }
 
+static void count_memory(struct population *population)
+{
+	const uint64_t bytes = population->cohorts.all->len * sizeof(struct cohort);
+	population->process->model->tracking_bytes += bytes - population->counted_memory;
+	population->counted_memory = bytes;
+}
+
 void population_add(struct population *population, const struct births *births)
 {
 	struct owner *owner = births->tag ? &births->tag->objects : &births->thread->objects;
@@ -80,8 +88,10 @@ void population_add(struct population *population, const struct births *births)
 	                             .site = births->site,
 	                             .owner = owner,
 	                             .collections = population->collections};
-	if (!cohorts_add(&population->cohorts, &first, births->count,
-	                 !population->process->packed)) {
+	const bool is_added = cohorts_add(&population->cohorts, &first, births->count,
+	                                  !population->process->packed);
+	count_memory(population);
+	if (!is_added) {
 		population->process->contradictions++;
 		return;
 	}
@@ -223,6 +233,8 @@ void population_died(struct population *population, uint64_t first_id, uint64_t 
 		const uint64_t members = cohort_members_among(cohort, first_id, end_id);
 		if (members)
 			bytes += book_end(population, cohort, members, &end).bytes;
+		else if (cohort->first_id > first_id)
+			break; /* they died before, and such runs could be repeated without end */
 	}
 	process->contradictions += process->gone != expected;
 	if (last)
@@ -349,5 +361,6 @@ void population_close(struct population *population)
 	FOR_EACH_ITEM (struct cohort, cohort, population->cohorts.all)
 		book_alive(population, cohort, now);
 	cohorts_empty(&population->cohorts);
+	count_memory(population);
 	change_bytes(population, now, -population->bytes);
 }

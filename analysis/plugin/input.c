@@ -27,8 +27,10 @@ static void check_seal(struct input *input, const bt_message *message)
 	g_autofree char *trace = g_path_get_dirname(path);
 	g_autoptr(GError) damage = NULL;
 	if (g_hash_table_add(input->checked, g_strdup(trace)) &&
-	    !(seal_check(trace, &damage) && seal_check_indexes(trace, &damage)))
+	    !(seal_check(trace, &damage) && seal_check_indexes(trace, &damage))) {
+		input->model->is_damaged = true;
 		model_say(input->model->problems, "The trace is damaged: %s", damage->message);
+	}
 }
 
 void input_clear(struct input *input)

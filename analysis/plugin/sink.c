@@ -78,7 +78,8 @@ static void take(void *input, const bt_message *message)
 static bool print(const struct sink *sink, GError **error)
 {
 	if (!sink->input.model->processes->len)
-		return fail(error, "the trace holds no events of gclife's");
+		return !model_blames_damage(sink->input.model, "events of gclife's", error) &&
+		       fail(error, "the trace holds no events of gclife's");
 	struct report *report = report_new(sink->input.model, sink->grouping, host_unmangle, error);
 	if (!report)
 		return false;

@@ -1,5 +1,6 @@
 #include "events.h"
 
+#include "budget.h"
 #include "failure.h"
 #include "model/cycles.h"
 #include "model/population.h"
@@ -90,7 +91,9 @@ static void take_site(struct event_state *state, const struct event *event)
 		INNER,
 		INNER_FUNCTION,
 		CALLERS,
-		SCANNED
+		SCANNED,
+		SOURCE_MARK,
+		TYPE_MARK
 	};
 	struct process *process = event_process(state, event);
 	struct site *site = process_add_site(process, NUMBER(ID));
@@ -105,6 +108,8 @@ static void take_site(struct event_state *state, const struct event *event)
 	site->inner = TEXT(INNER);
 	site->inner_function = TEXT(INNER_FUNCTION);
 	site->callers = NUMBER(CALLERS) ? stack_new(process, &event->values[CALLERS], false) : NULL;
+	site->source = TEXT(SOURCE_MARK);
+	site->type_source = TEXT(TYPE_MARK);
 	site->is_scanned = NUMBER(SCANNED);
 	site->usual_size = NUMBER(USUAL_SIZE);
 	process->check += wire_check(NUMBER(ID), NUMBER(USUAL_SIZE));
@@ -206,6 +211,8 @@ static void take_packed(struct event_state *state, const struct event *event)
 	const struct packed packed = {(const uint8_t *)event->values[WORDS].words, NUMBER(LENGTH),
 	                              NUMBER(FIRST_ID), event->clock_offset};
 	process->packed = true;
+	if (state->refusal)
+		return;
 	if (NUMBER(SEQUENCE) < process->next_sequence ||
 	    packed.length > NUMBER(WORDS) * sizeof(uint64_t)) {
 		process->contradictions++;
@@ -215,8 +222,16 @@ static void take_packed(struct event_state *state, const struct event *event)
 		process->check += event->values[WORDS].words[i];
 	process->missing_packets += NUMBER(SEQUENCE) - process->next_sequence;
 	process->next_sequence = NUMBER(SEQUENCE) + 1;
-	if (packed.length && !unpack(process, &packed))
-		process->contradictions++;
+	const enum unpacked unpacked = packed.length ? unpack(process, &packed) : UNPACKED_WHOLE;
+	process->contradictions += unpacked != UNPACKED_WHOLE;
+	if (unpacked == UNPACKED_OVERSIZED)
+		fail(&state->refusal,
+		     "the trace is damaged: a packed event claims more births than gclife ever "
+		     "writes. "
+		     "The limit is %d in one record, and %d in one event",
+		     UNPACK_MOST_IN_RECORD, UNPACK_MOST_IN_EVENT);
+	else
+		budget_holds(state->model, &state->refusal);
 }
 
 /* A session may have both kinds of event, and then the packed ones are counted. */
@@ -284,7 +299,8 @@ static const struct event_type types[] = {
 	{"gclife:stack", take_stack, {"n process", "n stack_id", "n truncated", "w frames"}},
 	{"gclife:site", take_site,
 	 {"n process", "n site_id", "t type", "t file", "n line", "t function", "t host", "n caller",
-	  "n stack_id", "n usual_size", "T inner", "T inner_function", "W callers", "N scanned"}},
+	  "n stack_id", "n usual_size", "T inner", "T inner_function", "W callers", "N scanned",
+	  "T source", "T type_source"}},
 	{"gclife:collection", take_collection,
 	 {"n process", "n number", "n start_ns", "n pause_ns", "n duration_ns", "n heap_size",
 	  "n free_bytes", "n census", "N partial", "N last_stop_ns", "N last_pause_ns"}},

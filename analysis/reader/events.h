@@ -5,7 +5,7 @@
 
 #include "model/model.h"
 
-enum { MAX_EVENT_FIELDS = 16 };
+enum { MAX_EVENT_FIELDS = 20 };
 
 /* A field's value, in whichever of these its type has. The others are 0 and "". */
 struct value {

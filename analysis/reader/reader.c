@@ -7,6 +7,7 @@
 #include "salvage.h"
 #include "scratch.h"
 #include "seal.h"
+#include "text.h"
 
 enum { BATCHES_PER_PROGRESS = 64 };
 
@@ -64,6 +65,7 @@ static void reading_clear(struct reading *reading)
 
 static void note_damage(struct reading *reading, GError **damage)
 {
+	reading->messages.state.model->is_damaged = true;
 	model_say(reading->messages.state.model->problems, "The trace is damaged: %s",
 	          (*damage)->message);
 	if (!reading->damage)
@@ -142,8 +144,12 @@ static bool judge(const struct reading *reading, GError **error)
 	struct model *model = reading->messages.state.model;
 	if (reading->messages.state.refusal)
 		return fail(error, "%s", reading->messages.state.refusal->message);
-	if (!model->processes->len && reading->damage)
-		return fail(error, "the trace cannot be read: %s", reading->damage->message);
+	if (!model->processes->len && reading->damage) {
+		g_autoptr(GString) cause = g_string_new(NULL);
+		text_append_name(cause, model_text(model, reading->damage->message));
+		return fail(error, "the trace cannot be read, because it is damaged: %s",
+		            cause->str);
+	}
 	if (!model->processes->len && model->window)
 		return fail(error, "all of the trace's records have been overwritten");
 	if (!model->processes->len)
@@ -157,10 +163,16 @@ static bool judge(const struct reading *reading, GError **error)
 struct model *reader_read(char *const *folders, const struct interests *interests,
                           reader_progress *progress, GError **error)
 {
-	g_autoptr(GPtrArray) traces = traces_find(folders, error);
+	g_autoptr(GPtrArray) left_out = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GPtrArray) traces = traces_search(folders, left_out, error);
 	if (!traces)
 		return NULL;
 	struct model *model = model_new();
+	FOR_EACH (const char, link, left_out)
+		model_say(model->notes,
+		          "%s is a link that leads nowhere. If it was to a trace, that trace is "
+		          "left out.",
+		          link);
 	if (interests)
 		model->interests = *interests;
 	struct reading reading;

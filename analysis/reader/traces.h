@@ -15,8 +15,14 @@ struct time_range {
 	uint64_t begin, end; /* nanoseconds since 1970 */
 };
 
-/* The folders that hold `metadata` or a seal, each once. Null if one of `folders` has none. */
+/*
+ * The folders that hold `metadata` or a seal, each once, however many links lead to it. Null if one
+ * of `folders` has none.
+ */
 GPtrArray *traces_find(char *const *folders, GError **error);
+/* The same. It adds the paths of the links that lead nowhere to `broken_links`, if that is given.
+ */
+GPtrArray *traces_search(char *const *folders, GPtrArray *broken_links, GError **error);
 /* The names of a trace's metadata and streams, sorted. */
 GStrv traces_files(const char *trace);
 

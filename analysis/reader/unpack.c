@@ -3,8 +3,7 @@
 #include "model/population.h"
 #include "trace/wire.h"
 
-/* One record has no more births than a log. A claim far beyond that is damage. */
-enum { MAX_COPIES = 1 << 12, SITE_CACHE = 256 };
+enum { SITE_CACHE = 256 };
 
 struct earlier {
 	struct site *site;
@@ -20,6 +19,7 @@ struct decoder {
 		uint64_t id;
 		struct site *site;
 	} sites[SITE_CACHE];
+	bool is_oversized;
 	uint64_t births;         /* so far */
 	struct earlier *earlier; /* the last WIRE_COPY_MAX of them */
 };
@@ -82,7 +82,9 @@ static bool read_birth(struct decoder *decoder, uint64_t site, bool sized)
 
 static bool copy_births(struct decoder *decoder, uint64_t count, uint64_t distance)
 {
-	if (count > MAX_COPIES || !distance || distance > MIN(decoder->births, WIRE_COPY_MAX))
+	decoder->is_oversized =
+	        count > UNPACK_MOST_IN_RECORD || decoder->births + count > UNPACK_MOST_IN_EVENT;
+	if (decoder->is_oversized || !distance || distance > MIN(decoder->births, WIRE_COPY_MAX))
 		return false;
 	while (count--)
 		add_birth(decoder, decoder->earlier[(decoder->births - distance) % WIRE_COPY_MAX]);
@@ -151,7 +153,7 @@ static bool read_record(struct decoder *decoder)
 	return true;
 }
 
-bool unpack(struct process *process, const struct packed *packed)
+enum unpacked unpack(struct process *process, const struct packed *packed)
 {
 	struct earlier earlier[WIRE_COPY_MAX];
 	struct decoder decoder = {.process = process,
@@ -166,5 +168,7 @@ bool unpack(struct process *process, const struct packed *packed)
 	while (sound && decoder.at < decoder.end)
 		sound = read_record(&decoder);
 	hand_on(&decoder);
-	return sound;
+	return sound                  ? UNPACKED_WHOLE
+	       : decoder.is_oversized ? UNPACKED_OVERSIZED
+	                              : UNPACKED_MALFORMED;
 }

@@ -11,7 +11,15 @@ struct packed {
 	uint64_t clock_offset; /* from the process's clock to the trace's */
 };
 
-/* False if the records are malformed; those before the fault have been taken. */
-bool unpack(struct process *process, const struct packed *packed);
+/*
+ * The most births that a repeat or a copy may stand for, and that may bring an event to. gclife
+ * writes at most 512 and 8,703; its first release wrote at most 1,023 and 9,215.
+ */
+enum { UNPACK_MOST_IN_RECORD = 1024, UNPACK_MOST_IN_EVENT = 16 * 1024 };
+
+enum unpacked { UNPACKED_WHOLE, UNPACKED_MALFORMED, UNPACKED_OVERSIZED };
+
+/* The records before a fault have been taken. */
+enum unpacked unpack(struct process *process, const struct packed *packed);
 
 #endif

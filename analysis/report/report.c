@@ -96,7 +96,8 @@ struct report *report_new(struct model *model, enum grouping grouping, symbols_u
                           GError **error)
 {
 	if (grouping == BY_STACK && !model_has_stacks(model)) {
-		fail(error, "the trace has no call stacks; record it with --stacks");
+		if (!model_blames_damage(model, "call stacks", error))
+			fail(error, "the trace has no call stacks; record it with --stacks");
 		return NULL;
 	}
 	struct report *report = g_new0(struct report, 1);

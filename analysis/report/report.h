@@ -13,11 +13,12 @@ extern const char *const grouping_names[GROUPINGS];
 bool grouping_named(const char *name, enum grouping *grouping, GError **error);
 
 struct row {
-	char *name;           /* by stack, only a key: see row_full_name() */
-	GPtrArray *types;     /* the known ones among its objects; by site and by stack */
-	const char *function; /* by site; may be empty */
-	GPtrArray *sites;     /* by type, site and stack; those of one process stand together */
-	GPtrArray *owners;    /* in the other groupings; may be null */
+	char *name;             /* by stack, only a key: see row_full_name() */
+	const char *plain_name; /* by type and by site: without the prefix that keeps it apart */
+	GPtrArray *types;       /* the known ones among its objects; by site and by stack */
+	const char *function;   /* by site; may be empty */
+	GPtrArray *sites;       /* by type, site and stack; those of one process stand together */
+	GPtrArray *owners;      /* in the other groupings; may be null */
 	struct tally tally;
 };
 

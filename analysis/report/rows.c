@@ -36,10 +36,10 @@ static struct row *add(struct grouper *grouper, const char *name, const struct t
 
 static char *stack_name(struct symbols *symbols, const struct site *site)
 {
-	g_autoptr(GArray) frames = names_stack(symbols, site);
+	g_autoptr(GArray) frames = names_stack(symbols, site, FRAMES_BY_LABEL);
 	GString *name = g_string_new(NULL);
-	FOR_EACH_LOCATION (location, frames)
-		location_append(g_string_append(name, name->len ? " < " : ""), location);
+	FOR_EACH_ITEM (const struct named_frame, frame, frames)
+		g_string_append(g_string_append(name, name->len ? " < " : ""), frame->label);
 	if (!name->len)
 		g_string_append(name,
 		                site->stack && site->stack->depth ? "(hidden)" : "(no stack)");
@@ -72,8 +72,10 @@ static void add_site(struct grouper *grouper, const struct site *site, enum grou
 	                : add(grouper,
 	                      (grouping == BY_TYPE ? names_type : names_site)(symbols, site),
 	                      &site->tally);
-	if (grouping == BY_SITE || (grouping == BY_TYPE && names_type(symbols, site) != site->type))
+	if (grouping == BY_SITE || (grouping == BY_TYPE && !names_show_type(symbols, site)))
 		row->function = names_function(symbols, site);
+	if (grouping != BY_STACK)
+		row->plain_name = grouping == BY_TYPE ? site->names.type : site->names.site;
 	g_ptr_array_add(row->sites, (void *)site);
 }
 
@@ -82,9 +84,9 @@ static void list_types(struct row *row, struct symbols *symbols)
 {
 	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 	FOR_EACH (struct site, site, row->sites)
-		if (*site->type && names_type(symbols, site) == site->type &&
-		    g_hash_table_add(seen, (void *)site->type))
-			g_ptr_array_add(row->types, (void *)site->type);
+		if (*site->type && names_show_type(symbols, site) &&
+		    g_hash_table_add(seen, (void *)names_type(symbols, site)))
+			g_ptr_array_add(row->types, (void *)names_type(symbols, site));
 }
 
 static void add_thread(struct grouper *grouper, const struct process *process,
@@ -160,7 +162,7 @@ void row_add_lifetimes(const struct row *row, struct lifetimes *sum)
 
 GArray *row_frames(const struct report *report, const struct row *row)
 {
-	return names_stack(report->symbols, row->sites->pdata[0]);
+	return names_stack(report->symbols, row->sites->pdata[0], FRAMES_BY_LABEL);
 }
 
 char *row_full_name(const struct report *report, const struct row *row)

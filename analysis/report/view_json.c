@@ -4,6 +4,7 @@
 #include "heap_parts.h"
 #include "names.h"
 #include "rows.h"
+#include "text.h"
 
 /* Only a damaged trace can claim more than fits. */
 json_int_t whole_number(double value)
@@ -61,7 +62,8 @@ static json_t *frames_json(const GArray *frames)
 {
 	json_t *array = json_array();
 	for (unsigned i = 0; i < frames->len; i++) {
-		const struct location *frame = &g_array_index(frames, struct location, i);
+		const struct location *frame =
+		        &g_array_index(frames, struct named_frame, i).location;
 		json_array_append_new(
 		        array, json_pack("{ss ss? so ss sb}", "function", frame->function, "file",
 		                         frame->file, "line",
@@ -155,12 +157,22 @@ static json_t *findings_json(const struct report *report)
 	return array;
 }
 
+/* Frees the value. */
+static GString *dump(json_t *value, size_t flags)
+{
+	char *dumped = json_dumps(value, JSON_INDENT(1) | flags);
+	GString *text = dumped ? g_string_new(NULL) : NULL;
+	if (dumped)
+		text_append_json(text, dumped, strlen(dumped));
+	free(dumped);
+	json_decref(value);
+	return text;
+}
+
 char *finish_json(json_t *root)
 {
-	char *dumped = json_dumps(root, JSON_INDENT(1)), *text = g_strconcat(dumped, "\n", NULL);
-	free(dumped);
-	json_decref(root);
-	return text;
+	GString *text = dump(root, 0);
+	return text ? g_string_free(g_string_append_c(text, '\n'), FALSE) : NULL;
 }
 
 json_t *heap_parts_json(const struct report *report)
@@ -201,11 +213,8 @@ static json_t *head_json(const struct report *report)
 /* Frees the value. */
 static bool put(FILE *out, const char *lead, json_t *value, size_t flags)
 {
-	char *text = json_dumps(value, JSON_INDENT(1) | flags);
-	const bool is_put = text && fputs(lead, out) != EOF && fputs(text, out) != EOF;
-	free(text);
-	json_decref(value);
-	return is_put;
+	g_autoptr(GString) text = dump(value, flags);
+	return text && fputs(lead, out) != EOF && fputs(text->str, out) != EOF;
 }
 
 bool report_json(const struct report *report, FILE *out)

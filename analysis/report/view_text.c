@@ -185,11 +185,9 @@ static void append_stack(GString *text, const struct report *report, unsigned in
 	g_autoptr(GArray) frames = row_frames(report, report->rows->pdata[index]);
 	g_string_append_printf(text, "\nstack %u\n", index + 1);
 	for (unsigned i = 0; i < MIN(frames->len, FRAMES_SHOWN); i++) {
-		const struct location *location = &g_array_index(frames, struct location, i);
-		g_autoptr(GString) frame = g_string_new("    ");
-		location_append(frame, location);
-		text_append_name(text, frame->str);
-		g_string_append(text, location->inlined ? " [inlined]\n" : "\n");
+		const struct named_frame *frame = &g_array_index(frames, struct named_frame, i);
+		text_append_name(g_string_append(text, "    "), frame->label);
+		g_string_append(text, frame->location.inlined ? " [inlined]\n" : "\n");
 	}
 	if (frames->len > FRAMES_SHOWN)
 		g_string_append_printf(text, "    and %u more frames, which --json lists\n",

@@ -23,7 +23,7 @@ struct watch {
 	const struct process *process; /* the latest: after exec there is another */
 	struct symbols *symbols;
 	GPtrArray *lines;
-	GHashTable *by_name;
+	GHashTable *by_identity;
 	uint64_t times[MOMENTS];
 	unsigned swept; /* the collection that `kept_bytes` is of */
 };
@@ -31,23 +31,23 @@ struct watch {
 void watch_free(struct watch *watch)
 {
 	symbols_free(watch->symbols);
-	g_hash_table_unref(watch->by_name);
+	g_hash_table_unref(watch->by_identity);
 	g_ptr_array_unref(watch->lines);
 	g_free(watch);
 }
 
 static struct line *line_of(struct watch *watch, struct site *site)
 {
-	if (site->observed)
-		return site->observed;
-	const char *name = names_type(watch->symbols, site);
-	struct line *line = g_hash_table_lookup(watch->by_name, name);
+	const void *identity = names_type_identity(watch->symbols, site);
+	struct line *line =
+	        site->observed ? site->observed : g_hash_table_lookup(watch->by_identity, identity);
 	if (!line) {
 		line = g_new0(struct line, 1);
-		line->name = name;
 		g_ptr_array_add(watch->lines, line);
-		g_hash_table_insert(watch->by_name, (void *)name, line);
+		g_hash_table_insert(watch->by_identity, (void *)identity, line);
 	}
+	if (g_hash_table_lookup(watch->by_identity, identity) == line)
+		line->name = names_type(watch->symbols, site);
 	return site->observed = line;
 }
 
@@ -87,7 +87,7 @@ static void follow_latest_process(struct watch *watch)
 		return;
 	watch->process = processes->pdata[processes->len - 1];
 	watch->swept = 0;
-	g_hash_table_remove_all(watch->by_name);
+	g_hash_table_remove_all(watch->by_identity);
 	g_ptr_array_set_size(watch->lines, 0);
 }
 
@@ -119,7 +119,7 @@ struct watch *watch_new(struct model *model, symbols_unmangle *unmangle)
 	const struct watch watch = {.model = model,
 	                            .symbols = symbols_new(model, unmangle),
 	                            .lines = g_ptr_array_new_with_free_func(g_free),
-	                            .by_name = g_hash_table_new(g_str_hash, g_str_equal)};
+	                            .by_identity = g_hash_table_new(g_str_hash, g_str_equal)};
 	model->interests.objects =
 	        (struct object_observer){.settled = note_kept_at_next,
 	                                 .swept = note_kept,

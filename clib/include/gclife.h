@@ -25,6 +25,9 @@ struct gclife_site {
 	const char *gclife_function; /* may be null */
 	const char *gclife_type;     /* may be null */
 	const char *gclife_host;     /* the language: "c", "nim", ... */
+	/* These tell the file, and the type's definition, from others of the same name. Each may be
+	 * null. gclife's trace-format.md describes them as source marks. */
+	const char *gclife_source, *gclife_type_source;
 };
 
 struct gclife_note {
@@ -48,6 +51,7 @@ struct gclife_definition {
 	const char *gclife_parameters; /* their names, with commas between */
 	const char *gclife_file;
 	const char *gclife_symbol; /* in C */
+	const char *gclife_source; /* as in a site; may be null */
 };
 
 /* The functions of one C file. */

@@ -50,12 +50,26 @@ static const char *label_of(const struct gclife_site *descriptor, const void *ca
 	return label;
 }
 
+/* A type that is noted at run time may carry its source mark after this character. */
+#define MARK_SEPARATOR '\037'
+
+static const char *type_source_of(const struct gclife_site *descriptor, const char *noted_type,
+                                  bool has_marks)
+{
+	const char *separator = noted_type ? strchr(noted_type, MARK_SEPARATOR) : NULL;
+	if (noted_type)
+		return separator ? separator + 1 : NULL;
+	return has_marks ? descriptor->gclife_type_source : NULL;
+}
+
 static void write_site(const struct site *site, const struct gclife_site *descriptor,
                        const struct origin *origin, size_t size)
 {
 	if (!output_kinds())
 		return;
 	const struct gclife_site *inner = origin->inner == descriptor ? NULL : origin->inner;
+	const bool has_marks =
+	        descriptor->gclife_struct_size > offsetof(struct gclife_site, gclife_type_source);
 	module_of(origin->descriptor ? (const void *)origin->descriptor
 	                             : origin->caller); /* a rebuilt one has the fields */
 	modules_write_for(site->callers, site->caller_count);
@@ -68,7 +82,9 @@ static void write_site(const struct site *site, const struct gclife_site *descri
 	                          size, !site->is_atomic},
 	                         {site->type, descriptor->gclife_file, descriptor->gclife_function,
 	                          descriptor->gclife_host, inner ? label_of(inner, NULL) : NULL,
-	                          inner ? inner->gclife_function : NULL},
+	                          inner ? inner->gclife_function : NULL,
+	                          has_marks ? descriptor->gclife_source : NULL,
+	                          type_source_of(descriptor, origin->type, has_marks)},
 	                         site->callers});
 }
 
@@ -80,6 +96,8 @@ static const char *keep_type(const char *noted)
 	const char *argument = strstr(noted, lead);
 	char *type = (char *)memory_keep_text(
 	        shorten(argument ? argument + strlen(lead) : noted, shortened, LONGEST_TYPE));
+	if (type)
+		*strchrnul(type, MARK_SEPARATOR) = '\0';
 	char *end = type && argument && *type ? strchr(type, '\0') - 1 : NULL;
 	if (end && *end == ']')
 		*end = '\0';

@@ -42,7 +42,7 @@ enum record_kind {
 	RECORD_KINDS
 };
 
-enum { RECORD_NUMBERS = 13, RECORD_TEXTS = 6, RECORD_BYTES = 16 * 1024 };
+enum { RECORD_NUMBERS = 13, RECORD_TEXTS = 8, RECORD_BYTES = 16 * 1024 };
 
 struct record {
 	enum record_kind kind;

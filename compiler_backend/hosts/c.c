@@ -1,6 +1,7 @@
 /* C that a person wrote. It is read after preprocessing, so no macro or header hides a call. */
 #include "allocators.h"
 #include "breakpoints.h"
+#include "c_outline.h"
 #include "c_types.h"
 #include "c_wrappers.h"
 #include "host.h"
@@ -8,18 +9,65 @@
 struct visit {
 	struct unit *unit;
 	GHashTable *suspects;
+	struct outline *outline; /* it is read when it is first needed */
 	const struct function *function;
 	bool is_wrapper; /* a call that it passes on has been found */
 };
 
+/* The opening brace of the last record before `place` that the function defines with that name. */
+static const struct token *local_definition(const struct function *function,
+                                            const struct token *place, const char *type)
+{
+	g_autofree char *record = g_strchomp(g_strndup(type, strcspn(type, "*[")));
+	const char *tag = strchr(record, ' ');
+	for (const struct token *token = place; token > function->body; token--) {
+		if (!token_is(token, "}"))
+			continue;
+		const struct token *after = token + 1;
+		token = token->partner; /* which passes over blocks that have ended, too */
+		if ((token_is_any(token - 1, TEXTS("struct", "union")) ||
+		     token_is_any(token - 2, TEXTS("struct", "union"))) &&
+		    (tag ? token_is(token - 1, tag + 1) : token_is(after, record)))
+			return token;
+	}
+	return NULL;
+}
+
+/* Only a structure or a union has a mark. Pointers to one, and arrays of it, share that mark. */
+static const char *type_mark(const struct visit *visit, const struct token *place, const char *type)
+{
+	struct marks *marks = visit->unit->marks;
+	if (!marks || !type)
+		return NULL;
+	const struct token *local = local_definition(visit->function, place, type);
+	if (local)
+		return marks_definition(marks, local, local->partner, local->line);
+	if (!visit->outline->pool)
+		*visit->outline = outline_read(visit->unit);
+	const struct outline_type *found = outline_type_spelt(visit->outline, type);
+	while (found && found->inner)
+		found = found->inner;
+	return found && found->body ? marks_definition(marks, found->body, found->body->partner, 0)
+	                            : NULL;
+}
+
 static unsigned site_of(const struct visit *visit, const struct token *name, const char *type,
                         enum extent extent)
 {
-	g_autofree char *place = g_strdup_printf("%s:%u", name->marker->file, name->line);
+	struct unit *unit = visit->unit;
+	const char *file = name->marker->file;
+	/* A #line directive or an #include may put the call in another file than its function. */
+	const char *source = !unit->marks || strcmp(file, visit->function->name->marker->file) == 0
+	                             ? unit_function_mark(unit, visit->function)
+	                             : marks_definition(unit->marks, name, name, 0),
+	           *type_source = type_mark(visit, name, type);
+	g_autofree char *place =
+	        g_strdup_printf("%s:%u%s%s", file, name->line, type_source ? " " : "",
+	                        type_source ? type_source : "");
 	if (type)
-		shapes_note(visit->unit, type, place, type, extent);
-	return gclife_emit_site(visit->unit->emitter, type, name->marker->file, name->line,
-	                        visit->function->name->text);
+		shapes_note(unit, type, place, type, extent);
+	return emit_marked_site(unit->emitter, type, file, name->line, visit->function->name->text,
+	                        source, type_source);
 }
 
 static bool passes_on(struct visit *visit, const struct token *name)
@@ -123,8 +171,11 @@ static void instrument(struct unit *unit)
 	if (is_part_of_libgc(unit))
 		return;
 	g_autoptr(GHashTable) suspects = c_wrappers_suspected(unit);
+	struct outline outline = {0};
 	FOR_EACH_FUNCTION (function, unit)
-		visit_function((struct visit){unit, suspects, function, false});
+		visit_function((struct visit){unit, suspects, &outline, function, false});
+	if (outline.pool)
+		outline_clear(&outline);
 }
 
 static bool is_own_variable(const struct token *name)

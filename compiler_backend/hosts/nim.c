@@ -11,6 +11,7 @@
 
 #include "allocators.h"
 #include "breakpoints.h"
+#include "source_mark.h"
 
 /* clang-format off */
 static const char *const allocating[] = {
@@ -150,13 +151,14 @@ static void visit_indirect_call(const struct visit *visit, const struct token *n
 }
 
 /* A reference's or a seq's `NTI….size = sizeof(T*)` comes a few statements before its name. */
-static void note_shape(struct unit *unit, const struct token *information, const char *name)
+static void note_shape(struct unit *unit, const struct token *information, const char *name,
+                       const char *mark)
 {
 	for (const struct token *at = information; at->kind && !token_is(at, "{"); at--) {
 		if (at->text != information->text || !token_is(at + 2, "size"))
 			continue;
 		if (token_is(at + 4, "sizeof") && at[5].partner == at + 8 && token_is(at + 7, "*"))
-			shapes_note(unit, name, "", at[6].text, EXTENT_ONE);
+			shapes_note(unit, name, mark ? mark : "", at[6].text, EXTENT_ONE);
 		return;
 	}
 }
@@ -175,10 +177,12 @@ static void tidy_type_name(struct unit *unit, const struct token *token)
 		g_string_append(name, value);
 	}
 	g_autofree char *tidy = nim_type_name(name->str);
-	note_shape(unit, token, tidy);
-	while (strcmp(tidy, name->str) != 0 && --piece >= token + 4)
+	g_autofree char *mark = nim_type_mark(name->str, token->text, unit->file),
+	                *marked = g_strjoin(SOURCE_MARK_SEPARATOR, tidy, mark, NULL);
+	note_shape(unit, token, tidy, mark);
+	while (strcmp(marked, name->str) != 0 && --piece >= token + 4)
 		unit_replace(unit, piece,
-		             piece == token + 4 ? gclife_emit_string(unit->emitter, tidy) : "");
+		             piece == token + 4 ? gclife_emit_string(unit->emitter, marked) : "");
 }
 
 static bool has_own_line(const struct function *function)

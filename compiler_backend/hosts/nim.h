@@ -11,6 +11,11 @@ char *nim_base_name(const char *symbol);
 char *nim_unmangle(const char *symbol);
 /* A name from Nim's run-time type information, as the programmer would write it. */
 char *nim_type_name(const char *name);
+/*
+ * The source mark of a type, or null if it is made only of Nim's own types. `name` is as Nim wrote
+ * it, `variable` holds its type information, and `c_file` defines that variable.
+ */
+char *nim_type_mark(const char *name, const char *variable, const char *c_file);
 
 /* nim_lines.c */
 

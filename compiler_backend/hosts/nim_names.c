@@ -4,6 +4,8 @@
  */
 #include "nim.h"
 
+#include "source_mark.h"
+
 static char *itanium_base(const char *symbol)
 {
 	const char *name = NULL;
@@ -106,4 +108,35 @@ char *nim_type_name(const char *name)
 		result = g_regex_replace(patterns[i], before, -1, 0, rules[i][1], 0, NULL);
 	}
 	return result;
+}
+
+/* Nim writes the C of net/util.nim to @mnet@sutil.nim.c. */
+static char *module_of_c_file(const char *c_file)
+{
+	GString *path = g_string_new(basename(c_file));
+	g_string_replace(path, "@s", "/", 0);
+	g_string_replace(path, "../", "", 0);
+	if (g_str_has_suffix(path->str, ".c"))
+		g_string_truncate(path, path->len - strlen(".c"));
+	if (path->len > 2 && *path->str == '@')
+		g_string_erase(path, 0, 2);
+	return g_string_free(path, FALSE);
+}
+
+/* The variable's name ends in a hash of the type, so it is the same wherever the type is used. */
+char *nim_type_mark(const char *name, const char *variable, const char *c_file)
+{
+	static GRegex *declared_type;
+	if (!declared_type)
+		declared_type = g_regex_new("\\b(?:(?!system\\.)(\\w+)\\.)?(?<!system\\.)[A-Z]",
+		                            G_REGEX_RAW, 0, NULL);
+	g_autoptr(GMatchInfo) match = NULL;
+	if (g_str_has_prefix(name, "anon ") || !g_regex_match(declared_type, name, 0, &match))
+		return NULL;
+	g_autofree char *module = g_match_info_fetch(match, 1);
+	g_autofree char *path =
+	        module && *module ? g_strconcat(module, ".nim", NULL) : module_of_c_file(c_file);
+	g_autofree char *where = g_strconcat(path, " ", name, NULL);
+	return g_strdup_printf(SOURCE_MARK_FORMAT, source_mark_checksum(where, strlen(where)),
+	                       source_mark_checksum(variable, strlen(variable)), 0U, path);
 }

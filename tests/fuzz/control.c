@@ -10,7 +10,8 @@
 static void load_functions(void)
 {
 	static const struct gclife_definition definitions[] = {
-	        {1, 0, "m", "f", "", "m.c", "f"}, {2, 2, "m", "fib", "n,f", "m.c", "fib"}};
+	        {1, 0, "m", "f", "", "m.c", "f", NULL},
+	        {2, 2, "m", "fib", "n,f", "m.c", "fib", NULL}};
 	static volatile unsigned switches[G_N_ELEMENTS(definitions)];
 	static const struct gclife_unit unit = {
 	        sizeof unit, sizeof *definitions, G_N_ELEMENTS(definitions),

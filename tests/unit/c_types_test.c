@@ -48,9 +48,9 @@ START_TEST(reads_the_type)
 {
 	g_autofree char *source = g_strconcat(prelude, examples[_i][0], "}", NULL);
 	g_autoptr(GString) result =
-	        unit_rewrite(source, strlen(source), "t.c", &host_c, TRACE_OBJECTS, NULL);
+	        unit_rewrite(source, strlen(source), "t.c", &host_c, TRACE_OBJECTS, NULL, NULL);
 	struct gclife_emitter *emitter = gclife_emit_new("c");
-	g_autofree char *expected = g_strdup_printf("\"t.c\", \"f\", %s, \"c\"}",
+	g_autofree char *expected = g_strdup_printf("\"t.c\", \"f\", %s, \"c\", 0, 0}",
 	                                            gclife_emit_string(emitter, examples[_i][1]));
 	gclife_emit_free(emitter);
 	ck_assert_msg(result && strstr(result->str, expected), "%s gave %s", examples[_i][0],

@@ -18,7 +18,8 @@ static struct call_thread *start(struct model *model)
 		function_define(
 		        process,
 		        (struct traced_function){
-		                .module = "", .name = "f", .file = "", .line = id, .id = id});
+		                .module = "", .name = "f", .file = "", .line = id, .id = id},
+		        "");
 	return calls_thread(process, 1);
 }
 

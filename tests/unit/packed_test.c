@@ -22,7 +22,8 @@ static void receive(struct packer *packet)
 {
 	ck_assert_uint_eq(packet->sequence, sequence++);
 	ck_assert_uint_le(packet->length, sizeof packet->words);
-	ck_assert(unpack(process, &(struct packed){(const uint8_t *)packet->words, packet->length,
+	ck_assert(UNPACKED_WHOLE ==
+	          unpack(process, &(struct packed){(const uint8_t *)packet->words, packet->length,
 	                                           packet->first_id, 0}));
 }
 
@@ -135,8 +136,9 @@ START_TEST(a_copy_of_what_is_not_there_is_refused)
 	struct model *model = start();
 	for (uint8_t distance = 0; distance < 4; distance++) {
 		const uint8_t bytes[] = {THREAD, 1, 1 << 2, 2 << 2, COPY, 5, distance};
-		ck_assert(unpack(process, &(struct packed){bytes, sizeof bytes, distance * 7U,
-		                                           0}) == (distance == 1 || distance == 2));
+		ck_assert_int_eq(
+		        unpack(process, &(struct packed){bytes, sizeof bytes, distance * 7U, 0}),
+		        distance == 1 || distance == 2 ? UNPACKED_WHOLE : UNPACKED_MALFORMED);
 	}
 	ck_assert_uint_eq(process->born, 2 + 7 + 7 + 2);
 	model_free(model);
@@ -152,7 +154,8 @@ START_TEST(noise_is_refused_and_the_books_still_balance)
 		uint8_t bytes[40] = {1 << 2 | 3, 1}; /* a thread, so that births are taken */
 		for (size_t i = 2; i < sizeof bytes; i++)
 			bytes[i] = (uint8_t)below(random, round % 2 ? 256 : 24);
-		refused += !unpack(process, &(struct packed){bytes, sizeof bytes, round * 30, 0});
+		refused += UNPACKED_WHOLE !=
+		           unpack(process, &(struct packed){bytes, sizeof bytes, round * 30, 0});
 	}
 	population_close(process->population);
 	ck_assert(refused > 0 && process->contradictions > 0 && process->born > 0);

@@ -1,0 +1,31 @@
+/* Finds the homes of a program's functions and variables, in its symbols and debug information. */
+#ifndef GCLIFE_UNITS_H
+#define GCLIFE_UNITS_H
+
+#include "home.h"
+#include "symbols.h"
+
+/* The symbols must outlast the result. A module's file is read when it is first asked about. */
+struct units *units_new(struct symbols *symbols);
+void units_free(struct units *units);
+
+/* An address in the code or the data of a process. For a call, it is the return address less 1. */
+struct unit_address {
+	const struct process *process;
+	struct frame frame;
+};
+
+/* Each of these gives false if nothing would tell the thing from another of its name. */
+
+/* Of the compiled file that the code at the address comes from. */
+bool units_file_home(struct units *units, struct unit_address code, struct home *home);
+/* Of a file that the debug information of that code names. */
+bool units_line_home(struct units *units, struct unit_address code, const char *file,
+                     struct home *home);
+/* Of the function at the address. `depth` counts its inlined calls, from 0 for the innermost. */
+bool units_function_home(struct units *units, struct unit_address code, unsigned depth,
+                         struct home *home);
+/* Of the variable that starts at the address. */
+bool units_variable_home(struct units *units, struct unit_address data, struct home *home);
+
+#endif
