@@ -4,7 +4,7 @@ gclife_SOURCES = \
 	cli/command_check.c cli/command_compile.c cli/command_ctl.c cli/command_diff.c \
 	cli/command_dump.c cli/command_export.c cli/command_record.c cli/command_report.c \
 	cli/command_top.c cli/command_tune.c cli/command_why.c cli/control_client.c \
-	cli/control_views.c cli/main.c cli/proc.c cli/real_tool.c cli/ring_request.c cli/screen.c \
+	cli/control_views.c cli/main.c cli/output_file.c cli/proc.c cli/real_tool.c cli/ring_request.c cli/screen.c \
 	cli/view_options.c cli/record/answers.c cli/record/channels.c cli/record/child.c \
 	cli/record/contexts.c cli/record/daemon.c cli/record/descendants.c \
 	cli/record/destination.c cli/record/detach.c cli/record/disk_watch.c \

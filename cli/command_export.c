@@ -2,12 +2,10 @@
 #include "cli.h"
 #include "export/export.h"
 #include "failure.h"
+#include "output_file.h"
 #include "view_options.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { DEFAULT_CALLS = 1000 * 1000, UNSET = -1 };
@@ -64,31 +62,20 @@ static const struct format *read_choices(const struct choices *choices, struct e
 	return is_sound ? format : NULL;
 }
 
-/* A file is replaced whole or not at all. A link, a pipe or a device is written through. */
 static bool save(const char *path, const struct format *format, struct exporter *exporter,
                  GError **error)
 {
-	const bool is_standard = strcmp(path, "-") == 0;
-	struct stat status;
-	g_autofree char *draft =
-	        !is_standard && (lstat(path, &status) != 0 || S_ISREG(status.st_mode))
-	                ? g_strconcat(path, ".XXXXXX", NULL)
-	                : NULL;
-	FILE *file = is_standard ? stdout
-	             : draft ? fdopen(g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, DEFFILEMODE), "w")
-	                     : fopen(path, "we");
-	if (!(exporter->file = file))
-		return fail(error, "cannot write %s: %s", path, g_strerror(errno));
+	struct output_file file;
+	if (!output_file_open(&file, path, exporter->folders, error))
+		return false;
+	exporter->file = file.stream;
+	if (format == &pprof_format && isatty(fileno(file.stream)))
+		return fail(error, "pprof's format is binary, so it is not written to a terminal; "
+		                   "give -o FILE");
 	g_autoptr(GString) bytes = g_string_new(NULL);
 	format->write(exporter, bytes);
 	export_drain(exporter, bytes);
-	const bool is_written = !ferror(file);
-	if (fclose(file) == 0 && is_written && (!draft || rename(draft, path) == 0))
-		return true;
-	fail(error, "cannot write %s: %s", path, g_strerror(errno));
-	if (draft)
-		unlink(draft);
-	return false;
+	return output_file_close(&file, error);
 }
 
 static bool run(struct choices *choices, struct exporter *exporter, GError **error)
