@@ -33,6 +33,29 @@ static double heap_of(const struct collection *collection)
 	return (double)(collection->heap_size + collection->collector.unmapped_bytes);
 }
 
+/*
+ * The last collection is gclife's own, and comes when main has returned and its variables are gone.
+ * So more may have been live just before it. If the live bytes were rising, they are taken to have
+ * gone on at that rate.
+ */
+static struct point point_at_exit(const struct replay *replay, const struct point *found)
+{
+	const struct point *last = point_at(replay, replay->points->len - 1),
+	                   *before = point_at(replay, MAX(replay->points->len, 2) - 2);
+	const double onwards =
+	        last->at > before->at ? (found->at - last->at) / (last->at - before->at) : 0;
+	struct point end = *last;
+	end.at = found->at;
+	end.flags = 0;
+	end.scanned = MAX(found->scanned,
+	                  last->scanned + CLAMP((last->scanned - before->scanned) * onwards, 0,
+	                                        found->at - last->at));
+	end.atomic =
+	        MAX(found->atomic, last->atomic + CLAMP((last->atomic - before->atomic) * onwards,
+	                                                0, found->at - last->at));
+	return end;
+}
+
 static void add_point(struct replay *replay, const struct collection *collection, double freed)
 {
 	const struct collector *state = &collection->collector;
@@ -46,11 +69,10 @@ static void add_point(struct replay *replay, const struct collection *collection
 	        MAX((double)collection->duration - ns_for_heap_byte * heap_of(collection),
 	            0.3 * (double)collection->duration),
 	        state->flags};
-	if (collection->census) { /* its marks are not the program's */
-		const double at = point.at;
-		point = *last;
-		point.at = at;
-		point.flags = 0;
+	replay->most_live = MAX(replay->most_live, (uint64_t)MAX(point.scanned + point.atomic,
+	                                                         collection->live_bytes));
+	if (collection->census) {
+		point = point_at_exit(replay, &point);
 	} else if (!(state->flags & (WIRE_COLLECTOR_ASKED | WIRE_COLLECTOR_FORCED))) {
 		point.unusable = last->unusable = MAX(heap_of(collection) - last->scanned -
 		                                              last->atomic - (point.at - last->at),
@@ -204,7 +226,12 @@ struct gc_outcome replay_run(const struct replay *replay, struct gc_settings set
 		ns += state.ns + ns_for_heap_byte * run.heap;
 		run.outcome.collections++;
 	}
+	/* The replay's collections may all have missed the moment at which most was live. */
+	while (!run.outcome.runs_out && run.heap < (double)replay->most_live)
+		run.outcome.runs_out = !grow(&run);
+	run.outcome.may_run_out = run.settings.maximum_heap && !run.outcome.runs_out &&
+	                          run.settings.maximum_heap < replay->observed.peak_heap;
 	run.outcome.gc_ns = (uint64_t)ns;
-	run.outcome.peak_heap = (uint64_t)run.heap;
+	run.outcome.peak_heap = MAX((uint64_t)run.heap, replay->most_live);
 	return run.outcome;
 }

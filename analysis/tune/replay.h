@@ -19,6 +19,9 @@ struct gc_settings {
 struct gc_outcome {
 	uint64_t collections, gc_ns, peak_heap;
 	bool runs_out; /* of memory, at the maximum */
+	/* The maximum is below the observed heap. Between two collections, all of that may have
+	 * been live. */
+	bool may_run_out;
 };
 
 struct replay {
@@ -26,7 +29,8 @@ struct replay {
 	GArray *points;
 	struct gc_settings observed_settings;
 	struct gc_outcome observed;
-	uint64_t own_heap;               /* what the program asks for itself */
+	uint64_t most_live; /* the bytes in use after any collection, the last included */
+	uint64_t own_heap;  /* what the program asks for itself */
 	unsigned natural, asked, forced; /* collections, by what caused them */
 	uint32_t flags;                  /* enum wire_collector, of them all */
 	bool is_whole; /* every collection has its state, and the run has its end */

@@ -38,6 +38,9 @@ static char *find_obstacle(const struct tune *tune)
 	const struct replay *replay = &tune->replay;
 	const struct process *process = replay->process;
 	const struct gc_outcome *observed = &replay->observed;
+	if (tune->model->is_damaged)
+		return g_strdup(
+		        "The trace is damaged, so it may lack some of the collector's state.");
 	if (process->collections->len && !process_collection(process, 1)->collector.divisor)
 		return g_strdup("The trace lacks the collector's state: an earlier gclife recorded "
 		                "it, or a "
@@ -114,6 +117,11 @@ static double cost_of(const struct gc_outcome *outcome)
 	return (double)outcome->gc_ns + ns_for_new_byte * (double)outcome->peak_heap;
 }
 
+static bool is_within(const struct gc_outcome *outcome, uint64_t bound)
+{
+	return outcome->peak_heap <= bound && !outcome->runs_out && !outcome->may_run_out;
+}
+
 /*
  * The smallest heap that has nine tenths of what can be gained within the bound. Without a bound
  * the heap may double, or grow by SPARE_HEAP. Where it is above the bound, any that is within it
@@ -128,14 +136,14 @@ static const struct tune_option *choose(const struct tune *tune)
 	                                                : MAX(2 * peak, peak + SPARE_HEAP);
 	double best = INFINITY;
 	FOR_EACH_ITEM (const struct tune_option, option, tune->options)
-		if (option->outcome.peak_heap <= bound && !option->outcome.runs_out)
+		if (is_within(&option->outcome, bound))
 			best = MIN(best, cost_of(&option->outcome));
 	const double gain = cost_of(&usual) - best;
 	if (peak <= bound &&
 	    gain < MAX(LEAST_GAIN_NS, 0.03 * (double)(process->last_time - process->first_time)))
 		return NULL;
 	FOR_EACH_ITEM (const struct tune_option, option, tune->options)
-		if (option->outcome.peak_heap <= bound && !option->outcome.runs_out &&
+		if (is_within(&option->outcome, bound) &&
 		    cost_of(&option->outcome) <= best + MAX(gain, 0) / 10)
 			return option;
 	return NULL;

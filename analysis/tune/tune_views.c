@@ -114,7 +114,9 @@ static void append_options(GString *text, const struct tune *tune)
 	add_row(&table, &tune->replay.observed, "(observed)");
 	FOR_EACH_ITEM (const struct tune_option, option, tune->options) {
 		g_autofree char *environment = tune_environment(option->settings);
-		add_row(&table, &option->outcome, environment);
+		g_autofree char *name = g_strconcat(
+		        environment, option->outcome.may_run_out ? " (may run out)" : "", NULL);
+		add_row(&table, &option->outcome, name);
 	}
 	table_finish(&table, g_string_append_c(text, '\n'));
 	g_string_append_c(text, '\n');
@@ -133,6 +135,18 @@ static void append_recommendation(GString *text, const struct tune *tune)
 	                       text_bytes((double)then->peak_heap).text, environment);
 	if (call)
 		g_string_append_printf(text, "Or in %s:\n    %s\n", language, call);
+}
+
+static void append_warning(GString *text, const struct tune *tune, const struct gc_outcome *outcome)
+{
+	g_autofree char *sentence = g_strdup_printf(
+	        "The program %s run out of memory. A collection found %s live, and more may have "
+	        "been live "
+	        "between two collections. The recording shows only that a heap of %s is enough.",
+	        outcome->runs_out ? "is likely to" : "may",
+	        text_bytes((double)tune->replay.most_live).text,
+	        text_bytes((double)tune->replay.observed.peak_heap).text);
+	text_append_paragraph(text, "", sentence);
 }
 
 char *tune_text(const struct tune *tune)
@@ -158,7 +172,12 @@ char *tune_text(const struct tune *tune)
 		return g_string_free(text, FALSE);
 	}
 	append_options(text, tune);
-	if (tune->recommended)
+	const struct gc_outcome *asked =
+	        tune->question.with ? &g_array_index(tune->options, struct tune_option, 0).outcome
+	                            : NULL;
+	if (asked && (asked->runs_out || asked->may_run_out))
+		append_warning(text, tune, asked);
+	else if (tune->recommended)
 		append_recommendation(text, tune);
 	else if (bound && observed->peak_heap > bound)
 		g_string_append_printf(text, "None of these keeps the heap within %s.\n",
@@ -184,7 +203,9 @@ static json_t *option_json(const struct tune_option *option)
 		if (*all[i].value.text)
 			json_object_set_new(settings, all[i].name, json_string(all[i].value.text));
 	json_object_update_new(object, outcome_json(&option->outcome));
-	json_object_set_new(object, "runs_out_of_memory", json_boolean(option->outcome.runs_out));
+	json_object_set_new(object, "runs_out_of_memory",
+	                    option->outcome.may_run_out ? json_null()
+	                                                : json_boolean(option->outcome.runs_out));
 	return object;
 }
 
