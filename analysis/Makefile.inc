@@ -47,6 +47,7 @@ libanalysis_a_SOURCES = \
 	analysis/report/view_text.c analysis/report/watch.c analysis/selection.c \
 	analysis/site_locations.c analysis/symbols.c analysis/text.c analysis/tune/replay.c \
 	analysis/tune/tune.c analysis/tune/tune_views.c common/wrapper_names.c \
+	common/file_digest.c \
 	$(SHARED_WITH_RUNTIME)
 libanalysis_a_CFLAGS = $(AM_CFLAGS) $(ANALYSIS_CFLAGS)
 

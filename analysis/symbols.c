@@ -3,9 +3,12 @@
 #include "code/demangle.h"
 #include "code/roles.h"
 #include "code/symbol_table.h"
+#include "file_digest.h"
 #include "shorten.h"
 
+#include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 struct binary {
 	Dwfl *session;
@@ -18,7 +21,7 @@ struct binary {
 struct symbols {
 	struct model *model;
 	symbols_unmangle *unmangle;
-	GHashTable *binaries; /* by path and build id */
+	GHashTable *binaries; /* by path and content */
 	GHashTable *binaries_by_module;
 };
 
@@ -48,20 +51,40 @@ void symbols_free(struct symbols *symbols)
 	g_free(symbols);
 }
 
-/* Without a build id, all we can ask is that the file be older than the recording. */
-static bool is_unchanged(Dwfl_Module *file, const struct module *recorded,
-                         const struct stat *status)
+/*
+ * An old trace, or a process in a sandbox, may give neither a build id nor a digest. All we can ask
+ * then is that the file has not been written or renamed since it was seen.
+ */
+static bool is_too_new(const struct module *recorded)
 {
-	if (!*recorded->build_id)
-		return (uint64_t)status->st_mtim.tv_sec * 1000000000 +
-		               (uint64_t)status->st_mtim.tv_nsec <=
-		       recorded->seen_at;
+	struct stat status;
+	return !*recorded->build_id && recorded->digest == DIGEST_NONE &&
+	       stat(recorded->path, &status) == 0 &&
+	       (uint64_t)status.st_ctim.tv_sec * 1000000000 + (uint64_t)status.st_ctim.tv_nsec >
+	               recorded->seen_at;
+}
+
+static bool has_digest(int file, uint64_t digest)
+{
+	enum { WORDS = 1 << 14 };
+	g_autofree uint64_t *buffer = g_new(uint64_t, WORDS);
+	return file_digest(file, buffer, WORDS) == digest;
+}
+
+static bool has_build_id(Dwfl_Module *file, const char *build_id)
+{
 	const unsigned char *bits;
 	GElf_Addr unused;
 	g_autoptr(GString) hex = g_string_new(NULL);
 	for (int i = 0, length = dwfl_module_build_id(file, &bits, &unused); i < length; i++)
 		g_string_append_printf(hex, "%02x", bits[i]);
-	return strcmp(hex->str, recorded->build_id) == 0;
+	return strcmp(hex->str, build_id) == 0;
+}
+
+/* Gives a descriptor, or -1. A trace may name a device or a pipe, which must not be opened. */
+static int open_regular(const char *path)
+{
+	return g_file_test(path, G_FILE_TEST_IS_REGULAR) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
 }
 
 static struct binary *open_binary(struct model *model, const struct module *recorded)
@@ -70,13 +93,17 @@ static struct binary *open_binary(struct model *model, const struct module *reco
 	struct binary *binary = g_new0(struct binary, 1);
 	binary->locations = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
 	binary->session = dwfl_begin(&callbacks);
-	struct stat status;
-	Dwfl_Module *file = NULL;
-	if (stat(recorded->path, &status) == 0 && S_ISREG(status.st_mode))
-		file = dwfl_report_elf(binary->session, recorded->path, recorded->path, -1, 0,
-		                       true);
+	const int descriptor = open_regular(recorded->path);
+	const bool has_same_bytes =
+	        recorded->digest == DIGEST_NONE || has_digest(descriptor, recorded->digest);
+	Dwfl_Module *file = descriptor < 0 ? NULL
+	                                   : dwfl_report_elf(binary->session, recorded->path,
+	                                                     recorded->path, descriptor, 0, true);
+	if (!file && descriptor >= 0) /* otherwise libdw has taken it */
+		close(descriptor);
 	dwfl_report_end(binary->session, NULL, NULL);
-	if (file && is_unchanged(file, recorded, &status))
+	if (file && has_same_bytes && !is_too_new(recorded) &&
+	    (!*recorded->build_id || has_build_id(file, recorded->build_id)))
 		binary->module = file;
 	else
 		model_say(model->notes, "%s %s, so its addresses are shown as numbers.",
@@ -90,7 +117,9 @@ static struct binary *binary_of(struct symbols *symbols, const struct module *re
 	struct binary *binary = g_hash_table_lookup(symbols->binaries_by_module, recorded);
 	if (binary)
 		return binary;
-	g_autofree char *key = g_strconcat(recorded->build_id, " ", recorded->path, NULL);
+	g_autofree char *key =
+	        g_strdup_printf("%s %" G_GUINT64_FORMAT " %d %s", recorded->build_id,
+	                        recorded->digest, is_too_new(recorded), recorded->path);
 	if (!(binary = g_hash_table_lookup(symbols->binaries, key)))
 		g_hash_table_insert(symbols->binaries, g_steal_pointer(&key),
 		                    binary = open_binary(symbols->model, recorded));
@@ -234,8 +263,11 @@ enum role symbols_role(struct symbols *symbols, struct frame frame)
 {
 	g_autoptr(GArray) locations = g_array_new(FALSE, FALSE, sizeof(struct location));
 	enum role role = ROLE_WRAPPER;
-	if (!roles_is_system_file(frame.module->path))
-		symbols_locate(symbols, frame, "", locations);
+	if (roles_is_system_file(frame.module->path))
+		return role;
+	if (!symbols_file(symbols, frame.module))
+		return ROLE_LIBRARY;
+	symbols_locate(symbols, frame, "", locations);
 	FOR_EACH_LOCATION (location, locations)
 		role = MIN(role, location->role);
 	return role == ROLE_OWN && !symbols_start(symbols, frame) ? ROLE_NAMELESS : role;

@@ -36,7 +36,11 @@ uint64_t symbols_start(struct symbols *symbols, struct frame frame);
 void symbols_locate(struct symbols *symbols, struct frame frame, const char *language,
                     GArray *locations);
 
-/* The user's, if that is the role of any of its locations. The frame must have a module. */
+/*
+ * The user's, if that is the role of any of its locations. The frame must have a module. Code whose
+ * file is gone or has changed counts as a library's: the runtime then keeps the frames around it,
+ * and a reader that has the right file can still decide.
+ */
 enum role symbols_role(struct symbols *symbols, struct frame frame);
 /* libdw's handle on a file, or null. It lasts as long as the symbols. */
 struct Dwfl_Module *symbols_file(struct symbols *symbols, const struct module *module);

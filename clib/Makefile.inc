@@ -2,8 +2,8 @@
 include_HEADERS += clib/include/gclife.h clib/include/gclife-heap.h clib/include/gclife-import.h \
 	clib/include/gclife-trace.h
 SHARED_WITH_RUNTIME = \
-	common/control.c common/pattern.c common/shorten.c common/snapshot_request.c \
-	common/values.c
+	common/control.c common/file_digest.c common/pattern.c common/shorten.c \
+	common/snapshot_request.c common/values.c
 
 lib_LTLIBRARIES += libgclife.la
 libgclife_la_SOURCES = \
@@ -64,6 +64,7 @@ libgclife_la_SOURCES = \
 	clib/features/roles.c \
 	clib/features/sampler.c \
 	clib/features/sparse_blocks.c \
+	clib/features/unloads.c \
 	clib/features/unwinder.c \
 	clib/features/word_set.c \
 	clib/hooks/allocate.c \

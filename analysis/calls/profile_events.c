@@ -28,9 +28,12 @@ static void add_module(struct event_state *state, const struct event *event, boo
 		return;
 	const char *path =
 	        g_string_chunk_insert_const(state->model->texts, event->values[PATH].text);
-	const struct module module = {
-	        path,       "", NUMBER(BASE), NUMBER(BASE) + NUMBER(SIZE), moves ? NUMBER(BASE) : 0,
-	        event->time};
+	const struct module module = {path,
+	                              "",
+	                              NUMBER(BASE),
+	                              NUMBER(BASE) + NUMBER(SIZE),
+	                              moves ? NUMBER(BASE) : 0,
+	                              .seen_at = event->time};
 	g_ptr_array_add(process->modules, g_memdup2(&module, sizeof module));
 }
 

@@ -22,6 +22,7 @@ struct module {
 	const char *path, *build_id;
 	uint64_t start, end, bias;
 	uint64_t seen_at;
+	uint64_t digest; /* of a file without a build id; see file_digest.h */
 };
 
 /* A return address. Without a module it is as the process saw it, with one as the file has it. */

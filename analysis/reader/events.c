@@ -44,12 +44,12 @@ static void take_end(struct event_state *state, const struct event *event)
 
 static void take_module(struct event_state *state, const struct event *event)
 {
-	enum { PATH = 1, BUILD_ID, START, END, BIAS };
+	enum { PATH = 1, BUILD_ID, START, END, BIAS, DIGEST };
 	/* The path is a file's, not text for a person, so its bytes stay. */
 	const char *path =
 	        g_string_chunk_insert_const(state->model->texts, event->values[PATH].text);
-	struct module module = {path,        TEXT(BUILD_ID), NUMBER(START),
-	                        NUMBER(END), NUMBER(BIAS),   event->time};
+	struct module module = {path,         TEXT(BUILD_ID), NUMBER(START), NUMBER(END),
+	                        NUMBER(BIAS), event->time,    NUMBER(DIGEST)};
 	g_ptr_array_add(event_process(state, event)->modules, g_memdup2(&module, sizeof module));
 }
 
@@ -295,7 +295,8 @@ static const struct event_type types[] = {
 	 {"n process", "n version", "n pid", "t program", "t deaths", "n sample", "n flags", "N recorder"}},
 	{"gclife:recording_end", take_recording_end, {"n process", "n born", "n gone", "n flags"}},
 	{"gclife:process_end", take_end, {"n process", "n born", "n gone", "n lost", "n flags", "N check"}},
-	{"gclife:module", take_module, {"n process", "t path", "t build_id", "n start", "n end", "n bias"}},
+	{"gclife:module", take_module,
+	 {"n process", "t path", "t build_id", "n start", "n end", "n bias", "N digest"}},
 	{"gclife:stack", take_stack, {"n process", "n stack_id", "n truncated", "w frames"}},
 	{"gclife:site", take_site,
 	 {"n process", "n site_id", "t type", "t file", "n line", "t function", "t host", "n caller",

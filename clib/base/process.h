@@ -17,6 +17,7 @@ enum path {
 struct wiped_on_fork {
 	_Alignas(PROCESSOR_PAGE) _Atomic enum path path;
 	_Atomic bool intact;
+	_Atomic unsigned unloads; /* calls of dlclose that are under way */
 };
 
 extern HIDDEN struct wiped_on_fork wiped_on_fork;

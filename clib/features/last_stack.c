@@ -132,7 +132,9 @@ static inline __attribute__((always_inline)) bool find_hash(const struct origin 
 uint32_t last_stack_site(const struct origin *origin)
 {
 	uint64_t hash;
-	return find_hash(origin, &hash) ? stack_site(hash, &own->entry) : STACK_NO_SITE;
+	return LIKELY(!site_is_unsettled()) && find_hash(origin, &hash)
+	               ? stack_site(hash, &own->entry)
+	               : STACK_NO_SITE;
 }
 
 static void adopt(void)

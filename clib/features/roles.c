@@ -3,13 +3,10 @@
 #include "base/lock.h"
 #include "base/table.h"
 #include "objects/language.h"
-#include "shorten.h"
 #include "trace/modules.h"
 #include "trace/ring_writer.h"
 
 static const uint64_t patience = UINT64_C(5) * 1000 * 1000;
-/* A recorder that takes longer over one question is not asked again. */
-static const uint64_t last_hope = UINT64_C(30) * 1000 * 1000 * 1000;
 
 /* Its hash tells the address. */
 struct known {
@@ -18,14 +15,17 @@ struct known {
 };
 
 static struct table known_roles;
-/* The question that we have waited for in vain, and since when. */
-static _Atomic uint64_t stalled_key, stalled_since;
+/* The question that we have waited for in vain. While it is there, nobody waits again. */
+static _Atomic uint64_t stalled_key = 1;
 
 static void post(struct question *question, const struct module *module, uintptr_t address,
                  uint64_t key)
 {
 	question->key = key;
 	question->address = address - module->bias;
+	question->digest = module->digest;
+	question->build_id[0] = '\0';
+	strncat(question->build_id, module->build_id, sizeof question->build_id - 1);
 	question->path[0] = '\0';
 	strncat(question->path, module->path, sizeof question->path - 1);
 	question->state = QUESTION_ASKED;
@@ -34,8 +34,8 @@ static void post(struct question *question, const struct module *module, uintptr
 
 static enum role ask(struct question *question, const struct module *module, uintptr_t address)
 {
-	const uint64_t key = hash_mix(shorten_hash(module->path), address - module->bias)
-	                     << ROLE_BITS,
+	const uint64_t key = question_key(module->path, module->build_id, module->digest,
+	                                  address - module->bias),
 	               start = clock_now();
 	for (;;) {
 		uint32_t state = question->state;
@@ -43,9 +43,8 @@ static enum role ask(struct question *question, const struct module *module, uin
 		if ((answer & ~(uint64_t)ROLE_MASK) == key)
 			return answer & ROLE_MASK;
 		if (state != QUESTION_NONE && question->key == stalled_key)
-			return start - stalled_since > last_hope ? ROLE_OWN : ROLE_UNKNOWN;
+			return ROLE_UNKNOWN;
 		if (clock_now() - start > patience) {
-			stalled_since = start;
 			stalled_key = question->key;
 			return ROLE_UNKNOWN;
 		}

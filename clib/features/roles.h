@@ -7,7 +7,8 @@
 
 /*
  * It asks at first sight, and waits a few milliseconds at most: until the answer has come, it gives
- * ROLE_UNKNOWN. Without a recorder all code is the user's own. Hold no lock.
+ * ROLE_UNKNOWN, even if it never comes. Without a recorder all code is the user's own. Hold no
+ * lock.
  */
 enum role role_of(uintptr_t address);
 /* Needs the records lock. */

@@ -7,6 +7,7 @@
 #include "features/hidden_pointers.h"
 #include "features/last_stack.h"
 #include "features/sampler.h"
+#include "features/unloads.h"
 #include "features/unwinder.h"
 #include "objects/finalizer.h"
 #include "objects/log.h"
@@ -94,6 +95,7 @@ static void log_births(const struct call *call, void *object, size_t size, enum 
 	struct stack_capture capture;
 	capture.depth = 0;
 	capture.is_cut = false;
+	unloads_catch_up();
 	if (settings.stacks)
 		unwind_stack_from(&capture, origin.frame, NULL);
 	else if (!origin.descriptor)

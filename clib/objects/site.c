@@ -18,7 +18,7 @@ static struct region usual_sizes;
 static struct table sites_by_place;
 static uint32_t site_count;
 static uint32_t era_start; /* the first site since the places were forgotten */
-static bool any_has_many_types, any_has_headers;
+static bool has_cached, any_has_many_types, any_has_headers;
 
 bool site_any_has_many_types(void)
 {
@@ -171,8 +171,10 @@ static struct site *enter(struct site *site)
 
 static const struct site *cache(const struct site *site)
 {
-	if (site)
+	if (site && !site_is_unsettled()) {
 		site_cache[site_cache_slot(site->key)] = site;
+		has_cached = true;
+	}
 	return site;
 }
 
@@ -244,11 +246,17 @@ const struct site *site_find_with_type(const struct site *untyped, const char *t
 	return site ? cache(site) : untyped;
 }
 
-void site_forget_places(void)
+void site_empty_cache(void)
 {
-	for (size_t i = 0; sites_by_place.count && i < SITE_CACHE_SIZE; i++)
+	for (size_t i = 0; has_cached && i < SITE_CACHE_SIZE; i++)
 		if (PEEK(site_cache[i])) /* a child then copies few of its parent's pages */
 			POKE(site_cache[i], NULL);
+	has_cached = false;
+}
+
+void site_forget_places(void)
+{
+	site_empty_cache();
 	table_clear(&sites_by_place);
 	stack_forget_all();
 	era_start = site_count;

@@ -8,6 +8,7 @@
 #ifndef GCLIFE_SITE_H
 #define GCLIFE_SITE_H
 
+#include "base/process.h"
 #include "base/table.h"
 #include "language.h"
 #include "stack.h"
@@ -108,6 +109,12 @@ static inline uint32_t site_era(void)
 	return PEEK(site_forgettings);
 }
 
+/* Whether an address may just have passed to another library; see features/unloads.h. */
+static inline bool site_is_unsettled(void)
+{
+	return wiped_on_fork.unloads;
+}
+
 /* The rest need the records lock. */
 
 extern HIDDEN struct region sites_by_number;
@@ -142,6 +149,8 @@ uint32_t site_put_births(void *bytes, const detail_t *details, size_t count);
  */
 const struct site *site_find(const struct origin *origin, const struct stack_capture *frames,
                              const void *object, size_t size);
+/* It stays empty for as long as site_is_unsettled(). */
+void site_empty_cache(void);
 /*
  * From here on every place gets a new site, which is written to the trace: for a new process in the
  * trace, and after a library is unloaded, when its addresses may come to mean something else.

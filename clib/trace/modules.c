@@ -1,16 +1,18 @@
 #include "modules.h"
 
+#include "base/lock.h"
 #include "base/memory.h"
 #include "base/process.h"
+#include "file_digest.h"
 #include "output.h"
+#include "question.h"
 
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
-
-enum { MAX_BUILD_ID = 64 };
+#include <sys/stat.h>
 
 static struct module *modules;
 
@@ -81,7 +83,7 @@ static bool find_mapped_file(const void *address, char *path)
 static char executable[PATH_MAX];
 
 /* If the loader itself was run, the kernel takes that for the executable. */
-void modules_find_executable(void)
+static void find_executable(void)
 {
 	if (!*executable && !process_is_sandboxed() &&
 	    (getauxval(AT_BASE) || !find_mapped_file(_r_debug.r_map->l_ld, executable)))
@@ -92,13 +94,84 @@ void modules_find_executable(void)
 static const char *path_of(const struct link_map *map)
 {
 	static char path[PATH_MAX]; /* not on the stack: a fibre's may be small */
-	modules_find_executable();
+	find_executable();
 	if (!*map->l_name)
 		return executable;
 	const bool is_found = *map->l_name == '/'
 	                              ? !process_is_sandboxed() && realpath(map->l_name, path)
 	                              : find_mapped_file(map->l_ld, path);
 	return memory_keep_text(is_found ? path : map->l_name);
+}
+
+/* A digest that need not be worked out again when the modules have been forgotten. */
+struct known_file {
+	struct stat status;
+	uint64_t digest;
+	struct known_file *next;
+};
+
+static bool is_same_file(const struct stat *one, const struct stat *other)
+{
+	return one->st_dev == other->st_dev && one->st_ino == other->st_ino &&
+	       one->st_ctim.tv_sec == other->st_ctim.tv_sec &&
+	       one->st_ctim.tv_nsec == other->st_ctim.tv_nsec;
+}
+
+/* A file that has only just changed may change again within one tick of its clock. */
+static uint64_t digest_of_file(int file)
+{
+	enum { SETTLED_SECONDS = 2 };
+	static struct known_file *known_files;
+	static uint64_t buffer[4096];
+	struct stat status;
+	if (fstat(file, &status) != 0 || !S_ISREG(status.st_mode))
+		return DIGEST_NONE;
+	for (const struct known_file *known = known_files; known; known = known->next)
+		if (is_same_file(&known->status, &status))
+			return known->digest;
+	const bool is_settled = time(NULL) - status.st_ctime > SETTLED_SECONDS;
+	const uint64_t digest = file_digest(file, buffer, sizeof buffer / sizeof *buffer);
+	struct known_file *known = is_settled ? memory_keep(sizeof *known) : NULL;
+	if (known) {
+		*known = (struct known_file){status, digest, known_files};
+		known_files = known;
+	}
+	return digest;
+}
+
+/* The kernel adds " (deleted)" to the name of a mapped file once another has taken its place. */
+static uint64_t digest_at(const struct link_map *map, const char *path)
+{
+	static char mapped[PATH_MAX];
+	if (process_is_sandboxed())
+		return DIGEST_NONE;
+	const int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	const uint64_t digest = find_mapped_file(map->l_ld, mapped) && strcmp(mapped, path) != 0
+	                                ? DIGEST_REPLACED
+	                                : digest_of_file(file);
+	if (file >= 0)
+		syscall(SYS_close, file);
+	return digest;
+}
+
+static uint64_t digest_of(const struct link_map *map, const char *path)
+{
+	static uint64_t of_executable;
+	if (path != executable)
+		return digest_at(map, path);
+	if (!of_executable)
+		of_executable = digest_at(map, path);
+	return of_executable;
+}
+
+void modules_find_executable(void)
+{
+	struct dl_find_object found;
+	HOLD(LOCK_RECORDS);
+	find_executable();
+	if (settings.recording && module_find(_r_debug.r_map->l_ld, &found) &&
+	    !*build_id_of(&found))
+		digest_of(found.dlfo_link_map, executable);
 }
 
 struct module *module_of(const void *address)
@@ -111,13 +184,17 @@ struct module *module_of(const void *address)
 	if (!module)
 		return NULL;
 	*module = (struct module){module_span(address), found.dlfo_link_map->l_addr,
-	                          path_of(found.dlfo_link_map), .next = modules};
-	if (!module->path)
+	                          path_of(found.dlfo_link_map),
+	                          memory_keep_text(build_id_of(&found)), .next = modules};
+	if (!module->path || !module->build_id)
 		return NULL;
+	if (!*module->build_id)
+		module->digest = digest_of(found.dlfo_link_map, module->path);
 	modules = module;
 	output_write(&(struct record){
-	        RECORD_MODULE, .numbers = {module->span.start, module->span.end, module->bias},
-	        .texts = {module->path, build_id_of(&found)}});
+	        RECORD_MODULE,
+	        .numbers = {module->span.start, module->span.end, module->bias, module->digest},
+	        .texts = {module->path, module->build_id}});
 	return module;
 }
 

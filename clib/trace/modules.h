@@ -7,13 +7,14 @@
 struct module {
 	struct span span;
 	uintptr_t bias; /* what was added to the addresses in the file */
-	const char *path;
+	const char *path, *build_id;
+	uint64_t digest; /* of the file, if the build id is empty; see file_digest.h */
 	struct module *next;
 	bool was_examined;               /* for this: */
 	const struct language *language; /* may be null */
 };
 
-/* Asks the kernel for its path, while that is still allowed. */
+/* Finds its path and its digest, while that is still allowed. Hold no lock. */
 void modules_find_executable(void);
 
 /* These need the records lock. The first writes a module to the trace at first sight. */

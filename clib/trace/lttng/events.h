@@ -55,7 +55,8 @@ EVENT(recording_end, N(0, uint64_t, born) N(1, uint64_t, gone) HEX(2, uint32_t, 
 LTTNG_UST_TRACEPOINT_EVENT(gclife, detach, LTTNG_UST_TP_ARGS(void), LTTNG_UST_TP_FIELDS())
 LTTNG_UST_TRACEPOINT_EVENT(gclife, stay, LTTNG_UST_TP_ARGS(void), LTTNG_UST_TP_FIELDS())
 
-EVENT(module, T(0, path) T(1, build_id) HEX(0, uint64_t, start) HEX(1, uint64_t, end) HEX(2, uint64_t, bias))
+EVENT(module, T(0, path) T(1, build_id) HEX(0, uint64_t, start) HEX(1, uint64_t, end) HEX(2, uint64_t, bias)
+	HEX(3, uint64_t, digest))
 EVENT(stack, N(0, uint32_t, stack_id) N(1, uint8_t, truncated) WORDS(frames))
 EVENT(site, N(0, uint32_t, site_id) T(0, type) T(1, file) N(1, uint32_t, line) T(2, function) T(3, host)
 	HEX(2, uint64_t, caller) N(3, uint32_t, stack_id) N(4, uint64_t, usual_size)
