@@ -56,4 +56,4 @@ clean-local:
 EXTRA_DIST += \
 	tests/abi tests/bench tests/cases tests/golden tests/nit tests/programs tests/project \
 	tests/v tests/traces tests/ctf-2 tests/calls-between tests/differential tests/stress \
-	tests/run-suite $(wildcard $(srcdir)/tests/*.bash $(srcdir)/tests/*.bats)
+	tests/stress.jq tests/run-suite $(wildcard $(srcdir)/tests/*.bash $(srcdir)/tests/*.bats)

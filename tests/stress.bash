@@ -3,27 +3,31 @@
 # It works in the current folder, and needs a session daemon.
 
 stress_build() {
-	gclife cc --trace -O1 -g "$1/stress.c" -o stress -lgc -pthread
+	local library=(-g -shared -fPIC)
 	cc -O1 -shared -fPIC -DPLUGIN "$1/stress.c" -o stress.so -lgc
+	cc "${library[@]}" "$1/slow_dlclose.c" -o libslow_dlclose.so
+	cc -O2 -g -c -DFLAVOUR=plain "$1/stress_hops.c" -o plain.o
+	for plugin in a b; do
+		cc -O1 "${library[@]}" -DFLAVOUR=plain_$plugin "$1/stress_hops.c" -o plain_$plugin.so -lgc
+		gclife cc --trace -O0 "${library[@]}" -DFLAVOUR=rebuilt_$plugin "$1/stress_hops.c" -o rebuilt_$plugin.so -lgc
+	done
+	gclife cc --trace -O1 -g -DFLAVOUR=rebuilt "$1"/stress{,_routes,_hops}.c plain.o -o stress \
+		-L. -Wl,--no-as-needed -lslow_dlclose "-Wl,-rpath,$PWD" -lgc -pthread
 }
 
 # stress_run SEED prints what differs, if anything. Any twenty seeds in a row have each mode of libgc
-# with each way of recording. Each of the three threads that are busy at the end may have 256 words
-# of vector registers, with stale addresses of its own objects, on its stack.
+# with each way of recording. Two seeds in seven record stacks, and the others have their sites checked.
 stress_run() {
 	local collectors=(GC_MARKERS=1 GC_ENABLE_INCREMENTAL=1 GC_MARKERS=3 NO_INTERIOR_POINTERS=1)
 	local ways=('' '--deaths finalizer' --plain '--plain --deaths marks' '--context vtid')
-	local variables=("${collectors[$1 % 4]}") way=${ways[$1 % 5]}
+	local variables=("${collectors[$1 % 4]}") way=${ways[$1 % 5]} by=type
 	[[ $way != *finalizer && $way != --plain ]] || (($1 % 3 == 0)) || variables+=(QUIET_FINALIZERS=1)
+	(($1 % 7 > 1)) || way+=' --stacks' by=stack
 	rm -rf trace
 	# shellcheck disable=SC2086 # several words
 	(ulimit -c 0 && env "${variables[@]}" timeout 60 gclife record --quiet -o trace $way -- ./stress "$1" >tally) || true
-	gclife report --json trace | jq -r --rawfile tally tally --arg seed "seed $1, ${variables[*]} $way" '
-		($tally | split("\n") | map(select(. != "") | split(" ") | map(tonumber)) | transpose | map(add)) as [$born, $freed, $bytes, $least, $most]
-		| (.rows | map(select(.name == "struct noise").alive) | add // 0) as $noise
-		| (.rows | map(select(.name != "struct noise") | [.born, .freed, .bytes, .alive]) | transpose | map(add)) as $got
-		| select((.complete and $got[:3] == [$born, $freed, $bytes] and $got[3] >= $least and $got[3] <= $most and $noise < 3 * 256) | not)
-		| "\($seed): born, freed, bytes and alive are \($got), not \([$born, $freed, $bytes]) and \($least) to \($most); noise \($noise); \(.problems)"' ||
+	gclife report --json --by "$by" trace |
+		jq -r --rawfile tally tally --arg by "$by" --arg seed "seed $1, ${variables[*]} $way" -f "${BASH_SOURCE[0]%/*}/stress.jq" ||
 		echo "seed $1: no report"
 	[ -s tally ] || echo "seed $1: no tally"
 }

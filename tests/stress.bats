@@ -37,3 +37,26 @@ with_fault() {
 	with_fault clib/hooks/lookup.c 's/? hook->own :/? found :/'
 	contains "$(stress_run 20)" 'seed 20, GC_MARKERS=1 : born, freed, bytes and alive are'
 }
+
+# first_failure SEED... prints what differs for the first of them that fails.
+first_failure() {
+	local seed
+	for seed in "$@"; do
+		! stress_run "$seed" 2>/dev/null | grep . || return 0
+	done
+}
+
+@test "it fails if a frame of variable size is trusted to end where it did last time" {
+	with_fault clib/features/last_stack.c 's/if (outer->pointer && save != POINTER_KEPT)/if (false)/'
+	contains "$(first_failure 15 35 50 70)" 'stacks differ'
+}
+
+@test "it fails if the dummy at the end of a coroutine is read as code" {
+	with_fault clib/base/readable.c 's/return was_read;/return true;/'
+	contains "$(first_failure 15 35 50 70)" 'no tally'
+}
+
+@test "it fails if addresses are forgotten only once dlclose has returned" {
+	with_fault clib/lifecycle/birth.c '/unloads_catch_up(/d'
+	contains "$(first_failure 5 10 20 25 30 40 45 55 60 65 75 80)" 'sites differ'
+}

@@ -2,17 +2,20 @@
  * usage: stress SEED
  *
  * Does what its seed says with threads, children, frees, batches, finalizers, weak links, kinds of
- * its own and a plugin, and ends in one of many ways. It shares no code with gclife. Each process
- * writes a line: how many objects it made and freed, their bytes, and the least and the most that
- * can be alive. The least is what it holds or has pinned; the most is what libgc's long links show,
- * or a few more.
+ * its own, coroutines and plugins, and ends in one of many ways. It shares no code with gclife.
+ * Each process writes a line: how many objects it made and freed, their bytes, and the least and
+ * the most that can be alive. The least is what it holds or has pinned; the most is what libgc's
+ * long links show, or a few more. It also writes a line for each route of stress_routes.h that it
+ * has taken.
  *
- * With -DPLUGIN it is that plugin. With QUIET_FINALIZERS set it avoids what makes gclife's
+ * With -DPLUGIN it is a plugin that frees. With QUIET_FINALIZERS set it avoids what makes gclife's
  * finalizer detector give way, long links among it. With NO_THREADS set it starts no thread and
  * calls none of libgc's thread functions, so that it runs on a libgc that was built without them.
  */
 #define _GNU_SOURCE 1
 #define GC_THREADS
+#include "stress_routes.h"
+
 #include <dlfcn.h>
 #include <gc.h>
 #include <gc/gc_disclaim.h>
@@ -228,6 +231,11 @@ static int give_up(void)
 	return ++asked % 7 == 0;
 }
 
+static void count_routed(void *object, size_t size)
+{
+	count_birth(object, size);
+}
+
 static void step(struct worker *worker)
 {
 	unsigned *seed = &worker->seed;
@@ -239,6 +247,8 @@ static void step(struct worker *worker)
 		GC_try_to_collect(give_up);
 	} else if (action < 6) {
 		fail_to_allocate();
+	} else if (action < 16) {
+		routes_take(seed, has_threads, count_routed);
 	} else if (action < 50 && slot->first && !slot->can_free) {
 		GC_unregister_disappearing_link(&worker->weak);
 		GC_general_register_disappearing_link(&worker->weak, GC_base(slot->first));
@@ -256,8 +266,10 @@ static void step(struct worker *worker)
 	}
 }
 
+/* The workers begin together, so their plugins take each other's addresses. */
 static void *work(void *worker)
 {
+	routes_take_through_plugins(&((struct worker *)worker)->seed, has_threads, count_routed);
 	for (unsigned steps = 200 + choose(&((struct worker *)worker)->seed, 1500); steps--;)
 		step(worker);
 	return NULL;
@@ -278,6 +290,7 @@ static void write_tally(bool has_settled)
 		most += links[i] != NULL;
 	if (is_quiet || !has_settled)
 		most = least + STALE_WORDS * LONGEST_CHAIN;
+	routes_write_tally();
 	dprintf(STDOUT_FILENO, "%ld %ld %ld %ld %ld\n", born, freed, bytes, least, most);
 }
 
@@ -341,6 +354,7 @@ static void begin_child(void)
 	born = freed = bytes = left_for_good = unasked = 0;
 	links += link_count + WORKERS;
 	link_count = 0;
+	routes_forget();
 }
 
 /* Says whether this is the child, which has no other threads. */
@@ -356,7 +370,7 @@ static bool work_in_threads(unsigned *seed)
 			work(&workers[depth][i]);
 	}
 	if (depth < MOST_DEPTH && choose(seed, 3) == 0 && usleep(choose(seed, 3000)) == 0 &&
-	    fork() == 0)
+	    routes_fork() == 0)
 		return true;
 	for (unsigned i = 0; has_threads && i < count; i++)
 		pthread_join(threads[i], NULL);
