@@ -16,9 +16,11 @@
 
 int main(int argc, char **argv)
 {
+	const char *recording = getenv("GCLIFE_RECORDING");
 	char path[64];
-	(void)snprintf(path, sizeof path, RING_PATH,
-	               (uint64_t)strtoull(getenv("GCLIFE_RECORDING"), NULL, 0));
+	if (!recording)
+		return 2;
+	(void)snprintf(path, sizeof path, RING_PATH, (uint64_t)strtoull(recording, NULL, 0));
 	struct ring_head *head =
 	        mmap(NULL, sizeof *head, PROT_READ | PROT_WRITE, MAP_SHARED, open(path, O_RDWR), 0);
 	if (argc > 1 && strcmp(argv[1], "die") == 0) {

@@ -140,6 +140,7 @@ static uintptr_t return_address_in(void *(*volatile function)(size_t))
 
 static void note_return(int signal)
 {
+	/* NOLINTNEXTLINE(bugprone-signal-handler,cert-sig30-c): it is no call */
 	signal_return = signal ? (uintptr_t)__builtin_return_address(0) : 0;
 }
 
