@@ -60,30 +60,38 @@ static void begin_run(struct run *run, detail_t detail)
 	                    detail};
 }
 
-static inline const char *read_type(struct run *run, uintptr_t address)
+static inline void point_at(struct run *run, uintptr_t address)
 {
 	run->object.address = address & ~(uintptr_t)TYPING_FLAGS;
 	run->object.words = newborn_words(run->object.address, run->object.size);
 	run->object.is_in_batch = address & TYPING_IN_BATCH;
 	run->object.ends_batch = address & TYPING_ENDS_BATCH;
-	return run->type_of(&run->object);
 }
 
 /*
  * A program may fill in an object of a batch before it overwrites the batch's link in the first
- * word. The object is finished if that word has changed, or if the next object has been used.
+ * word. So an object whose first word leads to the next birth is finished only if that is used too.
  */
-static inline const char *read_finished_type(struct run *run, const struct birth *birth,
-                                             const struct birth *end)
+static __attribute__((noinline)) bool still_has_link(struct run *run, const struct birth *birth,
+                                                     const struct birth *end)
 {
 	const struct birth *next = birth + 1;
-	if ((birth->address & TYPING_FLAGS) == TYPING_IN_BATCH && run->object.size < PEEK_PAGE &&
-	    next < end &&
-	    *(const uintptr_t *)(birth->address - TYPING_IN_BATCH) ==
-	            (next->address & ~(uintptr_t)TYPING_FLAGS) &&
-	    next->detail == birth->detail && read_type(run, next->address) == type_not_yet)
-		return type_not_yet;
-	return read_type(run, birth->address);
+	if (!(birth->address & TYPING_IN_BATCH) || next == end || next->detail != birth->detail)
+		return false;
+	point_at(run, next->address);
+	return run->type_of(&run->object) == type_not_yet;
+}
+
+/* There is always room for one more birth after the last, so its address may be read. */
+static inline const char *read_type(struct run *run, const struct birth *birth,
+                                    const struct birth *end)
+{
+	point_at(run, birth->address);
+	const uintptr_t first = *run->object.words; /* The program may change it at any time. */
+	const char *type = run->type_of(&run->object);
+	if (type == type_not_yet || LIKELY((first ^ birth[1].address) > TYPING_FLAGS))
+		return type;
+	return still_has_link(run, birth, end) ? type_not_yet : type;
 }
 
 static inline detail_t detail_with_type(struct run *run, const char *type)
@@ -107,7 +115,7 @@ void typing_retry(struct waiting *waiting, struct deadline deadline, typing_sink
 	for (const struct birth *birth = all, *end = all + waiting->count; birth < end; birth++) {
 		if (birth == all || birth->detail != run.detail)
 			begin_run(&run, birth->detail);
-		const char *type = read_finished_type(&run, birth, end);
+		const char *type = read_type(&run, birth, end);
 		if (type == type_not_yet) {
 			if (!is_due(waiting, *birth, deadline)) {
 				*kept++ = *birth;
@@ -131,7 +139,7 @@ void typing_retry(struct waiting *waiting, struct deadline deadline, typing_sink
 void typing_add(struct waiting *waiting, const uintptr_t *addresses, const detail_t *details,
                 size_t count, typing_sink *pass_on, void *data)
 {
-	if (!region_reserve(&waiting->all, (waiting->count + count) * sizeof(struct birth))) {
+	if (!region_reserve(&waiting->all, (waiting->count + count + 1) * sizeof(struct birth))) {
 		tracking_lose(count);
 		return;
 	}

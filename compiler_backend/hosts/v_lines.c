@@ -246,7 +246,7 @@ static void move_function(struct unit *unit, const struct function *function, co
 		                               statements[i + 1].first->line == token->line)))
 			i++;
 		const struct marker *place = places[i] ? places[i] : own;
-		if (place != original)
+		if (!copy || place != original)
 			copy = copy_marker(unit, original = place);
 		token->marker = copy;
 		token->line = copy->line;

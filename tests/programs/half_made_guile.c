@@ -1,6 +1,6 @@
 /*
- * Built under the name of libguile, this makes objects as that library does, but collects while each
- * is half written, as another thread might. It prints each type and how many it made.
+ * Built under the name of libguile, this makes objects as that library does, but collects while
+ * each is half written, as another thread might. It prints each type and how many it made.
  */
 #include <gc.h>
 #include <gc/gc_inline.h>

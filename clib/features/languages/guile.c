@@ -45,6 +45,8 @@ static const struct release {
 } releases[] = {{"libguile-3.0.so.1", 1, 1, 4, 5, 5}, {"libguile-2.2.so.1", 2, 0, 5, 6, 4}},
   *release;
 
+static const char pair[] = "pair";
+
 struct cell {
 	const char *name;
 	size_t words;
@@ -126,7 +128,7 @@ static struct peeked read_vtable(uintptr_t fields)
 	return (struct peeked){name ? name : "struct", count};
 }
 
-static const char *struct_type(uintptr_t header, size_t size)
+static __attribute__((noinline)) const char *struct_type(uintptr_t header, size_t size)
 {
 	const struct peeked vtable = peek_cached(vtable_fields(header), read_vtable);
 	return has_words(size, (size_t)release->header + vtable.number) ? vtable.name : NULL;
@@ -227,31 +229,40 @@ static bool is_value(uintptr_t word)
 	return word & IMMEDIATE ? !(word >> 32) : word >= PEEK_PAGE && !(word >> ADDRESS_BITS);
 }
 
-/* No Scheme value is 0. A batch holds only Scheme's objects, but any other may be a buffer. */
-static const char *pair_type(const struct newborn *object, uintptr_t first)
+/* No Scheme value is 0. */
+static inline const char *scanned_type(const struct newborn *object, uintptr_t header)
 {
-	const uintptr_t second = object->words[1];
-	if (object->size != 2 * sizeof first || !first || !second)
-		return type_not_yet;
-	return named_if(object->is_in_batch || (is_value(first) && is_value(second)), "pair");
+	if (!(header & 1))
+		return object->size == 2 * sizeof header && header && object->words[1]
+		               ? pair
+		               : type_not_yet;
+	return (header & TAG_BITS) == TAG_STRUCT ? struct_type(header, object->size)
+	                                         : cell_type(object, header);
 }
 
-static const char *type_of(const struct newborn *object)
+/* Outside a batch, an object may also be a plain buffer, or of one of libguile's own kinds. */
+static __attribute__((noinline)) const char *single_type(const struct newborn *object)
 {
 	const uintptr_t header = object->words[0];
-	const char *type = object->is_from_other_allocator && !object->is_in_batch
-	                           ? private_type(object)
-	                           : NULL;
+	const char *type = object->is_from_other_allocator ? private_type(object) : NULL;
 	if (type)
 		return type;
 	if (object->is_atomic) {
 		type = pointer_free_type(object, header);
-		return type || (object->is_in_batch && header & 1) ? type : type_not_yet;
+		return type ? type : type_not_yet;
 	}
-	if (!(header & 1))
-		return pair_type(object, header);
-	return (header & TAG_BITS) == TAG_STRUCT ? struct_type(header, object->size)
-	                                         : cell_type(object, header);
+	type = scanned_type(object, header);
+	return named_if(type != pair || (is_value(header) && is_value(object->words[1])), type);
+}
+
+static const char *type_of(const struct newborn *object)
+{
+	if (!object->is_in_batch)
+		return single_type(object);
+	const uintptr_t header = object->words[0];
+	if (object->is_atomic)
+		return header & 1 ? pointer_free_type(object, header) : type_not_yet;
+	return scanned_type(object, header);
 }
 
 static bool is_pair(uintptr_t value)

@@ -4,17 +4,29 @@
  * release may be one stripped executable, so there their first words do.
  */
 #include "base/exports.h"
+#include "base/memory.h"
 #include "libgc/peek.h"
 #include "objects/language.h"
 #include "peek_name.h"
 
 enum form { FORM_OTHER, FORM_SET, FORM_LIST, FORM_ENVIRONMENT };
 enum { VALUE_BYTES = 24, VALUE_TYPES = 256, LATER_VALUE_TYPES = 32, GRANULE = 16 };
-enum { YOUNG_PAGES = 1024, LARGEST_ON_SHARED_PAGE = 256, ADDRESS_BITS = 48 };
+enum { KNOWN_PAGES = 1 << 17, LARGEST_ON_SHARED_PAGE = 256, ADDRESS_BITS = 48 };
 
 static const char *const types[] = {NULL, "attribute set", "list", "environment"};
 
 static enum { RELEASE_UNKNOWN, RELEASE_2_8, RELEASE_2_26 } release;
+
+/*
+ * Pages of libgc's on which small objects with pointers have been born. A page with an object that
+ * is in use is neither freed nor unmapped before the next collection, so until then it can be read
+ * without a system call. `era` is the last time that it was known to have one.
+ */
+struct known_page {
+	uintptr_t number;
+	uint64_t era;
+};
+static struct region known_pages;
 
 /* As release 2.8 has it. */
 struct set {
@@ -57,6 +69,8 @@ static bool is_known(const struct link_map *module)
 	else if (version ? text_starts_with(version, "2.26.")
 	                 : module_has_constant(module->l_ld, later, sizeof later))
 		release = RELEASE_2_26;
+	if (release == RELEASE_2_26)
+		region_reserve(&known_pages, KNOWN_PAGES * sizeof(struct known_page));
 	return release;
 }
 
@@ -101,26 +115,19 @@ static bool is_later_set(const struct newborn *object)
 	       head[1] <= head[2] && !head[3];
 }
 
-/*
- * Pages on which a small object with pointers was born since the last collection. Until the next
- * one libgc neither frees nor unmaps such a page, so it can be read without a system call.
- */
-static struct young_page {
-	uintptr_t number;
-	uint64_t era;
-} young_pages[YOUNG_PAGES];
+/* Without memory for the table, all pages share one entry. */
+static struct known_page *entry_for(uintptr_t page)
+{
+	static struct known_page only;
+	return known_pages.start ? (struct known_page *)known_pages.start + page % KNOWN_PAGES
+	                         : &only;
+}
 
 static void note_page(const struct newborn *object)
 {
 	const uintptr_t page = object->address / PEEK_PAGE;
 	if (!object->is_atomic && object->size < LARGEST_ON_SHARED_PAGE)
-		young_pages[page % YOUNG_PAGES] = (struct young_page){page, peek_era()};
-}
-
-static bool is_on_young_page(uintptr_t address)
-{
-	const struct young_page *page = &young_pages[address / PEEK_PAGE % YOUNG_PAGES];
-	return page->number == address / PEEK_PAGE && page->era == peek_era();
+		*entry_for(page) = (struct known_page){page, peek_era()};
 }
 
 static bool is_null_or_address(uintptr_t word, size_t alignment)
@@ -159,9 +166,14 @@ static const char *later_type(const struct newborn *object)
 		return types[FORM_SET];
 	if (!first)
 		return type_not_yet;
-	return first % GRANULE == 0 && is_on_young_page(first)
-	               ? type_that_holds((const uintptr_t *)first)
-	               : peek_cached(first, type_that_holds_old).name;
+	struct known_page *page = entry_for(first / PEEK_PAGE);
+	const bool is_in_heap = first % GRANULE == 0 && page->number == first / PEEK_PAGE;
+	if (is_in_heap && page->era == peek_era())
+		return type_that_holds((const uintptr_t *)first);
+	const char *type = peek_cached(first, type_that_holds_old).name;
+	if (is_in_heap && type)
+		page->era = peek_era();
+	return type;
 }
 
 static const char *type_of(const struct newborn *object)

@@ -21,7 +21,7 @@ struct cached {
 
 static struct table names;
 static struct region cache;
-static _Atomic uint64_t era = 1;
+_Atomic uint64_t peek_collections = 1;
 
 static const char *intern(const char *text)
 {
@@ -93,12 +93,7 @@ struct peeked peek_cached(uintptr_t key, peek_finder *find)
 	return slot->found;
 }
 
-uint64_t peek_era(void)
-{
-	return PEEK(era);
-}
-
 void peek_forget_names(void)
 {
-	era++;
+	peek_collections++;
 }

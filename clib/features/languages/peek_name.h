@@ -24,8 +24,15 @@ typedef struct peeked peek_finder(uintptr_t key);
 
 /* What `find` gives for an address. A name is remembered until objects may have died. */
 struct peeked peek_cached(uintptr_t key, peek_finder *find);
+
+extern HIDDEN _Atomic uint64_t peek_collections;
+
 /* A number that changes whenever objects may have died. It is never 0. */
-uint64_t peek_era(void);
+static inline uint64_t peek_era(void)
+{
+	return PEEK(peek_collections);
+}
+
 /* After each collection. Needs no lock. */
 void peek_forget_names(void);
 
