@@ -39,6 +39,11 @@ struct last_stack {
 
 static THREAD_LOCAL struct last_stack *own;
 
+static inline bool is_unchanged(const struct known_word *word)
+{
+	return processor_code_address(word->stack[-1]) == word->value;
+}
+
 /* As first_changed(), on a stack whose pages must be proved. One that is gone has changed. */
 static __attribute__((noinline)) struct known_word *
 first_changed_with_care(struct known_word *word, const struct known_word *end,
@@ -46,7 +51,7 @@ first_changed_with_care(struct known_word *word, const struct known_word *end,
 {
 	struct return_frame proof = {.readable_end = readable_end};
 	while (word != end && unwind_can_read(&proof, (uintptr_t)word->stack, 1) &&
-	       word->stack[-1] == word->value)
+	       is_unchanged(word))
 		word--;
 	return word;
 }
@@ -60,7 +65,7 @@ static inline struct known_word *first_changed(struct known_word *word,
 {
 	if (!LIKELY((uintptr_t)end[1].stack <= readable_end))
 		return first_changed_with_care(word, end, readable_end);
-	while (word != end && word->stack[-1] == word->value)
+	while (word != end && is_unchanged(word))
 		word--;
 	return word;
 }

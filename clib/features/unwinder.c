@@ -95,7 +95,7 @@ static void learn_from_row(uintptr_t address, const struct cfi_row *row)
 
 /*
  * Elsewhere, the only rule is for a frame pointer that points to a record of the caller's frame
- * pointer and the unsigned return address. The tables say where that record is.
+ * pointer and the return address. The tables say where that record is.
  */
 static void learn_from_record(const struct cfi_frame *frame, const struct cfi_frame *caller,
                               const struct cfi_row *row)
@@ -104,8 +104,7 @@ static void learn_from_record(const struct cfi_frame *frame, const struct cfi_fr
 	if (row->places[PROCESSOR_FRAME_POINTER] == CFI_AT_OFFSET &&
 	    row->operands[PROCESSOR_RETURN_ADDRESS] - WORD == offset &&
 	    frame->registers[PROCESSOR_FRAME_POINTER] ==
-	            caller->registers[PROCESSOR_STACK_POINTER] + (uintptr_t)offset &&
-	    caller->registers[PROCESSOR_RETURN_ADDRESS] == caller->address)
+	            caller->registers[PROCESSOR_STACK_POINTER] + (uintptr_t)offset)
 		remember(frame->address, 0, 1);
 }
 

@@ -43,7 +43,8 @@ struct return_frame {
 /* From the frame address of a function in the runtime. */
 static inline struct return_frame unwind_first_frame(const uintptr_t *own)
 {
-	return (struct return_frame){own[1], own + 2, (const uintptr_t *)own[0],
+	return (struct return_frame){processor_code_address(own[1]), own + 2,
+	                             (const uintptr_t *)own[0],
 	                             readable_end_after((uintptr_t)(own + 2))};
 }
 
@@ -79,7 +80,7 @@ static inline __attribute__((always_inline)) bool unwind_step(struct return_fram
 	    !unwind_can_read(frame, end, 1 + save % POINTER_UNKNOWN))
 		return false;
 	frame->stack = (const uintptr_t *)end;
-	frame->address = frame->stack[-1];
+	frame->address = processor_code_address(frame->stack[-1]);
 	if (save != POINTER_KEPT)
 		frame->pointer = save == POINTER_UNKNOWN
 		                         ? NULL
