@@ -89,6 +89,8 @@ total() { gclife report --json "$@" | jq -c '[.complete, .total.born, (.notes | 
 		gclife $command "trace$odd" "trace$odd" >output 2>&1
 		equal "$command: $(LC_ALL=C grep -c $'[\e\r\x7f]\\|\xc2\x9b\\|\xe2\x80\xae' output)" "$command: 0"
 	done
+	run -2 gclife report "absent$odd"
+	contains "$output" 'absent\u001b[31m'
 	equal "$(gclife report --json "trace$odd" | jq -r '.rows[0].name')" "name$odd"
 }
 

@@ -113,6 +113,13 @@ roots() { gclife why --json trace "$@" | jq -r '[.paths[] | select(.objects > 20
 	equal "$(roots)" 'disk/util.c:cache=50, net/util.c:cache=900'
 	equal "$(gclife calls --json trace | jq -c '[.rows[] | select(.name == "remember") | [.label, .calls]] | sort')" \
 		'[["disk/util.c:remember/0",50],["net/util.c:remember/0",900]]'
+	make_recursively cc -g -gsplit-dwarf
+	record_whole --stacks ./program
+	contains "$(gclife export --format folded -o - trace)" 'disk/util.c:remember;'
+	mapped() { cc -g "-ffile-prefix-map=$PWD=." "$@"; }
+	make_recursively mapped
+	record_whole '' ./program
+	equal "$(born '^util' site)" 'util.c#1:5=900, util.c#1:7=1, util.c#2:5=50, util.c#2:7=1'
 	make_recursively cc
 	record_whole --heap ./program
 	equal "$(born remember)" 'util.c#1:remember=900, util.c#2:remember=50'

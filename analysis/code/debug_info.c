@@ -149,11 +149,27 @@ GArray *debug_info_lines(struct debug_info *info, uint64_t address)
 	return g_array_prepend_val(lines, line);
 }
 
+/* dwarf_decl_file() fails an assertion on a split unit. */
+const char *debug_info_declaring_file(Dwarf_Die *entry)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Word index;
+	Dwarf_Die unit;
+	Dwarf_Files *files;
+	return dwarf_formudata(dwarf_attr_integrate(entry, DW_AT_decl_file, &attribute), &index) ==
+	                               0 &&
+	                       dwarf_cu_die(attribute.cu, &unit, NULL, NULL, NULL, NULL, NULL,
+	                                    NULL) &&
+	                       dwarf_getsrcfiles(&unit, &files, NULL) == 0
+	               ? dwarf_filesrc(files, index, NULL, NULL)
+	               : NULL;
+}
+
 struct source_line debug_info_function(struct debug_info *info, uint64_t address)
 {
 	struct covered *unit = range_find(info->units, address -= info->bias);
 	struct source_line line = function_at(info, unit, address);
-	if (line.is_described && (line.file = dwarf_decl_file(&line.function)))
+	if (line.is_described && (line.file = debug_info_declaring_file(&line.function)))
 		dwarf_decl_line(&line.function, &line.line);
 	else if (unit)
 		read_line(&unit->die, address, &line);

@@ -21,6 +21,8 @@ void debug_info_free(struct debug_info *info);
 GArray *debug_info_lines(struct debug_info *info, uint64_t address);
 /* Where the function at an address is declared. */
 struct source_line debug_info_function(struct debug_info *info, uint64_t address);
+/* The file in which an entry is declared, or null. */
+const char *debug_info_declaring_file(Dwarf_Die *entry);
 int debug_info_arity(Dwarf_Die function);
 /* The unit that has the code at an address. Both of these give false if there is none. */
 bool debug_info_unit(struct debug_info *info, uint64_t address, Dwarf_Die *unit);

@@ -1,6 +1,7 @@
 /* The Trace Event format, which Perfetto and chrome://tracing read. */
 #include "calls/calls.h"
 #include "export.h"
+#include "names/homonyms.h"
 #include "report/view_json.h"
 #include "spans.h"
 #include "text.h"
@@ -108,10 +109,12 @@ static void add_process(struct writer *writer, const struct process *process)
 static void add_call(struct writer *writer, const struct span *span)
 {
 	const uint64_t end = span->end ? span->end : span->process->last_time;
-	json_t *event =
-	        json_pack("{ss ss ss sI sf sf}", "ph", "X", "cat", span->function->module, "name",
-	                  span->function->name, "tid", (json_int_t)span->thread, "ts",
-	                  moment(writer, span->start), "dur", microseconds(span->start, end));
+	const char *label = span->function->homonym ? homonym_name(span->function->homonym) : NULL;
+	const bool has_prefix = label && homonyms_plain(span->process->model, label) != label;
+	json_t *event = json_pack("{ss ss ss sI sf sf}", "ph", "X", "cat", span->function->module,
+	                          "name", has_prefix ? label : span->function->name, "tid",
+	                          (json_int_t)span->thread, "ts", moment(writer, span->start),
+	                          "dur", microseconds(span->start, end));
 	if (!span->end)
 		json_object_set_new(event, "args", json_pack("{sb}", "unfinished", true));
 	add(writer, span->process, event);

@@ -221,8 +221,9 @@ struct model {
 	GStringChunk *texts;
 	struct call_book *call_book; /* null without calls */
 	void (*free_call_book)(struct call_book *book);
-	struct homonyms *homonyms; /* these two may be null; see names/ */
+	struct homonyms *homonyms; /* this and known_frames may be null; see names/ */
 	void (*free_homonyms)(struct homonyms *homonyms);
+	GHashTable *found_sources; /* what home_search() has answered */
 	struct known_frames *known_frames;
 	void (*free_known_frames)(struct known_frames *frames);
 	uint64_t tracking_bytes;     /* the memory that follows the objects; see reader/budget.h */

@@ -118,11 +118,9 @@ static const char *search_near(const struct home *home, const struct module *mod
 	return found;
 }
 
-const char *home_search(const struct home *home)
+static const char *search_near_modules(const struct home *home)
 {
 	int entries_left = MOST_ENTRIES;
-	if (!home->path || !home->checksum || !home->process || is_absolute(home))
-		return NULL;
 	FOR_EACH (const struct module, module, home->process->modules) {
 		const bool is_installed = g_str_has_prefix(module->path, "/usr/") ||
 		                          g_str_has_prefix(module->path, "/lib");
@@ -133,4 +131,17 @@ const char *home_search(const struct home *home)
 			return found;
 	}
 	return NULL;
+}
+
+const char *home_search(const struct home *home)
+{
+	if (!home->path || !home->checksum || !home->process || is_absolute(home))
+		return NULL;
+	GHashTable *answers = home->process->model->found_sources;
+	g_autofree char *question = g_strdup_printf("%x %s", home->checksum, home->path);
+	void *found;
+	if (!g_hash_table_lookup_extended(answers, question, NULL, &found))
+		g_hash_table_insert(answers, g_steal_pointer(&question),
+		                    found = (void *)search_near_modules(home));
+	return found;
 }

@@ -167,7 +167,8 @@ static const struct unit_symbol *home_of_symbol(struct file *file, struct unit_a
 static const char *path_in_unit(struct model *model, Dwarf_Die *unit, const char *name)
 {
 	Dwarf_Attribute attribute;
-	const char *folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
+	const char *folder =
+	        dwarf_formstring(dwarf_attr_integrate(unit, DW_AT_comp_dir, &attribute));
 	name = name ? name : dwarf_diename(unit);
 	if (!name)
 		return NULL;
@@ -185,8 +186,10 @@ static bool home_of_file(struct file *file, struct unit_address code, Dwarf_Die 
 	struct model *model = code.process->model;
 	const char *path = path_in_unit(model, unit, name);
 	*home = (struct home){.process = code.process, .module = code.frame.module};
-	if (path && *path != '/' && path == path_in_unit(model, unit, NULL))
+	if (path && *path != '/' && path == path_in_unit(model, unit, NULL)) {
 		home_of_symbol(file, code, home);
+		home->unit = (unsigned)dwarf_dieoffset(unit);
+	}
 	return (home->path = path);
 }
 
@@ -227,7 +230,8 @@ bool units_function_home(struct units *units, struct unit_address code, unsigned
 	        &g_array_index(lines, struct source_line, MIN(depth, lines->len - 1));
 	Dwarf_Die unit;
 	if (line->is_described && debug_info_origin_unit(line->function, &unit))
-		return home_of_file(file, code, &unit, dwarf_decl_file(&line->function), home);
+		return home_of_file(file, code, &unit, debug_info_declaring_file(&line->function),
+		                    home);
 	/* Each module that uses an inline function or a template has a weak copy of it. */
 	const struct unit_symbol *symbol = home_of_symbol(file, code, home);
 	return symbol && !symbol->is_weak;

@@ -144,12 +144,9 @@ static bool judge(const struct reading *reading, GError **error)
 	struct model *model = reading->messages.state.model;
 	if (reading->messages.state.refusal)
 		return fail(error, "%s", reading->messages.state.refusal->message);
-	if (!model->processes->len && reading->damage) {
-		g_autoptr(GString) cause = g_string_new(NULL);
-		text_append_name(cause, model_text(model, reading->damage->message));
+	if (!model->processes->len && reading->damage)
 		return fail(error, "the trace cannot be read, because it is damaged: %s",
-		            cause->str);
-	}
+		            reading->damage->message);
 	if (!model->processes->len && model->window)
 		return fail(error, "all of the trace's records have been overwritten");
 	if (!model->processes->len)
@@ -160,8 +157,17 @@ static bool judge(const struct reading *reading, GError **error)
 	return true;
 }
 
-struct model *reader_read(char *const *folders, const struct interests *interests,
-                          reader_progress *progress, GError **error)
+/* The message may have the names of files, which may have anything. */
+static void spell_out(GError *error)
+{
+	g_autofree char *message = error->message, *valid = g_utf8_make_valid(message, -1);
+	GString *text = g_string_new(NULL);
+	text_append_name(text, valid);
+	error->message = g_string_free(text, FALSE);
+}
+
+static struct model *read_folders(char *const *folders, const struct interests *interests,
+                                  reader_progress *progress, GError **error)
 {
 	g_autoptr(GPtrArray) left_out = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(GPtrArray) traces = traces_search(folders, left_out, error);
@@ -186,6 +192,15 @@ struct model *reader_read(char *const *folders, const struct interests *interest
 	if (!judge(&reading, error))
 		g_clear_pointer(&model, model_free);
 	reading_clear(&reading);
+	return model;
+}
+
+struct model *reader_read(char *const *folders, const struct interests *interests,
+                          reader_progress *progress, GError **error)
+{
+	struct model *model = read_folders(folders, interests, progress, error);
+	if (!model)
+		spell_out(*error);
 	return model;
 }
 
