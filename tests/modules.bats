@@ -71,6 +71,51 @@ through_wrapper=$'70 main (named.c:8)\n90 main (named.c:9)'
 	done
 }
 
+@test "a child that is forked while another thread is in dlclose forgets that plugin too" {
+	cat >pause.c <<-'END'
+		#define _GNU_SOURCE
+		#include <dlfcn.h>
+		#include <unistd.h>
+		_Atomic int is_closed;
+		int dlclose(void *handle) {
+			int result = ((int (*)(void *))dlsym(RTLD_NEXT, "dlclose"))(handle);
+			for (is_closed = 1; is_closed;) usleep(1000);
+			return result;
+		}
+	END
+	cat >forks.c <<-'END'
+		#include <dlfcn.h>
+		#include <gc.h>
+		#include <pthread.h>
+		#include <sys/wait.h>
+		#include <unistd.h>
+		extern _Atomic int is_closed;
+		static void *use(const char *file, const char *name) {
+			void *plugin = dlopen(file, RTLD_NOW), *(*make)(int) = dlsym(plugin, name);
+			for (int i = 0; i < 1000; i++) make(16);
+			return plugin;
+		}
+		static void *shut(void *plugin) { dlclose(plugin); return 0; }
+		int main(void) {
+			pthread_t thread;
+			GC_set_handle_fork(1);
+			GC_INIT();
+			pthread_create(&thread, 0, shut, use("./produce.so", "produce"));
+			while (!is_closed) usleep(1000);
+			if (!fork()) return !use("./xmalloc.so", "xmalloc");
+			is_closed = 0;
+			wait(0);
+			return pthread_join(thread, 0);
+		}
+	END
+	build_named produce produce.so -shared -fPIC
+	build_named xmalloc xmalloc.so -shared -fPIC
+	cc -shared -fPIC pause.c -o libpause.so
+	cc -g forks.c -o forks -L. -lpause "-Wl,-rpath,$PWD" -lgc
+	record_whole '' ./forks
+	equal "$(sites)" $'1000 produce (named.c:4)\n1000 use (forks.c:9)'
+}
+
 @test "while the recorder is stopped, the reader tells wrappers from the user's code" {
 	build_named xmalloc program
 	# shellcheck disable=SC2016 # for the inner shell

@@ -26,8 +26,11 @@ stress_run() {
 	rm -rf trace
 	# shellcheck disable=SC2086 # several words
 	(ulimit -c 0 && env "${variables[@]}" timeout 60 gclife record --quiet -o trace $way -- ./stress "$1" >tally) || true
+	if [ ! -s tally ]; then
+		echo "seed $1: no tally"
+		return
+	fi
 	gclife report --json --by "$by" trace |
 		jq -r --rawfile tally tally --arg by "$by" --arg seed "seed $1, ${variables[*]} $way" -f "${BASH_SOURCE[0]%/*}/stress.jq" ||
 		echo "seed $1: no report"
-	[ -s tally ] || echo "seed $1: no tally"
 }

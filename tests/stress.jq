@@ -36,5 +36,5 @@ def check_stacks($routes):
 
 ($tally | split("\n") | map(select(. != "") | split(" "))) as $lines
 | ($lines | map(select(.[0] == "route"))) as $routes
-| check_counts($lines | map(select(.[0] != "route"))), if $by == "stack" then check_stacks($routes) else check_sites($routes) end
-| "\($seed): \(.)"
+| [check_counts($lines | map(select(.[0] != "route"))), if $by == "stack" then check_stacks($routes) else check_sites($routes) end]
+| select(length > 0) | "\($seed): \(join(". "))"
