@@ -7,15 +7,18 @@ SHARED_WITH_RUNTIME = \
 
 lib_LTLIBRARIES += libgclife.la
 libgclife_la_SOURCES = \
+	clib/base/clock_word.c \
 	clib/base/dynamic.c \
 	clib/base/environment.c \
 	clib/base/exports.c \
 	clib/base/libc.c \
 	clib/base/lock.c \
+	clib/base/mappings.c \
 	clib/base/memory.c \
 	clib/base/process.c \
 	clib/base/readable.c \
 	clib/base/shared_environment.c \
+	clib/base/signal_stack.c \
 	clib/base/span.c \
 	clib/base/table.c \
 	clib/base/threads.c \
@@ -80,14 +83,18 @@ libgclife_la_SOURCES = \
 	clib/hooks/rebind.c \
 	clib/hooks/release.c \
 	clib/hooks/roots.c \
+	clib/hooks/sandbox.c \
 	clib/hooks/signals.c \
 	clib/hooks/unload.c \
+	clib/libgc/block_headers.c \
 	clib/libgc/finalizer_table.c \
 	clib/libgc/free_lists.c \
+	clib/libgc/hazard.c \
 	clib/libgc/layout.c \
 	clib/libgc/libgc.c \
 	clib/libgc/marks.c \
 	clib/libgc/peek.c \
+	clib/libgc/releases.c \
 	clib/libgc/roots.c \
 	clib/libgc/stack_bottom.c \
 	clib/libgc/state.c \
@@ -104,6 +111,7 @@ libgclife_la_SOURCES = \
 	clib/lifecycle/last_thread.c \
 	clib/lifecycle/recording.c \
 	clib/lifecycle/signals.c \
+	clib/lifecycle/spare_stack.c \
 	clib/lifecycle/start.c \
 	clib/objects/collection.c \
 	clib/objects/disclaim.c \
@@ -121,6 +129,7 @@ libgclife_la_SOURCES = \
 	clib/objects/tracking.c \
 	clib/objects/typing.c \
 	clib/objects/warning.c \
+	clib/trace/daemon_watch.c \
 	clib/trace/modules.c \
 	clib/trace/output.c \
 	clib/trace/provider.c \
@@ -141,7 +150,9 @@ EXTRA_libgclife_la_DEPENDENCIES = clib/libgclife.map
 EXTRA_DIST += clib/libgclife.map
 
 pkglib_LTLIBRARIES = lttng-provider.la unscanned.la
-unscanned_la_SOURCES = clib/unscanned/unscanned.c
+unscanned_la_SOURCES = \
+	clib/unscanned/blocks.c clib/unscanned/list_lock.c clib/unscanned/mapped.c \
+	clib/unscanned/unscanned.c
 unscanned_la_CFLAGS = $(RUNTIME_CFLAGS) -fno-builtin -fno-lto
 unscanned_la_LDFLAGS = -module -avoid-version -Wl,-z,now
 

@@ -4,6 +4,13 @@
 
 enum { STEP_NS = 10 * 1000 * 1000, STEPS = 300 };
 
+static const char *const obstacles[] = {
+        [SNAPSHOT_UNREGISTERED] = "the thread that allocates is not registered with libgc",
+        [SNAPSHOT_DISABLED] = "the program has disabled the collector",
+        [SNAPSHOT_UNPREPARED_FORK] = "the process was forked, and libgc was not told of that",
+        [SNAPSHOT_FOREIGN_STACK] = "the program allocates on a stack that libgc does not know",
+};
+
 const char *snapshot_request(_Atomic uint32_t *state, bool (*goes_on)(const void *data),
                              const void *data)
 {
@@ -21,12 +28,10 @@ const char *snapshot_request(_Atomic uint32_t *state, bool (*goes_on)(const void
 	if (seen == SNAPSHOT_ASKED)
 		return "the program is not allocating. The request waits, and the snapshot will be "
 		       "taken at its next allocation";
-	if (seen == SNAPSHOT_UNREGISTERED || seen == SNAPSHOT_DISABLED)
+	if (snapshot_is_waiting(seen)) {
 		atomic_compare_exchange_strong(state, &(uint32_t){seen}, SNAPSHOT_NONE);
-	if (seen == SNAPSHOT_UNREGISTERED)
-		return "the thread that allocates is not registered with libgc";
-	if (seen == SNAPSHOT_DISABLED)
-		return "the program has disabled the collector";
+		return obstacles[seen];
+	}
 	return seen == SNAPSHOT_WRITTEN
 	               ? NULL
 	               : "libgc gave the collection up, or gclife could not follow it";

@@ -17,6 +17,8 @@ enum snapshot_state {
 	/* Still asked, and why the last thread that tried could not. */
 	SNAPSHOT_UNREGISTERED,
 	SNAPSHOT_DISABLED,
+	SNAPSHOT_UNPREPARED_FORK,
+	SNAPSHOT_FOREIGN_STACK,
 
 	SNAPSHOT_TAKING,
 	SNAPSHOT_WRITTEN,

@@ -15,7 +15,7 @@ declare -A build_needs=(
 test_packages=(check bats jq babeltrace clang lld llvm binutils-gold nim stalin mandoc util-linux
 	bsdutils procps w3m crystal libpcre3-dev libevent-dev ecl nix-bin guile-2.2 guile-3.0 gdb tmux iproute2
 	abigail-tools chromium-headless-shell golang-go python3-bt2 mypy cmake ninja-build meson ccache git
-	strace time musl-tools libc6-dev-i386)
+	strace time musl-tools libc6-dev-i386 dpkg-dev libseccomp-dev)
 bench_packages=(jq nim crystal libpcre3-dev libevent-dev ecl nix-bin guile-3.0 time uftrace heaptrack valgrind zstd)
 lint_packages=(check clang-format clang-tidy shellcheck mandoc)
 
@@ -79,4 +79,20 @@ need_conda_packages() {
 	conda_package conda-old-gc bdw-gc=8.0.6 lib/libgc.so.1
 	export NIM2=${NIM2:-$PWD/build/conda/bin/nim} NEWER_LIBGC=${NEWER_LIBGC:-$PWD/build/conda-gc/lib} \
 		OLDER_LIBGC=${OLDER_LIBGC:-$PWD/build/conda-old-gc/lib}
+}
+
+# need_libgcs [NAME...] adds those builds of scripts/libgcs to LIBGCS, or all of them.
+need_libgcs() {
+	has_apt || return 0
+	LIBGCS=${LIBGCS:+$LIBGCS:}$(scripts/libgcs build/libgcs "$@")
+	export LIBGCS
+}
+
+need_conda_libgcs() {
+	local release
+	command -v micromamba >/dev/null || return 0
+	for release in 8.2.8 8.2.10 8.2.12; do
+		conda_package "conda-gc-$release" "bdw-gc=$release" lib/libgc.so.1
+		export LIBGCS=${LIBGCS:+$LIBGCS:}$PWD/build/conda-gc-$release/lib
+	done
 }

@@ -3,11 +3,13 @@ TESTS = unit-tests
 unit_tests_SOURCES = \
 	tests/unit/c_types_test.c tests/unit/calls_test.c tests/unit/cc_command_test.c \
 	tests/unit/dominators_test.c tests/unit/findings_test.c tests/unit/ledger_test.c \
-	tests/unit/main.c tests/unit/names_test.c tests/unit/packed_test.c \
+	tests/unit/main.c tests/unit/mapped_test.c tests/unit/names_test.c tests/unit/packed_test.c \
 	tests/unit/pattern_test.c tests/unit/rewriter_test.c tests/unit/views_test.c \
 	clib/base/libc.c clib/base/memory.c clib/base/process.c clib/base/span.c clib/libgc/libgc.c \
-	clib/libgc/marks.c clib/objects/ledger.c clib/objects/ledger_index.c \
-	clib/objects/ledger_sweep.c clib/objects/ledger_table.c clib/trace/lttng/packer.c
+	clib/libgc/block_headers.c clib/libgc/marks.c clib/libgc/releases.c \
+	clib/objects/ledger.c clib/objects/ledger_index.c \
+	clib/objects/ledger_sweep.c clib/objects/ledger_table.c clib/trace/lttng/packer.c \
+	clib/unscanned/mapped.c
 unit_tests_CFLAGS = $(AM_CFLAGS) $(BACKEND_CFLAGS) $(ANALYSIS_CFLAGS) $(CHECK_CFLAGS) \
 	-I$(srcdir)/compiler_backend/hosts
 unit_tests_LDADD = libbackend.a $(ANALYSIS_LIBS) $(CHECK_LIBS) $(GC_LIBS)

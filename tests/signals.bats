@@ -46,7 +46,7 @@ record_and_send() {
 
 @test "where no last collection is safe, every birth is still there, and the report says so" {
 	build "$programs/deaths.c"
-	for pair in overflow:139 in_collector:139 census_hangs:143; do
+	for pair in in_collector:139 census_hangs:143; do
 		record '' ./traced "${pair%:*}"
 		equal "$(ending) $(row 'struct item' .born)" "${pair#*:} false 20000"
 		equal "$(query '[.problems[] | test("no last collection")]')" '[true]'

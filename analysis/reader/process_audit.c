@@ -67,11 +67,6 @@ static bool missed_collections(const struct process *process)
 	return process->end_flags & WIRE_END_MISSED_COLLECTIONS;
 }
 
-static bool lacks_census(const struct process *process)
-{
-	return process->end_flags & WIRE_END_NO_CENSUS && !missed_collections(process);
-}
-
 static unsigned old_libgc(const struct process *process)
 {
 	return process->start_flags >> WIRE_START_OLD_LIBGC_SHIFT;
@@ -104,13 +99,32 @@ static bool changed_detector(const struct process *process)
 
 static bool has_unknown_cycles(const struct process *process)
 {
-	return process->end_flags & WIRE_END_CYCLES_UNKNOWN;
+	const uint32_t causes =
+	        WIRE_END_CYCLES_BY_PROCEDURE | WIRE_END_CYCLES_NO_MEMORY | WIRE_END_CYCLES_UNLISTED;
+	return process->end_flags & WIRE_END_CYCLES_UNKNOWN && !(process->end_flags & causes);
+}
+
+static bool has_cycles_by_procedure(const struct process *process)
+{
+	return process->end_flags & WIRE_END_CYCLES_BY_PROCEDURE;
+}
+
+static bool lacked_memory_for_cycles(const struct process *process)
+{
+	return process->end_flags & WIRE_END_CYCLES_NO_MEMORY;
+}
+
+static bool has_unlisted_finalizers(const struct process *process)
+{
+	return process->end_flags & WIRE_END_CYCLES_UNLISTED;
 }
 
 static bool has_unknown_disclaims(const struct process *process)
 {
 	return process->end_flags & WIRE_END_DISCLAIMS_UNKNOWN;
 }
+
+#define UNKNOWN_CYCLES "may have objects that a finalizer cycle keeps, and gclife cannot tell: "
 
 static const struct check {
 	bool (*applies)(const struct process *process);
@@ -136,13 +150,12 @@ static const struct check {
          "gclife was at work."},
         {missed_collections, true,
          "replaced libgc's collection hook out of gclife's sight, so deaths were missed."},
-        {lacks_census, true,
-         "ended where no last collection was safe (within libgc, on another stack, with its roots "
-         "freed, with a thread that would not stop, or dumping core with several), so "
-         "\"alive\" includes garbage that was not yet collected."},
-        {has_unknown_cycles, true,
-         "may have objects that a finalizer cycle keeps, and gclife cannot tell: a mark procedure "
-         "decides it, memory ran out, or this libgc's finalizers cannot be listed."},
+        {has_unknown_cycles, true, UNKNOWN_CYCLES "the trace does not say why."},
+        {has_cycles_by_procedure, true,
+         UNKNOWN_CYCLES "the cycle passes through an object that a mark procedure scans."},
+        {lacked_memory_for_cycles, true, UNKNOWN_CYCLES "memory ran out during the search."},
+        {has_unlisted_finalizers, true,
+         UNKNOWN_CYCLES "it could not find this libgc's private table of finalizers."},
         {has_unknown_disclaims, true,
          "ended with unreachable objects that a disclaim procedure may keep, and had not yet been "
          "asked about. They count as alive."},
@@ -184,22 +197,79 @@ static const struct check {
          "before that showed."},
 };
 
-static void run_check(struct model *model, const struct check *check)
+/* Each follows the names of the processes that had no last collection. */
+static const char *const obstacles[WIRE_OBSTACLES] = {
+        [WIRE_OBSTACLE_UNSTATED] = "ended in a way that this trace does not record",
+        [WIRE_OBSTACLE_IN_LIBGC] = "ended within a call to libgc",
+        [WIRE_OBSTACLE_DEINITIALIZED] = "called GC_deinit before it ended",
+        [WIRE_OBSTACLE_UNPREPARED_FORK] = "is the child of a fork that libgc was not told of",
+        [WIRE_OBSTACLE_DISCLAIMS] = "has objects from GC_finalized_malloc that gclife does not "
+                                    "track, and whose finalizers a collection would have run",
+        [WIRE_OBSTACLE_UNREGISTERED] = "ended in a thread that could not be registered with libgc",
+        [WIRE_OBSTACLE_FOREIGN_STACK] = "ended on a stack that libgc does not know",
+        [WIRE_OBSTACLE_FAULT] = "ended with roots that libgc could not read",
+        [WIRE_OBSTACLE_THREAD_RAN_ON] = "had a thread that libgc could not stop",
+        [WIRE_OBSTACLE_CORE_WITH_THREADS] =
+                "dumped core with several threads, and the dump must show the heap as it was",
+        [WIRE_OBSTACLE_NO_COPY] =
+                "dumped core, and could not be copied to leave its heap as it was",
+        [WIRE_OBSTACLE_UNFINISHED] = "died while gclife was still collecting",
+        [WIRE_OBSTACLE_OTHER_THREAD_ENDED] = "was ended by two threads at once",
+        [WIRE_OBSTACLE_EXEC_MAY_FAIL] =
+                "called exec where a collection could not have been undone, had the exec failed",
+        [WIRE_OBSTACLE_REFUSED] = "ended when libgc refused to collect",
+};
+
+/* The processes that one sentence is about. */
+struct subject {
+	const struct process *first;
+	unsigned count;
+};
+
+static void include(struct subject *subject, const struct process *process)
 {
-	const struct process *first = NULL;
-	unsigned count = 0;
-	FOR_EACH (struct process, process, model->processes)
-		if (!process->foreign && check->applies(process) && !count++)
-			first = process;
+	if (!process->foreign && !subject->count++)
+		subject->first = process;
+}
+
+static void say_of(GPtrArray *list, struct subject subject, const char *sentence)
+{
+	const struct process *first = subject.first;
 	if (!first)
 		return;
 	g_autofree char *name =
 	        first->started ? g_strdup_printf("Process %d (%s)", first->pid, first->program)
 	                       : g_strdup("A process");
-	g_autofree char *others =
-	        count > 1 ? g_strdup_printf(", like %u more,", count - 1) : g_strdup("");
-	model_say(check->is_problem ? model->problems : model->notes, "%s%s %s", name, others,
-	          check->sentence);
+	g_autofree char *others = subject.count > 1
+	                                  ? g_strdup_printf(", like %u more,", subject.count - 1)
+	                                  : g_strdup("");
+	model_say(list, "%s%s %s", name, others, sentence);
+}
+
+static void run_check(struct model *model, const struct check *check)
+{
+	struct subject subject = {0};
+	FOR_EACH (struct process, process, model->processes)
+		if (check->applies(process))
+			include(&subject, process);
+	say_of(check->is_problem ? model->problems : model->notes, subject, check->sentence);
+}
+
+static void check_last_collections(struct model *model)
+{
+	struct subject subjects[WIRE_OBSTACLES] = {0};
+	FOR_EACH (struct process, process, model->processes) {
+		const uint32_t obstacle = process->end_flags >> WIRE_END_OBSTACLE_SHIFT;
+		if (process->end_flags & WIRE_END_NO_CENSUS && !missed_collections(process))
+			include(&subjects[obstacle < WIRE_OBSTACLES ? obstacle : 0], process);
+	}
+	for (size_t i = 0; i < WIRE_OBSTACLES; i++) {
+		g_autofree char *sentence =
+		        g_strdup_printf("%s. So it had no last collection, and \"alive\" includes "
+		                        "garbage that was not yet collected.",
+		                        obstacles[i]);
+		say_of(model->problems, subjects[i], sentence);
+	}
 }
 
 void process_audit_libgc(struct model *model)
@@ -219,6 +289,7 @@ void process_audit(struct model *model)
 {
 	for (size_t i = 0; i < G_N_ELEMENTS(checks); i++)
 		run_check(model, &checks[i]);
+	check_last_collections(model);
 	FOR_EACH (struct process, process, model->processes)
 		if (process->foreign)
 			model_say(model->problems,

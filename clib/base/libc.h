@@ -18,11 +18,15 @@
 #include <unistd.h>
 #include <wordexp.h>
 
+/* What pthread_atfork() calls. NOLINTNEXTLINE(*-reserved-identifier,cert-dcl*) */
+int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void),
+                      void *module);
+
 /* clang-format off */
 #define LIBC_FUNCTIONS(X) \
 	X(sigaction) X(signal) X(sysv_signal) X(sigset) X(siginterrupt) \
 	X(close) X(close_range) X(closefrom) X(dup2) X(dup3) X(dlclose) X(fork) \
-	X(pthread_create) X(prctl) \
+	X(pthread_create) X(prctl) X(syscall) X(sigaltstack) X(__register_atfork) \
 	X(execve) X(execvpe) X(fexecve) X(execveat) X(posix_spawn) X(posix_spawnp) \
 	X(system) X(popen) X(wordexp)
 /* clang-format on */

@@ -11,7 +11,7 @@ struct upcalls upcalls;
 struct wiped_on_fork wiped_on_fork;
 
 static pid_t own_pid;
-static _Atomic bool is_sandboxed;
+static _Atomic bool has_filter;
 
 void process_claim(void)
 {
@@ -31,12 +31,12 @@ bool process_is_own(void)
 	return own_pid == getpid();
 }
 
-void process_enter_sandbox(void)
+void process_set_sandboxed(bool is_sandboxed)
 {
-	is_sandboxed = true;
+	has_filter = is_sandboxed;
 }
 
 bool process_is_sandboxed(void)
 {
-	return is_sandboxed;
+	return has_filter;
 }

@@ -34,10 +34,10 @@ bool process_is_claimed(void);
 bool process_is_own(void);
 
 /*
- * A seccomp filter may kill for any system call. So once the program prepares for one, the runtime
+ * A seccomp filter may kill for any system call. So once the program installs one, the runtime
  * makes only those that libgc makes too: for memory, futexes, signal masks and the clock.
  */
-void process_enter_sandbox(void);
+void process_set_sandboxed(bool is_sandboxed);
 bool process_is_sandboxed(void);
 
 #endif

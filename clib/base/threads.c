@@ -1,8 +1,8 @@
 #include "threads.h"
 
 #include "libc.h"
-#include "memory.h"
 #include "process.h"
+#include "signal_stack.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -37,12 +37,14 @@ struct thread *threads_join(void)
 		own->id = (uint32_t)gettid();
 		own->state = &self;
 		pthread_setspecific(key, own);
+		signal_stack_provide(&own->signal_stack);
 	}
 	return own;
 }
 
 void threads_leave(void)
 {
+	signal_stack_withdraw();
 	if (own)
 		own->id = 0;
 	own = NULL;

@@ -5,6 +5,7 @@
 #ifndef GCLIFE_THREADS_H
 #define GCLIFE_THREADS_H
 
+#include "memory.h"
 #include "runtime.h"
 
 struct thread {
@@ -13,6 +14,7 @@ struct thread {
 	struct log *log;
 	struct call_state *calls;
 	struct last_stack *last_stack;
+	struct region signal_stack;
 	struct thread *next;
 };
 

@@ -1,22 +1,25 @@
 #include "hidden_pointers.h"
 
+#include "base/process.h"
 #include "base/threads.h"
+#include "libgc/layout.h"
 #include "libgc/marks.h"
 #include "libgc/peek.h"
 #include "objects/ledger.h"
 #include "objects/site.h"
 #include "trace/modules.h"
 #include "trace/output.h"
+#include "unscanned/pages.h"
 #include "unscanned/unscanned.h"
 #include "word_set.h"
 
 #include <errno.h>
 #include <gnu/libc-version.h>
-#include <sys/mman.h>
 
 #pragma weak gclife_visit_unscanned
+#pragma weak gclife_unscanned_is_sandboxed
 
-enum { GRANULE = 16, MOST_MODULES = 256, MOST_GROUPS = 256, MOST_MARKERS = 64 };
+enum { MOST_MODULES = 256, MOST_GROUPS = 256, MOST_MARKERS = 64 };
 
 struct place {
 	enum wire_place kind;
@@ -76,6 +79,12 @@ void hidden_pointers_start(void)
 	dl_iterate_phdr(add_storage, NULL);
 }
 
+void hidden_pointers_note_sandbox(void)
+{
+	if (&gclife_unscanned_is_sandboxed)
+		gclife_unscanned_is_sandboxed = process_is_sandboxed();
+}
+
 void hidden_pointers_note_roots(const void *start)
 {
 	word_set_add(&pushed, (uintptr_t)start / PEEK_PAGE);
@@ -84,11 +93,6 @@ void hidden_pointers_note_roots(const void *start)
 static uint64_t key_of(uintptr_t address, uintptr_t word)
 {
 	return hash_mix(hash_mix(0, address), word);
-}
-
-static bool may_be_object(uintptr_t word)
-{
-	return word % GRANULE == 0 && word >= PEEK_PAGE;
 }
 
 void hidden_pointers_note_marker(const void *code)
@@ -111,8 +115,10 @@ void hidden_pointers_prepare_object(void *object, size_t written)
 	const size_t block = libgc_block_size();
 	if (size > block / 2) /* GC_realloc may later take the rest of its last block */
 		size = (size + block - 1) & -block;
-	if (written < size)
-		memset((char *)object + written, 0, size - written);
+	const size_t header = libgc.GC_get_debug_header_size();
+	if (written < header && layout_has_debug_header(address, size, header))
+		written = header;
+	pages_scrub(object, written, size, process_is_sandboxed());
 }
 
 static void count(detail_t detail, struct place place, uintptr_t address)
@@ -158,7 +164,8 @@ static void examine(uintptr_t address, uintptr_t word, struct place place)
 static void scan_words(const uintptr_t *words, uintptr_t address, size_t size, struct place place)
 {
 	for (size_t i = 0; i < size / sizeof *words; i++)
-		if (may_be_object(words[i]) && span_contains(search.heap, (const void *)words[i]))
+		if (word_may_be_object(words[i]) &&
+		    span_contains(search.heap, (const void *)words[i]))
 			examine(address + i * sizeof *words, words[i], place);
 }
 
@@ -173,19 +180,19 @@ static bool is_stack(struct span span)
 	return !peek(span.start, &(char){0}, 1);
 }
 
-/* The program may have protected some of its pages, and never have touched others. */
+/* The program may have protected the page. */
+static void scan_page(uintptr_t start, uintptr_t end, void *place)
+{
+	static uintptr_t copy[PROCESSOR_PAGE / sizeof(uintptr_t)];
+	if (peek(start, copy, end - start))
+		scan_words(copy, start, end - start, *(const struct place *)place);
+}
+
 static void scan_pages(struct span span, struct place place)
 {
-	static uintptr_t copy[PEEK_PAGE / sizeof(uintptr_t)];
-	if (is_stack(span))
-		return;
-	for (uintptr_t at = span.start, end; at < span.end; at = end) {
-		unsigned char is_present = 1;
-		end = (at | (PEEK_PAGE - 1)) < span.end ? (at | (PEEK_PAGE - 1)) + 1 : span.end;
-		mincore((void *)(at & -(uintptr_t)PEEK_PAGE), 1, &is_present);
-		if (is_present & 1 && peek(at, copy, end - at))
-			scan_words(copy, at, end - at, place);
-	}
+	if (!is_stack(span))
+		pages_visit_resident(span.start, span.end, process_is_sandboxed(), scan_page,
+		                     &place);
 }
 
 static void scan_memory(size_t size, struct place place)

@@ -1,8 +1,9 @@
 /* The hooks on libgc's functions that start or steer collections. */
 #include "features/heap/snapshot.h"
 #include "hook.h"
+#include "libgc/free_lists.h"
+#include "libgc/hazard.h"
 #include "lifecycle/birth.h"
-#include "lifecycle/last_collection.h"
 #include "objects/collection.h"
 #include "objects/warning.h"
 
@@ -63,11 +64,28 @@ HOOK(GC_warn_proc, GC_get_warn_proc, (void))
 	return warning_program_hook();
 }
 
-HOOK(void, GC_set_handle_fork, (int value))
+HOOK(void, GC_atfork_child, (void))
 {
 	runtime_start();
-	last_collection_note_fork_handling(value != 0);
-	libgc.GC_set_handle_fork(value);
+	libgc.GC_atfork_child();
+	hazard_note_fork_handled();
+}
+
+HOOK(void, GC_set_all_interior_pointers, (int value))
+{
+	runtime_start();
+	if (libgc.GC_is_init_called() && !value != !libgc.GC_get_all_interior_pointers())
+		free_lists_give_up();
+	libgc.GC_set_all_interior_pointers(value);
+}
+
+/* It takes effect at GC_enable_incremental(), which may come long after GC_init(). */
+HOOK(void, GC_set_manual_vdb_allowed, (int value))
+{
+	runtime_start();
+	if (value)
+		free_lists_give_up();
+	libgc.GC_set_manual_vdb_allowed(value);
 }
 
 /* The callback is the program's code, but runs under libgc's lock. */

@@ -1,16 +1,12 @@
-/* The hooks on fork, exit, threads and sandboxes. */
-#include "base/process.h"
+/* The hooks on fork, exit and threads. */
 #include "base/libc.h"
 #include "features/calls/thread_events.h"
-#include "libgc/libgc.h"
+#include "libgc/hazard.h"
 #include "lifecycle/exit.h"
 #include "lifecycle/fork.h"
-#include "lifecycle/recording.h"
-#include "lifecycle/signals.h"
-#include "trace/modules.h"
 
 #include <fcntl.h>
-#include <stdarg.h>
+#include <sys/syscall.h>
 
 EXPORT pid_t fork(void)
 {
@@ -54,30 +50,10 @@ EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
 	return thread_events_create(thread, attributes, routine, argument);
 }
 
-/* Whatever needs a file or a mapping is done while that is still allowed. */
-static void enter_sandbox(void)
+/* NOLINTNEXTLINE(*-reserved-identifier,cert-dcl*) */
+EXPORT int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void),
+                             void *module)
 {
-	if (!process_is_own() || lock_is_held() || process_is_sandboxed())
-		return;
-	const int error = errno;
-	modules_find_executable();
-	if (libgc.version && self.activity == IN_PROGRAM && settings.recording)
-		recording_update();
-	process_enter_sandbox();
-	signals_step_aside();
-	errno = error;
-}
-
-/* A filter that is set by the system call seccomp needs the first of these, or else root. */
-EXPORT int prctl(int option, ...)
-{
-	unsigned long words[4];
-	va_list rest;
-	va_start(rest, option);
-	for (size_t i = 0; i < 4; i++)
-		words[i] = va_arg(rest, unsigned long);
-	va_end(rest);
-	if (option == PR_SET_NO_NEW_PRIVS || option == PR_SET_SECCOMP)
-		enter_sandbox();
-	return libc()->prctl(option, words[0], words[1], words[2], words[3]);
+	hazard_note_fork_handler((const void *)child);
+	return libc()->__register_atfork(prepare, parent, child, module);
 }

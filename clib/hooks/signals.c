@@ -1,6 +1,7 @@
-/* The hooks that hide our handlers from the program. */
+/* The hooks that hide our handlers and signal stacks from the program. */
 #include "lifecycle/signals.h"
 #include "base/libc.h"
+#include "base/signal_stack.h"
 #include "libgc/libgc.h"
 #include "lifecycle/recording.h"
 
@@ -17,6 +18,11 @@ EXPORT int siginterrupt(int sig, int interrupt)
 {
 	AS_THE_PROGRAM_SET_IT(sig);
 	return libc()->siginterrupt(sig, interrupt);
+}
+
+EXPORT int sigaltstack(const stack_t *ss, stack_t *oss)
+{
+	return signal_stack_exchange(ss, oss);
 }
 
 #define SIGNAL_HOOK(name, function)                                                                \

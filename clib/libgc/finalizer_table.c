@@ -1,5 +1,7 @@
 #include "finalizer_table.h"
 
+#include "releases.h"
+
 enum {
 	VARIABLES = 256, /* of GC_arrays, among which is the table's */
 	LONGEST_CHAIN = 1 << 16,
@@ -60,7 +62,7 @@ static void *learn(void *data)
 	const struct entry *const *const *variables = (const void *)libgc.arrays.start;
 	/* From the last, since an earlier one may hold the address of the table's block for a
 	 * while. */
-	for (size_t i = variables ? VARIABLES : 0; i-- > 0;) {
+	for (size_t i = release_has_known_layout() ? VARIABLES : 0; i-- > 0;) {
 		const struct entry *entry = find(variables[i], lesson->object);
 		for (size_t word = 0; entry && word < sizeof entry->rest / sizeof *entry->rest;
 		     word++) {

@@ -1,7 +1,14 @@
 #include "free_lists.h"
 
+#include "releases.h"
+#include "stack_bottom.h"
+
+#include <limits.h>
+
 static free_lists_t *const none;
+static const int unproved = INT_MIN, given_up = INT_MIN;
 THREAD_LOCAL struct free_lists free_lists = {.own = &none};
+const volatile int *_Atomic free_lists_extra_bytes = &unproved;
 
 /* Looks among libgc's thread-local variables for the one that leads to these lists. */
 static int find_variable(struct dl_phdr_info *module, __attribute__((unused)) size_t size,
@@ -20,19 +27,40 @@ static int find_variable(struct dl_phdr_info *module, __attribute__((unused)) si
 	return 1;
 }
 
-/* The first two lists have objects of one size. With manual dirty bits, libgc must be told of each
- * change. */
+/* With manual dirty bits, libgc must be told of each change to a list. */
+static bool has_usual_rules(void)
+{
+	return release_allows_shortcuts() && libgc.alone && libgc.all_interior_pointers &&
+	       libgc_contains((const void *)libgc.GC_malloc_kind) &&
+	       !(libgc.GC_get_manual_vdb_allowed && libgc.GC_get_manual_vdb_allowed()) &&
+	       libgc.GC_get_size_map_at(1) == GC_GRANULE_BYTES;
+}
+
+/*
+ * The lists for GC_I_NORMAL follow those for pointer-free objects. So if one of them lies where
+ * free_lists_t has it, counted from the address in libgc's variable, then libgc was built with as
+ * many lists as we were. A pointer-free list would prove nothing. Neither would the lists for sizes
+ * of 0 and 1 granule, which are filled alike, or the local variable of GC_malloc_many().
+ *
+ * The table of sizes shows whether libgc added a byte when it started. That holds for as long as
+ * GC_all_interior_pointers has the same value, which free_lists_take() checks.
+ */
 void free_lists_learn(size_t size, int kind, void **list)
 {
 	const size_t granules = size / GC_GRANULE_BYTES;
-	if (free_lists.was_sought || (unsigned)kind > GC_I_NORMAL || granules < 2 ||
-	    granules >= GC_TINY_FREELISTS || !libgc_is_usable() || !libgc.alone)
+	if (free_lists.was_sought || kind != GC_I_NORMAL || granules < 2 ||
+	    granules >= GC_TINY_FREELISTS || stack_is_innermost(list))
 		return;
 	free_lists.was_sought = true;
-	if (!libgc_contains((const void *)libgc.GC_malloc_kind) ||
-	    libgc.GC_get_manual_vdb_allowed() || libgc.GC_get_size_map_at(1) != GC_GRANULE_BYTES)
+	if (!has_usual_rules())
 		return;
-	free_lists.rounding =
-	        GC_GRANULE_BYTES - (libgc.GC_get_size_map_at(GC_GRANULE_BYTES) == GC_GRANULE_BYTES);
-	dl_iterate_phdr(find_variable, list - granules - (size_t)kind * GC_TINY_FREELISTS);
+	free_lists.extra_bytes = libgc.GC_get_size_map_at(GC_GRANULE_BYTES) > GC_GRANULE_BYTES;
+	atomic_compare_exchange_strong(&free_lists_extra_bytes, &(const volatile int *){&unproved},
+	                               libgc.all_interior_pointers);
+	dl_iterate_phdr(find_variable, list - granules - GC_TINY_FREELISTS);
+}
+
+void free_lists_give_up(void)
+{
+	free_lists_extra_bytes = &given_up;
 }

@@ -16,11 +16,15 @@ typedef void *free_lists_t[GC_I_NORMAL + 1][GC_TINY_FREELISTS];
 
 struct free_lists {
 	free_lists_t *const *own; /* libgc's variable, or else a null of ours */
-	size_t rounding;          /* bytes that libgc adds before it divides by the granule */
+	/* With interior pointers libgc adds a byte to each size, and this is then 1. */
+	int extra_bytes;
 	bool was_sought;
 };
 
 extern HIDDEN THREAD_LOCAL struct free_lists free_lists;
+/* GC_all_interior_pointers, which the program may change at any time, or a value that it never has.
+ */
+extern HIDDEN const volatile int *_Atomic free_lists_extra_bytes;
 
 /* Null if libgc must be asked. */
 static inline void *free_lists_take(size_t size, int kind)
@@ -29,7 +33,11 @@ static inline void *free_lists_take(size_t size, int kind)
 	if (!LIKELY(lists && (unsigned)kind <= GC_I_NORMAL &&
 	            size < (size_t)(GC_TINY_FREELISTS - 1) * GC_GRANULE_BYTES))
 		return NULL;
-	void *volatile *list = &(*lists)[kind][(size + free_lists.rounding) / GC_GRANULE_BYTES];
+	const int extra = *PEEK(free_lists_extra_bytes);
+	if (!LIKELY(extra == free_lists.extra_bytes))
+		return NULL;
+	void *volatile *list =
+	        &(*lists)[kind][(size + (unsigned)extra + GC_GRANULE_BYTES - 1) / GC_GRANULE_BYTES];
 	void *object = *list;
 	if (!LIKELY((uintptr_t)object >= FREE_LISTS_LEAST_ADDRESS))
 		return NULL;
@@ -42,5 +50,8 @@ static inline void *free_lists_take(size_t size, int kind)
 
 /* When libgc itself asks for a list to be filled. Hold no lock. */
 void free_lists_learn(size_t size, int kind, void **list);
+/* Every thread asks libgc from now on. Call it before a setting changes that the proof relied on.
+ */
+void free_lists_give_up(void);
 
 #endif

@@ -1,5 +1,7 @@
 #include "layout.h"
 
+#include "releases.h"
+
 /* GC_arrays starts with this many plain variables, among them its mark stack. */
 enum { SCALAR_WORDS = 64 };
 
@@ -9,7 +11,7 @@ const volatile struct mark_stack *layout_find_mark_stack(void)
 	static void *probe;
 	const uintptr_t *words = (const void *)libgc.arrays.start;
 	uintptr_t before[SCALAR_WORDS];
-	if (!words)
+	if (!release_has_known_layout())
 		return NULL;
 	memcpy(before, words, sizeof before);
 	libgc.GC_push_all(&probe, &probe + 1);
@@ -27,21 +29,29 @@ const volatile struct mark_stack *layout_find_mark_stack(void)
 void *const *layout_next_marked_table(void *const *last)
 {
 	void *const *first = (void *const *)libgc.arrays.start;
-	for (void *const *word = last ? last + 1 : first; first && word < first + SCALAR_WORDS;
-	     word++)
+	if (!release_has_known_layout())
+		return NULL;
+	for (void *const *word = last ? last + 1 : first; word < first + SCALAR_WORDS; word++)
 		if (*word && libgc.GC_base(*word) == *word && libgc.GC_is_marked(*word))
 			return word;
 	return NULL;
 }
 
+/* The stack has room to spare, in case another release's entries are larger than ours. */
 uintptr_t layout_mark_again(void *object, size_t offset, bool *marked)
 {
-	struct mark_entry stack[3] = {0};
+	enum { ENTRIES = 16 };
+	struct mark_entry stack[ENTRIES] = {0};
 	libgc.GC_clear_mark_bit(object);
-	libgc.GC_mark_and_push((char *)object + offset, (void *)stack, (void *)(stack + 2), NULL);
+	const void *top = libgc.GC_mark_and_push((char *)object + offset, (void *)stack,
+	                                         (void *)(stack + ENTRIES / 2), NULL);
 	*marked = libgc.GC_is_marked(object);
 	libgc.GC_set_mark_bit(object);
-	return stack[1].descriptor;
+	if (top == stack)
+		return 0;
+	return release_has_known_layout() && top == stack + 1 && stack[1].start == (uintptr_t)object
+	               ? stack[1].descriptor
+	               : GC_DS_PROC;
 }
 
 uintptr_t layout_own_descriptor(uintptr_t object, uintptr_t descriptor)

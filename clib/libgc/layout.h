@@ -27,7 +27,11 @@ const volatile struct mark_stack *layout_find_mark_stack(void);
  */
 void *const *layout_next_marked_table(void *const *last);
 
-/* Has libgc mark an object afresh, through an address in it. Gives what it would scan next. */
+/*
+ * Has libgc mark an object afresh, through an address in it, and gives the descriptor by which
+ * libgc would scan it. If that cannot be read it gives GC_DS_PROC, which says that any word may
+ * count.
+ */
 uintptr_t layout_mark_again(void *object, size_t offset, bool *marked);
 /* It is in the object, or in what the object's first word points to. See gc_mark.h. */
 uintptr_t layout_own_descriptor(uintptr_t object, uintptr_t descriptor);

@@ -91,6 +91,7 @@ static void bind_linked(void)
 		memcpy((char *)&libgc + bindings[i].offset, &function, sizeof function);
 	}
 	libgc.markers = linked_symbol("GC_parallel").address;
+	libgc.disabled_count = linked_symbol("GC_dont_gc").address;
 	libgc.all_interior_pointers = linked_symbol("GC_all_interior_pointers").address;
 	libgc.arrays = linked_variable("GC_arrays");
 	libgc.around_mmap_hint = linked_variable(LINKED_MMAP_HINT);
@@ -110,6 +111,7 @@ static void bind_shared(void)
 	/* An executable that names the variable has the copy that counts. */
 	void *variables = scope == RTLD_NEXT ? RTLD_DEFAULT : scope;
 	libgc.markers = libc_dlsym()(variables, "GC_parallel");
+	libgc.disabled_count = libc_dlsym()(variables, "GC_dont_gc");
 	libgc.all_interior_pointers = libc_dlsym()(variables, "GC_all_interior_pointers");
 	libgc.arrays = module_variable(libc_dlsym()(scope, "GC_arrays"));
 	libgc.around_mmap_hint = module_data((const void *)libgc.arrays.start);

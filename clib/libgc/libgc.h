@@ -110,7 +110,7 @@
 	X(GC_set_start_callback) X(GC_set_on_thread_event) X(GC_set_on_heap_resize) \
 	X(GC_get_on_heap_resize) X(GC_get_warn_proc) \
 	X(GC_get_finalizer_notifier) X(GC_get_await_finalize_proc) \
-	X(GC_set_warn_proc) X(GC_ignore_warn_proc) X(GC_set_handle_fork) \
+	X(GC_set_warn_proc) X(GC_ignore_warn_proc) \
 	X(GC_gcollect) X(GC_try_to_collect) X(GC_enable) X(GC_disable) X(GC_is_disabled) \
 	X(GC_get_gc_no) X(GC_get_heap_size) X(GC_get_free_bytes) X(GC_is_init_called) \
 	X(GC_thread_is_registered) X(GC_allow_register_threads) X(GC_register_my_thread) \
@@ -121,7 +121,8 @@
 	X(GC_get_push_other_roots) X(GC_set_push_other_roots) X(GC_get_all_interior_pointers) \
 	X(GC_get_manual_vdb_allowed) X(GC_size) X(GC_get_unmapped_bytes) X(GC_get_free_space_divisor) X(GC_get_expl_freed_bytes_since_gc) \
 	X(GC_get_debug_header_size) X(GC_get_suspend_signal) X(GC_get_thr_restart_signal) \
-	X(GC_get_size_map_at)
+	X(GC_get_size_map_at) X(GC_set_all_interior_pointers) X(GC_set_manual_vdb_allowed) \
+	X(GC_atfork_child) X(GC_register_altstack)
 /* clang-format on */
 
 #define LIBGC_ALLOCATOR_FIELD(name, params, args, bytes) void *(*name)params;
@@ -141,6 +142,7 @@ struct libgc {
 	bool alone;
 	struct span around_mmap_hint; /* data that is libgc's alone */
 	int *markers;                 /* GC_parallel; may be null */
+	int *disabled_count;          /* GC_dont_gc; may be null */
 	int *all_interior_pointers;   /* may be null */
 	unsigned version;             /* 0 while the process has no libgc */
 	struct span arrays;           /* GC_arrays, which holds its large variables; may be empty */

@@ -1,43 +1,25 @@
 /*
- * GC_is_marked() walks libgc's index of blocks for each object, and was half of all that tracing
- * cost. Walking it once per page needs the layout of two private structures. That of libgc 8.2 on a
- * 64-bit machine is used only after it has been seen to hold in this process; otherwise, and for
- * any page that does not look as expected, libgc is asked about each object.
+ * GC_is_marked() walks libgc's index of blocks for each object, which would be half of all that
+ * tracing costs. So this file finds the header of each page once, and reads its mark bytes. That
+ * needs blocks of 4 kB and a byte for each granule of 16 bytes, which is proved in this process
+ * first. Otherwise, and for any page without a header, libgc is asked about each object.
  */
 #include "marks.h"
 
 #include "base/memory.h"
+#include "block_headers.h"
+#include "releases.h"
 
 enum {
-	KNOWN_RELEASE = 0x0802,
-	TOP_ENTRIES = 2048,
-	BOTTOM_BITS = 10,
 	CACHE_LINE = 64,
 	FEWEST_PAGES = 256,
-	IGNORE_OFF_PAGE = 1,
 	GRANULES = 1 << (MARKS_PAGE_BITS - MARKS_GRANULE_BITS),
-};
-
-struct block_header {
-	const void *links[2];
-	uintptr_t block;
-	uint8_t kind, flags;
-	size_t size;
-	uint64_t others[3];
-	volatile char marks[GRANULES];
-};
-
-struct bottom_index {
-	const struct block_header *headers[1 << BOTTOM_BITS];
-	const void *links[2];
-	uintptr_t key;
 };
 
 static const char marks_none[GRANULES];
 static char marks_all[GRANULES];
 static _Atomic uint64_t kinds_counted_as_set;
-static const struct bottom_index *const *top_index;
-static bool examined;
+static bool examined, has_mark_bytes;
 static const char *origin = marks_none;
 
 /* Old objects lie all over the heap, so with less room each would cost a question to libgc. */
@@ -56,53 +38,10 @@ struct marks marks_begin(size_t heap_size)
 	return marks;
 }
 
-/* It ends the array of libgc's large variables, and nearly all its entries are one placeholder. */
-static const struct bottom_index *const *find_top_index(void)
-{
-	const struct bottom_index *const *top = (const void *)libgc.arrays.end;
-	if (sizeof(void *) != sizeof(uint64_t) || libgc.version >> 8 != KNOWN_RELEASE || !top ||
-	    libgc_block_size() != 1 << MARKS_PAGE_BITS)
-		return NULL;
-	top -= TOP_ENTRIES;
-	size_t alike = 0;
-	for (size_t i = 0; i < TOP_ENTRIES; i++) {
-		if (!top[i])
-			return NULL;
-		alike += i && top[i] == top[i - 1];
-	}
-	return alike > TOP_ENTRIES / 2 ? top : NULL;
-}
-
-static const struct block_header *header_of(const struct bottom_index *const *top,
-                                            const void *object)
-{
-	const uintptr_t page = (uintptr_t)object >> MARKS_PAGE_BITS, key = page >> BOTTOM_BITS;
-	const struct bottom_index *bottom = top[key % TOP_ENTRIES];
-	const struct block_header *header =
-	        bottom->key == key ? bottom->headers[page % (1 << BOTTOM_BITS)] : NULL;
-	/* A small number there leads back to the start of a large object. */
-	return (uintptr_t)header > MARKS_PAGE_OFFSET && header->block == page << MARKS_PAGE_BITS
-	               ? header
-	               : NULL;
-}
-
 static const volatile char *bytes_of(const void *object)
 {
-	const struct block_header *header = header_of(top_index, object);
+	const struct block_header *header = block_header_of(object);
 	return header ? header->marks : NULL;
-}
-
-bool marks_ignores_off_page(void *object)
-{
-	static const struct bottom_index *const *top;
-	static bool sought;
-	if (!sought)
-		top = find_top_index();
-	sought = true;
-	size_t size = 0;
-	const struct block_header *header = top ? header_of(top, object) : NULL;
-	return header && libgc.GC_get_kind_and_size(object, &size) == header->kind &&
-	       size == header->size && header->flags & IGNORE_OFF_PAGE;
 }
 
 /* Takes the mark off a marked object and puts it back, and sees whether its byte follows. */
@@ -119,20 +58,27 @@ static bool layout_holds(void *object, size_t granule)
 
 static void examine(void *object)
 {
-	/* The first few granules would not tell a byte for each from a bit for each, nor would an
-	 * object of one granule tell it from a byte for each object. */
+	/*
+	 * The first few granules would not tell a byte for each from a bit for each, nor would an
+	 * object of one granule tell it from a byte for each object.
+	 */
+	enum { FIRST_TELLING = 8 };
 	const size_t granule = ((uintptr_t)object & MARKS_PAGE_OFFSET) >> MARKS_GRANULE_BITS;
 	size_t size = 0;
-	if (granule < 8 || !libgc.GC_is_marked(object) ||
+	if (granule < FIRST_TELLING || !libgc.GC_is_marked(object) ||
 	    libgc.GC_get_kind_and_size(object, &size) > GC_I_NORMAL ||
 	    size <= 1 << MARKS_GRANULE_BITS)
 		return;
+	/* A header that has bits is shorter, so the memory may end before that byte. */
+	const uintptr_t header = (uintptr_t)block_header_of(object);
+	if ((header ^ (header + offsetof(struct block_header, marks) + granule)) >> MARKS_PAGE_BITS)
+		return;
 	examined = true;
-	top_index = find_top_index();
-	if (top_index && !layout_holds(object, granule))
-		top_index = NULL;
-	if (top_index) /* the top byte of a pointer, in memory that libgc never gives back */
-		origin = (const char *)&header_of(top_index, object)->links[1] - 1;
+	has_mark_bytes = release_allows_shortcuts() && libgc_block_size() == 1 << MARKS_PAGE_BITS &&
+	                 libgc.GC_get_size_map_at(1) == 1 << MARKS_GRANULE_BITS &&
+	                 layout_holds(object, granule);
+	if (has_mark_bytes) /* the top byte of a pointer, in memory that libgc never gives back */
+		origin = (const char *)&block_header_of(object)->links[1] - 1;
 }
 
 const char *marks_origin(void)
@@ -172,7 +118,7 @@ static const char *locate(void *object)
 		return marks_all;
 	if (!examined)
 		examine(object);
-	const char *bytes = top_index ? (const char *)bytes_of(object) : NULL;
+	const char *bytes = has_mark_bytes ? (const char *)bytes_of(object) : NULL;
 	for (size_t i = 0; bytes && i < GRANULES; i += CACHE_LINE)
 		__builtin_prefetch(bytes + i);
 	return bytes;

@@ -41,9 +41,6 @@ const char *marks_origin(void);
 marks_place marks_place_of(struct marks marks, uintptr_t address);
 /* From now on, every object of this kind passes that test. */
 void marks_count_as_set(int kind);
-/* Whether only an address in this large object's first page keeps it alive. False if not known. */
-bool marks_ignores_off_page(void *object);
-
 static inline struct marks_page *marks_page(struct marks marks, uintptr_t address)
 {
 	return &marks.pages[(address >> MARKS_PAGE_BITS) & marks.mask];

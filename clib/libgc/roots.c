@@ -1,6 +1,6 @@
 #include "roots.h"
 
-#include "libgc.h"
+#include "releases.h"
 
 #include <unistd.h>
 
@@ -141,7 +141,8 @@ static void *next_hint(void *data)
 
 void roots_exclude_mmap_hint(bool (*is_tracked)(const void *object))
 {
-	if (program_excludes) /* libgc aborts if two exclusions overlap */
+	/* libgc aborts if two exclusions overlap. */
+	if (program_excludes || !release_has_known_layout())
 		return;
 	struct hint_search search = {libgc.around_mmap_hint, is_tracked};
 	for (void **word; (word = libgc.GC_call_with_alloc_lock(next_hint, &search));)

@@ -1,7 +1,9 @@
 #include "stack_bottom.h"
 
 #include "base/process.h"
+#include "peek.h"
 
+#include <errno.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -9,20 +11,55 @@ enum { USUAL_STACK_BYTES = 8 << 20 };
 
 extern void *__libc_stack_end;
 
-static bool ends_this_stack(const void *bottom)
+/* Whether all memory from an address up to a stack's bottom is mapped. */
+static bool is_within_stack(uintptr_t address, const void *bottom)
 {
-	const uintptr_t here = (uintptr_t)&bottom & -(uintptr_t)getpagesize();
-	return here < (uintptr_t)bottom &&
-	       (process_is_sandboxed()
-	                ? (uintptr_t)bottom - here < USUAL_STACK_BYTES
-	                : msync((void *)here, (uintptr_t)bottom - here, MS_ASYNC) == 0);
+	const uintptr_t page = address & -(uintptr_t)getpagesize();
+	const int error = errno;
+	const bool is_within =
+	        page < (uintptr_t)bottom &&
+	        (process_is_sandboxed()
+	                 ? (uintptr_t)bottom - page < USUAL_STACK_BYTES
+	                 : msync((void *)page, (uintptr_t)bottom - page, MS_ASYNC) == 0);
+	errno = error;
+	return is_within;
+}
+
+static void *libgcs_bottom(void)
+{
+	struct GC_stack_base base;
+	libgc.GC_get_my_stackbottom(&base);
+	return base.mem_base;
 }
 
 uintptr_t stack_bottom(void)
 {
-	struct GC_stack_base base;
-	libgc.GC_get_my_stackbottom(&base);
-	return ends_this_stack(base.mem_base) ? (uintptr_t)base.mem_base : 0;
+	const void *bottom = libgcs_bottom();
+	return is_within_stack((uintptr_t)FRAME, bottom) ? (uintptr_t)bottom : 0;
+}
+
+/* After an overflow, the stack pointer lies beyond the stack's last page. */
+struct span stack_in_use_from(uintptr_t top)
+{
+	enum { LARGEST_FRAME = 16 << 20 };
+	const uintptr_t farthest = top + LARGEST_FRAME;
+	while (top < farthest && !peek(top, &(char){0}, 1))
+		top = (top | (PEEK_PAGE - 1)) + 1;
+	const void *bottom = libgcs_bottom();
+	if (!is_within_stack(top, bottom))
+		bottom = __libc_stack_end;
+	return is_within_stack(top, bottom) ? (struct span){top, (uintptr_t)bottom}
+	                                    : (struct span){0};
+}
+
+bool stack_is_told_in_collections(void)
+{
+	static const char sign[] = "CRYSTAL_LOAD_D"; /* a variable that its library reads */
+	static const void *_Atomic known, *_Atomic unknown;
+	const void *push = (const void *)libgc.GC_get_push_other_roots();
+	if (push && push != known && push != unknown)
+		*(module_has_constant(push, sign, strlen(sign)) ? &known : &unknown) = push;
+	return push && push == known;
 }
 
 static void *set(void *base)
@@ -38,7 +75,7 @@ void stack_bottom_set(void *bottom)
 
 void *stack_bottom_of_main(void)
 {
-	return ends_this_stack(__libc_stack_end) ? __libc_stack_end : NULL;
+	return is_within_stack((uintptr_t)FRAME, __libc_stack_end) ? __libc_stack_end : NULL;
 }
 
 static THREAD_LOCAL uintptr_t own_frames_end;

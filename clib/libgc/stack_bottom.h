@@ -1,4 +1,4 @@
-/* Which part of this thread's stack libgc scans. For the first three, hold no lock. */
+/* Which part of this thread's stack libgc scans. For the first five, hold no lock. */
 #ifndef GCLIFE_STACK_BOTTOM_H
 #define GCLIFE_STACK_BOTTOM_H
 
@@ -6,6 +6,14 @@
 
 /* 0 on a signal stack or a fibre's, from which libgc would scan across the gap to the thread's. */
 uintptr_t stack_bottom(void);
+/* The part in use of the stack that a signal interrupted. Empty if libgc does not know that stack.
+ */
+struct span stack_in_use_from(uintptr_t top);
+/*
+ * Whether the program tells libgc the bottom of each running fibre's stack within a collection, and
+ * keeps fibres from switching by a lock that its start callback takes. Crystal does.
+ */
+bool stack_is_told_in_collections(void);
 void stack_bottom_set(void *bottom);
 /* The bottom of the stack that the process began with, if we are on that one; or else null. */
 void *stack_bottom_of_main(void);

@@ -1,18 +1,20 @@
 #include "state.h"
 
 #include "base/environment.h"
+#include "layout.h"
+#include "releases.h"
 #include "roots.h"
 #include "trace/wire.h"
 
 #include <stdlib.h>
 
-enum {
-	SCALAR_WORDS = 64,
-	REQUESTED_HEAP_WORD = 1,
-	SMALLEST_MARK_STACK = 4096,
-	DEFAULT_DIVISOR = 3
+enum { SCALAR_WORDS = 64, REQUESTED_HEAP_WORD = 1, DEFAULT_DIVISOR = 3 };
+/* How far the two counts of bytes in use may lie beyond the top of the mark stack, in words. */
+enum { FARTHEST_COUNTS = 8 };
+
+struct in_use {
+	uint64_t scanned, atomic;
 };
-enum { LARGE_CONFIG_ARRAYS = 300 * 1024 }; /* its table of roots alone has nearly that */
 
 /* As libgc reads it: a number, perhaps with one letter. */
 static uint64_t size_in(const char *variable)
@@ -25,17 +27,64 @@ static uint64_t size_in(const char *variable)
 	return unit ? number << 10 * (unit - units + 1) : number && !*end ? number : 0;
 }
 
-/* The two counts follow the mark stack's base, limit and top. An empty stack's top is below its
- * base. */
-static const uintptr_t *find_bytes_in_use(void)
+/*
+ * The variable for the top of the mark stack follows those for its base and its limit. The stack
+ * has a multiple of as many entries as a block has bytes, and when it is empty its top is below its
+ * base.
+ */
+static const uintptr_t *find_mark_stack_top(void)
 {
-	const uintptr_t *words = (const void *)libgc.arrays.start, entry = 2 * sizeof *words;
-	for (size_t i = 0; words && i < SCALAR_WORDS; i++)
+	const uintptr_t *words = (const void *)libgc.arrays.start,
+	                entry = sizeof(struct mark_entry);
+	for (size_t i = 0; i < SCALAR_WORDS; i++)
 		if (words[i + 1] > words[i] &&
-		    (words[i + 1] - words[i]) % (SMALLEST_MARK_STACK * entry) == 0 &&
-		    words[i + 2] == words[i] - entry && words[i + 3] + words[i + 4] <= 2 * words[0])
-			return &words[i + 3];
+		    (words[i + 1] - words[i]) % (libgc_block_size() * entry) == 0 &&
+		    words[i + 2] == words[i] - entry)
+			return &words[i + 2];
 	return NULL;
+}
+
+static void add_survivor(void *object, size_t size, void *data)
+{
+	struct in_use *sums = data;
+	const int kind = libgc.GC_get_kind_and_size(object, NULL);
+	const bool is_atomic = kind == GC_I_PTRFREE ||
+	                       (kind == KIND_ATOMIC_UNCOLLECTABLE && layout_is_uncollectable(kind));
+	*(is_atomic ? &sums->atomic : &sums->scanned) += size;
+}
+
+/* A kind of the program's own may be pointer-free too, so only the sum must be exact. */
+static const uintptr_t *find_counts(struct in_use counted)
+{
+	const uintptr_t *top = find_mark_stack_top();
+	for (size_t i = 1; top && i <= FARTHEST_COUNTS; i++)
+		if (top[i] && top[i] <= counted.scanned &&
+		    top[i] + top[i + 1] == counted.scanned + counted.atomic)
+			return &top[i];
+	return NULL;
+}
+
+/*
+ * libgc counts these bytes itself, in two neighbouring variables whose place depends on its build.
+ * Until two words have been seen to hold the right sum, the survivors are counted one by one.
+ */
+static struct in_use read_in_use(void)
+{
+	static const uintptr_t *counts;
+	if (counts)
+		return (struct in_use){counts[0], counts[1]};
+	struct in_use counted = {0};
+	libgc.GC_enumerate_reachable_objects_inner(add_survivor, &counted);
+	counts = find_counts(counted);
+	return counts ? (struct in_use){counts[0], counts[1]} : counted;
+}
+
+/* Its tables of roots and of pages are then far larger. Others grow with the size of a block. */
+static bool has_large_configuration(void)
+{
+	enum { LEAST_BYTES = 400 * 1024, BYTES_PER_BLOCK_BYTE = 7 };
+	return libgc.arrays.end - libgc.arrays.start >
+	       LEAST_BYTES + BYTES_PER_BLOCK_BYTE * libgc_block_size();
 }
 
 void state_read_before(struct collector_state *state)
@@ -58,23 +107,23 @@ static void read_settings(struct collector_state *state)
 	state->divisor = libgc.GC_get_free_space_divisor();
 	state->flags |= (state->divisor != divisor ? WIRE_COLLECTOR_OWN_DIVISOR : 0U) |
 	                (libgc.GC_is_incremental_mode() ? WIRE_COLLECTOR_INCREMENTAL : 0U) |
-	                (libgc.arrays.end - libgc.arrays.start > LARGE_CONFIG_ARRAYS
-	                         ? WIRE_COLLECTOR_LARGE_CONFIG
-	                         : 0U);
+	                (has_large_configuration() ? WIRE_COLLECTOR_LARGE_CONFIG : 0U);
 }
 
 void state_read_after(struct collector_state *state)
 {
-	const uintptr_t *in_use = find_bytes_in_use(), *words = (const void *)libgc.arrays.start;
+	const uintptr_t *words = (const void *)libgc.arrays.start;
 	state->allocated = libgc.GC_get_total_bytes();
 	state->unmapped_bytes = libgc.GC_get_unmapped_bytes();
 	state->root_bytes = roots_take_size();
 	read_settings(state);
-	if (!in_use || words[0] != libgc.GC_get_heap_size() + state->unmapped_bytes) {
+	if (!release_has_known_layout() ||
+	    words[0] != libgc.GC_get_heap_size() + state->unmapped_bytes) {
 		state->flags |= WIRE_COLLECTOR_USE_UNKNOWN;
 		return;
 	}
-	state->scanned_bytes = in_use[0];
-	state->atomic_bytes = in_use[1];
+	const struct in_use in_use = read_in_use();
+	state->scanned_bytes = in_use.scanned;
+	state->atomic_bytes = in_use.atomic;
 	state->requested_heap = words[REQUESTED_HEAP_WORD];
 }

@@ -60,22 +60,22 @@ static void await(pid_t copy)
 uint32_t collect_in_child(void)
 {
 	if (!last_thread_is_this_one())
-		return WIRE_END_NO_CENSUS;
+		return wire_no_census(WIRE_OBSTACLE_CORE_WITH_THREADS);
 	HOLD(LOCK_RECORDS);
 	log_drain_due((struct deadline){DUE_ALL, NULL});
 	const size_t size = sizeof(struct verdict) + (ledger_size() + 1) * sizeof(uint64_t);
 	struct verdict *verdict =
 	        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	if (verdict == MAP_FAILED)
-		return WIRE_END_NO_CENSUS;
-	verdict->flags = WIRE_END_NO_CENSUS;
+		return wire_no_census(WIRE_OBSTACLE_NO_COPY);
+	verdict->flags = wire_no_census(WIRE_OBSTACLE_UNFINISHED);
 	/* Not fork(): no handler of the program's must run, for that or for SIGCHLD. */
 	const pid_t copy = (pid_t)syscall(SYS_clone, 0, 0, 0, 0, 0);
 	if (copy == 0)
 		collect_and_exit(verdict, &held_LOCK_RECORDS);
 	if (copy > 0)
 		await(copy);
-	const uint32_t flags = verdict->flags;
+	const uint32_t flags = copy > 0 ? verdict->flags : wire_no_census(WIRE_OBSTACLE_NO_COPY);
 	if (!(flags & WIRE_END_NO_CENSUS)) {
 		const uint64_t *reached = verdict->reached;
 		FOR_EACH_ENTRY (entry) {

@@ -3,6 +3,7 @@
 #include "base/process.h"
 #include "collect_in_child.h"
 #include "last_collection.h"
+#include "libgc/hazard.h"
 #include "objects/log.h"
 #include "objects/tracking.h"
 #include "recording.h"
@@ -28,22 +29,21 @@ static bool can_write(void)
 	return output_is_open() && !lock_is_held() && process_is_own();
 }
 
-/* One thread gets it. libgc has not been told of an adopted child, and might hang there. */
-static bool claim_collection(void)
+/* One thread gets it. Gives what keeps this one from it, or 0. */
+static enum wire_obstacle claim_collection(void)
 {
-	return tracking_kinds() && recording_lineage() != LINEAGE_ADOPTED &&
-	       !atomic_exchange(&is_claimed, true);
-}
-
-static uint32_t without_collection(void)
-{
-	return tracking_kinds() ? WIRE_END_NO_CENSUS : 0;
+	if (hazard_is_unprepared_fork())
+		return WIRE_OBSTACLE_UNPREPARED_FORK;
+	return atomic_exchange(&is_claimed, true) ? WIRE_OBSTACLE_OTHER_THREAD_ENDED : 0;
 }
 
 static uint32_t collect(bool spares_heap)
 {
-	if (!claim_collection())
-		return without_collection();
+	if (!tracking_kinds())
+		return 0;
+	const enum wire_obstacle obstacle = claim_collection();
+	if (obstacle)
+		return wire_no_census(obstacle);
 	return spares_heap ? collect_in_child() : last_collection_run(false);
 }
 
@@ -61,7 +61,8 @@ void ending_by_signal(bool dumps_core)
 {
 	if (tracking_kinds()) {
 		HOLD(LOCK_RECORDS);
-		recording_mark_end(WIRE_END_SIGNAL | WIRE_END_NO_CENSUS | WIRE_END_PROVISIONAL);
+		recording_mark_end(WIRE_END_SIGNAL | WIRE_END_PROVISIONAL |
+		                   wire_no_census(WIRE_OBSTACLE_UNFINISHED));
 	}
 	recording_finish(WIRE_END_SIGNAL | collect(dumps_core));
 }
@@ -71,7 +72,7 @@ void ending_by_signal(bool dumps_core)
 static bool has_only_prepared_exec(void)
 {
 	enum { FEW_OBJECTS = 100 };
-	if (!tracking_kinds() || recording_lineage() != LINEAGE_FORKED || output_collections())
+	if (recording_lineage() != LINEAGE_FORKED || output_collections())
 		return false;
 	HOLD(LOCK_RECORDS);
 	log_drain_due((struct deadline){DUE_ALL, NULL});
@@ -79,15 +80,19 @@ static bool has_only_prepared_exec(void)
 }
 
 /* The collection unblocks some signals, and the new program inherits the mask. */
-static uint32_t collect_before_exec(bool *has_collected)
+static uint32_t collect_before_exec(bool is_promising, bool *has_collected)
 {
-	if (has_only_prepared_exec())
+	if (!tracking_kinds())
+		return 0;
+	if (is_promising && has_only_prepared_exec())
 		return WIRE_END_DISCARDED;
-	if (!claim_collection())
-		return without_collection();
+	const enum wire_obstacle obstacle =
+	        is_promising ? claim_collection() : WIRE_OBSTACLE_EXEC_MAY_FAIL;
+	if (obstacle)
+		return wire_no_census(obstacle);
 	is_claimed = is_here = *has_collected = last_collection_prepare_undo();
 	if (!*has_collected)
-		return without_collection();
+		return wire_no_census(WIRE_OBSTACLE_EXEC_MAY_FAIL);
 	sigset_t blocked;
 	pthread_sigmask(SIG_BLOCK, NULL, &blocked);
 	const uint32_t flags = last_collection_run(true);
@@ -102,8 +107,7 @@ struct exec ending_by_exec(bool (*is_promising)(const char *file), const char *f
 	if (!can_write())
 		return (struct exec){0};
 	struct exec exec = {.has_ended = true};
-	const uint32_t flags = is_promising(file) ? collect_before_exec(&exec.has_collected)
-	                                          : without_collection();
+	const uint32_t flags = collect_before_exec(is_promising(file), &exec.has_collected);
 	exec.records = lock_take(LOCK_RECORDS);
 	recording_mark_end(flags | WIRE_END_EXEC | WIRE_END_PROVISIONAL);
 	lock_let_signals_through();

@@ -3,6 +3,7 @@
 #include "base/libc.h"
 #include "base/lock.h"
 #include "base/process.h"
+#include "base/signal_stack.h"
 #include "ending.h"
 #include "interruption.h"
 #include "libgc/libgc.h"
@@ -59,9 +60,8 @@ static bool dumps_core(int signal)
 /* On a signal stack, which is often small, the kernel's frame may have taken most of it. */
 static bool has_room(void)
 {
-	stack_t stack;
-	return sigaltstack(NULL, &stack) != 0 || !(stack.ss_flags & SS_ONSTACK) ||
-	       (char *)&stack - (char *)stack.ss_sp > STACK_NEEDED;
+	const struct signal_entry *entry = signal_stack_entry();
+	return !entry || (char *)FRAME - (char *)entry->stack.ss_sp > STACK_NEEDED;
 }
 
 static void set_timer(uint64_t delay)
@@ -132,6 +132,9 @@ static void write_or_wait(void)
 		death.deadline = start + time_to_write;
 		set_timer(time_to_write);
 	}
+	/* Another thread's collection would scan from a signal stack to this thread's own. */
+	if (signal_stack_entry() && libgc.disabled_count)
+		__atomic_fetch_add(libgc.disabled_count, 1, __ATOMIC_SEQ_CST);
 	pthread_sigmask(SIG_SETMASK, &none, &before);
 	if (is_first)
 		ending_by_signal(dumps_core(death.cause.si_signo));
@@ -192,6 +195,10 @@ void fatal_catch(int signal, siginfo_t *info, void *context)
 {
 	const int error = errno;
 	(void)signal;
+	if (signal_stack_is_ours(context) && !signal_is_overflow(info, context) &&
+	    signal_moves_to_own_stack(info, context))
+		return;
+	signal_stack_note_entry(context);
 	if (!process_is_own() || (death.stage == ALIVE && (!output_is_open() || !has_room()))) {
 		die(info, context);
 		return;

@@ -9,6 +9,7 @@
 #include "features/control_thread.h"
 #include "features/heap/snapshot.h"
 #include "last_thread.h"
+#include "libgc/hazard.h"
 #include "objects/log.h"
 #include "recording.h"
 #include "signals.h"
@@ -31,6 +32,7 @@ static void become_child(enum lineage how)
 	self.random = 0;
 	self.until_sample = 0;
 	threads_forked();
+	hazard_forked(how == LINEAGE_FORKED);
 	last_thread_follow_main();
 	signals_forked();
 	ending_forked();

@@ -10,7 +10,12 @@
 #include <signal.h>
 #include <unistd.h>
 
-enum { STOP_DEADLINE_SECONDS = 2, HOLD_MS = 2000, HOLD_STEP_MS = 500 };
+enum {
+	BRIEF_NS = 100 * 1000 * 1000,
+	STOP_DEADLINE_SECONDS = 2,
+	HOLD_MS = 2000,
+	HOLD_STEP_MS = 500
+};
 
 /* The deadline comes as the first of these too. */
 static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGABRT};
@@ -19,7 +24,7 @@ enum { FATAL_SIGNALS = sizeof fatal_signals / sizeof *fatal_signals };
 static struct {
 	pid_t thread; /* 0 unless a guarded collection is under way */
 	enum { IDLE, STOPPING, MARKING } stage;
-	sigjmp_buf way_out;
+	sigjmp_buf abandon, *way_out;
 	struct sigaction program_actions[FATAL_SIGNALS];
 	struct sigaction suspend_action; /* libgc's */
 	_Atomic uint32_t holds_threads;
@@ -39,7 +44,7 @@ static void on_fatal_signal(int signal)
 {
 	(void)signal;
 	if (gettid() == guard.thread)
-		siglongjmp(guard.way_out, 1);
+		siglongjmp(*guard.way_out, 1);
 	restore_actions(); /* another thread's fault comes again, and is the program's */
 }
 
@@ -90,26 +95,50 @@ void guard_release_threads(void)
 	futex_wake(&guard.holds_threads);
 }
 
-/* With the records lock, so that no thread is stopped while it has it. */
-static void begin_stopping(void)
+static void set_deadline(struct timespec delay)
 {
 	struct sigevent expiry = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = fatal_signals[0]};
 	expiry._sigev_un._tid = guard.thread;
+	guard.has_deadline = !process_is_sandboxed() &&
+	                     timer_create(CLOCK_MONOTONIC, &expiry, &guard.deadline) == 0;
+	if (guard.has_deadline)
+		timer_settime(guard.deadline, 0, &(struct itimerspec){.it_value = delay}, NULL);
+}
+
+static void clear_deadline(void)
+{
+	if (guard.has_deadline)
+		timer_delete(guard.deadline);
+	guard.has_deadline = false;
+}
+
+void guard_call_briefly(void (*function)(void))
+{
+	static sigjmp_buf way_on;
+	if (!sigsetjmp(way_on, 1)) {
+		guard.way_out = &way_on;
+		catch_signals();
+		set_deadline((struct timespec){.tv_nsec = BRIEF_NS});
+		function();
+	}
+	clear_deadline();
+	restore_actions();
+	guard.way_out = &guard.abandon;
+}
+
+/* With the records lock, so that no thread is stopped while it has it. */
+static void begin_stopping(void)
+{
 	guard.records = lock_take(LOCK_RECORDS);
 	guard.stage = STOPPING;
 	catch_signals();
 	wrap_suspend_handler();
-	guard.has_deadline = !process_is_sandboxed() &&
-	                     timer_create(CLOCK_MONOTONIC, &expiry, &guard.deadline) == 0;
-	if (guard.has_deadline)
-		timer_settime(guard.deadline, 0,
-		              &(struct itimerspec){.it_value.tv_sec = STOP_DEADLINE_SECONDS}, NULL);
+	set_deadline((struct timespec){.tv_sec = STOP_DEADLINE_SECONDS});
 }
 
 static void end_stopping(void)
 {
-	if (guard.has_deadline)
-		timer_delete(guard.deadline);
+	clear_deadline();
 	libc()->sigaction(libgc.GC_get_suspend_signal(), &guard.suspend_action, NULL);
 	lock_release(&guard.records);
 }
@@ -144,25 +173,30 @@ void guard_observe(GC_EventType event)
 		log_close();
 		end_stopping();
 		begin_marking();
-	} else if (event == GC_EVENT_PRE_START_WORLD) {
+	} else if (event == GC_EVENT_MARK_START && guard.stage == IDLE) {
+		catch_signals(); /* a libgc without threads stops no world */
+		begin_marking();
+	} else if (event == GC_EVENT_PRE_START_WORLD ||
+	           (event == GC_EVENT_MARK_END && !libgc.GC_start_world_external)) {
 		end_stage();
 	}
 }
 
-bool guard_run(void (*collect)(void *), void *data)
+enum wire_obstacle guard_run(void (*collect)(void *), void *data)
 {
 	guard.thread = gettid();
-	if (!sigsetjmp(guard.way_out, 1)) {
+	guard.way_out = &guard.abandon;
+	if (!sigsetjmp(guard.abandon, 1)) {
 		collect(data);
 		guard.thread = 0;
-		return true;
+		return 0;
 	}
 	/* A world that never stopped cannot be started. The process is about to end in any case. */
 	const bool world_stopped = guard.stage == MARKING;
 	end_stage();
-	if (world_stopped) {
+	if (world_stopped && libgc.GC_start_world_external)
 		libgc.GC_start_world_external();
+	if (world_stopped)
 		libgc.GC_disable();
-	}
-	return false;
+	return world_stopped ? WIRE_OBSTACLE_FAULT : WIRE_OBSTACLE_THREAD_RAN_ON;
 }

@@ -7,9 +7,15 @@
 #define GCLIFE_GUARD_H
 
 #include "libgc/libgc.h"
+#include "trace/wire.h"
 
-/* False if the collection that `collect` runs crashed or hung, and was abandoned. */
-bool guard_run(void (*collect)(void *), void *data);
+/* Gives 0, or why the collection that `collect` runs was abandoned: it crashed, or it hung. */
+enum wire_obstacle guard_run(void (*collect)(void *), void *data);
+/*
+ * Calls a function of the program's that waits for a spin lock, and abandons the call after a tenth
+ * of a second: a signal may have interrupted this very thread while it held that lock.
+ */
+void guard_call_briefly(void (*function)(void));
 /* Give it each event of that collection. It closes the logs once the world has stopped. */
 void guard_observe(GC_EventType event);
 /*

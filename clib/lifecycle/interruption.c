@@ -1,7 +1,9 @@
 #include "interruption.h"
 
 #include "base/libc.h"
+#include "base/signal_stack.h"
 #include "libgc/libgc.h"
+#include "libgc/peek.h"
 #include "trace/provider.h"
 
 #include <dlfcn.h>
@@ -81,4 +83,23 @@ bool signal_send_again(const siginfo_t *info)
 		return true;
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	return false;
+}
+
+bool signal_is_overflow(const siginfo_t *info, const ucontext_t *context)
+{
+	enum { BELOW = 64 * 1024, ABOVE = 16 << 20 };
+	const uintptr_t top = processor_stack_in_use(context);
+	return info->si_signo == SIGSEGV && signal_is_fault(info) &&
+	       (uintptr_t)info->si_addr - (top - BELOW) < BELOW + ABOVE &&
+	       !(peek(top, &(char){0}, 1) && peek(top - PEEK_PAGE, &(char){0}, 1));
+}
+
+bool signal_moves_to_own_stack(const siginfo_t *info, ucontext_t *context)
+{
+	const int error = errno;
+	const bool moves = signal_stack_is_ours(context) && signal_send_again(info);
+	if (moves)
+		signal_stack_withdraw_on_return(context);
+	errno = error;
+	return moves;
 }

@@ -2,6 +2,7 @@
 
 #include "base/lock.h"
 #include "base/process.h"
+#include "base/signal_stack.h"
 #include "features/heap/capture.h"
 #include "features/heap/cycles.h"
 #include "guard.h"
@@ -16,6 +17,7 @@
 #include "objects/object_output.h"
 #include "objects/tracking.h"
 #include "recording.h"
+#include "spare_stack.h"
 
 #include <alloca.h>
 #include <gnu/libc-version.h>
@@ -24,8 +26,6 @@
 
 /* Another thread's stack may be as small as 16 kB. */
 enum { STALE_MAIN_STACK_BYTES = 16 * 1024, STALE_STACK_BYTES = 3 * 1024, START_CODE_BYTES = 128 };
-
-static _Atomic bool unprepared_for_fork;
 
 /* What the program had set. */
 static struct {
@@ -39,11 +39,6 @@ static struct {
 	int disabled; /* libgc's count */
 	bool has_collected;
 } saved;
-
-void last_collection_note_fork_handling(bool is_handled)
-{
-	unprepared_for_fork = !is_handled;
-}
 
 static uint32_t doubts; /* WIRE_END_* */
 
@@ -60,7 +55,7 @@ static void read_marks(void)
 {
 	struct cycles cycles = {0};
 	cycles_mark(&cycles);
-	doubts = cycles.is_uncertain ? WIRE_END_CYCLES_UNKNOWN : 0;
+	doubts = cycles.doubts ? WIRE_END_CYCLES_UNKNOWN | cycles.doubts : 0;
 	HOLD(LOCK_RECORDS);
 	log_drain_due((struct deadline){DUE_ALL, NULL});
 	headers_read_again();
@@ -104,23 +99,28 @@ static void forget_left_calls(const struct stack_capture *stack)
 	}
 }
 
-static bool is_possible(const struct stack_capture *stack)
+static enum wire_obstacle obstacle_in(const struct stack_capture *stack)
 {
 	/* An exit from a signal handler or a callback may find libgc's lock held by this thread. */
 	if (self.activity != IN_PROGRAM || self.collecting || signal_interrupted_libgc(stack))
-		return false;
-	if (!libgc.GC_is_init_called()) /* after GC_deinit */
-		return false;
-	/* libgc would signal threads that the child does not have. */
-	if (recording_lineage() != LINEAGE_FIRST && unprepared_for_fork)
-		return false;
+		return WIRE_OBSTACLE_IN_LIBGC;
+	if (!libgc.GC_is_init_called())
+		return WIRE_OBSTACLE_DEINITIALIZED;
 	/* Untracked objects are not marked again, and reclaiming them would call the program. */
-	return recording_knows_all() || disclaim_wraps_all();
+	return recording_knows_all() || disclaim_wraps_all() ? 0 : WIRE_OBSTACLE_DISCLAIMS;
+}
+
+static GC_start_callback_proc stop_fibres;
+
+static void start_callback(void)
+{
+	guard_call_briefly(stop_fibres);
 }
 
 static void silence_callbacks(void)
 {
-	libgc.GC_set_start_callback(NULL);
+	stop_fibres = stack_is_told_in_collections() ? libgc.GC_get_start_callback() : NULL;
+	libgc.GC_set_start_callback(stop_fibres ? start_callback : NULL);
 	libgc.GC_set_on_heap_resize(NULL);
 	libgc.GC_set_warn_proc(libgc.GC_ignore_warn_proc);
 	if (libgc.GC_set_on_thread_event)
@@ -139,16 +139,21 @@ static bool register_this_thread(void)
 	return true;
 }
 
-/*
- * Crystal's execution contexts tell libgc of a fibre's stack only within a collection. So libgc may
- * still have a fibre's bottom when the program is back on the main stack.
- */
+/* A program may leave libgc with a fibre's bottom when it goes back to the main stack to exit. */
 static bool return_to_main_stack(void)
 {
 	void *bottom = stack_bottom_of_main();
 	if (bottom)
 		stack_bottom_set(bottom);
 	return bottom;
+}
+
+static bool libgc_can_find_stack(bool may_go_on)
+{
+	if (signal_stack_entry())
+		return !may_go_on && !process_is_sandboxed();
+	return stack_bottom() || (!may_go_on && return_to_main_stack()) ||
+	       stack_is_told_in_collections();
 }
 
 static bool is_tracked(const void *object)
@@ -199,22 +204,23 @@ static void try_to_collect(void *collected)
 
 struct attempt {
 	bool main_returned, collected;
+	enum wire_obstacle obstacle;
 };
 
 /*
- * After main has returned, the stack holds nothing of the program's. With the bottom beyond the
- * top, libgc scans only its innermost frames. The wiping is for a libgc that passes the hooks on
- * roots by.
+ * After main has returned, the stack holds nothing of the program's, so libgc is told that it ends
+ * here. The wiping is for a libgc that passes the hooks on roots by.
  */
 static __attribute__((noinline)) void collect_below_here(struct attempt *attempt)
 {
-	enum { BELOW_ALL_FRAMES = 64 * 1024 };
 	if (attempt->main_returned)
-		stack_bottom_set((char *)__builtin_frame_address(0) - BELOW_ALL_FRAMES);
+		stack_bottom_set(__builtin_frame_address(0));
 	collection_hide(read_marks);
 	wipe_stack(stack_bottom_of_main() ? STALE_MAIN_STACK_BYTES : STALE_STACK_BYTES);
 	stack_skip_frames_below(__builtin_dwarf_cfa());
-	attempt->collected = guard_run(try_to_collect, &attempt->collected) && attempt->collected;
+	attempt->obstacle = guard_run(try_to_collect, &attempt->collected);
+	if (!attempt->obstacle && !attempt->collected)
+		attempt->obstacle = WIRE_OBSTACLE_REFUSED;
 }
 
 static __attribute__((noinline)) void collect(void *attempt)
@@ -224,31 +230,54 @@ static __attribute__((noinline)) void collect(void *attempt)
 	stack_skip_frames_below(NULL);
 }
 
+static void collect_and_capture(void *data)
+{
+	struct attempt *attempt = data;
+	if (settings.heap)
+		capture_during(collect, attempt,
+		               attempt->main_returned ? MOMENT_AFTER_MAIN : MOMENT_EXIT);
+	else
+		collect(attempt);
+}
+
+/* If the program was to name a fibre's stack and did not, the marks lack what is on it. */
+static void collect_on_any_stack(struct attempt *attempt)
+{
+	if (signal_stack_entry()) {
+		if (!spare_stack_run(collect_and_capture, attempt))
+			attempt->obstacle = WIRE_OBSTACLE_FOREIGN_STACK;
+		return;
+	}
+	const bool was_foreign = !stack_bottom();
+	collect_and_capture(attempt);
+	if (was_foreign &&
+	    (attempt->obstacle == WIRE_OBSTACLE_FAULT || (!attempt->obstacle && !stack_bottom())))
+		attempt->obstacle = WIRE_OBSTACLE_FOREIGN_STACK;
+}
+
 uint32_t last_collection_mark(bool may_go_on, struct collection *collection)
 {
 	/* Not on the stack, where what it leaves unset would be a root. */
 	static struct stack_capture stack;
 	unwind_stack(&stack);
 	forget_left_calls(&stack);
-	if (!is_possible(&stack))
-		return WIRE_END_NO_CENSUS;
+	struct attempt attempt = {main_has_returned(&stack), .obstacle = obstacle_in(&stack)};
+	if (attempt.obstacle)
+		return wire_no_census(attempt.obstacle);
 	if (collection_missed_any())
 		return WIRE_END_NO_CENSUS | WIRE_END_MISSED_COLLECTIONS;
-	if (!register_this_thread() || (!stack_bottom() && (may_go_on || !return_to_main_stack())))
-		return WIRE_END_NO_CENSUS;
+	if (!register_this_thread())
+		return wire_no_census(WIRE_OBSTACLE_UNREGISTERED);
+	if (!libgc_can_find_stack(may_go_on))
+		return wire_no_census(WIRE_OBSTACLE_FOREIGN_STACK);
 	const uint32_t flags = finalizer_freeze();
 	silence_callbacks();
 	end_waiting();
 	if (!may_go_on) /* this cannot be undone */
 		roots_exclude_mmap_hint(is_tracked);
-	struct attempt attempt = {.main_returned = main_has_returned(&stack)};
-	if (settings.heap)
-		capture_during(collect, &attempt,
-		               attempt.main_returned ? MOMENT_AFTER_MAIN : MOMENT_EXIT);
-	else
-		collect(&attempt);
+	collect_on_any_stack(&attempt);
 	*collection = collection_last_hidden();
-	return flags | (attempt.collected ? doubts : WIRE_END_NO_CENSUS);
+	return flags | (attempt.obstacle ? wire_no_census(attempt.obstacle) : doubts);
 }
 
 void last_collection_report(struct collection *collection)

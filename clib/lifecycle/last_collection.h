@@ -20,7 +20,4 @@ void last_collection_report(struct collection *collection);
 bool last_collection_prepare_undo(void);
 void last_collection_undo(void);
 
-/* libgc cannot collect in the child of a program that has told it not to handle fork. */
-void last_collection_note_fork_handling(bool is_handled);
-
 #endif

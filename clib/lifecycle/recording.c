@@ -6,6 +6,7 @@
 #include "features/control_thread.h"
 #include "features/heap/capture.h"
 #include "last_thread.h"
+#include "libgc/releases.h"
 #include "objects/collection.h"
 #include "objects/finalizer.h"
 #include "objects/headers.h"
@@ -17,6 +18,8 @@
 #include "trace/modules.h"
 #include "trace/ring_writer.h"
 #include "trace/ticker.h"
+
+#include <stdio.h>
 
 /* While only other people's sessions run, ask this often whether one is ours. */
 enum { REFUSAL_NS = 50 * 1000 * 1000 };
@@ -95,6 +98,19 @@ static enum path path_for(unsigned kinds)
 	return settings.stacks ? PATH_STACKS : PATH_PACKED;
 }
 
+static void note_unknown_layout(void)
+{
+	static char text[320]; /* not on the stack: a fibre's may be small */
+	(void)snprintf(
+	        text, sizeof text,
+	        "The program's libgc %u.%u.%u %s. So the trace lacks the parts of the heap, the "
+	        "figures for 'gclife tune', the roots of snapshots, and finalizer cycles.",
+	        libgc.version >> 16, libgc.version >> 8 & 0xff, libgc.version & 0xff,
+	        libgc.arrays.end ? "is a release whose private layout gclife does not know"
+	                         : "has no symbol GC_arrays, where its private variables lie");
+	output_write(&(struct record){RECORD_NOTE, .texts = {text}});
+}
+
 /* Needs the records lock. */
 static bool open_output(unsigned kinds)
 {
@@ -112,6 +128,8 @@ static bool open_output(unsigned kinds)
 		refused_until = clock_coarse() + REFUSAL_NS;
 		return false;
 	}
+	if (kinds && libgc_is_usable() && !release_has_known_layout())
+		note_unknown_layout();
 	modules_forget_all();
 	site_forget_places();
 	upcalls.output_opened();
@@ -231,6 +249,9 @@ bool recording_update(void)
 		recording_open_output(); /* so that the trace says what it lacks */
 	}
 	unsigned kinds = wanted_kinds();
+	/* Without a clock that the allocators can read, this spares them the rest of the tick. */
+	if (provider_awaits_daemon() && !provider_is_unwanted())
+		refused_until = clock_coarse() + 1;
 	if (is_settled(kinds))
 		return kinds != 0;
 	if (recording_is_refused())

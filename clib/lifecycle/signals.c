@@ -3,6 +3,7 @@
 #include "base/libc.h"
 #include "base/lock.h"
 #include "base/process.h"
+#include "base/signal_stack.h"
 #include "fatal.h"
 #include "interruption.h"
 #include "libgc/libgc.h"
@@ -97,7 +98,15 @@ void signals_end_call(const int *signal)
 
 void signals_stand_in(void)
 {
-	if (!standing_in && libc_is_hooked() && !atomic_exchange(&standing_in, true))
+	if (standing_in || !libc_is_hooked() || atomic_exchange(&standing_in, true))
+		return;
+	signals_step_in();
+	signal_stack_allow();
+}
+
+void signals_step_in(void)
+{
+	if (standing_in)
 		take_step(step_in, 1, NSIG - 1);
 }
 
@@ -114,7 +123,7 @@ void signals_forked(void)
 	/* The first process of a namespace has other defaults. */
 	if (standing_in && getpid() == 1) {
 		signals_step_aside();
-		take_step(step_in, 1, NSIG - 1);
+		signals_step_in();
 	}
 }
 
@@ -159,6 +168,13 @@ static __attribute__((noinline)) void run_with_care(handler *own, siginfo_t *inf
 static void relay(int signal, siginfo_t *info, void *context)
 {
 	handler *const own = dispositions[signal].handler;
+	if (signal_stack_is_ours(context) && signal_is_overflow(info, context)) {
+		fatal_catch(signal, info, context); /* the kernel could not have run the handler */
+		return;
+	}
+	if (signal_moves_to_own_stack(info, context))
+		return;
+	signal_stack_note_entry(context);
 	if (fatal_is_under_way_here()) {
 		fatal_catch(signal, info, context);
 		return;

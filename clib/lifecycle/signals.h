@@ -19,8 +19,9 @@
 void signals_stand_in(void);
 /* In the child of a fork. */
 void signals_forked(void);
-/* Takes them away, once the process is sandboxed. */
+/* Takes them away as the process enters a sandbox, and puts them back if that fails. */
 void signals_step_aside(void);
+void signals_step_in(void);
 
 int signals_begin_call(int signal);
 void signals_end_call(const int *signal);

@@ -1,81 +1,71 @@
 #include "provider.h"
 
+#include "base/clock_word.h"
 #include "base/dynamic.h"
 #include "base/environment.h"
 #include "base/libc.h"
 #include "base/process.h"
+#include "daemon_watch.h"
 #include "libgc/roots.h"
 #include "ring_writer.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
-#include <lttng/ust-abi.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
 
 static const volatile int off = 0, on = 1;
 const volatile int *provider_switches[3] = {&off, &off, &off};
+_Atomic int provider_first_switch_off;
 
 static struct ring_head *head;
 static bool uses_ring;
 static _Atomic bool awaits_daemon;
+static bool expects_daemon; /* so there is no need to watch for one */
 static struct lttng_module *_Atomic lttng;
 static struct emitter emitter;
 static pthread_mutex_t loading = PTHREAD_MUTEX_INITIALIZER;
 
-/*
- * A session daemon sets the first word of a file in /dev/shm: root's that of a file for everyone,
- * and anyone else's that of one for the user. Whoever comes first makes it, as LTTng-UST does.
- */
-static const volatile int *map_wait_page(bool is_global)
-{
-	char path[64];
-	const int length = snprintf(path, sizeof path, "/dev/shm/lttng-ust-wait-%d",
-	                            LTTNG_UST_ABI_MAJOR_VERSION_OLDEST_COMPATIBLE);
-	if (!is_global)
-		(void)snprintf(path + length, sizeof path - (size_t)length, "-%u", getuid());
-	const int flags = O_NOFOLLOW | O_CLOEXEC | O_NONBLOCK;
-	int file = open(path, O_RDONLY | flags);
-	if (file < 0 && (file = open(path, O_RDWR | O_CREAT | O_EXCL | flags, 0600)) >= 0)
-		(void)!fchmod(file, is_global ? 0666 : 0600);
-	if (file < 0)
-		return &off;
-	struct stat status;
-	const bool has_page = fstat(file, &status) == 0 &&
-	                      (is_global || status.st_uid == getuid()) &&
-	                      (status.st_size >= (off_t)sizeof on ||
-	                       posix_fallocate(file, 0, getpagesize()) == 0);
-	void *page = has_page ? mmap(NULL, sizeof on, PROT_READ, MAP_SHARED, file, 0) : MAP_FAILED;
-	syscall(SYS_close, file);
-	return page == MAP_FAILED ? &off : page;
-}
-
-/* A daemon that LTTNG_UST_APP_PATH leads to keeps that file elsewhere, so then we cannot tell. */
+/* A daemon that LTTNG_UST_APP_PATH leads to keeps its file elsewhere, so then we cannot tell. */
 void provider_start(void)
 {
 	head = ring_connect();
 	uses_ring = head && head->slots;
 	awaits_daemon = !uses_ring;
-	if (settings.recording || environment_get("LTTNG_UST_APP_PATH")) {
-		provider_switches[0] = &on;
-		return;
-	}
-	provider_switches[0] = map_wait_page(true);
-	if (getuid() != 0)
-		provider_switches[1] = map_wait_page(false);
+	expects_daemon = settings.recording || environment_get("LTTNG_UST_APP_PATH");
+	const volatile int *clock = expects_daemon ? NULL : clock_word_find();
+	if (!expects_daemon)
+		daemon_watch_start();
+	provider_switches[0] = clock ? clock : &on;
+}
+
+/* It looks once in each tick of the coarse clock, and a sandbox ends the looking. */
+static bool wait_is_over(void)
+{
+	static _Atomic uint64_t looked_at;
+	if (expects_daemon || process_is_sandboxed())
+		return true;
+	const volatile int *clock = provider_switches[0];
+	if (clock != &on)
+		POKE(provider_first_switch_off, *clock);
+	const uint64_t now = clock_coarse();
+	if (now == PEEK(looked_at))
+		return false;
+	POKE(looked_at, now);
+	return daemon_watch_sees_one();
 }
 
 bool provider_claim_loading(void)
 {
-	if (!PEEK(awaits_daemon) || provider_is_unwanted() ||
-	    !atomic_exchange(&awaits_daemon, false))
-		return false;
-	provider_switches[0] = provider_switches[1] = &off;
-	return true;
+	const bool is_claimed =
+	        PEEK(awaits_daemon) && wait_is_over() && atomic_exchange(&awaits_daemon, false);
+	if (is_claimed)
+		provider_switches[0] = &off;
+	/* Any thread that was looking meanwhile may have set it again. */
+	if (!awaits_daemon && PEEK(provider_first_switch_off))
+		provider_first_switch_off = 0;
+	return is_claimed;
 }
 
 /* A channel that asks to block only does so if LTTng-UST finds this variable as it loads. */

@@ -9,12 +9,19 @@
 #include "lttng/module.h"
 #include "ring.h"
 
-/* While all three are 0, nobody wants objects. They are for the allocators' short way. */
+/*
+ * While all three are off, nobody wants objects, and the allocators take their short way. The last
+ * two are off at 0. Until a daemon is there, the first points to a clock, and is off at the time of
+ * the last look for one. So the first allocation after each tick takes the long way, and looks
+ * again.
+ */
 extern HIDDEN const volatile int *provider_switches[3];
+extern HIDDEN _Atomic int provider_first_switch_off;
 
 static inline bool provider_is_unwanted(void)
 {
-	return !(*provider_switches[0] | *provider_switches[1] | *provider_switches[2]);
+	return !((*provider_switches[0] ^ PEEK(provider_first_switch_off)) | *provider_switches[1] |
+	         *provider_switches[2]);
 }
 
 /* Once. It connects to the ring, or else begins to watch for a daemon. */

@@ -46,7 +46,41 @@ enum wire_end {
 	WIRE_END_DISCARDED = 1024, /* a child's exec came before any collection, and frees all */
 	WIRE_END_CYCLES_UNKNOWN = 2048,    /* it is not certain what finalizer cycles pin */
 	WIRE_END_DISCLAIMS_UNKNOWN = 4096, /* nor which objects a disclaim procedure would keep */
+	/* Why cycles are unknown. Older traces have none of these three. */
+	WIRE_END_CYCLES_BY_PROCEDURE = 1 << 13,
+	WIRE_END_CYCLES_NO_MEMORY = 1 << 14,
+	WIRE_END_CYCLES_UNLISTED = 1 << 15,
+	/* Why objects were lost, likewise. */
+	WIRE_END_LOST_FOR_MEMORY = 1 << 16,
+	WIRE_END_LOST_IN_HANDLER = 1 << 17,
+	WIRE_END_LOST_PAST_LIMIT = 1 << 18,
 };
+
+/* Why there was no last collection. It is in the highest byte of process_end.flags. */
+enum wire_obstacle {
+	WIRE_OBSTACLE_UNSTATED, /* in older traces */
+	WIRE_OBSTACLE_IN_LIBGC,
+	WIRE_OBSTACLE_DEINITIALIZED,
+	WIRE_OBSTACLE_UNPREPARED_FORK,
+	WIRE_OBSTACLE_DISCLAIMS,
+	WIRE_OBSTACLE_UNREGISTERED,
+	WIRE_OBSTACLE_FOREIGN_STACK,
+	WIRE_OBSTACLE_FAULT,
+	WIRE_OBSTACLE_THREAD_RAN_ON,
+	WIRE_OBSTACLE_CORE_WITH_THREADS,
+	WIRE_OBSTACLE_NO_COPY,
+	WIRE_OBSTACLE_UNFINISHED,
+	WIRE_OBSTACLE_OTHER_THREAD_ENDED,
+	WIRE_OBSTACLE_EXEC_MAY_FAIL,
+	WIRE_OBSTACLE_REFUSED,
+	WIRE_OBSTACLES
+};
+enum { WIRE_END_OBSTACLE_SHIFT = 24 };
+
+static inline uint32_t wire_no_census(enum wire_obstacle obstacle)
+{
+	return WIRE_END_NO_CENSUS | (uint32_t)obstacle << WIRE_END_OBSTACLE_SHIFT;
+}
 
 /* The bits of recording_end.flags. */
 enum wire_recording_end {

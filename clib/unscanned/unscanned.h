@@ -17,7 +17,12 @@ struct unscanned {
 	bool is_mapping;
 };
 
+/* The runtime keeps this equal to its process_is_sandboxed(). */
+extern _Atomic bool gclife_unscanned_is_sandboxed;
+
+typedef void unscanned_visitor(const struct unscanned *memory, void *data);
+
 /* Meanwhile none of it is given back. The visitor may map memory, but must not call malloc. */
-void gclife_visit_unscanned(void (*visit)(const struct unscanned *memory, void *data), void *data);
+void gclife_visit_unscanned(unscanned_visitor *visit, void *data);
 
 #endif

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 struct item {
@@ -42,13 +43,19 @@ __attribute__((destructor)) static void allocate_late(void)
 		sink = GC_NEW(struct late);
 }
 
+static void leave_from_fibre(void)
+{
+	exit(7);
+}
+
 static void leave_on_other_stack(void)
 {
 	static char stack[1 << 17];
-	sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
-	sigaction(SIGUSR2,
-	          &(struct sigaction){.sa_handler = leave_on_signal, .sa_flags = SA_ONSTACK}, NULL);
-	(void)raise(SIGUSR2);
+	static ucontext_t fibre;
+	getcontext(&fibre);
+	fibre.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof stack};
+	makecontext(&fibre, leave_from_fibre, 0);
+	setcontext(&fibre);
 }
 
 static void take_hook_unseen(void)

@@ -59,6 +59,12 @@ static inline const void *processor_instruction(const ucontext_t *context)
 	return (const void *)context->uc_mcontext.pc;
 }
 
+/* The lowest address that the interrupted code may be using on its stack. */
+static inline uintptr_t processor_stack_in_use(const ucontext_t *context)
+{
+	return context->uc_mcontext.sp;
+}
+
 /* The signature is in the bits above the address. */
 static inline bool processor_is_return_address(uintptr_t saved, const void *address)
 {
@@ -79,11 +85,17 @@ static inline void processor_relax(void)
 	__asm__ volatile("yield");
 }
 
-/* A function of two arguments that jumps to the one which `choose` gives for them. */
+/* A function of up to eight integer arguments that jumps to the one which `choose` gives for them.
+ */
 #define PROCESSOR_DISPATCH(name, choose)                                                           \
 	__asm__(".pushsection .text; .balign 4; .globl " #name "; .type " #name                    \
-	        ", %function\n" #name ": .cfi_startproc; hint 34; stp x29, x30, [sp, -32]!;"       \
-	        ".cfi_def_cfa_offset 32; .cfi_offset 29, -32; .cfi_offset 30, -24;"                \
-	        "stp x0, x1, [sp, 16]; bl " #choose "; mov x16, x0; ldp x0, x1, [sp, 16];"         \
-	        "ldp x29, x30, [sp], 32; .cfi_def_cfa_offset 0; .cfi_restore 29; .cfi_restore 30;" \
+	        ", %function\n" #name ": .cfi_startproc; hint 34; stp x29, x30, [sp, -80]!;"       \
+	        ".cfi_def_cfa_offset 80; .cfi_offset 29, -80; .cfi_offset 30, -72;"                \
+	        "stp x0, x1, [sp, 16]; stp x2, x3, [sp, 32]; stp x4, x5, [sp, 48];"                \
+	        "stp x6, x7, [sp, 64]; bl " #choose "; mov x16, x0; ldp x0, x1, [sp, 16];"         \
+	        "ldp x2, x3, [sp, 32]; ldp x4, x5, [sp, 48]; ldp x6, x7, [sp, 64];"                \
+	        "ldp x29, x30, [sp], 80; .cfi_def_cfa_offset 0; .cfi_restore 29; .cfi_restore 30;" \
 	        "br x16; .cfi_endproc; .size " #name ", . - " #name "; .popsection")
+
+/* The instruction that selects the system call seccomp: mov x8, #277. */
+#define PROCESSOR_SELECTS_SECCOMP "\xa8\x22\x80\xd2"

@@ -77,6 +77,12 @@ static inline const void *processor_instruction(const ucontext_t *context)
 	return (const void *)context->uc_mcontext.gregs[REG_RIP];
 }
 
+/* The lowest address that the interrupted code may be using on its stack, with the red zone. */
+static inline uintptr_t processor_stack_in_use(const ucontext_t *context)
+{
+	return (uintptr_t)context->uc_mcontext.gregs[REG_RSP] - 128;
+}
+
 static inline bool processor_is_return_address(uintptr_t saved, const void *address)
 {
 	return saved == (uintptr_t)address;
@@ -94,10 +100,15 @@ static inline void processor_relax(void)
 	__asm__ volatile("pause");
 }
 
-/* A function of two arguments that jumps to the one which `choose` gives for them. */
+/* A function of up to six integer arguments that jumps to the one which `choose` gives for them. */
 #define PROCESSOR_DISPATCH(name, choose)                                                           \
 	__asm__(".pushsection .text; .globl " #name "; .type " #name ", @function\n" #name ":"     \
-	        ".cfi_startproc; endbr64; sub $24, %rsp; .cfi_def_cfa_offset 32;"                  \
-	        "mov %rdi, (%rsp); mov %rsi, 8(%rsp); call " #choose ";"                           \
-	        "mov (%rsp), %rdi; mov 8(%rsp), %rsi; add $24, %rsp; .cfi_def_cfa_offset 8;"       \
+	        ".cfi_startproc; endbr64; sub $56, %rsp; .cfi_def_cfa_offset 64;"                  \
+	        "mov %rdi, (%rsp); mov %rsi, 8(%rsp); mov %rdx, 16(%rsp); mov %rcx, 24(%rsp);"     \
+	        "mov %r8, 32(%rsp); mov %r9, 40(%rsp); call " #choose ";"                          \
+	        "mov (%rsp), %rdi; mov 8(%rsp), %rsi; mov 16(%rsp), %rdx; mov 24(%rsp), %rcx;"     \
+	        "mov 32(%rsp), %r8; mov 40(%rsp), %r9; add $56, %rsp; .cfi_def_cfa_offset 8;"      \
 	        "jmp *%rax; .cfi_endproc; .size " #name ", . - " #name "; .popsection")
+
+/* The instruction that selects the system call seccomp: mov $317, %eax. */
+#define PROCESSOR_SELECTS_SECCOMP "\xb8\x3d\x01\x00\x00"

@@ -204,7 +204,7 @@ static bool write_snapshot(void)
 	spool_put(spool, clock_now() - capture.start);
 	spool_put(spool, (failed ? HEAP_END_NO_MEMORY : 0U) |
 	                         (capture.ranges.found ? 0U : HEAP_END_NO_ROOTS) |
-	                         (capture.cycles.is_uncertain ? HEAP_END_CYCLES_UNKNOWN : 0U));
+	                         (capture.cycles.doubts ? HEAP_END_CYCLES_UNKNOWN : 0U));
 	spool_send(spool, &record);
 	if (order->is_for_growth)
 		growth_note_snapshot(capture.marked);

@@ -1,9 +1,9 @@
 /* Tarjan's algorithm for strongly connected components, without recursion, on unmarked objects. */
 #include "cycles.h"
 
+#include "libgc/block_headers.h"
 #include "libgc/finalizer_table.h"
 #include "libgc/layout.h"
-#include "libgc/marks.h"
 #include "objects/log.h"
 #include "trace/output.h"
 
@@ -91,7 +91,7 @@ static bool interior_counts(void *object, size_t offset)
 	const bool all_count = libgc.GC_get_all_interior_pointers();
 	bool marked = all_count;
 	if (offset >= libgc_block_size())
-		return all_count && !marks_ignores_off_page(object);
+		return all_count && !block_header_ignores_off_page(object);
 	if (!all_count) {
 		layout_mark_again(object, offset, &marked);
 		libgc.GC_clear_mark_bit(object);
@@ -176,7 +176,7 @@ static void finish_component(struct search *search, uint32_t root)
 	        finalized ? closing_word(search, end, finalized) : (struct pinned){0};
 	search->top = end;
 	if (first.holder) {
-		search->cycles->is_uncertain |= is_uncertain;
+		search->cycles->doubts |= is_uncertain ? WIRE_END_CYCLES_BY_PROCEDURE : 0;
 		pin_from(search, first);
 	}
 }
@@ -227,13 +227,14 @@ void cycles_mark(struct cycles *cycles)
 {
 	struct search search = {.cycles = cycles};
 	cycles_clear(cycles);
-	cycles->is_uncertain = !finalizer_table_visit(add_finalized, &search);
+	if (!finalizer_table_visit(add_finalized, &search))
+		cycles->doubts = WIRE_END_CYCLES_UNLISTED;
 	for (uint32_t start = 1, finalized = search.count; start <= finalized; start++)
 		for (uint32_t at =
 		             vertex_at(&search, start)->number ? 0 : begin_visit(&search, start, 0);
 		     at && !search.failed;)
 			at = step(&search, at);
-	cycles->is_uncertain |= search.failed;
+	cycles->doubts |= search.failed ? WIRE_END_CYCLES_NO_MEMORY : 0;
 	region_release(&search.vertices);
 	region_release(&search.buckets);
 }

@@ -18,7 +18,8 @@ struct pinned {
 struct cycles {
 	struct region pinned;
 	size_t count;
-	bool is_uncertain; /* there may be others, or one of these may be none */
+	uint32_t doubts; /* WIRE_END_CYCLES_*: why there may be others, or one of these may be none
+	                  */
 };
 
 /* When marking has ended: marks the objects on such cycles, and all that they lead to. */

@@ -53,8 +53,7 @@ void growth_note_snapshot(uint64_t bytes)
 
 bool growth_wants_collection(void)
 {
-	return libgc.GC_get_total_bytes() >= PEEK(collect_at) &&
-	       !libgc.GC_get_disable_automatic_collection();
+	return libgc.GC_get_total_bytes() >= PEEK(collect_at);
 }
 
 bool growth_claim_collection(void)

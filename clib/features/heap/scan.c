@@ -1,5 +1,6 @@
 #include "scan.h"
 
+#include "libgc/block_headers.h"
 #include "libgc/peek.h"
 #include "objects/finalizer.h"
 
@@ -20,7 +21,7 @@ static __attribute__((noinline)) bool interior_counts(const struct scan *scan, u
 {
 	void *object = (void *)(address - offset);
 	if (offset >= (size_t)1 << scan->blocks.bits)
-		return scan->all_interior && !marks_ignores_off_page(object);
+		return scan->all_interior && !block_header_ignores_off_page(object);
 	if (!scan->all_interior && scan->verdicts[offset] == UNTRIED) {
 		bool marked;
 		layout_mark_again(object, offset, &marked);

@@ -3,6 +3,7 @@
 #include "base/process.h"
 #include "capture.h"
 #include "growth.h"
+#include "libgc/hazard.h"
 #include "snapshot_request.h"
 #include "trace/output.h"
 #include "trace/ring_writer.h"
@@ -11,12 +12,12 @@
 
 static _Atomic uint32_t own_state;
 
-static enum snapshot_state obstacle_here(void)
-{
-	if (libgc.GC_thread_is_registered && !libgc.GC_thread_is_registered())
-		return SNAPSHOT_UNREGISTERED;
-	return libgc.GC_is_disabled() ? SNAPSHOT_DISABLED : SNAPSHOT_NONE;
-}
+static const enum snapshot_state obstacles[] = {
+        [HAZARD_UNPREPARED_FORK] = SNAPSHOT_UNPREPARED_FORK,
+        [HAZARD_DISABLED] = SNAPSHOT_DISABLED,
+        [HAZARD_UNREGISTERED] = SNAPSHOT_UNREGISTERED,
+        [HAZARD_FOREIGN_STACK] = SNAPSHOT_FOREIGN_STACK,
+};
 
 static void collect(__attribute__((unused)) void *unused)
 {
@@ -25,7 +26,7 @@ static void collect(__attribute__((unused)) void *unused)
 
 bool snapshot_take(void)
 {
-	if (!libgc.GC_is_init_called() || obstacle_here())
+	if (!libgc.GC_is_init_called() || hazard_here())
 		return false;
 	const int error = errno;
 	const enum activity outer = activity_enter_libgc();
@@ -35,13 +36,8 @@ bool snapshot_take(void)
 	return written;
 }
 
-/* capture.c decides whether it gives a snapshot, as for any other collection. */
-static bool collect_for_growth(void)
+void snapshot_force_collection(void)
 {
-	if (self.finalizing || !output_kinds() || !libgc_is_usable() || libgc.GC_is_disabled() ||
-	    !growth_wants_collection() || obstacle_here() || !process_is_own() ||
-	    !growth_claim_collection())
-		return false;
 	const int error = errno;
 	const enum activity outer = activity_enter_libgc();
 	self.forces = true;
@@ -49,6 +45,16 @@ static bool collect_for_growth(void)
 	self.forces = false;
 	self.activity = outer;
 	errno = error;
+}
+
+/* capture.c decides whether it gives a snapshot, as for any other collection. */
+static bool collect_for_growth(void)
+{
+	if (self.finalizing || !output_kinds() || !libgc_is_usable() ||
+	    !growth_wants_collection() || !process_is_own() || hazard_of_unasked() ||
+	    !growth_claim_collection())
+		return false;
+	snapshot_force_collection();
 	return true;
 }
 
@@ -67,7 +73,7 @@ bool snapshot_if_asked(void)
 	if (LIKELY(!snapshot_is_waiting(seen)) || self.finalizing || !process_is_own() ||
 	    !libgc.GC_is_init_called())
 		return false;
-	const enum snapshot_state obstacle = obstacle_here();
+	const enum snapshot_state obstacle = obstacles[hazard_of_unasked()];
 	if (!atomic_compare_exchange_strong(state, &seen, obstacle ? obstacle : SNAPSHOT_TAKING) ||
 	    obstacle)
 		return false;

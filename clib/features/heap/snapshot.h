@@ -10,6 +10,8 @@ bool snapshot_take(void);
 _Atomic uint32_t *snapshot_state(void);
 /* Wherever libgc could have collected; says whether it did. Hold no lock. */
 bool snapshot_if_asked(void);
+/* A collection that the trace shows as gclife's own. The caller has asked hazard_of_unasked(). */
+void snapshot_force_collection(void);
 /* A child was not asked. */
 void snapshot_forked(void);
 

@@ -1,0 +1,66 @@
+#include "hazard.h"
+
+#include "stack_bottom.h"
+
+#include <sys/single_threaded.h>
+
+/* libgc may register its handler before it is known which code is libgc's. */
+enum { MOST_HANDLERS = 64 };
+static const void *_Atomic fork_handlers[MOST_HANDLERS];
+static _Atomic size_t handler_count;
+static _Atomic bool has_libgcs_handler, is_unprepared;
+
+void hazard_note_fork_handler(const void *handler)
+{
+	if (libgc.version) {
+		has_libgcs_handler |= libgc_contains(handler);
+		return;
+	}
+	fork_handlers[handler_count++ % MOST_HANDLERS] = handler;
+}
+
+static bool libgc_handles_fork(void)
+{
+	for (size_t i = 0; i < MOST_HANDLERS; i++)
+		has_libgcs_handler |= libgc_contains(fork_handlers[i]);
+	return has_libgcs_handler;
+}
+
+/*
+ * Without its handler, libgc still lists the parent's threads. In incremental mode it may also have
+ * files in /proc open, through which a collection would clear the parent's dirty bits.
+ */
+void hazard_forked(bool ran_handlers)
+{
+	const bool needs_handler = libgc_is_usable() && libgc.GC_thread_is_registered &&
+	                           libgc.GC_is_init_called() &&
+	                           (!__libc_single_threaded || libgc.GC_is_incremental_mode());
+	is_unprepared |= !ran_handlers || (needs_handler && !libgc_handles_fork());
+}
+
+void hazard_note_fork_handled(void)
+{
+	is_unprepared = false;
+}
+
+bool hazard_is_unprepared_fork(void)
+{
+	return is_unprepared;
+}
+
+enum hazard hazard_here(void)
+{
+	if (is_unprepared)
+		return HAZARD_UNPREPARED_FORK;
+	if (libgc.GC_is_disabled())
+		return HAZARD_DISABLED;
+	if (libgc.GC_thread_is_registered && !libgc.GC_thread_is_registered())
+		return HAZARD_UNREGISTERED;
+	return stack_bottom() || stack_is_told_in_collections() ? HAZARD_NONE
+	                                                        : HAZARD_FOREIGN_STACK;
+}
+
+enum hazard hazard_of_unasked(void)
+{
+	return libgc.GC_get_disable_automatic_collection() ? HAZARD_DISABLED : hazard_here();
+}
