@@ -12,7 +12,7 @@
 #define ANCHOR "GC_get_version"
 #define NEEDED TEXTS(ANCHOR, "GC_get_debug_header_size", "GC_realloc", "GC_set_on_collection_event")
 
-#define VARIABLES TEXTS("GC_arrays", "GC_parallel", "GC_all_interior_pointers")
+#define VARIABLES TEXTS("GC_arrays", "GC_parallel", "GC_dont_gc", "GC_all_interior_pointers")
 
 struct symbol {
 	char name[128], type;

@@ -13,7 +13,7 @@ teardown_file() { true; }
 # as_untraced 'OPTIONS' ARGUMENT... records ./traced, which must print and end as ./untraced does.
 as_untraced() {
 	local expected
-	expected=$(./untraced "${@:2}" 2>&1; echo "status $?")
+	expected=$({ (exec ./untraced "${@:2}" 2>&1); } 2>/dev/null; echo "status $?")
 	record "$1" ./traced "${@:2}"
 	equal "$* $(cat stdout stderr; echo "status $exit_status")" "$* $expected"
 }
@@ -135,4 +135,10 @@ as_untraced() {
 		freed_roots:ended with roots that libgc could not read
 		deaf_thread:had a thread that libgc could not stop
 	END
+	build "$programs/hard_endings.c" -lseccomp
+	for pair in 'killed:killed outright, as by SIGKILL' 'killed_filter:killed in a seccomp sandbox'; do
+		as_untraced '' "${pair%:*}"
+		equal "$(query '[(.problems | length), .total.born]')" '[1,1000]'
+		contains "$(query '.problems[0]')" "ended without its last records: it was ${pair#*:}"
+	done
 }

@@ -245,10 +245,10 @@ check_graph() {
 	nm -D --defined-only "$prefix/lib/libgclife.so" | cut -c 20- | LC_ALL=C sort >exported
 	equal "$(grep -vE '^((GC_[a-z_]*@|gclife_[a-z_]*@@)?GCLIFE_1|__wrap_GC_[a-z_]*)$' exported | paste -sd ' ')" "$(
 		xargs <<-'END'
-			_Exit __cyg_profile_func_enter __cyg_profile_func_exit __sysv_signal _exit bsd_signal close
+			_Exit __cyg_profile_func_enter __cyg_profile_func_exit __register_atfork __sysv_signal _exit bsd_signal close
 			close_range closefrom daemon dlclose dlsym dup2 dup3 execl execle execlp execv execve execveat execvp
-			execvpe fexecve fork popen posix_spawn posix_spawnp prctl pthread_create sigaction siginterrupt signal sigset
-			ssignal system sysv_signal wordexp
+			execvpe fexecve fork popen posix_spawn posix_spawnp prctl pthread_create sigaction sigaltstack siginterrupt signal sigset
+			ssignal syscall system sysv_signal wordexp
 		END
 	)"
 	sed -n 's/^\(gclife_[a-z_]*\)@.*/\1/p' exported >ours

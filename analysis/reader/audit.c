@@ -157,8 +157,7 @@ static void check_recordings(struct model *model)
 		                           "program had started were still running.");
 	if (model->recording_flags & WIRE_RECORDING_BYPASSED)
 		model_say(model->problems,
-		          "A process used a libgc that gclife could not follow: one that is linked "
-		          "in statically, or that a library called before gclife could step in.");
+		          "A process called libgc in a way that gclife's hooks did not see.");
 	describe_missed(model);
 	model->counts = (struct counts){MAX(model->counts.born, model->final_counts.born),
 	                                MAX(model->counts.gone, model->final_counts.gone),

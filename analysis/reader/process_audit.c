@@ -18,9 +18,16 @@ static bool missed_processes(const struct process *process)
 	return process->start_flags & WIRE_START_MISSED;
 }
 
+static enum wire_obstacle obstacle_of(const struct process *process)
+{
+	const uint32_t obstacle = process->end_flags >> WIRE_END_OBSTACLE_SHIFT;
+	return obstacle < WIRE_OBSTACLES ? obstacle : WIRE_OBSTACLE_UNSTATED;
+}
+
 static bool lacks_end(const struct process *process)
 {
-	return process->started && !process->ended && !missed_processes(process);
+	return process->started && !process->ended && !missed_processes(process) &&
+	       !obstacle_of(process);
 }
 
 /* The plugin, or a second session, gives plain events of a process that summed packed ones. */
@@ -136,12 +143,8 @@ static const struct check {
          "whole. Enable the events that the template gclife.lttng lists."},
         {lost_its_names, true, "began so long ago that its names were overwritten too."},
         {lacks_end, true,
-         "ended without its last records: it was killed outright, or its session or daemon "
-         "stopped first. Its last objects may be missing, and \"alive\" includes garbage that was "
-         "not yet collected."},
-        {missed_processes, true,
-         "could not follow some of the program's processes: /dev/shm was full or out of their "
-         "reach, or they overwrote what they share with it."},
+         "was cut off without its last records, because the trace stops before them. Its last "
+         "objects may be missing, and \"alive\" includes garbage that was not yet collected."},
         {does_not_add_up, true, "wrote records that are missing or damaged in the trace."},
         {lacks_collections, true,
          "has deaths in the trace, but not the gclife:collection events that found them."},
@@ -197,6 +200,8 @@ static const struct check {
          "before that showed."},
 };
 
+#define NO_END "ended without its last records: "
+
 /* Each follows the names of the processes that had no last collection. */
 static const char *const obstacles[WIRE_OBSTACLES] = {
         [WIRE_OBSTACLE_UNSTATED] = "ended in a way that this trace does not record",
@@ -218,6 +223,12 @@ static const char *const obstacles[WIRE_OBSTACLES] = {
         [WIRE_OBSTACLE_EXEC_MAY_FAIL] =
                 "called exec where a collection could not have been undone, had the exec failed",
         [WIRE_OBSTACLE_REFUSED] = "ended when libgc refused to collect",
+        [WIRE_OBSTACLE_KILLED] = NO_END "it was killed outright, as by SIGKILL",
+        [WIRE_OBSTACLE_SANDBOXED] =
+                NO_END "it was killed in a seccomp sandbox, where gclife catches no signal",
+        [WIRE_OBSTACLE_IN_RUNTIME] = NO_END "a signal ended it while gclife was writing records",
+        [WIRE_OBSTACLE_SMALL_SIGNAL_STACK] = NO_END "its signal stack had no room left for gclife",
+        [WIRE_OBSTACLE_NO_TIMER] = NO_END "at a fatal signal, the kernel refused gclife a timer",
 };
 
 /* The processes that one sentence is about. */
@@ -258,11 +269,10 @@ static void run_check(struct model *model, const struct check *check)
 static void check_last_collections(struct model *model)
 {
 	struct subject subjects[WIRE_OBSTACLES] = {0};
-	FOR_EACH (struct process, process, model->processes) {
-		const uint32_t obstacle = process->end_flags >> WIRE_END_OBSTACLE_SHIFT;
-		if (process->end_flags & WIRE_END_NO_CENSUS && !missed_collections(process))
-			include(&subjects[obstacle < WIRE_OBSTACLES ? obstacle : 0], process);
-	}
+	FOR_EACH (struct process, process, model->processes)
+		if (obstacle_of(process) ||
+		    (process->end_flags & WIRE_END_NO_CENSUS && !missed_collections(process)))
+			include(&subjects[obstacle_of(process)], process);
 	for (size_t i = 0; i < WIRE_OBSTACLES; i++) {
 		g_autofree char *sentence =
 		        g_strdup_printf("%s. So it had no last collection, and \"alive\" includes "

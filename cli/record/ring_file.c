@@ -74,8 +74,7 @@ uint32_t ring_file_missed(const struct ring_file *file)
 	/* A process that got no pages for its first record is silent too. */
 	if (missed & (WIRE_RECORDING_SHM_FULL | WIRE_RECORDING_NO_MAPPING))
 		missed &= ~(uint32_t)WIRE_RECORDING_SILENT;
-	return missed | (head->unheard ? WIRE_RECORDING_UNSEEN_FORK : 0U) |
-	       (head->was_unmapped ? WIRE_RECORDING_NO_MAPPING : 0U);
+	return missed | (head->was_unmapped ? WIRE_RECORDING_NO_MAPPING : 0U);
 }
 
 void ring_file_read(const struct ring_file *file, int64_t offset, void *bytes, size_t size)

@@ -259,13 +259,25 @@ static void write_rests(struct slot_reader *reader, struct lttng_module *lttng)
 	}
 }
 
+/* The end is withdrawn, so that no reader takes it for the process's own. */
+static void write_fate(struct slot_reader *reader, struct lttng_module *lttng)
+{
+	const uint32_t fate = reader->slot->fate;
+	const uint32_t flags = WIRE_END_WITHDRAWN | (fate ? fate : WIRE_OBSTACLE_KILLED)
+	                                                    << WIRE_END_OBSTACLE_SHIFT;
+	write_record(reader, lttng,
+	             &(struct record){RECORD_PROCESS_END, .numbers = {0, 0, 0, flags}}, 0);
+}
+
 void slot_reader_finish(struct slot_reader *reader, struct lttng_module *lttng, bool is_gone)
 {
 	if (slot_reader_read(reader, lttng) && reader->has_started && !reader->has_ended) {
-		if (is_gone)
+		if (is_gone) {
 			write_rests(reader, lttng);
-		else
+			write_fate(reader, lttng);
+		} else {
 			take_rests(reader, lttng);
+		}
 	}
 	if (reader->has_started)
 		write_record(reader, lttng, &(struct record){.kind = RECORD_FLUSH}, 0);

@@ -1,12 +1,12 @@
 #include "mappings.h"
 
+#include "kernel.h"
 #include "memory.h"
 #include "process.h"
 
 #include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 /* After the addresses come the access, the offset, the device and the inode, and then the name. */
@@ -26,7 +26,7 @@ static bool find_in(int file, const struct region *buffer,
 	char *const text = buffer->start;
 	size_t kept = 0;
 	for (ssize_t size;
-	     (size = syscall(SYS_read, file, text + kept, buffer->size - kept)) > 0;) {
+	     (size = kernel_call(SYS_read, file, text + kept, buffer->size - kept)) > 0;) {
 		char *line = text, *const end = text + kept + size;
 		for (char *next; (next = memchr(line, '\n', (size_t)(end - line)));
 		     line = next + 1) {
@@ -49,6 +49,6 @@ bool mappings_find(bool (*is_wanted)(const struct mapping *mapping, void *data),
 	                   find_in(file, &buffer, is_wanted, data);
 	region_release(&buffer);
 	if (file >= 0)
-		syscall(SYS_close, file);
+		kernel_call(SYS_close, file);
 	return found;
 }

@@ -1,9 +1,9 @@
 #include "readable.h"
 
+#include "kernel.h"
 #include "libc.h"
 
 #include <linux/futex.h>
-#include <sys/syscall.h>
 
 /* A stack pointer that is further from the known part is not taken for the thread's own stack. */
 enum { LARGEST_GROWTH = 16 << 20 };
@@ -46,8 +46,8 @@ static bool is_readable(uintptr_t page)
 {
 	enum { UNLIKELY_VALUE = 0x5ac3e19d };
 	const int saved = errno;
-	const bool was_read = syscall(SYS_futex, page, FUTEX_WAIT_PRIVATE, UNLIKELY_VALUE,
-	                              &(struct timespec){0}) == 0 ||
+	const bool was_read = kernel_call(SYS_futex, page, FUTEX_WAIT_PRIVATE, UNLIKELY_VALUE,
+	                                  &(struct timespec){0}) == 0 ||
 	                      errno == EAGAIN || errno == ETIMEDOUT || errno == EINTR;
 	errno = saved;
 	return was_read;

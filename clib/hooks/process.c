@@ -1,4 +1,5 @@
 /* The hooks on fork, exit and threads. */
+#include "base/kernel.h"
 #include "base/libc.h"
 #include "features/calls/thread_events.h"
 #include "libgc/hazard.h"
@@ -6,7 +7,6 @@
 #include "lifecycle/fork.h"
 
 #include <fcntl.h>
-#include <sys/syscall.h>
 
 EXPORT pid_t fork(void)
 {
@@ -35,7 +35,7 @@ EXPORT void _exit(int status)
 {
 	exit_at_once();
 	for (;;)
-		syscall(SYS_exit_group, status);
+		kernel_call(SYS_exit_group, status);
 }
 
 EXPORT void _Exit(int status)

@@ -8,6 +8,7 @@
 #include "lifecycle/recording.h"
 #include "lifecycle/signals.h"
 #include "trace/modules.h"
+#include "trace/ring_writer.h"
 
 #include <linux/seccomp.h>
 #include <stdarg.h>
@@ -24,6 +25,7 @@ static bool enter_sandbox(void)
 	if (libgc.version && self.activity == IN_PROGRAM && settings.recording)
 		recording_update();
 	signal_stack_withdraw();
+	ring_foretell(WIRE_OBSTACLE_SANDBOXED);
 	process_set_sandboxed(true);
 	hidden_pointers_note_sandbox();
 	signals_step_aside();
@@ -34,6 +36,7 @@ static bool enter_sandbox(void)
 static void leave_sandbox(void)
 {
 	process_set_sandboxed(false);
+	ring_foretell(WIRE_OBSTACLE_UNSTATED);
 	hidden_pointers_note_sandbox();
 	signals_step_in();
 }

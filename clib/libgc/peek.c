@@ -1,6 +1,7 @@
 #include "peek.h"
 
 #include "base/process.h"
+#include "base/readable.h"
 #include "libgc.h"
 
 #include <errno.h>
@@ -34,16 +35,16 @@ static int read_by_kernel(uintptr_t address, void *into, size_t size)
 }
 
 /*
- * Without libgc's lock, GC_base() can crash on a block that another thread is taking or freeing.
- * So libgc is then asked only where the kernel refuses to read. A snapshot holds that lock, and
- * would take three times as long through the kernel.
+ * Without libgc's lock, GC_base() can crash on a block that another thread is taking or freeing. A
+ * snapshot holds that lock, and would take three times as long through the kernel. Where the kernel
+ * refuses to copy, it can still say whether a page is readable.
  */
 bool peek(uintptr_t address, void *into, size_t size)
 {
 	if (self.collecting && read_in_heap(address, into, size))
 		return true;
 	const int error = read_by_kernel(address, into, size);
-	return !error || (error != EFAULT && read_in_heap(address, into, size));
+	return !error || (error != EFAULT && readable_copy(&(struct span){0}, address, into, size));
 }
 
 uintptr_t peek_word(uintptr_t address, long index)

@@ -1,5 +1,6 @@
 #include "collect_in_child.h"
 
+#include "base/kernel.h"
 #include "base/libc.h"
 #include "base/lock.h"
 #include "base/process.h"
@@ -13,7 +14,6 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -44,7 +44,7 @@ static _Noreturn void collect_and_exit(struct verdict *verdict, const struct hel
 			*reached++ = ledger_id(entry);
 	verdict->flags = flags;
 	for (;;)
-		syscall(SYS_exit_group, 0);
+		kernel_call(SYS_exit_group, 0);
 }
 
 static void await(pid_t copy)
@@ -70,7 +70,7 @@ uint32_t collect_in_child(void)
 		return wire_no_census(WIRE_OBSTACLE_NO_COPY);
 	verdict->flags = wire_no_census(WIRE_OBSTACLE_UNFINISHED);
 	/* Not fork(): no handler of the program's must run, for that or for SIGCHLD. */
-	const pid_t copy = (pid_t)syscall(SYS_clone, 0, 0, 0, 0, 0);
+	const pid_t copy = (pid_t)kernel_call(SYS_clone, 0, 0, 0, 0, 0);
 	if (copy == 0)
 		collect_and_exit(verdict, &held_LOCK_RECORDS);
 	if (copy > 0)

@@ -7,6 +7,7 @@
 #include "objects/log.h"
 #include "objects/tracking.h"
 #include "recording.h"
+#include "trace/ring_writer.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -26,6 +27,8 @@ void ending_forked(void)
 
 static bool can_write(void)
 {
+	if (lock_is_held())
+		ring_foretell(WIRE_OBSTACLE_IN_RUNTIME);
 	return output_is_open() && !lock_is_held() && process_is_own();
 }
 

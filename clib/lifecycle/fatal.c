@@ -1,5 +1,6 @@
 #include "fatal.h"
 
+#include "base/kernel.h"
 #include "base/libc.h"
 #include "base/lock.h"
 #include "base/process.h"
@@ -8,11 +9,11 @@
 #include "interruption.h"
 #include "libgc/libgc.h"
 #include "trace/output.h"
+#include "trace/ring_writer.h"
 
 #include <errno.h>
 #include <sched.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 enum { RETRY_NS = 100 * 1000, STACK_NEEDED = 6 * 1024 };
@@ -61,14 +62,17 @@ static bool dumps_core(int signal)
 static bool has_room(void)
 {
 	const struct signal_entry *entry = signal_stack_entry();
-	return !entry || (char *)FRAME - (char *)entry->stack.ss_sp > STACK_NEEDED;
+	if (!entry || (char *)FRAME - (char *)entry->stack.ss_sp > STACK_NEEDED)
+		return true;
+	ring_foretell(WIRE_OBSTACLE_SMALL_SIGNAL_STACK);
+	return false;
 }
 
 static void set_timer(uint64_t delay)
 {
 	const struct itimerspec once = {
 	        .it_value = {(time_t)(delay / second), (long)(delay % second)}};
-	syscall(SYS_timer_settime, death.timer, 0, &once, NULL);
+	kernel_call(SYS_timer_settime, death.timer, 0, &once, NULL);
 }
 
 /* The first signal is the one that counts. The timer sends its like. */
@@ -80,7 +84,7 @@ static void note_cause(const siginfo_t *info)
 		                          .sigev_signo = info->si_signo};
 		death.cause = *info;
 		death.since = clock_now();
-		if (syscall(SYS_timer_create, CLOCK_MONOTONIC, &expiry, &death.timer) != 0)
+		if (kernel_call(SYS_timer_create, CLOCK_MONOTONIC, &expiry, &death.timer) != 0)
 			death.timer = -1;
 		death.stage = WAITING;
 	}
@@ -121,8 +125,10 @@ static bool is_overdue(void)
  */
 static void write_or_wait(void)
 {
-	if (lock_is_held() || death.timer < 0)
+	if (lock_is_held() || death.timer < 0) {
+		ring_foretell(lock_is_held() ? WIRE_OBSTACLE_IN_RUNTIME : WIRE_OBSTACLE_NO_TIMER);
 		return;
+	}
 	const bool is_first = atomic_exchange(&death.stage, WRITING) != WRITING;
 	const uint64_t start = clock_now();
 	sigset_t none, before;

@@ -1,5 +1,6 @@
 #include "interruption.h"
 
+#include "base/kernel.h"
 #include "base/libc.h"
 #include "base/signal_stack.h"
 #include "libgc/libgc.h"
@@ -79,7 +80,7 @@ bool signal_send_again(const siginfo_t *info)
 	sigemptyset(&one);
 	sigaddset(&one, info->si_signo);
 	pthread_sigmask(SIG_BLOCK, &one, &before);
-	if (syscall(SYS_rt_tgsigqueueinfo, getpid(), gettid(), info->si_signo, info) == 0)
+	if (kernel_call(SYS_rt_tgsigqueueinfo, getpid(), gettid(), info->si_signo, info) == 0)
 		return true;
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	return false;

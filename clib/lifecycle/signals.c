@@ -1,5 +1,6 @@
 #include "signals.h"
 
+#include "base/kernel.h"
 #include "base/libc.h"
 #include "base/lock.h"
 #include "base/process.h"
@@ -10,7 +11,6 @@
 
 #include <errno.h>
 #include <sched.h>
-#include <sys/syscall.h>
 
 typedef void handler(int signal, siginfo_t *info, void *context);
 
@@ -48,7 +48,7 @@ static void step_in(int signal)
 	} else if (!fatal_action(signal, &action)) {
 		return;
 	}
-	syscall(SYS_rt_sigaction, signal, NULL, program->saved, NSIG / 8);
+	kernel_call(SYS_rt_sigaction, signal, NULL, program->saved, NSIG / 8);
 	libc()->sigaction(signal, &action, NULL);
 }
 
@@ -56,7 +56,7 @@ static void step_aside(int signal)
 {
 	struct sigaction action;
 	if (libc()->sigaction(signal, NULL, &action) == 0 && is_stand_in(&action))
-		syscall(SYS_rt_sigaction, signal, dispositions[signal].saved, NULL, NSIG / 8);
+		kernel_call(SYS_rt_sigaction, signal, dispositions[signal].saved, NULL, NSIG / 8);
 }
 
 /* Handlers call sigaction() too, so the lock is held with all signals blocked. */

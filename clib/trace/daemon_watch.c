@@ -1,5 +1,7 @@
 #include "daemon_watch.h"
 
+#include "base/kernel.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/futex.h>
@@ -7,7 +9,6 @@
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 static const void *pages[2];
@@ -32,7 +33,7 @@ static const void *map_page(bool is_global)
 	        is_global || (fstat(file, &status) == 0 && status.st_uid == getuid());
 	void *page =
 	        is_trusted ? mmap(NULL, sizeof(int), PROT_READ, MAP_SHARED, file, 0) : MAP_FAILED;
-	syscall(SYS_close, file);
+	kernel_call(SYS_close, file);
 	return page == MAP_FAILED ? NULL : page;
 }
 
@@ -46,7 +47,8 @@ void daemon_watch_start(void)
 /* This wakes nobody and never waits. It fails with EAGAIN unless the word is 0, or with EFAULT. */
 static bool is_set(const void *word)
 {
-	return word && syscall(SYS_futex, word, FUTEX_CMP_REQUEUE_PRIVATE, 0, 0L, word, 0) < 0 &&
+	return word &&
+	       kernel_call(SYS_futex, word, FUTEX_CMP_REQUEUE_PRIVATE, 0, 0L, word, 0) < 0 &&
 	       errno == EAGAIN;
 }
 

@@ -1,6 +1,7 @@
 #include "modules.h"
 
 #include "base/lock.h"
+#include "base/kernel.h"
 #include "base/memory.h"
 #include "base/process.h"
 #include "file_digest.h"
@@ -76,7 +77,7 @@ static bool find_mapped_file(const void *address, char *path)
 		memmove(text, line, kept = (size_t)(end - line));
 	}
 	if (maps >= 0)
-		syscall(SYS_close, maps);
+		kernel_call(SYS_close, maps);
 	return found;
 }
 

@@ -226,7 +226,7 @@ void provider_write(const struct record *record)
 void provider_note_stray(const struct record *start)
 {
 	if (uses_ring)
-		head->unheard++;
+		head->missed |= WIRE_RECORDING_UNSEEN_FORK;
 	else
 		provider_begin(start, 0);
 }

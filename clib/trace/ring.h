@@ -43,7 +43,6 @@ struct ring_head {
 	_Atomic uint32_t doorbell;  /* a process changes it to wake the recorder */
 	_Atomic uint32_t heartbeat; /* the recorder changes it at least ten times a second */
 	_Atomic uint32_t missed;    /* why processes were missed, as enum wire_recording_end */
-	_Atomic uint32_t unheard;   /* as WIRE_RECORDING_UNSEEN_FORK */
 	_Atomic bool
 	        was_unmapped;   /* as WIRE_RECORDING_NO_MAPPING, from a process without the head */
 	_Atomic bool has_begun; /* some process has written, by either provider */
@@ -98,6 +97,8 @@ struct ring_slot {
 	_Atomic uint32_t logs;
 	_Atomic uint32_t snapshot; /* an enum snapshot_state, for `gclife ctl` */
 	_Atomic uint64_t watcher;  /* what the session of a `gclife top` filters on, or 0 */
+	_Atomic uint32_t
+	        fate; /* the enum wire_obstacle that applies if it writes no last records */
 	uint64_t next_id;
 	_Atomic uint32_t written; /* bytes, modulo 2^32 */
 	_Atomic uint32_t read;

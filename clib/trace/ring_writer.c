@@ -1,6 +1,7 @@
 #include "ring_writer.h"
 
 #include "base/environment.h"
+#include "base/kernel.h"
 #include "base/process.h"
 #include "libgc/libgc.h"
 
@@ -51,7 +52,7 @@ static void *map_by_path(const char *path, int64_t offset, size_t size)
 	    recording == settings.recording)
 		(void)!pwrite(file, &(bool){true}, sizeof(bool),
 		              offsetof(struct ring_head, was_unmapped));
-	syscall(SYS_close, file);
+	kernel_call(SYS_close, file);
 	return start == MAP_FAILED ? NULL : start;
 }
 
@@ -164,6 +165,13 @@ void ring_forget(void)
 		munmap(ring.chunks[i], RING_CHUNK_BYTES);
 	ring.slot = NULL;
 	ring_close();
+}
+
+void ring_foretell(enum wire_obstacle fate)
+{
+	struct ring_slot *slot = ring.slot;
+	if (slot && process_is_own())
+		slot->fate = fate;
 }
 
 struct ring_slot *ring_slot(void)

@@ -22,6 +22,8 @@ void ring_open(uint64_t identity, uint64_t next_id);
  */
 void ring_close(void);
 void ring_forget(void);
+/* Says why the process may end without its last records. It is safe in a signal handler. */
+void ring_foretell(enum wire_obstacle fate);
 /* Null without a slot. */
 struct ring_slot *ring_slot(void);
 

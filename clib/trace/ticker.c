@@ -1,5 +1,6 @@
 #include "ticker.h"
 
+#include "base/kernel.h"
 #include "base/threads.h"
 #include "provider.h"
 
@@ -18,7 +19,7 @@ static void *run(void *unused)
 		if (clock_now() < flush_at)
 			continue;
 		if (!upcalls.flush() && !provider_is_ring())
-			syscall(SYS_futex, &ticks->state, FUTEX_WAIT, TICKS_ASLEEP, NULL);
+			kernel_call(SYS_futex, &ticks->state, FUTEX_WAIT, TICKS_ASLEEP, NULL);
 		flush_at = clock_now() + FLUSH_NS;
 	}
 	return unused;

@@ -6,10 +6,11 @@
 #ifndef GCLIFE_TICKS_H
 #define GCLIFE_TICKS_H
 
+#include "../base/kernel.h"
+
 #include <linux/futex.h>
 #include <stdatomic.h>
 #include <stdint.h>
-#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -25,13 +26,13 @@ enum { TICKS_ASLEEP, TICKS_UNWATCHED, TICKS_WATCHED = 20 };
 /* The word may be in shared memory. No cancellation point; less than a second. */
 static inline void futex_wait(_Atomic uint32_t *word, uint32_t value, long milliseconds)
 {
-	syscall(SYS_futex, word, FUTEX_WAIT, value,
-	        &(struct timespec){0, milliseconds * 1000 * 1000});
+	kernel_call(SYS_futex, word, FUTEX_WAIT, value,
+	            (&(struct timespec){0, milliseconds * 1000 * 1000}));
 }
 
 static inline void futex_wake(_Atomic uint32_t *word)
 {
-	syscall(SYS_futex, word, FUTEX_WAKE, INT32_MAX);
+	kernel_call(SYS_futex, word, FUTEX_WAKE, INT32_MAX);
 }
 
 /* The count, which will move within about a millisecond. */

@@ -1,5 +1,6 @@
 #include "blocks.h"
 
+#include "base/kernel.h"
 #include "base/runtime.h"
 #include "kernel_memory.h"
 
@@ -33,7 +34,7 @@ static bool grow(void)
 		if (former[i].start)
 			*slot_for(former[i].start) = former[i];
 	if (former)
-		syscall(SYS_munmap, former, former_capacity * sizeof *slots);
+		kernel_call(SYS_munmap, former, former_capacity * sizeof *slots);
 	return true;
 }
 

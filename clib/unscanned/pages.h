@@ -2,10 +2,11 @@
 #ifndef GCLIFE_PAGES_H
 #define GCLIFE_PAGES_H
 
+#include "base/kernel.h"
+
 #include <errno.h>
 #include <stdbool.h>
 #include <stdint.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 typedef void page_visitor(uintptr_t start, uintptr_t end, void *data);
@@ -22,8 +23,8 @@ static inline void pages_visit_resident(uintptr_t start, uintptr_t end, bool is_
 	const int error = errno;
 	for (uintptr_t first = start & -page; first < end; first += step) {
 		const uintptr_t last = end - first > step ? first + step : end;
-		const bool is_known = !is_sandboxed &&
-		                      syscall(SYS_mincore, first, last - first, is_resident) == 0;
+		const bool is_known = !is_sandboxed && kernel_call(SYS_mincore, first, last - first,
+		                                                   is_resident) == 0;
 		for (uintptr_t at = first; at < last; at += page)
 			if (!is_known || is_resident[(at - first) / page] & 1)
 				visit(at > start ? at : start, at + page < end ? at + page : end,

@@ -95,7 +95,7 @@ static void end_restricted(void)
 	seccomp_rule_add(filter, SCMP_ACT_KILL_PROCESS, SCMP_SYS(timer_create), 0);
 	if (is("libseccomp"))
 		seccomp_load(filter);
-	else if (is("filter"))
+	else if (is("filter") || is("killed_filter"))
 		enter_sandbox();
 	else if (!is("fork"))
 		(void)raise(SIGINT);
@@ -103,6 +103,8 @@ static void end_restricted(void)
 		wait(NULL);
 	else
 		exit(!make());
+	if (is("killed_filter"))
+		(void)raise(SIGTERM);
 	exit(prctl(PR_GET_SECCOMP) == SECCOMP_MODE_FILTER ? 2 : 0);
 }
 
@@ -114,6 +116,8 @@ static void *run(void *unused)
 		sigaltstack(&(stack_t){.ss_sp = malloc(SMALL_STACK), .ss_size = SMALL_STACK}, NULL);
 	if (is("own_handler") || is("handler_without_stack"))
 		handle(SIGSEGV, leave);
+	if (is("killed"))
+		(void)raise(SIGKILL);
 	if (is("on_stack")) {
 		handle(SIGUSR1, collect);
 		(void)raise(SIGUSR1);

@@ -47,6 +47,20 @@ static inline bool processor_returns_eintr(const ucontext_t *context)
 	       ((const uint32_t *)context->uc_mcontext.pc)[-1] == system_call;
 }
 
+/* Gives the result, or the negative number of an error. */
+static inline long processor_system_call(long number, const long words[6])
+{
+	register long x0 __asm__("x0") = words[0], x1 __asm__("x1") = words[1],
+	                 x2 __asm__("x2") = words[2], x3 __asm__("x3") = words[3],
+	                 x4 __asm__("x4") = words[4], x5 __asm__("x5") = words[5],
+	                 x8 __asm__("x8") = number;
+	__asm__ volatile("svc 0"
+	                 : "+r"(x0)
+	                 : "r"(x1), "r"(x2), "r"(x3), "r"(x4), "r"(x5), "r"(x8)
+	                 : "memory");
+	return x0;
+}
+
 static inline uint64_t processor_counter(void)
 {
 	uint64_t count;

@@ -67,6 +67,19 @@ static inline bool processor_returns_eintr(const ucontext_t *context)
 	return registers[REG_RAX] == -EINTR && registers[REG_RCX] == registers[REG_RIP];
 }
 
+/* Gives the result, or the negative number of an error. */
+static inline long processor_system_call(long number, const long words[6])
+{
+	register long fourth __asm__("r10") = words[3], fifth __asm__("r8") = words[4],
+	                     sixth __asm__("r9") = words[5];
+	__asm__ volatile("syscall"
+	                 : "+a"(number)
+	                 : "D"(words[0]), "S"(words[1]), "d"(words[2]), "r"(fourth), "r"(fifth),
+	                   "r"(sixth)
+	                 : "rcx", "r11", "memory");
+	return number;
+}
+
 static inline uint64_t processor_counter(void)
 {
 	return __builtin_ia32_rdtsc();

@@ -1,5 +1,6 @@
 #include "frames.h"
 
+#include "base/kernel.h"
 #include "call_output.h"
 #include "debugger.h"
 #include "rule.h"
@@ -110,7 +111,7 @@ void frames_unwind(struct call_state *thread)
 static bool is_on_signal_stack(void)
 {
 	stack_t now;
-	return sigaltstack(NULL, &now) == 0 && now.ss_flags & SS_ONSTACK;
+	return kernel_call(SYS_sigaltstack, NULL, &now) == 0 && now.ss_flags & SS_ONSTACK;
 }
 
 /* At the same level are a tail call and an inlined one, which both return where the frame does. */

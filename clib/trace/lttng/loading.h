@@ -2,12 +2,13 @@
 #ifndef GCLIFE_LOADING_H
 #define GCLIFE_LOADING_H
 
+#include "base/kernel.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/membarrier.h>
 #include <sys/resource.h>
 #include <sys/single_threaded.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 /* Not at the very top of a high limit: the kernel's table grows to the highest number in use. */
@@ -28,10 +29,10 @@ static inline void loading_prepare(void)
 	if (!__libc_single_threaded)
 		return;
 	const int error = errno;
-	syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0);
+	kernel_call(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0);
 	const int low = open("/", O_PATH | O_CLOEXEC);
-	syscall(SYS_close, fcntl(low, F_DUPFD_CLOEXEC, loading_first_descriptor()));
-	syscall(SYS_close, low);
+	kernel_call(SYS_close, fcntl(low, F_DUPFD_CLOEXEC, loading_first_descriptor()));
+	kernel_call(SYS_close, low);
 	errno = error;
 }
 

@@ -1,0 +1,25 @@
+/* System calls that pass every hook by, our own on syscall() among them. */
+#ifndef GCLIFE_KERNEL_H
+#define GCLIFE_KERNEL_H
+
+#include "processor/processor.h"
+
+#include <sys/syscall.h>
+
+static inline long kernel_call_with(long number, const long words[6])
+{
+	enum { LAST_ERROR = 4095 };
+	const long result = processor_system_call(number, words);
+	if (result >= 0 || result < -LAST_ERROR)
+		return result;
+	errno = (int)-result;
+	return -1;
+}
+
+#define KERNEL_WORDS(a, b, c, d, e, f, ...)                                                        \
+	((const long[]){(long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f)})
+/* As syscall(), with one to six arguments after the number. */
+#define kernel_call(number, ...)                                                                   \
+	kernel_call_with(number, KERNEL_WORDS(__VA_ARGS__, 0, 0, 0, 0, 0, 0))
+
+#endif
