@@ -111,10 +111,10 @@ as_untraced() {
 	done
 }
 
-@test "Crystal ends from a fiber, a trap, a signal or an overflow with a whole trace" {
+@test "Crystal ends from a fiber, a trap or a signal with a whole trace" {
 	needs crystal
 	gclife crystal --trace build "$harm/exit_from_fiber.cr" -o traced
-	for pair in trap:0 fiber:0 wait:130 overflow:11; do
+	for pair in trap:0 fiber:0 wait:130; do
 		record --heap ./traced "${pair%:*}"
 		equal "$pair $exit_status $(query .problems)" "$pair ${pair#*:} []"
 		objects Session 200000 0 2000

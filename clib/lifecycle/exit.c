@@ -3,13 +3,19 @@
 #include "base/process.h"
 #include "fatal.h"
 #include "fork.h"
+#include "spare_stack.h"
 #include "trace/output.h"
 
-void exit_at_once(void)
+static void end_at_once(__attribute__((unused)) void *unused)
 {
 	fatal_give_way();
 	ending_by_exit();
 	fatal_give_way();
+}
+
+void exit_at_once(void)
+{
+	spare_stack_call(end_at_once, NULL);
 }
 
 void exit_normally(void)

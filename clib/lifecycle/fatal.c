@@ -8,6 +8,7 @@
 #include "ending.h"
 #include "interruption.h"
 #include "libgc/libgc.h"
+#include "spare_stack.h"
 #include "trace/output.h"
 #include "trace/ring_writer.h"
 
@@ -16,7 +17,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-enum { RETRY_NS = 100 * 1000, STACK_NEEDED = 6 * 1024 };
+enum { RETRY_NS = 100 * 1000, STACK_NEEDED = 768 };
 static const uint64_t second = 1000000000;
 static const uint64_t patience = 2 * second; /* for a moment outside libgc and the runtime */
 static const uint64_t time_to_write = 5 * second;
@@ -58,7 +59,8 @@ static bool dumps_core(int signal)
 	return is_among(signal, dumping) && getrlimit(RLIMIT_CORE, &limit) == 0 && limit.rlim_cur;
 }
 
-/* On a signal stack, which is often small, the kernel's frame may have taken most of it. */
+/* On a signal stack, which is often small, the kernel's frame may have left too little to get off
+ * it. */
 static bool has_room(void)
 {
 	const struct signal_entry *entry = signal_stack_entry();
@@ -139,7 +141,7 @@ static void write_or_wait(void)
 		set_timer(time_to_write);
 	}
 	/* Another thread's collection would scan from a signal stack to this thread's own. */
-	if (signal_stack_entry() && libgc.disabled_count)
+	if (spare_stack_is_in_use() && libgc.disabled_count)
 		__atomic_fetch_add(libgc.disabled_count, 1, __ATOMIC_SEQ_CST);
 	pthread_sigmask(SIG_SETMASK, &none, &before);
 	if (is_first)
@@ -197,6 +199,23 @@ static bool comes_again_later(const siginfo_t *info, const ucontext_t *context)
 	return waited < patience;
 }
 
+struct delivery {
+	const siginfo_t *info;
+	ucontext_t *context;
+};
+
+static void take_signal(void *data)
+{
+	const struct delivery *signal = data;
+	note_cause(signal->info);
+	if (is_overdue() || (is_dying && !can_wait(signal->info))) {
+		die(&death.cause, signal->context);
+	} else if (!is_dying && !comes_again_later(signal->info, signal->context)) {
+		write_or_wait();
+		die(&death.cause, signal->context);
+	}
+}
+
 void fatal_catch(int signal, siginfo_t *info, void *context)
 {
 	const int error = errno;
@@ -205,29 +224,28 @@ void fatal_catch(int signal, siginfo_t *info, void *context)
 	    signal_moves_to_own_stack(info, context))
 		return;
 	signal_stack_note_entry(context);
-	if (!process_is_own() || (death.stage == ALIVE && (!output_is_open() || !has_room()))) {
+	if (!process_is_own() || (death.stage == ALIVE && (!output_is_open() || !has_room())))
 		die(info, context);
-		return;
-	}
-	note_cause(info);
-	if (is_overdue() || (is_dying && !can_wait(info))) {
-		die(&death.cause, context);
-	} else if (!is_dying && !comes_again_later(info, context)) {
-		write_or_wait();
-		die(&death.cause, context);
-	}
+	else
+		spare_stack_call(take_signal, &(struct delivery){info, context});
 	errno = error;
 }
 
-void fatal_after_abort_handler(const siginfo_t *info)
+static void end_if_aborting(void *info)
 {
-	if (!process_is_own() || !output_is_open() || !has_room() || !signal_interrupted_abort())
+	if (!signal_interrupted_abort())
 		return;
 	sigset_t all;
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, NULL);
 	note_cause(info);
 	write_or_wait();
+}
+
+void fatal_after_abort_handler(siginfo_t *info)
+{
+	if (process_is_own() && output_is_open() && has_room())
+		spare_stack_call(end_if_aborting, info);
 }
 
 bool fatal_is_under_way_here(void)

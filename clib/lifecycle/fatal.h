@@ -16,7 +16,7 @@
 bool fatal_action(int signal, struct sigaction *action);
 void fatal_catch(int signal, siginfo_t *info, void *context);
 /* abort() overrules a handler that returns, in a way that no hook sees. */
-void fatal_after_abort_handler(const siginfo_t *info);
+void fatal_after_abort_handler(siginfo_t *info);
 /* Whether this thread is writing the last records, or waits for that. It then runs no handler. */
 bool fatal_is_under_way_here(void);
 /* Whether the signal has its default action back, for good. */

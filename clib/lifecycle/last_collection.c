@@ -117,9 +117,9 @@ static void start_callback(void)
 	guard_call_briefly(stop_fibres);
 }
 
-static void silence_callbacks(void)
+static void silence_callbacks(bool has_fibres)
 {
-	stop_fibres = stack_is_told_in_collections() ? libgc.GC_get_start_callback() : NULL;
+	stop_fibres = has_fibres ? libgc.GC_get_start_callback() : NULL;
 	libgc.GC_set_start_callback(stop_fibres ? start_callback : NULL);
 	libgc.GC_set_on_heap_resize(NULL);
 	libgc.GC_set_warn_proc(libgc.GC_ignore_warn_proc);
@@ -148,12 +148,12 @@ static bool return_to_main_stack(void)
 	return bottom;
 }
 
-static bool libgc_can_find_stack(bool may_go_on)
+static bool lead_libgc_to_stack(bool may_go_on)
 {
-	if (signal_stack_entry())
-		return !may_go_on && !process_is_sandboxed();
-	return stack_bottom() || (!may_go_on && return_to_main_stack()) ||
-	       stack_is_told_in_collections();
+	if (spare_stack_is_in_use())
+		return spare_stack_tell_libgc();
+	return !signal_stack_entry() && (stack_bottom() || (!may_go_on && return_to_main_stack()) ||
+	                                 stack_is_told_in_collections());
 }
 
 static bool is_tracked(const void *object)
@@ -230,26 +230,15 @@ static __attribute__((noinline)) void collect(void *attempt)
 	stack_skip_frames_below(NULL);
 }
 
-static void collect_and_capture(void *data)
+/* If the program was to name a fibre's stack and did not, the marks lack what is on it. */
+static void collect_and_capture(struct attempt *attempt)
 {
-	struct attempt *attempt = data;
+	const bool was_foreign = !stack_bottom();
 	if (settings.heap)
 		capture_during(collect, attempt,
 		               attempt->main_returned ? MOMENT_AFTER_MAIN : MOMENT_EXIT);
 	else
 		collect(attempt);
-}
-
-/* If the program was to name a fibre's stack and did not, the marks lack what is on it. */
-static void collect_on_any_stack(struct attempt *attempt)
-{
-	if (signal_stack_entry()) {
-		if (!spare_stack_run(collect_and_capture, attempt))
-			attempt->obstacle = WIRE_OBSTACLE_FOREIGN_STACK;
-		return;
-	}
-	const bool was_foreign = !stack_bottom();
-	collect_and_capture(attempt);
 	if (was_foreign &&
 	    (attempt->obstacle == WIRE_OBSTACLE_FAULT || (!attempt->obstacle && !stack_bottom())))
 		attempt->obstacle = WIRE_OBSTACLE_FOREIGN_STACK;
@@ -268,14 +257,15 @@ uint32_t last_collection_mark(bool may_go_on, struct collection *collection)
 		return WIRE_END_NO_CENSUS | WIRE_END_MISSED_COLLECTIONS;
 	if (!register_this_thread())
 		return wire_no_census(WIRE_OBSTACLE_UNREGISTERED);
-	if (!libgc_can_find_stack(may_go_on))
+	const bool has_fibres = stack_is_told_in_collections();
+	if (!lead_libgc_to_stack(may_go_on))
 		return wire_no_census(WIRE_OBSTACLE_FOREIGN_STACK);
 	const uint32_t flags = finalizer_freeze();
-	silence_callbacks();
+	silence_callbacks(has_fibres);
 	end_waiting();
 	if (!may_go_on) /* this cannot be undone */
 		roots_exclude_mmap_hint(is_tracked);
-	collect_on_any_stack(&attempt);
+	collect_and_capture(&attempt);
 	*collection = collection_last_hidden();
 	return flags | (attempt.obstacle ? wire_no_census(attempt.obstacle) : doubts);
 }
@@ -305,8 +295,9 @@ bool last_collection_prepare_undo(void)
 {
 	static _Atomic bool spent;
 	if (!recording_knows_all() || tracking_lost() || !disclaim_wraps_all() ||
-	    self.activity != IN_PROGRAM || self.collecting || !libgc.GC_thread_is_registered ||
-	    !libgc.GC_thread_is_registered() || atomic_exchange(&spent, true))
+	    signal_stack_entry() || self.activity != IN_PROGRAM || self.collecting ||
+	    !libgc.GC_thread_is_registered || !libgc.GC_thread_is_registered() ||
+	    atomic_exchange(&spent, true))
 		return false;
 	saved = (__typeof__(saved)){libgc.GC_get_start_callback(),
 	                            libgc.GC_get_on_heap_resize(),

@@ -156,7 +156,7 @@ static __attribute__((noinline)) void reset(int signal)
 /* The note is for the allocation that was interrupted, not for one in the handler. */
 static __attribute__((noinline)) void run_with_care(handler *own, siginfo_t *info, void *context)
 {
-	const siginfo_t cause = *info;
+	siginfo_t cause = *info;
 	const struct gclife_note note = gclife_note;
 	gclife_note = (struct gclife_note){0};
 	own(cause.si_signo, info, context);

@@ -1,17 +1,20 @@
 /*
- * A stack for a last collection that begins on a signal stack. libgc would scan from there to the
- * bottom of the thread's own stack, across unmapped memory, and a signal stack is often too small.
+ * A stack for the end of a process whose thread is on a signal stack. Such a stack is often too
+ * small for that work, and libgc would scan from there to the thread's own, across unmapped memory.
  */
 #ifndef GCLIFE_SPARE_STACK_H
 #define GCLIFE_SPARE_STACK_H
 
 #include <stdbool.h>
 
-/*
- * Calls `collect` on a new stack, and has libgc scan the signal stack and the interrupted stack
- * too. That cannot be undone. Returns false, without the call, if the interrupted stack is unknown.
- * Call it only where signal_stack_entry() is not null.
+/* Calls the function: on a new stack if this thread is on a signal stack, and otherwise directly.
  */
-bool spare_stack_run(void (*collect)(void *data), void *data);
+void spare_stack_call(void (*function)(void *data), void *data);
+bool spare_stack_is_in_use(void);
+/*
+ * Has libgc scan the spare stack, the signal stack and the interrupted stack of this thread. That
+ * cannot be undone. False if the extent of the interrupted stack is unknown.
+ */
+bool spare_stack_tell_libgc(void);
 
 #endif

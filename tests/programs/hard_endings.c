@@ -13,6 +13,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -110,10 +111,11 @@ static void end_restricted(void)
 
 static void *run(void *unused)
 {
-	enum { SMALL_STACK = 16 * 1024 };
+	enum { ROOM = 2048 };
+	const size_t small = getauxval(AT_MINSIGSTKSZ) + ROOM;
 	struct item *volatile held = make();
 	if (is("own_stack") || is("own_handler"))
-		sigaltstack(&(stack_t){.ss_sp = malloc(SMALL_STACK), .ss_size = SMALL_STACK}, NULL);
+		sigaltstack(&(stack_t){.ss_sp = malloc(small), .ss_size = small}, NULL);
 	if (is("own_handler") || is("handler_without_stack"))
 		handle(SIGSEGV, leave);
 	if (is("killed"))

@@ -111,5 +111,15 @@ static inline void processor_relax(void)
 	        "ldp x29, x30, [sp], 80; .cfi_def_cfa_offset 0; .cfi_restore 29; .cfi_restore 30;" \
 	        "br x16; .cfi_endproc; .size " #name ", . - " #name "; .popsection")
 
+/* Defines void name(void *data, void (*function)(void *data), void *top), which calls on that
+ * stack. */
+#define PROCESSOR_CALL_ON_STACK(name)                                                              \
+	__asm__(".pushsection .text; .balign 4; .type " #name ", %function\n" #name ":"            \
+	        ".cfi_startproc; hint 34; stp x29, x30, [sp, -16]!; .cfi_def_cfa_offset 16;"       \
+	        ".cfi_offset 29, -16; .cfi_offset 30, -8; mov x29, sp; .cfi_def_cfa_register 29;"  \
+	        "mov sp, x2; blr x1; mov sp, x29; .cfi_def_cfa_register 31;"                       \
+	        "ldp x29, x30, [sp], 16; .cfi_def_cfa_offset 0; .cfi_restore 29; .cfi_restore 30;" \
+	        "ret; .cfi_endproc; .size " #name ", . - " #name "; .popsection")
+
 /* The instruction that selects the system call seccomp: mov x8, #277. */
 #define PROCESSOR_SELECTS_SECCOMP "\xa8\x22\x80\xd2"

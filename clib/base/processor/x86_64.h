@@ -123,5 +123,14 @@ static inline void processor_relax(void)
 	        "mov 32(%rsp), %r8; mov 40(%rsp), %r9; add $56, %rsp; .cfi_def_cfa_offset 8;"      \
 	        "jmp *%rax; .cfi_endproc; .size " #name ", . - " #name "; .popsection")
 
+/* Defines void name(void *data, void (*function)(void *data), void *top), which calls on that
+ * stack. */
+#define PROCESSOR_CALL_ON_STACK(name)                                                              \
+	__asm__(".pushsection .text; .type " #name ", @function\n" #name ":"                       \
+	        ".cfi_startproc; endbr64; push %rbp; .cfi_def_cfa_offset 16; .cfi_offset 6, -16;"  \
+	        "mov %rsp, %rbp; .cfi_def_cfa_register 6; mov %rdx, %rsp; call *%rsi;"             \
+	        "leave; .cfi_def_cfa 7, 8; ret; .cfi_endproc; .size " #name ", . - " #name         \
+	        "; .popsection")
+
 /* The instruction that selects the system call seccomp: mov $317, %eax. */
 #define PROCESSOR_SELECTS_SECCOMP "\xb8\x3d\x01\x00\x00"

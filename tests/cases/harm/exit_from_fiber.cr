@@ -3,10 +3,6 @@ class Session
   def initialize(@id : Int32); end
 end
 
-def descend(depth : Int32) : Int32
-  descend(depth &+ 1) &+ 1
-end
-
 KEPT = [] of Session
 done = Channel(Nil).new
 spawn do
@@ -31,6 +27,4 @@ when "switch" # until it is sent a signal
   spawn { loop { ball.send 1 } }
   File.touch "ready"
   loop { ball.receive }
-when "overflow"
-  descend(0)
 end
