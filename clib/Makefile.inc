@@ -99,7 +99,6 @@ libgclife_la_SOURCES = \
 	clib/libgc/stack_bottom.c \
 	clib/libgc/state.c \
 	clib/lifecycle/birth.c \
-	clib/lifecycle/build_tools.c \
 	clib/lifecycle/collect_in_child.c \
 	clib/lifecycle/ending.c \
 	clib/lifecycle/exit.c \

@@ -120,6 +120,11 @@ as_untraced() {
 		objects Session 200000 0 2000
 		contains "$(gclife why --snapshot exit trace Session)" KEPT
 	done
+	gclife record --quiet -o switching -- sh -c 'echo $$ >pid; exec ./traced switch' &
+	wait_for test -e ready
+	kill -TERM "$(cat pid)"
+	wait $! || equal $? 143
+	equal "$(gclife report --json switching | jq -c .problems)" '[]'
 }
 
 @test "a report without a last collection gives the one cause that there was" {

@@ -28,6 +28,11 @@ bool calls_do_not_add_up(const struct process *process)
 	       (calls->ended ? differs_from_claims(calls) : process->ended && has_records);
 }
 
+uint32_t calls_flags(const struct process *process)
+{
+	return process->calls ? (uint32_t)process->calls->flags : 0;
+}
+
 bool calls_were_lost(const struct process *process)
 {
 	return (wants_calls(process->model) || process->model->interests.tags) && process->calls &&

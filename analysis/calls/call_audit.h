@@ -5,6 +5,8 @@
 #include "model/model.h"
 
 bool calls_do_not_add_up(const struct process *process);
+/* Bits of enum wire_calls_end, which say why calls were lost or missed. */
+uint32_t calls_flags(const struct process *process);
 bool calls_were_lost(const struct process *process);
 bool calls_were_missed(const struct process *process);
 bool calls_were_disordered(const struct process *process);

@@ -106,24 +106,7 @@ static bool changed_detector(const struct process *process)
 
 static bool has_unknown_cycles(const struct process *process)
 {
-	const uint32_t causes =
-	        WIRE_END_CYCLES_BY_PROCEDURE | WIRE_END_CYCLES_NO_MEMORY | WIRE_END_CYCLES_UNLISTED;
-	return process->end_flags & WIRE_END_CYCLES_UNKNOWN && !(process->end_flags & causes);
-}
-
-static bool has_cycles_by_procedure(const struct process *process)
-{
-	return process->end_flags & WIRE_END_CYCLES_BY_PROCEDURE;
-}
-
-static bool lacked_memory_for_cycles(const struct process *process)
-{
-	return process->end_flags & WIRE_END_CYCLES_NO_MEMORY;
-}
-
-static bool has_unlisted_finalizers(const struct process *process)
-{
-	return process->end_flags & WIRE_END_CYCLES_UNLISTED;
+	return process->end_flags & WIRE_END_CYCLES_UNKNOWN;
 }
 
 static bool has_unknown_disclaims(const struct process *process)
@@ -131,73 +114,117 @@ static bool has_unknown_disclaims(const struct process *process)
 	return process->end_flags & WIRE_END_DISCLAIMS_UNKNOWN;
 }
 
-#define UNKNOWN_CYCLES "may have objects that a finalizer cycle keeps, and gclife cannot tell: "
+static uint32_t end_flags(const struct process *process)
+{
+	return process->end_flags;
+}
+
+/* The reasons that a process may have given for a problem, by its flags. */
+struct causes {
+	uint32_t (*flags_of)(const struct process *process);
+	struct {
+		uint32_t flag;
+		const char *clause;
+	} all[3];
+};
+
+#define IN_HANDLER "a signal handler ran while gclife was at work"
+
+static const struct causes of_lost_objects = {
+        end_flags,
+        {{WIRE_END_LOST_FOR_MEMORY, "memory ran out"},
+         {WIRE_END_LOST_IN_HANDLER, IN_HANDLER},
+         {WIRE_END_LOST_PAST_LIMIT,
+          "it passed gclife's limit on the size or number of objects or sites"}}};
+static const struct causes of_unknown_cycles = {
+        end_flags,
+        {{WIRE_END_CYCLES_BY_PROCEDURE, "a mark procedure scans an object on the cycle"},
+         {WIRE_END_CYCLES_NO_MEMORY, "memory ran out"},
+         {WIRE_END_CYCLES_UNLISTED, "it could not find this libgc's private table of finalizers"}}};
+static const struct causes of_lost_calls = {
+        calls_flags,
+        {{WIRE_CALLS_NO_MEMORY, "memory ran out"},
+         {WIRE_CALLS_IN_HANDLER, IN_HANDLER},
+         {WIRE_CALLS_IN_COLLECTION, "they came within a collection"}}};
 
 static const struct check {
 	bool (*applies)(const struct process *process);
 	bool is_problem;
-	const char *sentence; /* follows the names of the processes */
+	const char *sentence;        /* follows the names of the processes */
+	const struct causes *causes; /* which complete the sentence; may be null */
 } checks[] = {
         {lacks_start, true,
-         "had no gclife:process_start event in the trace, so nothing shows that the records are "
-         "whole. Enable the events that the template gclife.lttng lists."},
-        {lost_its_names, true, "began so long ago that its names were overwritten too."},
+         .sentence = "had no gclife:process_start event in the trace, so nothing shows that the "
+                     "records are "
+                     "whole. Enable the events that the template gclife.lttng lists."},
+        {lost_its_names, true,
+         .sentence = "began so long ago that its names were overwritten too."},
         {lacks_end, true,
-         "was cut off without its last records, because the trace stops before them. Its last "
-         "objects may be missing, and \"alive\" includes garbage that was not yet collected."},
-        {does_not_add_up, true, "wrote records that are missing or damaged in the trace."},
+         .sentence = "was cut off without its last records, because the trace stops before them. "
+                     "Its last "
+                     "objects may be missing, and \"alive\" includes garbage that was not yet "
+                     "collected."},
+        {does_not_add_up, true,
+         .sentence = "wrote records that are missing or damaged in the trace."},
         {lacks_collections, true,
-         "has deaths in the trace, but not the gclife:collection events that found them."},
-        {could_not_record, true,
-         "could not record some objects: memory ran out, or a signal handler allocated while "
-         "gclife was at work."},
+         .sentence =
+                 "has deaths in the trace, but not the gclife:collection events that found them."},
+        {could_not_record, true, "could not record some objects", &of_lost_objects},
         {missed_collections, true,
-         "replaced libgc's collection hook out of gclife's sight, so deaths were missed."},
-        {has_unknown_cycles, true, UNKNOWN_CYCLES "the trace does not say why."},
-        {has_cycles_by_procedure, true,
-         UNKNOWN_CYCLES "the cycle passes through an object that a mark procedure scans."},
-        {lacked_memory_for_cycles, true, UNKNOWN_CYCLES "memory ran out during the search."},
-        {has_unlisted_finalizers, true,
-         UNKNOWN_CYCLES "it could not find this libgc's private table of finalizers."},
+         .sentence =
+                 "replaced libgc's collection hook out of gclife's sight, so deaths were missed."},
+        {has_unknown_cycles, true,
+         "may have objects that a finalizer cycle keeps, and gclife cannot tell",
+         &of_unknown_cycles},
         {has_unknown_disclaims, true,
-         "ended with unreachable objects that a disclaim procedure may keep, and had not yet been "
-         "asked about. They count as alive."},
+         .sentence = "ended with unreachable objects that a disclaim procedure may keep, and had "
+                     "not yet been "
+                     "asked about. They count as alive."},
         {process_has_partial_collections, false,
-         "ran libgc in incremental mode. A partial collection proves no object alive, so only the "
-         "full ones count as survived."},
+         .sentence = "ran libgc in incremental mode. A partial collection proves no object alive, "
+                     "so only the "
+                     "full ones count as survived."},
         {joined_late, false,
-         "was running before the recording began. Objects born earlier are not counted."},
+         .sentence =
+                 "was running before the recording began. Objects born earlier are not counted."},
         {was_detached, false,
-         "ran on after the recording ended. \"alive\" is what no collection had yet found dead."},
-        {was_discarded, false, "was forked, made a few objects and called exec, which freed them."},
-        {ended_by_signal, false, "was ended by a signal."},
+         .sentence = "ran on after the recording ended. \"alive\" is what no collection had yet "
+                     "found dead."},
+        {was_discarded, false,
+         .sentence = "was forked, made a few objects and called exec, which freed them."},
+        {ended_by_signal, false, .sentence = "was ended by a signal."},
         {has_waiting_finalizers, false,
-         "exited with finalizers waiting to run. Their objects count as alive."},
+         .sentence = "exited with finalizers waiting to run. Their objects count as alive."},
         {changed_detector, false,
-         "used a feature of libgc that gclife's finalizers would disturb, so the mark check found "
-         "the deaths from then on."},
-        {calls_do_not_add_up, true, "wrote calls that are missing or damaged in the trace."},
-        {calls_were_lost, true,
-         "could not record some calls, tags or messages: memory ran out, or a signal handler ran "
-         "while gclife was at work."},
-        {calls_were_missed, true,
-         "made calls that are counted, but not timed: in a signal handler while gclife was at "
-         "work, within a collection, or when memory had run out."},
+         .sentence = "used a feature of libgc that gclife's finalizers would disturb, so the mark "
+                     "check found "
+                     "the deaths from then on."},
+        {calls_do_not_add_up, true,
+         .sentence = "wrote calls that are missing or damaged in the trace."},
+        {calls_were_lost, true, "could not record some calls, tags or messages", &of_lost_calls},
+        {calls_were_missed, true, "made calls that are counted, but not timed", &of_lost_calls},
         {calls_were_disordered, true,
-         "switched stacks, as coroutines do. Its counts hold, but not its times or its call tree."},
+         .sentence = "switched stacks, as coroutines do. Its counts hold, but not its times or its "
+                     "call tree."},
         {calls_went_too_deep, true,
-         "recursed so deep that gclife spared its stack and did not wait for some returns. The "
-         "counts hold, but those calls end late."},
+         .sentence = "recursed so deep that gclife spared its stack and did not wait for some "
+                     "returns. The "
+                     "counts hold, but those calls end late."},
         {calls_lack_threads, true,
-         "has calls without the contexts vpid and vtid. The counts hold; the times and the call "
-         "tree hold only if there was one thread. Use 'lttng add-context -u -t vpid -t vtid'."},
+         .sentence = "has calls without the contexts vpid and vtid. The counts hold; the times and "
+                     "the call "
+                     "tree hold only if there was one thread. Use 'lttng add-context -u -t vpid -t "
+                     "vtid'."},
         {calls_may_be_mismatched, true,
-         "has fewer exits than entries, and those of liblttng-ust-cyg-profile-fast name no "
-         "function. The counts hold; if it used longjmp or exceptions, the times and the call tree "
-         "do not."},
+         .sentence =
+                 "has fewer exits than entries, and those of liblttng-ust-cyg-profile-fast name no "
+                 "function. The counts hold; if it used longjmp or exceptions, the times and the "
+                 "call tree "
+                 "do not."},
         {calls_lack_exits, false,
-         "left calls by longjmp or an exception, which writes no exit. They end at the last event "
-         "before that showed."},
+         .sentence = "left calls by longjmp or an exception, which writes no exit. They end at the "
+                     "last event "
+                     "before that showed."},
 };
 
 #define NO_END "ended without its last records: "
@@ -257,13 +284,32 @@ static void say_of(GPtrArray *list, struct subject subject, const char *sentence
 	model_say(list, "%s%s %s", name, others, sentence);
 }
 
+static void append_causes(GString *sentence, const struct causes *causes, uint32_t flags)
+{
+	const char *joint = ", because ";
+	for (size_t i = 0; i < G_N_ELEMENTS(causes->all); i++) {
+		if (!(flags & causes->all[i].flag))
+			continue;
+		g_string_append_printf(sentence, "%s%s", joint, causes->all[i].clause);
+		joint = ", and because ";
+	}
+	g_string_append_c(sentence, '.');
+}
+
 static void run_check(struct model *model, const struct check *check)
 {
 	struct subject subject = {0};
-	FOR_EACH (struct process, process, model->processes)
-		if (check->applies(process))
-			include(&subject, process);
-	say_of(check->is_problem ? model->problems : model->notes, subject, check->sentence);
+	uint32_t flags = 0;
+	FOR_EACH (struct process, process, model->processes) {
+		if (!check->applies(process))
+			continue;
+		include(&subject, process);
+		flags |= check->causes ? check->causes->flags_of(process) : 0;
+	}
+	g_autoptr(GString) sentence = g_string_new(check->sentence);
+	if (check->causes)
+		append_causes(sentence, check->causes, flags);
+	say_of(check->is_problem ? model->problems : model->notes, subject, sentence->str);
 }
 
 static void check_last_collections(struct model *model)

@@ -61,3 +61,11 @@ bool module_has_constant(const void *address, const char *bytes, size_t size)
 			return true;
 	return false;
 }
+
+bool module_is_crystal(const void *address)
+{
+	static const char sign[] =
+	        "CRYSTAL_LOAD_D"; /* the start of a variable that its library reads */
+	return !span_contains(module_span(sign), address) &&
+	       module_has_constant(address, sign, strlen(sign));
+}

@@ -27,6 +27,8 @@ struct span module_span(const void *address);
 struct span module_variable(const void *start);
 /* Whether the module around an address has these bytes among what it cannot write. */
 bool module_has_constant(const void *address, const char *bytes, size_t size);
+/* Whether Crystal compiled the module around an address. */
+bool module_is_crystal(const void *address);
 /* The last writable segment of the module around an address. */
 struct span module_data(const void *address);
 

@@ -12,6 +12,7 @@
 #define WIRE_ENV_HEAP "GCLIFE_HEAP"
 #define WIRE_ENV_HIDDEN_POINTERS "GCLIFE_HIDDEN_POINTERS"
 #define WIRE_ENV_TYPES "GCLIFE_TYPES"
+#define WIRE_ENV_BUILD_TOOLS "GCLIFE_BUILD_TOOLS"
 #define WIRE_ENV_CALL_EVENTS "GCLIFE_CALL_EVENTS"
 /* Patterns, a line each, in the order of the bits of enum gclife_kind. */
 #define WIRE_ENV_PATTERNS                                                                          \

@@ -73,7 +73,7 @@ void __cyg_profile_func_enter(void *address, void *caller)
 	struct function *function = kinds && cache ? *cache_slot(address) : NULL;
 	if (kinds && !(function && function->is.address == address) &&
 	    !(function = look_up(address)))
-		call_output_lose();
+		call_output_lose(call_state_refusal());
 	if (function)
 		frames_enter(&(struct arrival){function, kinds,
 		                               stack_of(__builtin_dwarf_cfa(), caller), caller,

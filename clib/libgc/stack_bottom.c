@@ -54,11 +54,10 @@ struct span stack_in_use_from(uintptr_t top)
 
 bool stack_is_told_in_collections(void)
 {
-	static const char sign[] = "CRYSTAL_LOAD_D"; /* a variable that its library reads */
 	static const void *_Atomic known, *_Atomic unknown;
 	const void *push = (const void *)libgc.GC_get_push_other_roots();
 	if (push && push != known && push != unknown)
-		*(module_has_constant(push, sign, strlen(sign)) ? &known : &unknown) = push;
+		*(module_is_crystal(push) ? &known : &unknown) = push;
 	return push && push == known;
 }
 

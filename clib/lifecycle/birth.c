@@ -9,6 +9,7 @@
 #include "features/sampler.h"
 #include "features/unloads.h"
 #include "features/unwinder.h"
+#include "libgc/hazard.h"
 #include "objects/finalizer.h"
 #include "objects/log.h"
 #include "objects/release.h"
@@ -37,13 +38,9 @@ static bool is_libgc_at_work(const void *caller, enum entry entry)
 static void collect_if_due(void)
 {
 	if (PEEK(bytes_since_forced) < settings.collect_every || self.finalizing ||
-	    atomic_exchange(&bytes_since_forced, 0) < settings.collect_every)
+	    atomic_exchange(&bytes_since_forced, 0) < settings.collect_every || hazard_of_unasked())
 		return;
-	int error = errno;
-	self.forces = true;
-	libgc.GC_gcollect();
-	self.forces = false;
-	errno = error;
+	snapshot_force_collection();
 }
 
 /* On this path a change of sessions is noticed when the log is next not ready. */
@@ -65,7 +62,7 @@ bool call_enter(struct call *call, const void *caller, const void *frame, enum e
 	self.activity = IN_LIBGC;
 	if (call->outer == IN_PROGRAM)
 		snapshot_if_asked();
-	if (settings.collect_every)
+	if (settings.collect_every && call->outer == IN_PROGRAM)
 		collect_if_due();
 	return true;
 }
@@ -117,7 +114,9 @@ static void log_births(const struct call *call, void *object, size_t size, enum 
 			log_append((uintptr_t)object | (extent ? batch_flags(site, object) : 0),
 			           detail_make(site->number, size));
 		else
-			tracking_lose(1);
+			tracking_lose(1, size >> DETAIL_SIZE_BITS || site_is_at_limit()
+			                         ? WIRE_END_LOST_PAST_LIMIT
+			                         : WIRE_END_LOST_FOR_MEMORY);
 	}
 	if (!interrupts && (tracking_kinds() & KIND_PLAIN || finalizer_in_use()))
 		log_drain_own();
@@ -158,7 +157,7 @@ void call_birth(const struct call *call, void *object, size_t size)
 {
 	/* The handler of one of the few signals that cannot be held back. */
 	if (lock_is_held())
-		tracking_lose(1);
+		tracking_lose(1, WIRE_END_LOST_IN_HANDLER);
 	else if ((object = libgc.GC_base(object)) &&
 	         !log_at_known_site(&call->origin, object, size) &&
 	         track(call, object, size, ONE_OBJECT) && self.activity != IN_RUNTIME)
@@ -174,7 +173,7 @@ void call_batch(const struct call *call, void *batch, size_t size)
 	}
 	for (void *object = batch; object; object = GC_NEXT(object))
 		if (lock_is_held())
-			tracking_lose(1);
+			tracking_lose(1, WIRE_END_LOST_IN_HANDLER);
 		else
 			track(call, object, size, ONE_OF_BATCH);
 }

@@ -169,7 +169,7 @@ void recording_mark_end(uint32_t flags)
 	headers_read_again();
 	if (!(flags & WIRE_END_WITHDRAWN))
 		calls_finish();
-	output_end(flags, tracking_lost());
+	output_end(flags | tracking_causes_of_loss(), tracking_lost());
 }
 
 /* Needs the records lock. A session that has simply stopped can be told nothing more. */

@@ -23,7 +23,7 @@ void ledger_reset(bool keep_details)
 static bool reserve(size_t count)
 {
 	const size_t stretch_count = ledger.stretch_count + (count - ledger.old) / STRETCH_IDS + 2;
-	return count < UINT32_MAX && region_reserve(&ledger.entries, count * sizeof *entries()) &&
+	return count < LEDGER_LIMIT && region_reserve(&ledger.entries, count * sizeof *entries()) &&
 	       region_reserve(&ledger.low_ids, count * sizeof *low_ids()) &&
 	       region_reserve(&ledger.places, count * sizeof *places()) &&
 	       region_reserve(&ledger.stretches, stretch_count * sizeof *stretches()) &&

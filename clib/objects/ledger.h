@@ -23,6 +23,9 @@ enum ledger_flag {
 	LEDGER_RECLAIMED = LEDGER_UNREACHED, /* a whole entry, for one that waits to be reported */
 };
 
+/* It holds fewer objects than this. */
+#define LEDGER_LIMIT UINT32_MAX
+
 static inline void *ledger_address(uintptr_t entry)
 {
 	return (void *)(entry & ~(uintptr_t)LEDGER_FLAGS);

@@ -42,6 +42,12 @@ void log_sum(void)
 	self.log->summed = count;
 }
 
+static void lose_for_ledger(size_t count)
+{
+	tracking_lose(count, ledger_size() + count >= LEDGER_LIMIT ? WIRE_END_LOST_PAST_LIMIT
+	                                                           : WIRE_END_LOST_FOR_MEMORY);
+}
+
 static bool enter_in_ledger(struct log *log, const uintptr_t *addresses, const detail_t *details,
                             size_t count)
 {
@@ -51,7 +57,7 @@ static bool enter_in_ledger(struct log *log, const uintptr_t *addresses, const d
 		holes += !addresses[i];
 	const bool entered = ledger_add(addresses, details, count, holes);
 	if (!entered)
-		tracking_lose(count);
+		lose_for_ledger(count);
 	else if (site_any_has_headers())
 		headers_read(&log->newest, addresses, details, count, first_id);
 	return entered;
@@ -266,7 +272,7 @@ void log_bypass(uintptr_t address, detail_t detail)
 		object_output_births(&detail, 1, id,
 		                     &(struct maker){(uint32_t)gettid(), clock_now(), log_tag()});
 	else
-		tracking_lose(1);
+		lose_for_ledger(1);
 }
 
 static bool adopt(void)

@@ -20,7 +20,7 @@ static void *let_go(void *object)
 	if (!object || !tracking_kinds())
 		return NULL;
 	if (lock_is_held()) {
-		tracking_lose(1);
+		tracking_lose(1, WIRE_END_LOST_IN_HANDLER);
 		return NULL;
 	}
 	log_await_opening();

@@ -20,6 +20,11 @@ static uint32_t site_count;
 static uint32_t era_start; /* the first site since the places were forgotten */
 static bool has_cached, any_has_many_types, any_has_headers;
 
+bool site_is_at_limit(void)
+{
+	return site_count == MAX_SITES;
+}
+
 bool site_any_has_many_types(void)
 {
 	return any_has_many_types;
@@ -129,7 +134,7 @@ static struct site *add(const struct site *key, const struct origin *origin, siz
 {
 	static const struct gclife_site unknown;
 	const struct gclife_site *descriptor = origin->descriptor ? origin->descriptor : &unknown;
-	if (site_count == MAX_SITES ||
+	if (site_is_at_limit() ||
 	    !region_reserve(&sites_by_number, ((size_t)site_count + 1) * sizeof(void *)) ||
 	    !region_reserve(&usual_sizes, ((size_t)site_count + 1) * sizeof(uint64_t)))
 		return NULL;

@@ -124,6 +124,7 @@ static inline struct site *site_numbered(uint32_t number)
 	return ((struct site **)sites_by_number.start)[number];
 }
 
+bool site_is_at_limit(void);
 /* Whether any site so far has had a language with type_of(), or one with read_header(). */
 bool site_any_has_many_types(void);
 bool site_any_has_headers(void);

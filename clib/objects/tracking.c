@@ -2,6 +2,7 @@
 
 static _Atomic unsigned tracked;
 static _Atomic uint64_t lost;
+static _Atomic uint32_t causes;
 
 unsigned tracking_kinds(void)
 {
@@ -13,9 +14,15 @@ void tracking_set_kinds(unsigned kinds)
 	tracked = kinds;
 }
 
-void tracking_lose(uint64_t count)
+void tracking_lose(uint64_t count, uint32_t cause)
 {
+	causes |= cause;
 	lost += count;
+}
+
+uint32_t tracking_causes_of_loss(void)
+{
+	return causes;
 }
 
 uint64_t tracking_lost(void)
@@ -25,5 +32,5 @@ uint64_t tracking_lost(void)
 
 void tracking_forget_losses(void)
 {
-	lost = 0;
+	lost = causes = 0;
 }

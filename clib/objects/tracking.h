@@ -8,7 +8,9 @@
 unsigned tracking_kinds(void);
 void tracking_set_kinds(unsigned kinds);
 
-void tracking_lose(uint64_t count);
+/* The cause is one of WIRE_END_LOST_*. */
+void tracking_lose(uint64_t count, uint32_t cause);
+uint32_t tracking_causes_of_loss(void);
 uint64_t tracking_lost(void);
 void tracking_forget_losses(void);
 

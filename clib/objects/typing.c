@@ -140,7 +140,7 @@ void typing_add(struct waiting *waiting, const uintptr_t *addresses, const detai
                 size_t count, typing_sink *pass_on, void *data)
 {
 	if (!region_reserve(&waiting->all, (waiting->count + count + 1) * sizeof(struct birth))) {
-		tracking_lose(count);
+		tracking_lose(count, WIRE_END_LOST_FOR_MEMORY);
 		return;
 	}
 	struct birth *added = (struct birth *)waiting->all.start + waiting->count;

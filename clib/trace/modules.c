@@ -1,7 +1,8 @@
 #include "modules.h"
 
-#include "base/lock.h"
 #include "base/kernel.h"
+#include "base/lock.h"
+#include "base/mappings.h"
 #include "base/memory.h"
 #include "base/process.h"
 #include "file_digest.h"
@@ -49,36 +50,22 @@ static const char *build_id_of(const struct dl_find_object *found)
 	return hex;
 }
 
-/* Whether a line of /proc/self/maps has a file at this address, which is then put in `path`. */
-static bool read_mapping(char *line, uintptr_t address, char *path)
+struct file_search {
+	const void *address;
+	char *path;
+};
+
+static bool has_address(const struct mapping *mapping, void *data)
 {
-	char *rest;
-	const uintptr_t start = strtoull(line, &rest, 16), end = strtoull(rest + 1, &rest, 16);
-	const char *file = strchr(rest, '/');
-	return address >= start && address < end && file && memccpy(path, file, 0, PATH_MAX);
+	const struct file_search *search = data;
+	return span_contains(mapping->span, search->address) && *mapping->name == '/' &&
+	       memccpy(search->path, mapping->name, 0, PATH_MAX);
 }
 
-/* Not by stdio, which allocates. */
+/* Puts the path of the file that is mapped at an address in `path`, which has PATH_MAX bytes. */
 static bool find_mapped_file(const void *address, char *path)
 {
-	static char text[2 * PATH_MAX];
-	const int maps =
-	        process_is_sandboxed() ? -1 : open("/proc/self/maps", O_RDONLY | O_CLOEXEC);
-	bool found = false;
-	size_t kept = 0;
-	for (ssize_t size;
-	     maps >= 0 && !found && (size = read(maps, text + kept, sizeof text - kept)) > 0;) {
-		char *line = text, *const end = text + kept + size;
-		for (char *next; !found && (next = memchr(line, '\n', (size_t)(end - line)));
-		     line = next + 1) {
-			*next = '\0';
-			found = read_mapping(line, (uintptr_t)address, path);
-		}
-		memmove(text, line, kept = (size_t)(end - line));
-	}
-	if (maps >= 0)
-		kernel_call(SYS_close, maps);
-	return found;
+	return mappings_find(has_address, &(struct file_search){address, path});
 }
 
 static char executable[PATH_MAX];

@@ -201,6 +201,10 @@ enum wire_detail {
 enum wire_calls_end {
 	WIRE_CALLS_DISORDERED = 1, /* a call returned after one that began before it */
 	WIRE_CALLS_TOO_DEEP = 2,   /* some returns were not waited for, to spare the stack */
+	/* Why calls were lost or not timed. Older traces have none of these three. */
+	WIRE_CALLS_NO_MEMORY = 4,
+	WIRE_CALLS_IN_HANDLER = 8,
+	WIRE_CALLS_IN_COLLECTION = 16,
 };
 
 enum { WIRE_TAG_BITS = 2, WIRE_VARINT_MAX = 10, WIRE_TEXT_MAX = 255, WIRE_COPY_MAX = 1024 };

@@ -191,7 +191,7 @@ void breakpoint_load(const struct gclife_unit *unit)
 		const struct rule *rule = rules[i];
 		const uint32_t before = function_count;
 		if (rule->set && !(is_whole = is_whole && follow(unit, &rule->pattern)))
-			call_output_lose();
+			call_output_lose(WIRE_CALLS_NO_MEMORY);
 		for (uint32_t j = i;
 		     function_count > before && j < rules_count() && call_output_open(); j++)
 			call_output_breakpoint("set", rules[j]->set, rules[j]->text,

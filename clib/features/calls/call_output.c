@@ -39,10 +39,12 @@ void call_output_note(enum wire_calls_end flag)
 		flags |= flag;
 }
 
-void call_output_lose(void)
+void call_output_lose(enum wire_calls_end cause)
 {
-	if (!self.in_callback)
-		lost++;
+	if (self.in_callback)
+		return;
+	call_output_note(cause);
+	lost++;
 }
 
 void call_output_packet(uint32_t thread, const uint8_t *bytes, uint32_t length)

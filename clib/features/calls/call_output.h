@@ -7,7 +7,7 @@
 
 /* These are safe anywhere. */
 void call_output_note(enum wire_calls_end flag);
-void call_output_lose(void);
+void call_output_lose(enum wire_calls_end cause);
 
 /* The rest need the records lock. */
 

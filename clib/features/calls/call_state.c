@@ -56,6 +56,15 @@ static bool is_marker(void)
 	return kind == MARKER;
 }
 
+enum wire_calls_end call_state_refusal(void)
+{
+	if (self.collecting || is_marker())
+		return WIRE_CALLS_IN_COLLECTION;
+	return self.activity == IN_RUNTIME || (self.calls && self.calls->busy)
+	               ? WIRE_CALLS_IN_HANDLER
+	               : WIRE_CALLS_NO_MEMORY;
+}
+
 bool call_state_may_lock(void)
 {
 	return self.activity != IN_RUNTIME && !self.collecting && !is_marker();

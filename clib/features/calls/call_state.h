@@ -74,6 +74,8 @@ static inline struct frame *call_state_frame(const struct call_state *thread, ui
 /* False where the records lock may be held by this thread, or by one that is stopped. */
 bool call_state_may_lock(void);
 struct call_state *call_state_adopt(void);
+/* Why this thread has just been refused its state, or the lock. */
+enum wire_calls_end call_state_refusal(void);
 
 static inline bool call_state_is_outside_runtime(void)
 {

@@ -253,8 +253,10 @@ static __attribute__((noinline)) void enter_without_slot(struct function *functi
 {
 	if (kinds & GCLIFE_COUNT)
 		__atomic_fetch_add(&function->shared.now.counted, 1, __ATOMIC_RELAXED);
-	if (kinds & FRAMED && !self.in_callback)
+	if (kinds & FRAMED && !self.in_callback) {
 		__atomic_fetch_add(&function->shared.now.missed, 1, __ATOMIC_RELAXED);
+		call_output_note(call_state_refusal());
+	}
 }
 
 uint64_t frames_enter(const struct arrival *arrival)

@@ -31,7 +31,7 @@ static void save(const struct call_state *thread, struct gclife_tag_state *state
 static void put(struct call_state *thread, const char *text, bool was_received)
 {
 	if (!thread) {
-		call_output_lose();
+		call_output_lose(call_state_refusal());
 		return;
 	}
 	thread->tag_was_received = was_received;
@@ -39,7 +39,7 @@ static void put(struct call_state *thread, const char *text, bool was_received)
 		return;
 	HOLD(LOCK_RECORDS);
 	if (!log_put_tag(text))
-		call_output_lose();
+		call_output_lose(WIRE_CALLS_NO_MEMORY);
 }
 
 void gclife_put_tag(const char *text, struct gclife_tag_state *before)
@@ -82,7 +82,7 @@ static void report(enum gclife_point point, const struct gclife_envelope *envelo
 {
 	struct call_state *thread = call_state_begin((uintptr_t)__builtin_dwarf_cfa());
 	if (!thread) {
-		call_output_lose();
+		call_output_lose(call_state_refusal());
 		return;
 	}
 	const unsigned tracers = tracers_ask(tracers_general, point, thread->id);

@@ -20,7 +20,7 @@ static bool begin(struct firing *firing, bool is_needed)
 	firing->thread = calls_may_begin() ? call_state_begin((uintptr_t)firing) : NULL;
 	if (!firing->thread) {
 		if (is_needed)
-			call_output_lose();
+			call_output_lose(call_state_refusal());
 		return false;
 	}
 	firing->tracers = tracers_ask(tracers_general, GCLIFE_ON_PROBE, firing->thread->id);

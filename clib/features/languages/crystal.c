@@ -9,10 +9,8 @@ enum { MOST_TYPES = 1 << 20 };
 
 static bool is_in(const struct link_map *module)
 {
-	static const char sign[] =
-	        "CRYSTAL_LOAD_D"; /* the start of a variable that its library reads */
 	return exports_imports(module, "GC_set_push_other_roots") &&
-	       module_has_constant(module->l_ld, sign, strlen(sign));
+	       module_is_crystal(module->l_ld);
 }
 
 /* Until the program writes the number, the word is 0, or is left from libgc's free list. */
