@@ -94,6 +94,23 @@ roots() { gclife why --json trace "$@" | jq -r '[.paths[] | select(.objects > 20
 		"$(printf '%s\n' ./util.c:{5'>./util.c:5','struct item>./util.c:struct item'} net/util.c:{5'>net/util.c:5','struct item>net/util.c:struct item'})"
 }
 
+@test "diff pairs files of one name after one of them is edited, with -g or without" {
+	for flag in -g -O0; do
+		write_project
+		echo '/* No other test has a copy of this version. */' >>net/util.c
+		make_recursively gclife cc --trace "$flag"
+		record_whole '' ./program
+		rm -rf before && mv trace before
+		sed -i '1i /* This line moves the others. */
+			s/900/800/' net/util.c
+		make_recursively gclife cc --trace "$flag"
+		record_whole '' ./program
+		equal "$(gclife diff --json before trace | jq -c '[.rows, .sites | map([.before.born, .after.born] | select(max > 2)) | sort]')" \
+			'[[[50,50],[900,800]],[[50,50],[900,800]]]'
+		contains "$(gclife report before)" 'disk/util.c:struct item'
+	done
+}
+
 @test "without -g and without the sources, the names still differ" {
 	write_project
 	echo '/* No other test has a copy of this file. */' | tee -a net/util.c >>disk/util.c

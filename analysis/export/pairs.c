@@ -4,6 +4,8 @@
  */
 #include "pairs.h"
 
+#include "names/homonyms.h"
+
 enum { BEFORE, AFTER, SIDES };
 
 struct group {
@@ -20,12 +22,21 @@ static char *key_of_name(const struct row *row)
 	return g_strdup(row->name);
 }
 
+/* A name's prefix depends on what else is in the trace. */
+static const char *plain_name_of(const struct row *row)
+{
+	return row->plain_name ? row->plain_name : row->name;
+}
+
 static char *key_of_function(const struct row *row)
 {
 	if (!*row->function)
 		return g_strconcat("\n", row->name, NULL);
 	g_autoptr(GPtrArray) types = g_ptr_array_copy(row->types, NULL, NULL);
 	GString *key = g_string_new(row->function);
+	for (unsigned i = 0; row->plain_name && i < types->len; i++)
+		types->pdata[i] = (void *)homonyms_plain(
+		        ((struct site *)row->sites->pdata[0])->process->model, types->pdata[i]);
 	g_ptr_array_sort(types, by_text);
 	FOR_EACH (const char, type, types)
 		g_string_append_printf(key, "\n%s", type);
@@ -36,7 +47,7 @@ static char *key_of_function(const struct row *row)
 static char *key_of_file_and_function(const struct row *row)
 {
 	g_autofree char *function = key_of_function(row);
-	const char *file = basename(row->name);
+	const char *file = basename(plain_name_of(row));
 	return g_strdup_printf("%.*s\n%s", (int)strcspn(file, ":"), file, function);
 }
 
@@ -49,10 +60,18 @@ static char *key_of_path_and_function(const struct row *row)
 	                       function);
 }
 
-/* A name's prefix depends on what else is in the trace. */
 static char *key_of_plain_name(const struct row *row)
 {
-	return g_strdup(row->plain_name ? row->plain_name : row->name);
+	return g_strdup(plain_name_of(row));
+}
+
+/* A file that has not been edited is known by its checksum, whatever it is called. */
+static char *key_of_checksum(const struct row *row)
+{
+	if (!row->checksum)
+		return key_of_path_and_function(row);
+	g_autofree char *rest = *row->function ? key_of_function(row) : key_of_plain_name(row);
+	return g_strdup_printf("%x\n%s", row->checksum, rest);
 }
 
 static void group_free(void *data)
@@ -80,9 +99,22 @@ static int by_line(const void *left, const void *right)
 	return strverscmp((*(struct row *const *)left)->name, (*(struct row *const *)right)->name);
 }
 
+/* The order of such rows says nothing about which file each is from. */
+static bool mixes_files_of_one_name(const GPtrArray *rows)
+{
+	bool has_prefix = false, has_other_file = false;
+	FOR_EACH (const struct row, row, rows) {
+		has_prefix |= strcmp(row->name, plain_name_of(row)) != 0;
+		has_other_file |= row->checksum != ((struct row *)rows->pdata[0])->checksum;
+	}
+	return has_prefix && has_other_file;
+}
+
 static void pair_group(const struct group *group, GPtrArray **single, GArray *pairs)
 {
-	const bool is_even = group->rows[BEFORE]->len == group->rows[AFTER]->len;
+	const bool is_even = group->rows[BEFORE]->len == group->rows[AFTER]->len &&
+	                     !mixes_files_of_one_name(group->rows[BEFORE]) &&
+	                     !mixes_files_of_one_name(group->rows[AFTER]);
 	for (int side = BEFORE; side < SIDES; side++)
 		if (is_even)
 			g_ptr_array_sort(group->rows[side], by_line);
@@ -117,6 +149,7 @@ GArray *pairs_match(const GPtrArray *before, const GPtrArray *after)
 	GPtrArray *single[SIDES] = {gone, come};
 	g_ptr_array_extend(gone, (GPtrArray *)before, NULL, NULL);
 	g_ptr_array_extend(come, (GPtrArray *)after, NULL, NULL);
+	pair_alike(single, key_of_checksum, pairs);
 	pair_alike(single, key_of_path_and_function, pairs);
 	pair_alike(single, key_of_file_and_function, pairs);
 	pair_alike(single, key_of_name, pairs);

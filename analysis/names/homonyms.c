@@ -116,6 +116,16 @@ static size_t common_folders(const char *a, const char *b)
 	return length;
 }
 
+/* Whether another member's file has the same name, and its folder is not known. */
+static bool has_lost_namesake(const struct homonym *one)
+{
+	FOR_EACH (const struct homonym, other, one->family->members)
+		if (!other->path && other->home.path &&
+		    path_ends_with(one->path, basename(other->home.path)))
+			return true;
+	return false;
+}
+
 /*
  * The shortest end of the member's path that no other path has. The folders that all the rivals
  * share are never part of it, because they differ from one checkout to the next.
@@ -132,6 +142,9 @@ static char *shortest_tail(const struct homonym *one,
 	}
 	if (shared == SIZE_MAX)
 		shared = (size_t)(tail - path);
+	if (path_in == path_of && has_lost_namesake(one) && tail > path + 1)
+		for (tail--; tail > path && tail[-1] != '/';)
+			tail--;
 	FOR_EACH (const struct homonym, other, one->family->members) {
 		const char *rival = path_in(other);
 		while (rival && strcmp(rival, path) != 0 && path_ends_with(rival, tail)) {

@@ -74,8 +74,12 @@ static void add_site(struct grouper *grouper, const struct site *site, enum grou
 	                      &site->tally);
 	if (grouping == BY_SITE || (grouping == BY_TYPE && !names_show_type(symbols, site)))
 		row->function = names_function(symbols, site);
-	if (grouping != BY_STACK)
+	if (grouping != BY_STACK) {
+		const bool is_type = grouping == BY_TYPE && names_show_type(symbols, site);
 		row->plain_name = grouping == BY_TYPE ? site->names.type : site->names.site;
+		row->checksum = (uint32_t)g_ascii_strtoull(
+		        is_type ? site->type_source : site->source, NULL, 16);
+	}
 	g_ptr_array_add(row->sites, (void *)site);
 }
 
