@@ -1,5 +1,6 @@
 #include "stack_bottom.h"
 
+#include "base/mappings.h"
 #include "base/process.h"
 #include "peek.h"
 
@@ -38,6 +39,28 @@ uintptr_t stack_bottom(void)
 	return is_within_stack((uintptr_t)FRAME, bottom) ? (uintptr_t)bottom : 0;
 }
 
+static bool has_start(const struct mapping *mapping, void *data)
+{
+	struct span *stack = data;
+	if (!span_contains(mapping->span, (const void *)stack->start))
+		return false;
+	stack->end = mapping->span.end;
+	return true;
+}
+
+/*
+ * Each of Crystal's stacks is a mapping of its own. libgc's bottom may be another fibre's: the last
+ * collection's, or that of a switch which a signal has interrupted.
+ */
+static struct span fibre_in_use_from(uintptr_t top)
+{
+	struct span stack = {top, 0};
+	if (!mappings_find(has_start, &stack))
+		return (struct span){0};
+	const void *bottom = libgcs_bottom();
+	return span_contains(stack, bottom) ? (struct span){top, (uintptr_t)bottom} : stack;
+}
+
 /* After an overflow, the stack pointer lies beyond the stack's last page. */
 struct span stack_in_use_from(uintptr_t top)
 {
@@ -45,6 +68,8 @@ struct span stack_in_use_from(uintptr_t top)
 	const uintptr_t farthest = top + LARGEST_FRAME;
 	while (top < farthest && !peek(top, &(char){0}, 1))
 		top = (top | (PEEK_PAGE - 1)) + 1;
+	if (stack_is_told_in_collections())
+		return fibre_in_use_from(top);
 	const void *bottom = libgcs_bottom();
 	if (!is_within_stack(top, bottom))
 		bottom = __libc_stack_end;
@@ -70,6 +95,17 @@ static void *set(void *base)
 void stack_bottom_set(void *bottom)
 {
 	libgc.GC_call_with_alloc_lock(set, &(struct GC_stack_base){.mem_base = bottom});
+}
+
+/* Crystal sets the bottom again within the collection, which a registered signal stack overrules.
+ */
+void stack_bottom_fix(uintptr_t bottom)
+{
+	enum { FOR_LIBGC = 256 * 1024 };
+	const uintptr_t lowest = (uintptr_t)FRAME - FOR_LIBGC;
+	stack_bottom_set((void *)bottom);
+	if (libgc.GC_register_altstack)
+		libgc.GC_register_altstack(NULL, 0, (void *)lowest, bottom - lowest);
 }
 
 void *stack_bottom_of_main(void)

@@ -1,4 +1,4 @@
-/* Which part of this thread's stack libgc scans. For the first five, hold no lock. */
+/* Which part of this thread's stack libgc scans. For the first six, hold no lock. */
 #ifndef GCLIFE_STACK_BOTTOM_H
 #define GCLIFE_STACK_BOTTOM_H
 
@@ -6,7 +6,7 @@
 
 /* 0 on a signal stack or a fibre's, from which libgc would scan across the gap to the thread's. */
 uintptr_t stack_bottom(void);
-/* The part in use of the stack that a signal interrupted. Empty if libgc does not know that stack.
+/* The stack from this address to its bottom. Empty if that cannot be told.
  */
 struct span stack_in_use_from(uintptr_t top);
 /*
@@ -15,6 +15,8 @@ struct span stack_in_use_from(uintptr_t top);
  */
 bool stack_is_told_in_collections(void);
 void stack_bottom_set(void *bottom);
+/* The same for good, whatever the program tells libgc later. */
+void stack_bottom_fix(uintptr_t bottom);
 /* The bottom of the stack that the process began with, if we are on that one; or else null. */
 void *stack_bottom_of_main(void);
 

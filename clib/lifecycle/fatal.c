@@ -122,16 +122,20 @@ static bool is_overdue(void)
 }
 
 /*
- * One thread writes. Any other must not go on, and waits for the end. Both take every signal: the
- * timer's, those by which libgc stops them, and a fault of ours, which must not become the cause.
+ * One thread writes. Any other waits for the end, unless it can go on as if the signal had not
+ * come, and then this gives false. It may hold a lock of the program's that the last collection
+ * needs. While they write or wait, threads take every signal: the timer's, those by which libgc
+ * stops them, and a fault of ours, which must not become the cause.
  */
-static void write_or_wait(void)
+static bool write_or_wait(bool can_go_on)
 {
 	if (lock_is_held() || death.timer < 0) {
 		ring_foretell(lock_is_held() ? WIRE_OBSTACLE_IN_RUNTIME : WIRE_OBSTACLE_NO_TIMER);
-		return;
+		return true;
 	}
 	const bool is_first = atomic_exchange(&death.stage, WRITING) != WRITING;
+	if (!is_first && can_go_on)
+		return false;
 	const uint64_t start = clock_now();
 	sigset_t none, before;
 	sigemptyset(&none);
@@ -149,6 +153,7 @@ static void write_or_wait(void)
 	while (!is_first && clock_now() - start < time_to_write)
 		sleep(1);
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	return true;
 }
 
 /* Other signals have no set time, so they can come a little later. */
@@ -211,8 +216,9 @@ static void take_signal(void *data)
 	if (is_overdue() || (is_dying && !can_wait(signal->info))) {
 		die(&death.cause, signal->context);
 	} else if (!is_dying && !comes_again_later(signal->info, signal->context)) {
-		write_or_wait();
-		die(&death.cause, signal->context);
+		if (write_or_wait(can_wait(signal->info) &&
+		                  !processor_returns_eintr(signal->context)))
+			die(&death.cause, signal->context);
 	}
 }
 
@@ -239,7 +245,7 @@ static void end_if_aborting(void *info)
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, NULL);
 	note_cause(info);
-	write_or_wait();
+	write_or_wait(false);
 }
 
 void fatal_after_abort_handler(siginfo_t *info)
@@ -263,7 +269,7 @@ void fatal_give_way(void)
 	if (death.stage < WAITING || !process_is_own())
 		return;
 	if (!is_dying)
-		write_or_wait();
+		write_or_wait(false);
 	die(&death.cause, NULL);
 }
 

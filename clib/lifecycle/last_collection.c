@@ -148,12 +148,18 @@ static bool return_to_main_stack(void)
 	return bottom;
 }
 
-static bool lead_libgc_to_stack(bool may_go_on)
+/* Before an exec, which may fail, nothing may be changed for good. */
+static bool lead_libgc_to_stack(bool may_go_on, bool has_fibres)
 {
 	if (spare_stack_is_in_use())
 		return spare_stack_tell_libgc();
-	return !signal_stack_entry() && (stack_bottom() || (!may_go_on && return_to_main_stack()) ||
-	                                 stack_is_told_in_collections());
+	if (signal_stack_entry())
+		return false;
+	const uintptr_t fibre =
+	        has_fibres && !may_go_on ? stack_in_use_from((uintptr_t)FRAME).end : 0;
+	if (fibre)
+		stack_bottom_fix(fibre);
+	return stack_bottom() || (!may_go_on && return_to_main_stack()) || has_fibres;
 }
 
 static bool is_tracked(const void *object)
@@ -258,7 +264,7 @@ uint32_t last_collection_mark(bool may_go_on, struct collection *collection)
 	if (!register_this_thread())
 		return wire_no_census(WIRE_OBSTACLE_UNREGISTERED);
 	const bool has_fibres = stack_is_told_in_collections();
-	if (!lead_libgc_to_stack(may_go_on))
+	if (!lead_libgc_to_stack(may_go_on, has_fibres && !attempt.main_returned))
 		return wire_no_census(WIRE_OBSTACLE_FOREIGN_STACK);
 	const uint32_t flags = finalizer_freeze();
 	silence_callbacks(has_fibres);

@@ -67,8 +67,6 @@ static void push_left_stacks(void)
 		next_push();
 }
 
-/* Crystal sets the bottom again within the collection, which a registered signal stack overrules.
- */
 bool spare_stack_tell_libgc(void)
 {
 	const stack_t *signal_stack = &move->entry->stack;
@@ -79,8 +77,6 @@ bool spare_stack_tell_libgc(void)
 		return false;
 	next_push = libgc.GC_get_push_other_roots();
 	libgc.GC_set_push_other_roots(push_left_stacks);
-	stack_bottom_set((char *)move->spare.start + move->spare.size);
-	if (libgc.GC_register_altstack)
-		libgc.GC_register_altstack(NULL, 0, move->spare.start, move->spare.size);
+	stack_bottom_fix((uintptr_t)move->spare.start + move->spare.size);
 	return true;
 }

@@ -138,7 +138,7 @@ static uint64_t digest_at(const struct link_map *map, const char *path)
 	                                ? DIGEST_REPLACED
 	                                : digest_of_file(file);
 	if (file >= 0)
-		syscall(SYS_close, file);
+		kernel_call(SYS_close, file);
 	return digest;
 }
 
