@@ -143,6 +143,14 @@ roots() { gclife why --json trace "$@" | jq -r '[.paths[] | select(.objects > 20
 	equal "$(roots)" 'util.c#1:cache=900, util.c#2:cache=50'
 }
 
+@test "static functions of one name, file name and line, with --trace=calls" {
+	write_project
+	make_recursively gclife cc --trace=calls
+	record '--count remember' ./program
+	equal "$(gclife calls --json trace | jq -c '[.rows[] | [.label, .calls]] | sort')" \
+		'[["disk/util.c:remember/0",50],["net/util.c:remember/0",900]]'
+}
+
 @test "one name in two shared libraries" {
 	write_project
 	for folder in net disk; do (cd "$folder" && cc -shared -fPIC util.c -o "../lib$folder.so" -lgc); done

@@ -27,7 +27,7 @@ static enum wire_obstacle obstacle_of(const struct process *process)
 static bool lacks_end(const struct process *process)
 {
 	return process->started && !process->ended && !missed_processes(process) &&
-	       !obstacle_of(process);
+	       !obstacle_of(process) && !process->model->is_damaged;
 }
 
 /* The plugin, or a second session, gives plain events of a process that summed packed ones. */

@@ -39,6 +39,9 @@ static bool is_moving(const void *base)
 /* GC_realloc frees the old object itself, and a search for it would be long and fail. */
 void release_before_free(void *object, const void *caller)
 {
+	/* A libgc without threads frees its own entries this way, as we take a finalizer off. */
+	if (lock_is_held() && libgc_contains(caller))
+		return;
 	void *base = let_go(object);
 	if (!base || (self.moving && libgc_contains(caller) && is_moving(base)) || log_free(base))
 		return;

@@ -8,10 +8,23 @@ _Atomic unsigned kinds_by_address;
 static struct region units;
 static size_t unit_count;
 
+static const struct gclife_definition *entry_at(const struct gclife_unit *unit, size_t index)
+{
+	return (const void *)((const char *)unit->gclife_definitions +
+	                      index * unit->gclife_definition_size);
+}
+
+static const char *source_at(const struct gclife_unit *unit, size_t index)
+{
+	const bool has_field =
+	        unit->gclife_definition_size > offsetof(struct gclife_definition, gclife_source);
+	const char *source = has_field ? entry_at(unit, index)->gclife_source : NULL;
+	return source ? source : "";
+}
+
 static struct gclife_function definition_at(const struct gclife_unit *unit, size_t index)
 {
-	const struct gclife_definition *at = (const void *)((const char *)unit->gclife_definitions +
-	                                                    index * unit->gclife_definition_size);
+	const struct gclife_definition *at = entry_at(unit, index);
 	return (struct gclife_function){at->gclife_module,
 	                                at->gclife_name,
 	                                at->gclife_parameters,
@@ -75,8 +88,8 @@ static bool follow(const struct gclife_unit *unit, const struct pattern *pattern
 		if (!pattern_matches(pattern, &definition))
 			continue;
 		bool is_new;
-		struct function *function =
-		        function_defined(&definition, unit->gclife_host, &is_new);
+		struct function *function = function_defined(&definition, unit->gclife_host,
+		                                             source_at(unit, i), &is_new);
 		if (!function)
 			return false;
 		if (is_new)

@@ -89,11 +89,11 @@ void call_output_describe(struct function *function)
 		return;
 	if (is->address)
 		module_of(is->address);
-	output_write(&(struct record){
-	        RECORD_FUNCTION,
-	        .numbers = {function->number, (uint64_t)is->arity, is->line,
-	                    (uintptr_t)is->address},
-	        .texts = {is->module, is->name, is->parameters, is->file, function->host}});
+	output_write(&(struct record){RECORD_FUNCTION,
+	                              .numbers = {function->number, (uint64_t)is->arity, is->line,
+	                                          (uintptr_t)is->address},
+	                              .texts = {is->module, is->name, is->parameters, is->file,
+	                                        function->host, function->source}});
 	function->described = output_epoch();
 }
 

@@ -35,8 +35,8 @@ static const char *label_of(const struct gclife_function *is)
 static bool keep_texts(struct function *function)
 {
 	struct gclife_function *is = &function->is;
-	const char **texts[] = {&is->module, &is->name, &is->parameters, &is->file,
-	                        &function->host};
+	const char **texts[] = {&is->module, &is->name,       &is->parameters,
+	                        &is->file,   &function->host, &function->source};
 	for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
 		if (!(*texts[i] = memory_keep_text(*texts[i])))
 			return false;
@@ -44,7 +44,7 @@ static bool keep_texts(struct function *function)
 }
 
 static struct function *add(const struct gclife_function *definition, const char *host,
-                            uint64_t hash)
+                            const char *source, uint64_t hash)
 {
 	static struct region numbers;
 	if (function_count + 1 == MAX_FUNCTIONS ||
@@ -56,6 +56,7 @@ static struct function *add(const struct gclife_function *definition, const char
 		return NULL;
 	function->is = *definition;
 	function->host = host;
+	function->source = source;
 	function->node.hash = hash;
 	if (!keep_texts(function) || !table_add(&table, &function->node))
 		return NULL;
@@ -64,7 +65,7 @@ static struct function *add(const struct gclife_function *definition, const char
 }
 
 struct function *function_defined(const struct gclife_function *definition, const char *host,
-                                  bool *is_new)
+                                  const char *source, bool *is_new)
 {
 	const uint64_t hash = hash_text(hash_mix(definition->line, (uintptr_t)definition->address),
 	                                definition->name);
@@ -72,16 +73,17 @@ struct function *function_defined(const struct gclife_function *definition, cons
 	for (struct node *node = table_chain(&table, hash); node; node = node->next) {
 		struct function *function =
 		        (void *)((char *)node - offsetof(struct function, node));
-		if (node->hash == hash && is_same(&function->is, definition))
+		if (node->hash == hash && is_same(&function->is, definition) &&
+		    strcmp(function->source, source) == 0)
 			return function;
 	}
 	*is_new = true;
-	return add(definition, host, hash);
+	return add(definition, host, source, hash);
 }
 
 struct function *function_at(const void *address)
 {
 	bool is_new;
-	return function_defined(&(struct gclife_function){"", "", "", "", 0, -1, address}, "",
+	return function_defined(&(struct gclife_function){"", "", "", "", 0, -1, address}, "", "",
 	                        &is_new);
 }

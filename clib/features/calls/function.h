@@ -81,6 +81,7 @@ struct function {
 	unsigned kinds, paused;
 	bool was_set;
 	const char *host, *label;
+	const char *source; /* its source mark, which tells files of one name apart; may be empty */
 	struct node node;
 	struct slot shared; /* for threads that have ended, or cannot use their own */
 };
@@ -91,7 +92,7 @@ extern HIDDEN uint32_t function_count;
 
 /* Null when there is no room. */
 struct function *function_defined(const struct gclife_function *definition, const char *host,
-                                  bool *is_new);
+                                  const char *source, bool *is_new);
 struct function *function_at(const void *address);
 
 #endif
