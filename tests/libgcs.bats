@@ -19,7 +19,7 @@ on_each() {
 		[ -e "$folder/libgc.so.1" ]
 		unset NO_THREADS
 		[[ $(nm -D "$folder/libgc.so.1") == *GC_pthread_create* ]] || export NO_THREADS=1
-		LD_LIBRARY_PATH=$folder "$1"
+		GC_LOG_FILE=libgc.log LD_LIBRARY_PATH=$folder "$1" # some builds warn as they start
 	done
 }
 

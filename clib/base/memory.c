@@ -12,20 +12,55 @@ static size_t round_up(size_t size, size_t unit)
 	return (size + unit - 1) / unit * unit;
 }
 
+/* The part of the arena that has not been handed out. Its addresses are never used twice. */
+static _Atomic uintptr_t arena_next;
+static uintptr_t arena_start, arena_end;
+static struct region kept_rest;
+
+struct region memory_use_arena(void)
+{
+	const size_t size = (size_t)1 << 42;
+	void *start =
+	        mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+	if (start == MAP_FAILED)
+		return (struct region){0};
+	arena_end = (arena_next = arena_start = (uintptr_t)start) + size;
+	kept_rest = (struct region){0};
+	return (struct region){start, size};
+}
+
+static void *map(size_t size)
+{
+	const uintptr_t place = arena_end ? atomic_fetch_add(&arena_next, size) : 0;
+	if (place + size > arena_end && place)
+		return MAP_FAILED;
+	return mmap((void *)place, size, PROT_READ | PROT_WRITE,
+	            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | (place ? MAP_FIXED : 0), -1, 0);
+}
+
+/* In the arena the addresses stay reserved, or the program could be given them. */
+static void unmap(const struct region *region)
+{
+	if ((uintptr_t)region->start - arena_start < arena_end - arena_start)
+		(void)!mmap(region->start, region->size, PROT_NONE,
+		            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
+	else
+		munmap(region->start, region->size);
+}
+
 bool region_reserve(struct region *region, size_t size)
 {
 	if (size <= region->size)
 		return true;
 	size = round_up(size > 2 * region->size ? size : 2 * region->size, GRAIN);
-	const bool remaps = region->start && !process_is_sandboxed();
-	void *start = remaps ? mremap(region->start, region->size, size, MREMAP_MAYMOVE)
-	                     : mmap(NULL, size, PROT_READ | PROT_WRITE,
-	                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+	const bool remaps = region->start && !process_is_sandboxed() && !arena_end;
+	void *start =
+	        remaps ? mremap(region->start, region->size, size, MREMAP_MAYMOVE) : map(size);
 	if (start == MAP_FAILED)
 		return false;
 	if (region->start && !remaps) {
 		memcpy(start, region->start, region->size);
-		munmap(region->start, region->size);
+		unmap(region);
 	}
 	*region = (struct region){start, size};
 	return true;
@@ -40,22 +75,21 @@ void region_clear(const struct region *region)
 void region_release(struct region *region)
 {
 	if (region->start)
-		munmap(region->start, region->size);
+		unmap(region);
 	*region = (struct region){0};
 }
 
 void *memory_keep(size_t size)
 {
-	static struct region rest;
 	size = round_up(size, ALIGNMENT);
-	if (size > rest.size) {
+	if (size > kept_rest.size) {
 		struct region fresh = {0};
 		if (!region_reserve(&fresh, size + GRAIN))
 			return NULL;
-		rest = fresh;
+		kept_rest = fresh;
 	}
-	char *start = rest.start;
-	rest = (struct region){start + size, rest.size - size};
+	char *start = kept_rest.start;
+	kept_rest = (struct region){start + size, kept_rest.size - size};
 	return start;
 }
 

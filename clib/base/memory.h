@@ -19,6 +19,12 @@ bool region_reserve(struct region *region, size_t size);
 void region_clear(const struct region *region);
 void region_release(struct region *region);
 
+/*
+ * From now on all regions come from one range of addresses, which this gives, so that the range can
+ * be excluded from libgc's roots. It is empty if the kernel refuses. Needs the records lock.
+ */
+struct region memory_use_arena(void);
+
 /* Zeroed memory that never moves and is never given back, or null. Needs the records lock. */
 void *memory_keep(size_t size);
 const char *memory_keep_text(const char *text);

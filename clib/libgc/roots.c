@@ -1,5 +1,7 @@
 #include "roots.h"
 
+#include "base/lock.h"
+#include "base/memory.h"
 #include "releases.h"
 
 #include <unistd.h>
@@ -69,6 +71,26 @@ void roots_exclude_after(const struct link_map *last)
 		if (came_with_lttng(map))
 			excluded[excluded_count++] = module_span(map->l_ld);
 	libgc.GC_register_has_static_roots_callback(has_roots);
+}
+
+bool roots_exclude_own_memory(void)
+{
+	static const char sign[] = "Too many GC-allocated memory sections";
+	static bool is_done;
+	if (is_done || (is_done = !module_has_constant((const void *)libgc.GC_get_version, sign,
+	                                               strlen(sign))))
+		return true;
+	struct region arena;
+	{
+		HOLD(LOCK_RECORDS);
+		arena = memory_use_arena();
+	}
+	if (!arena.start)
+		return false;
+	const struct span data = module_data(excluded);
+	libgc.GC_exclude_static_roots((void *)data.start, (void *)data.end);
+	libgc.GC_exclude_static_roots(arena.start, (char *)arena.start + arena.size);
+	return is_done = true;
 }
 
 void roots_set_program_filter(GC_has_static_roots_func filter)

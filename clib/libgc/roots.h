@@ -25,6 +25,14 @@ void roots_exclude_mmap_hint(bool (*is_tracked)(const void *object));
  */
 void roots_note_plain_addresses(void);
 
+/*
+ * A libgc that is built with USE_PROC_FOR_LIBRARIES takes every writable mapping for a root, so the
+ * ledger would keep every object alive. This excludes the runtime's memory from such a libgc, and
+ * gives false if that failed. Call it before objects are tracked, with no lock but the control
+ * lock.
+ */
+bool roots_exclude_own_memory(void);
+
 /* For the hooks on the program's own calls. */
 void roots_set_program_filter(GC_has_static_roots_func filter);
 void roots_note_program_exclusion(void);

@@ -7,6 +7,7 @@
 #include "features/heap/capture.h"
 #include "last_thread.h"
 #include "libgc/releases.h"
+#include "libgc/roots.h"
 #include "objects/collection.h"
 #include "objects/finalizer.h"
 #include "objects/headers.h"
@@ -199,6 +200,11 @@ static void stop(void)
 
 static void start(unsigned kinds)
 {
+	if (!roots_exclude_own_memory()) {
+		recording_note_miss(WIRE_RECORDING_NO_MAPPING);
+		recording_give_up();
+		return;
+	}
 	{
 		HOLD(LOCK_RECORDS);
 		log_discard_all();
@@ -303,6 +309,13 @@ void recording_give_up(void)
 {
 	finished = true;
 	wiped_on_fork.path = PATH_GENERAL;
+}
+
+void recording_note_miss(enum wire_recording_end cause)
+{
+	struct ring_head *head = ring_connect();
+	if (head)
+		head->missed |= cause;
 }
 
 void recording_note_bypass(void)

@@ -32,6 +32,8 @@ void recording_finish(uint32_t flags);
 void recording_mark_end(uint32_t flags);
 /* Writes nothing more, ever, so the trace shows a process without an end. */
 void recording_give_up(void);
+/* Tells the recorder, if there is one, why the trace will lack this process. */
+void recording_note_miss(enum wire_recording_end cause);
 /* The program has called a libgc in a way that no hook saw, so the trace is not whole. */
 void recording_note_bypass(void);
 /* In a child, under the records lock. */
