@@ -1,5 +1,5 @@
 ACLOCAL_AMFLAGS = -I build-aux/m4
-AM_CPPFLAGS = -include config.h
+AM_CPPFLAGS = -include config.h -I$(srcdir)
 AM_CFLAGS = -std=gnu11 $(WARNINGS)
 ARFLAGS = cr
 
@@ -50,7 +50,7 @@ EXTRA_DIST += LICENSE CONTRIBUTING.md debian dev scripts .clang-format .clang-ti
 EXTRA_DIST += $(filter %.h,$(C_FILES))
 
 # The cases, the project and the golden files are odd on purpose, and must stay as they are.
-C_FILES = $(shell find $(addprefix $(srcdir)/,analysis cli clib common compiler_backend misc tests) \
+C_FILES = $(shell find $(addprefix $(srcdir)/,analysis cli clib common compiler_backend format misc recorder tests) \
 	-name '*.[ch]' -not -path '*/tests/cases/*' -not -path '*/tests/golden/*' \
 	-not -path '*/tests/project/*' -not -path '*/tests/v/*' | sort)
 SHELL_FILES = \

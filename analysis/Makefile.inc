@@ -7,47 +7,124 @@ ANALYSIS_LIBS = libanalysis.a $(GLIB_LIBS) $(BABELTRACE2_LIBS) $(JANSSON_LIBS) $
 
 noinst_LIBRARIES += libanalysis.a
 libanalysis_a_SOURCES = \
-	analysis/calls/call_audit.c analysis/calls/call_events.c analysis/calls/call_figures.c \
-	analysis/calls/call_json.c analysis/calls/call_log.c analysis/calls/call_stack.c \
-	analysis/calls/call_table.c analysis/calls/call_text.c analysis/calls/calls.c \
-	analysis/calls/functions.c analysis/calls/profile_events.c analysis/calls/unpack_calls.c \
-	analysis/code/debug_info.c analysis/code/demangle.c analysis/code/roles.c \
-	analysis/code/symbol_table.c analysis/executable.c analysis/export/caveats.c \
-	analysis/export/csv.c analysis/export/diff.c analysis/export/export.c \
-	analysis/export/folded.c analysis/export/gate.c analysis/export/history.c \
-	analysis/export/html.c analysis/export/origins.c analysis/export/page.c \
-	analysis/export/page_chart.c analysis/export/page_rows.c analysis/export/pairs.c \
-	analysis/export/perfetto.c analysis/export/pprof.c analysis/export/retention.c \
-	analysis/export/spans.c analysis/findings/costly_sites.c analysis/findings/curve.c \
-	analysis/findings/finalizer_cycles.c analysis/findings/finder.c \
-	analysis/findings/findings.c analysis/findings/fragmentation.c analysis/findings/growth.c \
-	analysis/findings/hidden_pointers.c analysis/findings/leaks.c analysis/findings/marking.c \
-	analysis/findings/pauses.c analysis/findings/peaks.c analysis/heap/answer.c \
-	analysis/heap/choice.c analysis/heap/debug_shapes.c analysis/heap/depth_search.c \
-	analysis/heap/dominators.c analysis/heap/heap_graph.c analysis/heap/labels.c \
-	analysis/heap/large_array.c analysis/heap/retain.c analysis/heap/root_names.c \
-	analysis/heap/shape_tables.c analysis/heap/shapes.c analysis/heap/snapshots.c \
-	analysis/heap/site_facts.c analysis/heap/sources.c analysis/heap/stack_words.c \
-	analysis/heap/steps.c analysis/heap/walk.c analysis/heap/why.c \
-	analysis/heap/why_json.c analysis/heap/why_text.c analysis/languages/crystal.c \
-	analysis/languages/cxx.c analysis/languages/table.c analysis/model/cohorts.c \
-	analysis/model/cycles.c analysis/model/measure.c analysis/model/model.c \
-	analysis/model/population.c analysis/model/tally.c analysis/model/timeline.c \
-	analysis/model/trend.c analysis/names.c analysis/names/frames.c analysis/names/home.c \
-	analysis/names/homonyms.c analysis/names/lookup.c analysis/names/units.c \
-	analysis/reader/budget.c \
+	analysis/calls/call_audit.c \
+	analysis/calls/call_events.c \
+	analysis/calls/call_figures.c \
+	analysis/calls/call_json.c \
+	analysis/calls/call_log.c \
+	analysis/calls/call_stack.c \
+	analysis/calls/call_table.c \
+	analysis/calls/call_text.c \
+	analysis/calls/calls.c \
+	analysis/calls/functions.c \
+	analysis/calls/profile_events.c \
+	analysis/calls/unpack_calls.c \
+	analysis/compare/diff.c \
+	analysis/compare/gate.c \
+	analysis/compare/pairs.c \
+	analysis/export/caveats.c \
+	analysis/export/csv.c \
+	analysis/export/export.c \
+	analysis/export/folded.c \
+	analysis/export/history.c \
+	analysis/export/html.c \
+	analysis/export/origins.c \
+	analysis/export/page.c \
+	analysis/export/page_chart.c \
+	analysis/export/page_rows.c \
+	analysis/export/perfetto.c \
+	analysis/export/pprof.c \
+	analysis/export/retention.c \
+	analysis/export/spans.c \
+	analysis/findings/costly_sites.c \
+	analysis/findings/curve.c \
+	analysis/findings/finalizer_cycles.c \
+	analysis/findings/finder.c \
+	analysis/findings/findings.c \
+	analysis/findings/fragmentation.c \
+	analysis/findings/growth.c \
+	analysis/findings/hidden_pointers.c \
+	analysis/findings/leaks.c \
+	analysis/findings/marking.c \
+	analysis/findings/pauses.c \
+	analysis/findings/peaks.c \
+	analysis/heap/answer.c \
+	analysis/heap/choice.c \
+	analysis/heap/debug_shapes.c \
+	analysis/heap/depth_search.c \
+	analysis/heap/dominators.c \
+	analysis/heap/heap_graph.c \
+	analysis/heap/labels.c \
+	analysis/heap/large_array.c \
+	analysis/heap/retain.c \
+	analysis/heap/root_names.c \
+	analysis/heap/shape_tables.c \
+	analysis/heap/shapes.c \
+	analysis/heap/site_facts.c \
+	analysis/heap/snapshots.c \
+	analysis/heap/sources.c \
+	analysis/heap/stack_words.c \
+	analysis/heap/steps.c \
+	analysis/heap/walk.c \
+	analysis/heap/why.c \
+	analysis/heap/why_json.c \
+	analysis/heap/why_text.c \
+	analysis/languages/crystal.c \
+	analysis/languages/cxx.c \
+	analysis/languages/table.c \
+	analysis/model/cohorts.c \
+	analysis/model/cycles.c \
+	analysis/model/measure.c \
+	analysis/model/model.c \
+	analysis/model/population.c \
+	analysis/model/tally.c \
+	analysis/model/timeline.c \
+	analysis/model/trend.c \
+	analysis/names/frames.c \
+	analysis/names/home.c \
+	analysis/names/homonyms.c \
+	analysis/names/lookup.c \
+	analysis/names/names.c \
+	analysis/names/selection.c \
+	analysis/names/site_locations.c \
+	analysis/names/units.c \
 	analysis/reader/audit.c \
-	analysis/reader/collector_events.c analysis/reader/counts.c analysis/reader/event_layout.c \
-	analysis/reader/events.c analysis/reader/fault_filter.c analysis/reader/graph.c \
-	analysis/reader/graph_error.c analysis/reader/messages.c analysis/reader/metadata.c \
-	analysis/reader/nit_events.c analysis/reader/process_audit.c analysis/reader/reader.c \
-	analysis/reader/salvage.c analysis/reader/seal.c analysis/reader/traces.c \
-	analysis/reader/unpack.c analysis/report/chart.c analysis/report/heap_parts.c \
-	analysis/report/report.c analysis/report/rows.c analysis/report/view_json.c \
-	analysis/report/view_text.c analysis/report/watch.c analysis/selection.c \
-	analysis/site_locations.c analysis/symbols.c analysis/text.c analysis/tune/replay.c \
-	analysis/tune/tune.c analysis/tune/tune_views.c common/wrapper_names.c \
+	analysis/reader/budget.c \
+	analysis/reader/collector_events.c \
+	analysis/reader/counts.c \
+	analysis/reader/event_layout.c \
+	analysis/reader/events.c \
+	analysis/reader/fault_filter.c \
+	analysis/reader/graph.c \
+	analysis/reader/graph_error.c \
+	analysis/reader/messages.c \
+	analysis/reader/metadata.c \
+	analysis/reader/nit_events.c \
+	analysis/reader/process_audit.c \
+	analysis/reader/reader.c \
+	analysis/reader/salvage.c \
+	analysis/reader/seal.c \
+	analysis/reader/traces.c \
+	analysis/reader/unpack.c \
+	analysis/report/chart.c \
+	analysis/report/heap_parts.c \
+	analysis/report/report.c \
+	analysis/report/rows.c \
+	analysis/report/view_json.c \
+	analysis/report/view_text.c \
+	analysis/report/watch.c \
+	analysis/symbols/debug_info.c \
+	analysis/symbols/demangle.c \
+	analysis/symbols/executable.c \
+	analysis/symbols/roles.c \
+	analysis/symbols/symbol_table.c \
+	analysis/symbols/symbols.c \
+	analysis/text/text.c \
+	analysis/tune/replay.c \
+	analysis/tune/tune.c \
+	analysis/tune/tune_views.c \
 	common/file_digest.c \
+	common/wrapper_names.c \
 	$(SHARED_WITH_RUNTIME)
 libanalysis_a_CFLAGS = $(AM_CFLAGS) $(ANALYSIS_CFLAGS)
 

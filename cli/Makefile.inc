@@ -1,19 +1,57 @@
 bin_PROGRAMS = gclife
 gclife_SOURCES = \
-	cli/cli.c cli/command_archiver.c cli/command_attach.c cli/command_calls.c \
-	cli/command_check.c cli/command_compile.c cli/command_ctl.c cli/command_diff.c \
-	cli/command_dump.c cli/command_export.c cli/command_record.c cli/command_report.c \
-	cli/command_top.c cli/command_tune.c cli/command_why.c cli/control_client.c \
-	cli/control_views.c cli/main.c cli/output_file.c cli/proc.c cli/real_tool.c cli/ring_request.c cli/screen.c \
-	cli/view_options.c cli/record/answers.c cli/record/channels.c cli/record/child.c \
-	cli/record/contexts.c cli/record/daemon.c cli/record/descendants.c \
-	cli/record/destination.c cli/record/detach.c cli/record/disk_watch.c \
-	cli/record/kept_record.c cli/record/metadata.c cli/record/mirror.c cli/record/own_lttng.c \
-	cli/record/peaks.c cli/record/record_patterns.c cli/record/record_settings.c \
-	cli/record/recorder.c cli/record/ring_file.c cli/record/ring_reader.c cli/record/session.c \
-	cli/record/session_settings.c cli/record/signal_witness.c cli/record/slot_reader.c \
-	cli/record/target.c cli/record/untraced.c cli/record/watchdog.c \
-	cli/record/work_folder.c common/snapshot_request.c
+	cli/cli.c \
+	cli/command_archiver.c \
+	cli/command_attach.c \
+	cli/command_calls.c \
+	cli/command_check.c \
+	cli/command_compile.c \
+	cli/command_ctl.c \
+	cli/command_diff.c \
+	cli/command_dump.c \
+	cli/command_export.c \
+	cli/command_record.c \
+	cli/command_report.c \
+	cli/command_top.c \
+	cli/command_tune.c \
+	cli/command_why.c \
+	cli/control_client.c \
+	cli/control_views.c \
+	cli/main.c \
+	cli/output_file.c \
+	cli/proc.c \
+	cli/real_tool.c \
+	cli/ring_request.c \
+	cli/screen.c \
+	cli/view_options.c \
+	common/snapshot_request.c \
+	recorder/answers.c \
+	recorder/channels.c \
+	recorder/child.c \
+	recorder/contexts.c \
+	recorder/daemon.c \
+	recorder/descendants.c \
+	recorder/destination.c \
+	recorder/detach.c \
+	recorder/disk_watch.c \
+	recorder/kept_record.c \
+	recorder/metadata.c \
+	recorder/mirror.c \
+	recorder/own_lttng.c \
+	recorder/peaks.c \
+	recorder/record_patterns.c \
+	recorder/record_settings.c \
+	recorder/recorder.c \
+	recorder/ring_file.c \
+	recorder/ring_reader.c \
+	recorder/session.c \
+	recorder/session_settings.c \
+	recorder/signal_witness.c \
+	recorder/slot_reader.c \
+	recorder/target.c \
+	recorder/untraced.c \
+	recorder/watchdog.c \
+	recorder/work_folder.c
 # Nothing of ours calls into this one, so an archive would leave it out.
 gclife_SOURCES += analysis/reader/overrides.c
 gclife_CFLAGS = $(AM_CFLAGS) -I$(srcdir)/cli $(BACKEND_CFLAGS) $(ANALYSIS_CFLAGS) $(CTL_CFLAGS)

@@ -2,7 +2,7 @@
 #ifndef GCLIFE_CLI_H
 #define GCLIFE_CLI_H
 
-#include "host.h"
+#include "hosts/host.h"
 #include "report/report.h"
 
 enum { EXIT_USAGE = 2, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, EXIT_SIGNALLED = 128 };

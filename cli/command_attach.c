@@ -1,10 +1,10 @@
 /* gclife attach */
 #include "cli.h"
 #include "failure.h"
-#include "record/child.h"
-#include "record/detach.h"
-#include "record/metadata.h"
-#include "record/recorder.h"
+#include "recorder/child.h"
+#include "recorder/detach.h"
+#include "recorder/metadata.h"
+#include "recorder/recorder.h"
 
 #include <poll.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
 /* gclife check */
 #include "cli.h"
-#include "export/gate.h"
+#include "compare/gate.h"
 #include "failure.h"
 
 static const int statuses[] = {[VERDICT_PASSED] = EXIT_SUCCESS,

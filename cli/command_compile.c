@@ -1,6 +1,6 @@
 /* gclife cc and the other compilers, and gclife as a tool that those call. */
 #include "cli.h"
-#include "driver.h"
+#include "driver/driver.h"
 #include "failure.h"
 #include "real_tool.h"
 

@@ -1,6 +1,6 @@
 /* gclife diff */
 #include "cli.h"
-#include "export/diff.h"
+#include "compare/diff.h"
 #include "failure.h"
 #include "view_options.h"
 

@@ -1,7 +1,7 @@
 /* gclife dump */
 #include "cli.h"
 #include "failure.h"
-#include "record/recorder.h"
+#include "recorder/recorder.h"
 
 static bool dump(const struct target *target, const char *output, struct destination *destination,
                  GError **error)

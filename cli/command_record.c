@@ -1,13 +1,13 @@
 /* gclife record */
 #include "cli.h"
-#include "record/child.h"
-#include "record/descendants.h"
-#include "record/metadata.h"
-#include "record/own_lttng.h"
-#include "record/record_patterns.h"
-#include "record/recorder.h"
-#include "record/ring_reader.h"
-#include "record/untraced.h"
+#include "recorder/child.h"
+#include "recorder/descendants.h"
+#include "recorder/metadata.h"
+#include "recorder/own_lttng.h"
+#include "recorder/record_patterns.h"
+#include "recorder/recorder.h"
+#include "recorder/ring_reader.h"
+#include "recorder/untraced.h"
 #include "trace/lttng/loading.h"
 
 struct family {

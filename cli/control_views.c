@@ -2,7 +2,7 @@
 
 #include "calls/functions.h"
 #include "report/view_json.h"
-#include "text.h"
+#include "text/text.h"
 
 #define FOR_EACH_ROW(item, rows)                                                                   \
 	for (const struct control_row *item = (const void *)(rows)->data,                          \

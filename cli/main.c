@@ -1,6 +1,6 @@
 /* Picks the subcommand. */
 #include "cli.h"
-#include "record/metadata.h"
+#include "recorder/metadata.h"
 
 #include <locale.h>
 #include <stdio.h>

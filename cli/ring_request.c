@@ -1,8 +1,8 @@
 #include "ring_request.h"
 
+#include "format/ring.h"
 #include "proc.h"
 #include "snapshot_request.h"
-#include "trace/ring.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>

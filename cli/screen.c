@@ -1,6 +1,6 @@
 #include "screen.h"
 
-#include "record/child.h"
+#include "recorder/child.h"
 
 #include <limits.h>
 #include <poll.h>

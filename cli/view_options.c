@@ -2,7 +2,7 @@
 
 #include "cli.h"
 #include "failure.h"
-#include "names.h"
+#include "names/names.h"
 
 bool view_options_check(struct view_options *view, GError **error)
 {

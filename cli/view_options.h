@@ -2,8 +2,8 @@
 #ifndef GCLIFE_VIEW_OPTIONS_H
 #define GCLIFE_VIEW_OPTIONS_H
 
+#include "names/selection.h"
 #include "report/report.h"
-#include "selection.h"
 
 struct view_options {
 	char *sort;

@@ -22,54 +22,30 @@ libgclife_la_SOURCES = \
 	clib/base/span.c \
 	clib/base/table.c \
 	clib/base/threads.c \
-	clib/features/callers.c \
-	clib/features/calls/api.c \
-	clib/features/calls/breakpoint.c \
-	clib/features/calls/call_output.c \
-	clib/features/calls/call_state.c \
-	clib/features/calls/calls.c \
-	clib/features/calls/counter_clock.c \
-	clib/features/calls/debugger.c \
-	clib/features/calls/entry.c \
-	clib/features/calls/frames.c \
-	clib/features/calls/function.c \
-	clib/features/calls/lttng_tracer.c \
-	clib/features/calls/messages.c \
-	clib/features/calls/probes.c \
-	clib/features/calls/rule.c \
-	clib/features/calls/stream.c \
-	clib/features/calls/thread_events.c \
-	clib/features/calls/totals.c \
-	clib/features/calls/tracers.c \
-	clib/features/calls/usdt.c \
-	clib/features/cfi.c \
-	clib/features/cfi_walk.c \
-	clib/features/control_commands.c \
-	clib/features/control_thread.c \
-	clib/features/heap/blocks.c \
-	clib/features/heap/capture.c \
-	clib/features/heap/cycles.c \
-	clib/features/heap/growth.c \
-	clib/features/heap/ranges.c \
-	clib/features/heap/scan.c \
-	clib/features/heap/snapshot.c \
-	clib/features/heap/spool.c \
-	clib/features/heap/stack_frames.c \
-	clib/features/hidden_pointers.c \
-	clib/features/languages/crystal.c \
-	clib/features/languages/cxx.c \
-	clib/features/languages/ecl.c \
-	clib/features/languages/guile.c \
-	clib/features/languages/languages.c \
-	clib/features/languages/nix.c \
-	clib/features/languages/peek_name.c \
-	clib/features/last_stack.c \
-	clib/features/roles.c \
-	clib/features/sampler.c \
-	clib/features/sparse_blocks.c \
-	clib/features/unloads.c \
-	clib/features/unwinder.c \
-	clib/features/word_set.c \
+	clib/base/word_set.c \
+	clib/calls/api.c \
+	clib/calls/breakpoint.c \
+	clib/calls/call_output.c \
+	clib/calls/call_state.c \
+	clib/calls/calls.c \
+	clib/calls/counter_clock.c \
+	clib/calls/debugger.c \
+	clib/calls/entry.c \
+	clib/calls/frames.c \
+	clib/calls/function.c \
+	clib/calls/lttng_tracer.c \
+	clib/calls/messages.c \
+	clib/calls/probes.c \
+	clib/calls/rule.c \
+	clib/calls/stream.c \
+	clib/calls/thread_events.c \
+	clib/calls/totals.c \
+	clib/calls/tracers.c \
+	clib/calls/usdt.c \
+	clib/checks/hidden_pointers.c \
+	clib/checks/sparse_blocks.c \
+	clib/control/commands.c \
+	clib/control/control_thread.c \
 	clib/hooks/allocate.c \
 	clib/hooks/collector.c \
 	clib/hooks/descriptors.c \
@@ -86,6 +62,13 @@ libgclife_la_SOURCES = \
 	clib/hooks/sandbox.c \
 	clib/hooks/signals.c \
 	clib/hooks/unload.c \
+	clib/languages/crystal.c \
+	clib/languages/cxx.c \
+	clib/languages/ecl.c \
+	clib/languages/guile.c \
+	clib/languages/languages.c \
+	clib/languages/nix.c \
+	clib/languages/peek_name.c \
 	clib/libgc/block_headers.c \
 	clib/libgc/finalizer_table.c \
 	clib/libgc/free_lists.c \
@@ -123,18 +106,37 @@ libgclife_la_SOURCES = \
 	clib/objects/log.c \
 	clib/objects/object_output.c \
 	clib/objects/release.c \
+	clib/objects/sampler.c \
 	clib/objects/site.c \
 	clib/objects/stack.c \
 	clib/objects/tracking.c \
 	clib/objects/typing.c \
 	clib/objects/warning.c \
+	clib/snapshots/blocks.c \
+	clib/snapshots/capture.c \
+	clib/snapshots/cycles.c \
+	clib/snapshots/growth.c \
+	clib/snapshots/ranges.c \
+	clib/snapshots/scan.c \
+	clib/snapshots/snapshot.c \
+	clib/snapshots/spool.c \
+	clib/snapshots/stack_frames.c \
+	clib/stacks/callers.c \
+	clib/stacks/cfi.c \
+	clib/stacks/cfi_walk.c \
+	clib/stacks/last_stack.c \
+	clib/stacks/roles.c \
+	clib/stacks/unloads.c \
+	clib/stacks/unwinder.c \
 	clib/trace/daemon_watch.c \
 	clib/trace/modules.c \
 	clib/trace/output.c \
 	clib/trace/provider.c \
 	clib/trace/ring_writer.c \
 	clib/trace/ticker.c \
-	common/elf_file.c common/preload.c common/program.c \
+	common/elf_file.c \
+	common/preload.c \
+	common/program.c \
 	$(SHARED_WITH_RUNTIME)
 RUNTIME_CFLAGS = \
 	$(AM_CFLAGS) -I$(srcdir)/clib -I$(srcdir)/clib/include -I$(srcdir)/common \
@@ -157,7 +159,7 @@ unscanned_la_LDFLAGS = -module -avoid-version -Wl,-z,now
 
 lttng_provider_la_SOURCES = \
 	clib/trace/lttng/consumer.c clib/trace/lttng/fd_lock.c clib/trace/lttng/held_descriptors.c \
-	clib/trace/lttng/module.c clib/trace/lttng/packer.c
+	clib/trace/lttng/module.c format/packer.c
 lttng_provider_la_CFLAGS = $(RUNTIME_CFLAGS) $(UST_CFLAGS)
 lttng_provider_la_LDFLAGS = -module -avoid-version -Wl,--no-as-needed
 # In the recorder LTTng cancels its threads at exit, when it may not be able to load the unwinder.

@@ -8,7 +8,7 @@ unit_tests_SOURCES = \
 	clib/base/libc.c clib/base/memory.c clib/base/process.c clib/base/span.c clib/libgc/libgc.c \
 	clib/libgc/block_headers.c clib/libgc/marks.c clib/libgc/releases.c \
 	clib/objects/ledger.c clib/objects/ledger_index.c \
-	clib/objects/ledger_sweep.c clib/objects/ledger_table.c clib/trace/lttng/packer.c \
+	clib/objects/ledger_sweep.c clib/objects/ledger_table.c format/packer.c \
 	clib/unscanned/mapped.c
 unit_tests_CFLAGS = $(AM_CFLAGS) $(BACKEND_CFLAGS) $(ANALYSIS_CFLAGS) $(CHECK_CFLAGS) \
 	-I$(srcdir)/compiler_backend/hosts

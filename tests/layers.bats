@@ -16,7 +16,7 @@ calls_within() {
 }
 
 against_the_order() {
-	awk 'BEGIN { for (n = split("base libgc trace objects features lifecycle hooks", names); n; n--) rank[names[n]] = n }
+	awk 'BEGIN { for (n = split("base libgc trace objects languages stacks snapshots checks calls control lifecycle hooks", names); n; n--) rank[names[n]] = n }
 		{ split($1, user, "/"); split($2, used, "/") }
 		!rank[user[2]] || rank[user[2]] < rank[used[2]]' calls
 }
@@ -32,7 +32,7 @@ against_the_order() {
 }
 
 @test "nor have the LTTng module, the analysis, the backend and the command" {
-	for folder in clib/trace/lttng analysis compiler_backend cli; do
+	for folder in clib/trace/lttng analysis compiler_backend recorder cli; do
 		calls_within "$folder"
 		tsort calls >/dev/null
 	done

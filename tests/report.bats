@@ -6,7 +6,7 @@
 stored=$root/tests/traces
 
 @test "a trace of each format version opens whole" {
-	latest=$(sed -n 's/.*WIRE_VERSION = \([0-9]*\).*/\1/p' "$root/clib/trace/wire.h")
+	latest=$(sed -n 's/.*WIRE_VERSION = \([0-9]*\).*/\1/p' "$root/format/wire.h")
 	between "$latest" 3 99
 	for version in $(seq "$latest"); do
 		for kind in packed plain; do

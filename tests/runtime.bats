@@ -24,7 +24,7 @@
 
 @test "the runtime and the rewriter know every function of libgc's that allocates or frees" {
 	nm -D --defined-only "$prefix/lib/libgclife.so" | grep -oE 'GC_\w+' | sort >hooked
-	grep -oE 'GC_\w+' "$root/compiler_backend/allocators.c" | sort -u >rewritten
+	grep -oE 'GC_\w+' "$root/compiler_backend/rewrite/allocators.c" | sort -u >rewritten
 	IFS=: read -ra folders <<<"${LIBGC-}:${NEWER_LIBGC-}"
 	for library in "$(cc -print-file-name=libgc.so)" "${folders[@]/%//libgc.so.1}"; do
 		[ "$library" != /libgc.so.1 ] || continue

@@ -22,7 +22,7 @@ with_fault() {
 		object=$GCLIFE_BUILD/${source%/*}/.libs/libgclife_la-$(basename "$source" .c).o
 		[ ! -e "$object" ] || objects+=("$object")
 	done
-	cc -O2 -w -shared -fPIC -fvisibility=hidden -D_GNU_SOURCE -I"$root"/{clib,clib/include,common,"${1%/*}"} faulty.c "${objects[@]}" \
+	cc -O2 -w -shared -fPIC -fvisibility=hidden -D_GNU_SOURCE -I"$root"/{.,clib,clib/include,common,"${1%/*}"} faulty.c "${objects[@]}" \
 		-Wl,--version-script="$root/clib/libgclife.map",-soname,libgclife.so.0 -lm -o "$(realpath faulty/lib/libgclife.so.0)"
 	PATH=$PWD/faulty/bin:$PATH
 	stress_build "$programs"
@@ -47,7 +47,7 @@ first_failure() {
 }
 
 @test "it fails if a frame of variable size is trusted to end where it did last time" {
-	with_fault clib/features/last_stack.c 's/if (outer->pointer && save != POINTER_KEPT)/if (false)/'
+	with_fault clib/stacks/last_stack.c 's/if (outer->pointer && save != POINTER_KEPT)/if (false)/'
 	contains "$(first_failure 15 35 50 70)" 'stacks differ'
 }
 

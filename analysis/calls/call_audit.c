@@ -1,7 +1,7 @@
 #include "call_audit.h"
 
 #include "calls.h"
-#include "trace/wire.h"
+#include "format/wire.h"
 
 /* What is wrong only with the calls takes nothing from a report on objects. */
 static const struct calls *calls_of(const struct process *process)

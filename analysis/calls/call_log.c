@@ -2,7 +2,7 @@
 
 #include "functions.h"
 #include "report/view_json.h"
-#include "text.h"
+#include "text/text.h"
 
 enum { DEEPEST_INDENT = 40 };
 

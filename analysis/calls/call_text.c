@@ -2,7 +2,7 @@
 #include "call_table.h"
 #include "functions.h"
 #include "report/report.h"
-#include "text.h"
+#include "text/text.h"
 
 enum { DEEPEST_INDENT = 40 };
 

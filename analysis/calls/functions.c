@@ -3,7 +3,7 @@
 #include "names/homonyms.h"
 #include "names/units.h"
 #include "pattern.h"
-#include "text.h"
+#include "text/text.h"
 
 #define FOR_EACH_PATTERN(item, patterns)                                                           \
 	for (struct traced_pattern *item = (void *)(patterns)->data,                               \

@@ -5,7 +5,7 @@
 #include "call_events.h"
 #include "call_stack.h"
 #include "functions.h"
-#include "symbols.h"
+#include "symbols/symbols.h"
 
 /* Null for a reader that would only be confused by a process without objects. */
 static struct process *process_of(struct event_state *state, const struct event *event)

@@ -1,9 +1,9 @@
 #include "unpack_calls.h"
 
 #include "call_stack.h"
+#include "format/wire.h"
 #include "functions.h"
 #include "pattern.h"
-#include "trace/wire.h"
 #include "values.h"
 
 struct decoder {

@@ -1,7 +1,7 @@
 /* The report's rows, for a spreadsheet. */
 #include "export.h"
 #include "report/rows.h"
-#include "text.h"
+#include "text/text.h"
 
 /* A spreadsheet takes these for the start of a formula, a number or a date, even in quotes. */
 static bool would_be_evaluated(const char *name)

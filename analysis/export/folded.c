@@ -1,7 +1,7 @@
 /* Folded stacks, for flame graph tools. The format has no escapes, so we spell characters out. */
 #include "export.h"
 #include "origins.h"
-#include "text.h"
+#include "text/text.h"
 
 static char *line_of(const struct origin *origin, const struct report *report)
 {

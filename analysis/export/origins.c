@@ -1,7 +1,7 @@
 #include "origins.h"
 
 #include "export.h"
-#include "names.h"
+#include "names/names.h"
 
 static GHashTable *rows_by_site(const GPtrArray *rows)
 {

@@ -1,7 +1,7 @@
 #include "page.h"
 
 #include "report/view_json.h"
-#include "text.h"
+#include "text/text.h"
 
 enum { LONGEST_TEXT = 12 * 1000 }; /* characters */
 

@@ -1,7 +1,7 @@
 #include "page_rows.h"
 
 #include "history.h"
-#include "names.h"
+#include "names/names.h"
 #include "origins.h"
 #include "page.h"
 

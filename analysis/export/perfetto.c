@@ -4,7 +4,7 @@
 #include "names/homonyms.h"
 #include "report/view_json.h"
 #include "spans.h"
-#include "text.h"
+#include "text/text.h"
 
 /* Linux hands out no pid or thread id from here on. */
 enum { FIRST_FREE_ID = 1 << 22 };

@@ -1,8 +1,8 @@
 /* A heap profile for pprof: the protocol buffer perftools.profiles.Profile, in gzip. */
 #include "export.h"
+#include "format/wire.h"
 #include "origins.h"
 #include "report/view_json.h"
-#include "trace/wire.h"
 
 #include <zlib.h>
 

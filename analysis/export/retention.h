@@ -2,7 +2,7 @@
 #ifndef GCLIFE_RETENTION_H
 #define GCLIFE_RETENTION_H
 
-#include "symbols.h"
+#include "symbols/symbols.h"
 
 #include <jansson.h>
 

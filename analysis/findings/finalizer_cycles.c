@@ -1,7 +1,7 @@
 /* Objects that libgc never reclaims, because an ordered finalizer waits for itself. */
 #include "finder.h"
 #include "heap/sources.h"
-#include "names.h"
+#include "names/names.h"
 
 /* The cycles of one type in one process. */
 struct sum {

@@ -3,7 +3,7 @@
 #define GCLIFE_FINDER_H
 
 #include "report/report.h"
-#include "text.h"
+#include "text/text.h"
 
 enum {
 	MB = 1000 * 1000,

@@ -1,6 +1,6 @@
 /* A few survivors that keep many blocks from being used for other sizes. */
 #include "finder.h"
-#include "names.h"
+#include "names/names.h"
 #include "report/heap_parts.h"
 
 /* Free space that the next allocations fill is no loss. This is the least that they left, in the

@@ -1,8 +1,8 @@
 /* Types that keep growing. */
 #include "curve.h"
+#include "format/wire.h"
 #include "leaks.h"
-#include "names.h"
-#include "trace/wire.h"
+#include "names/names.h"
 
 enum { LEAST_GROWTH = 20 * 1000, FOLDED_NAMED = 3, MOST_GROWERS = 200 /* in a process */ };
 

@@ -1,7 +1,7 @@
 /* Objects that were reclaimed while memory that libgc does not scan pointed to them. */
 #include "finder.h"
-#include "names.h"
-#include "trace/wire.h"
+#include "format/wire.h"
+#include "names/names.h"
 
 static const char *const cures[WIRE_PLACES] = {
         [WIRE_PLACE_MALLOC] = "take that memory from GC_MALLOC_UNCOLLECTABLE",

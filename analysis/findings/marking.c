@@ -1,7 +1,7 @@
 /* The time that the collector takes, and data that it scans for pointers in vain. */
 #include "finder.h"
 #include "heap/answer.h"
-#include "names.h"
+#include "names/names.h"
 #include "tune/tune.h"
 
 enum { LEAST_NS = 40 * 1000 * 1000, LEAST_SCANNED = MB };

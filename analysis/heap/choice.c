@@ -1,7 +1,7 @@
 #include "choice.h"
 
-#include "names.h"
 #include "names/lookup.h"
+#include "names/names.h"
 
 static uint64_t bytes_of(const struct snapshot *snapshot, const char *name, struct symbols *symbols)
 {

@@ -1,6 +1,6 @@
 #include "debug_shapes.h"
 
-#include "code/debug_info.h"
+#include "symbols/debug_info.h"
 
 #include <dwarf.h>
 

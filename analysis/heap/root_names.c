@@ -1,7 +1,7 @@
 #include "root_names.h"
 
-#include "code/ranges.h"
 #include "names/homonyms.h"
+#include "symbols/ranges.h"
 
 /* In a file without symbols each word is a root of its own, up to this many. */
 enum { MAX_NAMELESS = 1000 };

@@ -1,7 +1,7 @@
 #include "site_facts.h"
 
-#include "names.h"
 #include "names/lookup.h"
+#include "names/names.h"
 
 enum { MANY_OBJECTS = 16 };
 

@@ -2,8 +2,8 @@
 #ifndef GCLIFE_SNAPSHOTS_H
 #define GCLIFE_SNAPSHOTS_H
 
+#include "format/heap_wire.h"
 #include "model/model.h"
-#include "trace/heap_wire.h"
 
 /* process->snapshots has these, in their order. */
 struct snapshot {

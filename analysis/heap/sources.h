@@ -3,7 +3,7 @@
 #define GCLIFE_SOURCES_H
 
 #include "shape_tables.h"
-#include "symbols.h"
+#include "symbols/symbols.h"
 
 struct variable {
 	uint64_t start, size; /* as the file has it */

@@ -2,7 +2,7 @@
 #include "failure.h"
 #include "names/homonyms.h"
 #include "names/lookup.h"
-#include "text.h"
+#include "text/text.h"
 #include "walk.h"
 
 enum { SUGGESTIONS = 5 };

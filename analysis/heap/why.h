@@ -3,7 +3,7 @@
 #ifndef GCLIFE_WHY_H
 #define GCLIFE_WHY_H
 
-#include "symbols.h"
+#include "symbols/symbols.h"
 
 #include <jansson.h>
 

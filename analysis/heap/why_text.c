@@ -1,6 +1,6 @@
 /* The paths for a terminal. */
 #include "answer.h"
-#include "text.h"
+#include "text/text.h"
 
 enum { MOST_FIELDS = 3 };
 

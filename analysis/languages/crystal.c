@@ -3,7 +3,7 @@
  * from `Pointer(T).malloc`. Those frames name the type, unless `gclife crystal` has noted it.
  */
 #include "languages.h"
-#include "site_locations.h"
+#include "names/site_locations.h"
 
 #define BUFFER " buffer"
 

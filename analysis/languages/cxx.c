@@ -1,6 +1,6 @@
 /* C++: a container's storage by its allocator's argument, and an object by its vtable. */
-#include "code/demangle.h"
 #include "languages.h"
+#include "symbols/demangle.h"
 
 static char *storage_type(const char *function)
 {

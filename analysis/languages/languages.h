@@ -3,7 +3,7 @@
 #ifndef GCLIFE_LANGUAGES_H
 #define GCLIFE_LANGUAGES_H
 
-#include "symbols.h"
+#include "symbols/symbols.h"
 
 /* The locations are all of the site's, the innermost first. Null leaves the type as it was noted.
  */

@@ -2,8 +2,8 @@
 #ifndef GCLIFE_CYCLES_H
 #define GCLIFE_CYCLES_H
 
+#include "format/wire.h"
 #include "model.h"
-#include "trace/wire.h"
 
 /* The rows of a later search replace those of an earlier one. */
 void cycles_add(struct process *process, uint64_t search, const struct wire_pinned *rows,

@@ -2,7 +2,7 @@
 
 #include "failure.h"
 #include "population.h"
-#include "text.h"
+#include "text/text.h"
 
 static void site_free(void *data)
 {

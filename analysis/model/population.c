@@ -1,7 +1,7 @@
 #include "population.h"
 
 #include "cohorts.h"
-#include "trace/wire.h"
+#include "format/wire.h"
 
 #include <math.h>
 

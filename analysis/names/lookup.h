@@ -2,7 +2,7 @@
 #ifndef GCLIFE_LOOKUP_H
 #define GCLIFE_LOOKUP_H
 
-#include "symbols.h"
+#include "symbols/symbols.h"
 
 /* The shown names of the sites at which objects were born, each once. Types come first. */
 GPtrArray *names_all(const struct model *model, struct symbols *symbols);

@@ -4,9 +4,9 @@
  */
 #include "units.h"
 
-#include "code/debug_info.h"
-#include "code/ranges.h"
 #include "source_mark.h"
+#include "symbols/debug_info.h"
+#include "symbols/ranges.h"
 
 #include <dwarf.h>
 

@@ -3,7 +3,7 @@
 #define GCLIFE_UNITS_H
 
 #include "home.h"
-#include "symbols.h"
+#include "symbols/symbols.h"
 
 /* The symbols must outlast the result. A module's file is read when it is first asked about. */
 struct units *units_new(struct symbols *symbols);

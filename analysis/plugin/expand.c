@@ -3,11 +3,11 @@
 #include "calls/functions.h"
 #include "components.h"
 #include "export/export.h"
+#include "format/wire.h"
+#include "hosts/unmangle.h"
 #include "input.h"
 #include "model/population.h"
-#include "text.h"
-#include "trace/wire.h"
-#include "unmangle.h"
+#include "text/text.h"
 
 struct expander {
 	struct input input;

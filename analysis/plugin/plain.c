@@ -2,7 +2,7 @@
 #include "plain.h"
 
 #include "event_copy.h"
-#include "trace/wire.h"
+#include "format/wire.h"
 
 enum { EVENTS_IN_PACKET = 1 << 14 };
 

@@ -2,8 +2,8 @@
 #include "components.h"
 #include "failure.h"
 #include "findings/findings.h"
+#include "hosts/unmangle.h"
 #include "input.h"
-#include "unmangle.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -1,9 +1,9 @@
 #include "audit.h"
 
+#include "format/wire.h"
 #include "model/population.h"
 #include "process_audit.h"
-#include "text.h"
-#include "trace/wire.h"
+#include "text/text.h"
 
 static void describe_window(struct model *model)
 {

@@ -1,7 +1,7 @@
 #include "budget.h"
 
 #include "failure.h"
-#include "text.h"
+#include "text/text.h"
 
 #include <sys/resource.h>
 #include <unistd.h>

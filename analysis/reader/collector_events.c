@@ -1,7 +1,7 @@
 /* The events that say how the collector fared. */
 #include "events.h"
+#include "format/wire.h"
 #include "model/population.h"
-#include "trace/wire.h"
 
 /* It follows its collection's event. */
 static void take_collector(struct event_state *state, const struct event *event)

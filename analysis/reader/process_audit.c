@@ -1,7 +1,7 @@
 #include "process_audit.h"
 
 #include "calls/call_audit.h"
-#include "trace/wire.h"
+#include "format/wire.h"
 
 static bool lacks_start(const struct process *process)
 {

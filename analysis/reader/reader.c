@@ -7,7 +7,7 @@
 #include "salvage.h"
 #include "scratch.h"
 #include "seal.h"
-#include "text.h"
+#include "text/text.h"
 
 enum { BATCHES_PER_PROGRESS = 64 };
 

@@ -1,7 +1,7 @@
 #include "unpack.h"
 
+#include "format/wire.h"
 #include "model/population.h"
-#include "trace/wire.h"
 
 enum { SITE_CACHE = 256 };
 

@@ -1,4 +1,4 @@
-/* Decodes the records of one gclife:packed event. clib/trace/wire.h has the format. */
+/* Decodes the records of one gclife:packed event. format/wire.h has the format. */
 #ifndef GCLIFE_UNPACK_H
 #define GCLIFE_UNPACK_H
 

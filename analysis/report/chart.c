@@ -1,6 +1,6 @@
 #include "chart.h"
 
-#include "text.h"
+#include "text/text.h"
 
 enum { HEIGHT = 10, LABEL_WIDTH = 8 };
 

@@ -1,6 +1,6 @@
 #include "heap_parts.h"
 
-#include "text.h"
+#include "text/text.h"
 
 enum { MOMENTS_SHOWN = 5 };
 

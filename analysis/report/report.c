@@ -2,8 +2,8 @@
 
 #include "failure.h"
 #include "heap_parts.h"
+#include "names/selection.h"
 #include "rows.h"
-#include "selection.h"
 
 const char *const grouping_names[GROUPINGS] = {"type",    "site", "stack", "thread",
                                                "process", "host", "tag"};

@@ -3,7 +3,7 @@
 #define GCLIFE_REPORT_H
 
 #include "model/measure.h"
-#include "symbols.h"
+#include "symbols/symbols.h"
 
 #include <stdio.h>
 

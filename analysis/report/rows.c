@@ -1,6 +1,6 @@
 #include "rows.h"
 
-#include "names.h"
+#include "names/names.h"
 
 struct grouper {
 	GPtrArray *rows;

@@ -2,9 +2,9 @@
 #include "view_json.h"
 
 #include "heap_parts.h"
-#include "names.h"
+#include "names/names.h"
 #include "rows.h"
-#include "text.h"
+#include "text/text.h"
 
 /* Only a damaged trace can claim more than fits. */
 json_int_t whole_number(double value)

@@ -1,9 +1,9 @@
 /* The report for a person. */
 #include "chart.h"
 #include "heap_parts.h"
-#include "names.h"
+#include "names/names.h"
 #include "rows.h"
-#include "text.h"
+#include "text/text.h"
 
 enum { DECADES_SHOWN = 6, SURVIVALS_SHOWN = 6, FRAMES_SHOWN = 12, FINDINGS_OF_A_KIND = 3 };
 

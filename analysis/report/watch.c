@@ -1,8 +1,8 @@
 #include "watch.h"
 
-#include "names.h"
-#include "text.h"
-#include "trace/wire.h"
+#include "format/wire.h"
+#include "names/names.h"
+#include "text/text.h"
 
 /* Rates are taken over the last of this many updates. */
 enum { MOMENTS = 8, SECOND = 1000 * 1000 * 1000 };

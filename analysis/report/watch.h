@@ -2,7 +2,7 @@
 #ifndef GCLIFE_WATCH_H
 #define GCLIFE_WATCH_H
 
-#include "symbols.h"
+#include "symbols/symbols.h"
 
 struct watch *watch_new(struct model *model, symbols_unmangle *unmangle);
 void watch_free(struct watch *watch);

@@ -1,6 +1,6 @@
 #include "replay.h"
 
-#include "trace/wire.h"
+#include "format/wire.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 #include "tune.h"
 
-#include "text.h"
-#include "trace/wire.h"
+#include "format/wire.h"
+#include "text/text.h"
 
 #include <math.h>
 

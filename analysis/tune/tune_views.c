@@ -1,6 +1,6 @@
-#include "executable.h"
 #include "report/view_json.h"
-#include "text.h"
+#include "symbols/executable.h"
+#include "text/text.h"
 #include "tune.h"
 
 enum { SETTINGS = 3 };

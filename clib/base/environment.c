@@ -1,8 +1,8 @@
 #include "environment.h"
 
+#include "format/variables.h"
 #include "memory.h"
 #include "process.h"
-#include "variables.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>

@@ -1,12 +1,12 @@
 /* The hooks on libgc's allocators. The three commonest have a short way for each path. */
 #include "base/process.h"
-#include "features/heap/snapshot.h"
-#include "features/sampler.h"
 #include "hook.h"
 #include "libgc/free_lists.h"
 #include "lifecycle/birth.h"
 #include "lifecycle/recording.h"
 #include "objects/log.h"
+#include "objects/sampler.h"
+#include "snapshots/snapshot.h"
 #include "trace/provider.h"
 
 /* The whole cost of having no session. */

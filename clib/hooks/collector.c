@@ -1,11 +1,11 @@
 /* The hooks on libgc's functions that start or steer collections. */
-#include "features/heap/snapshot.h"
 #include "hook.h"
 #include "libgc/free_lists.h"
 #include "libgc/hazard.h"
 #include "lifecycle/birth.h"
 #include "objects/collection.h"
 #include "objects/warning.h"
+#include "snapshots/snapshot.h"
 
 /* A library's constructor may come before ours. */
 HOOK(void, GC_init, (void))

@@ -2,9 +2,9 @@
 #include "base/environment.h"
 #include "base/libc.h"
 #include "base/lock.h"
-#include "features/calls/breakpoint.h"
-#include "features/calls/call_output.h"
-#include "features/calls/frames.h"
+#include "calls/breakpoint.h"
+#include "calls/call_output.h"
+#include "calls/frames.h"
 #include "lifecycle/start.h"
 
 #include <dlfcn.h>

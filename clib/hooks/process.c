@@ -1,7 +1,7 @@
 /* The hooks on fork, exit and threads. */
-#include "base/kernel.h"
 #include "base/libc.h"
-#include "features/calls/thread_events.h"
+#include "calls/thread_events.h"
+#include "kernel.h"
 #include "libgc/hazard.h"
 #include "lifecycle/exit.h"
 #include "lifecycle/fork.h"

@@ -1,12 +1,12 @@
 /* The functions of the installed headers that have to start something. */
 #include "base/lock.h"
-#include "features/calls/breakpoint.h"
-#include "features/calls/calls.h"
-#include "features/calls/tracers.h"
-#include "features/heap/snapshot.h"
+#include "calls/breakpoint.h"
+#include "calls/calls.h"
+#include "calls/tracers.h"
 #include "libgc/libgc.h"
 #include "lifecycle/recording.h"
 #include "lifecycle/start.h"
+#include "snapshots/snapshot.h"
 
 EXPORT void gclife_load(const struct gclife_unit *unit);
 EXPORT void gclife_unload(const struct gclife_unit *unit);

@@ -1,9 +1,9 @@
 /* The hooks on what libgc takes for roots. */
 #include "libgc/roots.h"
-#include "features/heap/ranges.h"
-#include "features/hidden_pointers.h"
+#include "checks/hidden_pointers.h"
 #include "hook.h"
 #include "libgc/stack_bottom.h"
+#include "snapshots/ranges.h"
 
 HOOK(void, GC_register_has_static_roots_callback, (GC_has_static_roots_func filter))
 {

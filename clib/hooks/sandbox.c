@@ -3,7 +3,7 @@
 #include "base/lock.h"
 #include "base/process.h"
 #include "base/signal_stack.h"
-#include "features/hidden_pointers.h"
+#include "checks/hidden_pointers.h"
 #include "libgc/libgc.h"
 #include "lifecycle/recording.h"
 #include "lifecycle/signals.h"

@@ -1,7 +1,7 @@
 /* The hook on dlclose. */
 #include "base/libc.h"
 #include "base/lock.h"
-#include "features/unloads.h"
+#include "stacks/unloads.h"
 
 EXPORT int dlclose(void *handle)
 {

@@ -1,10 +1,10 @@
 #include "state.h"
 
 #include "base/environment.h"
+#include "format/wire.h"
 #include "layout.h"
 #include "releases.h"
 #include "roots.h"
-#include "trace/wire.h"
 
 #include <stdlib.h>
 

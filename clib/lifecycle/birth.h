@@ -2,10 +2,10 @@
 #ifndef GCLIFE_BIRTH_H
 #define GCLIFE_BIRTH_H
 
-#include "features/callers.h"
-#include "features/last_stack.h"
 #include "libgc/libgc.h"
 #include "objects/site.h"
+#include "stacks/callers.h"
+#include "stacks/last_stack.h"
 
 struct call {
 	struct origin origin;

@@ -1,9 +1,9 @@
 #include "collect_in_child.h"
 
-#include "base/kernel.h"
 #include "base/libc.h"
 #include "base/lock.h"
 #include "base/process.h"
+#include "kernel.h"
 #include "last_collection.h"
 #include "last_thread.h"
 #include "objects/ledger.h"

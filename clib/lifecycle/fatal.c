@@ -1,12 +1,12 @@
 #include "fatal.h"
 
-#include "base/kernel.h"
 #include "base/libc.h"
 #include "base/lock.h"
 #include "base/process.h"
 #include "base/signal_stack.h"
 #include "ending.h"
 #include "interruption.h"
+#include "kernel.h"
 #include "libgc/libgc.h"
 #include "spare_stack.h"
 #include "trace/output.h"

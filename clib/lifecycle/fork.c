@@ -4,15 +4,15 @@
 #include "base/lock.h"
 #include "base/process.h"
 #include "base/threads.h"
+#include "calls/calls.h"
+#include "control/control_thread.h"
 #include "ending.h"
-#include "features/calls/calls.h"
-#include "features/control_thread.h"
-#include "features/heap/snapshot.h"
 #include "last_thread.h"
 #include "libgc/hazard.h"
 #include "objects/log.h"
 #include "recording.h"
 #include "signals.h"
+#include "snapshots/snapshot.h"
 
 #include <link.h>
 #include <pthread.h>

@@ -3,8 +3,8 @@
 #include "base/libc.h"
 #include "base/lock.h"
 #include "base/process.h"
+#include "format/ticks.h"
 #include "objects/log.h"
-#include "trace/ticks.h"
 
 #include <setjmp.h>
 #include <signal.h>

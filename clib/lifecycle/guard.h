@@ -6,8 +6,8 @@
 #ifndef GCLIFE_GUARD_H
 #define GCLIFE_GUARD_H
 
+#include "format/wire.h"
 #include "libgc/libgc.h"
-#include "trace/wire.h"
 
 /* Gives 0, or why the collection that `collect` runs was abandoned: it crashed, or it hung. */
 enum wire_obstacle guard_run(void (*collect)(void *), void *data);

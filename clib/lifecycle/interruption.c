@@ -1,8 +1,8 @@
 #include "interruption.h"
 
-#include "base/kernel.h"
 #include "base/libc.h"
 #include "base/signal_stack.h"
+#include "kernel.h"
 #include "libgc/libgc.h"
 #include "libgc/peek.h"
 #include "trace/provider.h"

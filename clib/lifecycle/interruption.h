@@ -2,7 +2,7 @@
 #ifndef GCLIFE_INTERRUPTION_H
 #define GCLIFE_INTERRUPTION_H
 
-#include "features/unwinder.h"
+#include "stacks/unwinder.h"
 
 #include <signal.h>
 

@@ -3,8 +3,6 @@
 #include "base/lock.h"
 #include "base/process.h"
 #include "base/signal_stack.h"
-#include "features/heap/capture.h"
-#include "features/heap/cycles.h"
 #include "guard.h"
 #include "interruption.h"
 #include "libgc/roots.h"
@@ -17,6 +15,8 @@
 #include "objects/object_output.h"
 #include "objects/tracking.h"
 #include "recording.h"
+#include "snapshots/capture.h"
+#include "snapshots/cycles.h"
 #include "spare_stack.h"
 
 #include <alloca.h>

@@ -1,12 +1,12 @@
 #include "signals.h"
 
-#include "base/kernel.h"
 #include "base/libc.h"
 #include "base/lock.h"
 #include "base/process.h"
 #include "base/signal_stack.h"
 #include "fatal.h"
 #include "interruption.h"
+#include "kernel.h"
 #include "libgc/libgc.h"
 
 #include <errno.h>

@@ -3,8 +3,8 @@
 #include "base/libc.h"
 #include "base/process.h"
 #include "base/signal_stack.h"
-#include "features/heap/ranges.h"
 #include "libgc/stack_bottom.h"
+#include "snapshots/ranges.h"
 
 enum { STACK_BYTES = 512 * 1024 };
 

@@ -12,7 +12,7 @@
 #ifndef GCLIFE_HEADERS_H
 #define GCLIFE_HEADERS_H
 
-#include "trace/record.h"
+#include "format/record.h"
 
 /* An object in the ledger whose header is to be read later. */
 struct unread {

@@ -1,5 +1,5 @@
 /*
- * A language whose objects tell their own types. Each is a file in features/languages/.
+ * A language whose objects tell their own types. Each is a file in languages/.
  *
  * A program writes an object's header after libgc has returned it, so that is read when the log is
  * drained. Every function here runs under the records lock, while the program's threads go on. It

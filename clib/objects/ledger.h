@@ -11,7 +11,7 @@
 #define GCLIFE_LEDGER_H
 
 #include "base/runtime.h"
-#include "trace/record.h"
+#include "format/record.h"
 
 /* An entry is an object's address, with these in its low bits. */
 enum ledger_flag {

@@ -8,9 +8,9 @@
 #ifndef GCLIFE_LOG_H
 #define GCLIFE_LOG_H
 
+#include "format/ring.h"
 #include "headers.h"
 #include "ledger.h"
-#include "trace/ring.h"
 #include "typing.h"
 
 struct log {

@@ -1,8 +1,8 @@
 #include "site.h"
 
+#include "format/births.h"
 #include "libgc/layout.h"
 #include "shorten.h"
-#include "trace/births.h"
 #include "trace/modules.h"
 #include "trace/output.h"
 

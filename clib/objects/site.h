@@ -10,9 +10,9 @@
 
 #include "base/process.h"
 #include "base/table.h"
+#include "format/record.h"
 #include "language.h"
 #include "stack.h"
-#include "trace/record.h"
 
 /* What is known about an allocation when it reaches a hook. */
 struct origin {
@@ -109,7 +109,7 @@ static inline uint32_t site_era(void)
 	return PEEK(site_forgettings);
 }
 
-/* Whether an address may just have passed to another library; see features/unloads.h. */
+/* Whether an address may just have passed to another library; see stacks/unloads.h. */
 static inline bool site_is_unsettled(void)
 {
 	return wiped_on_fork.unloads;

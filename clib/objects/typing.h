@@ -8,7 +8,7 @@
 #define GCLIFE_TYPING_H
 
 #include "base/memory.h"
-#include "trace/record.h"
+#include "format/record.h"
 
 /* In the low bits of an address in a log, for an object whose site has a language. */
 enum { TYPING_IN_BATCH = 1, TYPING_ENDS_BATCH = 2, TYPING_FLAGS = 3 };

@@ -1,6 +1,6 @@
 #include "daemon_watch.h"
 
-#include "base/kernel.h"
+#include "kernel.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,13 +1,13 @@
 #include "modules.h"
 
-#include "base/kernel.h"
 #include "base/lock.h"
 #include "base/mappings.h"
 #include "base/memory.h"
 #include "base/process.h"
 #include "file_digest.h"
+#include "format/question.h"
+#include "kernel.h"
 #include "output.h"
-#include "question.h"
 
 #include <fcntl.h>
 #include <limits.h>

@@ -6,8 +6,8 @@
 #define GCLIFE_PROVIDER_H
 
 #include "base/runtime.h"
+#include "format/ring.h"
 #include "lttng/module.h"
-#include "ring.h"
 
 /*
  * While all three are off, nobody wants objects, and the allocators take their short way. The last

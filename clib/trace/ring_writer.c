@@ -1,8 +1,8 @@
 #include "ring_writer.h"
 
 #include "base/environment.h"
-#include "base/kernel.h"
 #include "base/process.h"
+#include "kernel.h"
 #include "libgc/libgc.h"
 
 #include <errno.h>

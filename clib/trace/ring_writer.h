@@ -6,7 +6,7 @@
 #define GCLIFE_RING_WRITER_H
 
 #include "base/runtime.h"
-#include "ring.h"
+#include "format/ring.h"
 
 /*
  * Maps the head of the recording's file, once, and notes there whether libgc has been found. Null

@@ -1,7 +1,7 @@
 #include "ticker.h"
 
-#include "base/kernel.h"
 #include "base/threads.h"
+#include "kernel.h"
 #include "provider.h"
 
 enum { FLUSH_NS = 100 * 1000 * 1000 };

@@ -1,7 +1,7 @@
 #include "blocks.h"
 
-#include "base/kernel.h"
 #include "base/runtime.h"
+#include "kernel.h"
 #include "kernel_memory.h"
 
 /* With linear probing. */

@@ -2,7 +2,7 @@
 #ifndef GCLIFE_KERNEL_MEMORY_H
 #define GCLIFE_KERNEL_MEMORY_H
 
-#include "base/kernel.h"
+#include "kernel.h"
 
 #include <errno.h>
 #include <stddef.h>

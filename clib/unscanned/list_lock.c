@@ -1,7 +1,7 @@
 #include "list_lock.h"
 
 #include "base/runtime.h"
-#include "trace/ticks.h"
+#include "format/ticks.h"
 
 #include <errno.h>
 #include <pthread.h>

@@ -2,7 +2,7 @@
 #ifndef GCLIFE_PAGES_H
 #define GCLIFE_PAGES_H
 
-#include "base/kernel.h"
+#include "kernel.h"
 
 #include <errno.h>
 #include <stdbool.h>

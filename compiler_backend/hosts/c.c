@@ -1,10 +1,10 @@
 /* C that a person wrote. It is read after preprocessing, so no macro or header hides a call. */
-#include "allocators.h"
-#include "breakpoints.h"
-#include "c_outline.h"
-#include "c_types.h"
-#include "c_wrappers.h"
 #include "host.h"
+#include "parse/c_outline.h"
+#include "rewrite/allocators.h"
+#include "rewrite/breakpoints.h"
+#include "rewrite/c_types.h"
+#include "rewrite/c_wrappers.h"
 
 struct visit {
 	struct unit *unit;

@@ -2,9 +2,9 @@
  * Crystal emits no C. A prelude of gclife's, in misc/crystal, has each class and each Pointer note
  * its type and give its layout, and gclife stands in for the C compiler that links.
  */
+#include "emit/layout.h"
 #include "failure.h"
 #include "host.h"
-#include "layout.h"
 
 #define FLAG "-Dgclife"
 /* A script from misc/crystal, which is installed beside the wrappers. */

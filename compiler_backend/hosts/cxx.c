@@ -2,8 +2,8 @@
  * C++. Only the compiler knows its types, so a new-expression is wrapped in templates that take the
  * type from it. Lines, containers and members come from debug information.
  */
-#include "allocators.h"
 #include "host.h"
+#include "rewrite/allocators.h"
 
 static bool is_scope(const struct token *token)
 {

@@ -9,8 +9,8 @@
  */
 #include "nim.h"
 
-#include "allocators.h"
-#include "breakpoints.h"
+#include "rewrite/allocators.h"
+#include "rewrite/breakpoints.h"
 #include "source_mark.h"
 
 /* clang-format off */

@@ -1,7 +1,7 @@
 /* Where a traced build of Nim's keeps its C and its objects. */
 #include "nim.h"
 
-#include "layout.h"
+#include "emit/layout.h"
 
 #include <glib/gstdio.h>
 

@@ -1,8 +1,8 @@
 /* Nim's command line for a traced build. */
 #include "nim.h"
 
+#include "emit/layout.h"
 #include "failure.h"
-#include "layout.h"
 
 #define TO_C "c", "cc", "compile", "compiletoc", "r"
 #define TO_OTHERS "cpp", "compiletocpp", "objc", "compiletooc", "js", "compiletojs"

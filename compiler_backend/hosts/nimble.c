@@ -1,7 +1,7 @@
 /* Nim's package manager. It and the package's tasks get gclife as their Nim. */
+#include "emit/layout.h"
 #include "failure.h"
 #include "host.h"
-#include "layout.h"
 
 #define NIM_OPTION "--nim:"
 

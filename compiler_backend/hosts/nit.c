@@ -5,8 +5,8 @@
  * There is no #line. c_functions_hash.c gives the method and the line at which it begins, so that
  * line stands for every allocation in the method.
  */
-#include "breakpoints.h"
 #include "host.h"
+#include "rewrite/breakpoints.h"
 
 struct visit {
 	struct unit *unit;

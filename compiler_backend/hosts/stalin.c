@@ -3,9 +3,9 @@
  * number and mostly its place: `x18347 pairs.sc:4:133`. Its types are only numbers, so the sites
  * name its objects.
  */
-#include "allocators.h"
-#include "breakpoints.h"
 #include "host.h"
+#include "rewrite/allocators.h"
+#include "rewrite/breakpoints.h"
 
 #define PLACE_PATTERN "^ x\\d+ (.+):(\\d+):\\d+ $"
 

@@ -4,8 +4,8 @@
  * A call from the user's code into the library names the site. A call to one of the library's
  * allocators names the type: by its cast, or else by the function that makes it.
  */
-#include "allocators.h"
 #include "failure.h"
+#include "rewrite/allocators.h"
 #include "v_lines.h"
 
 struct visit {

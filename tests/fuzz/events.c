@@ -6,11 +6,11 @@
 
 #include "calls/call_log.h"
 #include "calls/call_table.h"
-#include "export/diff.h"
+#include "compare/diff.h"
 #include "export/export.h"
 #include "findings/findings.h"
 #include "heap/why.h"
-#include "host.h"
+#include "hosts/host.h"
 #include "reader/audit.h"
 #include "stored.h"
 

@@ -4,7 +4,7 @@
  */
 #include "fuzz.h"
 
-#include "host.h"
+#include "hosts/host.h"
 
 static size_t count_lines(const char *text, size_t length)
 {

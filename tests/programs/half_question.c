@@ -4,7 +4,7 @@
  * With `die` it begins a question to its recorder and is killed before it has finished that. With
  * `wait` it waits until the recorder has freed the place again, and fails if that never happens.
  */
-#include "trace/ring.h"
+#include "format/ring.h"
 
 #include <fcntl.h>
 #include <inttypes.h>

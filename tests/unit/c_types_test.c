@@ -1,4 +1,4 @@
-#include "host.h"
+#include "hosts/host.h"
 #include "suites.h"
 
 static const char prelude[] =

@@ -2,8 +2,8 @@
 #include "calls/call_table.h"
 #include "calls/functions.h"
 #include "calls/unpack_calls.h"
+#include "format/wire.h"
 #include "suites.h"
-#include "trace/wire.h"
 
 enum { FUNCTIONS = 6, RECORDS = 3000, DEEPEST = 30 };
 

@@ -1,4 +1,4 @@
-#include "cc_dependencies.h"
+#include "driver/cc_dependencies.h"
 #include "scratch.h"
 #include "suites.h"
 

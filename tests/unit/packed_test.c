@@ -1,10 +1,10 @@
 /* The runtime's encoder against the analyser's decoder and a plain count. */
 #include "suites.h"
 
+#include "format/births.h"
+#include "format/packer.h"
 #include "model/population.h"
 #include "reader/unpack.h"
-#include "trace/births.h"
-#include "trace/lttng/packer.h"
 
 enum { SITES = 300, OBJECTS = 60000 };
 

@@ -1,4 +1,4 @@
-#include "host.h"
+#include "hosts/host.h"
 #include "suites.h"
 
 static GString *rewrite(const char *command, const char *text, size_t length, GError **error)

@@ -1,9 +1,9 @@
 #include "suites.h"
 
+#include "format/wire.h"
 #include "model/population.h"
 #include "reader/events.h"
-#include "text.h"
-#include "trace/wire.h"
+#include "text/text.h"
 
 START_TEST(figures_read_well_at_their_edges)
 {

@@ -2,7 +2,7 @@
 #ifndef GCLIFE_LOADING_H
 #define GCLIFE_LOADING_H
 
-#include "base/kernel.h"
+#include "kernel.h"
 
 #include <errno.h>
 #include <fcntl.h>

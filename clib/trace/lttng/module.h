@@ -6,8 +6,8 @@
 #ifndef GCLIFE_MODULE_H
 #define GCLIFE_MODULE_H
 
-#include "../meter.h"
-#include "packer.h"
+#include "format/meter.h"
+#include "format/packer.h"
 
 #include <signal.h>
 

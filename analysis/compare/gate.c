@@ -1,0 +1,213 @@
+#include "gate.h"
+
+#include "failure.h"
+#include "names/homonyms.h"
+#include "names/lookup.h"
+#include "text/text.h"
+
+enum { SUGGESTIONS = 3 };
+
+struct limit {
+	enum measure measure;
+	char *name; /* of a type or a site; null for the total */
+	double most;
+};
+
+static const char *const measure_words[MEASURES] = {
+        [MEASURE_BORN] = "objects born",
+        [MEASURE_ALIVE] = "objects alive",
+        [MEASURE_BYTES] = "bytes allocated",
+        [MEASURE_ALIVE_BYTES] = "bytes alive",
+};
+
+static void clear_limit(void *limit)
+{
+	g_free(((struct limit *)limit)->name);
+}
+
+struct gate gate_new(void)
+{
+	struct gate gate = {.limits = g_array_new(FALSE, FALSE, sizeof(struct limit))};
+	g_array_set_clear_func(gate.limits, clear_limit);
+	return gate;
+}
+
+void gate_clear(struct gate *gate)
+{
+	g_array_unref(gate->limits);
+}
+
+/* As the report writes them: 2,000 or 1.5 MB. A fraction needs a unit, since 2.000 may be 2,000. */
+static bool read_amount(const char *text, enum measure measure, double *amount)
+{
+	static const char units[] = "KMGT";
+	g_autoptr(GRegex) form = g_regex_new(
+	        "^\\s*(\\d{1,15}|[1-9]\\d{0,2}(?:,\\d{3}){1,4}|\\d{1,15}\\.\\d{1,2}(?=\\s*[KMGT]))"
+	        "\\s*([KMGT]?)(B?)\\s*$",
+	        G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+	g_auto(GStrv) parts = g_regex_split(form, text, 0);
+	if (g_strv_length(parts) < 4 || (*parts[3] && !measure_is_bytes(measure)))
+		return false;
+	g_autoptr(GString) number = g_string_new(parts[1]);
+	g_string_replace(number, ",", "", 0);
+	if (*parts[2])
+		g_string_append_printf(number, "e%td",
+		                       3 * (1 + strchr(units, g_ascii_toupper(*parts[2])) - units));
+	*amount = g_ascii_strtod(number->str, NULL);
+	return true;
+}
+
+bool gate_add_limit(struct gate *gate, enum measure measure, const char *text, GError **error)
+{
+	const char *equals = strrchr(text, '=');
+	struct limit limit = {.measure = measure};
+	if (!read_amount(equals ? equals + 1 : text, measure, &limit.most))
+		return fail(error,
+		            "'%s' is no limit: give NAME=N, or N for the total, with N like %s",
+		            text, measure_is_bytes(measure) ? "4096 or 1.5MB" : "2000 or 1.5M");
+	if (equals)
+		limit.name = g_strstrip(g_utf8_make_valid(text, equals - text));
+	g_array_append_val(gate->limits, limit);
+	return !equals || *limit.name || fail(error, "'%s' lacks a name before the '='", text);
+}
+
+struct trial {
+	const struct gate *gate;
+	struct report *report;
+	GPtrArray *names;
+	GHashTable *tallies; /* by those names */
+};
+
+static void add_tally(GHashTable *tallies, const char *name, const struct tally *tally)
+{
+	if (!g_hash_table_contains(tallies, name))
+		g_hash_table_insert(tallies, (void *)name, g_new0(struct tally, 1));
+	tally_add(g_hash_table_lookup(tallies, name), tally);
+}
+
+/* A plain name has the sum of all the rows that were made from it. A type comes before a site. */
+static GHashTable *tallies_by_name(struct report *report)
+{
+	GHashTable *tallies = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+	for (enum grouping grouping = BY_TYPE; grouping <= BY_SITE; grouping++) {
+		g_autoptr(GHashTable) sums =
+		        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+		const GPtrArray *rows = report_rows(report, grouping);
+		FOR_EACH (struct row, row, rows) {
+			add_tally(sums, row->name, &row->tally);
+			if (strcmp(row->plain_name, row->name) != 0)
+				add_tally(sums, row->plain_name, &row->tally);
+		}
+		GHashTableIter each;
+		g_hash_table_iter_init(&each, sums);
+		for (void *name, *sum; g_hash_table_iter_next(&each, &name, &sum);)
+			if (!g_hash_table_contains(tallies, name))
+				g_hash_table_insert(tallies, name,
+				                    g_memdup2(sum, sizeof(struct tally)));
+	}
+	return tallies;
+}
+
+static bool has_own_limit(const struct trial *trial, const char *name)
+{
+	const struct model *model = trial->report->model;
+	for (unsigned i = 0; i < trial->gate->limits->len; i++) {
+		const char *given = g_array_index(trial->gate->limits, struct limit, i).name;
+		if (given &&
+		    name_stands_for(model, names_resolve(model, trial->names, given), name))
+			return true;
+	}
+	return false;
+}
+
+/* Where absent names are allowed, only those that would be over the limit. Free the array. */
+static GPtrArray *near_misses(const struct trial *trial, const struct limit *limit)
+{
+	GPtrArray *misses = g_ptr_array_new();
+	FOR_EACH (char, name, trial->names)
+		if (misses->len < SUGGESTIONS &&
+		    (!trial->gate->allows_absent ||
+		     measure_of(g_hash_table_lookup(trial->tallies,
+		                                    homonyms_plain(trial->report->model, name)),
+		                limit->measure) > limit->most) &&
+		    (names_are_alike(limit->name, name) ||
+		     names_are_alike(limit->name, homonyms_plain(trial->report->model, name))) &&
+		    !has_own_limit(trial, name))
+			g_ptr_array_add(misses, name);
+	return misses;
+}
+
+static void append_absent(GString *text, const char *given, const GPtrArray *misses)
+{
+	text_append_name(g_string_append(text, "unknown  no type or site in the trace is named "),
+	                 given);
+	for (unsigned i = 0; i < misses->len; i++)
+		text_append_name(g_string_append(text, i ? ", " : "; there is "), misses->pdata[i]);
+	g_string_append_c(text, '\n');
+}
+
+static bool is_trusted(const struct gate *gate, const struct report *report)
+{
+	return model_is_complete(report->model) && (!report->sample || gate->allows_estimates);
+}
+
+static enum verdict judge_limit(const struct trial *trial, const struct limit *limit, GString *text)
+{
+	const struct gate *gate = trial->gate;
+	const struct report *report = trial->report;
+	const char *name =
+	        limit->name ? names_resolve(report->model, trial->names, limit->name) : "total";
+	const struct tally *tally = !limit->name ? &report->total
+	                            : name       ? g_hash_table_lookup(trial->tallies, name)
+	                                         : NULL;
+	g_autoptr(GPtrArray) misses = tally ? NULL : near_misses(trial, limit);
+	if (!tally && (!gate->allows_absent || misses->len)) {
+		append_absent(text, limit->name, misses);
+		return VERDICT_UNDECIDED;
+	}
+	const double value = tally ? measure_of(tally, limit->measure) : 0;
+	const bool is_over = value > limit->most;
+	g_string_append_printf(text, "%-9s",
+	                       is_over                    ? "OVER"
+	                       : is_trusted(gate, report) ? "ok"
+	                                                  : "unknown");
+	text_append_name(text, name ? name : limit->name);
+	g_string_append_printf(text, ": %s%s %s; the limit is %s\n", report->sample ? "~" : "",
+	                       text_count(value).text, measure_words[limit->measure],
+	                       text_count(limit->most).text);
+	return is_over ? VERDICT_OVER : VERDICT_PASSED;
+}
+
+static const char *conclusion(const struct gate *gate, const struct report *report,
+                              enum verdict verdict)
+{
+	if (verdict == VERDICT_PASSED)
+		return report->sample ? "Passed, by the estimates." : "Passed.";
+	if (verdict == VERDICT_OVER)
+		return "Failed: the trace is over a limit.";
+	if (!model_is_complete(report->model))
+		return "Failed: the trace is incomplete.";
+	if (!is_trusted(gate, report))
+		return "Failed: a sample can miss objects. --allow-estimates accepts that.";
+	if (gate->allows_absent)
+		return "Failed: a name may be misspelt. If it is not, give the similar one a limit "
+		       "of its own.";
+	return "Failed: a name may be misspelt. With --allow-absent it counts as 0.";
+}
+
+enum verdict gate_judge(const struct gate *gate, struct report *report, GString *text)
+{
+	g_autoptr(GPtrArray) names = names_all(report->model, report->symbols);
+	g_autoptr(GHashTable) tallies = tallies_by_name(report);
+	const struct trial trial = {gate, report, names, tallies};
+	enum verdict worst = is_trusted(gate, report) ? VERDICT_PASSED : VERDICT_UNDECIDED;
+	for (unsigned i = 0; i < gate->limits->len; i++) {
+		const enum verdict verdict =
+		        judge_limit(&trial, &g_array_index(gate->limits, struct limit, i), text);
+		worst = MAX(worst, verdict);
+	}
+	g_autofree char *caveats = report_caveats(report);
+	g_string_append_printf(g_string_prepend(text, caveats), "%s\n",
+	                       conclusion(gate, report, worst));
+	return worst;
+}

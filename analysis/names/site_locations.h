@@ -1,0 +1,13 @@
+/* The functions and lines of a site's frames, the innermost first. */
+#ifndef GCLIFE_SITE_LOCATIONS_H
+#define GCLIFE_SITE_LOCATIONS_H
+
+#include "symbols/symbols.h"
+
+/* All that the trace has. */
+GArray *site_locations(struct symbols *symbols, const struct site *site);
+
+/* The return addresses that site_locations() locates, as an array of struct frame. */
+GArray *site_frames(const struct site *site);
+
+#endif

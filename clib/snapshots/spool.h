@@ -1,0 +1,53 @@
+/* The packets of a snapshot, which wait here because nothing is written while the world is stopped.
+ */
+#ifndef GCLIFE_SPOOL_H
+#define GCLIFE_SPOOL_H
+
+#include "base/memory.h"
+#include "base/runtime.h"
+#include "format/heap_wire.h"
+#include "format/record.h"
+
+enum {
+	SPOOL_TEXT_MAX = 120,
+	SPOOL_RECORD_MAX = SPOOL_TEXT_MAX + 4 * WIRE_VARINT_MAX + sizeof(heap_check_t)
+};
+
+struct spool {
+	struct region packets;
+	size_t count;
+	uint8_t *out, *limit; /* in the last packet */
+	enum heap_part part;
+	bool failed; /* memory ran out, and records were dropped */
+};
+
+void spool_begin(struct spool *spool, enum heap_part part);
+
+/* Makes room at `out` for one more record. True if that began a packet, where steps start afresh.
+ */
+static inline bool spool_advance(struct spool *spool)
+{
+	if (LIKELY(spool->out < spool->limit))
+		return false;
+	spool_begin(spool, spool->part);
+	return true;
+}
+
+static inline void spool_put(struct spool *spool, uint64_t number)
+{
+	spool->out = wire_put(spool->out, number);
+}
+
+static inline void spool_put_text(struct spool *spool, const char *text)
+{
+	const size_t length = utf8_length_within(text, SPOOL_TEXT_MAX);
+	spool_put(spool, length);
+	spool->out = mempcpy(spool->out, text, length);
+}
+
+/* Writes the packets as that record, whose sequence it counts up, and forgets them. Needs the
+ * records lock. */
+void spool_send(struct spool *spool, struct record *record);
+void spool_clear(struct spool *spool);
+
+#endif

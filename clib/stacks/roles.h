@@ -1,0 +1,17 @@
+/* Whose code each return address lies in, as the recorder has said. */
+#ifndef GCLIFE_ROLES_H
+#define GCLIFE_ROLES_H
+
+#include "base/runtime.h"
+#include "format/question.h"
+
+/*
+ * It asks at first sight, and waits a few milliseconds at most: until the answer has come, it gives
+ * ROLE_UNKNOWN, even if it never comes. Without a recorder all code is the user's own. Hold no
+ * lock.
+ */
+enum role role_of(uintptr_t address);
+/* Needs the records lock. */
+void roles_forget_all(void);
+
+#endif

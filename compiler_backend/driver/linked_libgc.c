@@ -1,0 +1,176 @@
+#include "linked_libgc.h"
+
+#include "emit/layout.h"
+#include "file_search.h"
+#include "libgc_sign.h"
+#include "linked_table.h"
+#include "parse/lexer.h"
+
+#include <stdio.h>
+
+/* Every libgc has the first, and the runtime needs them all, though the program may not. */
+#define ANCHOR "GC_get_version"
+#define NEEDED TEXTS(ANCHOR, "GC_get_debug_header_size", "GC_realloc", "GC_set_on_collection_event")
+
+#define VARIABLES TEXTS("GC_arrays", "GC_parallel", "GC_dont_gc", "GC_all_interior_pointers")
+
+struct symbol {
+	char name[128], type;
+	unsigned long long address, size;
+};
+
+bool linked_libgc_is_in(const char *path)
+{
+	return !g_regex_match_simple("(^|/)libgc(-\\w+)?\\.so[^/]*$", path, G_REGEX_RAW, 0) &&
+	       file_contains(path, LIBGC_SIGN);
+}
+
+/* By address. */
+static GArray *symbols_of(const char *path, const char *which, GError **error)
+{
+	g_autofree char *text = NULL, *whole = g_canonicalize_filename(path, NULL);
+	if (!g_spawn_sync(NULL, (char **)TEXTS("nm", "-nP", which, whole), NULL,
+	                  G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &text, NULL,
+	                  NULL, error))
+		return NULL;
+	GArray *symbols = g_array_new(FALSE, FALSE, sizeof(struct symbol));
+	char *position;
+	for (char *line = strtok_r(text, "\n", &position); line;
+	     line = strtok_r(NULL, "\n", &position)) {
+		struct symbol symbol = {0};
+		/* NOLINTNEXTLINE(cert-err34-c): these are nm's numbers */
+		if (sscanf(line, "%127s %c %llx %llx", symbol.name, &symbol.type, &symbol.address,
+		           &symbol.size) >= 3)
+			g_array_append_val(symbols, symbol);
+	}
+	return symbols;
+}
+
+static const struct symbol *find(const GArray *symbols, const char *name)
+{
+	for (unsigned i = 0; i < symbols->len; i++)
+		if (strcmp(g_array_index(symbols, struct symbol, i).name, name) == 0)
+			return &g_array_index(symbols, struct symbol, i);
+	return NULL;
+}
+
+static bool is_libgcs(const struct symbol *symbol)
+{
+	return g_str_has_prefix(symbol->name, "GC_");
+}
+
+/* Its code lies together, and only a few static functions there have other names. */
+static const struct symbol *last_of_libgc(const GArray *symbols, const struct symbol *from,
+                                          int step)
+{
+	enum { MOST_STRANGERS = 24 };
+	const struct symbol *first = (const void *)symbols->data, *last = from;
+	for (const struct symbol *at = from;
+	     at > first && at + 1 < first + symbols->len && labs(at - last) < MOST_STRANGERS;
+	     at += step) {
+		if (at->type != 't' && !(at->type == 'T' && is_libgcs(at)))
+			break;
+		last = is_libgcs(at) && !strstr(at->name, ".cold") ? at : last;
+	}
+	return last;
+}
+
+static void add_row(GString *table, const char *name, const char *address, unsigned long long size)
+{
+	g_string_append_printf(table,
+	                       ".quad 1f, %s, %llu\n"
+	                       ".pushsection .rodata\n1: .asciz \"%s\"\n.popsection\n",
+	                       address, size, name);
+}
+
+/* The references are weak and hidden, so that one to a static function is null. */
+static void add_symbol(struct linked_libgc *libgc, const struct symbol *symbol, bool is_hooked)
+{
+	const char *name = symbol->name;
+	g_autofree char *reference = g_strconcat(is_hooked ? "__real_" : "", name, NULL);
+	g_string_append_printf(libgc->table, ".weak %s\n.hidden %s\n", reference, reference);
+	add_row(libgc->table, name, reference, symbol->size);
+	if (is_hooked)
+		g_string_append_printf(libgc->options, ",--wrap=%s,-u,%s", name, name);
+}
+
+static bool has_libgc_beside(const GArray *symbols, unsigned index, unsigned step)
+{
+	enum { NEAR = 8 };
+	for (int i = 0; i < NEAR && (index += step) < symbols->len; i++)
+		if (is_libgcs(&g_array_index(symbols, struct symbol, index)))
+			return true;
+	return false;
+}
+
+/* It is static, so the table gives its distance from a variable that is not. */
+static void add_mmap_hint(GString *table, const GArray *symbols)
+{
+	const struct symbol *arrays = find(symbols, "GC_arrays");
+	for (unsigned i = 0; arrays && arrays->type == 'B' && i < symbols->len; i++) {
+		const struct symbol *symbol = &g_array_index(symbols, struct symbol, i);
+		if (symbol->type != 'b' || !strstr(symbol->name, LINKED_MMAP_HINT) ||
+		    !has_libgc_beside(symbols, i, 1) || !has_libgc_beside(symbols, i, -1U))
+			continue;
+		g_autofree char *address = g_strdup_printf(
+		        "GC_arrays + (%lld)", (long long)(symbol->address - arrays->address));
+		add_row(table, LINKED_MMAP_HINT, address, symbol->size);
+		return;
+	}
+}
+
+static int by_name(const void *left, const void *right)
+{
+	return strcmp(((const struct symbol *)left)->name, ((const struct symbol *)right)->name);
+}
+
+static void write_table(struct linked_libgc *libgc, GArray *symbols, const GArray *hooks)
+{
+	const struct symbol *anchor = find(symbols, ANCHOR),
+	                    *last = last_of_libgc(symbols, anchor, 1);
+	g_string_append_printf(libgc->table,
+	                       ".data\n.balign 8\n.globl " LINKED_TABLE "\n" LINKED_TABLE ":\n"
+	                       ".quad " ANCHOR " - %llu, " ANCHOR " + %llu\n",
+	                       anchor->address - last_of_libgc(symbols, anchor, -1)->address,
+	                       last->address + last->size - anchor->address);
+	add_mmap_hint(libgc->table, symbols);
+	g_array_sort(symbols, by_name);
+	for (unsigned i = 0; i < symbols->len; i++) {
+		const struct symbol *symbol = &g_array_index(symbols, struct symbol, i);
+		g_autofree char *hook = g_strconcat("__wrap_", symbol->name, NULL);
+		if (g_ascii_tolower(symbol->type) == 't'
+		            ? is_libgcs(symbol) && !strpbrk(symbol->name, ".@")
+		            : g_strv_contains(VARIABLES, symbol->name))
+			add_symbol(libgc, symbol, find(hooks, hook));
+	}
+	g_string_append(libgc->table,
+	                ".quad 0, 0, 0\n.size " LINKED_TABLE ", . - " LINKED_TABLE "\n");
+}
+
+bool linked_libgc_read(struct linked_libgc *libgc, const char *path, GError **error)
+{
+	g_autofree char *runtime = layout_path(LAYOUT_LIBRARIES, "libgclife.so");
+	g_autoptr(GArray) symbols = symbols_of(path, "--defined-only", error);
+	g_autoptr(GArray) hooks = symbols ? symbols_of(runtime, "--dynamic", error) : NULL;
+	if (!hooks)
+		return false;
+	*libgc = (struct linked_libgc){g_string_new(".section .note.GNU-stack, \"\", %progbits\n"),
+	                               g_string_new("-Wl,--no-gc-sections"),
+	                               find(symbols, "GC_init")};
+	for (const char *const *name = NEEDED; *name; name++) {
+		g_string_append_printf(libgc->options, ",-u,%s", *name);
+		libgc->is_whole &= find(symbols, *name) != NULL;
+	}
+	if (libgc->is_whole)
+		write_table(libgc, symbols, hooks);
+	return true;
+}
+
+void linked_libgc_clear(struct linked_libgc *libgc)
+{
+	if (libgc->table) {
+		g_string_free(libgc->table, TRUE);
+		g_string_free(libgc->options, TRUE);
+	}
+	*libgc = (struct linked_libgc){0};
+}

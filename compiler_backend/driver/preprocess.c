@@ -1,0 +1,128 @@
+#include "preprocess.h"
+
+#include "emit/emit.h"
+#include "failure.h"
+#include "parse/lexer.h"
+#include "pragmas.h"
+#include "scratch.h"
+
+/* gcc's marker has a hyphen. */
+#define CLANG_MARKER "\n# 1 \"<command line>\""
+
+#define ROLE(role) (1U << (role))
+/* Files for the linker stay, in case one is really the value of an option that we do not know. */
+#define EVERY_RUN (ROLE(CC_OTHER) | ROLE(CC_INPUT) | ROLE(CC_NO_RUNTIME))
+
+/* What the compiler writes to `path`, given the command's words of those roles and then `more`. */
+static GString *output_of(struct compiler *compiler, unsigned roles, const char *const *more,
+                          const char *path, GError **error)
+{
+	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+	if (roles & ROLE(CC_PREPROCESSOR))
+		compiler_add_header(builder);
+	if (roles & ROLE(CC_PREPROCESSOR) && compiler->has_scopes)
+		g_strv_builder_add(builder, "-D" EMIT_SCOPES_MACRO);
+	FOR_EACH_WORD (word, &compiler->command)
+		if (roles & ROLE(word->role))
+			g_strv_builder_add(builder, word->text);
+	g_strv_builder_addv(builder, (const char **)more);
+	g_strv_builder_add_many(builder, "-o", path, NULL);
+	g_autofree char *text = NULL;
+	size_t length;
+	return compiler_run(compiler, builder, NULL, error) &&
+	                       g_file_get_contents(path, &text, &length, error)
+	               ? g_string_new_len(text, (gssize)length)
+	               : NULL;
+}
+
+/* With the option, or with -E twice. */
+static GString *run_preprocessor(struct compiler *compiler, const struct cc_word *source,
+                                 const char *option, const char *path, GError **error)
+{
+	const bool is_chosen = strcmp(source->chosen, "none") != 0; /* -x none would fool g++ */
+	return output_of(compiler, EVERY_RUN | ROLE(CC_PREPROCESSOR) | ROLE(CC_ANNOTATES),
+	                 is_chosen ? TEXTS("-E", option, "-x", source->chosen, source->text)
+	                           : TEXTS("-E", option, source->text),
+	                 path, error);
+}
+
+static bool is_usable(const struct compiler *compiler, const GString *text,
+                      const struct cc_word *source, GError **error)
+{
+	if (!strstr(text->str, "\nextern \"C\" {") == compiler->is_cxx)
+		return fail(error, "%s:1: this compiler takes it for %s", source->text,
+		            compiler->is_cxx ? "C" : "C++");
+	return (g_str_has_prefix(text->str, "# ") && strstr(text->str, "\nstruct gclife_site {")) ||
+	       fail(error, "%s:1: with these options the preprocessor gives no usable text",
+	            source->text);
+}
+
+/* clang preprocesses such a text again, with its own macros, which the source may have undone. */
+static void undefine_system_names(GString *text)
+{
+	const char *marker = strstr(text->str, CLANG_MARKER);
+	if (marker)
+		g_string_insert(text, marker - text->str,
+		                "\n#undef linux\n#undef unix\n#undef i386");
+}
+
+GString *preprocess(struct compiler *compiler, const struct cc_word *source, const char *path,
+                    GError **error)
+{
+	g_autoptr(GString) text = run_preprocessor(compiler, source, "-E", path, error);
+	if (!text || !is_usable(compiler, text, source, error))
+		return NULL;
+	/* clang expands the macros in a pragma only as it compiles. */
+	if (strstr(text->str, CLANG_MARKER) && pragmas_affect_code(text->str)) {
+		g_autoptr(GString) full = run_preprocessor(compiler, source, "-dD", path, error);
+		if (!full)
+			return NULL;
+		g_string_free(text, TRUE);
+		text = pragmas_keep_macros(full->str);
+	}
+	undefine_system_names(text);
+	return g_steal_pointer(&text);
+}
+
+/*
+ * What remains is not worth predicting. gcc's #pragma GCC target defines macros only as it
+ * compiles, and no output of clang's shows a #pragma pop_macro. So the assembly is compared.
+ */
+bool preprocess_verify(struct compiler *compiler, const struct cc_word *source, const char *path,
+                       const GString *text, GError **error)
+{
+	if (strstr(text->str, "__builtin_COLUMN"))
+		return fail(error, "%s:1: notes would change its __builtin_COLUMN", source->text);
+	if (strstr(text->str, "__builtin_source_location") &&
+	    (strstr(text->str, ".column()") || strstr(text->str, "->column()")))
+		return fail(error, "%s:1: notes would change its source_location's column",
+		            source->text);
+	if (!pragmas_affect_code(text->str))
+		return true;
+	g_autofree char *assembly = g_strconcat(path, ".s", NULL);
+	g_autoptr(GString) wanted = output_of(
+	        compiler, EVERY_RUN | ROLE(CC_PREPROCESSOR),
+	        TEXTS("-S", "-x", compiler->is_cxx ? "c++" : "c", source->text), assembly, error);
+	g_autoptr(GString) got =
+	        wanted && preprocess_write(compiler, path, text, error)
+	                ? output_of(compiler, EVERY_RUN,
+	                            TEXTS("-S", "-x",
+	                                  compiler->is_cxx ? "c++-cpp-output" : "cpp-output", path),
+	                            assembly, error)
+	                : NULL;
+	return got && (g_string_equal(got, wanted) ||
+	               fail(error, "%s:1: a #pragma has another effect once this is preprocessed",
+	                    source->text));
+}
+
+bool preprocess_write(const struct compiler *compiler, const char *path, const GString *text,
+                      GError **error)
+{
+	const char *charset = cc_command_value(&compiler->command, "-finput-charset=");
+	size_t length = text->len;
+	g_autofree char *recoded = charset ? g_convert(text->str, (gssize)length, charset, "UTF-8",
+	                                               NULL, &length, error)
+	                                   : NULL;
+	return (recoded || !charset) &&
+	       scratch_write(path, recoded ? recoded : text->str, length, error);
+}

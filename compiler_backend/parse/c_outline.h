@@ -1,0 +1,48 @@
+/*
+ * The types and variables that a C file declares outside its functions, as far as it takes to tell
+ * pointers from numbers. A declaration that cannot be followed is left out.
+ */
+#ifndef GCLIFE_C_OUTLINE_H
+#define GCLIFE_C_OUTLINE_H
+
+#include "rewrite/unit.h"
+
+enum form {
+	FORM_OPAQUE,  /* void, a function, or what must not be looked into */
+	FORM_FOREIGN, /* from a header that was not read, or typeof: only the compiler knows */
+	FORM_NUMBER,
+	FORM_POINTER,
+	FORM_ARRAY,
+	FORM_RECORD,
+};
+
+struct outline_type {
+	enum form form;
+	struct outline_type *inner; /* of a pointer or an array */
+	bool is_open;               /* an array without a length */
+	const char *tag;            /* such as `struct node` */
+	const char *name;           /* the tag, or else the first typedef's; may be null */
+	GArray *members;          /* null while incomplete; those of nameless ones are among them */
+	const struct token *body; /* the brace that opens a record's definition, or null */
+	unsigned row;             /* for shape_writer.c */
+};
+
+struct declared {
+	const struct token *name;
+	struct outline_type *type;
+	bool is_extern, is_initialised;
+};
+
+struct outline {
+	GPtrArray *pool;
+	GHashTable *types; /* by tag or typedef */
+	GArray *variables;
+	GStringChunk *texts;
+};
+
+struct outline outline_read(const struct unit *unit);
+void outline_clear(struct outline *outline);
+/* By a spelling such as `struct node *`. Null unless it is a known name and stars. */
+struct outline_type *outline_type_spelt(struct outline *outline, const char *spelling);
+
+#endif

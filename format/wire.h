@@ -1,0 +1,261 @@
+/*
+ * The trace format, shared by its writer (clib) and its reader (analysis).
+ * docs/trace-format.md describes it. Values are only ever added.
+ */
+#ifndef GCLIFE_WIRE_H
+#define GCLIFE_WIRE_H
+
+#include "variables.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { WIRE_VERSION = 5 };
+
+/* The module that declares the events to LTTng, below the folder of libgclife. */
+#define WIRE_PROVIDER_FILE "gclife/lttng-provider.so"
+
+/* Of the objects that libgc handed out in a batch, and that the program never took from it. */
+#define WIRE_UNUSED_TYPE "(unused in a batch)"
+
+enum wire_cause { WIRE_CAUSE_DIED, WIRE_CAUSE_FREED };
+
+/* The bits of process_start.flags. */
+enum wire_start {
+	WIRE_START_LATE = 1, /* the process had allocated before the session began */
+	WIRE_START_FORKED = 2,
+	WIRE_START_MISSED = 4, /* no process: the recorder's word that it missed some */
+	WIRE_START_HEAP = 8,   /* it takes snapshots by itself */
+};
+
+/* From this bit up, the flags hold GC_get_version() of a libgc that is too old to be traced. */
+enum { WIRE_START_OLD_LIBGC_SHIFT = 8 };
+
+/* The bits of process_end.flags. */
+enum wire_end {
+	WIRE_END_NO_CENSUS = 1,           /* `alive` was not checked for reachability */
+	WIRE_END_MISSED_COLLECTIONS = 2,  /* the collection hook was displaced */
+	WIRE_END_FINALIZERS_WAITING = 4,  /* objects queued for finalization count as alive */
+	WIRE_END_FINALIZER_WITHDRAWN = 8, /* the mark check took over from the finalizer callback */
+	WIRE_END_SIGNAL = 16,             /* a signal ended the process */
+	WIRE_END_EXEC = 32,               /* it called exec */
+	WIRE_END_PROVISIONAL = 64,        /* more may follow; if so, the last end counts */
+	WIRE_END_WITHDRAWN = 128,         /* the exec failed, and the process went on */
+	WIRE_END_DETACHED = 256,   /* a session asked for the last records; the process runs on */
+	WIRE_END_PACKED = 512,     /* it wrote packed events, so `check` is their sum */
+	WIRE_END_DISCARDED = 1024, /* a child's exec came before any collection, and frees all */
+	WIRE_END_CYCLES_UNKNOWN = 2048,    /* it is not certain what finalizer cycles pin */
+	WIRE_END_DISCLAIMS_UNKNOWN = 4096, /* nor which objects a disclaim procedure would keep */
+	/* Why cycles are unknown. Older traces have none of these three. */
+	WIRE_END_CYCLES_BY_PROCEDURE = 1 << 13,
+	WIRE_END_CYCLES_NO_MEMORY = 1 << 14,
+	WIRE_END_CYCLES_UNLISTED = 1 << 15,
+	/* Why objects were lost, likewise. */
+	WIRE_END_LOST_FOR_MEMORY = 1 << 16,
+	WIRE_END_LOST_IN_HANDLER = 1 << 17,
+	WIRE_END_LOST_PAST_LIMIT = 1 << 18,
+};
+
+/* Why there was no last collection. It is in the highest byte of process_end.flags. */
+enum wire_obstacle {
+	WIRE_OBSTACLE_UNSTATED, /* in older traces */
+	WIRE_OBSTACLE_IN_LIBGC,
+	WIRE_OBSTACLE_DEINITIALIZED,
+	WIRE_OBSTACLE_UNPREPARED_FORK,
+	WIRE_OBSTACLE_DISCLAIMS,
+	WIRE_OBSTACLE_UNREGISTERED,
+	WIRE_OBSTACLE_FOREIGN_STACK,
+	WIRE_OBSTACLE_FAULT,
+	WIRE_OBSTACLE_THREAD_RAN_ON,
+	WIRE_OBSTACLE_CORE_WITH_THREADS,
+	WIRE_OBSTACLE_NO_COPY,
+	WIRE_OBSTACLE_UNFINISHED,
+	WIRE_OBSTACLE_OTHER_THREAD_ENDED,
+	WIRE_OBSTACLE_EXEC_MAY_FAIL,
+	WIRE_OBSTACLE_REFUSED,
+	/* Why there are no last records at all. The recorder says so, in an end that is withdrawn.
+	 */
+	WIRE_OBSTACLE_KILLED,
+	WIRE_OBSTACLE_SANDBOXED,
+	WIRE_OBSTACLE_IN_RUNTIME,
+	WIRE_OBSTACLE_SMALL_SIGNAL_STACK,
+	WIRE_OBSTACLE_NO_TIMER,
+	WIRE_OBSTACLES
+};
+enum { WIRE_END_OBSTACLE_SHIFT = 24 };
+
+static inline uint32_t wire_no_census(enum wire_obstacle obstacle)
+{
+	return WIRE_END_NO_CENSUS | (uint32_t)obstacle << WIRE_END_OBSTACLE_SHIFT;
+}
+
+/* The bits of recording_end.flags. */
+enum wire_recording_end {
+	WIRE_RECORDING_DISK_FULL = 1,
+	WIRE_RECORDING_CUT_SHORT = 2, /* processes that the program had started ran on */
+	WIRE_RECORDING_BYPASSED = 4,  /* a process called a libgc in a way that no hook saw */
+
+	/* A program that has libgc could not load the runtime, because the program: */
+	WIRE_RECORDING_OTHER_LIBC = 1 << 3,    /* uses another C library than glibc */
+	WIRE_RECORDING_32_BIT = 1 << 4,        /* is a 32-bit program */
+	WIRE_RECORDING_OTHER_MACHINE = 1 << 5, /* is for another processor */
+	WIRE_RECORDING_OLD_GLIBC = 1 << 6,     /* has an older glibc than the runtime needs */
+	WIRE_RECORDING_STATIC = 1 << 7,        /* is linked statically */
+	WIRE_RECORDING_PRIVILEGED = 1 << 8,    /* is setuid or setgid */
+
+	/* The recorder missed processes, or their objects, because: */
+	WIRE_RECORDING_LINKED_LIBGC = 1 << 9,   /* one has libgc linked in, without --trace */
+	WIRE_RECORDING_NOT_PASSED_ON = 1 << 10, /* their parent could not take LD_PRELOAD */
+	WIRE_RECORDING_NO_RUNTIME = 1 << 11,    /* one could not read the runtime's file */
+	WIRE_RECORDING_NO_RING = 1 << 12,       /* one could not reach the ring's file */
+	WIRE_RECORDING_SHM_FULL = 1 << 13,      /* /dev/shm had no room for a slot */
+	WIRE_RECORDING_NO_MAPPING = 1 << 14,    /* the kernel refused one the mapping of a slot */
+	WIRE_RECORDING_NO_SLOT = 1 << 15,       /* the ring's file had no more slots */
+	WIRE_RECORDING_SANDBOXED = 1 << 16, /* one was in a seccomp sandbox before it had a slot */
+	WIRE_RECORDING_UNSEEN_FORK = 1 << 17, /* one was forked without the runtime noticing */
+	WIRE_RECORDING_OVERWRITTEN = 1 << 18, /* one damaged the ring */
+	WIRE_RECORDING_SILENT = 1 << 19,      /* one took a slot, and wrote no first record */
+
+	/* All the flags of the first of these two groups, and all those of both. */
+	WIRE_RECORDING_UNLOADABLE = 2 * WIRE_RECORDING_PRIVILEGED - WIRE_RECORDING_OTHER_LIBC,
+	WIRE_RECORDING_CAUSES = 2 * WIRE_RECORDING_SILENT - WIRE_RECORDING_OTHER_LIBC,
+};
+
+/* The bits of collector.flags. */
+enum wire_collector {
+	WIRE_COLLECTOR_ASKED = 1,  /* the program asked for this collection */
+	WIRE_COLLECTOR_FORCED = 2, /* gclife did */
+	WIRE_COLLECTOR_INCREMENTAL = 4,
+	WIRE_COLLECTOR_LARGE_CONFIG = 8, /* the heap grows in larger steps */
+	WIRE_COLLECTOR_OWN_DIVISOR = 16, /* the divisor is not the environment's or the default */
+	WIRE_COLLECTOR_USE_UNKNOWN = 32, /* the bytes in use could not be read */
+};
+
+/* Two of the words of sparse_blocks: a block that is less than half full, and one survivor in it.
+ */
+struct wire_sparse_block {
+	uint64_t id; /* 0 if it is not tracked */
+	uint16_t size, survivors;
+	uint32_t block_size;
+};
+
+/* hidden_pointer.place, and what its `where` is. */
+enum wire_place {
+	WIRE_PLACE_MALLOC,       /* the return address of the call that gave the memory */
+	WIRE_PLACE_MAPPING,      /* likewise */
+	WIRE_PLACE_THREAD_LOCAL, /* an address in the module; `offset` is in its thread-local
+	                            storage */
+	WIRE_PLACE_ATOMIC,       /* the site of the pointer-free object */
+	WIRE_PLACES
+};
+
+/* process_start.recorder, from the value of GCLIFE_RECORDING. It is never 0. */
+static inline uint64_t wire_recorder(uint64_t recording)
+{
+	return recording * 0x9e3779b97f4a7c15 >> 1 | 1;
+}
+
+/* Three of the words of cycles: an object that a finalizer cycle pins. */
+struct wire_pinned {
+	uint64_t id; /* here and below, 0 is an object that is not tracked */
+	/* Only in the first of a cycle's, which has the finalizer: the word that leads back to it.
+	 */
+	uint64_t holder, offset_plus_one;
+};
+
+/* A packed record begins with a varint: a value above two bits of tag. */
+enum wire_tag {
+	WIRE_BIRTH,       /* value: site. The size is the site's usual one */
+	WIRE_BIRTH_SIZED, /* value: site. Then the size */
+	WIRE_DIED,        /* value: how many consecutive ids. Then the first, as a step */
+	WIRE_CONTROL,     /* value: enum wire_control. Then its operands */
+};
+
+enum wire_control {
+	WIRE_REPEAT,  /* how many more births like the last */
+	WIRE_THREAD,  /* the thread of the births that follow */
+	WIRE_TIME,    /* the time of the records that follow, as a step in nanoseconds */
+	WIRE_FREED,   /* an id, as a step */
+	WIRE_RESIZED, /* an id, as a step. Then the new size */
+	WIRE_TAG,     /* the tag of the births that follow: its length. Then its bytes */
+	WIRE_COPY, /* how many births follow. Then how far before each is the one that it is like */
+};
+
+/* So does a record of gclife:calls. Its value is the time since the thread's last, ... */
+enum wire_call {
+	WIRE_ENTERED, /* then the function */
+	WIRE_RETURNED,
+	WIRE_UNWOUND,
+	WIRE_DETAIL, /* ... but here an enum wire_detail, of the record that follows */
+};
+
+enum wire_detail {
+	WIRE_SYNC,   /* the thread's time, CPU time, objects and bytes so far */
+	WIRE_IDLE,   /* how much of the step was not CPU time */
+	WIRE_MADE,   /* objects and bytes, as steps up */
+	WIRE_VALUE,  /* an argument, or the result: its sort, then its bits as a step from 0 */
+	WIRE_CALLER, /* a return address */
+};
+
+/* The bits of process_calls.flags. */
+enum wire_calls_end {
+	WIRE_CALLS_DISORDERED = 1, /* a call returned after one that began before it */
+	WIRE_CALLS_TOO_DEEP = 2,   /* some returns were not waited for, to spare the stack */
+	/* Why calls were lost or not timed. Older traces have none of these three. */
+	WIRE_CALLS_NO_MEMORY = 4,
+	WIRE_CALLS_IN_HANDLER = 8,
+	WIRE_CALLS_IN_COLLECTION = 16,
+};
+
+enum { WIRE_TAG_BITS = 2, WIRE_VARINT_MAX = 10, WIRE_TEXT_MAX = 255, WIRE_COPY_MAX = 1024 };
+
+static inline uint8_t *wire_put(uint8_t *out, uint64_t value)
+{
+	for (; value >= 0x80; value >>= 7)
+		*out++ = (uint8_t)(value | 0x80);
+	*out++ = (uint8_t)value;
+	return out;
+}
+
+static inline uint8_t *wire_put_head(uint8_t *out, enum wire_tag tag, uint64_t value)
+{
+	return wire_put(out, value << WIRE_TAG_BITS | tag);
+}
+
+/* False when the bytes end, or go on too long, within the number. */
+static inline bool wire_get(const uint8_t **in, const uint8_t *end, uint64_t *value)
+{
+	uint64_t sum = 0;
+	for (unsigned shift = 0; *in < end && shift < 64; shift += 7) {
+		uint8_t byte = *(*in)++;
+		sum |= (uint64_t)(byte & 0x7f) << shift;
+		if (byte < 0x80) {
+			*value = sum;
+			return true;
+		}
+	}
+	return false;
+}
+
+/* A step is a difference folded so that small ones of either sign are small numbers. */
+static inline uint64_t wire_step(uint64_t from, uint64_t to)
+{
+	uint64_t difference = to - from;
+	return (difference << 1) ^ (0 - (difference >> 63));
+}
+
+static inline uint64_t wire_follow(uint64_t from, uint64_t step)
+{
+	return from + ((step >> 1) ^ (0 - (step & 1)));
+}
+
+/*
+ * process_end.check has this for each site, plain birth and resize; docs/trace-format.md has the
+ * rest. It shows damage that leaves the counts of objects as they were.
+ */
+static inline uint64_t wire_check(uint64_t site, uint64_t size)
+{
+	return (site << 40) + size;
+}
+
+#endif

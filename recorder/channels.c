@@ -1,0 +1,220 @@
+#include "channels.h"
+
+#include "contexts.h"
+#include "failure.h"
+#include "parse/lexer.h"
+#include "reader/traces.h"
+#include "text/text.h"
+
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+/* Each processor has its own buffers, in /dev/shm, which a container may limit to 64 MB. */
+enum {
+	SUBBUFFERS = 8,
+	SMALLEST_SUBBUFFER = 64 * 1024,
+	RING_SUBBUFFERS = 16,
+	FILES = 8,
+	LARGE_BUDGET = 32 << 20,
+	SMALL_BUDGET = 4 << 20,
+	NAMES_BUDGET = 8 << 20,
+	NAMES_SUBBUFFER = 8 * 1024, /* small, because each dump uses one up */
+	FEWEST_NAMES_SUBBUFFERS = 64,
+	FLUSH_US = 1000 * 1000,
+	BLOCKING_US = 10 * 1000 * 1000, /* only this frees a thread that waits for a dead daemon */
+};
+
+/* For each processor. */
+struct shape {
+	const char *name;
+	uint64_t subbuffer, subbuffers;
+	uint64_t file; /* the size of each of the FILES that take turns, or 0 for no limit */
+};
+
+static struct lttng_domain domain = {.type = LTTNG_DOMAIN_UST, .buf_type = LTTNG_BUFFER_PER_UID};
+
+struct lttng_handle *channels_handle(const char *session)
+{
+	return lttng_create_handle(session, &domain);
+}
+
+static uint64_t processors(void)
+{
+	return (uint64_t)sysconf(_SC_NPROCESSORS_CONF);
+}
+
+static uint64_t power_of_two_within(uint64_t size)
+{
+	return UINT64_C(1) << (g_bit_storage(size) - 1);
+}
+
+/* A relay that is cut off never makes room again. */
+static bool blocks(const struct session_settings *settings)
+{
+	return !settings->discard && !settings->flight && !settings->relay;
+}
+
+static bool saves_names(const struct session_settings *settings)
+{
+	return !settings->watched && (!blocks(settings) || settings->rotate);
+}
+
+static struct shape shape_of_records(const struct session_settings *settings)
+{
+	if (settings->flight)
+		return (struct shape){
+		        CHANNEL_FLIGHT,
+		        power_of_two_within(settings->flight / RING_SUBBUFFERS / processors()),
+		        RING_SUBBUFFERS, 0};
+	/* A snapshot comes all at once, and each time the buffer is full LTTng sleeps for 100 ms.
+	 */
+	const uint64_t budget = settings->plain || settings->heap || !blocks(settings)
+	                                ? LARGE_BUDGET
+	                                : SMALL_BUDGET;
+	const uint64_t subbuffer =
+	        power_of_two_within(MAX(budget / SUBBUFFERS / processors(), SMALLEST_SUBBUFFER));
+	if (!settings->rotate)
+		return (struct shape){CHANNEL_WHOLE, subbuffer, SUBBUFFERS, 0};
+	const uint64_t file = settings->rotate / FILES / processors();
+	const uint64_t fitting = MIN(subbuffer, power_of_two_within(file));
+	return (struct shape){CHANNEL_ROTATED, fitting, SUBBUFFERS * subbuffer / fitting, file};
+}
+
+static struct shape shape_of_names(const struct session_settings *settings)
+{
+	const uint64_t subbuffer = MAX(NAMES_SUBBUFFER, (uint64_t)sysconf(_SC_PAGESIZE));
+	return (struct shape){CHANNEL_NAMES, subbuffer,
+	                      power_of_two_within(MAX(NAMES_BUDGET / subbuffer / processors(),
+	                                              FEWEST_NAMES_SUBBUFFERS)),
+	                      settings->rotate ? NAMES_BUDGET / FILES : 0};
+}
+
+static double memory_for(struct shape shape)
+{
+	return (double)(shape.subbuffer * (shape.subbuffers + 1) * processors());
+}
+
+uint64_t channels_capacity(const struct session_settings *settings)
+{
+	return (uint64_t)(memory_for(shape_of_records(settings)) +
+	                  (saves_names(settings) ? memory_for(shape_of_names(settings)) : 0));
+}
+
+bool channels_fit(const struct session_settings *settings, GError **error)
+{
+	const struct shape records = shape_of_records(settings);
+	if (records.subbuffer < SMALLEST_SUBBUFFER)
+		return fail(error,
+		            "the size must be at least %" G_GUINT64_FORMAT
+		            "k here, because each of the %" G_GUINT64_FORMAT
+		            " processors gets a share",
+		            processors() * (settings->flight ? RING_SUBBUFFERS : FILES) *
+		                    SMALLEST_SUBBUFFER / 1024,
+		            processors());
+	const double needed = (double)channels_capacity(settings);
+	struct statvfs shared;
+	if (statvfs("/dev/shm", &shared) != 0 || !shared.f_blocks)
+		return true;
+	const double room = (double)shared.f_bavail * (double)shared.f_frsize;
+	return needed <= room ||
+	       fail(error, "LTTng's buffers need %s in /dev/shm, which has %s free",
+	            text_bytes(needed).text, text_bytes(room).text);
+}
+
+/* The flushes leave a readable trace if the daemon, the relay or the machine goes down. */
+static int enable_channel(struct lttng_handle *handle, const struct session_settings *settings,
+                          struct shape shape)
+{
+	struct lttng_channel *channel = lttng_channel_create(&domain);
+	if (!channel)
+		return -LTTNG_ERR_NOMEM;
+	g_strlcpy(channel->name, shape.name, sizeof channel->name);
+	channel->enabled = 1;
+	channel->attr.overwrite = settings->flight != 0;
+	channel->attr.num_subbuf = shape.subbuffers;
+	channel->attr.subbuf_size = shape.subbuffer;
+	channel->attr.tracefile_size = shape.file;
+	channel->attr.tracefile_count = shape.file ? FILES : 0;
+	channel->attr.switch_timer_interval = settings->flight ? 0 : FLUSH_US;
+	lttng_channel_set_blocking_timeout(channel, blocks(settings) ? BLOCKING_US : 0);
+	int result = lttng_enable_channel(handle, channel);
+	lttng_channel_destroy(channel);
+	for (unsigned i = 0; i < settings->contexts->len && result >= 0; i++)
+		result = lttng_add_context(
+		        handle, &g_array_index(settings->contexts, struct lttng_event_context, i),
+		        NULL, shape.name);
+	return result;
+}
+
+static int enable_events(struct lttng_handle *handle, const char *channel, const char *filter,
+                         const char *const *names)
+{
+	int result = 0;
+	for (; *names && result >= 0; names++) {
+		struct lttng_event event = {.type = LTTNG_EVENT_TRACEPOINT,
+		                            .loglevel_type = LTTNG_EVENT_LOGLEVEL_ALL,
+		                            .loglevel = -1};
+		g_snprintf(event.name, sizeof event.name, "gclife:%s", *names);
+		result = lttng_enable_event_with_filter(handle, &event, channel, filter);
+	}
+	return result;
+}
+
+static int enable_names(struct lttng_handle *handle, const struct session_settings *settings,
+                        const char *filter)
+{
+	const struct shape shape =
+	        saves_names(settings) ? shape_of_names(settings) : shape_of_records(settings);
+	const int result = saves_names(settings) ? enable_channel(handle, settings, shape) : 0;
+	return result < 0
+	               ? result
+	               : enable_events(handle, shape.name, filter,
+	                               TEXTS("process_*", "recording_end", "module", "stack",
+	                                     "site", "header", "note", "function", "breakpoint"));
+}
+
+/* A counter is read once an event, so it says something of a call only if that has its own. */
+static int enable_records(struct lttng_handle *handle, const struct session_settings *settings,
+                          const char *filter)
+{
+	const struct shape shape = shape_of_records(settings);
+	const bool has_plain_calls = settings->plain || contexts_have_counter(settings->contexts);
+	int result = enable_channel(handle, settings, shape);
+	if (result >= 0)
+		result = enable_events(handle, shape.name, filter,
+		                       TEXTS("collection", "collector", "sparse_blocks",
+		                             "large_block", "hidden_pointer", "sweep_end", "pause",
+		                             "cycles", settings->plain ? "object_*" : "packed"));
+	if (result < 0 || settings->watched)
+		return result;
+	result = enable_events(handle, shape.name, filter,
+	                       TEXTS("heap", "peak", "call_totals", "meta_call", "thread_*",
+	                             "message_*", "token", "probe*"));
+	return result < 0 ? result
+	                  : enable_events(handle, shape.name, filter,
+	                                  has_plain_calls ? TEXTS("call_entry", "call_exit")
+	                                                  : TEXTS("calls"));
+}
+
+int channels_enable(const char *session, const struct session_settings *settings,
+                    const char *filter)
+{
+	struct lttng_handle *handle = channels_handle(session);
+	int result = enable_records(handle, settings, filter);
+	if (result >= 0)
+		result = enable_names(handle, settings, filter);
+	lttng_destroy_handle(handle);
+	return result;
+}
+
+int channels_enable_detach(const char *session)
+{
+	struct lttng_handle *handle = channels_handle(session);
+	struct lttng_channel *channels = NULL;
+	int result = lttng_list_channels(handle, &channels);
+	if (result > 0)
+		result = enable_events(handle, channels[0].name, NULL, TEXTS("detach"));
+	free(channels);
+	lttng_destroy_handle(handle);
+	return result;
+}

@@ -1,0 +1,99 @@
+#include "record_patterns.h"
+
+#include "calls/functions.h"
+#include "cli.h"
+#include "contexts.h"
+#include "failure.h"
+#include "format/wire.h"
+#include "pattern.h"
+#include "reader/reader.h"
+#include "text/text.h"
+
+/* In the order of the bits of enum gclife_kind. */
+static const char *const options[] = {"--count", "--time", "--calls"};
+
+static char *const *patterns_for(const struct record_settings *settings, unsigned kind)
+{
+	static char *const none[] = {NULL};
+	char *const *const lists[] = {settings->count, settings->time, settings->calls};
+	return lists[kind] ? lists[kind] : none;
+}
+
+#define FOR_EACH_PATTERN(kind, text, settings)                                                     \
+	for (unsigned kind = 0; kind < G_N_ELEMENTS(options); kind++)                              \
+		for (char *const *text = patterns_for(settings, kind); *text; text++)
+
+bool record_patterns_check(const struct record_settings *settings, GError **error)
+{
+	FOR_EACH_PATTERN (kind, text, settings) {
+		struct pattern pattern;
+		/* The environment has a pattern on each line. */
+		const char *fault =
+		        pattern_parse(&pattern, g_strstrip(g_strdelimit(*text, "\r\n", ' ')));
+		if (fault)
+			return fail(error, "%s '%s' is no pattern: %s", options[kind], *text,
+			            fault);
+	}
+	return true;
+}
+
+void record_patterns_pass(const struct record_settings *settings, GStrv *environment)
+{
+	static const char *const variables[] = {WIRE_ENV_PATTERNS};
+	for (unsigned kind = 0; kind < G_N_ELEMENTS(options); kind++) {
+		g_autofree char *lines = g_strjoinv("\n", (char **)patterns_for(settings, kind));
+		if (*lines)
+			*environment = g_environ_setenv(*environment, variables[kind], lines, TRUE);
+	}
+	/* A counter is read once for each event, so it says nothing of the calls within a packed
+	 * one. */
+	const bool is_plain =
+	        settings->session.plain || contexts_have_counter(settings->session.contexts);
+	*environment = g_environ_setenv(*environment, WIRE_ENV_CALL_EVENTS,
+	                                is_plain ? "plain" : "packed", TRUE);
+}
+
+static int64_t matched(const struct model *model, unsigned kind, const char *text)
+{
+	g_autofree char *valid = g_utf8_make_valid(text, -1);
+	return pattern_matched(model, 1U << kind, valid);
+}
+
+static const struct record_settings *awaited;
+
+static bool all_have_matched(const struct model *model)
+{
+	FOR_EACH_PATTERN (kind, text, awaited)
+		if (matched(model, kind, *text) <= 0)
+			return false;
+	return true;
+}
+
+static void warn(unsigned kind, const char *text, int64_t count)
+{
+	g_autoptr(GString) option = g_string_new(options[kind]);
+	text_append_argument(g_string_append_c(option, ' '), text);
+	if (count == INT64_MIN)
+		say("warning: %s matched no function: build the program with --trace=calls or "
+		    "-finstrument-functions",
+		    option->str);
+	else if (count < 0)
+		say("warning: %s could not be set: the program had no room for it", option->str);
+	else if (!count)
+		say("warning: %s matched no function", option->str);
+}
+
+void record_patterns_warn(const struct record_settings *settings, char *folder)
+{
+	if (!folder || !(settings->count || settings->time || settings->calls))
+		return;
+	awaited = settings;
+	const struct interests interests = {.unmangle = host_unmangle,
+	                                    .has_enough = all_have_matched};
+	g_autoptr(GError) unread = NULL; /* which is for a report to say */
+	struct model *model = reader_read((char *[]){folder, NULL}, &interests, NULL, &unread);
+	if (model)
+		FOR_EACH_PATTERN (kind, text, settings)
+			warn(kind, *text, matched(model, kind, *text));
+	model_free(model);
+}

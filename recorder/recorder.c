@@ -1,0 +1,182 @@
+#include "recorder.h"
+
+#include "calls/functions.h"
+#include "channels.h"
+#include "child.h"
+#include "cli.h"
+#include "own_lttng.h"
+#include "text/text.h"
+#include "watchdog.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+/* A killed recorder whose user has no home has left a daemon in its folder. True once none runs. */
+static bool stop_daemon_in(const char *folder)
+{
+	g_autofree char *run_folder = g_build_filename(folder, ".lttng", NULL),
+	                *home = g_strdup(g_getenv("LTTNG_HOME"));
+	if (!g_file_test(run_folder, G_FILE_TEST_IS_DIR))
+		return true;
+	g_setenv("LTTNG_HOME", folder, TRUE);
+	session_destroy_orphans();
+	daemon_release(&(struct daemon){g_steal_pointer(&run_folder), -1});
+	const bool is_gone = lttng_session_daemon_alive() != 1;
+	if (home)
+		g_setenv("LTTNG_HOME", home, TRUE);
+	else
+		g_unsetenv("LTTNG_HOME");
+	return is_gone;
+}
+
+bool recorder_start(struct recorder *recorder, GError **error)
+{
+	const struct session_settings *settings = recorder->settings;
+	child_hold_signals();
+	if (!settings->relay && !settings->watched &&
+	    !destination_claim(&recorder->destination, settings->output, error))
+		return false;
+	if (!work_folder_make(&recorder->work_folder, error))
+		return false;
+	watchdog_start(settings->relay, EXIT_USAGE);
+	work_folder_remove_abandoned(stop_daemon_in);
+	const bool started =
+	        daemon_acquire(&recorder->daemon, recorder->work_folder.path, error) &&
+	        session_start(&recorder->session, settings, recorder->destination.path, error);
+	watchdog_stop();
+	daemon_unlock(&recorder->daemon);
+	/* A plain event, or a context, says something of the moment and the thread that write it.
+	 */
+	if (started && !recorder->session.target) {
+		recorder->ring = ring_file_create(recorder->session.token,
+		                                  !settings->plain && !settings->contexts->len,
+		                                  !settings->discard);
+		recorder->ring_error = recorder->ring ? 0 : errno;
+	}
+	if (started && recorder->destination.path && !settings->flight &&
+	    (recorder->ring || recorder->session.target))
+		recorder->disk_watch =
+		        disk_watch_start(recorder->destination.path,
+		                         recorder->ring ? &recorder->ring->head->meter : NULL,
+		                         channels_capacity(settings));
+	return started;
+}
+
+static void warn(GError **error)
+{
+	say("warning: %s", (*error)->message);
+	g_clear_error(error);
+}
+
+static void end_session(struct recorder *recorder)
+{
+	g_autoptr(GError) error = NULL;
+	const char *name = recorder->session.name;
+	if (name && recorder->settings->flight && recorder->destination.claim &&
+	    !session_dump(name, recorder->destination.claim, 0, &error))
+		warn(&error);
+	const bool has_fixed_files = !recorder->settings->flight && !recorder->settings->rotate;
+	if (session_finish(&recorder->session, has_fixed_files ? recorder->destination.path : NULL,
+	                   &error))
+		return;
+	if (recorder->settings->relay)
+		g_prefix_error(&error, "the relay was cut off, and its trace is incomplete. ");
+	warn(&error);
+}
+
+/*
+ * Whether the ring shows that a process wrote, or was missed as it tried. A program that could not
+ * load the runtime at all does not make a trace by itself, since `record` explains that.
+ */
+static bool has_heard_of_records(const struct recorder *recorder)
+{
+	const uint32_t explained = WIRE_RECORDING_UNLOADABLE | WIRE_RECORDING_NOT_PASSED_ON |
+	                           WIRE_RECORDING_LINKED_LIBGC;
+	return recorder->ring &&
+	       (recorder->ring->head->has_begun || ring_file_missed(recorder->ring) & ~explained);
+}
+
+/* Another user's process cannot say in the ring that it has written. An empty trace stays empty. */
+static void write_end(const struct recorder *recorder)
+{
+	if (!recorder->session.name || recorder->session.target)
+		return;
+	if (recorder->settings->relay || has_heard_of_records(recorder) ||
+	    destination_has_trace(&recorder->destination))
+		own_lttng_write_end(recorder->session.token, recorder->ring,
+		                    recorder->was_cut_short ? WIRE_RECORDING_CUT_SHORT : 0);
+}
+
+static struct counts stop_counting(struct recorder *recorder)
+{
+	const struct meter *meter =
+	        recorder->ring && recorder->disk_watch ? &recorder->ring->head->meter : NULL;
+	disk_watch_stop(g_steal_pointer(&recorder->disk_watch));
+	const struct counts counts =
+	        meter ? (struct counts){meter->born, meter->gone, meter->is_full}
+	              : (struct counts){0};
+	if (recorder->ring && ring_file_missed(recorder->ring) != WIRE_RECORDING_OVERWRITTEN)
+		recorder->last_head = g_memdup2(recorder->ring->head, sizeof *recorder->last_head);
+	ring_file_free(g_steal_pointer(&recorder->ring));
+	return counts;
+}
+
+bool recorder_finish(struct recorder *recorder, int status)
+{
+	g_autoptr(GError) error = NULL;
+	if (recorder->settings->relay)
+		recorder->sent_as = g_strdup(recorder->session.name);
+	watchdog_start(recorder->settings->relay, status);
+	write_end(recorder);
+	const bool has_records = has_heard_of_records(recorder);
+	const struct counts counts = stop_counting(recorder);
+	end_session(recorder);
+	daemon_release(&recorder->daemon);
+	watchdog_stop();
+	work_folder_remove(&recorder->work_folder);
+	if (!has_records)
+		destination_erase_if_eventless(&recorder->destination);
+	const bool is_empty = destination_drop_if_empty(&recorder->destination);
+	if (!is_empty && !destination_seal(&recorder->destination, &counts, &error))
+		warn(&error);
+	child_release_signals();
+	return !is_empty;
+}
+
+void summarise(const struct destination *destination)
+{
+	g_autoptr(GError) error = NULL;
+	struct model *model = read_traces((char *[]){destination->path, NULL},
+	                                  &(struct interests){.unmangle = host_unmangle}, &error);
+	struct report *report = model ? report_new(model, BY_PROCESS, host_unmangle, &error) : NULL;
+	g_autofree char *summary = report ? report_summary(report) : NULL;
+	g_autofree char *matches = summary ? patterns_text(model) : NULL;
+	g_autoptr(GString) folder = g_string_new(*destination->name == '-' ? "-- " : "");
+	text_append_argument(folder, destination->name);
+	if (summary)
+		(void)fprintf(stderr, "%s%sFor more: gclife report %s%s%s\n", summary, matches,
+		              folder->str, *matches ? "; gclife calls " : "",
+		              *matches ? folder->str : "");
+	else
+		say("%s", error->message);
+	report_free(report);
+	model_free(model);
+}
+
+void recorder_summarise(const struct recorder *recorder)
+{
+	if (recorder->settings->quiet)
+		return;
+	if (recorder->settings->relay)
+		say("the trace is in %s/%s-*, in the relay's folder", g_get_host_name(),
+		    recorder->sent_as);
+	else
+		summarise(&recorder->destination);
+}
+
+void recorder_clear(struct recorder *recorder)
+{
+	destination_clear(&recorder->destination);
+	g_free(recorder->last_head);
+	g_free(recorder->sent_as);
+}

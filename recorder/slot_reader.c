@@ -1,0 +1,294 @@
+#include "slot_reader.h"
+
+#include "format/births.h"
+#include "mirror.h"
+#include "peaks.h"
+#include "proc.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/mman.h>
+
+struct slot_reader {
+	const struct ring_file *file;
+	int64_t offset;
+	struct ring_slot *slot;
+	pid_t pid;
+	uint32_t read, turn;
+	unsigned flushes_since_closed;
+	bool has_started, has_ended, is_damaged;
+	struct emitter emitter;
+	struct peaks peaks;
+	struct mirror mirror;
+};
+
+static bool shares_our_pids(const struct ring_slot *slot)
+{
+	const uint64_t space = proc_own_pid_space();
+	return space && space == slot->pid_space;
+}
+
+struct slot_reader *slot_reader_open(const struct ring_file *file, uint32_t index)
+{
+	struct ring_slot copy;
+	const int64_t offset = ring_slot_offset(index);
+	ring_file_read(file, offset, &copy, sizeof copy.state);
+	struct ring_slot *slot = copy.state == RING_UNUSED
+	                                 ? MAP_FAILED
+	                                 : mmap(NULL, sizeof *slot, PROT_READ | PROT_WRITE,
+	                                        MAP_SHARED, file->descriptor, offset);
+	if (slot == MAP_FAILED)
+		return NULL;
+	struct slot_reader *reader = g_new0(struct slot_reader, 1);
+	reader->file = file;
+	reader->offset = offset;
+	reader->slot = slot;
+	reader->pid = shares_our_pids(slot) ? MAX(slot->pid, 0) : 0;
+	reader->emitter.recording = file->token;
+	reader->emitter.process = slot->identity;
+	return reader;
+}
+
+pid_t slot_reader_pid(const struct slot_reader *reader)
+{
+	return reader->pid;
+}
+
+/* A process in another namespace cannot be looked for, but a closed slot is soon out of use. */
+bool slot_reader_is_abandoned(const struct slot_reader *reader)
+{
+	enum { FLUSHES_IN_USE = 20 };
+	return reader->pid ? kill(reader->pid, 0) != 0 && errno == ESRCH
+	                   : reader->flushes_since_closed > FLUSHES_IN_USE;
+}
+
+/* The size has been checked. False if the parts do not fit in it. */
+static bool unpack(const struct ring_record *head, struct record *record)
+{
+	const char *at = (const char *)(head + 1), *end = (const char *)head + head->size;
+	const size_t numbers = head->numbers * sizeof(uint64_t),
+	             bytes = (head->length + 7U) / 8 * 8;
+	if (head->kind >= RECORD_KINDS || head->numbers > RECORD_NUMBERS ||
+	    head->length > RECORD_BYTES || numbers + bytes > (size_t)(end - at) ||
+	    head->kind == RECORD_NIT_INSTANCE || head->kind == RECORD_NIT_DESTROY)
+		return false;
+	*record = (struct record){head->kind, head->length, .bytes = at + numbers};
+	memcpy(record->numbers, at, numbers);
+	at += numbers + bytes;
+	for (size_t i = 0; i < RECORD_TEXTS && at < end; i++) {
+		record->texts[i] = at;
+		if (!(at = memchr(at, 0, (size_t)(end - at))))
+			return false;
+		at++;
+	}
+	return true;
+}
+
+static void write_record(struct slot_reader *reader, struct lttng_module *lttng,
+                         const struct record *record, uint64_t time)
+{
+	if (!time)
+		time = record->kind == RECORD_BIRTHS  ? record->numbers[3]
+		       : record->kind == RECORD_FREED ? record->numbers[0]
+		                                      : 0;
+	reader->emitter.time =
+	        MAX(reader->emitter.time, MIN(time, (uint64_t)(g_get_monotonic_time() + 1) * 1000));
+	if (record->kind == RECORD_PROCESS_END)
+		reader->has_ended = !(record->numbers[3] & WIRE_END_WITHDRAWN);
+	reader->has_started = true;
+	mirror_take(&reader->mirror, lttng, &reader->emitter, reader->slot->watcher, record);
+	if (record->kind == RECORD_PROCESS_END)
+		peaks_write(&reader->peaks, lttng, &reader->emitter);
+	if (record->kind == RECORD_PEAK)
+		peaks_add(&reader->peaks, record);
+	else
+		lttng->write(&reader->emitter, record);
+}
+
+/* Of a stretch that does not pass the ring's end. Gives how many of its bytes were used. */
+static uint32_t write_stretch(struct slot_reader *reader, struct lttng_module *lttng, uint32_t size)
+{
+	static uint64_t words[RING_BYTES / sizeof(uint64_t) + sizeof(struct ring_record)];
+	const int64_t offset = reader->offset + RING_DATA_AT + reader->read % RING_BYTES;
+	ring_file_read(reader->file, offset, words, size);
+	for (uint32_t at = 0; at < size;) {
+		const struct ring_record *head = (const void *)(words + at / sizeof *words);
+		struct record record;
+		if (!head->size && (reader->read + size) % RING_BYTES == 0)
+			break;
+		if (head->size < sizeof *head || head->size % sizeof *words ||
+		    head->size > size - at || !unpack(head, &record))
+			return at;
+		if (head->follows_loss)
+			lttng->lose(&reader->emitter);
+		write_record(reader, lttng, &record, head->time);
+		at += head->size;
+	}
+	return size;
+}
+
+bool slot_reader_read(struct slot_reader *reader, struct lttng_module *lttng)
+{
+	struct ring_slot *slot = reader->slot;
+	const bool is_closed = slot->state == RING_CLOSED;
+	const uint32_t written = slot->written;
+	reader->is_damaged |= written - reader->read > RING_BYTES || written % sizeof(uint64_t) ||
+	                      slot->identity != reader->emitter.process;
+	while (!reader->is_damaged && reader->read != written) {
+		const uint32_t size =
+		        MIN(written - reader->read, RING_BYTES - reader->read % RING_BYTES);
+		reader->is_damaged = write_stretch(reader, lttng, size) < size;
+		slot->read = reader->read += size;
+	}
+	slot->read = written; /* also after damage, or the process would wait for room */
+	if (atomic_exchange(&slot->is_waiting, 0))
+		futex_wake(&slot->read);
+	return !is_closed && !reader->is_damaged;
+}
+
+static int64_t offset_of_log(const struct slot_reader *reader, uint32_t index)
+{
+	return reader->offset + RING_LOGS_AT +
+	       (int64_t)(index / RING_LOGS_IN_CHUNK) * RING_CHUNK_BYTES +
+	       (int64_t)(index % RING_LOGS_IN_CHUNK * sizeof(struct ring_log));
+}
+
+/* A log with births that the ring lacks, from `drained` on. */
+struct rest {
+	uint32_t index;
+	struct ring_log log;
+};
+
+/* The count is read before the births that it covers. */
+static GArray *find_rests(const struct slot_reader *reader)
+{
+	GArray *rests = g_array_new(FALSE, FALSE, sizeof(struct rest));
+	const uint32_t logs = reader->slot->logs;
+	for (uint32_t i = 0; i < MIN(logs, RING_CHUNKS * RING_LOGS_IN_CHUNK); i++) {
+		struct rest rest = {.index = i};
+		struct ring_log *log = &rest.log;
+		const size_t head = offsetof(struct ring_log, thread);
+		ring_file_read(reader->file, offset_of_log(reader, i), log, head);
+		if (log->count > LOG_CAPACITY || log->drained >= log->count)
+			continue;
+		ring_file_read(reader->file, offset_of_log(reader, i) + (int64_t)head,
+		               (char *)log + head, sizeof *log - head);
+		log->tag[WIRE_TEXT_MAX] = 0;
+		if (log->sent > log->drained && log->sent_end_id <= reader->emitter.packer.next_id)
+			log->drained = MIN(log->sent, log->count);
+		g_array_append_val(rests, rest);
+	}
+	return rests;
+}
+
+static void write_births(struct slot_reader *reader, struct lttng_module *lttng,
+                         const struct ring_log *log, uint32_t first, uint64_t first_id)
+{
+	uint64_t words[BIRTHS_BYTES / sizeof(uint64_t)];
+	const uint32_t count = log->count - first;
+	write_record(reader, lttng,
+	             &(struct record){RECORD_BIRTHS,
+	                              births_put(words, log->details + first, count, NULL, 0),
+	                              {first_id, count, log->thread, log->time},
+	                              {log->tag},
+	                              words},
+	             0);
+}
+
+/* Tells the process of them. With null, takes that back. */
+static void mark_taken(const struct slot_reader *reader, GArray *rests, uint64_t *next_id)
+{
+	for (unsigned i = 0; i < rests->len; i++) {
+		struct rest *rest = &g_array_index(rests, struct rest, i);
+		struct ring_log *log = &rest->log;
+		const size_t from = offsetof(struct ring_log, taken),
+		             to = offsetof(struct ring_log, sent);
+		log->taken = next_id ? log->count : 0;
+		if (next_id) {
+			log->taken_first_id = *next_id;
+			*next_id += log->count - log->drained;
+		}
+		(void)!pwrite(reader->file->descriptor, (char *)log + from, to - from,
+		              offset_of_log(reader, rest->index) + (int64_t)from);
+	}
+}
+
+/* Only from a process that has drained no log since the last time. */
+static void take_rests(struct slot_reader *reader, struct lttng_module *lttng)
+{
+	uint32_t turn = reader->slot->turn;
+	const bool is_quiet = turn == reader->turn && turn % RING_TURNS == RING_FREE;
+	reader->turn = turn;
+	if (!is_quiet || !slot_reader_read(reader, lttng) || !reader->has_started ||
+	    reader->has_ended)
+		return;
+	uint64_t next_id = reader->slot->next_id;
+	g_autoptr(GArray) rests = find_rests(reader);
+	mark_taken(reader, rests, &next_id);
+	if (!rests->len)
+		return;
+	if (!atomic_compare_exchange_strong(&reader->slot->turn, &turn, turn + RING_TAKEN)) {
+		mark_taken(reader, rests, NULL);
+		return;
+	}
+	for (unsigned i = 0; i < rests->len; i++) {
+		const struct ring_log *log = &g_array_index(rests, struct rest, i).log;
+		write_births(reader, lttng, log, log->drained, log->taken_first_id);
+	}
+}
+
+void slot_reader_flush(struct slot_reader *reader, struct lttng_module *lttng)
+{
+	reader->flushes_since_closed += reader->slot->state == RING_CLOSED;
+	take_rests(reader, lttng);
+	if (reader->has_started)
+		write_record(reader, lttng, &(struct record){.kind = RECORD_FLUSH}, 0);
+}
+
+/* What a process that was killed outright had not yet counted, or numbered. */
+static void write_rests(struct slot_reader *reader, struct lttng_module *lttng)
+{
+	g_autoptr(GArray) rests = find_rests(reader);
+	for (unsigned i = 0; i < rests->len; i++) {
+		const struct ring_log *log = &g_array_index(rests, struct rest, i).log;
+		const uint32_t first = MAX(log->drained, log->taken);
+		if (first < log->count)
+			write_births(reader, lttng, log, first,
+			             MAX(reader->emitter.packer.next_id, reader->slot->next_id));
+	}
+}
+
+/* The end is withdrawn, so that no reader takes it for the process's own. */
+static void write_fate(struct slot_reader *reader, struct lttng_module *lttng)
+{
+	const uint32_t fate = reader->slot->fate;
+	const uint32_t flags = WIRE_END_WITHDRAWN | (fate ? fate : WIRE_OBSTACLE_KILLED)
+	                                                    << WIRE_END_OBSTACLE_SHIFT;
+	write_record(reader, lttng,
+	             &(struct record){RECORD_PROCESS_END, .numbers = {0, 0, 0, flags}}, 0);
+}
+
+void slot_reader_finish(struct slot_reader *reader, struct lttng_module *lttng, bool is_gone)
+{
+	if (slot_reader_read(reader, lttng) && reader->has_started && !reader->has_ended) {
+		if (is_gone) {
+			write_rests(reader, lttng);
+			write_fate(reader, lttng);
+		} else {
+			take_rests(reader, lttng);
+		}
+	}
+	if (reader->has_started)
+		write_record(reader, lttng, &(struct record){.kind = RECORD_FLUSH}, 0);
+	peaks_write(&reader->peaks, lttng, &reader->emitter);
+	mirror_clear(&reader->mirror);
+	if (reader->is_damaged || !reader->has_started)
+		reader->file->head->missed |=
+		        reader->is_damaged ? WIRE_RECORDING_OVERWRITTEN : WIRE_RECORDING_SILENT;
+	munmap(reader->slot, sizeof *reader->slot);
+	if (is_gone)
+		fallocate(reader->file->descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+		          reader->offset, RING_SLOT_BYTES);
+	g_free(reader);
+}
