@@ -3,7 +3,7 @@ BACKEND_CFLAGS = -I$(srcdir)/compiler_backend -I$(srcdir)/common $(GLIB_CFLAGS) 
 	-DGCLIFE_PREFIX='"$(prefix)"' -DGCLIFE_BINDIR='"$(bindir)"' -DGCLIFE_LIBDIR='"$(libdir)"' \
 	-DGCLIFE_INCLUDEDIR='"$(includedir)"' -DGCLIFE_WRAPPERDIR='"$(pkglibexecdir)"' \
 	-DGCLIFE_DATADIR='"$(pkgdatadir)"'
-EMITTER = compiler_backend/emit/emit.c compiler_backend/emit/emit_calls.c compiler_backend/emit/layout.c \
+EMITTER = compiler_backend/emit/emit.c compiler_backend/emit/emit_calls.c common/install_paths.c \
 	common/shorten.c
 
 include_HEADERS += compiler_backend/emit/gclife-emit.h

@@ -1,7 +1,7 @@
 #include "metadata.h"
 
-#include "emit/layout.h"
 #include "format/wire.h"
+#include "install_paths.h"
 #include "own_lttng.h"
 
 #include <dlfcn.h>
@@ -20,7 +20,7 @@ struct metadata_watch {
 /* It joins once its standard input has ended. */
 int metadata_program(void)
 {
-	g_autofree char *provider = layout_path(LAYOUT_LIBRARIES, WIRE_PROVIDER_FILE);
+	g_autofree char *provider = install_path(INSTALL_LIBRARIES, WIRE_PROVIDER_FILE);
 	own_lttng_prepare();
 	g_unsetenv("LTTNG_UST_REGISTER_TIMEOUT");
 	return read(STDIN_FILENO, &(char){0}, 1) != 0 || !dlopen(provider, RTLD_NOW);

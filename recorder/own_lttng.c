@@ -1,7 +1,7 @@
 #include "own_lttng.h"
 
 #include "cli.h"
-#include "emit/layout.h"
+#include "install_paths.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -16,7 +16,7 @@ void own_lttng_prepare(void)
 
 static void *load(G_GNUC_UNUSED void *unused)
 {
-	g_autofree char *path = layout_path(LAYOUT_LIBRARIES, WIRE_PROVIDER_FILE);
+	g_autofree char *path = install_path(INSTALL_LIBRARIES, WIRE_PROVIDER_FILE);
 	void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
 	struct lttng_module *lttng = library ? dlsym(library, LTTNG_MODULE_SYMBOL) : NULL;
 	if (!lttng)

@@ -1,9 +1,9 @@
 #include "record_settings.h"
 
 #include "cli.h"
-#include "emit/layout.h"
 #include "failure.h"
 #include "format/wire.h"
+#include "install_paths.h"
 #include "preload.h"
 #include "record_patterns.h"
 #include "unscanned/unscanned.h"
@@ -97,7 +97,7 @@ static void append(GStrv *environment, const char *variable, const char *item)
 /* LD_PRELOAD has no way to quote a space or a colon, so such a folder gets another name. */
 static char *runtime_to_preload(const char *scratch, GError **error)
 {
-	g_autofree char *folder = layout_path(LAYOUT_LIBRARIES, NULL),
+	g_autofree char *folder = install_path(INSTALL_LIBRARIES, NULL),
 	                *alias = g_build_filename(scratch, "lib", NULL);
 	bool needs_alias = strpbrk(folder, " :") && symlink(folder, alias) == 0;
 	g_autofree char *runtime = g_build_filename(needs_alias ? alias : folder, RUNTIME, NULL);

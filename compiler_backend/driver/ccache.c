@@ -1,6 +1,6 @@
 #include "ccache.h"
 
-#include "emit/layout.h"
+#include "install_paths.h"
 
 #include <stdint.h>
 #include <sys/stat.h>
@@ -35,6 +35,6 @@ void ccache_add_options(const struct cc_command *command, char *const *program,
 		return;
 	g_autofree char *identity = identify(program),
 	                *definition = g_strconcat("-DGCLIFE_COMPILER=_", identity, NULL),
-	                *header = layout_path(LAYOUT_DATA, "ccache.h");
+	                *header = install_path(INSTALL_DATA, "ccache.h");
 	g_strv_builder_add_many(arguments, definition, "-include", header, NULL);
 }

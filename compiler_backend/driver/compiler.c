@@ -2,8 +2,8 @@
 
 #include "ccache.h"
 #include "emit/emit.h"
-#include "emit/layout.h"
 #include "failure.h"
+#include "install_paths.h"
 #include "scratch.h"
 
 #include <fcntl.h>
@@ -20,7 +20,7 @@ static bool run(struct compiler *compiler, char *const *arguments, char **diagno
                 GError **error)
 {
 	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-	g_autofree char *headers = layout_path(LAYOUT_DATA, "include");
+	g_autofree char *headers = install_path(INSTALL_DATA, "include");
 	g_strv_builder_addv(builder, (const char **)compiler->program);
 	/* That folder has gclife's headers alone, so no other is found that would not have been. */
 	if (cc_command_last(&compiler->command, CC_SOURCE) &&
@@ -88,6 +88,6 @@ char *compiler_unread_file(const struct compiler *compiler)
 
 void compiler_add_header(GStrvBuilder *arguments)
 {
-	g_autofree char *header = layout_path(LAYOUT_HEADERS, "gclife.h");
+	g_autofree char *header = install_path(INSTALL_HEADERS, "gclife.h");
 	g_strv_builder_add_many(arguments, "-D" EMIT_SITES_MACRO, "-include", header, NULL);
 }

@@ -1,7 +1,7 @@
 #include "driver.h"
 
 #include "cc_dependencies.h"
-#include "emit/layout.h"
+#include "install_paths.h"
 #include "linked_libgc.h"
 #include "preload.h"
 #include "scratch.h"
@@ -76,7 +76,7 @@ static bool has_linked_for_elsewhere(struct driver *driver)
 {
 	if (!traced_command_links_runtime(&driver->traced) || driver->compiler.wait_status != 0)
 		return false;
-	g_autofree char *path = layout_path(LAYOUT_LIBRARIES, "libgclife.so.0");
+	g_autofree char *path = install_path(INSTALL_LIBRARIES, "libgclife.so.0");
 	const struct program_runtime runtime = program_runtime_at(path);
 	const struct program_start start = {.file = cc_command_output(driver->command)};
 	struct program program;

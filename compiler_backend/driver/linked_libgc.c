@@ -1,7 +1,7 @@
 #include "linked_libgc.h"
 
-#include "emit/layout.h"
 #include "file_search.h"
+#include "install_paths.h"
 #include "libgc_sign.h"
 #include "linked_table.h"
 #include "parse/lexer.h"
@@ -149,7 +149,7 @@ static void write_table(struct linked_libgc *libgc, GArray *symbols, const GArra
 
 bool linked_libgc_read(struct linked_libgc *libgc, const char *path, GError **error)
 {
-	g_autofree char *runtime = layout_path(LAYOUT_LIBRARIES, "libgclife.so");
+	g_autofree char *runtime = install_path(INSTALL_LIBRARIES, "libgclife.so");
 	g_autoptr(GArray) symbols = symbols_of(path, "--defined-only", error);
 	g_autoptr(GArray) hooks = symbols ? symbols_of(runtime, "--dynamic", error) : NULL;
 	if (!hooks)

@@ -1,7 +1,7 @@
 /* Writes the instrumentation as C text. Only this file and emit_calls.c do. */
 #include "emit.h"
 
-#include "layout.h"
+#include "install_paths.h"
 #include "shorten.h"
 #include "source_mark.h"
 
@@ -270,14 +270,14 @@ const char *gclife_emit_typed_allocation(struct gclife_emitter *emitter, unsigne
 
 const char *const *gclife_emit_compile_flags(struct gclife_emitter *emitter)
 {
-	g_autofree char *headers = layout_path(LAYOUT_HEADERS, NULL);
+	g_autofree char *headers = install_path(INSTALL_HEADERS, NULL);
 	emitter->compile_flags[0] = emit_keep(emitter, "-I%s", headers);
 	return emitter->compile_flags;
 }
 
 const char *const *gclife_emit_link_flags(struct gclife_emitter *emitter)
 {
-	g_autofree char *libraries = layout_path(LAYOUT_LIBRARIES, NULL);
+	g_autofree char *libraries = install_path(INSTALL_LIBRARIES, NULL);
 	/*
 	 * By path, because -L would change where the program's other libraries are found; and not
 	 * as an input, because gcc names its auxiliary files by how many of those there are. For

@@ -2,9 +2,9 @@
  * Crystal emits no C. A prelude of gclife's, in misc/crystal, has each class and each Pointer note
  * its type and give its layout, and gclife stands in for the C compiler that links.
  */
-#include "emit/layout.h"
 #include "failure.h"
 #include "host.h"
+#include "install_paths.h"
 
 #define FLAG "-Dgclife"
 /* A script from misc/crystal, which is installed beside the wrappers. */
@@ -31,7 +31,7 @@ static char *below_standard_library(const char *path, const char *own_prelude)
 /* Setting the variable replaces the compiler's default, so that is asked for. */
 static bool extend_path(struct launch *launch, GError **error)
 {
-	g_autofree char *path = NULL, *own = layout_path(LAYOUT_DATA, "crystal"),
+	g_autofree char *path = NULL, *own = install_path(INSTALL_DATA, "crystal"),
 	                *prelude = g_build_filename(own, "prelude", NULL);
 	int status;
 	if (!g_spawn_sync(NULL, (char **)TEXTS(compiler_of(launch), "env", "CRYSTAL_PATH"),

@@ -1,6 +1,6 @@
 #include "host.h"
 
-#include "emit/layout.h"
+#include "install_paths.h"
 
 void launch_set(struct launch *launch, const char *variable, const char *value)
 {
@@ -16,7 +16,7 @@ void launch_add_path(struct launch *launch, const char *folder)
 
 void launch_use_wrappers(struct launch *launch, const char *command)
 {
-	g_autofree char *wrappers = layout_path(LAYOUT_WRAPPERS, NULL);
+	g_autofree char *wrappers = install_path(INSTALL_WRAPPERS, NULL);
 	launch_add_path(launch, wrappers);
 	launch_set(launch, WRAPPER_ENV_HOST, command);
 	launch_set(launch, WRAPPER_ENV_TRACE, (char[]){(char)('0' + launch->what), '\0'});

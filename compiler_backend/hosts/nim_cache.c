@@ -1,13 +1,13 @@
 /* Where a traced build of Nim's keeps its C and its objects. */
 #include "nim.h"
 
-#include "emit/layout.h"
+#include "install_paths.h"
 
 #include <glib/gstdio.h>
 
-static void add_to_key(GChecksum *key, enum layout_folder folder, const char *name)
+static void add_to_key(GChecksum *key, enum install_folder folder, const char *name)
 {
-	g_autofree char *path = layout_path(folder, name), *contents = NULL;
+	g_autofree char *path = install_path(folder, name), *contents = NULL;
 	size_t length;
 	if (g_file_get_contents(path, &contents, &length, NULL))
 		g_checksum_update(key, (const guchar *)contents, (gssize)length);
@@ -25,9 +25,9 @@ static char *traced_cache(const struct launch *launch, const struct nim_command 
 	g_checksum_update(command->key, (const guchar *)directory, -1);
 	g_checksum_update(command->key, (const guchar *)(compiler ? compiler : ""), -1);
 	g_checksum_update(command->key, (const guchar *)&launch->what, sizeof launch->what);
-	add_to_key(command->key, LAYOUT_PROGRAMS, "gclife");
-	add_to_key(command->key, LAYOUT_HEADERS, "gclife.h");
-	add_to_key(command->key, LAYOUT_HEADERS, "gclife-import.h");
+	add_to_key(command->key, INSTALL_PROGRAMS, "gclife");
+	add_to_key(command->key, INSTALL_HEADERS, "gclife.h");
+	add_to_key(command->key, INSTALL_HEADERS, "gclife-import.h");
 	g_autofree char *folder =
 	        g_strdup_printf("%s_gclife_%.12s", name, g_checksum_get_string(command->key));
 	return command->cache ? g_build_filename(command->cache, folder, NULL)

@@ -1,8 +1,8 @@
 /* Nim's command line for a traced build. */
 #include "nim.h"
 
-#include "emit/layout.h"
 #include "failure.h"
+#include "install_paths.h"
 
 #define TO_C "c", "cc", "compile", "compiletoc", "r"
 #define TO_OTHERS "cpp", "compiletocpp", "objc", "compiletooc", "js", "compiletojs"
@@ -118,7 +118,7 @@ static void ignore_configured_memory(struct launch *launch, struct nim_command *
 
 static void add_tracing(struct launch *launch, struct nim_command *command)
 {
-	g_autofree char *modules = layout_path(LAYOUT_DATA, "nim");
+	g_autofree char *modules = install_path(INSTALL_DATA, "nim");
 	g_autofree char *path = g_strconcat("--path:", modules, NULL);
 	take_options(launch, command);
 	nim_use_own_cache(launch, command);

@@ -1,7 +1,7 @@
 /* Nim's package manager. It and the package's tasks get gclife as their Nim. */
-#include "emit/layout.h"
 #include "failure.h"
 #include "host.h"
+#include "install_paths.h"
 
 #define NIM_OPTION "--nim:"
 
@@ -33,7 +33,7 @@ static bool prepare(struct launch *launch, GError **error)
 	g_autofree char *named = take_nim(launch), *nim = g_find_program_in_path(named);
 	if (!nim)
 		return fail(error, "cannot find %s; install Nim, or name it in $NIM", named);
-	g_autofree char *wrapper = layout_path(LAYOUT_WRAPPERS, WRAPPER_NIM),
+	g_autofree char *wrapper = install_path(INSTALL_WRAPPERS, WRAPPER_NIM),
 	                *folder = g_path_get_dirname(wrapper),
 	                *option = g_strconcat(NIM_OPTION, wrapper, NULL),
 	                *package = realpath(".", NULL);

@@ -1,17 +1,17 @@
-#include "layout.h"
+#include "install_paths.h"
 
 #include <dlfcn.h>
 #include <glib.h>
 #include <link.h>
 
 static const char *const configured[] = {
-        [LAYOUT_PROGRAMS] = GCLIFE_BINDIR,    [LAYOUT_LIBRARIES] = GCLIFE_LIBDIR,
-        [LAYOUT_HEADERS] = GCLIFE_INCLUDEDIR, [LAYOUT_WRAPPERS] = GCLIFE_WRAPPERDIR,
-        [LAYOUT_DATA] = GCLIFE_DATADIR,
+        [INSTALL_PROGRAMS] = GCLIFE_BINDIR,    [INSTALL_LIBRARIES] = GCLIFE_LIBDIR,
+        [INSTALL_HEADERS] = GCLIFE_INCLUDEDIR, [INSTALL_WRAPPERS] = GCLIFE_WRAPPERDIR,
+        [INSTALL_DATA] = GCLIFE_DATADIR,
 };
 
 /* Null for a folder that was configured outside the prefix. */
-static const char *below_prefix(enum layout_folder folder)
+static const char *below_prefix(enum install_folder folder)
 {
 	const char *path = configured[folder];
 	return g_str_has_prefix(path, GCLIFE_PREFIX) ? path + strlen(GCLIFE_PREFIX) : NULL;
@@ -25,14 +25,14 @@ static char *actual_prefix(void)
 	if (!dladdr1(configured, &symbol, (void **)&map, RTLD_DL_LINKMAP))
 		return NULL;
 	g_autofree char *file = realpath(*map->l_name ? map->l_name : "/proc/self/exe", NULL);
-	const char *tail = below_prefix(*map->l_name ? LAYOUT_LIBRARIES : LAYOUT_PROGRAMS);
+	const char *tail = below_prefix(*map->l_name ? INSTALL_LIBRARIES : INSTALL_PROGRAMS);
 	g_autofree char *folder = file ? g_path_get_dirname(file) : NULL;
 	if (!folder || !tail || !g_str_has_suffix(folder, tail))
 		return NULL;
 	return g_strndup(folder, strlen(folder) - strlen(tail));
 }
 
-char *layout_path(enum layout_folder folder, const char *name)
+char *install_path(enum install_folder folder, const char *name)
 {
 	g_autofree char *prefix = actual_prefix();
 	if (prefix && below_prefix(folder))
