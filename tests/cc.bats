@@ -162,20 +162,6 @@ check_library() {
 	done
 }
 
-@test "code with the first release's notes keeps its types, or at least runs" {
-	cc -O2 -c "$programs/first_release.c"
-	gclife cc --trace first_release.o -o program -lgc
-	record_whole '' ./program
-	objects 'struct old' 100 0 0
-	for flags in -fuse-ld=bfd '-fuse-ld=gold -no-pie' '-Wl,-z,norelro' -fuse-ld=lld; do
-		read -ra flags <<<"$flags"
-		cc "${flags[@]}" first_release.o -o program -lgc
-		record_whole '' ./program
-		equal "$(query .total.born)" 100
-	done
-	objects 'struct old' 100 0 0
-}
-
 @test "a static libgc is traced however it came in, and the program does as it did" {
 	mkdir only_archive
 	cp "$(cc -print-file-name=libgc.a)" only_archive

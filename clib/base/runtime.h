@@ -112,6 +112,7 @@ struct upcalls {
 
 extern HIDDEN THREAD_LOCAL struct thread_state self;
 extern HIDDEN const _Atomic uint64_t thread_no_ticker; /* it never shows 0 */
+/* An executable from 0.1.0 that is not position-independent writes to it by this name. */
 extern EXPORT THREAD_LOCAL struct gclife_note gclife_note;
 extern HIDDEN struct settings settings;
 extern HIDDEN struct upcalls upcalls;
