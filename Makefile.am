@@ -13,6 +13,7 @@ CLEANFILES =
 include clib/Makefile.inc
 include compiler_backend/Makefile.inc
 include analysis/Makefile.inc
+include recorder/Makefile.inc
 include cli/Makefile.inc
 include tests/Makefile.inc
 include tests/fuzz/Makefile.inc

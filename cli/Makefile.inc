@@ -1,6 +1,5 @@
 bin_PROGRAMS = gclife
 gclife_SOURCES = \
-	cli/cli.c \
 	cli/command_archiver.c \
 	cli/command_attach.c \
 	cli/command_calls.c \
@@ -15,47 +14,24 @@ gclife_SOURCES = \
 	cli/command_top.c \
 	cli/command_tune.c \
 	cli/command_why.c \
-	cli/control_client.c \
 	cli/control_views.c \
 	cli/main.c \
+	cli/messages.c \
+	cli/options.c \
 	cli/output_file.c \
-	cli/proc.c \
+	cli/read_traces.c \
 	cli/real_tool.c \
-	cli/ring_request.c \
+	cli/record_patterns.c \
+	cli/recording.c \
 	cli/screen.c \
+	cli/session_options.c \
+	cli/untraced.c \
 	cli/view_options.c \
-	common/snapshot_request.c \
-	recorder/answers.c \
-	recorder/channels.c \
-	recorder/child.c \
-	recorder/contexts.c \
-	recorder/daemon.c \
-	recorder/descendants.c \
-	recorder/destination.c \
-	recorder/detach.c \
-	recorder/disk_watch.c \
-	recorder/kept_record.c \
-	recorder/metadata.c \
-	recorder/mirror.c \
-	recorder/own_lttng.c \
-	recorder/peaks.c \
-	recorder/record_patterns.c \
-	recorder/record_settings.c \
-	recorder/recorder.c \
-	recorder/ring_file.c \
-	recorder/ring_reader.c \
-	recorder/session.c \
-	recorder/session_settings.c \
-	recorder/signal_witness.c \
-	recorder/slot_reader.c \
-	recorder/target.c \
-	recorder/untraced.c \
-	recorder/watchdog.c \
-	recorder/work_folder.c
+	cli/watchdog.c
 # Nothing of ours calls into this one, so an archive would leave it out.
 gclife_SOURCES += analysis/reader/overrides.c
-gclife_CFLAGS = $(AM_CFLAGS) -I$(srcdir)/cli $(BACKEND_CFLAGS) $(ANALYSIS_CFLAGS) $(CTL_CFLAGS)
-gclife_LDADD = libbackend.a $(ANALYSIS_LIBS) $(CTL_LIBS)
+gclife_CFLAGS = $(AM_CFLAGS) $(RECORDER_CFLAGS)
+gclife_LDADD = $(RECORDER_LIBS)
 
 # Under these names gclife stands in for a compiler, or for an archiver that CMake finds beside one.
 WRAPPERS = gclife-cc gclife-gcc gclife-clang gclife-c++ gclife-g++ gclife-clang++ \

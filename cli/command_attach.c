@@ -4,7 +4,8 @@
 #include "recorder/child.h"
 #include "recorder/detach.h"
 #include "recorder/metadata.h"
-#include "recorder/recorder.h"
+#include "recording.h"
+#include "session_options.h"
 
 #include <poll.h>
 #include <unistd.h>
@@ -27,7 +28,7 @@ static bool read_duration(const char *text, int *milliseconds, GError **error)
 static bool follow(struct recorder *recorder, int milliseconds, GError **error)
 {
 	const struct target *target = recorder->session.target;
-	if (!recorder_start(recorder, error) || !target_await_daemon(target, error))
+	if (!recording_start(recorder, error) || !target_await_daemon(target, error))
 		return false;
 	if (!recorder->settings->flight)
 		metadata_flush_for_target(&recorder->session);
@@ -41,9 +42,10 @@ static bool follow(struct recorder *recorder, int milliseconds, GError **error)
 	return true;
 }
 
-static bool attach(struct session_settings *settings, const struct target *target, int milliseconds,
-                   GError **error)
+static bool attach(const struct session_options *session, const struct target *target,
+                   int milliseconds, GError **error)
 {
+	const struct session_settings *settings = &session->settings;
 	if (!target_is_traceable(target, error))
 		return false;
 	if (settings->plain ? target->only_packed : target->only_plain)
@@ -52,10 +54,10 @@ static bool attach(struct session_settings *settings, const struct target *targe
 		            settings->plain ? "without" : "with");
 	struct recorder recorder = {.settings = settings, .session.target = target};
 	const bool followed = follow(&recorder, milliseconds, error);
-	const bool has_trace = recorder_finish(&recorder, EXIT_USAGE);
-	if (followed && has_trace)
-		recorder_summarise(&recorder);
-	else if (followed)
+	const bool has_trace = recording_finish(&recorder, EXIT_USAGE);
+	if (followed && has_trace && !session->quiet)
+		recording_summarise(&recorder);
+	else if (followed && !has_trace)
 		say("nothing was traced: process %d %s", target->pid, target_why_silent(target));
 	recorder_clear(&recorder);
 	return followed;
@@ -63,10 +65,10 @@ static bool attach(struct session_settings *settings, const struct target *targe
 
 int command_attach(char **arguments)
 {
-	struct session_settings settings = {0};
+	struct session_options session = {0};
 	g_autofree char *duration = NULL;
 	const GOptionEntry options[] = {
-	        SESSION_OPTIONS(&settings),
+	        SESSION_OPTIONS(&session),
 	        {"for", 0, 0, G_OPTION_ARG_FILENAME, &duration, "End the recording after this long",
 	         "SECONDS"},
 	        G_OPTION_ENTRY_NULL,
@@ -83,10 +85,10 @@ int command_attach(char **arguments)
 	        (g_strv_length(operands) == 1 ||
 	         fail(&error, "attach needs the id of one process; see 'gclife attach --help'")) &&
 	        read_duration(duration, &milliseconds, &error) &&
-	        session_settings_check(&settings, &error) &&
-	        target_open(&target, operands[0], &error) &&
-	        attach(&settings, &target, milliseconds, &error);
+	        session_options_check(&session, &error) &&
+	        open_target(&target, operands[0], &error) &&
+	        attach(&session, &target, milliseconds, &error);
 	target_close(&target);
-	session_settings_clear(&settings);
+	session_options_clear(&session);
 	return succeeded ? EXIT_SUCCESS : refuse(error);
 }

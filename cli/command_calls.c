@@ -3,6 +3,8 @@
 #include "calls/call_table.h"
 #include "cli.h"
 #include "failure.h"
+#include "read_traces.h"
+#include "report/report.h"
 
 enum { EVENTS_SHOWN = 1000, NOT_GIVEN = INT_MIN };
 
@@ -65,8 +67,7 @@ static bool are_sound(char **folders, const struct choices *choices, GError **er
 		            choices->by);
 	if (choices->top < 0 && choices->top != NOT_GIVEN)
 		return fail(error, "--top needs a number of rows, or 0 for all");
-	return *folders ||
-	       fail(error, "calls needs the folder of a trace; see 'gclife calls --help'");
+	return require_folders(folders, "calls", error);
 }
 
 int command_calls(char **arguments)

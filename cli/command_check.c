@@ -1,7 +1,8 @@
 /* gclife check */
 #include "cli.h"
 #include "compare/gate.h"
-#include "failure.h"
+#include "read_traces.h"
+#include "report/report.h"
 
 static const int statuses[] = {[VERDICT_PASSED] = EXIT_SUCCESS,
                                [VERDICT_UNDECIDED] = EXIT_USAGE,
@@ -19,9 +20,9 @@ static bool add_limits(struct gate *gate, const GStrv *limits, GError **error)
 static int judge(const struct gate *gate, char **folders)
 {
 	g_autoptr(GError) error = NULL;
-	if (!*folders)
-		fail(&error, "check needs the folder of a trace; see 'gclife check --help'");
-	struct model *model = error ? NULL : read_traces(folders, NULL, &error);
+	struct model *model = require_folders(folders, "check", &error)
+	                              ? read_traces(folders, NULL, &error)
+	                              : NULL;
 	if (!model)
 		return refuse(error);
 	struct report *report = report_new(model, BY_TYPE, host_unmangle, NULL);

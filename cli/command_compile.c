@@ -2,6 +2,7 @@
 #include "cli.h"
 #include "driver/driver.h"
 #include "failure.h"
+#include "model/model.h"
 #include "real_tool.h"
 
 #include <stdio.h>

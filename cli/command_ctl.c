@@ -2,8 +2,8 @@
 #include "cli.h"
 #include "control_views.h"
 #include "failure.h"
+#include "recorder/ring_request.h"
 #include "report/view_json.h"
-#include "ring_request.h"
 
 enum { EXIT_NO_MATCH = 1 };
 
@@ -45,15 +45,6 @@ struct order {
 	struct control_view view;
 	bool has_pattern;
 };
-
-static bool read_id(const char *text, const char *what, uint32_t *id, GError **error)
-{
-	guint64 number = 0;
-	const bool is_id = g_ascii_string_to_unsigned(text, 10, 1, INT_MAX, &number, NULL);
-	*id = (uint32_t)number;
-	return is_id ||
-	       fail(error, "'%s' is not the id of a %s; see 'gclife ctl --help'", text, what);
-}
 
 static bool read_kinds(const char *text, uint32_t *kinds, GError **error)
 {
@@ -100,19 +91,17 @@ static bool read_operands(char **operands, struct order *order, GError **error)
 		return fail(error, "'%s' takes %s", order->verb->name, shapes[shape].text);
 	if (count && shape >= THREAD)
 		return strcmp(*operands, "all") == 0 ||
-		       read_id(*operands, "thread", &order->request.thread, error);
+		       read_id(*operands, "thread", (pid_t *)&order->request.thread, error);
 	return (count < 2 || read_kinds(*operands, &order->request.kinds, error)) &&
 	       (!count || read_pattern(operands[count - 1], order, error));
 }
 
 static bool read_order(char **operands, struct order *order, GError **error)
 {
-	uint32_t pid;
 	if (!operands[0] || !operands[1])
 		fail(error, "ctl needs a process's id and what to do; see 'gclife ctl --help'");
-	if (!operands[0] || !operands[1] || !read_id(operands[0], "process", &pid, error))
+	if (!operands[0] || !operands[1] || !read_id(operands[0], "process", &order->pid, error))
 		return false;
-	order->pid = (pid_t)pid;
 	for (size_t i = 0; i < G_N_ELEMENTS(verbs); i++)
 		if (strcmp(verbs[i].name, operands[1]) == 0)
 			order->verb = &verbs[i];

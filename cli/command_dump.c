@@ -1,7 +1,7 @@
 /* gclife dump */
 #include "cli.h"
 #include "failure.h"
-#include "recorder/recorder.h"
+#include "recording.h"
 
 static bool dump(const struct target *target, const char *output, struct destination *destination,
                  GError **error)
@@ -36,10 +36,10 @@ int command_dump(char **arguments)
 	        operands &&
 	        (g_strv_length(operands) <= 1 ||
 	         fail(&error, "dump takes the id of one process; see 'gclife dump --help'")) &&
-	        (!*operands || target_open(&target, *operands, &error)) &&
+	        (!*operands || open_target(&target, *operands, &error)) &&
 	        dump(*operands ? &target : NULL, output, &destination, &error);
 	if (succeeded && !quiet)
-		summarise(&destination);
+		summarise_trace(&destination);
 	destination_clear(&destination);
 	target_close(&target);
 	return succeeded ? EXIT_SUCCESS : refuse(error);

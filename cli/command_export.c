@@ -56,8 +56,7 @@ static const struct format *read_choices(const struct choices *choices, struct e
 	        (choices->calls >= UNSET || fail(error, "--max-calls needs a number of calls")) &&
 	        grouping_named(choices->by, grouping, error) &&
 	        read_measure(choices->measure, &exporter->measure, error) &&
-	        (*exporter->folders ||
-	         fail(error, "export needs the folder of a trace; see 'gclife export --help'")) &&
+	        require_folders(exporter->folders, "export", error) &&
 	        can_write(choices->output, error);
 	return is_sound ? format : NULL;
 }

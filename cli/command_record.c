@@ -1,68 +1,81 @@
 /* gclife record */
 #include "cli.h"
-#include "recorder/child.h"
-#include "recorder/descendants.h"
-#include "recorder/metadata.h"
-#include "recorder/own_lttng.h"
-#include "recorder/record_patterns.h"
-#include "recorder/recorder.h"
-#include "recorder/ring_reader.h"
-#include "recorder/untraced.h"
+#include "failure.h"
+#include "record_patterns.h"
+#include "recorder/run.h"
+#include "recording.h"
+#include "session_options.h"
 #include "trace/lttng/loading.h"
+#include "untraced.h"
 
-struct family {
-	uint64_t token;
-	struct ring_reader *reader; /* may be null */
-};
-
-static bool some_remain(void *data)
+static bool read_settings(char **arguments, struct record_settings *settings,
+                          struct session_options *session, GError **error)
 {
-	const struct family *family = data;
-	return (family->reader && ring_reader_has_processes(family->reader)) ||
-	       descendants_remain(family->token);
+	g_autofree char *collect_every = NULL, *sample = NULL;
+	const GOptionEntry options[] = {
+	        SESSION_OPTIONS(session),
+	        {"deaths", 0, 0, G_OPTION_ARG_FILENAME, &settings->deaths,
+	         "Find deaths by 'marks' or by 'finalizer'", "HOW"},
+	        {"collect-every", 0, 0, G_OPTION_ARG_FILENAME, &collect_every,
+	         "Force a collection each time BYTES have been allocated", "BYTES"},
+	        {"sample", 0, 0, G_OPTION_ARG_FILENAME, &sample,
+	         "Follow about one object for every BYTES allocated", "BYTES"},
+	        {"stacks", 0, 0, G_OPTION_ARG_NONE, &settings->stacks,
+	         "Record the call stack of each allocation", NULL},
+	        {"heap", 0, 0, G_OPTION_ARG_NONE, &session->settings.heap,
+	         "Record who points to whom, near the peak and at exit, for 'gclife why'", NULL},
+	        {"hidden-pointers", 0, 0, G_OPTION_ARG_NONE, &settings->hidden_pointers,
+	         "Look for pointers to dead objects in memory that libgc does not scan", NULL},
+	        {"count", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &settings->patterns[0],
+	         "Count the calls of the functions that match", "PATTERN"},
+	        {"time", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &settings->patterns[1],
+	         "Count and time the calls of the functions that match", "PATTERN"},
+	        {"calls", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &settings->patterns[2],
+	         "Record each call of the functions that match", "PATTERN"},
+	        G_OPTION_ENTRY_NULL,
+	};
+	const struct usage usage = {
+	        "-- PROGRAM [ARGUMENT...]",
+	        "Runs a program and records the birth and death of its objects.", options, true};
+	if (!(settings->command = parse_options(arguments, &usage, error)))
+		return false;
+	if (!settings->deaths && g_getenv(WIRE_ENV_DEATHS) && *g_getenv(WIRE_ENV_DEATHS))
+		settings->deaths = g_strdup(g_getenv(WIRE_ENV_DEATHS));
+	if (settings->deaths && !g_strv_contains(TEXTS("marks", "finalizer"), settings->deaths))
+		return fail(error,
+		            "'%s' is no death detector: --deaths and %s take marks or finalizer",
+		            settings->deaths, WIRE_ENV_DEATHS);
+	if (settings->hidden_pointers && (sample || g_strcmp0(settings->deaths, "finalizer") == 0))
+		return fail(
+		        error,
+		        "--hidden-pointers needs every object, and the mark check; leave out %s",
+		        sample ? "--sample" : "--deaths finalizer");
+	if (settings->hidden_pointers && !settings->deaths)
+		settings->deaths = g_strdup("marks");
+	return read_bytes("--collect-every", collect_every, &settings->collect_every, error) &&
+	       read_bytes("--sample", sample, &settings->sample, error) &&
+	       record_patterns_check(settings, error) && session_options_check(session, error) &&
+	       (*settings->command ||
+	        fail(error, "record needs a program to run; see 'gclife record --help'"));
 }
 
-static bool run(const struct record_settings *settings, struct recorder *recorder,
-                struct program *program, struct outcome *outcome, GError **error)
-{
-	loading_prepare();
-	if (!recorder_start(recorder, error))
-		return false;
-	g_auto(GStrv) environment = record_environment(
-	        settings, recorder->session.token, recorder->ring ? recorder->ring->descriptor : -1,
-	        recorder->work_folder.path, program, error);
-	if (!environment)
-		return false;
-	if (recorder->ring)
-		ring_note_program(recorder->ring->head, program);
-	own_lttng_prepare();
-	struct family family = {recorder->session.token,
-	                        recorder->ring ? ring_reader_start(recorder->ring) : NULL};
-	struct metadata_watch *watch =
-	        settings->session.flight ? NULL : metadata_watch_start(recorder->destination.claim);
-	const bool ran = child_run(settings->command, environment, outcome, error);
-	const bool all_are_gone =
-	        child_await_descendants(some_remain, &family, outcome->was_interrupted);
-	ring_reader_stop(family.reader, all_are_gone);
-	metadata_watch_stop(watch);
-	recorder->was_cut_short = !all_are_gone;
-	return ran;
-}
-
-static int record(const struct record_settings *settings, struct recorder *recorder)
+static int record(const struct record_settings *settings, struct recorder *recorder, bool is_quiet)
 {
 	g_autoptr(GError) error = NULL;
 	struct outcome outcome = {0};
 	struct program program;
-	const bool ran = run(settings, recorder, &program, &outcome, &error);
+	loading_prepare();
+	const bool ran = recording_start(recorder, &error) &&
+	                 recorder_run(recorder, settings, &program, &outcome, &error);
 	const bool has_trace =
-	        recorder_finish(recorder, ran ? exit_status_of(outcome.wait_status) : EXIT_USAGE);
+	        recording_finish(recorder, ran ? exit_status_of(outcome.wait_status) : EXIT_USAGE);
 	if (!ran)
 		return exit_status_of_spawn(error);
 	if (has_trace) {
 		untraced_warn(recorder);
 		record_patterns_warn(settings, recorder->destination.path);
-		recorder_summarise(recorder);
+		if (!is_quiet)
+			recording_summarise(recorder);
 	} else {
 		untraced_explain(recorder, settings, &program, outcome.wait_status);
 	}
@@ -72,12 +85,17 @@ static int record(const struct record_settings *settings, struct recorder *recor
 int command_record(char **arguments)
 {
 	g_autoptr(GError) error = NULL;
-	struct record_settings settings = {0};
-	struct recorder recorder = {.settings = &settings.session};
-	int status = record_settings_read(&settings, arguments, &error)
-	                     ? record(&settings, &recorder)
-	                     : refuse(error);
+	struct session_options session = {0};
+	struct record_settings settings = {.session = &session.settings};
+	struct recorder recorder = {.settings = &session.settings};
+	const int status = read_settings(arguments, &settings, &session, &error)
+	                           ? record(&settings, &recorder, session.quiet)
+	                           : refuse(error);
 	recorder_clear(&recorder);
-	record_settings_clear(&settings);
+	session_options_clear(&session);
+	g_free(settings.deaths);
+	for (unsigned kind = 0; kind < RECORD_PATTERN_KINDS; kind++)
+		g_strfreev(settings.patterns[kind]);
+	g_strfreev(settings.command);
 	return status;
 }

@@ -28,8 +28,7 @@ static int run(char **folders, struct choices *choices)
 	if (!grouping_named(choices->by, &grouping, &error) ||
 	    !view_options_check(&choices->view, &error) ||
 	    (choices->top < 0 && !fail(&error, "--top needs a number of rows, or 0 for all")) ||
-	    (!*folders &&
-	     !fail(&error, "report needs the folder of a trace; see 'gclife report --help'")))
+	    !require_folders(folders, "report", &error))
 		return refuse(error);
 	struct model *model;
 	struct report *report =

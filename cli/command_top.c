@@ -6,11 +6,12 @@
 #include "failure.h"
 #include "reader/reader.h"
 #include "recorder/detach.h"
-#include "recorder/recorder.h"
+#include "recorder/ring_request.h"
+#include "recording.h"
 #include "report/watch.h"
-#include "ring_request.h"
 #include "scratch.h"
 #include "screen.h"
+#include "session_options.h"
 
 #include <unistd.h>
 
@@ -102,10 +103,11 @@ static bool watch(struct session_settings *settings, const struct target *target
 	                  .part = 1};
 	top.follower = follower_new(top.model);
 	top.watch = watch_new(top.model, host_unmangle);
-	bool succeeded = recorder_start(&top.recorder, error) && target_await_daemon(target, error);
+	bool succeeded =
+	        recording_start(&top.recorder, error) && target_await_daemon(target, error);
 	top.began = g_get_monotonic_time();
 	succeeded = succeeded && show(&top, error);
-	recorder_finish(&top.recorder, EXIT_USAGE);
+	recording_finish(&top.recorder, EXIT_USAGE);
 	recorder_clear(&top.recorder);
 	watch_free(top.watch);
 	follower_free(top.follower);
@@ -116,10 +118,10 @@ static bool watch(struct session_settings *settings, const struct target *target
 int command_top(char **arguments)
 {
 	g_autofree char *buffer = NULL;
-	struct session_settings settings = {
-	        .watched = true,
-	        .flight = (uint64_t)MAX(USUAL_BUFFER,
-	                                sysconf(_SC_NPROCESSORS_CONF) * SHARE_PER_PROCESSOR)};
+	struct session_options session = {
+	        .settings.watched = true,
+	        .settings.flight = (uint64_t)MAX(USUAL_BUFFER, sysconf(_SC_NPROCESSORS_CONF) *
+	                                                               SHARE_PER_PROCESSOR)};
 	const GOptionEntry options[] = {
 	        {"buffer", 0, 0, G_OPTION_ARG_FILENAME, &buffer,
 	         "Hold this much between two frames (32M)", "BYTES"},
@@ -135,11 +137,11 @@ int command_top(char **arguments)
 	        operands &&
 	        (g_strv_length(operands) == 1 ||
 	         fail(&error, "top needs the id of one process; see 'gclife top --help'")) &&
-	        read_bytes("--buffer", buffer, &settings.flight, &error) &&
-	        session_settings_check(&settings, &error) &&
-	        target_open(&target, operands[0], &error) && target_is_traceable(&target, &error) &&
-	        watch(&settings, &target, &error);
+	        read_bytes("--buffer", buffer, &session.settings.flight, &error) &&
+	        session_options_check(&session, &error) &&
+	        open_target(&target, operands[0], &error) && target_is_traceable(&target, &error) &&
+	        watch(&session.settings, &target, &error);
 	target_close(&target);
-	session_settings_clear(&settings);
+	session_options_clear(&session);
 	return succeeded ? EXIT_SUCCESS : refuse(error);
 }

@@ -1,7 +1,7 @@
 /* gclife tune */
 #include "cli.h"
 #include "failure.h"
-#include "recorder/session_settings.h"
+#include "read_traces.h"
 #include "report/view_json.h"
 #include "tune/tune.h"
 

@@ -2,6 +2,7 @@
 #include "cli.h"
 #include "failure.h"
 #include "heap/why.h"
+#include "read_traces.h"
 #include "report/view_json.h"
 
 enum { DEFAULT_PATHS = 10, NOT_GIVEN = INT_MIN };

@@ -2,7 +2,7 @@
 #ifndef GCLIFE_CONTROL_VIEWS_H
 #define GCLIFE_CONTROL_VIEWS_H
 
-#include "control_client.h"
+#include "recorder/control_client.h"
 
 struct control_view {
 	bool json, by_thread;

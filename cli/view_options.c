@@ -1,8 +1,9 @@
 #include "view_options.h"
 
-#include "cli.h"
 #include "failure.h"
+#include "hosts/unmangle.h"
 #include "names/names.h"
+#include "read_traces.h"
 
 bool view_options_check(struct view_options *view, GError **error)
 {

@@ -1,6 +1,6 @@
 #include "child.h"
 
-#include "cli.h"
+#include "notice.h"
 #include "signal_witness.h"
 
 #include <signal.h>
@@ -138,14 +138,15 @@ bool child_await_descendants(bool (*remain)(void *data), void *data, bool was_in
 		const bool stops =
 		        asks_to_stop(sigtimedwait(&held, NULL, &(struct timespec){0, LOOK_NS}));
 		if (stops || (was_interrupted && looks == LOOKS_A_SECOND)) {
-			say("processes that the program started are still running, and are no "
-			    "longer traced");
+			notice("processes that the program started are still running, and are no "
+			       "longer traced");
 			return false;
 		}
 		if (looks == LOOKS_A_SECOND)
-			say("the program has ended; waiting for processes that it started. Ctrl-C "
-			    "ends the "
-			    "recording");
+			notice("the program has ended; waiting for processes that it started. "
+			       "Ctrl-C "
+			       "ends the "
+			       "recording");
 	}
 	return true;
 }

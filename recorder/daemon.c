@@ -1,7 +1,7 @@
 #include "daemon.h"
 
-#include "cli.h"
 #include "failure.h"
+#include "proc.h"
 #include "scratch.h"
 
 #include <errno.h>
@@ -72,8 +72,8 @@ static void prepare_daemon(G_GNUC_UNUSED void *unused)
 {
 	sigset_t none;
 	sigemptyset(&none);
-	allow_many_files(); /* LTTng does so itself only for root */
-	setsid();           /* Ctrl-C is for the program */
+	proc_raise_file_limit(); /* LTTng does so itself only for root */
+	setsid();                /* Ctrl-C is for the program */
 	sigprocmask(SIG_SETMASK, &none, NULL);
 }
 

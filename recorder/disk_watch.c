@@ -1,6 +1,6 @@
 #include "disk_watch.h"
 
-#include "cli.h"
+#include "notice.h"
 #include "ring_file.h"
 
 #include <signal.h>
@@ -50,8 +50,9 @@ static void *watch_disk(void *data)
 		if (has_room(watch) || has_said || (is_last && !watch->meter))
 			continue;
 		has_said = true;
-		say("warning: the disk of %s is nearly full, so %s", watch->folder,
-		    watch->meter ? "objects are only counted from here on" : "the recording ends");
+		notice("warning: the disk of %s is nearly full, so %s", watch->folder,
+		       watch->meter ? "objects are only counted from here on"
+		                    : "the recording ends");
 		if (!watch->meter)
 			kill(getpid(), SIGTERM);
 	}

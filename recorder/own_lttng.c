@@ -1,7 +1,7 @@
 #include "own_lttng.h"
 
-#include "cli.h"
 #include "install_paths.h"
+#include "notice.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -20,7 +20,7 @@ static void *load(G_GNUC_UNUSED void *unused)
 	void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
 	struct lttng_module *lttng = library ? dlsym(library, LTTNG_MODULE_SYMBOL) : NULL;
 	if (!lttng)
-		say("warning: nothing can be recorded: %s", dlerror());
+		notice("warning: nothing can be recorded: %s", dlerror());
 	for (int held = -1; lttng && (held = lttng->descriptors->next(held + 1)) >= 0;)
 		fcntl(held, F_SETFD, FD_CLOEXEC);
 	return lttng;

@@ -1,15 +1,10 @@
 #include "recorder.h"
 
-#include "calls/functions.h"
 #include "channels.h"
-#include "child.h"
-#include "cli.h"
+#include "notice.h"
 #include "own_lttng.h"
-#include "text/text.h"
-#include "watchdog.h"
 
 #include <errno.h>
-#include <stdio.h>
 
 /* A killed recorder whose user has no home has left a daemon in its folder. True once none runs. */
 static bool stop_daemon_in(const char *folder)
@@ -32,18 +27,15 @@ static bool stop_daemon_in(const char *folder)
 bool recorder_start(struct recorder *recorder, GError **error)
 {
 	const struct session_settings *settings = recorder->settings;
-	child_hold_signals();
 	if (!settings->relay && !settings->watched &&
 	    !destination_claim(&recorder->destination, settings->output, error))
 		return false;
 	if (!work_folder_make(&recorder->work_folder, error))
 		return false;
-	watchdog_start(settings->relay, EXIT_USAGE);
 	work_folder_remove_abandoned(stop_daemon_in);
 	const bool started =
 	        daemon_acquire(&recorder->daemon, recorder->work_folder.path, error) &&
 	        session_start(&recorder->session, settings, recorder->destination.path, error);
-	watchdog_stop();
 	daemon_unlock(&recorder->daemon);
 	/* A plain event, or a context, says something of the moment and the thread that write it.
 	 */
@@ -64,7 +56,7 @@ bool recorder_start(struct recorder *recorder, GError **error)
 
 static void warn(GError **error)
 {
-	say("warning: %s", (*error)->message);
+	notice("warning: %s", (*error)->message);
 	g_clear_error(error);
 }
 
@@ -121,57 +113,27 @@ static struct counts stop_counting(struct recorder *recorder)
 	return counts;
 }
 
-bool recorder_finish(struct recorder *recorder, int status)
+void recorder_stop(struct recorder *recorder)
 {
-	g_autoptr(GError) error = NULL;
 	if (recorder->settings->relay)
 		recorder->sent_as = g_strdup(recorder->session.name);
-	watchdog_start(recorder->settings->relay, status);
 	write_end(recorder);
-	const bool has_records = has_heard_of_records(recorder);
-	const struct counts counts = stop_counting(recorder);
+	recorder->has_records = has_heard_of_records(recorder);
+	recorder->counts = stop_counting(recorder);
 	end_session(recorder);
 	daemon_release(&recorder->daemon);
-	watchdog_stop();
-	work_folder_remove(&recorder->work_folder);
-	if (!has_records)
-		destination_erase_if_eventless(&recorder->destination);
-	const bool is_empty = destination_drop_if_empty(&recorder->destination);
-	if (!is_empty && !destination_seal(&recorder->destination, &counts, &error))
-		warn(&error);
-	child_release_signals();
-	return !is_empty;
 }
 
-void summarise(const struct destination *destination)
+bool recorder_seal(struct recorder *recorder)
 {
 	g_autoptr(GError) error = NULL;
-	struct model *model = read_traces((char *[]){destination->path, NULL},
-	                                  &(struct interests){.unmangle = host_unmangle}, &error);
-	struct report *report = model ? report_new(model, BY_PROCESS, host_unmangle, &error) : NULL;
-	g_autofree char *summary = report ? report_summary(report) : NULL;
-	g_autofree char *matches = summary ? patterns_text(model) : NULL;
-	g_autoptr(GString) folder = g_string_new(*destination->name == '-' ? "-- " : "");
-	text_append_argument(folder, destination->name);
-	if (summary)
-		(void)fprintf(stderr, "%s%sFor more: gclife report %s%s%s\n", summary, matches,
-		              folder->str, *matches ? "; gclife calls " : "",
-		              *matches ? folder->str : "");
-	else
-		say("%s", error->message);
-	report_free(report);
-	model_free(model);
-}
-
-void recorder_summarise(const struct recorder *recorder)
-{
-	if (recorder->settings->quiet)
-		return;
-	if (recorder->settings->relay)
-		say("the trace is in %s/%s-*, in the relay's folder", g_get_host_name(),
-		    recorder->sent_as);
-	else
-		summarise(&recorder->destination);
+	work_folder_remove(&recorder->work_folder);
+	if (!recorder->has_records)
+		destination_erase_if_eventless(&recorder->destination);
+	const bool is_empty = destination_drop_if_empty(&recorder->destination);
+	if (!is_empty && !destination_seal(&recorder->destination, &recorder->counts, &error))
+		warn(&error);
+	return !is_empty;
 }
 
 void recorder_clear(struct recorder *recorder)

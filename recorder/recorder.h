@@ -9,33 +9,34 @@
 #include "session.h"
 #include "work_folder.h"
 
-/* Set `settings`, and `session.target` if there is one. */
+/* Begin with all fields zero. Then set `settings`, and `session.target` to attach to a process. */
 struct recorder {
 	const struct session_settings *settings;
-	struct destination destination; /* has no path for a relay, or for watching */
+	struct destination destination; /* has no path with a relay, or for `gclife top` */
 	struct work_folder work_folder;
 	struct daemon daemon;
 	struct session session;
-	struct ring_file *ring; /* null with a target */
+	struct ring_file *ring; /* null if there is a target */
 	int ring_error;         /* the errno, if the ring could not be made */
-	struct ring_head
-	        *last_head; /* after the end, a copy of the ring's head unless it was damaged */
 	struct disk_watch *disk_watch;
-	bool was_cut_short; /* processes that the program started ran on */
-	char *sent_as;      /* the folder's name at the relay, less its date */
+	bool was_cut_short; /* some of the program's descendants outlived the recording */
+
+	/* recorder_stop() sets the rest. */
+	struct ring_head *last_head; /* a copy of the ring's head, or null if that was damaged */
+	struct counts counts;
+	bool has_records; /* the ring showed that a process wrote records, or tried to */
+	char *sent_as;    /* the folder's name at the relay, without its date */
 };
 
-/* Holds back signals; see child.h. Whatever this gives, recorder_finish() must follow. */
-bool recorder_start(struct recorder *recorder, GError **error);
 /*
- * False if the folder stayed empty, and is gone again. It warns of what went wrong, and exits with
- * `status` if LTTng has to be given up on.
+ * Claims the folder, makes sure that a daemon runs, and starts the session. Call
+ * child_hold_signals() first. Even if this fails, call the next three functions, in their order.
  */
-bool recorder_finish(struct recorder *recorder, int status);
-void recorder_summarise(const struct recorder *recorder);
+bool recorder_start(struct recorder *recorder, GError **error);
+/* Ends the session and releases the daemon. Like the start, it blocks while LTTng does. */
+void recorder_stop(struct recorder *recorder);
+/* Seals the trace. If nothing was recorded, it removes the folder and returns false. */
+bool recorder_seal(struct recorder *recorder);
 void recorder_clear(struct recorder *recorder);
-
-/* Says what a trace holds, on standard error. */
-void summarise(const struct destination *destination);
 
 #endif

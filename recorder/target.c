@@ -2,9 +2,9 @@
 
 #include "channels.h"
 #include "child.h"
-#include "cli.h"
 #include "failure.h"
 #include "format/ring.h"
+#include "notice.h"
 #include "proc.h"
 
 #include <errno.h>
@@ -54,18 +54,14 @@ static void read_environment(struct target *target)
 		g_setenv("LTTNG_HOME", home, TRUE);
 }
 
-bool target_open(struct target *target, const char *pid, GError **error)
+bool target_open(struct target *target, pid_t pid, GError **error)
 {
-	guint64 number;
-	*target = (struct target){.handle = -1};
-	if (!g_ascii_string_to_unsigned(pid, 10, 1, INT32_MAX, &number, NULL))
-		return fail(error, "'%s' is not the id of a process", pid);
-	target->pid = (pid_t)number;
+	*target = (struct target){.pid = pid};
 	target->handle = pidfd_open(target->pid, 0);
 	if (target->handle < 0 || target_has_ended(target))
-		return fail(error, "no process has the id %s", pid);
+		return fail(error, "no process has the id %d", pid);
 	if (kill(target->pid, 0) != 0 && errno == EPERM)
-		return fail(error, "process %s is another user's", pid);
+		return fail(error, "process %d is another user's", pid);
 	read_status(target);
 	read_environment(target);
 	return true;
@@ -131,17 +127,17 @@ const char *target_why_silent(const struct target *target)
 static bool comes_true(const struct target *target, bool (*holds)(const struct target *), int polls,
                        const char *(*otherwise)(const struct target *), GError **error)
 {
-	for (int turn = 0; !holds(target); turn++) {
-		if (turn == 1000 / POLL_MS && holds == is_known_to_daemon)
-			say("waiting for process %d to join LTTng's daemon, which can take five "
-			    "seconds",
-			    target->pid);
+	for (int polled = 0; !holds(target); polled++) {
+		if (polled == 1000 / POLL_MS && holds == is_known_to_daemon)
+			notice("waiting for process %d to join LTTng's daemon, which can take five "
+			       "seconds",
+			       target->pid);
 		if (ends_within(target, POLL_MS))
 			return fail(error, "process %d has ended", target->pid);
 		if (child_is_asked_to_stop())
 			return fail(error, "interrupted before process %d could be reached",
 			            target->pid);
-		if (turn == polls)
+		if (polled == polls)
 			return fail(error, "process %d %s", target->pid, otherwise(target));
 	}
 	return true;

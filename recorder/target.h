@@ -18,7 +18,7 @@ struct target {
 };
 
 /* Takes a pid as the user typed it. From then on, LTTng's daemon is the one that it looks for. */
-bool target_open(struct target *target, const char *pid, GError **error);
+bool target_open(struct target *target, pid_t pid, GError **error);
 /* Whether it has gclife's runtime. One that has only just been started is given a moment. */
 bool target_is_traceable(const struct target *target, GError **error);
 bool target_has_ended(const struct target *target);

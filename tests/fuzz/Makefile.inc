@@ -3,13 +3,13 @@ FUZZERS = fuzz-control fuzz-events fuzz-pattern fuzz-rewriter
 check_PROGRAMS += $(FUZZERS)
 TESTS += $(FUZZERS)
 
-FUZZ_CFLAGS = $(AM_CFLAGS) $(BACKEND_CFLAGS) $(ANALYSIS_CFLAGS) -I$(srcdir)/cli
+FUZZ_CFLAGS = $(AM_CFLAGS) $(BACKEND_CFLAGS) $(ANALYSIS_CFLAGS)
 # An archive, so that libFuzzer's main() can take its place.
 check_LIBRARIES = libseeded.a
 libseeded_a_SOURCES = tests/fuzz/fuzz.h tests/fuzz/pattern_words.h tests/fuzz/seeded.c
 libseeded_a_CFLAGS = $(FUZZ_CFLAGS)
 
-fuzz_control_SOURCES = tests/fuzz/control.c cli/control_client.c cli/proc.c common/control.c
+fuzz_control_SOURCES = tests/fuzz/control.c recorder/control_client.c recorder/proc.c common/control.c
 fuzz_control_CFLAGS = $(FUZZ_CFLAGS)
 fuzz_control_LDFLAGS = -no-install -Wl,--no-as-needed
 fuzz_control_LDADD = libseeded.a libgclife.la $(GLIB_LIBS)

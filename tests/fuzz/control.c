@@ -1,7 +1,7 @@
 /* The control channel: the tools' client asks the runtime's thread, in this very process. */
 #include "fuzz.h"
 
-#include "control_client.h"
+#include "recorder/control_client.h"
 #include "gclife.h"
 #include "pattern_words.h"
 

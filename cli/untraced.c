@@ -3,8 +3,8 @@
 #include "cli.h"
 #include "elf_file.h"
 #include "libgc_sign.h"
+#include "record_patterns.h"
 #include "symbols/executable.h"
-#include "text/text.h"
 
 #include <sys/wait.h>
 
@@ -13,19 +13,15 @@
 #define FOR_EACH_OBSTACLE(kind)                                                                    \
 	for (enum program_kind kind = PROGRAM_OTHER_LIBC; (kind) < PROGRAM_KINDS; (kind)++)
 
-/* The program's processes wrote the name, so it may lack its end, or have control characters. */
-static char *printable(const struct ring_name *name)
+/* The program's processes wrote the name, so it may lack its null byte. */
+static char *text_of(const struct ring_name *name)
 {
-	g_autofree char *text =
-	        g_utf8_make_valid(name->text, (gssize)strnlen(name->text, sizeof name->text));
-	GString *shown = g_string_new(NULL);
-	text_append_name(shown, text);
-	return g_string_free(shown, FALSE);
+	return g_strndup(name->text, sizeof name->text);
 }
 
 static void say_obstacle(const char *lead, const struct ring_name *name, enum program_kind kind)
 {
-	g_autofree char *shown = printable(name);
+	g_autofree char *shown = text_of(name);
 	say("%s%s %s, so it cannot load gclife's runtime", lead, shown, program_obstacle(kind));
 }
 
@@ -76,7 +72,7 @@ static bool explain_unloadable(const struct ring_head *head)
 		const struct ring_name *name = &head->untraced[kind][true];
 		if (!name->is_set)
 			continue;
-		g_autofree char *shown = printable(name);
+		g_autofree char *shown = text_of(name);
 		if (kind == PROGRAM_STATIC)
 			explain_linked_libgc(shown, shown);
 		else
@@ -90,7 +86,7 @@ static bool explain_unloadable(const struct ring_head *head)
 static bool explain_libgc_user(const struct ring_head *head, const char *command,
                                const struct program *program)
 {
-	g_autofree char *user = printable(&head->libgc_user);
+	g_autofree char *user = text_of(&head->libgc_user);
 	if (head->libgc_user.is_set && head->was_bypassed)
 		say(NOTHING "%s used libgc only in ways that gclife could not follow", user);
 	else if (!head->libgc_user.is_set && contains_libgc(program->name))
@@ -150,7 +146,6 @@ void untraced_explain(const struct recorder *recorder, const struct record_setti
 		say(NOTHING "the program wrote records, but LTTng's daemon stored none of them");
 	else if (!explain_unloadable(head) && !explain_libgc_user(head, command, program))
 		explain_absence(head, command, program, wait_status);
-	if ((settings->count || settings->time || settings->calls) &&
-	    !program_obstacle(program->kind))
+	if (record_patterns_exist(settings) && !program_obstacle(program->kind))
 		say("for its calls, build it with --trace=calls or -finstrument-functions");
 }

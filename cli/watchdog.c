@@ -1,7 +1,7 @@
 #include "watchdog.h"
 
-#include "child.h"
-#include "cli.h"
+#include "messages.h"
+#include "recorder/child.h"
 
 #include <poll.h>
 #include <sys/eventfd.h>

@@ -54,12 +54,11 @@ bool ring_request_snapshot(pid_t pid, struct control_answer *answer)
 	return true;
 }
 
-bool ring_request_mirror(pid_t pid, uint64_t watcher)
+void ring_request_mirror(pid_t pid, uint64_t watcher)
 {
 	struct ring_slot *slot = find_slot(pid);
 	if (!slot)
-		return false;
+		return;
 	slot->watcher = watcher;
 	munmap(slot, sizeof *slot);
-	return true;
 }

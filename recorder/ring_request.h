@@ -7,6 +7,6 @@
 /* False if it has no slot in a ring. Otherwise the answer is filled in. */
 bool ring_request_snapshot(pid_t pid, struct control_answer *answer);
 /* Has its recorder copy its records to the session with that token, or with 0 to none. Likewise. */
-bool ring_request_mirror(pid_t pid, uint64_t watcher);
+void ring_request_mirror(pid_t pid, uint64_t watcher);
 
 #endif

@@ -2,8 +2,8 @@
 #ifndef GCLIFE_UNTRACED_H
 #define GCLIFE_UNTRACED_H
 
-#include "record_settings.h"
-#include "recorder.h"
+#include "recorder/environment.h"
+#include "recorder/recorder.h"
 
 /* For a recording that has a trace: names the programs whose objects that trace lacks. */
 void untraced_warn(const struct recorder *recorder);

@@ -14,5 +14,7 @@ uint64_t proc_own_pid_space(void);
 bool proc_is_stopped(pid_t pid);
 /* Whether /proc/PID/NAME is known to lead to another file than /proc/self/NAME, or to none. */
 bool proc_differs(pid_t pid, const char *name);
+/* Lets this process open as many files as it may. A trace has one per host, CPU and channel. */
+void proc_raise_file_limit(void);
 
 #endif

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <glib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 
 char *proc_read(pid_t pid, const char *name, size_t *length)
@@ -34,4 +35,11 @@ bool proc_differs(pid_t pid, const char *name)
 	if (stat(its_path, &its) != 0)
 		return errno == ENOENT;
 	return its.st_dev != own.st_dev || its.st_ino != own.st_ino;
+}
+
+void proc_raise_file_limit(void)
+{
+	struct rlimit files;
+	if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+		setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
 }

@@ -1,78 +1,16 @@
-#include "record_settings.h"
+#include "environment.h"
 
-#include "cli.h"
+#include "contexts.h"
 #include "failure.h"
 #include "format/wire.h"
 #include "install_paths.h"
 #include "preload.h"
-#include "record_patterns.h"
 #include "unscanned/unscanned.h"
 
 #include <errno.h>
 #include <unistd.h>
 
 #define RUNTIME "libgclife.so.0"
-
-bool record_settings_read(struct record_settings *settings, char **arguments, GError **error)
-{
-	g_autofree char *collect_every = NULL, *sample = NULL;
-	const GOptionEntry options[] = {
-	        SESSION_OPTIONS(&settings->session),
-	        {"deaths", 0, 0, G_OPTION_ARG_FILENAME, &settings->deaths,
-	         "Find deaths by 'marks' or by 'finalizer'", "HOW"},
-	        {"collect-every", 0, 0, G_OPTION_ARG_FILENAME, &collect_every,
-	         "Force a collection each time BYTES have been allocated", "BYTES"},
-	        {"sample", 0, 0, G_OPTION_ARG_FILENAME, &sample,
-	         "Follow about one object for every BYTES allocated", "BYTES"},
-	        {"stacks", 0, 0, G_OPTION_ARG_NONE, &settings->stacks,
-	         "Record the call stack of each allocation", NULL},
-	        {"heap", 0, 0, G_OPTION_ARG_NONE, &settings->session.heap,
-	         "Record who points to whom, near the peak and at exit, for 'gclife why'", NULL},
-	        {"hidden-pointers", 0, 0, G_OPTION_ARG_NONE, &settings->hidden_pointers,
-	         "Look for pointers to dead objects in memory that libgc does not scan", NULL},
-	        {"count", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &settings->count,
-	         "Count the calls of the functions that match", "PATTERN"},
-	        {"time", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &settings->time,
-	         "Count and time the calls of the functions that match", "PATTERN"},
-	        {"calls", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &settings->calls,
-	         "Record each call of the functions that match", "PATTERN"},
-	        G_OPTION_ENTRY_NULL,
-	};
-	const struct usage usage = {
-	        "-- PROGRAM [ARGUMENT...]",
-	        "Runs a program and records the birth and death of its objects.", options, true};
-	if (!(settings->command = parse_options(arguments, &usage, error)))
-		return false;
-	if (!settings->deaths && g_getenv(WIRE_ENV_DEATHS) && *g_getenv(WIRE_ENV_DEATHS))
-		settings->deaths = g_strdup(g_getenv(WIRE_ENV_DEATHS));
-	if (settings->deaths && !g_strv_contains(TEXTS("marks", "finalizer"), settings->deaths))
-		return fail(error,
-		            "'%s' is no death detector: --deaths and %s take marks or finalizer",
-		            settings->deaths, WIRE_ENV_DEATHS);
-	if (settings->hidden_pointers && (sample || g_strcmp0(settings->deaths, "finalizer") == 0))
-		return fail(
-		        error,
-		        "--hidden-pointers needs every object, and the mark check; leave out %s",
-		        sample ? "--sample" : "--deaths finalizer");
-	if (settings->hidden_pointers && !settings->deaths)
-		settings->deaths = g_strdup("marks");
-	return read_bytes("--collect-every", collect_every, &settings->collect_every, error) &&
-	       read_bytes("--sample", sample, &settings->sample, error) &&
-	       record_patterns_check(settings, error) &&
-	       session_settings_check(&settings->session, error) &&
-	       (*settings->command ||
-	        fail(error, "record needs a program to run; see 'gclife record --help'"));
-}
-
-void record_settings_clear(struct record_settings *settings)
-{
-	session_settings_clear(&settings->session);
-	g_free(settings->deaths);
-	g_strfreev(settings->count);
-	g_strfreev(settings->time);
-	g_strfreev(settings->calls);
-	g_strfreev(settings->command);
-}
 
 static void set(GStrv *environment, const char *variable, const char *value)
 {
@@ -123,6 +61,22 @@ static void fit_preload(GStrv *environment, char **command, const char *runtime_
 	set(environment, "LD_PRELOAD", *fitted ? fitted : NULL);
 }
 
+static void set_patterns(GStrv *environment, const struct record_settings *settings)
+{
+	static const char *const variables[] = {WIRE_ENV_PATTERNS};
+	for (unsigned kind = 0; kind < RECORD_PATTERN_KINDS; kind++) {
+		g_autofree char *lines = settings->patterns[kind]
+		                                 ? g_strjoinv("\n", settings->patterns[kind])
+		                                 : NULL;
+		if (lines)
+			set(environment, variables[kind], lines);
+	}
+	/* LTTng reads a counter once per event, so each call needs an event of its own. */
+	const bool is_plain =
+	        settings->session->plain || contexts_have_counter(settings->session->contexts);
+	set(environment, WIRE_ENV_CALL_EVENTS, is_plain ? "plain" : "packed");
+}
+
 GStrv record_environment(const struct record_settings *settings, uint64_t token, int ring,
                          const char *scratch, struct program *program, GError **error)
 {
@@ -144,12 +98,12 @@ GStrv record_environment(const struct record_settings *settings, uint64_t token,
 	set_number(&environment, WIRE_ENV_RECORDING, token);
 	g_autofree char *path = ring < 0 ? NULL : g_strdup_printf("/proc/%d/fd/%d", getpid(), ring);
 	set(&environment, WIRE_ENV_RING, path ? path : "");
-	set(&environment, WIRE_ENV_EVENTS, settings->session.plain ? "plain" : "packed");
+	set(&environment, WIRE_ENV_EVENTS, settings->session->plain ? "plain" : "packed");
 	set(&environment, WIRE_ENV_DEATHS, settings->deaths);
 	set_number(&environment, WIRE_ENV_COLLECT_EVERY, settings->collect_every);
 	set_number(&environment, WIRE_ENV_SAMPLE, settings->sample);
 	set_number(&environment, WIRE_ENV_STACKS, settings->stacks ? 1 : 0);
-	set_number(&environment, WIRE_ENV_HEAP, settings->session.heap ? 1 : 0);
-	record_patterns_pass(settings, &environment);
+	set_number(&environment, WIRE_ENV_HEAP, settings->session->heap ? 1 : 0);
+	set_patterns(&environment, settings);
 	return environment;
 }

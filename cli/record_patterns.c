@@ -2,9 +2,7 @@
 
 #include "calls/functions.h"
 #include "cli.h"
-#include "contexts.h"
 #include "failure.h"
-#include "format/wire.h"
 #include "pattern.h"
 #include "reader/reader.h"
 #include "text/text.h"
@@ -15,8 +13,12 @@ static const char *const options[] = {"--count", "--time", "--calls"};
 static char *const *patterns_for(const struct record_settings *settings, unsigned kind)
 {
 	static char *const none[] = {NULL};
-	char *const *const lists[] = {settings->count, settings->time, settings->calls};
-	return lists[kind] ? lists[kind] : none;
+	return settings->patterns[kind] ? settings->patterns[kind] : none;
+}
+
+bool record_patterns_exist(const struct record_settings *settings)
+{
+	return settings->patterns[0] || settings->patterns[1] || settings->patterns[2];
 }
 
 #define FOR_EACH_PATTERN(kind, text, settings)                                                     \
@@ -35,22 +37,6 @@ bool record_patterns_check(const struct record_settings *settings, GError **erro
 			            fault);
 	}
 	return true;
-}
-
-void record_patterns_pass(const struct record_settings *settings, GStrv *environment)
-{
-	static const char *const variables[] = {WIRE_ENV_PATTERNS};
-	for (unsigned kind = 0; kind < G_N_ELEMENTS(options); kind++) {
-		g_autofree char *lines = g_strjoinv("\n", (char **)patterns_for(settings, kind));
-		if (*lines)
-			*environment = g_environ_setenv(*environment, variables[kind], lines, TRUE);
-	}
-	/* A counter is read once for each event, so it says nothing of the calls within a packed
-	 * one. */
-	const bool is_plain =
-	        settings->session.plain || contexts_have_counter(settings->session.contexts);
-	*environment = g_environ_setenv(*environment, WIRE_ENV_CALL_EVENTS,
-	                                is_plain ? "plain" : "packed", TRUE);
 }
 
 static int64_t matched(const struct model *model, unsigned kind, const char *text)
@@ -85,7 +71,7 @@ static void warn(unsigned kind, const char *text, int64_t count)
 
 void record_patterns_warn(const struct record_settings *settings, char *folder)
 {
-	if (!folder || !(settings->count || settings->time || settings->calls))
+	if (!folder || !record_patterns_exist(settings))
 		return;
 	awaited = settings;
 	const struct interests interests = {.unmangle = host_unmangle,

@@ -1,0 +1,74 @@
+#include "recording.h"
+
+#include "calls/functions.h"
+#include "hosts/unmangle.h"
+#include "messages.h"
+#include "options.h"
+#include "read_traces.h"
+#include "recorder/child.h"
+#include "recorder/notice.h"
+#include "report/report.h"
+#include "text/text.h"
+#include "watchdog.h"
+
+#include <stdio.h>
+
+static void say_notice(const char *message)
+{
+	say("%s", message);
+}
+
+bool open_target(struct target *target, const char *text, GError **error)
+{
+	pid_t pid;
+	return read_id(text, "process", &pid, error) && target_open(target, pid, error);
+}
+
+bool recording_start(struct recorder *recorder, GError **error)
+{
+	notice_set_handler(say_notice);
+	child_hold_signals();
+	watchdog_start(recorder->settings->relay, EXIT_USAGE);
+	const bool started = recorder_start(recorder, error);
+	watchdog_stop();
+	return started;
+}
+
+bool recording_finish(struct recorder *recorder, int status)
+{
+	watchdog_start(recorder->settings->relay, status);
+	recorder_stop(recorder);
+	watchdog_stop();
+	const bool has_trace = recorder_seal(recorder);
+	child_release_signals();
+	return has_trace;
+}
+
+void summarise_trace(const struct destination *destination)
+{
+	g_autoptr(GError) error = NULL;
+	struct model *model = read_traces((char *[]){destination->path, NULL},
+	                                  &(struct interests){.unmangle = host_unmangle}, &error);
+	struct report *report = model ? report_new(model, BY_PROCESS, host_unmangle, &error) : NULL;
+	g_autofree char *summary = report ? report_summary(report) : NULL;
+	g_autofree char *matches = summary ? patterns_text(model) : NULL;
+	g_autoptr(GString) folder = g_string_new(*destination->name == '-' ? "-- " : "");
+	text_append_argument(folder, destination->name);
+	if (summary)
+		(void)fprintf(stderr, "%s%sFor more: gclife report %s%s%s\n", summary, matches,
+		              folder->str, *matches ? "; gclife calls " : "",
+		              *matches ? folder->str : "");
+	else
+		say("%s", error->message);
+	report_free(report);
+	model_free(model);
+}
+
+void recording_summarise(const struct recorder *recorder)
+{
+	if (recorder->settings->relay)
+		say("the trace is in %s/%s-*, in the relay's folder", g_get_host_name(),
+		    recorder->sent_as);
+	else
+		summarise_trace(&recorder->destination);
+}
