@@ -85,8 +85,8 @@ static uint64_t step_to(struct packer *packer, uint64_t id, uint64_t count)
 
 static void add_births(struct packer *packer, const struct record *record)
 {
-	const uint64_t first_id = record->numbers[0];
-	const uint32_t thread = (uint32_t)record->numbers[2];
+	const uint64_t first_id = record->births.first_id;
+	const uint32_t thread = (uint32_t)record->births.thread;
 	if (!record->length || record->length > BIRTHS_BYTES)
 		return;
 	if (first_id != packer->next_id) {
@@ -95,13 +95,13 @@ static void add_births(struct packer *packer, const struct record *record)
 	}
 	uint8_t *out =
 	        put_tag(packer, begin(packer, 3 * RECORD_MAX + WIRE_TEXT_MAX + record->length),
-	                record->texts[0] ? record->texts[0] : "");
+	                record->births.tag ? record->births.tag : "");
 	if (thread != packer->thread)
 		out = put_control(out, WIRE_THREAD, thread);
 	packer->thread = thread;
 	end(packer,
-	    mempcpy(put_time(packer, out, record->numbers[3]), record->bytes, record->length));
-	packer->next_id += record->numbers[1];
+	    mempcpy(put_time(packer, out, record->births.time), record->bytes, record->length));
+	packer->next_id += record->births.count;
 	if (packer->next_id - packer->first_id >= BIRTHS_PER_PACKET)
 		flush(packer);
 }
@@ -126,17 +126,17 @@ static void add_freed(struct packer *packer, const uint64_t *runs, size_t words,
 
 void packer_add(struct packer *packer, const struct record *record)
 {
-	const uint64_t *numbers = record->numbers;
 	if (record->kind == RECORD_BIRTHS) {
 		add_births(packer, record);
 	} else if (record->kind == RECORD_DIED) {
 		add_died(packer, record->bytes, record->length / sizeof(uint64_t));
 	} else if (record->kind == RECORD_FREED) {
-		add_freed(packer, record->bytes, record->length / sizeof(uint64_t), numbers[0]);
+		add_freed(packer, record->bytes, record->length / sizeof(uint64_t),
+		          record->freed.time);
 	} else if (record->kind == RECORD_RESIZED) {
 		uint8_t *out = begin(packer, RECORD_MAX);
-		out = put_control(out, WIRE_RESIZED, step_to(packer, numbers[0], 1));
-		end(packer, wire_put(out, numbers[1]));
+		out = put_control(out, WIRE_RESIZED, step_to(packer, record->resized.id, 1));
+		end(packer, wire_put(out, record->resized.size));
 	} else {
 		flush(packer);
 	}

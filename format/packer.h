@@ -17,7 +17,7 @@ struct packer {
 };
 
 void packer_start(struct packer *packer, void (*send)(struct packer *), uint64_t next_id);
-/* Takes a record of one of the kinds from RECORD_BIRTHS on, whatever it holds. */
+/* Takes a record of a kind that is EVENT_GATHERED. Its fields may have any values. */
 void packer_add(struct packer *packer, const struct record *record);
 /* Leaves out a packet's number, so that the reader knows that records were lost. */
 void packer_skip(struct packer *packer);

@@ -2,7 +2,7 @@
 
 #include "contexts.h"
 #include "failure.h"
-#include "parse/lexer.h"
+#include "format/record.h"
 #include "reader/traces.h"
 #include "text/text.h"
 
@@ -146,17 +146,37 @@ static int enable_channel(struct lttng_handle *handle, const struct session_sett
 	return result;
 }
 
-static int enable_events(struct lttng_handle *handle, const char *channel, const char *filter,
-                         const char *const *names)
+static int enable_event(struct lttng_handle *handle, const char *channel, const char *filter,
+                        const char *name)
+{
+	struct lttng_event event = {.type = LTTNG_EVENT_TRACEPOINT,
+	                            .loglevel_type = LTTNG_EVENT_LOGLEVEL_ALL,
+	                            .loglevel = -1};
+	g_snprintf(event.name, sizeof event.name, "gclife:%s", name);
+	return lttng_enable_event_with_filter(handle, &event, channel, filter);
+}
+
+/* A counter is read once for each event, so it can measure a call only if calls are plain events.
+ */
+static bool wants(const struct session_settings *settings, enum record_kind kind)
+{
+	if (record_is(kind, EVENT_GATHERED) || record_is_nit(kind))
+		return false;
+	if (settings->watched && record_is(kind, EVENT_OF_CALLS | EVENT_OF_SNAPSHOTS))
+		return record_is(kind, EVENT_NAMES);
+	const bool is_plain = settings->plain || (record_is(kind, EVENT_OF_CALLS) &&
+	                                          contexts_have_counter(settings->contexts));
+	return !record_is(kind, is_plain ? EVENT_PACKED : EVENT_PLAIN);
+}
+
+/* Enables either the events that are EVENT_NAMES or all the others. */
+static int enable_events(struct lttng_handle *handle, const struct session_settings *settings,
+                         const char *channel, const char *filter, bool are_names)
 {
 	int result = 0;
-	for (; *names && result >= 0; names++) {
-		struct lttng_event event = {.type = LTTNG_EVENT_TRACEPOINT,
-		                            .loglevel_type = LTTNG_EVENT_LOGLEVEL_ALL,
-		                            .loglevel = -1};
-		g_snprintf(event.name, sizeof event.name, "gclife:%s", *names);
-		result = lttng_enable_event_with_filter(handle, &event, channel, filter);
-	}
+	for (enum record_kind kind = 0; kind < RECORD_KINDS && result >= 0; kind++)
+		if (record_is(kind, EVENT_NAMES) == are_names && wants(settings, kind))
+			result = enable_event(handle, channel, filter, record_name(kind));
 	return result;
 }
 
@@ -166,34 +186,15 @@ static int enable_names(struct lttng_handle *handle, const struct session_settin
 	const struct shape shape =
 	        saves_names(settings) ? shape_of_names(settings) : shape_of_records(settings);
 	const int result = saves_names(settings) ? enable_channel(handle, settings, shape) : 0;
-	return result < 0
-	               ? result
-	               : enable_events(handle, shape.name, filter,
-	                               TEXTS("process_*", "recording_end", "module", "stack",
-	                                     "site", "header", "note", "function", "breakpoint"));
+	return result < 0 ? result : enable_events(handle, settings, shape.name, filter, true);
 }
 
-/* A counter is read once an event, so it says something of a call only if that has its own. */
 static int enable_records(struct lttng_handle *handle, const struct session_settings *settings,
                           const char *filter)
 {
 	const struct shape shape = shape_of_records(settings);
-	const bool has_plain_calls = settings->plain || contexts_have_counter(settings->contexts);
-	int result = enable_channel(handle, settings, shape);
-	if (result >= 0)
-		result = enable_events(handle, shape.name, filter,
-		                       TEXTS("collection", "collector", "sparse_blocks",
-		                             "large_block", "hidden_pointer", "sweep_end", "pause",
-		                             "cycles", settings->plain ? "object_*" : "packed"));
-	if (result < 0 || settings->watched)
-		return result;
-	result = enable_events(handle, shape.name, filter,
-	                       TEXTS("heap", "peak", "call_totals", "meta_call", "thread_*",
-	                             "message_*", "token", "probe*"));
-	return result < 0 ? result
-	                  : enable_events(handle, shape.name, filter,
-	                                  has_plain_calls ? TEXTS("call_entry", "call_exit")
-	                                                  : TEXTS("calls"));
+	const int result = enable_channel(handle, settings, shape);
+	return result < 0 ? result : enable_events(handle, settings, shape.name, filter, false);
 }
 
 int channels_enable(const char *session, const struct session_settings *settings,
@@ -213,7 +214,7 @@ int channels_enable_detach(const char *session)
 	struct lttng_channel *channels = NULL;
 	int result = lttng_list_channels(handle, &channels);
 	if (result > 0)
-		result = enable_events(handle, channels[0].name, NULL, TEXTS("detach"));
+		result = enable_event(handle, channels[0].name, NULL, "detach");
 	free(channels);
 	lttng_destroy_handle(handle);
 	return result;

@@ -4,9 +4,7 @@
 
 static bool is_name(const struct record *record)
 {
-	return record->kind == RECORD_PROCESS_START || record->kind == RECORD_MODULE ||
-	       record->kind == RECORD_STACK || record->kind == RECORD_SITE ||
-	       record->kind == RECORD_HEADER || record->kind == RECORD_NOTE;
+	return record_is(record->kind, EVENT_MIRRORED) && record_is(record->kind, EVENT_NAMES);
 }
 
 static void begin(struct mirror *mirror, const struct lttng_module *lttng,
@@ -20,8 +18,8 @@ static void begin(struct mirror *mirror, const struct lttng_module *lttng,
 	for (unsigned i = 0; i < mirror->names->len; i++) {
 		struct record record = *(const struct record *)mirror->names->pdata[i];
 		if (record.kind == RECORD_PROCESS_START) {
-			record.numbers[2] = mirror->first_id;
-			record.numbers[3] |= WIRE_START_LATE;
+			record.process_start.first_id = mirror->first_id;
+			record.process_start.flags |= WIRE_START_LATE;
 		}
 		lttng->write(mirror->emitter, &record);
 	}
@@ -50,13 +48,11 @@ static void pass_on(struct mirror *mirror, const struct lttng_module *lttng, str
 {
 	const enum record_kind kind = record.kind;
 	if (kind == RECORD_COLLECTION)
-		record.numbers[0] = ++mirror->collections;
+		record.collection.number = ++mirror->collections;
 	if (kind == RECORD_DIED || kind == RECORD_FREED)
 		pass_runs_on(mirror, lttng, record);
-	else if (kind == RECORD_RESIZED ? record.numbers[0] >= mirror->first_id
-	                                : is_name(&record) || kind == RECORD_COLLECTION ||
-	                                          kind == RECORD_SWEEP_END ||
-	                                          kind == RECORD_PAUSE || kind >= RECORD_BIRTHS)
+	else if (kind == RECORD_RESIZED ? record.resized.id >= mirror->first_id
+	                                : record_is(kind, EVENT_MIRRORED))
 		lttng->write(mirror->emitter, &record);
 }
 

@@ -5,7 +5,7 @@
 #ifndef GCLIFE_MIRROR_H
 #define GCLIFE_MIRROR_H
 
-#include "trace/lttng/module.h"
+#include "format/lttng_module.h"
 
 #include <glib.h>
 

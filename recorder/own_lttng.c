@@ -48,9 +48,8 @@ static void write_own(uint64_t token, const struct record *record)
 /* A process without an end. Even a reader that knows no cause's flag takes it for a loss. */
 static void write_missed(uint64_t token)
 {
-	write_own(token, &(struct record){RECORD_PROCESS_START,
-	                                  .numbers = {(uint64_t)getpid(), 0, 0, WIRE_START_MISSED},
-	                                  .texts = {"gclife"}});
+	write_own(token, &RECORD(process_start, .pid = (uint64_t)getpid(), .program = "gclife",
+	                         .flags = WIRE_START_MISSED));
 }
 
 void own_lttng_write_end(uint64_t token, const struct ring_file *file, uint32_t flags)
@@ -62,6 +61,6 @@ void own_lttng_write_end(uint64_t token, const struct ring_file *file, uint32_t 
 		write_missed(token);
 	flags |= missed | (head->meter.is_full ? WIRE_RECORDING_DISK_FULL : 0U) |
 	         (head->was_bypassed ? WIRE_RECORDING_BYPASSED : 0U);
-	write_own(token, &(struct record){RECORD_RECORDING_END,
-	                                  .numbers = {head->meter.born, head->meter.gone, flags}});
+	write_own(token, &RECORD(recording_end, .born = head->meter.born, .gone = head->meter.gone,
+	                         .flags = flags));
 }

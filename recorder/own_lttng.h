@@ -2,8 +2,8 @@
 #ifndef GCLIFE_OWN_LTTNG_H
 #define GCLIFE_OWN_LTTNG_H
 
+#include "format/lttng_module.h"
 #include "ring_file.h"
-#include "trace/lttng/module.h"
 
 /* Sets the variables that LTTng reads. Call it before any other thread may read the environment. */
 void own_lttng_prepare(void);

@@ -9,7 +9,7 @@ enum {
 
 static uint64_t size_of(const GPtrArray *snapshot)
 {
-	return ((const struct record *)snapshot->pdata[0])->numbers[2];
+	return ((const struct record *)snapshot->pdata[0])->peak.marked_bytes;
 }
 
 static void drop(struct peaks *peaks, unsigned index)
@@ -21,7 +21,7 @@ static void drop(struct peaks *peaks, unsigned index)
 
 void peaks_add(struct peaks *peaks, const struct record *record)
 {
-	if (!record->numbers[1] || !peaks->arriving) {
+	if (!record->peak.sequence || !peaks->arriving) {
 		g_clear_pointer(&peaks->arriving, g_ptr_array_unref);
 		peaks->arriving = g_ptr_array_new_with_free_func(g_free);
 	}

@@ -6,7 +6,7 @@
 #ifndef GCLIFE_PEAKS_H
 #define GCLIFE_PEAKS_H
 
-#include "trace/lttng/module.h"
+#include "format/lttng_module.h"
 
 #include <glib.h>
 

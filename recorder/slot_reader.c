@@ -71,7 +71,7 @@ static bool unpack(const struct ring_record *head, struct record *record)
 	             bytes = (head->length + 7U) / 8 * 8;
 	if (head->kind >= RECORD_KINDS || head->numbers > RECORD_NUMBERS ||
 	    head->length > RECORD_BYTES || numbers + bytes > (size_t)(end - at) ||
-	    head->kind == RECORD_NIT_INSTANCE || head->kind == RECORD_NIT_DESTROY)
+	    record_is_nit(head->kind))
 		return false;
 	*record = (struct record){head->kind, head->length, .bytes = at + numbers};
 	memcpy(record->numbers, at, numbers);
@@ -89,13 +89,13 @@ static void write_record(struct slot_reader *reader, struct lttng_module *lttng,
                          const struct record *record, uint64_t time)
 {
 	if (!time)
-		time = record->kind == RECORD_BIRTHS  ? record->numbers[3]
-		       : record->kind == RECORD_FREED ? record->numbers[0]
+		time = record->kind == RECORD_BIRTHS  ? record->births.time
+		       : record->kind == RECORD_FREED ? record->freed.time
 		                                      : 0;
 	reader->emitter.time =
 	        MAX(reader->emitter.time, MIN(time, (uint64_t)(g_get_monotonic_time() + 1) * 1000));
 	if (record->kind == RECORD_PROCESS_END)
-		reader->has_ended = !(record->numbers[3] & WIRE_END_WITHDRAWN);
+		reader->has_ended = !(record->process_end.flags & WIRE_END_WITHDRAWN);
 	reader->has_started = true;
 	mirror_take(&reader->mirror, lttng, &reader->emitter, reader->slot->watcher, record);
 	if (record->kind == RECORD_PROCESS_END)
@@ -188,11 +188,10 @@ static void write_births(struct slot_reader *reader, struct lttng_module *lttng,
 	uint64_t words[BIRTHS_BYTES / sizeof(uint64_t)];
 	const uint32_t count = log->count - first;
 	write_record(reader, lttng,
-	             &(struct record){RECORD_BIRTHS,
-	                              births_put(words, log->details + first, count, NULL, 0),
-	                              {first_id, count, log->thread, log->time},
-	                              {log->tag},
-	                              words},
+	             &RECORD_WITH_BYTES(births, words,
+	                                births_put(words, log->details + first, count, NULL, 0),
+	                                .first_id = first_id, .count = count, .thread = log->thread,
+	                                .time = log->time, .tag = log->tag),
 	             0);
 }
 
@@ -243,7 +242,7 @@ void slot_reader_flush(struct slot_reader *reader, struct lttng_module *lttng)
 	reader->flushes_since_closed += reader->slot->state == RING_CLOSED;
 	take_rests(reader, lttng);
 	if (reader->has_started)
-		write_record(reader, lttng, &(struct record){.kind = RECORD_FLUSH}, 0);
+		write_record(reader, lttng, &RECORD(flush), 0);
 }
 
 /* What a process that was killed outright had not yet counted, or numbered. */
@@ -265,8 +264,7 @@ static void write_fate(struct slot_reader *reader, struct lttng_module *lttng)
 	const uint32_t fate = reader->slot->fate;
 	const uint32_t flags = WIRE_END_WITHDRAWN | (fate ? fate : WIRE_OBSTACLE_KILLED)
 	                                                    << WIRE_END_OBSTACLE_SHIFT;
-	write_record(reader, lttng,
-	             &(struct record){RECORD_PROCESS_END, .numbers = {0, 0, 0, flags}}, 0);
+	write_record(reader, lttng, &RECORD(process_end, .flags = flags), 0);
 }
 
 void slot_reader_finish(struct slot_reader *reader, struct lttng_module *lttng, bool is_gone)
@@ -280,7 +278,7 @@ void slot_reader_finish(struct slot_reader *reader, struct lttng_module *lttng, 
 		}
 	}
 	if (reader->has_started)
-		write_record(reader, lttng, &(struct record){.kind = RECORD_FLUSH}, 0);
+		write_record(reader, lttng, &RECORD(flush), 0);
 	peaks_write(&reader->peaks, lttng, &reader->emitter);
 	mirror_clear(&reader->mirror);
 	if (reader->is_damaged || !reader->has_started)

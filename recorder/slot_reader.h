@@ -2,8 +2,8 @@
 #ifndef GCLIFE_SLOT_READER_H
 #define GCLIFE_SLOT_READER_H
 
+#include "format/lttng_module.h"
 #include "ring_file.h"
-#include "trace/lttng/module.h"
 
 struct slot_reader;
 

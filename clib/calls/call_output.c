@@ -51,17 +51,16 @@ void call_output_packet(uint32_t thread, const uint8_t *bytes, uint32_t length)
 {
 	static uint64_t words[RECORD_BYTES / sizeof(uint64_t)];
 	memset(mempcpy(words, bytes, length), 0, -(size_t)length % sizeof *words);
-	output_write(&(struct record){
-	        RECORD_CALLS, length, {written.packets++, thread}, .bytes = words});
+	output_write(&RECORD_WITH_BYTES(calls, words, length, .sequence = written.packets++,
+	                                .thread = thread));
 }
 
 void call_output_breakpoint(const char *action, unsigned kinds, const char *pattern, long matched)
 {
 	for (unsigned kind = 0; kind < KIND_COUNT; kind++)
 		if (kinds >> kind & 1)
-			output_write(
-			        &(struct record){RECORD_BREAKPOINT, .numbers = {(uint64_t)matched},
-			                         .texts = {action, kind_names[kind], pattern}});
+			output_write(&RECORD(breakpoint, .action = action, .kind = kind_names[kind],
+			                     .pattern = pattern, .matched = (uint64_t)matched));
 }
 
 bool call_output_open(void)
@@ -89,13 +88,20 @@ void call_output_describe(struct function *function)
 		return;
 	if (is->address)
 		module_of(is->address);
-	output_write(&(struct record){RECORD_FUNCTION,
-	                              .numbers = {function->number, (uint64_t)is->arity, is->line,
-	                                          (uintptr_t)is->address},
-	                              .texts = {is->module, is->name, is->parameters, is->file,
-	                                        function->host, function->source}});
+	output_write(&RECORD(function, .function_id = function->number, .module = is->module,
+	                     .name = is->name, .arity = (uint64_t)is->arity,
+	                     .parameters = is->parameters, .file = is->file, .line = is->line,
+	                     .host = function->host, .address = (uintptr_t)is->address,
+	                     .source = function->source));
 	function->described = output_epoch();
 }
+
+/* Groups of fields that several events share. */
+#define THREAD_FIELDS(event) .thread = (event).thread, .tag = (event).tag
+#define FUNCTION_NAME_FIELDS(called) .function = (called)->label, .function_id = (called)->number
+#define USAGE_FIELDS(usage)                                                                        \
+	.time_ns = (usage)->wall, .cpu_ns = (usage)->cpu, .objects = (usage)->objects,             \
+	.bytes = (usage)->bytes
 
 void call_output_call(const struct gclife_call *call, const struct usage *usage)
 {
@@ -105,65 +111,78 @@ void call_output_call(const struct gclife_call *call, const struct usage *usage)
 	if (call->caller)
 		module_of(call->caller);
 	written.events += call->kind == GCLIFE_TRACE;
-	output_write(&(struct record){
-	        call->kind == GCLIFE_META ? RECORD_META_CALL
-	        : returns                 ? RECORD_CALL_EXIT
-	                                  : RECORD_CALL_ENTRY,
-	        .numbers = {call->event.thread, function->number, (uintptr_t)call->caller,
-	                    call->unwound != 0, usage->wall, usage->cpu, usage->objects,
-	                    usage->bytes, returns},
-	        .texts = {call->event.tag, function->label,
-	                  values_format(call->values, call->value_count).text}});
+	const struct values_text values = values_format(call->values, call->value_count);
+	if (call->kind == GCLIFE_META)
+		output_write(&RECORD(meta_call, FUNCTION_NAME_FIELDS(function), .returned = returns,
+		                     .values = values.text, .caller = (uintptr_t)call->caller,
+		                     THREAD_FIELDS(call->event)));
+	else if (returns)
+		output_write(&RECORD(call_exit, FUNCTION_NAME_FIELDS(function),
+		                     .result = values.text, .unwound = call->unwound != 0,
+		                     USAGE_FIELDS(usage), THREAD_FIELDS(call->event)));
+	else
+		output_write(&RECORD(call_entry, FUNCTION_NAME_FIELDS(function),
+		                     .arguments = values.text, .caller = (uintptr_t)call->caller,
+		                     USAGE_FIELDS(usage), THREAD_FIELDS(call->event)));
 }
 
-/* The copies are not on the stack, which may be small. */
-static void put_text(struct record *record, size_t index, const char *text)
+/*
+ * Returns the text, or a shortened copy that lasts until four more have been made. The copies are
+ * not on the stack, which may be small.
+ */
+static const char *within_limit(const char *text)
 {
-	static char copies[RECORD_TEXTS][TEXT_MAX + 1];
-	const bool fits = !text || strnlen(text, TEXT_MAX + 1) <= TEXT_MAX;
-	if (!fits)
-		(void)stpcpy(mempcpy(copies[index], text,
-		                     utf8_length_within(text, TEXT_MAX - strlen("..."))),
-		             "...");
-	record->texts[index] = fits ? text : copies[index];
+	static char copies[4][TEXT_MAX + 1];
+	static unsigned next;
+	if (!text || strnlen(text, TEXT_MAX + 1) <= TEXT_MAX)
+		return text;
+	char *copy = copies[next++ % (sizeof copies / sizeof *copies)];
+	(void)stpcpy(mempcpy(copy, text, utf8_length_within(text, TEXT_MAX - strlen("..."))),
+	             "...");
+	return copy;
 }
 
-static void put_message(struct record *record, const struct gclife_message *message)
+static struct record record_of_message(const struct gclife_message *message)
 {
-	const uint64_t numbers[] = {message->id, message->sender, message->token.label,
-	                            message->token.serial, message->received != 0};
-	record->kind = message->event.point == GCLIFE_ON_TOKEN ? RECORD_TOKEN
-	               : message->received                     ? RECORD_MESSAGE_RECEIVE
-	                                                       : RECORD_MESSAGE_SEND;
-	memcpy(record->numbers + 1, numbers, sizeof numbers);
-	put_text(record, 1, message->channel);
+	const char *channel = within_limit(message->channel);
+	if (message->event.point == GCLIFE_ON_TOKEN)
+		return RECORD(token, .label = message->token.label, .serial = message->token.serial,
+		              .received = message->received != 0, .channel = channel,
+		              .message = message->id, THREAD_FIELDS(message->event));
+	if (message->received)
+		return RECORD(message_receive, .channel = channel, .message = message->id,
+		              .sender = message->sender, THREAD_FIELDS(message->event));
+	return RECORD(message_send, .channel = channel, .message = message->id,
+	              THREAD_FIELDS(message->event));
 }
 
-static void put_probe(struct record *record, const struct gclife_fired *fired)
+static struct record record_of_probe(const struct gclife_fired *fired)
 {
 	const struct gclife_probe *probe = fired->probe;
-	record->kind = probe ? RECORD_PROBE : RECORD_PROBE_TEXT;
-	record->numbers[1] = probe ? probe->number : 0;
-	put_text(record, 1, fired->text);
-	for (size_t i = 0; probe && i < 4; i++) {
-		record->numbers[2 + i] = (uint64_t)probe->integers[i];
-		put_text(record, 1 + i, probe->strings[i]);
-	}
+	if (!probe)
+		return RECORD(probe_text, .text = within_limit(fired->text),
+		              THREAD_FIELDS(fired->event));
+	return RECORD(probe, .number = probe->number, .i1 = (uint64_t)probe->integers[0],
+	              .i2 = (uint64_t)probe->integers[1], .i3 = (uint64_t)probe->integers[2],
+	              .i4 = (uint64_t)probe->integers[3], .s1 = within_limit(probe->strings[0]),
+	              .s2 = within_limit(probe->strings[1]), .s3 = within_limit(probe->strings[2]),
+	              .s4 = within_limit(probe->strings[3]), THREAD_FIELDS(fired->event));
 }
 
 void call_output_event(const struct gclife_event *event)
 {
 	const void *whole = event;
-	struct record record = {RECORD_THREAD_EXIT, .numbers = {event->thread},
-	                        .texts = {event->tag}};
-	if (event->point == GCLIFE_ON_SPAWN) {
-		record.kind = RECORD_THREAD_SPAWN;
-		record.numbers[1] = ((const struct gclife_thread *)whole)->parent;
-	} else if (event->point == GCLIFE_ON_PROBE) {
-		put_probe(&record, whole);
-	} else if (event->point != GCLIFE_ON_EXIT) {
-		put_message(&record, whole);
-	}
+	struct record record;
+	if (event->point == GCLIFE_ON_SPAWN)
+		record = RECORD(thread_spawn,
+		                .parent = ((const struct gclife_thread *)whole)->parent,
+		                THREAD_FIELDS(*event));
+	else if (event->point == GCLIFE_ON_EXIT)
+		record = RECORD(thread_exit, THREAD_FIELDS(*event));
+	else if (event->point == GCLIFE_ON_PROBE)
+		record = record_of_probe(whole);
+	else
+		record = record_of_message(whole);
 	output_write(&record);
 }
 
@@ -173,29 +192,26 @@ void call_output_totals(struct function *function, uint32_t thread, const struct
 		return;
 	call_output_describe(function);
 	written.totals++;
-	output_write(&(struct record){RECORD_CALL_TOTALS,
-	                              .numbers = {thread, function->number, totals->counted,
-	                                          totals->timed, totals->missed, totals->own.wall,
-	                                          totals->total.wall, totals->total.cpu,
-	                                          totals->own.objects, totals->total.objects,
-	                                          totals->own.bytes, totals->total.bytes},
-	                              .texts = {function->label}});
+	output_write(&RECORD(
+	        call_totals, FUNCTION_NAME_FIELDS(function), .counted = totals->counted,
+	        .timed = totals->timed, .missed = totals->missed, .own_ns = totals->own.wall,
+	        .total_ns = totals->total.wall, .cpu_ns = totals->total.cpu,
+	        .own_objects = totals->own.objects, .objects = totals->total.objects,
+	        .own_bytes = totals->own.bytes, .bytes = totals->total.bytes, .thread = thread));
 }
 
 void call_output_last(uint32_t thread, const struct usage *usage)
 {
-	output_write(
-	        &(struct record){RECORD_THREAD_LAST, .numbers = {thread, usage->wall, usage->cpu,
-	                                                         usage->objects, usage->bytes}});
+	output_write(&RECORD(thread_last, .thread = thread, USAGE_FIELDS(usage)));
 }
 
 void call_output_finish(void)
 {
 	written.flags |= atomic_exchange(&flags, 0);
 	written.lost += atomic_exchange(&lost, 0);
-	output_write(&(struct record){RECORD_PROCESS_CALLS,
-	                              .numbers = {written.packets, written.events, written.totals,
-	                                          written.lost, written.flags}});
+	output_write(&RECORD(process_calls, .packets = written.packets, .events = written.events,
+	                     .totals = written.totals, .lost = written.lost,
+	                     .flags = written.flags));
 }
 
 void call_output_forked(void)

@@ -259,10 +259,10 @@ static void write_groups(void)
 	     group++) {
 		if (group->place.kind != WIRE_PLACE_ATOMIC)
 			module_of((const void *)group->place.where);
-		output_write(&(struct record){RECORD_HIDDEN_POINTER,
-		                              .numbers = {group->site, group->objects, group->bytes,
-		                                          group->place.kind, group->place.where,
-		                                          group->offset}});
+		output_write(&RECORD(hidden_pointer, .site_id = group->site,
+		                     .objects = group->objects, .bytes = group->bytes,
+		                     .place = group->place.kind, .where = group->place.where,
+		                     .offset = group->offset));
 	}
 	search.group_count = 0;
 }

@@ -18,10 +18,8 @@ static struct wire_sparse_block rows[RECORD_BYTES / sizeof(struct wire_sparse_bl
 static void write_rows(struct search *search)
 {
 	if (search->count)
-		output_write(&(struct record){RECORD_SPARSE,
-		                              search->count * (uint32_t)sizeof *rows,
-		                              {output_collections()},
-		                              .bytes = rows});
+		output_write(&RECORD_WITH_BYTES(sparse_blocks, rows, search->count * sizeof *rows,
+		                                .number = output_collections()));
 	search->count = 0;
 }
 

@@ -26,7 +26,7 @@ static void stand_down(const struct language *language, const struct module *mod
 	               "%s is of a release of %s whose objects gclife cannot read, so their sites "
 	               "name them.",
 	               module->path, language->name);
-	output_write(&(struct record){RECORD_NOTE, .texts = {text}});
+	output_write(&RECORD(note, .text = text));
 }
 
 static const struct language *language_of(const struct module *module, const struct link_map *map)

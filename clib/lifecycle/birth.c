@@ -102,7 +102,7 @@ static void log_births(const struct call *call, void *object, size_t size, enum 
 	if (site && settings.stacks && !interrupts)
 		last_stack_learn(&origin, site);
 	if (site && self.large_block)
-		output_write(&(struct record){RECORD_LARGE_BLOCK, .numbers = {site->number, size}});
+		output_write(&RECORD(large_block, .site_id = site->number, .size = size));
 	self.large_block = false;
 	for (; object; object = extent == WHOLE_BATCH ? GC_NEXT(object) : NULL) {
 		if (settings.finds_hidden_pointers)

@@ -109,7 +109,7 @@ static void note_unknown_layout(void)
 	        libgc.version >> 16, libgc.version >> 8 & 0xff, libgc.version & 0xff,
 	        libgc.arrays.end ? "is a release whose private layout gclife does not know"
 	                         : "has no symbol GC_arrays, where its private variables lie");
-	output_write(&(struct record){RECORD_NOTE, .texts = {text}});
+	output_write(&RECORD(note, .text = text));
 }
 
 /* Needs the records lock. */

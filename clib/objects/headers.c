@@ -38,9 +38,9 @@ static void set_verdict(struct site *site, struct header header)
 	const bool has_changed = header.is_mixed || header.word != site->header.word;
 	site->header = header;
 	if (has_changed)
-		output_write(&(struct record){
-		        RECORD_HEADER, .numbers = {site->number, header.is_mixed ? 0 : header.word},
-		        .texts = {header.is_mixed ? NULL : header.name}});
+		output_write(&RECORD(header, .site_id = site->number,
+		                     .word = header.is_mixed ? 0 : header.word,
+		                     .class_name = header.is_mixed ? NULL : header.name));
 }
 
 static __attribute__((noinline)) void judge(struct site *site, const struct newborn *object,

@@ -10,20 +10,48 @@ static struct {
 	uint64_t objects;
 } deaths;
 
-/* `more` is the thread or the cause. Beside packed events, plain ones are not read. */
-static void write_plain(enum record_kind kind, uint64_t id, detail_t detail, uint64_t more,
-                        const char *tag)
+static const char *class_of(const struct site *site)
+{
+	return *site->type ? site->type : site->label;
+}
+
+/* The fields that the three plain events share. */
+#define OBJECT_FIELDS(from, id, detail)                                                            \
+	.object_class = class_of(from), .object_id = (id), .size = detail_size(detail),            \
+	.site = (from)->label, .site_id = (from)->number
+
+/* A reader that also has packed events ignores the plain ones, so they stay out of the check. */
+static void add_to_check(const struct site *site, detail_t detail)
+{
+	if (output_kinds() == KIND_PLAIN)
+		output_count(0, 0, wire_check(site->number, detail_size(detail)));
+}
+
+static void write_instance(uint64_t id, detail_t detail, const struct maker *maker)
 {
 	const struct site *site = site_numbered(detail_site(detail));
-	struct record record = {
-	        kind, .numbers = {id, detail_size(detail), site->number, more},
-	        .texts = {*site->type ? site->type : site->label, site->label, tag}};
-	if (output_kinds() == KIND_PLAIN && kind != RECORD_DESTROY)
-		output_count(0, 0, wire_check(site->number, detail_size(detail)));
-	output_write(&record);
-	record.kind = kind == RECORD_INSTANCE ? RECORD_NIT_INSTANCE : RECORD_NIT_DESTROY;
-	if (kind != RECORD_RESIZE && site->is_nit)
-		output_write(&record);
+	add_to_check(site, detail);
+	output_write(&RECORD(object_instance, OBJECT_FIELDS(site, id, detail),
+	                     .thread = maker->thread, .tag = maker->tag));
+	if (site->is_nit)
+		output_write(
+		        &RECORD(Object_Instance, .object_class = class_of(site), .object_id = id));
+}
+
+static void write_destroy(uint64_t id, detail_t detail, enum wire_cause cause)
+{
+	const struct site *site = site_numbered(detail_site(detail));
+	output_write(&RECORD(object_destroy, OBJECT_FIELDS(site, id, detail), .cause = cause));
+	if (site->is_nit)
+		output_write(
+		        &RECORD(Object_Destroy, .object_class = class_of(site), .object_id = id));
+}
+
+static void write_resize(uint64_t id, detail_t detail)
+{
+	const struct site *site = site_numbered(detail_site(detail));
+	add_to_check(site, detail);
+	output_write(&RECORD(object_resize, OBJECT_FIELDS(site, id, detail)));
 }
 
 void object_output_births(const detail_t *details, size_t count, uint64_t first_id,
@@ -33,13 +61,12 @@ void object_output_births(const detail_t *details, size_t count, uint64_t first_
 	if (output_kinds())
 		output_count(count, 0, 0);
 	if (output_kinds() & KIND_PACKED)
-		output_write(&(struct record){RECORD_BIRTHS,
-		                              site_put_births(words, details, count),
-		                              {first_id, count, maker->thread, maker->time},
-		                              {maker->tag},
-		                              words});
+		output_write(&RECORD_WITH_BYTES(
+		        births, words, site_put_births(words, details, count), .first_id = first_id,
+		        .count = count, .thread = maker->thread, .time = maker->time,
+		        .tag = maker->tag));
 	for (size_t i = 0; output_kinds() & KIND_PLAIN && i < count; i++)
-		write_plain(RECORD_INSTANCE, first_id + i, details[i], maker->thread, maker->tag);
+		write_instance(first_id + i, details[i], maker);
 }
 
 static bool is_ours(uint64_t id)
@@ -51,9 +78,8 @@ void object_output_deaths(void)
 {
 	output_count(0, deaths.objects, 0);
 	if (deaths.words && output_kinds() & KIND_PACKED)
-		output_write(&(struct record){RECORD_DIED,
-		                              deaths.words * (uint32_t)sizeof *deaths.runs,
-		                              .bytes = deaths.runs});
+		output_write(
+		        &RECORD_WITH_BYTES(died, deaths.runs, deaths.words * sizeof *deaths.runs));
 	deaths.objects = deaths.words = 0;
 }
 
@@ -68,7 +94,7 @@ void object_output_died(uint64_t first_id, size_t count, const detail_t *details
 	if (deaths.words == sizeof deaths.runs / sizeof *deaths.runs)
 		object_output_deaths();
 	for (size_t i = inherited; output_kinds() & KIND_PLAIN && i < count; i++)
-		write_plain(RECORD_DESTROY, first_id + i, details[i], WIRE_CAUSE_DIED, NULL);
+		write_destroy(first_id + i, details[i], WIRE_CAUSE_DIED);
 }
 
 /* Frees share clock readings as births do, which also keeps the ticker flushing them. */
@@ -88,12 +114,10 @@ void object_output_freed(uint64_t id, const detail_t *detail)
 		return;
 	output_count(0, 1, 0);
 	if (output_kinds() & KIND_PACKED)
-		output_write(&(struct record){RECORD_FREED,
-		                              2 * sizeof id,
-		                              {time_of_free()},
-		                              .bytes = (uint64_t[]){id, 1}});
+		output_write(&RECORD_WITH_BYTES(freed, ((uint64_t[]){id, 1}), 2 * sizeof id,
+		                                .time = time_of_free()));
 	if (output_kinds() & KIND_PLAIN)
-		write_plain(RECORD_DESTROY, id, *detail, WIRE_CAUSE_FREED, NULL);
+		write_destroy(id, *detail, WIRE_CAUSE_FREED);
 }
 
 void object_output_freed_early(const uintptr_t *addresses, size_t count, uint64_t first_id,
@@ -109,8 +133,7 @@ void object_output_freed_early(const uintptr_t *addresses, size_t count, uint64_
 	if (!words || !is_ours(first_id))
 		return;
 	output_count(0, words / 2, 0);
-	output_write(&(struct record){
-	        RECORD_FREED, words * (uint32_t)sizeof *runs, {time}, .bytes = runs});
+	output_write(&RECORD_WITH_BYTES(freed, runs, words * sizeof *runs, .time = time));
 }
 
 void object_output_resized(uint64_t id, detail_t *detail, size_t size)
@@ -118,9 +141,9 @@ void object_output_resized(uint64_t id, detail_t *detail, size_t size)
 	if (!is_ours(id))
 		return;
 	if (output_kinds() & KIND_PACKED)
-		output_write(&(struct record){RECORD_RESIZED, .numbers = {id, size}});
+		output_write(&RECORD(resized, .id = id, .size = size));
 	if (detail)
 		*detail = detail_make(detail_site(*detail), size);
 	if (detail && output_kinds() & KIND_PLAIN)
-		write_plain(RECORD_RESIZE, id, *detail, 0, NULL);
+		write_resize(id, *detail);
 }

@@ -79,18 +79,17 @@ static void write_site(const struct site *site, const struct gclife_site *descri
 	                             : origin->caller); /* a rebuilt one has the fields */
 	modules_write_for(site->callers, site->caller_count);
 	output_count(0, 0, wire_check(site->number, size));
-	output_write(
-	        &(struct record){RECORD_SITE,
-	                         site->caller_count * (uint32_t)sizeof *site->callers,
-	                         {site->number, descriptor->gclife_line,
-	                          origin->descriptor ? 0 : (uintptr_t)origin->caller, site->stack,
-	                          size, !site->is_atomic},
-	                         {site->type, descriptor->gclife_file, descriptor->gclife_function,
-	                          descriptor->gclife_host, inner ? label_of(inner, NULL) : NULL,
-	                          inner ? inner->gclife_function : NULL,
-	                          has_marks ? descriptor->gclife_source : NULL,
-	                          type_source_of(descriptor, origin->type, has_marks)},
-	                         site->callers});
+	output_write(&RECORD_WITH_BYTES(
+	        site, site->callers, site->caller_count * sizeof *site->callers,
+	        .site_id = site->number, .type = site->type, .file = descriptor->gclife_file,
+	        .line = descriptor->gclife_line, .function = descriptor->gclife_function,
+	        .host = descriptor->gclife_host,
+	        .caller = origin->descriptor ? 0 : (uintptr_t)origin->caller,
+	        .stack_id = site->stack, .usual_size = size,
+	        .inner = inner ? label_of(inner, NULL) : NULL,
+	        .inner_function = inner ? inner->gclife_function : NULL,
+	        .scanned = !site->is_atomic, .source = has_marks ? descriptor->gclife_source : NULL,
+	        .type_source = type_source_of(descriptor, origin->type, has_marks)));
 }
 
 /* gclife.h notes a C++ type as the signature of a function, which ends in `gclife_T = TYPE]`. */

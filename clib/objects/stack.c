@@ -65,10 +65,9 @@ uint32_t stack_write(const struct stack_capture *capture)
 {
 	static uint32_t stack_count;
 	modules_write_for(capture->frames, capture->depth);
-	output_write(&(struct record){RECORD_STACK,
-	                              capture->depth * (uint32_t)sizeof *capture->frames,
-	                              {++stack_count, capture->is_cut},
-	                              .bytes = capture->frames});
+	output_write(&RECORD_WITH_BYTES(stack, capture->frames,
+	                                capture->depth * sizeof *capture->frames,
+	                                .stack_id = ++stack_count, .truncated = capture->is_cut));
 	return stack_count;
 }
 

@@ -185,8 +185,9 @@ static bool write_snapshot(void)
 		return false;
 	log_drain_all();
 	write_modules();
-	struct record record = {order->is_for_growth ? RECORD_PEAK : RECORD_HEAP,
-	                        .numbers = {++number, 0, capture.marked}};
+	struct record record = RECORD(heap, .snapshot = ++number, .marked_bytes = capture.marked);
+	if (order->is_for_growth)
+		record.kind = RECORD_PEAK; /* which has the same fields */
 	if (!order->at_exit && !order->is_for_growth)
 		cycles_write(&capture.cycles);
 	spool_begin(spool, HEAP_BEGIN);

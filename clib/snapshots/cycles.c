@@ -266,8 +266,8 @@ void cycles_write(const struct cycles *cycles)
 			rows[count++] = (struct wire_pinned){
 			        id_of(all[done].object), id_of(all[done].holder),
 			        all[done].holder ? all[done].offset + 1 : 0};
-		output_write(&(struct record){
-		        RECORD_CYCLES, count * (uint32_t)sizeof *rows, {searches}, .bytes = rows});
+		output_write(
+		        &RECORD_WITH_BYTES(cycles, rows, count * sizeof *rows, .search = searches));
 	} while (done < cycles->count);
 }
 

@@ -50,7 +50,7 @@ void spool_send(struct spool *spool, struct record *record)
 			record->length = packet->length;
 			record->bytes = packet->words;
 			output_write(record);
-			record->numbers[1]++;
+			record->heap.sequence++; /* a peak has the same fields */
 		}
 	}
 	spool_clear(spool);

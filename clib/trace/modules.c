@@ -179,10 +179,9 @@ struct module *module_of(const void *address)
 	if (!*module->build_id)
 		module->digest = digest_of(found.dlfo_link_map, module->path);
 	modules = module;
-	output_write(&(struct record){
-	        RECORD_MODULE,
-	        .numbers = {module->span.start, module->span.end, module->bias, module->digest},
-	        .texts = {module->path, module->build_id}});
+	output_write(&RECORD(module, .path = module->path, .build_id = module->build_id,
+	                     .start = module->span.start, .end = module->span.end,
+	                     .bias = module->bias, .digest = module->digest));
 	return module;
 }
 

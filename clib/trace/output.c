@@ -13,10 +13,10 @@ static struct {
 static struct record start_of(uint32_t flags, const char *deaths, uint64_t first_id)
 {
 	const uint64_t recorder = settings.has_recorder ? wire_recorder(settings.recording) : 0;
-	return (struct record){
-	        RECORD_PROCESS_START,
-	        .numbers = {(uint64_t)getpid(), settings.sample, first_id, flags, recorder},
-	        .texts = {program_invocation_short_name, deaths}};
+	return RECORD(process_start, .pid = (uint64_t)getpid(),
+	              .program = program_invocation_short_name, .deaths = deaths,
+	              .sample = settings.sample, .first_id = first_id, .flags = flags,
+	              .recorder = recorder);
 }
 
 bool output_open(unsigned kinds, uint32_t flags, const char *deaths, uint64_t first_id)
@@ -30,7 +30,7 @@ bool output_open(unsigned kinds, uint32_t flags, const char *deaths, uint64_t fi
 	output_opening = ++openings;
 	/* An empty packet tells a reader that sees both kinds which one to count. */
 	if (kinds == (KIND_PACKED | KIND_PLAIN))
-		output_write(&(struct record){.kind = RECORD_PACKED});
+		output_write(&RECORD(packed));
 	return true;
 }
 
@@ -84,7 +84,7 @@ void output_write(const struct record *record)
 
 void output_flush(void)
 {
-	output_write(&(struct record){.kind = RECORD_FLUSH});
+	output_write(&RECORD(flush));
 }
 
 void output_count(uint64_t born, uint64_t gone, uint64_t check)
@@ -102,8 +102,8 @@ void output_count(uint64_t born, uint64_t gone, uint64_t check)
 void output_end(uint32_t flags, uint64_t lost)
 {
 	flags |= output.kinds & KIND_PACKED ? WIRE_END_PACKED : 0;
-	output_write(&(struct record){RECORD_PROCESS_END, .numbers = {output.born, output.gone,
-	                                                              lost, flags, output.check}});
+	output_write(&RECORD(process_end, .born = output.born, .gone = output.gone, .lost = lost,
+	                     .flags = flags, .check = output.check));
 }
 
 void output_collection(const struct collection *collection)
@@ -111,30 +111,31 @@ void output_collection(const struct collection *collection)
 	if (!output.kinds)
 		return;
 	output.check += collection->pause + collection->heap_size + collection->is_last;
-	output_write(&(struct record){RECORD_COLLECTION,
-	                              .numbers = {++output.collections, collection->start,
-	                                          collection->pause, collection->duration,
-	                                          collection->heap_size, collection->free_bytes,
-	                                          collection->is_last, collection->is_partial,
-	                                          collection->last_stop, collection->last_pause}});
+	output_write(&RECORD(
+	        collection, .number = ++output.collections, .start_ns = collection->start,
+	        .pause_ns = collection->pause, .duration_ns = collection->duration,
+	        .heap_size = collection->heap_size, .free_bytes = collection->free_bytes,
+	        .census = collection->is_last, .partial = collection->is_partial,
+	        .last_stop_ns = collection->last_stop, .last_pause_ns = collection->last_pause));
 	const struct collector_state *state = &collection->state;
-	output_write(&(struct record){
-	        RECORD_COLLECTOR,
-	        .numbers = {state->allocated, state->freed, state->scanned_bytes,
-	                    state->atomic_bytes, state->root_bytes, state->unmapped_bytes,
-	                    state->free_before, state->divisor, state->requested_heap,
-	                    state->initial_heap, state->maximum_heap, state->thread,
-	                    state->flags}});
+	output_write(
+	        &RECORD(collector, .allocated = state->allocated, .freed = state->freed,
+	                .scanned_bytes = state->scanned_bytes, .atomic_bytes = state->atomic_bytes,
+	                .root_bytes = state->root_bytes, .unmapped_bytes = state->unmapped_bytes,
+	                .free_before = state->free_before, .divisor = state->divisor,
+	                .requested_heap = state->requested_heap,
+	                .initial_heap = state->initial_heap, .maximum_heap = state->maximum_heap,
+	                .thread = state->thread, .flags = state->flags));
 }
 
 void output_sweep_end(void)
 {
 	if (output.kinds)
-		output_write(&(struct record){RECORD_SWEEP_END, .numbers = {output.collections}});
+		output_write(&RECORD(sweep_end, .number = output.collections));
 }
 
 void output_pause(uint64_t start, uint64_t length)
 {
 	if (output.kinds)
-		output_write(&(struct record){RECORD_PAUSE, .numbers = {start, length}});
+		output_write(&RECORD(pause, .start_ns = start, .pause_ns = length));
 }

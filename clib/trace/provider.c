@@ -180,10 +180,7 @@ const volatile int *provider_switch(enum record_kind kind)
 	const struct lttng_module *module = lttng;
 	if (!uses_ring)
 		return module ? module->switches[kind] : &off;
-	const bool is_plain = (kind >= RECORD_INSTANCE && kind <= RECORD_RESIZE) ||
-	                      kind == RECORD_CALL_ENTRY || kind == RECORD_CALL_EXIT ||
-	                      kind >= RECORD_NIT_INSTANCE;
-	return is_plain ? &off : &on;
+	return record_is(kind, EVENT_PLAIN) ? &off : &on;
 }
 
 bool provider_takes(enum record_kind kind)

@@ -6,8 +6,8 @@
 #define GCLIFE_PROVIDER_H
 
 #include "base/runtime.h"
+#include "format/lttng_module.h"
 #include "format/ring.h"
-#include "lttng/module.h"
 
 /*
  * While all three are off, nobody wants objects, and the allocators take their short way. The last

@@ -272,7 +272,7 @@ static uint32_t in_words(size_t bytes)
 /* Where records are dropped, those that name them, and the process's end, still find room. */
 static uint32_t margin_for(enum record_kind kind)
 {
-	return kind > RECORD_SITE && kind != RECORD_FUNCTION ? KEPT_FOR_NAMES : 0;
+	return record_is(kind, EVENT_NAMES) ? 0 : KEPT_FOR_NAMES;
 }
 
 void ring_write(const struct record *record)
@@ -292,13 +292,13 @@ void ring_write(const struct record *record)
 	const bool follows_loss = ring.has_lost;
 	if ((ring.has_lost = !out))
 		return;
-	*(struct ring_record *)out = (struct ring_record){
-	        size,
-	        (uint16_t)record->length,
-	        (uint8_t)record->kind,
-	        numbers & 0x7f,
-	        follows_loss,
-	        record->kind < RECORD_BIRTHS || record->kind == RECORD_DIED ? clock_now() : 0};
+	*(struct ring_record *)out =
+	        (struct ring_record){size,
+	                             (uint16_t)record->length,
+	                             (uint8_t)record->kind,
+	                             numbers & 0x7f,
+	                             follows_loss,
+	                             record_is(record->kind, EVENT_TIMED) ? clock_now() : 0};
 	memset(out + size - sizeof(uint64_t), 0,
 	       size > sizeof(struct ring_record) ? sizeof(uint64_t) : 0);
 	memcpy(out + sizeof(struct ring_record), record->numbers, numbers * sizeof(uint64_t));

@@ -62,10 +62,10 @@ static void add_births(GRand *random, uint64_t time)
 		expected[site].born++;
 		expected[site].bytes += (double)size;
 	}
-	packer_add(&packer, &(struct record){RECORD_BIRTHS,
-	                                     births_put(words, births, count, usual_sizes, SITES),
-	                                     {packer.next_id, count, 1 + below(random, 3), time},
-	                                     .bytes = words});
+	packer_add(&packer, &RECORD_WITH_BYTES(births, words,
+	                                       births_put(words, births, count, usual_sizes, SITES),
+	                                       .first_id = packer.next_id, .count = count,
+	                                       .thread = 1 + below(random, 3), .time = time));
 }
 
 static void change_one(GRand *random, uint64_t time)
@@ -75,15 +75,12 @@ static void change_one(GRand *random, uint64_t time)
 	if (objects[id].gone)
 		return;
 	if (way == 0) {
-		packer_add(&packer, &(struct record){RECORD_FREED,
-		                                     2 * sizeof id,
-		                                     {time},
-		                                     .bytes = (uint64_t[]){id, 1}});
+		packer_add(&packer, &RECORD_WITH_BYTES(freed, ((uint64_t[]){id, 1}), 2 * sizeof id,
+		                                       .time = time));
 		objects[id].gone = true;
 		tally->freed++;
 	} else if (way == 1) {
-		packer_add(&packer, &(struct record){RECORD_RESIZED,
-		                                     .numbers = {id, objects[id].size += 5}});
+		packer_add(&packer, &RECORD(resized, .id = id, .size = objects[id].size += 5));
 		tally->bytes += 5;
 	} else {
 		for (uint64_t limit = id + 1 + below(random, 150);
@@ -91,8 +88,8 @@ static void change_one(GRand *random, uint64_t time)
 			objects[end].gone = true;
 			expected[objects[end].site].died++;
 		}
-		packer_add(&packer, &(struct record){RECORD_DIED, 2 * sizeof id,
-		                                     .bytes = (uint64_t[]){id, end - id}});
+		packer_add(&packer,
+		           &RECORD_WITH_BYTES(died, ((uint64_t[]){id, end - id}), 2 * sizeof id));
 	}
 }
 
@@ -105,7 +102,7 @@ START_TEST(records_come_back_as_they_went)
 		for (unsigned i = below(random, 12); i > 0; i--)
 			change_one(random, time);
 	}
-	packer_add(&packer, &(struct record){.kind = RECORD_FLUSH});
+	packer_add(&packer, &RECORD(flush));
 	population_close(process->population);
 	for (uint64_t id = 0; id < packer.next_id; id++)
 		if (!objects[id].gone) {

@@ -10,7 +10,7 @@
 #define GCLIFE_HELD_DESCRIPTORS_H
 
 #include "base/runtime.h"
-#include "module.h"
+#include "format/lttng_module.h"
 
 extern HIDDEN const struct descriptors held_descriptors;
 

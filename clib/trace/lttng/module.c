@@ -7,29 +7,35 @@
 
 #include <lttng/ust-fork.h>
 
-EXPORT struct lttng_module gclife_lttng_module_3;
-static struct lttng_module *const module = &gclife_lttng_module_3;
+EXPORT struct lttng_module gclife_lttng_module_4;
+static struct lttng_module *const module = &gclife_lttng_module_4;
 
-#define FIRE(kind, event)                                                                          \
-	case RECORD_##kind:                                                                        \
-		lttng_ust_do_tracepoint(gclife, event, emitter, record, &balance);                 \
+#define FIRE(KIND, name, ...)                                                                      \
+	case RECORD_##KIND:                                                                        \
+		lttng_ust_do_tracepoint(gclife, name, emitter, record, &record->name, &balance);   \
+		break;
+#define FIRE_NIT(KIND, name, ...)                                                                  \
+	case RECORD_##KIND:                                                                        \
+		lttng_ust_do_tracepoint(Nit_Compiler, name, &record->name);                        \
 		break;
 
+/* Returns whether some session took the event. */
 static bool fire(const struct emitter *emitter, const struct record *record)
 {
 	int balance = 0;
 	switch (record->kind) {
-		RECORD_EVENTS(FIRE)
-	case RECORD_NIT_INSTANCE:
-		lttng_ust_do_tracepoint(Nit_Compiler, Object_Instance, record);
-		break;
+		GCLIFE_EVENTS(FIRE)
+		NIT_EVENTS(FIRE_NIT)
 	default:
-		lttng_ust_do_tracepoint(Nit_Compiler, Object_Destroy, record);
+		break;
 	}
 	return balance > 0;
 }
 
-/* If the pipes are only cut off, a start without an end shows that records are missing. */
+/*
+ * A process's start is written even if the pipes to the consumer are cut off, because a start
+ * without an end shows the reader that records are missing.
+ */
 static bool write_event(const struct emitter *emitter, const struct record *record)
 {
 	if (!*module->switches[record->kind])
@@ -41,10 +47,11 @@ static bool write_event(const struct emitter *emitter, const struct record *reco
 	                                              : EVENT_SMALL + record->length);
 	if (!since && !(is_start && consumer_state() == CONSUMER_CUT_OFF))
 		return false;
-	const bool accepted = fire(emitter, record);
+	const bool accepted = fire(emitter, record) && is_start;
 	if (since)
 		consumer_note_wait(since);
-	if (accepted && !emitter->time) /* the recorder makes no such children */
+	/* Only the recorder sets `time`, and it forks no child that goes on writing events. */
+	if (accepted && !emitter->time)
 		consumer_note_counters();
 	return accepted;
 }
@@ -54,31 +61,43 @@ static void send_packet(struct packer *packer)
 	struct emitter *emitter = (void *)((char *)packer - offsetof(struct emitter, packer));
 	for (size_t i = 0; i * sizeof *packer->words < packer->length; i++)
 		emitter->check += packer->words[i];
-	write_event(emitter, &(struct record){RECORD_PACKED,
-	                                      packer->length,
-	                                      {packer->sequence, packer->first_id},
-	                                      .bytes = packer->words});
+	write_event(emitter,
+	            &RECORD_WITH_BYTES(packed, packer->words, packer->length,
+	                               .sequence = packer->sequence, .first_id = packer->first_id));
+}
+
+/* Fills in the two fields that only this module knows. */
+static bool write_start_or_end(const struct emitter *emitter, struct record record)
+{
+	if (record.kind == RECORD_PROCESS_START)
+		record.process_start.version = WIRE_VERSION;
+	else
+		record.process_end.check += emitter->check;
+	return write_event(emitter, &record);
 }
 
 static bool write_record(struct emitter *emitter, const struct record *record)
 {
 	struct packer *packer = &emitter->packer;
 	const enum record_kind kind = record->kind;
-	if (kind == RECORD_PROCESS_START || !packer->send) {
+	const bool is_start = kind == RECORD_PROCESS_START;
+	if (is_start || !packer->send) {
 		emitter->check = 0;
-		packer_start(packer, send_packet, record->numbers[2]);
+		packer_start(packer, send_packet, is_start ? record->process_start.first_id : 0);
 	}
-	/* The births and deaths that came before these must be written before them. */
-	if (kind == RECORD_COLLECTION || kind == RECORD_SWEEP_END || kind == RECORD_CYCLES ||
-	    kind == RECORD_PROCESS_END || kind == RECORD_HEAP || kind == RECORD_SPARSE)
-		packer_add(packer, &(struct record){.kind = RECORD_FLUSH});
-	if (kind == RECORD_PACKED) {
+	if (record_is(kind, EVENT_GATHERED)) {
+		packer_add(packer, record);
+		return false;
+	}
+	if (record_is(kind, EVENT_FLUSHES))
+		packer_add(packer, &RECORD(flush));
+	if (kind == RECORD_PACKED) { /* the runtime asks for an empty packet */
 		send_packet(packer);
 		packer->sequence++;
-	} else if (kind >= RECORD_BIRTHS) {
-		packer_add(packer, record);
+		return false;
 	}
-	return kind != RECORD_PACKED && kind < RECORD_BIRTHS && write_event(emitter, record);
+	return is_start || kind == RECORD_PROCESS_END ? write_start_or_end(emitter, *record)
+	                                              : write_event(emitter, record);
 }
 
 static void lose(struct emitter *emitter)
@@ -104,12 +123,12 @@ static void start_anew(sigset_t *signals)
 	lttng_ust_after_fork_child(signals);
 }
 
-#define STATE(provider, event) &lttng_ust_tracepoint_##provider##___##event.state,
-#define SWITCH(kind, event) STATE(gclife, event)
+#define SWITCH(KIND, name, ...) [RECORD_##KIND] = &lttng_ust_tracepoint_gclife___##name.state,
+#define NIT_SWITCH(KIND, name, ...)                                                                \
+	[RECORD_##KIND] = &lttng_ust_tracepoint_Nit_Compiler___##name.state,
 
-struct lttng_module gclife_lttng_module_3 = {
-        .switches = {RECORD_EVENTS(SWITCH) STATE(Nit_Compiler, Object_Instance)
-                             STATE(Nit_Compiler, Object_Destroy)},
+struct lttng_module gclife_lttng_module_4 = {
+        .switches = {GCLIFE_EVENTS(SWITCH) NIT_EVENTS(NIT_SWITCH)},
         .has_consumer = has_consumer,
         .asks_to_detach = asks_to_detach,
         .write = write_record,

@@ -7,22 +7,13 @@
 #if !defined(GCLIFE_NIT_EVENTS_H) || defined(LTTNG_UST_TRACEPOINT_HEADER_MULTI_READ)
 #define GCLIFE_NIT_EVENTS_H
 
-#include "module.h"
-
-#include <lttng/tracepoint.h>
+#include "fields.h"
 
 /* clang-format off */
-LTTNG_UST_TRACEPOINT_EVENT_CLASS(Nit_Compiler, object,
-	LTTNG_UST_TP_ARGS(const struct record *, record),
-	LTTNG_UST_TP_FIELDS(
-		lttng_ust_field_string(object_class, record->texts[0])
-		lttng_ust_field_integer(uint64_t, object_id, record->numbers[0])))
-
-LTTNG_UST_TRACEPOINT_EVENT_INSTANCE(Nit_Compiler, object, Nit_Compiler, Object_Instance,
-	LTTNG_UST_TP_ARGS(const struct record *, record))
-
-LTTNG_UST_TRACEPOINT_EVENT_INSTANCE(Nit_Compiler, object, Nit_Compiler, Object_Destroy,
-	LTTNG_UST_TP_ARGS(const struct record *, record))
+#define NIT_TRACEPOINT(KIND, name, ...) LTTNG_UST_TRACEPOINT_EVENT(Nit_Compiler, name, \
+	LTTNG_UST_TP_ARGS(const struct name##_record *, fields), \
+	LTTNG_UST_TP_FIELDS(KIND##_FIELDS(FIELD_NUMBER, FIELD_TEXT, NO_FIELD, NO_FIELD, NO_FIELD)))
+NIT_EVENTS(NIT_TRACEPOINT)
 /* clang-format on */
 
 #endif

@@ -6,8 +6,8 @@
 #ifndef GCLIFE_MODULE_H
 #define GCLIFE_MODULE_H
 
-#include "format/meter.h"
-#include "format/packer.h"
+#include "meter.h"
+#include "packer.h"
 
 #include <signal.h>
 
@@ -44,7 +44,7 @@ struct lttng_module {
 	struct meter *meter; /* null except under `gclife record` */
 
 	/* By kind: non-zero while a running session has that event enabled. */
-	const volatile int *switches[RECORD_BIRTHS];
+	const volatile int *switches[RECORD_KINDS];
 	bool (*has_consumer)(void);
 	bool (*asks_to_detach)(void);
 	/* For one thread at a time. Of a start, it says whether a session's filter let it through.
@@ -60,6 +60,6 @@ struct lttng_module {
 };
 
 /* The name of the module's one variable of that type. */
-#define LTTNG_MODULE_SYMBOL "gclife_lttng_module_3"
+#define LTTNG_MODULE_SYMBOL "gclife_lttng_module_4"
 
 #endif
