@@ -3,7 +3,7 @@ ANALYSIS_CFLAGS = \
 	-I$(srcdir)/analysis -I$(srcdir)/common -idirafter $(srcdir)/clib -I$(srcdir)/clib/include \
 	$(GLIB_CFLAGS) $(BABELTRACE2_CFLAGS) $(JANSSON_CFLAGS) $(DW_CFLAGS) $(ZLIB_CFLAGS)
 ANALYSIS_LIBS = libanalysis.a $(GLIB_LIBS) $(BABELTRACE2_LIBS) $(JANSSON_LIBS) $(DW_LIBS) \
-	$(ZLIB_LIBS) -lsupc++ -lm
+	$(ZLIB_LIBS) -liberty -lm
 
 noinst_LIBRARIES += libanalysis.a
 libanalysis_a_SOURCES = \
@@ -69,9 +69,17 @@ libanalysis_a_SOURCES = \
 	analysis/heap/why.c \
 	analysis/heap/why_json.c \
 	analysis/heap/why_text.c \
+	analysis/languages/c.c \
 	analysis/languages/crystal.c \
 	analysis/languages/cxx.c \
-	analysis/languages/table.c \
+	analysis/languages/ecl.c \
+	analysis/languages/guile.c \
+	analysis/languages/languages.c \
+	analysis/languages/nim.c \
+	analysis/languages/nit.c \
+	analysis/languages/nix.c \
+	analysis/languages/stalin.c \
+	analysis/languages/v.c \
 	analysis/model/cohorts.c \
 	analysis/model/cycles.c \
 	analysis/model/measure.c \
@@ -87,6 +95,7 @@ libanalysis_a_SOURCES = \
 	analysis/names/names.c \
 	analysis/names/selection.c \
 	analysis/names/site_locations.c \
+	analysis/names/site_types.c \
 	analysis/names/units.c \
 	analysis/reader/audit.c \
 	analysis/reader/budget.c \
@@ -100,6 +109,7 @@ libanalysis_a_SOURCES = \
 	analysis/reader/messages.c \
 	analysis/reader/metadata.c \
 	analysis/reader/nit_events.c \
+	analysis/reader/overrides.c \
 	analysis/reader/process_audit.c \
 	analysis/reader/reader.c \
 	analysis/reader/salvage.c \
@@ -114,11 +124,10 @@ libanalysis_a_SOURCES = \
 	analysis/report/view_text.c \
 	analysis/report/watch.c \
 	analysis/symbols/debug_info.c \
-	analysis/symbols/demangle.c \
-	analysis/symbols/executable.c \
 	analysis/symbols/roles.c \
 	analysis/symbols/symbol_table.c \
 	analysis/symbols/symbols.c \
+	analysis/text/demangle.c \
 	analysis/text/text.c \
 	analysis/tune/replay.c \
 	analysis/tune/tune.c \

@@ -2,9 +2,9 @@
 
 #include "cli.h"
 #include "elf_file.h"
+#include "languages/languages.h"
 #include "libgc_sign.h"
 #include "record_patterns.h"
-#include "symbols/executable.h"
 
 #include <sys/wait.h>
 
@@ -54,13 +54,9 @@ static bool contains_libgc(const char *path)
 
 static void explain_linked_libgc(const char *name, const char *path)
 {
-	const char *command = executable_language(path);
-	const char *arguments = strcmp(command, "crystal") == 0 ? "build FILE"
-	                        : strcmp(command, "nim") == 0   ? "c FILE"
-	                        : strcmp(command, "v") == 0     ? "FILE"
-	                                                        : "ARGUMENTS";
+	const char *command = language_of_executable(path)->build_command;
 	say(NOTHING "%s has libgc linked in statically, which takes a build with --trace", name);
-	say("rebuild it, without -static, with: gclife %s --trace %s", command, arguments);
+	say("rebuild it, without -static, with: %s", command);
 }
 
 /* False unless a program that has libgc could not load the runtime. */
@@ -115,8 +111,10 @@ static void explain_no_libgc(const char *command, const struct program *program,
 		say(NOTHING
 		    "%s does not link libgc, and no program that it started was seen to load it",
 		    command);
-	if (!wait_status && strcmp(executable_language(program->name), "nim") == 0)
-		say("to put a Nim program on libgc, build it with 'gclife nim --trace'");
+	const struct language *language = language_of_executable(program->name);
+	if (!wait_status && language->has_other_collectors)
+		say("to put a %s program on libgc, build it with '%s'", language->name,
+		    language->build_command);
 }
 
 /* No program that has libgc is known to have run. Those that gclife could not enter are named. */

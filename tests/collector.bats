@@ -142,7 +142,7 @@ within_percent() { between $(($1 * 100)) $(($2 * (100 - $3))) $(($2 * (100 + $3)
 @test "the page from a slow collector to its cure" {
 	sed "s|/usr/local|$prefix|" "$root/docs/slow-collector.md" | sed -n 's/^\$ //p' | run_commands >output
 	contains "$(cat output)" 'Recommended, for about'
-	contains "$(gclife report --json before | jq -r '.findings[] | select(.kind == "gc_time").text' | tr -d '\n')" 'The marking goes to struct reading'
+	contains "$(gclife report --json before | jq -r '.findings[] | select(.kind == "gc_time").text' | tr -d '\n')" 'Marking is spent on struct reading'
 	equal "$(gclife report --json before | jq -c '[.findings[] | select(.kind == "scanned_data").name]')" '["struct reading"]'
 	(($(tune .observed.collections tuned) * 2 < $(tune .observed.collections before)))
 	equal "$(gclife report --json after | jq -c '[.findings[] | select(.kind == "scanned_data")]')" '[]'

@@ -60,7 +60,7 @@ large_blocks $(site_of workloads.c 500000) true"
 }
 
 @test "findings from a sample or an incomplete trace say so" {
-	equal "$(findings sampled '.[0] | [.name, .exact, (.text | contains("left ~"))]')" '["struct session",false,true]'
+	equal "$(findings sampled '.[0] | [.name, .exact, (.text | contains("collection: ~"))]')" '["struct session",false,true]'
 	equal "$(findings unended '.[0] | [.name, .exact, (.text | contains("incomplete"))]')" '["struct session",false,true]'
 }
 

@@ -76,7 +76,7 @@ static json_t *marks_json(const struct chart *chart)
 		uint64_t time, pause, count;
 	} marks[COLLECTION_MARKS] = {0};
 	FOR_EACH (struct process, process, chart->report->model->processes)
-		FOR_EACH_PAUSE (pause, process) {
+		FOR_EACH_ITEM (const struct pause, pause, process->pauses) {
 			const uint64_t time = pause->time - MIN(pause->time, history->start);
 			struct mark *mark = &marks[MIN(time / width, COLLECTION_MARKS - 1)];
 			if (!mark->count++ || pause->length > mark->pause)

@@ -77,7 +77,7 @@ static void add_collection(struct writer *writer, const struct process *process,
 /* The last stop of each is shown with its collection. */
 static void add_earlier_stops(struct writer *writer, const struct process *process, int track)
 {
-	FOR_EACH_PAUSE (pause, process)
+	FOR_EACH_ITEM (const struct pause, pause, process->pauses)
 		if (pause->collection > process->collections->len ||
 		    process_collection(process, pause->collection)->time != pause->time)
 			add(writer, process,

@@ -6,7 +6,7 @@
 
 enum { MOST_CAVEATS = 10 };
 
-static json_t *path_json(const struct step *last)
+static json_t *path_json(const struct why *why, const struct step *last)
 {
 	g_autoptr(GPtrArray) steps = path_steps(last);
 	json_t *list = json_array();
@@ -17,7 +17,7 @@ static json_t *path_json(const struct step *last)
 		                                      page_text(fields->str),
 		                                      step->cause.holder != NULL));
 	}
-	g_autofree char *cause = path_cause(last) ? cause_sentence(path_cause(last)) : NULL;
+	g_autofree char *cause = path_cause(last) ? cause_sentence(why, path_cause(last)) : NULL;
 	return json_pack("{so so* sI sI sI}", "steps", list, "cause",
 	                 cause ? page_text(cause) : NULL, "objects",
 	                 whole_number((double)last->objects), "bytes",
@@ -31,7 +31,7 @@ static json_t *paths_json(const struct why *why, size_t budget)
 	g_autoptr(GPtrArray) paths = rest.paths;
 	json_t *list = json_array();
 	FOR_EACH (const struct step, last, paths) {
-		if (!page_append(list, path_json(last), &budget))
+		if (!page_append(list, path_json(why, last), &budget))
 			break;
 		rest.objects -= last->objects;
 		rest.bytes -= last->bytes;

@@ -35,21 +35,21 @@ static void find_large_blocks(struct finder *finder, const struct part *part,
 	                  (total < LEAST_LARGE_BLOCKS * largest && largest < ALWAYS_VERY_LARGE) ||
 	                  was_warned_of(part->process)))
 		return;
-	const char *warned =
-	        warnings ? finder_phrase(finder,
-	                                 "It caused %s of libgc's warnings of \"Repeated "
-	                                 "allocation of very large block\".",
-	                                 text_count(warnings).text)
-	                 : "libgc may come to warn of \"Repeated allocation of very large block\".";
+	const char *warned = warnings ? finder_phrase(finder,
+	                                              "It caused %s of libgc's \"Repeated "
+	                                              "allocation of very large block\" warnings.",
+	                                              text_count(warnings).text)
+	                              : "This can make libgc warn of \"Repeated allocation of very "
+	                                "large block\".";
 	finder_add(finder, part->process,
 	           finder_phrase(finder,
-	                         "%s made %s very large blocks, of up to %s and %s in all. %s A "
-	                         "false pointer to any "
-	                         "part of such a block keeps it. Reuse one, or use "
-	                         "GC_malloc_ignore_off_page.",
+	                         "%s allocated %s very large blocks, of up to %s each and %s in "
+	                         "all. %s Any number that looks like an address inside such a "
+	                         "block keeps the whole block alive. %s",
 	                         finder_site_and_type(finder, part->row),
 	                         finder_amount(finder, text_count(blocks)),
-	                         text_bytes(largest).text, finder_bytes(finder, total), warned),
+	                         text_bytes(largest).text, finder_bytes(finder, total), warned,
+	                         finder_cure(*part->sites, CURE_LARGE_BLOCKS)),
 	           (struct finding){
 	                   FINDING_LARGE_BLOCKS, part->row->name,
 	                   .weight = MAX(finder_share_for_allocating(finder, part->process, total),
@@ -79,21 +79,21 @@ static void find_churn(struct finder *finder, const struct part *part, G_GNUC_UN
 	    total < LEAST_TURNOVER * most_left ||
 	    part->process->collections->len < LEAST_CHURN_COLLECTIONS)
 		return;
-	finder_add(
-	        finder, part->process,
-	        finder_phrase(finder,
-	                      "%s churns: it made %s objects (%s, %s of all bytes), and %s of them "
-	                      "were dead "
-	                      "by their first %scollection. Reusing them would save collections.",
-	                      finder_site_and_type(finder, part->row),
-	                      finder_amount(finder, text_count(born)), finder_bytes(finder, total),
-	                      text_share(total, all).text, text_share(young, born).text,
-	                      process_has_partial_collections(part->process) ? "full " : ""),
-	        (struct finding){
-	                FINDING_CHURN, part->row->name,
-	                .weight = finder_share_for_allocating(finder, part->process, total),
-	                .command = finder_callers_command(finder, part),
-	                .evidence = {{"born", born}, {"bytes", total}, {"died_young", young}}});
+	finder_add(finder, part->process,
+	           finder_phrase(finder,
+	                         "%s churns: it allocated %s objects (%s, %s of all bytes), and %s "
+	                         "of them were dead by their first %scollection. %s",
+	                         finder_site_and_type(finder, part->row),
+	                         finder_amount(finder, text_count(born)),
+	                         finder_bytes(finder, total), text_share(total, all).text,
+	                         text_share(young, born).text,
+	                         process_has_partial_collections(part->process) ? "full " : "",
+	                         finder_cure(*part->sites, CURE_CHURN)),
+	           (struct finding){
+	                   FINDING_CHURN, part->row->name,
+	                   .weight = finder_share_for_allocating(finder, part->process, total),
+	                   .command = finder_callers_command(finder, part),
+	                   .evidence = {{"born", born}, {"bytes", total}, {"died_young", young}}});
 }
 
 void find_costly_sites(struct finder *finder)

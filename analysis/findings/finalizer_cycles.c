@@ -30,26 +30,25 @@ static void add_cycles(struct finder *finder, const struct process *process, con
 {
 	const struct cycle *cycle = sum->commonest;
 	struct symbols *symbols = finder->report->symbols;
+	const bool is_one_object = cycle->objects == cycle->count && !process->sample;
 	const char *place = names_site(symbols, cycle->finalized);
 	finder_add(finder, process,
-	           finder_phrase(finder,
-	                         "%s%s is never finalized or reclaimed: it has an ordered "
-	                         "finalizer and leads back to itself, through %s. "
-	                         "%s such cycle%s %s object%s (%s). Clear that pointer or make it "
-	                         "a weak link, or "
-	                         "register the finalizer with GC_register_finalizer_%s.",
-	                         finder_shortened(finder, type),
-	                         *cycle->finalized->type
-	                                 ? finder_phrase(finder, ", made at %s,",
-	                                                 finder_shortened(finder, place))
-	                                 : "",
-	                         closing_word(finder, process, cycle),
-	                         finder_amount(finder, text_count(sum->count)),
-	                         sum->count == 1 ? " keeps" : "s keep",
-	                         finder_amount(finder, text_count(sum->objects)),
-	                         sum->objects == 1 ? "" : "s", finder_bytes(finder, sum->bytes),
-	                         cycle->objects == cycle->count && !process->sample ? "ignore_self"
-	                                                                            : "no_order"),
+	           finder_phrase(
+	                   finder,
+	                   "%s%s is never finalized or reclaimed: it has an ordered "
+	                   "finalizer and leads back to itself, through %s. "
+	                   "%s such cycle%s %s object%s (%s). %s",
+	                   finder_shortened(finder, type),
+	                   *cycle->finalized->type ? finder_phrase(finder, ", made at %s,",
+	                                                           finder_shortened(finder, place))
+	                                           : "",
+	                   closing_word(finder, process, cycle),
+	                   finder_amount(finder, text_count(sum->count)),
+	                   sum->count == 1 ? " keeps" : "s keep",
+	                   finder_amount(finder, text_count(sum->objects)),
+	                   sum->objects == 1 ? "" : "s", finder_bytes(finder, sum->bytes),
+	                   finder_cure(cycle->finalized,
+	                               is_one_object ? CURE_SELF_POINTER : CURE_FINALIZER_CYCLE)),
 	           (struct finding){FINDING_FINALIZER_CYCLE, type,
 	                            .weight = WEIGHT_OF_LEAK +
 	                                      finder_share_of_heap(finder, sum->bytes),

@@ -44,6 +44,11 @@ const char *finder_site_and_type(struct finder *finder, const struct row *row)
 	                     finder_shortened(finder, row->types->pdata[0]));
 }
 
+const char *finder_cure(const struct site *site, enum cure cure)
+{
+	return language_cure(site ? language_of_site(site) : &language_unknown, cure);
+}
+
 char *finder_command(const struct finder *finder, const char *start, const char *type)
 {
 	GString *text = g_string_append(g_string_new("gclife "), start);

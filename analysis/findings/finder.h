@@ -2,6 +2,7 @@
 #ifndef GCLIFE_FINDER_H
 #define GCLIFE_FINDER_H
 
+#include "languages/languages.h"
 #include "report/report.h"
 #include "text/text.h"
 
@@ -55,6 +56,9 @@ const char *finder_amount(struct finder *finder, struct figure figure);
 const char *finder_bytes(struct finder *finder, double value);
 const char *finder_shortened(struct finder *finder, const char *name);
 const char *finder_site_and_type(struct finder *finder, const struct row *row);
+
+/* Returns the advice for the language in which the site is written. */
+const char *finder_cure(const struct site *site, enum cure cure);
 
 /* Commands on the finder's folders, for a finding to own. `type` may be null. */
 char *finder_command(const struct finder *finder, const char *start, const char *type);

@@ -80,14 +80,13 @@ static void judge_process(struct finder *finder, const struct process *process)
 	finder_add(
 	        finder, process,
 	        finder_phrase(finder,
-	                      "%s of survivors pin %s of blocks, in a heap of %s: a block serves "
-	                      "one size until all "
-	                      "its objects are dead. They are in %s%s%s. Make the objects that "
-	                      "last apart from those "
-	                      "that do not, or copy the survivors when a phase ends.",
+	                      "%s of survivors pin %s of blocks, in a heap of %s. libgc cannot use "
+	                      "a block for another size until all the objects in it are dead. The "
+	                      "survivors are in %s%s%s. %s",
 	                      text_bytes(survivors).text, text_bytes(blocks).text,
 	                      text_bytes(heap).text, size_classes(finder, process),
-	                      *whose ? ", and are " : "", whose),
+	                      *whose ? ", and are " : "", whose,
+	                      finder_cure(site, CURE_FRAGMENTATION)),
 	        (struct finding){FINDING_FRAGMENTATION, site ? names_type(symbols, site) : NULL,
 	                         .weight = finder_share_of_heap(finder, blocks - survivors),
 	                         .command = site && process->has_snapshot && !finder->folders[1]

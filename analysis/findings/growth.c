@@ -50,7 +50,7 @@ static const char *whereabouts(struct finder *finder, const struct grower *growe
 	        *grower->site->type ? finder_phrase(finder, " It is made at %s.", site) : "",
 	        grower->holder ? finder_phrase(finder, " It is held by %s.", grower->holder) : "",
 	        grower->points < grower->part.process->trend.samples
-	                ? " It was let go only near the end."
+	                ? " It was released only near the end."
 	                : "");
 }
 
@@ -66,7 +66,7 @@ static const char *company(struct finder *finder, const GPtrArray *names, double
 	GString *text = g_string_new(NULL);
 	for (unsigned i = 0; i < MIN(names->len, FOLDED_NAMED); i++)
 		g_string_append_printf(text, "%s%s",
-		                       !i ? " What grows with it is part of the same leak: "
+		                       !i ? " These grow with it and are part of the same leak: "
 		                       : i + 1 < names->len ? ", "
 		                                            : " and ",
 		                       finder_shortened(finder, names->pdata[i]));
@@ -96,32 +96,35 @@ static void add_growth(struct finder *finder, const struct grower *grower, const
 		if (other->head == grower && other != grower)
 			g_ptr_array_add(folded, (void *)other->name);
 	}
+	const char *cure = finder_cure(grower->site, CURE_GROWTH);
 	const bool can_ask_why =
 	        !finder->folders[1] &&
 	        (grower->holder || (part->process->has_snapshot && !part->process->snapshots));
-	finder_add(finder, part->process,
-	           finder_phrase(finder, "%s keeps growing: collections left %s, %s and %s.%s%s%s",
-	                         finder_shortened(finder, grower->name),
-	                         course(finder, part, &curve, first),
-	                         course(finder, part, &curve, middle),
-	                         course(finder, part, &curve, last), whereabouts(finder, grower),
-	                         company(finder, folded, gain), advice(part->process)),
-	           (struct finding){
-	                   FINDING_GROWTH, grower->name,
-	                   .weight = WEIGHT_OF_LEAK + finder_share_of_heap(finder, gain),
-	                   .command = can_ask_why ? finder_command(finder, "why", grower->name)
-	                                          : finder_callers_command(finder, part),
-	                   .site = names_site(finder->report->symbols, grower->site),
-	                   .holder = grower->holder, .folded = folded,
-	                   .evidence = {{"from_bytes", curve.left[first]},
-	                                {"from_ns",
-	                                 (double)finder_moment(
-	                                         finder, collection_of_point(part, first)->time)},
-	                                {"to_bytes", curve.left[last]},
-	                                {"to_ns",
-	                                 (double)finder_moment(
-	                                         finder, collection_of_point(part, last)->time)},
-	                                {"gained_bytes", gain}}});
+	finder_add(
+	        finder, part->process,
+	        finder_phrase(
+	                finder,
+	                "%s keeps growing. Live after a collection: %s, %s and %s.%s%s%s%s%s",
+	                finder_shortened(finder, grower->name), course(finder, part, &curve, first),
+	                course(finder, part, &curve, middle), course(finder, part, &curve, last),
+	                whereabouts(finder, grower), company(finder, folded, gain),
+	                advice(part->process), *cure ? " " : "", cure),
+	        (struct finding){
+	                FINDING_GROWTH, grower->name,
+	                .weight = WEIGHT_OF_LEAK + finder_share_of_heap(finder, gain),
+	                .command = can_ask_why ? finder_command(finder, "why", grower->name)
+	                                       : finder_callers_command(finder, part),
+	                .site = names_site(finder->report->symbols, grower->site),
+	                .holder = grower->holder, .folded = folded,
+	                .evidence = {
+	                        {"from_bytes", curve.left[first]},
+	                        {"from_ns",
+	                         (double)finder_moment(finder,
+	                                               collection_of_point(part, first)->time)},
+	                        {"to_bytes", curve.left[last]},
+	                        {"to_ns", (double)finder_moment(
+	                                          finder, collection_of_point(part, last)->time)},
+	                        {"gained_bytes", gain}}});
 }
 
 /* With stacks, several sites are one line. */

@@ -3,12 +3,11 @@
 #include "format/wire.h"
 #include "names/names.h"
 
-static const char *const cures[WIRE_PLACES] = {
-        [WIRE_PLACE_MALLOC] = "take that memory from GC_MALLOC_UNCOLLECTABLE",
-        [WIRE_PLACE_MAPPING] = "give that memory to GC_add_roots",
-        [WIRE_PLACE_THREAD_LOCAL] = "keep the pointers in an object from GC_MALLOC_UNCOLLECTABLE, "
-                                    "and only its address in the variable",
-        [WIRE_PLACE_ATOMIC] = "allocate that object with GC_MALLOC, so that it is scanned",
+static const enum cure cures[WIRE_PLACES] = {
+        [WIRE_PLACE_MALLOC] = CURE_POINTER_IN_MALLOC,
+        [WIRE_PLACE_MAPPING] = CURE_POINTER_IN_MAPPING,
+        [WIRE_PLACE_THREAD_LOCAL] = CURE_POINTER_IN_THREAD_LOCAL,
+        [WIRE_PLACE_ATOMIC] = CURE_POINTER_IN_ATOMIC,
 };
 
 /* The user's line, if there is one among the calls that were inlined there. */
@@ -18,7 +17,7 @@ static const char *code_at(struct finder *finder, struct frame frame)
 	GString *text = g_string_new(NULL);
 	const struct location *best = NULL;
 	symbols_locate(finder->report->symbols, frame, "", locations);
-	FOR_EACH_LOCATION (location, locations)
+	FOR_EACH_ITEM (const struct location, location, locations)
 		best = best && best->role <= location->role ? best : location;
 	if (best)
 		location_append(text, best);
@@ -60,17 +59,16 @@ static void add_type(struct finder *finder, const struct process *process,
 	}
 	finder_add(
 	        finder, process,
-	        finder_phrase(
-	                finder,
-	                "%s%s was reclaimed while a pointer to it lay in %s, where libgc does not "
-	                "look: %s object%s. "
-	                "If the program still uses such a pointer, %s. If it does not, clear it.",
-	                finder_shortened(finder, type),
-	                *first->site->type ? finder_phrase(finder, ", made at %s,",
-	                                                   finder_shortened(finder, site))
-	                                   : "",
-	                place, text_count(objects).text, objects == 1 ? "" : "s",
-	                cures[first->place]),
+	        finder_phrase(finder,
+	                      "%s%s was reclaimed while a pointer to it lay in %s, where libgc "
+	                      "does not look. This happened to %s object%s. If the program still "
+	                      "uses such a pointer, %s. If it does not, clear the pointer.",
+	                      finder_shortened(finder, type),
+	                      *first->site->type ? finder_phrase(finder, ", made at %s,",
+	                                                         finder_shortened(finder, site))
+	                                         : "",
+	                      place, text_count(objects).text, objects == 1 ? "" : "s",
+	                      finder_cure(first->site, cures[first->place])),
 	        (struct finding){FINDING_HIDDEN_POINTER, type,
 	                         .weight =
 	                                 WEIGHT_OF_CORRUPTION + finder_share_of_heap(finder, bytes),

@@ -19,13 +19,8 @@ static double objects_gained(const struct grower *grower)
 /* A type that a programmer declared, as opposed to text, an array, or a place without a type. */
 static bool is_record(const struct grower *grower)
 {
-	static const char built_in[] =
-	        "^((un)?signed |const )?(char|void|int|long|short|float|double|u?int\\d+_t)$"
-	        "|^(\\w*String|string|seq\\[.*)$|\\*$|\\[\\]$|^ref object at "
-	        "|^(array|map|vector|pair|flonum|closure|value|list|environment)$| buffer$|^Hash "
-	        "index$"
-	        "|^(Array|Hash|Deque|Pointer)\\(|^std::|^(CONS|VECTOR|(BASE-)?STRING|\\w+-FLOAT)$";
-	return *grower->site->type && !g_regex_match_simple(built_in, grower->name, 0, 0);
+	return *grower->site->type &&
+	       !language_has_container(language_of_site(grower->site), grower->name);
 }
 
 /* With a snapshot */

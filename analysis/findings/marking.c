@@ -69,10 +69,8 @@ static bool declares_no_pointer(struct finder *finder, const struct site *site)
 	struct sources *sources = sources_new(finder->report->symbols);
 	struct shape *shape = sources_site_type(sources, site->process, site).shape;
 	/* Bytes may be anything, and a word-sized number on its own is often a tagged pointer. */
-	const bool declares_none =
-	        shape ? shape->fields && shape_is_pointer_free(shape)
-	              : g_regex_match_simple("^(double|float|short|int|u?int(16|32)_t)(\\[\\])?$",
-	                                     site->type, 0, 0);
+	const bool declares_none = shape ? shape->fields && shape_is_pointer_free(shape)
+	                                 : lazy_regex_match(&language_c.numbers, site->type, NULL);
 	sources_free(sources);
 	return declares_none;
 }
@@ -105,11 +103,8 @@ static void find_scanned_data(struct finder *finder, const struct part *part,
 	        finder, process,
 	        finder_phrase(
 	                finder,
-	                "%s, made at %s, is scanned at every collection, and declares no pointer. "
-	                "Its %s are %s of "
-	                "the marking, about %s. %s Unless it hides pointers in numbers, allocate "
-	                "it as atomic, "
-	                "with GC_MALLOC_ATOMIC, and clear it.",
+	                "%s, made at %s, declares no pointer, but is scanned for pointers at every "
+	                "collection. Its %s are %s of the marking, which costs about %s. %s %s",
 	                finder_shortened(finder, type), finder_shortened(finder, site),
 	                finder_bytes(finder, marked / collections),
 	                text_share(MIN(marked, all), all).text, text_time((uint64_t)ns).text,
@@ -120,7 +115,8 @@ static void find_scanned_data(struct finder *finder, const struct part *part,
 	                                  finder_bytes(finder, retained))
 	                : process->has_snapshot
 	                        ? "No number in it was seen to keep an object alive."
-	                        : "Record with --heap to see what its numbers keep alive."),
+	                        : "Record with --heap to see what its numbers keep alive.",
+	                finder_cure(largest, CURE_SCANNED_DATA)),
 	        (struct finding){
 	                FINDING_SCANNED_DATA, type,
 	                .weight = MIN(finder_share_of_run(finder, ns) +
@@ -177,8 +173,9 @@ static void find_gc_time(struct finder *finder, const struct process *process)
 	                         "The collector takes %s of the run: %s in %s collections.%s%s%s",
 	                         text_share(MIN(ns, run), run).text, text_time((uint64_t)ns).text,
 	                         text_count(collections).text,
-	                         labelled(finder, "The marking goes to", types),
-	                         labelled(finder, "Collections begin in allocations at", triggers),
+	                         labelled(finder, "Marking is spent on", types),
+	                         labelled(finder, "Collections are triggered by allocations at",
+	                                  triggers),
 	                         gain_of(finder, tune)),
 	           (struct finding){FINDING_GC_TIME, .weight = finder_share_of_run(finder, ns),
 	                            .command = tune->obstacle || finder->folders[1]

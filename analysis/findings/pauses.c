@@ -7,7 +7,7 @@ static void judge_process(struct finder *finder, const struct process *process)
 {
 	const struct pause *longest = NULL;
 	unsigned count = 0, last = 0;
-	FOR_EACH_PAUSE (pause, process) {
+	FOR_EACH_ITEM (const struct pause, pause, process->pauses) {
 		if (pause->length < LONG_PAUSE_NS)
 			continue;
 		count += pause->collection != last;
@@ -20,24 +20,21 @@ static void judge_process(struct finder *finder, const struct process *process)
 	const double live =
 	        process_collection(process, MIN(longest->collection, process->collections->len))
 	                ->live_bytes;
-	finder_add(
-	        finder, process,
-	        finder_phrase(
-	                finder,
-	                "%s collection%s stopped the program for %s or more. The longest pause, at "
-	                "%s, "
-	                "took %s with %s alive. A pause grows with the live objects that may hold "
-	                "pointers.",
-	                text_count(count).text, count == 1 ? "" : "s",
-	                text_time(LONG_PAUSE_NS).text, text_time(moment).text,
-	                text_time(longest->length).text, finder_bytes(finder, live)),
-	        (struct finding){FINDING_PAUSES,
-	                         .weight = finder_share_of_run(finder, (double)longest->length),
-	                         .command = finder_page_command(finder),
-	                         .evidence = {{"long_pauses", count},
-	                                      {"longest_ns", (double)longest->length},
-	                                      {"at_ns", (double)moment},
-	                                      {"live_bytes", live}}});
+	finder_add(finder, process,
+	           finder_phrase(finder,
+	                         "%s collection%s stopped the program for %s or more. The longest "
+	                         "pause came after %s and took %s, with %s alive. Pauses grow with "
+	                         "the number of live objects that may hold pointers.",
+	                         text_count(count).text, count == 1 ? "" : "s",
+	                         text_time(LONG_PAUSE_NS).text, text_time(moment).text,
+	                         text_time(longest->length).text, finder_bytes(finder, live)),
+	           (struct finding){FINDING_PAUSES,
+	                            .weight = finder_share_of_run(finder, (double)longest->length),
+	                            .command = finder_page_command(finder),
+	                            .evidence = {{"long_pauses", count},
+	                                         {"longest_ns", (double)longest->length},
+	                                         {"at_ns", (double)moment},
+	                                         {"live_bytes", live}}});
 }
 
 void find_pauses(struct finder *finder)

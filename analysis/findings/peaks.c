@@ -69,11 +69,13 @@ static void find_peak(struct finder *finder, const struct process *process, GArr
 	if (peak->live_bytes < MAX(LEAST_PEAK, LEAST_SAMPLES * (double)process->sample) ||
 	    !stands_out(process, peak->live_bytes / PEAK_OVER_USUAL))
 		return;
-	const char *sentence = finder_phrase(
-	        finder, "Live bytes peaked at %s at %s, over %d times the usual. The peak was %s.",
-	        finder_bytes(finder, peak->live_bytes),
-	        text_time(finder_moment(finder, peak->time)).text, PEAK_OVER_USUAL,
-	        make_up(finder, parts, peak->live_bytes));
+	const char *sentence =
+	        finder_phrase(finder,
+	                      "Live memory peaked at %s after %s, which is over %d times its usual "
+	                      "level. The peak consisted of %s.",
+	                      finder_bytes(finder, peak->live_bytes),
+	                      text_time(finder_moment(finder, peak->time)).text, PEAK_OVER_USUAL,
+	                      make_up(finder, parts, peak->live_bytes));
 	const struct share *largest = &g_array_index(parts, struct share, 0);
 	finder_add(finder, process, sentence,
 	           (struct finding){

@@ -1,5 +1,6 @@
 #include "answer.h"
 
+#include "languages/languages.h"
 #include "names/homonyms.h"
 
 static int most_bytes_first(const void *left, const void *right)
@@ -49,14 +50,9 @@ const struct cause *path_cause(const struct step *last)
 	return last ? &last->cause : NULL;
 }
 
-const char *cause_cure(const struct cause *cause)
+const char *cause_cure(const struct why *why, const struct cause *cause)
 {
-	if (cause->is_variable)
-		return "Clear it when it is no longer needed, or move it into an object from "
-		       "GC_malloc_atomic.";
-	if (cause->is_pointer_free)
-		return "Its type has no pointers, so allocate it with GC_malloc_atomic, or clear "
-		       "the field when it is no longer needed.";
-	return "Clear the field when it is no longer needed, or move it into an object of its own "
-	       "from GC_malloc_atomic.";
+	return language_cure(why->language, cause->is_variable       ? CURE_NUMBER_IN_VARIABLE
+	                                    : cause->is_pointer_free ? CURE_NUMBER_IN_DATA
+	                                                             : CURE_NUMBER_IN_FIELD);
 }

@@ -10,6 +10,7 @@ struct why {
 	struct symbols *symbols;
 	struct why_choice choice;
 	const char *type;
+	const struct language *language; /* of all the chosen processes, or else the unknown one */
 	struct steps steps;
 	GPtrArray *chosen;
 	GPtrArray *problems, *notes; /* the model's, and then its own */
@@ -28,13 +29,14 @@ bool why_is_at_exit(const struct why *why);
 GPtrArray *path_steps(const struct step *last);
 /* Null unless the path is suspect. */
 const struct cause *path_cause(const struct step *last);
-/* What to do about it, as a sentence. */
-const char *cause_cure(const struct cause *cause);
+/* Returns a sentence that says what to do about a suspect pointer. */
+const char *cause_cure(const struct why *why, const struct cause *cause);
 
 /* why_text.c */
 
-/* What it is, and its cure. Free it. */
-char *cause_sentence(const struct cause *cause);
+/* Returns a new string that explains a suspect pointer and gives its cure. */
+char *cause_sentence(const struct why *why, const struct cause *cause);
+
 /* Those of the step before that lead to it, such as `.left, .right`. */
 void step_append_fields(GString *text, const struct step *step);
 /* Such as `at the exit of server (process 7)`. */

@@ -1,5 +1,7 @@
 #include "debug_shapes.h"
 
+#include "languages/languages.h"
+
 #include "symbols/debug_info.h"
 
 #include <dwarf.h>
@@ -72,13 +74,14 @@ static const char *key_of(const char *name)
 	return g_intern_string(key->str);
 }
 
-static bool is_crystals(Dwarf_Die *entry)
+/* Returns null unless the entry comes from a language's own compiler, and not from C or C++. */
+static const struct language *producer_of(Dwarf_Die *entry)
 {
 	Dwarf_Die unit;
 	Dwarf_Attribute producer;
-	return dwarf_diecu(entry, &unit, NULL, NULL) &&
-	       g_strcmp0(dwarf_formstring(dwarf_attr(&unit, DW_AT_producer, &producer)),
-	                 "Crystal") == 0;
+	if (!dwarf_diecu(entry, &unit, NULL, NULL))
+		return NULL;
+	return language_of_producer(dwarf_formstring(dwarf_attr(&unit, DW_AT_producer, &producer)));
 }
 
 /* Empty for those within C++'s library, which mean nothing to its users. */
@@ -88,8 +91,10 @@ static const char *member_name(Dwarf_Die *member)
 	if (!name || g_str_has_prefix(name, "_M_") ||
 	    (g_str_has_prefix(name, "__") && g_str_has_suffix(name, "_")))
 		return "";
-	g_autofree char *marked =
-	        is_crystals(member) && g_ascii_islower(*name) ? g_strconcat("@", name, NULL) : NULL;
+	const struct language *language = producer_of(member);
+	g_autofree char *marked = language && language->field_prefix && g_ascii_islower(*name)
+	                                  ? g_strconcat(language->field_prefix, name, NULL)
+	                                  : NULL;
 	return marked ? g_intern_string(marked) : name;
 }
 
@@ -243,7 +248,7 @@ static void enter_scope(struct debug_shapes *shapes, Dwarf_Die *parent, struct s
 static bool has_scoped_names(Dwarf_Die *unit)
 {
 	const int language = dwarf_srclang(unit);
-	return is_crystals(unit) || language == DW_LANG_C_plus_plus ||
+	return producer_of(unit) || language == DW_LANG_C_plus_plus ||
 	       language == DW_LANG_C_plus_plus_03 || language == DW_LANG_C_plus_plus_11 ||
 	       language == DW_LANG_C_plus_plus_14;
 }

@@ -111,7 +111,7 @@ static uint32_t root_of_pusher(struct root_names *names, uint64_t address)
 		return root_named(names, ROOT_REGISTERED, "roots that the program pushes");
 	g_autoptr(GArray) locations = locate(names, address);
 	bool is_stack = false;
-	FOR_EACH_LOCATION (location, locations)
+	FOR_EACH_ITEM (const struct location, location, locations)
 		is_stack |= g_regex_match_simple("fib(er|re)|coro|stack", location->function,
 		                                 G_REGEX_CASELESS, 0);
 	g_autofree char *name = g_strdup_printf(is_stack ? "stack of a fiber, pushed by %s"

@@ -53,7 +53,7 @@ void site_table_free(struct site_table *table)
 	g_free(table);
 }
 
-/* Nim's seq is a record that ends in an array without a name. */
+/* A record that ends in an array without a name counts as an array. */
 static bool is_array(struct typed typed)
 {
 	if (!typed.shape)

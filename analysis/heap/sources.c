@@ -1,5 +1,7 @@
 #include "sources.h"
 
+#include "languages/languages.h"
+
 #include "debug_shapes.h"
 #include "names/homonyms.h"
 #include "names/units.h"
@@ -178,9 +180,9 @@ struct typed sources_site_type(struct sources *sources, const struct process *pr
 {
 	struct typed typed = {0};
 	struct file *file;
-	/* V's `map` is the storage that the C structure of that name points to. */
-	const bool is_storage = strcmp(site->host, "v") == 0;
-	/* A table knows Crystal's `Array(T) buffer` as the `Pointer(T)` that the program noted. */
+	const struct language *host = language_of_host(site->host);
+	const bool is_storage = host && host->names_storage;
+	/* A table has the type that the program noted, and not one that the frames gave later. */
 	const char *name = *site->noted_type ? site->noted_type : site->type;
 	FOR_EACH (struct module, module, process->modules)
 		if (*name && !typed.shape && (file = file_of(sources, module)))

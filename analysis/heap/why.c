@@ -1,5 +1,6 @@
 #include "answer.h"
 #include "failure.h"
+#include "languages/languages.h"
 #include "names/homonyms.h"
 #include "names/lookup.h"
 #include "text/text.h"
@@ -142,6 +143,18 @@ static bool check_type(const struct why *why, GError **error)
 	return fail(error, "%s", text->str);
 }
 
+static const struct language *common_language(const GPtrArray *all)
+{
+	const struct language *common = NULL;
+	FOR_EACH (const struct chosen, chosen, all) {
+		const struct language *own = language_of_process(chosen->process);
+		if (common && own != common)
+			return &language_unknown;
+		common = own;
+	}
+	return common;
+}
+
 static bool work_out(struct why *why, struct sources *sources, GError **error)
 {
 	const struct why_choice *choice = &why->choice;
@@ -151,6 +164,7 @@ static bool work_out(struct why *why, struct sources *sources, GError **error)
 	choose(why, known ? known : choice->favoured);
 	if (!why->chosen->len)
 		return explain_absence(why->model, choice, error);
+	why->language = common_language(why->chosen);
 	FOR_EACH (char, problem, why->model->problems)
 		model_say(why->problems, "%s", problem);
 	const unsigned collisions = homonyms_collisions(why->model);

@@ -31,10 +31,10 @@ static json_t *step_json(const struct step *step)
 	                 !step->unchecked);
 }
 
-static json_t *cause_json(const struct cause *cause)
+static json_t *cause_json(const struct why *why, const struct cause *cause)
 {
 	return cause ? json_pack("{ss ss? ss}", "holder", cause->holder, "field", cause->field,
-	                         "cure", cause_cure(cause))
+	                         "cure", cause_cure(why, cause))
 	             : json_null();
 }
 
@@ -54,7 +54,7 @@ static json_t *path_json(const struct why *why, const struct step *last)
 	                 last->is_suspect, "retained_bytes", number(last->retained), "complete",
 	                 !why->problems->len, "root_kind", root_kinds[root->root_kind],
 	                 "root_retained_bytes", number(root->retained), "cause",
-	                 cause_json(path_cause(last)), "steps", details);
+	                 cause_json(why, path_cause(last)), "steps", details);
 }
 
 static json_t *snapshots_json(const struct why *why)

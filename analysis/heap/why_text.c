@@ -5,7 +5,8 @@
 enum { MOST_FIELDS = 3 };
 
 static const char *const root_remarks[ROOT_KINDS] = {
-        [ROOT_UNCOLLECTABLE] = "They live until GC_free is called on them.",
+        [ROOT_UNCOLLECTABLE] =
+                "libgc never collects these. They live until the program frees them.",
         [ROOT_MARKED] = "It marks them for an object of its own kind, through a pointer that is "
                         "not a plain address.",
         [ROOT_COLLECTOR] =
@@ -76,13 +77,13 @@ static void append_steps(GString *text, const struct step *last)
 	table_finish(&table, text);
 }
 
-char *cause_sentence(const struct cause *cause)
+char *cause_sentence(const struct why *why, const struct cause *cause)
 {
 	return g_strdup_printf(
 	        "%s%s%s is not a pointer in the source, but its value looks like an address to the "
 	        "collector. If the program never turns it back into one, that is a leak. %s",
 	        cause->field ? cause->field : "", cause->field ? " in " : "", cause->holder,
-	        cause_cure(cause));
+	        cause_cure(why, cause));
 }
 
 static void append_path(GString *text, const struct why *why, const struct step *last,
@@ -94,7 +95,7 @@ static void append_path(GString *text, const struct why *why, const struct step 
 	                       text_bytes((double)last->retained).text,
 	                       why->problems->len ? " (incomplete)" : "");
 	append_steps(text, last);
-	g_autofree char *cause = path_cause(last) ? cause_sentence(path_cause(last)) : NULL;
+	g_autofree char *cause = path_cause(last) ? cause_sentence(why, path_cause(last)) : NULL;
 	if (cause)
 		text_append_paragraph(text, "   Suspect: ", cause);
 	if (root_remarks[last->root_kind])

@@ -1,9 +1,9 @@
 /*
- * Crystal. The compiler writes a `new` for each class, which makes the instance, and buffers come
- * from `Pointer(T).malloc`. Those frames name the type, unless `gclife crystal` has noted it.
+ * Crystal. The compiler writes a `new` method for each class, which allocates the instance, and
+ * buffers come from `Pointer(T).malloc`. So the frames of an allocation name its type, even if the
+ * program was not built with `gclife crystal`. Memory for a type without pointers is not scanned.
  */
 #include "languages.h"
-#include "names/site_locations.h"
 
 #define BUFFER " buffer"
 
@@ -22,7 +22,7 @@ static bool is_in_file(const struct location *location, const char *name)
 	       g_str_has_suffix(location->file, name);
 }
 
-/* Inlined frames have no class in their names. */
+/* An inlined frame has no class in its name, so its file is checked too. */
 static bool is_collectors(const struct location *location)
 {
 	return STARTS_WITH_ANY(location->function, "GC.", "__crystal_malloc",
@@ -37,7 +37,7 @@ static bool is_pointers(const struct location *location)
 	       is_in_file(location, "/gclife_prelude.cr");
 }
 
-/* Of `Type.method` or `Type#method`, or null. */
+/* Returns `Type` if the function is `Type` followed by one of `methods`, and otherwise null. */
 static char *owner_if(const struct location *location, const char *const *methods)
 {
 	for (; *methods; methods++)
@@ -72,7 +72,10 @@ static bool makes_string(const struct location *location)
 	       is_in_file(location, "/string.cr") || is_in_file(location, "/string/builder.cr");
 }
 
-/* The first that is not the collector's. The compiler's own allocations pass `__crystal_malloc`. */
+/*
+ * Returns the first frame outside the collector's bindings. An allocation that the compiler itself
+ * wrote passes through `__crystal_malloc`.
+ */
 static const struct location *find_maker(const GArray *locations, bool *is_by_compiler)
 {
 	const struct location *at = (const void *)locations->data, *end = at + locations->len;
@@ -90,23 +93,10 @@ static char *class_by_constructor(const GArray *locations)
 	               : NULL;
 }
 
-/* A method may call `allocate` itself. Then a constructor elsewhere may tell whose type id that is.
- */
-static char *class_by_header(struct symbols *symbols, const struct site *site)
+static char *site_type(struct site_clues *clues)
 {
-	char *name = NULL;
-	FOR_EACH (const struct site, other, site->process->sites) {
-		if (name || other->header.word != site->header.word ||
-		    other->usual_size != site->usual_size)
-			continue;
-		g_autoptr(GArray) locations = site_locations(symbols, other);
-		name = class_by_constructor(locations);
-	}
-	return name;
-}
-
-char *crystal_type(struct symbols *symbols, const struct site *site, const GArray *locations)
-{
+	const struct site *site = clues->site;
+	const GArray *locations = clues->locations;
 	bool is_by_compiler;
 	const struct location *first = (const void *)locations->data, *end = first + locations->len,
 	                      *at = find_maker(locations, &is_by_compiler);
@@ -126,5 +116,115 @@ char *crystal_type(struct symbols *symbols, const struct site *site, const GArra
 	if (*site->noted_type || !site->header.word)
 		return NULL;
 	char *name = class_by_constructor(locations);
-	return name ? name : class_by_header(symbols, site);
+	clues->has_type_id = !name; /* a method may have called `allocate` itself */
+	return name;
 }
+
+/* Gives `Store.remember` for `*Store::remember<String, Order>:Session`. */
+static char *function_name(const char *symbol)
+{
+	static struct lazy_regex method = LAZY_REGEX(
+	        "^\\*(?:([A-Z(].*?)\\+?(?:@[A-Z].*?)?(?:(#)|(:):))?" /* owner */
+	        "([a-z_]\\w*[?!=]?|[-+*/%&|^~<>=!?[\\]]+?)"          /* name */
+	        "(?::[a-z_]\\w*)*(?:<[A-Z(&].*>)?(?::[A-Z(].*)?$");  /* arguments and result */
+	g_autoptr(GMatchInfo) match = NULL;
+	if (*symbol != '*' && *symbol != '~')
+		return strcmp(symbol, "__crystal_main") == 0 ? g_strdup("top level") : NULL;
+	if (*symbol == '~')
+		return g_strdup(g_str_has_prefix(symbol, "~proc") ? "block" : symbol + 1);
+	if (!lazy_regex_match(&method, symbol, &match))
+		return g_strdup(symbol + 1);
+	const char *made = g_strrstr(symbol, ">:");
+	g_autofree char *owner = g_match_info_fetch(match, 1), *name = g_match_info_fetch(match, 4);
+	/* `Box.new(1)` is called on `Box(T)`, and only its result has the arguments. */
+	if (made && strrchr(made, ')') && strcmp(name, "new") == 0 && strchr(owner, '(') &&
+	    strncmp(made + 2, owner, strcspn(owner, "(") + 1) == 0)
+		return g_strdup_printf("%.*s.new", (int)(strrchr(made, ')') + 1 - (made + 2)),
+		                       made + 2);
+	g_autofree char *colon = g_match_info_fetch(match, 3);
+	return g_match_info_expand_references(match, *colon ? "\\1.\\4" : "\\1\\2\\4", NULL);
+}
+
+/* Gives `Store::@@cache` for the class variable `Store::cache`. */
+static char *variable_name(const char *symbol)
+{
+	const char *last = g_strrstr(symbol, "::");
+	return last && g_ascii_isupper(*symbol) && (g_ascii_islower(last[2]) || last[2] == '_')
+	               ? g_strdup_printf("%.*s::@@%s", (int)(last - symbol), symbol, last + 2)
+	               : NULL;
+}
+
+/* lld cuts a symbol at its `@`, which leaves only the class. */
+static char *whole_symbol(const char *symbol, const char *method)
+{
+	if (*symbol != '*' || !method ||
+	    !g_regex_match_simple("^\\*([A-Z]\\w*::)*[A-Z]\\w*(\\(.*\\))?\\+?$", symbol,
+	                          G_REGEX_RAW, 0) ||
+	    strchr(symbol, '#') || strstr(symbol, ")::"))
+		return NULL;
+	const bool is_of_class =
+	        g_regex_match_simple("^(new|allocate|malloc)$", method, G_REGEX_RAW, 0);
+	return g_strconcat(symbol, is_of_class ? "::" : "#", method, NULL);
+}
+
+/*
+ * The compiler gives the `new` that it writes the line of the user's `initialize`, so the name must
+ * tell. An inlined method has no class in its name, so its file must tell.
+ */
+static bool is_allocator(const char *symbol, const char *file)
+{
+	static struct lazy_regex constructors = LAZY_REGEX("^(\\*.*::)?(new|allocate)($|[<:])"),
+	                         sources =
+	                                 LAZY_REGEX("/(gc|gc/boehm|pointer|gclife_prelude)\\.cr$"),
+	                         methods = LAZY_REGEX("^(m|re)alloc(_atomic)?$");
+	return lazy_regex_match(&constructors, symbol, NULL) ||
+	       (lazy_regex_match(&sources, file, NULL) && lazy_regex_match(&methods, symbol, NULL));
+}
+
+#define KEEP_IN_CLASS_VARIABLE                                                                     \
+	"keep the object in an ordinary class variable too, for as long as it is in use"
+#define USE_WEAK_REF                                                                               \
+	"Make that reference a WeakRef, or set it to nil when you are done with the object."
+
+struct language language_crystal = {
+        .name = "Crystal",
+        .host = "crystal",
+        .executable_text = "__crystal_",
+        .source_suffix = ".cr",
+        .symbol_prefix = "*",
+        .library_top_file = "prelude.cr",
+        .library_sources = LAZY_REGEX("/gclife/crystal/"),
+        .lineless_library_symbols =
+                LAZY_REGEX("^\\*(GC|Pointer|Slice|Array|Deque|Hash|Set|String|IO|JSON|Crystal)\\b"),
+        .allocator_symbols =
+                LAZY_REGEX("^(__crystal_|\\*(GC|Pointer\\(.*\\))(@.*)?(::|#))(m|re)alloc"),
+        .is_allocator = is_allocator,
+        .function_name = function_name,
+        .variable_name = variable_name,
+        .whole_symbol = whole_symbol,
+        .site_type = site_type,
+        .constructed_type = class_by_constructor,
+        .containers =
+                LAZY_REGEX("^(\\w*String|Hash index)$|" BUFFER "$|^(Array|Hash|Deque|Pointer)\\("),
+        .producer = "Crystal",
+        .field_prefix = "@",
+        .setting_call = "lib LibGC; fun tune = $(n : LibC::SizeT); end; LibGC.tune($)",
+        .build_command = "gclife crystal --trace build FILE",
+        .cures[CURE_GROWTH] = "If a cache holds it, a WeakRef lets unused entries go.",
+        .cures[CURE_CHURN] = "To save collections, reuse these objects, use a struct in place of a "
+                             "class, or write to an IO instead of building strings.",
+        .cures[CURE_LARGE_BLOCKS] = "Reuse one Array or IO::Memory with #clear, or give it its "
+                                    "final capacity when you create it.",
+        .cures[CURE_SCANNED_DATA] =
+                "Keep the numbers in a Slice or an Array of a number type, which is not scanned.",
+        .cures[CURE_SELF_POINTER] = USE_WEAK_REF,
+        .cures[CURE_FINALIZER_CYCLE] = USE_WEAK_REF,
+        .cures[CURE_POINTER_IN_MALLOC] = KEEP_IN_CLASS_VARIABLE,
+        .cures[CURE_POINTER_IN_MAPPING] = KEEP_IN_CLASS_VARIABLE,
+        .cures[CURE_POINTER_IN_THREAD_LOCAL] = KEEP_IN_CLASS_VARIABLE,
+        .cures[CURE_POINTER_IN_ATOMIC] =
+                "store it as a reference or a Pointer, and not as a number or in Bytes",
+        .cures[CURE_NUMBER_IN_FIELD] =
+                "Clear the instance variable when it is no longer needed, or move it into a class "
+                "that has only numbers, which is not scanned.",
+};

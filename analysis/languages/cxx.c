@@ -1,14 +1,17 @@
-/* C++: a container's storage by its allocator's argument, and an object by its vtable. */
+/*
+ * C++. The allocator's template argument gives the type of a container's storage, and the vtable
+ * gives the class of an object.
+ */
 #include "languages.h"
-#include "symbols/demangle.h"
+#include "text/demangle.h"
 
 static char *storage_type(const char *function)
 {
-	g_autoptr(GRegex) pattern = g_regex_new("^(?:\\w+::)?(?:gc_allocator(?:_ignore_off_page)?|"
-	                                        "traceable_allocator)<(.*?) ?>::allocate\\(",
-	                                        G_REGEX_RAW, 0, NULL);
+	static struct lazy_regex allocate =
+	        LAZY_REGEX("^(?:\\w+::)?(?:gc_allocator(?:_ignore_off_page)?"
+	                   "|traceable_allocator)<(.*?) ?>::allocate\\(");
 	g_autoptr(GMatchInfo) match = NULL;
-	if (!g_regex_match(pattern, function, 0, &match))
+	if (!lazy_regex_match(&allocate, function, &match))
 		return NULL;
 	g_autofree char *element = g_match_info_fetch(match, 1);
 	const bool is_node = g_regex_match_simple(
@@ -16,23 +19,21 @@ static char *storage_type(const char *function)
 	return g_strconcat(element, is_node ? "" : "[]", NULL);
 }
 
-static char *class_of(struct symbols *symbols, const struct site *site)
+static char *class_of(const struct site_clues *clues)
 {
-	const char *name = site->header.class_name;
-	g_autofree char *symbol =
-	        *name ? g_strconcat("_ZTV", name + (*name == '*'), NULL)
-	              : g_strdup(symbols_name_at(symbols,
-	                                         process_frame(site->process, site->header.word)));
+	const char *name = clues->site->header.class_name;
+	g_autofree char *symbol = *name ? g_strconcat("_ZTV", name + (*name == '*'), NULL)
+	                                : g_strdup(clues->header_symbol);
 	g_autofree char *vtable =
 	        symbol && g_str_has_prefix(symbol, "_ZTV") ? demangle(symbol) : NULL;
 	return vtable ? g_strdup(vtable + strlen("vtable for ")) : NULL;
 }
 
-char *cxx_type(struct symbols *symbols, const struct site *site, const GArray *locations)
+static char *site_type(struct site_clues *clues)
 {
-	if (*site->noted_type)
+	if (*clues->site->noted_type)
 		return NULL;
-	FOR_EACH_LOCATION (location, locations) {
+	FOR_EACH_ITEM (const struct location, location, clues->locations) {
 		char *type = strstr(location->function, ">::allocate(")
 		                     ? storage_type(location->function)
 		                     : NULL;
@@ -41,5 +42,25 @@ char *cxx_type(struct symbols *symbols, const struct site *site, const GArray *l
 		if (location->role == ROLE_OWN)
 			break;
 	}
-	return site->header.word ? class_of(symbols, site) : NULL;
+	return clues->site->header.word ? class_of(clues) : NULL;
 }
+
+struct language language_cxx = {
+        .name = "C++",
+        .base = &language_c,
+        .host = "c++",
+        .executable_text = "libstdc++.so",
+        .library_sources = LAZY_REGEX("/include/c\\+\\+/|(^|/)(gc_cpp|gc_allocator)\\.h$"),
+        .library_symbols = LAZY_REGEX("^_ZZ?N?[KVRO]*(S[tabsiod]|9__gnu_cxx"
+                                      "|\\d+(gc_allocator|traceable_allocator))"),
+        .allocator_symbols = LAZY_REGEX("^_Zn[wa]|^_ZN\\w+n[wa]E[mj]|^operator new"),
+        .site_type = site_type,
+        .containers = LAZY_REGEX("^std::"),
+        .build_command = "gclife c++ --trace ARGUMENTS",
+        .cures[CURE_LARGE_BLOCKS] = "Reuse one block, reserve() a container's final size, or use "
+                                    "gc_allocator_ignore_off_page or GC_malloc_ignore_off_page.",
+        .cures[CURE_SCANNED_DATA] = "Unless it hides pointers in numbers, allocate it with new "
+                                    "(PointerFreeGC) or GC_MALLOC_ATOMIC, and clear it yourself.",
+        .cures[CURE_POINTER_IN_MALLOC] = "give the container a traceable_allocator, or take that "
+                                         "memory from GC_MALLOC_UNCOLLECTABLE",
+};

@@ -148,9 +148,10 @@ struct process {
 	uint64_t identity;
 	int32_t pid;
 	const char *program, *deaths;
-	const char *machine; /* its host name; may be empty */
-	uint64_t sample;     /* bytes between samples, or 0 */
-	uint64_t recorder;   /* which `gclife record` must vouch for the end, or 0 */
+	struct language *language; /* null until language_of_site() needs it */
+	const char *machine;       /* its host name; may be empty */
+	uint64_t sample;           /* bytes between samples, or 0 */
+	uint64_t recorder;         /* which `gclife record` must vouch for the end, or 0 */
 	uint32_t start_flags, end_flags;
 	bool started, ended; /* whether those events were seen */
 	bool foreign;        /* known only from Nit_Compiler events */
@@ -281,12 +282,6 @@ static inline const struct collection *process_collection(const struct process *
 {
 	return &g_array_index(process->collections, struct collection, ordinal - 1);
 }
-
-#define FOR_EACH_PAUSE(item, process)                                                              \
-	for (const struct pause *item = (const void *)(process)->pauses->data;                     \
-	     item <                                                                                \
-	     (const struct pause *)(const void *)(process)->pauses->data + (process)->pauses->len; \
-	     item++)
 
 static inline bool model_is_complete(const struct model *model)
 {

@@ -1,8 +1,8 @@
 #include "names.h"
 
-#include "languages/languages.h"
 #include "selection.h"
 #include "site_locations.h"
+#include "site_types.h"
 
 #define HIDDEN "(hidden)"
 
@@ -113,14 +113,7 @@ static struct namings namings_from_code(struct symbols *symbols, struct units *u
 	                        naming_of_frame(units, own, true), function, inner};
 }
 
-static void work_out_type(struct symbols *symbols, struct site *site)
-{
-	g_autoptr(GArray) locations = site_locations(symbols, site);
-	g_autofree char *type = languages_type(symbols, site, locations);
-	site->type = type ? model_text(site->process->model, type) : site->noted_type;
-}
-
-/* Only the file that defines a C++ type in an anonymous namespace can make its objects. */
+/* Only the file that defines a type in an anonymous namespace can make its objects. */
 static bool home_of_private_class(struct symbols *symbols, struct units *units,
                                   const struct site *site, struct home *home)
 {
@@ -145,7 +138,7 @@ static struct namings namings_of(struct symbols *symbols, struct units *units, s
 	struct selection *selection = selection_of(site);
 	const struct naming place = naming_of_place(site);
 	if (!*site->place)
-		work_out_type(symbols, site);
+		site_find_type(symbols, site);
 	const bool is_allocator = selection_matches(selection, SELECT_ALLOCATOR, site->function) ||
 	                          is_selected(site, SELECT_ALLOCATOR, &place);
 	struct namings namings = {
@@ -248,7 +241,7 @@ bool names_are_in_focus(struct site *site)
 	           is_selected(site, SELECT_FOCUS, &namings.site);
 	for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
 		are |= selection_matches(selection, SELECT_FOCUS, texts[i]);
-	FOR_EACH_LOCATION (location, locations)
+	FOR_EACH_ITEM (const struct location, location, locations)
 		are |= selection_matches_location(selection, SELECT_FOCUS, location);
 	return are;
 }

@@ -4,6 +4,7 @@
  */
 #include "units.h"
 
+#include "languages/languages.h"
 #include "source_mark.h"
 #include "symbols/debug_info.h"
 #include "symbols/ranges.h"
@@ -131,18 +132,11 @@ static void read_symbols(struct file *file)
 	g_array_sort(file->symbols, range_by_start);
 }
 
-/* Nim's symbol for `cache` in net/util.nim is cache__netZutil_8. Gives null for other symbols. */
-static const char *nim_module_of(struct model *model, const char *symbol)
+/* Returns the source file whose name a language has put in the symbol, or null. */
+static const char *source_in_symbol(struct model *model, const char *symbol)
 {
-	static GRegex *form;
-	g_autoptr(GMatchInfo) match = NULL;
-	if (!form)
-		form = g_regex_new("^[^_].*__([A-Za-z0-9]+)_u?[0-9]+(\\.|$)", G_REGEX_RAW, 0, NULL);
-	if (!strstr(symbol, "__") || !g_regex_match(form, symbol, 0, &match))
-		return NULL;
-	g_autofree char *module = g_match_info_fetch(match, 1),
-	                *path = g_strconcat(g_strdelimit(module, "Z", '/'), ".nim", NULL);
-	return model_text(model, path);
+	g_autofree char *path = languages_symbol_source(symbol);
+	return path ? model_text(model, path) : NULL;
 }
 
 /* Gives the symbol at the address, or null. */
@@ -154,7 +148,7 @@ static const struct unit_symbol *home_of_symbol(struct file *file, struct unit_a
 		read_symbols(file);
 	const struct unit_symbol *symbol = range_find(file->symbols, at.frame.address);
 	*home = (struct home){.process = at.process, .module = at.frame.module};
-	if (!symbol || (home->path = nim_module_of(model, symbol->name)) || !symbol->unit)
+	if (!symbol || (home->path = source_in_symbol(model, symbol->name)) || !symbol->unit)
 		return symbol;
 	const struct unit *unit = &g_array_index(file->units, struct unit, symbol->unit - 1);
 	home->path = home_path(model, basename(unit->name), false);
@@ -254,7 +248,7 @@ bool units_variable_home(struct units *units, struct unit_address data, struct h
 	const char *scope = place ? place->function : function;
 	home->scope = scope ? model_text(model, scope) : NULL;
 	Dwarf_Die unit;
-	if (place && !nim_module_of(model, symbol->name) &&
+	if (place && !source_in_symbol(model, symbol->name) &&
 	    debug_info_origin_unit(place->variable, &unit))
 		home->path = path_in_unit(model, &unit, NULL);
 	return true;

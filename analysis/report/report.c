@@ -40,7 +40,7 @@ static void sum_collections(struct report *report)
 			report->peak_heap_size = MAX(report->peak_heap_size, collection->heap_size);
 			report->collections += !collection->census;
 		}
-		FOR_EACH_PAUSE (pause, process) {
+		FOR_EACH_ITEM (const struct pause, pause, process->pauses) {
 			g_array_append_val(pauses, pause->length);
 			report->pauses.total += pause->length;
 		}

@@ -214,7 +214,7 @@ static void append_pauses(GString *text, const struct watch *watch)
 		count++;
 		recent += last->time > watch->times[MOMENTS - 1];
 	}
-	FOR_EACH_PAUSE (pause, process) {
+	FOR_EACH_ITEM (const struct pause, pause, process->pauses) {
 		longest = MAX(longest, pause->length);
 		paused += pause->time > watch->times[MOMENTS - 1] ? pause->length : 0;
 	}

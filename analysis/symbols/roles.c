@@ -1,76 +1,52 @@
 #include "roles.h"
 
+#include "languages/languages.h"
 #include "wrapper_names.h"
 
 #include <dwarf.h>
 
-enum pattern {
-	SYSTEM_FILE,
-	SYSTEM_SOURCE,
-	LIBRARY_SYMBOL,
-	LINELESS_LIBRARY_SYMBOL,
-	ALLOCATOR_SYMBOL,
-	CONSTRUCTOR,
-	ALLOCATOR_SOURCE,
-	ALLOCATOR_METHOD,
-	PATTERNS
-};
-
-/* clang-format off */
-static const char *const patterns[PATTERNS] = {
-	[SYSTEM_FILE] =
-		"(^|/)(lib(c|m|dl|pthread|stdc\\+\\+|c\\+\\+(abi)?|gcc_s|gc|gccpp|gctba|cord)(-[0-9.]+)?"
-		"|ld-linux[^/]*)\\.so[.0-9]*$",
-	[SYSTEM_SOURCE] =
-		"^/usr/(local/)?(include|lib|lib64|share)/|/include/(c\\+\\+|gc)/"
-		"|/gclife/crystal/|(^|/)(gc_cpp|gc_allocator|nimbase)\\.h$",
-	[LIBRARY_SYMBOL] =
-		"^_ZZ?N?[KVRO]*(S[tabsiod]|9__gnu_cxx|\\d+(gc_allocator|traceable_allocator))|^_start$"
-		"|__(system|(pure|std|impure|core|system)Z\\w+)_u?\\d+",
-	/* Crystal's, and those of Nim's that are not mangled. */
-	[LINELESS_LIBRARY_SYMBOL] =
-		"^\\*(GC|Pointer|Slice|Array|Deque|Hash|Set|String|IO|JSON|Crystal)\\b"
-		"|^(newObj|newSeq|nimNew|rawNewString|mnewString|copyString|resizeString|toNimStr"
-		"|cstrToNimstr|setLength(Str|Seq)|incrSeq|genericSeqAssign)",
-	[ALLOCATOR_SYMBOL] =
-		"^_Zn[wa]|^_ZN\\w+n[wa]E[mj]|^operator new"
-		"|^(__crystal_|\\*(GC|Pointer\\(.*\\))(@.*)?(::|#))(m|re)alloc",
-	/* Crystal writes these for each `initialize`, and gives them its line. */
-	[CONSTRUCTOR] = "^(\\*.*::)?(new|allocate)($|[<:])",
-	/* A method of Crystal's that is inlined has no class in its name, so its file tells. */
-	[ALLOCATOR_SOURCE] = "/(gc|gc/boehm|pointer|gclife_prelude)\\.cr$",
-	[ALLOCATOR_METHOD] = "^(m|re)alloc(_atomic)?$",
-};
-/* clang-format on */
-
-static bool matches(enum pattern pattern, const char *text)
-{
-	static GRegex *compiled[PATTERNS];
-	if (g_once_init_enter(&compiled[pattern]))
-		g_once_init_leave(&compiled[pattern],
-		                  g_regex_new(patterns[pattern], G_REGEX_RAW, 0, NULL));
-	return text && g_regex_match(compiled[pattern], text, 0, NULL);
-}
-
 bool roles_is_system_file(const char *path)
 {
-	return matches(SYSTEM_FILE, path);
+	static struct lazy_regex system_files = LAZY_REGEX(
+	        "(^|/)(lib(c|m|dl|pthread|stdc\\+\\+|c\\+\\+(abi)?|gcc_s|gc|gccpp|gctba|cord)"
+	        "(-[0-9.]+)?|ld-linux[^/]*)\\.so[.0-9]*$");
+	return lazy_regex_match(&system_files, path, NULL);
 }
 
-/* A compiler may be unpacked anywhere, so its library is known by a file at the top of it. */
-static bool is_in_language_library(const char *file)
+/* A compiler may be unpacked anywhere, so look for its library's top file in each folder above. */
+static bool is_below_top_file(const struct language *language, const char *file)
 {
-	static const char *const marks[][2] = {
-	        {".cr", "prelude.cr"}, {".nim", "system.nim"}, {".v", "builtin/builtin.v"}};
-	for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
-		for (const char *slash = file;
-		     g_str_has_suffix(file, marks[i][0]) && (slash = strchr(slash + 1, '/'));) {
-			g_autofree char *mark =
-			        g_strdup_printf("%.*s/%s", (int)(slash - file), file, marks[i][1]);
-			if (g_file_test(mark, G_FILE_TEST_EXISTS))
-				return true;
-		}
+	for (const char *slash = file;
+	     language && language->library_top_file && (slash = strchr(slash + 1, '/'));) {
+		g_autofree char *top = g_strdup_printf("%.*s/%s", (int)(slash - file), file,
+		                                       language->library_top_file);
+		if (g_file_test(top, G_FILE_TEST_EXISTS))
+			return true;
+	}
 	return false;
+}
+
+static bool is_generated(const char *file)
+{
+	FOR_EACH_LANGUAGE (language)
+		if (language->generated_suffix &&
+		    g_str_has_suffix(file, language->generated_suffix))
+			return true;
+	return false;
+}
+
+static bool is_in_library(const char *symbol, const char *file)
+{
+	if (file && strcmp(basename(file), "??") == 0) /* code that a compiler made up */
+		return true;
+	const bool has_lines = file && !is_generated(file);
+	FOR_EACH_LANGUAGE (language)
+		if (lazy_regex_match(&language->library_symbols, symbol, NULL) ||
+		    lazy_regex_match(&language->library_sources, file, NULL) ||
+		    (!has_lines &&
+		     lazy_regex_match(&language->lineless_library_symbols, symbol, NULL)))
+			return true;
+	return has_lines && is_below_top_file(language_of_code(file, symbol), file);
 }
 
 /* False for void. */
@@ -125,18 +101,12 @@ static bool is_wrapper(struct source_line *line, const char *name)
 enum role roles_judge(struct source_line *line, const char *name)
 {
 	const char *symbol = line->symbol, *file = line->file && *line->file ? line->file : NULL;
-	const bool is_crystal = file ? g_str_has_suffix(file, ".cr") : symbol && *symbol == '*';
-	const bool is_c = !is_crystal && !(file && g_str_has_suffix(file, ".nim"));
-	const bool has_lines =
-	        file && !g_str_has_suffix(file, ".nim.c") && strcmp(basename(file), "??") != 0;
-	if (matches(ALLOCATOR_SYMBOL, symbol) || (is_crystal && matches(CONSTRUCTOR, symbol)) ||
-	    (matches(ALLOCATOR_SOURCE, file) && matches(ALLOCATOR_METHOD, symbol)) ||
-	    (symbol && is_c && is_wrapper(line, name)))
+	FOR_EACH_LANGUAGE (language)
+		if (lazy_regex_match(&language->allocator_symbols, symbol, NULL))
+			return ROLE_WRAPPER;
+	const struct language *language = language_of_code(file, symbol);
+	if (language && language->is_allocator ? language->is_allocator(symbol, file)
+	                                       : symbol && is_wrapper(line, name))
 		return ROLE_WRAPPER;
-	return matches(LIBRARY_SYMBOL, symbol) || matches(SYSTEM_SOURCE, file) ||
-	                       (file && !has_lines && !g_str_has_suffix(file, ".c")) ||
-	                       (has_lines ? is_in_language_library(file)
-	                                  : matches(LINELESS_LIBRARY_SYMBOL, symbol))
-	               ? ROLE_LIBRARY
-	               : ROLE_OWN;
+	return is_in_library(symbol, file) ? ROLE_LIBRARY : ROLE_OWN;
 }

@@ -1,10 +1,11 @@
 #include "symbols.h"
 
-#include "demangle.h"
 #include "file_digest.h"
+#include "languages/languages.h"
 #include "roles.h"
 #include "shorten.h"
 #include "symbol_table.h"
+#include "text/demangle.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -142,7 +143,7 @@ static struct debug_info *debug_of(struct binary *binary)
 	return binary->debug;
 }
 
-/* Nim may mangle as C++ does, so where the language is known it has the first word. */
+/* Other languages may mangle as C++ does, so a known language's unmangler is tried first. */
 static char *unmangle(const struct symbols *symbols, const char *symbol, const char *language)
 {
 	const bool is_cpp = g_str_has_prefix(symbol, "_Z");
@@ -163,7 +164,7 @@ static const char *function_name(struct symbols *symbols, const char *symbol, st
 	/* Without the `.part.0` of a copy that the compiler made, or the `@VERSION` of a library.
 	 */
 	g_autofree char *whole = g_strndup(symbol, 1 + strcspn(symbol + !!*symbol, ".@"));
-	g_autofree char *unmangled = demangle_crystal(symbol);
+	g_autofree char *unmangled = languages_function_name(symbol);
 	if (!unmangled)
 		unmangled = unmangle(symbols, whole, language);
 	char room[LONGEST_FUNCTION + 1];
@@ -227,7 +228,7 @@ static GArray *look_up(struct symbols *symbols, struct binary *binary, struct fr
 		struct source_line *line = &g_array_index(lines, struct source_line, i);
 		const bool is_inlined = i + 1 < lines->len;
 		g_autofree char *mended =
-		        symbol && !is_inlined ? demangle_mend_crystal(symbol->name, line->symbol)
+		        symbol && !is_inlined ? languages_whole_symbol(symbol->name, line->symbol)
 		                              : NULL;
 		line->symbol = mended                  ? mended
 		               : symbol && !is_inlined ? symbol->name
@@ -268,7 +269,7 @@ enum role symbols_role(struct symbols *symbols, struct frame frame)
 	if (!symbols_file(symbols, frame.module))
 		return ROLE_LIBRARY;
 	symbols_locate(symbols, frame, "", locations);
-	FOR_EACH_LOCATION (location, locations)
+	FOR_EACH_ITEM (const struct location, location, locations)
 		role = MIN(role, location->role);
 	return role == ROLE_OWN && !symbols_start(symbols, frame) ? ROLE_NAMELESS : role;
 }
@@ -281,10 +282,10 @@ Dwfl_Module *symbols_file(struct symbols *symbols, const struct module *module)
 /* A function's static variable is `name.0` from gcc, and `function.name` from clang. */
 const char *symbols_variable_name(struct symbols *symbols, const char *symbol)
 {
-	g_autofree char *crystals = demangle_crystal_variable(symbol);
+	g_autofree char *in_language = languages_variable_name(symbol);
 	const char *dot = strchr(symbol, '.');
-	if (crystals)
-		return model_text(symbols->model, crystals);
+	if (in_language)
+		return model_text(symbols->model, in_language);
 	if (dot && dot[1] && !g_ascii_isdigit(dot[1]) && !g_str_has_prefix(dot, ".llvm.") &&
 	    !g_str_has_prefix(dot, ".lto_priv."))
 		symbol = dot + 1;

@@ -2,24 +2,11 @@
 #ifndef GCLIFE_SYMBOLS_H
 #define GCLIFE_SYMBOLS_H
 
-#include "format/question.h"
+#include "model/location.h"
 #include "model/model.h"
 
 /* Gives a C function's name in the language that it came from, or null. */
 typedef char *symbols_unmangle(const char *language, const char *symbol);
-
-struct location {
-	const char *function; /* or, without a symbol, file+offset */
-	const char *file;     /* null without debug information */
-	int line;
-	const char *module;
-	bool inlined; /* into the next */
-	enum role role;
-};
-
-#define FOR_EACH_LOCATION(item, array)                                                             \
-	for (const struct location *item = (const void *)(array)->data;                            \
-	     item < (const struct location *)(const void *)(array)->data + (array)->len; item++)
 
 /* A file that is gone or has changed is not read, and gets one of the model's notes. */
 struct symbols *symbols_new(struct model *model, symbols_unmangle *unmangle);

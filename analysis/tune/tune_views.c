@@ -1,5 +1,5 @@
+#include "languages/languages.h"
 #include "report/view_json.h"
-#include "symbols/executable.h"
 #include "text/text.h"
 #include "tune.h"
 
@@ -41,55 +41,21 @@ char *tune_environment(struct gc_settings settings)
 	return g_string_free(text, FALSE);
 }
 
-/* In a call, ($) stands for the argument, and any other $ for the function. */
-static const struct calls {
-	const char *language, *sign; /* a site's host, or the start of a library's name */
-	const char *call;
-} languages[] = {
-        {"Nim", "nim", "proc tune(n: uint) {.importc: \"$\", dynlib: \"libgc.so.1\".}; tune($)"},
-        {"V", "v", "fn C.$(n usize)  // and in main: C.$($)"},
-        {"Crystal", "crystal", "lib LibGC; fun tune = $(n : LibC::SizeT); end; LibGC.tune($)"},
-        {NULL, "libguile", NULL},
-        {NULL, "libecl", NULL},
-        {NULL, "libnix", NULL},
-        {"C or C++, after GC_INIT()", "", "$($);"},
-};
-
-static bool is_in_language(const struct tune *tune, const char *sign)
-{
-	const struct process *process = tune->replay.process;
-	FOR_EACH (const struct module, module, process->modules)
-		if (g_str_has_prefix(sign, "lib") && g_str_has_prefix(basename(module->path), sign))
-			return true;
-	FOR_EACH (const struct site, site, process->sites)
-		if (strcmp(site->host, sign) == 0)
-			return true;
-	const struct module *program = process->modules->len ? process->modules->pdata[0] : NULL;
-	return !*sign || (program && strcmp(executable_language(program->path), sign) == 0);
-}
-
-static bool has_generated_c(const struct process *process)
-{
-	FOR_EACH (const struct site, site, process->sites)
-		if (*site->host && strcmp(site->host, "c") != 0 && strcmp(site->host, "c++") != 0)
-			return true;
-	return false;
-}
-
-/* Null for a language whose programs have only the environment. */
-static char *call_for(const struct tune *tune, const char **language)
+/*
+ * Returns source code that applies the recommended setting, and sets `place` to where it goes.
+ * Returns null if the language has no such call, or if one call would not be enough.
+ */
+static char *call_for(const struct tune *tune, const char **place)
 {
 	const struct gc_settings *settings = &tune->recommended->settings;
-	const struct calls *calls = languages;
-	while (!is_in_language(tune, calls->sign))
-		calls++;
-	if (!*calls->sign && has_generated_c(tune->replay.process))
-		return NULL;
-	*language = calls->language;
-	if (!calls->call || !!settings->initial_heap + !!settings->divisor != 1 ||
+	const struct language *language = language_of_process(tune->replay.process);
+	if (!language->setting_call && language->base)
+		language = language->base;
+	*place = language->setting_place ? language->setting_place : language->name;
+	if (!language->setting_call || !!settings->initial_heap + !!settings->divisor != 1 ||
 	    settings->maximum_heap)
 		return NULL;
-	GString *text = g_string_new(calls->call);
+	GString *text = g_string_new(language->setting_call);
 	g_autofree char *argument = g_strdup_printf("(%" G_GUINT64_FORMAT ")",
 	                                            settings->initial_heap + settings->divisor);
 	g_string_replace(text, "($)", argument, 0);
@@ -125,16 +91,16 @@ static void append_options(GString *text, const struct tune *tune)
 static void append_recommendation(GString *text, const struct tune *tune)
 {
 	const struct gc_outcome *now = &tune->replay.observed, *then = &tune->recommended->outcome;
-	const char *language;
+	const char *place;
 	g_autofree char *environment = tune_environment(tune->recommended->settings),
-	                *call = call_for(tune, &language);
+	                *call = call_for(tune, &place);
 	g_string_append_printf(text,
 	                       "Recommended, for about %s in the collector instead of %s, in a "
 	                       "heap of %s:\n    %s\n",
 	                       text_time(then->gc_ns).text, text_time(now->gc_ns).text,
 	                       text_bytes((double)then->peak_heap).text, environment);
 	if (call)
-		g_string_append_printf(text, "Or in %s:\n    %s\n", language, call);
+		g_string_append_printf(text, "Or in %s:\n    %s\n", place, call);
 }
 
 static void append_warning(GString *text, const struct tune *tune, const struct gc_outcome *outcome)

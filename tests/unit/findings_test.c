@@ -199,7 +199,7 @@ START_TEST(long_pauses_are_found_but_not_the_census)
 	const struct finding *finding = report->findings->pdata[0];
 	ck_assert(g_str_has_prefix(finding->sentence,
 	                           "2 collections stopped the program for 100 ms or more. The "
-	                           "longest pause, at 1 s, took 250 ms"));
+	                           "longest pause came after 1 s and took 250 ms"));
 	ck_assert(g_str_has_suffix(finding->command, " 'my trace'"));
 	report_free(report);
 	model_free(model);

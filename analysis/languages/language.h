@@ -1,0 +1,106 @@
+/*
+ * All that the analysis knows about a language is in one `struct language`. To add a language,
+ * write a file in this folder and list its structure in languages.h and languages.c. Any member but
+ * `name` may be left out.
+ */
+#ifndef GCLIFE_LANGUAGE_H
+#define GCLIFE_LANGUAGE_H
+
+#include "lazy_regex.h"
+#include "model/location.h"
+#include "model/model.h"
+
+/* The faults for which gclife gives advice. languages.c has the advice that suits any language. */
+enum cure {
+	CURE_GROWTH,
+	CURE_CHURN,
+	CURE_LARGE_BLOCKS,
+	CURE_FRAGMENTATION,
+	CURE_SCANNED_DATA,
+	/* A finalizer cycle of one object that points to itself, or of several objects. */
+	CURE_SELF_POINTER,
+	CURE_FINALIZER_CYCLE,
+	/* A pointer where libgc does not look. These four follow "If the program uses it, ". */
+	CURE_POINTER_IN_MALLOC,
+	CURE_POINTER_IN_MAPPING,
+	CURE_POINTER_IN_THREAD_LOCAL,
+	CURE_POINTER_IN_ATOMIC,
+	/* A number that looks like an address, in a variable, a pointer-free type or another type.
+	 */
+	CURE_NUMBER_IN_VARIABLE,
+	CURE_NUMBER_IN_DATA,
+	CURE_NUMBER_IN_FIELD,
+	CURES
+};
+
+/* What is known of a site whose code was not instrumented with a type and a line. */
+struct site_clues {
+	const struct site *site;
+	const GArray *locations;   /* of all its frames, the innermost first */
+	const char *header_symbol; /* the symbol that its objects' first word points to, or null */
+	/* `site_type` sets this if it found no type, but the objects' first word is a type's id. */
+	bool has_type_id;
+};
+
+/* The structures are not const, because their regular expressions are compiled on first use. */
+struct language {
+	const char *name;
+	/* The language whose cures and setting call apply where this one has none. */
+	struct language *base;
+
+	/* How a process in this language is recognised. */
+	const char *host;            /* the name that instrumented code gives its sites */
+	const char *shared_library;  /* the start of the name of its interpreter's library */
+	const char *executable_text; /* a text that its runtime puts in every executable */
+
+	/* How a function in this language is recognised. */
+	const char *source_suffix;
+	const char
+	        *generated_suffix; /* of the C that its compiler writes, whose lines are no use */
+	const char *symbol_prefix; /* used only if there is no source file */
+
+	/* Which code is the language's standard library, and which only hands out memory. */
+	const char *library_top_file; /* a file in the top folder of the library's sources */
+	struct lazy_regex library_sources, library_symbols;
+	struct lazy_regex lineless_library_symbols; /* used only if there are no lines */
+	struct lazy_regex allocator_symbols;
+	/* Replaces C's rule for allocator wrappers in this language's code. Both may be null. */
+	bool (*is_allocator)(const char *symbol, const char *file);
+
+	/*
+	 * These four read symbols. Each returns a new string, or null if the symbol is not of this
+	 * language. `whole_symbol` repairs a symbol that the linker cut short, given the function's
+	 * name in the debug information. `symbol_source` is the source file that a symbol names.
+	 */
+	char *(*function_name)(const char *symbol);
+	char *(*variable_name)(const char *symbol);
+	char *(*whole_symbol)(const char *symbol, const char *function);
+	char *(*symbol_source)(const char *symbol);
+
+	/*
+	 * These two return a new string with the type that frames show, or null. For a site that
+	 * has only a type's id, `constructed_type` is tried on the other sites with that id.
+	 */
+	char *(*site_type)(struct site_clues *clues);
+	char *(*constructed_type)(const GArray *locations);
+
+	/* The names of built-in types, such as strings and containers; and of plain numbers. */
+	struct lazy_regex containers, numbers;
+	/* A type's name stands for the storage that the C structure of that name points to. */
+	bool names_storage;
+	/* If its compiler writes DWARF itself: the producer, and what goes before a field's name.
+	 */
+	const char *producer, *field_prefix;
+
+	/*
+	 * Source code that calls one of libgc's setters, where ($) stands for the argument and any
+	 * other $ for the function; and where that code goes. Without it a program has only libgc's
+	 * environment variables.
+	 */
+	const char *setting_call, *setting_place;
+	const char *build_command; /* builds a program for tracing */
+	bool has_other_collectors; /* a plain build does not use libgc */
+	const char *cures[CURES];
+};
+
+#endif

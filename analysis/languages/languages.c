@@ -1,0 +1,153 @@
+#include "languages.h"
+
+#include "file_search.h"
+
+/*
+ * A process is in the first language of which it shows a sign. C++ and C come last, since programs
+ * in the other languages contain such code too.
+ */
+struct language *const languages[] = {
+        &language_crystal, &language_v,     &language_nim, &language_nit,
+        &language_stalin,  &language_guile, &language_ecl, &language_nix,
+        &language_cxx,     &language_c,     NULL};
+
+#define KEEP_IN_GLOBAL "keep the object in a global variable too, for as long as it is in use"
+#define CLEAR_OR_MOVE_FINALIZER                                                                    \
+	"Clear that pointer when you are done with the object, or give the finalizer to a "        \
+	"separate object that does not point back."
+
+/* These cures name no function, so they serve any language that has no better one. */
+struct language language_unknown = {
+        .name = "an unknown language",
+        .build_command = "gclife COMPILER --trace ARGUMENTS",
+        .cures[CURE_GROWTH] = "",
+        .cures[CURE_CHURN] = "Reusing these objects would save collections.",
+        .cures[CURE_LARGE_BLOCKS] = "Reuse one block, or split the data into smaller pieces.",
+        .cures[CURE_FRAGMENTATION] = "Allocate long-lived objects together and not among "
+                                     "short-lived ones, or copy the survivors when a phase ends.",
+        .cures[CURE_SCANNED_DATA] =
+                "Keep the numbers in a string or an array of bytes, which need not be scanned.",
+        .cures[CURE_SELF_POINTER] = CLEAR_OR_MOVE_FINALIZER,
+        .cures[CURE_FINALIZER_CYCLE] = CLEAR_OR_MOVE_FINALIZER,
+        .cures[CURE_POINTER_IN_MALLOC] = KEEP_IN_GLOBAL,
+        .cures[CURE_POINTER_IN_MAPPING] = KEEP_IN_GLOBAL,
+        .cures[CURE_POINTER_IN_THREAD_LOCAL] = KEEP_IN_GLOBAL,
+        .cures[CURE_POINTER_IN_ATOMIC] = KEEP_IN_GLOBAL,
+        .cures[CURE_NUMBER_IN_VARIABLE] = "Clear the variable when it is no longer needed.",
+        .cures[CURE_NUMBER_IN_DATA] = "Clear the field when it is no longer needed.",
+        .cures[CURE_NUMBER_IN_FIELD] = "Clear the field when it is no longer needed.",
+};
+
+struct language *language_of_host(const char *host)
+{
+	FOR_EACH_LANGUAGE (language)
+		if (language->host && g_strcmp0(language->host, host) == 0)
+			return language;
+	return NULL;
+}
+
+struct language *language_of_producer(const char *producer)
+{
+	FOR_EACH_LANGUAGE (language)
+		if (language->producer && g_strcmp0(language->producer, producer) == 0)
+			return language;
+	return NULL;
+}
+
+struct language *language_of_code(const char *file, const char *symbol)
+{
+	FOR_EACH_LANGUAGE (language)
+		if (file ? language->source_suffix &&
+		                    g_str_has_suffix(file, language->source_suffix)
+		         : language->symbol_prefix && symbol &&
+		                    g_str_has_prefix(symbol, language->symbol_prefix))
+			return language;
+	return NULL;
+}
+
+struct language *language_of_executable(const char *path)
+{
+	FOR_EACH_LANGUAGE (language)
+		if (language->executable_text && file_contains(path, language->executable_text))
+			return language;
+	return g_file_test(path, G_FILE_TEST_IS_REGULAR) ? &language_c : &language_unknown;
+}
+
+static bool trace_shows(const struct process *process, const struct language *language)
+{
+	FOR_EACH (const struct module, module, process->modules)
+		if (language->shared_library &&
+		    g_str_has_prefix(basename(module->path), language->shared_library))
+			return true;
+	FOR_EACH (const struct site, site, process->sites)
+		if (g_strcmp0(site->host, language->host) == 0)
+			return true;
+	return false;
+}
+
+struct language *language_of_process(const struct process *process)
+{
+	FOR_EACH (const struct site, site, process->sites)
+		if (*site->host && !language_of_host(site->host))
+			return &language_unknown; /* a compiler that uses libgclife-emit */
+	const struct module *program = process->modules->len ? process->modules->pdata[0] : NULL;
+	const struct language *of_file = program ? language_of_executable(program->path) : NULL;
+	FOR_EACH_LANGUAGE (language)
+		if (language == of_file || trace_shows(process, language))
+			return language;
+	return &language_unknown;
+}
+
+struct language *language_of_site(const struct site *site)
+{
+	struct process *process = site->process;
+	struct language *noted = language_of_host(site->host);
+	if (!noted && !process->language)
+		process->language = language_of_process(process);
+	return noted ? noted : process->language;
+}
+
+#define RETURN_FIRST_ANSWER(reader, ...)                                                           \
+	char *answer = NULL;                                                                       \
+	FOR_EACH_LANGUAGE (language)                                                               \
+		if (!answer && language->reader)                                                   \
+			answer = language->reader(__VA_ARGS__);                                    \
+	return answer
+
+char *languages_function_name(const char *symbol)
+{
+	RETURN_FIRST_ANSWER(function_name, symbol);
+}
+
+char *languages_variable_name(const char *symbol)
+{
+	RETURN_FIRST_ANSWER(variable_name, symbol);
+}
+
+char *languages_whole_symbol(const char *symbol, const char *function)
+{
+	RETURN_FIRST_ANSWER(whole_symbol, symbol, function);
+}
+
+char *languages_symbol_source(const char *symbol)
+{
+	RETURN_FIRST_ANSWER(symbol_source, symbol);
+}
+
+/* Any program may contain C and C++, and one in an unknown language may contain anything. */
+bool language_has_container(struct language *language, const char *type)
+{
+	FOR_EACH_LANGUAGE (other)
+		if ((other == language || other == &language_c || other == &language_cxx ||
+		     language == &language_unknown) &&
+		    lazy_regex_match(&other->containers, type, NULL))
+			return true;
+	return false;
+}
+
+const char *language_cure(const struct language *language, enum cure cure)
+{
+	while (!language->cures[cure])
+		language = language->base ? language->base : &language_unknown;
+	return language->cures[cure];
+}

@@ -1,0 +1,57 @@
+/*
+ * Nim with --mm:boehm. Its runtime has libgc scan everything but strings, even a seq of numbers.
+ * It registers ordered finalizers, and its GC_ref does nothing.
+ */
+#include "languages.h"
+
+/* The allocators are all in the library, so a user's procedure is never a wrapper. */
+static bool is_allocator(G_GNUC_UNUSED const char *symbol, G_GNUC_UNUSED const char *file)
+{
+	return false;
+}
+
+/* The symbol for `cache` in net/util.nim is cache__netZutil_8. */
+static char *symbol_source(const char *symbol)
+{
+	static struct lazy_regex form = LAZY_REGEX("^[^_].*__([A-Za-z0-9]+)_u?[0-9]+(\\.|$)");
+	g_autoptr(GMatchInfo) match = NULL;
+	if (!strstr(symbol, "__") || !lazy_regex_match(&form, symbol, &match))
+		return NULL;
+	g_autofree char *module = g_match_info_fetch(match, 1);
+	return g_strconcat(g_strdelimit(module, "Z", '/'), ".nim", NULL);
+}
+
+#define KEEP_REF                                                                                   \
+	"keep a ref to the object in a global seq or table too (GC_ref does nothing with "         \
+	"--mm:boehm)"
+
+struct language language_nim = {
+        .name = "Nim",
+        .host = "nim",
+        .executable_text = "fatal.nim",
+        .source_suffix = ".nim",
+        .generated_suffix = ".nim.c",
+        .library_top_file = "system.nim",
+        .library_sources = LAZY_REGEX("(^|/)nimbase\\.h$"),
+        .library_symbols = LAZY_REGEX("__(system|(pure|std|impure|core|system)Z\\w+)_u?\\d+"),
+        .lineless_library_symbols =
+                LAZY_REGEX("^(newObj|newSeq|nimNew|rawNewString|mnewString|copyString"
+                           "|resizeString|toNimStr|cstrToNimstr|setLength(Str|Seq)|incrSeq"
+                           "|genericSeqAssign)"),
+        .is_allocator = is_allocator,
+        .symbol_source = symbol_source,
+        .containers = LAZY_REGEX("^(\\w*String|string)$|^seq\\[|^ref object at "),
+        .setting_call = "proc tune(n: uint) {.importc: \"$\", dynlib: \"libgc.so.1\".}; tune($)",
+        .build_command = "gclife nim --trace c FILE",
+        .has_other_collectors = true,
+        .cures[CURE_CHURN] = "To save collections, reuse a seq or string with setLen, or use an "
+                             "object in place of a ref object.",
+        .cures[CURE_LARGE_BLOCKS] = "Reuse one seq or string with setLen, or give it its final "
+                                    "size at once with newSeqOfCap or newStringOfCap.",
+        .cures[CURE_SCANNED_DATA] = "With --mm:boehm only strings are not scanned, so keep the "
+                                    "numbers in a string, as a StringStream does.",
+        .cures[CURE_POINTER_IN_MALLOC] = KEEP_REF,
+        .cures[CURE_POINTER_IN_MAPPING] = KEEP_REF,
+        .cures[CURE_POINTER_IN_THREAD_LOCAL] = KEEP_REF,
+        .cures[CURE_POINTER_IN_ATOMIC] = KEEP_REF,
+};
