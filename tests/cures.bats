@@ -16,8 +16,10 @@ names_no_c_function() {
 	cc large.c -o large -lgc
 	record_whole '' ./large
 	advises large_blocks 'or use GC_malloc_ignore_off_page.'
-	cp large.c large.cpp
-	gclife c++ --trace large.cpp -o large -lgc
+	echo '#include <gc/gc_allocator.h>
+	#include <vector>
+	int main() { GC_INIT(); for (int i = 0; i < 8; i++) std::vector<long, gc_allocator<long>>(200000); }' >large.cpp
+	c++ large.cpp -o large -lgc
 	record_whole '' ./large
 	advises large_blocks gc_allocator_ignore_off_page
 }
