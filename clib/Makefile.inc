@@ -125,7 +125,7 @@ libgclife_la_SOURCES = \
 	clib/stacks/cfi.c \
 	clib/stacks/cfi_walk.c \
 	clib/stacks/last_stack.c \
-	clib/stacks/roles.c \
+	clib/stacks/known_roles.c \
 	clib/stacks/unloads.c \
 	clib/stacks/unwinder.c \
 	clib/trace/daemon_watch.c \

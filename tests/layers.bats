@@ -16,7 +16,7 @@ calls_within() {
 }
 
 against_the_order() {
-	awk 'BEGIN { for (n = split("base libgc trace objects languages stacks snapshots checks calls control lifecycle hooks", names); n; n--) rank[names[n]] = n }
+	awk 'BEGIN { for (n = split("base libgc trace languages objects stacks snapshots checks calls control lifecycle hooks", names); n; n--) rank[names[n]] = n }
 		{ split($1, user, "/"); split($2, used, "/") }
 		!rank[user[2]] || rank[user[2]] < rank[used[2]]' calls
 }

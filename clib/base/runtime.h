@@ -89,12 +89,6 @@ struct settings {
 	bool heap;         /* take snapshots as the heap grows, and at exit */
 };
 
-/* How the objects of one site tell their types. See objects/language.h. */
-struct typer {
-	const struct language *language; /* null if they do not */
-	int form;                        /* the language's own word for what the site makes */
-};
-
 /* What a layer must tell one above it. lifecycle/start.c fills this in, and nobody else. */
 struct upcalls {
 	void (*adopt_child)(void);    /* the process is a child that no handler of fork() saw */
@@ -106,8 +100,6 @@ struct upcalls {
 	void (*collection_step)(int); /* a GC_EventType */
 	void (*marks_are_final)(const struct collection *collection); /* under the records lock */
 	void (*collection_ended)(const struct collection *collection);
-	/* Who can tell the types of what this code allocates. Needs the records lock. */
-	struct typer (*find_typer)(const void *caller);
 };
 
 extern HIDDEN THREAD_LOCAL struct thread_state self;

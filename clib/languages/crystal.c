@@ -3,7 +3,7 @@
  * this tells it whether the objects there are instances at all, as those of a closure are not.
  */
 #include "base/exports.h"
-#include "objects/language.h"
+#include "language.h"
 
 enum { MOST_TYPES = 1 << 20 };
 

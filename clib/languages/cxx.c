@@ -4,8 +4,8 @@
  * one seen.
  */
 #include "base/exports.h"
+#include "language.h"
 #include "libgc/peek.h"
-#include "objects/language.h"
 #include "peek_name.h"
 
 /* In words, as the Itanium C++ ABI has them. */

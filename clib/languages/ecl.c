@@ -4,8 +4,8 @@
  * for its type, whose numbers depend on how ECL was configured.
  */
 #include "base/exports.h"
+#include "language.h"
 #include "libgc/peek.h"
-#include "objects/language.h"
 #include "peek_name.h"
 
 enum { SYMBOL = 13, STRING = 18, BASE_STRING, INSTANCE = 30 };

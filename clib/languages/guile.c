@@ -7,9 +7,9 @@
  * memory can be so, because the rest is cleared and needs no more than its first word to be known.
  */
 #include "base/exports.h"
+#include "language.h"
 #include "libgc/layout.h"
 #include "libgc/peek.h"
-#include "objects/language.h"
 #include "peek_name.h"
 
 enum { TAG_STRUCT = 1, TAG_BITS = 7, CELL_TAG_BITS = 0x7f, GRANULE = 16 };

@@ -2,7 +2,13 @@
 #ifndef GCLIFE_LANGUAGES_H
 #define GCLIFE_LANGUAGES_H
 
-#include "objects/language.h"
+#include "language.h"
+
+/* How the types of one site's objects are read. */
+struct typer {
+	const struct language *language; /* null if they cannot be read */
+	int form;                        /* the result of the language's form_of() */
+};
 
 struct typer languages_find_typer(const void *caller);
 /* Whether any that the process has shown so far can label. */

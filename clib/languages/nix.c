@@ -5,8 +5,8 @@
  */
 #include "base/exports.h"
 #include "base/memory.h"
+#include "language.h"
 #include "libgc/peek.h"
-#include "objects/language.h"
 #include "peek_name.h"
 
 enum form { FORM_OTHER, FORM_SET, FORM_LIST, FORM_ENVIRONMENT };

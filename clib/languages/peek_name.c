@@ -19,6 +19,7 @@ struct cached {
 	uint64_t era;
 };
 
+const char type_not_yet[] = "";
 static struct table names;
 static struct region cache;
 _Atomic uint64_t peek_collections = 1;

@@ -13,7 +13,6 @@
 #include "fork.h"
 #include "guard.h"
 #include "interruption.h"
-#include "languages/languages.h"
 #include "languages/peek_name.h"
 #include "last_thread.h"
 #include "libgc/roots.h"
@@ -135,8 +134,7 @@ static void prepare(void)
 	                           .start_calls = start_calls,
 	                           .collection_step = collection_step,
 	                           .marks_are_final = marks_are_final,
-	                           .collection_ended = collection_ended,
-	                           .find_typer = languages_find_typer};
+	                           .collection_ended = collection_ended};
 	libc();
 	environment_start();
 	read_settings();

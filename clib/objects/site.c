@@ -184,7 +184,7 @@ static const struct site *cache(const struct site *site)
 
 static void choose_typer(struct site *site)
 {
-	site->typer = upcalls.find_typer(site->caller);
+	site->typer = languages_find_typer(site->caller);
 	any_has_many_types |= site_has_many_types(site);
 	any_has_headers |= site->typer.language && site->typer.language->read_header;
 }

@@ -11,7 +11,7 @@
 #include "base/process.h"
 #include "base/table.h"
 #include "format/record.h"
-#include "language.h"
+#include "languages/languages.h"
 #include "stack.h"
 
 /* What is known about an allocation when it reaches a hook. */

@@ -7,7 +7,6 @@
 /* A program finishes an object before it has made this many more. */
 enum { UNDER_CONSTRUCTION = 8 };
 
-const char type_not_yet[] = "";
 static const char unused[] = WIRE_UNUSED_TYPE;
 
 struct birth {

@@ -1,6 +1,6 @@
 #include "callers.h"
 
-#include "roles.h"
+#include "known_roles.h"
 #include "unwinder.h"
 
 /*
@@ -136,7 +136,8 @@ const struct site *callers_cached_site(const struct origin *direct)
 
 static enum role learn(uintptr_t address)
 {
-	const enum role known = role_in(entry_of(address)), role = known ? known : role_of(address);
+	const enum role known = role_in(entry_of(address)),
+	                role = known ? known : known_role_of(address);
 	unsigned rule = 0;
 	if (!known && role && !(address >> (64 - ADDRESS_SHIFT)) &&
 	    (role == ROLE_OWN || unwind_find_rule(address, &rule)))
@@ -183,7 +184,7 @@ void callers_find(struct origin *origin, struct stack_capture *frames)
 
 void callers_forget_all(void)
 {
-	roles_forget_all();
+	known_roles_forget_all();
 	for (size_t i = 0; i < sizeof cache / sizeof *cache; i++)
 		if (PEEK(cache[i]))
 			POKE(cache[i], 0);

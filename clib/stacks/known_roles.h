@@ -1,6 +1,6 @@
 /* Whose code each return address lies in, as the recorder has said. */
-#ifndef GCLIFE_ROLES_H
-#define GCLIFE_ROLES_H
+#ifndef GCLIFE_KNOWN_ROLES_H
+#define GCLIFE_KNOWN_ROLES_H
 
 #include "base/runtime.h"
 #include "format/question.h"
@@ -10,8 +10,8 @@
  * ROLE_UNKNOWN, even if it never comes. Without a recorder all code is the user's own. Hold no
  * lock.
  */
-enum role role_of(uintptr_t address);
+enum role known_role_of(uintptr_t address);
 /* Needs the records lock. */
-void roles_forget_all(void);
+void known_roles_forget_all(void);
 
 #endif

@@ -1,8 +1,8 @@
-#include "roles.h"
+#include "known_roles.h"
 
 #include "base/lock.h"
 #include "base/table.h"
-#include "objects/language.h"
+#include "languages/languages.h"
 #include "trace/modules.h"
 #include "trace/ring_writer.h"
 
@@ -73,7 +73,7 @@ static enum role remember(uintptr_t address, enum role role)
 {
 	HOLD(LOCK_RECORDS);
 	const struct language *language =
-	        role == ROLE_NAMELESS ? upcalls.find_typer((const void *)address).language : NULL;
+	        role == ROLE_NAMELESS ? languages_find_typer((const void *)address).language : NULL;
 	if (role >= ROLE_NAMELESS && !(language && language->read_header))
 		role = ROLE_OWN;
 	struct known *known = memory_keep(sizeof *known);
@@ -84,7 +84,7 @@ static enum role remember(uintptr_t address, enum role role)
 	return role;
 }
 
-enum role role_of(uintptr_t address)
+enum role known_role_of(uintptr_t address)
 {
 	struct ring_head *head = ring_connect();
 	const struct module *module = NULL;
@@ -96,7 +96,7 @@ enum role role_of(uintptr_t address)
 	return role;
 }
 
-void roles_forget_all(void)
+void known_roles_forget_all(void)
 {
 	table_clear(&known_roles);
 }
