@@ -38,7 +38,6 @@ libanalysis_a_SOURCES = \
 	analysis/export/spans.c \
 	analysis/findings/costly_sites.c \
 	analysis/findings/curve.c \
-	analysis/findings/finalizer_cycles.c \
 	analysis/findings/finder.c \
 	analysis/findings/findings.c \
 	analysis/findings/fragmentation.c \
@@ -48,6 +47,7 @@ libanalysis_a_SOURCES = \
 	analysis/findings/marking.c \
 	analysis/findings/pauses.c \
 	analysis/findings/peaks.c \
+	analysis/findings/unfinalized.c \
 	analysis/heap/answer.c \
 	analysis/heap/choice.c \
 	analysis/heap/debug_shapes.c \
@@ -81,7 +81,7 @@ libanalysis_a_SOURCES = \
 	analysis/languages/stalin.c \
 	analysis/languages/v.c \
 	analysis/model/cohorts.c \
-	analysis/model/cycles.c \
+	analysis/model/finalizer_cycles.c \
 	analysis/model/measure.c \
 	analysis/model/model.c \
 	analysis/model/population.c \
@@ -93,6 +93,7 @@ libanalysis_a_SOURCES = \
 	analysis/names/homonyms.c \
 	analysis/names/lookup.c \
 	analysis/names/names.c \
+	analysis/names/namings.c \
 	analysis/names/selection.c \
 	analysis/names/site_locations.c \
 	analysis/names/site_types.c \
@@ -128,6 +129,7 @@ libanalysis_a_SOURCES = \
 	analysis/symbols/symbol_table.c \
 	analysis/symbols/symbols.c \
 	analysis/text/demangle.c \
+	analysis/text/json.c \
 	analysis/text/text.c \
 	analysis/tune/replay.c \
 	analysis/tune/tune.c \

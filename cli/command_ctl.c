@@ -3,7 +3,7 @@
 #include "control_views.h"
 #include "failure.h"
 #include "recorder/ring_request.h"
-#include "report/view_json.h"
+#include "text/json.h"
 
 enum { EXIT_NO_MATCH = 1 };
 

@@ -2,7 +2,7 @@
 #include "cli.h"
 #include "failure.h"
 #include "read_traces.h"
-#include "report/view_json.h"
+#include "text/json.h"
 #include "tune/tune.h"
 
 enum { LARGEST_DIVISOR = 1000 };

@@ -3,7 +3,7 @@
 #include "failure.h"
 #include "heap/why.h"
 #include "read_traces.h"
-#include "report/view_json.h"
+#include "text/json.h"
 
 enum { DEFAULT_PATHS = 10, NOT_GIVEN = INT_MIN };
 

@@ -1,7 +1,7 @@
 #include "control_views.h"
 
 #include "calls/functions.h"
-#include "report/view_json.h"
+#include "text/json.h"
 #include "text/text.h"
 
 #define FOR_EACH_ROW(item, rows)                                                                   \

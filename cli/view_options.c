@@ -2,7 +2,7 @@
 
 #include "failure.h"
 #include "hosts/unmangle.h"
-#include "names/names.h"
+#include "names/namings.h"
 #include "read_traces.h"
 
 bool view_options_check(struct view_options *view, GError **error)
@@ -23,7 +23,7 @@ struct report *view_options_report(struct view_options *view, char *const *folde
 		                              ? &view->selection
 		                              : interests.selection;
 	interests.is_in_focus =
-	        view->selection.patterns[SELECT_FOCUS].texts ? names_are_in_focus : NULL;
+	        view->selection.patterns[SELECT_FOCUS].texts ? namings_are_in_focus : NULL;
 	interests.tags = grouping == BY_TAG;
 	*model = read_traces(folders, &interests, error);
 	struct report *report = *model ? report_new(*model, grouping, host_unmangle, error) : NULL;

@@ -1,7 +1,7 @@
 /* The calls as JSON. gclife-calls(1) lists the keys; they are only ever added to. */
 #include "call_table.h"
 #include "functions.h"
-#include "report/view_json.h"
+#include "text/json.h"
 
 static json_t *number(uint64_t value)
 {
@@ -54,7 +54,7 @@ static json_t *row_json(const struct call_table *table, const struct call_row *r
 static json_t *rows_json(const struct call_table *table)
 {
 	json_t *array = json_array();
-	FOR_EACH_ROW (row, table->rows) {
+	FOR_EACH_ITEM (const struct call_row, row, table->rows) {
 		json_t *object = row_json(table, row);
 		json_object_update_new(
 		        object, json_pack("{so so so so}", "counted", number(row->counted), "timed",
@@ -68,7 +68,7 @@ static json_t *rows_json(const struct call_table *table)
 static json_t *tree_json(const struct call_table *table)
 {
 	json_t *array = json_array();
-	FOR_EACH_ROW (row, table->tree) {
+	FOR_EACH_ITEM (const struct call_row, row, table->tree) {
 		json_t *object = row_json(table, row);
 		json_object_set_new(object, "depth", number(row->depth));
 		json_array_append_new(array, object);

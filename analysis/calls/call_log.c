@@ -1,7 +1,8 @@
 #include "call_log.h"
 
 #include "functions.h"
-#include "report/view_json.h"
+#include "report/report.h"
+#include "text/json.h"
 #include "text/text.h"
 
 enum { DEEPEST_INDENT = 40 };

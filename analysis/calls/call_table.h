@@ -13,10 +13,6 @@ struct call_row {
 	unsigned depth; /* in the tree */
 };
 
-#define FOR_EACH_ROW(item, rows)                                                                   \
-	for (const struct call_row *item = (const void *)(rows)->data, *end = item + (rows)->len;  \
-	     item < end; item++)
-
 struct call_table {
 	struct model *model;
 	GArray *rows; /* most own time first */

@@ -153,7 +153,7 @@ static char *summary_of(const struct call_table *table)
 {
 	g_autoptr(GHashTable) functions = g_hash_table_new(NULL, NULL);
 	double calls = 0;
-	FOR_EACH_ROW (row, table->rows) {
+	FOR_EACH_ITEM (const struct call_row, row, table->rows) {
 		calls += (double)row->calls;
 		g_hash_table_add(functions, (void *)row->function);
 	}

@@ -2,7 +2,7 @@
 
 #include "model/measure.h"
 #include "pairs.h"
-#include "report/view_json.h"
+#include "text/json.h"
 #include "text/text.h"
 
 #include <math.h>

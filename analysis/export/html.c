@@ -7,8 +7,9 @@
 #include "page.h"
 #include "page_chart.h"
 #include "page_rows.h"
-#include "report/view_json.h"
+#include "report/heap_parts.h"
 #include "retention.h"
+#include "text/json.h"
 #include "tune/tune.h"
 
 enum { PATH_BUDGET = 400 * 1000, FINDINGS_SHOWN = 8 };

@@ -1,6 +1,6 @@
 #include "page.h"
 
-#include "report/view_json.h"
+#include "text/json.h"
 #include "text/text.h"
 
 enum { LONGEST_TEXT = 12 * 1000 }; /* characters */

@@ -1,7 +1,7 @@
 #include "page_chart.h"
 
 #include "page.h"
-#include "report/view_json.h"
+#include "text/json.h"
 
 enum { TYPES_CHARTED = 8, COLLECTION_MARKS = 600 };
 

@@ -2,8 +2,8 @@
 #include "calls/calls.h"
 #include "export.h"
 #include "names/homonyms.h"
-#include "report/view_json.h"
 #include "spans.h"
+#include "text/json.h"
 #include "text/text.h"
 
 /* Linux hands out no pid or thread id from here on. */

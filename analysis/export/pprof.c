@@ -2,7 +2,7 @@
 #include "export.h"
 #include "format/wire.h"
 #include "origins.h"
-#include "report/view_json.h"
+#include "text/json.h"
 
 #include <zlib.h>
 

@@ -2,7 +2,7 @@
 
 #include "heap/answer.h"
 #include "page.h"
-#include "report/view_json.h"
+#include "text/json.h"
 
 enum { MOST_CAVEATS = 10 };
 

@@ -67,7 +67,7 @@ char *finder_callers_command(const struct finder *finder, const struct part *par
 char *finder_page_command(const struct finder *finder);
 
 /* The rules, a file for each. */
-void find_cycles(struct finder *finder);
+void find_finalizer_cycles(struct finder *finder);
 void find_growth(struct finder *finder);
 void find_costly_sites(struct finder *finder);
 void find_peaks(struct finder *finder);

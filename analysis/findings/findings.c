@@ -38,7 +38,7 @@ void findings_add(struct report *report, char *const *folders)
 	struct finder finder = {report, folders, texts};
 	report->findings = g_ptr_array_new();
 	find_hidden_pointers(&finder);
-	find_cycles(&finder);
+	find_finalizer_cycles(&finder);
 	find_growth(&finder);
 	find_costly_sites(&finder);
 	if (!report->model->interests.is_in_focus) { /* these speak of the whole heap */

@@ -19,7 +19,7 @@ struct state {
 };
 
 /* What becomes of the edges from one field in one state to one site. */
-struct turn {
+struct transition {
 	uint64_t offset;
 	uint32_t from, site;
 	bool is_interior;
@@ -43,8 +43,8 @@ struct walk {
 	struct model *model;
 	struct site_table *sites;
 	GPtrArray *states;
-	GHashTable *known_states, *turns;
-	struct turn *cache[CACHE_SIZE];
+	GHashTable *known_states, *transitions;
+	struct transition *cache[CACHE_SIZE];
 	uint32_t *state_of, *queue;
 	uint32_t queued, visited;
 	GArray *suspects; /* edges that wait */
@@ -63,18 +63,18 @@ static gboolean state_equal(const void *left, const void *right)
 	       a->view.is_array == b->view.is_array && a->view.is_guess == b->view.is_guess;
 }
 
-static guint turn_hash(const void *data)
+static guint transition_hash(const void *data)
 {
-	const struct turn *turn = data;
-	return (guint)((turn->offset + ((uint64_t)turn->from << 40) + ((uint64_t)turn->site << 20) +
-	                turn->is_interior) *
+	const struct transition *transition = data;
+	return (guint)((transition->offset + ((uint64_t)transition->from << 40) +
+	                ((uint64_t)transition->site << 20) + transition->is_interior) *
 	                       0x9e3779b97f4a7c15 >>
 	               40);
 }
 
-static gboolean turn_equal(const void *left, const void *right)
+static gboolean transition_equal(const void *left, const void *right)
 {
-	const struct turn *a = left, *b = right;
+	const struct transition *a = left, *b = right;
 	return a->offset == b->offset && a->from == b->from && a->site == b->site &&
 	       a->is_interior == b->is_interior;
 }
@@ -102,14 +102,14 @@ static struct cause cause_of(const struct state *from, const char *field)
 }
 
 /* libgc's own objects, between its roots and the program's, are no step. */
-static struct step *step_after(struct walk *walk, const struct turn *turn,
+static struct step *step_after(struct walk *walk, const struct transition *transition,
                                const struct site_facts *facts, const struct shape *declared)
 {
-	const struct state *from = state_at(walk, turn->from);
+	const struct state *from = state_at(walk, transition->from);
 	const char *type = declared && declared->name && !facts->has_type
 	                           ? model_text(walk->model, declared->name)
 	                           : NULL;
-	if (!turn->site && !from->step->parent && from->step->root_kind == ROOT_COLLECTOR)
+	if (!transition->site && !from->step->parent && from->step->root_kind == ROOT_COLLECTOR)
 		return from->step;
 	const bool is_renamed = type && walk->input->type &&
 	                        !name_stands_for(walk->model, walk->input->type, facts->name);
@@ -117,77 +117,78 @@ static struct step *step_after(struct walk *walk, const struct turn *turn,
 	                    (struct step){.name = is_renamed ? type : facts->name,
 	                                  .declared = is_renamed ? NULL : type,
 	                                  .is_rare = facts->is_rare,
-	                                  .cause = turn->is_suspect ? cause_of(from, turn->field)
-	                                                            : (struct cause){0}});
+	                                  .cause = transition->is_suspect
+	                                                   ? cause_of(from, transition->field)
+	                                                   : (struct cause){0}});
 }
 
-static void choose_views(struct walk *walk, struct turn *turn, struct typed typed)
+static void choose_views(struct walk *walk, struct transition *transition, struct typed typed)
 {
 	const uint64_t stride = typed.shape ? shape_stride(typed.shape) : 0;
-	turn->one = state_for(walk, turn->step, typed_view(typed));
+	transition->one = state_for(walk, transition->step, typed_view(typed));
 	if (stride && typed.extent == EXTENT_UNKNOWN) {
-		turn->many =
-		        state_for(walk, turn->step,
+		transition->many =
+		        state_for(walk, transition->step,
 		                  (struct view){typed.shape, true, typed.shape->fields != NULL});
-		turn->stride = stride;
+		transition->stride = stride;
 	}
 }
 
-static void work_out(struct walk *walk, struct turn *turn)
+static void work_out(struct walk *walk, struct transition *transition)
 {
-	const struct site_facts *facts = site_table_find(walk->sites, turn->site);
-	const uint64_t index = turn->offset / HEAP_WORD;
+	const struct site_facts *facts = site_table_find(walk->sites, transition->site);
+	const uint64_t index = transition->offset / HEAP_WORD;
 	const struct word word =
 	        index >= FIRST_LABEL
 	                ? (struct word){WORD_POINTER,
 	                                g_strdup(walk->graph->labels->pdata[index - FIRST_LABEL]),
 	                                NULL}
-	                : view_word(state_at(walk, turn->from)->view, turn->offset,
+	                : view_word(state_at(walk, transition->from)->view, transition->offset,
 	                            facts->typed.shape);
-	struct shape *declared = turn->is_interior ? NULL : word.target;
-	turn->is_suspect = word.kind == WORD_NUMBER;
-	turn->is_checked = word.kind != WORD_UNKNOWN;
-	turn->field = word.name ? model_text(walk->model, word.name) : NULL;
-	turn->step = step_after(walk, turn, facts, declared);
+	struct shape *declared = transition->is_interior ? NULL : word.target;
+	transition->is_suspect = word.kind == WORD_NUMBER;
+	transition->is_checked = word.kind != WORD_UNKNOWN;
+	transition->field = word.name ? model_text(walk->model, word.name) : NULL;
+	transition->step = step_after(walk, transition, facts, declared);
 	if (facts->typed.shape || !declared || (facts->has_type && declared->kind == SHAPE_NUMBER))
-		choose_views(walk, turn, facts->typed);
+		choose_views(walk, transition, facts->typed);
 	else
 		choose_views(
-		        walk, turn,
+		        walk, transition,
 		        (struct typed){declared, declared->fields ? EXTENT_UNKNOWN : EXTENT_MANY});
 	g_free(word.name);
 }
 
-static struct turn *turn_of(struct walk *walk, uint32_t from, uint32_t edge)
+static struct transition *transition_of(struct walk *walk, uint32_t from, uint32_t edge)
 {
 	const struct heap_graph *graph = walk->graph;
-	struct turn wanted = {.offset = (uint64_t)(graph->words[edge] / 2) * HEAP_WORD,
-	                      .from = from,
-	                      .site = graph->sites[graph->targets[edge]] / 2,
-	                      .is_interior = graph->words[edge] % 2};
+	struct transition wanted = {.offset = (uint64_t)(graph->words[edge] / 2) * HEAP_WORD,
+	                            .from = from,
+	                            .site = graph->sites[graph->targets[edge]] / 2,
+	                            .is_interior = graph->words[edge] % 2};
 	if (wanted.offset >= SMALL_OFFSET && graph->words[edge] / 2 < FIRST_LABEL)
 		wanted.offset = view_fold(state_at(walk, from)->view, wanted.offset);
-	struct turn **cached = &walk->cache[turn_hash(&wanted) % CACHE_SIZE];
-	if (G_LIKELY(*cached && turn_equal(*cached, &wanted)))
+	struct transition **cached = &walk->cache[transition_hash(&wanted) % CACHE_SIZE];
+	if (G_LIKELY(*cached && transition_equal(*cached, &wanted)))
 		return *cached;
-	if (!(*cached = g_hash_table_lookup(walk->turns, &wanted))) {
-		g_hash_table_add(walk->turns, *cached = g_memdup2(&wanted, sizeof wanted));
+	if (!(*cached = g_hash_table_lookup(walk->transitions, &wanted))) {
+		g_hash_table_add(walk->transitions, *cached = g_memdup2(&wanted, sizeof wanted));
 		work_out(walk, *cached);
 	}
 	return *cached;
 }
 
-static void take(struct walk *walk, struct turn *turn, uint32_t node)
+static void take(struct walk *walk, struct transition *transition, uint32_t node)
 {
 	const uint64_t size = walk->graph->sizes[node];
-	const bool is_many =
-	        turn->stride && size >= FEW_ELEMENTS * turn->stride && size % turn->stride == 0;
-	walk->state_of[node] = is_many ? turn->many : turn->one;
+	const bool is_many = transition->stride && size >= FEW_ELEMENTS * transition->stride &&
+	                     size % transition->stride == 0;
+	walk->state_of[node] = is_many ? transition->many : transition->one;
 	walk->queue[walk->queued++] = node;
-	turn->taken++;
+	transition->taken++;
 	if (heap_graph_counts(walk->graph, node)) {
-		turn->step->objects++;
-		turn->step->bytes += size;
+		transition->step->objects++;
+		transition->step->bytes += size;
 	}
 }
 
@@ -228,12 +229,13 @@ static void spread(struct walk *walk)
 				prefetch_target(walk, edge + AHEAD);
 			if (walk->state_of[graph->targets[edge]])
 				continue;
-			struct turn *turn = turn_of(walk, walk->state_of[source], edge);
-			if (turn->is_suspect)
+			struct transition *transition =
+			        transition_of(walk, walk->state_of[source], edge);
+			if (transition->is_suspect)
 				g_array_append_vals(walk->suspects, &(struct edge){source, edge},
 				                    1);
 			else
-				take(walk, turn, graph->targets[edge]);
+				take(walk, transition, graph->targets[edge]);
 		}
 	}
 }
@@ -242,7 +244,7 @@ static void take_if_new(struct walk *walk, struct edge edge)
 {
 	const uint32_t target = walk->graph->targets[edge.index];
 	if (!walk->state_of[target])
-		take(walk, turn_of(walk, walk->state_of[edge.source], edge.index), target);
+		take(walk, transition_of(walk, walk->state_of[edge.source], edge.index), target);
 }
 
 static void follow(struct walk *walk, struct edge edge)
@@ -319,24 +321,24 @@ static void adopt_the_rest(struct walk *walk)
 	}
 }
 
-static void book_turn(void *key, G_GNUC_UNUSED void *value, void *data)
+static void book_transition(void *key, G_GNUC_UNUSED void *value, void *data)
 {
-	const struct turn *turn = key;
+	const struct transition *transition = key;
 	const struct walk *walk = data;
-	const struct step *from = state_at(walk, turn->from)->step;
-	struct step *step = turn->step;
-	if (!turn->taken)
+	const struct step *from = state_at(walk, transition->from)->step;
+	struct step *step = transition->step;
+	if (!transition->taken)
 		return;
-	step->direct += step->parent == from ? turn->taken : 0;
-	step->interior += turn->is_interior ? turn->taken : 0;
-	step->unchecked += turn->is_checked ? 0 : turn->taken;
-	if (step->parent == from && turn->field) {
-		step_count_field(&step->fields, turn->field, turn->taken);
+	step->direct += step->parent == from ? transition->taken : 0;
+	step->interior += transition->is_interior ? transition->taken : 0;
+	step->unchecked += transition->is_checked ? 0 : transition->taken;
+	if (step->parent == from && transition->field) {
+		step_count_field(&step->fields, transition->field, transition->taken);
 	} else if (step->parent != from) {
-		g_autofree char *name =
-		        g_strconcat(from->name, turn->field && *turn->field != '[' ? "." : "",
-		                    turn->field, NULL);
-		step_count_field(&step->repeats, model_text(walk->model, name), turn->taken);
+		g_autofree char *name = g_strconcat(
+		        from->name, transition->field && *transition->field != '[' ? "." : "",
+		        transition->field, NULL);
+		step_count_field(&step->repeats, model_text(walk->model, name), transition->taken);
 	}
 }
 
@@ -352,7 +354,7 @@ static void visit_all(struct walk *walk)
 			follow_suspects(walk);
 	}
 	adopt_the_rest(walk);
-	g_hash_table_foreach(walk->turns, book_turn, walk);
+	g_hash_table_foreach(walk->transitions, book_transition, walk);
 }
 
 void walk_graph(struct steps *steps, struct heap_graph *graph, const struct walk_input *input)
@@ -361,7 +363,8 @@ void walk_graph(struct steps *steps, struct heap_graph *graph, const struct walk
 	uint32_t *state_of = large_array_new(graph->vertices, sizeof *state_of);
 	g_autoptr(GPtrArray) states = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(GHashTable) known_states = g_hash_table_new(state_hash, state_equal);
-	g_autoptr(GHashTable) turns = g_hash_table_new_full(turn_hash, turn_equal, g_free, NULL);
+	g_autoptr(GHashTable) transitions =
+	        g_hash_table_new_full(transition_hash, transition_equal, g_free, NULL);
 	*walk = (struct walk){.steps = steps,
 	                      .graph = graph,
 	                      .input = input,
@@ -369,7 +372,7 @@ void walk_graph(struct steps *steps, struct heap_graph *graph, const struct walk
 	                      .sites = site_table_new(graph, input),
 	                      .states = states,
 	                      .known_states = known_states,
-	                      .turns = turns,
+	                      .transitions = transitions,
 	                      .state_of = state_of,
 	                      .queue = large_array_new(graph->vertices, sizeof(uint32_t)),
 	                      .suspects = g_array_new(FALSE, FALSE, sizeof(struct edge))};

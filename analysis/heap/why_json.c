@@ -1,5 +1,6 @@
 /* The paths as JSON. gclife-why(1) lists the keys; they are only ever added to. */
 #include "answer.h"
+#include "text/json.h"
 
 static const char *const root_kinds[ROOT_KINDS] = {
         "uncollectable",  "global",    "registered",      "stack",
@@ -9,14 +10,6 @@ static const char *const root_kinds[ROOT_KINDS] = {
 static json_int_t number(uint64_t value)
 {
 	return (json_int_t)MIN(value, (uint64_t)INT64_MAX);
-}
-
-static json_t *texts_json(const GPtrArray *texts)
-{
-	json_t *array = json_array();
-	for (unsigned i = 0; i < texts->len; i++)
-		json_array_append_new(array, json_string(texts->pdata[i]));
-	return array;
 }
 
 static json_t *step_json(const struct step *step)

@@ -32,7 +32,7 @@ static void process_free(void *data)
 	g_array_unref(process->pauses);
 	g_array_unref(process->sparse);
 	g_array_unref(process->hidden_pointers);
-	g_clear_pointer(&process->cycles, g_hash_table_unref);
+	g_clear_pointer(&process->finalizer_cycles, g_hash_table_unref);
 	population_free(process->population);
 	g_clear_pointer(&process->calls, process->free_calls);
 	g_clear_pointer(&process->snapshots, g_ptr_array_unref);

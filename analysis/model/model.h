@@ -121,7 +121,7 @@ struct pause {
 };
 
 /* The finalizer cycles that are alike. */
-struct cycle {
+struct finalizer_cycle {
 	const struct site *finalized, *holder; /* the second may be null */
 	uint64_t offset;                       /* of the holder's word that closes them */
 	double count, objects, bytes;          /* the last two are of all that they pin */
@@ -162,8 +162,9 @@ struct process {
 	GPtrArray *sites, *threads, *modules;
 	GHashTable *sites_by_id, *threads_by_id, *stacks_by_id;
 	GArray *collections, *pauses;
-	GHashTable *cycles;       /* a set, from the latest search for them */
-	struct cycle *open_cycle; /* the next objects in the trace are its own; may be null */
+	GHashTable *finalizer_cycles; /* a set, from the latest search for them */
+	struct finalizer_cycle
+	        *open_cycle; /* the next objects in the trace are its own; may be null */
 	uint64_t cycle_search;
 	GArray *sparse, *hidden_pointers; /* the first from the latest search */
 	uint64_t sparse_collection;

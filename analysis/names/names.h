@@ -24,7 +24,5 @@ const char *names_distinct_function(struct symbols *symbols, const struct site *
 const char *names_inner(struct symbols *symbols, const struct site *site);
 /* As frames_of_stack(), without the frames that the user has hidden. */
 GArray *names_stack(struct symbols *symbols, const struct site *site, enum frame_naming naming);
-/* For `interests.is_in_focus`, with a selection. */
-bool names_are_in_focus(struct site *site);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "budget.h"
 #include "failure.h"
-#include "model/cycles.h"
+#include "model/finalizer_cycles.h"
 #include "model/population.h"
 #include "unpack.h"
 
@@ -188,9 +188,9 @@ static void take_pause(struct event_state *state, const struct event *event)
 static void take_cycles(struct event_state *state, const struct event *event)
 {
 	enum { SEARCH = 1, WORDS };
-	cycles_add(event_process(state, event), NUMBER(SEARCH),
-	           (const void *)event->values[WORDS].words,
-	           NUMBER(WORDS) * sizeof(uint64_t) / sizeof(struct wire_pinned));
+	finalizer_cycles_add(event_process(state, event), NUMBER(SEARCH),
+	                     (const void *)event->values[WORDS].words,
+	                     NUMBER(WORDS) * sizeof(uint64_t) / sizeof(struct wire_pinned));
 }
 
 static void take_recording_end(struct event_state *state, const struct event *event)

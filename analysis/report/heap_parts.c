@@ -78,3 +78,17 @@ void heap_parts_append(GString *text, const GArray *all)
 	}
 	table_finish(&table, text);
 }
+
+json_t *heap_parts_json(const struct report *report)
+{
+	json_t *array = json_array();
+	FOR_EACH_ITEM (const struct heap_parts, parts, report->heap_parts) {
+		json_t *object = json_pack("{sI sI}", "at_ns", (json_int_t)parts->time,
+		                           "heap_bytes", (json_int_t)parts->heap);
+		for (enum heap_use use = 0; use < HEAP_USES; use++)
+			json_object_set_new(object, heap_use_names[use],
+			                    json_integer((json_int_t)parts->bytes[use]));
+		json_array_append_new(array, object);
+	}
+	return array;
+}

@@ -4,6 +4,8 @@
 
 #include "report.h"
 
+#include <jansson.h>
+
 enum heap_use {
 	USE_LIVE,
 	USE_ROUNDING,
@@ -28,6 +30,7 @@ struct heap_parts heap_parts_of(const struct collection *collection);
  * from its start. Empty where the live bytes are not all known.
  */
 GArray *heap_parts_over_time(const struct report *report);
+json_t *heap_parts_json(const struct report *report);
 void heap_parts_append(GString *text, const GArray *all);
 
 #endif

@@ -1,24 +1,9 @@
 /* The report as JSON. gclife-report(1) lists the keys; they are only ever added to. */
-#include "view_json.h"
-
 #include "heap_parts.h"
 #include "names/names.h"
 #include "rows.h"
+#include "text/json.h"
 #include "text/text.h"
-
-/* Only a damaged trace can claim more than fits. */
-json_int_t whole_number(double value)
-{
-	return (json_int_t)CLAMP(value + 0.5, 0, 0x1p62);
-}
-
-json_t *texts_json(const GPtrArray *texts)
-{
-	json_t *array = json_array();
-	FOR_EACH (const char, text, texts)
-		json_array_append_new(array, json_string(text));
-	return array;
-}
 
 static json_t *distribution(const double *buckets, unsigned count, uint64_t (*start)(unsigned))
 {
@@ -157,38 +142,6 @@ static json_t *findings_json(const struct report *report)
 	return array;
 }
 
-/* Frees the value. */
-static GString *dump(json_t *value, size_t flags)
-{
-	char *dumped = json_dumps(value, JSON_INDENT(1) | flags);
-	GString *text = dumped ? g_string_new(NULL) : NULL;
-	if (dumped)
-		text_append_json(text, dumped, strlen(dumped));
-	free(dumped);
-	json_decref(value);
-	return text;
-}
-
-char *finish_json(json_t *root)
-{
-	GString *text = dump(root, 0);
-	return text ? g_string_free(g_string_append_c(text, '\n'), FALSE) : NULL;
-}
-
-json_t *heap_parts_json(const struct report *report)
-{
-	json_t *array = json_array();
-	FOR_EACH_ITEM (const struct heap_parts, parts, report->heap_parts) {
-		json_t *object = json_pack("{sI sI}", "at_ns", (json_int_t)parts->time,
-		                           "heap_bytes", (json_int_t)parts->heap);
-		for (enum heap_use use = 0; use < HEAP_USES; use++)
-			json_object_set_new(object, heap_use_names[use],
-			                    json_integer((json_int_t)parts->bytes[use]));
-		json_array_append_new(array, object);
-	}
-	return array;
-}
-
 static json_t *head_json(const struct report *report)
 {
 	const struct model *model = report->model;
@@ -213,7 +166,7 @@ static json_t *head_json(const struct report *report)
 /* Frees the value. */
 static bool put(FILE *out, const char *lead, json_t *value, size_t flags)
 {
-	g_autoptr(GString) text = dump(value, flags);
+	g_autoptr(GString) text = format_json(value, flags);
 	return text && fputs(lead, out) != EOF && fputs(text->str, out) != EOF;
 }
 

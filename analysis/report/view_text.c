@@ -59,10 +59,6 @@ static GArray *lines_of(const struct report *report, unsigned most_rows)
 	return lines;
 }
 
-#define FOR_EACH_LINE(item, lines)                                                                 \
-	for (const struct line *item = (const void *)(lines)->data, *end = item + (lines)->len;    \
-	     item < end; item++)
-
 static struct lifetimes lifetimes_of(const struct report *report, const struct line *line)
 {
 	struct lifetimes sum = {0};
@@ -87,7 +83,7 @@ static void append_counts(GString *text, const struct report *report, const GArr
 	struct table table =
 	        table_new((const char *[]){"born", "died", "freed", "alive", "bytes", "alive bytes",
 	                                   grouping_names[report->grouping], NULL});
-	FOR_EACH_LINE (line, lines) {
+	FOR_EACH_ITEM (const struct line, line, lines) {
 		add_figure(&table, report, text_count(line->tally.born));
 		add_figure(&table, report, text_count(line->tally.died));
 		add_figure(&table, report, text_count(line->tally.freed));
@@ -137,7 +133,7 @@ static void append_lifetimes(GString *text, const struct report *report, const G
 	struct table table = table_new((const char *[]){
 	        "<1ms", "<10ms", "<100ms", "<1s", "<10s", "more", "alive", "median if gone",
 	        "median if alive", grouping_names[report->grouping], NULL});
-	FOR_EACH_LINE (line, lines) {
+	FOR_EACH_ITEM (const struct line, line, lines) {
 		const struct lifetimes lifetimes = lifetimes_of(report, line);
 		add_shares(&table, &line->tally, lifetimes.lived_at_most, TIME_BUCKETS,
 		           TIME_BUCKETS_PER_DECADE, DECADES_SHOWN);
@@ -169,7 +165,7 @@ static void append_survival(GString *text, const struct report *report, const GA
 	struct table table = table_new(
 	        (const char *[]){"0", "1", "2-3", "4-7", "8-15", "16+", "alive", "median if gone",
 	                         "median if alive", grouping_names[report->grouping], NULL});
-	FOR_EACH_LINE (line, lines) {
+	FOR_EACH_ITEM (const struct line, line, lines) {
 		const struct lifetimes lifetimes = lifetimes_of(report, line);
 		add_shares(&table, &line->tally, lifetimes.survived, SURVIVAL_BUCKETS, 1,
 		           SURVIVALS_SHOWN);

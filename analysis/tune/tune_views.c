@@ -1,5 +1,5 @@
 #include "languages/languages.h"
-#include "report/view_json.h"
+#include "text/json.h"
 #include "text/text.h"
 #include "tune.h"
 

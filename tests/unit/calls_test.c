@@ -70,7 +70,7 @@ START_TEST(rows_and_tree_add_up)
 	ck_assert(unpack_calls(start(model), bytes, encode(random, bytes)));
 	struct call_table table = call_table_new(model);
 	ck_assert_uint_eq(table.rows->len, FUNCTIONS);
-	FOR_EACH_ROW (row, table.rows) {
+	FOR_EACH_ITEM (const struct call_row, row, table.rows) {
 		ck_assert_uint_eq(row->calls, expected[row->function->id].calls);
 		ck_assert_uint_eq(row->measured.own.of[COST_WALL], expected[row->function->id].own);
 		ck_assert_uint_eq(row->measured.total.of[COST_WALL],
@@ -78,7 +78,7 @@ START_TEST(rows_and_tree_add_up)
 		ck_assert_uint_eq(row->measured.total.of[COST_CPU],
 		                  expected[row->function->id].cpu);
 	}
-	FOR_EACH_ROW (path, table.tree) {
+	FOR_EACH_ITEM (const struct call_row, path, table.tree) {
 		ck_assert_uint_lt(path->depth, FUNCTIONS);
 		expected[path->function->id].calls -= path->calls;
 		expected[path->function->id].total -= path->measured.total.of[COST_WALL];
@@ -103,7 +103,7 @@ START_TEST(any_bytes_give_no_more_calls_than_they_can_hold)
 		refused += !unpack_calls(thread, bytes, sizeof bytes);
 	}
 	struct call_table table = call_table_new(model);
-	FOR_EACH_ROW (row, table.rows)
+	FOR_EACH_ITEM (const struct call_row, row, table.rows)
 		calls += row->calls;
 	ck_assert(refused > 0 && calls > 0 && calls <= 500 * sizeof bytes / 2);
 	g_free(call_table_text(&table, 5));

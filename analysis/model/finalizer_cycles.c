@@ -1,29 +1,31 @@
-#include "cycles.h"
+#include "finalizer_cycles.h"
 
 #include "population.h"
 
 static guint cycle_hash(const void *data)
 {
-	const struct cycle *cycle = data;
+	const struct finalizer_cycle *cycle = data;
 	return (g_direct_hash(cycle->finalized) * 31 + g_direct_hash(cycle->holder)) * 31 +
 	       (guint)cycle->offset;
 }
 
 static gboolean cycle_equal(const void *left, const void *right)
 {
-	const struct cycle *a = left, *b = right;
+	const struct finalizer_cycle *a = left, *b = right;
 	return a->finalized == b->finalized && a->holder == b->holder && a->offset == b->offset;
 }
 
-static struct cycle *cycle_for(struct process *process, const struct site *finalized,
-                               const struct wire_pinned *row)
+static struct finalizer_cycle *cycle_for(struct process *process, const struct site *finalized,
+                                         const struct wire_pinned *row)
 {
 	struct site *holder = NULL;
 	population_look_up(process->population, row->holder, &holder, &(uint64_t){0});
-	const struct cycle wanted = {finalized, holder, .offset = row->offset_plus_one - 1};
-	struct cycle *cycle = g_hash_table_lookup(process->cycles, &wanted);
+	const struct finalizer_cycle wanted = {finalized, holder,
+	                                       .offset = row->offset_plus_one - 1};
+	struct finalizer_cycle *cycle = g_hash_table_lookup(process->finalizer_cycles, &wanted);
 	if (!cycle)
-		g_hash_table_add(process->cycles, cycle = g_memdup2(&wanted, sizeof wanted));
+		g_hash_table_add(process->finalizer_cycles,
+		                 cycle = g_memdup2(&wanted, sizeof wanted));
 	return cycle;
 }
 
@@ -43,12 +45,13 @@ static void add_row(struct process *process, const struct wire_pinned *row)
 	process->open_cycle->bytes += weight * (double)size;
 }
 
-void cycles_add(struct process *process, uint64_t search, const struct wire_pinned *rows,
-                size_t count)
+void finalizer_cycles_add(struct process *process, uint64_t search, const struct wire_pinned *rows,
+                          size_t count)
 {
-	if (!process->cycles || search != process->cycle_search) {
-		g_clear_pointer(&process->cycles, g_hash_table_unref);
-		process->cycles = g_hash_table_new_full(cycle_hash, cycle_equal, g_free, NULL);
+	if (!process->finalizer_cycles || search != process->cycle_search) {
+		g_clear_pointer(&process->finalizer_cycles, g_hash_table_unref);
+		process->finalizer_cycles =
+		        g_hash_table_new_full(cycle_hash, cycle_equal, g_free, NULL);
 		process->open_cycle = NULL;
 		process->cycle_search = search;
 		FOR_EACH (struct site, site, process->sites)

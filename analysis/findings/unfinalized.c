@@ -5,12 +5,12 @@
 
 /* The cycles of one type in one process. */
 struct sum {
-	const struct cycle *commonest;
+	const struct finalizer_cycle *commonest;
 	double count, objects, bytes;
 };
 
 static const char *closing_word(struct finder *finder, const struct process *process,
-                                const struct cycle *cycle)
+                                const struct finalizer_cycle *cycle)
 {
 	if (!cycle->holder)
 		return "an object that was not recorded";
@@ -28,7 +28,7 @@ static const char *closing_word(struct finder *finder, const struct process *pro
 static void add_cycles(struct finder *finder, const struct process *process, const char *type,
                        const struct sum *sum)
 {
-	const struct cycle *cycle = sum->commonest;
+	const struct finalizer_cycle *cycle = sum->commonest;
 	struct symbols *symbols = finder->report->symbols;
 	const bool is_one_object = cycle->objects == cycle->count && !process->sample;
 	const char *place = names_site(symbols, cycle->finalized);
@@ -65,9 +65,9 @@ static void judge_process(struct finder *finder, const struct process *process)
 	g_autoptr(GHashTable) sums = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	GHashTableIter each;
 	void *key, *value;
-	for (g_hash_table_iter_init(&each, process->cycles);
+	for (g_hash_table_iter_init(&each, process->finalizer_cycles);
 	     g_hash_table_iter_next(&each, &key, NULL);) {
-		const struct cycle *cycle = key;
+		const struct finalizer_cycle *cycle = key;
 		const char *type = names_type(finder->report->symbols, cycle->finalized);
 		struct sum *sum = g_hash_table_lookup(sums, type);
 		if (!sum)
@@ -83,9 +83,9 @@ static void judge_process(struct finder *finder, const struct process *process)
 			add_cycles(finder, process, key, value);
 }
 
-void find_cycles(struct finder *finder)
+void find_finalizer_cycles(struct finder *finder)
 {
 	FOR_EACH (struct process, process, finder->report->model->processes)
-		if (process->cycles)
+		if (process->finalizer_cycles)
 			judge_process(finder, process);
 }

@@ -1,0 +1,161 @@
+#include "namings.h"
+
+#include "selection.h"
+#include "site_locations.h"
+#include "site_types.h"
+
+#define HIDDEN "(hidden)"
+
+static struct selection *selection_of(const struct site *site)
+{
+	return site->process->model->interests.selection;
+}
+
+static const struct location *location_at(const GArray *frames, unsigned index)
+{
+	return &g_array_index(frames, struct named_frame, index).location;
+}
+
+void namings_prune(const struct site *site, GArray *frames)
+{
+	struct selection *selection = selection_of(site);
+	unsigned first = 0, kept = 0;
+	for (unsigned i = 0; selection && i < frames->len; i++) {
+		if (!selection_matches_location(selection, SELECT_ALLOCATOR,
+		                                location_at(frames, i)))
+			continue;
+		selection->lacks_callers |= i + 1 == frames->len;
+		first = MIN(i + 1, frames->len - 1);
+	}
+	for (unsigned i = first; i < frames->len; i++)
+		if (!selection_matches_location(selection, SELECT_HIDE, location_at(frames, i)))
+			g_array_index(frames, struct named_frame, kept++) =
+			        g_array_index(frames, struct named_frame, i);
+	g_array_set_size(frames, kept);
+}
+
+/* The user's, or else the library's. Null if there are none. */
+static const struct named_frame *innermost_own(const GArray *frames)
+{
+	const struct named_frame *best = NULL;
+	FOR_EACH_ITEM (const struct named_frame, frame, frames)
+		best = best && best->location.role <= frame->location.role ? best : frame;
+	return best;
+}
+
+static bool is_selected(const struct site *site, enum selector selector,
+                        const struct naming *naming)
+{
+	struct selection *selection = selection_of(site);
+	if (selection_matches(selection, selector, naming->name.text))
+		return true;
+	/* A name with a prefix may have been pasted from a report. */
+	for (char **text = selection ? selection->patterns[selector].texts : NULL; text && *text;
+	     text++)
+		if (naming->has_home && name_fits_home(*text, naming->name, &naming->home))
+			return selection->patterns[selector].has_matched = true;
+	return false;
+}
+
+static struct naming naming_of_place(const struct site *site)
+{
+	const char *colon = strrchr(site->place, ':');
+	struct naming naming = {
+	        .name = {NAME_PLACE, site->place, 0, colon ? (size_t)(colon - site->place) : 0}};
+	naming.has_home = home_from_mark(site->process, site->source, &naming.home);
+	return naming;
+}
+
+static struct naming naming_of_frame(struct units *units, const struct named_frame *frame,
+                                     bool as_place)
+{
+	struct naming naming = {
+	        .name = location_name(frame->code.process->model, &frame->location, as_place)};
+	naming.has_home = frame_home(units, frame, &naming.home);
+	return naming;
+}
+
+static struct namings namings_from_code(struct symbols *symbols, struct units *units,
+                                        const struct site *site)
+{
+	struct model *model = site->process->model;
+	g_autoptr(GArray) frames = frames_of_site(symbols, site);
+	const char *inner = *site->place ? site->place
+	                                 : location_name(model, location_at(frames, 0), true).text;
+	namings_prune(site, frames);
+	const struct named_frame *own = innermost_own(frames);
+	const struct naming hidden = {.name = {NAME_LABEL, model_text(model, HIDDEN), 0, 0}};
+	if (!own)
+		return (struct namings){hidden, hidden, {.name.text = ""}, inner};
+	struct naming function = {.name = {NAME_SITE_FUNCTION, own->location.function, 0, 0}};
+	function.has_home = units_function_home(units, own->code, own->depth, &function.home);
+	return (struct namings){naming_of_frame(units, own, *site->place),
+	                        naming_of_frame(units, own, true), function, inner};
+}
+
+/* Only the file that defines a type in an anonymous namespace can make its objects. */
+static bool home_of_private_class(struct symbols *symbols, struct units *units,
+                                  const struct site *site, struct home *home)
+{
+	if (!strstr(site->type, "(anonymous namespace)::") && !strstr(site->type, "{anonymous}::"))
+		return false;
+	g_autoptr(GArray) frames = frames_of_site(symbols, site);
+	const struct named_frame *own = innermost_own(frames);
+	return own && units_file_home(units, own->code, home);
+}
+
+static struct naming naming_of_type(struct symbols *symbols, struct units *units,
+                                    const struct site *site)
+{
+	struct naming naming = {.name = {NAME_TYPE, site->type, 0, 0}};
+	naming.has_home = home_from_mark(site->process, site->type_source, &naming.home) ||
+	                  home_of_private_class(symbols, units, site, &naming.home);
+	return naming;
+}
+
+struct namings namings_of(struct symbols *symbols, struct units *units, struct site *site)
+{
+	struct selection *selection = selection_of(site);
+	const struct naming place = naming_of_place(site);
+	if (!*site->place)
+		site_find_type(symbols, site);
+	const bool is_allocator = selection_matches(selection, SELECT_ALLOCATOR, site->function) ||
+	                          is_selected(site, SELECT_ALLOCATOR, &place);
+	struct namings namings = {
+	        place,
+	        place,
+	        {{NAME_SITE_FUNCTION, site->function, 0, 0}, place.home, place.has_home},
+	        site->place};
+	if (!*site->place || (is_allocator && site->stack) ||
+	    selection_matches(selection, SELECT_HIDE, site->function) ||
+	    is_selected(site, SELECT_HIDE, &place))
+		namings = namings_from_code(symbols, units, site);
+	if (is_allocator && !site->stack)
+		selection->lacks_callers = true;
+	const struct naming type = naming_of_type(symbols, units, site);
+	if (*site->type && !is_selected(site, SELECT_HIDE, &type))
+		namings.type = type;
+	if (*site->inner)
+		namings.inner = site->inner;
+	return namings;
+}
+
+bool namings_are_in_focus(struct site *site)
+{
+	struct selection *selection = selection_of(site);
+	if (!selection->symbols) {
+		selection->symbols = symbols_new(site->process->model, selection->unmangle);
+		selection->units = units_new(selection->symbols);
+	}
+	const struct namings namings = namings_of(selection->symbols, selection->units, site);
+	const char *const texts[] = {site->type, site->place, site->function, site->inner,
+	                             site->inner_function};
+	g_autoptr(GArray) locations = site_locations(selection->symbols, site);
+	bool are = is_selected(site, SELECT_FOCUS, &namings.type) ||
+	           is_selected(site, SELECT_FOCUS, &namings.site);
+	for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+		are |= selection_matches(selection, SELECT_FOCUS, texts[i]);
+	FOR_EACH_ITEM (const struct location, location, locations)
+		are |= selection_matches_location(selection, SELECT_FOCUS, location);
+	return are;
+}
