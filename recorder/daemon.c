@@ -1,6 +1,7 @@
 #include "daemon.h"
 
 #include "failure.h"
+#include "notice.h"
 #include "proc.h"
 #include "scratch.h"
 
@@ -14,9 +15,9 @@
 #include <sys/pidfd.h>
 #include <sys/un.h>
 
-enum { STOP_TIMEOUT_MS = 10 * 1000 };
+enum { STOP_TIMEOUT_MS = 10 * 1000, RETRY_US = 50 * 1000, QUIET_TRIES = 10, TRIES = 400 };
 
-/* The daemon's longest socket name, below the home. */
+/* The longest path of a socket that the daemon makes, relative to LTTNG_HOME. */
 #define LONGEST_SOCKET "/.lttng/ustconsumerd64/command"
 
 static bool can_hold_daemon(const char *home)
@@ -25,7 +26,10 @@ static bool can_hold_daemon(const char *home)
 	       strlen(home) + sizeof LONGEST_SOCKET <= sizeof((struct sockaddr_un){0}).sun_path;
 }
 
-/* Root's is fixed. A user without a usable home gets one for this recording alone. */
+/*
+ * Returns the folder of the daemon's sockets, which for root is fixed. A user without a usable home
+ * gets a folder in `scratch`, for this recording alone.
+ */
 static char *find_run_folder(const char *scratch)
 {
 	if (getuid() == 0)
@@ -51,7 +55,10 @@ void daemon_unlock(struct daemon *daemon)
 	daemon->lock = -1;
 }
 
-/* The running daemon's pid and the time when that was written, which no other daemon shares. */
+/*
+ * Returns a text that identifies the running daemon: its pid, the time at which it wrote that, and
+ * our pid namespace. In a container that shares the daemon, the same pid is some other process.
+ */
 static char *identify(const struct daemon *daemon)
 {
 	g_autofree char *path = g_build_filename(daemon->run_folder, "lttng-sessiond.pid", NULL),
@@ -59,8 +66,9 @@ static char *identify(const struct daemon *daemon)
 	struct stat status;
 	if (stat(path, &status) != 0 || !g_file_get_contents(path, &pid, NULL, NULL))
 		return NULL;
-	return g_strdup_printf("%s %jd.%09ld\n", g_strstrip(pid), (intmax_t)status.st_mtim.tv_sec,
-	                       status.st_mtim.tv_nsec);
+	return g_strdup_printf("%s %jd.%09ld %" G_GUINT64_FORMAT "\n", g_strstrip(pid),
+	                       (intmax_t)status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
+	                       proc_own_pid_space());
 }
 
 static char *mark_path(const struct daemon *daemon)
@@ -72,17 +80,29 @@ static void prepare_daemon(G_GNUC_UNUSED void *unused)
 {
 	sigset_t none;
 	sigemptyset(&none);
-	proc_raise_file_limit(); /* LTTng does so itself only for root */
+	proc_raise_file_limit(); /* LTTng does this itself only for root */
 	setsid();                /* Ctrl-C is for the program */
 	sigprocmask(SIG_SETMASK, &none, NULL);
 }
 
-static bool start(const struct daemon *daemon, GError **error)
+/* Whether the process in the pid file is a daemon that has not ended. */
+static bool has_process(const struct daemon *daemon)
+{
+	g_autofree char *identity = identify(daemon);
+	g_autofree char *status =
+	        identity ? proc_read((pid_t)g_ascii_strtoll(identity, NULL, 10), "status", NULL)
+	                 : NULL;
+	return status && g_str_has_prefix(status, "Name:\tlttng-sessiond\n") &&
+	       !strstr(status, "\nState:\tZ");
+}
+
+/* With `may_retry`, it is no failure if someone else is starting a daemon at the same moment. */
+static bool start(const struct daemon *daemon, bool may_retry, GError **error)
 {
 	g_autofree char *complaint = NULL;
 	g_autoptr(GError) cause = NULL;
 	int status;
-	/* Or one relay that stops answering would hold up all of the daemon's sessions for good. */
+	/* Without a timeout, one silent relay would block all of the daemon's sessions for good. */
 	g_auto(GStrv) environment =
 	        g_environ_setenv(g_get_environ(), "LTTNG_NETWORK_SOCKET_TIMEOUT", "10000", FALSE);
 	if (!g_spawn_sync("/", (char *[]){"lttng-sessiond", "--daemonize", "--no-kernel", NULL},
@@ -91,6 +111,7 @@ static bool start(const struct daemon *daemon, GError **error)
 		return fail(error, "%s. Install the package lttng-tools", cause->message);
 	if (status != 0)
 		return lttng_session_daemon_alive() == 1 ||
+		       (may_retry && strstr(complaint, "already running")) ||
 		       fail(error, "lttng-sessiond did not start: %s",
 		            *g_strstrip(complaint) ? complaint : "run it by hand to see why");
 	g_autofree char *identity = identify(daemon), *mark = mark_path(daemon);
@@ -100,8 +121,22 @@ static bool start(const struct daemon *daemon, GError **error)
 bool daemon_acquire(struct daemon *daemon, const char *scratch, GError **error)
 {
 	*daemon = (struct daemon){find_run_folder(scratch), -1};
-	return take_lock(daemon, error) &&
-	       (lttng_session_daemon_alive() == 1 || start(daemon, error));
+	if (!take_lock(daemon, error))
+		return false;
+	/*
+	 * A daemon that is starting or stopping does not answer. We must not start a second one
+	 * then, because the one that stops would remove the sockets of the new one.
+	 */
+	for (int tries = 0; tries <= TRIES && lttng_session_daemon_alive() != 1; tries++) {
+		if (tries == QUIET_TRIES)
+			notice("waiting for a session daemon that is starting or stopping");
+		if (tries)
+			g_usleep(RETRY_US);
+		if ((tries == TRIES || !has_process(daemon)) &&
+		    !start(daemon, tries < TRIES, error))
+			return false;
+	}
+	return true;
 }
 
 static bool is_idle(void)

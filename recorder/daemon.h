@@ -1,6 +1,6 @@
 /*
- * The LTTng session daemon. If the user has none, gclife starts one and leaves a mark; the last
- * recording to finish then stops it. A daemon without that mark is someone else's, and stays.
+ * The LTTng session daemon. If the user has none, gclife starts one and writes a marker file, and
+ * the last recording to finish stops it. A daemon without that file is someone else's, and stays.
  */
 #ifndef GCLIFE_DAEMON_H
 #define GCLIFE_DAEMON_H
@@ -13,11 +13,11 @@ struct daemon {
 	int lock; /* -1 unless held */
 };
 
-/* Makes sure that one runs, and holds the lock, so that no other gclife stops it meanwhile. */
+/* Makes sure that a daemon runs. It keeps a lock, so that no other gclife stops that daemon. */
 bool daemon_acquire(struct daemon *daemon, const char *scratch, GError **error);
-/* Once our session exists, that keeps it running. */
+/* Call this once our session exists. No gclife stops a daemon that has a session. */
 void daemon_unlock(struct daemon *daemon);
-/* Stops it if gclife started it and it has no session left. */
+/* Stops the daemon if a gclife started it and it has no session left. */
 void daemon_release(struct daemon *daemon);
 
 #endif
