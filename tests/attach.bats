@@ -62,14 +62,17 @@ no_session_is_left() { ! lttng --mi xml list | grep gclife-; }
 	detach
 	order s1
 	ticker=$(dirname "$(grep -l gclife-ticker /proc/"$server"/task/*/comm)")
-	sleeps_through_work() {
-		local before
-		before=$(grep ctxt_switches "$ticker/status")
-		order r1000
-		sleep 0.25
-		[ "$before" = "$(grep ctxt_switches "$ticker/status")" ]
+	# The arguments of its system call: an address, FUTEX_WAIT, TICKS_ASLEEP and no timeout.
+	sleeps_for_good() {
+		local call
+		read -r call <"$ticker/syscall"
+		[[ $call =~ ^[0-9]+\ 0x[1-9a-f][0-9a-f]*\ 0x0\ 0x0\ 0x0\  ]]
 	}
-	wait_for sleeps_through_work
+	wait_for sleeps_for_good
+	before=$(grep ctxt_switches "$ticker/status")
+	order r1000
+	sleeps_for_good
+	equal "$(grep ctxt_switches "$ticker/status")" "$before"
 }
 
 @test "attach takes one process, beside other recordings, and ends with it" {

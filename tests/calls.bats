@@ -9,7 +9,7 @@ known_counts='fib 21891, give_up 100, main 1, nap 5, risky 100'
 known_paths='main 1, main/fib 21891, main/nap 5, main/risky 100, main/risky/give_up 100'
 
 check_times() {
-	equal "$(of nap '.total_ns >= 1e8 and .own_ns == .total_ns and .cpu_ns < .total_ns / 5')" true
+	equal "$(of nap '.total_ns >= 1e8 and .own_ns == .total_ns and .total_ns - .cpu_ns > 8e7')" true
 	equal "$(ask '[.rows[].own_ns] | add')" "$(of main .total_ns)"
 	equal "$(of risky '.total_ns - .own_ns')" "$(of give_up .total_ns)"
 }
@@ -55,7 +55,7 @@ callers() {
 		contains "$output" "$line"
 	done
 	run -2 gclife record -o other --count 'fib/x' -- touch ran
-	contains "$output" "--count 'fib/x' is no pattern: after the /"
+	contains "$output" "--count 'fib/x' is not a valid pattern: after the /"
 	[ ! -e ran ]
 	[ ! -e other ]
 	build "$cases/cycles.c"

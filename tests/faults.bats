@@ -123,7 +123,13 @@ needs_own_daemon() { [ -n "$daemon_pid" ] || skip 'the session daemon is not our
 	use_small_disk 64m
 	fill() {
 		fallocate -l "$(df -B 1 --output=avail . | tail -n 1)" filler || head -c 64m /dev/zero >filler || true
-		sleep 0.2
+		# The recorder's thread "disk" looks at the free space once between two sleeps.
+		local thread before
+		thread=$(grep -lx disk "/proc/$(ps -o ppid= -p "$(cat "$out")" | xargs)"/task/*/comm)
+		sleeps() { awk '/^voluntary_ctxt/ { print $2 }' "${thread%comm}status"; }
+		has_looked() { (($(sleeps) > before + 2)); }
+		before=$(sleeps)
+		wait_for has_looked
 	}
 	suffer fill '--plain --deaths marks' 50000
 	rm filler

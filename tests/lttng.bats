@@ -46,9 +46,15 @@ finish() {
 	./traced 2 1
 	consumer=$(pgrep -P "$daemon_pid" lttng-consumerd)
 	kill -STOP "$consumer"
-	(sleep 1.5 && kill -CONT "$consumer") 3>&- &
-	made=$(GCLIFE_DEATHS=marks ./traced 12 1)
+	GCLIFE_DEATHS=marks ./traced 12 1 >made 3>&- &
+	# LTTng-UST waits for room by calling poll() with no descriptors.
+	is_blocked() { grep -qs poll "/proc/$1"/task/*/wchan; }
+	blocked=0
+	wait_for is_blocked $! || blocked=$?
+	kill -CONT "$consumer"
 	wait $!
+	equal "$blocked" 0
+	made=$(cat made)
 	finish
 	equal "$(query '[.complete, .lost_events, .processes[1].deaths]') $(query '.rows[0].born' process)" "[true,0,\"marks\"] $made"
 }

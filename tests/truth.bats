@@ -108,7 +108,8 @@ is_incomplete() {
 		between "$(query .total.alive)" 0 800 # stale words in their stacks and registers hold about ten each
 	done
 	for _ in 1 2 3 4 5 6; do # the signal often finds the world stopped
-		record '' timeout --foreground -s INT 0.2 ./traced 4 wait
+		# shellcheck disable=SC2016 # for the inner shell
+		record '' sh -c 'env --default-signal=INT ./traced 4 wait | { read -r pid && kill -INT "$pid"; }'
 		equal "$(query '[.complete, .total.alive < 200]')" '[true,true]'
 	done
 }
@@ -221,8 +222,8 @@ is_incomplete() {
 	babeltrace2 trace | sed -n 's/.*gclife:pause.* pause_ns = \([0-9]*\).*/\1/p; s/.*census = 0.*last_pause_ns = \([0-9]*\).*/\1/p' >stops
 	equal "$(query '[.pauses.longest_ns, .pauses.total_ns]')" "$(jq -sc '[max, add]' stops)"
 	(($(wc -l <stops) > $(query .collections)))
-	# The program's own hook runs just after ours, at both ends of a stop.
-	equal "$(query ".pauses.longest_ns / 1e6 / $(cut -d ' ' -f 3 stdout) | . > 0.8 and . < 1.25")" true
+	read -r least most <stdout
+	between "$(query .pauses.longest_ns)" "$least" "$most"
 }
 
 @test "a libgc that sends no events for stopping the world has pauses too" {
@@ -244,15 +245,17 @@ is_incomplete() {
 }
 
 @test "top never takes a collection whose deaths are still to come for one that kept everything" {
-	sed 's/usleep(1000)/usleep(50)/; s/i % 700/i % 70/; s/i < 9000/i < 20000/' "$truth/top_kept.c" >program.c
-	build program.c
+	build "$truth/top_kept.c"
 	./traced 3>&- &
 	program=$!
-	sleep 0.2
-	gclife top "$program" >frames
+	wait_for grep -q libgclife "/proc/$program/maps"
+	gclife top "$program" >frames 3>&- &
+	has_frames() { awk '/struct junk/ { print $4, $5 }' frames >kept && (($(grep -c kB kept) >= 4)); }
+	wait_for has_frames || true
+	touch stop
 	wait "$program"
-	awk '/struct junk/ { print $4, $5 }' frames >kept
-	between "$(grep -c kB kept)" 3 1000
+	wait $!
+	has_frames
 	equal "$(awk '$2 != "B" && !($2 == "kB" && $1 <= 5)' kept)" ''
 }
 

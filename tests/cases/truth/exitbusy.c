@@ -1,6 +1,6 @@
 /*
- * So many threads allocate while main returns, or with a second argument waits for a signal. Each holds
- * one object, so only a few are alive.
+ * Threads allocate while main returns. The first argument is their number. With a second argument,
+ * main prints its pid and waits for a signal. Each thread holds one object, so only a few are alive.
  */
 #define GC_THREADS
 #include <gc.h>
@@ -23,8 +23,11 @@ int main(int c, char **v)
 	pthread_t t;
 	for (int i = 0; i < atoi(v[1]); i++)
 		pthread_create(&t, 0, w, 0);
-	usleep(200000);
-	if (c > 2)
+	while (GC_get_gc_no() < 20)
+		usleep(1000);
+	if (c > 2) {
+		dprintf(STDOUT_FILENO, "%d\n", getpid());
 		pause();
+	}
 	return 0;
 }

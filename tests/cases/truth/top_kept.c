@@ -1,4 +1,7 @@
-/* Each collection keeps one or two objects of 1 kB, of the 700 that were made since the last. */
+/*
+ * Each collection keeps one or two objects of 1 kB, of the 70 that were made since the last. The
+ * program runs until the file "stop" exists.
+ */
 #include <gc.h>
 #include <unistd.h>
 struct junk {
@@ -9,10 +12,10 @@ int main(void)
 	GC_INIT();
 	GC_expand_hp(4 << 20);
 	void *volatile p;
-	for (int i = 0; i < 9000; i++) {
+	for (int i = 0; access("stop", F_OK) != 0; i++) {
 		p = GC_MALLOC(sizeof(struct junk));
-		usleep(1000);
-		if (i % 700 == 0)
+		usleep(50);
+		if (i % 70 == 0)
 			GC_gcollect();
 	}
 }
