@@ -1,4 +1,4 @@
-/* The subcommands, and what they share. Only this folder prints or exits. */
+/* The subcommands. Only this folder prints or exits. */
 #ifndef GCLIFE_CLI_H
 #define GCLIFE_CLI_H
 
@@ -6,7 +6,7 @@
 #include "messages.h"
 #include "options.h"
 
-/* Each gets the arguments from its own name on, and gives the exit status. */
+/* Each function takes the arguments from its subcommand's name on, and returns the exit status. */
 int command_compile(const struct host *host, char **arguments);
 int command_record(char **arguments);
 int command_attach(char **arguments);
@@ -20,7 +20,7 @@ int command_tune(char **arguments);
 int command_diff(char **arguments);
 int command_check(char **arguments);
 int command_export(char **arguments);
-/* gclife under another name, gclife-NAME or nim. These get the arguments after that. */
+/* These run when gclife is called as gclife-NAME or as nim. `arguments` leaves that name out. */
 int command_cc_wrapper(const char *name, char **arguments);
 int command_archiver_wrapper(const char *name, char **arguments);
 int command_nim_wrapper(char **arguments);

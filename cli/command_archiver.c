@@ -1,10 +1,10 @@
-/* gclife as the ar and ranlib that CMake looks for beside a compiler. */
+/* gclife stands in for the ar and ranlib that CMake looks for beside a compiler. */
 #include "cli.h"
 #include "real_tool.h"
 
 #include <unistd.h>
 
-/* The compiler's answer to an option such as -print-prog-name=ar, or null. */
+/* Returns what the compiler prints for an option such as -print-prog-name=ar, or null. */
 static char *ask(char **compiler, const char *question, GError **error)
 {
 	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
@@ -35,7 +35,7 @@ int command_archiver_wrapper(const char *name, char **arguments)
 	g_strv_builder_add(builder, tool);
 	if (plugin)
 		g_strv_builder_add_many(builder, "--plugin", plugin, NULL);
-	/* After --plugin, ar takes its letters only with a hyphen. */
+	/* After --plugin, ar accepts its operation letters only with a hyphen in front. */
 	g_autofree char *letters =
 	        plugin && g_str_has_suffix(name, "-ar") && *arguments && !strchr("-@", **arguments)
 	                ? g_strconcat("-", *arguments++, NULL)

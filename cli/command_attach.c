@@ -12,7 +12,7 @@
 
 enum { LONGEST_SECONDS = 2 * 1000 * 1000 };
 
-/* -1 without a text. */
+/* If `text` is null, the duration is -1, which means no limit. */
 static bool read_duration(const char *text, int *milliseconds, GError **error)
 {
 	char *end = NULL;

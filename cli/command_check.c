@@ -41,21 +41,22 @@ int command_check(char **arguments)
 	        {"max-alive", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &limits[MEASURE_ALIVE],
 	         "Limit the objects alive at the end", "[NAME=]N"},
 	        {"max-alive-bytes", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &limits[MEASURE_ALIVE_BYTES],
-	         "Limit their bytes", "[NAME=]N"},
+	         "Limit the bytes alive at the end", "[NAME=]N"},
 	        {"max-allocations", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &limits[MEASURE_BORN],
 	         "Limit the objects born", "[NAME=]N"},
 	        {"max-bytes", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &limits[MEASURE_BYTES],
-	         "Limit their bytes", "[NAME=]N"},
+	         "Limit the bytes allocated", "[NAME=]N"},
 	        {"allow-absent", 0, 0, G_OPTION_ARG_NONE, &gate.allows_absent,
 	         "Count a name that the trace lacks as 0", NULL},
 	        {"allow-estimates", 0, 0, G_OPTION_ARG_NONE, &gate.allows_estimates,
 	         "Let a sampled trace pass", NULL},
 	        G_OPTION_ENTRY_NULL,
 	};
-	const struct usage usage = {"DIR...",
-	                            "Holds a trace to limits. NAME is a type or a site; without "
-	                            "one, the limit is on the total.",
-	                            options, false};
+	const struct usage usage = {
+	        "DIR...",
+	        "Checks a trace against limits. NAME is a type or a site; without "
+	        "one, the limit is on the total.",
+	        options, false};
 	g_autoptr(GError) error = NULL;
 	g_auto(GStrv) folders = parse_options(arguments, &usage, &error);
 	const int status = folders && add_limits(&gate, limits, &error) ? judge(&gate, folders)

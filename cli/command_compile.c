@@ -1,4 +1,4 @@
-/* gclife cc and the other compilers, and gclife as a tool that those call. */
+/* gclife cc and the other compiler subcommands, and the wrappers that those compilers call. */
 #include "cli.h"
 #include "driver/driver.h"
 #include "failure.h"
@@ -35,7 +35,10 @@ static bool read_what(const char *option, enum traced *what, GError **error)
 	       fail(error, "%s: choose objects, calls, or objects,calls", option);
 }
 
-/* Takes the option out. Only the first is ours: a later one may be for a program that is run. */
+/*
+ * Removes the first --trace from the arguments. A later one may be meant for a program that the
+ * compiler runs.
+ */
 static bool take_trace_option(GPtrArray *arguments, enum traced *what, GError **error)
 {
 	for (unsigned i = 0; i < arguments->len; i++) {

@@ -22,8 +22,8 @@ static const struct verb {
 	enum control_command command;
 	enum operands operands;
 	char *(*view)(const struct control_answer *answer, const struct control_view *view);
-	const char *counts,
-	        *outcome; /* without a view: what the result counts, and what became of those */
+	/* An order without a view prints its count with these words: "3 functions matched". */
+	const char *counts, *outcome;
 } verbs[] = {
         {"set", CONTROL_SET, KINDS_AND_PATTERN, NULL, "function", "matched"},
         {"clear", CONTROL_CLEAR, MAYBE_KINDS_AND_PATTERN, NULL, "function", "matched"},
@@ -56,7 +56,7 @@ static bool read_kinds(const char *text, uint32_t *kinds, GError **error)
 			kind++;
 		if (!kind_names[kind])
 			return fail(error,
-			            "'%s' is no kind of breakpoint; choose count, time, trace, "
+			            "'%s' is not a kind of breakpoint; choose count, time, trace, "
 			            "meta or debug",
 			            *name);
 		*kinds |= 1U << kind;
@@ -70,7 +70,7 @@ static bool read_pattern(const char *text, struct order *order, GError **error)
 	const char *fault = pattern_parse(&pattern, text);
 	g_strlcpy(order->request.pattern, text, sizeof order->request.pattern);
 	order->has_pattern = true;
-	return !fault || fail(error, "'%s' is no pattern: %s", text, fault);
+	return !fault || fail(error, "'%s' is not a valid pattern: %s", text, fault);
 }
 
 static bool read_operands(char **operands, struct order *order, GError **error)
@@ -81,7 +81,7 @@ static bool read_operands(char **operands, struct order *order, GError **error)
 	} shapes[] = {
 	        [NOTHING] = {0, 0, "nothing more"},
 	        [KINDS_AND_PATTERN] = {2, 2, "kinds and one pattern, as in: count,time 'parser:*'"},
-	        [MAYBE_KINDS_AND_PATTERN] = {1, 2, "kinds, unless it is for all, and one pattern"},
+	        [MAYBE_KINDS_AND_PATTERN] = {1, 2, "one pattern, with optional kinds before it"},
 	        [MAYBE_PATTERN] = {0, 1, "one pattern at most"},
 	        [THREAD] = {1, 1, "a thread's id, or all"},
 	        [MAYBE_THREAD] = {0, 1, "a thread's id at most"}};
@@ -106,7 +106,7 @@ static bool read_order(char **operands, struct order *order, GError **error)
 		if (strcmp(verbs[i].name, operands[1]) == 0)
 			order->verb = &verbs[i];
 	if (!order->verb) {
-		fail(error, "ctl cannot '%s'; see 'gclife ctl --help'", operands[1]);
+		fail(error, "'%s' is not an order of ctl; see 'gclife ctl --help'", operands[1]);
 		return false;
 	}
 	order->request = (struct control_request){CONTROL_VERSION, order->verb->command,
@@ -181,14 +181,14 @@ int command_ctl(char **arguments)
 	        "between\n"
 	        "  clear [KINDS] PATTERN     PATTERN: module:function/arity, with * and ?\n"
 	        "  pause [KINDS] PATTERN\n"
-	        "  restart [KINDS] PATTERN   start again from 0\n"
+	        "  restart [KINDS] PATTERN   reset the counts and times to 0\n"
 	        "  list [PATTERN]            the breakpoints that are set, or the functions that "
 	        "match\n"
 	        "  read [PATTERN]            counts and times\n"
-	        "  threads                   which are traced, and which are stopped\n"
+	        "  threads                   show which threads are traced or stopped\n"
 	        "  trace THREAD|all          choose the threads for trace breakpoints\n"
 	        "  untrace THREAD|all\n"
-	        "  continue [THREAD]         go on from a debug breakpoint\n"
+	        "  continue [THREAD]         resume from a debug breakpoint\n"
 	        "  snapshot                  write the object graph to the recording",
 	        options, false};
 	g_autoptr(GError) error = NULL;

@@ -30,7 +30,7 @@ static bool read_measure(const char *name, enum measure *measure, GError **error
 	            name);
 }
 
-/* Before the trace is read, which may take long. */
+/* The output is checked before the trace is read, because reading may take a long time. */
 static bool can_write(const char *path, GError **error)
 {
 	if (!path || !*path)

@@ -23,7 +23,7 @@ static bool read_settings(char **arguments, struct record_settings *settings,
 	        {"stacks", 0, 0, G_OPTION_ARG_NONE, &settings->stacks,
 	         "Record the call stack of each allocation", NULL},
 	        {"heap", 0, 0, G_OPTION_ARG_NONE, &session->settings.heap,
-	         "Record who points to whom, near the peak and at exit, for 'gclife why'", NULL},
+	         "Record the object graph, near the peak and at exit, for 'gclife why'", NULL},
 	        {"hidden-pointers", 0, 0, G_OPTION_ARG_NONE, &settings->hidden_pointers,
 	         "Look for pointers to dead objects in memory that libgc does not scan", NULL},
 	        {"count", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &settings->patterns[0],
@@ -43,7 +43,7 @@ static bool read_settings(char **arguments, struct record_settings *settings,
 		settings->deaths = g_strdup(g_getenv(WIRE_ENV_DEATHS));
 	if (settings->deaths && !g_strv_contains(TEXTS("marks", "finalizer"), settings->deaths))
 		return fail(error,
-		            "'%s' is no death detector: --deaths and %s take marks or finalizer",
+		            "'%s' is not a death detector: --deaths and %s take marks or finalizer",
 		            settings->deaths, WIRE_ENV_DEATHS);
 	if (settings->hidden_pointers && (sample || g_strcmp0(settings->deaths, "finalizer") == 0))
 		return fail(

@@ -1,6 +1,7 @@
 /*
- * gclife top. It dumps a flight recorder four times a second, and reads what is new. LTTng's own
- * live mode would need a relay daemon, whose ports are open to every user of the machine.
+ * gclife top. It dumps a flight recorder four times a second, and reads the records that are new.
+ * LTTng's own live mode would need a relay daemon, whose ports are open to every user of the
+ * machine.
  */
 #include "cli.h"
 #include "failure.h"
@@ -28,7 +29,8 @@ struct top {
 	struct model *model;
 	struct follower *follower;
 	struct watch *watch;
-	unsigned part; /* a dump takes only 1/part of the buffer, since the rest has been read */
+	/* Each dump takes only the last 1/part of the buffer, since the rest was read before. */
+	unsigned part;
 	unsigned rounds;
 	gint64 began;
 };
@@ -66,7 +68,7 @@ static char *frame(const struct top *top, bool has_ended, unsigned lines)
 	                       has_ended ? ", has ended." : ".", body);
 }
 
-/* The last frame stays, after the screen has been given back. */
+/* If the process ends, the last frame is printed again after the terminal is restored. */
 static bool show(struct top *top, GError **error)
 {
 	const struct target *target = top->recorder.session.target;
@@ -75,7 +77,8 @@ static bool show(struct top *top, GError **error)
 	while (goes_on) {
 		const gint64 due = g_get_monotonic_time() / 1000 + PERIOD_MS;
 		has_ended = target_has_ended(target);
-		if (target->has_recorder) /* each time, since it has a new slot after exec */
+		/* The request is repeated because the process gets a new slot after exec. */
+		if (target->has_recorder)
 			ring_request_mirror(target->pid, top->recorder.session.token);
 		if (!catch_up(top, error) || has_ended)
 			break;
@@ -124,11 +127,11 @@ int command_top(char **arguments)
 	                                                               SHARE_PER_PROCESSOR)};
 	const GOptionEntry options[] = {
 	        {"buffer", 0, 0, G_OPTION_ARG_FILENAME, &buffer,
-	         "Hold this much between two frames (32M)", "BYTES"},
+	         "Buffer this many bytes of records between frames (32M)", "BYTES"},
 	        G_OPTION_ENTRY_NULL,
 	};
 	const struct usage usage = {
-	        "PID", "Shows a running program's live types, rates and pauses. q ends it.",
+	        "PID", "Shows a running program's live types, rates and pauses. Press q to quit.",
 	        options, false};
 	g_autoptr(GError) error = NULL;
 	g_auto(GStrv) operands = parse_options(arguments, &usage, &error);

@@ -71,7 +71,7 @@ int command_tune(char **arguments)
 	const GOptionEntry options[] = {
 	        {"json", 0, 0, G_OPTION_ARG_NONE, &choices.json, "Print the answer as JSON", NULL},
 	        {"with", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &choices.with,
-	         "Ask about this setting, and no others", "NAME=VALUE"},
+	         "Predict the cost of this setting only", "NAME=VALUE"},
 	        {"max-heap", 0, 0, G_OPTION_ARG_FILENAME, &choices.most_heap,
 	         "Recommend no heap above BYTES", "BYTES"},
 	        G_OPTION_ENTRY_NULL,

@@ -78,7 +78,7 @@ int command_why(char **arguments)
 	        {"top", 0, 0, G_OPTION_ARG_INT, &choices.top,
 	         "Show the N paths with most bytes (10); 0 shows all", "N"},
 	        {"snapshot", 0, 0, G_OPTION_ARG_FILENAME, &choices.snapshot,
-	         "Read this snapshot, and not the one with most of the type", "N|peak|exit"},
+	         "Read this snapshot instead of the one with most of the type", "N|peak|exit"},
 	        {"pid", 0, 0, G_OPTION_ARG_INT, &choices.pid, "Read only this process", "PID"},
 	        G_OPTION_ENTRY_NULL,
 	};

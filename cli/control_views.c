@@ -26,7 +26,7 @@ static json_t *function_json(const struct control_row *row)
 	                 "paused", kinds_json(row->figures.paused));
 }
 
-/* Finishes both, and gives the one that was asked for. */
+/* Frees the table and the rows, and returns the text or the JSON, as the view asks. */
 static char *finish(struct table *table, json_t *rows, const struct control_view *view,
                     const char *if_empty)
 {

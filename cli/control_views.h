@@ -1,4 +1,4 @@
-/* A running process's answers, for a person or as JSON. Free the results with g_free(). */
+/* Formats a running process's answers as text or JSON. Free the results with g_free(). */
 #ifndef GCLIFE_CONTROL_VIEWS_H
 #define GCLIFE_CONTROL_VIEWS_H
 

@@ -1,4 +1,4 @@
-/* Picks the subcommand. */
+/* Picks the subcommand, or the wrapper that the program's name stands for. */
 #include "cli.h"
 #include "recorder/metadata.h"
 
@@ -11,15 +11,15 @@ static const struct command {
 } commands[] = {
         {"record", "run a program and record the birth and death of its objects", command_record},
         {"attach", "record a running program for a while", command_attach},
-        {"dump", "write what a flight recorder holds", command_dump},
+        {"dump", "save a flight recorder's buffer as a trace", command_dump},
         {"top", "watch a running program's types, rates and pauses", command_top},
-        {"report", "show what a trace says was made, where, and how long it lived", command_report},
+        {"report", "show what was allocated, where, and how long it lived", command_report},
         {"calls", "show which functions ran, how often and for how long", command_calls},
         {"ctl", "change and read the breakpoints of a running program", command_ctl},
         {"why", "show what keeps objects alive", command_why},
         {"tune", "predict what other settings of the collector would cost", command_tune},
         {"diff", "compare two traces", command_diff},
-        {"check", "hold a trace to limits, as a gate in CI", command_check},
+        {"check", "check a trace against limits, as a gate in CI", command_check},
         {"export", "write a page with charts, or a file for another tool", command_export},
 };
 

@@ -13,8 +13,10 @@
 
 #define ACCESS_LIST "system.posix_acl_access"
 
-/* The classes of users, as bits of a mode, that lack a permission. `for_others` is S_IROTH or
- * S_IXOTH. */
+/*
+ * Returns the mode bits of the classes of users (group, others) that lack a permission on the path.
+ * `for_others` names the permission: S_IROTH or S_IXOTH.
+ */
 static mode_t shut_out_by(const char *path, mode_t for_others)
 {
 	struct stat status;
@@ -39,7 +41,7 @@ static mode_t shut_out_of_trace(const char *trace)
 	return shut_out;
 }
 
-/* The umask is applied to it as the file is made. */
+/* The kernel also applies the umask to this mode when it creates the file. */
 static mode_t mode_for_new_file(char *const *folders)
 {
 	g_autoptr(GError) error = NULL;
@@ -52,14 +54,17 @@ static mode_t mode_for_new_file(char *const *folders)
 	return mode;
 }
 
-/* If the group or the access list cannot be carried over, the group's bits would admit others. */
+/*
+ * If the group or the access list cannot be copied, the group's permission bits are dropped,
+ * because they would apply to different users.
+ */
 static void copy_permissions(int draft, const char *path, const struct stat *old)
 {
 	g_autofree char *list = g_malloc(XATTR_SIZE_MAX);
 	const ssize_t length = getxattr(path, ACCESS_LIST, list, XATTR_SIZE_MAX);
 	const bool has_group = fchown(draft, old->st_uid, old->st_gid) == 0 ||
 	                       fchown(draft, (uid_t)-1, old->st_gid) == 0;
-	fremovexattr(draft, ACCESS_LIST); /* one that the folder has given it */
+	fremovexattr(draft, ACCESS_LIST); /* the draft may have inherited one from its folder */
 	const bool is_alike = has_group && (length <= 0 || fsetxattr(draft, ACCESS_LIST, list,
 	                                                             (size_t)length, 0) == 0);
 	fchmod(draft, old->st_mode & (is_alike ? ACCESSPERMS : S_IRWXU | S_IRWXO));

@@ -1,5 +1,4 @@
-/* Writes a file that is made from traces, without showing it to more users than could see before.
- */
+/* Writes a file that is made from traces, without revealing the traces to more users. */
 #ifndef GCLIFE_OUTPUT_FILE_H
 #define GCLIFE_OUTPUT_FILE_H
 
@@ -10,13 +9,13 @@
 struct output_file {
 	FILE *stream;
 	const char *path;
-	char *draft; /* becomes the file when it is whole; null if the path is written through */
+	char *draft; /* renamed to `path` at the end; null if `path` is written directly */
 };
 
 /*
- * A file is replaced whole or not at all, and keeps its permissions. A link, a pipe or a device is
- * written through, and "-" is standard output. A new file can be read only by those who can read
- * all the traces in `folders`.
+ * A regular file is replaced atomically, and keeps its permissions. A link, a pipe or a device is
+ * written directly, and "-" is standard output. A new file can be read only by the users who can
+ * read all the traces in `folders`.
  */
 bool output_file_open(struct output_file *file, const char *path, char *const *folders,
                       GError **error);

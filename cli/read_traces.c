@@ -36,7 +36,7 @@ static void give_up(int signal)
 	_exit(EXIT_USAGE);
 }
 
-/* babeltrace2 asserts much about its input, and parses metadata by recursion. */
+/* Damaged input can fail babeltrace2's assertions, or overflow the stack of its parser. */
 static void catch_crashes(void)
 {
 	static char stack[1 << 16];

@@ -13,7 +13,7 @@ int run_instead(const char *program, char **arguments, char **environment)
 	return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 }
 
-/* $CC is gclife itself when make or configure calls it. */
+/* When make or configure calls gclife, $CC names gclife itself, and must be ignored. */
 GStrv c_compiler(const char *variable, const char *otherwise, GError **error)
 {
 	const char *command = g_getenv(strchr(otherwise, '+') ? WRAPPER_ENV_CXX : WRAPPER_ENV_CC);

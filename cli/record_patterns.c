@@ -29,12 +29,12 @@ bool record_patterns_check(const struct record_settings *settings, GError **erro
 {
 	FOR_EACH_PATTERN (kind, text, settings) {
 		struct pattern pattern;
-		/* The environment has a pattern on each line. */
+		/* A line break separates patterns in the environment. */
 		const char *fault =
 		        pattern_parse(&pattern, g_strstrip(g_strdelimit(*text, "\r\n", ' ')));
 		if (fault)
-			return fail(error, "%s '%s' is no pattern: %s", options[kind], *text,
-			            fault);
+			return fail(error, "%s '%s' is not a valid pattern: %s", options[kind],
+			            *text, fault);
 	}
 	return true;
 }
@@ -76,7 +76,7 @@ void record_patterns_warn(const struct record_settings *settings, char *folder)
 	awaited = settings;
 	const struct interests interests = {.unmangle = host_unmangle,
 	                                    .has_enough = all_have_matched};
-	g_autoptr(GError) unread = NULL; /* which is for a report to say */
+	g_autoptr(GError) unread = NULL; /* the summary reports this error */
 	struct model *model = reader_read((char *[]){folder, NULL}, &interests, NULL, &unread);
 	if (model)
 		FOR_EACH_PATTERN (kind, text, settings)

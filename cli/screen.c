@@ -11,7 +11,7 @@
 #include <termios.h>
 #include <unistd.h>
 
-/* The other screen, no cursor, and long lines cut instead of wrapped. */
+/* ENTER switches to the alternate screen, hides the cursor, and turns line wrapping off. */
 #define ENTER "\033[?1049h\033[?25l\033[?7l"
 #define LEAVE "\033[?7h\033[?25h\033[?1049l"
 
@@ -84,7 +84,7 @@ bool screen_show(const char *text)
 	return fputs(frame->str, stdout) != EOF && fflush(stdout) == 0;
 }
 
-/* Ctrl-Z is waiting, and takes effect as it is let through. */
+/* SIGTSTP is pending, so the process stops as soon as the signal is unblocked. */
 static void suspend(void)
 {
 	restore_terminal();

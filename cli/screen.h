@@ -1,4 +1,6 @@
-/* A terminal that is redrawn in place. Without one, the frames follow each other. */
+/*
+ * Shows frames of text. A terminal is redrawn in place; other output gets one frame after another.
+ */
 #ifndef GCLIFE_SCREEN_H
 #define GCLIFE_SCREEN_H
 
@@ -6,11 +8,11 @@
 
 void screen_open(void);
 void screen_close(void);
-/* UINT_MAX for no terminal. */
+/* Returns the terminal's height, or UINT_MAX if the output is not a terminal. */
 unsigned screen_lines(void);
-/* False if the output cannot be written. */
+/* Returns false if the output cannot be written. */
 bool screen_show(const char *text);
-/* Returns early when `descriptor` is readable. False if the user has asked to stop. */
+/* Waits, but no longer than until `descriptor` is readable. Returns false if the user quits. */
 bool screen_wait(int milliseconds, int descriptor);
 
 #endif

@@ -5,7 +5,7 @@
 #include "recorder/channels.h"
 #include "recorder/contexts.h"
 
-/* LTTng reads ports with atoi(), and prints its own complaints, so it gets none that is odd. */
+/* LTTng reads ports with atoi() and prints its own errors, so the address is checked here. */
 static bool check_relay(const char *relay, GError **error)
 {
 	g_autoptr(GRegex) form = g_regex_new(
@@ -18,7 +18,7 @@ static bool check_relay(const char *relay, GError **error)
 		is_sound = g_ascii_strtoull(port, NULL, 10) <= UINT16_MAX;
 	}
 	return is_sound || fail(error,
-	                        "--relay %s: give a host, and if they are not 5342 and 5343 its "
+	                        "--relay %s: give a host, optionally followed by its "
 	                        "control and data ports, as in logs:7000:7001 or [::1]",
 	                        relay);
 }

@@ -59,7 +59,7 @@ static void explain_linked_libgc(const char *name, const char *path)
 	say("rebuild it, without -static, with: %s", command);
 }
 
-/* False unless a program that has libgc could not load the runtime. */
+/* Names the programs that have libgc but could not load the runtime. Returns false if none did. */
 static bool explain_unloadable(const struct ring_head *head)
 {
 	bool has_explained = false;
@@ -78,7 +78,7 @@ static bool explain_unloadable(const struct ring_head *head)
 	return has_explained;
 }
 
-/* False unless a process had a libgc and the runtime. */
+/* Explains why a program with libgc gave no records. Returns false if there was no such program. */
 static bool explain_libgc_user(const struct ring_head *head, const char *command,
                                const struct program *program)
 {
@@ -117,7 +117,9 @@ static void explain_no_libgc(const char *command, const struct program *program,
 		    language->build_command);
 }
 
-/* No program that has libgc is known to have run. Those that gclife could not enter are named. */
+/*
+ * No program with libgc is known to have run. This says so, and names those that were untraceable.
+ */
 static void explain_absence(const struct ring_head *head, const char *command,
                             const struct program *program, int wait_status)
 {

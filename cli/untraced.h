@@ -5,9 +5,12 @@
 #include "recorder/environment.h"
 #include "recorder/recorder.h"
 
-/* For a recording that has a trace: names the programs whose objects that trace lacks. */
+/* After a recording that has a trace, names the programs whose objects the trace lacks. */
 void untraced_warn(const struct recorder *recorder);
-/* For a recording without one. `program` describes the command, and `wait_status` its end. */
+/*
+ * Explains why a recording has no trace. `program` describes the command, and `wait_status` says
+ * how it ended.
+ */
 void untraced_explain(const struct recorder *recorder, const struct record_settings *settings,
                       const struct program *program, int wait_status);
 

@@ -7,11 +7,11 @@
 
 struct view_options {
 	char *sort;
-	enum measure order; /* set it to the default */
+	enum measure order; /* the caller sets its default here before parsing */
 	struct selection selection;
 };
 
-/* Among a command's GOptionEntry. */
+/* Put this in a subcommand's array of GOptionEntry. */
 /* clang-format off */
 #define VIEW_OPTIONS(view) \
 	{"sort", 0, 0, G_OPTION_ARG_FILENAME, &(view).sort, \
@@ -21,12 +21,12 @@ struct view_options {
 	{"hide", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &(view).selection.patterns[SELECT_HIDE].texts, \
 	 "Leave out matching frames, and keep their objects", "PATTERN"}, \
 	{"allocator", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &(view).selection.patterns[SELECT_ALLOCATOR].texts, \
-	 "Give the objects of matching functions to their callers", "PATTERN"}
+	 "Attribute the objects of matching functions to their callers", "PATTERN"}
 /* clang-format on */
 
-/* After parsing, and before a trace is read. */
+/* Call this after parsing the options, and before reading a trace. */
 bool view_options_check(struct view_options *view, GError **error);
-/* Reads traces into *model, which the caller frees even if this gives null. */
+/* Reads the traces into *model and returns a report. Free the model even if the report is null. */
 struct report *view_options_report(struct view_options *view, char *const *folders,
                                    struct interests interests, enum grouping grouping,
                                    struct model **model, GError **error);

@@ -21,7 +21,7 @@ static void *watch(G_GNUC_UNUSED void *unused)
 	if (poll(ends, 1, QUIET_MS) != 0)
 		return NULL;
 	ends[1].fd = child_watch_signals();
-	child_drop_signals(); /* they were meant for the recording */
+	child_drop_signals(); /* earlier signals were meant to end the recording */
 	say("waiting for LTTng%s; Ctrl-C gives up", dog.has_deadline ? " and the relay" : "");
 	poll(ends, G_N_ELEMENTS(ends), dog.has_deadline ? DEADLINE_MS - QUIET_MS : -1);
 	close(ends[1].fd);

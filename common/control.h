@@ -1,9 +1,10 @@
 /*
  * How `gclife ctl` talks to a running process.
  *
- * The process keeps no socket. The command listens on one of its own, and sends the process's
- * thread "gclife-control" a signal whose value names it. That thread connects, takes one request,
- * and sends rows and then an end. Each side checks who the other is.
+ * The process keeps no socket open. The command listens on a socket of its own, and sends the
+ * process's thread "gclife-control" a signal whose value names that socket. The thread connects,
+ * reads one request, and sends a reply for each row and then a final reply. Each side checks the
+ * identity of the other.
  */
 #ifndef GCLIFE_CONTROL_H
 #define GCLIFE_CONTROL_H
@@ -16,7 +17,7 @@
 
 #define CONTROL_THREAD "gclife-control"
 
-/* Linux never sends this one. */
+/* The kernel never sends SIGSTKFLT itself. */
 enum { CONTROL_SIGNAL = SIGSTKFLT, CONTROL_VERSION = 1, CONTROL_TEXT_MAX = 1023 };
 
 enum control_command {
@@ -38,10 +39,13 @@ struct control_request {
 	char pattern[PATTERN_MAX + 4];
 };
 
-/* Beside those of enum gclife_error. */
+/* These results are in addition to those of enum gclife_error. */
 enum { CONTROL_NOT_UNDERSTOOD = -100, CONTROL_NOT_YOURS = -101, CONTROL_FAILED = -102 };
 
-/* Its texts follow it in the same packet, each with its 0: module, name and file; or a reason. */
+/*
+ * Three null-terminated texts follow a reply in the same packet. In a row they are the module, the
+ * name and the file. In the final reply, the first is the reason for a failure.
+ */
 struct control_reply {
 	uint32_t is_end;
 	int32_t arity;
@@ -54,10 +58,10 @@ enum { CONTROL_REPLY_MAX = sizeof(struct control_reply) + 3 * (size_t)(CONTROL_T
 
 socklen_t control_address(struct sockaddr_un *address, uint64_t key);
 bool control_request_is_valid(const struct control_request *request, size_t size);
-/* Gives the packet's size. Texts are cut to fit. */
+/* Returns the packet's size. Texts that are too long are truncated. */
 size_t control_reply_pack(char packet[CONTROL_REPLY_MAX], const struct control_reply *reply,
                           const char *const texts[3]);
-/* The texts point into the packet. */
+/* Returns false if the packet is malformed. The texts point into the packet. */
 bool control_reply_unpack(const char *packet, size_t size, struct control_reply *reply,
                           const char *texts[3]);
 

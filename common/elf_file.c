@@ -1,13 +1,14 @@
 #include "elf_file.h"
 
+#include "kernel.h"
+
 #include <fcntl.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 static size_t read_at(const struct elf_file *file, uint64_t offset, void *bytes, size_t size)
 {
-	const long count = syscall(SYS_pread64, file->descriptor, bytes, size, offset);
+	const long count = kernel_call(SYS_pread64, file->descriptor, bytes, size, offset);
 	return count > 0 ? (size_t)count : 0;
 }
 
@@ -21,7 +22,7 @@ static void read_segments(struct elf_file *file, uint64_t offset, size_t count)
 	const size_t size = file->is_64_bit ? sizeof(Elf64_Phdr) : sizeof(Elf32_Phdr);
 	count = count < ELF_FILE_SEGMENTS ? count : ELF_FILE_SEGMENTS;
 	file->segment_count = read_at(file, offset, file->segments, count * size) / size;
-	/* The narrow entries are widened in place, so the last must come first. */
+	/* The 32-bit entries are widened in place, so the loop must begin with the last. */
 	for (size_t i = file->is_64_bit ? 0 : file->segment_count; i-- > 0;) {
 		Elf32_Phdr narrow;
 		memcpy(&narrow, (const char *)file->segments + i * size, size);
@@ -55,11 +56,11 @@ bool elf_file_open(struct elf_file *file, const char *path)
 {
 	memset(file, 0, sizeof *file);
 	/* Opening a device or a FIFO could have effects of its own. */
-	if (syscall(SYS_newfstatat, AT_FDCWD, path, &file->status, 0) != 0 ||
+	if (kernel_call(SYS_newfstatat, AT_FDCWD, path, &file->status, 0) != 0 ||
 	    !S_ISREG(file->status.st_mode))
 		return false;
 	file->descriptor =
-	        (int)syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	        (int)kernel_call(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 	if (file->descriptor >= 0)
 		read_header(file);
 	return file->descriptor >= 0;
@@ -67,7 +68,7 @@ bool elf_file_open(struct elf_file *file, const char *path)
 
 void elf_file_close(const struct elf_file *file)
 {
-	syscall(SYS_close, file->descriptor);
+	kernel_call(SYS_close, file->descriptor);
 }
 
 const Elf64_Phdr *elf_file_segment(const struct elf_file *file, uint32_t type)

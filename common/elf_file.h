@@ -31,25 +31,25 @@ struct elf_buffer {
 	char bytes[64 * 1024];
 };
 
-/* Opens any regular file that can be read. Only after success must it be closed. */
+/* Opens any readable regular file, ELF or not. Close it only if this succeeds. */
 bool elf_file_open(struct elf_file *file, const char *path);
 void elf_file_close(const struct elf_file *file);
 /* Reads at most `size` - 1 bytes, and ends them with a null byte. */
 void elf_file_text(const struct elf_file *file, uint64_t offset, char *text, size_t size);
 
-/* The first segment of that type, or null. */
+/* Returns the first segment of that type, or null. */
 const Elf64_Phdr *elf_file_segment(const struct elf_file *file, uint32_t type);
 /* Locates the dynamic string table, which the next two functions need. */
 void elf_file_find_names(struct elf_file *file);
 /*
- * Reads the name that the next dynamic entry with the tag refers to. `*position` begins at 0, and
- * moves past that entry. False if there is no further one.
+ * Reads the name that the next dynamic entry with this tag refers to. `*position` begins at 0, and
+ * moves past that entry. Returns false if there are no more such entries.
  */
 bool elf_file_next_name(const struct elf_file *file, int64_t tag, size_t *position,
                         char name[PATH_MAX]);
 /* Whether a string of the dynamic string table ends in `name`. Linkers merge common endings. */
 bool elf_file_has_name(const struct elf_file *file, const char *name, struct elf_buffer *buffer);
-/* Whether the constants hold a string that has `start` in it, and goes on after that. */
+/* Whether a read-only segment holds `start`, followed by at least one byte that is not null. */
 bool elf_file_has_constant(const struct elf_file *file, const char *start,
                            struct elf_buffer *buffer);
 

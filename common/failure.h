@@ -1,11 +1,13 @@
-/* How the tools' libraries fail: with a sentence for the user, which only cli/ prints. */
+/*
+ * The tools' libraries report a failure as a GError with a sentence for the user. cli/ prints it.
+ */
 #ifndef GCLIFE_FAILURE_H
 #define GCLIFE_FAILURE_H
 
 #include <glib.h>
 #include <stdbool.h>
 
-/* Sets the error and gives false. */
+/* Sets the error and returns false. */
 G_GNUC_PRINTF(2, 3) static inline bool fail(GError **error, const char *format, ...)
 {
 	va_list arguments;

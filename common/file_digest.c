@@ -10,14 +10,16 @@ static uint64_t mix(uint64_t hash, uint64_t word)
 	return hash ^ hash >> 32;
 }
 
-/* Gives fewer bytes than were asked for only at the file's end, or -1. */
+/* Returns the number of bytes read, which is less than `size` only at the file's end, or -1. */
 static ssize_t read_fully(int file, char *bytes, size_t size, uint64_t offset)
 {
 	size_t done = 0;
-	for (ssize_t got = 1; got && done<size; done += got> 0 ? (size_t)got : 0)
-		if ((got = pread(file, bytes + done, size - done, (off_t)(offset + done))) < 0 &&
-		    errno != EINTR)
+	for (ssize_t got = 1; got && done < size; done += (size_t)got) {
+		got = TEMP_FAILURE_RETRY(
+		        pread(file, bytes + done, size - done, (off_t)(offset + done)));
+		if (got < 0)
 			return -1;
+	}
 	return (ssize_t)done;
 }
 

@@ -1,4 +1,5 @@
-/* Tells apart the files that have no build id, by a hash of their bytes. The runtime shares this.
+/*
+ * A hash of a file's bytes, which identifies a file that has no build id. The runtime uses it too.
  */
 #ifndef GCLIFE_FILE_DIGEST_H
 #define GCLIFE_FILE_DIGEST_H
@@ -13,8 +14,8 @@ enum {
 };
 
 /*
- * Reads the whole file through the buffer, which has room for so many words. The digest is part of
- * the trace format. DIGEST_NONE if the file cannot be read.
+ * Reads the whole file through `buffer`, which holds `words` words. Returns DIGEST_NONE if the file
+ * cannot be read. Traces store the digest, so the hash function must never change.
  */
 uint64_t file_digest(int file, uint64_t *buffer, size_t words);
 

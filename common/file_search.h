@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-/* False too for what is no regular file, or cannot be read. */
+/* Also returns false if the path is not a regular file, or cannot be read. */
 static inline bool file_contains(const char *path, const char *text)
 {
 	g_autoptr(GMappedFile) file = g_file_test(path, G_FILE_TEST_IS_REGULAR)

@@ -18,7 +18,9 @@ static void skip_spaces(const char **text)
 	*text += strspn(*text, SPACES);
 }
 
-/* Takes a word, but not the start of a longer one; or a sign. */
+/*
+ * Consumes `wanted` if the text begins with it. A word must not be just the start of a longer one.
+ */
 static bool take(const char **text, const char *wanted)
 {
 	const size_t length = strlen(wanted);
@@ -31,7 +33,7 @@ static bool take(const char **text, const char *wanted)
 	return true;
 }
 
-/* Only * and ? are wild: [] is a name in Nim and Nit. */
+/* Copies a name for fnmatch(). Only * and ? are wildcards, because [] is a name in Nim and Nit. */
 static bool read_wildcards(const char **text, char *out)
 {
 	const char *start = out;
@@ -101,7 +103,8 @@ static bool read_number(const char **text, long double *number)
 		if (take(text, zeros[i]))
 			return true;
 	char *end = NULL;
-	*number = strtold_l(*text, &end, newlocale(LC_ALL_MASK, "C", NULL)); /* a static object */
+	/* glibc allocates nothing for the C locale. */
+	*number = strtold_l(*text, &end, newlocale(LC_ALL_MASK, "C", NULL));
 	if (end == *text || isnan(*number) || !strchr(SPACES "&|", *end))
 		return false;
 	*text = end;
@@ -181,7 +184,7 @@ const char *pattern_parse(struct pattern *pattern, const char *text)
 	return error;
 }
 
-/* From 0, or -1. A parameter's own name goes before argN. */
+/* Returns the parameter's index, or -1. A declared name takes precedence over the form argN. */
 static int place_of(const char *name, const struct gclife_function *function)
 {
 	const char *next = function->parameters;
@@ -197,7 +200,7 @@ static int place_of(const char *name, const struct gclife_function *function)
 	return place < function->arity && place < PATTERN_ARGUMENTS ? place : -1;
 }
 
-/* A method is also known without its class. */
+/* A method also matches by its name alone, without its class. */
 static bool name_matches(const char *wildcards, const char *name)
 {
 	const char *dot = strrchr(name, '.');

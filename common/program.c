@@ -1,6 +1,7 @@
 #include "program.h"
 
 #include "elf_file.h"
+#include "kernel.h"
 #include "libgc_sign.h"
 
 #include <dlfcn.h>
@@ -12,7 +13,6 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/statvfs.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #define USUAL_FOLDERS "/lib:/usr/local/lib:/usr/lib:/usr/lib32:/usr/lib/i386-linux-gnu"
@@ -23,7 +23,7 @@ enum { MOST_SCRIPTS = 5, SCRIPT_LINE = 256, MOST_LIBRARIES = 256, DEEPEST_LIBRAR
 /* NOLINTNEXTLINE(*-reserved-identifier, cert-dcl*) */
 extern const Elf64_Ehdr __ehdr_start __attribute__((visibility("hidden")));
 
-/* All that would be too large for the caller's stack. Only the pages that are used cost memory. */
+/* The state of one inspection. It is mapped, because it is too large for the caller's stack. */
 struct inspection {
 	struct program *program;
 	const struct program_start *start;
@@ -51,7 +51,9 @@ static bool is_executable(const char *path)
 
 /* Finding the file that the kernel will run */
 
-/* Writes the path of `name` in the first of the folders, and gives the other folders or null. */
+/*
+ * Joins the first folder of a list with `name`. Returns the rest of the list, or null at its end.
+ */
 static const char *join_first(char path[PATH_MAX], const char *folders, const char *origin,
                               const char *name)
 {
@@ -83,7 +85,7 @@ static void find_file(char path[PATH_MAX], const struct program_start *start)
 	}
 }
 
-/* Follows the #! lines of scripts. The C library and the shells give any other text to sh. */
+/* Follows the #! lines of scripts. A text file without one is run by /bin/sh. */
 static bool open_program(struct inspection *in)
 {
 	struct elf_file *file = in->files;
@@ -112,7 +114,7 @@ static const char *folder_of(struct inspection *in, const struct elf_file *file)
 	return in->origin;
 }
 
-/* Looks for `in->name`. Like a loader, it passes over files for other machines. */
+/* Searches the folders for `in->name`. As a loader does, it skips files for other machines. */
 static bool open_in(struct inspection *in, struct elf_file *library, const char *folders,
                     const char *origin)
 {
@@ -145,7 +147,7 @@ static const char *library_path(const struct program_start *start)
 	return NULL;
 }
 
-/* Opens the library `in->name` that `user` needs, as the entry of `files` after the user's. */
+/* Opens the library `in->name`, which `user` needs, in the element of `files` after `user`. */
 static bool open_library(struct inspection *in, struct elf_file *user)
 {
 	struct elf_file *library = user + 1;
@@ -193,7 +195,7 @@ static bool is_first_visit(struct inspection *in, const struct elf_file *file)
 	return true;
 }
 
-/* A library that cannot be found may start programs, for all that is known. */
+/* Searches a file and its libraries. One that cannot be found is assumed to start programs. */
 /* NOLINTNEXTLINE(misc-no-recursion): DEEPEST_LIBRARY bounds it */
 static void survey(struct inspection *in, struct elf_file *file)
 {
@@ -216,7 +218,7 @@ static void survey(struct inspection *in, struct elf_file *file)
 	}
 }
 
-/* Whether it can load the runtime */
+/* Whether the program can load the runtime */
 
 /* The runtime's string table names each version of glibc's symbols that the runtime needs. */
 static bool lacks_a_version(struct inspection *in, const struct elf_file *libc)
@@ -278,7 +280,7 @@ static void open_loaded_program(struct inspection *in)
 	        .descriptor = -1, .machine = in->loader.machine, .is_64_bit = in->loader.is_64_bit};
 }
 
-/* False if the program needs a loader that is missing. `in->name` then has the loader's path. */
+/* Returns false if the program's loader is missing. `in->name` then holds the loader's path. */
 static bool open_loader(struct inspection *in)
 {
 	const Elf64_Phdr *segment = elf_file_segment(in->files, PT_INTERP);
@@ -301,7 +303,7 @@ static bool gains_privileges(const struct elf_file *file)
 	struct statvfs disk;
 	return ((status->st_mode & S_ISUID && status->st_uid != getuid()) ||
 	        (status->st_mode & S_ISGID && status->st_gid != getgid())) &&
-	       syscall(SYS_prctl, PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) != 1 &&
+	       kernel_call(SYS_prctl, PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) != 1 &&
 	       !(fstatvfs(file->descriptor, &disk) == 0 && disk.f_flag & ST_NOSUID);
 }
 
@@ -356,15 +358,16 @@ void program_inspect(struct program *program, const struct program_start *start,
 {
 	const int error = errno;
 	*program = (struct program){.kind = PROGRAM_UNKNOWN};
-	struct inspection *in = (void *)syscall(SYS_mmap, NULL, sizeof *in, PROT_READ | PROT_WRITE,
-	                                        MAP_PRIVATE | MAP_ANONYMOUS, -1L, 0L);
+	struct inspection *in =
+	        (void *)kernel_call(SYS_mmap, NULL, sizeof *in, PROT_READ | PROT_WRITE,
+	                            MAP_PRIVATE | MAP_ANONYMOUS, -1L, 0L);
 	if (in != MAP_FAILED) {
 		in->program = program;
 		in->start = start;
 		in->runtime = runtime;
 		if (start->file)
 			inspect(in);
-		syscall(SYS_munmap, in, sizeof *in);
+		kernel_call(SYS_munmap, in, sizeof *in);
 	}
 	errno = error;
 }

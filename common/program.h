@@ -1,8 +1,8 @@
 /*
- * Decides from a program's files whether it can load gclife's runtime, before it is started.
+ * Decides from a program's files, before it is started, whether it can load gclife's runtime.
  *
- * This is safe wherever exec is: in a signal handler, after vfork, and on a small stack. It keeps
- * errno.
+ * program_inspect() is safe wherever exec is: in a signal handler, after vfork, and on a small
+ * stack. It preserves errno.
  */
 #ifndef GCLIFE_PROGRAM_H
 #define GCLIFE_PROGRAM_H
@@ -24,14 +24,13 @@ enum program_kind {
 
 enum { PROGRAM_NAME_SIZE = 256 };
 
-/* The fields after `kind` are only found for a program that cannot be traced. */
+/* `has_libgc` and `starts_others` are set only for a program that cannot be traced. */
 struct program {
 	enum program_kind kind;
-	bool can_run;       /* it may be executed, and its loader exists */
-	bool has_libgc;     /* linked in, or among the libraries that it needs */
-	bool starts_others; /* it or one of those libraries imports a function that starts a program
-	                     */
-	char name[PROGRAM_NAME_SIZE]; /* for a script, that of the interpreter */
+	bool can_run;                 /* it may be executed, and its loader exists */
+	bool has_libgc;               /* linked in, or among the libraries that it needs */
+	bool starts_others;           /* it or a library of it imports exec, system or the like */
+	char name[PROGRAM_NAME_SIZE]; /* for a script, the interpreter's path */
 };
 
 /* The runtime's file, and the dynamic loader of this process, which is known to load it. */
@@ -53,7 +52,7 @@ struct program_start {
 struct program_runtime program_runtime_at(const char *path);
 void program_inspect(struct program *program, const struct program_start *start,
                      const struct program_runtime *runtime);
-/* Why a program of that kind cannot be traced, in words that follow its name. */
+/* Returns why such a program cannot be traced, as words to follow its name; or null if it can. */
 const char *program_obstacle(enum program_kind kind);
 
 #endif

@@ -24,7 +24,7 @@ void scratch_remove(char *path)
 	g_free(path);
 }
 
-/* Without the unlinking, GLib either waits for the disk or, in 2.74, keeps the old file's end. */
+/* If the file exists, GLib either waits for the disk or, in 2.74, fails to truncate it. */
 bool scratch_write(const char *path, const char *bytes, size_t length, GError **error)
 {
 	(void)remove(path);

@@ -1,4 +1,4 @@
-/* A private temporary folder, removed with all that is in it. */
+/* Private temporary folders, and the files in them. */
 #ifndef GCLIFE_SCRATCH_H
 #define GCLIFE_SCRATCH_H
 
@@ -6,9 +6,9 @@
 #include <stdbool.h>
 
 char *scratch_new(GError **error);
-/* Takes null too. Frees the path. */
+/* Removes the folder with all of its contents, and frees `path`, which may be null. */
 void scratch_remove(char *path);
-/* Makes the file anew. A link of that name is replaced, and not followed. */
+/* Writes a new file. If a symbolic link has that name, the link is replaced and not followed. */
 bool scratch_write(const char *path, const char *bytes, size_t length, GError **error);
 
 #endif

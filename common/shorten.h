@@ -1,4 +1,4 @@
-/* Names of any length, as C++ templates give, in a bounded one. The runtime shares this. */
+/* Shortens very long names, such as those of C++ templates. The runtime uses this too. */
 #ifndef GCLIFE_SHORTEN_H
 #define GCLIFE_SHORTEN_H
 
@@ -8,8 +8,9 @@
 enum { LONGEST_TYPE = 16000, LONGEST_FUNCTION = 1000 }; /* bytes */
 
 /*
- * The name itself if it has at most `most` bytes. Otherwise it is put in `room`, which needs one
- * more, with a hash of it in place of its middle. So different names stay different.
+ * Returns `name` if it has at most `most` bytes. Otherwise it writes a short form to `room`, which
+ * must hold `most` + 1 bytes, and returns that. A hash of the name replaces its middle, so
+ * different names stay different.
  */
 const char *shorten(const char *name, char *room, size_t most);
 uint64_t shorten_hash(const char *name);

@@ -1,8 +1,9 @@
 /*
- * Asking a running program for a snapshot, through one word of its memory.
+ * Asks a running program for a heap snapshot, through one word of its memory.
  *
- * The next thread to allocate, or to call GC_gcollect, takes it in a full collection. At any other
- * point the program may hold objects in ways that libgc does not see.
+ * The next thread that allocates or calls GC_gcollect takes the snapshot in a full collection. A
+ * collection at any other point is unsafe, since the program may hold objects where libgc cannot
+ * see them.
  */
 #ifndef GCLIFE_SNAPSHOT_REQUEST_H
 #define GCLIFE_SNAPSHOT_REQUEST_H
@@ -14,7 +15,7 @@
 enum snapshot_state {
 	SNAPSHOT_NONE,
 	SNAPSHOT_ASKED,
-	/* Still asked, and why the last thread that tried could not. */
+	/* The request still stands. These say why the last thread that tried could not serve it. */
 	SNAPSHOT_UNREGISTERED,
 	SNAPSHOT_DISABLED,
 	SNAPSHOT_UNPREPARED_FORK,
@@ -31,9 +32,9 @@ static inline bool snapshot_is_waiting(uint32_t state)
 }
 
 /*
- * Gives null once it is written, or else a sentence that tells the user why not. After three
- * seconds it leaves the request waiting; but it waits for a snapshot that has begun, for as long as
- * `goes_on` says, which may be null.
+ * Returns null once the snapshot is written, or else a sentence that tells the user why it was not.
+ * If no thread begins within three seconds, it returns. Once a thread has begun, it waits for as
+ * long as `goes_on` says that the program is running. `goes_on` may be null.
  */
 const char *snapshot_request(_Atomic uint32_t *state, bool (*goes_on)(const void *data),
                              const void *data);

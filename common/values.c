@@ -8,7 +8,7 @@
 
 enum { VALUE_MAX = 28 };
 
-/* As short as reads back the same, and with a point whatever the program's locale. */
+/* Uses 15 digits if they read back exactly, or else 17. The program's locale is ignored. */
 static void format_real(char *out, double real)
 {
 	const locale_t before = uselocale(newlocale(LC_ALL_MASK, "C", NULL));

@@ -44,7 +44,7 @@ static void answer(struct answerer *answerer)
 	futex_wake(&question->state);
 }
 
-/* A process that was killed or stopped halfway must not keep the others from asking. */
+/* A process that is killed or stopped in mid-question must not keep the others from asking. */
 static void await_writer(struct question *question)
 {
 	uint32_t state = QUESTION_BEING_WRITTEN;

@@ -28,7 +28,7 @@ static bool asks_to_stop(int signal)
 	return signal == SIGINT || signal == SIGTERM || signal == SIGHUP || signal == SIGQUIT;
 }
 
-/* The next waiting signal that asks us to stop, or 0. */
+/* Takes pending signals until one asks us to stop. Returns that signal, or 0. */
 static int take_interruption(void)
 {
 	int signal;
@@ -50,7 +50,7 @@ void child_release_signals(void)
 	sigprocmask(SIG_SETMASK, &original, NULL);
 }
 
-/* Under nohup, a hang-up is not one of them. */
+/* The signals that end a recording. Under nohup, SIGHUP is not among them. */
 static sigset_t stop_signals(void)
 {
 	sigset_t set;
@@ -76,7 +76,7 @@ int child_watch_signals(void)
 	return signalfd(-1, &wanted, SFD_CLOEXEC);
 }
 
-/* GLib resets most of these, and the program should inherit them, as under nohup. */
+/* GLib resets most of these signals in a child, but the program must inherit their actions. */
 static void restore_signals(G_GNUC_UNUSED void *unused)
 {
 	for (size_t i = 0; i < G_N_ELEMENTS(signals); i++)
@@ -84,7 +84,7 @@ static void restore_signals(G_GNUC_UNUSED void *unused)
 	sigprocmask(SIG_SETMASK, &original, NULL);
 }
 
-/* What was sent to the whole group has reached the program already. */
+/* Forwards a signal, unless it was sent to the whole group and so reached the program already. */
 static void pass_on(pid_t program, const siginfo_t *info)
 {
 	const int signal = info->si_signo;
@@ -97,7 +97,9 @@ static void pass_on(pid_t program, const siginfo_t *info)
 		kill(program, signal);
 }
 
-/* Says whether the program has ended. As a container's first process, gclife gets its orphans too.
+/*
+ * Returns whether the program has ended. Other children are reaped too, because gclife inherits
+ * orphans when it is the first process of a container.
  */
 static bool reap(pid_t program, int *wait_status)
 {

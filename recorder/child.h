@@ -1,20 +1,23 @@
-/* Running the traced program while staying alive to clean up after it. */
+/*
+ * Runs the traced program as a child. The recorder must outlive the program to finish the trace, so
+ * it blocks the signals that would end it, and forwards them to the program.
+ */
 #ifndef GCLIFE_CHILD_H
 #define GCLIFE_CHILD_H
 
 #include <glib.h>
 #include <stdbool.h>
 
-/* From here on, signals wait until child_run() deals with them. */
+/* Blocks all signals except those of job control. Call it before any thread is started. */
 void child_hold_signals(void);
-/* Drops those that are waiting. */
+/* Discards the signals that are pending. */
 void child_drop_signals(void);
-/* The same, and lets new ones through. */
+/* Discards the pending signals, and restores the original signal mask. */
 void child_release_signals(void);
 
-/* Whether Ctrl-C or one of its kin is waiting. */
+/* Whether a signal that asks us to stop, such as SIGINT or SIGTERM, is pending. */
 bool child_is_asked_to_stop(void);
-/* A descriptor that is readable while one is. */
+/* Returns a descriptor that is readable while such a signal is pending. */
 int child_watch_signals(void);
 
 struct outcome {
@@ -22,9 +25,12 @@ struct outcome {
 	bool was_interrupted;
 };
 
-/* Runs the command and waits for it. It gets each signal once, whoever that was sent to. */
+/*
+ * Runs the command and waits for it. The program receives each signal once, whether that was sent
+ * to gclife or to the whole process group.
+ */
 bool child_run(char **command, char **environment, struct outcome *outcome, GError **error);
-/* False if the user would not wait until none remain. */
+/* Waits until `remain` returns false. Returns false if the user interrupts the wait. */
 bool child_await_descendants(bool (*remain)(void *data), void *data, bool was_interrupted);
 
 #endif

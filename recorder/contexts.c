@@ -63,7 +63,7 @@ static bool is_counter(enum lttng_event_context_type type)
 	return type == LTTNG_EVENT_CONTEXT_PERF_THREAD_COUNTER;
 }
 
-/* Opens a counter as LTTng-UST will. */
+/* Tests a counter by opening it in the way that LTTng-UST will. */
 static bool works(const struct known *context)
 {
 	if (!is_counter(context->type))
@@ -98,7 +98,7 @@ static bool find(const char *name, struct known *found)
 	return true;
 }
 
-/* LTTng refuses a context that it has. Each of ours carries its name, counter or not. */
+/* LTTng refuses to add a context twice. add() stores a name in every context, for this test. */
 static bool holds(const GArray *contexts, const char *name)
 {
 	for (unsigned i = 0; i < contexts->len; i++)

@@ -7,8 +7,8 @@
 #include <stdbool.h>
 
 /*
- * An array of struct lttng_event_context, each once. `names` may be null. LTTng silently records
- * nothing of a process that lacks a context, so one that this machine lacks is an error here.
+ * Returns an array of struct lttng_event_context, without duplicates. `names` may be null. A
+ * context that this machine lacks is an error, because LTTng would silently record nothing.
  */
 GArray *contexts_read(char *const *names, GError **error);
 bool contexts_have_counter(const GArray *contexts);

@@ -19,7 +19,9 @@ static bool is_control_thread(pid_t pid, const char *task)
 	return g_strcmp0(name, CONTROL_THREAD "\n") == 0;
 }
 
-/* 0 if there is none. A program that has only just been started is given a moment. */
+/*
+ * Returns the control thread's id, or 0. It waits a little, in case the program has just started.
+ */
 static pid_t find_thread(pid_t pid, GError **error)
 {
 	g_autofree char *tasks = g_strdup_printf("/proc/%d/task", pid);
@@ -49,7 +51,7 @@ static bool send_signal(pid_t pid, pid_t thread, uint64_t key, GError **error)
 	            pid);
 }
 
-/* -1 if whoever came is someone else. */
+/* Accepts a connection. Returns -1 if it comes from any process other than `pid`. */
 static int admit(int listener, pid_t pid)
 {
 	struct ucred peer;
@@ -83,9 +85,9 @@ static const char *why_silent(pid_t pid)
 	                                     : "";
 }
 
-static int wait_for_call(int listener, pid_t pid, pid_t thread, uint64_t key, GError **error)
+static int await_connection(int listener, pid_t pid, pid_t thread, uint64_t key, GError **error)
 {
-	/* Signals of one number merge, so another command's may swallow ours. */
+	/* Pending signals of one number merge, so ours may be lost behind another command's. */
 	for (unsigned signals = 0; signals < SIGNALS; signals++) {
 		if (!send_signal(pid, thread, key, error))
 			return -1;
@@ -111,7 +113,7 @@ static int connect_to(pid_t pid, GError **error)
 	if (listener >= 0 && getrandom(&key, sizeof key, 0) == sizeof key &&
 	    bind(listener, (struct sockaddr *)&address, control_address(&address, key)) == 0 &&
 	    listen(listener, SIGNALS) == 0)
-		line = wait_for_call(listener, pid, thread, key, error);
+		line = await_connection(listener, pid, thread, key, error);
 	else
 		fail(error, "cannot open a socket: %s", g_strerror(errno));
 	if (listener >= 0)
@@ -134,8 +136,10 @@ static bool read_answer(int line, struct control_answer *answer)
 		struct control_reply reply;
 		const char *texts[3];
 		const ssize_t size = TEMP_FAILURE_RETRY(recv(line, packet, sizeof packet, 0));
-		/* A process that refuses a request hangs up without reading it; its reason is still
-		 * there. */
+		/*
+		 * A process that refuses a request hangs up without reading it, which resets the
+		 * connection. Its answer can still be read afterwards.
+		 */
 		if (size < 0 && errno == ECONNRESET && !was_reset) {
 			was_reset = true;
 			continue;

@@ -6,7 +6,7 @@
 
 #include <glib.h>
 
-/* Its texts are valid UTF-8. */
+/* The texts of a row are valid UTF-8. */
 struct control_row {
 	struct control_reply figures;
 	char *module, *name, *file;
@@ -14,11 +14,11 @@ struct control_row {
 
 struct control_answer {
 	GArray *rows;
-	int64_t result; /* a count, or why there is none */
+	int64_t result; /* a count, or a negative error code */
 	char *reason;
 };
 
-/* False if the process gave no whole answer. Clear the answer either way. */
+/* Fails if the process gave no complete answer. The caller must clear the answer either way. */
 bool control_ask(pid_t pid, const struct control_request *request, struct control_answer *answer,
                  GError **error);
 void control_answer_clear(struct control_answer *answer);

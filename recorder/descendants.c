@@ -6,11 +6,14 @@
 #include <glib.h>
 #include <string.h>
 
-/* A process can slip through one listing by a fork, and shows no environment in mid-exec. */
+/*
+ * One search can miss a process that forks, and a process shows no environment during exec. So the
+ * search is repeated.
+ */
 enum { LOOK_US = 2000, FEWEST_LOOKS = 2, MOST_LOOKS = 25, START_TIME_FIELD = 19 };
 enum sign { NONE, UNSURE, FOUND };
 
-/* 0 for one that has ended, or is the kernel's. */
+/* Returns the process's start time plus 1, or 0 for a zombie or a kernel thread. */
 static uint64_t start_time(pid_t pid)
 {
 	g_autofree char *status = proc_read(pid, "stat", NULL);
@@ -34,7 +37,7 @@ static enum sign sign_of(pid_t pid, uint64_t token)
 	return maps && strstr(maps, ring) ? FOUND : environment && !length ? UNSURE : NONE;
 }
 
-/* 0 for an entry that is no process. */
+/* Returns 0 for an entry of /proc that is not a process. */
 static pid_t pid_named(const char *name)
 {
 	return (pid_t)g_ascii_strtoll(name, NULL, 10);
@@ -43,7 +46,7 @@ static pid_t pid_named(const char *name)
 static enum sign look(uint64_t token)
 {
 	g_autoptr(GDir) processes = g_dir_open("/proc", 0, NULL);
-	/* This /proc may be that of another namespace, where we have another pid. */
+	/* This /proc may belong to another pid namespace, in which our pid differs. */
 	g_autofree char *self = g_file_read_link("/proc/self", NULL);
 	if (!self || !processes)
 		return NONE;

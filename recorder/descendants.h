@@ -1,6 +1,6 @@
 /*
- * The processes that the program leaves behind. They are not gclife's children, since an orphan
- * must get the parent that it would have had, so they are found by what they have inherited.
+ * Finds the processes that the program leaves behind. gclife does not adopt them, since an orphan
+ * must get the parent that it would have had. So it searches /proc for what they have inherited.
  */
 #ifndef GCLIFE_DESCENDANTS_H
 #define GCLIFE_DESCENDANTS_H

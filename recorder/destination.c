@@ -10,7 +10,7 @@
 #include <fcntl.h>
 #include <glib/gstdio.h>
 
-/* LTTng writes below this. Making it is what claims a folder against another recording. */
+/* LTTng writes in this subfolder. Only one recording can create it, which settles any race. */
 #define CLAIM "ust"
 
 enum { BALLAST_BYTES = 64 * 1024 };

@@ -1,4 +1,4 @@
-/* The folder that a recording writes to. It is never one that already holds something. */
+/* The folder that a recording writes to. It must be new or empty, so no trace is overwritten. */
 #ifndef GCLIFE_DESTINATION_H
 #define GCLIFE_DESTINATION_H
 
@@ -8,14 +8,14 @@
 #include <stdbool.h>
 
 struct destination {
-	char *name;  /* as the user knows it */
-	char *path;  /* absolute */
-	char *claim; /* the private folder in it that LTTng fills; null unless it is ours */
-	unsigned new_folders; /* how many parts at the end of the path did not exist before */
-	int ballast; /* a nameless file that keeps room for the seal, if there is a claim */
+	char *name;           /* as the user gave it, for messages */
+	char *path;           /* absolute */
+	char *claim;          /* the private subfolder that LTTng fills; null until it is claimed */
+	unsigned new_folders; /* how many folders of the path we had to create */
+	int ballast;          /* an unlinked file that reserves disk space for the seal */
 };
 
-/* With a null name, makes one up from the time. */
+/* Creates and claims the folder. If `name` is null, a name is made from the date and time. */
 bool destination_claim(struct destination *destination, const char *name, GError **error);
 bool destination_has_trace(const struct destination *destination);
 /*
@@ -23,9 +23,9 @@ bool destination_has_trace(const struct destination *destination);
  * recorded. This removes those files if they hold no event of any process.
  */
 void destination_erase_if_eventless(const struct destination *destination);
-/* If nothing was written, leaves things as they were before the claim and gives true. */
+/* If nothing was written, removes the folders that the claim created and returns true. */
 bool destination_drop_if_empty(const struct destination *destination);
-/* Once LTTng has finished with it; see seal.h. */
+/* Writes the seal (see seal.h) and the counts, which may be null. LTTng must have finished. */
 bool destination_seal(const struct destination *destination, const struct counts *counts,
                       GError **error);
 void destination_clear(struct destination *destination);

@@ -4,7 +4,7 @@
 
 enum { PATIENCE_US = 2 * 1000 * 1000, POLL_US = 5 * 1000 };
 
-/* The buffers cannot be watched, but the daemon can tell us of an event. */
+/* We cannot watch LTTng's buffers, but the daemon can notify us of the process's last event. */
 static struct lttng_trigger *trigger_on_end(pid_t own_pid)
 {
 	g_autofree char *filter = g_strdup_printf("$ctx.vpid == %d", own_pid);

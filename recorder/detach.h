@@ -1,12 +1,13 @@
-/* Ending the recording of a process that runs on, so that its trace is whole. */
+/* Ends the recording of a process that goes on running, so that its trace is complete. */
 #ifndef GCLIFE_DETACH_H
 #define GCLIFE_DETACH_H
 
 #include <sys/types.h>
 
 /*
- * Asks for the last records, and waits until they are written. A process that is stopped, or has
- * not allocated since the session began, does not answer; that costs two seconds.
+ * Asks the process for its last records, and waits until it has written them. A process that is
+ * stopped, or has not allocated since the session began, does not answer, and the wait then ends
+ * after two seconds. `own_pid` is the process's id in its own namespace.
  */
 void detach(const char *session, pid_t own_pid);
 

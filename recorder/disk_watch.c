@@ -17,11 +17,11 @@ struct disk_watch {
 	const char *folder;
 	int64_t buffered;
 	struct meter *meter;
-	GAsyncQueue *orders; /* anything in it means stop */
+	GAsyncQueue *orders; /* any item in this queue stops the thread */
 	GThread *thread;
 };
 
-/* Some file systems state no size. */
+/* A file system that states no size counts as unlimited. */
 static int64_t room_in(const char *folder)
 {
 	struct statvfs disk;
@@ -35,7 +35,7 @@ static bool has_room(const struct disk_watch *watch)
 	struct meter *meter = watch->meter;
 	if (!meter)
 		return room_in(watch->folder) > watch->buffered + MOST_PER_LOOK;
-	const int64_t on_disk = MAX(meter->spent - watch->buffered, 0); /* at least */
+	const int64_t on_disk = MAX(meter->spent - watch->buffered, 0); /* a lower bound */
 	meter->allowance = on_disk + room_in(watch->folder);
 	meter->kept_until = (uint64_t)(g_get_monotonic_time() + KEPT_US) * 1000;
 	return !meter->is_full;

@@ -12,12 +12,12 @@
 enum { LOOK_US = 100 * 1000, NO_GROUP = 65534 };
 
 struct metadata_watch {
-	char *users;         /* the folder that has a folder for each */
-	GAsyncQueue *orders; /* anything in it means stop */
+	char *users;         /* the folder in which LTTng makes a subfolder for each user */
+	GAsyncQueue *orders; /* any item in this queue stops the thread */
 	GThread *thread;
 };
 
-/* It joins once its standard input has ended. */
+/* The helper waits for the end of its standard input, and then joins by loading the provider. */
 int metadata_program(void)
 {
 	g_autofree char *provider = install_path(INSTALL_LIBRARIES, WIRE_PROVIDER_FILE);
@@ -33,7 +33,10 @@ static void become(void *user)
 		_exit(EXIT_FAILURE);
 }
 
-/* 0 if it cannot be started. With `input`, it waits until that is closed, and must be reaped. */
+/*
+ * Returns the helper's pid, or 0 on failure. If `input` is given, the helper waits until the caller
+ * closes that descriptor, and the caller must reap the helper.
+ */
 static pid_t start_program(uid_t user, int *input)
 {
 	pid_t pid = 0;
@@ -52,7 +55,7 @@ void metadata_flush_for_target(const struct session *session)
 	const pid_t pid = start_program(session->target->user, &input);
 	if (!pid)
 		return;
-	/* In another namespace, the target may have the same number. */
+	/* A target in another pid namespace may have the same id as the helper. */
 	const bool is_added = pid != session->target->own_pid && session_track(session, pid, true);
 	close(input);
 	waitpid(pid, NULL, 0);

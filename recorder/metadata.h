@@ -1,28 +1,30 @@
 /*
- * Gets a trace's metadata to the disk or the relay while the session runs. No event can be read
- * without it, so a daemon or machine that went down would otherwise cost the whole trace.
+ * Makes LTTng write a trace's CTF metadata while the session is still running. No event can be read
+ * without the metadata, so the death of the daemon or the machine would otherwise cost the whole
+ * trace.
  *
- * LTTng writes it only when a session ends or a process leaves one, and from 2.14 on has no timer
- * for that. So gclife starts a process that declares the events, writes none, and leaves.
+ * LTTng writes the metadata only when a session ends or a process leaves it, and from 2.14 on has
+ * no timer for that. So gclife starts a helper process that joins the session and leaves at once.
  */
 #ifndef GCLIFE_METADATA_H
 #define GCLIFE_METADATA_H
 
 #include "session.h"
 
-/* gclife is that process under this name. */
+/* The helper is gclife itself. When it is run under this name, main() calls the function below. */
 #define METADATA_PROGRAM "gclife-join-session"
 int metadata_program(void);
 
-/* For a session with a target, once that has joined it. */
+/* Runs the helper for a session that has a target. The target must have joined the session. */
 void metadata_flush_for_target(const struct session *session);
 
 /*
- * For a session of `record`. Each user's processes have a trace of their own, so a thread flushes
- * each that appears in `ust_folder`. For a relay that is null, and only our user's is flushed.
+ * Starts a thread for a session of `gclife record`. Each user's processes have their own trace, so
+ * the thread runs the helper for each user that appears in `ust_folder`. With a relay that folder
+ * is null; the helper then runs once, as our own user, and the result is null.
  */
 struct metadata_watch *metadata_watch_start(const char *ust_folder);
-/* It may be null. */
+/* Stops the thread and frees the watch, which may be null. */
 void metadata_watch_stop(struct metadata_watch *watch);
 
 #endif

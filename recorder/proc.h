@@ -1,4 +1,4 @@
-/* What /proc says of a process. */
+/* Facts about processes, mostly from /proc. */
 #ifndef GCLIFE_PROC_H
 #define GCLIFE_PROC_H
 
@@ -6,13 +6,13 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-/* A file of the process's folder, or null. `length` may be null. */
+/* Returns the contents of /proc/PID/NAME, or null. `length` may be null. */
 char *proc_read(pid_t pid, const char *name, size_t *length);
-/* The inode of our own namespace of pids, or 0. */
+/* Returns the inode number of our pid namespace, or 0 if that is unknown. */
 uint64_t proc_own_pid_space(void);
 /* Whether a signal or a debugger has stopped the process. */
 bool proc_is_stopped(pid_t pid);
-/* Whether /proc/PID/NAME is known to lead to another file than /proc/self/NAME, or to none. */
+/* Whether /proc/PID/NAME is known to be missing, or to be another file than /proc/self/NAME. */
 bool proc_differs(pid_t pid, const char *name);
 /* Lets this process open as many files as it may. A trace has one per host, CPU and channel. */
 void proc_raise_file_limit(void);

@@ -6,7 +6,10 @@
 
 #include <errno.h>
 
-/* A killed recorder whose user has no home has left a daemon in its folder. True once none runs. */
+/*
+ * If a killed recorder's user had no usable home, its daemon is still running in its work folder.
+ * This stops that daemon, and returns true if none is left.
+ */
 static bool stop_daemon_in(const char *folder)
 {
 	g_autofree char *run_folder = g_build_filename(folder, ".lttng", NULL),
@@ -37,7 +40,9 @@ bool recorder_start(struct recorder *recorder, GError **error)
 	        daemon_acquire(&recorder->daemon, recorder->work_folder.path, error) &&
 	        session_start(&recorder->session, settings, recorder->destination.path, error);
 	daemon_unlock(&recorder->daemon);
-	/* A plain event, or a context, says something of the moment and the thread that write it.
+	/*
+	 * Plain events and contexts describe the thread that writes them, at that moment. The
+	 * process must write those to LTTng itself, so its ring gets no slots.
 	 */
 	if (started && !recorder->session.target) {
 		recorder->ring = ring_file_create(recorder->session.token,
@@ -77,8 +82,8 @@ static void end_session(struct recorder *recorder)
 }
 
 /*
- * Whether the ring shows that a process wrote, or was missed as it tried. A program that could not
- * load the runtime at all does not make a trace by itself, since `record` explains that.
+ * Whether the ring shows that a process wrote records, or failed while trying to. A program that
+ * could not load the runtime does not count, because `gclife record` explains that case itself.
  */
 static bool has_heard_of_records(const struct recorder *recorder)
 {
@@ -88,7 +93,10 @@ static bool has_heard_of_records(const struct recorder *recorder)
 	       (recorder->ring->head->has_begun || ring_file_missed(recorder->ring) & ~explained);
 }
 
-/* Another user's process cannot say in the ring that it has written. An empty trace stays empty. */
+/*
+ * Writes the event that ends the recording, unless the trace is empty. Another user's process
+ * cannot note in the ring that it has written, so the folder is checked too.
+ */
 static void write_end(const struct recorder *recorder)
 {
 	if (!recorder->session.name || recorder->session.target)

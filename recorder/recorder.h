@@ -1,4 +1,4 @@
-/* A recording from its start to its summary, with the folder, daemon and session that it needs. */
+/* One recording, with the folder, the daemon, the session and the ring that it needs. */
 #ifndef GCLIFE_RECORDER_H
 #define GCLIFE_RECORDER_H
 

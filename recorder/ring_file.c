@@ -41,7 +41,9 @@ struct ring_file *ring_file_create(uint64_t token, bool has_slots, bool blocks)
 		return NULL;
 	}
 	madvise(head, sizeof *head,
-	        MADV_DONTFORK); /* our helpers are no descendants of the program's */
+	        /* A helper that inherited this mapping would be taken for a descendant of the
+	           program. */
+	        MADV_DONTFORK);
 	head->recording = token;
 	head->slots = slots;
 	head->blocks = blocks;
@@ -67,11 +69,14 @@ uint32_t ring_file_missed(const struct ring_file *file)
 		return 0;
 	const struct ring_head *head = file->head;
 	uint32_t missed = head->missed;
-	/* After damage, none of the other causes can be believed. */
+	/* If the head was overwritten, none of the other causes in it can be believed. */
 	if (head->recording != file->token || missed & ~(uint32_t)WIRE_RECORDING_CAUSES ||
 	    missed & WIRE_RECORDING_OVERWRITTEN)
 		return WIRE_RECORDING_OVERWRITTEN;
-	/* A process that got no pages for its first record is silent too. */
+	/*
+	 * A process that got no memory for its first record also seems silent. Report only the
+	 * cause.
+	 */
 	if (missed & (WIRE_RECORDING_SHM_FULL | WIRE_RECORDING_NO_MAPPING))
 		missed &= ~(uint32_t)WIRE_RECORDING_SILENT;
 	return missed | (head->was_unmapped ? WIRE_RECORDING_NO_MAPPING : 0U);

@@ -1,4 +1,4 @@
-/* The recorder's side of trace/ring.h: the file, and reading it without trusting it. */
+/* The recorder's side of format/ring.h: it creates the file, and reads it without trusting it. */
 #ifndef GCLIFE_RING_FILE_H
 #define GCLIFE_RING_FILE_H
 
@@ -13,20 +13,25 @@ struct ring_file {
 	struct ring_head *head;
 };
 
-/* Without slots, its processes only count their objects in it. On failure it gives null, and sets
- * errno. */
+/*
+ * Returns null and sets errno on failure. If the ring has no slots, processes use it only to count
+ * their objects. With `blocks`, a process waits when its slot is full.
+ */
 struct ring_file *ring_file_create(uint64_t token, bool has_slots, bool blocks);
-/* It may be null. */
+/* Unmaps and removes the file, which may be null. */
 void ring_file_free(struct ring_file *file);
-/* Removes that of a recorder that was killed outright. */
+/* Removes the file with this token, which a killed recorder has left behind. */
 void ring_file_remove(uint64_t token);
 
-/* Why processes were missed, as flags of enum wire_recording_end. `file` may be null. */
+/* Returns why processes were missed, as flags of enum wire_recording_end. `file` may be null. */
 uint32_t ring_file_missed(const struct ring_file *file);
 
-/* What is not there reads as zeros. Unlike a mapping, this makes no new pages. */
+/* Copies bytes from the file, with zeros past its end. Unlike a mapping, it allocates no pages. */
 void ring_file_read(const struct ring_file *file, int64_t offset, void *bytes, size_t size);
-/* For a thread that uses a mapping of it: if the file is cut short, that turns into zeros. */
+/*
+ * Each thread that uses a mapping of the file must call this. If someone truncates the file, the
+ * thread then reads zeros instead of dying of SIGBUS.
+ */
 void ring_file_survive_truncation(void);
 
 #endif

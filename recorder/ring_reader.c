@@ -7,11 +7,13 @@
 
 enum {
 	WAIT_MS = 10,
-	BUSY_WAIT_MS = 1, /* for a while after a process has had to wake us, which is slow for it */
+	/* Waking us is slow for a process, so after a wake-up we poll quickly for BUSY_US. */
+	BUSY_WAIT_MS = 1,
 	BUSY_US = 100 * 1000,
 	FLUSH_US = 100 * 1000,
 	MOST_UNOPENED = 4096,
-	FLUSHES_TO_OPEN = 600, /* a slot that is claimed, and stays unused so long, is given up */
+	/* A slot that is claimed, but not opened within this many flushes, is given up. */
+	FLUSHES_TO_OPEN = 600,
 };
 
 struct unopened {
@@ -24,12 +26,12 @@ struct ring_reader {
 	uint32_t claimed;
 	GArray *unopened;
 	GPtrArray *slots;
-	GMutex slots_lock; /* for changes to the array, and for other threads */
+	GMutex slots_lock; /* held to change `slots`, or to read it from another thread */
 	GThread *reading, *ticking;
 	_Atomic bool stops, all_are_gone;
 };
 
-/* Without it nothing will be read, so no process should wait for room. */
+/* If LTTng cannot be loaded, nothing will read the ring, so no process may wait for room. */
 static bool load_lttng(struct ring_reader *reader)
 {
 	struct ring_head *head = reader->file->head;
@@ -76,7 +78,10 @@ static void flush_slots(struct ring_reader *reader)
 	}
 }
 
-/* Once the processes are gone, every slot that was claimed has been seen, if the file had it. */
+/*
+ * When all processes are gone, we must have seen every slot that was claimed, unless the file ran
+ * out of slots. Otherwise the count of claims was overwritten.
+ */
 static void check_claims(const struct ring_reader *reader)
 {
 	struct ring_head *head = reader->file->head;
@@ -136,7 +141,8 @@ struct ring_reader *ring_reader_start(struct ring_file *file)
 	reader->file = file;
 	reader->unopened = g_array_new(FALSE, FALSE, sizeof(struct unopened));
 	reader->slots = g_ptr_array_new();
-	if (file->slots && !file->head->blocks) /* a process would not wait for it */
+	/* Processes that never wait would drop records while LTTng loads, so load it now. */
+	if (file->slots && !file->head->blocks)
 		load_lttng(reader);
 	reader->reading = g_thread_new("ring", read_slots, reader);
 	answers_start(file);

@@ -1,6 +1,7 @@
 /*
- * The threads that serve the ring. One writes its processes' records to LTTng.
- * The other counts their milliseconds, and shows them that gclife lives.
+ * The threads that serve the ring. One copies the processes' records to LTTng. Another advances the
+ * tick count and the heartbeat, by which the processes know that time has passed and that the
+ * recorder is alive. A third answers their questions; see answers.h.
  */
 #ifndef GCLIFE_RING_READER_H
 #define GCLIFE_RING_READER_H
@@ -12,7 +13,10 @@ struct ring_reader;
 struct ring_reader *ring_reader_start(struct ring_file *file);
 /* Whether a process that has a slot is known to be running. */
 bool ring_reader_has_processes(struct ring_reader *reader);
-/* Writes the rest, and frees it. `all_are_gone` speaks of the processes. It may be null. */
+/*
+ * Writes the remaining records and frees the reader, which may be null. `all_are_gone` says that
+ * every traced process has ended.
+ */
 void ring_reader_stop(struct ring_reader *reader, bool all_are_gone);
 
 #endif

@@ -1,12 +1,18 @@
-/* Asking a process of `gclife record` for a snapshot. It has no thread that could answer. */
+/*
+ * Requests to a process under `gclife record`. It has no control thread, so they are written into
+ * its slot of the ring.
+ */
 #ifndef GCLIFE_RING_REQUEST_H
 #define GCLIFE_RING_REQUEST_H
 
 #include "control_client.h"
 
-/* False if it has no slot in a ring. Otherwise the answer is filled in. */
+/* Asks for a snapshot and fills in the answer. Returns false if the process has no slot. */
 bool ring_request_snapshot(pid_t pid, struct control_answer *answer);
-/* Has its recorder copy its records to the session with that token, or with 0 to none. Likewise. */
+/*
+ * Asks the process's recorder to copy its records to the session whose token is `watcher`. A token
+ * of 0 ends the copying.
+ */
 void ring_request_mirror(pid_t pid, uint64_t watcher);
 
 #endif

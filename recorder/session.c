@@ -15,8 +15,9 @@
 #include <unistd.h>
 
 /*
- * A session's name is gclife-PURPOSE-OWNER-SUBJECT-SPACE: our pid, a token or the target's pid, and
- * our namespace of pids, because containers may share a daemon.
+ * A session is named gclife-PURPOSE-OWNER-SUBJECT-SPACE. OWNER is the recorder's pid, and SUBJECT
+ * is the recording's token or the target's pid. SPACE identifies the recorder's pid namespace,
+ * because containers may share a daemon.
  */
 struct title {
 	bool is_attached, is_watched;
@@ -34,7 +35,7 @@ static int as_result(enum lttng_error_code code)
 	return code == LTTNG_OK ? 0 : -(int)code;
 }
 
-/* False unless it is gclife's, and its pids mean the same here. */
+/* Parses a session's name. Returns false unless a gclife in our pid namespace made the session. */
 static bool read_title(const char *name, struct title *title)
 {
 	g_auto(GStrv) parts = g_strsplit(name, "-", 0);
@@ -54,8 +55,8 @@ static bool follows(const struct title *title, const struct target *target)
 }
 
 /*
- * Destroys the sessions of a gclife that was killed outright. A process names its sites once, as
- * its recording begins, so a second session could not make sense of it.
+ * Destroys the sessions of killed recorders, and fails if another gclife is recording the target. A
+ * process writes the names of its sites only once, so a second session could not read its records.
  */
 static bool make_way(const struct target *target, bool is_mirrored, GError **error)
 {
@@ -149,7 +150,7 @@ bool session_track(const struct session *session, pid_t pid, bool tracks)
 	return done;
 }
 
-/* Unlike a filter, this keeps the session away from all other processes. */
+/* Unlike a filter, a tracker keeps LTTng from setting the session up in any other process. */
 static bool track_only_target(const struct session *session, GError **error)
 {
 	struct lttng_process_attr_tracker_handle *tracker = tracker_of(session);
@@ -179,7 +180,7 @@ bool session_start(struct session *session, const struct session_settings *setti
 	       succeeded(lttng_start_tracing(session->name), "start the session", error);
 }
 
-/* A lease for reading is given only on a file that nobody has open for writing. */
+/* The kernel grants a read lease only on a file that no process has open for writing. */
 static int is_in_use(const char *path, G_GNUC_UNUSED const struct stat *status, int type)
 {
 	const int file = type == FTW_F ? open(path, O_RDONLY | O_CLOEXEC) : -1;
@@ -190,8 +191,8 @@ static int is_in_use(const char *path, G_GNUC_UNUSED const struct stat *status, 
 }
 
 /*
- * Stopping is not enough: the daemon writes to the files until the session is destroyed. It looks
- * whether that is done only after half a second, so we look at the files meanwhile.
+ * The daemon writes to the files until the session is destroyed, but it checks only every half
+ * second whether that has finished. We can know sooner, by seeing that it has closed the files.
  */
 static enum lttng_error_code await_destruction(struct lttng_destruction_handle *handle,
                                                const char *folder)
@@ -210,7 +211,7 @@ static enum lttng_error_code await_destruction(struct lttng_destruction_handle *
 	               : LTTNG_ERR_UNK;
 }
 
-/* Only once the session has stopped are all of its files there. */
+/* The session is stopped first, because only then do all of its files exist. */
 bool session_finish(struct session *session, const char *folder, GError **error)
 {
 	g_autofree char *name = g_steal_pointer(&session->name);
@@ -249,7 +250,7 @@ char *session_find_flight(const struct target *target, GError **error)
 	return NULL;
 }
 
-/* LTTng writes to NAME-DATE-N/ust/uid. This gives a dump the shape of any other trace. */
+/* LTTng puts a dump in NAME-DATE-N/ust/uid. This moves it up to where other traces have it. */
 static void unwrap(const char *folder)
 {
 	g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);

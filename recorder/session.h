@@ -6,27 +6,34 @@
 #include "target.h"
 
 struct session {
-	char *name;                  /* null unless it exists */
-	uint64_t token;              /* the processes that carry this are ours, */
-	const struct target *target; /* unless there is this one */
+	char *name;                  /* null unless the session exists */
+	uint64_t token;              /* without a target, it takes the processes that carry this */
+	const struct target *target; /* the one process to record, or null */
 };
 
-/* The folder is null for a relay, and is not used by a flight recorder. */
+/*
+ * Creates and starts the session. `folder` is null for a relay, and a flight recorder ignores it.
+ */
 bool session_start(struct session *session, const struct session_settings *settings,
                    const char *folder, GError **error);
 /* Destroys the sessions of recorders that were killed outright. session_start() does so too. */
 void session_destroy_orphans(void);
 /* Lets one more process into a session that has a target, or takes it out again. */
 bool session_track(const struct session *session, pid_t pid, bool tracks);
-/* Returns when the trace is whole. The folder is null unless the session keeps its files open
- * there. */
+/*
+ * Destroys the session, and returns when the trace is complete. If LTTng keeps the trace's files
+ * open until the end, pass their folder, which makes this quicker. Otherwise pass null.
+ */
 bool session_finish(struct session *session, const char *folder, GError **error);
 
-/* The session of the flight recorder that has or is this process; without one, the only one. */
+/*
+ * Returns the name of the flight recorder's session. `target` is a process that it records, or the
+ * gclife that runs it. If `target` is null, there must be only one flight recorder.
+ */
 char *session_find_flight(const struct target *target, GError **error);
 /*
- * Writes what a flight recorder holds, or the last bytes of it unless `most` is 0, into a folder
- * that exists. It writes nothing if no process has joined the session.
+ * Writes a flight recorder's buffers into an existing folder: all of them if `most` is 0, or else
+ * only the last `most` bytes. It writes nothing if no process has joined the session.
  */
 bool session_dump(const char *name, const char *folder, uint64_t most, GError **error);
 

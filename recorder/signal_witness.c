@@ -5,7 +5,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-/* A service manager signals its processes one by one. */
+/* A service manager signals its processes one by one, so the witness may get its signal later. */
 enum { PATIENCE_NS = 20 * 1000 * 1000 };
 
 static pid_t witness = -1;
@@ -13,7 +13,7 @@ static int line = -1;
 
 static _Noreturn void answer(int socket)
 {
-	prctl(PR_SET_NAME, "signal-witness"); /* so that `pkill gclife` is for gclife alone */
+	prctl(PR_SET_NAME, "signal-witness"); /* `pkill gclife` must not reach the witness */
 	dup2(socket, 0);
 	closefrom(1);
 	for (int signal; read(0, &signal, sizeof signal) == sizeof signal;) {
@@ -43,7 +43,8 @@ bool signal_witness_saw(int signal)
 	bool saw = false;
 	if (witness > 0)
 		kill(witness,
-		     SIGCONT); /* it stops with the group, and gclife may have gone on alone */
+		     /* The witness stops with its group, and perhaps only gclife was continued. */
+		     SIGCONT);
 	return send(line, &signal, sizeof signal, MSG_NOSIGNAL) > 0 &&
 	       read(line, &saw, sizeof saw) > 0 && saw;
 }

@@ -13,7 +13,7 @@
 #include <sys/pidfd.h>
 #include <unistd.h>
 
-/* LTTng-UST pauses for five seconds before it joins every second daemon. */
+/* After losing a daemon, LTTng-UST may sleep for five seconds before it joins a new one. */
 enum { POLL_MS = 20, LOADING_POLLS = 2000 / POLL_MS, JOINING_POLLS = 20000 / POLL_MS };
 
 static void read_status(struct target *target)
@@ -77,7 +77,7 @@ bool target_has_ended(const struct target *target)
 	return ends_within(target, 0);
 }
 
-/* One that has made itself undumpable hides its maps, and gets the benefit of the doubt. */
+/* Whether the process has mapped the file. If it hides its maps, we assume that it has. */
 static bool maps(const struct target *target, const char *file)
 {
 	g_autofree char *lines = proc_read(target->pid, "maps", NULL);
@@ -102,7 +102,7 @@ static bool is_known_to_daemon(const struct target *target)
 	return is_known;
 }
 
-/* What keeps the process from LTTng's daemon, or null if nothing is seen to. */
+/* Returns what keeps the process from reaching LTTng's daemon, or null if we see no cause. */
 static const char *obstacle_to_daemon(const struct target *target)
 {
 	if (target_has_ended(target))
@@ -162,7 +162,7 @@ static const char *why_not_joined(const struct target *target)
 
 bool target_await_daemon(const struct target *target, GError **error)
 {
-	if (!maps(target, "/" WIRE_PROVIDER_FILE)) /* it joins as it next allocates */
+	if (!maps(target, "/" WIRE_PROVIDER_FILE)) /* it will join at its next allocation */
 		return true;
 	return comes_true(target, is_known_to_daemon, JOINING_POLLS, why_not_joined, error);
 }

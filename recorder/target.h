@@ -1,4 +1,4 @@
-/* A process that is running already, as /proc shows it. */
+/* A running process that is to be recorded, as /proc shows it. */
 #ifndef GCLIFE_TARGET_H
 #define GCLIFE_TARGET_H
 
@@ -8,21 +8,21 @@
 
 struct target {
 	pid_t pid;
-	pid_t own_pid; /* in its own namespace, which is how LTTng knows it */
+	pid_t own_pid; /* its id in its own namespace, by which LTTng knows it */
 	uid_t user;
-	int handle;        /* readable once it has ended */
-	uint64_t token;    /* if gclife record started it */
-	bool has_recorder; /* that recording goes on, and takes its records through the ring */
+	int handle;        /* a pidfd, which is readable once the process has ended */
+	uint64_t token;    /* the recording's token, if `gclife record` started the process */
+	bool has_recorder; /* that recording is still running, and reads the process's ring */
 	bool has_home;     /* its environment has HOME or LTTNG_HOME */
-	bool only_plain, only_packed; /* what its environment allows */
+	bool only_plain, only_packed; /* the kinds of event that its environment allows */
 };
 
-/* Takes a pid as the user typed it. From then on, LTTng's daemon is the one that it looks for. */
+/* Also sets our LTTNG_HOME, so that we use the same session daemon as the process does. */
 bool target_open(struct target *target, pid_t pid, GError **error);
-/* Whether it has gclife's runtime. One that has only just been started is given a moment. */
+/* Fails unless the process has loaded the runtime. It waits a little for a new process. */
 bool target_is_traceable(const struct target *target, GError **error);
 bool target_has_ended(const struct target *target);
-/* Waits until the daemon knows it, if it has LTTng loaded. */
+/* If the process has loaded LTTng, waits until it has registered with the daemon. */
 bool target_await_daemon(const struct target *target, GError **error);
 /* Why a recording of the process got no event, in words that follow "process PID". */
 const char *target_why_silent(const struct target *target);

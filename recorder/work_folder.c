@@ -9,7 +9,10 @@
 
 #define LOCK_FILE "gclife-recorder.lock"
 
-/* The file gets its name only once it is locked. Where locks do not work, it never gets it. */
+/*
+ * The lock file gets its final name only once it is locked, so no other recorder can take a new
+ * folder for an abandoned one. On a file system without locks, it never gets that name.
+ */
 bool work_folder_make(struct work_folder *folder, GError **error)
 {
 	if (!(folder->path = scratch_new(error)))
@@ -17,7 +20,7 @@ bool work_folder_make(struct work_folder *folder, GError **error)
 	g_autofree char *draft = g_build_filename(folder->path, "new-lock", NULL),
 	                *lock = g_build_filename(folder->path, LOCK_FILE, NULL);
 	folder->lock = open(draft, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-	if (flock(folder->lock, LOCK_EX | LOCK_NB) == 0)
+	if (folder->lock >= 0 && flock(folder->lock, LOCK_EX | LOCK_NB) == 0)
 		(void)g_rename(draft, lock);
 	return true;
 }
@@ -27,7 +30,8 @@ void work_folder_remove(struct work_folder *folder)
 	if (!folder->path)
 		return;
 	scratch_remove(g_steal_pointer(&folder->path));
-	close(folder->lock);
+	if (folder->lock >= 0)
+		close(folder->lock);
 }
 
 static bool is_private_folder(const char *path)

@@ -9,13 +9,15 @@
 #include <stdbool.h>
 
 struct work_folder {
-	char *path; /* null unless it exists */
+	char *path; /* null unless the folder exists */
 	int lock;
 };
 
 bool work_folder_make(struct work_folder *folder, GError **error);
 void work_folder_remove(struct work_folder *folder);
-/* Removes each folder that a recorder of this user has left behind, if `vacate` gives true for it.
+/*
+ * Removes the folders that this user's killed recorders have left behind. It first calls `vacate`
+ * for each, and keeps the folder if that returns false.
  */
 void work_folder_remove_abandoned(bool (*vacate)(const char *path));
 
