@@ -18,17 +18,18 @@ enum {
 	LARGE_BUDGET = 32 << 20,
 	SMALL_BUDGET = 4 << 20,
 	NAMES_BUDGET = 8 << 20,
-	NAMES_SUBBUFFER = 8 * 1024, /* small, because each dump uses one up */
+	NAMES_SUBBUFFER = 8 * 1024, /* small, because each dump uses up a sub-buffer */
 	FEWEST_NAMES_SUBBUFFERS = 64,
 	FLUSH_US = 1000 * 1000,
-	BLOCKING_US = 10 * 1000 * 1000, /* only this frees a thread that waits for a dead daemon */
+	/* This timeout is all that releases a thread which waits for a dead daemon. */
+	BLOCKING_US = 10 * 1000 * 1000,
 };
 
-/* For each processor. */
+/* The buffers and files that a channel has for each processor. */
 struct shape {
 	const char *name;
 	uint64_t subbuffer, subbuffers;
-	uint64_t file; /* the size of each of the FILES that take turns, or 0 for no limit */
+	uint64_t file; /* the size of each of the FILES rotated files, or 0 for no limit */
 };
 
 static struct lttng_domain domain = {.type = LTTNG_DOMAIN_UST, .buf_type = LTTNG_BUFFER_PER_UID};
@@ -48,7 +49,7 @@ static uint64_t power_of_two_within(uint64_t size)
 	return UINT64_C(1) << (g_bit_storage(size) - 1);
 }
 
-/* A relay that is cut off never makes room again. */
+/* With a relay, writers never wait, because a relay that is cut off never makes room again. */
 static bool blocks(const struct session_settings *settings)
 {
 	return !settings->discard && !settings->flight && !settings->relay;
@@ -66,7 +67,8 @@ static struct shape shape_of_records(const struct session_settings *settings)
 		        CHANNEL_FLIGHT,
 		        power_of_two_within(settings->flight / RING_SUBBUFFERS / processors()),
 		        RING_SUBBUFFERS, 0};
-	/* A snapshot comes all at once, and each time the buffer is full LTTng sleeps for 100 ms.
+	/*
+	 * A snapshot arrives all at once, and LTTng sleeps for 100 ms whenever its buffer is full.
 	 */
 	const uint64_t budget = settings->plain || settings->heap || !blocks(settings)
 	                                ? LARGE_BUDGET
@@ -121,7 +123,7 @@ bool channels_fit(const struct session_settings *settings, GError **error)
 	            text_bytes(needed).text, text_bytes(room).text);
 }
 
-/* The flushes leave a readable trace if the daemon, the relay or the machine goes down. */
+/* The periodic flushes leave a readable trace if the daemon, the relay or the machine dies. */
 static int enable_channel(struct lttng_handle *handle, const struct session_settings *settings,
                           struct shape shape)
 {

@@ -43,7 +43,7 @@ static void pass_runs_on(const struct mirror *mirror, const struct lttng_module 
 	lttng->write(mirror->emitter, &record);
 }
 
-/* The process's end has totals that are not the copy's. */
+/* The process's end is not copied, because its totals would not match the copy's records. */
 static void pass_on(struct mirror *mirror, const struct lttng_module *lttng, struct record record)
 {
 	const enum record_kind kind = record.kind;
@@ -63,7 +63,9 @@ void mirror_take(struct mirror *mirror, struct lttng_module *lttng, const struct
 		g_clear_pointer(&mirror->emitter, g_free);
 	if (watcher && mirror->names) {
 		struct meter *meter =
-		        g_steal_pointer(&lttng->meter); /* none of this goes to the disk */
+		        /* The copy stays in memory, so it must not count against the room on the
+		           disk. */
+		        g_steal_pointer(&lttng->meter);
 		if (!mirror->emitter)
 			begin(mirror, lttng, original, watcher);
 		mirror->emitter->time = original->time;

@@ -1,6 +1,7 @@
 /*
- * A second copy of one process's records, for a `gclife top` that comes while it is being recorded.
- * To that session it is a process that begins then, with all the names that it has given so far.
+ * A second copy of one process's records, for a `gclife top` that starts during a recording. To
+ * top's session, the copy looks like a process that starts at that moment. It begins with all the
+ * sites and other names that the real process has written so far.
  */
 #ifndef GCLIFE_MIRROR_H
 #define GCLIFE_MIRROR_H
@@ -9,14 +10,14 @@
 
 #include <glib.h>
 
-/* All zero is one that nobody watches. */
+/* A mirror with all fields zero is valid, and has no watcher. */
 struct mirror {
-	GPtrArray *names;        /* records, from the process's start on */
-	struct emitter *emitter; /* null unless it is watched */
+	GPtrArray *names;        /* the records that give names, since the process's start */
+	struct emitter *emitter; /* null unless someone is watching */
 	uint64_t first_id, collections;
 };
 
-/* Give it each record before `original` gets it. `watcher` is as in the slot. */
+/* Call this for each record before `original` gets it. `watcher` is the slot's field. */
 void mirror_take(struct mirror *mirror, struct lttng_module *lttng, const struct emitter *original,
                  uint64_t watcher, const struct record *record);
 void mirror_clear(struct mirror *mirror);

@@ -10,7 +10,7 @@ void own_lttng_prepare(void)
 {
 	g_setenv("LTTNG_UST_ALLOW_BLOCKING", "1", TRUE);
 	g_setenv("LTTNG_UST_REGISTER_TIMEOUT", "60000", TRUE);
-	/* Or it reads all our libraries. */
+	/* Otherwise LTTng reads the files of all our libraries. */
 	g_setenv("LTTNG_UST_WITHOUT_BADDR_STATEDUMP", "1", TRUE);
 }
 
@@ -32,7 +32,7 @@ struct lttng_module *own_lttng(void)
 	return g_once(&once, load, NULL);
 }
 
-/* Past the meter, which keeps room for these. */
+/* The recorder's own events bypass the meter, which keeps room in reserve for them. */
 static void write_own(uint64_t token, const struct record *record)
 {
 	g_autofree struct emitter *emitter = g_new0(struct emitter, 1);
@@ -45,7 +45,10 @@ static void write_own(uint64_t token, const struct record *record)
 	lttng->write(emitter, record);
 }
 
-/* A process without an end. Even a reader that knows no cause's flag takes it for a loss. */
+/*
+ * Writes the start of a process that never ends. Even an old reader, which does not know the flags
+ * for missed processes, then reports the trace as incomplete.
+ */
 static void write_missed(uint64_t token)
 {
 	write_own(token, &RECORD(process_start, .pid = (uint64_t)getpid(), .program = "gclife",

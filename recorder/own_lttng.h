@@ -1,4 +1,4 @@
-/* LTTng-UST within gclife, which writes the records of the ring and the end of the recording. */
+/* The recorder's own copy of LTTng-UST, which writes the ring's records and the recording's end. */
 #ifndef GCLIFE_OWN_LTTNG_H
 #define GCLIFE_OWN_LTTNG_H
 
@@ -7,13 +7,15 @@
 
 /* Sets the variables that LTTng reads. Call it before any other thread may read the environment. */
 void own_lttng_prepare(void);
-/* Loads it at the first call, since it then makes its buffers. Null, with a warning, if that fails.
+/*
+ * Returns the module, or null after a warning. The module is loaded only at the first call, because
+ * LTTng then allocates its buffers.
  */
 struct lttng_module *own_lttng(void);
 
 /*
- * Writes the proof that nothing more will come, with the processes' counts and `flags`, which are
- * of enum wire_recording_end. `file` may be null.
+ * Writes the event that shows the recording to be complete, with the counts from the meter. `flags`
+ * are those of enum wire_recording_end. `file` may be null.
  */
 void own_lttng_write_end(uint64_t token, const struct ring_file *file, uint32_t flags);
 

@@ -5,7 +5,9 @@
 
 enum {
 	SPACING = 3
-}; /* an earlier one stays if it is so many times as large as the one before it */
+	/* An earlier snapshot is kept only if it is this many times as large as the one before it.
+	 */
+};
 
 static uint64_t size_of(const GPtrArray *snapshot)
 {

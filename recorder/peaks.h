@@ -1,7 +1,7 @@
 /*
- * The snapshots that one process takes as its heap grows. LTTng can take nothing back, so they wait
- * here until the process has ended, however it does, and only the largest and two earlier ones
- * stay.
+ * The snapshots that one process takes as its heap grows. An event cannot be withdrawn from LTTng,
+ * so the snapshots wait here until the process has ended. Only the largest and two earlier ones are
+ * kept.
  */
 #ifndef GCLIFE_PEAKS_H
 #define GCLIFE_PEAKS_H
@@ -10,14 +10,14 @@
 
 #include <glib.h>
 
-/* All zero is none. */
+/* With all fields zero, it holds no snapshot. */
 struct peaks {
-	GPtrArray *whole[3], *arriving; /* of records; the oldest first */
+	GPtrArray *whole[3], *arriving; /* arrays of records; the oldest snapshot is first */
 	unsigned count;
 };
 
 void peaks_add(struct peaks *peaks, const struct record *record);
-/* Writes those that are whole, and forgets all. */
+/* Writes the complete snapshots, and forgets all of them. */
 void peaks_write(struct peaks *peaks, const struct lttng_module *lttng, struct emitter *emitter);
 
 #endif

@@ -88,6 +88,11 @@ void ring_file_read(const struct ring_file *file, int64_t offset, void *bytes, s
 	memset((char *)bytes + MAX(got, 0), 0, size - (size_t)MAX(got, 0));
 }
 
+void ring_file_write(const struct ring_file *file, int64_t offset, const void *bytes, size_t size)
+{
+	(void)!pwrite(file->descriptor, bytes, size, offset);
+}
+
 static void replace_page(G_GNUC_UNUSED int signal, siginfo_t *info, G_GNUC_UNUSED void *context)
 {
 	const uintptr_t size = (uintptr_t)getpagesize();

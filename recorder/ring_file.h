@@ -28,6 +28,7 @@ uint32_t ring_file_missed(const struct ring_file *file);
 
 /* Copies bytes from the file, with zeros past its end. Unlike a mapping, it allocates no pages. */
 void ring_file_read(const struct ring_file *file, int64_t offset, void *bytes, size_t size);
+void ring_file_write(const struct ring_file *file, int64_t offset, const void *bytes, size_t size);
 /*
  * Each thread that uses a mapping of the file must call this. If someone truncates the file, the
  * thread then reads zeros instead of dying of SIGBUS.

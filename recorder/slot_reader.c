@@ -55,7 +55,7 @@ pid_t slot_reader_pid(const struct slot_reader *reader)
 	return reader->pid;
 }
 
-/* A process in another namespace cannot be looked for, but a closed slot is soon out of use. */
+/* We cannot look for a process of another pid namespace, so we wait a while after it closes. */
 bool slot_reader_is_abandoned(const struct slot_reader *reader)
 {
 	enum { FLUSHES_IN_USE = 20 };
@@ -63,7 +63,7 @@ bool slot_reader_is_abandoned(const struct slot_reader *reader)
 	                   : reader->flushes_since_closed > FLUSHES_IN_USE;
 }
 
-/* The size has been checked. False if the parts do not fit in it. */
+/* Decodes a record whose size has been checked. Returns false if its parts do not fit that size. */
 static bool unpack(const struct ring_record *head, struct record *record)
 {
 	const char *at = (const char *)(head + 1), *end = (const char *)head + head->size;
@@ -106,7 +106,10 @@ static void write_record(struct slot_reader *reader, struct lttng_module *lttng,
 		lttng->write(&reader->emitter, record);
 }
 
-/* Of a stretch that does not pass the ring's end. Gives how many of its bytes were used. */
+/*
+ * Writes the records in the next `size` bytes, which must not wrap around the ring's end. Returns
+ * less than `size` if it meets a damaged record.
+ */
 static uint32_t write_stretch(struct slot_reader *reader, struct lttng_module *lttng, uint32_t size)
 {
 	static uint64_t words[RING_BYTES / sizeof(uint64_t) + sizeof(struct ring_record)];
@@ -141,7 +144,7 @@ bool slot_reader_read(struct slot_reader *reader, struct lttng_module *lttng)
 		reader->is_damaged = write_stretch(reader, lttng, size) < size;
 		slot->read = reader->read += size;
 	}
-	slot->read = written; /* also after damage, or the process would wait for room */
+	slot->read = written; /* even after damage, or the process would wait for room */
 	if (atomic_exchange(&slot->is_waiting, 0))
 		futex_wake(&slot->read);
 	return !is_closed && !reader->is_damaged;
@@ -154,20 +157,23 @@ static int64_t offset_of_log(const struct slot_reader *reader, uint32_t index)
 	       (int64_t)(index % RING_LOGS_IN_CHUNK * sizeof(struct ring_log));
 }
 
-/* A log with births that the ring lacks, from `drained` on. */
-struct rest {
+/* A copy of a log whose births from `drained` on are not in the ring. */
+struct leftover {
 	uint32_t index;
 	struct ring_log log;
 };
 
-/* The count is read before the births that it covers. */
-static GArray *find_rests(const struct slot_reader *reader)
+/*
+ * Each log's count is read before the births that it covers, so those are complete. A process that
+ * was killed in mid-drain may have put births in the ring without advancing `drained`.
+ */
+static GArray *find_leftovers(const struct slot_reader *reader)
 {
-	GArray *rests = g_array_new(FALSE, FALSE, sizeof(struct rest));
+	GArray *leftovers = g_array_new(FALSE, FALSE, sizeof(struct leftover));
 	const uint32_t logs = reader->slot->logs;
 	for (uint32_t i = 0; i < MIN(logs, RING_CHUNKS * RING_LOGS_IN_CHUNK); i++) {
-		struct rest rest = {.index = i};
-		struct ring_log *log = &rest.log;
+		struct leftover leftover = {.index = i};
+		struct ring_log *log = &leftover.log;
 		const size_t head = offsetof(struct ring_log, thread);
 		ring_file_read(reader->file, offset_of_log(reader, i), log, head);
 		if (log->count > LOG_CAPACITY || log->drained >= log->count)
@@ -177,9 +183,9 @@ static GArray *find_rests(const struct slot_reader *reader)
 		log->tag[WIRE_TEXT_MAX] = 0;
 		if (log->sent > log->drained && log->sent_end_id <= reader->emitter.packer.next_id)
 			log->drained = MIN(log->sent, log->count);
-		g_array_append_val(rests, rest);
+		g_array_append_val(leftovers, leftover);
 	}
-	return rests;
+	return leftovers;
 }
 
 static void write_births(struct slot_reader *reader, struct lttng_module *lttng,
@@ -195,12 +201,15 @@ static void write_births(struct slot_reader *reader, struct lttng_module *lttng,
 	             0);
 }
 
-/* Tells the process of them. With null, takes that back. */
-static void mark_taken(const struct slot_reader *reader, GArray *rests, uint64_t *next_id)
+/*
+ * Writes into each log how many births we take, and their first id, counting from *next_id. If
+ * `next_id` is null, it erases those marks again.
+ */
+static void mark_taken(const struct slot_reader *reader, GArray *leftovers, uint64_t *next_id)
 {
-	for (unsigned i = 0; i < rests->len; i++) {
-		struct rest *rest = &g_array_index(rests, struct rest, i);
-		struct ring_log *log = &rest->log;
+	for (unsigned i = 0; i < leftovers->len; i++) {
+		struct leftover *leftover = &g_array_index(leftovers, struct leftover, i);
+		struct ring_log *log = &leftover->log;
 		const size_t from = offsetof(struct ring_log, taken),
 		             to = offsetof(struct ring_log, sent);
 		log->taken = next_id ? log->count : 0;
@@ -208,13 +217,17 @@ static void mark_taken(const struct slot_reader *reader, GArray *rests, uint64_t
 			log->taken_first_id = *next_id;
 			*next_id += log->count - log->drained;
 		}
-		(void)!pwrite(reader->file->descriptor, (char *)log + from, to - from,
-		              offset_of_log(reader, rest->index) + (int64_t)from);
+		ring_file_write(reader->file,
+		                offset_of_log(reader, leftover->index) + (int64_t)from,
+		                (char *)log + from, to - from);
 	}
 }
 
-/* Only from a process that has drained no log since the last time. */
-static void take_rests(struct slot_reader *reader, struct lttng_module *lttng)
+/*
+ * Takes the births in the logs, if the process has not drained any since our last call. The marks
+ * are written first, and count only if the turn is still unchanged afterwards.
+ */
+static void take_leftovers(struct slot_reader *reader, struct lttng_module *lttng)
 {
 	uint32_t turn = reader->slot->turn;
 	const bool is_quiet = turn == reader->turn && turn % RING_TURNS == RING_FREE;
@@ -223,16 +236,16 @@ static void take_rests(struct slot_reader *reader, struct lttng_module *lttng)
 	    reader->has_ended)
 		return;
 	uint64_t next_id = reader->slot->next_id;
-	g_autoptr(GArray) rests = find_rests(reader);
-	mark_taken(reader, rests, &next_id);
-	if (!rests->len)
+	g_autoptr(GArray) leftovers = find_leftovers(reader);
+	mark_taken(reader, leftovers, &next_id);
+	if (!leftovers->len)
 		return;
 	if (!atomic_compare_exchange_strong(&reader->slot->turn, &turn, turn + RING_TAKEN)) {
-		mark_taken(reader, rests, NULL);
+		mark_taken(reader, leftovers, NULL);
 		return;
 	}
-	for (unsigned i = 0; i < rests->len; i++) {
-		const struct ring_log *log = &g_array_index(rests, struct rest, i).log;
+	for (unsigned i = 0; i < leftovers->len; i++) {
+		const struct ring_log *log = &g_array_index(leftovers, struct leftover, i).log;
 		write_births(reader, lttng, log, log->drained, log->taken_first_id);
 	}
 }
@@ -240,17 +253,17 @@ static void take_rests(struct slot_reader *reader, struct lttng_module *lttng)
 void slot_reader_flush(struct slot_reader *reader, struct lttng_module *lttng)
 {
 	reader->flushes_since_closed += reader->slot->state == RING_CLOSED;
-	take_rests(reader, lttng);
+	take_leftovers(reader, lttng);
 	if (reader->has_started)
 		write_record(reader, lttng, &RECORD(flush), 0);
 }
 
-/* What a process that was killed outright had not yet counted, or numbered. */
-static void write_rests(struct slot_reader *reader, struct lttng_module *lttng)
+/* Writes the births that a killed process left in its logs. */
+static void write_leftovers(struct slot_reader *reader, struct lttng_module *lttng)
 {
-	g_autoptr(GArray) rests = find_rests(reader);
-	for (unsigned i = 0; i < rests->len; i++) {
-		const struct ring_log *log = &g_array_index(rests, struct rest, i).log;
+	g_autoptr(GArray) leftovers = find_leftovers(reader);
+	for (unsigned i = 0; i < leftovers->len; i++) {
+		const struct ring_log *log = &g_array_index(leftovers, struct leftover, i).log;
 		const uint32_t first = MAX(log->drained, log->taken);
 		if (first < log->count)
 			write_births(reader, lttng, log, first,
@@ -258,7 +271,7 @@ static void write_rests(struct slot_reader *reader, struct lttng_module *lttng)
 	}
 }
 
-/* The end is withdrawn, so that no reader takes it for the process's own. */
+/* Writes why the process wrote no end. The flag keeps readers from taking this for a real end. */
 static void write_fate(struct slot_reader *reader, struct lttng_module *lttng)
 {
 	const uint32_t fate = reader->slot->fate;
@@ -271,10 +284,10 @@ void slot_reader_finish(struct slot_reader *reader, struct lttng_module *lttng, 
 {
 	if (slot_reader_read(reader, lttng) && reader->has_started && !reader->has_ended) {
 		if (is_gone) {
-			write_rests(reader, lttng);
+			write_leftovers(reader, lttng);
 			write_fate(reader, lttng);
 		} else {
-			take_rests(reader, lttng);
+			take_leftovers(reader, lttng);
 		}
 	}
 	if (reader->has_started)

@@ -1,4 +1,7 @@
-/* One process's part of the ring, turned into LTTng's events. */
+/*
+ * Reads one process's slot of the ring, and writes its records to LTTng. It also writes the births
+ * that the process has left in its threads' logs; see enum ring_turn in format/ring.h.
+ */
 #ifndef GCLIFE_SLOT_READER_H
 #define GCLIFE_SLOT_READER_H
 
@@ -7,16 +10,17 @@
 
 struct slot_reader;
 
-/* Null while no process has opened that slot. */
+/* Returns null if no process has opened that slot yet. */
 struct slot_reader *slot_reader_open(const struct ring_file *file, uint32_t index);
-/* Writes the records that are new. False once the slot is closed, or makes no sense. */
+/* Writes the new records. Returns false once the slot is closed or damaged. */
 bool slot_reader_read(struct slot_reader *reader, struct lttng_module *lttng);
-/* Ten times a second: writes what is pending, and what quiet threads have left in their logs. */
+/* Call this ten times a second. It writes the pending packet, and the births of quiet threads. */
 void slot_reader_flush(struct slot_reader *reader, struct lttng_module *lttng);
-/* Its process's id in our namespace, or 0. */
+/* Returns the process's id in our pid namespace, or 0 if that is unknown. */
 pid_t slot_reader_pid(const struct slot_reader *reader);
+/* Whether the process can no longer write to the slot. */
 bool slot_reader_is_abandoned(const struct slot_reader *reader);
-/* Writes all that is left, and frees it. The slot's memory goes too, if the process is gone. */
+/* Writes all that is left, and frees the reader. With `is_gone`, it frees the slot's pages too. */
 void slot_reader_finish(struct slot_reader *reader, struct lttng_module *lttng, bool is_gone);
 
 #endif

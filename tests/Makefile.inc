@@ -4,6 +4,7 @@ unit_tests_SOURCES = \
 	tests/unit/c_types_test.c tests/unit/calls_test.c tests/unit/cc_command_test.c \
 	tests/unit/dominators_test.c tests/unit/findings_test.c tests/unit/ledger_test.c \
 	tests/unit/main.c tests/unit/mapped_test.c tests/unit/names_test.c tests/unit/packed_test.c \
+	tests/unit/fake_ring.c tests/unit/slot_reader_test.c \
 	tests/unit/pattern_test.c tests/unit/rewriter_test.c tests/unit/views_test.c \
 	clib/base/libc.c clib/base/memory.c clib/base/process.c clib/base/span.c clib/libgc/libgc.c \
 	clib/libgc/block_headers.c clib/libgc/marks.c clib/libgc/releases.c \
@@ -12,7 +13,7 @@ unit_tests_SOURCES = \
 	clib/unscanned/mapped.c
 unit_tests_CFLAGS = $(AM_CFLAGS) $(BACKEND_CFLAGS) $(ANALYSIS_CFLAGS) $(CHECK_CFLAGS) \
 	-I$(srcdir)/compiler_backend/hosts
-unit_tests_LDADD = libbackend.a $(ANALYSIS_LIBS) $(CHECK_LIBS) $(GC_LIBS)
+unit_tests_LDADD = librecorder.a libbackend.a $(ANALYSIS_LIBS) $(CHECK_LIBS) $(GC_LIBS)
 AM_TESTS_ENVIRONMENT = export GOLDEN="$(srcdir)/tests/golden";
 
 # The other tests, the demo and the benchmarks use gclife as installed, here.

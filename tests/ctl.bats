@@ -58,7 +58,7 @@ end_recorded() {
 	serve
 	run -1 ctl set count absent
 	contains "$output" "'absent' matches no function"
-	for pair in 'set count a:b:c|two colons' 'set speed step|no kind of breakpoint' 'set step|takes kinds' \
+	for pair in 'set count a:b:c|two colons' 'set speed step|not a kind of breakpoint' 'set step|takes kinds' \
 		'dance|not an order' 'trace me|not the id of a thread' 'snapshot|refused'; do
 		read -ra words <<<"${pair%|*}"
 		run -2 ctl "${words[@]}"

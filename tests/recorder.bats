@@ -38,10 +38,11 @@ needs_no_daemon() { ! has_daemon || skip 'a session daemon that is not ours is r
 @test "a recording waits for a daemon that is on its way out" {
 	needs_no_daemon
 	# A daemon stops answering some time before it ends. This one is held at that point.
-	start_daemon "$LTTNG_HOME"
+	if [ "$(id -u)" = 0 ]; then folder=/run/lttng; else folder=$LTTNG_HOME/.lttng; fi
+	lttng-sessiond --daemonize --no-kernel 3>&-
+	daemon_pid=$(cat "$folder/lttng-sessiond.pid")
 	kill -STOP "$daemon_pid"
 	kill "$daemon_pid"
-	if [ "$(id -u)" = 0 ]; then folder=/run/lttng; else folder=$LTTNG_HOME/.lttng; fi
 	rm "$folder/client-lttng-sessiond"
 	gclife record -q -o trace -- "$BATS_FILE_TMPDIR/supply" 2>stderr 3>&- &
 	wait_for grep -q 'starting or stopping' stderr || true

@@ -1,5 +1,5 @@
 # The fuzz targets, and the builds under sanitizers.
-FUZZERS = fuzz-control fuzz-events fuzz-pattern fuzz-rewriter
+FUZZERS = fuzz-control fuzz-events fuzz-pattern fuzz-rewriter fuzz-slot
 check_PROGRAMS += $(FUZZERS)
 TESTS += $(FUZZERS)
 
@@ -32,6 +32,10 @@ fuzz_pattern_LDADD = libseeded.a $(GLIB_LIBS)
 fuzz_rewriter_SOURCES = tests/fuzz/rewriter.c
 fuzz_rewriter_CFLAGS = $(FUZZ_CFLAGS)
 fuzz_rewriter_LDADD = libseeded.a libbackend.a $(GLIB_LIBS)
+
+fuzz_slot_SOURCES = tests/fuzz/slot.c tests/unit/fake_ring.c format/packer.c
+fuzz_slot_CFLAGS = $(FUZZ_CFLAGS)
+fuzz_slot_LDADD = libseeded.a librecorder.a $(GLIB_LIBS)
 
 # Each of the two builds has a folder below this one. An empty GLib array is null, and FOR_EACH adds
 # 0 to that, which only clang's pointer-overflow minds.
