@@ -127,6 +127,7 @@ needs_own_daemon() { [ -n "$daemon_pid" ] || skip 'the session daemon is not our
 		local thread before
 		thread=$(grep -lx disk "/proc/$(ps -o ppid= -p "$(cat "$out")" | xargs)"/task/*/comm)
 		sleeps() { awk '/^voluntary_ctxt/ { print $2 }' "${thread%comm}status"; }
+		# shellcheck disable=SC2317 # wait_for calls it
 		has_looked() { (($(sleeps) > before + 2)); }
 		before=$(sleeps)
 		wait_for has_looked
