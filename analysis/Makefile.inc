@@ -1,6 +1,6 @@
 # From a trace to a report. Of the runtime it knows only the wire formats.
 ANALYSIS_CFLAGS = \
-	-I$(srcdir)/analysis -I$(srcdir)/common -idirafter $(srcdir)/clib -I$(srcdir)/clib/include \
+	-I$(srcdir)/analysis -I$(srcdir)/common -I$(srcdir)/clib/include \
 	$(GLIB_CFLAGS) $(BABELTRACE2_CFLAGS) $(JANSSON_CFLAGS) $(DW_CFLAGS) $(ZLIB_CFLAGS)
 ANALYSIS_LIBS = libanalysis.a $(GLIB_LIBS) $(BABELTRACE2_LIBS) $(JANSSON_LIBS) $(DW_LIBS) \
 	$(ZLIB_LIBS) -liberty -lm

@@ -1,11 +1,11 @@
 /* gclife record */
 #include "cli.h"
 #include "failure.h"
+#include "lttng_loading.h"
 #include "record_patterns.h"
 #include "recorder/run.h"
 #include "recording.h"
 #include "session_options.h"
-#include "trace/lttng/loading.h"
 #include "untraced.h"
 
 static bool read_settings(char **arguments, struct record_settings *settings,

@@ -1,9 +1,15 @@
-/* The environment variables by which `gclife record` sets up the runtime. */
+/* The environment variables by which `gclife record` sets up the runtime, and its modules' files.
+ */
 #ifndef GCLIFE_VARIABLES_H
 #define GCLIFE_VARIABLES_H
 
+/* These two paths are relative to the folder of libgclife. */
+#define WIRE_PROVIDER_FILE "gclife/lttng-provider.so" /* declares the events to LTTng */
+#define UNSCANNED_FILE "gclife/unscanned.so"          /* is preloaded for --hidden-pointers */
+
 #define WIRE_ENV_RECORDING "GCLIFE_RECORDING"
-#define WIRE_ENV_RING "GCLIFE_RING" /* the recorder's descriptor of it, as a path, or empty */
+/* A path to the recorder's own descriptor of the ring's file. It may be empty. */
+#define WIRE_ENV_RING "GCLIFE_RING"
 #define WIRE_ENV_EVENTS "GCLIFE_EVENTS"
 #define WIRE_ENV_DEATHS "GCLIFE_DEATHS"
 #define WIRE_ENV_COLLECT_EVERY "GCLIFE_COLLECT_EVERY"
@@ -14,7 +20,8 @@
 #define WIRE_ENV_TYPES "GCLIFE_TYPES"
 #define WIRE_ENV_BUILD_TOOLS "GCLIFE_BUILD_TOOLS"
 #define WIRE_ENV_CALL_EVENTS "GCLIFE_CALL_EVENTS"
-/* Patterns, a line each, in the order of the bits of enum gclife_kind. */
+/* Each of these has one pattern on each line. Their order is that of the bits of enum gclife_kind.
+ */
 #define WIRE_ENV_PATTERNS                                                                          \
 	"GCLIFE_COUNT", "GCLIFE_TIME", "GCLIFE_CALLS", "GCLIFE_META", "GCLIFE_DEBUG"
 

@@ -12,9 +12,6 @@
 
 enum { WIRE_VERSION = 5 };
 
-/* The module that declares the events to LTTng, below the folder of libgclife. */
-#define WIRE_PROVIDER_FILE "gclife/lttng-provider.so"
-
 /* Of the objects that libgc handed out in a batch, and that the program never took from it. */
 #define WIRE_UNUSED_TYPE "(unused in a batch)"
 

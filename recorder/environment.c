@@ -5,7 +5,6 @@
 #include "format/wire.h"
 #include "install_paths.h"
 #include "preload.h"
-#include "unscanned/unscanned.h"
 
 #include <errno.h>
 #include <unistd.h>

@@ -11,7 +11,9 @@ unit_tests_SOURCES = \
 	clib/objects/ledger.c clib/objects/ledger_index.c \
 	clib/objects/ledger_sweep.c clib/objects/ledger_table.c format/packer.c \
 	clib/unscanned/mapped.c
-unit_tests_CFLAGS = $(AM_CFLAGS) $(BACKEND_CFLAGS) $(ANALYSIS_CFLAGS) $(CHECK_CFLAGS) \
+# The tests of the runtime need its private headers, which the tools cannot include.
+RUNTIME_TEST_CFLAGS = -idirafter $(srcdir)/clib
+unit_tests_CFLAGS = $(RUNTIME_TEST_CFLAGS) $(AM_CFLAGS) $(BACKEND_CFLAGS) $(ANALYSIS_CFLAGS) $(CHECK_CFLAGS) \
 	-I$(srcdir)/compiler_backend/hosts
 unit_tests_LDADD = librecorder.a libbackend.a $(ANALYSIS_LIBS) $(CHECK_LIBS) $(GC_LIBS)
 AM_TESTS_ENVIRONMENT = export GOLDEN="$(srcdir)/tests/golden";

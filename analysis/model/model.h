@@ -5,7 +5,7 @@
 #ifndef GCLIFE_MODEL_H
 #define GCLIFE_MODEL_H
 
-#include "reader/counts.h"
+#include "counts.h"
 #include "tally.h"
 #include "timeline.h"
 #include "trend.h"

@@ -1,6 +1,7 @@
 #include "reader.h"
 
 #include "audit.h"
+#include "counts.h"
 #include "failure.h"
 #include "graph.h"
 #include "messages.h"

@@ -8,8 +8,6 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#define UNSCANNED_FILE "gclife/unscanned.so"
-
 struct unscanned {
 	const void *start;
 	size_t size;

@@ -1,7 +1,7 @@
 #include "held_descriptors.h"
 
 #include "fd_lock.h"
-#include "loading.h"
+#include "lttng_loading.h"
 
 #include <errno.h>
 #include <fcntl.h>

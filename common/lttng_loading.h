@@ -1,6 +1,6 @@
-/* What makes LTTng-UST quick to load, in the recorder and in a program. */
-#ifndef GCLIFE_LOADING_H
-#define GCLIFE_LOADING_H
+/* Makes LTTng-UST quick to load. Both the recorder and the runtime load it. */
+#ifndef GCLIFE_LTTNG_LOADING_H
+#define GCLIFE_LTTNG_LOADING_H
 
 #include "kernel.h"
 
@@ -11,7 +11,10 @@
 #include <sys/single_threaded.h>
 #include <unistd.h>
 
-/* Not at the very top of a high limit: the kernel's table grows to the highest number in use. */
+/*
+ * The number from which LTTng's descriptors are placed. It stays low even if the limit is high,
+ * because the kernel's table of descriptors grows to the highest number in use.
+ */
 static inline int loading_first_descriptor(void)
 {
 	enum { USUAL_LIMIT = 1024 };
@@ -22,7 +25,8 @@ static inline int loading_first_descriptor(void)
 
 /*
  * LTTng-UST registers for membarrier(), and its descriptors make the kernel's table grow. In a
- * process with threads, each waits some 10 ms for an RCU grace period. So do both before the first.
+ * process with threads, each of the two waits about 10 ms for an RCU grace period. So this function
+ * does both while the process has only one thread.
  */
 static inline void loading_prepare(void)
 {
