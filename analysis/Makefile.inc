@@ -80,6 +80,8 @@ libanalysis_a_SOURCES = \
 	analysis/languages/nix.c \
 	analysis/languages/stalin.c \
 	analysis/languages/v.c \
+	analysis/load/extensions.c \
+	analysis/load/reader.c \
 	analysis/model/cohorts.c \
 	analysis/model/finalizer_cycles.c \
 	analysis/model/measure.c \
@@ -99,10 +101,11 @@ libanalysis_a_SOURCES = \
 	analysis/names/site_types.c \
 	analysis/names/units.c \
 	analysis/reader/audit.c \
+	analysis/reader/binding.c \
 	analysis/reader/budget.c \
 	analysis/reader/collector_events.c \
 	analysis/reader/counts.c \
-	analysis/reader/event_layout.c \
+	analysis/reader/event_fields.c \
 	analysis/reader/events.c \
 	analysis/reader/fault_filter.c \
 	analysis/reader/graph.c \
@@ -111,8 +114,9 @@ libanalysis_a_SOURCES = \
 	analysis/reader/metadata.c \
 	analysis/reader/nit_events.c \
 	analysis/reader/overrides.c \
+	analysis/reader/object_events.c \
 	analysis/reader/process_audit.c \
-	analysis/reader/reader.c \
+	analysis/reader/process_events.c \
 	analysis/reader/salvage.c \
 	analysis/reader/seal.c \
 	analysis/reader/traces.c \

@@ -5,7 +5,7 @@
  */
 #include "cli.h"
 #include "failure.h"
-#include "reader/reader.h"
+#include "load/reader.h"
 #include "recorder/detach.h"
 #include "recorder/ring_request.h"
 #include "recording.h"

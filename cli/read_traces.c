@@ -1,7 +1,7 @@
 #include "read_traces.h"
 
+#include "load/reader.h"
 #include "messages.h"
-#include "reader/reader.h"
 #include "recorder/proc.h"
 
 #include <signal.h>

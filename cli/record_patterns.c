@@ -3,8 +3,8 @@
 #include "calls/functions.h"
 #include "cli.h"
 #include "failure.h"
+#include "load/reader.h"
 #include "pattern.h"
-#include "reader/reader.h"
 #include "text/text.h"
 
 /* In the order of the bits of enum gclife_kind. */

@@ -155,8 +155,8 @@ enum event_flag {
 	RESIZE_FIELDS(N, T, W, P, U) N(u32, thread, REQUIRED) T(tag, OPTIONAL)
 #define DESTROY_FIELDS(N, T, W, P, U) RESIZE_FIELDS(N, T, W, P, U) N(cause, cause, REQUIRED)
 
-/* Two groups of fields that several events of calls share. */
-#define THREAD_AND_TAG(N, T) N(u32, thread, REQUIRED) T(tag, REQUIRED)
+/* Several events of calls share these. A trace that the plugin has converted lacks the tag. */
+#define THREAD_AND_TAG(N, T) N(u32, thread, REQUIRED) T(tag, OPTIONAL)
 #define THREAD_USAGE(N) \
 	N(u64, time_ns, REQUIRED) N(u64, cpu_ns, REQUIRED) N(u64, objects, REQUIRED) \
 	N(u64, bytes, REQUIRED)

@@ -70,4 +70,22 @@ static inline heap_check_t heap_check(const uint8_t *bytes, size_t length)
 	return (heap_check_t)(sum >> 32);
 }
 
+/* Writes the check after a packet's bytes, and returns the packet's new length. */
+static inline uint32_t heap_append_check(uint8_t *bytes, uint32_t length)
+{
+	const heap_check_t check = heap_check(bytes, length);
+	memcpy(bytes + length, &check, sizeof check);
+	return length + (uint32_t)sizeof check;
+}
+
+/* Whether the packet has some bytes, and then the check of those bytes. */
+static inline bool heap_check_holds(const uint8_t *bytes, size_t length)
+{
+	heap_check_t check;
+	if (length <= sizeof check)
+		return false;
+	memcpy(&check, bytes + length - sizeof check, sizeof check);
+	return check == heap_check(bytes, length - sizeof check);
+}
+
 #endif

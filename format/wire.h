@@ -178,22 +178,6 @@ enum wire_control {
 	WIRE_COPY, /* how many births follow. Then how far before each is the one that it is like */
 };
 
-/* So does a record of gclife:calls. Its value is the time since the thread's last, ... */
-enum wire_call {
-	WIRE_ENTERED, /* then the function */
-	WIRE_RETURNED,
-	WIRE_UNWOUND,
-	WIRE_DETAIL, /* ... but here an enum wire_detail, of the record that follows */
-};
-
-enum wire_detail {
-	WIRE_SYNC,   /* the thread's time, CPU time, objects and bytes so far */
-	WIRE_IDLE,   /* how much of the step was not CPU time */
-	WIRE_MADE,   /* objects and bytes, as steps up */
-	WIRE_VALUE,  /* an argument, or the result: its sort, then its bits as a step from 0 */
-	WIRE_CALLER, /* a return address */
-};
-
 /* The bits of process_calls.flags. */
 enum wire_calls_end {
 	WIRE_CALLS_DISORDERED = 1, /* a call returned after one that began before it */

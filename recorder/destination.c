@@ -1,7 +1,7 @@
 #include "destination.h"
 
 #include "failure.h"
-#include "reader/reader.h"
+#include "load/reader.h"
 #include "reader/seal.h"
 #include "reader/traces.h"
 #include "scratch.h"

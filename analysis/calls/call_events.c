@@ -13,40 +13,43 @@ static struct process *process_of(struct event_state *state, const struct event 
 	return process;
 }
 
-static struct call_thread *thread_of(struct process *process, const struct event *event)
+static struct call_thread *thread_of(struct process *process, const struct event *event,
+                                     uint64_t id)
 {
-	struct call_thread *thread = calls_thread(process, (uint32_t)NUMBER(1));
+	struct call_thread *thread = calls_thread(process, (uint32_t)id);
 	thread->clock_offset = event->clock_offset;
 	return thread;
 }
 
 static void take_function(struct event_state *state, const struct event *event)
 {
-	enum { ID = 1, MODULE, NAME, SOURCE, LINE, ARITY, ADDRESS, HOST, SOURCE_MARK };
+	const struct function_event *fields = &event->values.function;
 	struct process *process = process_of(state, event);
-	if (!NUMBER(ADDRESS))
-		function_define(process,
-		                (struct traced_function){.module = TEXT(MODULE),
-		                                         .name = TEXT(NAME),
-		                                         .file = TEXT(SOURCE),
-		                                         .host = TEXT(HOST),
-		                                         .line = (unsigned)NUMBER(LINE),
-		                                         .arity = (int)NUMBER(ARITY),
-		                                         .id = (uint32_t)NUMBER(ID)},
-		                event->values[SOURCE_MARK].text);
+	if (!fields->address)
+		function_define(
+		        process,
+		        (struct traced_function){.module = model_text(state->model, fields->module),
+		                                 .name = model_text(state->model, fields->name),
+		                                 .file = model_text(state->model, fields->file),
+		                                 .host = model_text(state->model, fields->host),
+		                                 .line = (unsigned)fields->line,
+		                                 .arity = (int)fields->arity,
+		                                 .id = (uint32_t)fields->function_id},
+		        fields->source);
 	else
-		function_at(process, (uint32_t)NUMBER(ID), NUMBER(ADDRESS));
+		function_at(process, (uint32_t)fields->function_id, fields->address);
 }
 
 static void take_breakpoint(struct event_state *state, const struct event *event)
 {
-	enum { ACTION = 1, KIND, PATTERN, MATCHED };
+	const struct breakpoint_event *fields = &event->values.breakpoint;
 	for (unsigned kind = 0; kind < KIND_COUNT; kind++)
-		if (strcmp(event->values[ACTION].text, "set") == 0 &&
-		    strcmp(event->values[KIND].text, kind_names[kind]) == 0)
-			pattern_note(process_of(state, event),
-			             (struct traced_pattern){TEXT(PATTERN), 1U << kind,
-			                                     (int64_t)NUMBER(MATCHED)});
+		if (strcmp(fields->action, "set") == 0 &&
+		    strcmp(fields->kind, kind_names[kind]) == 0)
+			pattern_note(
+			        process_of(state, event),
+			        (struct traced_pattern){model_text(state->model, fields->pattern),
+			                                1U << kind, (int64_t)fields->matched});
 }
 
 static void lose_step(G_GNUC_UNUSED void *id, void *data, G_GNUC_UNUSED void *unused)
@@ -58,24 +61,24 @@ static void lose_step(G_GNUC_UNUSED void *id, void *data, G_GNUC_UNUSED void *un
 
 static void take_packet(struct event_state *state, const struct event *event)
 {
-	enum { SEQUENCE = 2, LENGTH, WORDS };
+	const struct calls_event *fields = &event->values.calls;
 	struct process *process = process_of(state, event);
 	struct calls *calls = process->calls;
 	calls->source = FROM_PACKED;
-	if (NUMBER(SEQUENCE) < calls->seen.packets ||
-	    NUMBER(LENGTH) > NUMBER(WORDS) * sizeof(uint64_t)) {
+	if (fields->sequence < calls->seen.packets ||
+	    fields->length > fields->words.count * sizeof(uint64_t)) {
 		calls->damaged++;
 		return;
 	}
-	if (NUMBER(SEQUENCE) > calls->seen.packets) { /* of any thread */
+	if (fields->sequence > calls->seen.packets) { /* of any thread */
 		calls->damaged++;
 		g_hash_table_foreach(calls->threads, lose_step, NULL);
 	}
-	calls->seen.packets = NUMBER(SEQUENCE) + 1;
-	if (!NUMBER(LENGTH) || !wants_calls(state->model))
+	calls->seen.packets = fields->sequence + 1;
+	if (!fields->length || !wants_calls(state->model))
 		return;
-	struct call_thread *thread = thread_of(process, event);
-	if (!unpack_calls(thread, (const uint8_t *)event->values[WORDS].words, NUMBER(LENGTH))) {
+	struct call_thread *thread = thread_of(process, event, fields->thread);
+	if (!unpack_calls(thread, (const uint8_t *)fields->words.items, fields->length)) {
 		calls->damaged++;
 		lose_step(NULL, thread, NULL);
 	}
@@ -97,108 +100,95 @@ void read_counters(struct model *model, const struct contexts *contexts, struct 
 	}
 }
 
-/* The fields from the third on. */
-static struct cost cost_in(const struct event *event)
-{
-	return (struct cost){{NUMBER(2), NUMBER(3), NUMBER(4), NUMBER(5)}};
-}
+/* A thread's readings, from an event that has the fields of THREAD_USAGE. */
+#define COST_IN(fields)                                                                            \
+	((struct cost){{[COST_WALL] = (fields)->time_ns,                                           \
+	                [COST_CPU] = (fields)->cpu_ns,                                             \
+	                [COST_OBJECTS] = (fields)->objects,                                        \
+	                [COST_BYTES] = (fields)->bytes}})
 
-static void take_step(struct event_state *state, const struct event *event, enum step_kind kind,
-                      uint64_t caller)
+static void take_step(struct event_state *state, const struct event *event, uint64_t thread,
+                      uint64_t function, struct call_step *step)
 {
-	enum { FUNCTION = 6, VALUES };
 	struct process *process = process_of(state, event);
 	process->calls->seen.events++;
 	if (process->calls->source == FROM_PACKED || !wants_calls(state->model))
 		return;
-	struct call_step step = {.kind = kind,
-	                         .function = function_numbered(process, (uint32_t)NUMBER(FUNCTION)),
-	                         .at = cost_in(event),
-	                         .values = event->values[VALUES].text,
-	                         .caller = caller};
-	read_counters(state->model, &event->contexts, &step.at);
-	call_stack_take(thread_of(process, event), &step);
+	step->function = function_numbered(process, (uint32_t)function);
+	read_counters(state->model, &event->contexts, &step->at);
+	call_stack_take(thread_of(process, event, thread), step);
 }
 
 static void take_entry(struct event_state *state, const struct event *event)
 {
-	enum { RETURN_ADDRESS = 8 };
-	take_step(state, event, STEP_ENTERED, NUMBER(RETURN_ADDRESS));
+	const struct call_entry_event *fields = &event->values.call_entry;
+	take_step(state, event, fields->thread, fields->function_id,
+	          &(struct call_step){.kind = STEP_ENTERED,
+	                              .at = COST_IN(fields),
+	                              .values = fields->arguments,
+	                              .caller = fields->caller});
 }
 
 static void take_exit(struct event_state *state, const struct event *event)
 {
-	enum { UNWOUND = 8 };
-	take_step(state, event, NUMBER(UNWOUND) ? STEP_UNWOUND : STEP_RETURNED, 0);
+	const struct call_exit_event *fields = &event->values.call_exit;
+	take_step(state, event, fields->thread, fields->function_id,
+	          &(struct call_step){.kind = fields->unwound ? STEP_UNWOUND : STEP_RETURNED,
+	                              .at = COST_IN(fields),
+	                              .values = fields->result});
 }
 
-/* The counters in it are those of the thread that wrote it, which may be another. */
+/* Another thread may have written this event, so the counters in its context are not used. */
 static void take_last(struct event_state *state, const struct event *event)
 {
-	struct call_thread *thread = thread_of(process_of(state, event), event);
-	const struct cost last = cost_in(event);
+	const struct thread_last_event *fields = &event->values.thread_last;
+	struct call_thread *thread = thread_of(process_of(state, event), event, fields->thread);
+	const struct cost last = COST_IN(fields);
 	memcpy(thread->latest.of, last.of, COST_COUNTERS * sizeof *last.of);
 }
 
 static void take_totals(struct event_state *state, const struct event *event)
 {
-	enum {
-		FUNCTION = 2,
-		COUNTED,
-		TIMED,
-		MISSED,
-		OWN,
-		OWN_OBJECTS,
-		OWN_BYTES,
-		TOTAL,
-		CPU,
-		OBJECTS,
-		BYTES
-	};
+	const struct call_totals_event *fields = &event->values.call_totals;
 	struct process *process = process_of(state, event);
 	const struct traced_function *function =
-	        function_numbered(process, (uint32_t)NUMBER(FUNCTION));
-	struct call_figures *figures = thread_figures(thread_of(process, event), function);
+	        function_numbered(process, (uint32_t)fields->function_id);
+	struct call_figures *figures =
+	        thread_figures(thread_of(process, event, fields->thread), function);
 	process->calls->seen.totals++;
 	if (function->kinds & GCLIFE_COUNT)
-		figures->counted += NUMBER(COUNTED);
+		figures->counted += fields->counted;
 	if (function->kinds & (GCLIFE_TIME | GCLIFE_TRACE))
-		figures->missed += NUMBER(MISSED);
+		figures->missed += fields->missed;
 	if (function->kinds & GCLIFE_TIME)
-		measured_add(
-		        &figures->timed,
-		        &(struct measured){
-		                NUMBER(TIMED),
-		                {{NUMBER(OWN), 0, NUMBER(OWN_OBJECTS), NUMBER(OWN_BYTES)}},
-		                {{NUMBER(TOTAL), NUMBER(CPU), NUMBER(OBJECTS), NUMBER(BYTES)}}});
+		measured_add(&figures->timed,
+		             &(struct measured){
+		                     fields->timed,
+		                     {{fields->own_ns, 0, fields->own_objects, fields->own_bytes}},
+		                     {{fields->total_ns, fields->cpu_ns, fields->objects,
+		                       fields->bytes}}});
 }
 
 static void take_end(struct event_state *state, const struct event *event)
 {
-	enum { PACKETS = 1, EVENTS, TOTALS, LOST, FLAGS };
+	const struct process_calls_event *fields = &event->values.process_calls;
 	struct calls *calls = process_of(state, event)->calls;
 	calls->ended = true;
-	calls->claimed = (struct call_counts){NUMBER(PACKETS), NUMBER(EVENTS), NUMBER(TOTALS)};
-	calls->lost = NUMBER(LOST);
-	calls->flags |= (uint32_t)NUMBER(FLAGS);
+	calls->claimed = (struct call_counts){fields->packets, fields->events, fields->totals};
+	calls->lost = fields->lost;
+	calls->flags |= (uint32_t)fields->flags;
 }
 
-/* clang-format off */
-#define STANDING "n process", "n thread", "n time_ns", "n cpu_ns", "n objects", "n bytes"
-
-const struct event_type call_event_types[] = {
-	{"gclife:function", take_function,
-	 {"n process", "n function_id", "t module", "t name", "t file", "n line", "n arity", "n address",
-	  "t host", "T source"}},
-	{"gclife:breakpoint", take_breakpoint, {"n process", "t action", "t kind", "t pattern", "n matched"}},
-	{"gclife:calls", take_packet, {"n process", "n thread", "n sequence", "n length", "w words"}},
-	{"gclife:call_entry", take_entry, {STANDING, "n function_id", "t arguments", "n caller"}},
-	{"gclife:call_exit", take_exit, {STANDING, "n function_id", "t result", "n unwound"}},
-	{"gclife:thread_last", take_last, {STANDING}},
-	{"gclife:call_totals", take_totals,
-	 {"n process", "n thread", "n function_id", "n counted", "n timed", "n missed", "n own_ns",
-	  "n own_objects", "n own_bytes", "n total_ns", "n cpu_ns", "n objects", "n bytes"}},
-	{"gclife:process_calls", take_end, {"n process", "n packets", "n events", "n totals", "n lost", "n flags"}},
-	{0},
+static const struct event_type types[] = {
+        EVENT_TYPE(function, take_function),
+        EVENT_TYPE(breakpoint, take_breakpoint),
+        EVENT_TYPE(calls, take_packet),
+        EVENT_TYPE(call_entry, take_entry),
+        EVENT_TYPE(call_exit, take_exit),
+        EVENT_TYPE(thread_last, take_last),
+        EVENT_TYPE(call_totals, take_totals),
+        EVENT_TYPE(process_calls, take_end),
+        {0},
 };
-/* clang-format on */
+
+const struct reader_extension calls_extension = {types, call_checks};

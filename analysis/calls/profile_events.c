@@ -20,47 +20,47 @@ static struct process *process_of(struct event_state *state, const struct event 
 	return process;
 }
 
-static void add_module(struct event_state *state, const struct event *event, bool moves)
+static void add_module(struct event_state *state, const struct event *event, const char *path,
+                       uint64_t start, uint64_t size, bool is_relocated)
 {
-	enum { BASE, SIZE, PATH };
 	struct process *process = process_of(state, event);
 	if (!process)
 		return;
-	const char *path =
-	        g_string_chunk_insert_const(state->model->texts, event->values[PATH].text);
-	const struct module module = {path,
-	                              "",
-	                              NUMBER(BASE),
-	                              NUMBER(BASE) + NUMBER(SIZE),
-	                              moves ? NUMBER(BASE) : 0,
-	                              .seen_at = event->time};
+	const struct module module = {
+	        .path = g_string_chunk_insert_const(state->model->texts, path),
+	        .build_id = "",
+	        .start = start,
+	        .end = start + size,
+	        .bias = is_relocated ? start : 0,
+	        .seen_at = event->time};
 	g_ptr_array_add(process->modules, g_memdup2(&module, sizeof module));
 }
 
 static void take_file(struct event_state *state, const struct event *event)
 {
-	enum { IS_PIC = 3 };
-	add_module(state, event, NUMBER(IS_PIC));
+	const struct loaded_file_event *fields = &event->values.loaded_file;
+	add_module(state, event, fields->path, fields->baddr, fields->memsz, fields->is_pic);
 }
 
 static void take_library(struct event_state *state, const struct event *event)
 {
-	add_module(state, event, true);
+	const struct loaded_library_event *fields = &event->values.loaded_library;
+	add_module(state, event, fields->path, fields->baddr, fields->memsz, true);
 }
 
 /* It follows its file's event. */
 static void take_build_id(struct event_state *state, const struct event *event)
 {
-	enum { BASE, BYTES };
+	const struct build_id_event *fields = &event->values.build_id;
 	const struct process *process = process_of(state, event);
 	struct module *module = process && process->modules->len
 	                                ? process->modules->pdata[process->modules->len - 1]
 	                                : NULL;
-	if (!module || module->start != NUMBER(BASE))
+	if (!module || module->start != fields->baddr)
 		return;
 	g_autoptr(GString) hex = g_string_new(NULL);
-	for (size_t i = 0; i < NUMBER(BYTES); i++)
-		g_string_append_printf(hex, "%02x", (uint8_t)event->values[BYTES].words[i]);
+	for (size_t i = 0; i < fields->build_id.count; i++)
+		g_string_append_printf(hex, "%02x", (uint8_t)fields->build_id.items[i]);
 	module->build_id = model_text(state->model, hex->str);
 }
 
@@ -68,7 +68,7 @@ static void take_name(struct event_state *state, const struct event *event)
 {
 	struct process *process = process_of(state, event);
 	if (process)
-		process->program = model_text(state->model, event->values[0].text);
+		process->program = model_text(state->model, event->values.process_name.procname);
 }
 
 /* Above the calls that were inlined into this one, which report its return address as theirs. */
@@ -117,24 +117,23 @@ static void inherit_files(struct process *process, uint64_t address)
 
 static void take_step(struct event_state *state, const struct event *event, enum step_kind kind)
 {
-	enum { ADDRESS, CALL_SITE, NAME };
+	const struct profiled_call_event *fields = &event->values.profiled_call;
 	/* Those with a name are the plugin's copies of gclife's own events. */
-	struct process *process = *event->values[NAME].text ? NULL : process_of(state, event);
+	struct process *process = *fields->function ? NULL : process_of(state, event);
 	if (!process)
 		return;
 	struct call_thread *thread = calls_thread(process, event->contexts.thread);
 	process->calls->source = FROM_PROFILE;
 	process->calls->lacks_threads |= !event->contexts.thread || !event->contexts.pid;
-	process->calls->has_bare_exits |= kind == STEP_ENTERED && !NUMBER(CALL_SITE);
+	process->calls->has_bare_exits |= kind == STEP_ENTERED && !fields->call_site;
 	if (!g_hash_table_size(process->calls->functions))
-		inherit_files(process, NUMBER(ADDRESS));
+		inherit_files(process, fields->addr);
 	struct call_step step = {
 	        .kind = kind,
-	        .function = NUMBER(ADDRESS) ? function_at(process, NUMBER(ADDRESS), NUMBER(ADDRESS))
-	                                    : NULL,
+	        .function = fields->addr ? function_at(process, fields->addr, fields->addr) : NULL,
 	        .at = {{event->time}},
 	        .values = "",
-	        .caller = kind == STEP_ENTERED ? NUMBER(CALL_SITE) : 0};
+	        .caller = kind == STEP_ENTERED ? fields->call_site : 0};
 	read_counters(state->model, &event->contexts, &step.at);
 	if (step.caller && step.function)
 		drop_passed_over(thread, &step);
@@ -154,19 +153,17 @@ static void take_exit(struct event_state *state, const struct event *event)
 	take_step(state, event, STEP_RETURNED);
 }
 
-/* clang-format off */
-#define CALL_FIELDS "N addr", "N call_site", "T function"
-
-const struct event_type profile_event_types[] = {
-	{"lttng_ust_cyg_profile:func_entry", take_entry, {CALL_FIELDS}},
-	{"lttng_ust_cyg_profile:func_exit", take_exit, {CALL_FIELDS}},
-	{"lttng_ust_cyg_profile_fast:func_entry", take_entry, {CALL_FIELDS}},
-	{"lttng_ust_cyg_profile_fast:func_exit", take_exit, {CALL_FIELDS}},
-	{"lttng_ust_statedump:bin_info", take_file, {"n baddr", "n memsz", "t path", "n is_pic"}},
-	{"lttng_ust_statedump:build_id", take_build_id, {"n baddr", "w build_id"}},
-	{"lttng_ust_statedump:procname", take_name, {"t procname"}},
-	{"lttng_ust_lib:load", take_library, {"n baddr", "n memsz", "t path"}},
-	{"lttng_ust_lib:build_id", take_build_id, {"n baddr", "w build_id"}},
-	{0},
+static const struct event_type types[] = {
+        {"lttng_ust_cyg_profile:func_entry", profiled_call_fields, take_entry},
+        {"lttng_ust_cyg_profile:func_exit", profiled_call_fields, take_exit},
+        {"lttng_ust_cyg_profile_fast:func_entry", profiled_call_fields, take_entry},
+        {"lttng_ust_cyg_profile_fast:func_exit", profiled_call_fields, take_exit},
+        {"lttng_ust_statedump:bin_info", loaded_file_fields, take_file},
+        {"lttng_ust_statedump:build_id", build_id_fields, take_build_id},
+        {"lttng_ust_statedump:procname", process_name_fields, take_name},
+        {"lttng_ust_lib:load", loaded_library_fields, take_library},
+        {"lttng_ust_lib:build_id", build_id_fields, take_build_id},
+        {0},
 };
-/* clang-format on */
+
+const struct reader_extension profile_extension = {.types = types};

@@ -1,64 +1,48 @@
 #include "unpack_calls.h"
 
 #include "call_stack.h"
-#include "format/wire.h"
+#include "format/call_wire.h"
 #include "functions.h"
 #include "pattern.h"
 #include "values.h"
 
 struct decoder {
 	struct call_thread *thread;
-	const uint8_t *next, *end;
-	/* The details of the record to come. */
+	/* The details of the entry or exit that comes next. */
 	uint64_t idle, caller;
 	size_t value_count;
 	struct gclife_value values[PATTERN_ARGUMENTS];
 };
 
-static bool get(struct decoder *decoder, uint64_t *value)
-{
-	return wire_get(&decoder->next, decoder->end, value);
-}
-
-static bool take_sync(struct decoder *decoder, uint64_t wall)
+static bool take_detail(struct decoder *decoder, const struct wire_call_record *record)
 {
 	uint64_t *at = decoder->thread->packed.of;
-	at[COST_WALL] = wall;
-	return decoder->thread->is_in_step = get(decoder, &at[COST_CPU]) &&
-	                                     get(decoder, &at[COST_OBJECTS]) &&
-	                                     get(decoder, &at[COST_BYTES]);
-}
-
-static bool take_detail(struct decoder *decoder, uint64_t detail)
-{
-	uint64_t first, second;
-	if (!get(decoder, &first))
-		return false;
-	switch (detail) {
+	switch (record->detail) {
 	case WIRE_SYNC:
-		return take_sync(decoder, first);
+		at[COST_WALL] = record->time;
+		at[COST_CPU] = record->cpu;
+		at[COST_OBJECTS] = record->objects;
+		at[COST_BYTES] = record->bytes;
+		decoder->thread->is_in_step = true;
+		break;
 	case WIRE_IDLE:
-		decoder->idle = first;
-		return true;
+		decoder->idle = record->idle;
+		break;
 	case WIRE_MADE:
-		if (!get(decoder, &second))
-			return false;
-		decoder->thread->packed.of[COST_OBJECTS] += first;
-		decoder->thread->packed.of[COST_BYTES] += second;
-		return true;
+		at[COST_OBJECTS] += record->objects;
+		at[COST_BYTES] += record->bytes;
+		break;
 	case WIRE_VALUE:
-		if (first > GCLIFE_IS_POINTER || decoder->value_count == PATTERN_ARGUMENTS ||
-		    !get(decoder, &second))
+		if (record->sort > GCLIFE_IS_POINTER || decoder->value_count == PATTERN_ARGUMENTS)
 			return false;
 		decoder->values[decoder->value_count++] = (struct gclife_value){
-		        (enum gclife_is)first, {.natural = wire_follow(0, second)}};
-		return true;
+		        (enum gclife_is)record->sort, {.natural = record->bits}};
+		break;
 	case WIRE_CALLER:
-		decoder->caller = first;
-		return true;
-	default:
-		return false;
+		decoder->caller = record->caller;
+		break;
 	}
+	return true;
 }
 
 static void book(struct decoder *decoder, enum wire_call record, uint32_t function)
@@ -81,16 +65,14 @@ static void book(struct decoder *decoder, enum wire_call record, uint32_t functi
 	call_stack_take(thread, &step);
 }
 
-static bool take_record(struct decoder *decoder, enum wire_call record, uint64_t time)
+static bool take_step(struct decoder *decoder, const struct wire_call_record *record)
 {
-	uint64_t function = 0;
-	if (decoder->idle > time ||
-	    (record == WIRE_ENTERED && !(get(decoder, &function) && function <= UINT32_MAX)))
+	if (decoder->idle > record->time)
 		return false;
-	decoder->thread->packed.of[COST_WALL] += time;
-	decoder->thread->packed.of[COST_CPU] += time - decoder->idle;
+	decoder->thread->packed.of[COST_WALL] += record->time;
+	decoder->thread->packed.of[COST_CPU] += record->time - decoder->idle;
 	if (decoder->thread->is_in_step)
-		book(decoder, record, (uint32_t)function);
+		book(decoder, record->tag, (uint32_t)record->function);
 	else
 		decoder->thread->process->calls->damaged++;
 	decoder->idle = decoder->caller = decoder->value_count = 0;
@@ -99,14 +81,12 @@ static bool take_record(struct decoder *decoder, enum wire_call record, uint64_t
 
 bool unpack_calls(struct call_thread *thread, const uint8_t *bytes, size_t length)
 {
-	struct decoder decoder = {.thread = thread, .next = bytes, .end = bytes + length};
-	for (uint64_t head; decoder.next < decoder.end;) {
-		if (!get(&decoder, &head))
+	struct decoder decoder = {.thread = thread};
+	struct wire_call_record record = {0};
+	for (const uint8_t *end = bytes + length; bytes < end;)
+		if (!calls_get(&bytes, end, &record) ||
+		    !(record.tag == WIRE_DETAIL ? take_detail(&decoder, &record)
+		                                : take_step(&decoder, &record)))
 			return false;
-		const enum wire_call record = (enum wire_call)(head % (1 << WIRE_TAG_BITS));
-		if (!(record == WIRE_DETAIL ? take_detail(&decoder, head >> WIRE_TAG_BITS)
-		                            : take_record(&decoder, record, head >> WIRE_TAG_BITS)))
-			return false;
-	}
 	return true;
 }

@@ -104,6 +104,14 @@ static void take_objects(struct process *process, struct snapshot *snapshot, str
 	                g_bytes_new(start, (size_t)(objects.out - start)));
 }
 
+/* A cursor on the packet without its check. It has failed already if the check does not hold. */
+static struct cursor cursor_on_packet(const uint8_t *bytes, size_t length)
+{
+	return heap_check_holds(bytes, length)
+	               ? (struct cursor){bytes, bytes + length - sizeof(heap_check_t), false}
+	               : (struct cursor){.failed = true};
+}
+
 static void take_part(struct process *process, struct snapshot *snapshot, struct cursor *in,
                       uint64_t clock_offset)
 {
@@ -129,33 +137,23 @@ static void take_part(struct process *process, struct snapshot *snapshot, struct
 	}
 }
 
-/* Without its check; failed if that does not hold. */
-static struct cursor open_packet(const struct value *words, uint64_t length)
-{
-	const uint8_t *bytes = (const uint8_t *)words->words;
-	heap_check_t check;
-	if (length <= sizeof check || length > words->number * sizeof *words->words)
-		return (struct cursor){.failed = true};
-	length -= sizeof check;
-	memcpy(&check, bytes + length, sizeof check);
-	return (struct cursor){bytes, bytes + length, check != heap_check(bytes, length)};
-}
-
+/* The event is a `heap` or a `peak`, which have the same fields. */
 static void take_packet(struct event_state *state, const struct event *event, bool is_for_growth)
 {
-	enum { PROCESS, SNAPSHOT, SEQUENCE, LENGTH, WORDS };
-	const struct value *values = event->values;
-	struct process *process = model_process(state->model, values[PROCESS].number, event->time);
+	const struct heap_event *fields = &event->values.heap;
+	struct process *process = event_process(state, event);
 	process->has_snapshot = true;
 	if (!state->model->interests.heap)
 		return;
-	struct snapshot *snapshot = snapshot_of(process, values[SNAPSHOT].number, event->time);
-	struct cursor in = open_packet(&values[WORDS], values[LENGTH].number);
+	struct snapshot *snapshot = snapshot_of(process, fields->snapshot, event->time);
+	struct cursor in = {.failed = true};
+	if (fields->length <= fields->words.count * sizeof(uint64_t))
+		in = cursor_on_packet((const uint8_t *)fields->words.items, fields->length);
 	if (!in.failed)
 		take_part(process, snapshot, &in, event->clock_offset);
 	snapshot->is_for_growth = is_for_growth;
-	snapshot->has_gaps |= in.failed || values[SEQUENCE].number != snapshot->next_sequence;
-	snapshot->next_sequence = values[SEQUENCE].number + 1;
+	snapshot->has_gaps |= in.failed || fields->sequence != snapshot->next_sequence;
+	snapshot->next_sequence = fields->sequence + 1;
 }
 
 static void take_heap(struct event_state *state, const struct event *event)
@@ -168,12 +166,10 @@ static void take_peak(struct event_state *state, const struct event *event)
 	take_packet(state, event, true);
 }
 
-const struct event_type heap_event_types[] = {
-        {"gclife:peak",
-         take_peak,
-         {"n process", "n snapshot", "n sequence", "n length", "w words"}},
-        {"gclife:heap",
-         take_heap,
-         {"n process", "n snapshot", "n sequence", "n length", "w words"}},
+static const struct event_type types[] = {
+        EVENT_TYPE(heap, take_heap),
+        EVENT_TYPE(peak, take_peak),
         {0},
 };
+
+const struct reader_extension snapshots_extension = {.types = types};

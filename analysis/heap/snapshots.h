@@ -5,6 +5,9 @@
 #include "format/heap_wire.h"
 #include "model/model.h"
 
+/* Makes the reader keep the events of snapshots, if the model's interests ask for them. */
+extern const struct reader_extension snapshots_extension;
+
 /* process->snapshots has these, in their order. */
 struct snapshot {
 	uint64_t number, next_sequence;

@@ -13,15 +13,15 @@ enum {
 
 struct backlog backlog_new(void)
 {
-	return (struct backlog){.records = g_array_new(FALSE, FALSE, sizeof(struct record))};
+	return (struct backlog){.records = g_array_new(FALSE, FALSE, sizeof(struct pending))};
 }
 
-static struct record *record_at(const struct backlog *backlog, unsigned index)
+static struct pending *record_at(const struct backlog *backlog, unsigned index)
 {
-	return &g_array_index(backlog->records, struct record, index);
+	return &g_array_index(backlog->records, struct pending, index);
 }
 
-void record_clear_call(const struct record *record)
+void pending_clear_call(const struct pending *record)
 {
 	g_free((char *)record->call->values);
 	g_free(record->call);
@@ -31,18 +31,18 @@ void backlog_clear(struct backlog *backlog)
 {
 	for (unsigned i = backlog->next; i < backlog->records->len; i++) {
 		bt_message_put_ref(record_at(backlog, i)->message);
-		if (record_is_call(record_at(backlog, i)))
-			record_clear_call(record_at(backlog, i));
+		if (pending_is_call(record_at(backlog, i)))
+			pending_clear_call(record_at(backlog, i));
 	}
 	g_array_unref(backlog->records);
 }
 
-static size_t weight_of(const struct record *record)
+static size_t weight_of(const struct pending *record)
 {
-	return record->message ? MESSAGE_WEIGHT : record_is_call(record) ? CALL_WEIGHT : 1;
+	return record->message ? MESSAGE_WEIGHT : pending_is_call(record) ? CALL_WEIGHT : 1;
 }
 
-void backlog_add(struct backlog *backlog, struct record record)
+void backlog_add(struct backlog *backlog, struct pending record)
 {
 	backlog->late += !record.message && record.time < backlog->reached;
 	record.time = MAX(record.time, backlog->reached);
@@ -52,7 +52,7 @@ void backlog_add(struct backlog *backlog, struct record record)
 
 static int earliest_first(const void *left, const void *right)
 {
-	const struct record *a = left, *b = right;
+	const struct pending *a = left, *b = right;
 	return (a->time > b->time) - (a->time < b->time);
 }
 
@@ -66,7 +66,7 @@ void backlog_release(struct backlog *backlog, uint64_t now)
 	backlog->sorted_at = now;
 	for (backlog->next = backlog->ready = 0; backlog->ready < backlog->records->len;
 	     backlog->ready++) {
-		const struct record *record = record_at(backlog, backlog->ready);
+		const struct pending *record = record_at(backlog, backlog->ready);
 		if (now - MIN(now, record->time) < PATIENCE_NS &&
 		    backlog->weight <= MOST_WEIGHT / 2)
 			break;
@@ -75,7 +75,7 @@ void backlog_release(struct backlog *backlog, uint64_t now)
 	}
 }
 
-const struct record *backlog_take(struct backlog *backlog)
+const struct pending *backlog_take(struct backlog *backlog)
 {
 	return backlog->next < backlog->ready ? record_at(backlog, backlog->next++) : NULL;
 }

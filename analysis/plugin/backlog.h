@@ -8,11 +8,14 @@
 #include "plain.h"
 
 /* A message that passes through, a call's entry or exit, or one event for each of some objects. */
-struct record {
+struct pending {
 	uint64_t time;
 	const bt_message *message;
 	enum plain_event event;
-	uint32_t thread; /* of a death, its cause */
+	union {
+		uint32_t thread; /* of a birth */
+		uint32_t cause;  /* of a death: an enum wire_cause */
+	};
 	union {
 		const struct process *owner; /* of an event that must be moved to its true time */
 		struct call_step
@@ -25,12 +28,12 @@ struct record {
 	};
 };
 
-static inline bool record_is_call(const struct record *record)
+static inline bool pending_is_call(const struct pending *record)
 {
 	return record->event == PLAIN_ENTRY || record->event == PLAIN_EXIT;
 }
 
-void record_clear_call(const struct record *record);
+void pending_clear_call(const struct pending *record);
 
 struct backlog {
 	GArray *records;
@@ -45,11 +48,11 @@ struct backlog {
 struct backlog backlog_new(void);
 void backlog_clear(struct backlog *backlog);
 
-void backlog_add(struct backlog *backlog, struct record record);
+void backlog_add(struct backlog *backlog, struct pending record);
 /* Once none is ready: readies what has waited long enough, or at UINT64_MAX everything. */
 void backlog_release(struct backlog *backlog, uint64_t now);
 /* Null if none is ready. It lasts until the next is added, and its message or call is the caller's.
  */
-const struct record *backlog_take(struct backlog *backlog);
+const struct pending *backlog_take(struct backlog *backlog);
 
 #endif

@@ -37,7 +37,7 @@ static uint64_t happened(const struct expander *expander)
  * Records share clock readings, which may be from before their site's event or the last
  * collection's. In a trace of plain events, only the time shows that they follow those.
  */
-static void add_objects(struct expander *expander, struct record record)
+static void add_objects(struct expander *expander, struct pending record)
 {
 	if (!is_in(expander, "gclife:packed"))
 		return;
@@ -52,30 +52,30 @@ static void born(void *expander, const struct births *births, G_GNUC_UNUSED doub
 {
 	for (uint64_t done = 0; done < births->count; done += 64)
 		add_objects(expander,
-		            (struct record){.time = births->time,
-		                            .event = PLAIN_INSTANCE,
-		                            .thread = births->thread->id,
-		                            .site = births->site,
-		                            .tag = births->tag,
-		                            .first_id = births->first_id + done,
-		                            .members = UINT64_MAX >>
-		                                       (64 - MIN(births->count - done, 64)),
-		                            .size = births->size});
+		            (struct pending){.time = births->time,
+		                             .event = PLAIN_INSTANCE,
+		                             .thread = births->thread->id,
+		                             .site = births->site,
+		                             .tag = births->tag,
+		                             .first_id = births->first_id + done,
+		                             .members = UINT64_MAX >>
+		                                        (64 - MIN(births->count - done, 64)),
+		                             .size = births->size});
 }
 
 static void met(void *expander, const struct fate *fate)
 {
 	if (fate->outcome != FATE_ALIVE)
 		add_objects(expander,
-		            (struct record){.time = MAX(fate->time, fate->birth),
-		                            .event = fate->outcome == FATE_RESIZED ? PLAIN_RESIZE
-		                                                                   : PLAIN_DESTROY,
-		                            .thread = fate->outcome == FATE_FREED ? WIRE_CAUSE_FREED
+		            (struct pending){.time = MAX(fate->time, fate->birth),
+		                             .event = fate->outcome == FATE_RESIZED ? PLAIN_RESIZE
+		                                                                    : PLAIN_DESTROY,
+		                             .cause = fate->outcome == FATE_FREED ? WIRE_CAUSE_FREED
 		                                                                  : WIRE_CAUSE_DIED,
-		                            .site = fate->site,
-		                            .first_id = fate->first_id,
-		                            .members = fate->members,
-		                            .size = fate->size});
+		                             .site = fate->site,
+		                             .first_id = fate->first_id,
+		                             .members = fate->members,
+		                             .size = fate->size});
 }
 
 /* Each call gets the events that Trace Compass knows, and a packed one gclife's plain ones too. */
@@ -88,10 +88,10 @@ static void add_call(void *data, const struct call_step *step)
 	struct call_step *copy = g_memdup2(step, sizeof *step);
 	copy->values = process->calls->source == FROM_PACKED ? g_strdup(step->values) : NULL;
 	backlog_add(&expander->backlog,
-	            (struct record){.time = MIN(MAX(step_time(step), step->function->seen_at + 1),
-	                                        happened(expander)),
-	                            .event = step->kind == STEP_ENTERED ? PLAIN_ENTRY : PLAIN_EXIT,
-	                            .call = copy});
+	            (struct pending){.time = MIN(MAX(step_time(step), step->function->seen_at + 1),
+	                                         happened(expander)),
+	                             .event = step->kind == STEP_ENTERED ? PLAIN_ENTRY : PLAIN_EXIT,
+	                             .call = copy});
 }
 
 /* Messages in */
@@ -137,11 +137,11 @@ static void take(void *data, const bt_message *message)
 		bt_message_put_ref(message);
 	else
 		backlog_add(&expander->backlog,
-		            (struct record){.time = happened(expander),
-		                            .message = message,
-		                            .owner = expander->input.messages.at
-		                                             ? process_of(expander, event)
-		                                             : NULL});
+		            (struct pending){.time = happened(expander),
+		                             .message = message,
+		                             .owner = expander->input.messages.at
+		                                              ? process_of(expander, event)
+		                                              : NULL});
 	expander->name = "";
 }
 
@@ -164,63 +164,66 @@ static const char *label_of(struct site *site)
 	return site->observed = (void *)model_text(site->process->model, label);
 }
 
-static void write_object(struct plain *plain, const struct record *record, uint64_t id)
+/* The fields that the three events of objects share. */
+#define OBJECT_FIELDS                                                                              \
+	.object_class = class, .object_id = id, .size = record->size, .site = label,               \
+	.site_id = site->id
+
+static void write_object(struct plain *plain, const struct pending *record, uint64_t id)
 {
 	struct site *site = record->site;
+	const char *label = label_of(site), *class = *site->type ? site->type : label;
 	const bool is_birth = record->event == PLAIN_INSTANCE;
-	struct value values[MAX_EVENT_FIELDS] = {
-	        {.text = *site->type ? site->type : label_of(site)},
-	        {.number = id},
-	        {.number = record->size},
-	        {.text = label_of(site)},
-	        {.number = site->id}};
-	struct value *next = values + 5;
-	if (record->event != PLAIN_RESIZE)
-		next++->number = record->thread;
+	const bool has_tag = record->tag && strcmp(record->tag->name, NO_TAG) != 0;
+	struct event_values values;
 	if (is_birth)
-		next++->text = record->tag && strcmp(record->tag->name, NO_TAG) != 0
-		                       ? record->tag->name
-		                       : "";
-	next->number = site->process->identity;
+		values.object_instance =
+		        (struct object_instance_event){OBJECT_FIELDS, .thread = record->thread,
+		                                       .tag = has_tag ? record->tag->name : ""};
+	else if (record->event == PLAIN_DESTROY)
+		values.object_destroy =
+		        (struct object_destroy_event){OBJECT_FIELDS, .cause = record->cause};
+	else
+		values.object_resize = (struct object_resize_event){OBJECT_FIELDS};
 	plain_write(plain, record->event, record->time, site->process,
-	            is_birth ? record->thread : 0, values);
+	            is_birth ? record->thread : 0, &values);
 }
 
-static void write_call(struct plain *plain, const struct record *record)
+/* The fields that call_entry and call_exit share. */
+#define CALL_FIELDS                                                                                \
+	.function = label, .function_id = step->function->id, .time_ns = step->at.of[COST_WALL],   \
+	.cpu_ns = step->at.of[COST_CPU], .objects = step->at.of[COST_OBJECTS],                     \
+	.bytes = step->at.of[COST_BYTES], .thread = step->thread->id
+
+static void write_call(struct plain *plain, const struct pending *record)
 {
 	const struct call_step *step = record->call;
 	const struct process *process = step->thread->process;
-	const uint64_t *at = step->at.of;
 	const bool is_entry = step->kind == STEP_ENTERED;
 	g_autofree char *label = function_label(step->function);
+	struct event_values values;
+	if (is_entry)
+		values.call_entry = (struct call_entry_event){
+		        CALL_FIELDS, .arguments = step->values, .caller = step->caller};
+	else
+		values.call_exit = (struct call_exit_event){CALL_FIELDS, .result = step->values,
+		                                            .unwound = step->kind == STEP_UNWOUND};
 	if (step->values)
 		plain_write(plain, is_entry ? PLAIN_CALL : PLAIN_RETURN, record->time, process,
-		            step->thread->id,
-		            (struct value[]){{.text = label},
-		                             {.text = step->values},
-		                             {.number = is_entry ? step->caller
-		                                                 : step->kind == STEP_UNWOUND},
-		                             {.number = step->function->id},
-		                             {.number = at[COST_WALL]},
-		                             {.number = at[COST_CPU]},
-		                             {.number = at[COST_OBJECTS]},
-		                             {.number = at[COST_BYTES]},
-		                             {.number = step->thread->id},
-		                             {.number = process->identity}});
-	plain_write(plain, record->event, record->time, process, step->thread->id,
-	            (struct value[]){{.number = step->function->address},
-	                             {.number = step->caller},
-	                             {.text = label}});
-	record_clear_call(record);
+		            step->thread->id, &values);
+	values.profiled_call = (struct profiled_call_event){
+	        .addr = step->function->address, .call_site = step->caller, .function = label};
+	plain_write(plain, record->event, record->time, process, step->thread->id, &values);
+	pending_clear_call(record);
 }
 
-static void write_record(struct expander *expander, const struct record *record)
+static void write_record(struct expander *expander, const struct pending *record)
 {
 	if (record->message && record->owner)
 		plain_move(&expander->plain, record->message, record->time, record->owner);
 	else if (record->message)
 		g_queue_push_tail(&expander->out, (void *)record->message);
-	else if (record_is_call(record))
+	else if (pending_is_call(record))
 		write_call(&expander->plain, record);
 	else
 		for (uint64_t rest = record->members; rest; rest &= rest - 1)
@@ -242,7 +245,7 @@ static void write_end(struct expander *expander)
 	g_auto(GStrv) caveats = export_caveats(&report);
 	for (char **caveat = caveats; *caveat; caveat++)
 		plain_write(&expander->plain, PLAIN_CAVEAT, expander->now, NULL, 0,
-		            &(struct value){.text = *caveat});
+		            &(struct event_values){.caveat.text = *caveat});
 	plain_end(&expander->plain, expander->now);
 	expander->has_ended = true;
 }
@@ -250,7 +253,7 @@ static void write_end(struct expander *expander)
 /* Does the next thing, which may or may not give a message. */
 static bt_message_iterator_next_status advance(struct expander *expander)
 {
-	const struct record *record = backlog_take(&expander->backlog);
+	const struct pending *record = backlog_take(&expander->backlog);
 	if (record)
 		write_record(expander, record);
 	else if (expander->has_ended)

@@ -1,5 +1,6 @@
 #include "input.h"
 
+#include "load/extensions.h"
 #include "reader/audit.h"
 #include "reader/seal.h"
 
@@ -11,7 +12,7 @@ void input_start(struct input *input, bt_self_component *component,
 	        .model = model_new(),
 	        .checked = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
 	input->model->interests = *interests;
-	messages_start(&input->messages, input->model);
+	messages_start(&input->messages, input->model, all_extensions);
 }
 
 /* The CTF source names a stream by the path of its file. */
@@ -53,7 +54,7 @@ input_read(struct input *input, void (*take)(void *data, const bt_message *messa
 		take(data, batch[i]);
 	}
 	if (status == BT_MESSAGE_ITERATOR_NEXT_STATUS_END)
-		audit(input->model);
+		audit(input->model, all_extensions);
 	if (!input->messages.state.refusal)
 		return status;
 	input_fail(input->component, input->messages.state.refusal->message);

@@ -6,28 +6,33 @@
 
 enum { EVENTS_IN_PACKET = 1 << 14 };
 
-/* A field's name follows its type: unsigned, hexadecimal, signed, text, or a cause of death. */
-/* clang-format off */
-#define OBJECT_FIELDS "t object_class", "u object_id", "u size", "t site", "u site_id"
-#define STANDING_FIELDS "u function_id", "u time_ns", "u cpu_ns", "u objects", "u bytes", "u thread", "x process"
-#define CALL_FIELDS "x addr", "x call_site", "t function"
-
 static const struct {
-	const char *name, *fields[MAX_EVENT_FIELDS];
+	const char *name;
+	const struct event_field *(*fields)(void);
+	const char *omitted; /* a field whose value a packed trace does not hold; may be null */
 } events[PLAIN_EVENTS] = {
-	[PLAIN_INSTANCE] = {"gclife:object_instance", {OBJECT_FIELDS, "u thread", "t tag", "x process"}},
-	[PLAIN_DESTROY] = {"gclife:object_destroy", {OBJECT_FIELDS, "c cause", "x process"}},
-	[PLAIN_RESIZE] = {"gclife:object_resize", {OBJECT_FIELDS, "x process"}},
-	[PLAIN_CALL] = {"gclife:call_entry", {"t function", "t arguments", "x caller", STANDING_FIELDS}},
-	[PLAIN_RETURN] = {"gclife:call_exit", {"t function", "t result", "u unwound", STANDING_FIELDS}},
-	[PLAIN_ENTRY] = {"lttng_ust_cyg_profile:func_entry", {CALL_FIELDS}},
-	[PLAIN_EXIT] = {"lttng_ust_cyg_profile:func_exit", {CALL_FIELDS}},
-	[PLAIN_CAVEAT] = {"gclife:caveat", {"t text"}},
+        [PLAIN_INSTANCE] = {"gclife:object_instance", object_instance_fields, NULL},
+        [PLAIN_DESTROY] = {"gclife:object_destroy", object_destroy_fields, NULL},
+        [PLAIN_RESIZE] = {"gclife:object_resize", object_resize_fields, NULL},
+        [PLAIN_CALL] = {"gclife:call_entry", call_entry_fields, "tag"},
+        [PLAIN_RETURN] = {"gclife:call_exit", call_exit_fields, "tag"},
+        [PLAIN_ENTRY] = {"lttng_ust_cyg_profile:func_entry", profiled_call_fields, NULL},
+        [PLAIN_EXIT] = {"lttng_ust_cyg_profile:func_exit", profiled_call_fields, NULL},
+        [PLAIN_CAVEAT] = {"gclife:caveat", caveat_fields, NULL},
 };
-/* clang-format on */
 
-/* Trace Compass's call-stack view needs these. */
-static const char *const context[] = {"s vpid", "s vtid", "t procname", NULL};
+/* The contexts of each event. Trace Compass's view of call stacks needs them. */
+struct context {
+	uint64_t vpid, vtid;
+	const char *procname;
+};
+
+static const struct event_field context_fields[] = {
+        {"vpid", FIELD_SIGNED, .offset = offsetof(struct context, vpid)},
+        {"vtid", FIELD_SIGNED, .offset = offsetof(struct context, vtid)},
+        {"procname", FIELD_TEXT, .offset = offsetof(struct context, procname)},
+        {0},
+};
 
 static void add_cause(bt_field_class *class, const char *label, enum wire_cause cause)
 {
@@ -37,30 +42,31 @@ static void add_cause(bt_field_class *class, const char *label, enum wire_cause 
 	bt_integer_range_set_unsigned_put_ref(range);
 }
 
-static bt_field_class *field_class(bt_trace_class *trace, char type)
+static bt_field_class *field_class(bt_trace_class *trace, enum field_sort sort)
 {
-	if (type == 't')
+	if (sort == FIELD_TEXT)
 		return bt_field_class_string_create(trace);
-	if (type == 's')
+	if (sort == FIELD_SIGNED)
 		return bt_field_class_integer_signed_create(trace);
-	bt_field_class *class = type == 'c' ? bt_field_class_enumeration_unsigned_create(trace)
-	                                    : bt_field_class_integer_unsigned_create(trace);
-	if (type == 'x')
+	bt_field_class *class = sort == FIELD_CAUSE
+	                                ? bt_field_class_enumeration_unsigned_create(trace)
+	                                : bt_field_class_integer_unsigned_create(trace);
+	if (sort == FIELD_HEX)
 		bt_field_class_integer_set_preferred_display_base(
 		        class, BT_FIELD_CLASS_INTEGER_PREFERRED_DISPLAY_BASE_HEXADECIMAL);
-	if (type == 'c') {
+	if (sort == FIELD_CAUSE) {
 		add_cause(class, "died", WIRE_CAUSE_DIED);
 		add_cause(class, "freed", WIRE_CAUSE_FREED);
 	}
 	return class;
 }
 
-static bt_field_class *structure_class(bt_trace_class *trace, const char *const *fields)
+static bt_field_class *structure_class(bt_trace_class *trace, const struct event_field *fields)
 {
 	bt_field_class *structure = bt_field_class_structure_create(trace);
-	for (; *fields; fields++) {
-		bt_field_class *member = field_class(trace, **fields);
-		bt_field_class_structure_append_member(structure, *fields + 2, member);
+	for (; fields->name; fields++) {
+		bt_field_class *member = field_class(trace, fields->sort);
+		bt_field_class_structure_append_member(structure, fields->name, member);
 		bt_field_class_put_ref(member);
 	}
 	return structure;
@@ -71,7 +77,7 @@ static bt_stream_class *stream_class(bt_self_component *component, bt_trace_clas
 {
 	bt_stream_class *stream = bt_stream_class_create(trace);
 	bt_clock_class *clock = bt_clock_class_create(component);
-	bt_field_class *common = structure_class(trace, context);
+	bt_field_class *common = structure_class(trace, context_fields);
 	bt_clock_class_set_name(clock, "monotonic");
 	bt_clock_class_set_origin_is_unix_epoch(clock, BT_TRUE);
 	bt_stream_class_set_default_clock_class(stream, clock);
@@ -99,6 +105,15 @@ static void put_class(void *class)
 	bt_event_class_put_ref(class);
 }
 
+static struct event_field *fields_of(enum plain_event event)
+{
+	GArray *fields = g_array_new(TRUE, TRUE, sizeof(struct event_field));
+	for (const struct event_field *field = events[event].fields(); field->name; field++)
+		if (g_strcmp0(field->name, events[event].omitted) != 0)
+			g_array_append_val(fields, *field);
+	return (struct event_field *)g_array_free(fields, FALSE);
+}
+
 void plain_start(struct plain *plain, bt_self_message_iterator *iterator, GQueue *out)
 {
 	bt_self_component *component = bt_self_message_iterator_borrow_component(iterator);
@@ -107,8 +122,9 @@ void plain_start(struct plain *plain, bt_self_message_iterator *iterator, GQueue
 	*plain = (struct plain){.iterator = iterator,
 	                        .out = out,
 	                        .copies = g_hash_table_new_full(NULL, NULL, put_class, put_class)};
-	for (size_t i = 0; i < PLAIN_EVENTS; i++) {
-		bt_field_class *payload = structure_class(trace_class, events[i].fields);
+	for (enum plain_event i = 0; i < PLAIN_EVENTS; i++) {
+		plain->fields[i] = fields_of(i);
+		bt_field_class *payload = structure_class(trace_class, plain->fields[i]);
 		plain->classes[i] = bt_event_class_create(stream);
 		bt_event_class_set_name(plain->classes[i], events[i].name);
 		bt_event_class_set_payload_field_class(plain->classes[i], payload);
@@ -121,16 +137,17 @@ void plain_start(struct plain *plain, bt_self_message_iterator *iterator, GQueue
 	bt_trace_class_put_ref(trace_class);
 }
 
-static void fill(bt_field *structure, const char *const *fields, const struct value *values)
+static void fill(bt_field *structure, const struct event_field *fields, const void *values)
 {
-	for (size_t i = 0; fields[i]; i++) {
+	for (size_t i = 0; fields[i].name; i++) {
 		bt_field *field = bt_field_structure_borrow_member_field_by_index(structure, i);
-		if (*fields[i] == 't')
-			bt_field_string_set_value(field, values[i].text);
-		else if (*fields[i] == 's')
-			bt_field_integer_signed_set_value(field, (int64_t)values[i].number);
+		const void *value = field_in(values, &fields[i]);
+		if (fields[i].sort == FIELD_TEXT)
+			bt_field_string_set_value(field, *(const char *const *)value);
+		else if (fields[i].sort == FIELD_SIGNED)
+			bt_field_integer_signed_set_value(field, *(const int64_t *)value);
 		else
-			bt_field_integer_unsigned_set_value(field, values[i].number);
+			bt_field_integer_unsigned_set_value(field, *(const uint64_t *)value);
 	}
 }
 
@@ -164,18 +181,18 @@ static bt_field *add_event(struct plain *plain, bt_event_class *class, uint64_t 
 	bt_message *message = bt_message_event_create_with_packet_and_default_clock_snapshot(
 	        plain->iterator, class, plain->packet, time);
 	bt_event *made = bt_message_event_borrow_event(message);
-	fill(bt_event_borrow_common_context_field(made), context,
-	     (struct value[]){{.number = process ? (uint64_t)process->pid : 0},
-	                      {.number = thread},
-	                      {.text = process ? process->program : ""}});
+	fill(bt_event_borrow_common_context_field(made), context_fields,
+	     &(struct context){process ? (uint64_t)process->pid : 0, thread,
+	                       process ? process->program : ""});
 	g_queue_push_tail(plain->out, message);
 	return bt_event_borrow_payload_field(made);
 }
 
 void plain_write(struct plain *plain, enum plain_event event, uint64_t time,
-                 const struct process *process, uint32_t thread, const struct value *values)
+                 const struct process *process, uint32_t thread, struct event_values *values)
 {
-	fill(add_event(plain, plain->classes[event], time, process, thread), events[event].fields,
+	values->process = process ? process->identity : 0;
+	fill(add_event(plain, plain->classes[event], time, process, thread), plain->fields[event],
 	     values);
 }
 
@@ -204,8 +221,10 @@ void plain_end(struct plain *plain, uint64_t time)
 
 void plain_clear(struct plain *plain)
 {
-	for (size_t i = 0; i < PLAIN_EVENTS; i++)
+	for (size_t i = 0; i < PLAIN_EVENTS; i++) {
 		bt_event_class_put_ref(plain->classes[i]);
+		g_free(plain->fields[i]);
+	}
 	g_hash_table_unref(plain->copies);
 	bt_packet_put_ref(plain->packet);
 	bt_stream_put_ref(plain->stream);

@@ -23,6 +23,7 @@ struct plain {
 	bt_self_message_iterator *iterator;
 	GQueue *out; /* gets the messages */
 	bt_event_class *classes[PLAIN_EVENTS];
+	struct event_field *fields[PLAIN_EVENTS];
 	GHashTable *copies; /* our class for each of the source's */
 	bt_stream *stream;
 	bt_packet *packet; /* null before the first event */
@@ -32,7 +33,7 @@ struct plain {
 void plain_start(struct plain *plain, bt_self_message_iterator *iterator, GQueue *out);
 /* Times must not fall. The process may be null, and the thread 0. */
 void plain_write(struct plain *plain, enum plain_event event, uint64_t time,
-                 const struct process *process, uint32_t thread, const struct value *values);
+                 const struct process *process, uint32_t thread, struct event_values *values);
 /* Writes a copy of one of gclife's events, and drops the message. */
 void plain_move(struct plain *plain, const bt_message *message, uint64_t time,
                 const struct process *process);

@@ -165,7 +165,7 @@ static void check_recordings(struct model *model)
 	                                        model->recording_flags & WIRE_RECORDING_DISK_FULL};
 }
 
-void audit(struct model *model)
+void audit(struct model *model, const struct reader_extension *const *extensions)
 {
 	check_recordings(model);
 	const struct counts unwritten = shortfall(model);
@@ -173,7 +173,7 @@ void audit(struct model *model)
 	describe_window(model);
 	count_losses(model, unwritten);
 	count_missing_objects(model, unwritten);
-	process_audit(model);
+	process_audit(model, extensions);
 	FOR_EACH (struct process, process, model->processes)
 		population_close(process->population);
 }

@@ -2,9 +2,9 @@
 #ifndef GCLIFE_AUDIT_H
 #define GCLIFE_AUDIT_H
 
-#include "model/model.h"
+#include "events.h"
 
-/* Once, after the last event. */
-void audit(struct model *model);
+/* Call this once, after the last event. The list of extensions ends with null. */
+void audit(struct model *model, const struct reader_extension *const *extensions);
 
 #endif

@@ -1,48 +1,75 @@
-/* The events that say how the collector fared. */
+/* The events that describe collections, and what the runtime found during them. */
 #include "events.h"
 #include "format/wire.h"
+#include "model/finalizer_cycles.h"
 #include "model/population.h"
 
-/* It follows its collection's event. */
+static void take_collection(struct event_state *state, const struct event *event)
+{
+	const struct collection_event *fields = &event->values.collection;
+	struct process *process = event_process(state, event);
+	process->check += fields->pause_ns + fields->heap_size + fields->census;
+	population_collected(
+	        process->population,
+	        (struct collection){
+	                .number = fields->number,
+	                .start = fields->start_ns + event->clock_offset,
+	                .time = (fields->last_stop_ns ? fields->last_stop_ns : fields->start_ns) +
+	                        event->clock_offset,
+	                .pause = fields->last_stop_ns ? fields->last_pause_ns : fields->pause_ns,
+	                .duration = fields->duration_ns,
+	                .heap_size = fields->heap_size,
+	                .free_bytes = fields->free_bytes,
+	                .census = fields->census,
+	                .is_partial = fields->partial});
+}
+
+static void take_sweep_end(struct event_state *state, const struct event *event)
+{
+	population_swept(event_process(state, event)->population);
+}
+
+static void take_pause(struct event_state *state, const struct event *event)
+{
+	const struct pause_event *fields = &event->values.pause;
+	population_paused(event_process(state, event)->population,
+	                  fields->start_ns + event->clock_offset, fields->pause_ns);
+}
+
+static void take_cycles(struct event_state *state, const struct event *event)
+{
+	const struct cycles_event *fields = &event->values.cycles;
+	finalizer_cycles_add(event_process(state, event), fields->search,
+	                     (const void *)fields->words.items,
+	                     fields->words.count * sizeof(uint64_t) / sizeof(struct wire_pinned));
+}
+
+/* This event follows the `collection` event that it adds to. */
 static void take_collector(struct event_state *state, const struct event *event)
 {
-	enum {
-		ALLOCATED = 1,
-		FREED,
-		SCANNED,
-		ATOMIC,
-		ROOTS,
-		UNMAPPED,
-		FREE_BEFORE,
-		DIVISOR,
-		REQUESTED,
-		INITIAL,
-		MAXIMUM,
-		THREAD,
-		FLAGS
-	};
+	const struct collector_event *fields = &event->values.collector;
 	struct process *process = event_process(state, event);
 	if (!process->collections->len)
 		return;
 	g_array_index(process->collections, struct collection, process->collections->len - 1)
-	        .collector =
-	        (struct collector){!(NUMBER(FLAGS) & WIRE_COLLECTOR_USE_UNKNOWN) && NUMBER(DIVISOR),
-	                           NUMBER(ALLOCATED),
-	                           NUMBER(FREED),
-	                           NUMBER(SCANNED),
-	                           NUMBER(ATOMIC),
-	                           NUMBER(ROOTS),
-	                           NUMBER(UNMAPPED),
-	                           NUMBER(FREE_BEFORE),
-	                           NUMBER(DIVISOR),
-	                           NUMBER(REQUESTED),
-	                           NUMBER(INITIAL),
-	                           NUMBER(MAXIMUM),
-	                           (uint32_t)NUMBER(FLAGS)};
+	        .collector = (struct collector){
+	        .is_known = !(fields->flags & WIRE_COLLECTOR_USE_UNKNOWN) && fields->divisor,
+	        .allocated = fields->allocated,
+	        .freed = fields->freed,
+	        .scanned_bytes = fields->scanned_bytes,
+	        .atomic_bytes = fields->atomic_bytes,
+	        .root_bytes = fields->root_bytes,
+	        .unmapped_bytes = fields->unmapped_bytes,
+	        .free_before = fields->free_before,
+	        .divisor = fields->divisor,
+	        .requested_heap = fields->requested_heap,
+	        .initial_heap = fields->initial_heap,
+	        .maximum_heap = fields->maximum_heap,
+	        .flags = (uint32_t)fields->flags};
 	process->collecting_thread =
-	        NUMBER(FLAGS) & (WIRE_COLLECTOR_ASKED | WIRE_COLLECTOR_FORCED) || process->sample
+	        fields->flags & (WIRE_COLLECTOR_ASKED | WIRE_COLLECTOR_FORCED) || process->sample
 	                ? 0
-	                : (uint32_t)NUMBER(THREAD);
+	                : (uint32_t)fields->thread;
 }
 
 static void add_sparse_block(struct process *process, const struct wire_sparse_block *block)
@@ -63,50 +90,49 @@ static void add_sparse_block(struct process *process, const struct wire_sparse_b
 
 static void take_sparse_blocks(struct event_state *state, const struct event *event)
 {
-	enum { COLLECTION = 1, WORDS };
+	const struct sparse_blocks_event *fields = &event->values.sparse_blocks;
 	struct process *process = event_process(state, event);
-	const struct wire_sparse_block *blocks = (const void *)event->values[WORDS].words;
-	if (NUMBER(COLLECTION) != process->sparse_collection)
+	const struct wire_sparse_block *blocks = (const void *)fields->words.items;
+	if (fields->number != process->sparse_collection)
 		g_array_set_size(process->sparse, 0);
-	process->sparse_collection = NUMBER(COLLECTION);
-	for (size_t i = 0; i < NUMBER(WORDS) * sizeof(uint64_t) / sizeof *blocks; i++)
+	process->sparse_collection = fields->number;
+	for (size_t i = 0; i < fields->words.count * sizeof(uint64_t) / sizeof *blocks; i++)
 		add_sparse_block(process, &blocks[i]);
 }
 
 static void take_large_block(struct event_state *state, const struct event *event)
 {
-	struct site *site = process_site(event_process(state, event), NUMBER(1));
+	struct site *site =
+	        process_site(event_process(state, event), event->values.large_block.site_id);
 	if (site)
 		site->warnings++;
 }
 
 static void take_hidden_pointer(struct event_state *state, const struct event *event)
 {
-	enum { SITE_ID = 1, OBJECTS, BYTES, PLACE, WHERE, OFFSET };
+	const struct hidden_pointer_event *fields = &event->values.hidden_pointer;
 	struct process *process = event_process(state, event);
-	const bool is_in_object = NUMBER(PLACE) == WIRE_PLACE_ATOMIC;
+	const bool is_in_object = fields->place == WIRE_PLACE_ATOMIC;
 	const struct hidden_pointers found = {
-	        process_site(process, NUMBER(SITE_ID)),
-	        (unsigned)NUMBER(PLACE),
-	        process_frame(process, is_in_object ? 0 : NUMBER(WHERE)),
-	        is_in_object ? process_site(process, NUMBER(WHERE)) : NULL,
-	        NUMBER(OFFSET),
-	        NUMBER(OBJECTS),
-	        NUMBER(BYTES)};
-	if (found.site && NUMBER(PLACE) < WIRE_PLACES)
+	        process_site(process, fields->site_id),
+	        (unsigned)fields->place,
+	        process_frame(process, is_in_object ? 0 : fields->where),
+	        is_in_object ? process_site(process, fields->where) : NULL,
+	        fields->offset,
+	        fields->objects,
+	        fields->bytes};
+	if (found.site && fields->place < WIRE_PLACES)
 		g_array_append_val(process->hidden_pointers, found);
 }
 
-/* clang-format off */
-const struct event_type collector_event_types[] = {
-	{"gclife:collector", take_collector,
-	 {"n process", "n allocated", "n freed", "n scanned_bytes", "n atomic_bytes", "n root_bytes",
-	  "n unmapped_bytes", "n free_before", "n divisor", "n requested_heap", "n initial_heap",
-	  "n maximum_heap", "n thread", "n flags"}},
-	{"gclife:sparse_blocks", take_sparse_blocks, {"n process", "n number", "w words"}},
-	{"gclife:large_block", take_large_block, {"n process", "n site_id"}},
-	{"gclife:hidden_pointer", take_hidden_pointer,
-	 {"n process", "n site_id", "n objects", "n bytes", "n place", "n where", "n offset"}},
-	{0},
+const struct event_type collector_events[] = {
+        EVENT_TYPE(collection, take_collection),
+        EVENT_TYPE(sweep_end, take_sweep_end),
+        EVENT_TYPE(pause, take_pause),
+        EVENT_TYPE(cycles, take_cycles),
+        EVENT_TYPE(collector, take_collector),
+        EVENT_TYPE(sparse_blocks, take_sparse_blocks),
+        EVENT_TYPE(large_block, take_large_block),
+        EVENT_TYPE(hidden_pointer, take_hidden_pointer),
+        {0},
 };
-/* clang-format on */

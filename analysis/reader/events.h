@@ -1,35 +1,29 @@
-/* What each event of a trace means for the model. It knows the fields by name, and no babeltrace.
+/*
+ * An event of a trace as plain values, and the functions that take events into the model. Nothing
+ * here depends on babeltrace2.
  */
 #ifndef GCLIFE_EVENTS_H
 #define GCLIFE_EVENTS_H
 
+#include "event_fields.h"
 #include "model/model.h"
 
-enum { MAX_EVENT_FIELDS = 20 };
-
-/* A field's value, in whichever of these its type has. The others are 0 and "". */
-struct value {
-	uint64_t number; /* for an array, its length */
-	const char *text;
-	const uint64_t *words;
-};
-
-/* What LTTng added to an event. They are those of the thread that wrote it. */
+/* The contexts that LTTng added to an event. They describe the thread that wrote it. */
 struct contexts {
-	uint32_t pid, thread; /* vpid and vtid; 0 where the session did not ask for them */
+	uint32_t pid, thread; /* vpid and vtid; 0 if the session did not ask for them */
 	size_t counter_count;
-	/* Such as "perf_thread_page_fault". The texts last as long as the model. */
+	/* Names such as "perf_thread_page_fault". They last as long as the model. */
 	const char *const *counter_names;
 	const uint64_t *counters;
 };
 
 struct event {
 	const char *machine; /* the host name of the trace; may be empty */
-	unsigned trace;      /* tells the CTF traces apart, from 1 */
+	unsigned trace;      /* numbers the CTF traces, from 1 */
 	struct contexts contexts;
 	uint64_t time;         /* nanoseconds since 1970 */
-	uint64_t clock_offset; /* what that adds to the process's monotonic clock */
-	struct value values[MAX_EVENT_FIELDS];
+	uint64_t clock_offset; /* add this to the process's monotonic clock to get such a time */
+	struct event_values values; /* its texts and words last only until the next event */
 };
 
 struct event_state {
@@ -38,36 +32,37 @@ struct event_state {
 	GError *refusal; /* set when the trace cannot be read at all */
 };
 
+/* How to read the events of one name. A list of these ends with one that has no name. */
 struct event_type {
 	const char *name;
+	const struct event_field *(*fields)(void);
 	void (*take)(struct event_state *state, const struct event *event);
-	/*
-	 * Each field's name follows its type: n for a number, t for a text, w for words. A capital
-	 * is for one that older traces lack.
-	 */
-	const char *fields[MAX_EVENT_FIELDS];
 };
 
-/* Within a function that takes an event, by the index of the field. The text lasts. */
-#define NUMBER(field) (event->values[field].number)
-#define TEXT(field) model_text(state->model, event->values[field].text)
+/* The struct event_type for an event of GCLIFE_EVENTS. */
+#define EVENT_TYPE(name, take)                                                                     \
+	{                                                                                          \
+		"gclife:" #name, name##_fields, take                                               \
+	}
 
-/* For an event whose first field is its process. */
-static inline struct process *event_process(struct event_state *state, const struct event *event)
-{
-	return model_process(state->model, event->values[0].number, event->time);
-}
+/* A higher folder gives the reader one of these to have more of a trace read and checked. */
+struct reader_extension {
+	const struct event_type *types;
+	const struct process_check *checks; /* may be null; see process_audit.h */
+};
 
-/* Null for an event that is none of ours. */
-const struct event_type *event_type_named(const char *name);
+/* Returns null if the event is of no interest. The list of extensions ends with null. */
+const struct event_type *event_type_named(const struct reader_extension *const *extensions,
+                                          const char *name);
 void event_state_clear(struct event_state *state);
 
-/* Tables that end in a row without a name. */
-extern const struct event_type collector_event_types[], heap_event_types[];
-extern const struct event_type call_event_types[], profile_event_types[];
+/* The process that wrote an event of GCLIFE_EVENTS. It is added to the model if it is new. */
+static inline struct process *event_process(struct event_state *state, const struct event *event)
+{
+	return model_process(state->model, event->values.process, event->time);
+}
 
-/* nit_events.c */
-void take_nit_instance(struct event_state *state, const struct event *event);
-void take_nit_destroy(struct event_state *state, const struct event *event);
+/* The reader's own lists, each from the file of that name. */
+extern const struct event_type process_events[], object_events[], collector_events[], nit_events[];
 
 #endif

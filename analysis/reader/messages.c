@@ -1,20 +1,20 @@
 #include "messages.h"
 
-#include "event_layout.h"
+#include "binding.h"
 
-/* What holds for all events of one class. */
-struct class
-{
-	struct event_layout *layout;
+/* What is the same for all events of one babeltrace2 class. */
+struct known_class {
+	const struct event_type *type;
+	struct binding *binding; /* null if the events are passed over */
 	unsigned trace;
 	struct time_range window;
-	bool is_name; /* and so needed even from before the window */
+	bool is_name; /* the events are read even if they come before the window */
 };
 
 static void class_free(void *data)
 {
-	struct class *class = data;
-	event_layout_free(class->layout);
+	struct known_class *class = data;
+	g_clear_pointer(&class->binding, binding_free);
 	g_free(class);
 }
 
@@ -28,10 +28,12 @@ static void put_trace(void *trace)
 	bt_trace_put_ref(trace);
 }
 
-void messages_start(struct messages *messages, struct model *model)
+void messages_start(struct messages *messages, struct model *model,
+                    const struct reader_extension *const *extensions)
 {
 	*messages = (struct messages){
 	        .state.model = model,
+	        .extensions = extensions,
 	        .classes = g_hash_table_new_full(NULL, NULL, put_class, class_free),
 	        .traces = g_ptr_array_new_with_free_func(put_trace),
 	        .words = g_array_new(FALSE, FALSE, sizeof(uint64_t))};
@@ -77,17 +79,20 @@ static struct time_range window_of(const struct messages *messages, const bt_str
 	return window ? *window : (struct time_range){0, UINT64_MAX};
 }
 
-static const struct class *class_of(struct messages *messages, const bt_event *source)
+static const struct known_class *class_of(struct messages *messages, const bt_event *source)
 {
 	const bt_event_class *key = bt_event_borrow_class_const(source);
-	struct class *class = g_hash_table_lookup(messages->classes, key);
+	struct known_class *class = g_hash_table_lookup(messages->classes, key);
 	if (class)
 		return class;
 	const bt_stream *stream = bt_event_borrow_stream_const(source);
-	class = g_new(struct class, 1);
-	*class = (struct class){event_layout_new(messages->state.model, source),
-	                        number_trace(messages->traces, source), window_of(messages, stream),
-	                        g_str_has_prefix(basename(path_of(stream)), CHANNEL_NAMES "_")};
+	const struct event_type *type =
+	        event_type_named(messages->extensions, bt_event_class_get_name(key));
+	class = g_new(struct known_class, 1);
+	*class = (struct known_class){
+	        type, type ? binding_new(messages->state.model, type, source) : NULL,
+	        number_trace(messages->traces, source), window_of(messages, stream),
+	        g_str_has_prefix(basename(path_of(stream)), CHANNEL_NAMES "_")};
 	bt_event_class_get_ref(key);
 	g_hash_table_insert(messages->classes, (void *)key, class);
 	return class;
@@ -123,8 +128,8 @@ static void take_packet_end(struct messages *messages, const bt_message *message
 static void take_event(struct messages *messages, const bt_message *message)
 {
 	const bt_event *source = bt_message_event_borrow_event_const(message);
-	const struct class *class = class_of(messages, source);
-	if (!class->layout->type || messages->state.refusal)
+	const struct known_class *class = class_of(messages, source);
+	if (!class->binding || messages->state.refusal)
 		return;
 	const bt_clock_snapshot *clock =
 	        bt_message_event_borrow_default_clock_snapshot_const(message);
@@ -138,7 +143,7 @@ static void take_event(struct messages *messages, const bt_message *message)
 	struct event event = {.trace = class->trace,
 	                      .time = MAX(time, class->window.begin),
 	                      .clock_offset = time - bt_clock_snapshot_get_value(clock)};
-	const uint64_t at = event_layout_read(class->layout, source, messages->words, &event);
+	const uint64_t at = binding_read(class->binding, source, messages->words, &event);
 	messages->time = event.time;
 	/* The plugin has moved it to that time, on a clock of its own. */
 	if (at && !event.clock_offset)
@@ -146,7 +151,7 @@ static void take_event(struct messages *messages, const bt_message *message)
 	if (at)
 		messages->at = event.time =
 		        CLAMP(at + event.clock_offset, class->window.begin, event.time);
-	class->layout->type->take(&messages->state, &event);
+	class->type->take(&messages->state, &event);
 }
 
 static bool is_within(struct time_range window, const bt_clock_snapshot *clock)

@@ -9,8 +9,9 @@
 
 struct messages {
 	struct event_state state;
-	GHashTable *classes; /* what is known of each class of event */
-	GPtrArray *traces;   /* those that have had an event */
+	const struct reader_extension *const *extensions; /* the list ends with null */
+	GHashTable *classes;                              /* what is known of each class of event */
+	GPtrArray *traces;                                /* those that have had an event */
 	GArray *words;
 	uint64_t time;   /* of the last event that was read */
 	uint64_t at;     /* when that happened, if the recorder wrote it later; or else 0 */
@@ -19,7 +20,8 @@ struct messages {
 	GHashTable *windows;
 };
 
-void messages_start(struct messages *messages, struct model *model);
+void messages_start(struct messages *messages, struct model *model,
+                    const struct reader_extension *const *extensions);
 void messages_take(struct messages *messages, const bt_message *message);
 /* Lets go of babeltrace2's objects, between one graph and the next. */
 void messages_forget_traces(struct messages *messages);

@@ -5,8 +5,6 @@
 #include "events.h"
 #include "model/population.h"
 
-enum { OBJECT_ID, OBJECT_CLASS };
-
 /* Null if gclife's own events are in the trace: they say the same, and more. */
 static struct process *process_of(struct event_state *state, const struct event *event)
 {
@@ -23,10 +21,10 @@ static struct process *process_of(struct event_state *state, const struct event 
 	return process;
 }
 
-static void bury(struct event_state *state, struct process *process, const struct event *event)
+static void bury(struct event_state *state, struct process *process, uint64_t address)
 {
-	void *id, *address = GSIZE_TO_POINTER(event->values[OBJECT_ID].number);
-	if (g_hash_table_steal_extended(state->nit_objects, address, NULL, &id))
+	void *id;
+	if (g_hash_table_steal_extended(state->nit_objects, GSIZE_TO_POINTER(address), NULL, &id))
 		population_died(process->population, GPOINTER_TO_SIZE(id), 1);
 }
 
@@ -43,26 +41,33 @@ static struct site *site_of(struct event_state *state, struct process *process, 
 	return site;
 }
 
-void take_nit_instance(struct event_state *state, const struct event *event)
+static void take_instance(struct event_state *state, const struct event *event)
 {
+	const struct Object_Instance_event *fields = &event->values.Object_Instance;
 	struct process *process = process_of(state, event);
 	if (!process)
 		return;
-	bury(state, process, event); /* whatever had this address before is dead */
+	bury(state, process, fields->object_id); /* whatever had this address before is dead */
 	struct births birth = {.first_id = process->born + 1,
 	                       .count = 1,
 	                       .time = event->time,
-	                       .site = site_of(state, process, event->values[OBJECT_CLASS].text),
+	                       .site = site_of(state, process, fields->object_class),
 	                       .thread = process_thread(process, 0),
 	                       .tag = model_tag(state->model, "")};
-	g_hash_table_insert(state->nit_objects, GSIZE_TO_POINTER(event->values[OBJECT_ID].number),
+	g_hash_table_insert(state->nit_objects, GSIZE_TO_POINTER(fields->object_id),
 	                    GSIZE_TO_POINTER(birth.first_id));
 	population_add(process->population, &birth);
 }
 
-void take_nit_destroy(struct event_state *state, const struct event *event)
+static void take_destroy(struct event_state *state, const struct event *event)
 {
 	struct process *process = process_of(state, event);
 	if (process)
-		bury(state, process, event);
+		bury(state, process, event->values.Object_Destroy.object_id);
 }
+
+const struct event_type nit_events[] = {
+        {"Nit_Compiler:Object_Instance", Object_Instance_fields, take_instance},
+        {"Nit_Compiler:Object_Destroy", Object_Destroy_fields, take_destroy},
+        {0},
+};

@@ -1,6 +1,5 @@
 #include "process_audit.h"
 
-#include "calls/call_audit.h"
 #include "format/wire.h"
 
 static bool lacks_start(const struct process *process)
@@ -119,17 +118,6 @@ static uint32_t end_flags(const struct process *process)
 	return process->end_flags;
 }
 
-/* The reasons that a process may have given for a problem, by its flags. */
-struct causes {
-	uint32_t (*flags_of)(const struct process *process);
-	struct {
-		uint32_t flag;
-		const char *clause;
-	} all[3];
-};
-
-#define IN_HANDLER "a signal handler ran while gclife was at work"
-
 static const struct causes of_lost_objects = {
         end_flags,
         {{WIRE_END_LOST_FOR_MEMORY, "memory ran out"},
@@ -141,18 +129,8 @@ static const struct causes of_unknown_cycles = {
         {{WIRE_END_CYCLES_BY_PROCEDURE, "a mark procedure scans an object on the cycle"},
          {WIRE_END_CYCLES_NO_MEMORY, "memory ran out"},
          {WIRE_END_CYCLES_UNLISTED, "it could not find this libgc's private table of finalizers"}}};
-static const struct causes of_lost_calls = {
-        calls_flags,
-        {{WIRE_CALLS_NO_MEMORY, "memory ran out"},
-         {WIRE_CALLS_IN_HANDLER, IN_HANDLER},
-         {WIRE_CALLS_IN_COLLECTION, "they came within a collection"}}};
 
-static const struct check {
-	bool (*applies)(const struct process *process);
-	bool is_problem;
-	const char *sentence;        /* follows the names of the processes */
-	const struct causes *causes; /* which complete the sentence; may be null */
-} checks[] = {
+static const struct process_check checks[] = {
         {lacks_start, true,
          .sentence = "had no gclife:process_start event in the trace, so nothing shows that the "
                      "records are "
@@ -199,32 +177,7 @@ static const struct check {
          .sentence = "used a feature of libgc that gclife's finalizers would disturb, so the mark "
                      "check found "
                      "the deaths from then on."},
-        {calls_do_not_add_up, true,
-         .sentence = "wrote calls that are missing or damaged in the trace."},
-        {calls_were_lost, true, "could not record some calls, tags or messages", &of_lost_calls},
-        {calls_were_missed, true, "made calls that are counted, but not timed", &of_lost_calls},
-        {calls_were_disordered, true,
-         .sentence = "switched stacks, as coroutines do. Its counts hold, but not its times or its "
-                     "call tree."},
-        {calls_went_too_deep, true,
-         .sentence = "recursed so deep that gclife spared its stack and did not wait for some "
-                     "returns. The "
-                     "counts hold, but those calls end late."},
-        {calls_lack_threads, true,
-         .sentence = "has calls without the contexts vpid and vtid. The counts hold; the times and "
-                     "the call "
-                     "tree hold only if there was one thread. Use 'lttng add-context -u -t vpid -t "
-                     "vtid'."},
-        {calls_may_be_mismatched, true,
-         .sentence =
-                 "has fewer exits than entries, and those of liblttng-ust-cyg-profile-fast name no "
-                 "function. The counts hold; if it used longjmp or exceptions, the times and the "
-                 "call tree "
-                 "do not."},
-        {calls_lack_exits, false,
-         .sentence = "left calls by longjmp or an exception, which writes no exit. They end at the "
-                     "last event "
-                     "before that showed."},
+        {0},
 };
 
 #define NO_END "ended without its last records: "
@@ -296,7 +249,7 @@ static void append_causes(GString *sentence, const struct causes *causes, uint32
 	g_string_append_c(sentence, '.');
 }
 
-static void run_check(struct model *model, const struct check *check)
+static void run_check(struct model *model, const struct process_check *check)
 {
 	struct subject subject = {0};
 	uint32_t flags = 0;
@@ -310,6 +263,12 @@ static void run_check(struct model *model, const struct check *check)
 	if (check->causes)
 		append_causes(sentence, check->causes, flags);
 	say_of(check->is_problem ? model->problems : model->notes, subject, sentence->str);
+}
+
+static void run_checks(struct model *model, const struct process_check *list)
+{
+	for (; list && list->applies; list++)
+		run_check(model, list);
 }
 
 static void check_last_collections(struct model *model)
@@ -341,10 +300,11 @@ void process_audit_libgc(struct model *model)
 	}
 }
 
-void process_audit(struct model *model)
+void process_audit(struct model *model, const struct reader_extension *const *extensions)
 {
-	for (size_t i = 0; i < G_N_ELEMENTS(checks); i++)
-		run_check(model, &checks[i]);
+	run_checks(model, checks);
+	for (; *extensions; extensions++)
+		run_checks(model, (*extensions)->checks);
 	check_last_collections(model);
 	FOR_EACH (struct process, process, model->processes)
 		if (process->foreign)

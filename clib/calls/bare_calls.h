@@ -7,6 +7,7 @@
 #ifndef GCLIFE_BARE_CALLS_H
 #define GCLIFE_BARE_CALLS_H
 
+#include "format/call_wire.h"
 #include "frames.h"
 #include "stream.h"
 #include "tracers.h"

@@ -2,6 +2,7 @@
 
 #include "base/lock.h"
 #include "call_output.h"
+#include "format/call_wire.h"
 #include "trace/modules.h"
 
 _Static_assert((int)STREAM_BYTES <= RECORD_BYTES, "a buffer fits a packet");
@@ -15,19 +16,14 @@ void stream_send(struct call_state *thread)
 	stream->sent = length;
 }
 
-static inline uint8_t *put_detail(uint8_t *out, enum wire_detail detail, uint64_t operand)
-{
-	return wire_put(wire_put(out, detail << WIRE_TAG_BITS | WIRE_DETAIL), operand);
-}
-
 /* A reader that has missed a packet can take up the thread again here. */
 static void begin_again(struct call_state *thread)
 {
 	struct stream *stream = &thread->stream;
 	const struct usage *usage = &thread->usage;
 	stream_send(thread);
-	uint8_t *out = wire_put(put_detail(stream->bytes, WIRE_SYNC, usage->wall), usage->cpu);
-	out = wire_put(wire_put(out, usage->objects), usage->bytes);
+	uint8_t *out = calls_put_sync(stream->bytes, usage->wall, usage->cpu, usage->objects,
+	                              usage->bytes);
 	stream->last = *usage;
 	stream->epoch = output_epoch();
 	stream->sent = 0;
@@ -52,13 +48,12 @@ static __attribute__((noinline)) uint8_t *put_details(uint8_t *out, const struct
                                                       const struct usage *step)
 {
 	if (step->wall != step->cpu)
-		out = put_detail(out, WIRE_IDLE, step->wall - step->cpu);
+		out = calls_put_detail(out, WIRE_IDLE, step->wall - step->cpu);
 	if (step->objects)
-		out = wire_put(put_detail(out, WIRE_MADE, step->objects), step->bytes);
+		out = calls_put_made(out, step->objects, step->bytes);
 	for (size_t i = 0; i < call->value_count; i++)
-		out = wire_put(put_detail(out, WIRE_VALUE, call->values[i].is),
-		               wire_step(0, call->values[i].as.natural));
-	return call->caller ? put_detail(out, WIRE_CALLER, (uintptr_t)call->caller) : out;
+		out = calls_put_value(out, call->values[i].is, call->values[i].as.natural);
+	return call->caller ? calls_put_detail(out, WIRE_CALLER, (uintptr_t)call->caller) : out;
 }
 
 void stream_append(struct call_state *thread, const struct gclife_call *call)
@@ -75,11 +70,9 @@ void stream_append(struct call_state *thread, const struct gclife_call *call)
 	if (!LIKELY(step.wall == step.cpu && !step.objects && !call->value_count && !call->caller))
 		out = put_details(out, call, &step);
 	if (call->event.point == GCLIFE_ON_CALL)
-		out = wire_put(wire_put(out, step.wall << WIRE_TAG_BITS | WIRE_ENTERED),
-		               function->number);
+		out = calls_put_entry(out, step.wall, function->number);
 	else
-		out = wire_put(out, step.wall << WIRE_TAG_BITS |
-		                            (call->unwound ? WIRE_UNWOUND : WIRE_RETURNED));
+		out = calls_put_exit(out, step.wall, call->unwound);
 	atomic_store_explicit(&stream->length, (uint32_t)(out - stream->bytes),
 	                      memory_order_release);
 }

@@ -43,11 +43,8 @@ void spool_send(struct spool *spool, struct record *record)
 			struct packet *packet = packet_at(spool, i);
 			if (*(uint8_t *)packet->words != part)
 				continue;
-			const heap_check_t check =
-			        heap_check((uint8_t *)packet->words, packet->length);
-			memcpy((uint8_t *)packet->words + packet->length, &check, sizeof check);
-			packet->length += sizeof check;
-			record->length = packet->length;
+			record->length =
+			        heap_append_check((uint8_t *)packet->words, packet->length);
 			record->bytes = packet->words;
 			output_write(record);
 			record->heap.sequence++; /* a peak has the same fields */

@@ -11,6 +11,7 @@
 #include "findings/findings.h"
 #include "heap/why.h"
 #include "hosts/host.h"
+#include "load/extensions.h"
 #include "reader/audit.h"
 #include "stored.h"
 
@@ -35,27 +36,28 @@ static uint64_t take_number(struct input *input, uint64_t old)
 	}
 }
 
-/* Puts new bytes in the place of some. The field before the words, if any, has their length. */
-static void splice(struct copy *copy, struct stored_event *stored, size_t field,
+/* Replaces some of the words' bytes. In a packet, the field before the words is their length. */
+static void splice(struct copy *copy, struct stored_event *stored, const struct event_field *field,
                    struct input *input)
 {
-	struct value *value = &stored->event.values[field];
-	struct value *length =
-	        strcmp(stored->type->fields[field - 1], "n length") == 0 ? value - 1 : NULL;
-	const size_t before = MIN(value->number * 8, length ? length->number : UINT64_MAX);
+	struct words *value = field_in(&stored->event.values, field);
+	uint64_t *length = strcmp(field[-1].name, "length") == 0
+	                           ? field_in(&stored->event.values, field - 1)
+	                           : NULL;
+	const size_t before = MIN(value->count * 8, length ? *length : UINT64_MAX);
 	const size_t at = take_below(input, before + 1),
 	             dropped = take_below(input, MIN(before - at, 8) + 1),
 	             wanted = take_below(input, 12);
 	const size_t added = MIN(wanted, (size_t)(input->end - input->at)),
 	             after = before - dropped + added;
-	const uint8_t *old = before ? (const uint8_t *)value->words : input->at;
+	const uint8_t *old = before ? (const uint8_t *)value->items : input->at;
 	uint64_t *words = g_new0(uint64_t, MAX((after + 7) / 8, 1));
 	memcpy(mempcpy(mempcpy(words, old, at), input->at, added), old + at + dropped,
 	       before - at - dropped);
 	input->at += added;
-	*value = (struct value){(after + 7) / 8, "", words};
+	*value = (struct words){words, (after + 7) / 8};
 	if (length)
-		length->number = after;
+		*length = after;
 	g_ptr_array_add(copy->words, words);
 }
 
@@ -63,19 +65,19 @@ static void change_field(struct copy *copy, struct stored_event *stored, struct 
 {
 	static const char *const texts[] = {"",    "\xff\xc3",    "<b>\"';\n\t\\%s", "nim",
 	                                    "nit", "struct leaf", "count",           "set"};
-	size_t count = 1;
-	while (count < MAX_EVENT_FIELDS && stored->type->fields[count])
-		count++;
-	const size_t pick = take_below(input, count + 2),
-	             field = MIN(pick, count - 1); /* words come last */
-	struct value *value = &stored->event.values[field];
-	const char type = g_ascii_tolower(*stored->type->fields[field]);
-	if (type == 'w')
+	const struct event_field *fields = stored->type->fields();
+	size_t count = 0, favourite = 0; /* the words, if there are any, are changed most often */
+	for (; fields[count].name; count++)
+		favourite = fields[count].sort == FIELD_WORDS ? count : favourite;
+	const size_t pick = take_below(input, count + 2);
+	const struct event_field *field = &fields[pick < count ? pick : favourite];
+	void *value = field_in(&stored->event.values, field);
+	if (field->sort == FIELD_WORDS)
 		splice(copy, stored, field, input);
-	else if (type == 't')
-		value->text = texts[take_below(input, G_N_ELEMENTS(texts))];
+	else if (field->sort == FIELD_TEXT)
+		*(const char **)value = texts[take_below(input, G_N_ELEMENTS(texts))];
 	else
-		value->number = take_number(input, value->number);
+		*(uint64_t *)value = take_number(input, *(uint64_t *)value);
 }
 
 static void change(struct copy *copy, struct input *input)
@@ -107,7 +109,7 @@ static struct model *replay(const GArray *events, const struct interests *intere
 	if (state.refusal || !state.model->processes->len)
 		g_clear_pointer(&state.model, model_free);
 	else
-		audit(state.model);
+		audit(state.model, all_extensions);
 	event_state_clear(&state);
 	return state.model;
 }

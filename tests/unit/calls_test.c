@@ -2,7 +2,7 @@
 #include "calls/call_table.h"
 #include "calls/functions.h"
 #include "calls/unpack_calls.h"
-#include "format/wire.h"
+#include "format/call_wire.h"
 #include "suites.h"
 
 enum { FUNCTIONS = 6, RECORDS = 3000, DEEPEST = 30 };

@@ -80,12 +80,10 @@ END_TEST
 START_TEST(a_newer_format_is_refused)
 {
 	struct event_state state = {.model = model_new()};
-	struct event start = {.values = {{.number = 1},
-	                                 {.number = WIRE_VERSION + 1},
-	                                 {0},
-	                                 {.text = "p"},
-	                                 {.text = ""}}};
-	event_type_named("gclife:process_start")->take(&state, &start);
+	struct event start = {.values.process_start = {
+	                              .version = WIRE_VERSION + 1, .program = "p", .deaths = ""}};
+	event_type_named((const struct reader_extension *[]){NULL}, "gclife:process_start")
+	        ->take(&state, &start);
 	ck_assert(state.refusal && strstr(state.refusal->message, "use a newer gclife"));
 	event_state_clear(&state);
 	model_free(state.model);

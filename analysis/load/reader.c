@@ -1,13 +1,14 @@
 #include "reader.h"
 
-#include "audit.h"
-#include "counts.h"
+#include "extensions.h"
 #include "failure.h"
-#include "graph.h"
-#include "messages.h"
-#include "salvage.h"
+#include "reader/audit.h"
+#include "reader/counts.h"
+#include "reader/graph.h"
+#include "reader/messages.h"
+#include "reader/salvage.h"
+#include "reader/seal.h"
 #include "scratch.h"
-#include "seal.h"
 #include "text/text.h"
 
 enum { BATCHES_PER_PROGRESS = 64 };
@@ -51,7 +52,7 @@ static void reading_start(struct reading *reading, struct model *model)
 	*reading = (struct reading){.range = {UINT64_MAX, 0},
 	                            .sources = g_ptr_array_new(),
 	                            .copies = g_ptr_array_new_with_free_func(remove_copy)};
-	messages_start(&reading->messages, model);
+	messages_start(&reading->messages, model, all_extensions);
 	reading->messages.windows = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 }
 
@@ -154,7 +155,7 @@ static bool judge(const struct reading *reading, GError **error)
 		return fail(error,
 		            "the trace holds no events of gclife's. Was the program built "
 		            "with --trace, and did it allocate while the session was started?");
-	audit(model);
+	audit(model, all_extensions);
 	return true;
 }
 

@@ -1,0 +1,162 @@
+/* The events that describe a process, and those that give names to its modules, stacks and sites.
+ */
+#include "events.h"
+#include "failure.h"
+#include "format/wire.h"
+#include "model/population.h"
+
+static void take_start(struct event_state *state, const struct event *event)
+{
+	const struct process_start_event *fields = &event->values.process_start;
+	if (fields->version > WIRE_VERSION && !state->refusal)
+		fail(&state->refusal,
+		     "the trace has format version %" G_GUINT64_FORMAT
+		     ", and this gclife reads up to %d; use a newer gclife",
+		     fields->version, WIRE_VERSION);
+	struct process *process = event_process(state, event);
+	process->contradictions += process->started;
+	process->started = true;
+	process->pid = (int32_t)fields->pid;
+	process->machine = event->machine;
+	process->program = model_text(state->model, fields->program);
+	process->deaths = model_text(state->model, fields->deaths);
+	process->sample = fields->sample;
+	process->check += process->sample;
+	process->recorder = fields->recorder;
+	process->start_flags = (uint32_t)fields->flags;
+}
+
+static void take_end(struct event_state *state, const struct event *event)
+{
+	const struct process_end_event *fields = &event->values.process_end;
+	struct process *process = event_process(state, event);
+	process->ended = !(fields->flags & WIRE_END_WITHDRAWN);
+	process->claimed_born = fields->born;
+	process->claimed_gone = fields->gone;
+	process->claimed_check = fields->check;
+	process->unrecorded = fields->lost;
+	process->end_flags = (uint32_t)fields->flags;
+	if (!(process->end_flags & (WIRE_END_PROVISIONAL | WIRE_END_WITHDRAWN)))
+		population_close(process->population);
+}
+
+static void take_module(struct event_state *state, const struct event *event)
+{
+	const struct module_event *fields = &event->values.module;
+	/* The path is a file's, not text for a person, so its bytes stay. */
+	const char *path = g_string_chunk_insert_const(state->model->texts, fields->path);
+	struct module module = {path,          model_text(state->model, fields->build_id),
+	                        fields->start, fields->end,
+	                        fields->bias,  event->time,
+	                        fields->digest};
+	g_ptr_array_add(event_process(state, event)->modules, g_memdup2(&module, sizeof module));
+}
+
+/* One that ends in code of no file, as a JIT compiler makes, could not be followed further. */
+static struct stack *stack_new(const struct process *process, const struct words *frames,
+                               bool is_truncated)
+{
+	const size_t depth = frames->count;
+	struct stack *stack = g_malloc(sizeof *stack + depth * sizeof *stack->addresses);
+	*stack = (struct stack){
+	        is_truncated || (depth && !process_frame(process, frames->items[depth - 1]).module),
+	        process->modules->len, depth};
+	for (size_t i = 0; i < depth; i++)
+		stack->addresses[i] = frames->items[i];
+	return stack;
+}
+
+static void take_stack(struct event_state *state, const struct event *event)
+{
+	const struct stack_event *fields = &event->values.stack;
+	struct process *process = event_process(state, event);
+	if (!g_hash_table_contains(process->stacks_by_id, GSIZE_TO_POINTER(fields->stack_id)))
+		g_hash_table_insert(process->stacks_by_id, GSIZE_TO_POINTER(fields->stack_id),
+		                    stack_new(process, &fields->frames, fields->truncated));
+}
+
+static void take_site(struct event_state *state, const struct event *event)
+{
+	const struct site_event *fields = &event->values.site;
+	struct process *process = event_process(state, event);
+	struct site *site = process_add_site(process, fields->site_id);
+	g_autofree char *place =
+	        g_strdup_printf("%s:%" G_GUINT64_FORMAT, fields->file, fields->line);
+	site->type = site->noted_type = model_text(state->model, fields->type);
+	site->function = model_text(state->model, fields->function);
+	site->host = model_text(state->model, fields->host);
+	site->place = fields->caller ? "" : model_text(state->model, place);
+	site->caller = process_frame(process, fields->caller);
+	site->stack =
+	        g_hash_table_lookup(process->stacks_by_id, GSIZE_TO_POINTER(fields->stack_id));
+	site->inner = model_text(state->model, fields->inner);
+	site->inner_function = model_text(state->model, fields->inner_function);
+	site->callers = fields->callers.count ? stack_new(process, &fields->callers, false) : NULL;
+	site->source = model_text(state->model, fields->source);
+	site->type_source = model_text(state->model, fields->type_source);
+	site->is_scanned = fields->scanned;
+	site->usual_size = fields->usual_size;
+	process->check += wire_check(fields->site_id, fields->usual_size);
+	process->contradictions += fields->stack_id && !site->stack;
+}
+
+#define WHERE_CLASSES_MIX                                                                          \
+	"Some places make objects of more than one class. Those are counted under the place, and " \
+	"not "                                                                                     \
+	"under their classes; 'gclife c++ --trace' tells them apart."
+
+static void take_header(struct event_state *state, const struct event *event)
+{
+	const struct header_event *fields = &event->values.header;
+	struct site *site = process_site(event_process(state, event), fields->site_id);
+	if (!site)
+		return;
+	if (!fields->word && *site->header.class_name)
+		model_say(state->model->notes, "%s", WHERE_CLASSES_MIX);
+	site->header =
+	        (struct site_header){fields->word, model_text(state->model, fields->class_name)};
+	site->names = (struct site_names){0};
+	if (site->focus != SITE_UNJUDGED && state->model->interests.is_in_focus &&
+	    state->model->interests.is_in_focus(site) != (site->focus == SITE_COUNTED))
+		model_say(state->model->problems,
+		          "The type of some objects was known only after they had been counted, so "
+		          "--focus has them wrong. Focus on their line or function instead.");
+}
+
+static void take_note(struct event_state *state, const struct event *event)
+{
+	model_say(state->model->notes, "%s", event->values.note.text);
+}
+
+static void take_recording_end(struct event_state *state, const struct event *event)
+{
+	const struct recording_end_event *fields = &event->values.recording_end;
+	struct model *model = state->model;
+	if (!g_hash_table_add(model->ended, GSIZE_TO_POINTER(event->values.process)))
+		return;
+	model->final_counts.born += fields->born;
+	model->final_counts.gone += fields->gone;
+	model->recording_flags |= (uint32_t)fields->flags;
+}
+
+/* What the plugin found wrong with the trace that it converted. */
+static void take_caveat(struct event_state *state, const struct event *event)
+{
+	const struct caveat_event *fields = &event->values.caveat;
+	static const char lead[] = "INCOMPLETE: ";
+	if (g_str_has_prefix(fields->text, lead))
+		model_say(state->model->problems, "%s", fields->text + strlen(lead));
+}
+
+const struct event_type process_events[] = {
+        EVENT_TYPE(process_start, take_start),
+        EVENT_TYPE(process_end, take_end),
+        EVENT_TYPE(recording_end, take_recording_end),
+        EVENT_TYPE(module, take_module),
+        EVENT_TYPE(stack, take_stack),
+        EVENT_TYPE(site, take_site),
+        EVENT_TYPE(header, take_header),
+        EVENT_TYPE(note, take_note),
+        {"gclife:caveat", caveat_fields, take_caveat},
+        {0},
+};
