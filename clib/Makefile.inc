@@ -10,7 +10,6 @@ libgclife_la_SOURCES = \
 	clib/base/clock_word.c \
 	clib/base/dynamic.c \
 	clib/base/environment.c \
-	clib/base/exports.c \
 	clib/base/libc.c \
 	clib/base/lock.c \
 	clib/base/mappings.c \
@@ -62,13 +61,7 @@ libgclife_la_SOURCES = \
 	clib/hooks/sandbox.c \
 	clib/hooks/signals.c \
 	clib/hooks/unload.c \
-	clib/languages/crystal.c \
-	clib/languages/cxx.c \
-	clib/languages/ecl.c \
-	clib/languages/guile.c \
 	clib/languages/languages.c \
-	clib/languages/nix.c \
-	clib/languages/peek_name.c \
 	clib/libgc/block_headers.c \
 	clib/libgc/finalizer_table.c \
 	clib/libgc/free_lists.c \
@@ -76,8 +69,8 @@ libgclife_la_SOURCES = \
 	clib/libgc/layout.c \
 	clib/libgc/libgc.c \
 	clib/libgc/marks.c \
+	clib/libgc/own_process.c \
 	clib/libgc/peek.c \
-	clib/libgc/releases.c \
 	clib/libgc/roots.c \
 	clib/libgc/stack_bottom.c \
 	clib/libgc/state.c \
@@ -135,6 +128,17 @@ libgclife_la_SOURCES = \
 	clib/trace/ring_writer.c \
 	clib/trace/ticker.c \
 	common/elf_file.c \
+	common/inspect/block_index.c \
+	common/inspect/finalizer_entries.c \
+	common/inspect/languages/crystal.c \
+	common/inspect/languages/cxx.c \
+	common/inspect/languages/ecl.c \
+	common/inspect/languages/guile.c \
+	common/inspect/languages/nix.c \
+	common/inspect/languages/reader.c \
+	common/inspect/languages/table.c \
+	common/inspect/target.c \
+	common/inspect/target_module.c \
 	common/preload.c \
 	common/program.c \
 	$(SHARED_WITH_RUNTIME)

@@ -7,7 +7,8 @@ unit_tests_SOURCES = \
 	tests/unit/fake_ring.c tests/unit/slot_reader_test.c \
 	tests/unit/pattern_test.c tests/unit/rewriter_test.c tests/unit/views_test.c \
 	clib/base/libc.c clib/base/memory.c clib/base/process.c clib/base/span.c clib/libgc/libgc.c \
-	clib/libgc/block_headers.c clib/libgc/marks.c clib/libgc/releases.c \
+	clib/libgc/block_headers.c clib/libgc/marks.c \
+	common/inspect/block_index.c common/inspect/target.c common/inspect/target_module.c \
 	clib/objects/ledger.c clib/objects/ledger_index.c \
 	clib/objects/ledger_sweep.c clib/objects/ledger_table.c format/packer.c \
 	clib/unscanned/mapped.c

@@ -48,24 +48,22 @@ struct span module_data(const void *address)
 	return (struct span){0};
 }
 
-bool module_has_constant(const void *address, const char *bytes, size_t size)
+bool module_describe(const void *address, struct target_module *module)
 {
 	struct dl_find_object found;
 	const ElfW(Phdr) *segments = NULL;
-	for (size_t i = module_find(address, &found) ? module_segments(&found, &segments) : 0;
-	     i-- > 0;)
-		if (segments[i].p_type == PT_LOAD &&
-		    (segments[i].p_flags & (PF_R | PF_W)) == PF_R &&
-		    memmem((const void *)(found.dlfo_link_map->l_addr + segments[i].p_vaddr),
-		           segments[i].p_filesz, bytes, size))
-			return true;
-	return false;
+	if (!module_find(address, &found))
+		return false;
+	const size_t count = module_segments(&found, &segments);
+	const struct link_map *map = found.dlfo_link_map;
+	*module = (struct target_module){map->l_addr, (uintptr_t)map->l_ld, (uintptr_t)segments,
+	                                 count};
+	return true;
 }
 
-bool module_is_crystal(const void *address)
+bool module_has_constant(const void *address, const char *bytes, size_t size)
 {
-	static const char sign[] =
-	        "CRYSTAL_LOAD_D"; /* the start of a variable that its library reads */
-	return !span_contains(module_span(sign), address) &&
-	       module_has_constant(address, sign, strlen(sign));
+	struct target_module module;
+	return module_describe(address, &module) &&
+	       module_contains_bytes(&target_valid_memory, &module, bytes, size);
 }

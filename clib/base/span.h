@@ -2,6 +2,7 @@
 #ifndef GCLIFE_SPAN_H
 #define GCLIFE_SPAN_H
 
+#include "inspect/target_module.h"
 #include "runtime.h"
 
 #include <dlfcn.h>
@@ -27,8 +28,8 @@ struct span module_span(const void *address);
 struct span module_variable(const void *start);
 /* Whether the module around an address has these bytes among what it cannot write. */
 bool module_has_constant(const void *address, const char *bytes, size_t size);
-/* Whether Crystal compiled the module around an address. */
-bool module_is_crystal(const void *address);
+/* Describes the module around an address for common/inspect/. Returns false if there is none. */
+bool module_describe(const void *address, struct target_module *module);
 /* The last writable segment of the module around an address. */
 struct span module_data(const void *address);
 

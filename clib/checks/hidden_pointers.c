@@ -116,7 +116,8 @@ void hidden_pointers_prepare_object(void *object, size_t written)
 	if (size > block / 2) /* GC_realloc may later take the rest of its last block */
 		size = (size + block - 1) & -block;
 	const size_t header = libgc.GC_get_debug_header_size();
-	if (written < header && layout_has_debug_header(address, size, header))
+	if (written < header &&
+	    layout_has_debug_header((const void *)address, address, size, header))
 		written = header;
 	pages_scrub(object, written, size, process_is_sandboxed());
 }

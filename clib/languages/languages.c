@@ -1,25 +1,30 @@
 #include "languages.h"
 
-#include "base/exports.h"
 #include "libgc/libgc.h"
+#include "libgc/own_process.h"
 #include "trace/modules.h"
 #include "trace/output.h"
 
 #include <limits.h>
 #include <stdio.h>
 
-extern const struct language language_guile, language_ecl, language_nix, language_crystal,
-        language_cxx;
+/* One reader for each language that has been found, in the order in which they were found. */
+static struct reader readers[MOST_LANGUAGES + 1];
+static bool has_labels[MOST_LANGUAGES];
+/* The language to which code outside all modules belongs. */
+static struct typer generator;
 
-/* The first that claims a module has it. */
-static const struct language *const languages[] = {&language_guile, &language_ecl, &language_nix,
-                                                   &language_crystal, &language_cxx};
-enum { LANGUAGES = sizeof languages / sizeof(void *) };
+static struct reader *reader_for(const struct language *language)
+{
+	struct reader *reader = readers;
+	while (reader->language && reader->language != language)
+		reader++;
+	reader->target = &own_process;
+	reader->language = language;
+	return reader;
+}
 
-static bool has_labels[LANGUAGES];
-static const struct language *generator;
-
-static void stand_down(const struct language *language, const struct module *module)
+static void note_unknown_release(const struct language *language, const struct module *module)
 {
 	static char text[PATH_MAX];
 	(void)snprintf(text, sizeof text,
@@ -29,37 +34,38 @@ static void stand_down(const struct language *language, const struct module *mod
 	output_write(&RECORD(note, .text = text));
 }
 
-static const struct language *language_of(const struct module *module, const struct link_map *map)
+static const struct language *examine(const struct module *module,
+                                      const struct target_module *loaded)
 {
-	size_t i = 0;
-	while (i < LANGUAGES && !languages[i]->is_in(map))
-		i++;
-	if (i == LANGUAGES)
+	const struct language *language = language_of_module(&own_process, loaded);
+	if (!language)
 		return NULL;
-	if (languages[i]->is_known && !languages[i]->is_known(map)) {
-		stand_down(languages[i], module);
+	struct reader *reader = reader_for(language);
+	if (language->is_known && !language->is_known(reader, loaded)) {
+		note_unknown_release(language, module);
 		return NULL;
 	}
-	has_labels[i] = languages[i]->label;
-	if (languages[i]->generates_code)
-		generator = languages[i];
-	return languages[i];
+	has_labels[reader - readers] = language->label;
+	if (language->generates_code)
+		generator = (struct typer){language, reader, 0};
+	return language;
 }
 
 struct typer languages_find_typer(const void *caller)
 {
-	struct dl_find_object found;
+	struct target_module loaded;
 	struct module *module = settings.has_no_types ? NULL : module_of(caller);
-	if (!module || !module_find(caller, &found))
-		return (struct typer){generator, 0};
+	if (!module || !module_describe(caller, &loaded))
+		return generator;
 	if (!module->was_examined)
-		module->language = language_of(module, found.dlfo_link_map);
+		module->language = examine(module, &loaded);
 	module->was_examined = true;
-	if (!module->language || !module->language->form_of)
-		return (struct typer){module->language, 0};
-	const char *function = exports_function_at(found.dlfo_link_map, (const char *)caller - 1);
-	return (struct typer){module->language,
-	                      module->language->form_of(function ? function : "")};
+	const struct language *language = module->language;
+	struct typer typer = {language, language ? reader_for(language) : NULL, 0};
+	if (language && language->form_of)
+		typer.form = language->form_of(
+		        module_function_at(&own_process, &loaded, (uintptr_t)caller - 1));
+	return typer;
 }
 
 bool languages_have_labels(void)
@@ -69,10 +75,10 @@ bool languages_have_labels(void)
 
 void languages_label(const void *object, labeler *put)
 {
-	size_t size = 0;
-	if (libgc.GC_get_kind_and_size(object, &size) != GC_I_NORMAL)
+	struct heap_object view = {.address = (uintptr_t)object, .words = object};
+	if (libgc.GC_get_kind_and_size(object, &view.size) != GC_I_NORMAL)
 		return;
-	for (size_t i = 0; i < LANGUAGES; i++)
-		if (has_labels[i])
-			languages[i]->label(object, size, put);
+	for (view.reader = readers; view.reader->language; view.reader++)
+		if (has_labels[view.reader - readers])
+			view.reader->language->label(&view, put);
 }

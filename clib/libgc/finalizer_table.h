@@ -1,6 +1,8 @@
 /*
- * libgc's table of finalizers, which no call lists. Where it lies, and how an entry says which
- * order it has, is learnt from the first finalizer that the program registers in each order.
+ * This process's table of finalizers, which no public function of libgc lists.
+ *
+ * The runtime finds the table by searching for the entry of a finalizer that was just registered.
+ * The first finalizer of each order also shows how an entry records that order.
  */
 #ifndef GCLIFE_FINALIZER_TABLE_H
 #define GCLIFE_FINALIZER_TABLE_H
@@ -11,18 +13,22 @@ enum finalizer_order {
 	ORDER_NORMAL,
 	ORDER_IGNORE_SELF,
 	ORDER_UNREACHABLE,
-	ORDER_NONE, /* the only one that runs on a cycle */
+	ORDER_NONE, /* the only order whose finalizers run on a cycle of objects */
 };
 
-/* After each registration of a finalizer. Hold no lock. */
+/* Call this after each registration of a finalizer, with no lock held. */
 void finalizer_table_learn(void *object, enum finalizer_order order);
 
-/* The rest need libgc's lock. */
+/* The remaining functions need libgc's lock. */
 
-/* Visits each object with an ordered finalizer. False if some may be missing. */
-bool finalizer_table_visit(void (*visit)(void *object, enum finalizer_order order, void *data),
-                           void *data);
-/* Where this finalizer waits to run, it no longer holds its object, and gets another. */
+typedef void ordered_visitor(void *object, enum finalizer_order order, void *data);
+
+/* Visits each object that has an ordered finalizer. Returns false if some may be missing. */
+bool finalizer_table_visit(ordered_visitor *visit, void *data);
+/*
+ * Changes each queued call of this finalizer so that it no longer keeps its object alive. The
+ * finalizer still runs, but is passed an object of libgc's own.
+ */
 void finalizer_table_disarm(GC_finalization_proc finalizer);
 
 #endif

@@ -2,8 +2,11 @@
 
 #include "releases.h"
 
-/* GC_arrays starts with this many plain variables, among them its mark stack. */
-enum { SCALAR_WORDS = 64 };
+_Static_assert(KIND_ATOMIC == GC_I_PTRFREE && KIND_NORMAL == GC_I_NORMAL &&
+                       DESCRIPTOR_BITMAP == GC_DS_BITMAP && DESCRIPTOR_PROCEDURE == GC_DS_PROC &&
+                       DESCRIPTOR_PER_OBJECT == GC_DS_PER_OBJECT && DESCRIPTOR_TAGS == GC_DS_TAGS &&
+                       DESCRIPTOR_INDIRECT_BIAS == GC_INDIR_PER_OBJ_BIAS,
+               "object_layout.h must agree with libgc's headers");
 
 /* By pushing a word of our own, and seeing which of libgc's variables then points to it. */
 const volatile struct mark_stack *layout_find_mark_stack(void)
@@ -52,15 +55,6 @@ uintptr_t layout_mark_again(void *object, size_t offset, bool *marked)
 	return release_has_known_layout() && top == stack + 1 && stack[1].start == (uintptr_t)object
 	               ? stack[1].descriptor
 	               : GC_DS_PROC;
-}
-
-uintptr_t layout_own_descriptor(uintptr_t object, uintptr_t descriptor)
-{
-	const intptr_t offset = (intptr_t)descriptor - GC_DS_PER_OBJECT;
-	const uintptr_t type = *(const uintptr_t *)object;
-	if ((intptr_t)descriptor >= 0)
-		return *(const uintptr_t *)(object + (uintptr_t)offset);
-	return type ? *(const uintptr_t *)(type - (uintptr_t)(offset + GC_INDIR_PER_OBJ_BIAS)) : 0;
 }
 
 bool layout_is_uncollectable(int kind)

@@ -46,9 +46,3 @@ bool peek(uintptr_t address, void *into, size_t size)
 	const int error = read_by_kernel(address, into, size);
 	return !error || (error != EFAULT && readable_copy(&(struct span){0}, address, into, size));
 }
-
-uintptr_t peek_word(uintptr_t address, long index)
-{
-	uintptr_t word;
-	return peek(address + (uintptr_t)index * sizeof word, &word, sizeof word) ? word : 0;
-}

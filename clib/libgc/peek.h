@@ -9,7 +9,5 @@ enum { PEEK_PAGE = 4096 };
 
 /* False if it cannot be read. */
 bool peek(uintptr_t address, void *into, size_t size);
-/* The word at an index from there, or 0. */
-uintptr_t peek_word(uintptr_t address, long index);
 
 #endif

@@ -1,18 +1,22 @@
-/*
- * The releases of libgc on which gclife's use of private layouts has been tested.
- *
- * A layout has two sorts of constant. Those that are fixed in libgc's source are covered by these
- * tests of the release. Those that a build option or the program can change are proved in the
- * running process, by the code that uses them. docs/architecture.md lists both for each layout.
- */
+/* Whether this process's libgc is one of the tested releases in inspect/libgc_releases.h. */
 #ifndef GCLIFE_RELEASES_H
 #define GCLIFE_RELEASES_H
 
+#include "inspect/block_index.h"
+#include "inspect/libgc_releases.h"
 #include "libgc.h"
 
-/* Whether gclife may read libgc's variables and headers, for what no public function tells. */
-bool release_has_known_layout(void);
-/* Whether it may also take the shortcuts that only save time. Fewer releases qualify. */
-bool release_allows_shortcuts(void);
+/* GC_arrays must have been found too. A libgc that is linked into the program may lack that symbol.
+ */
+static inline bool release_has_known_layout(void)
+{
+	return libgc_release_has_known_layout(libgc.version) &&
+	       libgc.arrays.end - libgc.arrays.start >= 2UL * TOP_INDEX_BYTES;
+}
+
+static inline bool release_allows_shortcuts(void)
+{
+	return release_has_known_layout() && libgc_release_allows_shortcuts(libgc.version);
+}
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/mappings.h"
 #include "base/process.h"
+#include "inspect/languages/language.h"
 #include "peek.h"
 
 #include <errno.h>
@@ -77,12 +78,20 @@ struct span stack_in_use_from(uintptr_t top)
 	                                    : (struct span){0};
 }
 
+/* The runtime contains every language's description, and so also the bytes that identify one. */
+static bool sets_stack_bottoms(const void *callback)
+{
+	struct target_module module;
+	return !runtime_contains(callback) && module_describe(callback, &module) &&
+	       language_sets_stack_bottoms(&target_valid_memory, &module);
+}
+
 bool stack_is_told_in_collections(void)
 {
 	static const void *_Atomic known, *_Atomic unknown;
 	const void *push = (const void *)libgc.GC_get_push_other_roots();
 	if (push && push != known && push != unknown)
-		*(module_is_crystal(push) ? &known : &unknown) = push;
+		*(sets_stack_bottoms(push) ? &known : &unknown) = push;
 	return push && push == known;
 }
 

@@ -8,7 +8,7 @@
 
 #include <stdlib.h>
 
-enum { SCALAR_WORDS = 64, REQUESTED_HEAP_WORD = 1, DEFAULT_DIVISOR = 3 };
+enum { REQUESTED_HEAP_WORD = 1, DEFAULT_DIVISOR = 3 };
 /* How far the two counts of bytes in use may lie beyond the top of the mark stack, in words. */
 enum { FARTHEST_COUNTS = 8 };
 

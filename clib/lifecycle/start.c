@@ -13,8 +13,8 @@
 #include "fork.h"
 #include "guard.h"
 #include "interruption.h"
-#include "languages/peek_name.h"
 #include "last_thread.h"
+#include "libgc/own_process.h"
 #include "libgc/roots.h"
 #include "objects/log.h"
 #include "recording.h"
@@ -103,7 +103,7 @@ static void marks_are_final(const struct collection *collection)
 
 static void collection_ended(const struct collection *collection)
 {
-	peek_forget_names();
+	own_process_objects_died();
 	calls_collection_ended(collection);
 }
 

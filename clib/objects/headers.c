@@ -43,7 +43,7 @@ static void set_verdict(struct site *site, struct header header)
 		                     .class_name = header.is_mixed ? NULL : header.name));
 }
 
-static __attribute__((noinline)) void judge(struct site *site, const struct newborn *object,
+static __attribute__((noinline)) void judge(struct site *site, const struct heap_object *object,
                                             struct unread birth, bool is_finished)
 {
 	const bool was_proven = site->header.word && !site->header.is_provisional;
@@ -65,12 +65,14 @@ static inline void read_one(struct site *site, uintptr_t address, struct unread 
                             bool is_finished)
 {
 	const size_t size = detail_size(birth.detail);
-	const uintptr_t *words = newborn_words(address, size);
+	const uintptr_t *words = languages_words_of(address, size);
 	if (LIKELY(size == site->usual_size && site->header.word && !site->header.is_provisional &&
 	           *words == site->header.other))
 		return;
-	judge(site, &(struct newborn){words, size, .is_atomic = site->is_atomic}, birth,
-	      is_finished);
+	judge(site,
+	      &(struct heap_object){site->typer.reader, 0, words, size,
+	                            .is_atomic = site->is_atomic},
+	      birth, is_finished);
 }
 
 /* Gives the object's address, or 0 if the object is gone or its site needs no more reading. */

@@ -24,7 +24,7 @@ struct origin {
 	/* Without a descriptor, a hash of the frames that lead to the user's; 0 if that is
 	 * `caller`. */
 	uintptr_t path;
-	bool is_from_other_allocator; /* see struct newborn */
+	bool is_from_other_allocator; /* see struct heap_object */
 };
 
 /* What tells sites apart, beside their stacks. */

@@ -19,8 +19,8 @@ struct birth {
 struct run {
 	detail_t detail;
 	const struct site *site;
-	const char *(*type_of)(const struct newborn *object);
-	struct newborn object;
+	const char *(*type_of)(const struct heap_object *object);
+	struct heap_object object;
 	const char *last_type;
 	detail_t last_typed;
 };
@@ -29,7 +29,7 @@ struct run {
 static uintptr_t typed_addresses[LOG_CAPACITY];
 static detail_t typed_details[LOG_CAPACITY];
 
-static const char *no_type(const struct newborn *object)
+static const char *no_type(const struct heap_object *object)
 {
 	(void)object;
 	return NULL;
@@ -52,8 +52,8 @@ static void begin_run(struct run *run, detail_t detail)
 	*run = (struct run){detail,
 	                    site,
 	                    site_has_many_types(site) ? site->typer.language->type_of : no_type,
-	                    {NULL, detail_size(detail), site->typer.form, site->is_atomic,
-	                     site->is_uncollectable,
+	                    {site->typer.reader, 0, NULL, detail_size(detail), site->typer.form,
+	                     site->is_atomic, site->is_uncollectable,
 	                     .is_from_other_allocator = site->is_from_other_allocator},
 	                    NULL,
 	                    detail};
@@ -62,7 +62,7 @@ static void begin_run(struct run *run, detail_t detail)
 static inline void point_at(struct run *run, uintptr_t address)
 {
 	run->object.address = address & ~(uintptr_t)TYPING_FLAGS;
-	run->object.words = newborn_words(run->object.address, run->object.size);
+	run->object.words = languages_words_of(run->object.address, run->object.size);
 	run->object.is_in_batch = address & TYPING_IN_BATCH;
 	run->object.ends_batch = address & TYPING_ENDS_BATCH;
 }

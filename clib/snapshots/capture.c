@@ -139,10 +139,10 @@ static void put_threads(struct spool *spool)
 	}
 }
 
-static void put_label(const void *object, size_t offset, const char *name)
+static void put_label(uintptr_t object, size_t offset, const char *name)
 {
 	struct place place;
-	if (!blocks_find(&capture.blocks, (uintptr_t)object, &place))
+	if (!blocks_find(&capture.blocks, object, &place))
 		return;
 	spool_advance(&capture.spool);
 	spool_put(&capture.spool, place.node);

@@ -69,7 +69,7 @@ static struct scanned scanned_of(void *object)
 		return (struct scanned){0};
 	const uintptr_t descriptor = layout_mark_again(object, 0, &marked);
 	libgc.GC_clear_mark_bit(object);
-	return layout_scanned((uintptr_t)object, size, descriptor);
+	return layout_scanned(&target_valid_memory, (uintptr_t)object, size, descriptor);
 }
 
 /* Adds it if it is new. 0 without memory. */
@@ -139,7 +139,7 @@ static size_t header_of(void *object)
 	size_t size = 0;
 	const size_t header = libgc.GC_get_debug_header_size();
 	libgc.GC_get_kind_and_size(object, &size);
-	return layout_has_debug_header((uintptr_t)object, size, header) ? header : 0;
+	return layout_has_debug_header(object, (uintptr_t)object, size, header) ? header : 0;
 }
 
 /* Among the members of a component, which lie on the stack above `end`. Its holder may be null. */

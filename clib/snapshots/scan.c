@@ -46,7 +46,8 @@ static inline bool is_interior(const struct scan *scan, uintptr_t address,
 	return place->offset &&
 	       !(place->offset == scan->debug_header &&
 	         (place->block->size < PEEK_PAGE || peek(object, &(char){0}, 1)) &&
-	         layout_has_debug_header(object, place->block->size, scan->debug_header)) &&
+	         layout_has_debug_header((const void *)object, object, place->block->size,
+	                                 scan->debug_header)) &&
 	       !(place->offset == HEAP_WORD && has_closure(object));
 }
 
@@ -119,11 +120,13 @@ static inline void scan_word(struct scan *scan, uint32_t node, const uintptr_t *
 static inline void scan_object(struct scan *scan, uint32_t node, uintptr_t object, size_t size,
                                uintptr_t descriptor, bool is_plain)
 {
-	const size_t header = layout_has_debug_header(object, size, scan->debug_header)
-	                              ? scan->debug_header / HEAP_WORD
-	                              : !is_plain && has_closure(object);
+	const size_t header =
+	        layout_has_debug_header((const void *)object, object, size, scan->debug_header)
+	                ? scan->debug_header / HEAP_WORD
+	                : !is_plain && has_closure(object);
 	const uintptr_t *body = (const uintptr_t *)object + header;
-	const struct scanned scanned = layout_scanned(object, size, descriptor);
+	const struct scanned scanned =
+	        layout_scanned(&target_valid_memory, object, size, descriptor);
 	for (size_t i = header; i < scanned.words; i++)
 		if (layout_is_scanned(scanned, i))
 			scan_word(scan, node, body, i - header);

@@ -1,0 +1,99 @@
+/*
+ * The description of a language whose objects show their own types. Each language is one file in
+ * this folder, and one row in table.c.
+ *
+ * The program's threads may be running while these functions read its objects, so an object may be
+ * half written. A function must not call into the language. It may follow an address that it finds
+ * in an object only through the target, because that address may be wrong.
+ */
+#ifndef GCLIFE_LANGUAGE_H
+#define GCLIFE_LANGUAGE_H
+
+#include "inspect/target_module.h"
+#include "reader.h"
+
+/* Of an object that fills a page or more, type_of() and read_header() get only this many words. */
+enum { OBJECT_FIRST_WORDS = 4 };
+
+/* An object to be read, with what is known about its allocation. */
+struct heap_object {
+	struct reader *reader;
+	uintptr_t address;      /* in the target; read_header() does not get it */
+	const uintptr_t *words; /* the contents */
+	size_t size;
+	int form; /* what form_of() returned for the function that allocated the object */
+	bool is_atomic, is_uncollectable;
+	bool is_from_other_allocator; /* than GC_malloc, GC_malloc_atomic and GC_malloc_kind */
+	/* The object came from GC_malloc_many. Until it is used, its first word links to the next.
+	 */
+	bool is_in_batch;
+	bool ends_batch; /* so that link is 0 */
+};
+
+/* What the first words of the objects from one site have shown so far. */
+struct header {
+	uintptr_t word;      /* the first word that identifies the type */
+	uintptr_t other;     /* the latest first word that agreed with that type */
+	const char *name;    /* mangled; may be null */
+	bool is_mixed;       /* the objects are not all of one type */
+	bool is_provisional; /* only objects that may have been unfinished have shown the type */
+};
+
+/* How one more object compares with those that a header describes. */
+enum header_fit {
+	HEADER_FITS,
+	HEADER_BLANK, /* The object has no header, which a constructor may yet give it. */
+	HEADER_WRONG, /* The object is of another type or of none, unless it is unfinished. */
+	HEADER_OF_OTHER_TYPE, /* The object is of another type, whether or not it is finished. */
+};
+
+/*
+ * Receives the name of the word at an offset in an object. If the offset is LABEL_VARIABLE, the
+ * object as a whole is a variable of that name.
+ */
+typedef void labeler(uintptr_t object, size_t offset, const char *name);
+#define LABEL_VARIABLE SIZE_MAX
+
+/* A language needs a name, is_in(), and either type_of() or read_header(). The rest may be null. */
+struct language {
+	const char *name;
+	/* Whether a module is the language's library, or a program that is written in it. */
+	bool (*is_in)(const struct target *target, const struct target_module *module);
+	/* Whether the module is of a release whose objects can be read. It prepares the reader. */
+	bool (*is_known)(struct reader *reader, const struct target_module *module);
+	/* Classifies an exported function that allocates. Any other function has the name "". */
+	int (*form_of)(const char *function);
+	/* The language compiles code at run time, so code outside all modules belongs to it. */
+	bool generates_code;
+	/*
+	 * Whether the module runs fibers in this way: its callback for other roots gives libgc the
+	 * bottom of each running fiber's stack during a collection, and its start callback takes a
+	 * lock that stops fibers from switching. It is asked about the module of the first
+	 * callback.
+	 */
+	bool (*sets_stack_bottoms)(const struct target *target, const struct target_module *module);
+
+	/*
+	 * For a language in which one site makes many types. Returns a string that lasts as long as
+	 * the target, or type_not_yet, or null if the object has no type.
+	 */
+	const char *(*type_of)(const struct heap_object *object);
+	/* For a language in which each site makes one type. Updates a header with one more object.
+	 */
+	enum header_fit (*read_header)(struct header *header, const struct heap_object *object);
+	/*
+	 * Names fields or variables for a snapshot. It gets every live object of the normal kind,
+	 * with all of its words and with the size that libgc has rounded up.
+	 */
+	void (*label)(const struct heap_object *object, labeler *put);
+};
+
+enum { MOST_LANGUAGES = 16 };
+
+/* Returns the language that a module belongs to, or null. */
+const struct language *language_of_module(const struct target *target,
+                                          const struct target_module *module);
+/* Whether sets_stack_bottoms() holds for the module in any language. */
+bool language_sets_stack_bottoms(const struct target *target, const struct target_module *module);
+
+#endif

@@ -1,0 +1,168 @@
+#include "target_module.h"
+
+#include <elf.h>
+#include <string.h>
+
+enum { LONGEST_SYMBOL = 4096, SEARCH_STEP = 16 * 1024 };
+
+/* Finds the next entry with this tag from `*next` on, and moves `*next` past it. */
+static bool next_entry(const struct target *target, uintptr_t *next, Elf64_Sxword tag,
+                       uintptr_t *value)
+{
+	Elf64_Dyn copy;
+	for (const Elf64_Dyn *entry;
+	     *next && (entry = target_view(target, *next, &copy, sizeof copy)) && entry->d_tag;) {
+		*next += sizeof copy;
+		*value = entry->d_un.d_val;
+		if (entry->d_tag == tag)
+			return true;
+	}
+	return false;
+}
+
+/* Returns 0 if there is no such table. In a read-only dynamic section, addresses stay relative. */
+static uintptr_t table_of(const struct target *target, const struct target_module *module,
+                          Elf64_Sxword tag)
+{
+	uintptr_t address;
+	if (!next_entry(target, &(uintptr_t){module->dynamic}, tag, &address))
+		return 0;
+	return address < module->bias ? address + module->bias : address;
+}
+
+static const char *text_at(const struct target *target, uintptr_t address)
+{
+	static char copy[LONGEST_SYMBOL];
+	if (target->is_this_process)
+		return (const char *)address;
+	return target_string(target, address, copy, sizeof copy) ? copy : "";
+}
+
+const char *module_soname(const struct target *target, const struct target_module *module)
+{
+	uintptr_t offset;
+	return next_entry(target, &(uintptr_t){module->dynamic}, DT_SONAME, &offset)
+	               ? text_at(target, table_of(target, module, DT_STRTAB) + offset)
+	               : "";
+}
+
+bool module_needs(const struct target *target, const struct target_module *module,
+                  const char *prefix)
+{
+	const uintptr_t names = table_of(target, module, DT_STRTAB);
+	for (uintptr_t next = module->dynamic, offset;
+	     next_entry(target, &next, DT_NEEDED, &offset);)
+		if (strncmp(text_at(target, names + offset), prefix, strlen(prefix)) == 0)
+			return true;
+	return false;
+}
+
+/* The pieces overlap, so that bytes which lie across the end of one piece are found in the next. */
+static bool range_contains(const struct target *target, uintptr_t start, size_t length,
+                           const char *bytes, size_t size)
+{
+	static char copy[SEARCH_STEP];
+	for (size_t done = 0, step; done + size <= length; done += step - size + 1) {
+		step = target->is_this_process || length - done < sizeof copy ? length - done
+		                                                              : sizeof copy;
+		const void *piece = target_view(target, start + done, copy, step);
+		if (!piece || memmem(piece, step, bytes, size))
+			return piece;
+	}
+	return false;
+}
+
+bool module_contains_bytes(const struct target *target, const struct target_module *module,
+                           const char *bytes, size_t size)
+{
+	Elf64_Phdr copy;
+	for (size_t i = module->segment_count; i-- > 0;) {
+		const Elf64_Phdr *segment =
+		        target_view(target, module->segments + i * sizeof copy, &copy, sizeof copy);
+		if (segment && segment->p_type == PT_LOAD &&
+		    (segment->p_flags & (PF_R | PF_W)) == PF_R &&
+		    range_contains(target, module->bias + segment->p_vaddr, segment->p_filesz,
+		                   bytes, size))
+			return true;
+	}
+	return false;
+}
+
+/* Returns an entry of a hash table. On failure it returns 1, which ends any chain. */
+static uint32_t hash_entry(const struct target *target, uintptr_t table, size_t index)
+{
+	uint32_t copy;
+	const uint32_t *entry =
+	        target_view(target, table + index * sizeof copy, &copy, sizeof copy);
+	return entry ? *entry : 1;
+}
+
+/*
+ * Only a hash table tells how many symbols there are. The System V table has the number. In the GNU
+ * table, the last symbol is at the end of the chain that starts last.
+ */
+static uint32_t symbol_count(const struct target *target, const struct target_module *module)
+{
+	enum { BUCKET_COUNT, FIRST_SYMBOL, FILTER_WORDS, HEADER_ENTRIES = 4 };
+	const uintptr_t plain = table_of(target, module, DT_HASH),
+	                gnu = table_of(target, module, DT_GNU_HASH);
+	if (plain || !gnu)
+		return plain ? hash_entry(target, plain, 1) : 0;
+	const uint32_t count = hash_entry(target, gnu, BUCKET_COUNT),
+	               first = hash_entry(target, gnu, FIRST_SYMBOL);
+	const size_t buckets = HEADER_ENTRIES + 2 * (size_t)hash_entry(target, gnu, FILTER_WORDS);
+	uint32_t last = 0;
+	for (uint32_t i = 0; i < count; i++) {
+		const uint32_t start = hash_entry(target, gnu, buckets + i);
+		last = start > last ? start : last;
+	}
+	while (last && !(hash_entry(target, gnu, buckets + count + last - first) & 1))
+		last++;
+	return last ? last + 1 : first;
+}
+
+/* A walk through the dynamic symbols of a module. */
+struct symbols {
+	uintptr_t next, end, names;
+};
+
+static struct symbols symbols_of(const struct target *target, const struct target_module *module)
+{
+	const uintptr_t first = table_of(target, module, DT_SYMTAB);
+	return (struct symbols){first, first + symbol_count(target, module) * sizeof(Elf64_Sym),
+	                        table_of(target, module, DT_STRTAB)};
+}
+
+static inline const Elf64_Sym *next_symbol(const struct target *target, struct symbols *all)
+{
+	static Elf64_Sym copy;
+	const uintptr_t address = all->next;
+	all->next += sizeof copy;
+	return address < all->end ? target_view(target, address, &copy, sizeof copy) : NULL;
+}
+
+struct module_symbol module_symbol(const struct target *target, const struct target_module *module,
+                                   const char *name)
+{
+	struct symbols all = symbols_of(target, module);
+	for (const Elf64_Sym *symbol; (symbol = next_symbol(target, &all));) {
+		if (strcmp(text_at(target, all.names + symbol->st_name), name) != 0)
+			continue;
+		if (symbol->st_shndx == SHN_UNDEF)
+			return (struct module_symbol){.is_imported = true};
+		return (struct module_symbol){module->bias + symbol->st_value, symbol->st_size,
+		                              false};
+	}
+	return (struct module_symbol){0};
+}
+
+const char *module_function_at(const struct target *target, const struct target_module *module,
+                               uintptr_t code)
+{
+	struct symbols all = symbols_of(target, module);
+	for (const Elf64_Sym *symbol; (symbol = next_symbol(target, &all));)
+		if (code - module->bias - symbol->st_value < symbol->st_size &&
+		    symbol->st_shndx != SHN_UNDEF)
+			return text_at(target, all.names + symbol->st_name);
+	return "";
+}
