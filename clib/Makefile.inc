@@ -7,6 +7,14 @@ SHARED_WITH_RUNTIME = \
 
 lib_LTLIBRARIES += libgclife.la
 libgclife_la_SOURCES = \
+	clib/api/breakpoints.c \
+	clib/api/entry.c \
+	clib/api/instrumented.c \
+	clib/api/messages.c \
+	clib/api/note.c \
+	clib/api/probes.c \
+	clib/api/public.c \
+	clib/base/activity.c \
 	clib/base/clock_word.c \
 	clib/base/dynamic.c \
 	clib/base/environment.c \
@@ -16,25 +24,23 @@ libgclife_la_SOURCES = \
 	clib/base/memory.c \
 	clib/base/process.c \
 	clib/base/readable.c \
+	clib/base/settings.c \
 	clib/base/shared_environment.c \
 	clib/base/signal_stack.c \
 	clib/base/span.c \
 	clib/base/table.c \
 	clib/base/threads.c \
-	clib/base/word_set.c \
-	clib/calls/api.c \
+	clib/base/word_table.c \
 	clib/calls/breakpoint.c \
 	clib/calls/call_output.c \
 	clib/calls/call_state.c \
 	clib/calls/calls.c \
 	clib/calls/counter_clock.c \
 	clib/calls/debugger.c \
-	clib/calls/entry.c \
 	clib/calls/frames.c \
 	clib/calls/function.c \
 	clib/calls/lttng_tracer.c \
-	clib/calls/messages.c \
-	clib/calls/probes.c \
+	clib/calls/operations.c \
 	clib/calls/rule.c \
 	clib/calls/stream.c \
 	clib/calls/thread_events.c \
@@ -44,17 +50,14 @@ libgclife_la_SOURCES = \
 	clib/checks/hidden_pointers.c \
 	clib/checks/sparse_blocks.c \
 	clib/control/commands.c \
-	clib/control/control_thread.c \
+	clib/control/requests.c \
 	clib/hooks/allocate.c \
 	clib/hooks/collector.c \
 	clib/hooks/descriptors.c \
 	clib/hooks/exec.c \
 	clib/hooks/finalizers.c \
-	clib/hooks/instrumented.c \
 	clib/hooks/lookup.c \
-	clib/hooks/note.c \
 	clib/hooks/process.c \
-	clib/hooks/public.c \
 	clib/hooks/rebind.c \
 	clib/hooks/release.c \
 	clib/hooks/roots.c \
@@ -84,12 +87,17 @@ libgclife_la_SOURCES = \
 	clib/lifecycle/interruption.c \
 	clib/lifecycle/last_collection.c \
 	clib/lifecycle/last_thread.c \
+	clib/lifecycle/listeners.c \
+	clib/lifecycle/out_of_memory.c \
 	clib/lifecycle/recording.c \
+	clib/lifecycle/request.c \
 	clib/lifecycle/signals.c \
 	clib/lifecycle/spare_stack.c \
 	clib/lifecycle/start.c \
+	clib/lifecycle/watch.c \
 	clib/objects/collection.c \
 	clib/objects/disclaim.c \
+	clib/objects/drain.c \
 	clib/objects/finalizer.c \
 	clib/objects/headers.c \
 	clib/objects/ledger.c \
@@ -100,9 +108,12 @@ libgclife_la_SOURCES = \
 	clib/objects/object_output.c \
 	clib/objects/release.c \
 	clib/objects/sampler.c \
+	clib/objects/sessions.c \
+	clib/objects/shared_hook.c \
 	clib/objects/site.c \
 	clib/objects/stack.c \
 	clib/objects/tracking.c \
+	clib/objects/turn.c \
 	clib/objects/typing.c \
 	clib/objects/warning.c \
 	clib/snapshots/blocks.c \
@@ -156,7 +167,7 @@ EXTRA_DIST += clib/libgclife.map
 
 pkglib_LTLIBRARIES = lttng-provider.la unscanned.la
 unscanned_la_SOURCES = \
-	clib/unscanned/blocks.c clib/unscanned/list_lock.c clib/unscanned/mapped.c \
+	clib/base/word_table.c clib/unscanned/list_lock.c clib/unscanned/mapped.c \
 	clib/unscanned/unscanned.c
 unscanned_la_CFLAGS = $(RUNTIME_CFLAGS) -fno-builtin -fno-lto
 unscanned_la_LDFLAGS = -module -avoid-version -Wl,-z,now

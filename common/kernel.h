@@ -4,6 +4,7 @@
 
 #include "processor/processor.h"
 
+#include <sys/mman.h>
 #include <sys/syscall.h>
 
 static inline long kernel_call_with(long number, const long words[6])
@@ -21,5 +22,14 @@ static inline long kernel_call_with(long number, const long words[6])
 /* As syscall(), with one to six arguments after the number. */
 #define kernel_call(number, ...)                                                                   \
 	kernel_call_with(number, KERNEL_WORDS(__VA_ARGS__, 0, 0, 0, 0, 0, 0))
+
+/* Zeroed memory, or null. It leaves errno alone. */
+static inline void *kernel_memory(size_t size)
+{
+	const long start = processor_system_call(
+	        SYS_mmap, KERNEL_WORDS(NULL, size, PROT_READ | PROT_WRITE,
+	                               MAP_PRIVATE | MAP_ANONYMOUS, -1, 0, 0));
+	return start < 0 ? NULL : (void *)start;
+}
 
 #endif

@@ -1,11 +1,9 @@
 #!/usr/bin/env bats
-# Calls go one way, as the symbols of the objects show.
+# Calls go one way, as the symbols of the objects and the variables of a running process show.
 # shellcheck source=tests/helpers.bash
 . "$BATS_TEST_DIRNAME/helpers.bash"
 
-# It has no use for a daemon.
-setup_file() { true; }
-teardown_file() { true; }
+runtime_layers='base libgc trace languages objects stacks snapshots checks calls control lifecycle api hooks'
 
 # calls_within FOLDER [TEST-OF-FIND...] leaves ./calls.
 calls_within() {
@@ -15,20 +13,50 @@ calls_within() {
 	[ -s calls ]
 }
 
+# against_the_order 'FOLDER...' prints each line of ./calls that does not go to the same folder or an earlier one.
 against_the_order() {
-	awk 'BEGIN { for (n = split("base libgc trace languages objects stacks snapshots checks calls control lifecycle hooks", names); n; n--) rank[names[n]] = n }
+	awk -v order="$1" 'BEGIN { for (n = split(order, names); n; n--) rank[names[n]] = n }
 		{ split($1, user, "/"); split($2, used, "/") }
 		!rank[user[2]] || rank[user[2]] < rank[used[2]]' calls
 }
 
+runtime_calls() { calls_within clib ! -path '*/lttng/*' ! -path '*/unscanned/*'; }
+
 @test "the runtime has no cycle of calls, and each layer calls only those before it" {
-	calls_within clib ! -path '*/lttng/*' ! -path '*/unscanned/*'
+	runtime_calls
 	tsort calls >/dev/null
-	equal "$(against_the_order)" ''
+	equal "$(against_the_order "$runtime_layers")" ''
 	contains "$(cat calls)" 'clib/hooks/allocate.c clib/lifecycle/birth.c'
 	echo 'clib/lifecycle/birth.c clib/hooks/allocate.c' >>calls
 	run -1 tsort calls
-	equal "$(against_the_order)" 'clib/lifecycle/birth.c clib/hooks/allocate.c'
+	equal "$(against_the_order "$runtime_layers")" 'clib/lifecycle/birth.c clib/hooks/allocate.c'
+}
+
+# Prints "FILE FILE VARIABLE" for each variable of the first file that holds a function of the second.
+stored_functions() {
+	gclife cc --trace=objects,calls "$programs/stored_functions.c" -o stored -lgc
+	record_whole '--heap --stacks --hidden-pointers' ./stored
+	nm -nSl --defined-only "$prefix/lib/libgclife.so" | awk 'NF == 5' >symbols
+	while read -r place value; do
+		awk -v place="$place" -v value="$value" '
+			{ sub(/:[0-9]+$/, "", $5); sub(/.*\/clib\//, "clib/", $5) }
+			$1 "" <= place "" && $3 ~ /^[bBdD]$/ { variable = $4; owner = $5; start = $1; size = $2 }
+			$1 "" == value "" { provider = $5 }
+			END { if (variable && provider) print owner, provider, variable, start, size }' symbols |
+			while read -r owner provider variable start size; do
+				((0x$place >= 0x$start + 0x$size)) || echo "$owner $provider $variable"
+			done
+	done <stdout | grep '^clib/.* clib/' | sort -u
+}
+
+@test "only the listener for libgc's collections leads from a lower layer to a higher one" {
+	readelf -S "$prefix/lib/libgclife.so" | grep -q debug_info || skip 'this build has no -g'
+	stored_functions >stored.list
+	runtime_calls
+	grep -v ' listener$' stored.list | cut -d ' ' -f 1,2 >>calls
+	tsort calls >/dev/null
+	cp stored.list calls
+	equal "$(against_the_order "$runtime_layers" | cut -d ' ' -f 1,3 | sort -u)" 'clib/objects/collection.c listener'
 }
 
 @test "nor have the LTTng module, the analysis, the backend and the command" {

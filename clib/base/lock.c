@@ -1,7 +1,6 @@
 #include "lock.h"
 
-#include "process.h"
-
+#include "activity.h"
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
@@ -36,11 +35,8 @@ static bool lock_soon(pthread_mutex_t *mutex)
 
 static inline struct held take(enum lock lock, bool may_wait)
 {
-	if (!LIKELY(PEEK(wiped_on_fork.intact)))
-		upcalls.adopt_child();
 	depth++;
-	struct held held = {lock, self.activity, errno, -1};
-	self.activity = IN_RUNTIME;
+	struct held held = {lock, activity_enter(IN_RUNTIME), errno, -1};
 	/* LTTng waits for room in poll(), which is a cancellation point. */
 	if (may_wait)
 		pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &held.cancellation);
@@ -62,7 +58,7 @@ struct held lock_take_briefly(enum lock lock)
 void lock_release(const struct held *held)
 {
 	pthread_mutex_unlock(&mutexes[held->lock]);
-	self.activity = held->activity;
+	activity_leave(held->activity);
 	errno = held->error;
 	lets_through = false;
 	const bool was_last = --depth == 0;

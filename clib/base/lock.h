@@ -2,6 +2,7 @@
 #ifndef GCLIFE_LOCK_H
 #define GCLIFE_LOCK_H
 
+#include "activity.h"
 #include "runtime.h"
 
 enum lock {

@@ -3,11 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-const _Atomic uint64_t thread_no_ticker = 1;
-THREAD_LOCAL struct thread_state self = {.ticker = &thread_no_ticker};
 THREAD_LOCAL struct gclife_note gclife_note;
-struct settings settings;
-struct upcalls upcalls;
 struct wiped_on_fork wiped_on_fork;
 
 static pid_t own_pid;

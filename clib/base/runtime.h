@@ -47,82 +47,8 @@ struct collection {
 	bool is_last;    /* gclife's own, at the end of the process */
 };
 
-/* How much a thread has allocated. */
-struct made {
-	uint64_t objects, bytes;
-};
-
-/* What a thread is in the middle of. */
-enum activity { IN_PROGRAM, IN_LIBGC, IN_RUNTIME };
-
-struct thread_state {
-	enum activity activity;
-	uint64_t tick;                  /* births go straight into the log while ... */
-	const _Atomic uint64_t *ticker; /* ... this shows the same */
-	struct log *log;
-	struct call_state *calls;
-	int64_t until_sample; /* bytes */
-	uint64_t random;
-	bool collecting;         /* holds libgc's lock for a collection */
-	uint64_t moving;         /* the id of the object that is in GC_realloc, or 0 */
-	uintptr_t freeing;       /* hidden: the object that is in GC_free, after its destructor */
-	bool large_block;        /* libgc has warned of the object that it is making */
-	bool forces;             /* the collection under way is gclife's */
-	unsigned finalizing;     /* depth in GC_invoke_finalizers */
-	unsigned own_finalizers; /* runs of our callback, to hide them from the program */
-	unsigned in_callback;    /* of a tracer or a handler, whose own calls are not reported */
-	bool sums;               /* someone reads `made` */
-	struct made made;
-};
-
-/* The user's choices, from the environment. They are set once, at the start. */
-struct settings {
-	uint64_t recording; /* which `gclife record` started us, or 0 */
-	bool has_recorder;  /* false if the user has set that number by hand */
-	unsigned kinds;     /* the kinds of event that may be written */
-	enum { DEATHS_DEFAULT, DEATHS_MARKS, DEATHS_FINALIZER } deaths;
-	uint64_t collect_every;
-	uint64_t sample;
-	bool stacks;
-	bool finds_hidden_pointers;
-	bool has_no_types; /* none are read from objects */
-	bool heap;         /* take snapshots as the heap grows, and at exit */
-};
-
-/* What a layer must tell one above it. lifecycle/start.c fills this in, and nobody else. */
-struct upcalls {
-	void (*adopt_child)(void);    /* the process is a child that no handler of fork() saw */
-	void (*thread_ends)(void);    /* from the destructor of its key */
-	bool (*flush)(void);          /* from the ticker; says whether a recording is under way */
-	void (*output_opened)(void);  /* under the records lock */
-	bool (*open_output)(void);    /* for events that are not of objects; under that lock too */
-	void (*start_calls)(void);    /* before each use of calls, tags or probes */
-	void (*collection_step)(int); /* a GC_EventType */
-	void (*marks_are_final)(const struct collection *collection); /* under the records lock */
-	void (*collection_ended)(const struct collection *collection);
-};
-
-extern HIDDEN THREAD_LOCAL struct thread_state self;
-extern HIDDEN const _Atomic uint64_t thread_no_ticker; /* it never shows 0 */
 /* An executable from 0.1.0 that is not position-independent writes to it by this name. */
 extern EXPORT THREAD_LOCAL struct gclife_note gclife_note;
-extern HIDDEN struct settings settings;
-extern HIDDEN struct upcalls upcalls;
-
-/* Gives the activity to go back to. */
-static inline enum activity activity_enter_libgc(void)
-{
-	const enum activity outer = self.activity;
-	if (outer == IN_PROGRAM)
-		self.activity = IN_LIBGC;
-	return outer;
-}
-
-static inline void activity_enter_runtime(void)
-{
-	self.activity = IN_RUNTIME;
-	atomic_signal_fence(memory_order_seq_cst);
-}
 
 static inline uint64_t clock_read(clockid_t clock)
 {

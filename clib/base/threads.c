@@ -1,5 +1,6 @@
 #include "threads.h"
 
+#include "activity.h"
 #include "libc.h"
 #include "process.h"
 #include "signal_stack.h"
@@ -9,23 +10,29 @@
 
 static struct thread *_Atomic threads;
 static THREAD_LOCAL struct thread *own;
-static _Atomic bool has_helpers;
+static _Atomic bool has_helpers, has_key;
+static pthread_key_t key;
 
 struct thread *threads_first(void)
 {
 	return threads;
 }
 
-/* A later destructor that allocates joins again, and so comes back here. */
-static void on_thread_end(__attribute__((unused)) void *thread)
+void threads_set_key(pthread_key_t created)
 {
-	upcalls.thread_ends();
+	key = created;
+	has_key = true;
+}
+
+void threads_provide_signal_stack(void)
+{
+	if (own)
+		signal_stack_provide(&own->signal_stack);
 }
 
 struct thread *threads_join(void)
 {
-	static pthread_key_t key;
-	if (own || (!threads && pthread_key_create(&key, on_thread_end) != 0))
+	if (own || !has_key)
 		return own;
 	for (own = threads; own && own->id;)
 		own = own->next;
@@ -35,9 +42,9 @@ struct thread *threads_join(void)
 	}
 	if (own) {
 		own->id = (uint32_t)gettid();
-		own->state = &self;
+		own->storage = (uintptr_t)__builtin_thread_pointer();
 		pthread_setspecific(key, own);
-		signal_stack_provide(&own->signal_stack);
+		threads_provide_signal_stack();
 	}
 	return own;
 }
@@ -60,11 +67,10 @@ bool threads_start_helper(void *(*run)(void *), const char *name)
 {
 	if (process_is_sandboxed())
 		return false;
-	const enum activity outer = self.activity;
+	const enum activity outer = activity_enter(IN_RUNTIME);
 	const int error = errno;
 	sigset_t all, before;
 	pthread_t thread;
-	self.activity = IN_RUNTIME;
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &before);
 	const bool started = libc()->pthread_create(&thread, NULL, run, NULL) == 0;
@@ -74,7 +80,7 @@ bool threads_start_helper(void *(*run)(void *), const char *name)
 		pthread_detach(thread);
 		has_helpers = true;
 	}
-	self.activity = outer;
+	activity_leave(outer);
 	errno = error;
 	return started;
 }

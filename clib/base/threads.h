@@ -8,15 +8,25 @@
 #include "memory.h"
 #include "runtime.h"
 
+#include <pthread.h>
+
 struct thread {
-	uint32_t id;                      /* 0 while it has no owner */
-	const struct thread_state *state; /* its `self` */
+	uint32_t id;       /* 0 while the entry has no owner */
+	uintptr_t storage; /* the thread pointer, from which thread-local variables are found */
 	struct log *log;
 	struct call_state *calls;
 	struct last_stack *last_stack;
 	struct region signal_stack;
 	struct thread *next;
 };
+
+/*
+ * Each thread that joins sets this key, so that the C library calls the key's destructor as the
+ * thread ends. No thread can join before this has been called.
+ */
+void threads_set_key(pthread_key_t key);
+/* For a thread that joined before signal stacks were allowed. */
+void threads_provide_signal_stack(void);
 
 struct thread *threads_first(void);
 

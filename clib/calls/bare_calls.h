@@ -21,8 +21,8 @@ static inline bool bare_record_fits(const struct call_state *thread,
 	       LIKELY(!stream_is_full(stream)) &&
 	       LIKELY(PEEK(function->described) == stream->epoch) &&
 	       LIKELY(stream->last.wall == thread->usage.wall) &&
-	       LIKELY(stream->last.objects == self.made.objects) &&
-	       LIKELY(!self.log || self.log->summed == PEEK(self.log->count));
+	       LIKELY(stream->last.objects == own_log.made.objects) &&
+	       LIKELY(!own_log.log || own_log.log->summed == PEEK(own_log.log->count));
 }
 
 /* Gives the end of the record's head, or null if the clock must be read. */

@@ -1,9 +1,10 @@
 #include "call_output.h"
 
 #include "base/environment.h"
+#include "call_state.h"
+#include "objects/sessions.h"
 #include "rule.h"
 #include "trace/modules.h"
-#include "trace/ticker.h"
 #include "values.h"
 
 /* LTTng drops an event that is larger than one of its buffers. */
@@ -41,7 +42,7 @@ void call_output_note(enum wire_calls_end flag)
 
 void call_output_lose(enum wire_calls_end cause)
 {
-	if (self.in_callback)
+	if (own_calls.in_callback)
 		return;
 	call_output_note(cause);
 	lost++;
@@ -65,10 +66,8 @@ void call_output_breakpoint(const char *action, unsigned kinds, const char *patt
 
 bool call_output_open(void)
 {
-	if (!upcalls.open_output())
+	if (!sessions_open_for_calls())
 		return false;
-	if (function_count) /* their figures and packets wait in the threads */
-		ticker_start();
 	if (epoch == output_epoch())
 		return true;
 	epoch = output_epoch();

@@ -1,9 +1,13 @@
 #include "call_state.h"
 
+#include "base/activity.h"
 #include "base/libc.h"
 #include "base/lock.h"
+#include "objects/sessions.h"
 
 enum { MAX_EXCEPTIONS = 256 };
+
+THREAD_LOCAL struct calls_owner own_calls;
 
 static struct {
 	bool untraced; /* by default */
@@ -58,16 +62,16 @@ static bool is_marker(void)
 
 enum wire_calls_end call_state_refusal(void)
 {
-	if (self.collecting || is_marker())
+	if (activity_is_collecting() || is_marker())
 		return WIRE_CALLS_IN_COLLECTION;
-	return self.activity == IN_RUNTIME || (self.calls && self.calls->busy)
+	return activity_now() == IN_RUNTIME || (own_calls.state && own_calls.state->busy)
 	               ? WIRE_CALLS_IN_HANDLER
 	               : WIRE_CALLS_NO_MEMORY;
 }
 
 bool call_state_may_lock(void)
 {
-	return self.activity != IN_RUNTIME && !self.collecting && !is_marker();
+	return activity_now() != IN_RUNTIME && !activity_is_collecting() && !is_marker();
 }
 
 static void release(struct call_state *thread)
@@ -79,9 +83,9 @@ static void release(struct call_state *thread)
 
 void call_state_retire(void)
 {
-	drop_exception(self.calls->id);
-	release(self.calls);
-	self.calls = NULL;
+	drop_exception(own_calls.state->id);
+	release(own_calls.state);
+	own_calls.state = NULL;
 }
 
 static struct call_state *take_unowned(void)
@@ -91,7 +95,7 @@ static struct call_state *take_unowned(void)
 		return NULL;
 	entry->calls->id = entry->id;
 	entry->calls->traced = is_selected(entry->id);
-	entry->calls->state = &self;
+	entry->calls->births = &own_log;
 	return entry->calls;
 }
 
@@ -100,13 +104,12 @@ struct call_state *call_state_adopt(void)
 	if (!call_state_may_lock())
 		return NULL;
 	HOLD(LOCK_RECORDS);
-	if (!self.calls && (self.calls = take_unowned())) {
-		log_sum();
-		self.sums = true;
+	if (!own_calls.state && (own_calls.state = take_unowned())) {
+		log_begin_summing();
 	}
-	if (self.calls && !self.calls->ready)
-		self.calls->ready = 1;
-	return self.calls;
+	if (own_calls.state && !own_calls.state->ready)
+		own_calls.state->ready = 1;
+	return own_calls.state;
 }
 
 bool call_state_grow(struct call_state *thread, uint32_t number)
@@ -116,7 +119,7 @@ bool call_state_grow(struct call_state *thread, uint32_t number)
 	    !region_reserve(&thread->frames, (thread->depth + 1) * sizeof(struct frame)))
 		return false;
 	thread->ready = call_state_slot_count(thread);
-	upcalls.open_output(); /* the child of a fork may have nothing else that would */
+	sessions_open_for_calls(); /* the child of a fork may have nothing else that would */
 	return true;
 }
 
@@ -128,7 +131,7 @@ struct usage call_state_usage(const struct call_state *thread)
 	if (clock_gettime((clockid_t)(~thread->id << 3 | 6), &cpu) != 0)
 		return usage;
 	usage_advance(&usage, clock_now(), &cpu);
-	const struct made made = log_made_by(thread->state);
+	const struct made made = log_made_by(thread->births);
 	usage.objects = made.objects;
 	usage.bytes = made.bytes;
 	return usage;
@@ -138,15 +141,15 @@ struct usage call_state_usage(const struct call_state *thread)
 void call_state_forked(void)
 {
 	FOR_EACH_CALL_STATE(thread)
-	if (thread != self.calls)
+	if (thread != own_calls.state)
 		release(thread);
-	if (!self.calls)
+	if (!own_calls.state)
 		return;
-	const bool traced = self.calls->traced;
-	self.calls->id = (uint32_t)gettid();
-	call_state_select(self.calls->id, traced);
-	self.calls->ready = 1;
-	self.calls->usage.wall = self.calls->usage.cpu = 0;
-	for (uint32_t i = 0; i < self.calls->depth; i++)
-		call_state_frame(self.calls, i)->timed = false;
+	const bool traced = own_calls.state->traced;
+	own_calls.state->id = (uint32_t)gettid();
+	call_state_select(own_calls.state->id, traced);
+	own_calls.state->ready = 1;
+	own_calls.state->usage.wall = own_calls.state->usage.cpu = 0;
+	for (uint32_t i = 0; i < own_calls.state->depth; i++)
+		call_state_frame(own_calls.state, i)->timed = false;
 }

@@ -2,6 +2,7 @@
 #ifndef GCLIFE_CALL_STATE_H
 #define GCLIFE_CALL_STATE_H
 
+#include "base/activity.h"
 #include "base/threads.h"
 #include "counter_clock.h"
 #include "function.h"
@@ -48,9 +49,14 @@ struct call_state {
 	_Atomic bool traced, stopped;
 	bool hides_tag, tag_was_received;
 	struct gclife_token token;
-	const struct thread_state *state;
+	const struct log_owner *births; /* the thread's `own_log` */
 	struct stream stream;
 };
+
+extern HIDDEN THREAD_LOCAL struct calls_owner {
+	struct call_state *state; /* null until the thread first needs one */
+	unsigned in_callback; /* depth in tracers and handlers, whose own calls are not reported */
+} own_calls;
 
 #define FOR_EACH_CALL_STATE(item)                                                                  \
 	FOR_EACH_THREAD (entry)                                                                    \
@@ -79,13 +85,13 @@ enum wire_calls_end call_state_refusal(void);
 
 static inline bool call_state_is_outside_runtime(void)
 {
-	return self.activity != IN_RUNTIME && !self.collecting;
+	return activity_now() != IN_RUNTIME && !activity_is_collecting();
 }
 
 /* This thread's, marked busy until call_state_end(). Null if it cannot be had here. */
 static inline struct call_state *call_state_begin(uintptr_t stack)
 {
-	struct call_state *thread = self.calls;
+	struct call_state *thread = own_calls.state;
 	if (!LIKELY(thread && thread->ready && call_state_is_outside_runtime()))
 		thread = call_state_adopt();
 	if (!thread || thread->busy)

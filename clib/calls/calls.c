@@ -4,6 +4,7 @@
 #include "base/lock.h"
 #include "breakpoint.h"
 #include "call_output.h"
+#include "call_state.h"
 #include "frames.h"
 #include "stream.h"
 #include "thread_events.h"
@@ -52,7 +53,7 @@ void calls_forked(void)
 
 void calls_thread_ends(void)
 {
-	struct call_state *thread = self.calls;
+	struct call_state *thread = own_calls.state;
 	if (!thread)
 		return;
 	thread->busy = (uintptr_t)__builtin_frame_address(0);
@@ -68,7 +69,7 @@ void calls_collection_ended(const struct collection *collection)
 {
 	if (!started)
 		return;
-	const uint32_t thread = self.calls ? self.calls->id : (uint32_t)gettid();
+	const uint32_t thread = own_calls.state ? own_calls.state->id : (uint32_t)gettid();
 	const unsigned tracers = tracers_ask(tracers_general, GCLIFE_ON_COLLECTION, thread);
 	if (!tracers)
 		return;
@@ -108,23 +109,11 @@ static void start(void)
 void calls_start(void)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
-	self.in_callback++; /* loading LTTng may call the program's own malloc */
-	upcalls.start_calls();
 	if (!LIKELY(started))
 		pthread_once(&once, start);
-	self.in_callback--;
 }
 
 bool calls_have_started(void)
 {
 	return started;
-}
-
-bool calls_may_begin(void)
-{
-	if (!upcalls.start_calls || !call_state_may_lock() || (self.in_callback && !started))
-		return false;
-	if (!self.in_callback)
-		calls_start();
-	return true;
 }

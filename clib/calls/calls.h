@@ -7,8 +7,6 @@
 /* Hold no lock. */
 void calls_start(void);
 bool calls_have_started(void);
-/* For a public function: starts, unless this is no place to take a lock. */
-bool calls_may_begin(void);
 
 /* The rest do nothing until then. These need the records lock. */
 void calls_flush(void);  /* ten times a second */

@@ -1,6 +1,7 @@
 #include "debugger.h"
 
 #include "base/libc.h"
+#include "call_state.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -68,16 +69,16 @@ static void wait_for_debugger(struct call_state *thread, const struct function *
 void debugger_stop(struct call_state *thread, const struct function *function,
                    const struct gclife_call *call)
 {
-	if (self.in_callback)
+	if (own_calls.in_callback)
 		return;
 	const int error = errno;
 	void (*handler)(const struct gclife_call *) = program_handler;
-	self.in_callback++;
+	own_calls.in_callback++;
 	if (handler)
 		handler(call);
 	else
 		wait_for_debugger(thread, function);
-	self.in_callback--;
+	own_calls.in_callback--;
 	errno = error;
 }
 

@@ -1,6 +1,8 @@
 #include "frames.h"
 
+#include "base/activity.h"
 #include "call_output.h"
+#include "call_state.h"
 #include "debugger.h"
 #include "kernel.h"
 #include "rule.h"
@@ -33,10 +35,10 @@ static inline void stamp(struct call_state *thread)
 	} else {
 		read_cpu_clock(usage, now);
 	}
-	if (self.log && self.log->summed != PEEK(self.log->count))
+	if (own_log.log && own_log.log->summed != PEEK(own_log.log->count))
 		log_sum();
-	usage->objects = self.made.objects;
-	usage->bytes = self.made.bytes;
+	usage->objects = own_log.made.objects;
+	usage->bytes = own_log.made.bytes;
 }
 
 static inline struct gclife_call call_event(const struct call_state *thread,
@@ -253,7 +255,7 @@ static __attribute__((noinline)) void enter_without_slot(struct function *functi
 {
 	if (kinds & GCLIFE_COUNT)
 		__atomic_fetch_add(&function->shared.now.counted, 1, __ATOMIC_RELAXED);
-	if (kinds & FRAMED && !self.in_callback) {
+	if (kinds & FRAMED && !own_calls.in_callback) {
 		__atomic_fetch_add(&function->shared.now.missed, 1, __ATOMIC_RELAXED);
 		call_output_note(call_state_refusal());
 	}
@@ -284,12 +286,12 @@ uint64_t frames_enter(const struct arrival *arrival)
 EXPORT void gclife_land(void *stack);
 void gclife_land(void *stack)
 {
-	struct call_state *thread = self.calls;
-	if (!thread || self.activity == IN_RUNTIME)
+	struct call_state *thread = own_calls.state;
+	if (!thread || activity_now() == IN_RUNTIME)
 		return;
 	/* A signal handler or a callback has jumped out of our work. */
 	if (thread->busy && thread->busy < (uintptr_t)stack && !is_on_signal_stack())
-		thread->busy = self.in_callback = 0;
+		thread->busy = own_calls.in_callback = 0;
 	uint32_t depth = thread->busy ? 0 : thread->depth;
 	while (depth && call_state_frame(thread, depth - 1)->body < (uintptr_t)stack)
 		depth--;

@@ -2,6 +2,7 @@
 
 #include "base/lock.h"
 #include "call_output.h"
+#include "call_state.h"
 #include "stream.h"
 
 static const volatile int off;
@@ -38,13 +39,13 @@ static __attribute__((noinline)) void write_plain(const struct gclife_call *call
 {
 	HOLD(LOCK_RECORDS);
 	if (call_output_open())
-		call_output_call(call, &self.calls->usage);
+		call_output_call(call, &own_calls.state->usage);
 }
 
 void lttng_tracer_call(__attribute__((unused)) void *unused, const struct gclife_call *call)
 {
 	if (call->kind == GCLIFE_TRACE && *PEEK(lttng_switches.packed))
-		stream_append(self.calls, call);
+		stream_append(own_calls.state, call);
 	if (call->kind != GCLIFE_TRACE || *PEEK(lttng_switches.plain))
 		write_plain(call);
 }

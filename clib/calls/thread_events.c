@@ -2,6 +2,7 @@
 
 #include "base/libc.h"
 #include "base/readable.h"
+#include "call_state.h"
 #include "libgc/libgc.h"
 #include "tracers.h"
 
@@ -58,7 +59,7 @@ static void *run(void *data)
 /* libgc's markers are given their number, where its other threads get an address. */
 static bool is_of_interest(void *(*routine)(void *), const void *argument)
 {
-	if (!PEEK(is_started) || !call_state_may_lock() || self.in_callback ||
+	if (!PEEK(is_started) || !call_state_may_lock() || own_calls.in_callback ||
 	    (libgc_contains(*(void **)&routine) && (uintptr_t)argument < 4096))
 		return false;
 	return tracers_ask(tracers_general, GCLIFE_ON_SPAWN, 0) ||

@@ -1,6 +1,7 @@
 #include "totals.h"
 
 #include "call_output.h"
+#include "call_state.h"
 
 /* The owner may be adding to `end`: each word is read once. */
 static struct totals between(const struct totals *start, const volatile struct totals *live)
@@ -166,7 +167,8 @@ void totals_forked(void)
 {
 	for (uint32_t number = 1; number <= function_count; number++) {
 		functions[number]->shared = (struct slot){0};
-		struct slot *slot = self.calls ? slot_of(self.calls, functions[number]) : NULL;
+		struct slot *slot =
+		        own_calls.state ? slot_of(own_calls.state, functions[number]) : NULL;
 		if (slot && functions[number]->was_set)
 			*slot = (struct slot){.active = slot->active};
 	}

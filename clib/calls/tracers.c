@@ -1,5 +1,7 @@
 #include "tracers.h"
 
+#include "call_state.h"
+
 #include <errno.h>
 #include <sched.h>
 
@@ -30,7 +32,7 @@ static void unseat(unsigned index)
 /* Null if it has left. Either way, step out afterwards. */
 static const struct gclife_tracer *step_in(unsigned index)
 {
-	self.in_callback++;
+	own_calls.in_callback++;
 	if (index < FIRST_FREE_SEAT)
 		return seats[index].given;
 	seats[index].inside++;
@@ -41,7 +43,7 @@ static void step_out(unsigned index)
 {
 	if (index >= FIRST_FREE_SEAT)
 		seats[index].inside--;
-	self.in_callback--;
+	own_calls.in_callback--;
 }
 
 unsigned tracers_named(const char *name)
@@ -155,13 +157,14 @@ void gclife_remove_tracer(const struct gclife_tracer *tracer)
 	for (unsigned index = FIRST_FREE_SEAT; index < SEATS; index++) {
 		if (seats[index].given == tracer)
 			unseat(index);
-		while (!self.in_callback && seats[index].given == tracer && seats[index].inside)
+		while (!own_calls.in_callback && seats[index].given == tracer &&
+		       seats[index].inside)
 			sched_yield();
 	}
 }
 
 void tracers_forked(void)
 {
-	for (unsigned index = 0; !self.in_callback && index < SEATS; index++)
+	for (unsigned index = 0; !own_calls.in_callback && index < SEATS; index++)
 		seats[index].inside = 0;
 }

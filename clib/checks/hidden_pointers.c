@@ -2,7 +2,7 @@
 
 #include "base/process.h"
 #include "base/threads.h"
-#include "base/word_set.h"
+#include "base/word_table.h"
 #include "libgc/layout.h"
 #include "libgc/marks.h"
 #include "libgc/peek.h"
@@ -34,7 +34,7 @@ struct group {
 	uint64_t objects, bytes, offset;
 };
 
-/* Each module's thread-local storage lies equally far from `self` in every thread. */
+/* Each module's thread-local storage lies equally far from the thread pointer in every thread. */
 static struct storage {
 	intptr_t distance;
 	size_t size;
@@ -43,13 +43,17 @@ static struct storage {
 static size_t storage_count;
 
 static _Atomic uintptr_t markers[MOST_MARKERS];
-static struct word_set stale, still_stale, pushed;
+#define EMPTY_SET                                                                                  \
+	{                                                                                          \
+		.entry_words = 1                                                                   \
+	}
+static struct word_table stale = EMPTY_SET, still_stale = EMPTY_SET, pushed = EMPTY_SET,
+                         counted = EMPTY_SET;
 
 static struct {
 	struct marks marks;
 	struct span heap; /* of all the objects so far */
 	size_t debug_header;
-	struct word_set counted;
 	struct group groups[MOST_GROUPS];
 	size_t group_count;
 } search;
@@ -68,9 +72,9 @@ static int add_storage(struct dl_phdr_info *module, __attribute__((unused)) size
 		if (module->dlpi_phdr[i].p_type == PT_TLS && module->dlpi_tls_data &&
 		    !is_not_the_programs(inside) &&
 		    !span_contains(module_span(gnu_get_libc_version()), inside))
-			storages[storage_count++] =
-			        (struct storage){(char *)module->dlpi_tls_data - (char *)&self,
-			                         module->dlpi_phdr[i].p_memsz, inside};
+			storages[storage_count++] = (struct storage){
+			        (char *)module->dlpi_tls_data - (char *)__builtin_thread_pointer(),
+			        module->dlpi_phdr[i].p_memsz, inside};
 	return 0;
 }
 
@@ -87,7 +91,7 @@ void hidden_pointers_note_sandbox(void)
 
 void hidden_pointers_note_roots(const void *start)
 {
-	word_set_add(&pushed, (uintptr_t)start / PEEK_PAGE);
+	word_table_add(&pushed, (uintptr_t)start / PEEK_PAGE);
 }
 
 static uint64_t key_of(uintptr_t address, uintptr_t word)
@@ -152,12 +156,13 @@ static const uintptr_t *entry_given_as(uintptr_t word)
 static void examine(uintptr_t address, uintptr_t word, struct place place)
 {
 	const uintptr_t *entry = entry_given_as(word);
-	const bool was_stale = word_set_has(&stale, key_of(address, word));
+	const bool was_stale = word_table_find(&stale, key_of(address, word));
 	if (!was_stale && entry && marks_test(search.marks, ledger_address(*entry)))
 		return;
-	word_set_add(&still_stale, key_of(address, word));
+	word_table_add(&still_stale, key_of(address, word));
 	if (entry && !was_stale && ledger_id(entry) >= output_first_id() &&
-	    word_set_add(&search.counted, ledger_id(entry)))
+	    !word_table_find(&counted, ledger_id(entry)) &&
+	    word_table_add(&counted, ledger_id(entry)))
 		count(*ledger_detail(entry), place, address);
 }
 
@@ -176,7 +181,7 @@ static bool is_stack(struct span span)
 {
 	for (uintptr_t page = span.start / PEEK_PAGE; pushed.count && page * PEEK_PAGE < span.end;
 	     page++)
-		if (word_set_has(&pushed, page))
+		if (word_table_find(&pushed, page))
 			return true;
 	return !peek(span.start, &(char){0}, 1);
 }
@@ -229,8 +234,7 @@ static void scan_thread_storage(void)
 {
 	FOR_EACH_THREAD (thread)
 		for (size_t i = 0; thread->id && i < storage_count; i++) {
-			const uintptr_t start = (uintptr_t)thread->state +
-			                        (uintptr_t)storages[i].distance,
+			const uintptr_t start = thread->storage + (uintptr_t)storages[i].distance,
 			                first = (start + sizeof start - 1) & -sizeof start;
 			if (first < start + storages[i].size)
 				scan_words((const void *)first, first,
@@ -280,9 +284,9 @@ void hidden_pointers_find(const struct collection *collection)
 		gclife_visit_unscanned(scan_unscanned, NULL);
 	scan_atomic_objects();
 	write_groups();
-	word_set_clear(&search.counted);
-	word_set_clear(&stale);
+	word_table_clear(&counted);
+	word_table_clear(&stale);
 	stale = still_stale;
-	still_stale = (struct word_set){0};
+	still_stale = (struct word_table)EMPTY_SET;
 	errno = error;
 }

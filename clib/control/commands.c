@@ -1,7 +1,9 @@
 #include "commands.h"
 
 #include "base/lock.h"
+#include "calls/calls.h"
 #include "calls/debugger.h"
+#include "calls/operations.h"
 #include "control.h"
 #include "libgc/libgc.h"
 #include "objects/tracking.h"
@@ -71,26 +73,28 @@ static long take_snapshot(const char **reason)
 
 static long obey(struct client *client, const struct control_request *request, const char **reason)
 {
-	static long (*const changes[])(unsigned,
-	                               const char *) = {[CONTROL_SET] = gclife_set,
-	                                                [CONTROL_CLEAR] = gclife_clear,
-	                                                [CONTROL_PAUSE] = gclife_pause,
-	                                                [CONTROL_RESTART] = gclife_restart};
+	static const enum action actions[] = {[CONTROL_SET] = ACTION_SET,
+	                                      [CONTROL_CLEAR] = ACTION_CLEAR,
+	                                      [CONTROL_PAUSE] = ACTION_PAUSE,
+	                                      [CONTROL_RESTART] = ACTION_RESTART};
+	if (request->command != CONTROL_SNAPSHOT)
+		calls_start();
 	switch (request->command) {
 	case CONTROL_READ:
-		return gclife_read(request->pattern, send_reading, client);
+		return operations_read(request->pattern, send_reading, client);
 	case CONTROL_THREADS:
 		return send_threads(client);
 	case CONTROL_TRACE_THREAD:
 	case CONTROL_UNTRACE_THREAD:
-		return gclife_trace_thread(request->thread,
-		                           request->command == CONTROL_TRACE_THREAD);
+		return operations_trace_thread(request->thread,
+		                               request->command == CONTROL_TRACE_THREAD);
 	case CONTROL_CONTINUE:
 		return let_go(request->thread);
 	case CONTROL_SNAPSHOT:
 		return take_snapshot(reason);
 	default:
-		return changes[request->command](request->kinds, request->pattern);
+		return operations_change(actions[request->command], request->kinds,
+		                         request->pattern);
 	}
 }
 

@@ -1,4 +1,5 @@
 /* The hooks on libgc's allocators. The three commonest have a short way for each path. */
+#include "base/activity.h"
 #include "base/process.h"
 #include "hook.h"
 #include "libgc/free_lists.h"
@@ -20,14 +21,14 @@ static inline bool is_idle(enum path path)
 
 #define GENERAL_BODY(name, args, bytes, caller, entry)                                             \
 	{                                                                                          \
-		struct call call;                                                                  \
-		if (is_idle(path_now()) || !call_enter(&call, caller, FRAME, entry))               \
+		struct request request;                                                            \
+		if (is_idle(path_now()) || !request_enter(&request, caller, FRAME, entry))         \
 			return libgc.name args;                                                    \
 		void *object = libgc.name args;                                                    \
-		call.written = __builtin_strstr(#name, "dup") ? SIZE_MAX : 0;                      \
+		request.written = __builtin_strstr(#name, "dup") ? SIZE_MAX : 0;                   \
 		if (object)                                                                        \
-			call_birth(&call, object, bytes);                                          \
-		call_leave(&call);                                                                 \
+			birth_record(&request, object, bytes);                                     \
+		request_leave(&request);                                                           \
 		return object;                                                                     \
 	}
 
@@ -55,20 +56,19 @@ GENERAL(general_kind, GC_malloc_kind, (size, kind))
 static __attribute__((noinline)) void *log_slowly(void *object, size_t size,
                                                   const struct origin *origin)
 {
-	const struct call call = {*origin, IN_PROGRAM, 0};
-	self.activity = IN_LIBGC;
+	const struct request request = {*origin, IN_PROGRAM, 0};
+	activity_enter(IN_LIBGC);
 	snapshot_if_asked();
 	if (object)
-		call_birth(&call, object, size);
-	call_leave(&call);
+		birth_record(&request, object, size);
+	request_leave(&request);
 	return object;
 }
 
-static inline void *log_at(uint32_t site, void *object, size_t size)
+static inline void *log_at(struct log *log, uint32_t site, void *object, size_t size)
 {
-	log_append((uintptr_t)object, detail_make(site, size));
-	atomic_signal_fence(memory_order_seq_cst);
-	self.activity = IN_PROGRAM;
+	log_append(log, (uintptr_t)object, detail_make(site, size));
+	activity_leave(IN_PROGRAM);
 	return object;
 }
 
@@ -79,7 +79,7 @@ log_by_frames(void *object, size_t size, struct origin origin, enum search searc
 	if (!LIKELY(object && site != STACK_NO_SITE && log_is_ready() &&
 	            !(size >> DETAIL_SIZE_BITS)))
 		return log_slowly(object, size, &origin);
-	return log_at(site, object, size);
+	return log_at(own_log.log, site, object, size);
 }
 
 /* The hook jumps to these, so they return to the program. If not, no cached frame will match. */
@@ -88,9 +88,9 @@ static __attribute__((noinline)) void *ask_libgc(size_t size, int kind, const vo
                                                  enum search search)
 {
 	const struct origin origin = origin_take(caller, FRAME);
-	self.activity = IN_LIBGC;
+	activity_enter(IN_LIBGC);
 	void *object = libgc.GC_malloc_kind(size, kind);
-	activity_enter_runtime();
+	activity_enter(IN_RUNTIME);
 	return log_by_frames(object, size, origin, search);
 }
 
@@ -115,9 +115,9 @@ static __attribute__((noinline)) void *allocate_by_stack(size_t size, int kind, 
 
 static __attribute__((noinline)) void *allocate_unsampled(size_t size, int kind)
 {
-	self.activity = IN_LIBGC;
+	activity_enter(IN_LIBGC);
 	void *object = libgc.GC_malloc_kind(size, kind);
-	self.activity = IN_PROGRAM;
+	activity_leave(IN_PROGRAM);
 	return object;
 }
 
@@ -131,7 +131,7 @@ static inline void *allocate_untracked(size_t size, int kind)
 static __attribute__((noinline)) void *
 allocate_beside_session(size_t size, int kind, const void *caller, allocator *general)
 {
-	if (!recording_is_refused())
+	if (!sessions_have_refused())
 		return general(size, kind, caller);
 	origin_forget();
 	return allocate_untracked(size, kind);
@@ -141,16 +141,17 @@ allocate_beside_session(size_t size, int kind, const void *caller, allocator *ge
 static inline __attribute__((always_inline)) void *allocate_tracked(size_t size, int kind,
                                                                     const void *caller)
 {
-	activity_enter_runtime();
+	activity_enter(IN_RUNTIME);
 	const struct origin origin = origin_noted(caller, NULL);
 	const struct site *site = site_cached(&origin);
 	if (!LIKELY(site))
 		return allocate_by_callers(size, kind, caller);
+	struct log *log = own_log.log;
 	void *object = LIKELY(log_is_ready()) ? free_lists_take(size, kind) : NULL;
 	if (!LIKELY(object))
 		return ask_libgc(size, kind, caller, SEARCH_ALL);
 	origin_forget();
-	return log_at(site->number, object, size);
+	return log_at(log, site->number, object, size);
 }
 
 static inline __attribute__((always_inline)) void *allocate(size_t size, int kind,
@@ -158,16 +159,16 @@ static inline __attribute__((always_inline)) void *allocate(size_t size, int kin
 {
 	const enum path path = path_now();
 	void *object;
-	if (LIKELY(path == PATH_PACKED && self.activity == IN_PROGRAM))
+	if (LIKELY(path == PATH_PACKED && activity_now() == IN_PROGRAM))
 		return allocate_tracked(size, kind, caller);
 	if (is_idle(path))
 		return allocate_untracked(size, kind);
 	if (path == PATH_IDLE)
 		return allocate_beside_session(size, kind, caller, general);
-	if (!LIKELY(self.activity == IN_PROGRAM))
+	if (!LIKELY(activity_now() == IN_PROGRAM))
 		return general(size, kind, caller);
 	if (path == PATH_STACKS) {
-		activity_enter_runtime();
+		activity_enter(IN_RUNTIME);
 		return allocate_by_stack(size, kind, caller);
 	}
 	if (!LIKELY(path == PATH_SAMPLED && sampler_passes_over(size)))
@@ -193,36 +194,37 @@ HOOK(void *, GC_malloc_kind, (size_t size, int kind))
 
 HOOK(int, GC_posix_memalign, (void **result, size_t alignment, size_t size))
 {
-	struct call call;
-	if (!call_enter(&call, CALLER, FRAME, ENTRY_PUBLIC))
+	struct request request;
+	if (!request_enter(&request, CALLER, FRAME, ENTRY_PUBLIC))
 		return libgc.GC_posix_memalign(result, alignment, size);
 	int error = libgc.GC_posix_memalign(result, alignment, size);
 	if (!error)
-		call_birth(&call, *result, size);
-	call_leave(&call);
+		birth_record(&request, *result, size);
+	request_leave(&request);
 	return error;
 }
 
 HOOK(void *, GC_malloc_many, (size_t size))
 {
-	struct call call;
-	if (!call_enter(&call, CALLER, FRAME, ENTRY_PUBLIC))
+	struct request request;
+	if (!request_enter(&request, CALLER, FRAME, ENTRY_PUBLIC))
 		return libgc.GC_malloc_many(size);
 	void *batch = libgc.GC_malloc_many(size);
-	call_batch(&call, batch, size);
-	call_leave(&call);
+	birth_record_batch(&request, batch, size);
+	request_leave(&request);
 	return batch;
 }
 
 HOOK(void, GC_generic_malloc_many, (size_t size, int kind, void **batch))
 {
-	struct call call;
+	struct request request;
 	if (!LIKELY(free_lists.was_sought) && libgc_contains(CALLER))
 		free_lists_learn(size, kind, batch);
-	bool recorded = !is_idle(path_now()) && call_enter(&call, CALLER, FRAME, ENTRY_REFILL);
+	bool recorded =
+	        !is_idle(path_now()) && request_enter(&request, CALLER, FRAME, ENTRY_REFILL);
 	libgc.GC_generic_malloc_many(size, kind, batch);
 	if (!recorded)
 		return;
-	call_batch(&call, *batch, size);
-	call_leave(&call);
+	birth_record_batch(&request, *batch, size);
+	request_leave(&request);
 }

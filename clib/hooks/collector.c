@@ -1,8 +1,9 @@
 /* The hooks on libgc's functions that start or steer collections. */
+#include "base/activity.h"
 #include "hook.h"
 #include "libgc/free_lists.h"
 #include "libgc/hazard.h"
-#include "lifecycle/birth.h"
+#include "lifecycle/out_of_memory.h"
 #include "objects/collection.h"
 #include "objects/warning.h"
 #include "snapshots/snapshot.h"
@@ -16,17 +17,16 @@ HOOK(void, GC_init, (void))
 
 HOOK(void, GC_gcollect, (void))
 {
-	if (!runtime_start() || self.activity != IN_PROGRAM || self.collecting ||
-	    !snapshot_if_asked())
+	if (!runtime_start() || !activity_is_plain() || !snapshot_if_asked())
 		libgc.GC_gcollect();
-	self.collecting = false; /* libgc does not say when it gives up a collection */
+	activity_end_collection();
 }
 
 HOOK(int, GC_try_to_collect, (GC_stop_func should_stop))
 {
 	runtime_start();
 	const int has_collected = libgc.GC_try_to_collect(should_stop);
-	self.collecting = false;
+	activity_end_collection();
 	return has_collected;
 }
 
@@ -36,32 +36,32 @@ HOOK(GC_oom_func, GC_get_oom_fn, (void))
 	runtime_start();
 	const GC_oom_func handler = libgc.GC_get_oom_fn();
 	return libgc_contains(CALLER) && !libgc_contains((const void *)handler)
-	               ? call_wrap_oom_handler(handler)
+	               ? out_of_memory_wrap(handler)
 	               : handler;
 }
 
 HOOK(void, GC_set_on_collection_event, (GC_on_collection_event_proc hook))
 {
 	runtime_start();
-	collection_set_program_hook(hook);
+	shared_hook_set_for_program(collection_shared_hook(), (any_function *)hook);
 }
 
 HOOK(GC_on_collection_event_proc, GC_get_on_collection_event, (void))
 {
 	runtime_start();
-	return collection_program_hook();
+	return (GC_on_collection_event_proc)shared_hook_get_for_program(collection_shared_hook());
 }
 
 HOOK(void, GC_set_warn_proc, (GC_warn_proc hook))
 {
 	runtime_start();
-	warning_set_program_hook(hook);
+	shared_hook_set_for_program(warning_shared_hook(), (any_function *)hook);
 }
 
 HOOK(GC_warn_proc, GC_get_warn_proc, (void))
 {
 	runtime_start();
-	return warning_program_hook();
+	return (GC_warn_proc)shared_hook_get_for_program(warning_shared_hook());
 }
 
 HOOK(void, GC_atfork_child, (void))
@@ -94,6 +94,6 @@ HOOK(void *, GC_call_with_alloc_lock, (GC_fn_type callback, void *data))
 	runtime_start();
 	const enum activity outer = activity_enter_libgc();
 	void *result = libgc.GC_call_with_alloc_lock(callback, data);
-	self.activity = outer;
+	activity_leave(outer);
 	return result;
 }

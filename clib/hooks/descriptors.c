@@ -84,7 +84,7 @@ static void vacate(int descriptor)
 	if (closing_of(descriptor) != CLOSING_REFUSED || !process_is_own())
 		return;
 	const int error = errno;
-	if (recording_lineage() == LINEAGE_ADOPTED || !lttngs()->vacate(descriptor))
+	if (sessions_lineage() == LINEAGE_ADOPTED || !lttngs()->vacate(descriptor))
 		recording_give_up();
 	errno = error;
 }

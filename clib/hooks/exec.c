@@ -1,6 +1,7 @@
 /* The hooks on starting a program: the last records go out first, and the recording goes along. */
 #include "base/environment.h"
 #include "base/libc.h"
+#include "base/settings.h"
 #include "base/shared_environment.h"
 #include "lifecycle/exit.h"
 #include "trace/ring_writer.h"

@@ -1,4 +1,5 @@
 /* The hooks that hide our finalizers from the program. */
+#include "base/activity.h"
 #include "hook.h"
 #include "libgc/finalizer_table.h"
 #include "objects/disclaim.h"
@@ -15,7 +16,7 @@
 		libgc.name(object, finalizer, data, old_finalizer, old_data);                      \
 		if (finalizer)                                                                     \
 			finalizer_table_learn(object, order);                                      \
-		self.activity = outer;                                                             \
+		activity_leave(outer);                                                             \
 	}
 
 REGISTRATION(GC_register_finalizer, ORDER_NORMAL)

@@ -3,6 +3,7 @@
  * depends on who calls it, so each call but those for libgc's functions is passed on by a jump.
  */
 #include "base/libc.h"
+#include "base/settings.h"
 #include "rebind.h"
 
 static struct link_map *map_of(const void *address)

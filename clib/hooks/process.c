@@ -47,6 +47,7 @@ EXPORT void _Exit(int status)
 EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
                           void *(*routine)(void *), void *argument)
 {
+	fork_notice();
 	return thread_events_create(thread, attributes, routine, argument);
 }
 

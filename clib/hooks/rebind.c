@@ -1,8 +1,10 @@
 #include "rebind.h"
 
+#include "base/activity.h"
 #include "base/dynamic.h"
 #include "base/libc.h"
 #include "base/process.h"
+#include "base/settings.h"
 #include "lifecycle/recording.h"
 
 #include <alloca.h>
@@ -115,8 +117,7 @@ __attribute__((constructor)) static void rebind_at_start(void)
 /* A module in which the program looked nothing up has had its own way with libgc. */
 __attribute__((destructor)) static void check_at_exit(void)
 {
-	if ((settings.recording || libgc.version) && self.activity == IN_PROGRAM &&
-	    !self.collecting && !process_is_sandboxed() && run_pass() &&
-	    libgc.GC_get_total_bytes() > 0)
+	if ((settings.recording || libgc.version) && activity_is_plain() &&
+	    !process_is_sandboxed() && run_pass() && libgc.GC_get_total_bytes() > 0)
 		recording_note_bypass();
 }

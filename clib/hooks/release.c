@@ -1,5 +1,7 @@
 /* The hooks on GC_free and GC_realloc. */
 #include "objects/release.h"
+#include "base/activity.h"
+#include "base/settings.h"
 #include "hook.h"
 #include "lifecycle/birth.h"
 
@@ -10,7 +12,7 @@
 		release_before_free(object, CALLER);                                               \
 		const enum activity outer = activity_enter_libgc();                                \
 		libgc.name args;                                                                   \
-		self.activity = outer;                                                             \
+		activity_leave(outer);                                                             \
 	}
 
 LIBGC_DEALLOCATORS(FREE_HOOK)
@@ -18,21 +20,18 @@ LIBGC_DEALLOCATORS(FREE_HOOK)
 #define MOVE_HOOK(name, params, args, bytes, frees_on_failure)                                     \
 	HOOK(void *, name, params)                                                                 \
 	{                                                                                          \
-		struct call call;                                                                  \
-		if (!call_enter(&call, CALLER, FRAME, ENTRY_PUBLIC))                               \
+		struct request request;                                                            \
+		if (!request_enter(&request, CALLER, FRAME, ENTRY_PUBLIC))                         \
 			return libgc.name args;                                                    \
-		const uint64_t outer = self.moving;                                                \
 		if (settings.finds_hidden_pointers && libgc.GC_base(old))                          \
-			call.written = libgc.GC_size(libgc.GC_base(old));                          \
-		self.moving = release_begin_move(old);                                             \
+			request.written = libgc.GC_size(libgc.GC_base(old));                       \
+		const uint64_t outer = release_begin_move(old);                                    \
 		void *object = libgc.name args;                                                    \
 		const bool is_gone = object != old && (object || !(bytes) || (frees_on_failure));  \
-		if (self.moving)                                                                   \
-			release_end_move(self.moving, is_gone, object == old, bytes);              \
-		self.moving = outer;                                                               \
+		release_end_move(outer, is_gone, object == old, bytes);                            \
 		if (object && is_gone)                                                             \
-			call_birth(&call, object, bytes);                                          \
-		call_leave(&call);                                                                 \
+			birth_record(&request, object, bytes);                                     \
+		request_leave(&request);                                                           \
 		return object;                                                                     \
 	}
 

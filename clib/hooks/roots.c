@@ -1,5 +1,7 @@
 /* The hooks on what libgc takes for roots. */
 #include "libgc/roots.h"
+#include "base/activity.h"
+#include "base/settings.h"
 #include "checks/hidden_pointers.h"
 #include "hook.h"
 #include "libgc/stack_bottom.h"
@@ -20,7 +22,7 @@ HOOK(void, GC_exclude_static_roots, (void *start, void *end))
 
 static void note_roots(const void *start)
 {
-	if (settings.finds_hidden_pointers && self.collecting)
+	if (settings.finds_hidden_pointers && activity_is_collecting())
 		hidden_pointers_note_roots(start);
 }
 

@@ -1,12 +1,14 @@
 /* The hooks that notice a seccomp filter before it takes effect. See process_is_sandboxed(). */
+#include "base/activity.h"
 #include "base/libc.h"
 #include "base/lock.h"
 #include "base/process.h"
+#include "base/settings.h"
 #include "base/signal_stack.h"
 #include "checks/hidden_pointers.h"
 #include "libgc/libgc.h"
-#include "lifecycle/recording.h"
 #include "lifecycle/signals.h"
+#include "lifecycle/watch.h"
 #include "trace/modules.h"
 #include "trace/ring_writer.h"
 
@@ -22,8 +24,8 @@ static bool enter_sandbox(void)
 		return false;
 	const int error = errno;
 	modules_find_executable();
-	if (libgc.version && self.activity == IN_PROGRAM && settings.recording)
-		recording_update();
+	if (libgc.version && activity_now() == IN_PROGRAM && settings.recording)
+		watch_update();
 	signal_stack_withdraw();
 	ring_foretell(WIRE_OBSTACLE_SANDBOXED);
 	process_set_sandboxed(true);

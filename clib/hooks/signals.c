@@ -1,15 +1,16 @@
 /* The hooks that hide our handlers and signal stacks from the program. */
 #include "lifecycle/signals.h"
 #include "base/libc.h"
+#include "base/settings.h"
 #include "base/signal_stack.h"
 #include "libgc/libgc.h"
-#include "lifecycle/recording.h"
+#include "objects/sessions.h"
 
 /* libgc stops threads by SIGPWR, so a copy that is linked in shows itself here as it starts. */
 EXPORT int sigaction(int sig, const struct sigaction *act, struct sigaction *oact)
 {
 	if (sig == SIGPWR && act && settings.has_recorder && libgc_is_built_into(CALLER))
-		recording_note_miss(WIRE_RECORDING_LINKED_LIBGC);
+		sessions_note_miss(WIRE_RECORDING_LINKED_LIBGC);
 	AS_THE_PROGRAM_SET_IT(sig);
 	return libc()->sigaction(sig, act, oact);
 }

@@ -1,12 +1,14 @@
 /* The hook on dlclose. */
 #include "base/libc.h"
 #include "base/lock.h"
+#include "lifecycle/fork.h"
 #include "stacks/unloads.h"
 
 EXPORT int dlclose(void *handle)
 {
 	if (lock_is_held())
 		return libc()->dlclose(handle);
+	fork_notice();
 	unloads_begin();
 	const int result = libc()->dlclose(handle);
 	unloads_end();

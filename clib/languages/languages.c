@@ -1,5 +1,6 @@
 #include "languages.h"
 
+#include "base/settings.h"
 #include "libgc/libgc.h"
 #include "libgc/own_process.h"
 #include "trace/modules.h"

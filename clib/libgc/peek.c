@@ -1,5 +1,6 @@
 #include "peek.h"
 
+#include "base/activity.h"
 #include "base/process.h"
 #include "base/readable.h"
 #include "libgc.h"
@@ -41,7 +42,7 @@ static int read_by_kernel(uintptr_t address, void *into, size_t size)
  */
 bool peek(uintptr_t address, void *into, size_t size)
 {
-	if (self.collecting && read_in_heap(address, into, size))
+	if (activity_is_collecting() && read_in_heap(address, into, size))
 		return true;
 	const int error = read_by_kernel(address, into, size);
 	return !error || (error != EFAULT && readable_copy(&(struct span){0}, address, into, size));

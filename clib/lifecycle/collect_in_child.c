@@ -3,11 +3,12 @@
 #include "base/libc.h"
 #include "base/lock.h"
 #include "base/process.h"
+#include "base/settings.h"
 #include "kernel.h"
 #include "last_collection.h"
 #include "last_thread.h"
+#include "objects/drain.h"
 #include "objects/ledger.h"
-#include "objects/log.h"
 #include "trace/output.h"
 #include "trace/ring_writer.h"
 
@@ -62,7 +63,7 @@ uint32_t collect_in_child(void)
 	if (!last_thread_is_this_one())
 		return wire_no_census(WIRE_OBSTACLE_CORE_WITH_THREADS);
 	HOLD(LOCK_RECORDS);
-	log_drain_due((struct deadline){DUE_ALL, NULL});
+	drain_everything();
 	const size_t size = sizeof(struct verdict) + (ledger_size() + 1) * sizeof(uint64_t);
 	struct verdict *verdict =
 	        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);

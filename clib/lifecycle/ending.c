@@ -4,7 +4,7 @@
 #include "collect_in_child.h"
 #include "last_collection.h"
 #include "libgc/hazard.h"
-#include "objects/log.h"
+#include "objects/drain.h"
 #include "objects/tracking.h"
 #include "recording.h"
 #include "trace/ring_writer.h"
@@ -12,8 +12,10 @@
 #include <errno.h>
 #include <signal.h>
 
-static _Atomic bool is_claimed;
-static THREAD_LOCAL bool is_here;
+enum { PATIENCE_MS = 4000 };
+
+static _Atomic uint32_t is_claimed;
+static THREAD_LOCAL bool is_here, is_claimed_here;
 
 bool ending_is_under_way_here(void)
 {
@@ -22,7 +24,7 @@ bool ending_is_under_way_here(void)
 
 void ending_forked(void)
 {
-	is_claimed = false;
+	is_claimed = is_claimed_here = false;
 }
 
 static bool can_write(void)
@@ -32,12 +34,22 @@ static bool can_write(void)
 	return output_is_open() && !lock_is_held() && process_is_own();
 }
 
-/* One thread gets it. Gives what keeps this one from it, or 0. */
+/*
+ * One thread runs the last collection. Another that ends the process meanwhile waits until the
+ * first has written the last records and closed the output. Returns what keeps this thread from it,
+ * or 0.
+ */
 static enum wire_obstacle claim_collection(void)
 {
 	if (hazard_is_unprepared_fork())
 		return WIRE_OBSTACLE_UNPREPARED_FORK;
-	return atomic_exchange(&is_claimed, true) ? WIRE_OBSTACLE_OTHER_THREAD_ENDED : 0;
+	for (int waited = 0; atomic_exchange(&is_claimed, true); waited++) {
+		if (is_claimed_here || !output_is_open() || waited == PATIENCE_MS)
+			return WIRE_OBSTACLE_OTHER_THREAD_ENDED;
+		futex_wait(&is_claimed, true, 1);
+	}
+	is_claimed_here = true;
+	return 0;
 }
 
 static uint32_t collect(bool spares_heap)
@@ -75,10 +87,10 @@ void ending_by_signal(bool dumps_core)
 static bool has_only_prepared_exec(void)
 {
 	enum { FEW_OBJECTS = 100 };
-	if (recording_lineage() != LINEAGE_FORKED || output_collections())
+	if (sessions_lineage() != LINEAGE_FORKED || output_collections())
 		return false;
 	HOLD(LOCK_RECORDS);
-	log_drain_due((struct deadline){DUE_ALL, NULL});
+	drain_everything();
 	return output_born() < FEW_OBJECTS;
 }
 
@@ -93,7 +105,7 @@ static uint32_t collect_before_exec(bool is_promising, bool *has_collected)
 	        is_promising ? claim_collection() : WIRE_OBSTACLE_EXEC_MAY_FAIL;
 	if (obstacle)
 		return wire_no_census(obstacle);
-	is_claimed = is_here = *has_collected = last_collection_prepare_undo();
+	is_claimed = is_claimed_here = is_here = *has_collected = last_collection_prepare_undo();
 	if (!*has_collected)
 		return wire_no_census(WIRE_OBSTACLE_EXEC_MAY_FAIL);
 	sigset_t blocked;
@@ -127,7 +139,7 @@ void ending_withdraw(const struct exec *exec)
 	lock_release(&exec->records);
 	if (exec->has_collected) {
 		last_collection_undo();
-		is_claimed = false;
+		is_claimed = is_claimed_here = false;
 	}
 	errno = error;
 }

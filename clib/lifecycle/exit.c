@@ -20,8 +20,7 @@ void exit_at_once(void)
 
 void exit_normally(void)
 {
-	if (!wiped_on_fork.intact)
-		fork_adopt_child();
+	fork_notice();
 	exit_at_once();
 	if (output_is_open() && !process_is_own()) /* the kernel gave no sign of the fork */
 		output_stray_process();

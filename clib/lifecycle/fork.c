@@ -1,18 +1,19 @@
 #include "fork.h"
 
+#include "base/activity.h"
 #include "base/libc.h"
 #include "base/lock.h"
 #include "base/process.h"
 #include "base/threads.h"
 #include "calls/calls.h"
-#include "control/control_thread.h"
 #include "ending.h"
 #include "last_thread.h"
 #include "libgc/hazard.h"
-#include "objects/log.h"
+#include "objects/drain.h"
+#include "objects/sampler.h"
 #include "recording.h"
-#include "signals.h"
 #include "snapshots/snapshot.h"
+#include "watch.h"
 
 #include <link.h>
 #include <pthread.h>
@@ -29,8 +30,7 @@ static THREAD_LOCAL bool is_wrapped;
 static void become_child(enum lineage how)
 {
 	process_claim();
-	self.random = 0;
-	self.until_sample = 0;
+	sampler_forked();
 	threads_forked();
 	hazard_forked(how == LINEAGE_FORKED);
 	last_thread_follow_main();
@@ -61,11 +61,10 @@ void fork_adopt_child(void)
 
 static void before_fork(void)
 {
-	if (!wiped_on_fork.intact)
-		fork_adopt_child();
+	fork_notice();
 	/* A signal handler that forks may have interrupted us. Its child is adopted later. */
-	follows_fork = process_is_own() && self.activity != IN_RUNTIME &&
-	               recording_lineage() != LINEAGE_ADOPTED;
+	follows_fork = process_is_own() && activity_now() != IN_RUNTIME &&
+	               sessions_lineage() != LINEAGE_ADOPTED;
 	if (!follows_fork) {
 		if (is_wrapped)
 			provider_lttng()->before_fork(&(sigset_t){0});
@@ -74,7 +73,7 @@ static void before_fork(void)
 	has_paused_loading = provider_pause_loading();
 	const struct held held = lock_take(LOCK_RECORDS);
 	held_over_fork = held;
-	log_drain_all();
+	drain_all_logs();
 	output_flush(); /* the parent may leave in a way that we do not see */
 	if ((lttng_over_fork = provider_lttng()))
 		lttng_over_fork->before_fork(&signals_over_fork);
@@ -104,7 +103,7 @@ static void after_fork_in_child(void)
 	lock_reset(LOCK_CONTROL);
 	become_child(LINEAGE_FORKED);
 	end_fork(true);
-	control_thread_forked();
+	watch_forked();
 }
 
 void fork_prepare(void)

@@ -5,13 +5,25 @@
 #ifndef GCLIFE_FORK_H
 #define GCLIFE_FORK_H
 
+#include "base/process.h"
+
 #include <sys/types.h>
 
 /* Once, before libgc registers its own handlers. */
 void fork_prepare(void);
 /* As fork(), for code at this address. */
 pid_t fork_for(const void *caller);
-/* Takes up a child that fork()'s handlers did not see. `wiped_on_fork.intact` tells when. */
+/* Use fork_notice() instead. */
 void fork_adopt_child(void);
+
+/*
+ * Every entry point of the runtime that may take a lock calls this first. The handlers of fork() do
+ * not run for a child of _Fork() or clone(), so the runtime takes such a child up here.
+ */
+static inline void fork_notice(void)
+{
+	if (!LIKELY(PEEK(wiped_on_fork.intact)))
+		fork_adopt_child();
+}
 
 #endif

@@ -4,7 +4,7 @@
 #include "base/lock.h"
 #include "base/process.h"
 #include "format/ticks.h"
-#include "objects/log.h"
+#include "objects/drain.h"
 
 #include <setjmp.h>
 #include <signal.h>
@@ -171,6 +171,7 @@ void guard_observe(GC_EventType event)
 		begin_stopping();
 	} else if (event == GC_EVENT_POST_STOP_WORLD) {
 		log_close();
+		drain_tell_recorder();
 		end_stopping();
 		begin_marking();
 	} else if (event == GC_EVENT_MARK_START && guard.stage == IDLE) {

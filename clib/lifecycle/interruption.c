@@ -1,5 +1,6 @@
 #include "interruption.h"
 
+#include "base/activity.h"
 #include "base/libc.h"
 #include "base/signal_stack.h"
 #include "kernel.h"
@@ -51,7 +52,7 @@ bool signal_interrupted_libgc(const struct stack_capture *stack)
 bool signal_interrupted_runtime(const struct stack_capture *stack)
 {
 	const uint32_t i = above_system(stack);
-	if (!stack->interrupted || i == stack->depth || self.activity == IN_PROGRAM)
+	if (!stack->interrupted || i == stack->depth || activity_now() == IN_PROGRAM)
 		return false;
 	const void *code = (const void *)stack->frames[i];
 	return runtime_contains(code) || span_contains(module_span(provider_lttng()), code);

@@ -1,7 +1,9 @@
 #include "last_collection.h"
 
+#include "base/activity.h"
 #include "base/lock.h"
 #include "base/process.h"
+#include "base/settings.h"
 #include "base/signal_stack.h"
 #include "guard.h"
 #include "interruption.h"
@@ -9,9 +11,9 @@
 #include "libgc/stack_bottom.h"
 #include "objects/collection.h"
 #include "objects/disclaim.h"
+#include "objects/drain.h"
 #include "objects/finalizer.h"
 #include "objects/headers.h"
-#include "objects/log.h"
 #include "objects/object_output.h"
 #include "objects/tracking.h"
 #include "recording.h"
@@ -57,7 +59,7 @@ static void read_marks(void)
 	cycles_mark(&cycles);
 	doubts = cycles.doubts ? WIRE_END_CYCLES_UNKNOWN | cycles.doubts : 0;
 	HOLD(LOCK_RECORDS);
-	log_drain_due((struct deadline){DUE_ALL, NULL});
+	drain_everything();
 	headers_read_again();
 	cycles_write(&cycles);
 	cycles_clear(&cycles);
@@ -93,21 +95,21 @@ static void forget_left_calls(const struct stack_capture *stack)
 	for (uint32_t i = 0; i < stack->depth; i++)
 		if (libgc_contains((const void *)stack->frames[i]))
 			return;
-	if (stack->depth < MAX_STACK_DEPTH && self.activity != IN_RUNTIME) {
-		self.activity = IN_PROGRAM;
-		self.collecting = false;
+	if (stack->depth < MAX_STACK_DEPTH && activity_now() != IN_RUNTIME) {
+		activity_leave(IN_PROGRAM);
+		activity_end_collection();
 	}
 }
 
 static enum wire_obstacle obstacle_in(const struct stack_capture *stack)
 {
 	/* An exit from a signal handler or a callback may find libgc's lock held by this thread. */
-	if (self.activity != IN_PROGRAM || self.collecting || signal_interrupted_libgc(stack))
+	if (!activity_is_plain() || signal_interrupted_libgc(stack))
 		return WIRE_OBSTACLE_IN_LIBGC;
 	if (!libgc.GC_is_init_called())
 		return WIRE_OBSTACLE_DEINITIALIZED;
 	/* Untracked objects are not marked again, and reclaiming them would call the program. */
-	return recording_knows_all() || disclaim_wraps_all() ? 0 : WIRE_OBSTACLE_DISCLAIMS;
+	return sessions_know_all() || disclaim_wraps_all() ? 0 : WIRE_OBSTACLE_DISCLAIMS;
 }
 
 static GC_start_callback_proc stop_fibres;
@@ -165,14 +167,14 @@ static bool lead_libgc_to_stack(bool may_go_on, bool has_fibres)
 static bool is_tracked(const void *object)
 {
 	HOLD(LOCK_RECORDS);
-	return log_find(object);
+	return drain_and_find(object);
 }
 
 /* So that the snapshot has every object that the report has. */
 static void end_waiting(void)
 {
 	HOLD(LOCK_RECORDS);
-	log_drain_due((struct deadline){DUE_ALL, NULL});
+	drain_everything();
 }
 
 /* The collector's frames must not inherit addresses that earlier calls left on the stack. */
@@ -300,10 +302,9 @@ uint32_t last_collection_run(bool may_go_on)
 bool last_collection_prepare_undo(void)
 {
 	static _Atomic bool spent;
-	if (!recording_knows_all() || tracking_lost() || !disclaim_wraps_all() ||
-	    signal_stack_entry() || self.activity != IN_PROGRAM || self.collecting ||
-	    !libgc.GC_thread_is_registered || !libgc.GC_thread_is_registered() ||
-	    atomic_exchange(&spent, true))
+	if (!sessions_know_all() || tracking_lost() || !disclaim_wraps_all() ||
+	    signal_stack_entry() || !activity_is_plain() || !libgc.GC_thread_is_registered ||
+	    !libgc.GC_thread_is_registered() || atomic_exchange(&spent, true))
 		return false;
 	saved = (__typeof__(saved)){libgc.GC_get_start_callback(),
 	                            libgc.GC_get_on_heap_resize(),

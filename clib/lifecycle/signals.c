@@ -4,6 +4,7 @@
 #include "base/lock.h"
 #include "base/process.h"
 #include "base/signal_stack.h"
+#include "base/threads.h"
 #include "fatal.h"
 #include "interruption.h"
 #include "kernel.h"
@@ -102,6 +103,7 @@ void signals_stand_in(void)
 		return;
 	signals_step_in();
 	signal_stack_allow();
+	threads_provide_signal_stack();
 }
 
 void signals_step_in(void)

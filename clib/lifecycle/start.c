@@ -2,112 +2,26 @@
 
 #include "base/environment.h"
 #include "base/libc.h"
-#include "base/lock.h"
 #include "base/process.h"
-#include "base/threads.h"
+#include "base/settings.h"
+#include "calls/call_state.h"
 #include "calls/calls.h"
 #include "checks/hidden_pointers.h"
-#include "checks/sparse_blocks.h"
-#include "control/control_thread.h"
 #include "exit.h"
 #include "fork.h"
-#include "guard.h"
 #include "interruption.h"
 #include "last_thread.h"
-#include "libgc/own_process.h"
 #include "libgc/roots.h"
-#include "objects/log.h"
-#include "recording.h"
-#include "signals.h"
-#include "snapshots/capture.h"
-#include "stacks/last_stack.h"
+#include "listeners.h"
 #include "stacks/unwinder.h"
 #include "trace/ring_writer.h"
+#include "watch.h"
 
 #include <errno.h>
 #include <stdlib.h>
 
 static THREAD_LOCAL bool is_starting;
-static _Atomic bool has_started;
-
-static bool is_set_to(const char *name, const char *value)
-{
-	const char *text = environment_get(name);
-	return text && strcmp(text, value) == 0;
-}
-
-static uint64_t number_in(const char *name)
-{
-	const char *text = environment_get(name);
-	return text ? strtoull(text, NULL, 10) : 0;
-}
-
-/*
- * A command such as `gclife crystal --trace run` builds a program and runs it. The compiler may use
- * libgc too, but a recording of that command is meant for the program. So the command lists the
- * names of its tools, with colons between, and a process of such a name records no objects.
- */
-static bool is_build_tool(void)
-{
-	const char *list = environment_get(WIRE_ENV_BUILD_TOOLS),
-	           *name = program_invocation_short_name;
-	for (size_t length; list && *list; list += length + (list[length] == ':')) {
-		length = strcspn(list, ":");
-		if (length && length == strlen(name) && memcmp(list, name, length) == 0)
-			return true;
-	}
-	return false;
-}
-
-static void read_settings(void)
-{
-	settings.recording = number_in(WIRE_ENV_RECORDING);
-	settings.has_recorder = settings.recording && environment_get(WIRE_ENV_RING);
-	settings.kinds = (is_set_to(WIRE_ENV_EVENTS, "plain") ? 0 : KIND_PACKED) |
-	                 (is_set_to(WIRE_ENV_EVENTS, "packed") ? 0 : KIND_PLAIN);
-	if (is_build_tool())
-		settings.kinds = 0;
-	if (is_set_to(WIRE_ENV_DEATHS, "marks"))
-		settings.deaths = DEATHS_MARKS;
-	if (is_set_to(WIRE_ENV_DEATHS, "finalizer"))
-		settings.deaths = DEATHS_FINALIZER;
-	settings.collect_every = number_in(WIRE_ENV_COLLECT_EVERY);
-	settings.sample = number_in(WIRE_ENV_SAMPLE);
-	settings.stacks = number_in(WIRE_ENV_STACKS) != 0;
-	settings.has_no_types = is_set_to(WIRE_ENV_TYPES, "0");
-	settings.finds_hidden_pointers = number_in(WIRE_ENV_HIDDEN_POINTERS) != 0;
-	settings.heap = number_in(WIRE_ENV_HEAP) != 0;
-}
-
-static void thread_ends(void)
-{
-	calls_thread_ends();
-	HOLD(LOCK_RECORDS);
-	log_retire();
-	last_stack_thread_ends();
-	threads_leave();
-}
-
-static void collection_step(int event)
-{
-	capture_observe((GC_EventType)event);
-	guard_observe((GC_EventType)event);
-}
-
-static void marks_are_final(const struct collection *collection)
-{
-	sparse_blocks_report(collection);
-	if (settings.finds_hidden_pointers)
-		hidden_pointers_find(collection);
-}
-
-static void collection_ended(const struct collection *collection)
-{
-	own_process_objects_died();
-	calls_collection_ended(collection);
-}
-
-static void start_calls(void);
+static _Atomic bool is_prepared, has_started;
 
 static void on_exit_handler(__attribute__((unused)) int status, __attribute__((unused)) void *data)
 {
@@ -126,18 +40,10 @@ __attribute__((destructor)) static void follow_destructors(void)
 /* This much is in every descendant of `gclife record`, and comes before libgc's fork handlers. */
 static void prepare(void)
 {
-	upcalls = (struct upcalls){.adopt_child = fork_adopt_child,
-	                           .thread_ends = thread_ends,
-	                           .flush = recording_flush,
-	                           .output_opened = signals_stand_in,
-	                           .open_output = recording_open_output,
-	                           .start_calls = start_calls,
-	                           .collection_step = collection_step,
-	                           .marks_are_final = marks_are_final,
-	                           .collection_ended = collection_ended};
+	is_prepared = true;
 	libc();
 	environment_start();
-	read_settings();
+	settings_read();
 	if (settings.finds_hidden_pointers && libc_is_hooked())
 		hidden_pointers_start();
 	ring_connect();
@@ -152,9 +58,10 @@ static void prepare(void)
 static void start_tracing(void)
 {
 	process_claim();
+	listeners_register();
 	interruption_prepare();
 	provider_start();
-	recording_find_daemon();
+	watch_find_daemon();
 }
 
 static pthread_once_t prepared = PTHREAD_ONCE_INIT, tracing = PTHREAD_ONCE_INIT;
@@ -186,8 +93,10 @@ static void start(void)
 bool runtime_start(void)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
-	if (LIKELY(atomic_load_explicit(&has_started, memory_order_acquire)))
+	if (LIKELY(atomic_load_explicit(&has_started, memory_order_acquire))) {
+		fork_notice();
 		return true;
+	}
 	if (is_starting)
 		return false;
 	run_once(&once, start);
@@ -202,25 +111,40 @@ __attribute__((constructor)) static void start_if_libgc_is_here(void)
 	run_once(&prepared, prepare);
 }
 
+/* Loading LTTng may call the program's own malloc, and that call must not be reported. */
 static void start_calls(void)
 {
+	own_calls.in_callback++;
+	fork_notice();
 	if (!process_is_claimed() && !is_starting) {
 		start_if_libgc_is_here();
 		run_once(&tracing, start_tracing);
 	}
-	recording_find_daemon();
+	watch_find_daemon();
+	calls_start();
+	own_calls.in_callback--;
+}
+
+bool runtime_enter_calls(void)
+{
+	if (!is_prepared || !call_state_may_lock() ||
+	    (own_calls.in_callback && !calls_have_started()))
+		return false;
+	if (!own_calls.in_callback)
+		start_calls();
+	return true;
 }
 
 void runtime_prepare(void)
 {
-	if (!upcalls.start_calls && !is_starting)
+	if (!is_prepared && !is_starting)
 		start_if_libgc_is_here();
 }
 
 void runtime_start_breakpoints(void)
 {
 	runtime_prepare();
-	calls_start();
-	control_thread_start();
-	last_thread_check();
+	start_calls();
+	watch_start_thread();
+	watch_signals();
 }

@@ -1,18 +1,22 @@
 #include "collection.h"
 
+#include "base/activity.h"
 #include "base/lock.h"
+#include "drain.h"
 #include "finalizer.h"
 #include "headers.h"
 #include "libgc/roots.h"
 #include "libgc/state.h"
-#include "log.h"
 #include "object_output.h"
 #include "site.h"
 #include "trace/output.h"
 #include "warning.h"
 
+static THREAD_LOCAL bool is_forced;
+static struct collection_listener listener;
+static void on_event(GC_EventType event);
+static struct shared_hook hook = SHARED_HOOK(on_collection_event, on_event);
 static bool hooked;
-static _Atomic GC_on_collection_event_proc program_hook;
 
 /* libgc's lock guards these. */
 static struct collection current, hidden;
@@ -26,9 +30,9 @@ static void (*hidden_marked)(void);
 static void check_marks(const struct collection *collection)
 {
 	HOLD(LOCK_RECORDS);
-	log_drain_all();
+	drain_all_logs();
 	output_collection(collection);
-	upcalls.marks_are_final(collection);
+	listener.marks_are_final(collection);
 	ledger_sweep_unmarked(collection->heap_size, object_output_died);
 	object_output_deaths();
 	first_unswept_id = ledger_next_id();
@@ -42,7 +46,7 @@ static void read_types(void)
 	HOLD(LOCK_RECORDS);
 	if (!site_any_has_many_types() && !site_any_has_headers())
 		return;
-	log_drain_due((struct deadline){DUE_UNMARKED, NULL});
+	drain_due((struct deadline){DUE_UNMARKED, NULL});
 	headers_read_again();
 }
 
@@ -60,7 +64,7 @@ static void finish(void)
 		hidden = current;
 	} else {
 		check_marks(&current);
-		upcalls.collection_ended(&current);
+		listener.ended(&current);
 	}
 	current = (struct collection){0};
 	was_announced = false;
@@ -93,10 +97,10 @@ static void begin_stop(void)
 	current.is_partial &= !is_full;
 	current.last_stop = now;
 	state_read_before(&current.state);
-	current.state.thread = self.log ? self.log->thread : 0;
-	current.state.flags = self.forces || hidden_marked  ? WIRE_COLLECTOR_FORCED
-	                      : self.activity == IN_PROGRAM ? WIRE_COLLECTOR_ASKED
-	                                                    : 0;
+	current.state.thread = log_thread();
+	current.state.flags = is_forced || hidden_marked     ? WIRE_COLLECTOR_FORCED
+	                      : activity_now() == IN_PROGRAM ? WIRE_COLLECTOR_ASKED
+	                                                     : 0;
 	snapshot_time = 0;
 	has_marked = false;
 	provider_ticks()->count++; /* so that the times of births tell those that came after */
@@ -121,14 +125,16 @@ static void observe(GC_EventType event)
 {
 	switch (event) {
 	case GC_EVENT_START:
-		self.collecting = was_announced = true;
+		activity_begin_collection();
+		was_announced = true;
 		break;
 	case GC_EVENT_PRE_STOP_WORLD:
-		self.collecting = has_threads = true;
+		activity_begin_collection();
+		has_threads = true;
 		begin_stop();
 		break;
 	case GC_EVENT_MARK_START:
-		self.collecting = true;
+		activity_begin_collection();
 		if (!has_threads)
 			begin_stop();
 		break;
@@ -139,10 +145,10 @@ static void observe(GC_EventType event)
 		break;
 	case GC_EVENT_POST_START_WORLD:
 		end_stop();
-		self.collecting = false;
+		activity_end_collection();
 		break;
 	case GC_EVENT_RECLAIM_START:
-		self.collecting = true;
+		activity_begin_collection();
 		if (hidden_marked)
 			hidden_marked();
 		else
@@ -150,7 +156,7 @@ static void observe(GC_EventType event)
 		break;
 	case GC_EVENT_RECLAIM_END:
 		finish();
-		self.collecting = false;
+		activity_end_collection();
 		break;
 	default:
 		break;
@@ -159,10 +165,11 @@ static void observe(GC_EventType event)
 
 static void on_event(GC_EventType event)
 {
-	GC_on_collection_event_proc chained = PEEK(program_hook);
+	GC_on_collection_event_proc chained = (GC_on_collection_event_proc)PEEK(hook.program);
+	listener.before_event();
 	observe(event);
 	const uint64_t since = event == GC_EVENT_MARK_END ? clock_now() : 0;
-	upcalls.collection_step((int)event);
+	listener.after_event(event);
 	if (since)
 		snapshot_time += clock_now() - since;
 	if (chained && !hidden_marked)
@@ -181,21 +188,23 @@ void collection_hook(void)
 {
 	if (hooked)
 		return;
-	/* The child of a fork has ours already, if another thread was here at that time. */
-	const GC_on_collection_event_proc present = libgc.GC_get_on_collection_event();
-	if (present != on_event)
-		program_hook = present;
-	libgc.GC_set_on_collection_event(on_event);
-	warning_hook();
+	shared_hook_install(&hook);
+	shared_hook_install(warning_shared_hook());
 	libgc.GC_call_with_alloc_lock(begin_counting, NULL);
 	hooked = true;
 }
 
 void collection_unhook(void)
 {
-	if (hooked && libgc.GC_get_on_collection_event() == on_event)
-		libgc.GC_set_on_collection_event(program_hook);
+	shared_hook_remove(&hook);
 	hooked = false;
+}
+
+void collection_force(void (*collect)(void *data), void *data)
+{
+	is_forced = true;
+	collect(data);
+	is_forced = false;
 }
 
 bool collection_missed_any(void)
@@ -224,17 +233,12 @@ struct collection collection_last_hidden(void)
 	return hidden;
 }
 
-void collection_set_program_hook(GC_on_collection_event_proc hook)
+struct shared_hook *collection_shared_hook(void)
 {
-	HOLD(LOCK_CONTROL);
-	if (hooked)
-		program_hook = hook;
-	else
-		libgc.GC_set_on_collection_event(hook);
+	return &hook;
 }
 
-GC_on_collection_event_proc collection_program_hook(void)
+void collection_listen(const struct collection_listener *given)
 {
-	HOLD(LOCK_CONTROL);
-	return hooked ? program_hook : libgc.GC_get_on_collection_event();
+	listener = *given;
 }

@@ -3,14 +3,28 @@
 #define GCLIFE_COLLECTION_H
 
 #include "libgc/libgc.h"
+#include "shared_hook.h"
+
+/* What the higher layers want to hear of. Each function is called under libgc's lock. */
+struct collection_listener {
+	void (*before_event)(void);
+	void (*after_event)(GC_EventType event);
+	/* Before the dead leave the ledger. The records lock is held too. */
+	void (*marks_are_final)(const struct collection *collection);
+	void (*ended)(const struct collection *collection);
+};
+
+/* Call it once, before the hook is set. */
+void collection_listen(const struct collection_listener *listener);
 
 /* These need the control lock. Calling either twice is like calling it once. */
 void collection_hook(void);
 void collection_unhook(void);
 
-/* The program's own hook, as it sets and reads it. Hold no lock. */
-void collection_set_program_hook(GC_on_collection_event_proc hook);
-GC_on_collection_event_proc collection_program_hook(void);
+struct shared_hook *collection_shared_hook(void);
+
+/* Calls `collect`. The trace shows the collections that it runs as gclife's own. */
+void collection_force(void (*collect)(void *data), void *data);
 
 /* Whether a collection went by unseen, because our hook was replaced behind our back. */
 bool collection_missed_any(void);

@@ -1,9 +1,10 @@
 #include "disclaim.h"
 
+#include "base/activity.h"
 #include "base/lock.h"
 #include "collection.h"
+#include "drain.h"
 #include "libgc/marks.h"
-#include "log.h"
 #include "object_output.h"
 #include "tracking.h"
 
@@ -19,10 +20,10 @@ static _Atomic bool expects_libgcs, has_libgcs;
 static void note_answer(const void *object, int kind, bool is_kept)
 {
 	HOLD(LOCK_RECORDS);
-	uintptr_t *entry = log_find(object);
+	uintptr_t *entry = drain_and_find(object);
 	if (entry && is_kept) {
 		*entry |= LEDGER_KEPT;
-	} else if (entry && self.collecting) {
+	} else if (entry && activity_is_collecting()) {
 		*entry = LEDGER_RECLAIMED;
 	} else if (entry) {
 		object_output_died(ledger_id(entry), 1, ledger_detail(entry));
@@ -35,7 +36,7 @@ static void note_answer(const void *object, int kind, bool is_kept)
 
 static int ask(void *object)
 {
-	if (self.collecting && collection_is_hidden())
+	if (activity_is_collecting() && collection_is_hidden())
 		return true;
 	const int kind = libgc.GC_get_kind_and_size(object, NULL),
 	          is_kept = kinds[kind].procedure(object);

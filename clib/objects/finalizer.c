@@ -1,5 +1,6 @@
 #include "finalizer.h"
 
+#include "base/activity.h"
 #include "base/lock.h"
 #include "libgc/finalizer_table.h"
 #include "object_output.h"
@@ -8,12 +9,14 @@ static _Atomic bool in_use;
 static _Atomic bool unwelcome; /* the program uses a feature that would notice */
 static _Atomic bool program_finalizes, program_disclaims;
 static bool chosen;
+static THREAD_LOCAL unsigned queue_depth; /* in GC_invoke_finalizers */
+static THREAD_LOCAL unsigned own_runs;    /* of our callback, which the program must not count */
 
 /* Runs outside libgc's lock, with the object still whole. */
 static void on_death(void *object, void *unused)
 {
 	(void)unused;
-	self.own_finalizers++;
+	own_runs++;
 	HOLD(LOCK_RECORDS);
 	uintptr_t *entry = ledger_find(object);
 	if (!entry)
@@ -87,6 +90,11 @@ bool finalizer_in_use(void)
 	return PEEK(in_use);
 }
 
+bool finalizer_is_running(void)
+{
+	return queue_depth;
+}
+
 bool finalizer_has_disclaimers(void)
 {
 	return program_disclaims;
@@ -95,14 +103,13 @@ bool finalizer_has_disclaimers(void)
 int finalizer_invoke_queue(void)
 {
 	/* A finalizer is the program's code, and allocates on its own account. */
-	const enum activity activity = self.activity;
-	const unsigned own = self.own_finalizers;
-	self.activity = IN_PROGRAM;
-	self.finalizing++;
-	int count = libgc.GC_invoke_finalizers() - (int)(self.own_finalizers - own);
-	self.finalizing--;
-	self.own_finalizers = own;
-	self.activity = activity;
+	const enum activity outer = activity_enter(IN_PROGRAM);
+	const unsigned own = own_runs;
+	queue_depth++;
+	int count = libgc.GC_invoke_finalizers() - (int)(own_runs - own);
+	queue_depth--;
+	own_runs = own;
+	activity_leave(outer);
 	return count;
 }
 
@@ -123,7 +130,7 @@ void finalizer_watch(void *object)
 		}
 	}
 	/* What waits in the queue counts as reachable, so let it not wait. */
-	if (!self.finalizing && libgc.GC_should_invoke_finalizers())
+	if (!queue_depth && libgc.GC_should_invoke_finalizers())
 		finalizer_invoke_queue();
 }
 

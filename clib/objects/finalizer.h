@@ -21,6 +21,8 @@ void finalizer_empty_queue(void);
 /* For the rest, hold no lock. */
 
 bool finalizer_in_use(void);
+/* Whether this thread is running queued finalizers. */
+bool finalizer_is_running(void);
 /* Gives an object that is in the ledger our finalizer, if that is the detector in use. */
 void finalizer_watch(void *object);
 /* Takes our finalizer off an object, if it has it. */

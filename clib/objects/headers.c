@@ -1,10 +1,13 @@
 #include "headers.h"
 
+#include "base/activity.h"
 #include "base/memory.h"
 #include "ledger.h"
 #include "libgc/libgc.h"
 #include "site.h"
 #include "trace/output.h"
+
+static THREAD_LOCAL GC_hidden_pointer passed_over;
 
 enum { MOST_DEFERRED = 1024 };
 
@@ -88,7 +91,7 @@ static uintptr_t address_to_read(struct unread object)
 
 static void read_at(uintptr_t address, struct unread object, bool is_finished)
 {
-	if (address && GC_HIDE_POINTER(address) != self.freeing)
+	if (address && GC_HIDE_POINTER(address) != passed_over)
 		read_one(site_numbered(detail_site(object.detail)), address, object, is_finished);
 }
 
@@ -115,7 +118,8 @@ static void read_witnesses(void)
 		const uintptr_t address = address_to_read(all[i]);
 		if (!address)
 			continue;
-		read_at(address, all[i], self.collecting && libgc.GC_is_marked((void *)address));
+		read_at(address, all[i],
+		        activity_is_collecting() && libgc.GC_is_marked((void *)address));
 		all[kept++] = all[i];
 	}
 	witness_count = kept;
@@ -146,7 +150,7 @@ void headers_read(struct unread *newest, const uintptr_t *addresses, const detai
 	for (size_t i = 0; i + 1 < count; i++) {
 		struct site *site = site_numbered(detail_site(details[i]));
 		if (!is_undecided(site) || !addresses[i] ||
-		    GC_HIDE_POINTER(addresses[i]) == self.freeing)
+		    GC_HIDE_POINTER(addresses[i]) == passed_over)
 			continue;
 		const struct unread birth = {first_id + i, details[i], true};
 		read_one(site, addresses[i], birth, true);
@@ -155,4 +159,9 @@ void headers_read(struct unread *newest, const uintptr_t *addresses, const detai
 			defer(birth);
 	}
 	*newest = (struct unread){first_id + count - 1, details[count - 1], true};
+}
+
+void headers_pass_over(const void *object)
+{
+	passed_over = object ? GC_HIDE_POINTER(object) : 0;
 }

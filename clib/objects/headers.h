@@ -33,5 +33,7 @@ void headers_note_finished(struct unread *newest);
 void headers_read_unfinished(const struct unread *newest);
 /* Looks again at objects that a constructor may have changed since. Dead ones must be whole. */
 void headers_read_again(void);
+/* This thread reads no header of an object that is being freed, until null is given. */
+void headers_pass_over(const void *object);
 
 #endif

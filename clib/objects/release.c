@@ -1,11 +1,14 @@
 #include "release.h"
 
 #include "base/lock.h"
+#include "drain.h"
 #include "finalizer.h"
 #include "libgc/libgc.h"
-#include "log.h"
 #include "object_output.h"
 #include "tracking.h"
+
+/* The id of the object that this thread has given to GC_realloc, or 0. */
+static THREAD_LOCAL uint64_t moving;
 
 /* Needs the records lock. */
 static void note_freed(uintptr_t *entry)
@@ -32,7 +35,7 @@ static void *let_go(void *object)
 static bool is_moving(const void *base)
 {
 	HOLD_BRIEFLY(LOCK_RECORDS);
-	const uintptr_t *entry = ledger_find_id(self.moving);
+	const uintptr_t *entry = ledger_find_id(moving);
 	return entry && ledger_address(*entry) == base;
 }
 
@@ -43,30 +46,30 @@ void release_before_free(void *object, const void *caller)
 	if (lock_is_held() && libgc_contains(caller))
 		return;
 	void *base = let_go(object);
-	if (!base || (self.moving && libgc_contains(caller) && is_moving(base)) || log_free(base))
+	if (!base || (moving && libgc_contains(caller) && is_moving(base)) || log_free(base))
 		return;
 	HOLD(LOCK_RECORDS);
-	self.freeing = GC_HIDE_POINTER(base);
-	uintptr_t *entry = log_find(base);
-	self.freeing = 0;
+	headers_pass_over(base); /* its destructor has changed its header */
+	uintptr_t *entry = drain_and_find(base);
+	headers_pass_over(NULL);
 	if (entry)
 		note_freed(entry);
 }
 
-uint64_t release_begin_move(void *old)
+static uint64_t set_aside(void *old)
 {
 	void *base = let_go(old);
 	if (!base)
 		return 0;
 	HOLD(LOCK_RECORDS);
-	uintptr_t *entry = log_find(base);
+	uintptr_t *entry = drain_and_find(base);
 	if (!entry)
 		return 0;
 	*entry |= LEDGER_MOVING;
 	return ledger_id(entry);
 }
 
-void release_end_move(uint64_t id, bool is_gone, bool is_resized, size_t size)
+static void settle(uint64_t id, bool is_gone, bool is_resized, size_t size)
 {
 	HOLD(LOCK_RECORDS);
 	uintptr_t *entry = ledger_find_id(id);
@@ -79,10 +82,33 @@ void release_end_move(uint64_t id, bool is_gone, bool is_resized, size_t size)
 		object_output_resized(id, ledger_detail(entry), size);
 }
 
-void release_flag_move(uint64_t id, bool is_moving)
+uint64_t release_begin_move(void *old)
 {
+	const uint64_t outer = moving;
+	moving = set_aside(old);
+	return outer;
+}
+
+void release_end_move(uint64_t outer, bool is_gone, bool is_resized, size_t size)
+{
+	if (moving)
+		settle(moving, is_gone, is_resized, size);
+	moving = outer;
+}
+
+uint64_t release_pause_move(void)
+{
+	const uint64_t id = moving;
+	release_end_move(0, false, false, 0);
+	return id;
+}
+
+void release_resume_move(uint64_t id)
+{
+	if (!(moving = id))
+		return;
 	HOLD(LOCK_RECORDS);
 	uintptr_t *entry = ledger_find_id(id);
 	if (entry)
-		*entry = (*entry & ~(uintptr_t)LEDGER_MOVING) | (is_moving ? LEDGER_MOVING : 0);
+		*entry |= LEDGER_MOVING;
 }

@@ -9,12 +9,13 @@
 
 void release_before_free(void *object, const void *caller);
 /*
- * Sets an object aside until we know whether it moved, and gives its id, or 0. If it stays, the
- * mark check will find its death.
+ * Around GC_realloc. The old object is set aside until it is known whether that has moved. Calls
+ * may nest, so the first function returns a value that the second needs.
  */
 uint64_t release_begin_move(void *old);
-void release_end_move(uint64_t id, bool is_gone, bool is_resized, size_t size);
-/* Around a call from GC_realloc to the program, which may not return. */
-void release_flag_move(uint64_t id, bool is_moving);
+void release_end_move(uint64_t outer, bool is_gone, bool is_resized, size_t size);
+/* Around a call from GC_realloc back into the program, which may never return. */
+uint64_t release_pause_move(void);
+void release_resume_move(uint64_t paused);
 
 #endif

@@ -7,6 +7,9 @@
 
 #include "base/runtime.h"
 
+/* How many more bytes this thread allocates before one is sampled. */
+extern HIDDEN THREAD_LOCAL int64_t sampler_bytes_left;
+
 /* An empty object counts as one byte, or it could never be taken. */
 static inline int64_t sampler_weight(size_t size)
 {
@@ -16,12 +19,14 @@ static inline int64_t sampler_weight(size_t size)
 /* The quick refusal. When it says false it has counted nothing, and sampler_takes() decides. */
 static inline bool sampler_passes_over(size_t size)
 {
-	if ((uint64_t)self.until_sample <= (uint64_t)sampler_weight(size))
+	if ((uint64_t)sampler_bytes_left <= (uint64_t)sampler_weight(size))
 		return false;
-	self.until_sample -= sampler_weight(size);
+	sampler_bytes_left -= sampler_weight(size);
 	return true;
 }
 
 bool sampler_takes(size_t size);
+/* A child must not repeat its parent's choices. */
+void sampler_forked(void);
 
 #endif

@@ -1,5 +1,6 @@
 #include "site.h"
 
+#include "base/settings.h"
 #include "format/births.h"
 #include "libgc/layout.h"
 #include "shorten.h"

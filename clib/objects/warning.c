@@ -1,43 +1,29 @@
 #include "warning.h"
 
-#include "base/lock.h"
 #include "log.h"
 
-static bool hooked;
-static _Atomic GC_warn_proc program_hook;
+static THREAD_LOCAL bool has_warned;
+static void on_warning(char *message, GC_word argument);
+static struct shared_hook hook = SHARED_HOOK(warn_proc, on_warning);
 
 /* Within the allocation that it is about. */
 static void on_warning(char *message, GC_word argument)
 {
 	if (strstr(message, "Repeated allocation of very large block")) {
-		self.large_block = true;
+		has_warned = true;
 		log_interrupt();
 	}
-	PEEK(program_hook)(message, argument);
+	((GC_warn_proc)PEEK(hook.program))(message, argument);
 }
 
-void warning_hook(void)
+bool warning_take_large_block(void)
 {
-	if (hooked)
-		return;
-	const GC_warn_proc present = libgc.GC_get_warn_proc();
-	if (present != on_warning) /* as in collection_hook() */
-		program_hook = present;
-	libgc.GC_set_warn_proc(on_warning);
-	hooked = true;
+	const bool had_warned = has_warned;
+	has_warned = false;
+	return had_warned;
 }
 
-void warning_set_program_hook(GC_warn_proc hook)
+struct shared_hook *warning_shared_hook(void)
 {
-	HOLD(LOCK_CONTROL);
-	if (hooked)
-		program_hook = hook;
-	else
-		libgc.GC_set_warn_proc(hook);
-}
-
-GC_warn_proc warning_program_hook(void)
-{
-	HOLD(LOCK_CONTROL);
-	return hooked ? program_hook : libgc.GC_get_warn_proc();
+	return &hook;
 }

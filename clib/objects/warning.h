@@ -2,11 +2,10 @@
 #ifndef GCLIFE_WARNING_H
 #define GCLIFE_WARNING_H
 
-#include "libgc/libgc.h"
+#include "shared_hook.h"
 
-/* Needs the control lock. From then on the warning sets self.large_block. */
-void warning_hook(void);
-void warning_set_program_hook(GC_warn_proc hook);
-GC_warn_proc warning_program_hook(void);
+/* Whether libgc has given this thread that warning since the last call. */
+bool warning_take_large_block(void);
+struct shared_hook *warning_shared_hook(void);
 
 #endif

@@ -1,11 +1,12 @@
 #include "capture.h"
 
 #include "base/lock.h"
+#include "base/settings.h"
 #include "growth.h"
 #include "languages/languages.h"
 #include "libgc/stack_bottom.h"
 #include "objects/collection.h"
-#include "objects/log.h"
+#include "objects/drain.h"
 #include "scan.h"
 #include "stack_frames.h"
 #include "trace/modules.h"
@@ -19,7 +20,8 @@ struct order {
 };
 
 static THREAD_LOCAL struct order *order;
-static _Atomic GC_on_thread_event_proc program_thread_hook;
+static void on_thread_event(GC_EventType event, void *thread);
+static struct shared_hook thread_hook = SHARED_HOOK(on_thread_event, on_thread_event);
 
 /* libgc's lock guards these. */
 static struct {
@@ -35,7 +37,7 @@ static struct {
 
 static void on_thread_event(GC_EventType event, void *thread)
 {
-	GC_on_thread_event_proc chained = program_thread_hook;
+	GC_on_thread_event_proc chained = (GC_on_thread_event_proc)PEEK(thread_hook.program);
 	if (order && order->begun && event == GC_EVENT_THREAD_SUSPENDED) {
 		ranges_note_thread(&capture.ranges, (pthread_t)thread);
 		capture.stopped++;
@@ -59,7 +61,7 @@ static void begin(void)
 	HOLD(LOCK_RECORDS);
 	clear();
 	capture.start = clock_now();
-	log_drain_all();
+	drain_all_logs();
 	capture.young_id = ledger_next_id();
 	order->begun = true;
 }
@@ -183,7 +185,7 @@ static bool write_snapshot(void)
 	HOLD(LOCK_RECORDS);
 	if (!output_kinds())
 		return false;
-	log_drain_all();
+	drain_all_logs();
 	write_modules();
 	struct record record = RECORD(heap, .snapshot = ++number, .marked_bytes = capture.marked);
 	if (order->is_for_growth)
@@ -252,12 +254,8 @@ void capture_observe(GC_EventType event)
 
 void capture_prepare(void)
 {
-	const GC_on_thread_event_proc hook =
-	        libgc.GC_get_on_thread_event ? libgc.GC_get_on_thread_event() : on_thread_event;
-	if (hook == on_thread_event)
-		return;
-	program_thread_hook = hook;
-	libgc.GC_set_on_thread_event(on_thread_event);
+	if (libgc.GC_get_on_thread_event)
+		shared_hook_install(&thread_hook);
 }
 
 /* Our caller has put the program's registers on the stack, above this frame. */
@@ -268,9 +266,7 @@ static __attribute__((noinline)) bool run(void (*collect)(void *), void *data, e
 	                    .at_exit = moment != MOMENT_RUNNING};
 	struct order *outer = order; /* a finalizer may ask for a snapshot too */
 	order = &own;
-	self.forces = true;
-	collect(data);
-	self.forces = false;
+	collection_force(collect, data);
 	order = outer;
 	return own.written;
 }
@@ -283,6 +279,6 @@ bool capture_during(void (*collect)(void *), void *data, enum moment moment)
 	/* After the last collection, libgc's lock may be held by a collection that was abandoned.
 	 */
 	if (libgc.GC_get_on_thread_event && moment == MOMENT_RUNNING && !settings.heap)
-		libgc.GC_set_on_thread_event(program_thread_hook);
+		shared_hook_remove(&thread_hook);
 	return written;
 }

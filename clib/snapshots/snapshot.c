@@ -1,9 +1,13 @@
 #include "snapshot.h"
 
+#include "base/activity.h"
 #include "base/process.h"
+#include "base/settings.h"
 #include "capture.h"
 #include "growth.h"
 #include "libgc/hazard.h"
+#include "objects/collection.h"
+#include "objects/finalizer.h"
 #include "snapshot_request.h"
 #include "trace/output.h"
 #include "trace/ring_writer.h"
@@ -31,7 +35,7 @@ bool snapshot_take(void)
 	const int error = errno;
 	const enum activity outer = activity_enter_libgc();
 	const bool written = capture_during(collect, NULL, MOMENT_RUNNING);
-	self.activity = outer;
+	activity_leave(outer);
 	errno = error;
 	return written;
 }
@@ -40,17 +44,15 @@ void snapshot_force_collection(void)
 {
 	const int error = errno;
 	const enum activity outer = activity_enter_libgc();
-	self.forces = true;
-	libgc.GC_gcollect();
-	self.forces = false;
-	self.activity = outer;
+	collection_force(collect, NULL);
+	activity_leave(outer);
 	errno = error;
 }
 
 /* capture.c decides whether it gives a snapshot, as for any other collection. */
 static bool collect_for_growth(void)
 {
-	if (self.finalizing || !output_kinds() || !libgc_is_usable() ||
+	if (finalizer_is_running() || !output_kinds() || !libgc_is_usable() ||
 	    !growth_wants_collection() || !process_is_own() || hazard_of_unasked() ||
 	    !growth_claim_collection())
 		return false;
@@ -70,7 +72,7 @@ bool snapshot_if_asked(void)
 	uint32_t seen = PEEK(*state);
 	if (settings.heap && !snapshot_is_waiting(seen) && collect_for_growth())
 		return true;
-	if (LIKELY(!snapshot_is_waiting(seen)) || self.finalizing || !process_is_own() ||
+	if (LIKELY(!snapshot_is_waiting(seen)) || finalizer_is_running() || !process_is_own() ||
 	    !libgc.GC_is_init_called())
 		return false;
 	const enum snapshot_state obstacle = obstacles[hazard_of_unasked()];

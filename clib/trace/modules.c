@@ -4,6 +4,7 @@
 #include "base/mappings.h"
 #include "base/memory.h"
 #include "base/process.h"
+#include "base/settings.h"
 #include "file_digest.h"
 #include "format/question.h"
 #include "kernel.h"

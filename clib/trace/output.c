@@ -1,5 +1,7 @@
 #include "output.h"
 
+#include "base/settings.h"
+
 #include <errno.h>
 
 _Atomic uint32_t output_opening;

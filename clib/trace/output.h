@@ -3,9 +3,8 @@
 #ifndef GCLIFE_OUTPUT_H
 #define GCLIFE_OUTPUT_H
 
+#include "base/settings.h"
 #include "provider.h"
-
-enum kind { KIND_PACKED = 1, KIND_PLAIN = 2 };
 
 /* Begins a process in the trace. False if the sessions' filters want none of this process. */
 bool output_open(unsigned kinds, uint32_t flags, const char *deaths, uint64_t first_id);

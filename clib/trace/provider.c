@@ -5,6 +5,7 @@
 #include "base/environment.h"
 #include "base/libc.h"
 #include "base/process.h"
+#include "base/settings.h"
 #include "daemon_watch.h"
 #include "libgc/roots.h"
 #include "ring_writer.h"

@@ -2,6 +2,7 @@
 
 #include "base/environment.h"
 #include "base/process.h"
+#include "base/settings.h"
 #include "kernel.h"
 #include "libgc/libgc.h"
 

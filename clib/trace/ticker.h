@@ -1,16 +1,15 @@
 /*
- * The runtime's thread for ticks.h, which also flushes what a quiet program leaves pending. With
- * the ring, only a program with breakpoints has one. All of this needs the records lock.
+ * The thread that counts milliseconds for format/ticks.h when LTTng is in the process. Under
+ * `gclife record` the recorder counts them instead. Both functions need the records lock.
  */
 #ifndef GCLIFE_TICKER_H
 #define GCLIFE_TICKER_H
 
 #include "base/runtime.h"
 
-/* The count, which will move within about a millisecond; or 0, which none matches. */
+/* Returns the count, which will move within about a millisecond. Without a thread it returns 0. */
 uint64_t ticker_watch(void);
-bool ticker_start(void);
-/* In the child of a fork, where the thread is gone. */
+/* Call it in the child of a fork, where the thread is gone. */
 void ticker_forget(void);
 
 #endif

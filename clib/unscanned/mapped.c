@@ -3,7 +3,7 @@
 #include "mapped.h"
 
 #include "base/runtime.h"
-#include "kernel_memory.h"
+#include "kernel.h"
 
 struct node {
 	struct unscanned range;
@@ -31,7 +31,7 @@ static void recycle(struct node *node)
 static struct node *new_node(void)
 {
 	enum { AT_ONCE = 1024 };
-	struct node *fresh = unused ? NULL : kernel_memory_take(AT_ONCE * sizeof *fresh);
+	struct node *fresh = unused ? NULL : kernel_memory(AT_ONCE * sizeof *fresh);
 	for (size_t i = 0; fresh && i < AT_ONCE; i++)
 		recycle(&fresh[i]);
 	struct node *node = unused;

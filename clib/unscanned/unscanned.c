@@ -2,7 +2,7 @@
 #include "unscanned.h"
 
 #include "base/runtime.h"
-#include "blocks.h"
+#include "base/word_table.h"
 #include "list_lock.h"
 #include "mapped.h"
 #include "pages.h"
@@ -22,6 +22,9 @@
 #define LOOK_UP(name) *(void **)&found.name = dlsym(RTLD_NEXT, #name);
 
 EXPORT _Atomic bool gclife_unscanned_is_sandboxed;
+
+/* What the program has from malloc. The list lock guards it. */
+static struct word_table blocks = {.entry_words = sizeof(struct unscanned) / sizeof(uintptr_t)};
 
 struct functions {
 	FUNCTIONS(FIELD)
@@ -43,15 +46,21 @@ static void *add_block(void *start, size_t written, size_t size, const void *cal
 		return NULL;
 	pages_scrub(start, written, size, gclife_unscanned_is_sandboxed);
 	HOLD_IF_FREE();
-	if (is_held)
-		blocks_add((struct unscanned){start, size, caller, false});
+	struct unscanned *block = is_held ? word_table_add(&blocks, (uintptr_t)start) : NULL;
+	if (block)
+		*block = (struct unscanned){start, size, caller, false};
 	return start;
 }
 
 static struct unscanned drop_block(const void *start)
 {
 	HOLD_IF_FREE();
-	return start && is_held ? blocks_remove(start) : (struct unscanned){0};
+	struct unscanned *block =
+	        start && is_held ? word_table_find(&blocks, (uintptr_t)start) : NULL;
+	const struct unscanned dropped = block ? *block : (struct unscanned){0};
+	if (block)
+		word_table_remove(&blocks, block);
+	return dropped;
 }
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
@@ -159,6 +168,7 @@ EXPORT void gclife_visit_unscanned(unscanned_visitor *visit, void *data)
 	HOLD_IF_FREE();
 	if (!is_held)
 		return;
-	blocks_visit(visit, data);
+	for (const struct unscanned *block = NULL; (block = word_table_next(&blocks, block));)
+		visit(block, data);
 	mapped_visit(visit, data);
 }

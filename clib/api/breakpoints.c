@@ -1,15 +1,18 @@
 /* The public functions for breakpoints. */
-#include "base/lock.h"
-#include "breakpoint.h"
-#include "calls.h"
-#include "totals.h"
+#include "calls/operations.h"
+#include "lifecycle/start.h"
+#include "lifecycle/watch.h"
 
+/* The figures of calls wait in their threads, so a recording needs the thread that flushes them. */
 static long change(enum action action, unsigned kinds, const char *pattern)
 {
-	if (!calls_may_begin())
+	if (!runtime_enter_calls())
 		return GCLIFE_BUSY;
-	HOLD(LOCK_RECORDS);
-	return breakpoint_change(action, kinds, pattern ? pattern : "");
+	const long result = operations_change(action, kinds, pattern ? pattern : "");
+	if (output_is_open())
+		watch_start_thread();
+	watch_signals();
+	return result;
 }
 
 long gclife_set(unsigned kinds, const char *pattern)
@@ -35,18 +38,8 @@ long gclife_restart(unsigned kinds, const char *pattern)
 long gclife_read(const char *pattern,
                  void (*each)(void *data, const struct gclife_reading *reading), void *data)
 {
-	struct readings readings = {0};
-	long matched = GCLIFE_BUSY;
-	if (calls_may_begin()) {
-		HOLD(LOCK_RECORDS);
-		const struct pattern *parsed = breakpoint_find(pattern ? pattern : "", &matched);
-		if (parsed)
-			matched = totals_read(parsed, &readings);
-	}
-	for (size_t i = 0; matched > 0 && i < readings.count; i++)
-		each(data, (const struct gclife_reading *)readings.memory.start + i);
-	region_release(&readings.memory);
-	return matched;
+	return runtime_enter_calls() ? operations_read(pattern ? pattern : "", each, data)
+	                             : GCLIFE_BUSY;
 }
 
 const char *gclife_pattern_error(const char *pattern)
@@ -57,8 +50,5 @@ const char *gclife_pattern_error(const char *pattern)
 
 long gclife_trace_thread(uint32_t thread, int on)
 {
-	if (!calls_may_begin())
-		return GCLIFE_BUSY;
-	HOLD(LOCK_RECORDS);
-	return call_state_select(thread, on) ? 1 : GCLIFE_NO_ROOM;
+	return runtime_enter_calls() ? operations_trace_thread(thread, on) : GCLIFE_BUSY;
 }

@@ -1,6 +1,9 @@
 /* What the breakpoints that the backend emits call. gclife.h has their side. */
-#include "bare_calls.h"
-#include "call_output.h"
+#include "calls/bare_calls.h"
+#include "calls/call_output.h"
+#include "calls/call_state.h"
+#include "lifecycle/fork.h"
+#include "lifecycle/watch.h"
 
 #include <stdarg.h>
 
@@ -38,10 +41,11 @@ struct gclife_entry gclife_enter(gclife_word what, void *stack, void *caller, gc
 {
 	if (!(uint32_t)what) /* it has just been cleared */
 		return (struct gclife_entry){0};
+	fork_notice();
 	atomic_thread_fence(memory_order_acquire);
 	struct function *function = functions[(uint32_t)what];
 	const unsigned kinds = atomic_load_explicit(&function->active, memory_order_acquire);
-	struct call_state *thread = self.calls;
+	struct call_state *thread = own_calls.state;
 	if (LIKELY(thread && !thread->busy)) {
 		thread->busy = (uintptr_t)stack;
 		atomic_signal_fence(memory_order_seq_cst);
@@ -65,6 +69,7 @@ struct gclife_entry gclife_enter(gclife_word what, void *stack, void *caller, gc
 	va_end(words);
 	const uint64_t ticket = frames_enter(&(struct arrival){
 	        function, kinds, (uintptr_t)stack, caller, NULL, code != NULL, arguments});
+	watch_signals();
 	return (struct gclife_entry){ticket ? code : NULL, ticket};
 }
 
@@ -85,8 +90,9 @@ static __attribute__((noinline)) void leave(gclife_word ticket, unsigned sort, g
 
 void gclife_leave(gclife_word ticket, unsigned sort, gclife_word result)
 {
+	fork_notice();
 	const uintptr_t stack = (uintptr_t)__builtin_dwarf_cfa();
-	struct call_state *thread = self.calls;
+	struct call_state *thread = own_calls.state;
 	if (LIKELY(thread && !thread->busy && call_state_is_outside_runtime())) {
 		thread->busy = stack;
 		atomic_signal_fence(memory_order_seq_cst);

@@ -1,8 +1,6 @@
-#include "control_thread.h"
+#include "requests.h"
 
 #include "base/libc.h"
-#include "base/process.h"
-#include "base/threads.h"
 #include "commands.h"
 #include "control.h"
 #include "trace/provider.h"
@@ -10,9 +8,7 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
-enum { PATIENCE_SECONDS = 10, LOOK_NS = 100 * 1000 * 1000 };
-
-static _Atomic bool is_running;
+enum { PATIENCE_SECONDS = 10 };
 
 static void call_back(uint64_t key)
 {
@@ -35,32 +31,15 @@ static void call_back(uint64_t key)
 		libc()->close(line);
 }
 
-static void *run(void *unused)
+void requests_await(long milliseconds)
 {
 	sigset_t request;
+	siginfo_t cause;
 	sigemptyset(&request);
 	sigaddset(&request, CONTROL_SIGNAL);
-	for (siginfo_t cause;;) {
-		const struct timespec look = {.tv_nsec = LOOK_NS};
-		const int signal =
-		        sigtimedwait(&request, &cause, provider_awaits_daemon() ? &look : NULL);
-		if (signal == CONTROL_SIGNAL && cause.si_code == SI_QUEUE && !getauxval(AT_SECURE))
-			call_back((uintptr_t)cause.si_value.sival_ptr);
-		else if (signal < 0 && !process_is_sandboxed() && provider_claim_loading())
-			provider_load_lttng();
-	}
-	return unused;
-}
-
-bool control_thread_start(void)
-{
-	if (!atomic_exchange(&is_running, true))
-		is_running = threads_start_helper(run, CONTROL_THREAD);
-	return is_running;
-}
-
-void control_thread_forked(void)
-{
-	if (atomic_exchange(&is_running, false))
-		control_thread_start();
+	if (sigtimedwait(&request, &cause,
+	                 &(struct timespec){.tv_nsec = milliseconds * 1000 * 1000}) ==
+	            CONTROL_SIGNAL &&
+	    cause.si_code == SI_QUEUE && !getauxval(AT_SECURE))
+		call_back((uintptr_t)cause.si_value.sival_ptr);
 }

@@ -1,11 +1,15 @@
 /* The hooks that code built with -finstrument-functions calls. Whoever else has them still does. */
+#include "base/activity.h"
 #include "base/environment.h"
 #include "base/libc.h"
 #include "base/lock.h"
 #include "calls/breakpoint.h"
 #include "calls/call_output.h"
+#include "calls/call_state.h"
 #include "calls/frames.h"
+#include "lifecycle/fork.h"
 #include "lifecycle/start.h"
+#include "lifecycle/watch.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -66,10 +70,12 @@ void __cyg_profile_func_enter(void *address, void *caller)
 {
 	/* Not pthread_once: the program's own malloc may be instrumented, and starting calls it. */
 	static _Atomic bool started;
-	if (!LIKELY(PEEK(started)) && self.activity == IN_PROGRAM &&
+	if (!LIKELY(PEEK(started)) && activity_now() == IN_PROGRAM &&
 	    !atomic_exchange(&started, true))
 		start();
 	const unsigned kinds = PEEK(kinds_by_address);
+	if (kinds)
+		fork_notice();
 	struct function *function = kinds && cache ? *cache_slot(address) : NULL;
 	if (kinds && !(function && function->is.address == address) &&
 	    !(function = look_up(address)))
@@ -78,13 +84,17 @@ void __cyg_profile_func_enter(void *address, void *caller)
 		frames_enter(&(struct arrival){function, kinds,
 		                               stack_of(__builtin_dwarf_cfa(), caller), caller,
 		                               CALLER, false, NULL});
+	if (function)
+		watch_signals();
 	if (next_enter)
 		next_enter(address, caller);
 }
 
 void __cyg_profile_func_exit(void *address, void *caller)
 {
-	struct call_state *thread = self.calls && self.calls->depth
+	if (own_calls.state)
+		fork_notice();
+	struct call_state *thread = own_calls.state && own_calls.state->depth
 	                                    ? call_state_begin((uintptr_t)__builtin_dwarf_cfa())
 	                                    : NULL;
 	for (uint32_t index = thread ? thread->depth : 0; index-- > 0;) {

@@ -1,8 +1,11 @@
 /* Tags, and the messages that carry them and tokens from thread to thread. */
 #include "base/lock.h"
-#include "call_output.h"
-#include "calls.h"
-#include "tracers.h"
+#include "calls/call_output.h"
+#include "calls/call_state.h"
+#include "calls/tracers.h"
+#include "lifecycle/start.h"
+#include "lifecycle/watch.h"
+#include "objects/drain.h"
 
 #include <unistd.h>
 
@@ -16,7 +19,7 @@ const char *gclife_tag(void)
 /* The caller's own state, which a callback may use too. */
 static struct call_state *own(void)
 {
-	return calls_may_begin() ? call_state_adopt() : NULL;
+	return runtime_enter_calls() ? call_state_adopt() : NULL;
 }
 
 static void save(const struct call_state *thread, struct gclife_tag_state *state)
@@ -38,7 +41,7 @@ static void put(struct call_state *thread, const char *text, bool was_received)
 	if (strcmp(text, log_tag()) == 0)
 		return;
 	HOLD(LOCK_RECORDS);
-	if (!log_put_tag(text))
+	if (!drain_and_tag(text))
 		call_output_lose(WIRE_CALLS_NO_MEMORY);
 }
 
@@ -74,7 +77,7 @@ void gclife_put_token(uint64_t label)
 
 void gclife_get_token(struct gclife_token *token)
 {
-	*token = self.calls ? self.calls->token : (struct gclife_token){0};
+	*token = own_calls.state ? own_calls.state->token : (struct gclife_token){0};
 }
 
 static void report(enum gclife_point point, const struct gclife_envelope *envelope,
@@ -96,6 +99,7 @@ static void report(enum gclife_point point, const struct gclife_envelope *envelo
 		tracers_give(tracers, &message.event, message.event.time);
 	}
 	call_state_end(thread);
+	watch_signals();
 }
 
 void gclife_send(struct gclife_envelope *envelope, const char *channel)

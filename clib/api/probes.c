@@ -1,7 +1,8 @@
 /* The probes that a programmer writes. */
-#include "call_output.h"
-#include "calls.h"
-#include "tracers.h"
+#include "calls/call_output.h"
+#include "calls/tracers.h"
+#include "lifecycle/start.h"
+#include "lifecycle/watch.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -17,13 +18,14 @@ struct firing {
 /* Unless no tracer wants the probe, the thread is then busy. */
 static bool begin(struct firing *firing, bool is_needed)
 {
-	firing->thread = calls_may_begin() ? call_state_begin((uintptr_t)firing) : NULL;
+	firing->thread = runtime_enter_calls() ? call_state_begin((uintptr_t)firing) : NULL;
 	if (!firing->thread) {
 		if (is_needed)
 			call_output_lose(call_state_refusal());
 		return false;
 	}
 	firing->tracers = tracers_ask(tracers_general, GCLIFE_ON_PROBE, firing->thread->id);
+	watch_signals();
 	if (!firing->tracers)
 		call_state_end(firing->thread);
 	return firing->tracers;

@@ -1,11 +1,12 @@
 /* The functions of the installed headers that have to start something. */
+#include "base/activity.h"
 #include "base/lock.h"
 #include "calls/breakpoint.h"
-#include "calls/calls.h"
 #include "calls/tracers.h"
 #include "libgc/libgc.h"
-#include "lifecycle/recording.h"
+#include "lifecycle/fork.h"
 #include "lifecycle/start.h"
+#include "lifecycle/watch.h"
 #include "snapshots/snapshot.h"
 
 EXPORT void gclife_load(const struct gclife_unit *unit);
@@ -16,14 +17,18 @@ void gclife_load(const struct gclife_unit *unit)
 {
 	runtime_start_breakpoints();
 	recording_watch_collections();
-	HOLD(LOCK_RECORDS);
-	breakpoint_load(unit);
+	{
+		HOLD(LOCK_RECORDS);
+		breakpoint_load(unit);
+	}
+	watch_signals();
 }
 
 void gclife_unload(const struct gclife_unit *unit)
 {
-	if (self.activity == IN_RUNTIME) /* a signal handler is exiting */
+	if (activity_now() == IN_RUNTIME) /* a signal handler is exiting */
 		return;
+	fork_notice();
 	HOLD(LOCK_RECORDS);
 	breakpoint_unload(unit);
 }
@@ -32,7 +37,7 @@ long gclife_add_tracer(const struct gclife_tracer *tracer)
 {
 	if (!tracer || tracer->struct_size < offsetof(struct gclife_tracer, call))
 		return GCLIFE_MALFORMED;
-	if (!calls_may_begin())
+	if (!runtime_enter_calls())
 		return GCLIFE_BUSY;
 	recording_watch_collections();
 	HOLD(LOCK_RECORDS);
@@ -41,6 +46,6 @@ long gclife_add_tracer(const struct gclife_tracer *tracer)
 
 int gclife_write_snapshot(void)
 {
-	return self.activity == IN_PROGRAM && !self.collecting && libgc_is_usable() &&
-	       recording_update() && snapshot_take();
+	fork_notice();
+	return activity_is_plain() && libgc_is_usable() && watch_update() && snapshot_take();
 }

@@ -1,0 +1,3 @@
+#include "activity.h"
+
+THREAD_LOCAL struct thread_activity thread_activity;

@@ -1,0 +1,53 @@
+#include "listeners.h"
+
+#include "base/lock.h"
+#include "base/settings.h"
+#include "calls/calls.h"
+#include "checks/hidden_pointers.h"
+#include "checks/sparse_blocks.h"
+#include "fork.h"
+#include "guard.h"
+#include "libgc/own_process.h"
+#include "objects/collection.h"
+#include "objects/drain.h"
+#include "snapshots/capture.h"
+#include "stacks/last_stack.h"
+
+/* A later destructor that allocates joins the list of threads again, and so comes back here. */
+static void thread_ends(__attribute__((unused)) void *thread)
+{
+	fork_notice();
+	calls_thread_ends();
+	HOLD(LOCK_RECORDS);
+	drain_and_retire();
+	last_stack_thread_ends();
+	threads_leave();
+}
+
+static void after_event(GC_EventType event)
+{
+	capture_observe(event);
+	guard_observe(event);
+}
+
+static void marks_are_final(const struct collection *collection)
+{
+	sparse_blocks_report(collection);
+	if (settings.finds_hidden_pointers)
+		hidden_pointers_find(collection);
+}
+
+static void collection_ended(const struct collection *collection)
+{
+	own_process_objects_died();
+	calls_collection_ended(collection);
+}
+
+void listeners_register(void)
+{
+	pthread_key_t key;
+	if (pthread_key_create(&key, thread_ends) == 0)
+		threads_set_key(key);
+	collection_listen(&(struct collection_listener){fork_notice, after_event, marks_are_final,
+	                                                collection_ended});
+}

@@ -1,0 +1,62 @@
+#include "watch.h"
+
+#include "base/activity.h"
+#include "base/process.h"
+#include "base/threads.h"
+#include "control.h"
+#include "control/requests.h"
+#include "last_thread.h"
+#include "lttng_loading.h"
+
+enum { FLUSH_MS = 100 };
+
+static _Atomic bool is_running;
+
+static void *run(void *unused)
+{
+	for (;;) {
+		if (process_is_sandboxed())
+			futex_wait(&(_Atomic uint32_t){0}, 0, FLUSH_MS);
+		else
+			requests_await(FLUSH_MS);
+		if (!process_is_sandboxed() && provider_claim_loading())
+			provider_load_lttng();
+		if (output_is_open())
+			recording_flush();
+		watch_signals();
+	}
+	return unused;
+}
+
+bool watch_start_thread(void)
+{
+	if (!atomic_exchange(&is_running, true))
+		is_running = threads_start_helper(run, CONTROL_THREAD);
+	last_thread_check();
+	return is_running;
+}
+
+void watch_forked(void)
+{
+	if (atomic_exchange(&is_running, false))
+		watch_start_thread();
+}
+
+/* If no thread can be started, LTTng is not loaded either, because it would abort. */
+void watch_find_daemon(void)
+{
+	if (!activity_is_plain() || !provider_claim_loading() ||
+	    sessions_lineage() == LINEAGE_ADOPTED || process_is_sandboxed())
+		return;
+	loading_prepare();
+	if (watch_start_thread())
+		provider_load_lttng();
+}
+
+bool watch_update(void)
+{
+	watch_find_daemon();
+	const bool is_tracking = recording_update();
+	watch_signals();
+	return is_tracking;
+}

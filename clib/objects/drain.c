@@ -1,0 +1,213 @@
+#include "drain.h"
+
+#include "object_output.h"
+#include "site.h"
+#include "trace/output.h"
+#include "trace/ring_writer.h"
+#include "tracking.h"
+#include "turn.h"
+
+#include <unistd.h>
+
+static void lose_for_ledger(size_t count)
+{
+	tracking_lose(count, ledger_size() + count >= LEDGER_LIMIT ? WIRE_END_LOST_PAST_LIMIT
+	                                                           : WIRE_END_LOST_FOR_MEMORY);
+}
+
+static bool enter_in_ledger(struct log *log, const uintptr_t *addresses, const detail_t *details,
+                            size_t count)
+{
+	const uint64_t first_id = ledger_next_id();
+	size_t holes = 0;
+	for (size_t i = log_has_frees() ? 0 : count; i < count; i++)
+		holes += !addresses[i];
+	const bool entered = ledger_add(addresses, details, count, holes);
+	if (!entered)
+		lose_for_ledger(count);
+	else if (site_any_has_headers())
+		headers_read(&log->newest, addresses, details, count, first_id);
+	return entered;
+}
+
+/* After the births have been written. */
+static void write_frees(const struct log *log, const uintptr_t *addresses, size_t count)
+{
+	if (log_has_frees())
+		object_output_freed_early(addresses, count, ledger_next_id() - count, log->time);
+}
+
+/* Enters the births that the recorder has written, in the order in which it numbered them. */
+static void follow_recorder(void)
+{
+	for (bool found = true; found;) {
+		found = false;
+		FOR_EACH_LOG (log) {
+			const uint32_t first = log->drained,
+			               end = turn_taken_next(log->shared, first, log->count,
+			                                     ledger_next_id());
+			if (end == first)
+				continue;
+			if (enter_in_ledger(log, log->addresses + first,
+			                    log->shared->details + first, end - first)) {
+				output_count(end - first, 0, 0);
+				write_frees(log, log->addresses + first, end - first);
+			}
+			turn_note_drained(log->shared, log->drained = end);
+			found = true;
+		}
+	}
+	FOR_EACH_LOG (log)
+		turn_forget_taken(log->shared);
+}
+
+static struct ring_slot *begin_turn(void)
+{
+	struct ring_slot *slot = ring_slot();
+	if (slot && turn_begin(slot))
+		follow_recorder();
+	return slot;
+}
+
+static void end_turn(struct ring_slot *const *slot)
+{
+	if (*slot)
+		turn_end(*slot, ledger_next_id(), !log_is_closed() && !site_any_has_many_types());
+}
+
+/* Keeps the recorder from the logs until the end of the block. */
+#define TAKE_TURN()                                                                                \
+	struct ring_slot *const turn __attribute__((cleanup(end_turn), unused)) = begin_turn()
+
+static struct maker maker_of(const struct log *log)
+{
+	return (struct maker){log->thread, log->time, log->tag};
+}
+
+static void enter_typed(const uintptr_t *addresses, const detail_t *details, size_t count,
+                        void *log)
+{
+	const uint64_t first_id = ledger_next_id();
+	const struct maker maker = maker_of(log);
+	if (!tracking_kinds() || !enter_in_ledger(log, addresses, details, count))
+		return;
+	object_output_births(details, count, first_id, &maker);
+	write_frees(log, addresses, count);
+}
+
+static void drain(struct log *log)
+{
+	const uint32_t first = log->drained, end = log_published(log);
+	const uint64_t first_id = ledger_next_id();
+	if (end <= first)
+		return;
+	const uintptr_t *addresses = log->addresses + first;
+	const detail_t *details = log->shared->details + first;
+	const struct maker maker = maker_of(log);
+	if (tracking_kinds() && site_any_has_many_types()) {
+		typing_add(&log->waiting, addresses, details, end - first, enter_typed, log);
+	} else if (tracking_kinds() && enter_in_ledger(log, addresses, details, end - first)) {
+		turn_note_sending(log->shared, end, ledger_next_id());
+		object_output_births(details, end - first, first_id, &maker);
+		write_frees(log, addresses, end - first);
+	}
+	turn_note_drained(log->shared, log->drained = end);
+}
+
+void drain_own_log(void)
+{
+	if (!own_log.log || own_log.log->drained == PEEK(own_log.log->count))
+		return;
+	TAKE_TURN();
+	drain(own_log.log);
+}
+
+static void retry(struct log *log, struct deadline deadline)
+{
+	if (log->waiting.count)
+		typing_retry(&log->waiting, deadline, enter_typed, log);
+}
+
+void drain_due(struct deadline deadline)
+{
+	TAKE_TURN();
+	FOR_EACH_LOG (log) {
+		drain(log);
+		retry(log, deadline);
+		if (deadline.which == DUE_UNMARKED || deadline.which == DUE_ALL)
+			headers_read_unfinished(&log->newest);
+	}
+}
+
+void drain_all_logs(void)
+{
+	drain_due((struct deadline){DUE_NONE, NULL});
+}
+
+void drain_everything(void)
+{
+	drain_due((struct deadline){DUE_ALL, NULL});
+}
+
+void drain_tell_recorder(void)
+{
+	TAKE_TURN();
+}
+
+uintptr_t *drain_and_find(const void *object)
+{
+	drain_own_log();
+	uintptr_t *entry = ledger_find(object);
+	if (entry)
+		return entry;
+	drain_due((struct deadline){DUE_ONE, object});
+	return ledger_find(object);
+}
+
+void drain_one_birth(uintptr_t address, detail_t detail)
+{
+	if (!tracking_kinds())
+		return;
+	TAKE_TURN();
+	const uint64_t id = ledger_next_id();
+	if (ledger_add(&address, &detail, 1, 0))
+		object_output_births(&detail, 1, id,
+		                     &(struct maker){(uint32_t)gettid(), clock_now(), log_tag()});
+	else
+		lose_for_ledger(1);
+}
+
+bool drain_and_tag(const char *tag)
+{
+	if (!log_adopt())
+		return false;
+	drain_own_log();
+	log_set_tag(tag);
+	return true;
+}
+
+bool drain_for_room(void)
+{
+	if (log_is_ready())
+		return true;
+	if (!log_adopt())
+		return false;
+	log_sum();
+	TAKE_TURN();
+	drain(own_log.log);
+	log_renew();
+	return true;
+}
+
+void drain_and_retire(void)
+{
+	log_sum();
+	TAKE_TURN();
+	if (own_log.log) {
+		drain(own_log.log);
+		retry(own_log.log, (struct deadline){DUE_ALL, NULL});
+		headers_note_finished(&own_log.log->newest);
+	}
+	log_interrupt();
+	own_log.log = NULL;
+}
