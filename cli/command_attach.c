@@ -65,7 +65,7 @@ static bool attach(const struct session_options *session, const struct target *t
 
 int command_attach(char **arguments)
 {
-	struct session_options session = {0};
+	static struct session_options session;
 	g_autofree char *duration = NULL;
 	const GOptionEntry options[] = {
 	        SESSION_OPTIONS(&session),
@@ -89,6 +89,5 @@ int command_attach(char **arguments)
 	        open_target(&target, operands[0], &error) &&
 	        attach(&session, &target, milliseconds, &error);
 	target_close(&target);
-	session_options_clear(&session);
 	return succeeded ? EXIT_SUCCESS : refuse(error);
 }

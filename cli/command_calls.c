@@ -72,7 +72,7 @@ static bool are_sound(char **folders, const struct choices *choices, GError **er
 
 int command_calls(char **arguments)
 {
-	struct choices choices = {.top = NOT_GIVEN};
+	static struct choices choices = {.top = NOT_GIVEN};
 	const GOptionEntry options[] = {
 	        {"json", 0, 0, G_OPTION_ARG_NONE, &choices.json, "Print JSON, with every function",
 	         NULL},
@@ -91,6 +91,5 @@ int command_calls(char **arguments)
 	g_autofree char *text = folders && are_sound(folders, &choices, &error)
 	                                ? render(folders, &choices, &error)
 	                                : NULL;
-	g_free(choices.by);
 	return text ? print_result(text) : refuse(error);
 }

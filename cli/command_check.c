@@ -36,7 +36,7 @@ static int judge(const struct gate *gate, char **folders)
 int command_check(char **arguments)
 {
 	struct gate gate = gate_new();
-	GStrv limits[MEASURES] = {0};
+	static GStrv limits[MEASURES];
 	const GOptionEntry options[] = {
 	        {"max-alive", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &limits[MEASURE_ALIVE],
 	         "Limit the objects alive at the end", "[NAME=]N"},
@@ -61,8 +61,6 @@ int command_check(char **arguments)
 	g_auto(GStrv) folders = parse_options(arguments, &usage, &error);
 	const int status = folders && add_limits(&gate, limits, &error) ? judge(&gate, folders)
 	                                                                : refuse(error);
-	for (size_t i = 0; i < MEASURES; i++)
-		g_strfreev(limits[i]);
 	gate_clear(&gate);
 	return status;
 }

@@ -98,7 +98,7 @@ static bool run(struct choices *choices, struct exporter *exporter, GError **err
 
 int command_export(char **arguments)
 {
-	struct choices choices = {.calls = UNSET, .view.order = MEASURE_BYTES};
+	static struct choices choices = {.calls = UNSET, .view.order = MEASURE_BYTES};
 	const GOptionEntry options[] = {
 	        {"format", 0, 0, G_OPTION_ARG_FILENAME, &choices.format,
 	         "Write html, pprof, perfetto, folded or csv", "FORMAT"},
@@ -123,9 +123,5 @@ int command_export(char **arguments)
 	const bool is_done = folders && run(&choices, &exporter, &error);
 	export_clear(&exporter);
 	view_options_clear(&choices.view);
-	g_free(choices.format);
-	g_free(choices.output);
-	g_free(choices.by);
-	g_free(choices.measure);
 	return is_done ? EXIT_SUCCESS : refuse(error);
 }

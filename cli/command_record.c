@@ -85,17 +85,12 @@ static int record(const struct record_settings *settings, struct recorder *recor
 int command_record(char **arguments)
 {
 	g_autoptr(GError) error = NULL;
-	struct session_options session = {0};
-	struct record_settings settings = {.session = &session.settings};
+	static struct session_options session;
+	static struct record_settings settings = {.session = &session.settings};
 	struct recorder recorder = {.settings = &session.settings};
 	const int status = read_settings(arguments, &settings, &session, &error)
 	                           ? record(&settings, &recorder, session.quiet)
 	                           : refuse(error);
 	recorder_clear(&recorder);
-	session_options_clear(&session);
-	g_free(settings.deaths);
-	for (unsigned kind = 0; kind < RECORD_PATTERN_KINDS; kind++)
-		g_strfreev(settings.patterns[kind]);
-	g_strfreev(settings.command);
 	return status;
 }

@@ -42,7 +42,7 @@ static int run(char **folders, struct choices *choices)
 
 int command_report(char **arguments)
 {
-	struct choices choices = {.top = REPORT_ROWS, .view.order = MEASURE_BYTES};
+	static struct choices choices = {.top = REPORT_ROWS, .view.order = MEASURE_BYTES};
 	const GOptionEntry options[] = {
 	        {"json", 0, 0, G_OPTION_ARG_NONE, &choices.json, "Print every row as JSON", NULL},
 	        {"by", 0, 0, G_OPTION_ARG_FILENAME, &choices.by,
@@ -58,7 +58,6 @@ int command_report(char **arguments)
 	g_autoptr(GError) error = NULL;
 	g_auto(GStrv) folders = parse_options(arguments, &usage, &error);
 	const int status = folders ? run(folders, &choices) : refuse(error);
-	g_free(choices.by);
 	view_options_clear(&choices.view);
 	return status;
 }

@@ -121,10 +121,9 @@ static bool watch(struct session_settings *settings, const struct target *target
 int command_top(char **arguments)
 {
 	g_autofree char *buffer = NULL;
-	struct session_options session = {
-	        .settings.watched = true,
-	        .settings.flight = (uint64_t)MAX(USUAL_BUFFER, sysconf(_SC_NPROCESSORS_CONF) *
-	                                                               SHARE_PER_PROCESSOR)};
+	static struct session_options session = {.settings.watched = true};
+	session.settings.flight =
+	        (uint64_t)MAX(USUAL_BUFFER, sysconf(_SC_NPROCESSORS_CONF) * SHARE_PER_PROCESSOR);
 	const GOptionEntry options[] = {
 	        {"buffer", 0, 0, G_OPTION_ARG_FILENAME, &buffer,
 	         "Buffer this many bytes of records between frames (32M)", "BYTES"},
@@ -145,6 +144,5 @@ int command_top(char **arguments)
 	        open_target(&target, operands[0], &error) && target_is_traceable(&target, &error) &&
 	        watch(&session.settings, &target, &error);
 	target_close(&target);
-	session_options_clear(&session);
 	return succeeded ? EXIT_SUCCESS : refuse(error);
 }

@@ -67,7 +67,7 @@ static int run(char **folders, const struct choices *choices)
 
 int command_tune(char **arguments)
 {
-	struct choices choices = {0};
+	static struct choices choices;
 	const GOptionEntry options[] = {
 	        {"json", 0, 0, G_OPTION_ARG_NONE, &choices.json, "Print the answer as JSON", NULL},
 	        {"with", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &choices.with,
@@ -82,8 +82,5 @@ int command_tune(char **arguments)
 	        options, false};
 	g_autoptr(GError) error = NULL;
 	g_auto(GStrv) folders = parse_options(arguments, &usage, &error);
-	const int status = folders ? run(folders, &choices) : refuse(error);
-	g_strfreev(choices.with);
-	g_free(choices.most_heap);
-	return status;
+	return folders ? run(folders, &choices) : refuse(error);
 }

@@ -72,7 +72,7 @@ static char *render(char **operands, const struct choices *choices, GError **err
 
 int command_why(char **arguments)
 {
-	struct choices choices = {.top = NOT_GIVEN};
+	static struct choices choices = {.top = NOT_GIVEN};
 	const GOptionEntry options[] = {
 	        {"json", 0, 0, G_OPTION_ARG_NONE, &choices.json, "Print every path as JSON", NULL},
 	        {"top", 0, 0, G_OPTION_ARG_INT, &choices.top,
@@ -88,6 +88,5 @@ int command_why(char **arguments)
 	g_autoptr(GError) error = NULL;
 	g_auto(GStrv) operands = parse_options(arguments, &usage, &error);
 	g_autofree char *text = operands ? render(operands, &choices, &error) : NULL;
-	g_free(choices.snapshot);
 	return text ? print_result(text) : refuse(error);
 }

@@ -12,7 +12,11 @@ struct usage {
 	bool ends_at_first_operand; /* later options belong to the program that is run */
 };
 
-/* Returns the operands, or null after an error. For --help, it prints the usage and exits. */
+/*
+ * Returns the operands, or null after an error. For --help, it prints the usage and exits. A
+ * process runs one subcommand, so the options' values may be kept in static variables and never
+ * freed.
+ */
 GStrv parse_options(char **arguments, const struct usage *usage, GError **error);
 /* Parses a size such as 64k. If `text` is null, it leaves `bytes` alone. */
 bool read_bytes(const char *option, const char *text, uint64_t *bytes, GError **error);

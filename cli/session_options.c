@@ -38,13 +38,3 @@ bool session_options_check(struct session_options *given, GError **error)
 	       (settings->contexts = contexts_read(given->contexts, error)) &&
 	       channels_fit(settings, error);
 }
-
-void session_options_clear(struct session_options *given)
-{
-	g_free(given->settings.output);
-	g_free(given->settings.relay);
-	g_free(given->flight);
-	g_free(given->rotate);
-	g_strfreev(given->contexts);
-	g_clear_pointer(&given->settings.contexts, g_array_unref);
-}

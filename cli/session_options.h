@@ -33,6 +33,5 @@ struct session_options {
 
 /* Checks the parsed options, and completes `settings` from them. */
 bool session_options_check(struct session_options *given, GError **error);
-void session_options_clear(struct session_options *given);
 
 #endif

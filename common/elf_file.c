@@ -39,7 +39,7 @@ static void read_header(struct elf_file *file)
 	union {
 		Elf32_Ehdr narrow;
 		Elf64_Ehdr wide;
-	} header;
+	} header = {.wide.e_type = ET_NONE};
 	if (read_at(file, 0, &header, sizeof header) != sizeof header ||
 	    memcmp(header.wide.e_ident, ELFMAG, SELFMAG) != 0)
 		return;
@@ -86,7 +86,7 @@ static bool next_value(const struct elf_file *file, int64_t tag, size_t *positio
 	union {
 		Elf32_Dyn narrow;
 		Elf64_Dyn wide;
-	} entry;
+	} entry = {.wide.d_tag = DT_NULL};
 	while (dynamic && *position < dynamic->p_filesz &&
 	       read_at(file, dynamic->p_offset + *position, &entry, size) == size) {
 		*position += size;

@@ -158,16 +158,14 @@ static int enable_event(struct lttng_handle *handle, const char *channel, const 
 	return lttng_enable_event_with_filter(handle, &event, channel, filter);
 }
 
-/* A counter is read once for each event, so it can measure a call only if calls are plain events.
- */
 static bool wants(const struct session_settings *settings, enum record_kind kind)
 {
 	if (record_is(kind, EVENT_GATHERED) || record_is_nit(kind))
 		return false;
 	if (settings->watched && record_is(kind, EVENT_OF_CALLS | EVENT_OF_SNAPSHOTS))
 		return record_is(kind, EVENT_NAMES);
-	const bool is_plain = settings->plain || (record_is(kind, EVENT_OF_CALLS) &&
-	                                          contexts_have_counter(settings->contexts));
+	const bool is_plain = record_is(kind, EVENT_OF_CALLS) ? contexts_need_plain_calls(settings)
+	                                                      : settings->plain;
 	return !record_is(kind, is_plain ? EVENT_PACKED : EVENT_PLAIN);
 }
 

@@ -139,10 +139,11 @@ GArray *contexts_read(char *const *names, GError **error)
 	return g_steal_pointer(&contexts);
 }
 
-bool contexts_have_counter(const GArray *contexts)
+bool contexts_need_plain_calls(const struct session_settings *settings)
 {
-	for (unsigned i = 0; i < contexts->len; i++)
-		if (is_counter(g_array_index(contexts, struct lttng_event_context, i).ctx))
+	for (unsigned i = 0; i < settings->contexts->len; i++)
+		if (is_counter(
+		            g_array_index(settings->contexts, struct lttng_event_context, i).ctx))
 			return true;
-	return false;
+	return settings->plain;
 }

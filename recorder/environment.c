@@ -70,10 +70,8 @@ static void set_patterns(GStrv *environment, const struct record_settings *setti
 		if (lines)
 			set(environment, variables[kind], lines);
 	}
-	/* LTTng reads a counter once per event, so each call needs an event of its own. */
-	const bool is_plain =
-	        settings->session->plain || contexts_have_counter(settings->session->contexts);
-	set(environment, WIRE_ENV_CALL_EVENTS, is_plain ? "plain" : "packed");
+	set(environment, WIRE_ENV_CALL_EVENTS,
+	    contexts_need_plain_calls(settings->session) ? "plain" : "packed");
 }
 
 GStrv record_environment(const struct record_settings *settings, uint64_t token, int ring,

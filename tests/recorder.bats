@@ -13,6 +13,13 @@ teardown_file() { true; }
 has_daemon() { lttng --no-sessiond list >/dev/null 2>&1; }
 needs_no_daemon() { ! has_daemon || skip 'a session daemon that is not ours is running'; }
 
+@test "the recorder's library neither prints nor exits, and includes nothing of cli/" {
+	nm -uP "$GCLIFE_BUILD/librecorder.a" >needs
+	grep -q '^lttng_start_tracing ' needs
+	run -1 grep -E '^(stdout|stderr|(__)?printf(_chk)?|puts|g_print(err)?|exit|say) ' needs
+	run -1 grep -r '#include ".*cli/' "$root/recorder"
+}
+
 @test "control characters in a name never reach the terminal" {
 	name=$'a\e[2J\nb\xff'
 	for command in "report $name" "record -o trace -- ./$name" "attach $name" "$name"; do
