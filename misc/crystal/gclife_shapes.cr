@@ -1,6 +1,6 @@
 # Puts the layout of each type that is allocated into the section gclife_shapes, from which
 # `gclife why` names instance variables. common/shape_table.h in gclife's source has the format.
-# Debug information has the same, but Crystal optimises no method when it writes that.
+# Debug information has the same facts, but Crystal optimises no method when it is asked for them.
 #
 # The tables are directives for the assembler, in methods that never run.
 #
@@ -10,17 +10,19 @@
 
 # :nodoc:
 module GclifeShapes
-  # Has the table of a class, or of a Pointer's buffer, compiled. The optimiser cannot tell that the
-  # condition is false.
-  macro keep(type)
+  # Makes the compiler generate `describe` for a type, without running it. The optimiser cannot tell
+  # that the condition is always false.
+  macro keep(type, mark)
     %wanted = 0
     asm("" : "=r"(%wanted) : "0"(0))
-    ::GclifeShapes.describe({{ type }}) if %wanted != 0
+    ::GclifeShapes.describe({{ type }}, {{ mark }}) if %wanted != 0
   end
 
-  # One table with one record: a class, a struct, or an element of a Pointer's buffer.
+  # Writes one table with one record: a class, a struct, or an element of a Pointer's buffer.
+  # `mark` is nil, or a named tuple whose key is the type's source mark. That is how a text that one
+  # macro has computed reaches another at compile time.
   @[NoInline]
-  def self.describe(type : T.class) : Nil forall T
+  def self.describe(type : T.class, mark : M) : Nil forall T, M
     {% begin %}
       {%
         number, pointer, array, record, elsewhere, field, named = 1, 2, 3, 4, 5, 6, 8
@@ -32,7 +34,7 @@ module GclifeShapes
         address = "#{start}_u64".id
         object = T < ::Reference ? "::Pointer(::Void).new(#{address}).as(T)" : "::Pointer(T).new(#{address}).value"
 
-        # Of each: its name, its type, an expression of that type, and one for its address.
+        # A member has a name, a type, an expression of that type, and an expression for its address.
         members = [] of Nil
         if is_buffer
           members << {"", T.type_vars[0], "T.new(#{address}).value", address}
@@ -43,12 +45,13 @@ module GclifeShapes
           end
         end
 
-        texts = ["", T.name.stringify]
+        texts = ["", T.name.stringify, M == ::Nil ? "" : M.keys[0].stringify]
+        label = ".Lgclife${:uid}_".id
         operands = [] of Nil
         structs = [] of Nil
         record_size = "0"
 
-        # Of each: kind, name, owner, offset, size, shape. The record is row 1, and is filled in last.
+        # A row has a kind, name, owner, offset, size and shape. The record is row 1, and is filled in last.
         rows = [{0, 0, 0, 0, 0, 0}, nil]
         members.each do |member|
           name, held, value, place = member
@@ -91,10 +94,9 @@ module GclifeShapes
 
         # A struct is never an object, and a buffer of numbers may be raw memory with anything in it.
         unless T < ::Struct || (is_buffer && rows.size == 4 && rows[3][0] == number)
-          rows << {named, 1, 0, is_buffer ? many : one, 0, 1}
+          rows << {named, 1, "#{label}2 - #{label}0".id, is_buffer ? many : one, 0, 1}
         end
 
-        label = ".Lgclife${:uid}_".id
         lines = [".pushsection gclife_shapes, \"a\", %progbits", ".balign 4"]
         lines << ".long 0x67636c31, #{rows.size}, #{label}end - #{label}0"
         rows.each do |row|
@@ -116,7 +118,7 @@ module GclifeShapes
         asm({{ lines.join("\n") }} :: {{ operands.map { |operand| "\"i\"(#{operand.id})".id }.splat }} :: "volatile")
       {% end %}
       {% for value in structs %}
-        describe(typeof({{ value.id }}))
+        describe(typeof({{ value.id }}), nil)
       {% end %}
     {% end %}
   end
