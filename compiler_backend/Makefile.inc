@@ -20,9 +20,7 @@ libbackend_a_SOURCES = \
 	common/program.c \
 	common/scratch.c \
 	common/wrapper_names.c \
-	compiler_backend/driver/cc_command.c \
 	compiler_backend/driver/cc_dependencies.c \
-	compiler_backend/driver/cc_options.c \
 	compiler_backend/driver/cc_source.c \
 	compiler_backend/driver/ccache.c \
 	compiler_backend/driver/compiler.c \
@@ -36,6 +34,7 @@ libbackend_a_SOURCES = \
 	compiler_backend/hosts/crystal.c \
 	compiler_backend/hosts/cxx.c \
 	compiler_backend/hosts/host.c \
+	compiler_backend/hosts/launch.c \
 	compiler_backend/hosts/nim.c \
 	compiler_backend/hosts/nim_cache.c \
 	compiler_backend/hosts/nim_config.c \
@@ -45,19 +44,20 @@ libbackend_a_SOURCES = \
 	compiler_backend/hosts/nimble.c \
 	compiler_backend/hosts/nit.c \
 	compiler_backend/hosts/stalin.c \
-	compiler_backend/hosts/table.c \
 	compiler_backend/hosts/v.c \
 	compiler_backend/hosts/v_lines.c \
-	compiler_backend/hosts/v_lines.h \
 	compiler_backend/parse/c_declarations.c \
+	compiler_backend/parse/c_functions.c \
 	compiler_backend/parse/c_outline.c \
+	compiler_backend/parse/c_types.c \
+	compiler_backend/parse/c_wrappers.c \
+	compiler_backend/parse/cc_command.c \
+	compiler_backend/parse/cc_options.c \
 	compiler_backend/parse/lexer.c \
 	compiler_backend/rewrite/allocators.c \
 	compiler_backend/rewrite/breakpoints.c \
-	compiler_backend/rewrite/c_types.c \
-	compiler_backend/rewrite/c_wrappers.c \
 	compiler_backend/rewrite/marks.c \
 	compiler_backend/rewrite/shape_writer.c \
 	compiler_backend/rewrite/unit.c \
 	$(EMITTER)
-libbackend_a_CFLAGS = $(AM_CFLAGS) $(BACKEND_CFLAGS)
+libbackend_a_CFLAGS = $(AM_CFLAGS) $(BACKEND_CFLAGS) $(DW_CFLAGS)

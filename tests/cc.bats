@@ -167,7 +167,7 @@ check_library() {
 	cp "$(cc -print-file-name=libgc.a)" only_archive
 	cp only_archive/libgc.a renamed.a
 	ld -r --whole-archive renamed.a -o one_object.o # so that no call within libgc is wrapped
-	for way in '-Wl,-Bstatic -lgc -Wl,-Bdynamic' '-l:libgc.a -fuse-ld=lld' '-Lonly_archive -lgc -no-pie' \
+	for way in '-Wl,-Bstatic -lgc -Wl,-Bdynamic' '-l:libgc.a -fuse-ld=lld' '-l:libgc.a -flto -fuse-ld=gold' '-Lonly_archive -lgc -no-pie' \
 		'renamed.a -s -Wl,--gc-sections' '-Xlinker -dn -l gc -Xlinker -dy' one_object.o; do
 		read -ra flags <<<"$way"
 		run -0 gclife cc --trace "$cases/own_finalizers.c" -o program "${flags[@]}"

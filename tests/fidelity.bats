@@ -78,7 +78,7 @@ setup() {
 	is_untouched __builtin_COLUMN clang a.c
 	is_untouched 'with -fmodules' clang -fmodules "-fmodules-cache-path=$PWD/modules" wp_define.c
 	is_untouched 'no usable text' gcc -Wp,-P wp_define.c
-	is_untouched 'takes it for C++' g++ wp_define.c
+	is_untouched 'treats this file as C++' g++ wp_define.c
 }
 
 @test "a pragma that defines macros" {

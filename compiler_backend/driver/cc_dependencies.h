@@ -2,7 +2,7 @@
 #ifndef GCLIFE_CC_DEPENDENCIES_H
 #define GCLIFE_CC_DEPENDENCIES_H
 
-#include "cc_command.h"
+#include "parse/cc_command.h"
 
 /*
  * Puts another path, which has no comma, in place of each such file, and says whether there was

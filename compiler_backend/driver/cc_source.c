@@ -6,15 +6,10 @@
 static struct cc_source classify(const struct cc_word *word, const struct host *host)
 {
 	const bool is_hosts = host->generated && host->generated(word->text);
-	struct cc_source source = {.word = word,
-	                           .host = is_hosts ? host : &host_c,
-	                           .is_generated = is_hosts && !host->reads_preprocessed};
-	/* g++ takes a .c file for C++. */
-	source.is_cxx = strcmp(word->language, "c++") == 0 ||
-	                (host == &host_cxx && strcmp(word->chosen, "c") != 0);
-	if (source.is_cxx && !source.is_generated)
-		source.host = &host_cxx;
-	return source;
+	const bool is_generated = is_hosts && !host->reads_preprocessed;
+	const struct host *compiled_as = host_for_source(host, word);
+	return (struct cc_source){word, is_hosts ? host : compiled_as, compiled_as, is_generated,
+	                          NULL};
 }
 
 struct cc_source *cc_sources_new(const struct cc_command *command, const struct host *host)
@@ -55,9 +50,7 @@ static char *path_for_copy(const struct cc_source *source, const struct compiler
 		*strrchr(stem, '.') = '\0';
 	g_mkdir_with_parents(folder, 0700);
 	return g_strdup_printf("%s/%s.%s", folder, stem,
-	                       source->is_generated ? "c"
-	                       : source->is_cxx     ? "ii"
-	                                            : "i");
+	                       source->is_generated ? "c" : source->compiled_as->dialect.suffix);
 }
 
 /* These two give false without an error if there is nothing to note. */
@@ -69,7 +62,7 @@ static bool rewrite_generated(const struct cc_source *source, enum traced what, 
 	size_t length;
 	g_autoptr(GString) traced =
 	        g_file_get_contents(path, &text, &length, error)
-	                ? unit_rewrite(text, length, path, source->host, what, NULL, error)
+	                ? host_rewrite(text, length, path, source->host, what, NULL, error)
 	                : NULL;
 	if (!traced)
 		return false;
@@ -84,17 +77,15 @@ static bool rewrite_preprocessed(const struct cc_source *source, struct compiler
                                  enum traced what, const char *copy, GError **error)
 {
 	const struct cc_word *word = source->word;
-	compiler->is_cxx = source->is_cxx;
-	compiler->has_scopes = source->host->reads_preprocessed;
-	g_autoptr(GString) text = preprocess(compiler, word, copy, error);
+	g_autoptr(GString) text = preprocess(compiler, source, copy, error);
 	/* Generated C lies in a temporary folder, and its sites name other files. */
 	struct marks *marks =
-	        compiler->has_scopes ? NULL : marks_new(&compiler->command, word->text);
-	g_autoptr(GString) traced = text ? unit_rewrite(text->str, text->len, word->text,
+	        source->host->reads_preprocessed ? NULL : marks_new(&compiler->command, word->text);
+	g_autoptr(GString) traced = text ? host_rewrite(text->str, text->len, word->text,
 	                                                source->host, what, marks, error)
 	                                 : NULL;
 	g_clear_pointer(&marks, marks_free);
-	return traced && preprocess_verify(compiler, word, copy, text, error) &&
+	return traced && preprocess_verify(compiler, source, copy, text, error) &&
 	       preprocess_write(compiler, copy, traced, error);
 }
 

@@ -7,10 +7,10 @@
 
 struct cc_source {
 	const struct cc_word *word;
-	const struct host *host; /* whose rules rewrite it */
-	bool is_cxx;
-	bool is_generated; /* and so rewritten as it is, without being preprocessed */
-	char *copy;        /* the path; null until something in it has been rewritten */
+	const struct host *host;        /* whose rules rewrite it */
+	const struct host *compiled_as; /* has the dialect that the compiler reads it in */
+	bool is_generated;              /* and so rewritten as it is, without being preprocessed */
+	char *copy; /* the path; null until something in it has been rewritten */
 };
 
 /* In the order of the command's words. The last has no word. */

@@ -2,7 +2,7 @@
 #ifndef GCLIFE_CCACHE_H
 #define GCLIFE_CCACHE_H
 
-#include "cc_command.h"
+#include "parse/cc_command.h"
 
 /* Adds options if the command is ccache's own run of the preprocessor. */
 void ccache_add_options(const struct cc_command *command, char *const *program,

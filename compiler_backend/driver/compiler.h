@@ -2,7 +2,7 @@
 #ifndef GCLIFE_COMPILER_H
 #define GCLIFE_COMPILER_H
 
-#include "cc_command.h"
+#include "parse/cc_command.h"
 
 struct compiler {
 	char *const *program;   /* perhaps with first arguments */
@@ -11,8 +11,7 @@ struct compiler {
 	char *scratch; /* a temporary folder; only compiler_run_given() can do without */
 	char *input;   /* a file to stand in for standard input, or null */
 	bool ran_given;
-	bool is_cxx, has_scopes; /* of the source that is being rewritten */
-	int wait_status;         /* of the last run */
+	int wait_status; /* of the last run */
 };
 
 /* The user's command. A second run is silent. False if the compiler cannot be started. */

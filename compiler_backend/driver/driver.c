@@ -39,18 +39,17 @@ static void warn_of_other_languages(struct driver *driver)
 {
 	const struct cc_source *source = driver->traced.sources;
 	FOR_EACH_WORD (word, driver->command) {
-		const bool is_cxx = word == source->word && (source++)->is_cxx;
-		if (is_cxx && driver->traced.what & TRACE_CALLS) {
+		const struct host *host = word == source->word ? source++->compiled_as : NULL;
+		if (host && !host->add_breakpoints && driver->traced.what & TRACE_CALLS) {
 			warn(driver,
-			     "%s is C++, whose functions get no breakpoints; "
-			     "-finstrument-functions traces its calls",
-			     word->text);
+			     "%s is %s, whose functions get no breakpoints; "
+			     "use -finstrument-functions to trace its calls",
+			     word->text, host->dialect.title);
 			return;
 		}
 		if (word->role == CC_FOREIGN && !g_str_has_prefix(word->language, "assembler") &&
 		    !g_str_has_suffix(word->language, "-header")) {
-			warn(driver, "%s is %s, and only C and C++ source gets notes, so %s",
-			     word->text,
+			warn(driver, "%s is %s, which gclife cannot instrument, so %s", word->text,
 			     g_str_has_suffix(word->language, "cpp-output") ? "preprocessed"
 			                                                    : word->language,
 			     loss(driver));

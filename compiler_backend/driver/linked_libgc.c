@@ -1,12 +1,15 @@
 #include "linked_libgc.h"
 
+#include "failure.h"
 #include "file_search.h"
 #include "install_paths.h"
 #include "libgc_sign.h"
 #include "linked_table.h"
 #include "parse/lexer.h"
 
-#include <stdio.h>
+#include <fcntl.h>
+#include <gelf.h>
+#include <unistd.h>
 
 /* Every libgc has the first, and the runtime needs them all, though the program may not. */
 #define ANCHOR "GC_get_version"
@@ -15,34 +18,68 @@
 #define VARIABLES TEXTS("GC_arrays", "GC_parallel", "GC_dont_gc", "GC_all_interior_pointers")
 
 struct symbol {
-	char name[128], type;
+	const char *name; /* interned */
+	bool is_local, is_code, is_bss;
 	unsigned long long address, size;
 };
 
 bool linked_libgc_is_in(const char *path)
 {
-	return !g_regex_match_simple("(^|/)libgc(-\\w+)?\\.so[^/]*$", path, G_REGEX_RAW, 0) &&
+	return !text_matches("(^|/)libgc(-\\w+)?\\.so[^/]*$", path) &&
 	       file_contains(path, LIBGC_SIGN);
 }
 
-/* By address. */
-static GArray *symbols_of(const char *path, const char *which, GError **error)
+static int by_name(const void *left, const void *right)
 {
-	g_autofree char *text = NULL, *whole = g_canonicalize_filename(path, NULL);
-	if (!g_spawn_sync(NULL, (char **)TEXTS("nm", "-nP", which, whole), NULL,
-	                  G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &text, NULL,
-	                  NULL, error))
-		return NULL;
-	GArray *symbols = g_array_new(FALSE, FALSE, sizeof(struct symbol));
-	char *position;
-	for (char *line = strtok_r(text, "\n", &position); line;
-	     line = strtok_r(NULL, "\n", &position)) {
-		struct symbol symbol = {0};
-		/* NOLINTNEXTLINE(cert-err34-c): these are nm's numbers */
-		if (sscanf(line, "%127s %c %llx %llx", symbol.name, &symbol.type, &symbol.address,
-		           &symbol.size) >= 3)
-			g_array_append_val(symbols, symbol);
+	return strcmp(((const struct symbol *)left)->name, ((const struct symbol *)right)->name);
+}
+
+static int by_address(const void *left, const void *right)
+{
+	const struct symbol *a = left, *b = right;
+	return a->address == b->address ? by_name(a, b) : a->address < b->address ? -1 : 1;
+}
+
+/* On aarch64, names that begin with $ only mark where code or data begins. */
+static void read_symbols(GArray *symbols, Elf *elf, Elf_Scn *section, size_t names)
+{
+	Elf_Data *data = elf_getdata(section, NULL);
+	GElf_Sym entry;
+	GElf_Shdr home;
+	for (int i = 0; data && gelf_getsym(data, i, &entry); i++) {
+		const char *name = elf_strptr(elf, names, entry.st_name);
+		const int binding = GELF_ST_BIND(entry.st_info);
+		if (!name || !*name || *name == '$' || entry.st_shndx == SHN_UNDEF ||
+		    !gelf_getshdr(elf_getscn(elf, entry.st_shndx), &home))
+			continue;
+		const struct symbol symbol = {g_intern_string(name),
+		                              binding == STB_LOCAL,
+		                              home.sh_flags & SHF_EXECINSTR && binding != STB_WEAK,
+		                              home.sh_type == SHT_NOBITS,
+		                              entry.st_value,
+		                              entry.st_size};
+		g_array_append_val(symbols, symbol);
 	}
+}
+
+/* Returns the symbols that a file defines in its table of that type, sorted by address. */
+static GArray *symbols_of(const char *path, GElf_Word table, GError **error)
+{
+	const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+	if (descriptor < 0) {
+		fail(error, "%s: %s", path, g_strerror(errno));
+		return NULL;
+	}
+	elf_version(EV_CURRENT);
+	Elf *elf = elf_begin(descriptor, ELF_C_READ, NULL);
+	GArray *symbols = g_array_new(FALSE, FALSE, sizeof(struct symbol));
+	GElf_Shdr header;
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+		if (gelf_getshdr(section, &header) && header.sh_type == table)
+			read_symbols(symbols, elf, section, header.sh_link);
+	elf_end(elf);
+	close(descriptor);
+	g_array_sort(symbols, by_address);
 	return symbols;
 }
 
@@ -68,7 +105,7 @@ static const struct symbol *last_of_libgc(const GArray *symbols, const struct sy
 	for (const struct symbol *at = from;
 	     at > first && at + 1 < first + symbols->len && labs(at - last) < MOST_STRANGERS;
 	     at += step) {
-		if (at->type != 't' && !(at->type == 'T' && is_libgcs(at)))
+		if (!at->is_code || !(at->is_local || is_libgcs(at)))
 			break;
 		last = is_libgcs(at) && !strstr(at->name, ".cold") ? at : last;
 	}
@@ -107,21 +144,18 @@ static bool has_libgc_beside(const GArray *symbols, unsigned index, unsigned ste
 static void add_mmap_hint(GString *table, const GArray *symbols)
 {
 	const struct symbol *arrays = find(symbols, "GC_arrays");
-	for (unsigned i = 0; arrays && arrays->type == 'B' && i < symbols->len; i++) {
+	for (unsigned i = 0; arrays && arrays->is_bss && !arrays->is_local && i < symbols->len;
+	     i++) {
 		const struct symbol *symbol = &g_array_index(symbols, struct symbol, i);
-		if (symbol->type != 'b' || !strstr(symbol->name, LINKED_MMAP_HINT) ||
-		    !has_libgc_beside(symbols, i, 1) || !has_libgc_beside(symbols, i, -1U))
+		if (!symbol->is_bss || !symbol->is_local ||
+		    !strstr(symbol->name, LINKED_MMAP_HINT) || !has_libgc_beside(symbols, i, 1) ||
+		    !has_libgc_beside(symbols, i, -1U))
 			continue;
 		g_autofree char *address = g_strdup_printf(
 		        "GC_arrays + (%lld)", (long long)(symbol->address - arrays->address));
 		add_row(table, LINKED_MMAP_HINT, address, symbol->size);
 		return;
 	}
-}
-
-static int by_name(const void *left, const void *right)
-{
-	return strcmp(((const struct symbol *)left)->name, ((const struct symbol *)right)->name);
 }
 
 static void write_table(struct linked_libgc *libgc, GArray *symbols, const GArray *hooks)
@@ -138,9 +172,8 @@ static void write_table(struct linked_libgc *libgc, GArray *symbols, const GArra
 	for (unsigned i = 0; i < symbols->len; i++) {
 		const struct symbol *symbol = &g_array_index(symbols, struct symbol, i);
 		g_autofree char *hook = g_strconcat("__wrap_", symbol->name, NULL);
-		if (g_ascii_tolower(symbol->type) == 't'
-		            ? is_libgcs(symbol) && !strpbrk(symbol->name, ".@")
-		            : g_strv_contains(VARIABLES, symbol->name))
+		if (symbol->is_code ? is_libgcs(symbol) && !strpbrk(symbol->name, ".@")
+		                    : g_strv_contains(VARIABLES, symbol->name))
 			add_symbol(libgc, symbol, find(hooks, hook));
 	}
 	g_string_append(libgc->table,
@@ -150,8 +183,8 @@ static void write_table(struct linked_libgc *libgc, GArray *symbols, const GArra
 bool linked_libgc_read(struct linked_libgc *libgc, const char *path, GError **error)
 {
 	g_autofree char *runtime = install_path(INSTALL_LIBRARIES, "libgclife.so");
-	g_autoptr(GArray) symbols = symbols_of(path, "--defined-only", error);
-	g_autoptr(GArray) hooks = symbols ? symbols_of(runtime, "--dynamic", error) : NULL;
+	g_autoptr(GArray) symbols = symbols_of(path, SHT_SYMTAB, error);
+	g_autoptr(GArray) hooks = symbols ? symbols_of(runtime, SHT_DYNSYM, error) : NULL;
 	if (!hooks)
 		return false;
 	*libgc = (struct linked_libgc){g_string_new(".section .note.GNU-stack, \"\", %progbits\n"),

@@ -14,13 +14,13 @@
 #define EVERY_RUN (ROLE(CC_OTHER) | ROLE(CC_INPUT) | ROLE(CC_NO_RUNTIME))
 
 /* What the compiler writes to `path`, given the command's words of those roles and then `more`. */
-static GString *output_of(struct compiler *compiler, unsigned roles, const char *const *more,
-                          const char *path, GError **error)
+static GString *output_of(struct compiler *compiler, const struct cc_source *source, unsigned roles,
+                          const char *const *more, const char *path, GError **error)
 {
 	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
 	if (roles & ROLE(CC_PREPROCESSOR))
 		compiler_add_header(builder);
-	if (roles & ROLE(CC_PREPROCESSOR) && compiler->has_scopes)
+	if (roles & ROLE(CC_PREPROCESSOR) && source->host->reads_preprocessed)
 		g_strv_builder_add(builder, "-D" EMIT_SCOPES_MACRO);
 	FOR_EACH_WORD (word, &compiler->command)
 		if (roles & ROLE(word->role))
@@ -36,25 +36,27 @@ static GString *output_of(struct compiler *compiler, unsigned roles, const char 
 }
 
 /* With the option, or with -E twice. */
-static GString *run_preprocessor(struct compiler *compiler, const struct cc_word *source,
+static GString *run_preprocessor(struct compiler *compiler, const struct cc_source *source,
                                  const char *option, const char *path, GError **error)
 {
-	const bool is_chosen = strcmp(source->chosen, "none") != 0; /* -x none would fool g++ */
-	return output_of(compiler, EVERY_RUN | ROLE(CC_PREPROCESSOR) | ROLE(CC_ANNOTATES),
-	                 is_chosen ? TEXTS("-E", option, "-x", source->chosen, source->text)
-	                           : TEXTS("-E", option, source->text),
-	                 path, error);
+	const bool is_chosen =
+	        strcmp(source->word->chosen, "none") != 0; /* -x none would fool g++ */
+	return output_of(
+	        compiler, source, EVERY_RUN | ROLE(CC_PREPROCESSOR) | ROLE(CC_ANNOTATES),
+	        is_chosen ? TEXTS("-E", option, "-x", source->word->chosen, source->word->text)
+	                  : TEXTS("-E", option, source->word->text),
+	        path, error);
 }
 
-static bool is_usable(const struct compiler *compiler, const GString *text,
-                      const struct cc_word *source, GError **error)
+static bool is_usable(const GString *text, const struct cc_source *source, GError **error)
 {
-	if (!strstr(text->str, "\nextern \"C\" {") == compiler->is_cxx)
-		return fail(error, "%s:1: this compiler takes it for %s", source->text,
-		            compiler->is_cxx ? "C" : "C++");
+	const struct host *actual = host_for_preprocessed(text->str);
+	if (actual != source->compiled_as)
+		return fail(error, "%s:1: the compiler treats this file as %s", source->word->text,
+		            actual->dialect.title);
 	return (g_str_has_prefix(text->str, "# ") && strstr(text->str, "\nstruct gclife_site {")) ||
 	       fail(error, "%s:1: with these options the preprocessor gives no usable text",
-	            source->text);
+	            source->word->text);
 }
 
 /* clang preprocesses such a text again, with its own macros, which the source may have undone. */
@@ -66,11 +68,11 @@ static void undefine_system_names(GString *text)
 		                "\n#undef linux\n#undef unix\n#undef i386");
 }
 
-GString *preprocess(struct compiler *compiler, const struct cc_word *source, const char *path,
+GString *preprocess(struct compiler *compiler, const struct cc_source *source, const char *path,
                     GError **error)
 {
 	g_autoptr(GString) text = run_preprocessor(compiler, source, "-E", path, error);
-	if (!text || !is_usable(compiler, text, source, error))
+	if (!text || !is_usable(text, source, error))
 		return NULL;
 	/* clang expands the macros in a pragma only as it compiles. */
 	if (strstr(text->str, CLANG_MARKER) && pragmas_affect_code(text->str)) {
@@ -88,31 +90,31 @@ GString *preprocess(struct compiler *compiler, const struct cc_word *source, con
  * What remains is not worth predicting. gcc's #pragma GCC target defines macros only as it
  * compiles, and no output of clang's shows a #pragma pop_macro. So the assembly is compared.
  */
-bool preprocess_verify(struct compiler *compiler, const struct cc_word *source, const char *path,
+bool preprocess_verify(struct compiler *compiler, const struct cc_source *source, const char *path,
                        const GString *text, GError **error)
 {
 	if (strstr(text->str, "__builtin_COLUMN"))
-		return fail(error, "%s:1: notes would change its __builtin_COLUMN", source->text);
+		return fail(error, "%s:1: notes would change its __builtin_COLUMN",
+		            source->word->text);
 	if (strstr(text->str, "__builtin_source_location") &&
 	    (strstr(text->str, ".column()") || strstr(text->str, "->column()")))
 		return fail(error, "%s:1: notes would change its source_location's column",
-		            source->text);
+		            source->word->text);
 	if (!pragmas_affect_code(text->str))
 		return true;
+	const struct dialect *dialect = &source->compiled_as->dialect;
 	g_autofree char *assembly = g_strconcat(path, ".s", NULL);
 	g_autoptr(GString) wanted = output_of(
-	        compiler, EVERY_RUN | ROLE(CC_PREPROCESSOR),
-	        TEXTS("-S", "-x", compiler->is_cxx ? "c++" : "c", source->text), assembly, error);
+	        compiler, source, EVERY_RUN | ROLE(CC_PREPROCESSOR),
+	        TEXTS("-S", "-x", dialect->language, source->word->text), assembly, error);
 	g_autoptr(GString) got =
 	        wanted && preprocess_write(compiler, path, text, error)
-	                ? output_of(compiler, EVERY_RUN,
-	                            TEXTS("-S", "-x",
-	                                  compiler->is_cxx ? "c++-cpp-output" : "cpp-output", path),
-	                            assembly, error)
+	                ? output_of(compiler, source, EVERY_RUN,
+	                            TEXTS("-S", "-x", dialect->preprocessed, path), assembly, error)
 	                : NULL;
 	return got && (g_string_equal(got, wanted) ||
 	               fail(error, "%s:1: a #pragma has another effect once this is preprocessed",
-	                    source->text));
+	                    source->word->text));
 }
 
 bool preprocess_write(const struct compiler *compiler, const char *path, const GString *text,

@@ -2,13 +2,13 @@
 #ifndef GCLIFE_PREPROCESS_H
 #define GCLIFE_PREPROCESS_H
 
-#include "compiler.h"
+#include "cc_source.h"
 
 /* The text, in UTF-8 and with gclife.h first, or null. It uses the file at `path`. */
-GString *preprocess(struct compiler *compiler, const struct cc_word *source, const char *path,
+GString *preprocess(struct compiler *compiler, const struct cc_source *source, const char *path,
                     GError **error);
 /* Fails unless that text means what the source does. This may compile both. */
-bool preprocess_verify(struct compiler *compiler, const struct cc_word *source, const char *path,
+bool preprocess_verify(struct compiler *compiler, const struct cc_source *source, const char *path,
                        const GString *text, GError **error);
 /* Writes such a text as the compiler expects its sources. */
 bool preprocess_write(const struct compiler *compiler, const char *path, const GString *text,

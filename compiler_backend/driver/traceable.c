@@ -1,6 +1,7 @@
 #include "traceable.h"
 
 #include "failure.h"
+#include "parse/lexer.h"
 
 #include <sys/stat.h>
 
@@ -22,8 +23,7 @@ static bool is_stream(const struct cc_word *word)
 	const char *file = word->value ? word->value : word->text;
 	struct stat status;
 	return (word->role == CC_OUTPUT && strcmp(file, "-") == 0) ||
-	       g_regex_match_simple("/dev/(fd/|stdin$|stdout$)|/proc/\\w+/fd/", file, G_REGEX_RAW,
-	                            0) ||
+	       text_matches("/dev/(fd/|stdin$|stdout$)|/proc/\\w+/fd/", file) ||
 	       (stat(file, &status) == 0 && S_ISFIFO(status.st_mode));
 }
 

@@ -2,7 +2,7 @@
 #ifndef GCLIFE_TRACEABLE_H
 #define GCLIFE_TRACEABLE_H
 
-#include "cc_command.h"
+#include "parse/cc_command.h"
 
 bool traceable_makes_code(const struct cc_command *command);
 /* Fails if the command cannot be run twice, or might be misread. */

@@ -37,21 +37,20 @@ static void add_generated_copy(GStrvBuilder *builder, const char *source, const 
 
 static bool strips(const struct cc_word *word)
 {
-	return g_regex_match_simple("^(-Wl,)?(-s|--strip-all|-x|--discard-all)$", word->text,
-	                            G_REGEX_RAW, 0) &&
+	return text_matches("^(-Wl,)?(-s|--strip-all|-x|--discard-all)$", word->text) &&
 	       word->role != CC_LANGUAGE;
 }
 
 /* Its lines, its containers' types and its members' names all come from debug information. */
 static bool lacks_debug_option(const struct traced_command *traced)
 {
-	bool has_cxx = false;
+	bool is_needed = false;
 	FOR_EACH_WORD (word, &traced->compiler->command)
-		if (g_regex_match_simple("^-g(\\d|gdb|dwarf|line|$)", word->text, G_REGEX_RAW, 0))
+		if (text_matches("^-g(\\d|gdb|dwarf|line|$)", word->text))
 			return false;
 	FOR_EACH_SOURCE (source, traced->sources)
-		has_cxx |= source->is_cxx;
-	return has_cxx && traced->what & TRACE_OBJECTS;
+		is_needed |= source->compiled_as->dialect.needs_debug_information;
+	return is_needed && traced->what & TRACE_OBJECTS;
 }
 
 bool traced_command_differs(const struct traced_command *traced)
@@ -75,8 +74,7 @@ static void add_source(GStrvBuilder *builder, const struct cc_source *source)
 	else if (strcmp(word->chosen, "none") == 0)
 		g_strv_builder_add(builder, source->copy);
 	else
-		g_strv_builder_add_many(builder, "-x",
-		                        source->is_cxx ? "c++-cpp-output" : "cpp-output",
+		g_strv_builder_add_many(builder, "-x", source->compiled_as->dialect.preprocessed,
 		                        source->copy, "-x", word->chosen, NULL);
 }
 
@@ -97,7 +95,7 @@ static void add_words(GStrvBuilder *builder, const struct traced_command *traced
 static bool uses_run_path_variable(const struct cc_command *command)
 {
 	FOR_EACH_WORD (word, command)
-		if (g_regex_match_simple("(^|,)(--?rpath($|[,=])|-R)", word->text, G_REGEX_RAW, 0))
+		if (text_matches("(^|,)(--?rpath($|[,=])|-R)", word->text))
 			return false;
 	return g_getenv("LD_RUN_PATH") && *g_getenv("LD_RUN_PATH");
 }

@@ -140,14 +140,10 @@ const char *gclife_emit_epilogue(struct gclife_emitter *emitter)
 	        emitter->descriptors->str, name, function_table(emitter));
 }
 
-const char *emit_size_opening(struct gclife_emitter *emitter, unsigned site)
+const char *emit_argument_opening(struct gclife_emitter *emitter, unsigned site, bool is_pointer)
 {
-	return emit_keep(emitter, "gclife_size_at(gclife_site(%u), ", site);
-}
-
-const char *emit_pointer_opening(struct gclife_emitter *emitter, unsigned site)
-{
-	return emit_keep(emitter, "gclife_pointer_at(gclife_site(%u), ", site);
+	return emit_keep(emitter, "gclife_%s_at(gclife_site(%u), ", is_pointer ? "pointer" : "size",
+	                 site);
 }
 
 #define CALLERS_SITE "gclife_callers_site"
@@ -197,6 +193,11 @@ struct emit_pair emit_new_expression(struct gclife_emitter *emitter, const char 
 	                          "))"};
 }
 
+const char *emit_cxx_size_opening(struct gclife_emitter *emitter, const char *type)
+{
+	return emit_keep(emitter, " gclife_typed_size_at(0, gclife_signature<%s>(), ", type);
+}
+
 const char *emit_relay_definition(struct gclife_emitter *emitter, const struct emit_relay *relay)
 {
 	return emit_keep(emitter,
@@ -220,29 +221,14 @@ const char *emit_relay_opening(struct gclife_emitter *emitter, const char *name,
 	                 gclife_emit_string(emitter, type), has_arguments ? ", " : "");
 }
 
-const char *emit_inner_scope_note(struct gclife_emitter *emitter, unsigned site)
-{
-	return emit_keep(emitter, "gclife_scope_inner(gclife_site(%u))", site);
-}
-
 const char *emit_call_opening(struct gclife_emitter *emitter, const char *note)
 {
 	return emit_keep(emitter, "(%s, ", note);
 }
 
-const char *emit_site_note(struct gclife_emitter *emitter, unsigned site)
+const char *emit_note(struct gclife_emitter *emitter, const char *kind, unsigned site)
 {
-	return emit_keep(emitter, "gclife_at(gclife_site(%u))", site);
-}
-
-const char *emit_scope_note(struct gclife_emitter *emitter, unsigned site)
-{
-	return emit_keep(emitter, "gclife_scope(gclife_site(%u))", site);
-}
-
-const char *emit_claim_note(struct gclife_emitter *emitter, unsigned otherwise)
-{
-	return emit_keep(emitter, "gclife_at_scope(gclife_site(%u))", otherwise);
+	return emit_keep(emitter, "%s(gclife_site(%u))", kind, site);
 }
 
 const char *emit_type_note(struct gclife_emitter *emitter, const char *expression)
@@ -255,7 +241,8 @@ const char *gclife_emit_allocation(struct gclife_emitter *emitter, unsigned site
 {
 	if (site >= g_hash_table_size(emitter->numbers))
 		return NULL;
-	return emit_keep(emitter, "%s(%s(%s)))", allocator, emit_size_opening(emitter, site), size);
+	return emit_keep(emitter, "%s(%s(%s)))", allocator,
+	                 emit_argument_opening(emitter, site, false), size);
 }
 
 const char *gclife_emit_typed_allocation(struct gclife_emitter *emitter, unsigned site,

@@ -36,24 +36,29 @@ unsigned emit_marked_site(struct gclife_emitter *emitter, const char *type, cons
 /* So many of the link flags name the library. The rest give its run path. */
 enum { EMIT_LIBRARY_FLAGS = 4 };
 
-/* Each opens a parenthesis, for the caller to close after an argument ... */
-const char *emit_size_opening(struct gclife_emitter *emitter, unsigned site);
-const char *emit_pointer_opening(struct gclife_emitter *emitter, unsigned site);
-/* ... in a wrapper, where `site` is the inner place ... */
+/*
+ * An "opening" is text that ends within a parenthesis, which the caller closes. These three go
+ * around an argument of an allocator. The second is for a wrapper, where `site` is the inner site.
+ * The third notes only a type, which it takes as a template argument.
+ */
+const char *emit_argument_opening(struct gclife_emitter *emitter, unsigned site, bool is_pointer);
 const char *emit_inner_opening(struct gclife_emitter *emitter, unsigned site, bool is_pointer);
-/* ... or after a call, which the note in it precedes. */
+const char *emit_cxx_size_opening(struct gclife_emitter *emitter, const char *type);
+/* Goes around a call, so that `note` is evaluated first. */
 const char *emit_call_opening(struct gclife_emitter *emitter, const char *note);
 
-/* Notes, as expressions. gclife.h says what each means. */
-const char *emit_site_note(struct gclife_emitter *emitter, unsigned site);
-const char *emit_scope_note(struct gclife_emitter *emitter, unsigned site);
-const char *emit_inner_scope_note(struct gclife_emitter *emitter, unsigned site);
-#define EMIT_NO_SCOPE "gclife_scope(0)"
-/* Before a call to what may be a wrapper. A wrapper passes its own caller's site on instead. */
+/* A note is an expression that calls one of these functions of gclife.h. */
+#define NOTE_SITE "gclife_at"
+#define NOTE_SCOPE "gclife_scope"
+#define NOTE_INNER_SCOPE "gclife_scope_inner"
+#define NOTE_CLAIM "gclife_at_scope"
+#define EMIT_NO_SCOPE NOTE_SCOPE "(0)"
+const char *emit_note(struct gclife_emitter *emitter, const char *kind, unsigned site);
+const char *emit_type_note(struct gclife_emitter *emitter, const char *expression);
+/* These go before a call to a possible wrapper. A wrapper uses the second, for its caller's site.
+ */
 const char *emit_calling_note(struct gclife_emitter *emitter, unsigned site, const char *callee);
 const char *emit_passing_note(struct gclife_emitter *emitter, const char *callee);
-const char *emit_claim_note(struct gclife_emitter *emitter, unsigned otherwise);
-const char *emit_type_note(struct gclife_emitter *emitter, const char *expression);
 
 /*
  * Stands in for a function of a language's library, and takes a site and a type before its

@@ -1,10 +1,10 @@
 /* C that a person wrote. It is read after preprocessing, so no macro or header hides a call. */
 #include "host.h"
 #include "parse/c_outline.h"
+#include "parse/c_types.h"
+#include "parse/c_wrappers.h"
 #include "rewrite/allocators.h"
 #include "rewrite/breakpoints.h"
-#include "rewrite/c_types.h"
-#include "rewrite/c_wrappers.h"
 
 struct visit {
 	struct unit *unit;
@@ -43,7 +43,7 @@ static const char *type_mark(const struct visit *visit, const struct token *plac
 	if (local)
 		return marks_definition(marks, local, local->partner, local->line);
 	if (!visit->outline->pool)
-		*visit->outline = outline_read(visit->unit);
+		*visit->outline = outline_read(&visit->unit->tokens, visit->unit->functions);
 	const struct outline_type *found = outline_type_spelt(visit->outline, type);
 	while (found && found->inner)
 		found = found->inner;
@@ -118,9 +118,9 @@ static unsigned site_of_suspect(const struct visit *visit, const struct token *n
 	const struct token *arguments = name + 1, *size = NULL;
 	unsigned count = 0;
 	for (const struct token *first = arguments + 1; first < arguments->partner;
-	     first = unit_item_end(first) + 1, count++)
-		if (!size && has_token(first, unit_item_end(first), is_sizeof) &&
-		    !has_token(first, unit_item_end(first), is_call))
+	     first = token_item_end(first) + 1, count++)
+		if (!size && has_token(first, token_item_end(first), is_sizeof) &&
+		    !has_token(first, token_item_end(first), is_call))
 			size = first;
 	enum extent extent;
 	g_autofree char *type = c_type_allocated(visit->function, name, size, &extent);
@@ -138,7 +138,7 @@ static void trace_suspect(struct visit *visit, const struct token *name)
 	                                               name->text);
 	unit_note_call(unit, name, note);
 	for (const struct token *first = name + 2, *end; first < name[1].partner; first = end + 1)
-		if (has_token(first, end = unit_item_end(first), is_call))
+		if (has_token(first, end = token_item_end(first), is_call))
 			unit_surround(unit, first, end - 1,
 			              emit_after_argument(unit->emitter, note));
 }
@@ -149,7 +149,7 @@ static void visit_function(struct visit visit)
 		const struct allocator *allocator = allocator_called(token);
 		if (allocator)
 			trace_allocator(&visit, token, allocator);
-		else if (g_hash_table_contains(visit.suspects, token->text) && unit_call(token))
+		else if (g_hash_table_contains(visit.suspects, token->text) && token_call(token))
 			trace_suspect(&visit, token);
 	}
 	if (visit.is_wrapper)
@@ -160,7 +160,7 @@ static void visit_function(struct visit visit)
 /* Its allocators call each other, and a note from there would go to the program's next object. */
 static bool is_part_of_libgc(const struct unit *unit)
 {
-	for (const struct token *token = unit_first_token(unit); token->kind; token++)
+	for (const struct token *token = tokens_first(&unit->tokens); token->kind; token++)
 		if (token_is(token, "GC_arrays"))
 			return true;
 	return false;
@@ -170,7 +170,7 @@ static void instrument(struct unit *unit)
 {
 	if (is_part_of_libgc(unit))
 		return;
-	g_autoptr(GHashTable) suspects = c_wrappers_suspected(unit);
+	g_autoptr(GHashTable) suspects = c_wrappers_suspected(&unit->tokens);
 	struct outline outline = {0};
 	FOR_EACH_FUNCTION (function, unit)
 		visit_function((struct visit){unit, suspects, &outline, function, false});
@@ -178,9 +178,20 @@ static void instrument(struct unit *unit)
 		outline_clear(&outline);
 }
 
-static bool is_own_variable(const struct token *name)
+static bool name_c_function(const struct function *function, struct source_name *source,
+                            G_GNUC_UNUSED void *unused)
 {
-	return !name->marker->is_system;
+	const struct token *name = function->name;
+	if (name->marker->is_system || g_str_has_prefix(name->text, "gclife_"))
+		return false;
+	*source = (struct source_name){g_strdup(name->text), g_strdup(name->marker->file),
+	                               name->line, NULL};
+	return true;
+}
+
+static void add_breakpoints(struct unit *unit)
+{
+	breakpoints_add(unit, name_c_function, NULL, true);
 }
 
 const struct host host_c = {
@@ -188,7 +199,8 @@ const struct host host_c = {
         .language = "c",
         .summary = "run the C compiler",
         .variable = "CC",
+        .dialect = {"C", "c", "cpp-output", "i", false},
         .instrument = instrument,
-        .add_breakpoints = breakpoints_for_c,
-        .shape_rules = {is_own_variable, NULL},
+        .add_breakpoints = add_breakpoints,
+        .shape_rules = {shapes_is_outside_system, NULL},
 };

@@ -6,15 +6,10 @@
 #include "host.h"
 #include "install_paths.h"
 
+#define COMPILER(launch) launch_get(launch, "CRYSTAL", "crystal")
 #define FLAG "-Dgclife"
 /* A script from misc/crystal, which is installed beside the wrappers. */
 #define LINKER WRAPPER_PREFIX "crystal-link"
-
-static const char *compiler_of(const struct launch *launch)
-{
-	const char *named = g_environ_getenv(launch->environment, "CRYSTAL");
-	return named && *named ? named : "crystal";
-}
 
 /* Gives a folder one level below the standard library. misc/crystal/prelude/prelude.cr says why. */
 static char *below_standard_library(const char *path, const char *own_prelude)
@@ -34,12 +29,12 @@ static bool extend_path(struct launch *launch, GError **error)
 	g_autofree char *path = NULL, *own = install_path(INSTALL_DATA, "crystal"),
 	                *prelude = g_build_filename(own, "prelude", NULL);
 	int status;
-	if (!g_spawn_sync(NULL, (char **)TEXTS(compiler_of(launch), "env", "CRYSTAL_PATH"),
+	if (!g_spawn_sync(NULL, (char **)TEXTS(COMPILER(launch), "env", "CRYSTAL_PATH"),
 	                  launch->environment, G_SPAWN_SEARCH_PATH, NULL, NULL, &path, NULL,
 	                  &status, NULL) ||
 	    status != 0)
 		return fail(error, "cannot run %s; install it, or name it in $CRYSTAL",
-		            compiler_of(launch));
+		            COMPILER(launch));
 	g_autofree char *below = below_standard_library(g_strchomp(path), prelude);
 	g_autofree char *all = below ? g_strjoin(":", below, prelude, path, own, NULL)
 	                             : g_strjoin(":", path, own, NULL);
@@ -50,7 +45,7 @@ static bool extend_path(struct launch *launch, GError **error)
 /* The compiler, shards and the programs of the macro `run` are all on libgc themselves. */
 static void leave_tools_unrecorded(struct launch *launch)
 {
-	g_autofree char *compiler = g_path_get_basename(compiler_of(launch)),
+	g_autofree char *compiler = g_path_get_basename(COMPILER(launch)),
 	                *program = g_path_get_basename(launch->program),
 	                *tools = g_strjoin(":", "crystal", "macro_run", compiler, program, NULL);
 	launch_set(launch, "GCLIFE_BUILD_TOOLS", tools);

@@ -1,53 +1,57 @@
+/* The list of the hosts, and the ways to choose and apply one. */
 #include "host.h"
 
-#include "install_paths.h"
+extern const struct host host_crystal, host_nim, host_nimble, host_nit, host_shards, host_stalin,
+        host_v;
 
-void launch_set(struct launch *launch, const char *variable, const char *value)
+const struct host *const hosts[] = {&host_c,      &host_cxx, &host_crystal, &host_shards, &host_nim,
+                                    &host_nimble, &host_nit, &host_stalin,  &host_v,      NULL};
+
+const struct host *host_for_command(const char *command)
 {
-	launch->environment = g_environ_setenv(launch->environment, variable, value, TRUE);
+	const struct host *const *host = hosts;
+	while (*host && g_strcmp0((*host)->command, command) != 0)
+		host++;
+	return *host;
 }
 
-void launch_add_path(struct launch *launch, const char *folder)
+/* g++ compiles a .c file as C++, unless -x says otherwise. */
+const struct host *host_for_source(const struct host *host, const struct cc_word *source)
 {
-	g_autofree char *path =
-	        g_strjoin(":", folder, g_environ_getenv(launch->environment, "PATH"), NULL);
-	launch_set(launch, "PATH", path);
+	return strcmp(source->language, host_cxx.dialect.language) == 0 ||
+	                       (host == &host_cxx &&
+	                        strcmp(source->chosen, host_c.dialect.language) != 0)
+	               ? &host_cxx
+	               : &host_c;
 }
 
-void launch_use_wrappers(struct launch *launch, const char *command)
+const struct host *host_for_preprocessed(const char *text)
 {
-	g_autofree char *wrappers = install_path(INSTALL_WRAPPERS, NULL);
-	launch_add_path(launch, wrappers);
-	launch_set(launch, WRAPPER_ENV_HOST, command);
-	launch_set(launch, WRAPPER_ENV_TRACE, (char[]){(char)('0' + launch->what), '\0'});
+	return strstr(text, "\nextern \"C\" {") ? &host_cxx : &host_c;
 }
 
-void launch_stand_in_for_cc(struct launch *launch)
+GString *host_rewrite(const char *text, size_t length, const char *file, const struct host *host,
+                      enum traced what, struct marks *marks, GError **error)
 {
-	const char *compiler = g_environ_getenv(launch->environment, "CC");
-	if (compiler && !strstr(compiler, "gclife") &&
-	    !g_environ_getenv(launch->environment, WRAPPER_ENV_CC))
-		launch_set(launch, WRAPPER_ENV_CC, compiler);
-	launch_set(launch, "CC", WRAPPER_CC);
+	struct unit unit = {.file = file, .marks = marks};
+	if (unit_read(&unit, text, length, host->language, error)) {
+		if (what & TRACE_OBJECTS)
+			host->instrument(&unit);
+		if (what & TRACE_CALLS && host->add_breakpoints)
+			host->add_breakpoints(&unit);
+	}
+	GString *result = unit.splices->len ? unit_apply(&unit, text, length) : NULL;
+	if (result && what & TRACE_SHAPES && host->shape_rules.is_own_variable)
+		shapes_append(result, &unit, &host->shape_rules);
+	unit_clear(&unit);
+	return result;
 }
 
-void launch_insert(struct launch *launch, const char *const *arguments)
+char *host_unmangle(const char *language, const char *symbol)
 {
-	for (int i = 0; arguments[i]; i++)
-		g_ptr_array_insert(launch->arguments, i, g_strdup(arguments[i]));
-}
-
-bool launch_has(const struct launch *launch, const char *argument)
-{
-	return g_ptr_array_find_with_equal_func(launch->arguments, argument, g_str_equal, NULL);
-}
-
-char *launch_take(struct launch *launch, const char *option)
-{
-	unsigned index;
-	if (!g_ptr_array_find_with_equal_func(launch->arguments, option, g_str_equal, &index) ||
-	    index + 1 == launch->arguments->len)
-		return NULL;
-	g_ptr_array_remove_index(launch->arguments, index);
-	return g_ptr_array_steal_index(launch->arguments, index);
+	char *name = NULL;
+	for (const struct host *const *host = hosts; *host && !name; host++)
+		if ((*host)->unmangle && (!*language || strcmp((*host)->language, language) == 0))
+			name = (*host)->unmangle(symbol);
+	return name;
 }

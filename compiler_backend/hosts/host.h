@@ -1,4 +1,7 @@
-/* A language whose compiler emits C on libgc. CONTRIBUTING.md says how to add one. */
+/*
+ * A host is a compiler, or a build tool, that takes `--trace` when gclife runs it. A struct host
+ * holds all that the backend knows of its language. CONTRIBUTING.md says how to add one.
+ */
 #ifndef GCLIFE_HOST_H
 #define GCLIFE_HOST_H
 
@@ -6,7 +9,10 @@
 #include "rewrite/unit.h"
 #include "unmangle.h"
 
-/* The host compiler's command, on its way to being run with gclife as its C compiler. */
+/* TRACE_SHAPES is added by the driver. It asks for the table of fields that `gclife why` reads. */
+enum traced { TRACE_OBJECTS = 1, TRACE_CALLS = 2, TRACE_SHAPES = 4 };
+
+/* The command that runs a host's compiler, with gclife in place of its C compiler. */
 struct launch {
 	GPtrArray *arguments; /* owns its strings; the program is not among them */
 	char **environment;
@@ -15,25 +21,35 @@ struct launch {
 	char *warning; /* may be set by prepare() */
 };
 
+/* How gcc and clang compile a language that they read themselves. */
+struct dialect {
+	const char *title;                   /* for messages */
+	const char *language, *preprocessed; /* the values of -x before and after preprocessing */
+	const char *suffix;                  /* of a preprocessed file */
+	bool needs_debug_information;        /* -g is added, because reports take names from it */
+};
+
 struct host {
 	const char *command;  /* gclife's subcommand */
-	const char *language; /* in the trace */
-	const char *summary;
-	const char *variable; /* may name the compiler; otherwise it is `command`, on the PATH */
+	const char *language; /* its name in the trace */
+	const char *summary;  /* for --help */
+	const char
+	        *variable; /* in the environment; it names a program to run instead of `command` */
+	struct dialect dialect; /* only for the hosts that have no prepare() */
 
 	/*
-	 * Adds what the compiler needs for tracing, with launch_use_wrappers(), or leaves alone a
-	 * command that compiles no C. A build tool has only this, and none of what follows.
+	 * Adds the options that tracing needs and calls launch_use_wrappers(). It leaves a command
+	 * that compiles nothing unchanged. A build tool sets none of the members after this one.
 	 */
 	bool (*prepare)(struct launch *launch, GError **error);
-	/* Whether the compiler wrote this C file. Others are taken as C that a person wrote. */
+	/* Whether the host's compiler wrote this C file. Any other is treated as handwritten. */
 	bool (*generated)(const char *path);
-	bool reads_preprocessed;          /* its macros hide allocations */
-	unit_instrument *instrument;      /* for objects */
-	unit_instrument *add_breakpoints; /* see breakpoints.h; null refuses --trace=calls */
-	/* A C function's name as the programmer knows it, or null. May be null itself. */
+	bool reads_preprocessed;                    /* macros in its generated C hide allocations */
+	void (*instrument)(struct unit *unit);      /* adds the notes for allocations */
+	void (*add_breakpoints)(struct unit *unit); /* if it is null, --trace=calls is refused */
+	/* Optional. Returns a C function's name in the source language, or null if it has none. */
 	char *(*unmangle)(const char *symbol);
-	struct shape_rules shape_rules; /* may be left empty */
+	struct shape_rules shape_rules; /* optional */
 };
 
 /* Links to gclife, on the host compiler's PATH. Each runs $GCLIFE_CC, or else its namesake. */
@@ -56,12 +72,24 @@ extern const struct host host_c, host_cxx;
 extern const struct host *const hosts[];
 
 const struct host *host_for_command(const char *command);
+/* Returns the host whose dialect a source file is compiled in, when `host` runs the build. */
+const struct host *host_for_source(const struct host *host, const struct cc_word *source);
+/* Returns the host whose dialect the preprocessor really used, going by gclife.h in its output. */
+const struct host *host_for_preprocessed(const char *text);
+/*
+ * Returns the text with the host's instrumentation. It returns null with an error if the text
+ * cannot be parsed, and null without an error if nothing needs instrumenting. `marks` may be null.
+ */
+GString *host_rewrite(const char *text, size_t length, const char *file, const struct host *host,
+                      enum traced what, struct marks *marks, GError **error);
 
 /* For a host's prepare(). `command` is that of the host whose C the wrappers will get. */
 void launch_use_wrappers(struct launch *launch, const char *command);
 /* For a compiler that runs $CC. */
 void launch_stand_in_for_cc(struct launch *launch);
 void launch_add_path(struct launch *launch, const char *folder);
+/* Returns the value of an environment variable, or `otherwise` if it is unset or empty. */
+const char *launch_get(const struct launch *launch, const char *variable, const char *otherwise);
 void launch_set(struct launch *launch, const char *variable, const char *value);
 void launch_insert(struct launch *launch, const char *const *arguments);
 bool launch_has(const struct launch *launch, const char *argument);

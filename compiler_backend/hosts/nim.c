@@ -92,8 +92,8 @@ static void visit_allocating(const struct visit *visit, const struct token *name
 	struct gclife_emitter *emitter = visit->unit->emitter;
 	const unsigned site = site_at(visit, line);
 	if (is_own)
-		unit_note_call(visit->unit, name, emit_scope_note(emitter, site));
-	unit_note_call(visit->unit, name, emit_inner_scope_note(emitter, site));
+		unit_note_call(visit->unit, name, emit_note(emitter, NOTE_SCOPE, site));
+	unit_note_call(visit->unit, name, emit_note(emitter, NOTE_INNER_SCOPE, site));
 }
 
 static void visit_call(const struct visit *visit, const struct token *name,
@@ -109,7 +109,7 @@ static void visit_call(const struct visit *visit, const struct token *name,
 	const enum callee kind = GPOINTER_TO_UINT(g_hash_table_lookup(visit->defined, name->text));
 	if (allocator && visit->is_inner)
 		unit_note_call(unit, name,
-		               emit_claim_note(unit->emitter, site_at(visit, place->line)));
+		               emit_note(unit->emitter, NOTE_CLAIM, site_at(visit, place->line)));
 	else if (allocator)
 		allocator_trace(unit, allocator, name, site_at(visit, place->line), false);
 	else if (!visit->is_inner && g_hash_table_contains(visit->allocating, callee) &&
@@ -119,7 +119,7 @@ static void visit_call(const struct visit *visit, const struct token *name,
 		return;
 	else if (place->own && kind != CALLEE_OWN)
 		unit_note_call(unit, name,
-		               emit_scope_note(unit->emitter, site_at(visit, place->own)));
+		               emit_note(unit->emitter, NOTE_SCOPE, site_at(visit, place->own)));
 	else if (!place->own && kind != CALLEE_LIBRARY && !is_named_as_library(name->text))
 		unit_surround(unit, name, name[1].partner, EMIT_KEEPING_SITE);
 }
@@ -144,8 +144,8 @@ static void visit_indirect_call(const struct visit *visit, const struct token *n
 	if (place->own)
 		unit_wrap(visit->unit, first, last,
 		          emit_call_opening(visit->unit->emitter,
-		                            emit_scope_note(visit->unit->emitter,
-		                                            site_at(visit, place->own))));
+		                            emit_note(visit->unit->emitter, NOTE_SCOPE,
+		                                      site_at(visit, place->own))));
 	else
 		unit_surround(visit->unit, first, last, EMIT_KEEPING_SITE);
 }
@@ -202,8 +202,9 @@ static void visit_function(struct visit *visit, const struct function *function)
 	visit->name = name ? name : base;
 	visit->is_inner = g_hash_table_contains(visit->allocating, base) &&
 	                  nim_is_system_file(function->name->marker->file);
-	if (token_is(function->name, "newObj") && unit_first_parameter(function)) {
-		g_autofree char *type = g_strconcat(unit_first_parameter(function), "->name", NULL);
+	if (token_is(function->name, "newObj") && function_first_parameter(function)) {
+		g_autofree char *type =
+		        g_strconcat(function_first_parameter(function), "->name", NULL);
 		unit_note_entry(visit->unit, function, emit_type_note(visit->unit->emitter, type));
 	}
 	if (strcmp(base, "boehmgc_finalizer") == 0)
@@ -218,7 +219,7 @@ static void visit_function(struct visit *visit, const struct function *function)
 		if (token->kind == TOKEN_WORD && token_is(token + 1, "(") &&
 		    is_indirect(token, function))
 			visit_indirect_call(visit, token, place);
-		else if (unit_call(token))
+		else if (token_call(token))
 			visit_call(visit, token, place);
 		tidy_type_name(visit->unit, token);
 	}
@@ -286,7 +287,7 @@ static bool name_procedure(const struct function *function, struct source_name *
 
 static void add_breakpoints(struct unit *unit)
 {
-	breakpoints_add(unit, name_procedure, NULL);
+	breakpoints_add(unit, name_procedure, NULL, false);
 }
 
 static bool is_own_variable(const struct token *name)

@@ -21,9 +21,8 @@ static char *traced_cache(const struct launch *launch, const struct nim_command 
                           const char *name)
 {
 	g_autofree char *directory = g_get_current_dir();
-	const char *compiler = g_environ_getenv(launch->environment, WRAPPER_ENV_CC);
 	g_checksum_update(command->key, (const guchar *)directory, -1);
-	g_checksum_update(command->key, (const guchar *)(compiler ? compiler : ""), -1);
+	g_checksum_update(command->key, (const guchar *)launch_get(launch, WRAPPER_ENV_CC, ""), -1);
 	g_checksum_update(command->key, (const guchar *)&launch->what, sizeof launch->what);
 	add_to_key(command->key, INSTALL_PROGRAMS, "gclife");
 	add_to_key(command->key, INSTALL_HEADERS, "gclife.h");

@@ -8,8 +8,7 @@
 /* Takes out --nim:PATH. What follows -- or `run NAME` is for the program. */
 static char *take_nim(struct launch *launch)
 {
-	const char *variable = g_environ_getenv(launch->environment, "NIM");
-	char *nim = g_strdup(variable && *variable ? variable : "nim");
+	char *nim = g_strdup(launch_get(launch, "NIM", "nim"));
 	bool runs = false;
 	for (unsigned i = 0; i < launch->arguments->len; i++) {
 		const char *argument = launch->arguments->pdata[i];

@@ -75,10 +75,7 @@ static bool makes_object(const struct token *name)
 
 static bool mentions(const struct token *opening, const char *word)
 {
-	FOR_EACH_INSIDE (token, opening)
-		if (token_is(token, word))
-			return true;
-	return false;
+	return tokens_have_word(opening, opening->partner, TEXTS(word));
 }
 
 /* The name that the object has at run time, as a C expression. */
@@ -99,7 +96,7 @@ static void visit_call(const struct visit *visit, const struct token *name)
 	const bool in_maker = makes_object(visit->function->name);
 	if (makes_object(name) && !in_maker)
 		unit_note_call(unit, name,
-		               emit_scope_note(unit->emitter, site_of(visit, name, NULL)));
+		               emit_note(unit->emitter, NOTE_SCOPE, site_of(visit, name, NULL)));
 	if (!token_is_any(name, TEXTS("nit_alloc", "nit_raw_alloc")) ||
 	    token_is(visit->function->name, "nit_raw_alloc"))
 		return;
@@ -107,27 +104,28 @@ static void visit_call(const struct visit *visit, const struct token *name)
 	if (!in_maker) {
 		unit_note_call(
 		        unit, name,
-		        emit_site_note(unit->emitter, site_of(visit, name,
-		                                              is_buffer ? "CString"
-		                                              : mentions(name + 1, "nitni_instance")
-		                                                      ? "FFI reference"
-		                                                      : NULL)));
+		        emit_note(unit->emitter, NOTE_SITE,
+		                  site_of(visit, name,
+		                          is_buffer                              ? "CString"
+		                          : mentions(name + 1, "nitni_instance") ? "FFI reference"
+		                                                                 : NULL)));
 		return;
 	}
 	unit_note_call(
 	        unit, name,
 	        emit_type_note(unit->emitter, is_buffer ? "\"CString\"" : type_expression(visit)));
-	unit_note_call(unit, name, emit_claim_note(unit->emitter, site_of(visit, name, NULL)));
+	unit_note_call(unit, name,
+	               emit_note(unit->emitter, NOTE_CLAIM, site_of(visit, name, NULL)));
 }
 
 static void instrument(struct unit *unit)
 {
-	g_autoptr(GHashTable) methods = read_methods(unit_first_token(unit)[-1].marker->file);
+	g_autoptr(GHashTable) methods = read_methods(unit->file);
 	FOR_EACH_FUNCTION (function, unit) {
 		if (token_is(function->name, "gc_finalize"))
 			unit_note_entry(unit, function, EMIT_KEEP_SCOPE);
 		FOR_EACH_INSIDE (token, function->body)
-			if (unit_call(token))
+			if (token_call(token))
 				visit_call(&(struct visit){unit, methods, function}, token);
 	}
 }
@@ -162,15 +160,14 @@ static bool name_method(const struct function *function, struct source_name *sou
 
 static void add_breakpoints(struct unit *unit)
 {
-	g_autoptr(GHashTable) methods = read_methods(unit_first_token(unit)[-1].marker->file);
-	breakpoints_add(unit, name_method, methods);
+	g_autoptr(GHashTable) methods = read_methods(unit->file);
+	breakpoints_add(unit, name_method, methods, false);
 }
 
 /* The others in the folder hold C that people wrote, for the foreign function interface. */
 static bool generated(const char *path)
 {
-	return g_regex_match_simple("(\\.\\d+|\\._nitni|(^|/)(gc_chooser|c_functions_hash))\\.c$",
-	                            path, G_REGEX_RAW, 0);
+	return text_matches("(\\.\\d+|\\._nitni|(^|/)(gc_chooser|c_functions_hash))\\.c$", path);
 }
 
 /* Of `package__module__Name`, with `_61d` for `=`. */

@@ -78,7 +78,7 @@ static bool name_procedure(const struct function *function, struct source_name *
 static void add_breakpoints(struct unit *unit)
 {
 	g_autoptr(GRegex) pattern = g_regex_new(PLACE_PATTERN, G_REGEX_RAW, 0, NULL);
-	breakpoints_add(unit, name_procedure, pattern);
+	breakpoints_add(unit, name_procedure, pattern, false);
 }
 
 static bool generated(const char *path)

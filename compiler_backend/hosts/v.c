@@ -21,17 +21,12 @@ static const char *plain_name(const struct token *name)
 	return name->text + (g_str_has_prefix(name->text, "builtin__") ? strlen("builtin__") : 0);
 }
 
-static bool matches(const char *pattern, const char *text)
-{
-	return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
-}
-
 static bool is_allocator(const struct token *name)
 {
 	return (strstr(name->text, "alloc") || strstr(name->text, "memdup")) &&
-	       matches("^(_v_malloc|v_malloc|malloc_\\w+|__malloc_at_least_one|vcalloc\\w*|v_"
-	               "realloc|realloc_data|memdup\\w*)$",
-	               plain_name(name));
+	       text_matches("^(_v_malloc|v_malloc|malloc_\\w+|__malloc_at_least_one|vcalloc\\w*|v_"
+	                    "realloc|realloc_data|memdup\\w*)$",
+	                    plain_name(name));
 }
 
 /* What V writes itself, such as a `str` method, has no #line. `main` is the user's in any case. */
@@ -71,7 +66,7 @@ static char *unmangle(const char *symbol)
 static const struct token *type_copied(const struct token *name)
 {
 	const struct token *size =
-	        g_str_has_prefix(plain_name(name), "memdup") ? unit_item_end(name + 2) + 1 : NULL;
+	        g_str_has_prefix(plain_name(name), "memdup") ? token_item_end(name + 2) + 1 : NULL;
 	return size && token_is(size, "sizeof") && size[1].partner == size + 3 &&
 	                       token_is_any(size + 4, TEXTS(")", ","))
 	               ? size + 2
@@ -81,13 +76,15 @@ static const struct token *type_copied(const struct token *name)
 static const char *container_made_by(const struct function *function)
 {
 	const char *name = plain_name(function->name);
-	if (matches("^(map_|new_map|DenseArray_|new_dense_array)", name) &&
-	    !matches("^map_(keys|values|\\w+_string)", name))
+	if (text_matches("^(map_|new_map|DenseArray_|new_dense_array)", name) &&
+	    !text_matches("^map_(keys|values|\\w+_string)", name))
 		return "map";
-	if (token_is(function->name - 1, "string") || matches("^(string_|map_clone_string)", name))
+	if (token_is(function->name - 1, "string") ||
+	    text_matches("^(string_|map_clone_string)", name))
 		return "string";
-	return matches("^(array_|_*new_array|alloc_array_data|map_(keys|values))", name) ? "array"
-	                                                                                 : NULL;
+	return text_matches("^(array_|_*new_array|alloc_array_data|map_(keys|values))", name)
+	               ? "array"
+	               : NULL;
 }
 
 static char *type_made(const struct visit *visit, const struct token *name)
@@ -101,23 +98,6 @@ static char *type_made(const struct visit *visit, const struct token *name)
 	return type;
 }
 
-/* The name in `int size`, `int sizes[3]` or `void (*free_fn)(voidptr)`. Null if there is none. */
-static const struct token *parameter_name(const struct token *first, const struct token *end)
-{
-	const struct token *name = NULL;
-	for (const struct token *token = first; token < end; token++) {
-		if (token_is(token, "__attribute__"))
-			token = token[1].partner;
-		else if (token_is(token, "(") && token_is(token + 1, "*"))
-			end = token->partner;
-		else if (token_is_any(token, TEXTS("(", "[")))
-			break;
-		else if (token->kind == TOKEN_WORD && token > first)
-			name = token;
-	}
-	return name;
-}
-
 /* False for parameters that could not be passed on, as those of a variadic function. */
 static bool read_parameters(const struct function *function, GString *parameters,
                             GString *arguments)
@@ -127,7 +107,7 @@ static bool read_parameters(const struct function *function, GString *parameters
 		return true;
 	for (const struct token *first = opening + 1, *end; first < opening->partner;
 	     first = end + 1) {
-		const struct token *name = parameter_name(first, end = unit_item_end(first));
+		const struct token *name = parameter_declared(first, end = token_item_end(first));
 		if (!name)
 			return false;
 		g_string_append_c(parameters, ',');
@@ -175,8 +155,8 @@ static void visit_call(const struct visit *visit, const struct token *name)
 	           names_type = is_allocator(name) && !is_allocator(visit->function->name);
 	if (allocator_called(name))
 		unit_note_call(unit, name,
-		               (names_site ? emit_site_note
-		                           : emit_claim_note)(unit->emitter, site_of(visit, name)));
+		               emit_note(unit->emitter, names_site ? NOTE_SITE : NOTE_CLAIM,
+		                         site_of(visit, name)));
 	if (!callee || !(names_site || names_type) || !add_relay(visit, callee))
 		return;
 	g_autofree char *type = names_type ? type_made(visit, name) : NULL;
@@ -190,7 +170,7 @@ static void visit_call(const struct visit *visit, const struct token *name)
 static bool makes_call(const struct function *function)
 {
 	FOR_EACH_INSIDE (token, function->body)
-		if (unit_call(token) &&
+		if (token_call(token) &&
 		    !token_is_any(token, TEXTS("if", "for", "while", "switch", "sizeof", "return")))
 			return true;
 	return false;
@@ -208,19 +188,14 @@ static void instrument(struct unit *unit)
 			                    (void *)function);
 	FOR_EACH_FUNCTION (function, unit)
 		FOR_EACH_INSIDE (token, function->body)
-			if (unit_call(token))
+			if (token_call(token))
 				visit_call(&(struct visit){unit, library, relayed, function},
 				           token);
 }
 
 static bool generated(const char *path)
 {
-	return matches("\\.tmp(\\.so)?\\.c$", path);
-}
-
-static bool is_own_variable(const struct token *name)
-{
-	return !name->marker->is_system;
+	return text_matches("\\.tmp(\\.so)?\\.c$", path);
 }
 
 static bool prepare(struct launch *launch, GError **error)
@@ -230,9 +205,9 @@ static bool prepare(struct launch *launch, GError **error)
 		return fail(error, "tcc cannot compile gclife's notes; leave out -cc %s", compiler);
 	if (compiler)
 		launch_set(launch, WRAPPER_ENV_CC, compiler);
-	const char *flags = g_environ_getenv(launch->environment, "VFLAGS");
 	/* Early releases have no collector by default. */
-	if (!launch_has(launch, "-gc") && !(flags && matches("(^|\\s)-gc\\s", flags)))
+	if (!launch_has(launch, "-gc") &&
+	    !text_matches("(^|\\s)-gc\\s", launch_get(launch, "VFLAGS", "")))
 		launch_insert(launch, TEXTS("-gc", "boehm"));
 	launch_insert(launch, TEXTS("-cc", compiler && strstr(compiler, "clang") ? WRAPPER_CLANG
 	                                                                         : WRAPPER_GCC));
@@ -251,5 +226,5 @@ const struct host host_v = {
         .reads_preprocessed = true,
         .instrument = instrument,
         .unmangle = unmangle,
-        .shape_rules = {is_own_variable, NULL},
+        .shape_rules = {shapes_is_outside_system, NULL},
 };

@@ -64,7 +64,7 @@ void v_lines_prepare(struct launch *launch)
 /* The C of a test has the path of its source, for its messages. */
 static char *test_file_of(const struct unit *unit)
 {
-	for (const struct token *token = unit_first_token(unit); token->kind; token++)
+	for (const struct token *token = tokens_first(&unit->tokens); token->kind; token++)
 		if (token->kind == TOKEN_STRING && g_str_has_prefix(token->text, "\"/") &&
 		    g_str_has_suffix(token->text, "_test.v\""))
 			return token_string_value(token->text);
@@ -141,7 +141,7 @@ static GHashTable *statements_by_function(const struct tokens *tokens)
 	        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);
 	g_autoptr(GPtrArray) blocks = g_ptr_array_new();
 	GArray *current = NULL;
-	const struct token *token = &g_array_index(tokens->array, struct token, 1);
+	const struct token *token = tokens_first(tokens);
 	for (struct statement statement = {token, .place = token->marker}; token->kind; token++) {
 		statement.hash = statement.hash * 1000003 + hash_of_token(token);
 		if (!token_is_any(token, TEXTS(";", "{", "}")))

@@ -2,7 +2,7 @@
 #ifndef GCLIFE_C_DECLARATIONS_H
 #define GCLIFE_C_DECLARATIONS_H
 
-#include "rewrite/unit.h"
+#include "c_functions.h"
 
 /* `first` is null for a type that could not be read. An array counts as a pointer. */
 struct c_type {

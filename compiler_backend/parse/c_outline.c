@@ -213,7 +213,7 @@ static void read_declaration(struct parser *parser, GArray *into)
 	}
 }
 
-struct outline outline_read(const struct unit *unit)
+struct outline outline_read(const struct tokens *tokens, const GArray *functions)
 {
 	struct outline outline = {g_ptr_array_new_with_free_func(type_free),
 	                          g_hash_table_new(g_str_hash, g_str_equal),
@@ -222,18 +222,17 @@ struct outline outline_read(const struct unit *unit)
 	for (const char *const *name = TEXTS(NUMBERS); *name; name++)
 		type_named(&outline, *name, FORM_NUMBER);
 	type_named(&outline, "void", FORM_OPAQUE);
-	unsigned functions = 0;
-	for (const struct token *at = unit_first_token(unit); at->kind;) {
+	unsigned passed = 0;
+	for (const struct token *at = tokens_first(tokens); at->kind;) {
 		const struct function *function =
-		        functions < unit->functions->len
-		                ? &g_array_index(unit->functions, struct function, functions)
-		                : NULL;
+		        passed < functions->len ? &g_array_index(functions, struct function, passed)
+		                                : NULL;
 		const struct token *end = at;
 		while (end->kind && !token_is(end, ";") && !(function && end == function->body))
 			end = after(end);
 		if (function && function->name < end) {
 			end = function->body->partner;
-			functions++;
+			passed++;
 		} else {
 			read_declaration(&(struct parser){&outline, at, 0}, outline.variables);
 		}

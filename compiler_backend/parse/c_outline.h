@@ -5,7 +5,7 @@
 #ifndef GCLIFE_C_OUTLINE_H
 #define GCLIFE_C_OUTLINE_H
 
-#include "rewrite/unit.h"
+#include "c_functions.h"
 
 enum form {
 	FORM_OPAQUE,  /* void, a function, or what must not be looked into */
@@ -40,7 +40,7 @@ struct outline {
 	GStringChunk *texts;
 };
 
-struct outline outline_read(const struct unit *unit);
+struct outline outline_read(const struct tokens *tokens, const GArray *functions);
 void outline_clear(struct outline *outline);
 /* By a spelling such as `struct node *`. Null unless it is a known name and stars. */
 struct outline_type *outline_type_spelt(struct outline *outline, const char *spelling);

@@ -40,6 +40,11 @@ void tokens_clear(struct tokens *tokens);
 /* The text that a string literal stands for. */
 char *token_string_value(const char *literal);
 
+static inline const struct token *tokens_first(const struct tokens *tokens)
+{
+	return &g_array_index(tokens->array, struct token, 1);
+}
+
 static inline bool token_is(const struct token *token, const char *text)
 {
 	return strcmp(token->text, text) == 0;
@@ -48,6 +53,11 @@ static inline bool token_is(const struct token *token, const char *text)
 static inline bool token_is_any(const struct token *token, const char *const *texts)
 {
 	return g_strv_contains(texts, token->text);
+}
+
+static inline bool text_matches(const char *pattern, const char *text)
+{
+	return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
 }
 
 /* A list of texts that ends in null. */

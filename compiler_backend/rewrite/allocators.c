@@ -60,7 +60,7 @@ static const struct token *arguments_of(const struct token *name)
 	if (token_is(name - 1, "(") && token_is(name + 1, ")") && token_is(name + 2, "(") &&
 	    (name[-2].kind != TOKEN_WORD || token_is(name - 2, "return")))
 		return name + 2;
-	return unit_call(name);
+	return token_call(name);
 }
 
 const struct allocator *allocator_called(const struct token *name)
@@ -78,7 +78,7 @@ static const struct token *argument(const struct token *name, size_t index)
 {
 	const struct token *opening = arguments_of(name), *first = opening + 1;
 	for (; index > 0 && first < opening->partner; index--)
-		first = unit_item_end(first) + 1;
+		first = token_item_end(first) + 1;
 	return first < opening->partner && !token_is(first, ",") ? first : NULL;
 }
 
@@ -99,10 +99,8 @@ void allocator_trace(struct unit *unit, const struct allocator *allocator, const
 		const struct token *first = argument(name, i);
 		char kind = allocator->arguments[i];
 		if (first && kind != '-')
-			unit_wrap(unit, first, unit_item_end(first) - 1,
-			          is_in_wrapper
-			                  ? emit_inner_opening(unit->emitter, site, kind == 'p')
-			          : kind == 'p' ? emit_pointer_opening(unit->emitter, site)
-			                        : emit_size_opening(unit->emitter, site));
+			unit_wrap(unit, first, token_item_end(first) - 1,
+			          (is_in_wrapper ? emit_inner_opening : emit_argument_opening)(
+			                  unit->emitter, site, kind == 'p'));
 	}
 }

@@ -24,9 +24,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(source_name, source_name_clear)
 typedef bool breakpoints_namer(const struct function *function, struct source_name *source,
                                void *data);
 
-/* For generated C. */
-void breakpoints_add(struct unit *unit, breakpoints_namer *name, void *data);
-/* For preprocessed C that a person wrote: every function outside the system's headers. */
-void breakpoints_for_c(struct unit *unit);
+/* In handwritten code another library may interpose a function, which then calls itself by alias.
+ */
+void breakpoints_add(struct unit *unit, breakpoints_namer *name, void *data, bool is_handwritten);
 
 #endif

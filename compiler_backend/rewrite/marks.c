@@ -33,8 +33,7 @@ static char *folder_of_compilation(const struct cc_command *command)
 	const char *folder = current;
 	bool has_debug_information = false;
 	FOR_EACH_WORD (word, command) {
-		if (g_regex_match_simple("^-g((gdb)?[0-3]?|dwarf(-[0-9])?|line-tables-only)$",
-		                         word->text, G_REGEX_RAW, 0))
+		if (text_matches("^-g((gdb)?[0-3]?|dwarf(-[0-9])?|line-tables-only)$", word->text))
 			has_debug_information = !g_str_has_suffix(word->text, "0");
 		if (g_str_has_prefix(word->text, "-fdebug-compilation-dir=") ||
 		    g_str_has_prefix(word->text, "-ffile-compilation-dir="))

@@ -2,7 +2,7 @@
 #ifndef GCLIFE_MARKS_H
 #define GCLIFE_MARKS_H
 
-#include "driver/cc_command.h"
+#include "parse/cc_command.h"
 #include "parse/lexer.h"
 
 #include <stdint.h>

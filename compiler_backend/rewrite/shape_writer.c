@@ -40,6 +40,11 @@ void shapes_note(struct unit *unit, const char *name, const char *place, const c
 	g_array_append_val(unit->noted_types, noted);
 }
 
+bool shapes_is_outside_system(const struct token *name)
+{
+	return !name->marker->is_system;
+}
+
 static unsigned text_offset(struct writer *writer, const char *text)
 {
 	void *known;
@@ -224,9 +229,10 @@ void shapes_append(GString *text, const struct unit *unit, const struct shape_ru
 	                      used = g_hash_table_new(NULL, NULL),
 	                      local = g_hash_table_new(g_str_hash, g_str_equal);
 	g_autoptr(GArray) waiting = g_array_new(FALSE, FALSE, sizeof(struct waiting));
-	struct writer writer = {
-	        rules, unit->emitter, outline_read(unit), rows, texts, 0, 0, offsets, waiting,
-	        used,  local};
+	struct writer writer = {rules, unit->emitter, outline_read(&unit->tokens, unit->functions),
+	                        rows,  texts,         0,
+	                        0,     offsets,       waiting,
+	                        used,  local};
 	text_offset(&writer, "");
 	add_row(&writer, "%d", ROW_UNKNOWN);
 	add_row(&writer, "%d", ROW_NUMBER);

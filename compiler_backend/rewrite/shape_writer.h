@@ -15,6 +15,8 @@ struct shape_rules {
 	const char *(*field_name)(const char *record, const char *field);
 };
 
+/* The usual is_own_variable: it accepts every variable outside the system headers. */
+bool shapes_is_outside_system(const struct token *name);
 /* Says that objects of type `name`, from one site or from any (""), are of this type in C. */
 void shapes_note(struct unit *unit, const char *name, const char *place, const char *c_type,
                  enum extent extent);

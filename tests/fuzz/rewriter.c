@@ -35,7 +35,7 @@ static void check_rewrite(const char *text, size_t length, const struct host *ho
 	static const char epilogue[] = "\n# 1 \"<gclife>\"";
 	g_autoptr(GError) error = NULL;
 	g_autoptr(GString) result =
-	        unit_rewrite(text, length, "input.c", host,
+	        host_rewrite(text, length, "input.c", host,
 	                     TRACE_OBJECTS | TRACE_CALLS | TRACE_SHAPES, NULL, &error);
 	g_assert(!(result && error));
 	if (!result || memmem(text, length, "<gclife>", strlen("<gclife>")))

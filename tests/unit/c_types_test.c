@@ -48,7 +48,7 @@ START_TEST(reads_the_type)
 {
 	g_autofree char *source = g_strconcat(prelude, examples[_i][0], "}", NULL);
 	g_autoptr(GString) result =
-	        unit_rewrite(source, strlen(source), "t.c", &host_c, TRACE_OBJECTS, NULL, NULL);
+	        host_rewrite(source, strlen(source), "t.c", &host_c, TRACE_OBJECTS, NULL, NULL);
 	struct gclife_emitter *emitter = gclife_emit_new("c");
 	g_autofree char *expected = g_strdup_printf("\"t.c\", \"f\", %s, \"c\", 0, 0}",
 	                                            gclife_emit_string(emitter, examples[_i][1]));

@@ -4,7 +4,7 @@
 static GString *rewrite(const char *command, const char *text, size_t length, GError **error)
 {
 	const struct host *host = host_for_command(command);
-	return unit_rewrite(text, length, "input.c", host, TRACE_OBJECTS | TRACE_CALLS, NULL,
+	return host_rewrite(text, length, "input.c", host, TRACE_OBJECTS | TRACE_CALLS, NULL,
 	                    error);
 }
 

@@ -1,6 +1,6 @@
 #include "c_wrappers.h"
 
-#include "parse/c_declarations.h"
+#include "c_declarations.h"
 #include "wrapper_names.h"
 
 enum { MOST_TYPEDEFS = 8 };
@@ -28,7 +28,7 @@ static bool takes_number(const struct token *parameters)
 	for (const struct token *first = parameters + 1, *end; first < parameters->partner;
 	     first = end + 1) {
 		bool is_number = !token_is_any(first, TEXTS("void", "...", "."));
-		end = unit_item_end(first);
+		end = token_item_end(first);
 		for (const struct token *token = first; token < end; token++)
 			is_number &= !token_is_any(token, TEXTS("*", "["));
 		if (is_number)
@@ -37,10 +37,10 @@ static bool takes_number(const struct token *parameters)
 	return false;
 }
 
-GHashTable *c_wrappers_suspected(const struct unit *unit)
+GHashTable *c_wrappers_suspected(const struct tokens *tokens)
 {
 	GHashTable *names = g_hash_table_new(NULL, NULL);
-	for (const struct token *token = unit_first_token(unit); token->kind; token++) {
+	for (const struct token *token = tokens_first(tokens); token->kind; token++) {
 		if (token->kind == TOKEN_WORD && token_is(token + 1, "(") &&
 		    !token->marker->is_system && !g_str_has_prefix(token->text, "GC_") &&
 		    !g_str_has_prefix(token->text, "gclife_") &&

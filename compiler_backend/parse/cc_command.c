@@ -1,6 +1,6 @@
 #include "cc_command.h"
 
-#include "parse/lexer.h"
+#include "lexer.h"
 
 /* gcc has the same limit. Past it a name is left as it is, for the compiler to refuse. */
 enum { MAX_RESPONSE_FILES = 2000 };

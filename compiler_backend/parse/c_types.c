@@ -1,6 +1,6 @@
 #include "c_types.h"
 
-#include "parse/c_declarations.h"
+#include "c_declarations.h"
 
 /* Names that go through more typedefs and members than this are left unread. */
 enum { MAX_STEPS = 32 };
@@ -63,7 +63,7 @@ static struct c_type of_expression(struct reader *reader, const struct token *fi
 	return type;
 }
 
-static const struct token *unary_end(const struct token *token)
+const struct token *c_unary_end(const struct token *token)
 {
 	while (token_is(token, "*"))
 		token++;
@@ -81,22 +81,22 @@ static char *of_sizeof(struct reader *reader, const struct token *keyword)
 			return c_spell(operand + 1, operand->partner);
 		return c_type_name(of_expression(reader, operand + 2, operand->partner));
 	}
-	return c_type_name(of_expression(reader, operand, unary_end(operand)));
+	return c_type_name(of_expression(reader, operand, c_unary_end(operand)));
 }
 
 /* In `sizeof(struct header) + n * sizeof(item)`, the object is the header. */
 static char *of_size(struct reader *reader, const struct token *first, enum extent *extent)
 {
-	const struct token *end = unit_item_end(first), *element = NULL;
+	const struct token *end = token_item_end(first), *element = NULL;
 	int arrays = 0;
 	*extent = EXTENT_ONE;
 	for (const struct token *token = first; token < end; token++) {
 		if (token_is_any(token, TEXTS("__builtin_offsetof", "offsetof")) &&
 		    token_is(token + 1, "("))
-			return c_spell(token + 2, unit_item_end(token + 2));
+			return c_spell(token + 2, token_item_end(token + 2));
 		if (!token_is(token, "sizeof") || token + 1 >= end)
 			continue;
-		const struct token *before = token - 1, *after = MIN(unary_end(token + 1), end);
+		const struct token *before = token - 1, *after = MIN(c_unary_end(token + 1), end);
 		for (; before >= first && token_is(before, "(") && before->partner == after;
 		     after++)
 			before--;
