@@ -10,14 +10,14 @@ static const char *const configured[] = {
         [INSTALL_DATA] = GCLIFE_DATADIR,
 };
 
-/* Null for a folder that was configured outside the prefix. */
+/* Returns a folder's path below the prefix, or null if it was configured outside the prefix. */
 static const char *below_prefix(enum install_folder folder)
 {
 	const char *path = configured[folder];
 	return g_str_has_prefix(path, GCLIFE_PREFIX) ? path + strlen(GCLIFE_PREFIX) : NULL;
 }
 
-/* This code is either in the command or in libgclife-emit. */
+/* Derives the prefix from the file that holds this code: the command, or libgclife-emit. */
 static char *actual_prefix(void)
 {
 	Dl_info symbol;

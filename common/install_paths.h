@@ -1,4 +1,4 @@
-/* Where gclife's installed files are. An installation may be moved as a whole. */
+/* Finds gclife's installed files, also after the installation has been moved as a whole. */
 #ifndef GCLIFE_INSTALL_PATHS_H
 #define GCLIFE_INSTALL_PATHS_H
 
@@ -10,7 +10,7 @@ enum install_folder {
 	INSTALL_DATA
 };
 
-/* A file in one of the folders, or with a null name the folder. Free it with g_free(). */
+/* Returns the path of a file, or of the folder itself if `name` is null. Free it with g_free(). */
 char *install_path(enum install_folder folder, const char *name);
 
 #endif

@@ -1,7 +1,7 @@
 /*
- * gclife adds this to the preprocessing that ccache asks for, since ccache cannot see the compiler
- * behind gclife. The pragma tells compilers apart in the text that ccache hashes. And because this
- * file names __TIME__, ccache always asks for that text.
+ * ccache cannot see which compiler is behind gclife, so gclife includes this file whenever ccache
+ * runs the preprocessor. The pragma puts the compiler's identity into the text that ccache hashes.
+ * This comment mentions __TIME__, which makes ccache run the preprocessor every time.
  */
 #ifndef __ASSEMBLER__
 #define GCLIFE_PRAGMA(text) _Pragma(#text)

@@ -121,7 +121,7 @@ check_switching() {
 	done
 	echo 'task greet, "": echo defined(gclife)' >config.nims
 	run -0 gclife nim --trace --hints:off greet
-	equal "$output" "gclife: warning: 'nim greet' is not a command that compiles to C, so it runs untouched"$'\nfalse'
+	equal "$output" "gclife: warning: 'nim greet' is not a command that compiles to C, so it runs without tracing"$'\nfalse'
 }
 
 check_configured_memory() {

@@ -84,7 +84,7 @@ runs_and_is_explained() {
 builds_what_loads() {
 	"$1" hello.c -o plain
 	GCLIFE_CC=$1 run -0 gclife cc --trace hello.c -o hello
-	equal "$output" "gclife: warning: hello $2, so it cannot load gclife's runtime; it is built without, and cannot be traced"
+	equal "$output" "gclife: warning: hello $2, so it cannot load gclife's runtime; it is built without the runtime, and cannot be traced"
 	cmp plain hello
 	echo 'void *GC_malloc(__SIZE_TYPE__ size) { static long cell; return &cell; }' >allocator.c
 	echo 'void *GC_malloc(__SIZE_TYPE__); int main(void) { long *cell = GC_malloc(sizeof(long)); return *cell + 4; }' >user.c

@@ -11,8 +11,8 @@ extern "C" {
 extern int gclife_write_snapshot(void) GCLIFE_IMPORT;
 
 /*
- * Collects as GC_gcollect() does, writes a snapshot to the trace, and gives 1. It does nothing and
- * gives 0 if the program is not being recorded, or if this thread could not collect now.
+ * Collects as GC_gcollect() does, writes a snapshot to the trace, and returns 1. It does nothing
+ * and returns 0 if the program is not being recorded, or if this thread cannot safely collect now.
  */
 static __inline__ __attribute__((__unused__)) int gclife_snapshot(void)
 {

@@ -1,6 +1,6 @@
 /*
- * How gclife's other headers refer to libgclife: only by weak functions, so that a program links
- * and runs without it, and finds it when it is preloaded.
+ * gclife's other headers refer to libgclife only through weak functions. A program therefore links
+ * and runs without the library, and still finds the library if it is preloaded.
  */
 #ifndef GCLIFE_IMPORT_H
 #define GCLIFE_IMPORT_H
@@ -8,8 +8,9 @@
 #define GCLIFE_IMPORT __attribute__((__weak__, __visibility__("default")))
 
 /*
- * Whether such a function is there. Linkers leave its address for the loader to fill in only if the
- * code takes it from the global offset table, which compilers do only in position-independent code.
+ * GCLIFE_HAS tests whether such a function is loaded. Linkers leave its address for the loader to
+ * fill in only if the code reads it from the global offset table. Compilers do that only in
+ * position-independent code, so the test uses assembly.
  */
 #if defined __x86_64__ && defined __LP64__
 #define GCLIFE_LOAD_ADDRESS(name)                                                                  \

@@ -1,12 +1,12 @@
 /*
- * What a program can ask of libgclife: breakpoints, tracers, tags, messages and probes. See
- * gclife-trace(3).
+ * The interface through which a program controls its own tracing: breakpoints, tracers, tags,
+ * messages and probes. See gclife-trace(3).
  *
- * Each function is also a macro that does nothing, and evaluates nothing, in a program that runs
- * without libgclife. So one source serves builds with and without --trace.
+ * Each function is also a macro. In a program that runs without libgclife, the macro does nothing
+ * and evaluates no argument, so the same source builds with and without --trace.
  *
- * Structures only grow, at their ends. Times are nanoseconds of CLOCK_MONOTONIC, and threads are
- * named by the kernel's ids.
+ * New releases only add fields at the ends of structures. Times are nanoseconds of CLOCK_MONOTONIC,
+ * and threads are identified by their kernel ids.
  */
 #ifndef GCLIFE_TRACE_H
 #define GCLIFE_TRACE_H
@@ -37,16 +37,22 @@ enum gclife_kind {
 	GCLIFE_ALL_KINDS = 31
 };
 
-/* What a function gives in place of a count. */
+/* The errors that a function returns in place of a count. */
 enum gclife_error {
 	GCLIFE_MALFORMED = -1,
 	GCLIFE_NO_ROOM = -2,
 	GCLIFE_NO_TRACER = -3,
 	GCLIFE_BUSY =
-	        -4 /* called by a signal handler that interrupted gclife, or in a collection */
+	        /*
+	         * The caller is a signal handler that interrupted gclife, or runs within a
+	         * collection.
+	         */
+	-4
 };
 
-/* It lasts as long as the process. Code built with -finstrument-functions has only `address`. */
+/*
+ * Valid until the process ends. For code built with -finstrument-functions, only `address` is set.
+ */
 struct gclife_function {
 	const char *module, *name;
 	const char *parameters; /* their names, with commas between */
@@ -59,12 +65,12 @@ struct gclife_function {
 struct gclife_reading {
 	const struct gclife_function *function;
 	unsigned kinds, paused;
-	uint32_t thread; /* 0 for the sum of all, those that have ended included */
+	uint32_t thread; /* 0 for the sum over all threads, including those that have ended */
 	uint64_t counted, timed;
 	uint64_t own_ns, total_ns, cpu_ns;
 };
 
-/* These give the number of functions that matched, or an enum gclife_error. */
+/* These return the number of functions that matched, or an enum gclife_error. */
 GCLIFE_API long gclife_set(unsigned kinds, const char *pattern);
 GCLIFE_API long gclife_clear(unsigned kinds, const char *pattern);
 GCLIFE_API long gclife_pause(unsigned kinds, const char *pattern);
@@ -72,9 +78,9 @@ GCLIFE_API long gclife_restart(unsigned kinds, const char *pattern);
 GCLIFE_API long gclife_read(const char *pattern,
                             void (*each)(void *data, const struct gclife_reading *reading),
                             void *data);
-/* What is wrong with a pattern, or null. */
+/* Returns a message that says what is wrong with a pattern, or null if it is valid. */
 GCLIFE_API const char *gclife_pattern_error(const char *pattern);
-/* Whether GCLIFE_TRACE applies to a thread, or with 0 to all, present and future. */
+/* Turns GCLIFE_TRACE on or off for one thread. Thread 0 means all threads, present and future. */
 GCLIFE_API long gclife_trace_thread(uint32_t thread, int on);
 
 /* Events */
@@ -103,12 +109,12 @@ struct gclife_value {
 	enum gclife_is is;
 	union {
 		int64_t integer;
-		uint64_t natural; /* a pointer too */
+		uint64_t natural; /* also holds a pointer */
 		double real;
 	} as;
 };
 
-/* Every event begins with this. An event and its texts last until the callback returns. */
+/* Every event begins with this. An event and its strings are valid until the callback returns. */
 struct gclife_event {
 	enum gclife_point point;
 	uint32_t thread;
@@ -120,15 +126,16 @@ struct gclife_call {
 	struct gclife_event event;
 	const struct gclife_function *function;
 	enum gclife_kind kind;
-	int unwound;                       /* it was left without a return */
-	const void *caller;                /* null unless the pattern asks for it, ... */
-	const struct gclife_value *values; /* ... as for these: the arguments, or the result */
+	int unwound;        /* the call ended without returning, as by longjmp */
+	const void *caller; /* null unless the pattern asks for it */
+	/* The arguments or the result, if the pattern asks for them. */
+	const struct gclife_value *values;
 	size_t value_count;
 };
 
 struct gclife_thread {
 	struct gclife_event event;
-	uint32_t parent; /* of a spawn */
+	uint32_t parent; /* for a spawn: the thread that created this one */
 };
 
 struct gclife_token {
@@ -158,7 +165,7 @@ struct gclife_probe {
 
 struct gclife_fired {
 	struct gclife_event event;
-	const struct gclife_probe *probe; /* one of these two is null */
+	const struct gclife_probe *probe; /* either this or `text` is null */
 	const char *text;
 };
 
@@ -166,13 +173,13 @@ struct gclife_fired {
 
 enum gclife_answer { GCLIFE_ANSWER_TRACE, GCLIFE_ANSWER_DISCARD, GCLIFE_ANSWER_REMOVE };
 
-/* Any callback may be null. They run in the thread of the event, and must return. */
+/* Any callback may be null. Callbacks run in the thread of the event, and must return normally. */
 struct gclife_tracer {
 	size_t struct_size;
 	const char *name; /* for "to NAME" in a pattern */
-	int named_only;   /* it takes only the calls of such patterns */
+	int named_only;   /* if set, it gets only the calls of patterns that name it */
 	void *data;
-	/* Not asked about a return, which goes to those that took the call. */
+	/* Asked before each event except a return, which goes to the tracers that took the call. */
 	enum gclife_answer (*enabled)(void *data, enum gclife_point point, uint32_t thread);
 	void (*call)(void *data, const struct gclife_call *call);
 	void (*thread)(void *data, const struct gclife_thread *thread);
@@ -182,11 +189,13 @@ struct gclife_tracer {
 	void (*probe)(void *data, const struct gclife_fired *fired);
 };
 
-/* 1, or an enum gclife_error. The structure is copied; its address names the tracer. */
+/* Returns 1 or an enum gclife_error. The structure is copied; its address identifies the tracer. */
 GCLIFE_API long gclife_add_tracer(const struct gclife_tracer *tracer);
-/* Outside a callback, it returns when no thread is in the tracer's code any more. */
+/* Unless it is called from a callback, this waits until no thread is running the tracer's code. */
 GCLIFE_API void gclife_remove_tracer(const struct gclife_tracer *tracer);
-/* For GCLIFE_DEBUG, in place of waiting for a debugger. Null goes back to that. */
+/*
+ * Makes GCLIFE_DEBUG call a handler instead of waiting for a debugger. Null restores the waiting.
+ */
 GCLIFE_API void gclife_on_debug(void (*handler)(const struct gclife_call *call));
 
 /* Tags and messages */
@@ -196,14 +205,14 @@ struct gclife_tag_state {
 	unsigned char spreads, was_received, reserved[6];
 };
 
-/* `before` may be null. A longer text is cut to 255 bytes. */
+/* Sets this thread's tag, cut to 255 bytes. `before`, if not null, receives the previous state. */
 GCLIFE_API void gclife_put_tag(const char *text, struct gclife_tag_state *before);
 GCLIFE_API const char *gclife_tag(void);
-/* Whether the tag travels with this thread's messages. At first it does. */
+/* Sets whether the tag travels with this thread's messages. By default it does. */
 GCLIFE_API void gclife_spread_tag(int spreads, struct gclife_tag_state *before);
 GCLIFE_API void gclife_restore_tag(const struct gclife_tag_state *state);
 
-/* It goes with a message, and may be copied. It holds no pointer, and its size is fixed. */
+/* Send an envelope with each message. It has a fixed size and no pointers, so it may be copied. */
 struct gclife_envelope {
 	uint64_t id;
 	uint32_t sender, reserved;
@@ -213,7 +222,7 @@ struct gclife_envelope {
 
 GCLIFE_API void gclife_send(struct gclife_envelope *envelope, const char *channel);
 GCLIFE_API void gclife_receive(const struct gclife_envelope *envelope, const char *channel);
-/* Starts a sequential trace in this thread, or with 0 ends its part in one. */
+/* Starts a sequential trace in this thread. The label 0 takes the thread out of its trace. */
 GCLIFE_API void gclife_put_token(uint64_t label);
 GCLIFE_API void gclife_get_token(struct gclife_token *token);
 

@@ -1,12 +1,12 @@
 /*
- * All that instrumented code includes. See libgclife(3).
+ * The only header that instrumented code includes. See libgclife(3).
  *
- * Instrumented code calls libgc exactly as it did before. Just ahead of the call it leaves a note
- * in a thread-local variable, which libgclife picks up on its way between the program and libgc.
- * An instrumented object also links and runs without libgclife; see gclife-import.h.
+ * Instrumented code calls libgc exactly as it did before. Just before the call it stores a note in
+ * a thread-local variable. libgclife intercepts the call and reads the note. Instrumented code also
+ * links and runs without libgclife; see gclife-import.h.
  *
- * This header is read before the program's own first line, in any dialect from C89 on. It
- * therefore includes no system header and defines only names that start with gclife_ or GCLIFE_.
+ * This header is read before the program's own first line, in any dialect from C89 on. It therefore
+ * includes no system header, and defines only names that start with gclife_ or GCLIFE_.
  */
 #ifndef GCLIFE_H
 #define GCLIFE_H
@@ -17,7 +17,7 @@
 extern "C" {
 #endif
 
-/* A place that allocates. It is constant and static: its address is its identity. */
+/* A place that allocates. It must be constant and static, because its address identifies it. */
 struct gclife_site {
 	unsigned int gclife_struct_size; /* fields are only ever added at the end */
 	unsigned int gclife_line;
@@ -25,16 +25,18 @@ struct gclife_site {
 	const char *gclife_function; /* may be null */
 	const char *gclife_type;     /* may be null */
 	const char *gclife_host;     /* the language: "c", "nim", ... */
-	/* These tell the file, and the type's definition, from others of the same name. Each may be
-	 * null. gclife's trace-format.md describes them as source marks. */
+	/*
+	 * The source marks of the file and of the type's definition, which distinguish them from
+	 * others of the same name. Either may be null. See trace-format.md in gclife's
+	 * documentation.
+	 */
 	const char *gclife_source, *gclife_type_source;
 };
 
 struct gclife_note {
 	const struct gclife_site *gclife_site; /* for the next allocation only */
 	const char *gclife_type; /* for the next allocation only; overrides the site's */
-	/* For the next allocation only: where the wrapper, or the language's library, asks for it.
-	 */
+	/* For the next allocation only: the place in a wrapper or library that requests it. */
 	const struct gclife_site *gclife_inner;
 	/* Where the latest function that may be a wrapper was called, and a hash of its name. */
 	const struct gclife_site *gclife_call;
@@ -42,7 +44,7 @@ struct gclife_note {
 	const void *gclife_reserved[3];
 };
 
-/* A function that has a breakpoint. Its texts are as its programmer wrote them. */
+/* A function that has a breakpoint. The names are those of the source language. */
 struct gclife_definition {
 	unsigned int gclife_line;
 	unsigned int gclife_arity;
@@ -51,29 +53,33 @@ struct gclife_definition {
 	const char *gclife_parameters; /* their names, with commas between */
 	const char *gclife_file;
 	const char *gclife_symbol; /* in C */
-	const char *gclife_source; /* as in a site; may be null */
+	const char *gclife_source; /* its source mark; may be null */
 };
 
 /* The functions of one C file. */
 struct gclife_unit {
-	unsigned int gclife_struct_size;     /* fields are only ever added at the end, ... */
-	unsigned int gclife_definition_size; /* ... and so are a definition's */
+	unsigned int gclife_struct_size;     /* fields are only ever added at the end */
+	unsigned int gclife_definition_size; /* the same holds for a definition */
 	unsigned int gclife_count;
 	const char *gclife_host;
 	const struct gclife_definition *gclife_definitions;
-	/* For each: 0 while its breakpoint is off, and otherwise the library's number for it. */
+	/*
+	 * One for each function: 0 while its breakpoint is off, and otherwise its id in libgclife.
+	 */
 	volatile unsigned int *gclife_switches;
 };
 
 __extension__ typedef unsigned long long gclife_word;
 typedef void (*gclife_code)(void);
 
-/* What an argument or a result is. Each takes four bits, for the first eight arguments. */
+/* The kind of an argument or a result. Each of the first eight arguments has four bits for it. */
 enum gclife_sort { GCLIFE_OPAQUE, GCLIFE_SIGNED, GCLIFE_UNSIGNED, GCLIFE_REAL, GCLIFE_POINTER };
 
 struct gclife_entry {
-	gclife_code gclife_again;  /* if not null, call this with the same arguments, ... */
-	gclife_word gclife_ticket; /* ... and then gclife_leave() with this, if it is not 0 */
+	/* If this is not null, the function must call it with the same arguments. */
+	gclife_code gclife_again;
+	/* If this is not 0, the function must pass it to gclife_leave() at its exit. */
+	gclife_word gclife_ticket;
 };
 
 #define GCLIFE_INLINE                                                                              \
@@ -81,14 +87,14 @@ struct gclife_entry {
 	                                 __no_instrument_function__))
 
 #ifndef GCLIFE_RUNTIME
-/* The release of the library. Its address is null when the library is not loaded. */
+/* Returns libgclife's release. The function's address is null when the library is not loaded. */
 extern const char *gclife_version(void) __asm__("gclife_release") GCLIFE_IMPORT;
 /* gclife_type() as a function of the library, for a language that cannot include this file. */
 extern void gclife_note_type(const char *) GCLIFE_IMPORT;
-/* How far each thread's note lies from its thread pointer. It is never 0. */
+/* Returns the offset of each thread's note from its thread pointer, which is never 0. */
 extern __UINTPTR_TYPE__ gclife_note_offset(void) GCLIFE_IMPORT __attribute__((__cold__));
 
-/* 0 when the library is not loaded. */
+/* Returns the note's offset, or 0 when the library is not loaded. */
 GCLIFE_INLINE __UINTPTR_TYPE__ gclife_find_note(void)
 {
 	static __UINTPTR_TYPE__ gclife_known;
@@ -105,12 +111,12 @@ GCLIFE_INLINE struct gclife_note *gclife_note_at(__UINTPTR_TYPE__ gclife_offset)
 	return (struct gclife_note *)((__UINTPTR_TYPE__)__builtin_thread_pointer() + gclife_offset);
 }
 
-/* This file's descriptors, by number. The emitter defines it at the end of the file. */
+/* Returns one of this file's sites. The emitter defines it at the end of the file. */
 #ifdef GCLIFE_SITES
 GCLIFE_INLINE const struct gclife_site *gclife_site(unsigned int gclife_number);
 #endif
 
-/* The next allocation of this thread is made at gclife_where. */
+/* Gives this thread's next allocation the site gclife_where. */
 GCLIFE_INLINE void gclife_at(const struct gclife_site *gclife_where)
 {
 	const __UINTPTR_TYPE__ gclife_offset = gclife_find_note();
@@ -118,7 +124,9 @@ GCLIFE_INLINE void gclife_at(const struct gclife_site *gclife_where)
 		gclife_note_at(gclife_offset)->gclife_site = gclife_where;
 }
 
-/* As gclife_at(), around an argument, so that it runs after whatever the argument allocates. */
+/*
+ * Like gclife_at(), but wraps an argument, so that it runs after whatever the argument allocates.
+ */
 GCLIFE_INLINE __SIZE_TYPE__ gclife_size_at(const struct gclife_site *gclife_where,
                                            __SIZE_TYPE__ gclife_size)
 {
@@ -133,7 +141,7 @@ GCLIFE_INLINE void *gclife_pointer_at(const struct gclife_site *gclife_where,
 	return (void *)(__UINTPTR_TYPE__)gclife_pointer;
 }
 
-/* As gclife_at(), in a wrapper. Without a site, the library looks for one on the stack. */
+/* Like gclife_at(), within a wrapper. If gclife_where is null, libgclife searches the stack. */
 GCLIFE_INLINE void gclife_within(const struct gclife_site *gclife_where,
                                  const struct gclife_site *gclife_inner)
 {
@@ -160,7 +168,7 @@ GCLIFE_INLINE void *gclife_pointer_within(const struct gclife_site *gclife_where
 	return (void *)(__UINTPTR_TYPE__)gclife_pointer;
 }
 
-/* Just before a call to a function that may be a wrapper, ... */
+/* Notes the site just before a call to a function that may be a wrapper. */
 GCLIFE_INLINE void gclife_calling(const struct gclife_site *gclife_where,
                                   unsigned int gclife_callee)
 {
@@ -171,7 +179,7 @@ GCLIFE_INLINE void gclife_calling(const struct gclife_site *gclife_where,
 	}
 }
 
-/* ... and at the entry of one that is. Null if its caller left no note for it. */
+/* At the entry of a wrapper, returns the site that its caller noted for it, or null. */
 GCLIFE_INLINE const struct gclife_site *gclife_called(unsigned int gclife_callee)
 {
 	const __UINTPTR_TYPE__ gclife_offset = gclife_find_note();
@@ -181,7 +189,7 @@ GCLIFE_INLINE const struct gclife_site *gclife_called(unsigned int gclife_callee
 	return gclife_note_at(gclife_offset)->gclife_call;
 }
 
-/* The next allocation has this type. The text must stay, unchanged, at this address. */
+/* Gives the next allocation this type. The string must never move or change. */
 GCLIFE_INLINE void gclife_type(const char *gclife_name)
 {
 	const __UINTPTR_TYPE__ gclife_offset = gclife_find_note();
@@ -197,12 +205,14 @@ GCLIFE_INLINE __SIZE_TYPE__ gclife_typed_size_at(const struct gclife_site *gclif
 }
 
 /*
- * A function's breakpoint is one test at its entry. To see the exit too, the function calls itself
- * once more, past the test. So its body stays as it was, tail calls included.
+ * A function's breakpoint is one test at its entry. To see its exit too, the function calls itself
+ * once more, and that call skips the test. The body therefore stays as it was, with its tail calls.
  */
 extern void gclife_load(const struct gclife_unit *gclife_functions) GCLIFE_IMPORT;
 extern void gclife_unload(const struct gclife_unit *gclife_functions) GCLIFE_IMPORT;
-/* The function's number, with the arguments' sorts from bit 32 up; then a word for each. */
+/*
+ * gclife_what has the function's id, and the arguments' sorts from bit 32. A word follows for each.
+ */
 extern struct gclife_entry gclife_enter(gclife_word gclife_what, void *gclife_frame,
                                         void *gclife_caller, gclife_code gclife_self,
                                         ...) GCLIFE_IMPORT __attribute__((__cold__));
@@ -228,7 +238,7 @@ GCLIFE_INLINE unsigned int gclife_switch(unsigned int gclife_number);
 GCLIFE_INLINE gclife_code gclife_own_code(unsigned int gclife_number);
 #endif
 
-/* One of the two is 0. */
+/* Returns the bits of an integer or of a double. The caller passes 0 for the other. */
 GCLIFE_INLINE gclife_word gclife_word_of(gclife_word gclife_whole, double gclife_real)
 {
 	gclife_word gclife_bits;
@@ -236,14 +246,14 @@ GCLIFE_INLINE gclife_word gclife_word_of(gclife_word gclife_whole, double gclife
 	return gclife_whole | gclife_bits;
 }
 
-/* For a function that cannot call itself. */
+/* Reports the exit of a function that cannot call itself, as the cleanup of a variable. */
 GCLIFE_INLINE void gclife_leave_scope(const gclife_word *gclife_ticket)
 {
 	if (*gclife_ticket)
 		gclife_leave(*gclife_ticket, GCLIFE_OPAQUE, 0);
 }
 
-/* Around setjmp: the calls that a longjmp has passed over end here. */
+/* Wraps a call to setjmp, and ends the traced calls that a longjmp has skipped. */
 GCLIFE_INLINE int gclife_landed(int gclife_result)
 {
 	if (gclife_result && GCLIFE_HAS(gclife_land))
@@ -251,7 +261,10 @@ GCLIFE_INLINE int gclife_landed(int gclife_result)
 	return gclife_result;
 }
 
-/* For a language whose code allocates through a library of its own, in the same executable. */
+/*
+ * Scopes are for a language whose code allocates through its own library, in the same executable. A
+ * scope is a site that holds for any number of allocations.
+ */
 #ifdef GCLIFE_SCOPES
 __thread const struct gclife_site *gclife_current_scope
         __attribute__((__weak__, __visibility__("hidden"), __tls_model__("initial-exec")));
@@ -259,19 +272,19 @@ __thread const struct gclife_site *gclife_current_scope
 __thread const struct gclife_site *gclife_inner_scope
         __attribute__((__weak__, __visibility__("hidden"), __tls_model__("initial-exec")));
 
-/* The user's code names the site, which holds until it names another, ... */
+/* The user's code sets the scope, which holds until it sets another. */
 GCLIFE_INLINE void gclife_scope(const struct gclife_site *gclife_where)
 {
 	gclife_current_scope = gclife_where;
 }
 
-/* ... whichever code calls the language's allocator names the inner place, ... */
+/* Whichever code calls the language's allocator sets the inner site. */
 GCLIFE_INLINE void gclife_scope_inner(const struct gclife_site *gclife_where)
 {
 	gclife_inner_scope = gclife_where;
 }
 
-/* ... and that allocator claims them for each call into libgc, however many there are. */
+/* The language's allocator copies both to the note before each of its calls into libgc. */
 GCLIFE_INLINE void gclife_at_scope(const struct gclife_site *gclife_otherwise)
 {
 	if (gclife_current_scope)
@@ -285,7 +298,7 @@ GCLIFE_INLINE void gclife_restore_scope(const struct gclife_site *const *gclife_
 	gclife_scope(*gclife_kept);
 }
 
-/* The call may not have come to libgc. */
+/* Also clears the type, in case the call did not allocate. */
 GCLIFE_INLINE void gclife_end_call(const struct gclife_site *const *gclife_kept)
 {
 	gclife_scope(*gclife_kept);
@@ -297,11 +310,11 @@ GCLIFE_INLINE void gclife_restore_inner(const struct gclife_site *const *gclife_
 	gclife_scope_inner(*gclife_kept);
 }
 
-/* Opens a block in which the library calls the user's code, ... */
+/* Put this first in a block where the library calls the user's code. It restores the scope. */
 #define GCLIFE_KEEP_SITE                                                                           \
 	const struct gclife_site *const gclife_kept                                                \
 	        __attribute__((__cleanup__(gclife_restore_scope))) = gclife_current_scope
-/* ... or a finalizer, which may run between two calls into libgc. */
+/* This restores the inner site too. It is for finalizers, which may run between two allocations. */
 #define GCLIFE_KEEP_SCOPE                                                                          \
 	GCLIFE_KEEP_SITE;                                                                          \
 	const struct gclife_site *const gclife_kept_inner                                          \
@@ -314,8 +327,8 @@ GCLIFE_INLINE void gclife_restore_inner(const struct gclife_site *const *gclife_
 #endif
 
 /*
- * A C++ new-expression leaves its type and size in the note. They are claimed where an operator new
- * calls libgc, and dropped after the expression, which need not have come to libgc at all.
+ * A C++ new-expression stores its type and size in the note. An operator new uses them when it
+ * calls libgc. They are cleared after the expression, because it may not have called libgc at all.
  */
 #if defined __cplusplus && defined GCLIFE_SITES
 #if __cplusplus >= 202002L
@@ -335,7 +348,7 @@ GCLIFE_INLINE void gclife_expect(const char *gclife_name, __SIZE_TYPE__ gclife_s
 	}
 }
 
-/* The library takes the type's name out of this. */
+/* libgclife extracts the type's name from this string. */
 template <class gclife_T> GCLIFE_INLINE const char *gclife_signature() throw()
 {
 	return __PRETTY_FUNCTION__;

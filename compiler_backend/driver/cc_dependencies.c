@@ -3,10 +3,10 @@
 #include "parse/lexer.h"
 
 struct tool {
-	const char *list;            /* passes values with commas between */
-	const char *const *singles;  /* each passes one value */
-	const char *const *separate; /* of its own options: the next value is the file */
-	const char *const *joined;   /* the rest of the value is the file */
+	const char *list;            /* the option that passes a list with commas */
+	const char *const *singles;  /* the options that pass one value each */
+	const char *const *separate; /* the tool's options whose next value is the file */
+	const char *const *joined;   /* the tool's options that are joined to the file */
 };
 
 static const struct tool tools[] = {
@@ -20,7 +20,7 @@ static const struct tool tools[] = {
          TEXTS("--dependency-file=", "-dependency-file=")},
 };
 
-/* Where in the value a dependency file's name starts, or null. */
+/* Returns where a dependency file's name starts within the value, or null. */
 static const char *file_in(const struct tool *tool, const char *value, bool *expects_file)
 {
 	const bool is_file = *expects_file;

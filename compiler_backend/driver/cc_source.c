@@ -39,7 +39,7 @@ bool cc_sources_have_copy(const struct cc_source *sources)
 	return false;
 }
 
-/* It keeps the source's stem, from which the compiler names its outputs. */
+/* The copy keeps the source's stem, because the compiler names its outputs after that. */
 static char *path_for_copy(const struct cc_source *source, const struct compiler *compiler)
 {
 	g_autofree char *folder =
@@ -53,7 +53,7 @@ static char *path_for_copy(const struct cc_source *source, const struct compiler
 	                       source->is_generated ? "c" : source->compiled_as->dialect.suffix);
 }
 
-/* These two give false without an error if there is nothing to note. */
+/* The next two functions return false without an error if nothing needs instrumenting. */
 static bool rewrite_generated(const struct cc_source *source, enum traced what, const char *copy,
                               GError **error)
 {
@@ -78,7 +78,7 @@ static bool rewrite_preprocessed(const struct cc_source *source, struct compiler
 {
 	const struct cc_word *word = source->word;
 	g_autoptr(GString) text = preprocess(compiler, source, copy, error);
-	/* Generated C lies in a temporary folder, and its sites name other files. */
+	/* Generated C gets no source marks: it is temporary, and its sites name other files. */
 	struct marks *marks =
 	        source->host->reads_preprocessed ? NULL : marks_new(&compiler->command, word->text);
 	g_autoptr(GString) traced = text ? host_rewrite(text->str, text->len, word->text,

@@ -1,4 +1,4 @@
-/* A source file of a compiler's command, and its copy with the notes spliced in. */
+/* A source file of a compiler's command, and its instrumented copy. */
 #ifndef GCLIFE_CC_SOURCE_H
 #define GCLIFE_CC_SOURCE_H
 
@@ -9,17 +9,17 @@ struct cc_source {
 	const struct cc_word *word;
 	const struct host *host;        /* whose rules rewrite it */
 	const struct host *compiled_as; /* has the dialect that the compiler reads it in */
-	bool is_generated;              /* and so rewritten as it is, without being preprocessed */
-	char *copy; /* the path; null until something in it has been rewritten */
+	bool is_generated;              /* it is rewritten as it is, without preprocessing */
+	char *copy;                     /* the copy's path, or null if there is no copy */
 };
 
-/* In the order of the command's words. The last has no word. */
+/* Returns the sources in the command's order, followed by an entry whose `word` is null. */
 struct cc_source *cc_sources_new(const struct cc_command *command, const struct host *host);
-/* Takes null too. */
+/* Accepts null. */
 void cc_sources_free(struct cc_source *sources);
 bool cc_sources_have_copy(const struct cc_source *sources);
 
-/* It also succeeds where there is nothing to note, and then makes no copy. */
+/* Writes the instrumented copy. If nothing needs instrumenting, it succeeds without a copy. */
 bool cc_source_rewrite(struct cc_source *source, struct compiler *compiler, enum traced what,
                        GError **error);
 

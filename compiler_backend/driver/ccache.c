@@ -13,7 +13,7 @@ static bool is_called_by_ccache(void)
 	return parent && strcmp(basename(parent), "ccache") == 0;
 }
 
-/* As ccache would know it: by its words, and the size and time of each that names a program. */
+/* Identifies the compiler as ccache does: by its words, and each program's size and time. */
 static char *identify(char *const *program)
 {
 	g_autoptr(GString) facts = g_string_new(NULL);

@@ -15,14 +15,14 @@ static void read_input_from(void *path)
 		dup2(open(path, O_RDONLY | O_CLOEXEC), STDIN_FILENO);
 }
 
-/* With `diagnostics`, they are held back. */
+/* If `diagnostics` is not null, it receives the compiler's standard error. */
 static bool run(struct compiler *compiler, char *const *arguments, char **diagnostics,
                 GError **error)
 {
 	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
 	g_autofree char *headers = install_path(INSTALL_DATA, "include");
 	g_strv_builder_addv(builder, (const char **)compiler->program);
-	/* That folder has gclife's headers alone, so no other is found that would not have been. */
+	/* That folder has only gclife's headers, so adding it changes no other #include. */
 	if (cc_command_last(&compiler->command, CC_SOURCE) &&
 	    !cc_command_value(&compiler->command, "-nostdinc"))
 		g_strv_builder_add_many(builder, "-idirafter", headers, NULL);

@@ -66,11 +66,11 @@ static void warn_of_static_link(struct driver *driver)
 	    !g_str_has_suffix(output, ".o") && linked_libgc_is_in(output))
 		warn(driver,
 		     "with %s, %s cannot load gclife's runtime, so its objects cannot be traced; "
-		     "-l:libgc.a links libgc alone statically",
+		     "to link only libgc statically, use -l:libgc.a",
 		     option->text, output);
 }
 
-/* Says whether the last run linked a file that could not load the runtime, and warns if so. */
+/* Warns and returns true if the last run linked a file that cannot load the runtime. */
 static bool has_linked_for_elsewhere(struct driver *driver)
 {
 	if (!traced_command_links_runtime(&driver->traced) || driver->compiler.wait_status != 0)
@@ -83,12 +83,13 @@ static bool has_linked_for_elsewhere(struct driver *driver)
 	if (program.kind != PROGRAM_OTHER_LIBC && preload_form_for(&program) != PRELOAD_NONE)
 		return false;
 	warn(driver,
-	     "%s %s, so it cannot load gclife's runtime; it is built without, and cannot be traced",
+	     "%s %s, so it cannot load gclife's runtime; it is built without the runtime, and "
+	     "cannot be traced",
 	     start.file, program_obstacle(program.kind));
 	return true;
 }
 
-/* A configure script takes any output of such a command for a refusal of what it tries. */
+/* A configure script takes any warning from its test as a sign that a feature is missing. */
 static bool is_configure_test(const struct cc_command *command)
 {
 	FOR_EACH_WORD (word, command)
@@ -111,7 +112,7 @@ static bool runs_given_first(struct driver *driver)
 	return cc_command_last(driver->command, CC_FIRST_RUN);
 }
 
-/* What comes through a pipe can be read only once. */
+/* Saves a source that comes on standard input, because it is compiled more than once. */
 static bool save_input(struct compiler *compiler, GError **error)
 {
 	g_autofree char *text = NULL;
@@ -128,12 +129,12 @@ static void rewrite_sources(struct driver *driver)
 	FOR_EACH_SOURCE (source, driver->traced.sources) {
 		g_autoptr(GError) error = NULL;
 		if (!cc_source_rewrite(source, &driver->compiler, driver->traced.what, &error))
-			warn(driver, "%s; %s is compiled untouched, so %s", error->message,
-			     source->word->text, loss(driver));
+			warn(driver, "%s; %s is compiled without instrumentation, so %s",
+			     error->message, source->word->text, loss(driver));
 	}
 }
 
-/* Declarations that were misread must cost only the names of fields, and not the types too. */
+/* If the table of shapes does not compile, the objects can still have their types. */
 static bool run_without_shapes(struct traced_command *traced)
 {
 	if (!(traced->what & TRACE_SHAPES) || !cc_sources_have_copy(traced->sources))
@@ -176,7 +177,9 @@ static bool build(struct driver *driver, GError **error)
 	if (!compiler_run_given(compiler, error))
 		return false;
 	if (!has_linked_for_elsewhere(driver))
-		warn(driver, "%s; the traced build failed there, so this command ran untouched",
+		warn(driver,
+		     "%s; the traced build failed with that error, so this command ran without "
+		     "tracing",
 		     complaint->message);
 	return true;
 }
@@ -193,7 +196,7 @@ static bool run_command(struct driver *driver, GError **error)
 		warn_of_other_languages(driver);
 		return build(driver, error);
 	}
-	warn(driver, "%s; this command ran untouched, so %s", doubt->message, loss(driver));
+	warn(driver, "%s; this command ran without tracing, so %s", doubt->message, loss(driver));
 	return compiler_run_given(compiler, error);
 }
 

@@ -1,12 +1,14 @@
 /*
  * Runs one C compiler command with tracing.
  *
- * For C that a person wrote, the command first runs exactly as given. That alone gives the
- * diagnostics, the dependency files and the exit status, so they cannot differ. Files that allocate
- * are then preprocessed, rewritten and compiled again, in silence, over the same output. Generated
- * C has no macros that hide an allocation and no reader for its warnings, so it is rewritten as it
- * is and compiled once. If a traced command fails, the untouched one has the last word, and a
- * command that might be misread is only run untouched.
+ * For handwritten code, the command first runs exactly as given. The diagnostics, dependency files
+ * and exit status come from that run, so tracing cannot change them. Each file that allocates is
+ * then preprocessed, rewritten and silently compiled again to the same output. Generated C has no
+ * macros that hide allocations, and nobody reads its warnings, so it is rewritten directly and
+ * compiled once.
+ *
+ * If the traced command fails, the original command runs and its result stands. A command that
+ * gclife might misread runs only in its original form.
  */
 #ifndef GCLIFE_DRIVER_H
 #define GCLIFE_DRIVER_H
@@ -15,11 +17,11 @@
 
 struct driver_result {
 	int wait_status;
-	GString *diagnostics; /* the compiler's, where they were held back */
-	GPtrArray *warnings;  /* ours */
+	GString *diagnostics; /* the compiler's output that the caller must still print */
+	GPtrArray *warnings;  /* gclife's own warnings */
 };
 
-/* `program` is the compiler, perhaps with first arguments. False if it cannot be run. */
+/* `program` is the compiler and any leading arguments. False if it cannot be started. */
 bool driver_run(const struct host *host, enum traced what, char *const *program,
                 char *const *arguments, struct driver_result *result, GError **error);
 void driver_result_clear(struct driver_result *result);

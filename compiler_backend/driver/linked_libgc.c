@@ -11,7 +11,7 @@
 #include <gelf.h>
 #include <unistd.h>
 
-/* Every libgc has the first, and the runtime needs them all, though the program may not. */
+/* Every libgc has ANCHOR. The runtime needs all of NEEDED, even if the program does not. */
 #define ANCHOR "GC_get_version"
 #define NEEDED TEXTS(ANCHOR, "GC_get_debug_header_size", "GC_realloc", "GC_set_on_collection_event")
 
@@ -96,7 +96,10 @@ static bool is_libgcs(const struct symbol *symbol)
 	return g_str_has_prefix(symbol->name, "GC_");
 }
 
-/* Its code lies together, and only a few static functions there have other names. */
+/*
+ * Finds one end of libgc's code, which is contiguous. Only a few static functions within it have
+ * names without GC_.
+ */
 static const struct symbol *last_of_libgc(const GArray *symbols, const struct symbol *from,
                                           int step)
 {
@@ -120,7 +123,7 @@ static void add_row(GString *table, const char *name, const char *address, unsig
 	                       address, size, name);
 }
 
-/* The references are weak and hidden, so that one to a static function is null. */
+/* The reference is weak and hidden, so that it is null if the symbol is static. */
 static void add_symbol(struct linked_libgc *libgc, const struct symbol *symbol, bool is_hooked)
 {
 	const char *name = symbol->name;
@@ -140,7 +143,7 @@ static bool has_libgc_beside(const GArray *symbols, unsigned index, unsigned ste
 	return false;
 }
 
-/* It is static, so the table gives its distance from a variable that is not. */
+/* This variable is static, so the table locates it by its distance from GC_arrays. */
 static void add_mmap_hint(GString *table, const GArray *symbols)
 {
 	const struct symbol *arrays = find(symbols, "GC_arrays");

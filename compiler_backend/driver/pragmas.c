@@ -14,7 +14,7 @@ bool pragmas_affect_code(const char *text)
 	return strstr(text, "pragma") && g_regex_match_simple(PRAGMA, text, by_line, 0);
 }
 
-/* Adds that group of each match. */
+/* Appends the numbered group of each match to `texts`. */
 static void add_matches(GPtrArray *texts, GRegex *pattern, const char *text, int group)
 {
 	g_autoptr(GMatchInfo) match = NULL;
@@ -23,7 +23,7 @@ static void add_matches(GPtrArray *texts, GRegex *pattern, const char *text, int
 		g_ptr_array_add(texts, g_match_info_fetch(match, group));
 }
 
-/* By name: all that each macro is ever defined as, in one text. */
+/* Maps each macro's name to all of its definitions, joined in one text. */
 static GHashTable *read_definitions(GRegex *definition, const char *text)
 {
 	GHashTable *bodies = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
@@ -38,7 +38,7 @@ static GHashTable *read_definitions(GRegex *definition, const char *text)
 	return bodies;
 }
 
-/* Removes the macros that the pragmas name, and those that these name in turn. */
+/* Removes from `bodies` every macro that a pragma uses, directly or through other macros. */
 static void remove_used(GHashTable *bodies, const char *text)
 {
 	g_autoptr(GRegex) pragma = g_regex_new(PRAGMA, by_line, 0, NULL),

@@ -6,14 +6,16 @@
 #include "pragmas.h"
 #include "scratch.h"
 
-/* gcc's marker has a hyphen. */
+/* This identifies clang's output, since gcc writes <command-line>. */
 #define CLANG_MARKER "\n# 1 \"<command line>\""
 
 #define ROLE(role) (1U << (role))
-/* Files for the linker stay, in case one is really the value of an option that we do not know. */
+/* Linker inputs are kept, in case one is really the value of an option that we do not know. */
 #define EVERY_RUN (ROLE(CC_OTHER) | ROLE(CC_INPUT) | ROLE(CC_NO_RUNTIME))
 
-/* What the compiler writes to `path`, given the command's words of those roles and then `more`. */
+/*
+ * Runs the compiler with the words that have these roles and then `more`, and returns its output.
+ */
 static GString *output_of(struct compiler *compiler, const struct cc_source *source, unsigned roles,
                           const char *const *more, const char *path, GError **error)
 {
@@ -35,7 +37,7 @@ static GString *output_of(struct compiler *compiler, const struct cc_source *sou
 	               : NULL;
 }
 
-/* With the option, or with -E twice. */
+/* `option` is one more option. A caller that needs none repeats -E. */
 static GString *run_preprocessor(struct compiler *compiler, const struct cc_source *source,
                                  const char *option, const char *path, GError **error)
 {
@@ -59,7 +61,10 @@ static bool is_usable(const GString *text, const struct cc_source *source, GErro
 	            source->word->text);
 }
 
-/* clang preprocesses such a text again, with its own macros, which the source may have undone. */
+/*
+ * clang preprocesses the text again with its predefined macros, which the source may have
+ * undefined.
+ */
 static void undefine_system_names(GString *text)
 {
 	const char *marker = strstr(text->str, CLANG_MARKER);
@@ -87,19 +92,24 @@ GString *preprocess(struct compiler *compiler, const struct cc_source *source, c
 }
 
 /*
- * What remains is not worth predicting. gcc's #pragma GCC target defines macros only as it
- * compiles, and no output of clang's shows a #pragma pop_macro. So the assembly is compared.
+ * Some effects cannot be predicted from the text: gcc's #pragma GCC target defines macros only
+ * while it compiles, and clang's output never shows a #pragma pop_macro. So a file with pragmas is
+ * compiled both ways, and the assembly is compared.
  */
 bool preprocess_verify(struct compiler *compiler, const struct cc_source *source, const char *path,
                        const GString *text, GError **error)
 {
 	if (strstr(text->str, "__builtin_COLUMN"))
-		return fail(error, "%s:1: notes would change its __builtin_COLUMN",
-		            source->word->text);
+		return fail(
+		        error,
+		        "%s:1: instrumenting this file would change the value of __builtin_COLUMN",
+		        source->word->text);
 	if (strstr(text->str, "__builtin_source_location") &&
 	    (strstr(text->str, ".column()") || strstr(text->str, "->column()")))
-		return fail(error, "%s:1: notes would change its source_location's column",
-		            source->word->text);
+		return fail(
+		        error,
+		        "%s:1: instrumenting this file would change the columns of source_location",
+		        source->word->text);
 	if (!pragmas_affect_code(text->str))
 		return true;
 	const struct dialect *dialect = &source->compiled_as->dialect;
@@ -112,9 +122,10 @@ bool preprocess_verify(struct compiler *compiler, const struct cc_source *source
 	                ? output_of(compiler, source, EVERY_RUN,
 	                            TEXTS("-S", "-x", dialect->preprocessed, path), assembly, error)
 	                : NULL;
-	return got && (g_string_equal(got, wanted) ||
-	               fail(error, "%s:1: a #pragma has another effect once this is preprocessed",
-	                    source->word->text));
+	return got &&
+	       (g_string_equal(got, wanted) ||
+	        fail(error, "%s:1: a #pragma has another effect once this file is preprocessed",
+	             source->word->text));
 }
 
 bool preprocess_write(const struct compiler *compiler, const char *path, const GString *text,

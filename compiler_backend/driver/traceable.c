@@ -32,10 +32,13 @@ bool traceable_is_sure(const struct cc_command *command, const char *scratch, GE
 	FOR_EACH_WORD (word, command) {
 		if (word->role != CC_FIRST_RUN && !cc_word_is_standard_input(word) &&
 		    is_stream(word))
-			return fail(error, "%s can be %s only once", word->text,
-			            word->role == CC_OUTPUT ? "written" : "read");
+			return fail(error,
+			            "%s can be %s only once, and a traced build runs the compiler "
+			            "again",
+			            word->text, word->role == CC_OUTPUT ? "written" : "read");
 		if (word->role == CC_UNSURE)
-			return fail(error, "with %s, a traced build might make another program",
+			return fail(error,
+			            "with %s, a traced build might produce a different program",
 			            word->text);
 	}
 	return !strchr(scratch, ',') || fail(error, "the temporary folder has a comma in its name");

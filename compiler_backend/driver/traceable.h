@@ -1,4 +1,4 @@
-/* Which of a compiler's commands are traced. The others run untouched. */
+/* Decides which compiler commands are traced. The others run unchanged. */
 #ifndef GCLIFE_TRACEABLE_H
 #define GCLIFE_TRACEABLE_H
 

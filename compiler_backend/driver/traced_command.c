@@ -4,7 +4,7 @@
 #include "linked_libgc.h"
 #include "scratch.h"
 
-/* What a link that is run again for its copy of libgc has besides. Otherwise it is all zero. */
+/* The additions to a link that is repeated to hook its libgc. All zero for any other run. */
 struct relink {
 	struct linked_libgc libgc;
 	bool keeps_symbols;
@@ -41,7 +41,7 @@ static bool strips(const struct cc_word *word)
 	       word->role != CC_LANGUAGE;
 }
 
-/* Its lines, its containers' types and its members' names all come from debug information. */
+/* Whether a source's dialect needs debug information, and the command has no -g option. */
 static bool lacks_debug_option(const struct traced_command *traced)
 {
 	bool is_needed = false;
@@ -91,7 +91,7 @@ static void add_words(GStrvBuilder *builder, const struct traced_command *traced
 			g_strv_builder_add(builder, word->text);
 }
 
-/* The linker reads it only if there is no -rpath, and the traced command has one. */
+/* The linker reads LD_RUN_PATH only if there is no -rpath, and the traced command adds one. */
 static bool uses_run_path_variable(const struct cc_command *command)
 {
 	FOR_EACH_WORD (word, command)
@@ -132,7 +132,9 @@ bool traced_command_run(const struct traced_command *traced, GError **error)
 	return run(traced, &(struct relink){0}, error);
 }
 
-/* Links again with the table that the last link's symbols give. Says whether that was a new one. */
+/*
+ * Makes a table from the last link's symbols. If the table changed, links again and returns true.
+ */
 static bool link_with_table(const struct traced_command *traced, struct relink *relink,
                             GError **error)
 {
@@ -161,7 +163,9 @@ static bool hook_linked_libgc(const struct traced_command *traced, struct relink
 	if (*error)
 		return false;
 	if (links == MOST_LINKS || !relink->libgc.is_whole)
-		return fail(error, "the symbols of the libgc in %s are optimised or stripped away",
+		return fail(error,
+		            "the copy of libgc in %s cannot be hooked, because its symbols were "
+		            "optimised or stripped away",
 		            cc_command_output(command));
 	relink->keeps_symbols = false;
 	FOR_EACH_WORD (word, command)

@@ -1,5 +1,4 @@
-/* The user's command, with the traced copies in place of its sources and the runtime in its link.
- */
+/* The user's command, changed to compile the instrumented copies and to link the runtime. */
 #ifndef GCLIFE_TRACED_COMMAND_H
 #define GCLIFE_TRACED_COMMAND_H
 
@@ -13,10 +12,10 @@ struct traced_command {
 };
 
 bool traced_command_links_runtime(const struct traced_command *traced);
-/* From the user's own. */
+/* Whether the traced command differs from the user's. */
 bool traced_command_differs(const struct traced_command *traced);
 bool traced_command_run(const struct traced_command *traced, GError **error);
-/* After a run that succeeded: if that linked a copy of libgc, links again to hook it. */
+/* Call this after a successful run. If that run linked in libgc, this links again to hook it. */
 bool traced_command_finish_link(const struct traced_command *traced, GError **error);
 
 #endif

@@ -45,7 +45,7 @@ const char *gclife_emit_string(struct gclife_emitter *emitter, const char *text)
 	if (!text)
 		return "0";
 	g_autoptr(GString) literal = g_string_new(NULL);
-	/* No trigraph and no end of a comment, wherever the literal is put. */
+	/* Escaping ? and * keeps trigraphs and comment marks out of the literal. */
 	for (const char *c = text; *c; c++)
 		if (g_ascii_isprint(*c) && !strchr("\"\\?*", *c))
 			g_string_append_c(literal, *c);
@@ -84,7 +84,9 @@ const char *gclife_emit_prologue(struct gclife_emitter *emitter)
 	return emit_keep(emitter, "#define %s\n#include <gclife.h>\n", EMIT_SITES_MACRO);
 }
 
-/* The constructor comes before the program's own, so that their calls are seen. */
+/*
+ * The constructor has a priority so that it runs before the program's, whose calls are traced too.
+ */
 static const char table[] =
         "static const struct gclife_definition gclife_definitions[] = {\n%s};\n"
         "static volatile unsigned int gclife_switches[%u];\n"
@@ -104,7 +106,7 @@ static const char own_codes[] =
         "static __inline__ gclife_code gclife_own_code(unsigned int gclife_number)\n"
         "{\n\treturn gclife_own_codes[gclife_number];\n}\n";
 
-/* gclife.h declares both, and gcc warns of a static function that is never defined. */
+/* gclife.h declares both functions, and gcc warns of a static function that is never defined. */
 static const char no_switches[] =
         "static __inline__ unsigned int gclife_switch(unsigned int gclife_number)\n"
         "{\n\treturn (void)gclife_number, 0;\n}\n%s";
@@ -154,7 +156,7 @@ const char *emit_inner_opening(struct gclife_emitter *emitter, unsigned site, bo
 	                 is_pointer ? "pointer" : "size", site);
 }
 
-/* It is in objects that were built apart, so it must never change. It is never 0. */
+/* Object files that were built separately must agree on this hash. It is never 0. */
 static unsigned hash_of_name(const char *name)
 {
 	return (unsigned)shorten_hash(name) | 1;
@@ -178,7 +180,7 @@ const char *emit_passing_note(struct gclife_emitter *emitter, const char *callee
 	return emit_keep(emitter, "gclife_calling(" CALLERS_SITE ", %uu)", hash_of_name(callee));
 }
 
-/* The comma turns an array into a pointer, and a bit-field into a number. */
+/* The comma operator turns an array into a pointer, and a bit-field into a plain number. */
 struct emit_pair emit_after_argument(struct gclife_emitter *emitter, const char *note)
 {
 	return (struct emit_pair){"(__extension__({__auto_type gclife_argument = ((void)0, ",
@@ -266,9 +268,9 @@ const char *const *gclife_emit_link_flags(struct gclife_emitter *emitter)
 {
 	g_autofree char *libraries = install_path(INSTALL_LIBRARIES, NULL);
 	/*
-	 * By path, because -L would change where the program's other libraries are found; and not
-	 * as an input, because gcc names its auxiliary files by how many of those there are. For
-	 * the first reason too, the run path is a folder that has no other library.
+	 * The library is named by its path, because -L would change where other libraries are
+	 * found. For the same reason, the run path is a folder that has no other library. The path
+	 * follows -Xlinker, because gcc names its auxiliary files by the number of inputs.
 	 */
 	const char *flags[G_N_ELEMENTS(emitter->link_flags)] = {
 	        "-Wl,--push-state,--no-as-needed",

@@ -1,4 +1,4 @@
-/* The pieces of instrumentation that the rewriter puts around text which is already there. */
+/* The private part of the emitter: the pieces of C that the rewriter splices into existing code. */
 #ifndef GCLIFE_EMIT_PRIVATE_H
 #define GCLIFE_EMIT_PRIVATE_H
 
@@ -11,14 +11,14 @@ struct gclife_emitter {
 	GStringChunk *texts;
 	const char *language;
 	GString *descriptors;
-	GHashTable *numbers; /* of descriptors, by their text */
+	GHashTable *numbers; /* maps a descriptor's text to its number */
 	GString *definitions, *aliases, *own_codes;
 	unsigned functions;
 	unsigned checksum; /* of the source file, or 0 if it has no source marks */
 	const char *compile_flags[2], *link_flags[9];
 };
 
-/* A text that lasts as long as the emitter. */
+/* Formats a text that lasts as long as the emitter. */
 G_GNUC_PRINTF(2, 3) const char *emit_keep(struct gclife_emitter *emitter, const char *format, ...);
 
 /* gclife_emit_site() with the source marks of the place and of the type. Each may be null. */
@@ -28,12 +28,12 @@ unsigned emit_marked_site(struct gclife_emitter *emitter, const char *type, cons
 
 /* With this defined, gclife.h declares the function that the epilogue defines. */
 #define EMIT_SITES_MACRO "GCLIFE_SITES"
-/* And with this, what the scope notes need. */
+/* With this defined, gclife.h also provides the functions for scopes. */
 #define EMIT_SCOPES_MACRO "GCLIFE_SCOPES"
 /* A statement, for the entry of the function that runs a host's finalizers. */
 #define EMIT_KEEP_SCOPE "GCLIFE_KEEP_SCOPE"
 
-/* So many of the link flags name the library. The rest give its run path. */
+/* The first four link flags name the library, and the rest give its run path. */
 enum { EMIT_LIBRARY_FLAGS = 4 };
 
 /*
@@ -61,9 +61,9 @@ const char *emit_calling_note(struct gclife_emitter *emitter, unsigned site, con
 const char *emit_passing_note(struct gclife_emitter *emitter, const char *callee);
 
 /*
- * Stands in for a function of a language's library, and takes a site and a type before its
- * arguments; either may be null. They hold for the call, and are set after all its arguments have
- * been evaluated.
+ * A relay is an inline function that calls a function of a language's library. It takes a site and
+ * a type before the real arguments, and either may be null. It sets both after all the arguments
+ * have been evaluated, and undoes that when the call returns.
  */
 struct emit_relay {
 	const char *name, *result;
@@ -71,7 +71,7 @@ struct emit_relay {
 };
 
 const char *emit_relay_definition(struct gclife_emitter *emitter, const struct emit_relay *relay);
-/* Takes the place of `name(`. */
+/* Replaces `name(` in a call, so that the call goes to the relay. */
 const char *emit_relay_opening(struct gclife_emitter *emitter, const char *name,
                                const unsigned *site, const char *type, bool has_arguments);
 
@@ -83,39 +83,38 @@ struct emit_pair {
 	const char *before, *after;
 };
 
-/* Has a note evaluated after an argument, of whatever type. */
+/* Goes around an argument of any type, so that `note` is evaluated after it. */
 struct emit_pair emit_after_argument(struct gclife_emitter *emitter, const char *note);
-/* Around a C++ new-expression, whose result has that type. */
+/* Goes around a new-expression whose result has that type. */
 struct emit_pair emit_new_expression(struct gclife_emitter *emitter, const char *pointer_type,
                                      bool is_array);
-/* Opens a parenthesis, for the caller to close after the size that an operator new asks libgc for.
- */
+/* The opening for the size that an operator new passes to libgc. */
 #define EMIT_SIZE_OF_NEW "gclife_size_of_new("
-/* Around a call from a language's library into what may be the user's code. */
+/* Goes around a call from a language's library into what may be the user's code. */
 #define EMIT_KEEPING_SITE ((struct emit_pair){"(__extension__({GCLIFE_KEEP_SITE; ", ";}))"})
 
 /* emit_calls.c */
 
 /* How a function's breakpoint gets to see its exit. */
 enum emit_exit {
-	EXIT_BY_NAME,  /* it calls itself */
-	EXIT_BY_ALIAS, /* the same, where another library may take over its name */
-	EXIT_BY_SCOPE, /* it cannot: a variable's cleanup sees it, which costs its tail calls */
+	EXIT_BY_NAME,  /* the function calls itself once more */
+	EXIT_BY_ALIAS, /* the same through an alias, since a library may interpose it */
+	EXIT_BY_SCOPE, /* a variable's cleanup sees the exit, which prevents tail calls */
 };
 
 struct emit_function {
 	const char *symbol, *module, *name, *file;
 	unsigned line;
 	enum emit_exit exit;
-	const char *const *parameters; /* in C; ends in null */
-	/* For each, what the programmer calls it, or "" if the compiler added it. May be null. */
+	const char *const *parameters; /* their C names, ending in null */
+	/* Optional. Each parameter's name in the source, or "" if the compiler added it. */
 	const char *const *names;
 	const char *source; /* its source mark; may be null */
 };
 
-/* Statements for the start of the function's body. */
+/* Returns the statements for the start of the function's body. */
 const char *emit_breakpoint(struct gclife_emitter *emitter, const struct emit_function *function);
-/* Opens a parenthesis, for the caller to close after a call to setjmp. */
+/* The opening for a call to setjmp. */
 #define EMIT_LANDING "gclife_landed("
 
 #endif

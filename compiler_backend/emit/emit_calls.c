@@ -1,12 +1,12 @@
 /*
- * Writes functions' breakpoints as C text. It knows no types, so it leaves them to the compiler;
- * and the text may land in preprocessed C, so it can use no macro.
+ * Writes the breakpoints of functions as C text. The parameters' types are unknown here, so the
+ * text has the compiler classify them. It may go into preprocessed C, so it can use no macro.
  */
 #include "emit.h"
 
 enum { SORT_BITS = 4, MOST_ARGUMENTS = 8, SORTS_SHIFT = 32 };
 
-/* In these, @ stands for an expression. The classes are 1 to 4 for integers, 5 and 8. */
+/* @ stands for an expression. Classes 1 to 4 are integers, 5 is a pointer, and 8 is floating. */
 #define CLASS "__builtin_classify_type(@)"
 #define IF_CLASS(test) "__builtin_choose_expr(" CLASS test ",@,0)"
 #define WORD "gclife_word_of((gclife_word)" IF_CLASS("-1u<5") ",(double)" IF_CLASS("==8") ")"

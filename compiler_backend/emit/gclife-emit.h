@@ -22,40 +22,40 @@ const char *gclife_emit_prologue(struct gclife_emitter *emitter);
 const char *gclife_emit_epilogue(struct gclife_emitter *emitter);
 
 /*
- * Declares a type and the place in your user's source where it is allocated, and gives the site's
- * number. The names are any text. `type` and `function` may be null.
+ * Declares a type and the place in your user's source where it is allocated, and returns the site's
+ * number. The names may contain any characters. `type` and `function` may be null.
  */
 unsigned gclife_emit_site(struct gclife_emitter *emitter, const char *type, const char *file,
                           unsigned line, const char *function);
 
 /*
- * An expression on one line that calls `allocator`, such as GC_malloc, with the C expression
- * `size`, and traces the object's birth and death. Null if the site was not declared.
+ * Returns a one-line C expression that calls `allocator`, such as GC_malloc, with the C expression
+ * `size`, and gives the new object its site. Returns null if the site was not declared.
  */
 const char *gclife_emit_allocation(struct gclife_emitter *emitter, unsigned site,
                                    const char *allocator, const char *size);
 
 /*
- * The same for a type that is only known at run time. `type_name` is a C expression for a string
- * that stays at its address, unchanged.
+ * Like gclife_emit_allocation(), for a type that is only known at run time. `type_name` is a C
+ * expression for a string, which must never move or change.
  */
 const char *gclife_emit_typed_allocation(struct gclife_emitter *emitter, unsigned site,
                                          const char *type_name, const char *allocator,
                                          const char *size);
 
 /*
- * Gives the C function `symbol` a breakpoint, for --trace=calls. Write the result, which is on one
- * line, first in its body. `parameters` are the names of all its parameters, ending in null; it
- * must not be variadic. The other names are any text.
+ * Returns a breakpoint for the C function `symbol`, as one line to write first in its body.
+ * `parameters` are the names of all its parameters, ending in null; the function must not be
+ * variadic. `module`, `name` and `file` are what reports show, and may contain any characters.
  */
 const char *gclife_emit_breakpoint(struct gclife_emitter *emitter, const char *symbol,
                                    const char *const *parameters, const char *module,
                                    const char *name, const char *file, unsigned line);
 
-/* Any text as a C string literal. */
+/* Returns any text as a C string literal. */
 const char *gclife_emit_string(struct gclife_emitter *emitter, const char *text);
 
-/* Arguments for the C compiler, ending in null. The link flags must come before -lgc. */
+/* These return arguments for the C compiler, ending in null. Put the link flags before -lgc. */
 const char *const *gclife_emit_compile_flags(struct gclife_emitter *emitter);
 const char *const *gclife_emit_link_flags(struct gclife_emitter *emitter);
 

@@ -1,4 +1,4 @@
-/* C that a person wrote. It is read after preprocessing, so no macro or header hides a call. */
+/* Handwritten C. It is read after preprocessing, so no macro or header hides an allocation. */
 #include "host.h"
 #include "parse/c_outline.h"
 #include "parse/c_types.h"
@@ -9,9 +9,9 @@
 struct visit {
 	struct unit *unit;
 	GHashTable *suspects;
-	struct outline *outline; /* it is read when it is first needed */
+	struct outline *outline; /* parsed on first use */
 	const struct function *function;
-	bool is_wrapper; /* a call that it passes on has been found */
+	bool is_wrapper; /* the function returns an allocation to its caller */
 };
 
 /* The opening brace of the last record before `place` that the function defines with that name. */
@@ -112,7 +112,7 @@ static bool is_call(const struct token *token)
 	        (token_is(token, ")") && token_is(token->partner + 1, "*")));
 }
 
-/* Which argument is the size is not known, nor whether another multiplies it. */
+/* We do not know which argument of a wrapper is the size, or whether another multiplies it. */
 static unsigned site_of_suspect(const struct visit *visit, const struct token *name)
 {
 	const struct token *arguments = name + 1, *size = NULL;
@@ -128,7 +128,9 @@ static unsigned site_of_suspect(const struct visit *visit, const struct token *n
 	               count > 1 && extent == EXTENT_ONE ? EXTENT_UNKNOWN : extent);
 }
 
-/* An argument that makes a call may overwrite the note, so it leaves that again. */
+/*
+ * A call within an argument may overwrite the note, so the note is set again after that argument.
+ */
 static void trace_suspect(struct visit *visit, const struct token *name)
 {
 	struct unit *unit = visit->unit;
@@ -157,7 +159,9 @@ static void visit_function(struct visit visit)
 		               emit_wrapper_entry(visit.unit->emitter, visit.function->name->text));
 }
 
-/* Its allocators call each other, and a note from there would go to the program's next object. */
+/*
+ * libgc's allocators call each other, and a note set there would go to the program's next object.
+ */
 static bool is_part_of_libgc(const struct unit *unit)
 {
 	for (const struct token *token = tokens_first(&unit->tokens); token->kind; token++)

@@ -1,6 +1,7 @@
 /*
- * Crystal emits no C. A prelude of gclife's, in misc/crystal, has each class and each Pointer note
- * its type and give its layout, and gclife stands in for the C compiler that links.
+ * Crystal emits no C, so nothing is rewritten. Instead, the prelude in misc/crystal makes each
+ * class and each Pointer note its type and describe its fields. gclife replaces the C compiler only
+ * for the link.
  */
 #include "failure.h"
 #include "host.h"
@@ -11,7 +12,9 @@
 /* A script from misc/crystal, which is installed beside the wrappers. */
 #define LINKER WRAPPER_PREFIX "crystal-link"
 
-/* Gives a folder one level below the standard library. misc/crystal/prelude/prelude.cr says why. */
+/*
+ * Returns a folder one level below the standard library. misc/crystal/prelude/prelude.cr says why.
+ */
 static char *below_standard_library(const char *path, const char *own_prelude)
 {
 	g_auto(GStrv) folders = g_strsplit(path, ":", 0);
@@ -23,7 +26,9 @@ static char *below_standard_library(const char *path, const char *own_prelude)
 	return NULL;
 }
 
-/* Setting the variable replaces the compiler's default, so that is asked for. */
+/*
+ * Setting CRYSTAL_PATH replaces the compiler's default path, so we ask the compiler for that first.
+ */
 static bool extend_path(struct launch *launch, GError **error)
 {
 	g_autofree char *path = NULL, *own = install_path(INSTALL_DATA, "crystal"),
@@ -42,7 +47,7 @@ static bool extend_path(struct launch *launch, GError **error)
 	return true;
 }
 
-/* The compiler, shards and the programs of the macro `run` are all on libgc themselves. */
+/* The compiler, shards and the programs of the macro `run` use libgc too, but are not recorded. */
 static void leave_tools_unrecorded(struct launch *launch)
 {
 	g_autofree char *compiler = g_path_get_basename(COMPILER(launch)),
@@ -60,7 +65,7 @@ static bool has_option(const struct launch *launch, const char *start)
 	return false;
 }
 
-/* Crystal takes any start of `build` or of `spec/` for the whole. */
+/* Crystal accepts any prefix of `build` or of `spec/` as that subcommand. */
 static bool builds(const char *command)
 {
 	return g_strv_contains(TEXTS("run", "eval"), command) ||
@@ -68,7 +73,7 @@ static bool builds(const char *command)
 	        (g_str_has_prefix("build", command) || g_str_has_prefix("spec/", command)));
 }
 
-/* The index of the subcommand, or of a file that is run without one. -1 if there is neither. */
+/* Returns the index of the subcommand, or of a file that is run without one, or else -1. */
 static int find_command(const struct launch *launch)
 {
 	for (unsigned i = 0; i < launch->arguments->len; i++)
@@ -77,7 +82,7 @@ static int find_command(const struct launch *launch)
 	return -1;
 }
 
-/* The arguments after a file that is run without a subcommand are that program's. */
+/* Without a subcommand, the arguments go to the program, so the flag goes in CRYSTAL_OPTS. */
 static void add_flag(struct launch *launch, int command)
 {
 	const char *given = g_environ_getenv(launch->environment, "CRYSTAL_OPTS");
@@ -98,12 +103,11 @@ static bool prepare(struct launch *launch, GError **error)
 	if (launch->what & TRACE_CALLS)
 		return fail(error, "Crystal's methods get no breakpoints; use --trace alone");
 	if (has_option(launch, "--static"))
-		return fail(
-		        error,
-		        "with --static the program could not load gclife's runtime; leave it out");
+		return fail(error, "with --static the program could not load gclife's runtime; "
+		                   "leave out --static");
 	if (has_option(launch, "--prelude"))
-		launch->warning = g_strdup(
-		        "with a prelude of its own, an inlined constructor's objects have no type");
+		launch->warning = g_strdup("--prelude replaces gclife's prelude, so the objects of "
+		                           "inlined constructors may have no type");
 	add_flag(launch, command);
 	leave_tools_unrecorded(launch);
 	if (!extend_path(launch, error))
@@ -122,7 +126,7 @@ const struct host host_crystal = {
         .prepare = prepare,
 };
 
-/* It passes its options on to the compiler. */
+/* shards passes its options on to the compiler, so it is prepared in the same way. */
 const struct host host_shards = {
         .command = "shards",
         .language = "crystal",

@@ -1,6 +1,7 @@
 /*
- * C++. Only the compiler knows its types, so a new-expression is wrapped in templates that take the
- * type from it. Lines, containers and members come from debug information.
+ * C++. Only the compiler can work out its types, so each new-expression and each direct call of
+ * libgc is wrapped in templates that receive the type. Reports take lines, containers and members
+ * from debug information.
  */
 #include "host.h"
 #include "parse/c_types.h"
@@ -11,7 +12,7 @@ static bool is_scope(const struct token *token)
 	return token_is(token, ":") && token_is(token + 1, ":") && token->end == token[1].start;
 }
 
-/* The token after a template's arguments, or null if they do not end. */
+/* Returns the token after a template's arguments, or null if they do not end. */
 static const struct token *past_arguments(const struct token *token)
 {
 	for (int depth = 0; token->kind && !token_is(token, ";"); token++) {
@@ -25,7 +26,10 @@ static const struct token *past_arguments(const struct token *token)
 	return NULL;
 }
 
-/* The token after a type such as `const a::b<c> *`, which is `first` if there is none; or null. */
+/*
+ * Returns the token after a type such as `const a::b<c> *`, or `first` if no type starts there.
+ * Returns null for unbalanced template arguments.
+ */
 static const struct token *past_type(const struct token *first)
 {
 	const struct token *token = first;
@@ -51,7 +55,7 @@ struct new_expression {
 	bool is_array;
 };
 
-/* In `new (a) (b)`, either may be the type. Such a one is left alone. */
+/* Fails for `new (a) (b)`, where either parenthesis may hold the type. */
 static bool read_new(const struct token *keyword, struct new_expression *new)
 {
 	new->first = is_scope(keyword - 2) ? keyword - 2 : keyword;
@@ -67,7 +71,7 @@ static bool read_new(const struct token *keyword, struct new_expression *new)
 	return true;
 }
 
-/* A lambda, a statement or a suspension may not stand within typeof. */
+/* A lambda, a statement expression or a coroutine's suspension is not allowed within typeof. */
 static bool may_be_repeated(const struct token *first, const struct token *end)
 {
 	for (const struct token *token = first; token < end; token++)
@@ -102,7 +106,7 @@ static void trace_new(struct unit *unit, const struct token *keyword)
 	              emit_new_expression(unit->emitter, type, new.is_array));
 }
 
-/* Null if this is no definition. */
+/* Returns the opening brace of an operator new, or null if this is only a declaration. */
 static const struct token *body_of_operator(const struct token *keyword)
 {
 	const struct token *token = token_is(keyword + 1, "[") ? keyword + 3 : keyword + 1;

@@ -52,12 +52,15 @@ struct host {
 	struct shape_rules shape_rules; /* optional */
 };
 
-/* Links to gclife, on the host compiler's PATH. Each runs $GCLIFE_CC, or else its namesake. */
+/*
+ * The wrappers are links to gclife, on the PATH of the host's compiler. gclife-NAME runs
+ * $GCLIFE_CC, or else NAME.
+ */
 #define WRAPPER_PREFIX "gclife-"
 #define WRAPPER_CC WRAPPER_PREFIX "cc"
 #define WRAPPER_GCC WRAPPER_PREFIX "gcc"
 #define WRAPPER_CLANG WRAPPER_PREFIX "clang"
-/* And gclife as Nim itself, which runs $GCLIFE_NIM. It has a folder of its own. */
+/* This link stands in for Nim itself and runs $GCLIFE_NIM. It has a folder of its own. */
 #define WRAPPER_NIM "nimble/nim"
 #define WRAPPER_ENV_NIM "GCLIFE_NIM"
 #define WRAPPER_ENV_PACKAGE "GCLIFE_PACKAGE" /* the folder in which nimble was started */
@@ -66,7 +69,7 @@ struct host {
 #define WRAPPER_ENV_HOST "GCLIFE_HOST"
 #define WRAPPER_ENV_TRACE "GCLIFE_TRACE" /* an enum traced */
 
-/* These are not launched, and see preprocessed text. */
+/* These two hosts are the C compiler itself, so they have no prepare(). */
 extern const struct host host_c, host_cxx;
 /* Ends in null. */
 extern const struct host *const hosts[];
@@ -83,9 +86,9 @@ const struct host *host_for_preprocessed(const char *text);
 GString *host_rewrite(const char *text, size_t length, const char *file, const struct host *host,
                       enum traced what, struct marks *marks, GError **error);
 
-/* For a host's prepare(). `command` is that of the host whose C the wrappers will get. */
+/* Puts the wrappers on the PATH. `command` names the host whose rules they apply to generated C. */
 void launch_use_wrappers(struct launch *launch, const char *command);
-/* For a compiler that runs $CC. */
+/* Sets $CC to a wrapper, for a compiler that takes its C compiler from there. */
 void launch_stand_in_for_cc(struct launch *launch);
 void launch_add_path(struct launch *launch, const char *folder);
 /* Returns the value of an environment variable, or `otherwise` if it is unset or empty. */
@@ -93,7 +96,7 @@ const char *launch_get(const struct launch *launch, const char *variable, const 
 void launch_set(struct launch *launch, const char *variable, const char *value);
 void launch_insert(struct launch *launch, const char *const *arguments);
 bool launch_has(const struct launch *launch, const char *argument);
-/* Removes `option VALUE` and gives the value, or null. */
+/* Removes `option VALUE` from the arguments, and returns the value or null. */
 char *launch_take(struct launch *launch, const char *option);
 
 #endif

@@ -1,11 +1,14 @@
 /*
- * Nim with --mm:boehm. Its code allocates through the system module, zero or more times a call.
+ * Nim with --mm:boehm. Nim code allocates through the system module, and one call into that module
+ * may make any number of objects.
  *
- * So the user's code names the site before each call that may allocate, and whoever calls one of
- * the procedures below names the inner place, unless it is one of them. Only the standard library
- * undoes anything, after a call back into the user's code; an exception that skips that ends in the
- * user's. The type is taken at the entry of newObj, through which every traced reference and seq
- * passes.
+ * So the site is a scope (see gclife.h), which the user's code sets before each call that may
+ * allocate. A call to one of the procedures listed below also sets the inner site, unless the
+ * caller is itself on the list. When the standard library calls back into the user's code, it
+ * restores the scope afterwards. An exception may skip that, but it ends in the user's code, which
+ * sets the scope again.
+ *
+ * The type is noted at the entry of newObj, which allocates every traced reference and seq.
  */
 #include "nim.h"
 
@@ -47,9 +50,9 @@ struct visit {
 	struct unit *unit;
 	GHashTable *allocating;
 	const char *directory; /* with a slash at its end */
-	char *base, *name;     /* of the function */
+	char *base, *name;     /* of the function that is being visited */
 	GHashTable *defined;   /* the functions of this file, by name, as enum callee */
-	bool is_inner;         /* it is one of `allocating`, and the system module's */
+	bool is_inner;         /* the function is in `allocating` and in the system module */
 };
 
 static unsigned site_at(const struct visit *visit, const struct marker *line)
@@ -60,7 +63,7 @@ static unsigned site_at(const struct visit *visit, const struct marker *line)
 	return gclife_emit_site(visit->unit->emitter, NULL, file, line->line, visit->name);
 }
 
-/* A closure's fields, or a variable. What C or Nim's runtime defines has a plain name too. */
+/* Whether the call goes through a closure's field or a parameter, rather than to a function. */
 static bool is_indirect(const struct token *name, const struct function *function)
 {
 	if (token_is_any(name - 1, TEXTS(".", "->")))
@@ -80,7 +83,7 @@ static bool is_procedure(const char *name)
 	return unmangled;
 }
 
-/* The name of an instance of a generic one has the module that first used it. */
+/* An instance of a generic procedure is named after the module that first used it. */
 static bool is_named_as_library(const char *name)
 {
 	return strstr(name, "__system_") || strstr(name, "__pureZ") || strstr(name, "__stdZ");
@@ -101,7 +104,7 @@ static void visit_call(const struct visit *visit, const struct token *name,
 {
 	struct unit *unit = visit->unit;
 	g_autofree char *callee = nim_base_name(name->text);
-	/* Strings alone are allocated without newObj. */
+	/* Only strings are allocated without newObj. */
 	if (visit->is_inner && g_strv_contains(TEXTS("GC_malloc_atomic", "allocAtomic"), callee) &&
 	    !g_strv_contains(TEXTS("newObj", "allocAtomic"), visit->base))
 		unit_note_call(unit, name, emit_type_note(unit->emitter, "\"string\""));
@@ -150,7 +153,7 @@ static void visit_indirect_call(const struct visit *visit, const struct token *n
 		unit_surround(visit->unit, first, last, EMIT_KEEPING_SITE);
 }
 
-/* A reference's or a seq's `NTI….size = sizeof(T*)` comes a few statements before its name. */
+/* Finds the C type in `NTI….size = sizeof(T*)`, which precedes the name of a reference or seq. */
 static void note_shape(struct unit *unit, const struct token *information, const char *name,
                        const char *mark)
 {
@@ -163,7 +166,7 @@ static void note_shape(struct unit *unit, const struct token *information, const
 	}
 }
 
-/* `NTI….name = "…"`. Only the tracer reads these under --mm:boehm. */
+/* Rewrites the name in `NTI….name = "…"`. Under --mm:boehm, only gclife reads those names. */
 static void tidy_type_name(struct unit *unit, const struct token *token)
 {
 	if (!g_str_has_prefix(token->text, "NTI") || !token_is(token + 1, ".") ||
@@ -172,7 +175,7 @@ static void tidy_type_name(struct unit *unit, const struct token *token)
 		return;
 	g_autoptr(GString) name = g_string_new(NULL);
 	const struct token *piece = token + 4;
-	for (; piece->kind == TOKEN_STRING; piece++) { /* a long one is cut into several */
+	for (; piece->kind == TOKEN_STRING; piece++) { /* Nim splits a long literal */
 		g_autofree char *value = token_string_value(piece->text);
 		g_string_append(name, value);
 	}
@@ -226,7 +229,7 @@ static void visit_function(struct visit *visit, const struct function *function)
 	nim_lines_clear(&lines);
 }
 
-/* A function comes before its callers, unless they have only its prototype so far. */
+/* A callee that is defined later in the file is still unknown here, so its caller is no leaf. */
 static enum callee kind_of(const struct visit *visit, const struct function *function)
 {
 	bool is_leaf = true;
@@ -262,7 +265,7 @@ static void instrument(struct unit *unit)
 		visit_function(&visit, function);
 }
 
-/* Nim adds a closure's environment, an open array's length and the place for a large result. */
+/* Nim adds parameters for a closure's environment, an open array's length and a large result. */
 static char *parameter_name(const char *name)
 {
 	if (g_strv_contains(TEXTS("ClE_0", "Result"), name) || g_str_has_suffix(name, "Len_0"))
@@ -272,7 +275,7 @@ static char *parameter_name(const char *name)
 	                                            : g_strdup(name);
 }
 
-/* What Nim writes for its own purposes has no line, or is the system module's. */
+/* Nim's own helper functions have no #line, or belong to the system module. They are skipped. */
 static bool name_procedure(const struct function *function, struct source_name *source,
                            G_GNUC_UNUSED void *unused)
 {
@@ -296,7 +299,7 @@ static bool is_own_variable(const struct token *name)
 	return own && !g_str_has_prefix(name->text, "TM__");
 }
 
-/* Nim adds the parent of an object, the branches of a case, and the elements of a seq. */
+/* Nim adds fields for an object's parent, the branches of a case, and the elements of a seq. */
 static const char *field_name(const char *record, const char *field)
 {
 	const bool is_elements =

@@ -1,4 +1,4 @@
-/* Nim takes several files. nim.c says how its C allocates. */
+/* What the files of the Nim host share. nim.c explains how Nim's C allocates. */
 #ifndef GCLIFE_NIM_H
 #define GCLIFE_NIM_H
 
@@ -6,10 +6,10 @@
 
 /* nim_names.c */
 
-/* A C function's name without its module and number, but still escaped: `amp_`, `newSeq`. */
+/* Returns a C function's name without its module and number, but still escaped, as `amp_`. */
 char *nim_base_name(const char *symbol);
 char *nim_unmangle(const char *symbol);
-/* A name from Nim's run-time type information, as the programmer would write it. */
+/* Returns a name from Nim's run-time type information as the programmer would write it. */
 char *nim_type_name(const char *name);
 /*
  * The source mark of a type, or null if it is made only of Nim's own types. `name` is as Nim wrote
@@ -21,16 +21,15 @@ char *nim_type_mark(const char *name, const char *variable, const char *c_file);
 
 /* The Nim lines that a piece of C belongs to. */
 struct nim_place {
-	const struct marker
-	        *line;            /* the function's last outside the system module, if it has one */
-	const struct marker *own; /* its last outside the whole standard library, or null */
+	const struct marker *line; /* the latest line outside the system module, if any */
+	const struct marker *own;  /* the latest line outside the standard library, or null */
 };
 
 struct nim_lines {
 	struct nim_place place;
 	const struct marker *seen;    /* the last marker, of whatever sort */
 	const struct marker *current; /* of the statement */
-	const struct marker *program; /* the last current one outside Nim's system module */
+	const struct marker *program; /* the latest statement outside the system module */
 	const struct marker *declaring;
 	GHashTable *declared_at, *entered;
 };
@@ -38,7 +37,7 @@ struct nim_lines {
 bool nim_is_system_file(const char *file);
 bool nim_is_library_file(const char *file);
 void nim_lines_begin(struct nim_lines *lines, const struct function *function);
-/* Call it on each token of the body in turn. */
+/* Call this for each token of the body, in order. */
 const struct nim_place *nim_lines_advance(struct nim_lines *lines, const struct token *token);
 void nim_lines_clear(struct nim_lines *lines);
 
@@ -47,7 +46,7 @@ void nim_lines_clear(struct nim_lines *lines);
 struct nim_command {
 	const char *action, *project; /* among the launch's arguments; either may be null */
 	char *cache;
-	GChecksum *key; /* of the arguments */
+	GChecksum *key; /* a checksum of the arguments */
 };
 
 bool nim_prepare(struct launch *launch, GError **error);
@@ -58,7 +57,7 @@ void nim_use_own_cache(struct launch *launch, const struct nim_command *command)
 
 /* nim_config.c */
 
-/* Whether a configuration file may choose ARC or ORC, for a Nim that cannot take that back. */
+/* Whether a configuration file may choose ARC or ORC, and this Nim cannot override that. */
 bool nim_config_overrides_memory(const char *nim, const char *project);
 
 #endif

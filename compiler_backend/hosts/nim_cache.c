@@ -1,4 +1,4 @@
-/* Where a traced build of Nim's keeps its C and its objects. */
+/* Chooses the folder where a traced Nim build keeps its C and its object files. */
 #include "nim.h"
 
 #include "install_paths.h"
@@ -33,7 +33,7 @@ static char *traced_cache(const struct launch *launch, const struct nim_command 
 	                      : g_build_filename(g_get_user_cache_dir(), "nim", folder, NULL);
 }
 
-/* With this file, `nim c -r` may run the program that is there, whichever build made it. */
+/* While the build's JSON file exists, `nim c -r` may run the old program, traced or not. */
 static void forget_last_build(const char *cache)
 {
 	g_autoptr(GDir) folder = cache ? g_dir_open(cache, 0, NULL) : NULL;

@@ -1,4 +1,7 @@
-/* What Nim's configuration files choose. They are programs, so this can only tell what they may. */
+/*
+ * Guesses whether Nim's configuration selects ARC or ORC. The files are scripts, so it cannot be
+ * sure.
+ */
 #include "nim.h"
 
 static bool names_other_memory(const char *stem, const char *suffix)

@@ -1,4 +1,4 @@
-/* Nim's command line for a traced build. */
+/* Edits Nim's command line for a traced build. */
 #include "nim.h"
 
 #include "failure.h"
@@ -25,14 +25,16 @@ static bool is_action(const struct nim_command *command, const char *const *name
 	return command->action && is_among(command->action, strlen(command->action), names);
 }
 
-/* The value of `--name:value` or `--name=value`. */
+/* Returns the value of `--name:value` or `--name=value`, if the name is one of `names`. */
 static const char *value_of(const char *argument, const char *const *names)
 {
 	const size_t length = strcspn(argument, ":=");
 	return argument[length] && is_among(argument, length, names) ? argument + length + 1 : NULL;
 }
 
-/* The last of an option before the project. What follows that is for the program that -r runs. */
+/*
+ * Finds the last use of an option. Arguments after the project belong to the program that -r runs.
+ */
 static const char *last_option(const struct launch *launch, const struct nim_command *command,
                                const char *const *names)
 {
@@ -55,7 +57,7 @@ static void read_command(const struct launch *launch, struct nim_command *comman
 	}
 }
 
-/* The argument that chooses another value, or null. */
+/* Returns the argument that gives the option a value other than `wanted`, or null. */
 static const char *other_choice(const struct launch *launch, const struct nim_command *command,
                                 const char *const *names, const char *wanted)
 {
@@ -100,9 +102,10 @@ static void take_options(struct launch *launch, struct nim_command *command)
 }
 
 /*
- * Nim 1.6 ignores --mm while its backend is JavaScript. The command sets the backend only before
- * the configuration files are read, and the options set it both before and after. So this makes C,
- * with the --mm of the command line alone.
+ * Makes Nim 1.6 ignore a memory manager in its configuration files. It ignores --mm while its
+ * backend is JavaScript. The command `js` sets the backend only before those files are read,
+ * whereas options are applied both before and after. So `js` with --backend:c makes C, and obeys
+ * only the --mm on the command line.
  */
 static void ignore_configured_memory(struct launch *launch, struct nim_command *command)
 {
@@ -134,7 +137,7 @@ static void add_tracing(struct launch *launch, struct nim_command *command)
 		ignore_configured_memory(launch, command);
 }
 
-/* nimble also builds and installs the programs of the packages that this one needs. */
+/* nimble also builds the programs of the package's dependencies, and those are not traced. */
 static bool is_outside(const char *package)
 {
 	g_autofree char *here = realpath(".", NULL);
@@ -155,13 +158,14 @@ bool nim_prepare(struct launch *launch, GError **error)
 		return true;
 	if (!is_action(&command, TEXTS(TO_C, TO_OTHERS)))
 		launch->warning = g_strdup_printf(
-		        "'nim %s' is not a command that compiles to C, so it runs untouched",
+		        "'nim %s' is not a command that compiles to C, so it runs without tracing",
 		        command.action);
 	else if (can_be_traced(launch, &command, &refusal))
 		add_tracing(launch, &command);
-	else if (package) /* its other programs may still be traced */
-		launch->warning = g_strdup_printf("%s. %s is built untouched", refusal->message,
-		                                  command.project ? command.project : "It");
+	else if (package) /* the package's other programs may still be traced */
+		launch->warning =
+		        g_strdup_printf("%s. %s is built without tracing", refusal->message,
+		                        command.project ? command.project : "This program");
 	else
 		return fail(error, "%s", refusal->message);
 	g_free(command.cache);

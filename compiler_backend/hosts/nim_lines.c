@@ -1,15 +1,15 @@
 /*
- * Which Nim line a piece of C came from. A #line holds for all the C up to the next, however many
- * lines that is, with three corrections.
+ * Works out which Nim line a piece of C came from. A #line applies to all the C up to the next
+ * #line, with three corrections.
  *
- * Nim 2 spends the #line of `var x = …` on the declaration of x, at the top of the C block, and the
- * statement gets none. It begins where x, or a temporary declared after x, is first used.
+ * Nim 2 puts the #line of `var x = …` on the declaration of x, at the top of the C block, and none
+ * on the assignment. So that line begins where x, or a temporary declared after x, is first used.
  *
- * A template or iterator of the system module brings its own lines into the procedure that uses it,
- * and the procedure's last own line says more.
+ * A template or iterator of the system module brings its own lines into the procedure that uses it.
+ * The procedure's own latest line is used instead, since it says more.
  *
- * An assertion's line has no folder. It is the user's only if the last line of theirs had that
- * file.
+ * An assertion's #line has a file without a folder. It counts as the user's only if the user's
+ * previous line was in a file of that name.
  */
 #include "nim.h"
 
@@ -59,11 +59,11 @@ void nim_lines_begin(struct nim_lines *lines, const struct function *function)
 	                            .current = marker,
 	                            .declared_at = g_hash_table_new(NULL, NULL),
 	                            .entered = g_hash_table_new(NULL, NULL)};
-	if (function->first[-1].marker != marker) /* else it is the previous function's */
+	if (function->first[-1].marker != marker) /* otherwise it is the previous function's */
 		move_to(lines, marker);
 }
 
-/* The variable, if a declaration without an initialiser starts here. */
+/* If a declaration without an initialiser starts here, returns the variable's name. */
 static const struct token *declared_name(const struct token *first)
 {
 	const struct token *token = first;

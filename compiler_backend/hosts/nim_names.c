@@ -1,6 +1,6 @@
 /*
- * Nim's names. The procedure `mk` of the module `t` is mk__t_32 in 1.6, mk__t_u33 in 2.2, and
- * _ZN1t2mkE… in 2.2 with --debugger:native.
+ * Decodes Nim's names. The procedure `mk` of the module `t` is mk__t_32 in 1.6, mk__t_u33 in 2.2,
+ * and _ZN1t2mkE… in 2.2 with --debugger:native.
  */
 #include "nim.h"
 
@@ -54,8 +54,7 @@ static const struct {
         {"roof", '^'},   {"slash", '/'}, {"star", '*'},       {"tilde", '~'},
 };
 
-/* Appends the sign that is spelt out here, if there is one, and gives the length of its spelling.
- */
+/* If a sign is spelt out at `at`, appends the sign and returns the length of its spelling. */
 static size_t take_sign(const char *at, GString *name)
 {
 	if (at[0] == 'X' && g_ascii_isxdigit(at[1]) && g_ascii_isxdigit(at[2])) {
@@ -71,7 +70,7 @@ static size_t take_sign(const char *at, GString *name)
 	return 0;
 }
 
-/* A name with signs in it ends in an underscore. They are an operator, or end it as in `len=`. */
+/* A name that has signs ends in an underscore. It is an operator, or a setter such as `len=`. */
 char *nim_unmangle(const char *symbol)
 {
 	g_autofree char *base = mangled_base(symbol);

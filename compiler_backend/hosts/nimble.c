@@ -1,11 +1,13 @@
-/* Nim's package manager. It and the package's tasks get gclife as their Nim. */
+/* Nim's package manager. It and the package's tasks are given gclife in place of Nim. */
 #include "failure.h"
 #include "host.h"
 #include "install_paths.h"
 
 #define NIM_OPTION "--nim:"
 
-/* Takes out --nim:PATH. What follows -- or `run NAME` is for the program. */
+/*
+ * Removes --nim:PATH, and returns the Nim to use. What follows -- or `run NAME` is the program's.
+ */
 static char *take_nim(struct launch *launch)
 {
 	char *nim = g_strdup(launch_get(launch, "NIM", "nim"));

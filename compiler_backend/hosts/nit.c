@@ -1,9 +1,9 @@
 /*
- * Nit. Everything is allocated by nit_alloc, mostly within a NEW_ or BOX_ function of the type. The
- * call to that function names the site, and the function adds the type.
+ * Nit. nit_alloc allocates everything, mostly within the NEW_ or BOX_ function of a type. The call
+ * to that function notes the site, and the function itself notes the type.
  *
- * There is no #line. c_functions_hash.c gives the method and the line at which it begins, so that
- * line stands for every allocation in the method.
+ * Nit's C has no #line. The generated c_functions_hash.c gives each method's name and first line,
+ * so that line is the site of every allocation in the method.
  */
 #include "host.h"
 #include "rewrite/breakpoints.h"
@@ -34,7 +34,7 @@ static GHashTable *read_methods(const char *source)
 	return methods;
 }
 
-/* What follows a word at the start of the comment above the function, or null. */
+/* If the comment above the function starts with `word`, returns the rest of the comment. */
 static char *commented(const struct function *function, const char *word)
 {
 	const char *comment = function->first->comment;
@@ -43,7 +43,7 @@ static char *commented(const struct function *function, const char *word)
 	               : NULL;
 }
 
-/* False if the C function is no method. */
+/* Returns false if the C function is not a method. */
 static bool find_method(GHashTable *methods, const struct function *function,
                         struct source_name *method)
 {
@@ -78,7 +78,7 @@ static bool mentions(const struct token *opening, const char *word)
 	return tokens_have_word(opening, opening->partner, TEXTS(word));
 }
 
-/* The name that the object has at run time, as a C expression. */
+/* Returns a C expression for the name of the object's type at run time. */
 static const char *type_expression(const struct visit *visit)
 {
 	if (mentions(visit->function->parameters, "type"))
@@ -135,7 +135,7 @@ static char *parameter_name(const char *name)
 	return strcmp(name, "self") == 0 ? NULL : g_strdup(name);
 }
 
-/* Of `module$module::Class$Origin::method` or `module::Class::method`, that is `Class.method`. */
+/* Shortens `module$module::Class$Origin::method` or `module::Class::method` to `Class.method`. */
 static char *short_name(const char *full)
 {
 	g_auto(GStrv) parts = g_strsplit(full, strchr(full, '$') ? "$" : "::", 3);
@@ -164,13 +164,13 @@ static void add_breakpoints(struct unit *unit)
 	breakpoints_add(unit, name_method, methods, false);
 }
 
-/* The others in the folder hold C that people wrote, for the foreign function interface. */
+/* The other files in the folder hold handwritten C, for the foreign function interface. */
 static bool generated(const char *path)
 {
 	return text_matches("(\\.\\d+|\\._nitni|(^|/)(gc_chooser|c_functions_hash))\\.c$", path);
 }
 
-/* Of `package__module__Name`, with `_61d` for `=`. */
+/* Appends the last part of `package__module__Name`, and decodes escapes such as `_61d` for `=`. */
 static void append_name(GString *name, const char *part)
 {
 	const char *own = part;
@@ -190,7 +190,7 @@ static void append_name(GString *name, const char *part)
 	}
 }
 
-/* module___Class___method, where the module may be left out. */
+/* A method's symbol is module___Class___method. */
 static char *unmangle(const char *symbol)
 {
 	g_auto(GStrv) parts = g_strsplit(symbol, "___", 3);

@@ -1,7 +1,7 @@
 /*
- * Stalin, a Scheme compiler. It calls libgc directly, under a comment that gives the expression's
- * number and mostly its place: `x18347 pairs.sc:4:133`. Its types are only numbers, so the sites
- * name its objects.
+ * Stalin, a Scheme compiler. Its C calls libgc directly, below a comment that gives the
+ * expression's number and usually its place, as in `x18347 pairs.sc:4:133`. Its types are only
+ * numbers, so objects are named by their sites.
  */
 #include "host.h"
 #include "rewrite/allocators.h"
@@ -35,7 +35,7 @@ static char *procedure_name(const struct function *function)
 	return g_strdup(name && *name ? name : function->name->text);
 }
 
-/* Inlined library code has no place, and gets that of the expression before it. */
+/* Inlined library code has no place of its own, so it gets the place of the previous expression. */
 static void instrument_function(struct unit *unit, const struct function *function, GRegex *pattern)
 {
 	g_autofree char *procedure = procedure_name(function);
@@ -61,7 +61,7 @@ static void instrument(struct unit *unit)
 		instrument_function(unit, function, pattern);
 }
 
-/* A procedure is where its first expression is. One that has no place is the library's. */
+/* A procedure's place is that of its first expression. A procedure with none is the library's. */
 static bool name_procedure(const struct function *function, struct source_name *source,
                            void *pattern)
 {

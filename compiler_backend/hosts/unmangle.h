@@ -1,9 +1,8 @@
-/* From a symbol to the name that its programmer wrote. It is all that the plugin needs of the
- * hosts. */
+/* Turns a symbol into its name in the source language. The plugin needs no more of the hosts. */
 #ifndef GCLIFE_UNMANGLE_H
 #define GCLIFE_UNMANGLE_H
 
-/* Tries the language's own way, or with an unknown language each host's. Null if none applies. */
+/* Uses the rules of `language`, or of every host if it is empty. Null if no rule applies. */
 char *host_unmangle(const char *language, const char *symbol);
 
 #endif

@@ -1,8 +1,10 @@
 /*
- * V. The program and its library are one C file, to which v_lines.c gives the .v files' lines.
+ * V. It compiles the program and its library to one C file, and v_lines.c recovers the lines of the
+ * .v files.
  *
- * A call from the user's code into the library names the site. A call to one of the library's
- * allocators names the type: by its cast, or else by the function that makes it.
+ * A call from the user's code into the library notes the site. A call to one of the library's
+ * allocators notes the type, which comes from a sizeof in the call, or else from the calling
+ * function's name.
  */
 #include "failure.h"
 #include "rewrite/allocators.h"
@@ -10,12 +12,12 @@
 
 struct visit {
 	struct unit *unit;
-	GHashTable *library; /* its functions that may allocate, by name */
-	GHashTable *relayed; /* those that have a relay by now */
+	GHashTable *library; /* the library's functions that may allocate, by name */
+	GHashTable *relayed; /* the functions whose relay (see emit.h) is defined */
 	const struct function *function;
 };
 
-/* Later releases give the builtin module a prefix too. */
+/* Later releases of V put a prefix on the functions of the builtin module. */
 static const char *plain_name(const struct token *name)
 {
 	return name->text + (g_str_has_prefix(name->text, "builtin__") ? strlen("builtin__") : 0);
@@ -29,7 +31,7 @@ static bool is_allocator(const struct token *name)
 	                    plain_name(name));
 }
 
-/* What V writes itself, such as a `str` method, has no #line. `main` is the user's in any case. */
+/* Functions that V generates, such as `str` methods, have no #line. `main` is always the user's. */
 static bool is_users(const struct function *function)
 {
 	const char *file = function->body->partner->marker->file, *name = function->name->text;
@@ -62,7 +64,7 @@ static char *unmangle(const char *symbol)
 	return g_str_has_prefix(symbol, "main__") ? name_in_v(symbol) : NULL;
 }
 
-/* The last argument of `memdup(&value, sizeof(T))`. */
+/* Returns the T of `memdup(&value, sizeof(T))`, or null. */
 static const struct token *type_copied(const struct token *name)
 {
 	const struct token *size =
@@ -98,7 +100,7 @@ static char *type_made(const struct visit *visit, const struct token *name)
 	return type;
 }
 
-/* False for parameters that could not be passed on, as those of a variadic function. */
+/* Returns false if the parameters cannot be passed on, as in a variadic function. */
 static bool read_parameters(const struct function *function, GString *parameters,
                             GString *arguments)
 {
@@ -118,7 +120,7 @@ static bool read_parameters(const struct function *function, GString *parameters
 	return true;
 }
 
-/* It goes before the first function that needs it, where V has declared all types and functions. */
+/* A relay goes before the first function that needs it, where V has declared everything. */
 static bool add_relay(const struct visit *visit, const struct function *callee)
 {
 	if (g_hash_table_contains(visit->relayed, callee))
@@ -202,7 +204,8 @@ static bool prepare(struct launch *launch, GError **error)
 {
 	g_autofree char *compiler = launch_take(launch, "-cc");
 	if (compiler && strstr(compiler, "tcc"))
-		return fail(error, "tcc cannot compile gclife's notes; leave out -cc %s", compiler);
+		return fail(error, "tcc cannot compile gclife's instrumentation; leave out -cc %s",
+		            compiler);
 	if (compiler)
 		launch_set(launch, WRAPPER_ENV_CC, compiler);
 	/* Early releases have no collector by default. */

@@ -21,7 +21,10 @@ static void add_word(GString *command, const char *word)
 	g_string_append_printf(command, " %s", quoted);
 }
 
-/* Adds the options and the source, but no output and no program's arguments. False for a tool. */
+/*
+ * Adds the options and the source, but not the output or the program's arguments. Returns false if
+ * the command runs one of V's tools instead of compiling.
+ */
 static bool add_arguments(GString *command, const GPtrArray *arguments)
 {
 	bool runs = false, has_source = false;
@@ -61,7 +64,7 @@ void v_lines_prepare(struct launch *launch)
 	launch_set(launch, ENV_FOLDER, folder);
 }
 
-/* The C of a test has the path of its source, for its messages. */
+/* The C of a test contains the path of its source, for its failure messages. */
 static char *test_file_of(const struct unit *unit)
 {
 	for (const struct token *token = tokens_first(&unit->tokens); token->kind; token++)
@@ -71,7 +74,7 @@ static char *test_file_of(const struct unit *unit)
 	return NULL;
 }
 
-/* Gives V's C with #line in it, or null. */
+/* Runs V with -g, and returns its C or null. */
 static char *run_again(const struct unit *unit)
 {
 	const char *command = g_getenv(ENV_COMMAND);
@@ -94,21 +97,21 @@ static char *run_again(const struct unit *unit)
 
 /* Matching the two texts */
 
-/* The tokens up to a semicolon or a brace. A function's first one is its head. */
+/* The tokens up to a semicolon or a brace. A function's first statement is its head. */
 struct statement {
 	const struct token *first, *last;
 	uint64_t hash; /* of the tokens, and of the number of braces that are open */
 	const struct marker *place;
 };
 
-/* V numbers its temporary variables through a function, so one more statement renames the rest. */
+/* Temporaries all hash alike, because one extra statement renumbers those that follow. */
 static guint hash_of_token(const struct token *token)
 {
 	const char *text = token->text;
 	return g_str_has_prefix(text, "_t") && g_ascii_isdigit(text[2]) ? 0 : g_str_hash(text);
 }
 
-/* If a function's body opens here, gives its name. #if may leave the braces around it unpaired. */
+/* If a function's body opens here, returns its name. Braces are not paired, because of #if. */
 static const struct token *function_opened_by(const struct token *brace)
 {
 	if (!token_is(brace, "{") || !token_is(brace - 1, ")"))
@@ -122,7 +125,7 @@ static const struct token *function_opened_by(const struct token *brace)
 	return name[-1].kind == TOKEN_WORD || token_is(name - 1, "*") ? name : NULL;
 }
 
-/* An `else if` has no #line of its own, so after a block the place is again that of its opening. */
+/* An `else if` has no #line, so after a block the place returns to where the block opened. */
 static const struct marker *place_after(const struct statement *statement, GPtrArray *blocks)
 {
 	const struct token *last = statement->last;
@@ -168,7 +171,9 @@ struct stretch {
 	size_t count;
 };
 
-/* Pairs off a longest common subsequence. Two stretches that are too long for it stay unmatched. */
+/*
+ * Matches statements by a longest common subsequence, unless the stretches are too long for that.
+ */
 static void match_middle(struct stretch built, struct stretch lined, const struct marker **places)
 {
 	enum { MOST_CELLS = 1 << 26 };
@@ -192,7 +197,7 @@ static void match_middle(struct stretch built, struct stretch lined, const struc
 	}
 }
 
-/* Gives the #line of each statement that was built, or null for one that has no match. */
+/* Returns the #line of each statement that was built, or null where a statement has no match. */
 static const struct marker **match(const GArray *built_array, const GArray *lined_array)
 {
 	struct stretch built = {(const void *)built_array->data, built_array->len},
@@ -219,8 +224,7 @@ static const struct marker *copy_marker(struct unit *unit, const struct marker *
 	return copy;
 }
 
-/* What V writes itself, such as a `str` method, has no #line at its head or in its first statement.
- */
+/* A function that V generates has no #line at its head or in its first statement. */
 static bool has_own_lines(const GArray *lined)
 {
 	const struct statement *head = (const void *)lined->data;
@@ -230,7 +234,7 @@ static bool has_own_lines(const GArray *lined)
 	return start[-1].marker != head->last[1].marker;
 }
 
-/* The unit is preprocessed, so its tokens are known by their lines in the C that was built. */
+/* The unit is preprocessed, so its tokens are matched to statements by their line numbers. */
 static void move_function(struct unit *unit, const struct function *function, const GArray *built,
                           const GArray *lined)
 {

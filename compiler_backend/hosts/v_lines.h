@@ -1,5 +1,5 @@
 /*
- * The lines of the .v files, for C that V wrote without them.
+ * Recovers the lines of the .v files for C that V wrote without them.
  *
  * V writes #line only with -g, which also compiles the code under `$if debug` and can choose
  * another build of the collector. So the program is built as the user asked, and V is run a second

@@ -17,7 +17,7 @@ static bool is_specifier(const struct token *token)
 	       !token_is_any(token, TEXTS("return", "else", "do", "goto", "case", "sizeof"));
 }
 
-/* Whether this brace opens the members of a structure, not a block. */
+/* Whether this brace opens the members of a structure rather than a block. */
 static bool opens_members(const struct token *brace)
 {
 	return token_is(brace, "{") &&
@@ -32,7 +32,7 @@ static const struct token *skip_stars_back(const struct token *token, int *point
 	return token;
 }
 
-/* From a comma between declarators to the start of the statement. Null within parentheses. */
+/* Goes back from a comma between declarators to the statement's start. Null within parentheses. */
 static const struct token *statement_start(const struct token *token)
 {
 	for (; token->kind && !token_is_any(token, TEXTS(";", "{")); token--) {
@@ -47,7 +47,7 @@ static const struct token *statement_start(const struct token *token)
 	return token + 1;
 }
 
-/* The last specifier of a declaration that starts here and has a later declarator. */
+/* Returns the last specifier of a declaration that has several declarators. */
 static const struct token *last_specifier(const struct token *start)
 {
 	const struct token *token = start;
@@ -72,7 +72,7 @@ static struct c_type specified_up_to(const struct token *last, int pointers)
 		type.last = type.last ? type.last : token;
 		type.first = token = token->partner ? token->partner : token;
 	}
-	/* Anything else before it makes `a * b` a product. A parenthesis ends an attribute. */
+	/* After any other token, `a * b` is a product. A ')' here is the end of an attribute. */
 	bool starts = !token->kind || token_is_any(token, TEXTS(";", "{", "}", "(", ",", ")", ":"));
 	return starts && type.first && !token_is_any(type.last, TEXTS(TAGS)) ? type : unknown;
 }
@@ -117,7 +117,7 @@ struct c_type c_read_cast(const struct token *opening)
 	return specified_up_to(last, pointers);
 }
 
-/* Whether this parenthesis closes the head of a `for` whose body has the place in it. */
+/* Whether `closing` ends the head of a `for` loop whose body contains `place`. */
 static bool is_loop_around(const struct token *closing, const struct token *place)
 {
 	if (!token_is(closing->partner - 1, "for"))
@@ -131,7 +131,7 @@ static bool is_loop_around(const struct token *closing, const struct token *plac
 	return true;
 }
 
-/* Goes outwards, passing over the blocks and parentheses that are closed by then. */
+/* Searches backwards for a declaration, skipping the scopes that have already closed. */
 static struct c_type find_name(const struct c_scope *scope, const char *name)
 {
 	for (const struct token *token = scope->place; token->kind; token--) {
@@ -174,7 +174,7 @@ struct c_type c_find_member(const struct c_scope *scope, struct c_type aggregate
 	if (!members)
 		return unknown;
 	FOR_EACH_INSIDE (token, members) {
-		/* Only an inner structure without a name lends us its members. */
+		/* Skip nested brackets, except for an anonymous structure, whose members count. */
 		if (token->partner > token &&
 		    !(token_is(token, "{") && token_is(token->partner + 1, ";")))
 			token = token->partner;

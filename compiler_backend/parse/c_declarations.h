@@ -8,19 +8,19 @@
 struct c_type {
 	const struct token *first, *last; /* its specifiers, such as `struct node` */
 	int pointers;
-	int dimensions; /* how many of those are arrays, which are named by their elements */
+	int dimensions; /* how many of the pointers are arrays */
 	bool is_typedef;
 };
 
-/* From where names are looked up. */
+/* The point in the code from which names are looked up. */
 struct c_scope {
 	const struct function *function;
 	const struct token *place;
 };
 
-/* The type that this occurrence of a name declares it to have, if it is a declaration. */
+/* Returns the declared type, if this occurrence of the name is its declaration. */
 struct c_type c_declared_at(const struct token *name);
-/* The same for the result of a function, from its name in a declaration or a definition. */
+/* Returns a function's result type, given its name in a declaration or a definition. */
 struct c_type c_result_at(const struct token *name);
 struct c_type c_read_cast(const struct token *opening);
 
@@ -29,7 +29,7 @@ struct c_type c_find_typedef(const struct c_scope *scope, const char *name);
 struct c_type c_find_member(const struct c_scope *scope, struct c_type aggregate, const char *name);
 bool c_starts_type(const struct c_scope *scope, const struct token *token);
 
-/* Tokens as one would write them, without qualifiers. Null for a structure without a name. */
+/* Returns the tokens as a type's name, without qualifiers. Null for an anonymous structure. */
 char *c_spell(const struct token *first, const struct token *end);
 char *c_type_name(struct c_type type);
 

@@ -12,8 +12,8 @@ static int closing_for(const struct token *token)
 
 static bool unpaired(const struct token *token, GError **error)
 {
-	return fail(error, "%s:%u: this '%s' has no partner", token->marker->file, token->line,
-	            token->text);
+	return fail(error, "%s:%u: this '%s' has no matching bracket", token->marker->file,
+	            token->line, token->text);
 }
 
 bool tokens_pair_brackets(struct tokens *tokens, GError **error)
@@ -32,7 +32,7 @@ bool tokens_pair_brackets(struct tokens *tokens, GError **error)
 	return !open->len || unpaired(open->pdata[open->len - 1], error);
 }
 
-/* In `type (*name(parameters))(…)`, which returns a pointer to a function. */
+/* Finds the parameters in `type (*name(parameters))(…)`, which returns a function pointer. */
 static const struct token *inner_parameters(const struct token *open)
 {
 	const struct token *token = open + 1;
@@ -42,7 +42,7 @@ static const struct token *inner_parameters(const struct token *open)
 	                                                                                 : NULL;
 }
 
-/* Takes `name(` and `MACRO(type, name)(`, and passes over attributes. */
+/* Recognises `name(` and `MACRO(type, name)(`, and ignores attributes. */
 static void note_declarator(struct function *function, const struct token *open)
 {
 	if (inner_parameters(open))
@@ -66,7 +66,7 @@ GArray *functions_find(const struct tokens *tokens)
 		if (token_is(token, "("))
 			note_declarator(&function, token);
 		initialises |= token_is(token, "=");
-		/* An old-style definition declares its parameters between the two. */
+		/* In a K&R definition, the body follows the parameters' declarations. */
 		bool is_body = token_is(token, "{") && function.name && !initialises &&
 		               !opens_type && token_is_any(token - 1, TEXTS(")", "]", ";"));
 		if (is_body) {

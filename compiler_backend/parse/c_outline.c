@@ -54,7 +54,9 @@ static const struct token *after(const struct token *token)
 	return (token->partner > token ? token->partner : token) + 1;
 }
 
-/* The next of these outside any brackets, or else where the brackets around this place close. */
+/*
+ * Finds the next of `texts` at this level of brackets, or else the bracket that closes the level.
+ */
 static const struct token *next_of(const struct token *token, const char *const *texts)
 {
 	while (token->kind && !token_is_any(token, texts) &&
@@ -141,7 +143,7 @@ static bool read_specifier(struct parser *parser, struct specifiers *read)
 	return true;
 }
 
-/* The brackets after a declarator's name, of which the last is the innermost. */
+/* Applies the brackets after a declarator's name. The last pair gives the innermost type. */
 static struct outline_type *read_suffixes(struct parser *parser, struct outline_type *type)
 {
 	const struct token *first = parser->at;
@@ -155,7 +157,7 @@ static struct outline_type *read_suffixes(struct parser *parser, struct outline_
 	return type;
 }
 
-/* Without a name if it cannot be followed. */
+/* The result has no name if the declarator cannot be parsed. */
 /* NOLINTNEXTLINE(misc-no-recursion): bounded by MAX_NESTING */
 static struct declared read_declarator(struct parser *parser, struct outline_type *type)
 {

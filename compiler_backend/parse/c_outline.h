@@ -1,6 +1,6 @@
 /*
- * The types and variables that a C file declares outside its functions, as far as it takes to tell
- * pointers from numbers. A declaration that cannot be followed is left out.
+ * Parses the types and variables that a C file declares outside its functions, in enough detail to
+ * tell pointers from numbers. A declaration that cannot be parsed is left out.
  */
 #ifndef GCLIFE_C_OUTLINE_H
 #define GCLIFE_C_OUTLINE_H
@@ -8,7 +8,7 @@
 #include "c_functions.h"
 
 enum form {
-	FORM_OPAQUE,  /* void, a function, or what must not be looked into */
+	FORM_OPAQUE,  /* void, a function, or an atomic structure */
 	FORM_FOREIGN, /* from a header that was not read, or typeof: only the compiler knows */
 	FORM_NUMBER,
 	FORM_POINTER,
@@ -21,8 +21,9 @@ struct outline_type {
 	struct outline_type *inner; /* of a pointer or an array */
 	bool is_open;               /* an array without a length */
 	const char *tag;            /* such as `struct node` */
-	const char *name;           /* the tag, or else the first typedef's; may be null */
-	GArray *members;          /* null while incomplete; those of nameless ones are among them */
+	const char *name;           /* the tag, or else the first typedef's name; may be null */
+	/* Null for an incomplete type. It includes the members of anonymous members. */
+	GArray *members;
 	const struct token *body; /* the brace that opens a record's definition, or null */
 	unsigned row;             /* for shape_writer.c */
 };
@@ -42,7 +43,7 @@ struct outline {
 
 struct outline outline_read(const struct tokens *tokens, const GArray *functions);
 void outline_clear(struct outline *outline);
-/* By a spelling such as `struct node *`. Null unless it is a known name and stars. */
+/* Looks up a type such as `struct node *`. Null unless it is a known name followed by stars. */
 struct outline_type *outline_type_spelt(struct outline *outline, const char *spelling);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "c_declarations.h"
 
-/* Names that go through more typedefs and members than this are left unread. */
+/* An expression that goes through more typedefs and members than this gets no type. */
 enum { MAX_STEPS = 32 };
 
 struct reader {
@@ -12,7 +12,9 @@ struct reader {
 
 static const struct c_type unknown;
 
-/* Typedefs are opened only when we must look inside them, so names stay as written. */
+/*
+ * A typedef is expanded only to look inside it, so that types keep the names that the user wrote.
+ */
 static struct c_type open_typedefs(struct reader *reader, struct c_type type)
 {
 	while (type.first && !type.pointers && type.first == type.last &&
@@ -38,7 +40,7 @@ static struct c_type member(struct reader *reader, struct c_type type, const cha
 	return type.first && !type.pointers ? c_find_member(&reader->scope, type, name) : unknown;
 }
 
-/* Of a variable with any of `*`, `[]`, `.`, `->` and parentheses. `end` is past the last token. */
+/* Finds the type of a variable with any `*`, `[]`, `.`, `->` and parentheses applied to it. */
 /* NOLINTNEXTLINE(misc-no-recursion): bounded by MAX_STEPS */
 static struct c_type of_expression(struct reader *reader, const struct token *first,
                                    const struct token *end)
@@ -124,7 +126,7 @@ static const struct token *target_start(const struct token *last)
 	}
 }
 
-/* The type of pointer that the result becomes, by a cast or an assignment. */
+/* Returns the pointer type that the call's result is cast or assigned to. */
 static struct c_type of_destination(struct reader *reader, const struct token *allocator)
 {
 	const struct token *before = allocator - 1;
@@ -153,7 +155,7 @@ char *c_type_allocated(const struct function *function, const struct token *allo
 	reader.steps = 0;
 	*extent = EXTENT_UNKNOWN;
 	name = c_type_name(pointee(&reader, of_destination(&reader, allocator)));
-	/* Bytes are no type: the site says more. */
+	/* For plain bytes, the site is a more useful name than the type. */
 	if (name && g_strv_contains(TEXTS("void", "char", "unsigned char"), name))
 		g_clear_pointer(&name, g_free);
 	return name;

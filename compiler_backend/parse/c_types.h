@@ -1,6 +1,6 @@
 /*
- * Reads the type of an allocation from the C around it. This is no type checker: it knows the
- * usual ways of writing one, and gives up on the others, which the site then names.
+ * Infers the type of an allocation from the C around it. It recognises the usual ways of writing an
+ * allocation and gives up on the others, whose objects are then named by their site.
  */
 #ifndef GCLIFE_C_TYPES_H
 #define GCLIFE_C_TYPES_H
@@ -9,8 +9,8 @@
 #include "shape_table.h"
 
 /*
- * The type as written, or null, and how many of it there are. `size` is the first token of the size
- * argument, or null.
+ * Returns the type as written, or null. `extent` says whether the object is one value or an array.
+ * `size` is the first token of the size argument, or null.
  */
 char *c_type_allocated(const struct function *function, const struct token *allocator,
                        const struct token *size, enum extent *extent);

@@ -22,7 +22,7 @@ static bool gives_bytes(const struct token *name)
 	return false;
 }
 
-/* A declaration may leave the names out. */
+/* Whether a parameter is not a pointer. Only types are read, since a prototype may omit names. */
 static bool takes_number(const struct token *parameters)
 {
 	for (const struct token *first = parameters + 1, *end; first < parameters->partner;
@@ -66,7 +66,7 @@ static bool is_size_parameter(const struct function *function, const struct toke
 	return false;
 }
 
-/* `sizeof *p` and a constant are the same for every caller. */
+/* Whether the size can depend on the caller, which a sizeof or a constant cannot. */
 static bool has_size_from_caller(const struct function *function, const struct token *arguments)
 {
 	bool mentions_variable = false,
@@ -86,7 +86,7 @@ static bool has_size_from_caller(const struct function *function, const struct t
 	return function_has_size && mentions_variable;
 }
 
-/* Back over casts, parentheses, and the other parts of a condition or a call. */
+/* Goes back to the `return` or `=` that receives a call's result, or to the statement's start. */
 static const struct token *receiver_of(const struct token *callee)
 {
 	const struct token *token = callee - 1;

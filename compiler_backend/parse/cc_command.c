@@ -2,10 +2,10 @@
 
 #include "lexer.h"
 
-/* gcc has the same limit. Past it a name is left as it is, for the compiler to refuse. */
+/* gcc has the same limit. Any further @file is left for the compiler to refuse. */
 enum { MAX_RESPONSE_FILES = 2000 };
 
-/* The compilers' own rules, which are not the shell's: no comments, and \ works within quotes. */
+/* Reads one word. Unlike the shell, compilers allow no comments, and \ escapes in any quotes. */
 static char *next_in_response(const char **at)
 {
 	const char *c = *at;
@@ -32,7 +32,7 @@ static void read_response_files(struct cc_command *command)
 	for (unsigned i = 0, files = 0; i < command->words->len && files < MAX_RESPONSE_FILES;) {
 		const char *text = g_array_index(command->words, struct cc_word, i).text;
 		g_autofree char *contents = NULL;
-		/* A pipe could not be read a second time, by the compiler. */
+		/* If we read a pipe here, the compiler could not read it again. */
 		if (*text != '@' || !g_file_test(text + 1, G_FILE_TEST_IS_REGULAR) ||
 		    !g_file_get_contents(text + 1, &contents, NULL, NULL)) {
 			i++;
@@ -48,7 +48,7 @@ static void read_response_files(struct cc_command *command)
 	}
 }
 
-/* By the name, as -x would give it. Null for a file that goes to the linker. */
+/* Returns the language that a file's suffix implies, as -x names it. Null for a linker input. */
 static const char *language_of(const char *file)
 {
 	static const char *const languages[][2] = {
@@ -80,7 +80,7 @@ static void assign_file(struct cc_word *word, const char *chosen)
 	                                                                  : CC_FOREIGN;
 }
 
-/* Gives the option's last word. */
+/* Returns the option's last word, which is its value if that is a separate word. */
 static struct cc_word *assign_option(struct cc_word *word, const struct cc_option *option,
                                      const struct cc_word *end)
 {
@@ -106,8 +106,9 @@ static bool is_option(const struct cc_word *word)
 }
 
 /*
- * An unknown option does no harm while it stays beside the word after it, as it does with a file
- * for the linker. gcc also takes the start of a long option for the whole.
+ * An unknown option is unsafe if the next word looks like a source file, since that word may be the
+ * option's value. A linker input is safe, because every run keeps it beside the option. An unknown
+ * long option is also unsafe if gcc would accept it as an abbreviation.
  */
 static bool may_be_misread(const struct cc_word *unknown, const struct cc_word *end,
                            const char *chosen)
@@ -132,16 +133,16 @@ static void assign_roles(struct cc_command *command)
 		else if (!is_option(word) && *word->text != '@')
 			assign_file(word, chosen);
 		else if (*word->text == '@' || may_be_misread(word, word_end, chosen))
-			word->role = CC_UNSURE; /* the compiler may read a response file that we
-			                           could not */
+			word->role = CC_UNSURE;
 		if (word->role == CC_LANGUAGE)
 			chosen = word->value;
 	}
 }
 
 /*
- * clang applies what follows -Xclang to any input. CMake names a precompiled header that way, and
- * its text as well. The text is enough, and unlike the other it can come after gclife.h.
+ * clang applies the options after -Xclang even to preprocessed input, so they need their own roles.
+ * CMake uses -Xclang to pass both a precompiled header and that header's source. Later runs keep
+ * only the source, because a precompiled header cannot come after gclife.h.
  */
 static void find_preprocessor_options(struct cc_command *command)
 {

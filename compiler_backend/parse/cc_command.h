@@ -1,4 +1,4 @@
-/* A command line for gcc or clang, taken apart as far as the driver needs. */
+/* Parses a command line for gcc or clang, and gives each word a role. */
 #ifndef GCLIFE_CC_COMMAND_H
 #define GCLIFE_CC_COMMAND_H
 
@@ -9,29 +9,29 @@
 
 struct cc_word {
 	char *text;
-	enum cc_role role;    /* an option's separate value has the option's, ... */
-	const char *option;   /* ... and its name in the table */
-	const char *value;    /* within the text of an option's last word */
-	const char *chosen;   /* for a file: the -x in force */
-	const char *language; /* for a file that is compiled: that, or what its name implies */
+	enum cc_role role;    /* an option's separate value has the option's role */
+	const char *option;   /* the option's name in cc_options */
+	const char *value;    /* points into the option's last word */
+	const char *chosen;   /* for a file: the last -x before it, or "none" */
+	const char *language; /* for a file that is compiled: from -x, or else from its suffix */
 };
 
 struct cc_command {
-	GArray *words; /* with response files read in */
+	GArray *words; /* with the contents of each @file in its place */
 	bool had_response_file;
 };
 
 void cc_command_read(struct cc_command *command, char *const *arguments);
 void cc_command_clear(struct cc_command *command);
-/* These two give null if there is none. */
+/* Returns the last word with that role, or null. */
 const struct cc_word *cc_command_last(const struct cc_command *command, enum cc_role role);
-/* The rest of the last word that starts so. */
+/* Returns what follows `start` in the last word that begins with it, or null. */
 const char *cc_command_value(const struct cc_command *command, const char *start);
-/* Without -o, that of a link. */
+/* Returns the value of -o, or a.out. */
 const char *cc_command_output(const struct cc_command *command);
 bool cc_word_is_standard_input(const struct cc_word *word);
 
-/* The text of a response file that holds these arguments. */
+/* Returns the text of a response file that holds these arguments. */
 char *cc_response_text(char *const *arguments);
 
 #define FOR_EACH_WORD(item, command)                                                               \

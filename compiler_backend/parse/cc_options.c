@@ -297,7 +297,7 @@ static bool matches(const struct cc_option *option, const char *word)
 	       (option->form == CC_SEPARATE && option->name[1] == '-' && next == '=');
 }
 
-/* A name sorts after those that it begins with. */
+/* A name sorts after its prefixes, so a search from the end finds the longest match. */
 const struct cc_option *cc_option_for(const char *word)
 {
 	for (size_t i = cc_option_count; i-- > 0;)

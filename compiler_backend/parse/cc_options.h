@@ -5,20 +5,20 @@
 #include <stddef.h>
 
 enum cc_role {
-	CC_OTHER,        /* for every run of the compiler */
-	CC_SOURCE,       /* a C file */
-	CC_FOREIGN,      /* a file that is compiled, but not as C source */
-	CC_INPUT,        /* any other file: it is for the linker */
+	CC_OTHER,        /* an option that is passed to every run of the compiler */
+	CC_SOURCE,       /* a source file that can be instrumented */
+	CC_FOREIGN,      /* any other file that is compiled */
+	CC_INPUT,        /* a file for the linker */
 	CC_OUTPUT,       /* -o */
 	CC_STAGE,        /* -c, -S */
 	CC_LANGUAGE,     /* -x */
-	CC_FIRST_RUN,    /* writes a report, such as -MD, or shapes the preprocessor's output */
-	CC_PREPROCESSOR, /* would be applied once more to preprocessed text */
+	CC_FIRST_RUN,    /* only for the user's own run: it writes a report, or reshapes -E */
+	CC_PREPROCESSOR, /* must not be applied again to preprocessed text */
 	CC_ANNOTATES,    /* adds columns, times or the command line to the code, such as -g */
 	CC_LINKER,
 	CC_NO_RUNTIME, /* the link takes no shared library that it does not name */
 	CC_NO_CODE,    /* -E, -M, --version and the like */
-	CC_UNSURE,     /* the traced build could make another program */
+	CC_UNSURE,     /* with it, a traced build might produce a different program */
 };
 
 enum cc_form {
@@ -38,7 +38,7 @@ struct cc_option {
 extern const struct cc_option cc_options[];
 extern const size_t cc_option_count;
 
-/* The longest that matches the word, or null. */
+/* Returns the longest option that matches the word, or null. */
 const struct cc_option *cc_option_for(const char *word);
 
 #endif

@@ -9,7 +9,7 @@ struct lexer {
 	const struct marker *marker;
 	const char *comment;
 	GString *spelling;
-	GHashTable *file_macros; /* Nim 2 writes #line 7 FX_3 */
+	GHashTable *file_macros; /* generators may write a macro for the file, as in #line 7 FX_3 */
 	struct tokens *tokens;
 };
 
@@ -19,7 +19,7 @@ static int byte_at(const struct lexer *lexer, size_t offset)
 	                                          : END;
 }
 
-/* The next character, after any line splices. */
+/* Skips any line splices, and returns the next character. */
 static int peek(struct lexer *lexer)
 {
 	while (byte_at(lexer, 0) == '\\') {
@@ -61,7 +61,7 @@ static bool is_word_character(int c)
 	return c != END && (g_ascii_isalnum(c) || c == '_' || c == '$' || c >= 0x80);
 }
 
-/* gcc's preprocessor writes a name's other letters so, as in gr\U000000f6sse. */
+/* gcc's preprocessor escapes the non-ASCII letters of a name, as in gr\U000000f6sse. */
 static bool take_universal_character(struct lexer *lexer)
 {
 	const size_t digits = peek(lexer) != '\\'        ? 0
@@ -109,7 +109,7 @@ static void skip_blanks(struct lexer *lexer)
 			break;
 }
 
-/* A quote that is never closed, as prose under #if 0 has them, ends with its line. */
+/* An unclosed quote, as in prose under #if 0, ends with its line. */
 static void take_quoted(struct lexer *lexer)
 {
 	int quote = take(lexer);
@@ -158,7 +158,10 @@ static void take_punctuation(struct lexer *lexer)
 			g_string_assign(lexer->spelling, &digraphs[i][2]);
 			return;
 		}
-	/* Only those that could be mistaken for an assignment or a member's name. */
+	/*
+	 * Operators are joined only where a part could be mistaken for an assignment or member
+	 * access.
+	 */
 	if (!(c == '-' && take_if(lexer, '>')) && c && strchr("=!<>+-*/%&|^", c))
 		take_if(lexer, '=');
 }
@@ -186,7 +189,7 @@ static enum token_kind take_token(struct lexer *lexer)
 	return TOKEN_PUNCTUATION;
 }
 
-/* TOKEN_END at the end of the line. */
+/* Returns TOKEN_END at the end of the line. */
 static struct token next_in_line(struct lexer *lexer)
 {
 	skip_blanks(lexer);

@@ -1,6 +1,6 @@
 /*
- * Cuts C, preprocessed or not, into tokens that know where they came from. It never fails: what it
- * does not understand becomes punctuation.
+ * Splits C, preprocessed or not, into tokens that record their file and line. It never fails: a
+ * character that it does not understand becomes punctuation.
  */
 #ifndef GCLIFE_LEXER_H
 #define GCLIFE_LEXER_H
@@ -22,14 +22,13 @@ struct token {
 	const char *text; /* interned, and without line splices */
 	size_t start, end;
 	unsigned line;               /* as the compiler counts it, in marker->file */
-	const struct marker *marker; /* the last one before it */
-	const char *comment;         /* the inside of the last comment since the token before */
-	struct token *partner;       /* of a bracket; see unit.h */
+	const struct marker *marker; /* the last marker before the token */
+	const char *comment;         /* the last comment since the previous token, or null */
+	struct token *partner;       /* the matching bracket; see c_functions.h */
 };
 
 struct tokens {
-	GArray *array; /* it begins and ends with a TOKEN_END, so neighbours can always be looked at
-	                */
+	GArray *array; /* A TOKEN_END comes first and last, so every token has two neighbours. */
 	GStringChunk *texts;
 	GPtrArray *markers;
 };
@@ -37,7 +36,7 @@ struct tokens {
 void tokens_read(struct tokens *tokens, const char *text, size_t length, const char *file);
 void tokens_clear(struct tokens *tokens);
 
-/* The text that a string literal stands for. */
+/* Returns the text that a string literal stands for. */
 char *token_string_value(const char *literal);
 
 static inline const struct token *tokens_first(const struct tokens *tokens)

@@ -1,6 +1,6 @@
 #include "allocators.h"
 
-/* clib/libgc/libgc.h has the same ones; a test compares both with what libgc exports. */
+/* The runtime hooks the same functions. A test compares both lists with libgc's exports. */
 static const struct allocator allocators[] = {
         {"GC_calloc_explicitly_typed", "nS"},
         {"GC_calloc_do_explicitly_typed", "pn"},
@@ -73,7 +73,7 @@ const struct allocator *allocator_called(const struct token *name)
 	return NULL;
 }
 
-/* Null if the call has too few. */
+/* Returns the first token of an argument, or null if the call has too few arguments. */
 static const struct token *argument(const struct token *name, size_t index)
 {
 	const struct token *opening = arguments_of(name), *first = opening + 1;
@@ -89,8 +89,8 @@ const struct token *allocator_size(const struct allocator *allocator, const stru
 }
 
 /*
- * Each argument leaves the note, not only one: they are evaluated in any order, and whichever is
- * last may itself have allocated.
+ * Every argument sets the note, because arguments are evaluated in any order, and the one that is
+ * evaluated last may allocate and so use up an earlier note.
  */
 void allocator_trace(struct unit *unit, const struct allocator *allocator, const struct token *name,
                      unsigned site, bool is_in_wrapper)

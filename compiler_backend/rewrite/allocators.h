@@ -1,4 +1,4 @@
-/* libgc's allocators as they look in source, and how a call to one is given its site. */
+/* Recognises calls to libgc's allocators, and instruments them with their sites. */
 #ifndef GCLIFE_ALLOCATORS_H
 #define GCLIFE_ALLOCATORS_H
 
@@ -13,11 +13,11 @@ struct allocator {
 	const char *arguments;
 };
 
-/* Null unless this token in a function's body calls an allocator. */
+/* Returns the allocator that this token in a function's body calls, or null. */
 const struct allocator *allocator_called(const struct token *name);
-/* The first token of the call's size, or null if it has none. */
+/* Returns the first token of the call's size argument, or null if it has none. */
 const struct token *allocator_size(const struct allocator *allocator, const struct token *name);
-/* In a wrapper, the site is only the inner place. */
+/* Within a wrapper, `site` becomes the inner site, and the wrapper's caller supplies the site. */
 void allocator_trace(struct unit *unit, const struct allocator *allocator, const struct token *name,
                      unsigned site, bool is_in_wrapper);
 

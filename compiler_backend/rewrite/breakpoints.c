@@ -1,9 +1,9 @@
 #include "breakpoints.h"
 
-/* What stands for a parameter that has no name. */
+/* The expression that is traced in place of a parameter without a name. */
 #define UNNAMED "0"
 
-/* Says whether the function can pass them all on to itself. */
+/* Collects the parameters' names. Returns whether the function can pass them all to itself. */
 static bool read_parameters(const struct function *function, GPtrArray *names)
 {
 	const struct token *first = function->parameters + 1,
@@ -21,7 +21,7 @@ static bool read_parameters(const struct function *function, GPtrArray *names)
 	return passable;
 }
 
-/* The linker knows it by another name, which an alias would need. */
+/* Finds the functions that have an asm label. An alias cannot refer to those by their C names. */
 static GHashTable *find_renamed(const struct unit *unit)
 {
 	GHashTable *renamed = g_hash_table_new(NULL, NULL);
@@ -39,7 +39,9 @@ static enum emit_exit exit_of(const struct function *function, GHashTable *renam
 {
 	const struct token *first = function->first, *body = function->body;
 	const bool is_static = tokens_have_word(first, function->name, TEXTS("static"));
-	/* These may have no copy to call; and those would notice the call. */
+	/*
+	 * An inline function may have no copy to call, and these builtins would see the extra call.
+	 */
 	if ((!is_static &&
 	     tokens_have_word(first, function->name, TEXTS("inline", "__inline", "__inline__"))) ||
 	    tokens_have_word(first, body,

@@ -1,14 +1,17 @@
-/* --trace=calls: gives the functions of a C file their breakpoints. */
+/* Gives the functions of a C file their breakpoints, for --trace=calls. */
 #ifndef GCLIFE_BREAKPOINTS_H
 #define GCLIFE_BREAKPOINTS_H
 
 #include "unit.h"
 
-/* A C function as its programmer knows it. Its module is the stem of its file. */
+/* A function as it appears in the source language. Its module is the stem of its file's name. */
 typedef struct source_name {
 	char *name, *file;
 	unsigned line;
-	/* Null for a parameter that the compiler added. Without it they keep their C names. */
+	/*
+	 * Optional. Maps a parameter's C name to its source name, or to null if the compiler added
+	 * it.
+	 */
 	char *(*parameter_name)(const char *name);
 } source_name;
 
@@ -20,7 +23,7 @@ static inline void source_name_clear(struct source_name *source)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(source_name, source_name_clear)
 
-/* False for a function that gets no breakpoint. */
+/* Fills in `source`, or returns false for a function that should get no breakpoint. */
 typedef bool breakpoints_namer(const struct function *function, struct source_name *source,
                                void *data);
 

@@ -1,4 +1,4 @@
-/* Makes the source marks of one compiled file. common/source_mark.h has their format. */
+/* Makes the source marks of one compiled file. common/source_mark.h explains them. */
 #ifndef GCLIFE_MARKS_H
 #define GCLIFE_MARKS_H
 

@@ -1,4 +1,4 @@
-/* Each type comes with an expression that has it, from which the compiler takes the numbers. */
+/* Each type is passed with an expression of that type, from which the C compiler takes sizes. */
 #include "shape_writer.h"
 
 #include "parse/c_declarations.h"
@@ -24,8 +24,8 @@ struct writer {
 	unsigned row_count, text_bytes;
 	GHashTable *text_offsets;
 	GArray *waiting;   /* records whose fields are still to be written */
-	GHashTable *used;  /* the words in the functions */
-	GHashTable *local; /* those that a function gives another type */
+	GHashTable *used;  /* the identifiers that occur in function bodies */
+	GHashTable *local; /* the type names that some function defines locally */
 };
 
 void shapes_note(struct unit *unit, const char *name, const char *place, const char *c_type,
@@ -58,7 +58,7 @@ static unsigned text_offset(struct writer *writer, const char *text)
 	return offset;
 }
 
-/* The members of a struct shape_row. */
+/* Appends a row, given the members of a struct shape_row, and returns its number. */
 G_GNUC_PRINTF(2, 3) static unsigned add_row(struct writer *writer, const char *format, ...)
 {
 	va_list arguments;
@@ -69,7 +69,7 @@ G_GNUC_PRINTF(2, 3) static unsigned add_row(struct writer *writer, const char *f
 	return writer->row_count++;
 }
 
-/* GNU C's classes: 1 to 4 are whole numbers, 5 is a pointer or an array, and 8 is a real. */
+/* In __builtin_classify_type, 1 to 4 are integers, 5 is a pointer or array, and 8 is floating. */
 static unsigned add_foreign(struct writer *writer, const char *value)
 {
 	g_autofree char *class = g_strdup_printf("__builtin_classify_type(%s)", value);
@@ -106,7 +106,7 @@ static unsigned row_of(struct writer *writer, struct outline_type *type, const c
 	if (type->form == FORM_RECORD)
 		return type->row = add_record(writer, type, value);
 	const char *element = emit_keep(writer->emitter, "(*%s)", value);
-	/* What a pointer points to may be incomplete, and then the compiler cannot be asked. */
+	/* A pointer's target may be incomplete, and then sizeof would not compile. */
 	const unsigned inner = type->form == FORM_POINTER && type->inner->form == FORM_FOREIGN
 	                               ? 0
 	                               : row_of(writer, type->inner, element, depth + 1);
@@ -116,7 +116,7 @@ static unsigned row_of(struct writer *writer, struct outline_type *type, const c
 	                                     ROW_ARRAY, element, inner);
 }
 
-/* A last array may have no length, though a macro seems to give it one. */
+/* A final array may be flexible, even if a macro seems to give it a length. */
 static void add_field(struct writer *writer, struct waiting owner, const struct declared *member,
                       bool is_last)
 {
@@ -158,7 +158,9 @@ static bool has_size(const struct declared *variable)
 	                                    : type->form != FORM_OPAQUE;
 }
 
-/* The file that defines a variable may allocate nothing, and then has no table. */
+/*
+ * An extern variable counts if it is used here, because the file that defines it may have no table.
+ */
 static void add_variable(struct writer *writer, const struct declared *variable)
 {
 	const char *name = variable->name->text;
@@ -208,7 +210,7 @@ static void read_functions(struct writer *writer, const struct unit *unit)
 	}
 }
 
-/* It is constant, so it is no root. `retain` keeps it from the linker's --gc-sections. */
+/* The table is constant, so libgc does not scan it. `retain` protects it from --gc-sections. */
 static void append_table(GString *text, const struct writer *writer)
 {
 	const unsigned padded = (writer->text_bytes + 4) / 4 * 4;

@@ -3,7 +3,7 @@
 struct splice {
 	size_t start, end; /* of the text that it replaces */
 	const char *text;
-	int rank; /* among those at one place: closings, innermost first, and then openings */
+	int rank; /* At one offset, closings come first, innermost first, and then openings. */
 };
 
 const char *unit_function_mark(const struct unit *unit, const struct function *function)
@@ -79,7 +79,8 @@ GString *unit_apply(struct unit *unit, const char *text, size_t length)
 		copied = next->end;
 	}
 	g_string_append_len(result, text + copied, (gssize)(length - copied));
-	g_string_append(result, "\n# 1 \"<gclife>\" 3"); /* or its lines would be the source's */
+	/* Without this marker, the epilogue's lines would count as lines of the source. */
+	g_string_append(result, "\n# 1 \"<gclife>\" 3");
 	return g_string_append(result, gclife_emit_epilogue(unit->emitter));
 }
 

@@ -1,6 +1,6 @@
 /*
- * One C file while it is rewritten: its tokens with their brackets paired, its functions, and the
- * text to splice in. A splice never holds a newline, so every line keeps its number.
+ * A unit is one C file that is being rewritten: its tokens, its functions, and the pieces of text
+ * to splice into it. A splice never contains a newline, so every line keeps its number.
  */
 #ifndef GCLIFE_UNIT_H
 #define GCLIFE_UNIT_H
@@ -31,18 +31,18 @@ void unit_clear(struct unit *unit);
 	                           *item##_end = item + (unit)->functions->len;                    \
 	     item < item##_end; item++)
 
-/* The source mark of a function's definition, or null. */
+/* Returns the source mark of a function's definition, or null. */
 const char *unit_function_mark(const struct unit *unit, const struct function *function);
 
 void unit_wrap(struct unit *unit, const struct token *first, const struct token *last,
                const char *opening);
 void unit_surround(struct unit *unit, const struct token *first, const struct token *last,
                    struct emit_pair pair);
-/* Has a note of emit.h evaluated just before a call. */
+/* Evaluates a note of emit.h just before a call. */
 void unit_note_call(struct unit *unit, const struct token *name, const char *note);
-/* The same as the function is entered. */
+/* Evaluates a note when the function is entered. */
 void unit_note_entry(struct unit *unit, const struct function *function, const char *note);
-/* Puts statements first in a body, and the rest in a block of its own. */
+/* Puts statements at the start of a body, and moves the original body into a block of its own. */
 void unit_open_body(struct unit *unit, const struct function *function, const char *statements);
 void unit_replace(struct unit *unit, const struct token *token, const char *text);
 

@@ -1,5 +1,5 @@
 # Snapshots and tags for a program that gclife traces; see gclife-crystal(1).
-# Unless it is built with `gclife crystal --trace`, these do nothing.
+# Unless the program is built with `gclife crystal --trace`, these methods do nothing.
 
 {% if flag?(:gclife) %}
   lib LibGclife
@@ -10,7 +10,7 @@
 {% end %}
 
 module Gclife
-  # Collects, and writes a snapshot of the heap to the trace. False if it is not being recorded.
+  # Collects, and writes a snapshot of the heap to the trace. False if the program is not being recorded.
   def self.snapshot : Bool
     {% if flag?(:gclife) %}
       LibGclife.write_snapshot != 0
@@ -34,10 +34,10 @@ module Gclife
     {% end %}
   end
 
-  # Puts a tag for the block, and then restores the one before.
+  # Sets the tag while the block runs, and then restores the previous tag.
   def self.with_tag(text : String, & : -> T) : T forall T
     {% if flag?(:gclife) %}
-      # The tag before is kept on the stack, so that tagging makes no objects of its own.
+      # The previous tag is kept on the stack, so that tagging makes no objects of its own.
       before = StaticArray(UInt8, 256).new(0_u8)
       before.to_unsafe.copy_from(LibGclife.tag, LibC.strlen(LibGclife.tag))
       begin

@@ -43,7 +43,7 @@ else:
   type Envelope* = object
 
 proc snapshot*(): bool {.discardable, inline.} =
-  ## Collects, and writes the heap's graph to the trace for `gclife why`. False if it is not recorded.
+  ## Collects, and writes a snapshot for `gclife why`. False if the program is not being recorded.
   when defined(gclife): cSnapshot() != 0 else: false
 
 template listening*(): bool =
@@ -52,7 +52,7 @@ template listening*(): bool =
 
 template probe*(number: uint32; integers: openArray[int] = [];
                 strings: openArray[string] = []): untyped =
-  ## Up to four of each. They are evaluated only if someone listens.
+  ## Fires a probe with up to four integers and four strings, evaluated only if `listening()`.
   when defined(gclife):
     if listening(): fire(number, integers, strings)
 
@@ -72,11 +72,11 @@ template putTag*(text: string): untyped =
       cPutTag(cstring(kept), nil)
 
 template spreadTag*(spreads: bool): untyped =
-  ## Whether the tag travels with this thread's messages. At first it does.
+  ## Sets whether the tag travels with this thread's messages. By default it does.
   when defined(gclife): cSpreadTag(cint(spreads), nil)
 
 template withTag*(text: string; body: untyped): untyped =
-  ## Puts a tag for the body, and then restores the one before.
+  ## Sets the tag while the body runs, and then restores the previous tag.
   block:
     when defined(gclife):
       var before: TagState
@@ -88,7 +88,7 @@ template withTag*(text: string; body: untyped): untyped =
       body
 
 template putToken*(label: uint64): untyped =
-  ## Starts a sequential trace in this thread, or with 0 ends its part in one.
+  ## Starts a sequential trace in this thread. The label 0 takes the thread out of its trace.
   when defined(gclife): cPutToken(label)
 
 template noteSend*(envelope: var Envelope; channel: cstring): untyped =
@@ -101,7 +101,7 @@ template noteReceive*(envelope: Envelope; channel: cstring): untyped =
       cReceive(addr copy, channel)
 
 template setBreakpoints*(kinds: set[Breakpoint]; pattern: cstring): int =
-  ## How many functions matched, or a negative error.
+  ## Returns the number of functions that matched, or a negative error.
   when defined(gclife): int(cSet(cuint(cast[uint8](kinds)), pattern)) else: 0
 
 template clearBreakpoints*(kinds: set[Breakpoint]; pattern: cstring): int =

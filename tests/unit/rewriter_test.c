@@ -32,7 +32,7 @@ START_TEST(names_the_line_that_it_cannot_follow)
 	static const char text[] = "void f(void) {\n#line 40 \"other.c\"\n\nGC_malloc(1];\n}";
 	g_autoptr(GError) error = NULL;
 	ck_assert_ptr_null(rewrite("cc", text, strlen(text), &error));
-	ck_assert_str_eq(error->message, "other.c:41: this ']' has no partner");
+	ck_assert_str_eq(error->message, "other.c:41: this ']' has no matching bracket");
 }
 END_TEST
 
