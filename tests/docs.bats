@@ -69,9 +69,11 @@ completions() {
 	equal "$checked" 10
 }
 
+# The template records every traced program that its daemon sees, so this has a daemon of its own.
 @test "the README's commands" {
-	cp "$cases/cycles.c" program.c
-	contains "$(commands_in_page README.md Use | run_commands)" 'struct pet'
+	commands_in_page README.md Use | run_as_new_user
+	equal "$(grep -c 'gclife:object_instance.*"struct row"' printed) $(grep -c gclife:object_destroy printed)" '1110 1110'
+	grep -qE '^1,110 +1,110 .* struct row$' printed
 }
 
 @test "the commands for the languages, and for programs that cannot be rebuilt" {

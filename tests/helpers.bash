@@ -125,6 +125,27 @@ run_commands() {
 	bash -eo pipefail commands.sh </dev/null 3>&-
 }
 
+# Runs the commands on standard input as a user who has no session daemon yet, in a folder with copies
+# of the installation (prefix), misc and cycles.c (program.c). Their output goes to ./printed.
+run_as_new_user() {
+	local home status=0 as_user=()
+	home=$(mktemp -d)
+	cp -a "$prefix" "$home/prefix"
+	cp -R "$root/misc" "$home"
+	chmod -R u+w "$home/misc"
+	cp "$cases/cycles.c" "$home/program.c"
+	cat >"$home/commands"
+	if [ "$(id -u)" = 0 ]; then
+		chown -R nobody "$home"
+		as_user=(setpriv --reuid nobody --regid nogroup --clear-groups)
+	fi
+	"${as_user[@]}" env -C "$home" -u LTTNG_HOME "HOME=$home" "PATH=$home/prefix/bin:/usr/bin:/bin" \
+		bash -e commands </dev/null >printed 3>&- || status=$?
+	daemon_pid=$(cat "$home/.lttng/lttng-sessiond.pid") stop_daemon
+	rm -rf "$home"
+	return "$status"
+}
+
 wait_for() {
 	for _ in $(seq 600); do
 		"$@" && return

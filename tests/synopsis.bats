@@ -173,20 +173,8 @@ made() {
 }
 
 @test "the manual's commands with the template, for a user who has no session daemon" {
-	shared=$(mktemp -d)
-	cp -a "$prefix" "$shared/prefix"
-	cp "$cases/cycles.c" "$shared/program.c"
+	# shellcheck disable=SC2016 # for the inner shell
 	commands_in_manual gclife.1 'With the template' |
-		sed "s|/usr/local|$shared/prefix|; s|/tmp/gclife-trace|trace|; s|^lttng load|& --override-url=file://$shared/trace|" >"$shared/commands"
-	as_user=()
-	if [ "$(id -u)" = 0 ]; then
-		chown -R nobody "$shared"
-		as_user=(setpriv --reuid nobody --regid nogroup --clear-groups)
-	fi
-	run "${as_user[@]}" env -C "$shared" -u LTTNG_HOME "HOME=$shared" "PATH=$shared/prefix/bin:/usr/bin:/bin" \
-		bash -ec '. ./commands >events' 3>&-
-	daemon_pid=$(cat "$shared/.lttng/lttng-sessiond.pid") stop_daemon
-	births=$(grep -c gclife:object_instance "$shared/events" || true)
-	rm -rf "$shared"
-	equal "$status $births $output" '0 100000 '
+		sed 's|/usr/local|prefix|; s|/tmp/gclife-trace|trace|; s|^lttng load|& --override-url=file://$PWD/trace|' | run_as_new_user
+	equal "$(grep -c gclife:object_instance printed)" 100000
 }

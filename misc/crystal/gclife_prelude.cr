@@ -17,7 +17,7 @@ macro __gclife_note(type)
     file = nil
     parts = [@type.instance]
     parts.each do |part|
-      inner = part.union? ? part.union_types : part < ::NamedTuple ? part.keys.map { |key| part[key] } : part.type_vars
+      inner = part.union? ? part.union_types : part.name.starts_with?("NamedTuple(") ? part.keys.map { |key| part[key] } : part.type_vars
       inner.each { |other| parts << other if other.is_a?(TypeNode) && !parts.includes?(other) }
       unless file || part.union? || part < ::Class
         path = part.name(generic_args: false).split("::")
