@@ -40,7 +40,7 @@ struct Thrower : gc {
 // It is not libgc's, and its constructor asks libgc for as many bytes as it has itself.
 struct Outside {
 	void *a, *b, *c;
-	Outside() : a(GC_MALLOC(sizeof(Outside))) {}
+	Outside() : a(GC_MALLOC(24)) {}
 };
 struct Keeper : gc {
 	std::vector<Derived *, gc_allocator<Derived *>> all;
