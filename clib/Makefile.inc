@@ -118,7 +118,7 @@ libgclife_la_SOURCES = \
 	clib/objects/warning.c \
 	clib/snapshots/blocks.c \
 	clib/snapshots/capture.c \
-	clib/snapshots/cycles.c \
+	clib/snapshots/finalizer_cycles.c \
 	clib/snapshots/growth.c \
 	clib/snapshots/ranges.c \
 	clib/snapshots/scan.c \

@@ -29,7 +29,7 @@ with_fault() {
 }
 
 @test "it fails if what finalizer cycles pin is taken for dead" {
-	with_fault clib/lifecycle/last_collection.c '/cycles_mark(/d'
+	with_fault clib/lifecycle/last_collection.c '/finalizer_cycles_mark(/d'
 	contains "$(stress_run 20)" 'seed 20, GC_MARKERS=1 : born, freed, bytes and alive are'
 }
 

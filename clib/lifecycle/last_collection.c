@@ -18,7 +18,7 @@
 #include "objects/tracking.h"
 #include "recording.h"
 #include "snapshots/capture.h"
-#include "snapshots/cycles.h"
+#include "snapshots/finalizer_cycles.h"
 #include "spare_stack.h"
 
 #include <alloca.h>
@@ -55,14 +55,14 @@ static bool is_kept_unmarked(uintptr_t entry)
 /* Under libgc's lock. It runs twice if an incremental collection had to be finished first. */
 static void read_marks(void)
 {
-	struct cycles cycles = {0};
-	cycles_mark(&cycles);
+	struct finalizer_cycles cycles = {0};
+	finalizer_cycles_mark(&cycles);
 	doubts = cycles.doubts ? WIRE_END_CYCLES_UNKNOWN | cycles.doubts : 0;
 	HOLD(LOCK_RECORDS);
 	drain_everything();
 	headers_read_again();
-	cycles_write(&cycles);
-	cycles_clear(&cycles);
+	finalizer_cycles_write(&cycles);
+	finalizer_cycles_clear(&cycles);
 	FOR_EACH_ENTRY (entry) {
 		void *object = ledger_address(*entry);
 		if (!object)

@@ -27,7 +27,7 @@ static struct shared_hook thread_hook = SHARED_HOOK(on_thread_event, on_thread_e
 static struct {
 	struct blocks blocks;
 	struct ranges ranges;
-	struct cycles cycles;
+	struct finalizer_cycles cycles;
 	struct spool spool;
 	uint64_t start, young_id;
 	uint64_t marked; /* bytes, in one for growth */
@@ -50,7 +50,7 @@ static void clear(void)
 {
 	blocks_clear(&capture.blocks);
 	ranges_clear(&capture.ranges);
-	cycles_clear(&capture.cycles);
+	finalizer_cycles_clear(&capture.cycles);
 	spool_clear(&capture.spool);
 	capture.scanned = false;
 }
@@ -84,10 +84,10 @@ static void end_marking(void)
 		return;
 	ranges_name_threads(&capture.ranges);
 	stack_frames_ask(capture.stopped);
-	cycles_mark(&capture.cycles);
+	finalizer_cycles_mark(&capture.cycles);
 	blocks_read(&capture.blocks);
 	scan_heap(&capture.blocks, &capture.ranges, &capture.cycles, &capture.spool);
-	cycles_unmark(
+	finalizer_cycles_unmark(
 	        &capture.cycles); /* libgc must still clear the weak links to them, and warn */
 	capture.scanned = true;
 }
@@ -191,7 +191,7 @@ static bool write_snapshot(void)
 	if (order->is_for_growth)
 		record.kind = RECORD_PEAK; /* which has the same fields */
 	if (!order->at_exit && !order->is_for_growth)
-		cycles_write(&capture.cycles);
+		finalizer_cycles_write(&capture.cycles);
 	spool_begin(spool, HEAP_BEGIN);
 	spool_put(spool, capture.blocks.nodes);
 	spool_put(spool, order->at_exit);

@@ -172,7 +172,7 @@ static void put_uncollectable(struct scan *scan, const struct block *block)
 			put_root(scan, HEAP_ROOT_UNCOLLECTABLE, 0, (uint64_t)node++ * 2);
 }
 
-static void put_cycles(struct scan *scan, const struct cycles *cycles)
+static void put_cycles(struct scan *scan, const struct finalizer_cycles *cycles)
 {
 	const struct pinned *all = cycles->pinned.start;
 	struct place place;
@@ -182,7 +182,7 @@ static void put_cycles(struct scan *scan, const struct cycles *cycles)
 }
 
 void scan_heap(const struct blocks *blocks, const struct ranges *ranges,
-               const struct cycles *cycles, struct spool *spool)
+               const struct finalizer_cycles *cycles, struct spool *spool)
 {
 	static uint8_t verdicts[LARGEST_BLOCK]; /* not on the stack: a fibre's may be small */
 	struct scan scan = {.blocks = *blocks,

@@ -1,5 +1,5 @@
 /* Tarjan's algorithm for strongly connected components, without recursion, on unmarked objects. */
-#include "cycles.h"
+#include "finalizer_cycles.h"
 
 #include "libgc/block_headers.h"
 #include "libgc/finalizer_table.h"
@@ -19,7 +19,7 @@ struct vertex {
 };
 
 struct search {
-	struct cycles *cycles;
+	struct finalizer_cycles *cycles;
 	struct region vertices, buckets;
 	uint32_t count, mask;
 	uint32_t visited, top;
@@ -113,7 +113,7 @@ static void *target_of(const struct vertex *vertex, size_t word)
 
 static void pin(struct search *search, struct pinned pinned)
 {
-	struct cycles *cycles = search->cycles;
+	struct finalizer_cycles *cycles = search->cycles;
 	if ((search->failed |=
 	     !region_reserve(&cycles->pinned, (cycles->count + 1) * sizeof pinned)))
 		return;
@@ -223,10 +223,10 @@ static void add_finalized(void *object, enum finalizer_order order, void *search
 		vertex_at(search, position)->order = order;
 }
 
-void cycles_mark(struct cycles *cycles)
+void finalizer_cycles_mark(struct finalizer_cycles *cycles)
 {
 	struct search search = {.cycles = cycles};
-	cycles_clear(cycles);
+	finalizer_cycles_clear(cycles);
 	if (!finalizer_table_visit(add_finalized, &search))
 		cycles->doubts = WIRE_END_CYCLES_UNLISTED;
 	for (uint32_t start = 1, finalized = search.count; start <= finalized; start++)
@@ -239,7 +239,7 @@ void cycles_mark(struct cycles *cycles)
 	region_release(&search.buckets);
 }
 
-void cycles_unmark(const struct cycles *cycles)
+void finalizer_cycles_unmark(const struct finalizer_cycles *cycles)
 {
 	for (size_t i = 0; i < cycles->count; i++)
 		libgc.GC_clear_mark_bit(((const struct pinned *)cycles->pinned.start)[i].object);
@@ -251,7 +251,7 @@ static uint64_t id_of(const void *object)
 	return entry ? ledger_id(entry) : 0;
 }
 
-void cycles_write(const struct cycles *cycles)
+void finalizer_cycles_write(const struct finalizer_cycles *cycles)
 {
 	static struct wire_pinned rows[RECORD_BYTES / sizeof(struct wire_pinned)];
 	static uint64_t searches;
@@ -271,8 +271,8 @@ void cycles_write(const struct cycles *cycles)
 	} while (done < cycles->count);
 }
 
-void cycles_clear(struct cycles *cycles)
+void finalizer_cycles_clear(struct finalizer_cycles *cycles)
 {
 	region_release(&cycles->pinned);
-	*cycles = (struct cycles){0};
+	*cycles = (struct finalizer_cycles){0};
 }
