@@ -17,6 +17,7 @@ include recorder/Makefile.inc
 include cli/Makefile.inc
 include tests/Makefile.inc
 include tests/fuzz/Makefile.inc
+include tests/turns/Makefile.inc
 
 dist_pkgdata_DATA = misc/ccache.h misc/gclife.lttng misc/Nit_Compiler.lttng
 nodist_pkgconfig_DATA = misc/gclife.pc misc/gclife-emit.pc
