@@ -6,14 +6,10 @@ unit_tests_SOURCES = \
 	tests/unit/main.c tests/unit/mapped_test.c tests/unit/names_test.c tests/unit/packed_test.c \
 	tests/unit/fake_ring.c tests/unit/slot_reader_test.c \
 	tests/unit/pattern_test.c tests/unit/rewriter_test.c tests/unit/views_test.c \
-<<<<<<< HEAD
+	clib/base/activity.c \
 	clib/base/libc.c clib/base/memory.c clib/base/process.c clib/base/span.c clib/libgc/libgc.c \
 	clib/libgc/block_headers.c clib/libgc/marks.c \
 	common/inspect/block_index.c common/inspect/target.c common/inspect/target_module.c \
-=======
-	clib/base/activity.c clib/base/libc.c clib/base/memory.c clib/base/process.c clib/base/span.c clib/libgc/libgc.c \
-	clib/libgc/block_headers.c clib/libgc/marks.c clib/libgc/releases.c \
->>>>>>> 594fbe6 (Remove the runtime's upcalls, and split self, the log and birth.c)
 	clib/objects/ledger.c clib/objects/ledger_index.c \
 	clib/objects/ledger_sweep.c clib/objects/ledger_table.c format/packer.c \
 	clib/unscanned/mapped.c
