@@ -82,7 +82,10 @@ static bool track(const struct request *request, void *object, size_t size, enum
 	return true;
 }
 
-/* Without a lock, as the commonest allocators do it. False if more must be done. */
+/*
+ * Logs the birth without a lock, as the fast paths of the hooks do. Returns false, with nothing
+ * logged, if the site is not known yet or the birth needs more work than that.
+ */
 static bool log_at_known_site(const struct origin *origin, void *object, size_t size)
 {
 	const enum activity activity = activity_now();
@@ -99,7 +102,7 @@ static bool log_at_known_site(const struct origin *origin, void *object, size_t 
 
 void birth_record(const struct request *request, void *object, size_t size)
 {
-	/* The handler of one of the few signals that cannot be held back. */
+	/* A hook runs under a lock only in the handler of a signal that cannot be held back. */
 	if (lock_is_held())
 		tracking_lose(1, WIRE_END_LOST_IN_HANDLER);
 	else if ((object = libgc.GC_base(object)) &&
@@ -108,7 +111,10 @@ void birth_record(const struct request *request, void *object, size_t size)
 		finalizer_watch(object);
 }
 
-/* They get no finalizers: registering one may collect, and nothing holds a pointer-free batch. */
+/*
+ * The objects of a batch get no finalizers. Registering one may start a collection, and nothing
+ * would keep the rest of a pointer-free batch alive during it.
+ */
 void birth_record_batch(const struct request *request, void *batch, size_t size)
 {
 	if (batch && !lock_is_held() && !settings.sample && !settings.collect_every) {

@@ -21,10 +21,11 @@
 enum { POLL_NS = 1000 * 1000 };
 static const uint64_t patience = UINT64_C(4) * 1000 * 1000 * 1000;
 
+/* What the child found. It lies in memory that the child shares with its parent. */
 struct verdict {
-	_Atomic uint32_t flags; /* written last */
+	_Atomic uint32_t flags; /* WIRE_END_* flags, which the child writes last */
 	struct collection collection;
-	uint64_t reached[]; /* ids, in their order, and then 0 */
+	uint64_t reached[]; /* the ids of the reachable objects in ascending order, then 0 */
 };
 
 static _Noreturn void collect_and_exit(struct verdict *verdict, const struct held *records)
@@ -70,7 +71,7 @@ uint32_t collect_in_child(void)
 	if (verdict == MAP_FAILED)
 		return wire_no_census(WIRE_OBSTACLE_NO_COPY);
 	verdict->flags = wire_no_census(WIRE_OBSTACLE_UNFINISHED);
-	/* Not fork(): no handler of the program's must run, for that or for SIGCHLD. */
+	/* A raw clone runs neither the program's fork handlers nor its handler for SIGCHLD. */
 	const pid_t copy = (pid_t)kernel_call(SYS_clone, 0, 0, 0, 0, 0);
 	if (copy == 0)
 		collect_and_exit(verdict, &held_LOCK_RECORDS);

@@ -35,9 +35,9 @@ static bool can_write(void)
 }
 
 /*
- * One thread runs the last collection. Another that ends the process meanwhile waits until the
- * first has written the last records and closed the output. Returns what keeps this thread from it,
- * or 0.
+ * Only one thread may run the last collection. A second thread that ends the process meanwhile
+ * waits here until the first has written the last records and closed the output. Returns 0 if this
+ * thread may collect, or else the reason why it may not.
  */
 static enum wire_obstacle claim_collection(void)
 {
@@ -71,7 +71,7 @@ void ending_by_exit(void)
 	is_here = false;
 }
 
-/* What is known goes out before the collection, which a damaged process may not survive. */
+/* A provisional end is written first, because a damaged process may not survive the collection. */
 void ending_by_signal(bool dumps_core)
 {
 	if (tracking_kinds()) {
@@ -82,7 +82,9 @@ void ending_by_signal(bool dumps_core)
 	recording_finish(WIRE_END_SIGNAL | collect(dumps_core));
 }
 
-/* A collection would go through all of the parent's heap, for the few objects that prepare an exec.
+/*
+ * Returns true in a forked child that has made only the few objects needed to prepare an exec. Such
+ * a child gets no last collection, which would have to mark all of its parent's heap.
  */
 static bool has_only_prepared_exec(void)
 {
@@ -94,7 +96,7 @@ static bool has_only_prepared_exec(void)
 	return output_born() < FEW_OBJECTS;
 }
 
-/* The collection unblocks some signals, and the new program inherits the mask. */
+/* The collection unblocks some signals. The mask is restored, since the new program inherits it. */
 static uint32_t collect_before_exec(bool is_promising, bool *has_collected)
 {
 	if (!tracking_kinds())
@@ -116,7 +118,7 @@ static uint32_t collect_before_exec(bool is_promising, bool *has_collected)
 	return flags;
 }
 
-/* The lock keeps other threads from writing after the end. */
+/* The records lock stays held on return, so that no other thread writes after the end. */
 struct exec ending_by_exec(bool (*is_promising)(const char *file), const char *file)
 {
 	if (!can_write())

@@ -1,16 +1,16 @@
-/* The last records of a process: at its exit, at a fatal signal, or before an exec. */
+/* Writes the last records of a process: at its exit, at a fatal signal, or before an exec. */
 #ifndef GCLIFE_ENDING_H
 #define GCLIFE_ENDING_H
 
 #include "base/lock.h"
 
-/* Whether this thread has begun on them. */
+/* Returns true while this thread ends the recording for an exit, or collects before an exec. */
 bool ending_is_under_way_here(void);
-/* In a child. */
+/* Call this in the child of a fork. */
 void ending_forked(void);
 
 void ending_by_exit(void);
-/* From the handler of a fatal signal. Hold no lock. */
+/* Call this from the handler of a fatal signal, with no lock held. */
 void ending_by_signal(bool dumps_core);
 
 struct exec {
@@ -19,7 +19,10 @@ struct exec {
 	struct held records;
 };
 
-/* Around an exec. It may fail, and the recording then goes on. A hopeless one gets no collection.
+/*
+ * Call ending_by_exec() before an exec, and ending_withdraw() if the exec fails, so that the
+ * recording goes on. The last collection runs only if `is_promising` says that the exec of `file`
+ * is likely to succeed.
  */
 struct exec ending_by_exec(bool (*is_promising)(const char *file), const char *file);
 void ending_withdraw(const struct exec *exec);

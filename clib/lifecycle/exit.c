@@ -22,7 +22,8 @@ void exit_normally(void)
 {
 	fork_notice();
 	exit_at_once();
-	if (output_is_open() && !process_is_own()) /* the kernel gave no sign of the fork */
+	/* This is a child that fork_notice() missed, because the kernel did not wipe its page. */
+	if (output_is_open() && !process_is_own())
 		output_stray_process();
 }
 

@@ -19,15 +19,16 @@
 
 enum { RETRY_NS = 100 * 1000, STACK_NEEDED = 768 };
 static const uint64_t second = 1000000000;
-static const uint64_t patience = 2 * second; /* for a moment outside libgc and the runtime */
+/* How long a signal may be put off in the hope of a moment outside libgc and the runtime. */
+static const uint64_t patience = 2 * second;
 static const uint64_t time_to_write = 5 * second;
 
 static struct death {
 	_Atomic enum { ALIVE, CLAIMED, WAITING, WRITING } stage;
-	siginfo_t cause;           /* of the first signal, from WAITING on */
-	uint64_t since;            /* when that came */
-	_Atomic uint64_t deadline; /* for the writing */
-	int timer;                 /* the kernel's number for it, or -1 */
+	siginfo_t cause;           /* the first fatal signal; valid from WAITING on */
+	uint64_t since;            /* when that signal arrived */
+	_Atomic uint64_t deadline; /* when the last records must be written */
+	int timer;                 /* the kernel's id of the timer, or -1 */
 } death;
 
 static THREAD_LOCAL bool is_dying;
@@ -59,8 +60,10 @@ static bool dumps_core(int signal)
 	return is_among(signal, dumping) && getrlimit(RLIMIT_CORE, &limit) == 0 && limit.rlim_cur;
 }
 
-/* On a signal stack, which is often small, the kernel's frame may have left too little to get off
- * it. */
+/*
+ * Returns false if there is not enough stack left to switch to the spare stack. A signal stack is
+ * often small, and the kernel's signal frame may have taken nearly all of it.
+ */
 static bool has_room(void)
 {
 	const struct signal_entry *entry = signal_stack_entry();
@@ -77,7 +80,9 @@ static void set_timer(uint64_t delay)
 	kernel_call(SYS_timer_settime, death.timer, 0, &once, NULL);
 }
 
-/* The first signal is the one that counts. The timer sends its like. */
+/*
+ * Keeps the first fatal signal as the cause of death, and creates a timer that sends that signal.
+ */
 static void note_cause(const siginfo_t *info)
 {
 	if (atomic_compare_exchange_strong(&death.stage, &(__typeof__(+death.stage)){ALIVE},
@@ -90,7 +95,8 @@ static void note_cause(const siginfo_t *info)
 			death.timer = -1;
 		death.stage = WAITING;
 	}
-	while (death.stage == CLAIMED) /* by another thread, at this very moment */
+	/* Another thread may be in the block above at this very moment. */
+	while (death.stage == CLAIMED)
 		sched_yield();
 }
 
@@ -102,7 +108,10 @@ static void unblock(int signal)
 	pthread_sigmask(SIG_UNBLOCK, &one, NULL);
 }
 
-/* As the handler with this context returns, or at once without one. */
+/*
+ * Ends the process by the default action of the signal. Given the context of a handler, the signal
+ * is delivered when that handler returns. If `context` is null, it is delivered at once.
+ */
 static void die(const siginfo_t *cause, ucontext_t *context)
 {
 	if (process_is_own())
@@ -122,10 +131,14 @@ static bool is_overdue(void)
 }
 
 /*
- * One thread writes. Any other waits for the end, unless it can go on as if the signal had not
- * come, and then this gives false. It may hold a lock of the program's that the last collection
- * needs. While they write or wait, threads take every signal: the timer's, those by which libgc
- * stops them, and a fault of ours, which must not become the cause.
+ * The first thread to get here writes the last records. Any other thread waits for the process to
+ * end, unless `can_go_on` says that it can continue as if the signal had not come. Continuing is
+ * better, since the thread may hold a lock of the program's that the last collection needs. Returns
+ * false if the thread is to continue, and true if the caller should end the process.
+ *
+ * A thread that writes or waits has all signals unblocked. It must receive the timer's signal, the
+ * signals by which libgc stops threads, and any fault in the runtime, which must not replace the
+ * original cause of death.
  */
 static bool write_or_wait(bool can_go_on)
 {
@@ -144,7 +157,10 @@ static bool write_or_wait(bool can_go_on)
 		death.deadline = start + time_to_write;
 		set_timer(time_to_write);
 	}
-	/* Another thread's collection would scan from a signal stack to this thread's own. */
+	/*
+	 * Disable collections. One in another thread would scan this thread from the spare stack to
+	 * its own stack, across unmapped memory.
+	 */
 	if (spare_stack_is_in_use() && libgc.disabled_count)
 		__atomic_fetch_add(libgc.disabled_count, 1, __ATOMIC_SEQ_CST);
 	pthread_sigmask(SIG_SETMASK, &none, &before);
@@ -156,14 +172,18 @@ static bool write_or_wait(bool can_go_on)
 	return true;
 }
 
-/* Other signals have no set time, so they can come a little later. */
+/* A fault or an abort() must end the process now. Any other signal could have come a bit later. */
 static bool can_wait(const siginfo_t *info)
 {
 	return !signal_is_fault(info) && !(info->si_signo == SIGABRT && info->si_code == SI_TKILL &&
 	                                   info->si_pid == getpid());
 }
 
-/* None of the program's own code runs here, so none of its system calls sees the handler return. */
+/*
+ * Returns true if the signal interrupted libgc or the runtime, where no collection can run. The
+ * handler may then return and try again later. The interrupted code is not the program's, so none
+ * of the program's system calls fails with EINTR.
+ */
 static __attribute__((noinline)) bool is_bad_moment(void)
 {
 	if (lock_is_held() || ending_is_under_way_here())
@@ -174,9 +194,9 @@ static __attribute__((noinline)) bool is_bad_moment(void)
 }
 
 /*
- * libgc lets SIGINT and SIGTERM through to a thread that it has stopped. If that thread then finds
- * the world starting before it has been told, libgc 8.2 miscounts its threads and hangs. So the
- * handler stays until the thread has been told.
+ * libgc leaves SIGINT and SIGTERM unblocked in a thread that it has stopped. If such a thread wakes
+ * and sees the world restarting before its restart signal arrives, libgc 8.2 miscounts its threads
+ * and hangs. So the handler does not return until the restart signal is pending.
  */
 static void await_restart(const ucontext_t *context)
 {
@@ -190,6 +210,7 @@ static void await_restart(const ucontext_t *context)
 		nanosleep(&(struct timespec){.tv_nsec = RETRY_NS}, NULL);
 }
 
+/* Puts the signal off if this is a bad moment, and returns true if it did. The timer resends it. */
 static bool comes_again_later(const siginfo_t *info, const ucontext_t *context)
 {
 	if (death.timer < 0 || !can_wait(info) || !is_bad_moment())
@@ -199,7 +220,8 @@ static bool comes_again_later(const siginfo_t *info, const ucontext_t *context)
 		return true;
 	const uint64_t waited = clock_now() - death.since;
 	set_timer(RETRY_NS);
-	if (death.stage == WRITING) /* and that was the writer's timer */
+	/* If a thread has just begun to write, the line above replaced its timeout. */
+	if (death.stage == WRITING)
 		set_timer(time_to_write);
 	return waited < patience;
 }

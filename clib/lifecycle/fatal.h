@@ -1,9 +1,9 @@
 /*
- * A signal that is about to end the process: the last records are written first.
+ * Catches a signal that is about to end the process, and writes the last records first.
  *
- * The same signal then comes again, with the same details, as the handler returns. So the status,
- * and the registers in a core dump, are those of the first. A timer ends the process if the writing
- * hangs. All of this is safe in a signal handler.
+ * The signal is then sent again with the same details, and is delivered as the handler returns. So
+ * the exit status, and the registers in a core dump, are those of the original signal. A timer ends
+ * the process if the writing hangs. All of these functions are safe in a signal handler.
  */
 #ifndef GCLIFE_FATAL_H
 #define GCLIFE_FATAL_H
@@ -12,18 +12,24 @@
 
 #include <signal.h>
 
-/* The action that stands in for SIG_DFL. False if that would not end the process. */
+/* Fills in the action that replaces SIG_DFL. Returns false if SIG_DFL would not end the process. */
 bool fatal_action(int signal, struct sigaction *action);
 void fatal_catch(int signal, siginfo_t *info, void *context);
-/* abort() overrules a handler that returns, in a way that no hook sees. */
+/*
+ * Call this when the program's handler for SIGABRT has returned. If abort() sent the signal, it
+ * goes on to end the process in a way that no hook sees, so the last records are written here.
+ */
 void fatal_after_abort_handler(siginfo_t *info);
-/* Whether this thread is writing the last records, or waits for that. It then runs no handler. */
+/*
+ * Returns true if this thread is writing the last records, or waiting for another to write them.
+ * The thread must then run none of the program's signal handlers.
+ */
 bool fatal_is_under_way_here(void);
-/* Whether the signal has its default action back, for good. */
+/* Returns true if the signal's default action has been restored in order to end the process. */
 bool fatal_has_given_up(int signal);
-/* Before an exit or an exec: it does not return if a fatal signal came first. */
+/* Call this before an exit or an exec. It does not return if a fatal signal has already arrived. */
 void fatal_give_way(void);
-/* In the child of a fork. */
+/* Call this in the child of a fork, to which the parent's fatal signal does not apply. */
 void fatal_forget(void);
 
 #endif

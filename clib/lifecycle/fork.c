@@ -18,13 +18,13 @@
 #include <link.h>
 #include <pthread.h>
 
-/* The records lock guards these from before a fork until after it. */
+/* The records lock, which is held across the fork, guards these three variables. */
 static struct held held_over_fork;
 static sigset_t signals_over_fork;
 static const struct lttng_module *lttng_over_fork;
 
 static THREAD_LOCAL bool follows_fork, has_paused_loading;
-/* liblttng-ust-fork has called us, and will release LTTng's locks itself. */
+/* True if liblttng-ust-fork called fork(). That library releases LTTng's locks itself. */
 static THREAD_LOCAL bool is_wrapped;
 
 static void become_child(enum lineage how)
@@ -41,9 +41,12 @@ static void become_child(enum lineage how)
 }
 
 /*
- * Starting LTTng anew is not safe here, but its buffers are shared, and still take our events. If a
- * thread that is now gone was at work on the records, nothing can be trusted. Nor can calls that
- * the child has made so far be told from its parent's.
+ * Takes over a child for which no fork handlers ran. It is not safe to restart LTTng here, but
+ * LTTng's buffers are shared with the parent and still accept events.
+ *
+ * The trace is marked incomplete in two cases. If a thread that the child lacks held the records
+ * lock, the records may be half changed, and the child writes no more. If calls are traced, those
+ * that the child has made so far cannot be told from its parent's.
  */
 void fork_adopt_child(void)
 {
@@ -62,7 +65,10 @@ void fork_adopt_child(void)
 static void before_fork(void)
 {
 	fork_notice();
-	/* A signal handler that forks may have interrupted us. Its child is adopted later. */
+	/*
+	 * A signal handler that forks may have interrupted the runtime. These handlers then leave
+	 * the records alone, and fork_notice() adopts the child later.
+	 */
 	follows_fork = process_is_own() && activity_now() != IN_RUNTIME &&
 	               sessions_lineage() != LINEAGE_ADOPTED;
 	if (!follows_fork) {
@@ -74,7 +80,8 @@ static void before_fork(void)
 	const struct held held = lock_take(LOCK_RECORDS);
 	held_over_fork = held;
 	drain_all_logs();
-	output_flush(); /* the parent may leave in a way that we do not see */
+	/* The parent may go on to exit in a way that no hook sees. */
+	output_flush();
 	if ((lttng_over_fork = provider_lttng()))
 		lttng_over_fork->before_fork(&signals_over_fork);
 }
@@ -118,14 +125,19 @@ static bool is_in(const char *library, const void *code)
 	       strstr(found.dlfo_link_map->l_name, library);
 }
 
-/* A program with tracepoints of its own may use this, which takes LTTng's locks too early. */
+/*
+ * A program with its own tracepoints may use this library, which wraps fork(). It takes LTTng's
+ * locks before the records lock is taken, which is the wrong order, so fork_for() releases them
+ * again or bypasses the wrapper.
+ */
 #define WRAPPER "/liblttng-ust-fork.so"
 
 pid_t __fork(void); /* NOLINT(*-reserved-identifier,cert-dcl*): glibc's other name for it */
 
 /*
- * LTTng forks as it starts, if it must make its file in /dev/shm. In a child it starts within the
- * handlers of the program's fork, whose locks those of a second would wait for.
+ * LTTng itself forks as it starts, if it has to create its file in /dev/shm. In a child, LTTng
+ * starts inside the handlers of the program's fork(), and a second fork() would wait forever for
+ * the locks that the first one holds. So LTTng gets _Fork(), which runs no handlers.
  */
 pid_t fork_for(const void *caller)
 {

@@ -17,7 +17,7 @@ enum {
 	HOLD_STEP_MS = 500
 };
 
-/* The deadline comes as the first of these too. */
+/* The deadline's timer also sends the first of these signals. */
 static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGABRT};
 enum { FATAL_SIGNALS = sizeof fatal_signals / sizeof *fatal_signals };
 
@@ -26,7 +26,7 @@ static struct {
 	enum { IDLE, STOPPING, MARKING } stage;
 	sigjmp_buf abandon, *way_out;
 	struct sigaction program_actions[FATAL_SIGNALS];
-	struct sigaction suspend_action; /* libgc's */
+	struct sigaction suspend_action; /* libgc's handler, which on_suspend() wraps */
 	_Atomic uint32_t holds_threads;
 	timer_t deadline;
 	bool has_deadline;
@@ -45,10 +45,16 @@ static void on_fatal_signal(int signal)
 	(void)signal;
 	if (gettid() == guard.thread)
 		siglongjmp(*guard.way_out, 1);
-	restore_actions(); /* another thread's fault comes again, and is the program's */
+	/*
+	 * Another thread's fault is the program's to handle, and recurs when this handler returns.
+	 */
+	restore_actions();
 }
 
-/* Past our hook on sigaction(), whose relay would hold the deadline back under the records lock. */
+/*
+ * This bypasses the hook on sigaction(). The hook would install its relay, which holds signals back
+ * under the records lock, and the deadline's signal would then never arrive.
+ */
 static void catch_signals(void)
 {
 	sigset_t fatal;
@@ -62,13 +68,17 @@ static void catch_signals(void)
 	pthread_sigmask(SIG_UNBLOCK, &fatal, NULL);
 }
 
+/* Runs libgc's handler, and then holds the thread if a system call of its was interrupted. */
 static void on_suspend(int signal, siginfo_t *info, void *context)
 {
 	guard.suspend_action.sa_sigaction(signal, info, context);
 	if (!processor_returns_eintr(context))
 		return;
 	const int error = errno;
-	sigset_t again; /* an incremental collector stops the world twice */
+	/*
+	 * Unblock the signal while waiting, because an incremental collector stops the world twice.
+	 */
+	sigset_t again;
 	sigemptyset(&again);
 	sigaddset(&again, signal);
 	pthread_sigmask(SIG_UNBLOCK, &again, NULL);
@@ -126,7 +136,7 @@ void guard_call_briefly(void (*function)(void))
 	guard.way_out = &guard.abandon;
 }
 
-/* With the records lock, so that no thread is stopped while it has it. */
+/* The records lock is held while the world stops, so that no stopped thread can be holding it. */
 static void begin_stopping(void)
 {
 	guard.records = lock_take(LOCK_RECORDS);
@@ -143,7 +153,7 @@ static void end_stopping(void)
 	lock_release(&guard.records);
 }
 
-/* A fault in one of libgc's marker threads could not be caught, so they get no work. */
+/* A fault in one of libgc's marker threads could not be caught, so those threads get no work. */
 static void begin_marking(void)
 {
 	guard.stage = MARKING;
@@ -175,7 +185,8 @@ void guard_observe(GC_EventType event)
 		end_stopping();
 		begin_marking();
 	} else if (event == GC_EVENT_MARK_START && guard.stage == IDLE) {
-		catch_signals(); /* a libgc without threads stops no world */
+		/* A libgc that was built without threads never stops the world. */
+		catch_signals();
 		begin_marking();
 	} else if (event == GC_EVENT_PRE_START_WORLD ||
 	           (event == GC_EVENT_MARK_END && !libgc.GC_start_world_external)) {
@@ -192,7 +203,10 @@ enum wire_obstacle guard_run(void (*collect)(void *), void *data)
 		guard.thread = 0;
 		return 0;
 	}
-	/* A world that never stopped cannot be started. The process is about to end in any case. */
+	/*
+	 * Only a world that stopped completely can be restarted. Otherwise it is left as it is,
+	 * since the process is about to end.
+	 */
 	const bool world_stopped = guard.stage == MARKING;
 	end_stage();
 	if (world_stopped && libgc.GC_start_world_external)

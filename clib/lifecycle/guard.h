@@ -1,7 +1,7 @@
 /*
- * A way out of the last collection if it goes wrong. By exit, a program may have freed memory that
- * it gave libgc as roots, or may have a thread that cannot be stopped; without us it would never
- * find out.
+ * Abandons the last collection if it crashes or hangs. By the time it exits, a program may have
+ * freed memory that it registered as roots, or may have a thread that cannot be stopped. Without
+ * gclife no collection would run then, so neither fault may change how the program ends.
  */
 #ifndef GCLIFE_GUARD_H
 #define GCLIFE_GUARD_H
@@ -9,18 +9,20 @@
 #include "format/wire.h"
 #include "libgc/libgc.h"
 
-/* Gives 0, or why the collection that `collect` runs was abandoned: it crashed, or it hung. */
+/* Calls `collect`. Returns 0, or the reason why its collection was abandoned. */
 enum wire_obstacle guard_run(void (*collect)(void *), void *data);
 /*
  * Calls a function of the program's that waits for a spin lock, and abandons the call after a tenth
- * of a second: a signal may have interrupted this very thread while it held that lock.
+ * of a second. The limit is needed because a signal may have interrupted this same thread while it
+ * held that lock. Use this only within guard_run().
  */
 void guard_call_briefly(void (*function)(void));
-/* Give it each event of that collection. It closes the logs once the world has stopped. */
+/* Call this for each of libgc's collection events. It closes the logs once the world is stopped. */
 void guard_observe(GC_EventType event);
 /*
- * Stopping the world cuts other threads' sleep() and poll() short. So that they do not find out,
- * they stay in libgc's handler until the process is gone: for two seconds at most, or until this.
+ * Stopping the world interrupts sleep() and poll() in other threads. To hide that from the program,
+ * those threads stay in the signal handler until the process is gone, for two seconds at most. This
+ * function lets them go on at once.
  */
 void guard_release_threads(void);
 

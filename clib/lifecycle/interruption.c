@@ -18,11 +18,12 @@ static struct span abort_code, join_code;
 void interruption_prepare(void)
 {
 	abort_code = module_variable(libc_dlsym()(RTLD_NEXT, "abort"));
-	abort_code.end++; /* it may end in a call */
+	/* If abort() ends with a call, the return address lies just past its last byte. */
+	abort_code.end++;
 	join_code = module_variable(libc_dlsym()(RTLD_NEXT, "GC_pthread_join"));
 }
 
-/* The C library, the dynamic loader and the kernel's clock work for whoever called them. */
+/* Time in the C library, the dynamic loader or the vDSO counts as time in their caller. */
 static bool is_system(const void *code)
 {
 	return span_contains(module_span(gnu_get_libc_version()), code) ||
@@ -30,7 +31,7 @@ static bool is_system(const void *code)
 	       span_contains(module_span((const void *)getauxval(AT_SYSINFO_EHDR)), code);
 }
 
-/* The first frame from the interrupted one on that is not the system's. */
+/* Returns the index of the first frame, from the interrupted one outwards, not in system code. */
 static uint32_t above_system(const struct stack_capture *stack)
 {
 	uint32_t i = stack->interrupted;

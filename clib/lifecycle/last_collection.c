@@ -15,21 +15,22 @@
 #include "objects/finalizer.h"
 #include "objects/headers.h"
 #include "objects/object_output.h"
+#include "objects/sessions.h"
 #include "objects/tracking.h"
-#include "recording.h"
 #include "snapshots/capture.h"
 #include "snapshots/finalizer_cycles.h"
 #include "spare_stack.h"
+#include "trace/output.h"
 
 #include <alloca.h>
 #include <gnu/libc-version.h>
 #include <link.h>
 #include <sys/auxv.h>
 
-/* Another thread's stack may be as small as 16 kB. */
+/* Less stack is wiped outside the main thread, since another thread may have as little as 16 kB. */
 enum { STALE_MAIN_STACK_BYTES = 16 * 1024, STALE_STACK_BYTES = 3 * 1024, START_CODE_BYTES = 128 };
 
-/* What the program had set. */
+/* The program's settings of libgc, which last_collection_undo() restores. */
 static struct {
 	GC_start_callback_proc start;
 	GC_on_heap_resize_proc resize;
@@ -38,11 +39,11 @@ static struct {
 	GC_finalizer_notifier_proc notifier;
 	GC_await_finalize_proc await;
 	int on_demand;
-	int disabled; /* libgc's count */
+	int disabled; /* how many calls of GC_disable() were in force */
 	bool has_collected;
 } saved;
 
-static uint32_t doubts; /* WIRE_END_* */
+static uint32_t doubts; /* WIRE_END_* flags for what the collection could not decide */
 
 static bool is_kept_unmarked(uintptr_t entry)
 {
@@ -52,7 +53,10 @@ static bool is_kept_unmarked(uintptr_t entry)
 	return verdict != DISCLAIM_RELEASES;
 }
 
-/* Under libgc's lock. It runs twice if an incremental collection had to be finished first. */
+/*
+ * Flags the unmarked objects in the ledger, and then marks them so that libgc keeps them. It runs
+ * under libgc's lock, and runs twice if an incremental collection had to be finished first.
+ */
 static void read_marks(void)
 {
 	struct finalizer_cycles cycles = {0};
@@ -75,7 +79,7 @@ static void read_marks(void)
 	}
 }
 
-/* Whether all that is left of the stack is the C library on its way out. */
+/* Returns true if main() has returned, so that the stack holds only the start and exit code. */
 static bool main_has_returned(const struct stack_capture *stack)
 {
 	const struct span libc = module_span(gnu_get_libc_version());
@@ -89,8 +93,12 @@ static bool main_has_returned(const struct stack_capture *stack)
 	return i + 1 == stack->depth && stack->frames[i] - getauxval(AT_ENTRY) < START_CODE_BYTES;
 }
 
-/* A jump or an exception may have left a hook, and libgc does not say when it gives up. */
-static void forget_left_calls(const struct stack_capture *stack)
+/*
+ * The thread may still count as being inside libgc if a longjmp or an exception left a hook, or if
+ * libgc gave up a collection, for which it sends no event. This corrects the thread's activity when
+ * the whole stack shows no frame of libgc.
+ */
+static void forget_abandoned_hooks(const struct stack_capture *stack)
 {
 	for (uint32_t i = 0; i < stack->depth; i++)
 		if (libgc_contains((const void *)stack->frames[i]))
@@ -103,26 +111,29 @@ static void forget_left_calls(const struct stack_capture *stack)
 
 static enum wire_obstacle obstacle_in(const struct stack_capture *stack)
 {
-	/* An exit from a signal handler or a callback may find libgc's lock held by this thread. */
+	/* After an exit from a signal handler or a callback, this thread may hold libgc's lock. */
 	if (!activity_is_plain() || signal_interrupted_libgc(stack))
 		return WIRE_OBSTACLE_IN_LIBGC;
 	if (!libgc.GC_is_init_called())
 		return WIRE_OBSTACLE_DEINITIALIZED;
-	/* Untracked objects are not marked again, and reclaiming them would call the program. */
+	/*
+	 * Only tracked objects are marked again. Reclaiming an untracked one could call a disclaim
+	 * procedure of the program's, unless the runtime has wrapped them all.
+	 */
 	return sessions_know_all() || disclaim_wraps_all() ? 0 : WIRE_OBSTACLE_DISCLAIMS;
 }
 
-static GC_start_callback_proc stop_fibres;
+static GC_start_callback_proc stop_fibers;
 
 static void start_callback(void)
 {
-	guard_call_briefly(stop_fibres);
+	guard_call_briefly(stop_fibers);
 }
 
-static void silence_callbacks(bool has_fibres)
+static void silence_callbacks(bool has_fibers)
 {
-	stop_fibres = has_fibres ? libgc.GC_get_start_callback() : NULL;
-	libgc.GC_set_start_callback(stop_fibres ? start_callback : NULL);
+	stop_fibers = has_fibers ? libgc.GC_get_start_callback() : NULL;
+	libgc.GC_set_start_callback(stop_fibers ? start_callback : NULL);
 	libgc.GC_set_on_heap_resize(NULL);
 	libgc.GC_set_warn_proc(libgc.GC_ignore_warn_proc);
 	if (libgc.GC_set_on_thread_event)
@@ -141,7 +152,10 @@ static bool register_this_thread(void)
 	return true;
 }
 
-/* A program may leave libgc with a fibre's bottom when it goes back to the main stack to exit. */
+/*
+ * A program may switch back to the main stack to exit, while libgc still has the bottom of a
+ * fiber's stack. This sets the right bottom, and returns false if the thread is on another stack.
+ */
 static bool return_to_main_stack(void)
 {
 	void *bottom = stack_bottom_of_main();
@@ -150,18 +164,21 @@ static bool return_to_main_stack(void)
 	return bottom;
 }
 
-/* Before an exec, which may fail, nothing may be changed for good. */
-static bool lead_libgc_to_stack(bool may_go_on, bool has_fibres)
+/*
+ * Makes sure that libgc will scan the stack that this thread is on, or returns false. `may_go_on`
+ * is set before an exec, which may fail, so nothing may then be changed permanently.
+ */
+static bool lead_libgc_to_stack(bool may_go_on, bool has_fibers)
 {
 	if (spare_stack_is_in_use())
 		return spare_stack_tell_libgc();
 	if (signal_stack_entry())
 		return false;
-	const uintptr_t fibre =
-	        has_fibres && !may_go_on ? stack_in_use_from((uintptr_t)FRAME).end : 0;
-	if (fibre)
-		stack_bottom_fix(fibre);
-	return stack_bottom() || (!may_go_on && return_to_main_stack()) || has_fibres;
+	const uintptr_t fiber =
+	        has_fibers && !may_go_on ? stack_in_use_from((uintptr_t)FRAME).end : 0;
+	if (fiber)
+		stack_bottom_fix(fiber);
+	return stack_bottom() || (!may_go_on && return_to_main_stack()) || has_fibers;
 }
 
 static bool is_tracked(const void *object)
@@ -170,20 +187,23 @@ static bool is_tracked(const void *object)
 	return drain_and_find(object);
 }
 
-/* So that the snapshot has every object that the report has. */
-static void end_waiting(void)
+/* Puts every pending birth in the ledger, so that the snapshot has all the report's objects. */
+static void drain_pending_births(void)
 {
 	HOLD(LOCK_RECORDS);
 	drain_everything();
 }
 
-/* The collector's frames must not inherit addresses that earlier calls left on the stack. */
+/* Clears stale addresses from the stack, which would look like roots in the collector's frames. */
 static __attribute__((noinline)) void wipe_stack(size_t bytes)
 {
 	explicit_bzero(alloca(bytes), bytes);
 }
 
-/* libgc's count goes below zero if a cancelled thread registers again, in a key's destructor. */
+/*
+ * Enables collection, and returns what libgc's count of GC_disable() calls was. That count can be
+ * negative: it goes below zero if a cancelled thread registers again in a key's destructor.
+ */
 static int enable_fully(void)
 {
 	enum { DEEPEST = 10000 };
@@ -204,10 +224,13 @@ static void try_to_collect(void *collected)
 {
 	saved.has_collected = true;
 	saved.disabled = enable_fully();
-	/* With a stop function libgc first finishes sweeping, so the heap is sound if we give up.
+	/*
+	 * Given a stop function, libgc finishes sweeping before it clears the marks. So the heap
+	 * stays sound if the collection is abandoned.
 	 */
 	*(bool *)collected = libgc.GC_try_to_collect(never_stop);
-	libgc.GC_disable(); /* no later collection may act on the marks that we left */
+	/* The marks are no longer true, so no later collection may act on them. */
+	libgc.GC_disable();
 }
 
 struct attempt {
@@ -216,8 +239,9 @@ struct attempt {
 };
 
 /*
- * After main has returned, the stack holds nothing of the program's, so libgc is told that it ends
- * here. The wiping is for a libgc that passes the hooks on roots by.
+ * After main() has returned, the stack holds nothing of the program's, so libgc is told that the
+ * stack ends here. The hooks on roots keep libgc's own frames out of the scan. The stack is wiped
+ * as well, for a libgc whose internal calls bypass those hooks.
  */
 static __attribute__((noinline)) void collect_below_here(struct attempt *attempt)
 {
@@ -233,12 +257,17 @@ static __attribute__((noinline)) void collect_below_here(struct attempt *attempt
 
 static __attribute__((noinline)) void collect(void *attempt)
 {
-	__builtin_unwind_init(); /* puts the program's registers in this frame */
+	/* Save the program's registers in this frame, where libgc will scan them. */
+	__builtin_unwind_init();
 	collect_below_here(attempt);
 	stack_skip_frames_below(NULL);
 }
 
-/* If the program was to name a fibre's stack and did not, the marks lack what is on it. */
+/*
+ * On a fiber's stack, the program is expected to tell libgc the stack's bottom during the
+ * collection. If it does not, objects that only this stack holds are unmarked, and the result must
+ * not be used.
+ */
 static void collect_and_capture(struct attempt *attempt)
 {
 	const bool was_foreign = !stack_bottom();
@@ -254,10 +283,10 @@ static void collect_and_capture(struct attempt *attempt)
 
 uint32_t last_collection_mark(bool may_go_on, struct collection *collection)
 {
-	/* Not on the stack, where what it leaves unset would be a root. */
+	/* This is static because on the stack its unused entries would look like roots. */
 	static struct stack_capture stack;
 	unwind_stack(&stack);
-	forget_left_calls(&stack);
+	forget_abandoned_hooks(&stack);
 	struct attempt attempt = {main_has_returned(&stack), .obstacle = obstacle_in(&stack)};
 	if (attempt.obstacle)
 		return wire_no_census(attempt.obstacle);
@@ -265,13 +294,14 @@ uint32_t last_collection_mark(bool may_go_on, struct collection *collection)
 		return WIRE_END_NO_CENSUS | WIRE_END_MISSED_COLLECTIONS;
 	if (!register_this_thread())
 		return wire_no_census(WIRE_OBSTACLE_UNREGISTERED);
-	const bool has_fibres = stack_is_told_in_collections();
-	if (!lead_libgc_to_stack(may_go_on, has_fibres && !attempt.main_returned))
+	const bool has_fibers = stack_is_told_in_collections();
+	if (!lead_libgc_to_stack(may_go_on, has_fibers && !attempt.main_returned))
 		return wire_no_census(WIRE_OBSTACLE_FOREIGN_STACK);
 	const uint32_t flags = finalizer_freeze();
-	silence_callbacks(has_fibres);
-	end_waiting();
-	if (!may_go_on) /* this cannot be undone */
+	silence_callbacks(has_fibers);
+	drain_pending_births();
+	/* Excluding a root cannot be undone. */
+	if (!may_go_on)
 		roots_exclude_mmap_hint(is_tracked);
 	collect_and_capture(&attempt);
 	*collection = collection_last_hidden();
@@ -298,7 +328,10 @@ uint32_t last_collection_run(bool may_go_on)
 	return flags;
 }
 
-/* Only once: what the first reports as dead is still in the heap, but no longer known. */
+/*
+ * A process gets only one collection that can be undone. The objects that it reports as dead stay
+ * in the heap but leave the ledger, so a second one could not mark them again.
+ */
 bool last_collection_prepare_undo(void)
 {
 	static _Atomic bool spent;

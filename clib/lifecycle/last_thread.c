@@ -13,7 +13,9 @@
 
 enum { POLL_NS = 20 * 1000 * 1000 };
 
-/* LTTng names its threads after the process, with -ust at the end. */
+/*
+ * Recognizes a helper thread by its name. LTTng's have the name of the process, followed by -ust.
+ */
 static bool is_helper(int tasks, const char *id, bool markers_too)
 {
 	char path[32], name[32] = "";
@@ -28,7 +30,10 @@ static bool is_helper(int tasks, const char *id, bool markers_too)
 	       (markers_too && strstr(name, "GC-marker-"));
 }
 
-/* Beside this one and the main one. Not by readdir(), which allocates. */
+/*
+ * Returns true if the program has a thread besides this one and the main one, or if that cannot be
+ * found out. It avoids readdir(), which allocates.
+ */
 static bool program_has_threads(bool but_markers)
 {
 	_Alignas(struct dirent64) char entries[512];
@@ -54,16 +59,20 @@ bool last_thread_is_this_one(void)
 	return gettid() == getpid() && !program_has_threads(true);
 }
 
-/* Twice in a row: a thread that starts another and ends can slip through one listing. */
+/*
+ * Exits once two listings in a row show none of the program's threads. One listing is not enough,
+ * since it can miss a thread that starts another and then ends.
+ */
 static void *wait_for_the_rest(void *unused)
 {
 	(void)unused;
 	for (int misses = 0; misses < 2; misses = program_has_threads(false) ? 0 : misses + 1)
 		nanosleep(&(struct timespec){.tv_nsec = POLL_NS}, NULL);
-	exit(0); /* as the C library would have */
+	exit(0); /* as the C library does when the last thread ends */
 }
 
-static _Atomic bool is_unwatched; /* main has left, and nobody waits for the rest yet */
+/* True if the main thread has ended and no thread is waiting for the others yet. */
+static _Atomic bool is_unwatched;
 
 void last_thread_check(void)
 {

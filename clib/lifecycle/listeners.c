@@ -13,7 +13,7 @@
 #include "snapshots/capture.h"
 #include "stacks/last_stack.h"
 
-/* A later destructor that allocates joins the list of threads again, and so comes back here. */
+/* If a later destructor allocates, the thread joins the list again and this runs once more. */
 static void thread_ends(__attribute__((unused)) void *thread)
 {
 	fork_notice();

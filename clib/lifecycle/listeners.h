@@ -1,5 +1,4 @@
-/* Passes two sorts of event on to the modules that want them: libgc's collections, and threads that
- * end. */
+/* Passes libgc's collections, and the ends of threads, on to the modules that need them. */
 #ifndef GCLIFE_LISTENERS_H
 #define GCLIFE_LISTENERS_H
 

@@ -9,10 +9,13 @@
 static THREAD_LOCAL GC_oom_func oom_handler;
 static THREAD_LOCAL GC_hidden_pointer supplied;
 
-/* The handler is the program's code: it may allocate, exit, throw or jump. */
+/* The handler is the program's code, so it may allocate, exit, throw or call longjmp. */
 static void *handle_out_of_memory(size_t size)
 {
-	if (lock_is_held()) /* it is our finalizer that found no room */
+	/*
+	 * Under a lock, the failed allocation is the runtime's own, made to register its finalizer.
+	 */
+	if (lock_is_held())
 		return NULL;
 	const uint64_t paused = release_pause_move();
 	const enum activity outer =

@@ -16,7 +16,8 @@
 #include "trace/ring_writer.h"
 #include "trace/ticker.h"
 
-static _Atomic bool interrupted; /* the output is closed, though objects may be tracked */
+/* True if the output has been closed while objects may still be tracked. */
+static _Atomic bool interrupted;
 static _Atomic bool watches_collections;
 
 static unsigned wanted_kinds(void)
@@ -57,7 +58,10 @@ void recording_mark_end(uint32_t flags)
 	output_end(flags | tracking_causes_of_loss(), tracking_lost());
 }
 
-/* Needs the records lock. A session that has simply stopped can be told nothing more. */
+/*
+ * Closes the output. An end is written only for a session that asks to detach, since one that has
+ * simply stopped takes no more events. It needs the records lock.
+ */
 static void leave_output(void)
 {
 	if (output_is_open() && provider_asks_to_detach())
@@ -65,7 +69,7 @@ static void leave_output(void)
 	output_abandon();
 }
 
-/* These three need the control lock. */
+/* stop(), start() and resume() need the control lock. */
 
 static void stop(void)
 {
@@ -104,7 +108,7 @@ static void start(unsigned kinds)
 	tracking_set_kinds(kinds);
 }
 
-/* The child of a fork keeps the ledger, because it has inherited our finalizers too. */
+/* The child of a fork keeps the ledger, because it has inherited the runtime's finalizers too. */
 static bool resume(unsigned kinds)
 {
 	HOLD(LOCK_RECORDS);
@@ -134,10 +138,14 @@ bool recording_update(void)
 {
 	if (libgc.version && !libgc_is_usable() && !output_is_open()) {
 		HOLD(LOCK_RECORDS);
-		sessions_open_for_calls(); /* so that the trace says what it lacks */
+		/* Open the output anyway, so that the trace says why it has no objects. */
+		sessions_open_for_calls();
 	}
 	unsigned kinds = wanted_kinds();
-	/* Without a clock that the allocators can read, this spares them the rest of the tick. */
+	/*
+	 * The hooks may be unable to read the coarse clock themselves. Refusing here keeps them
+	 * from looking for a session daemon again before its next tick.
+	 */
 	if (provider_awaits_daemon() && !provider_is_unwanted())
 		sessions_refuse_for_this_tick();
 	if (is_settled(kinds))
@@ -151,7 +159,10 @@ bool recording_update(void)
 	return tracking_kinds() != 0;
 }
 
-/* Needs the records lock. The next allocation decides how to go on. */
+/*
+ * Closes the output, and leaves the next allocation to decide how to go on. It needs the records
+ * lock.
+ */
 static void interrupt(void)
 {
 	output_abandon();

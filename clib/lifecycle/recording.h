@@ -4,22 +4,25 @@
 
 #include "objects/sessions.h"
 
-/* Catches up with the sessions, and says whether objects are tracked. See watch_update(). */
+/*
+ * Starts or stops tracking as the sessions now want, and returns true if objects are tracked. Most
+ * callers should use watch_update() instead.
+ */
 bool recording_update(void);
-/* Keeps the collection hook in place from now on, with or without a session. Hold no lock. */
+/* Keeps the collection hook installed from now on, even without a session. Hold no lock. */
 void recording_watch_collections(void);
-/* Writes what a quiet program has left pending, and notices sessions that have ended. */
+/* Writes the records that an idle program has left pending, and notices sessions that ended. */
 void recording_flush(void);
 
-/* Writes the last records of the process. Hold no lock. */
+/* Writes the last records of the process, with WIRE_END_* flags. Call it with no lock held. */
 void recording_finish(uint32_t flags);
-/* Writes an end that need not be the last, or withdraws one. Needs the records lock. */
+/* Writes an end and leaves the output open, or withdraws such an end. It needs the records lock. */
 void recording_mark_end(uint32_t flags);
-/* Writes nothing more, so the trace shows a process without an end. */
+/* Stops all writing, so that the trace shows a process without an end. */
 void recording_give_up(void);
-/* The program has called libgc in a way that no hook saw, so the trace is not whole. */
+/* Marks the trace as incomplete, because the program has called libgc past the hooks. */
 void recording_note_bypass(void);
-/* Call it in a child, under the records lock. */
+/* Call this in the child of a fork, under the records lock. */
 void recording_forked(enum lineage how);
 
 #endif

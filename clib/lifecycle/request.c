@@ -21,7 +21,10 @@ static bool is_libgc_at_work(const void *caller, enum entry entry)
 	return activity_now() != IN_PROGRAM && neighbour_contains(caller);
 }
 
-/* Before the allocation, so that the collection finds no half-made object. */
+/*
+ * Runs the collection that --collect-every asks for. It comes before the allocation, so that it
+ * never sees an object that is only half made.
+ */
 static void collect_if_due(void)
 {
 	if (PEEK(bytes_since_forced) < settings.collect_every || finalizer_is_running() ||
@@ -36,7 +39,9 @@ bool request_enter(struct request *request, const void *caller, const void *fram
 		return false;
 	*request = (struct request){origin_take(caller, frame), activity_now(), 0};
 	request->origin.is_from_other_allocator = entry != ENTRY_COMMON;
-	/* On that path, a change of sessions is noticed when the log is next not ready. */
+	/*
+	 * On the packed path, a change of sessions is noticed only when the log is next not ready.
+	 */
 	if (path_now() != PATH_PACKED && !lock_is_held() && !watch_update())
 		return false;
 	if (request->outer == IN_RUNTIME)

@@ -16,11 +16,11 @@
 typedef void handler(int signal, siginfo_t *info, void *context);
 
 static struct disposition {
-	unsigned long
-	        saved[8]; /* in the kernel's form: the C library would add a flag of its own */
-	handler *_Atomic handler; /* the last that the program set */
-	_Atomic bool once;        /* SA_RESETHAND */
-	_Atomic unsigned callers; /* in sigaction() at this moment */
+	/* The program's action in the kernel's form, since the C library would add a flag. */
+	unsigned long saved[8];
+	handler *_Atomic handler; /* the handler that the program set last */
+	_Atomic bool once;        /* whether the program set SA_RESETHAND */
+	_Atomic unsigned callers; /* how many threads are in sigaction() now */
 } dispositions[NSIG];
 
 static _Atomic bool standing_in;
@@ -60,7 +60,10 @@ static void step_aside(int signal)
 		kernel_call(SYS_rt_sigaction, signal, dispositions[signal].saved, NULL, NSIG / 8);
 }
 
-/* Handlers call sigaction() too, so the lock is held with all signals blocked. */
+/*
+ * Calls `step` for a range of signals under a spin lock. All signals are blocked meanwhile, because
+ * a handler may call sigaction() too.
+ */
 static void take_step(void (*step)(int signal), int first, int last)
 {
 	const int error = errno;
@@ -76,7 +79,10 @@ static void take_step(void (*step)(int signal), int first, int last)
 	errno = error;
 }
 
-/* A child that we do not follow may share our memory: it only reads. */
+/*
+ * A child that the runtime does not follow, as after vfork(), may share its parent's memory. So
+ * such a child restores the program's action without writing to any variable here.
+ */
 int signals_begin_call(int signal)
 {
 	if (signal < 1 || signal >= NSIG)
@@ -122,14 +128,21 @@ void signals_forked(void)
 {
 	atomic_flag_clear(&busy);
 	fatal_forget();
-	/* The first process of a namespace has other defaults. */
+	/*
+	 * Process 1 of a PID namespace is not ended by default actions, so choose the stand-ins
+	 * anew.
+	 */
 	if (standing_in && getpid() == 1) {
 		signals_step_aside();
 		signals_step_in();
 	}
 }
 
-/* Queued values must come in their order, which sending one again could change. */
+/*
+ * Puts a signal off until this thread releases its locks, and returns true if it could. Faults and
+ * SIGABRT cannot wait. Neither can a queued real-time signal, since sending it again could change
+ * the order of the values.
+ */
 static __attribute__((noinline)) bool hold_back(const siginfo_t *info, ucontext_t *context)
 {
 	const int error = errno, signal = info->si_signo;
@@ -144,7 +157,9 @@ static __attribute__((noinline)) bool hold_back(const siginfo_t *info, ucontext_
 	return held;
 }
 
-/* What the kernel does for SA_RESETHAND. Left to it, a handler that raises again would pass us by.
+/*
+ * Resets the action as SA_RESETHAND asks. If the kernel did that, no stand-in would be left, and a
+ * handler that raises its signal again would end the process without the last records.
  */
 static __attribute__((noinline)) void reset(int signal)
 {
@@ -155,8 +170,12 @@ static __attribute__((noinline)) void reset(int signal)
 	libc()->sigaction(signal, &action, NULL);
 }
 
-/* The note is for the allocation that was interrupted, not for one in the handler. */
-static __attribute__((noinline)) void run_with_care(handler *own, siginfo_t *info, void *context)
+/*
+ * Runs the program's handler with an empty note, because the current note belongs to the allocation
+ * that was interrupted. It also deals with an abort() whose handler returns.
+ */
+static __attribute__((noinline)) void run_with_empty_note(handler *own, siginfo_t *info,
+                                                          void *context)
 {
 	siginfo_t cause = *info;
 	const struct gclife_note note = gclife_note;
@@ -171,7 +190,8 @@ static void relay(int signal, siginfo_t *info, void *context)
 {
 	handler *const own = dispositions[signal].handler;
 	if (signal_stack_is_ours(context) && signal_is_overflow(info, context)) {
-		fatal_catch(signal, info, context); /* the kernel could not have run the handler */
+		/* Without the runtime's signal stack, the kernel could not have run the handler. */
+		fatal_catch(signal, info, context);
 		return;
 	}
 	if (signal_moves_to_own_stack(info, context))
@@ -187,7 +207,8 @@ static void relay(int signal, siginfo_t *info, void *context)
 		reset(signal);
 	if (signal == SIGABRT || gclife_note.gclife_site || gclife_note.gclife_type ||
 	    gclife_note.gclife_inner || gclife_note.gclife_callee)
-		run_with_care(own, info, context);
+		run_with_empty_note(own, info, context);
 	else
-		own(signal, info, context); /* last, so that no frame of ours is in its backtrace */
+		/* A tail call keeps the runtime's frames out of the handler's backtrace. */
+		own(signal, info, context);
 }

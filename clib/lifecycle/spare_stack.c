@@ -15,8 +15,11 @@ struct move {
 	const struct signal_entry *entry;
 };
 
-static THREAD_LOCAL const struct move *move; /* it lies on the signal stack, below all else there */
-/* A process has one last collection. These are the parts in use of the two stacks that were left.
+/* Null unless the thread is on the spare stack. It points below all else on the signal stack. */
+static THREAD_LOCAL const struct move *move;
+/*
+ * The parts in use of the signal stack and of the interrupted stack. One copy is enough, since only
+ * one thread runs the last collection.
  */
 static struct span left[2];
 static GC_push_other_roots_proc next_push;
@@ -24,7 +27,9 @@ static GC_push_other_roots_proc next_push;
 HIDDEN void call_on_stack(void *data, void (*function)(void *data), void *top);
 PROCESSOR_CALL_ON_STACK(call_on_stack);
 
-/* Off the signal stack, the kernel would put another signal's frame over the ones that are there.
+/*
+ * The signal stack is disabled while the thread is away from it. Otherwise the kernel would put the
+ * frame of another signal over the frames that are still in use there.
  */
 static void begin_on_spare(void *data)
 {
@@ -36,7 +41,7 @@ static void begin_on_spare(void *data)
 	move = NULL;
 }
 
-/* The spare stack stays mapped, since libgc may have been told of it. The process is ending. */
+/* The spare stack is never unmapped, since libgc may know of it and the process is ending. */
 void spare_stack_call(void (*function)(void *data), void *data)
 {
 	static THREAD_LOCAL struct region spare;
@@ -46,7 +51,8 @@ void spare_stack_call(void (*function)(void *data), void *data)
 		function(data);
 		return;
 	}
-	__builtin_unwind_init(); /* puts the program's registers in this frame */
+	/* Save the program's registers in this frame, where libgc will scan them. */
+	__builtin_unwind_init();
 	call_on_stack(&(struct move){function, data, spare, entry}, begin_on_spare,
 	              (char *)spare.start + spare.size);
 }

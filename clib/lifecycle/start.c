@@ -29,7 +29,10 @@ static void on_exit_handler(__attribute__((unused)) int status, __attribute__((u
 		exit_normally();
 }
 
-/* Loaded by dlopen, we come too late for that. But exit() still takes a handler from a destructor.
+/*
+ * The last records must follow every destructor, which prepare() arranges by registering an exit
+ * handler before main(). If the runtime is loaded by dlopen(), it is too late for that. But exit()
+ * also runs a handler that a destructor registers, so this function registers it then.
  */
 __attribute__((destructor)) static void follow_destructors(void)
 {
@@ -37,7 +40,10 @@ __attribute__((destructor)) static void follow_destructors(void)
 		(void)on_exit(on_exit_handler, NULL);
 }
 
-/* This much is in every descendant of `gclife record`, and comes before libgc's fork handlers. */
+/*
+ * This part of the start runs in every descendant of `gclife record`, with or without libgc. It
+ * must run before libgc registers its fork handlers.
+ */
 static void prepare(void)
 {
 	is_prepared = true;
@@ -49,7 +55,8 @@ static void prepare(void)
 	ring_connect();
 	fork_prepare();
 	(void)at_quick_exit(exit_at_once);
-	if (libc_is_hooked()) /* a handler from before main runs after every destructor */
+	/* An exit handler that is registered before main() runs after every destructor. */
+	if (libc_is_hooked())
 		(void)on_exit(on_exit_handler, NULL);
 	if (gettid() == getpid())
 		last_thread_follow_main();
@@ -72,7 +79,8 @@ static void run_once(pthread_once_t *once, void (*run)(void))
 	const bool was_starting = is_starting;
 	is_starting = true;
 	pthread_once(once, run);
-	dlerror(); /* the program must not find an error of ours there */
+	/* Clear any error of the runtime's, which the program must not see. */
+	dlerror();
 	is_starting = was_starting;
 	errno = error;
 }
@@ -103,7 +111,7 @@ bool runtime_start(void)
 	return true;
 }
 
-/* As early as possible: before the program has threads, or has dropped its rights. */
+/* The runtime starts as early as it can, before the program has threads or drops privileges. */
 __attribute__((constructor)) static void start_if_libgc_is_here(void)
 {
 	if (libgc_follows())
@@ -111,7 +119,7 @@ __attribute__((constructor)) static void start_if_libgc_is_here(void)
 	run_once(&prepared, prepare);
 }
 
-/* Loading LTTng may call the program's own malloc, and that call must not be reported. */
+/* Loading LTTng may call the program's own malloc(), and that call must not be reported. */
 static void start_calls(void)
 {
 	own_calls.in_callback++;

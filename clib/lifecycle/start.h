@@ -1,20 +1,22 @@
-/* Bringing the runtime up: the settings, libgc's functions, and the provider. */
+/* Starts the runtime: reads the settings, finds libgc's functions, and starts the provider. */
 #ifndef GCLIFE_START_H
 #define GCLIFE_START_H
 
 #include <stdbool.h>
 
 /*
- * For each hook on libgc. False in one that the starting itself has led to, which happens where the
- * program's malloc is libgc's.
+ * Each hook on libgc calls this first. It returns false if the start itself has led to the hook,
+ * which happens where the program's malloc() is libgc's.
  */
 bool runtime_start(void);
-/* For code that may run before our constructor, and needs no libgc. */
+/* Call this from code that may run before the runtime's constructor, and needs no libgc. */
 void runtime_prepare(void);
-/* For each public function of calls, tags and probes. False where such a function must do nothing.
+/*
+ * Each public function for calls, tags and probes calls this first, and must do nothing if it
+ * returns false.
  */
 bool runtime_enter_calls(void);
-/* For a program whose functions take breakpoints, which `gclife ctl` may set at any time. */
+/* Starts the tracing of calls, and the thread through which `gclife ctl` sets breakpoints. */
 void runtime_start_breakpoints(void);
 
 #endif
