@@ -1,9 +1,9 @@
-/* The public functions for breakpoints. */
+/* The public functions that set, clear and read breakpoints. gclife-trace.h documents them. */
 #include "calls/operations.h"
 #include "lifecycle/start.h"
 #include "lifecycle/watch.h"
 
-/* The figures of calls wait in their threads, so a recording needs the thread that flushes them. */
+/* Each thread buffers its calls and totals, so a recording needs the thread that flushes them. */
 static long change(enum action action, unsigned kinds, const char *pattern)
 {
 	if (!runtime_enter_calls())

@@ -1,4 +1,7 @@
-/* What the breakpoints that the backend emits call. gclife.h has their side. */
+/*
+ * The functions that a breakpoint calls at a function's entry and return. gclife.h has the other
+ * side, which is compiled into the program.
+ */
 #include "calls/bare_calls.h"
 #include "calls/call_output.h"
 #include "calls/call_state.h"
@@ -19,7 +22,10 @@ EXPORT struct gclife_entry gclife_enter(gclife_word what, void *stack, void *cal
                                         gclife_code code, ...);
 EXPORT void gclife_leave(gclife_word ticket, unsigned sort, gclife_word result);
 
-/* Whether that was all there is to do: for the function's call of itself, or for a bare count. */
+/*
+ * Handles the two cheapest cases, and returns true if nothing is left to do. One is the call that a
+ * function makes to itself in order to report its return. The other is a plain count.
+ */
 static inline bool is_settled(struct call_state *thread, const struct function *function,
                               unsigned kinds, uintptr_t stack, const void *caller)
 {
@@ -39,7 +45,8 @@ static inline bool is_settled(struct call_state *thread, const struct function *
 
 struct gclife_entry gclife_enter(gclife_word what, void *stack, void *caller, gclife_code code, ...)
 {
-	if (!(uint32_t)what) /* it has just been cleared */
+	/* The function's number is 0 if its breakpoint was cleared a moment ago. */
+	if (!(uint32_t)what)
 		return (struct gclife_entry){0};
 	fork_notice();
 	atomic_thread_fence(memory_order_acquire);

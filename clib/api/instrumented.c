@@ -1,4 +1,7 @@
-/* The hooks that code built with -finstrument-functions calls. Whoever else has them still does. */
+/*
+ * The hooks that code built with -finstrument-functions calls. Each also calls the next definition
+ * of its symbol, so that another profiler in the process keeps working.
+ */
 #include "base/activity.h"
 #include "base/environment.h"
 #include "base/libc.h"
@@ -56,6 +59,10 @@ static __attribute__((noinline)) struct function *look_up(const void *address)
 	return function;
 }
 
+/*
+ * Finds the stack pointer of the instrumented function's caller, by searching the stack for the
+ * return address. Returns `from` if that address is not found.
+ */
 static uintptr_t stack_of(const uintptr_t *from, const void *caller)
 {
 	for (size_t i = 0; i < LARGEST_FRAME_WORDS; i++)
@@ -68,7 +75,7 @@ EXPORT hook __cyg_profile_func_enter, __cyg_profile_func_exit;
 
 void __cyg_profile_func_enter(void *address, void *caller)
 {
-	/* Not pthread_once: the program's own malloc may be instrumented, and starting calls it. */
+	/* pthread_once() could deadlock here: start() calls malloc(), which may be instrumented. */
 	static _Atomic bool started;
 	if (!LIKELY(PEEK(started)) && activity_now() == IN_PROGRAM &&
 	    !atomic_exchange(&started, true))

@@ -1,4 +1,6 @@
-/* Tags, and the messages that carry them and tokens from thread to thread. */
+/*
+ * The public functions for tags and tokens, and for the messages that carry both between threads.
+ */
 #include "base/lock.h"
 #include "calls/call_output.h"
 #include "calls/call_state.h"
@@ -16,7 +18,7 @@ const char *gclife_tag(void)
 	return log_tag();
 }
 
-/* The caller's own state, which a callback may use too. */
+/* Returns this thread's state, or null. Unlike call_state_begin(), it works in a callback too. */
 static struct call_state *own(void)
 {
 	return runtime_enter_calls() ? call_state_adopt() : NULL;
@@ -107,7 +109,8 @@ void gclife_send(struct gclife_envelope *envelope, const char *channel)
 	static _Atomic uint32_t sent;
 	struct call_state *thread = own();
 	*envelope = (struct gclife_envelope){.sender = thread ? thread->id : (uint32_t)gettid()};
-	envelope->id = (uint64_t)envelope->sender << 32 | ++sent; /* unique between processes too */
+	/* The sender's thread id makes the message's id unique across processes. */
+	envelope->id = (uint64_t)envelope->sender << 32 | ++sent;
 	if (!thread || !thread->hides_tag)
 		(void)stpcpy(envelope->tag, log_tag());
 	if (thread && thread->token.label) {
@@ -119,7 +122,10 @@ void gclife_send(struct gclife_envelope *envelope, const char *channel)
 		report(GCLIFE_ON_TOKEN, envelope, channel, false);
 }
 
-/* A tag or token that came with one message goes with the next. A thread's own tag stays. */
+/*
+ * A tag or token that came with one message is replaced by that of the next message, even if the
+ * next has none. A tag that the thread set itself is replaced only by another tag.
+ */
 void gclife_receive(const struct gclife_envelope *envelope, const char *channel)
 {
 	struct call_state *thread = own();

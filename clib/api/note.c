@@ -1,4 +1,4 @@
-/* The thread-local note that instrumented code leaves for a hook, and how that code finds it. */
+/* Lets instrumented code find and set the thread-local note that it leaves for a hook. */
 #include "base/runtime.h"
 
 EXPORT uintptr_t gclife_note_offset(void);
@@ -7,7 +7,7 @@ uintptr_t gclife_note_offset(void)
 	return (uintptr_t)&gclife_note - (uintptr_t)__builtin_thread_pointer();
 }
 
-/* gclife_type(), for a language that cannot include the header. */
+/* Does what gclife_type() does, for a language that cannot include the header. */
 EXPORT void gclife_note_type(const char *name);
 void gclife_note_type(const char *name)
 {

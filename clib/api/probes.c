@@ -1,4 +1,4 @@
-/* The probes that a programmer writes. */
+/* The public functions for probes, which a programmer puts into the code by hand. */
 #include "calls/call_output.h"
 #include "calls/tracers.h"
 #include "lifecycle/start.h"
@@ -15,7 +15,10 @@ struct firing {
 	unsigned tracers;
 };
 
-/* Unless no tracer wants the probe, the thread is then busy. */
+/*
+ * Returns true if some tracer wants the probe, and then leaves the thread's state marked busy. If
+ * `is_needed` is set, a probe that cannot be reported here is counted as lost.
+ */
 static bool begin(struct firing *firing, bool is_needed)
 {
 	firing->thread = runtime_enter_calls() ? call_state_begin((uintptr_t)firing) : NULL;
@@ -68,7 +71,11 @@ void gclife_printf(const char *format, ...)
 	if (!begin(&firing, true))
 		return;
 	const int error = errno;
-	char text[TEXT_MAX + 2] = ""; /* one byte too many, so that a tracer sees that it is cut */
+	/*
+	 * The buffer holds one byte more than the limit, so that a tracer can see that a text was
+	 * cut.
+	 */
+	char text[TEXT_MAX + 2] = "";
 	va_list arguments;
 	va_start(arguments, format);
 	(void)vsnprintf(text, sizeof text, format, arguments);

@@ -1,4 +1,4 @@
-/* The functions of the installed headers that have to start something. */
+/* The public functions that register a file's functions, add a tracer, or take a snapshot. */
 #include "base/activity.h"
 #include "base/lock.h"
 #include "calls/breakpoint.h"
@@ -26,7 +26,8 @@ void gclife_load(const struct gclife_unit *unit)
 
 void gclife_unload(const struct gclife_unit *unit)
 {
-	if (activity_now() == IN_RUNTIME) /* a signal handler is exiting */
+	/* A signal handler that interrupted the runtime is calling exit(), so take no lock. */
+	if (activity_now() == IN_RUNTIME)
 		return;
 	fork_notice();
 	HOLD(LOCK_RECORDS);
