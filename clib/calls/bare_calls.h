@@ -1,8 +1,10 @@
 /*
- * The short way for the commonest traced call: it has no values, and only the packed stream hears
- * of it. Its record is written in place, and no event is built.
+ * The fast path for the most common traced call, which is called bare: it has no arguments or
+ * result to report, and goes only to the packed stream. Its record is written straight into the
+ * thread's buffer, and no event structure is built.
  *
- * Each function says false, with nothing changed, if frames.h must do the work. The thread is busy.
+ * bare_enter() and bare_leave() return false, with nothing changed, if the slow path in frames.h
+ * must do the work. The caller must have marked the thread's state busy.
  */
 #ifndef GCLIFE_BARE_CALLS_H
 #define GCLIFE_BARE_CALLS_H
@@ -12,7 +14,9 @@
 #include "stream.h"
 #include "tracers.h"
 
-/* Whether a record needs no lock, and no detail beside its time. */
+/*
+ * Returns true if the next record can be written without a lock, and with no detail but its time.
+ */
 static inline bool bare_record_fits(const struct call_state *thread,
                                     const struct function *function)
 {
@@ -25,7 +29,10 @@ static inline bool bare_record_fits(const struct call_state *thread,
 	       LIKELY(!own_log.log || own_log.log->summed == PEEK(own_log.log->count));
 }
 
-/* Gives the end of the record's head, or null if the clock must be read. */
+/*
+ * Writes the tag and time of a record, and returns the address after them. Returns null if the real
+ * clock must be read, or if the time since the last record does not fit in two bytes.
+ */
 static inline uint8_t *bare_put_head(struct call_state *thread, enum wire_call tag)
 {
 	struct stream *stream = &thread->stream;
@@ -37,7 +44,9 @@ static inline uint8_t *bare_put_head(struct call_state *thread, enum wire_call t
 		return NULL;
 	stream->last.wall = thread->usage.wall = now;
 	stream->last.cpu = thread->usage.cpu += step;
-	/* As wire_put(), without a branch, which would often be guessed wrong. */
+	/*
+	 * This encodes as wire_put() does, but without a branch, which would often be mispredicted.
+	 */
 	uint8_t *out = stream->bytes + PEEK(stream->length);
 	const unsigned is_long = head >= 0x80;
 	out[0] = (uint8_t)(head | is_long << 7);
@@ -83,7 +92,7 @@ static inline bool bare_enter(struct call_state *thread, struct function *functi
 	return true;
 }
 
-/* Of the topmost frame. */
+/* `frame` must be the topmost frame. */
 static inline bool bare_leave(struct call_state *thread, const struct frame *frame)
 {
 	const uint8_t *end = LIKELY(frame->is_bare) && bare_record_fits(thread, frame->function)

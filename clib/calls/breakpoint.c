@@ -60,7 +60,7 @@ static void arm(struct function *function, unsigned kinds, uint32_t rule)
 	function->paused &= ~kinds;
 }
 
-/* Gives a function that is new the breakpoints it would have had all along. */
+/* Applies the existing rules to a function that has only just got its struct function. */
 static void catch_up(struct function *function)
 {
 	uint64_t latest[KIND_COUNT] = {0};
@@ -80,8 +80,11 @@ static void catch_up(struct function *function)
 	publish(function);
 }
 
-/* Gives the functions that match their records, and sets their switches by those. */
-static bool follow(const struct gclife_unit *unit, const struct pattern *pattern)
+/*
+ * Creates a struct function for each of the unit's functions that match, and updates their
+ * switches. Returns false if there is no room.
+ */
+static bool update_unit(const struct gclife_unit *unit, const struct pattern *pattern)
 {
 	for (size_t i = 0; i < unit->gclife_count; i++) {
 		const struct gclife_function definition = definition_at(unit, i);
@@ -101,10 +104,10 @@ static bool follow(const struct gclife_unit *unit, const struct pattern *pattern
 	return true;
 }
 
-static bool follow_all(const struct pattern *pattern)
+static bool update_all_units(const struct pattern *pattern)
 {
 	for (size_t i = 0; i < unit_count; i++)
-		if (!follow(((const struct gclife_unit **)units.start)[i], pattern))
+		if (!update_unit(((const struct gclife_unit **)units.start)[i], pattern))
 			return false;
 	return true;
 }
@@ -113,7 +116,7 @@ const struct pattern *breakpoint_find(const char *text, long *error)
 {
 	static struct pattern pattern;
 	*error = pattern_parse(&pattern, text) ? GCLIFE_MALFORMED
-	         : follow_all(&pattern)        ? 0
+	         : update_all_units(&pattern)  ? 0
 	                                       : GCLIFE_NO_ROOM;
 	return *error ? NULL : &pattern;
 }
@@ -160,7 +163,7 @@ static long change(enum action action, unsigned kinds, const char *text,
 			matched++;
 		}
 	}
-	follow_all(pattern);
+	update_all_units(pattern);
 	if (is_kept && rule < MAX_RULES)
 		remember(rules[rule], action, kinds, matched);
 	if (action == ACTION_SET && kinds & (GCLIFE_TRACE | GCLIFE_META))
@@ -203,7 +206,7 @@ void breakpoint_load(const struct gclife_unit *unit)
 	for (uint32_t i = 0; i < rules_count(); i++) {
 		const struct rule *rule = rules[i];
 		const uint32_t before = function_count;
-		if (rule->set && !(is_whole = is_whole && follow(unit, &rule->pattern)))
+		if (rule->set && !(is_whole = is_whole && update_unit(unit, &rule->pattern)))
 			call_output_lose(WIRE_CALLS_NO_MEMORY);
 		for (uint32_t j = i;
 		     function_count > before && j < rules_count() && call_output_open(); j++)
@@ -212,7 +215,9 @@ void breakpoint_load(const struct gclife_unit *unit)
 	}
 }
 
-/* The switches stay as they are: other destructors may still call its functions. */
+/*
+ * The unit's switches are left as they are, since other destructors may still call its functions.
+ */
 void breakpoint_unload(const struct gclife_unit *unit)
 {
 	const struct gclife_unit **all = units.start;

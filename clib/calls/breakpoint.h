@@ -1,20 +1,30 @@
-/* Which breakpoints are set. Needs the records lock. */
+/*
+ * Sets and clears breakpoints on the functions that match a pattern. Every function here needs the
+ * records lock.
+ */
 #ifndef GCLIFE_BREAKPOINT_H
 #define GCLIFE_BREAKPOINT_H
 
 #include "rule.h"
 
 enum action { ACTION_SET, ACTION_CLEAR, ACTION_PAUSE, ACTION_RESTART };
-/* The kinds for functions that are known only by address: the analyser applies the patterns. */
+/*
+ * The kinds of breakpoint that apply to all functions built with -finstrument-functions. The
+ * runtime knows those only by address, so the analysis applies the patterns later.
+ */
 extern HIDDEN _Atomic unsigned kinds_by_address;
 
-/* The number of functions that matched, or an enum gclife_error. */
+/* Returns the number of functions that matched the pattern in `text`, or an enum gclife_error. */
 long breakpoint_change(enum action action, unsigned kinds, const char *text);
-/* The same for a pattern in the environment, whose tracer need not exist yet. */
+/* Sets a breakpoint from the environment. A tracer that the pattern names need not exist yet. */
 void breakpoint_preset(unsigned kind, const char *text);
-/* Null, with the error, if the text is no pattern. It lasts until the next call. */
+/*
+ * Parses a pattern, and creates a struct function for each function that matches. The result is
+ * valid until the next call. On failure it returns null and stores an enum gclife_error.
+ */
 const struct pattern *breakpoint_find(const char *text, long *error);
 
+/* These add and remove the table of one compiled file. The existing rules apply to a new table. */
 void breakpoint_load(const struct gclife_unit *unit);
 void breakpoint_unload(const struct gclife_unit *unit);
 

@@ -15,7 +15,7 @@ static _Atomic uint64_t lost;
 static bool only_packed, only_plain;
 static uint32_t epoch;
 
-/* How many of each, for the reader to check. */
+/* Counts of what has been written. The reader compares them with what it finds in the trace. */
 static struct {
 	uint32_t flags;
 	uint64_t packets, events, totals, lost;
@@ -74,7 +74,10 @@ bool call_output_open(void)
 	written = (__typeof__(written)){0};
 	for (uint32_t i = 0; i < rules_count(); i++)
 		call_output_breakpoint("set", rules[i]->set, rules[i]->text, rules[i]->matched);
-	/* An empty packet tells a reader that sees both kinds which one to count. */
+	/*
+	 * If both packed and plain events are enabled, an empty packet tells the reader from the
+	 * start to count the packed ones.
+	 */
 	if (*call_output_switch(RECORD_CALLS) && *call_output_switch(RECORD_CALL_ENTRY))
 		call_output_packet(0, (const uint8_t *)"", 0);
 	return true;

@@ -10,7 +10,7 @@ enum { MAX_EXCEPTIONS = 256 };
 THREAD_LOCAL struct calls_owner own_calls;
 
 static struct {
-	bool untraced; /* by default */
+	bool untraced; /* the default, which the threads in `exceptions` invert */
 	uint32_t count, exceptions[MAX_EXCEPTIONS];
 } selection;
 
@@ -50,7 +50,10 @@ bool call_state_select(uint32_t id, bool traced)
 	return true;
 }
 
-/* libgc's markers run the program's mark procedures while the world is stopped. */
+/*
+ * Returns true in one of libgc's marker threads. These run the program's mark procedures while the
+ * world is stopped, so they must not wait for a lock.
+ */
 static bool is_marker(void)
 {
 	static THREAD_LOCAL enum { UNKNOWN, MARKER, OTHER } kind;
@@ -119,7 +122,8 @@ bool call_state_grow(struct call_state *thread, uint32_t number)
 	    !region_reserve(&thread->frames, (thread->depth + 1) * sizeof(struct frame)))
 		return false;
 	thread->ready = call_state_slot_count(thread);
-	sessions_open_for_calls(); /* the child of a fork may have nothing else that would */
+	/* In the child of a fork, nothing else may be going to open the output. */
+	sessions_open_for_calls();
 	return true;
 }
 
@@ -127,7 +131,10 @@ struct usage call_state_usage(const struct call_state *thread)
 {
 	struct usage usage = thread->usage;
 	struct timespec cpu;
-	/* As pthread_getcpuclockid() makes it. It fails for a thread that is gone. */
+	/*
+	 * The clock id is built as pthread_getcpuclockid() builds it. Reading it fails if the
+	 * thread is gone.
+	 */
 	if (clock_gettime((clockid_t)(~thread->id << 3 | 6), &cpu) != 0)
 		return usage;
 	usage_advance(&usage, clock_now(), &cpu);
@@ -137,7 +144,10 @@ struct usage call_state_usage(const struct call_state *thread)
 	return usage;
 }
 
-/* The child's figures start from nothing, and the calls that it is within are its parent's. */
+/*
+ * The child's figures start from zero. The calls that are open at the fork are timed only in the
+ * parent.
+ */
 void call_state_forked(void)
 {
 	FOR_EACH_CALL_STATE(thread)

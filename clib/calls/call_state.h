@@ -1,4 +1,7 @@
-/* What each thread keeps for its calls. Others read it under the records lock. */
+/*
+ * The state that each thread keeps for tracing its calls. Other threads may read it under the
+ * records lock.
+ */
 #ifndef GCLIFE_CALL_STATE_H
 #define GCLIFE_CALL_STATE_H
 
@@ -11,25 +14,29 @@
 /* A call that is being timed or traced. */
 struct frame {
 	struct function *function;
-	uintptr_t body;     /* the stack pointer of the callers of its code; calls lie below */
-	const void *caller; /* where that code returns to */
-	const void *place;  /* under -finstrument-functions, where the entry was reported */
-	size_t extra;       /* how much stack the frames up to here have added */
+	/* The stack pointer at the call of the function. The calls that it makes lie below this. */
+	uintptr_t body;
+	const void *caller; /* the function's return address */
+	const void *place;  /* under -finstrument-functions, the code that reported the entry */
+	size_t extra;       /* the extra stack that tracing uses for the frames up to this one */
 	uint32_t serial;
-	uint32_t chain; /* how many frames in a row, up to this, were tail calls or inlined */
+	uint32_t chain; /* how many frames in a row, up to this one, are tail calls or inlined */
 	uint8_t tracers, metas;
-	bool pending;  /* the function has yet to call itself */
+	bool pending;  /* the function has yet to call itself in order to report its return */
 	bool exitless; /* its return will not be reported */
 	bool timed, outermost;
-	uint8_t results; /* the kinds that want it */
+	uint8_t results; /* the kinds of breakpoint that want the function's result */
 	bool is_bare;    /* see bare_calls.h */
 	struct usage start;
-	struct usage inner; /* of the timed calls below it that have ended */
+	struct usage inner; /* what the finished timed calls within this one have used */
 };
 
 enum { STREAM_BYTES = 16 * 1024 };
 
-/* Packed records. The owner appends, and anyone with the lock may send what is published. */
+/*
+ * A buffer of packed call records. Only its thread appends to it. Any thread that holds the records
+ * lock may send the bytes up to `length`.
+ */
 struct stream {
 	_Atomic uint32_t length;
 	uint32_t sent, epoch;
@@ -38,14 +45,17 @@ struct stream {
 };
 
 struct call_state {
-	uint32_t id;    /* 0 while it has no owner */
+	uint32_t id;    /* the owner's thread id, or 0 if there is no owner */
 	uint32_t ready; /* functions numbered below this have slots */
-	/* Where on its stack the thread is at work on this. A signal handler keeps out. */
+	/*
+	 * Nonzero while the thread works on this state, so that a signal handler leaves the state
+	 * alone. The value is the stack address at which that work began.
+	 */
 	volatile uintptr_t busy;
 	struct region slots, frames;
 	uint32_t depth, serial;
 	struct counter_clock clock;
-	struct usage usage; /* at the last entry or exit */
+	struct usage usage; /* as of the last entry or return */
 	_Atomic bool traced, stopped;
 	bool hides_tag, tag_was_received;
 	struct gclife_token token;
@@ -55,7 +65,8 @@ struct call_state {
 
 extern HIDDEN THREAD_LOCAL struct calls_owner {
 	struct call_state *state; /* null until the thread first needs one */
-	unsigned in_callback; /* depth in tracers and handlers, whose own calls are not reported */
+	/* The depth in tracers and debug handlers, whose own calls are not reported. */
+	unsigned in_callback;
 } own_calls;
 
 #define FOR_EACH_CALL_STATE(item)                                                                  \
@@ -77,10 +88,14 @@ static inline struct frame *call_state_frame(const struct call_state *thread, ui
 	return (struct frame *)thread->frames.start + index;
 }
 
-/* False where the records lock may be held by this thread, or by one that is stopped. */
+/*
+ * Returns false if this thread must not take the records lock, because the thread itself or one
+ * that a collection has stopped may hold it.
+ */
 bool call_state_may_lock(void);
+/* Returns this thread's state, which it creates if need be, or null. It takes the records lock. */
 struct call_state *call_state_adopt(void);
-/* Why this thread has just been refused its state, or the lock. */
+/* Returns the reason why this thread has just been refused its state or the lock. */
 enum wire_calls_end call_state_refusal(void);
 
 static inline bool call_state_is_outside_runtime(void)
@@ -88,7 +103,10 @@ static inline bool call_state_is_outside_runtime(void)
 	return activity_now() != IN_RUNTIME && !activity_is_collecting();
 }
 
-/* This thread's, marked busy until call_state_end(). Null if it cannot be had here. */
+/*
+ * Returns this thread's state, marked busy until call_state_end(). Returns null if the state is
+ * already busy or cannot be used here.
+ */
 static inline struct call_state *call_state_begin(uintptr_t stack)
 {
 	struct call_state *thread = own_calls.state;
@@ -107,23 +125,26 @@ static inline void call_state_end(struct call_state *thread)
 	thread->busy = 0;
 }
 
-/* For a function's slot and one more frame. */
+/* Returns true if the thread has a slot for the function `number`, and room for one more frame. */
 static inline bool call_state_has_room(const struct call_state *thread, uint32_t number)
 {
 	return number < thread->ready &&
 	       (thread->depth + 1) * sizeof(struct frame) <= thread->frames.size;
 }
 
-/* Makes that room. */
+/* Makes room for that slot and frame, or returns false. It takes the records lock. */
 bool call_state_grow(struct call_state *thread, uint32_t number);
 
-/* The rest need the records lock. */
+/* The remaining functions need the records lock. */
 
-/* For one thread, or with 0 for all. False when too many differ from the rest. */
+/*
+ * Turns tracing on or off for one thread, or for all threads if `id` is 0. Returns false if too
+ * many threads would differ from the default.
+ */
 bool call_state_select(uint32_t id, bool traced);
-/* Of any thread, up to this moment. */
+/* Returns what a thread has used up to this moment. It need not be the calling thread. */
 struct usage call_state_usage(const struct call_state *thread);
-/* As this thread ends. */
+/* Releases this thread's state as the thread ends. */
 void call_state_retire(void);
 void call_state_forked(void);
 

@@ -84,7 +84,8 @@ void calls_collection_ended(const struct collection *collection)
 
 static void preset(unsigned kind, const char *lines)
 {
-	static char line[PATTERN_MAX + 2]; /* what does not fit is too long, and is refused */
+	/* A line that fills this buffer is longer than any pattern may be, and so is refused. */
+	static char line[PATTERN_MAX + 2];
 	for (size_t length; *lines; lines += length + (lines[length] == '\n')) {
 		length = strcspn(lines, "\n");
 		*(char *)mempcpy(line, lines, length < sizeof line ? length : sizeof line - 1) = 0;

@@ -2,7 +2,8 @@
 
 enum {
 	SERVES_NS = 5 * 1000,
-	LONGEST_READING = 1000, /* in counts. The thread was interrupted in a longer one */
+	/* In counts. A reading that takes longer was interrupted, and is not used as a base. */
+	LONGEST_READING = 1000,
 	SHORTEST_RATED_NS = 1000 * 1000,
 	LONGEST_RATED_NS = 1000 * 1000 * 1000,
 };

@@ -1,9 +1,9 @@
 /*
- * clock_now() at half the cost, for one thread: the processor's counter, from a recent true
- * reading.
+ * A clock for one thread that costs half as much as clock_now(). It reads the processor's counter,
+ * and adds the time that has passed since a recent reading of the real clock.
  *
- * A reading serves for only a few microseconds. So a counter that changes its rate, or differs
- * between processors, can put a time off by no more than that.
+ * Each real reading is used for only a few microseconds. So even a counter that changes its rate,
+ * or differs between processors, cannot cause a larger error than that.
  */
 #ifndef GCLIFE_COUNTER_CLOCK_H
 #define GCLIFE_COUNTER_CLOCK_H
@@ -19,14 +19,18 @@ struct counter_reading {
 
 struct counter_clock {
 	struct counter_reading last;
-	uint64_t span; /* the counts for which `last` serves */
-	uint64_t rate; /* nanoseconds for each count, with COUNTER_RATE_BITS of fraction; or 0 */
-	struct counter_reading rated; /* from which the next rate is taken */
+	uint64_t span; /* for how many counts `last` may be used */
+	uint64_t rate; /* nanoseconds per count, with COUNTER_RATE_BITS of fraction; 0 if unknown */
+	struct counter_reading rated; /* the reading from which the next rate is measured */
 };
 
+/* Reads the real clock, makes that reading the new base, and returns the time. */
 uint64_t counter_clock_renew(struct counter_clock *clock);
 
-/* False if a true reading is due. It may fall some nanoseconds behind an earlier result. */
+/*
+ * Stores the time in `ns`, or returns false if the real clock must be read. The time may be a few
+ * nanoseconds earlier than a previous result.
+ */
 static inline bool counter_clock_read(const struct counter_clock *clock, uint64_t *ns)
 {
 	const uint64_t counts = processor_counter() - clock->last.count;

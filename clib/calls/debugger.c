@@ -34,21 +34,24 @@ static void ignore(__attribute__((unused)) int signal)
 {
 }
 
-/* strace also counts as a debugger, but passes the signal on, which must not end the program. */
+/*
+ * Raises SIGTRAP for the debugger. strace also looks like a debugger, but it passes the signal on,
+ * so a handler is installed to keep the signal from ending the program.
+ */
 static void trap(void)
 {
-	static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+	static pthread_mutex_t trapping = PTHREAD_MUTEX_INITIALIZER;
 	struct sigaction before;
 	sigset_t only, mask;
 	sigemptyset(&only);
 	sigaddset(&only, SIGTRAP);
-	pthread_mutex_lock(&turn);
+	pthread_mutex_lock(&trapping);
 	libc()->sigaction(SIGTRAP, &(struct sigaction){.sa_handler = ignore}, &before);
 	pthread_sigmask(SIG_UNBLOCK, &only, &mask);
 	(void)raise(SIGTRAP);
 	pthread_sigmask(SIG_SETMASK, &mask, NULL);
 	libc()->sigaction(SIGTRAP, &before, NULL);
-	pthread_mutex_unlock(&turn);
+	pthread_mutex_unlock(&trapping);
 }
 
 static void wait_for_debugger(struct call_state *thread, const struct function *function)

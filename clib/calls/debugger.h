@@ -1,13 +1,19 @@
-/* The debug breakpoint. */
+/* The debug breakpoint, which stops a thread at the entry of a function. */
 #ifndef GCLIFE_DEBUGGER_H
 #define GCLIFE_DEBUGGER_H
 
 #include "call_state.h"
 
-/* Calls the program's handler, or waits for a debugger, for the user, or until it is cleared. */
+/*
+ * Calls the program's debug handler if there is one. Otherwise it waits until a debugger attaches,
+ * the user lets the thread continue, or the breakpoint is cleared.
+ */
 void debugger_stop(struct call_state *thread, const struct function *function,
                    const struct gclife_call *call);
-/* Lets one thread go on, or with 0 all, and says how many did. Needs the records lock. */
+/*
+ * Lets one stopped thread continue, or all if `id` is 0, and returns how many did. It needs the
+ * records lock.
+ */
 long debugger_continue(uint32_t id);
 
 #endif

@@ -11,7 +11,9 @@
 #include <signal.h>
 
 enum {
-	/* The CPU clock costs a system call. A thread that was away for less is taken to have run.
+	/*
+	 * Reading the CPU clock costs a system call. So if less than this has passed since the last
+	 * entry or return, the thread is assumed to have run all the time.
 	 */
 	LONGEST_UNCHECKED_NS = 20 * 1000,
 	FRAMED = GCLIFE_TIME | GCLIFE_TRACE | GCLIFE_META,
@@ -24,6 +26,7 @@ static __attribute__((noinline)) void read_cpu_clock(struct usage *usage, uint64
 	usage_advance(usage, now, &cpu);
 }
 
+/* Brings the thread's usage up to date: its time, its CPU time and its allocations. */
 static inline void stamp(struct call_state *thread)
 {
 	struct usage *usage = &thread->usage;
@@ -76,7 +79,7 @@ static void account(struct call_state *thread, const struct frame *frame, struct
 	}
 }
 
-/* As of the last stamp. */
+/* Ends the topmost frame, with the usage that stamp() last stored. */
 static inline void pop(struct call_state *thread, const struct gclife_value *result)
 {
 	const struct frame *frame = call_state_frame(thread, --thread->depth);
@@ -116,7 +119,11 @@ static bool is_on_signal_stack(void)
 	return kernel_call(SYS_sigaltstack, NULL, &now) == 0 && now.ss_flags & SS_ONSTACK;
 }
 
-/* At the same level are a tail call and an inlined one, which both return where the frame does. */
+/*
+ * Returns true if a new call shows that `frame` has been left without a return. A frame with the
+ * same stack pointer is still open if the new call is its tail call or is inlined in it. Both of
+ * those have the frame's own return address.
+ */
 static inline bool is_gone(const struct frame *frame, const struct arrival *arrival)
 {
 	if (LIKELY(arrival->stack < frame->body))
@@ -183,7 +190,9 @@ static unsigned kinds_that_hold(const struct arrival *arrival)
 	return kinds;
 }
 
-/* In place, because a copy would wait for the stores that made it. */
+/*
+ * The event is changed in place, because copying it would stall on the stores that just built it.
+ */
 static inline void add_extras(struct gclife_call *call, const struct arrival *arrival,
                               unsigned extras)
 {
@@ -250,7 +259,10 @@ static __attribute__((noinline)) void stop(struct call_state *thread, const stru
 	debugger_stop(thread, arrival->function, &call);
 }
 
-/* A count stays exact anywhere. */
+/*
+ * Handles a call for which the thread's state cannot be used. The count stays exact, and a call
+ * that was to be timed or traced is counted as missed.
+ */
 static __attribute__((noinline)) void enter_without_slot(struct function *function, unsigned kinds)
 {
 	if (kinds & GCLIFE_COUNT)
@@ -283,13 +295,14 @@ uint64_t frames_enter(const struct arrival *arrival)
 	return ticket;
 }
 
+/* Instrumented code calls this where a longjmp or an exception lands, to end the skipped frames. */
 EXPORT void gclife_land(void *stack);
 void gclife_land(void *stack)
 {
 	struct call_state *thread = own_calls.state;
 	if (!thread || activity_now() == IN_RUNTIME)
 		return;
-	/* A signal handler or a callback has jumped out of our work. */
+	/* A signal handler or a callback has jumped out of the runtime and left the state busy. */
 	if (thread->busy && thread->busy < (uintptr_t)stack && !is_on_signal_stack())
 		thread->busy = own_calls.in_callback = 0;
 	uint32_t depth = thread->busy ? 0 : thread->depth;

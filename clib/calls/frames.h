@@ -1,24 +1,28 @@
 /*
  * Each thread's stack of the calls that are being timed or traced.
  *
- * Every entry gets one exit. A frame that a longjmp or an exception has passed over ends where that
- * lands, or else as soon as a later call or return shows by its stack pointer that it is gone.
+ * Every entry gets exactly one exit. A frame that a longjmp or an exception skips is ended where
+ * the jump lands. If the landing is not seen, the frame is ended as soon as the stack pointer of a
+ * later call or return shows that it is gone.
  */
 #ifndef GCLIFE_FRAMES_H
 #define GCLIFE_FRAMES_H
 
 #include "call_state.h"
 
-/* Waiting for a return takes stack, which a loop of tail calls does not have. */
+/*
+ * Waiting for a return uses extra stack, so a loop of tail calls could overflow the stack. Past
+ * these limits, a call is reported without waiting for its return.
+ */
 enum { LONGEST_CHAIN = 64, MOST_EXTRA_STACK = 256 * 1024 };
 
-/* A call, as the function reports it. */
+/* A call, as the called function reports it. */
 struct arrival {
 	struct function *function;
 	unsigned kinds;
-	uintptr_t stack; /* its caller's stack pointer */
+	uintptr_t stack; /* the stack pointer of the function's caller */
 	const void *caller, *place;
-	bool calls_itself; /* to report its return */
+	bool calls_itself; /* the function can call itself in order to report its return */
 	const struct gclife_value *arguments;
 };
 
@@ -27,15 +31,18 @@ static inline struct frame *frames_top(const struct call_state *thread)
 	return thread->depth ? call_state_frame(thread, thread->depth - 1) : NULL;
 }
 
-/* For the return of the topmost frame, of which there must be one. */
+/* Returns the ticket by which the topmost frame's return is recognized. There must be a frame. */
 static inline uint64_t frames_ticket(const struct call_state *thread)
 {
 	return (uint64_t)call_state_frame(thread, thread->depth - 1)->serial << 32 | thread->depth;
 }
 
-/* Gives a ticket for the return, or 0 if that is not to be reported. */
+/* Handles a function's entry. Returns a ticket for its return, or 0 if that is not reported. */
 uint64_t frames_enter(const struct arrival *arrival);
-/* Ends the frame at this index, and any above it. The thread must be busy. */
+/*
+ * frames_leave() ends the frame at `index` and any above it, and frames_unwind() ends them all. The
+ * thread's state must be marked busy.
+ */
 void frames_leave(struct call_state *thread, uint32_t index, const struct gclife_value *result);
 void frames_unwind(struct call_state *thread);
 

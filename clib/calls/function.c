@@ -31,7 +31,7 @@ static const char *label_of(const struct gclife_function *is)
 	return label;
 }
 
-/* The texts are copied, because their library may be unloaded. */
+/* The strings are copied, because the library that holds them may be unloaded. */
 static bool keep_texts(struct function *function)
 {
 	struct gclife_function *is = &function->is;

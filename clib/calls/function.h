@@ -1,8 +1,10 @@
 /*
- * The functions that breakpoints can sit on. Needs the records lock.
+ * The functions that can have breakpoints, and the figures that are kept for each. Looking a
+ * function up needs the records lock.
  *
- * A file's table is only noted when it is loaded. A function gets its record and its number when a
- * pattern first matches it. The copies of one that a header defines share them.
+ * When a compiled file is loaded, the runtime only notes the address of its table. A function gets
+ * a struct function and a number when a pattern first matches it. All copies of a function that is
+ * defined in a header share both.
  */
 #ifndef GCLIFE_FUNCTION_H
 #define GCLIFE_FUNCTION_H
@@ -12,7 +14,7 @@
 #include "base/table.h"
 #include "pattern.h"
 
-/* What a thread has spent and made. */
+/* The time that a thread has spent, in nanoseconds, and what it has allocated. */
 struct usage {
 	uint64_t wall, cpu, objects, bytes;
 };
@@ -23,7 +25,7 @@ static inline struct usage usage_between(const struct usage *start, const struct
 	                      end->objects - start->objects, end->bytes - start->bytes};
 }
 
-/* Word by word: a wider load would wait for the stores that have just been made. */
+/* This copies word by word, because a wider load would stall on the stores that were just made. */
 static inline void usage_copy(struct usage *to, const volatile struct usage *from)
 {
 	to->wall = from->wall;
@@ -38,7 +40,7 @@ static inline void usage_add(struct usage *sum, struct usage more)
 	                      sum->objects + more.objects, sum->bytes + more.bytes};
 }
 
-/* CPU time never runs backwards, nor faster than the clock. */
+/* Advances both times. CPU time is kept from running backwards, or faster than the wall clock. */
 static inline void usage_advance(struct usage *usage, uint64_t now, const struct timespec *clock)
 {
 	const uint64_t cpu = (uint64_t)clock->tv_sec * 1000000000 + (uint64_t)clock->tv_nsec;
@@ -55,18 +57,21 @@ struct totals {
 	struct usage own, total;
 };
 
+/* The figures of one function in one thread. */
 struct slot {
 	struct totals now;
-	uint32_t active, timing; /* its frames on this thread's stack, and the timed ones */
-	struct totals written;   /* to the trace */
-	struct usage open_own, open_total; /* of unfinished calls, while an end is written */
-	struct totals zero;                /* where it stood at the last restart */
+	uint32_t active;       /* how many of its frames are open */
+	uint32_t timing;       /* how many of those are timed */
+	struct totals written; /* the part of `now` that is already in the trace */
+	/* The usage of unfinished calls. It is set only while an end is being written. */
+	struct usage open_own, open_total;
+	struct totals zero; /* the value of `now` at the last restart */
 };
 
-/* Beside the kinds in `active`. */
+/* Flags that a function's `active` holds in addition to the kinds of breakpoint. */
 enum {
-	CONDITIONAL = 1 << KIND_COUNT, /* some pattern has a condition */
-	DETAILED = 2 << KIND_COUNT,    /* the one for tracing has extras, or names a tracer */
+	CONDITIONAL = 1 << KIND_COUNT, /* one of its patterns has a condition */
+	DETAILED = 2 << KIND_COUNT,    /* its trace pattern asks for extras, or names a tracer */
 };
 
 enum { MAX_FUNCTIONS = 1 << 20 };
@@ -75,22 +80,30 @@ struct function {
 	struct gclife_function is;
 	_Atomic unsigned active;
 	uint32_t number;
-	_Atomic uint32_t described; /* in this epoch of the output */
-	/* For each kind: its rule's number, and above that the places of the condition. */
+	_Atomic uint32_t described; /* the epoch of the output in which it was last described */
+	/*
+	 * For each kind of breakpoint, the low 32 bits hold the number of the rule that set it. The
+	 * high bits hold the result of pattern_places(): which arguments the rule's condition
+	 * tests.
+	 */
 	_Atomic uint64_t filters[KIND_COUNT];
 	unsigned kinds, paused;
 	bool was_set;
 	const char *host, *label;
-	const char *source; /* its source mark, which tells files of one name apart; may be empty */
+	/* Its source mark, which tells files of the same name apart. It may be empty. */
+	const char *source;
 	struct node node;
-	struct slot shared; /* for threads that have ended, or cannot use their own */
+	struct slot shared; /* for threads that have ended, or cannot use their own slot */
 };
 
-/* By number, from 1. It never moves, and is read without the lock. */
+/* The functions by number, starting at 1. The array never moves, and is read without the lock. */
 extern HIDDEN struct function **functions;
 extern HIDDEN uint32_t function_count;
 
-/* Null when there is no room. */
+/*
+ * These find or create a function, by its definition or its address. Both return null if there is
+ * no room.
+ */
 struct function *function_defined(const struct gclife_function *definition, const char *host,
                                   const char *source, bool *is_new);
 struct function *function_at(const void *address);

@@ -50,7 +50,7 @@ void lttng_tracer_call(__attribute__((unused)) void *unused, const struct gclife
 		write_plain(call);
 }
 
-/* A collection is not among them: the objects' side writes that. */
+/* Collections are left out, because the tracking of objects already writes them. */
 static bool takes(enum gclife_point point)
 {
 	static const enum record_kind kinds[][2] = {

@@ -1,4 +1,4 @@
-/* The tracer that writes to the trace. */
+/* The built-in tracer that writes events to the LTTng trace. */
 #ifndef GCLIFE_LTTNG_TRACER_H
 #define GCLIFE_LTTNG_TRACER_H
 
@@ -6,7 +6,10 @@
 
 extern HIDDEN const struct gclife_tracer lttng_tracer;
 
-/* Of the two forms of calls. They change once, when there is a provider. */
+/*
+ * The switches that say whether a session wants packed calls and plain calls. Each pointer changes
+ * once, after a provider has started.
+ */
 struct call_switches {
 	const volatile int *_Atomic packed, *_Atomic plain;
 };
@@ -14,9 +17,9 @@ struct call_switches {
 extern HIDDEN struct call_switches lttng_switches;
 
 bool lttng_tracer_takes_call(enum gclife_kind kind);
-/* The thread must be busy. */
+/* Writes a call or a return. The thread's state must be marked busy. */
 void lttng_tracer_call(void *unused, const struct gclife_call *call);
-/* Threads are of interest once calls are. */
+/* Enables the events for the spawns and exits of threads. They are wanted once calls are traced. */
 void lttng_tracer_follow_threads(void);
 
 #endif

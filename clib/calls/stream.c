@@ -16,7 +16,10 @@ void stream_send(struct call_state *thread)
 	stream->sent = length;
 }
 
-/* A reader that has missed a packet can take up the thread again here. */
+/*
+ * Sends the buffer and starts it again with absolute values, so that a reader that has missed a
+ * packet can resume from here.
+ */
 static void begin_again(struct call_state *thread)
 {
 	struct stream *stream = &thread->stream;

@@ -56,7 +56,10 @@ static void *run(void *data)
 	return spawn.routine(spawn.argument);
 }
 
-/* libgc's markers are given their number, where its other threads get an address. */
+/*
+ * libgc's marker threads are not reported. They are recognized by their argument, which is a small
+ * number, while libgc passes an address to its other threads.
+ */
 static bool is_of_interest(void *(*routine)(void *), const void *argument)
 {
 	if (!PEEK(is_started) || !call_state_may_lock() || own_calls.in_callback ||

@@ -3,7 +3,7 @@
 #include "call_output.h"
 #include "call_state.h"
 
-/* The owner may be adding to `end`: each word is read once. */
+/* The thread that owns `live` may be adding to it, so each word is read only once. */
 static struct totals between(const struct totals *start, const volatile struct totals *live)
 {
 	const struct totals end = *live;
@@ -87,25 +87,30 @@ void totals_restart(struct function *function, unsigned kinds)
 		restart(slot_of(thread, function), kinds);
 }
 
-/* An end that was not the last has written part of a call that is still open. */
-static struct usage unless_ahead(struct usage news)
+/*
+ * A provisional end writes the usage so far of calls that are still open. Until those calls return,
+ * the trace is ahead of the totals, and the negative difference counts as zero.
+ */
+static struct usage unless_ahead(struct usage unwritten)
 {
-	return (int64_t)(news.wall | news.cpu | news.objects | news.bytes) < 0 ? (struct usage){0}
-	                                                                       : news;
+	return (int64_t)(unwritten.wall | unwritten.cpu | unwritten.objects | unwritten.bytes) < 0
+	               ? (struct usage){0}
+	               : unwritten;
 }
 
 static void write_slot(struct function *function, uint32_t thread, struct slot *slot)
 {
-	struct totals news = between(&slot->written, &slot->now);
-	usage_add(&news.own, slot->open_own);
-	usage_add(&news.total, slot->open_total);
+	struct totals unwritten = between(&slot->written, &slot->now);
+	usage_add(&unwritten.own, slot->open_own);
+	usage_add(&unwritten.total, slot->open_total);
 	slot->open_own = slot->open_total = (struct usage){0};
-	news.own = unless_ahead(news.own);
-	news.total = unless_ahead(news.total);
-	if (!(news.counted | news.timed | news.missed | news.own.wall | news.total.wall))
+	unwritten.own = unless_ahead(unwritten.own);
+	unwritten.total = unless_ahead(unwritten.total);
+	if (!(unwritten.counted | unwritten.timed | unwritten.missed | unwritten.own.wall |
+	      unwritten.total.wall))
 		return;
-	add(&slot->written, news);
-	call_output_totals(function, thread, &news);
+	add(&slot->written, unwritten);
+	call_output_totals(function, thread, &unwritten);
 }
 
 static void write_thread(const struct call_state *thread)
@@ -116,8 +121,8 @@ static void write_thread(const struct call_state *thread)
 			write_slot(functions[number], thread->id, call_state_slot(thread, number));
 }
 
-/* The thread may still be running. */
-static void owe_open_calls(const struct call_state *thread, uint32_t depth)
+/* Adds the usage so far of a thread's open calls to its slots. The thread may still be running. */
+static void add_open_calls(const struct call_state *thread, uint32_t depth)
 {
 	const struct usage now = call_state_usage(thread);
 	struct usage end = now;
@@ -142,7 +147,7 @@ void totals_write(bool is_last)
 	{
 		const uint32_t depth = thread->depth;
 		if (is_last && depth)
-			owe_open_calls(thread, depth);
+			add_open_calls(thread, depth);
 		write_thread(thread);
 	}
 	for (uint32_t number = 1; number <= function_count; number++)

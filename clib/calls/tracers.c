@@ -12,7 +12,7 @@ static struct seat {
 	struct gclife_tracer tracer;
 	char name[PATTERN_NAME_MAX + 1];
 	uint64_t since;
-	_Atomic unsigned inside; /* threads */
+	_Atomic unsigned inside; /* how many threads are in the tracer's callbacks */
 } seats[SEATS] = {{.given = &lttng_tracer, .name = "lttng"},
                   {.given = &usdt_tracer, .name = "usdt"}};
 
@@ -29,7 +29,7 @@ static void unseat(unsigned index)
 	seated &= ~(1U << index);
 }
 
-/* Null if it has left. Either way, step out afterwards. */
+/* Returns the tracer in a seat, or null if it was removed. Call step_out() in either case. */
 static const struct gclife_tracer *step_in(unsigned index)
 {
 	own_calls.in_callback++;

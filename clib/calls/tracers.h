@@ -1,6 +1,7 @@
 /*
- * Who hears of events. Sets of tracers are masks of their seats; LTTng and the USDT probes have the
- * first two. Each is asked before an event is built.
+ * The tracers, which receive events. Each has a numbered seat, and a set of tracers is a bit mask
+ * of seats. The LTTng tracer and the USDT tracer have the first two seats. The tracers are asked
+ * whether they want an event before it is built.
  */
 #ifndef GCLIFE_TRACERS_H
 #define GCLIFE_TRACERS_H
@@ -10,16 +11,16 @@
 
 enum { TRACER_LTTNG = 1, TRACER_USDT = 2, TRACERS_BUILT_IN = 3 };
 
-/* Those that take what is not addressed to anyone. */
+/* The tracers that receive the events for which no pattern names a tracer. */
 extern HIDDEN _Atomic unsigned tracers_general;
 
 unsigned tracers_named(const char *name);
-/* Those among them that want the event. */
+/* Returns those of the tracers in `among` that want the event. */
 unsigned tracers_ask(unsigned among, enum gclife_point point, uint32_t thread);
-/* A tracer that came after `since` is passed over. */
+/* Gives the event to the tracers in `to`, except those that were added after the time `since`. */
 void tracers_give(unsigned to, const struct gclife_event *event, uint64_t since);
 
-/* The same for calls, where the way to LTTng is short. */
+/* These two do the same for calls, with a fast path for the LTTng tracer. */
 
 static inline unsigned tracers_ask_call(unsigned among, uint32_t thread, enum gclife_kind kind)
 {
@@ -37,7 +38,7 @@ static inline void tracers_give_call(unsigned to, const struct gclife_call *call
 		tracers_give(to & ~(unsigned)TRACER_LTTNG, &call->event, since);
 }
 
-/* These need the records lock. The first gives 1 or GCLIFE_NO_ROOM. */
+/* These need the records lock. tracers_add() returns 1, or GCLIFE_NO_ROOM. */
 long tracers_add(const struct gclife_tracer *tracer);
 void tracers_forked(void);
 

@@ -6,7 +6,7 @@
 
 extern HIDDEN const struct gclife_tracer usdt_tracer;
 
-/* A tool that attaches to a probe raises its semaphore. */
+/* A tool that attaches to a probe increments that probe's semaphore. */
 extern HIDDEN volatile unsigned short gclife_call_entry_semaphore, gclife_call_exit_semaphore;
 
 static inline bool usdt_takes_calls(void)
