@@ -21,12 +21,14 @@ static bool hooked;
 /* libgc's lock guards these. */
 static struct collection current, hidden;
 static uint64_t snapshot_time;
-static uint64_t first_unswept_id; /* the objects before it were marked at the last mark check */
+static uint64_t first_unswept_id; /* objects with lower ids survived the last mark check */
 static GC_word seen_number;
 static bool missed, has_threads, was_announced, has_marked;
 static void (*hidden_marked)(void);
 
-/* While no objects are tracked, the ledger is empty and the output is closed. */
+/*
+ * Runs the mark check. While no objects are tracked, the ledger is empty and has nothing to report.
+ */
 static void check_marks(const struct collection *collection)
 {
 	HOLD(LOCK_RECORDS);
@@ -40,7 +42,7 @@ static void check_marks(const struct collection *collection)
 		output_sweep_end();
 }
 
-/* While the dead are still whole. */
+/* Reads types from the objects' headers, before libgc reclaims and overwrites the dead objects. */
 static void read_types(void)
 {
 	HOLD(LOCK_RECORDS);
@@ -70,7 +72,11 @@ static void finish(void)
 	was_announced = false;
 }
 
-/* libgc sends no event for a full collection that it begins itself in incremental mode. */
+/*
+ * Returns true if the collection that is starting is a full one. In incremental mode, libgc sends
+ * no GC_EVENT_START for a full collection that it begins itself. But only a full collection clears
+ * the marks, so this function tests the mark of an object that survived the last collection.
+ */
 static bool marks_were_cleared(void)
 {
 	HOLD(LOCK_RECORDS);
@@ -84,7 +90,10 @@ static bool marks_were_cleared(void)
 	return was_announced;
 }
 
-/* An incremental collection goes on where it was given up. Any other begins again. */
+/*
+ * Starts timing a pause. An incremental collection resumes where it was interrupted, so its pauses
+ * add up. Any other collection starts afresh.
+ */
 static void begin_stop(void)
 {
 	const bool is_incremental = libgc.GC_is_incremental_mode(),
@@ -103,10 +112,11 @@ static void begin_stop(void)
 	                                                     : 0;
 	snapshot_time = 0;
 	has_marked = false;
-	provider_ticks()->count++; /* so that the times of births tell those that came after */
+	/* Make threads read the clock again, so that later births get later times. */
+	provider_ticks()->count++;
 }
 
-/* A snapshot's time is not the collector's. */
+/* Ends a pause. Time that was spent on a snapshot is gclife's, and is not counted. */
 static void end_stop(void)
 {
 	current.last_pause = clock_now() - current.last_stop - snapshot_time;
@@ -118,8 +128,9 @@ static void end_stop(void)
 }
 
 /*
- * Between the two events around the pause the world is stopped: take no lock there. A libgc without
- * threads sends neither, and its pause is the marking.
+ * The world is stopped between GC_EVENT_PRE_STOP_WORLD and GC_EVENT_POST_START_WORLD. Take no lock
+ * in between, because a stopped thread may hold it. A libgc without thread support sends neither
+ * event, and its pause is the time that it spends marking.
  */
 static void observe(GC_EventType event)
 {

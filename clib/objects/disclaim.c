@@ -10,13 +10,17 @@
 
 static struct {
 	_Atomic GC_disclaim_proc procedure;
-	_Atomic bool is_programs; /* libgc's own, for GC_finalized_malloc, keeps nothing */
+	_Atomic bool is_programs; /* false for libgc's own procedure, which never keeps an object */
 	_Atomic bool has_kept, has_released;
 } kinds[MARKS_MOST_KINDS];
 
 static _Atomic bool expects_libgcs, has_libgcs;
 
-/* Deaths follow the record of their collection, which is not yet written while it sweeps. */
+/*
+ * Records the procedure's answer. In the trace, a death must follow the record of its collection,
+ * and that record is written only when the collection ends. So an object that is released during a
+ * collection is only flagged here, and the mark check reports it.
+ */
 static void note_answer(const void *object, int kind, bool is_kept)
 {
 	HOLD(LOCK_RECORDS);
@@ -30,10 +34,11 @@ static void note_answer(const void *object, int kind, bool is_kept)
 		object_output_deaths();
 		ledger_remove(entry);
 	}
-	if (entry) /* libgc also asks about memory that was never handed out */
+	if (entry) /* libgc also asks about memory that it never handed out */
 		*(is_kept ? &kinds[kind].has_kept : &kinds[kind].has_released) = true;
 }
 
+/* The wrapper that libgc calls. A hidden collection keeps every object and runs no procedure. */
 static int ask(void *object)
 {
 	if (activity_is_collecting() && collection_is_hidden())

@@ -30,14 +30,17 @@ static bool enter_in_ledger(struct log *log, const uintptr_t *addresses, const d
 	return entered;
 }
 
-/* After the births have been written. */
+/* Writes the frees that log_free() noted. The births of these objects must be written first. */
 static void write_frees(const struct log *log, const uintptr_t *addresses, size_t count)
 {
 	if (log_has_frees())
 		object_output_freed_early(addresses, count, ledger_next_id() - count, log->time);
 }
 
-/* Enters the births that the recorder has written, in the order in which it numbered them. */
+/*
+ * Adds to the ledger the births that the recorder took from the logs and wrote itself. They are
+ * added in the order in which the recorder numbered them, so that they get the same ids.
+ */
 static void follow_recorder(void)
 {
 	for (bool found = true; found;) {
@@ -75,7 +78,7 @@ static void end_turn(struct ring_slot *const *slot)
 		turn_end(*slot, ledger_next_id(), !log_is_closed() && !site_any_has_many_types());
 }
 
-/* Keeps the recorder from the logs until the end of the block. */
+/* Keeps the recorder from taking births until the end of the enclosing block (see turn.h). */
 #define TAKE_TURN()                                                                                \
 	struct ring_slot *const turn __attribute__((cleanup(end_turn), unused)) = begin_turn()
 

@@ -1,6 +1,6 @@
 /*
- * Draining the logs: their births get ids, enter the ledger, and are written to the trace. Any
- * thread may drain any log. All of this needs the records lock.
+ * Drains the threads' logs: the births in them get ids, enter the ledger, and are written to the
+ * trace. Any thread may drain any log. Every function needs the records lock.
  */
 #ifndef GCLIFE_DRAIN_H
 #define GCLIFE_DRAIN_H
@@ -9,23 +9,24 @@
 
 void drain_own_log(void);
 void drain_all_logs(void);
-/* Drains all logs, and the births that are due stop waiting for their types. */
+/* Drains all logs. Births that `deadline` selects stop waiting for their types (see typing.h). */
 void drain_due(struct deadline deadline);
-/* The same with every birth due. */
+/* Drains all logs, and leaves no birth waiting for its type. */
 void drain_everything(void);
-/* As ledger_find(), for an object that may still be in a log. */
+/* Like ledger_find(), but also finds an object whose birth is still in a log. */
 uintptr_t *drain_and_find(const void *object);
-/* Makes this thread's log ready for another birth. Returns false without memory. */
+/* Makes this thread's log ready for another birth. Returns false if memory ran out. */
 bool drain_for_room(void);
-/* Changes the tag of this thread's next births. Returns false without memory. */
+/* Sets the tag of this thread's future births. Returns false if memory ran out. */
 bool drain_and_tag(const char *tag);
-/* Call it as this thread ends. */
+/* Drains this thread's log and gives it up. Call this when the thread ends. */
 void drain_and_retire(void);
 /* Records a birth without the log, for a signal handler that may have interrupted log_append(). */
 void drain_one_birth(uintptr_t address, detail_t detail);
 /*
- * Tells the recorder whether it may still take births. Call it when the logs have been closed, and
- * before the first birth that waits for a type is appended, since the recorder cannot give it one.
+ * Tells the recorder whether it may still take births from the logs. Call this after log_close().
+ * Also call it before appending the first birth that has to wait for its type, because the recorder
+ * cannot read types.
  */
 void drain_tell_recorder(void);
 

@@ -6,13 +6,14 @@
 #include "object_output.h"
 
 static _Atomic bool in_use;
-static _Atomic bool unwelcome; /* the program uses a feature that would notice */
+/* the program uses a feature that would expose gclife's finalizers */
+static _Atomic bool unwelcome;
 static _Atomic bool program_finalizes, program_disclaims;
 static bool chosen;
-static THREAD_LOCAL unsigned queue_depth; /* in GC_invoke_finalizers */
-static THREAD_LOCAL unsigned own_runs;    /* of our callback, which the program must not count */
+static THREAD_LOCAL unsigned queue_depth; /* nested calls of GC_invoke_finalizers() */
+static THREAD_LOCAL unsigned own_runs;    /* calls of on_death(), hidden from the program's count */
 
-/* Runs outside libgc's lock, with the object still whole. */
+/* gclife's finalizer. libgc calls it without holding its lock, while the object is still intact. */
 static void on_death(void *object, void *unused)
 {
 	(void)unused;
@@ -31,7 +32,7 @@ static void set_finalizer(void *object, GC_finalization_proc finalizer)
 	libgc.GC_register_finalizer_no_order(object, finalizer, NULL, NULL, NULL);
 }
 
-/* Sets or clears the flag, and says whether that changed it. */
+/* Sets or clears LEDGER_WATCHED on the object's entry. Returns true if the flag changed. */
 static bool flag_watched(void *object, bool watched)
 {
 	HOLD(LOCK_RECORDS);
@@ -42,7 +43,10 @@ static bool flag_watched(void *object, bool watched)
 	return true;
 }
 
-/* Takes the flag from the next watched object with an id from *next on. */
+/*
+ * Finds the first watched object whose id is at least *next, clears its flag, and advances *next.
+ * Returns null if there is none.
+ */
 static void *next_watched(uint64_t *next)
 {
 	HOLD(LOCK_RECORDS);
@@ -102,7 +106,7 @@ bool finalizer_has_disclaimers(void)
 
 int finalizer_invoke_queue(void)
 {
-	/* A finalizer is the program's code, and allocates on its own account. */
+	/* Finalizers are the program's code, so their allocations must be recorded. */
 	const enum activity outer = activity_enter(IN_PROGRAM);
 	const unsigned own = own_runs;
 	queue_depth++;
@@ -117,11 +121,11 @@ void finalizer_watch(void *object)
 {
 	if (!PEEK(in_use))
 		return;
-	if (libgc.GC_get_finalize_on_demand()) { /* it can be set through a variable */
+	if (libgc.GC_get_finalize_on_demand()) { /* a variable can set this, which no hook sees */
 		finalizer_withdraw();
 		return;
 	}
-	/* Other kinds are never collected, or have rules of their own. */
+	/* Objects of other kinds are never collected, or follow rules of their own. */
 	if (libgc.GC_get_kind_and_size(object, NULL) <= GC_I_NORMAL) {
 		HOLD(LOCK_CONTROL);
 		if (in_use && flag_watched(object, true)) {
@@ -129,14 +133,14 @@ void finalizer_watch(void *object)
 			finalizer_table_learn(object, ORDER_NONE);
 		}
 	}
-	/* What waits in the queue counts as reachable, so let it not wait. */
+	/* Objects in the finalizer queue count as reachable, so empty the queue promptly. */
 	if (!queue_depth && libgc.GC_should_invoke_finalizers())
 		finalizer_invoke_queue();
 }
 
 void finalizer_unwatch(void *object)
 {
-	/* `chosen`, not `in_use`: a withdrawal that is under way must be waited for. */
+	/* Test `chosen`, not `in_use`, so as to wait for a withdrawal that is under way. */
 	if (!chosen || PEEK(unwelcome) || lock_is_held())
 		return;
 	HOLD(LOCK_CONTROL);
@@ -172,7 +176,10 @@ void finalizer_before_registration(void *object, bool ordered, GC_finalization_p
 {
 	if (finalizer && !PEEK(program_finalizes))
 		program_finalizes = true;
-	/* An unordered finalizer may revive objects whose own, ours, are queued beside it. */
+	/*
+	 * An unordered finalizer may resurrect objects for which gclife's finalizer is already
+	 * queued, and those would be reported dead.
+	 */
 	if (finalizer && !ordered)
 		finalizer_withdraw();
 	else if (chosen)

@@ -4,7 +4,7 @@
 #include "ledger_sweep.h"
 #include "ledger_table.h"
 
-enum { FEW_HOLES = 16 * 1024 }; /* not worth closing before the next sweep */
+enum { FEW_HOLES = 16 * 1024 }; /* so few holes can wait for the next sweep */
 
 void ledger_reset(bool keep_details)
 {
@@ -19,7 +19,9 @@ void ledger_reset(bool keep_details)
 	ledger_index_release();
 }
 
-/* What a sweep needs is reserved now, so that it cannot fail. */
+/*
+ * Also reserves the memory that a sweep of `count` entries will need, so that a sweep cannot fail.
+ */
 static bool reserve(size_t count)
 {
 	const size_t stretch_count = ledger.stretch_count + (count - ledger.old) / STRETCH_IDS + 2;
@@ -32,12 +34,18 @@ static bool reserve(size_t count)
 
 bool ledger_add(const uintptr_t *addresses, const detail_t *details, size_t count, size_t holes)
 {
-	/* A program that frees everything may never collect. */
+	/*
+	 * A program that frees all its objects may never collect, so no sweep would close the
+	 * holes.
+	 */
 	if (ledger.holes > FEW_HOLES && ledger.holes > ledger.count / 3)
 		ledger_close_holes();
 	if (!reserve(ledger.count + count))
 		return false;
-	/* memcpy() would leave addresses in vector registers, which a signal puts on the stack. */
+	/*
+	 * Copy word by word. memcpy() would leave addresses in vector registers. A signal saves
+	 * those on the stack, where libgc would take them for roots.
+	 */
 	volatile uintptr_t *entry = entries() + ledger.count;
 #pragma GCC unroll 8
 	for (size_t i = 0; i < count; i++)

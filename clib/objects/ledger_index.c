@@ -3,11 +3,19 @@
 #include "ledger_table.h"
 
 enum {
-	RECENT = 32,      /* most frees are of an object this new, and need no index */
-	FEW_SEARCHES = 2, /* between two sweeps, which are not worth an index either */
+	/* Most freed objects are among this many newest entries, which are tried first. */
+	RECENT = 32,
+	/*
+	 * The index is built only after this many linear searches since the last sweep, because so
+	 * few do not justify its cost.
+	 */
+	FEW_SEARCHES = 2,
 };
 
-/* Chains of positions plus one. Built when first needed after each sweep. */
+/*
+ * A chained hash table, which is built on demand after each sweep. Each bucket and link holds an
+ * entry's position plus one, or 0 at the end of a chain.
+ */
 static struct {
 	struct region buckets, links;
 	size_t mask, count, searches;
@@ -25,13 +33,14 @@ void ledger_index_release(void)
 	region_release(&by_address.links);
 }
 
-/* Neighbours in a page get neighbouring buckets, which keeps indexing in the cache. */
+/* Neighbouring objects in a page get neighbouring buckets, which saves cache misses. */
 static uint32_t *bucket_of(uintptr_t entry)
 {
 	size_t hash = (entry >> 4) + (entry >> 12) * 0x9e3779b1;
 	return (uint32_t *)by_address.buckets.start + (hash & by_address.mask);
 }
 
+/* Indexes the entries that were added since the last call. Returns false if memory ran out. */
 static bool index_catch_up(void)
 {
 	if (ledger.count / 2 >= by_address.mask) {

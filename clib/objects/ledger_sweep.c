@@ -6,6 +6,7 @@
 enum test { TEST_NOTHING, TEST_MARK, TEST_FLAG };
 enum verdict { DEAD, KEPT, HOLE };
 
+/* The slow path, for an entry whose mark cannot be read from a page that is already known. */
 static __attribute__((noinline)) enum verdict judge(uintptr_t entry, enum test test,
                                                     struct marks marks)
 {
@@ -26,6 +27,7 @@ struct sweep {
 	size_t kept;
 };
 
+/* Returns true if `page` has the entry's mark. That is never so for a LEDGER_MOVING entry. */
 static inline bool is_on(const struct marks_page *page, uintptr_t entry)
 {
 	return LIKELY(page->start == (entry & (~MARKS_PAGE_OFFSET | LEDGER_MOVING)));
@@ -39,7 +41,10 @@ static inline enum verdict verdict_on(const struct sweep *sweep, uintptr_t entry
 	                                 : DEAD;
 }
 
-/* Nearly all that die pass here. It makes no call, and so keeps all that it needs in registers. */
+/*
+ * Returns the end of a run of unmarked entries on known pages. Nearly every dead object passes
+ * through this loop, which makes no calls so that its variables can stay in registers.
+ */
 static __attribute__((noinline)) size_t end_of_unmarked(size_t at, size_t limit,
                                                         const struct marks *known)
 {
@@ -60,7 +65,10 @@ static size_t end_of_dead(const struct sweep *sweep, size_t at, size_t limit)
 	return at;
 }
 
-/* Every sweep passes all the old entries, so most of its objects are here. */
+/*
+ * Returns the end of a run of old entries that are still marked, using the saved locations of their
+ * marks. Every sweep visits all the old entries, so most survivors pass through this loop.
+ */
 static size_t end_of_marked(size_t at, size_t limit)
 {
 	const char *mark = marks_origin();
@@ -73,7 +81,10 @@ static size_t end_of_marked(size_t at, size_t limit)
 	return at;
 }
 
-/* Ids only rise, so entries that are as far apart as their ids have no gap. */
+/*
+ * Reports dead old entries as runs of consecutive ids. Ids only increase, so a range has no gap if
+ * its first and last ids differ by as much as their positions do.
+ */
 static void report_old(size_t first, size_t end, uint64_t high_id, ledger_report *report)
 {
 	const low_id *id = low_ids();
@@ -148,7 +159,7 @@ static void sweep_young(struct sweep *sweep, size_t at, size_t limit)
 	}
 }
 
-/* The entries that were kept since the last call have this in common. */
+/* Records that the entries kept since the last call, up to `end`, share this `high_id`. */
 static void end_stretch(uint64_t high_id, size_t end)
 {
 	struct stretch *last = ledger.stretch_count ? &stretches()[ledger.stretch_count - 1] : NULL;

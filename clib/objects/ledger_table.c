@@ -2,7 +2,7 @@
 
 struct ledger ledger = {.young_id = 1};
 
-/* Most callers go through the entries in order. */
+/* Most callers visit the entries in order, so the stretch that was found last is tried first. */
 static const struct stretch *stretch_at(size_t position)
 {
 	static size_t last;

@@ -1,4 +1,4 @@
-/* The ledger's arrays, for its own files. */
+/* The ledger's arrays. Only the ledger*.c files include this header. */
 #ifndef GCLIFE_LEDGER_TABLE_H
 #define GCLIFE_LEDGER_TABLE_H
 
@@ -6,10 +6,11 @@
 #include "ledger.h"
 #include "libgc/marks.h"
 
-/* Old entries whose ids differ only in their low bits. */
+/* An old entry is one that has survived a sweep. It stores only the low 16 bits of its id. */
 typedef uint16_t low_id;
 enum { STRETCH_IDS = UINT16_MAX + 1 };
 
+/* A run of old entries whose ids have the same high bits. It ends before position `end`. */
 struct stretch {
 	uint64_t high_id;
 	size_t end;
@@ -17,11 +18,11 @@ struct stretch {
 
 struct ledger {
 	struct region entries, details;
-	struct region low_ids, places; /* of the old entries */
+	struct region low_ids, places; /* for old entries only; `places` locates their marks */
 	struct region stretches;
 	size_t count, holes, stretch_count;
-	size_t old;        /* the entries before this have outlived a sweep */
-	uint64_t young_id; /* the id of entry `old` */
+	size_t old;        /* the number of old entries, which come first */
+	uint64_t young_id; /* the id at position `old`; later entries count up from it */
 	bool keep_details;
 };
 
@@ -53,7 +54,7 @@ static inline detail_t *detail_at(size_t position)
 }
 
 uint64_t ledger_id_at(size_t position);
-/* The first `count` entries become the old ones, and there are no others. */
+/* Ends a sweep: the first `count` entries become the old ones, and the rest are dropped. */
 void ledger_settle(size_t count);
 
 #endif

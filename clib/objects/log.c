@@ -57,7 +57,10 @@ static uintptr_t *among_latest(struct log *log, const void *object)
 	return NULL;
 }
 
-/* Until the lock is taken, another thread may drain the log, and a signal handler refill it. */
+/*
+ * The search is repeated under the lock. Until the lock is taken, another thread may drain the log,
+ * and a signal handler may refill it.
+ */
 bool log_free(const void *object)
 {
 	struct log *log = own_log.log;

@@ -1,8 +1,8 @@
 /*
- * Each thread's list of newborn objects, which have no ids yet.
+ * Each thread has a log: a buffer of its newest births, which have no ids yet.
  *
- * The owner appends without a lock, and drain.h takes the births out. Under `gclife record`,
- * everything but the addresses lies in the ring, where the recorder can read it.
+ * The owning thread appends without a lock, and the functions in drain.h take the births out. Under
+ * `gclife record`, everything but the addresses lies in the ring, where the recorder can read it.
  */
 #ifndef GCLIFE_LOG_H
 #define GCLIFE_LOG_H
@@ -16,10 +16,10 @@
 struct log {
 	_Atomic uint32_t count;
 	uint32_t drained;
-	struct ring_log *shared; /* or else `spare` */
-	uint32_t summed;         /* into own_log.made */
-	uint32_t closed_at;      /* its count at log_close() */
-	uint32_t epoch;          /* of the output, when `shared` was chosen */
+	struct ring_log *shared; /* the part in the ring, or `spare` if there is none */
+	uint32_t summed;         /* how many of the births own_log.made includes */
+	uint32_t closed_at;      /* the value of `count` at log_close() */
+	uint32_t epoch;          /* output_epoch() at the time when `shared` was chosen */
 	uint32_t thread;
 	uint64_t time;
 	char tag[WIRE_TEXT_MAX + 1];
@@ -39,26 +39,27 @@ extern HIDDEN THREAD_LOCAL struct log_owner {
 	uint64_t tick;
 	const _Atomic uint64_t *ticker;
 	struct log *log;
-	bool sums; /* whether `made` is kept */
+	bool sums; /* whether `made` is being counted */
 	struct made made;
 } own_log;
-extern HIDDEN const _Atomic uint64_t log_no_ticker; /* it is never 0 */
+/* The ticker of an interrupted log. Its value is never 0, so it never equals that log's `tick`. */
+extern HIDDEN const _Atomic uint64_t log_no_ticker;
 
-/* Whether this thread may append without drain_for_room(). */
+/* Returns true if this thread may append a birth without calling drain_for_room() first. */
 static inline bool log_is_ready(void)
 {
 	return LIKELY(own_log.tick == PEEK(*own_log.ticker)) &&
 	       LIKELY(PEEK(own_log.log->count) < LOG_CAPACITY);
 }
 
-/* Until drain_for_room(), the log is not ready, so the next allocation takes the slow way. */
+/* Sends this thread's next allocation down the slow path, which calls drain_for_room(). */
 static inline void log_interrupt(void)
 {
 	own_log.ticker = &log_no_ticker;
 	own_log.tick = 0;
 }
 
-/* Only for this thread's own log, while it is ready. */
+/* Appends a birth. `log` must be this thread's own, and log_is_ready() must be true. */
 static inline void log_append(struct log *log, uintptr_t address, detail_t detail)
 {
 	const uint32_t count = PEEK(log->count);
@@ -69,7 +70,7 @@ static inline void log_append(struct log *log, uintptr_t address, detail_t detai
 	atomic_store_explicit(&shared->count, count + 1, memory_order_release);
 }
 
-/* The id of this thread, or 0 if it has no log. */
+/* Returns the id of this thread, or 0 if it has no log. */
 static inline uint32_t log_thread(void)
 {
 	return own_log.log ? own_log.log->thread : 0;
@@ -84,42 +85,49 @@ static inline const char *log_tag(void)
 	FOR_EACH_THREAD (thread)                                                                   \
 		for (struct log *item = thread->log; item; item = NULL)
 
-/* Brings own_log.made up to date. It counts from the call of the second function on. */
+/* Brings own_log.made up to date. */
 void log_sum(void);
+/* Starts counting this thread's allocations in own_log.made. */
 void log_begin_summing(void);
-/* Call it before a birth or a free is recorded. It waits while the logs are closed. */
+/* Waits while another thread has closed the logs. Call this before recording a birth or a free. */
 void log_await_opening(void);
 /*
- * Many objects are freed soon after their birth. If this is one of the last in this thread's log,
- * its address there becomes 0, and the free is written with the birth. Returns false if it is not.
+ * The fast path for a free, since many objects are freed soon after their birth. If the object is
+ * among the last births in this thread's log, its address there is set to 0, and the free is
+ * written together with the birth. Otherwise this returns false, and the caller must record the
+ * free.
  */
 bool log_free(const void *object);
 
-/* The rest need the records lock. */
+/* The remaining functions need the records lock. */
 
-/* Whether log_free() has ever returned true. */
+/* Returns true if log_free() has ever succeeded in this process. */
 bool log_has_frees(void);
-/* What any thread has made so far. */
+/* Returns how much the given thread has allocated so far. */
 struct made log_made_by(const struct log_owner *thread);
-/* Gives this thread a log, unless it has one. Returns false without memory. */
+/* Gives this thread a log, unless it has one. Returns false if memory ran out. */
 bool log_adopt(void);
-/* Sets the tag of this thread's log, which must have been drained. A long tag is cut. */
+/* Sets the tag of this thread's log, which must have been drained. A long tag is truncated. */
 void log_set_tag(const char *tag);
-/* Empties this thread's log, which must have been drained, and reads the clock for its next births.
+/*
+ * Empties this thread's log, which must have been drained, and reads the clock for the births that
+ * follow.
  */
 void log_renew(void);
-/* How many of a log's births may be drained. */
+/* Returns the position up to which the log may be drained. */
 uint32_t log_published(const struct log *log);
+/* Drops the births in all logs without recording them. */
 void log_discard_all(void);
 /*
- * Closes the logs while the last collection has the world stopped. That collection cannot judge
- * what other threads make afterwards. So those births stay in the logs, and their threads wait.
+ * Closes the logs. Call this while the last collection has the world stopped. That collection
+ * cannot tell whether objects that other threads allocate afterwards are alive. So their births
+ * stay in the logs, and those threads wait in log_await_opening().
  */
 void log_close(void);
 bool log_is_closed(void);
-/* Opens them again after the last records, or when those have been withdrawn. */
+/* Reopens the logs, after the process's last records have been written or withdrawn. */
 void log_open(void);
-/* In the child of a fork, before it lets go of its parent's part of the ring. */
+/* Call this in the child of a fork, before the child unmaps its parent's slot of the ring. */
 void log_forked(void);
 
 #endif

@@ -20,7 +20,10 @@ static const char *class_of(const struct site *site)
 	.object_class = class_of(from), .object_id = (id), .size = detail_size(detail),            \
 	.site = (from)->label, .site_id = (from)->number
 
-/* A reader that also has packed events ignores the plain ones, so they stay out of the check. */
+/*
+ * Adds a plain event to the process's checksum, but only if no packed events are written. A reader
+ * that has both kinds ignores the plain ones.
+ */
 static void add_to_check(const struct site *site, detail_t detail)
 {
 	if (output_kinds() == KIND_PLAIN)
@@ -69,7 +72,11 @@ void object_output_births(const detail_t *details, size_t count, uint64_t first_
 		write_instance(first_id + i, details[i], maker);
 }
 
-static bool is_ours(uint64_t id)
+/*
+ * Returns false if no objects are being written, or if this one was born before the output opened,
+ * as in the parent of a fork.
+ */
+static bool is_in_output(uint64_t id)
 {
 	return output_kinds() && id >= output_first_id();
 }
@@ -85,9 +92,9 @@ void object_output_deaths(void)
 
 void object_output_died(uint64_t first_id, size_t count, const detail_t *details)
 {
-	if (!is_ours(first_id + count - 1))
+	if (!is_in_output(first_id + count - 1))
 		return;
-	const size_t inherited = is_ours(first_id) ? 0 : output_first_id() - first_id;
+	const size_t inherited = is_in_output(first_id) ? 0 : output_first_id() - first_id;
 	deaths.runs[deaths.words++] = first_id + inherited;
 	deaths.runs[deaths.words++] = count - inherited;
 	deaths.objects += count - inherited;
@@ -97,7 +104,10 @@ void object_output_died(uint64_t first_id, size_t count, const detail_t *details
 		write_destroy(first_id + i, details[i], WIRE_CAUSE_DIED);
 }
 
-/* Frees share clock readings as births do, which also keeps the ticker flushing them. */
+/*
+ * Like births, frees share one clock reading for each tick. Calling ticker_watch() also keeps the
+ * ticker running, so that it flushes their records.
+ */
 static uint64_t time_of_free(void)
 {
 	static uint64_t tick, time;
@@ -110,7 +120,7 @@ static uint64_t time_of_free(void)
 
 void object_output_freed(uint64_t id, const detail_t *detail)
 {
-	if (!is_ours(id))
+	if (!is_in_output(id))
 		return;
 	output_count(0, 1, 0);
 	if (output_kinds() & KIND_PACKED)
@@ -130,7 +140,7 @@ void object_output_freed_early(const uintptr_t *addresses, size_t count, uint64_
 		runs[words + 1] = 1;
 		words += addresses[i] ? 0 : 2;
 	}
-	if (!words || !is_ours(first_id))
+	if (!words || !is_in_output(first_id))
 		return;
 	output_count(0, words / 2, 0);
 	output_write(&RECORD_WITH_BYTES(freed, runs, words * sizeof *runs, .time = time));
@@ -138,7 +148,7 @@ void object_output_freed_early(const uintptr_t *addresses, size_t count, uint64_
 
 void object_output_resized(uint64_t id, detail_t *detail, size_t size)
 {
-	if (!is_ours(id))
+	if (!is_in_output(id))
 		return;
 	if (output_kinds() & KIND_PACKED)
 		output_write(&RECORD(resized, .id = id, .size = size));

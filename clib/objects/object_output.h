@@ -1,26 +1,30 @@
-/* The records of objects, in each kind of event that is wanted. Needs the records lock. */
+/*
+ * Writes the births, deaths, frees and resizes of objects, as packed events, plain events or both,
+ * as the sessions ask. Every function needs the records lock.
+ */
 #ifndef GCLIFE_OBJECT_OUTPUT_H
 #define GCLIFE_OBJECT_OUTPUT_H
 
 #include "ledger.h"
 
-/* Who made some births, and when. */
+/* The thread, time and tag that a group of births share. */
 struct maker {
 	uint32_t thread;
 	uint64_t time;
 	const char *tag;
 };
 
-/* At most LOG_CAPACITY. */
+/* Writes `count` births with consecutive ids. `count` must not exceed LOG_CAPACITY. */
 void object_output_births(const detail_t *details, size_t count, uint64_t first_id,
                           const struct maker *maker);
-/* Deaths are gathered, until the second of these. */
+/* object_output_died() buffers deaths, and object_output_deaths() writes the buffer. */
 ledger_report object_output_died;
 void object_output_deaths(void);
 void object_output_freed(uint64_t id, const detail_t *detail);
-/* After their births, those with no address. See log_free(). */
+/* Writes a free for each address that log_free() set to 0. The births must be written first. */
 void object_output_freed_early(const uintptr_t *addresses, size_t count, uint64_t first_id,
                                uint64_t time);
+/* Writes that an object was resized in place, and updates `detail` unless that is null. */
 void object_output_resized(uint64_t id, detail_t *detail, size_t size);
 
 #endif

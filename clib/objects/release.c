@@ -17,7 +17,10 @@ static void note_freed(uintptr_t *entry)
 	ledger_remove(entry);
 }
 
-/* The base of an object that is about to go, without our finalizer; null if there is none. */
+/*
+ * Prepares for an object to be freed or reallocated: removes gclife's finalizer, and returns the
+ * object's base address. Returns null if there is nothing to record, or if recording is impossible.
+ */
 static void *let_go(void *object)
 {
 	if (!object || !tracking_kinds())
@@ -39,17 +42,23 @@ static bool is_moving(const void *base)
 	return entry && ledger_address(*entry) == base;
 }
 
-/* GC_realloc frees the old object itself, and a search for it would be long and fail. */
+/*
+ * GC_realloc() frees the old object through GC_free(). That free is left to release_end_move(),
+ * because ledger_find() skips a moving object, and would make a long search in vain.
+ */
 void release_before_free(void *object, const void *caller)
 {
-	/* A libgc without threads frees its own entries this way, as we take a finalizer off. */
+	/*
+	 * A libgc without thread support calls GC_free() on its own finalizer entry when gclife
+	 * removes a finalizer.
+	 */
 	if (lock_is_held() && libgc_contains(caller))
 		return;
 	void *base = let_go(object);
 	if (!base || (moving && libgc_contains(caller) && is_moving(base)) || log_free(base))
 		return;
 	HOLD(LOCK_RECORDS);
-	headers_pass_over(base); /* its destructor has changed its header */
+	headers_pass_over(base); /* a destructor may have changed the object's header */
 	uintptr_t *entry = drain_and_find(base);
 	headers_pass_over(NULL);
 	if (entry)

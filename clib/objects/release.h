@@ -1,6 +1,7 @@
 /*
- * GC_free and GC_realloc hand an address out again before any collection, so the object must leave
- * the ledger first. Hold no lock.
+ * Records explicit frees and reallocations. After GC_free() or GC_realloc(), libgc can reuse an
+ * address without a collection, so the old object must leave the ledger first. Callers must hold no
+ * lock.
  */
 #ifndef GCLIFE_RELEASE_H
 #define GCLIFE_RELEASE_H
@@ -9,12 +10,16 @@
 
 void release_before_free(void *object, const void *caller);
 /*
- * Around GC_realloc. The old object is set aside until it is known whether that has moved. Calls
- * may nest, so the first function returns a value that the second needs.
+ * Call these before and after GC_realloc(). In between, the old object is flagged LEDGER_MOVING,
+ * because it is not yet known whether the object will move. Calls may nest, so pass the result of
+ * release_begin_move() to release_end_move() as `outer`.
  */
 uint64_t release_begin_move(void *old);
 void release_end_move(uint64_t outer, bool is_gone, bool is_resized, size_t size);
-/* Around a call from GC_realloc back into the program, which may never return. */
+/*
+ * Call these before and after GC_realloc() calls the program's out-of-memory handler. The handler
+ * may never return, so the old object must not stay flagged while it runs.
+ */
 uint64_t release_pause_move(void);
 void release_resume_move(uint64_t paused);
 

@@ -11,7 +11,7 @@
 
 #include <stdio.h>
 
-/* While only sessions for other programs run, they are asked again after this long. */
+/* After all sessions have refused this process, it waits this long before it asks again. */
 enum { REFUSAL_NS = 50 * 1000 * 1000 };
 
 static _Atomic bool is_late, finished;
@@ -54,7 +54,7 @@ bool sessions_want_finalizers(unsigned kinds)
 
 static void note_unknown_layout(void)
 {
-	static char text[320]; /* not on the stack: a fibre's may be small */
+	static char text[320]; /* static, because a fiber's stack may be small */
 	(void)snprintf(
 	        text, sizeof text,
 	        "The program's libgc %u.%u.%u %s. So the trace lacks the parts of the heap, the "

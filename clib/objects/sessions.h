@@ -1,44 +1,50 @@
-/* What the tracing sessions want of this process, and opening its output for them. */
+/* Finds out which events the tracing sessions want from this process, and opens the output. */
 #ifndef GCLIFE_SESSIONS_H
 #define GCLIFE_SESSIONS_H
 
 #include "trace/output.h"
 
+/* How this process came to be. */
 enum lineage {
 	LINEAGE_FIRST,
 	LINEAGE_FORKED,
-	LINEAGE_ADOPTED, /* a child of _Fork() or clone(), of which neither libgc nor LTTng was told
-	                  */
+	LINEAGE_ADOPTED, /* made by _Fork() or clone(), which tell neither libgc nor LTTng */
 };
 
-/* False after the last records, and while a session asks for them. */
+/* Returns false after the process's last records, and while a session asks it to detach. */
 bool sessions_may_be_written(void);
-/* The kinds of event for objects that some session has enabled. */
+/* Returns the kinds of object event (KIND_PACKED, KIND_PLAIN) that are wanted now. */
 unsigned sessions_kinds(void);
-/* Whether deaths are to be found by finalizers when these kinds are written. */
+/* Returns true if the finalizer detector should be used when these kinds are written. */
 bool sessions_want_finalizers(unsigned kinds);
-/* Whether the sessions were found to want nothing of this process a moment ago. */
+/* Returns true if the sessions recently refused this process, so that asking again can wait. */
 bool sessions_have_refused(void);
-/* Makes that true until the coarse clock next ticks. */
+/* Makes sessions_have_refused() return true until the coarse clock next ticks. */
 void sessions_refuse_for_this_tick(void);
 
-/* Whether some objects were born while none were tracked. The second function says that some were.
- */
+/* Returns true if objects may have been born while tracking was off. */
 bool sessions_joined_late(void);
+/* Notes that objects are born while tracking is off. */
 void sessions_note_untracked(void);
-/* Whether every object of the program's is in the ledger. */
+/* Returns true if every object is tracked: none was missed, and sampling is off. */
 bool sessions_know_all(void);
 enum lineage sessions_lineage(void);
-/* Nothing is written from now on. */
+/* Makes sessions_may_be_written() return false from now on. */
 void sessions_leave_for_good(void);
 /* Tells the recorder, if there is one, why the trace will lack this process. */
 void sessions_note_miss(enum wire_recording_end cause);
 
-/* The rest need the records lock. */
+/* The remaining functions need the records lock. */
 
-/* Begins this process in the trace. Returns false if the sessions' filters want nothing of it. */
+/*
+ * Opens the output, which writes the start of this process to the trace. Returns false if no
+ * session's filter accepts the process.
+ */
 bool sessions_open(unsigned kinds);
-/* The same for events that are not of objects, unless the output is open already. */
+/*
+ * Makes sure that the output is open for events that are not about objects, such as traced calls.
+ * Returns false if no session wants this process.
+ */
 bool sessions_open_for_calls(void);
 void sessions_forked(enum lineage how);
 

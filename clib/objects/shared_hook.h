@@ -1,6 +1,7 @@
 /*
- * A callback of libgc's that both gclife and the program want. libgc holds ours, which calls the
- * program's in turn.
+ * Shares one of libgc's callbacks between gclife and the program. libgc holds gclife's function,
+ * which calls the program's. The program's calls of the getter and setter see only its own
+ * function.
  */
 #ifndef GCLIFE_SHARED_HOOK_H
 #define GCLIFE_SHARED_HOOK_H
@@ -10,24 +11,24 @@
 typedef void any_function(void);
 
 struct shared_hook {
-	any_function *(*const *get)(void); /* in `libgc` */
+	any_function *(*const *get)(void); /* `get` and `set` point into the `libgc` table */
 	void (*const *set)(any_function *function);
 	any_function *own;
 	any_function *_Atomic program;
 };
 
-/* For the callback that GC_get_NAME and GC_set_NAME are about. */
+/* Initializes a shared_hook for the callback that GC_get_NAME() and GC_set_NAME() access. */
 #define SHARED_HOOK(name, function)                                                                \
 	{                                                                                          \
 		(const void *)&libgc.GC_get_##name, (const void *)&libgc.GC_set_##name,            \
 		        .own = (any_function *)(function)                                          \
 	}
 
-/* These take libgc's lock. Calling either twice is like calling it once. */
+/* Both functions take libgc's lock, and may be called repeatedly. */
 void shared_hook_install(struct shared_hook *hook);
 void shared_hook_remove(const struct shared_hook *hook);
 
-/* What the program gets from libgc's setter and getter. Hold no lock. */
+/* These stand in for libgc's setter and getter when the program calls them. Hold no lock. */
 void shared_hook_set_for_program(struct shared_hook *hook, any_function *function);
 any_function *shared_hook_get_for_program(const struct shared_hook *hook);
 

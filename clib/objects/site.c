@@ -18,7 +18,7 @@ struct region sites_by_number;
 static struct region usual_sizes;
 static struct table sites_by_place;
 static uint32_t site_count;
-static uint32_t era_start; /* the first site since the places were forgotten */
+static uint32_t era_start; /* the first site number since site_forget_places() */
 static bool has_cached, any_has_many_types, any_has_headers;
 
 bool site_is_at_limit(void)
@@ -77,7 +77,9 @@ static void write_site(const struct site *site, const struct gclife_site *descri
 	const bool has_marks =
 	        descriptor->gclife_struct_size > offsetof(struct gclife_site, gclife_type_source);
 	module_of(origin->descriptor ? (const void *)origin->descriptor
-	                             : origin->caller); /* a rebuilt one has the fields */
+	                             /* Write the module too: a rebuilt module has the table that
+	                                names its types' fields. */
+	                             : origin->caller);
 	modules_write_for(site->callers, site->caller_count);
 	output_count(0, 0, wire_check(site->number, size));
 	output_write(&RECORD_WITH_BYTES(
@@ -93,7 +95,10 @@ static void write_site(const struct site *site, const struct gclife_site *descri
 	        .type_source = type_source_of(descriptor, origin->type, has_marks)));
 }
 
-/* gclife.h notes a C++ type as the signature of a function, which ends in `gclife_T = TYPE]`. */
+/*
+ * Returns a lasting copy of a type's name. gclife.h notes a C++ type as the signature of a template
+ * function, which ends in `gclife_T = TYPE]`, so TYPE is extracted from that.
+ */
 static const char *keep_type(const char *noted)
 {
 	static const char lead[] = "gclife_T = ";
@@ -111,7 +116,10 @@ static const char *keep_type(const char *noted)
 	return type;
 }
 
-/* With --stacks, one place has many sites, which mostly come in a row. */
+/*
+ * Sets the site's type and label. With --stacks, one place has many sites, which are mostly created
+ * one after another, so the previous site's strings are reused if its key is the same.
+ */
 static bool name(struct site *site, const struct origin *origin)
 {
 	const struct site *last = site_count > era_start ? site_numbered(site_count - 1) : NULL;
@@ -164,7 +172,7 @@ static struct site *look_up(struct site_key key)
 	return NULL;
 }
 
-/* If the table has no room, the place gets another site next time. */
+/* Adds the site to the table. If that fails, the place simply gets another site next time. */
 static struct site *enter(struct site *site)
 {
 	if (site) {
@@ -254,7 +262,8 @@ const struct site *site_find_with_type(const struct site *untyped, const char *t
 void site_empty_cache(void)
 {
 	for (size_t i = 0; has_cached && i < SITE_CACHE_SIZE; i++)
-		if (PEEK(site_cache[i])) /* a child then copies few of its parent's pages */
+		/* Skip empty slots, so that a forked child copies few of its parent's pages. */
+		if (PEEK(site_cache[i]))
 			POKE(site_cache[i], NULL);
 	has_cached = false;
 }

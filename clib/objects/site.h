@@ -1,9 +1,9 @@
 /*
- * Numbers for the places where objects are made.
+ * Numbers the sites at which objects are allocated, and writes each site to the trace once.
  *
- * A site in the trace is a distinct combination of descriptor (or caller), inner place, type and
- * stack. The texts that plain events need are copied, because the library that they came from may
- * be unloaded.
+ * A site is a distinct combination of a descriptor (or, without one, a return address), an inner
+ * descriptor, a type and a call stack. The strings that plain events need are copied, because the
+ * library that holds them may be unloaded.
  */
 #ifndef GCLIFE_SITE_H
 #define GCLIFE_SITE_H
@@ -18,19 +18,21 @@
 struct origin {
 	const struct gclife_site *descriptor; /* null in code that is not instrumented */
 	const char *type;
-	const struct gclife_site *inner; /* may be null */
+	const struct gclife_site *inner; /* the place in a wrapper that calls libgc, or null */
 	const void *caller;
-	const uintptr_t *frame; /* the hook's: its caller's frame pointer, and then `caller` */
-	/* Without a descriptor, a hash of the frames that lead to the user's; 0 if that is
-	 * `caller`. */
+	const uintptr_t *frame; /* the hook's stack frame: the saved frame pointer, then `caller` */
+	/*
+	 * For an allocation without a descriptor, a hash of the stack frames that lead to the
+	 * user's code. It is 0 if `caller` is itself in the user's code.
+	 */
 	uintptr_t path;
 	bool is_from_other_allocator; /* see struct heap_object */
 };
 
-/* What tells sites apart, beside their stacks. */
+/* The values that distinguish one site from another, apart from the call stack. */
 struct site_key {
 	const void *place; /* the descriptor, or else a return address or a path */
-	const void *inner; /* a descriptor; may be null */
+	const void *inner; /* the inner descriptor, or null */
 	const char *type;
 };
 
@@ -38,18 +40,19 @@ struct site {
 	struct node node;
 	struct site_key key;
 	uint32_t number;
-	uint32_t stack;           /* its number, or 0 without --stacks */
-	const uintptr_t *callers; /* or else the frames among which the user's must lie */
+	uint32_t stack; /* the id of the call stack, or 0 without --stacks */
+	/* Without --stacks, the return addresses that may be in the user's code. */
+	const uintptr_t *callers;
 	uint32_t caller_count;
 	bool is_nit;
 	const char *type;  /* empty if unknown */
 	const char *label; /* file:line, or module+offset */
 	const void *caller;
 	uint64_t usual_size;
-	bool is_atomic, is_uncollectable; /* as its first object is */
-	bool has_debug_header;            /* or as much room to spare */
+	bool is_atomic, is_uncollectable; /* true if the site's first object was */
+	bool has_debug_header;            /* or the first object had enough spare room for one */
 
-	/* For one without a type. */
+	/* The remaining fields serve to find the type of a site whose note gives none. */
 	struct typer typer;
 	bool is_from_other_allocator;
 	struct header header;
@@ -87,14 +90,17 @@ static inline size_t site_cache_slot(struct site_key key)
 	return (uint32_t)site_key_word(key) * 0x9e3779b1 >> (32 - SITE_CACHE_BITS);
 }
 
-/* For stack_site(), from the hash of the frames. */
+/* Combines the hash of a call stack with a key, giving the hash that stack_site() takes. */
 static inline uint64_t site_hash(uint64_t frames, struct site_key key)
 {
 	const uint64_t place = hash_mix(hash_mix((uintptr_t)key.place, 0), (uintptr_t)key.inner);
 	return hash_mix(frames, hash_mix(place, (uintptr_t)key.type));
 }
 
-/* The site, if it is without a stack and was looked up lately. Takes no lock. */
+/*
+ * The fast path, which takes no lock. Returns the site if it is in the cache, and otherwise null.
+ * Sites that are told apart by their call stacks are never cached.
+ */
 static inline const struct site *site_cached(const struct origin *origin)
 {
 	const struct site_key key = origin_key(origin);
@@ -103,19 +109,22 @@ static inline const struct site *site_cached(const struct origin *origin)
 	return LIKELY(site) && site_has_key(site, key) ? site : NULL;
 }
 
-/* It changes when the sites that were found until then no longer hold. */
+/* Returns a number that changes whenever site_forget_places() invalidates the known sites. */
 static inline uint32_t site_era(void)
 {
 	return PEEK(site_forgettings);
 }
 
-/* Whether an address may just have passed to another library; see stacks/unloads.h. */
+/*
+ * Returns true while a library may be being unloaded. A cached address could then come to belong to
+ * another library; see stacks/unloads.h.
+ */
 static inline bool site_is_unsettled(void)
 {
 	return wiped_on_fork.unloads;
 }
 
-/* The rest need the records lock. */
+/* The remaining functions need the records lock. */
 
 extern HIDDEN struct region sites_by_number;
 
@@ -125,11 +134,17 @@ static inline struct site *site_numbered(uint32_t number)
 }
 
 bool site_is_at_limit(void);
-/* Whether any site so far has had a language with type_of(), or one with read_header(). */
+/*
+ * Return true if any site so far belongs to a language with type_of(), or with read_header(),
+ * respectively.
+ */
 bool site_any_has_many_types(void);
 bool site_any_has_headers(void);
 
-/* The same place with a type. Without memory, it is that site itself. */
+/*
+ * Returns the site that has the place of `untyped` and the given type, and creates it if necessary.
+ * Returns `untyped` if that fails. site_with_type() does the same, but tries the cache first.
+ */
 const struct site *site_find_with_type(const struct site *untyped, const char *type, size_t size);
 
 static inline const struct site *site_with_type(const struct site *untyped, const char *type,
@@ -141,20 +156,22 @@ static inline const struct site *site_with_type(const struct site *untyped, cons
 	                                               : site_find_with_type(untyped, type, size);
 }
 
-/* As births_put(). A site's usual size is the first that was seen there. */
+/* Encodes births with births_put(). A site's usual size is the size of its first object. */
 uint32_t site_put_births(void *bytes, const detail_t *details, size_t count);
 
 /*
- * Without --stacks, the frames are only those among which the site must lie, or none. Null when
- * memory or numbers have run out.
+ * Returns the site of an allocation, and creates and writes the site if it is new. With --stacks,
+ * `frames` is the call stack. Otherwise it holds only the frames that may be the user's code, and
+ * may be empty. Returns null if memory or site numbers have run out.
  */
 const struct site *site_find(const struct origin *origin, const struct stack_capture *frames,
                              const void *object, size_t size);
-/* It stays empty for as long as site_is_unsettled(). */
+/* Empties the cache, which stays empty for as long as site_is_unsettled() is true. */
 void site_empty_cache(void);
 /*
- * From here on every place gets a new site, which is written to the trace: for a new process in the
- * trace, and after a library is unloaded, when its addresses may come to mean something else.
+ * Forgets all sites, so that each place gets a new site and is written to the trace again. This is
+ * needed when a new process starts in the trace, and after a library is unloaded, because another
+ * library may reuse its addresses.
  */
 void site_forget_places(void);
 

@@ -7,7 +7,7 @@
 enum { FEWEST_SLOTS = 4096 };
 
 const struct stack_index *_Atomic stack_index;
-static struct region region; /* of the index */
+static struct region region; /* holds stack_index */
 static uint32_t entry_count;
 
 uint64_t stack_hash(const struct stack_capture *capture)
@@ -29,7 +29,10 @@ static void put(struct stack_index *index, uint32_t number, uint64_t hash, uint6
 	atomic_store_explicit(&index->slots[slot], number, memory_order_release);
 }
 
-/* A thread may still be reading the former index, so that stays mapped. */
+/*
+ * Replaces the index with a larger one. The old index is zeroed but stays mapped, because another
+ * thread may still be reading it.
+ */
 static bool grow(void)
 {
 	const struct stack_index *former = region.start;

@@ -1,6 +1,7 @@
 /*
- * Call stacks of allocations. Each is written once, and then known only by a hash of its frames
- * and of the allocation's key. Among a million, two share those 64 bits in one run of 30 million.
+ * Maps the call stacks of allocations to sites. Each stack is written to the trace once. After that
+ * it is known only by a 64-bit hash of its frames and of the allocation's site key. With a million
+ * stacks, two hashes collide in about one run in 30 million.
  */
 #ifndef GCLIFE_STACK_H
 #define GCLIFE_STACK_H
@@ -12,7 +13,7 @@ enum { MAX_STACK_DEPTH = 128, STACK_SLOTS_IN_CACHE = 1 << 15 };
 struct stack_capture {
 	uint32_t depth;
 	uint32_t interrupted;              /* the innermost frame that a signal interrupted, or 0 */
-	bool is_cut;                       /* the walk ended before a frame that has no caller */
+	bool is_cut;                       /* the walk ended before the outermost frame */
 	uintptr_t frames[MAX_STACK_DEPTH]; /* return addresses, innermost first */
 };
 
@@ -20,18 +21,24 @@ struct stack_capture {
 
 struct stack_entry {
 	_Atomic uint64_t site_plus_one;
-	_Atomic uint64_t rest; /* of the hash, after an exclusive or with that */
+	_Atomic uint64_t rest; /* the hash, XORed with site_plus_one */
 };
 
-/* Threads read it without a lock. An entry that is half written matches no hash. */
+/*
+ * A hash table with open addressing, which threads read without a lock. That is safe because a
+ * half-written entry matches no hash.
+ */
 struct stack_index {
 	size_t mask;
-	_Atomic uint32_t slots[]; /* the number of an entry, from 1. The entries follow */
+	_Atomic uint32_t slots[]; /* entry numbers, from 1; the entries follow this array */
 };
 
 extern HIDDEN const struct stack_index *_Atomic stack_index;
 
-/* Frames are taken in from the outermost on, so that stacks which differ at the top share work. */
+/*
+ * Frames are hashed from the outermost inwards, so stacks that differ only in their inner frames
+ * can reuse the hash of the outer ones.
+ */
 static inline uint64_t stack_hash_step(uint64_t outer, uintptr_t address)
 {
 	return hash_mix(outer, address);
@@ -51,8 +58,10 @@ static inline uint32_t stack_entry_site(const struct stack_entry *entry, uint64_
 }
 
 /*
- * The number of a site, or STACK_NO_SITE. Stacks tend to come again in the order in which they
- * first came. So where the slots are too many for the cache, the entry after `last` is tried first.
+ * Returns the number of the site with this hash, or STACK_NO_SITE. `*last` is the entry that the
+ * previous lookup found, and is updated. Stacks tend to recur in the order in which they first
+ * appeared. So if the table is too large for the processor's cache, the entry after `*last` is
+ * tried first.
  */
 static inline uint32_t stack_site(uint64_t hash, uint32_t *last)
 {
@@ -70,11 +79,11 @@ static inline uint32_t stack_site(uint64_t hash, uint32_t *last)
 	return site;
 }
 
-/* The rest need the records lock. */
+/* The remaining functions need the records lock. */
 
-/* Unless the hash has a site already. False without memory. */
+/* Maps the hash to the site, unless it is mapped already. Returns false if memory ran out. */
 bool stack_set_site(uint64_t hash, uint32_t site);
-/* Gives its number, from 1. */
+/* Writes the stack to the trace, and returns its id. Ids start at 1. */
 uint32_t stack_write(const struct stack_capture *capture);
 void stack_forget_all(void);
 

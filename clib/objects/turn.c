@@ -2,7 +2,10 @@
 
 #include "base/runtime.h"
 
-/* The serial number changes too, so that the recorder cannot take a turn by an older look. */
+/*
+ * The serial number is incremented too. A recorder that read the logs before this turn then fails
+ * to take the turn, and does not act on stale data.
+ */
 bool turn_begin(struct ring_slot *slot)
 {
 	const uint32_t next = (PEEK(slot->turn) / RING_TURNS + 1) * RING_TURNS;
@@ -34,7 +37,7 @@ void turn_note_drained(struct ring_log *log, uint32_t end)
 	POKE(log->drained, end);
 }
 
-/* The count goes first, or the drained births would seem new for a moment. */
+/* `count` is cleared first. Otherwise the recorder could briefly see drained births as new ones. */
 void turn_empty_log(struct ring_log *log)
 {
 	POKE(log->count, 0);

@@ -12,23 +12,30 @@
 
 #include "format/ring.h"
 
-/* Keeps the recorder from the logs. Returns true if it has taken births since the last turn. */
+/*
+ * Takes the turn, which keeps the recorder from taking births. Returns true if the recorder has
+ * taken some since this process last had the turn.
+ */
 bool turn_begin(struct ring_slot *slot);
 /*
- * After that has returned true: the end of the births that the recorder took from this log, if
- * those come next in the order of ids. Otherwise it returns `drained`.
+ * Call this after turn_begin() has returned true. If the recorder took births from this log and
+ * numbered them from `next_id`, returns the position after the last of them. Otherwise returns
+ * `drained`.
  */
 uint32_t turn_taken_next(const struct ring_log *log, uint32_t drained, uint32_t count,
                          uint64_t next_id);
 /* Call this for every log once all the taken births are in the ledger. */
 void turn_forget_taken(struct ring_log *log);
-/* Before the births up to `end` are written to the ring. The id after their last is `end_id`. */
+/* Call this before writing the births up to `end`. `end_id` is the id after the last of them. */
 void turn_note_sending(struct ring_log *log, uint32_t end, uint64_t end_id);
-/* After they have been written, or were found taken. */
+/* Call this once the births up to `end` have been written, by this process or by the recorder. */
 void turn_note_drained(struct ring_log *log, uint32_t end);
 /* Empties a log that has been drained. */
 void turn_empty_log(struct ring_log *log);
-/* Says which id comes next. With `lets_recorder_in` false, the recorder must not take births. */
+/*
+ * Publishes the next id, and releases the turn if `lets_recorder_in` is true. Otherwise the process
+ * keeps the turn, and the recorder cannot take births.
+ */
 void turn_end(struct ring_slot *slot, uint64_t next_id, bool lets_recorder_in);
 
 #endif

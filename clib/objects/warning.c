@@ -6,7 +6,10 @@ static THREAD_LOCAL bool has_warned;
 static void on_warning(char *message, GC_word argument);
 static struct shared_hook hook = SHARED_HOOK(warn_proc, on_warning);
 
-/* Within the allocation that it is about. */
+/*
+ * libgc warns from within the allocation concerned. Interrupting the log sends that allocation's
+ * birth down the slow path, which reports the warning with its site.
+ */
 static void on_warning(char *message, GC_word argument)
 {
 	if (strstr(message, "Repeated allocation of very large block")) {

@@ -1,10 +1,13 @@
-/* libgc's warning of a very large block, which goes on to the program's own hook. */
+/*
+ * Watches for libgc's warning about repeated allocation of very large blocks. Every warning is also
+ * passed on to the program's own callback.
+ */
 #ifndef GCLIFE_WARNING_H
 #define GCLIFE_WARNING_H
 
 #include "shared_hook.h"
 
-/* Whether libgc has given this thread that warning since the last call. */
+/* Returns true if libgc has issued that warning in this thread since the last call. */
 bool warning_take_large_block(void);
 struct shared_hook *warning_shared_hook(void);
 
