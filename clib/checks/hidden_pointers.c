@@ -21,10 +21,11 @@
 
 enum { MOST_MODULES = 256, MOST_GROUPS = 256, MOST_MARKERS = 64 };
 
+/* A piece of unscanned memory. enum wire_place says what `where` means for each kind. */
 struct place {
 	enum wire_place kind;
 	uintptr_t where;
-	uintptr_t start; /* of the memory, as the program has it */
+	uintptr_t start; /* the address of the memory, as the program received it */
 };
 
 /* The words of one place that point to the objects of one site. */
@@ -34,7 +35,7 @@ struct group {
 	uint64_t objects, bytes, offset;
 };
 
-/* Each module's thread-local storage lies equally far from the thread pointer in every thread. */
+/* A module's thread-local storage is at the same offset from the thread pointer in every thread. */
 static struct storage {
 	intptr_t distance;
 	size_t size;
@@ -47,12 +48,17 @@ static _Atomic uintptr_t markers[MOST_MARKERS];
 	{                                                                                          \
 		.entry_words = 1                                                                   \
 	}
+/*
+ * `stale` has the words that pointed to no live object at the previous search, and `still_stale`
+ * collects them for the next. `pushed` has the pages that were pushed as roots. `counted` has the
+ * ids of the objects that this search has reported.
+ */
 static struct word_table stale = EMPTY_SET, still_stale = EMPTY_SET, pushed = EMPTY_SET,
                          counted = EMPTY_SET;
 
 static struct {
 	struct marks marks;
-	struct span heap; /* of all the objects so far */
+	struct span heap; /* covers the start of every object so far */
 	size_t debug_header;
 	struct group groups[MOST_GROUPS];
 	size_t group_count;
@@ -117,7 +123,7 @@ void hidden_pointers_prepare_object(void *object, size_t written)
 	if (libgc.GC_get_kind_and_size(object, &size) != GC_I_PTRFREE || written == SIZE_MAX)
 		return;
 	const size_t block = libgc_block_size();
-	if (size > block / 2) /* GC_realloc may later take the rest of its last block */
+	if (size > block / 2) /* GC_realloc() may later grow it to the end of its last block */
 		size = (size + block - 1) & -block;
 	const size_t header = libgc.GC_get_debug_header_size();
 	if (written < header &&
@@ -142,7 +148,10 @@ static void count(detail_t detail, struct place place, uintptr_t address)
 	group->bytes += detail_size(detail);
 }
 
-/* The object for which libgc gave the program this address. */
+/*
+ * Returns the entry of the object that libgc handed to the program at this address, or null. With a
+ * debug header, that address lies just past the header.
+ */
 static const uintptr_t *entry_given_as(uintptr_t word)
 {
 	const uintptr_t *entry = ledger_find((const void *)word);
@@ -166,7 +175,7 @@ static void examine(uintptr_t address, uintptr_t word, struct place place)
 		count(*ledger_detail(entry), place, address);
 }
 
-/* `words` may be a copy of what lies at `address`. */
+/* Examines the memory at `address`, reading it from `words`, which may be a copy. */
 static void scan_words(const uintptr_t *words, uintptr_t address, size_t size, struct place place)
 {
 	for (size_t i = 0; i < size / sizeof *words; i++)
@@ -175,8 +184,10 @@ static void scan_words(const uintptr_t *words, uintptr_t address, size_t size, s
 			examine(address + i * sizeof *words, words[i], place);
 }
 
-/* A stack has a page that cannot be read, or has been pushed. Its lower part holds only stale
- * words. */
+/*
+ * Guesses whether the memory is a stack: part of it was pushed as roots, or it starts with a guard
+ * page. Stacks are skipped, because their unused part is full of stale words.
+ */
 static bool is_stack(struct span span)
 {
 	for (uintptr_t page = span.start / PEEK_PAGE; pushed.count && page * PEEK_PAGE < span.end;
@@ -186,7 +197,7 @@ static bool is_stack(struct span span)
 	return !peek(span.start, &(char){0}, 1);
 }
 
-/* The program may have protected the page. */
+/* Reads the page through the kernel, because the program may have protected it. */
 static void scan_page(uintptr_t start, uintptr_t end, void *place)
 {
 	static uintptr_t copy[PROCESSOR_PAGE / sizeof(uintptr_t)];
@@ -209,7 +220,10 @@ static void scan_memory(size_t size, struct place place)
 		scan_words((const void *)place.start, place.start, size, place);
 }
 
-/* Such a module knows which parts of its mappings are in use, as an interpreter does of its stack.
+/*
+ * Returns true if the module that contains `code` has a mark procedure. Such a module knows which
+ * parts of its mappings are in use, as an interpreter does for its stack, so its mappings are not
+ * searched.
  */
 static bool marks_for_itself(const void *code)
 {

@@ -35,7 +35,7 @@ static void end_block(struct search *search)
 		write_rows(search);
 }
 
-/* The objects of a block come together. */
+/* libgc enumerates all the objects of one block before it moves to the next. */
 static void add_survivor(void *object, size_t size, void *data)
 {
 	struct search *search = data;
@@ -46,7 +46,10 @@ static void add_survivor(void *object, size_t size, void *data)
 	search->survivors++;
 }
 
-/* When it has grown by half, and again when it has levelled off. */
+/*
+ * `pinned` is the unused space in the blocks that are in use. Once it is large, a report is due
+ * each time it has grown by half since the last report, or has grown by 2% and levelled off.
+ */
 static bool is_due(const struct collection *collection)
 {
 	static uint64_t last, reported;
