@@ -10,7 +10,7 @@ static const int unproved = INT_MIN, given_up = INT_MIN;
 THREAD_LOCAL struct free_lists free_lists = {.own = &none};
 const volatile int *_Atomic free_lists_extra_bytes = &unproved;
 
-/* Looks among libgc's thread-local variables for the one that leads to these lists. */
+/* Finds the thread-local variable of libgc's that points to these lists. */
 static int find_variable(struct dl_phdr_info *module, __attribute__((unused)) size_t size,
                          void *lists)
 {
@@ -37,13 +37,14 @@ static bool has_usual_rules(void)
 }
 
 /*
- * The lists for GC_I_NORMAL follow those for pointer-free objects. So if one of them lies where
- * free_lists_t has it, counted from the address in libgc's variable, then libgc was built with as
- * many lists as we were. A pointer-free list would prove nothing. Neither would the lists for sizes
- * of 0 and 1 granule, which are filled alike, or the local variable of GC_malloc_many().
+ * The lists for GC_I_NORMAL follow those for pointer-free objects. So if a GC_I_NORMAL list lies
+ * where free_lists_t has it, counted from the address in libgc's variable, then libgc was built
+ * with as many lists as the runtime. A pointer-free list would prove nothing. Neither would the
+ * lists for sizes of 0 and 1 granule, which are filled alike, or the local variable of
+ * GC_malloc_many().
  *
- * The table of sizes shows whether libgc added a byte when it started. That holds for as long as
- * GC_all_interior_pointers has the same value, which free_lists_take() checks.
+ * libgc's table of sizes shows whether it was adding a byte to each size when it started. That
+ * stays true while GC_all_interior_pointers keeps its value, which free_lists_take() checks.
  */
 void free_lists_learn(size_t size, int kind, void **list)
 {

@@ -1,32 +1,35 @@
 /*
- * Taking an object from libgc's own free lists of this thread, exactly as GC_malloc_kind would.
+ * Takes an object from libgc's own free lists for this thread, exactly as GC_malloc_kind would.
  *
- * That spares a call and libgc's look-up of its thread-local variable, and changes nothing else:
- * libgc fills the lists, marks them, and serves every request that they cannot. The lists have the
- * form that gc_inline.h describes. Where they lie is seen as libgc fills one.
+ * This saves a function call and libgc's look-up of its thread-local variable, and changes nothing
+ * else. libgc still fills the lists, marks them, and serves every request that the lists cannot.
+ * The lists have the form that gc_inline.h describes. The runtime learns their address when libgc
+ * fills one of them.
  */
 #ifndef GCLIFE_FREE_LISTS_H
 #define GCLIFE_FREE_LISTS_H
 
 #include "libgc.h"
 
-enum { FREE_LISTS_LEAST_ADDRESS = 1 << 16 }; /* an entry below it is a counter */
+enum { FREE_LISTS_LEAST_ADDRESS = 1 << 16 }; /* a smaller entry is a counter */
 
 typedef void *free_lists_t[GC_I_NORMAL + 1][GC_TINY_FREELISTS];
 
 struct free_lists {
-	free_lists_t *const *own; /* libgc's variable, or else a null of ours */
+	free_lists_t *const *own; /* libgc's thread-local variable, or the address of a null */
 	/* With interior pointers libgc adds a byte to each size, and this is then 1. */
 	int extra_bytes;
 	bool was_sought;
 };
 
 extern HIDDEN THREAD_LOCAL struct free_lists free_lists;
-/* GC_all_interior_pointers, which the program may change at any time, or a value that it never has.
+/*
+ * Points to GC_all_interior_pointers, which the program may change at any time. While the shortcut
+ * is off, it points to a value that GC_all_interior_pointers never has.
  */
 extern HIDDEN const volatile int *_Atomic free_lists_extra_bytes;
 
-/* Null if libgc must be asked. */
+/* Returns null if the caller must ask libgc for the object. */
 static inline void *free_lists_take(size_t size, int kind)
 {
 	free_lists_t *lists = *free_lists.own;
@@ -48,10 +51,9 @@ static inline void *free_lists_take(size_t size, int kind)
 	return object;
 }
 
-/* When libgc itself asks for a list to be filled. Hold no lock. */
+/* Call this when libgc itself asks for a list to be filled, with no lock held. */
 void free_lists_learn(size_t size, int kind, void **list);
-/* Every thread asks libgc from now on. Call it before a setting changes that the proof relied on.
- */
+/* Turns the shortcut off in all threads. Call this before a setting that it relies on changes. */
 void free_lists_give_up(void);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include <sys/single_threaded.h>
 
-/* libgc may register its handler before it is known which code is libgc's. */
+/* libgc may register its handler before the runtime knows where libgc's code lies. */
 enum { MOST_HANDLERS = 64 };
 static const void *_Atomic fork_handlers[MOST_HANDLERS];
 static _Atomic size_t handler_count;
@@ -27,8 +27,9 @@ static bool libgc_handles_fork(void)
 }
 
 /*
- * Without its handler, libgc still lists the parent's threads. In incremental mode it may also have
- * files in /proc open, through which a collection would clear the parent's dirty bits.
+ * If libgc's fork handler has not run, libgc still lists the parent's threads. In incremental mode
+ * it may also have the parent's files in /proc open, and a collection would then clear the parent's
+ * dirty bits.
  */
 void hazard_forked(bool ran_handlers)
 {

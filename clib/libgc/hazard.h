@@ -1,6 +1,6 @@
 /*
- * Whether a collection that the program did not ask for could harm it. A program that never
- * collects at some point need not be ready for a collection there.
+ * Decides whether a collection that the program did not ask for could harm it. A program need not
+ * be ready for a collection at a point where it never collects.
  */
 #ifndef GCLIFE_HAZARD_H
 #define GCLIFE_HAZARD_H
@@ -12,20 +12,20 @@ enum hazard {
 	HAZARD_UNPREPARED_FORK, /* libgc would signal threads that only the parent has */
 	HAZARD_DISABLED,
 	HAZARD_UNREGISTERED,  /* libgc does not know this thread */
-	HAZARD_FOREIGN_STACK, /* nor the stack that the thread is on */
+	HAZARD_FOREIGN_STACK, /* libgc does not know the stack that the thread is on */
 };
 
-/* For a collection by this thread, here and now. Hold no lock. */
+/* Returns the hazard of a collection by the calling thread, now. Call it with no lock held. */
 enum hazard hazard_here(void);
-/* The same for one at a point that the program has not chosen, which it may have ruled out too. */
+/* Like hazard_here(), but also respects a program that has turned automatic collections off. */
 enum hazard hazard_of_unasked(void);
 bool hazard_is_unprepared_fork(void);
 
-/* For each handler that is registered to run in the child of a fork. */
+/* Call this for each handler that is registered to run in the child of a fork. */
 void hazard_note_fork_handler(const void *handler);
-/* In a child. `ran_handlers` is false after _Fork() or clone(). */
+/* Call this in the child of a fork. `ran_handlers` is false after _Fork() or clone(). */
 void hazard_forked(bool ran_handlers);
-/* When the program has told libgc of the fork itself. */
+/* Call this when the program has itself told libgc of the fork, with GC_atfork_child(). */
 void hazard_note_fork_handled(void);
 
 #endif

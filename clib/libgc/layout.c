@@ -8,7 +8,7 @@ _Static_assert(KIND_ATOMIC == GC_I_PTRFREE && KIND_NORMAL == GC_I_NORMAL &&
                        DESCRIPTOR_INDIRECT_BIAS == GC_INDIR_PER_OBJ_BIAS,
                "object_layout.h must agree with libgc's headers");
 
-/* By pushing a word of our own, and seeing which of libgc's variables then points to it. */
+/* Pushes a word of the runtime's, and looks for the variable that then points to its entry. */
 const volatile struct mark_stack *layout_find_mark_stack(void)
 {
 	static void *probe;
@@ -28,7 +28,7 @@ const volatile struct mark_stack *layout_find_mark_stack(void)
 	return NULL;
 }
 
-/* Nothing else that those variables point to is marked before the roots are pushed. */
+/* Before the roots are pushed, nothing else that those variables point to is marked. */
 void *const *layout_next_marked_table(void *const *last)
 {
 	void *const *first = (void *const *)libgc.arrays.start;
@@ -40,7 +40,7 @@ void *const *layout_next_marked_table(void *const *last)
 	return NULL;
 }
 
-/* The stack has room to spare, in case another release's entries are larger than ours. */
+/* The private mark stack has room to spare, in case another release has larger entries. */
 uintptr_t layout_mark_again(void *object, size_t offset, bool *marked)
 {
 	enum { ENTRIES = 16 };

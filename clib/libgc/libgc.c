@@ -20,7 +20,10 @@ static const struct {
 	size_t offset;
 } bindings[] = {
         /* clang-format off */
-	/* A failed dlsym calls malloc. So first come those that every libgc has and its malloc needs. */
+	/*
+	 * A failed dlsym calls malloc, which may be libgc's. So the list starts with the functions
+	 * that such a malloc needs, and that every libgc has.
+	 */
 	FUNCTION_ROW(GC_malloc) FUNCTION_ROW(GC_malloc_atomic) FUNCTION_ROW(GC_malloc_uncollectable)
 	FUNCTION_ROW(GC_free) FUNCTION_ROW(GC_realloc) FUNCTION_ROW(GC_init) FUNCTION_ROW(GC_base)
 	FUNCTION_ROW(GC_exclude_static_roots) FUNCTION_ROW(GC_generic_malloc_many)
@@ -45,7 +48,7 @@ bool libgc_follows(void)
 	return &linked || libc_dlsym()(RTLD_NEXT, LIBGC_LANDMARK) != NULL;
 }
 
-/* A libgc that came by dlopen, by itself or with a plugin, is outside the global scope. */
+/* A libgc that dlopen has loaded, alone or for a plugin, is outside the global scope. */
 static void *open_local_libgc(void)
 {
 	for (struct link_map *map = _r_debug.r_map; map; map = map->l_next) {
@@ -59,7 +62,7 @@ static void *open_local_libgc(void)
 	return RTLD_NEXT;
 }
 
-/* The executable may seem to define a function whose address it takes. */
+/* The executable is left out, since it seems to define any function whose address it takes. */
 static void note_neighbour(const void *function)
 {
 	if (function && neighbour_count < MAX_NEIGHBOURS && !libgc_contains(function) &&
@@ -108,7 +111,7 @@ static void bind_shared(void)
 		note_neighbour(function);
 		note_neighbour(libc_dlsym()(RTLD_DEFAULT, bindings[i].name));
 	}
-	/* An executable that names the variable has the copy that counts. */
+	/* If the executable refers to one of these variables, its copy is the one in use. */
 	void *variables = scope == RTLD_NEXT ? RTLD_DEFAULT : scope;
 	libgc.markers = libc_dlsym()(variables, "GC_parallel");
 	libgc.disabled_count = libc_dlsym()(variables, "GC_dont_gc");
@@ -134,7 +137,7 @@ bool libgc_is_usable(void)
 	return libgc.version >= OLDEST_VERSION;
 }
 
-/* Its table of sizes ends at half a block. */
+/* libgc's table of sizes ends at half a block. */
 size_t libgc_block_size(void)
 {
 	int half = 256;
@@ -148,7 +151,7 @@ bool libgc_contains(const void *code)
 	return span_contains(libgc_span, code);
 }
 
-/* By the name of a variable that every libgc reads. */
+/* The sign is the name of an environment variable that every libgc reads. */
 bool libgc_is_built_into(const void *code)
 {
 	static const char sign[] = "GC_INITIAL_HEAP_SIZE";

@@ -1,8 +1,8 @@
 /*
- * The collector's own functions, behind the hooks of the same names.
+ * Pointers to libgc's own functions, which the hooks of the same names call.
  *
- * libgclife is not linked against libgc: it must use whichever copy the program chose, even one
- * that arrives by dlopen, and must not bring one into a program that has none.
+ * libgclife is not linked against libgc. It must use whichever copy the program chose, even one
+ * that is loaded by dlopen, and it must not bring libgc into a program that has none.
  */
 #ifndef GCLIFE_LIBGC_H
 #define GCLIFE_LIBGC_H
@@ -20,13 +20,13 @@
 #include <string.h>
 #include <wchar.h>
 
-/* The debug allocators end in a file and a line, after a return address in some builds. */
+/* A debug allocator's last parameters are a file and a line. Some builds put an address first. */
 #define DEBUG_PARAMS void *first, void *second, void *third
 #define DEBUG_ARGS first, second, third
 
 /*
- * The allocators that only return a new object: X(name, parameters, arguments, bytes asked for).
- * `object` is the result.
+ * The allocators that only return a new object, as X(name, parameters, arguments, bytes asked for).
+ * The last expression may use `object`, which is the allocator's result.
  */
 /* clang-format off */
 #define LIBGC_ALLOCATORS(X) \
@@ -67,31 +67,31 @@
 	X(GC_debug_gcj_malloc, (size_t size, void *type, DEBUG_PARAMS), (size, type, DEBUG_ARGS), size) \
 	X(GC_debug_generic_or_special_malloc, (size_t size, int kind, DEBUG_PARAMS), (size, kind, DEBUG_ARGS), size)
 
-/* The same, for those that libgc's other allocators call when a free list runs dry. */
+/* In the same form, the allocators that libgc's other allocators call when a free list is empty. */
 #define LIBGC_REFILLERS(X) \
 	X(GC_malloc_kind_global, (size_t size, int kind), (size, kind), size) \
 	X(GC_generic_malloc, (size_t size, int kind), (size, kind), size)
 
-/* X(name, parameters, arguments, bytes asked for), with the parameter `old`. */
+/* In the same form, the functions that resize the object `old`. */
 #define LIBGC_REALLOCATORS(X) \
 	X(GC_realloc, (void *old, size_t size), (old, size), size) \
 	X(GC_debug_realloc, (void *old, size_t size, DEBUG_PARAMS), (old, size, DEBUG_ARGS), size) \
 	X(GC_debug_realloc_replacement, (void *old, size_t size), (old, size), size)
 
-/* The same, for those that free `old` even when they fail. */
+/* In the same form, the functions that resize `old`, and free it even when they fail. */
 #define LIBGC_FREEING_REALLOCATORS(X) \
 	X(GC_reallocf, (void *old, size_t size), (old, size), size) \
 	X(GC_debug_reallocf, (void *old, size_t size, DEBUG_PARAMS), (old, size, DEBUG_ARGS), size) \
 	X(GC_debug_reallocf_replacement, (void *old, size_t size), (old, size), size)
 
-/* X(name, parameters, arguments): those that free `object`. */
+/* The functions that free `object`, as X(name, parameters, arguments). */
 #define LIBGC_DEALLOCATORS(X) \
 	X(GC_free, (void *object), (object)) \
 	X(GC_debug_free, (void *object), (object)) \
 	X(GC_freezero, (void *object, size_t size), (object, size)) \
 	X(GC_debug_freezero, (void *object, size_t size), (object, size))
 
-/* The rest, with the types that libgc's headers give them. */
+/* All other functions that the runtime uses, with the types that libgc's headers give them. */
 #define LIBGC_FUNCTIONS(X) \
 	X(GC_malloc) X(GC_malloc_atomic) X(GC_malloc_kind) X(GC_posix_memalign) \
 	X(GC_malloc_many) X(GC_generic_malloc_many) \
@@ -136,11 +136,11 @@ struct libgc {
 	LIBGC_REALLOCATORS(LIBGC_ALLOCATOR_FIELD)
 	LIBGC_FREEING_REALLOCATORS(LIBGC_ALLOCATOR_FIELD)
 	LIBGC_DEALLOCATORS(LIBGC_DEALLOCATOR_FIELD)
-	/* Releases after 8.2 have it. */
+	/* Only releases after 8.2 have this function. */
 	__typeof__(GC_toggleref_add) *GC_debug_toggleref_add;
-	/* Nobody else hooks GC_malloc, so going straight to GC_malloc_kind passes nobody by. */
+	/* No other library hooks GC_malloc, so a direct call of GC_malloc_kind skips no hook. */
 	bool alone;
-	struct span around_mmap_hint; /* data that is libgc's alone */
+	struct span around_mmap_hint; /* libgc's own data that contains its address for mmap */
 	int *markers;                 /* GC_parallel; may be null */
 	int *disabled_count;          /* GC_dont_gc; may be null */
 	int *all_interior_pointers;   /* may be null */
@@ -150,21 +150,23 @@ struct libgc {
 
 extern HIDDEN struct libgc libgc;
 
-/* A symbol that every libgc has and that nobody has reason to hook. */
+/* A symbol that every libgc has, and that no library has reason to hook. */
 #define LIBGC_LANDMARK "GC_get_version"
 
-/* Whether the process has a libgc that comes after us in the search order. */
+/* Whether the process has a libgc that comes after libgclife in the loader's search order. */
 bool libgc_follows(void);
-/* A hook may be called meanwhile, if the program's malloc is libgc's. */
+/* Fills in `libgc`. A hook may be called meanwhile, if the program's malloc is libgc's. */
 void libgc_bind(void);
-/* Whether there is one, and it is 8.2 or later. */
+/* Whether the process has a libgc, of release 8.2 or later. */
 bool libgc_is_usable(void);
-/* The size of the blocks that its heap is made of, which is a power of two. */
+/* Returns the size of the blocks that libgc's heap is made of, which is a power of two. */
 size_t libgc_block_size(void);
 bool libgc_contains(const void *code);
-/* Whether the module around this code has a copy of its own, which is not the one that we hook. */
+/*
+ * Whether the module around this code has its own copy of libgc, which the runtime does not hook.
+ */
 bool libgc_is_built_into(const void *code);
-/* Another library that hooks libgc, before or after us. */
+/* Whether the code is in another library that hooks libgc, before or after libgclife. */
 bool neighbour_contains(const void *code);
 bool runtime_contains(const void *code);
 

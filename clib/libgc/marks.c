@@ -22,7 +22,7 @@ static _Atomic uint64_t kinds_counted_as_set;
 static bool examined, has_mark_bytes;
 static const char *origin = marks_none;
 
-/* Old objects lie all over the heap, so with less room each would cost a question to libgc. */
+/* Old objects lie all over the heap, so with a smaller cache each would cost a look-up. */
 struct marks marks_begin(size_t heap_size)
 {
 	static struct marks_page few[FEWEST_PAGES];
@@ -44,7 +44,7 @@ static const volatile char *bytes_of(const void *object)
 	return header ? header->marks : NULL;
 }
 
-/* Takes the mark off a marked object and puts it back, and sees whether its byte follows. */
+/* Clears and sets the mark of a marked object, and checks that the expected byte follows. */
 static bool layout_holds(void *object, size_t granule)
 {
 	const volatile char *bytes = bytes_of(object);
@@ -59,8 +59,9 @@ static bool layout_holds(void *object, size_t granule)
 static void examine(void *object)
 {
 	/*
-	 * The first few granules would not tell a byte for each from a bit for each, nor would an
-	 * object of one granule tell it from a byte for each object.
+	 * The proof needs a suitable object. In the first few granules, a byte for each granule
+	 * cannot be told from a bit for each. With objects of one granule, it cannot be told from a
+	 * byte for each object.
 	 */
 	enum { FIRST_TELLING = 8 };
 	const size_t granule = ((uintptr_t)object & MARKS_PAGE_OFFSET) >> MARKS_GRANULE_BITS;
@@ -69,7 +70,7 @@ static void examine(void *object)
 	    libgc.GC_get_kind_and_size(object, &size) > GC_I_NORMAL ||
 	    size <= 1 << MARKS_GRANULE_BITS)
 		return;
-	/* A header that has bits is shorter, so the memory may end before that byte. */
+	/* A header with mark bits is shorter, so the mapping may end before that byte. */
 	const uintptr_t header = (uintptr_t)block_header_of(object);
 	if ((header ^ (header + offsetof(struct block_header, marks) + granule)) >> MARKS_PAGE_BITS)
 		return;
@@ -77,7 +78,8 @@ static void examine(void *object)
 	has_mark_bytes = release_allows_shortcuts() && libgc_block_size() == 1 << MARKS_PAGE_BITS &&
 	                 libgc.GC_get_size_map_at(1) == 1 << MARKS_GRANULE_BITS &&
 	                 layout_holds(object, granule);
-	if (has_mark_bytes) /* the top byte of a pointer, in memory that libgc never gives back */
+	/* The origin must be a zero byte in memory that libgc never frees: the top of a pointer. */
+	if (has_mark_bytes)
 		origin = (const char *)&block_header_of(object)->links[1] - 1;
 }
 
@@ -86,7 +88,7 @@ const char *marks_origin(void)
 	return origin;
 }
 
-/* In a heap of several gigabytes, many pages have none. */
+/* In a heap of several gigabytes, many offsets do not fit in a marks_place. */
 marks_place marks_place_of(struct marks marks, uintptr_t address)
 {
 	const struct marks_page *page = marks_page(marks, address);

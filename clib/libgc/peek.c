@@ -9,7 +9,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-/* libgc scans every page of an ordinary object, so none of those is protected. */
+/* libgc scans every page of an ordinary object, so none of those pages can be protected. */
 static bool read_in_heap(uintptr_t address, void *into, size_t size)
 {
 	size_t room = 0;
@@ -20,7 +20,7 @@ static bool read_in_heap(uintptr_t address, void *into, size_t size)
 	       memcpy(into, (const void *)address, size);
 }
 
-/* Gives 0, EFAULT for a wrong address, or another error if the kernel does not do this. */
+/* Returns 0, or EFAULT for a wrong address, or another error if the kernel refuses to copy. */
 static int read_by_kernel(uintptr_t address, void *into, size_t size)
 {
 	if (address < PEEK_PAGE)
@@ -36,9 +36,9 @@ static int read_by_kernel(uintptr_t address, void *into, size_t size)
 }
 
 /*
- * Without libgc's lock, GC_base() can crash on a block that another thread is taking or freeing. A
- * snapshot holds that lock, and would take three times as long through the kernel. Where the kernel
- * refuses to copy, it can still say whether a page is readable.
+ * The heap is read directly only under libgc's lock, because GC_base() can crash on a block that
+ * another thread is taking or freeing. A snapshot holds that lock, and would take three times as
+ * long through the kernel. A kernel that refuses to copy can still say whether a page is readable.
  */
 bool peek(uintptr_t address, void *into, size_t size)
 {

@@ -10,7 +10,9 @@ enum { MAX_EXCLUDED = 16, MAX_PLAIN = 64 };
 
 static struct span excluded[MAX_EXCLUDED];
 static size_t excluded_count;
-/* Words of libgc's that have held the start of a page which was no object. Its lock guards them. */
+/*
+ * libgc's variables that have held the start of a page which was no object. Its lock guards them.
+ */
 static void **plain_addresses[MAX_PLAIN];
 static size_t plain_count;
 static _Atomic uint64_t root_bytes;
@@ -25,7 +27,7 @@ const struct link_map *roots_last_library(void)
 	return map;
 }
 
-/* What the loader has made read-only, which libgc takes out again. */
+/* Returns the size of the part that the loader has made read-only, which libgc does not scan. */
 static size_t read_only_part(const void *start, size_t size)
 {
 	struct dl_find_object found;
@@ -55,7 +57,7 @@ uint64_t roots_take_size(void)
 	return atomic_exchange(&root_bytes, 0);
 }
 
-/* By name too, in case another thread loaded one of the program's at the same time. */
+/* The name is checked, since another thread may have loaded a library at the same time. */
 static bool came_with_lttng(const struct link_map *map)
 {
 	const char *name = basename(map->l_name);
@@ -105,7 +107,7 @@ void roots_note_program_exclusion(void)
 	program_excludes = true;
 }
 
-/* The next word of the span that holds the start of a page, and its value. Hold libgc's lock. */
+/* Finds the next word in `rest` that holds the start of a page. It needs libgc's lock. */
 static void **next_page_address(struct span *rest, void **value)
 {
 	const uintptr_t page = (uintptr_t)getpagesize();
@@ -145,8 +147,10 @@ struct hint_search {
 	bool (*is_tracked)(const void *object);
 };
 
-/* Other threads change libgc's data, so it needs libgc's lock. Its own small objects, which are
- * threads, keep their roots. */
+/*
+ * This runs under libgc's lock, because other threads change libgc's data. A variable that points
+ * to a small object of libgc's own, such as the record of a thread, stays a root.
+ */
 static void *next_hint(void *data)
 {
 	struct hint_search *search = data;

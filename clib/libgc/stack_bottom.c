@@ -50,8 +50,8 @@ static bool has_start(const struct mapping *mapping, void *data)
 }
 
 /*
- * Each of Crystal's stacks is a mapping of its own. libgc's bottom may be another fibre's: the last
- * collection's, or that of a switch which a signal has interrupted.
+ * Each fiber's stack is a mapping of its own. The bottom that libgc knows may be another fiber's:
+ * it may be left from the previous collection, or a signal may have interrupted a switch.
  */
 static struct span fibre_in_use_from(uintptr_t top)
 {
@@ -106,7 +106,8 @@ void stack_bottom_set(void *bottom)
 	libgc.GC_call_with_alloc_lock(set, &(struct GC_stack_base){.mem_base = bottom});
 }
 
-/* Crystal sets the bottom again within the collection, which a registered signal stack overrules.
+/*
+ * The program may set the bottom again during a collection. A registered signal stack overrules it.
  */
 void stack_bottom_fix(uintptr_t bottom)
 {

@@ -1,32 +1,35 @@
-/* Which part of this thread's stack libgc scans. For the first six, hold no lock. */
+/*
+ * Finds and changes the part of this thread's stack that libgc scans. Call the first six functions
+ * with no lock held.
+ */
 #ifndef GCLIFE_STACK_BOTTOM_H
 #define GCLIFE_STACK_BOTTOM_H
 
 #include "libgc.h"
 
-/* 0 on a signal stack or a fibre's, from which libgc would scan across the gap to the thread's. */
-uintptr_t stack_bottom(void);
-/* The stack from this address to its bottom. Empty if that cannot be told.
- */
-struct span stack_in_use_from(uintptr_t top);
 /*
- * Whether the program tells libgc the bottom of each running fibre's stack within a collection, and
- * keeps fibres from switching by a lock that its start callback takes. Crystal does.
+ * Returns the bottom that libgc knows for this thread. Returns 0 on a signal stack or a fiber's
+ * stack, from which libgc would scan across unmapped memory to reach that bottom.
  */
+uintptr_t stack_bottom(void);
+/* Returns the stack from `top` to its bottom, or an empty span if the bottom cannot be found. */
+struct span stack_in_use_from(uintptr_t top);
+/* Whether the program's language has sets_stack_bottoms(); see inspect/languages/language.h. */
 bool stack_is_told_in_collections(void);
 void stack_bottom_set(void *bottom);
-/* The same for good, whatever the program tells libgc later. */
+/* Like stack_bottom_set(), but the bottom stays whatever the program tells libgc later. */
 void stack_bottom_fix(uintptr_t bottom);
-/* The bottom of the stack that the process began with, if we are on that one; or else null. */
+/* Returns the bottom of the process's first stack, or null if the caller is not on that stack. */
 void *stack_bottom_of_main(void);
 
 /*
- * libgc scans its own frames too, and they hold addresses of blocks, each of which is also that of
- * the block's first object. These leave them out of this thread's collections, until null is given.
- * The program's registers must lie above the address, and none of its code may run below it.
+ * Leaves the frames below an address out of this thread's collections, until it is called with
+ * null. libgc scans its own frames too, and they hold addresses of blocks, each of which would keep
+ * the block's first object alive. The program's registers must have been saved above the address,
+ * and none of the program's code may run below it.
  */
 void stack_skip_frames_below(const void *address);
-/* Where a range that libgc pushes should start. */
+/* Returns where a range that libgc pushes should start, so that it leaves those frames out. */
 void *stack_without_own_frames(void *start, void *end);
 /* Whether an address lies in the few frames around the caller's. */
 bool stack_is_innermost(const void *address);

@@ -16,7 +16,7 @@ struct in_use {
 	uint64_t scanned, atomic;
 };
 
-/* As libgc reads it: a number, perhaps with one letter. */
+/* Reads a size from the environment as libgc does: a number, perhaps with k, m or g after it. */
 static uint64_t size_in(const char *variable)
 {
 	static const char units[] = "kmg";
@@ -28,9 +28,9 @@ static uint64_t size_in(const char *variable)
 }
 
 /*
- * The variable for the top of the mark stack follows those for its base and its limit. The stack
- * has a multiple of as many entries as a block has bytes, and when it is empty its top is below its
- * base.
+ * The variable for the top of the mark stack follows those for its base and its limit. The stack's
+ * number of entries is a multiple of the block size. When the stack is empty, its top is one entry
+ * below its base.
  */
 static const uintptr_t *find_mark_stack_top(void)
 {
@@ -79,7 +79,10 @@ static struct in_use read_in_use(void)
 	return counts ? (struct in_use){counts[0], counts[1]} : counted;
 }
 
-/* Its tables of roots and of pages are then far larger. Others grow with the size of a block. */
+/*
+ * With LARGE_CONFIG, libgc's tables of roots and of pages are far larger. Other parts of GC_arrays
+ * grow with the size of a block.
+ */
 static bool has_large_configuration(void)
 {
 	enum { LEAST_BYTES = 400 * 1024, BYTES_PER_BLOCK_BYTE = 7 };

@@ -1,12 +1,12 @@
-/* Reading the state of the collector. Needs libgc's lock. */
+/* Reads the figures that libgc's rules for collecting and growing use. It needs libgc's lock. */
 #ifndef GCLIFE_STATE_H
 #define GCLIFE_STATE_H
 
 #include "libgc.h"
 
-/* Before the marking, and before the counts of the last interval are cleared. */
+/* Call this before marking starts, while libgc still has its counts for the last interval. */
 void state_read_before(struct collector_state *state);
-/* At the end of a collection. */
+/* Call this at the end of a collection. */
 void state_read_after(struct collector_state *state);
 
 #endif

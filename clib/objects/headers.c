@@ -78,7 +78,7 @@ static inline void read_one(struct site *site, uintptr_t address, struct unread 
 	      birth, is_finished);
 }
 
-/* Gives the object's address, or 0 if the object is gone or its site needs no more reading. */
+/* Returns the object's address, or 0 if the object is gone or its site needs no more reading. */
 static uintptr_t address_to_read(struct unread object)
 {
 	const uintptr_t *entry =

@@ -1,13 +1,13 @@
 /*
- * What the first words of a site's objects say, where each site makes one type.
+ * Reads the first words of a site's objects, in languages where each site makes one type.
  *
- * A thread writes an object's header after the allocation, and any thread may read it at any time
- * after that allocation. So an object counts as finished only once its thread has allocated again
- * or has ended. An unfinished object can give a site a provisional
- * type, but it cannot take a type away.
+ * A thread writes an object's header after the allocation has returned, and another thread may
+ * drain the log at any time. So an object counts as finished only once its thread has allocated
+ * again or has ended. An unfinished object can give a site a provisional type, but cannot take a
+ * type away.
  *
- * Births do not wait for this. The trace gets a record whenever a site's verdict changes. All of it
- * needs the records lock.
+ * Births do not wait for their headers. The trace gets a record whenever the verdict on a site
+ * changes. These functions need the records lock.
  */
 #ifndef GCLIFE_HEADERS_H
 #define GCLIFE_HEADERS_H
@@ -31,7 +31,9 @@ void headers_read(struct unread *newest, const uintptr_t *addresses, const detai
 void headers_note_finished(struct unread *newest);
 /* Reads a thread's newest object while the thread may still be writing it. */
 void headers_read_unfinished(const struct unread *newest);
-/* Looks again at objects that a constructor may have changed since. Dead ones must be whole. */
+/*
+ * Rereads objects that a constructor may have changed. Call it before dead objects are reclaimed.
+ */
 void headers_read_again(void);
 /* This thread reads no header of an object that is being freed, until null is given. */
 void headers_pass_over(const void *object);

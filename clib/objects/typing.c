@@ -4,7 +4,7 @@
 #include "site.h"
 #include "tracking.h"
 
-/* A program finishes an object before it has made this many more. */
+/* An object that has no header after its thread has made this many more is given no type. */
 enum { UNDER_CONSTRUCTION = 8 };
 
 static const char unused[] = WIRE_UNUSED_TYPE;
@@ -15,7 +15,7 @@ struct birth {
 	uint32_t serial;
 };
 
-/* What neighbouring births of one site and size share. */
+/* The state that consecutive births of one site and size share. */
 struct run {
 	detail_t detail;
 	const struct site *site;
@@ -25,7 +25,7 @@ struct run {
 	detail_t last_typed;
 };
 
-/* Not on the stack, which libgc scans and which may be a fibre's. */
+/* These are not on the stack, because libgc scans it and a fiber's stack may be small. */
 static uintptr_t typed_addresses[LOG_CAPACITY];
 static detail_t typed_details[LOG_CAPACITY];
 
@@ -81,7 +81,7 @@ static __attribute__((noinline)) bool still_has_link(struct run *run, const stru
 	return run->type_of(&run->object) == type_not_yet;
 }
 
-/* There is always room for one more birth after the last, so its address may be read. */
+/* The array has room for one more birth after the last, so birth[1] may always be read. */
 static inline const char *read_type(struct run *run, const struct birth *birth,
                                     const struct birth *end)
 {

@@ -4,8 +4,9 @@
 #include "unwinder.h"
 
 /*
- * An entry is one word: a return address, its role, and unless that is ROLE_OWN, its frame's rule.
- * ROLE_NAMELESS takes the place of ROLE_UNKNOWN, which is never kept.
+ * A cache entry is one word. It has a return address, the address's role, and the unwinding rule of
+ * its frame unless the role is ROLE_OWN. The role has two bits. ROLE_NAMELESS is stored as 0, which
+ * is free because ROLE_UNKNOWN is never cached.
  */
 enum { CACHE_BITS = 14, KEPT_ROLE_MASK = 3, ADDRESS_SHIFT = 2 + RULE_BITS };
 
@@ -16,7 +17,7 @@ static _Atomic uint64_t *slots_of(uintptr_t address)
 	return &cache[(address * 0x9e3779b97f4a7c15) >> (65 - CACHE_BITS) << 1];
 }
 
-/* 0 if there is none. */
+/* Returns the cache entry of an address, or 0. */
 static inline uint64_t entry_of(uintptr_t address)
 {
 	_Atomic uint64_t *slots = slots_of(address);
@@ -39,8 +40,8 @@ static bool is_known_as_own(uintptr_t address)
 }
 
 /*
- * The frames on the way to the user's, as far as they tell sites apart. The nearest ones may tell
- * the type, as a constructor or a container's method does.
+ * A path has at most this many frames before the user's. They are the innermost ones, because the
+ * frame of a constructor or of a container's method may show the type.
  */
 enum { PATH_FRAMES = 7 };
 
@@ -67,7 +68,7 @@ static inline void pass_frame(struct path_walk *path, uintptr_t address, enum ro
 		path->library = address;
 }
 
-/* No address has the highest bit. */
+/* The hash has its highest bit set, so it differs from every address. */
 static inline uintptr_t end_path(struct path_walk *path, uintptr_t site)
 {
 	put_frame(path, site);
@@ -76,7 +77,9 @@ static inline uintptr_t end_path(struct path_walk *path, uintptr_t site)
 	return path->hash | ~(UINTPTR_MAX >> 1);
 }
 
-/* It may be an `operator new`, whose callers each make another class. So the next frame counts too.
+/*
+ * A nameless function may be an `operator new`, each of whose callers makes another class. So the
+ * next frame is part of the path too.
  */
 static inline uintptr_t end_path_at_nameless(struct path_walk *path, uintptr_t site, uintptr_t next)
 {
@@ -85,7 +88,7 @@ static inline uintptr_t end_path_at_nameless(struct path_walk *path, uintptr_t s
 	return end_path(path, site);
 }
 
-/* Where the user has no frame, the site is the first that is no wrapper. */
+/* If no frame is the user's, the site is the first frame that is not a wrapper. */
 static inline uintptr_t end_path_without_own(struct path_walk *path, const void *caller)
 {
 	return end_path(path, path->library ? path->library : (uintptr_t)caller);
@@ -97,7 +100,7 @@ static __attribute__((cold)) bool is_no_frame(uintptr_t address)
 	return unwind_find_rule(address, &rule) && rule >> SAVE_BITS == NO_FRAME;
 }
 
-/* 0 if more must be known. */
+/* Returns the hash of the path, or 0 if something about a frame is not cached. */
 static inline __attribute__((always_inline)) uintptr_t find_cached(const struct origin *origin,
                                                                    struct stack_capture *frames)
 {
@@ -152,7 +155,7 @@ static bool is_passed(enum role role)
 	return role == ROLE_LIBRARY || role == ROLE_WRAPPER;
 }
 
-/* Cuts the capture down to the path. 0 if a role is not known yet. */
+/* Cuts a captured stack down to the path. Returns its hash, or 0 if a role is not known yet. */
 static uintptr_t find_among(struct stack_capture *capture, const void *caller)
 {
 	uint32_t end = 0;

@@ -1,22 +1,27 @@
 /*
- * Finds the site of an allocation that has no note: the innermost frame of the user's own code.
- * Only the frames of wrappers and of the language's library are walked, so a direct call walks
- * none.
+ * Finds the site of an allocation that has no note, which is the innermost frame of the user's own
+ * code. Only the frames of wrappers and of the language's library are walked, so an allocation that
+ * the user's code makes directly needs no walk.
+ *
+ * The frames up to the site are called the path. A hash of the path tells sites apart.
  */
 #ifndef GCLIFE_CALLERS_H
 #define GCLIFE_CALLERS_H
 
 #include "objects/site.h"
 
-/* As site_cached(), if the caller is no code of the user's, and all is known of the frames between.
+/*
+ * Like site_cached(), for an allocation whose direct caller is not the user's code. Returns null
+ * unless the site, and the role and rule of each frame on the path, are cached.
  */
 const struct site *callers_cached_site(const struct origin *direct);
 /*
- * Sets origin->path, and gives its frames, which end in the site's. If the recorder has yet to say
- * which that is, there is no path, and it gives those among which it must be. Hold no lock.
+ * Sets origin->path, and fills `frames` with the path, which ends in the site's frame. If the
+ * recorder has not yet classified a frame, origin->path is 0, and `frames` gets all frames among
+ * which the site must lie. Call it with no lock held.
  */
 void callers_find(struct origin *origin, struct stack_capture *frames);
-/* Needs the records lock. */
+/* Empties the caches of roles. It needs the records lock. */
 void callers_forget_all(void);
 
 #endif

@@ -60,7 +60,7 @@ struct common {
 	struct cursor instructions;
 };
 
-/* The state of the instructions that build a row. */
+/* The state of the interpreter that runs the instructions to build a row. */
 struct machine {
 	struct cfi *cfi;
 	struct common common;
@@ -113,7 +113,9 @@ static struct cursor segment_around(const struct dl_find_object *module, uintptr
 	return (struct cursor){(const uint8_t *)span.start, (const uint8_t *)span.end, !span.end};
 }
 
-/* From the sorted table in .eh_frame_hdr: the last entry that starts at or before it, or 0. */
+/*
+ * Searches .eh_frame_hdr for the last entry that starts at or before an instruction, or returns 0.
+ */
 static uintptr_t search(const struct dl_find_object *module, uintptr_t instruction)
 {
 	enum { HEADER_VERSION = 1, PAIR_BYTES = 8 };
@@ -150,7 +152,9 @@ static struct cursor entry_at(struct cursor segment, uintptr_t address)
 	return cursor_take(&rest, length);
 }
 
-/* Each letter stands for some data, of which only the encoding of addresses matters here. */
+/*
+ * Each letter of the augmentation string has some data. Only the encoding of addresses is needed.
+ */
 static bool read_augmentation(struct cursor letters, struct cursor data, struct common *common)
 {
 	for (uint64_t letter; (letter = cursor_unsigned(&letters, 1));)
@@ -242,7 +246,7 @@ static void restore_place(struct machine *machine, uint64_t number)
 		          (uint64_t)machine->initial.operands[number]);
 }
 
-/* For the instructions that begin with a register's number. */
+/* Runs an instruction whose first operand is a register's number. */
 static void describe_register(struct machine *machine, uint64_t opcode)
 {
 	const uint64_t number = cursor_uleb128(&machine->code);
@@ -288,7 +292,7 @@ static void run_without_packed_operand(struct machine *machine, uint64_t opcode)
 {
 	switch (opcode) {
 	case NOP:
-	case NEGATE_RA_STATE: /* a signature is taken off every return address */
+	case NEGATE_RA_STATE: /* the walk strips the signature from every return address */
 		break;
 	case GNU_ARGS_SIZE:
 		cursor_uleb128(&machine->code);

@@ -19,7 +19,7 @@ enum cfi_place {
 	CFI_IS_EXPRESSION,
 };
 
-/* It is kept small, because a walk may run on a small stack. */
+/* One row of the call frame table. It is kept small, because a walk may run on a small stack. */
 struct cfi_row {
 	int32_t cfa_offset, cfa_expression; /* the offset is from cfa_register */
 	uint8_t cfa_register;
@@ -28,15 +28,15 @@ struct cfi_row {
 	int32_t operands[PROCESSOR_REGISTERS];
 };
 
-/* What holds at one instruction. */
+/* The call frame information for one instruction. */
 struct cfi {
 	struct cfi_row row;
-	struct cursor segment; /* that has the tables; an expression is an offset into it */
+	struct cursor segment; /* contains the tables; an expression is an offset into it */
 };
 
-/* False if no table covers the instruction, or the table makes no sense. */
+/* Returns false if no table covers the instruction, or if the table is malformed. */
 bool cfi_find(uintptr_t instruction, struct cfi *cfi);
-/* The bytes of the DWARF expression that an operand of the row stands for. */
+/* Returns the bytes of the DWARF expression that an operand of the row refers to. */
 struct cursor cfi_expression(const struct cfi *cfi, int32_t operand);
 
 #endif

@@ -79,7 +79,7 @@ static uintptr_t combine(struct evaluation *state, uint64_t operation)
 	}
 }
 
-/* The value that an operation pushes. */
+/* Returns the value that an operation pushes. */
 static uintptr_t result_of(struct evaluation *state, uint64_t operation)
 {
 	struct cursor *code = &state->code;
@@ -108,7 +108,7 @@ static uintptr_t result_of(struct evaluation *state, uint64_t operation)
 	return value;
 }
 
-/* `value` brings the first value for the expression's stack, and takes the result. */
+/* On entry `*value` is the first value on the expression's stack. On return it is the result. */
 static bool evaluate(const struct cfi_frame *frame, struct span *proved, struct cursor code,
                      uintptr_t *value)
 {
@@ -135,7 +135,7 @@ static bool find_cfa(const struct cfi_frame *frame, const struct cfi *cfi, struc
 	return true;
 }
 
-/* `value` brings the CFA, and takes the value that the register has in the caller. */
+/* On entry `*value` is the CFA. On return it is the value that the register has in the caller. */
 static bool recover(const struct cfi_frame *frame, const struct cfi *cfi, struct span *proved,
                     unsigned number, uintptr_t *value)
 {
@@ -175,7 +175,7 @@ bool cfi_step(struct cfi_frame *frame, const struct cfi *cfi, struct span *prove
 	    !read_register(&caller, PROCESSOR_STACK_POINTER, &stack))
 		return false;
 	caller.address = processor_code_address(caller.address);
-	/* Tables that lead back to the same frame, or return address, would do so for ever. */
+	/* A step that leads back to the same frame or return address would repeat for ever. */
 	if (caller.address == frame->address &&
 	    (stack == frame->registers[PROCESSOR_STACK_POINTER] ||
 	     cfi->row.places[PROCESSOR_RETURN_ADDRESS] == CFI_UNCHANGED))
@@ -213,7 +213,7 @@ static bool is_signal_return(struct span *proved, uintptr_t address)
 	       memcmp(code, expected, sizeof code) == 0;
 }
 
-/* The call may be the first instruction of a mapping, and then the bytes before it count as 0. */
+/* The call may be the first instruction of a mapping. The bytes before it then count as 0. */
 static bool follows_call(struct span *proved, uintptr_t address)
 {
 	uint8_t code[PROCESSOR_LONGEST_CALL] = {0};

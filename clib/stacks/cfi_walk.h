@@ -1,6 +1,7 @@
 /*
- * Goes from a frame to its caller's by the call frame information. It trusts neither the stack nor
- * the tables: whatever they lead to is proved readable first. It is safe in a signal handler.
+ * Steps from a frame to its caller's by the call frame information. These functions trust neither
+ * the stack nor the tables, and prove every address readable before they read it. They are safe in
+ * a signal handler.
  */
 #ifndef GCLIFE_CFI_WALK_H
 #define GCLIFE_CFI_WALK_H
@@ -11,22 +12,22 @@
 struct cfi_frame {
 	uintptr_t address; /* a return address, or the instruction that a signal interrupted */
 	bool is_interrupted;
-	uint64_t known; /* a bit for each of the registers */
+	uint64_t known; /* a bit for each register whose value is known */
 	uintptr_t registers[PROCESSOR_REGISTERS];
 };
 
 enum cfi_kind {
-	CFI_DESCRIBED,     /* the tables cover it */
-	CFI_OUTERMOST,     /* they say that it has no caller */
+	CFI_DESCRIBED,     /* the tables say how to find the frame's caller */
+	CFI_OUTERMOST,     /* the tables say that the frame has no caller */
 	CFI_SIGNAL_RETURN, /* the kernel's frame below a signal handler */
 	CFI_UNDESCRIBED,   /* code without tables, as a JIT compiler makes */
-	CFI_NO_FRAME,      /* no call leads there, as with the dummy at the end of a coroutine */
+	CFI_NO_FRAME,      /* the address follows no call, like a coroutine's dummy one */
 };
 
-/* Fills in `cfi` for the first two kinds. */
+/* Classifies a frame. For CFI_DESCRIBED and CFI_OUTERMOST it also fills in `cfi`. */
 enum cfi_kind cfi_examine(const struct cfi_frame *frame, struct cfi *cfi);
 
-/* These two give false if the caller cannot be found. `proved` is as for readable_copy(). */
+/* These two return false if the caller cannot be found. For `proved`, see readable_copy(). */
 bool cfi_step(struct cfi_frame *frame, const struct cfi *cfi, struct span *proved);
 bool cfi_step_over_signal(struct cfi_frame *frame, struct span *proved);
 

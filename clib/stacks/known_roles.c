@@ -8,14 +8,14 @@
 
 static const uint64_t patience = UINT64_C(5) * 1000 * 1000;
 
-/* Its hash tells the address. */
+/* The address is not stored, because different addresses have different hashes. */
 struct known {
 	struct node node;
 	enum role role;
 };
 
 static struct table known_roles;
-/* The question that we have waited for in vain. While it is there, nobody waits again. */
+/* The key of a question that has timed out. While that question is pending, no thread waits. */
 static _Atomic uint64_t stalled_key = 1;
 
 static void post(struct question *question, const struct module *module, uintptr_t address,
@@ -56,7 +56,9 @@ static enum role ask(struct question *question, const struct module *module, uin
 	}
 }
 
-/* The module is only looked for if the role is not known. */
+/*
+ * Returns the remembered role. If there is none, it sets `*module` for a question to the recorder.
+ */
 static enum role recall(uintptr_t address, const struct module **module)
 {
 	const uint64_t hash = hash_mix(0, address);
@@ -68,7 +70,9 @@ static enum role recall(uintptr_t address, const struct module **module)
 	return *module ? ROLE_UNKNOWN : ROLE_OWN;
 }
 
-/* Nameless code is told apart only where each site must make one type. */
+/*
+ * Nameless code counts as the user's own, except in languages where each site must make one type.
+ */
 static enum role remember(uintptr_t address, enum role role)
 {
 	HOLD(LOCK_RECORDS);

@@ -1,4 +1,4 @@
-/* Whose code each return address lies in, as the recorder has said. */
+/* Asks the recorder whose code a return address lies in, and remembers the answers. */
 #ifndef GCLIFE_KNOWN_ROLES_H
 #define GCLIFE_KNOWN_ROLES_H
 
@@ -6,12 +6,12 @@
 #include "format/question.h"
 
 /*
- * It asks at first sight, and waits a few milliseconds at most: until the answer has come, it gives
- * ROLE_UNKNOWN, even if it never comes. Without a recorder all code is the user's own. Hold no
- * lock.
+ * Asks the recorder when it first sees an address, and waits a few milliseconds at most. The result
+ * is ROLE_UNKNOWN until the answer has come, which may be never. Without a recorder, all code
+ * counts as the user's own. Call it with no lock held.
  */
 enum role known_role_of(uintptr_t address);
-/* Needs the records lock. */
+/* This function needs the records lock. */
 void known_roles_forget_all(void);
 
 #endif

@@ -13,13 +13,15 @@ enum { MOST_FRAMES = 1024 };
 struct known_word {
 	const uintptr_t *stack; /* just above the word */
 	uintptr_t value;
-	/* For a return address, the frame pointer there, if this or an outer frame is found by it.
-	 */
+	/* For a return address: the frame pointer, if this or an outer frame is found by it. */
 	const uintptr_t *pointer;
 	uint64_t hash; /* of the return addresses up to here */
 };
 
-/* The `pointer` of a saved frame pointer's entry. No frame has it, so no walk meets that entry. */
+/*
+ * The entry of a saved frame pointer has this address as its `pointer`. No real frame has that
+ * frame pointer, so a walk never mistakes the entry for a return address.
+ */
 static const uintptr_t not_a_frame;
 
 struct fresh_frame {
@@ -28,7 +30,7 @@ struct fresh_frame {
 	unsigned rule;
 };
 
-/* From the outermost on. The first is no word, and lies above all. */
+/* `words` starts with a sentinel that lies above every stack. The outermost frame comes next. */
 struct last_stack {
 	uint32_t era;
 	uint32_t entry; /* for stack_site() */
@@ -44,7 +46,7 @@ static inline bool is_unchanged(const struct known_word *word)
 	return processor_code_address(word->stack[-1]) == word->value;
 }
 
-/* As first_changed(), on a stack whose pages must be proved. One that is gone has changed. */
+/* Like first_changed(), but proves each page readable. An unreadable word counts as changed. */
 static __attribute__((noinline)) struct known_word *
 first_changed_with_care(struct known_word *word, const struct known_word *end,
                         uintptr_t readable_end)
@@ -57,8 +59,8 @@ first_changed_with_care(struct known_word *word, const struct known_word *end,
 }
 
 /*
- * From this word outwards, the first that has changed. Each that matches proves where the next one
- * lies, so nothing is read that a walk would not read.
+ * Returns the first word that has changed, going outwards from `word`, or else `end`. Each word
+ * that matches proves where the next one lies, so nothing is read that a full walk would not read.
  */
 static inline struct known_word *first_changed(struct known_word *word,
                                                const struct known_word *end, uintptr_t readable_end)
@@ -70,7 +72,7 @@ static inline struct known_word *first_changed(struct known_word *word,
 	return word;
 }
 
-/* Adds the frame that the one at `outer` has called, and gives its entry. */
+/* Adds a frame that the frame of `outer` has called, and returns the new entry. */
 static inline struct known_word *add_frame(struct known_word *outer,
                                            const struct fresh_frame *frame)
 {
@@ -87,7 +89,7 @@ static inline struct known_word *add_frame(struct known_word *outer,
 	return word;
 }
 
-/* Brings the last stack up to date. False if a frame has no rule, or there are too many. */
+/* Updates the remembered stack. Returns false if a frame has no rule, or the stack is too deep. */
 static inline __attribute__((always_inline)) bool follow(struct last_stack *last,
                                                          struct return_frame frame)
 {
@@ -151,7 +153,7 @@ static void adopt(void)
 		(own->top = own->words)->stack = (const uintptr_t *)UINTPTR_MAX;
 }
 
-/* The site's own hash is another where its stack was cut short, or began within libgc. */
+/* The hash here differs from the site's own if the site's stack was cut short or began in libgc. */
 void last_stack_learn(const struct origin *origin, const struct site *site)
 {
 	uint64_t hash;

@@ -9,7 +9,10 @@
 
 /* How many modules the loader had removed when the addresses were last forgotten. */
 static _Atomic uint64_t removed_before;
-/* Unlike the count of unloads, this outlives a fork. So a child knows if it was made during one. */
+/*
+ * Whether a thread is in dlclose. Unlike the count of such threads, this flag survives a fork, so a
+ * child knows if it was forked during an unload.
+ */
 static _Atomic bool is_under_way;
 
 void unloads_begin(void)
@@ -30,7 +33,9 @@ static void forget_addresses(void)
 	modules_forget_all();
 }
 
-/* A child does not ask the loader, whose lock may have stayed with a thread of its parent's. */
+/*
+ * A child does not ask the loader, because a thread of its parent may have held the loader's lock.
+ */
 static void catch_up_after_fork(void)
 {
 	HOLD(LOCK_RECORDS);
@@ -40,7 +45,10 @@ static void catch_up_after_fork(void)
 	}
 }
 
-/* The loader is asked first, since the program may allocate while it holds the loader's lock. */
+/*
+ * The loader is asked before the records lock is taken, since the program may allocate while it
+ * holds the loader's lock.
+ */
 static void catch_up_with_loader(void)
 {
 	const uint64_t removed = dynamic_loads().removed;

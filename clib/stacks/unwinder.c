@@ -10,7 +10,7 @@ _Atomic uint32_t unwind_large_sizes[NO_FRAME - FIRST_LARGE];
 enum {
 	RULE_COUNT = 1 << 16,
 	WORD = sizeof(uintptr_t),
-	/* The frames of gclife and libgc, which are left out, count too. */
+	/* The limit includes the frames of gclife and libgc, which a capture leaves out. */
 	MOST_STEPS = 4 * MAX_STACK_DEPTH,
 };
 
@@ -66,7 +66,7 @@ static void remember_size(uintptr_t address, uint32_t size, unsigned save)
 	}
 }
 
-/* Where a frame whose return address is its last word has put its caller's frame pointer. */
+/* Returns a rule's second field, for a frame whose last word is its return address. */
 static unsigned where_pointer_went(const struct cfi_row *row)
 {
 	const int32_t offset = row->operands[PROCESSOR_FRAME_POINTER], save = -(offset / WORD) - 1;
@@ -79,7 +79,7 @@ static unsigned where_pointer_went(const struct cfi_row *row)
 	               : POINTER_UNKNOWN;
 }
 
-/* Where calls push their return addresses, the row alone gives the rule. */
+/* On a processor whose calls push the return address, the row alone gives the rule. */
 static void learn_from_row(uintptr_t address, const struct cfi_row *row)
 {
 	if (row->operands[PROCESSOR_RETURN_ADDRESS] != -WORD || row->cfa_offset <= 0 ||
@@ -94,8 +94,8 @@ static void learn_from_row(uintptr_t address, const struct cfi_row *row)
 }
 
 /*
- * Elsewhere, the only rule is for a frame pointer that points to a record of the caller's frame
- * pointer and the return address. The tables say where that record is.
+ * On other processors there is only one rule: the frame pointer points to a record of the caller's
+ * frame pointer and the return address. It applies if the tables put that record at the same place.
  */
 static void learn_from_record(const struct cfi_frame *frame, const struct cfi_frame *caller,
                               const struct cfi_row *row)
@@ -160,7 +160,7 @@ __attribute__((noinline)) bool unwind_visit(unwind_visitor *visit, void *data)
 	return false;
 }
 
-/* Says whether the walk goes on. */
+/* Adds a frame to the capture, and returns whether the walk should go on. */
 static inline bool note(struct walk *walk, uintptr_t address)
 {
 	struct stack_capture *capture = walk->capture;
@@ -179,7 +179,7 @@ static bool note_visited(const struct visited_frame *frame, void *data)
 	return note(walk, frame->address);
 }
 
-/* False if a frame has no rule, or its rule does not apply. */
+/* Returns false if a frame has no rule, or its rule does not apply. */
 static bool walk_by_rules(struct walk *walk, struct return_frame frame)
 {
 	unsigned rule;
@@ -203,12 +203,12 @@ void unwind_stack_from(struct stack_capture *capture, const uintptr_t *own, unwi
 		capture->depth = 0;
 		capture->is_cut = !unwind_visit(note_visited, &walk);
 	}
-	/* A stack is known by its frames, which a deeper one may share. */
+	/* A stack of the full depth counts as cut, since a deeper one may have the same frames. */
 	capture->is_cut |= capture->depth == MAX_STACK_DEPTH;
 }
 
 __attribute__((noinline)) void unwind_stack(struct stack_capture *capture)
 {
 	unwind_stack_from(capture, FRAME, NULL);
-	__asm__ volatile(""); /* no tail call, which would give up that frame */
+	__asm__ volatile(""); /* prevents a tail call, which would release this frame */
 }

@@ -2,11 +2,11 @@
  * Walks the stack without frame pointers, at a few nanoseconds a frame.
  *
  * A step by the call frame information (cfi_walk.h) takes a hundred times longer. But for nearly
- * every return address, that information comes down to a short rule, which is kept. A stack with a
- * frame of another sort is walked by the tables every time.
+ * every return address, that information comes down to a short rule, which is cached. A stack with
+ * a frame that no rule can describe is walked by the tables every time.
  *
- * Neither way trusts the stack. A word is read only where base/readable.h has proved that it can
- * be, and a walk that can go no further gives a stack that is marked as cut.
+ * Neither walk trusts the stack. A word is read only after base/readable.h has proved it readable,
+ * and a walk that cannot go on returns a stack that is marked as cut.
  */
 #ifndef GCLIFE_UNWINDER_H
 #define GCLIFE_UNWINDER_H
@@ -14,33 +14,37 @@
 #include "base/readable.h"
 #include "objects/stack.h"
 
-/* A rule says how to find a frame's end, and the caller's frame pointer from there. */
+/* A rule has two fields: the size of a frame, and where the caller's frame pointer is saved. */
 enum {
 	SIZE_BITS = 12, /* in words; 0 for a frame that ends two words above its frame pointer */
 	SAVE_BITS = 3,
 	RULE_BITS = SIZE_BITS + SAVE_BITS,
-	FIRST_LARGE = 3 << (SIZE_BITS - 2), /* from here on, a size stands for one of those below */
+	FIRST_LARGE = 3 << (SIZE_BITS - 2), /* sizes from here on index unwind_large_sizes */
 	/* The last three sizes end a walk. */
 	NO_FRAME =
-	        (1 << SIZE_BITS) - 3, /* a word that no call has left; the stack is cut before it */
+	/* The word is no return address, so the stack is cut before it. */
+	        (1 << SIZE_BITS) - 3,
 	NO_TABLE,                     /* a frame whose caller cannot be found */
 	OUTERMOST,                    /* a frame that has no caller */
 };
 
-/* Of frames with buffers in them. Each is set once. */
+/* The sizes that do not fit in a rule, such as those of frames with buffers. Each is set once. */
 extern HIDDEN _Atomic uint32_t unwind_large_sizes[NO_FRAME - FIRST_LARGE];
 
-/* Where the caller's frame pointer is: 1 to 6 for a word that far below the return address. */
+/*
+ * Values of a rule's second field. 1 to 6 mean that the caller's frame pointer is saved that many
+ * words below the return address.
+ */
 enum { POINTER_KEPT = 0, POINTER_UNKNOWN = 7 };
 
-/* A frame as it is when the call that it made returns. */
+/* The state of a frame at the moment when the function that it has called returns. */
 struct return_frame {
 	uintptr_t address;
 	const uintptr_t *stack, *pointer;
 	uintptr_t readable_end; /* everything from `stack` up to here can be read */
 };
 
-/* From the frame address of a function in the runtime. */
+/* Returns the caller's frame, given the frame address of a function in the runtime. */
 static inline struct return_frame unwind_first_frame(const uintptr_t *own)
 {
 	return (struct return_frame){processor_code_address(own[1]), own + 2,
@@ -53,7 +57,7 @@ static inline bool unwind_rule_ends(unsigned rule)
 	return rule >= NO_FRAME << SAVE_BITS;
 }
 
-/* Whether so many words before `end` can be read. They must lie at or above frame->stack. */
+/* Whether the `words` words before `end` are readable. They must lie at or above frame->stack. */
 static inline bool unwind_can_read(struct return_frame *frame, uintptr_t end, size_t words)
 {
 	if (LIKELY(end <= frame->readable_end))
@@ -64,8 +68,8 @@ static inline bool unwind_can_read(struct return_frame *frame, uintptr_t end, si
 }
 
 /*
- * Goes to the caller's frame, by a rule that does not end the walk. False if the frame pointer is
- * lost or wrong, or the frame would end in memory that cannot be read.
+ * Steps to the caller's frame, by a rule that does not end the walk. Returns false if the frame
+ * pointer is lost or wrong, or if the frame would end in unreadable memory.
  */
 static inline __attribute__((always_inline)) bool unwind_step(struct return_frame *frame,
                                                               unsigned rule)
@@ -88,23 +92,25 @@ static inline __attribute__((always_inline)) bool unwind_step(struct return_fram
 	return true;
 }
 
-/* With their return addresses above them, so that threads share them without a lock. May be null.
+/*
+ * The cache of rules, which may be null. Each word has a return address in its high bits and the
+ * rule in its low bits, so threads share the cache without a lock.
  */
 extern HIDDEN _Atomic uint64_t *unwind_rules;
 
-/* Two slots for each address, so that two hot frames seldom keep evicting each other. */
+/* Each address has two slots, so that two frequent frames seldom keep evicting each other. */
 static inline _Atomic uint64_t *unwind_slots_of(uintptr_t address)
 {
 	return &unwind_rules[(address * 0x9e3779b97f4a7c15) >> 49 << 1];
 }
 
 /*
- * Puts a word in one of two slots. It never moves the other, because a copy could outlive the
- * clearing of the table by another thread.
+ * Puts a word in one of two slots. It never moves the other slot's word, because the copy could
+ * survive another thread's clearing of the table.
  */
 void unwind_put_in_pair(_Atomic uint64_t *slots, uint64_t word);
 
-/* False unless a walk has passed that frame, and it is of a sort that has a rule. */
+/* Returns false unless an earlier walk has passed this frame and found a rule for it. */
 static inline bool unwind_find_rule(uintptr_t address, unsigned *rule)
 {
 	_Atomic uint64_t *slots = unwind_rules ? unwind_slots_of(address) : NULL;
@@ -114,32 +120,35 @@ static inline bool unwind_find_rule(uintptr_t address, unsigned *rule)
 		if (LIKELY(word >> RULE_BITS == address))
 			return true;
 	}
-	/* The commonest dummies, 0 and the likes of 0xdeaddeaddeaddead, do not fit in the table. */
+	/* Dummy return addresses such as 0 and 0xdeaddeaddeaddead do not fit in the cache. */
 	*rule = NO_FRAME << SAVE_BITS;
 	return !address || address >> PROCESSOR_ADDRESS_BITS;
 }
 
 struct visited_frame {
-	uintptr_t address, stack; /* the second is where the frame begins */
+	uintptr_t address, stack; /* a code address, and the frame's stack pointer */
 	bool is_interrupted;      /* by a signal, so that `address` is no return address */
 };
 
-/* Says whether the walk goes on. */
+/* Returns whether the walk should go on. */
 typedef bool unwind_visitor(const struct visited_frame *frame, void *data);
 
-/* Walks by the tables, from the caller's frame on. True if it has reached the outermost frame. */
+/*
+ * Walks by the tables, from the caller's frame on. Returns true if it reached the outermost frame.
+ */
 bool unwind_visit(unwind_visitor *visit, void *data);
 
-/* Of a return address. */
+/* Tests a return address. */
 typedef bool unwind_test(uintptr_t address);
 
-/* Before threads use it. Without it every walk is the slow one. */
+/* Creates the cache of rules. Call it before threads use the unwinder, or every walk is slow. */
 void unwind_start(void);
-/* From the first frame outside gclife and libgc on. */
+/* Captures the stack, starting at the first frame outside gclife and libgc. */
 void unwind_stack(struct stack_capture *capture);
 /*
- * The same from the frame address of a caller in the runtime. That spares the frames below it, any
- * of which may lose track of the frame pointer and so force the slow way. `is_last` may be null.
+ * Like unwind_stack(), but starts from `own`, the frame address of a function in the runtime. This
+ * skips the inner frames, any of which may lose track of the frame pointer and so force a walk by
+ * the tables. The capture ends at the first frame for which `is_last` holds, unless that is null.
  */
 void unwind_stack_from(struct stack_capture *capture, const uintptr_t *own, unwind_test *is_last);
 void unwind_forget_all(void);

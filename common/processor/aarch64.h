@@ -1,6 +1,7 @@
+/* The definitions for aarch64. x86_64.h documents what the names mean. */
 enum {
 	PROCESSOR_PAGE = 64 * 1024,
-	/* A function saves it anywhere in its frame, and may sign it first. */
+	/* A function saves its return address anywhere in its frame, and may sign it first. */
 	PROCESSOR_PUSHES_RETURN_ADDRESS = 0,
 	PROCESSOR_FRAME_POINTER = 29,
 	PROCESSOR_RETURN_ADDRESS = 30,
@@ -18,13 +19,13 @@ enum {
 		0x68, 0x11, 0x80, 0xd2, 0x01, 0, 0, 0xd4                                           \
 	}
 
-/* The stack pointer follows x30. */
+/* In a ucontext_t, the stack pointer follows x30. */
 static inline size_t processor_register_offset(unsigned number)
 {
 	return offsetof(ucontext_t, uc_mcontext.regs) + number * sizeof(uint64_t);
 }
 
-/* bl, or blr with or without authentication. */
+/* A call is bl, or blr with or without pointer authentication. */
 static inline bool processor_ends_in_call(const uint8_t code[PROCESSOR_LONGEST_CALL])
 {
 	uint32_t word;
@@ -32,7 +33,7 @@ static inline bool processor_ends_in_call(const uint8_t code[PROCESSOR_LONGEST_C
 	return (word & 0xfc000000) == 0x94000000 || (word & 0xfefff000) == 0xd63f0000;
 }
 
-/* xpaclri takes a signature off, and does nothing on a processor that has none. */
+/* The instruction is xpaclri. It strips a signature, and does nothing on older processors. */
 static inline uintptr_t processor_code_address(uintptr_t saved)
 {
 	register uintptr_t address __asm__("x30") = saved;
@@ -47,7 +48,7 @@ static inline bool processor_returns_eintr(const ucontext_t *context)
 	       ((const uint32_t *)context->uc_mcontext.pc)[-1] == system_call;
 }
 
-/* Gives the result, or the negative number of an error. */
+/* Returns the result, or a negated error number. */
 static inline long processor_system_call(long number, const long words[6])
 {
 	register long x0 __asm__("x0") = words[0], x1 __asm__("x1") = words[1],
@@ -73,7 +74,7 @@ static inline const void *processor_instruction(const ucontext_t *context)
 	return (const void *)context->uc_mcontext.pc;
 }
 
-/* The lowest address that the interrupted code may be using on its stack. */
+/* There is no red zone below the stack pointer. */
 static inline uintptr_t processor_stack_in_use(const ucontext_t *context)
 {
 	return context->uc_mcontext.sp;
@@ -93,14 +94,13 @@ static inline uintptr_t processor_callers_frame(const uintptr_t *return_address)
 	return return_address[-1] - here < LARGEST_FRAME ? return_address[-1] : here;
 }
 
-/* Within a loop that waits for another thread. */
+/* The instruction is only a hint to the processor. */
 static inline void processor_relax(void)
 {
 	__asm__ volatile("yield");
 }
 
-/* A function of up to eight integer arguments that jumps to the one which `choose` gives for them.
- */
+/* Here the function may have up to eight integer arguments. */
 #define PROCESSOR_DISPATCH(name, choose)                                                           \
 	__asm__(".pushsection .text; .balign 4; .globl " #name "; .type " #name                    \
 	        ", %function\n" #name ": .cfi_startproc; hint 34; stp x29, x30, [sp, -80]!;"       \
@@ -111,8 +111,7 @@ static inline void processor_relax(void)
 	        "ldp x29, x30, [sp], 80; .cfi_def_cfa_offset 0; .cfi_restore 29; .cfi_restore 30;" \
 	        "br x16; .cfi_endproc; .size " #name ", . - " #name "; .popsection")
 
-/* Defines void name(void *data, void (*function)(void *data), void *top), which calls on that
- * stack. */
+/* x29 holds the old stack pointer during the call. */
 #define PROCESSOR_CALL_ON_STACK(name)                                                              \
 	__asm__(".pushsection .text; .balign 4; .type " #name ", %function\n" #name ":"            \
 	        ".cfi_startproc; hint 34; stp x29, x30, [sp, -16]!; .cfi_def_cfa_offset 16;"       \

@@ -1,4 +1,7 @@
-/* What the runtime must know about the processor. Each has one file here, with the same names. */
+/*
+ * Everything that depends on the processor. Each processor has one file here, and all define the
+ * same names. x86_64.h documents what the names mean.
+ */
 #ifndef GCLIFE_PROCESSOR_H
 #define GCLIFE_PROCESSOR_H
 

@@ -8,12 +8,11 @@ enum {
 	PROCESSOR_STACK_POINTER = 7,
 	PROCESSOR_RETURN_ADDRESS = 16,
 	PROCESSOR_REGISTERS = 17,
-	/* No address of a program's has more. */
+	/* No address in a program has more bits than this. */
 	PROCESSOR_ADDRESS_BITS = 56,
-	/* In bytes, without prefixes. */
+	/* The length of the longest call instruction, in bytes and without prefixes. */
 	PROCESSOR_LONGEST_CALL = 7,
-	/* How far the ucontext_t lies above the stack pointer when a signal handler has returned.
-	 */
+	/* The offset of the ucontext_t from the stack pointer, once a handler has returned. */
 	PROCESSOR_CONTEXT_AT = 0,
 	PROCESSOR_INSTRUCTION_OFFSET = offsetof(ucontext_t, uc_mcontext.gregs[REG_RIP]),
 };
@@ -24,7 +23,7 @@ enum {
 		0x48, 0xc7, 0xc0, 0x0f, 0, 0, 0, 0x0f, 0x05                                        \
 	}
 
-/* Where a ucontext_t has the register with this number in DWARF. */
+/* Returns the offset in a ucontext_t of the register with this number in DWARF. */
 static inline size_t processor_register_offset(unsigned number)
 {
 	static const uint8_t indexes[PROCESSOR_REGISTERS] = {
@@ -33,7 +32,7 @@ static inline size_t processor_register_offset(unsigned number)
 	return offsetof(ucontext_t, uc_mcontext.gregs) + indexes[number] * sizeof(greg_t);
 }
 
-/* The length of an indirect call, from its ModRM byte and the byte after that. */
+/* Returns the length of an indirect call, given its ModRM byte and the byte after that. */
 static inline int processor_indirect_length(uint8_t modrm, uint8_t sib)
 {
 	const int mode = modrm >> 6, has_sib = mode != 3 && (modrm & 7) == 4;
@@ -41,7 +40,10 @@ static inline int processor_indirect_length(uint8_t modrm, uint8_t sib)
 	return 2 + has_sib + (mode == 1 ? 1 : mode == 2 || has_no_base ? 4 : 0);
 }
 
-/* A direct call is 0xe8 and four bytes. An indirect one is 0xff, with 2 in the middle of ModRM. */
+/*
+ * Whether these bytes end in a call instruction. A direct call is 0xe8 and four bytes. An indirect
+ * call is 0xff, with 2 in the middle field of ModRM.
+ */
 static inline bool processor_ends_in_call(const uint8_t code[PROCESSOR_LONGEST_CALL])
 {
 	const uint8_t *end = code + PROCESSOR_LONGEST_CALL;
@@ -54,20 +56,20 @@ static inline bool processor_ends_in_call(const uint8_t code[PROCESSOR_LONGEST_C
 	return end[-5] == 0xe8;
 }
 
-/* From a return address as a function has saved it. */
+/* Turns a return address, as a function has saved it, into a plain address of code. */
 static inline uintptr_t processor_code_address(uintptr_t saved)
 {
 	return saved;
 }
 
-/* Whether the signal has made a system call fail. That leaves its return address in rcx. */
+/* Whether the signal made a system call fail. A system call leaves its return address in rcx. */
 static inline bool processor_returns_eintr(const ucontext_t *context)
 {
 	const greg_t *registers = context->uc_mcontext.gregs;
 	return registers[REG_RAX] == -EINTR && registers[REG_RCX] == registers[REG_RIP];
 }
 
-/* Gives the result, or the negative number of an error. */
+/* Makes a system call. Returns its result, or a negated error number. */
 static inline long processor_system_call(long number, const long words[6])
 {
 	register long fourth __asm__("r10") = words[3], fifth __asm__("r8") = words[4],
@@ -80,40 +82,49 @@ static inline long processor_system_call(long number, const long words[6])
 	return number;
 }
 
+/* Reads the processor's time counter. */
 static inline uint64_t processor_counter(void)
 {
 	return __builtin_ia32_rdtsc();
 }
 
+/* Returns the instruction that a signal has interrupted. */
 static inline const void *processor_instruction(const ucontext_t *context)
 {
 	return (const void *)context->uc_mcontext.gregs[REG_RIP];
 }
 
-/* The lowest address that the interrupted code may be using on its stack, with the red zone. */
+/* Returns the lowest stack address that the interrupted code may be using, with its red zone. */
 static inline uintptr_t processor_stack_in_use(const ucontext_t *context)
 {
 	return (uintptr_t)context->uc_mcontext.gregs[REG_RSP] - 128;
 }
 
+/* Whether a word on the stack is the saved form of this return address. */
 static inline bool processor_is_return_address(uintptr_t saved, const void *address)
 {
 	return saved == (uintptr_t)address;
 }
 
-/* A place in the caller's frame, the same for all its calls, from where a return address lies. */
+/*
+ * Given where a return address is saved, returns an address that identifies the caller's frame. The
+ * result is the same for all calls that the frame makes.
+ */
 static inline uintptr_t processor_callers_frame(const uintptr_t *return_address)
 {
 	return (uintptr_t)(return_address + 1);
 }
 
-/* Within a loop that waits for another thread. */
+/* Call this in each round of a loop that waits for another thread. */
 static inline void processor_relax(void)
 {
 	__asm__ volatile("pause");
 }
 
-/* A function of up to six integer arguments that jumps to the one which `choose` gives for them. */
+/*
+ * Defines the function `name`, of up to six integer arguments. It passes them to `choose`, and then
+ * jumps with the same arguments to the function that `choose` returns.
+ */
 #define PROCESSOR_DISPATCH(name, choose)                                                           \
 	__asm__(".pushsection .text; .globl " #name "; .type " #name ", @function\n" #name ":"     \
 	        ".cfi_startproc; endbr64; sub $56, %rsp; .cfi_def_cfa_offset 64;"                  \
@@ -123,8 +134,10 @@ static inline void processor_relax(void)
 	        "mov 32(%rsp), %r8; mov 40(%rsp), %r9; add $56, %rsp; .cfi_def_cfa_offset 8;"      \
 	        "jmp *%rax; .cfi_endproc; .size " #name ", . - " #name "; .popsection")
 
-/* Defines void name(void *data, void (*function)(void *data), void *top), which calls on that
- * stack. */
+/*
+ * Defines void name(void *data, void (*function)(void *data), void *top), which calls
+ * function(data) on the stack that starts at `top`.
+ */
 #define PROCESSOR_CALL_ON_STACK(name)                                                              \
 	__asm__(".pushsection .text; .type " #name ", @function\n" #name ":"                       \
 	        ".cfi_startproc; endbr64; push %rbp; .cfi_def_cfa_offset 16; .cfi_offset 6, -16;"  \
