@@ -17,9 +17,9 @@ inspector_agrees() {
 	diff expected found
 }
 
-@test "a C++ program's block headers, descriptors, debug headers, finalizers and classes" {
+@test "a C++ program's block headers, descriptors, debug headers, finalizers, symbols and classes" {
 	g++ "$programs/inspected.cc" -o inspected -lgc
-	inspector_agrees 16 ./inspected
+	inspector_agrees 18 ./inspected
 }
 
 @test "Guile's records, built-in types and variables" {

@@ -22,10 +22,10 @@ enum {
 	FIRST_LARGE = 3 << (SIZE_BITS - 2), /* sizes from here on index unwind_large_sizes */
 	/* The last three sizes end a walk. */
 	NO_FRAME =
-	/* The word is no return address, so the stack is cut before it. */
-	        (1 << SIZE_BITS) - 3,
-	NO_TABLE,                     /* a frame whose caller cannot be found */
-	OUTERMOST,                    /* a frame that has no caller */
+	        /* The word is no return address, so the stack is cut before it. */
+	(1 << SIZE_BITS) - 3,
+	NO_TABLE,  /* a frame whose caller cannot be found */
+	OUTERMOST, /* a frame that has no caller */
 };
 
 /* The sizes that do not fit in a rule, such as those of frames with buffers. Each is set once. */

@@ -3,7 +3,25 @@
 #include <elf.h>
 #include <string.h>
 
-enum { LONGEST_SYMBOL = 4096, SEARCH_STEP = 16 * 1024 };
+enum { LONGEST_SYMBOL = 4096, LARGEST_PIECE = 1024 * sizeof(Elf64_Sym) };
+
+/* A range of the target's memory that is read in pieces. The calling process needs only one piece.
+ */
+struct pieces {
+	uintptr_t next, end;
+	size_t size; /* of the latest piece */
+};
+
+/* Returns the next piece, which lasts until the next call. Returns null at the end or on failure.
+ */
+static const void *next_piece(const struct target *target, struct pieces *range)
+{
+	static uint64_t copy[LARGEST_PIECE / sizeof(uint64_t)];
+	const uintptr_t start = range->next, rest = range->end - start;
+	range->size = target->is_this_process || rest < sizeof copy ? rest : sizeof copy;
+	range->next += range->size;
+	return rest ? target_view(target, start, copy, range->size) : NULL;
+}
 
 /* Finds the next entry with this tag from `*next` on, and moves `*next` past it. */
 static bool next_entry(const struct target *target, uintptr_t *next, Elf64_Sxword tag,
@@ -61,13 +79,12 @@ bool module_needs(const struct target *target, const struct target_module *modul
 static bool range_contains(const struct target *target, uintptr_t start, size_t length,
                            const char *bytes, size_t size)
 {
-	static char copy[SEARCH_STEP];
-	for (size_t done = 0, step; done + size <= length; done += step - size + 1) {
-		step = target->is_this_process || length - done < sizeof copy ? length - done
-		                                                              : sizeof copy;
-		const void *piece = target_view(target, start + done, copy, step);
-		if (!piece || memmem(piece, step, bytes, size))
-			return piece;
+	struct pieces range = {start, start + length, 0};
+	for (const void *piece; (piece = next_piece(target, &range));) {
+		if (memmem(piece, range.size, bytes, size))
+			return true;
+		if (range.next != range.end)
+			range.next -= size;
 	}
 	return false;
 }
@@ -97,6 +114,16 @@ static uint32_t hash_entry(const struct target *target, uintptr_t table, size_t 
 	return entry ? *entry : 1;
 }
 
+static uint32_t largest_entry(const struct target *target, uintptr_t table, size_t count)
+{
+	struct pieces range = {table, table + count * sizeof(uint32_t), 0};
+	uint32_t largest = 0;
+	for (const uint32_t *piece; (piece = next_piece(target, &range));)
+		for (size_t i = 0; i < range.size / sizeof *piece; i++)
+			largest = piece[i] > largest ? piece[i] : largest;
+	return largest;
+}
+
 /*
  * Only a hash table tells how many symbols there are. The System V table has the number. In the GNU
  * table, the last symbol is at the end of the chain that starts last.
@@ -111,42 +138,29 @@ static uint32_t symbol_count(const struct target *target, const struct target_mo
 	const uint32_t count = hash_entry(target, gnu, BUCKET_COUNT),
 	               first = hash_entry(target, gnu, FIRST_SYMBOL);
 	const size_t buckets = HEADER_ENTRIES + 2 * (size_t)hash_entry(target, gnu, FILTER_WORDS);
-	uint32_t last = 0;
-	for (uint32_t i = 0; i < count; i++) {
-		const uint32_t start = hash_entry(target, gnu, buckets + i);
-		last = start > last ? start : last;
-	}
+	uint32_t last = largest_entry(target, gnu + buckets * sizeof last, count);
 	while (last && !(hash_entry(target, gnu, buckets + count + last - first) & 1))
 		last++;
 	return last ? last + 1 : first;
 }
 
-/* A walk through the dynamic symbols of a module. */
-struct symbols {
-	uintptr_t next, end, names;
-};
-
-static struct symbols symbols_of(const struct target *target, const struct target_module *module)
+static struct pieces symbols_of(const struct target *target, const struct target_module *module)
 {
 	const uintptr_t first = table_of(target, module, DT_SYMTAB);
-	return (struct symbols){first, first + symbol_count(target, module) * sizeof(Elf64_Sym),
-	                        table_of(target, module, DT_STRTAB)};
+	return (struct pieces){first, first + symbol_count(target, module) * sizeof(Elf64_Sym), 0};
 }
 
-static inline const Elf64_Sym *next_symbol(const struct target *target, struct symbols *all)
-{
-	static Elf64_Sym copy;
-	const uintptr_t address = all->next;
-	all->next += sizeof copy;
-	return address < all->end ? target_view(target, address, &copy, sizeof copy) : NULL;
-}
+#define FOR_EACH_SYMBOL(item, range)                                                               \
+	for (const Elf64_Sym *item, *end; (item = next_piece(target, &(range)));)                  \
+		for (end = item + (range).size / sizeof *item; item < end; item++)
 
 struct module_symbol module_symbol(const struct target *target, const struct target_module *module,
                                    const char *name)
 {
-	struct symbols all = symbols_of(target, module);
-	for (const Elf64_Sym *symbol; (symbol = next_symbol(target, &all));) {
-		if (strcmp(text_at(target, all.names + symbol->st_name), name) != 0)
+	const uintptr_t names = table_of(target, module, DT_STRTAB);
+	struct pieces all = symbols_of(target, module);
+	FOR_EACH_SYMBOL (symbol, all) {
+		if (strcmp(text_at(target, names + symbol->st_name), name) != 0)
 			continue;
 		if (symbol->st_shndx == SHN_UNDEF)
 			return (struct module_symbol){.is_imported = true};
@@ -159,10 +173,11 @@ struct module_symbol module_symbol(const struct target *target, const struct tar
 const char *module_function_at(const struct target *target, const struct target_module *module,
                                uintptr_t code)
 {
-	struct symbols all = symbols_of(target, module);
-	for (const Elf64_Sym *symbol; (symbol = next_symbol(target, &all));)
-		if (code - module->bias - symbol->st_value < symbol->st_size &&
-		    symbol->st_shndx != SHN_UNDEF)
-			return text_at(target, all.names + symbol->st_name);
+	const uintptr_t offset = code - module->bias;
+	struct pieces all = symbols_of(target, module);
+	FOR_EACH_SYMBOL (symbol, all)
+		if (offset - symbol->st_value < symbol->st_size && symbol->st_shndx != SHN_UNDEF)
+			return text_at(target,
+			               table_of(target, module, DT_STRTAB) + symbol->st_name);
 	return "";
 }

@@ -4,6 +4,7 @@
 #include <gc/gc_typed.h>
 
 #include <cstdio>
+#include <dlfcn.h>
 #include <new>
 #include <typeinfo>
 
@@ -62,6 +63,9 @@ int main()
 	for (int i = 0; i < 1500; i++)
 		GC_register_finalizer((void *)keep(GC_malloc(16)), finalize, nullptr, nullptr, nullptr);
 	printf("finalizers %zu 1500\n", (size_t)finalize);
+
+	printf("constant %zu 1 0\n", (size_t)std::bad_alloc().what());
+	printf("function %zu GC_get_heap_size\n", (size_t)dlsym(RTLD_DEFAULT, "GC_get_heap_size") + 1);
 
 	ask_type(new (GC_malloc(sizeof(zoo::Base))) zoo::Base);
 	ask_type(new (GC_malloc(sizeof(zoo::Derived<4>))) zoo::Derived<4>);

@@ -224,12 +224,33 @@ static void answer_labels(uintptr_t address)
 	reader.language->label(&object, put_label);
 }
 
+/* Searches a module for one of its own strings, and for a string that differs by one bit. */
+static void answer_constant(uintptr_t address)
+{
+	char text[LINE];
+	struct target_module module;
+	assert(module_at(&target, address, &module) &&
+	       target_string(&target, address, text, sizeof text));
+	const bool has_text = module_contains_bytes(&target, &module, text, strlen(text));
+	*text ^= 1;
+	(void)fprintf(found, "%d %d", has_text,
+	              module_contains_bytes(&target, &module, text, strlen(text)));
+}
+
+static void answer_function(uintptr_t address)
+{
+	struct target_module module;
+	assert(module_at(&target, address, &module));
+	(void)fputs(module_function_at(&target, &module, address), found);
+}
+
 static const struct {
 	const char *word;
 	void (*answer)(uintptr_t address);
-} questions[] = {{"block ", answer_block},     {"debug ", answer_debug},
-                 {"scanned ", answer_scanned}, {"finalizers ", answer_finalizers},
-                 {"type ", answer_type},       {"labels ", answer_labels}};
+} questions[] = {{"block ", answer_block},       {"constant ", answer_constant},
+                 {"function ", answer_function}, {"debug ", answer_debug},
+                 {"scanned ", answer_scanned},   {"finalizers ", answer_finalizers},
+                 {"type ", answer_type},         {"labels ", answer_labels}};
 
 static void answer(const char *line, FILE *expected)
 {

@@ -166,7 +166,7 @@ static struct found_name type_that_holds_old(struct reader *reader, uintptr_t ad
 }
 
 /* object_at() is not safe for the first word, since another thread may be changing that block. */
-static const char *later_type(const struct heap_object *object)
+static __attribute__((noinline)) const char *later_type(const struct heap_object *object)
 {
 	struct reader *reader = object->reader;
 	const uintptr_t first = object->words[0];
