@@ -21,7 +21,10 @@ void finalizer_stop(void);
 /* Keeps queued calls of gclife's finalizer from holding their objects alive. Needs libgc's lock. */
 void finalizer_empty_queue(void);
 
-/* Callers of the remaining functions must hold no lock. */
+/*
+ * Of the remaining functions, those that only return a flag may be called under any lock. Callers
+ * of the others must hold no lock.
+ */
 
 bool finalizer_in_use(void);
 /* Returns true while this thread is running queued finalizers. */

@@ -76,10 +76,8 @@ static void write_site(const struct site *site, const struct gclife_site *descri
 	const struct gclife_site *inner = origin->inner == descriptor ? NULL : origin->inner;
 	const bool has_marks =
 	        descriptor->gclife_struct_size > offsetof(struct gclife_site, gclife_type_source);
-	module_of(origin->descriptor ? (const void *)origin->descriptor
-	                             /* Write the module too: a rebuilt module has the table that
-	                                names its types' fields. */
-	                             : origin->caller);
+	/* Write the module too: a rebuilt one has the table that names its types' fields. */
+	module_of(origin->descriptor ? (const void *)origin->descriptor : origin->caller);
 	modules_write_for(site->callers, site->caller_count);
 	output_count(0, 0, wire_check(site->number, size));
 	output_write(&RECORD_WITH_BYTES(

@@ -50,7 +50,7 @@ static __attribute__((noinline)) bool add_block(struct blocks *blocks, uintptr_t
 	return true;
 }
 
-/* The objects of a block come together, by rising address. */
+/* libgc enumerates the objects of one block together, in order of increasing address. */
 static void add_object(void *object, size_t size, void *data)
 {
 	struct blocks *blocks = data;

@@ -1,6 +1,7 @@
 /*
- * The objects that libgc has marked, block by block, and their numbers as nodes. To find the node
- * at an address takes two table look-ups, and does not touch the object. Needs libgc's lock.
+ * An index of the objects that libgc has marked, block by block. It gives each object a number as a
+ * node of the snapshot's graph. Finding the node at an address takes two table lookups, and does
+ * not touch the object. Every function needs libgc's lock.
  */
 #ifndef GCLIFE_BLOCKS_H
 #define GCLIFE_BLOCKS_H
@@ -10,28 +11,32 @@
 
 enum {
 	LARGEST_BLOCK = 1 << 16,
-	BLOCK_TABLE_BITS = 19, /* for each of two levels, which covers addresses of 48 bits */
+	BLOCK_TABLE_BITS = 19, /* bits in each of two levels, which covers 48-bit addresses */
 };
 
 /* One of libgc's blocks of small objects of one size, or one large object. */
 struct block {
 	uintptr_t start;
-	size_t size;      /* of an object */
+	size_t size;      /* of each object in the block */
 	uint32_t inverse; /* 2^32 / size, rounded up; 0 for a large object */
 	uint32_t first_node;
 	uint32_t unbroken; /* how many slots are marked before the first that is not */
 	struct {
 		uint64_t marked; /* a bit for each slot */
-		uint32_t before; /* how many bits the earlier words have */
+		uint32_t before; /* the number of bits set in the earlier words */
 	} slots[];
 };
 
 struct blocks {
 	struct region all;
-	struct region top;   /* for each range of pages, its table's number, from 1 */
-	struct region pages; /* those tables: for each page, its block's number, from 1 */
+	struct region top;   /* for each range of pages, the number of its table, from 1 */
+	struct region pages; /* the tables: for each page, the number of its block, from 1 */
 	uint32_t count, tables, nodes;
-	unsigned bits, words; /* a page is as large as libgc's blocks, and needs so many `slots` */
+	/*
+	 * A page has the size of libgc's blocks, 2^bits bytes. Each block has `words` elements in
+	 * `slots`, and takes `stride` bytes in `all`.
+	 */
+	unsigned bits, words;
 	size_t stride;
 	uintptr_t least, extent;
 	bool failed; /* memory ran out, and objects are missing */
@@ -42,17 +47,21 @@ static inline struct block *block_at(const struct blocks *blocks, size_t index)
 	return (struct block *)((char *)blocks->all.start + index * blocks->stride);
 }
 
+/* Where an address lies within a marked object. */
 struct place {
 	const struct block *block;
-	size_t offset; /* in the object */
+	size_t offset; /* from the start of the object */
 	uint32_t node;
 };
 
-/* When marking has ended. */
+/* Builds the index from libgc's marks. Call this when marking has ended. */
 void blocks_read(struct blocks *blocks);
 void blocks_clear(struct blocks *blocks);
 
-/* The compiler's own is a call, unless it may assume a newer processor. */
+/*
+ * Counts set bits. __builtin_popcountll() becomes a function call unless the compiler may assume a
+ * newer processor.
+ */
 static inline unsigned bits_in(uint64_t word)
 {
 	word -= word >> 1 & 0x5555555555555555;
@@ -65,7 +74,7 @@ static inline size_t blocks_page_index(uint32_t table, uintptr_t page)
 	return (size_t)(table - 1) << BLOCK_TABLE_BITS | (page & ((1 << BLOCK_TABLE_BITS) - 1));
 }
 
-/* False unless the address lies in a marked object. */
+/* Fills in `place` and returns true if the address lies in a marked object. */
 static inline bool blocks_find(const struct blocks *blocks, uintptr_t address, struct place *place)
 {
 	if (address - blocks->least >= blocks->extent)

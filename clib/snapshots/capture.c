@@ -14,6 +14,7 @@
 
 #include <pthread.h>
 
+/* A thread's request for a snapshot in the next full collection that the thread runs. */
 struct order {
 	struct span stack;
 	bool at_exit, is_for_growth, begun, written;
@@ -30,8 +31,8 @@ static struct {
 	struct finalizer_cycles cycles;
 	struct spool spool;
 	uint64_t start, young_id;
-	uint64_t marked; /* bytes, in one for growth */
-	size_t stopped;  /* threads */
+	uint64_t marked; /* the marked bytes, in a snapshot that is taken for growth */
+	size_t stopped;  /* the number of threads that libgc has stopped */
 	bool scanned;
 } capture;
 
@@ -55,7 +56,10 @@ static void clear(void)
 	capture.scanned = false;
 }
 
-/* Other threads allocate until they are stopped, and again before the snapshot is written. */
+/*
+ * Notes the first id that is too young for the snapshot to judge. Other threads keep allocating
+ * until they are stopped, and start again before the snapshot is written.
+ */
 static void begin(void)
 {
 	HOLD(LOCK_RECORDS);
@@ -66,7 +70,9 @@ static void begin(void)
 	order->begun = true;
 }
 
-/* If an incremental collection has to be finished first, the second marking is the one kept. */
+/*
+ * Marking happens twice if libgc first finishes an incremental collection. The second one counts.
+ */
 static void begin_marking(void)
 {
 	blocks_clear(&capture.blocks);
@@ -87,11 +93,12 @@ static void end_marking(void)
 	finalizer_cycles_mark(&capture.cycles);
 	blocks_read(&capture.blocks);
 	scan_heap(&capture.blocks, &capture.ranges, &capture.cycles, &capture.spool);
-	finalizer_cycles_unmark(
-	        &capture.cycles); /* libgc must still clear the weak links to them, and warn */
+	/* libgc must still clear the weak links to these objects, and warn of the cycles. */
+	finalizer_cycles_unmark(&capture.cycles);
 	capture.scanned = true;
 }
 
+/* Spools the node of each marked object in the ledger, with the object's id. */
 static void put_objects(struct spool *spool)
 {
 	uint64_t next_id = 0, node = 0;
@@ -111,7 +118,11 @@ static void put_objects(struct spool *spool)
 	}
 }
 
-/* For one that may be written long after, when the trace has said that these objects are gone. */
+/*
+ * Spools each object's site and size instead of its id. A snapshot for growth needs that, because
+ * it may reach the trace long afterwards, when the trace has already reported these objects as
+ * gone.
+ */
 static void put_sited_objects(struct spool *spool)
 {
 	uint64_t node = 0;
@@ -176,7 +187,7 @@ static void write_modules(void)
 		module_of(((const struct marked *)capture.ranges.marked.start)[i].marker);
 }
 
-/* The reader must know of each object's birth before it meets it here. */
+/* The logs are drained first, because the reader must see each birth before the object's node. */
 static bool write_snapshot(void)
 {
 	static uint64_t number;
@@ -189,7 +200,7 @@ static bool write_snapshot(void)
 	write_modules();
 	struct record record = RECORD(heap, .snapshot = ++number, .marked_bytes = capture.marked);
 	if (order->is_for_growth)
-		record.kind = RECORD_PEAK; /* which has the same fields */
+		record.kind = RECORD_PEAK; /* a peak record has the same fields */
 	if (!order->at_exit && !order->is_for_growth)
 		finalizer_cycles_write(&capture.cycles);
 	spool_begin(spool, HEAP_BEGIN);
@@ -214,12 +225,16 @@ static bool write_snapshot(void)
 	return true;
 }
 
-/* The frames between the program's and this one have its registers. */
+/*
+ * Requests a snapshot in the collection that is starting, if the heap may have grown enough. The
+ * stack counts as the program's from this frame up, because the frames in between hold the
+ * program's saved registers.
+ */
 static void order_for_growth(void)
 {
 	static struct order for_growth;
 	if (order == &for_growth)
-		order = NULL; /* libgc gave that collection up */
+		order = NULL; /* libgc abandoned the collection that this was for */
 	if (order || !settings.heap || !output_kinds() || !libgc_is_usable() ||
 	    collection_is_hidden() || !growth_may_be_due())
 		return;
@@ -243,7 +258,7 @@ void capture_observe(GC_EventType event)
 		begin_marking();
 	} else if (event == GC_EVENT_MARK_END) {
 		end_marking();
-	} else if (event == GC_EVENT_PRE_START_WORLD) { /* the marking may have been given up */
+	} else if (event == GC_EVENT_PRE_START_WORLD) { /* marking may have been abandoned */
 		ranges_end_watching();
 	} else if (event == GC_EVENT_END) {
 		order->written = capture.scanned && write_snapshot();
@@ -258,7 +273,7 @@ void capture_prepare(void)
 		shared_hook_install(&thread_hook);
 }
 
-/* Our caller has put the program's registers on the stack, above this frame. */
+/* capture_during() has saved the program's registers on the stack, above this function's frame. */
 static __attribute__((noinline)) bool run(void (*collect)(void *), void *data, enum moment moment)
 {
 	const uintptr_t bottom = moment == MOMENT_AFTER_MAIN ? 0 : stack_bottom();
@@ -275,8 +290,11 @@ bool capture_during(void (*collect)(void *), void *data, enum moment moment)
 {
 	__builtin_unwind_init();
 	capture_prepare();
-	const volatile bool written = run(collect, data, moment); /* volatile: no tail call */
-	/* After the last collection, libgc's lock may be held by a collection that was abandoned.
+	/* volatile prevents a tail call */
+	const volatile bool written = run(collect, data, moment);
+	/*
+	 * Leave the callback installed after the last collection. Removing it takes libgc's lock,
+	 * which an abandoned collection may still hold.
 	 */
 	if (libgc.GC_get_on_thread_event && moment == MOMENT_RUNNING && !settings.heap)
 		shared_hook_remove(&thread_hook);

@@ -1,4 +1,7 @@
-/* Tarjan's algorithm for strongly connected components, without recursion, on unmarked objects. */
+/*
+ * Runs Tarjan's algorithm for strongly connected components on the unmarked objects, starting from
+ * those with ordered finalizers. It does not recurse, because paths can be very long.
+ */
 #include "finalizer_cycles.h"
 
 #include "libgc/block_headers.h"
@@ -7,15 +10,18 @@
 #include "objects/log.h"
 #include "trace/output.h"
 
-/* They refer to each other by their position, from 1. */
+/*
+ * Vertices refer to each other by position, starting at 1. `caller` is the parent in the search,
+ * `below` is the next vertex on Tarjan's stack, and `same_bucket` is the next in a hash chain.
+ */
 struct vertex {
 	void *object;
 	struct scanned scanned;
-	size_t word;          /* the next to follow */
-	uint32_t number, low; /* 0 until it is visited */
+	size_t word;          /* the index of the next word to follow */
+	uint32_t number, low; /* Tarjan's index and low link; 0 until the vertex is visited */
 	uint32_t caller, below, same_bucket;
 	enum finalizer_order order;
-	bool is_done; /* its component is known */
+	bool is_done; /* the vertex's component is known */
 };
 
 struct search {
@@ -60,7 +66,9 @@ static bool make_room(struct search *search)
 	return true;
 }
 
-/* The object must be unmarked, and stays so. */
+/*
+ * Returns which words of the object libgc scans. The object must be unmarked, and is left unmarked.
+ */
 static struct scanned scanned_of(void *object)
 {
 	size_t size = 0;
@@ -72,7 +80,7 @@ static struct scanned scanned_of(void *object)
 	return layout_scanned(&target_valid_memory, (uintptr_t)object, size, descriptor);
 }
 
-/* Adds it if it is new. 0 without memory. */
+/* Returns the position of the object's vertex, adding one if needed, or 0 if memory ran out. */
 static uint32_t position_of(struct search *search, void *object)
 {
 	uint32_t position = search->mask ? *bucket_of(search, object) : 0;
@@ -86,6 +94,7 @@ static uint32_t position_of(struct search *search, void *object)
 	return search->count;
 }
 
+/* Returns true if a pointer this far into the object would keep the object alive. */
 static bool interior_counts(void *object, size_t offset)
 {
 	const bool all_count = libgc.GC_get_all_interior_pointers();
@@ -99,7 +108,7 @@ static bool interior_counts(void *object, size_t offset)
 	return marked;
 }
 
-/* The unmarked object that a word leads to, or null. */
+/* Returns the unmarked object that this word of the vertex points to, or null. */
 static void *target_of(const struct vertex *vertex, size_t word)
 {
 	char *address = ((char **)vertex->object)[word],
@@ -121,7 +130,7 @@ static void pin(struct search *search, struct pinned pinned)
 	libgc.GC_set_mark_bit(pinned.object);
 }
 
-/* All that it leads to has been visited. */
+/* Pins an object and all that it leads to. The search has already visited all of those objects. */
 static void pin_from(struct search *search, struct pinned first)
 {
 	size_t next = search->cycles->count;
@@ -142,7 +151,11 @@ static size_t header_of(void *object)
 	return layout_has_debug_header(object, (uintptr_t)object, size, header) ? header : 0;
 }
 
-/* Among the members of a component, which lie on the stack above `end`. Its holder may be null. */
+/*
+ * Finds the pointer that closes a cycle through `finalized`. It looks in the members of the
+ * component, which lie on Tarjan's stack above `end`. The result has a null holder if there is no
+ * cycle.
+ */
 static struct pinned closing_word(const struct search *search, uint32_t end,
                                   const struct vertex *finalized)
 {
@@ -195,7 +208,7 @@ static void lower(struct vertex *vertex, uint32_t low)
 	vertex->low = low < vertex->low ? low : vertex->low;
 }
 
-/* Follows one word, or goes back. Gives the vertex to go on with. */
+/* Follows one word of the vertex, or backtracks if none is left. Returns the next vertex. */
 static uint32_t step(struct search *search, uint32_t at)
 {
 	struct vertex *vertex = vertex_at(search, at);

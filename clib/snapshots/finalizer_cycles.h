@@ -1,6 +1,9 @@
 /*
- * What libgc keeps for good though nothing reaches it. It runs an ordered finalizer only once no
- * other such object leads to its own, so never if that object leads to itself. Needs libgc's lock.
+ * Finds finalizer cycles, which libgc keeps forever although they are unreachable.
+ *
+ * libgc runs an object's ordered finalizer only when no object with such a finalizer leads to that
+ * object. If the object leads back to itself, that never happens, and the object and everything
+ * that it leads to stay in the heap. Every function needs libgc's lock.
  */
 #ifndef GCLIFE_FINALIZER_CYCLES_H
 #define GCLIFE_FINALIZER_CYCLES_H
@@ -8,24 +11,29 @@
 #include "base/memory.h"
 #include "base/runtime.h"
 
-/* The first of a cycle's has the finalizer, and says which word closes the cycle. */
+/*
+ * An object that a cycle keeps. The first entry of each cycle is the object with the finalizer, and
+ * also identifies the pointer to that object which closes the cycle.
+ */
 struct pinned {
 	void *object;
-	void *holder;  /* null but in the first */
-	size_t offset; /* in the holder, as the program sees it */
+	void *holder;  /* the object that has that pointer; null except in a cycle's first entry */
+	size_t offset; /* of the pointer in `holder`, not counting a debug header */
 };
 
 struct finalizer_cycles {
 	struct region pinned;
 	size_t count;
-	uint32_t doubts; /* WIRE_END_CYCLES_*: why there may be others, or one of these may be none
-	                  */
+	uint32_t doubts; /* WIRE_END_CYCLES_*: why the list may be incomplete or wrong */
 };
 
-/* When marking has ended: marks the objects on such cycles, and all that they lead to. */
+/*
+ * Finds the cycles, and marks their objects and everything that those lead to. Call this when
+ * marking has ended. finalizer_cycles_unmark() clears those marks again.
+ */
 void finalizer_cycles_mark(struct finalizer_cycles *cycles);
 void finalizer_cycles_unmark(const struct finalizer_cycles *cycles);
-/* They replace any that were written before. Needs the records lock too. */
+/* Writes the cycles, which replace any that were written before. Also needs the records lock. */
 void finalizer_cycles_write(const struct finalizer_cycles *cycles);
 void finalizer_cycles_clear(struct finalizer_cycles *cycles);
 

@@ -2,13 +2,14 @@
 
 #include "libgc/libgc.h"
 
-enum { LEAST_STEP = 256 * 1024 }; /* bytes allocated before a collection of ours */
+enum { LEAST_STEP = 256 * 1024 }; /* the fewest bytes allocated before a forced collection */
 
-static _Atomic uint64_t largest;                 /* the marked bytes of a snapshot */
-static _Atomic uint64_t marked;                  /* at the last measure, ... */
-static _Atomic uint64_t measured_at;             /* ... when libgc had handed out so many bytes */
-static _Atomic uint64_t collect_at = LEAST_STEP; /* the same count, for our next collection */
-static double survival; /* the share of new bytes that stayed, up to that measure */
+static _Atomic uint64_t largest;                 /* the marked bytes of the largest snapshot */
+static _Atomic uint64_t marked;                  /* the marked bytes at the last measurement */
+static _Atomic uint64_t measured_at;             /* GC_get_total_bytes() at that measurement */
+static _Atomic uint64_t collect_at = LEAST_STEP; /* the total at which to force a collection */
+/* the share of new bytes that survived, between the last two measurements */
+static double survival;
 
 bool growth_may_be_due(void)
 {
@@ -20,7 +21,10 @@ static void add_size(__attribute__((unused)) void *object, size_t size, void *su
 	*(uint64_t *)sum += size;
 }
 
-/* When the last pace would pass the largest by a quarter; at the latest, after a quarter more work.
+/*
+ * Plans a collection for when the live heap, growing at its recent rate, would exceed the largest
+ * snapshot by a quarter. In case the rate rises, the collection comes at the latest when the total
+ * of allocated bytes has grown by a quarter, or by enough to reach that limit if that is more.
  */
 static void plan_collection(void)
 {

@@ -1,22 +1,25 @@
 /*
- * When to take a snapshot so that one is near the peak of the live heap: in each full collection
- * that marks a fifth more than the largest so far. Their sizes then add up to six times the last at
- * most.
+ * Decides when --heap takes snapshots, so that one of them is close to the peak of the live heap. A
+ * snapshot is taken in each full collection that marks a fifth more bytes than the largest snapshot
+ * so far. The sizes of all snapshots then add up to at most six times the size of the last.
  */
 #ifndef GCLIFE_GROWTH_H
 #define GCLIFE_GROWTH_H
 
 #include "base/runtime.h"
 
-/* These three need libgc's lock. The first is for the start of a collection. */
+/* The next three functions need libgc's lock. */
+
+/* Call this as a collection starts. Returns false if the heap cannot have grown enough. */
 bool growth_may_be_due(void);
-/* When its marking has ended: gives the marked bytes if a snapshot is due, and otherwise 0. */
+/* Call this after marking. Returns the marked bytes if a snapshot is due, and otherwise 0. */
 uint64_t growth_measure(void);
 void growth_note_snapshot(uint64_t bytes);
 
 /*
- * libgc's own collections may be too far apart for that: while the heap only grows, or is large
- * from the start. The first says when one more is needed, and the second is true for one caller.
+ * libgc's own collections may be too far apart to catch the peak, as when the heap only grows or is
+ * large from the start. growth_wants_collection() returns true when gclife should force one.
+ * growth_claim_collection() then returns true in only one thread, which must run that collection.
  */
 bool growth_wants_collection(void);
 bool growth_claim_collection(void);

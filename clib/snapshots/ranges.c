@@ -6,8 +6,10 @@
 #include <unistd.h>
 
 enum {
-	ANCHOR_BYTES = 1 << 20, /* thread-local storage lies between a stack and its anchor */
-	CLOCK_THREAD_SHIFT = 3, /* the kernel's clock of a thread has its id above these bits */
+	/* The greatest distance from a stack to its anchor. Thread-local storage lies between. */
+	ANCHOR_BYTES = 1 << 20,
+	/* A thread's CPU clock id holds the complement of the thread's id, above these bits. */
+	CLOCK_THREAD_SHIFT = 3,
 };
 
 extern void *__libc_stack_end;
@@ -52,6 +54,7 @@ static void add_range(struct ranges *ranges, struct range range)
 		ranges->failed = true;
 }
 
+/* Returns the id of the thread whose stack ends at `end`, judging by the nearest anchor, or 0. */
 static uint32_t thread_above(const struct ranges *ranges, uintptr_t end)
 {
 	const struct stopped_thread *threads = ranges->threads.start;
@@ -80,7 +83,10 @@ static struct range classify(const struct ranges *ranges, struct range range, bo
 	return range;
 }
 
-/* On the collecting thread's stack, the frames of the collection itself are libgc's own data. */
+/*
+ * Adds a pushed range. The collecting thread's stack is split in two, because the frames of the
+ * collection itself are libgc's data and not the program's.
+ */
 static void add_pushed(struct ranges *ranges, struct range range, bool is_static)
 {
 	const struct span span = range.span;
@@ -130,7 +136,7 @@ void ranges_note_mark(void *address, const void *caller)
 	atomic_flag_clear(&is_noting_mark);
 }
 
-/* libgc is given the copy, so that both see the same words. */
+/* libgc marks from the copy, so that libgc and the snapshot see the same words. */
 bool ranges_push_at_once(void *start, void *end, const void *caller)
 {
 	struct ranges *ranges = watched;
@@ -159,7 +165,10 @@ bool ranges_push_at_once(void *start, void *end, const void *caller)
 	return true;
 }
 
-/* The other entries are objects, which libgc has marked already. */
+/*
+ * Adds the mark stack's entries that are root ranges. The others are objects that are already
+ * marked.
+ */
 static void read_entries(struct ranges *ranges, const struct mark_entry *first,
                          const struct mark_entry *last, bool is_static)
 {
@@ -171,9 +180,10 @@ static void read_entries(struct ranges *ranges, const struct mark_entry *first,
 }
 
 /*
- * Without interior pointers, libgc marks from a stack at once. One that was linked with -Bsymbolic
- * passes the hook by, so it is made to push the stacks a second time, as it would with them, which
- * marks nothing new.
+ * When interior pointers are off, libgc marks from each stack immediately. If libgc was linked with
+ * -Bsymbolic, that call bypasses the hook on GC_push_all_eager(). So this function has libgc push
+ * the stacks again with interior pointers on, which puts them on the mark stack and marks nothing
+ * new.
  */
 static void push_stacks_again(void)
 {
@@ -182,7 +192,10 @@ static void push_stacks_again(void)
 	*libgc.all_interior_pointers = 0;
 }
 
-/* In incremental mode such a libgc shows no stack. Our own, at least, is known. */
+/*
+ * In incremental mode, a libgc that was linked with -Bsymbolic reveals no stack at all. The bounds
+ * of the collecting thread's stack are known anyway, so that stack is added if it is missing.
+ */
 static void add_own_stack(struct ranges *ranges)
 {
 	const struct range own = {ranges->own_stack, HEAP_ROOT_STACK, .thread = (uint32_t)gettid()};
@@ -193,7 +206,7 @@ static void add_own_stack(struct ranges *ranges)
 		add_range(ranges, own);
 }
 
-/* It is called again if the mark stack overflows. */
+/* gclife's GC_push_other_roots callback. libgc calls it again if the mark stack overflows. */
 static void push_other_roots(void)
 {
 	const volatile struct mark_stack *stack = layout_find_mark_stack();

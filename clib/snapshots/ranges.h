@@ -1,9 +1,10 @@
 /*
- * The memory that one collection scans for roots.
+ * Finds the ranges of memory that one collection scans for roots.
  *
- * libgc has no call that lists it. But when it calls GC_push_other_roots, its static roots lie on
- * its mark stack, without what was excluded, and the threads' stacks follow. So they are read
- * there. What it marks from at once is seen by the hook on GC_push_all_eager.
+ * libgc has no function that lists them. But when libgc calls GC_push_other_roots, its static roots
+ * are on its mark stack, minus the excluded ranges, and that call then pushes the threads' stacks.
+ * So gclife reads the ranges from the mark stack. Ranges that libgc marks from immediately never
+ * appear there, and are seen by the hook on GC_push_all_eager() instead.
  */
 #ifndef GCLIFE_RANGES_H
 #define GCLIFE_RANGES_H
@@ -17,13 +18,13 @@
 struct range {
 	struct span span;
 	enum heap_root kind;
-	uint32_t thread;    /* of a stack */
-	const void *pusher; /* the call in the program that pushed it, or null */
-	bool is_eager;      /* libgc marked from it at once, so its words as they were then ... */
-	size_t copy;        /* ... lie this far into `copies` */
+	uint32_t thread;    /* for a stack, the id of its thread */
+	const void *pusher; /* the return address of the program's call that pushed it, or null */
+	bool is_eager;      /* libgc marked from it immediately, so its words were copied */
+	size_t copy;        /* the offset of that copy in `copies` */
 };
 
-/* An object that a mark procedure of the program's has marked. */
+/* An object that one of the program's mark procedures has marked. */
 struct marked {
 	uintptr_t address;
 	const void *marker;
@@ -31,7 +32,7 @@ struct marked {
 
 struct stopped_thread {
 	uint32_t id;
-	uintptr_t anchor; /* an address just above its stack */
+	uintptr_t anchor; /* an address just above the thread's stack */
 	pthread_t handle;
 	char name[16];
 };
@@ -39,21 +40,27 @@ struct stopped_thread {
 struct ranges {
 	struct region all, threads, copies, marked;
 	size_t count, thread_count, copied, marked_count;
-	struct span own_stack; /* without the frames of the collection itself; its end may be 0 */
+	/* The collecting thread's stack, without the frames of the collection. `end` may be 0. */
+	struct span own_stack;
 	bool found, failed, saw_eager_push;
 };
 
-/* These need libgc's lock. */
+/* These functions need libgc's lock. */
 
-/* Before marking: each thread that is stopped, and the one that collects. */
+/* Call this before marking, for each stopped thread and for the thread that collects. */
 void ranges_note_thread(struct ranges *ranges, pthread_t thread);
-/* From before marking until after it. Ending twice is like ending once. */
+/* Call these before and after marking. ranges_end_watching() may be called repeatedly. */
 void ranges_begin_watching(struct ranges *ranges);
 void ranges_end_watching(void);
-/* As GC_push_all_eager(), and it keeps the words. False, and nothing done, outside a snapshot. */
+/*
+ * Does the work of GC_push_all_eager(), and keeps a copy of the words. Returns false without
+ * pushing anything if this thread is not taking a snapshot, or if memory ran out.
+ */
 bool ranges_push_at_once(void *start, void *end, const void *caller);
-/* For the program's calls of GC_push_all() and, from any of the marking threads,
- * GC_mark_and_push(). */
+/*
+ * The hooks call these when the program calls GC_push_all() and GC_mark_and_push(), respectively.
+ * Any of libgc's marker threads may call ranges_note_mark().
+ */
 void ranges_note_push(void *start, void *end, const void *caller);
 void ranges_note_mark(void *address, const void *caller);
 void ranges_name_threads(struct ranges *ranges);

@@ -11,11 +11,12 @@ struct scan {
 	struct spool spool;
 	bool all_interior;
 	size_t debug_header;
-	uint32_t source;   /* of the last edge, ... */
-	size_t word;       /* ... and where in it */
-	uint8_t *verdicts; /* by offset, for a libgc that takes only registered ones */
+	uint32_t source;   /* the node that the last edge came from */
+	size_t word;       /* the index of that edge's word in the node */
+	uint8_t *verdicts; /* for each offset, whether it is a registered displacement */
 };
 
+/* Returns true if a pointer this far into an object keeps the object alive. */
 static __attribute__((noinline)) bool interior_counts(const struct scan *scan, uintptr_t address,
                                                       size_t offset)
 {
@@ -30,7 +31,7 @@ static __attribute__((noinline)) bool interior_counts(const struct scan *scan, u
 	return scan->all_interior || scan->verdicts[offset] == COUNTS;
 }
 
-/* GC_finalized_malloc puts the closure, with its low bit set, before what it returns. */
+/* GC_finalized_malloc() stores its closure in the object's first word, with the low bit set. */
 static bool has_closure(uintptr_t object)
 {
 	return finalizer_has_disclaimers() &&
@@ -38,7 +39,10 @@ static bool has_closure(uintptr_t object)
 	       *(const uintptr_t *)object & 1;
 }
 
-/* As the program sees it, for which an object starts after libgc's header. */
+/*
+ * Returns true if the pointer is an interior one from the program's point of view. For the program,
+ * an object starts after libgc's debug header or closure.
+ */
 static inline bool is_interior(const struct scan *scan, uintptr_t address,
                                const struct place *place)
 {
@@ -59,7 +63,7 @@ static void put_root(struct scan *scan, enum heap_root kind, uint64_t where, uin
 	spool_put(&scan->spool, target);
 }
 
-/* On a stack, an address anywhere in an object counts. */
+/* On a stack, and in any range that was pushed eagerly, every interior pointer counts. */
 static void scan_range(struct scan *scan, const struct range *range, const char *copies)
 {
 	const uintptr_t *word = (const void *)(range->is_eager ? copies + range->copy
@@ -116,7 +120,10 @@ static inline void scan_word(struct scan *scan, uint32_t node, const uintptr_t *
 		put_edge(scan, node, word, place.node, is_interior(scan, address, &place));
 }
 
-/* A mark procedure does not tell which words it follows, so any of them may be an edge. */
+/*
+ * If the object has a mark procedure, any word may be an edge, since gclife cannot tell which words
+ * the procedure follows.
+ */
 static inline void scan_object(struct scan *scan, uint32_t node, uintptr_t object, size_t size,
                                uintptr_t descriptor, bool is_plain)
 {
@@ -132,7 +139,11 @@ static inline void scan_object(struct scan *scan, uint32_t node, uintptr_t objec
 			scan_word(scan, node, body, i - header);
 }
 
-/* The marks of uncollectable objects last, and so would any slip in libgc's count of them. */
+/*
+ * Returns the mark descriptor of the block's objects, which is found by marking one of them again.
+ * That is avoided for uncollectable objects: their marks persist between collections, so any error
+ * that it caused in libgc's count of marks would persist too.
+ */
 static uintptr_t descriptor_of(const struct block *block, int kind)
 {
 	size_t word = 0;
@@ -145,7 +156,10 @@ static uintptr_t descriptor_of(const struct block *block, int kind)
 	return layout_mark_again((void *)(block->start + slot * block->size), 0, &marked);
 }
 
-/* The next block lies anywhere, so the processor would not fetch it ahead by itself. */
+/*
+ * Prefetches the block at `next` while it scans this one. That block can lie anywhere, so the
+ * processor would not prefetch it unaided.
+ */
 static void scan_block(struct scan *scan, const struct block *block, uintptr_t next)
 {
 	const int kind = libgc.GC_get_kind_and_size((void *)block->start, NULL);
@@ -184,7 +198,7 @@ static void put_cycles(struct scan *scan, const struct finalizer_cycles *cycles)
 void scan_heap(const struct blocks *blocks, const struct ranges *ranges,
                const struct finalizer_cycles *cycles, struct spool *spool)
 {
-	static uint8_t verdicts[LARGEST_BLOCK]; /* not on the stack: a fibre's may be small */
+	static uint8_t verdicts[LARGEST_BLOCK]; /* static, because a fiber's stack may be small */
 	struct scan scan = {.blocks = *blocks,
 	                    .spool = *spool,
 	                    .all_interior = libgc.GC_get_all_interior_pointers(),
@@ -200,7 +214,7 @@ void scan_heap(const struct blocks *blocks, const struct ranges *ranges,
 	for (size_t i = 0; i < blocks->count; i++)
 		put_uncollectable(&scan, block_at(blocks, i));
 	scan.spool.part = HEAP_EDGES;
-	scan.spool.limit = NULL; /* the first edge begins a packet */
+	scan.spool.limit = NULL; /* makes the first edge start a new packet */
 	for (size_t i = 0; i < blocks->count; i++)
 		scan_block(&scan, block_at(blocks, i),
 		           block_at(blocks, i + 1 < blocks->count ? i + 1 : i)->start);

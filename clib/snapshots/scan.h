@@ -1,4 +1,4 @@
-/* Finds the words that libgc takes for pointers, by libgc's rules. The world must be stopped. */
+/* Finds the roots and edges of a snapshot: the words that libgc's rules treat as pointers. */
 #ifndef GCLIFE_SCAN_H
 #define GCLIFE_SCAN_H
 
@@ -7,7 +7,10 @@
 #include "ranges.h"
 #include "spool.h"
 
-/* Spools the roots and the edges. It changes no mark, and keeps no address where libgc looks. */
+/*
+ * Writes the roots and the edges to the spool. The world must be stopped. The scan changes no mark,
+ * and leaves no address in memory that libgc scans.
+ */
 void scan_heap(const struct blocks *blocks, const struct ranges *ranges,
                const struct finalizer_cycles *cycles, struct spool *spool);
 

@@ -49,7 +49,10 @@ void snapshot_force_collection(void)
 	errno = error;
 }
 
-/* capture.c decides whether it gives a snapshot, as for any other collection. */
+/*
+ * Forces a collection if one is due. As for any other, capture.c decides whether to take a
+ * snapshot.
+ */
 static bool collect_for_growth(void)
 {
 	if (finalizer_is_running() || !output_kinds() || !libgc_is_usable() ||

@@ -1,18 +1,32 @@
-/* Snapshots of a running program: when it asks for one, when `gclife ctl` does, and as it grows. */
+/*
+ * Takes heap snapshots of a running program: when the program asks for one, when `gclife ctl` does,
+ * and with --heap as the heap grows.
+ */
 #ifndef GCLIFE_SNAPSHOT_H
 #define GCLIFE_SNAPSHOT_H
 
 #include "base/runtime.h"
 
-/* Takes one here and now, in a full collection. False if that could not be. */
+/* Runs a full collection and takes a snapshot in it. Returns false if no snapshot was written. */
 bool snapshot_take(void);
-/* Where requests go: an enum snapshot_state. Under `gclife record` it lies in the ring. */
+/*
+ * Returns the word through which other threads and processes request a snapshot. It holds an enum
+ * snapshot_state. Under `gclife record` it lies in the ring.
+ */
 _Atomic uint32_t *snapshot_state(void);
-/* Wherever libgc could have collected; says whether it did. Hold no lock. */
+/*
+ * Serves a waiting request, or forces a collection for growth.h if one is due. Returns true if it
+ * tried to collect. Call this only where libgc could have collected anyway, and with no lock held.
+ */
 bool snapshot_if_asked(void);
-/* A collection that the trace shows as gclife's own. The caller has asked hazard_of_unasked(). */
+/*
+ * Runs a collection that the trace shows as forced by gclife. The caller must have checked with
+ * hazard_of_unasked() that this is safe.
+ */
 void snapshot_force_collection(void);
-/* A child was not asked. */
+/*
+ * Call this in the child of a fork, which must not inherit a request that was made of its parent.
+ */
 void snapshot_forked(void);
 
 #endif

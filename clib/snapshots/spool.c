@@ -47,7 +47,7 @@ void spool_send(struct spool *spool, struct record *record)
 			        heap_append_check((uint8_t *)packet->words, packet->length);
 			record->bytes = packet->words;
 			output_write(record);
-			record->heap.sequence++; /* a peak has the same fields */
+			record->heap.sequence++; /* a peak record has the same fields */
 		}
 	}
 	spool_clear(spool);

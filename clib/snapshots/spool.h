@@ -1,5 +1,4 @@
-/* The packets of a snapshot, which wait here because nothing is written while the world is stopped.
- */
+/* Buffers the packets of a snapshot, because nothing can be written while the world is stopped. */
 #ifndef GCLIFE_SPOOL_H
 #define GCLIFE_SPOOL_H
 
@@ -16,14 +15,17 @@ enum {
 struct spool {
 	struct region packets;
 	size_t count;
-	uint8_t *out, *limit; /* in the last packet */
+	uint8_t *out, *limit; /* the write position in the last packet, and where it is full */
 	enum heap_part part;
 	bool failed; /* memory ran out, and records were dropped */
 };
 
+/* Starts a new packet for the given part of the snapshot. */
 void spool_begin(struct spool *spool, enum heap_part part);
 
-/* Makes room at `out` for one more record. True if that began a packet, where steps start afresh.
+/*
+ * Makes room at `out` for one more record. Returns true if that started a new packet. Each packet
+ * is decoded on its own, so the caller must then restart its delta encoding.
  */
 static inline bool spool_advance(struct spool *spool)
 {
@@ -45,8 +47,10 @@ static inline void spool_put_text(struct spool *spool, const char *text)
 	spool->out = mempcpy(spool->out, text, length);
 }
 
-/* Writes the packets as that record, whose sequence it counts up, and forgets them. Needs the
- * records lock. */
+/*
+ * Writes each packet as the bytes of `record`, incrementing the record's sequence number each time,
+ * and empties the spool. Needs the records lock.
+ */
 void spool_send(struct spool *spool, struct record *record);
 void spool_clear(struct spool *spool);
 

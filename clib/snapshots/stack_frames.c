@@ -12,16 +12,17 @@
 enum { MOST_THREADS = 256, MOST_FRAMES = 250, PATIENCE_MS = 200 };
 
 struct walked {
-	_Atomic uint32_t round; /* written last */
+	_Atomic uint32_t round; /* the snapshot that this walk is for; written last */
 	uint32_t depth;
 	struct {
-		uintptr_t start, address; /* where it begins on the stack, and its return address */
+		uintptr_t start, address; /* the frame's start, and its return address */
 	} frames[MOST_FRAMES];
 };
 
-static struct region stacks; /* of struct walked; it stays, since a thread may come late */
+/* An array of struct walked. It is never released, because a thread may write to it late. */
+static struct region stacks;
 static _Atomic uint32_t round_now, claimed, awaited;
-static struct sigaction suspend_action; /* libgc's */
+static struct sigaction suspend_action; /* libgc's own handler */
 static bool is_watching;
 
 static bool visit(const struct visited_frame *frame, void *data)
@@ -49,7 +50,11 @@ static bool is_system(const void *code)
 	       runtime_contains(code);
 }
 
-/* In other code, such as a switch of fibres, the tables for unwinding may be wrong. */
+/*
+ * Wraps libgc's handler for the suspend signal, which returns when the thread may resume. The
+ * thread walks its stack only if it was interrupted in libc, libgc or the runtime. In other code,
+ * such as a switch between fibers, the unwind tables may be wrong.
+ */
 static void on_suspend(int signal, siginfo_t *info, void *context)
 {
 	const uint32_t before = round_now;

@@ -1,21 +1,24 @@
 /*
- * Which function each part of the threads' stacks belongs to, at a snapshot. A thread that was
- * stopped walks its own stack as it goes on, so the pause is no longer for it. All need libgc's
- * lock.
+ * Finds out which function each part of each thread's stack belongs to during a snapshot. A stopped
+ * thread walks its own stack as it resumes, so the walks do not lengthen the pause. Every function
+ * needs libgc's lock.
  */
 #ifndef GCLIFE_STACK_FRAMES_H
 #define GCLIFE_STACK_FRAMES_H
 
 #include "spool.h"
 
-/* Around the stopping of the world. */
+/* Call these before and after libgc stops the world. They wrap and restore its suspend handler. */
 void stack_frames_watch(void);
 void stack_frames_unwatch(void);
-/* While it is stopped: walks this thread's stack, and asks so many others to walk theirs. */
+/*
+ * Walks this thread's stack, and asks the stopped threads to walk theirs. `threads` is their
+ * number. Call this while the world is stopped.
+ */
 void stack_frames_ask(size_t threads);
-/* Once it runs again. It waits a moment for them. */
+/* Waits a short time for those threads to finish. Call this once the world runs again. */
 void stack_frames_await(void);
-/* Needs the records lock too. */
+/* Writes the program's stack frames to the spool. Also needs the records lock. */
 void stack_frames_put(struct spool *spool);
 
 #endif
