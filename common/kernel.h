@@ -1,4 +1,4 @@
-/* System calls that pass every hook by, our own on syscall() among them. */
+/* Makes system calls directly, bypassing every hook, including gclife's own hook on syscall(). */
 #ifndef GCLIFE_KERNEL_H
 #define GCLIFE_KERNEL_H
 
@@ -19,11 +19,11 @@ static inline long kernel_call_with(long number, const long words[6])
 
 #define KERNEL_WORDS(a, b, c, d, e, f, ...)                                                        \
 	((const long[]){(long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f)})
-/* As syscall(), with one to six arguments after the number. */
+/* Works like syscall(), with one to six arguments after the number. */
 #define kernel_call(number, ...)                                                                   \
 	kernel_call_with(number, KERNEL_WORDS(__VA_ARGS__, 0, 0, 0, 0, 0, 0))
 
-/* Zeroed memory, or null. It leaves errno alone. */
+/* Maps zeroed memory, or returns null. Preserves errno. */
 static inline void *kernel_memory(size_t size)
 {
 	const long start = processor_system_call(

@@ -1,7 +1,7 @@
 /*
- * What each thread is in the middle of. A hook reads this to tell the program's allocations from
- * libgc's own, and a signal handler reads it to tell whether the runtime's state may be half
- * changed.
+ * Tracks whether each thread is running the program, libgc or the runtime. A hook reads the
+ * activity to tell the program's allocations from libgc's own. A signal handler reads it to tell
+ * whether the runtime's state may be half updated.
  */
 #ifndef GCLIFE_ACTIVITY_H
 #define GCLIFE_ACTIVITY_H
@@ -10,7 +10,7 @@
 
 enum activity { IN_PROGRAM, IN_LIBGC, IN_RUNTIME };
 
-/* Only the functions below use this. */
+/* Access this variable only through the functions below. */
 extern HIDDEN THREAD_LOCAL struct thread_activity {
 	enum activity now;
 	bool is_collecting;
@@ -21,7 +21,7 @@ static inline enum activity activity_now(void)
 	return thread_activity.now;
 }
 
-/* Begins an activity, and returns the one to give to activity_leave() afterwards. */
+/* Begins an activity. Returns the previous one, which the caller passes to activity_leave(). */
 static inline enum activity activity_enter(enum activity inner)
 {
 	const enum activity outer = thread_activity.now;
@@ -30,7 +30,7 @@ static inline enum activity activity_enter(enum activity inner)
 	return outer;
 }
 
-/* The same for a call into libgc. A thread that is in the runtime still counts as being there. */
+/* Begins a call into libgc. A thread that is inside the runtime stays IN_RUNTIME. */
 static inline enum activity activity_enter_libgc(void)
 {
 	return activity_enter(activity_now() == IN_PROGRAM ? IN_LIBGC : activity_now());
@@ -42,7 +42,7 @@ static inline void activity_leave(enum activity outer)
 	thread_activity.now = outer;
 }
 
-/* Whether this thread holds libgc's lock for a collection. */
+/* Returns true while this thread holds libgc's lock for a collection. */
 static inline bool activity_is_collecting(void)
 {
 	return thread_activity.is_collecting;
@@ -54,15 +54,15 @@ static inline void activity_begin_collection(void)
 }
 
 /*
- * libgc sends no event when it gives up a collection. So call this also on the return from any of
- * its functions that may have collected.
+ * libgc sends no event when it abandons a collection. So this function must also be called after
+ * any libgc function that may have collected.
  */
 static inline void activity_end_collection(void)
 {
 	thread_activity.is_collecting = false;
 }
 
-/* Whether the thread runs the program's own code, outside any collection. */
+/* Returns true if the thread is running the program's own code, outside any collection. */
 static inline bool activity_is_plain(void)
 {
 	return activity_now() == IN_PROGRAM && !activity_is_collecting();

@@ -13,7 +13,10 @@ static bool is_clock_data(const struct mapping *mapping, void *page)
 	return strcmp(mapping->name, "[vvar]") == 0;
 }
 
-/* Only the first page of the mapping is sure to exist. */
+/*
+ * Searches for the seconds and nanoseconds of the current time, side by side. Only the first page
+ * of the mapping is searched, because reading the others may fault.
+ */
 static const volatile int *find_in(const volatile uint64_t *page)
 {
 	struct timespec now;
@@ -26,7 +29,7 @@ static const volatile int *find_in(const volatile uint64_t *page)
 
 const volatile int *clock_word_find(void)
 {
-	enum { TRIES = 3 }; /* the clock may tick during one */
+	enum { TRIES = 3 }; /* the clock may tick during a search */
 	const volatile int *word = NULL;
 	uintptr_t page = 0;
 	if (!mappings_find(is_clock_data, &page))

@@ -1,10 +1,10 @@
-/* Reads DWARF's little-endian and variable-length numbers from bytes that may be wrong. */
+/* Reads DWARF's little-endian and LEB128 numbers, with bounds checks, from untrusted bytes. */
 #ifndef GCLIFE_CURSOR_H
 #define GCLIFE_CURSOR_H
 
 #include "runtime.h"
 
-/* A read past the end gives 0 and sets `has_failed`. */
+/* A read past the end returns 0 and sets `has_failed`. */
 struct cursor {
 	const uint8_t *at, *end;
 	bool has_failed;
@@ -15,7 +15,7 @@ static inline bool cursor_has_more(const struct cursor *cursor)
 	return !cursor->has_failed && cursor->at < cursor->end;
 }
 
-/* Passes over so many bytes, and gives a cursor for them alone. */
+/* Skips `bytes` bytes, and returns a cursor that covers only the skipped bytes. */
 static inline struct cursor cursor_take(struct cursor *cursor, uint64_t bytes)
 {
 	const uint8_t *start = cursor->at;
@@ -26,7 +26,7 @@ static inline struct cursor cursor_take(struct cursor *cursor, uint64_t bytes)
 	return (struct cursor){start, cursor->at, cursor->has_failed};
 }
 
-/* These two read 1 to 8 bytes. */
+/* This function and the next read an integer of 1 to 8 bytes. */
 static inline uint64_t cursor_unsigned(struct cursor *cursor, size_t bytes)
 {
 	const struct cursor taken = cursor_take(cursor, bytes);

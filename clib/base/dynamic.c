@@ -36,7 +36,10 @@ static uintptr_t value_of(const struct dl_phdr_info *module, ElfW(Sxword) tag)
 	return entry ? entry->d_un.d_val : 0;
 }
 
-/* The loader leaves the addresses in a read-only dynamic section relative. */
+/*
+ * The loader adds the bias to the addresses in a dynamic section, unless the section is read-only.
+ * An address below the bias has therefore not been relocated yet.
+ */
 const void *dynamic_address(const ElfW(Dyn) *entry, uintptr_t bias)
 {
 	return entry ? (const void *)(entry->d_un.d_ptr + (entry->d_un.d_ptr < bias ? bias : 0))
@@ -97,7 +100,11 @@ bool dynamic_patch(const struct dl_phdr_info *module, uintptr_t *word, uintptr_t
 	return is_writable;
 }
 
-/* Where an executable has gaps between its segments, _dl_find_object() gives one segment only. */
+/*
+ * The range that _dl_find_object() returns cannot be used for this: if an executable has gaps
+ * between its segments, the range covers only one segment, which may lack the ELF header. The
+ * executable's program headers then come from the auxiliary vector.
+ */
 struct span dynamic_readable_segment(const struct dl_find_object *module, uintptr_t address)
 {
 	struct dl_phdr_info info = {.dlpi_addr = module->dlfo_link_map->l_addr};

@@ -10,17 +10,26 @@
 #include <unistd.h>
 
 #define PRELOAD "LD_PRELOAD"
-/* AddressSanitizer reads only the first such entry, and without that option refuses a preload. */
+/*
+ * AddressSanitizer refuses to start after another preloaded library unless it has this option. It
+ * reads only the first ASAN_OPTIONS entry, so the program's own entry must be replaced.
+ */
 #define SANITIZER "ASAN_OPTIONS"
 #define SANITIZER_OPTION ":verify_asan_link_order=0"
-/* Before the program's own entry, where another has taken its place. */
+/*
+ * A replaced entry of the program's is passed along with this prefix, so that it can be restored.
+ */
 #define ORIGINAL "GCLIFE_ORIGINAL_"
 
+/* The entries after this one were added by the runtime. `hidden` points to them. */
 static char marker[] = "GCLIFE_CARRIED=1";
 static char *const none[] = {NULL};
 static char *const *hidden = none;
 
-/* What descendants need. They are copies, since a server may write its title over the originals. */
+/*
+ * The entries that descendants need. They are copies, because a server may overwrite the original
+ * strings with its process title.
+ */
 static char **for_children;
 static struct program_runtime runtime;
 
@@ -32,15 +41,10 @@ size_t environment_count(char *const *entries)
 	return count;
 }
 
-static bool begins_with(const char *text, const char *start)
-{
-	return strncmp(text, start, strlen(start)) == 0;
-}
-
 static char **entry_in(char *const *entries, const char *name)
 {
 	for (; entries && *entries; entries++)
-		if (begins_with(*entries, name) && (*entries)[strlen(name)] == '=')
+		if (text_starts_with(*entries, name) && (*entries)[strlen(name)] == '=')
 			return (char **)entries;
 	return NULL;
 }
@@ -64,7 +68,10 @@ static char **put_all(char **out, char *const *entries)
 	return out;
 }
 
-/* Without memory, LTTng still gets the entry and its way to the daemon. */
+/*
+ * If no memory is available, the result holds only the new entry and the variables by which LTTng
+ * finds its daemon.
+ */
 char **environment_with(char *entry)
 {
 	static char *least[4];
@@ -84,7 +91,11 @@ char **environment_with(char *entry)
 	return least;
 }
 
-/* In a copy, because some languages find the kernel's auxiliary vector after the original's end. */
+/*
+ * Removes the marker and the entries after it from the program's environment. The array is copied
+ * and not truncated in place, because some languages find the kernel's auxiliary vector by walking
+ * past the end of the original array.
+ */
 static void hide_carried(void)
 {
 	size_t own = 0;
@@ -112,9 +123,10 @@ static void keep_for_children(const char *start, const char *rest)
 static void keep_for_children_from(char *const *entries)
 {
 	for (; *entries; entries++)
-		if ((begins_with(*entries, "GCLIFE_") && !begins_with(*entries, ORIGINAL)) ||
-		    begins_with(*entries, SANITIZER "=") ||
-		    begins_with(*entries, "LTTNG_UST_REGISTER_TIMEOUT="))
+		if ((text_starts_with(*entries, "GCLIFE_") &&
+		     !text_starts_with(*entries, ORIGINAL)) ||
+		    text_starts_with(*entries, SANITIZER "=") ||
+		    text_starts_with(*entries, "LTTNG_UST_REGISTER_TIMEOUT="))
 			keep_for_children(*entries, "");
 }
 
@@ -146,7 +158,7 @@ bool environment_can_carry(void)
 	return is_in_reach;
 }
 
-/* Null unless they must be replaced. */
+/* Returns the value of ASAN_OPTIONS if it lacks SANITIZER_OPTION, and null otherwise. */
 static const char *sanitizer_options(char *const *entries)
 {
 	const char *options = value_in(entries, SANITIZER);
@@ -158,7 +170,7 @@ static size_t pointers_to_carry(char *const *entries)
 	return environment_count(entries) + environment_count(for_children) + 4;
 }
 
-/* A seccomp filter may kill the process for opening a file. */
+/* In a sandbox the program is not inspected, because opening a file may kill the process. */
 void environment_inspect(struct program *program, const struct program_start *start)
 {
 	if (for_children && !process_is_sandboxed())
@@ -191,10 +203,14 @@ struct carrying environment_plan(char *const *entries, const struct program *pro
 	if (!for_children)
 		return plan;
 	const bool is_lacking = lacks_recording(entries);
-	/* In a sandbox, the system call of this check is only risked before entries are added. */
+	/*
+	 * This check makes a system call. In a sandbox, that is risked only if entries are missing.
+	 */
 	const bool can_carry = (process_is_sandboxed() && !is_lacking) || environment_can_carry();
 	plan.form = can_carry ? preload_form_for(program) : PRELOAD_NONE;
-	/* A musl program has no runtime to hide added entries, so only its children justify them.
+	/*
+	 * A musl program cannot load the runtime, which would hide the added entries. So such a
+	 * program gets them only if it starts other programs.
 	 */
 	plan.adds = plan.form != PRELOAD_NONE && is_lacking &&
 	            (program->kind != PROGRAM_OTHER_LIBC || program->starts_others);
@@ -203,7 +219,7 @@ struct carrying environment_plan(char *const *entries, const struct program *pro
 	return plan;
 }
 
-/* Where the next entry and the next text of a new environment go. */
+/* The places at which the next pointer and the next string of a new environment are written. */
 struct cursor {
 	char **entry, *text;
 };
@@ -211,20 +227,25 @@ struct cursor {
 static void put_own(struct cursor *out, char *const *entries, enum preload_form form)
 {
 	for (; entries && *entries; entries++) {
-		if (form == PRELOAD_PLAIN || !begins_with(*entries, PRELOAD "=")) {
+		if (form == PRELOAD_PLAIN || !text_starts_with(*entries, PRELOAD "=")) {
 			*out->entry++ = *entries;
 			continue;
 		}
 		const char *before = *entries + strlen(PRELOAD "=");
 		char *list = stpcpy(out->text, PRELOAD "="),
 		     *end = preload_rewrite(list, before, form);
-		if (*list || !*before) /* or else the variable held only gclife's entries */
+		/* Drop the variable if it held only gclife's libraries. */
+		if (*list || !*before)
 			*out->entry++ = out->text;
 		out->text = end + 1;
 	}
 }
 
-/* Of two entries with one name, getenv() takes the first, and the dynamic loader the last. */
+/*
+ * Appends the marker and the recording's variables. When a name occurs twice, getenv() uses the
+ * first entry and the dynamic loader uses the last. So a second LD_PRELOAD loads the runtime while
+ * the program still sees its own value.
+ */
 static void put_carried(struct cursor *out, char **entries, enum preload_form form)
 {
 	const char *preload = value_in(entries, PRELOAD), *options = sanitizer_options(entries);

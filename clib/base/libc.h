@@ -1,7 +1,7 @@
 /*
- * The C library's own functions, behind the hooks of the same names. The hooks are in every
- * descendant of `gclife record`, so each is as safe in a signal handler, and in the child of a
- * vfork, as the function that it stands for.
+ * Gives access to the real C library functions that gclife's hooks hide. The hooks are loaded into
+ * every descendant of `gclife record`. So each hook must be as safe in a signal handler, and in the
+ * child of a vfork, as the function that it replaces.
  */
 #ifndef GCLIFE_LIBC_H
 #define GCLIFE_LIBC_H
@@ -18,7 +18,7 @@
 #include <unistd.h>
 #include <wordexp.h>
 
-/* What pthread_atfork() calls. NOLINTNEXTLINE(*-reserved-identifier,cert-dcl*) */
+/* pthread_atfork() calls this. NOLINTNEXTLINE(*-reserved-identifier,cert-dcl*) */
 int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void),
                       void *module);
 
@@ -40,11 +40,20 @@ struct libc {
 };
 #pragma GCC diagnostic pop
 
-/* The first call, which is as the library loads or sooner, looks them up. */
+/*
+ * Returns the real functions. The first call looks them up, and comes no later than the runtime's
+ * constructors.
+ */
 const struct libc *libc(void);
-/* It calls nothing that a sanitizer intercepts, since those look for their functions by it. */
+/*
+ * Returns the real dlsym(). This calls nothing that a sanitizer intercepts, because a sanitizer
+ * uses dlsym() to set up its interceptors.
+ */
 __typeof__(dlsym) *libc_dlsym(void);
-/* False if we were loaded after the C library, so that the program's calls pass our hooks by. */
+/*
+ * Returns false if the runtime was loaded after the C library. The program's calls to the C library
+ * then bypass the hooks.
+ */
 bool libc_is_hooked(void);
 
 #endif

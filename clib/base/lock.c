@@ -10,7 +10,7 @@ static pthread_mutex_t mutexes[LOCK_COUNT] = {PTHREAD_MUTEX_INITIALIZER, PTHREAD
 
 static THREAD_LOCAL volatile unsigned depth;
 static THREAD_LOCAL volatile bool lets_through;
-static THREAD_LOCAL _Atomic uint64_t held_back; /* bit 0 is signal 1 */
+static THREAD_LOCAL _Atomic uint64_t held_back; /* the deferred signals; bit 0 is signal 1 */
 
 static __attribute__((noinline)) void unblock_held_back(void)
 {
@@ -21,8 +21,11 @@ static __attribute__((noinline)) void unblock_held_back(void)
 	pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
 }
 
-/* A drain is over sooner than a thread can sleep and be woken. */
-static bool lock_soon(pthread_mutex_t *mutex)
+/*
+ * Spins briefly for the mutex. Its holder is usually draining a log, which takes less time than
+ * putting a thread to sleep and waking it.
+ */
+static bool spin_for(pthread_mutex_t *mutex)
 {
 	enum { TRIES = 100 };
 	for (int i = 0; i < TRIES; i++) {
@@ -37,10 +40,10 @@ static inline struct held take(enum lock lock, bool may_wait)
 {
 	depth++;
 	struct held held = {lock, activity_enter(IN_RUNTIME), errno, -1};
-	/* LTTng waits for room in poll(), which is a cancellation point. */
+	/* Disable cancellation, since LTTng waits for room in poll(), a cancellation point. */
 	if (may_wait)
 		pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &held.cancellation);
-	if (__libc_single_threaded || !lock_soon(&mutexes[lock]))
+	if (__libc_single_threaded || !spin_for(&mutexes[lock]))
 		pthread_mutex_lock(&mutexes[lock]);
 	return held;
 }
@@ -63,7 +66,8 @@ void lock_release(const struct held *held)
 	lets_through = false;
 	const bool was_last = --depth == 0;
 	if (held->cancellation >= 0)
-		pthread_setcancelstate(held->cancellation, NULL); /* which may not return */
+		/* This call may cancel the thread. */
+		pthread_setcancelstate(held->cancellation, NULL);
 	if (was_last && PEEK(held_back))
 		unblock_held_back();
 }

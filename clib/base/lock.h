@@ -1,4 +1,7 @@
-/* The runtime's two locks. Holding one also shields errno, and defers cancellation and signals. */
+/*
+ * The runtime's two locks. While a thread holds one, its cancellation and the program's signal
+ * handlers are deferred. Releasing a lock restores errno.
+ */
 #ifndef GCLIFE_LOCK_H
 #define GCLIFE_LOCK_H
 
@@ -6,32 +9,40 @@
 #include "runtime.h"
 
 enum lock {
-	LOCK_CONTROL, /* starting and stopping a recording; who owns an object's finalizer */
-	LOCK_RECORDS, /* the logs' consumed ends, the ledger, the sites, and all output */
+	LOCK_CONTROL, /* guards starting and stopping, and who owns an object's finalizer */
+	LOCK_RECORDS, /* guards the draining of logs, the ledger, the sites, and all output */
 	LOCK_COUNT
 };
 
+/* The state that lock_release() restores. */
 struct held {
 	enum lock lock;
 	enum activity activity;
 	int error;
-	int cancellation; /* or -1 if that is left as it is */
+	int cancellation; /* the previous cancellation state, or -1 if it was not changed */
 };
 
 struct held lock_take(enum lock lock);
-/* For code without a cancellation point. It spares two atomic operations. */
+/*
+ * Takes the lock without disabling cancellation, which saves two atomic operations. Use it only
+ * around code that has no cancellation point.
+ */
 struct held lock_take_briefly(enum lock lock);
 void lock_release(const struct held *held);
 
-/* Whether this thread has either, or waits for one. */
+/* Returns true if this thread holds either lock, or is waiting for one. */
 bool lock_is_held(void);
-/* In the child of a fork, where its holder may be gone. Says whether it was held. */
+/*
+ * Reinitializes a lock in the child of a fork, where the thread that held it may no longer exist.
+ * Returns true if the lock was held.
+ */
 bool lock_reset(enum lock lock);
 
-/* Whether a handler of the program's should wait until this thread has let go of both. */
+/* Returns true if the program's signal handlers must wait until this thread holds no lock. */
 bool lock_holds_signals_back(void);
+/* Arranges for a deferred signal to be unblocked when this thread releases its last lock. */
 void lock_unblock_on_release(int signal);
-/* Until the lock is released. */
+/* Unblocks the deferred signals, and defers no more until this thread next releases a lock. */
 void lock_let_signals_through(void);
 
 /* Holds the lock until the end of the enclosing block. */

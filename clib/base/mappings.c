@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* After the addresses come the access, the offset, the device and the inode, and then the name. */
+/* A line has the address range, the permissions, the offset, the device, the inode and the name. */
 static struct mapping parse(const char *line)
 {
 	enum { FIELDS_BEFORE_NAME = 4 };
@@ -42,7 +42,7 @@ static bool find_in(int file, const struct region *buffer,
 
 bool mappings_find(bool (*is_wanted)(const struct mapping *mapping, void *data), void *data)
 {
-	struct region buffer = {0}; /* not on the stack: a fibre's may be small */
+	struct region buffer = {0}; /* not on the stack, which may be small in a fiber */
 	const int file =
 	        process_is_sandboxed() ? -1 : open("/proc/self/maps", O_RDONLY | O_CLOEXEC);
 	const bool found = file >= 0 && region_reserve(&buffer, 2 * (size_t)PATH_MAX) &&

@@ -1,4 +1,4 @@
-/* The memory mappings of the process, as /proc/self/maps lists them. */
+/* Reads the memory mappings of the process from /proc/self/maps. */
 #ifndef GCLIFE_MAPPINGS_H
 #define GCLIFE_MAPPINGS_H
 
@@ -10,8 +10,8 @@ struct mapping {
 };
 
 /*
- * Calls `is_wanted` for each mapping until that returns true, and says whether it did. It does not
- * call malloc, and it finds nothing in a sandbox or without /proc.
+ * Calls `is_wanted` for each mapping, and returns true as soon as that callback does. This function
+ * does not call malloc. It finds nothing in a sandbox or without /proc.
  */
 bool mappings_find(bool (*is_wanted)(const struct mapping *mapping, void *data), void *data);
 

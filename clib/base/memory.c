@@ -12,9 +12,10 @@ static size_t round_up(size_t size, size_t unit)
 	return (size + unit - 1) / unit * unit;
 }
 
-/* The part of the arena that has not been handed out. Its addresses are never used twice. */
+/* The arena's first unused address. Addresses in the arena are never reused. */
 static _Atomic uintptr_t arena_next;
 static uintptr_t arena_start, arena_end;
+/* The unused part of the block that memory_keep() allocates from. */
 static struct region kept_rest;
 
 struct region memory_use_arena(void)
@@ -38,7 +39,10 @@ static void *map(size_t size)
 	            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | (place ? MAP_FIXED : 0), -1, 0);
 }
 
-/* In the arena the addresses stay reserved, or the program could be given them. */
+/*
+ * Addresses in the arena stay reserved after their pages are released. Otherwise the kernel could
+ * give them to the program, in a range that libgc does not scan.
+ */
 static void unmap(const struct region *region)
 {
 	if ((uintptr_t)region->start - arena_start < arena_end - arena_start)

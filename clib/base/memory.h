@@ -1,6 +1,7 @@
 /*
- * Memory straight from the kernel. The collector does not scan it, so the addresses in it keep
- * nothing alive; it grows without a copy; and pages that are never touched cost nothing.
+ * Allocates the runtime's memory directly from the kernel. libgc does not scan this memory, so the
+ * addresses that are stored in it keep no object alive. A region usually grows without being
+ * copied, and pages that are never touched cost nothing.
  */
 #ifndef GCLIFE_MEMORY_H
 #define GCLIFE_MEMORY_H
@@ -13,20 +14,28 @@ struct region {
 	size_t size;
 };
 
-/* Makes it at least `size` bytes; new ones are zero. It may move. On failure it is unchanged. */
+/*
+ * Grows the region to at least `size` bytes, which may move it. The new bytes are zero. On failure,
+ * returns false and leaves the region unchanged.
+ */
 bool region_reserve(struct region *region, size_t size);
-/* Makes it all zero, and gives its pages back if the program has not locked them. */
+/* Zeroes the region. Its pages go back to the kernel, unless the program has locked them. */
 void region_clear(const struct region *region);
 void region_release(struct region *region);
 
 /*
- * From now on all regions come from one range of addresses, which this gives, so that the range can
- * be excluded from libgc's roots. It is empty if the kernel refuses. Needs the records lock.
+ * Reserves one range of addresses, the arena, from which all later regions are taken. Returns that
+ * range so that the caller can exclude it from libgc's roots, or an empty region if the kernel
+ * refuses. Needs the records lock.
  */
 struct region memory_use_arena(void);
 
-/* Zeroed memory that never moves and is never given back, or null. Needs the records lock. */
+/*
+ * Allocates zeroed memory that never moves and is never freed. Returns null on failure. Needs the
+ * records lock.
+ */
 void *memory_keep(size_t size);
+/* Copies a string into memory from memory_keep(). */
 const char *memory_keep_text(const char *text);
 
 #endif

@@ -1,23 +1,26 @@
-/* Which process the runtime's memory belongs to, and what that process may still do. */
+/* Tracks which process the runtime's memory belongs to, and whether that process is sandboxed. */
 #ifndef GCLIFE_PROCESS_H
 #define GCLIFE_PROCESS_H
 
 #include "runtime.h"
 
-/* Which way the commonest allocators take. */
+/* Selects the code path that the hooks on the most common allocators take. */
 enum path {
-	PATH_GENERAL, /* right in every state */
-	PATH_IDLE,    /* no session */
-	PATH_PACKED,  /* every object, and nothing to do but log it */
-	PATH_STACKS,  /* the same, with its stack */
-	PATH_SAMPLED,
+	PATH_GENERAL, /* the slow path, which is correct in every state */
+	PATH_IDLE,    /* no session is recording this process */
+	PATH_PACKED,  /* every object is logged, and needs no other work */
+	PATH_STACKS,  /* every object is logged with its stack */
+	PATH_SAMPLED, /* only sampled objects are logged */
 };
 
-/* A page that the kernel clears in any child with memory of its own, however that was made. */
+/*
+ * The kernel zeroes this page in every child that has its own memory, however the child was
+ * created. Such a child therefore starts on PATH_GENERAL, and finds that `intact` is false.
+ */
 struct wiped_on_fork {
 	_Alignas(PROCESSOR_PAGE) _Atomic enum path path;
 	_Atomic bool intact;
-	_Atomic unsigned unloads; /* calls of dlclose that are under way */
+	_Atomic unsigned unloads; /* the number of dlclose() calls in progress */
 };
 
 extern HIDDEN struct wiped_on_fork wiped_on_fork;
@@ -27,15 +30,19 @@ static inline enum path path_now(void)
 	return atomic_load_explicit(&wiped_on_fork.path, memory_order_acquire);
 }
 
-/* At the start, and in each child. */
+/* Makes this process the owner of the runtime's memory. Call it at startup and in each child. */
 void process_claim(void);
 bool process_is_claimed(void);
-/* False in the child of a vfork, and in one of _Fork or clone until it is adopted. */
+/*
+ * Returns false in the child of a vfork. It also returns false in a child of _Fork() or clone(),
+ * until the runtime has noticed that child and claimed it.
+ */
 bool process_is_own(void);
 
 /*
- * A seccomp filter may kill for any system call. So once the program installs one, the runtime
- * makes only those that libgc makes too: for memory, futexes, signal masks and the clock.
+ * A seccomp filter may kill the process for any system call. So once the program installs a filter,
+ * the runtime makes only the system calls that libgc also makes: those for memory, futexes, signal
+ * masks and the clock.
  */
 void process_set_sandboxed(bool is_sandboxed);
 bool process_is_sandboxed(void);

@@ -5,7 +5,7 @@
 
 #include <linux/futex.h>
 
-/* A stack pointer that is further from the known part is not taken for the thread's own stack. */
+/* A frame further than this below the proved part is assumed to be on another stack. */
 enum { LARGEST_GROWTH = 16 << 20 };
 
 extern void *__libc_stack_end;
@@ -14,7 +14,7 @@ THREAD_LOCAL struct span readable_own_stack;
 /* The highest unreadable page that was found below the thread's own stack. */
 static THREAD_LOCAL uintptr_t gap;
 static _Atomic pthread_t main_thread;
-/* Some thread was created on a stack of the program's, or without a guard page. */
+/* Set once any thread was created on a stack that the program supplied, or with no guard page. */
 static _Atomic bool may_lack_guard;
 
 __attribute__((constructor)) static void find_main_thread(void)
@@ -41,7 +41,10 @@ static uintptr_t page_of(uintptr_t address)
 	return address & -(uintptr_t)SMALLEST_PAGE;
 }
 
-/* The kernel reads the word to compare it, and with no time to wait it returns in either case. */
+/*
+ * Tests a page by a futex wait, for which the kernel must read a word of the page. The timeout is
+ * zero, so the call returns at once whether or not the word matches.
+ */
 static bool is_readable(uintptr_t page)
 {
 	enum { UNLIKELY_VALUE = 0x5ac3e19d };
@@ -54,10 +57,11 @@ static bool is_readable(uintptr_t page)
 }
 
 /*
- * An address at the top of this thread's stack, or 0 unless an unreadable page is sure to lie below
- * that stack. The kernel leaves a gap below the first thread's. For the others, glibc puts a guard
- * page below the stack and the thread-local variables above it. A runtime that dlopen has loaded
- * does not see how threads are created.
+ * Returns an address at the top of this thread's stack, or 0 unless an unreadable page is certain
+ * to lie below that stack. The kernel leaves a gap below the main thread's stack. For other
+ * threads, glibc puts a guard page below the stack and the thread-local variables above it. If the
+ * runtime was loaded by dlopen(), it does not see how threads are created, and cannot rely on a
+ * guard page.
  */
 static uintptr_t own_top(void)
 {
@@ -66,7 +70,10 @@ static uintptr_t own_top(void)
 	return main_thread && libc_is_hooked() && !may_lack_guard ? (uintptr_t)&gap : 0;
 }
 
-/* This frame is on the thread's own stack if every page from here to the top is readable. */
+/*
+ * Extends the proved part of the stack down to the current frame. That frame is on the thread's own
+ * stack if every page from the frame to the top is readable.
+ */
 static void extend_own_stack(void)
 {
 	struct span *own = &readable_own_stack;

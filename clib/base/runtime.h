@@ -1,8 +1,10 @@
 /*
- * The vocabulary of the runtime. docs/architecture.md follows an object through it.
+ * Macros, types and small helpers that the whole runtime uses. docs/architecture.md describes how
+ * the parts of the runtime fit together.
  *
- * Locks, outermost first: the control lock, libgc's own lock, the records lock. A function that
- * needs one says so. Nothing calls into libgc's locking functions under the records lock.
+ * Locks are taken in this order: the control lock, libgc's own lock, the records lock. The comment
+ * on a function says which lock it needs. Code that holds the records lock must not call any libgc
+ * function that takes libgc's lock.
  */
 #ifndef GCLIFE_RUNTIME_H
 #define GCLIFE_RUNTIME_H
@@ -19,7 +21,7 @@
 #include <time.h>
 
 #define EXPORT __attribute__((visibility("default")))
-#define HIDDEN __attribute__((visibility("hidden"))) /* spares a load through the GOT */
+#define HIDDEN __attribute__((visibility("hidden"))) /* saves a load through the GOT */
 #define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define PEEK(variable) atomic_load_explicit(&(variable), memory_order_relaxed)
@@ -27,27 +29,33 @@
 #define CALLER __builtin_return_address(0)
 #define FRAME __builtin_frame_address(0)
 
-/* What libgc's rules for collecting and growing go by. docs/trace-format.md has the meanings. */
+/*
+ * The values from which libgc decides when to collect and when to grow the heap.
+ * docs/trace-format.md describes each field.
+ */
 struct collector_state {
 	uint64_t allocated, freed;
 	uint64_t scanned_bytes, atomic_bytes, root_bytes;
 	uint64_t unmapped_bytes, free_before;
 	uint64_t divisor, requested_heap, initial_heap, maximum_heap;
-	uint32_t thread, flags; /* enum wire_collector */
+	uint32_t thread, flags; /* the flags are from enum wire_collector */
 };
 
-/* One of libgc's collections. */
+/* The measurements of one garbage collection. */
 struct collection {
-	uint64_t start, pause, duration; /* the pause is the sum of its stops of the world */
-	uint64_t last_stop,
-	        last_pause; /* when the one that ended the marking began, and its length */
+	uint64_t start, pause, duration; /* `pause` is the total time with the world stopped */
+	/* The start and the length of the stop during which marking finished. */
+	uint64_t last_stop, last_pause;
 	uint64_t heap_size, free_bytes;
 	struct collector_state state;
-	bool is_partial; /* it kept the marks of earlier ones */
-	bool is_last;    /* gclife's own, at the end of the process */
+	bool is_partial; /* the collection kept the marks of earlier collections */
+	bool is_last;    /* gclife's own collection at the end of the process */
 };
 
-/* An executable from 0.1.0 that is not position-independent writes to it by this name. */
+/*
+ * Instrumented code stores the site of its next allocation here. The name is exported because
+ * executables that gclife 0.1.0 built without position-independent code refer to it.
+ */
 extern EXPORT THREAD_LOCAL struct gclife_note gclife_note;
 
 static inline uint64_t clock_read(clockid_t clock)
@@ -57,19 +65,19 @@ static inline uint64_t clock_read(clockid_t clock)
 	return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
-/* LTTng's clock. May be called while the world is stopped. */
+/* Reads the clock that LTTng uses, in nanoseconds. May be called while the world is stopped. */
 static inline uint64_t clock_now(void)
 {
 	return clock_read(CLOCK_MONOTONIC);
 }
 
-/* The same to a few milliseconds, at a fraction of the cost. */
+/* Is much cheaper than clock_now(), but accurate only to a few milliseconds. */
 static inline uint64_t clock_coarse(void)
 {
 	return clock_read(CLOCK_MONOTONIC_COARSE);
 }
 
-/* The length of a text, or of as many of its whole characters as fit. */
+/* Returns the length of a UTF-8 string, cut to at most `most` bytes at a character boundary. */
 static inline size_t utf8_length_within(const char *text, size_t most)
 {
 	size_t length = strnlen(text, most);

@@ -21,9 +21,10 @@ static uint64_t number_in(const char *name)
 }
 
 /*
- * A command such as `gclife crystal --trace run` builds a program and runs it. The compiler may use
- * libgc too, but a recording of that command is meant for the program. So the command lists the
- * names of its tools, with colons between, and a process of such a name records no objects.
+ * A command such as `gclife crystal --trace run` builds a program and then runs it. The compiler
+ * may use libgc too, but a recording of that command is meant for the program. So the command sets
+ * a variable to the names of its tools, separated by colons, and a process with one of those names
+ * records no objects.
  */
 static bool is_build_tool(void)
 {

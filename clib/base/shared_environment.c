@@ -7,12 +7,13 @@
 #include <unistd.h>
 
 static struct {
-	_Atomic pid_t lock; /* a child of fork() takes it over from a thread that it lacks */
+	_Atomic pid_t lock; /* holds the owner's pid, so a forked child sees the lock as free */
 	unsigned users;
-	char **original, **carrying; /* the second is null unless it has been put in place */
-	size_t own, total;           /* entries: the program's, and all */
-	char **first;                /* a copy of `carrying` as it began */
-	struct region room; /* is never unmapped, since another thread may be in getenv() */
+	char **original, **carrying; /* `carrying` is null unless it has been installed */
+	/* The number of the program's own entries, and of all entries. */
+	size_t own, total;
+	char **first;       /* a copy of `carrying` from when it was installed */
+	struct region room; /* never unmapped, since another thread may be in getenv() */
 } shared;
 
 static void lock(void)
@@ -46,7 +47,11 @@ static bool is_carried(const char *entry)
 	return false;
 }
 
-/* If a variable was set meanwhile, as wordexp() can, the program keeps that array less ours. */
+/*
+ * Restores the original array if the environment is unchanged. If a variable was set meanwhile, as
+ * wordexp() can do, the program keeps the current array, and only the carried entries are removed
+ * from it.
+ */
 static void take_back(void)
 {
 	if (environ == shared.carrying &&

@@ -6,11 +6,11 @@
 #include <limits.h>
 
 enum { STACK_BYTES = 64 * 1024 };
-/* Without this flag, the kernel does not let a handler's return take its signal stack away. */
+/* Without this flag, the kernel does not let a handler remove its signal stack as it returns. */
 #define SS_AUTODISARM INT_MIN
 
 static _Atomic bool is_allowed;
-static THREAD_LOCAL void *ours;
+static THREAD_LOCAL void *provided;
 static THREAD_LOCAL struct signal_entry entry;
 
 void signal_stack_allow(void)
@@ -24,21 +24,21 @@ void signal_stack_provide(struct region *room)
 	if (is_allowed && !process_is_sandboxed() && libc()->sigaltstack(NULL, &present) == 0 &&
 	    present.ss_flags & SS_DISABLE && region_reserve(room, STACK_BYTES) &&
 	    libc()->sigaltstack(&(stack_t){room->start, SS_AUTODISARM, room->size}, NULL) == 0)
-		ours = room->start;
+		provided = room->start;
 }
 
 void signal_stack_withdraw(void)
 {
 	stack_t present;
-	if (ours && !process_is_sandboxed() && libc()->sigaltstack(NULL, &present) == 0 &&
-	    present.ss_sp == ours)
+	if (provided && !process_is_sandboxed() && libc()->sigaltstack(NULL, &present) == 0 &&
+	    present.ss_sp == provided)
 		libc()->sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
 }
 
 int signal_stack_exchange(const stack_t *stack, stack_t *former)
 {
 	const int result = libc()->sigaltstack(stack, former);
-	if (result == 0 && former && ours && former->ss_sp == ours)
+	if (result == 0 && former && provided && former->ss_sp == provided)
 		*former = (stack_t){.ss_flags = SS_DISABLE};
 	return result;
 }
@@ -48,7 +48,10 @@ static bool is_on(const stack_t *stack, uintptr_t address)
 	return address - (uintptr_t)stack->ss_sp < stack->ss_size;
 }
 
-/* The kernel puts the context on the stack that the handler runs on. */
+/*
+ * Returns true if the signal moved the thread from another stack onto its signal stack. The kernel
+ * puts the context on the stack that the handler runs on.
+ */
 static bool has_moved(const ucontext_t *context)
 {
 	return context && is_on(&context->uc_stack, (uintptr_t)context) &&
@@ -57,10 +60,10 @@ static bool has_moved(const ucontext_t *context)
 
 bool signal_stack_is_ours(const ucontext_t *context)
 {
-	return has_moved(context) && context->uc_stack.ss_sp == ours;
+	return has_moved(context) && context->uc_stack.ss_sp == provided;
 }
 
-/* The return from a handler restores the signal stack from the context. */
+/* When a handler returns, the kernel restores the signal stack setting from the context. */
 void signal_stack_withdraw_on_return(ucontext_t *context)
 {
 	context->uc_stack = (stack_t){.ss_flags = SS_DISABLE};

@@ -1,7 +1,8 @@
 /*
- * A signal stack for each recorded thread that has none, since the kernel cannot run a handler on a
- * stack that has overflowed. The program must not notice it: the hook on sigaltstack() hides it,
- * and a signal other than an overflow is delivered again on the thread's own stack.
+ * Gives a signal stack to each recorded thread that has none, because the kernel cannot run a
+ * handler on a stack that has overflowed. The program must not notice this stack. So the hook on
+ * sigaltstack() hides it, and any signal other than an overflow is delivered again on the thread's
+ * own stack.
  */
 #ifndef GCLIFE_SIGNAL_STACK_H
 #define GCLIFE_SIGNAL_STACK_H
@@ -9,21 +10,31 @@
 #include "memory.h"
 #include "runtime.h"
 
-/* From now on threads get one. Until our handlers stand in for the program's, they must not. */
+/*
+ * Enables signal_stack_provide(). Call it only once the runtime's signal handlers have replaced the
+ * program's, which must never run on the runtime's signal stack.
+ */
 void signal_stack_allow(void);
-/* Gives this thread one, in memory that is kept in `room` and serves the next thread too. */
+/*
+ * Gives this thread a signal stack if it has none. The memory is kept in `room`, so that a later
+ * thread can reuse it.
+ */
 void signal_stack_provide(struct region *room);
+/* Disables this thread's signal stack, if it is the one that the runtime provided. */
 void signal_stack_withdraw(void);
-/* As sigaltstack(), with the answers that the program would have had without ours. */
+/* Works like sigaltstack(), but reports the runtime's signal stack as no stack at all. */
 int signal_stack_exchange(const stack_t *stack, stack_t *former);
 
-/* The rest are for a signal handler, with its context. */
+/* The remaining functions are for signal handlers, which pass the context that they received. */
 
-/* Whether the handler runs on our signal stack, as the outermost one there. */
+/* Returns true if the handler is the outermost one on the runtime's signal stack. */
 bool signal_stack_is_ours(const ucontext_t *context);
-/* The thread has no signal stack once the handler has returned. */
+/* Arranges for the thread to have no signal stack once the handler has returned. */
 void signal_stack_withdraw_on_return(ucontext_t *context);
-/* If the handler has moved to a signal stack, ours or not, remembers where it came from. */
+/*
+ * If the signal moved the thread onto a signal stack, whether the runtime's or the program's,
+ * records which stack was interrupted.
+ */
 void signal_stack_note_entry(const ucontext_t *context);
 
 struct signal_entry {
@@ -31,7 +42,10 @@ struct signal_entry {
 	uintptr_t came_from; /* the lowest address in use on the interrupted stack */
 };
 
-/* Null unless this thread is on a signal stack, to which signal_stack_note_entry() saw it move. */
+/*
+ * Returns what signal_stack_note_entry() recorded, if the thread is still on that signal stack.
+ * Returns null otherwise.
+ */
 const struct signal_entry *signal_stack_entry(void);
 
 #endif

@@ -1,4 +1,4 @@
-/* It probes linearly, and is at most half full. */
+/* The table uses linear probing, and is kept at most half full. */
 #include "word_table.h"
 
 #include "kernel.h"
@@ -21,7 +21,10 @@ static size_t bytes_of(const struct word_table *table, size_t entries)
 	return entries * table->entry_words * sizeof *table->slots;
 }
 
-/* A sanitizer intercepts memcpy(), and calls malloc before it is ready for that. */
+/*
+ * This avoids memcpy(). A sanitizer intercepts that function, and calls malloc, whose hook uses
+ * this table, before the interceptor is ready.
+ */
 static void copy_entry(const struct word_table *table, volatile uintptr_t *to,
                        const uintptr_t *from)
 {
@@ -58,7 +61,9 @@ void *word_table_add(struct word_table *table, uintptr_t key)
 	return slot;
 }
 
-/* Each entry after the hole moves up into it, if the hole lies on the way to that entry. */
+/*
+ * Removal leaves a hole. Each later entry moves into the hole if its probe sequence passes there.
+ */
 void word_table_remove(struct word_table *table, void *entry)
 {
 	const size_t mask = table->capacity - 1;

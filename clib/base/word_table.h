@@ -1,7 +1,7 @@
 /*
- * A hash table whose entries begin with their key, which is a word other than 0. Its memory comes
- * straight from the kernel, past every hook. The library for --hidden-pointers has a copy of this
- * code.
+ * A hash table whose entries begin with their key, which is a nonzero word. Its memory comes
+ * directly from the kernel, bypassing every hook. The library for --hidden-pointers links its own
+ * copy of this code.
  */
 #ifndef GCLIFE_WORD_TABLE_H
 #define GCLIFE_WORD_TABLE_H
@@ -9,17 +9,17 @@
 #include "runtime.h"
 
 struct word_table {
-	size_t entry_words; /* set this, and leave the rest zero */
+	size_t entry_words; /* the size of an entry; initialize this, and zero the other fields */
 	uintptr_t *slots;
 	size_t capacity, count;
 };
 
-/* Returns the entry with this key, or null. A pointer to an entry lasts until the next change. */
+/* Returns the entry with this key, or null. The pointer is valid until the table next changes. */
 void *word_table_find(const struct word_table *table, uintptr_t key);
-/* The same, but it adds an entry if there is none. Null without memory. */
+/* Returns the entry with this key, and adds one if there is none. Returns null without memory. */
 void *word_table_add(struct word_table *table, uintptr_t key);
 void word_table_remove(struct word_table *table, void *entry);
-/* Returns the entry after this one, the first for null, or null after the last. */
+/* Returns the entry after `entry`, or the first if `entry` is null. Returns null after the last. */
 void *word_table_next(const struct word_table *table, const void *entry);
 void word_table_clear(struct word_table *table);
 
