@@ -22,7 +22,10 @@ static const void *map_page(bool is_global)
 		(void)snprintf(path + length, sizeof path - (size_t)length, "-%u", getuid());
 	const int flags = O_NOFOLLOW | O_CLOEXEC | O_NONBLOCK;
 	int file = open(path, O_RDONLY | flags);
-	/* Other programs' LTTng-UST reads the page directly, so it must be there. */
+	/*
+	 * Create a missing file with its page allocated, because LTTng-UST in other programs reads
+	 * the page directly.
+	 */
 	if (file < 0 && (file = open(path, O_RDWR | O_CREAT | O_EXCL | flags, 0600)) >= 0 &&
 	    posix_fallocate(file, 0, getpagesize()) == 0 && is_global)
 		(void)!fchmod(file, 0644);
@@ -44,7 +47,10 @@ void daemon_watch_start(void)
 		pages[1] = map_page(false);
 }
 
-/* This wakes nobody and never waits. It fails with EAGAIN unless the word is 0, or with EFAULT. */
+/*
+ * Has the kernel compare the word with 0. The call wakes no thread and never waits. It fails with
+ * EAGAIN if the word is nonzero, and with EFAULT if the file has been truncated.
+ */
 static bool is_set(const void *word)
 {
 	return word &&

@@ -63,7 +63,7 @@ static bool has_address(const struct mapping *mapping, void *data)
 	       memccpy(search->path, mapping->name, 0, PATH_MAX);
 }
 
-/* Puts the path of the file that is mapped at an address in `path`, which has PATH_MAX bytes. */
+/* Copies the path of the file that is mapped at an address to `path`, of PATH_MAX bytes. */
 static bool find_mapped_file(const void *address, char *path)
 {
 	return mappings_find(has_address, &(struct file_search){address, path});
@@ -71,7 +71,10 @@ static bool find_mapped_file(const void *address, char *path)
 
 static char executable[PATH_MAX];
 
-/* If the loader itself was run, the kernel takes that for the executable. */
+/*
+ * If the program was started by running the dynamic loader as a command, AT_BASE is 0 and
+ * /proc/self/exe names the loader. The path then comes from the program's mapping.
+ */
 static void find_executable(void)
 {
 	if (!*executable && !process_is_sandboxed() &&
@@ -79,10 +82,14 @@ static void find_executable(void)
 		(void)!realpath("/proc/self/exe", executable);
 }
 
-/* The program may have changed its folder since it loaded a library by a relative path. */
+/*
+ * Returns the module's absolute path, where that can be found. A relative name is resolved through
+ * the mappings, because the program may have changed its working directory since it loaded the
+ * library.
+ */
 static const char *path_of(const struct link_map *map)
 {
-	static char path[PATH_MAX]; /* not on the stack: a fibre's may be small */
+	static char path[PATH_MAX]; /* not on the stack, which may be small in a fiber */
 	find_executable();
 	if (!*map->l_name)
 		return executable;
@@ -92,7 +99,7 @@ static const char *path_of(const struct link_map *map)
 	return memory_keep_text(is_found ? path : map->l_name);
 }
 
-/* A digest that need not be worked out again when the modules have been forgotten. */
+/* A cached digest, which saves reading the file again after modules_forget_all(). */
 struct known_file {
 	struct stat status;
 	uint64_t digest;
@@ -106,7 +113,10 @@ static bool is_same_file(const struct stat *one, const struct stat *other)
 	       one->st_ctim.tv_nsec == other->st_ctim.tv_nsec;
 }
 
-/* A file that has only just changed may change again within one tick of its clock. */
+/*
+ * The digest of a file that has only just changed is not cached, because the file could change
+ * again without getting a new timestamp.
+ */
 static uint64_t digest_of_file(int file)
 {
 	enum { SETTLED_SECONDS = 2 };
@@ -128,7 +138,10 @@ static uint64_t digest_of_file(int file)
 	return digest;
 }
 
-/* The kernel adds " (deleted)" to the name of a mapped file once another has taken its place. */
+/*
+ * Returns DIGEST_REPLACED if the path no longer leads to the file that is mapped. The kernel shows
+ * this by adding " (deleted)" to the name of the mapping.
+ */
 static uint64_t digest_at(const struct link_map *map, const char *path)
 {
 	static char mapped[PATH_MAX];

@@ -1,4 +1,7 @@
-/* The executable and the shared libraries, which the analyser needs in order to name addresses. */
+/*
+ * Writes the paths and addresses of the executable and the shared libraries to the trace. The
+ * analysis needs them in order to turn addresses into names.
+ */
 #ifndef GCLIFE_MODULES_H
 #define GCLIFE_MODULES_H
 
@@ -6,20 +9,28 @@
 
 struct module {
 	struct span span;
-	uintptr_t bias; /* what was added to the addresses in the file */
+	uintptr_t bias; /* what the loader added to the addresses in the file */
 	const char *path, *build_id;
-	uint64_t digest; /* of the file, if the build id is empty; see file_digest.h */
+	uint64_t digest; /* identifies a file that has no build id; see file_digest.h */
 	struct module *next;
-	bool was_examined;               /* for this: */
-	const struct language *language; /* may be null */
+	bool was_examined;               /* whether `language` has been determined yet */
+	const struct language *language; /* null if no language was recognised */
 };
 
-/* Finds its path and its digest, while that is still allowed. Hold no lock. */
+/*
+ * Finds and caches the executable's path and digest, before a sandbox can forbid opening files.
+ * Call it with no lock held.
+ */
 void modules_find_executable(void);
 
-/* These need the records lock. The first writes a module to the trace at first sight. */
+/*
+ * Returns the module that contains an address, or null. A module is written to the trace when it is
+ * first seen. This function and the next two need the records lock.
+ */
 struct module *module_of(const void *address);
+/* Makes sure that the trace has the module of each of these addresses. */
 void modules_write_for(const uintptr_t *addresses, size_t count);
+/* Empties the list, so that each module is written again when it is next seen. */
 void modules_forget_all(void);
 
 #endif

@@ -30,7 +30,9 @@ bool output_open(unsigned kinds, uint32_t flags, const char *deaths, uint64_t fi
 		return false;
 	output = (__typeof__(output)){kinds, first_id, .check = settings.sample};
 	output_opening = ++openings;
-	/* An empty packet tells a reader that sees both kinds which one to count. */
+	/*
+	 * If both kinds of event are written, an empty packet tells the reader which kind to count.
+	 */
 	if (kinds == (KIND_PACKED | KIND_PLAIN))
 		output_write(&RECORD(packed));
 	return true;

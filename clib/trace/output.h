@@ -1,4 +1,6 @@
-/* One process in the trace, from its start to its end. It needs the records lock, unless it says.
+/*
+ * Writes the records of one process to the trace, from its start to its end, and keeps its totals.
+ * All functions need the records lock, unless their comments say otherwise.
  */
 #ifndef GCLIFE_OUTPUT_H
 #define GCLIFE_OUTPUT_H
@@ -6,45 +8,48 @@
 #include "base/settings.h"
 #include "provider.h"
 
-/* Begins a process in the trace. False if the sessions' filters want none of this process. */
+/* Writes the start of a process. Returns false if the sessions' filters reject this process. */
 bool output_open(unsigned kinds, uint32_t flags, const char *deaths, uint64_t first_id);
-/* Writes nothing more until the next open. */
+/* Closes the output without writing an end. Nothing more is written until output_open(). */
 void output_abandon(void);
-/* Writes what is pending, and the totals. The output stays open. */
+/* Writes any pending records, and then the end with the totals. The output stays open. */
 void output_end(uint32_t flags, uint64_t lost);
 /*
- * For a child that cannot be followed: a process without an end, which marks the trace incomplete.
- * It takes no lock, since none can be trusted there.
+ * Reports a child process that cannot be traced, so that the trace counts as incomplete. This takes
+ * no lock, because the locks cannot be trusted in such a child.
  */
 void output_stray_process(void);
 
 extern HIDDEN _Atomic uint32_t output_opening;
 
-/* 0 while the output is closed, and another number after each opening. These need no lock. */
+/*
+ * Returns 0 while the output is closed, and a different number after each opening. This function
+ * and the next two need no lock.
+ */
 static inline uint32_t output_epoch(void)
 {
 	return PEEK(output_opening);
 }
 
 bool output_is_open(void);
-/* Whether `gclife record` wants the objects counted, with or without LTTng. */
+/* Returns true if `gclife record` wants objects counted, whether or not LTTng receives them. */
 bool output_is_metered(void);
-/* The kinds of event for objects. An output that is open for calls alone has none. */
+/* Returns the kinds of event used for objects, or 0 if the output is open only for calls. */
 unsigned output_kinds(void);
-/* Earlier objects were born in the parent of a fork. */
+/* Returns the first object id of this output. Lower ids were born in the parent of a fork. */
 uint64_t output_first_id(void);
 uint64_t output_born(void);
 uint64_t output_collections(void);
 
-/* It does nothing while the output is closed. */
+/* Writes a record, or does nothing if the output is closed. */
 void output_write(const struct record *record);
 void output_flush(void);
 void output_collection(const struct collection *collection);
-/* Once the deaths that it found are all written. */
+/* Call it when all the deaths that a collection found have been written. */
 void output_sweep_end(void);
-/* A stop of the world that did not get to the end of the marking. */
+/* Records a stop of the world during which libgc did not finish marking. */
 void output_pause(uint64_t start, uint64_t length);
-/* Adds to the totals, by which a reader knows that it has everything. */
+/* Adds to the totals, which a reader compares with its own to verify that nothing was lost. */
 void output_count(uint64_t born, uint64_t gone, uint64_t check);
 
 #endif

@@ -23,12 +23,15 @@ _Atomic int provider_first_switch_off;
 static struct ring_head *head;
 static bool uses_ring;
 static _Atomic bool awaits_daemon;
-static bool expects_daemon; /* so there is no need to watch for one */
+static bool expects_daemon; /* if set, LTTng is loaded without watching for a daemon */
 static struct lttng_module *_Atomic lttng;
 static struct emitter emitter;
 static pthread_mutex_t loading = PTHREAD_MUTEX_INITIALIZER;
 
-/* A daemon that LTTNG_UST_APP_PATH leads to keeps its file elsewhere, so then we cannot tell. */
+/*
+ * If LTTNG_UST_APP_PATH is set, the daemon keeps its file where daemon_watch.c does not look. The
+ * runtime then assumes that a daemon is running.
+ */
 void provider_start(void)
 {
 	head = ring_connect();
@@ -41,7 +44,10 @@ void provider_start(void)
 	provider_switches[0] = clock ? clock : &on;
 }
 
-/* It looks once in each tick of the coarse clock, and a sandbox ends the looking. */
+/*
+ * Returns true when the runtime should stop waiting for a daemon. It checks for one at most once
+ * per tick of the coarse clock, and stops waiting when the process enters a sandbox.
+ */
 static bool wait_is_over(void)
 {
 	static _Atomic uint64_t looked_at;
@@ -63,25 +69,32 @@ bool provider_claim_loading(void)
 	        PEEK(awaits_daemon) && wait_is_over() && atomic_exchange(&awaits_daemon, false);
 	if (is_claimed)
 		provider_switches[0] = &off;
-	/* Any thread that was looking meanwhile may have set it again. */
+	/* Reset this on every call, since a thread in wait_is_over() may have set it again. */
 	if (!awaits_daemon && PEEK(provider_first_switch_off))
 		provider_first_switch_off = 0;
 	return is_claimed;
 }
 
-/* A channel that asks to block only does so if LTTng-UST finds this variable as it loads. */
+/*
+ * Loads the module with LTTNG_UST_ALLOW_BLOCKING set for the duration. A blocking channel blocks
+ * only if LTTng-UST finds this variable as it loads.
+ */
 static void *open_with_blocking(const char *path)
 {
 	static char allow[] = "LTTNG_UST_ALLOW_BLOCKING=1";
 	char **original = environ;
 	char **changed = environ = environment_with(allow);
 	void *module = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
-	if (environ == changed) /* or else another thread has set a variable */
+	/* Keep the array if another thread has set a variable meanwhile. */
+	if (environ == changed)
 		environ = original;
 	return module;
 }
 
-/* Not $ORIGIN, which is another library's if that one wraps dlopen, as the sanitizers do. */
+/*
+ * Returns the path of the LTTng module, which lies beside the runtime. $ORIGIN cannot be used: if
+ * another library wraps dlopen(), as the sanitizers do, it expands to that library's folder.
+ */
 static const char *provider_path(void)
 {
 	static char path[PATH_MAX + sizeof WIRE_PROVIDER_FILE];
@@ -92,8 +105,9 @@ static const char *provider_path(void)
 }
 
 /*
- * The destructors of a library that the program opens later would run after LTTng's, when no event
- * can be written. The process is ending in any case, and these are never unloaded.
+ * Disables the destructors of LTTng's libraries. The destructors of a library that the program
+ * opens later would run after them, when no event can be written any more. Skipping LTTng's is
+ * harmless, because its libraries are never unloaded before the process ends.
  */
 static int drop_destructors(struct dl_phdr_info *module, __attribute__((unused)) size_t size,
                             __attribute__((unused)) void *data)
@@ -116,7 +130,7 @@ static void load(void)
 	const struct link_map *last = roots_last_library();
 	void *library = open_with_blocking(provider_path());
 	struct lttng_module *module = library ? libc_dlsym()(library, LTTNG_MODULE_SYMBOL) : NULL;
-	dlerror(); /* the program must not find an error of ours there */
+	dlerror(); /* clear any error, so that the program does not see it */
 	if (libgc.version)
 		roots_exclude_after(last);
 	if (!module)
@@ -141,7 +155,10 @@ void provider_load_lttng(void)
 	pthread_setcancelstate(cancellation, NULL);
 }
 
-/* Not for ever: this thread may have the loader's lock, which the other is waiting for. */
+/*
+ * The wait has a time limit to avoid a deadlock: this thread may hold the dynamic loader's lock,
+ * which the thread that is loading LTTng needs.
+ */
 bool provider_pause_loading(void)
 {
 	enum { PATIENCE_SECONDS = 5 };
@@ -175,7 +192,10 @@ struct ticks *provider_ticks(void)
 	return uses_ring ? &head->ticks : &own;
 }
 
-/* The ring takes no plain events. Their time is that of their writing, which would be too late. */
+/*
+ * The ring accepts no plain events. Such an event gets its timestamp when LTTng writes it, and in
+ * the recorder that would be too late.
+ */
 const volatile int *provider_switch(enum record_kind kind)
 {
 	const struct lttng_module *module = lttng;
@@ -217,7 +237,7 @@ void provider_write(const struct record *record)
 {
 	if (lttng)
 		lttng->write(&emitter, record);
-	else if (uses_ring && record->kind != RECORD_FLUSH) /* the recorder sees to that */
+	else if (uses_ring && record->kind != RECORD_FLUSH) /* the recorder does the flushing */
 		ring_write(record);
 }
 

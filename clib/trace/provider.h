@@ -1,6 +1,6 @@
 /*
- * Where records go. Under `gclife record` that is the ring. Otherwise it is LTTng-UST within the
- * process, which is loaded only once a session daemon is there.
+ * Sends records to their provider. Under `gclife record` the provider is the ring. Otherwise it is
+ * LTTng-UST inside the process, which is loaded only once a session daemon is running.
  */
 #ifndef GCLIFE_PROVIDER_H
 #define GCLIFE_PROVIDER_H
@@ -10,10 +10,13 @@
 #include "format/ring.h"
 
 /*
- * While all three are off, nobody wants objects, and the allocators take their short way. The last
- * two are off at 0. Until a daemon is there, the first points to a clock, and is off at the time of
- * the last look for one. So the first allocation after each tick takes the long way, and looks
- * again.
+ * While all three switches are off, no session wants objects, and the allocation hooks take their
+ * idle path. The first switch is off when it equals provider_first_switch_off, and the other two
+ * are off at 0.
+ *
+ * Until a daemon is running, the first switch points to the kernel's coarse clock, and its off
+ * value is the time of the last check for a daemon. So the first allocation after each tick takes
+ * the slow path, and checks again.
  */
 extern HIDDEN const volatile int *provider_switches[3];
 extern HIDDEN _Atomic int provider_first_switch_off;
@@ -24,32 +27,45 @@ static inline bool provider_is_unwanted(void)
 	         *provider_switches[2]);
 }
 
-/* Once. It connects to the ring, or else begins to watch for a daemon. */
+/* Connects to the ring, or else begins to watch for a daemon. Call it once. */
 void provider_start(void);
-/* True for one caller, once a daemon is there. That caller then loads LTTng, or gives up. */
+/*
+ * Returns true to exactly one caller, once the wait for a daemon is over. That caller then either
+ * calls provider_load_lttng() or gives up on LTTng.
+ */
 bool provider_claim_loading(void);
 void provider_load_lttng(void);
 bool provider_awaits_daemon(void);
-/* Around a fork, whose child must not get half of LTTng. Resume only if the first gave true. */
+/*
+ * Keeps other threads from loading LTTng during a fork, so that the child does not get a
+ * half-loaded copy. Call provider_resume_loading() only if this function returned true.
+ */
 bool provider_pause_loading(void);
 void provider_resume_loading(void);
 
-/* Null unless LTTng is in the process. */
+/* Returns the LTTng module, or null if it is not loaded in this process. */
 struct lttng_module *provider_lttng(void);
 bool provider_is_ring(void);
-/* Null except under `gclife record`. */
+/* Returns the counters that are shared with `gclife record`, or null outside a recording. */
 struct meter *provider_meter(void);
 struct ticks *provider_ticks(void);
 
-/* Non-zero while a session wants that kind. Ask again once LTTng has been loaded. */
+/*
+ * Returns a word that is nonzero while a session wants this kind of record. The address changes
+ * when LTTng is loaded, so ask again after that.
+ */
 const volatile int *provider_switch(enum record_kind kind);
+/* Returns true if this kind of record is wanted, and a recorder or a consumer daemon is there. */
 bool provider_takes(enum record_kind kind);
 bool provider_asks_to_detach(void);
 
-/* These need the records lock. False if the sessions' filters want nothing of this process. */
+/*
+ * Writes the start of a process. Returns false if no session accepts this process. This function
+ * and the next need the records lock.
+ */
 bool provider_begin(const struct record *start, uint64_t first_id);
 void provider_write(const struct record *record);
-/* Counts a process that cannot be followed. It needs no lock. */
+/* Reports a process that cannot be traced. Needs no lock. */
 void provider_note_stray(const struct record *start);
 
 #endif

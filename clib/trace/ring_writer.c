@@ -15,8 +15,8 @@
 enum {
 	WAIT_MS = 10,
 	WAITS_WITHOUT_HEARTBEAT = 3000 / WAIT_MS,
-	WAITS_WITHOUT_PROGRESS =
-	        25000 / WAIT_MS, /* the recorder gives LTTng two waits of ten seconds */
+	/* This must outlast the recorder, which may wait ten seconds for LTTng, twice. */
+	WAITS_WITHOUT_PROGRESS = 25000 / WAIT_MS,
 	KEPT_FOR_NAMES = RING_BYTES / 8,
 	PAGES_AT_ONCE = 32 * 1024,
 };
@@ -25,18 +25,25 @@ static struct ring_head *head;
 static uint32_t slot_limit;
 static char paths[2][64];
 
-/* The shared memory has copies of these, which are only ever written. */
+/*
+ * The process's private state. Some fields have copies in the shared memory, but those copies are
+ * never read back, because a faulty program could overwrite them.
+ */
 static struct {
 	struct ring_slot *slot;
 	int64_t offset;
 	uint32_t written, logs;
-	uint32_t allocated; /* how many bytes at the start of the ring have their pages */
+	uint32_t allocated; /* how many bytes at the start of the ring are backed by pages */
 	uint32_t stalled_at;
 	bool is_stalled, has_lost;
 	char *chunks[RING_CHUNKS];
 } ring;
 
-/* Whoever else owned the file could cut it short, and so send us SIGBUS. */
+/*
+ * Maps part of the ring's file, but only if this user owns it. Another owner could truncate the
+ * file, and so raise SIGBUS in this process. If the head cannot be mapped, the recorder is told
+ * through a write to the file.
+ */
 static void *map_by_path(const char *path, int64_t offset, size_t size)
 {
 	const int file = process_is_sandboxed() ? -1 : open(path, O_RDWR | O_CLOEXEC | O_NONBLOCK);
@@ -58,8 +65,9 @@ static void *map_by_path(const char *path, int64_t offset, size_t size)
 }
 
 /*
- * A second mapping of the head is moved within the file. That works without a descriptor, as after
- * chroot or setuid, but not under every emulator.
+ * Maps part of the ring's file by duplicating the mapping of the head, and moving the duplicate to
+ * another offset. That needs no descriptor or path, so it works after chroot or setuid. Some
+ * emulators do not support it, and the file is then opened by its path.
  */
 static void *map(int64_t offset, size_t size)
 {
@@ -74,7 +82,10 @@ static void *map(int64_t offset, size_t size)
 	return map_by_path(*paths, offset, size);
 }
 
-/* A first touch of a page would be SIGBUS if /dev/shm were full. Before 5.14, Linux cannot say. */
+/*
+ * Allocates the pages of a range in advance, because the first write to a page raises SIGBUS if
+ * /dev/shm is full. Linux before 5.14 fails with EINVAL, and success is then assumed.
+ */
 static bool allocate(void *start, size_t size)
 {
 	const size_t lead = (uintptr_t)start % (size_t)getpagesize();
@@ -82,7 +93,7 @@ static bool allocate(void *start, size_t size)
 	       errno == EINVAL;
 }
 
-/* The second path reaches a process that has another /dev/shm. */
+/* The second path, from the environment, serves a process that sees a different /dev/shm. */
 static void map_head(void)
 {
 	const char *descriptor = environment_get(WIRE_ENV_RING);
@@ -106,7 +117,10 @@ struct ring_head *ring_connect(void)
 	return head;
 }
 
-/* Another user's program, which may not open the file, goes through LTTng itself. */
+/*
+ * The file in /dev/shm only has to exist. Another user's program may not open it, but such a
+ * program is still traced, because it loads LTTng itself.
+ */
 void ring_note_start(const struct program *program)
 {
 	if (!head || process_is_sandboxed())
@@ -120,7 +134,7 @@ void ring_note_start(const struct program *program)
 	errno = error;
 }
 
-/* The cause of a failure of allocate(). */
+/* Returns the flag that describes why allocate() has just failed. */
 static uint32_t why_no_pages(void)
 {
 	return errno == ENOMEM ? WIRE_RECORDING_NO_MAPPING : WIRE_RECORDING_SHM_FULL;
@@ -150,7 +164,7 @@ void ring_open(uint64_t identity, uint64_t next_id)
 		munmap(slot, RING_LOGS_AT);
 }
 
-/* Threads may still be writing to their logs, so the memory stays. */
+/* The slot stays mapped, because other threads may still be writing to their logs. */
 void ring_close(void)
 {
 	if (ring.slot)
@@ -211,7 +225,10 @@ static bool has_room(uint32_t bytes)
 	return ring.written - ring.slot->read <= RING_BYTES - bytes;
 }
 
-/* It counts waits, and not time, which also passes while a whole job is stopped. */
+/*
+ * Waits until the recorder has made room, and returns false if it has stalled. The limits count
+ * waits and not elapsed time, because time also passes while the whole job is suspended.
+ */
 static bool wait_for_room(uint32_t bytes)
 {
 	if (ring.is_stalled && ring.slot->read == ring.stalled_at)
@@ -235,7 +252,10 @@ static bool wait_for_room(uint32_t bytes)
 	return false;
 }
 
-/* If /dev/shm has no more pages, the ring ends where they do. Null if the record must be dropped.
+/*
+ * Returns the place for a record of `size` bytes, once `margin` more bytes are free too. Returns
+ * null if the record must be dropped. If /dev/shm has no more pages, the ring wraps around at the
+ * end of the pages that it already has.
  */
 static char *reserve(uint32_t size, uint32_t margin)
 {
@@ -251,7 +271,8 @@ static char *reserve(uint32_t size, uint32_t margin)
 	}
 	const uint32_t skipped = end > ring.allocated ? RING_BYTES - at : 0;
 	if (size + sizeof(uint64_t) > ring.allocated) {
-		if (!ring.written) /* without its first record, the process is not in the trace */
+		/* Without its first record, the process is missing from the trace. */
+		if (!ring.written)
 			head->missed |= why_no_pages();
 		return NULL;
 	}
@@ -270,7 +291,10 @@ static uint32_t in_words(size_t bytes)
 	return (uint32_t)(bytes + sizeof(uint64_t) - 1) & -(uint32_t)sizeof(uint64_t);
 }
 
-/* Where records are dropped, those that name them, and the process's end, still find room. */
+/*
+ * Most records must leave part of the ring free. So even while they are dropped, there is room for
+ * the records that define names and for the end of the process.
+ */
 static uint32_t margin_for(enum record_kind kind)
 {
 	return record_is(kind, EVENT_NAMES) ? 0 : KEPT_FOR_NAMES;

@@ -1,6 +1,7 @@
 /*
- * A process's side of ring.h. It keeps no descriptor and starts no thread, and a child needs no
- * path to get a slot of its own. All but the first two need the records lock.
+ * The traced process's side of the ring that format/ring.h describes. It keeps no descriptor and
+ * starts no thread, and a child gets a slot of its own without opening a file. All functions but
+ * the first two and ring_foretell() need the records lock.
  */
 #ifndef GCLIFE_RING_WRITER_H
 #define GCLIFE_RING_WRITER_H
@@ -9,27 +10,36 @@
 #include "format/ring.h"
 
 /*
- * Maps the head of the recording's file, once, and notes there whether libgc has been found. Null
- * if there is no such file within reach.
+ * Returns the head of the recording's file, which the first call maps, or null if the file cannot
+ * be reached. If libgc has been found, this also notes the program's name in the head.
  */
 struct ring_head *ring_connect(void);
-/* Before an exec or a spawn: tells the recorder if it will miss the program. Safe after vfork. */
+/*
+ * Tells the recorder if the program that is about to be started cannot be traced. Call it before an
+ * exec or a spawn. Safe after vfork.
+ */
 void ring_note_start(const struct program *program);
 
-/* Takes a slot. Without one, which memory may not allow, records are dropped. */
+/* Claims and maps a slot. If that fails, the recorder is told why, and records are dropped. */
 void ring_open(uint64_t identity, uint64_t next_id);
-/* Lets go of the slot: as the last thing that the process writes, or in a child, of its parent's.
- */
+/* Marks the slot as closed. Call it after the last record of the process. */
 void ring_close(void);
+/* In the child of a fork, unmaps the parent's slot without closing it. */
 void ring_forget(void);
-/* Says why the process may end without its last records. It is safe in a signal handler. */
+/*
+ * Tells the recorder in advance why the process may end without writing its last records. Safe in a
+ * signal handler.
+ */
 void ring_foretell(enum wire_obstacle fate);
-/* Null without a slot. */
+/* Returns the process's slot, or null if it has none. */
 struct ring_slot *ring_slot(void);
 
-/* If the ring is full, it waits for as long as the recorder makes progress, and then drops. */
+/*
+ * Writes a record. If the ring is full, this waits for as long as the recorder makes progress, and
+ * otherwise drops the record.
+ */
 void ring_write(const struct record *record);
-/* One more log that the recorder can read, or null. */
+/* Adds a thread log to the slot, where the recorder can read it. Returns null on failure. */
 struct ring_log *ring_add_log(void);
 
 #endif

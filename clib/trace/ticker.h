@@ -7,7 +7,10 @@
 
 #include "base/runtime.h"
 
-/* Returns the count, which will move within about a millisecond. Without a thread it returns 0. */
+/*
+ * Returns the tick count, and makes sure that it will change within about a millisecond. Returns 0
+ * if the thread cannot be started.
+ */
 uint64_t ticker_watch(void);
 /* Call it in the child of a fork, where the thread is gone. */
 void ticker_forget(void);
