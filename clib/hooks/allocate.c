@@ -1,4 +1,8 @@
-/* The hooks on libgc's allocators. The three commonest have a short way for each path. */
+/*
+ * The hooks on libgc's allocators. GC_malloc, GC_malloc_atomic and GC_malloc_kind are by far the
+ * most common, so they have a fast path for each value of enum path. The others use the general
+ * path.
+ */
 #include "base/activity.h"
 #include "base/process.h"
 #include "hook.h"
@@ -10,7 +14,7 @@
 #include "snapshots/snapshot.h"
 #include "trace/provider.h"
 
-/* The whole cost of having no session. */
+/* Returns true if no session wants objects. This test is the only cost of an idle hook. */
 static inline bool is_idle(enum path path)
 {
 	if (!LIKELY(path == PATH_IDLE) || !LIKELY(provider_is_unwanted()))
@@ -52,7 +56,10 @@ GENERAL(general_normal, GC_malloc, (size))
 GENERAL(general_atomic, GC_malloc_atomic, (size))
 GENERAL(general_kind, GC_malloc_kind, (size, kind))
 
-/* A clock reading is due, or the site is new or was pushed out of the cache. */
+/*
+ * The slow path of logging. It is taken when the log is not ready, as when a clock reading is due,
+ * or when the site is new or has been evicted from the cache.
+ */
 static __attribute__((noinline)) void *log_slowly(void *object, size_t size,
                                                   const struct origin *origin)
 {
@@ -82,7 +89,11 @@ log_by_frames(void *object, size_t size, struct origin origin, enum search searc
 	return log_at(own_log.log, site, object, size);
 }
 
-/* The hook jumps to these, so they return to the program. If not, no cached frame will match. */
+/*
+ * This function and the two allocate_by_*() functions that are not inlined are reached by tail
+ * calls, so they return directly to the program. If the compiler emits an ordinary call instead, no
+ * cached frame matches, and the slow path is taken.
+ */
 
 static __attribute__((noinline)) void *ask_libgc(size_t size, int kind, const void *caller,
                                                  enum search search)
@@ -127,7 +138,7 @@ static inline void *allocate_untracked(size_t size, int kind)
 	return object ? object : libgc.GC_malloc_kind(size, kind);
 }
 
-/* Some session wants objects, but it may be for another program. */
+/* Handles an idle process while some session wants objects, perhaps only another program's. */
 static __attribute__((noinline)) void *
 allocate_beside_session(size_t size, int kind, const void *caller, allocator *general)
 {
@@ -137,7 +148,10 @@ allocate_beside_session(size_t size, int kind, const void *caller, allocator *ge
 	return allocate_untracked(size, kind);
 }
 
-/* The way of nearly every object. It makes no call, and so needs no frame. */
+/*
+ * The fast path, which nearly every tracked object takes. It makes only tail calls, and so needs no
+ * stack frame.
+ */
 static inline __attribute__((always_inline)) void *allocate_tracked(size_t size, int kind,
                                                                     const void *caller)
 {

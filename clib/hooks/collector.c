@@ -1,4 +1,4 @@
-/* The hooks on libgc's functions that start or steer collections. */
+/* The hooks on the libgc functions that start or control collections. */
 #include "base/activity.h"
 #include "hook.h"
 #include "libgc/free_lists.h"
@@ -8,7 +8,7 @@
 #include "objects/warning.h"
 #include "snapshots/snapshot.h"
 
-/* A library's constructor may come before ours. */
+/* A library's constructor may call this before the runtime's constructor has run. */
 HOOK(void, GC_init, (void))
 {
 	runtime_start();
@@ -30,7 +30,10 @@ HOOK(int, GC_try_to_collect, (GC_stop_func should_stop))
 	return has_collected;
 }
 
-/* libgc asks for the handler each time that it is about to call it. */
+/*
+ * libgc calls this each time that it is about to call the out-of-memory handler, so the program's
+ * handler can be wrapped here.
+ */
 HOOK(GC_oom_func, GC_get_oom_fn, (void))
 {
 	runtime_start();
@@ -79,7 +82,10 @@ HOOK(void, GC_set_all_interior_pointers, (int value))
 	libgc.GC_set_all_interior_pointers(value);
 }
 
-/* It takes effect at GC_enable_incremental(), which may come long after GC_init(). */
+/*
+ * Manual dirty bits rule out the shortcut to the free lists. The setting takes effect at
+ * GC_enable_incremental(), which may come long after GC_init(), so the shortcut ends at once.
+ */
 HOOK(void, GC_set_manual_vdb_allowed, (int value))
 {
 	runtime_start();
@@ -88,7 +94,7 @@ HOOK(void, GC_set_manual_vdb_allowed, (int value))
 	libgc.GC_set_manual_vdb_allowed(value);
 }
 
-/* The callback is the program's code, but runs under libgc's lock. */
+/* The callback is the program's code, but it runs under libgc's lock, so it counts as IN_LIBGC. */
 HOOK(void *, GC_call_with_alloc_lock, (GC_fn_type callback, void *data))
 {
 	runtime_start();

@@ -1,4 +1,7 @@
-/* The hooks that keep LTTng's descriptors from the program, where LTTng is in the process. */
+/*
+ * The hooks that keep the program from closing or replacing LTTng's file descriptors. They only
+ * pass the call on unless LTTng is loaded in the process.
+ */
 #include "base/libc.h"
 #include "base/process.h"
 #include "lifecycle/recording.h"
@@ -6,26 +9,26 @@
 #include <errno.h>
 #include <limits.h>
 
-static const struct descriptors *lttngs(void)
+static const struct descriptors *lttng_descriptors(void)
 {
 	const struct lttng_module *lttng = provider_lttng();
 	return lttng ? lttng->descriptors : NULL;
 }
 
-/* The first of ours from this number on, or -1. */
+/* Returns the lowest descriptor from `first` on that LTTng or the runtime holds, or -1. */
 static int next_held(unsigned first)
 {
-	return lttngs() && first <= INT_MAX ? lttngs()->next((int)first) : -1;
+	return lttng_descriptors() && first <= INT_MAX ? lttng_descriptors()->next((int)first) : -1;
 }
 
 static enum closing closing_of(int descriptor)
 {
-	return lttngs() ? lttngs()->closing_of(descriptor) : CLOSING_ALLOWED;
+	return lttng_descriptors() ? lttng_descriptors()->closing_of(descriptor) : CLOSING_ALLOWED;
 }
 
 static const struct descriptors *begin_change(void)
 {
-	const struct descriptors *descriptors = lttngs();
+	const struct descriptors *descriptors = lttng_descriptors();
 	if (descriptors)
 		descriptors->begin_change();
 	return descriptors;
@@ -37,7 +40,7 @@ static void end_change(const struct descriptors *const *descriptors)
 		(*descriptors)->end_change();
 }
 
-/* Until the end of the block. */
+/* Keeps LTTng from opening descriptors until the end of the enclosing block. */
 #define KEEP_LTTNG_WAITING()                                                                       \
 	__attribute__((cleanup(end_change), unused)) const struct descriptors *const change =      \
 	        begin_change()
@@ -65,7 +68,7 @@ EXPORT int close_range(unsigned fd, unsigned max_fd, int flags)
 	return libc()->close_range(fd, max_fd, flags);
 }
 
-/* One by one where the kernel has no close_range. */
+/* If the kernel lacks close_range(), the descriptors below each held one are closed singly. */
 EXPORT void closefrom(int lowfd)
 {
 	KEEP_LTTNG_WAITING();
@@ -78,13 +81,16 @@ EXPORT void closefrom(int lowfd)
 	libc()->closefrom(first);
 }
 
-/* The program asks for this very number, and the program comes first. */
+/*
+ * Makes LTTng give up a descriptor number that the program asks for. The program has priority, so
+ * if the number cannot be freed, the recording is abandoned.
+ */
 static void vacate(int descriptor)
 {
 	if (closing_of(descriptor) != CLOSING_REFUSED || !process_is_own())
 		return;
 	const int error = errno;
-	if (sessions_lineage() == LINEAGE_ADOPTED || !lttngs()->vacate(descriptor))
+	if (sessions_lineage() == LINEAGE_ADOPTED || !lttng_descriptors()->vacate(descriptor))
 		recording_give_up();
 	errno = error;
 }

@@ -1,4 +1,7 @@
-/* The hooks on starting a program: the last records go out first, and the recording goes along. */
+/*
+ * The hooks on the functions that start a program. They pass the recording's environment on to the
+ * new program. Before an exec, they also write the last records of this process.
+ */
 #include "base/environment.h"
 #include "base/libc.h"
 #include "base/settings.h"
@@ -20,8 +23,9 @@ static void announce(struct program *program, const struct program_start *start)
 }
 
 /*
- * Makes `envp` fit the program that the arguments describe, as fields of struct program_start. The
- * copy is on the caller's stack: after vfork, any other memory would be the parent's loss.
+ * Adapts `envp` to the program that is about to be started. The macro's arguments describe that
+ * program, as fields of struct program_start. The new environment is built on the caller's stack,
+ * because after vfork any other allocation would leak in the parent.
  */
 #define CARRY(...)                                                                                 \
 	struct program program;                                                                    \
@@ -125,7 +129,10 @@ LIST_HOOK(execlp, file, execvpe, false)
 SPAWN_HOOK(posix_spawn, path, false)
 SPAWN_HOOK(posix_spawnp, file, true)
 
-/* Without a recording, or a shell to start, it is the C library's function alone. */
+/*
+ * These functions start a shell with the process's own environment. Outside a recording, or if no
+ * shell will be started, the hook only calls the C library.
+ */
 #define SHELL_HOOK(type, name, starts_shell, params, args)                                         \
 	EXPORT type name params                                                                    \
 	{                                                                                          \

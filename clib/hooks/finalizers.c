@@ -1,4 +1,4 @@
-/* The hooks that hide our finalizers from the program. */
+/* The hooks that hide gclife's finalizers from the program. See objects/finalizer.h. */
 #include "base/activity.h"
 #include "hook.h"
 #include "libgc/finalizer_table.h"

@@ -1,25 +1,25 @@
-/* What the files of hooks share. */
+/* Defines hooks on libgc's functions, and the table that lists those hooks. */
 #ifndef GCLIFE_HOOK_H
 #define GCLIFE_HOOK_H
 
 #include "libgc/libgc.h"
 #include "lifecycle/start.h"
 
-/* The link editor gathers one of these for each hook on libgc, in a section of their own. */
+/* Each hook on libgc has one of these entries. The linker gathers them in the section "hooks". */
 struct hook {
 	const char *name;
 	void *own;
-	void *const *theirs; /* in `libgc` */
+	void *const *theirs; /* points to the real function's address, in `libgc` */
 };
 
 extern HIDDEN const struct hook __start_hooks[],
         __stop_hooks[]; /* NOLINT(*-reserved-identifier,cert-dcl*) */
 
 /*
- * Defines the hook for libgc's function `name`. The symbol has a version that is not the default:
- * the dynamic loader binds calls to it, but the link editor does not see it, so a program links
- * against libgc exactly as it would without us. Its other name is for `ld --wrap`, where libgc is
- * linked in.
+ * Defines the hook for the libgc function `name`. The symbol has a version that is not the default.
+ * The dynamic loader binds calls to such a symbol, but the linker does not see it, so a program
+ * links against libgc exactly as it would without gclife. The alias __wrap_NAME serves `ld --wrap`,
+ * for programs that link libgc statically.
  */
 #define HOOK(result, name, params)                                                                 \
 	__asm__(".symver hook_" #name ", " #name "@GCLIFE_1");                                     \

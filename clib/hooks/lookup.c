@@ -1,6 +1,7 @@
 /*
- * The hook on dlsym(), which does not see the version that the hooks on libgc have. What it finds
- * depends on who calls it, so each call but those for libgc's functions is passed on by a jump.
+ * The hook on dlsym(). The real dlsym() ignores the symbol version that the hooks on libgc have, so
+ * it would return libgc's own functions. The result of dlsym() depends on its caller's address, so
+ * every other look-up is passed on by a jump, which keeps the return address.
  */
 #include "base/libc.h"
 #include "base/settings.h"
@@ -12,7 +13,7 @@ static struct link_map *map_of(const void *address)
 	return module_find(address, &found) ? found.dlfo_link_map : _r_debug.r_map;
 }
 
-/* In a module and the libraries that it needs. */
+/* Looks a name up in a module and in the libraries that the module depends on. */
 static void *find_from(const struct link_map *map, const char *name)
 {
 	void *handle = dlopen(*map->l_name ? map->l_name : NULL, RTLD_LAZY | RTLD_NOLOAD);
@@ -22,7 +23,7 @@ static void *find_from(const struct link_map *map, const char *name)
 	return found;
 }
 
-/* What the caller's own look-up would give. */
+/* Returns what dlsym() would return if `caller` had called it directly. */
 static void *find_for(const void *caller, void *handle, const char *name)
 {
 	const struct link_map *map = map_of(caller);
@@ -35,7 +36,8 @@ static void *find_for(const void *caller, void *handle, const char *name)
 		if (found && map_of(found) == next)
 			return found;
 	}
-	void *needed = find_from(map, name); /* a plugin's library may have been loaded before it */
+	/* A plugin's dependency may have been loaded before the plugin itself. */
+	void *needed = find_from(map, name);
 	return needed && map_of(needed) != map ? needed : NULL;
 }
 
@@ -44,18 +46,22 @@ static void *find_in_libgc(void *handle, const char *name)
 	const int error = errno;
 	void *found = find_for(CALLER, handle, name);
 	if (!found) {
-		libc_dlsym()(handle, name); /* for dlerror() */
+		/* Repeat the failure, to set the message for dlerror(). */
+		libc_dlsym()(handle, name);
 		return NULL;
 	}
 	const struct hook *hook = rebind_hook_named(name);
 	if (!libgc.version && *map_of(found)->l_name && find_from(map_of(found), LIBGC_LANDMARK))
 		runtime_start();
-	dlerror(); /* the program must not find an error of ours there */
+	dlerror(); /* clear any error, so that the program does not see it */
 	errno = error;
 	return found == *hook->theirs ? hook->own : found;
 }
 
-/* A sanitizer comes here before it can take any call that it intercepts, such as strncmp(). */
+/*
+ * This compares characters by hand, because a sanitizer calls dlsym() before its interceptors for
+ * functions such as strncmp() are ready.
+ */
 static __attribute__((used)) __typeof__(dlsym) *choose_lookup(void *handle, const char *name)
 {
 	if (handle != RTLD_DEFAULT && handle != RTLD_NEXT && (settings.recording || libgc.version))

@@ -1,4 +1,4 @@
-/* The hooks on fork, exit and threads. */
+/* The hooks on creating processes and threads, and on _exit(). */
 #include "base/libc.h"
 #include "calls/thread_events.h"
 #include "kernel.h"
@@ -13,7 +13,7 @@ EXPORT pid_t fork(void)
 	return fork_for(CALLER);
 }
 
-/* The C library's own leaves the parent by an _exit that no hook sees. */
+/* daemon() is reimplemented, because glibc's ends the parent by an _exit() that no hook sees. */
 EXPORT int daemon(int nochdir, int noclose)
 {
 	const pid_t child = fork_for(CALLER);

@@ -10,10 +10,10 @@
 #include <alloca.h>
 
 struct pass {
-	bool *is_preempted; /* by hook: another library's function would be bound, and not libgc's
-	                     */
-	bool has_skipped;   /* a module that another thread is still loading */
-	bool found_bypass;  /* a word that led to libgc already */
+	/* For each hook, whether the loader would bind the name to a library other than libgc. */
+	bool *is_preempted;
+	bool has_skipped;  /* a module was skipped because another thread is still loading it */
+	bool found_bypass; /* some word already pointed directly to libgc */
 	bool has_failed;
 };
 
@@ -29,7 +29,11 @@ const struct hook *rebind_hook_named(const char *name)
 	return NULL;
 }
 
-/* An executable seems to define a function whose address it takes. */
+/*
+ * Returns true if a module other than libgc provides the first definition of the hook's name. An
+ * executable that only takes the function's address does not count: dlsym() then finds its PLT
+ * entry, but the symbol is still undefined.
+ */
 static bool is_preempted(const struct hook *hook)
 {
 	Dl_info info;
@@ -40,7 +44,10 @@ static bool is_preempted(const struct hook *hook)
 	         symbol->st_shndx == SHN_UNDEF);
 }
 
-/* Until its first call, a function's word leads back into the module. */
+/*
+ * Points a word at the hook if it points to libgc, or would do so once it is bound. With lazy
+ * binding, a function's word points into its own module until the first call.
+ */
 static void rebind(const struct dl_phdr_info *module, struct binding binding, void *data)
 {
 	struct pass *pass = data;
@@ -55,7 +62,10 @@ static void rebind(const struct dl_phdr_info *module, struct binding binding, vo
 		pass->has_failed |= !dynamic_patch(module, binding.word, (uintptr_t)hook->own);
 }
 
-/* The loader makes a module known to _dl_find_object() once it has relocated it. */
+/*
+ * The loader makes a module known to _dl_find_object() only after relocating it. So a module that
+ * is not found there is still being loaded, and is skipped.
+ */
 static int rebind_module(struct dl_phdr_info *module, __attribute__((unused)) size_t size,
                          void *data)
 {
@@ -67,7 +77,9 @@ static int rebind_module(struct dl_phdr_info *module, __attribute__((unused)) si
 	return 0;
 }
 
-/* A look-up that fails calls malloc, which may be what the program is looking up. So go by names.
+/*
+ * Recognises libgc by its file name. Looking for one of its symbols is unsafe here, because a
+ * failed look-up calls malloc, which may be the function that the program is looking up.
  */
 static int is_libgc(struct dl_phdr_info *module, __attribute__((unused)) size_t size,
                     __attribute__((unused)) void *data)
@@ -76,7 +88,7 @@ static int is_libgc(struct dl_phdr_info *module, __attribute__((unused)) size_t 
 	return strncmp(name, "libgc", strlen("libgc")) == 0 && strchr(".-", name[strlen("libgc")]);
 }
 
-/* Says whether calls may have passed the hooks by. */
+/* Rebinds all modules if any are new. Returns true if calls may have bypassed the hooks. */
 static bool run_pass(void)
 {
 	const uint64_t modules = dynamic_loads().added;
@@ -88,7 +100,7 @@ static bool run_pass(void)
 	struct pass pass = {.is_preempted = alloca((size_t)(__stop_hooks - __start_hooks))};
 	for (const struct hook *hook = __start_hooks; hook < __stop_hooks; hook++)
 		pass.is_preempted[hook - __start_hooks] = *hook->theirs && is_preempted(hook);
-	dlerror(); /* the program must not find an error of ours there */
+	dlerror(); /* clear any error, so that the program does not see it */
 	dl_iterate_phdr(rebind_module, &pass);
 	if (pass.has_skipped)
 		modules_seen = 0;
@@ -104,7 +116,10 @@ void rebind_new_modules(void)
 	errno = error;
 }
 
-/* Outside `gclife record` we may have come long after the program began, as a plugin's library. */
+/*
+ * Modules are rebound at startup only under `gclife record`. Otherwise the runtime may have been
+ * loaded long after the program began, as a dependency of a plugin.
+ */
 __attribute__((constructor)) static void rebind_at_start(void)
 {
 	runtime_prepare();
@@ -114,7 +129,10 @@ __attribute__((constructor)) static void rebind_at_start(void)
 		rebind_new_modules();
 }
 
-/* A module in which the program looked nothing up has had its own way with libgc. */
+/*
+ * A module is rebound only when the program calls dlsym(). If a last pass still finds a word that
+ * points to libgc, allocations may have been missed, and the recording says so.
+ */
 __attribute__((destructor)) static void check_at_exit(void)
 {
 	if ((settings.recording || libgc.version) && activity_is_plain() &&

@@ -1,4 +1,4 @@
-/* The hooks on GC_free and GC_realloc. */
+/* The hooks on GC_free, GC_realloc and their variants. */
 #include "objects/release.h"
 #include "base/activity.h"
 #include "base/settings.h"

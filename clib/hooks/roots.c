@@ -1,4 +1,4 @@
-/* The hooks on what libgc takes for roots. */
+/* The hooks on the libgc functions that add or exclude roots. */
 #include "libgc/roots.h"
 #include "base/activity.h"
 #include "base/settings.h"
@@ -35,7 +35,10 @@ HOOK(void, GC_push_all_eager, (void *start, void *end))
 		libgc.GC_push_all_eager(start, end);
 }
 
-/* The collecting thread's innermost frames will have changed by the time that they are read. */
+/*
+ * libgc reads a pushed range later, when the collecting thread's innermost frames have changed. So
+ * during a snapshot, a range that starts in those frames is pushed eagerly.
+ */
 HOOK(void, GC_push_all, (void *start, void *end))
 {
 	runtime_start();

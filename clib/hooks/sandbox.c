@@ -1,4 +1,4 @@
-/* The hooks that notice a seccomp filter before it takes effect. See process_is_sandboxed(). */
+/* The hooks that detect a seccomp filter before it takes effect. See base/process.h. */
 #include "base/activity.h"
 #include "base/libc.h"
 #include "base/lock.h"
@@ -16,7 +16,9 @@
 #include <stdarg.h>
 #include <sys/syscall.h>
 
-/* Whatever needs a file or a mapping is done while that is still allowed. False if nothing changed.
+/*
+ * Does all the work that needs a file or a mapping while that is still allowed, and then marks the
+ * process as sandboxed. Returns false if it changed nothing.
  */
 static bool enter_sandbox(void)
 {
@@ -43,7 +45,9 @@ static void leave_sandbox(void)
 	signals_step_in();
 }
 
-/* Libraries ask what the kernel supports by calls that must fail, such as one with a null filter.
+/*
+ * Returns true if the call may really install a filter. Libraries probe the kernel's features with
+ * calls that are bound to fail, such as one with a null filter, and those do not count.
  */
 static bool installs_filter(long number, const long words[3])
 {
@@ -56,9 +60,10 @@ static bool installs_filter(long number, const long words[3])
 }
 
 /*
- * No hook sees a system call that the program makes by an instruction of its own. But a filter
- * needs PR_SET_NO_NEW_PRIVS first, so it is expected if the module that sets this has such an
- * instruction.
+ * No hook sees a system call that the program makes with its own inline instruction. But an
+ * unprivileged process must set PR_SET_NO_NEW_PRIVS before it installs a filter. So the runtime
+ * expects a filter if the module that sets this option contains the instruction that loads the
+ * number of the seccomp system call.
  */
 static bool may_install_filter_unseen(int option, const void *caller)
 {
@@ -95,7 +100,9 @@ static long call_seccomp_or_prctl(long number, long first, long second, long thi
 	return result;
 }
 
-/* Every other call is passed on by a jump, since some, such as clone, must find no frame of ours.
+/*
+ * All other system calls are passed on by a jump, because some, such as clone, would break if the
+ * runtime had a frame on the stack.
  */
 static __attribute__((used)) void *choose_syscall(long number)
 {

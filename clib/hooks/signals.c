@@ -1,4 +1,4 @@
-/* The hooks that hide our handlers and signal stacks from the program. */
+/* The hooks that hide the runtime's signal handlers and signal stacks from the program. */
 #include "lifecycle/signals.h"
 #include "base/libc.h"
 #include "base/settings.h"
@@ -6,7 +6,10 @@
 #include "libgc/libgc.h"
 #include "objects/sessions.h"
 
-/* libgc stops threads by SIGPWR, so a copy that is linked in shows itself here as it starts. */
+/*
+ * libgc stops threads with SIGPWR. So a statically linked libgc, which the hooks cannot see,
+ * reveals itself here when it installs its handler.
+ */
 EXPORT int sigaction(int sig, const struct sigaction *act, struct sigaction *oact)
 {
 	if (sig == SIGPWR && act && settings.has_recorder && libgc_is_built_into(CALLER))
@@ -38,5 +41,5 @@ SIGNAL_HOOK(signal, signal)
 SIGNAL_HOOK(bsd_signal, signal)
 SIGNAL_HOOK(ssignal, signal)
 SIGNAL_HOOK(sysv_signal, sysv_signal)
-SIGNAL_HOOK(__sysv_signal, sysv_signal) /* which is signal() in strict ISO C */
+SIGNAL_HOOK(__sysv_signal, sysv_signal) /* signal() has this name in strict ISO C */
 SIGNAL_HOOK(sigset, sigset)

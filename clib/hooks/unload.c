@@ -1,4 +1,4 @@
-/* The hook on dlclose. */
+/* The hook on dlclose(), which keeps cached code addresses from outliving their module. */
 #include "base/libc.h"
 #include "base/lock.h"
 #include "lifecycle/fork.h"
