@@ -1,5 +1,7 @@
-/* A treap: a search tree by address that is also a heap by a hash of the address, and so is
- * shallow. */
+/*
+ * The ranges are kept in a treap: a binary search tree by address that is also a heap by a hash of
+ * the address. The hash keeps the tree shallow.
+ */
 #include "mapped.h"
 
 #include "base/runtime.h"
@@ -47,7 +49,7 @@ void mapped_add(struct unscanned range)
 	node->range = range;
 	while (*link && rank_of(*link) > rank_of(node))
 		link = start_of(node) < start_of(*link) ? &(*link)->below : &(*link)->above;
-	/* The node takes this place, and the tree that was there is split around it. */
+	/* Put the node here, and split the subtree that was here into the node's two children. */
 	struct node **below = &node->below, **above = &node->above;
 	for (struct node *rest = *link; rest;) {
 		const bool is_below = start_of(rest) < start_of(node);
@@ -61,7 +63,7 @@ void mapped_add(struct unscanned range)
 	*link = node;
 }
 
-/* Its two subtrees are merged in its place. */
+/* Removes a node, and merges its two subtrees in its place. */
 static void unlink_node(struct node **link)
 {
 	struct node *node = *link, *below = node->below, *above = node->above;

@@ -1,13 +1,18 @@
-/* The ranges that the program has from mmap, in the order of their addresses. Needs the list lock.
+/*
+ * The ranges that the program has obtained from mmap, in order of address. All functions need the
+ * list lock.
  */
 #ifndef GCLIFE_MAPPED_H
 #define GCLIFE_MAPPED_H
 
 #include "unscanned.h"
 
-/* It must overlap none of the others. Without memory, it is left out. */
+/* Adds a range, which must not overlap any other. If there is no memory, it is left out. */
 void mapped_add(struct unscanned range);
-/* Cuts these addresses out of the ranges. Gives the caller of a range that had some, or null. */
+/*
+ * Removes these addresses from the ranges, splitting a range if necessary. Returns the `caller` of
+ * a range that overlapped them, or null if none did.
+ */
 const void *mapped_remove(const void *start, size_t size);
 void mapped_visit(unscanned_visitor *visit, void *data);
 

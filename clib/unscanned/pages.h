@@ -1,4 +1,7 @@
-/* Going through memory without making any of it resident. The runtime shares this file. */
+/*
+ * Scans memory without making any more of it resident. Both the runtime and the library for
+ * --hidden-pointers use this file.
+ */
 #ifndef GCLIFE_PAGES_H
 #define GCLIFE_PAGES_H
 
@@ -12,8 +15,8 @@
 typedef void page_visitor(uintptr_t start, uintptr_t end, void *data);
 
 /*
- * Visits the part of each resident page that lies in the range, since no other page has pointers. A
- * process in a sandbox must not ask the kernel, and so visits every page.
+ * Calls `visit` for the part of each resident page that lies in the range. Other pages are taken to
+ * hold no pointers. A sandboxed process must not call mincore(), and so visits every page.
  */
 static inline void pages_visit_resident(uintptr_t start, uintptr_t end, bool is_sandboxed,
                                         page_visitor *visit, void *data)
@@ -33,8 +36,7 @@ static inline void pages_visit_resident(uintptr_t start, uintptr_t end, bool is_
 	errno = error;
 }
 
-/* Whether a word is aligned as libgc's objects are, and lies in the range of a process's addresses.
- */
+/* Returns true if a word is aligned like libgc's objects, and is a possible user-space address. */
 static inline bool word_may_be_object(uintptr_t word)
 {
 	return word % 16 == 0 && word >= 4096 && !(word >> 48);
@@ -50,8 +52,9 @@ static inline void pages_scrub_words(uintptr_t start, uintptr_t end,
 }
 
 /*
- * Clears the addresses that an earlier owner left in memory which the program has just been given,
- * since they would pass for the program's own pointers. No other byte is written.
+ * Clears the stale addresses that an earlier owner left in newly allocated memory, from offset
+ * `from` up to `size`. They would otherwise be mistaken for the program's own pointers. No other
+ * byte is written.
  */
 static inline void pages_scrub(void *memory, size_t from, size_t size, bool is_sandboxed)
 {

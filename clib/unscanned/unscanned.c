@@ -1,4 +1,4 @@
-/* The hooks on malloc and mmap. Each passes its call on as it came, and notes the result. */
+/* The hooks on malloc and mmap. Each passes its call on unchanged, and records the result. */
 #include "unscanned.h"
 
 #include "base/runtime.h"
@@ -23,14 +23,17 @@
 
 EXPORT _Atomic bool gclife_unscanned_is_sandboxed;
 
-/* What the program has from malloc. The list lock guards it. */
+/* The blocks that the program has obtained from malloc. The list lock guards this table. */
 static struct word_table blocks = {.entry_words = sizeof(struct unscanned) / sizeof(uintptr_t)};
 
 struct functions {
 	FUNCTIONS(FIELD)
 };
 
-/* All at the first call, since a later dlsym may free the text of an earlier error. */
+/*
+ * Returns the real functions. The first call looks them all up, because a later dlsym() could free
+ * the message of an earlier error, which the program may still want from dlerror().
+ */
 static const struct functions *next(void)
 {
 	static struct functions found;
@@ -74,7 +77,10 @@ EXPORT void *calloc(size_t count, size_t size)
 	return add_block(next()->calloc(count, size), count * size, count * size, CALLER);
 }
 
-/* A program may use all the bytes that malloc_usable_size() gives, and realloc keeps those too. */
+/*
+ * A program may use all the bytes that malloc_usable_size() reports, and realloc preserves them. So
+ * only the bytes beyond that size are scrubbed.
+ */
 EXPORT void *realloc(void *old, size_t size)
 {
 	const struct unscanned before = drop_block(old);
@@ -121,7 +127,10 @@ static const void *drop_mappings(const void *start, size_t size)
 	return is_held ? mapped_remove(start, in_whole_pages(size)) : NULL;
 }
 
-/* It replaces what was listed there. Without a caller, the new mapping is not listed itself. */
+/*
+ * Records a new mapping, which replaces any ranges at its addresses. If `caller` is null, the old
+ * ranges are removed but the new mapping is not listed.
+ */
 static void *add_mapping(void *start, size_t size, const void *caller)
 {
 	HOLD_IF_FREE();

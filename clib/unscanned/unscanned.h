@@ -1,6 +1,6 @@
 /*
- * The library that `gclife record --hidden-pointers` preloads. It keeps a list of the memory that
- * the program has from malloc and mmap, which libgc does not scan.
+ * The library that `gclife record --hidden-pointers` preloads. It lists the memory that the program
+ * has obtained from malloc and mmap, which libgc does not scan.
  */
 #ifndef GCLIFE_UNSCANNED_H
 #define GCLIFE_UNSCANNED_H
@@ -15,12 +15,15 @@ struct unscanned {
 	bool is_mapping;
 };
 
-/* The runtime keeps this equal to its process_is_sandboxed(). */
+/* The runtime keeps this flag equal to its own process_is_sandboxed(). */
 extern _Atomic bool gclife_unscanned_is_sandboxed;
 
 typedef void unscanned_visitor(const struct unscanned *memory, void *data);
 
-/* Meanwhile none of it is given back. The visitor may map memory, but must not call malloc. */
+/*
+ * Calls `visit` for each block and mapping. None of them can be freed during the visit. The visitor
+ * may map memory, but must not call malloc.
+ */
 void gclife_visit_unscanned(unscanned_visitor *visit, void *data);
 
 #endif
