@@ -39,7 +39,7 @@ static void send_reading(void *client, const struct gclife_reading *reading)
 	      (const char *const[]){is->module, is->name, is->file});
 }
 
-/* No lock is held while sending, so a client that stalls holds up no one else. */
+/* No lock is held while sending, so a client that stalls blocks no other thread. */
 static long send_threads(struct client *client)
 {
 	long count = 0;

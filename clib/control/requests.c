@@ -10,25 +10,26 @@
 
 enum { PATIENCE_SECONDS = 10 };
 
+/* Connects to the socket that the signal's value names, and answers one request there. */
 static void call_back(uint64_t key)
 {
 	const struct timeval patience = {.tv_sec = PATIENCE_SECONDS};
 	struct sockaddr_un address;
 	const socklen_t length = control_address(&address, key);
-	int line = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
-	if (line < 0)
+	int connection = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
+	if (connection < 0)
 		return;
 	const struct lttng_module *lttng = provider_lttng();
 	if (lttng)
-		line = lttng->descriptors->keep(line);
-	setsockopt(line, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
-	setsockopt(line, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
-	if (connect(line, (struct sockaddr *)&address, length) == 0)
-		control_commands_answer(line);
+		connection = lttng->descriptors->keep(connection);
+	setsockopt(connection, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+	setsockopt(connection, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
+	if (connect(connection, (struct sockaddr *)&address, length) == 0)
+		control_commands_answer(connection);
 	if (lttng)
-		lttng->descriptors->release(line);
+		lttng->descriptors->release(connection);
 	else
-		libc()->close(line);
+		libc()->close(connection);
 }
 
 void requests_await(long milliseconds)
