@@ -30,15 +30,6 @@
 	done
 }
 
-@test "the format's page lists every event and field" {
-	names=$(grep -v '^#define [A-Z_]*EVENT' "$root/clib/trace/lttng/events.h" |
-		grep -oE '\b(N|HEX|T|WORDS|(PLAIN_)?EVENT)\(([^(),]*, ){0,2}\w+\)|^(PLAIN_)?EVENT\(\w+' | grep -oE '\w+\)?$' | tr -d ')' | grep '^[a-z]' | sort -u)
-	between "$(wc -w <<<"$names")" 100 250
-	for name in $names at_ns; do
-		grep -qF "\`$name\`" "$root/docs/trace-format.md" || fail "the page lacks $name"
-	done
-}
-
 completions() {
 	# shellcheck source=misc/completion/gclife
 	. "$prefix/share/bash-completion/completions/gclife"

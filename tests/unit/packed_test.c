@@ -1,4 +1,4 @@
-/* The runtime's encoder against the analyser's decoder and a plain count. */
+/* Packed records give the model the same tallies as a plain count does. */
 #include "suites.h"
 
 #include "format/births.h"
