@@ -147,3 +147,17 @@ as_untraced() {
 		contains "$(query '.problems[0]')" "ended without its last records: it was ${pair#*:}"
 	done
 }
+
+@test "--hidden-pointers counts every object, however many sites make them" {
+	{
+		echo '#include <gc.h>'
+		echo '#include <stdlib.h>'
+		echo 'struct lost { long words[4]; } **table;'
+		echo '__attribute__((noinline)) void fill(void) {'
+		seq 0 599 | sed 's/.*/table[&] = GC_NEW(struct lost);/'
+		echo '} int main(void) { GC_INIT(); table = malloc(600 * sizeof *table); fill(); GC_gcollect(); }'
+	} >sites.c
+	build sites.c
+	record_whole --hidden-pointers ./traced
+	between "$(query '[.findings[] | select(.kind == "hidden_pointer").evidence.objects] | add')" 590 600
+}

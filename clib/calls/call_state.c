@@ -45,8 +45,8 @@ bool call_state_select(uint32_t id, bool traced)
 			return false;
 		selection.exceptions[selection.count++] = id;
 	}
-	FOR_EACH_CALL_STATE(thread)
-	thread->traced = is_selected(thread->id);
+	FOR_EACH_CALL_STATE (thread)
+		thread->traced = is_selected(thread->id);
 	return true;
 }
 
@@ -150,9 +150,9 @@ struct usage call_state_usage(const struct call_state *thread)
  */
 void call_state_forked(void)
 {
-	FOR_EACH_CALL_STATE(thread)
-	if (thread != own_calls.state)
-		release(thread);
+	FOR_EACH_CALL_STATE (thread)
+		if (thread != own_calls.state)
+			release(thread);
 	if (!own_calls.state)
 		return;
 	const bool traced = own_calls.state->traced;

@@ -20,8 +20,8 @@ static _Atomic bool started;
 
 static void write_pending(bool with_totals, bool is_last)
 {
-	FOR_EACH_CALL_STATE(thread)
-	stream_send(thread);
+	FOR_EACH_CALL_STATE (thread)
+		stream_send(thread);
 	if (with_totals)
 		totals_write(is_last);
 	if (is_last)

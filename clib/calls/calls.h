@@ -5,6 +5,7 @@
 #ifndef GCLIFE_CALLS_H
 #define GCLIFE_CALLS_H
 
+#include "base/collection_figures.h"
 #include "base/runtime.h"
 
 /* Sets the breakpoints that the environment asks for, once. Call it with no lock held. */

@@ -88,8 +88,8 @@ void debugger_stop(struct call_state *thread, const struct function *function,
 long debugger_continue(uint32_t id)
 {
 	long count = 0;
-	FOR_EACH_CALL_STATE(thread)
-	if (!id || thread->id == id)
-		count += atomic_exchange(&thread->stopped, false);
+	FOR_EACH_CALL_STATE (thread)
+		if (!id || thread->id == id)
+			count += atomic_exchange(&thread->stopped, false);
 	return count;
 }

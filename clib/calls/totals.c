@@ -44,8 +44,7 @@ static bool append(struct readings *readings, const struct function *function, u
 static bool read_function(struct readings *readings, const struct function *function)
 {
 	struct totals sum = between(&function->shared.zero, &function->shared.now);
-	FOR_EACH_CALL_STATE(thread)
-	{
+	FOR_EACH_CALL_STATE (thread) {
 		const struct slot *slot = slot_of(thread, function);
 		const struct totals totals =
 		        slot ? between(&slot->zero, &slot->now) : (struct totals){0};
@@ -82,9 +81,9 @@ static void restart(struct slot *slot, unsigned kinds)
 void totals_restart(struct function *function, unsigned kinds)
 {
 	restart(&function->shared, kinds);
-	FOR_EACH_CALL_STATE(thread)
-	if (slot_of(thread, function))
-		restart(slot_of(thread, function), kinds);
+	FOR_EACH_CALL_STATE (thread)
+		if (slot_of(thread, function))
+			restart(slot_of(thread, function), kinds);
 }
 
 /*
@@ -143,8 +142,7 @@ static void add_open_calls(const struct call_state *thread, uint32_t depth)
 
 void totals_write(bool is_last)
 {
-	FOR_EACH_CALL_STATE(thread)
-	{
+	FOR_EACH_CALL_STATE (thread) {
 		const uint32_t depth = thread->depth;
 		if (is_last && depth)
 			add_open_calls(thread, depth);

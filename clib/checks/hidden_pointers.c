@@ -132,6 +132,20 @@ void hidden_pointers_prepare_object(void *object, size_t written)
 	pages_scrub(object, written, size, process_is_sandboxed());
 }
 
+static void write_groups(void)
+{
+	for (const struct group *group = search.groups; group < search.groups + search.group_count;
+	     group++) {
+		if (group->place.kind != WIRE_PLACE_ATOMIC)
+			module_of((const void *)group->place.where);
+		output_write(&RECORD(hidden_pointer, .site_id = group->site,
+		                     .objects = group->objects, .bytes = group->bytes,
+		                     .place = group->place.kind, .where = group->place.where,
+		                     .offset = group->offset));
+	}
+	search.group_count = 0;
+}
+
 static void count(detail_t detail, struct place place, uintptr_t address)
 {
 	struct group *group = search.groups, *end = group + search.group_count;
@@ -139,8 +153,10 @@ static void count(detail_t detail, struct place place, uintptr_t address)
 	       !(group->site == detail_site(detail) && group->place.kind == place.kind &&
 	         group->place.where == place.where))
 		group++;
-	if (group == search.groups + MOST_GROUPS)
-		return;
+	if (group == search.groups + MOST_GROUPS) {
+		write_groups();
+		group = end = search.groups;
+	}
 	if (group == end)
 		search.groups[search.group_count++] =
 		        (struct group){detail_site(detail), place, .offset = address - place.start};
@@ -270,20 +286,6 @@ static void scan_atomic_objects(void)
 			            (struct place){WIRE_PLACE_ATOMIC, detail_site(detail),
 			                           (uintptr_t)object});
 	}
-}
-
-static void write_groups(void)
-{
-	for (const struct group *group = search.groups; group < search.groups + search.group_count;
-	     group++) {
-		if (group->place.kind != WIRE_PLACE_ATOMIC)
-			module_of((const void *)group->place.where);
-		output_write(&RECORD(hidden_pointer, .site_id = group->site,
-		                     .objects = group->objects, .bytes = group->bytes,
-		                     .place = group->place.kind, .where = group->place.where,
-		                     .offset = group->offset));
-	}
-	search.group_count = 0;
 }
 
 void hidden_pointers_find(const struct collection *collection)

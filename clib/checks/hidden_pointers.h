@@ -9,6 +9,7 @@
 #ifndef GCLIFE_HIDDEN_POINTERS_H
 #define GCLIFE_HIDDEN_POINTERS_H
 
+#include "base/collection_figures.h"
 #include "base/runtime.h"
 
 /*

@@ -2,6 +2,7 @@
 #ifndef GCLIFE_SPARSE_BLOCKS_H
 #define GCLIFE_SPARSE_BLOCKS_H
 
+#include "base/collection_figures.h"
 #include "base/runtime.h"
 
 /*

@@ -43,8 +43,7 @@ static void send_reading(void *client, const struct gclife_reading *reading)
 static long send_threads(struct client *client)
 {
 	long count = 0;
-	FOR_EACH_CALL_STATE(thread)
-	{
+	FOR_EACH_CALL_STATE (thread) {
 		const struct control_reply row = {.thread = thread->id,
 		                                  .kinds = (thread->traced ? GCLIFE_TRACE : 0U) |
 		                                           (thread->stopped ? GCLIFE_DEBUG : 0U)};

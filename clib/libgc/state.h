@@ -2,6 +2,7 @@
 #ifndef GCLIFE_STATE_H
 #define GCLIFE_STATE_H
 
+#include "base/collection_figures.h"
 #include "libgc.h"
 
 /* Call this before marking starts, while libgc still has its counts for the last interval. */

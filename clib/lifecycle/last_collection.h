@@ -9,6 +9,7 @@
 #ifndef GCLIFE_LAST_COLLECTION_H
 #define GCLIFE_LAST_COLLECTION_H
 
+#include "base/collection_figures.h"
 #include "base/runtime.h"
 
 /*

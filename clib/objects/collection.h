@@ -6,6 +6,7 @@
 #ifndef GCLIFE_COLLECTION_H
 #define GCLIFE_COLLECTION_H
 
+#include "base/collection_figures.h"
 #include "libgc/libgc.h"
 #include "shared_hook.h"
 

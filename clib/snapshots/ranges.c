@@ -23,6 +23,8 @@ static void add_thread(struct ranges *ranges, struct stopped_thread thread)
 {
 	if (region_reserve(&ranges->threads, (ranges->thread_count + 1) * sizeof thread))
 		((struct stopped_thread *)ranges->threads.start)[ranges->thread_count++] = thread;
+	else
+		ranges->failed = true;
 }
 
 void ranges_note_thread(struct ranges *ranges, pthread_t thread)

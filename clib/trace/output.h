@@ -5,6 +5,7 @@
 #ifndef GCLIFE_OUTPUT_H
 #define GCLIFE_OUTPUT_H
 
+#include "base/collection_figures.h"
 #include "base/settings.h"
 #include "provider.h"
 
