@@ -1,11 +1,11 @@
 /*
- * The shapes of a C file's types, which the rewriter puts in a section of the program for
- * `gclife why`. The C compiler works out the numbers, so they need no debug information.
- * misc/crystal/gclife_shapes.cr writes the same for Crystal, with a table for each type.
+ * The format in which the rewriter stores the shapes of a C file's types, in a section of the
+ * program, for `gclife why`. The C compiler computes the sizes and offsets, so no debug information
+ * is needed. misc/crystal/gclife_shapes.cr writes the same format, with a table for each type.
  *
- * The section has a table for each file, perhaps with zeros between. A table is a head, its rows,
- * and its texts, each with a null after it. A name is an offset among the texts, and 0 is the empty
- * one. A shape is the number of a row, and row 0 is the shape that is not known.
+ * The section has a table for each file, perhaps with zeros between them. A table is a head, its
+ * rows, and then its null-terminated strings. A name is an offset into the strings, and offset 0 is
+ * the empty name. A shape is the index of a row, and row 0 is the unknown shape.
  */
 #ifndef GCLIFE_SHAPE_TABLE_H
 #define GCLIFE_SHAPE_TABLE_H
@@ -19,7 +19,7 @@ struct shape_head {
 	uint32_t magic, rows, text_bytes;
 };
 
-/* Values are only ever added. */
+/* Values are only ever added. Each comment lists the members of the row that its kind uses. */
 enum row_kind {
 	ROW_UNKNOWN,
 	ROW_NUMBER,    /* anything that is no pointer */
@@ -32,7 +32,9 @@ enum row_kind {
 	ROW_TYPE, /* name as in a trace, shape; `owner` names its site, `offset` is its extent */
 };
 
-/* How many of its type an object is. After one, there may be anything. */
+/*
+ * How many instances of its type an object holds. A single instance may be followed by other data.
+ */
 enum extent { EXTENT_ONE, EXTENT_MANY, EXTENT_UNKNOWN };
 
 /* A ROW_TYPE's site is "file:line", followed by a space and the type's source mark if it has one.

@@ -22,7 +22,7 @@
 /* A rewritten file's table of sites has this name, followed by the file's checksum. */
 #define SOURCE_MARK_TABLE "gclife_sites_"
 
-/* It is never 0. */
+/* Never returns 0, which stands for an unknown checksum. */
 static inline uint32_t source_mark_checksum(const char *bytes, size_t length)
 {
 	g_autofree char *digest =
@@ -32,7 +32,7 @@ static inline uint32_t source_mark_checksum(const char *bytes, size_t length)
 	return checksum ? checksum : 1;
 }
 
-/* Gives 0 unless the path names a regular file that can be read. */
+/* Returns 0 unless the path names a regular file that can be read. */
 static inline uint32_t source_mark_checksum_of_file(const char *path)
 {
 	g_autofree char *text = NULL;

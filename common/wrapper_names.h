@@ -1,13 +1,14 @@
-/* What names say of allocator wrappers, for the rewriter and for the reader of debug information.
+/*
+ * Recognises allocator wrappers by name, for the rewriter and for the reader of debug information.
  */
 #ifndef GCLIFE_WRAPPER_NAMES_H
 #define GCLIFE_WRAPPER_NAMES_H
 
 #include <stdbool.h>
 
-/* Such as xmalloc, my_realloc or str_dup. */
+/* Returns true for a name such as xmalloc, my_realloc or str_dup. */
 bool wrapper_is_named_so(const char *function);
-/* Of a parameter that is a number. */
+/* These return whether an integer parameter's type or name suggests a size. */
 bool wrapper_is_size_type(const char *type);
 bool wrapper_is_size_name(const char *parameter);
 

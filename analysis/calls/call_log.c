@@ -34,7 +34,7 @@ static int earliest_first(const void *left, const void *right)
 	return (a->time > b->time) - (a->time < b->time);
 }
 
-/* The threads' packets come out of order. GLib's sort is stable. */
+/* Sorts by time, since the threads' packets arrive out of order. GLib's sort is stable. */
 static void trim(struct call_log *log)
 {
 	g_array_sort(log->lines, earliest_first);
@@ -77,7 +77,7 @@ void call_log_free(struct call_log *log)
 	g_free(log);
 }
 
-/* Null where it was not asked for. */
+/* Returns null if the pattern did not ask for callers. */
 static char *caller_of(struct model *model, const struct line *line)
 {
 	if (!line->caller.address)

@@ -48,7 +48,7 @@ static uint64_t rise(uint64_t from, uint64_t to)
 	return to - MIN(from, to);
 }
 
-/* Gives what its caller is to take off its own. */
+/* Counts a finished call. Returns the cost to subtract from its caller's own cost. */
 static struct cost book(const struct open_call *call, const struct cost *end)
 {
 	struct cost spent;
@@ -103,7 +103,7 @@ void call_stack_close(struct call_thread *thread)
 		pop(thread);
 }
 
-/* Whether the function's latest call is now on top. */
+/* Ends the calls above the function's latest call. Returns whether that call is now on top. */
 static bool uncover(struct call_thread *thread, const struct traced_function *function)
 {
 	unsigned depth = thread->stack->len;

@@ -33,7 +33,10 @@ static int by_id(const void *left, const void *right)
 	             ((const struct call_thread *)right)->id);
 }
 
-/* Of two that saw the same calls, the one that saw more of what those called. */
+/*
+ * Chooses between two measurements of one function: the one with more calls, or else the one that
+ * measured more of its callees.
+ */
 static const struct measured *better(const struct measured *a, const struct measured *b)
 {
 	if (a->calls != b->calls)
@@ -130,7 +133,7 @@ static void add_process(struct call_table *table, GHashTable *rows, const struct
 	}
 }
 
-/* A figure that some calls lack is left out for all, or a sum would pass for whole. */
+/* A figure that some calls lack is left out for all, because a partial sum would look whole. */
 static void choose_columns(struct call_table *table)
 {
 	const struct call_book *book = model_call_book(table->model);

@@ -8,7 +8,7 @@ struct call_row {
 	const struct traced_function *function;
 	const struct call_thread *thread; /* null unless the table is by thread */
 	uint64_t calls, counted, timed, traced, unwound;
-	struct measured measured; /* maybe of fewer calls than there were, or of none */
+	struct measured measured; /* may cover only some of the calls, or none */
 	bool lacks_counters;
 	unsigned depth; /* in the tree */
 };
@@ -16,17 +16,17 @@ struct call_row {
 struct call_table {
 	struct model *model;
 	GArray *rows; /* most own time first */
-	GArray *tree; /* each row before those that it called, and those by total time */
+	GArray *tree; /* in preorder, with callees sorted by total time */
 	bool has_cpu, has_objects;
 	const char *const *counters; /* their names */
 	unsigned counter_count;
 };
 
-/* It ends the calls that are under way, and may add to the model's notes. */
+/* Ends the calls that are still open, and may add notes to the model. */
 struct call_table call_table_new(struct model *model);
 void call_table_clear(struct call_table *table);
 
-/* The views. Free the results with g_free(). */
+/* These format the table. The caller frees the results with g_free(). */
 char *call_table_json(const struct call_table *table);
 char *call_table_text(const struct call_table *table, unsigned most_rows);
 

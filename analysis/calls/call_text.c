@@ -1,4 +1,4 @@
-/* The calls for a person. */
+/* Formats the calls for a terminal. */
 #include "call_table.h"
 #include "functions.h"
 #include "report/report.h"
@@ -107,7 +107,7 @@ static void append_part(GString *text, const struct call_table *calls, struct pa
 		has_times |= part.rows[i].measured.calls != 0;
 	struct table table = start_table(calls, has_times);
 	size_t shown = 0;
-	unsigned deepest = 0; /* at which a row has its caller in view */
+	unsigned deepest = 0; /* the greatest depth at which a row's caller is shown */
 	for (const struct call_row *row = part.rows; row < part.rows + part.count && shown < most;
 	     row++) {
 		if (row->depth > deepest)

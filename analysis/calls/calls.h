@@ -1,6 +1,6 @@
 /*
- * What a trace says of functions and their calls. Its memory follows the number of functions,
- * threads and call paths, not the number of calls.
+ * The summary of a trace's function calls. Its memory grows with the number of functions, threads
+ * and call paths, but not with the number of calls.
  */
 #ifndef GCLIFE_CALLS_H
 #define GCLIFE_CALLS_H
@@ -12,18 +12,18 @@ enum { MAX_COUNTERS = 6 };
 enum cost_part { COST_WALL, COST_CPU, COST_OBJECTS, COST_BYTES, COST_COUNTERS };
 enum { COST_PARTS = COST_COUNTERS + MAX_COUNTERS };
 
-/* What a call took, or where a thread's clocks and counts stand. */
+/* Either the cost of a call, or the current values of a thread's clocks and counters. */
 struct cost {
 	uint64_t of[COST_PARTS];
 };
 
-/* `own` leaves out the calls within it that were measured too. `total` counts recursion once. */
+/* `own` excludes the measured calls made inside. `total` counts recursive calls only once. */
 struct measured {
 	uint64_t calls;
 	struct cost own, total;
 };
 
-/* As one process knows it. */
+/* A function in one process. */
 struct traced_function {
 	const char *module, *name, *file; /* the file is empty where it is not known */
 	const char *host;                 /* its language; may be empty */
@@ -33,7 +33,7 @@ struct traced_function {
 	uint32_t id;      /* the runtime's */
 	uint64_t address; /* in the process; if the trace has none, a number that is its own */
 	uint64_t seen_at; /* the time of the event that described it */
-	unsigned kinds;   /* those that the user asked for on it */
+	unsigned kinds;   /* the kinds of breakpoint that the user set on it */
 	const struct traced_function
 	        *first; /* the same function, in the first process that had it */
 };
@@ -42,8 +42,8 @@ struct traced_function {
 struct call_figures {
 	uint64_t counted, missed, unwound;
 	struct measured timed, traced;
-	unsigned open;          /* its calls on the stack, ... */
-	struct call_node *node; /* ... which all have this place in the tree */
+	unsigned open;          /* how many of its calls are on the stack */
+	struct call_node *node; /* the place in the tree that those calls share */
 };
 
 /* A path of traced calls. A recursive call is folded into the outermost one. */
@@ -60,8 +60,8 @@ struct call_thread {
 	struct call_node *root;
 	GArray *stack;      /* see call_stack.c */
 	struct cost latest; /* at its last record */
-	struct cost packed; /* what its next packed record steps from, ... */
-	bool is_in_step;    /* ... if none was missed */
+	struct cost packed; /* the base for the deltas in its next packed record */
+	bool is_in_step;    /* no record was missed, so `packed` is valid */
 	uint64_t clock_offset;
 };
 
@@ -79,7 +79,7 @@ struct call_counts {
 
 enum call_source { FROM_PLAIN, FROM_PACKED, FROM_PROFILE };
 
-/* Of one process. */
+/* The calls of one process. */
 struct calls {
 	GHashTable *functions, *threads; /* by id; LTTng's functions by address */
 	GArray *patterns;
@@ -90,10 +90,10 @@ struct calls {
 	uint64_t lost, damaged, guessed_ends;
 	uint32_t flags;
 	bool ended, lacks_threads;
-	bool has_bare_exits; /* which do not say whose they are */
+	bool has_bare_exits; /* its exit events do not name their function */
 };
 
-/* Of all processes together. */
+/* What all processes share. */
 struct call_book {
 	GHashTable *functions; /* the first of each, by its description */
 	GPtrArray *nodes;      /* the first is the root of the tree of all threads */
@@ -109,7 +109,7 @@ enum step_kind { STEP_ENTERED, STEP_RETURNED, STEP_UNWOUND };
 struct call_step {
 	enum step_kind kind;
 	const struct call_thread *thread;
-	const struct traced_function *function; /* an exit may leave it to the stack */
+	const struct traced_function *function; /* may be null for an exit; the stack then tells */
 	struct cost at;
 	const char *values; /* the arguments or the result; may be empty */
 	uint64_t caller;    /* a return address, or 0 */
@@ -126,7 +126,7 @@ static inline bool wants_calls(const struct model *model)
 	return model->interests.call_figures || model->interests.calls.take;
 }
 
-/* These make what they do not find. */
+/* These create what does not exist yet. */
 struct call_book *model_call_book(struct model *model);
 struct calls *process_calls(struct process *process);
 struct call_thread *calls_thread(struct process *process, uint32_t id);

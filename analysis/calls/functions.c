@@ -72,7 +72,7 @@ const struct traced_function *function_numbered(struct process *process, uint32_
 	return find(process, id);
 }
 
-/* As the backend has it for C: the file's name without its ending. */
+/* A function's module is its file's name without the extension, as the backend defines it for C. */
 static const char *module_of(struct model *model, const struct location *location)
 {
 	g_autofree char *name =
@@ -106,7 +106,7 @@ static struct traced_function describe(struct process *process, uint64_t address
 	return function;
 }
 
-/* Without names the runtime reports every function, and the patterns are applied here. */
+/* The runtime cannot match functions whose names it lacks, so the patterns are applied here. */
 static unsigned kinds_for(struct calls *calls, const struct traced_function *function)
 {
 	const struct gclife_function is = {.module = function->module,

@@ -4,22 +4,30 @@
 
 #include "calls.h"
 
-/* One that the backend described. The runtime has already applied the patterns. */
+/*
+ * Adds a function that the backend described. The runtime has already applied the patterns to it.
+ */
 void function_define(struct process *process, struct traced_function function,
                      const char *source_mark);
-/* One of code built with -finstrument-functions. The key is its id, or without one its address. */
+/* Returns a function built with -finstrument-functions. `key` is its id, or else its address. */
 const struct traced_function *function_at(struct process *process, uint64_t key, uint64_t address);
-/* One that the trace fails to describe gets a name from its id, and makes the trace incomplete. */
+/*
+ * Returns a function by id. If the trace never described it, it is named after its id, and the
+ * trace is marked incomplete.
+ */
 const struct traced_function *function_numbered(struct process *process, uint32_t id);
 
-/* The runtime says it again when more functions match. */
+/* Records a pattern. The runtime reports a pattern again when more functions match it. */
 void pattern_note(struct process *process, struct traced_pattern pattern);
-/* In the process where it matched most; an enum gclife_error; or INT64_MIN if none set it. */
+/*
+ * Returns the most functions that a pattern matched in one process, or an enum gclife_error, or
+ * INT64_MIN if no process set that pattern.
+ */
 int64_t pattern_matched(const struct model *model, unsigned kind, const char *text);
-/* A line for each that matched. */
+/* Returns a line for each pattern that matched. */
 char *patterns_text(const struct model *model);
 
-/* As a pattern would name it: module:function/arity. */
+/* Returns module:function/arity, as a pattern would name the function. */
 char *function_label(const struct traced_function *function);
 
 #endif

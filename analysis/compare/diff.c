@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-/* In the order of the table's columns, which is also how much a change in each matters. */
+/* The table's columns. Changes are also ranked by these measures, in this order. */
 static const enum measure shown[] = {MEASURE_ALIVE_BYTES, MEASURE_ALIVE, MEASURE_BYTES,
                                      MEASURE_BORN};
 
@@ -208,7 +208,7 @@ char *diff_text(struct report *before, struct report *after, unsigned most_rows)
 	table_finish(&table, tables);
 	append_changes(tables, &comparison, BY_TYPE);
 	append_changes(tables, &comparison, BY_SITE);
-	/* Last, because naming the sites may add notes. */
+	/* The headings are made last, because naming the sites may add notes. */
 	GString *text = g_string_new(NULL);
 	append_trace(text, "Before:", before);
 	append_trace(text, "After:", after);

@@ -1,4 +1,6 @@
-/* Two traces side by side, by type and by site, in the order of the second's measure. */
+/*
+ * Compares two traces by type and by site. Rows are ranked by the change in the second's `order`.
+ */
 #ifndef GCLIFE_DIFF_H
 #define GCLIFE_DIFF_H
 

@@ -37,7 +37,10 @@ void gate_clear(struct gate *gate)
 	g_array_unref(gate->limits);
 }
 
-/* As the report writes them: 2,000 or 1.5 MB. A fraction needs a unit, since 2.000 may be 2,000. */
+/*
+ * Parses an amount as the report writes it, such as 2,000 or 1.5 MB. A fraction needs a unit,
+ * because some readers write 2.000 for two thousand.
+ */
 static bool read_amount(const char *text, enum measure measure, double *amount)
 {
 	static const char units[] = "KMGT";
@@ -63,7 +66,7 @@ bool gate_add_limit(struct gate *gate, enum measure measure, const char *text, G
 	struct limit limit = {.measure = measure};
 	if (!read_amount(equals ? equals + 1 : text, measure, &limit.most))
 		return fail(error,
-		            "'%s' is no limit: give NAME=N, or N for the total, with N like %s",
+		            "'%s' is not a limit: give NAME=N, or N for the total, with N like %s",
 		            text, measure_is_bytes(measure) ? "4096 or 1.5MB" : "2000 or 1.5M");
 	if (equals)
 		limit.name = g_strstrip(g_utf8_make_valid(text, equals - text));
@@ -85,7 +88,10 @@ static void add_tally(GHashTable *tallies, const char *name, const struct tally 
 	tally_add(g_hash_table_lookup(tallies, name), tally);
 }
 
-/* A plain name has the sum of all the rows that were made from it. A type comes before a site. */
+/*
+ * A name without a prefix gets the sum of all the rows that share it. If a type and a site have the
+ * same name, the type wins.
+ */
 static GHashTable *tallies_by_name(struct report *report)
 {
 	GHashTable *tallies = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
@@ -120,7 +126,10 @@ static bool has_own_limit(const struct trial *trial, const char *name)
 	return false;
 }
 
-/* Where absent names are allowed, only those that would be over the limit. Free the array. */
+/*
+ * Returns a new array of names that resemble the limit's name. With --allow-absent it has only
+ * those that would be over the limit.
+ */
 static GPtrArray *near_misses(const struct trial *trial, const struct limit *limit)
 {
 	GPtrArray *misses = g_ptr_array_new();

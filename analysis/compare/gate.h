@@ -1,4 +1,4 @@
-/* Holds a trace to limits. */
+/* Checks a trace against limits, for `gclife check`. */
 #ifndef GCLIFE_GATE_H
 #define GCLIFE_GATE_H
 
@@ -15,7 +15,7 @@ enum verdict { VERDICT_PASSED, VERDICT_UNDECIDED, VERDICT_OVER };
 
 struct gate gate_new(void);
 void gate_clear(struct gate *gate);
-/* Takes `NAME=N`, or `N` for the total. */
+/* Parses `NAME=N`, or just `N` for a limit on the total. */
 bool gate_add_limit(struct gate *gate, enum measure measure, const char *text, GError **error);
 /* Appends the trace's caveats, a line for each limit, and the verdict. */
 enum verdict gate_judge(const struct gate *gate, struct report *report, GString *text);

@@ -1,6 +1,6 @@
 /*
- * Rows are paired in rounds, each with its own idea of what is alike. Where both traces have
- * equally many rows that are alike, they are paired in the order of their lines.
+ * Rows are paired in rounds, and each round compares them by a different key. If both traces have
+ * equally many rows with one key, those rows are paired in the order of their lines.
  */
 #include "pairs.h"
 
@@ -22,7 +22,7 @@ static char *key_of_name(const struct row *row)
 	return g_strdup(row->name);
 }
 
-/* A name's prefix depends on what else is in the trace. */
+/* Drops the prefix, because that depends on what else is in the trace. */
 static const char *plain_name_of(const struct row *row)
 {
 	return row->plain_name ? row->plain_name : row->name;
@@ -43,7 +43,7 @@ static char *key_of_function(const struct row *row)
 	return g_string_free(key, FALSE);
 }
 
-/* Without the folders, which differ between checkouts. */
+/* This key omits the folders, which differ between checkouts. */
 static char *key_of_file_and_function(const struct row *row)
 {
 	g_autofree char *function = key_of_function(row);
@@ -99,7 +99,9 @@ static int by_line(const void *left, const void *right)
 	return strverscmp((*(struct row *const *)left)->name, (*(struct row *const *)right)->name);
 }
 
-/* The order of such rows says nothing about which file each is from. */
+/*
+ * Detects rows from different files of one name. Their order does not say which file each is from.
+ */
 static bool mixes_files_of_one_name(const GPtrArray *rows)
 {
 	bool has_prefix = false, has_other_file = false;
@@ -126,7 +128,7 @@ static void pair_group(const struct group *group, GPtrArray **single, GArray *pa
 	}
 }
 
-/* Leaves in `single` what it could not pair. */
+/* Runs one round. The rows that it could not pair stay in `single`. */
 static void pair_alike(GPtrArray **single, char *(*key_of)(const struct row *), GArray *pairs)
 {
 	g_autoptr(GHashTable) groups =

@@ -1,5 +1,4 @@
-/* What the formats share: what they say of a report that is not whole or exact, and their output.
- */
+/* Helpers that the formats share: warnings about an incomplete or sampled report, and output. */
 #include "export.h"
 
 const char *export_warning(const struct report *report)

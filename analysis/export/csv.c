@@ -3,7 +3,10 @@
 #include "report/rows.h"
 #include "text/text.h"
 
-/* A spreadsheet takes these for the start of a formula, a number or a date, even in quotes. */
+/*
+ * Returns whether a spreadsheet would read the name as a formula, a number or a date, even in
+ * quotes.
+ */
 static bool would_be_evaluated(const char *name)
 {
 	const gunichar first = g_utf8_get_char(name);

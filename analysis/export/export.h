@@ -1,4 +1,4 @@
-/* Files for people and for other tools. gclife-export(1) describes each format. */
+/* Writes a trace in other formats. gclife-export(1) describes each of them. */
 #ifndef GCLIFE_EXPORT_H
 #define GCLIFE_EXPORT_H
 
@@ -8,8 +8,8 @@
 struct exporter {
 	char *const *folders;
 	FILE *file;           /* for export_drain(); may be null */
-	enum measure measure; /* folded */
-	unsigned most_calls;  /* perfetto */
+	enum measure measure; /* for the format `folded` */
+	unsigned most_calls;  /* for the format `perfetto` */
 
 	/* Gathered while the trace is read, by the formats that need them. */
 	struct history *history;
@@ -21,22 +21,22 @@ struct exporter {
 
 struct format {
 	const char *name;
-	/* Asks the reader for what the model lacks. May be null. */
+	/* Sets the interests that this format needs before the trace is read. May be null. */
 	void (*prepare)(struct exporter *exporter, struct interests *interests);
 	void (*write)(struct exporter *exporter, GString *out);
 };
 
 extern const struct format csv_format, folded_format, html_format, perfetto_format, pprof_format;
 
-/* Null if there is none. */
+/* Returns null if no format has that name. */
 const struct format *format_named(const char *name);
-/* Moves what a format has made so far to the file, whose error flag tells how that went. */
+/* Writes `out` to the exporter's file and empties it. The caller checks the file's error flag. */
 void export_drain(const struct exporter *exporter, GString *out);
 
 /* Frees what was gathered, the model and the report. */
 void export_clear(struct exporter *exporter);
 
-/* Such as "[INCOMPLETE]", for where a format has no room for sentences. Null for exact figures. */
+/* Returns a short label such as "[INCOMPLETE]", or null if the figures are exact. */
 const char *export_warning(const struct report *report);
 /* The report's caveats, a line each. */
 GStrv export_caveats(const struct report *report);

@@ -2,13 +2,13 @@
 
 #include "model/population.h"
 
-/* Packed births are no more precise. */
+/* The time of a packed birth is no more precise than this. */
 enum { FIRST_WIDTH_NS = 1000 * 1000 };
 
-/* The fates have the numbers of enum outcome. */
+/* The first facts are the values of enum outcome. */
 enum fact { FACT_BYTES = FATE_RESIZED, FACT_MOST_LIVE, FACT_LAST_LIVE };
 
-/* A site has these in order, and only those that it needs. */
+/* Each site has a sorted array of entries, with only those that it needs. */
 struct entry {
 	uint8_t bin, fact, bucket;
 	double count, bytes;
@@ -25,7 +25,7 @@ static unsigned key_of(const struct entry *entry)
 	return (unsigned)(entry->bin << 16 | entry->fact << 8 | entry->bucket);
 }
 
-/* Null if it is missing and `is_needed` is false. */
+/* Finds an entry. A missing entry is created if `is_needed`, and otherwise the result is null. */
 static struct entry *entry_for(GArray *entries, struct entry key, bool is_needed)
 {
 	const struct entry *all = (const struct entry *)entries->data;
@@ -61,7 +61,7 @@ static void set_live(struct site *site, uint8_t bin, enum fact fact)
 		entry->bytes = MAX(bytes, 0);
 }
 
-/* Of two bins that become one, the one whose live bytes count. */
+/* When two bins merge, returns the one whose live bytes are kept. */
 static unsigned survivor(const struct peaks *peaks, const struct entry *entry)
 {
 	const unsigned even = entry->bin & ~1U, odd = even + 1;
@@ -145,7 +145,7 @@ static void met(void *history, const struct fate *fate)
 	                    .bytes = MAX(fate->bytes, 0)});
 }
 
-/* Only the highest and the last collection of a bin visit the sites. */
+/* To save time, the sites are visited only for a bin's highest and last collections. */
 static void settled(void *data, const struct process *process, uint64_t next)
 {
 	struct history *history = data;

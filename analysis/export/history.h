@@ -1,6 +1,6 @@
 /*
- * What became of each site's objects, by when they were born, in memory that does not grow with the
- * trace: time is cut into bins, which double in width as it goes on.
+ * Records what became of each site's objects, by their time of birth. Time is cut into a fixed
+ * number of bins, which double in width as the trace goes on, so the memory needed does not grow.
  */
 #ifndef GCLIFE_HISTORY_H
 #define GCLIFE_HISTORY_H
@@ -12,9 +12,9 @@ enum { HISTORY_BINS = 128 };
 
 struct history {
 	uint64_t start, end, width; /* nanoseconds */
-	GPtrArray *sites;           /* whose `observed` is ours */
-	GPtrArray *entries; /* theirs, owned here because a refused trace takes its sites with it */
-	GHashTable *peaks;  /* by process */
+	GPtrArray *sites;           /* those whose `observed` points to our entries */
+	GPtrArray *entries;         /* owned here, because a refused trace frees its sites first */
+	GHashTable *peaks;          /* by process */
 };
 
 /* The objects of some sites that were born in one bin. */
@@ -27,13 +27,13 @@ struct generation {
 struct history *history_new(struct object_observer *observer);
 void history_free(struct history *history);
 
-/* Once the trace is read: how many bins are in use. */
+/* Call this when the trace has been read. Returns how many bins are in use. */
 unsigned history_close(struct history *history, const struct model *model);
-/* Adds to a generation for each bin. */
+/* Adds the sites' objects to `generations`, which has an element for each bin. */
 void history_add_generations(const GPtrArray *sites, struct generation *generations);
 /*
- * Adds the live bytes in each bin: what was left by the collection there that left most, or without
- * one, by the last before it.
+ * Adds the sites' live bytes to each bin of `live`. A bin uses its collection with the most live
+ * bytes, or the last earlier collection if it has none.
  */
 void history_add_live(const struct history *history, const GPtrArray *sites, double *live);
 

@@ -1,6 +1,6 @@
 /*
- * One page that needs no other file. Its size follows the budgets of its parts, and not the trace.
- * page/data.js reads what is written here, in page_chart.c and in page_rows.c.
+ * Exports a self-contained HTML page. Each part has a budget, so the page's size does not grow with
+ * the trace. page/data.js reads the data that this file, page_chart.c and page_rows.c write.
  */
 #include "export.h"
 #include "findings/findings.h"
@@ -14,7 +14,7 @@
 
 enum { PATH_BUDGET = 400 * 1000, FINDINGS_SHOWN = 8 };
 
-/* The page itself is where some findings' commands lead. */
+/* A finding's command is left out if it would only export this page. */
 static json_t *findings_list(const struct report *report)
 {
 	json_t *list = json_array();
@@ -76,7 +76,8 @@ static void write_html(struct exporter *exporter, GString *out)
 	set(data, "heap_parts", heap_parts_json(report));
 	struct tune *tune = tune_new(exporter->model, (struct tune_question){0});
 	set(data, "tune", tune_json(tune));
-	json_object_del(json_object_get(data, "tune"), "problems"); /* they are among the caveats */
+	/* The caveats already list them. */
+	json_object_del(json_object_get(data, "tune"), "problems");
 	tune_free(tune);
 	set(data, "findings", findings_list(report));
 	set(data, "findings_in_all", json_integer(report->findings->len));

@@ -1,4 +1,4 @@
-/* The objects by type, site and stack at once: the leaves of a flame graph. */
+/* An origin is a distinct type, site and stack. The origins are the leaves of a flame graph. */
 #ifndef GCLIFE_ORIGINS_H
 #define GCLIFE_ORIGINS_H
 
@@ -10,12 +10,12 @@ struct origin {
 	struct row own;                        /* only its sites and its tally */
 };
 
-/* Of struct origin, in the order of the types. */
+/* Returns an array of struct origin, in the order of the types. */
 GPtrArray *origins_find(struct report *report);
 
 /*
- * The way to an origin, as named frames from the outside in: a warning if the figures are not
- * exact, the functions, the site and the type. Those that are no code have only a name.
+ * Returns an origin's path as struct named_frame, the outermost first: a warning if the figures are
+ * not exact, the functions, the site and the type. The entries that are not code have only a name.
  */
 GArray *origin_path(const struct origin *origin, const struct report *report,
                     enum frame_naming naming);

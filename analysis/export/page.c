@@ -31,7 +31,7 @@ __asm__(".pushsection .rodata\n"
 extern const char page_start[] __attribute__((visibility("hidden")));
 extern const char page_end[] __attribute__((visibility("hidden")));
 
-/* Without a '<', nothing in the data can end its element or open a comment. */
+/* Escapes each '<', so that the data cannot end its script element or open a comment. */
 static int append_escaped(const char *text, size_t size, void *out)
 {
 	const char *end = text + size;

@@ -1,4 +1,4 @@
-/* Puts data into the files of page/, which are built into gclife with the chart library. */
+/* Writes the HTML page: the data, the files of page/ and Chart.js, which are built into gclife. */
 #ifndef GCLIFE_PAGE_H
 #define GCLIFE_PAGE_H
 
@@ -9,13 +9,16 @@
 /* In bytes, for each of the findings, the caveats and the chart's labels. */
 enum { PAGE_TEXT_BUDGET = 100 * 1000 };
 
-/* Cut, if it is very long. */
+/* Returns a JSON string, cut short if the text is very long. */
 json_t *page_text(const char *text);
-/* Appends it as a whole number. */
+/* Appends the value as a whole number. */
 void page_add_number(json_t *array, double value);
-/* Appends an item and takes its size in the page off the budget, or frees it if it does not fit. */
+/*
+ * Appends an item and subtracts its size from `budget`. If it does not fit, frees it and returns
+ * false.
+ */
 bool page_append(json_t *list, json_t *item, size_t *budget);
-/* Frees the data. */
+/* Appends the whole page to `out`, and frees `data`. */
 void page_write(json_t *data, GString *out);
 
 #endif

@@ -67,7 +67,7 @@ static json_t *uncollected_json(const struct chart *chart)
 	return array;
 }
 
-/* Pauses too close to tell apart share a mark, which is at the longest. */
+/* Pauses too close to tell apart share one mark, which is placed at the longest of them. */
 static json_t *marks_json(const struct chart *chart)
 {
 	const struct history *history = chart->history;

@@ -73,7 +73,7 @@ static void describe_site(struct writer *writer, const struct row *row, json_t *
 	json_object_set_new(object, "type_count", json_integer(row->types->len));
 }
 
-/* A frame is its name at its first use, and from then on its number. */
+/* A frame is written as its name the first time, and as its number after that. */
 static json_t *frame_json(struct writer *writer, const char *name)
 {
 	const size_t number = GPOINTER_TO_SIZE(g_hash_table_lookup(writer->frame_numbers, name));
@@ -110,7 +110,9 @@ static json_t *row_json(struct writer *writer, const struct row *row, describer 
 	return object;
 }
 
-/* Its largest share of anything, so that a small leak is not lost among the churn. */
+/*
+ * A row's importance is its largest share of any measure, so that churn does not hide a small leak.
+ */
 static double importance(const struct row *row, const struct tally *total)
 {
 	double most = 0;

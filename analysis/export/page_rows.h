@@ -9,7 +9,7 @@
 
 #include <jansson.h>
 
-/* Sets "types", "sites" and "origins". The report's history has that many bins. */
+/* Sets "types", "sites" and "origins" in `data`. `bins` is the number of bins in the history. */
 void page_rows_add(json_t *data, struct report *report, unsigned bins);
 
 #endif

@@ -74,7 +74,9 @@ static void add_collection(struct writer *writer, const struct process *process,
 	add_counter(writer, process, collection->time, "heap", (double)collection->heap_size);
 }
 
-/* The last stop of each is shown with its collection. */
+/*
+ * Adds the earlier pauses of incremental collections. The last pause is shown with its collection.
+ */
 static void add_earlier_stops(struct writer *writer, const struct process *process, int track)
 {
 	FOR_EACH_ITEM (const struct pause, pause, process->pauses)
@@ -132,7 +134,7 @@ static void number_processes(struct writer *writer)
 	}
 }
 
-/* Each is a mark across the whole view. */
+/* Adds each caveat as a mark across the whole view. */
 static void add_caveats(struct writer *writer)
 {
 	g_auto(GStrv) caveats = export_caveats(writer->report);

@@ -69,7 +69,7 @@ static GString *pair(uint64_t first, uint64_t second)
 	return put_number(put_number(g_string_new(NULL), 1, first), 2, second);
 }
 
-/* True if the key is new. */
+/* Sets `id` to the key's number, and returns true if the key is new. */
 static bool number(GHashTable *table, const char *key, uint64_t *id)
 {
 	if ((*id = GPOINTER_TO_SIZE(g_hash_table_lookup(table, key))))
@@ -86,7 +86,7 @@ static uint64_t string(struct profile *profile, const char *text)
 	return id - 1;
 }
 
-/* It has no system name, which keeps pprof from demangling it. */
+/* The function gets no system name, which keeps pprof from demangling its name again. */
 static uint64_t function(struct profile *profile, const struct named_frame *frame)
 {
 	const uint64_t name = string(profile, frame->function),
@@ -182,7 +182,7 @@ static void write_pprof(struct exporter *exporter, GString *out)
 	g_autoptr(GHashTable) strings = new_numbering(), functions = new_numbering(),
 	                      locations = new_numbering();
 	struct profile profile = {bytes, strings, functions, locations};
-	string(&profile, ""); /* which must be the first */
+	string(&profile, ""); /* the format requires the empty string first */
 	put_head(&profile, exporter->report);
 	FOR_EACH (struct origin, origin, origins)
 		put_sample(&profile, origin, exporter->report);

@@ -46,7 +46,7 @@ static json_t *paths_json(const struct why *why, size_t budget)
 	return list;
 }
 
-/* The page has those of the whole trace at its top. */
+/* Adds the sentences that are not in `shown`, which the top of the page already has. */
 static void add_own(json_t *list, const char *label, const GPtrArray *own, GPtrArray *shown)
 {
 	FOR_EACH (const char, sentence, own)

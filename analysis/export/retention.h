@@ -6,7 +6,7 @@
 
 #include <jansson.h>
 
-/* Null without a snapshot. The paths that the budget of bytes has no room for are summed. */
+/* Returns JSON's null without a snapshot. Paths that do not fit in `budget` bytes are summed. */
 json_t *retention_json(struct model *model, struct symbols *symbols, size_t budget);
 
 #endif

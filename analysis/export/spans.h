@@ -1,4 +1,4 @@
-/* Pairs the entries and exits of recorded calls, and keeps the first so many. */
+/* Pairs the entries and exits of recorded calls into spans, and keeps the first `most` of them. */
 #ifndef GCLIFE_SPANS_H
 #define GCLIFE_SPANS_H
 

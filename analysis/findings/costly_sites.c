@@ -1,10 +1,10 @@
-/* Sites that make very large blocks, or much that dies at once. */
+/* Finds sites that allocate very large blocks, or many objects that die at once. */
 #include "finder.h"
 
 enum {
 	/* libgc warns at every fifth block that it has to put over a false pointer. */
 	LEAST_LARGE_BLOCKS = 5,
-	/* Its limit for "very large" moves with the number of false pointers, up to about this. */
+	/* libgc's limit for "very large" varies with the number of false pointers, up to this. */
 	ALWAYS_VERY_LARGE = 8 * MB,
 	LEAST_CHURN = 32 * MB,
 	LEAST_TURNOVER = 200,
@@ -19,8 +19,10 @@ static bool was_warned_of(const struct process *process)
 	return false;
 }
 
-/* Where libgc has warned, its word decides. Otherwise a buffer that doubles a few times is no
- * repeat. */
+/*
+ * If libgc warned in this process, only the sites that it warned of are reported. Otherwise a site
+ * must allocate such blocks repeatedly, and not just double one buffer a few times.
+ */
 static void find_large_blocks(struct finder *finder, const struct part *part,
                               G_GNUC_UNUSED void *data)
 {
@@ -61,7 +63,7 @@ static void find_large_blocks(struct finder *finder, const struct part *part,
 	                                {"warnings", warnings}}});
 }
 
-/* A site that builds structures, and so has much alive at a time, does work and is not churn. */
+/* A site with many objects alive at once is building a structure, which is not churn. */
 static void find_churn(struct finder *finder, const struct part *part, G_GNUC_UNUSED void *data)
 {
 	double born = 0, total = 0, young = 0, most_left = 0;
@@ -99,6 +101,6 @@ static void find_churn(struct finder *finder, const struct part *part, G_GNUC_UN
 void find_costly_sites(struct finder *finder)
 {
 	finder_for_each_part(finder, BY_SITE, find_large_blocks, NULL);
-	if (!finder->report->model->interests.is_in_focus) /* it is a share of all bytes */
+	if (!finder->report->model->interests.is_in_focus) /* churn is a share of all bytes */
 		finder_for_each_part(finder, BY_SITE, find_churn, NULL);
 }

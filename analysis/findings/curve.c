@@ -1,6 +1,6 @@
 /*
- * The test is on the curve's floor: at each point, the least that it holds from there on. The first
- * quarter of the run is left out as the warm-up.
+ * Growth is judged on the curve's floor, which at each point is the lowest value from there to the
+ * end. The first quarter of the run is ignored as the warm-up.
  */
 #include "curve.h"
 

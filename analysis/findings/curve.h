@@ -4,20 +4,23 @@
 
 #include "model/trend.h"
 
-/* Bytes that collections left, against the bytes allocated until then. */
+/* Live bytes after each sampled collection, against the bytes allocated until then. */
 struct curve {
 	unsigned count;
 	double allocated[TREND_SAMPLES], left[TREND_SAMPLES];
 };
 
-/* How much it gained for good after the first quarter of the run; 0 unless it keeps growing. */
+/*
+ * Returns the lasting gain after the first quarter of the run, or 0 unless the curve keeps growing.
+ */
 double curve_growth(const struct curve *curve);
 /*
- * For a curve that falls by half near the end: how many points it has up to its top, if it rose
- * until shortly before the fall, or else up to the fall. For any other, all its points.
+ * Returns how many points to judge. That is all of them, unless the curve falls by half near the
+ * end. Then they end at its top if it rose until shortly before the fall, and otherwise at the
+ * fall.
  */
 unsigned curve_points_before_fall(const struct curve *curve);
-/* The last point at or before a share of the run, or else the first. */
+/* Returns the last point at or before a share of the run, or else the first point. */
 unsigned curve_point_at(const struct curve *curve, double share);
 
 #endif

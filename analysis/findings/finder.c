@@ -130,7 +130,7 @@ void portions_add(GHashTable **portions, const char *name, double amount)
 	*sum += amount;
 }
 
-/* Takes it out. Null if there is none. */
+/* Removes the largest entry and returns its name, or null if there is none. */
 static const char *take_largest(GHashTable *portions, double *most, double *total)
 {
 	GHashTableIter each;

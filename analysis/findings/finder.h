@@ -1,4 +1,7 @@
-/* What the rules share. Each looks at one process at a time, because each has a heap of its own. */
+/*
+ * Helpers for the rules that produce findings. A rule looks at one process at a time, because each
+ * process has its own heap.
+ */
 #ifndef GCLIFE_FINDER_H
 #define GCLIFE_FINDER_H
 
@@ -31,25 +34,29 @@ void finder_for_each_part(struct finder *finder, enum grouping grouping, part_ru
 void finder_add(struct finder *finder, const struct process *process, const char *sentence,
                 struct finding finding);
 /*
- * A finding's weight. A leak will take all of the heap in time, and a pointer to a dead object may
- * end the program, so those have more than any share.
+ * Findings are ranked by weight, which is normally a share of the heap or of the run. A leak will
+ * fill the heap in time, and a pointer to a dead object may crash the program, so these constants
+ * are added to rank them above any share.
  */
 enum { WEIGHT_OF_LEAK = 1, WEIGHT_OF_CORRUPTION = 3 };
 double finder_share_of_heap(const struct finder *finder, double bytes);
 double finder_share_of_run(const struct finder *finder, double nanoseconds);
-/* The share of the run that goes to collections because so much is allocated. */
+/* Returns the share of the run spent in collections that allocating these bytes caused. */
 double finder_share_for_allocating(const struct finder *finder, const struct process *process,
                                    double bytes);
 
-/* Adds to how much of something a name has. The names are the model's. */
+/* Adds to a name's amount, creating the table if it is null. Names come from model_text(). */
 void portions_add(GHashTable **portions, const char *name, double amount);
-/* Such as `a (60%), b (25%), c (9%)`, which may be empty; it frees them. `largest` may be null. */
+/*
+ * Frees the table, and returns its largest entries as in `a (60%), b (25%), c (9%)`, or an empty
+ * text. If `largest` is not null, it receives the first name.
+ */
 const char *finder_portions(struct finder *finder, GHashTable *portions, const char **largest);
 
-/* From the start of the report. */
+/* Converts a time to nanoseconds from the start of the report. */
 uint64_t finder_moment(const struct finder *finder, uint64_t time);
 
-/* These texts last as long as the finder. The first frees what it is given. */
+/* These return texts that last as long as the finder. finder_keep() frees its argument. */
 const char *finder_keep(struct finder *finder, GString *text);
 G_GNUC_PRINTF(2, 3) const char *finder_phrase(struct finder *finder, const char *format, ...);
 const char *finder_amount(struct finder *finder, struct figure figure);
@@ -60,9 +67,9 @@ const char *finder_site_and_type(struct finder *finder, const struct row *row);
 /* Returns the advice for the language in which the site is written. */
 const char *finder_cure(const struct site *site, enum cure cure);
 
-/* Commands on the finder's folders, for a finding to own. `type` may be null. */
+/* These return a new string with a gclife command on the finder's folders. `type` may be null. */
 char *finder_command(const struct finder *finder, const char *start, const char *type);
-/* A view that says more of where the part is made than the report does, or else the page. */
+/* Suggests a report that shows the part's callers or lines, or else the HTML page. */
 char *finder_callers_command(const struct finder *finder, const struct part *part);
 char *finder_page_command(const struct finder *finder);
 

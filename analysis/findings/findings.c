@@ -18,7 +18,9 @@ static void finding_free(void *data)
 	g_free(finding);
 }
 
-/* Workers that share a fault give one finding: that of the worst. */
+/*
+ * Keeps only the worst finding for each kind and name, since worker processes often share a fault.
+ */
 static void drop_repeats(GPtrArray **findings)
 {
 	g_autoptr(GPtrArray) all = *findings;

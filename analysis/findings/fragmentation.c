@@ -1,10 +1,12 @@
-/* A few survivors that keep many blocks from being used for other sizes. */
+/* Finds a few survivors that keep many heap blocks from being used for other object sizes. */
 #include "finder.h"
 #include "names/names.h"
 #include "report/heap_parts.h"
 
-/* Free space that the next allocations fill is no loss. This is the least that they left, in the
- * last interval. */
+/*
+ * Free space that later allocations fill is not wasted. This returns a lower bound on the pinned
+ * free space that stayed unused between the last two collections.
+ */
 static double unused_after(const struct process *process, unsigned number)
 {
 	for (unsigned i = process->collections->len; i > number; i--) {

@@ -32,7 +32,9 @@ static const char *course(struct finder *finder, const struct part *part, const 
 	        text_time(finder_moment(finder, collection_of_point(part, point)->time)).text);
 }
 
-/* Moves on to where the curve touches its floor, so that the figures shown do rise. */
+/*
+ * Finds the lowest point in [point, end). It lies on the curve's floor, so the figures shown rise.
+ */
 static unsigned lowest_from(const struct curve *curve, unsigned point, unsigned end)
 {
 	unsigned lowest = point;
@@ -127,7 +129,7 @@ static void add_growth(struct finder *finder, const struct grower *grower, const
 	                        {"gained_bytes", gain}}});
 }
 
-/* With stacks, several sites are one line. */
+/* Gains are summed by line, because with stacks several sites share one line. */
 static struct grower grower_of(struct finder *finder, const struct part *part,
                                const struct curve *curve)
 {
@@ -153,13 +155,13 @@ static struct grower grower_of(struct finder *finder, const struct part *part,
 }
 
 /*
- * What main() held is dead at the end, though it grew for as long as the program worked. That is
- * still a leak, unless building it was most of the work.
+ * Objects that main() held are dead at the exit, even if they grew for the whole run. They still
+ * count as a leak, unless building them was most of the program's work.
  */
 static void judge_type(struct finder *finder, const struct part *part, void *by_process)
 {
 	struct curve curve = curve_of(part);
-	double pinned = 0; /* which has a finding of its own */
+	double pinned = 0; /* by finalizer cycles, which get their own finding */
 	for (struct site **site = part->sites; site < part->end; site++)
 		pinned += (*site)->pinned_bytes;
 	if (curve.count < 2 || (pinned > 0 && pinned > 0.9 * curve.left[curve.count - 1]))

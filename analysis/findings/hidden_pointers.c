@@ -10,7 +10,7 @@ static const enum cure cures[WIRE_PLACES] = {
         [WIRE_PLACE_ATOMIC] = CURE_POINTER_IN_ATOMIC,
 };
 
-/* The user's line, if there is one among the calls that were inlined there. */
+/* Names the code at an address. Among inlined calls it prefers the user's line. */
 static const char *code_at(struct finder *finder, struct frame frame)
 {
 	g_autoptr(GArray) locations = g_array_new(FALSE, FALSE, sizeof(struct location));
@@ -45,7 +45,7 @@ static const char *place_of(struct finder *finder, const struct hidden_pointers 
 	                     code_at(finder, found->code));
 }
 
-/* One finding for each type, which names the place of its first. */
+/* Adds one finding for a type. It names the place where the first such pointer lay. */
 static void add_type(struct finder *finder, const struct process *process,
                      const struct hidden_pointers *first)
 {

@@ -5,7 +5,7 @@
 #include <math.h>
 
 enum {
-	MANY = 16, /* objects; fewer of a type on a path are the structure that has the leak */
+	MANY = 16, /* a type with fewer objects on a path is the structure that holds the leak */
 	LARGEST_CELL = 32, /* bytes */
 	MOST_PARTS = 4,    /* of one type, to each object that holds them */
 	BYTES_SEARCHED = 1024,
@@ -16,14 +16,14 @@ static double objects_gained(const struct grower *grower)
 	return grower->gain / MAX(grower->size, 1);
 }
 
-/* A type that a programmer declared, as opposed to text, an array, or a place without a type. */
+/* Returns true for a type that a programmer declared, and false for text, an array or no type. */
 static bool is_record(const struct grower *grower)
 {
 	return *grower->site->type &&
 	       !language_has_container(language_of_site(grower->site), grower->name);
 }
 
-/* With a snapshot */
+/* With a snapshot, the paths show which grower holds which. */
 
 static struct grower *grower_named(const GPtrArray *growers, const char *name)
 {
@@ -41,8 +41,9 @@ static const struct step *root_of(const struct step *step)
 }
 
 /*
- * Of the paths that could hold its growth, one below another grower, or one from the root of the
- * largest leak; or else the largest.
+ * Chooses the path that explains a type's growth. Among the paths large enough to hold that growth,
+ * it prefers one below another grower, and then one from the root of the largest leak. Otherwise it
+ * takes the largest path.
  */
 static const struct step *path_of(const struct why *why, const GPtrArray *growers,
                                   const struct grower *grower, const struct step *likely_root)
@@ -98,7 +99,7 @@ static void follow_path(struct finder *finder, const GPtrArray *growers, struct 
 	grower->holder = holder_of(finder, grower->part.process, top);
 }
 
-/* Without one */
+/* Without a snapshot, the holders are guessed. */
 
 static bool is_in_step(const struct grower *holder, const struct grower *part)
 {
@@ -106,7 +107,10 @@ static bool is_in_step(const struct grower *holder, const struct grower *part)
 	return ratio < MOST_PARTS + 0.5 && fabs(ratio - round(ratio)) < 0.15 * round(ratio);
 }
 
-/* By its declaration. Text and untyped objects go by their numbers and where they are made. */
+/*
+ * Judges by the holder's declared fields. For text and untyped objects, it judges by their counts
+ * and by the functions that allocate them.
+ */
 static bool may_hold(struct sources *sources, const struct grower *holder,
                      const struct grower *part)
 {
@@ -153,7 +157,7 @@ static void guess_parents(struct finder *finder, const GPtrArray *growers)
 	}
 }
 
-/* The head */
+/* Choosing the head of a leak. */
 
 static bool holds_any(const GPtrArray *growers, const struct grower *grower)
 {
@@ -163,7 +167,7 @@ static bool holds_any(const GPtrArray *growers, const struct grower *grower)
 	return false;
 }
 
-/* A list's cell or a table's array, which is there only to hold something. */
+/* Returns true for a list's cell or a table's array, which exists only to hold other objects. */
 static bool is_container(const GPtrArray *growers, const struct grower *grower)
 {
 	FOR_EACH (struct grower, held, growers)

@@ -1,4 +1,4 @@
-/* The time that the collector takes, and data that it scans for pointers in vain. */
+/* Finds a collector that takes much of the run, and pointer-free data that it scans needlessly. */
 #include "finder.h"
 #include "heap/answer.h"
 #include "names/names.h"
@@ -7,7 +7,9 @@
 enum { LEAST_NS = 40 * 1000 * 1000, LEAST_SCANNED = MB };
 static const double least_share_of_run = 0.2, least_share_of_marking = 0.1;
 
-/* A site's scanned bytes, summed over all collections. Each sample stands for those since the last.
+/*
+ * Returns a site's scanned bytes, summed over all collections. Each sample stands for all the
+ * collections since the previous sample.
  */
 static double marked_bytes(const struct site *site)
 {
@@ -45,7 +47,7 @@ static struct marking marking_of(const struct process *process)
 	return marking;
 }
 
-/* At the peak. */
+/* Returns the bytes that numbers in objects of this type keep alive in the snapshot of the peak. */
 static double falsely_retained(struct finder *finder, const struct process *process,
                                const char *type)
 {

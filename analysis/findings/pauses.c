@@ -1,4 +1,4 @@
-/* Long stops of the world. */
+/* Finds collections that stopped the program for a long time. */
 #include "finder.h"
 
 enum { LONG_PAUSE_NS = 100 * 1000 * 1000 };

@@ -1,4 +1,4 @@
-/* A peak of the live bytes that stands out, and what it was made of. */
+/* Finds an unusual peak of the live bytes, and the types that it consisted of. */
 #include "finder.h"
 
 enum { LEAST_PEAK = 8 * MB, PEAK_OVER_USUAL = 4, PEAK_PARTS_NAMED = 3 };
@@ -43,8 +43,9 @@ static const char *make_up(struct finder *finder, GArray *parts, double peak)
 }
 
 /*
- * A peak stands out if the heap was far smaller for most of the work, or at most of the collections
- * both overall and afterwards. A heap that only builds up has none.
+ * A peak stands out if the heap was far smaller while most bytes were allocated. It also does if
+ * the heap was far smaller at most collections, both overall and after the peak. A heap that only
+ * grows has no such peak.
  */
 static bool stands_out(const struct process *process, double low)
 {

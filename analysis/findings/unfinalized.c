@@ -1,4 +1,7 @@
-/* Objects that libgc never reclaims, because an ordered finalizer waits for itself. */
+/*
+ * Finds objects that libgc never reclaims, because they have an ordered finalizer and lie on a
+ * cycle.
+ */
 #include "finder.h"
 #include "heap/sources.h"
 #include "names/names.h"

@@ -1,4 +1,4 @@
-/* What the views of why.h show. */
+/* The results of why_new(), for the code that formats or analyses them. */
 #ifndef GCLIFE_ANSWER_H
 #define GCLIFE_ANSWER_H
 
@@ -13,21 +13,21 @@ struct why {
 	const struct language *language; /* of all the chosen processes, or else the unknown one */
 	struct steps steps;
 	GPtrArray *chosen;
-	GPtrArray *problems, *notes; /* the model's, and then its own */
+	GPtrArray *problems, *notes; /* the model's, followed by those about the snapshots */
 };
 
 struct answer {
 	const char *type; /* may be null */
-	GPtrArray *paths; /* their last steps, most bytes first */
+	GPtrArray *paths; /* the last step of each, most bytes first */
 	uint64_t objects, bytes;
 };
 
-/* Free its paths. */
+/* Selects the paths to a type. The caller frees the result's `paths`. */
 struct answer why_answer(const struct why *why, const char *type);
 bool why_is_at_exit(const struct why *why);
-/* From the root on. */
+/* Returns a new array of a path's steps, starting at the root. */
 GPtrArray *path_steps(const struct step *last);
-/* Null unless the path is suspect. */
+/* Returns null unless the path is suspect. */
 const struct cause *path_cause(const struct step *last);
 /* Returns a sentence that says what to do about a suspect pointer. */
 const char *cause_cure(const struct why *why, const struct cause *cause);
@@ -37,9 +37,9 @@ const char *cause_cure(const struct why *why, const struct cause *cause);
 /* Returns a new string that explains a suspect pointer and gives its cure. */
 char *cause_sentence(const struct why *why, const struct cause *cause);
 
-/* Those of the step before that lead to it, such as `.left, .right`. */
+/* Appends the parent's fields that lead to a step, such as `.left, .right`. */
 void step_append_fields(GString *text, const struct step *step);
-/* Such as `at the exit of server (process 7)`. */
+/* Appends when the snapshot was taken, such as `at the exit of server (process 7)`. */
 void why_append_moment(GString *text, const struct why *why);
 
 #endif

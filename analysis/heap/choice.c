@@ -28,7 +28,10 @@ static bool is_whole(const struct snapshot *snapshot)
 	       !(snapshot->flags & HEAP_END_NO_MEMORY);
 }
 
-/* The one with most, but the latest of those that come within `slack` of it. A whole one first. */
+/*
+ * Returns the latest snapshot whose bytes of `name` come within `slack` of the most. Whole
+ * snapshots are preferred to damaged ones.
+ */
 static const struct snapshot *with_most(const GPtrArray *all, const char *name,
                                         struct symbols *symbols, double slack)
 {
@@ -49,7 +52,10 @@ static const struct snapshot *with_most(const GPtrArray *all, const char *name,
 	return best;
 }
 
-/* Those that were asked for and that of the exit have the first numbers, in every run. */
+/*
+ * Requested snapshots and that of the exit are numbered first, so their numbers are the same in
+ * every run.
+ */
 struct chosen choice_make(const struct process *process, const struct why_choice *choice,
                           const char *name, struct symbols *symbols)
 {

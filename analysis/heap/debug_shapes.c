@@ -19,7 +19,7 @@ struct debug_shapes {
 
 static struct shape *convert(const struct shape *deferred);
 
-/* Types refer to one another without end, so each is read when it is needed. */
+/* Types can refer to each other in cycles, so each is converted only when it is first needed. */
 static struct shape *defer(struct debug_shapes *shapes, Dwarf_Die *type)
 {
 	struct shape *shape = g_hash_table_lookup(shapes->deferred, type->addr);
@@ -50,7 +50,7 @@ static uint64_t size_of(const struct shape *deferred)
 	return deferred && dwarf_aggregate_size(deferred->key, &size) == 0 ? size : 0;
 }
 
-/* As a site would have it. */
+/* Returns a type's name as a site in the trace would spell it. */
 static const char *name_of(const struct debug_shapes *shapes, Dwarf_Die *type)
 {
 	const int tag = dwarf_tag(type);
@@ -84,7 +84,9 @@ static const struct language *producer_of(Dwarf_Die *entry)
 	return language_of_producer(dwarf_formstring(dwarf_attr(&unit, DW_AT_producer, &producer)));
 }
 
-/* Empty for those within C++'s library, which mean nothing to its users. */
+/*
+ * Returns an empty name for the private members of C++'s library, which mean nothing to its users.
+ */
 static const char *member_name(Dwarf_Die *member)
 {
 	const char *name = dwarf_diename(member);
@@ -128,7 +130,7 @@ static struct shape *convert_record(struct debug_shapes *shapes, const struct sh
 	                                                              .size = size_of(deferred)});
 	FOR_EACH_CHILD (member, type)
 		add_member(shapes, record, &member);
-	/* Whether the last is an array decides how far the record goes. */
+	/* Resolve the last field now: if it is an array, the record may extend beyond its size. */
 	struct field *last = record->fields->len ? &g_array_index(record->fields, struct field,
 	                                                          record->fields->len - 1)
 	                                         : NULL;

@@ -1,4 +1,4 @@
-/* The shapes in a file's debug information. */
+/* Reads the shapes of types and variables from a file's DWARF. */
 #ifndef GCLIFE_DEBUG_SHAPES_H
 #define GCLIFE_DEBUG_SHAPES_H
 
@@ -6,11 +6,13 @@
 
 #include <elfutils/libdwfl.h>
 
-/* The file must last as long as these. */
+/* The file must outlast the result. */
 struct debug_shapes *debug_shapes_new(Dwfl_Module *file);
 void debug_shapes_free(struct debug_shapes *shapes);
 
-/* By a name such as `struct node`. Null if it has none, or several that differ in size. */
+/*
+ * Finds a type such as `struct node`. Returns null if there is none, or several of different sizes.
+ */
 struct shape *debug_shapes_type(struct debug_shapes *shapes, const char *name);
 struct shape *debug_shapes_variable(struct debug_shapes *shapes, uint64_t address, uint64_t size);
 

@@ -1,8 +1,8 @@
 /*
- * The search cannot know its next vertex early, so it waits for each read that misses the cache.
- * To make that one read for a vertex, the graph is first rewritten in place as a record for each:
- * its rank, its edges, and END. An edge is the place of its target's record until the search has
- * passed it, and then the target's rank.
+ * A depth-first search cannot prefetch its next vertex, so it waits for every cache miss. To have
+ * only one miss for each vertex, the graph is first rewritten in place as one record for each
+ * vertex: its rank, its edges, and END. An edge holds the position of its target's record until the
+ * search has passed it, and from then on the target's rank.
  */
 #include "depth_search.h"
 
@@ -22,7 +22,7 @@ static uint32_t place_of(const struct digraph *graph, uint32_t vertex)
 	return graph->firsts[vertex] + SPARE_TARGETS * vertex;
 }
 
-/* From the last on, since each moves towards the end. */
+/* Works backwards from the last vertex, since each record moves towards the end of the array. */
 static struct records make_records(const struct digraph *graph)
 {
 	uint32_t *words = graph->targets;
@@ -48,7 +48,7 @@ static ALWAYS_INLINE void prefetch_targets(const uint32_t *words, uint32_t edge)
 		__builtin_prefetch(&words[words[edge + i]]);
 }
 
-/* An edge that the search takes is left as a loop, since `parent` has it. */
+/* A tree edge is rewritten as a self-loop, since `parent` already records it. */
 static void search_from(struct depth_search *search, uint32_t *words, uint32_t root,
                         uint32_t *next_edges)
 {
@@ -87,7 +87,10 @@ static void search_all(struct depth_search *search, struct records records, uint
 	large_array_free(next_edges);
 }
 
-/* After the search. A later word is likely a target, so its arrivals are prefetched. */
+/*
+ * Reads a word of the records after the search, and prefetches the arrivals of a later word's
+ * target.
+ */
 static inline uint32_t read_word(const struct depth_search *search, struct records records,
                                  uint32_t place)
 {
@@ -97,7 +100,7 @@ static inline uint32_t read_word(const struct depth_search *search, struct recor
 	return records.words[place];
 }
 
-/* Leaves in each `first` the end of its sources. */
+/* Sets each vertex's `first` to the end of its range in `sources`. */
 static void count_arrivals(struct depth_search *search, struct records records)
 {
 	struct arrivals *arrivals = search->arrivals;

@@ -1,5 +1,4 @@
-/* A search in depth from all the roots, with what dominators.c needs of the edges that it passes.
- */
+/* A depth-first search from all the roots, which also gathers the edges that dominators.c needs. */
 #ifndef GCLIFE_DEPTH_SEARCH_H
 #define GCLIFE_DEPTH_SEARCH_H
 
@@ -8,9 +7,9 @@
 enum { SPARE_TARGETS = 2 };
 
 /*
- * The edges of vertex v go to targets[firsts[v]] and on, up to but not at firsts[v + 1]. Both are
- * from large_array.h. `targets` has room for SPARE_TARGETS more to each vertex, and with those it
- * has fewer than UINT32_MAX.
+ * The edges of vertex v are targets[firsts[v]] to targets[firsts[v + 1] - 1]. Both arrays come from
+ * large_array.h. `targets` must have room for SPARE_TARGETS more elements for each vertex, and its
+ * whole length must be below UINT32_MAX.
  */
 struct digraph {
 	uint32_t vertices;
@@ -20,11 +19,14 @@ struct digraph {
 
 /* The edges into one vertex. */
 struct arrivals {
-	uint32_t lowest; /* the lowest rank that one comes from */
-	uint32_t first;  /* those from a higher rank are in `sources`, from here to the next's */
+	uint32_t lowest; /* the lowest rank among their sources */
+	uint32_t first;  /* index in `sources` of the first source with a higher rank */
 };
 
-/* The vertices that are reached, by rank from 1. Rank 0 stands for all the roots together. */
+/*
+ * The arrays are indexed by rank: the order in which vertices were reached, from 1. Rank 0 stands
+ * for all the roots together.
+ */
 struct depth_search {
 	uint32_t count; /* with rank 0 */
 	uint32_t *vertex;
@@ -33,7 +35,7 @@ struct depth_search {
 	uint32_t *sources;         /* ranks */
 };
 
-/* It frees the graph's arrays. Free the result's with large_array_free(). */
+/* Frees the graph's arrays. The caller frees the result's arrays with large_array_free(). */
 struct depth_search depth_search_run(const struct digraph *graph);
 
 #endif

@@ -6,10 +6,10 @@
 
 enum { WAYS = 64, LONGEST_PREFETCHED = 12 };
 
-/* Of a vertex whose semidominator is known. */
+/* A link in the compressed forest, for a vertex whose semidominator is known. */
 struct link {
 	uint32_t above; /* an ancestor in the search */
-	uint32_t least; /* the least semidominator from the vertex up to there, but not at it */
+	uint32_t least; /* the least semidominator from the vertex to just below `above` */
 };
 
 /* The least semidominator on the way up from a vertex, among the ranks above `limit`. */
@@ -18,7 +18,7 @@ static uint32_t least_above(struct link *links, uint32_t at, uint32_t limit)
 	uint32_t least = UINT32_MAX;
 	for (; at > limit; at = links[at].above) {
 		struct link *link = &links[at];
-		if (link->above > limit) /* halves the way for the next time */
+		if (link->above > limit) /* path halving, to shorten later searches */
 			*link = (struct link){links[link->above].above,
 			                      MIN(link->least, links[link->above].least)};
 		least = MIN(least, link->least);
@@ -27,8 +27,9 @@ static uint32_t least_above(struct link *links, uint32_t at, uint32_t limit)
 }
 
 /*
- * A link is found only through the one before. So the ways of the next edges are followed side by
- * side, a link of each in turn, which lets their reads overlap.
+ * Each link's address is known only after the previous link is read. So this follows the paths of
+ * several upcoming edges side by side, one link of each at a time, which lets their cache misses
+ * overlap.
  */
 static ALWAYS_INLINE void prefetch_ways(const struct link *links, const uint32_t *sources,
                                         uint32_t limit)
@@ -65,16 +66,16 @@ static void find_semidominators(const struct depth_search *search)
 }
 
 /*
- * A further dominator. Two leaps of one length and a step make the next leap, so any dominator is
- * found in O(log n) of them.
+ * A skip pointer to a more distant dominator. Two leaps of equal length and one step combine into
+ * the next leap, so any dominator is reached in O(log n) leaps.
  */
 struct leap {
 	uint32_t to, length;
 };
 
 /*
- * A vertex's nearest dominator is the first of its parent and the parent's dominators that is not
- * past its semidominator. It takes the parent's place.
+ * A vertex's nearest dominator is the first among its parent and the parent's dominators whose rank
+ * is not above that of its semidominator. The results overwrite the `parent` array.
  */
 static void find_nearest(const struct depth_search *search)
 {

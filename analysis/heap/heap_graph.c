@@ -105,7 +105,10 @@ static void read_part(struct builder *builder, enum heap_part part,
 	}
 }
 
-/* No other edge leads to one, so that its name is where paths begin. */
+/*
+ * Makes each variable object a root. Other edges to it are dropped, so that paths begin at its
+ * name.
+ */
 static void add_variables(struct builder *builder)
 {
 	const GArray *all = builder->labels.variables;
@@ -135,7 +138,10 @@ static void add_root_edges(struct builder *builder)
 		graph->firsts[builder->next_vertex++] = builder->edges;
 }
 
-/* An edge takes two bytes at least. Pages that stay untouched cost nothing. */
+/*
+ * The arrays are sized by an upper bound: an edge takes at least two bytes in the trace. Pages that
+ * stay untouched cost nothing.
+ */
 static bool allocate(struct builder *builder)
 {
 	struct heap_graph *graph = builder->graph;
@@ -151,7 +157,9 @@ static bool allocate(struct builder *builder)
 	       (graph->words = large_array_try(edges, sizeof(uint32_t)));
 }
 
-/* A node is known by an object or an edge, which take bytes. The count itself is only a claim. */
+/*
+ * A damaged trace may claim any number of nodes, so compare that number with the size of the data.
+ */
 static bool has_plausible_size(const struct snapshot *snapshot)
 {
 	enum { FEW_NODES = 1 << 20, MOST_NODES_PER_BYTE = 256 };

@@ -1,11 +1,13 @@
-/* One snapshot as a graph. Its vertices are the nodes, and after them the roots. */
+/*
+ * One snapshot as a graph. The first vertices are the nodes, which are objects; the rest are roots.
+ */
 #ifndef GCLIFE_HEAP_GRAPH_H
 #define GCLIFE_HEAP_GRAPH_H
 
 #include "snapshots.h"
 #include "sources.h"
 
-/* In the order in which they are taken as an object's reason to live. */
+/* An object is attributed to the first of these kinds that reaches it. */
 enum root_kind {
 	ROOT_UNCOLLECTABLE,
 	ROOT_GLOBAL,
@@ -23,11 +25,11 @@ struct root {
 	const char *name;
 	struct homonym *homonym; /* of a variable; may be null */
 	struct shape *shape;
-	bool is_second;     /* it is outside the user's frames, and may hold only a stale copy */
+	bool is_second;     /* outside the user's frames, so perhaps a stale copy */
 	uint64_t outermost; /* the end of its outermost frame on a stack, if that is known */
 };
 
-/* In place of a word that the program's language has named. */
+/* In `words`, the values from here on stand for field names that the program's language gave. */
 enum { FIRST_LABEL = 1 << 30 };
 
 /* Its arrays of numbers are from large_array.h. */
@@ -44,13 +46,13 @@ struct heap_graph {
 	bool is_damaged;
 };
 
-/* False if it is too large. Clear it in either case. */
+/* Returns false if the snapshot is too large. Call heap_graph_clear() in either case. */
 bool heap_graph_read(struct heap_graph *graph, const struct process *process,
                      const struct snapshot *snapshot, struct sources *sources,
                      struct symbols *symbols);
 void heap_graph_clear(struct heap_graph *graph);
 
-/* Whether it is one of the trace's objects, and was born before the snapshot. */
+/* Returns whether a vertex is a traced object that was born before the snapshot. */
 static inline bool heap_graph_counts(const struct heap_graph *graph, uint32_t vertex)
 {
 	return vertex < graph->nodes && graph->sites[vertex] && graph->sites[vertex] % 2 == 0;

@@ -1,4 +1,4 @@
-/* The names that a language has given to a snapshot's nodes, and to their words. */
+/* Reads the names that an interpreter gave to a snapshot's variables and fields. */
 #ifndef GCLIFE_LABELS_H
 #define GCLIFE_LABELS_H
 
@@ -21,7 +21,7 @@ enum { LABELS_IS_VARIABLE = 1, LABELS_HAS_FIELDS = 2 };
 struct labels labels_read(struct heap_graph *graph, const struct snapshot *snapshot,
                           struct root_names *names);
 void labels_clear(struct labels *labels);
-/* What stands for this word of a node in the graph. */
+/* Returns the value for `graph->words`: the word's label if it has one, and otherwise its index. */
 uint64_t labels_word(const struct labels *labels, uint32_t node, uint64_t word);
 
 static inline bool labels_say(const struct labels *labels, uint64_t node, unsigned flag)

@@ -6,7 +6,7 @@
 
 enum { HUGE_PAGE = 2 << 20 };
 
-/* Just before the elements. */
+/* This header lies just before an array's elements. */
 struct head {
 	void *block;
 	size_t mapped; /* 0 if the block is from malloc */
@@ -20,7 +20,7 @@ static struct head *allocate_small(size_t bytes)
 	return head;
 }
 
-/* The end has small pages, so that the array takes no more memory than it needs. */
+/* The array's tail uses small pages, so that it takes no more memory than it needs. */
 static struct head *map_large(size_t bytes)
 {
 	const size_t mapped = bytes + HUGE_PAGE;

@@ -1,24 +1,24 @@
 /*
- * Arrays with an element for each vertex or edge. They are read in no order, so they lie in huge
- * pages where the kernel has those. They begin as zeros, and a part that stays untouched costs
- * nothing.
+ * Allocates arrays with an element for each vertex or edge. They are accessed at random, so they
+ * use huge pages where the kernel offers them. They start zeroed, and untouched parts take no
+ * memory.
  */
 #ifndef GCLIFE_LARGE_ARRAY_H
 #define GCLIFE_LARGE_ARRAY_H
 
 #include <stddef.h>
 
-/* Null if there is no room. */
+/* Returns null if there is not enough memory. */
 void *large_array_try(size_t count, size_t size);
-/* It aborts instead, as g_new() does. */
+/* Aborts if there is not enough memory, as g_new() does. */
 void *large_array_new(size_t count, size_t size);
-/* It takes null too. */
+/* Accepts null. */
 void large_array_free(void *array);
 
-/* How many rounds before its use a loop prefetches an element. */
+/* How many iterations ahead a loop prefetches. */
 enum { AHEAD = 16 };
 
-/* For a function that only prefetches. gcc finds that it has no effect, and drops a call to it. */
+/* A function that only prefetches must be inlined, or gcc drops the call as having no effect. */
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 
 #endif

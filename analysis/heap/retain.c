@@ -9,7 +9,7 @@ struct subtree {
 	uint32_t count, group;
 };
 
-/* By rank. */
+/* Returns the subtree of each rank. */
 static struct subtree *sum_subtrees(struct heap_graph *graph, const struct dominators *tree,
                                     const uint32_t *groups)
 {
@@ -28,7 +28,7 @@ static struct subtree *sum_subtrees(struct heap_graph *graph, const struct domin
 	return subtrees;
 }
 
-/* The ranks, in an order in which each subtree is a run of places. */
+/* Returns the ranks in preorder, so that each subtree is contiguous. */
 static uint32_t *tree_order(const struct dominators *tree, const struct subtree *subtrees)
 {
 	uint32_t *order = large_array_new(tree->count, sizeof *order),

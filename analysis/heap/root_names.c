@@ -60,7 +60,7 @@ static uint32_t root_named(struct root_names *names, enum root_kind kind, const 
 	return known ? known : add_root(names, name, (struct root){.kind = kind, .name = name});
 }
 
-/* Among the modules of that time. */
+/* Searches only the modules that were loaded when the snapshot was taken. */
 static struct frame frame_of(const struct root_names *names, uint64_t address)
 {
 	return process_frame_among(names->process, names->snapshot->modules, address);
@@ -73,7 +73,7 @@ static GArray *locate(const struct root_names *names, uint64_t address)
 	return locations;
 }
 
-/* The one that has a frame, and not one that was inlined into it. */
+/* Returns the function that owns the stack frame, and not one that was inlined into it. */
 static const char *function_at(const struct root_names *names, uint64_t address)
 {
 	g_autoptr(GArray) locations = locate(names, address);
@@ -104,7 +104,7 @@ static uint32_t root_of_stack(struct root_names *names, struct root_record recor
 	return number;
 }
 
-/* Only the name of the code that pushes them tells that they are stacks. */
+/* Ranges that the program pushes count as stacks if the pushing function's name suggests so. */
 static uint32_t root_of_pusher(struct root_names *names, uint64_t address)
 {
 	if (!address)

@@ -4,7 +4,7 @@
 
 #include "heap_graph.h"
 
-/* As HEAP_ROOTS has it. */
+/* One record of the snapshot's HEAP_ROOTS part. */
 struct root_record {
 	uint64_t kind, where;
 	uint64_t word; /* its address, on a stack; or 0 */
@@ -13,9 +13,9 @@ struct root_record {
 struct root_names *root_names_new(struct heap_graph *graph, const struct process *process,
                                   const struct snapshot *snapshot, struct sources *sources,
                                   struct symbols *symbols);
-/* The root's number, from 1. Within a variable, it sets the offset too. */
+/* Returns the root's number, from 1. If the root is a variable, also sets the offset within it. */
 uint32_t root_names_find(struct root_names *names, struct root_record record, uint64_t *offset);
-/* The same for a variable that is an object itself. */
+/* Returns the root's number for a variable that is itself a heap object. */
 uint32_t root_names_variable(struct root_names *names, const char *name);
 /* Adds the unknown root, and frees the names. */
 void root_names_finish(struct root_names *names);

@@ -1,6 +1,6 @@
 #include "shape_tables.h"
 
-/* Each table of names has a struct entry for each. */
+/* The hash tables map names to struct entry. */
 struct shape_tables {
 	GPtrArray *pool;
 	GHashTable *records, *types, *variables;
@@ -123,7 +123,7 @@ static void enter_row(const struct unit *unit, uint32_t number)
 		enter(tables->types, pair(name, text_at(unit, row->owner)), entry);
 }
 
-/* Gives the table's size, or 0 if there is none here. */
+/* Reads one file's table. Returns its size, or 0 if the bytes do not start with a table. */
 static size_t read_unit(struct shape_tables *tables, const char *bytes, size_t size)
 {
 	struct unit unit = {.tables = tables, .head = *(const struct shape_head *)bytes};

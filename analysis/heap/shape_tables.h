@@ -9,7 +9,7 @@ struct typed {
 	enum extent extent;
 };
 
-/* Elements without a size make no array. */
+/* An object is viewed as an array only if the size of its elements is known. */
 static inline struct view typed_view(struct typed typed)
 {
 	return (struct view){
@@ -17,11 +17,11 @@ static inline struct view typed_view(struct typed typed)
 	        typed.extent == EXTENT_MANY && typed.shape && shape_stride(typed.shape), false};
 }
 
-/* Whatever is damaged is left out. The bytes must last as long as the tables. */
+/* Skips damaged tables. The section's bytes must outlast the result. */
 struct shape_tables *shape_tables_new(const void *section, size_t size);
 void shape_tables_free(struct shape_tables *tables);
 
-/* Each gives null if it is not there, or if several files mean different things by the name. */
+/* These give a null shape if the name is missing, or if several files define it differently. */
 struct typed shape_tables_type(const struct shape_tables *tables, const char *type,
                                const char *place, const char *mark);
 struct shape *shape_tables_variable(const struct shape_tables *tables, const char *symbol,

@@ -1,6 +1,6 @@
 #include "shapes.h"
 
-/* A damaged file can have a record within itself. */
+/* These limits are needed because a record in a damaged file can contain itself. */
 enum { MAX_DEPTH = 32, MAX_VISITS = 10000 };
 
 static void shape_free(void *data)
@@ -72,7 +72,7 @@ uint64_t shape_stride(const struct shape *shape)
 	                                                                   : shape->size;
 }
 
-/* An array that ends a lone object goes on as far as the object does. */
+/* An array at the end of a single record extends to the end of the object. */
 static bool covers(const struct shape *record, unsigned index, uint64_t offset, bool is_open)
 {
 	const struct field *field = field_at(record, index);
@@ -155,7 +155,7 @@ struct word view_word(struct view view, uint64_t offset, const struct shape *lik
 	                     names->len ? g_strdup(names->str) : NULL, search.target};
 }
 
-/* Null if there are several, as in a union. */
+/* Returns the field that covers an offset, or null if several do, as in a union. */
 static const struct field *only_field(const struct shape *record, uint64_t offset, bool is_open)
 {
 	const struct field *found = NULL;

@@ -1,4 +1,6 @@
-/* What the source says that each word of an object or a variable is. */
+/*
+ * A shape is the declared layout of an object or a variable: which words are pointers, and to what.
+ */
 #ifndef GCLIFE_SHAPES_H
 #define GCLIFE_SHAPES_H
 
@@ -9,20 +11,20 @@
 
 enum shape_kind { SHAPE_NUMBER, SHAPE_POINTER, SHAPE_ARRAY, SHAPE_RECORD, SHAPE_DEFERRED };
 
-/* Null stands for one that is not known. */
+/* A null pointer stands for an unknown shape. */
 struct shape {
 	enum shape_kind kind;
 	const char *name;    /* of a record; may be null */
 	uint64_t size;       /* of a record, or of an array's element */
 	struct shape *inner; /* what it points to, its element, or what was deferred */
 	GArray *fields;
-	/* Of a deferred one: finds it when it is first needed. */
+	/* For a deferred shape: finds the real shape when that is first needed. */
 	struct shape *(*find)(const struct shape *deferred);
 	void *finder, *key;
 };
 
 struct field {
-	const char *name; /* empty for one that only holds others */
+	const char *name; /* empty for an anonymous structure or union */
 	uint64_t offset, size;
 	struct shape *shape;
 };
@@ -30,13 +32,13 @@ struct field {
 /* The pool owns its shapes. */
 GPtrArray *shape_pool_new(void);
 struct shape *shape_new(GPtrArray *pool, struct shape shape);
-/* Itself, unless it was deferred. */
+/* Resolves a deferred shape, and returns any other shape unchanged. */
 struct shape *shape_found(struct shape *shape);
 bool shape_is_pointer_free(struct shape *shape);
-/* Of one among many; 0 if that is not known. */
+/* Returns the size of one element in an array of this shape, or 0 if that is unknown. */
 uint64_t shape_stride(const struct shape *shape);
 
-/* An object seen as one of a shape, or as an array of them. */
+/* How to read an object: as one instance of a shape, or as an array of them. */
 struct view {
 	struct shape *shape;
 	bool is_array;
@@ -45,13 +47,15 @@ struct view {
 
 struct word {
 	enum { WORD_UNKNOWN, WORD_POINTER, WORD_NUMBER } kind;
-	char *name; /* such as `slots[].next`, or `a|b` in a union; may be null. Free it */
+	char *name; /* such as `slots[].next` or `a|b`, or null; the caller frees it */
 	struct shape *target;
 };
 
-/* Of a union's members, a pointer to `likely` is preferred, and then any pointer. */
+/*
+ * Describes the word at an offset. In a union it prefers a pointer to `likely`, then any pointer.
+ */
 struct word view_word(struct view view, uint64_t offset, const struct shape *likely);
-/* An offset with the same answer, which is the same for each element of an array. */
+/* Maps an offset to an equivalent one, so that all the elements of an array share their offsets. */
 uint64_t view_fold(struct view view, uint64_t offset);
 
 #endif

@@ -9,13 +9,13 @@ struct site_facts {
 	struct typed typed;
 	bool has_type;
 	bool is_array; /* its words have no names but their indices */
-	bool is_rare; /* a record of which the snapshot has only a few, as of a server or a table */
+	bool is_rare;  /* a record with few instances, such as a server or a table */
 };
 
-/* The input must outlast it. */
+/* `input` must outlast the result. */
 struct site_table *site_table_new(const struct heap_graph *graph, const struct walk_input *input);
 void site_table_free(struct site_table *table);
-/* By the site's number in the graph. */
+/* `number` is the site's number in the graph. */
 const struct site_facts *site_table_find(struct site_table *table, uint32_t number);
 
 #endif

@@ -13,11 +13,11 @@ struct sources {
 	struct units *units;
 };
 
-/* The last two are read when they are first needed. */
+/* `variables` and `debug` are read when they are first needed. */
 struct file {
 	Dwfl_Module *handle;
 	struct shape_tables *tables;
-	bool has_debug_information; /* in itself */
+	bool has_debug_information; /* in this file, not a separate one */
 	GArray *variables;          /* by address */
 	struct debug_shapes *debug;
 };
@@ -73,7 +73,7 @@ static struct file *open_file(Dwfl_Module *handle)
 	return g_memdup2(&file, sizeof file);
 }
 
-/* Null if it is gone or has changed. */
+/* Returns null if the module's file is gone or has changed. */
 static struct file *file_of(struct sources *sources, const struct module *module)
 {
 	void *file;
@@ -174,7 +174,10 @@ struct shape *sources_variable_shape(struct sources *sources, const struct modul
 	             : debug_shapes_variable(debug_of(file), variable->start, variable->size);
 }
 
-/* The tables come first: they know which site meant which type, and the host's names. */
+/*
+ * The rewriter's tables are tried before DWARF, because they know which site meant which type, and
+ * they use the source language's names.
+ */
 struct typed sources_site_type(struct sources *sources, const struct process *process,
                                const struct site *site)
 {

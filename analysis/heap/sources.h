@@ -1,4 +1,4 @@
-/* What a program's files, as they are now, say about its variables and its types. */
+/* Reads the variables and types of a program from its binaries. */
 #ifndef GCLIFE_SOURCES_H
 #define GCLIFE_SOURCES_H
 
@@ -8,17 +8,17 @@
 struct variable {
 	uint64_t start, size; /* as the file has it */
 	const char *symbol;
-	bool is_unique; /* no other has its symbol */
+	bool is_unique; /* no other variable has the same symbol */
 };
 
-/* The symbols must outlast them. */
+/* `symbols` must outlast the result. */
 struct sources *sources_new(struct symbols *symbols);
 void sources_free(struct sources *sources);
 
-/* Null if no symbol covers the address. It lasts as long as the sources. */
+/* Returns null if no symbol covers the address. The result lasts as long as `sources`. */
 const struct variable *sources_variable(struct sources *sources, struct frame address);
 const char *sources_variable_name(struct sources *sources, const struct variable *variable);
-/* Enters it among the variables of its name; see names/homonyms.h. The result may be null. */
+/* Enters the variable in names/homonyms.h, to tell it from others of its name. May return null. */
 struct homonym *sources_variable_homonym(struct sources *sources, const struct process *process,
                                          const struct module *module,
                                          const struct variable *variable);

@@ -1,7 +1,8 @@
 /*
- * The order in which words on stacks are taken as holders. A snapshot is taken in the middle of an
- * allocation, when frames also point into the structures that they work on. The path should not
- * depend on that, so the word that is likeliest to hold the whole structure comes first.
+ * Orders the pointers on stacks by how likely each is to be an object's real holder. A snapshot is
+ * taken in the middle of an allocation, when frames also point into the structures that they are
+ * working on. Paths should not depend on that, so the word most likely to hold a whole structure
+ * comes first.
  */
 #ifndef GCLIFE_STACK_WORDS_H
 #define GCLIFE_STACK_WORDS_H
@@ -10,17 +11,17 @@
 
 struct stack_word {
 	uint32_t source, edge;
-	/* The order goes by these, in turn. */
-	bool is_second;     /* as its root is */
-	bool is_part;       /* it leads to an array, for which another object has a name */
-	uint64_t outermost; /* as its root has it */
-	bool is_rare;       /* as the type that it leads to is */
+	/* The sort keys, the most significant first. */
+	bool is_second;     /* copied from its root */
+	bool is_part;       /* it points to an array that another object also holds */
+	uint64_t outermost; /* copied from its root */
+	bool is_rare;       /* the type that it points to is rare */
 };
 
-/* `is_held` says of each node whether another points to it. */
+/* `is_held[n]` is true if another node points to node n. */
 GArray *stack_words_in_order(const struct heap_graph *graph, struct site_table *sites,
                              const bool *is_held);
-/* Zero for two that are equally likely. */
+/* Returns 0 for two words that are equally likely. */
 int stack_words_compare(const void *left, const void *right);
 
 #endif

@@ -62,7 +62,10 @@ static struct step step_below(struct step *parent, const char *name, struct caus
 	                     .is_suspect = parent->is_suspect || cause.holder};
 }
 
-/* It follows the path's first step, and takes over the cause of any that it stands for. */
+/*
+ * Returns the gap that follows the path's first step. The gap inherits the cause of any step that
+ * it replaces.
+ */
 static struct step *gap_for(struct steps *steps, struct step *last)
 {
 	struct cause cause = {0};
@@ -80,7 +83,7 @@ struct step *steps_follow(struct steps *steps, struct step *from, struct step to
 	struct cause earlier = {0};
 	if (from->is_suspect)
 		cause = earlier;
-	/* A cause within a loop outlives the loop. */
+	/* When a loop is removed, a cause found inside the loop is kept. */
 	for (struct step *at = from; at->parent && parent == from; at = at->parent) {
 		if (at->is_rare && !to.is_rare)
 			break;

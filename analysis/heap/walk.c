@@ -7,18 +7,18 @@
 
 enum {
 	CACHE_SIZE = 1 << 12,
-	SMALL_OFFSET = 256, /* below it, offsets are too few to be worth folding */
-	FEW_ELEMENTS = 4, /* an object of fewer may be a larger record that begins with this one */
+	SMALL_OFFSET = 256, /* smaller offsets are too few to be worth folding */
+	FEW_ELEMENTS = 4,   /* a shorter "array" may really be a larger record */
 };
 
-/* A step, and how the objects that came to it this way are read. Number 0 is "not reached". */
+/* A state is a step, and the view by which its objects are read. State 0 means "not reached". */
 struct state {
 	struct step *step;
 	struct view view;
 	uint32_t number;
 };
 
-/* What becomes of the edges from one field in one state to one site. */
+/* The cached outcome for all the edges from one field, in one state, to objects of one site. */
 struct transition {
 	uint64_t offset;
 	uint32_t from, site;
@@ -27,8 +27,8 @@ struct transition {
 	bool is_suspect, is_checked;
 	const char *field;
 	struct step *step;
-	uint32_t one, many; /* states; `many` is for an object of several elements of ... */
-	uint64_t stride;    /* ... this size, if it is not 0 */
+	uint32_t one, many; /* the next state for a single element, and for an array */
+	uint64_t stride;    /* the size of an element, or 0 if `many` is not used */
 	uint64_t taken;
 };
 
@@ -47,7 +47,7 @@ struct walk {
 	struct transition *cache[CACHE_SIZE];
 	uint32_t *state_of, *queue;
 	uint32_t queued, visited;
-	GArray *suspects; /* edges that wait */
+	GArray *suspects; /* edges that are followed last */
 };
 
 static guint state_hash(const void *data)
@@ -101,7 +101,10 @@ static struct cause cause_of(const struct state *from, const char *field)
 	                      shape_is_pointer_free(from->view.shape)};
 }
 
-/* libgc's own objects, between its roots and the program's, are no step. */
+/*
+ * Returns the step that a transition leads to. libgc's own objects, which lie between its roots and
+ * the program's objects, do not get a step.
+ */
 static struct step *step_after(struct walk *walk, const struct transition *transition,
                                const struct site_facts *facts, const struct shape *declared)
 {
@@ -200,7 +203,10 @@ static ALWAYS_INLINE void prefetch_target(const struct walk *walk, uint32_t edge
 	__builtin_prefetch(&walk->graph->sizes[target]);
 }
 
-/* For three vertices in the queue. Each stage reads what the one before has fetched. */
+/*
+ * Prefetches for three queued vertices in a pipeline: each stage reads what the previous one
+ * fetched.
+ */
 static ALWAYS_INLINE void prefetch_queued(const struct walk *walk)
 {
 	const struct heap_graph *graph = walk->graph;
@@ -280,7 +286,7 @@ static bool is_left(const struct walk *walk, uint32_t node)
 	return !walk->state_of[node] && heap_graph_counts(walk->graph, node);
 }
 
-/* Says of each node whether one that has no path yet points to it. Free it. */
+/* Returns a new array that says, for each node, whether a node without a path points to it. */
 static bool *find_held(const struct walk *walk)
 {
 	const struct heap_graph *graph = walk->graph;
@@ -304,7 +310,10 @@ static void follow_stacks(struct walk *walk)
 	}
 }
 
-/* libgc marked these too. Those that no other of them points to come first, and then cycles. */
+/*
+ * Gives the unknown root to the nodes that libgc marked but no root reached. Nodes that no other
+ * such node points to come first, and then those on cycles.
+ */
 static void adopt_the_rest(struct walk *walk)
 {
 	struct heap_graph *graph = walk->graph;
@@ -348,7 +357,8 @@ static void visit_all(struct walk *walk)
 		start_roots(walk, kind);
 		if (kind == ROOT_STACK)
 			follow_stacks(walk);
-		if (kind != ROOT_UNCOLLECTABLE) /* they and the globals are equally near */
+		/* Uncollectable objects and globals are searched together. */
+		if (kind != ROOT_UNCOLLECTABLE)
 			spread(walk);
 		if (kind >= ROOT_STACK)
 			follow_suspects(walk);

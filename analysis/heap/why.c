@@ -118,7 +118,10 @@ static bool add_snapshots(struct why *why, struct sources *sources, GError **err
 	return true;
 }
 
-/* For a name that no site has. A pointer's declaration may have given it. */
+/*
+ * Checks a name that no site has. It is still valid if a pointer's declaration gave it to some
+ * step.
+ */
 static bool check_type(const struct why *why, GError **error)
 {
 	FOR_EACH (struct step, step, why->steps.all)

@@ -1,4 +1,4 @@
-/* The paths for a terminal. */
+/* Formats retention paths for a terminal. */
 #include "answer.h"
 #include "text/text.h"
 
@@ -125,7 +125,7 @@ void why_append_moment(GString *text, const struct why *why)
 	g_string_append_c(text, ')');
 }
 
-/* Why it is not the snapshot that one might expect. */
+/* Explains why the snapshot of the exit was not the one chosen. */
 static void append_reason(GString *text, const struct why *why)
 {
 	uint64_t at_exit = 0;

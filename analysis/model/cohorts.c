@@ -20,7 +20,10 @@ void cohorts_clear(struct cohorts *cohorts)
 	g_hash_table_unref(cohorts->resized);
 }
 
-/* The last cohort that starts at or before an id; the first if none does. Mostly it is near. */
+/*
+ * Finds the last cohort that starts at or before the id, or else the first cohort. The search
+ * starts at the cursor, because the answer is usually near it.
+ */
 static size_t seek(struct cohorts *cohorts, uint64_t id)
 {
 	size_t count = cohorts->all->len, low = cohorts->cursor, step = 1;
@@ -57,8 +60,10 @@ static void drop_empty(struct cohorts *cohorts)
 	cohorts->empty = cohorts->cursor = 0;
 }
 
-/* Plain events in the order of time, as the babeltrace2 plugin writes them, interleave the threads'
- * logs. */
+/*
+ * Ids can arrive out of order: the babeltrace2 plugin sorts plain events by time, which interleaves
+ * the threads' logs.
+ */
 static bool find_late_place(struct cohorts *cohorts, uint64_t id, size_t *place)
 {
 	if (!cohorts->all->len)

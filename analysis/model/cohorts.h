@@ -1,4 +1,7 @@
-/* The objects that are not gone, by id, in groups that were born alike. It keeps no tallies. */
+/*
+ * A compact set of the objects that are not yet gone, indexed by id. Objects with consecutive ids
+ * and the same size, time, site and owner share one cohort.
+ */
 #ifndef GCLIFE_COHORTS_H
 #define GCLIFE_COHORTS_H
 
@@ -8,14 +11,14 @@
 
 enum { COHORT_SIZE = 64 };
 
-/* Up to 64 objects with consecutive ids. A set of its members is a bit for each. */
+/* Up to 64 objects. In a set of members, bit n stands for the id first_id + n. */
 struct cohort {
 	uint64_t first_id;
 	uint64_t present; /* those that are not gone */
 	uint64_t size, time;
 	struct site *site;
 	struct owner *owner;  /* their thread's, or their tag's */
-	uint32_t collections; /* before their birth */
+	uint32_t collections; /* how many there had been at their birth */
 };
 
 struct cohorts {
@@ -23,31 +26,35 @@ struct cohorts {
 	size_t empty, cursor;
 	uint64_t next_id;
 	GHashTable *resized; /* the size, by id, of objects that changed it in place */
-	bool has_resized;    /* whether that has any */
+	bool has_resized;    /* whether `resized` has any entry */
 };
 
 void cohorts_start(struct cohorts *cohorts);
-/* Gives back the memory of cohorts that all have no members left. */
+/* Frees the storage. No cohort may have members left. */
 void cohorts_empty(struct cohorts *cohorts);
 void cohorts_clear(struct cohorts *cohorts);
 
 /*
- * Adds so many objects like those of `first`, from its id on; false if their ids are taken. Ids
- * rise, except that a single one may be late where `may_be_late`. Cohorts move when this is called.
+ * Adds `count` objects that are like `first`, starting at its id. Returns false if those ids are
+ * taken. Ids must rise, except that `may_be_late` allows a single object out of order. This
+ * invalidates pointers to cohorts.
  */
 bool cohorts_add(struct cohorts *cohorts, const struct cohort *first, uint64_t count,
                  bool may_be_late);
-/* Of members that go: how many bytes they have gained since their birth. */
+/* Returns the bytes that the members gained by resizing, and forgets their sizes. */
 double cohorts_take_growth(struct cohorts *cohorts, const struct cohort *cohort, uint64_t members);
-/* Gives the size before. */
+/* Returns the object's previous size. */
 uint64_t cohorts_resize(struct cohorts *cohorts, const struct cohort *cohort, uint64_t id,
                         uint64_t size);
-/* If so, sets the size. */
+/* Sets `size` only if the object was resized. */
 bool cohorts_was_resized(const struct cohorts *cohorts, uint64_t id, uint64_t *size);
 
-/* Null for an object that is gone, or was never born. Quickest by rising id. */
+/* Returns null for an object that is gone or was never born. Fastest with rising ids. */
 struct cohort *cohorts_find(struct cohorts *cohorts, uint64_t id);
-/* The first that may have ids from `first` up to `end`, or null. cohorts_next_before() goes on. */
+/*
+ * Returns the first cohort that may have ids in [first, end), or null. cohorts_next_before()
+ * returns the following ones.
+ */
 struct cohort *cohorts_first_among(struct cohorts *cohorts, uint64_t first, uint64_t end);
 
 static inline struct cohort *cohorts_at(const struct cohorts *cohorts, size_t index)
@@ -73,7 +80,7 @@ static inline uint64_t cohort_first_members(uint64_t count)
 	return count >= COHORT_SIZE ? UINT64_MAX : (UINT64_C(1) << count) - 1;
 }
 
-/* The present ones with ids from `first` up to, but not at, `end`. */
+/* Returns the present members whose ids are in [first, end). */
 static inline uint64_t cohort_members_among(const struct cohort *cohort, uint64_t first,
                                             uint64_t end)
 {

@@ -1,4 +1,4 @@
-/* Sums up the objects that finalizer cycles pin, in process->finalizer_cycles. */
+/* Sums up the objects that finalizer cycles keep alive, in process->finalizer_cycles. */
 #ifndef GCLIFE_FINALIZER_CYCLES_H
 #define GCLIFE_FINALIZER_CYCLES_H
 

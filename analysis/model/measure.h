@@ -17,7 +17,7 @@ enum measure {
 };
 extern const char *const measure_names[MEASURES];
 
-/* False if there is none. */
+/* Returns false if no measure has that name. */
 bool measure_named(const char *name, enum measure *measure);
 double measure_of(const struct tally *tally, enum measure measure);
 

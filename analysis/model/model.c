@@ -12,7 +12,7 @@ static void site_free(void *data)
 	g_free(site);
 }
 
-/* A thread or a tag, which begin with one. */
+/* Frees a thread or a tag. Both begin with a `struct owner`. */
 static void owner_free(void *owner)
 {
 	sparse_lifetimes_clear(&((struct owner *)owner)->lifetimes);
@@ -195,7 +195,10 @@ struct site *process_add_site(struct process *process, uint64_t id)
 	return site;
 }
 
-/* The latest first: an address can pass from a library that was unloaded to another. */
+/*
+ * Searches the latest module first, since a library may take the addresses of one that was
+ * unloaded.
+ */
 struct frame process_frame_among(const struct process *process, unsigned modules, uint64_t address)
 {
 	for (unsigned i = modules; i-- > 0;) {

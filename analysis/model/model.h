@@ -1,6 +1,7 @@
 /*
- * What a trace says, summed up. The reader fills it and the views read it. Its memory follows the
- * number of live objects, sites, threads and collections, not the length of the trace.
+ * The summary of a trace. The reader fills the model, and the commands' views read it. Its memory
+ * grows with the number of live objects, sites, threads and collections, but not with the length of
+ * the trace.
  */
 #ifndef GCLIFE_MODEL_H
 #define GCLIFE_MODEL_H
@@ -25,7 +26,10 @@ struct module {
 	uint64_t digest; /* of a file without a build id; see file_digest.h */
 };
 
-/* A return address. Without a module it is as the process saw it, with one as the file has it. */
+/*
+ * A return address. If `module` is set, the address is relative to that file; otherwise it is the
+ * address in the process.
+ */
 struct frame {
 	const struct module *module;
 	uint64_t address;
@@ -33,43 +37,43 @@ struct frame {
 
 struct stack {
 	bool truncated;
-	unsigned modules; /* how many its process had by then */
+	unsigned modules; /* how many modules its process had loaded by then */
 	size_t depth;
 	uint64_t addresses[]; /* innermost first */
 };
 
-/* What names.h has worked out. They are null until then. */
+/* A site's names, which are null until names/names.h has worked them out. */
 struct site_names {
 	const char *type, *site, *function, *inner; /* before any prefix is added */
 	struct homonym *type_homonym, *site_homonym, *function_homonym; /* each may stay null */
 };
 
-/* What the first words of a site's objects have shown. */
+/* What the runtime found in the first word of a site's objects. */
 struct site_header {
-	uint64_t word;          /* 0 if they differ, or have shown nothing */
+	uint64_t word;          /* 0 if the objects differ, or none was read */
 	const char *class_name; /* mangled; may be empty */
 };
 
 struct site {
 	const char *type, *function, *host; /* empty where unknown */
-	const char *noted_type;             /* as the trace has it; names.h may work out a better */
+	const char *noted_type;             /* the type in the trace; `type` may be a better one */
 	struct site_header header;
 	const char *source, *type_source; /* source marks; empty where the trace has none */
 	const char *place;                /* file:line; empty where the code was not instrumented */
-	struct frame caller;              /* which then has this */
+	struct frame caller;              /* the call to libgc, if `place` is empty */
 	const char *inner, *inner_function; /* the call to libgc, if that is not at the place */
 	const struct stack *stack;
-	struct stack *callers; /* without a stack, those among which the user's is; may be null */
+	struct stack *callers; /* without a stack: frames up to the user's, or null */
 	struct site_names names;
 	enum { SITE_UNJUDGED, SITE_COUNTED, SITE_LEFT_OUT } focus;
 	uint64_t usual_size;
 	struct process *process;
 	uint64_t id, seen_at;
-	double pinned_bytes; /* by finalizer cycles */
-	bool is_scanned;     /* by libgc, for pointers; false too where that is not known */
+	double pinned_bytes; /* kept alive by finalizer cycles */
+	bool is_scanned;     /* libgc scans its objects; false if unknown */
 	uint32_t triggers;   /* collections that began in its allocations */
-	uint32_t warnings;   /* of libgc's, about its very large blocks */
-	void *observed;      /* the object observer's own */
+	uint32_t warnings;   /* libgc's warnings about its very large blocks */
+	void *observed;      /* for use by the object observer */
 	struct tally tally;
 	struct sparse_lifetimes lifetimes;
 	struct site_trend trend;
@@ -86,13 +90,13 @@ struct thread {
 	uint32_t id;
 };
 
-/* What a thread said that it was working on. Only for a reader that is interested in tags. */
+/* A name that the program gave to a thread's current work. Read only with `interests.tags`. */
 struct tag {
 	struct owner objects;
 	const char *name;
 };
 
-/* As the event gclife:collector has it. */
+/* libgc's state after a collection, from the event gclife:collector. */
 struct collector {
 	bool is_known;
 	uint64_t allocated, freed;
@@ -105,41 +109,46 @@ struct collector {
 struct collection {
 	uint64_t number;
 	uint64_t start, duration; /* an incremental one lets the program run in between */
-	uint64_t time, pause;     /* of the stop that ended the marking */
+	uint64_t time, pause;     /* of the pause in which marking ended */
 	uint64_t heap_size, free_bytes;
-	double live_bytes; /* of the traced objects that it left */
+	double live_bytes; /* of the traced objects that survived it */
 	double allocated;  /* bytes, since the process began */
 	struct collector collector;
-	bool census;     /* gclife's own, at exit */
-	bool is_partial; /* it kept the marks of earlier ones, so it proves no object alive */
+	bool census;     /* it is gclife's last collection, at exit */
+	bool is_partial; /* it kept earlier marks, so its survivors may be dead */
 };
 
 /* One stop of the world for one of the program's collections. */
 struct pause {
 	uint64_t time, length;
-	unsigned collection; /* the one that it belongs to, or that came next; counted from 1 */
+	unsigned collection; /* the pause's collection or else the next, counted from 1 */
 };
 
-/* The finalizer cycles that are alike. */
+/* A group of finalizer cycles with the same finalized site and the same closing pointer. */
 struct finalizer_cycle {
 	const struct site *finalized, *holder; /* the second may be null */
-	uint64_t offset;                       /* of the holder's word that closes them */
-	double count, objects, bytes;          /* the last two are of all that they pin */
+	uint64_t offset;                       /* of the closing pointer in the holder */
+	double count, objects, bytes;          /* objects and bytes count all that they pin */
 };
 
-/* The blocks of one size class that are less than half full, and have a survivor of one site. */
+/*
+ * The heap blocks of one size class that are less than half full, and whose first survivor comes
+ * from one site.
+ */
 struct sparse {
 	const struct site *site; /* may be null */
 	uint32_t size;
 	uint64_t block_bytes, survivor_bytes;
 };
 
-/* Words outside libgc's sight that pointed to the objects of a site as they died. */
+/*
+ * Pointers in memory that libgc does not scan, which pointed to a site's objects when those died.
+ */
 struct hidden_pointers {
 	const struct site *site;
 	unsigned place;            /* enum wire_place */
-	struct frame code;         /* that made the place, or has it */
-	const struct site *holder; /* or the site of the object that is the place; may be null */
+	struct frame code;         /* that allocated or contains the memory */
+	const struct site *holder; /* the site of an atomic object that held them, or null */
 	uint64_t offset, objects, bytes;
 };
 
@@ -151,7 +160,7 @@ struct process {
 	struct language *language; /* null until language_of_site() needs it */
 	const char *machine;       /* its host name; may be empty */
 	uint64_t sample;           /* bytes between samples, or 0 */
-	uint64_t recorder;         /* which `gclife record` must vouch for the end, or 0 */
+	uint64_t recorder;         /* the `gclife record` that must confirm the end, or 0 */
 	uint32_t start_flags, end_flags;
 	bool started, ended; /* whether those events were seen */
 	bool foreign;        /* known only from Nit_Compiler events */
@@ -162,14 +171,17 @@ struct process {
 	GPtrArray *sites, *threads, *modules;
 	GHashTable *sites_by_id, *threads_by_id, *stacks_by_id;
 	GArray *collections, *pauses;
-	GHashTable *finalizer_cycles; /* a set, from the latest search for them */
+	GHashTable *finalizer_cycles; /* a set, from the latest search */
 	struct finalizer_cycle
-	        *open_cycle; /* the next objects in the trace are its own; may be null */
+	        *open_cycle; /* the cycle that pins the next objects in the trace, or null */
 	uint64_t cycle_search;
-	GArray *sparse, *hidden_pointers; /* the first from the latest search */
+	GArray *sparse, *hidden_pointers; /* `sparse` is from the latest search */
 	uint64_t sparse_collection;
-	uint32_t collecting_thread; /* until its next birth, which set the latest collection off; or
-	                               0 */
+	/*
+	 * The thread that ran the latest collection, until its next birth names the allocation that
+	 * triggered it; otherwise 0.
+	 */
+	uint32_t collecting_thread;
 	struct population *population;
 	struct trend trend;
 	bool has_snapshot;   /* even if the reader is not interested in it */
@@ -184,34 +196,39 @@ struct process {
 	bool lacks_sites;              /* the session did not enable them */
 };
 
-/* Told of each traced entry and exit as it is read, in the order of its own thread. They nest. */
+/* A callback for each traced entry and exit. Within one thread they come in order, and nest. */
 struct call_observer {
 	void (*take)(void *data, const struct call_step *step);
 	void *data;
 };
 
-/* Told of the objects as they are booked; population.h has the details. Each may be null. */
+/* Callbacks for objects as they are counted; see population.h. Each may be null. */
 struct object_observer {
 	void (*born)(void *data, const struct births *births, double weight);
 	void (*met)(void *data, const struct fate *fate);
-	/* The latest collection's deaths are all in. The next is at that time, or UINT64_MAX. */
+	/*
+	 * Called when all the deaths of the latest collection have been read. `next` is the time of
+	 * the next collection, or UINT64_MAX.
+	 */
 	void (*settled)(void *data, const struct process *process, uint64_t next);
-	/* The same, as soon as the trace says so. Not every trace does. */
+	/*
+	 * Like `settled`, but called as soon as the trace marks the end of the deaths, if it does.
+	 */
 	void (*swept)(void *data, const struct process *process);
 	void *data;
 };
 
-/* What costs too much to gather for a reader that does not want it. */
+/* The optional parts of the model, which are costly and are gathered only on request. */
 struct interests {
 	bool tags, heap, call_figures;
-	bool call_threads;                                           /* a call tree for each */
+	bool call_threads; /* a call tree for each thread */
 	char *(*unmangle)(const char *language, const char *symbol); /* may be null */
 	struct call_observer calls;
 	struct object_observer objects;
 	struct selection *selection; /* may be null; see selection.h */
-	/* If it is set, only the objects of the sites for which it holds are counted. */
+	/* If this is set, only the objects of the sites for which it returns true are counted. */
 	bool (*is_in_focus)(struct site *site);
-	/* If it is set, reading ends as soon as it says so, and the model is partial. */
+	/* If this is set, reading stops as soon as it returns true, and the model is partial. */
 	bool (*has_enough)(const struct model *model);
 };
 
@@ -225,19 +242,22 @@ struct model {
 	void (*free_call_book)(struct call_book *book);
 	struct homonyms *homonyms; /* this and known_frames may be null; see names/ */
 	void (*free_homonyms)(struct homonyms *homonyms);
-	GHashTable *found_sources; /* what home_search() has answered */
+	GHashTable *found_sources; /* a cache for home_search() */
 	struct known_frames *known_frames;
 	void (*free_known_frames)(struct known_frames *frames);
-	uint64_t tracking_bytes;     /* the memory that follows the objects; see reader/budget.h */
+	uint64_t tracking_bytes;     /* memory used to track objects; see reader/budget.h */
 	struct timeline uncollected; /* bytes */
-	struct counts counts;        /* from beside the trace */
-	struct counts final_counts;  /* the same, from the ends of its recordings */
-	GHashTable *ended;           /* the recorders whose end it has */
+	struct counts counts;        /* from the file beside the trace */
+	struct counts final_counts;  /* from the events that end its recordings */
+	GHashTable *ended;           /* the recorders whose end is in the trace */
 	uint32_t recording_flags;    /* enum wire_recording_end, of them all */
 	uint64_t discarded_events, discarded_packets;
 	uint64_t window; /* if records were overwritten, the time from which none were; else 0 */
 
-	/* Sentences. Any problem makes the figures incomplete; a note only qualifies them. */
+	/*
+	 * Sentences for the user. A problem makes the figures incomplete; a note only qualifies
+	 * them.
+	 */
 	GPtrArray *problems, *notes;
 	uint64_t lost_events;
 	bool is_damaged; /* some of its files are cut short, changed or missing */
@@ -246,38 +266,39 @@ struct model {
 struct model *model_new(void);
 void model_free(struct model *model);
 
-/* A copy that lasts as long as the model, made valid UTF-8. */
+/* Returns a valid UTF-8 copy that lasts as long as the model. Equal texts share one address. */
 const char *model_text(struct model *model, const char *text);
 /* Adds a sentence to `problems` or `notes`, unless it is there. */
 G_GNUC_PRINTF(2, 3) void model_say(GPtrArray *sentences, const char *format, ...);
 
 /*
- * For a caller that has not found `what`, such as "snapshot of the heap". If the trace is damaged
- * or has lost events, that is the likely cause, and this sets an error that says so and gives true.
+ * Call this after failing to find `what`, such as "snapshot of the heap". If the trace is damaged
+ * or has lost events, that is the likely cause, so this sets an error that says so and returns
+ * true.
  */
 bool model_blames_damage(const struct model *model, const char *what, GError **error);
 
-/* These make what they do not find. */
+/* These create the process or the thread if it does not exist yet. */
 struct process *model_process(struct model *model, uint64_t identity, uint64_t time);
 struct thread *process_thread(struct process *process, uint32_t id);
 
 #define NO_TAG "(no tag)"
 
-/* Null unless the reader is interested in tags. The empty name is for what has none. */
+/* Returns null without `interests.tags`. The empty name stands for untagged objects. */
 struct tag *model_tag(struct model *model, const char *name);
 
 struct site *process_site(const struct process *process, uint64_t id);
 struct site *process_add_site(struct process *process, uint64_t id);
 struct frame process_frame(const struct process *process, uint64_t address);
-/* Among its first so many modules. */
+/* Like process_frame(), but searches only the first `modules` that the process loaded. */
 struct frame process_frame_among(const struct process *process, unsigned modules, uint64_t address);
 bool model_has_stacks(const struct model *model);
 bool process_has_partial_collections(const struct process *process);
 
-/* What the program's own collections took. */
+/* Returns the time spent in collections, not counting gclife's last collection. */
 uint64_t process_collector_ns(const struct process *process);
 
-/* Counted from 1. */
+/* `ordinal` counts from 1. */
 static inline const struct collection *process_collection(const struct process *process,
                                                           unsigned ordinal)
 {

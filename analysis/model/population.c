@@ -12,12 +12,12 @@ struct population {
 	struct cohorts cohorts;
 	uint64_t counted_memory; /* its part of the model's tracking_bytes */
 	double bytes;
-	uint32_t collections;  /* the program's own full ones so far */
-	uint64_t first_new_id; /* since the latest collection */
-	uint64_t last_proof;   /* the start of the last full collection before that one */
+	uint32_t collections;  /* the program's full collections so far */
+	uint64_t first_new_id; /* the first id born since the latest collection */
+	uint64_t last_proof;   /* the start of the full collection before the latest */
 };
 
-/* Some members of a cohort, scaled up if they were sampled. */
+/* The size of a set of a cohort's members, scaled up if they were sampled. */
 struct share {
 	double count, bytes;
 };
@@ -132,7 +132,7 @@ static void tell(const struct population *population, const struct cohort *cohor
 		population->observer->met(population->observer->data, &fate);
 }
 
-/* Those that were resized are no longer like the rest. */
+/* Tells the observer of the members' fate. Each resized object is reported on its own. */
 static void tell_end(const struct population *population, const struct cohort *cohort,
                      uint64_t members, enum outcome outcome, uint64_t time)
 {
@@ -234,7 +234,8 @@ void population_died(struct population *population, uint64_t first_id, uint64_t 
 		if (members)
 			bytes += book_end(population, cohort, members, &end).bytes;
 		else if (cohort->first_id > first_id)
-			break; /* they died before, and such runs could be repeated without end */
+			/* They are already dead, and a damaged trace may repeat them endlessly. */
+			break;
 	}
 	process->contradictions += process->gone != expected;
 	if (last)
@@ -273,7 +274,7 @@ void population_resized(struct population *population, uint64_t id, uint64_t siz
 	                   .bytes = change});
 }
 
-/* `next` is null after the last. */
+/* Finishes the latest collection's figures. `next` is null if no collection follows. */
 static void settle(struct population *population, const struct collection *next)
 {
 	struct process *process = population->process;
@@ -285,7 +286,10 @@ static void settle(struct population *population, const struct collection *next)
 		                              next ? next->time : UINT64_MAX);
 }
 
-/* Other threads go on as soon as the marking is over, and their births come before its record. */
+/*
+ * Other threads resume as soon as marking ends, so their births may precede the collection's record
+ * in the trace. Those objects have not survived that collection.
+ */
 static void exempt_the_newest(struct population *population, uint64_t time)
 {
 	for (size_t i = population->cohorts.all->len; i-- > 0;) {
@@ -356,7 +360,7 @@ void population_close(struct population *population)
 	const uint64_t now = population->process->last_time;
 	if (population->process->ended && population->process->end_flags & WIRE_END_DISCARDED)
 		free_all(population, now);
-	if (population->process->ended) /* or its last deaths may be missing */
+	if (population->process->ended) /* otherwise its last deaths may be missing */
 		settle(population, NULL);
 	FOR_EACH_ITEM (struct cohort, cohort, population->cohorts.all)
 		book_alive(population, cohort, now);

@@ -1,23 +1,23 @@
-/* The objects of one process that are born and not yet gone. It books each fate in the tallies. */
+/* Tracks the objects of one process from birth until they are gone, and updates the tallies. */
 #ifndef GCLIFE_POPULATION_H
 #define GCLIFE_POPULATION_H
 
 #include "model.h"
 
-/* Objects that are alike, with consecutive ids. */
+/* Objects with consecutive ids and the same size, time, site and thread. */
 struct births {
 	uint64_t first_id, count;
 	uint64_t size, time;
 	struct site *site;
 	struct thread *thread;
-	struct tag *tag; /* if there is one, they are booked under it instead of their thread */
+	struct tag *tag; /* if set, the objects count for the tag and not the thread */
 };
 
-/* What became of some objects that were born alike. */
+/* What became of some objects from one `struct births`. */
 struct fate {
 	enum outcome { FATE_DIED, FATE_FREED, FATE_ALIVE, FATE_RESIZED } outcome;
 	struct site *site;
-	uint64_t first_id, members; /* a bit for each, by its distance from that id */
+	uint64_t first_id, members; /* bit n stands for the id first_id + n */
 	uint64_t size;              /* of each, as it is now */
 	uint64_t birth, time;
 	double count, bytes; /* scaled up if they were sampled; of a resize, the change in bytes */
@@ -26,24 +26,26 @@ struct fate {
 struct population *population_new(struct process *process, struct timeline *uncollected);
 void population_free(struct population *population);
 
-/* What contradicts earlier records is left out, and counted in process->contradictions. */
+/* These ignore a record that contradicts earlier ones, and count it in process->contradictions. */
 void population_add(struct population *population, const struct births *births);
-/* Found dead by the latest collection. */
+/* The latest collection found these objects dead. */
 void population_died(struct population *population, uint64_t first_id, uint64_t count);
 void population_freed(struct population *population, uint64_t id, uint64_t time);
 void population_resized(struct population *population, uint64_t id, uint64_t size);
 void population_collected(struct population *population, struct collection collection);
-/* The latest collection's deaths are all in. */
+/* Call this when all the deaths of the latest collection have been read. */
 void population_swept(struct population *population);
-/* A stop of the world that ended no collection. */
+/* Records a stop of the world that did not end a collection. */
 void population_paused(struct population *population, uint64_t time, uint64_t length);
-/* How many objects each sampled one stands for: the inverse of its chance, or 0 out of focus. */
+/* Returns how many objects a sampled one stands for, or 0 if --focus leaves its site out. */
 double population_weight(struct site *site, uint64_t size);
-/* The site and size of an object that is not gone; false if there is none. Quickest by rising id.
+/*
+ * Finds the site and size of an object, or returns false if it is gone. This is fastest when the
+ * ids are asked for in rising order.
  */
 bool population_look_up(struct population *population, uint64_t id, struct site **site,
                         uint64_t *size);
-/* Books the rest as alive, and empties the population. */
+/* Counts the remaining objects as alive, and empties the population. */
 void population_close(struct population *population);
 
 #endif

@@ -5,35 +5,38 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Times go in steps of 1, 2, 5 from a millisecond, which is the precision of a packed birth. */
+/* Time buckets grow in steps of 1, 2, 5 from a millisecond, the precision of a packed birth. */
 enum { TIME_BUCKETS = 28, TIME_BUCKETS_PER_DECADE = 3 };
-/* Collections go 0, 1, 2-3, 4-7 and so on. */
+/* The buckets for collections survived are 0, 1, 2-3, 4-7 and so on. */
 enum { SURVIVAL_BUCKETS = 16 };
 
-/* Only doubles, so that a tally can be walked as an array. */
+/* All members must be doubles, because a tally is also read as an array. */
 struct tally {
 	double born, died, freed, alive;
 	double bytes, alive_bytes;
 };
 
-/* How long they lived. It too has only doubles. */
+/* Histograms of how long objects lived. All members must be doubles here too. */
 struct lifetimes {
 	/* A death lies between the last collection that an object survived and the next. */
 	double lived_at_least[TIME_BUCKETS], lived_at_most[TIME_BUCKETS];
 	double survived[SURVIVAL_BUCKETS];
-	/* The same of those still alive, up to the end of their process. */
+	/* The same for objects that were still alive when their process ended. */
 	double age[TIME_BUCKETS], alive_survived[SURVIVAL_BUCKETS];
 };
 
-/* Where a bucket is, when lifetimes are seen as one array. */
+/* The index of a bucket when `struct lifetimes` is read as one array. */
 #define LIFETIME_SLOT(member, bucket)                                                              \
 	((unsigned)(offsetof(struct lifetimes, member) / sizeof(double)) + (bucket))
 
 enum { FEW_SLOTS = 6 };
 
-/* Lifetimes that take little room while few buckets are in use, as with most of 100,000 stacks. */
+/*
+ * A compact form of `struct lifetimes`. A trace may have 100,000 stacks, most of which use only a
+ * few buckets.
+ */
 struct sparse_lifetimes {
-	struct lifetimes *all; /* for those that did not fit */
+	struct lifetimes *all; /* allocated once the slots are full */
 	uint8_t used, slots[FEW_SLOTS];
 	double counts[FEW_SLOTS];
 };
@@ -43,7 +46,7 @@ void sparse_lifetimes_clear(struct sparse_lifetimes *lifetimes);
 void lifetimes_add(struct lifetimes *sum, const struct sparse_lifetimes *lifetimes);
 
 void tally_add(struct tally *sum, const struct tally *tally);
-/* Makes estimates whole, keeping born = died + freed + alive. */
+/* Rounds estimates to whole numbers, keeping born = died + freed + alive. */
 void tally_round(struct tally *tally);
 
 unsigned time_bucket(uint64_t nanoseconds);

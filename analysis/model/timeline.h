@@ -13,9 +13,9 @@ struct timeline {
 	double peaks[TIMELINE_BINS];
 };
 
-/* A time before the latest counts as the latest. */
+/* A time earlier than that of the latest change is treated as equal to it. */
 void timeline_change(struct timeline *timeline, uint64_t time, double change);
-/* The highest value from one time up to, but not at, another. */
+/* Returns the highest value in the interval [from, to). */
 double timeline_peak(const struct timeline *timeline, uint64_t from, uint64_t to);
 
 #endif

@@ -1,6 +1,7 @@
 /*
- * How many bytes of each site the collections left: at the peak, and at a few moments spread over
- * the run. Moments are spaced by bytes allocated, not by time, so that idling flattens no curve.
+ * Tracks how many of each site's bytes were live after collections: at the peak, and at a few
+ * samples spread over the run. The samples are spaced by bytes allocated and not by time, so that
+ * an idle period does not flatten a curve.
  */
 #ifndef GCLIFE_TREND_H
 #define GCLIFE_TREND_H
@@ -11,16 +12,19 @@
 struct process;
 struct site;
 
-/* Beside the slots, there is room for the last collection and the census. */
+/* The two extra samples are for the program's latest collection and gclife's last one. */
 enum { TREND_SLOTS = 32, TREND_SAMPLES = TREND_SLOTS + 2 };
-/* From here on, libgc's header advises its ignore_off_page allocators. */
+/* libgc's header recommends its ignore_off_page allocators from this size on. */
 enum { LARGE_BLOCK = 100 * 1000 };
 
-/* A site is brought up to date only when its bytes change, so a collection need not visit it. */
+/*
+ * This is updated only when the site's bytes change, so that a collection need not visit every
+ * site.
+ */
 struct site_trend {
 	double bytes;   /* born and not gone */
-	unsigned epoch; /* how many collections there had been when that last changed */
-	double left;    /* by the last of those */
+	unsigned epoch; /* the number of collections when `bytes` last changed */
+	double left;    /* bytes live after the last of those collections */
 	double most_left, at_peak;
 	double large_blocks, large_bytes;
 	uint64_t largest;
@@ -35,17 +39,17 @@ struct trend {
 };
 
 void trend_born(struct site *site, uint64_t size, double count);
-/* By a free or a resize. */
+/* Counts a free or a resize. */
 void trend_changed(struct site *site, double bytes);
 void trend_died(struct site *site, double bytes);
-/* Once all the deaths that the latest collection found are in. */
+/* Call this when all the deaths of the latest collection have been counted. */
 void trend_settle(struct process *process, bool is_last);
 
-/* What the latest collection left of a site's bytes. */
+/* Returns the site's live bytes after the latest collection. */
 double trend_left(const struct site *site);
-/* The same for the collection that left most of its process's bytes. */
+/* Returns them for the collection after which the whole process had the most live bytes. */
 double trend_at_peak(const struct site *site);
-/* The same for the collection that left most of its own. */
+/* Returns the most live bytes that the site had after any collection. */
 double trend_most_left(const struct site *site);
 
 #endif

@@ -12,7 +12,7 @@ struct known_location {
 	struct homonym *label, *function; /* each may be null */
 };
 
-/* Every frame of every stack, since any of them may collide with the one that is asked for. */
+/* Holds every frame of every stack, since the names of any two may collide. */
 struct known_frames {
 	GHashTable *all; /* a set of struct known_frame */
 	bool has_functions;

@@ -52,8 +52,8 @@ static bool share_a_module(const struct home *a, const struct home *b)
 }
 
 /*
- * An included file may be reached by several paths, or be installed as a copy, so its contents
- * decide. A file that was edited between two runs is still the same file.
+ * An included file may be reached by several paths, or be installed as a copy, so it is compared by
+ * its contents. A file that was edited between two runs still counts as the same file.
  */
 static bool marks_are_one(const struct home *a, const struct home *b)
 {
@@ -103,7 +103,7 @@ static const char *search_below(const struct home *home, char *folder, const cha
 	return found;
 }
 
-/* The folder of a module, and then those around it, but never one such as /home or /tmp. */
+/* Searches a module's folder and then those above it, but never one such as /home or /tmp. */
 static const char *search_near(const struct home *home, const struct module *module,
                                int *entries_left)
 {

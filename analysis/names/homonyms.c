@@ -13,7 +13,7 @@ struct homonym {
 	struct home home;
 	const char *found; /* its source file, if a search has found that */
 	bool was_searched;
-	const char *path; /* by which it is named; null if no path tells it apart */
+	const char *path; /* the path in its prefix; null if no path tells it apart */
 	const char *shown;
 };
 
@@ -81,7 +81,10 @@ static bool may_be_one_path(const char *a, const char *b)
 	return a && b && (path_ends_with(a, without_dot(b)) || path_ends_with(b, without_dot(a)));
 }
 
-/* A relative path that may also be another member's says too little, unless the file is found. */
+/*
+ * Chooses the path for a member's prefix. A relative path that could also be another member's is
+ * used only if a search finds the file.
+ */
 static void choose_path(struct homonym *one)
 {
 	bool is_doubtful = false, is_repeated = false;
@@ -127,8 +130,8 @@ static bool has_lost_namesake(const struct homonym *one)
 }
 
 /*
- * The shortest end of the member's path that no other path has. The folders that all the rivals
- * share are never part of it, because they differ from one checkout to the next.
+ * Returns the shortest end of the member's path that no other member's path has. It never includes
+ * the folders that all members share, because those differ from one checkout to the next.
  */
 static char *shortest_tail(const struct homonym *one,
                            const char *(*path_in)(const struct homonym *))
@@ -158,9 +161,9 @@ static char *shortest_tail(const struct homonym *one,
 	return g_strdup(tail);
 }
 
-/* How a member differs from the others whose paths do not tell them from it. */
+/* Compares a member with its rivals: the members that its path does not tell it from. */
 struct rivalry {
-	unsigned rank; /* its own among them, from 1 */
+	unsigned rank; /* its position among the rivals, from 1 */
 	bool has_twin, has_other_file, shares_scope, shares_module, shares_file_name;
 };
 
@@ -216,7 +219,7 @@ static char *with_prefix(struct plain_name name, const char *prefix)
 	                       name.text + name.file_end);
 }
 
-/* By another member of the family, or as the plain name of something else. */
+/* Returns whether `shown` is already another member's name, or the plain name of something else. */
 static bool is_taken(const struct homonym *one, const char *shown, GHashTable *given_out)
 {
 	const struct family *family = one->family,

@@ -42,7 +42,7 @@ static bool is_short_for(const char *given, const char *name)
 	        strchr(given, ':') && name[strlen(name) - strlen(given) - 1] == '/');
 }
 
-/* Gives null if there is none, or if there are several. */
+/* Returns the name of which `given` is a short form, or null if none or several fit. */
 static const char *only_short_form(const struct model *model, const GPtrArray *names,
                                    const char *given, bool is_plain)
 {
@@ -58,7 +58,9 @@ static const char *only_short_form(const struct model *model, const GPtrArray *n
 	return found;
 }
 
-/* A prefix that another trace needed, or a longer one than this trace needs. */
+/*
+ * Accepts a prefix that this trace does not need, such as one copied from another trace's report.
+ */
 static const char *only_fitting_home(const struct model *model, const char *given)
 {
 	struct homonym *found = NULL;
@@ -90,7 +92,9 @@ const char *names_resolve(const struct model *model, const GPtrArray *names, con
 	return found ? found : only_fitting_home(model, given);
 }
 
-/* Whether so many letters, added, dropped, changed or swapped, make one text of the other. */
+/*
+ * Returns whether the texts differ by at most `slips` added, dropped, changed or swapped letters.
+ */
 static bool is_within_slips(const char *a, const char *b, int slips) /* NOLINT(misc-no-recursion) */
 {
 	for (; *a && *a == *b; a++)
@@ -103,7 +107,7 @@ static bool is_within_slips(const char *a, const char *b, int slips) /* NOLINT(m
 	       (*a && *b && a[1] == *b && b[1] == *a && is_within_slips(a + 2, b + 2, slips));
 }
 
-/* In one case, and without a keyword, spaces, or the folders of a file. */
+/* Normalises a name: one letter case, and no keyword, spaces or folders. */
 static char *essence(const char *name)
 {
 	const char *slash = strrchr(name, '/');
@@ -123,7 +127,7 @@ static bool are_in_one_file(const char *a, const char *b)
 
 bool names_are_alike(const char *given, const char *name)
 {
-	/* A prefix that fits nothing, before a name that the trace has. */
+	/* `given` may be a name in the trace with a wrong prefix. */
 	if (strlen(given) > strlen(name) && g_str_has_suffix(given, name) &&
 	    given[strlen(given) - strlen(name) - 1] == ':')
 		return true;

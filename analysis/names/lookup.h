@@ -4,17 +4,17 @@
 
 #include "symbols/symbols.h"
 
-/* The shown names of the sites at which objects were born, each once. Types come first. */
+/* Returns the distinct names of all the types and then all the sites that had objects. */
 GPtrArray *names_all(const struct model *model, struct symbols *symbols);
 /*
- * The one of those that was meant, or the plain name that several were made from, or null. `node`
- * will do for `struct node` and `list.c:7` for `src/list.c:7`, unless that is a name itself or fits
- * several.
+ * Returns the member of `names` that the user meant by `given`, or the plain name that several
+ * members share, or null. A short form is accepted, such as `node` for `struct node` or `list.c:7`
+ * for `src/list.c:7`, unless it is itself a name or fits several.
  */
 const char *names_resolve(const struct model *model, const GPtrArray *names, const char *given);
-/* Whether a resolved name is that shown name, or the plain name that it was made from. */
+/* Returns whether a result of names_resolve() is `shown`, with or without its prefix. */
 bool name_stands_for(const struct model *model, const char *name, const char *shown);
-/* Whether `given` may be a slip for `name`, or a part of it. */
+/* Returns whether `given` may be a misspelling of `name`, or a part of it. */
 bool names_are_alike(const char *given, const char *name);
 
 #endif

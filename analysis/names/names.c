@@ -14,7 +14,7 @@ static struct homonym *enter(struct model *model, const struct naming *naming)
 	return naming->has_home ? homonyms_enter(model, naming->name, &naming->home) : NULL;
 }
 
-/* Any site may collide with the one that is asked for, so all those without names get them. */
+/* Names all the sites that have no names yet, since any of them may collide with the wanted one. */
 static const struct site_names *names_of(struct symbols *symbols, const struct site *wanted)
 {
 	struct model *model = wanted->process->model;

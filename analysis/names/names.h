@@ -1,28 +1,33 @@
-/* What types and sites are called in every command. names/homonyms.h keeps those of one name apart.
- */
+/* The names that every command shows for types and sites. homonyms.h tells equal names apart. */
 #ifndef GCLIFE_NAMES_H
 #define GCLIFE_NAMES_H
 
 #include "frames.h"
 
-/* The texts are the model's, so that equal ones have one address. */
+/* All results come from model_text(), so equal names can be compared by address. */
 
-/* The name of a site's row by type: where the type is not known, its place. */
+/*
+ * Returns the name of a site's row in a report by type. Without a type, that is the site's place.
+ */
 const char *names_type(struct symbols *symbols, const struct site *site);
-/* Stands for that row while the trace is still being read, when the name may yet get a prefix. */
+/*
+ * Returns a key for that row. Use it while the trace is being read, when the name may still change.
+ */
 const void *names_type_identity(struct symbols *symbols, const struct site *site);
-/* Whether that name is a type's, and not the place's. */
+/* Returns whether names_type() gives a type and not a place. */
 bool names_show_type(struct symbols *symbols, const struct site *site);
-/* The name of its row by site. */
+/* Returns the name of the site's row in a report by site. */
 const char *names_site(struct symbols *symbols, const struct site *site);
-/* The function that it lies in; may be empty. */
+/* Returns the function that contains the site, which may be empty. */
 const char *names_function(struct symbols *symbols, const struct site *site);
 /* The same, with a prefix if other sites lie in another function of that name. */
 const char *names_distinct_function(struct symbols *symbols, const struct site *site);
 
-/* Where libgc was called: within the site's call, if that is to a wrapper or a library. */
+/*
+ * Returns where libgc was called. This differs from the site if that calls a wrapper or a library.
+ */
 const char *names_inner(struct symbols *symbols, const struct site *site);
-/* As frames_of_stack(), without the frames that the user has hidden. */
+/* Like frames_of_stack(), but without the frames that --hide and --allocator remove. */
 GArray *names_stack(struct symbols *symbols, const struct site *site, enum frame_naming naming);
 
 #endif

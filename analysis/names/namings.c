@@ -34,7 +34,9 @@ void namings_prune(const struct site *site, GArray *frames)
 	g_array_set_size(frames, kept);
 }
 
-/* The user's, or else the library's. Null if there are none. */
+/*
+ * Returns the user's innermost frame, or else the library's. Returns null if there are no frames.
+ */
 static const struct named_frame *innermost_own(const GArray *frames)
 {
 	const struct named_frame *best = NULL;

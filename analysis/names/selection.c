@@ -52,7 +52,7 @@ void selection_clear(struct selection *selection)
 	}
 }
 
-/* A name that is pasted from a report, such as `Box[int]`, matches itself too. */
+/* A pattern also matches its own text, so that a pasted name such as `Box[int]` works. */
 bool selection_matches(struct selection *selection, enum selector selector, const char *text)
 {
 	struct patterns *patterns = selection ? &selection->patterns[selector] : NULL;

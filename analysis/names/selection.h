@@ -1,4 +1,4 @@
-/* What --focus, --hide and --allocator ask for. gclife-report(1) says what each does. */
+/* The patterns of --focus, --hide and --allocator. gclife-report(1) says what each option does. */
 #ifndef GCLIFE_SELECTION_H
 #define GCLIFE_SELECTION_H
 
@@ -16,21 +16,21 @@ struct selection {
 	symbols_unmangle *unmangle;
 	struct symbols *symbols; /* for judging sites while the trace is read; may be null */
 	struct units *units;     /* likewise */
-	bool lacks_callers;      /* of an allocator */
+	bool lacks_callers;      /* the trace lacks the callers of some allocator */
 };
 
-/* Once the texts are set. */
+/* Call this after setting the patterns' texts. */
 bool selection_compile(struct selection *selection, GError **error);
-/* Forgets the model that it was used with, before that is freed. */
+/* Drops all that refers to the model. Call this before freeing the model. */
 void selection_reset(struct selection *selection);
 void selection_clear(struct selection *selection);
 
-/* The selection and the text may be null. The text must be the model's. */
+/* `selection` and `text` may be null. The text must come from model_text(). */
 bool selection_matches(struct selection *selection, enum selector selector, const char *text);
-/* By its function, its source file or its shared library. */
+/* Matches the location's function, source file and shared library. */
 bool selection_matches_location(struct selection *selection, enum selector selector,
                                 const struct location *location);
-/* Adds what a reader of the figures must know to the model's notes. */
+/* Adds notes to the model that say how the selection changes the figures. */
 void selection_explain(const struct selection *selection, struct model *model);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "symbols/symbols.h"
 
-/* All that the trace has. */
+/* Returns an array of struct location, for all the site's frames that the trace has. */
 GArray *site_locations(struct symbols *symbols, const struct site *site);
 
 /* The return addresses that site_locations() locates, as an array of struct frame. */

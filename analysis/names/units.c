@@ -1,6 +1,6 @@
 /*
- * In a symbol table, the local symbols of each compiled file follow a symbol with that file's name.
- * That has no folder, so debug information is preferred where there is any.
+ * In a symbol table, the local symbols of each compilation unit follow a symbol with the name of
+ * its source file. That name has no folder, so we prefer debug information where there is any.
  */
 #include "units.h"
 
@@ -18,7 +18,7 @@ struct units {
 
 struct unit {
 	const char *name;
-	uint32_t checksum; /* if gclife rewrote it */
+	uint32_t checksum; /* 0 unless gclife rewrote the unit */
 };
 
 struct unit_symbol {
@@ -139,7 +139,7 @@ static const char *source_in_symbol(struct model *model, const char *symbol)
 	return path ? model_text(model, path) : NULL;
 }
 
-/* Gives the symbol at the address, or null. */
+/* Fills in the home from the symbol at the address. Returns that symbol, or null. */
 static const struct unit_symbol *home_of_symbol(struct file *file, struct unit_address at,
                                                 struct home *home)
 {

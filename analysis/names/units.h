@@ -15,17 +15,19 @@ struct unit_address {
 	struct frame frame;
 };
 
-/* Each of these gives false if nothing would tell the thing from another of its name. */
+/*
+ * The functions below return false if they find nothing that would tell the thing from a homonym.
+ */
 
-/* Of the compiled file that the code at the address comes from. */
+/* Finds the home of the compilation unit that contains the code. */
 bool units_file_home(struct units *units, struct unit_address code, struct home *home);
-/* Of a file that the debug information of that code names. */
+/* Finds the home of a file that the code's debug information names. */
 bool units_line_home(struct units *units, struct unit_address code, const char *file,
                      struct home *home);
-/* Of the function at the address. `depth` counts its inlined calls, from 0 for the innermost. */
+/* Finds the home of a function. `depth` selects an inlined call, from 0 for the innermost. */
 bool units_function_home(struct units *units, struct unit_address code, unsigned depth,
                          struct home *home);
-/* Of the variable that starts at the address. */
+/* Finds the home of the variable that starts at the address. */
 bool units_variable_home(struct units *units, struct unit_address data, struct home *home);
 
 #endif

@@ -34,8 +34,9 @@ void chart_append(GString *text, const struct report *report)
 		top = MAX(top, report->columns[i].uncollected);
 	if (top <= 0)
 		return;
-	g_string_append(text,
-	                "\nLive bytes over time (# left by the last collection, . made since)\n");
+	g_string_append(
+	        text,
+	        "\nLive bytes over time (# live after the last collection, . allocated since)\n");
 	for (int level = HEIGHT; level > 0; level--)
 		append_level(text, report, top, level);
 	g_autofree char *axis = g_strnfill(REPORT_COLUMNS, '-');

@@ -7,8 +7,10 @@ enum { MOMENTS_SHOWN = 5 };
 const char *const heap_use_names[HEAP_USES] = {"live",        "rounding", "garbage",
                                                "pinned_free", "free",     "unmapped"};
 
-/* With parallel marking libgc's counts of bytes in use may be a little high, so each is bounded by
- * the next. */
+/*
+ * With parallel marking, libgc's counts of bytes in use may be a little too high, so each figure is
+ * capped by the one that contains it.
+ */
 struct heap_parts heap_parts_of(const struct collection *collection)
 {
 	const struct collector *state = &collection->collector;
@@ -62,9 +64,8 @@ void heap_parts_append(GString *text, const GArray *all)
 	const unsigned shown = MIN(all->len, MOMENTS_SHOWN);
 	if (!shown)
 		return;
-	g_string_append(
-	        text,
-	        "\nThe heap, as collections began. Pinned free space lies between survivors.\n");
+	g_string_append(text, "\nThe heap at the start of some collections. Pinned free space is "
+	                      "in blocks that have survivors.\n");
 	struct table table =
 	        table_new((const char *const[]){"live", "rounding", "garbage", "pinned free",
 	                                        "free", "unmapped", "heap", "at", NULL});

@@ -1,4 +1,6 @@
-/* Where libgc's heap had gone as a collection began. */
+/*
+ * Divides libgc's heap into live data, garbage and the kinds of free space, as a collection began.
+ */
 #ifndef GCLIFE_HEAP_PARTS_H
 #define GCLIFE_HEAP_PARTS_H
 
@@ -19,15 +21,15 @@ extern const char *const heap_use_names[HEAP_USES];
 
 struct heap_parts {
 	uint64_t time;
-	uint64_t heap; /* the sum of the parts, as libgc has it with its unmapped bytes */
+	uint64_t heap; /* the sum of the parts, unmapped bytes included */
 	uint64_t bytes[HEAP_USES];
 };
 
-/* The collector's state must be known. */
+/* `collection->collector.is_known` must be true. */
 struct heap_parts heap_parts_of(const struct collection *collection);
 /*
- * Of the process with the largest heap: at most one for each of the report's columns, with times
- * from its start. Empty where the live bytes are not all known.
+ * Returns the parts for the process with the largest heap, at most once for each of the report's
+ * columns. Times count from the report's start. The array is empty unless all live bytes are known.
  */
 GArray *heap_parts_over_time(const struct report *report);
 json_t *heap_parts_json(const struct report *report);

@@ -86,7 +86,10 @@ static void fill_columns(struct report *report)
 		                    0)};
 	FOR_EACH (struct process, process, report->model->processes)
 		add_live_bytes(report, process, start);
-	/* Frees since the last collection may have left less than it did. */
+	/*
+	 * Objects freed since the last collection can bring the total below what that collection
+	 * left.
+	 */
 	for (unsigned i = 0; i < REPORT_COLUMNS; i++)
 		report->columns[i].live =
 		        MIN(report->columns[i].live, report->columns[i].uncollected);
@@ -113,7 +116,7 @@ struct report *report_new(struct model *model, enum grouping grouping, symbols_u
 		report->sizeless |= process->foreign;
 	}
 	if (model->interests.selection) {
-		report_rows(report, BY_SITE); /* which tries the patterns, whatever the grouping */
+		report_rows(report, BY_SITE); /* this applies the patterns, whatever the grouping */
 		selection_explain(model->interests.selection, model);
 	}
 	sum_collections(report);

@@ -1,4 +1,6 @@
-/* A model's tallies grouped into named rows, with the figures that every view of it shows. */
+/*
+ * A report groups a model's tallies into named rows, and holds the figures that all its views show.
+ */
 #ifndef GCLIFE_REPORT_H
 #define GCLIFE_REPORT_H
 
@@ -9,7 +11,7 @@
 
 enum grouping { BY_TYPE, BY_SITE, BY_STACK, BY_THREAD, BY_PROCESS, BY_HOST, BY_TAG, GROUPINGS };
 extern const char *const grouping_names[GROUPINGS];
-/* Takes the value of --by. Null is for the type. */
+/* Parses the value of --by. A null name means BY_TYPE. */
 bool grouping_named(const char *name, enum grouping *grouping, GError **error);
 
 struct row {
@@ -23,7 +25,7 @@ struct row {
 	struct tally tally;
 };
 
-/* findings/ has the rules. */
+/* The rules that produce findings are in findings/. */
 enum finding_kind {
 	FINDING_FINALIZER_CYCLE,
 	FINDING_GROWTH,
@@ -61,8 +63,9 @@ struct pauses {
 
 /* A stretch of time, in a chart. */
 struct column {
-	uint64_t end;             /* nanoseconds from the start */
-	double live, uncollected; /* bytes: left by the last collection, and at their peak */
+	uint64_t end; /* nanoseconds from the start */
+	/* Bytes after the last collection, and the peak before collecting. */
+	double live, uncollected;
 };
 
 enum { REPORT_COLUMNS = 64, REPORT_ROWS = 20 /* unless more are asked for */ };
@@ -72,7 +75,7 @@ struct report {
 	enum grouping grouping;
 	struct symbols *symbols;
 	enum measure order;
-	GPtrArray *rows;                  /* with most of that first */
+	GPtrArray *rows;                  /* sorted by `order`, the largest first */
 	GPtrArray *other_rows[GROUPINGS]; /* see report_rows() */
 	GPtrArray *findings;              /* null until findings_add() */
 	struct tally total;
@@ -85,22 +88,21 @@ struct report {
 	GArray *heap_parts; /* see heap_parts.h */
 };
 
-/* It may add to the model's notes. Null if the trace cannot be grouped that way. */
+/* May add notes to the model. Returns null if the trace cannot be grouped that way. */
 struct report *report_new(struct model *model, enum grouping grouping, symbols_unmangle *unmangle,
                           GError **error);
 void report_sort(struct report *report, enum measure order);
 void report_free(struct report *report);
-/* The same objects in another grouping, which lasts as long as the report. */
+/* Returns the rows of another grouping. They last as long as the report. */
 const GPtrArray *report_rows(struct report *report, enum grouping grouping);
 
-/* The views. The JSON can be gigabytes, so it is written as it is made; false if that fails. */
+/* The JSON can be gigabytes, so it is written as it is made. Returns false if writing fails. */
 bool report_json(const struct report *report, FILE *out);
-/* Free these with g_free(). */
-/* Rows beyond `most_rows` are summed into one. */
+/* These three return a new string. In the text, rows beyond `most_rows` are summed into one. */
 char *report_text(const struct report *report, unsigned most_rows);
-/* What is wrong with the trace or qualifies its figures, as lines; often none. */
+/* Returns the trace's problems and notes as lines, which is often an empty string. */
 char *report_caveats(const struct report *report);
-/* The first lines of the text: what is wrong with the trace, and the totals. */
+/* Returns the first lines of the text: the caveats and the totals. */
 char *report_summary(const struct report *report);
 
 #endif

@@ -1,16 +1,18 @@
-/* Names each site, thread or process, and merges those of one name. */
+/* Builds a report's rows: it names each site, thread or process, and merges those with one name. */
 #ifndef GCLIFE_ROWS_H
 #define GCLIFE_ROWS_H
 
 #include "report.h"
 
-/* Of struct row, most bytes first. */
+/* Returns an array of struct row, most bytes first. */
 GPtrArray *rows_group(const struct model *model, enum grouping grouping, struct symbols *symbols);
 
-/* Most first. Equal rows keep their order. */
+/* Sorts the largest first. Equal rows keep their order. */
 void rows_sort(GPtrArray *rows, enum measure order);
 
-/* What is too large to keep for each of 100,000 rows. Free the last two. */
+/*
+ * These are computed on demand, since a report may have 100,000 rows. The caller frees the results.
+ */
 void row_add_lifetimes(const struct row *row, struct lifetimes *sum);
 GArray *row_frames(const struct report *report, const struct row *row);
 char *row_full_name(const struct report *report, const struct row *row);

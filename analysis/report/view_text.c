@@ -1,4 +1,4 @@
-/* The report for a person. */
+/* Formats the report for a terminal. */
 #include "chart.h"
 #include "heap_parts.h"
 #include "names/names.h"
@@ -126,10 +126,10 @@ static void append_lifetimes(GString *text, const struct report *report, const G
 {
 	g_string_append(text, "\nLifetime, as shares of those born. A death is seen only at a "
 	                      "collection, so the shares\n"
-	                      "give the time until an object was found dead. The true time may be "
-	                      "as short as the time\n"
-	                      "until it was last seen alive, and the median spans both. "
-	                      "More collections narrow that.\n");
+	                      "give the time until an object was found dead. It may have died as "
+	                      "early as the collection\n"
+	                      "before, so each median is a range. More frequent collections narrow "
+	                      "that range.\n");
 	struct table table = table_new((const char *[]){
 	        "<1ms", "<10ms", "<100ms", "<1s", "<10s", "more", "alive", "median if gone",
 	        "median if alive", grouping_names[report->grouping], NULL});

@@ -4,7 +4,7 @@
 #include "names/names.h"
 #include "text/text.h"
 
-/* Rates are taken over the last of this many updates. */
+/* Rates are averaged over the last MOMENTS updates. */
 enum { MOMENTS = 8, SECOND = 1000 * 1000 * 1000 };
 
 struct amounts {
@@ -14,13 +14,13 @@ struct amounts {
 
 struct line {
 	const char *name;
-	double kept_bytes;          /* by the latest full collection whose deaths are all in */
+	double kept_bytes; /* live after the latest full collection whose deaths were all read */
 	struct amounts at[MOMENTS]; /* the latest first */
 };
 
 struct watch {
 	struct model *model;
-	const struct process *process; /* the latest: after exec there is another */
+	const struct process *process; /* the latest process, since exec starts a new one */
 	struct symbols *symbols;
 	GPtrArray *lines;
 	GHashTable *by_identity;
@@ -58,7 +58,7 @@ static void add_amounts(struct amounts *sum, struct amounts more)
 	                        sum->kept_bytes + more.kept_bytes};
 }
 
-/* By what the last collection left, which moves less than what is waiting for the next. */
+/* Sorts by the bytes live after the last collection, which are steadier than the current bytes. */
 static int most_kept_first(const void *left, const void *right)
 {
 	const struct line *a = *(struct line *const *)left, *b = *(struct line *const *)right;
@@ -91,7 +91,10 @@ static void follow_latest_process(struct watch *watch)
 	g_ptr_array_set_size(watch->lines, 0);
 }
 
-/* A reading may end between a collection and its deaths, when all would seem to have been kept. */
+/*
+ * Runs only when a collection's deaths are all read. A read of the trace may end between a
+ * collection and its deaths, and at that point every object would seem to have survived.
+ */
 static void note_kept(void *data, const struct process *process)
 {
 	struct watch *watch = data;

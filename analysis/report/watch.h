@@ -1,4 +1,4 @@
-/* The screen of gclife top: what is alive in a model that is still being filled, and its rates. */
+/* The screen of `gclife top`: live objects and rates, from a model that is still being filled. */
 #ifndef GCLIFE_WATCH_H
 #define GCLIFE_WATCH_H
 
@@ -7,9 +7,11 @@
 struct watch *watch_new(struct model *model, symbols_unmangle *unmangle);
 void watch_free(struct watch *watch);
 
-/* After each reading, with the time up to which the model knows all. */
+/* Call this after each read of the trace. The model must be complete up to `time`. */
 void watch_update(struct watch *watch, uint64_t time);
-/* Lines, without the title. The rows that do not fit in `most_lines` are summed into one. */
+/*
+ * Returns the screen without its title. Rows that do not fit in `most_lines` are summed into one.
+ */
 char *watch_text(const struct watch *watch, unsigned most_lines);
 
 #endif

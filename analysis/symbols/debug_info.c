@@ -1,4 +1,7 @@
-/* libdw's own searches need .debug_aranges, which clang omits, and fail on LTO and split units. */
+/*
+ * This file builds its own index of addresses. libdw's searches need .debug_aranges, which clang
+ * omits, and they fail on LTO and split units.
+ */
 #include "debug_info.h"
 
 #include "ranges.h"
@@ -87,7 +90,7 @@ static Dwarf_Word number_of(Dwarf_Die *die, unsigned name)
 	return value;
 }
 
-/* Only a C++ function's plain name lacks its class. */
+/* Prefers the linkage name, because a method's plain name lacks its class. */
 static const char *symbol_of(Dwarf_Die *function)
 {
 	Dwarf_Attribute attribute;
@@ -96,7 +99,7 @@ static const char *symbol_of(Dwarf_Die *function)
 	return linked && g_str_has_prefix(linked, "_Z") ? linked : dwarf_diename(function);
 }
 
-/* Moves to the block or the inlined call within it that has the address. */
+/* Moves `scope` to its child block or inlined call that contains the address. */
 static bool descend(Dwarf_Die *scope, Dwarf_Addr address)
 {
 	Dwarf_Die die;
@@ -176,7 +179,7 @@ struct source_line debug_info_function(struct debug_info *info, uint64_t address
 	return line;
 }
 
-/* A copy of a function may lack parameters that its origin has. */
+/* Counts the abstract origin's parameters, since an optimised copy may lack some. */
 int debug_info_arity(Dwarf_Die function)
 {
 	Dwarf_Attribute origin;

@@ -15,7 +15,10 @@ static inline int range_by_start(const void *left, const void *right)
 	return (a->start > b->start) - (a->start < b->start);
 }
 
-/* Of sorted records, the last that starts at or before the address; null unless it holds it. */
+/*
+ * Returns the last record that starts at or before the address, or null if that record does not
+ * contain the address. The array must be sorted.
+ */
 static inline void *range_find(GArray *ranges, uint64_t address)
 {
 	const size_t size = g_array_get_element_size(ranges);

@@ -49,7 +49,7 @@ static bool is_in_library(const char *symbol, const char *file)
 	return has_lines && is_below_top_file(language_of_code(file, symbol), file);
 }
 
-/* False for void. */
+/* Finds an entry's type. Returns false for void. */
 static bool type_of(Dwarf_Die *die, Dwarf_Die *type)
 {
 	Dwarf_Attribute attribute;
@@ -86,7 +86,10 @@ static bool takes_size(Dwarf_Die function)
 	return false;
 }
 
-/* One that returns a typed pointer knows what it makes, so it is a site of its own. */
+/*
+ * Returns whether a C function is an allocator wrapper. A function that returns a typed pointer
+ * knows what it allocates, so it is a site and not a wrapper.
+ */
 static bool is_wrapper(struct source_line *line, const char *name)
 {
 	g_autofree char *scoped = g_strndup(name, strcspn(name, "(<"));

@@ -5,9 +5,9 @@
 #include "debug_info.h"
 #include "format/question.h"
 
-/* Such as libc, which is no user's code, whatever its symbols say. */
+/* Returns true for a library such as libc, which has no user's code whatever its symbols say. */
 bool roles_is_system_file(const char *path);
-/* `name` is the symbol as its programmer wrote it. */
+/* Returns whose code a line is. `name` is the demangled form of the line's symbol. */
 enum role roles_judge(struct source_line *line, const char *name);
 
 #endif

@@ -9,10 +9,10 @@
 struct symbol {
 	struct range range;
 	const char *name;
-	int rank; /* among those of one address */
+	int rank; /* its priority among the symbols at one address */
 };
 
-/* Of struct symbol, for range_find(). */
+/* Returns an array of struct symbol, sorted for range_find(). */
 GArray *symbol_table_read(Dwfl_Module *file);
 
 #endif

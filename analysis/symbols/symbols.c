@@ -13,8 +13,8 @@
 
 struct binary {
 	Dwfl *session;
-	Dwfl_Module *module;   /* null if it cannot be trusted */
-	GHashTable *locations; /* arrays of them, by address */
+	Dwfl_Module *module;   /* null if the file is gone or has changed */
+	GHashTable *locations; /* arrays of struct location, by address */
 	GArray *table;         /* these two are read when they are first needed */
 	struct debug_info *debug;
 };
@@ -53,8 +53,8 @@ void symbols_free(struct symbols *symbols)
 }
 
 /*
- * An old trace, or a process in a sandbox, may give neither a build id nor a digest. All we can ask
- * then is that the file has not been written or renamed since it was seen.
+ * An old trace, or a process in a sandbox, may give neither a build id nor a digest. Then we can
+ * only check that the file has not been written or renamed since the process loaded it.
  */
 static bool is_too_new(const struct module *recorded)
 {
@@ -82,7 +82,7 @@ static bool has_build_id(Dwfl_Module *file, const char *build_id)
 	return strcmp(hex->str, build_id) == 0;
 }
 
-/* Gives a descriptor, or -1. A trace may name a device or a pipe, which must not be opened. */
+/* Returns a descriptor, or -1. A trace may name a device or a pipe, which must not be opened. */
 static int open_regular(const char *path)
 {
 	return g_file_test(path, G_FILE_TEST_IS_REGULAR) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
@@ -135,7 +135,7 @@ static const struct symbol *symbol_at(struct binary *binary, uint64_t address)
 	return binary->module ? range_find(binary->table, address) : NULL;
 }
 
-/* Null if the file cannot be trusted. */
+/* Returns null if the file is gone or has changed. */
 static struct debug_info *debug_of(struct binary *binary)
 {
 	if (binary->module && !binary->debug)
@@ -161,8 +161,7 @@ static const char *function_name(struct symbols *symbols, const char *symbol, st
 		                        frame.module ? "+" : "", frame.address);
 		return model_text(symbols->model, name);
 	}
-	/* Without the `.part.0` of a copy that the compiler made, or the `@VERSION` of a library.
-	 */
+	/* Drop the `.part.0` of a compiler's copy, and the `@VERSION` of a library's symbol. */
 	g_autofree char *whole = g_strndup(symbol, 1 + strcspn(symbol + !!*symbol, ".@"));
 	g_autofree char *unmangled = languages_function_name(symbol);
 	if (!unmangled)

@@ -83,7 +83,7 @@ void text_append_name(GString *text, const char *name)
 	}
 }
 
-/* Where there is more than printable text, the shell's $'…' spells it out. */
+/* Quotes an argument that has unprintable characters, in the shell's $'…' form. */
 static void append_spelt_out(GString *text, const char *argument)
 {
 	g_autofree char *escaped = g_strescape(argument, NULL);
@@ -105,7 +105,7 @@ void text_append_argument(GString *text, const char *argument)
 		g_string_append(text, quoted);
 }
 
-/* A number stays with its unit. */
+/* Returns the width that a word needs. A number and its unit must fit on one line. */
 static size_t room_for(char *const *word)
 {
 	const size_t length = strlen(*word);

@@ -1,11 +1,13 @@
-/* Numbers, names and tables for a terminal. */
+/* Formats numbers, names and tables for a terminal. */
 #ifndef GCLIFE_TEXT_H
 #define GCLIFE_TEXT_H
 
 #include <glib.h>
 #include <stdint.h>
 
-/* Returned by value, so that several can stand in one call: `text_count(n).text`. */
+/*
+ * A formatted number. It is returned by value, so one printf can use several: `text_count(n).text`.
+ */
 struct figure {
 	char text[40];
 };
@@ -13,13 +15,12 @@ struct figure {
 struct figure text_count(double count);
 struct figure text_bytes(double bytes);
 struct figure text_time(uint64_t nanoseconds);
-/* Never 0% or 100% for a share that is not. */
+/* Shows 0% or 100% only for a share that is exactly that. */
 struct figure text_share(double part, double whole);
 
-/* Appends a name from a trace with its control characters spelt out, so that it stays text. */
+/* Appends a name from a trace, escaping control characters so that the terminal ignores them. */
 void text_append_name(GString *text, const char *name);
-/* Appends a piece of JSON, with escapes for those of the same characters that JSON allows as they
- * are. */
+/* Appends JSON text, escaping the control characters that JSON itself allows unescaped. */
 void text_append_json(GString *text, const char *json, size_t length);
 /* Appends an argument of a command, quoted for the shell if it needs to be. */
 void text_append_argument(GString *text, const char *argument);

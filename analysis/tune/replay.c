@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-/* libgc's, in its usual configuration. */
+/* The first three are libgc's values in its usual configuration. */
 enum {
 	BLOCK = 4096,
 	LEAST_STEP = 16 * BLOCK,
@@ -18,8 +18,8 @@ static const double ns_for_heap_byte = 0.012;
 struct point {
 	double at; /* bytes allocated and not freed by hand */
 	double scanned, atomic, roots;
-	double unusable; /* of the free space, when the heap next counted as full */
-	double ns;       /* what the collection took, but for the heap's size */
+	double unusable; /* free bytes that were left when the heap next counted as full */
+	double ns;       /* the collection's time, less the part that depends on the heap's size */
 	uint32_t flags;
 };
 
@@ -34,9 +34,9 @@ static double heap_of(const struct collection *collection)
 }
 
 /*
- * The last collection is gclife's own, and comes when main has returned and its variables are gone.
- * So more may have been live just before it. If the live bytes were rising, they are taken to have
- * gone on at that rate.
+ * gclife's last collection runs after main has returned and its variables are gone, so more may
+ * have been live just before it. If the live bytes were rising, we assume that they kept rising at
+ * the same rate.
  */
 static struct point point_at_exit(const struct replay *replay, const struct point *found)
 {
@@ -129,7 +129,7 @@ void replay_clear(struct replay *replay)
 struct run {
 	const struct replay *replay;
 	struct gc_settings settings;
-	uint32_t fixed; /* the flags of the collections that happen where they did */
+	uint32_t fixed; /* flags that mark the collections which no setting moves */
 	double least_step, largest_step;
 	double heap;
 	unsigned segment, next_fixed;
@@ -141,7 +141,7 @@ static double between(double a, double b, double share)
 	return a + (b - a) * share;
 }
 
-/* Only ever further on. */
+/* Interpolates the state. `at` must not decrease from one call to the next. */
 static struct point state_at(struct run *run, double at)
 {
 	const struct replay *replay = run->replay;
@@ -159,7 +159,9 @@ static struct point state_at(struct run *run, double at)
 	                      0};
 }
 
-/* Where the next collection is that happens whatever the heap is, or else the end. */
+/*
+ * Returns the position of the next collection that happens whatever the heap's size, or of the end.
+ */
 static double next_stop(struct run *run)
 {
 	const struct replay *replay = run->replay;
@@ -169,7 +171,7 @@ static double next_stop(struct run *run)
 	return point_at(replay, run->next_fixed)->at;
 }
 
-/* As GC_collect_or_expand. False at the maximum. */
+/* Grows the heap as GC_collect_or_expand does. Returns false if the heap is at its maximum. */
 static bool grow(struct run *run)
 {
 	const double wanted = CLAMP(floor(run->heap / BLOCK / (double)run->settings.divisor + 1) *
@@ -184,7 +186,9 @@ static bool grow(struct run *run)
 	return true;
 }
 
-/* From one collection's end, how much is allocated until the next begins or `most` is reached. */
+/*
+ * Returns the bytes allocated from the end of one collection to the next, but no more than `most`.
+ */
 static double interval(struct run *run, const struct point *state, double most)
 {
 	const double threshold = (2 * state->scanned + state->atomic / 4 + state->roots) /

@@ -1,17 +1,17 @@
 /*
- * A recording, played again through libgc's rules for collecting and growing the heap.
+ * Replays a recording through libgc's rules for collecting and for growing the heap.
  *
  * When the heap is full, libgc collects if enough has been allocated since the last collection, and
- * otherwise grows. "Enough" follows from the bytes in use, the roots and the divisor. The recording
- * has those at each of its collections, against the bytes allocated until then; between them they
- * are taken to change evenly.
+ * otherwise grows the heap. "Enough" depends on the bytes in use, the roots and the divisor. The
+ * recording has those figures at each collection, and the replay interpolates them linearly by
+ * bytes allocated.
  */
 #ifndef GCLIFE_REPLAY_H
 #define GCLIFE_REPLAY_H
 
 #include "model/model.h"
 
-/* 0 is for one that is not set. */
+/* A setting that is not given is 0. */
 struct gc_settings {
 	uint64_t initial_heap, divisor, maximum_heap;
 };
@@ -19,8 +19,10 @@ struct gc_settings {
 struct gc_outcome {
 	uint64_t collections, gc_ns, peak_heap;
 	bool runs_out; /* of memory, at the maximum */
-	/* The maximum is below the observed heap. Between two collections, all of that may have
-	 * been live. */
+	/*
+	 * The maximum is below the observed heap, all of which may have been live between
+	 * collections.
+	 */
 	bool may_run_out;
 };
 
@@ -29,8 +31,8 @@ struct replay {
 	GArray *points;
 	struct gc_settings observed_settings;
 	struct gc_outcome observed;
-	uint64_t most_live; /* the bytes in use after any collection, the last included */
-	uint64_t own_heap;  /* what the program asks for itself */
+	uint64_t most_live; /* the most bytes in use after any collection, gclife's last included */
+	uint64_t own_heap;  /* the heap size that the program itself asks for */
 	unsigned natural, asked, forced; /* collections, by what caused them */
 	uint32_t flags;                  /* enum wire_collector, of them all */
 	bool is_whole; /* every collection has its state, and the run has its end */
@@ -38,7 +40,10 @@ struct replay {
 
 struct replay replay_new(const struct process *process);
 void replay_clear(struct replay *replay);
-/* Those that are not set are as observed. Only the observed run had gclife's own collections. */
+/*
+ * Settings that are 0 keep their observed values. `is_as_observed` also replays the collections
+ * that gclife forced, which a run without gclife would not have.
+ */
 struct gc_outcome replay_run(const struct replay *replay, struct gc_settings settings,
                              bool is_as_observed);
 

@@ -123,9 +123,9 @@ static bool is_within(const struct gc_outcome *outcome, uint64_t bound)
 }
 
 /*
- * The smallest heap that has nine tenths of what can be gained within the bound. Without a bound
- * the heap may double, or grow by SPARE_HEAP. Where it is above the bound, any that is within it
- * gains.
+ * Chooses the smallest heap that gives nine tenths of the possible gain within the bound. Without
+ * --max-heap, the bound lets the heap double or grow by SPARE_HEAP. If the observed heap is above
+ * the bound, any option within the bound counts as a gain.
  */
 static const struct tune_option *choose(const struct tune *tune)
 {
@@ -149,7 +149,7 @@ static const struct tune_option *choose(const struct tune *tune)
 	return NULL;
 }
 
-/* Keeps the recommended one, and those that are clearly faster than every smaller heap. */
+/* Keeps the recommended option, and those that are clearly faster than every smaller heap. */
 static void thin_out(struct tune *tune)
 {
 	enum { FIRST_TENTHS = 8 };

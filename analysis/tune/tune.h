@@ -1,4 +1,4 @@
-/* Which settings of the collector a recorded program should have. gclife-tune(1) explains it. */
+/* Recommends libgc settings for a recorded program. See gclife-tune(1). */
 #ifndef GCLIFE_TUNE_H
 #define GCLIFE_TUNE_H
 
@@ -18,7 +18,7 @@ struct tune_option {
 struct tune_question {
 	const struct gc_settings *with; /* may be null */
 	uint64_t most_heap;             /* or 0 */
-	const struct process *process;  /* null is the one whose collector took longest */
+	const struct process *process;  /* null means the one whose collector took longest */
 };
 
 struct tune {
@@ -33,9 +33,9 @@ struct tune {
 struct tune *tune_new(const struct model *model, struct tune_question question);
 void tune_free(struct tune *tune);
 
-/* tune_views.c. Free the texts. */
+/* These are in tune_views.c. The caller frees the results. */
 
-/* Such as `GC_INITIAL_HEAP_SIZE=32M GC_FREE_SPACE_DIVISOR=2`. */
+/* Returns a line such as `GC_INITIAL_HEAP_SIZE=32M GC_FREE_SPACE_DIVISOR=2`. */
 char *tune_environment(struct gc_settings settings);
 char *tune_text(const struct tune *tune);
 json_t *tune_json(const struct tune *tune);

@@ -18,7 +18,7 @@ function drawChart(id, config) {
 	return new Chart(canvas, config);
 }
 
-// Buttons, because a legend within the canvas needs a mouse. Its chart remembers what is hidden.
+// The legend is made of buttons, so that it works by keyboard. The chart remembers what is hidden.
 const hiddenLabels = {heap: new Set(), survival: new Set(), parts: new Set(), tune: new Set()};
 
 function drawLegend(id, chart) {
@@ -44,7 +44,7 @@ function drawLegend(id, chart) {
 	return chart;
 }
 
-// A type has the same colour in every chart. One without a band takes the next that is free.
+// A type has the same colour in every chart. A type without a band gets a free colour.
 function coloursOf(names) {
 	const charted = data.bands.map(band => band.name);
 	const free = COLOURS.filter((_, i) => !names.includes(charted[i])).reverse();
@@ -98,7 +98,7 @@ function drawMarks({ctx, chartArea, scales}) {
 			3 + (STRIP - 5) * pause / longest);
 }
 
-// `afterDraw` is for what must follow the chart's layout.
+// `afterDraw` draws whatever depends on the chart's final size and position.
 function drawHeap(afterDraw) {
 	const callbacks = {
 		title: ([item]) => showTime(item.parsed.x),
@@ -128,7 +128,7 @@ const bucketCount = data.types.flatMap(type => [type.lifetimes, type.ages]).redu
 const bucketName = bucket => bucket + 1 < data.buckets.length
 	? `< ${showTime(data.buckets[bucket + 1])}` : 'longer';
 
-// A row for each bucket and a last for the objects alive, with a count for each bin of the span.
+// Returns a row for each bucket and a last row for live objects, each with a count for each bin.
 function heatOf(types, span) {
 	const rows = Array.from({length: bucketCount + 1}, () => Array(span.to - span.from).fill(0));
 	for (const type of types) {
@@ -138,7 +138,7 @@ function heatOf(types, span) {
 	return rows;
 }
 
-// Each row is a layer of stacked bars of one height, and only the colours carry the counts.
+// The heat map is drawn as stacked bars of equal height, whose colours show the counts.
 function drawHeat(types, span) {
 	const rows = heatOf(types, span), most = Math.max(...rows.flat());
 	const rowName = row => row < bucketCount ? bucketName(row) : 'alive';

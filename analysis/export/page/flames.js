@@ -1,7 +1,7 @@
 // Flame graphs, with the root at the top.
 const FLAME_HEIGHT = 20, NARROWEST_FLAME = 0.002;
 
-// From pairs of a path of names and its bytes.
+// Builds the tree from pairs of a path of names and its bytes.
 function treeOf(paths) {
 	const newNode = (name, parent) => ({name, parent, bytes: 0, children: new Map()});
 	const root = newNode('all', null);
@@ -18,7 +18,7 @@ function treeOf(paths) {
 	return root;
 }
 
-// Each is {node, depth, left, width}, with the last two as shares of the graph.
+// A box is {node, depth, left, width}, where left and width are shares of the graph's width.
 function boxesOf(focus) {
 	const boxes = [];
 	const place = (node, depth, left) => {

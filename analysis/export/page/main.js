@@ -1,4 +1,4 @@
-// The head of the page, and the span of time that the rest follows. The address keeps the span.
+// The page's header, and the selected span of time that all its sections follow. The URL keeps it.
 const MS = 1e6, WHOLE = {from: 0, to: data.bins};
 const typeTable = new Table('types', [{key: 'name', heading: 'type'}, ...FIGURES], 'bytes');
 const siteTable = new Table('sites',
@@ -27,7 +27,7 @@ function drawHead() {
 const edgeAt = (time, otherwise) =>
 	Number.isNaN(time) ? otherwise : Math.min(Math.max(Math.round(time / data.width), 0), data.bins);
 
-// Where the bounds cross, the one that was just given stays and the other goes.
+// If the bounds cross, the one that was just entered is kept and the other is reset.
 function spanBetween(start, finish, given = 'from') {
 	const from = edgeAt(start, WHOLE.from), to = edgeAt(finish, WHOLE.to);
 	return from <= to ? {from, to} : given === 'from' ? {...WHOLE, from} : {...WHOLE, to};
@@ -69,7 +69,7 @@ function drawSpan() {
 
 const inMs = bin => bin * data.width / MS;
 
-// A field that is right is left alone, because setting it would move the caret.
+// A field that already has the right value is left alone, because setting it would move the caret.
 function showBounds() {
 	for (const bound of ['from', 'to'])
 		if (byId(bound).valueAsNumber !== inMs(span[bound]))
@@ -89,7 +89,7 @@ function choose(chosen) {
 	showBounds();
 }
 
-// The page follows each key. If it were redrawn as a field is left, the click that left it would be lost.
+// Redraw on each keystroke. Redrawing when a field loses focus would swallow the click that left it.
 const typedSpan = ({target}) => spanBetween(byId('from').valueAsNumber * MS, byId('to').valueAsNumber * MS, target.id);
 
 function followAddress() {

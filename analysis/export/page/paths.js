@@ -26,7 +26,7 @@ function drawPathsHead() {
 		byId('path-caveats').append(element('li', {}, caveat));
 }
 
-// `types` are those whose paths are left out.
+// `types` lists the types whose paths are left out.
 function drawPathsWithout(types) {
 	const names = new Set(types.map(type => type.name));
 	const paths = (data.retention?.paths ?? []).filter(({steps}) => !names.has(steps.at(-1)[0]));

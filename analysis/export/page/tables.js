@@ -1,7 +1,7 @@
 // Tables that can be sorted and searched.
 const ROWS_SHOWN = 25;
 
-// A column without `show` holds text, which `nodes` may set out. `exact` gives a figure's tooltip.
+// A column without `show` holds text, which `nodes` may format. `exact` gives a figure's tooltip.
 const FIGURES = [
 	{key: 'born', show: showCount},
 	{key: 'died', show: showCount},
