@@ -150,17 +150,19 @@ static const char *take_largest(GHashTable *portions, double *most, double *tota
 	return largest;
 }
 
-const char *finder_portions(struct finder *finder, GHashTable *portions, const char **largest)
+const char *finder_portions(struct finder *finder, GHashTable *portions, struct portion *largest)
 {
 	enum { SHOWN = 3, LEAST_PART = 25 };
 	g_autoptr(GHashTable) owned = portions;
 	GString *text = g_string_new(NULL);
 	double whole = 0, most, rest;
 	const char *name;
+	if (largest)
+		*largest = (struct portion){0};
 	for (int i = 0; owned && i < SHOWN && (name = take_largest(owned, &most, &rest)); i++) {
 		whole = MAX(whole, rest);
 		if (!i && largest)
-			*largest = name;
+			*largest = (struct portion){name, most};
 		if (!i || most * LEAST_PART >= whole)
 			g_string_append_printf(text, "%s%s (%s)", i ? ", " : "",
 			                       finder_shortened(finder, name),

@@ -45,13 +45,18 @@ double finder_share_of_run(const struct finder *finder, double nanoseconds);
 double finder_share_for_allocating(const struct finder *finder, const struct process *process,
                                    double bytes);
 
+struct portion {
+	const char *name;
+	double amount;
+};
+
 /* Adds to a name's amount, creating the table if it is null. Names come from model_text(). */
 void portions_add(GHashTable **portions, const char *name, double amount);
 /*
  * Frees the table, and returns its largest entries as in `a (60%), b (25%), c (9%)`, or an empty
- * text. If `largest` is not null, it receives the first name.
+ * text. If `largest` is not null, it receives the first entry, or zeros.
  */
-const char *finder_portions(struct finder *finder, GHashTable *portions, const char **largest);
+const char *finder_portions(struct finder *finder, GHashTable *portions, struct portion *largest);
 
 /* Converts a time to nanoseconds from the start of the report. */
 uint64_t finder_moment(const struct finder *finder, uint64_t time);

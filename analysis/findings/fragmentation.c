@@ -77,8 +77,9 @@ static void judge_process(struct finder *finder, const struct process *process)
 		g_hash_table_insert(sites, (void *)both, (void *)sparse->site);
 		portions_add(&owners, both, (double)sparse->block_bytes);
 	}
-	const char *largest = NULL, *whose = finder_portions(finder, owners, &largest);
-	const struct site *site = g_hash_table_lookup(sites, largest);
+	struct portion largest;
+	const char *whose = finder_portions(finder, owners, &largest);
+	const struct site *site = g_hash_table_lookup(sites, largest.name);
 	finder_add(
 	        finder, process,
 	        finder_phrase(finder,

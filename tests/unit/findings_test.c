@@ -3,6 +3,7 @@
 #include "export/history.h"
 #include "findings/curve.h"
 #include "findings/findings.h"
+#include "languages/languages.h"
 #include "model/population.h"
 
 #include <math.h>
@@ -206,8 +207,21 @@ START_TEST(long_pauses_are_found_but_not_the_census)
 }
 END_TEST
 
+START_TEST(only_c_and_cxx_are_told_to_call_libgc)
+{
+	FOR_EACH_LANGUAGE (language) {
+		const char *cure = language_cure(language, (enum cure)_i);
+		ck_assert(*cure || _i == CURE_GROWTH);
+		if (language != &language_c && language != &language_cxx)
+			ck_assert_msg(!g_regex_match_simple("GC_(?!ref )", cure, 0, 0), "%s: %s",
+			              language->name, cure);
+	}
+}
+END_TEST
+
 ADD_TESTS
 {
+	tcase_add_loop_test(tests, only_c_and_cxx_are_told_to_call_libgc, 0, CURES);
 	tcase_add_loop_test(tests, only_what_keeps_rising_is_growth, 0, SEEDS);
 	tcase_add_loop_test(tests, a_trend_equals_a_count_at_every_collection, 0, SEEDS);
 	tcase_add_loop_test(tests, a_history_has_each_object_in_the_bin_of_its_birth, 0, SEEDS);
