@@ -63,6 +63,31 @@ bool slot_reader_is_abandoned(const struct slot_reader *reader)
 	                   : reader->flushes_since_closed > FLUSHES_IN_USE;
 }
 
+/*
+ * Whether the record's bytes hold only births, and as many as it says. The packer copies those
+ * bytes unread, and one damaged count among them would make a reader refuse the whole trace.
+ */
+static bool has_sound_births(const struct record *record)
+{
+	const uint8_t *at = record->bytes, *end = at + record->length;
+	uint64_t left = record->births.count, head, count, operand;
+	if (left > WIRE_COPY_MAX)
+		return false;
+	for (; at < end && wire_get(&at, end, &head); left -= count) {
+		const uint64_t tag = head % (1 << WIRE_TAG_BITS);
+		const bool is_copy = tag == WIRE_CONTROL && head >> WIRE_TAG_BITS == WIRE_COPY;
+		count = 1;
+		if (is_copy ? !wire_get(&at, end, &count)
+		            : tag != WIRE_BIRTH && tag != WIRE_BIRTH_SIZED)
+			return false;
+		if (count > left || (tag != WIRE_BIRTH && !wire_get(&at, end, &operand)))
+			return false;
+		if (at == end)
+			return count == left;
+	}
+	return !record->length && !left;
+}
+
 /* Decodes a record whose size has been checked. Returns false if its parts do not fit that size. */
 static bool unpack(const struct ring_record *head, struct record *record)
 {
@@ -82,7 +107,7 @@ static bool unpack(const struct ring_record *head, struct record *record)
 			return false;
 		at++;
 	}
-	return true;
+	return record->kind != RECORD_BIRTHS || has_sound_births(record);
 }
 
 static void write_record(struct slot_reader *reader, struct lttng_module *lttng,

@@ -5,6 +5,7 @@
  */
 #include "fuzz.h"
 
+#include "format/births.h"
 #include "tests/unit/fake_ring.h"
 
 enum { LOGS = 3, WORDS = 6 };
@@ -50,6 +51,11 @@ static struct ring_record *put_record(struct fake_ring *ring, struct input *inpu
 	record.texts[length % RECORD_TEXTS] = "text";
 	memset(words, 0, WORDS * sizeof *words);
 	words[length % WORDS] = take_number(input);
+	if (record.kind == RECORD_BIRTHS) {
+		const detail_t details[] = {words[0], words[1], words[0], words[1], words[0]};
+		record.births.count = length % (G_N_ELEMENTS(details) + 1);
+		record.length = births_put(words, details, record.births.count, NULL, 0);
+	}
 	return fake_ring_put(ring, &record);
 }
 
@@ -74,7 +80,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		may_be_damaged |= action < 2;
 		if (action == 0) {
 			struct ring_record *head = put_record(ring, &input);
-			overwrite(head, sizeof *head, &input);
+			overwrite(head, size % 3 ? sizeof *head : MIN(head->size, 256), &input);
 		} else if (action == 1) {
 			overwrite(ring->slot, sizeof *ring->slot, &input);
 		} else if (action < 4) {

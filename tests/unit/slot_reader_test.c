@@ -141,6 +141,29 @@ START_TEST(a_damaged_slot_is_given_up_and_reported)
 }
 END_TEST
 
+START_TEST(births_that_disagree_with_their_count_are_damage)
+{
+	enum {
+		COPY = WIRE_COPY << WIRE_TAG_BITS | WIRE_CONTROL,
+		REPEAT = WIRE_REPEAT << WIRE_TAG_BITS | WIRE_CONTROL
+	};
+	static const struct {
+		_Alignas(uint64_t) uint8_t bytes[8];
+		unsigned length, count;
+	} cases[] = {
+	        {{0, COPY, 5, 1}, 4, 6}, /* only this one is sound */
+	        {{0, COPY, 5, 1}, 4, 5}, {{0, COPY, 5, 1}, 4, 7},
+	        {{0, COPY, 5}, 3, 6},    {{0, COPY, 0x80, 0x20, 1}, 5, 4097},
+	        {{0, REPEAT, 5}, 3, 6},  {{0, 0x80}, 2, 1},
+	};
+	start_process();
+	fake_ring_put(ring, &RECORD_WITH_BYTES(births, cases[_i].bytes, cases[_i].length,
+	                                       .count = cases[_i].count));
+	ck_assert_int_eq(slot_reader_read(reader, &lttng), _i == 0);
+	ck_assert_int_eq(written->len, _i == 0);
+}
+END_TEST
+
 START_TEST(an_unopened_slot_has_no_reader_and_a_silent_one_is_reported)
 {
 	open_slot();
@@ -234,6 +257,7 @@ ADD_TESTS
 {
 	tcase_add_loop_test(tests, records_come_out_as_they_went_in_while_the_ring_wraps, 0, 4);
 	tcase_add_loop_test(tests, a_damaged_slot_is_given_up_and_reported, 0, DAMAGES);
+	tcase_add_loop_test(tests, births_that_disagree_with_their_count_are_damage, 0, 7);
 	tcase_add_test(tests, an_unopened_slot_has_no_reader_and_a_silent_one_is_reported);
 	tcase_add_test(tests, a_loss_is_passed_on_and_a_proper_end_gets_no_second_one);
 	tcase_add_test(tests, a_killed_process_gives_its_last_births_and_a_withdrawn_end);
