@@ -29,8 +29,8 @@ static void note_unknown_release(const struct language *language, const struct m
 {
 	static char text[PATH_MAX];
 	(void)snprintf(text, sizeof text,
-	               "%s is of a release of %s whose objects gclife cannot read, so their sites "
-	               "name them.",
+	               "%s is of a release of %s whose objects gclife cannot read, so they are "
+	               "listed by allocation site, without types.",
 	               module->path, language->name);
 	output_write(&RECORD(note, .text = text));
 }

@@ -9,8 +9,7 @@ static const struct block_header *look_up(const void *object)
 	return (const void *)block_index_find(&target_valid_memory, &blocks, (uintptr_t)object);
 }
 
-/* The index must lead to a header with the address, kind and size that libgc gives for the object.
- */
+/* The index must lead to a header with the same address, kind and size as libgc reports. */
 static void prove_index(const void *object)
 {
 	blocks.top = libgc.arrays.end - TOP_INDEX_BYTES;

@@ -6,8 +6,7 @@
 #include "inspect/libgc_releases.h"
 #include "libgc.h"
 
-/* GC_arrays must have been found too. A libgc that is linked into the program may lack that symbol.
- */
+/* GC_arrays must have been found too. A statically linked libgc may lack that symbol. */
 static inline bool release_has_known_layout(void)
 {
 	return libgc_release_has_known_layout(libgc.version) &&

@@ -2,8 +2,7 @@
 
 enum { BOTTOM_BITS = 10, BOTTOM_ENTRIES = 1 << BOTTOM_BITS, LONGEST_CHAIN = 1 << 16 };
 
-/* The lower level of the index. It serves the blocks whose numbers have `key` as their high bits.
- */
+/* The lower level of the index, for the blocks whose numbers have `key` as their high bits. */
 struct bottom_index {
 	uintptr_t headers[BOTTOM_ENTRIES];
 	uintptr_t links[2];

@@ -5,15 +5,13 @@
 
 enum { LONGEST_SYMBOL = 4096, LARGEST_PIECE = 1024 * sizeof(Elf64_Sym) };
 
-/* A range of the target's memory that is read in pieces. The calling process needs only one piece.
- */
+/* A range of memory that is read in pieces. In the calling process it is all one piece. */
 struct pieces {
 	uintptr_t next, end;
 	size_t size; /* of the latest piece */
 };
 
-/* Returns the next piece, which lasts until the next call. Returns null at the end or on failure.
- */
+/* Returns the next piece, which lasts until the next call, or null at the end or on failure. */
 static const void *next_piece(const struct target *target, struct pieces *range)
 {
 	static uint64_t copy[LARGEST_PIECE / sizeof(uint64_t)];

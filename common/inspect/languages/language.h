@@ -24,8 +24,7 @@ struct heap_object {
 	int form; /* what form_of() returned for the function that allocated the object */
 	bool is_atomic, is_uncollectable;
 	bool is_from_other_allocator; /* than GC_malloc, GC_malloc_atomic and GC_malloc_kind */
-	/* The object came from GC_malloc_many. Until it is used, its first word links to the next.
-	 */
+	/* The object is from GC_malloc_many. While unused, its first word links to the next. */
 	bool is_in_batch;
 	bool ends_batch; /* so that link is 0 */
 };
@@ -78,8 +77,7 @@ struct language {
 	 * the target, or type_not_yet, or null if the object has no type.
 	 */
 	const char *(*type_of)(const struct heap_object *object);
-	/* For a language in which each site makes one type. Updates a header with one more object.
-	 */
+	/* For a language in which each site makes one type. Adds one object to the header. */
 	enum header_fit (*read_header)(struct header *header, const struct heap_object *object);
 	/*
 	 * Names fields or variables for a snapshot. It gets every live object of the normal kind,
