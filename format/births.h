@@ -1,4 +1,7 @@
-/* The encoding of a log's births. Programs loop, so most are written as copies of earlier ones. */
+/*
+ * Encodes the births in a thread's log. Programs loop, so most births can be written as copies of
+ * earlier ones. unpacker.h decodes them.
+ */
 #ifndef GCLIFE_BIRTHS_H
 #define GCLIFE_BIRTHS_H
 
@@ -23,7 +26,7 @@ static inline size_t births_pair_slot(const detail_t *pair)
 	       (64 - BIRTHS_PAIR_BITS);
 }
 
-/* How many are alike, from the first on. */
+/* Counts how many of `these` equal `those`, up to the first that differs. */
 static inline size_t births_alike(const detail_t *these, const detail_t *those, size_t most)
 {
 	size_t count = 0;
@@ -36,11 +39,16 @@ static inline size_t births_alike(const detail_t *these, const detail_t *those, 
 	return count;
 }
 
-/* Encodes up to a log's births, and gives their length. It knows the usual sizes of some sites. */
+/*
+ * Encodes at most LOG_CAPACITY births into `bytes`, and returns the length. `usual_sizes` has the
+ * usual size of each site whose number is below `sites`; a birth of that size is written without
+ * its size.
+ */
 static inline uint32_t births_put(void *bytes, const detail_t *details, size_t count,
                                   const uint64_t *usual_sizes, uint32_t sites)
 {
-	static uint16_t last_seen[1 << BIRTHS_PAIR_BITS]; /* a guess, which is then checked */
+	/* For the hash of two births in a row, where they were last seen. It is only a guess. */
+	static uint16_t last_seen[1 << BIRTHS_PAIR_BITS];
 	uint8_t *out = bytes;
 	for (size_t i = 0, alike; i < count; i += alike) {
 		size_t from = i;

@@ -1,9 +1,9 @@
 /*
  * The format of a snapshot, shared by its writer and its reader. docs/trace-format.md describes it.
  *
- * The objects that the collector marked are the nodes, numbered from 0. The bytes of each
- * gclife:heap event begin with their part's number, and can be decoded alone. They end in
- * their heap_check(), in the machine's order.
+ * The nodes are the objects that the collector marked, numbered from 0. Each gclife:heap event
+ * holds one packet, which can be decoded alone. A packet begins with the number of its part, and
+ * ends with its heap_check() in the machine's byte order.
  */
 #ifndef GCLIFE_HEAP_WIRE_H
 #define GCLIFE_HEAP_WIRE_H
@@ -12,19 +12,22 @@
 
 #include <string.h>
 
-/* The first and the last event of a snapshot have its two ends. */
+/*
+ * Each comment lists what a record of that part holds. A snapshot's first packet is HEAP_BEGIN, and
+ * its last is HEAP_END.
+ */
 enum heap_part {
 	HEAP_BEGIN,   /* nodes, whether it is at exit, the first id that may be younger, its time */
 	HEAP_OBJECTS, /* node step * 2 + whether ids are skipped; if so, how many */
 	HEAP_THREADS, /* thread, length of its name, the name's bytes */
 	HEAP_ROOTS,   /* enum heap_root, address or thread, node * 2 + interior */
-	HEAP_EDGES,   /* words on * 4 + enum heap_edge; if it is a new source, nodes on; target step
-	               */
-	HEAP_END,     /* the pause in nanoseconds, enum heap_end */
-	HEAP_FRAMES,  /* where one begins on a stack, its length, its return address */
-	HEAP_SITED,   /* in place of HEAP_OBJECTS, in gclife:peak: node step, site, size */
-	HEAP_LABELS,  /* node, 1 + one of its words or 0 for a variable, length of the name, its
-	                 bytes */
+	/* Words skipped * 4 + enum heap_edge; for a new source, nodes skipped; target step. */
+	HEAP_EDGES,
+	HEAP_END,    /* the pause in nanoseconds, enum heap_end */
+	HEAP_FRAMES, /* the frame's address, its length, its return address */
+	HEAP_SITED,  /* in place of HEAP_OBJECTS, in gclife:peak: node step, site, size */
+	/* A node; 1 + the index of its word, or 0 for a variable; a name's length; its bytes. */
+	HEAP_LABELS,
 	HEAP_PARTS,
 };
 
@@ -48,7 +51,7 @@ enum heap_end {
 	HEAP_END_CYCLES_UNKNOWN = 4, /* as WIRE_END_CYCLES_UNKNOWN */
 };
 
-/* Offsets in an object count in these. */
+/* Offsets within an object are counted in words of this size. */
 enum { HEAP_WORD = sizeof(void *) };
 
 #define HEAP_MAX_NODES (UINT32_C(1) << 31)

@@ -1,21 +1,23 @@
 /*
- * The way into the module that turns records into LTTng's events. It is loaded by dlopen, since
- * LTTng-UST starts threads and opens sockets as it loads: by the recorder, or by a program that a
- * session daemon may want.
+ * The interface of the module that turns records into LTTng's events.
+ *
+ * The module is loaded with dlopen, and only when it is needed, because LTTng-UST starts threads
+ * and opens sockets as it loads. The recorder loads it, and so does a program that a session daemon
+ * may want to trace.
  */
-#ifndef GCLIFE_MODULE_H
-#define GCLIFE_MODULE_H
+#ifndef GCLIFE_LTTNG_MODULE_H
+#define GCLIFE_LTTNG_MODULE_H
 
 #include "meter.h"
 #include "packer.h"
 
 #include <signal.h>
 
-/* One process in the trace. Set the first two, and write its start. */
+/* One process in the trace. Set `recording` and `process`, and then write its process_start. */
 struct emitter {
-	uint64_t recording; /* for the session's filter; it is not written */
-	uint64_t process;   /* random: a pid may be reused, within one trace too */
-	uint64_t time;      /* of the record, if that is not now */
+	uint64_t recording; /* a session can filter on it, but it is not written */
+	uint64_t process;   /* a random number, since a pid can recur within one trace */
+	uint64_t time;      /* when the record was made; 0 if that is now */
 	uint64_t check;     /* the sum of the packed events' words */
 	struct packer packer;
 };
@@ -23,34 +25,45 @@ struct emitter {
 enum closing {
 	CLOSING_ALLOWED,
 	CLOSING_REFUSED, /* the program would close one of LTTng's */
-	CLOSING_FEIGNED, /* LTTng would close one that it has lost, and aborts if that fails */
+	/* LTTng would close a descriptor that it has lost, and it aborts if the close fails. */
+	CLOSING_FEIGNED,
 };
 
-/* The descriptors that are LTTng's or ours. All but `keep` and `vacate` are safe anywhere. */
+/*
+ * The list of the descriptors that belong to LTTng or to gclife. All these functions but `keep` and
+ * `vacate` are safe in any context.
+ */
 struct descriptors {
-	int (*keep)(int descriptor); /* gives its new number */
+	int (*keep)(int descriptor); /* lists a descriptor, and returns its new number */
 	void (*release)(int descriptor);
 	enum closing (*closing_of)(int descriptor);
-	int (*next)(int first);         /* -1 after the last */
-	bool (*vacate)(int descriptor); /* false if LTTng would not let go of it */
-	/* Between these LTTng opens none, so the program may close or take any that is not listed.
+	int (*next)(int first);         /* the first listed one from here on, or -1 */
+	bool (*vacate)(int descriptor); /* frees that number; false if LTTng keeps it */
+	/*
+	 * LTTng opens no descriptor between these two calls. The program can then safely close or
+	 * take any number that is not listed.
 	 */
 	void (*begin_change)(void);
 	void (*end_change)(void);
 };
 
 struct lttng_module {
-	/* Set by whoever has loaded it. */
+	/* The code that loads the module sets this. */
 	struct meter *meter; /* null except under `gclife record` */
 
-	/* By kind: non-zero while a running session has that event enabled. */
+	/*
+	 * For each kind of event, a word that is non-zero while a running session has the event
+	 * enabled.
+	 */
 	const volatile int *switches[RECORD_KINDS];
 	bool (*has_consumer)(void);
 	bool (*asks_to_detach)(void);
-	/* For one thread at a time. Of a start, it says whether a session's filter let it through.
+	/*
+	 * Only one thread at a time may call this. For a process_start, it returns whether some
+	 * session's filter accepted the event.
 	 */
 	bool (*write)(struct emitter *emitter, const struct record *record);
-	/* Shows a reader that records are missing here. */
+	/* Makes a gap that shows a reader that records are missing here. */
 	void (*lose)(struct emitter *emitter);
 
 	const struct descriptors *descriptors;
@@ -59,7 +72,7 @@ struct lttng_module {
 	void (*after_fork_child)(sigset_t *saved);
 };
 
-/* The name of the module's one variable of that type. */
+/* The module exports one struct lttng_module, under this name. */
 #define LTTNG_MODULE_SYMBOL "gclife_lttng_module_4"
 
 #endif

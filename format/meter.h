@@ -1,9 +1,10 @@
 /*
- * Counters that `gclife record` shares with all of its processes, past LTTng.
+ * Counters that `gclife record` shares with all of its processes, without LTTng.
  *
- * They count their objects there, so the loss is known even if LTTng's daemons die or a process
- * cannot reach them. And they learn how much they may write: a consumer daemon that meets a full
- * disk drops the stream for good, and can hang. All of this is safe in a signal handler.
+ * The processes count their objects here, so that the size of a loss is known even if LTTng's
+ * daemons die or cannot be reached. The processes also learn here how much they may write, because
+ * a consumer daemon that meets a full disk drops the stream for good, and can hang. Everything in
+ * this file is safe in a signal handler.
  */
 #ifndef GCLIFE_METER_H
 #define GCLIFE_METER_H
@@ -12,21 +13,28 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
-/* Kept free for the ends of processes, LTTng's metadata and the seal. */
+/* This much disk space is kept for the processes' last events, LTTng's metadata and the seal. */
 enum { METER_RESERVE = 512 * 1024 };
 
 struct meter {
-	/* From the processes. */
+	/* The processes write these. */
 	_Atomic uint64_t born, gone;
 	_Atomic int64_t spent; /* bytes */
-	_Atomic bool is_full;  /* for good, since a trace with holes would be of little use */
+	_Atomic bool is_full;  /* stays set, since a trace with holes is of little use */
 
-	/* From the recorder. */
-	_Atomic int64_t allowance;   /* what `spent` may come to */
-	_Atomic uint64_t kept_until; /* by CLOCK_MONOTONIC, should the recorder be killed */
+	/* The recorder writes these. */
+	_Atomic int64_t allowance; /* the limit on `spent` */
+	/*
+	 * The processes stop counting at this time of CLOCK_MONOTONIC, in case the recorder is
+	 * killed.
+	 */
+	_Atomic uint64_t kept_until;
 };
 
-/* The first and last events of a process may draw on the reserve. */
+/*
+ * Returns false if there is no room for the bytes. Only a process's first and last events may use
+ * the reserve.
+ */
 static inline bool meter_spend(struct meter *meter, int64_t bytes, bool may_use_reserve)
 {
 	if (may_use_reserve ? meter->spent + bytes > meter->allowance + METER_RESERVE / 2

@@ -4,7 +4,10 @@
 
 enum {
 	RECORD_MAX = 3 * WIRE_VARINT_MAX,
-	/* With the threads' logs, this bounds what SIGKILL can take from a session of one's own. */
+	/*
+	 * A program that writes to LTTng itself loses its unfinished packet and its threads' logs
+	 * to a SIGKILL. This limit keeps that loss small.
+	 */
 	BIRTHS_PER_PACKET = 8192,
 };
 

@@ -1,4 +1,4 @@
-/* Gathers records into the packets of gclife:packed. wire.h has the format. */
+/* Gathers births, deaths and resizes into the packets of gclife:packed. unpacker.h decodes them. */
 #ifndef GCLIFE_PACKER_H
 #define GCLIFE_PACKER_H
 
@@ -19,7 +19,7 @@ struct packer {
 void packer_start(struct packer *packer, void (*send)(struct packer *), uint64_t next_id);
 /* Takes a record of a kind that is EVENT_GATHERED. Its fields may have any values. */
 void packer_add(struct packer *packer, const struct record *record);
-/* Leaves out a packet's number, so that the reader knows that records were lost. */
+/* Skips one sequence number, so that the reader knows that records were lost. */
 void packer_skip(struct packer *packer);
 
 #endif

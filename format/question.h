@@ -1,10 +1,11 @@
 /*
- * A process asks its recorder whose code a return address lies in, which takes the file's symbols
- * and debug information. There is one question at a time, in the head of the ring.
+ * A process asks its recorder about the role of a return address, that is, whose code the address
+ * is in. The answer takes the file's symbols and debug information, which the runtime does not
+ * read. The head of the ring has room for one question at a time.
  *
- * A process may be stopped or killed while it writes its question, and the recorder then frees the
- * place for others. So two questions can be mixed. That does no harm, because an answer carries the
- * key of what the recorder has really read.
+ * A process may be stopped or killed while it writes its question. The recorder then frees the
+ * place for other processes, so two questions can get mixed. That does no harm, because each answer
+ * carries the key of the question that the recorder really read.
  */
 #ifndef GCLIFE_QUESTION_H
 #define GCLIFE_QUESTION_H
@@ -20,7 +21,7 @@ enum role {
 	ROLE_OWN,      /* the user's */
 	ROLE_LIBRARY,  /* the language's standard library */
 	ROLE_WRAPPER,  /* a function that hands out memory for whatever its caller wants */
-	ROLE_NAMELESS, /* stripped: the user's, unless it is a wrapper that cannot be told */
+	ROLE_NAMELESS, /* stripped code: the user's, or an unrecognised wrapper */
 };
 
 enum { ROLE_BITS = 3, ROLE_MASK = (1 << ROLE_BITS) - 1 };
@@ -29,15 +30,15 @@ enum { MAX_BUILD_ID = 64 }; /* bytes */
 
 struct question {
 	_Atomic uint32_t state;
-	_Atomic uint64_t answer; /* the key of the last one that was answered, plus the role */
-	uint64_t key;            /* by which a process knows a question that has stalled */
-	uint64_t address;        /* as the file has it */
+	_Atomic uint64_t answer; /* the last answered question's key, plus the role */
+	uint64_t key;            /* lets a process recognise a question that has stalled */
+	uint64_t address;        /* relative to the file, not to the process */
 	uint64_t digest;         /* of a file without a build id */
 	char build_id[2 * MAX_BUILD_ID + 1];
 	char path[PATH_MAX];
 };
 
-/* A hash of a question, with room for a role. */
+/* A hash of a question. Its lowest ROLE_BITS are 0, to leave room for the answer. */
 static inline uint64_t question_key(const char *path, const char *build_id, uint64_t digest,
                                     uint64_t address)
 {

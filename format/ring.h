@@ -1,9 +1,9 @@
 /*
  * The shared memory through which the processes of `gclife record` reach their recorder.
  *
- * It is one sparse file: a head, and then a slot for each process, which is never used again. A
- * slot has a ring of records and the threads' logs. Neither side trusts what it reads there, since
- * a faulty program can overwrite it.
+ * It is one sparse file, with a head and then a slot for each process. A slot is never used twice.
+ * It holds a ring buffer of records, and the logs of the process's threads. Neither side trusts
+ * what it reads from the file, since a faulty program can overwrite it.
  */
 #ifndef GCLIFE_RING_H
 #define GCLIFE_RING_H
@@ -17,20 +17,20 @@
 
 #include <string.h>
 
-/* With the value of GCLIFE_RECORDING. */
+/* The number in the path is the value of GCLIFE_RECORDING. */
 #define RING_PATH "/dev/shm/gclife-%" PRIu64
 
-/* All are multiples of the largest page. */
+/* All these sizes are multiples of the largest page size. */
 enum {
 	RING_HEAD_BYTES = 64 * 1024,
 	RING_SLOT_BYTES = 32 << 20,
 	RING_BYTES = 512 * 1024,
-	RING_DATA_AT = 64 * 1024, /* in a slot */
+	RING_DATA_AT = 64 * 1024, /* the offset of the ring buffer in a slot */
 	RING_LOGS_AT = RING_DATA_AT + RING_BYTES,
-	RING_CHUNK_BYTES = 64 * 1024, /* logs are mapped so many bytes at a time */
+	RING_CHUNK_BYTES = 64 * 1024, /* the logs are mapped in pieces of this size */
 };
 
-/* The name of the first program of some sort, for the recorder's messages. */
+/* Holds the name of the first program of some sort, for the recorder's messages. */
 struct ring_name {
 	_Atomic bool is_set;
 	char text[PROGRAM_NAME_SIZE];
@@ -39,19 +39,20 @@ struct ring_name {
 struct ring_head {
 	struct ticks ticks;
 	struct meter meter;
-	_Atomic uint32_t claimed;   /* slots */
+	_Atomic uint32_t claimed;   /* how many slots have been taken */
 	_Atomic uint32_t doorbell;  /* a process changes it to wake the recorder */
 	_Atomic uint32_t heartbeat; /* the recorder changes it at least ten times a second */
 	_Atomic uint32_t missed;    /* why processes were missed, as enum wire_recording_end */
-	_Atomic bool
-	        was_unmapped;   /* as WIRE_RECORDING_NO_MAPPING, from a process without the head */
-	_Atomic bool has_begun; /* some process has written, by either provider */
-	_Atomic bool was_bypassed; /* as WIRE_RECORDING_BYPASSED */
+	/* A process that could not map the head sets this to report WIRE_RECORDING_NO_MAPPING. */
+	_Atomic bool was_unmapped;
+	_Atomic bool has_begun;    /* some process has written to the ring or to LTTng */
+	_Atomic bool was_bypassed; /* reports WIRE_RECORDING_BYPASSED */
 	uint64_t recording;
-	uint32_t slots; /* that the file has room for */
+	uint32_t slots; /* how many slots the file has room for */
 	bool blocks;    /* a process waits when its ring is full */
 	struct question question;
-	struct ring_name libgc_user;                 /* it loaded both the runtime and libgc */
+	/* A program that loaded both the runtime and libgc. */
+	struct ring_name libgc_user;
 	struct ring_name untraced[PROGRAM_KINDS][2]; /* the second index is `has_libgc` */
 };
 
@@ -61,7 +62,7 @@ static inline void ring_set_name(struct ring_name *name, const char *text)
 		memcpy(name->text, text, strnlen(text, sizeof name->text - 1));
 }
 
-/* Notes what the trace will lack if this program, which is about to start, cannot be traced. */
+/* The program is about to start. If it cannot be traced, this notes what the trace will lack. */
 static inline void ring_note_program(struct ring_head *head, const struct program *program)
 {
 	static const uint32_t flags[PROGRAM_KINDS] = {
@@ -82,23 +83,24 @@ static inline void ring_note_program(struct ring_head *head, const struct progra
 }
 
 /*
- * A quiet thread's last births stay in its log. So the recorder takes them itself, and gives them
- * the ids that come next. `turn` decides who drains the logs: it is a serial number and one of
- * these.
+ * When a thread stops allocating, its last births stay in its log. The recorder then takes those
+ * births itself, and gives them the next ids. The slot's `turn` decides whether the process or the
+ * recorder may drain the logs. Its value is a serial number times RING_TURNS, plus one of these
+ * states.
  */
 enum ring_turn { RING_FREE, RING_DRAINING, RING_TAKEN, RING_TURNS = 4 };
 
 struct ring_slot {
 	_Atomic enum { RING_UNUSED, RING_OPEN, RING_CLOSED } state;
 	uint64_t identity;
-	uint64_t pid_space; /* the inode of the namespace of pids, or 0 */
+	uint64_t pid_space; /* the inode of the process's pid namespace, or 0 */
 	int32_t pid;
 	_Atomic uint32_t turn;
 	_Atomic uint32_t logs;
 	_Atomic uint32_t snapshot; /* an enum snapshot_state, for `gclife ctl` */
 	_Atomic uint64_t watcher;  /* what the session of a `gclife top` filters on, or 0 */
-	_Atomic uint32_t
-	        fate; /* the enum wire_obstacle that applies if it writes no last records */
+	/* The enum wire_obstacle to report if the process writes no last records. */
+	_Atomic uint32_t fate;
 	uint64_t next_id;
 	_Atomic uint32_t written; /* bytes, modulo 2^32 */
 	_Atomic uint32_t read;
@@ -108,11 +110,19 @@ struct ring_slot {
 struct ring_log {
 	_Atomic uint32_t count, drained;
 	uint32_t thread;
-	uint32_t taken;          /* at RING_TAKEN: the recorder has the births before this, ... */
-	uint64_t taken_first_id; /* ... and numbered them from here */
-	uint32_t sent;           /* the births before this are in the ring ... */
-	uint64_t sent_end_id;    /* ... if the ids there reach this far */
-	uint64_t time;           /* one clock reading, which the births share */
+	/*
+	 * At RING_TAKEN, the recorder has taken the births before the index `taken`, and has
+	 * numbered them from `taken_first_id`.
+	 */
+	uint32_t taken;
+	uint64_t taken_first_id;
+	/*
+	 * The births before the index `sent` are in the ring, provided that the ids in the ring
+	 * reach `sent_end_id`.
+	 */
+	uint32_t sent;
+	uint64_t sent_end_id;
+	uint64_t time; /* one clock reading, which the births share */
 	char tag[WIRE_TEXT_MAX + 1];
 	detail_t details[LOG_CAPACITY];
 };
@@ -122,15 +132,21 @@ enum {
 	RING_CHUNKS = (RING_SLOT_BYTES - RING_LOGS_AT) / RING_CHUNK_BYTES,
 };
 
-/* Its numbers follow, then its bytes in whole words, then its texts with a 0 after each. */
+/*
+ * The header of a record in the ring. The record's numbers follow it, then its bytes in whole
+ * words, and then its texts, each with a terminating 0.
+ */
 struct ring_record {
-	uint32_t
-	        size; /* of all that, in whole words; 0 says that the next is at the ring's start */
+	/*
+	 * The size of all those parts in bytes, rounded up to whole words. A size of 0 means that
+	 * the next record is at the start of the ring.
+	 */
+	uint32_t size;
 	uint16_t length;
 	uint8_t kind;
 	uint8_t numbers : 7;
 	uint8_t follows_loss : 1;
-	uint64_t time; /* 0 for births, frees and resizes */
+	uint64_t time; /* 0 unless the kind is EVENT_TIMED */
 };
 
 /* Longer texts are cut. */

@@ -1,7 +1,8 @@
 /*
- * A count of milliseconds that runs while the program allocates. A clock reading costs about as
- * much as an allocation, so births share one, and a thread takes the next when the count has moved.
- * Under `gclife record` the recorder counts, and otherwise a thread of the runtime's.
+ * A count of milliseconds that runs while the program allocates. Reading the clock costs about as
+ * much as an allocation, so births share one reading, and a thread reads the clock again only when
+ * this count has changed. Under `gclife record` the recorder advances the count. Otherwise a thread
+ * of the runtime does.
  */
 #ifndef GCLIFE_TICKS_H
 #define GCLIFE_TICKS_H
@@ -20,10 +21,16 @@ struct ticks {
 	_Alignas(64) _Atomic uint32_t state;
 };
 
-/* The state counts down, so that a short pause of the program does not put the count to sleep. */
+/*
+ * Each tick lowers the state by one, so counting stops only after the program has been idle for a
+ * while.
+ */
 enum { TICKS_ASLEEP, TICKS_UNWATCHED, TICKS_WATCHED = 20 };
 
-/* The word may be in shared memory. No cancellation point; less than a second. */
+/*
+ * The word may be in shared memory, and the wait must be under a second. This is not a cancellation
+ * point.
+ */
 static inline void futex_wait(_Atomic uint32_t *word, uint32_t value, long milliseconds)
 {
 	kernel_call(SYS_futex, word, FUTEX_WAIT, value,
@@ -35,10 +42,13 @@ static inline void futex_wake(_Atomic uint32_t *word)
 	kernel_call(SYS_futex, word, FUTEX_WAKE, INT32_MAX);
 }
 
-/* The count, which will move within about a millisecond. */
+/* Returns the count, and makes sure that the count will change within about a millisecond. */
 static inline uint64_t ticks_watch(struct ticks *ticks)
 {
-	/* Read first: whichever way the counting thread then finds `state`, it moves past this. */
+	/*
+	 * The count is read first, so that the counting thread moves past this value whichever
+	 * state it then finds.
+	 */
 	const uint64_t count = ticks->count;
 	if (ticks->state != TICKS_WATCHED &&
 	    atomic_exchange(&ticks->state, TICKS_WATCHED) == TICKS_ASLEEP)
@@ -46,7 +56,7 @@ static inline uint64_t ticks_watch(struct ticks *ticks)
 	return count;
 }
 
-/* Counts one, or if nobody is watching, waits up to a tenth of a second for someone to. */
+/* Advances the count by one. If no thread is watching it, waits up to 100 ms for one instead. */
 static inline void ticks_step(struct ticks *ticks)
 {
 	if (ticks->state == TICKS_ASLEEP) {
@@ -55,7 +65,7 @@ static inline void ticks_step(struct ticks *ticks)
 	}
 	nanosleep(&(struct timespec){.tv_nsec = 1000 * 1000}, NULL);
 	if (atomic_fetch_sub(&ticks->state, 1) > TICKS_WATCHED)
-		ticks->state = TICKS_UNWATCHED; /* a faulty program has written there */
+		ticks->state = TICKS_UNWATCHED; /* a faulty program has overwritten it */
 	ticks->count++;
 }
 

@@ -1,6 +1,6 @@
 /*
- * The trace format, shared by its writer (clib) and its reader (analysis).
- * docs/trace-format.md describes it. Values are only ever added.
+ * The flags and the packed encoding of the trace format, which the runtime and the tools share.
+ * docs/trace-format.md describes them. Values may be added, but never changed.
  */
 #ifndef GCLIFE_WIRE_H
 #define GCLIFE_WIRE_H
@@ -12,7 +12,7 @@
 
 enum { WIRE_VERSION = 5 };
 
-/* Of the objects that libgc handed out in a batch, and that the program never took from it. */
+/* The type of the objects that libgc handed out in a batch, and that the program never used. */
 #define WIRE_UNUSED_TYPE "(unused in a batch)"
 
 enum wire_cause { WIRE_CAUSE_DIED, WIRE_CAUSE_FREED };
@@ -21,11 +21,11 @@ enum wire_cause { WIRE_CAUSE_DIED, WIRE_CAUSE_FREED };
 enum wire_start {
 	WIRE_START_LATE = 1, /* the process had allocated before the session began */
 	WIRE_START_FORKED = 2,
-	WIRE_START_MISSED = 4, /* no process: the recorder's word that it missed some */
+	WIRE_START_MISSED = 4, /* not a real process; the recorder missed some */
 	WIRE_START_HEAP = 8,   /* it takes snapshots by itself */
 };
 
-/* From this bit up, the flags hold GC_get_version() of a libgc that is too old to be traced. */
+/* If libgc is too old to be traced, the flags hold its GC_get_version() from this bit up. */
 enum { WIRE_START_OLD_LIBGC_SHIFT = 8 };
 
 /* The bits of process_end.flags. */
@@ -42,12 +42,12 @@ enum wire_end {
 	WIRE_END_PACKED = 512,     /* it wrote packed events, so `check` is their sum */
 	WIRE_END_DISCARDED = 1024, /* a child's exec came before any collection, and frees all */
 	WIRE_END_CYCLES_UNKNOWN = 2048,    /* it is not certain what finalizer cycles pin */
-	WIRE_END_DISCLAIMS_UNKNOWN = 4096, /* nor which objects a disclaim procedure would keep */
-	/* Why cycles are unknown. Older traces have none of these three. */
+	WIRE_END_DISCLAIMS_UNKNOWN = 4096, /* nor is it certain what disclaim procedures keep */
+	/* These three say why finalizer cycles are uncertain. Older traces lack them. */
 	WIRE_END_CYCLES_BY_PROCEDURE = 1 << 13,
 	WIRE_END_CYCLES_NO_MEMORY = 1 << 14,
 	WIRE_END_CYCLES_UNLISTED = 1 << 15,
-	/* Why objects were lost, likewise. */
+	/* These three say why objects were lost. Older traces lack them too. */
 	WIRE_END_LOST_FOR_MEMORY = 1 << 16,
 	WIRE_END_LOST_IN_HANDLER = 1 << 17,
 	WIRE_END_LOST_PAST_LIMIT = 1 << 18,
@@ -70,7 +70,9 @@ enum wire_obstacle {
 	WIRE_OBSTACLE_OTHER_THREAD_ENDED,
 	WIRE_OBSTACLE_EXEC_MAY_FAIL,
 	WIRE_OBSTACLE_REFUSED,
-	/* Why there are no last records at all. The recorder says so, in an end that is withdrawn.
+	/*
+	 * These say why there are no last records at all. The recorder writes them in a withdrawn
+	 * end.
 	 */
 	WIRE_OBSTACLE_KILLED,
 	WIRE_OBSTACLE_SANDBOXED,
@@ -100,20 +102,20 @@ enum wire_recording_end {
 	WIRE_RECORDING_STATIC = 1 << 7,        /* is linked statically */
 	WIRE_RECORDING_PRIVILEGED = 1 << 8,    /* is setuid or setgid */
 
-	/* The recorder missed processes, or their objects, because: */
-	WIRE_RECORDING_LINKED_LIBGC = 1 << 9,   /* one has libgc linked in, without --trace */
-	WIRE_RECORDING_NOT_PASSED_ON = 1 << 10, /* their parent could not take LD_PRELOAD */
-	WIRE_RECORDING_NO_RUNTIME = 1 << 11,    /* one could not read the runtime's file */
-	WIRE_RECORDING_NO_RING = 1 << 12,       /* one could not reach the ring's file */
-	WIRE_RECORDING_SHM_FULL = 1 << 13,      /* /dev/shm had no room for a slot */
-	WIRE_RECORDING_NO_MAPPING = 1 << 14,    /* the kernel refused one the mapping of a slot */
-	WIRE_RECORDING_NO_SLOT = 1 << 15,       /* the ring's file had no more slots */
-	WIRE_RECORDING_SANDBOXED = 1 << 16, /* one was in a seccomp sandbox before it had a slot */
-	WIRE_RECORDING_UNSEEN_FORK = 1 << 17, /* one was forked without the runtime noticing */
-	WIRE_RECORDING_OVERWRITTEN = 1 << 18, /* one damaged the ring */
-	WIRE_RECORDING_SILENT = 1 << 19,      /* one took a slot, and wrote no first record */
+	/* The recorder missed a process, or its objects, because that process: */
+	WIRE_RECORDING_LINKED_LIBGC = 1 << 9,   /* has libgc linked in, without --trace */
+	WIRE_RECORDING_NOT_PASSED_ON = 1 << 10, /* had a parent that refused LD_PRELOAD */
+	WIRE_RECORDING_NO_RUNTIME = 1 << 11,    /* could not read the runtime's file */
+	WIRE_RECORDING_NO_RING = 1 << 12,       /* could not reach the ring's file */
+	WIRE_RECORDING_SHM_FULL = 1 << 13,      /* found no room for a slot in /dev/shm */
+	WIRE_RECORDING_NO_MAPPING = 1 << 14,    /* could not map its slot */
+	WIRE_RECORDING_NO_SLOT = 1 << 15,       /* found every slot taken */
+	WIRE_RECORDING_SANDBOXED = 1 << 16,     /* was in a seccomp sandbox before it had a slot */
+	WIRE_RECORDING_UNSEEN_FORK = 1 << 17,   /* was forked without the runtime noticing */
+	WIRE_RECORDING_OVERWRITTEN = 1 << 18,   /* damaged the ring */
+	WIRE_RECORDING_SILENT = 1 << 19,        /* took a slot, and wrote no first record */
 
-	/* All the flags of the first of these two groups, and all those of both. */
+	/* These are masks: of the first of the two groups above, and of both groups. */
 	WIRE_RECORDING_UNLOADABLE = 2 * WIRE_RECORDING_PRIVILEGED - WIRE_RECORDING_OTHER_LIBC,
 	WIRE_RECORDING_CAUSES = 2 * WIRE_RECORDING_SILENT - WIRE_RECORDING_OTHER_LIBC,
 };
@@ -121,46 +123,50 @@ enum wire_recording_end {
 /* The bits of collector.flags. */
 enum wire_collector {
 	WIRE_COLLECTOR_ASKED = 1,  /* the program asked for this collection */
-	WIRE_COLLECTOR_FORCED = 2, /* gclife did */
+	WIRE_COLLECTOR_FORCED = 2, /* gclife asked for it */
 	WIRE_COLLECTOR_INCREMENTAL = 4,
 	WIRE_COLLECTOR_LARGE_CONFIG = 8, /* the heap grows in larger steps */
 	WIRE_COLLECTOR_OWN_DIVISOR = 16, /* the divisor is not the environment's or the default */
 	WIRE_COLLECTOR_USE_UNKNOWN = 32, /* the bytes in use could not be read */
 };
 
-/* Two of the words of sparse_blocks: a block that is less than half full, and one survivor in it.
- */
+/* An entry in the words of sparse_blocks: a block that is less than half full. */
 struct wire_sparse_block {
-	uint64_t id; /* 0 if it is not tracked */
+	uint64_t id; /* of one survivor in the block; 0 if that object is not tracked */
 	uint16_t size, survivors;
 	uint32_t block_size;
 };
 
-/* hidden_pointer.place, and what its `where` is. */
+/* The values of hidden_pointer.place. Each comment says what the field `where` then holds. */
 enum wire_place {
-	WIRE_PLACE_MALLOC,       /* the return address of the call that gave the memory */
-	WIRE_PLACE_MAPPING,      /* likewise */
-	WIRE_PLACE_THREAD_LOCAL, /* an address in the module; `offset` is in its thread-local
-	                            storage */
-	WIRE_PLACE_ATOMIC,       /* the site of the pointer-free object */
+	WIRE_PLACE_MALLOC,  /* the return address of the call that gave the memory */
+	WIRE_PLACE_MAPPING, /* the same */
+	/* An address in the module. `offset` is then within the module's thread-local storage. */
+	WIRE_PLACE_THREAD_LOCAL,
+	WIRE_PLACE_ATOMIC, /* the site of the pointer-free object */
 	WIRE_PLACES
 };
 
-/* process_start.recorder, from the value of GCLIFE_RECORDING. It is never 0. */
+/* Computes process_start.recorder from the value of GCLIFE_RECORDING. The result is never 0. */
 static inline uint64_t wire_recorder(uint64_t recording)
 {
 	return recording * 0x9e3779b97f4a7c15 >> 1 | 1;
 }
 
-/* Three of the words of cycles: an object that a finalizer cycle pins. */
+/* An entry in the words of the event `cycles`: an object that a finalizer cycle pins. */
 struct wire_pinned {
 	uint64_t id; /* here and below, 0 is an object that is not tracked */
-	/* Only in the first of a cycle's, which has the finalizer: the word that leads back to it.
+	/*
+	 * A cycle's first entry is the object with the finalizer. Only that entry has these two,
+	 * which locate the word that points back to the object.
 	 */
 	uint64_t holder, offset_plus_one;
 };
 
-/* A packed record begins with a varint: a value above two bits of tag. */
+/*
+ * A packed record begins with a varint, whose lowest two bits are one of these tags. The other bits
+ * are the record's value.
+ */
 enum wire_tag {
 	WIRE_BIRTH,       /* value: site. The size is the site's usual one */
 	WIRE_BIRTH_SIZED, /* value: site. Then the size */
@@ -175,14 +181,14 @@ enum wire_control {
 	WIRE_FREED,   /* an id, as a step */
 	WIRE_RESIZED, /* an id, as a step. Then the new size */
 	WIRE_TAG,     /* the tag of the births that follow: its length. Then its bytes */
-	WIRE_COPY, /* how many births follow. Then how far before each is the one that it is like */
+	WIRE_COPY,    /* a count of births. Then how far back their originals are */
 };
 
 /* The bits of process_calls.flags. */
 enum wire_calls_end {
 	WIRE_CALLS_DISORDERED = 1, /* a call returned after one that began before it */
 	WIRE_CALLS_TOO_DEEP = 2,   /* some returns were not waited for, to spare the stack */
-	/* Why calls were lost or not timed. Older traces have none of these three. */
+	/* These three say why calls were lost or not timed. Older traces lack them. */
 	WIRE_CALLS_NO_MEMORY = 4,
 	WIRE_CALLS_IN_HANDLER = 8,
 	WIRE_CALLS_IN_COLLECTION = 16,
@@ -203,7 +209,7 @@ static inline uint8_t *wire_put_head(uint8_t *out, enum wire_tag tag, uint64_t v
 	return wire_put(out, value << WIRE_TAG_BITS | tag);
 }
 
-/* False when the bytes end, or go on too long, within the number. */
+/* Reads a varint. Returns false if the bytes end within it, or if it is too long. */
 static inline bool wire_get(const uint8_t **in, const uint8_t *end, uint64_t *value)
 {
 	uint64_t sum = 0;
@@ -218,7 +224,7 @@ static inline bool wire_get(const uint8_t **in, const uint8_t *end, uint64_t *va
 	return false;
 }
 
-/* A step is a difference folded so that small ones of either sign are small numbers. */
+/* A step is a difference, encoded so that small differences of either sign are small numbers. */
 static inline uint64_t wire_step(uint64_t from, uint64_t to)
 {
 	uint64_t difference = to - from;
@@ -231,8 +237,8 @@ static inline uint64_t wire_follow(uint64_t from, uint64_t step)
 }
 
 /*
- * process_end.check has this for each site, plain birth and resize; docs/trace-format.md has the
- * rest. It shows damage that leaves the counts of objects as they were.
+ * Each site, plain birth and plain resize adds this to process_end.check. docs/trace-format.md
+ * lists the other terms. The check reveals damage that leaves the counts of objects unchanged.
  */
 static inline uint64_t wire_check(uint64_t site, uint64_t size)
 {

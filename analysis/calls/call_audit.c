@@ -2,7 +2,7 @@
 #include "call_events.h"
 #include "format/wire.h"
 
-/* What is wrong only with the calls takes nothing from a report on objects. */
+/* A problem that concerns only the calls does not make a report on objects incomplete. */
 static const struct calls *calls_of(const struct process *process)
 {
 	static const struct calls none;
@@ -97,23 +97,18 @@ const struct process_check call_checks[] = {
          .sentence = "switched stacks, as coroutines do. Its counts hold, but not its times or its "
                      "call tree."},
         {calls_went_too_deep, true,
-         .sentence = "recursed so deep that gclife spared its stack and did not wait for some "
-                     "returns. The "
-                     "counts hold, but those calls end late."},
+         .sentence = "recursed so deeply that gclife did not wait for some returns, in order to "
+                     "save stack space. The counts hold, but those calls end late."},
         {calls_lack_threads, true,
          .sentence = "has calls without the contexts vpid and vtid. The counts hold; the times and "
-                     "the call "
-                     "tree hold only if there was one thread. Use 'lttng add-context -u -t vpid -t "
-                     "vtid'."},
+                     "the call tree hold only if there was one thread. Use 'lttng add-context -u "
+                     "-t vpid -t vtid'."},
         {calls_may_be_mismatched, true,
-         .sentence =
-                 "has fewer exits than entries, and those of liblttng-ust-cyg-profile-fast name no "
-                 "function. The counts hold; if it used longjmp or exceptions, the times and the "
-                 "call tree "
-                 "do not."},
+         .sentence = "has fewer exits than entries, and those of liblttng-ust-cyg-profile-fast "
+                     "name no function. The counts hold; if it used longjmp or exceptions, the "
+                     "times and the call tree do not."},
         {calls_lack_exits, false,
-         .sentence = "left calls by longjmp or an exception, which writes no exit. They end at the "
-                     "last event "
-                     "before that showed."},
+         .sentence = "left calls by longjmp or an exception, which writes no exit. Such a call is "
+                     "taken to end at the last event before the jump was noticed."},
         {0},
 };

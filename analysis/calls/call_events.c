@@ -1,4 +1,4 @@
-/* What the runtime's events of functions and calls mean for the model. */
+/* Takes the runtime's events of functions and calls into the model. */
 #include "call_events.h"
 
 #include "call_stack.h"
@@ -70,7 +70,7 @@ static void take_packet(struct event_state *state, const struct event *event)
 		calls->damaged++;
 		return;
 	}
-	if (fields->sequence > calls->seen.packets) { /* of any thread */
+	if (fields->sequence > calls->seen.packets) { /* the missing packet may be any thread's */
 		calls->damaged++;
 		g_hash_table_foreach(calls->threads, lose_step, NULL);
 	}

@@ -1,13 +1,16 @@
 /*
- * The events of liblttng-ust-cyg-profile, which hold only addresses, and those that say where each
- * file was loaded.
+ * Reads the events of liblttng-ust-cyg-profile, which hold only addresses, and LTTng's events that
+ * say where each file was loaded.
  */
 #include "call_events.h"
 #include "call_stack.h"
 #include "functions.h"
 #include "symbols/symbols.h"
 
-/* Null for a reader that would only be confused by a process without objects. */
+/*
+ * Returns null unless calls are wanted, because a process without objects would confuse other
+ * reports.
+ */
 static struct process *process_of(struct event_state *state, const struct event *event)
 {
 	if (!wants_calls(state->model))
@@ -48,7 +51,7 @@ static void take_library(struct event_state *state, const struct event *event)
 	add_module(state, event, fields->path, fields->baddr, fields->memsz, true);
 }
 
-/* It follows its file's event. */
+/* This event follows the event of the file that it belongs to. */
 static void take_build_id(struct event_state *state, const struct event *event)
 {
 	const struct build_id_event *fields = &event->values.build_id;
@@ -71,7 +74,10 @@ static void take_name(struct event_state *state, const struct event *event)
 		process->program = model_text(state->model, event->values.process_name.procname);
 }
 
-/* Above the calls that were inlined into this one, which report its return address as theirs. */
+/*
+ * Returns the index after the call at `index` and the calls that were inlined into it. Inlined
+ * calls report the same return address as the call that contains them.
+ */
 static unsigned above_inlined(const struct call_thread *thread, unsigned index)
 {
 	const uint64_t caller = call_stack_at(thread, index)->caller;
@@ -80,7 +86,10 @@ static unsigned above_inlined(const struct call_thread *thread, unsigned index)
 	return index;
 }
 
-/* A longjmp or an exception writes no exits. The next call shows whose code is running. */
+/*
+ * A longjmp or an exception writes no exit events. The next entry shows which function is really
+ * running, so the calls above that function are ended here.
+ */
 static void drop_passed_over(struct call_thread *thread, const struct call_step *entry)
 {
 	unsigned depth = thread->stack->len;
@@ -102,7 +111,10 @@ static void drop_passed_over(struct call_thread *thread, const struct call_step 
 	call_stack_cut(thread, depth);
 }
 
-/* A child of a fork gets no list of its files: it has its parent's, at the same addresses. */
+/*
+ * LTTng lists no files for the child of a fork. The child has its parent's files, at the same
+ * addresses.
+ */
 static void inherit_files(struct process *process, uint64_t address)
 {
 	FOR_EACH (struct process, other, process->model->processes) {
@@ -118,7 +130,7 @@ static void inherit_files(struct process *process, uint64_t address)
 static void take_step(struct event_state *state, const struct event *event, enum step_kind kind)
 {
 	const struct profiled_call_event *fields = &event->values.profiled_call;
-	/* Those with a name are the plugin's copies of gclife's own events. */
+	/* An event with a function's name is the plugin's copy of one of gclife's own events. */
 	struct process *process = *fields->function ? NULL : process_of(state, event);
 	if (!process)
 		return;

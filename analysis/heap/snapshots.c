@@ -46,11 +46,11 @@ static unsigned site_number(struct snapshot *snapshot, struct site *site)
 	return number;
 }
 
-/* Writes the objects of one packet as snapshot->parts has them. */
+/* The state for rewriting one packet of objects into the form that snapshot->parts holds. */
 struct objects {
 	struct snapshot *snapshot;
 	uint8_t *out;
-	struct site *site; /* of the last */
+	struct site *site; /* of the previous object */
 	uint64_t node, number;
 };
 
@@ -68,7 +68,10 @@ static void put_object(struct objects *objects, uint64_t node, struct site *site
 	objects->node = node;
 }
 
-/* Now, because later records may say that these objects are gone. A child has its parent's too. */
+/*
+ * Looks up each object's site and size now, because later records may say that the object is gone.
+ * An id may be unknown, because a forked child's heap has its parent's objects too.
+ */
 static void identify(struct process *process, struct objects *objects, struct cursor *in)
 {
 	struct site *site;

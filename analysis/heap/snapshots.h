@@ -1,4 +1,4 @@
-/* The snapshots of a process, kept as compactly as the trace has them until one is asked about. */
+/* The snapshots of a process. They stay as compact as they are in the trace until one is needed. */
 #ifndef GCLIFE_SNAPSHOTS_H
 #define GCLIFE_SNAPSHOTS_H
 
@@ -8,7 +8,7 @@
 /* Makes the reader keep the events of snapshots, if the model's interests ask for them. */
 extern const struct reader_extension snapshots_extension;
 
-/* process->snapshots has these, in their order. */
+/* process->snapshots is an array of these, in the order in which they were taken. */
 struct snapshot {
 	uint64_t number, next_sequence;
 	uint64_t time, pause;
@@ -18,18 +18,18 @@ struct snapshot {
 	bool at_exit, is_for_growth, begun, ended, has_gaps;
 
 	GPtrArray *sites;
-	GArray *site_bytes;       /* what it counts of each, as uint64_t */
-	GHashTable *site_numbers; /* from 1 */
+	GArray *site_bytes;       /* for each site, the bytes that count, as uint64_t */
+	GHashTable *site_numbers; /* maps a site to its index in `sites`, plus one */
 	unsigned modules;         /* how many the process had by then */
 	/*
-	 * Of GBytes, without their part and their check. Those of HEAP_OBJECTS have instead, for
-	 * each object that was known by then: node step, site number * 2 + whether it is young,
-	 * size.
+	 * For each part, the packets as GBytes, without the part's number and the check. The
+	 * packets of HEAP_OBJECTS are rewritten. For each object that the model knew, they hold the
+	 * node's step, the site's number * 2 + whether the object is left uncounted, and the size.
 	 */
 	GPtrArray *parts[HEAP_PARTS];
 };
 
-/* Reads the numbers of one packet. After an error it gives zeros. */
+/* A cursor reads the numbers of one packet. After an error it returns zeros. */
 struct cursor {
 	const uint8_t *at, *end;
 	bool failed;

@@ -18,8 +18,8 @@ struct reading {
 	reader_progress *progress;
 	struct time_range range;
 	unsigned batches;
-	GPtrArray *sources, *copies; /* the folders to read, and those of them that are scratch */
-	GError *damage;              /* the first */
+	GPtrArray *sources, *copies; /* the folders to read, and those that are scratch copies */
+	GError *damage;              /* the first damage that was found */
 };
 
 static bool take_batch(const bt_message *const *batch, uint64_t count, void *data)
@@ -92,8 +92,8 @@ static void add_source(struct reading *reading, char *trace, struct time_range w
 }
 
 /*
- * Each processor's ring overwrites at its own pace, and is dumped at its own moment. Only within
- * the time that all of them cover is no death missing.
+ * Each processor's buffer overwrites its old events at its own pace, and is dumped at its own
+ * moment. So deaths may be missing outside the time that all the buffers cover.
  */
 static struct time_range window_of(const char *trace, const struct survey *survey)
 {
@@ -103,7 +103,7 @@ static struct time_range window_of(const char *trace, const struct survey *surve
 	        has_channel(trace, CHANNEL_ROTATED "_") ? survey->common.begin : 0, UINT64_MAX};
 }
 
-/* The folder that babeltrace2 can open in its place, or null. */
+/* Returns the folder for babeltrace2 to read: the trace itself, a salvaged copy, or null. */
 static char *open_trace(struct reading *reading, char *trace, struct survey *survey,
                         GError **damage)
 {
@@ -159,7 +159,7 @@ static bool judge(const struct reading *reading, GError **error)
 	return true;
 }
 
-/* The message may have the names of files, which may have anything. */
+/* Escapes the message, because the names of files in it may contain any bytes. */
 static void spell_out(GError *error)
 {
 	g_autofree char *message = error->message, *valid = g_utf8_make_valid(message, -1);

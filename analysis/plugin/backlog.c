@@ -3,9 +3,14 @@
 #include "calls/calls.h"
 
 enum {
-	/* The runtime writes what it has ten times a second. */
+	/*
+	 * A second is long enough, because the runtime writes out its records ten times a second.
+	 */
 	PATIENCE_NS = 1000 * 1000 * 1000,
-	/* About 130 MB. Beyond that, the older half goes without waiting. */
+	/*
+	 * This weight is about 130 MB. Above it, the older half of the records leaves without
+	 * waiting.
+	 */
 	MOST_WEIGHT = 1 << 21,
 	MESSAGE_WEIGHT = 16,
 	CALL_WEIGHT = 4,
@@ -56,7 +61,10 @@ static int earliest_first(const void *left, const void *right)
 	return (a->time > b->time) - (a->time < b->time);
 }
 
-/* Sorting only when as much again has waited keeps its cost down. GLib's sort is stable. */
+/*
+ * To keep the cost down, the records are sorted only once for each PATIENCE_NS. GLib's sort is
+ * stable.
+ */
 void backlog_release(struct backlog *backlog, uint64_t now)
 {
 	if (now - MIN(now, backlog->sorted_at) < PATIENCE_NS && backlog->weight < MOST_WEIGHT)

@@ -1,13 +1,17 @@
 /*
- * Puts records back in the order of their times. A packed event is written after what it holds, and
- * the threads' records reach it out of order, so everything waits here for a while.
+ * Puts records back in the order of their times. A packed event is written later than the records
+ * in it, and the records of different threads are packed out of order. So every record waits here
+ * for a while.
  */
 #ifndef GCLIFE_BACKLOG_H
 #define GCLIFE_BACKLOG_H
 
 #include "plain.h"
 
-/* A message that passes through, a call's entry or exit, or one event for each of some objects. */
+/*
+ * One waiting record. It is a message that passes through the filter, or a call's entry or exit, or
+ * the same event for each of several objects.
+ */
 struct pending {
 	uint64_t time;
 	const bt_message *message;
@@ -17,9 +21,9 @@ struct pending {
 		uint32_t cause;  /* of a death: an enum wire_cause */
 	};
 	union {
-		const struct process *owner; /* of an event that must be moved to its true time */
-		struct call_step
-		        *call; /* its own, as its values are, which only a packed one has */
+		const struct process *owner; /* set if the message must move to its true time */
+		/* The record owns the step and its values. Only a packed call has values. */
+		struct call_step *call;
 		struct {
 			struct site *site;
 			const struct tag *tag;
@@ -37,21 +41,28 @@ void pending_clear_call(const struct pending *record);
 
 struct backlog {
 	GArray *records;
-	unsigned next, ready; /* those from the one up to the other are in order, and may go */
-	uint64_t reached;     /* the time of the last of them */
+	unsigned next, ready; /* the records between these indexes are sorted, and may leave */
+	uint64_t reached;     /* the time of the last record that is ready */
 	uint64_t sorted_at;
-	size_t weight; /* of those that wait */
-	uint64_t
-	        late; /* records that came after their time was reached, and were given that time */
+	size_t weight; /* estimates the memory of the waiting records */
+	/*
+	 * Counts the records that arrived after their time had been reached, and got a later time.
+	 */
+	uint64_t late;
 };
 
 struct backlog backlog_new(void);
 void backlog_clear(struct backlog *backlog);
 
 void backlog_add(struct backlog *backlog, struct pending record);
-/* Once none is ready: readies what has waited long enough, or at UINT64_MAX everything. */
+/*
+ * Makes ready the records that have waited long enough, or all of them if `now` is UINT64_MAX. Call
+ * this only when no record is ready.
+ */
 void backlog_release(struct backlog *backlog, uint64_t now);
-/* Null if none is ready. It lasts until the next is added, and its message or call is the caller's.
+/*
+ * Returns the next ready record, or null. The pointer is valid until another record is added. The
+ * caller now owns the record's message or call.
  */
 const struct pending *backlog_take(struct backlog *backlog);
 

@@ -8,7 +8,7 @@ static bool is_a(const bt_field_class *class, bt_field_class_type type)
 	return bt_field_class_type_is(bt_field_class_get_type(class), type);
 }
 
-/* Null for any other sort. */
+/* Returns null unless the class is an integer or a string. */
 static bt_field_class *copy_simple_class(const bt_field_class *class, bt_trace_class *trace)
 {
 	if (!is_a(class, BT_FIELD_CLASS_TYPE_INTEGER))
@@ -42,7 +42,7 @@ static bt_field_class *copy_field_class(const bt_field_class *class, bt_trace_cl
 	return array;
 }
 
-/* A name that starts with an underscore is that of an array's length. */
+/* A member whose name starts with an underscore is an array's length, and is left out. */
 bt_event_class *event_copy_class(const bt_event_class *class, bt_stream_class *stream)
 {
 	bt_trace_class *trace = bt_stream_class_borrow_trace_class(stream);
@@ -65,7 +65,7 @@ bt_event_class *event_copy_class(const bt_event_class *class, bt_stream_class *s
 	return copy;
 }
 
-/* babeltrace2 2.0 leaves the last event's text in a field that is now empty. */
+/* babeltrace2 2.0 leaves the previous event's text in a field that is now empty. */
 static void copy_simple(const bt_field *from, bt_field *to)
 {
 	const bt_field_class *class = bt_field_borrow_class_const(from);

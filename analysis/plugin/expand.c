@@ -1,4 +1,7 @@
-/* filter.gclife.expand: the reader unpacks the records, and its observers turn them into events. */
+/*
+ * The component filter.gclife.expand. The reader unpacks the records, and the observers here turn
+ * them into plain events.
+ */
 #include "backlog.h"
 #include "calls/functions.h"
 #include "components.h"
@@ -14,9 +17,9 @@ struct expander {
 	struct backlog backlog;
 	struct plain plain;
 	GQueue out;
-	GHashTable *collected_at; /* by process: when its latest collection was written */
+	GHashTable *collected_at; /* for each process, the time of its latest collection */
 	uint64_t now;             /* the time of the message that is being read */
-	const char *name;         /* that of its event, or empty */
+	const char *name;         /* the name of that message's event, or empty */
 	bool has_read_all, has_ended;
 };
 
@@ -25,7 +28,7 @@ static bool is_in(const struct expander *expander, const char *event)
 	return strcmp(expander->name, event) == 0;
 }
 
-/* The true time of the message that is being read. */
+/* Returns the time when the event that is being read really happened. */
 static uint64_t happened(const struct expander *expander)
 {
 	return expander->input.messages.at ? expander->input.messages.at : expander->now;
@@ -34,8 +37,9 @@ static uint64_t happened(const struct expander *expander)
 /* Records */
 
 /*
- * Records share clock readings, which may be from before their site's event or the last
- * collection's. In a trace of plain events, only the time shows that they follow those.
+ * Records share clock readings, so a record's time may be earlier than its site's event or the
+ * latest collection. In a trace of plain events only the time gives the order, so the record is
+ * moved to after both.
  */
 static void add_objects(struct expander *expander, struct pending record)
 {
@@ -78,7 +82,10 @@ static void met(void *expander, const struct fate *fate)
 		                             .size = fate->size});
 }
 
-/* Each call gets the events that Trace Compass knows, and a packed one gclife's plain ones too. */
+/*
+ * Each call gets the events that Trace Compass knows. A packed call also gets gclife's plain
+ * events.
+ */
 static void add_call(void *data, const struct call_step *step)
 {
 	struct expander *expander = data;
@@ -108,7 +115,10 @@ static struct process *process_of(const struct expander *expander, const bt_even
 	return g_hash_table_lookup(expander->input.model->processes_by_identity, &identity);
 }
 
-/* A process that wrote both kinds of event would otherwise have each object twice. */
+/*
+ * Returns whether the filter drops this event. It drops packed events, and also the plain events of
+ * a process that wrote both kinds, which would otherwise have each object twice.
+ */
 static bool is_replaced(struct expander *expander, const bt_event *event)
 {
 	struct process *process = process_of(expander, event);
@@ -147,7 +157,7 @@ static void take(void *data, const bt_message *message)
 
 /* Messages out */
 
-/* As the runtime has it in plain events. */
+/* Returns the same label as the runtime writes in the field `site` of plain events. */
 static const char *label_of(struct site *site)
 {
 	if (*site->place || site->observed)
@@ -250,7 +260,7 @@ static void write_end(struct expander *expander)
 	expander->has_ended = true;
 }
 
-/* Does the next thing, which may or may not give a message. */
+/* Takes one step, which may or may not add a message to the output. */
 static bt_message_iterator_next_status advance(struct expander *expander)
 {
 	const struct pending *record = backlog_take(&expander->backlog);

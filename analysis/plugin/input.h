@@ -1,4 +1,4 @@
-/* What the two components share: an input port, whose messages they read into a model. */
+/* The filter and the sink each have an input port, whose messages they read into a model. */
 #ifndef GCLIFE_INPUT_H
 #define GCLIFE_INPUT_H
 
@@ -11,7 +11,7 @@ struct input {
 	bt_message_iterator *iterator;
 	struct model *model;
 	struct messages messages;
-	GHashTable *checked; /* the folders whose seals have been */
+	GHashTable *checked; /* the folders whose seals have been checked */
 };
 
 void input_start(struct input *input, bt_self_component *component,
@@ -19,16 +19,16 @@ void input_start(struct input *input, bt_self_component *component,
 void input_clear(struct input *input);
 
 /*
- * Gives the next messages to `take`, which owns them and must call messages_take(). At the end, the
- * model is audited.
+ * Passes the next batch of messages to `take`, which owns each message and must call
+ * messages_take() for it. After the last message, this function audits the model.
  */
 bt_message_iterator_next_status
 input_read(struct input *input, void (*take)(void *data, const bt_message *message), void *data);
 
-/* Adds a cause to the error that babeltrace2 will show, and gives false. */
+/* Adds a cause to the error that babeltrace2 will show, and returns false. */
 bool input_fail(bt_self_component *component, const char *message);
 
-/* Nanoseconds since 1970, or 0 for a message that has no time. */
+/* Returns nanoseconds since 1970, or 0 for a message that has no time. */
 uint64_t message_time(const bt_message *message);
 
 #endif

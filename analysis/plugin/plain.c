@@ -1,4 +1,6 @@
-/* babeltrace2 fails here only for want of memory, which the rest of gclife treats as fatal too. */
+/*
+ * The calls to babeltrace2 here fail only if memory runs out, which is fatal throughout the tools.
+ */
 #include "plain.h"
 
 #include "event_copy.h"
@@ -72,7 +74,7 @@ static bt_field_class *structure_class(bt_trace_class *trace, const struct event
 	return structure;
 }
 
-/* Its clock counts nanoseconds since 1970, as the model does. */
+/* The stream's clock counts nanoseconds since 1970, as the model does. */
 static bt_stream_class *stream_class(bt_self_component *component, bt_trace_class *trace)
 {
 	bt_stream_class *stream = bt_stream_class_create(trace);
@@ -88,7 +90,7 @@ static bt_stream_class *stream_class(bt_self_component *component, bt_trace_clas
 	return stream;
 }
 
-/* By its environment, Trace Compass knows a trace for one of LTTng-UST's. */
+/* Trace Compass recognises a trace of LTTng-UST by these entries in its environment. */
 static bt_trace *new_trace(bt_trace_class *class)
 {
 	bt_trace *trace = bt_trace_create(class);
@@ -158,7 +160,7 @@ static void end_packet(struct plain *plain, uint64_t time)
 	BT_PACKET_PUT_REF_AND_RESET(plain->packet);
 }
 
-/* Readers seek by packets. */
+/* The stream is cut into packets because readers use them to seek. */
 static void begin_packet(struct plain *plain, uint64_t time)
 {
 	if (plain->packet)
@@ -172,7 +174,7 @@ static void begin_packet(struct plain *plain, uint64_t time)
 	                          plain->iterator, plain->packet, time));
 }
 
-/* Gives its payload. */
+/* Queues a new event, and returns its payload for the caller to fill in. */
 static bt_field *add_event(struct plain *plain, bt_event_class *class, uint64_t time,
                            const struct process *process, uint32_t thread)
 {

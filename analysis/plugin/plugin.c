@@ -1,9 +1,9 @@
-/* What babeltrace2 finds when it loads the plugin. */
+/* Declares the plugin and its two components to babeltrace2. */
 #include "components.h"
 
 #include <glib.h>
 
-/* Version 1, which CTF 2 needs, changes nothing that the components use. */
+/* CTF 2 needs version 1 of the message protocol, which changes nothing that the components use. */
 static bt_component_class_get_supported_mip_versions_method_status
 add_versions(bt_integer_range_set_unsigned *versions)
 {

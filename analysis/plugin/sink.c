@@ -1,4 +1,4 @@
-/* sink.gclife.report. Like cli/, it is a front end: it prints, and knows the hosts' names. */
+/* The component sink.gclife.report. Like cli/, it is a front end, so it may print. */
 #include "components.h"
 #include "failure.h"
 #include "findings/findings.h"

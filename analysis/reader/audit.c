@@ -17,7 +17,7 @@ static void describe_window(struct model *model)
 		          text_time(end - model->window).text);
 }
 
-/* What the recorder heard of, and the trace does not hold. */
+/* Returns the births and deaths that the recorder counted, but that the trace does not hold. */
 static struct counts shortfall(const struct model *model)
 {
 	struct counts rest = model->window ? (struct counts){0} : model->counts;
@@ -57,7 +57,10 @@ static void count_missing_objects(struct model *model, struct counts unwritten)
 		          text_count(missing_gone).text, text_count(gone).text);
 }
 
-/* LTTng knows what it discarded. A gap in the packets shows a loss that came later. */
+/*
+ * LTTng counts the events that it discarded. A gap in the packets' numbers reveals other losses
+ * too.
+ */
 static void count_losses(struct model *model, struct counts unwritten)
 {
 	uint64_t gaps = 0, unrecorded = 0;
@@ -134,7 +137,10 @@ static void describe_missed(struct model *model)
 			          "and the trace does not say why.");
 }
 
-/* The recorder writes the file of counts as its last act. Several recordings' counts are summed. */
+/*
+ * The recorder writes the file of counts last, so that file shows that it finished. If several
+ * recordings are read, their counts have been added together.
+ */
 static const char *why_no_end(const struct model *model)
 {
 	return model->counts.born && !g_hash_table_size(model->ended)
@@ -142,7 +148,7 @@ static const char *why_no_end(const struct model *model)
 	               : "gclife record has not finished this trace.";
 }
 
-/* Each process can be whole, and yet others be missing. Only their recorder knows. */
+/* Each process in the trace can be whole while others are missing. Only the recorder can tell. */
 static void check_recordings(struct model *model)
 {
 	FOR_EACH (struct process, process, model->processes)

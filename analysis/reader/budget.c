@@ -6,7 +6,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-/* The groups of objects are counted in 32 bits. */
+/* The model numbers its groups of objects with 32 bits, so it could not use more than this. */
 #define LARGEST_BUDGET (UINT64_C(64) << 30)
 
 static uint64_t memory_of_control_group(void)
@@ -24,7 +24,10 @@ static uint64_t resource_limit(int resource)
 	return getrlimit(resource, &limit) == 0 ? limit.rlim_cur : UINT64_MAX;
 }
 
-/* An array that grows takes up to twice as many addresses as it fills. */
+/*
+ * The limits on addresses are divided by 3, because a growing array reserves up to twice what it
+ * fills.
+ */
 uint64_t budget_limit(void)
 {
 	static uint64_t limit;

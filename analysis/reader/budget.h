@@ -1,6 +1,6 @@
 /*
- * Bounds the memory in which the reader follows objects. A few bytes of a packed event can stand
- * for a thousand births, so the size of a trace is no bound on that.
+ * Limits the memory that the reader uses to follow objects. A few bytes of a packed event can stand
+ * for a thousand births, so even a small trace could exhaust the memory.
  */
 #ifndef GCLIFE_BUDGET_H
 #define GCLIFE_BUDGET_H
@@ -8,8 +8,8 @@
 #include "model/model.h"
 
 /*
- * Half of the machine's memory or of the control group's, or a third of what `ulimit -v` and
- * `ulimit -d` allow, whichever is least. It is in bytes.
+ * Returns the limit in bytes. It is the least of: half of the machine's memory, half of the control
+ * group's, and a third of what `ulimit -v` and `ulimit -d` allow.
  */
 uint64_t budget_limit(void);
 /* Fails with the reason if model->tracking_bytes is above the limit. */

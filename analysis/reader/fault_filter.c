@@ -35,14 +35,17 @@ static void finish(bt_self_message_iterator *self)
 	bt_message_iterator_put_ref(bt_self_message_iterator_get_data(self));
 }
 
-static void blow(bt_self_message_iterator *self)
+static void note_fault(bt_self_message_iterator *self)
 {
 	GError **fault = bt_self_component_port_get_data(
 	        bt_self_component_port_input_as_self_component_port(input_of(self)));
 	graph_fail(*fault ? NULL : fault);
 }
 
-/* All of babeltrace2's batches have one capacity. */
+/*
+ * All of babeltrace2's batches have the same capacity, so one that comes in fits the one that goes
+ * out.
+ */
 static bt_message_iterator_class_next_method_status next(bt_self_message_iterator *self,
                                                          bt_message_array_const batch,
                                                          uint64_t capacity, uint64_t *count)
@@ -51,7 +54,7 @@ static bt_message_iterator_class_next_method_status next(bt_self_message_iterato
 	const bt_message_iterator_next_status status =
 	        bt_message_iterator_next(bt_self_message_iterator_get_data(self), &got, count);
 	if (status < 0)
-		blow(self);
+		note_fault(self);
 	if (status != BT_MESSAGE_ITERATOR_NEXT_STATUS_OK)
 		return BT_MESSAGE_ITERATOR_CLASS_NEXT_METHOD_STATUS_END;
 	g_assert(*count <= capacity);

@@ -6,7 +6,7 @@
 
 #include <signal.h>
 
-/* Loaded once. */
+/* babeltrace2's plugins and component classes, which are loaded only once. */
 static struct {
 	const bt_plugin *ctf, *utils;
 	const bt_component_class_source *source;

@@ -1,8 +1,8 @@
-/* babeltrace2's errors, as GLib's. */
+/* Turns babeltrace2's errors into GErrors. */
 #include "failure.h"
 #include "graph.h"
 
-/* The first cause is the deepest, and says most. */
+/* The first cause comes from the deepest call, and is the most specific. */
 bool graph_fail(GError **error)
 {
 	const bt_error *causes = bt_current_thread_take_error();
@@ -10,7 +10,7 @@ bool graph_fail(GError **error)
 	        causes && bt_error_get_cause_count(causes)
 	                ? bt_error_cause_get_message(bt_error_borrow_cause_by_index(causes, 0))
 	                : "babeltrace2 gave no reason";
-	/* As version 2.0 says it, and 2.1 for CTF 1.8 and CTF 2. */
+	/* These are the words of version 2.0, and of version 2.1 for CTF 1.8 and for CTF 2. */
 	if (g_regex_match_simple(
 	            "^Cannot create trace for|metadata stream|^\\[\\d+:\\d+ @ \\d+ bytes\\]",
 	            message, G_REGEX_RAW, 0))

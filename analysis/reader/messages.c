@@ -106,7 +106,7 @@ static uint64_t time_of(const bt_clock_snapshot *clock)
 	return (uint64_t)time;
 }
 
-/* babeltrace2 2.0 stops at such a message, but 2.1 passes it on. */
+/* babeltrace2 2.0 stops at a message whose time goes backwards, but 2.1 passes it on. */
 static void check_order(struct messages *messages, uint64_t time)
 {
 	if (time < messages->latest)
@@ -145,7 +145,10 @@ static void take_event(struct messages *messages, const bt_message *message)
 	                      .clock_offset = time - bt_clock_snapshot_get_value(clock)};
 	const uint64_t at = binding_read(class->binding, source, messages->words, &event);
 	messages->time = event.time;
-	/* The plugin has moved it to that time, on a clock of its own. */
+	/*
+	 * In a converted trace, the plugin has moved the event to its at_ns, on a clock without an
+	 * offset.
+	 */
 	if (at && !event.clock_offset)
 		event.clock_offset = time - at;
 	if (at)
@@ -159,7 +162,7 @@ static bool is_within(struct time_range window, const bt_clock_snapshot *clock)
 	return time_of(clock) >= window.begin && time_of(clock) <= window.end;
 }
 
-/* Where the trace does not say how many were lost, it was one at least. */
+/* If the trace does not say how many events were lost, they count as one. */
 static uint64_t discarded_events(const struct messages *messages, const bt_message *message)
 {
 	const bt_stream *stream = bt_message_discarded_events_borrow_stream_const(message);

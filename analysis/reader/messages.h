@@ -1,4 +1,4 @@
-/* Takes babeltrace2's messages apart into the plain values of events.h. */
+/* Turns babeltrace2's messages into the plain values of events.h, and hands them to the model. */
 #ifndef GCLIFE_MESSAGES_H
 #define GCLIFE_MESSAGES_H
 
@@ -11,19 +11,20 @@ struct messages {
 	struct event_state state;
 	const struct reader_extension *const *extensions; /* the list ends with null */
 	GHashTable *classes;                              /* what is known of each class of event */
-	GPtrArray *traces;                                /* those that have had an event */
+	/* The traces from which an event has been read. */
+	GPtrArray *traces;
 	GArray *words;
 	uint64_t time;   /* of the last event that was read */
-	uint64_t at;     /* when that happened, if the recorder wrote it later; or else 0 */
-	uint64_t latest; /* of the last event or end of a packet */
-	/* May be null. By a trace's folder, the struct time_range whose records are read. */
+	uint64_t at;     /* when that event happened, if the recorder wrote it later; or 0 */
+	uint64_t latest; /* the time of the last event or end of a packet */
+	/* Maps a trace's folder to the struct time_range whose events are read. It may be null. */
 	GHashTable *windows;
 };
 
 void messages_start(struct messages *messages, struct model *model,
                     const struct reader_extension *const *extensions);
 void messages_take(struct messages *messages, const bt_message *message);
-/* Lets go of babeltrace2's objects, between one graph and the next. */
+/* Releases babeltrace2's objects. Call this between one graph and the next. */
 void messages_forget_traces(struct messages *messages);
 void messages_clear(struct messages *messages);
 

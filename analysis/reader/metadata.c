@@ -7,7 +7,7 @@
 
 #define MAGIC UINT32_C(0x75d11d57)
 
-/* Without packets, CTF 2 begins with this. */
+/* CTF 2 metadata that is not in packets begins with this byte. */
 enum { RECORD_SEPARATOR = 0x1e };
 
 struct __attribute__((packed)) head {

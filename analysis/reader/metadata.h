@@ -1,4 +1,4 @@
-/* A look at a trace's metadata, for what babeltrace2 would hang on or not explain. */
+/* Checks a trace's metadata for damage that babeltrace2 would hang on, or would not explain. */
 #ifndef GCLIFE_METADATA_H
 #define GCLIFE_METADATA_H
 

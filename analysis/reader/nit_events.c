@@ -1,11 +1,11 @@
 /*
- * The two events of Nit's own --trace. Its object_id is an address, which is used again, so each
- * birth is given an id of our own.
+ * Reads the two events of Nit's own --trace. Their object_id is an address, and addresses are
+ * reused, so the reader gives each birth an id of its own.
  */
 #include "events.h"
 #include "model/population.h"
 
-/* Null if gclife's own events are in the trace: they say the same, and more. */
+/* Returns null if the trace has gclife's own events, which say the same and more. */
 static struct process *process_of(struct event_state *state, const struct event *event)
 {
 	if (!state->nit_objects && state->model->processes->len)

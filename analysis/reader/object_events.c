@@ -28,8 +28,7 @@ static void take_packed(struct event_state *state, const struct event *event)
 	if (unpacked == UNPACKED_OVERSIZED)
 		fail(&state->refusal,
 		     "the trace is damaged: a packed event claims more births than gclife ever "
-		     "writes. "
-		     "The limit is %d in one record, and %d in one event",
+		     "writes. The limit is %d in one record, and %d in one event",
 		     UNPACK_MOST_IN_RECORD, UNPACK_MOST_IN_EVENT);
 	else
 		budget_holds(state->model, &state->refusal);

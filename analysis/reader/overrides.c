@@ -1,11 +1,15 @@
-/* babeltrace2's CTF source finds these functions before the library's own. */
+/*
+ * These functions override three of libbabeltrace2's, so that its CTF source survives damaged
+ * traces.
+ */
 #include "graph.h"
 
 #include <dlfcn.h>
 
 /*
- * It builds an object for each element of an array before it reads the first, so one flipped bit in
- * a length could cost gigabytes. This is far more than any event of gclife's has, and about 20 MB.
+ * babeltrace2 builds an object for each element of an array before it reads the first, so one
+ * flipped bit in a length could cost gigabytes. This limit is far more than any event of gclife
+ * has, and costs about 20 MB.
  */
 enum { MOST_ELEMENTS = 1 << 18 };
 

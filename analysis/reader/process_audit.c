@@ -29,7 +29,10 @@ static bool lacks_end(const struct process *process)
 	       !obstacle_of(process) && !process->model->is_damaged;
 }
 
-/* The plugin, or a second session, gives plain events of a process that summed packed ones. */
+/*
+ * The check cannot be compared if the process summed packed events and the trace has plain ones.
+ * That happens in a converted trace, or in a second session.
+ */
 static bool can_be_summed(const struct process *process)
 {
 	return process->claimed_check && !process->lacks_sites &&
@@ -42,7 +45,7 @@ static bool differs_from_claims(const struct process *process)
 	       (can_be_summed(process) && process->check != process->claimed_check);
 }
 
-/* Where the start was overwritten, nothing can add up, and the report says that instead. */
+/* If the start of the trace was overwritten, nothing can add up, and the report says so instead. */
 static bool does_not_add_up(const struct process *process)
 {
 	return !process->model->window && (process->contradictions || process->missing_packets ||
@@ -133,15 +136,14 @@ static const struct causes of_unknown_cycles = {
 static const struct process_check checks[] = {
         {lacks_start, true,
          .sentence = "had no gclife:process_start event in the trace, so nothing shows that the "
-                     "records are "
-                     "whole. Enable the events that the template gclife.lttng lists."},
+                     "records are whole. Enable the events that the template gclife.lttng lists."},
         {lost_its_names, true,
-         .sentence = "began so long ago that its names were overwritten too."},
+         .sentence =
+                 "began so long ago that the names of its types and sites were overwritten too."},
         {lacks_end, true,
          .sentence = "was cut off without its last records, because the trace stops before them. "
-                     "Its last "
-                     "objects may be missing, and \"alive\" includes garbage that was not yet "
-                     "collected."},
+                     "Its last objects may be missing, and \"alive\" includes garbage that was not "
+                     "yet collected."},
         {does_not_add_up, true,
          .sentence = "wrote records that are missing or damaged in the trace."},
         {lacks_collections, true,
@@ -149,19 +151,17 @@ static const struct process_check checks[] = {
                  "has deaths in the trace, but not the gclife:collection events that found them."},
         {could_not_record, true, "could not record some objects", &of_lost_objects},
         {missed_collections, true,
-         .sentence =
-                 "replaced libgc's collection hook out of gclife's sight, so deaths were missed."},
+         .sentence = "replaced libgc's collection hook without gclife noticing, so deaths were "
+                     "missed."},
         {has_unknown_cycles, true,
          "may have objects that a finalizer cycle keeps, and gclife cannot tell",
          &of_unknown_cycles},
         {has_unknown_disclaims, true,
          .sentence = "ended with unreachable objects that a disclaim procedure may keep, and had "
-                     "not yet been "
-                     "asked about. They count as alive."},
+                     "not yet been asked about. They count as alive."},
         {process_has_partial_collections, false,
          .sentence = "ran libgc in incremental mode. A partial collection proves no object alive, "
-                     "so only the "
-                     "full ones count as survived."},
+                     "so only the full ones count as survived."},
         {joined_late, false,
          .sentence =
                  "was running before the recording began. Objects born earlier are not counted."},
@@ -175,14 +175,13 @@ static const struct process_check checks[] = {
          .sentence = "exited with finalizers waiting to run. Their objects count as alive."},
         {changed_detector, false,
          .sentence = "used a feature of libgc that gclife's finalizers would disturb, so the mark "
-                     "check found "
-                     "the deaths from then on."},
+                     "check found the deaths from then on."},
         {0},
 };
 
 #define NO_END "ended without its last records: "
 
-/* Each follows the names of the processes that had no last collection. */
+/* Each of these texts follows the names of the processes that had no last collection. */
 static const char *const obstacles[WIRE_OBSTACLES] = {
         [WIRE_OBSTACLE_UNSTATED] = "ended in a way that this trace does not record",
         [WIRE_OBSTACLE_IN_LIBGC] = "ended within a call to libgc",

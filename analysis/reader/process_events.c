@@ -43,7 +43,7 @@ static void take_end(struct event_state *state, const struct event *event)
 static void take_module(struct event_state *state, const struct event *event)
 {
 	const struct module_event *fields = &event->values.module;
-	/* The path is a file's, not text for a person, so its bytes stay. */
+	/* The path is used to open the file, so it is not made valid UTF-8 as other texts are. */
 	const char *path = g_string_chunk_insert_const(state->model->texts, fields->path);
 	struct module module = {path,          model_text(state->model, fields->build_id),
 	                        fields->start, fields->end,
@@ -52,7 +52,10 @@ static void take_module(struct event_state *state, const struct event *event)
 	g_ptr_array_add(event_process(state, event)->modules, g_memdup2(&module, sizeof module));
 }
 
-/* One that ends in code of no file, as a JIT compiler makes, could not be followed further. */
+/*
+ * A stack counts as truncated if it ends in code that belongs to no file, such as a JIT compiler's
+ * output.
+ */
 static struct stack *stack_new(const struct process *process, const struct words *frames,
                                bool is_truncated)
 {
@@ -102,8 +105,7 @@ static void take_site(struct event_state *state, const struct event *event)
 
 #define WHERE_CLASSES_MIX                                                                          \
 	"Some places make objects of more than one class. Those are counted under the place, and " \
-	"not "                                                                                     \
-	"under their classes; 'gclife c++ --trace' tells them apart."
+	"not under their classes; 'gclife c++ --trace' tells them apart."
 
 static void take_header(struct event_state *state, const struct event *event)
 {
@@ -139,7 +141,7 @@ static void take_recording_end(struct event_state *state, const struct event *ev
 	model->recording_flags |= (uint32_t)fields->flags;
 }
 
-/* What the plugin found wrong with the trace that it converted. */
+/* A caveat says what the plugin found wrong with the trace that it converted. */
 static void take_caveat(struct event_state *state, const struct event *event)
 {
 	const struct caveat_event *fields = &event->values.caveat;

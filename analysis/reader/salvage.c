@@ -23,7 +23,7 @@ static bool link_into(const char *folder, const char *trace, const char *name)
 	return symlink(file, link) == 0;
 }
 
-/* Either of the two may be what is damaged. */
+/* A packet is recognised by either the magic number or the id, since the other may be damaged. */
 static GArray *packet_starts(GMappedFile *stream)
 {
 	GArray *starts = g_array_new(FALSE, FALSE, sizeof(size_t));
@@ -41,7 +41,10 @@ static bool copy_start(GMappedFile *stream, size_t size, const char *path)
 	return scratch_write(path, g_mapped_file_get_contents(stream), size, NULL);
 }
 
-/* Keeps as many packets as open. The first guess, all but one, mends a file that was cut short. */
+/*
+ * Finds by bisection how many of the stream's packets babeltrace2 will open, and keeps those. The
+ * first guess is all but the last packet, which is right for a file that was cut short.
+ */
 static bool shorten(const char *bench, const char *path)
 {
 	g_autoptr(GMappedFile) stream = g_mapped_file_new(path, FALSE, NULL);
@@ -60,7 +63,10 @@ static bool shorten(const char *bench, const char *path)
 	       (good == tried || copy_start(stream, g_array_index(starts, size_t, good - 1), path));
 }
 
-/* Tries a stream alone on the bench, and moves what opens to the folder. False for damage. */
+/*
+ * Tries one stream alone in the folder `bench`, and moves as much of it as opens to `folder`.
+ * Returns false if the stream is damaged.
+ */
 static bool save(const char *trace, const char *name, const char *bench, const char *folder)
 {
 	g_autofree char *tried = g_build_filename(bench, name, NULL),

@@ -85,7 +85,10 @@ static GVariant *read_seal(const char *path, const struct stat *status)
 	               : NULL;
 }
 
-/* An index has a head of 16 bytes, which ends in the size of its entries. All is big-endian. */
+/*
+ * An index has a header of 16 bytes, whose last number is the size of an entry. All its numbers are
+ * big-endian.
+ */
 static guint64 indexed_size(const char *path)
 {
 	g_autoptr(GMappedFile) index = g_mapped_file_new(path, FALSE, NULL);

@@ -1,6 +1,6 @@
 /*
- * A trace's seal: a hidden file with the size and checksum of each of its files. CTF has neither,
- * so without it a missing stream or a changed name could pass for sound.
+ * A trace's seal is a hidden file with the size and the checksum of each of the trace's files. CTF
+ * records neither, so without the seal a missing stream or a changed name could go unnoticed.
  */
 #ifndef GCLIFE_SEAL_H
 #define GCLIFE_SEAL_H
@@ -10,13 +10,13 @@
 
 #define SEAL_FILE ".seal"
 
-/* Both take the folder that has the trace's metadata. */
+/* In these functions, `trace` is the folder that has the trace's metadata. */
 bool seal_write(const char *trace, GError **error);
-/* Names the first file that has changed. A trace without a seal passes. */
+/* Fails with the name of the first file that has changed. A trace without a seal passes. */
 bool seal_check(const char *trace, GError **error);
 /*
- * The next best thing: whether the streams are there, and as long as LTTng's indexes say. Where
- * they are not, babeltrace2 either says nothing or aborts.
+ * Checks that the streams exist, and are as long as LTTng's indexes say. This works without a seal.
+ * If a stream is missing or short, babeltrace2 itself either says nothing or aborts.
  */
 bool seal_check_indexes(const char *trace, GError **error);
 

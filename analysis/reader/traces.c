@@ -7,7 +7,9 @@
 #include <fts.h>
 #include <sys/stat.h>
 
-/* LTTng's deepest is host/session/archives/chunk/ust/uid/N/64-bit. Links may add to that. */
+/*
+ * LTTng's deepest path is host/session/archives/chunk/ust/uid/N/64-bit. Links may make it deeper.
+ */
 enum { MAX_DEPTH = 32 };
 
 static int by_name(const FTSENT **left, const FTSENT **right)
@@ -26,7 +28,9 @@ static bool is_new(GHashTable *seen, const struct stat *status)
 	                                              (uintmax_t)status->st_ino));
 }
 
-/* A link to a folder around itself is a loop, even if that folder is outside the search. */
+/*
+ * A link to a folder that contains the link is a loop, even if that folder is outside the search.
+ */
 static bool leads_upwards(const FTSENT *entry)
 {
 	g_autofree char *parent = g_path_get_dirname(entry->fts_path),
@@ -35,7 +39,7 @@ static bool leads_upwards(const FTSENT *entry)
 	       (!target[1] || here[strlen(target)] == '/' || !here[strlen(target)]);
 }
 
-/* Says whether the entry shows its folder to be a trace. */
+/* Returns whether the entry is a file that marks its folder as a trace. */
 static bool take_file(struct search *search, const FTSENT *entry)
 {
 	if (entry->fts_info != FTS_F ||

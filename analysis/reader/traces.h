@@ -16,14 +16,16 @@ struct time_range {
 };
 
 /*
- * The folders that hold `metadata` or a seal, each once, however many links lead to it. Null if one
- * of `folders` has none.
+ * Returns the folders that hold a `metadata` file or a seal. Each appears once, however many links
+ * lead to it. It fails if one of `folders` contains no trace.
  */
 GPtrArray *traces_find(char *const *folders, GError **error);
-/* The same. It adds the paths of the links that lead nowhere to `broken_links`, if that is given.
+/*
+ * Works as traces_find() does, and adds the paths of broken links to `broken_links`, which may be
+ * null.
  */
 GPtrArray *traces_search(char *const *folders, GPtrArray *broken_links, GError **error);
-/* The names of a trace's metadata and streams, sorted. */
+/* Returns the sorted names of a trace's metadata file and streams. */
 GStrv traces_files(const char *trace);
 
 #endif

@@ -9,7 +9,9 @@ struct stored_event {
 	struct event event;
 };
 
-/* An array of struct stored_event for each trace. They name no file that could be opened. */
+/*
+ * Returns an array of struct stored_event for each trace. Paths are removed, so no file is opened.
+ */
 const GPtrArray *stored_traces(void);
 
 #endif

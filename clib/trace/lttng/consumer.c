@@ -5,10 +5,12 @@
 
 enum { BYTES_PER_LOOK = 128 * EVENT_SMALL, EVENT_LARGE = 4096, MOST_LONG_WAITS = 2 };
 
-/* Half of what gclife's sessions let an event wait. */
+/* This is half of the time for which gclife's sessions let an event block. */
 static const uint64_t long_wait = UINT64_C(5) * 1000 * 1000 * 1000;
 
-/* Only while the count of pipes is what it was then. */
+/*
+ * `seen` is the result of the last check. It holds only while there are still `pipes_seen` pipes.
+ */
 static _Atomic enum consumer seen;
 static _Atomic unsigned pipes_seen;
 static unsigned long_waits;

@@ -9,9 +9,12 @@
 enum { NAP_NS = 100 * 1000, MOST_NAPS = 1000 };
 
 static _Atomic int in_program, in_lttng;
-static _Atomic pid_t lttng_process; /* a child inherits the count, but not the threads */
+/*
+ * The process that `in_lttng` belongs to. A forked child inherits the count, but not the threads.
+ */
+static _Atomic pid_t lttng_process;
 
-/* Not nanosleep(), where a thread could be cancelled. */
+/* This uses the system call directly, because nanosleep() is a cancellation point. */
 static void nap(void)
 {
 	const int error = errno;

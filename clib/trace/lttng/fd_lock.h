@@ -1,9 +1,10 @@
 /*
- * A descriptor that LTTng opens has a low number until it is moved. A program that closed or took
- * that number just then would lose a file of its own. So the two take turns.
+ * A descriptor that LTTng opens has a low number until we move it. If the program closed or took
+ * that number at that moment, it would lose a file of its own. This lock keeps LTTng and the
+ * program from changing descriptors at the same time.
  *
- * Neither waits for long, since the other may have jumped out of its call, or be the thread that a
- * signal handler interrupted. All of this is safe in a signal handler.
+ * Neither side waits for long, because the other may have jumped out of its call, or may be the
+ * thread that a signal handler interrupted. Everything here is safe in a signal handler.
  */
 #ifndef GCLIFE_FD_LOCK_H
 #define GCLIFE_FD_LOCK_H

@@ -35,7 +35,7 @@ static struct stat status_of(int descriptor)
 	return status;
 }
 
-/* A raw system call may have closed it, and the number may be the program's by now. */
+/* A raw system call may have closed the descriptor, and the program may have reused the number. */
 static bool is_intact(int descriptor)
 {
 	return is_listed(descriptor) &&
@@ -65,7 +65,10 @@ static int first_high_number(void)
 	return usual > wanted ? usual : wanted + 1;
 }
 
-/* A number that is free and yet listed was closed behind our back, and LTTng may still use it. */
+/*
+ * Skips any number that is free and yet listed. Such a number was closed without our knowledge, and
+ * LTTng may still use it.
+ */
 static int copy_from(int descriptor, int first)
 {
 	int copy;
@@ -118,7 +121,10 @@ static void release(int descriptor)
 	forget(descriptor);
 }
 
-/* LTTng takes this for the daemon's death: it closes all that it has, and connects again. */
+/*
+ * Shutting down LTTng's sockets makes it believe that the daemon has died. It then closes all its
+ * descriptors, and connects again.
+ */
 static bool vacate(int descriptor)
 {
 	wanted = descriptor > wanted ? descriptor : wanted;
@@ -127,7 +133,8 @@ static bool vacate(int descriptor)
 	for (int held = next(0); held >= 0; held = next(held + 1))
 		if (uses[held] == SOCKET)
 			shutdown(held, SHUT_RDWR);
-	static _Atomic int waited; /* in all, since a program may take a thousand numbers */
+	/* The limit is on the total wait, since a program may take a thousand numbers. */
+	static _Atomic int waited;
 	for (; uses[descriptor] && waited < VACATE_MS; waited++)
 		nanosleep(&(struct timespec){.tv_nsec = 1000 * 1000}, NULL);
 	return !uses[descriptor];
@@ -171,7 +178,7 @@ EXPORT void lttng_ust_delete_fd_from_tracker(int descriptor);
 EXPORT void lttng_ust_lock_fd_tracker(void);
 EXPORT void lttng_ust_unlock_fd_tracker(void);
 
-/* Of LTTng's pipes, only those of streams come together with a buffer. */
+/* Of LTTng's pipes, only those of streams are reported right after a buffer's file. */
 int lttng_ust_add_fd_to_tracker(int descriptor)
 {
 	const struct stat status = status_of(descriptor);

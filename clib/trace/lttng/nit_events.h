@@ -1,4 +1,4 @@
-/* The two events of Nit's own --trace, for the sessions and scripts that its users have. */
+/* The two events of Nit's own --trace, so that its users' sessions and scripts keep working. */
 #undef LTTNG_UST_TRACEPOINT_PROVIDER
 #define LTTNG_UST_TRACEPOINT_PROVIDER Nit_Compiler
 #undef LTTNG_UST_TRACEPOINT_INCLUDE
