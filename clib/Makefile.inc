@@ -156,7 +156,7 @@ libgclife_la_SOURCES = \
 RUNTIME_CFLAGS = \
 	$(AM_CFLAGS) -I$(srcdir)/clib -I$(srcdir)/clib/include -I$(srcdir)/common \
 	-fvisibility=hidden
-# -fno-plt: lazy binding would save every vector register on a stack that may be a fibre's.
+# -fno-plt: lazy binding would save every vector register on a stack that may be a fiber's.
 # -fno-tree-slp-vectorize: one wide load of the note stalls behind the program's narrow store.
 libgclife_la_CFLAGS = $(RUNTIME_CFLAGS) $(GC_CFLAGS) -fno-plt -fno-lto -fno-tree-slp-vectorize
 libgclife_la_LDFLAGS = -version-info 0:0:0 -Wl,-z,nodelete -Wl,-z,now \

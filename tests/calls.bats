@@ -96,7 +96,7 @@ callers() {
 	equal "$(cat stdout) $(counts) $(ask .complete)" '100000 dive 100001 false'
 	contains "$(gclife calls trace)" 'recursed so deep'
 	equal "$(query .complete)" true
-	record '--time pass' ./traced fibres
+	record '--time pass' ./traced fibers
 	read_calls
 	equal "$(counts) $(ask .complete)" 'pass 20 false'
 	contains "$(ask '.problems[]')" 'switched stacks'

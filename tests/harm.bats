@@ -73,7 +73,7 @@ as_untraced() {
 		as_untraced "$mode"
 		contains "$(query .problems)" 'is the child of a fork that libgc was not told of'
 		build "$programs/unready.c"
-		for way in fibre thread manual; do
+		for way in fiber thread manual; do
 			as_untraced "$mode" "$way"
 			equal "$(cat stdout) $(query '[.complete, .total.born]')" '0 collections [true,40000]'
 		done

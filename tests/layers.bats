@@ -59,11 +59,17 @@ stored_functions() {
 	equal "$(against_the_order "$runtime_layers" | cut -d ' ' -f 1,3 | sort -u)" 'clib/objects/collection.c listener'
 }
 
-@test "nor have the LTTng module, the analysis, the backend and the command" {
-	for folder in clib/trace/lttng analysis compiler_backend recorder cli; do
+@test "the tools have no cycle of calls either, and their folders call only those before them" {
+	for folder in clib/trace/lttng common recorder cli; do
 		calls_within "$folder"
 		tsort calls >/dev/null
 	done
+	calls_within compiler_backend
+	tsort calls >/dev/null
+	equal "$(against_the_order 'emit parse rewrite hosts driver')" ''
+	calls_within analysis
+	tsort calls >/dev/null
+	equal "$(against_the_order 'text model languages symbols names reader heap report calls tune findings compare export load plugin')" ''
 }
 
 @test "the plugin knows no host" {
@@ -80,6 +86,6 @@ users_of() {
 	equal "$(users_of '(g|bt|json)_\w+' clib)" ''
 	equal "$(users_of 'lttng_\w*ust\w+' clib | xargs -n 1 dirname | sort -u)" clib/trace/lttng
 	equal "$(users_of 'bt_\w+' analysis | xargs -n 1 dirname | sort -u | xargs)" 'analysis/plugin analysis/reader'
-	equal "$(users_of 'stdout|stderr|(__)?printf(_chk)?|puts|g_print(err)?|exit' analysis compiler_backend common clib -path '*/lttng' -prune -o)" \
+	equal "$(users_of 'stdout|stderr|(__)?printf(_chk)?|puts|g_print(err)?|exit' analysis compiler_backend recorder format common clib -path '*/lttng' -prune -o)" \
 		'analysis/plugin/sink clib/lifecycle/last_thread'
 }

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Other builds and releases of libgc, in the folders that LIBGCS lists. scripts/libgcs makes them.
+# shellcheck disable=SC2317 # on_each calls the functions by their names
 # shellcheck source=tests/helpers.bash
 . "$BATS_TEST_DIRNAME/helpers.bash"
 # shellcheck source=tests/stress.bash

@@ -58,9 +58,9 @@ same_output() {
 
 @test "a Crystal program" {
 	needs crystal
-	echo 'done = Channel(Int32).new; spawn { done.send (1..30000).map(&.to_s).size }; puts done.receive' >fibres.cr
-	crystal build fibres.cr
-	same_output ./fibres
+	echo 'done = Channel(Int32).new; spawn { done.send (1..30000).map(&.to_s).size }; puts done.receive' >fibers.cr
+	crystal build fibers.cr
+	same_output ./fibers
 }
 
 @test "ECL" {

@@ -95,7 +95,7 @@ is_incomplete() {
 
 @test "calls that no hook could see make the trace incomplete" {
 	ALLOCATE_EARLY=1 record '' ./lookups plugin-deep
-	is_incomplete trace 'a library called before gclife could step in'
+	is_incomplete trace 'in a way that gclife'\''s hooks did not see'
 	cc -w "$truth/kid.c" -o static -l:libgc.a -pthread
 	record '' sh -c './kid 10; ./static 1000'
 	is_incomplete trace 'linked in statically'

@@ -18,16 +18,12 @@ static struct span segment_of_type(const struct dl_phdr_info *module, ElfW(Word)
 	return (struct span){0};
 }
 
-ElfW(Dyn) *dynamic_entry_from(ElfW(Dyn) *entry, ElfW(Sxword) tag)
+ElfW(Dyn) *dynamic_entry(const struct dl_phdr_info *module, ElfW(Sxword) tag)
 {
+	ElfW(Dyn) *entry = (void *)segment_of_type(module, PT_DYNAMIC).start;
 	while (entry && entry->d_tag && entry->d_tag != tag)
 		entry++;
 	return entry && entry->d_tag ? entry : NULL;
-}
-
-ElfW(Dyn) *dynamic_entry(const struct dl_phdr_info *module, ElfW(Sxword) tag)
-{
-	return dynamic_entry_from((void *)segment_of_type(module, PT_DYNAMIC).start, tag);
 }
 
 static uintptr_t value_of(const struct dl_phdr_info *module, ElfW(Sxword) tag)
@@ -40,15 +36,10 @@ static uintptr_t value_of(const struct dl_phdr_info *module, ElfW(Sxword) tag)
  * The loader adds the bias to the addresses in a dynamic section, unless the section is read-only.
  * An address below the bias has therefore not been relocated yet.
  */
-const void *dynamic_address(const ElfW(Dyn) *entry, uintptr_t bias)
-{
-	return entry ? (const void *)(entry->d_un.d_ptr + (entry->d_un.d_ptr < bias ? bias : 0))
-	             : NULL;
-}
-
 static const void *address_of(const struct dl_phdr_info *module, ElfW(Sxword) tag)
 {
-	return dynamic_address(dynamic_entry(module, tag), module->dlpi_addr);
+	const uintptr_t address = value_of(module, tag), bias = module->dlpi_addr;
+	return (const void *)(address && address < bias ? address + bias : address);
 }
 
 void dynamic_visit_bindings(const struct dl_phdr_info *module, binding_visitor *visit, void *data)

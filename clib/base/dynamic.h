@@ -37,12 +37,4 @@ struct loads {
 };
 struct loads dynamic_loads(void);
 
-/* Returns the first entry with this tag at or after `entry`, or null. */
-ElfW(Dyn) *dynamic_entry_from(ElfW(Dyn) *entry, ElfW(Sxword) tag);
-/*
- * Returns the address that an entry holds, in a module that was loaded with this bias. Returns null
- * if the entry is null.
- */
-const void *dynamic_address(const ElfW(Dyn) *entry, uintptr_t bias);
-
 #endif

@@ -53,7 +53,7 @@ static bool has_start(const struct mapping *mapping, void *data)
  * Each fiber's stack is a mapping of its own. The bottom that libgc knows may be another fiber's:
  * it may be left from the previous collection, or a signal may have interrupted a switch.
  */
-static struct span fibre_in_use_from(uintptr_t top)
+static struct span fiber_in_use_from(uintptr_t top)
 {
 	struct span stack = {top, 0};
 	if (!mappings_find(has_start, &stack))
@@ -70,7 +70,7 @@ struct span stack_in_use_from(uintptr_t top)
 	while (top < farthest && !peek(top, &(char){0}, 1))
 		top = (top | (PEEK_PAGE - 1)) + 1;
 	if (stack_is_told_in_collections())
-		return fibre_in_use_from(top);
+		return fiber_in_use_from(top);
 	const void *bottom = libgcs_bottom();
 	if (!is_within_stack(top, bottom))
 		bottom = __libc_stack_end;

@@ -184,7 +184,7 @@ static void partner(void)
 		pass(&other, &one);
 }
 
-static void fibres(void)
+static void fibers(void)
 {
 	static char stack[1 << 20];
 	getcontext(&other);
@@ -201,7 +201,7 @@ int main(int count, char **arguments)
 		void (*run)(void);
 	} scenes[] = {{"threads", threads}, {"tails", tails},   {"deep", deep},
 	              {"objects", objects}, {"faults", faults}, {"values", values},
-	              {"forks", forks},     {"fibres", fibres}};
+	              {"forks", forks},     {"fibers", fibers}};
 	GC_INIT();
 	for (size_t i = 0; count > 1 && i < sizeof scenes / sizeof *scenes; i++)
 		if (strcmp(arguments[1], scenes[i].name) == 0)

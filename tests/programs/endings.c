@@ -43,7 +43,7 @@ __attribute__((destructor)) static void allocate_late(void)
 		sink = GC_NEW(struct late);
 }
 
-static void leave_from_fibre(void)
+static void leave_from_fiber(void)
 {
 	exit(7);
 }
@@ -51,11 +51,11 @@ static void leave_from_fibre(void)
 static void leave_on_other_stack(void)
 {
 	static char stack[1 << 17];
-	static ucontext_t fibre;
-	getcontext(&fibre);
-	fibre.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof stack};
-	makecontext(&fibre, leave_from_fibre, 0);
-	setcontext(&fibre);
+	static ucontext_t fiber;
+	getcontext(&fiber);
+	fiber.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof stack};
+	makecontext(&fiber, leave_from_fiber, 0);
+	setcontext(&fiber);
 }
 
 static void take_hook_unseen(void)

@@ -34,13 +34,13 @@ int main(int argc, char **argv)
 	GC_INIT();
 	GC_expand_hp(64 << 20);
 	GC_set_min_bytes_allocd(32 << 20);
-	if (strcmp(way, "fibre") == 0) {
-		static ucontext_t fibre, back;
-		getcontext(&fibre);
-		fibre.uc_stack = (stack_t){.ss_sp = malloc(STACK_BYTES), .ss_size = STACK_BYTES};
-		fibre.uc_link = &back;
-		makecontext(&fibre, allocate, 0);
-		swapcontext(&back, &fibre);
+	if (strcmp(way, "fiber") == 0) {
+		static ucontext_t fiber, back;
+		getcontext(&fiber);
+		fiber.uc_stack = (stack_t){.ss_sp = malloc(STACK_BYTES), .ss_size = STACK_BYTES};
+		fiber.uc_link = &back;
+		makecontext(&fiber, allocate, 0);
+		swapcontext(&back, &fiber);
 	} else if (strcmp(way, "thread") == 0) {
 		pthread_t thread;
 		GC_allow_register_threads();
