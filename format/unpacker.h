@@ -41,7 +41,6 @@ struct unpack_handlers {
 };
 
 struct unpacker {
-	const struct unpack_handlers *to;
 	void *data;
 	const uint8_t *at, *end;
 	uint64_t cursor, time; /* the next steps start from this id and this time */
@@ -69,69 +68,73 @@ UNPACKER_STEP bool unpacker_step_to(struct unpacker *in, uint64_t step, uint64_t
 	return in->cursor > *id;
 }
 
-UNPACKER_STEP void unpacker_end_run(struct unpacker *in)
+UNPACKER_STEP void unpacker_end_run(struct unpacker *in, const struct unpack_handlers *to)
 {
 	if (in->run_count)
-		in->to->born(in->data, in->run_first_id, in->run_count, in->run);
+		to->born(in->data, in->run_first_id, in->run_count, in->run);
 	in->run_first_id += in->run_count;
 	in->run_count = 0;
 }
 
-UNPACKER_STEP void unpacker_add(struct unpacker *in, struct unpacked_birth birth)
+UNPACKER_STEP void unpacker_add(struct unpacker *in, const struct unpack_handlers *to,
+                                struct unpacked_birth birth)
 {
 	if (birth.site != in->run.site || birth.size != in->run.size)
-		unpacker_end_run(in);
+		unpacker_end_run(in, to);
 	in->run = birth;
 	in->run_count++;
 	in->earlier[in->births++ % WIRE_COPY_MAX] = birth;
 }
 
-UNPACKER_STEP bool unpacker_birth(struct unpacker *in, uint64_t site, bool has_size)
+UNPACKER_STEP bool unpacker_birth(struct unpacker *in, const struct unpack_handlers *to,
+                                  uint64_t site, bool has_size)
 {
-	struct unpacked_birth birth = in->to->site(in->data, site);
+	struct unpacked_birth birth = to->site(in->data, site);
 	if (!in->has_thread || (has_size && !unpacker_get(in, &birth.size)))
 		return false;
-	unpacker_add(in, birth);
+	unpacker_add(in, to, birth);
 	return true;
 }
 
-UNPACKER_STEP bool unpacker_copy(struct unpacker *in, uint64_t count, uint64_t distance)
+UNPACKER_STEP bool unpacker_copy(struct unpacker *in, const struct unpack_handlers *to,
+                                 uint64_t count, uint64_t distance)
 {
 	in->is_oversized =
 	        count > UNPACK_MOST_IN_RECORD || in->births + count > UNPACK_MOST_IN_EVENT;
 	if (in->is_oversized || !distance || distance > in->births || distance > WIRE_COPY_MAX)
 		return false;
 	while (count--)
-		unpacker_add(in, in->earlier[(in->births - distance) % WIRE_COPY_MAX]);
+		unpacker_add(in, to, in->earlier[(in->births - distance) % WIRE_COPY_MAX]);
 	return true;
 }
 
-UNPACKER_STEP bool unpacker_control(struct unpacker *in, uint64_t control, uint64_t operand)
+UNPACKER_STEP bool unpacker_control(struct unpacker *in, const struct unpack_handlers *to,
+                                    uint64_t control, uint64_t operand)
 {
 	uint64_t id, size;
 	switch (control) {
 	case WIRE_THREAD:
 		in->has_thread = true;
-		in->to->thread(in->data, (uint32_t)operand);
+		to->thread(in->data, (uint32_t)operand);
 		return true;
 	case WIRE_TIME:
 		in->time = wire_follow(in->time, operand);
-		in->to->time(in->data, in->time);
+		to->time(in->data, in->time);
 		return true;
 	case WIRE_FREED:
 		if (!unpacker_step_to(in, operand, 1, &id))
 			return false;
-		in->to->freed(in->data, id);
+		to->freed(in->data, id);
 		return true;
 	case WIRE_RESIZED:
 		if (!unpacker_step_to(in, operand, 1, &id) || !unpacker_get(in, &size))
 			return false;
-		in->to->resized(in->data, id, size);
+		to->resized(in->data, id, size);
 		return true;
 	case WIRE_TAG:
 		if (operand > (uint64_t)(in->end - in->at))
 			return false;
-		in->to->tag(in->data, (const char *)in->at, operand);
+		to->tag(in->data, (const char *)in->at, operand);
 		in->at += operand;
 		return true;
 	default:
@@ -139,7 +142,7 @@ UNPACKER_STEP bool unpacker_control(struct unpacker *in, uint64_t control, uint6
 	}
 }
 
-UNPACKER_STEP bool unpacker_record(struct unpacker *in)
+UNPACKER_STEP bool unpacker_record(struct unpacker *in, const struct unpack_handlers *to)
 {
 	uint64_t head, operand, id, distance = 1;
 	if (!unpacker_get(in, &head))
@@ -147,18 +150,18 @@ UNPACKER_STEP bool unpacker_record(struct unpacker *in)
 	const uint64_t value = head >> WIRE_TAG_BITS;
 	const enum wire_tag tag = head & ((1 << WIRE_TAG_BITS) - 1);
 	if (tag == WIRE_BIRTH || tag == WIRE_BIRTH_SIZED)
-		return unpacker_birth(in, value, tag == WIRE_BIRTH_SIZED);
+		return unpacker_birth(in, to, value, tag == WIRE_BIRTH_SIZED);
 	if (!unpacker_get(in, &operand))
 		return false;
 	if (tag == WIRE_CONTROL && (value == WIRE_REPEAT || value == WIRE_COPY))
 		return (value == WIRE_REPEAT || unpacker_get(in, &distance)) &&
-		       unpacker_copy(in, operand, distance);
-	unpacker_end_run(in);
+		       unpacker_copy(in, to, operand, distance);
+	unpacker_end_run(in, to);
 	if (tag == WIRE_CONTROL)
-		return unpacker_control(in, value, operand);
+		return unpacker_control(in, to, value, operand);
 	if (!unpacker_step_to(in, operand, value, &id))
 		return false;
-	in->to->died(in->data, id, value);
+	to->died(in->data, id, value);
 	return true;
 }
 
@@ -167,8 +170,7 @@ UNPACKER_STEP enum unpacked unpacker_run(const uint8_t *bytes, size_t length, ui
                                          const struct unpack_handlers *to, void *data)
 {
 	struct unpacked_birth earlier[WIRE_COPY_MAX];
-	struct unpacker in = {to,
-	                      data,
+	struct unpacker in = {data,
 	                      bytes,
 	                      bytes + length,
 	                      .cursor = first_id,
@@ -176,8 +178,8 @@ UNPACKER_STEP enum unpacked unpacker_run(const uint8_t *bytes, size_t length, ui
 	                      .earlier = earlier};
 	bool is_sound = true;
 	while (is_sound && in.at < in.end)
-		is_sound = unpacker_record(&in);
-	unpacker_end_run(&in);
+		is_sound = unpacker_record(&in, to);
+	unpacker_end_run(&in, to);
 	return is_sound          ? UNPACKED_WHOLE
 	       : in.is_oversized ? UNPACKED_OVERSIZED
 	                         : UNPACKED_MALFORMED;

@@ -93,7 +93,7 @@ static void receive(struct packer *packet)
 static void send_births(GRand *random)
 {
 	uint64_t words[BIRTHS_BYTES / sizeof(uint64_t)];
-	detail_t details[LOG_CAPACITY];
+	detail_t details[LOG_CAPACITY] = {0};
 	struct decoded state = {any_number(random), 1 + below(random, 3), ""};
 	memset(state.tag, 'a' + (int)below(random, 2),
 	       below(random, 2) * (size_t)below(random, WIRE_TEXT_MAX + 1));
@@ -172,7 +172,7 @@ START_TEST(calls_make_the_round_trip)
 		struct wire_call_record record = {0}, cut;
 		const uint8_t *start = in;
 		ck_assert(calls_get(&in, end, &record));
-		ck_assert_mem_eq(&record, &expected[i], sizeof record);
+		ck_assert_int_eq(memcmp(&record, &expected[i], sizeof record), 0);
 		ck_assert(!calls_get(&start, in - 1, &cut));
 	}
 	ck_assert_ptr_eq(in, end);
