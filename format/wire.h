@@ -114,10 +114,11 @@ enum wire_recording_end {
 	WIRE_RECORDING_UNSEEN_FORK = 1 << 17,   /* was forked without the runtime noticing */
 	WIRE_RECORDING_OVERWRITTEN = 1 << 18,   /* damaged the ring */
 	WIRE_RECORDING_SILENT = 1 << 19,        /* took a slot, and wrote no first record */
+	WIRE_RECORDING_SCANS_ALL = 1 << 20,     /* needed LTTng, and its libgc scans all memory */
 
 	/* These are masks: of the first of the two groups above, and of both groups. */
 	WIRE_RECORDING_UNLOADABLE = 2 * WIRE_RECORDING_PRIVILEGED - WIRE_RECORDING_OTHER_LIBC,
-	WIRE_RECORDING_CAUSES = 2 * WIRE_RECORDING_SILENT - WIRE_RECORDING_OTHER_LIBC,
+	WIRE_RECORDING_CAUSES = 2 * WIRE_RECORDING_SCANS_ALL - WIRE_RECORDING_OTHER_LIBC,
 };
 
 /* The bits of collector.flags. */

@@ -25,10 +25,12 @@ on_each() {
 }
 
 is_unknown() { [[ $LD_LIBRARY_PATH == */unknown-release ]]; }
+has_own_malloc() { [[ $LD_LIBRARY_PATH == */own-malloc ]]; }
 
 agrees_with_tally() {
 	local seed
 	for seed in $(seq "${LIBGC_SEEDS:-4}"); do
+		! has_own_malloc || ((seed % 5 < 2)) || continue # the others need LTTng in the process
 		equal "$(stress_run "$seed")" ''
 	done
 }
@@ -100,6 +102,19 @@ agrees_with_tally() {
 			equal "$pair $exit_status $(query .problems)" "$pair ${pair#*:} []"
 			objects 'struct item' 1000 0 100
 		done
+	}
+	on_each check
+}
+
+@test "a program whose libgc scans every mapping runs without LTTng, and the trace says so" {
+	[[ $LIBGCS == */own-malloc* ]] || skip 'LIBGCS has no build called own-malloc'
+	build "$cases/manners/blocksize.c"
+	check() {
+		has_own_malloc || return 0
+		equal "$(./traced)" 'intact 5000'
+		record --plain ./traced
+		equal "$(cat stdout)" 'intact 5000'
+		contains "$(query .problems)" 'its libgc scans all of its memory'
 	}
 	on_each check
 }

@@ -125,7 +125,7 @@ through_wrapper=$'70 main (named.c:8)\n90 main (named.c:9)'
 
 @test "a process that is killed while it asks the recorder leaves the others' sites right" {
 	build_named xmalloc program
-	cc -D_GNU_SOURCE -I"$root"/{clib,clib/include,common} "$programs/half_question.c" -o half
+	cc -D_GNU_SOURCE -I"$root"/{.,clib,clib/include,common} "$programs/half_question.c" -o half
 	record_whole '' sh -c '{ ./half die; } 2>/dev/null; ./program && ./half wait'
 	equal "$(sites)" "$through_wrapper"
 }

@@ -122,6 +122,9 @@ static const struct {
          LACKS_PROCESS "the memory that it shares with the program was overwritten."},
         {WIRE_RECORDING_SILENT,
          LACKS_PROCESS "that process ended before it had written its first record."},
+        {WIRE_RECORDING_SCANS_ALL,
+         LACKS_PROCESS "its libgc scans all of its memory, which is not safe with LTTng in the "
+                       "process. Record it without --plain and --context."},
 };
 
 static void describe_missed(struct model *model)

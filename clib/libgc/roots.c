@@ -75,12 +75,17 @@ void roots_exclude_after(const struct link_map *last)
 	libgc.GC_register_has_static_roots_callback(has_roots);
 }
 
-bool roots_exclude_own_memory(void)
+bool roots_are_all_mappings(void)
 {
 	static const char sign[] = "Too many GC-allocated memory sections";
+	return libgc.version &&
+	       module_has_constant((const void *)libgc.GC_get_version, sign, strlen(sign));
+}
+
+bool roots_exclude_own_memory(void)
+{
 	static bool is_done;
-	if (is_done || (is_done = !module_has_constant((const void *)libgc.GC_get_version, sign,
-	                                               strlen(sign))))
+	if (is_done || (is_done = !roots_are_all_mappings()))
 		return true;
 	struct region arena;
 	{

@@ -34,6 +34,8 @@ void roots_note_plain_addresses(void);
  * but the control lock.
  */
 bool roots_exclude_own_memory(void);
+/* Whether this libgc was built with USE_PROC_FOR_LIBRARIES, and so scans every writable mapping. */
+bool roots_are_all_mappings(void);
 
 /* The hooks call these two when the program sets a filter for roots, or excludes some itself. */
 void roots_set_program_filter(GC_has_static_roots_func filter);

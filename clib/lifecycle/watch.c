@@ -6,11 +6,26 @@
 #include "control.h"
 #include "control/requests.h"
 #include "last_thread.h"
+#include "libgc/roots.h"
 #include "lttng_loading.h"
 
 enum { FLUSH_MS = 100 };
 
 static _Atomic bool is_running;
+
+/*
+ * Decides, once, whether this process loads LTTng now. It does not if libgc scans every mapping:
+ * with LTTng's mappings in the process, such a libgc has freed objects that were still in use.
+ */
+static bool should_load_lttng(void)
+{
+	if (!provider_claim_loading() || process_is_sandboxed())
+		return false;
+	if (!roots_are_all_mappings())
+		return true;
+	sessions_note_miss(WIRE_RECORDING_SCANS_ALL);
+	return false;
+}
 
 static void *run(void *unused)
 {
@@ -19,7 +34,7 @@ static void *run(void *unused)
 			futex_wait(&(_Atomic uint32_t){0}, 0, FLUSH_MS);
 		else
 			requests_await(FLUSH_MS);
-		if (!process_is_sandboxed() && provider_claim_loading())
+		if (!process_is_sandboxed() && should_load_lttng())
 			provider_load_lttng();
 		if (output_is_open())
 			recording_flush();
@@ -45,8 +60,7 @@ void watch_forked(void)
 /* If no thread can be started, LTTng is not loaded either, because it would abort. */
 void watch_find_daemon(void)
 {
-	if (!activity_is_plain() || !provider_claim_loading() ||
-	    sessions_lineage() == LINEAGE_ADOPTED || process_is_sandboxed())
+	if (!activity_is_plain() || !should_load_lttng() || sessions_lineage() == LINEAGE_ADOPTED)
 		return;
 	loading_prepare();
 	if (watch_start_thread())
