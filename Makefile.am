@@ -62,6 +62,7 @@ SHELL_FILES = \
 TIDY_FLAGS = $(AM_CPPFLAGS) -std=gnu11 -I. $(BACKEND_CFLAGS) $(ANALYSIS_CFLAGS) \
 	-I$(srcdir)/cli -I$(srcdir)/compiler_backend/hosts -I$(srcdir)/tests/nit -I$(srcdir)/tests/bench \
 	-DSTORED_TRACES='""'
+tidy/misc/%: TIDY_FLAGS += -I$(srcdir)/compiler_backend/emit
 tidy/tests/%: TIDY_FLAGS += $(RUNTIME_TEST_CFLAGS)
 tidy/clib/%: TIDY_FLAGS = $(AM_CPPFLAGS) -std=gnu11 -I. -I$(srcdir)/clib -I$(srcdir)/clib/include \
 	-I$(srcdir)/common

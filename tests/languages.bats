@@ -187,7 +187,7 @@ only_leak() { query '[.findings[] | select(.kind == "growth") | .name, (.holder 
 
 @test "Guile: the entries of weak tables have their own type, and pass for nothing else" {
 	counts() { query '[.rows[] | {(.name): .born}] | add'; }
-	cc -O2 -shared -fPIC "$programs/count_typed.c" -o count_typed.so
+	cc -O2 -D_GNU_SOURCE -shared -fPIC "$programs/count_typed.c" -o count_typed.so
 	for guile in guile-3.0 guile-2.2; do
 		command -v $guile >/dev/null || continue
 		record_whole '' $guile --no-auto-compile "$programs/weak.scm" 00100

@@ -12,8 +12,9 @@ struct language language_nix = {
         .containers = LAZY_REGEX("^(value|list|environment|string)$"),
         .cures[CURE_GROWTH] =
                 "If unevaluated thunks hold it, force them with builtins.foldl' or builtins.seq.",
-        .cures[CURE_CHURN] = "To save collections, bind a repeated expression with let, so that it "
-                             "is evaluated once.",
+        .cures[CURE_CHURN] =
+                ("To save collections, bind a repeated expression with let, so that it "
+                 "is evaluated once."),
         .cures[CURE_LARGE_BLOCKS] =
                 "Each ++ or // copies its operands, so build a large list or set at once, with "
                 "builtins.concatLists or builtins.listToAttrs.",

@@ -11,8 +11,9 @@ struct language language_v = {
         .names_storage = true,
         .setting_call = "fn C.$(n usize)  // and in main: C.$($)",
         .build_command = "gclife v --trace FILE",
-        .cures[CURE_CHURN] = "To save collections, reuse an array with clear(), or build text in a "
-                             "strings.Builder.",
+        .cures[CURE_CHURN] =
+                ("To save collections, reuse an array with clear(), or build text in a "
+                 "strings.Builder."),
         .cures[CURE_LARGE_BLOCKS] =
                 "Reuse one array with clear(), or give it its final size at once with []T{cap: n}.",
         .cures[CURE_SCANNED_DATA] =

@@ -24,7 +24,7 @@ struct thread {
  * Each thread that joins sets this key, so that the C library calls the key's destructor as the
  * thread ends. No thread can join before this has been called.
  */
-void threads_set_key(pthread_key_t key);
+void threads_set_key(pthread_key_t created);
 /* Gives this thread a signal stack, in case it joined before signal stacks were allowed. */
 void threads_provide_signal_stack(void);
 

@@ -115,7 +115,7 @@ void frames_unwind(struct call_state *thread)
 
 static bool is_on_signal_stack(void)
 {
-	stack_t now;
+	stack_t now = {0};
 	return kernel_call(SYS_sigaltstack, NULL, &now) == 0 && now.ss_flags & SS_ONSTACK;
 }
 

@@ -29,9 +29,10 @@ static bool should_load_lttng(void)
 
 static void *run(void *unused)
 {
+	static _Atomic uint32_t never_woken;
 	for (;;) {
 		if (process_is_sandboxed())
-			futex_wait(&(_Atomic uint32_t){0}, 0, FLUSH_MS);
+			futex_wait(&never_woken, 0, FLUSH_MS);
 		else
 			requests_await(FLUSH_MS);
 		if (!process_is_sandboxed() && should_load_lttng())

@@ -20,7 +20,7 @@ struct collection_listener {
 };
 
 /* Sets the listener. Call this once, before collection_hook(). */
-void collection_listen(const struct collection_listener *listener);
+void collection_listen(const struct collection_listener *given);
 
 /* Install and remove the callback. Both need the control lock, and may be called repeatedly. */
 void collection_hook(void);

@@ -21,6 +21,6 @@ void release_end_move(uint64_t outer, bool is_gone, bool is_resized, size_t size
  * may never return, so the old object must not stay flagged while it runs.
  */
 uint64_t release_pause_move(void);
-void release_resume_move(uint64_t paused);
+void release_resume_move(uint64_t id);
 
 #endif

@@ -32,5 +32,6 @@ uint64_t tracking_lost(void)
 
 void tracking_forget_losses(void)
 {
-	lost = causes = 0;
+	causes = 0;
+	lost = 0;
 }

@@ -21,7 +21,7 @@ typedef void page_visitor(uintptr_t start, uintptr_t end, void *data);
 static inline void pages_visit_resident(uintptr_t start, uintptr_t end, bool is_sandboxed,
                                         page_visitor *visit, void *data)
 {
-	unsigned char is_resident[256];
+	unsigned char is_resident[256] = {0};
 	const uintptr_t page = (uintptr_t)getpagesize(), step = sizeof is_resident * page;
 	const int error = errno;
 	for (uintptr_t first = start & -page; first < end; first += step) {

@@ -1,9 +1,9 @@
 /* The control channel: the tools' client asks the runtime's thread, in this very process. */
 #include "fuzz.h"
 
-#include "recorder/control_client.h"
 #include "gclife.h"
 #include "pattern_words.h"
+#include "recorder/control_client.h"
 
 #include <unistd.h>
 

@@ -1,6 +1,5 @@
 /* Preloaded, this counts the calls to GC_malloc_explicitly_typed, and writes the count to ./typed.
  */
-#define _GNU_SOURCE
 #include <dlfcn.h>
 #include <stdio.h>
 
@@ -19,6 +18,6 @@ void *GC_malloc_explicitly_typed(size_t size, unsigned long descriptor)
 __attribute__((destructor)) static void write_count(void)
 {
 	FILE *file = fopen("typed", "w");
-	fprintf(file, "%ld\n", (long)calls);
-	fclose(file);
+	(void)fprintf(file, "%ld\n", (long)calls);
+	(void)fclose(file);
 }
