@@ -16,8 +16,8 @@ struct language language_nix = {
                 ("To save collections, bind a repeated expression with let, so that it "
                  "is evaluated once."),
         .cures[CURE_LARGE_BLOCKS] =
-                "Each ++ or // copies its operands, so build a large list or set at once, with "
-                "builtins.concatLists or builtins.listToAttrs.",
+                ("Each ++ or // copies its operands, so build a large list or set at once, with "
+                 "builtins.concatLists or builtins.listToAttrs."),
         .cures[CURE_FRAGMENTATION] = EVALUATORS_FAULT,
         .cures[CURE_SCANNED_DATA] = EVALUATORS_FAULT,
         .cures[CURE_NUMBER_IN_VARIABLE] = EVALUATORS_FAULT,
