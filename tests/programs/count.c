@@ -7,11 +7,30 @@
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static _Atomic long total;
 static __thread int depth;
+static _Atomic int calls_in_progress;
+static _Atomic bool is_closed;
+static __thread bool is_exiting;
+
+/*
+ * Other threads, such as Guile's for finalizers, run on while the process exits. They stop here
+ * once the total is being written, so that it misses none of their objects.
+ */
+static void enter(void)
+{
+	calls_in_progress++;
+	if (!is_closed || is_exiting)
+		return;
+	calls_in_progress--;
+	for (;;)
+		pause();
+}
 
 typedef void *function(void *, void *, void *);
 
@@ -38,10 +57,14 @@ static long length(void *list)
 		static function *real;                                                             \
 		real = real ? real : find(#name);                                                  \
 		const int outer = depth;                                                           \
+		const bool is_counted = !outer && inner_depth;                                     \
+		if (is_counted)                                                                    \
+			enter();                                                                   \
 		depth = inner_depth;                                                               \
 		void *result = real(a, b, c);                                                      \
 		depth = outer;                                                                     \
 		total += outer ? 0 : (objects);                                                    \
+		calls_in_progress -= is_counted;                                                   \
 		return result;                                                                     \
 	}
 #define SINGLE(name) COUNTED(name, 1, result != NULL)
@@ -60,6 +83,7 @@ COUNTED(GC_invoke_finalizers, 0, 0)
 static void start_afresh(void)
 {
 	total = 0;
+	calls_in_progress = 0;
 }
 
 __attribute__((constructor)) static void follow_forks(void)
@@ -69,6 +93,11 @@ __attribute__((constructor)) static void follow_forks(void)
 
 __attribute__((destructor)) static void write_total(void)
 {
+	is_exiting = true;
+	is_closed = true;
+	/* A call that was left by longjmp() never ends, so the wait has a limit. */
+	for (int waited_ms = 0; calls_in_progress > 0 && waited_ms < 2000; waited_ms++)
+		usleep(1000);
 	const char *path = getenv("COUNT_FILE");
 	FILE *file = total && path ? fopen(path, "a") : NULL;
 	if (file && (fprintf(file, "%ld\n", total) < 0 || fclose(file) != 0))
