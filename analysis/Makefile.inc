@@ -84,8 +84,10 @@ libanalysis_a_SOURCES = \
 	analysis/load/reader.c \
 	analysis/model/cohorts.c \
 	analysis/model/finalizer_cycles.c \
+	analysis/model/gauge.c \
 	analysis/model/measure.c \
 	analysis/model/model.c \
+	analysis/model/peak.c \
 	analysis/model/population.c \
 	analysis/model/tally.c \
 	analysis/model/timeline.c \

@@ -5,6 +5,7 @@
 #include "report/report.h"
 
 static const int statuses[] = {[VERDICT_PASSED] = EXIT_SUCCESS,
+                               [VERDICT_PEAK_UNKNOWN] = EXIT_USAGE,
                                [VERDICT_UNDECIDED] = EXIT_USAGE,
                                [VERDICT_OVER] = EXIT_FAILURE};
 
@@ -42,6 +43,8 @@ int command_check(char **arguments)
 	         "Limit the objects alive at the end", "[NAME=]N"},
 	        {"max-alive-bytes", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &limits[MEASURE_ALIVE_BYTES],
 	         "Limit the bytes alive at the end", "[NAME=]N"},
+	        {"max-peak-bytes", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &limits[MEASURE_PEAK_BYTES],
+	         "Limit the bytes live at the peak", "[NAME=]N"},
 	        {"max-allocations", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &limits[MEASURE_BORN],
 	         "Limit the objects born", "[NAME=]N"},
 	        {"max-bytes", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &limits[MEASURE_BYTES],
@@ -49,7 +52,7 @@ int command_check(char **arguments)
 	        {"allow-absent", 0, 0, G_OPTION_ARG_NONE, &gate.allows_absent,
 	         "Count a name that the trace lacks as 0", NULL},
 	        {"allow-estimates", 0, 0, G_OPTION_ARG_NONE, &gate.allows_estimates,
-	         "Let a sampled trace pass", NULL},
+	         "Let a sampled trace pass, or one whose peak may have been missed", NULL},
 	        G_OPTION_ENTRY_NULL,
 	};
 	const struct usage usage = {

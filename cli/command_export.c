@@ -26,7 +26,9 @@ static bool is_for(const char *option, bool is_given, const struct format *its_f
 static bool read_measure(const char *name, enum measure *measure, GError **error)
 {
 	return measure_named(name ? name : "bytes", measure) ||
-	       fail(error, "--measure %s: choose born, died, freed, alive, bytes or alive_bytes",
+	       fail(error,
+	            "--measure %s: choose born, died, freed, alive, bytes, alive_bytes or "
+	            "peak_bytes",
 	            name);
 }
 
@@ -108,7 +110,8 @@ int command_export(char **arguments)
 	         "In csv, group by type (the default), site, stack, thread, process, host or tag",
 	         "WHAT"},
 	        {"measure", 0, 0, G_OPTION_ARG_FILENAME, &choices.measure,
-	         "In folded, count bytes (the default), alive_bytes, born, died, freed or alive",
+	         "In folded, count bytes (the default), alive_bytes, peak_bytes, born, died, "
+	         "freed or alive",
 	         "WHAT"},
 	        {"max-calls", 0, 0, G_OPTION_ARG_INT, &choices.calls,
 	         "In perfetto, keep the first N calls (1000000)", "N"},

@@ -9,7 +9,8 @@ bool view_options_check(struct view_options *view, GError **error)
 {
 	view->selection.unmangle = host_unmangle;
 	return (!view->sort || measure_named(view->sort, &view->order) ||
-	        fail(error, "--sort %s: choose bytes, alive_bytes, born or alive", view->sort)) &&
+	        fail(error, "--sort %s: choose bytes, alive_bytes, peak_bytes, born or alive",
+	             view->sort)) &&
 	       selection_compile(&view->selection, error);
 }
 

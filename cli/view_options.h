@@ -15,7 +15,7 @@ struct view_options {
 /* clang-format off */
 #define VIEW_OPTIONS(view) \
 	{"sort", 0, 0, G_OPTION_ARG_FILENAME, &(view).sort, \
-	 "Order the rows by bytes, alive_bytes, born or alive", "WHAT"}, \
+	 "Order the rows by bytes, alive_bytes, peak_bytes, born or alive", "WHAT"}, \
 	{"focus", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &(view).selection.patterns[SELECT_FOCUS].texts, \
 	 "Count only objects whose type, site or stack matches", "PATTERN"}, \
 	{"hide", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &(view).selection.patterns[SELECT_HIDE].texts, \

@@ -142,7 +142,7 @@ browse() {
 @test "pprof reads the profile, with the report's figures and the stacks" {
 	as pprof phases >heap.pb.gz
 	gzip -t heap.pb.gz
-	for pair in alloc_objects:born alloc_space:bytes inuse_objects:alive inuse_space:alive_bytes; do
+	for pair in alloc_objects:born alloc_space:bytes inuse_objects:alive inuse_space:alive_bytes peak_space:peak_bytes; do
 		equal "$(pprof -top -nodefraction=0 -unit=B -sample_index="${pair%:*}" heap.pb.gz | awk '/ struct /{ print $7, $1 + 0 }' | sort)" \
 			"$(query ".rows[] | \"\\(.name[7:]) \\(.${pair#*:})\"" | sort)"
 	done
@@ -163,13 +163,13 @@ browse() {
 }
 
 @test "folded stacks and CSV have the report's figures" {
-	for measure in born died freed alive bytes alive_bytes; do
+	for measure in born died freed alive bytes alive_bytes peak_bytes; do
 		equal "$(as folded --measure "$measure" phases | awk '{ sum += $NF } END { print sum }')" "$(query ".total.$measure")"
 	done
 	contains "$(as folded phases)" ';main;wind_down;phases.c:31;struct late 80000'
 	for by in type site stack thread; do
 		equal "$(as csv --by "$by" phases | csv_json | jq -c .)" \
-			"$(query '[.rows[] | {name, born, died, freed, alive, bytes, alive_bytes, complete: true, estimated: false} | map_values(tostring)]' "$by")"
+			"$(query '[.rows[] | {name, born, died, freed, alive, bytes, alive_bytes, complete: true, estimated: false, peak_bytes} | map_values(tostring)]' "$by")"
 	done
 }
 
@@ -193,7 +193,7 @@ browse() {
 		equal "$(as folded "$name" | cut -d ';' -f 1 | uniq)" "[$word]"
 		equal "$(as perfetto "$name" | jq "[.traceEvents[] | .name, .args.name | select(strings | contains(\"$word\"))] | length")" 2
 	done
-	equal "$({ as csv unended && as csv sampled; } | cut -d , -f 8- | uniq | xargs)" 'complete,estimated false,false complete,estimated true,true'
+	equal "$({ as csv unended && as csv sampled; } | cut -d , -f 8,9 | uniq | xargs)" 'complete,estimated false,false complete,estimated true,true'
 }
 
 @test "wrong usage gets its cause, and costs no file that was there" {

@@ -21,7 +21,7 @@ stored=$root/tests/traces
 
 @test "the text has the counts, both distributions, the pauses and the chart" {
 	run -0 gclife report "$stored/1-packed"
-	[[ $output =~ 200\ +150\ +0\ +50\ +6\.4\ kB\ +1\.6\ kB\ +struct\ leaf ]]
+	[[ $output =~ 200\ +150\ +0\ +50\ +6\.4\ kB\ +1\.6\ kB\ +1\.6\ kB\ +struct\ leaf ]]
 	for part in 'Lifetime, as shares' 'Collections survived' 'Pauses: ' 'Live bytes over time' '#'; do
 		contains "$output" "$part"
 	done

@@ -18,6 +18,7 @@ static const char *const measure_words[MEASURES] = {
         [MEASURE_ALIVE] = "objects alive",
         [MEASURE_BYTES] = "bytes allocated",
         [MEASURE_ALIVE_BYTES] = "bytes alive",
+        [MEASURE_PEAK_BYTES] = "bytes live at the peak",
 };
 
 static void clear_limit(void *limit)
@@ -160,6 +161,14 @@ static bool is_trusted(const struct gate *gate, const struct report *report)
 	return model_is_complete(report->model) && (!report->sample || gate->allows_estimates);
 }
 
+/* Returns true if a peak over the limit may have come and gone between two collections. */
+static bool may_hide_peak(const struct gate *gate, const struct report *report,
+                          const struct limit *limit)
+{
+	return limit->measure == MEASURE_PEAK_BYTES && report->peak.may_be_missed &&
+	       limit->most < report->peak.at_most && !gate->allows_estimates;
+}
+
 static enum verdict judge_limit(const struct trial *trial, const struct limit *limit, GString *text)
 {
 	const struct gate *gate = trial->gate;
@@ -175,16 +184,17 @@ static enum verdict judge_limit(const struct trial *trial, const struct limit *l
 		return VERDICT_UNDECIDED;
 	}
 	const double value = tally ? measure_of(tally, limit->measure) : 0;
-	const bool is_over = value > limit->most;
+	const bool is_over = value > limit->most, is_open = may_hide_peak(gate, report, limit) &&
+	                                                    tally && tally->bytes > limit->most;
 	g_string_append_printf(text, "%-9s",
-	                       is_over                    ? "OVER"
-	                       : is_trusted(gate, report) ? "ok"
-	                                                  : "unknown");
+	                       is_over                                ? "OVER"
+	                       : is_trusted(gate, report) && !is_open ? "ok"
+	                                                              : "unknown");
 	text_append_name(text, name ? name : limit->name);
 	g_string_append_printf(text, ": %s%s %s; the limit is %s\n", report->sample ? "~" : "",
 	                       text_count(value).text, measure_words[limit->measure],
 	                       text_count(limit->most).text);
-	return is_over ? VERDICT_OVER : VERDICT_PASSED;
+	return is_over ? VERDICT_OVER : is_open ? VERDICT_PEAK_UNKNOWN : VERDICT_PASSED;
 }
 
 static const char *conclusion(const struct gate *gate, const struct report *report,
@@ -194,6 +204,8 @@ static const char *conclusion(const struct gate *gate, const struct report *repo
 		return report->sample ? "Passed, by the estimates." : "Passed.";
 	if (verdict == VERDICT_OVER)
 		return "Failed: the trace is over a limit.";
+	if (verdict == VERDICT_PEAK_UNKNOWN)
+		return "Failed: collections were too rare to measure the peak. Record with --heap.";
 	if (!model_is_complete(report->model))
 		return "Failed: the trace is incomplete.";
 	if (!is_trusted(gate, report))

@@ -29,26 +29,33 @@ static void append_name(GString *out, const char *name)
 	g_string_append_c(out, '"');
 }
 
+static void append_figure(GString *out, const struct report *report, const struct row *row,
+                          enum measure measure)
+{
+	g_string_append_c(out, ',');
+	if (!report->sizeless || !measure_is_bytes(measure))
+		g_string_append_printf(out, "%.0f", measure_of(&row->tally, measure));
+}
+
+/* Scripts may know the columns by their positions, so new columns go at the end. */
 static void write_csv(struct exporter *exporter, GString *out)
 {
 	const struct report *report = exporter->report;
 	g_string_append(out, "name");
-	for (enum measure measure = 0; measure < MEASURES; measure++)
+	for (enum measure measure = 0; measure <= MEASURE_ALIVE_BYTES; measure++)
 		g_string_append_printf(out, ",%s", measure_names[measure]);
-	g_string_append(out, ",complete,estimated\n");
+	g_string_append(out, ",complete,estimated,peak_bytes\n");
 	FOR_EACH (struct row, row, report->rows) {
 		g_autofree char *name = row_full_name(report, row);
 		export_drain(exporter, out);
 		append_name(out, name);
-		for (enum measure measure = 0; measure < MEASURES; measure++)
-			if (report->sizeless && measure_is_bytes(measure))
-				g_string_append_c(out, ',');
-			else
-				g_string_append_printf(out, ",%.0f",
-				                       measure_of(&row->tally, measure));
-		g_string_append_printf(out, ",%s,%s\n",
+		for (enum measure measure = 0; measure <= MEASURE_ALIVE_BYTES; measure++)
+			append_figure(out, report, row, measure);
+		g_string_append_printf(out, ",%s,%s",
 		                       model_is_complete(report->model) ? "true" : "false",
 		                       report->sample ? "true" : "false");
+		append_figure(out, report, row, MEASURE_PEAK_BYTES);
+		g_string_append_c(out, '\n');
 	}
 }
 

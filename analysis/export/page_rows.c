@@ -23,7 +23,7 @@ static json_t *cells_json(const struct writer *writer)
 		if (measures[MEASURE_BORN] <= 0)
 			continue;
 		page_add_number(cells, bin);
-		for (enum measure measure = MEASURE_DIED; measure < MEASURES; measure++)
+		for (enum measure measure = MEASURE_DIED; measure <= MEASURE_ALIVE_BYTES; measure++)
 			page_add_number(cells, measures[measure]);
 	}
 	return cells;

@@ -89,6 +89,14 @@ static void add_earlier_stops(struct writer *writer, const struct process *proce
 			              (json_int_t)pause->collection));
 }
 
+static double peak_bytes_of(const struct process *process)
+{
+	double bytes = 0;
+	FOR_EACH (const struct site, site, process->sites)
+		bytes += site->tally.peak_bytes;
+	return bytes;
+}
+
 static void add_process(struct writer *writer, const struct process *process)
 {
 	const char *warning = export_warning(writer->report);
@@ -106,6 +114,11 @@ static void add_process(struct writer *writer, const struct process *process)
 	add_earlier_stops(writer, process, track);
 	for (unsigned i = 1; i <= process->collections->len; i++)
 		add_collection(writer, process, track, process_collection(process, i));
+	if (process->peak.time)
+		add(writer, process,
+		    json_pack("{ss ss ss si sf s{sI}}", "ph", "i", "s", "t", "name", "peak", "tid",
+		              track, "ts", moment(writer, process->peak.time), "args", "peak_bytes",
+		              whole_number(peak_bytes_of(process))));
 }
 
 static void add_call(struct writer *writer, const struct span *span)

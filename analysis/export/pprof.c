@@ -25,14 +25,15 @@ enum { LOCATION_LINE = 4, FUNCTION_FILE = 4 };
 
 enum { IS_NUMBER = 0, IS_BYTES = 2, THE_MAPPING = 1 };
 
-/* Named as in Go's heap profiles, so that pprof's options for those apply. */
+/* The first four are named as in Go's heap profiles, so that pprof's options for those apply. */
 static const struct {
 	const char *name, *unit;
 	enum measure measure;
 } values[] = {{"alloc_objects", "count", MEASURE_BORN},
               {"alloc_space", "bytes", MEASURE_BYTES},
               {"inuse_objects", "count", MEASURE_ALIVE},
-              {"inuse_space", "bytes", MEASURE_ALIVE_BYTES}};
+              {"inuse_space", "bytes", MEASURE_ALIVE_BYTES},
+              {"peak_space", "bytes", MEASURE_PEAK_BYTES}};
 
 /* The entries of its tables may stand anywhere in a profile, so each is written at its first use.
  */

@@ -73,7 +73,7 @@ static void find_churn(struct finder *finder, const struct part *part, G_GNUC_UN
 		total += (*site)->tally.bytes;
 		young -= (*site)->tally.freed;
 		lifetimes_add(&lifetimes, &(*site)->lifetimes);
-		most_left = MAX(most_left, trend_most_left(*site));
+		most_left = MAX(most_left, gauge_most_left(&(*site)->trend.live, part->process));
 	}
 	young += lifetimes.survived[0];
 	const double all = part->process->trend.allocated;

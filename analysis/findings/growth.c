@@ -99,9 +99,7 @@ static void add_growth(struct finder *finder, const struct grower *grower, const
 			g_ptr_array_add(folded, (void *)other->name);
 	}
 	const char *cure = finder_cure(grower->site, CURE_GROWTH);
-	const bool can_ask_why =
-	        !finder->folders[1] &&
-	        (grower->holder || (part->process->has_snapshot && !part->process->snapshots));
+	const bool can_ask_why = !finder->folders[1] && grower->holder;
 	finder_add(
 	        finder, part->process,
 	        finder_phrase(

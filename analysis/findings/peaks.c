@@ -19,39 +19,37 @@ static bool stands_out(const struct process *process, double low)
 		work_while_low += vote > 0 ? collection->allocated - allocated : 0;
 		allocated = collection->allocated;
 		overall += vote;
-		afterwards += i > process->trend.peak ? vote : 0;
+		afterwards += collection->time > process->peak.time ? vote : 0;
 	}
 	return work_while_low > allocated / 2 || (overall > 0 && afterwards > 0);
 }
 
 static void find_peak(struct finder *finder, const struct process *process)
 {
-	if (!process->trend.peak)
-		return;
-	const struct collection *peak = process_collection(process, process->trend.peak);
-	if (peak->live_bytes < MAX(LEAST_PEAK, LEAST_SAMPLES * (double)process->sample) ||
-	    !stands_out(process, peak->live_bytes / PEAK_OVER_USUAL))
+	const struct peak *peak = &process->peak;
+	if (peak->bytes < MAX(LEAST_PEAK, LEAST_SAMPLES * (double)process->sample) ||
+	    !stands_out(process, peak->bytes / PEAK_OVER_USUAL))
 		return;
 	GHashTable *types = NULL;
 	FOR_EACH (const struct site, site, process->sites)
 		portions_add(&types, names_type(finder->report->symbols, site),
-		             trend_at_peak(site));
+		             site->tally.peak_bytes);
 	struct portion largest;
 	const char *sentence =
 	        finder_phrase(finder,
 	                      "Live memory peaked at %s after %s, which is over %d times its usual "
 	                      "level. The peak consisted of %s.",
-	                      finder_bytes(finder, peak->live_bytes),
+	                      finder_bytes(finder, peak->bytes),
 	                      text_time(finder_moment(finder, peak->time)).text, PEAK_OVER_USUAL,
 	                      finder_portions(finder, types, &largest));
 	finder_add(finder, process, sentence,
 	           (struct finding){
 	                   FINDING_PEAK, largest.name,
-	                   .weight = finder_share_of_heap(finder, peak->live_bytes),
+	                   .weight = finder_share_of_heap(finder, peak->bytes),
 	                   .command = process->has_snapshot && !finder->folders[1]
 	                                      ? finder_command(finder, "why --snapshot peak", NULL)
 	                                      : finder_page_command(finder),
-	                   .evidence = {{"peak_bytes", peak->live_bytes},
+	                   .evidence = {{"peak_bytes", peak->bytes},
 	                                {"at_ns", (double)finder_moment(finder, peak->time)},
 	                                {"bytes", largest.amount}}});
 }

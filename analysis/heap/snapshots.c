@@ -10,6 +10,7 @@ static void snapshot_free(void *data)
 		g_ptr_array_unref(snapshot->parts[i]);
 	g_ptr_array_unref(snapshot->sites);
 	g_array_unref(snapshot->site_bytes);
+	g_array_unref(snapshot->live_bytes);
 	g_hash_table_unref(snapshot->site_numbers);
 	g_free(snapshot);
 }
@@ -27,6 +28,7 @@ static struct snapshot *snapshot_of(struct process *process, uint64_t number, ui
 	                              .time = time,
 	                              .sites = g_ptr_array_new(),
 	                              .site_bytes = g_array_new(FALSE, TRUE, sizeof(uint64_t)),
+	                              .live_bytes = g_array_new(FALSE, TRUE, sizeof(double)),
 	                              .site_numbers = g_hash_table_new(NULL, NULL),
 	                              .modules = process->modules->len};
 	for (size_t i = 0; i < G_N_ELEMENTS(snapshot->parts); i++)
@@ -41,6 +43,7 @@ static unsigned site_number(struct snapshot *snapshot, struct site *site)
 	if (!number) {
 		g_ptr_array_add(snapshot->sites, site);
 		number = g_array_set_size(snapshot->site_bytes, snapshot->sites->len)->len;
+		g_array_set_size(snapshot->live_bytes, number);
 		g_hash_table_insert(snapshot->site_numbers, site, GUINT_TO_POINTER(number));
 	}
 	return number;
@@ -64,6 +67,8 @@ static void put_object(struct objects *objects, uint64_t node, struct site *site
 	objects->out = wire_put(wire_put(objects->out, objects->number * 2 + !is_counted), size);
 	g_array_index(objects->snapshot->site_bytes, uint64_t, objects->number - 1) +=
 	        is_counted ? size : 0;
+	g_array_index(objects->snapshot->live_bytes, double, objects->number - 1) +=
+	        is_young ? 0 : (double)size * population_sample_weight(site->process, size);
 	objects->site = site;
 	objects->node = node;
 }
@@ -103,8 +108,9 @@ static void take_objects(struct process *process, struct snapshot *snapshot, str
 	g_autofree uint8_t *start = g_malloc((size_t)(in->end - in->at) * 3 * WIRE_VARINT_MAX);
 	struct objects objects = {.snapshot = snapshot, .out = start};
 	(part == HEAP_SITED ? read_sited : identify)(process, &objects, in);
-	g_ptr_array_add(snapshot->parts[HEAP_OBJECTS],
-	                g_bytes_new(start, (size_t)(objects.out - start)));
+	if (process->model->interests.heap)
+		g_ptr_array_add(snapshot->parts[HEAP_OBJECTS],
+		                g_bytes_new(start, (size_t)(objects.out - start)));
 }
 
 /* A cursor on the packet without its check. It has failed already if the check does not hold. */
@@ -134,7 +140,7 @@ static void take_part(struct process *process, struct snapshot *snapshot, struct
 		snapshot->flags = (uint32_t)cursor_take(in);
 	} else if (part == HEAP_OBJECTS || part == HEAP_SITED) {
 		take_objects(process, snapshot, in, part);
-	} else if (part < HEAP_PARTS) {
+	} else if (part < HEAP_PARTS && process->model->interests.heap) {
 		g_ptr_array_add(snapshot->parts[part],
 		                g_bytes_new(in->at, (size_t)(in->end - in->at)));
 	}
@@ -146,17 +152,18 @@ static void take_packet(struct event_state *state, const struct event *event, bo
 	const struct heap_event *fields = &event->values.heap;
 	struct process *process = event_process(state, event);
 	process->has_snapshot = true;
-	if (!state->model->interests.heap)
-		return;
 	struct snapshot *snapshot = snapshot_of(process, fields->snapshot, event->time);
 	struct cursor in = {.failed = true};
 	if (fields->length <= fields->words.count * sizeof(uint64_t))
 		in = cursor_on_packet((const uint8_t *)fields->words.items, fields->length);
+	const bool had_ended = snapshot->ended;
 	if (!in.failed)
 		take_part(process, snapshot, &in, event->clock_offset);
 	snapshot->is_for_growth = is_for_growth;
 	snapshot->has_gaps |= in.failed || fields->sequence != snapshot->next_sequence;
 	snapshot->next_sequence = fields->sequence + 1;
+	if (snapshot->ended && !had_ended && snapshot->begun && !snapshot->has_gaps)
+		peak_add_count(process, snapshot->time, snapshot->sites, snapshot->live_bytes);
 }
 
 static void take_heap(struct event_state *state, const struct event *event)

@@ -5,7 +5,7 @@
 #include "format/heap_wire.h"
 #include "model/model.h"
 
-/* Makes the reader keep the events of snapshots, if the model's interests ask for them. */
+/* Makes the reader sum each snapshot by site. It keeps the `parts` only with `interests.heap`. */
 extern const struct reader_extension snapshots_extension;
 
 /* process->snapshots is an array of these, in the order in which they were taken. */
@@ -19,6 +19,7 @@ struct snapshot {
 
 	GPtrArray *sites;
 	GArray *site_bytes;       /* for each site, the bytes that count, as uint64_t */
+	GArray *live_bytes;       /* for each site, as in struct live_count */
 	GHashTable *site_numbers; /* maps a site to its index in `sites`, plus one */
 	unsigned modules;         /* how many the process had by then */
 	/*

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-const char *const measure_names[MEASURES] = {"born",  "died",  "freed",
-                                             "alive", "bytes", "alive_bytes"};
+const char *const measure_names[MEASURES] = {"born",  "died",        "freed",     "alive",
+                                             "bytes", "alive_bytes", "peak_bytes"};
 
 bool measure_named(const char *name, enum measure *measure)
 {
@@ -15,7 +15,8 @@ bool measure_named(const char *name, enum measure *measure)
 
 double measure_of(const struct tally *tally, enum measure measure)
 {
-	const double values[MEASURES] = {tally->born,  tally->died,  tally->freed,
-	                                 tally->alive, tally->bytes, tally->alive_bytes};
+	const double values[MEASURES] = {tally->born,      tally->died,  tally->freed,
+	                                 tally->alive,     tally->bytes, tally->alive_bytes,
+	                                 tally->peak_bytes};
 	return values[measure];
 }

@@ -13,6 +13,7 @@ enum measure {
 	MEASURE_ALIVE,
 	MEASURE_BYTES,
 	MEASURE_ALIVE_BYTES,
+	MEASURE_PEAK_BYTES,
 	MEASURES
 };
 extern const char *const measure_names[MEASURES];

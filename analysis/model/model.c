@@ -28,6 +28,8 @@ static void process_free(void *data)
 	g_hash_table_unref(process->sites_by_id);
 	g_hash_table_unref(process->threads_by_id);
 	g_hash_table_unref(process->stacks_by_id);
+	g_hash_table_unref(process->tags);
+	g_clear_pointer(&process->live_counts, g_ptr_array_unref);
 	g_array_unref(process->collections);
 	g_array_unref(process->pauses);
 	g_array_unref(process->sparse);
@@ -44,7 +46,6 @@ struct model *model_new(void)
 	struct model *model = g_new0(struct model, 1);
 	model->processes = g_ptr_array_new_with_free_func(process_free);
 	model->processes_by_identity = g_hash_table_new(g_int64_hash, g_int64_equal);
-	model->tags = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, owner_free);
 	model->found_sources = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	model->ended = g_hash_table_new(NULL, NULL);
 	model->texts = g_string_chunk_new(1 << 16);
@@ -62,7 +63,6 @@ void model_free(struct model *model)
 	g_clear_pointer(&model->call_book, model->free_call_book);
 	g_clear_pointer(&model->homonyms, model->free_homonyms);
 	g_clear_pointer(&model->known_frames, model->free_known_frames);
-	g_hash_table_unref(model->tags);
 	g_hash_table_unref(model->ended);
 	g_hash_table_unref(model->found_sources);
 	g_string_chunk_free(model->texts);
@@ -120,6 +120,7 @@ static struct process *add_process(struct model *model, uint64_t identity, uint6
 	        .sites_by_id = g_hash_table_new(NULL, NULL),
 	        .threads_by_id = g_hash_table_new(NULL, NULL),
 	        .stacks_by_id = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+	        .tags = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, owner_free),
 	        .collections = g_array_new(FALSE, FALSE, sizeof(struct collection)),
 	        .pauses = g_array_new(FALSE, FALSE, sizeof(struct pause)),
 	        .sparse = g_array_new(FALSE, FALSE, sizeof(struct sparse)),
@@ -153,17 +154,18 @@ struct thread *process_thread(struct process *process, uint32_t id)
 	return thread;
 }
 
-struct tag *model_tag(struct model *model, const char *name)
+struct tag *process_tag(struct process *process, const char *name)
 {
+	struct model *model = process->model;
 	if (!model->interests.tags)
 		return NULL;
 	name = model_text(model, *name ? name : NO_TAG);
-	struct tag *tag = g_hash_table_lookup(model->tags, name);
+	struct tag *tag = g_hash_table_lookup(process->tags, name);
 	if (!tag) {
 		tag = g_new0(struct tag, 1);
 		tag->name = name;
 		model->tracking_bytes += sizeof *tag;
-		g_hash_table_insert(model->tags, (void *)name, tag);
+		g_hash_table_insert(process->tags, (void *)name, tag);
 	}
 	return tag;
 }

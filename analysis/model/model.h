@@ -7,6 +7,7 @@
 #define GCLIFE_MODEL_H
 
 #include "counts.h"
+#include "peak.h"
 #include "tally.h"
 #include "timeline.h"
 #include "trend.h"
@@ -74,6 +75,8 @@ struct site {
 	uint32_t triggers;   /* collections that began in its allocations */
 	uint32_t warnings;   /* libgc's warnings about its very large blocks */
 	void *observed;      /* for use by the object observer */
+	struct owner *owner; /* of its first object, or null */
+	bool has_several_owners;
 	struct tally tally;
 	struct sparse_lifetimes lifetimes;
 	struct site_trend trend;
@@ -83,6 +86,7 @@ struct site {
 struct owner {
 	struct tally tally;
 	struct sparse_lifetimes lifetimes;
+	struct gauge live;
 };
 
 struct thread {
@@ -111,8 +115,9 @@ struct collection {
 	uint64_t start, duration; /* an incremental one lets the program run in between */
 	uint64_t time, pause;     /* of the pause in which marking ended */
 	uint64_t heap_size, free_bytes;
-	double live_bytes; /* of the traced objects that survived it */
-	double allocated;  /* bytes, since the process began */
+	double live_bytes;           /* of the traced objects that survived it */
+	double unfocused_live_bytes; /* the same, with those that --focus leaves out */
+	double allocated;            /* bytes, since the process began */
 	struct collector collector;
 	bool census;     /* it is gclife's last collection, at exit */
 	bool is_partial; /* it kept earlier marks, so its survivors may be dead */
@@ -170,6 +175,7 @@ struct process {
 
 	GPtrArray *sites, *threads, *modules;
 	GHashTable *sites_by_id, *threads_by_id, *stacks_by_id;
+	GHashTable *tags; /* by name */
 	GArray *collections, *pauses;
 	GHashTable *finalizer_cycles; /* a set, from the latest search */
 	struct finalizer_cycle
@@ -184,7 +190,9 @@ struct process {
 	uint32_t collecting_thread;
 	struct population *population;
 	struct trend trend;
-	bool has_snapshot;   /* even if the reader is not interested in it */
+	struct peak peak;
+	GPtrArray *live_counts; /* of struct live_count; null without any */
+	bool has_snapshot;
 	struct calls *calls; /* null without any; see calls/calls.h */
 	void (*free_calls)(struct calls *calls);
 	GPtrArray *snapshots; /* null without any; see heap/ */
@@ -234,7 +242,6 @@ struct interests {
 
 struct model {
 	struct interests interests;
-	GHashTable *tags; /* by name */
 	GPtrArray *processes;
 	GHashTable *processes_by_identity;
 	GStringChunk *texts;
@@ -285,7 +292,7 @@ struct thread *process_thread(struct process *process, uint32_t id);
 #define NO_TAG "(no tag)"
 
 /* Returns null without `interests.tags`. The empty name stands for untagged objects. */
-struct tag *model_tag(struct model *model, const char *name);
+struct tag *process_tag(struct process *process, const char *name);
 
 struct site *process_site(const struct process *process, uint64_t id);
 struct site *process_add_site(struct process *process, uint64_t id);

@@ -12,9 +12,10 @@ struct population {
 	struct cohorts cohorts;
 	uint64_t counted_memory; /* its part of the model's tracking_bytes */
 	double bytes;
-	uint32_t collections;  /* the program's full collections so far */
-	uint64_t first_new_id; /* the first id born since the latest collection */
-	uint64_t last_proof;   /* the start of the full collection before the latest */
+	double unfocused_bytes; /* with those that --focus leaves out */
+	uint32_t collections;   /* the program's full collections so far */
+	uint64_t first_new_id;  /* the first id born since the latest collection */
+	uint64_t last_proof;    /* the start of the full collection before the latest */
 };
 
 /* The size of a set of a cohort's members, scaled up if they were sampled. */
@@ -38,23 +39,39 @@ void population_free(struct population *population)
 	g_free(population);
 }
 
+double population_sample_weight(const struct process *process, uint64_t size)
+{
+	return process->sample ? -1 / expm1(-(double)MAX(size, 1) / (double)process->sample) : 1;
+}
+
 double population_weight(struct site *site, uint64_t size)
 {
 	const struct interests *interests = &site->process->model->interests;
-	const uint64_t interval = site->process->sample;
 	if (site->focus == SITE_UNJUDGED)
 		site->focus = !interests->is_in_focus || interests->is_in_focus(site)
 		                      ? SITE_COUNTED
 		                      : SITE_LEFT_OUT;
-	if (site->focus == SITE_LEFT_OUT)
-		return 0;
-	return interval ? -1 / expm1(-(double)MAX(size, 1) / (double)interval) : 1;
+	return site->focus == SITE_LEFT_OUT ? 0 : population_sample_weight(site->process, size);
 }
 
 static void change_bytes(struct population *population, uint64_t time, double change)
 {
 	population->bytes += change;
 	timeline_change(population->uncollected, time, change);
+}
+
+/* `bytes` is the change in objects that were born with this size, before it is scaled up. */
+static void change_unfocused(struct population *population, uint64_t size, double bytes)
+{
+	struct peak *peak = &population->process->peak;
+	population->unfocused_bytes += bytes * population_sample_weight(population->process, size);
+	peak->at_most = MAX(peak->at_most, population->unfocused_bytes);
+}
+
+static void change_gauges(struct site *site, struct owner *owner, double bytes)
+{
+	gauge_change(&site->trend.live, site->process, bytes);
+	gauge_change(&owner->live, site->process, bytes);
 }
 
 static void book_births(struct population *population, const struct births *births,
@@ -67,6 +84,11 @@ static void book_births(struct population *population, const struct births *birt
 	owner->tally.born += count;
 	owner->tally.bytes += bytes;
 	change_bytes(population, births->time, bytes);
+	change_unfocused(population, births->size, (double)births->count * (double)births->size);
+	change_gauges(births->site, owner, bytes);
+	if (!births->site->owner)
+		births->site->owner = owner;
+	births->site->has_several_owners |= births->site->owner != owner;
 	trend_born(births->site, births->size, count);
 	if (population->observer->born && weight > 0)
 		population->observer->born(population->observer->data, births, weight);
@@ -163,6 +185,7 @@ static struct share take(struct population *population, struct cohort *cohort, u
 	if (population->cohorts.has_resized)
 		bytes += cohorts_take_growth(&population->cohorts, cohort, members);
 	cohorts_remove(&population->cohorts, cohort, members);
+	change_unfocused(population, cohort->size, -bytes);
 	const double weight = population_weight(cohort->site, cohort->size);
 	return (struct share){count * weight, bytes * weight};
 }
@@ -189,10 +212,12 @@ static struct share book_end(struct population *population, struct cohort *cohor
 {
 	struct share share =
 	        take(population, cohort, members, end->freed ? FATE_FREED : FATE_DIED, end->found);
-	if (end->freed)
-		trend_changed(cohort->site, -share.bytes);
-	else
-		trend_died(cohort->site, share.bytes);
+	if (end->freed) {
+		change_gauges(cohort->site, cohort->owner, -share.bytes);
+	} else {
+		gauge_died(&cohort->site->trend.live, population->process, share.bytes);
+		gauge_died(&cohort->owner->live, population->process, share.bytes);
+	}
 	unsigned least = age_bucket(cohort, end->last_seen), most = age_bucket(cohort, end->found);
 	unsigned survived = survival_bucket(end->collections > cohort->collections
 	                                            ? end->collections - cohort->collections
@@ -227,6 +252,7 @@ void population_died(struct population *population, uint64_t first_id, uint64_t 
 	                        .collections = population->collections -
 	                                       (last && counts_as_survived(last))};
 	const uint64_t expected = process->gone + count, end_id = first_id + count;
+	const double unfocused = population->unfocused_bytes;
 	double bytes = 0;
 	for (struct cohort *cohort = cohorts_first_among(&population->cohorts, first_id, end_id);
 	     cohort; cohort = cohorts_next_before(&population->cohorts, cohort, end_id)) {
@@ -238,8 +264,10 @@ void population_died(struct population *population, uint64_t first_id, uint64_t 
 			break;
 	}
 	process->contradictions += process->gone != expected;
-	if (last)
+	if (last) {
 		last->live_bytes -= bytes;
+		last->unfocused_live_bytes -= unfocused - population->unfocused_bytes;
+	}
 	change_bytes(population, end.found, -bytes);
 }
 
@@ -265,7 +293,8 @@ void population_resized(struct population *population, uint64_t id, uint64_t siz
 	cohort->site->tally.bytes += MAX(change, 0);
 	cohort->owner->tally.bytes += MAX(change, 0);
 	change_bytes(population, cohort->time, change);
-	trend_changed(cohort->site, change);
+	change_unfocused(population, cohort->size, (double)size - (double)before);
+	change_gauges(cohort->site, cohort->owner, change);
 	tell(population, cohort,
 	     (struct fate){.outcome = FATE_RESIZED,
 	                   .members = cohort_members_among(cohort, id, id + 1),
@@ -319,6 +348,7 @@ void population_collected(struct population *population, struct collection colle
 	population->process->contradictions += collection.number != (last ? last->number : 0) + 1;
 	settle(population, &collection);
 	collection.live_bytes = population->bytes;
+	collection.unfocused_live_bytes = population->unfocused_bytes;
 	collection.allocated = population->process->trend.allocated;
 	if (last && !last->is_partial)
 		population->last_proof = last->start;
@@ -364,6 +394,7 @@ void population_close(struct population *population)
 		settle(population, NULL);
 	FOR_EACH_ITEM (struct cohort, cohort, population->cohorts.all)
 		book_alive(population, cohort, now);
+	peak_close(population->process);
 	cohorts_empty(&population->cohorts);
 	count_memory(population);
 	change_bytes(population, now, -population->bytes);

@@ -14,6 +14,7 @@ enum { SURVIVAL_BUCKETS = 16 };
 struct tally {
 	double born, died, freed, alive;
 	double bytes, alive_bytes;
+	double peak_bytes; /* live when their process had the most live bytes; see peak.h */
 };
 
 /* Histograms of how long objects lived. All members must be doubles here too. */

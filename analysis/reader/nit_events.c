@@ -53,7 +53,7 @@ static void take_instance(struct event_state *state, const struct event *event)
 	                       .time = event->time,
 	                       .site = site_of(state, process, fields->object_class),
 	                       .thread = process_thread(process, 0),
-	                       .tag = model_tag(state->model, "")};
+	                       .tag = process_tag(process, "")};
 	g_hash_table_insert(state->nit_objects, GSIZE_TO_POINTER(fields->object_id),
 	                    GSIZE_TO_POINTER(birth.first_id));
 	population_add(process->population, &birth);

@@ -58,7 +58,7 @@ static void take_instance(struct event_state *state, const struct event *event)
 	population_add(process->population,
 	               &(struct births){fields->object_id, 1, fields->size, event->time, site,
 	                                process_thread(process, (uint32_t)fields->thread),
-	                                model_tag(state->model, fields->tag)});
+	                                process_tag(process, fields->tag)});
 }
 
 static void take_destroy(struct event_state *state, const struct event *event)

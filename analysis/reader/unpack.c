@@ -40,7 +40,7 @@ static void set_tag(void *data, const char *bytes, size_t length)
 {
 	struct booking *booking = data;
 	g_autofree char *name = g_strndup(bytes, length);
-	booking->next.tag = model_tag(booking->process->model, name);
+	booking->next.tag = process_tag(booking->process, name);
 }
 
 static void set_time(void *data, uint64_t time)
@@ -84,6 +84,6 @@ enum unpacked unpack(struct process *process, const struct packed *packed)
 	                                                book_free, book_resize};
 	struct booking booking = {
 	        process, packed->clock_offset,
-	        .next = {.time = packed->clock_offset, .tag = model_tag(process->model, "")}};
+	        .next = {.time = packed->clock_offset, .tag = process_tag(process, "")}};
 	return unpacker_run(packed->bytes, packed->length, packed->first_id, &handlers, &booking);
 }

@@ -40,6 +40,7 @@ static void sum_collections(struct report *report)
 			report->peak_heap_size = MAX(report->peak_heap_size, collection->heap_size);
 			report->collections += !collection->census;
 		}
+		report->collector_ns += process_collector_ns(process);
 		FOR_EACH_ITEM (const struct pause, pause, process->pauses) {
 			g_array_append_val(pauses, pause->length);
 			report->pauses.total += pause->length;
@@ -95,6 +96,27 @@ static void fill_columns(struct report *report)
 		        MIN(report->columns[i].live, report->columns[i].uncollected);
 }
 
+static void describe_peak(struct report *report, struct model *model)
+{
+	double highest = 0;
+	FOR_EACH (struct process, process, model->processes) {
+		const struct peak *peak = &process->peak;
+		if (peak->bytes > highest)
+			report->peak.at = peak->time - MIN(peak->time, report->start);
+		highest = MAX(highest, peak->bytes);
+		report->peak.at_most += peak->at_most;
+		report->peak.may_be_missed |= peak_may_be_missed(process);
+		if (peak->is_apportioned &&
+		    (report->grouping == BY_THREAD || report->grouping == BY_TAG))
+			model_say(model->notes,
+			          "The peak was measured by a snapshot, which does not record %ss. "
+			          "Where "
+			          "several allocate at one site, their shares of the peak bytes "
+			          "are estimates.",
+			          grouping_names[report->grouping]);
+	}
+}
+
 struct report *report_new(struct model *model, enum grouping grouping, symbols_unmangle *unmangle,
                           GError **error)
 {
@@ -121,6 +143,7 @@ struct report *report_new(struct model *model, enum grouping grouping, symbols_u
 	}
 	sum_collections(report);
 	fill_columns(report);
+	describe_peak(report, model);
 	report->heap_parts = heap_parts_over_time(report);
 	return report;
 }

@@ -61,6 +61,13 @@ struct pauses {
 	uint64_t total, median, longest;
 };
 
+/* What is known about `total.peak_bytes`; see model/peak.h. */
+struct report_peak {
+	uint64_t at;        /* nanoseconds from the start, in the process with the highest peak */
+	double at_most;     /* the sum for all the processes */
+	bool may_be_missed; /* in some process */
+};
+
 /* A stretch of time, in a chart. */
 struct column {
 	uint64_t end; /* nanoseconds from the start */
@@ -83,6 +90,8 @@ struct report {
 	bool sizeless;   /* some objects come from events that have no sizes and no collections */
 	uint64_t start, duration;
 	uint64_t collections, peak_heap_size;
+	uint64_t collector_ns;
+	struct report_peak peak;
 	struct pauses pauses;
 	struct column columns[REPORT_COLUMNS];
 	GArray *heap_parts; /* see heap_parts.h */

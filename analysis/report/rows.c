@@ -142,9 +142,9 @@ GPtrArray *rows_group(const struct model *model, enum grouping grouping, struct 
 		FOR_EACH (struct site, site, process->sites)
 			if (!by_owner && site->tally.born > 0)
 				add_site(&grouper, site, grouping);
+		if (grouping == BY_TAG)
+			g_hash_table_foreach(process->tags, add_tag, &grouper);
 	}
-	if (grouping == BY_TAG)
-		g_hash_table_foreach(model->tags, add_tag, &grouper);
 	FOR_EACH (struct row, row, grouper.rows) {
 		list_types(row, symbols);
 		tally_round(&row->tally);

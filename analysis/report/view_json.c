@@ -32,11 +32,12 @@ static json_t *survivals(const double *buckets)
 static json_t *tally_json(const char *name, const struct tally *tally,
                           const struct lifetimes *lifetimes)
 {
-	return json_pack("{ss sI sI sI sI sI sI so so so so so}", "name", name, "born",
+	return json_pack("{ss sI sI sI sI sI sI sI so so so so so}", "name", name, "born",
 	                 whole_number(tally->born), "died", whole_number(tally->died), "freed",
 	                 whole_number(tally->freed), "alive", whole_number(tally->alive), "bytes",
 	                 whole_number(tally->bytes), "alive_bytes",
-	                 whole_number(tally->alive_bytes), "lifetime_at_least_ns",
+	                 whole_number(tally->alive_bytes), "peak_bytes",
+	                 whole_number(tally->peak_bytes), "lifetime_at_least_ns",
 	                 times(lifetimes->lived_at_least), "lifetime_at_most_ns",
 	                 times(lifetimes->lived_at_most), "collections_survived",
 	                 survivals(lifetimes->survived), "alive_age_ns", times(lifetimes->age),
@@ -157,6 +158,10 @@ static json_t *head_json(const struct report *report)
 	        "peak_heap_bytes", (json_int_t)report->peak_heap_size, "pauses", pauses,
 	        "processes", processes_json(model), "by", grouping_names[report->grouping], "total",
 	        total_json(report), "timeline", timeline_json(report));
+	json_object_set_new(root, "peak",
+	                    json_pack("{sI sI sb}", "at_ns", (json_int_t)report->peak.at,
+	                              "at_most_bytes", whole_number(report->peak.at_most),
+	                              "may_be_missed", report->peak.may_be_missed));
 	json_object_set_new(root, "heap_parts", heap_parts_json(report));
 	if (report->findings)
 		json_object_set_new(root, "findings", findings_json(report));

@@ -82,7 +82,7 @@ static void append_counts(GString *text, const struct report *report, const GArr
 {
 	struct table table =
 	        table_new((const char *[]){"born", "died", "freed", "alive", "bytes", "alive bytes",
-	                                   grouping_names[report->grouping], NULL});
+	                                   "peak bytes", grouping_names[report->grouping], NULL});
 	FOR_EACH_ITEM (const struct line, line, lines) {
 		add_figure(&table, report, text_count(line->tally.born));
 		add_figure(&table, report, text_count(line->tally.died));
@@ -90,6 +90,7 @@ static void append_counts(GString *text, const struct report *report, const GArr
 		add_figure(&table, report, text_count(line->tally.alive));
 		add_figure(&table, report, bytes(report, line->tally.bytes));
 		add_figure(&table, report, bytes(report, line->tally.alive_bytes));
+		add_figure(&table, report, bytes(report, line->tally.peak_bytes));
 		table_add(&table, line->name);
 	}
 	table_finish(&table, g_string_append_c(text, '\n'));
@@ -267,11 +268,32 @@ char *report_summary(const struct report *report)
 	return g_string_free(text, FALSE);
 }
 
+static void append_peak(GString *text, const struct report *report)
+{
+	if (report->sizeless)
+		return;
+	g_autoptr(GString) line = g_string_new(NULL);
+	g_string_printf(line, "%s%s live", report->sample ? "~" : "",
+	                text_bytes(report->total.peak_bytes).text);
+	if (report->model->processes->len > 1)
+		g_string_append(line, ", as the sum of each process's own peak");
+	else if (report->total.peak_bytes > 0)
+		g_string_append_printf(line, " after %s", text_time(report->peak.at).text);
+	if (report->peak.may_be_missed)
+		g_string_append_printf(
+		        line,
+		        ". Collections were rare, so the true peak may be as high as %s; "
+		        "record with --heap to measure it",
+		        text_bytes(report->peak.at_most).text);
+	text_append_paragraph(text, "Peak: ", g_string_append_c(line, '.')->str);
+}
+
 char *report_text(const struct report *report, unsigned most_rows)
 {
 	GString *text = g_string_new(NULL);
 	g_autoptr(GArray) lines = lines_of(report, most_rows);
 	append_summary(text, report);
+	append_peak(text, report);
 	if (report->findings)
 		append_findings(text, report->findings);
 	if (lines->len) {

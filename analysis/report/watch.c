@@ -141,7 +141,7 @@ void watch_update(struct watch *watch, uint64_t time)
 			add_amounts(line_of(watch, site)->at,
 			            (struct amounts){site->tally.born,
 			                             site->tally.died + site->tally.freed,
-			                             site->tally.bytes, site->trend.bytes, 0});
+			                             site->tally.bytes, site->trend.live.bytes, 0});
 	FOR_EACH (struct line, line, watch->lines)
 		line->at->kept_bytes = line->kept_bytes;
 	g_ptr_array_sort(watch->lines, most_kept_first);

@@ -119,11 +119,12 @@ START_TEST(a_trend_equals_a_count_at_every_collection)
 	struct model *model = model_new();
 	g_autofree struct play *play = play_all(model, _i);
 	for (uint64_t i = 0; i < SITES; i++) {
-		ck_assert_double_eq(trend_at_peak(process_site(play->process, i)),
-		                    play->at_peak[i]);
-		ck_assert_double_eq(trend_most_left(process_site(play->process, i)),
+		const struct site *site = process_site(play->process, i);
+		ck_assert_double_eq(site->tally.peak_bytes, play->at_peak[i]);
+		ck_assert_double_eq(gauge_most_left(&site->trend.live, play->process),
 		                    play->most_left[i]);
 	}
+	ck_assert_double_eq(process_thread(play->process, 1)->objects.tally.peak_bytes, play->peak);
 	model_free(model);
 }
 END_TEST
