@@ -135,8 +135,12 @@ libanalysis_a_SOURCES = \
 	analysis/symbols/symbol_table.c \
 	analysis/symbols/symbols.c \
 	analysis/text/demangle.c \
+	analysis/text/fit.c \
 	analysis/text/json.c \
+	analysis/text/short_names.c \
+	analysis/text/table.c \
 	analysis/text/text.c \
+	analysis/text/wrap.c \
 	analysis/tune/replay.c \
 	analysis/tune/tune.c \
 	analysis/tune/tune_views.c \

@@ -4,6 +4,7 @@
 
 #include <locale.h>
 #include <stdio.h>
+#include <unistd.h>
 
 static const struct command {
 	const char *name, *summary;
@@ -50,7 +51,8 @@ static int run(char **arguments)
 		return command_compile(host, arguments);
 	g_autofree char *text = help();
 	if (!arguments[0]) {
-		(void)fputs(text, stderr);
+		fit_text_to(STDERR_FILENO);
+		print_fitted(text, stderr);
 		return EXIT_USAGE;
 	}
 	if (g_strv_contains(TEXTS("--help", "-h", "help"), arguments[0]))
@@ -66,6 +68,7 @@ int main(int count, char **arguments)
 	if (count < 1)
 		return EXIT_USAGE;
 	(void)setlocale(LC_CTYPE, "");
+	fit_text_to(STDOUT_FILENO);
 	const char *name = basename(arguments[0]);
 	if (g_strv_contains(TEXTS(WRAPPER_CC, WRAPPER_GCC, WRAPPER_CLANG, WRAPPER_PREFIX "c++",
 	                          WRAPPER_PREFIX "g++", WRAPPER_PREFIX "clang++"),

@@ -4,7 +4,22 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <sys/ioctl.h>
 #include <sys/wait.h>
+#include <unistd.h>
+
+enum { USUAL_COLUMNS = 80 };
+
+void fit_text_to(int descriptor)
+{
+	struct winsize size;
+	guint64 columns = 0;
+	const char *chosen = g_getenv("COLUMNS");
+	if (ioctl(descriptor, TIOCGWINSZ, &size) == 0 &&
+	    !(chosen && g_ascii_string_to_unsigned(chosen, 10, 1, INT_MAX, &columns, NULL)))
+		columns = size.ws_col ? size.ws_col : USUAL_COLUMNS;
+	text_set_width((unsigned)columns);
+}
 
 void say(const char *format, ...)
 {
@@ -13,9 +28,13 @@ void say(const char *format, ...)
 	g_autofree char *message = g_strdup_vprintf(format, arguments);
 	va_end(arguments);
 	g_autofree char *valid = g_utf8_make_valid(message, -1);
-	g_autoptr(GString) line = g_string_new(NULL);
+	g_autoptr(GString) line = g_string_new("gclife: ");
+	const unsigned width = text_width();
 	text_append_name(line, valid);
-	(void)fprintf(stderr, "gclife: %s\n", line->str);
+	fit_text_to(STDERR_FILENO);
+	text_fit_message(line);
+	text_set_width(width);
+	(void)fprintf(stderr, "%s\n", line->str);
 }
 
 int refuse(const GError *error)
@@ -34,7 +53,16 @@ int finish_output(bool is_written)
 
 int print_result(const char *text)
 {
-	return finish_output(fputs(text, stdout) != EOF);
+	/* No other text begins like this, since a name's newline is always spelt out. */
+	const bool is_json = g_str_has_prefix(text, "{\n");
+	return finish_output(is_json ? fputs(text, stdout) != EOF : print_fitted(text, stdout));
+}
+
+bool print_fitted(const char *text, FILE *stream)
+{
+	g_autoptr(GString) fitted = g_string_new(text);
+	text_fit(fitted);
+	return fputs(fitted->str, stream) != EOF;
 }
 
 int exit_status_of(int wait_status)

@@ -1,6 +1,13 @@
 #include "options.h"
 
 #include "failure.h"
+#include "messages.h"
+
+/* GLib prints a command's --help through this. */
+static void print_help(const char *text)
+{
+	print_fitted(text, stdout);
+}
 
 GStrv parse_options(char **arguments, const struct usage *usage, GError **error)
 {
@@ -8,6 +15,7 @@ GStrv parse_options(char **arguments, const struct usage *usage, GError **error)
 	g_autoptr(GOptionContext) context = g_option_context_new(usage->parameters);
 	g_auto(GStrv) rest = g_strdupv(arguments);
 	g_set_prgname(name);
+	g_set_print_handler(print_help);
 	g_option_context_set_summary(context, usage->summary);
 	g_option_context_add_main_entries(context, usage->options, NULL);
 	g_option_context_set_strict_posix(context, usage->ends_at_first_operand);

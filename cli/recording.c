@@ -11,7 +11,7 @@
 #include "text/text.h"
 #include "watchdog.h"
 
-#include <stdio.h>
+#include <unistd.h>
 
 static void say_notice(const char *message)
 {
@@ -44,22 +44,33 @@ bool recording_finish(struct recorder *recorder, int status)
 	return has_trace;
 }
 
+static void print_summary(const char *summary, const struct model *model, const char *name)
+{
+	g_autofree char *matches = patterns_text(model);
+	g_autoptr(GString) folder = g_string_new(*name == '-' ? "-- " : ""),
+	                   text = g_string_append(g_string_new(summary), matches);
+	text_append_argument(folder, name);
+	g_autofree char *command =
+	        g_strconcat("gclife report ", folder->str, *matches ? "; gclife calls " : NULL,
+	                    folder->str, NULL);
+	text_append_command(text, "For more: ", command);
+	print_fitted(text->str, stderr);
+}
+
 void summarise_trace(const struct destination *destination)
 {
 	g_autoptr(GError) error = NULL;
 	struct model *model = read_traces((char *[]){destination->path, NULL},
 	                                  &(struct interests){.unmangle = host_unmangle}, &error);
 	struct report *report = model ? report_new(model, BY_PROCESS, host_unmangle, &error) : NULL;
+	const unsigned width = text_width();
+	fit_text_to(STDERR_FILENO);
 	g_autofree char *summary = report ? report_summary(report) : NULL;
-	g_autofree char *matches = summary ? patterns_text(model) : NULL;
-	g_autoptr(GString) folder = g_string_new(*destination->name == '-' ? "-- " : "");
-	text_append_argument(folder, destination->name);
 	if (summary)
-		(void)fprintf(stderr, "%s%sFor more: gclife report %s%s%s\n", summary, matches,
-		              folder->str, *matches ? "; gclife calls " : "",
-		              *matches ? folder->str : "");
+		print_summary(summary, model, destination->name);
 	else
 		say("%s", error->message);
+	text_set_width(width);
 	report_free(report);
 	model_free(model);
 }

@@ -1,6 +1,8 @@
 #include "screen.h"
 
+#include "messages.h"
 #include "recorder/child.h"
+#include "text/text.h"
 
 #include <limits.h>
 #include <poll.h>
@@ -66,6 +68,7 @@ void screen_close(void)
 unsigned screen_lines(void)
 {
 	struct winsize size;
+	fit_text_to(STDOUT_FILENO);
 	if (!is_terminal)
 		return UINT_MAX;
 	return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row ? size.ws_row
@@ -75,6 +78,7 @@ unsigned screen_lines(void)
 bool screen_show(const char *text)
 {
 	g_autoptr(GString) frame = g_string_new(text);
+	text_fit(frame);
 	if (is_terminal) {
 		g_string_truncate(frame, frame->len - 1); /* a last newline might scroll */
 		g_string_replace(frame, "\n", "\n\033[K", 0);

@@ -8,7 +8,10 @@
 
 void screen_open(void);
 void screen_close(void);
-/* Returns the terminal's height, or UINT_MAX if the output is not a terminal. */
+/*
+ * Returns the terminal's height, or UINT_MAX if the output is not a terminal. It also reads the
+ * width again, since the window may have been resized.
+ */
 unsigned screen_lines(void);
 /* Returns false if the output cannot be written. */
 bool screen_show(const char *text);

@@ -4,7 +4,8 @@
 #include "report/report.h"
 #include "text/text.h"
 
-enum { DEEPEST_INDENT = 40 };
+/* On a terminal, the indent of the tree takes at most a quarter of the width. */
+enum { DEEPEST_INDENT = 40, COLUMNS_FOR_A_LEVEL = 8 };
 
 static const char *counter_heading(const char *name)
 {
@@ -60,8 +61,11 @@ static void add_name(struct table *table, const struct call_row *row, bool with_
 {
 	g_autoptr(GString) name = g_string_new(NULL);
 	g_autofree char *label = function_label(row->function);
-	g_string_printf(name, "%*s", 2 * (int)MIN(row->depth, DEEPEST_INDENT), "");
-	if (row->depth > DEEPEST_INDENT)
+	const unsigned deepest = text_width()
+	                                 ? MIN(text_width() / COLUMNS_FOR_A_LEVEL, DEEPEST_INDENT)
+	                                 : DEEPEST_INDENT;
+	g_string_printf(name, "%*s", 2 * (int)MIN(row->depth, deepest), "");
+	if (row->depth > deepest)
 		g_string_append_printf(name, "[%u] ", row->depth);
 	text_append_name(name, label);
 	if (with_place && *row->function->file) {

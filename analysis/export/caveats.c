@@ -1,5 +1,6 @@
 /* Helpers that the formats share: warnings about an incomplete or sampled report, and output. */
 #include "export.h"
+#include "text/text.h"
 
 const char *export_warning(const struct report *report)
 {
@@ -10,7 +11,10 @@ const char *export_warning(const struct report *report)
 
 GStrv export_caveats(const struct report *report)
 {
+	const unsigned width = text_width();
+	text_set_width(0); /* a file gets whole names, although the command runs on a terminal */
 	g_autofree char *text = report_caveats(report);
+	text_set_width(width);
 	g_autoptr(GRegex) wrap = g_regex_new("\n +", 0, 0, NULL);
 	g_autofree char *unwrapped = g_regex_replace_literal(wrap, text, -1, 0, " ", 0, NULL);
 	return g_strsplit(g_strchomp(unwrapped), "\n", 0);

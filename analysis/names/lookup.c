@@ -1,6 +1,7 @@
 #include "lookup.h"
 
 #include "names.h"
+#include "text/short_names.h"
 
 enum { LONGEST_COMPARED = 256, SHORTEST_WITH_SLIP = 4, SHORTEST_WITH_TWO = 8 };
 
@@ -44,12 +45,13 @@ static bool is_short_for(const char *given, const char *name)
 
 /* Returns the name of which `given` is a short form, or null if none or several fit. */
 static const char *only_short_form(const struct model *model, const GPtrArray *names,
-                                   const char *given, bool is_plain)
+                                   const char *given, bool is_plain,
+                                   bool (*is_form_of)(const char *given, const char *name))
 {
 	const char *found = NULL;
 	FOR_EACH (const char, shown, names) {
 		const char *name = is_plain ? homonyms_plain(model, shown) : shown;
-		if (!is_short_for(given, name))
+		if (!is_form_of(given, name))
 			continue;
 		if (found && found != name)
 			return NULL;
@@ -87,8 +89,10 @@ const char *names_resolve(const struct model *model, const GPtrArray *names, con
 		if (strcmp(homonyms_plain(model, shown), given) == 0)
 			return homonyms_plain(model, shown);
 	}
-	const char *found = only_short_form(model, names, given, true);
-	found = found ? found : only_short_form(model, names, given, false);
+	const char *found = only_short_form(model, names, given, true, is_short_for);
+	found = found ? found : only_short_form(model, names, given, false, is_short_for);
+	found = found ? found : only_short_form(model, names, given, true, name_is_shown_as);
+	found = found ? found : only_short_form(model, names, given, false, name_is_shown_as);
 	return found ? found : only_fitting_home(model, given);
 }
 

@@ -9,7 +9,8 @@ GPtrArray *names_all(const struct model *model, struct symbols *symbols);
 /*
  * Returns the member of `names` that the user meant by `given`, or the plain name that several
  * members share, or null. A short form is accepted, such as `node` for `struct node` or `list.c:7`
- * for `src/list.c:7`, unless it is itself a name or fits several.
+ * for `src/list.c:7`, or a name as a terminal showed it, unless it is itself a name or fits
+ * several.
  */
 const char *names_resolve(const struct model *model, const GPtrArray *names, const char *given);
 /* Returns whether a result of names_resolve() is `shown`, with or without its prefix. */

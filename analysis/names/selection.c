@@ -1,6 +1,7 @@
 #include "selection.h"
 
 #include "failure.h"
+#include "text/short_names.h"
 #include "units.h"
 
 static const char *const options[SELECTORS] = {"--focus", "--hide", "--allocator"};
@@ -16,7 +17,9 @@ bool selection_compile(struct selection *selection, GError **error)
 			if (!**text || !g_utf8_validate(*text, -1, NULL))
 				return fail(error, "%s needs a regular expression, in UTF-8",
 				            options[selector]);
-			GRegex *regex = g_regex_new(*text, 0, 0, &cause);
+			g_autofree char *literal =
+			        name_is_cut(*text) ? g_regex_escape_string(*text, -1) : NULL;
+			GRegex *regex = g_regex_new(literal ? literal : *text, 0, 0, &cause);
 			if (!regex)
 				return fail(error,
 				            "%s takes a regular expression, such as "
@@ -52,7 +55,18 @@ void selection_clear(struct selection *selection)
 	}
 }
 
-/* A pattern also matches its own text, so that a pasted name such as `Box[int]` works. */
+/*
+ * A pattern also matches its own text, so that a pasted name such as `Box[int]` works. It is tried
+ * on the name as a terminal shows it, too.
+ */
+static bool matches(const char *pattern, const GRegex *regex, const char *name)
+{
+	g_autofree char *simple = name_simplified(name);
+	return strstr(name, pattern) || g_regex_match(regex, name, 0, NULL) ||
+	       strstr(simple, pattern) || g_regex_match(regex, simple, 0, NULL) ||
+	       name_is_shown_as(pattern, name);
+}
+
 bool selection_matches(struct selection *selection, enum selector selector, const char *text)
 {
 	struct patterns *patterns = selection ? &selection->patterns[selector] : NULL;
@@ -62,9 +76,8 @@ bool selection_matches(struct selection *selection, enum selector selector, cons
 	if (g_hash_table_lookup_extended(patterns->verdicts, text, NULL, &verdict))
 		return verdict;
 	bool does = false;
-	FOR_EACH (GRegex, regex, patterns->compiled)
-		does |= strstr(text, g_regex_get_pattern(regex)) ||
-		        g_regex_match(regex, text, 0, NULL);
+	for (unsigned i = 0; i < patterns->compiled->len; i++)
+		does |= matches(patterns->texts[i], patterns->compiled->pdata[i], text);
 	g_hash_table_insert(patterns->verdicts, (void *)text, GINT_TO_POINTER(does));
 	patterns->has_matched |= does;
 	return does;

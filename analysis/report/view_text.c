@@ -83,6 +83,7 @@ static void append_counts(GString *text, const struct report *report, const GArr
 	struct table table =
 	        table_new((const char *[]){"born", "died", "freed", "alive", "bytes", "alive bytes",
 	                                   "peak bytes", grouping_names[report->grouping], NULL});
+	table.seam = 4; /* between the objects and the bytes */
 	FOR_EACH_ITEM (const struct line, line, lines) {
 		add_figure(&table, report, text_count(line->tally.born));
 		add_figure(&table, report, text_count(line->tally.died));
@@ -125,15 +126,15 @@ static void add_time_range(struct table *table, const double *at_least, const do
 
 static void append_lifetimes(GString *text, const struct report *report, const GArray *lines)
 {
-	g_string_append(text, "\nLifetime, as shares of those born. A death is seen only at a "
-	                      "collection, so the shares\n"
-	                      "give the time until an object was found dead. It may have died as "
-	                      "early as the collection\n"
-	                      "before, so each median is a range. More frequent collections narrow "
-	                      "that range.\n");
+	text_append_paragraph(g_string_append_c(text, '\n'), "",
+	                      "Lifetime, as shares of those born. A death is seen only at a "
+	                      "collection, so the shares give the time until an object was found "
+	                      "dead. It may have died as early as the collection before, so each "
+	                      "median is a range. More frequent collections narrow that range.");
 	struct table table = table_new((const char *[]){
 	        "<1ms", "<10ms", "<100ms", "<1s", "<10s", "more", "alive", "median if gone",
 	        "median if alive", grouping_names[report->grouping], NULL});
+	table.seam = DECADES_SHOWN + 1;
 	FOR_EACH_ITEM (const struct line, line, lines) {
 		const struct lifetimes lifetimes = lifetimes_of(report, line);
 		add_shares(&table, &line->tally, lifetimes.lived_at_most, TIME_BUCKETS,
@@ -166,6 +167,7 @@ static void append_survival(GString *text, const struct report *report, const GA
 	struct table table = table_new(
 	        (const char *[]){"0", "1", "2-3", "4-7", "8-15", "16+", "alive", "median if gone",
 	                         "median if alive", grouping_names[report->grouping], NULL});
+	table.seam = SURVIVALS_SHOWN + 1;
 	FOR_EACH_ITEM (const struct line, line, lines) {
 		const struct lifetimes lifetimes = lifetimes_of(report, line);
 		add_shares(&table, &line->tally, lifetimes.survived, SURVIVAL_BUCKETS, 1,

@@ -191,6 +191,7 @@ static void append_table(GString *text, const struct watch *watch, unsigned most
 {
 	struct table table = table_new((const char *[]){"live", "live bytes", "kept", "born/s",
 	                                                "gone/s", "bytes/s", "type", NULL});
+	table.is_compact = true;
 	const unsigned count = watch->lines->len,
 	               shown = count <= most_rows ? count : most_rows - 1;
 	const struct line total = sum_from(watch, 0), rest = sum_from(watch, shown);
@@ -264,6 +265,7 @@ char *watch_text(const struct watch *watch, unsigned most_lines)
 	if (watch->process->start_flags & WIRE_START_LATE)
 		g_string_append(text, "Objects born earlier are not counted.\n");
 	append_pauses(text, watch);
+	text_fit(text);
 	const unsigned used =
 	        count_lines(g_string_append_c(text, '\n')) + 2; /* headings and total */
 	append_table(text, watch, MAX(most_lines, used + 1) - used);

@@ -1,9 +1,5 @@
 #include "text.h"
 
-#include <stdbool.h>
-
-enum { LINE_WIDTH = 96 };
-
 G_GNUC_PRINTF(1, 2) static struct figure figure(const char *format, ...)
 {
 	struct figure result;
@@ -103,61 +99,4 @@ void text_append_argument(GString *text, const char *argument)
 		g_string_append(text, argument);
 	else
 		g_string_append(text, quoted);
-}
-
-/* Returns the width that a word needs. A number and its unit must fit on one line. */
-static size_t room_for(char *const *word)
-{
-	const size_t length = strlen(*word);
-	const bool has_unit = length && g_ascii_isdigit((*word)[length - 1]) && word[1] &&
-	                      strcspn(word[1], ",.") <= 2;
-	return has_unit ? length + 1 + strlen(word[1]) : length;
-}
-
-void text_append_paragraph(GString *text, const char *lead, const char *sentence)
-{
-	g_auto(GStrv) words = g_strsplit(sentence, " ", 0);
-	size_t line_start = text->len;
-	g_string_append(text, lead);
-	for (char **word = words; *word; word++) {
-		bool is_first = word == words;
-		if (!is_first && text->len - line_start + room_for(word) >= LINE_WIDTH) {
-			line_start = text->len + 1;
-			g_string_append_printf(text, "\n%*s", (int)strlen(lead), "");
-		} else if (!is_first) {
-			g_string_append_c(text, ' ');
-		}
-		text_append_name(text, *word);
-	}
-	g_string_append_c(text, '\n');
-}
-
-struct table table_new(const char *const *headings)
-{
-	struct table table = {0, g_ptr_array_new_with_free_func(g_free)};
-	for (; headings[table.columns]; table.columns++)
-		table_add(&table, headings[table.columns]);
-	return table;
-}
-
-void table_add(struct table *table, const char *cell)
-{
-	g_ptr_array_add(table->cells, g_strdup(cell));
-}
-
-void table_finish(struct table *table, GString *text)
-{
-	g_autofree size_t *widths = g_new0(size_t, table->columns);
-	for (unsigned i = 0; i < table->cells->len; i++)
-		widths[i % table->columns] =
-		        MAX(widths[i % table->columns], strlen(table->cells->pdata[i]));
-	for (unsigned i = 0; i < table->cells->len; i++) {
-		const char *cell = table->cells->pdata[i];
-		if ((i + 1) % table->columns)
-			g_string_append_printf(text, "%*s  ", (int)widths[i % table->columns],
-			                       cell);
-		else
-			g_string_append_printf(text, "%s\n", cell);
-	}
-	g_ptr_array_unref(table->cells);
 }

@@ -96,11 +96,18 @@ static void append_recommendation(GString *text, const struct tune *tune)
 	                *call = call_for(tune, &place);
 	g_string_append_printf(text,
 	                       "Recommended, for about %s in the collector instead of %s, in a "
-	                       "heap of %s:\n    %s\n",
+	                       "heap of %s:\n",
 	                       text_time(then->gc_ns).text, text_time(now->gc_ns).text,
-	                       text_bytes((double)then->peak_heap).text, environment);
-	if (call)
-		g_string_append_printf(text, "Or in %s:\n    %s\n", place, call);
+	                       text_bytes((double)then->peak_heap).text);
+	text_append_command(text, "    ", environment);
+	if (!call)
+		return;
+	g_autoptr(GString) source = g_string_new(call);
+	if (text_width()) { /* source code can be broken only between its statements */
+		g_string_replace(source, "; ", "\n    ", 0);
+		g_string_replace(source, "  // ", "\n    // ", 0);
+	}
+	g_string_append_printf(text, "Or in %s:\n    %s\n", place, source->str);
 }
 
 static void append_warning(GString *text, const struct tune *tune, const struct gc_outcome *outcome)
