@@ -28,20 +28,25 @@ void text_append_paragraph(GString *text, const char *lead, const char *sentence
 	           (struct margins){text_columns(lead), most, width != 0});
 }
 
-/* Follows the quoting of a shell's argument, as text_append_argument() writes it. */
+/*
+ * Returns the end of the smallest part of a shell's argument that must stay on one line, and notes
+ * whether that is inside single quotes.
+ */
+static const char *end_of_atom(const char *at, bool *is_quoted)
+{
+	if (!*is_quoted && g_str_has_prefix(at, "$'")) {
+		for (at += 2; *at && *at != '\''; at++)
+			at += *at == '\\' && at[1];
+		return at + (*at != '\0');
+	}
+	*is_quoted ^= *at == '\'';
+	return g_utf8_next_char(!*is_quoted && *at == '\\' && at[1] ? at + 1 : at);
+}
+
 static const char *end_of_argument(const char *at)
 {
-	for (bool is_quoted = false, has_escapes = true; *at && (is_quoted || *at != ' '); at++) {
-		if (*at == '\\' && has_escapes && at[1]) {
-			at++;
-		} else if (*at == '$' && at[1] == '\'' && !is_quoted) {
-			is_quoted = true;
-			at++;
-		} else if (*at == '\'') {
-			is_quoted = !is_quoted;
-			has_escapes = !is_quoted;
-		}
-	}
+	for (bool is_quoted = false; *at && (is_quoted || *at != ' ');)
+		at = end_of_atom(at, &is_quoted);
 	return at;
 }
 
@@ -51,19 +56,19 @@ static const char *end_of_argument(const char *at)
  */
 static size_t append_in_pieces(GString *text, const char *argument, size_t column)
 {
-	const size_t length = strlen(argument);
-	const bool is_quoted =
-	        *argument == '\'' && strchr(argument + 1, '\'') == argument + length - 1;
-	const bool can_break = is_quoted || !strpbrk(argument, "'\\");
-	while (can_break && column + text_columns(argument) + strlen(" \\") > width) {
-		const size_t piece = text_bytes_within(argument, width - column - strlen("'\\ "));
-		g_string_append_len(text, argument, (gssize)piece);
-		g_string_append(text, is_quoted ? "'\\\n'" : "\\\n");
-		argument += piece;
-		column = is_quoted;
+	bool is_quoted = false;
+	for (const char *at = argument, *end; *at; at = end) {
+		const bool was_quoted = is_quoted;
+		end = end_of_atom(at, &is_quoted);
+		g_autofree char *atom = g_strndup(at, (size_t)(end - at));
+		if (at > argument && column + text_columns(atom) + strlen(" \\") > width) {
+			g_string_append(text, was_quoted ? "'\\\n'" : "\\\n");
+			column = was_quoted;
+		}
+		g_string_append(text, atom);
+		column += text_columns(atom);
 	}
-	g_string_append(text, argument);
-	return column + text_columns(argument);
+	return column;
 }
 
 void text_append_command(GString *text, const char *lead, const char *command)

@@ -6,6 +6,8 @@
 
 /* A word that needs a line of its own is still indented by this much, to show that it continues. */
 enum { LEAST_INDENT = 2 };
+/* A remark in parentheses stays on one line if it has at most this many bytes. */
+enum { SHORT_REMARK = 32 };
 
 /* Returns the bracket that closes the one at `open`, or `open` itself if none does. */
 static const char *closing_bracket(const char *open)
@@ -52,6 +54,8 @@ static bool is_binding(const char *word, const char *space)
 static const char *end_of_word(const char *word)
 {
 	const char *at = *word == '\'' ? closing_quote(word) : word;
+	if (*word == '(' && closing_bracket(word) - word < SHORT_REMARK)
+		at = closing_bracket(word);
 	for (; *at && (*at != ' ' || is_binding(word, at)); at++)
 		if (strchr("<([", *at) && at > word && !strchr(" (", at[-1]))
 			at = closing_bracket(at);
