@@ -11,6 +11,28 @@ enum { KIND_ATOMIC, KIND_NORMAL, KIND_UNCOLLECTABLE, KIND_ATOMIC_UNCOLLECTABLE }
 enum { DESCRIPTOR_LENGTH, DESCRIPTOR_BITMAP, DESCRIPTOR_PROCEDURE, DESCRIPTOR_PER_OBJECT };
 enum { DESCRIPTOR_TAG_BITS = 2, DESCRIPTOR_TAGS = 3, DESCRIPTOR_INDIRECT_BIAS = 16 };
 
+/*
+ * Returns the largest slot that libgc may choose for a request, which must include any byte that
+ * libgc adds. Beyond the sizes that have a class for each granule, a request may share the class of
+ * one that is a third larger, and a class grows until it fills its block. GC_realloc rounds a large
+ * object up to whole blocks.
+ */
+static inline size_t layout_largest_slot(size_t request)
+{
+	enum { UNIT = 16, LARGEST_EXACT = 384, BLOCK = 4096 };
+	if (request <= LARGEST_EXACT)
+		return (request + UNIT - 1) / UNIT * UNIT;
+	if (request > BLOCK / 2)
+		return (request + BLOCK - 1) / BLOCK * BLOCK;
+	const size_t widened = request + request / 3 + 2 * (size_t)UNIT;
+	return widened > BLOCK / 2 ? BLOCK / 2 : BLOCK / (BLOCK / widened);
+}
+
+static inline bool layout_slot_fits(size_t slot, size_t request)
+{
+	return request <= slot && slot <= layout_largest_slot(request);
+}
+
 /* The words of an object that libgc follows. */
 struct scanned {
 	size_t words;

@@ -32,6 +32,6 @@ static enum header_fit read_header(struct header *header, const struct heap_obje
 	return HEADER_FITS;
 }
 
-const struct language language_crystal = {"Crystal", is_in,
-                                          .sets_stack_bottoms = was_compiled_by_crystal,
-                                          .read_header = read_header};
+const struct language objects_of_crystal = {"Crystal", is_in,
+                                            .sets_stack_bottoms = was_compiled_by_crystal,
+                                            .read_header = read_header};

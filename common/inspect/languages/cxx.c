@@ -91,4 +91,4 @@ static enum header_fit read_header(struct header *header, const struct heap_obje
 	return HEADER_FITS;
 }
 
-const struct language language_cxx = {"C++", is_in, .read_header = read_header};
+const struct language objects_of_cxx = {"C++", is_in, .read_header = read_header};

@@ -5,7 +5,8 @@
  */
 #include "language.h"
 
-enum { SYMBOL = 13, STRING = 18, BASE_STRING, INSTANCE = 30 };
+enum { BIGNUM = 4, SINGLE_FLOAT = 6, DOUBLE_FLOAT, LONG_FLOAT, COMPLEX, SYMBOL = 13 };
+enum { ARRAY = 16, VECTOR, STRING, BASE_STRING, BIT_VECTOR, INSTANCE = 30 };
 enum { NIL = 1, TAG_BITS = 3, IS_SPECIAL = 2 };
 
 /* Offsets and sizes, in words. */
@@ -13,14 +14,16 @@ enum {
 	FIRST_SYMBOL_NAME = 4,
 	LAST_SYMBOL_NAME = 7,
 	LONGEST_SYMBOL = 12,
+	BIGNUM_DIGITS = 2,
+	LONGEST_OBJECT = 30,
 	STRING_LENGTH = 3,
-	STRING_TEXT,
+	STRING_TEXT, /* and the elements of any other array */
 	INSTANCE_CLASS = 2,
 	INSTANCE_SLOTS = 5,
 	CLASS_NAME_SLOT = 3
 };
 
-static const char *const types[] = {[4] = "BIGNUM",
+static const char *const types[] = {[BIGNUM] = "BIGNUM",
                                     "RATIO",
                                     "SINGLE-FLOAT",
                                     "DOUBLE-FLOAT",
@@ -121,6 +124,53 @@ static const char *type_of(const struct heap_object *object)
 	return type < sizeof types / sizeof *types ? types[type] : NULL;
 }
 
+static bool is_array(unsigned type)
+{
+	return type >= ARRAY && type <= BIT_VECTOR;
+}
+
+/* Only a float, or a bignum or an array that has its contents in itself, is pointer-free. */
+static bool is_pointer_free_object(const struct heap_object *object, unsigned type)
+{
+	if (type == BIGNUM || is_array(type)) {
+		const uintptr_t contents =
+		        reader_word(object->reader, object->address,
+		                    type == BIGNUM ? BIGNUM_DIGITS : STRING_TEXT);
+		return contents > object->address && contents - object->address <= object->size;
+	}
+	if (type == SINGLE_FLOAT || type == DOUBLE_FLOAT)
+		return object->size == 2 * sizeof(uintptr_t);
+	return (type == LONG_FLOAT || (type > COMPLEX && type < SYMBOL)) &&
+	       object->size <= 6 * sizeof(uintptr_t);
+}
+
+/*
+ * A scanned buffer begins with a Lisp value. If that is an address, it is too large for a header.
+ * If it is a small number, only the owner of the buffer tells; see storage_of().
+ */
+static const char *type_in_slot(const struct heap_object *object)
+{
+	const uintptr_t header = object->words[0];
+	if (object->is_atomic)
+		return is_pointer_free_object(object, (uint8_t)header) ? types[(uint8_t)header]
+		                                                       : NULL;
+	if (object->is_uncollectable || object->size > LONGEST_OBJECT * sizeof header ||
+	    (object->size > 2 * sizeof header && header >> 32))
+		return NULL;
+	const char *type = type_of(object);
+	return type == type_not_yet ? NULL : type;
+}
+
+static uintptr_t storage_of(const struct heap_object *object)
+{
+	const unsigned type = (uint8_t)object->words[0];
+	const size_t word = type == INSTANCE ? INSTANCE_SLOTS : STRING_TEXT;
+	return !object->is_atomic && (type == INSTANCE || is_array(type)) &&
+	                       object->size > word * sizeof(uintptr_t)
+	               ? object->words[word]
+	               : 0;
+}
+
 /* A special variable's global value is a field of its symbol. */
 static void label(const struct heap_object *object, labeler *put)
 {
@@ -134,4 +184,10 @@ static void label(const struct heap_object *object, labeler *put)
 		put(object->address, LABEL_VARIABLE, name);
 }
 
-const struct language language_ecl = {"ECL", is_in, is_known, .type_of = type_of, .label = label};
+const struct language objects_of_ecl = {"ECL",
+                                        is_in,
+                                        is_known,
+                                        .type_of = type_of,
+                                        .type_in_slot = type_in_slot,
+                                        .storage_of = storage_of,
+                                        .label = label};

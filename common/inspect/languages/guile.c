@@ -91,14 +91,16 @@ static int form_of(const char *function)
 }
 
 /* Sizes are compared in granules, because the objects of a batch have rounded sizes. */
-static bool has_size(size_t size, size_t expected)
+static inline bool has_size(const struct heap_object *object, size_t expected)
 {
-	return expected && (size + GRANULE - 1) / GRANULE == (expected + GRANULE - 1) / GRANULE;
+	return expected &&
+	       ((object->size + GRANULE - 1) / GRANULE == (expected + GRANULE - 1) / GRANULE ||
+	        (object->is_slot && layout_slot_fits(object->size, expected)));
 }
 
-static bool has_words(size_t size, size_t words)
+static inline bool has_words(const struct heap_object *object, size_t words)
 {
-	return has_size(size, words * sizeof(uintptr_t));
+	return has_size(object, words * sizeof(uintptr_t));
 }
 
 static bool has_tag(const struct reader *reader, uintptr_t object, uintptr_t tag)
@@ -141,13 +143,14 @@ static struct found_name read_vtable(struct reader *reader, uintptr_t fields)
 	return (struct found_name){name ? name : "struct", count};
 }
 
-static __attribute__((noinline)) const char *struct_type(struct reader *reader, uintptr_t header,
-                                                         size_t size)
+static __attribute__((noinline)) const char *struct_type(const struct heap_object *object,
+                                                         uintptr_t header)
 {
+	struct reader *reader = object->reader;
 	const struct found_name vtable =
 	        reader_cached(reader, vtable_fields(reader, header), read_vtable);
-	return has_words(size, (size_t)release_of(reader)->header + vtable.number) ? vtable.name
-	                                                                           : NULL;
+	return has_words(object, (size_t)release_of(reader)->header + vtable.number) ? vtable.name
+	                                                                             : NULL;
 }
 
 static const char *named_if(bool condition, const char *name)
@@ -168,7 +171,7 @@ static const char *number_type(const struct heap_object *object, uintptr_t heade
 	const uintptr_t kind = header >> 8;
 	if (kind >= sizeof numbers / sizeof *numbers)
 		return NULL;
-	return named_if(has_words(object->size, numbers[kind].words) ||
+	return named_if(has_words(object, numbers[kind].words) ||
 	                        (kind == BIGNUM && holds_own_data(object, BIGNUM_WORDS)),
 	                numbers[kind].name);
 }
@@ -176,7 +179,7 @@ static const char *number_type(const struct heap_object *object, uintptr_t heade
 static const char *pointer_free_type(const struct heap_object *object, uintptr_t header)
 {
 	const uintptr_t length = object->words[1];
-	const size_t size = object->size, start = 2 * sizeof header;
+	const size_t start = 2 * sizeof header;
 	switch (header & CELL_TAG_BITS) {
 	case NUMBER:
 		return number_type(object, header);
@@ -184,13 +187,13 @@ static const char *pointer_free_type(const struct heap_object *object, uintptr_t
 		return named_if(
 		        (header & ~(uintptr_t)(WIDE_CHARACTERS | MUTABLE_CHARACTERS)) ==
 		                        STRING_BUFFER &&
-		                has_size(size,
+		                has_size(object,
 		                         start + (length + 1) * (header & WIDE_CHARACTERS ? 4 : 1)),
 		        "string buffer");
 	case BYTEVECTOR:
 		return named_if(holds_own_data(object, BYTEVECTOR_WORDS), "bytevector");
 	case WEAK_VECTOR:
-		return named_if(has_words(size, 1 + (header >> 8)), "weak-vector");
+		return named_if(has_words(object, 1 + (header >> 8)), "weak-vector");
 	default:
 		return NULL;
 	}
@@ -198,28 +201,28 @@ static const char *pointer_free_type(const struct heap_object *object, uintptr_t
 
 static const char *cell_type(const struct heap_object *object, uintptr_t header)
 {
-	const size_t size = object->size;
 	const struct cell *cell = &cells[header & CELL_TAG_BITS];
 	switch (header & CELL_TAG_BITS) {
 	case NUMBER:
 		return number_type(object, header);
 	case BYTEVECTOR: /* Its bytes lie elsewhere. */
-		return named_if(!(header >> 32) && has_words(size, BYTEVECTOR_WORDS), "bytevector");
+		return named_if(!(header >> 32) && has_words(object, BYTEVECTOR_WORDS),
+		                "bytevector");
 	case VECTOR:
-		return named_if(has_words(size, 1 + (header >> 8)), "vector");
+		return named_if(has_words(object, 1 + (header >> 8)), "vector");
 	case VALUES:
-		return named_if(has_words(size, 1 + (header >> 8)), "values");
+		return named_if(has_words(object, 1 + (header >> 8)), "values");
 	case SYNTAX:
 		return named_if(header == SYNTAX &&
-		                        has_words(size, release_of(object->reader)->syntax),
+		                        has_words(object, release_of(object->reader)->syntax),
 		                "syntax");
 	case PROGRAM:
-		return named_if(has_words(size, 2 + (header >> 16)), "closure");
+		return named_if(has_words(object, 2 + (header >> 16)), "closure");
 	case SMOB:
-		return named_if(!(header >> 32) && (has_words(size, 2) || has_words(size, 4)),
+		return named_if(!(header >> 32) && (has_words(object, 2) || has_words(object, 4)),
 		                "smob");
 	default:
-		return named_if(!(header >> 16) && has_words(size, cell->words), cell->name);
+		return named_if(!(header >> 16) && has_words(object, cell->words), cell->name);
 	}
 }
 
@@ -254,7 +257,7 @@ static inline const char *scanned_type(const struct heap_object *object, uintptr
 		return object->size == 2 * sizeof header && header && object->words[1]
 		               ? pair
 		               : type_not_yet;
-	return (header & TAG_BITS) == TAG_STRUCT ? struct_type(object->reader, header, object->size)
+	return (header & TAG_BITS) == TAG_STRUCT ? struct_type(object, header)
 	                                         : cell_type(object, header);
 }
 
@@ -281,6 +284,15 @@ static const char *type_of(const struct heap_object *object)
 	if (object->is_atomic)
 		return header & 1 ? pointer_free_type(object, header) : type_not_yet;
 	return scanned_type(object, header);
+}
+
+/* The hash at the start of a weak table's entry fills the whole word. */
+static const char *type_in_slot(const struct heap_object *object)
+{
+	struct heap_object single = *object;
+	const uintptr_t header = object->words[0];
+	single.form = (header & CELL_TAG_BITS) == SMOB && !(header >> 32) ? FORM_SMOB : FORM_OTHER;
+	return single_type(&single);
 }
 
 static bool is_pair(const struct reader *reader, uintptr_t value)
@@ -317,9 +329,7 @@ static void label(const struct heap_object *object, labeler *put)
 {
 	struct reader *reader = object->reader;
 	const uintptr_t *words = object->words;
-	const char *type = (*words & TAG_BITS) == TAG_STRUCT
-	                           ? struct_type(reader, *words, object->size)
-	                           : NULL;
+	const char *type = (*words & TAG_BITS) == TAG_STRUCT ? struct_type(object, *words) : NULL;
 	if (!type || strcmp(type, "module") != 0)
 		return;
 	const uintptr_t table = words[release_of(reader)->header];
@@ -332,6 +342,11 @@ static void label(const struct heap_object *object, labeler *put)
 		label_bucket(reader, reader_word(reader, buckets, (long)i), put);
 }
 
-const struct language language_guile = {
-        "Guile",       is_in, is_known, form_of, .generates_code = true, .type_of = type_of,
-        .label = label};
+const struct language objects_of_guile = {"Guile",
+                                          is_in,
+                                          is_known,
+                                          form_of,
+                                          .generates_code = true,
+                                          .type_of = type_of,
+                                          .type_in_slot = type_in_slot,
+                                          .label = label};

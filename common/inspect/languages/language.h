@@ -6,8 +6,8 @@
  * half written. A function must not call into the language. It may follow an address that it finds
  * in an object only through the target, because that address may be wrong.
  */
-#ifndef GCLIFE_LANGUAGE_H
-#define GCLIFE_LANGUAGE_H
+#ifndef GCLIFE_INSPECT_LANGUAGE_H
+#define GCLIFE_INSPECT_LANGUAGE_H
 
 #include "inspect/target_module.h"
 #include "reader.h"
@@ -27,6 +27,8 @@ struct heap_object {
 	/* The object is from GC_malloc_many. While unused, its first word links to the next. */
 	bool is_in_batch;
 	bool ends_batch; /* so that link is 0 */
+	/* The allocation was not seen, so `size` is that of the slot, which may be much larger. */
+	bool is_slot;
 };
 
 /* What the first words of the objects from one site have shown so far. */
@@ -77,6 +79,17 @@ struct language {
 	 * the target, or type_not_yet, or null if the object has no type.
 	 */
 	const char *(*type_of)(const struct heap_object *object);
+	/*
+	 * The same for a live object that is read from outside the process, where only its slot's
+	 * size and kind are known. It returns type_not_yet only if the language allocates in
+	 * batches.
+	 */
+	const char *(*type_in_slot)(const struct heap_object *object);
+	/*
+	 * Returns the address of the buffer in which an object with a type keeps its contents, or
+	 * 0. It is needed where type_in_slot() could take such a buffer for an object.
+	 */
+	uintptr_t (*storage_of)(const struct heap_object *object);
 	/* For a language in which each site makes one type. Adds one object to the header. */
 	enum header_fit (*read_header)(struct header *header, const struct heap_object *object);
 	/*
@@ -85,6 +98,9 @@ struct language {
 	 */
 	void (*label)(const struct heap_object *object, labeler *put);
 };
+
+extern const struct language objects_of_guile, objects_of_ecl, objects_of_nix, objects_of_crystal,
+        objects_of_cxx;
 
 enum { MOST_LANGUAGES = 16 };
 

@@ -3,6 +3,7 @@
  * pointer-free. In release 2.8, the function that allocates tells attribute sets, lists and other
  * environments apart. Release 2.26 may be one stripped executable, so there their first words do.
  */
+#include "inspect/object_layout.h"
 #include "language.h"
 
 enum form { FORM_OTHER, FORM_SET, FORM_LIST, FORM_ENVIRONMENT };
@@ -198,6 +199,55 @@ static const char *type_of(const struct heap_object *object)
 	return is_later ? later_type(object) : types[object->form];
 }
 
+static bool is_set_in_slot(const struct heap_object *object)
+{
+	const struct set *set = (const void *)object->words;
+	const uint32_t *head = (const void *)object->words;
+	if (object->reader->release != release_2_8)
+		return head[2] && head[1] <= head[2] && !head[3] &&
+		       layout_slot_fits(object->size, GRANULE * (1 + (size_t)head[2]));
+	const struct target *target = object->reader->target;
+	return set->capacity && set->size <= set->capacity && set->position >= TARGET_PAGE &&
+	       layout_slot_fits(object->size,
+	                        sizeof *set + set->capacity * sizeof *set->attributes) &&
+	       !target->object_at(target, set->position).start;
+}
+
+/* The upper half of a value's first word is padding, which may be left from the batch's link. */
+static bool is_value_in_slot(size_t size, uintptr_t first)
+{
+	const uint32_t type = (uint32_t)first;
+	return layout_slot_fits(size, VALUE_BYTES) && type && type < LATER_VALUE_TYPES;
+}
+
+/*
+ * A list begins with the address of a value. An environment begins with that of its parent, and has
+ * something after it, unlike an unused object that begins with the link of its batch.
+ */
+static const char *type_in_slot(const struct heap_object *object)
+{
+	const struct target *target = object->reader->target;
+	if (object->is_atomic || object->is_uncollectable)
+		return object->is_uncollectable ? NULL : "string";
+	if (is_set_in_slot(object))
+		return types[FORM_SET];
+	if (is_value_in_slot(object->size, object->words[0]))
+		return "value";
+	if (!object->words[1] && (object->size == GRANULE || !object->words[2]))
+		return type_not_yet;
+	const struct target_object first = target->object_at(target, object->words[0]);
+	uintptr_t words[2];
+	if (!first.start || first.start != object->words[0] || first.kind != KIND_NORMAL ||
+	    !target->read(target, first.start, words, sizeof words))
+		return NULL;
+	if (is_value_in_slot(first.size, words[0]) ||
+	    (layout_slot_fits(first.size, VALUE_BYTES) && !words[0] && !words[1]))
+		return types[FORM_LIST];
+	return !words[0] || target->object_at(target, words[0]).start == words[0]
+	               ? types[FORM_ENVIRONMENT]
+	               : NULL;
+}
+
 static struct found_name attribute_name(struct reader *reader, uintptr_t string)
 {
 	return (struct found_name){string_at(reader, string), 0};
@@ -219,5 +269,6 @@ static void label(const struct heap_object *object, labeler *put)
 	}
 }
 
-const struct language language_nix = {"Nix",         is_in, is_known, form_of, .type_of = type_of,
-                                      .label = label};
+const struct language objects_of_nix = {
+        "Nix",         is_in, is_known, form_of, .type_of = type_of, .type_in_slot = type_in_slot,
+        .label = label};

@@ -1,11 +1,8 @@
 #include "language.h"
 
-extern const struct language language_guile, language_ecl, language_nix, language_crystal,
-        language_cxx;
-
 /* A module belongs to the first language that claims it. Nix is written in C++, for instance. */
 static const struct language *const languages[MOST_LANGUAGES + 1] = {
-        &language_guile, &language_ecl, &language_nix, &language_crystal, &language_cxx};
+        &objects_of_guile, &objects_of_ecl, &objects_of_nix, &objects_of_crystal, &objects_of_cxx};
 
 const struct language *language_of_module(const struct target *target,
                                           const struct target_module *module)
