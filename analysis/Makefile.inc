@@ -48,16 +48,31 @@ libanalysis_a_SOURCES = \
 	analysis/findings/pauses.c \
 	analysis/findings/peaks.c \
 	analysis/findings/unfinalized.c \
+	analysis/heap/amounts.c \
 	analysis/heap/answer.c \
 	analysis/heap/choice.c \
 	analysis/heap/debug_shapes.c \
 	analysis/heap/depth_search.c \
 	analysis/heap/dominators.c \
+	analysis/heap/heading.c \
 	analysis/heap/heap_graph.c \
+	analysis/heap/holder_changes.c \
+	analysis/heap/holder_names.c \
+	analysis/heap/holder_tree.c \
+	analysis/heap/holders.c \
+	analysis/heap/holders_json.c \
+	analysis/heap/holders_text.c \
+	analysis/heap/holdings.c \
 	analysis/heap/labels.c \
 	analysis/heap/large_array.c \
+	analysis/heap/loops.c \
+	analysis/heap/other_holders.c \
+	analysis/heap/owners.c \
+	analysis/heap/pair_counts.c \
+	analysis/heap/reach.c \
 	analysis/heap/retain.c \
 	analysis/heap/root_names.c \
+	analysis/heap/root_sets.c \
 	analysis/heap/shape_tables.c \
 	analysis/heap/shapes.c \
 	analysis/heap/site_facts.c \

@@ -9,6 +9,7 @@ gclife_SOURCES = \
 	cli/command_diff.c \
 	cli/command_dump.c \
 	cli/command_export.c \
+	cli/command_holders.c \
 	cli/command_record.c \
 	cli/command_report.c \
 	cli/command_top.c \
@@ -25,6 +26,7 @@ gclife_SOURCES = \
 	cli/recording.c \
 	cli/screen.c \
 	cli/session_options.c \
+	cli/snapshot_options.c \
 	cli/untraced.c \
 	cli/view_options.c \
 	cli/watchdog.c

@@ -15,6 +15,7 @@ int command_top(char **arguments);
 int command_report(char **arguments);
 int command_calls(char **arguments);
 int command_ctl(char **arguments);
+int command_holders(char **arguments);
 int command_why(char **arguments);
 int command_tune(char **arguments);
 int command_diff(char **arguments);

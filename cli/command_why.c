@@ -3,9 +3,10 @@
 #include "failure.h"
 #include "heap/why.h"
 #include "read_traces.h"
+#include "snapshot_options.h"
 #include "text/json.h"
 
-enum { DEFAULT_PATHS = 10, NOT_GIVEN = INT_MIN };
+enum { DEFAULT_PATHS = 10 };
 
 struct choices {
 	gboolean json;
@@ -22,31 +23,14 @@ static bool check_usage(char **operands, const struct choices *choices, GError *
 		return fail(error,
 		            "why takes one folder and one type; put a type with spaces in quotes, "
 		            "as in 'struct node'");
-	if (choices->top < 0 && choices->top != NOT_GIVEN)
+	if (choices->top < 0 && choices->top != TOP_NOT_GIVEN)
 		return fail(error, "--top needs a number of paths, or 0 for all");
 	return choices->pid >= 0 || fail(error, "--pid needs the number of a process");
 }
 
-static bool read_snapshot(const char *given, struct why_choice *choice, GError **error)
-{
-	guint64 number = 0;
-	choice->which = !given                       ? SNAPSHOT_BEST
-	                : strcmp(given, "peak") == 0 ? SNAPSHOT_PEAK
-	                : strcmp(given, "exit") == 0 ? SNAPSHOT_EXIT
-	                                             : SNAPSHOT_NUMBERED;
-	if (choice->which == SNAPSHOT_NUMBERED &&
-	    !g_ascii_string_to_unsigned(given, 10, 1, UINT_MAX, &number, NULL))
-		return fail(error, "--snapshot takes peak, exit, or a number that counts from 1");
-	choice->snapshot = (unsigned)number;
-	return true;
-}
-
 static char *view(const struct why *why, const struct choices *choices)
 {
-	const int top = choices->top != NOT_GIVEN ? choices->top
-	                : choices->json           ? 0
-	                                          : DEFAULT_PATHS;
-	const unsigned most = top ? (unsigned)top : UINT_MAX;
+	const unsigned most = most_rows_of(choices->top, choices->json, DEFAULT_PATHS);
 	if (!choices->json)
 		return why_text(why, NULL, most);
 	return finish_json(why_json_value(why, NULL, most));
@@ -56,7 +40,7 @@ static char *render(char **operands, const struct choices *choices, GError **err
 {
 	struct why_choice choice = {.pid = choices->pid};
 	if (!check_usage(operands, choices, error) ||
-	    !read_snapshot(choices->snapshot, &choice, error))
+	    !read_snapshot_name("--snapshot", choices->snapshot, &choice, error))
 		return NULL;
 	choice.type = operands[1];
 	struct model *model = read_traces((char *[]){operands[0], NULL},
@@ -72,13 +56,13 @@ static char *render(char **operands, const struct choices *choices, GError **err
 
 int command_why(char **arguments)
 {
-	static struct choices choices = {.top = NOT_GIVEN};
+	static struct choices choices = {.top = TOP_NOT_GIVEN};
 	const GOptionEntry options[] = {
 	        {"json", 0, 0, G_OPTION_ARG_NONE, &choices.json, "Print every path as JSON", NULL},
 	        {"top", 0, 0, G_OPTION_ARG_INT, &choices.top,
 	         "Show the N paths with most bytes (10); 0 shows all", "N"},
 	        {"snapshot", 0, 0, G_OPTION_ARG_FILENAME, &choices.snapshot,
-	         "Read this snapshot instead of the one with most of the type", "N|peak|exit"},
+	         "Read this snapshot instead of the one with most of the type", SNAPSHOT_NAMES},
 	        {"pid", 0, 0, G_OPTION_ARG_INT, &choices.pid, "Read only this process", "PID"},
 	        G_OPTION_ENTRY_NULL,
 	};

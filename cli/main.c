@@ -17,6 +17,7 @@ static const struct command {
         {"report", "show what was allocated, where, and how long it lived", command_report},
         {"calls", "show which functions ran, how often and for how long", command_calls},
         {"ctl", "change and read the breakpoints of a running program", command_ctl},
+        {"holders", "show which variables hold most of the heap", command_holders},
         {"why", "show what keeps objects alive", command_why},
         {"tune", "predict what other settings of the collector would cost", command_tune},
         {"diff", "compare two traces", command_diff},

@@ -3,6 +3,7 @@ TESTS = unit-tests
 unit_tests_SOURCES = \
 	tests/unit/c_types_test.c tests/unit/calls_test.c tests/unit/cc_command_test.c \
 	tests/unit/dominators_test.c tests/unit/findings_test.c tests/unit/ledger_test.c \
+	tests/unit/holders_test.c \
 	tests/unit/main.c tests/unit/mapped_test.c tests/unit/names_test.c tests/unit/packed_test.c \
 	tests/unit/fake_ring.c tests/unit/fit_test.c tests/unit/format_test.c tests/unit/slot_reader_test.c \
 	tests/unit/pattern_test.c tests/unit/rewriter_test.c tests/unit/views_test.c \

@@ -73,6 +73,7 @@ made() {
 		gclife record --heap --count serve -o trace -- sh -c 'exec "$0" <orders' "$BATS_FILE_TMPDIR/server"
 	form 'gclife report [option ...] dir ...' server.c: gclife report --by site trace
 	form 'gclife calls [option ...] dir ...' 50,102 gclife calls --top 1 trace
+	form 'gclife holders [option ...] dir [holder]' 'struct session' gclife holders trace sessions
 	form 'gclife why [option ...] dir [type]' sessions gclife why trace 'struct session'
 	form 'gclife tune [option ...] dir' 'collections took' gclife tune trace
 	form 'gclife diff [option ...] before after' 'struct session' gclife diff "$root/tests/traces/1-packed" trace

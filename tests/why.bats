@@ -305,7 +305,7 @@ ask() {
 @test "the manual's example, and its list of keys" {
 	cp "$cases/retained.c" program.c
 	contains "$(commands_in_manual gclife-why.1 EXAMPLES | run_commands)" registry
-	page_lists_keys gclife-why.1 "$(why .)"
+	page_lists_keys gclife-why.1 "$(why . session)"
 }
 
 @test "the guide's commands find the leak, and print what it shows" {

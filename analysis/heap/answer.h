@@ -3,6 +3,7 @@
 #define GCLIFE_ANSWER_H
 
 #include "choice.h"
+#include "holders.h"
 #include "steps.h"
 
 struct why {
@@ -12,6 +13,9 @@ struct why {
 	const char *type;
 	const struct language *language; /* of all the chosen processes, or else the unknown one */
 	struct steps steps;
+	struct holder_tree *tree;
+	struct holders *holders; /* owned by the tree */
+	GPtrArray *owners;       /* of each snapshot, for the steps that refer to them */
 	GPtrArray *chosen;
 	GPtrArray *problems, *notes; /* the model's, followed by those about the snapshots */
 };
@@ -39,7 +43,16 @@ char *cause_sentence(const struct why *why, const struct cause *cause);
 
 /* Appends the parent's fields that lead to a step, such as `.left, .right`. */
 void step_append_fields(GString *text, const struct step *step);
+
+/* heading.c */
+
 /* Appends when the snapshot was taken, such as `at the exit of server (process 7)`. */
 void why_append_moment(GString *text, const struct why *why);
+/* Appends the problems and the notes. */
+void why_append_caveats(GString *text, const struct why *why);
+/* Appends those, and then what was asked about, how much of it was alive, and when. */
+void why_append_heading(GString *text, const struct why *why, struct amount asked);
+/* Returns an object with the keys `complete`, `problems`, `notes` and `snapshots`. */
+json_t *why_heading_json(const struct why *why);
 
 #endif

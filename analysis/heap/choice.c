@@ -52,6 +52,18 @@ static const struct snapshot *with_most(const GPtrArray *all, const char *name,
 	return best;
 }
 
+/* Returns the earliest or the latest snapshot. A whole one is preferred to a damaged one. */
+static const struct snapshot *by_time(const GPtrArray *all, bool is_latest)
+{
+	const struct snapshot *best = NULL;
+	FOR_EACH (struct snapshot, snapshot, all)
+		if (!best || is_whole(snapshot) > is_whole(best) ||
+		    (is_whole(snapshot) == is_whole(best) &&
+		     (snapshot->time >= best->time) == is_latest))
+			best = snapshot;
+	return best;
+}
+
 /*
  * Requested snapshots and that of the exit are numbered first, so their numbers are the same in
  * every run.
@@ -71,6 +83,8 @@ struct chosen choice_make(const struct process *process, const struct why_choice
 	if (choice->which == SNAPSHOT_NUMBERED)
 		chosen.snapshot =
 		        choice->snapshot <= all->len ? all->pdata[choice->snapshot - 1] : NULL;
+	else if (choice->which == SNAPSHOT_FIRST || choice->which == SNAPSHOT_LAST)
+		chosen.snapshot = by_time(all, choice->which == SNAPSHOT_LAST);
 	else
 		chosen.snapshot = choice->which == SNAPSHOT_PEAK ? peak
 		                  : choice->which == SNAPSHOT_EXIT

@@ -197,6 +197,16 @@ bool heap_graph_read(struct heap_graph *graph, const struct process *process,
 	return has_room;
 }
 
+struct word heap_graph_word(const struct heap_graph *graph, struct view source, uint64_t offset,
+                            const struct shape *likely)
+{
+	const uint64_t index = offset / HEAP_WORD;
+	if (index < FIRST_LABEL)
+		return view_word(source, offset, likely);
+	return (struct word){WORD_POINTER, g_strdup(graph->labels->pdata[index - FIRST_LABEL]),
+	                     NULL};
+}
+
 void heap_graph_clear(struct heap_graph *graph)
 {
 	g_array_unref(graph->roots);

@@ -26,6 +26,7 @@ struct root {
 	struct homonym *homonym; /* of a variable; may be null */
 	struct shape *shape;
 	bool is_second;     /* outside the user's frames, so perhaps a stale copy */
+	uint64_t thread;    /* of a stack, if that is known; otherwise 0 */
 	uint64_t outermost; /* the end of its outermost frame on a stack, if that is known */
 };
 
@@ -57,5 +58,18 @@ static inline bool heap_graph_counts(const struct heap_graph *graph, uint32_t ve
 {
 	return vertex < graph->nodes && graph->sites[vertex] && graph->sites[vertex] % 2 == 0;
 }
+
+/* Returns the offset of an edge's word in its source. An array's elements share their offsets. */
+static inline uint64_t heap_graph_offset(const struct heap_graph *graph, uint32_t edge,
+                                         struct view source)
+{
+	enum { SMALL_OFFSET = 256 }; /* smaller offsets are too few to be worth folding */
+	const uint64_t word = graph->words[edge] / 2, offset = word * HEAP_WORD;
+	return offset >= SMALL_OFFSET && word < FIRST_LABEL ? view_fold(source, offset) : offset;
+}
+
+/* Like view_word(), for a result of heap_graph_offset(), which may stand for a label. */
+struct word heap_graph_word(const struct heap_graph *graph, struct view source, uint64_t offset,
+                            const struct shape *likely);
 
 #endif

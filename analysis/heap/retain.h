@@ -5,9 +5,10 @@
 #ifndef GCLIFE_RETAIN_H
 #define GCLIFE_RETAIN_H
 
-#include "steps.h"
+#include "dominators.h"
+#include "walk.h"
 
-/* Vertex v belongs to steps[groups[v]], which may be null. Frees the graph's edges and sizes. */
-void retain(struct heap_graph *graph, const uint32_t *groups, struct step *const *steps);
+void retain(const struct heap_graph *graph, const struct dominators *tree,
+            const struct walked *walked);
 
 #endif

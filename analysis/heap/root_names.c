@@ -99,6 +99,7 @@ static uint32_t root_of_stack(struct root_names *names, struct root_record recor
 		g_string_append_printf(name, ", in %s", function_at(names, frame->return_address));
 	const uint32_t number = root_named(names, ROOT_STACK, name->str);
 	struct root *root = &g_array_index(names->graph->roots, struct root, number - 1);
+	root->thread = record.where;
 	root->is_second = !frame || !is_users(names, frame->return_address);
 	root->outermost = MAX(root->outermost, frame ? frame->range.end : 0);
 	return number;

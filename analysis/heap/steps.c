@@ -7,6 +7,8 @@ static void step_free(void *data)
 	struct step *step = data;
 	g_clear_pointer(&step->fields, g_hash_table_unref);
 	g_clear_pointer(&step->repeats, g_hash_table_unref);
+	g_clear_pointer(&step->sharings, g_array_unref);
+	g_clear_pointer(&step->referrers, g_array_unref);
 	g_free(step);
 }
 
@@ -83,6 +85,11 @@ struct step *steps_follow(struct steps *steps, struct step *from, struct step to
 	struct cause earlier = {0};
 	if (from->is_suspect)
 		cause = earlier;
+	struct step wanted = step_below(from, to.name, cause);
+	wanted.declared = to.declared;
+	struct step *known = g_hash_table_lookup(steps->known, &wanted);
+	if (known && known->is_unfolded)
+		return known;
 	/* When a loop is removed, a cause found inside the loop is kept. */
 	for (struct step *at = from; at->parent && parent == from; at = at->parent) {
 		if (at->is_rare && !to.is_rare)
@@ -92,8 +99,10 @@ struct step *steps_follow(struct steps *steps, struct step *from, struct step to
 			parent = at->parent;
 			cause = earlier.holder ? earlier : cause;
 		}
+		if (at->is_unfolded)
+			break;
 	}
-	struct step wanted = step_below(parent, to.name, cause);
+	wanted = step_below(parent, to.name, cause);
 	wanted.declared = to.declared;
 	wanted.is_rare = to.is_rare;
 	if (parent->depth < 2 || g_hash_table_contains(steps->known, &wanted))
@@ -103,6 +112,21 @@ struct step *steps_follow(struct steps *steps, struct step *from, struct step to
 	else
 		wanted.parent = gap_for(steps, parent);
 	return intern(steps, &wanted);
+}
+
+bool steps_unfold(struct steps *steps, struct step *from, const struct step *to)
+{
+	struct step wanted = step_below(from, to->name, (struct cause){0});
+	wanted.declared = to->declared;
+	wanted.is_rare = to->is_rare;
+	wanted.is_unfolded = true;
+	if (g_hash_table_contains(steps->known, &wanted))
+		return false;
+	/* The paths below the new step need room, even if the earlier ones have reached the limit.
+	 */
+	steps->deep = MIN(steps->deep, MOST_DEEP_STEPS * 3 / 4);
+	intern(steps, &wanted);
+	return true;
 }
 
 void step_count_field(GHashTable **counts, const char *name, uint64_t objects)

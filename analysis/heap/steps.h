@@ -27,15 +27,17 @@ struct step {
 	bool is_suspect;          /* this step or an earlier one has a cause */
 	bool is_gap;              /* it replaces the middle of a path, and has no objects */
 	bool is_rare;             /* see site_facts.h */
+	bool is_unfolded;         /* an earlier step has its type, but see loops.h */
 
 	/* For untyped objects, the type that the pointer to them declares; may be null. */
 	const char *declared;
 	uint64_t objects, bytes, retained;
-	uint64_t direct;     /* objects that its parent led to, without a loop */
-	uint64_t interior;   /* objects reached by an interior pointer */
-	uint64_t unchecked;  /* objects reached by a word with no known declaration */
-	GHashTable *fields;  /* counts of objects, by the parent's field; may be null */
-	GHashTable *repeats; /* the same by type and field, for those reached by a loop */
+	uint64_t direct;              /* objects that its parent led to, without a loop */
+	uint64_t interior;            /* objects reached by an interior pointer */
+	uint64_t unchecked;           /* objects reached by a word with no known declaration */
+	GHashTable *fields;           /* counts of objects, by the parent's field; may be null */
+	GHashTable *repeats;          /* the same by type and field, for those reached by a loop */
+	GArray *sharings, *referrers; /* see other_holders.h; each may be null */
 };
 
 struct steps {
@@ -58,6 +60,19 @@ struct step *steps_root(struct steps *steps, const struct root *root);
  * paths are shortened with a gap.
  */
 struct step *steps_follow(struct steps *steps, struct step *from, struct step to);
+/*
+ * Gives the objects that loop from `from` back to `to` a step of their own, below `from`. Later
+ * steps do not loop back past that step. Returns false if it had done so before.
+ */
+bool steps_unfold(struct steps *steps, struct step *from, const struct step *to);
+
+/* Returns whether `step` is `top`, or lies below it. */
+static inline bool step_is_within(const struct step *step, const struct step *top)
+{
+	while (step && step->depth > top->depth)
+		step = step->parent;
+	return step == top;
+}
 
 void step_count_field(GHashTable **counts, const char *name, uint64_t objects);
 /* Returns a new array of the field names, those with most objects first. */

@@ -1,14 +1,15 @@
 #include "walk.h"
 
 #include "large_array.h"
+#include "loops.h"
 #include "names/lookup.h"
-#include "retain.h"
 #include "stack_words.h"
 
 enum {
 	CACHE_SIZE = 1 << 12,
-	SMALL_OFFSET = 256, /* smaller offsets are too few to be worth folding */
-	FEW_ELEMENTS = 4,   /* a shorter "array" may really be a larger record */
+	FEW_ELEMENTS = 4, /* a shorter "array" may really be a larger record */
+	TRIFLE = 256,     /* roots that retain fewer bytes count as equal */
+	MOST_WALKS = 4,   /* each further walk follows the unfolding of some loops */
 };
 
 /* A state is a step, and the view by which its objects are read. State 0 means "not reached". */
@@ -27,13 +28,16 @@ struct transition {
 	bool is_suspect, is_checked;
 	const char *field;
 	struct step *step;
-	uint32_t one, many; /* the next state for a single element, and for an array */
+	uint32_t one, many; /* the arrival of a single element, and of an array */
 	uint64_t stride;    /* the size of an element, or 0 if `many` is not used */
-	uint64_t taken;
+	struct lap_rule rule;
+	uint64_t taken, again; /* see loops_count() */
+	uint64_t objects, bytes;
 };
 
 struct edge {
 	uint32_t source, index;
+	laps_t laps; /* of the source */
 };
 
 struct walk {
@@ -44,8 +48,12 @@ struct walk {
 	struct site_table *sites;
 	GPtrArray *states;
 	GHashTable *known_states, *transitions;
+	GPtrArray *all_transitions; /* in the order in which they were found */
+	GArray *arrivals;
+	GHashTable *known_arrivals; /* maps a copy of each arrival to its index */
 	struct transition *cache[CACHE_SIZE];
-	uint32_t *state_of, *queue;
+	uint32_t *arrival_of, *queue;
+	laps_t *laps; /* of each vertex in the queue */
 	uint32_t queued, visited;
 	GArray *suspects; /* edges that are followed last */
 };
@@ -61,6 +69,19 @@ static gboolean state_equal(const void *left, const void *right)
 	const struct state *a = left, *b = right;
 	return a->step == b->step && a->view.shape == b->view.shape &&
 	       a->view.is_array == b->view.is_array && a->view.is_guess == b->view.is_guess;
+}
+
+static guint arrival_hash(const void *data)
+{
+	const struct arrival *arrival = data;
+	return (arrival->state * 31 + g_direct_hash(arrival->from)) * 31 +
+	       g_direct_hash(arrival->field);
+}
+
+static gboolean arrival_equal(const void *left, const void *right)
+{
+	const struct arrival *a = left, *b = right;
+	return a->state == b->state && a->from == b->from && a->field == b->field;
 }
 
 static guint transition_hash(const void *data)
@@ -93,6 +114,23 @@ static uint32_t state_for(struct walk *walk, struct step *step, struct view view
 		g_hash_table_add(walk->known_states, state);
 	}
 	return state->number;
+}
+
+static uint32_t state_of(const struct walk *walk, uint32_t vertex)
+{
+	return g_array_index(walk->arrivals, struct arrival, walk->arrival_of[vertex]).state;
+}
+
+/* Returns the index of an arrival, whose state need not be set. */
+static uint32_t arrival_for(struct walk *walk, struct arrival wanted)
+{
+	wanted.state = state_for(walk, wanted.step, wanted.view);
+	const uint32_t known = GPOINTER_TO_UINT(g_hash_table_lookup(walk->known_arrivals, &wanted));
+	if (known)
+		return known;
+	g_hash_table_insert(walk->known_arrivals, g_memdup2(&wanted, sizeof wanted),
+	                    GUINT_TO_POINTER(walk->arrivals->len));
+	return g_array_append_val(walk->arrivals, wanted)->len - 1;
 }
 
 static struct cause cause_of(const struct state *from, const char *field)
@@ -128,11 +166,12 @@ static struct step *step_after(struct walk *walk, const struct transition *trans
 static void choose_views(struct walk *walk, struct transition *transition, struct typed typed)
 {
 	const uint64_t stride = typed.shape ? shape_stride(typed.shape) : 0;
-	transition->one = state_for(walk, transition->step, typed_view(typed));
+	struct arrival arrival = {transition->step, state_at(walk, transition->from)->step,
+	                          transition->field, typed_view(typed), 0};
+	transition->one = arrival_for(walk, arrival);
 	if (stride && typed.extent == EXTENT_UNKNOWN) {
-		transition->many =
-		        state_for(walk, transition->step,
-		                  (struct view){typed.shape, true, typed.shape->fields != NULL});
+		arrival.view = (struct view){typed.shape, true, typed.shape->fields != NULL};
+		transition->many = arrival_for(walk, arrival);
 		transition->stride = stride;
 	}
 }
@@ -140,19 +179,15 @@ static void choose_views(struct walk *walk, struct transition *transition, struc
 static void work_out(struct walk *walk, struct transition *transition)
 {
 	const struct site_facts *facts = site_table_find(walk->sites, transition->site);
-	const uint64_t index = transition->offset / HEAP_WORD;
+	const struct state *from = state_at(walk, transition->from);
 	const struct word word =
-	        index >= FIRST_LABEL
-	                ? (struct word){WORD_POINTER,
-	                                g_strdup(walk->graph->labels->pdata[index - FIRST_LABEL]),
-	                                NULL}
-	                : view_word(state_at(walk, transition->from)->view, transition->offset,
-	                            facts->typed.shape);
+	        heap_graph_word(walk->graph, from->view, transition->offset, facts->typed.shape);
 	struct shape *declared = transition->is_interior ? NULL : word.target;
 	transition->is_suspect = word.kind == WORD_NUMBER;
 	transition->is_checked = word.kind != WORD_UNKNOWN;
 	transition->field = word.name ? model_text(walk->model, word.name) : NULL;
 	transition->step = step_after(walk, transition, facts, declared);
+	transition->rule = loops_rule(from->step, transition->step);
 	if (facts->typed.shape || !declared || (facts->has_type && declared->kind == SHAPE_NUMBER))
 		choose_views(walk, transition, facts->typed);
 	else
@@ -165,40 +200,42 @@ static void work_out(struct walk *walk, struct transition *transition)
 static struct transition *transition_of(struct walk *walk, uint32_t from, uint32_t edge)
 {
 	const struct heap_graph *graph = walk->graph;
-	struct transition wanted = {.offset = (uint64_t)(graph->words[edge] / 2) * HEAP_WORD,
-	                            .from = from,
-	                            .site = graph->sites[graph->targets[edge]] / 2,
-	                            .is_interior = graph->words[edge] % 2};
-	if (wanted.offset >= SMALL_OFFSET && graph->words[edge] / 2 < FIRST_LABEL)
-		wanted.offset = view_fold(state_at(walk, from)->view, wanted.offset);
+	struct transition wanted = {
+	        .offset = heap_graph_offset(graph, edge, state_at(walk, from)->view),
+	        .from = from,
+	        .site = graph->sites[graph->targets[edge]] / 2,
+	        .is_interior = graph->words[edge] % 2};
 	struct transition **cached = &walk->cache[transition_hash(&wanted) % CACHE_SIZE];
 	if (G_LIKELY(*cached && transition_equal(*cached, &wanted)))
 		return *cached;
 	if (!(*cached = g_hash_table_lookup(walk->transitions, &wanted))) {
 		g_hash_table_add(walk->transitions, *cached = g_memdup2(&wanted, sizeof wanted));
+		g_ptr_array_add(walk->all_transitions, *cached);
 		work_out(walk, *cached);
 	}
 	return *cached;
 }
 
-static void take(struct walk *walk, struct transition *transition, uint32_t node)
+static void take(struct walk *walk, struct transition *transition, uint32_t node, laps_t laps)
 {
 	const uint64_t size = walk->graph->sizes[node];
 	const bool is_many = transition->stride && size >= FEW_ELEMENTS * transition->stride &&
 	                     size % transition->stride == 0;
-	walk->state_of[node] = is_many ? transition->many : transition->one;
+	walk->arrival_of[node] = is_many ? transition->many : transition->one;
+	walk->laps[walk->queued] = (laps & transition->rule.kept) | transition->rule.own;
 	walk->queue[walk->queued++] = node;
 	transition->taken++;
+	transition->again += (laps & transition->rule.own) != 0;
 	if (heap_graph_counts(walk->graph, node)) {
-		transition->step->objects++;
-		transition->step->bytes += size;
+		transition->objects++;
+		transition->bytes += size;
 	}
 }
 
 static ALWAYS_INLINE void prefetch_target(const struct walk *walk, uint32_t edge)
 {
 	const uint32_t target = walk->graph->targets[edge];
-	__builtin_prefetch(&walk->state_of[target]);
+	__builtin_prefetch(&walk->arrival_of[target]);
 	__builtin_prefetch(&walk->graph->sites[target]);
 	__builtin_prefetch(&walk->graph->sizes[target]);
 }
@@ -215,7 +252,7 @@ static ALWAYS_INLINE void prefetch_queued(const struct walk *walk)
 	const uint32_t *next = &walk->queue[walk->visited];
 	const uint32_t far = next[3 * AHEAD], middle = next[2 * AHEAD], near = next[AHEAD];
 	__builtin_prefetch(&graph->firsts[far]);
-	__builtin_prefetch(&walk->state_of[middle]);
+	__builtin_prefetch(&walk->arrival_of[middle]);
 	__builtin_prefetch(&graph->targets[graph->firsts[middle]]);
 	__builtin_prefetch(&graph->words[graph->firsts[middle]]);
 	const uint32_t first = graph->firsts[near], count = graph->firsts[near + 1] - first;
@@ -228,20 +265,20 @@ static void spread(struct walk *walk)
 	const struct heap_graph *graph = walk->graph;
 	while (walk->visited < walk->queued) {
 		prefetch_queued(walk);
+		const laps_t laps = walk->laps[walk->visited];
 		const uint32_t source = walk->queue[walk->visited++],
-		               end = graph->firsts[source + 1];
+		               end = graph->firsts[source + 1], state = state_of(walk, source);
 		for (uint32_t edge = graph->firsts[source]; edge < end; edge++) {
 			if (end - edge > AHEAD)
 				prefetch_target(walk, edge + AHEAD);
-			if (walk->state_of[graph->targets[edge]])
+			if (walk->arrival_of[graph->targets[edge]])
 				continue;
-			struct transition *transition =
-			        transition_of(walk, walk->state_of[source], edge);
+			struct transition *transition = transition_of(walk, state, edge);
 			if (transition->is_suspect)
-				g_array_append_vals(walk->suspects, &(struct edge){source, edge},
-				                    1);
+				g_array_append_vals(walk->suspects,
+				                    &(struct edge){source, edge, laps}, 1);
 			else
-				take(walk, transition, graph->targets[edge]);
+				take(walk, transition, graph->targets[edge], laps);
 		}
 	}
 }
@@ -249,8 +286,9 @@ static void spread(struct walk *walk)
 static void take_if_new(struct walk *walk, struct edge edge)
 {
 	const uint32_t target = walk->graph->targets[edge.index];
-	if (!walk->state_of[target])
-		take(walk, transition_of(walk, walk->state_of[edge.source], edge.index), target);
+	if (!walk->arrival_of[target])
+		take(walk, transition_of(walk, state_of(walk, edge.source), edge.index), target,
+		     edge.laps);
 }
 
 static void follow(struct walk *walk, struct edge edge)
@@ -266,24 +304,48 @@ static void follow_suspects(struct walk *walk)
 	g_array_set_size(walk->suspects, 0);
 }
 
-/* The words of stacks are not queued, since follow_stacks() takes them one by one. */
-static void start_roots(struct walk *walk, enum root_kind kind)
+static int most_retained_first(const void *left, const void *right, void *retained)
+{
+	const uint64_t a = ((const uint64_t *)retained)[*(const uint32_t *)left],
+	               b = ((const uint64_t *)retained)[*(const uint32_t *)right];
+	return (a < b) - (a > b);
+}
+
+/* Uncollectable objects are searched together with the globals. */
+static enum root_kind search_kind(const struct root *root)
+{
+	return root->kind == ROOT_UNCOLLECTABLE ? ROOT_GLOBAL : root->kind;
+}
+
+/*
+ * Searches from the roots of one kind in the order of their retained bytes, and from those that
+ * retain equally much together. The words of stacks are left to follow_stacks().
+ */
+static void search_from_roots(struct walk *walk, enum root_kind kind)
 {
 	const struct heap_graph *graph = walk->graph;
-	for (uint32_t i = 0; i < graph->roots->len; i++) {
-		const struct root *root = &g_array_index(graph->roots, struct root, i);
-		if (root->kind != kind)
-			continue;
-		walk->state_of[graph->nodes + i] = state_for(walk, steps_root(walk->steps, root),
-		                                             (struct view){.shape = root->shape});
+	uint64_t *retained = walk->input->owners->retained, previous = 0;
+	g_autoptr(GArray) numbers = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+	for (uint32_t i = 0; i < graph->roots->len; i++)
+		if (search_kind(&g_array_index(graph->roots, struct root, i)) == kind)
+			g_array_append_val(numbers, i);
+	g_array_sort_with_data(numbers, most_retained_first, retained);
+	FOR_EACH_ITEM (const uint32_t, number, numbers) {
+		const struct root *root = &g_array_index(graph->roots, struct root, *number);
+		if (retained[*number] != previous && previous >= TRIFLE)
+			spread(walk);
+		previous = retained[*number];
+		walk->arrival_of[graph->nodes + *number] =
+		        arrival_for(walk, (struct arrival){steps_root(walk->steps, root),
+		                                           .view.shape = root->shape});
 		if (kind != ROOT_STACK)
-			walk->queue[walk->queued++] = graph->nodes + i;
+			walk->queue[walk->queued++] = graph->nodes + *number;
 	}
 }
 
 static bool is_left(const struct walk *walk, uint32_t node)
 {
-	return !walk->state_of[node] && heap_graph_counts(walk->graph, node);
+	return !walk->arrival_of[node] && heap_graph_counts(walk->graph, node);
 }
 
 /* Returns a new array that says, for each node, whether a node without a path points to it. */
@@ -306,7 +368,7 @@ static void follow_stacks(struct walk *walk)
 		const struct stack_word *word = &g_array_index(words, struct stack_word, i);
 		if (i && stack_words_compare(word - 1, word) != 0)
 			spread(walk);
-		take_if_new(walk, (struct edge){word->source, word->edge});
+		take_if_new(walk, (struct edge){word->source, word->edge, 0});
 	}
 }
 
@@ -324,20 +386,20 @@ static void adopt_the_rest(struct walk *walk)
 				continue;
 			const uint32_t edge = graph->firsts[graph->vertices]++;
 			graph->targets[edge] = node;
-			follow(walk, (struct edge){graph->vertices - 1, edge});
+			follow(walk, (struct edge){graph->vertices - 1, edge, 0});
 			follow_suspects(walk);
 		}
 	}
 }
 
-static void book_transition(void *key, G_GNUC_UNUSED void *value, void *data)
+static void book_transition(const struct walk *walk, const struct transition *transition)
 {
-	const struct transition *transition = key;
-	const struct walk *walk = data;
 	const struct step *from = state_at(walk, transition->from)->step;
 	struct step *step = transition->step;
 	if (!transition->taken)
 		return;
+	step->objects += transition->objects;
+	step->bytes += transition->bytes;
 	step->direct += step->parent == from ? transition->taken : 0;
 	step->interior += transition->is_interior ? transition->taken : 0;
 	step->unchecked += transition->is_checked ? 0 : transition->taken;
@@ -353,49 +415,89 @@ static void book_transition(void *key, G_GNUC_UNUSED void *value, void *data)
 
 static void visit_all(struct walk *walk)
 {
-	for (enum root_kind kind = 0; kind < ROOT_KINDS; kind++) {
-		start_roots(walk, kind);
+	/* An earlier walk may have given edges to the unknown root, which is the last vertex. */
+	walk->graph->firsts[walk->graph->vertices] = walk->graph->firsts[walk->graph->vertices - 1];
+	for (enum root_kind kind = ROOT_GLOBAL; kind < ROOT_KINDS; kind++) {
+		search_from_roots(walk, kind);
 		if (kind == ROOT_STACK)
 			follow_stacks(walk);
-		/* Uncollectable objects and globals are searched together. */
-		if (kind != ROOT_UNCOLLECTABLE)
-			spread(walk);
+		spread(walk);
 		if (kind >= ROOT_STACK)
 			follow_suspects(walk);
 	}
 	adopt_the_rest(walk);
-	g_hash_table_foreach(walk->transitions, book_transition, walk);
 }
 
-void walk_graph(struct steps *steps, struct heap_graph *graph, const struct walk_input *input)
+static bool unfold_loops(const struct walk *walk)
 {
-	g_autofree struct walk *walk = g_new0(struct walk, 1);
-	uint32_t *state_of = large_array_new(graph->vertices, sizeof *state_of);
-	g_autoptr(GPtrArray) states = g_ptr_array_new_with_free_func(g_free);
-	g_autoptr(GHashTable) known_states = g_hash_table_new(state_hash, state_equal);
-	g_autoptr(GHashTable) transitions =
-	        g_hash_table_new_full(transition_hash, transition_equal, g_free, NULL);
-	*walk = (struct walk){.steps = steps,
-	                      .graph = graph,
-	                      .input = input,
-	                      .model = input->process->model,
-	                      .sites = site_table_new(graph, input),
-	                      .states = states,
-	                      .known_states = known_states,
-	                      .transitions = transitions,
-	                      .state_of = state_of,
-	                      .queue = large_array_new(graph->vertices, sizeof(uint32_t)),
-	                      .suspects = g_array_new(FALSE, FALSE, sizeof(struct edge))};
-	g_ptr_array_add(states, g_new0(struct state, 1));
-	visit_all(walk);
+	struct loops *loops = loops_new();
+	FOR_EACH (const struct transition, transition, walk->all_transitions)
+		loops_count(loops, state_at(walk, transition->from)->step, transition->step,
+		            transition->taken, transition->again);
+	return loops_unfold(loops, walk->steps);
+}
+
+static struct walk *walk_new(struct steps *steps, struct heap_graph *graph,
+                             const struct walk_input *input, struct site_table *sites)
+{
+	struct walk *walk = g_new0(struct walk, 1);
+	*walk = (struct walk){
+	        .steps = steps,
+	        .graph = graph,
+	        .input = input,
+	        .model = input->process->model,
+	        .sites = sites,
+	        .states = g_ptr_array_new_with_free_func(g_free),
+	        .known_states = g_hash_table_new(state_hash, state_equal),
+	        .transitions = g_hash_table_new(transition_hash, transition_equal),
+	        .all_transitions = g_ptr_array_new_with_free_func(g_free),
+	        .arrivals = g_array_new(FALSE, TRUE, sizeof(struct arrival)),
+	        .known_arrivals = g_hash_table_new_full(arrival_hash, arrival_equal, g_free, NULL),
+	        .arrival_of = large_array_new(graph->vertices, sizeof(uint32_t)),
+	        .queue = large_array_new(graph->vertices, sizeof(uint32_t)),
+	        .laps = large_array_new(graph->vertices, sizeof(laps_t)),
+	        .suspects = g_array_new(FALSE, FALSE, sizeof(struct edge))};
+	g_ptr_array_add(walk->states, g_new0(struct state, 1));
+	g_array_set_size(walk->arrivals, 1);
+	return walk;
+}
+
+/* Frees the walk, but for its result. */
+static struct walked walk_finish(struct walk *walk)
+{
+	const struct walked walked = {walk->arrival_of, walk->arrivals};
+	g_hash_table_unref(walk->known_states);
+	g_ptr_array_unref(walk->states);
+	g_hash_table_unref(walk->transitions);
+	g_ptr_array_unref(walk->all_transitions);
+	g_hash_table_unref(walk->known_arrivals);
 	large_array_free(walk->queue);
+	large_array_free(walk->laps);
 	g_array_unref(walk->suspects);
-	site_table_free(walk->sites);
-	g_clear_pointer(&graph->words, large_array_free);
-	g_autofree struct step **step_of = g_new(struct step *, states->len);
-	for (uint32_t i = 0; i < states->len; i++)
-		step_of[i] = state_at(walk, i)->step;
-	if (input->needs_retained)
-		retain(graph, state_of, step_of);
-	large_array_free(state_of);
+	g_free(walk);
+	return walked;
+}
+
+struct walked walk_graph(struct steps *steps, struct heap_graph *graph,
+                         const struct walk_input *input)
+{
+	struct site_table *sites = site_table_new(graph, input);
+	struct walk *walk;
+	for (int walks = 1;; walks++) {
+		visit_all(walk = walk_new(steps, graph, input, sites));
+		if (input->needs_no_paths || walks == MOST_WALKS || !unfold_loops(walk))
+			break;
+		struct walked discarded = walk_finish(walk);
+		walked_clear(&discarded);
+	}
+	FOR_EACH (const struct transition, transition, walk->all_transitions)
+		book_transition(walk, transition);
+	site_table_free(sites);
+	return walk_finish(walk);
+}
+
+void walked_clear(struct walked *walked)
+{
+	large_array_free(walked->arrival_of);
+	g_array_unref(walked->arrivals);
 }

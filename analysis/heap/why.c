@@ -1,10 +1,14 @@
 #include "answer.h"
 #include "failure.h"
+#include "holder_tree.h"
 #include "languages/languages.h"
+#include "large_array.h"
 #include "names/homonyms.h"
 #include "names/lookup.h"
+#include "names/names.h"
+#include "other_holders.h"
+#include "retain.h"
 #include "text/text.h"
-#include "walk.h"
 
 enum { SUGGESTIONS = 5 };
 
@@ -61,7 +65,7 @@ static bool explain_absence(const struct model *model, const struct why_choice *
 	                        : "");
 }
 
-static void judge(struct why *why, const struct chosen *chosen, bool is_damaged)
+static void judge(struct why *why, const struct chosen *chosen, bool is_damaged, bool is_unlisted)
 {
 	const struct snapshot *snapshot = chosen->snapshot;
 	const struct {
@@ -78,6 +82,9 @@ static void judge(struct why *why, const struct chosen *chosen, bool is_damaged)
 	         "has no roots: gclife cannot read them from that build of libgc."},
 	        {snapshot->flags & HEAP_END_CYCLES_UNKNOWN,
 	         "may be wrong about what finalizer cycles keep."},
+	        {is_unlisted,
+	         "has too many combinations of roots that share objects. Some objects are "
+	         "shown without the roots that hold them."},
 	        {chosen->process->sample,
 	         "has types and sizes only for the objects that were sampled, and counts only "
 	         "those. Record without --sample for whole figures."},
@@ -89,20 +96,66 @@ static void judge(struct why *why, const struct chosen *chosen, bool is_damaged)
 			          checks[i].sentence);
 }
 
+static void add_roots(struct why *why, const struct snapshot *snapshot, struct owners *owners)
+{
+	g_autofree struct holding *sites = g_new0(struct holding, snapshot->sites->len + 1);
+	for (unsigned i = 0; i < snapshot->sites->len; i++)
+		sites[i + 1] = (struct holding){
+		        names_type(why->symbols, snapshot->sites->pdata[i]),
+		        .site = names_site(why->symbols, snapshot->sites->pdata[i])};
+	holder_tree_add_roots(why->tree, owners, sites);
+}
+
+/* This frees the graph's edges. */
+static void add_dominated(struct why *why, struct heap_graph *graph, struct owners *owners,
+                          const struct walked *walked)
+{
+	g_clear_pointer(&graph->words, large_array_free);
+	owners_cut_passing_edges(owners, graph);
+	struct dominators tree = dominators_find(
+	        &(struct digraph){graph->vertices, graph->nodes, g_steal_pointer(&graph->firsts),
+	                          g_steal_pointer(&graph->targets)});
+	FOR_EACH (struct step, step, why->steps.all)
+		step->covered = 0;
+	if (!why->choice.needs_no_retained)
+		retain(graph, &tree, walked);
+	if (why->choice.depth > 1 || why->choice.holder)
+		holder_tree_add_children(why->tree, graph, owners, walked, &tree);
+	dominators_clear(&tree);
+}
+
+/* Returns whether some objects' roots could not be listed. */
+static bool add_graph(struct why *why, struct heap_graph *graph, const struct chosen *chosen,
+                      struct sources *sources)
+{
+	const struct why_choice *choice = &why->choice;
+	const bool needs_children = choice->depth > 1 || choice->holder;
+	struct owners *owners = owners_new(graph);
+	const struct walk_input input = {
+	        chosen->process, chosen->snapshot, why->symbols,          sources,
+	        why->type,       owners,           choice->needs_no_paths};
+	g_ptr_array_add(why->owners, owners);
+	add_roots(why, chosen->snapshot, owners);
+	if (needs_children || !choice->needs_no_paths) {
+		struct walked walked = walk_graph(&why->steps, graph, &input);
+		if (!choice->needs_no_paths)
+			other_holders_find(graph, &walked, &input);
+		if (needs_children || !choice->needs_no_retained)
+			add_dominated(why, graph, owners, &walked);
+		walked_clear(&walked);
+	}
+	g_clear_pointer(&owners->reached_by, large_array_free);
+	return owners->is_unlisted;
+}
+
 static bool add_snapshot(struct why *why, const struct chosen *chosen, struct sources *sources,
                          GError **error)
 {
 	struct heap_graph graph;
 	const bool fits =
 	        heap_graph_read(&graph, chosen->process, chosen->snapshot, sources, why->symbols);
-	FOR_EACH (struct step, step, why->steps.all)
-		step->covered = 0;
-	if (fits)
-		walk_graph(&why->steps, &graph,
-		           &(struct walk_input){chosen->process, chosen->snapshot, why->symbols,
-		                                sources, why->type,
-		                                !why->choice.needs_no_retained});
-	judge(why, chosen, graph.is_damaged);
+	const bool is_unlisted = fits && add_graph(why, &graph, chosen, sources);
+	judge(why, chosen, graph.is_damaged, is_unlisted);
 	heap_graph_clear(&graph);
 	return fits || fail(error,
 	                    "the snapshot of process %d is too large for this machine's memory, "
@@ -112,6 +165,8 @@ static bool add_snapshot(struct why *why, const struct chosen *chosen, struct so
 
 static bool add_snapshots(struct why *why, struct sources *sources, GError **error)
 {
+	g_clear_pointer(&why->tree, holder_tree_free);
+	why->tree = holder_tree_new(why->model, why->choice.depth, why->choice.holder);
 	FOR_EACH (struct chosen, chosen, why->chosen)
 		if (!add_snapshot(why, chosen, sources, error))
 			return false;
@@ -180,6 +235,8 @@ static bool work_out(struct why *why, struct sources *sources, GError **error)
 		if (!add_snapshots(why, sources, error))
 			return false;
 	}
+	why->holders = holder_tree_finish(why->tree);
+	why->holders->why = why;
 	FOR_EACH (char, note, why->model->notes)
 		model_say(why->notes, "%s", note);
 	return !why->type || known || check_type(why, error);
@@ -193,6 +250,7 @@ struct why *why_new(struct model *model, const struct why_choice *choice, struct
 	                    .symbols = symbols,
 	                    .choice = choice ? *choice : (struct why_choice){0},
 	                    .steps = steps_new(),
+	                    .owners = g_ptr_array_new_with_free_func((GDestroyNotify)owners_free),
 	                    .chosen = g_ptr_array_new_with_free_func(g_free),
 	                    .problems = g_ptr_array_new_with_free_func(g_free),
 	                    .notes = g_ptr_array_new_with_free_func(g_free)};
@@ -209,6 +267,8 @@ void why_free(struct why *why)
 	if (!why)
 		return;
 	steps_clear(&why->steps);
+	g_clear_pointer(&why->tree, holder_tree_free);
+	g_ptr_array_unref(why->owners);
 	g_ptr_array_unref(why->chosen);
 	g_ptr_array_unref(why->problems);
 	g_ptr_array_unref(why->notes);

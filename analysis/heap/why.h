@@ -9,7 +9,14 @@
 #include <jansson.h>
 
 struct why_choice {
-	enum { SNAPSHOT_BEST, SNAPSHOT_NUMBERED, SNAPSHOT_PEAK, SNAPSHOT_EXIT } which;
+	enum {
+		SNAPSHOT_BEST,
+		SNAPSHOT_NUMBERED,
+		SNAPSHOT_PEAK,
+		SNAPSHOT_EXIT,
+		SNAPSHOT_FIRST, /* in time */
+		SNAPSHOT_LAST,
+	} which;
 	unsigned snapshot;             /* its number in each process, from 1 */
 	const struct process *process; /* null means all processes */
 	/*
@@ -24,6 +31,11 @@ struct why_choice {
 	 * only a pointer's declaration gives. It is an error if the trace has no such type.
 	 */
 	const char *type;
+
+	/* These are for the holders; see holders.h. */
+	unsigned depth;
+	const char *holder; /* the only root, type or field to show, or null */
+	bool needs_no_paths;
 };
 
 /*
@@ -37,7 +49,8 @@ void why_free(struct why *why);
 
 /*
  * These format the paths to `type`, a name from `gclife report --by type`. Null means the choice's
- * type, or else every type. Paths beyond `most_paths` are only summed.
+ * type, or else every type. Paths beyond `most_paths` are only summed. For every type, the holders
+ * come first.
  */
 json_t *why_json_value(const struct why *why, const char *type, unsigned most_paths);
 char *why_text(const struct why *why, const char *type, unsigned most_paths);

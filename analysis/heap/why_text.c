@@ -1,8 +1,9 @@
 /* Formats retention paths for a terminal. */
 #include "answer.h"
+#include "other_holders.h"
 #include "text/text.h"
 
-enum { MOST_FIELDS = 3 };
+enum { MOST_FIELDS = 3, MOST_OTHERS = 8 };
 
 static const char *const root_remarks[ROOT_KINDS] = {
         [ROOT_UNCOLLECTABLE] =
@@ -86,6 +87,39 @@ char *cause_sentence(const struct why *why, const struct cause *cause)
 	        cause_cure(why, cause));
 }
 
+static void append_other_roots(GString *text, const struct step *last)
+{
+	g_autoptr(GArray) roots = other_roots(last);
+	g_autoptr(GString) list = g_string_new(NULL);
+	for (unsigned i = 0; i < MIN(roots->len, MOST_OTHERS); i++) {
+		const struct amount *root = &g_array_index(roots, struct amount, i);
+		g_string_append_printf(list, "%s%s", i ? "; " : "", root->name);
+		if (root->objects < last->objects)
+			g_string_append_printf(list, " (%s of them)",
+			                       text_count((double)root->objects).text);
+	}
+	if (roots->len > MOST_OTHERS)
+		g_string_append_printf(list, "; and %u more roots", roots->len - MOST_OTHERS);
+	if (roots->len)
+		text_append_paragraph(text, "   Also held by: ", list->str);
+}
+
+/* Another root's own word is left out, because the line before has named that root. */
+static void append_other_fields(GString *text, const struct step *last)
+{
+	g_autoptr(GArray) referrers = other_referrers(last);
+	g_autoptr(GString) list = g_string_new(NULL);
+	unsigned count = 0;
+	FOR_EACH_ITEM (const struct referrer, referrer, referrers)
+		if ((!referrer->is_root || step_is_within(last, referrer->root)) &&
+		    count++ < MOST_OTHERS)
+			g_string_append_printf(list, "%s%s", list->len ? "; " : "", referrer->name);
+	if (count > MOST_OTHERS)
+		g_string_append_printf(list, "; and %u more fields", count - MOST_OTHERS);
+	if (count)
+		text_append_paragraph(text, "   Also through: ", list->str);
+}
+
 static void append_path(GString *text, const struct why *why, const struct step *last,
                         unsigned rank)
 {
@@ -95,65 +129,13 @@ static void append_path(GString *text, const struct why *why, const struct step 
 	                       text_bytes((double)last->retained).text,
 	                       why->problems->len ? " (incomplete)" : "");
 	append_steps(text, last);
+	append_other_roots(text, last);
+	append_other_fields(text, last);
 	g_autofree char *cause = path_cause(last) ? cause_sentence(why, path_cause(last)) : NULL;
 	if (cause)
 		text_append_paragraph(text, "   Suspect: ", cause);
 	if (root_remarks[last->root_kind])
 		text_append_paragraph(text, "   ", root_remarks[last->root_kind]);
-}
-
-void why_append_moment(GString *text, const struct why *why)
-{
-	const struct chosen *chosen = why->chosen->pdata[0];
-	const struct process *process = chosen->process;
-	if (why->chosen->len > 1) {
-		g_string_append_printf(text, "in the snapshots of %u processes", why->chosen->len);
-		return;
-	}
-	if (chosen->snapshot->at_exit)
-		g_string_append(text, "at the exit of ");
-	else
-		g_string_append_printf(
-		        text, "%s%s into the recording of ",
-		        chosen->is_peak && chosen->snapshot->is_for_growth ? "near the peak, " : "",
-		        text_time(chosen->snapshot->time - process->first_time).text);
-	text_append_name(text, process->program);
-	g_string_append_printf(text, " (process %d", process->pid);
-	if (process->snapshots->len > 1)
-		g_string_append_printf(text, ", snapshot %u of %u", chosen->ordinal,
-		                       process->snapshots->len);
-	g_string_append_c(text, ')');
-}
-
-/* Explains why the snapshot of the exit was not the one chosen. */
-static void append_reason(GString *text, const struct why *why)
-{
-	uint64_t at_exit = 0;
-	bool has_exit = false;
-	FOR_EACH (const struct chosen, chosen, why->chosen) {
-		at_exit += chosen->bytes_at_exit;
-		has_exit |= chosen->exit != NULL;
-	}
-	if (has_exit && why->choice.which == SNAPSHOT_BEST && !why_is_at_exit(why))
-		g_string_append_printf(text,
-		                       "That is when a snapshot had most. At the exit there were "
-		                       "%s; --snapshot exit shows them.\n",
-		                       text_bytes((double)at_exit).text);
-}
-
-static void append_heading(GString *text, const struct why *why, const struct answer *answer)
-{
-	FOR_EACH (const char, problem, why->problems)
-		text_append_paragraph(text, "INCOMPLETE: ", problem);
-	FOR_EACH (const char, note, why->notes)
-		text_append_paragraph(text, "Note: ", note);
-	text_append_name(text, answer->type ? answer->type : "All types");
-	g_string_append_printf(
-	        text, ": %s %s, %s, alive ", text_count((double)answer->objects).text,
-	        objects_word(answer->objects), text_bytes((double)answer->bytes).text);
-	why_append_moment(text, why);
-	g_string_append(text, ".\n");
-	append_reason(text, why);
 }
 
 char *why_text(const struct why *why, const char *type, unsigned most_paths)
@@ -162,7 +144,11 @@ char *why_text(const struct why *why, const char *type, unsigned most_paths)
 	g_autoptr(GPtrArray) paths = answer.paths;
 	GString *text = g_string_new(NULL);
 	uint64_t objects = answer.objects, bytes = answer.bytes;
-	append_heading(text, why, &answer);
+	why_append_heading(
+	        text, why,
+	        (struct amount){answer.type ? answer.type : "All types", objects, bytes});
+	if (!answer.type)
+		holders_append_tables(text, why->holders, most_paths);
 	for (unsigned i = 0; i < MIN(paths->len, most_paths); i++) {
 		const struct step *last = paths->pdata[i];
 		append_path(text, why, last, i + 1);

@@ -7,6 +7,11 @@ json_int_t whole_number(double value)
 	return (json_int_t)CLAMP(value + 0.5, 0, 0x1p62);
 }
 
+json_int_t exact_number(uint64_t value)
+{
+	return (json_int_t)MIN(value, (uint64_t)INT64_MAX);
+}
+
 json_t *texts_json(const GPtrArray *texts)
 {
 	json_t *array = json_array();

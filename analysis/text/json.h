@@ -4,9 +4,12 @@
 
 #include <glib.h>
 #include <jansson.h>
+#include <stdint.h>
 
 /* Rounds the value, and clamps it between 0 and a limit that only a damaged trace can reach. */
 json_int_t whole_number(double value);
+/* Clamps a count, which only a damaged trace can make too large for JSON. */
+json_int_t exact_number(uint64_t value);
 /* Returns an array of the strings. */
 json_t *texts_json(const GPtrArray *texts);
 

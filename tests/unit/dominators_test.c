@@ -130,7 +130,8 @@ START_TEST(a_step_retains_each_dominated_object_once)
 	g_autoptr(GRand) random = g_rand_new_with_seed((guint32)_i);
 	for (unsigned round = 0; round < GRAPHS_PER_SEED; round++) {
 		struct heap_graph graph = random_graph(random);
-		struct step steps[GROUPS] = {0}, *step_of[GROUPS];
+		struct step steps[GROUPS] = {0};
+		g_autoptr(GArray) arrivals = g_array_new(FALSE, FALSE, sizeof(struct arrival));
 		uint32_t groups[MOST_VERTICES];
 		vertex_set held[GROUPS] = {0};
 		uint64_t expected[GROUPS];
@@ -139,10 +140,14 @@ START_TEST(a_step_retains_each_dominated_object_once)
 			held[groups[vertex]] |= dominated_by(&graph, vertex);
 		}
 		for (unsigned group = 0; group < GROUPS; group++) {
-			step_of[group] = &steps[group];
+			g_array_append_vals(arrivals, &(struct arrival){.step = &steps[group]}, 1);
 			expected[group] = bytes_of(&graph, held[group]);
 		}
-		retain(&graph, groups, step_of);
+		struct dominators tree = dominators_find(&(struct digraph){
+		        graph.vertices, graph.nodes, g_steal_pointer(&graph.firsts),
+		        g_steal_pointer(&graph.targets)});
+		retain(&graph, &tree, &(struct walked){groups, arrivals});
+		dominators_clear(&tree);
 		for (unsigned group = 0; group < GROUPS; group++)
 			ck_assert_uint_eq(steps[group].retained, expected[group]);
 		graph_free(&graph);
