@@ -92,7 +92,8 @@ static void follow_path(struct finder *finder, const GPtrArray *growers, struct 
 		if (!other && !above->is_gap && above->objects < MANY &&
 		    (top->direct < MANY || !above->parent))
 			break;
-		grower->parent = grower->parent || other == grower ? grower->parent : other;
+		/* If the type recurs on the path, its parent is the one above its first step. */
+		grower->parent = other == grower ? NULL : grower->parent ? grower->parent : other;
 	}
 	const bool is_in_array = top->parent && !top->parent->parent && top->direct >= MANY;
 	grower->leak = is_in_array ? top->parent : top;
