@@ -29,7 +29,8 @@ enum row_kind {
 	ROW_ELSEWHERE, /* name of a record that this file does not define */
 	ROW_FIELD,     /* name, owner, offset, size, shape. One without a name only holds others */
 	ROW_VARIABLE,  /* name, size, shape */
-	ROW_TYPE, /* name as in a trace, shape; `owner` names its site, `offset` is its extent */
+	ROW_TYPE,  /* name as in a trace, shape; `owner` names its site, `offset` is its extent */
+	ROW_CLASS, /* name, size of an instance; `offset` is the id that an instance begins with */
 };
 
 /*

@@ -158,6 +158,10 @@ static struct shape *convert(const struct shape *deferred)
 	struct shape *inner = type_of(shapes, deferred->key);
 	switch (dwarf_tag(deferred->key)) {
 	case DW_TAG_base_type:
+		return shape_new(shapes->pool,
+		                 (struct shape){.kind = SHAPE_NUMBER,
+		                                .number_name = dwarf_diename(deferred->key),
+		                                .size = size_of(deferred)});
 	case DW_TAG_enumeration_type:
 		return shape_new(shapes->pool, (struct shape){.kind = SHAPE_NUMBER});
 	case DW_TAG_pointer_type:
@@ -291,4 +295,25 @@ struct shape *debug_shapes_variable(struct debug_shapes *shapes, uint64_t addres
 {
 	struct shape *type = g_hash_table_lookup(shapes->variables, GSIZE_TO_POINTER(address));
 	return size_of(type) == size ? shape_found(type) : NULL;
+}
+
+struct shape *debug_shapes_of_entry(struct debug_shapes *shapes, Dwarf_Die *entry)
+{
+	return shape_found(type_of(shapes, entry));
+}
+
+void debug_shapes_list(struct debug_shapes *shapes, GArray *types)
+{
+	GHashTableIter each;
+	void *name, *value;
+	for (g_hash_table_iter_init(&each, shapes->types);
+	     g_hash_table_iter_next(&each, &name, &value);) {
+		Dwarf_Die *entry = value ? ((struct shape *)value)->key : NULL;
+		const bool is_cxx = entry && g_hash_table_contains(shapes->names, entry->addr);
+		if (!entry || (is_cxx && dwarf_tag(entry) == DW_TAG_typedef))
+			continue;
+		const struct declared_type type = {name, shape_found(value),
+		                                   is_cxx ? DECLARED_IN_CXX : DECLARED_IN_C};
+		g_array_append_val(types, type);
+	}
 }

@@ -15,5 +15,9 @@ void debug_shapes_free(struct debug_shapes *shapes);
  */
 struct shape *debug_shapes_type(struct debug_shapes *shapes, const char *name);
 struct shape *debug_shapes_variable(struct debug_shapes *shapes, uint64_t address, uint64_t size);
+/* Returns the shape of a variable or a parameter, given its entry in the same file. */
+struct shape *debug_shapes_of_entry(struct debug_shapes *shapes, Dwarf_Die *entry);
+/* Appends a struct declared_type for each record, and for each typedef of C. */
+void debug_shapes_list(struct debug_shapes *shapes, GArray *types);
 
 #endif

@@ -4,6 +4,7 @@
 struct shape_tables {
 	GPtrArray *pool;
 	GHashTable *records, *types, *variables;
+	GArray *classes;
 };
 
 struct entry {
@@ -121,6 +122,9 @@ static void enter_row(const struct unit *unit, uint32_t number)
 		enter(tables->variables, g_strdup(name), entry);
 	else if (row->kind == ROW_TYPE)
 		enter(tables->types, pair(name, text_at(unit, row->owner)), entry);
+	else if (row->kind == ROW_CLASS)
+		g_array_append_vals(tables->classes,
+		                    &(struct numbered_class){name, row->offset, row->size}, 1);
 }
 
 /* Reads one file's table. Returns its size, or 0 if the bytes do not start with a table. */
@@ -154,7 +158,8 @@ struct shape_tables *shape_tables_new(const void *section, size_t size)
 {
 	struct shape_tables *tables = g_new(struct shape_tables, 1);
 	*tables = (struct shape_tables){shape_pool_new(), table_of_names(), table_of_names(),
-	                                table_of_names()};
+	                                table_of_names(),
+	                                g_array_new(FALSE, FALSE, sizeof(struct numbered_class))};
 	for (size_t at = 0, taken; at + sizeof(struct shape_head) <= size;
 	     at += MAX(taken, sizeof(uint32_t)))
 		taken = read_unit(tables, (const char *)section + at, size - at);
@@ -167,6 +172,7 @@ void shape_tables_free(struct shape_tables *tables)
 	g_hash_table_unref(tables->records);
 	g_hash_table_unref(tables->types);
 	g_hash_table_unref(tables->variables);
+	g_array_unref(tables->classes);
 	g_free(tables);
 }
 
@@ -187,4 +193,28 @@ struct shape *shape_tables_variable(const struct shape_tables *tables, const cha
 {
 	const struct entry entry = look_up(tables->variables, symbol);
 	return entry.size == size ? shape_found(entry.typed.shape) : NULL;
+}
+
+static void list_table(GHashTable *table, bool is_noted, GArray *types)
+{
+	GHashTableIter each;
+	void *key, *entry;
+	for (g_hash_table_iter_init(&each, table); g_hash_table_iter_next(&each, &key, &entry);) {
+		g_autofree char *name = g_strndup(key, strcspn(key, "\n"));
+		const struct declared_type type = {
+		        g_intern_string(name), shape_found(((struct entry *)entry)->typed.shape),
+		        is_noted ? DECLARED_NOTED : DECLARED_IN_C};
+		g_array_append_val(types, type);
+	}
+}
+
+void shape_tables_list(const struct shape_tables *tables, GArray *types)
+{
+	list_table(tables->records, false, types);
+	list_table(tables->types, true, types);
+}
+
+const GArray *shape_tables_classes(const struct shape_tables *tables)
+{
+	return tables->classes;
 }

@@ -26,5 +26,16 @@ struct typed shape_tables_type(const struct shape_tables *tables, const char *ty
                                const char *place, const char *mark);
 struct shape *shape_tables_variable(const struct shape_tables *tables, const char *symbol,
                                     uint64_t size);
+/* Appends a struct declared_type for each record and for each noted type. */
+void shape_tables_list(const struct shape_tables *tables, GArray *types);
+
+/* A class whose instances begin with its id. */
+struct numbered_class {
+	const char *name;
+	uint32_t id, size;
+};
+
+/* Returns an array of struct numbered_class. */
+const GArray *shape_tables_classes(const struct shape_tables *tables);
 
 #endif

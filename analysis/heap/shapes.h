@@ -18,6 +18,7 @@ struct shape {
 	uint64_t size;       /* of a record, or of an array's element */
 	struct shape *inner; /* what it points to, its element, or what was deferred */
 	GArray *fields;
+	const char *number_name; /* such as `double`; only DWARF gives it, with `size` */
 	/* For a deferred shape: finds the real shape when that is first needed. */
 	struct shape *(*find)(const struct shape *deferred);
 	void *finder, *key;
@@ -27,6 +28,14 @@ struct field {
 	const char *name; /* empty for an anonymous structure or union */
 	uint64_t offset, size;
 	struct shape *shape;
+};
+
+/* A name that a program has for a shape, which may be that of a typedef. */
+struct declared_type {
+	const char *name;
+	struct shape *shape;
+	/* A noted type is one that the rewriter has seen an allocation of. */
+	enum { DECLARED_IN_C, DECLARED_IN_CXX, DECLARED_NOTED } origin;
 };
 
 /* The pool owns its shapes. */

@@ -198,3 +198,15 @@ struct typed sources_site_type(struct sources *sources, const struct process *pr
 			                       EXTENT_UNKNOWN};
 	return typed;
 }
+
+const struct shape_tables *sources_tables(struct sources *sources, const struct module *module)
+{
+	const struct file *file = file_of(sources, module);
+	return file ? file->tables : NULL;
+}
+
+struct debug_shapes *sources_debug_shapes(struct sources *sources, const struct module *module)
+{
+	struct file *file = file_of(sources, module);
+	return file ? debug_of(file) : NULL;
+}

@@ -28,4 +28,8 @@ struct shape *sources_variable_shape(struct sources *sources, const struct modul
 struct typed sources_site_type(struct sources *sources, const struct process *process,
                                const struct site *site);
 
+/* These two return null if the module's file is gone or has changed. */
+const struct shape_tables *sources_tables(struct sources *sources, const struct module *module);
+struct debug_shapes *sources_debug_shapes(struct sources *sources, const struct module *module);
+
 #endif

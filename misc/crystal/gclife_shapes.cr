@@ -25,7 +25,7 @@ module GclifeShapes
   def self.describe(type : T.class, mark : M) : Nil forall T, M
     {% begin %}
       {%
-        number, pointer, array, record, elsewhere, field, named = 1, 2, 3, 4, 5, 6, 8
+        number, pointer, array, record, elsewhere, field, named, numbered = 1, 2, 3, 4, 5, 6, 8, 9
         one, many = 0, 1
         is_buffer = T < ::Pointer
 
@@ -95,6 +95,13 @@ module GclifeShapes
         # A struct is never an object, and a buffer of numbers may be raw memory with anything in it.
         unless T < ::Struct || (is_buffer && rows.size == 4 && rows[3][0] == number)
           rows << {named, 1, "#{label}2 - #{label}0".id, is_buffer ? many : one, 0, 1}
+        end
+
+        # The id lets `gclife snapshot` name instances. From Crystal 1.16 on it is not a constant.
+        if T < ::Reference && compare_versions(::Crystal::VERSION, "1.16.0-dev") < 0
+          rows << {numbered, 1, 0, "${#{operands.size}:c}", "${#{operands.size + 1}:c}", 0}
+          operands << "T.crystal_instance_type_id"
+          operands << "instance_sizeof(typeof(#{object.id}))"
         end
 
         lines = [".pushsection gclife_shapes, \"a\", %progbits", ".balign 4"]
