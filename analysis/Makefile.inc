@@ -22,6 +22,7 @@ libanalysis_a_SOURCES = \
 	analysis/compare/diff.c \
 	analysis/compare/gate.c \
 	analysis/compare/pairs.c \
+	analysis/compare/snapshot_diff.c \
 	analysis/export/caveats.c \
 	analysis/export/csv.c \
 	analysis/export/export.c \

@@ -16,6 +16,7 @@ gclife_SOURCES = \
 	cli/command_tune.c \
 	cli/command_why.c \
 	cli/control_views.c \
+	cli/diff_snapshots.c \
 	cli/main.c \
 	cli/messages.c \
 	cli/options.c \

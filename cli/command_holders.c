@@ -64,7 +64,7 @@ int command_holders(char **arguments)
 	        {"json", 0, 0, G_OPTION_ARG_NONE, &choices.json, "Print every holder as JSON",
 	         NULL},
 	        {"depth", 0, 0, G_OPTION_ARG_INT, &choices.depth,
-	         "Show N levels (5); 1 shows only the roots, and 0 all", "N"},
+	         "Show N levels (8); 1 shows only the roots, and 0 all", "N"},
 	        {"top", 0, 0, G_OPTION_ARG_INT, &choices.top,
 	         "Show the N largest holders in each list (10); 0 shows all", "N"},
 	        {"snapshot", 0, 0, G_OPTION_ARG_FILENAME, &choices.snapshot,

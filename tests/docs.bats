@@ -57,7 +57,7 @@ completions() {
 			checked=$((checked + 1))
 		done < <(gclife "$command" --help | grep -E '=(WHAT|HOW|FORMAT) ')
 	done
-	equal "$checked" 10
+	equal "$checked" 11
 }
 
 # The template records every traced program that its daemon sees, so this has a daemon of its own.

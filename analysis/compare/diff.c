@@ -105,7 +105,7 @@ char *diff_json(struct report *before, struct report *after)
 {
 	const struct row totals[] = {{.name = "total", .tally = before->total},
 	                             {.name = "total", .tally = after->total}};
-	json_t *rows = pairs_json(before, after, BY_TYPE),
+	json_t *rows = pairs_json(before, after, after->grouping),
 	       *sites = pairs_json(before, after, BY_SITE);
 	return finish_json(json_pack(
 	        "{sb sb so so so so so}", "complete",
@@ -197,7 +197,7 @@ static void append_trace(GString *text, const char *heading, const struct report
 		g_string_append_printf(text, "%-8s%s\n", line == lines ? heading : "", *line);
 }
 
-char *diff_text(struct report *before, struct report *after, unsigned most_rows)
+char *diff_text(struct report *before, struct report *after, unsigned most_rows, bool adds_sites)
 {
 	const struct comparison comparison = {before, after, most_rows};
 	const struct row totals[] = {{.name = "total", .tally = before->total},
@@ -206,8 +206,9 @@ char *diff_text(struct report *before, struct report *after, unsigned most_rows)
 	struct table table = start_table("after, and the change from before");
 	add_line(&table, &comparison, &(struct pair){totals, totals + 1}, BY_TYPE);
 	table_finish(&table, tables);
-	append_changes(tables, &comparison, BY_TYPE);
-	append_changes(tables, &comparison, BY_SITE);
+	append_changes(tables, &comparison, after->grouping);
+	if (adds_sites)
+		append_changes(tables, &comparison, BY_SITE);
 	/* The headings are made last, because naming the sites may add notes. */
 	GString *text = g_string_new(NULL);
 	append_trace(text, "Before:", before);

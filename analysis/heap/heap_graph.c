@@ -6,6 +6,7 @@
 
 struct root_edge {
 	uint32_t root, target, word;
+	bool may_be_twin; /* it is from a range that was pushed by an unknown function */
 };
 
 struct builder {
@@ -13,6 +14,7 @@ struct builder {
 	const struct snapshot *snapshot;
 	struct root_names *names;
 	GArray *root_edges;
+	GHashTable *pushed; /* a set of the nodes in the ranges that known functions pushed */
 	uint32_t edges, next_vertex;
 	struct labels labels;
 };
@@ -59,7 +61,10 @@ static void read_roots(struct builder *builder, struct cursor *in)
 		}
 		const struct root_edge edge = {
 		        root - 1, (uint32_t)(target / 2),
-		        word_code(MIN(offset / HEAP_WORD, FIRST_LABEL - 1), target % 2)};
+		        word_code(MIN(offset / HEAP_WORD, FIRST_LABEL - 1), target % 2),
+		        kind == HEAP_ROOT_PUSHED && !where};
+		if (kind == HEAP_ROOT_PUSHED && where)
+			g_hash_table_add(builder->pushed, GUINT_TO_POINTER(edge.target));
 		if (!labels_say(&builder->labels, edge.target, LABELS_IS_VARIABLE))
 			g_array_append_val(builder->root_edges, edge);
 		last_kind = kind;
@@ -115,7 +120,8 @@ static void add_variables(struct builder *builder)
 	for (unsigned i = 0; i < all->len; i++) {
 		const struct label *label = &g_array_index(all, struct label, i);
 		g_array_append_vals(builder->root_edges,
-		                    &(struct root_edge){label->number - 1, label->node, 0}, 1);
+		                    &(struct root_edge){label->number - 1, label->node, 0, false},
+		                    1);
 	}
 }
 
@@ -125,6 +131,7 @@ static int by_root(const void *left, const void *right)
 	return (a->root > b->root) - (a->root < b->root);
 }
 
+/* A pushed range may be in the snapshot twice: once from the call, and once from the mark stack. */
 static void add_root_edges(struct builder *builder)
 {
 	struct heap_graph *graph = builder->graph;
@@ -132,6 +139,11 @@ static void add_root_edges(struct builder *builder)
 	for (unsigned i = 0; i < builder->root_edges->len; i++) {
 		const struct root_edge *edge =
 		        &g_array_index(builder->root_edges, struct root_edge, i);
+		if (edge->may_be_twin &&
+		    g_hash_table_contains(builder->pushed, GUINT_TO_POINTER(edge->target)))
+			continue;
+		g_array_index(graph->roots, struct root, edge->root).has_start |=
+		        edge->word % 2 == 0;
 		add_edge(builder, graph->nodes + edge->root, edge->target, edge->word);
 	}
 	while (builder->next_vertex <= graph->vertices)
@@ -173,6 +185,7 @@ bool heap_graph_read(struct heap_graph *graph, const struct process *process,
                      struct symbols *symbols)
 {
 	g_autoptr(GArray) root_edges = g_array_new(FALSE, FALSE, sizeof(struct root_edge));
+	g_autoptr(GHashTable) pushed = g_hash_table_new(NULL, NULL);
 	*graph = (struct heap_graph){.nodes = snapshot->nodes,
 	                             .roots = g_array_new(FALSE, FALSE, sizeof(struct root)),
 	                             .labels = g_ptr_array_new_with_free_func(g_free)};
@@ -182,7 +195,7 @@ bool heap_graph_read(struct heap_graph *graph, const struct process *process,
 	}
 	struct builder builder = {graph, snapshot,
 	                          root_names_new(graph, process, snapshot, sources, symbols),
-	                          .root_edges = root_edges};
+	                          .root_edges = root_edges, .pushed = pushed};
 	builder.labels = labels_read(graph, snapshot, builder.names);
 	add_variables(&builder);
 	read_part(&builder, HEAP_ROOTS, read_roots);

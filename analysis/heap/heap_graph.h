@@ -26,6 +26,7 @@ struct root {
 	struct homonym *homonym; /* of a variable; may be null */
 	struct shape *shape;
 	bool is_second;     /* outside the user's frames, so perhaps a stale copy */
+	bool has_start;     /* it points to the start of an object, and so is more than a cursor */
 	uint64_t thread;    /* of a stack, if that is known; otherwise 0 */
 	uint64_t outermost; /* the end of its outermost frame on a stack, if that is known */
 };

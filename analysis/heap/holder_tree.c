@@ -13,10 +13,10 @@ enum { CACHE_BITS = 12, NAMES_IN_GROUP = 3 };
 
 struct branch {
 	struct holder holder;
-	struct branch *parent; /* null at the top */
-	uint32_t number;       /* its index in `branches`, which is above its parent's */
-	unsigned depth;        /* 1 at the top */
-	bool is_wanted;
+	struct branch *parent;     /* null at the top */
+	uint32_t number;           /* its index in `branches`, which is above its parent's */
+	unsigned depth;            /* 1 at the top */
+	bool is_wanted, has_start; /* the second is copied from a root */
 	uint64_t loose_objects, loose_bytes; /* of the objects below the chosen depth */
 };
 
@@ -146,6 +146,7 @@ static struct branch *find_root(struct holder_tree *tree, const struct owners *o
 	const struct root *root = &g_array_index(owners->roots, struct root, number);
 	struct branch *branch = find_branch(
 	        tree, (struct branch){.holder = {root->name, root_kind_names[root->kind]}});
+	branch->has_start |= root->has_start;
 	branch->is_wanted |= tree->root_fit && name_fit(tree->wanted, root->name) == tree->root_fit;
 	return branch;
 }
@@ -360,6 +361,8 @@ static int most_retained_first(const void *left, const void *right)
 	const struct holder *a = *(void *const *)left, *b = *(void *const *)right;
 	if (a->bytes != b->bytes)
 		return a->bytes > b->bytes ? -1 : 1;
+	if (((const struct branch *)a)->has_start != ((const struct branch *)b)->has_start)
+		return ((const struct branch *)a)->has_start ? -1 : 1;
 	const int by_name = strcmp(a->name, b->name);
 	return by_name ? by_name : g_strcmp0(a->field, b->field);
 }
@@ -384,11 +387,20 @@ static void sum_children(struct holder_tree *tree)
 	}
 }
 
+/* The order is that in which a path chooses among them. */
+static int likeliest_sharer_first(const void *left, const void *right)
+{
+	const struct holder *a = *(void *const *)left, *b = *(void *const *)right;
+	const char *registered = root_kind_names[ROOT_REGISTERED];
+	const int order = (a->kind == registered) - (b->kind == registered);
+	return order ? order : most_retained_first(left, right);
+}
+
 static void name_group(struct holder_tree *tree, struct holder *group)
 {
 	const GPtrArray *sharers = group->sharers;
 	g_autoptr(GString) name = g_string_new(sharers->len ? "" : "(roots too many to list)");
-	g_ptr_array_sort(group->sharers, most_retained_first);
+	g_ptr_array_sort(group->sharers, likeliest_sharer_first);
 	for (unsigned i = 0; i < MIN(sharers->len, NAMES_IN_GROUP); i++)
 		g_string_append_printf(name, "%s%s", i ? " + " : "",
 		                       ((const struct holder *)sharers->pdata[i])->name);

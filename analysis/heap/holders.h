@@ -14,7 +14,7 @@
 #include "amounts.h"
 #include "why.h"
 
-enum { HOLDERS_USUAL_DEPTH = 5, HOLDERS_MOST_DEPTH = 100 };
+enum { HOLDERS_USUAL_DEPTH = 8, HOLDERS_MOST_DEPTH = 100 };
 
 /* The objects that a holder has from one site. The names are those of a report's rows. */
 struct holding {
@@ -35,7 +35,7 @@ struct holder {
 	GPtrArray *children;             /* most bytes first; empty below the chosen depth */
 
 	/* A child has none of these three, and only a group has `sharers`. */
-	GPtrArray *sharers; /* of struct holder: the roots, those that retain most first */
+	GPtrArray *sharers; /* of struct holder: the roots, the likeliest culprit first */
 	GArray *holdings;   /* of struct holding, which add up to `objects` and `bytes` */
 	GArray *passers_by; /* of struct amount: the stacks that also reach some of its objects */
 };
@@ -79,9 +79,15 @@ struct holder_change {
 /*
  * Returns a new array with a struct holder_change for each root and group, the largest gain first.
  * If `type` is not null, only that type or site is counted, and the changes have no children.
+ *
+ * A group that is new is paired with a holder that is gone, if they have at least half of their
+ * roots in common. Otherwise one more sharer would look like a large gain and a large loss.
  */
 GPtrArray *holders_compare(const struct holders *before, const struct holders *after,
                            const char *type);
+/* The same for the snapshots' types or sites. These changes have no `holder` and no children. */
+GPtrArray *holders_compare_types(const struct holders *before, const struct holders *after,
+                                 bool by_site);
 
 static inline int64_t holder_gain(const struct holder_change *change)
 {

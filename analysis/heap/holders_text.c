@@ -77,12 +77,15 @@ static void append_passers_by(GString *text, const struct listing *listing, cons
 		if (!top->passers_by || !top->passers_by->len)
 			continue;
 		const struct amount *first = &g_array_index(top->passers_by, struct amount, 0);
+		const bool is_group = top->sharers && top->sharers->len;
 		g_autofree char *sentence = g_strdup_printf(
-		        "%s of what %s has is also reached from %s%s%s.",
-		        text_bytes((double)first->bytes).text, top->name,
-		        g_str_has_prefix(first->name, "stack") ? "the " : "", first->name,
-		        top->passers_by->len > 1 ? ", and some from other roots" : "");
-		if (first->bytes >= listing->least)
+		        "%s of what %s %s is also reached from %s%s.",
+		        text_bytes((double)first->bytes).text,
+		        is_group ? ((const struct holder *)top->sharers->pdata[0])->name
+		                 : top->name,
+		        is_group ? "shares" : "retains",
+		        g_str_has_prefix(first->name, "stack") ? "the " : "", first->name);
+		if (first->bytes >= listing->least && first->bytes >= top->bytes / 10)
 			text_append_paragraph(text, "", sentence);
 	}
 }

@@ -204,23 +204,53 @@ void other_holders_find(const struct heap_graph *graph, const struct walked *wal
 		find_referrers(graph, walked, input);
 }
 
+struct other_root {
+	struct amount amount;
+	uint64_t retained;
+};
+
+static int most_reached_first(const void *left, const void *right)
+{
+	const struct other_root *a = left, *b = right;
+	if (a->amount.bytes != b->amount.bytes)
+		return a->amount.bytes > b->amount.bytes ? -1 : 1;
+	if (a->retained != b->retained)
+		return a->retained > b->retained ? -1 : 1;
+	return strcmp(a->amount.name, b->amount.name);
+}
+
+static void add_other_roots(GArray *all, GHashTable *numbers, const struct sharing *sharing)
+{
+	g_autoptr(GArray) roots = owners_passers_by(sharing->owners, sharing->set, true);
+	FOR_EACH_ITEM (const uint32_t, root, roots) {
+		const char *name = g_array_index(sharing->owners->roots, struct root, *root).name;
+		unsigned number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, name));
+		if (!number) {
+			const struct other_root fresh = {{name, 0, 0},
+			                                 sharing->owners->retained[*root]};
+			number = g_array_append_val(all, fresh)->len;
+			g_hash_table_insert(numbers, (void *)name, GUINT_TO_POINTER(number));
+		}
+		struct amount *sum = &g_array_index(all, struct other_root, number - 1).amount;
+		sum->objects += sharing->objects;
+		sum->bytes += sharing->bytes;
+	}
+}
+
 GArray *other_roots(const struct step *step)
 {
 	GArray *amounts = g_array_new(FALSE, FALSE, sizeof(struct amount));
-	const char *own = root_of(step)->name;
 	if (!step->sharings)
 		return amounts;
-	FOR_EACH_ITEM (const struct sharing, sharing, step->sharings) {
-		g_autoptr(GArray) roots = owners_passers_by(sharing->owners, sharing->set, true);
-		FOR_EACH_ITEM (const uint32_t, root, roots) {
-			const struct amount amount = {
-			        g_array_index(sharing->owners->roots, struct root, *root).name,
-			        sharing->objects, sharing->bytes};
-			if (amount.name != own)
-				g_array_append_val(amounts, amount);
-		}
-	}
-	amounts_merge(amounts);
+	g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(struct other_root));
+	g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
+	FOR_EACH_ITEM (const struct sharing, sharing, step->sharings)
+		add_other_roots(all, numbers, sharing);
+	g_array_sort(all, most_reached_first);
+	const char *own = root_of(step)->name;
+	FOR_EACH_ITEM (const struct other_root, other, all)
+		if (other->amount.name != own)
+			g_array_append_val(amounts, other->amount);
 	return amounts;
 }
 

@@ -8,7 +8,7 @@
 enum {
 	CACHE_SIZE = 1 << 12,
 	FEW_ELEMENTS = 4, /* a shorter "array" may really be a larger record */
-	TRIFLE = 256,     /* roots that retain fewer bytes count as equal */
+	TRIFLE = 256,     /* bytes */
 	MOST_WALKS = 4,   /* each further walk follows the unfolding of some loops */
 };
 
@@ -304,11 +304,21 @@ static void follow_suspects(struct walk *walk)
 	g_array_set_size(walk->suspects, 0);
 }
 
-static int most_retained_first(const void *left, const void *right, void *retained)
+/* Roots that retain only a trifle count as equal. */
+static uint64_t weight_of(const struct owners *owners, uint32_t root)
 {
-	const uint64_t a = ((const uint64_t *)retained)[*(const uint32_t *)left],
-	               b = ((const uint64_t *)retained)[*(const uint32_t *)right];
-	return (a < b) - (a > b);
+	return owners->retained[root] < TRIFLE ? 0 : owners->retained[root];
+}
+
+/* Of two roots that are equally near, the one that is only a cursor in an array comes second. */
+static int heaviest_first(const void *left, const void *right, void *data)
+{
+	const struct owners *owners = data;
+	const uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+	if (weight_of(owners, a) != weight_of(owners, b))
+		return weight_of(owners, a) > weight_of(owners, b) ? -1 : 1;
+	return g_array_index(owners->roots, struct root, b).has_start -
+	       g_array_index(owners->roots, struct root, a).has_start;
 }
 
 /* Uncollectable objects are searched together with the globals. */
@@ -324,17 +334,18 @@ static enum root_kind search_kind(const struct root *root)
 static void search_from_roots(struct walk *walk, enum root_kind kind)
 {
 	const struct heap_graph *graph = walk->graph;
-	uint64_t *retained = walk->input->owners->retained, previous = 0;
+	struct owners *owners = walk->input->owners;
+	uint64_t previous = 0;
 	g_autoptr(GArray) numbers = g_array_new(FALSE, FALSE, sizeof(uint32_t));
 	for (uint32_t i = 0; i < graph->roots->len; i++)
 		if (search_kind(&g_array_index(graph->roots, struct root, i)) == kind)
 			g_array_append_val(numbers, i);
-	g_array_sort_with_data(numbers, most_retained_first, retained);
+	g_array_sort_with_data(numbers, heaviest_first, owners);
 	FOR_EACH_ITEM (const uint32_t, number, numbers) {
 		const struct root *root = &g_array_index(graph->roots, struct root, *number);
-		if (retained[*number] != previous && previous >= TRIFLE)
+		if (weight_of(owners, *number) != previous)
 			spread(walk);
-		previous = retained[*number];
+		previous = weight_of(owners, *number);
 		walk->arrival_of[graph->nodes + *number] =
 		        arrival_for(walk, (struct arrival){steps_root(walk->steps, root),
 		                                           .view.shape = root->shape});

@@ -104,15 +104,20 @@ static void append_other_roots(GString *text, const struct step *last)
 		text_append_paragraph(text, "   Also held by: ", list->str);
 }
 
-/* Another root's own word is left out, because the line before has named that root. */
+/* For another root's own word, or for what a stack has in hand, the name of the root is enough. */
+static bool is_worth_showing(const struct referrer *referrer, const struct step *last)
+{
+	return step_is_within(last, referrer->root) ||
+	       (!referrer->is_root && referrer->root->root_kind < ROOT_STACK);
+}
+
 static void append_other_fields(GString *text, const struct step *last)
 {
 	g_autoptr(GArray) referrers = other_referrers(last);
 	g_autoptr(GString) list = g_string_new(NULL);
 	unsigned count = 0;
 	FOR_EACH_ITEM (const struct referrer, referrer, referrers)
-		if ((!referrer->is_root || step_is_within(last, referrer->root)) &&
-		    count++ < MOST_OTHERS)
+		if (is_worth_showing(referrer, last) && count++ < MOST_OTHERS)
 			g_string_append_printf(list, "%s%s", list->len ? "; " : "", referrer->name);
 	if (count > MOST_OTHERS)
 		g_string_append_printf(list, "; and %u more fields", count - MOST_OTHERS);
