@@ -29,6 +29,7 @@ libgclife_la_SOURCES = \
 	clib/base/signal_stack.c \
 	clib/base/span.c \
 	clib/base/table.c \
+	clib/base/tasks.c \
 	clib/base/threads.c \
 	clib/base/word_table.c \
 	clib/calls/breakpoint.c \
@@ -118,8 +119,13 @@ libgclife_la_SOURCES = \
 	clib/objects/warning.c \
 	clib/snapshots/blocks.c \
 	clib/snapshots/capture.c \
+	clib/snapshots/copy.c \
 	clib/snapshots/finalizer_cycles.c \
 	clib/snapshots/growth.c \
+	clib/snapshots/in_copy.c \
+	clib/snapshots/other_threads.c \
+	clib/snapshots/outlet.c \
+	clib/snapshots/parts.c \
 	clib/snapshots/ranges.c \
 	clib/snapshots/scan.c \
 	clib/snapshots/snapshot.c \

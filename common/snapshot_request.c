@@ -6,7 +6,8 @@ enum { STEP_NS = 10 * 1000 * 1000, STEPS = 300 };
 
 static const char *const obstacles[] = {
         [SNAPSHOT_UNREGISTERED] = "the thread that allocates is not registered with libgc",
-        [SNAPSHOT_DISABLED] = "the program has disabled the collector",
+        [SNAPSHOT_NO_COPY] =
+                "the process cannot be copied, as in a sandbox, and it did not collect",
         [SNAPSHOT_UNPREPARED_FORK] = "the process was forked, and libgc was not told of that",
         [SNAPSHOT_FOREIGN_STACK] = "the program allocates on a stack that libgc does not know",
 };

@@ -1,9 +1,8 @@
 /*
  * Asks a running program for a heap snapshot, through one word of its memory.
  *
- * The next thread that allocates or calls GC_gcollect takes the snapshot in a full collection. A
- * collection at any other point is unsafe, since the program may hold objects where libgc cannot
- * see them.
+ * The next thread that allocates or calls GC_gcollect has a copy of the process take the snapshot.
+ * At any other point the program may hold objects where libgc cannot see them.
  */
 #ifndef GCLIFE_SNAPSHOT_REQUEST_H
 #define GCLIFE_SNAPSHOT_REQUEST_H
@@ -17,7 +16,7 @@ enum snapshot_state {
 	SNAPSHOT_ASKED,
 	/* The request still stands. These say why the last thread that tried could not serve it. */
 	SNAPSHOT_UNREGISTERED,
-	SNAPSHOT_DISABLED,
+	SNAPSHOT_NO_COPY,
 	SNAPSHOT_UNPREPARED_FORK,
 	SNAPSHOT_FOREIGN_STACK,
 

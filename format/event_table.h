@@ -50,7 +50,7 @@ enum event_flag {
 	X(FINALIZER_CYCLES, cycles,          TIMED,   EVENT_FLUSHES) \
 	X(PACKED,           packed,          TIMED,   EVENT_PACKED) \
 	X(HEAP,             heap,            TIMED,   EVENT_OF_SNAPSHOTS | EVENT_FLUSHES) \
-	X(PEAK,             peak,            TIMED,   EVENT_OF_SNAPSHOTS) \
+	X(PEAK,             peak,            TIMED,   EVENT_OF_SNAPSHOTS | EVENT_FLUSHES) \
 	X(INSTANCE,         object_instance, UNTIMED, EVENT_PLAIN) \
 	X(DESTROY,          object_destroy,  UNTIMED, EVENT_PLAIN) \
 	X(RESIZE,           object_resize,   UNTIMED, EVENT_PLAIN) \

@@ -28,6 +28,7 @@ enum heap_part {
 	HEAP_SITED,  /* in place of HEAP_OBJECTS, in gclife:peak: node step, site, size */
 	/* A node; 1 + the index of its word, or 0 for a variable; a name's length; its bytes. */
 	HEAP_LABELS,
+	HEAP_WITHDRAWN, /* nothing; the rest of this snapshot for growth will not be written */
 	HEAP_PARTS,
 };
 
@@ -49,6 +50,9 @@ enum heap_end {
 	HEAP_END_NO_MEMORY = 1,      /* records are missing */
 	HEAP_END_NO_ROOTS = 2,       /* this libgc's list of roots could not be read */
 	HEAP_END_CYCLES_UNKNOWN = 4, /* as WIRE_END_CYCLES_UNKNOWN */
+	/* Other threads were not stopped, and the registers or the stack pointer of one are
+	   unknown. */
+	HEAP_END_THREADS_INEXACT = 8,
 };
 
 /* Offsets within an object are counted in words of this size. */

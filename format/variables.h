@@ -16,6 +16,8 @@
 #define WIRE_ENV_SAMPLE "GCLIFE_SAMPLE"
 #define WIRE_ENV_STACKS "GCLIFE_STACKS"
 #define WIRE_ENV_HEAP "GCLIFE_HEAP"
+/* Its value if the trace will have every birth. The process then need not keep objects' sites. */
+#define WIRE_HEAP_BY_IDS 2
 #define WIRE_ENV_HIDDEN_POINTERS "GCLIFE_HIDDEN_POINTERS"
 #define WIRE_ENV_TYPES "GCLIFE_TYPES"
 #define WIRE_ENV_BUILD_TOOLS "GCLIFE_BUILD_TOOLS"

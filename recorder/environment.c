@@ -74,6 +74,12 @@ static void set_patterns(GStrv *environment, const struct record_settings *setti
 	    contexts_need_plain_calls(settings->session) ? "plain" : "packed");
 }
 
+static uint64_t heap_setting(const struct session_settings *session)
+{
+	const bool may_lack_births = session->flight || session->rotate || session->discard;
+	return !session->heap ? 0 : may_lack_births ? 1 : WIRE_HEAP_BY_IDS;
+}
+
 GStrv record_environment(const struct record_settings *settings, uint64_t token, int ring,
                          const char *scratch, struct program *program, GError **error)
 {
@@ -100,7 +106,7 @@ GStrv record_environment(const struct record_settings *settings, uint64_t token,
 	set_number(&environment, WIRE_ENV_COLLECT_EVERY, settings->collect_every);
 	set_number(&environment, WIRE_ENV_SAMPLE, settings->sample);
 	set_number(&environment, WIRE_ENV_STACKS, settings->stacks ? 1 : 0);
-	set_number(&environment, WIRE_ENV_HEAP, settings->session->heap ? 1 : 0);
+	set_number(&environment, WIRE_ENV_HEAP, heap_setting(settings->session));
 	set_patterns(&environment, settings);
 	return environment;
 }

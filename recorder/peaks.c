@@ -3,46 +3,69 @@
 #include "format/heap_wire.h"
 #include "kept_record.h"
 
-enum {
-	SPACING = 3
-	/* An earlier snapshot is kept only if it is this many times as large as the one before it.
-	 */
-};
+/* An earlier snapshot is kept only if it is this many times as large as the one before it. */
+enum { SPACING = 3 };
 
-static uint64_t size_of(const GPtrArray *snapshot)
+static const struct peak_record *first_of(const GPtrArray *snapshot)
 {
-	return ((const struct record *)snapshot->pdata[0])->peak.marked_bytes;
+	return &((const struct record *)snapshot->pdata[0])->peak;
 }
 
-static void drop(struct peaks *peaks, unsigned index)
+static GPtrArray *take_out(struct peaks *peaks, unsigned index)
 {
-	g_ptr_array_unref(peaks->whole[index]);
+	GPtrArray *snapshot = peaks->whole[index];
 	for (peaks->count--; index < peaks->count; index++)
 		peaks->whole[index] = peaks->whole[index + 1];
+	return snapshot;
 }
 
-void peaks_add(struct peaks *peaks, const struct record *record)
+static void withdraw(GPtrArray *snapshot, const struct lttng_module *lttng, struct emitter *emitter)
 {
+	uint64_t word = 0;
+	const struct peak_record *first = first_of(snapshot);
+	*(uint8_t *)&word = HEAP_WITHDRAWN;
+	if (first->sequence)
+		lttng->write(emitter,
+		             &RECORD_WITH_BYTES(peak, &word, heap_append_check((uint8_t *)&word, 1),
+		                                .snapshot = first->snapshot,
+		                                .sequence = first->sequence));
+	g_ptr_array_unref(snapshot);
+}
+
+static void write_all(GPtrArray *records, const struct lttng_module *lttng, struct emitter *emitter)
+{
+	for (unsigned i = 0; i < records->len; i++)
+		lttng->write(emitter, records->pdata[i]);
+	g_ptr_array_set_size(records, 0);
+}
+
+void peaks_add(struct peaks *peaks, const struct record *record, const struct lttng_module *lttng,
+               struct emitter *emitter)
+{
+	const uint8_t part = record->length ? *(const uint8_t *)record->bytes : HEAP_PARTS;
 	if (!record->peak.sequence || !peaks->arriving) {
 		g_clear_pointer(&peaks->arriving, g_ptr_array_unref);
 		peaks->arriving = g_ptr_array_new_with_free_func(g_free);
 	}
 	g_ptr_array_add(peaks->arriving, kept_record(record));
-	if (!record->length || *(const uint8_t *)record->bytes != HEAP_END)
+	if (part == HEAP_OBJECTS)
+		write_all(peaks->arriving, lttng, emitter);
+	if (part != HEAP_END)
 		return;
 	const unsigned count = peaks->count;
-	if (count > 1 &&
-	    size_of(peaks->whole[count - 1]) / SPACING < size_of(peaks->whole[count - 2]))
-		drop(peaks, count - 1);
+	if (count > 1 && first_of(peaks->whole[count - 1])->marked_bytes / SPACING <
+	                         first_of(peaks->whole[count - 2])->marked_bytes)
+		withdraw(take_out(peaks, count - 1), lttng, emitter);
 	else if (count == G_N_ELEMENTS(peaks->whole))
-		drop(peaks, 0);
+		withdraw(take_out(peaks, 0), lttng, emitter);
 	peaks->whole[peaks->count++] = g_steal_pointer(&peaks->arriving);
 }
 
 void peaks_write(struct peaks *peaks, const struct lttng_module *lttng, struct emitter *emitter)
 {
-	for (; peaks->count; drop(peaks, 0))
-		for (unsigned i = 0; i < peaks->whole[0]->len; i++)
-			lttng->write(emitter, peaks->whole[0]->pdata[i]);
+	while (peaks->count) {
+		g_autoptr(GPtrArray) snapshot = take_out(peaks, 0);
+		write_all(snapshot, lttng, emitter);
+	}
 	g_clear_pointer(&peaks->arriving, g_ptr_array_unref);
 }

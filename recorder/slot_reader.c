@@ -126,7 +126,7 @@ static void write_record(struct slot_reader *reader, struct lttng_module *lttng,
 	if (record->kind == RECORD_PROCESS_END)
 		peaks_write(&reader->peaks, lttng, &reader->emitter);
 	if (record->kind == RECORD_PEAK)
-		peaks_add(&reader->peaks, record);
+		peaks_add(&reader->peaks, record, lttng, &reader->emitter);
 	else
 		lttng->write(&reader->emitter, record);
 }

@@ -15,15 +15,9 @@ static void snapshot_free(void *data)
 	g_free(snapshot);
 }
 
-static struct snapshot *snapshot_of(struct process *process, uint64_t number, uint64_t time)
+static struct snapshot *snapshot_new(const struct process *process, uint64_t number, uint64_t time)
 {
-	if (!process->snapshots)
-		process->snapshots = g_ptr_array_new_with_free_func(snapshot_free);
-	GPtrArray *all = process->snapshots;
-	struct snapshot *snapshot = all->len ? all->pdata[all->len - 1] : NULL;
-	if (snapshot && snapshot->number == number)
-		return snapshot;
-	snapshot = g_new(struct snapshot, 1);
+	struct snapshot *snapshot = g_new(struct snapshot, 1);
 	*snapshot = (struct snapshot){.number = number,
 	                              .time = time,
 	                              .sites = g_ptr_array_new(),
@@ -33,7 +27,38 @@ static struct snapshot *snapshot_of(struct process *process, uint64_t number, ui
 	                              .modules = process->modules->len};
 	for (size_t i = 0; i < G_N_ELEMENTS(snapshot->parts); i++)
 		snapshot->parts[i] = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
-	g_ptr_array_add(all, snapshot);
+	return snapshot;
+}
+
+static gboolean has_number(const void *snapshot, const void *number)
+{
+	return ((const struct snapshot *)snapshot)->number == *(const uint64_t *)number;
+}
+
+/*
+ * The objects of a snapshot for growth may come long before the rest of it, which may never come.
+ * With `is_early`, a new snapshot therefore waits in a list of its own.
+ */
+static struct snapshot *snapshot_of(struct process *process, uint64_t number, uint64_t time,
+                                    bool is_early)
+{
+	GPtrArray *all = process->snapshots;
+	if (all && has_number(all->pdata[all->len - 1], &number))
+		return all->pdata[all->len - 1];
+	if (!process->early_snapshots)
+		process->early_snapshots = g_ptr_array_new_with_free_func(snapshot_free);
+	GPtrArray *early = process->early_snapshots;
+	unsigned index;
+	if (!g_ptr_array_find_with_equal_func(early, &number, has_number, &index)) {
+		index = early->len;
+		g_ptr_array_add(early, snapshot_new(process, number, time));
+	}
+	struct snapshot *snapshot = early->pdata[index];
+	if (is_early)
+		return snapshot;
+	if (!all)
+		process->snapshots = g_ptr_array_new_with_free_func(snapshot_free);
+	g_ptr_array_add(process->snapshots, g_ptr_array_steal_index(early, index));
 	return snapshot;
 }
 
@@ -136,6 +161,7 @@ static void take_part(struct process *process, struct snapshot *snapshot, struct
 		snapshot->time = MAX(snapshot->time, process->first_time);
 	} else if (part == HEAP_END) {
 		snapshot->ended = true;
+		snapshot->modules = process->modules->len;
 		snapshot->pause = cursor_take(in);
 		snapshot->flags = (uint32_t)cursor_take(in);
 	} else if (part == HEAP_OBJECTS || part == HEAP_SITED) {
@@ -151,11 +177,18 @@ static void take_packet(struct event_state *state, const struct event *event, bo
 {
 	const struct heap_event *fields = &event->values.heap;
 	struct process *process = event_process(state, event);
-	process->has_snapshot = true;
-	struct snapshot *snapshot = snapshot_of(process, fields->snapshot, event->time);
 	struct cursor in = {.failed = true};
 	if (fields->length <= fields->words.count * sizeof(uint64_t))
 		in = cursor_on_packet((const uint8_t *)fields->words.items, fields->length);
+	const uint8_t part = in.failed ? HEAP_PARTS : *in.at;
+	const bool is_early = is_for_growth && (part == HEAP_BEGIN || part == HEAP_OBJECTS ||
+	                                        part == HEAP_WITHDRAWN);
+	struct snapshot *snapshot = snapshot_of(process, fields->snapshot, event->time, is_early);
+	process->has_snapshot |= !is_early;
+	if (is_early && part == HEAP_WITHDRAWN) {
+		g_ptr_array_remove(process->early_snapshots, snapshot);
+		return;
+	}
 	const bool had_ended = snapshot->ended;
 	if (!in.failed)
 		take_part(process, snapshot, &in, event->clock_offset);

@@ -94,6 +94,13 @@ static void judge(struct why *why, const struct chosen *chosen, bool is_damaged,
 			model_say(why->problems, "The snapshot of process %d (%s) %s",
 			          chosen->process->pid, chosen->process->program,
 			          checks[i].sentence);
+	if (snapshot->flags & HEAP_END_THREADS_INEXACT)
+		model_say(why->notes,
+		          "The snapshot of process %d (%s) was taken without stopping its other "
+		          "threads. It lacks any objects that only their registers held, and a "
+		          "running "
+		          "thread's stack may show objects that it had let go.",
+		          chosen->process->pid, chosen->process->program);
 }
 
 static void add_roots(struct why *why, const struct snapshot *snapshot, struct owners *owners)

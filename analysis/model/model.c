@@ -38,6 +38,7 @@ static void process_free(void *data)
 	population_free(process->population);
 	g_clear_pointer(&process->calls, process->free_calls);
 	g_clear_pointer(&process->snapshots, g_ptr_array_unref);
+	g_clear_pointer(&process->early_snapshots, g_ptr_array_unref);
 	g_free(process);
 }
 

@@ -195,7 +195,8 @@ struct process {
 	bool has_snapshot;
 	struct calls *calls; /* null without any; see calls/calls.h */
 	void (*free_calls)(struct calls *calls);
-	GPtrArray *snapshots; /* null without any; see heap/ */
+	GPtrArray *snapshots;       /* null without any; see heap/ */
+	GPtrArray *early_snapshots; /* those of which only the objects have come; may be null */
 
 	/* For checking that nothing is missing. */
 	uint64_t born, gone, claimed_born, claimed_gone;

@@ -60,7 +60,7 @@ static char *find_obstacle(const struct tune *tune)
 		                       replay->asked, observed->collections);
 	if (replay->forced > replay->natural)
 		return g_strdup("gclife forced most of the collections. Record without "
-		                "--collect-every and --heap.");
+		                "--collect-every.");
 	if (replay->natural < FEWEST_COLLECTIONS)
 		return g_strdup("There were too few collections to show how the live heap changes, "
 		                "and so too few to save.");

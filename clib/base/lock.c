@@ -58,9 +58,8 @@ struct held lock_take_briefly(enum lock lock)
 	return take(lock, false);
 }
 
-void lock_release(const struct held *held)
+static inline void leave(const struct held *held)
 {
-	pthread_mutex_unlock(&mutexes[held->lock]);
 	activity_leave(held->activity);
 	errno = held->error;
 	lets_through = false;
@@ -70,6 +69,23 @@ void lock_release(const struct held *held)
 		pthread_setcancelstate(held->cancellation, NULL);
 	if (was_last && PEEK(held_back))
 		unblock_held_back();
+}
+
+bool lock_try(enum lock lock, struct held *held)
+{
+	depth++;
+	*held = (struct held){lock, activity_enter(IN_RUNTIME), errno, -1};
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &held->cancellation);
+	const bool is_taken = spin_for(&mutexes[lock]);
+	if (!is_taken)
+		leave(held);
+	return is_taken;
+}
+
+void lock_release(const struct held *held)
+{
+	pthread_mutex_unlock(&mutexes[held->lock]);
+	leave(held);
 }
 
 bool lock_is_held(void)

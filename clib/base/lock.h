@@ -28,6 +28,8 @@ struct held lock_take(enum lock lock);
  * around code that has no cancellation point.
  */
 struct held lock_take_briefly(enum lock lock);
+/* Takes the lock only if it is free, or becomes free within a few microseconds. */
+bool lock_try(enum lock lock, struct held *held);
 void lock_release(const struct held *held);
 
 /* Returns true if this thread holds either lock, or is waiting for one. */

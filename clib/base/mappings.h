@@ -6,7 +6,8 @@
 
 struct mapping {
 	struct span span;
-	const char *name; /* a path, a name in brackets, or empty */
+	const char *name;  /* a path, a name in brackets, or empty */
+	const char *flags; /* the kernel's VmFlags, each after a space, or empty */
 };
 
 /*
@@ -14,5 +15,8 @@ struct mapping {
  * does not call malloc. It finds nothing in a sandbox or without /proc.
  */
 bool mappings_find(bool (*is_wanted)(const struct mapping *mapping, void *data), void *data);
+/* The same, but each mapping has its flags instead of its name. This takes much longer. */
+bool mappings_find_with_flags(bool (*is_wanted)(const struct mapping *mapping, void *data),
+                              void *data);
 
 #endif

@@ -4,6 +4,8 @@
 
 #include "runtime.h"
 
+#include <sys/types.h>
+
 /* Selects the code path that the hooks on the most common allocators take. */
 enum path {
 	PATH_GENERAL, /* the slow path, which is correct in every state */
@@ -38,6 +40,14 @@ bool process_is_claimed(void);
  * until the runtime has noticed that child and claimed it.
  */
 bool process_is_own(void);
+
+/*
+ * Works like fork(), but runs none of the program's fork handlers. The child sends no SIGCHLD, and
+ * only a wait with __WALL sees it.
+ */
+pid_t process_copy(void);
+/* Keeps such a child from dumping core, from outliving its parent, and from being recorded. */
+void process_become_copy(void);
 
 /*
  * A seccomp filter may kill the process for any system call. So once the program installs a filter,

@@ -18,6 +18,9 @@ extern HIDDEN struct settings {
 	bool finds_hidden_pointers;
 	bool has_no_types; /* do not read types from the objects' headers */
 	bool heap;         /* take snapshots as the heap grows, and at exit */
+	/* Snapshots for growth must give their objects' sites, because the trace may lack births.
+	 */
+	bool heap_has_sites;
 } settings;
 
 /* Fills in `settings`. Call it once, after environment_start(). */

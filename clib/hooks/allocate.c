@@ -65,7 +65,7 @@ static __attribute__((noinline)) void *log_slowly(void *object, size_t size,
 {
 	const struct request request = {*origin, IN_PROGRAM, 0};
 	activity_enter(IN_LIBGC);
-	snapshot_if_asked();
+	snapshot_if_due();
 	if (object)
 		birth_record(&request, object, size);
 	request_leave(&request);

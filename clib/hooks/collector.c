@@ -17,8 +17,9 @@ HOOK(void, GC_init, (void))
 
 HOOK(void, GC_gcollect, (void))
 {
-	if (!runtime_start() || !activity_is_plain() || !snapshot_if_asked())
-		libgc.GC_gcollect();
+	if (runtime_start() && activity_is_plain())
+		snapshot_if_asked();
+	libgc.GC_gcollect();
 	activity_end_collection();
 }
 

@@ -49,16 +49,19 @@ bool hazard_is_unprepared_fork(void)
 	return is_unprepared;
 }
 
-enum hazard hazard_here(void)
+enum hazard hazard_of_marking(void)
 {
 	if (is_unprepared)
 		return HAZARD_UNPREPARED_FORK;
-	if (libgc.GC_is_disabled())
-		return HAZARD_DISABLED;
 	if (libgc.GC_thread_is_registered && !libgc.GC_thread_is_registered())
 		return HAZARD_UNREGISTERED;
 	return stack_bottom() || stack_is_told_in_collections() ? HAZARD_NONE
 	                                                        : HAZARD_FOREIGN_STACK;
+}
+
+enum hazard hazard_here(void)
+{
+	return libgc.GC_is_disabled() ? HAZARD_DISABLED : hazard_of_marking();
 }
 
 enum hazard hazard_of_unasked(void)

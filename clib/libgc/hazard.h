@@ -19,6 +19,8 @@ enum hazard {
 enum hazard hazard_here(void);
 /* Like hazard_here(), but also respects a program that has turned automatic collections off. */
 enum hazard hazard_of_unasked(void);
+/* Like hazard_here(), but for a copy of the process, which may mark while collection is off. */
+enum hazard hazard_of_marking(void);
 bool hazard_is_unprepared_fork(void);
 
 /* Call this for each handler that is registered to run in the child of a fork. */

@@ -146,6 +146,18 @@ size_t libgc_block_size(void)
 	return 2 * (size_t)half;
 }
 
+/* The count goes below zero if a cancelled thread registers again in a key's destructor. */
+int libgc_enable_fully(void)
+{
+	enum { DEEPEST = 10000 };
+	int disabled = 0;
+	for (; libgc.GC_is_disabled() && disabled < DEEPEST; disabled++)
+		libgc.GC_enable();
+	for (; libgc.GC_is_disabled() && disabled > -DEEPEST; disabled--)
+		libgc.GC_disable();
+	return disabled;
+}
+
 bool libgc_contains(const void *code)
 {
 	return span_contains(libgc_span, code);

@@ -122,7 +122,8 @@
 	X(GC_get_manual_vdb_allowed) X(GC_size) X(GC_get_unmapped_bytes) X(GC_get_free_space_divisor) X(GC_get_expl_freed_bytes_since_gc) \
 	X(GC_get_debug_header_size) X(GC_get_suspend_signal) X(GC_get_thr_restart_signal) \
 	X(GC_get_size_map_at) X(GC_set_all_interior_pointers) X(GC_set_manual_vdb_allowed) \
-	X(GC_atfork_child) X(GC_register_altstack)
+	X(GC_atfork_child) X(GC_register_altstack) X(GC_do_blocking) X(GC_is_heap_ptr) \
+	X(GC_get_stop_func) X(GC_set_stop_func)
 /* clang-format on */
 
 #define LIBGC_ALLOCATOR_FIELD(name, params, args, bytes) void *(*name)params;
@@ -161,6 +162,8 @@ void libgc_bind(void);
 bool libgc_is_usable(void);
 /* Returns the size of the blocks that libgc's heap is made of, which is a power of two. */
 size_t libgc_block_size(void);
+/* Enables collection, and returns what libgc's count of GC_disable() calls was. */
+int libgc_enable_fully(void);
 bool libgc_contains(const void *code);
 /*
  * Whether the module around this code has its own copy of libgc, which the runtime does not hook.

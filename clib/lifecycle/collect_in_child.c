@@ -1,6 +1,5 @@
 #include "collect_in_child.h"
 
-#include "base/libc.h"
 #include "base/lock.h"
 #include "base/process.h"
 #include "base/settings.h"
@@ -12,9 +11,8 @@
 #include "trace/output.h"
 #include "trace/ring_writer.h"
 
+#include <signal.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -30,10 +28,7 @@ struct verdict {
 
 static _Noreturn void collect_and_exit(struct verdict *verdict, const struct held *records)
 {
-	setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-	libc()->prctl(PR_SET_DUMPABLE, 0);
-	libc()->prctl(PR_SET_PDEATHSIG, SIGKILL);
-	wiped_on_fork.intact = true;
+	process_become_copy();
 	output_abandon();
 	log_forked();
 	ring_forget();
@@ -71,8 +66,7 @@ uint32_t collect_in_child(void)
 	if (verdict == MAP_FAILED)
 		return wire_no_census(WIRE_OBSTACLE_NO_COPY);
 	verdict->flags = wire_no_census(WIRE_OBSTACLE_UNFINISHED);
-	/* A raw clone runs neither the program's fork handlers nor its handler for SIGCHLD. */
-	const pid_t copy = (pid_t)kernel_call(SYS_clone, 0, 0, 0, 0, 0);
+	const pid_t copy = process_copy();
 	if (copy == 0)
 		collect_and_exit(verdict, &held_LOCK_RECORDS);
 	if (copy > 0)

@@ -200,21 +200,6 @@ static __attribute__((noinline)) void wipe_stack(size_t bytes)
 	explicit_bzero(alloca(bytes), bytes);
 }
 
-/*
- * Enables collection, and returns what libgc's count of GC_disable() calls was. That count can be
- * negative: it goes below zero if a cancelled thread registers again in a key's destructor.
- */
-static int enable_fully(void)
-{
-	enum { DEEPEST = 10000 };
-	int disabled = 0;
-	for (; libgc.GC_is_disabled() && disabled < DEEPEST; disabled++)
-		libgc.GC_enable();
-	for (; libgc.GC_is_disabled() && disabled > -DEEPEST; disabled--)
-		libgc.GC_disable();
-	return disabled;
-}
-
 static int never_stop(void)
 {
 	return 0;
@@ -223,7 +208,7 @@ static int never_stop(void)
 static void try_to_collect(void *collected)
 {
 	saved.has_collected = true;
-	saved.disabled = enable_fully();
+	saved.disabled = libgc_enable_fully();
 	/*
 	 * Given a stop function, libgc finishes sweeping before it clears the marks. So the heap
 	 * stays sound if the collection is abandoned.

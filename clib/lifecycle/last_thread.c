@@ -1,11 +1,10 @@
 #include "last_thread.h"
 
 #include "base/libc.h"
+#include "base/tasks.h"
 #include "base/threads.h"
 #include "control.h"
 
-#include <dirent.h>
-#include <fcntl.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,45 +12,36 @@
 
 enum { POLL_NS = 20 * 1000 * 1000 };
 
+struct search {
+	bool but_markers, found;
+};
+
 /*
- * Recognizes a helper thread by its name. LTTng's have the name of the process, followed by -ust.
+ * A helper thread is recognized by its name. LTTng's have the name of the process, followed by
+ * -ust.
  */
-static bool is_helper(int tasks, const char *id, bool markers_too)
+static bool is_programs(uint32_t id, void *data)
 {
-	char path[32], name[32] = "";
-	stpcpy(stpcpy(path, id), "/comm");
-	int file = openat(tasks, path, O_RDONLY | O_CLOEXEC);
-	if (file >= 0) {
-		(void)!read(file, name, sizeof name - 1);
-		libc()->close(file);
-	}
-	return strstr(name, "-ust\n") || strcmp(name, "gclife-ticker\n") == 0 ||
-	       strcmp(name, CONTROL_THREAD "\n") == 0 ||
-	       (markers_too && strstr(name, "GC-marker-"));
+	struct search *search = data;
+	char name[TASK_NAME_SIZE];
+	if (id == (uint32_t)getpid() || id == (uint32_t)gettid())
+		return false;
+	task_name(id, name);
+	const char *suffix = strrchr(name, '-');
+	search->found = !(suffix && strcmp(suffix, "-ust") == 0) &&
+	                strcmp(name, "gclife-ticker") != 0 && strcmp(name, CONTROL_THREAD) != 0 &&
+	                !(search->but_markers && strstr(name, "GC-marker-"));
+	return search->found;
 }
 
 /*
  * Returns true if the program has a thread besides this one and the main one, or if that cannot be
- * found out. It avoids readdir(), which allocates.
+ * found out.
  */
 static bool program_has_threads(bool but_markers)
 {
-	_Alignas(struct dirent64) char entries[512];
-	const int tasks = open("/proc/self/task", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	if (tasks < 0)
-		return true;
-	bool found = false;
-	for (ssize_t size; !found && (size = getdents64(tasks, entries, sizeof entries)) > 0;) {
-		for (const char *at = entries; !found && at < entries + size;) {
-			const struct dirent64 *task = (const void *)at;
-			const long id = strtol(task->d_name, NULL, 10);
-			found = id && id != getpid() && id != gettid() &&
-			        !is_helper(tasks, task->d_name, but_markers);
-			at += task->d_reclen;
-		}
-	}
-	libc()->close(tasks);
-	return found;
+	struct search search = {but_markers, false};
+	return !tasks_visit(is_programs, &search) || search.found;
 }
 
 bool last_thread_is_this_one(void)

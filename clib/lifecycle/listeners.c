@@ -10,7 +10,7 @@
 #include "libgc/own_process.h"
 #include "objects/collection.h"
 #include "objects/drain.h"
-#include "snapshots/capture.h"
+#include "snapshots/snapshot.h"
 #include "stacks/last_stack.h"
 
 /* If a later destructor allocates, the thread joins the list again and this runs once more. */
@@ -26,7 +26,7 @@ static void thread_ends(__attribute__((unused)) void *thread)
 
 static void after_event(GC_EventType event)
 {
-	capture_observe(event);
+	snapshot_observe(event);
 	guard_observe(event);
 }
 

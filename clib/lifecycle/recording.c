@@ -96,7 +96,8 @@ static void start(unsigned kinds)
 	{
 		HOLD(LOCK_RECORDS);
 		log_discard_all();
-		ledger_reset(kinds & KIND_PLAIN || settings.heap || settings.finds_hidden_pointers);
+		ledger_reset(kinds & KIND_PLAIN || settings.heap_has_sites ||
+		             settings.finds_hidden_pointers);
 		if (!sessions_open(kinds))
 			return;
 	}

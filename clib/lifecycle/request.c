@@ -4,10 +4,13 @@
 #include "base/process.h"
 #include "base/settings.h"
 #include "libgc/hazard.h"
+#include "objects/collection.h"
 #include "objects/finalizer.h"
 #include "snapshots/snapshot.h"
 #include "start.h"
 #include "watch.h"
+
+#include <errno.h>
 
 static _Atomic uint64_t bytes_since_forced;
 
@@ -21,6 +24,11 @@ static bool is_libgc_at_work(const void *caller, enum entry entry)
 	return activity_now() != IN_PROGRAM && neighbour_contains(caller);
 }
 
+static void collect(__attribute__((unused)) void *unused)
+{
+	libgc.GC_gcollect();
+}
+
 /*
  * Runs the collection that --collect-every asks for. It comes before the allocation, so that it
  * never sees an object that is only half made.
@@ -30,7 +38,9 @@ static void collect_if_due(void)
 	if (PEEK(bytes_since_forced) < settings.collect_every || finalizer_is_running() ||
 	    atomic_exchange(&bytes_since_forced, 0) < settings.collect_every || hazard_of_unasked())
 		return;
-	snapshot_force_collection();
+	const int error = errno;
+	collection_force(collect, NULL);
+	errno = error;
 }
 
 bool request_enter(struct request *request, const void *caller, const void *frame, enum entry entry)
@@ -48,7 +58,7 @@ bool request_enter(struct request *request, const void *caller, const void *fram
 		return true;
 	activity_enter(IN_LIBGC);
 	if (request->outer == IN_PROGRAM)
-		snapshot_if_asked();
+		snapshot_if_due();
 	if (settings.collect_every && request->outer == IN_PROGRAM)
 		collect_if_due();
 	return true;

@@ -3,24 +3,29 @@
 #include "base/lock.h"
 #include "base/settings.h"
 #include "growth.h"
-#include "languages/languages.h"
 #include "libgc/stack_bottom.h"
 #include "objects/collection.h"
 #include "objects/drain.h"
+#include "other_threads.h"
+#include "outlet.h"
+#include "parts.h"
 #include "scan.h"
 #include "stack_frames.h"
-#include "trace/modules.h"
 #include "trace/output.h"
 
 #include <pthread.h>
+#include <unistd.h>
 
 /* A thread's request for a snapshot in the next full collection that the thread runs. */
 struct order {
 	struct span stack;
 	bool at_exit, is_for_growth, begun, written;
+	uint32_t flags; /* enum heap_end */
 };
 
 static THREAD_LOCAL struct order *order;
+/* The order for a collection that gclife did not start, or for that of a copy. */
+static struct order standing_order;
 static void on_thread_event(GC_EventType event, void *thread);
 static struct shared_hook thread_hook = SHARED_HOOK(on_thread_event, on_thread_event);
 
@@ -31,16 +36,18 @@ static struct {
 	struct finalizer_cycles cycles;
 	struct spool spool;
 	uint64_t start, young_id;
-	uint64_t marked; /* the marked bytes, in a snapshot that is taken for growth */
-	size_t stopped;  /* the number of threads that libgc has stopped */
+	size_t stopped; /* the number of threads that libgc has stopped */
 	bool scanned;
+	bool has_begun_writing;
+	bool holds_records; /* `records` is held, with the world stopped */
+	struct held records;
 } capture;
 
 static void on_thread_event(GC_EventType event, void *thread)
 {
 	GC_on_thread_event_proc chained = (GC_on_thread_event_proc)PEEK(thread_hook.program);
 	if (order && order->begun && event == GC_EVENT_THREAD_SUSPENDED) {
-		ranges_note_thread(&capture.ranges, (pthread_t)thread);
+		ranges_note_thread(&capture.ranges, (pthread_t)thread, "");
 		capture.stopped++;
 	}
 	if (chained)
@@ -53,7 +60,7 @@ static void clear(void)
 	ranges_clear(&capture.ranges);
 	finalizer_cycles_clear(&capture.cycles);
 	spool_clear(&capture.spool);
-	capture.scanned = false;
+	capture.scanned = capture.has_begun_writing = false;
 }
 
 /*
@@ -67,6 +74,9 @@ static void begin(void)
 	capture.start = clock_now();
 	drain_all_logs();
 	capture.young_id = ledger_next_id();
+	capture.ranges.own_id = (uint32_t)gettid();
+	capture.ranges.process_id = (uint32_t)getpid();
+	ranges_note_thread(&capture.ranges, pthread_self(), "");
 	order->begun = true;
 }
 
@@ -79,175 +89,134 @@ static void begin_marking(void)
 	spool_clear(&capture.spool);
 	capture.scanned = false;
 	capture.ranges.own_stack = order->stack;
-	ranges_note_thread(&capture.ranges, pthread_self());
 	ranges_begin_watching(&capture.ranges);
+}
+
+/* The logs must have been drained, because the reader must see each birth before its node. */
+static void begin_writing(void)
+{
+	static struct spool spool;
+	outlet_begin(order->is_for_growth);
+	spool_begin(&spool, HEAP_BEGIN);
+	spool_put(&spool, capture.blocks.nodes);
+	spool_put(&spool, order->at_exit);
+	spool_put(&spool, capture.young_id);
+	spool_put(&spool, capture.start);
+	if (order->is_for_growth && settings.heap_has_sites)
+		parts_put_sited_objects(&spool, &capture.blocks, capture.young_id);
+	else
+		parts_put_objects(&spool, &capture.blocks);
+	spool_send(&spool);
+	capture.has_begun_writing = true;
+}
+
+static void finish_writing(void)
+{
+	struct spool *spool = &capture.spool;
+	if (!capture.has_begun_writing)
+		begin_writing();
+	spool->holds_back = false;
+	parts_put_names_of_roots(spool, &capture.ranges);
+	parts_put_labels(spool, &capture.blocks);
+	stack_frames_put(spool);
+	spool_send(spool);
+	outlet_add_flags(
+	        order->flags |
+	        (capture.blocks.failed || capture.ranges.failed ? HEAP_END_NO_MEMORY : 0U) |
+	        (capture.ranges.found ? 0U : HEAP_END_NO_ROOTS) |
+	        (capture.cycles.doubts ? HEAP_END_CYCLES_UNKNOWN : 0U));
+	outlet_end(capture.start);
+}
+
+static void release_records(void)
+{
+	if (capture.holds_records)
+		lock_release(&capture.records);
+	capture.holds_records = false;
+}
+
+/*
+ * Returns true if packets can be written as they fill, so that the edges take no memory. They
+ * cannot if a stopped thread holds the records lock, or if libgc may mark once more.
+ */
+static bool can_write_at_once(void)
+{
+	if (copy_is_this_process())
+		return true;
+	capture.holds_records =
+	        !libgc.GC_is_incremental_mode() && lock_try(LOCK_RECORDS, &capture.records);
+	return capture.holds_records && output_kinds();
 }
 
 static void end_marking(void)
 {
 	ranges_end_watching();
-	if (order->is_for_growth && !(capture.marked = growth_measure()))
+	if (order->is_for_growth && !outlet_measure(growth_count_marked()))
 		return;
 	ranges_name_threads(&capture.ranges);
 	stack_frames_ask(capture.stopped);
 	finalizer_cycles_mark(&capture.cycles);
 	blocks_read(&capture.blocks);
+	capture.spool.holds_back = !can_write_at_once();
+	if (!capture.spool.holds_back)
+		begin_writing();
 	scan_heap(&capture.blocks, &capture.ranges, &capture.cycles, &capture.spool);
+	release_records();
 	/* libgc must still clear the weak links to these objects, and warn of the cycles. */
 	finalizer_cycles_unmark(&capture.cycles);
 	capture.scanned = true;
-}
-
-/* Spools the node of each marked object in the ledger, with the object's id. */
-static void put_objects(struct spool *spool)
-{
-	uint64_t next_id = 0, node = 0;
-	spool_begin(spool, HEAP_OBJECTS);
-	FOR_EACH_ENTRY (entry) {
-		struct place place;
-		if (!blocks_find(&capture.blocks, (uintptr_t)ledger_address(*entry), &place))
-			continue;
-		if (spool_advance(spool))
-			next_id = node = 0;
-		const uint64_t id = ledger_id(entry);
-		spool_put(spool, wire_step(node, place.node) * 2 + (id != next_id));
-		if (id != next_id)
-			spool_put(spool, id - next_id);
-		next_id = id + 1;
-		node = place.node;
+	if (copy_is_this_process()) {
+		other_threads_list_frames();
+		finish_writing();
 	}
 }
 
-/*
- * Spools each object's site and size instead of its id. A snapshot for growth needs that, because
- * it may reach the trace long afterwards, when the trace has already reported these objects as
- * gone.
- */
-static void put_sited_objects(struct spool *spool)
+static bool end_collection(void)
 {
-	uint64_t node = 0;
-	spool_begin(spool, HEAP_SITED);
-	for (uintptr_t *entry = ledger_first_from(output_first_id());
-	     entry && ledger_id(entry) < capture.young_id; entry = ledger_next(entry)) {
-		struct place place;
-		if (!blocks_find(&capture.blocks, (uintptr_t)ledger_address(*entry), &place))
-			continue;
-		if (spool_advance(spool))
-			node = 0;
-		spool_put(spool, wire_step(node, place.node));
-		spool_put(spool, detail_site(*ledger_detail(entry)));
-		spool_put(spool, detail_size(*ledger_detail(entry)));
-		node = place.node;
-	}
-}
-
-static void put_threads(struct spool *spool)
-{
-	const struct stopped_thread *threads = capture.ranges.threads.start;
-	spool_begin(spool, HEAP_THREADS);
-	for (size_t i = 0; i < capture.ranges.thread_count; i++) {
-		spool_advance(spool);
-		spool_put(spool, threads[i].id);
-		spool_put_text(spool, threads[i].name);
-	}
-}
-
-static void put_label(uintptr_t object, size_t offset, const char *name)
-{
-	struct place place;
-	if (!blocks_find(&capture.blocks, object, &place))
-		return;
-	spool_advance(&capture.spool);
-	spool_put(&capture.spool, place.node);
-	spool_put(&capture.spool, offset == LABEL_VARIABLE ? 0 : 1 + offset / HEAP_WORD);
-	spool_put_text(&capture.spool, name);
-}
-
-static void put_labels(struct spool *spool)
-{
-	if (!languages_have_labels())
-		return;
-	spool_begin(spool, HEAP_LABELS);
-	FOR_EACH_ENTRY (entry)
-		if (!(*entry & LEDGER_MOVING) &&
-		    blocks_find(&capture.blocks, (uintptr_t)ledger_address(*entry),
-		                &(struct place){0}))
-			languages_label(ledger_address(*entry), put_label);
-}
-
-static void write_modules(void)
-{
-	const struct range *ranges = capture.ranges.all.start;
-	for (size_t i = 0; i < capture.ranges.count; i++)
-		if (ranges[i].kind == HEAP_ROOT_STATIC || ranges[i].pusher)
-			module_of(ranges[i].kind == HEAP_ROOT_STATIC
-			                  ? (const void *)ranges[i].span.start
-			                  : ranges[i].pusher);
-	for (size_t i = 0; i < capture.ranges.marked_count; i++)
-		module_of(((const struct marked *)capture.ranges.marked.start)[i].marker);
-}
-
-/* The logs are drained first, because the reader must see each birth before the object's node. */
-static bool write_snapshot(void)
-{
-	static uint64_t number;
-	struct spool *spool = &capture.spool;
 	stack_frames_await();
 	HOLD(LOCK_RECORDS);
 	if (!output_kinds())
 		return false;
 	drain_all_logs();
-	write_modules();
-	struct record record = RECORD(heap, .snapshot = ++number, .marked_bytes = capture.marked);
-	if (order->is_for_growth)
-		record.kind = RECORD_PEAK; /* a peak record has the same fields */
 	if (!order->at_exit && !order->is_for_growth)
 		finalizer_cycles_write(&capture.cycles);
-	spool_begin(spool, HEAP_BEGIN);
-	spool_put(spool, capture.blocks.nodes);
-	spool_put(spool, order->at_exit);
-	spool_put(spool, capture.young_id);
-	spool_put(spool, capture.start);
-	(order->is_for_growth ? put_sited_objects : put_objects)(spool);
-	put_threads(spool);
-	put_labels(spool);
-	stack_frames_put(spool);
-	const bool failed = spool->failed || capture.blocks.failed || capture.ranges.failed;
-	spool_send(spool, &record);
-	spool_begin(spool, HEAP_END);
-	spool_put(spool, clock_now() - capture.start);
-	spool_put(spool, (failed ? HEAP_END_NO_MEMORY : 0U) |
-	                         (capture.ranges.found ? 0U : HEAP_END_NO_ROOTS) |
-	                         (capture.cycles.doubts ? HEAP_END_CYCLES_UNKNOWN : 0U));
-	spool_send(spool, &record);
-	if (order->is_for_growth)
-		growth_note_snapshot(capture.marked);
+	finish_writing();
 	return true;
 }
 
 /*
- * Requests a snapshot in the collection that is starting, if the heap may have grown enough. The
- * stack counts as the program's from this frame up, because the frames in between hold the
+ * The stack counts as the program's from this frame up, because the frames in between hold the
  * program's saved registers.
  */
-static void order_for_growth(void)
+void capture_order(enum capture_reason reason)
 {
-	static struct order for_growth;
-	if (order == &for_growth)
+	if (order == &standing_order)
 		order = NULL; /* libgc abandoned the collection that this was for */
-	if (order || !settings.heap || !output_kinds() || !libgc_is_usable() ||
-	    collection_is_hidden() || !growth_may_be_due())
+	if (order || !reason)
 		return;
-	for_growth = (struct order){{(uintptr_t)FRAME, 0}, .is_for_growth = true};
-	order = &for_growth;
+	standing_order = (struct order){{(uintptr_t)FRAME, 0},
+	                                .is_for_growth = reason == CAPTURE_FOR_GROWTH};
+	order = &standing_order;
 }
 
-void capture_observe(GC_EventType event)
+void capture_order_in_copy(uintptr_t stack, uint64_t start, bool is_for_growth, uint32_t flags)
 {
-	if (event == GC_EVENT_START)
-		order_for_growth();
+	standing_order = (struct order){{stack, stack_bottom()},
+	                                .is_for_growth = is_for_growth,
+	                                .begun = true,
+	                                .flags = flags};
+	order = &standing_order;
+	clear();
+	capture.start = start;
+	capture.young_id = ledger_next_id();
+	other_threads_name(&capture.ranges);
+}
+
+bool capture_observe(GC_EventType event)
+{
+	bool serves_request = false;
 	if (LIKELY(!order) || (!order->begun && event != GC_EVENT_START))
-		return;
+		return false;
 	if (event == GC_EVENT_START) {
 		begin();
 	} else if (event == GC_EVENT_PRE_STOP_WORLD) {
@@ -261,10 +230,12 @@ void capture_observe(GC_EventType event)
 	} else if (event == GC_EVENT_PRE_START_WORLD) { /* marking may have been abandoned */
 		ranges_end_watching();
 	} else if (event == GC_EVENT_END) {
-		order->written = capture.scanned && write_snapshot();
+		order->written = capture.scanned && end_collection();
+		serves_request = order->written && !order->is_for_growth;
 		order = NULL;
 		clear();
 	}
+	return serves_request;
 }
 
 void capture_prepare(void)
@@ -282,6 +253,7 @@ static __attribute__((noinline)) bool run(void (*collect)(void *), void *data, e
 	struct order *outer = order; /* a finalizer may ask for a snapshot too */
 	order = &own;
 	collection_force(collect, data);
+	release_records(); /* in case the last collection was abandoned during the scan */
 	order = outer;
 	return own.written;
 }

@@ -3,14 +3,9 @@
 #include "base/process.h"
 
 #include <pthread.h>
-#include <unistd.h>
 
-enum {
-	/* The greatest distance from a stack to its anchor. Thread-local storage lies between. */
-	ANCHOR_BYTES = 1 << 20,
-	/* A thread's CPU clock id holds the complement of the thread's id, above these bits. */
-	CLOCK_THREAD_SHIFT = 3,
-};
+/* The greatest distance from a stack to its anchor. Thread-local storage lies between. */
+enum { ANCHOR_BYTES = 1 << 20 };
 
 extern void *__libc_stack_end;
 
@@ -27,17 +22,15 @@ static void add_thread(struct ranges *ranges, struct stopped_thread thread)
 		ranges->failed = true;
 }
 
-void ranges_note_thread(struct ranges *ranges, pthread_t thread)
+void ranges_note_thread(struct ranges *ranges, pthread_t thread, const char *name)
 {
-	clockid_t clock;
-	if (pthread_getcpuclockid(thread, &clock) != 0)
+	struct stopped_thread noted = {task_id_of(thread), thread, ""};
+	if (!noted.id)
 		return;
-	struct stopped_thread noted = {(uint32_t) ~(clock >> CLOCK_THREAD_SHIFT), thread,
-	                               .name = ""};
-	noted.handle = thread;
+	stpcpy(noted.name, name);
 	add_thread(ranges, noted);
 	noted.anchor = (uintptr_t)__libc_stack_end + ANCHOR_BYTES / 2;
-	if (noted.id == (uint32_t)getpid())
+	if (noted.id == ranges->process_id)
 		add_thread(ranges, noted);
 }
 
@@ -45,7 +38,8 @@ void ranges_name_threads(struct ranges *ranges)
 {
 	struct stopped_thread *threads = ranges->threads.start;
 	for (size_t i = 0; i < ranges->thread_count && !process_is_sandboxed(); i++)
-		pthread_getname_np(threads[i].handle, threads[i].name, sizeof threads[i].name);
+		if (!*threads[i].name)
+			task_name(threads[i].id, threads[i].name);
 }
 
 static void add_range(struct ranges *ranges, struct range range)
@@ -103,7 +97,7 @@ static void add_pushed(struct ranges *ranges, struct range range, bool is_static
 	if (span.end > border)
 		add_range(ranges, (struct range){{border, span.end},
 		                                 HEAP_ROOT_STACK,
-		                                 (uint32_t)gettid(),
+		                                 ranges->own_id,
 		                                 NULL,
 		                                 range.is_eager,
 		                                 range.copy + (border - span.start)});
@@ -200,7 +194,7 @@ static void push_stacks_again(void)
  */
 static void add_own_stack(struct ranges *ranges)
 {
-	const struct range own = {ranges->own_stack, HEAP_ROOT_STACK, .thread = (uint32_t)gettid()};
+	const struct range own = {ranges->own_stack, HEAP_ROOT_STACK, .thread = ranges->own_id};
 	for (size_t i = 0; i < ranges->count; i++)
 		if (((struct range *)ranges->all.start)[i].thread == own.thread)
 			return;

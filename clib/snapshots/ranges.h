@@ -10,6 +10,7 @@
 #define GCLIFE_RANGES_H
 
 #include "base/memory.h"
+#include "base/tasks.h"
 #include "format/heap_wire.h"
 #include "libgc/layout.h"
 
@@ -33,8 +34,7 @@ struct marked {
 struct stopped_thread {
 	uint32_t id;
 	uintptr_t anchor; /* an address just above the thread's stack */
-	pthread_t handle;
-	char name[16];
+	char name[TASK_NAME_SIZE];
 };
 
 struct ranges {
@@ -42,13 +42,18 @@ struct ranges {
 	size_t count, thread_count, copied, marked_count;
 	/* The collecting thread's stack, without the frames of the collection. `end` may be 0. */
 	struct span own_stack;
+	/* The ids of that thread and of the main thread. A copy has those of the program here. */
+	uint32_t own_id, process_id;
 	bool found, failed, saw_eager_push;
 };
 
 /* These functions need libgc's lock. */
 
-/* Call this before marking, for each stopped thread and for the thread that collects. */
-void ranges_note_thread(struct ranges *ranges, pthread_t thread);
+/*
+ * Call this before marking, for each stopped thread and for the thread that collects. If the name
+ * is empty, ranges_name_threads() finds it.
+ */
+void ranges_note_thread(struct ranges *ranges, pthread_t thread, const char *name);
 /* Call these before and after marking. ranges_end_watching() may be called repeatedly. */
 void ranges_begin_watching(struct ranges *ranges);
 void ranges_end_watching(void);

@@ -1,6 +1,6 @@
 #include "spool.h"
 
-#include "trace/output.h"
+#include "outlet.h"
 
 struct packet {
 	uint32_t length;
@@ -19,10 +19,22 @@ static void end_packet(struct spool *spool)
 		last->length = (uint32_t)(spool->out - (uint8_t *)last->words);
 }
 
+static void send_packets(struct spool *spool)
+{
+	for (size_t i = 0; i < spool->count; i++) {
+		struct packet *packet = packet_at(spool, i);
+		outlet_packet(packet->words,
+		              heap_append_check((uint8_t *)packet->words, packet->length));
+	}
+	spool->count = 0;
+}
+
 void spool_begin(struct spool *spool, enum heap_part part)
 {
 	static uint8_t waste[2 * SPOOL_RECORD_MAX];
 	end_packet(spool);
+	if (!spool->holds_back)
+		send_packets(spool);
 	spool->part = part;
 	if (!region_reserve(&spool->packets, (spool->count + 1) * sizeof(struct packet))) {
 		spool->failed = true;
@@ -31,25 +43,17 @@ void spool_begin(struct spool *spool, enum heap_part part)
 		return;
 	}
 	struct packet *packet = packet_at(spool, spool->count++);
+	packet->length = 0;
 	spool->out = wire_put((uint8_t *)packet->words, part);
 	spool->limit = (uint8_t *)packet->words + sizeof packet->words - SPOOL_RECORD_MAX;
 }
 
-void spool_send(struct spool *spool, struct record *record)
+void spool_send(struct spool *spool)
 {
 	end_packet(spool);
-	for (enum heap_part part = HEAP_BEGIN; part < HEAP_PARTS; part++) {
-		for (size_t i = 0; i < spool->count; i++) {
-			struct packet *packet = packet_at(spool, i);
-			if (*(uint8_t *)packet->words != part)
-				continue;
-			record->length =
-			        heap_append_check((uint8_t *)packet->words, packet->length);
-			record->bytes = packet->words;
-			output_write(record);
-			record->heap.sequence++; /* a peak record has the same fields */
-		}
-	}
+	send_packets(spool);
+	if (spool->failed)
+		outlet_add_flags(HEAP_END_NO_MEMORY);
 	spool_clear(spool);
 }
 

@@ -1,4 +1,4 @@
-/* Buffers the packets of a snapshot, because nothing can be written while the world is stopped. */
+/* Gathers the records of a snapshot into packets, and passes each full packet to the outlet. */
 #ifndef GCLIFE_SPOOL_H
 #define GCLIFE_SPOOL_H
 
@@ -17,6 +17,8 @@ struct spool {
 	size_t count;
 	uint8_t *out, *limit; /* the write position in the last packet, and where it is full */
 	enum heap_part part;
+	/* The outlet cannot be used now, so full packets stay in memory until spool_send(). */
+	bool holds_back;
 	bool failed; /* memory ran out, and records were dropped */
 };
 
@@ -47,11 +49,8 @@ static inline void spool_put_text(struct spool *spool, const char *text)
 	spool->out = mempcpy(spool->out, text, length);
 }
 
-/*
- * Writes each packet as the bytes of `record`, incrementing the record's sequence number each time,
- * and empties the spool. Needs the records lock.
- */
-void spool_send(struct spool *spool, struct record *record);
+/* Passes the remaining packets to the outlet, and empties the spool. */
+void spool_send(struct spool *spool);
 void spool_clear(struct spool *spool);
 
 #endif

@@ -4,8 +4,8 @@
 #include "base/process.h"
 #include "format/ticks.h"
 #include "libgc/libgc.h"
+#include "outlet.h"
 #include "stacks/unwinder.h"
-#include "trace/modules.h"
 
 #include <gnu/libc-version.h>
 
@@ -33,18 +33,22 @@ static bool visit(const struct visited_frame *frame, void *data)
 	return ++stack->depth < MOST_FRAMES;
 }
 
-static void walk(uint32_t round)
+/* Walks this thread's stack, or with a `start`, that of a thread which is blocked there. */
+static void walk(uint32_t round, uintptr_t instruction, uintptr_t start)
 {
 	const uint32_t index = claimed++;
-	if (index >= MOST_THREADS)
+	if (index >= MOST_THREADS || !stacks.start)
 		return;
 	struct walked *stack = (struct walked *)stacks.start + index;
 	stack->depth = 0;
-	unwind_visit(visit, stack);
+	if (start)
+		unwind_visit_from(instruction, start, visit, stack);
+	else
+		unwind_visit(visit, stack);
 	stack->round = round;
 }
 
-static bool is_system(const void *code)
+bool stack_frames_is_system(const void *code)
 {
 	return span_contains(module_span(gnu_get_libc_version()), code) || libgc_contains(code) ||
 	       runtime_contains(code);
@@ -60,8 +64,8 @@ static void on_suspend(int signal, siginfo_t *info, void *context)
 	const uint32_t before = round_now;
 	suspend_action.sa_sigaction(signal, info, context);
 	const int error = errno;
-	if (round_now == before + 1 && is_system(processor_instruction(context)))
-		walk(before + 1);
+	if (round_now == before + 1 && stack_frames_is_system(processor_instruction(context)))
+		walk(before + 1, 0, 0);
 	if (round_now == before + 1 && --awaited == 0)
 		futex_wake(&awaited);
 	errno = error;
@@ -93,7 +97,12 @@ void stack_frames_ask(size_t threads)
 	if (!region_reserve(&stacks, MOST_THREADS * sizeof(struct walked)))
 		return;
 	awaited = is_watching ? (uint32_t)threads : 0;
-	walk(++round_now);
+	walk(++round_now, 0, 0);
+}
+
+void stack_frames_add(uintptr_t instruction, uintptr_t stack)
+{
+	walk(round_now, instruction, stack);
 }
 
 void stack_frames_await(void)
@@ -113,8 +122,9 @@ void stack_frames_put(struct spool *spool)
 			const uintptr_t start = stack->frames[at].start,
 			                end = stack->frames[at + 1].start;
 			const void *code = (const void *)stack->frames[at].address;
-			if (end <= start || is_system(code) || !module_of(code))
+			if (end <= start || stack_frames_is_system(code) || !module_span(code).end)
 				continue;
+			outlet_module(code);
 			spool_advance(spool);
 			spool_put(spool, start);
 			spool_put(spool, end - start);

@@ -133,6 +133,28 @@ static void learn_end(const struct cfi_frame *frame, enum cfi_kind kind)
 		         POINTER_UNKNOWN);
 }
 
+static bool visit_frames(struct cfi_frame *frame, unwind_visitor *visit, void *data)
+{
+	struct span proved = {0};
+	for (int steps = 0; steps < MOST_STEPS; steps++) {
+		struct cfi cfi;
+		const enum cfi_kind kind = cfi_examine(frame, &cfi);
+		learn_end(frame, kind);
+		if (kind == CFI_NO_FRAME)
+			return false;
+		const struct visited_frame visited = {frame->address,
+		                                      frame->registers[PROCESSOR_STACK_POINTER],
+		                                      frame->is_interrupted, frame->known};
+		const bool has_caller =
+		        kind == CFI_SIGNAL_RETURN
+		                ? cfi_step_over_signal(frame, &proved)
+		                : kind == CFI_DESCRIBED && step_and_learn(frame, &cfi, &proved);
+		if (!visit(&visited, data) || !has_caller)
+			return kind == CFI_OUTERMOST;
+	}
+	return false;
+}
+
 __attribute__((noinline)) bool unwind_visit(unwind_visitor *visit, void *data)
 {
 	struct cfi_frame frame = {(uintptr_t)CALLER,
@@ -140,24 +162,15 @@ __attribute__((noinline)) bool unwind_visit(unwind_visitor *visit, void *data)
 	                                   UINT64_C(1) << PROCESSOR_FRAME_POINTER};
 	frame.registers[PROCESSOR_STACK_POINTER] = (uintptr_t)__builtin_dwarf_cfa();
 	frame.registers[PROCESSOR_FRAME_POINTER] = *(const uintptr_t *)FRAME;
-	struct span proved = {0};
-	for (int steps = 0; steps < MOST_STEPS; steps++) {
-		struct cfi cfi;
-		const enum cfi_kind kind = cfi_examine(&frame, &cfi);
-		learn_end(&frame, kind);
-		if (kind == CFI_NO_FRAME)
-			return false;
-		const struct visited_frame visited = {frame.address,
-		                                      frame.registers[PROCESSOR_STACK_POINTER],
-		                                      frame.is_interrupted};
-		const bool has_caller =
-		        kind == CFI_SIGNAL_RETURN
-		                ? cfi_step_over_signal(&frame, &proved)
-		                : kind == CFI_DESCRIBED && step_and_learn(&frame, &cfi, &proved);
-		if (!visit(&visited, data) || !has_caller)
-			return kind == CFI_OUTERMOST;
-	}
-	return false;
+	return visit_frames(&frame, visit, data);
+}
+
+bool unwind_visit_from(uintptr_t instruction, uintptr_t stack, unwind_visitor *visit, void *data)
+{
+	struct cfi_frame frame = {instruction, true,
+	                          .known = UINT64_C(1) << PROCESSOR_STACK_POINTER};
+	frame.registers[PROCESSOR_STACK_POINTER] = stack;
+	return visit_frames(&frame, visit, data);
 }
 
 /* Adds a frame to the capture, and returns whether the walk should go on. */

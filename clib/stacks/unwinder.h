@@ -128,6 +128,7 @@ static inline bool unwind_find_rule(uintptr_t address, unsigned *rule)
 struct visited_frame {
 	uintptr_t address, stack; /* a code address, and the frame's stack pointer */
 	bool is_interrupted;      /* by a signal, so that `address` is no return address */
+	uint64_t known;           /* a bit for each register whose value in this frame is known */
 };
 
 /* Returns whether the walk should go on. */
@@ -137,6 +138,8 @@ typedef bool unwind_visitor(const struct visited_frame *frame, void *data);
  * Walks by the tables, from the caller's frame on. Returns true if it reached the outermost frame.
  */
 bool unwind_visit(unwind_visitor *visit, void *data);
+/* The same for another thread, of which only the instruction and the stack pointer are known. */
+bool unwind_visit_from(uintptr_t instruction, uintptr_t stack, unwind_visitor *visit, void *data);
 
 /* Tests a return address. */
 typedef bool unwind_test(uintptr_t address);

@@ -8,6 +8,10 @@ enum {
 	PROCESSOR_STACK_POINTER = 7,
 	PROCESSOR_RETURN_ADDRESS = 16,
 	PROCESSOR_REGISTERS = 17,
+	/* A bit for each register that a function must restore: rbx, rbp, and r12 to r15. */
+	PROCESSOR_CALLEE_SAVED = 1 << 3 | 1 << 6 | 0xf << 12,
+	/* A function may use this many bytes below its stack pointer. */
+	PROCESSOR_RED_ZONE = 128,
 	/* No address in a program has more bits than this. */
 	PROCESSOR_ADDRESS_BITS = 56,
 	/* The length of the longest call instruction, in bytes and without prefixes. */
@@ -97,7 +101,7 @@ static inline const void *processor_instruction(const ucontext_t *context)
 /* Returns the lowest stack address that the interrupted code may be using, with its red zone. */
 static inline uintptr_t processor_stack_in_use(const ucontext_t *context)
 {
-	return (uintptr_t)context->uc_mcontext.gregs[REG_RSP] - 128;
+	return (uintptr_t)context->uc_mcontext.gregs[REG_RSP] - PROCESSOR_RED_ZONE;
 }
 
 /* Whether a word on the stack is the saved form of this return address. */

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2154 # run sets the variables
-# The pause of a snapshot, and the time and memory of gclife why.
+# The pause of a snapshot, and the time and memory of gclife why, and the memory that --heap takes.
 
 gclife cc --trace -O2 "$tests/programs/holders.c" -o holders -lgc -pthread
 
@@ -28,3 +28,7 @@ measure() {
 measure 'a list' list
 measure 'a table' table
 measure 'a tangle' tangle
+
+# The most that the program, or a copy of it, had resident. A link takes 32 bytes of the heap.
+resident_kb() { recorded "$1" time -o resident -f %M ./holders list 64000000 >/dev/null && cat resident; }
+show 'Memory with --heap against without, on a heap of 2 GB' "$(jq -n "$(resident_kb --heap) / $(resident_kb '')")" x 'at most' 1.1
