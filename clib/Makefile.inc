@@ -113,6 +113,7 @@ libgclife_la_SOURCES = \
 	clib/objects/shared_hook.c \
 	clib/objects/site.c \
 	clib/objects/stack.c \
+	clib/objects/thread_name.c \
 	clib/objects/tracking.c \
 	clib/objects/turn.c \
 	clib/objects/typing.c \

@@ -40,6 +40,7 @@ enum event_flag {
 	X(SITE,             site,            TIMED,   EVENT_NAMES | EVENT_MIRRORED) \
 	X(HEADER,           header,          TIMED,   EVENT_NAMES | EVENT_MIRRORED) \
 	X(NOTE,             note,            TIMED,   EVENT_NAMES | EVENT_MIRRORED) \
+	X(THREAD_NAME,      thread_name,     TIMED,   EVENT_MIRRORED) \
 	X(COLLECTION,       collection,      TIMED,   EVENT_FLUSHES | EVENT_MIRRORED) \
 	X(COLLECTOR,        collector,       TIMED,   0) \
 	X(SPARSE,           sparse_blocks,   TIMED,   EVENT_FLUSHES) \
@@ -121,6 +122,7 @@ enum event_flag {
 #define HEADER_FIELDS(N, T, W, P, U) \
 	N(u32, site_id, REQUIRED) N(x64, word, REQUIRED) T(class_name, REQUIRED)
 #define NOTE_FIELDS(N, T, W, P, U) T(text, REQUIRED)
+#define THREAD_NAME_FIELDS(N, T, W, P, U) N(u32, thread, REQUIRED) T(name, REQUIRED)
 
 #define COLLECTION_FIELDS(N, T, W, P, U) \
 	N(u64, number, REQUIRED) N(u64, start_ns, REQUIRED) N(u64, pause_ns, REQUIRED) \

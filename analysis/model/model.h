@@ -92,6 +92,7 @@ struct owner {
 struct thread {
 	struct owner objects;
 	uint32_t id;
+	const char *name; /* its latest, or null if it had only the program's name */
 };
 
 /* A name that the program gave to a thread's current work. Read only with `interests.tags`. */

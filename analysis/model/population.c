@@ -141,7 +141,8 @@ bool population_look_up(struct population *population, uint64_t id, struct site 
 		return false;
 	*site = cohort->site;
 	*size = cohort->size;
-	cohorts_was_resized(&population->cohorts, id, size);
+	if (population->cohorts.has_resized)
+		cohorts_was_resized(&population->cohorts, id, size);
 	return true;
 }
 

@@ -130,6 +130,13 @@ static void take_note(struct event_state *state, const struct event *event)
 	model_say(state->model->notes, "%s", event->values.note.text);
 }
 
+static void take_thread_name(struct event_state *state, const struct event *event)
+{
+	const struct thread_name_event *fields = &event->values.thread_name;
+	process_thread(event_process(state, event), (uint32_t)fields->thread)->name =
+	        *fields->name ? model_text(state->model, fields->name) : NULL;
+}
+
 static void take_recording_end(struct event_state *state, const struct event *event)
 {
 	const struct recording_end_event *fields = &event->values.recording_end;
@@ -159,6 +166,7 @@ const struct event_type process_events[] = {
         EVENT_TYPE(site, take_site),
         EVENT_TYPE(header, take_header),
         EVENT_TYPE(note, take_note),
+        EVENT_TYPE(thread_name, take_thread_name),
         {"gclife:caveat", caveat_fields, take_caveat},
         {0},
 };

@@ -93,12 +93,19 @@ static void list_types(struct row *row, struct symbols *symbols)
 			g_ptr_array_add(row->types, (void *)names_type(symbols, site));
 }
 
+static char *thread_title(const struct process *process, const struct thread *thread)
+{
+	return thread->name ? g_strdup_printf("%s %d thread %u (%s)", process->program,
+	                                      process->pid, thread->id, thread->name)
+	                    : g_strdup_printf("%s %d thread %u", process->program, process->pid,
+	                                      thread->id);
+}
+
 static void add_thread(struct grouper *grouper, const struct process *process,
                        const struct thread *thread, enum grouping grouping)
 {
 	g_autofree char *name = grouping == BY_THREAD
-	                                ? g_strdup_printf("%s %d thread %u", process->program,
-	                                                  process->pid, thread->id)
+	                                ? thread_title(process, thread)
 	                                : g_strdup_printf("%s %d", process->program, process->pid);
 	add_owner(grouper,
 	          grouping != BY_HOST ? name

@@ -53,6 +53,9 @@ void recording_mark_end(uint32_t flags)
 {
 	drain_everything();
 	headers_read_again();
+	FOR_EACH_THREAD (thread)
+		if (thread->id && thread->log && !(flags & WIRE_END_WITHDRAWN))
+			log_write_name(thread->log);
 	if (!(flags & WIRE_END_WITHDRAWN))
 		calls_finish();
 	output_end(flags | tracking_causes_of_loss(), tracking_lost());

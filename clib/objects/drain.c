@@ -210,6 +210,7 @@ void drain_and_retire(void)
 		drain(own_log.log);
 		retry(own_log.log, (struct deadline){DUE_ALL, NULL});
 		headers_note_finished(&own_log.log->newest);
+		log_write_name(own_log.log);
 	}
 	log_interrupt();
 	own_log.log = NULL;

@@ -137,6 +137,7 @@ bool log_adopt(void)
 		log->thread = thread->id;
 		log->summed = PEEK(log->count);
 		*log->tag = 0;
+		log->name = (struct thread_name){0};
 	}
 	return log;
 }
@@ -157,6 +158,7 @@ void log_renew(void)
 	own_log.tick = ticker_watch();
 	if (log->epoch != output_epoch()) {
 		log->epoch = output_epoch();
+		log->name = (struct thread_name){0};
 		struct ring_log *in_ring = ring_add_log();
 		log->shared = in_ring ? in_ring : &log->spare;
 	}
@@ -166,6 +168,13 @@ void log_renew(void)
 	log->shared->thread = log->thread;
 	log->shared->time = log->time = clock_now();
 	(void)stpcpy(log->shared->tag, log->tag);
+	thread_name_update_if_old(&log->name, log->thread, log->time);
+}
+
+void log_write_name(struct log *log)
+{
+	if (log->epoch == output_epoch())
+		thread_name_update(&log->name, log->thread, clock_now());
 }
 
 void log_forked(void)

@@ -11,6 +11,7 @@
 #include "format/ring.h"
 #include "headers.h"
 #include "ledger.h"
+#include "thread_name.h"
 #include "typing.h"
 
 struct log {
@@ -23,6 +24,7 @@ struct log {
 	uint32_t thread;
 	uint64_t time;
 	char tag[WIRE_TEXT_MAX + 1];
+	struct thread_name name;
 	struct waiting waiting;
 	struct unread newest;
 	uintptr_t addresses[LOG_CAPACITY];
@@ -114,6 +116,8 @@ void log_set_tag(const char *tag);
  * follow.
  */
 void log_renew(void);
+/* Brings the trace up to date with the name of the log's thread, which must still exist. */
+void log_write_name(struct log *log);
 /* Returns the position up to which the log may be drained. */
 uint32_t log_published(const struct log *log);
 /* Drops the births in all logs without recording them. */
