@@ -39,7 +39,7 @@ dist_doc_DATA = \
 	docs/hosts.md docs/limits.md docs/page.png docs/slow-collector.md docs/trace-format.md
 dist_man_MANS = \
 	man/babeltrace2-plugin-gclife.7 man/gclife-attach.1 man/gclife-calls.1 man/gclife-cc.1 \
-	man/gclife-check.1 man/gclife-ctl.1 man/gclife-diff.1 man/gclife-dump.1 \
+	man/gclife-check.1 man/gclife-ctl.1 man/gclife-diff.1 man/gclife-dump.1 man/gclife-snapshot.1 \
 	man/gclife-export.1 man/gclife-nim.1 man/gclife-nimble.1 man/gclife-nitc.1 \
 	man/gclife-record.1 man/gclife-report.1 man/gclife-stalin.1 man/gclife-top.1 \
 	man/gclife-trace.3 man/gclife-c++.1 man/gclife-crystal.1 man/gclife-shards.1 \

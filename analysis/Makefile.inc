@@ -100,6 +100,7 @@ libanalysis_a_SOURCES = \
 	analysis/load/reader.c \
 	analysis/model/cohorts.c \
 	analysis/model/finalizer_cycles.c \
+	analysis/model/found.c \
 	analysis/model/gauge.c \
 	analysis/model/measure.c \
 	analysis/model/model.c \
@@ -126,6 +127,7 @@ libanalysis_a_SOURCES = \
 	analysis/reader/event_fields.c \
 	analysis/reader/events.c \
 	analysis/reader/fault_filter.c \
+	analysis/reader/found_events.c \
 	analysis/reader/graph.c \
 	analysis/reader/graph_error.c \
 	analysis/reader/messages.c \
@@ -143,6 +145,7 @@ libanalysis_a_SOURCES = \
 	analysis/report/heap_parts.c \
 	analysis/report/report.c \
 	analysis/report/rows.c \
+	analysis/report/survey.c \
 	analysis/report/view_json.c \
 	analysis/report/view_text.c \
 	analysis/report/watch.c \

@@ -12,6 +12,7 @@ gclife_SOURCES = \
 	cli/command_holders.c \
 	cli/command_record.c \
 	cli/command_report.c \
+	cli/command_snapshot.c \
 	cli/command_top.c \
 	cli/command_tune.c \
 	cli/command_why.c \

@@ -8,6 +8,7 @@
 
 /* Each function takes the arguments from its subcommand's name on, and returns the exit status. */
 int command_compile(const struct host *host, char **arguments);
+int command_snapshot(char **arguments);
 int command_record(char **arguments);
 int command_attach(char **arguments);
 int command_dump(char **arguments);

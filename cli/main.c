@@ -1,6 +1,7 @@
 /* Picks the subcommand, or the wrapper that the program's name stands for. */
 #include "cli.h"
 #include "recorder/metadata.h"
+#include "recorder/outside/holder.h"
 
 #include <locale.h>
 #include <stdio.h>
@@ -10,6 +11,7 @@ static const struct command {
 	const char *name, *summary;
 	int (*run)(char **arguments);
 } commands[] = {
+        {"snapshot", "read the heap of any running process or core file", command_snapshot},
         {"record", "run a program and record the birth and death of its objects", command_record},
         {"attach", "record a running program for a while", command_attach},
         {"dump", "save a flight recorder's buffer as a trace", command_dump},
@@ -32,10 +34,10 @@ static char *help(void)
 	        "Traces the lifetimes of objects in programs that use the Boehm collector.\n\n"
 	        "Build, with --trace among the compiler's arguments:\n");
 	for (const struct host *const *host = hosts; *host; host++)
-		g_string_append_printf(text, "  %-7s %s\n", (*host)->command, (*host)->summary);
+		g_string_append_printf(text, "  %-8s %s\n", (*host)->command, (*host)->summary);
 	g_string_append(text, "\nRecord and read:\n");
 	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-		g_string_append_printf(text, "  %-7s %s\n", commands[i].name, commands[i].summary);
+		g_string_append_printf(text, "  %-8s %s\n", commands[i].name, commands[i].summary);
 	g_string_append(text,
 	                "\nOptions:\n  --help     show this\n  --version  show the release\n\n"
 	                "Each command has a manual page, such as 'man gclife-record'.\n");
@@ -80,6 +82,8 @@ int main(int count, char **arguments)
 		return command_archiver_wrapper(name + strlen(WRAPPER_PREFIX), arguments + 1);
 	if (strcmp(name, basename(WRAPPER_NIM)) == 0)
 		return command_nim_wrapper(arguments + 1);
+	if (strcmp(name, HOLDER_PROGRAM) == 0)
+		return holder_program(arguments[1]);
 	if (strcmp(name, METADATA_PROGRAM) == 0)
 		return metadata_program();
 	return run(arguments + 1);

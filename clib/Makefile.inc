@@ -1,3 +1,17 @@
+# These read libgc and the languages' objects, for the runtime and for the reader from outside.
+INSPECT_SOURCES = \
+	common/inspect/block_index.c \
+	common/inspect/finalizer_entries.c \
+	common/inspect/languages/crystal.c \
+	common/inspect/languages/cxx.c \
+	common/inspect/languages/ecl.c \
+	common/inspect/languages/guile.c \
+	common/inspect/languages/nix.c \
+	common/inspect/languages/reader.c \
+	common/inspect/languages/table.c \
+	common/inspect/target.c \
+	common/inspect/target_module.c
+
 # The runtime. It may use libc, libgc and LTTng-UST, and nothing else.
 include_HEADERS += clib/include/gclife.h clib/include/gclife-heap.h clib/include/gclife-import.h \
 	clib/include/gclife-trace.h
@@ -146,17 +160,7 @@ libgclife_la_SOURCES = \
 	clib/trace/ring_writer.c \
 	clib/trace/ticker.c \
 	common/elf_file.c \
-	common/inspect/block_index.c \
-	common/inspect/finalizer_entries.c \
-	common/inspect/languages/crystal.c \
-	common/inspect/languages/cxx.c \
-	common/inspect/languages/ecl.c \
-	common/inspect/languages/guile.c \
-	common/inspect/languages/nix.c \
-	common/inspect/languages/reader.c \
-	common/inspect/languages/table.c \
-	common/inspect/target.c \
-	common/inspect/target_module.c \
+	$(INSPECT_SOURCES) \
 	common/preload.c \
 	common/program.c \
 	$(SHARED_WITH_RUNTIME)

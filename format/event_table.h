@@ -24,6 +24,7 @@ enum event_flag {
 	EVENT_OF_CALLS = 1 << 6, /* It belongs to the tracing of function calls. */
 	EVENT_OF_SNAPSHOTS = 1 << 7, /* It carries a part of a heap snapshot. */
 	EVENT_GATHERED = 1 << 8,     /* The record is no event: the packer gathers it into one. */
+	EVENT_FROM_OUTSIDE = 1 << 9, /* Only a snapshot from outside has it, so LTTng never does. */
 };
 
 /* clang-format off */
@@ -52,6 +53,8 @@ enum event_flag {
 	X(PACKED,           packed,          TIMED,   EVENT_PACKED) \
 	X(HEAP,             heap,            TIMED,   EVENT_OF_SNAPSHOTS | EVENT_FLUSHES) \
 	X(PEAK,             peak,            TIMED,   EVENT_OF_SNAPSHOTS | EVENT_FLUSHES) \
+	X(FOUND,            found,           TIMED,   EVENT_FROM_OUTSIDE) \
+	X(SURVEY,           survey,          TIMED,   EVENT_FROM_OUTSIDE) \
 	X(INSTANCE,         object_instance, UNTIMED, EVENT_PLAIN) \
 	X(DESTROY,          object_destroy,  UNTIMED, EVENT_PLAIN) \
 	X(RESIZE,           object_resize,   UNTIMED, EVENT_PLAIN) \
@@ -149,6 +152,13 @@ enum event_flag {
 #define HEAP_FIELDS(N, T, W, P, U) \
 	N(u64, snapshot, REQUIRED) N(u64, sequence, REQUIRED) P(words) U(marked_bytes)
 #define PEAK_FIELDS HEAP_FIELDS
+#define FOUND_FIELDS(N, T, W, P, U) \
+	N(u32, type_id, REQUIRED) T(type, REQUIRED) T(host, REQUIRED) N(u64, objects, REQUIRED) \
+	N(u64, bytes, REQUIRED) N(u8, scanned, REQUIRED)
+#define SURVEY_FIELDS(N, T, W, P, U) \
+	N(u64, objects, REQUIRED) N(u64, pause_ns, REQUIRED) N(u64, heap_size, REQUIRED) \
+	N(u64, unmapped_bytes, REQUIRED) N(u64, live_bytes, REQUIRED) \
+	N(u64, libgc_bytes, REQUIRED) N(u64, garbage_bytes, REQUIRED) N(x32, flags, REQUIRED)
 
 #define RESIZE_FIELDS(N, T, W, P, U) \
 	T(object_class, REQUIRED) N(u64, object_id, REQUIRED) N(u64, size, REQUIRED) \

@@ -29,6 +29,7 @@ enum heap_part {
 	/* A node; 1 + the index of its word, or 0 for a variable; a name's length; its bytes. */
 	HEAP_LABELS,
 	HEAP_WITHDRAWN, /* nothing; the rest of this snapshot for growth will not be written */
+	HEAP_FOUND,     /* objects whose births the trace lacks: node step, found.type_id, size */
 	HEAP_PARTS,
 };
 
@@ -39,10 +40,14 @@ enum heap_root {
 	HEAP_ROOT_PUSHED,        /* by the return address of the call that pushed it, or 0 */
 	HEAP_ROOT_COLLECTOR,     /* libgc's own data */
 	HEAP_ROOT_CYCLE, /* the node itself, which has an ordered finalizer and leads to itself */
-	HEAP_ROOT_STACK_WORD, /* as HEAP_ROOT_STACK; then the word's address */
-	HEAP_ROOT_MARKED,     /* by a mark procedure: the return address of its call */
+	HEAP_ROOT_STACK_WORD,     /* as HEAP_ROOT_STACK; then the word's address */
+	HEAP_ROOT_MARKED,         /* by a mark procedure: the return address of its call */
+	HEAP_ROOT_LANGUAGE_STACK, /* by enum heap_language_stack */
 	HEAP_ROOT_KINDS,
 };
+
+/* A stack that a language pushes for libgc, as a snapshot from outside knows it. */
+enum heap_language_stack { HEAP_STACK_OF_FIBER, HEAP_STACK_OF_VM };
 
 enum heap_edge { HEAP_EDGE_NEW_SOURCE = 1, HEAP_EDGE_INTERIOR = 2, HEAP_EDGE_BITS = 2 };
 

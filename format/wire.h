@@ -21,8 +21,18 @@ enum wire_cause { WIRE_CAUSE_DIED, WIRE_CAUSE_FREED };
 enum wire_start {
 	WIRE_START_LATE = 1, /* the process had allocated before the session began */
 	WIRE_START_FORKED = 2,
-	WIRE_START_MISSED = 4, /* not a real process; the recorder missed some */
-	WIRE_START_HEAP = 8,   /* it takes snapshots by itself */
+	WIRE_START_MISSED = 4,   /* not a real process; the recorder missed some */
+	WIRE_START_HEAP = 8,     /* it takes snapshots by itself */
+	WIRE_START_OUTSIDE = 16, /* it begins a snapshot that was taken from outside the process */
+	WIRE_START_JOINS = 32,   /* that snapshot belongs to a recording of the same pid */
+};
+
+/* The bits of survey.flags. Each is a reason why a snapshot from outside may be wrong. */
+enum wire_doubt {
+	WIRE_DOUBT_THREAD_RAN_ON = 1,
+	WIRE_DOUBT_DAMAGED = 2,
+	WIRE_DOUBT_UNREAD = 4,
+	WIRE_DOUBT_SECOND_LIBGC = 8,
 };
 
 /* If libgc is too old to be traced, the flags hold its GC_get_version() from this bit up. */

@@ -19,6 +19,31 @@ librecorder_a_SOURCES = \
 	recorder/metadata.c \
 	recorder/mirror.c \
 	recorder/notice.c \
+	recorder/outside/blocks.c \
+	recorder/outside/copies.c \
+	recorder/outside/core_file.c \
+	recorder/outside/ctf_writer.c \
+	recorder/outside/frames.c \
+	recorder/outside/graph_writer.c \
+	recorder/outside/heap.c \
+	recorder/outside/heap_reading.c \
+	recorder/outside/holder.c \
+	recorder/outside/image.c \
+	recorder/outside/libgc_arrays.c \
+	recorder/outside/libgc_objects.c \
+	recorder/outside/marking.c \
+	recorder/outside/module_files.c \
+	recorder/outside/modules.c \
+	recorder/outside/pinned.c \
+	recorder/outside/range_sets.c \
+	recorder/outside/registers.c \
+	recorder/outside/running.c \
+	recorder/outside/sleepers.c \
+	recorder/outside/snapshot.c \
+	recorder/outside/stacks.c \
+	recorder/outside/static_roots.c \
+	recorder/outside/types/types.c \
+	recorder/outside/unexplained.c \
 	recorder/own_lttng.c \
 	recorder/peaks.c \
 	recorder/proc.c \
@@ -31,5 +56,6 @@ librecorder_a_SOURCES = \
 	recorder/signal_witness.c \
 	recorder/slot_reader.c \
 	recorder/target.c \
-	recorder/work_folder.c
+	recorder/work_folder.c \
+	$(INSPECT_SOURCES)
 librecorder_a_CFLAGS = $(AM_CFLAGS) $(RECORDER_CFLAGS)

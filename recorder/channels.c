@@ -160,7 +160,7 @@ static int enable_event(struct lttng_handle *handle, const char *channel, const 
 
 static bool wants(const struct session_settings *settings, enum record_kind kind)
 {
-	if (record_is(kind, EVENT_GATHERED) || record_is_nit(kind))
+	if (record_is(kind, EVENT_GATHERED | EVENT_FROM_OUTSIDE) || record_is_nit(kind))
 		return false;
 	if (settings->watched && record_is(kind, EVENT_OF_CALLS | EVENT_OF_SNAPSHOTS))
 		return record_is(kind, EVENT_NAMES);

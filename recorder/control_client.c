@@ -79,7 +79,7 @@ static bool lacks_descriptors(pid_t pid)
 
 static const char *why_silent(pid_t pid)
 {
-	return proc_is_stopped(pid)          ? ": it is stopped"
+	return proc_status(pid).is_stopped   ? ": it is stopped"
 	       : proc_differs(pid, "ns/net") ? ": it is in another network namespace"
 	       : lacks_descriptors(pid)      ? ": it has no descriptor to spare"
 	                                     : "";

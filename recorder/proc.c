@@ -19,10 +19,36 @@ uint64_t proc_own_pid_space(void)
 	return stat("/proc/self/ns/pid", &space) == 0 ? space.st_ino : 0;
 }
 
-bool proc_is_stopped(pid_t pid)
+/* Returns the text after a label, up to the end of the line. The first line has the label "". */
+static char *field_of(const char *status, const char *label)
 {
-	g_autofree char *status = proc_read(pid, "status", NULL);
-	return status && (strstr(status, "\nState:\tT") || strstr(status, "\nState:\tt"));
+	const char *line = strstr(status, label), *start = line ? strchr(line, '\t') : NULL;
+	return start ? g_strndup(start + 1, strcspn(start + 1, "\n")) : g_strdup("");
+}
+
+static int64_t number_of(const char *status, const char *label)
+{
+	g_autofree char *field = field_of(status, label);
+	return g_ascii_strtoll(field, NULL, 10);
+}
+
+struct proc_status proc_status(pid_t pid)
+{
+	g_autofree char *text = proc_read(pid, "status", NULL);
+	if (!text)
+		return (struct proc_status){.has_ended = true};
+	g_autofree char *state = field_of(text, "\nState:"), *name = field_of(text, ""),
+	                *ids = field_of(text, "\nNSpid:");
+	const char *innermost = strrchr(ids, '\t');
+	struct proc_status status = {*state == 'Z' || *state == 'X',
+	                             *state == 'T' || *state == 't',
+	                             (pid_t)number_of(text, "\nTgid:"),
+	                             innermost ? (pid_t)g_ascii_strtoll(innermost, NULL, 10) : pid,
+	                             (pid_t)number_of(text, "\nTracerPid:"),
+	                             (uid_t)number_of(text, "\nUid:"),
+	                             ""};
+	g_strlcpy(status.name, name, sizeof status.name);
+	return status;
 }
 
 bool proc_differs(pid_t pid, const char *name)

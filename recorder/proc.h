@@ -8,10 +8,21 @@
 
 /* Returns the contents of /proc/PID/NAME, or null. `length` may be null. */
 char *proc_read(pid_t pid, const char *name, size_t *length);
+
+/* What /proc/PID/status says of a process or a thread. */
+struct proc_status {
+	bool has_ended;  /* it is gone, or is a zombie; if it is gone, the rest is zero */
+	bool is_stopped; /* by a signal or a debugger */
+	pid_t process;   /* the process that a thread belongs to */
+	pid_t own_pid;   /* its id in its own pid namespace */
+	pid_t tracer;
+	uid_t user;
+	char name[16];
+};
+
+struct proc_status proc_status(pid_t pid);
 /* Returns the inode number of our pid namespace, or 0 if that is unknown. */
 uint64_t proc_own_pid_space(void);
-/* Whether a signal or a debugger has stopped the process. */
-bool proc_is_stopped(pid_t pid);
 /* Whether /proc/PID/NAME is known to be missing, or to be another file than /proc/self/NAME. */
 bool proc_differs(pid_t pid, const char *name);
 /* Lets this process open as many files as it may. A trace has one per host, CPU and channel. */

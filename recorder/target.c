@@ -16,20 +16,6 @@
 /* After losing a daemon, LTTng-UST may sleep for five seconds before it joins a new one. */
 enum { POLL_MS = 20, LOADING_POLLS = 2000 / POLL_MS, JOINING_POLLS = 20000 / POLL_MS };
 
-static void read_status(struct target *target)
-{
-	g_autofree char *status = proc_read(target->pid, "status", NULL);
-	const char *users = status ? strstr(status, "\nUid:") : NULL;
-	char *pids = status ? strstr(status, "\nNSpid:") : NULL;
-	target->user =
-	        users ? (uid_t)g_ascii_strtoull(users + strlen("\nUid:"), NULL, 10) : getuid();
-	target->own_pid = target->pid;
-	if (!pids)
-		return;
-	*strchrnul(pids + 1, '\n') = '\0';
-	target->own_pid = (pid_t)g_ascii_strtoll(strrchr(pids, '\t'), NULL, 10);
-}
-
 static void read_environment(struct target *target)
 {
 	size_t length = 0;
@@ -62,7 +48,9 @@ bool target_open(struct target *target, pid_t pid, GError **error)
 		return fail(error, "no process has the id %d", pid);
 	if (kill(target->pid, 0) != 0 && errno == EPERM)
 		return fail(error, "process %d is another user's", pid);
-	read_status(target);
+	const struct proc_status status = proc_status(pid);
+	target->user = status.user;
+	target->own_pid = status.own_pid;
 	read_environment(target);
 	return true;
 }
@@ -107,7 +95,7 @@ static const char *obstacle_to_daemon(const struct target *target)
 {
 	if (target_has_ended(target))
 		return NULL;
-	if (proc_is_stopped(target->pid))
+	if (proc_status(target->pid).is_stopped)
 		return "is stopped";
 	if (getuid() != 0 && !target->has_home)
 		return "has neither HOME nor LTTNG_HOME, by which it would find LTTng's daemon";

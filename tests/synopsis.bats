@@ -85,6 +85,10 @@ made() {
 @test "the commands for a running program" {
 	serve
 	form 'gclife ctl [option ...] pid order [operand ...]' serve gclife ctl "$server" list serve
+	order s100
+	form 'gclife snapshot [option ...] pid' 'held by sessions' gclife snapshot "$server"
+	gcore -o core "$server" >/dev/null
+	form 'gclife snapshot [option ...] core' 'held by sessions' gclife snapshot "core.$server"
 	form 'gclife attach [option ...] pid' 'recording process' gclife attach --for 0.01 "$server"
 	end_server
 	serve gclife record -q -o last --flight 16M --

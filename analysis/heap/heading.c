@@ -1,5 +1,6 @@
 /* Says which snapshots were read, and what is wrong with them. */
 #include "answer.h"
+#include "model/found.h"
 #include "text/json.h"
 #include "text/text.h"
 
@@ -11,7 +12,9 @@ void why_append_moment(GString *text, const struct why *why)
 		g_string_append_printf(text, "in the snapshots of %u processes", why->chosen->len);
 		return;
 	}
-	if (chosen->snapshot->at_exit)
+	if (process->found && process->found->is_alone)
+		g_string_append(text, "in the snapshot of ");
+	else if (chosen->snapshot->at_exit)
 		g_string_append(text, "at the exit of ");
 	else
 		g_string_append_printf(

@@ -174,6 +174,11 @@ uint32_t root_names_find(struct root_names *names, struct root_record record, ui
 		return root_of_marker(names, record.where);
 	case HEAP_ROOT_PUSHED:
 		return root_of_pusher(names, record.where);
+	case HEAP_ROOT_LANGUAGE_STACK:
+		return root_named(names, ROOT_STACK,
+		                  record.where == HEAP_STACK_OF_FIBER
+		                          ? "stack of a fiber"
+		                          : "stack of the virtual machine");
 	case HEAP_ROOT_CYCLE:
 		return root_named(names, ROOT_CYCLE, "a finalizer cycle");
 	default:

@@ -1,5 +1,6 @@
 #include "snapshots.h"
 
+#include "model/found.h"
 #include "model/population.h"
 #include "reader/events.h"
 
@@ -93,7 +94,10 @@ static void put_object(struct objects *objects, uint64_t node, struct site *site
 	g_array_index(objects->snapshot->site_bytes, uint64_t, objects->number - 1) +=
 	        is_counted ? size : 0;
 	g_array_index(objects->snapshot->live_bytes, double, objects->number - 1) +=
-	        is_young ? 0 : (double)size * population_sample_weight(site->process, size);
+	        is_young ? 0
+	                 : (double)size * (site->is_found
+	                                           ? 1
+	                                           : population_sample_weight(site->process, size));
 	objects->site = site;
 	objects->node = node;
 }
@@ -114,14 +118,17 @@ static void identify(struct process *process, struct objects *objects, struct cu
 	}
 }
 
-static void read_sited(struct process *process, struct objects *objects, struct cursor *in)
+/* `find` returns the site that an id in the packet stands for, or null. */
+static void read_sited(struct process *process, struct objects *objects, struct cursor *in,
+                       struct site *(*find)(const struct process *process, uint64_t id))
 {
-	for (uint64_t node = 0; cursor_has_more(in);) {
+	struct site *site = NULL;
+	for (uint64_t node = 0, last_id = 0; cursor_has_more(in);) {
 		node = wire_follow(node, cursor_take(in));
 		const uint64_t id = cursor_take(in), size = cursor_take(in);
-		struct site *site = objects->site && objects->site->id == id
-		                            ? objects->site
-		                            : process_site(process, id);
+		if ((!site || id != last_id) && (site = find(process, id)))
+			site_is_counted(site);
+		last_id = id;
 		if (site)
 			put_object(objects, node, site, size, false);
 	}
@@ -132,7 +139,10 @@ static void take_objects(struct process *process, struct snapshot *snapshot, str
 {
 	g_autofree uint8_t *start = g_malloc((size_t)(in->end - in->at) * 3 * WIRE_VARINT_MAX);
 	struct objects objects = {.snapshot = snapshot, .out = start};
-	(part == HEAP_SITED ? read_sited : identify)(process, &objects, in);
+	if (part == HEAP_OBJECTS)
+		identify(process, &objects, in);
+	else
+		read_sited(process, &objects, in, part == HEAP_FOUND ? found_site : process_site);
 	if (process->model->interests.heap)
 		g_ptr_array_add(snapshot->parts[HEAP_OBJECTS],
 		                g_bytes_new(start, (size_t)(objects.out - start)));
@@ -164,7 +174,7 @@ static void take_part(struct process *process, struct snapshot *snapshot, struct
 		snapshot->modules = process->modules->len;
 		snapshot->pause = cursor_take(in);
 		snapshot->flags = (uint32_t)cursor_take(in);
-	} else if (part == HEAP_OBJECTS || part == HEAP_SITED) {
+	} else if (part == HEAP_OBJECTS || part == HEAP_SITED || part == HEAP_FOUND) {
 		take_objects(process, snapshot, in, part);
 	} else if (part < HEAP_PARTS && process->model->interests.heap) {
 		g_ptr_array_add(snapshot->parts[part],

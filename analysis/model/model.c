@@ -36,6 +36,7 @@ static void process_free(void *data)
 	g_array_unref(process->hidden_pointers);
 	g_clear_pointer(&process->finalizer_cycles, g_hash_table_unref);
 	population_free(process->population);
+	g_clear_pointer(&process->found, process->free_found);
 	g_clear_pointer(&process->calls, process->free_calls);
 	g_clear_pointer(&process->snapshots, g_ptr_array_unref);
 	g_clear_pointer(&process->early_snapshots, g_ptr_array_unref);
@@ -46,7 +47,7 @@ struct model *model_new(void)
 {
 	struct model *model = g_new0(struct model, 1);
 	model->processes = g_ptr_array_new_with_free_func(process_free);
-	model->processes_by_identity = g_hash_table_new(g_int64_hash, g_int64_equal);
+	model->processes_by_identity = g_hash_table_new(NULL, NULL);
 	model->found_sources = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	model->ended = g_hash_table_new(NULL, NULL);
 	model->texts = g_string_chunk_new(1 << 16);
@@ -105,6 +106,12 @@ bool model_blames_damage(const struct model *model, const char *what, GError **e
 	return true;
 }
 
+void model_add_alias(struct process *process, uint64_t identity)
+{
+	g_hash_table_insert(process->model->processes_by_identity, GSIZE_TO_POINTER(identity),
+	                    process);
+}
+
 static struct process *add_process(struct model *model, uint64_t identity, uint64_t time)
 {
 	struct process *process = g_new(struct process, 1);
@@ -129,13 +136,14 @@ static struct process *add_process(struct model *model, uint64_t identity, uint6
 	};
 	process->population = population_new(process, &model->uncollected);
 	g_ptr_array_add(model->processes, process);
-	g_hash_table_insert(model->processes_by_identity, &process->identity, process);
+	model_add_alias(process, identity);
 	return process;
 }
 
 struct process *model_process(struct model *model, uint64_t identity, uint64_t time)
 {
-	struct process *process = g_hash_table_lookup(model->processes_by_identity, &identity);
+	struct process *process =
+	        g_hash_table_lookup(model->processes_by_identity, GSIZE_TO_POINTER(identity));
 	if (!process)
 		process = add_process(model, identity, time);
 	process->last_time = MAX(process->last_time, time);

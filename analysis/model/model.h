@@ -77,6 +77,7 @@ struct site {
 	void *observed;      /* for use by the object observer */
 	struct owner *owner; /* of its first object, or null */
 	bool has_several_owners;
+	bool is_found; /* it stands for objects whose births the trace lacks; see found.h */
 	struct tally tally;
 	struct sparse_lifetimes lifetimes;
 	struct site_trend trend;
@@ -194,6 +195,8 @@ struct process {
 	struct peak peak;
 	GPtrArray *live_counts; /* of struct live_count; null without any */
 	bool has_snapshot;
+	struct found *found; /* null without a snapshot from outside; see found.h */
+	void (*free_found)(struct found *found);
 	struct calls *calls; /* null without any; see calls/calls.h */
 	void (*free_calls)(struct calls *calls);
 	GPtrArray *snapshots;       /* null without any; see heap/ */
@@ -287,6 +290,8 @@ G_GNUC_PRINTF(2, 3) void model_say(GPtrArray *sentences, const char *format, ...
  */
 bool model_blames_damage(const struct model *model, const char *what, GError **error);
 
+/* Makes another identity stand for a process. */
+void model_add_alias(struct process *process, uint64_t identity);
 /* These create the process or the thread if it does not exist yet. */
 struct process *model_process(struct model *model, uint64_t identity, uint64_t time);
 struct thread *process_thread(struct process *process, uint32_t id);
@@ -312,6 +317,17 @@ static inline const struct collection *process_collection(const struct process *
                                                           unsigned ordinal)
 {
 	return &g_array_index(process->collections, struct collection, ordinal - 1);
+}
+
+/* Whether the site's objects count, which they do unless --focus leaves them out. */
+static inline bool site_is_counted(struct site *site)
+{
+	const struct interests *interests = &site->process->model->interests;
+	if (site->focus == SITE_UNJUDGED)
+		site->focus = !interests->is_in_focus || interests->is_in_focus(site)
+		                      ? SITE_COUNTED
+		                      : SITE_LEFT_OUT;
+	return site->focus == SITE_COUNTED;
 }
 
 static inline bool model_is_complete(const struct model *model)

@@ -43,6 +43,14 @@ static void take_from_collection(struct process *process, const GPtrArray *owner
 		site->tally.peak_bytes = MAX(gauge_at_fullest(&site->trend.live, process), 0);
 	FOR_EACH (struct owner, owner, owners)
 		owner->tally.peak_bytes = MAX(gauge_at_fullest(&owner->live, process), 0);
+	/* An older object that the last snapshot found was alive at every collection before it. */
+	FOR_EACH (struct site, site, process->sites) {
+		if (!site->is_found)
+			continue;
+		site->tally.peak_bytes = site->tally.alive_bytes;
+		site->owner->tally.peak_bytes += site->tally.alive_bytes;
+		process->peak.bytes += site->tally.alive_bytes;
+	}
 }
 
 /*

@@ -46,12 +46,7 @@ double population_sample_weight(const struct process *process, uint64_t size)
 
 double population_weight(struct site *site, uint64_t size)
 {
-	const struct interests *interests = &site->process->model->interests;
-	if (site->focus == SITE_UNJUDGED)
-		site->focus = !interests->is_in_focus || interests->is_in_focus(site)
-		                      ? SITE_COUNTED
-		                      : SITE_LEFT_OUT;
-	return site->focus == SITE_LEFT_OUT ? 0 : population_sample_weight(site->process, size);
+	return site_is_counted(site) ? population_sample_weight(site->process, size) : 0;
 }
 
 static void change_bytes(struct population *population, uint64_t time, double change)

@@ -112,7 +112,8 @@ static struct process *process_of(const struct expander *expander, const bt_even
 	if (!field || bt_field_get_class_type(field) != BT_FIELD_CLASS_TYPE_UNSIGNED_INTEGER)
 		return NULL;
 	const uint64_t identity = bt_field_integer_unsigned_get_value(field);
-	return g_hash_table_lookup(expander->input.model->processes_by_identity, &identity);
+	return g_hash_table_lookup(expander->input.model->processes_by_identity,
+	                           GSIZE_TO_POINTER(identity));
 }
 
 /*

@@ -1,6 +1,7 @@
 #include "audit.h"
 
 #include "format/wire.h"
+#include "model/found.h"
 #include "model/population.h"
 #include "process_audit.h"
 #include "text/text.h"
@@ -183,6 +184,8 @@ void audit(struct model *model, const struct reader_extension *const *extensions
 	count_losses(model, unwritten);
 	count_missing_objects(model, unwritten);
 	process_audit(model, extensions);
-	FOR_EACH (struct process, process, model->processes)
+	FOR_EACH (struct process, process, model->processes) {
+		found_book(process);
 		population_close(process->population);
+	}
 }

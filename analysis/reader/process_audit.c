@@ -1,6 +1,7 @@
 #include "process_audit.h"
 
 #include "format/wire.h"
+#include "model/found.h"
 
 static bool lacks_start(const struct process *process)
 {
@@ -26,7 +27,8 @@ static enum wire_obstacle obstacle_of(const struct process *process)
 static bool lacks_end(const struct process *process)
 {
 	return process->started && !process->ended && !missed_processes(process) &&
-	       !obstacle_of(process) && !process->model->is_damaged;
+	       !obstacle_of(process) && !process->model->is_damaged &&
+	       !(process->found && process->found->is_alone);
 }
 
 /*
@@ -83,7 +85,27 @@ static unsigned old_libgc(const struct process *process)
 
 static bool joined_late(const struct process *process)
 {
-	return process->start_flags & WIRE_START_LATE && !old_libgc(process);
+	return process_lacks_older_objects(process) && !old_libgc(process);
+}
+
+static bool has_older_objects(const struct process *process)
+{
+	return process->start_flags & WIRE_START_LATE && !process_lacks_older_objects(process);
+}
+
+static uint32_t doubts_of(const struct process *process)
+{
+	return process->found ? process->found->doubts : 0;
+}
+
+static bool has_doubts(const struct process *process)
+{
+	return doubts_of(process);
+}
+
+static bool lacks_end_of_snapshot(const struct process *process)
+{
+	return process->found && process->found->is_arriving;
 }
 
 static bool was_discarded(const struct process *process)
@@ -133,7 +155,17 @@ static const struct causes of_unknown_cycles = {
          {WIRE_END_CYCLES_NO_MEMORY, "memory ran out"},
          {WIRE_END_CYCLES_UNLISTED, "it could not find this libgc's private table of finalizers"}}};
 
+static const struct causes of_doubts = {
+        doubts_of,
+        {{WIRE_DOUBT_THREAD_RAN_ON,
+          "a thread was left running, since a stop would have cut its write or its receive short"},
+         {WIRE_DOUBT_DAMAGED, "some of libgc's headers are damaged or half written"},
+         {WIRE_DOUBT_UNREAD, "some of its memory could not be read"},
+         {WIRE_DOUBT_SECOND_LIBGC, "it has more than one libgc, and only the first was read"}}};
+
 static const struct process_check checks[] = {
+        {has_doubts, true, "may have live objects that its snapshot lacks", &of_doubts},
+        {lacks_end_of_snapshot, true, .sentence = "has a snapshot whose end is not in the trace."},
         {lacks_start, true,
          .sentence = "had no gclife:process_start event in the trace, so nothing shows that the "
                      "records are whole. Enable the events that the template gclife.lttng lists."},
@@ -165,6 +197,10 @@ static const struct process_check checks[] = {
         {joined_late, false,
          .sentence =
                  "was running before the recording began. Objects born earlier are not counted."},
+        {has_older_objects, false,
+         .sentence =
+                 "was running before the recording began. The older objects that its last snapshot "
+                 "found alive are counted, without sites or ages."},
         {was_detached, false,
          .sentence = "ran on after the recording ended. \"alive\" is what no collection had yet "
                      "found dead."},

@@ -13,7 +13,7 @@ struct causes {
 	struct {
 		uint32_t flag;
 		const char *clause;
-	} all[3];
+	} all[4];
 };
 
 #define IN_HANDLER "a signal handler ran while gclife was at work"

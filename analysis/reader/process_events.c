@@ -3,7 +3,28 @@
 #include "events.h"
 #include "failure.h"
 #include "format/wire.h"
+#include "model/found.h"
 #include "model/population.h"
+
+/*
+ * A snapshot that is taken from outside during a recording has an identity of its own, and may come
+ * before or after the runtime's first record. Returns the process that the two share, or null.
+ */
+static struct process *counterpart_of(const struct model *model, const struct event *event)
+{
+	const struct process_start_event *fields = &event->values.process_start;
+	for (unsigned i = model->processes->len; i-- > 0;) {
+		struct process *process = model->processes->pdata[i];
+		if (process->pid != (int32_t)fields->pid)
+			continue;
+		const bool awaits_runtime = process->start_flags & WIRE_START_JOINS;
+		return fields->flags & WIRE_START_JOINS ||
+		                       (fields->flags & WIRE_START_LATE && awaits_runtime)
+		               ? process
+		               : NULL;
+	}
+	return NULL;
+}
 
 static void take_start(struct event_state *state, const struct event *event)
 {
@@ -13,8 +34,20 @@ static void take_start(struct event_state *state, const struct event *event)
 		     "the trace has format version %" G_GUINT64_FORMAT
 		     ", and this gclife reads up to %d; use a newer gclife",
 		     fields->version, WIRE_VERSION);
+	struct process *counterpart = fields->flags & (WIRE_START_JOINS | WIRE_START_LATE)
+	                                      ? counterpart_of(state->model, event)
+	                                      : NULL;
+	if (counterpart)
+		model_add_alias(counterpart, event->values.process);
 	struct process *process = event_process(state, event);
-	process->contradictions += process->started;
+	if (fields->flags & WIRE_START_OUTSIDE)
+		found_begin(process);
+	if (counterpart && fields->flags & WIRE_START_OUTSIDE)
+		return;
+	if (process->found)
+		process->found->is_alone = fields->flags & WIRE_START_OUTSIDE;
+	process->contradictions += process->started && !counterpart;
+	process->ended &= !counterpart;
 	process->started = true;
 	process->pid = (int32_t)fields->pid;
 	process->machine = event->machine;

@@ -2,6 +2,7 @@
 
 #include "failure.h"
 #include "heap_parts.h"
+#include "model/found.h"
 #include "names/selection.h"
 #include "rows.h"
 
@@ -40,6 +41,9 @@ static void sum_collections(struct report *report)
 			report->peak_heap_size = MAX(report->peak_heap_size, collection->heap_size);
 			report->collections += !collection->census;
 		}
+		if (process->found)
+			report->peak_heap_size =
+			        MAX(report->peak_heap_size, process->found->survey.heap_size);
 		report->collector_ns += process_collector_ns(process);
 		FOR_EACH_ITEM (const struct pause, pause, process->pauses) {
 			g_array_append_val(pauses, pause->length);

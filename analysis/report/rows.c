@@ -95,6 +95,9 @@ static void list_types(struct row *row, struct symbols *symbols)
 
 static char *thread_title(const struct process *process, const struct thread *thread)
 {
+	if (process->found && !thread->id)
+		return g_strdup_printf("%s %d (thread not recorded)", process->program,
+		                       process->pid);
 	return thread->name ? g_strdup_printf("%s %d thread %u (%s)", process->program,
 	                                      process->pid, thread->id, thread->name)
 	                    : g_strdup_printf("%s %d thread %u", process->program, process->pid,
@@ -144,10 +147,11 @@ GPtrArray *rows_group(const struct model *model, enum grouping grouping, struct 
 	const bool by_owner = grouping >= BY_THREAD;
 	FOR_EACH (struct process, process, model->processes) {
 		FOR_EACH (struct thread, thread, process->threads)
-			if (by_owner && thread->objects.tally.born > 0)
+			if (by_owner && (thread->objects.tally.born > 0 ||
+			                 thread->objects.tally.peak_bytes > 0))
 				add_thread(&grouper, process, thread, grouping);
 		FOR_EACH (struct site, site, process->sites)
-			if (!by_owner && site->tally.born > 0)
+			if (!by_owner && (site->tally.born > 0 || site->tally.peak_bytes > 0))
 				add_site(&grouper, site, grouping);
 		if (grouping == BY_TAG)
 			g_hash_table_foreach(process->tags, add_tag, &grouper);

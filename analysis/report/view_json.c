@@ -2,6 +2,7 @@
 #include "heap_parts.h"
 #include "names/names.h"
 #include "rows.h"
+#include "survey.h"
 #include "text/json.h"
 #include "text/text.h"
 
@@ -102,11 +103,12 @@ static json_t *processes_json(const struct model *model)
 {
 	json_t *array = json_array();
 	FOR_EACH (struct process, process, model->processes)
-		json_array_append_new(array, json_pack("{si ss ss ss sb ss}", "pid", process->pid,
-		                                       "program", process->program, "events",
-		                                       process->packed ? "packed" : "plain",
-		                                       "deaths", process->deaths, "ended",
-		                                       process->ended, "host", process->machine));
+		json_array_append_new(array,
+		                      json_pack("{si ss ss ss sb ss so*}", "pid", process->pid,
+		                                "program", process->program, "events",
+		                                process->packed ? "packed" : "plain", "deaths",
+		                                process->deaths, "ended", process->ended, "host",
+		                                process->machine, "heap", survey_json(process)));
 	return array;
 }
 

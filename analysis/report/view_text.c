@@ -1,8 +1,10 @@
 /* Formats the report for a terminal. */
 #include "chart.h"
 #include "heap_parts.h"
+#include "model/found.h"
 #include "names/names.h"
 #include "rows.h"
+#include "survey.h"
 #include "text/text.h"
 
 enum { DECADES_SHOWN = 6, SURVIVALS_SHOWN = 6, FRAMES_SHOWN = 12, FINDINGS_OF_A_KIND = 3 };
@@ -252,6 +254,12 @@ static void append_summary(GString *text, const struct report *report)
 	text_append_name(text, ((const struct process *)model->processes->pdata[0])->program);
 	if (model->processes->len > 1)
 		g_string_append_printf(text, " and others (%u processes)", model->processes->len);
+	if (model_is_only_snapshots(model)) {
+		g_string_append_printf(text, ": a snapshot with %s objects alive (%s)\n",
+		                       text_count(total->alive).text,
+		                       text_bytes(total->alive_bytes).text);
+		return;
+	}
 	g_string_append_printf(text, ": %s, %s collection%s\n", text_time(report->duration).text,
 	                       report->sizeless ? "?"
 	                                        : text_count((double)report->collections).text,
@@ -290,12 +298,35 @@ static void append_peak(GString *text, const struct report *report)
 	text_append_paragraph(text, "Peak: ", g_string_append_c(line, '.')->str);
 }
 
+/* A snapshot from outside knows nothing of births, deaths or time. */
+static void append_snapshot(GString *text, const struct report *report, const GArray *lines)
+{
+	struct table table = table_new((const char *[]){"alive", "alive bytes", "share",
+	                                                grouping_names[report->grouping], NULL});
+	survey_append(text, report->model);
+	if (report->findings)
+		append_findings(text, report->findings);
+	FOR_EACH_ITEM (const struct line, line, lines) {
+		table_add(&table, text_count(line->tally.alive).text);
+		table_add(&table, text_bytes(line->tally.alive_bytes).text);
+		table_add(&table,
+		          text_share(line->tally.alive_bytes, report->total.alive_bytes).text);
+		table_add(&table, line->name);
+	}
+	table_finish(&table, g_string_append_c(text, '\n'));
+}
+
 char *report_text(const struct report *report, unsigned most_rows)
 {
 	GString *text = g_string_new(NULL);
 	g_autoptr(GArray) lines = lines_of(report, most_rows);
 	append_summary(text, report);
+	if (model_is_only_snapshots(report->model)) {
+		append_snapshot(text, report, lines);
+		return g_string_free(text, FALSE);
+	}
 	append_peak(text, report);
+	survey_append(text, report->model);
 	if (report->findings)
 		append_findings(text, report->findings);
 	if (lines->len) {

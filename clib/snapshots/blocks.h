@@ -7,6 +7,7 @@
 #define GCLIFE_BLOCKS_H
 
 #include "base/memory.h"
+#include "bits.h"
 #include "libgc/marks.h"
 
 enum {
@@ -57,17 +58,6 @@ struct place {
 /* Builds the index from libgc's marks. Call this when marking has ended. */
 void blocks_read(struct blocks *blocks);
 void blocks_clear(struct blocks *blocks);
-
-/*
- * Counts set bits. __builtin_popcountll() becomes a function call unless the compiler may assume a
- * newer processor.
- */
-static inline unsigned bits_in(uint64_t word)
-{
-	word -= word >> 1 & 0x5555555555555555;
-	word = (word & 0x3333333333333333) + (word >> 2 & 0x3333333333333333);
-	return (unsigned)(((word + (word >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >> 56);
-}
 
 static inline size_t blocks_page_index(uint32_t table, uintptr_t page)
 {

@@ -1,14 +1,6 @@
 #include "block_index.h"
 
-enum { BOTTOM_BITS = 10, BOTTOM_ENTRIES = 1 << BOTTOM_BITS, LONGEST_CHAIN = 1 << 16 };
-
-/* The lower level of the index, for the blocks whose numbers have `key` as their high bits. */
-struct bottom_index {
-	uintptr_t headers[BOTTOM_ENTRIES];
-	uintptr_t links[2];
-	uintptr_t key;
-	uintptr_t same_slot; /* the next bottom index whose key has this slot in the top index */
-};
+enum { LONGEST_CHAIN = 1 << 16 };
 
 #define FIELD(type, address, field)                                                                \
 	target_valid_word(target, (address) + offsetof(struct type, field))

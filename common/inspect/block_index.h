@@ -11,8 +11,22 @@
 /* The top level of the index is an array of pointers, and is the last field of GC_arrays. */
 enum { TOP_INDEX_ENTRIES = 2048, TOP_INDEX_BYTES = TOP_INDEX_ENTRIES * sizeof(uintptr_t) };
 
-/* With this flag, only an address in the first block of a large object keeps the object alive. */
-enum { BLOCK_IGNORES_OFF_PAGE = 1 };
+enum { BOTTOM_BITS = 10, BOTTOM_ENTRIES = 1 << BOTTOM_BITS };
+
+/* The lower level of the index, for the blocks whose numbers have `key` as their high bits. */
+struct bottom_index {
+	uintptr_t headers[BOTTOM_ENTRIES];
+	uintptr_t links[2];
+	uintptr_t key;
+	uintptr_t same_slot; /* the next bottom index whose key has this slot in the top index */
+};
+
+enum {
+	/* Only an address in the first block of a large object keeps the object alive. */
+	BLOCK_IGNORES_OFF_PAGE = 1,
+	BLOCK_IS_UNMAPPED = 2,
+	BLOCK_IS_FREE = 4, /* then `size` is that of a whole run of free blocks */
+};
 
 /* The fields up to `size` are the same in every build. The place of `marks` must be proved. */
 struct block_header {

@@ -1,0 +1,19 @@
+/* Divides the stacks of another process's threads into frames, with libdw's unwinder. */
+#ifndef GCLIFE_OUTSIDE_FRAMES_H
+#define GCLIFE_OUTSIDE_FRAMES_H
+
+#include "heap.h"
+
+struct stack_frame {
+	struct range range;
+	uint64_t return_address; /* in the function that owns the frame */
+	uint32_t thread;
+};
+
+/*
+ * Returns a new array of the frames, without those of the C library, libgc and gclife. `process`
+ * has the modules, with paths that we can read.
+ */
+GArray *frames_find(const struct heap *heap, const struct process *process);
+
+#endif

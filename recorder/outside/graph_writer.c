@@ -1,0 +1,240 @@
+#include "graph_writer.h"
+
+#include "bits.h"
+#include "inspect/languages/language.h"
+#include "marking.h"
+
+enum {
+	LONGEST_TEXT = 120,
+	LONGEST_RECORD = LONGEST_TEXT + 4 * WIRE_VARINT_MAX + sizeof(heap_check_t)
+};
+
+struct graph {
+	struct ctf_writer *writer;
+	const struct heap *heap;
+	uint32_t *nodes_before; /* for each word of the set of live slots */
+	struct record record;
+	enum heap_part part;
+	uint8_t *out, *limit;
+	uint64_t node, word; /* of the packet's latest record, for the next one's steps */
+	uint8_t bytes[RECORD_BYTES];
+};
+
+static void end_packet(struct graph *graph)
+{
+	if (graph->out > graph->bytes + 1) {
+		graph->record.length =
+		        heap_append_check(graph->bytes, (uint32_t)(graph->out - graph->bytes));
+		ctf_write(graph->writer, &graph->record);
+		graph->record.heap.sequence++;
+	}
+}
+
+static void begin_part(struct graph *graph, enum heap_part part)
+{
+	end_packet(graph);
+	graph->part = part;
+	graph->out = wire_put(graph->bytes, part);
+	graph->node = graph->word = 0;
+}
+
+/* Makes room for one more record. Returns true if it will be the first of its packet. */
+static inline bool advance(struct graph *graph)
+{
+	if (G_UNLIKELY(graph->out >= graph->limit))
+		begin_part(graph, graph->part);
+	return graph->out == graph->bytes + 1;
+}
+
+static inline void put(struct graph *graph, uint64_t number)
+{
+	graph->out = wire_put(graph->out, number);
+}
+
+static void put_text(struct graph *graph, const char *text)
+{
+	const char *end;
+	g_utf8_validate(text, (gssize)strnlen(text, LONGEST_TEXT), &end);
+	put(graph, (uint64_t)(end - text));
+	graph->out = mempcpy(graph->out, text, (size_t)(end - text));
+}
+
+/* The nodes are the live slots, in their order. */
+static inline uint32_t node_of(const struct graph *graph, uint32_t slot)
+{
+	const uint64_t before = graph->heap->live[slot / 64] & ((UINT64_C(1) << slot % 64) - 1);
+	return graph->nodes_before[slot / 64] + bits_in(before);
+}
+
+static uint32_t number_nodes(struct graph *graph)
+{
+	uint32_t nodes = 0;
+	for (size_t i = 0; i < blocks_set_words(&graph->heap->blocks); i++) {
+		graph->nodes_before[i] = nodes;
+		nodes += bits_in(graph->heap->live[i]);
+	}
+	return nodes;
+}
+
+/* A debug header has the size that the program asked for, in its third word. */
+uint64_t graph_object_size(const struct typing *typing, struct place place)
+{
+	const uint64_t declared =
+	        g_array_index(typing->types, struct found_type, typing->of_slot[place_slot(place)])
+	                .size;
+	if (declared)
+		return declared;
+	return MIN(place_header_words(place) ? place_words(place)[2] : UINT64_MAX,
+	           place.block->size);
+}
+
+static void put_objects(struct graph *graph, const struct typing *typing)
+{
+	const struct heap *heap = graph->heap;
+	uint64_t node = 0;
+	begin_part(graph, HEAP_FOUND);
+	FOR_EACH_SLOT (place, heap, heap->live) {
+		if (!slots_have(heap->libgcs, place_slot(place))) {
+			advance(graph);
+			put(graph, wire_step(graph->node, node));
+			put(graph, typing->of_slot[place_slot(place)]);
+			put(graph, graph_object_size(typing, place));
+			graph->node = node;
+		}
+		node++;
+	}
+}
+
+/* For the program, an object starts after its debug header. */
+static inline bool is_interior(struct place place)
+{
+	return place.offset && place.offset != place_header_words(place) * HEAP_WORD;
+}
+
+static void put_root(struct graph *graph, enum heap_root kind, uint64_t where, struct place target)
+{
+	advance(graph);
+	put(graph, kind);
+	put(graph, where);
+	put(graph, (uint64_t)node_of(graph, place_slot(target)) * 2 + is_interior(target));
+}
+
+static void put_root_words(struct graph *graph, const struct root_words *root)
+{
+	struct place target;
+	for (size_t i = 0; i < root_word_count(root); i++) {
+		const uint64_t address = root->range.start + i * HEAP_WORD;
+		if (!heap_follow(graph->heap, root->words[i], root_is_stack(root), &target) ||
+		    !slots_have(graph->heap->live, place_slot(target)))
+			continue;
+		put_root(graph, root->kind, root->kind == HEAP_ROOT_STATIC ? address : root->where,
+		         target);
+		if (root->kind == HEAP_ROOT_STACK_WORD)
+			put(graph, address);
+	}
+}
+
+static void put_roots(struct graph *graph)
+{
+	const struct heap *heap = graph->heap;
+	begin_part(graph, HEAP_ROOTS);
+	FOR_EACH_ITEM (const struct root_words, root, heap->roots)
+		put_root_words(graph, root);
+	FOR_EACH_ITEM (const struct block, block, heap->blocks.all)
+		for (uint32_t i = 0; block_is_uncollectable(block) && i < block->count; i++)
+			if (heap_is_explained(heap, block->first_slot + i))
+				put_root(graph, HEAP_ROOT_UNCOLLECTABLE, 0,
+				         (struct place){block, i, 0});
+}
+
+static inline void put_edge(struct graph *graph, uint64_t source, uint64_t word,
+                            struct place target)
+{
+	const bool is_new = advance(graph) || source != graph->node;
+	put(graph, (word - (is_new ? 0 : graph->word)) << HEAP_EDGE_BITS |
+	                   (is_interior(target) ? HEAP_EDGE_INTERIOR : 0U) |
+	                   (is_new ? HEAP_EDGE_NEW_SOURCE : 0U));
+	if (is_new)
+		put(graph, source - graph->node);
+	put(graph, wire_step(source, node_of(graph, place_slot(target))));
+	graph->node = source;
+	graph->word = word;
+}
+
+static void put_edges(struct graph *graph)
+{
+	const struct heap *heap = graph->heap;
+	uint64_t node = 0;
+	begin_part(graph, HEAP_EDGES);
+	FOR_EACH_SLOT (place, heap, heap->live) {
+		struct pointers pointers = heap_pointers(heap, place);
+		struct place target;
+		const size_t header = pointers.next =
+		        pointers.scanned.words ? place_header_words(place) : 0;
+		while (heap_next_pointer(heap, &pointers, &target))
+			if (slots_have(heap->live, place_slot(target)) &&
+			    place_slot(target) != place_slot(place))
+				put_edge(graph, node, pointers.next - 1 - header, target);
+		node++;
+	}
+}
+
+static void put_threads(struct graph *graph, const GArray *frames)
+{
+	begin_part(graph, HEAP_THREADS);
+	FOR_EACH_ITEM (const struct image_thread, thread, graph->heap->image->threads) {
+		advance(graph);
+		put(graph, thread->id);
+		put_text(graph, thread->name);
+	}
+	begin_part(graph, HEAP_FRAMES);
+	FOR_EACH_ITEM (const struct stack_frame, frame, frames) {
+		advance(graph);
+		put(graph, frame->range.start);
+		put(graph, frame->range.end - frame->range.start);
+		put(graph, frame->return_address);
+	}
+}
+
+static void put_labels(struct graph *graph, const GArray *labels)
+{
+	struct place place;
+	begin_part(graph, HEAP_LABELS);
+	FOR_EACH_ITEM (const struct found_label, label, labels) {
+		if (!blocks_locate(&graph->heap->blocks, label->object, &place) ||
+		    !slots_have(graph->heap->live, place_slot(place)))
+			continue;
+		advance(graph);
+		put(graph, node_of(graph, place_slot(place)));
+		put(graph, label->offset == LABEL_VARIABLE ? 0 : 1 + label->offset / HEAP_WORD);
+		put_text(graph, label->name);
+	}
+}
+
+void graph_write(struct ctf_writer *writer, const struct typing_input *input,
+                 const struct typing *typing)
+{
+	const struct heap *heap = input->heap;
+	g_autofree uint32_t *nodes_before = g_new(uint32_t, blocks_set_words(&heap->blocks));
+	g_autofree struct graph *graph = g_new(struct graph, 1);
+	*graph = (struct graph){writer,
+	                        heap,
+	                        nodes_before,
+	                        RECORD_WITH_BYTES(heap, graph->bytes, 0, .snapshot = heap->time),
+	                        .out = graph->bytes,
+	                        .limit = graph->bytes + RECORD_BYTES - LONGEST_RECORD};
+	begin_part(graph, HEAP_BEGIN);
+	put(graph, number_nodes(graph));
+	put(graph, false);
+	put(graph, UINT64_MAX);
+	put(graph, heap->time);
+	put_objects(graph, typing);
+	put_threads(graph, input->frames);
+	put_roots(graph);
+	put_edges(graph);
+	put_labels(graph, typing->labels);
+	begin_part(graph, HEAP_END);
+	put(graph, heap->pause);
+	put(graph, 0);
+	end_packet(graph);
+}

@@ -1,0 +1,98 @@
+#include "marking.h"
+
+/* Objects wait in a short queue while the processor fetches them. */
+enum { QUEUE = 8 };
+
+struct pending {
+	uint32_t block, index;
+};
+
+struct marker {
+	struct heap *heap;
+	const struct block *blocks;
+	struct pending *stack;
+	size_t depth, room;
+};
+
+static inline void reach(struct marker *marker, struct place place)
+{
+	const uint32_t slot = place_slot(place);
+	if (slots_have(marker->heap->live, slot) || slots_have(marker->heap->free, slot))
+		return;
+	slots_add(marker->heap->live, slot);
+	if (!place.block->descriptor)
+		return;
+	if (G_UNLIKELY(marker->depth == marker->room))
+		marker->stack = g_renew(struct pending, marker->stack,
+		                        marker->room = 2 * marker->room + 1024);
+	marker->stack[marker->depth++] =
+	        (struct pending){(uint32_t)(place.block - marker->blocks), place.index};
+}
+
+static void drain(struct marker *marker)
+{
+	struct place queue[QUEUE], target;
+	for (size_t first = 0, end = 0; first < end || marker->depth;) {
+		for (; end - first < QUEUE && marker->depth; end++) {
+			const struct pending next = marker->stack[--marker->depth];
+			queue[end % QUEUE] =
+			        (struct place){marker->blocks + next.block, next.index, 0};
+			__builtin_prefetch(place_words(queue[end % QUEUE]));
+		}
+		struct pointers pointers = heap_pointers(marker->heap, queue[first++ % QUEUE]);
+		while (heap_next_pointer(marker->heap, &pointers, &target))
+			reach(marker, target);
+	}
+	g_free(marker->stack);
+}
+
+static struct marker marker_for(struct heap *heap)
+{
+	return (struct marker){.heap = heap, .blocks = (const void *)heap->blocks.all->data};
+}
+
+void marking_from_words(struct heap *heap, const uintptr_t *words, size_t count, bool is_on_stack)
+{
+	struct marker marker = marker_for(heap);
+	struct place place;
+	for (size_t i = 0; i < count; i++)
+		if (heap_follow(heap, words[i], is_on_stack, &place))
+			reach(&marker, place);
+	drain(&marker);
+}
+
+/* libgc keeps the marks of uncollectable objects set, also for those on its free lists. */
+static void mark_uncollectable(struct heap *heap)
+{
+	struct marker marker = marker_for(heap);
+	FOR_EACH_ITEM (const struct block, block, heap->blocks.all)
+		for (uint32_t i = 0; block_is_uncollectable(block) && i < block->count; i++)
+			if (blocks_was_marked(&heap->blocks, block->first_slot + i))
+				reach(&marker, (struct place){block, i, 0});
+	drain(&marker);
+}
+
+static bool is_alive(const struct heap *heap, uintptr_t object)
+{
+	struct place place;
+	return blocks_locate(&heap->blocks, object, &place) &&
+	       slots_have(heap->live, place_slot(place));
+}
+
+/* The owners of stacks are all in one list, which a variable holds, so one round finds them. */
+void marking_from_roots(struct heap *heap)
+{
+	unsigned kept = 0;
+	mark_uncollectable(heap);
+	FOR_EACH_ITEM (const struct root_words, root, heap->roots)
+		if (!root->owner)
+			marking_from_words(heap, root->words, root_word_count(root),
+			                   root_is_stack(root));
+	FOR_EACH_ITEM (const struct root_words, root, heap->roots)
+		if (!root->owner || is_alive(heap, root->owner))
+			g_array_index(heap->roots, struct root_words, kept++) = *root;
+	g_array_set_size(heap->roots, kept);
+	FOR_EACH_ITEM (const struct root_words, root, heap->roots)
+		if (root->owner)
+			marking_from_words(heap, root->words, root_word_count(root), true);
+}

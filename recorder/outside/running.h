@@ -1,0 +1,21 @@
+/* The image of a running process, which is read through /proc and process_vm_readv(). */
+#ifndef GCLIFE_RUNNING_H
+#define GCLIFE_RUNNING_H
+
+#include "image.h"
+
+/* The process keeps running, so the image has no threads yet, and what is read may be changing. */
+struct image *running_open(pid_t pid, GError **error);
+/* Stops the process, and renews the image's threads and mappings. */
+bool running_stop(struct image *image, GError **error);
+/* Lets the process go on, if it is stopped. Returns how long it was, in nanoseconds. */
+uint64_t running_release(struct image *image);
+/* Whether the process still has the memory that the image describes. */
+bool running_is_same(const struct image *image);
+/*
+ * Returns a new path by which we can read a mapping's file, or null. The process's own path may
+ * name another file for us, or none: it may be in a container, or the file may have been replaced.
+ */
+char *running_file(const struct image *image, const struct mapping *mapping);
+
+#endif
