@@ -12,7 +12,7 @@ enum { SHORT_REMARK = 32 };
 /* Returns the bracket that closes the one at `open`, or `open` itself if none does. */
 static const char *closing_bracket(const char *open)
 {
-	const char close = *open == '<' ? '>' : *open == '(' ? ')' : ']';
+	const int close = *open == '<' ? '>' : *open == '(' ? ')' : ']';
 	unsigned depth = 0;
 	for (const char *at = open; *at; at++) {
 		depth += *at == *open;
