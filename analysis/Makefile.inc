@@ -27,11 +27,13 @@ libanalysis_a_SOURCES = \
 	analysis/export/csv.c \
 	analysis/export/export.c \
 	analysis/export/folded.c \
+	analysis/export/heapsnapshot.c \
 	analysis/export/history.c \
 	analysis/export/html.c \
 	analysis/export/origins.c \
 	analysis/export/page.c \
 	analysis/export/page_chart.c \
+	analysis/export/page_holders.c \
 	analysis/export/page_rows.c \
 	analysis/export/perfetto.c \
 	analysis/export/pprof.c \

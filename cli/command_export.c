@@ -3,6 +3,7 @@
 #include "export/export.h"
 #include "failure.h"
 #include "output_file.h"
+#include "snapshot_options.h"
 #include "view_options.h"
 
 #include <errno.h>
@@ -11,8 +12,8 @@
 enum { DEFAULT_CALLS = 1000 * 1000, UNSET = -1 };
 
 struct choices {
-	char *format, *output, *by, *measure;
-	int calls;
+	char *format, *output, *by, *measure, *snapshot;
+	int calls, pid;
 	struct view_options view;
 };
 
@@ -49,12 +50,17 @@ static const struct format *read_choices(const struct choices *choices, struct e
 {
 	const struct format *format = format_named(choices->format);
 	exporter->most_calls = choices->calls == UNSET ? DEFAULT_CALLS : (unsigned)choices->calls;
+	exporter->choice.pid = choices->pid;
 	const bool is_sound =
-	        (format ||
-	         fail(error, "export needs --format html, pprof, perfetto, folded or csv")) &&
+	        (format || fail(error, "export needs --format html, pprof, perfetto, folded, csv "
+	                               "or heapsnapshot")) &&
 	        is_for("--by", choices->by, &csv_format, format, error) &&
 	        is_for("--measure", choices->measure, &folded_format, format, error) &&
 	        is_for("--max-calls", choices->calls != UNSET, &perfetto_format, format, error) &&
+	        is_for("--snapshot", choices->snapshot, &heapsnapshot_format, format, error) &&
+	        is_for("--pid", choices->pid, &heapsnapshot_format, format, error) &&
+	        (choices->pid >= 0 || fail(error, "--pid needs the number of a process")) &&
+	        read_snapshot_name("--snapshot", choices->snapshot, &exporter->choice, error) &&
 	        (choices->calls >= UNSET || fail(error, "--max-calls needs a number of calls")) &&
 	        grouping_named(choices->by, grouping, error) &&
 	        read_measure(choices->measure, &exporter->measure, error) &&
@@ -90,6 +96,7 @@ static bool run(struct choices *choices, struct exporter *exporter, GError **err
 		format->prepare(exporter, &interests);
 	if (!(exporter->report = view_options_report(&choices->view, exporter->folders, interests,
 	                                             grouping, &exporter->model, error)) ||
+	    (format->check && !format->check(exporter, error)) ||
 	    !save(choices->output, format, exporter, error))
 		return false;
 	g_auto(GStrv) caveats = export_caveats(exporter->report);
@@ -103,7 +110,7 @@ int command_export(char **arguments)
 	static struct choices choices = {.calls = UNSET, .view.order = MEASURE_BYTES};
 	const GOptionEntry options[] = {
 	        {"format", 0, 0, G_OPTION_ARG_FILENAME, &choices.format,
-	         "Write html, pprof, perfetto, folded or csv", "FORMAT"},
+	         "Write html, pprof, perfetto, folded, csv or heapsnapshot", "FORMAT"},
 	        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &choices.output,
 	         "Write this file; - is standard output", "FILE"},
 	        {"by", 0, 0, G_OPTION_ARG_FILENAME, &choices.by,
@@ -115,6 +122,11 @@ int command_export(char **arguments)
 	         "WHAT"},
 	        {"max-calls", 0, 0, G_OPTION_ARG_INT, &choices.calls,
 	         "In perfetto, keep the first N calls (1000000)", "N"},
+	        {"snapshot", 0, 0, G_OPTION_ARG_FILENAME, &choices.snapshot,
+	         "In heapsnapshot, write this snapshot instead of the latest large one",
+	         SNAPSHOT_NAMES},
+	        {"pid", 0, 0, G_OPTION_ARG_INT, &choices.pid,
+	         "In heapsnapshot, write this process instead of the largest", "PID"},
 	        VIEW_OPTIONS(choices.view),
 	        G_OPTION_ENTRY_NULL,
 	};

@@ -15,7 +15,7 @@ declare -A build_needs=(
 test_packages=(check bats jq babeltrace clang lld llvm binutils-gold nim stalin mandoc util-linux
 	bsdutils procps w3m crystal libpcre3-dev libevent-dev ecl nix-bin guile-2.2 guile-3.0 gdb tmux iproute2
 	abigail-tools chromium-headless-shell golang-go python3-bt2 mypy cmake ninja-build meson ccache git
-	strace time musl-tools libc6-dev-i386 dpkg-dev libseccomp-dev)
+	strace time musl-tools libc6-dev-i386 dpkg-dev libseccomp-dev nodejs)
 bench_packages=(jq nim crystal libpcre3-dev libevent-dev ecl nix-bin guile-3.0 time uftrace heaptrack valgrind zstd)
 lint_packages=(check clang-format clang-tidy shellcheck mandoc)
 
@@ -79,6 +79,21 @@ need_conda_packages() {
 	conda_package conda-old-gc bdw-gc=8.0.6 lib/libgc.so.1
 	export NIM2=${NIM2:-$PWD/build/conda/bin/nim} NEWER_LIBGC=${NEWER_LIBGC:-$PWD/build/conda-gc/lib} \
 		OLDER_LIBGC=${OLDER_LIBGC:-$PWD/build/conda-old-gc/lib}
+}
+
+# Two readers of Chrome's heap snapshots. Their packages' scripts are not run, so no browser is fetched.
+need_npm_packages() {
+	local folder=$PWD/build/heap-readers
+	[ -z "${HEAP_READERS-}" ] || return 0
+	command -v npm >/dev/null || install_packages npm
+	command -v npm >/dev/null || return 0
+	if ! cmp -s tests/heap-readers/package-lock.json "$folder/node_modules/installed.json"; then
+		mkdir -p "$folder"
+		cp tests/heap-readers/package{,-lock}.json "$folder"
+		(cd "$folder" && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error >/dev/null)
+		cp "$folder/package-lock.json" "$folder/node_modules/installed.json"
+	fi
+	export HEAP_READERS=$folder
 }
 
 # need_libgcs [NAME...] adds those builds of scripts/libgcs to LIBGCS, or all of them.

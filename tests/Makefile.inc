@@ -62,6 +62,6 @@ clean-local:
 
 .PHONY: stage bench soak stress abi-dump
 EXTRA_DIST += \
-	tests/abi tests/bench tests/cases tests/golden tests/nit tests/programs tests/project \
+	tests/abi tests/bench tests/cases tests/golden tests/heap-readers tests/nit tests/programs tests/project \
 	tests/v tests/traces tests/ctf-2 tests/calls-between tests/differential tests/stress \
 	tests/stress.jq tests/run-suite $(wildcard $(srcdir)/tests/*.bash $(srcdir)/tests/*.bats)

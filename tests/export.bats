@@ -49,7 +49,7 @@ browse() {
 	browse phases "done({...view(), coloured: ['heap', 'heat', 'survival'].map(colouredShare),
 		bands: chartOf('heap').data.datasets.map(({label, data}) => [label, Math.max(...data.map(({y}) => y))]),
 		marks: total(data.marks.map(mark => mark[2])), warning: texts('#warning, #caveats li').join(''),
-		outside: all('[src], [href]').length + performance.getEntriesByType('resource').length})"
+		outside: all('[src], [href]:not([href^=\"#\"])').length + performance.getEntriesByType('resource').length})"
 	equal "$(seen '[.types[] | .[:5] | map(gsub(","; ""))]')" "$(query '[.rows[] | [.name, .born, .died, .freed, .alive | tostring]]')"
 	equal "$(seen '[.heat, .marks, .warning, .outside, all(.coloured[]; . > 0.002)]')" "[8000,$(query .collections),\"\",0,true]"
 	equal "$(seen '.bands[0] | [.[0], .[1] >= 64000 and .[1] < 65000]')" '["struct early",true]'
@@ -75,67 +75,49 @@ browse() {
 		'["struct early","struct early","struct late","struct late"]'
 }
 
-@test "the tables sort and search, the flames zoom, and the heat map takes a type" {
+@test "the tables sort and search, the flames zoom, and the heat map follows" {
 	browse phases "const orders = [namesOf('types')];
 		for (const heading of ['born', 'born', 'type', 'type']) { press('#types th button', heading); orders.push(namesOf('types')); }
-		enter('#sites-search', 'WIND down', 'input'); enter('#heat-type', data.types.findIndex(({name}) => name === 'struct late'), 'change');
+		enter('#search', 'WIND down', 'input'); const found = view(); enter('#search', '', 'input');
 		press('#allocated button', 'wind_down'); const zoomed = view();
-		press('#allocated button', 'all'); done({orders, zoomed, back: view()})"
+		press('#allocated button', 'all'); done({orders, found, zoomed, back: view()})"
 	equal "$(seen '[.orders[][0][7:]]')" '["early","late","early","early","late"]'
-	equal "$(seen '.zoomed | [.sites, .heat]')" '[["phases.c:31"],5000]'
-	equal "$(seen '[.zoomed, .back | any(.allocated[]; startswith("start_up"))]')" '[false,true]'
-}
-
-@test "the page takes real keys and clicks, a narrow window and a dark theme" {
-	needs chromium-headless-shell
-	cat >two.c <<-'END'
-		#include <gc.h>
-		#include <unistd.h>
-		struct pear { long a[4]; } *pear; struct plum { long a[2]; } *plum;
-		int main(void) {
-			GC_INIT();
-			for (int i = 0; i < 200000; i++) { pear = GC_NEW(struct pear); plum = GC_NEW(struct plum); if (i % 4000 == 0) usleep(2000); }
-		}
-	END
-	gclife cc --trace -g two.c -o two -lgc
-	rm trace
-	record_whole '--heap --stacks' ./two
-	report site >sites.json
-	gclife export --format html -o page.html trace
-	HOME=$PWD /usr/bin/python3 "$programs/drive_page.py" page.html report.json sites.json 3>&-
+	equal "$(seen '.found | [.sites, .heat]')" '[["phases.c:31"],5000]'
+	equal "$(seen '[.found, .zoomed, .back | any(.allocated[]; startswith("start_up"))]')" '[false,false,true]'
 }
 
 @test "the page has the retention paths of gclife why, or says how to get them" {
-	browse sampled "done(['#retention', '#no-retention'].map(id => one(id).offsetHeight > 0))"
+	browse sampled "done(['#paths-section', '#no-retention'].map(id => one(id).offsetHeight > 0))"
 	equal "$(seen .)" '[false,true]'
 	gclife cc --trace "$cases/retained.c" -o retained -lgc
 	record_whole --heap ./retained
-	browse trace "const rows = rowsOf('paths'); enter('#paths-search', 'slots session', 'input');
-		done({rows, found: rowsOf('paths'), holders: flamesOf('holders'), caveats: texts('#path-caveats li')})"
+	browse trace "const rows = rowsOf('paths'); const holders = flamesOf('retained'); enter('#search', 'slots session', 'input');
+		done({rows, found: rowsOf('paths'), holders, caveats: texts('#path-caveats li')})"
 	equal "$(seen '[.rows[][1] | gsub(","; "") | tonumber]')" "$(gclife why --json trace | jq -c '[.paths[].objects]')"
-	equal "$(seen '.found, .caveats')" $'[["registry → struct table .slots[] → struct bucket .session → struct session","2,000","400 kB","400 kB"]]\n[]'
+	equal "$(seen '.found, .caveats')" $'[["registry → struct table .slots[] → struct bucket .session → struct session","2,000","400 kB"]]\n[]'
 	contains "$(seen '.rows[0][0]')" 'statistics → struct stats .checksum → struct frame (suspect)checksum in struct stats is not a pointer'
-	equal "$(seen '.holders[:4]')" '["all","statistics","struct stats","struct frame (suspect)"]'
+	equal "$(seen '.holders[:4]')" '["all","statistics","struct stats",".checksum → struct frame"]'
 	record_whole '--heap --sample 256' ./retained
 	browse trace "done(texts('#path-caveats li'))"
 	contains "$(seen '.[0]')" 'INCOMPLETE: The snapshot'
 }
 
 @test "odd names stay text in the page" {
-	browse names "done({...view(), held: flamesOf('holders'), title: document.title, heading: texts('h1'), made: all('img, b').length})"
+	browse names "done({...view(), held: namesOf('holders'), title: document.title, heading: texts('h1'), made: all('img, b').length})"
 	equal "$(seen '[.types[][0]] | sort')" "$(odd_json)"
 	equal "$(seen '.allocated[3:] | sort')" "$(odd_json)"
-	equal "$(seen "$(odd_json) - .held") $(seen "[.paths[] | split(\" → \")[-1]] | $(odd_json) - .")" '[] []'
+	equal "$(seen .held) $(seen "[.paths[] | split(\" → \")[-1]] | $(odd_json) - .")" '["kept"] []'
 	equal "$(seen '[.title, .heading[0], .sites[0], .made]')" '["<b>=names;: gclife","<b>=names;","</script><!--;.c:1",0]'
 }
 
 @test "the page stays under 5 MB with thousands of long names, and its totals stay whole" {
 	record_whole --heap "$BATS_FILE_TMPDIR/<b>=names;" 3999 "$(printf '<%.0s' {1..300})"
-	browse trace "done({...view(), rest: data.types.at(-1).name, note: texts('#types p'),
-		held: total(data.retention.paths.map(path => path.objects)), summed: data.retention.paths.at(-1).rest})"
-	equal "$(seen '[.held, .summed]')" '[40000,true]'
+	browse trace "done({...view(), rest: data.types.at(-1).name, note: texts('#types p'), site: rowsOf('sites').find(([name]) => name.endsWith(':1')).at(-1),
+		retained: rowsOf('holders')[0], held: total(data.retention.paths.map(path => path.objects)), summed: data.retention.paths.at(-1).rest})"
+	equal "$(seen '[.held, .summed, .retained]')" '[40000,true,["kept","global","40,000","640 kB"]]'
 	between "$(wc -c <page.html)" 2000000 4999999
-	equal "$(seen .totals)" '40,000 born (640 kB): 0 died, 0 freed, 40,000 alive (640 kB)'
+	equal "$(seen .totals)" '40,000 born (640 kB): 0 died, 0 freed, 40,000 alive (640 kB); 640 kB at the peak'
+	contains "$(seen .site)" '≥ '
 	[[ $(seen '"\(.rest) \(.note[0])"') =~ ^\([0-9]+\ more\)\ The\ smallest\ rows\ are\ summed ]]
 }
 

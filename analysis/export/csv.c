@@ -59,4 +59,4 @@ static void write_csv(struct exporter *exporter, GString *out)
 	}
 }
 
-const struct format csv_format = {"csv", NULL, write_csv};
+const struct format csv_format = {"csv", NULL, write_csv, NULL};

@@ -2,14 +2,16 @@
 #ifndef GCLIFE_EXPORT_H
 #define GCLIFE_EXPORT_H
 
+#include "heap/why.h"
 #include "model/measure.h"
 #include "report/report.h"
 
 struct exporter {
 	char *const *folders;
-	FILE *file;           /* for export_drain(); may be null */
-	enum measure measure; /* for the format `folded` */
-	unsigned most_calls;  /* for the format `perfetto` */
+	FILE *file;               /* for export_drain(); may be null */
+	enum measure measure;     /* for the format `folded` */
+	unsigned most_calls;      /* for the format `perfetto` */
+	struct why_choice choice; /* for the format `heapsnapshot` */
 
 	/* Gathered while the trace is read, by the formats that need them. */
 	struct history *history;
@@ -17,6 +19,7 @@ struct exporter {
 
 	struct model *model;
 	struct report *report;
+	struct why *why; /* of the chosen snapshot; may be null */
 };
 
 struct format {
@@ -24,9 +27,13 @@ struct format {
 	/* Sets the interests that this format needs before the trace is read. May be null. */
 	void (*prepare)(struct exporter *exporter, struct interests *interests);
 	void (*write)(struct exporter *exporter, GString *out);
+	/* Runs before the file is opened, and fails if the trace lacks what it needs. May be null.
+	 */
+	bool (*check)(struct exporter *exporter, GError **error);
 };
 
-extern const struct format csv_format, folded_format, html_format, perfetto_format, pprof_format;
+extern const struct format csv_format, folded_format, heapsnapshot_format, html_format,
+        perfetto_format, pprof_format;
 
 /* Returns null if no format has that name. */
 const struct format *format_named(const char *name);

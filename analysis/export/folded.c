@@ -52,4 +52,4 @@ static void write_folded(struct exporter *exporter, GString *out)
 		g_string_printf(out, "%s 0\n", export_warning(exporter->report));
 }
 
-const struct format folded_format = {"folded", NULL, write_folded};
+const struct format folded_format = {"folded", NULL, write_folded, NULL};

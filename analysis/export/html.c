@@ -1,6 +1,6 @@
 /*
  * Exports a self-contained HTML page. Each part has a budget, so the page's size does not grow with
- * the trace. page/data.js reads the data that this file, page_chart.c and page_rows.c write.
+ * the trace. page/data.js reads the data that this file, retention.c and page_*.c write.
  */
 #include "export.h"
 #include "findings/findings.h"
@@ -12,21 +12,31 @@
 #include "text/json.h"
 #include "tune/tune.h"
 
-enum { PATH_BUDGET = 400 * 1000, FINDINGS_SHOWN = 8 };
+enum { FINDINGS_SHOWN = 8 };
+
+static json_t *text_or_null(const char *text)
+{
+	return text ? page_text(text) : json_null();
+}
 
 /* A finding's command is left out if it would only export this page. */
+static json_t *finding_json(const struct finding *finding)
+{
+	const bool is_export = g_str_has_prefix(finding->command, "gclife export");
+	return json_pack("{ss so so so so so}", "kind", finding_kind_names[finding->kind], "text",
+	                 page_text(finding->sentence), "command",
+	                 text_or_null(is_export ? NULL : finding->command), "name",
+	                 text_or_null(finding->name), "site", text_or_null(finding->site), "holder",
+	                 text_or_null(finding->holder));
+}
+
 static json_t *findings_list(const struct report *report)
 {
 	json_t *list = json_array();
 	size_t budget = PAGE_TEXT_BUDGET;
 	FOR_EACH (struct finding, finding, report->findings)
 		if (json_array_size(list) < FINDINGS_SHOWN)
-			page_append(list,
-			            json_pack("{ss ss?}", "text", finding->sentence, "command",
-			                      g_str_has_prefix(finding->command, "gclife export")
-			                              ? NULL
-			                              : finding->command),
-			            &budget);
+			page_append(list, finding_json(finding), &budget);
 	return list;
 }
 
@@ -71,8 +81,9 @@ static void write_html(struct exporter *exporter, GString *out)
 	findings_add(report, exporter->folders);
 	json_t *data = head_json(report, exporter->history, bins);
 	page_chart_add(data, report, exporter->history, bins);
-	page_rows_add(data, report, bins);
-	set(data, "retention", retention_json(exporter->model, report->symbols, PATH_BUDGET));
+	struct page_rows *rows = page_rows_add(data, report, exporter->history, bins);
+	set(data, "retention", retention_json(exporter->model, report->symbols, rows));
+	page_rows_free(rows);
 	set(data, "heap_parts", heap_parts_json(report));
 	struct tune *tune = tune_new(exporter->model, (struct tune_question){0});
 	set(data, "tune", tune_json(tune));
@@ -91,4 +102,4 @@ static void prepare_html(struct exporter *exporter, struct interests *interests)
 	interests->heap = true;
 }
 
-const struct format html_format = {"html", prepare_html, write_html};
+const struct format html_format = {"html", prepare_html, write_html, NULL};

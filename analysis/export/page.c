@@ -1,6 +1,7 @@
 #include "page.h"
 
 #include "text/json.h"
+#include "text/short_names.h"
 #include "text/text.h"
 
 enum { LONGEST_TEXT = 12 * 1000 }; /* characters */
@@ -22,8 +23,8 @@ __asm__(".pushsection .rodata\n"
 	"page_end:\n"
 	LINE("") LINE("</script>")
 	LINE("<script>")
-	OURS("data.js") OURS("charts.js") OURS("flames.js") OURS("tables.js") OURS("paths.js")
-	OURS("collector.js") OURS("main.js")
+	OURS("data.js") OURS("selection.js") OURS("charts.js") OURS("flames.js") OURS("tables.js")
+	OURS("holders.js") OURS("collector.js") OURS("span.js") OURS("findings.js") OURS("main.js")
 	LINE("</script>")
 	".byte 0\n"
 	".popsection");
@@ -44,8 +45,9 @@ static int append_escaped(const char *text, size_t size, void *out)
 	return 0;
 }
 
-json_t *page_text(const char *text)
+json_t *page_text(const char *whole)
 {
+	g_autofree char *text = name_simplified(whole);
 	if (g_utf8_strlen(text, -1) <= LONGEST_TEXT)
 		return json_string(text);
 	return json_sprintf("%.*s...", (int)(g_utf8_offset_to_pointer(text, LONGEST_TEXT) - text),

@@ -6,11 +6,12 @@
 #include <jansson.h>
 #include <stdbool.h>
 
-/* In bytes, for each of the findings, the caveats and the chart's labels. */
+/* In bytes, for the findings and for the caveats. */
 enum { PAGE_TEXT_BUDGET = 100 * 1000 };
 
-/* Returns a JSON string, cut short if the text is very long. */
-json_t *page_text(const char *text);
+/* Returns a JSON string, with names simplified as on a terminal, and cut short if it is very long.
+ */
+json_t *page_text(const char *whole);
 /* Appends the value as a whole number. */
 void page_add_number(json_t *array, double value);
 /*

@@ -1,4 +1,5 @@
-/* The page's chart of the heap: live bytes by type, uncollected bytes, and the pauses. */
+/* What the page's chart of the heap shows of the whole run: the uncollected bytes and the pauses.
+ */
 #ifndef GCLIFE_PAGE_CHART_H
 #define GCLIFE_PAGE_CHART_H
 
@@ -7,7 +8,7 @@
 
 #include <jansson.h>
 
-/* Sets "bands", "uncollected" and "marks". */
+/* Sets "uncollected" and "marks". */
 void page_chart_add(json_t *data, struct report *report, const struct history *history,
                     unsigned bins);
 

@@ -1,25 +1,81 @@
 #include "page_rows.h"
 
-#include "history.h"
-#include "names/names.h"
 #include "origins.h"
 #include "page.h"
+#include "text/json.h"
 
-enum { LIST_BUDGET = 1200 * 1000 }; /* bytes */
+enum { PAIR_BUDGET = 2000 * 1000, STACK_BUDGET = 1100 * 1000 }; /* bytes */
 
-struct writer {
+struct pair {
+	const struct row *type, *site;
+	struct row own;     /* only its sites and its tally */
+	GPtrArray *origins; /* the most important first */
+	unsigned number;    /* in "pairs" */
+};
+
+/* A list in the page's data, whose items are referred to by their indices. */
+struct list {
+	json_t *items;
+	GHashTable *numbers; /* by a text that identifies the item, from 1 */
+};
+
+struct page_rows {
 	struct report *report;
-	unsigned bins, types_listed;
-	GHashTable *frame_numbers, *type_numbers; /* by name, from 1 */
+	const struct history *history;
+	unsigned bins, listed; /* `listed` counts the pairs that are not in the sum of the rest */
+	size_t budget;
+	GPtrArray *origins, *pairs;
+	GHashTable *pairs_by_names;
+	struct list types, sites, frames, callers;
 	struct generation generations[HISTORY_BINS];
 };
 
+static struct list list_new(json_t *data, const char *key)
+{
+	const struct list list = {json_array(),
+	                          g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+	json_object_set_new(data, key, list.items);
+	return list;
+}
+
+static int list_find(const struct list *list, const char *key)
+{
+	return GPOINTER_TO_INT(g_hash_table_lookup(list->numbers, key)) - 1;
+}
+
+/* Takes the item, and returns its index, or -1 if the budget does not allow it. */
+static int list_add(struct page_rows *rows, struct list *list, const char *key, json_t *item)
+{
+	if (!page_append(list->items, item, &rows->budget))
+		return -1;
+	const int count = (int)json_array_size(list->items);
+	g_hash_table_insert(list->numbers, g_strdup(key), GINT_TO_POINTER(count));
+	return count - 1;
+}
+
+static int row_number(struct page_rows *rows, struct list *list, const struct row *row)
+{
+	const int known = list_find(list, row->name);
+	if (known >= 0)
+		return known;
+	const bool has_function = list == &rows->sites && strcmp(row->function, row->name) != 0;
+	return list_add(rows, list, row->name,
+	                json_pack("{so so*}", "name", page_text(row->name), "function",
+	                          has_function ? page_text(row->function) : NULL));
+}
+
+static void load_generations(struct page_rows *rows, const struct row *row)
+{
+	memset(rows->generations, 0, rows->bins * sizeof *rows->generations);
+	history_add_generations(row->sites, rows->generations);
+}
+
 /* For each bin with births: its number, and the measures. */
-static json_t *cells_json(const struct writer *writer)
+static json_t *cells_json(const struct page_rows *rows)
 {
 	json_t *cells = json_array();
-	for (unsigned bin = 0; bin < writer->bins; bin++) {
-		const double *measures = writer->generations[bin].measures;
+	for (unsigned bin = 0; bin < rows->bins; bin++) {
+		const double *measures = rows->generations[bin].measures;
 		if (measures[MEASURE_BORN] <= 0)
 			continue;
 		page_add_number(cells, bin);
@@ -30,11 +86,11 @@ static json_t *cells_json(const struct writer *writer)
 }
 
 /* Triples of a bin, a bucket of time and a count. */
-static json_t *lifetimes_json(const struct writer *writer, bool of_alive)
+static json_t *lifetimes_json(const struct page_rows *rows, bool of_alive)
 {
 	json_t *triples = json_array();
-	for (unsigned bin = 0; bin < writer->bins; bin++) {
-		const struct generation *generation = &writer->generations[bin];
+	for (unsigned bin = 0; bin < rows->bins; bin++) {
+		const struct generation *generation = &rows->generations[bin];
 		const double *counts = of_alive ? generation->ages : generation->lifetimes;
 		for (unsigned bucket = 0; bucket < TIME_BUCKETS; bucket++) {
 			if (counts[bucket] <= 0)
@@ -47,67 +103,27 @@ static json_t *lifetimes_json(const struct writer *writer, bool of_alive)
 	return triples;
 }
 
-static void describe_type(struct writer *writer, const struct row *row, json_t *object)
+/* For each bin in which the live bytes change: its number, and the new value. */
+static json_t *live_json(const struct page_rows *rows, const struct row *row)
 {
-	json_object_set_new(object, "name", page_text(row->name));
-	g_hash_table_insert(writer->type_numbers, g_strdup(row->name),
-	                    GUINT_TO_POINTER(g_hash_table_size(writer->type_numbers) + 1));
-	json_object_set_new(object, "lifetimes", lifetimes_json(writer, false));
-	json_object_set_new(object, "ages", lifetimes_json(writer, true));
-}
-
-static void describe_site(struct writer *writer, const struct row *row, json_t *object)
-{
-	json_object_set_new(object, "name", page_text(row->name));
-	if (!row->types)
-		return;
-	json_object_set_new(object, "function", page_text(row->function));
-	json_t *types = json_array();
-	FOR_EACH (const char, type, row->types) {
-		const unsigned number =
-		        GPOINTER_TO_UINT(g_hash_table_lookup(writer->type_numbers, type));
-		if (number && number <= writer->types_listed)
-			page_add_number(types, number - 1);
+	double live[HISTORY_BINS] = {0};
+	json_t *changes = json_array();
+	history_add_live(rows->history, row->sites, live);
+	for (unsigned bin = 0; bin < rows->bins; bin++) {
+		if (whole_number(live[bin]) == (bin ? whole_number(live[bin - 1]) : 0))
+			continue;
+		page_add_number(changes, bin);
+		page_add_number(changes, live[bin]);
 	}
-	json_object_set_new(object, "types", types);
-	json_object_set_new(object, "type_count", json_integer(row->types->len));
+	return changes;
 }
 
-/* A frame is written as its name the first time, and as its number after that. */
-static json_t *frame_json(struct writer *writer, const char *name)
+static json_t *pair_json(struct page_rows *rows, int type, int site, const struct row *row)
 {
-	const size_t number = GPOINTER_TO_SIZE(g_hash_table_lookup(writer->frame_numbers, name));
-	if (number)
-		return json_integer((json_int_t)number - 1);
-	g_hash_table_insert(writer->frame_numbers, g_strdup(name),
-	                    GSIZE_TO_POINTER(g_hash_table_size(writer->frame_numbers) + 1));
-	return page_text(name);
-}
-
-static void describe_origin(struct writer *writer, const struct row *row, json_t *object)
-{
-	if (row->name) { /* the sum of the rest */
-		json_object_set_new(object, "path", json_pack("[s]", row->name));
-		return;
-	}
-	const struct origin *origin =
-	        (const void *)((const char *)row - offsetof(struct origin, own));
-	g_autoptr(GArray) path = origin_path(origin, writer->report, FRAMES_BY_LABEL);
-	json_t *frames = json_array();
-	FOR_EACH_ITEM (const struct named_frame, frame, path)
-		json_array_append_new(frames, frame_json(writer, frame->label));
-	json_object_set_new(object, "path", frames);
-}
-
-typedef void describer(struct writer *writer, const struct row *row, json_t *object);
-
-static json_t *row_json(struct writer *writer, const struct row *row, describer *describe)
-{
-	memset(writer->generations, 0, sizeof writer->generations);
-	history_add_generations(row->sites, writer->generations);
-	json_t *object = json_pack("{so}", "cells", cells_json(writer));
-	describe(writer, row, object);
-	return object;
+	load_generations(rows, row);
+	return json_pack("[iiIoooo]", type, site, whole_number(row->tally.peak_bytes),
+	                 cells_json(rows), lifetimes_json(rows, false), lifetimes_json(rows, true),
+	                 live_json(rows, row));
 }
 
 /*
@@ -122,65 +138,212 @@ static double importance(const struct row *row, const struct tally *total)
 	return most;
 }
 
-static int most_important_first(const void *left, const void *right, void *total)
+static int compare_importance(const struct row *left, const struct row *right,
+                              const struct tally *total)
 {
-	const double a = importance(*(struct row *const *)left, total),
-	             b = importance(*(struct row *const *)right, total);
+	const double a = importance(left, total), b = importance(right, total);
 	return (a < b) - (a > b);
 }
 
-static json_t *rest_json(struct writer *writer, const GPtrArray *rows, unsigned first,
-                         describer *describe)
+static int important_origin_first(const void *left, const void *right, void *total)
 {
-	g_autofree char *name = g_strdup_printf("(%u more)", rows->len - first);
-	g_autoptr(GPtrArray) sites = g_ptr_array_new();
-	for (unsigned i = first; i < rows->len; i++)
-		g_ptr_array_extend(sites, ((struct row *)rows->pdata[i])->sites, NULL, NULL);
-	json_t *object = row_json(writer, &(struct row){.name = name, .sites = sites}, describe);
-	json_object_set_new(object, "rest", json_true());
-	return object;
+	return compare_importance(&(*(struct origin *const *)left)->own,
+	                          &(*(struct origin *const *)right)->own, total);
 }
 
-static json_t *list_json(struct writer *writer, const GPtrArray *all, describer *describe)
+static int important_pair_first(const void *left, const void *right, void *total)
 {
-	g_autoptr(GPtrArray) rows = g_ptr_array_new();
-	g_ptr_array_extend(rows, (GPtrArray *)all, NULL, NULL);
-	g_ptr_array_sort_with_data(rows, most_important_first, &writer->report->total);
+	return compare_importance(&(*(struct pair *const *)left)->own,
+	                          &(*(struct pair *const *)right)->own, total);
+}
+
+static void pair_free(void *data)
+{
+	struct pair *pair = data;
+	g_ptr_array_unref(pair->own.sites);
+	g_ptr_array_unref(pair->origins);
+	g_free(pair);
+}
+
+static char *key_of(const char *type, const char *site)
+{
+	return g_strdup_printf("%zu %s%s", strlen(type), type, site);
+}
+
+static struct pair *find_pair(const struct page_rows *rows, const char *type, const char *site)
+{
+	g_autofree char *key = key_of(type, site);
+	return g_hash_table_lookup(rows->pairs_by_names, key);
+}
+
+static void find_pairs(struct page_rows *rows)
+{
+	g_ptr_array_sort_with_data(rows->origins, important_origin_first, &rows->report->total);
+	FOR_EACH (struct origin, origin, rows->origins) {
+		struct pair *pair = find_pair(rows, origin->type->name, origin->site->name);
+		if (!pair) {
+			pair = g_new(struct pair, 1);
+			*pair = (struct pair){origin->type, origin->site,
+			                      .own.sites = g_ptr_array_new(),
+			                      .origins = g_ptr_array_new()};
+			g_ptr_array_add(rows->pairs, pair);
+			g_hash_table_insert(rows->pairs_by_names,
+			                    key_of(origin->type->name, origin->site->name), pair);
+		}
+		g_ptr_array_add(pair->origins, origin);
+		g_ptr_array_extend(pair->own.sites, origin->own.sites, NULL, NULL);
+		tally_add(&pair->own.tally, &origin->own.tally);
+	}
+	g_ptr_array_sort_with_data(rows->pairs, important_pair_first, &rows->report->total);
+}
+
+static void mark_partial(const struct list *list, const struct row *row)
+{
+	const int number = list_find(list, row->name);
+	if (number >= 0)
+		json_object_set_new(json_array_get(list->items, (size_t)number), "partial",
+		                    json_true());
+}
+
+static int add_rest_name(const struct list *list, unsigned count)
+{
+	json_array_append_new(
+	        list->items,
+	        json_pack("{so sb}", "name", json_sprintf("(%u more)", count), "rest", true));
+	return (int)json_array_size(list->items) - 1;
+}
+
+static json_t *rest_json(struct page_rows *rows)
+{
+	g_autoptr(GPtrArray) sites = g_ptr_array_new();
+	struct row sum = {.sites = sites};
+	const unsigned count = rows->pairs->len - rows->listed;
+	for (unsigned i = rows->listed; i < rows->pairs->len; i++) {
+		struct pair *pair = rows->pairs->pdata[i];
+		pair->number = rows->listed;
+		g_ptr_array_extend(sites, pair->own.sites, NULL, NULL);
+		tally_add(&sum.tally, &pair->own.tally);
+		mark_partial(&rows->types, pair->type);
+		mark_partial(&rows->sites, pair->site);
+	}
+	return pair_json(rows, add_rest_name(&rows->types, count),
+	                 add_rest_name(&rows->sites, count), &sum);
+}
+
+static json_t *pairs_json(struct page_rows *rows)
+{
 	json_t *list = json_array();
-	size_t budget = LIST_BUDGET;
-	unsigned kept = 0;
-	while (kept < rows->len &&
-	       page_append(list, row_json(writer, rows->pdata[kept], describe), &budget))
-		kept++;
-	if (kept < rows->len)
-		json_array_append_new(list, rest_json(writer, rows, kept, describe));
+	rows->budget = PAIR_BUDGET;
+	FOR_EACH (struct pair, pair, rows->pairs) {
+		const int type = row_number(rows, &rows->types, pair->type),
+		          site = row_number(rows, &rows->sites, pair->site);
+		if (type < 0 || site < 0 ||
+		    !page_append(list, pair_json(rows, type, site, &pair->own), &rows->budget))
+			break;
+		pair->number = rows->listed++;
+	}
+	if (rows->listed < rows->pairs->len)
+		json_array_append_new(list, rest_json(rows));
 	return list;
 }
 
-static json_t *origins_json(struct writer *writer)
+/*
+ * Stacks share their outer frames, so "callers" holds them as a tree: each item is the index of its
+ * parent, or -1, and that of its name in "frames". Returns -1 if the budget is spent.
+ */
+static int add_callers(struct page_rows *rows, const struct origin *origin)
 {
-	g_autoptr(GPtrArray) origins = origins_find(writer->report), rows = g_ptr_array_new();
-	FOR_EACH (struct origin, origin, origins)
-		g_ptr_array_add(rows, &origin->own);
-	return list_json(writer, rows, describe_origin);
+	g_autoptr(GArray) path = origin_path(origin, rows->report, FRAMES_BY_LABEL);
+	int parent = -1;
+	FOR_EACH_ITEM (const struct named_frame, frame, path) {
+		int name = list_find(&rows->frames, frame->label);
+		if (name < 0)
+			name = list_add(rows, &rows->frames, frame->label, page_text(frame->label));
+		g_autofree char *key = g_strdup_printf("%d %d", parent, name);
+		const int known = list_find(&rows->callers, key);
+		if (name < 0)
+			return -1;
+		parent = known >= 0 ? known
+		                    : list_add(rows, &rows->callers, key,
+		                               json_pack("[ii]", parent, name));
+		if (parent < 0)
+			return -1;
+	}
+	return parent;
 }
 
-void page_rows_add(json_t *data, struct report *report, unsigned bins)
+/* A pair's only stack has no figures of its own, because they are those of the pair. */
+static bool add_stack(struct page_rows *rows, json_t *list, const struct pair *pair,
+                      const struct origin *origin)
 {
-	g_autoptr(GHashTable)
-	        frame_numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-	        type_numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	g_autofree struct writer *writer = g_new0(struct writer, 1);
-	writer->report = report;
-	writer->bins = bins;
-	writer->frame_numbers = frame_numbers;
-	writer->type_numbers = type_numbers;
-	json_t *types = list_json(writer, report_rows(report, BY_TYPE), describe_type);
-	const size_t listed = json_array_size(types);
-	writer->types_listed = (unsigned)listed -
-	                       (json_object_get(json_array_get(types, listed - 1), "rest") != NULL);
-	json_object_set_new(data, "types", types);
-	json_object_set_new(data, "sites",
-	                    list_json(writer, report_rows(report, BY_SITE), describe_site));
-	json_object_set_new(data, "origins", origins_json(writer));
+	const int last = add_callers(rows, origin);
+	if (last < 0)
+		return false;
+	json_t *stack = json_pack("[ii]", pair->number, last);
+	if (pair->origins->len > 1) {
+		load_generations(rows, &origin->own);
+		page_add_number(stack, origin->own.tally.peak_bytes);
+		json_array_append_new(stack, cells_json(rows));
+	}
+	return page_append(list, stack, &rows->budget);
+}
+
+/*
+ * Each pair first gets its most important stack, so that even a small type has one. The page works
+ * out the figures of the stacks that do not fit, from those of their pairs.
+ */
+static json_t *stacks_json(struct page_rows *rows)
+{
+	json_t *list = json_array();
+	rows->budget = STACK_BUDGET;
+	for (unsigned i = 0; i < rows->listed; i++) {
+		const struct pair *pair = rows->pairs->pdata[i];
+		if (!add_stack(rows, list, pair, pair->origins->pdata[0]))
+			return list;
+	}
+	FOR_EACH (const struct origin, origin, rows->origins) {
+		const struct pair *pair = find_pair(rows, origin->type->name, origin->site->name);
+		if (pair->number < rows->listed && origin != pair->origins->pdata[0] &&
+		    !add_stack(rows, list, pair, origin))
+			break;
+	}
+	return list;
+}
+
+struct page_rows *page_rows_add(json_t *data, struct report *report, const struct history *history,
+                                unsigned bins)
+{
+	struct page_rows *rows = g_new0(struct page_rows, 1);
+	rows->report = report;
+	rows->history = history;
+	rows->bins = bins;
+	rows->origins = origins_find(report);
+	rows->pairs = g_ptr_array_new_with_free_func(pair_free);
+	rows->pairs_by_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	rows->types = list_new(data, "types");
+	rows->sites = list_new(data, "sites");
+	rows->frames = list_new(data, "frames");
+	rows->callers = list_new(data, "callers");
+	find_pairs(rows);
+	json_object_set_new(data, "pairs", pairs_json(rows));
+	json_object_set_new(data, "stacks", stacks_json(rows));
+	return rows;
+}
+
+void page_rows_free(struct page_rows *rows)
+{
+	g_hash_table_unref(rows->types.numbers);
+	g_hash_table_unref(rows->sites.numbers);
+	g_hash_table_unref(rows->frames.numbers);
+	g_hash_table_unref(rows->callers.numbers);
+	g_hash_table_unref(rows->pairs_by_names);
+	g_ptr_array_unref(rows->pairs);
+	g_ptr_array_unref(rows->origins);
+	g_free(rows);
+}
+
+int page_rows_find(const struct page_rows *rows, const char *type, const char *site)
+{
+	const struct pair *pair = find_pair(rows, type, site);
+	return pair ? (int)pair->number : -1;
 }

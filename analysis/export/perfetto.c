@@ -186,4 +186,4 @@ static void prepare_perfetto(struct exporter *exporter, struct interests *intere
 	exporter->spans = spans_new(exporter->most_calls, &interests->calls);
 }
 
-const struct format perfetto_format = {"perfetto", prepare_perfetto, write_perfetto};
+const struct format perfetto_format = {"perfetto", prepare_perfetto, write_perfetto, NULL};

@@ -190,4 +190,4 @@ static void write_pprof(struct exporter *exporter, GString *out)
 	gzip(bytes, out);
 }
 
-const struct format pprof_format = {"pprof", NULL, write_pprof};
+const struct format pprof_format = {"pprof", NULL, write_pprof, NULL};

@@ -2,9 +2,10 @@
 
 #include "heap/answer.h"
 #include "page.h"
+#include "page_holders.h"
 #include "text/json.h"
 
-enum { MOST_CAVEATS = 10 };
+enum { MOST_CAVEATS = 10, PATH_BUDGET = 300 * 1000 /* bytes */ };
 
 static json_t *path_json(const struct why *why, const struct step *last)
 {
@@ -18,15 +19,14 @@ static json_t *path_json(const struct why *why, const struct step *last)
 		                                      step->cause.holder != NULL));
 	}
 	g_autofree char *cause = path_cause(last) ? cause_sentence(why, path_cause(last)) : NULL;
-	return json_pack("{so so* sI sI sI}", "steps", list, "cause",
-	                 cause ? page_text(cause) : NULL, "objects",
-	                 whole_number((double)last->objects), "bytes",
-	                 whole_number((double)last->bytes), "retained",
-	                 whole_number((double)last->retained));
+	return json_pack("{so so* sI sI}", "steps", list, "cause", cause ? page_text(cause) : NULL,
+	                 "objects", whole_number((double)last->objects), "bytes",
+	                 whole_number((double)last->bytes));
 }
 
-static json_t *paths_json(const struct why *why, size_t budget)
+static json_t *paths_json(const struct why *why)
 {
+	size_t budget = PATH_BUDGET;
 	struct answer rest = why_answer(why, NULL);
 	g_autoptr(GPtrArray) paths = rest.paths;
 	json_t *list = json_array();
@@ -55,7 +55,7 @@ static void add_own(json_t *list, const char *label, const GPtrArray *own, GPtrA
 			json_array_append_new(list, json_sprintf("%s: %s", label, sentence));
 }
 
-json_t *retention_json(struct model *model, struct symbols *symbols, size_t budget)
+json_t *retention_json(struct model *model, struct symbols *symbols, const struct page_rows *rows)
 {
 	bool has_snapshot = false;
 	FOR_EACH (struct process, process, model->processes)
@@ -63,18 +63,21 @@ json_t *retention_json(struct model *model, struct symbols *symbols, size_t budg
 	if (!has_snapshot)
 		return json_null();
 	g_autoptr(GError) error = NULL;
-	struct why *why = why_new(model, NULL, symbols, &error);
+	struct why *why = why_new(
+	        model, &(struct why_choice){.depth = PAGE_HOLDER_DEPTH, .needs_no_retained = true},
+	        symbols, &error);
 	if (!why)
-		return json_pack("{ss s[o] s[]}", "moment", "", "caveats",
-		                 json_sprintf("INCOMPLETE: %s", error->message), "paths");
+		return json_pack("{ss s[o] s[] s[]}", "moment", "", "caveats",
+		                 json_sprintf("INCOMPLETE: %s", error->message), "paths",
+		                 "holders");
 	g_autoptr(GString) moment = g_string_new(NULL);
 	json_t *caveats = json_array();
 	why_append_moment(moment, why);
 	add_own(caveats, "INCOMPLETE", why->problems, model->problems);
 	add_own(caveats, "Note", why->notes, model->notes);
-	json_t *all = json_pack("{so sb so so}", "moment", page_text(moment->str), "at_exit",
-	                        why_is_at_exit(why), "caveats", caveats, "paths",
-	                        paths_json(why, budget));
+	json_t *all = json_pack("{so sb so so so}", "moment", page_text(moment->str), "at_exit",
+	                        why_is_at_exit(why), "caveats", caveats, "paths", paths_json(why),
+	                        "holders", page_holders_json(why->holders, rows));
 	why_free(why);
 	return all;
 }

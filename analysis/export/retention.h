@@ -1,12 +1,10 @@
-/* The retention paths of the page. page/paths.js reads them. */
+/* What the page shows of a snapshot: its holders and its paths. page/holders.js reads them. */
 #ifndef GCLIFE_RETENTION_H
 #define GCLIFE_RETENTION_H
 
-#include "symbols/symbols.h"
+#include "page_rows.h"
 
-#include <jansson.h>
-
-/* Returns JSON's null without a snapshot. Paths that do not fit in `budget` bytes are summed. */
-json_t *retention_json(struct model *model, struct symbols *symbols, size_t budget);
+/* Returns JSON's null if the trace has no snapshot. */
+json_t *retention_json(struct model *model, struct symbols *symbols, const struct page_rows *rows);
 
 #endif

@@ -1,5 +1,7 @@
 #include "holder_names.h"
 
+#include "text/short_names.h"
+
 const char *const root_kind_names[ROOT_KINDS] = {"uncollectable",   "global",         "registered",
                                                  "stack",           "mark_procedure", "collector",
                                                  "finalizer_cycle", "unknown"};
@@ -7,8 +9,10 @@ const char holder_kind_shared[] = "shared", holder_kind_object[] = "object";
 
 enum name_fit name_fit(const char *given, const char *name)
 {
-	if (!given || !name || !*given || !g_str_has_suffix(name, given))
+	if (!given || !name || !*given)
 		return FIT_NONE;
+	if (!g_str_has_suffix(name, given))
+		return name_is_shown_as(given, name) ? FIT_EXACT : FIT_NONE;
 	const size_t start = strlen(name) - strlen(given);
 	return !start ? FIT_EXACT : strchr(" :@/.", name[start - 1]) ? FIT_SHORT : FIT_NONE;
 }

@@ -152,10 +152,7 @@ void owners_cut_passing_edges(struct owners *owners, struct heap_graph *graph)
 		for (graph->firsts[source] = kept; edge < graph->firsts[source + 1]; edge++) {
 			if (edges - edge > AHEAD)
 				__builtin_prefetch(&reached_by[targets[edge + AHEAD]]);
-			const uint32_t from = reached_by[source], to = reached_by[targets[edge]];
-			if (from == to ||
-			    root_sets_intersection(owners->sets, owners_among(owners, from),
-			                           owners_among(owners, to)))
+			if (owners_edge_retains(owners, source, targets[edge]))
 				targets[kept++] = targets[edge];
 		}
 	}

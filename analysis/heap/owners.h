@@ -50,6 +50,14 @@ uint32_t owners_among(struct owners *owners, uint32_t set);
  * not frames that another root in the set called. If `with_owners` is set, the owners come first.
  */
 GArray *owners_passers_by(struct owners *owners, uint32_t set, bool with_owners);
+/* Returns whether two vertices have an owner in common. */
+static inline bool owners_edge_retains(struct owners *owners, uint32_t source, uint32_t target)
+{
+	const uint32_t from = owners->reached_by[source], to = owners->reached_by[target];
+	return from == to || root_sets_intersection(owners->sets, owners_among(owners, from),
+	                                            owners_among(owners, to));
+}
+
 /*
  * Removes each edge whose two ends have no owner in common. In the graph that is left, a root
  * dominates exactly the objects that it retains. This ignores `graph->words`.

@@ -150,8 +150,9 @@ static void view_report(const GArray *events, size_t choice)
 
 static void view_export(const GArray *events, size_t choice)
 {
-	static const struct format *const formats[] = {&csv_format, &folded_format, &html_format,
-	                                               &perfetto_format, &pprof_format};
+	static const struct format *const formats[] = {&csv_format,   &folded_format,
+	                                               &html_format,  &perfetto_format,
+	                                               &pprof_format, &heapsnapshot_format};
 	const struct format *format = formats[choice % G_N_ELEMENTS(formats)];
 	struct exporter exporter = {(char *[]){"DIR", NULL}, .most_calls = 100};
 	struct interests interests = {.unmangle = host_unmangle};
@@ -159,9 +160,10 @@ static void view_export(const GArray *events, size_t choice)
 	if (format->prepare)
 		format->prepare(&exporter, &interests);
 	if ((exporter.model = replay(events, &interests)) &&
-	    (exporter.report = report_new(exporter.model, BY_TYPE, host_unmangle, NULL)))
+	    (exporter.report = report_new(exporter.model, BY_TYPE, host_unmangle, NULL)) &&
+	    (!format->check || format->check(&exporter, NULL)))
 		format->write(&exporter, out);
-	if (out->len && format == &perfetto_format)
+	if (out->len && (format == &perfetto_format || format == &heapsnapshot_format))
 		check_json(g_strdup(out->str));
 	export_clear(&exporter);
 }

@@ -44,9 +44,35 @@ function drawLegend(id, chart) {
 	return chart;
 }
 
-// A type has the same colour in every chart. A type without a band gets a free colour.
+// Returns a pair's live bytes in each bin. The data has only the bins in which they change.
+function addLive(bytes, {live}) {
+	for (let at = 0; at < live.length; at += 2)
+		for (let bin = live[at]; bin < (live[at + 2] ?? data.bins); bin++)
+			bytes[bin] += live[at + 1];
+	return bytes;
+}
+
+// The curves are one for each type, or one for each site once a type is chosen.
+const curveKind = () => selection.type === null ? 'type' : 'site';
+const curvesOf = (chosen, kind) => [...groupBy(chosen, pair => pair[kind].name)].map(([name, pairs]) => ({name, pairs}));
+
+// Returns the bands of the chart of the heap, the highest first. The last may be the sum of the rest.
+function bandsOf(chosen, kind) {
+	const band = (name, pairs) => {
+		const bytes = pairs.reduce(addLive, Array(data.bins).fill(0));
+		return {name, pairs, bytes, highest: Math.max(...bytes)};
+	};
+	const all = curvesOf(chosen, kind).map(({name, pairs}) => band(name, pairs))
+		.filter(({highest}) => highest).sort((a, b) => b.highest - a.highest);
+	const named = all.filter(({pairs}) => !pairs[0].type.rest).slice(0, COLOURS.length);
+	const rest = all.filter(one => !named.includes(one));
+	return named.concat(rest.length ? band(null, rest.flatMap(({pairs}) => pairs)) : []);
+}
+
+// A type has the same colour in every chart. A name without a band of the whole run gets a free colour.
+const charted = bandsOf(pairs, 'type').map(band => band.name);
+
 function coloursOf(names) {
-	const charted = data.bands.map(band => band.name);
 	const free = COLOURS.filter((_, i) => !names.includes(charted[i])).reverse();
 	return names.map(name => name === null ? GREY : COLOURS[charted.indexOf(name)] ?? free.shift());
 }
@@ -61,17 +87,17 @@ function timeTicks({width}) {
 	return Array.from({length: Math.floor(end / step) + 1}, (_, i) => ({value: i * step}));
 }
 
-function heapDatasets() {
-	const colours = coloursOf(data.bands.map(band => band.name));
-	const bands = data.bands.map((band, i) => ({
-		label: shorten(band.name ?? 'other types', 30),
+function heapDatasets(bands) {
+	const colours = coloursOf(bands.map(band => band.name));
+	const stacked = bands.map((band, i) => ({
+		label: shorten(band.name ?? `other ${curveKind()}s`, 30),
 		data: steps(band.bytes),
 		backgroundColor: colours[i],
 		borderWidth: 0,
 		fill: i ? '-1' : 'origin',
 		stepped: true,
 	}));
-	return [...bands, {
+	return isNarrowed() ? stacked : [...stacked, {
 		label: 'with uncollected garbage',
 		data: steps(data.uncollected),
 		stack: 'alone',
@@ -98,8 +124,12 @@ function drawMarks({ctx, chartArea, scales}) {
 			3 + (STRIP - 5) * pause / longest);
 }
 
-// `afterDraw` draws whatever depends on the chart's final size and position.
-function drawHeap(afterDraw) {
+// `afterDraw` draws whatever depends on the chart's final size and position. Returns the chart, or null.
+function drawHeap(chosen, afterDraw) {
+	const bands = bandsOf(chosen, curveKind());
+	byId('heap-kind').textContent = curveKind();
+	if (!showIf('heap-section', bands.length || (!isNarrowed() && chosen.length && data.uncollected.some(Boolean))))
+		return null;
 	const callbacks = {
 		title: ([item]) => showTime(item.parsed.x),
 		label: item => `${item.dataset.label}: ${showBytes(item.parsed.y)}`,
@@ -107,7 +137,7 @@ function drawHeap(afterDraw) {
 	};
 	return drawLegend('heap', drawChart('heap', {
 		type: 'line',
-		data: {datasets: heapDatasets()},
+		data: {datasets: heapDatasets(bands)},
 		plugins: [{id: 'marks', afterDatasetsDraw: drawMarks, afterDraw}],
 		options: {
 			interaction: {mode: 'index', intersect: false},
@@ -123,24 +153,26 @@ function drawHeap(afterDraw) {
 }
 
 // The buckets of time up to the last that the trace uses.
-const bucketCount = data.types.flatMap(type => [type.lifetimes, type.ages]).reduce(
+const bucketCount = pairs.flatMap(pair => [pair.lifetimes, pair.ages]).reduce(
 	(most, triples) => Math.max(most, ...triples.filter((_, i) => i % 3 === 1)), 0) + 1;
 const bucketName = bucket => bucket + 1 < data.buckets.length
 	? `< ${showTime(data.buckets[bucket + 1])}` : 'longer';
 
 // Returns a row for each bucket and a last row for live objects, each with a count for each bin.
-function heatOf(types, span) {
+function heatOf(chosen, span) {
 	const rows = Array.from({length: bucketCount + 1}, () => Array(span.to - span.from).fill(0));
-	for (const type of types) {
-		forEachTriple(type.lifetimes, span, (bin, bucket, count) => rows[bucket][bin - span.from] += count);
-		forEachTriple(type.ages, span, (bin, _, count) => rows[bucketCount][bin - span.from] += count);
+	for (const pair of chosen) {
+		forEachTriple(pair.lifetimes, span, (bin, bucket, count) => rows[bucket][bin - span.from] += count);
+		forEachTriple(pair.ages, span, (bin, _, count) => rows[bucketCount][bin - span.from] += count);
 	}
 	return rows;
 }
 
 // The heat map is drawn as stacked bars of equal height, whose colours show the counts.
-function drawHeat(types, span) {
-	const rows = heatOf(types, span), most = Math.max(...rows.flat());
+function drawHeat(chosen, span) {
+	const rows = heatOf(chosen, span), most = Math.max(...rows.flat());
+	if (!showIf('heat-section', most))
+		return;
 	const rowName = row => row < bucketCount ? bucketName(row) : 'alive';
 	const lightness = share => darkTheme.matches ? 20 + 55 * share : 94 - 66 * share;
 	const shade = (count, row) => !count ? themed('paper')
@@ -172,11 +204,13 @@ function drawHeat(types, span) {
 }
 
 // Kaplan and Meier's estimate: an object that is alive counts only up to the age that it reached.
-function survivalOf(type, span) {
+function survivalOf(chosen, span) {
 	const gone = Array(bucketCount).fill(0), alive = Array(bucketCount).fill(0), curve = [1];
 	let left = 0;
-	forEachTriple(type.lifetimes, span, (_, bucket, count) => { gone[bucket] += count; left += count; });
-	forEachTriple(type.ages, span, (_, bucket, count) => { alive[bucket] += count; left += count; });
+	for (const {lifetimes, ages} of chosen) {
+		forEachTriple(lifetimes, span, (_, bucket, count) => { gone[bucket] += count; left += count; });
+		forEachTriple(ages, span, (_, bucket, count) => { alive[bucket] += count; left += count; });
+	}
 	for (let bucket = 0; left > 0; bucket++) {
 		curve.push(curve.at(-1) * (1 - gone[bucket] / left));
 		left -= gone[bucket] + alive[bucket];
@@ -184,13 +218,14 @@ function survivalOf(type, span) {
 	return curve;
 }
 
-// The types come most important first.
-function drawSurvival(span) {
-	const types = data.types.filter(type => sumOf([type], span).born).slice(0, SURVIVAL_CURVES);
-	const colours = coloursOf(types.map(type => type.name));
-	const datasets = types.map((type, i) => ({
-		label: shorten(type.name, 24),
-		data: survivalOf(type, span),
+function drawSurvival(chosen, span) {
+	const curves = curvesOf(chosen, curveKind()).filter(({pairs}) => sumOf(pairs, span).born).slice(0, SURVIVAL_CURVES);
+	if (!showIf('survival-section', curves.length))
+		return;
+	const colours = coloursOf(curves.map(curve => curve.name));
+	const datasets = curves.map(({name, pairs}, i) => ({
+		label: shorten(name, 24),
+		data: survivalOf(pairs, span),
 		borderColor: colours[i],
 		backgroundColor: colours[i],
 		borderWidth: 2,

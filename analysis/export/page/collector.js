@@ -1,9 +1,9 @@
-// Where the heap went, and what other settings of the collector would cost.
+// Where the heap went, and what other settings of the collector would cost. Both concern the
+// whole heap, so they are left out while the page is narrowed to some objects.
 const HEAP_USES = ['live', 'rounding', 'garbage', 'pinned_free', 'free', 'unmapped'];
 
 function drawHeapParts() {
-	byId('parts-section').hidden = !data.heap_parts.length;
-	if (!data.heap_parts.length)
+	if (!showIf('parts-section', data.heap_parts.length && !isNarrowed()))
 		return;
 	const datasets = HEAP_USES.map((use, i) => ({
 		label: use.replace('_', ' '),
@@ -36,11 +36,10 @@ const environmentOf = option => Object.entries(option.settings).map(pair => pair
 
 function drawTune() {
 	const {observed, options, recommended, cannot_predict: obstacle} = data.tune;
-	byId('tune-advice').textContent = obstacle ? `Cannot predict: ${obstacle}`
-		: `Predicted from this recording. ${recommended ? `Recommended: ${environmentOf(recommended)}` : 'No change is worth making.'}`;
-	byId('tune').hidden = !!obstacle;
-	if (obstacle)
+	if (!showIf('tune-section', !obstacle && options.length && !isNarrowed()))
 		return;
+	byId('tune-advice').textContent =
+		`Predicted from this recording. ${recommended ? `Recommended: ${environmentOf(recommended)}` : 'No change is worth making.'}`;
 	const dataset = (label, outcomes, colour) => ({
 		label,
 		data: outcomes.map(outcome => ({x: outcome.peak_heap_bytes, y: outcome.gc_ns, outcome})),

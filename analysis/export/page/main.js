@@ -1,136 +1,125 @@
-// The page's header, and the selected span of time that all its sections follow. The URL keeps it.
-const MS = 1e6, WHOLE = {from: 0, to: data.bins};
-const typeTable = new Table('types', [{key: 'name', heading: 'type'}, ...FIGURES], 'bytes');
-const siteTable = new Table('sites',
-	[{key: 'name', heading: 'site'}, {key: 'function'}, {key: 'type'}, ...FIGURES], 'bytes');
-let span = WHOLE, dragged = null, heap;
-
+// Draws the page for the selection, and follows the changes to it.
 function drawHead() {
 	const others = data.processes > 1 ? ` and others (${showExact(data.processes)} processes)` : '';
 	document.title = `${data.warning ?? ''} ${data.program}: gclife`;
 	byId('title').append(data.program + others);
-	byId('run').append(`${showTime(data.duration)}, ${data.sizeless ? '?' : showExact(data.collections)} ` +
-		`collection${data.collections === 1 ? '' : 's'}`);
+	byId('run').append(data.snapshot_only ? 'A snapshot of the heap'
+		: `${showTime(data.duration)}, ${data.sizeless ? '?' : showExact(data.collections)} ` +
+			`collection${data.collections === 1 ? '' : 's'}`);
 	byId('warning').append(data.warning ?? '');
+	showIf('span', hasHistory());
 	for (const caveat of data.caveats)
-		byId('caveats').append(element('li', {}, caveat));
-	for (const {text, command} of data.findings)
-		byId('findings').append(element('li', {}, text, command ? element('code', {}, `$ ${command}`) : []));
-	if (data.findings_in_all > data.findings.length)
-		byId('findings').append(element('li', {},
-			`And ${data.findings_in_all - data.findings.length} more, which gclife report --json lists.`));
-	byId('heat-type').append(new Option('all types', ''));
-	data.types.slice(0, 200).forEach((type, i) => byId('heat-type').append(new Option(shorten(type.name, 60), i)));
+		byId('caveats').append(element('li', {}, textNodes(caveat)));
 }
 
-// Each bound goes to the nearest edge of a bin, so that spans which adjoin share no bin.
-const edgeAt = (time, otherwise) =>
-	Number.isNaN(time) ? otherwise : Math.min(Math.max(Math.round(time / data.width), 0), data.bins);
-
-// If the bounds cross, the one that was just entered is kept and the other is reset.
-function spanBetween(start, finish, given = 'from') {
-	const from = edgeAt(start, WHOLE.from), to = edgeAt(finish, WHOLE.to);
-	return from <= to ? {from, to} : given === 'from' ? {...WHOLE, from} : {...WHOLE, to};
+function totalsText(total) {
+	const alive = `${showCount(total.alive)} alive (${showBytes(total.aliveBytes)})`;
+	const peak = isWhole(selection.span) && total.peak ? `; ${showBytes(total.peak)} at the peak` : '';
+	return !hasHistory() ? alive : `${showCount(total.born)} born (${showBytes(total.bytes)}): ` +
+		`${showCount(total.died)} died, ${showCount(total.freed)} freed, ${alive}${peak}`;
 }
 
-const isWhole = ({from, to}) => from === WHOLE.from && to === WHOLE.to;
-
-function placeBrush({chartArea, scales}) {
-	const shown = dragged ?? span;
-	const [left, right] = [shown.from, shown.to].map(bin => scales.x.getPixelForValue(bin * data.width));
-	byId('brush').hidden = isWhole(shown);
-	byId('brush').style = `left: ${left}px; width: ${right - left}px; top: ${chartArea.top}px;
-		height: ${chartArea.bottom - chartArea.top}px`;
+// Says where a figure counts more or less than the selection does.
+function scopeText(chosen, total) {
+	const mayLack = selection.search.trim() || selection.holder !== null ? pairs.some(pair => pair.type.rest)
+		: chosen.pairs.some(pair => ['type', 'site'].every(kind => selection[kind] === null || pair[kind].partial));
+	const splitsPairs = chosen.stacks.length < chosen.pairs.reduce((count, pair) => count + pair.stacks.length, 0);
+	return [
+		!total.born && (isNarrowed() || !isWhole(selection.span)) && 'Nothing matches.',
+		total.born && selection.holder !== null &&
+			'Only “held bytes” and the holders count just the objects that this holder has. The other figures are for all objects of the same types and sites.',
+		splitsPairs && 'The curves and the holders count all objects of these types and sites, whichever function called them.',
+		isNarrowed() && mayLack && 'The page has no room for the smallest sites, so these figures may lack some. gclife export --focus gives whole ones.',
+		total.born && !isWhole(selection.span) && holders.length && 'The holders count objects from any time.',
+	].filter(Boolean).join(' ');
 }
 
-function drawChosenHeat() {
-	const chosen = byId('heat-type').value;
-	drawHeat(chosen ? [data.types[chosen]] : data.types, span);
+function drawBar(chosen) {
+	const total = sumOf(chosen.stacks, selection.span);
+	byId('whole').disabled = isWhole(selection.span);
+	byId('totals').value = totalsText(total);
+	byId('scope').textContent = scopeText(chosen, total);
+	byId('choices').replaceChildren(...KINDS.filter(kind => selection[kind] !== null).map(kind => Object.assign(
+		linkTo({[kind]: null, search: selection.search}, `${kind}: `, textNodes(shorten(selection[kind], 80)), ' ×'),
+		{title: `Stop narrowing the page to this ${kind}`})));
 }
 
-function drawSpan() {
-	const total = sumOf(data.types, span);
-	const inSpan = rows => rows.map(row => ({...row, ...sumOf([row], span)})).filter(row => row.born);
-	const originsBy = measure => treeOf(data.origins.map(origin => [origin.path, sumOf([origin], span)[measure]]));
-	byId('whole').disabled = isWhole(span);
-	byId('totals').value = `${showCount(total.born)} born (${showBytes(total.bytes)}): ` +
-		`${showCount(total.died)} died, ${showCount(total.freed)} freed, ` +
-		`${showCount(total.alive)} alive (${showBytes(total.aliveBytes)})`;
-	placeBrush(heap);
-	drawChosenHeat();
-	drawSurvival(span);
-	drawFlames('allocated', originsBy('bytes'), 195);
-	drawFlames('surviving', originsBy('aliveBytes'), 5);
-	const kept = data.retention?.at_exit ? 'alive' : 'born';
-	drawPathsWithout(isWhole(span) ? [] : data.types.filter(type => !sumOf([type], span)[kept]));
-	typeTable.show(inSpan(data.types));
-	siteTable.show(inSpan(data.sites));
+function drawOrigins({stacks}) {
+	const {span} = selection;
+	for (const [id, measure, hue, applies] of [['allocated', 'bytes', 195, true], ['peak', 'peak', 255, isWhole(span)], ['surviving', 'aliveBytes', 5, true]]) {
+		const tree = treeOf(applies && hasHistory() ? stacks : [], stack => sumOf([stack], span)[measure]);
+		showIf(`${id}-section`, tree.bytes);
+		drawFlames(id, tree, hue);
+	}
 }
 
-const inMs = bin => bin * data.width / MS;
-
-// A field that already has the right value is left alone, because setting it would move the caret.
-function showBounds() {
-	for (const bound of ['from', 'to'])
-		if (byId(bound).valueAsNumber !== inMs(span[bound]))
-			byId(bound).value = inMs(span[bound]);
+// The cards that do not depend on the span are drawn only if `namesChanged`, so that a drag is quick.
+function draw(namesChanged) {
+	const chosen = chosenParts(), timed = hasHistory() ? chosen.pairs : [];
+	drawBar(chosen);
+	drawFindings(chosen);
+	if (namesChanged) {
+		heap = drawHeap(timed, placeBrush);
+		drawCollector();
+	}
+	if (heap)
+		placeBrush(heap);
+	drawHeat(timed, selection.span);
+	drawSurvival(timed, selection.span);
+	drawHolders(chosen);
+	drawTables(chosen);
+	drawOrigins(chosen);
+	drawPaths();
 }
 
-function narrow(chosen) {
-	if (chosen.from === span.from && chosen.to === span.to)
+// All the keystrokes in one control make one step of the browser's history.
+let lastControl = null;
+
+function changeSelection(change, control = null) {
+	const address = addressOf({...selection, ...change});
+	if (address === addressOf(selection))
 		return;
-	span = chosen;
-	drawSpan();
-	history.replaceState(null, '', isWhole(span) ? '#' : `#${inMs(span.from)}-${inMs(span.to)}`);
+	history[control && control === lastControl ? 'replaceState' : 'pushState'](null, '', address);
+	lastControl = control;
+	selection = {...selection, ...change};
+	draw(!change.span);
 }
-
-function choose(chosen) {
-	narrow(chosen);
-	showBounds();
-}
-
-// Redraw on each keystroke. Redrawing when a field loses focus would swallow the click that left it.
-const typedSpan = ({target}) => spanBetween(byId('from').valueAsNumber * MS, byId('to').valueAsNumber * MS, target.id);
 
 function followAddress() {
-	const [from, to] = location.hash.slice(1).split('-').map(parseFloat);
-	span = spanBetween(from * MS, to * MS);
-	drawSpan();
+	selection = selectionIn(location.hash);
+	lastControl = null;
+	byId('search').value = selection.search;
 	showBounds();
+	draw(true);
 }
 
-// A click without a drag chooses nothing.
-function startDrag(start) {
-	const {canvas, scales} = heap, box = canvas.getBoundingClientRect();
-	const timeOf = event => scales.x.getValueForPixel(event.clientX - box.left);
-	if (start.button)
-		return;
-	window.onpointermove = event => {
-		if (dragged || Math.abs(event.clientX - start.clientX) > 3)
-			dragged = spanBetween(...[start, event].map(timeOf).sort((a, b) => a - b));
-		placeBrush(heap);
-	};
-	window.onpointerup = window.onpointercancel = event => {
-		const chosen = event.type === 'pointerup' && dragged?.from < dragged?.to ? dragged : span;
-		window.onpointermove = window.onpointerup = window.onpointercancel = dragged = null;
-		choose(chosen);
-		placeBrush(heap);
-	};
+// Drawing replaces the link that had the focus. After Back, the focus goes to the link that had led
+// away. After a link, it goes to the top, which says what the page now shows.
+let isFollowingLink = false;
+
+function onNewAddress() {
+	const left = addressOf(selection);
+	followAddress();
+	const link = !isFollowingLink && [...document.links].find(({hash}) => hash === left);
+	if (isFollowingLink)
+		scrollTo(0, 0);
+	if (link)
+		link.focus();
+	else if (isFollowingLink || document.activeElement === document.body)
+		byId('bar').focus({preventScroll: true});
+	isFollowingLink = false;
 }
 
 drawHead();
-drawPathsHead();
-drawCollector();
-heap = drawHeap(placeBrush);
-heap.canvas.onpointerdown = startDrag;
-byId('heat-type').onchange = drawChosenHeat;
-byId('whole').onclick = () => choose(WHOLE);
-byId('span').oninput = event => narrow(typedSpan(event));
-byId('span').onchange = event => choose(typedSpan(event));
-darkTheme.onchange = () => {
-	drawCollector();
-	heap = drawHeap(placeBrush);
-	drawSpan();
+drawHoldersHead();
+setUpSpan(changeSelection);
+byId('bar').onsubmit = () => false;
+byId('search').oninput = ({target}) => changeSelection({search: target.value}, 'search');
+document.onclick = ({target, defaultPrevented}) => {
+	const link = target.closest('a');
+	if (link && !defaultPrevented)
+		isFollowingLink = link.hash !== location.hash;
 };
-window.onhashchange = followAddress;
+darkTheme.onchange = () => draw(true);
+window.onhashchange = onNewAddress;
 followAddress();
