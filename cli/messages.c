@@ -60,6 +60,8 @@ int print_result(const char *text)
 
 bool print_fitted(const char *text, FILE *stream)
 {
+	if (!text_width()) /* the text may be too large to copy for nothing */
+		return fputs(text, stream) != EOF;
 	g_autoptr(GString) fitted = g_string_new(text);
 	text_fit(fitted);
 	return fputs(fitted->str, stream) != EOF;

@@ -39,7 +39,7 @@ widest() { LC_ALL=C.UTF-8 wc -L; }
 fits() {
 	local shown
 	shown=$(on_terminal "$@")
-	[ -n "$shown" ] && (($(widest <<<"$shown") <= $1)) || fail "$* gave:"$'\n'"$shown"
+	between "$(widest <<<"$shown")" 1 "$1" || fail "$* gave:"$'\n'"$shown"
 }
 
 @test "every command fits 80 and 60 columns" {

@@ -69,8 +69,8 @@ function bandsOf(chosen, kind) {
 	return named.concat(rest.length ? band(null, rest.flatMap(({pairs}) => pairs)) : []);
 }
 
-// A type has the same colour in every chart. A name without a band of the whole run gets a free colour.
-const charted = bandsOf(pairs, 'type').map(band => band.name);
+// A name has the colour of its band in the chart of the heap. A name without one gets a free colour.
+let charted = [];
 
 function coloursOf(names) {
 	const free = COLOURS.filter((_, i) => !names.includes(charted[i])).reverse();
@@ -127,6 +127,7 @@ function drawMarks({ctx, chartArea, scales}) {
 // `afterDraw` draws whatever depends on the chart's final size and position. Returns the chart, or null.
 function drawHeap(chosen, afterDraw) {
 	const bands = bandsOf(chosen, curveKind());
+	charted = bands.map(band => band.name);
 	byId('heap-kind').textContent = curveKind();
 	if (!showIf('heap-section', bands.length || (!isNarrowed() && chosen.length && data.uncollected.some(Boolean))))
 		return null;

@@ -13,7 +13,8 @@ function holderNodes(row) {
 	return others.length ? [...links, element('span', {title: others.join('\n')}, ` and ${others.length} more`)] : links;
 }
 
-const holderTable = new Table('holders', [{key: 'name', heading: 'holder', nodes: holderNodes}, {key: 'kind'},
+const holderTable = new Table('holders', [{key: 'name', heading: 'holder', nodes: holderNodes},
+	{key: 'kind', nodes: ({kind}) => kind?.replace('_', ' ')},
 	HELD_FIGURES[0], {...HELD_FIGURES[1], heading: 'retained'}], 'bytes', 'gclife holders --top 0');
 
 // A child is [type, field, bytes, children]. The field is null for the sum of the smallest.
@@ -50,7 +51,7 @@ function drawHolders(chosen) {
 	if (!showIf('holders-section', rows.length || data.retention?.caveats.length))
 		return;
 	drawFlames('retained', holderTreeOf(rows), 95, showHeld);
-	holderTable.show(rows);
+	holderTable.show(rows, holders.some(holder => holder.rest));
 }
 
 // A step of a path is [type or root, fields, whether it is suspect].
@@ -87,7 +88,7 @@ function drawPaths() {
 			(found.has(type) || isFound(() => [path.toLowerCase()]));
 	});
 	if (showIf('paths-section', paths.length))
-		pathTable.show(paths);
+		pathTable.show(paths, allPaths.some(path => path.rest));
 }
 
 function drawHoldersHead() {

@@ -8,9 +8,10 @@ class Table {
 		Object.assign(this, {id, columns, sortKey, fullSource, descending: true, most: ROWS_SHOWN});
 	}
 
-	// A column with `isShown` is there only while that function says so.
-	show(rows) {
-		this.rows = rows;
+	// A column with `isShown` is there only while that function says so. `isCut` means that the
+	// page has no room for the smallest rows, whether or not their sum is among these.
+	show(rows, isCut = rows.some(row => row.rest || row.partial)) {
+		Object.assign(this, {rows, isCut});
 		this.shown = this.columns.filter(column => column.isShown?.() ?? true);
 		this.draw();
 	}
@@ -55,6 +56,12 @@ class Table {
 		(row.querySelector('a') ?? Object.assign(row, {tabIndex: -1})).focus();
 	}
 
+	cutText() {
+		const fate = this.rows.some(row => row.rest) ? 'are summed into one' : 'are left out';
+		const parts = this.rows.some(row => row.partial) ? ', and so is a part of each row with ≥' : '';
+		return `The smallest rows ${fate}${parts}. ${this.fullSource} has them all.`;
+	}
+
 	draw() {
 		const rows = this.sorted();
 		byId(this.id).replaceChildren(
@@ -63,9 +70,7 @@ class Table {
 				element('tbody', {}, rows.slice(0, this.most).map(row => this.line(row)))),
 			rows.length > this.most
 				? element('button', {onclick: () => this.showMore()}, `Show more of ${showExact(rows.length)} rows`) : '',
-			rows.some(row => row.rest || row.partial) ? element('p', {className: 'quiet'},
-				`The smallest rows are summed into one${rows.some(row => row.partial) ? ', which also has a part of each row with ≥' : ''}. ` +
-				`${this.fullSource} has them all.`) : '');
+			this.isCut ? element('p', {className: 'quiet'}, this.cutText()) : '');
 	}
 }
 
