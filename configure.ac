@@ -36,6 +36,7 @@ GCLIFE_PROGRAM([LTTNG_SESSIOND], [lttng-sessiond], [lttng-tools], [missing])
 GCLIFE_PROGRAM([BABELTRACE2], [babeltrace2], [babeltrace2], [missing])
 AC_CHECK_HEADER([sys/sdt.h], [], [missing="$missing systemtap-sdt-dev"])
 AC_CHECK_LIB([iberty], [cplus_demangle_v3_callback], [:], [missing="$missing libiberty-dev"])
+AC_CHECK_LIB([Zydis], [ZydisDecoderDecodeFull], [:], [missing="$missing libzydis-dev"])
 AC_ARG_VAR([CHART_JS], [Chart.js 3 as one script, which is built into gclife for its HTML page])
 AC_ARG_VAR([CHART_JS_LICENCE], [the notice that goes with it])
 : "${CHART_JS:=/usr/share/javascript/chart.js/chart.min.js}"

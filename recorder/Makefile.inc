@@ -1,6 +1,6 @@
 # Runs LTTng sessions, reads the ring, and talks to running processes. It neither prints nor exits.
 RECORDER_CFLAGS = $(BACKEND_CFLAGS) $(ANALYSIS_CFLAGS) $(CTL_CFLAGS)
-RECORDER_LIBS = librecorder.a libbackend.a $(ANALYSIS_LIBS) $(CTL_LIBS)
+RECORDER_LIBS = librecorder.a libbackend.a $(ANALYSIS_LIBS) $(CTL_LIBS) -lZydis
 
 noinst_LIBRARIES += librecorder.a
 librecorder_a_SOURCES = \
@@ -42,6 +42,21 @@ librecorder_a_SOURCES = \
 	recorder/outside/snapshot.c \
 	recorder/outside/stacks.c \
 	recorder/outside/static_roots.c \
+	recorder/outside/types/allocation_code.c \
+	recorder/outside/types/by_holder.c \
+	recorder/outside/types/by_pointer.c \
+	recorder/outside/types/by_tag.c \
+	recorder/outside/types/claims.c \
+	recorder/outside/types/crystal_classes.c \
+	recorder/outside/types/crystal_makers.c \
+	recorder/outside/types/crystal_objects.c \
+	recorder/outside/types/crystal_source.c \
+	recorder/outside/types/cxx_names.c \
+	recorder/outside/types/layouts.c \
+	recorder/outside/types/locals.c \
+	recorder/outside/types/naming.c \
+	recorder/outside/types/nim_types.c \
+	recorder/outside/types/readings.c \
 	recorder/outside/types/types.c \
 	recorder/outside/unexplained.c \
 	recorder/own_lttng.c \

@@ -10,6 +10,7 @@ declare -A build_needs=(
 	[liblttng-ctl-dev]=liblttng-ctl [babeltrace2]='babeltrace2 2.0' [libbabeltrace2-dev]=libbabeltrace2
 	[libglib2.0-dev]='GLib 2.70' [libjansson-dev]=Jansson [libdw-dev]="elfutils' libdw and libelf"
 	[systemtap-sdt-dev]="SystemTap's sys/sdt.h" [zlib1g-dev]=zlib [libiberty-dev]="binutils' libiberty"
+	[libzydis-dev]='Zydis 4'
 	[libjs-chart.js]='Chart.js 3 (name its files in CHART_JS and CHART_JS_LICENCE)'
 )
 test_packages=(check bats jq babeltrace clang lld llvm binutils-gold nim stalin mandoc util-linux

@@ -125,6 +125,9 @@ static void enter_row(const struct unit *unit, uint32_t number)
 	else if (row->kind == ROW_CLASS)
 		g_array_append_vals(tables->classes,
 		                    &(struct numbered_class){name, row->offset, row->size}, 1);
+	/* A type that was found from outside the process has neither a place nor a mark. */
+	if (row->kind == ROW_TYPE && *text_at(unit, row->owner))
+		enter(tables->types, pair(name, ""), entry);
 }
 
 /* Reads one file's table. Returns its size, or 0 if the bytes do not start with a table. */

@@ -28,9 +28,13 @@ static inline size_t layout_largest_slot(size_t request)
 	return widened > BLOCK / 2 ? BLOCK / 2 : BLOCK / (BLOCK / widened);
 }
 
+/*
+ * libgc may add one byte to a request. It may do so even if the program has turned interior
+ * pointers off, since its table of sizes can be older than that setting.
+ */
 static inline bool layout_slot_fits(size_t slot, size_t request)
 {
-	return request <= slot && slot <= layout_largest_slot(request);
+	return request <= slot && slot <= layout_largest_slot(request + 1);
 }
 
 /* The words of an object that libgc follows. */

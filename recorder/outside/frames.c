@@ -64,10 +64,15 @@ static int take_frame(Dwfl_Frame *frame, void *data)
 	if (unwinding->depth && stack > unwinding->inner.range.start &&
 	    is_shown(unwinding->heap, unwinding->inner.return_address))
 		g_array_append_val(unwinding->frames, unwinding->inner);
-	unwinding->inner =
-	        (struct stack_frame){{stack - (unwinding->depth ? 0 : registers_red_zone), 0},
-	                             code + is_innermost,
-	                             unwinding->thread->id};
+	unwinding->inner.range.start = stack - (unwinding->depth ? 0 : registers_red_zone);
+	unwinding->inner.return_address = code + is_innermost;
+	unwinding->inner.thread = unwinding->thread->id;
+	/* A register that the callee did not save keeps its value, though libdw may not know it. */
+	for (unsigned i = 0; i < MOST_DWARF_REGISTERS; i++) {
+		Dwarf_Word value;
+		if (dwfl_frame_reg(frame, i, &value) == 0)
+			unwinding->inner.registers[i] = value;
+	}
 	return ++unwinding->depth < MOST_FRAMES ? DWARF_CB_OK : DWARF_CB_ABORT;
 }
 

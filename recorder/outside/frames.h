@@ -8,6 +8,7 @@ struct stack_frame {
 	struct range range;
 	uint64_t return_address; /* in the function that owns the frame */
 	uint32_t thread;
+	uint64_t registers[MOST_DWARF_REGISTERS]; /* only those that a call preserves are right */
 };
 
 /*

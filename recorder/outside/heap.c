@@ -1,5 +1,7 @@
 #include "heap.h"
 
+#include "heap/large_array.h"
+
 static const struct heap *heap_of(const struct target *target)
 {
 	return (const struct heap *)target;
@@ -94,6 +96,7 @@ void heap_free(struct heap *heap)
 {
 	if (!heap)
 		return;
+	g_clear_pointer(&heap->origins, large_array_free);
 	blocks_clear(&heap->blocks);
 	copies_free(heap->copies);
 	g_array_unref(heap->modules);

@@ -54,6 +54,8 @@ struct heap {
 	uint64_t *libgcs;      /* libgc's own structures */
 	uint64_t *unexplained; /* reached only from memory that may or may not be a root */
 
+	uint32_t *origins; /* for each live slot; see marking.h. From large_array.h */
+
 	uint64_t time;   /* of the stop, on CLOCK_MONOTONIC, in nanoseconds */
 	uint64_t pause;  /* in nanoseconds */
 	uint32_t doubts; /* enum wire_doubt */

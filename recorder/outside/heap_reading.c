@@ -1,6 +1,7 @@
 #include "heap_reading.h"
 
 #include "failure.h"
+#include "heap/large_array.h"
 #include "inspect/languages/language.h"
 #include "libgc_objects.h"
 #include "marking.h"
@@ -122,6 +123,7 @@ static void mark(struct heap *heap, const uintptr_t *threads)
 	g_autoptr(GArray) ignored = ranges_new();
 	for (size_t i = 0; i < G_N_ELEMENTS(sets); i++)
 		*sets[i] = heap_reserve(heap, blocks_set_words(&heap->blocks) * sizeof(uint64_t));
+	heap->origins = large_array_new(heap->blocks.slots + 1, sizeof *heap->origins);
 	libgc_objects_find(heap, threads);
 	marking_from_roots(heap);
 	pinned_mark(heap);

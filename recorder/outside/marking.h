@@ -4,6 +4,13 @@
 
 #include "heap.h"
 
+/* The root from which an object was first reached. Each word of static data has its own number. */
+enum origin { ORIGIN_OTHER, ORIGIN_STACK, ORIGIN_UNCOLLECTABLE, ORIGIN_STATIC };
+
+/* Returns the address of the word of static data that an origin from ORIGIN_STATIC on stands for.
+ */
+uintptr_t marking_origin_address(const struct heap *heap, uint32_t origin);
+
 /* Adds to `live` what these words lead to. */
 void marking_from_words(struct heap *heap, const uintptr_t *words, size_t count, bool is_on_stack);
 /*

@@ -12,6 +12,7 @@
 const uint16_t registers_machine = EM_X86_64;
 const size_t registers_red_zone = 128;
 const unsigned registers_dwarf_stack = 7;
+const uint32_t registers_dwarf_preserved = 0xf0c8; /* rbx, rbp, rsp, and r12 to r15 */
 
 #define STACK_POINTER rsp
 #define INSTRUCTION_POINTER rip
@@ -79,6 +80,7 @@ bool registers_code_is_empty_function(const uint8_t code[8])
 const uint16_t registers_machine = EM_AARCH64;
 const size_t registers_red_zone = 0;
 const unsigned registers_dwarf_stack = 31;
+const uint32_t registers_dwarf_preserved = 0xbff80000; /* x19 to x29, and sp */
 
 #define STACK_POINTER sp
 #define INSTRUCTION_POINTER pc

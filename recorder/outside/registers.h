@@ -20,6 +20,8 @@ extern const uint16_t registers_machine;
 extern const size_t registers_red_zone;
 /* The number of the stack pointer in DWARF. */
 extern const unsigned registers_dwarf_stack;
+/* A bit for each register that a call preserves, by its number in DWARF. */
+extern const uint32_t registers_dwarf_preserved;
 
 uintptr_t registers_stack(const struct registers *registers);
 void registers_set_stack(struct registers *registers, uintptr_t stack);

@@ -1,5 +1,7 @@
 #include "static_roots.h"
 
+#include "inspect/target_module.h"
+
 static GArray *readable_words(const struct heap *heap, struct range range)
 {
 	GArray *parts = ranges_new();
@@ -22,6 +24,14 @@ void static_roots_add_range(struct heap *heap, struct range range, struct root_w
 	}
 }
 
+/* ECL has libgc ignore static data, and pushes its own symbols and each compiled file's constants.
+ */
+static bool is_of_ecl(const struct heap *heap, const struct loaded_module *module)
+{
+	return MODULE_IS_NAMED(module, "libecl.so") ||
+	       module_needs(&heap->target, &module->inspected, "libecl.so");
+}
+
 /* The runtime keeps its own data and LTTng's out of the roots, through a callback. */
 static GArray *find_roots(const struct heap *heap)
 {
@@ -29,7 +39,7 @@ static GArray *find_roots(const struct heap *heap)
 	const bool has_modules = libgc_read_roots(&heap->arrays, heap->image, roots);
 	libgc_read_exclusions(&heap->arrays, heap->image, excluded);
 	FOR_EACH_ITEM (const struct loaded_module, module, heap->modules)
-		if (has_modules &&
+		if ((has_modules || is_of_ecl(heap, module)) &&
 		    !MODULE_IS_NAMED(module, "libgclife", "lttng-provider", "liblttng-ust"))
 			module_add_data(module, roots);
 	return ranges_without(roots, excluded);

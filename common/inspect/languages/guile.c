@@ -219,7 +219,8 @@ static const char *cell_type(const struct heap_object *object, uintptr_t header)
 	case PROGRAM:
 		return named_if(has_words(object, 2 + (header >> 16)), "closure");
 	case SMOB:
-		return named_if(!(header >> 32) && (has_words(object, 2) || has_words(object, 4)),
+		return named_if(!(header >> 32) && object->size <= 4 * sizeof header &&
+		                        (has_words(object, 2) || has_words(object, 4)),
 		                "smob");
 	default:
 		return named_if(!(header >> 16) && has_words(object, cell->words), cell->name);
@@ -292,6 +293,8 @@ static const char *type_in_slot(const struct heap_object *object)
 	struct heap_object single = *object;
 	const uintptr_t header = object->words[0];
 	single.form = (header & CELL_TAG_BITS) == SMOB && !(header >> 32) ? FORM_SMOB : FORM_OTHER;
+	if (object->is_from_other_allocator && has_words(object, WEAK_ENTRY_WORDS))
+		single.size = WEAK_ENTRY_WORDS * sizeof header;
 	return single_type(&single);
 }
 
