@@ -81,6 +81,7 @@ libanalysis_a_SOURCES = \
 	analysis/heap/site_facts.c \
 	analysis/heap/snapshots.c \
 	analysis/heap/sources.c \
+	analysis/heap/spare.c \
 	analysis/heap/stack_words.c \
 	analysis/heap/steps.c \
 	analysis/heap/walk.c \
@@ -151,6 +152,7 @@ libanalysis_a_SOURCES = \
 	analysis/report/view_json.c \
 	analysis/report/view_text.c \
 	analysis/report/watch.c \
+	analysis/symbols/closing_braces.c \
 	analysis/symbols/debug_info.c \
 	analysis/symbols/roles.c \
 	analysis/symbols/symbol_table.c \

@@ -9,6 +9,7 @@ INSPECT_SOURCES = \
 	common/inspect/languages/nix.c \
 	common/inspect/languages/reader.c \
 	common/inspect/languages/table.c \
+	common/inspect/spare_capacity.c \
 	common/inspect/target.c \
 	common/inspect/target_module.c
 
@@ -144,6 +145,7 @@ libgclife_la_SOURCES = \
 	clib/snapshots/ranges.c \
 	clib/snapshots/scan.c \
 	clib/snapshots/snapshot.c \
+	clib/snapshots/spare_ranges.c \
 	clib/snapshots/spool.c \
 	clib/snapshots/stack_frames.c \
 	clib/stacks/callers.c \

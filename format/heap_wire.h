@@ -30,6 +30,7 @@ enum heap_part {
 	HEAP_LABELS,
 	HEAP_WITHDRAWN, /* nothing; the rest of this snapshot for growth will not be written */
 	HEAP_FOUND,     /* objects whose births the trace lacks: node step, found.type_id, size */
+	HEAP_SPARE,     /* node, enum heap_container, its first unused word, the number of words */
 	HEAP_PARTS,
 };
 
@@ -48,6 +49,16 @@ enum heap_root {
 
 /* A stack that a language pushes for libgc, as a snapshot from outside knows it. */
 enum heap_language_stack { HEAP_STACK_OF_FIBER, HEAP_STACK_OF_VM };
+
+/* The kinds of container whose spare capacity is known. */
+enum heap_container {
+	HEAP_CXX_VECTOR = 1,
+	HEAP_CXX_DEQUE,
+	HEAP_CRYSTAL_ARRAY,
+	HEAP_CRYSTAL_DEQUE,
+	HEAP_CRYSTAL_HASH,
+	HEAP_CONTAINERS,
+};
 
 enum heap_edge { HEAP_EDGE_NEW_SOURCE = 1, HEAP_EDGE_INTERIOR = 2, HEAP_EDGE_BITS = 2 };
 

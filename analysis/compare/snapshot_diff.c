@@ -62,8 +62,8 @@ static json_t *changes_json(const struct snapshot_diff *diff, const GPtrArray *c
 		json_t *row = change_json(diff, change);
 		if (holder)
 			json_object_update_new(
-			        row, json_pack("{ss ss? so* so}", "kind", holder->kind, "field",
-			                       holder->field, "holders",
+			        row, json_pack("{ss sb ss? so* so}", "kind", holder->kind, "spare",
+			                       holder->is_spare, "field", holder->field, "holders",
 			                       holder->sharers ? holder_sharers_json(holder) : NULL,
 			                       "children", changes_json(diff, change->children)));
 		json_array_append_new(rows, row);

@@ -50,6 +50,13 @@ const struct cause *path_cause(const struct step *last)
 	return last ? &last->cause : NULL;
 }
 
+enum heap_container path_container(const struct step *last)
+{
+	while (last->parent && !last->container)
+		last = last->parent;
+	return last->container;
+}
+
 const char *cause_cure(const struct why *why, const struct cause *cause)
 {
 	return language_cure(why->language, cause->is_variable       ? CURE_NUMBER_IN_VARIABLE

@@ -33,6 +33,8 @@ bool why_is_at_exit(const struct why *why);
 GPtrArray *path_steps(const struct step *last);
 /* Returns null unless the path is suspect. */
 const struct cause *path_cause(const struct step *last);
+/* Returns the container whose spare capacity the path goes through, or 0. */
+enum heap_container path_container(const struct step *last);
 /* Returns a sentence that says what to do about a suspect pointer. */
 const char *cause_cure(const struct why *why, const struct cause *cause);
 

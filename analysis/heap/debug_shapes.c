@@ -104,6 +104,19 @@ static const char *member_name(Dwarf_Die *member)
 	for (Dwarf_Die child, *child##_more = dwarf_child(parent, &child) == 0 ? &child : NULL;    \
 	     child##_more; child##_more = dwarf_siblingof(&child, &child) == 0 ? &child : NULL)
 
+/*
+ * Returns true for a member that is declared as numbers but is known to hold pointers: saved
+ * registers, or bytes that are aligned so that another type can be stored in them.
+ */
+static bool is_raw_storage(Dwarf_Die *member, struct shape *type)
+{
+	const char *name = dwarf_diename(member);
+	if (g_strcmp0(name, "__jmpbuf") == 0 || g_strcmp0(name, "uc_mcontext") == 0)
+		return true;
+	return dwarf_hasattr(member, DW_AT_alignment) && type &&
+	       dwarf_tag(type->key) == DW_TAG_array_type && shape_found(type)->size == 1;
+}
+
 static void add_member(struct debug_shapes *shapes, struct shape *record, Dwarf_Die *member)
 {
 	Dwarf_Attribute attribute;
@@ -114,8 +127,22 @@ static void add_member(struct debug_shapes *shapes, struct shape *record, Dwarf_
 	     dwarf_formudata(&attribute, &offset) != 0))
 		return;
 	struct shape *type = type_of(shapes, member);
-	const struct field field = {member_name(member), offset, size_of(type), type};
+	const struct field field = {member_name(member), offset, size_of(type),
+	                            is_raw_storage(member, type) ? NULL : type};
 	g_array_append_val(record->fields, field);
+}
+
+/* The nodes of libstdc++'s containers keep their element in a buffer of bytes. Returns its type. */
+static struct shape *element_of_buffer(struct debug_shapes *shapes, Dwarf_Die *record)
+{
+	const char *name = dwarf_diename(record);
+	if (!name || !(g_str_has_prefix(name, "__aligned_membuf<") ||
+	               g_str_has_prefix(name, "__aligned_buffer<")))
+		return NULL;
+	FOR_EACH_CHILD (child, record)
+		if (dwarf_tag(&child) == DW_TAG_template_type_parameter)
+			return type_of(shapes, &child);
+	return NULL;
 }
 
 static struct shape *convert_record(struct debug_shapes *shapes, const struct shape *deferred)
@@ -125,6 +152,9 @@ static struct shape *convert_record(struct debug_shapes *shapes, const struct sh
 		return name_of(shapes, type)
 		               ? g_hash_table_lookup(shapes->types, key_of(name_of(shapes, type)))
 		               : NULL;
+	struct shape *element = element_of_buffer(shapes, type);
+	if (element)
+		return element;
 	struct shape *record = shape_new(shapes->pool, (struct shape){.kind = SHAPE_RECORD,
 	                                                              .name = name_of(shapes, type),
 	                                                              .size = size_of(deferred)});

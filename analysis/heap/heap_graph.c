@@ -3,6 +3,7 @@
 #include "depth_search.h"
 #include "labels.h"
 #include "large_array.h"
+#include "spare.h"
 
 struct root_edge {
 	uint32_t root, target, word;
@@ -16,6 +17,7 @@ struct builder {
 	GArray *root_edges;
 	GHashTable *pushed; /* a set of the nodes in the ranges that known functions pushed */
 	uint32_t edges, next_vertex;
+	uint32_t second_of_collector; /* its index among the roots */
 	struct labels labels;
 };
 
@@ -125,6 +127,24 @@ static void add_variables(struct builder *builder)
 	}
 }
 
+/*
+ * libgc holds a program's objects through tables of its own, such as that of finalizers. A word of
+ * libgc's that points straight to one is a stale copy. So such words get a second root, of the same
+ * name, which comes just before the unknown root.
+ */
+static void add_second_of_collector(struct builder *builder)
+{
+	GArray *roots = builder->graph->roots;
+	for (uint32_t i = 0; i < roots->len && !builder->second_of_collector; i++) {
+		struct root second = g_array_index(roots, struct root, i);
+		if (second.kind != ROOT_COLLECTOR)
+			continue;
+		second.is_second = true;
+		builder->second_of_collector = roots->len - 1;
+		g_array_insert_val(roots, builder->second_of_collector, second);
+	}
+}
+
 static int by_root(const void *left, const void *right)
 {
 	const struct root_edge *a = left, *b = right;
@@ -135,6 +155,10 @@ static int by_root(const void *left, const void *right)
 static void add_root_edges(struct builder *builder)
 {
 	struct heap_graph *graph = builder->graph;
+	FOR_EACH_ITEM (struct root_edge, edge, builder->root_edges)
+		if (g_array_index(graph->roots, struct root, edge->root).kind == ROOT_COLLECTOR &&
+		    graph->sites[edge->target])
+			edge->root = builder->second_of_collector;
 	g_array_sort(builder->root_edges, by_root);
 	for (unsigned i = 0; i < builder->root_edges->len; i++) {
 		const struct root_edge *edge =
@@ -200,11 +224,13 @@ bool heap_graph_read(struct heap_graph *graph, const struct process *process,
 	add_variables(&builder);
 	read_part(&builder, HEAP_ROOTS, read_roots);
 	root_names_finish(builder.names);
+	add_second_of_collector(&builder);
 	const bool has_room = allocate(&builder);
 	if (has_room) {
 		read_part(&builder, HEAP_OBJECTS, read_objects);
 		read_part(&builder, HEAP_EDGES, read_edges);
 		add_root_edges(&builder);
+		spare_read(graph, snapshot, symbols);
 	}
 	labels_clear(&builder.labels);
 	return has_room;
@@ -217,7 +243,7 @@ struct word heap_graph_word(const struct heap_graph *graph, struct view source, 
 	if (index < FIRST_LABEL)
 		return view_word(source, offset, likely);
 	return (struct word){WORD_POINTER, g_strdup(graph->labels->pdata[index - FIRST_LABEL]),
-	                     NULL};
+	                     NULL, false};
 }
 
 void heap_graph_clear(struct heap_graph *graph)
@@ -229,4 +255,5 @@ void heap_graph_clear(struct heap_graph *graph)
 	large_array_free(graph->firsts);
 	large_array_free(graph->targets);
 	large_array_free(graph->words);
+	large_array_free(graph->containers);
 }

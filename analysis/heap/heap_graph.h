@@ -44,6 +44,9 @@ struct heap_graph {
 	uint32_t
 	        *targets; /* of each edge; with room for one more to each node, and SPARE_TARGETS */
 	uint32_t *words;  /* of each edge: its word in the source * 2 + whether it is interior */
+	/* Of each edge: the enum heap_container in whose spare capacity it lies, or 0. May be null.
+	 */
+	uint8_t *containers;
 	GPtrArray *labels; /* the names of the words from FIRST_LABEL on */
 	bool is_damaged;
 };

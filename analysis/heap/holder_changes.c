@@ -38,7 +38,7 @@ static char *key_of(const struct holder *holder, bool is_same_run)
 		                                   : root_name_in_any_run(named->name));
 	}
 	g_ptr_array_sort(names, by_text);
-	g_ptr_array_add(names, g_strdup(holder->field ? holder->field : ""));
+	g_ptr_array_add(names, g_strconcat(holder->is_spare ? "spare " : "", holder->field, NULL));
 	g_ptr_array_add(names, NULL);
 	return g_strjoinv("\n", (char **)names->pdata);
 }

@@ -44,7 +44,8 @@ static gboolean branch_equal(const void *left, const void *right)
 {
 	const struct branch *a = left, *b = right;
 	return a->parent == b->parent && a->holder.name == b->holder.name &&
-	       a->holder.field == b->holder.field && a->holder.kind == b->holder.kind;
+	       a->holder.field == b->holder.field && a->holder.kind == b->holder.kind &&
+	       a->holder.is_spare == b->holder.is_spare;
 }
 
 /* Until the tree is finished, a group's sharers are in the order of their addresses. */
@@ -277,12 +278,15 @@ static uint32_t find_place(struct placing *placing, uint32_t above, const struct
 	if (parent->depth >= tree->depth)
 		return above | 1;
 	struct branch wanted = {.holder = {arrival->step->name, holder_kind_object,
-	                                   is_direct ? arrival->field : NULL},
+	                                   is_direct ? arrival->field : NULL,
+	                                   is_direct && arrival->step->container &&
+	                                           arrival->step->parent == arrival->from},
 	                        .parent = parent};
 	if (tree->branches->len < MOST_BRANCHES || g_hash_table_contains(tree->known, &wanted))
 		return 2 * find_branch(tree, wanted)->number;
 	wanted.holder.name = model_text(tree->model, "(other types)");
 	wanted.holder.field = NULL;
+	wanted.holder.is_spare = false;
 	return 2 * find_branch(tree, wanted)->number + 1;
 }
 

@@ -10,9 +10,7 @@ static const struct root *root_at(const struct owners *owners, uint32_t number)
 
 static unsigned class_of(const struct root *root)
 {
-	return root->kind < ROOT_STACK    ? 0
-	       : root->kind == ROOT_STACK ? 1U + root->is_second
-	                                  : root->kind - ROOT_STACK + 2;
+	return root->kind < ROOT_STACK ? 0 : 1 + 2 * (root->kind - ROOT_STACK) + root->is_second;
 }
 
 /* Stacks grow downwards, so the frame that ends highest is the outermost of its thread. */
@@ -81,9 +79,12 @@ GArray *owners_passers_by(struct owners *owners, uint32_t set, bool with_owners)
 		return result;
 	const unsigned own_class = class_of(root_at(owners, g_array_index(own, uint32_t, 0)));
 	g_autoptr(GArray) members = without_inner_frames(owners, set);
-	FOR_EACH_ITEM (const uint32_t, member, members)
-		if (class_of(root_at(owners, *member)) > own_class)
+	FOR_EACH_ITEM (const uint32_t, member, members) {
+		const struct root *root = root_at(owners, *member);
+		if (class_of(root) > own_class &&
+		    !(root->kind == ROOT_COLLECTOR && root->is_second))
 			g_array_append_val(result, *member);
+	}
 	return result;
 }
 

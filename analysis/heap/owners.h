@@ -21,7 +21,7 @@
 #include "pair_counts.h"
 #include "root_sets.h"
 
-enum { ROOT_CLASSES = ROOT_KINDS - ROOT_STACK + 2 };
+enum { ROOT_CLASSES = 1 + 2 * (ROOT_KINDS - ROOT_STACK) };
 
 struct owners {
 	GArray *roots; /* a reference to the graph's */
@@ -46,8 +46,9 @@ void owners_free(struct owners *owners);
 /* Returns the members of a set that no other member outlasts. */
 uint32_t owners_among(struct owners *owners, uint32_t set);
 /*
- * Returns a new array of uint32_t, with the roots in a set that are not among its owners and are
- * not frames that another root in the set called. If `with_owners` is set, the owners come first.
+ * Returns a new array of uint32_t, with the roots in a set that are not among its owners. It leaves
+ * out libgc's stale words, and the frames that another root in the set called. If `with_owners` is
+ * set, the owners come first.
  */
 GArray *owners_passers_by(struct owners *owners, uint32_t set, bool with_owners);
 /* Returns whether two vertices have an owner in common. */

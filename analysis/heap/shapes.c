@@ -88,7 +88,7 @@ struct search {
 	struct shape *target;
 };
 
-enum { RANK_NONE, RANK_NUMBER, RANK_UNKNOWN, RANK_POINTER, RANK_LIKELY };
+enum { RANK_NONE, RANK_NUMBER, RANK_BYTES, RANK_UNKNOWN, RANK_POINTER, RANK_LIKELY };
 
 static void offer(struct search *search, int rank, struct shape *target)
 {
@@ -123,6 +123,9 @@ static void descend(struct search *search, struct shape *shape, uint64_t offset,
 		offer(search, RANK_NUMBER, NULL);
 	} else if (shape->kind == SHAPE_POINTER) {
 		offer_pointer(search, shape);
+	} else if (shape->kind == SHAPE_ARRAY && shape->size == 1) {
+		g_string_append(search->path, "[]");
+		offer(search, RANK_BYTES, NULL);
 	} else if (shape->kind == SHAPE_ARRAY) {
 		g_string_append(search->path, "[]");
 		descend(search, shape->inner, shape->size ? offset % shape->size : 0, depth + 1,
@@ -152,7 +155,9 @@ struct word view_word(struct view view, uint64_t offset, const struct shape *lik
 	return (struct word){search.rank >= RANK_POINTER                    ? WORD_POINTER
 	                     : search.rank == RANK_NUMBER && !view.is_guess ? WORD_NUMBER
 	                                                                    : WORD_UNKNOWN,
-	                     names->len ? g_strdup(names->str) : NULL, search.target};
+	                     names->len ? g_strdup(names->str) : NULL, search.target,
+	                     search.rank == RANK_BYTES || (search.rank == RANK_NUMBER &&
+	                                                   view.shape->kind == SHAPE_NUMBER)};
 }
 
 /* Returns the field that covers an offset, or null if several do, as in a union. */

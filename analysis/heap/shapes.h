@@ -58,6 +58,9 @@ struct word {
 	enum { WORD_UNKNOWN, WORD_POINTER, WORD_NUMBER } kind;
 	char *name; /* such as `slots[].next` or `a|b`, or null; the caller frees it */
 	struct shape *target;
+	/* The word lies in plain data, so it probably holds no pointer. But bytes may hold
+	 * anything. */
+	bool is_data;
 };
 
 /*

@@ -23,7 +23,8 @@ static gboolean step_equal(const void *left, const void *right)
 {
 	const struct step *a = left, *b = right;
 	return a->parent == b->parent && a->name == b->name && a->declared == b->declared &&
-	       a->cause.holder == b->cause.holder && a->cause.field == b->cause.field;
+	       a->cause.holder == b->cause.holder && a->cause.field == b->cause.field &&
+	       a->container == b->container;
 }
 
 struct steps steps_new(void)
@@ -87,24 +88,28 @@ struct step *steps_follow(struct steps *steps, struct step *from, struct step to
 		cause = earlier;
 	struct step wanted = step_below(from, to.name, cause);
 	wanted.declared = to.declared;
+	wanted.container = to.container;
 	struct step *known = g_hash_table_lookup(steps->known, &wanted);
 	if (known && known->is_unfolded)
 		return known;
 	/* When a loop is removed, a cause found inside the loop is kept. */
-	for (struct step *at = from; at->parent && parent == from; at = at->parent) {
+	for (struct step *at = from; at->parent && parent == from && !to.container;
+	     at = at->parent) {
 		if (at->is_rare && !to.is_rare)
 			break;
 		earlier = at->cause.holder ? at->cause : earlier;
 		if (at->name == to.name && at->declared == to.declared) {
 			parent = at->parent;
+			to.container = at->container;
 			cause = earlier.holder ? earlier : cause;
 		}
-		if (at->is_unfolded)
+		if (at->is_unfolded || at->container)
 			break;
 	}
 	wanted = step_below(parent, to.name, cause);
 	wanted.declared = to.declared;
 	wanted.is_rare = to.is_rare;
+	wanted.container = to.container;
 	if (parent->depth < 2 || g_hash_table_contains(steps->known, &wanted))
 		return intern(steps, &wanted);
 	if (steps->deep < MOST_DEEP_STEPS && parent->depth < MOST_DEPTH)

@@ -22,12 +22,13 @@ struct step {
 	const char *name;
 	struct cause cause; /* of the first suspect word on the way; its holder may be null */
 	unsigned depth;
-	enum root_kind root_kind; /* of its root */
-	uint32_t covered;         /* for retain() */
-	bool is_suspect;          /* this step or an earlier one has a cause */
-	bool is_gap;              /* it replaces the middle of a path, and has no objects */
-	bool is_rare;             /* see site_facts.h */
-	bool is_unfolded;         /* an earlier step has its type, but see loops.h */
+	enum root_kind root_kind;      /* of its root */
+	enum heap_container container; /* in whose spare capacity its parent has it, or 0 */
+	uint32_t covered;              /* for retain() */
+	bool is_suspect;               /* this step or an earlier one has a cause */
+	bool is_gap;                   /* it replaces the middle of a path, and has no objects */
+	bool is_rare;                  /* see site_facts.h */
+	bool is_unfolded;              /* an earlier step has its type, but see loops.h */
 
 	/* For untyped objects, the type that the pointer to them declares; may be null. */
 	const char *declared;
@@ -52,12 +53,12 @@ void steps_clear(struct steps *steps);
 struct step *steps_root(struct steps *steps, const struct root *root);
 /*
  * Returns the step that an edge from `from` leads to. `to` supplies the name, the declared type,
- * the cause and `is_rare`.
+ * the cause, the container and `is_rare`.
  *
  * If the path already has that type, the edge loops back to the earlier step. But a common type
  * never loops back past a rare one, because an element that points to its container would then hide
- * the container. In a tangled heap nearly every object has a path of its own, so beyond a limit new
- * paths are shortened with a gap.
+ * the container. No loop hides a step into spare capacity either. In a tangled heap nearly every
+ * object has a path of its own, so beyond a limit new paths are shortened with a gap.
  */
 struct step *steps_follow(struct steps *steps, struct step *from, struct step to);
 /*

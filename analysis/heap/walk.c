@@ -1,6 +1,7 @@
 #include "walk.h"
 
 #include "large_array.h"
+#include "lazy_regex.h"
 #include "loops.h"
 #include "names/lookup.h"
 #include "stack_words.h"
@@ -24,8 +25,9 @@ struct transition {
 	uint64_t offset;
 	uint32_t from, site;
 	bool is_interior;
+	uint8_t container; /* see `containers` in heap_graph.h */
 
-	bool is_suspect, is_checked;
+	bool is_suspect, is_checked, is_followed_last;
 	const char *field;
 	struct step *step;
 	uint32_t one, many; /* the arrival of a single element, and of an array */
@@ -97,7 +99,7 @@ static gboolean transition_equal(const void *left, const void *right)
 {
 	const struct transition *a = left, *b = right;
 	return a->offset == b->offset && a->from == b->from && a->site == b->site &&
-	       a->is_interior == b->is_interior;
+	       a->is_interior == b->is_interior && a->container == b->container;
 }
 
 static const struct state *state_at(const struct walk *walk, uint32_t number)
@@ -158,19 +160,35 @@ static struct step *step_after(struct walk *walk, const struct transition *trans
 	                    (struct step){.name = is_renamed ? type : facts->name,
 	                                  .declared = is_renamed ? NULL : type,
 	                                  .is_rare = facts->is_rare,
+	                                  .container = transition->container,
 	                                  .cause = transition->is_suspect
 	                                                   ? cause_of(from, transition->field)
 	                                                   : (struct cause){0}});
 }
 
-static void choose_views(struct walk *walk, struct transition *transition, struct typed typed)
+/*
+ * An array of bytes may be an arena for other objects. The rewriter's tables do not give a number's
+ * size, so there only the name of the object's own type can rule that out.
+ */
+static bool may_be_bytes(const struct shape *shape, const struct site_facts *facts)
+{
+	static struct lazy_regex bytes = LAZY_REGEX("(?i)char|byte|[iu](nt)?8");
+	if (!shape || shape->kind != SHAPE_NUMBER || shape->size)
+		return shape && shape->kind == SHAPE_NUMBER && shape->size == 1;
+	return shape != facts->typed.shape || lazy_regex_match(&bytes, facts->name, NULL);
+}
+
+static void choose_views(struct walk *walk, struct transition *transition, struct typed typed,
+                         const struct site_facts *facts)
 {
 	const uint64_t stride = typed.shape ? shape_stride(typed.shape) : 0;
 	struct arrival arrival = {transition->step, state_at(walk, transition->from)->step,
 	                          transition->field, typed_view(typed), 0};
+	arrival.view.is_guess = may_be_bytes(typed.shape, facts);
 	transition->one = arrival_for(walk, arrival);
 	if (stride && typed.extent == EXTENT_UNKNOWN) {
-		arrival.view = (struct view){typed.shape, true, typed.shape->fields != NULL};
+		arrival.view = (struct view){typed.shape, true,
+		                             typed.shape->fields || arrival.view.is_guess};
 		transition->many = arrival_for(walk, arrival);
 		transition->stride = stride;
 	}
@@ -183,17 +201,20 @@ static void work_out(struct walk *walk, struct transition *transition)
 	const struct word word =
 	        heap_graph_word(walk->graph, from->view, transition->offset, facts->typed.shape);
 	struct shape *declared = transition->is_interior ? NULL : word.target;
-	transition->is_suspect = word.kind == WORD_NUMBER;
+	transition->is_suspect = word.kind == WORD_NUMBER && !transition->container;
+	transition->is_followed_last =
+	        transition->is_suspect || word.is_data || transition->container;
 	transition->is_checked = word.kind != WORD_UNKNOWN;
 	transition->field = word.name ? model_text(walk->model, word.name) : NULL;
 	transition->step = step_after(walk, transition, facts, declared);
 	transition->rule = loops_rule(from->step, transition->step);
 	if (facts->typed.shape || !declared || (facts->has_type && declared->kind == SHAPE_NUMBER))
-		choose_views(walk, transition, facts->typed);
+		choose_views(walk, transition, facts->typed, facts);
 	else
 		choose_views(
 		        walk, transition,
-		        (struct typed){declared, declared->fields ? EXTENT_UNKNOWN : EXTENT_MANY});
+		        (struct typed){declared, declared->fields ? EXTENT_UNKNOWN : EXTENT_MANY},
+		        facts);
 	g_free(word.name);
 }
 
@@ -204,7 +225,8 @@ static struct transition *transition_of(struct walk *walk, uint32_t from, uint32
 	        .offset = heap_graph_offset(graph, edge, state_at(walk, from)->view),
 	        .from = from,
 	        .site = graph->sites[graph->targets[edge]] / 2,
-	        .is_interior = graph->words[edge] % 2};
+	        .is_interior = graph->words[edge] % 2,
+	        .container = graph->containers ? graph->containers[edge] : 0};
 	struct transition **cached = &walk->cache[transition_hash(&wanted) % CACHE_SIZE];
 	if (G_LIKELY(*cached && transition_equal(*cached, &wanted)))
 		return *cached;
@@ -274,7 +296,7 @@ static void spread(struct walk *walk)
 			if (walk->arrival_of[graph->targets[edge]])
 				continue;
 			struct transition *transition = transition_of(walk, state, edge);
-			if (transition->is_suspect)
+			if (transition->is_followed_last)
 				g_array_append_vals(walk->suspects,
 				                    &(struct edge){source, edge, laps}, 1);
 			else

@@ -3,8 +3,8 @@
  *
  * The path is a shortest one from the first kind of root that reaches the object. Within a kind, it
  * starts at the root that retains most, and among stacks at the first word in the order of
- * stack_words.h. Words that are not declared as pointers are followed last, so a path is suspect
- * only if no real pointer reaches the object.
+ * stack_words.h. Words that are not declared as pointers, and those in a container's spare
+ * capacity, are followed last. So a path is suspect only if no real pointer reaches the object.
  */
 #ifndef GCLIFE_WALK_H
 #define GCLIFE_WALK_H

@@ -2,6 +2,7 @@
 #include "answer.h"
 #include "holder_names.h"
 #include "other_holders.h"
+#include "spare.h"
 #include "text/json.h"
 
 /* In an interpreter, thousands of variables may reach the objects of each path. */
@@ -11,12 +12,12 @@ static json_t *step_json(const struct step *step)
 {
 	g_autoptr(GPtrArray) fields = step_fields(step->fields);
 	g_autoptr(GPtrArray) repeats = step_fields(step->repeats);
-	return json_pack("{ss ss? so so sI sI sI sb sb sb}", "type", step->name, "declared_type",
+	return json_pack("{ss ss? so so sI sI sI sb sb sb sb}", "type", step->name, "declared_type",
 	                 step->declared, "fields", texts_json(fields), "repeats_through",
 	                 texts_json(repeats), "objects", exact_number(step->objects), "bytes",
 	                 exact_number(step->bytes), "retained_bytes", exact_number(step->retained),
 	                 "suspect", step->cause.holder != NULL, "interior", step->interior > 0,
-	                 "checked", !step->unchecked);
+	                 "checked", !step->unchecked, "spare", step->container != 0);
 }
 
 static json_t *cause_json(const struct why *why, const struct cause *cause)
@@ -48,6 +49,13 @@ static json_t *others_json(const struct step *root, const struct step *last)
 	                 fields);
 }
 
+static json_t *spare_json(enum heap_container container)
+{
+	return container ? json_pack("{ss ss}", "container", spare_container_name(container),
+	                             "cure", spare_explanation(container))
+	                 : json_null();
+}
+
 static json_t *path_json(const struct why *why, const struct step *last)
 {
 	g_autoptr(GPtrArray) steps = path_steps(last);
@@ -67,6 +75,7 @@ static json_t *path_json(const struct why *why, const struct step *last)
 	                         "root_retained_bytes", exact_number(root->retained), "cause",
 	                         cause_json(why, path_cause(last)), "steps", details);
 	json_object_update_new(path, others_json(root, last));
+	json_object_set_new(path, "spare_capacity", spare_json(path_container(last)));
 	return path;
 }
 

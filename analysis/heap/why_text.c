@@ -1,6 +1,7 @@
 /* Formats retention paths for a terminal. */
 #include "answer.h"
 #include "other_holders.h"
+#include "spare.h"
 #include "text/text.h"
 
 enum { MOST_FIELDS = 3, MOST_OTHERS = 8 };
@@ -57,6 +58,8 @@ static void append_step(GString *text, const struct step *step)
 		              step->repeats, false);
 	if (step->cause.holder)
 		g_string_append(text, "  SUSPECT");
+	else if (step->container)
+		g_string_append(text, "  IN SPARE CAPACITY");
 	else if (step->interior && step->unchecked && step->root_kind != ROOT_STACK)
 		g_string_append(text, "  (by an interior address)");
 }
@@ -139,6 +142,9 @@ static void append_path(GString *text, const struct why *why, const struct step 
 	g_autofree char *cause = path_cause(last) ? cause_sentence(why, path_cause(last)) : NULL;
 	if (cause)
 		text_append_paragraph(text, "   Suspect: ", cause);
+	if (path_container(last))
+		text_append_paragraph(
+		        text, "   Spare capacity: ", spare_explanation(path_container(last)));
 	if (root_remarks[last->root_kind])
 		text_append_paragraph(text, "   ", root_remarks[last->root_kind]);
 }

@@ -47,10 +47,10 @@ bool frame_home(struct units *units, const struct named_frame *frame, struct hom
 }
 
 static void append_frame(GArray *frames, struct symbols *symbols, const struct site *site,
-                         struct frame frame)
+                         struct frame frame, struct frame callee)
 {
 	g_autoptr(GArray) locations = g_array_new(FALSE, FALSE, sizeof(struct location));
-	symbols_locate(symbols, frame, site->host, locations);
+	symbols_locate_call(symbols, frame, callee, site->host, locations);
 	for (unsigned i = 0; i < locations->len; i++) {
 		const struct named_frame named = {
 		        g_array_index(locations, struct location, i),
@@ -65,7 +65,7 @@ GArray *frames_of_site(struct symbols *symbols, const struct site *site)
 	GArray *frames = g_array_new(FALSE, FALSE, sizeof(struct named_frame));
 	g_autoptr(GArray) addresses = site_frames(site);
 	FOR_EACH_ITEM (const struct frame, frame, addresses)
-		append_frame(frames, symbols, site, *frame);
+		append_frame(frames, symbols, site, *frame, frame_called(addresses, frame));
 	return frames;
 }
 
@@ -100,13 +100,15 @@ static struct frame frame_in_stack(const struct site *site, size_t index)
 }
 
 static void learn_frame(GHashTable *all, struct symbols *symbols, struct units *units,
-                        const struct site *site, struct frame frame)
+                        const struct site *site, size_t index)
 {
 	struct model *model = site->process->model;
+	const struct frame frame = frame_in_stack(site, index);
 	g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(struct named_frame));
 	const struct known_frame known = {frame,
 	                                  g_array_new(FALSE, FALSE, sizeof(struct known_location))};
-	append_frame(frames, symbols, site, frame);
+	append_frame(frames, symbols, site, frame,
+	             index ? frame_in_stack(site, index - 1) : (struct frame){0});
 	FOR_EACH_ITEM (struct named_frame, named, frames) {
 		const struct plain_name label = location_name(model, &named->location, false);
 		struct home home;
@@ -131,7 +133,7 @@ static void learn_frames(struct symbols *symbols, struct model *model)
 			for (size_t i = 0; site->stack && i < site->stack->depth; i++) {
 				const struct frame frame = frame_in_stack(site, i);
 				if (!g_hash_table_contains(all, &frame))
-					learn_frame(all, symbols, units, site, frame);
+					learn_frame(all, symbols, units, site, i);
 			}
 	units_free(units);
 	model->known_frames =

@@ -20,6 +20,7 @@ GArray *site_locations(struct symbols *symbols, const struct site *site)
 	GArray *locations = g_array_new(FALSE, FALSE, sizeof(struct location));
 	g_autoptr(GArray) frames = site_frames(site);
 	FOR_EACH_ITEM (const struct frame, frame, frames)
-		symbols_locate(symbols, *frame, site->host, locations);
+		symbols_locate_call(symbols, *frame, frame_called(frames, frame), site->host,
+		                    locations);
 	return locations;
 }

@@ -1,5 +1,6 @@
 #include "symbols.h"
 
+#include "closing_braces.h"
 #include "file_digest.h"
 #include "languages/languages.h"
 #include "roles.h"
@@ -14,7 +15,8 @@
 struct binary {
 	Dwfl *session;
 	Dwfl_Module *module;   /* null if the file is gone or has changed */
-	GHashTable *locations; /* arrays of struct location, by address */
+	GHashTable *locations; /* arrays of struct location, by address and whether the callee was
+	                          known */
 	GArray *table;         /* these two are read when they are first needed */
 	struct debug_info *debug;
 };
@@ -214,7 +216,7 @@ int symbols_locate_function(struct symbols *symbols, struct frame code, GArray *
 }
 
 static GArray *look_up(struct symbols *symbols, struct binary *binary, struct frame frame,
-                       const char *language)
+                       struct frame callee, const char *language)
 {
 	const uint64_t call = frame.address - 1; /* the return address may be on the next line */
 	const struct symbol *symbol = symbol_at(binary, call);
@@ -223,6 +225,11 @@ static GArray *look_up(struct symbols *symbols, struct binary *binary, struct fr
 	        debug_of(binary)
 	                ? debug_info_lines(binary->debug, call)
 	                : g_array_set_size(g_array_new(FALSE, TRUE, sizeof(struct source_line)), 1);
+	const struct symbol *called =
+	        callee.module ? symbol_at(binary_of(symbols, callee.module), callee.address - 1)
+	                      : NULL;
+	if (debug_of(binary))
+		closing_braces_mend(binary->debug, call, lines, called ? called->name : NULL);
 	for (unsigned i = 0; i < lines->len; i++) {
 		struct source_line *line = &g_array_index(lines, struct source_line, i);
 		const bool is_inlined = i + 1 < lines->len;
@@ -242,8 +249,8 @@ static GArray *look_up(struct symbols *symbols, struct binary *binary, struct fr
 	return locations;
 }
 
-void symbols_locate(struct symbols *symbols, struct frame frame, const char *language,
-                    GArray *locations)
+void symbols_locate_call(struct symbols *symbols, struct frame frame, struct frame callee,
+                         const char *language, GArray *locations)
 {
 	if (!frame.module) {
 		const struct location nowhere =
@@ -252,11 +259,18 @@ void symbols_locate(struct symbols *symbols, struct frame frame, const char *lan
 		return;
 	}
 	struct binary *binary = binary_of(symbols, frame.module);
-	GArray *found = g_hash_table_lookup(binary->locations, GSIZE_TO_POINTER(frame.address));
+	void *key = GSIZE_TO_POINTER(frame.address * 2 + (callee.module != NULL));
+	GArray *found = g_hash_table_lookup(binary->locations, key);
 	if (!found)
-		g_hash_table_insert(binary->locations, GSIZE_TO_POINTER(frame.address),
-		                    found = look_up(symbols, binary, frame, language));
+		g_hash_table_insert(binary->locations, key,
+		                    found = look_up(symbols, binary, frame, callee, language));
 	g_array_append_vals(locations, found->data, found->len);
+}
+
+void symbols_locate(struct symbols *symbols, struct frame frame, const char *language,
+                    GArray *locations)
+{
+	symbols_locate_call(symbols, frame, (struct frame){0}, language, locations);
 }
 
 enum role symbols_role(struct symbols *symbols, struct frame frame)

@@ -22,6 +22,10 @@ uint64_t symbols_start(struct symbols *symbols, struct frame frame);
 /* Appends one location, or more if the call was inlined, the innermost first. */
 void symbols_locate(struct symbols *symbols, struct frame frame, const char *language,
                     GArray *locations);
+/* The same for a frame of a stack. The frame that it called, if that is known, can correct its
+ * line. */
+void symbols_locate_call(struct symbols *symbols, struct frame frame, struct frame callee,
+                         const char *language, GArray *locations);
 
 /*
  * Returns whose code a frame is. It is the user's if any function inlined there is. The frame must

@@ -45,3 +45,9 @@ char *demangle(const char *symbol)
 	                             !cplus_demangle_v3_callback(symbol, DMGL_PARAMS | DMGL_TYPES,
 	                                                         take, &output));
 }
+
+bool is_constructor_symbol(const char *symbol)
+{
+	return g_str_has_prefix(symbol, "_Z") && strlen(symbol) < LONGEST_FUNCTION * 4 &&
+	       is_gnu_v3_mangled_ctor(symbol);
+}

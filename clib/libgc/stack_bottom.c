@@ -86,13 +86,20 @@ static bool sets_stack_bottoms(const void *callback)
 	       language_sets_stack_bottoms(&target_valid_memory, &module);
 }
 
+/* The latest callbacks for other roots that were found to set the bottoms of stacks, and not to. */
+static const void *_Atomic known, *_Atomic unknown;
+
 bool stack_is_told_in_collections(void)
 {
-	static const void *_Atomic known, *_Atomic unknown;
 	const void *push = (const void *)libgc.GC_get_push_other_roots();
 	if (push && push != known && push != unknown)
 		*(sets_stack_bottoms(push) ? &known : &unknown) = push;
 	return push && push == known;
+}
+
+bool stack_was_ever_told_in_collections(void)
+{
+	return known || stack_is_told_in_collections();
 }
 
 static void *set(void *base)

@@ -16,6 +16,9 @@ uintptr_t stack_bottom(void);
 struct span stack_in_use_from(uintptr_t top);
 /* Whether the program's language has sets_stack_bottoms(); see inspect/languages/language.h. */
 bool stack_is_told_in_collections(void);
+/* The same, but it stays true while gclife has replaced the program's callback. It takes no lock.
+ */
+bool stack_was_ever_told_in_collections(void);
 void stack_bottom_set(void *bottom);
 /* Like stack_bottom_set(), but the bottom stays whatever the program tells libgc later. */
 void stack_bottom_fix(uintptr_t bottom);

@@ -3,12 +3,14 @@
 #include "libgc/block_headers.h"
 #include "libgc/peek.h"
 #include "objects/finalizer.h"
+#include "spare_ranges.h"
 
 enum verdict { UNTRIED, COUNTS, IGNORED };
 
 struct scan {
 	struct blocks blocks;
 	struct spool spool;
+	struct spare_ranges spare;
 	bool all_interior;
 	size_t debug_header;
 	uint32_t source;   /* the node that the last edge came from */
@@ -68,6 +70,7 @@ static void scan_range(struct scan *scan, const struct range *range, const char 
 {
 	const uintptr_t *word = (const void *)(range->is_eager ? copies + range->copy
 	                                                       : (const char *)range->span.start);
+	const uintptr_t *const words = word;
 	for (uintptr_t at = range->span.start; at + HEAP_WORD <= range->span.end; at += HEAP_WORD) {
 		const uintptr_t address = *word++;
 		struct place place;
@@ -83,6 +86,9 @@ static void scan_range(struct scan *scan, const struct range *range, const char 
 		         (uint64_t)place.node * 2 + is_interior(scan, address, &place));
 		if (is_stack)
 			spool_put(&scan->spool, at);
+		spare_ranges_note(&scan->spare, words,
+		                  (range->span.end - range->span.start) / HEAP_WORD,
+		                  (size_t)(word - 1 - words), &place);
 	}
 }
 
@@ -111,13 +117,16 @@ static inline void put_edge(struct scan *scan, uint32_t source, size_t word, uin
 	scan->word = word;
 }
 
-static inline void scan_word(struct scan *scan, uint32_t node, const uintptr_t *body, size_t word)
+static inline void scan_word(struct scan *scan, uint32_t node, const uintptr_t *body, size_t count,
+                             size_t word)
 {
 	const uintptr_t address = body[word];
 	struct place place;
-	if (blocks_find(&scan->blocks, address, &place) && place.node != node &&
-	    (!place.offset || interior_counts(scan, address, place.offset)))
-		put_edge(scan, node, word, place.node, is_interior(scan, address, &place));
+	if (!blocks_find(&scan->blocks, address, &place) || place.node == node ||
+	    (place.offset && !interior_counts(scan, address, place.offset)))
+		return;
+	put_edge(scan, node, word, place.node, is_interior(scan, address, &place));
+	spare_ranges_note(&scan->spare, body, count, word, &place);
 }
 
 /*
@@ -136,7 +145,8 @@ static inline void scan_object(struct scan *scan, uint32_t node, uintptr_t objec
 	        layout_scanned(&target_valid_memory, object, size, descriptor);
 	for (size_t i = header; i < scanned.words; i++)
 		if (layout_is_scanned(scanned, i))
-			scan_word(scan, node, body, i - header);
+			scan_word(scan, node, body, is_plain ? size / HEAP_WORD - header : 0,
+			          i - header);
 }
 
 /*
@@ -201,6 +211,7 @@ void scan_heap(const struct blocks *blocks, const struct ranges *ranges,
 	static uint8_t verdicts[LARGEST_BLOCK]; /* static, because a fiber's stack may be small */
 	struct scan scan = {.blocks = *blocks,
 	                    .spool = *spool,
+	                    .spare = spare_ranges_begin(),
 	                    .all_interior = libgc.GC_get_all_interior_pointers(),
 	                    .debug_header = libgc.GC_get_debug_header_size(),
 	                    .source = UINT32_MAX,
@@ -218,5 +229,6 @@ void scan_heap(const struct blocks *blocks, const struct ranges *ranges,
 	for (size_t i = 0; i < blocks->count; i++)
 		scan_block(&scan, block_at(blocks, i),
 		           block_at(blocks, i + 1 < blocks->count ? i + 1 : i)->start);
+	spare_ranges_finish(&scan.spare, &scan.spool);
 	*spool = scan.spool;
 }

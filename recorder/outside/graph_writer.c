@@ -2,11 +2,16 @@
 
 #include "bits.h"
 #include "inspect/languages/language.h"
+#include "inspect/spare_capacity.h"
 #include "marking.h"
 
 enum {
 	LONGEST_TEXT = 120,
 	LONGEST_RECORD = LONGEST_TEXT + 4 * WIRE_VARINT_MAX + sizeof(heap_check_t)
+};
+
+struct spare_range {
+	uint64_t node, container, first, end;
 };
 
 struct graph {
@@ -17,6 +22,8 @@ struct graph {
 	enum heap_part part;
 	uint8_t *out, *limit;
 	uint64_t node, word; /* of the packet's latest record, for the next one's steps */
+	GArray *spare;       /* struct spare_range */
+	uint32_t storage;    /* the node that is being searched for spare capacity */
 	uint8_t bytes[RECORD_BYTES];
 };
 
@@ -119,6 +126,37 @@ static void put_root(struct graph *graph, enum heap_root kind, uint64_t where, s
 	put(graph, (uint64_t)node_of(graph, place_slot(target)) * 2 + is_interior(target));
 }
 
+static void take_spare(void *data, enum heap_container container, size_t first, size_t end)
+{
+	struct graph *graph = data;
+	g_array_append_vals(graph->spare,
+	                    &(struct spare_range){graph->storage, container, first, end}, 1);
+}
+
+/* The pointer to the target is `words[index]`. */
+static inline void note_spare(struct graph *graph, const uintptr_t *words, size_t count,
+                              size_t index, struct place target)
+{
+	const struct storage_pointer pointer = {
+	        words, count, index, target.offset, target.block->size, graph->heap->is_crystal};
+	if (G_LIKELY(!spare_may_lie_behind(&pointer)) || !target.block->descriptor)
+		return;
+	graph->storage = node_of(graph, place_slot(target));
+	spare_find(&graph->heap->target, &pointer, place_words(target), take_spare, graph);
+}
+
+static void put_spare(struct graph *graph)
+{
+	begin_part(graph, HEAP_SPARE);
+	FOR_EACH_ITEM (const struct spare_range, range, graph->spare) {
+		advance(graph);
+		put(graph, range->node);
+		put(graph, range->container);
+		put(graph, range->first);
+		put(graph, range->end - range->first);
+	}
+}
+
 static void put_root_words(struct graph *graph, const struct root_words *root)
 {
 	struct place target;
@@ -131,6 +169,7 @@ static void put_root_words(struct graph *graph, const struct root_words *root)
 		         target);
 		if (root->kind == HEAP_ROOT_STACK_WORD)
 			put(graph, address);
+		note_spare(graph, root->words, root_word_count(root), i, target);
 	}
 }
 
@@ -173,8 +212,11 @@ static void put_edges(struct graph *graph)
 		        pointers.scanned.words ? place_header_words(place) : 0;
 		while (heap_next_pointer(heap, &pointers, &target))
 			if (slots_have(heap->live, place_slot(target)) &&
-			    place_slot(target) != place_slot(place))
+			    place_slot(target) != place_slot(place)) {
 				put_edge(graph, node, pointers.next - 1 - header, target);
+				note_spare(graph, pointers.words, place.block->size / HEAP_WORD,
+				           pointers.next - 1, target);
+			}
 		node++;
 	}
 }
@@ -217,10 +259,12 @@ void graph_write(struct ctf_writer *writer, const struct typing_input *input,
 	const struct heap *heap = input->heap;
 	g_autofree uint32_t *nodes_before = g_new(uint32_t, blocks_set_words(&heap->blocks));
 	g_autofree struct graph *graph = g_new(struct graph, 1);
+	g_autoptr(GArray) spare = g_array_new(FALSE, FALSE, sizeof(struct spare_range));
 	*graph = (struct graph){writer,
 	                        heap,
 	                        nodes_before,
 	                        RECORD_WITH_BYTES(heap, graph->bytes, 0, .snapshot = heap->time),
+	                        .spare = spare,
 	                        .out = graph->bytes,
 	                        .limit = graph->bytes + RECORD_BYTES - LONGEST_RECORD};
 	begin_part(graph, HEAP_BEGIN);
@@ -232,6 +276,7 @@ void graph_write(struct ctf_writer *writer, const struct typing_input *input,
 	put_threads(graph, input->frames);
 	put_roots(graph);
 	put_edges(graph);
+	put_spare(graph);
 	put_labels(graph, typing->labels);
 	begin_part(graph, HEAP_END);
 	put(graph, heap->pause);
