@@ -4,6 +4,7 @@
  */
 #include "export.h"
 #include "findings/findings.h"
+#include "model/found.h"
 #include "page.h"
 #include "page_chart.h"
 #include "page_rows.h"
@@ -80,6 +81,7 @@ static void write_html(struct exporter *exporter, GString *out)
 	const unsigned bins = history_close(exporter->history, exporter->model);
 	findings_add(report, exporter->folders);
 	json_t *data = head_json(report, exporter->history, bins);
+	set(data, "snapshot_only", json_boolean(model_is_only_snapshots(exporter->model)));
 	page_chart_add(data, report, exporter->history, bins);
 	struct page_rows *rows = page_rows_add(data, report, exporter->history, bins);
 	set(data, "retention", retention_json(exporter->model, report->symbols, rows));

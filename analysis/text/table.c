@@ -5,6 +5,7 @@
 
 /* The figures leave LEAST_ROOM columns for the names, or COMPACT_ROOM if names cannot go below. */
 enum { GAP = 2, LEAST_ROOM = 12, COMPACT_ROOM = 24 };
+enum { CHUNK_BYTES = 4096 };
 
 struct layout {
 	const struct table *table;
@@ -16,7 +17,7 @@ struct layout {
 
 struct table table_new(const char *const *headings)
 {
-	struct table table = {.cells = g_ptr_array_new_with_free_func(g_free)};
+	struct table table = {.cells = g_ptr_array_new(), .texts = g_string_chunk_new(CHUNK_BYTES)};
 	for (; headings[table.columns]; table.columns++)
 		table_add(&table, headings[table.columns]);
 	return table;
@@ -24,7 +25,8 @@ struct table table_new(const char *const *headings)
 
 void table_add(struct table *table, const char *cell)
 {
-	g_ptr_array_add(table->cells, text_width() ? name_simplified(cell) : g_strdup(cell));
+	g_autofree char *simple = text_width() ? name_simplified(cell) : NULL;
+	g_ptr_array_add(table->cells, g_string_chunk_insert(table->texts, simple ? simple : cell));
 }
 
 static const char *cell_at(const struct layout *layout, unsigned row, unsigned column)
@@ -175,4 +177,5 @@ void table_finish(struct table *table, GString *text)
 		first = end;
 	} while (first < layout.names && !table->is_compact);
 	g_ptr_array_unref(table->cells);
+	g_string_chunk_free(table->texts);
 }

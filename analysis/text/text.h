@@ -60,7 +60,8 @@ void text_fit_message(GString *text);
 struct table {
 	unsigned columns;
 	GPtrArray *cells;
-	unsigned seam; /* the column before which the figures are best divided, or 0 */
+	GStringChunk *texts; /* holds the cells, of which there may be millions */
+	unsigned seam;       /* the column before which the figures are best divided, or 0 */
 	/* For a full screen: each row gets one line, so names are cut and the last figures dropped.
 	 */
 	bool is_compact;
