@@ -70,3 +70,37 @@ drive() {
 	gclife export --format html -o page.html trace
 	equal "$(drive cards)" 'heap heat survival types sites allocated peak surviving'
 }
+
+@test "a snapshot from outside has its live objects in every format, and only the cards that it can fill" {
+	cd "$BATS_TEST_TMPDIR"
+	needs chromium-headless-shell
+	cat >idle.c <<-'END'
+		#include <gc.h>
+		#include <stdio.h>
+		struct item { struct item *next; long a[5]; } *items;
+		int main(void) {
+			GC_INIT();
+			for (int i = 0; i < 1000; i++) { struct item *item = GC_NEW(struct item); item->next = items; items = item; }
+			fclose(fopen("ready", "w"));
+			return getchar() != EOF;
+		}
+	END
+	cc -g idle.c -o idle -lgc
+	mkfifo input
+	./idle <input 3>&- &
+	exec 7>input
+	wait_for test -e ready
+	gclife snapshot --quiet -o trace $!
+	exec 7>&-
+	gclife report --json trace >types.json
+	gclife export --format html -o page.html trace
+	equal "$(drive totals cards)" 'holders types paths'
+	bytes=$(query .total.alive_bytes)
+	between "$bytes" 48000 70000
+	as() { gclife export --format "$1" -o - trace; }
+	equal "$(as folded | awk '{ sum += $NF } END { print sum }') $(as csv | awk -F , '{ sum += $7 } END { print sum }')" "$bytes $bytes"
+	equal "$(as perfetto | jq '.traceEvents[] | select(.name == "live").args.bytes')" "$bytes"
+	equal "$(as heapsnapshot | jq '[.nodes[range(3; .nodes | length; 7)]] | add')" "$bytes"
+	as pprof >heap.pb.gz
+	contains "$(go tool pprof -top heap.pb.gz)" 'Type: inuse_space'
+}

@@ -9,6 +9,7 @@
 #include "page_chart.h"
 #include "page_rows.h"
 #include "report/heap_parts.h"
+#include "report/survey.h"
 #include "retention.h"
 #include "text/json.h"
 #include "tune/tune.h"
@@ -59,6 +60,13 @@ static json_t *buckets_json(void)
 	return array;
 }
 
+static json_t *survey_text(const struct model *model)
+{
+	g_autoptr(GString) text = g_string_new(NULL);
+	survey_append(text, model);
+	return page_text(text->str);
+}
+
 static void set(json_t *data, const char *key, json_t *value)
 {
 	json_object_set_new(data, key, value);
@@ -82,6 +90,7 @@ static void write_html(struct exporter *exporter, GString *out)
 	findings_add(report, exporter->folders);
 	json_t *data = head_json(report, exporter->history, bins);
 	set(data, "snapshot_only", json_boolean(model_is_only_snapshots(exporter->model)));
+	set(data, "survey", survey_text(exporter->model));
 	page_chart_add(data, report, exporter->history, bins);
 	struct page_rows *rows = page_rows_add(data, report, exporter->history, bins);
 	set(data, "retention", retention_json(exporter->model, report->symbols, rows));

@@ -114,6 +114,8 @@ json_t *page_holders_json(const struct holders *holders, const struct page_rows 
 {
 	g_autoptr(GPtrArray) tops = holders_tops(holders);
 	g_ptr_array_sort(tops, most_bytes_first);
+	while (tops->len && !((const struct holder *)tops->pdata[tops->len - 1])->objects)
+		g_ptr_array_set_size(tops, (int)tops->len - 1);
 	json_t *list = json_array();
 	size_t budget = HOLDER_BUDGET;
 	unsigned listed = 0;

@@ -70,10 +70,22 @@ static void load_generations(struct page_rows *rows, const struct row *row)
 	history_add_generations(row->sites, rows->generations);
 }
 
-/* For each bin with births: its number, and the measures. */
-static json_t *cells_json(const struct page_rows *rows)
+/*
+ * For each bin with births: its number, and the measures. Bin -1 has the objects that a snapshot
+ * found, whose births are not in the trace. Call load_generations() first.
+ */
+static json_t *cells_json(const struct page_rows *rows, const struct row *row)
 {
 	json_t *cells = json_array();
+	struct tally found = {0};
+	FOR_EACH (const struct site, site, row->sites)
+		if (site->is_found)
+			tally_add(&found, &site->tally);
+	if (found.born > 0) {
+		json_array_append_new(cells, json_integer(-1));
+		for (enum measure measure = MEASURE_DIED; measure <= MEASURE_ALIVE_BYTES; measure++)
+			page_add_number(cells, measure_of(&found, measure));
+	}
 	for (unsigned bin = 0; bin < rows->bins; bin++) {
 		const double *measures = rows->generations[bin].measures;
 		if (measures[MEASURE_BORN] <= 0)
@@ -122,8 +134,8 @@ static json_t *pair_json(struct page_rows *rows, int type, int site, const struc
 {
 	load_generations(rows, row);
 	return json_pack("[iiIoooo]", type, site, whole_number(row->tally.peak_bytes),
-	                 cells_json(rows), lifetimes_json(rows, false), lifetimes_json(rows, true),
-	                 live_json(rows, row));
+	                 cells_json(rows, row), lifetimes_json(rows, false),
+	                 lifetimes_json(rows, true), live_json(rows, row));
 }
 
 /*
@@ -283,7 +295,7 @@ static bool add_stack(struct page_rows *rows, json_t *list, const struct pair *p
 	if (pair->origins->len > 1) {
 		load_generations(rows, &origin->own);
 		page_add_number(stack, origin->own.tally.peak_bytes);
-		json_array_append_new(stack, cells_json(rows));
+		json_array_append_new(stack, cells_json(rows, &origin->own));
 	}
 	return page_append(list, stack, &rows->budget);
 }

@@ -1,6 +1,7 @@
 /* The Trace Event format, which Perfetto and chrome://tracing read. */
 #include "calls/calls.h"
 #include "export.h"
+#include "model/found.h"
 #include "names/homonyms.h"
 #include "spans.h"
 #include "text/json.h"
@@ -114,6 +115,11 @@ static void add_process(struct writer *writer, const struct process *process)
 	add_earlier_stops(writer, process, track);
 	for (unsigned i = 1; i <= process->collections->len; i++)
 		add_collection(writer, process, track, process_collection(process, i));
+	if (process->found && process->found->is_alone) {
+		const struct heap_survey *survey = &process->found->survey;
+		add_counter(writer, process, survey->time, "live", found_bytes(process));
+		add_counter(writer, process, survey->time, "heap", (double)survey->heap_size);
+	}
 	if (process->peak.time)
 		add(writer, process,
 		    json_pack("{ss ss ss si sf s{sI}}", "ph", "i", "s", "t", "name", "peak", "tid",

@@ -1,6 +1,7 @@
 /* A heap profile for pprof: the protocol buffer perftools.profiles.Profile, in gzip. */
 #include "export.h"
 #include "format/wire.h"
+#include "model/found.h"
 #include "origins.h"
 #include "text/json.h"
 
@@ -147,7 +148,9 @@ static void put_head(struct profile *profile, const struct report *report)
 	for (size_t i = 0; i < G_N_ELEMENTS(values); i++)
 		put_part(profile->bytes, PROFILE_SAMPLE_TYPE,
 		         strings_pair(profile, values[i].name, values[i].unit));
-	put_number(profile->bytes, PROFILE_DEFAULT_TYPE, string(profile, "alloc_space"));
+	put_number(profile->bytes, PROFILE_DEFAULT_TYPE,
+	           string(profile,
+	                  model_is_only_snapshots(report->model) ? "inuse_space" : "alloc_space"));
 	put_number(profile->bytes, PROFILE_TIME, report->start);
 	put_number(profile->bytes, PROFILE_DURATION, report->duration);
 	for (char **caveat = caveats; *caveat; caveat++)

@@ -288,6 +288,12 @@ def check_focus_when_narrow(browser):
     assert browser.is_in_view('document.activeElement')
 
 
+def check_totals(browser):
+    browser.open()
+    equal(browser.value("sumOf(chosenParts().stacks, selection.span).aliveBytes"), load('types')['total']['alive_bytes'])
+    equal(browser.names('types'), sorted(row['name'] for row in load('types')['rows']))
+
+
 def check_cards(browser):
     """Prints the cards that are shown, each of which must have something in it."""
     browser.open()

@@ -220,7 +220,8 @@ function survivalOf(chosen, span) {
 }
 
 function drawSurvival(chosen, span) {
-	const curves = curvesOf(chosen, curveKind()).filter(({pairs}) => sumOf(pairs, span).born).slice(0, SURVIVAL_CURVES);
+	const curves = curvesOf(chosen.filter(pair => pair.lifetimes.length + pair.ages.length), curveKind())
+		.filter(({pairs}) => sumOf(pairs, span).born).slice(0, SURVIVAL_CURVES);
 	if (!showIf('survival-section', curves.length))
 		return;
 	const colours = coloursOf(curves.map(curve => curve.name));

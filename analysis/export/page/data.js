@@ -7,8 +7,11 @@ const COLOURS = ['#3b6fb6', '#e08a2e', '#3f9c6b', '#c9504d', '#8663b8', '#3aa6b9
 const BYTE_UNITS = ['B', 'kB', 'MB', 'GB', 'TB'];
 const GREY = '#9aa3b2';
 
-// A span is {from, to}: the first bin, and the one after the last.
-const within = (span, bin) => span.from <= bin && bin < span.to;
+// A span is {from, to}: the first bin, and the one after the last. Bin -1 has the objects whose births
+// are not in the trace, which only the whole run counts.
+const WHOLE = {from: 0, to: data.bins};
+const isWhole = ({from, to}) => from === WHOLE.from && to === WHOLE.to;
+const within = (span, bin) => bin < 0 ? isWhole(span) : span.from <= bin && bin < span.to;
 
 // Takes anything with `cells` and `peak`. The peak is that of the whole run, whatever the span.
 function sumOf(parts, span) {
@@ -61,8 +64,7 @@ for (const [number, caller, peak, cells] of data.stacks) {
 
 // Returns a stand-in for a pair's stacks that did not fit in the page, or null if they all did.
 function missingStacksOf(pair) {
-	const whole = {from: 0, to: data.bins};
-	const born = sumOf([pair], whole).born - sumOf(pair.stacks, whole).born;
+	const born = sumOf([pair], WHOLE).born - sumOf(pair.stacks, WHOLE).born;
 	// The figures of a sample are rounded for each stack, so they need not add up exactly.
 	if (born <= (data.estimated ? pair.stacks.length * data.bins : 0) && pair.stacks.length)
 		return null;

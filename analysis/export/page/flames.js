@@ -5,12 +5,13 @@ const ALWAYS_DRAWN = 8;
 const FLAME_HINT = 'Choose a box to zoom in, and the top one to zoom out. The arrow keys move among the boxes.';
 
 // A node's `subject` is the change of the selection that narrows the page to it, if there is one.
-const newNode = (name, parent) => ({name, parent, bytes: 0, children: new Map(), subject: null});
+// Its `key` tells it from its siblings, and is its name unless two of them may have the same.
+const newNode = (name, key = name) => ({name, key, bytes: 0, children: new Map(), subject: null});
 
-function childOf(node, name) {
-	if (!node.children.has(name))
-		node.children.set(name, newNode(name, node));
-	return node.children.get(name);
+function childOf(node, name, key = name) {
+	if (!node.children.has(key))
+		node.children.set(key, newNode(name, key));
+	return node.children.get(key);
 }
 
 // Adds some of a pair's bytes along a path of names below a node.
@@ -24,7 +25,7 @@ function addPath(node, path, bytes, pair) {
 }
 
 function treeOf(stacks, bytesOf) {
-	const root = newNode('all', null);
+	const root = newNode('all');
 	for (const stack of stacks) {
 		const bytes = bytesOf(stack);
 		root.bytes += Math.max(bytes, 0);
@@ -38,8 +39,8 @@ const largestFirst = node => [...node.children.values()].sort((a, b) => b.bytes 
 
 // Returns a node that stands for all of a node's children but the first few, and holds them.
 function smallerThan(node, skipped) {
-	const small = largestFirst(node).slice(skipped), sum = newNode(`${showExact(small.length)} smaller`, node);
-	return Object.assign(sum, {skipped, bytes: add(small, 'bytes'), children: new Map(small.map(child => [child.name, child]))});
+	const small = largestFirst(node).slice(skipped), sum = newNode(`${showExact(small.length)} smaller`);
+	return Object.assign(sum, {skipped, bytes: add(small, 'bytes'), children: new Map(small.map(child => [child.key, child]))});
 }
 
 // No bytes are left out: the children that are too narrow to see are gathered into one box.
@@ -75,13 +76,13 @@ function flameColour(node, hue) {
 }
 
 // For each graph, the steps from its root to the box that it is zoomed in on. A step is a child's
-// name, or the number of children that a box of smaller ones skips.
+// key, or the number of children that a box of smaller ones skips.
 const zooms = {};
 
 function stepsTo(box) {
 	const steps = [];
 	for (; box.above; box = box.above)
-		steps.unshift(box.node.skipped ?? box.node.name);
+		steps.unshift(box.node.skipped ?? box.node.key);
 	return steps;
 }
 

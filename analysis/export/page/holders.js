@@ -29,9 +29,9 @@ function addChildren(parent, children) {
 
 // A holder that is shown whole has its tree below it. A part of a holder has its types and sites.
 function holderTreeOf(rows) {
-	const root = newNode('all', null);
+	const root = newNode('all');
 	for (const row of rows) {
-		const node = childOf(root, row.name);
+		const node = childOf(root, row.name, namesOfHolder(row).join('\n'));
 		root.bytes += row.bytes;
 		node.bytes += row.bytes;
 		node.subject = row.rest ? null : {holder: row.name};
@@ -39,7 +39,7 @@ function holderTreeOf(rows) {
 			addChildren(node, row.children);
 		else
 			for (const {pair, bytes} of row.holdings)
-				addPath(node, [...new Set([pair.type.name, pair.site.name])], bytes, pair);
+				addPath(node, hasHistory() ? [...new Set([pair.type.name, pair.site.name])] : [pair.type.name], bytes, pair);
 	}
 	return root;
 }

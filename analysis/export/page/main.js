@@ -6,6 +6,7 @@ function drawHead() {
 	byId('run').append(data.snapshot_only ? 'A snapshot of the heap'
 		: `${showTime(data.duration)}, ${data.sizeless ? '?' : showExact(data.collections)} ` +
 			`collection${data.collections === 1 ? '' : 's'}`);
+	byId('survey').append(data.survey);
 	byId('warning').append(data.warning ?? '');
 	showIf('span', hasHistory());
 	for (const caveat of data.caveats)
@@ -28,6 +29,8 @@ function scopeText(chosen, total) {
 		!total.born && (isNarrowed() || !isWhole(selection.span)) && 'Nothing matches.',
 		total.born && selection.holder !== null &&
 			'Only “held bytes” and the holders count just the objects that this holder has. The other figures are for all objects of the same types and sites.',
+		hasHistory() && chosen.pairs.some(({cells}) => cells[0] < 0) &&
+			'The objects that are older than the recording are counted only for the whole run, and are not in the curves.',
 		splitsPairs && 'The curves and the holders count all objects of these types and sites, whichever function called them.',
 		isNarrowed() && mayLack && 'The page has no room for the smallest sites, so these figures may lack some. gclife export --focus gives whole ones.',
 		total.born && !isWhole(selection.span) && holders.length && 'The holders count objects from any time.',

@@ -1,10 +1,9 @@
 // What the whole page is narrowed to. The address keeps it, as in `#10-20&type=Node&search=parse`.
-const MS = 1e6, WHOLE = {from: 0, to: data.bins};
+const MS = 1e6;
 const KINDS = ['type', 'site', 'holder'];
 const NO_NAMES = {type: null, site: null, holder: null, search: ''};
 let selection = {span: WHOLE, ...NO_NAMES};
 
-const isWhole = ({from, to}) => from === WHOLE.from && to === WHOLE.to;
 const isNarrowed = () => KINDS.some(kind => selection[kind] !== null) || selection.search.trim() !== '';
 const inMs = bin => bin * data.width / MS;
 

@@ -107,8 +107,8 @@ function rowsBy(kind, {stacks, holdings}) {
 function drawTables(chosen) {
 	for (const [kind, table] of [['type', typeTable], ['site', siteTable]]) {
 		const rows = rowsBy(kind, chosen);
-		const repeatsTypes = kind === 'site' && rows.every(row => row.name === row.type && !row.function);
-		if (showIf(`${kind}s-section`, rows.length && !repeatsTypes))
+		const saysNothing = kind === 'site' && (!hasHistory() || rows.every(row => row.name === row.type && !row.function));
+		if (showIf(`${kind}s-section`, rows.length && !saysNothing))
 			table.show(rows);
 	}
 }
