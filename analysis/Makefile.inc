@@ -57,6 +57,8 @@ libanalysis_a_SOURCES = \
 	analysis/heap/debug_shapes.c \
 	analysis/heap/depth_search.c \
 	analysis/heap/dominators.c \
+	analysis/heap/example_text.c \
+	analysis/heap/examples.c \
 	analysis/heap/heading.c \
 	analysis/heap/heap_graph.c \
 	analysis/heap/holder_changes.c \
@@ -102,6 +104,7 @@ libanalysis_a_SOURCES = \
 	analysis/load/extensions.c \
 	analysis/load/reader.c \
 	analysis/model/cohorts.c \
+	analysis/model/contents.c \
 	analysis/model/finalizer_cycles.c \
 	analysis/model/found.c \
 	analysis/model/gauge.c \

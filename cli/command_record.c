@@ -24,6 +24,9 @@ static bool read_settings(char **arguments, struct record_settings *settings,
 	         "Record the call stack of each allocation", NULL},
 	        {"heap", 0, 0, G_OPTION_ARG_NONE, &session->settings.heap,
 	         "Record the object graph, near the peak and at exit, for 'gclife why'", NULL},
+	        {"values", 0, 0, G_OPTION_ARG_NONE, &session->settings.values,
+	         "Like --heap, and also record some objects' contents, for 'gclife why --values'",
+	         NULL},
 	        {"hidden-pointers", 0, 0, G_OPTION_ARG_NONE, &settings->hidden_pointers,
 	         "Look for pointers to dead objects in memory that libgc does not scan", NULL},
 	        {"count", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &settings->patterns[0],
@@ -50,6 +53,11 @@ static bool read_settings(char **arguments, struct record_settings *settings,
 		        error,
 		        "--hidden-pointers needs every object, and the mark check; leave out %s",
 		        sample ? "--sample" : "--deaths finalizer");
+	if (session->settings.values && session->settings.relay)
+		return fail(
+		        error,
+		        "--values keeps the trace private to you, which it cannot do with --relay");
+	session->settings.heap |= session->settings.values;
 	if (settings->hidden_pointers && !settings->deaths)
 		settings->deaths = g_strdup("marks");
 	return read_bytes("--collect-every", collect_every, &settings->collect_every, error) &&

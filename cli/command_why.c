@@ -9,7 +9,7 @@
 enum { DEFAULT_PATHS = 10 };
 
 struct choices {
-	gboolean json;
+	gboolean json, values;
 	int top, pid;
 	char *snapshot;
 };
@@ -38,7 +38,7 @@ static char *view(const struct why *why, const struct choices *choices)
 
 static char *render(char **operands, const struct choices *choices, GError **error)
 {
-	struct why_choice choice = {.pid = choices->pid};
+	struct why_choice choice = {.pid = choices->pid, .shows_values = choices->values};
 	if (!check_usage(operands, choices, error) ||
 	    !read_snapshot_name("--snapshot", choices->snapshot, &choice, error))
 		return NULL;
@@ -63,6 +63,8 @@ int command_why(char **arguments)
 	         "Show the N paths with most bytes (10); 0 shows all", "N"},
 	        {"snapshot", 0, 0, G_OPTION_ARG_FILENAME, &choices.snapshot,
 	         "Read this snapshot instead of the one with most of the type", SNAPSHOT_NAMES},
+	        {"values", 0, 0, G_OPTION_ARG_NONE, &choices.values,
+	         "Show the contents of a few objects on each path", NULL},
 	        {"pid", 0, 0, G_OPTION_ARG_INT, &choices.pid, "Read only this process", "PID"},
 	        G_OPTION_ENTRY_NULL,
 	};

@@ -18,7 +18,7 @@ include_HEADERS += clib/include/gclife.h clib/include/gclife-heap.h clib/include
 	clib/include/gclife-trace.h
 SHARED_WITH_RUNTIME = \
 	common/control.c common/file_digest.c common/pattern.c common/shorten.c \
-	common/snapshot_request.c common/values.c
+	common/snapshot_request.c common/values.c format/value_sampler.c
 
 lib_LTLIBRARIES += libgclife.la
 libgclife_la_SOURCES = \
@@ -135,6 +135,7 @@ libgclife_la_SOURCES = \
 	clib/objects/warning.c \
 	clib/snapshots/blocks.c \
 	clib/snapshots/capture.c \
+	clib/snapshots/contents.c \
 	clib/snapshots/copy.c \
 	clib/snapshots/finalizer_cycles.c \
 	clib/snapshots/growth.c \

@@ -22,7 +22,7 @@ struct shape_head {
 /* Values are only ever added. Each comment lists the members of the row that its kind uses. */
 enum row_kind {
 	ROW_UNKNOWN,
-	ROW_NUMBER,    /* anything that is no pointer */
+	ROW_NUMBER,    /* anything that is no pointer; `offset` is its form, and `size` may be 0 */
 	ROW_POINTER,   /* shape */
 	ROW_ARRAY,     /* shape and size of an element */
 	ROW_RECORD,    /* name, size */
@@ -32,6 +32,9 @@ enum row_kind {
 	ROW_TYPE,  /* name as in a trace, shape; `owner` names its site, `offset` is its extent */
 	ROW_CLASS, /* name, size of an instance; `offset` is the id that an instance begins with */
 };
+
+/* How the bits of a number are read. */
+enum number_form { NUMBER_UNKNOWN, NUMBER_SIGNED, NUMBER_UNSIGNED, NUMBER_FLOATING };
 
 /*
  * How many instances of its type an object holds. A single instance may be followed by other data.

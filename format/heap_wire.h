@@ -31,6 +31,8 @@ enum heap_part {
 	HEAP_WITHDRAWN, /* nothing; the rest of this snapshot for growth will not be written */
 	HEAP_FOUND,     /* objects whose births the trace lacks: node step, found.type_id, size */
 	HEAP_SPARE,     /* node, enum heap_container, its first unused word, the number of words */
+	/* 1 + a node, or 0 for a text outside the heap; its address and size; a length; bytes. */
+	HEAP_VALUES,
 	HEAP_PARTS,
 };
 
@@ -73,6 +75,9 @@ enum heap_end {
 
 /* Offsets within an object are counted in words of this size. */
 enum { HEAP_WORD = sizeof(void *) };
+
+/* HEAP_VALUES has at most this many bytes of an object. */
+enum { HEAP_VALUE_BYTES = 192 };
 
 #define HEAP_MAX_NODES (UINT32_C(1) << 31)
 

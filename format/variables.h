@@ -18,6 +18,7 @@
 #define WIRE_ENV_HEAP "GCLIFE_HEAP"
 /* Its value if the trace will have every birth. The process then need not keep objects' sites. */
 #define WIRE_HEAP_BY_IDS 2
+#define WIRE_ENV_VALUES "GCLIFE_VALUES"
 #define WIRE_ENV_HIDDEN_POINTERS "GCLIFE_HIDDEN_POINTERS"
 #define WIRE_ENV_TYPES "GCLIFE_TYPES"
 #define WIRE_ENV_BUILD_TOOLS "GCLIFE_BUILD_TOOLS"

@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <glib/gstdio.h>
 
 /* LTTng writes in this subfolder. Only one recording can create it, which settles any race. */
@@ -64,6 +65,20 @@ bool destination_claim(struct destination *destination, const char *name, GError
 	destination->ballast = open(destination->path, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
 	fallocate(destination->ballast, 0, 0, BALLAST_BYTES);
 	return true;
+}
+
+static int make_private(const char *path, const struct stat *status, int kind,
+                        G_GNUC_UNUSED struct FTW *place)
+{
+	return kind == FTW_SL || kind == FTW_NS ? 0 : chmod(path, status->st_mode & S_IRWXU);
+}
+
+bool destination_make_private(const struct destination *destination, GError **error)
+{
+	enum { OPEN_FOLDERS = 16 };
+	return nftw(destination->path, make_private, OPEN_FOLDERS, FTW_PHYS) == 0 ||
+	       fail(error, "cannot make %s private, as --values needs: %s; choose a new folder",
+	            destination->name, g_strerror(errno));
 }
 
 bool destination_has_trace(const struct destination *destination)

@@ -17,6 +17,8 @@ struct destination {
 
 /* Creates and claims the folder. If `name` is null, a name is made from the date and time. */
 bool destination_claim(struct destination *destination, const char *name, GError **error);
+/* Takes all rights to the folder, and to what is in it so far, away from other users. */
+bool destination_make_private(const struct destination *destination, GError **error);
 bool destination_has_trace(const struct destination *destination);
 /*
  * LTTng writes files as soon as any program that uses it is running, even one that is not being

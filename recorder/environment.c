@@ -107,6 +107,7 @@ GStrv record_environment(const struct record_settings *settings, uint64_t token,
 	set_number(&environment, WIRE_ENV_SAMPLE, settings->sample);
 	set_number(&environment, WIRE_ENV_STACKS, settings->stacks ? 1 : 0);
 	set_number(&environment, WIRE_ENV_HEAP, heap_setting(settings->session));
+	set_number(&environment, WIRE_ENV_VALUES, settings->session->values ? 1 : 0);
 	set_patterns(&environment, settings);
 	return environment;
 }

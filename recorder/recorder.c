@@ -33,6 +33,8 @@ bool recorder_start(struct recorder *recorder, GError **error)
 	if (!settings->relay && !settings->watched &&
 	    !destination_claim(&recorder->destination, settings->output, error))
 		return false;
+	if (settings->values && !destination_make_private(&recorder->destination, error))
+		return false;
 	if (!work_folder_make(&recorder->work_folder, error))
 		return false;
 	work_folder_remove_abandoned(stop_daemon_in);
@@ -140,6 +142,9 @@ bool recorder_seal(struct recorder *recorder)
 		destination_erase_if_eventless(&recorder->destination);
 	const bool is_empty = destination_drop_if_empty(&recorder->destination);
 	if (!is_empty && !destination_seal(&recorder->destination, &recorder->counts, &error))
+		warn(&error);
+	if (!is_empty && recorder->settings->values &&
+	    !destination_make_private(&recorder->destination, &error))
 		warn(&error);
 	return !is_empty;
 }

@@ -182,6 +182,25 @@ static struct shape *convert_typedef(struct debug_shapes *shapes, Dwarf_Die *typ
 	return meaning;
 }
 
+static enum number_form form_of(Dwarf_Die *type)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Word encoding = 0;
+	dwarf_formudata(dwarf_attr(type, DW_AT_encoding, &attribute), &encoding);
+	switch (encoding) {
+	case DW_ATE_signed:
+	case DW_ATE_signed_char:
+		return NUMBER_SIGNED;
+	case DW_ATE_unsigned:
+	case DW_ATE_unsigned_char:
+	case DW_ATE_boolean:
+	case DW_ATE_UTF:
+		return NUMBER_UNSIGNED;
+	default:
+		return encoding == DW_ATE_float ? NUMBER_FLOATING : NUMBER_UNKNOWN;
+	}
+}
+
 static struct shape *convert(const struct shape *deferred)
 {
 	struct debug_shapes *shapes = deferred->finder;
@@ -190,10 +209,16 @@ static struct shape *convert(const struct shape *deferred)
 	case DW_TAG_base_type:
 		return shape_new(shapes->pool,
 		                 (struct shape){.kind = SHAPE_NUMBER,
+		                                .number_form = form_of(deferred->key),
 		                                .number_name = dwarf_diename(deferred->key),
 		                                .size = size_of(deferred)});
 	case DW_TAG_enumeration_type:
-		return shape_new(shapes->pool, (struct shape){.kind = SHAPE_NUMBER});
+		return shape_new(
+		        shapes->pool,
+		        (struct shape){.kind = SHAPE_NUMBER,
+		                       .number_form = inner && shape_found(inner)
+		                                              ? shape_found(inner)->number_form
+		                                              : NUMBER_SIGNED});
 	case DW_TAG_pointer_type:
 	case DW_TAG_reference_type:
 	case DW_TAG_rvalue_reference_type:

@@ -83,11 +83,14 @@ static struct shape *make_shape(const struct unit *unit, const struct shape_row 
 	if (row->kind == ROW_UNKNOWN || row->kind >= G_N_ELEMENTS(kinds) ||
 	    (row->kind == ROW_ELSEWHERE && !*name))
 		return NULL;
-	return shape_new(unit->tables->pool, (struct shape){.kind = kinds[row->kind],
-	                                                    .name = *name ? name : NULL,
-	                                                    .size = row->size,
-	                                                    .find = find_elsewhere,
-	                                                    .finder = unit->tables});
+	return shape_new(unit->tables->pool,
+	                 (struct shape){.kind = kinds[row->kind],
+	                                .name = *name ? name : NULL,
+	                                .size = row->size,
+	                                .number_form = row->kind == ROW_NUMBER ? row->offset
+	                                                                       : NUMBER_UNKNOWN,
+	                                .find = find_elsewhere,
+	                                .finder = unit->tables});
 }
 
 static void link_row(const struct unit *unit, uint32_t number)

@@ -19,6 +19,7 @@ struct shape {
 	struct shape *inner; /* what it points to, its element, or what was deferred */
 	GArray *fields;
 	const char *number_name; /* such as `double`; only DWARF gives it, with `size` */
+	enum number_form number_form;
 	/* For a deferred shape: finds the real shape when that is first needed. */
 	struct shape *(*find)(const struct shape *deferred);
 	void *finder, *key;

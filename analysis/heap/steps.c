@@ -9,6 +9,7 @@ static void step_free(void *data)
 	g_clear_pointer(&step->repeats, g_hash_table_unref);
 	g_clear_pointer(&step->sharings, g_array_unref);
 	g_clear_pointer(&step->referrers, g_array_unref);
+	g_clear_pointer(&step->examples, g_array_unref);
 	g_free(step);
 }
 

@@ -39,6 +39,7 @@ struct step {
 	GHashTable *fields;           /* counts of objects, by the parent's field; may be null */
 	GHashTable *repeats;          /* the same by type and field, for those reached by a loop */
 	GArray *sharings, *referrers; /* see other_holders.h; each may be null */
+	GArray *examples;             /* see examples.h; may be null */
 };
 
 struct steps {

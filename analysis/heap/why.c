@@ -1,4 +1,5 @@
 #include "answer.h"
+#include "examples.h"
 #include "failure.h"
 #include "holder_tree.h"
 #include "languages/languages.h"
@@ -147,6 +148,8 @@ static bool add_graph(struct why *why, struct heap_graph *graph, const struct ch
 		struct walked walked = walk_graph(&why->steps, graph, &input);
 		if (!choice->needs_no_paths)
 			other_holders_find(graph, &walked, &input);
+		if (choice->shows_values)
+			examples_find(graph, &walked, &input);
 		if (needs_children || !choice->needs_no_retained)
 			add_dominated(why, graph, owners, &walked);
 		walked_clear(&walked);
@@ -220,6 +223,14 @@ static const struct language *common_language(const GPtrArray *all)
 	return common;
 }
 
+static bool has_values(const GPtrArray *all)
+{
+	FOR_EACH (const struct chosen, chosen, all)
+		if (examples_exist(chosen->snapshot))
+			return true;
+	return false;
+}
+
 static bool work_out(struct why *why, struct sources *sources, GError **error)
 {
 	const struct why_choice *choice = &why->choice;
@@ -229,6 +240,9 @@ static bool work_out(struct why *why, struct sources *sources, GError **error)
 	choose(why, known ? known : choice->favoured);
 	if (!why->chosen->len)
 		return explain_absence(why->model, choice, error);
+	if (choice->shows_values && !has_values(why->chosen))
+		return fail(error, "the snapshot has no contents of objects. Take it with 'gclife "
+		                   "record --values' or 'gclife snapshot --values'");
 	why->language = common_language(why->chosen);
 	FOR_EACH (char, problem, why->model->problems)
 		model_say(why->problems, "%s", problem);

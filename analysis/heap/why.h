@@ -25,7 +25,8 @@ struct why_choice {
 	 */
 	const char *favoured;
 	bool needs_no_retained;
-	int pid; /* 0 means all processes */
+	bool shows_values; /* it is then an error if the snapshots have none */
+	int pid;           /* 0 means all processes */
 	/*
 	 * The only type that will be asked about, or null. It may also be a site, or a type that
 	 * only a pointer's declaration gives. It is an error if the trace has no such type.

@@ -1,5 +1,6 @@
 /* The paths as JSON. gclife-why(1) lists the keys; they are only ever added to. */
 #include "answer.h"
+#include "examples.h"
 #include "holder_names.h"
 #include "other_holders.h"
 #include "spare.h"
@@ -76,6 +77,8 @@ static json_t *path_json(const struct why *why, const struct step *last)
 	                         cause_json(why, path_cause(last)), "steps", details);
 	json_object_update_new(path, others_json(root, last));
 	json_object_set_new(path, "spare_capacity", spare_json(path_container(last)));
+	if (why->choice.shows_values)
+		json_object_set_new(path, "values", examples_json(last));
 	return path;
 }
 

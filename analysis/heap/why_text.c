@@ -1,5 +1,6 @@
 /* Formats retention paths for a terminal. */
 #include "answer.h"
+#include "examples.h"
 #include "other_holders.h"
 #include "spare.h"
 #include "text/text.h"
@@ -137,6 +138,8 @@ static void append_path(GString *text, const struct why *why, const struct step 
 	                       text_bytes((double)last->retained).text,
 	                       why->problems->len ? " (incomplete)" : "");
 	append_steps(text, last);
+	if (why->choice.shows_values)
+		examples_append(text, last);
 	append_other_roots(text, last);
 	append_other_fields(text, last);
 	g_autofree char *cause = path_cause(last) ? cause_sentence(why, path_cause(last)) : NULL;

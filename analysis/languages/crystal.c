@@ -186,8 +186,28 @@ static bool is_allocator(const char *symbol, const char *file)
 #define USE_WEAK_REF                                                                               \
 	"Make that reference a WeakRef, or set it to nil when you are done with the object."
 
+/* A String has the type id 1, its size in bytes, its size in characters or 0, and then its bytes.
+ */
+static bool append_value(struct example *example, const char *type, uint64_t address)
+{
+	const struct piece *piece = example_piece(example, address);
+	uint32_t head[3];
+	if ((type && strcmp(type, "String") != 0) ||
+	    !example_read(example, address, head, sizeof head) || head[0] != 1 || head[2] > head[1])
+		return false;
+	/* Without a type, only the null byte after the text shows that this is a String. */
+	char end = !type;
+	example_read(example, address + sizeof head + head[1], &end, 1);
+	if (end && piece->node != NO_NODE)
+		return false;
+	example_append_string(example,
+	                      (struct characters){address + sizeof head, head[1], ENCODING_UTF8});
+	return true;
+}
+
 struct language language_crystal = {
         .name = "Crystal",
+        .append_value = append_value,
         .host = "crystal",
         .executable_text = "__crystal_",
         .source_suffix = ".cr",

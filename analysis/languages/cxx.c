@@ -45,8 +45,22 @@ static char *site_type(struct site_clues *clues)
 	return clues->site->header.word ? class_of(clues) : NULL;
 }
 
+/* In libstdc++, a std::string begins with the address of its characters and their number. */
+static bool append_value(struct example *example, const char *type, uint64_t address)
+{
+	static struct lazy_regex strings =
+	        LAZY_REGEX("^std::(__cxx11::basic_string<char(,.*)?>|string)$");
+	if (!type || !g_str_has_prefix(type, "std::") || !lazy_regex_match(&strings, type, NULL))
+		return false;
+	example_append_string(example, (struct characters){example_word(example, address, 0),
+	                                                   example_word(example, address, 1),
+	                                                   ENCODING_UTF8});
+	return true;
+}
+
 struct language language_cxx = {
         .name = "C++",
+        .append_value = append_value,
         .base = &language_c,
         .host = "c++",
         .executable_text = "libstdc++.so",

@@ -7,6 +7,7 @@
 #define GCLIFE_LANGUAGE_H
 
 #include "lazy_regex.h"
+#include "model/contents.h"
 #include "model/location.h"
 #include "model/model.h"
 
@@ -83,6 +84,13 @@ struct language {
 	 */
 	char *(*site_type)(struct site_clues *clues);
 	char *(*constructed_type)(const GArray *locations);
+
+	/*
+	 * Appends the value at an address in the language's own notation, for `why --values`.
+	 * `type` may be null if a piece begins at the address. It returns false, and appends
+	 * nothing, if it does not know the layout.
+	 */
+	bool (*append_value)(struct example *example, const char *type, uint64_t address);
 
 	/* The names of built-in types, such as strings and containers; and of plain numbers. */
 	struct lazy_regex containers, numbers;

@@ -25,8 +25,22 @@ static char *symbol_source(const char *symbol)
 	"keep a ref to the object in a global seq or table too (GC_ref does nothing with "         \
 	"--mm:boehm)"
 
+/* A string has its length, its capacity, and then its bytes. A literal's capacity has this bit. */
+static bool append_value(struct example *example, const char *type, uint64_t address)
+{
+	const uint64_t literal = UINT64_C(1) << 62, length = example_word(example, address, 0),
+	               capacity = example_word(example, address, 1);
+	const struct piece *piece = example_piece(example, address);
+	if (type ? strcmp(type, "string") != 0 : !piece || capacity != (length | literal))
+		return false;
+	example_append_string(
+	        example, (struct characters){address + 2 * sizeof length, length, ENCODING_UTF8});
+	return true;
+}
+
 struct language language_nim = {
         .name = "Nim",
+        .append_value = append_value,
         .host = "nim",
         .executable_text = "fatal.nim",
         .source_suffix = ".nim",

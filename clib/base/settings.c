@@ -57,4 +57,6 @@ void settings_read(void)
 	settings.finds_hidden_pointers = number_in(WIRE_ENV_HIDDEN_POINTERS) != 0;
 	settings.heap = number_in(WIRE_ENV_HEAP) != 0;
 	settings.heap_has_sites = settings.heap && number_in(WIRE_ENV_HEAP) != WIRE_HEAP_BY_IDS;
+	/* Only `gclife record` makes sure that the trace is private. */
+	settings.values = settings.has_recorder && number_in(WIRE_ENV_VALUES);
 }

@@ -21,6 +21,7 @@ extern HIDDEN struct settings {
 	/* Snapshots for growth must give their objects' sites, because the trace may lack births.
 	 */
 	bool heap_has_sites;
+	bool values; /* snapshots carry the contents of some objects */
 } settings;
 
 /* Fills in `settings`. Call it once, after environment_start(). */

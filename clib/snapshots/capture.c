@@ -2,6 +2,7 @@
 
 #include "base/lock.h"
 #include "base/settings.h"
+#include "contents.h"
 #include "growth.h"
 #include "libgc/stack_bottom.h"
 #include "objects/collection.h"
@@ -161,6 +162,8 @@ static void end_marking(void)
 	if (!capture.spool.holds_back)
 		begin_writing();
 	scan_heap(&capture.blocks, &capture.ranges, &capture.cycles, &capture.spool);
+	if (settings.values)
+		contents_put(&capture.spool, &capture.blocks, &capture.ranges);
 	release_records();
 	/* libgc must still clear the weak links to these objects, and warn of the cycles. */
 	finalizer_cycles_unmark(&capture.cycles);

@@ -47,6 +47,13 @@ struct ranges {
 	bool found, failed, saw_eager_push;
 };
 
+/* Returns the words of a range, as libgc saw them. */
+static inline const uintptr_t *ranges_words(const struct ranges *ranges, const struct range *range)
+{
+	return (const void *)(range->is_eager ? (uintptr_t)ranges->copies.start + range->copy
+	                                      : range->span.start);
+}
+
 /* These functions need libgc's lock. */
 
 /*

@@ -57,6 +57,16 @@ static inline bool is_interior(const struct scan *scan, uintptr_t address,
 	       !(place->offset == HEAP_WORD && has_closure(object));
 }
 
+size_t scan_header_bytes(uintptr_t object, size_t size, int kind)
+{
+	const size_t header = libgc.GC_get_debug_header_size();
+	if (size >= PEEK_PAGE && !peek(object, &(char){0}, 1))
+		return 0;
+	if (layout_has_debug_header((const void *)object, object, size, header))
+		return header;
+	return kind > KIND_ATOMIC_UNCOLLECTABLE && has_closure(object) ? HEAP_WORD : 0;
+}
+
 static void put_root(struct scan *scan, enum heap_root kind, uint64_t where, uint64_t target)
 {
 	spool_advance(&scan->spool);
@@ -66,10 +76,8 @@ static void put_root(struct scan *scan, enum heap_root kind, uint64_t where, uin
 }
 
 /* On a stack, and in any range that was pushed eagerly, every interior pointer counts. */
-static void scan_range(struct scan *scan, const struct range *range, const char *copies)
+static void scan_range(struct scan *scan, const struct range *range, const uintptr_t *word)
 {
-	const uintptr_t *word = (const void *)(range->is_eager ? copies + range->copy
-	                                                       : (const char *)range->span.start);
 	const uintptr_t *const words = word;
 	for (uintptr_t at = range->span.start; at + HEAP_WORD <= range->span.end; at += HEAP_WORD) {
 		const uintptr_t address = *word++;
@@ -216,10 +224,10 @@ void scan_heap(const struct blocks *blocks, const struct ranges *ranges,
 	                    .debug_header = libgc.GC_get_debug_header_size(),
 	                    .source = UINT32_MAX,
 	                    .verdicts = memset(verdicts, UNTRIED, (size_t)1 << blocks->bits)};
+	const struct range *all = ranges->all.start;
 	spool_begin(&scan.spool, HEAP_ROOTS);
 	for (size_t i = 0; i < ranges->count; i++)
-		scan_range(&scan, (const struct range *)ranges->all.start + i,
-		           ranges->copies.start);
+		scan_range(&scan, &all[i], ranges_words(ranges, &all[i]));
 	put_cycles(&scan, cycles);
 	put_marked(&scan, ranges);
 	for (size_t i = 0; i < blocks->count; i++)

@@ -13,5 +13,7 @@
  */
 void scan_heap(const struct blocks *blocks, const struct ranges *ranges,
                const struct finalizer_cycles *cycles, struct spool *spool);
+/* Returns the size of the debug header or the closure that libgc has put first in an object. */
+size_t scan_header_bytes(uintptr_t object, size_t size, int kind);
 
 #endif

@@ -9,7 +9,7 @@
 
 enum {
 	SPOOL_TEXT_MAX = 120,
-	SPOOL_RECORD_MAX = SPOOL_TEXT_MAX + 4 * WIRE_VARINT_MAX + sizeof(heap_check_t)
+	SPOOL_RECORD_MAX = HEAP_VALUE_BYTES + 4 * WIRE_VARINT_MAX + sizeof(heap_check_t)
 };
 
 struct spool {

@@ -102,6 +102,7 @@ static struct outline_type *read_tagged(struct parser *parser)
 	                                : type_new(parser->outline, form, NULL);
 	if (!token_is(parser->at, "{"))
 		return type;
+	type->number_form = form == FORM_NUMBER ? NUMBER_SIGNED : NUMBER_UNKNOWN;
 	if (form == FORM_RECORD && !type->members && parser->depth < MAX_NESTING)
 		read_members(parser, type);
 	parser->at = after(parser->at);
@@ -115,6 +116,28 @@ static bool names_type(const struct token *word, const struct outline_type *so_f
 	       (so_far->form == FORM_FOREIGN &&
 	        (token_is(word + 1, "*") ||
 	         (word[1].kind == TOKEN_WORD && !token_is_any(word + 1, TEXTS(ANNOTATIONS)))));
+}
+
+static enum number_form form_of_spelling(const char *words)
+{
+	return strstr(words, "_Complex")                             ? NUMBER_UNKNOWN
+	       : strstr(words, "float") || strstr(words, "double")   ? NUMBER_FLOATING
+	       : strstr(words, "unsigned") || strstr(words, "_Bool") ? NUMBER_UNSIGNED
+	                                                             : NUMBER_SIGNED;
+}
+
+/* Each spelling of a number, such as `long unsigned int`, is a type of its own. */
+static struct outline_type *add_number_word(struct outline *outline,
+                                            const struct outline_type *so_far,
+                                            const struct token *word)
+{
+	g_autofree char *words = so_far && so_far->number_words
+	                                 ? g_strconcat(so_far->number_words, " ", word->text, NULL)
+	                                 : g_strdup(word->text);
+	struct outline_type *type = type_named(outline, words, FORM_NUMBER);
+	type->number_words = g_string_chunk_insert_const(outline->texts, words);
+	type->number_form = form_of_spelling(words);
+	return type;
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): bounded by MAX_NESTING */
@@ -133,8 +156,9 @@ static bool read_specifier(struct parser *parser, struct specifiers *read)
 		read->is_typedef |= token_is(word, "typedef");
 		read->is_extern |= token_is(word, "extern");
 		read->is_atomic |= token_is(word, "_Atomic");
-	} else if (word->kind == TOKEN_WORD &&
-	           (token_is_any(word, TEXTS(NUMBERS)) || names_type(word, read->type))) {
+	} else if (word->kind == TOKEN_WORD && token_is_any(word, TEXTS(NUMBERS))) {
+		read->type = add_number_word(parser->outline, read->type, word);
+	} else if (word->kind == TOKEN_WORD && names_type(word, read->type)) {
 		read->type = type_named(parser->outline, word->text, FORM_FOREIGN);
 	} else {
 		return false;
@@ -222,7 +246,7 @@ struct outline outline_read(const struct tokens *tokens, const GArray *functions
 	                          g_array_new(FALSE, FALSE, sizeof(struct declared)),
 	                          g_string_chunk_new(4096)};
 	for (const char *const *name = TEXTS(NUMBERS); *name; name++)
-		type_named(&outline, *name, FORM_NUMBER);
+		type_named(&outline, *name, FORM_NUMBER)->number_form = form_of_spelling(*name);
 	type_named(&outline, "void", FORM_OPAQUE);
 	unsigned passed = 0;
 	for (const struct token *at = tokens_first(tokens); at->kind;) {

@@ -6,6 +6,7 @@
 #define GCLIFE_C_OUTLINE_H
 
 #include "c_functions.h"
+#include "shape_table.h"
 
 enum form {
 	FORM_OPAQUE,  /* void, a function, or an atomic structure */
@@ -18,6 +19,8 @@ enum form {
 
 struct outline_type {
 	enum form form;
+	enum number_form number_form;
+	const char *number_words;   /* the keywords that spell a number; null for any other type */
 	struct outline_type *inner; /* of a pointer or an array */
 	bool is_open;               /* an array without a length */
 	const char *tag;            /* such as `struct node` */

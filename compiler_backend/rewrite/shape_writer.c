@@ -4,7 +4,7 @@
 #include "parse/c_declarations.h"
 #include "parse/c_outline.h"
 
-enum { NUMBER_ROW = 1, MAX_DEPTH = 32 };
+enum { MAX_DEPTH = 32 };
 
 struct noted {
 	const char *name, *place, *c_type;
@@ -75,8 +75,11 @@ static unsigned add_foreign(struct writer *writer, const char *value)
 	g_autofree char *class = g_strdup_printf("__builtin_classify_type(%s)", value);
 	return add_row(writer,
 	               "(%s >= 1 && %s <= 4) || %s == 8 ? %d : %s == 5 && sizeof(%s) == "
-	               "sizeof(void *) ? %d : %d",
-	               class, class, class, ROW_NUMBER, class, value, ROW_POINTER, ROW_UNKNOWN);
+	               "sizeof(void *) ? %d : %d, 0, 0, %s == 8 ? %d : __extension__ _Generic(%s, "
+	               "unsigned char: 1, unsigned short: 1, unsigned: 1, unsigned long: 1, "
+	               "unsigned long long: 1, default: 0) ? %d : %d",
+	               class, class, class, ROW_NUMBER, class, value, ROW_POINTER, ROW_UNKNOWN,
+	               class, NUMBER_FLOATING, value, NUMBER_UNSIGNED, NUMBER_SIGNED);
 }
 
 static unsigned add_record(struct writer *writer, const struct outline_type *record,
@@ -100,7 +103,10 @@ static unsigned row_of(struct writer *writer, struct outline_type *type, const c
 	if (type->row || type->form == FORM_OPAQUE || depth == MAX_DEPTH)
 		return type->row;
 	if (type->form == FORM_NUMBER)
-		return NUMBER_ROW;
+		return type->row =
+		               add_row(writer, "%d, 0, 0, %d, %s%s", ROW_NUMBER, type->number_form,
+		                       type->number_form ? "(unsigned)sizeof " : "0",
+		                       type->number_form ? value : "");
 	if (type->form == FORM_FOREIGN)
 		return type->row = add_foreign(writer, value);
 	if (type->form == FORM_RECORD)
@@ -237,14 +243,13 @@ void shapes_append(GString *text, const struct unit *unit, const struct shape_ru
 	                        used,  local};
 	text_offset(&writer, "");
 	add_row(&writer, "%d", ROW_UNKNOWN);
-	add_row(&writer, "%d", ROW_NUMBER);
 	read_functions(&writer, unit);
 	for (unsigned i = 0; i < writer.outline.variables->len; i++)
 		add_variable(&writer, &g_array_index(writer.outline.variables, struct declared, i));
 	for (unsigned i = 0; unit->noted_types && i < unit->noted_types->len; i++)
 		add_type(&writer, &g_array_index(unit->noted_types, struct noted, i));
 	add_fields(&writer);
-	if (writer.row_count > NUMBER_ROW + 1)
+	if (writer.row_count > 1)
 		append_table(text, &writer);
 	outline_clear(&writer.outline);
 }

@@ -27,6 +27,7 @@ module GclifeShapes
       {%
         number, pointer, array, record, elsewhere, field, named, numbered = 1, 2, 3, 4, 5, 6, 8, 9
         one, many = 0, 1
+        signed, unsigned, floating = 1, 2, 3
         is_buffer = T < ::Pointer
 
         # Offsets are those of an object at this address, so that they are constants.
@@ -78,7 +79,8 @@ module GclifeShapes
             elsif held.union? || held.abstract? || held.module?
               rows << {0, 0, 0, 0, 0, 0}
             elsif [::Int, ::Float, ::Enum, ::Bool, ::Char, ::Symbol].any? { |plain| held <= plain }
-              rows << {number, 0, 0, 0, 0, 0}
+              form = held <= ::Float ? floating : held <= ::Int::Unsigned || held <= ::Bool ? unsigned : signed
+              rows << {number, 0, 0, form, 0, 0}
             elsif held < ::StaticArray
               rows << {array, 0, 0, 0, 8, 0}
             elsif held < ::Struct && !held.instance_vars.empty?
