@@ -51,7 +51,8 @@ static char *summarise(const struct destination *destination, GError **error)
 static bool take(struct snapshot_order *order, const char *output, struct destination *destination,
                  GError **error)
 {
-	if (!destination_claim(destination, output, error))
+	if (!destination_claim(destination, output, error) ||
+	    (order->has_values && !destination_make_private(destination, error)))
 		return false;
 	order->folder = destination->claim;
 	const bool is_taken = snapshot_take(order, error);
@@ -62,12 +63,14 @@ static bool take(struct snapshot_order *order, const char *output, struct destin
 int command_snapshot(char **arguments)
 {
 	g_autofree char *output = NULL, *executable = NULL;
-	gboolean quiet = FALSE;
+	gboolean quiet = FALSE, values = FALSE;
 	const GOptionEntry options[] = {
 	        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
 	         "Write the trace to DIR, which must be new or empty", "DIR"},
 	        {"exe", 0, 0, G_OPTION_ARG_FILENAME, &executable,
 	         "The program that the core file came from", "FILE"},
+	        {"values", 0, 0, G_OPTION_ARG_NONE, &values,
+	         "Also write some objects' contents, for 'gclife why --values'", NULL},
 	        {"quiet", 'q', 0, G_OPTION_ARG_NONE, &quiet, "Print no summary", NULL},
 	        G_OPTION_ENTRY_NULL,
 	};
@@ -77,7 +80,7 @@ int command_snapshot(char **arguments)
 	        options, false};
 	g_autoptr(GError) error = NULL;
 	g_auto(GStrv) operands = parse_options(arguments, &usage, &error);
-	struct snapshot_order order = {.executable = executable};
+	struct snapshot_order order = {.executable = executable, .has_values = values};
 	struct destination destination = {0};
 	const bool is_taken =
 	        operands &&

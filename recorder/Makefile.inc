@@ -20,6 +20,7 @@ librecorder_a_SOURCES = \
 	recorder/mirror.c \
 	recorder/notice.c \
 	recorder/outside/blocks.c \
+	recorder/outside/contents.c \
 	recorder/outside/copies.c \
 	recorder/outside/core_file.c \
 	recorder/outside/ctf_writer.c \
@@ -72,5 +73,6 @@ librecorder_a_SOURCES = \
 	recorder/slot_reader.c \
 	recorder/target.c \
 	recorder/work_folder.c \
+	format/value_sampler.c \
 	$(INSPECT_SOURCES)
 librecorder_a_CFLAGS = $(AM_CFLAGS) $(RECORDER_CFLAGS)

@@ -78,6 +78,24 @@ user='{id=N, debt=-7, level=200, score=1.5, share=0.1, code="abc", name="swordfi
 	contains "$output" private
 }
 
+# bats test_tags=native
+@test "a snapshot from outside has the same examples, and none without --values" {
+	build "$sources/users.c"
+	mkfifo input
+	./untraced 20000 waits <input >stdout 3>&- &
+	local writer
+	exec {writer}>input
+	wait_for test -s stdout
+	gclife snapshot --quiet -o without "$(cat stdout)"
+	mkdir -m 777 trace
+	gclife snapshot --quiet --values -o trace "$(cat stdout)"
+	exec {writer}>&-
+	wait $!
+	run -1 grep -ra -e swordfish -e 'only key' without
+	equal "$(values 'struct user') $(find trace -perm /077)" "$user "
+	has_value '"only key"'
+}
+
 @test "C++ shows its strings, wherever their characters are, and the keys of a map" {
 	gclife c++ --trace -g -O2 "$sources/users.cpp" -o program -lgc -lgctba
 	record_whole --values ./program

@@ -1,13 +1,14 @@
 #include "graph_writer.h"
 
 #include "bits.h"
+#include "contents.h"
 #include "inspect/languages/language.h"
 #include "inspect/spare_capacity.h"
 #include "marking.h"
 
 enum {
 	LONGEST_TEXT = 120,
-	LONGEST_RECORD = LONGEST_TEXT + 4 * WIRE_VARINT_MAX + sizeof(heap_check_t)
+	LONGEST_RECORD = HEAP_VALUE_BYTES + 4 * WIRE_VARINT_MAX + sizeof(heap_check_t)
 };
 
 struct spare_range {
@@ -253,8 +254,20 @@ static void put_labels(struct graph *graph, const GArray *labels)
 	}
 }
 
+static uint32_t node_for_contents(const void *graph, uint32_t slot)
+{
+	return node_of(graph, slot);
+}
+
+static void put_contents(void *data, const uint8_t *record, size_t length)
+{
+	struct graph *graph = data;
+	advance(graph);
+	graph->out = mempcpy(graph->out, record, length);
+}
+
 void graph_write(struct ctf_writer *writer, const struct typing_input *input,
-                 const struct typing *typing)
+                 const struct typing *typing, bool has_values)
 {
 	const struct heap *heap = input->heap;
 	g_autofree uint32_t *nodes_before = g_new(uint32_t, blocks_set_words(&heap->blocks));
@@ -268,7 +281,8 @@ void graph_write(struct ctf_writer *writer, const struct typing_input *input,
 	                        .out = graph->bytes,
 	                        .limit = graph->bytes + RECORD_BYTES - LONGEST_RECORD};
 	begin_part(graph, HEAP_BEGIN);
-	put(graph, number_nodes(graph));
+	const uint32_t nodes = number_nodes(graph);
+	put(graph, nodes);
 	put(graph, false);
 	put(graph, UINT64_MAX);
 	put(graph, heap->time);
@@ -278,6 +292,11 @@ void graph_write(struct ctf_writer *writer, const struct typing_input *input,
 	put_edges(graph);
 	put_spare(graph);
 	put_labels(graph, typing->labels);
+	begin_part(graph, HEAP_VALUES);
+	if (has_values)
+		contents_write(
+		        heap, typing->labels,
+		        (struct contents_sink){graph, nodes, node_for_contents, put_contents});
 	begin_part(graph, HEAP_END);
 	put(graph, heap->pause);
 	put(graph, 0);

@@ -9,6 +9,6 @@
 uint64_t graph_object_size(const struct typing *typing, struct place place);
 /* The id of an object's type is its index among the typing's types. */
 void graph_write(struct ctf_writer *writer, const struct typing_input *input,
-                 const struct typing *typing);
+                 const struct typing *typing, bool has_values);
 
 #endif

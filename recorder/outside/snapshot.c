@@ -82,18 +82,18 @@ static struct record write_types(struct ctf_writer *writer, const struct heap *h
 }
 
 static bool write_trace(const struct typing_input *input, struct typing *typing, const char *folder,
-                        GError **error)
+                        bool has_values, GError **error)
 {
 	struct ctf_writer *writer = ctf_writer_new(folder, input->heap->time);
 	add_unexplained(input->heap, typing);
 	write_process(writer, input->heap, input->process);
 	const struct record survey = write_types(writer, input->heap, typing);
-	graph_write(writer, input, typing);
+	graph_write(writer, input, typing, has_values);
 	ctf_write(writer, &survey);
 	return ctf_writer_finish(writer, error);
 }
 
-static bool describe(const struct heap *heap, const char *folder, GError **error)
+static bool describe(const struct heap *heap, const char *folder, bool has_values, GError **error)
 {
 	struct model *model = model_new();
 	struct process *process = model_process(model, 0, 0);
@@ -104,7 +104,7 @@ static bool describe(const struct heap *heap, const char *folder, GError **error
 		const struct typing_input input = {heap, process, symbols_new(model, host_unmangle),
 		                                   frames};
 		struct typing typing = types_find(&input);
-		succeeded = write_trace(&input, &typing, folder, error);
+		succeeded = write_trace(&input, &typing, folder, has_values, error);
 		typing_clear(&typing);
 		symbols_free(input.symbols);
 	}
@@ -122,7 +122,7 @@ bool snapshot_take(const struct snapshot_order *order, GError **error)
 	g_autofree char *folder = g_build_filename(order->folder, "snapshot-XXXXXX", NULL);
 	const bool has_folder = g_mkdtemp(folder) || fail(error, "cannot write to %s: %s",
 	                                                  order->folder, g_strerror(errno)),
-	           succeeded = has_folder && describe(heap, folder, error);
+	           succeeded = has_folder && describe(heap, folder, order->has_values, error);
 	heap_free(heap);
 	if (has_folder && !succeeded)
 		scratch_remove(g_steal_pointer(&folder));

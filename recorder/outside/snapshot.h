@@ -15,6 +15,7 @@ struct snapshot_order {
 	const char *core;       /* the path of a core file; or else null */
 	const char *executable; /* that the core file came from; may be null */
 	const char *folder;     /* an existing one, in which the trace gets a new subfolder */
+	gboolean has_values;    /* the trace gets the contents of some objects */
 };
 
 /* If it fails, it leaves nothing in the folder. */

@@ -1,9 +1,13 @@
-/* Every user has the same contents but for a number, so that any of them is a known example. */
+/*
+ * Every user has the same contents but for a number, so that any of them is a known example. With a
+ * second argument, the program prints its id and waits for the end of its input.
+ */
 #include <gc.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 struct user {
 	struct user *next;
@@ -50,4 +54,9 @@ int main(int argc, char **argv)
 	settings->whole = 42;
 	settings->ports[0] = 80;
 	settings->ports[1] = 443;
+	if (argc > 2) {
+		printf("%d\n", getpid());
+		fflush(stdout);
+		getchar();
+	}
 }
