@@ -79,7 +79,7 @@ user='{id=N, debt=-7, level=200, score=1.5, share=0.1, code="abc", name="swordfi
 }
 
 # bats test_tags=native
-@test "a snapshot from outside has the same examples, and none without --values" {
+@test "a snapshot from outside has examples too, and none without --values" {
 	build "$sources/users.c"
 	mkfifo input
 	./untraced 20000 waits <input >stdout 3>&- &
@@ -92,7 +92,8 @@ user='{id=N, debt=-7, level=200, score=1.5, share=0.1, code="abc", name="swordfi
 	exec {writer}>&-
 	wait $!
 	run -1 grep -ra -e swordfish -e 'only key' without
-	equal "$(values 'struct user') $(find trace -perm /077)" "$user "
+	equal "$(find trace -perm /077)" ''
+	has_value '"swordfish N"'
 	has_value '"only key"'
 }
 

@@ -84,10 +84,11 @@ static bool append_pointer(struct writer *writer, struct member member)
 		example_append_missing(writer->example);
 		return true;
 	}
+	const size_t start = writer->example->text->len;
 	writer->hops++;
 	append_object(writer, piece);
 	writer->hops--;
-	return true;
+	return strcmp(writer->example->text->str + start, "{}") != 0;
 }
 
 /* A word of unknown type is a small number, the text that it points to, or else its bits. */
@@ -293,6 +294,25 @@ static void append_numbers(struct writer *writer, struct member object)
 		        stride ? stride : HEAP_WORD);
 }
 
+/* An object may be larger than the record that a pointer declares, as a derived class is. */
+static void append_rest(struct writer *writer, struct member object)
+{
+	const GArray *fields = object.shape->fields;
+	const struct shape *last =
+	        fields->len
+	                ? shape_found(g_array_index(fields, struct field, fields->len - 1).shape)
+	                : NULL;
+	const uint64_t known = (object.shape->size + HEAP_WORD - 1) / HEAP_WORD * HEAP_WORD;
+	if ((last && last->kind == SHAPE_ARRAY) || known >= object.size ||
+	    example_is_full(writer->example) ||
+	    !(example_word(writer->example, object.address + known, 0) |
+	      example_word(writer->example, object.address + known, 1)))
+		return;
+	g_string_append(writer->example->text, " + ");
+	append_elements(writer, (struct member){NULL, object.address + known, object.size - known},
+	                HEAP_WORD);
+}
+
 static void append_object(struct writer *writer, const struct piece *piece)
 {
 	GString *text = writer->example->text;
@@ -310,6 +330,8 @@ static void append_object(struct writer *writer, const struct piece *piece)
 		append_member(writer, object);
 	if (text->len == start)
 		g_string_append(text, "{}");
+	if (view.shape && view.shape->fields && !view.is_array && !writer->hops)
+		append_rest(writer, object);
 }
 /* NOLINTEND(misc-no-recursion) */
 
