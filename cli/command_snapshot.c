@@ -70,7 +70,7 @@ int command_snapshot(char **arguments)
 	        {"exe", 0, 0, G_OPTION_ARG_FILENAME, &executable,
 	         "The program that the core file came from", "FILE"},
 	        {"values", 0, 0, G_OPTION_ARG_NONE, &values,
-	         "Also write some objects' contents, for 'gclife why --values'", NULL},
+	         "Also write some objects' contents, for 'gclife why'", NULL},
 	        {"quiet", 'q', 0, G_OPTION_ARG_NONE, &quiet, "Print no summary", NULL},
 	        G_OPTION_ENTRY_NULL,
 	};
