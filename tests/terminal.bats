@@ -8,7 +8,7 @@ padding=$(printf 'Layer(%.0s' {1..15})
 names=(
 	"std::vector<$string, std::allocator<$string > >"
 	"std::_Rb_tree_node<std::pair<$string const, std::map<int, Node*, std::less<int>, gc_allocator<std::pair<int const, Node*> > > > >"
-	'Pointer(Hash::Entry(String, Array(Shop::Cart)))'
+	'Pointer(Hash::Entry(String, Array(Shop::Cart))) and more'
 	"${padding}Left${padding//Layer(/)))))))}"
 	"${padding}Rite${padding//Layer(/)))))))}"
 	"$(printf '顧客の注文%.0s' {1..12})"

@@ -25,7 +25,7 @@ void text_append_paragraph(GString *text, const char *lead, const char *sentence
 	g_autofree char *simple = width ? name_simplified(safe->str) : NULL;
 	const size_t most = width ? MIN(width, WIDEST_PARAGRAPH) : WIDEST_PARAGRAPH;
 	wrap_words(g_string_append(text, lead), simple ? simple : safe->str,
-	           (struct margins){text_columns(lead), most, width != 0});
+	           (struct margins){text_columns(lead), most, width != 0, false});
 }
 
 /*
@@ -124,8 +124,9 @@ static void append_fitted(GString *text, const char *line, bool is_message)
 	if (is_command)
 		text_append_command(text, lead, rest);
 	else
-		wrap_words(g_string_append(text, lead), rest,
-		           (struct margins){text_columns(lead) + hanging, width, !is_message});
+		wrap_words(
+		        g_string_append(text, lead), rest,
+		        (struct margins){text_columns(lead) + hanging, width, !is_message, false});
 }
 
 static void fit(GString *text, bool is_message)

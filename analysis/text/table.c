@@ -121,7 +121,8 @@ static void append_name(GString *text, const struct layout *layout, const char *
 		/* In a tree, a backslash shows the depth of a name that goes on the next line. */
 		if (depth && depth + text_columns(first) > room)
 			g_string_append_c(text, '\\');
-		wrap_words(text, name + depth, (struct margins){column + depth + GAP, width, true});
+		wrap_words(text, name + depth,
+		           (struct margins){column + depth + GAP, width, true, !depth});
 	}
 }
 

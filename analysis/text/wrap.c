@@ -47,7 +47,9 @@ static bool is_binding(const char *word, const char *space)
 		if (g_str_has_prefix(space + 1, units[i]) &&
 		    !g_ascii_isalnum(space[1 + strlen(units[i])]))
 			return true;
-	return space[1] == '*' || space[1] == '&';
+	/* Crystal's `Array(Int32) buffer` is another type than `Array(Int32)`. */
+	return space[1] == '*' || space[1] == '&' ||
+	       (space[-1] == ')' && g_str_has_prefix(space, " buffer"));
 }
 
 /* A bracket belongs to a name if it follows a letter at once. Otherwise it is punctuation. */
@@ -65,6 +67,19 @@ static const char *end_of_word(const char *word)
 char *wrap_first_word(const char *words)
 {
 	return g_strndup(words, (size_t)(end_of_word(words) - words));
+}
+
+/* Returns the next text that stays on one line, as a new string. */
+static char *next_piece(const char *words, struct margins margins)
+{
+	const char *gap = margins.keeps_columns ? strstr(words, "  ") : NULL;
+	g_autofree char *column =
+	        !margins.keeps_columns
+	                ? NULL
+	                : g_strndup(words, gap ? (size_t)(gap - words) : strlen(words));
+	if (column && text_columns(column) <= margins.width - LEAST_INDENT)
+		return g_steal_pointer(&column);
+	return wrap_first_word(words);
 }
 
 static size_t last_line_columns(const GString *text)
@@ -88,7 +103,7 @@ void wrap_words(GString *text, const char *words, struct margins margins)
 	for (const char *at = words + strspn(words, " "), *end = words; *at;
 	     at = end + strspn(end, " ")) {
 		size_t gap = (size_t)(at - end);
-		g_autofree char *whole = wrap_first_word(at),
+		g_autofree char *whole = next_piece(at, margins),
 		                *word = name_cut(whole, margins.cuts ? margins.width - LEAST_INDENT
 		                                                     : SIZE_MAX);
 		end = at + strlen(whole);

@@ -9,6 +9,7 @@
 struct margins {
 	size_t indent, width;
 	bool cuts; /* a word that is wider than a whole line is cut, instead of overflowing */
+	bool keeps_columns; /* text between runs of spaces is not broken if a line can hold it */
 };
 
 /*
