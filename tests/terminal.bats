@@ -30,7 +30,7 @@ setup() { cd "$BATS_FILE_TMPDIR" || return; }
 
 # on_terminal COLUMNS ARGUMENT... prints what gclife writes to a terminal of that width.
 on_terminal() {
-	SHELL=/bin/bash env -u COLUMNS script -qc "stty cols $1 -onlcr; gclife $(printf '%q ' "${@:2}")" /dev/null </dev/null |
+	SHELL=/bin/bash env -u COLUMNS script -qfc "stty cols $1 rows 24 -onlcr; gclife $(printf '%q ' "${@:2}")" "$BATS_TEST_TMPDIR/typescript" </dev/null |
 		sed 's/.*\r\x1b\[K//' # the bar of progress
 }
 
@@ -45,7 +45,7 @@ fits() {
 @test "every command fits 80 and 60 columns" {
 	for columns in 80 60; do
 		for trace in names sessions; do
-			for command in report 'report --by site' why tune; do
+			for command in report 'report --by site' why holders tune; do
 				# shellcheck disable=SC2086 # several words
 				fits "$columns" $command "$trace"
 			done
@@ -53,6 +53,7 @@ fits() {
 		fits "$columns" report --by stack a\ folder*
 		fits "$columns" calls sessions
 		fits "$columns" diff names sessions
+		fits "$columns" diff --by holder names sessions
 		fits "$columns" check --max-alive "${names[3]}=1" --max-alive "${names[5]}=1" names
 		fits "$columns" record -o "$BATS_TEST_TMPDIR/trace$columns" -- ./names.run 0 "${names[@]}"
 		fits "$columns" why --snapshot never names
@@ -85,7 +86,7 @@ fits() {
 	done
 }
 
-@test "each name that a terminal shows can be pasted into why, check and --focus" {
+@test "each name that a terminal shows can be pasted into why, holders, check and --focus" {
 	for columns in 80 60; do
 		found=()
 		while read -r shown; do
@@ -93,6 +94,7 @@ fits() {
 			run -1 gclife check --max-alive "$shown=9" names
 			contains "$output" "$whole: 10 objects alive"
 			equal "$(gclife report --json --focus "$shown" names | jq -r '.rows[].name')" "$whole"
+			equal "$(gclife holders --json names "$shown" | jq -r '.holders[0].name')" "$whole"
 			found+=("$whole")
 		done < <(on_terminal "$columns" report names | sed -n '/born  *died/,/^Lifetime/p' | grep -E 'std::|Pointer|Layer|注文' |
 			sed -E 's/.*  //' | sort -u)
@@ -107,4 +109,34 @@ fits() {
 	arguments() { bash -c 'gclife() { printf "[%s]" "$@"; echo; }; . "$0"' "$BATS_TEST_TMPDIR/$1"; }
 	contains "$(arguments whole)" "[a folder's name"
 	equal "$(arguments shown)" "$(arguments whole)"
+}
+
+@test "top gives each type one line of a narrow terminal" {
+	cat >"$BATS_TEST_TMPDIR/steady.c" <<-'END'
+		#include <gc.h>
+		#include <gclife.h>
+		#include <stdio.h>
+		#include <unistd.h>
+		int main(int count, char **arguments) {
+			GC_INIT();
+			fclose(fopen("ready", "w"));
+			for (int i = 0; access(arguments[1], F_OK) != 0; i++, usleep(20000)) {
+				gclife_type(arguments[2 + i % (count - 2)]);
+				GC_MALLOC(16);
+			}
+		}
+	END
+	cd "$BATS_TEST_TMPDIR"
+	gclife cc --trace -w -I"$prefix/include" steady.c -o steady -lgc
+	./steady stop "${names[@]}" 3>&- &
+	steady=$!
+	wait_for test -e ready
+	on_terminal 60 top "$steady" >screen 3>&- &
+	shows_all() { (($(grep -aoE '(std::|Pointer|Layer|注文).*' typescript | sort -u | wc -l) >= ${#names[@]})); }
+	wait_for shows_all || true # the program must end in any case
+	touch stop
+	wait "$steady" $!
+	sed '1,/\x1b\[?1049l/{/\x1b\[?1049l/!d;s/.*\x1b\[?1049l//}' screen >last
+	between "$(widest <last)" 40 60
+	equal "$(grep -cE '^ *[0-9]+ .* B  .*(std::|Pointer|Layer|注文)' last)" "${#names[@]}"
 }

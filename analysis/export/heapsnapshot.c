@@ -228,6 +228,9 @@ static void put_edges_of(struct writer *writer, uint32_t source)
 		if (!owners_edge_retains(writer->owners, source, target))
 			put_edge(writer, EDGE_WEAK,
 			         field ? field : string_number(writer, "(in passing)"), place);
+		else if (graph->containers && graph->containers[edge])
+			put_edge(writer, EDGE_PROPERTY, string_number(writer, "(spare capacity)"),
+			         place);
 		else if (field)
 			put_edge(writer, EDGE_PROPERTY, field, place);
 		else

@@ -58,8 +58,9 @@ static json_t *top_json(const GPtrArray *tops, unsigned index, const struct page
 }
 
 /*
- * Returns the children that retain at least `least` bytes, each as its type, its field, its bytes
- * and its children. The smaller ones are summed. The recursion ends at PAGE_HOLDER_DEPTH.
+ * Returns the children that retain at least `least` bytes, each as its type, its field, its bytes,
+ * its children and whether it is in spare capacity. The smaller ones are summed. The recursion ends
+ * at PAGE_HOLDER_DEPTH.
  */
 /* NOLINTNEXTLINE(misc-no-recursion) */
 static json_t *children_json(const struct holder *holder, uint64_t least)
@@ -70,11 +71,11 @@ static json_t *children_json(const struct holder *holder, uint64_t least)
 		if (child->bytes < least)
 			rest += child->bytes;
 		else
-			json_array_append_new(list,
-			                      json_pack("[ooIo]", page_text(child->name),
-			                                page_text(child->field ? child->field : ""),
-			                                whole_number((double)child->bytes),
-			                                children_json(child, least)));
+			json_array_append_new(
+			        list, json_pack("[ooIob]", page_text(child->name),
+			                        page_text(child->field ? child->field : ""),
+			                        whole_number((double)child->bytes),
+			                        children_json(child, least), child->is_spare));
 	}
 	if (rest && holder->bytes >= least)
 		json_array_append_new(

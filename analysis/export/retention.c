@@ -1,6 +1,7 @@
 #include "retention.h"
 
 #include "heap/answer.h"
+#include "heap/spare.h"
 #include "page.h"
 #include "page_holders.h"
 #include "text/json.h"
@@ -14,11 +15,16 @@ static json_t *path_json(const struct why *why, const struct step *last)
 	FOR_EACH (const struct step, step, steps) {
 		g_autoptr(GString) fields = g_string_new(NULL);
 		step_append_fields(fields, step);
-		json_array_append_new(list, json_pack("[oob]", page_text(step->name),
+		json_array_append_new(list, json_pack("[oos]", page_text(step->name),
 		                                      page_text(fields->str),
-		                                      step->cause.holder != NULL));
+		                                      step->cause.holder ? "suspect"
+		                                      : step->container  ? "in spare capacity"
+		                                                         : ""));
 	}
-	g_autofree char *cause = path_cause(last) ? cause_sentence(why, path_cause(last)) : NULL;
+	g_autofree char *cause = path_cause(last) ? cause_sentence(why, path_cause(last))
+	                         : path_container(last)
+	                                 ? g_strdup(spare_explanation(path_container(last)))
+	                                 : NULL;
 	return json_pack("{so so* sI sI}", "steps", list, "cause", cause ? page_text(cause) : NULL,
 	                 "objects", whole_number((double)last->objects), "bytes",
 	                 whole_number((double)last->bytes));
@@ -38,11 +44,11 @@ static json_t *paths_json(const struct why *why)
 	}
 	const size_t left_out = paths->len - json_array_size(list);
 	if (left_out)
-		json_array_append_new(
-		        list, json_pack("{s[[osb]] sI sI sb}", "steps",
-		                        json_sprintf("(%zu more)", left_out), "", false, "objects",
-		                        whole_number((double)rest.objects), "bytes",
-		                        whole_number((double)rest.bytes), "rest", true));
+		json_array_append_new(list, json_pack("{s[[oss]] sI sI sb}", "steps",
+		                                      json_sprintf("(%zu more)", left_out), "", "",
+		                                      "objects", whole_number((double)rest.objects),
+		                                      "bytes", whole_number((double)rest.bytes),
+		                                      "rest", true));
 	return list;
 }
 

@@ -9,6 +9,7 @@
 #include "names/names.h"
 #include "other_holders.h"
 #include "retain.h"
+#include "text/short_names.h"
 #include "text/text.h"
 
 enum { SUGGESTIONS = 5 };
@@ -187,11 +188,16 @@ static bool add_snapshots(struct why *why, struct sources *sources, GError **err
  * Checks a name that no site has. It is still valid if a pointer's declaration gave it to some
  * step.
  */
-static bool check_type(const struct why *why, GError **error)
+static bool check_type(struct why *why, GError **error)
 {
 	FOR_EACH (struct step, step, why->steps.all)
 		if (step->parent && step->name == why->type)
 			return true;
+	FOR_EACH (struct step, step, why->steps.all)
+		if (step->parent && name_is_shown_as(why->type, step->name)) {
+			why->type = step->name;
+			return true;
+		}
 	if (model_blames_damage(why->model, "type of that name", error))
 		return false;
 	g_autoptr(GPtrArray) paths = why_answer(&(struct why){.steps = why->steps}, NULL).paths;

@@ -1,6 +1,7 @@
 // What holds the objects of the snapshot. These figures are counted, never scaled from a sample.
 const showHeld = bytes => scaled(bytes, BYTE_UNITS);
 const HELD_FIGURES = [{key: 'objects', show: showExact, exact: showExact}, {key: 'bytes', show: showHeld, exact: showExact}];
+const typeNames = new Set(data.types.map(type => type.name)), rootNames = new Set(holders.flatMap(namesOfHolder));
 
 // A group has a link to each of its first roots.
 const SHARERS_LINKED = 3;
@@ -17,12 +18,14 @@ const holderTable = new Table('holders', [{key: 'name', heading: 'holder', nodes
 	{key: 'kind', nodes: ({kind}) => kind?.replace('_', ' ')},
 	HELD_FIGURES[0], {...HELD_FIGURES[1], heading: 'retained'}], 'bytes', 'gclife holders --top 0');
 
-// A child is [type, field, bytes, children]. The field is null for the sum of the smallest.
+// A child is [type, field, bytes, children, whether it is in spare capacity].
+// The field is null for the sum of the smallest.
 function addChildren(parent, children) {
-	for (const [type, field, bytes, own] of children) {
-		const node = childOf(parent, field ? `${field[0] === '[' ? '' : '.'}${field} → ${type}` : type);
+	for (const [type, field, bytes, own, isSpare] of children) {
+		const way = field ? `${field[0] === '[' ? '' : '.'}${field} → ` : '';
+		const node = childOf(parent, way + type + (isSpare ? ' (in spare capacity)' : ''));
 		node.bytes += bytes;
-		node.subject = field !== null && data.types.some(({name}) => name === type) ? {type} : null;
+		node.subject = field !== null && typeNames.has(type) ? {type} : null;
 		addChildren(node, own);
 	}
 }
@@ -54,14 +57,13 @@ function drawHolders(chosen) {
 	holderTable.show(rows, holders.some(holder => holder.rest));
 }
 
-// A step of a path is [type or root, fields, whether it is suspect].
-const stepName = ([name, , suspect]) => suspect ? `${name} (suspect)` : name;
-const typeNames = new Set(data.types.map(type => type.name)), rootNames = new Set(holders.flatMap(namesOfHolder));
+// A step of a path is [type or root, fields, a remark such as "suspect"].
+const stepName = ([name, , remark]) => remark ? `${name} (${remark})` : name;
 
 function stepNode(step, isRoot) {
-	const [name, , suspect] = step, nodes = textNodes(stepName(step));
+	const [name, , remark] = step, nodes = textNodes(stepName(step));
 	const node = (isRoot ? rootNames : typeNames).has(name) ? linkTo({[isRoot ? 'holder' : 'type']: name}, nodes) : element('span', {}, nodes);
-	return Object.assign(node, {className: suspect ? 'suspect' : ''});
+	return Object.assign(node, {className: remark ? 'suspect' : ''});
 }
 
 function pathNodes({steps, cause}) {
