@@ -1,27 +1,36 @@
 /*
- * First a breadth-first search, which can prefetch, gives each vertex the set of the first vertex
- * that leads to it. That is the whole answer for every vertex that does not lie behind a meeting:
- * an edge whose two ends got different sets.
+ * A breadth-first search, which can prefetch, gives each vertex the set of the first vertex that
+ * leads to it. That is the whole answer for every vertex that does not lie behind a meeting: an
+ * edge whose source has a root that its target lacks.
  *
  * The vertices behind the meetings are then split into strongly connected components, by Pearce's
  * form of Tarjan's algorithm. All the vertices of a component have the same set, and the components
- * pass their sets on in topological order.
+ * pass their sets on in topological order. That search is depth-first, and waits for every cache
+ * miss.
+ *
+ * Most meetings lie near the roots, and most of the heap lies behind them. So the top of the graph
+ * is solved by itself first, and the search of the rest starts with sets that are mostly final.
  */
 #include "reach.h"
 
 #include "large_array.h"
+#include "pair_counts.h"
+
+/* The top has at most one edge for this many vertices of the graph, and a few in any case. */
+enum { TOP_PARTS = 256, TOP_LEAST_EDGES = 16, MEMO_BITS = 10 };
 
 struct reach {
 	const struct heap_graph *graph;
 	struct root_sets *sets;
 	uint32_t *set_of;
 	/*
-	 * This is first the queue of the breadth-first search. Later it lists the vertices of the
+	 * This is the queue of a breadth-first search. After each one it lists the vertices of the
 	 * finished components from its start, and stacks those of unfinished ones from its end.
 	 */
 	uint32_t *list;
 	uint32_t listed, stacked;
-	GArray *meetings; /* their sources */
+	GArray *meetings;                  /* their sources */
+	uint64_t included[1 << MEMO_BITS]; /* pairs of a set and one of its subsets */
 
 	/*
 	 * A vertex's mark is 0 until the depth-first search visits it, and then the lowest visit
@@ -66,24 +75,67 @@ static uint32_t queue_targets_of_roots(struct reach *reach)
 	return queued;
 }
 
-static void search_breadth_first(struct reach *reach)
+static inline bool includes(struct reach *reach, uint32_t set, uint32_t subset)
 {
-	const uint32_t *firsts = reach->graph->firsts, *targets = reach->graph->targets;
-	uint32_t *set_of = reach->set_of, *queue = reach->list;
+	const uint64_t pair = (uint64_t)set << 32 | subset;
+	uint64_t *memo = &reach->included[pair_hash(set, subset) >> (32 - MEMO_BITS)];
+	if (*memo != pair && root_sets_includes(reach->sets, set, subset))
+		*memo = pair;
+	return *memo == pair;
+}
+
+/* Queues the targets of a vertex that have no set yet, and returns the new length of the queue. */
+static ALWAYS_INLINE uint32_t expand(struct reach *reach, uint32_t source, uint32_t queued)
+{
+	const uint32_t *targets = reach->graph->targets, end = reach->graph->firsts[source + 1];
+	uint32_t *set_of = reach->set_of;
+	const uint32_t set = set_of[source];
+	bool meets = false;
+	for (uint32_t edge = reach->graph->firsts[source]; edge < end; edge++) {
+		if (end - edge > AHEAD)
+			__builtin_prefetch(&set_of[targets[edge + AHEAD]]);
+		const uint32_t known = set_of[targets[edge]];
+		if (!known)
+			set_of[reach->list[queued++] = targets[edge]] = set;
+		else if (known != set && !meets)
+			meets = !includes(reach, known, set);
+	}
+	if (meets)
+		g_array_append_val(reach->meetings, source);
+	return queued;
+}
+
+/*
+ * Returns a new array of the vertices that were reached but not expanded. A wide vertex is left
+ * among them, so that one large array cannot use up the search.
+ */
+static GArray *search_top(struct reach *reach)
+{
+	const uint32_t *firsts = reach->graph->firsts;
+	GArray *border = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+	uint32_t edges_left = TOP_LEAST_EDGES + reach->graph->vertices / TOP_PARTS;
 	for (uint32_t at = 0, queued = queue_targets_of_roots(reach); at < queued; at++) {
-		if (queued - at > 3 * AHEAD)
-			prefetch_queued(reach, &queue[at]);
-		const uint32_t source = queue[at], set = set_of[source], end = firsts[source + 1];
-		bool meets = false;
-		for (uint32_t edge = firsts[source]; edge < end; edge++) {
-			if (end - edge > AHEAD)
-				__builtin_prefetch(&set_of[targets[edge + AHEAD]]);
-			if (!set_of[targets[edge]])
-				set_of[queue[queued++] = targets[edge]] = set;
-			meets |= set_of[targets[edge]] != set;
+		const uint32_t source = reach->list[at],
+		               edges = firsts[source + 1] - firsts[source];
+		if (edges > edges_left / 4) {
+			g_array_append_val(border, source);
+		} else {
+			edges_left -= edges;
+			queued = expand(reach, source, queued);
 		}
-		if (meets)
-			g_array_append_val(reach->meetings, source);
+	}
+	return border;
+}
+
+static void search_the_rest(struct reach *reach, const GArray *border)
+{
+	uint32_t queued = 0;
+	FOR_EACH_ITEM (const uint32_t, vertex, border)
+		reach->list[queued++] = *vertex;
+	for (uint32_t at = 0; at < queued; at++) {
+		if (queued - at > 3 * AHEAD)
+			prefetch_queued(reach, &reach->list[at]);
+		queued = expand(reach, reach->list[at], queued);
 	}
 }
 
@@ -191,6 +243,20 @@ static void settle_components(struct reach *reach)
 	}
 }
 
+/* The vertices of the border get their sets, but count as finished, so nothing behind them is
+ * searched. */
+static void settle_meetings(struct reach *reach, const GArray *border)
+{
+	reach->listed = reach->visits = 0;
+	reach->component = UINT32_MAX - 1;
+	for (unsigned i = 0; border && i < border->len; i++)
+		reach->marks[g_array_index(border, uint32_t, i)] = UINT32_MAX;
+	FOR_EACH_ITEM (const uint32_t, source, reach->meetings)
+		cross_meeting(reach, *source);
+	g_array_set_size(reach->meetings, 0);
+	settle_components(reach);
+}
+
 uint32_t *reach_find(const struct heap_graph *graph, struct root_sets *sets)
 {
 	g_autoptr(GArray) meetings = g_array_new(FALSE, FALSE, sizeof(uint32_t));
@@ -201,13 +267,14 @@ uint32_t *reach_find(const struct heap_graph *graph, struct root_sets *sets)
 	                      .stacked = graph->vertices,
 	                      .meetings = meetings,
 	                      .marks = large_array_new(graph->vertices, sizeof(uint32_t)),
-	                      .component = UINT32_MAX,
 	                      .path = large_array_new(graph->vertices, sizeof(struct visit))};
-	search_breadth_first(&reach);
-	FOR_EACH_ITEM (const uint32_t, source, meetings)
-		cross_meeting(&reach, *source);
+	g_autoptr(GArray) border = search_top(&reach);
+	settle_meetings(&reach, border);
+	large_array_free(reach.marks);
+	reach.marks = large_array_new(graph->vertices, sizeof(uint32_t));
+	search_the_rest(&reach, border);
+	settle_meetings(&reach, NULL);
 	large_array_free(reach.path);
-	settle_components(&reach);
 	large_array_free(reach.marks);
 	large_array_free(reach.list);
 	return reach.set_of;

@@ -5,8 +5,6 @@
  */
 #include "root_sets.h"
 
-#include <stdbool.h>
-
 enum { LEAF_BITS = 6, MOST_NODES = 1 << 22, MEMO_BITS = 14 };
 
 struct operation {
@@ -117,6 +115,24 @@ uint32_t root_sets_union(struct root_sets *sets, uint32_t a, uint32_t b)
 uint32_t root_sets_intersection(struct root_sets *sets, uint32_t a, uint32_t b)
 {
 	return combine(sets, a, b, sets->height, false);
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): bounded by the height */
+static bool includes(const struct root_sets *sets, uint32_t set, uint32_t subset, unsigned height)
+{
+	if (set == subset || !subset || !set)
+		return set == subset || !subset;
+	const uint64_t whole = node_of(sets, set), part = node_of(sets, subset);
+	if (!height)
+		return !(part & ~whole);
+	return includes(sets, (uint32_t)whole, (uint32_t)part, height - 1) &&
+	       includes(sets, (uint32_t)(whole >> 32), (uint32_t)(part >> 32), height - 1);
+}
+
+bool root_sets_includes(const struct root_sets *sets, uint32_t set, uint32_t subset)
+{
+	return set == ROOTS_UNLISTED ||
+	       (subset != ROOTS_UNLISTED && includes(sets, set, subset, sets->height));
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): bounded by the height */

@@ -6,6 +6,7 @@
 #define GCLIFE_ROOT_SETS_H
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 /*
@@ -22,6 +23,8 @@ void root_sets_free(struct root_sets *sets);
 uint32_t root_sets_single(struct root_sets *sets, uint32_t root);
 uint32_t root_sets_union(struct root_sets *sets, uint32_t a, uint32_t b);
 uint32_t root_sets_intersection(struct root_sets *sets, uint32_t a, uint32_t b);
+/* ROOTS_UNLISTED includes every set, and is included in no other. */
+bool root_sets_includes(const struct root_sets *sets, uint32_t set, uint32_t subset);
 /* Returns a new array of uint32_t in ascending order, which is empty for ROOTS_UNLISTED. */
 GArray *root_sets_members(const struct root_sets *sets, uint32_t set);
 
