@@ -5,6 +5,7 @@
 #include "names/names.h"
 #include "rows.h"
 #include "survey.h"
+#include "text/short_names.h"
 #include "text/text.h"
 
 enum { DECADES_SHOWN = 6, SURVIVALS_SHOWN = 6, FRAMES_SHOWN = 12, FINDINGS_OF_A_KIND = 3 };
@@ -181,15 +182,24 @@ static void append_survival(GString *text, const struct report *report, const GA
 	table_finish(&table, text);
 }
 
+/* A frame gets one line, because a second would look like another frame. */
+static void append_frame(GString *text, const struct named_frame *frame)
+{
+	enum { INDENT = 4 };
+	g_autoptr(GString) line = g_string_new(NULL);
+	text_append_name(line, frame->label);
+	g_string_append(line, frame->location.inlined ? " [inlined]" : "");
+	g_autofree char *simple = text_width() ? name_simplified(line->str) : NULL,
+	                *cut = simple ? name_cut(simple, text_width() - INDENT) : NULL;
+	g_string_append_printf(text, "%*s%s\n", INDENT, "", cut ? cut : line->str);
+}
+
 static void append_stack(GString *text, const struct report *report, unsigned index)
 {
 	g_autoptr(GArray) frames = row_frames(report, report->rows->pdata[index]);
 	g_string_append_printf(text, "\nstack %u\n", index + 1);
-	for (unsigned i = 0; i < MIN(frames->len, FRAMES_SHOWN); i++) {
-		const struct named_frame *frame = &g_array_index(frames, struct named_frame, i);
-		text_append_name(g_string_append(text, "    "), frame->label);
-		g_string_append(text, frame->location.inlined ? " [inlined]\n" : "\n");
-	}
+	for (unsigned i = 0; i < MIN(frames->len, FRAMES_SHOWN); i++)
+		append_frame(text, &g_array_index(frames, struct named_frame, i));
 	if (frames->len > FRAMES_SHOWN)
 		g_string_append_printf(text, "    and %u more frames, which --json lists\n",
 		                       frames->len - FRAMES_SHOWN);
