@@ -339,9 +339,13 @@ static void label(const struct heap_object *object, labeler *put)
 	if (!has_tag(reader, table, HASH_TABLE))
 		return;
 	const uintptr_t buckets = reader_word(reader, table, 1);
-	for (uintptr_t i = has_tag(reader, buckets, VECTOR) ? reader_word(reader, buckets, 0) >> 8
-	                                                    : 0;
-	     i > 0; i--)
+	const struct target *target = reader->target;
+	const uintptr_t count =
+	        has_tag(reader, buckets, VECTOR) ? reader_word(reader, buckets, 0) >> 8 : 0;
+	/* A heap that is read from outside may be damaged. */
+	if (object->is_slot && count > target->object_at(target, buckets).size / sizeof count)
+		return;
+	for (uintptr_t i = count; i > 0; i--)
 		label_bucket(reader, reader_word(reader, buckets, (long)i), put);
 }
 

@@ -2,8 +2,11 @@
 
 #include "allocation_code.h"
 #include "crystal_makers.h"
+#include "recorder/outside/core_file.h"
+#include "recorder/outside/running.h"
 
 #include <elf.h>
+#include <sys/stat.h>
 
 enum { LONGEST_NAME = 1 << 16, LARGEST_SEGMENT = 1 << 30, MOST_PLACES = 32 };
 /* A constant that is far above the number of allocations is no id. */
@@ -143,10 +146,10 @@ static void read_code(struct crystal_classes *classes, uintptr_t start, size_t s
 {
 	uint8_t *bytes = copy_segment(classes->target, start, size);
 	classes->code = (struct code){classes->target, start, bytes ? size : 0, bytes};
-#ifdef __x86_64__
+	if (registers_machine != EM_X86_64)
+		return;
 	classes->allocations = allocations_find(&classes->code);
 	find_allocations(classes);
-#endif
 }
 
 static bool search_for_names(struct crystal_classes *classes, uintptr_t start, size_t size)
@@ -201,19 +204,31 @@ static void entry_clear(void *data)
 	g_clear_pointer(&entry->allocations, g_array_unref);
 }
 
-struct crystal_classes *crystal_classes_new(const struct target *target,
-                                            const struct target_module *loaded,
-                                            const struct module *module, struct symbols *symbols,
-                                            struct sources *sources)
+/* The path of the process's module may be that of a copy, which is newer. */
+static time_t time_of_build(const struct image *image, const struct loaded_module *executable)
 {
+	g_autofree char *path =
+	        (image->is_core ? core_file_file : running_file)(image, &executable->first);
+	struct stat status;
+	return path && stat(path, &status) == 0 ? status.st_mtime : 0;
+}
+
+struct crystal_classes *crystal_classes_new(const struct naming *naming)
+{
+	const struct heap *heap = naming->heap;
+	const struct loaded_module *loaded = &g_array_index(heap->modules, struct loaded_module, 0);
+	const struct module *module = naming->input->process->modules->pdata[0];
+	const struct shape_tables *tables = sources_tables(naming->sources, module);
 	struct crystal_classes *classes = g_new(struct crystal_classes, 1);
 	*classes = (struct crystal_classes){
-	        target, module, .entries = g_array_new(FALSE, TRUE, sizeof(struct entry))};
+	        &heap->target, module, .entries = g_array_new(FALSE, TRUE, sizeof(struct entry))};
 	g_array_set_clear_func(classes->entries, entry_clear);
-	read_segments(classes, loaded);
-	classes->makers = crystal_makers_new(symbols, module, &classes->code, classes->allocations);
-	if (sources_tables(sources, module))
-		read_own_table(classes, sources_tables(sources, module));
+	read_segments(classes, &loaded->inspected);
+	classes->makers =
+	        crystal_makers_new(naming->input->symbols, module, &classes->code,
+	                           classes->allocations, time_of_build(heap->image, loaded));
+	if (tables)
+		read_own_table(classes, tables);
 	return classes;
 }
 

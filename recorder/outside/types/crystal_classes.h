@@ -9,9 +9,7 @@
 #ifndef GCLIFE_CRYSTAL_CLASSES_H
 #define GCLIFE_CRYSTAL_CLASSES_H
 
-#include "heap/sources.h"
-#include "inspect/target.h"
-#include "symbols/ranges.h"
+#include "naming.h"
 
 enum { CRYSTAL_STRING_ID = 1, CRYSTAL_MOST_IDS = 1 << 20, CRYSTAL_MOST_FORMS = 4 };
 
@@ -27,11 +25,7 @@ struct crystal_class {
 	} forms[CRYSTAL_MOST_FORMS];
 };
 
-/* `loaded` and `module` both describe the executable. */
-struct crystal_classes *crystal_classes_new(const struct target *target,
-                                            const struct target_module *loaded,
-                                            const struct module *module, struct symbols *symbols,
-                                            struct sources *sources);
+struct crystal_classes *crystal_classes_new(const struct naming *naming);
 void crystal_classes_free(struct crystal_classes *classes);
 
 /* Every id of a class is below this number. */

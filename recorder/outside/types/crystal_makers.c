@@ -8,14 +8,16 @@ struct crystal_makers {
 	const struct module *module;
 	const struct code *code;
 	const GArray *allocations;
+	time_t built;
 	struct crystal_source *source; /* null until it is needed */
 };
 
 struct crystal_makers *crystal_makers_new(struct symbols *symbols, const struct module *module,
-                                          const struct code *code, const GArray *allocations)
+                                          const struct code *code, const GArray *allocations,
+                                          time_t built)
 {
-	return g_memdup2(&(struct crystal_makers){symbols, module, code, allocations, NULL},
-	                 sizeof(struct crystal_makers));
+	const struct crystal_makers makers = {symbols, module, code, allocations, built, NULL};
+	return g_memdup2(&makers, sizeof makers);
 }
 
 void crystal_makers_free(struct crystal_makers *makers)
@@ -119,7 +121,7 @@ static struct source_class class_in_source(struct crystal_makers *makers,
 		return (struct source_class){0};
 	if (!makers->source)
 		makers->source = crystal_source_new(symbols_file(makers->symbols, makers->module),
-		                                    makers->module->path);
+		                                    makers->built);
 	return crystal_source_class(makers->source, maker->file, maker->line);
 }
 

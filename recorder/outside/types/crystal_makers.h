@@ -8,9 +8,11 @@
 /* The later kinds are surer to make an instance. */
 enum maker_kind { MAKER_OF_BUFFER, MAKER_UNKNOWN, MAKER_OF_INSTANCE };
 
-/* The arguments must outlast the result. A `place` below is an index into `allocations`. */
+/* The arguments must outlast the result. `built` is when the executable was last written. A `place`
+ * below is an index into `allocations`. */
 struct crystal_makers *crystal_makers_new(struct symbols *symbols, const struct module *module,
-                                          const struct code *code, const GArray *allocations);
+                                          const struct code *code, const GArray *allocations,
+                                          time_t built);
 void crystal_makers_free(struct crystal_makers *makers);
 
 enum maker_kind crystal_maker_kind(struct crystal_makers *makers, unsigned place);

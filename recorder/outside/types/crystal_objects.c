@@ -95,7 +95,7 @@ static inline bool has_form(const struct crystal_class *class, struct place plac
 	for (const struct crystal_form *form = class->forms;
 	     form < class->forms + class->form_count; form++)
 		if (slot_fits(block->size, form->size) &&
-		    (block->kind == KIND_ATOMIC
+		    (!block->descriptor
 		             ? form->may_be_atomic
 		             : block->kind == KIND_NORMAL && form->may_be_scanned &&
 		                       is_zero_after(place_words(place), block->size, form->size)))
@@ -264,14 +264,7 @@ void name_crystal_objects(struct naming *naming)
 {
 	const struct heap *heap = naming->heap;
 	g_autoptr(GArray) by_type = g_array_new(FALSE, TRUE, sizeof(struct traits));
-	struct crystal crystal = {
-	        naming, heap,
-	        crystal_classes_new(
-	                &heap->target,
-	                &g_array_index(heap->modules, struct loaded_module, 0).inspected,
-	                naming->input->process->modules->pdata[0], naming->input->symbols,
-	                naming->sources),
-	        .by_type = by_type};
+	struct crystal crystal = {naming, heap, crystal_classes_new(naming), .by_type = by_type};
 	g_array_set_clear_func(by_type, traits_clear);
 	crystal.id_limit = crystal_classes_limit(crystal.classes);
 	crystal.code = crystal_classes_code(crystal.classes);

@@ -12,11 +12,10 @@ struct crystal_source {
 	                        needed */
 };
 
-struct crystal_source *crystal_source_new(Dwfl_Module *executable, const char *path)
+struct crystal_source *crystal_source_new(Dwfl_Module *executable, time_t built)
 {
-	struct stat status;
 	const struct crystal_source source = {
-	        executable, stat(path, &status) == 0 ? status.st_mtime : 0,
+	        executable, built,
 	        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_strfreev),
 	        NULL};
 	return g_memdup2(&source, sizeof source);

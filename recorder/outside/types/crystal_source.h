@@ -8,6 +8,7 @@
 
 #include <elfutils/libdwfl.h>
 #include <stdbool.h>
+#include <time.h>
 
 struct source_class {
 	char *name; /* with its namespaces, and without arguments; null if it was not found */
@@ -16,8 +17,8 @@ struct source_class {
 	bool is_final;
 };
 
-/* `path` is that of the executable. A source file that has been written since is not read. */
-struct crystal_source *crystal_source_new(Dwfl_Module *executable, const char *path);
+/* A source file that has been written after the executable was `built` is not read. */
+struct crystal_source *crystal_source_new(Dwfl_Module *executable, time_t built);
 void crystal_source_free(struct crystal_source *source);
 
 /* The line must be that of a definition of `initialize`. The caller frees the name. */
