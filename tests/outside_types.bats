@@ -195,3 +195,11 @@ crystal_counts='Array(Int32) buffer=400; Array(Int32)=400; Deque(Float64) buffer
 	between "$(count_of '^value$')" 200000 400000
 	between "$(count_of ' objects under ')" 0 100
 }
+
+@test "a release of a language that is not known gets a note, and no types" {
+	echo 'int unused;' | cc -shared -fPIC -x c - -Wl,-soname,libguile-9.9.so.1 -o libguile-9.9.so.1
+	cc "$programs/typed_pointers.c" -o program -lgc -Wl,--no-as-needed,-rpath,"$PWD" ./libguile-9.9.so.1
+	snapshot_when_ready ./program
+	contains "$(jq -r '.notes[]' outside.json)" 'libguile-9.9.so.1 is of a release of Guile whose objects gclife cannot read'
+	equal "$(found '^(?!.* objects under )')" ''
+}

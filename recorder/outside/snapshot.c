@@ -90,6 +90,8 @@ static bool write_trace(const struct typing_input *input, struct typing *typing,
 	const struct record survey = write_types(writer, input->heap, typing);
 	graph_write(writer, input, typing, has_values);
 	ctf_write(writer, &survey);
+	if (typing->note)
+		ctf_write(writer, &RECORD(note, .text = typing->note));
 	return ctf_writer_finish(writer, error);
 }
 

@@ -1,6 +1,6 @@
 /*
- * Objects that only their pointers can name, and pointers that must name nothing. It prints "ready",
- * and waits for the end of its input. Each kind of object has its own count.
+ * Objects that only their pointers can name, and pointers that must name nothing. It prints
+ * "ready", and waits for the end of its input. Each kind of object has its own count.
  */
 #include <gc.h>
 #include <stdint.h>
@@ -102,17 +102,14 @@ double *samples[40];
 struct shape *shapes;
 struct value *values;
 struct basket *baskets[70];
-/* The debug information has only the types that something uses. */
-struct circle *no_circle;
-struct polygon *no_polygon;
-struct number *no_number;
 
 static __attribute__((noinline)) void make_named(void)
 {
 	buckets = GC_MALLOC(256 * sizeof *buckets);
 	for (int i = 0; i < 1000; i++) {
 		struct session *session = GC_NEW(struct session);
-		*session = (struct session){buckets[i % 256], GC_STRDUP("a user with a name of over 32 bytes"),
+		*session = (struct session){buckets[i % 256],
+		                            GC_STRDUP("a user with a name of over 32 bytes"),
 		                            GC_NEW_ATOMIC(struct limits), i};
 		buckets[i % 256] = session;
 	}
@@ -135,7 +132,8 @@ static __attribute__((noinline)) void make_named(void)
 static __attribute__((noinline)) void make_misleading(void)
 {
 	for (int i = 0; i < 120; i++) {
-		struct shape *shape = i % 2 ? &GC_NEW(struct circle)->base : &GC_NEW(struct polygon)->base;
+		struct shape *shape =
+		        i % 2 ? &GC_NEW(struct circle)->base : &GC_NEW(struct polygon)->base;
 		*shape = (struct shape){shapes, GC_NEW_ATOMIC(struct label)};
 		shapes = shape;
 	}

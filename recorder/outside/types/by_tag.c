@@ -71,16 +71,30 @@ static void read_object(struct tags *tags, struct place place)
 		language->label(&object, add_label);
 }
 
-/* Returns false if no module is of a language whose objects have tags, in a known release. */
-static bool find_reader(const struct target *target, struct reader *reader)
+static void note_unknown_release(struct naming *naming, const struct language *language,
+                                 size_t module)
 {
+	g_autofree char *text = g_strdup_printf(
+	        "%s is of a release of %s whose objects gclife cannot read, so they are listed by "
+	        "size and holder.",
+	        g_array_index(naming->heap->modules, struct loaded_module, module).first.path,
+	        language->name);
+	naming->typing.note = model_text(naming->input->process->model, text);
+}
+
+/* Returns false if no module is of a language whose objects have tags, in a known release. */
+static bool find_reader(struct naming *naming, struct reader *reader)
+{
+	const struct target *target = &naming->heap->target;
 	struct target_module module;
 	for (size_t i = 0; target->module_numbered(target, i, &module); i++) {
 		const struct language *language = language_of_module(target, &module);
+		if (!language || !language->type_in_slot)
+			continue;
 		*reader = (struct reader){.target = target, .language = language};
-		if (language && language->type_in_slot &&
-		    (!language->is_known || language->is_known(reader, &module)))
+		if (language->is_known(reader, &module))
 			return true;
+		note_unknown_release(naming, language, i);
 	}
 	return false;
 }
@@ -89,7 +103,7 @@ void name_by_tag(struct naming *naming)
 {
 	const struct heap *heap = naming->heap;
 	struct tags tags = {.naming = naming};
-	if (!find_reader(&heap->target, &tags.reader))
+	if (!find_reader(naming, &tags.reader))
 		return;
 	g_autofree uint64_t *storage = tags.storage =
 	        g_new0(uint64_t, blocks_set_words(&heap->blocks));

@@ -3,7 +3,7 @@
  *
  * The size of an instance comes from the code that allocates it, or from the table that the prelude
  * of `gclife crystal --trace` writes. The name comes from the first of these that the build has:
- * that table, the compiler's own table (since Crystal 1.18), the symbol of a constructor, or the
+ * that table, the compiler's own table (since Crystal 1.17), the symbol of a constructor, or the
  * source line of an inlined constructor.
  */
 #ifndef GCLIFE_CRYSTAL_CLASSES_H

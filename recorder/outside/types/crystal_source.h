@@ -1,6 +1,6 @@
 /*
  * Finds the class that a constructor belongs to, in the program's sources. This is the only way to
- * a class's name in a --release build of Crystal before 1.18. Such a build has no table of names,
+ * a class's name in a --release build of Crystal before 1.17. Such a build has no table of names,
  * and its debug information gives an inlined `new` only the file and the line of `initialize`.
  */
 #ifndef GCLIFE_CRYSTAL_SOURCE_H

@@ -13,7 +13,7 @@ struct naming naming_begin(const struct typing_input *input)
 	        sources_new(input->symbols),
 	        {g_array_new(FALSE, FALSE, sizeof(struct found_type)),
 	         g_array_new(FALSE, FALSE, sizeof(struct found_label)),
-	         large_array_new(heap->blocks.slots + 1, sizeof(uint32_t))},
+	         large_array_new(heap->blocks.slots + 1, sizeof(uint32_t)), NULL},
 	        .explained = g_new(uint64_t, words),
 	        .indexes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
 	naming.types = naming.typing.of_slot;

@@ -33,6 +33,7 @@ struct typing {
 	/* For each slot for which heap_is_explained() holds, its index in `types`. From
 	 * large_array.h. */
 	uint32_t *of_slot;
+	const char *note; /* a sentence for the user, or null */
 };
 
 struct typing types_find(const struct typing_input *input);
