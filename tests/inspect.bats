@@ -5,7 +5,7 @@
 
 # The include path and the libraries are those of common/ and libc alone.
 setup_file() {
-	cc -D_GNU_SOURCE -I"$root/common" -o "$BATS_FILE_TMPDIR/inspector" "$programs/inspector.c" \
+	cc -D_GNU_SOURCE -I"$root" -I"$root/common" -o "$BATS_FILE_TMPDIR/inspector" "$programs/inspector.c" \
 		"$root"/common/inspect/{,languages/}*.c
 }
 teardown_file() { true; }
