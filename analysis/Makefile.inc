@@ -19,6 +19,7 @@ libanalysis_a_SOURCES = \
 	analysis/calls/functions.c \
 	analysis/calls/profile_events.c \
 	analysis/calls/unpack_calls.c \
+	analysis/compare/alignment.c \
 	analysis/compare/diff.c \
 	analysis/compare/gate.c \
 	analysis/compare/pairs.c \
@@ -40,16 +41,21 @@ libanalysis_a_SOURCES = \
 	analysis/export/retention.c \
 	analysis/export/spans.c \
 	analysis/findings/costly_sites.c \
+	analysis/findings/course.c \
 	analysis/findings/curve.c \
 	analysis/findings/finder.c \
 	analysis/findings/findings.c \
 	analysis/findings/fragmentation.c \
+	analysis/findings/gains.c \
+	analysis/findings/growers.c \
 	analysis/findings/growth.c \
 	analysis/findings/hidden_pointers.c \
+	analysis/findings/leak_paths.c \
 	analysis/findings/leaks.c \
 	analysis/findings/marking.c \
 	analysis/findings/pauses.c \
 	analysis/findings/peaks.c \
+	analysis/findings/stakes.c \
 	analysis/findings/unfinalized.c \
 	analysis/heap/amounts.c \
 	analysis/heap/answer.c \
@@ -59,6 +65,7 @@ libanalysis_a_SOURCES = \
 	analysis/heap/dominators.c \
 	analysis/heap/example_text.c \
 	analysis/heap/examples.c \
+	analysis/heap/generation.c \
 	analysis/heap/heading.c \
 	analysis/heap/heap_graph.c \
 	analysis/heap/holder_changes.c \

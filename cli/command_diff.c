@@ -35,11 +35,11 @@ static char *render(char **folders, const struct diff_choices *choices, struct v
 			g_prefix_error(error, "%s: ", folders[i]);
 	}
 	char *text = NULL;
+	const struct comparison comparison = {reports[0], reports[1], view->sort != NULL,
+	                                      choices->top ? (unsigned)choices->top : UINT_MAX,
+	                                      !choices->by};
 	if (reports[1])
-		text = choices->json ? diff_json(reports[0], reports[1])
-		                     : diff_text(reports[0], reports[1],
-		                                 choices->top ? (unsigned)choices->top : UINT_MAX,
-		                                 !choices->by);
+		text = choices->json ? diff_json(&comparison) : diff_text(&comparison);
 	for (int i = 0; i < 2; i++) {
 		report_free(reports[i]);
 		model_free(models[i]);

@@ -53,6 +53,12 @@ SEEDS = 1 2000
 stress: stage
 	$(STAGED) $(srcdir)/tests/stress $(SEEDS)
 
+# make heap-shapes SHAPES='41 41' runs one seed again.
+SHAPES = 5001 5200
+
+heap-shapes: stage
+	$(STAGED) $(srcdir)/tests/heap-shapes $(SHAPES)
+
 # After a change to what the libraries export; tests/abi.bats compares them with these.
 abi-dump: stage
 	$(srcdir)/tests/abi/dump "$(STAGE)$(prefix)" $(srcdir)/tests/abi
@@ -60,8 +66,8 @@ abi-dump: stage
 clean-local:
 	rm -rf "$(STAGE)" stage.log
 
-.PHONY: stage bench soak stress abi-dump
+.PHONY: stage bench soak stress heap-shapes abi-dump
 EXTRA_DIST += \
 	tests/abi tests/bench tests/cases tests/golden tests/heap-readers tests/nit tests/programs tests/project \
 	tests/v tests/traces tests/ctf-2 tests/calls-between tests/differential tests/stress \
-	tests/stress.jq tests/run-suite $(wildcard $(srcdir)/tests/*.bash $(srcdir)/tests/*.bats)
+	tests/stress.jq tests/heap-shapes tests/run-suite $(wildcard $(srcdir)/tests/*.bash $(srcdir)/tests/*.bats)

@@ -46,3 +46,23 @@ peaks() { gclife report --json --sort peak_bytes "$@" | jq -c '[.rows[].peak_byt
 	between "$(query '[.rows[].peak_bytes] | add' thread)" $(($(query .total.peak_bytes) - 1)) $(($(query .total.peak_bytes) + 1))
 	run -1 gclife check --max-peak-bytes 10M trace
 }
+
+@test "diff leads with the peak, the heap and the collector, and ranks by the largest change" {
+	record_whole '' "$batch" 40000
+	mv trace before
+	record_whole '' "$batch" 4000
+	run -0 gclife diff before trace
+	[[ $output =~ 5.12\ MB\ +516\ kB\ +-4.61\ MB\ +-89.9%\ +live\ at\ the\ peak.*largest\ heap.*collector\'s\ time.*total ]]
+	equal "$(gclife diff --json before trace | jq -c '[.before.peak_bytes, .after.gc_ns > 0, (.rows[0] | .name, .change.peak_bytes)]')" \
+		'[5124000,true,"struct row",-4608000]'
+}
+
+@test "diff pairs the lines that only moved, and puts a large loss before a small change in what is alive" {
+	for side in BEFORE AFTER; do
+		gclife cc --trace "-D$side" "$cases/holders/diff_shift.c" -o "program$side" -lgc
+		gclife record --quiet -o "$side" -- "./program$side"
+	done
+	sides() { gclife diff --json "$@" | jq -c '[.sites[] | [.before.bytes, .after.bytes]] | [.[0]] + (.[1:] | sort)'; }
+	equal "$(sides BEFORE AFTER)" '[[9000000,0],[100000,100000],[200000,200000],[300000,300000]]'
+	equal "$(sides AFTER BEFORE)" '[[0,9000000],[100000,100000],[200000,200000],[300000,300000]]'
+}

@@ -65,11 +65,13 @@ struct marked: the mark procedure mark_table'
 @test "steady, warming and phased programs get no finding of growth, and each leak gets one" {
 	build "$programs/growers.c"
 	for seed in 1 2 3; do
-		for habits in steady warming phased late jump 'steady warming'; do
+		for habits in steady warming phased jump 'steady warming'; do
 			# shellcheck disable=SC2086 # several words
 			record_whole "$([ "$seed" != 2 ] || echo --heap)" ./traced "$seed" $habits
 			equal "$habits $(growths .name)" "$habits []"
 		done
+		record_whole '' ./traced "$seed" late
+		equal "$(growths .name)" '["struct row"]'
 		for options in '' --heap; do
 			record_whole "$options" ./traced "$seed" leak log steady
 			equal "$(growths '[.name, (.grows_with_it | length)]')" '[["struct session",2],["struct line",0]]'

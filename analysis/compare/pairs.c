@@ -1,9 +1,11 @@
 /*
- * Rows are paired in rounds, and each round compares them by a different key. If both traces have
- * equally many rows with one key, those rows are paired in the order of their lines.
+ * Rows are paired in rounds, and each round compares them by a different key. The rows with one key
+ * are aligned by their objects and their lines. If equally many of them are then left in both
+ * traces, those are paired in the order of their lines.
  */
 #include "pairs.h"
 
+#include "alignment.h"
 #include "names/homonyms.h"
 
 enum { BEFORE, AFTER, SIDES };
@@ -114,18 +116,19 @@ static bool mixes_files_of_one_name(const GPtrArray *rows)
 
 static void pair_group(const struct group *group, GPtrArray **single, GArray *pairs)
 {
-	const bool is_even = group->rows[BEFORE]->len == group->rows[AFTER]->len &&
-	                     !mixes_files_of_one_name(group->rows[BEFORE]) &&
-	                     !mixes_files_of_one_name(group->rows[AFTER]);
-	for (int side = BEFORE; side < SIDES; side++)
-		if (is_even)
-			g_ptr_array_sort(group->rows[side], by_line);
-		else
-			g_ptr_array_extend(single[side], group->rows[side], NULL, NULL);
-	for (unsigned i = 0; is_even && i < group->rows[BEFORE]->len; i++) {
-		struct pair pair = {group->rows[BEFORE]->pdata[i], group->rows[AFTER]->pdata[i]};
-		g_array_append_val(pairs, pair);
+	GPtrArray *before = group->rows[BEFORE], *after = group->rows[AFTER];
+	const bool has_order = !mixes_files_of_one_name(before) && !mixes_files_of_one_name(after);
+	g_ptr_array_sort(before, by_line);
+	g_ptr_array_sort(after, by_line);
+	if (has_order)
+		alignment_pair(before, after, pairs);
+	if (!has_order || before->len != after->len) {
+		g_ptr_array_extend(single[BEFORE], before, NULL, NULL);
+		g_ptr_array_extend(single[AFTER], after, NULL, NULL);
+		return;
 	}
+	for (unsigned i = 0; i < before->len; i++)
+		g_array_append_vals(pairs, &(struct pair){before->pdata[i], after->pdata[i]}, 1);
 }
 
 /* Runs one round. The rows that it could not pair stay in `single`. */

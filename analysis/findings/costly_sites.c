@@ -37,6 +37,9 @@ static void find_large_blocks(struct finder *finder, const struct part *part,
 	                  (total < LEAST_LARGE_BLOCKS * largest && largest < ALWAYS_VERY_LARGE) ||
 	                  was_warned_of(part->process)))
 		return;
+	const struct stake in_bytes = finder_stake_in_bytes(part->process, total),
+	                   in_heap = finder_stake_in_heap(part->process, warnings * largest),
+	                   stake = in_heap.share > in_bytes.share ? in_heap : in_bytes;
 	const char *warned = warnings ? finder_phrase(finder,
 	                                              "It caused %s of libgc's \"Repeated "
 	                                              "allocation of very large block\" warnings.",
@@ -46,21 +49,22 @@ static void find_large_blocks(struct finder *finder, const struct part *part,
 	finder_add(finder, part->process,
 	           finder_phrase(finder,
 	                         "%s allocated %s very large blocks, of up to %s each and %s in "
-	                         "all. %s Any number that looks like an address inside such a "
+	                         "all. That concerns %s. %s Any number that looks like an "
+	                         "address inside such a "
 	                         "block keeps the whole block alive. %s",
 	                         finder_site_and_type(finder, part->row),
 	                         finder_amount(finder, text_count(blocks)),
-	                         text_bytes(largest).text, finder_bytes(finder, total), warned,
+	                         text_bytes(largest).text, finder_bytes(finder, total),
+	                         finder_stake_text(finder, stake), warned,
 	                         finder_cure(*part->sites, CURE_LARGE_BLOCKS)),
-	           (struct finding){
-	                   FINDING_LARGE_BLOCKS, part->row->name,
-	                   .weight = MAX(finder_share_for_allocating(finder, part->process, total),
-	                                 finder_share_of_heap(finder, warnings * largest)),
-	                   .command = finder_callers_command(finder, part),
-	                   .evidence = {{"blocks", blocks},
-	                                {"bytes", total},
-	                                {"largest_bytes", largest},
-	                                {"warnings", warnings}}});
+	           (struct finding){FINDING_LARGE_BLOCKS, part->row->name, .stake = stake,
+	                            .cost = MAX(finder_share_for_allocating(part->process, total),
+	                                        MAX(in_heap.share, DBL_MIN)),
+	                            .command = finder_callers_command(finder, part),
+	                            .evidence = {{"blocks", blocks},
+	                                         {"bytes", total},
+	                                         {"largest_bytes", largest},
+	                                         {"warnings", warnings}}});
 }
 
 /* A site with many objects alive at once is building a structure, which is not churn. */
@@ -79,7 +83,7 @@ static void find_churn(struct finder *finder, const struct part *part, G_GNUC_UN
 	const double all = part->process->trend.allocated;
 	if (total < LEAST_CHURN || total < all / 5 || young < 0.9 * born ||
 	    total < LEAST_TURNOVER * most_left ||
-	    part->process->collections->len < LEAST_CHURN_COLLECTIONS)
+	    finder_collecting(part->process, BY_ALLOCATION).count < LEAST_CHURN_COLLECTIONS)
 		return;
 	finder_add(finder, part->process,
 	           finder_phrase(finder,
@@ -93,7 +97,8 @@ static void find_churn(struct finder *finder, const struct part *part, G_GNUC_UN
 	                         finder_cure(*part->sites, CURE_CHURN)),
 	           (struct finding){
 	                   FINDING_CHURN, part->row->name,
-	                   .weight = finder_share_for_allocating(finder, part->process, total),
+	                   .stake = finder_stake_in_bytes(part->process, total),
+	                   .cost = finder_share_for_allocating(part->process, total),
 	                   .command = finder_callers_command(finder, part),
 	                   .evidence = {{"born", born}, {"bytes", total}, {"died_young", young}}});
 }

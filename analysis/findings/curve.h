@@ -4,16 +4,22 @@
 
 #include "model/trend.h"
 
-/* Live bytes after each sampled collection, against the bytes allocated until then. */
+/* There is room for a process's sampled collections, and for as many snapshots. */
+enum { CURVE_POINTS = 2 * TREND_SAMPLES };
+
+/* Live bytes at some moments, against the bytes that the process had allocated until then. */
 struct curve {
 	unsigned count;
-	double allocated[TREND_SAMPLES], left[TREND_SAMPLES];
+	double work[CURVE_POINTS], left[CURVE_POINTS];
 };
 
-/*
- * Returns the lasting gain after the first quarter of the run, or 0 unless the curve keeps growing.
- */
-double curve_growth(const struct curve *curve);
+struct growth {
+	double gain;    /* the lasting gain from `first` to the last point, or 0 without growth */
+	unsigned first; /* a point */
+	bool is_late;   /* the curve was level until `first`, which is well into the run */
+};
+
+struct growth curve_growth(const struct curve *curve);
 /*
  * Returns how many points to judge. That is all of them, unless the curve falls by half near the
  * end. Then they end at its top if it rose until shortly before the fall, and otherwise at the
@@ -22,5 +28,7 @@ double curve_growth(const struct curve *curve);
 unsigned curve_points_before_fall(const struct curve *curve);
 /* Returns the last point at or before a share of the run, or else the first point. */
 unsigned curve_point_at(const struct curve *curve, double share);
+/* Returns the lowest of the points from `first` up to, but not including, `end`. */
+unsigned curve_lowest(const struct curve *curve, unsigned first, unsigned end);
 
 #endif

@@ -1,6 +1,9 @@
 #include "finder.h"
 
+#include "heap/choice.h"
+
 enum { NAME_SHOWN = 120 };
+static const double least_share = 0.005; /* of anything that is worth acting on */
 
 const char *finder_keep(struct finder *finder, GString *text)
 {
@@ -61,6 +64,46 @@ char *finder_command(const struct finder *finder, const char *start, const char 
 	return g_string_free(text, FALSE);
 }
 
+char *finder_why_command(const struct finder *finder, const struct process *process,
+                         const struct snapshot *snapshot, const char *type)
+{
+	g_autoptr(GString) start = g_string_new("why");
+	const struct chosen peak =
+	        choice_make(process, &(struct why_choice){.which = SNAPSHOT_PEAK}, NULL,
+	                    finder->report->symbols);
+	unsigned index;
+	if (process->model->processes->len > 1)
+		g_string_append_printf(start, " --pid %d", process->pid);
+	if (snapshot && (snapshot == peak.snapshot || snapshot->at_exit))
+		g_string_append(start, snapshot == peak.snapshot ? " --snapshot peak"
+		                                                 : " --snapshot exit");
+	else if (snapshot && g_ptr_array_find(process->snapshots, snapshot, &index))
+		g_string_append_printf(start, " --snapshot %u", index + 1);
+	return finder_command(finder, start->str, type);
+}
+
+static uint64_t distance(uint64_t a, uint64_t b)
+{
+	return MAX(a, b) - MIN(a, b);
+}
+
+char *finder_moment_command(const struct finder *finder, const struct process *process,
+                            uint64_t time, double live_bytes, const char *type)
+{
+	const struct snapshot *nearest = NULL;
+	if (!process->snapshots || finder->folders[1])
+		return NULL;
+	FOR_EACH (const struct snapshot, snapshot, process->snapshots) {
+		double bytes = 0;
+		FOR_EACH_ITEM (const double, own, snapshot->live_bytes)
+			bytes += *own;
+		if (bytes >= live_bytes / 2 && bytes <= live_bytes * 2 &&
+		    (!nearest || distance(snapshot->time, time) < distance(nearest->time, time)))
+			nearest = snapshot;
+	}
+	return nearest ? finder_why_command(finder, process, nearest, type) : NULL;
+}
+
 static bool has_several_lines(const struct part *part)
 {
 	for (struct site **site = part->sites; site < part->end; site++)
@@ -88,6 +131,15 @@ char *finder_page_command(const struct finder *finder)
 	return finder_command(finder, "export --format html -o gclife.html", NULL);
 }
 
+void finding_free(void *data)
+{
+	struct finding *finding = data;
+	g_free(finding->sentence);
+	g_free(finding->command);
+	g_clear_pointer(&finding->folded, g_ptr_array_unref);
+	g_free(finding);
+}
+
 void finder_add(struct finder *finder, const struct process *process, const char *sentence,
                 struct finding finding)
 {
@@ -100,24 +152,12 @@ void finder_add(struct finder *finder, const struct process *process, const char
 	                                  : "",
 	        model_is_complete(model) ? "" : " The trace is incomplete, so this may be wrong.",
 	        NULL);
-	g_ptr_array_add(finder->report->findings, g_memdup2(&finding, sizeof finding));
-}
-
-double finder_share_of_heap(const struct finder *finder, double bytes)
-{
-	return MIN(bytes / (double)MAX(finder->report->peak_heap_size, 1), 1);
-}
-
-double finder_share_of_run(const struct finder *finder, double nanoseconds)
-{
-	return MIN(nanoseconds / (double)MAX(finder->report->duration, 1), 1);
-}
-
-double finder_share_for_allocating(const struct finder *finder, const struct process *process,
-                                   double bytes)
-{
-	return finder_share_of_run(finder, (double)process_collector_ns(process)) * bytes /
-	       MAX(process->trend.allocated, 1);
+	finding.cost = finding.cost > 0 ? finding.cost : finding.stake.share;
+	struct finding *copy = g_memdup2(&finding, sizeof finding);
+	if (finding.is_always_shown || finding.stake.share >= least_share)
+		g_ptr_array_add(finder->report->findings, copy);
+	else
+		finding_free(copy);
 }
 
 void portions_add(GHashTable **portions, const char *name, double amount)

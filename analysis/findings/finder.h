@@ -5,6 +5,7 @@
 #ifndef GCLIFE_FINDER_H
 #define GCLIFE_FINDER_H
 
+#include "heap/snapshots.h"
 #include "languages/languages.h"
 #include "report/report.h"
 #include "text/text.h"
@@ -31,19 +32,32 @@ typedef void part_rule(struct finder *finder, const struct part *part, void *dat
 
 void finder_for_each_part(struct finder *finder, enum grouping grouping, part_rule *rule,
                           void *data);
+/* Adds the finding, unless its stake is too small to act on. This takes its command and `folded`.
+ */
 void finder_add(struct finder *finder, const struct process *process, const char *sentence,
                 struct finding finding);
-/*
- * Findings are ranked by weight, which is normally a share of the heap or of the run. A leak will
- * fill the heap in time, and a pointer to a dead object may crash the program, so these constants
- * are added to rank them above any share.
- */
-enum { WEIGHT_OF_LEAK = 1, WEIGHT_OF_CORRUPTION = 3 };
-double finder_share_of_heap(const struct finder *finder, double bytes);
-double finder_share_of_run(const struct finder *finder, double nanoseconds);
+void finding_free(void *finding);
+
+/* The heap is taken at its largest. The run leaves out the collections that gclife caused. */
+struct stake finder_stake_in_heap(const struct process *process, double bytes);
+struct stake finder_stake_in_run(const struct process *process, double nanoseconds);
+struct stake finder_stake_in_bytes(const struct process *process, double bytes);
+/* Returns a text such as `12% of the heap`. */
+const char *finder_stake_text(struct finder *finder, struct stake stake);
+
+/* Some of a process's collections. gclife's last collection, at the exit, is never among them. */
+struct collecting {
+	unsigned count;
+	double ns;
+};
+
+/* Who caused a collection. These are bits. */
+enum { BY_ALLOCATION = 1, BY_PROGRAM = 2, BY_GCLIFE = 4 };
+unsigned finder_cause(const struct collection *collection);
+struct collecting finder_collecting(const struct process *process, unsigned causes);
+double finder_run_ns(const struct process *process);
 /* Returns the share of the run spent in collections that allocating these bytes caused. */
-double finder_share_for_allocating(const struct finder *finder, const struct process *process,
-                                   double bytes);
+double finder_share_for_allocating(const struct process *process, double bytes);
 
 struct portion {
 	const char *name;
@@ -74,6 +88,15 @@ const char *finder_cure(const struct site *site, enum cure cure);
 
 /* These return a new string with a gclife command on the finder's folders. `type` may be null. */
 char *finder_command(const struct finder *finder, const char *start, const char *type);
+/* Suggests `why` on a process. Without a snapshot, `why` reads the one with most of the type. */
+char *finder_why_command(const struct finder *finder, const struct process *process,
+                         const struct snapshot *snapshot, const char *type);
+/*
+ * Suggests `why` on the snapshot that best shows the heap at a time, when `live_bytes` were alive.
+ * Returns null if no snapshot is like that moment.
+ */
+char *finder_moment_command(const struct finder *finder, const struct process *process,
+                            uint64_t time, double live_bytes, const char *type);
 /* Suggests a report that shows the part's callers or lines, or else the HTML page. */
 char *finder_callers_command(const struct finder *finder, const struct part *part);
 char *finder_page_command(const struct finder *finder);

@@ -2,20 +2,31 @@
 
 #include "finder.h"
 
-static int most_pressing_first(const void *left, const void *right)
+/*
+ * Growth that may be on purpose comes after the findings that name a type or a site. The others are
+ * about the collector's time, which is then a result of that growth.
+ */
+static int rank_of(const struct finding *finding, bool has_doubt)
+{
+	return has_doubt && !finding->name ? URGENCY_OF_DOUBT - 1 : finding->urgency;
+}
+
+static int most_pressing_first(const void *left, const void *right, void *has_doubt)
 {
 	const struct finding *a = *(struct finding *const *)left,
 	                     *b = *(struct finding *const *)right;
-	return (a->weight < b->weight) - (a->weight > b->weight);
+	const int first = rank_of(a, *(bool *)has_doubt), second = rank_of(b, *(bool *)has_doubt);
+	if (first != second)
+		return first > second ? -1 : 1;
+	return (a->cost < b->cost) - (a->cost > b->cost);
 }
 
-static void finding_free(void *data)
+static void rank(GPtrArray *findings)
 {
-	struct finding *finding = data;
-	g_free(finding->sentence);
-	g_free(finding->command);
-	g_clear_pointer(&finding->folded, g_ptr_array_unref);
-	g_free(finding);
+	bool has_doubt = false;
+	FOR_EACH (const struct finding, finding, findings)
+		has_doubt |= finding->urgency == URGENCY_OF_DOUBT;
+	g_ptr_array_sort_with_data(findings, most_pressing_first, &has_doubt);
 }
 
 /*
@@ -49,6 +60,6 @@ void findings_add(struct report *report, char *const *folders)
 		find_fragmentation(&finder);
 		find_marking_costs(&finder);
 	}
-	g_ptr_array_sort(report->findings, most_pressing_first);
+	rank(report->findings);
 	drop_repeats(&report->findings);
 }

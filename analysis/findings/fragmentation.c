@@ -80,22 +80,24 @@ static void judge_process(struct finder *finder, const struct process *process)
 	struct portion largest;
 	const char *whose = finder_portions(finder, owners, &largest);
 	const struct site *site = g_hash_table_lookup(sites, largest.name);
+	const struct stake stake = finder_stake_in_heap(process, blocks - survivors);
+	const struct collection *collection = process_collection(process, number);
+	char *why = site ? finder_moment_command(finder, process, collection->time,
+	                                         collection->live_bytes, names_type(symbols, site))
+	                 : NULL;
 	finder_add(
 	        finder, process,
 	        finder_phrase(finder,
-	                      "%s of survivors pin %s of blocks, in a heap of %s. libgc cannot use "
+	                      "%s of survivors pin %s of blocks, in a heap of %s. That wastes %s. "
+	                      "libgc cannot use "
 	                      "a block for another size until all the objects in it are dead. The "
 	                      "survivors are in %s%s%s. %s",
 	                      text_bytes(survivors).text, text_bytes(blocks).text,
-	                      text_bytes(heap).text, size_classes(finder, process),
-	                      *whose ? ", and are " : "", whose,
+	                      text_bytes(heap).text, finder_stake_text(finder, stake),
+	                      size_classes(finder, process), *whose ? ", and are " : "", whose,
 	                      finder_cure(site, CURE_FRAGMENTATION)),
 	        (struct finding){FINDING_FRAGMENTATION, site ? names_type(symbols, site) : NULL,
-	                         .weight = finder_share_of_heap(finder, blocks - survivors),
-	                         .command = site && process->has_snapshot && !finder->folders[1]
-	                                            ? finder_command(finder, "why --snapshot exit",
-	                                                             names_type(symbols, site))
-	                                            : finder_page_command(finder),
+	                         .stake = stake, .command = why ? why : finder_page_command(finder),
 	                         .site = site ? names_site(symbols, site) : NULL,
 	                         .evidence = {{"survivor_bytes", survivors},
 	                                      {"block_bytes", blocks},

@@ -57,24 +57,25 @@ static void add_type(struct finder *finder, const struct process *process,
 		objects += names_type(symbols, found->site) == type ? (double)found->objects : 0;
 		bytes += names_type(symbols, found->site) == type ? (double)found->bytes : 0;
 	}
-	finder_add(
-	        finder, process,
-	        finder_phrase(finder,
-	                      "%s%s was reclaimed while a pointer to it lay in %s, where libgc "
-	                      "does not look. This happened to %s object%s. If the program still "
-	                      "uses such a pointer, %s. If it does not, clear the pointer.",
-	                      finder_shortened(finder, type),
-	                      *first->site->type ? finder_phrase(finder, ", made at %s,",
-	                                                         finder_shortened(finder, site))
-	                                         : "",
-	                      place, text_count(objects).text, objects == 1 ? "" : "s",
-	                      finder_cure(first->site, cures[first->place])),
-	        (struct finding){FINDING_HIDDEN_POINTER, type,
-	                         .weight =
-	                                 WEIGHT_OF_CORRUPTION + finder_share_of_heap(finder, bytes),
-	                         .command = finder_page_command(finder), .site = site,
-	                         .holder = model_text(process->model, place),
-	                         .evidence = {{"objects", objects}, {"bytes", bytes}}});
+	finder_add(finder, process,
+	           finder_phrase(
+	                   finder,
+	                   "%s%s was reclaimed while a pointer to it lay in %s, where libgc "
+	                   "does not look. This happened to %s object%s, %s. If the program still "
+	                   "uses such a pointer, %s. If it does not, clear the pointer.",
+	                   finder_shortened(finder, type),
+	                   *first->site->type ? finder_phrase(finder, ", made at %s,",
+	                                                      finder_shortened(finder, site))
+	                                      : "",
+	                   place, text_count(objects).text, objects == 1 ? "" : "s",
+	                   finder_stake_text(finder, finder_stake_in_bytes(process, bytes)),
+	                   finder_cure(first->site, cures[first->place])),
+	           (struct finding){FINDING_HIDDEN_POINTER, type, .urgency = URGENCY_OF_CORRUPTION,
+	                            .is_always_shown = true,
+	                            .stake = finder_stake_in_bytes(process, bytes),
+	                            .command = finder_page_command(finder), .site = site,
+	                            .holder = model_text(process->model, place),
+	                            .evidence = {{"objects", objects}, {"bytes", bytes}}});
 }
 
 void find_hidden_pointers(struct finder *finder)

@@ -17,7 +17,7 @@ static double marked_bytes(const struct site *site)
 	double sum = 0;
 	for (unsigned i = 0; site->is_scanned && i < trend->samples; i++)
 		if (!process_collection(site->process, trend->sampled[i])->census)
-			sum += site->trend.samples[i] *
+			sum += trend_sample(site, i) *
 			       (trend->sampled[i] - (i ? trend->sampled[i - 1] : 0));
 	return sum;
 }
@@ -99,31 +99,35 @@ static void find_scanned_data(struct finder *finder, const struct part *part,
 		return;
 	const char *type = names_type(finder->report->symbols, largest),
 	           *site = names_site(finder->report->symbols, largest);
-	const double ns = (double)process_collector_ns(process) * MIN(marked / all, 1),
+	const double ns = finder_collecting(process, BY_ALLOCATION | BY_PROGRAM).ns *
+	                  MIN(marked / all, 1),
 	             retained = falsely_retained(finder, process, type);
+	const struct stake in_run = finder_stake_in_run(process, ns),
+	                   in_heap = finder_stake_in_heap(process, retained);
 	finder_add(
 	        finder, process,
 	        finder_phrase(
 	                finder,
 	                "%s, made at %s, declares no pointer, but is scanned for pointers at every "
-	                "collection. Its %s are %s of the marking, which costs about %s. %s %s",
+	                "collection. Its %s are %s of the marking, which costs about %s, or %s. %s "
+	                "%s",
 	                finder_shortened(finder, type), finder_shortened(finder, site),
 	                finder_bytes(finder, marked / collections),
 	                text_share(MIN(marked, all), all).text, text_time((uint64_t)ns).text,
-	                retained > 0
-	                        ? finder_phrase(
-	                                  finder,
-	                                  "Numbers in it that look like addresses keep %s alive.",
-	                                  finder_bytes(finder, retained))
+	                finder_stake_text(finder, in_run),
+	                retained > 0 ? finder_phrase(finder,
+	                                             "Numbers in it that look like addresses keep "
+	                                             "%s alive, which is %s.",
+	                                             finder_bytes(finder, retained),
+	                                             finder_stake_text(finder, in_heap))
 	                : process->has_snapshot
 	                        ? "No number in it was seen to keep an object alive."
 	                        : "Record with --heap to see what its numbers keep alive.",
 	                finder_cure(largest, CURE_SCANNED_DATA)),
 	        (struct finding){
 	                FINDING_SCANNED_DATA, type,
-	                .weight = MIN(finder_share_of_run(finder, ns) +
-	                                      finder_share_of_heap(finder, retained),
-	                              1),
+	                .stake = in_heap.share > in_run.share ? in_heap : in_run,
+	                .cost = MIN(in_run.share + in_heap.share, 1),
 	                .command = retained > 0 && !finder->folders[1]
 	                                   ? finder_command(finder, "why --snapshot peak", NULL)
 	                                   : finder_page_command(finder),
@@ -149,44 +153,66 @@ static const char *labelled(struct finder *finder, const char *lead, GHashTable 
 	return *text ? finder_phrase(finder, " %s %s.", lead, text) : "";
 }
 
+static const char *causes_of(struct finder *finder, const struct process *process,
+                             unsigned collections)
+{
+	const struct collecting asked = finder_collecting(process, BY_PROGRAM);
+	GHashTable *triggers = NULL;
+	if (asked.count > collections / 2)
+		return finder_phrase(
+		        finder,
+		        " The program itself asks for %s of them, which take %s. Remove "
+		        "those calls, or make fewer.",
+		        text_count(asked.count).text, text_time((uint64_t)asked.ns).text);
+	FOR_EACH (const struct site, site, process->sites)
+		if (site->triggers)
+			portions_add(&triggers, names_site(finder->report->symbols, site),
+			             site->triggers);
+	return labelled(
+	        finder,
+	        asked.count ? finder_phrase(finder,
+	                                    "The program itself asks for %s of them. The others "
+	                                    "are triggered by allocations at",
+	                                    text_count(asked.count).text)
+	                    : "Collections are triggered by allocations at",
+	        triggers);
+}
+
+/* The collections that gclife forced are not the program's cost, so they do not count. */
 static void find_gc_time(struct finder *finder, const struct process *process)
 {
-	struct symbols *symbols = finder->report->symbols;
-	const double ns = (double)process_collector_ns(process),
-	             run = (double)(process->last_time - process->first_time);
+	const struct collecting own = finder_collecting(process, BY_ALLOCATION | BY_PROGRAM);
+	const struct stake stake = finder_stake_in_run(process, own.ns);
 	const struct marking marking = marking_of(process);
-	const unsigned collections = marking.collections;
-	if (ns < LEAST_NS || ns < run * least_share_of_run || !collections)
+	if (own.ns < LEAST_NS || stake.share < least_share_of_run || !marking.collections)
 		return;
-	GHashTable *types = NULL, *triggers = NULL;
+	GHashTable *types = NULL;
 	FOR_EACH (const struct site, site, process->sites) {
 		const double marked = marked_bytes(site);
 		if (marked > 0)
-			portions_add(&types, names_type(symbols, site), marked * marking.rounding);
-		if (site->triggers)
-			portions_add(&triggers, names_site(symbols, site), site->triggers);
+			portions_add(&types, names_type(finder->report->symbols, site),
+			             marked * marking.rounding);
 	}
 	portions_add(&types, "static data", marking.roots);
 	struct tune *tune = tune_new(process->model, (struct tune_question){.process = process});
 	const double saved =
-	        tune->recommended ? MAX(ns - (double)tune->recommended->outcome.gc_ns, 0) : 0;
+	        tune->recommended ? MAX(own.ns - (double)tune->recommended->outcome.gc_ns, 0) : 0;
 	finder_add(finder, process,
-	           finder_phrase(finder,
-	                         "The collector takes %s of the run: %s in %s collections.%s%s%s",
-	                         text_share(MIN(ns, run), run).text, text_time((uint64_t)ns).text,
-	                         text_count(collections).text,
+	           finder_phrase(finder, "The collector takes %s: %s in %s collections.%s%s%s",
+	                         finder_stake_text(finder, stake), text_time((uint64_t)own.ns).text,
+	                         text_count(own.count).text, causes_of(finder, process, own.count),
 	                         labelled(finder, "Marking is spent on", types),
-	                         labelled(finder, "Collections are triggered by allocations at",
-	                                  triggers),
 	                         gain_of(finder, tune)),
-	           (struct finding){FINDING_GC_TIME, .weight = finder_share_of_run(finder, ns),
-	                            .command = tune->obstacle || finder->folders[1]
-	                                               ? finder_page_command(finder)
-	                                               : finder_command(finder, "tune", NULL),
-	                            .evidence = {{"gc_ns", ns},
-	                                         {"run_ns", run},
-	                                         {"collections", collections},
-	                                         {"saved_ns", saved}}});
+	           (struct finding){
+	                   FINDING_GC_TIME, .stake = stake,
+	                   .command = tune->obstacle || finder->folders[1]
+	                                      ? finder_page_command(finder)
+	                                      : finder_command(finder, "tune", NULL),
+	                   .evidence = {{"gc_ns", own.ns},
+	                                {"run_ns", finder_run_ns(process)},
+	                                {"collections", own.count},
+	                                {"saved_ns", saved},
+	                                {"asked", finder_collecting(process, BY_PROGRAM).count}}});
 	tune_free(tune);
 }
 

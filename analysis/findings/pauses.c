@@ -3,14 +3,22 @@
 
 enum { LONG_PAUSE_NS = 100 * 1000 * 1000 };
 
+static bool is_gclifes(const struct process *process, const struct pause *pause)
+{
+	return pause->collection <= process->collections->len &&
+	       finder_cause(process_collection(process, pause->collection)) == BY_GCLIFE;
+}
+
 static void judge_process(struct finder *finder, const struct process *process)
 {
 	const struct pause *longest = NULL;
 	unsigned count = 0, last = 0;
+	double total = 0;
 	FOR_EACH_ITEM (const struct pause, pause, process->pauses) {
-		if (pause->length < LONG_PAUSE_NS)
+		if (pause->length < LONG_PAUSE_NS || is_gclifes(process, pause))
 			continue;
 		count += pause->collection != last;
+		total += (double)pause->length;
 		last = pause->collection;
 		longest = longest && longest->length >= pause->length ? longest : pause;
 	}
@@ -20,21 +28,26 @@ static void judge_process(struct finder *finder, const struct process *process)
 	const double live =
 	        process_collection(process, MIN(longest->collection, process->collections->len))
 	                ->live_bytes;
-	finder_add(finder, process,
-	           finder_phrase(finder,
-	                         "%s collection%s stopped the program for %s or more. The longest "
-	                         "pause came after %s and took %s, with %s alive. Pauses grow with "
-	                         "the number of live objects that may hold pointers.",
-	                         text_count(count).text, count == 1 ? "" : "s",
-	                         text_time(LONG_PAUSE_NS).text, text_time(moment).text,
-	                         text_time(longest->length).text, finder_bytes(finder, live)),
-	           (struct finding){FINDING_PAUSES,
-	                            .weight = finder_share_of_run(finder, (double)longest->length),
-	                            .command = finder_page_command(finder),
-	                            .evidence = {{"long_pauses", count},
-	                                         {"longest_ns", (double)longest->length},
-	                                         {"at_ns", (double)moment},
-	                                         {"live_bytes", live}}});
+	const struct stake stake = finder_stake_in_run(process, total);
+	char *why = finder_moment_command(finder, process, longest->time, live, NULL);
+	finder_add(
+	        finder, process,
+	        finder_phrase(finder,
+	                      "%s collection%s stopped the program for %s or more. The longest "
+	                      "pause came after %s and took %s, with %s alive. Such pauses are %s. "
+	                      "They grow with the number of live objects that may hold pointers.",
+	                      text_count(count).text, count == 1 ? "" : "s",
+	                      text_time(LONG_PAUSE_NS).text, text_time(moment).text,
+	                      text_time(longest->length).text, finder_bytes(finder, live),
+	                      finder_stake_text(finder, stake)),
+	        (struct finding){
+	                FINDING_PAUSES, .stake = stake, .is_always_shown = true,
+	                .cost = finder_stake_in_run(process, (double)longest->length).share,
+	                .command = why ? why : finder_page_command(finder),
+	                .evidence = {{"long_pauses", count},
+	                             {"longest_ns", (double)longest->length},
+	                             {"at_ns", (double)moment},
+	                             {"live_bytes", live}}});
 }
 
 void find_pauses(struct finder *finder)

@@ -34,24 +34,25 @@ static void find_peak(struct finder *finder, const struct process *process)
 	FOR_EACH (const struct site, site, process->sites)
 		portions_add(&types, names_type(finder->report->symbols, site),
 		             site->tally.peak_bytes);
+	const struct stake stake = finder_stake_in_heap(process, peak->bytes);
+	char *why = finder_moment_command(finder, process, peak->time, peak->bytes, NULL);
 	struct portion largest;
-	const char *sentence =
-	        finder_phrase(finder,
-	                      "Live memory peaked at %s after %s, which is over %d times its usual "
-	                      "level. The peak consisted of %s.",
-	                      finder_bytes(finder, peak->bytes),
-	                      text_time(finder_moment(finder, peak->time)).text, PEAK_OVER_USUAL,
-	                      finder_portions(finder, types, &largest));
-	finder_add(finder, process, sentence,
-	           (struct finding){
-	                   FINDING_PEAK, largest.name,
-	                   .weight = finder_share_of_heap(finder, peak->bytes),
-	                   .command = process->has_snapshot && !finder->folders[1]
-	                                      ? finder_command(finder, "why --snapshot peak", NULL)
-	                                      : finder_page_command(finder),
-	                   .evidence = {{"peak_bytes", peak->bytes},
-	                                {"at_ns", (double)finder_moment(finder, peak->time)},
-	                                {"bytes", largest.amount}}});
+	const char *sentence = finder_phrase(
+	        finder,
+	        "Live memory peaked at %s after %s, which is %s and over %d times its usual "
+	        "level. The peak consisted of %s.",
+	        finder_bytes(finder, peak->bytes),
+	        text_time(finder_moment(finder, peak->time)).text, finder_stake_text(finder, stake),
+	        PEAK_OVER_USUAL, finder_portions(finder, types, &largest));
+	finder_add(
+	        finder, process, sentence,
+	        (struct finding){
+	                FINDING_PEAK, largest.name, .stake = stake,
+	                .command = why ? why
+	                               : finder_command(finder, "report --sort peak_bytes", NULL),
+	                .evidence = {{"peak_bytes", peak->bytes},
+	                             {"at_ns", (double)finder_moment(finder, peak->time)},
+	                             {"bytes", largest.amount}}});
 }
 
 void find_peaks(struct finder *finder)

@@ -6,6 +6,9 @@
 #include "heap/sources.h"
 #include "names/names.h"
 
+/* A finalizer that never runs is a fault at any size, but small cycles are not ranked as a leak. */
+static const double least_share_of_leak = 0.005;
+
 /* The cycles of one type in one process. */
 struct sum {
 	const struct finalizer_cycle *commonest;
@@ -35,32 +38,35 @@ static void add_cycles(struct finder *finder, const struct process *process, con
 	struct symbols *symbols = finder->report->symbols;
 	const bool is_one_object = cycle->objects == cycle->count && !process->sample;
 	const char *place = names_site(symbols, cycle->finalized);
-	finder_add(finder, process,
-	           finder_phrase(
-	                   finder,
-	                   "%s%s is never finalized or reclaimed: it has an ordered "
-	                   "finalizer and leads back to itself, through %s. "
-	                   "%s such cycle%s %s object%s (%s). %s",
-	                   finder_shortened(finder, type),
-	                   *cycle->finalized->type ? finder_phrase(finder, ", made at %s,",
-	                                                           finder_shortened(finder, place))
-	                                           : "",
-	                   closing_word(finder, process, cycle),
-	                   finder_amount(finder, text_count(sum->count)),
-	                   sum->count == 1 ? " keeps" : "s keep",
-	                   finder_amount(finder, text_count(sum->objects)),
-	                   sum->objects == 1 ? "" : "s", finder_bytes(finder, sum->bytes),
-	                   finder_cure(cycle->finalized,
-	                               is_one_object ? CURE_SELF_POINTER : CURE_FINALIZER_CYCLE)),
-	           (struct finding){FINDING_FINALIZER_CYCLE, type,
-	                            .weight = WEIGHT_OF_LEAK +
-	                                      finder_share_of_heap(finder, sum->bytes),
-	                            .command = process->has_snapshot && !finder->folders[1]
-	                                               ? finder_command(finder, "why", type)
-	                                               : finder_page_command(finder),
-	                            .evidence = {{"cycles", sum->count},
-	                                         {"objects", sum->objects},
-	                                         {"bytes", sum->bytes}}});
+	const struct stake stake = finder_stake_in_heap(process, sum->bytes);
+	finder_add(
+	        finder, process,
+	        finder_phrase(
+	                finder,
+	                "%s%s is never finalized or reclaimed, which costs %s. It has an ordered "
+	                "finalizer and leads back to itself, through %s. "
+	                "%s such cycle%s %s object%s (%s). %s",
+	                finder_shortened(finder, type),
+	                *cycle->finalized->type ? finder_phrase(finder, ", made at %s,",
+	                                                        finder_shortened(finder, place))
+	                                        : "",
+	                finder_stake_text(finder, stake), closing_word(finder, process, cycle),
+	                finder_amount(finder, text_count(sum->count)),
+	                sum->count == 1 ? " keeps" : "s keep",
+	                finder_amount(finder, text_count(sum->objects)),
+	                sum->objects == 1 ? "" : "s", finder_bytes(finder, sum->bytes),
+	                finder_cure(cycle->finalized,
+	                            is_one_object ? CURE_SELF_POINTER : CURE_FINALIZER_CYCLE)),
+	        (struct finding){
+	                FINDING_FINALIZER_CYCLE, type, .stake = stake, .is_always_shown = true,
+	                .urgency = stake.share >= least_share_of_leak ? URGENCY_OF_LEAK
+	                                                              : URGENCY_OF_COST,
+	                .command = process->has_snapshot && !finder->folders[1]
+	                                   ? finder_why_command(finder, process, NULL, type)
+	                                   : finder_page_command(finder),
+	                .evidence = {{"cycles", sum->count},
+	                             {"objects", sum->objects},
+	                             {"bytes", sum->bytes}}});
 }
 
 static void judge_process(struct finder *finder, const struct process *process)

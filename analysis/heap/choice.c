@@ -80,7 +80,9 @@ struct chosen choice_make(const struct process *process, const struct why_choice
 	FOR_EACH (struct snapshot, snapshot, all)
 		chosen.exit = snapshot->at_exit ? snapshot : chosen.exit;
 	const struct snapshot *peak = with_most(all, NULL, symbols, 0);
-	if (choice->which == SNAPSHOT_NUMBERED)
+	if (choice->only)
+		chosen.snapshot = choice->only;
+	else if (choice->which == SNAPSHOT_NUMBERED)
 		chosen.snapshot =
 		        choice->snapshot <= all->len ? all->pdata[choice->snapshot - 1] : NULL;
 	else if (choice->which == SNAPSHOT_FIRST || choice->which == SNAPSHOT_LAST)

@@ -12,6 +12,7 @@ static void snapshot_free(void *data)
 	g_ptr_array_unref(snapshot->sites);
 	g_array_unref(snapshot->site_bytes);
 	g_array_unref(snapshot->live_bytes);
+	g_byte_array_unref(snapshot->id_steps);
 	g_hash_table_unref(snapshot->site_numbers);
 	g_free(snapshot);
 }
@@ -24,6 +25,7 @@ static struct snapshot *snapshot_new(const struct process *process, uint64_t num
 	                              .sites = g_ptr_array_new(),
 	                              .site_bytes = g_array_new(FALSE, TRUE, sizeof(uint64_t)),
 	                              .live_bytes = g_array_new(FALSE, TRUE, sizeof(double)),
+	                              .id_steps = g_byte_array_new(),
 	                              .site_numbers = g_hash_table_new(NULL, NULL),
 	                              .modules = process->modules->len};
 	for (size_t i = 0; i < G_N_ELEMENTS(snapshot->parts); i++)
@@ -94,12 +96,20 @@ static void put_object(struct objects *objects, uint64_t node, struct site *site
 	g_array_index(objects->snapshot->site_bytes, uint64_t, objects->number - 1) +=
 	        is_counted ? size : 0;
 	g_array_index(objects->snapshot->live_bytes, double, objects->number - 1) +=
-	        is_young ? 0
-	                 : (double)size * (site->is_found
-	                                           ? 1
-	                                           : population_sample_weight(site->process, size));
+	        is_young
+	                ? 0
+	                : (double)size *
+	                          (site->is_found ? 1 : process_sample_weight(site->process, size));
 	objects->site = site;
 	objects->node = node;
+}
+
+static void put_id(struct snapshot *snapshot, uint64_t id)
+{
+	uint8_t bytes[WIRE_VARINT_MAX];
+	const uint8_t *end = wire_put(bytes, wire_step(snapshot->last_id, id));
+	g_byte_array_append(snapshot->id_steps, bytes, (unsigned)(end - bytes));
+	snapshot->last_id = id;
 }
 
 /*
@@ -113,8 +123,11 @@ static void identify(struct process *process, struct objects *objects, struct cu
 		const uint64_t head = cursor_take(in);
 		node = wire_follow(node, head / 2);
 		id += head % 2 ? cursor_take(in) : 0;
-		if (population_look_up(process->population, id, &site, &size))
-			put_object(objects, node, site, size, id >= objects->snapshot->young_id);
+		if (!population_look_up(process->population, id, &site, &size))
+			continue;
+		put_object(objects, node, site, size, id >= objects->snapshot->young_id);
+		if (process->model->interests.heap)
+			put_id(objects->snapshot, id);
 	}
 }
 
@@ -131,6 +144,8 @@ static void read_sited(struct process *process, struct objects *objects, struct 
 		last_id = id;
 		if (site)
 			put_object(objects, node, site, size, false);
+		if (site && process->model->interests.heap)
+			put_id(objects->snapshot, 0);
 	}
 }
 
@@ -182,6 +197,13 @@ static void take_part(struct process *process, struct snapshot *snapshot, struct
 	}
 }
 
+static void count_live_bytes(struct process *process, const struct snapshot *snapshot)
+{
+	if (snapshot->begun && !snapshot->has_gaps)
+		peak_add_count(process, (struct live_count){snapshot->time, snapshot->young_id, 0,
+		                                            snapshot->sites, snapshot->live_bytes});
+}
+
 /* The event is a `heap` or a `peak`, which have the same fields. */
 static void take_packet(struct event_state *state, const struct event *event, bool is_for_growth)
 {
@@ -196,6 +218,8 @@ static void take_packet(struct event_state *state, const struct event *event, bo
 	struct snapshot *snapshot = snapshot_of(process, fields->snapshot, event->time, is_early);
 	process->has_snapshot |= !is_early;
 	if (is_early && part == HEAP_WITHDRAWN) {
+		if (fields->sequence == snapshot->next_sequence) /* it has all its objects */
+			count_live_bytes(process, snapshot);
 		g_ptr_array_remove(process->early_snapshots, snapshot);
 		return;
 	}
@@ -205,8 +229,8 @@ static void take_packet(struct event_state *state, const struct event *event, bo
 	snapshot->is_for_growth = is_for_growth;
 	snapshot->has_gaps |= in.failed || fields->sequence != snapshot->next_sequence;
 	snapshot->next_sequence = fields->sequence + 1;
-	if (snapshot->ended && !had_ended && snapshot->begun && !snapshot->has_gaps)
-		peak_add_count(process, snapshot->time, snapshot->sites, snapshot->live_bytes);
+	if (snapshot->ended && !had_ended)
+		count_live_bytes(process, snapshot);
 }
 
 static void take_heap(struct event_state *state, const struct event *event)

@@ -21,7 +21,10 @@ struct snapshot {
 	GArray *site_bytes;       /* for each site, the bytes that count, as uint64_t */
 	GArray *live_bytes;       /* for each site, as in struct live_count */
 	GHashTable *site_numbers; /* maps a site to its index in `sites`, plus one */
-	unsigned modules;         /* how many the process had by then */
+	/* A wire_step() to the id of each object in `parts`, or to 0 if that is not known. */
+	GByteArray *id_steps;
+	uint64_t last_id;
+	unsigned modules; /* how many the process had by then */
 	/*
 	 * For each part, the packets as GBytes, without the part's number and the check. The
 	 * packets of HEAP_OBJECTS are rewritten. For each object that the model knew, they hold the

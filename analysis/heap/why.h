@@ -24,6 +24,7 @@ struct why_choice {
 	 * model_text().
 	 */
 	const char *favoured;
+	const struct snapshot *only; /* of `process`; if it is set, `which` is ignored */
 	bool needs_no_retained;
 	bool shows_values; /* it is then an error if the snapshots have none */
 	int pid;           /* 0 means all processes */

@@ -214,6 +214,7 @@ struct language language_crystal = {
         .symbol_prefix = "*",
         .library_top_file = "prelude.cr",
         .library_sources = LAZY_REGEX("/gclife/crystal/"),
+        .package_sources = LAZY_REGEX("(^|/)lib/[^/]+/src/"),
         .lineless_library_symbols =
                 LAZY_REGEX("^\\*(GC|Pointer|Slice|Array|Deque|Hash|Set|String|IO|JSON|Crystal)\\b"),
         .allocator_symbols =

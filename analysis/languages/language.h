@@ -64,6 +64,7 @@ struct language {
 	const char *library_top_file; /* a file in the top folder of the library's sources */
 	struct lazy_regex library_sources, library_symbols;
 	struct lazy_regex lineless_library_symbols; /* used only if there are no lines */
+	struct lazy_regex package_sources; /* where its package manager puts others' code */
 	struct lazy_regex allocator_symbols;
 	/* Replaces C's rule for allocator wrappers in this language's code. Both may be null. */
 	bool (*is_allocator)(const char *symbol, const char *file);
@@ -108,6 +109,7 @@ struct language {
 	const char *setting_call, *setting_place;
 	const char *build_command; /* builds a program for tracing */
 	bool has_other_collectors; /* a plain build does not use libgc */
+	bool is_lazy;              /* it evaluates expressions only when their values are needed */
 	const char *cures[CURES];
 };
 

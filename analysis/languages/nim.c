@@ -48,6 +48,7 @@ struct language language_nim = {
         .library_top_file = "system.nim",
         .library_sources = LAZY_REGEX("(^|/)nimbase\\.h$"),
         .library_symbols = LAZY_REGEX("__(system|(pure|std|impure|core|system)Z\\w+)_u?\\d+"),
+        .package_sources = LAZY_REGEX("(^|/)(\\.nimble|nimbledeps)/pkgs2?/"),
         .lineless_library_symbols =
                 LAZY_REGEX("^(newObj|newSeq|nimNew|rawNewString|mnewString|copyString"
                            "|resizeString|toNimStr|cstrToNimstr|setLength(Str|Seq)|incrSeq"

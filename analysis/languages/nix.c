@@ -142,6 +142,7 @@ struct language language_nix = {
         .append_value = append_value,
         .shared_library = "libnix",
         .containers = LAZY_REGEX("^(value|list|environment|string)$"),
+        .is_lazy = true,
         .cures[CURE_GROWTH] =
                 "If unevaluated thunks hold it, force them with builtins.foldl' or builtins.seq.",
         .cures[CURE_CHURN] =

@@ -8,6 +8,7 @@ static void site_free(void *data)
 {
 	struct site *site = data;
 	sparse_lifetimes_clear(&site->lifetimes);
+	g_free(site->trend.samples);
 	g_free(site->callers);
 	g_free(site);
 }

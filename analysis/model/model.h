@@ -13,6 +13,7 @@
 #include "trend.h"
 
 #include <glib.h>
+#include <math.h>
 #include <stdbool.h>
 
 struct births;
@@ -120,6 +121,8 @@ struct collection {
 	double live_bytes;           /* of the traced objects that survived it */
 	double unfocused_live_bytes; /* the same, with those that --focus leaves out */
 	double allocated;            /* bytes, since the process began */
+	double work;                 /* the same, with the sites that --focus leaves out */
+	uint64_t next_id;            /* of the first object that was born after it */
 	struct collector collector;
 	bool census;     /* it is gclife's last collection, at exit */
 	bool is_partial; /* it kept earlier marks, so its survivors may be dead */
@@ -311,6 +314,12 @@ bool process_has_partial_collections(const struct process *process);
 
 /* Returns the time spent in collections, not counting gclife's last collection. */
 uint64_t process_collector_ns(const struct process *process);
+
+/* Returns how many objects a sampled one stands for. */
+static inline double process_sample_weight(const struct process *process, uint64_t size)
+{
+	return process->sample ? -1 / expm1(-(double)MAX(size, 1) / (double)process->sample) : 1;
+}
 
 /* `ordinal` counts from 1. */
 static inline const struct collection *process_collection(const struct process *process,

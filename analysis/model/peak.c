@@ -11,10 +11,11 @@ static void live_count_free(void *data)
 	g_free(count);
 }
 
-void peak_add_count(struct process *process, uint64_t time, GPtrArray *sites, GArray *site_bytes)
+void peak_add_count(struct process *process, struct live_count count)
 {
-	struct live_count count = {time, 0, g_ptr_array_ref(sites), g_array_ref(site_bytes)};
-	FOR_EACH_ITEM (const double, bytes, site_bytes)
+	g_ptr_array_ref(count.sites);
+	g_array_ref(count.site_bytes);
+	FOR_EACH_ITEM (const double, bytes, count.site_bytes)
 		count.bytes += *bytes;
 	if (!process->live_counts)
 		process->live_counts = g_ptr_array_new_with_free_func(live_count_free);

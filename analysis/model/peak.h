@@ -15,6 +15,7 @@ struct process;
 /* What one whole snapshot found alive. The figures are scaled up if the objects were sampled. */
 struct live_count {
 	uint64_t time;
+	uint64_t next_id;   /* of the first object that was born after it */
 	double bytes;       /* of all the sites, even those that --focus leaves out */
 	GPtrArray *sites;   /* of struct site */
 	GArray *site_bytes; /* a double for each of `sites` */
@@ -29,8 +30,8 @@ struct peak {
 	bool is_apportioned;
 };
 
-/* Adds a snapshot's figures to process->live_counts. This takes a reference to both arrays. */
-void peak_add_count(struct process *process, uint64_t time, GPtrArray *sites, GArray *site_bytes);
+/* Adds a copy to process->live_counts. This sums `bytes`, and takes a reference to both arrays. */
+void peak_add_count(struct process *process, struct live_count count);
 /* Sets process->peak and the `peak_bytes` of every tally. Call it when the trace has been read. */
 void peak_close(struct process *process);
 /* Returns true if the process allocated so much between measurements that a peak may be missed. */

@@ -3,8 +3,6 @@
 #include "cohorts.h"
 #include "format/wire.h"
 
-#include <math.h>
-
 struct population {
 	struct process *process;
 	struct timeline *uncollected;
@@ -39,14 +37,9 @@ void population_free(struct population *population)
 	g_free(population);
 }
 
-double population_sample_weight(const struct process *process, uint64_t size)
-{
-	return process->sample ? -1 / expm1(-(double)MAX(size, 1) / (double)process->sample) : 1;
-}
-
 double population_weight(struct site *site, uint64_t size)
 {
-	return site_is_counted(site) ? population_sample_weight(site->process, size) : 0;
+	return site_is_counted(site) ? process_sample_weight(site->process, size) : 0;
 }
 
 static void change_bytes(struct population *population, uint64_t time, double change)
@@ -59,7 +52,7 @@ static void change_bytes(struct population *population, uint64_t time, double ch
 static void change_unfocused(struct population *population, uint64_t size, double bytes)
 {
 	struct peak *peak = &population->process->peak;
-	population->unfocused_bytes += bytes * population_sample_weight(population->process, size);
+	population->unfocused_bytes += bytes * process_sample_weight(population->process, size);
 	peak->at_most = MAX(peak->at_most, population->unfocused_bytes);
 }
 
@@ -84,7 +77,7 @@ static void book_births(struct population *population, const struct births *birt
 	if (!births->site->owner)
 		births->site->owner = owner;
 	births->site->has_several_owners |= births->site->owner != owner;
-	trend_born(births->site, births->size, count);
+	trend_born(births, count);
 	if (population->observer->born && weight > 0)
 		population->observer->born(population->observer->data, births, weight);
 }
@@ -346,6 +339,8 @@ void population_collected(struct population *population, struct collection colle
 	collection.live_bytes = population->bytes;
 	collection.unfocused_live_bytes = population->unfocused_bytes;
 	collection.allocated = population->process->trend.allocated;
+	collection.work = population->process->trend.work;
+	collection.next_id = population->cohorts.next_id;
 	if (last && !last->is_partial)
 		population->last_proof = last->start;
 	if (!collection.census)

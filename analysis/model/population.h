@@ -37,9 +37,7 @@ void population_collected(struct population *population, struct collection colle
 void population_swept(struct population *population);
 /* Records a stop of the world that did not end a collection. */
 void population_paused(struct population *population, uint64_t time, uint64_t length);
-/* Returns how many objects a sampled one stands for. */
-double population_sample_weight(const struct process *process, uint64_t size);
-/* Returns the same, or 0 if --focus leaves the site out. */
+/* Returns how many objects a sampled one stands for, or 0 if --focus leaves its site out. */
 double population_weight(struct site *site, uint64_t size);
 /*
  * Finds the site and size of an object, or returns false if it is gone. This is fastest when the

@@ -11,34 +11,49 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+struct births;
 struct process;
 struct site;
 
 /* The two extra samples are for the program's latest collection and gclife's last one. */
-enum { TREND_SLOTS = 32, TREND_SAMPLES = TREND_SLOTS + 2 };
+enum { TREND_SLOTS = 64, TREND_SAMPLES = TREND_SLOTS + 2 };
 /* libgc's header recommends its ignore_off_page allocators from this size on. */
 enum { LARGE_BLOCK = 100 * 1000 };
 
+/* When a site allocated. Work is the bytes that its process had allocated by then. */
+struct birth_span {
+	double first_work, last_work;
+	double longest_gap; /* the most work between two of its births */
+	uint64_t last_time;
+};
+
 struct site_trend {
 	struct gauge live;
+	struct birth_span span;
 	double large_blocks, large_bytes;
 	uint64_t largest;
-	double samples[TREND_SAMPLES];
+	double *samples; /* TREND_SAMPLES of them, or null while all are 0 */
 };
 
 /* Collections are counted from 1 here. */
 struct trend {
-	double allocated, slot_width; /* bytes */
+	double allocated; /* bytes */
+	double work;      /* the same, with the sites that --focus leaves out */
+	double slot_width;
+	uint64_t first_id, next_id; /* of the first object, and after the last */
 	unsigned settled;
 	unsigned fullest; /* the full collection that left the most live bytes, or 0 */
 	unsigned samples, sampled[TREND_SAMPLES];
 };
 
-void trend_born(struct site *site, uint64_t size, double count);
+/* `count` is the number of objects that the births stand for. */
+void trend_born(const struct births *births, double count);
 /* Call this when all the deaths of the latest collection have been counted. */
 void trend_settle(struct process *process, bool is_last);
 
 /* Returns the site's live bytes after the latest collection. */
 double trend_left(const struct site *site);
+/* Returns them after the collection process->trend.sampled[index]. */
+double trend_sample(const struct site *site, unsigned index);
 
 #endif

@@ -1,6 +1,8 @@
 #include "names.h"
 
 #include "namings.h"
+#include "site_locations.h"
+#include "symbols/roles.h"
 
 GArray *names_stack(struct symbols *symbols, const struct site *site, enum frame_naming naming)
 {
@@ -73,4 +75,19 @@ const char *names_distinct_function(struct symbols *symbols, const struct site *
 const char *names_inner(struct symbols *symbols, const struct site *site)
 {
 	return names_of(symbols, site)->inner;
+}
+
+bool names_is_own(struct symbols *symbols, const struct site *site)
+{
+	if (*site->place) {
+		const char *colon = strrchr(site->place, ':');
+		g_autofree char *file =
+		        colon ? g_strndup(site->place, (size_t)(colon - site->place)) : NULL;
+		return roles_is_own_file(file);
+	}
+	g_autoptr(GArray) locations = site_locations(symbols, site);
+	FOR_EACH_ITEM (const struct location, location, locations)
+		if (location->role == ROLE_OWN)
+			return roles_is_own_file(location->file);
+	return false;
 }

@@ -18,6 +18,8 @@ const void *names_type_identity(struct symbols *symbols, const struct site *site
 bool names_show_type(struct symbols *symbols, const struct site *site);
 /* Returns the name of the site's row in a report by site. */
 const char *names_site(struct symbols *symbols, const struct site *site);
+/* Returns false for a site in a standard library, or in a package that the program depends on. */
+bool names_is_own(struct symbols *symbols, const struct site *site);
 /* Returns the function that contains the site, which may be empty. */
 const char *names_function(struct symbols *symbols, const struct site *site);
 /* The same, with a prefix if other sites lie in another function of that name. */

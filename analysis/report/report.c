@@ -13,6 +13,8 @@ const char *const finding_kind_names[FINDING_KINDS] = {
         "finalizer_cycle", "growth",        "large_blocks", "peak",    "pauses",
         "churn",           "fragmentation", "scanned_data", "gc_time", "hidden_pointer"};
 
+const char *const whole_names[WHOLES] = {"heap", "run", "bytes"};
+
 bool grouping_named(const char *name, enum grouping *grouping, GError **error)
 {
 	for (*grouping = BY_TYPE; *grouping < GROUPINGS; ++*grouping)

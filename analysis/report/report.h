@@ -43,11 +43,29 @@ extern const char *const finding_kind_names[FINDING_KINDS];
 
 enum { MAX_EVIDENCE = 5 };
 
+/* What a finding puts at stake, as a share of its process's heap, run or allocated bytes. */
+struct stake {
+	enum whole { OF_HEAP, OF_RUN, OF_BYTES, WHOLES } whole;
+	double share; /* from 0 to 1 */
+};
+extern const char *const whole_names[WHOLES];
+
+/* Findings are ranked by their urgency, the highest first, and then by their cost. */
+enum urgency {
+	URGENCY_OF_DOUBT = -1, /* it may be no fault at all */
+	URGENCY_OF_COST,
+	URGENCY_OF_LEAK,       /* it will fill the heap in time */
+	URGENCY_OF_CORRUPTION, /* it may crash the program */
+};
+
 struct finding {
 	enum finding_kind kind;
 	const char *name; /* of the type or the site; null for pauses and gc_time */
 	int32_t pid;
-	double weight; /* what it costs, as a share of the heap or of the run; see finder.h */
+	enum urgency urgency;
+	struct stake stake;
+	double cost; /* a share of the heap or of the run; if it is 0, that of the stake counts */
+	bool is_always_shown; /* however small its stake is */
 	char *sentence, *command;
 	const char *site, *holder; /* may be null */
 	GPtrArray *folded;         /* the names of the types that grow with it; may be null */

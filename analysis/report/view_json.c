@@ -133,14 +133,16 @@ static json_t *findings_json(const struct report *report)
 			json_object_set_new(evidence, item->key,
 			                    json_integer(whole_number(item->value)));
 		json_array_append_new(
-		        array, json_pack("{ss ss? si ss ss sb so ss* ss* so*}", "kind",
-		                         finding_kind_names[finding->kind], "name", finding->name,
-		                         "pid", finding->pid, "text", finding->sentence, "command",
-		                         finding->command, "exact",
-		                         model_is_complete(report->model) && !report->sample,
-		                         "evidence", evidence, "site", finding->site, "holder",
-		                         finding->holder, "grows_with_it",
-		                         finding->folded ? texts_json(finding->folded) : NULL));
+		        array,
+		        json_pack("{ss ss? si ss ss sb sf ss so ss* ss* so*}", "kind",
+		                  finding_kind_names[finding->kind], "name", finding->name, "pid",
+		                  finding->pid, "text", finding->sentence, "command",
+		                  finding->command, "exact",
+		                  model_is_complete(report->model) && !report->sample, "share",
+		                  finding->stake.share, "share_of",
+		                  whole_names[finding->stake.whole], "evidence", evidence, "site",
+		                  finding->site, "holder", finding->holder, "grows_with_it",
+		                  finding->folded ? texts_json(finding->folded) : NULL));
 	}
 	return array;
 }
@@ -173,7 +175,7 @@ static json_t *head_json(const struct report *report)
 /* Frees the value. */
 static bool put(FILE *out, const char *lead, json_t *value, size_t flags)
 {
-	g_autoptr(GString) text = format_json(value, flags);
+	g_autoptr(GString) text = format_json(value, flags | JSON_REAL_PRECISION(4));
 	return text && fputs(lead, out) != EOF && fputs(text->str, out) != EOF;
 }
 

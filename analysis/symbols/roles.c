@@ -49,6 +49,13 @@ static bool is_in_library(const char *symbol, const char *file)
 	return has_lines && is_below_top_file(language_of_code(file, symbol), file);
 }
 
+bool roles_is_own_file(const char *file)
+{
+	struct language *language = language_of_code(file, NULL);
+	return !is_in_library(NULL, file) &&
+	       !(language && lazy_regex_match(&language->package_sources, file, NULL));
+}
+
 /* Finds an entry's type. Returns false for void. */
 static bool type_of(Dwarf_Die *die, Dwarf_Die *type)
 {

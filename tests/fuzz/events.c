@@ -142,7 +142,7 @@ static void view_report(const GArray *events, size_t choice)
 		if (!report_json(report, out) || fclose(out) != 0)
 			abort();
 		check_json(json);
-		check_json(diff_json(report, report));
+		check_json(diff_json(&(struct comparison){.before = report, .after = report}));
 	}
 	report_free(report);
 	model_free(model);

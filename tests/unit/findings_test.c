@@ -10,7 +10,21 @@
 
 #define MS UINT64_C(1000000)
 
-enum shape { LINE, STAIRS, SQUARE, FLAT, FILLS_UP, SATURATES, SAW, SPIKE_AT_END, SHAPES };
+enum shape {
+	LINE,
+	STAIRS,
+	SQUARE,
+	LATE,
+	AFTER_WARMING,
+	FLAT,
+	FILLS_UP,
+	SATURATES,
+	SAW,
+	SPIKE_AT_END,
+	LATE_WARMING,
+	RISING_SAW,
+	SHAPES
+};
 
 static double shape_at(enum shape shape, double x)
 {
@@ -18,6 +32,10 @@ static double shape_at(enum shape shape, double x)
 	        [LINE] = x,
 	        [STAIRS] = floor(x * 16) / 16,
 	        [SQUARE] = x * x,
+	        [LATE] = MAX(x, 0.8),
+	        [AFTER_WARMING] = 5 * MIN(x, 0.5) + x,
+	        [LATE_WARMING] = CLAMP(x, 0.6, 0.85),
+	        [RISING_SAW] = x * fmod(x * 2.99, 1),
 	        [FLAT] = 1,
 	        [FILLS_UP] = MIN(x, 0.7),
 	        [SATURATES] = 1 - exp(-6 * x),
@@ -33,11 +51,10 @@ START_TEST(only_what_keeps_rising_is_growth)
 	for (enum shape shape = LINE; shape < SHAPES; shape++) {
 		struct curve curve = {.count = TREND_SLOTS / 2 + below(random, TREND_SLOTS / 2)};
 		for (unsigned i = 0; i < curve.count; i++) {
-			curve.allocated[i] = (i + 1.0) / curve.count;
-			curve.left[i] =
-			        1e6 * shape_at(shape, curve.allocated[i]) + below(random, 5000);
+			curve.work[i] = (i + 1.0) / curve.count;
+			curve.left[i] = 1e6 * shape_at(shape, curve.work[i]) + below(random, 5000);
 		}
-		ck_assert_msg((curve_growth(&curve) > 0) == (shape < FLAT), "shape %d", shape);
+		ck_assert_msg((curve_growth(&curve).gain > 0) == (shape < FLAT), "shape %d", shape);
 	}
 }
 END_TEST
