@@ -69,6 +69,7 @@ libanalysis_a_SOURCES = \
 	analysis/heap/heading.c \
 	analysis/heap/heap_graph.c \
 	analysis/heap/holder_changes.c \
+	analysis/heap/holder_children.c \
 	analysis/heap/holder_names.c \
 	analysis/heap/holder_tree.c \
 	analysis/heap/holders.c \

@@ -66,6 +66,13 @@ tree='def tree: [.field, .name, .retained_bytes, (.children[] | tree)];'
 	equal "$(why '.paths[0] | [.via[1:], .steps[0].objects, .objects > 4000]' trace TICKET)" '[["CONS","TICKET"],1,true]'
 }
 
+@test "a structure that recurs through an array is folded at any depth, and payloads are not" {
+	local rows='[.holders[0] | recurse(.children[]) | [.own_objects, .retained_bytes, .recursive]][1:]'
+	equal "$(holders "$rows" small twigs)" '[[20,800,false],[20,640,true]]'
+	equal "$(holders "$rows" --depth 2 small twigs)" '[[20,800,false]]'
+	equal "$(holders "$rows" small jobs)" '[[1,2400,false],[50,2000,false],[50,1600,false]]'
+}
+
 @test "the variable that owns an array is preferred to a cursor in it" {
 	needs nim
 	cp "$cases/holders/sibling_closure.nim" .

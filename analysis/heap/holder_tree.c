@@ -1,37 +1,12 @@
-#include "holder_tree.h"
-
-#include "holder_names.h"
-#include "large_array.h"
+#include "holder_branches.h"
 
 /*
- * In a tangled heap nearly every object could be a holder of its own, and could be shared by
- * another combination of roots. Beyond these limits, further ones are summed under one name.
+ * In a tangled heap nearly every object could be shared by another combination of roots. Once the
+ * groups list this many roots in all, the objects of further ones are summed under one name.
  */
-enum { MOST_BRANCHES = 100000, MOST_SHARERS = 2000000 };
+enum { MOST_SHARERS = 2000000 };
 
-enum { CACHE_BITS = 12, NAMES_IN_GROUP = 3 };
-
-struct branch {
-	struct holder holder;
-	struct branch *parent;     /* null at the top */
-	uint32_t number;           /* its index in `branches`, which is above its parent's */
-	unsigned depth;            /* 1 at the top */
-	bool is_wanted, has_start; /* the second is copied from a root */
-	uint64_t loose_objects, loose_bytes; /* of the objects below the chosen depth */
-};
-
-struct holder_tree {
-	struct holders holders;
-	struct model *model;
-	unsigned depth;
-	const char *wanted;
-	GPtrArray *branches;
-	GHashTable *known;      /* a set of the branches that are no groups */
-	GHashTable *groups;     /* a set, by their sharers */
-	size_t sharers;         /* in all the groups */
-	GHashTable *tops;       /* by their sets of owners, in the snapshot that was added last */
-	enum name_fit root_fit; /* how well the best root of that snapshot fits `wanted` */
-};
+enum { NAMES_IN_GROUP = 3 };
 
 static guint branch_hash(const void *data)
 {
@@ -114,7 +89,7 @@ static struct branch *add_branch(struct holder_tree *tree, struct branch wanted)
 	return branch;
 }
 
-static struct branch *find_branch(struct holder_tree *tree, struct branch wanted)
+struct branch *branch_find(struct holder_tree *tree, struct branch wanted)
 {
 	struct branch *known = g_hash_table_lookup(tree->known, &wanted);
 	return known ? known : add_branch(tree, wanted);
@@ -145,14 +120,14 @@ static struct branch *find_root(struct holder_tree *tree, const struct owners *o
                                 uint32_t number)
 {
 	const struct root *root = &g_array_index(owners->roots, struct root, number);
-	struct branch *branch = find_branch(
+	struct branch *branch = branch_find(
 	        tree, (struct branch){.holder = {root->name, root_kind_names[root->kind]}});
 	branch->has_start |= root->has_start;
 	branch->is_wanted |= tree->root_fit && name_fit(tree->wanted, root->name) == tree->root_fit;
 	return branch;
 }
 
-static struct branch *top_of(struct holder_tree *tree, struct owners *owners, uint32_t reached_by)
+struct branch *branch_at_top(struct holder_tree *tree, struct owners *owners, uint32_t reached_by)
 {
 	const uint32_t set = owners_among(owners, reached_by);
 	struct branch *top = g_hash_table_lookup(tree->tops, GUINT_TO_POINTER(set));
@@ -205,7 +180,7 @@ void holder_tree_add_roots(struct holder_tree *tree, struct owners *owners,
 	/* The largest groups come first, in case not all of them can list their sharers. */
 	g_ptr_array_sort(by_set->all, most_counted_first);
 	FOR_EACH (const struct pair_count, sum, by_set->all) {
-		struct holder *top = &top_of(tree, owners, sum->first)->holder;
+		struct holder *top = &branch_at_top(tree, owners, sum->first)->holder;
 		top->objects += sum->objects;
 		top->bytes += sum->bytes;
 		tree->holders.objects += sum->objects;
@@ -214,148 +189,11 @@ void holder_tree_add_roots(struct holder_tree *tree, struct owners *owners,
 	}
 	pair_counts_free(by_set);
 	FOR_EACH (const struct pair_count, count, owners->counts->all)
-		g_array_append_vals(top_of(tree, owners, count->first)->holder.holdings,
+		g_array_append_vals(branch_at_top(tree, owners, count->first)->holder.holdings,
 		                    &(struct holding){sites[count->second].type,
 		                                      sites[count->second].site, count->objects,
 		                                      count->bytes},
 		                    1);
-}
-
-/* Children */
-
-/*
- * An object's place is the number of its branch times two, plus one if the object lies below the
- * chosen depth. With a wanted type or field, an object is NOWHERE unless a wanted object retains
- * it.
- */
-#define NOWHERE UINT32_MAX
-
-struct placing {
-	struct holder_tree *tree;
-	const struct walked *walked;
-	enum name_fit fit; /* of the wanted objects, or FIT_NONE if roots are at the top */
-	struct placed {
-		uint32_t above, arrival, place;
-		bool is_direct, is_known;
-	} cache[1 << CACHE_BITS];
-};
-
-static enum name_fit arrival_fit(const char *wanted, const struct arrival *arrival)
-{
-	if (!arrival->step || !arrival->step->parent)
-		return FIT_NONE;
-	const enum name_fit of_type = name_fit(wanted, arrival->step->name),
-	                    of_field = field_fit(wanted, arrival->field);
-	return MAX(of_type, of_field);
-}
-
-static uint32_t place_wanted(struct placing *placing, const struct arrival *arrival)
-{
-	const char *wanted = placing->tree->wanted;
-	if (arrival_fit(wanted, arrival) != placing->fit)
-		return NOWHERE;
-	const char *field = field_fit(wanted, arrival->field) ? arrival->field : NULL;
-	return 2 * find_branch(placing->tree, (struct branch){.holder = {arrival->step->name,
-	                                                                 holder_kind_object, field},
-	                                                      .is_wanted = true})
-	                   ->number;
-}
-
-/* `above` is the place of the object's dominator, and `is_direct` says that the field is in that.
- */
-static uint32_t find_place(struct placing *placing, uint32_t above, const struct arrival *arrival,
-                           bool is_direct)
-{
-	struct holder_tree *tree = placing->tree;
-	if (above == NOWHERE)
-		return place_wanted(placing, arrival);
-	struct branch *parent = tree->branches->pdata[above / 2];
-	/* The links of a list, or the nodes of a tree, make one holder. */
-	if (above % 2 || !arrival->step || !arrival->step->parent ||
-	    (parent->holder.kind == holder_kind_object &&
-	     parent->holder.name == arrival->step->name))
-		return above;
-	if (parent->depth >= tree->depth)
-		return above | 1;
-	struct branch wanted = {.holder = {arrival->step->name, holder_kind_object,
-	                                   is_direct ? arrival->field : NULL,
-	                                   is_direct && arrival->step->container &&
-	                                           arrival->step->parent == arrival->from},
-	                        .parent = parent};
-	if (tree->branches->len < MOST_BRANCHES || g_hash_table_contains(tree->known, &wanted))
-		return 2 * find_branch(tree, wanted)->number;
-	wanted.holder.name = model_text(tree->model, "(other types)");
-	wanted.holder.field = NULL;
-	wanted.holder.is_spare = false;
-	return 2 * find_branch(tree, wanted)->number + 1;
-}
-
-static inline uint32_t place_of(struct placing *placing, uint32_t above, uint32_t vertex,
-                                const struct step *dominator)
-{
-	const struct arrival *arrival = walked_arrival(placing->walked, vertex);
-	const uint32_t number = placing->walked->arrival_of[vertex];
-	const bool is_direct = arrival->from == dominator;
-	struct placed *placed =
-	        &placing->cache[pair_hash(above, number * 2 + is_direct) >> (32 - CACHE_BITS)];
-	if (G_UNLIKELY(!placed->is_known || placed->above != above || placed->arrival != number ||
-	               placed->is_direct != is_direct))
-		*placed = (struct placed){above, number,
-		                          find_place(placing, above, arrival, is_direct), is_direct,
-		                          true};
-	return placed->place;
-}
-
-static void count_in_place(struct holder_tree *tree, uint32_t place, uint64_t bytes)
-{
-	struct branch *branch = tree->branches->pdata[place / 2];
-	if (place % 2) {
-		branch->loose_objects++;
-		branch->loose_bytes += bytes;
-	} else {
-		branch->holder.own_objects++;
-		branch->holder.own_bytes += bytes;
-	}
-}
-
-static enum name_fit fit_of_objects(const struct holder_tree *tree, const struct walked *walked)
-{
-	enum name_fit best = FIT_NONE;
-	FOR_EACH_ITEM (const struct arrival, arrival, walked->arrivals)
-		best = MAX(best, arrival_fit(tree->wanted, arrival));
-	return best > tree->root_fit ? best : FIT_NONE;
-}
-
-void holder_tree_add_children(struct holder_tree *tree, const struct heap_graph *graph,
-                              struct owners *owners, const struct walked *walked,
-                              struct dominators *dominators)
-{
-	g_autofree struct placing *placing = g_new0(struct placing, 1);
-	const uint32_t *vertices = dominators->vertex, *arrival_of = walked->arrival_of;
-	uint32_t *places = dominators->nearest;
-	*placing = (struct placing){tree, walked, .fit = fit_of_objects(tree, walked)};
-	if (placing->fit)
-		FOR_EACH (struct branch, branch, tree->branches)
-			branch->is_wanted &= branch->holder.kind == holder_kind_object;
-	for (uint32_t rank = 1; rank < dominators->count; rank++) {
-		if (dominators->count - rank > AHEAD) {
-			__builtin_prefetch(&arrival_of[vertices[rank + AHEAD]]);
-			__builtin_prefetch(&graph->sites[vertices[rank + AHEAD]]);
-			__builtin_prefetch(&graph->sizes[vertices[rank + AHEAD]]);
-		}
-		const uint32_t vertex = vertices[rank], nearest = dominators->nearest[rank];
-		const uint32_t above =
-		        nearest ? places[nearest]
-		        : placing->fit
-		                ? NOWHERE
-		                : 2 * top_of(tree, owners, owners->reached_by[vertex])->number;
-		const struct step *dominator =
-		        nearest ? walked_arrival(walked, vertices[nearest])->step : NULL;
-		places[rank] =
-		        vertex < graph->nodes ? place_of(placing, above, vertex, dominator) : above;
-		if (places[rank] != NOWHERE && heap_graph_counts(graph, vertex))
-			count_in_place(tree, places[rank], graph->sizes[vertex]);
-	}
 }
 
 /* Finishing */
@@ -385,7 +223,8 @@ static void sum_children(struct holder_tree *tree)
 		if (!branch->parent || !holder->objects)
 			continue;
 		struct holder *parent = &branch->parent->holder;
-		g_ptr_array_add(parent->children, holder);
+		if (branch->depth <= MAX(tree->depth, 1))
+			g_ptr_array_add(parent->children, holder);
 		parent->objects += parent->kind == holder_kind_object ? holder->objects : 0;
 		parent->bytes += parent->kind == holder_kind_object ? holder->bytes : 0;
 	}

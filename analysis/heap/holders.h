@@ -27,11 +27,13 @@ struct holding {
  * stands for the objects of one type that its parent retains through one field.
  */
 struct holder {
-	const char *name;        /* a root's name, a child's type, or a group's first few roots */
-	const char *kind;        /* a kind of root such as "global", or "shared", or "object" */
-	const char *field;       /* of the parent, which points to a child's objects; may be null */
-	bool is_spare;           /* the parent has a child's objects only in its spare capacity */
-	uint64_t objects, bytes; /* all that it retains */
+	const char *name;  /* a root's name, a child's type, or a group's first few roots */
+	const char *kind;  /* a kind of root such as "global", or "shared", or "object" */
+	const char *field; /* of the parent, which points to a child's objects; may be null */
+	bool is_spare;     /* the parent has a child's objects only in its spare capacity */
+	/* Its objects lead back to a holder above, which counts all that lies beyond that point. */
+	bool is_recursive;
+	uint64_t objects, bytes;         /* all that it retains */
 	uint64_t own_objects, own_bytes; /* a child's objects, without those that they retain */
 	GPtrArray *children;             /* most bytes first; empty below the chosen depth */
 

@@ -32,14 +32,14 @@ static json_t *holder_json(const struct holder *holder)
 	                        : json_pack("{ss ss sI sI}", "name", holder->name, "kind",
 	                                    holder->kind, "objects", exact_number(holder->objects),
 	                                    "retained_bytes", exact_number(holder->bytes));
-	json_object_update_new(value,
-	                       holder->kind == holder_kind_object
-	                               ? json_pack("{ss? sb sI sI}", "field", holder->field,
-	                                           "spare", holder->is_spare, "own_objects",
-	                                           exact_number(holder->own_objects), "own_bytes",
-	                                           exact_number(holder->own_bytes))
-	                               : json_pack("{so}", "also_reached_from",
-	                                           amounts_json(holder->passers_by, UINT_MAX)));
+	json_object_update_new(
+	        value, holder->kind == holder_kind_object
+	                       ? json_pack("{ss? sb sb sI sI}", "field", holder->field, "recursive",
+	                                   holder->is_recursive, "spare", holder->is_spare,
+	                                   "own_objects", exact_number(holder->own_objects),
+	                                   "own_bytes", exact_number(holder->own_bytes))
+	                       : json_pack("{so}", "also_reached_from",
+	                                   amounts_json(holder->passers_by, UINT_MAX)));
 	return value;
 }
 

@@ -32,6 +32,8 @@ void holder_append_label(GString *text, const struct holder *holder, unsigned mo
 	if (holder->own_objects > 1)
 		g_string_append_printf(text, "%s ", text_count((double)holder->own_objects).text);
 	text_append_name(text, holder->name);
+	if (holder->is_recursive)
+		g_string_append(text, " (recursive)");
 	if (holder->is_spare)
 		g_string_append(text, " (in spare capacity)");
 }

@@ -140,9 +140,8 @@ static bool add_graph(struct why *why, struct heap_graph *graph, const struct ch
 	const struct why_choice *choice = &why->choice;
 	const bool needs_children = choice->depth > 1 || choice->holder;
 	struct owners *owners = owners_new(graph);
-	const struct walk_input input = {
-	        chosen->process, chosen->snapshot, why->symbols,          sources,
-	        why->type,       owners,           choice->needs_no_paths};
+	const struct walk_input input = {chosen->process, chosen->snapshot, why->symbols,
+	                                 sources,         why->type,        .owners = owners};
 	g_ptr_array_add(why->owners, owners);
 	add_roots(why, chosen->snapshot, owners);
 	if (needs_children || !choice->needs_no_paths) {

@@ -7,9 +7,10 @@
 #include "calls/call_log.h"
 #include "calls/call_table.h"
 #include "compare/diff.h"
+#include "compare/snapshot_diff.h"
 #include "export/export.h"
 #include "findings/findings.h"
-#include "heap/why.h"
+#include "heap/holders.h"
 #include "hosts/host.h"
 #include "load/extensions.h"
 #include "reader/audit.h"
@@ -188,6 +189,26 @@ static void view_calls(const GArray *events, size_t choice)
 	model_free(model);
 }
 
+static void view_holders(struct model *model, struct symbols *symbols, size_t choice)
+{
+	const struct why_choice first = {SNAPSHOT_FIRST, .depth = HOLDERS_USUAL_DEPTH},
+	                        named = {.depth = 3, .holder = choice / 2 % 2 ? "leaf" : NULL};
+	struct holders *before = holders_new(model, &first, symbols, NULL),
+	               *after = holders_new(model, &named, symbols, NULL);
+	if (before && after) {
+		json_t *value = holders_json_value(after, ROWS);
+		check_json(json_dumps(value, 0));
+		json_decref(value);
+		check_text(holders_text(after, ROWS));
+		check_text(snapshot_diff_text(
+		        &(struct snapshot_diff){before, after, COMPARE_HOLDERS}, ROWS));
+		check_json(
+		        snapshot_diff_json(&(struct snapshot_diff){before, after, COMPARE_TYPES}));
+	}
+	holders_free(after);
+	holders_free(before);
+}
+
 static void view_why(const GArray *events, size_t choice)
 {
 	const struct why_choice asked = {.type = choice % 2 ? "struct leaf" : NULL};
@@ -199,6 +220,7 @@ static void view_why(const GArray *events, size_t choice)
 		check_json(json_dumps(value, 0));
 		json_decref(value);
 		check_text(why_text(why, NULL, ROWS));
+		view_holders(model, symbols, choice);
 	}
 	why_free(why);
 	symbols_free(symbols);

@@ -29,6 +29,11 @@ struct arena {
 	char bytes[24];
 };
 
+struct twig {
+	struct twig **twigs;
+};
+
+struct twig *twigs;
 struct app *app;
 char *table, *dropped, *cursor;
 void **jobs;
@@ -60,6 +65,12 @@ static __attribute__((noinline)) void prepare(void)
 	for (int i = 0; i < 50; i++) {
 		struct job *job = jobs[i] = GC_NEW(struct job);
 		job->payload = new_array(4);
+	}
+	for (int i = 0; i < 20; i++) {
+		struct twig *twig = GC_NEW(struct twig);
+		twig->twigs = GC_MALLOC(4 * sizeof(struct twig *));
+		twig->twigs[0] = twigs;
+		twigs = twig;
 	}
 	arena = GC_NEW(struct arena);
 	memcpy(arena->bytes, &(struct job *){GC_NEW(struct job)}, sizeof(void *));

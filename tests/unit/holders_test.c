@@ -8,7 +8,7 @@
 #include "heap/large_array.h"
 
 /* With over 128 roots, a set of roots has several levels. */
-enum { MOST_NODES = 60, MOST_ROOTS = 200, MOST_EDGES = 3, TYPES = 3, GRAPHS_PER_SEED = 40 };
+enum { MOST_NODES = 60, MOST_ROOTS = 200, MOST_EDGES = 3, TYPES = 5, GRAPHS_PER_SEED = 40 };
 
 typedef uint64_t node_set;
 
@@ -131,6 +131,16 @@ static void add_to(GHashTable *figures, const char *key, uint64_t objects, uint6
 	                    GSIZE_TO_POINTER(sum + (objects << 32) + bytes));
 }
 
+/* A type that is on the path already leads back to its place. Returns the new length. */
+static uint32_t extend_path(uint32_t *types, uint32_t length, uint32_t type)
+{
+	uint32_t place = 0;
+	while (place < length && types[place] != type)
+		place++;
+	types[place] = type;
+	return place + 1;
+}
+
 /* Adds a node to its holder and to each one above. A key is like `001+004/B/C`, or `001+004:B`. */
 static void expect_node(const struct scene *scene, const node_set *retained, uint32_t node,
                         unsigned depth, GHashTable *figures)
@@ -144,19 +154,16 @@ static void expect_node(const struct scene *scene, const node_set *retained, uin
 	        g_strconcat(key->str, ":", scene->names[scene->type[node]].type, NULL);
 	add_to(figures, holding, 1, scene->size[node]);
 	add_to(figures, key->str, 1, scene->size[node]);
+	uint32_t types[TYPES], length = 0;
 	/* The objects that retain a node form a chain, in which each retains more than the next. */
-	uint32_t previous_type = 0;
-	for (int count = MOST_NODES; count > 0 && depth > 1; count--) {
-		for (uint32_t above = 0; above < scene->nodes; above++) {
-			if (!(retained[above] & only(node)) ||
-			    __builtin_popcountll(retained[above]) != count ||
-			    scene->type[above] == previous_type)
-				continue;
-			previous_type = scene->type[above];
-			g_string_append_printf(key, "/%s", scene->names[previous_type].type);
-			add_to(figures, key->str, 1, scene->size[node]);
-			depth--;
-		}
+	for (int count = MOST_NODES; count > 0; count--)
+		for (uint32_t above = 0; above < scene->nodes; above++)
+			if (retained[above] & only(node) &&
+			    __builtin_popcountll(retained[above]) == count)
+				length = extend_path(types, length, scene->type[above]);
+	for (uint32_t i = 0; i < length && i + 1 < depth; i++) {
+		g_string_append_printf(key, "/%s", scene->names[types[i]].type);
+		add_to(figures, key->str, 1, scene->size[node]);
 	}
 }
 
@@ -282,7 +289,7 @@ START_TEST(holders_retain_and_share_what_their_definitions_say)
 		scene->model = model_new();
 		add_nodes(scene, random);
 		add_roots(scene, random);
-		check_scene(scene, 1 + below(random, 8));
+		check_scene(scene, 1 + below(random, TYPES + 1));
 		model_free(scene->model);
 	}
 }
