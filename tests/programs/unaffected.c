@@ -245,11 +245,14 @@ int main(int argc, char **argv)
 	build();
 	if (has("asked"))
 		allocate_until_end_of_input();
+	/* A wait with __WALL finds any copy that is left, but also one that the worker is making.
+	 */
+	const int every_child = has("worker") ? 0 : __WALL;
 	int cleared = 0;
 	for (int i = 0; i < WATCHED; i++)
 		cleared += !links[i];
 	printf("collections %ld callbacks %ld finalized %ld disclaimed %ld cleared %d\n",
 	       (long)GC_get_gc_no() - 1, callbacks, finalized, disclaimed, cleared);
 	printf("interruptions %ld children %ld forks %ld waitable %d shared %ld\n", interruptions,
-	       children, forks, waitpid(-1, NULL, WNOHANG | __WALL) != -1, *shared_count);
+	       children, forks, waitpid(-1, NULL, WNOHANG | every_child) != -1, *shared_count);
 }
