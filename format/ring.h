@@ -48,8 +48,9 @@ struct ring_head {
 	_Atomic bool has_begun;    /* some process has written to the ring or to LTTng */
 	_Atomic bool was_bypassed; /* reports WIRE_RECORDING_BYPASSED */
 	uint64_t recording;
-	uint32_t slots; /* how many slots the file has room for */
-	bool blocks;    /* a process waits when its ring is full */
+	uint32_t slots;   /* how many slots the file has room for */
+	uint32_t filters; /* the recorder's seccomp filters, which are known to allow a fork */
+	bool blocks;      /* a process waits when its ring is full */
 	struct question question;
 	/* A program that loaded both the runtime and libgc. */
 	struct ring_name libgc_user;

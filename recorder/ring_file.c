@@ -1,5 +1,7 @@
 #include "ring_file.h"
 
+#include "seccomp_filters.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -47,6 +49,7 @@ struct ring_file *ring_file_create(uint64_t token, bool has_slots, bool blocks)
 	head->recording = token;
 	head->slots = slots;
 	head->blocks = blocks;
+	head->filters = seccomp_filters_count();
 	head->ticks.count = 1;
 	head->meter.allowance = INT64_MAX / 2;
 	return g_memdup2(&(struct ring_file){descriptor, token, slots, head},

@@ -103,8 +103,18 @@ misses() {
 		hang:a copy of it hung
 		sandbox:it is in a seccomp sandbox
 	E
-	record --heap ./unaffected without-copies ./unaffected roomy
+	record --heap ./unaffected killing-copies ./unaffected roomy
+	misses 'it is in a seccomp sandbox'
+	rm -r trace
+	./unaffected refusing-copies gclife record --quiet --heap -o trace -- ./unaffected roomy >stdout 2>stderr
 	misses 'the kernel refused to make a copy'
+}
+
+# bats test_tags=native
+@test "a copy does not take the place of the first child in a new pid namespace" {
+	unshare --pid true 2>/dev/null || skip 'this user may not make a pid namespace'
+	record --heap ./unaffected roomy unshare
+	misses 'its children go into another pid namespace'
 }
 
 # bats test_tags=native
@@ -131,6 +141,8 @@ ask() {
 @test "a snapshot that ctl asks for needs no collection, and in a sandbox waits for the program's" {
 	ask
 	equal "$status $(tail -n 2 stdout) $(why .objects held)" "0 $nothing 1000"
+	ask cycle killed
+	contains "$(query '.findings[].kind')" finalizer_cycle
 	ask sandbox collects
 	equal "$status $(why .objects held)" '0 1000'
 }

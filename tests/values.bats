@@ -92,7 +92,7 @@ user='{id=N, debt=-7, level=200, score=1.5, share=0.1, code="abc", name="swordfi
 	exec {writer}>&-
 	wait $!
 	run -1 grep -ra -e swordfish -e 'only key' without
-	equal "$(find trace -perm /077)" ''
+	equal "$(values 'struct user') $(find trace -perm /077)" "$user "
 	has_value '"swordfish N"'
 	has_value '"only key"'
 }

@@ -35,7 +35,8 @@ static void read_piece(GArray *pieces, struct cursor *in, const struct heap_grap
 		piece.size = MIN(size, graph->sizes[piece.node]);
 	}
 	piece.length = (uint32_t)MIN(length, piece.size);
-	g_array_append_val(pieces, piece);
+	if (piece.size)
+		g_array_append_val(pieces, piece);
 	in->at += length;
 }
 

@@ -196,7 +196,7 @@ static bool append_value(struct example *example, const char *type, uint64_t add
 	    !example_read(example, address, head, sizeof head) || head[0] != 1 || head[2] > head[1])
 		return false;
 	/* Without a type, only the null byte after the text shows that this is a String. */
-	char end = !type;
+	uint8_t end = !type;
 	example_read(example, address + sizeof head + head[1], &end, 1);
 	if (end && piece->node != NO_NODE)
 		return false;

@@ -116,6 +116,8 @@ static void finish_writing(void)
 	struct spool *spool = &capture.spool;
 	if (!capture.has_begun_writing)
 		begin_writing();
+	if (!order->at_exit && !order->is_for_growth)
+		outlet_cycles(&capture.cycles);
 	spool->holds_back = false;
 	parts_put_names_of_roots(spool, &capture.ranges);
 	parts_put_labels(spool, &capture.blocks);
@@ -181,8 +183,6 @@ static bool end_collection(void)
 	if (!output_kinds())
 		return false;
 	drain_all_logs();
-	if (!order->at_exit && !order->is_for_growth)
-		finalizer_cycles_write(&capture.cycles);
 	finish_writing();
 	return true;
 }

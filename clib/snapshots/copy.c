@@ -6,11 +6,14 @@
 #include "base/process.h"
 #include "format/ticks.h"
 #include "libgc/libgc.h"
+#include "seccomp_filters.h"
 #include "trace/output.h"
+#include "trace/ring_writer.h"
 
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
 enum {
@@ -163,6 +166,27 @@ static enum copy_fate clean_up(enum copy_fate fate)
 	region_release(&fences.all);
 	fences = (__typeof__(fences)){0};
 	return fate;
+}
+
+/*
+ * After unshare(CLONE_NEWPID), the first child is the new namespace's init, and ends it by exiting.
+ * Until that child exists, some kernels show no namespace for children.
+ */
+static bool has_other_namespace_for_children(void)
+{
+	struct stat own, children;
+	return stat("/proc/thread-self/ns/pid", &own) == 0 &&
+	       (stat("/proc/thread-self/ns/pid_for_children", &children) != 0 ||
+	        children.st_ino != own.st_ino);
+}
+
+/* A filter that was installed before an exec is one that no hook of this program has seen. */
+enum copy_fate copy_foresee(void)
+{
+	const struct ring_head *head = ring_connect();
+	if (process_is_sandboxed() || (head && seccomp_filters_count() > head->filters))
+		return COPY_SANDBOXED;
+	return has_other_namespace_for_children() ? COPY_NEW_NAMESPACE : COPY_RUNNING;
 }
 
 enum copy_fate copy_make(void)

@@ -17,6 +17,7 @@ enum copy_fate {
 	COPY_RUNNING,
 	COPY_FINISHED,
 	COPY_SANDBOXED,
+	COPY_NEW_NAMESPACE,
 	COPY_NO_PROC,  /* /proc cannot be read, so nothing is known of mappings and threads */
 	COPY_REFUSED,  /* the kernel made no copy */
 	COPY_UNCOPIED, /* it needed memory with MADV_DONTFORK or MADV_WIPEONFORK */
@@ -32,6 +33,8 @@ struct copy_message {
 	uint64_t words[RECORD_BYTES / sizeof(uint64_t)];
 };
 
+/* Returns COPY_RUNNING, or else the reason why even trying could harm the program. */
+enum copy_fate copy_foresee(void);
 /*
  * Like fork(), this returns twice if it succeeds, with COPY_RUNNING both times. The program must
  * then call copy_receive() until that returns null, and then copy_reap().

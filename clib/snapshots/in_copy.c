@@ -1,7 +1,6 @@
 #include "in_copy.h"
 
 #include "base/lock.h"
-#include "base/process.h"
 #include "capture.h"
 #include "libgc/stack_bottom.h"
 #include "objects/collection.h"
@@ -14,7 +13,8 @@ enum { MOST_TRIES = 3, MOST_HANGS = 2 };
 
 static const char *const reasons[COPY_FATES] = {
         [COPY_SANDBOXED] = "it is in a seccomp sandbox, where gclife does not copy it",
-        [COPY_NO_PROC] = "it cannot read /proc",
+        [COPY_NEW_NAMESPACE] = "its children go into another pid namespace",
+        [COPY_NO_PROC] = "it cannot find its threads and mappings in /proc",
         [COPY_REFUSED] = "the kernel refused to make a copy of it",
         [COPY_UNCOPIED] = "its heap or roots are in memory that a fork does not copy",
         [COPY_SHARED] = "marking its heap would write to memory that it shares",
@@ -101,14 +101,15 @@ static void *copy_and_receive(void *data)
 	struct attempt *attempt = data;
 	HOLD(LOCK_RECORDS);
 	attempt->start = clock_now();
-	if (!output_kinds()) {
-		attempt->fate = COPY_REFUSED;
+	attempt->was_busy = false;
+	if ((attempt->fate = output_kinds() ? copy_foresee() : COPY_REFUSED) != COPY_RUNNING)
+		return NULL;
+	if (!other_threads_find()) {
+		attempt->fate = COPY_NO_PROC;
 		return NULL;
 	}
-	attempt->fate = other_threads_find() ? COPY_FINISHED : COPY_NO_PROC;
 	/* Only its stack pointer would tell which part of a fiber's stack a thread is using. */
-	attempt->was_busy = attempt->has_fibers && other_threads_are_busy();
-	if (attempt->fate != COPY_FINISHED || attempt->was_busy)
+	if ((attempt->was_busy = attempt->has_fibers && other_threads_are_busy()))
 		return NULL;
 	drain_all_logs();
 	if ((attempt->fate = copy_make()) != COPY_RUNNING || copy_is_this_process())
@@ -145,8 +146,6 @@ static __attribute__((noinline)) const char *try_copies(bool is_for_growth)
 
 const char *in_copy_snapshot(bool is_for_growth)
 {
-	if (process_is_sandboxed())
-		return reasons[COPY_SANDBOXED];
 	/* Save the program's registers in this frame. volatile prevents a tail call. */
 	__builtin_unwind_init();
 	const char *volatile reason = try_copies(is_for_growth);

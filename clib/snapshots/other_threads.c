@@ -41,7 +41,7 @@ static struct {
 	size_t count;
 	uint32_t own_id, process_id;
 	char own_name[TASK_NAME_SIZE];
-	bool failed;
+	bool saw_self, failed;
 } others;
 
 #define FOR_EACH_OTHER(item)                                                                       \
@@ -65,6 +65,7 @@ static pthread_t handle_of(const struct other *other)
 
 static bool add(uint32_t id, __attribute__((unused)) void *unused)
 {
+	others.saw_self |= id == others.own_id;
 	if (id == others.own_id)
 		return false;
 	if ((others.failed =
@@ -94,6 +95,7 @@ static void locate(struct other *other, unsigned *polls)
 bool other_threads_find(void)
 {
 	others.count = 0;
+	others.saw_self = others.failed = false;
 	others.own_id = (uint32_t)gettid();
 	others.process_id = (uint32_t)getpid();
 	task_name(others.own_id, others.own_name);
@@ -101,7 +103,8 @@ bool other_threads_find(void)
 		return true;
 	/* This sends each thread's next allocation down the path that takes the records lock. */
 	provider_ticks()->count++;
-	if (!tasks_visit(add, NULL) || others.failed)
+	/* A /proc of another pid namespace has other ids. */
+	if (!tasks_visit(add, NULL) || others.failed || !others.saw_self)
 		return false;
 	unsigned polls = 0;
 	FOR_EACH_OTHER(other)

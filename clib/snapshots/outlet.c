@@ -5,11 +5,12 @@
 #include "trace/modules.h"
 #include "trace/output.h"
 
-enum call { MEASURE, BEGIN, PACKET, MODULE, ADD_FLAGS, END };
+enum call { MEASURE, BEGIN, PACKET, PINNED, CYCLES, MODULE, ADD_FLAGS, END };
 
 static struct record next; /* all but the bytes of the next packet */
 static uint64_t measured;
 static uint32_t end_flags;
+static struct finalizer_cycles received; /* those that a copy has sent so far */
 
 /* Returns false in the program itself, which then does the work. */
 static bool forward(enum call call, uint64_t number, const void *bytes, uint32_t length)
@@ -44,6 +45,35 @@ void outlet_packet(const void *bytes, uint32_t length)
 	next.length = length;
 	output_write(&next);
 	next.heap.sequence++;
+}
+
+void outlet_cycles(const struct finalizer_cycles *cycles)
+{
+	enum { AT_ONCE = RECORD_BYTES / sizeof(struct pinned) };
+	const struct pinned *all = cycles->pinned.start;
+	for (size_t at = 0; copy_is_this_process() && at < cycles->count; at += AT_ONCE)
+		forward(PINNED, at, all + at,
+		        (uint32_t)((cycles->count - at < AT_ONCE ? cycles->count - at : AT_ONCE) *
+		                   sizeof *all));
+	if (!forward(CYCLES, cycles->count, NULL, 0))
+		finalizer_cycles_write(cycles);
+}
+
+static void receive_pinned(const struct copy_message *message)
+{
+	const size_t before = message->number * sizeof(struct pinned);
+	if (!region_reserve(&received.pinned, before + message->length))
+		return;
+	memcpy((char *)received.pinned.start + before, message->words, message->length);
+	received.count = message->number + message->length / sizeof(struct pinned);
+}
+
+/* The program's memory may not have sufficed for all of them. */
+static void receive_cycles(size_t count)
+{
+	if (count == received.count)
+		outlet_cycles(&received);
+	finalizer_cycles_clear(&received);
 }
 
 void outlet_module(const void *address)
@@ -82,6 +112,12 @@ void outlet_receive(const struct copy_message *message)
 		break;
 	case PACKET:
 		outlet_packet(message->words, message->length);
+		break;
+	case PINNED:
+		receive_pinned(message);
+		break;
+	case CYCLES:
+		receive_cycles(message->number);
 		break;
 	case MODULE:
 		outlet_module((const void *)message->number);

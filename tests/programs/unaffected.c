@@ -12,6 +12,7 @@
 #include <linux/seccomp.h>
 #include <poll.h>
 #include <pthread.h>
+#include <sched.h>
 #include <semaphore.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -112,6 +113,14 @@ static __attribute__((noinline)) void make_watched_garbage(void)
 	}
 }
 
+static __attribute__((noinline)) void make_finalizer_cycles(void)
+{
+	for (int i = 0; i < HELD; i++) {
+		struct held *held = GC_NEW(struct held);
+		GC_register_finalizer(held->next = held, finalize, NULL, NULL, NULL);
+	}
+}
+
 /* The compiler keeps the list in a register, and libgc's signal would make each call fail. */
 static void *hold(void *name)
 {
@@ -208,8 +217,9 @@ static void start_threads(void)
 int main(int argc, char **argv)
 {
 	habits = argv + 1;
-	if (argc > 2 && strcmp(argv[1], "without-copies") == 0) {
-		forbid_copies(SECCOMP_RET_ERRNO | EAGAIN);
+	if (has("refusing-copies") || has("killing-copies")) {
+		forbid_copies(has("killing-copies") ? SECCOMP_RET_KILL_PROCESS
+		                                    : SECCOMP_RET_ERRNO | EAGAIN);
 		return execvp(argv[2], argv + 2);
 	}
 	own_pid = getpid();
@@ -239,12 +249,18 @@ int main(int argc, char **argv)
 	GC_set_start_callback(on_start);
 	GC_set_on_collection_event(on_event);
 	make_watched_garbage();
+	if (has("cycle"))
+		make_finalizer_cycles();
 	start_threads();
+	if (has("unshare") && unshare(CLONE_NEWPID) != 0)
+		return 1;
 	if (has("sandbox"))
 		forbid_copies(SECCOMP_RET_KILL_PROCESS);
 	build();
 	if (has("asked"))
 		allocate_until_end_of_input();
+	if (has("killed"))
+		raise(SIGKILL);
 	/* A wait with __WALL finds any copy that is left, but also one that the worker is making.
 	 */
 	const int every_child = has("worker") ? 0 : __WALL;
