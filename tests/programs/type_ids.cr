@@ -31,6 +31,14 @@ end
 class Dog < Animal
 end
 
+# Its first field stays nil, so the word before the Point is 0.
+class Marker
+  @label : String?
+
+  def initialize(@point : Point)
+  end
+end
+
 class Frame
   def initialize(@pixels : Slice(Int32))
   end
@@ -39,6 +47,7 @@ end
 module Store
   class_getter cache = {} of String => Session
   class_getter points = [] of Point
+  class_getter markers = [] of Marker
   class_getter carts = [] of Shop::Cart(Float64)
   class_getter pets = [] of Animal
   class_getter rows = [] of Array(Int32)
@@ -56,7 +65,8 @@ end
 def fill
   1000.times do |i|
     Store.cache["key #{i}"] = Session.new(i, "user #{i}")
-    Store.points << Point.new(i, i) if i < 700
+    Store.points << Point.new(i, i) if i < 500
+    Store.markers << Marker.new(Point.new(i, i)) if i < 200
     Store.carts << Shop::Cart.new(i.to_f) if i < 600
     Store.pets << Dog.new("dog #{i}") if i < 500
     Store.rows << [Point.crystal_instance_type_id, i, i] if i < 400

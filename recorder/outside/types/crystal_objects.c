@@ -139,9 +139,9 @@ static inline void name_buffers(struct crystal *crystal, struct place owner)
 /* A Slice has its size and a flag in the word before its pointer. So has an Array its capacity. */
 static bool is_count_for(uintptr_t word, size_t slot)
 {
-	for (uint64_t element = 1; (uint8_t)(word >> 32) <= 1 && element <= 2 * sizeof word;
-	     element *= 2)
-		if (slot_fits(slot, (uint32_t)word * element))
+	const uint64_t count = (uint8_t)(word >> 32) <= 1 ? (uint32_t)word : 0;
+	for (uint64_t element = 1; count && element <= 2 * sizeof word; element *= 2)
+		if (slot_fits(slot, count * element))
 			return true;
 	return false;
 }
