@@ -12,6 +12,7 @@
 #include "report/survey.h"
 #include "retention.h"
 #include "text/json.h"
+#include "text/text.h"
 #include "tune/tune.h"
 
 enum { FINDINGS_SHOWN = 8 };
@@ -25,9 +26,10 @@ static json_t *text_or_null(const char *text)
 static json_t *finding_json(const struct finding *finding)
 {
 	const bool is_export = g_str_has_prefix(finding->command, "gclife export");
-	return json_pack("{ss so so so so so}", "kind", finding_kind_names[finding->kind], "text",
-	                 page_text(finding->sentence), "command",
-	                 text_or_null(is_export ? NULL : finding->command), "name",
+	return json_pack("{ss ss ss so so so so so}", "kind", finding_kind_names[finding->kind],
+	                 "share", text_share(finding->stake.share, 1).text, "share_of",
+	                 whole_names[finding->stake.whole], "text", page_text(finding->sentence),
+	                 "command", text_or_null(is_export ? NULL : finding->command), "name",
 	                 text_or_null(finding->name), "site", text_or_null(finding->site), "holder",
 	                 text_or_null(finding->holder));
 }

@@ -2,7 +2,6 @@
 
 #include "heap/choice.h"
 
-enum { NAME_SHOWN = 120 };
 static const double least_share = 0.005; /* of anything that is worth acting on */
 
 const char *finder_keep(struct finder *finder, GString *text)
@@ -31,20 +30,11 @@ const char *finder_bytes(struct finder *finder, double value)
 	return finder_amount(finder, text_bytes(value));
 }
 
-const char *finder_shortened(struct finder *finder, const char *name)
-{
-	if (g_utf8_strlen(name, -1) <= NAME_SHOWN)
-		return name;
-	return finder_phrase(finder, "%.*s...",
-	                     (int)(g_utf8_offset_to_pointer(name, NAME_SHOWN) - name), name);
-}
-
 const char *finder_site_and_type(struct finder *finder, const struct row *row)
 {
 	if (row->types->len != 1)
-		return finder_shortened(finder, row->name);
-	return finder_phrase(finder, "%s (%s)", finder_shortened(finder, row->name),
-	                     finder_shortened(finder, row->types->pdata[0]));
+		return row->name;
+	return finder_phrase(finder, "%s (%s)", row->name, (const char *)row->types->pdata[0]);
 }
 
 const char *finder_cure(const struct site *site, enum cure cure)
@@ -204,8 +194,7 @@ const char *finder_portions(struct finder *finder, GHashTable *portions, struct 
 		if (!i && largest)
 			*largest = (struct portion){name, most};
 		if (!i || most * LEAST_PART >= whole)
-			g_string_append_printf(text, "%s%s (%s)", i ? ", " : "",
-			                       finder_shortened(finder, name),
+			g_string_append_printf(text, "%s%s (%s)", i ? ", " : "", name,
 			                       text_share(most, whole).text);
 	}
 	return finder_keep(finder, text);

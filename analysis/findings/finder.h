@@ -80,7 +80,6 @@ const char *finder_keep(struct finder *finder, GString *text);
 G_GNUC_PRINTF(2, 3) const char *finder_phrase(struct finder *finder, const char *format, ...);
 const char *finder_amount(struct finder *finder, struct figure figure);
 const char *finder_bytes(struct finder *finder, double value);
-const char *finder_shortened(struct finder *finder, const char *name);
 const char *finder_site_and_type(struct finder *finder, const struct row *row);
 
 /* Returns the advice for the language in which the site is written. */

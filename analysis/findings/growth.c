@@ -28,16 +28,14 @@ static const char *origin(struct finder *finder, const struct grower *grower)
 	struct symbols *symbols = finder->report->symbols;
 	const struct site *keeper = grower->keeper;
 	if (!keeper)
-		return *grower->site->type
-		               ? finder_phrase(finder, " It is made at %s.",
-		                               finder_shortened(finder,
-		                                                names_site(symbols, grower->site)))
-		               : "";
-	const char *type = finder_shortened(finder, names_type(symbols, keeper));
+		return *grower->site->type ? finder_phrase(finder, " It is made at %s.",
+		                                           names_site(symbols, grower->site))
+		                           : "";
+	const char *type = names_type(symbols, keeper);
 	return finder_phrase(finder, " It is made in a library, and kept alive by %s%s%s.",
 	                     names_show_type(symbols, keeper) ? type : "what is made at ",
 	                     names_show_type(symbols, keeper) ? ", made at " : "",
-	                     finder_shortened(finder, names_site(symbols, keeper)));
+	                     names_site(symbols, keeper));
 }
 
 static const char *holding(struct finder *finder, const struct grower *grower)
@@ -59,7 +57,7 @@ static const char *company(struct finder *finder, const GPtrArray *names)
 		                       !i                   ? ""
 		                       : i + 1 < names->len ? ", "
 		                                            : " and ",
-		                       finder_shortened(finder, names->pdata[i]));
+		                       (const char *)names->pdata[i]);
 	if (names->len > FOLDED_NAMED)
 		g_string_append_printf(text, " and %u more", names->len - FOLDED_NAMED);
 	return finder_keep(finder, g_string_append(text, names->len ? "." : ""));
@@ -98,7 +96,7 @@ static const char *sentence_of(struct finder *finder, const struct course *cours
 	const char *cure = finder_cure(grower->site, CURE_GROWTH);
 	return finder_phrase(
 	        finder, "%s keeps growing. Live%s: %s, %s and %s.%s%s%s%s %s gained %s, %s.%s%s%s",
-	        finder_shortened(finder, grower->name), has_snapshot ? "" : " after a collection",
+	        grower->name, has_snapshot ? "" : " after a collection",
 	        reading(finder, course, curve, points.first),
 	        reading(finder, course, curve, points.middle),
 	        reading(finder, course, curve, points.last), origin(finder, grower),

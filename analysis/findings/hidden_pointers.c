@@ -21,7 +21,7 @@ static const char *code_at(struct finder *finder, struct frame frame)
 		best = best && best->role <= location->role ? best : location;
 	if (best)
 		location_append(text, best);
-	return finder_shortened(finder, finder_keep(finder, text));
+	return finder_keep(finder, text);
 }
 
 static const char *place_of(struct finder *finder, const struct hidden_pointers *found)
@@ -32,14 +32,12 @@ static const char *place_of(struct finder *finder, const struct hidden_pointers 
 	                ? symbols_thread_variable(symbols, found->code.module, found->offset)
 	                : NULL;
 	if (found->place == WIRE_PLACE_THREAD_LOCAL)
-		return variable ? finder_phrase(finder, "the thread-local variable %s",
-		                                finder_shortened(finder, variable))
+		return variable ? finder_phrase(finder, "the thread-local variable %s", variable)
 		                : "thread-local storage";
 	if (found->place == WIRE_PLACE_ATOMIC)
-		return finder_phrase(
-		        finder, "an atomic object, made at %s",
-		        found->holder ? finder_shortened(finder, names_site(symbols, found->holder))
-		                      : "an unknown site");
+		return finder_phrase(finder, "an atomic object, made at %s",
+		                     found->holder ? names_site(symbols, found->holder)
+		                                   : "an unknown site");
 	return finder_phrase(finder, "memory from %s, called in %s",
 	                     found->place == WIRE_PLACE_MALLOC ? "malloc" : "mmap",
 	                     code_at(finder, found->code));
@@ -63,10 +61,8 @@ static void add_type(struct finder *finder, const struct process *process,
 	                   "%s%s was reclaimed while a pointer to it lay in %s, where libgc "
 	                   "does not look. This happened to %s object%s, %s. If the program still "
 	                   "uses such a pointer, %s. If it does not, clear the pointer.",
-	                   finder_shortened(finder, type),
-	                   *first->site->type ? finder_phrase(finder, ", made at %s,",
-	                                                      finder_shortened(finder, site))
-	                                      : "",
+	                   type,
+	                   *first->site->type ? finder_phrase(finder, ", made at %s,", site) : "",
 	                   place, text_count(objects).text, objects == 1 ? "" : "s",
 	                   finder_stake_text(finder, finder_stake_in_bytes(process, bytes)),
 	                   finder_cure(first->site, cures[first->place])),

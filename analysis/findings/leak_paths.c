@@ -57,11 +57,10 @@ static void prepend_fields(GString *text, struct gains *gains, const struct step
 	g_string_prepend(text, own->str);
 }
 
-static void append_root(GString *text, struct finder *finder, const char *name)
+static void append_root(GString *text, const char *name)
 {
 	g_string_append_printf(text, "%s%s%s", text->len ? " and " : "",
-	                       g_str_has_prefix(name, "stack of ") ? "the " : "",
-	                       finder_shortened(finder, name));
+	                       g_str_has_prefix(name, "stack of ") ? "the " : "", name);
 }
 
 /* Appends a path's root, and the last structure and field before the leak. Returns the root. */
@@ -71,13 +70,12 @@ static const char *append_path(GString *text, const struct following *following,
 	g_autoptr(GPtrArray) steps = path_steps(top);
 	g_autoptr(GString) fields = g_string_new(NULL);
 	const struct step *root = steps->pdata[0];
-	append_root(text, following->finder, root->name);
+	append_root(text, root->name);
 	/* An array has no name of its own, so it goes by the field that holds it. */
 	for (; top->parent && top->fields && *fields->str != '.'; top = top->parent)
 		prepend_fields(fields, following->gains, top);
 	if (top->parent && *fields->str == '.')
-		g_string_append_printf(text, ", through %s ",
-		                       finder_shortened(following->finder, top->name));
+		g_string_append_printf(text, ", through %s ", top->name);
 	if (!top->parent || *fields->str == '.')
 		g_string_append(text, fields->str);
 	return root->name;
@@ -97,12 +95,12 @@ static void append_holder(GString *text, const struct following *following,
 	unsigned count = named != NULL;
 	if (!holder->sharers) {
 		if (g_strcmp0(named, holder->name) != 0)
-			append_root(text, following->finder, holder->name);
+			append_root(text, holder->name);
 		return;
 	}
 	FOR_EACH (const struct holder, sharer, holder->sharers)
 		if (g_strcmp0(sharer->name, named) != 0 && (!count++ || !is_tangled(holder)))
-			append_root(text, following->finder, sharer->name);
+			append_root(text, sharer->name);
 	if (is_tangled(holder))
 		g_string_append_printf(text, " and %u other roots", count - 1);
 }

@@ -111,8 +111,7 @@ static void find_scanned_data(struct finder *finder, const struct part *part,
 	                "%s, made at %s, declares no pointer, but is scanned for pointers at every "
 	                "collection. Its %s are %s of the marking, which costs about %s, or %s. %s "
 	                "%s",
-	                finder_shortened(finder, type), finder_shortened(finder, site),
-	                finder_bytes(finder, marked / collections),
+	                type, site, finder_bytes(finder, marked / collections),
 	                text_share(MIN(marked, all), all).text, text_time((uint64_t)ns).text,
 	                finder_stake_text(finder, in_run),
 	                retained > 0 ? finder_phrase(finder,

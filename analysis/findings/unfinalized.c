@@ -23,8 +23,7 @@ static const char *closing_word(struct finder *finder, const struct process *pro
 	struct sources *sources = sources_new(finder->report->symbols);
 	const struct typed typed = sources_site_type(sources, process, cycle->holder);
 	g_autofree char *field = view_word(typed_view(typed), cycle->offset, NULL).name;
-	const char *holder =
-	        finder_shortened(finder, names_type(finder->report->symbols, cycle->holder));
+	const char *holder = names_type(finder->report->symbols, cycle->holder);
 	sources_free(sources);
 	return field ? finder_phrase(finder, "%s%s%s", holder, *field == '[' ? "" : ".", field)
 	             : finder_phrase(finder, "the word at offset %" G_GUINT64_FORMAT " of %s",
@@ -46,9 +45,8 @@ static void add_cycles(struct finder *finder, const struct process *process, con
 	                "%s%s is never finalized or reclaimed, which costs %s. It has an ordered "
 	                "finalizer and leads back to itself, through %s. "
 	                "%s such cycle%s %s object%s (%s). %s",
-	                finder_shortened(finder, type),
-	                *cycle->finalized->type ? finder_phrase(finder, ", made at %s,",
-	                                                        finder_shortened(finder, place))
+	                type,
+	                *cycle->finalized->type ? finder_phrase(finder, ", made at %s,", place)
 	                                        : "",
 	                finder_stake_text(finder, stake), closing_word(finder, process, cycle),
 	                finder_amount(finder, text_count(sum->count)),

@@ -5,6 +5,7 @@ Drives ./page.html in Chromium with real keys and clicks. The checks hold it to 
 """
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -255,6 +256,9 @@ def check_peaks(browser):
     browser.open()
     titles = browser.value("[...byId('types').querySelectorAll('tbody tr')].map(({cells}) => [cells[0].textContent, cells[7].title])")
     equal(titles, [[name, f"{row_of('types', name)['peak_bytes']:,}"] for name, _ in titles])
+    growth, = (finding for finding in load('types')['findings'] if finding['kind'] == 'growth')
+    shown = re.fullmatch(r'Growth: >?(\d+)% of the heap', browser.value(find('#findings a', 'Growth') + '.textContent'))
+    assert abs(int(shown[1]) - 100 * growth['share']) <= 1, (shown, growth)
     equal(browser.boxes('peak')[0][1].split(',')[0], browser.value(f"showBytes({load('types')['total']['peak_bytes']})"))
 
 

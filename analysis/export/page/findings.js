@@ -32,7 +32,7 @@ function linkToCard(finding, title) {
 
 function findingItem(finding, subject, number) {
 	const words = finding.kind === 'gc_time' ? "collector's time" : finding.kind.replaceAll('_', ' ');
-	const title = words[0].toUpperCase() + words.slice(1) + (finding.share ? `, ${finding.share}` : '');
+	const title = words[0].toUpperCase() + words.slice(1) + (finding.share === '-' ? '' : `: ${finding.share} of the ${finding.share_of}`);
 	const link = subject ? linkTo({...NO_NAMES, ...subject}, title) : linkToCard(finding, title);
 	// The sentence is as good a target as the link, unless the click was to select some of it.
 	const onclick = ({target}) => {
