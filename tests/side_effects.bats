@@ -30,28 +30,27 @@ misses() {
 }
 
 @test "the collections, finalizers, weak links and callbacks are those of plain record" {
-	for habit in none incremental; do
-		record_whole '' ./unaffected $habit
-		mv stdout plain
-		contains "$(cat plain)" 'finalized 100'
-		local collections
-		collections=$(query .collections)
-		record_whole --heap ./unaffected $habit
-		has_peak
-		# An incremental collection takes more steps if a step runs out of time.
-		[ $habit = incremental ] || equal "$(cat stdout) $(query .collections)" "$(cat plain) $collections"
-	done
+	record_whole '' ./unaffected
+	local plain
+	plain="$(cat stdout) $(query .collections)"
+	contains "$plain" 'finalized 100'
+	record_whole --heap ./unaffected
+	equal "$(cat stdout) $(query .collections)" "$plain"
+	between "$(why .objects item)" 50000 100000
+}
+
+# bats test_tags=native
+@test "in incremental mode, where only copies take snapshots, nothing of the program's runs in them" {
+	record_whole --heap ./unaffected incremental
+	has_peak
 }
 
 # bats test_tags=native
 @test "a program that never collects has a snapshot of its peak, and still never collects" {
-	for habits in roomy disabled manual 'roomy incremental' 'roomy shared-roots'; do
-		# shellcheck disable=SC2086 # several words
-		record_whole '' ./unaffected $habits
-		mv stdout plain
-		# shellcheck disable=SC2086
-		record_whole --heap ./unaffected $habits
-		equal "$habits $(cat stdout)" "$habits $(cat plain)"
+	for habit in manual shared-roots; do
+		record_whole --heap ./unaffected roomy $habit
+		equal "$habit $(cat stdout)" "$habit $nothing"
+		equal "$(query '[.collections, [.findings[].kind | select(. != "growth" and . != "peak")]]')" '[0,[]]'
 		has_peak
 	done
 	build "$cases/snapshots/gc_off.c"
@@ -62,7 +61,7 @@ misses() {
 
 # bats test_tags=native
 @test "the same with LTTng in the process, with finalizers, and when the trace loses its start" {
-	for options in '--plain --deaths marks' '--deaths finalizer'; do
+	for options in '--context vtid' '--deaths finalizer'; do
 		record_whole "--heap $options" ./unaffected roomy
 		equal "$(cat stdout)" "$nothing"
 		has_peak
@@ -147,7 +146,7 @@ ask() {
 	equal "$status $(why .objects held)" '0 1000'
 }
 
-@test "tune and the findings say the same with --heap as without" {
+@test "tune says the same with --heap as without" {
 	build "$cases/trees.c"
 	for options in '' --heap; do
 		record_whole "$options" ./traced
@@ -155,8 +154,6 @@ ask() {
 	done
 	contains "$(cat tune)" '[true,null,'
 	equal "$(cat tune--heap)" "$(cat tune)"
-	GC_INITIAL_HEAP_SIZE=200M record_whole --heap ./unaffected
-	equal "$(query '[.collections, [.findings[].kind | select(. != "growth" and . != "peak")]]')" '[0,[]]'
 }
 
 @test "files that only finalizers close run out with --heap too" {

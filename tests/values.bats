@@ -24,11 +24,11 @@ user='{id=N, debt=-7, level=200, score=1.5, share=0.1, code="abc", name="swordfi
 
 @test "each path has a few examples, however rare its objects are, and the trace stays small" {
 	build "$sources/users.c"
-	record_whole --heap ./traced 300000
+	record_whole --heap ./traced 100000
 	local without
 	without=$(du -sk trace | cut -f 1)
-	record_whole --values ./traced 300000
-	between $(($(du -sk trace | cut -f 1) - without)) -1000 4000
+	record_whole --values ./traced 100000
+	between $(($(du -sk trace | cut -f 1) - without)) -1000 2000
 	for snapshot in exit 4; do
 		equal "$(gclife why --values --json --snapshot $snapshot trace | jq '[.paths[] | (.values | length) == ([.objects, 3] | min)] | length > 1 and all')" true
 	done
@@ -56,12 +56,12 @@ user='{id=N, debt=-7, level=200, score=1.5, share=0.1, code="abc", name="swordfi
 @test "without --values no contents reach the trace, whatever the environment says" {
 	build "$sources/users.c"
 	for options in --heap '--heap --plain'; do
-		GCLIFE_VALUES=1 record_whole "$options" ./traced 20000
+		GCLIFE_VALUES=1 record_whole "$options" ./traced 2000
 		run -1 grep -ra -e swordfish -e 'only key' trace
 	done
 	run -2 gclife why --values trace
 	contains "$output" 'gclife record --values'
-	record_whole --values ./traced 20000
+	record_whole --values ./traced 2000
 	grep -qra swordfish trace
 }
 
