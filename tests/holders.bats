@@ -97,6 +97,7 @@ tree='def tree: [.field, .name, .retained_bytes, (.children[] | tree)];'
 # A line for each root and container, such as `popped std::vector: 60`.
 spare() { why '[.paths[] | select(.spare_capacity or .suspect) | "\(.root) \(.spare_capacity.container): \(.objects)"] | sort[]' "$@"; }
 
+# bats test_tags=native
 @test "C++: spare capacity is said to be so, and a map's element is a pointer" {
 	gclife c++ --trace -std=c++17 -g "$programs/spare.cc" -o spare -lgc -lgccpp
 	record_whole '' ./spare
@@ -104,6 +105,15 @@ spare() { why '[.paths[] | select(.spare_capacity or .suspect) | "\(.root) \(.sp
 	equal "$(why '.paths[] | select(.root == "by_key") | [.objects, .steps[-1].fields]' trace Item)" '[7,["second"]]'
 	contains "$(gclife why --top 1 trace Item)" 'Spare capacity: These were removed from a std::vector'
 	contains "$(gclife holders trace popped)" '[] -> 60 Item (in spare capacity)'
+	mkfifo input
+	./spare wait <input >ready 3>&- &
+	local program=$! writer
+	exec {writer}>input
+	wait_for test -s ready
+	run gclife snapshot -o outside "$program"
+	exec {writer}>&-
+	wait "$program"
+	equal "$status $(spare outside Item | grep -e ^popped -e ^queue)" $'0 popped std::vector: 60\nqueue std::deque: 15'
 }
 
 @test "Crystal: spare capacity and deleted entries are said to be so, and rehash is a cure" {

@@ -83,12 +83,11 @@ static void append_passers_by(GString *text, const struct listing *listing, cons
 		const struct amount *first = &g_array_index(top->passers_by, struct amount, 0);
 		const bool is_group = top->sharers && top->sharers->len;
 		g_autofree char *sentence = g_strdup_printf(
-		        "%s of what %s %s is also reached from %s%s.",
-		        text_bytes((double)first->bytes).text,
+		        "Also reached from %s%s: %s %s %s.",
+		        g_str_has_prefix(first->name, "stack") ? "the " : "", first->name,
+		        text_bytes((double)first->bytes).text, is_group ? "shared by" : "under",
 		        is_group ? ((const struct holder *)top->sharers->pdata[0])->name
-		                 : top->name,
-		        is_group ? "shares" : "retains",
-		        g_str_has_prefix(first->name, "stack") ? "the " : "", first->name);
+		                 : top->name);
 		if (first->bytes >= listing->least && first->bytes >= top->bytes / 10)
 			text_append_paragraph(text, "", sentence);
 	}

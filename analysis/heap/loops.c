@@ -6,6 +6,10 @@
  */
 enum { FEW = 16 };
 
+/* Finding the paths again is worth following this many edges for each object of the largest such
+ * loop. */
+enum { EDGES_FOR_ONE_OBJECT = 100000 };
+
 enum { LAP_BITS = sizeof(laps_t) * CHAR_BIT };
 
 struct loop {
@@ -17,6 +21,7 @@ struct loops {
 	GPtrArray *all;
 	GHashTable *known;
 	GHashTable *arrivals; /* the number of edges into each step */
+	uint64_t taken;       /* and into all steps */
 };
 
 struct lap_rule loops_rule(const struct step *from, const struct step *to)
@@ -43,7 +48,7 @@ struct loops *loops_new(void)
 {
 	const struct loops loops = {g_ptr_array_new_with_free_func(g_free),
 	                            g_hash_table_new(loop_hash, loop_equal),
-	                            g_hash_table_new(NULL, NULL)};
+	                            g_hash_table_new(NULL, NULL), 0};
 	return g_memdup2(&loops, sizeof loops);
 }
 
@@ -56,6 +61,7 @@ void loops_count(struct loops *loops, struct step *from, struct step *to, uint64
                  uint64_t again)
 {
 	g_hash_table_insert(loops->arrivals, to, GSIZE_TO_POINTER(arrivals_at(loops, to) + taken));
+	loops->taken += taken;
 	if (!taken || !loops_rule(from, to).own)
 		return;
 	const struct loop wanted = {from, to, 0, 0};
@@ -68,12 +74,19 @@ void loops_count(struct loops *loops, struct step *from, struct step *to, uint64
 	loop->again += again;
 }
 
+static bool is_false(const struct loops *loops, const struct loop *loop)
+{
+	return loop->again * FEW < loop->taken && loop->taken * FEW >= arrivals_at(loops, loop->to);
+}
+
 bool loops_unfold(struct loops *loops, struct steps *steps)
 {
-	bool has_unfolded = false;
+	bool is_worth_it = false, has_unfolded = false;
 	FOR_EACH (const struct loop, loop, loops->all)
-		if (loop->again * FEW < loop->taken &&
-		    loop->taken * FEW >= arrivals_at(loops, loop->to))
+		is_worth_it |=
+		        loop->taken >= loops->taken / EDGES_FOR_ONE_OBJECT && is_false(loops, loop);
+	FOR_EACH (const struct loop, loop, loops->all)
+		if (is_worth_it && is_false(loops, loop))
 			has_unfolded |= steps_unfold(steps, loop->from, loop->to);
 	g_hash_table_unref(loops->arrivals);
 	g_hash_table_unref(loops->known);

@@ -115,12 +115,19 @@ static void add_roots(struct why *why, const struct snapshot *snapshot, struct o
 	holder_tree_add_roots(why->tree, owners, sites);
 }
 
+static bool needs_children(const struct why_choice *choice)
+{
+	return choice->depth > 1 || choice->holder;
+}
+
 /* This frees the graph's edges. */
 static void add_dominated(struct why *why, struct heap_graph *graph, struct owners *owners,
                           const struct walked *walked)
 {
 	g_clear_pointer(&graph->words, large_array_free);
 	owners_cut_passing_edges(owners, graph);
+	if (!needs_children(&why->choice))
+		g_clear_pointer(&owners->reached_by, large_array_free);
 	struct dominators tree = dominators_find(
 	        &(struct digraph){graph->vertices, graph->nodes, g_steal_pointer(&graph->firsts),
 	                          g_steal_pointer(&graph->targets)});
@@ -128,7 +135,7 @@ static void add_dominated(struct why *why, struct heap_graph *graph, struct owne
 		step->covered = 0;
 	if (!why->choice.needs_no_retained)
 		retain(graph, &tree, walked);
-	if (why->choice.depth > 1 || why->choice.holder)
+	if (needs_children(&why->choice))
 		holder_tree_add_children(why->tree, graph, owners, walked, &tree);
 	dominators_clear(&tree);
 }
@@ -138,19 +145,18 @@ static bool add_graph(struct why *why, struct heap_graph *graph, const struct ch
                       struct sources *sources)
 {
 	const struct why_choice *choice = &why->choice;
-	const bool needs_children = choice->depth > 1 || choice->holder;
 	struct owners *owners = owners_new(graph);
 	const struct walk_input input = {chosen->process, chosen->snapshot, why->symbols,
 	                                 sources,         why->type,        .owners = owners};
 	g_ptr_array_add(why->owners, owners);
 	add_roots(why, chosen->snapshot, owners);
-	if (needs_children || !choice->needs_no_paths) {
+	if (needs_children(choice) || !choice->needs_no_paths) {
 		struct walked walked = walk_graph(&why->steps, graph, &input);
 		if (!choice->needs_no_paths)
 			other_holders_find(graph, &walked, &input);
 		if (choice->shows_values)
 			examples_find(graph, &walked, &input);
-		if (needs_children || !choice->needs_no_retained)
+		if (needs_children(choice) || !choice->needs_no_retained)
 			add_dominated(why, graph, owners, &walked);
 		walked_clear(&walked);
 	}

@@ -5,6 +5,7 @@
 #include <gclife-heap.h>
 #include <map>
 #include <optional>
+#include <unistd.h>
 #include <vector>
 
 struct Item : gc {
@@ -64,12 +65,15 @@ static __attribute__((noinline)) void prepare()
 	maybe = new Item;
 }
 
-int main()
+// With an argument it waits for the end of its input, so that it can be read from outside.
+int main(int count, char **)
 {
 	GC_INIT();
 	prepare();
 	Deque::iterator start = untouched.begin(); // its words look like an empty vector's
 	asm volatile("" : : "r"(&start) : "memory");
 	gclife_snapshot();
+	if (count > 1 && write(1, "ready\n", 6) > 0)
+		(void)!read(0, &count, 1);
 	asm volatile("" : : "r"(&start) : "memory");
 }
