@@ -156,6 +156,7 @@ libanalysis_a_SOURCES = \
 	analysis/reader/traces.c \
 	analysis/reader/unpack.c \
 	analysis/report/chart.c \
+	analysis/report/glimpse.c \
 	analysis/report/heap_parts.c \
 	analysis/report/report.c \
 	analysis/report/rows.c \

@@ -17,6 +17,7 @@ gclife_SOURCES = \
 	cli/command_tune.c \
 	cli/command_why.c \
 	cli/control_views.c \
+	cli/glimpser.c \
 	cli/diff_snapshots.c \
 	cli/main.c \
 	cli/messages.c \
@@ -29,6 +30,7 @@ gclife_SOURCES = \
 	cli/screen.c \
 	cli/session_options.c \
 	cli/snapshot_options.c \
+	cli/top_snapshots.c \
 	cli/untraced.c \
 	cli/view_options.c \
 	cli/watchdog.c

@@ -4,8 +4,10 @@
 #include "recorder/child.h"
 #include "recorder/detach.h"
 #include "recorder/metadata.h"
+#include "recorder/outside/snapshot.h"
 #include "recording.h"
 #include "session_options.h"
+#include "watchdog.h"
 
 #include <poll.h>
 #include <unistd.h>
@@ -25,8 +27,43 @@ static bool read_duration(const char *text, int *milliseconds, GError **error)
 	return true;
 }
 
-static bool follow(struct recorder *recorder, int milliseconds, GError **error)
+struct attachment {
+	struct recorder recorder;
+	int milliseconds;
+	bool takes_snapshots;
+	GError *snapshot_failure; /* of the first snapshot, unless the last one succeeded */
+};
+
+/*
+ * The first snapshot has all the objects, and counts if the process ends during the recording. The
+ * last one has those that are older than the recording and still alive.
+ */
+static void take_snapshot(struct attachment *attachment, bool is_last)
 {
+	const struct recorder *recorder = &attachment->recorder;
+	const struct snapshot_order order = {.pid = recorder->session.target->pid,
+	                                     .folder = recorder->destination.path,
+	                                     .joins = true,
+	                                     .knows_tracked = is_last};
+	g_autoptr(GError) error = NULL;
+	if (!attachment->takes_snapshots || !order.folder)
+		return;
+	if (snapshot_take(&order, NULL, &error))
+		g_clear_error(&attachment->snapshot_failure);
+	else if (!is_last)
+		attachment->snapshot_failure = g_steal_pointer(&error);
+}
+
+static void take_first_snapshot(void *attachment)
+{
+	watchdog_stop();
+	take_snapshot(attachment, false);
+	watchdog_start(false, EXIT_USAGE);
+}
+
+static bool follow(struct attachment *attachment, GError **error)
+{
+	struct recorder *recorder = &attachment->recorder;
 	const struct target *target = recorder->session.target;
 	if (!recording_start(recorder, error) || !target_await_daemon(target, error))
 		return false;
@@ -35,15 +72,32 @@ static bool follow(struct recorder *recorder, int milliseconds, GError **error)
 	say("recording process %d; Ctrl-C ends the recording, and leaves the process running",
 	    target->pid);
 	struct pollfd ends[] = {{target->handle, POLLIN, 0}, {child_watch_signals(), POLLIN, 0}};
-	poll(ends, G_N_ELEMENTS(ends), milliseconds);
+	poll(ends, G_N_ELEMENTS(ends), attachment->milliseconds);
 	close(ends[1].fd);
+	if (!target_has_ended(target))
+		take_snapshot(attachment, true);
 	if (!target_has_ended(target))
 		detach(recorder->session.name, target->own_pid);
 	return true;
 }
 
+static void report_outcome(const struct attachment *attachment, bool has_trace, bool is_quiet)
+{
+	const struct recorder *recorder = &attachment->recorder;
+	const struct target *target = recorder->session.target;
+	if (attachment->snapshot_failure)
+		say("warning: the objects that are older than the recording are not counted: %s",
+		    attachment->snapshot_failure->message);
+	if (!has_trace ||
+	    (!recorder->settings->relay && !destination_has_trace(&recorder->destination)))
+		say("%s was traced: process %d %s", has_trace ? "no allocation" : "nothing",
+		    target->pid, target_why_silent(target));
+	if (has_trace && !is_quiet)
+		recording_summarise(recorder);
+}
+
 static bool attach(const struct session_options *session, const struct target *target,
-                   int milliseconds, GError **error)
+                   struct attachment *attachment, GError **error)
 {
 	const struct session_settings *settings = &session->settings;
 	if (!target_is_traceable(target, error))
@@ -52,25 +106,32 @@ static bool attach(const struct session_options *session, const struct target *t
 		return fail(error, "process %d was started for %s events only; attach %s --plain",
 		            target->pid, settings->plain ? "packed" : "plain",
 		            settings->plain ? "without" : "with");
-	struct recorder recorder = {.settings = settings, .session.target = target};
-	const bool followed = follow(&recorder, milliseconds, error);
-	const bool has_trace = recording_finish(&recorder, EXIT_USAGE);
-	if (followed && has_trace && !session->quiet)
-		recording_summarise(&recorder);
-	else if (followed && !has_trace)
-		say("nothing was traced: process %d %s", target->pid, target_why_silent(target));
-	recorder_clear(&recorder);
+	struct recorder *recorder = &attachment->recorder;
+	*recorder = (struct recorder){.settings = settings,
+	                              .session = {.target = target,
+	                                          .before_start = take_first_snapshot,
+	                                          .data = attachment}};
+	const bool followed = follow(attachment, error);
+	if (!followed)
+		destination_erase_snapshots(&recorder->destination);
+	const bool has_trace = recording_finish(recorder, EXIT_USAGE);
+	if (followed)
+		report_outcome(attachment, has_trace, session->quiet);
+	recorder_clear(recorder);
+	g_clear_error(&attachment->snapshot_failure);
 	return followed;
 }
 
 int command_attach(char **arguments)
 {
+	gboolean no_snapshot = FALSE;
 	static struct session_options session;
 	g_autofree char *duration = NULL;
 	const GOptionEntry options[] = {
 	        SESSION_OPTIONS(&session),
 	        {"for", 0, 0, G_OPTION_ARG_FILENAME, &duration, "End the recording after this long",
 	         "SECONDS"},
+	        NO_SNAPSHOT_OPTION(&no_snapshot),
 	        G_OPTION_ENTRY_NULL,
 	};
 	const struct usage usage = {"PID",
@@ -79,15 +140,15 @@ int command_attach(char **arguments)
 	g_autoptr(GError) error = NULL;
 	g_auto(GStrv) operands = parse_options(arguments, &usage, &error);
 	struct target target = {.handle = -1};
-	int milliseconds = -1;
+	struct attachment attachment = {.takes_snapshots = !no_snapshot};
 	const bool succeeded =
 	        operands &&
 	        (g_strv_length(operands) == 1 ||
 	         fail(&error, "attach needs the id of one process; see 'gclife attach --help'")) &&
-	        read_duration(duration, &milliseconds, &error) &&
+	        read_duration(duration, &attachment.milliseconds, &error) &&
 	        session_options_check(&session, &error) &&
 	        open_target(&target, operands[0], &error) &&
-	        attach(&session, &target, milliseconds, &error);
+	        attach(&session, &target, &attachment, &error);
 	target_close(&target);
 	return succeeded ? EXIT_SUCCESS : refuse(error);
 }

@@ -4,10 +4,12 @@
 #include "read_traces.h"
 #include "report/report.h"
 
-static const int statuses[] = {[VERDICT_PASSED] = EXIT_SUCCESS,
-                               [VERDICT_PEAK_UNKNOWN] = EXIT_USAGE,
-                               [VERDICT_UNDECIDED] = EXIT_USAGE,
-                               [VERDICT_OVER] = EXIT_FAILURE};
+static int status_for(enum verdict verdict)
+{
+	return verdict == VERDICT_PASSED ? EXIT_SUCCESS
+	       : verdict == VERDICT_OVER ? EXIT_FAILURE
+	                                 : EXIT_USAGE;
+}
 
 static bool add_limits(struct gate *gate, const GStrv *limits, GError **error)
 {
@@ -31,7 +33,7 @@ static int judge(const struct gate *gate, char **folders)
 	const enum verdict verdict = gate_judge(gate, report, text);
 	report_free(report);
 	model_free(model);
-	return print_result(text->str) == EXIT_SUCCESS ? statuses[verdict] : EXIT_USAGE;
+	return print_result(text->str) == EXIT_SUCCESS ? status_for(verdict) : EXIT_USAGE;
 }
 
 int command_check(char **arguments)

@@ -2,7 +2,7 @@
 #include "cli.h"
 #include "control_views.h"
 #include "failure.h"
-#include "recorder/ring_request.h"
+#include "recorder/joined_snapshots.h"
 #include "text/json.h"
 
 enum { EXIT_NO_MATCH = 1 };
@@ -164,6 +164,17 @@ static int report(const struct order *order, const struct control_answer *answer
 	return status ? status : is_idle ? EXIT_NO_MATCH : EXIT_SUCCESS;
 }
 
+static bool ask(const struct order *order, struct control_answer *answer, GError **error)
+{
+	if (order->request.command != CONTROL_SNAPSHOT)
+		return control_ask(order->pid, &order->request, answer, error);
+	struct target target;
+	const bool is_answered = target_open(&target, order->pid, error) &&
+	                         joined_snapshot_request(&target, &order->request, answer, error);
+	target_close(&target);
+	return is_answered;
+}
+
 int command_ctl(char **arguments)
 {
 	gboolean json = FALSE;
@@ -198,9 +209,7 @@ int command_ctl(char **arguments)
 	if (operands && by && !g_strv_contains(TEXTS("function", "thread"), by))
 		fail(&error, "calls cannot be read by '%s'; choose function or thread", by);
 	const bool is_answered = operands && !error && read_order(operands, &order, &error) &&
-	                         ((order.request.command == CONTROL_SNAPSHOT &&
-	                           ring_request_snapshot(order.pid, &answer)) ||
-	                          control_ask(order.pid, &order.request, &answer, &error));
+	                         ask(&order, &answer, &error);
 	order.view = (struct control_view){json, g_strcmp0(by, "thread") == 0, !order.has_pattern};
 	const int status = is_answered ? report(&order, &answer) : refuse(error);
 	control_answer_clear(&answer);

@@ -54,8 +54,8 @@ static bool take(struct snapshot_order *order, const char *output, struct destin
 	if (!destination_claim(destination, output, error) ||
 	    (order->has_values && !destination_make_private(destination, error)))
 		return false;
-	order->folder = destination->claim;
-	const bool is_taken = snapshot_take(order, error);
+	order->folder = destination->path;
+	const bool is_taken = snapshot_take(order, NULL, error);
 	destination_drop_if_empty(destination);
 	return is_taken;
 }

@@ -5,7 +5,10 @@
  */
 #include "cli.h"
 #include "failure.h"
+#include "format/wire.h"
+#include "glimpser.h"
 #include "load/reader.h"
+#include "recorder/child.h"
 #include "recorder/detach.h"
 #include "recorder/ring_request.h"
 #include "recording.h"
@@ -13,11 +16,13 @@
 #include "scratch.h"
 #include "screen.h"
 #include "session_options.h"
+#include "top_snapshots.h"
 
 #include <unistd.h>
 
 enum {
 	PERIOD_MS = 250,
+	FIRST_SNAPSHOT_POLL_US = 10 * 1000,
 	USUAL_BUFFER = 32 << 20,
 	SHARE_PER_PROCESSOR = 1 << 20,
 	SMALLEST_PART = 8,
@@ -33,6 +38,7 @@ struct top {
 	unsigned part;
 	unsigned rounds;
 	gint64 began;
+	struct glimpser glimpser; /* its pid is 0 if no snapshots are wanted */
 };
 
 static enum following read_dump(struct top *top, GError **error)
@@ -59,6 +65,36 @@ static bool catch_up(struct top *top, GError **error)
 	return result == FOLLOWED;
 }
 
+/*
+ * Only the first snapshot can count the older objects of a process that is sampled, and an idle
+ * process needs no other.
+ */
+static void look_at_older(struct top *top)
+{
+	const GPtrArray *processes = top->model->processes;
+	const struct process *process =
+	        processes->len ? processes->pdata[processes->len - 1] : NULL;
+	struct glimpser *glimpser = &top->glimpser;
+	const bool needs_another =
+	        process && !process->sample && process->start_flags & WIRE_START_LATE;
+	if (glimpser->pid && (glimpser->helper || needs_another) &&
+	    glimpser_step(glimpser, process ? process->first_id : 0) && !glimpser->failure)
+		watch_set_older(top->watch, glimpser->latest, glimpser->taken_at);
+}
+
+/* The recording begins afterwards, so that no object is counted twice. */
+static void take_first_snapshot(struct top *top)
+{
+	struct glimpser *glimpser = &top->glimpser;
+	child_hold_signals();
+	while (glimpser->pid && !glimpser_step(glimpser, 0) && glimpser->helper &&
+	       !child_is_asked_to_stop())
+		g_usleep(FIRST_SNAPSHOT_POLL_US);
+	child_release_signals();
+	if (glimpser->latest)
+		watch_set_older(top->watch, glimpser->latest, glimpser->taken_at);
+}
+
 static char *frame(const struct top *top, bool has_ended, unsigned lines)
 {
 	g_autofree char *body = watch_text(top->watch, lines - 1);
@@ -82,6 +118,7 @@ static bool show(struct top *top, GError **error)
 			ring_request_mirror(target->pid, top->recorder.session.token);
 		if (!catch_up(top, error) || has_ended)
 			break;
+		look_at_older(top);
 		g_autofree char *text = frame(top, false, screen_lines());
 		goes_on = screen_show(text) &&
 		          screen_wait((int)MAX(due - g_get_monotonic_time() / 1000, 0),
@@ -98,20 +135,24 @@ static bool show(struct top *top, GError **error)
 	return !*error;
 }
 
-static bool watch(struct session_settings *settings, const struct target *target, GError **error)
+static bool watch(struct session_settings *settings, const struct target *target,
+                  bool takes_snapshots, GError **error)
 {
 	settings->plain = target->only_plain;
 	struct top top = {.recorder = {.settings = settings, .session.target = target},
 	                  .model = model_new(),
-	                  .part = 1};
+	                  .part = 1,
+	                  .glimpser.pid = takes_snapshots ? target->pid : 0};
 	top.follower = follower_new(top.model);
 	top.watch = watch_new(top.model, host_unmangle);
+	take_first_snapshot(&top);
 	bool succeeded =
 	        recording_start(&top.recorder, error) && target_await_daemon(target, error);
 	top.began = g_get_monotonic_time();
 	succeeded = succeeded && show(&top, error);
 	recording_finish(&top.recorder, EXIT_USAGE);
 	recorder_clear(&top.recorder);
+	glimpser_clear(&top.glimpser);
 	watch_free(top.watch);
 	follower_free(top.follower);
 	model_free(top.model);
@@ -121,12 +162,14 @@ static bool watch(struct session_settings *settings, const struct target *target
 int command_top(char **arguments)
 {
 	g_autofree char *buffer = NULL;
+	gboolean no_snapshot = FALSE;
 	static struct session_options session = {.settings.watched = true};
 	session.settings.flight =
 	        (uint64_t)MAX(USUAL_BUFFER, sysconf(_SC_NPROCESSORS_CONF) * SHARE_PER_PROCESSOR);
 	const GOptionEntry options[] = {
 	        {"buffer", 0, 0, G_OPTION_ARG_FILENAME, &buffer,
 	         "Buffer this many bytes of records between frames (32M)", "BYTES"},
+	        NO_SNAPSHOT_OPTION(&no_snapshot),
 	        G_OPTION_ENTRY_NULL,
 	};
 	const struct usage usage = {
@@ -141,8 +184,11 @@ int command_top(char **arguments)
 	         fail(&error, "top needs the id of one process; see 'gclife top --help'")) &&
 	        read_bytes("--buffer", buffer, &session.settings.flight, &error) &&
 	        session_options_check(&session, &error) &&
-	        open_target(&target, operands[0], &error) && target_is_traceable(&target, &error) &&
-	        watch(&session.settings, &target, &error);
+	        open_target(&target, operands[0], &error) &&
+	        (!no_snapshot && !target_has_runtime(&target)
+	                 ? top_show_snapshots(&target, &error)
+	                 : target_is_traceable(&target, &error) &&
+	                           watch(&session.settings, &target, !no_snapshot, &error));
 	target_close(&target);
 	return succeeded ? EXIT_SUCCESS : refuse(error);
 }

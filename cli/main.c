@@ -1,5 +1,6 @@
 /* Picks the subcommand, or the wrapper that the program's name stands for. */
 #include "cli.h"
+#include "glimpser.h"
 #include "recorder/metadata.h"
 #include "recorder/outside/holder.h"
 
@@ -82,6 +83,8 @@ int main(int count, char **arguments)
 		return command_archiver_wrapper(name + strlen(WRAPPER_PREFIX), arguments + 1);
 	if (strcmp(name, basename(WRAPPER_NIM)) == 0)
 		return command_nim_wrapper(arguments + 1);
+	if (strcmp(name, GLIMPSER_PROGRAM) == 0)
+		return glimpser_program(arguments + 1);
 	if (strcmp(name, HOLDER_PROGRAM) == 0)
 		return holder_program(arguments[1]);
 	if (strcmp(name, METADATA_PROGRAM) == 0)

@@ -29,6 +29,9 @@ struct session_options {
 	 "Keep only the last BYTES on disk", "BYTES"}, \
 	{"relay", 0, 0, G_OPTION_ARG_FILENAME, &(given)->settings.relay, \
 	 "Send the trace to lttng-relayd", "HOST[:PORT:PORT]"}
+#define NO_SNAPSHOT_OPTION(flag) \
+	{"no-snapshot", 0, 0, G_OPTION_ARG_NONE, flag, \
+	 "Never stop the process; leave out the objects that it already has", NULL}
 /* clang-format on */
 
 /* Checks the parsed options, and completes `settings` from them. */

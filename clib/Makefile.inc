@@ -132,6 +132,7 @@ libgclife_la_SOURCES = \
 	clib/objects/tracking.c \
 	clib/objects/turn.c \
 	clib/objects/typing.c \
+	clib/objects/view.c \
 	clib/objects/warning.c \
 	clib/snapshots/blocks.c \
 	clib/snapshots/capture.c \

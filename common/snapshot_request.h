@@ -30,12 +30,15 @@ static inline bool snapshot_is_waiting(uint32_t state)
 	return state >= SNAPSHOT_ASKED && state < SNAPSHOT_TAKING;
 }
 
+enum { SNAPSHOT_PATIENCE_MS = 3000 };
+
 /*
  * Returns null once the snapshot is written, or else a sentence that tells the user why it was not.
- * If no thread begins within three seconds, it returns. Once a thread has begun, it waits for as
- * long as `goes_on` says that the program is running. `goes_on` may be null.
+ * It returns if no thread begins within `patience_ms`. If that is the full SNAPSHOT_PATIENCE_MS,
+ * the request to an idle program then still stands. Once a thread has begun, it waits for as long
+ * as `goes_on` says that the program is running. `goes_on` may be null.
  */
-const char *snapshot_request(_Atomic uint32_t *state, bool (*goes_on)(const void *data),
-                             const void *data);
+const char *snapshot_request(_Atomic uint32_t *state, int patience_ms,
+                             bool (*goes_on)(const void *data), const void *data);
 
 #endif

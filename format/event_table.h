@@ -154,11 +154,12 @@ enum event_flag {
 #define PEAK_FIELDS HEAP_FIELDS
 #define FOUND_FIELDS(N, T, W, P, U) \
 	N(u32, type_id, REQUIRED) T(type, REQUIRED) T(host, REQUIRED) N(u64, objects, REQUIRED) \
-	N(u64, bytes, REQUIRED) N(u8, scanned, REQUIRED)
+	N(u64, bytes, REQUIRED) N(u8, scanned, REQUIRED) N(u8, named, REQUIRED)
 #define SURVEY_FIELDS(N, T, W, P, U) \
 	N(u64, objects, REQUIRED) N(u64, pause_ns, REQUIRED) N(u64, heap_size, REQUIRED) \
 	N(u64, unmapped_bytes, REQUIRED) N(u64, live_bytes, REQUIRED) \
-	N(u64, libgc_bytes, REQUIRED) N(u64, garbage_bytes, REQUIRED) N(x32, flags, REQUIRED)
+	N(u64, libgc_bytes, REQUIRED) N(u64, garbage_bytes, REQUIRED) N(x32, flags, REQUIRED) \
+	N(u8, counts, REQUIRED)
 
 #define RESIZE_FIELDS(N, T, W, P, U) \
 	T(object_class, REQUIRED) N(u64, object_id, REQUIRED) N(u64, size, REQUIRED) \

@@ -15,6 +15,7 @@ librecorder_a_SOURCES = \
 	recorder/detach.c \
 	recorder/disk_watch.c \
 	recorder/environment.c \
+	recorder/joined_snapshots.c \
 	recorder/kept_record.c \
 	recorder/metadata.c \
 	recorder/mirror.c \
@@ -43,6 +44,7 @@ librecorder_a_SOURCES = \
 	recorder/outside/snapshot.c \
 	recorder/outside/stacks.c \
 	recorder/outside/static_roots.c \
+	recorder/outside/tracked.c \
 	recorder/outside/types/allocation_code.c \
 	recorder/outside/types/by_holder.c \
 	recorder/outside/types/by_pointer.c \

@@ -20,7 +20,6 @@ enum {
 	NAMES_BUDGET = 8 << 20,
 	NAMES_SUBBUFFER = 8 * 1024, /* small, because each dump uses up a sub-buffer */
 	FEWEST_NAMES_SUBBUFFERS = 64,
-	FLUSH_US = 1000 * 1000,
 	/* This timeout is all that releases a thread which waits for a dead daemon. */
 	BLOCKING_US = 10 * 1000 * 1000,
 };
@@ -137,7 +136,7 @@ static int enable_channel(struct lttng_handle *handle, const struct session_sett
 	channel->attr.subbuf_size = shape.subbuffer;
 	channel->attr.tracefile_size = shape.file;
 	channel->attr.tracefile_count = shape.file ? FILES : 0;
-	channel->attr.switch_timer_interval = settings->flight ? 0 : FLUSH_US;
+	channel->attr.switch_timer_interval = settings->flight ? 0 : CHANNELS_FLUSH_US;
 	lttng_channel_set_blocking_timeout(channel, blocks(settings) ? BLOCKING_US : 0);
 	int result = lttng_enable_channel(handle, channel);
 	lttng_channel_destroy(channel);

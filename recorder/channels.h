@@ -10,6 +10,12 @@
 
 #include <lttng/lttng.h>
 
+enum {
+	CHANNELS_FLUSH_US = 1000 * 1000,
+	/* A record is in the files by this time after it was made, on a machine that keeps up. */
+	CHANNELS_DELAY_US = CHANNELS_FLUSH_US + 500 * 1000,
+};
+
 /* Returns the total size of the buffers, in bytes. */
 uint64_t channels_capacity(const struct session_settings *settings);
 /* Fails if LTTng could not allocate the buffers, since it would then silently record nothing. */

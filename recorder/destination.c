@@ -2,6 +2,7 @@
 
 #include "failure.h"
 #include "load/reader.h"
+#include "outside/snapshot.h"
 #include "reader/seal.h"
 #include "reader/traces.h"
 #include "scratch.h"
@@ -86,6 +87,18 @@ bool destination_has_trace(const struct destination *destination)
 	return destination->claim && has_entries(destination->claim);
 }
 
+static bool has_snapshots(const struct destination *destination)
+{
+	g_autofree char *folder = g_build_filename(destination->path, SNAPSHOTS_FOLDER, NULL);
+	return has_entries(folder);
+}
+
+void destination_erase_snapshots(const struct destination *destination)
+{
+	if (destination->claim)
+		scratch_remove(g_build_filename(destination->path, SNAPSHOTS_FOLDER, NULL));
+}
+
 static enum { UNREAD, EVENTLESS, EVENTFUL } content;
 
 static bool has_content(const struct model *model)
@@ -112,6 +125,8 @@ void destination_erase_if_eventless(const struct destination *destination)
 bool destination_drop_if_empty(const struct destination *destination)
 {
 	if (!destination->claim || g_rmdir(destination->claim) != 0)
+		return false;
+	if (has_snapshots(destination))
 		return false;
 	g_autofree char *folder = g_strdup(destination->path);
 	for (unsigned i = 0; i < destination->new_folders && g_rmdir(folder) == 0; i++)

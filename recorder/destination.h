@@ -20,6 +20,8 @@ bool destination_claim(struct destination *destination, const char *name, GError
 /* Takes all rights to the folder, and to what is in it so far, away from other users. */
 bool destination_make_private(const struct destination *destination, GError **error);
 bool destination_has_trace(const struct destination *destination);
+/* Removes the snapshots that were taken from outside the process. */
+void destination_erase_snapshots(const struct destination *destination);
 /*
  * LTTng writes files as soon as any program that uses it is running, even one that is not being
  * recorded. This removes those files if they hold no event of any process.

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 char *proc_read(pid_t pid, const char *name, size_t *length)
 {
@@ -49,6 +50,26 @@ struct proc_status proc_status(pid_t pid)
 	                             ""};
 	g_strlcpy(status.name, name, sizeof status.name);
 	return status;
+}
+
+/* The second field is the name in parentheses, which may contain any character. */
+int64_t proc_stat_field(pid_t pid, unsigned number)
+{
+	g_autofree char *line = proc_read(pid, "stat", NULL);
+	g_auto(GStrv) fields =
+	        g_strsplit(line && strrchr(line, ')') ? strrchr(line, ')') : "", " ", 0);
+	return g_strv_length(fields) > number - 2 ? g_ascii_strtoll(fields[number - 2], NULL, 10)
+	                                          : -1;
+}
+
+int64_t proc_age_ms(pid_t pid)
+{
+	enum { START_TIME = 22 };
+	const int64_t start = proc_stat_field(pid, START_TIME);
+	struct timespec now;
+	if (start < 0 || clock_gettime(CLOCK_BOOTTIME, &now) != 0)
+		return INT64_MAX;
+	return now.tv_sec * 1000 + now.tv_nsec / 1000000 - start * 1000 / sysconf(_SC_CLK_TCK);
 }
 
 bool proc_differs(pid_t pid, const char *name)

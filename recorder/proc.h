@@ -21,6 +21,10 @@ struct proc_status {
 };
 
 struct proc_status proc_status(pid_t pid);
+/* Returns a number from /proc/PID/stat, by its place in proc(5), which is 4 or more; or else -1. */
+int64_t proc_stat_field(pid_t pid, unsigned number);
+/* Returns how long ago the process began, or INT64_MAX if that is unknown. */
+int64_t proc_age_ms(pid_t pid);
 /* Returns the inode number of our pid namespace, or 0 if that is unknown. */
 uint64_t proc_own_pid_space(void);
 /* Whether /proc/PID/NAME is known to be missing, or to be another file than /proc/self/NAME. */

@@ -2,7 +2,6 @@
 
 #include "format/ring.h"
 #include "proc.h"
-#include "snapshot_request.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -41,12 +40,12 @@ static bool is_open(const void *slot)
 	return ((const struct ring_slot *)slot)->state == RING_OPEN;
 }
 
-bool ring_request_snapshot(pid_t pid, struct control_answer *answer)
+bool ring_request_snapshot(pid_t pid, int patience_ms, struct control_answer *answer)
 {
 	struct ring_slot *slot = find_slot(pid);
 	if (!slot)
 		return false;
-	const char *obstacle = snapshot_request(&slot->snapshot, is_open, slot);
+	const char *obstacle = snapshot_request(&slot->snapshot, patience_ms, is_open, slot);
 	*answer = (struct control_answer){g_array_new(FALSE, FALSE, sizeof(struct control_row)),
 	                                  obstacle ? CONTROL_FAILED : 0,
 	                                  g_strdup(obstacle ? obstacle : "")};

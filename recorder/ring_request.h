@@ -6,9 +6,10 @@
 #define GCLIFE_RING_REQUEST_H
 
 #include "control_client.h"
+#include "snapshot_request.h"
 
 /* Asks for a snapshot and fills in the answer. Returns false if the process has no slot. */
-bool ring_request_snapshot(pid_t pid, struct control_answer *answer);
+bool ring_request_snapshot(pid_t pid, int patience_ms, struct control_answer *answer);
 /*
  * Asks the process's recorder to copy its records to the session whose token is `watcher`. A token
  * of 0 ends the copying.

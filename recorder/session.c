@@ -175,9 +175,12 @@ bool session_start(struct session *session, const struct session_settings *setti
 	const int enabled = channels_enable(session->name, settings, filter);
 	if (enabled == -LTTNG_ERR_RELAYD_CONNECT_FAIL)
 		return fail(error, "--relay %s: no lttng-relayd answers there", settings->relay);
-	return succeeded(enabled, "enable the events", error) &&
-	       (is_filtered || track_only_target(session, error)) &&
-	       succeeded(lttng_start_tracing(session->name), "start the session", error);
+	if (!succeeded(enabled, "enable the events", error) ||
+	    (!is_filtered && !track_only_target(session, error)))
+		return false;
+	if (session->before_start)
+		session->before_start(session->data);
+	return succeeded(lttng_start_tracing(session->name), "start the session", error);
 }
 
 /* The kernel grants a read lease only on a file that no process has open for writing. */
@@ -224,6 +227,22 @@ bool session_finish(struct session *session, const char *folder, GError **error)
 		code = await_destruction(handle, has_stopped ? folder : NULL);
 	lttng_destruction_handle_destroy(handle);
 	return succeeded(as_result(code), "finish the trace", error);
+}
+
+char *session_find_folder(const struct target *target, bool *is_attached)
+{
+	struct lttng_session *sessions = NULL;
+	char *folder = NULL;
+	struct title title;
+	for (int i = 0, count = lttng_list_sessions(&sessions); i < count && !folder; i++) {
+		if (sessions[i].snapshot_mode || *sessions[i].path != '/' ||
+		    !read_title(sessions[i].name, &title) || !follows(&title, target))
+			continue;
+		folder = g_strdup(sessions[i].path);
+		*is_attached = title.is_attached;
+	}
+	free(sessions);
+	return folder;
 }
 
 char *session_find_flight(const struct target *target, GError **error)

@@ -9,6 +9,10 @@ struct session {
 	char *name;                  /* null unless the session exists */
 	uint64_t token;              /* without a target, it takes the processes that carry this */
 	const struct target *target; /* the one process to record, or null */
+	/* If this is set, it runs when all is ready, just before the session begins to take events.
+	 */
+	void (*before_start)(void *data);
+	void *data;
 };
 
 /*
@@ -26,6 +30,11 @@ bool session_track(const struct session *session, pid_t pid, bool tracks);
  */
 bool session_finish(struct session *session, const char *folder, GError **error);
 
+/*
+ * Returns the folder to which `gclife record` or `gclife attach` is writing the target's trace, or
+ * null. It sets `is_attached` if that is attach.
+ */
+char *session_find_folder(const struct target *target, bool *is_attached);
 /*
  * Returns the name of the flight recorder's session. `target` is a process that it records, or the
  * gclife that runs it. If `target` is null, there must be only one flight recorder.

@@ -33,6 +33,7 @@ static void read_environment(struct target *target)
 	g_autofree char *mapped = proc_read(target->pid, "maps", NULL);
 	target->has_recorder =
 	        mapped && !strstr(mapped, "/" WIRE_PROVIDER_FILE) && access(ring, F_OK) == 0;
+	target->has_values = g_strcmp0(g_environ_getenv(environment, WIRE_ENV_VALUES), "1") == 0;
 	target->only_plain = g_strcmp0(events, "plain") == 0;
 	target->only_packed = g_strcmp0(events, "packed") == 0;
 	target->has_home = home || (home = g_environ_getenv(environment, "HOME"));
@@ -133,13 +134,29 @@ static bool comes_true(const struct target *target, bool (*holds)(const struct t
 
 static const char *why_no_runtime(G_GNUC_UNUSED const struct target *target)
 {
-	return "does not have gclife's runtime; build it with --trace, or start it with 'gclife "
-	       "record'";
+	return "does not have gclife's runtime, so its allocations cannot be recorded";
 }
 
 bool target_is_traceable(const struct target *target, GError **error)
 {
-	return comes_true(target, has_runtime, LOADING_POLLS, why_no_runtime, error);
+	g_autoptr(GError) cause = NULL;
+	if (comes_true(target, has_runtime, LOADING_POLLS, why_no_runtime, &cause))
+		return true;
+	if (target_has_ended(target) || child_is_asked_to_stop())
+		return fail(error, "%s", cause->message);
+	return fail(error,
+	            "%s. 'gclife snapshot %d' shows its heap as it is; to record it, build it with "
+	            "--trace, or "
+	            "start it with 'gclife record'",
+	            cause->message, target->pid);
+}
+
+bool target_has_runtime(const struct target *target)
+{
+	while (!has_runtime(target) && proc_age_ms(target->pid) < LOADING_POLLS * POLL_MS &&
+	       !ends_within(target, POLL_MS))
+		continue;
+	return has_runtime(target);
 }
 
 static const char *why_not_joined(const struct target *target)

@@ -40,15 +40,17 @@ no_session_is_left() { ! lttng --mi xml list | grep gclife-; }
 @test "attach records a process any number of times, and each trace is whole" {
 	serve
 	order s7
+	older=7
 	for round in '100' '200 --plain' '300 --discard'; do
 		read -r count options <<<"$round"
 		attach ${options:+"$options"}
 		order "s$count" v50 d50 c2
 		detach
-		equal "$(query '[.complete, .total.born, .collections >= 2]')" "[true,$((count + 50)),true]"
-		objects 'struct session' "$count" 0 "$count"
+		equal "$(query '[.complete, .total.born, .total.older, .collections >= 2]')" "[true,$((older + count + 50)),$older,true]"
+		objects 'struct session' $((older + count)) 0 $((older + count))
 		objects 'struct visitor' 50 0 0
-		contains "$(query '.notes[]')" 'Objects born earlier are not counted'
+		contains "$(query '.notes[]')" 'The older objects that its last snapshot found alive are counted'
+		older=$((older + count + 9))
 		order s9
 	done
 	end_server
@@ -89,7 +91,7 @@ no_session_is_left() { ! lttng --mi xml list | grep gclife-; }
 	order s200 v10 d10
 	end_server
 	wait "$attached"
-	equal "$(query '[.complete, .total.born]')" '[true,210]'
+	equal "$(query '[.complete, .total.born, .total.older]')" '[true,310,100]'
 	objects 'struct visitor' 10 0 0
 }
 
@@ -129,13 +131,13 @@ no_session_is_left() { ! lttng --mi xml list | grep gclife-; }
 	attach
 	order s200
 	detach
-	equal "$(query '[.complete, .rows[0].name, .total.born]')" '[true,"struct session",200]'
+	equal "$(query '[.complete, .rows[0].name, .total.born, .total.older]')" '[true,"struct session",300,100]'
 	no_session_is_left
 }
 
 @test "what cannot be attached to, dumped or watched gets the cause" {
 	for pair in 'attach:needs the id' 'top 1 2:needs the id' 'attach x:not the id' 'top 4194304:no process' \
-		"attach $$:build it with --trace" 'attach --for 0 1:number of seconds' 'attach --for nan 1:number of seconds' \
+		"attach $$:'gclife snapshot $$' shows its heap" "top $$:does not use libgc" 'attach --for 0 1:number of seconds' 'attach --for nan 1:number of seconds' \
 		'dump:no flight recorder' "dump $$:has no flight recorder" 'record --flight 1k true:at least' \
 		'record --rotate 1k true:at least' 'record --flight 100000G true:/dev/shm' \
 		'record --flight 1G --rotate 1G true:neither' 'top --buffer 1x 1:number of bytes'; do
@@ -227,7 +229,7 @@ holds_only_the_end() {
 	order s1 c2
 	gclife dump -q -o dumped
 	detach
-	equal "$(find recorded trace dumped -name metadata | wc -l)" 3
+	equal "$(find recorded trace/ust dumped -name metadata | wc -l)" 3
 	equal "$(find recorded trace dumped ! -perm /077 -prune -o -type f -print)" ''
 }
 
@@ -255,11 +257,11 @@ shows() { terminal capture-pane -p | grep -qE "$1"; }
 	order d300 c3
 	wait_for shows '^ *[0-9] .* struct visitor$'
 	shows '^Pauses: last [0-9.]+ [num]?s, longest'
-	shows 'born earlier are not counted'
+	shows '^ *7 +56 B +56 B .* struct session \(older\), held by sessions$'
 	wait_for shows '^ *1,200 +9\.6 kB +9\.6 kB +0 +0 +0 B +struct session$'
 	terminal resize-window -x 90 -y 9
 	order r10
-	wait_for shows '\(2 more\)'
+	wait_for shows '\(3 more\)'
 	shows "^Process $server,"
 	run ! shows INCOMPLETE
 	terminal send-keys q

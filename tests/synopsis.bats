@@ -99,7 +99,7 @@ made() {
 		form 'gclife dump [option ...] [pid]' '100 objects born' gclife dump -o dump "$program"
 	}
 	wait_for dumps
-	form 'gclife top [--buffer bytes] pid' "Process $program, watched" \
+	form 'gclife top [option ...] pid' "Process $program, watched" \
 		sh -c "gclife top --buffer 16M $program | head -n 1"
 }
 

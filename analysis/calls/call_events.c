@@ -191,4 +191,4 @@ static const struct event_type types[] = {
         {0},
 };
 
-const struct reader_extension calls_extension = {types, call_checks};
+const struct reader_extension calls_extension = {.types = types, .checks = call_checks};

@@ -1,6 +1,7 @@
 #include "gate.h"
 
 #include "failure.h"
+#include "model/found.h"
 #include "names/homonyms.h"
 #include "names/lookup.h"
 #include "text/text.h"
@@ -169,6 +170,77 @@ static bool may_hide_peak(const struct gate *gate, const struct report *report,
 	       limit->most < report->peak.at_most && !gate->allows_estimates;
 }
 
+static bool counts_births(enum measure measure)
+{
+	return measure == MEASURE_BORN || measure == MEASURE_BYTES;
+}
+
+/* A limit on allocation is about the recording, so the older objects do not count for it. */
+static double value_for(const struct tally *tally, enum measure measure)
+{
+	return measure_of(tally, measure) - (measure == MEASURE_BORN    ? tally->older
+	                                     : measure == MEASURE_BYTES ? tally->older_bytes
+	                                                                : 0);
+}
+
+static bool is_site_name(const struct trial *trial, const char *name)
+{
+	const GPtrArray *rows = report_rows(trial->report, BY_SITE);
+	FOR_EACH (const struct row, row, rows)
+		if (strcmp(row->name, name) == 0 || strcmp(row->plain_name, name) == 0)
+			return true;
+	return false;
+}
+
+/* libgc rounds a size up by less than a half. A row of several sizes may have any. */
+static bool may_be_same_size(const struct tally *found, const struct tally *wanted)
+{
+	enum { LEAST_SLACK = 32 };
+	if (!wanted || wanted->born < 1 || (uint64_t)found->bytes % (uint64_t)found->born ||
+	    (uint64_t)wanted->bytes % (uint64_t)wanted->born)
+		return true;
+	const double size = found->bytes / found->born, asked = wanted->bytes / wanted->born;
+	return size >= asked && size <= asked + asked / 2 + LEAST_SLACK;
+}
+
+/*
+ * A snapshot from outside knows no object's site, and not every object's type. Returns how much of
+ * the measure such objects may add to a name. `tally` is the name's, or null.
+ */
+static double unassigned_for(const struct trial *trial, const struct limit *limit, const char *name,
+                             const struct tally *tally)
+{
+	const bool is_site = tally && is_site_name(trial, name);
+	double sum = 0;
+	FOR_EACH (const struct process, process, trial->report->model->processes)
+		FOR_EACH (const struct site, site, process->sites)
+			if (site->is_found && site->tally.born >= 1 &&
+			    (site->is_nameless || is_site) && g_strcmp0(site->type, name) != 0 &&
+			    g_strcmp0(site->place, name) != 0 &&
+			    may_be_same_size(&site->tally, tally))
+				sum += measure_of(&site->tally, limit->measure);
+	return sum;
+}
+
+/* Returns why the trace has only a part of what a limit is about, or VERDICT_PASSED. */
+static enum verdict judge_coverage(const struct trial *trial, const struct limit *limit,
+                                   const char *name, const struct tally *tally)
+{
+	const struct model *model = trial->report->model;
+	if (counts_births(limit->measure))
+		return model_is_only_snapshots(model) ? VERDICT_NO_BIRTHS : VERDICT_PASSED;
+	FOR_EACH (const struct process, process, model->processes)
+		if (process_lacks_older_objects(process))
+			return VERDICT_NO_OLDER_OBJECTS;
+	const double value = tally ? value_for(tally, limit->measure) : 0;
+	if (limit->name && value + unassigned_for(trial, limit, name, tally) > limit->most)
+		return VERDICT_UNASSIGNED;
+	return may_hide_peak(trial->gate, trial->report, limit) && tally &&
+	                       tally->bytes > limit->most
+	               ? VERDICT_PEAK_UNKNOWN
+	               : VERDICT_PASSED;
+}
+
 static enum verdict judge_limit(const struct trial *trial, const struct limit *limit, GString *text)
 {
 	const struct gate *gate = trial->gate;
@@ -183,9 +255,9 @@ static enum verdict judge_limit(const struct trial *trial, const struct limit *l
 		append_absent(text, limit->name, misses);
 		return VERDICT_UNDECIDED;
 	}
-	const double value = tally ? measure_of(tally, limit->measure) : 0;
-	const bool is_over = value > limit->most, is_open = may_hide_peak(gate, report, limit) &&
-	                                                    tally && tally->bytes > limit->most;
+	const double value = tally ? value_for(tally, limit->measure) : 0;
+	const enum verdict coverage = judge_coverage(trial, limit, name, tally);
+	const bool is_over = value > limit->most, is_open = coverage != VERDICT_PASSED;
 	g_string_append_printf(text, "%-9s",
 	                       is_over                                ? "OVER"
 	                       : is_trusted(gate, report) && !is_open ? "ok"
@@ -194,7 +266,7 @@ static enum verdict judge_limit(const struct trial *trial, const struct limit *l
 	g_string_append_printf(text, ": %s%s %s; the limit is %s\n", report->sample ? "~" : "",
 	                       text_count(value).text, measure_words[limit->measure],
 	                       text_count(limit->most).text);
-	return is_over ? VERDICT_OVER : is_open ? VERDICT_PEAK_UNKNOWN : VERDICT_PASSED;
+	return is_over ? VERDICT_OVER : coverage;
 }
 
 static const char *conclusion(const struct gate *gate, const struct report *report,
@@ -206,6 +278,14 @@ static const char *conclusion(const struct gate *gate, const struct report *repo
 		return "Failed: the trace is over a limit.";
 	if (verdict == VERDICT_PEAK_UNKNOWN)
 		return "Failed: collections were too rare to measure the peak. Record with --heap.";
+	if (verdict == VERDICT_NO_BIRTHS)
+		return "Failed: a snapshot has only the live objects, and not all that were "
+		       "allocated.";
+	if (verdict == VERDICT_NO_OLDER_OBJECTS)
+		return "Failed: the trace lacks the objects that are older than the recording.";
+	if (verdict == VERDICT_UNASSIGNED)
+		return "Failed: objects whose type or site a snapshot cannot tell may be over the "
+		       "limit.";
 	if (!model_is_complete(report->model))
 		return "Failed: the trace is incomplete.";
 	if (!is_trusted(gate, report))

@@ -11,7 +11,15 @@ struct gate {
 };
 
 /* From the best to the worst. */
-enum verdict { VERDICT_PASSED, VERDICT_PEAK_UNKNOWN, VERDICT_UNDECIDED, VERDICT_OVER };
+enum verdict {
+	VERDICT_PASSED,
+	VERDICT_PEAK_UNKNOWN,
+	VERDICT_NO_BIRTHS,
+	VERDICT_UNASSIGNED,
+	VERDICT_NO_OLDER_OBJECTS,
+	VERDICT_UNDECIDED,
+	VERDICT_OVER
+};
 
 struct gate gate_new(void);
 void gate_clear(struct gate *gate);

@@ -104,6 +104,8 @@ static inline int64_t holder_gain(const struct holder_change *change)
 char *holders_text(const struct holders *holders, unsigned most);
 /* Appends only the tables of roots and of groups, without the heading and the problems. */
 void holders_append_tables(GString *text, const struct holders *holders, unsigned most);
+/* Appends the names of the holders that have most of a type, with their shares. */
+void holders_append_of_type(GString *text, const struct holders *holders, struct amount type);
 /* Appends a table of the largest types, each with the holders that have most of it. */
 void holders_append_types(GString *text, const struct holders *holders, unsigned most);
 /* Appends a holder as its row shows it, such as `.next -> 40 struct node`, or a group's names. */

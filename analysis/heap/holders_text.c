@@ -134,7 +134,7 @@ void holders_append_tables(GString *text, const struct holders *holders, unsigne
 }
 
 /* Holders with less than a tenth of the type are left out, unless none has more. */
-static void append_holders_of(GString *text, const struct holders *holders, struct amount type)
+void holders_append_of_type(GString *text, const struct holders *holders, struct amount type)
 {
 	g_autoptr(GArray) all = holders_of_type(holders, type.name);
 	for (unsigned i = 0; i < MIN(all->len, HOLDERS_OF_A_TYPE); i++) {
@@ -160,7 +160,7 @@ void holders_append_types(GString *text, const struct holders *holders, unsigned
 		const struct amount type = g_array_index(types, struct amount, i);
 		g_autoptr(GString) label = g_string_new(NULL);
 		text_append_name(label, type.name);
-		append_holders_of(g_string_append(label, ", held by "), holders, type);
+		holders_append_of_type(g_string_append(label, ", held by "), holders, type);
 		add_row(&listing, (struct amount){label->str, type.objects, type.bytes});
 		rest.objects -= type.objects;
 		rest.bytes -= type.bytes;

@@ -93,8 +93,9 @@ static uint32_t root_of_stack(struct root_names *names, struct root_record recor
 	const struct stack_frame *frame = range_find(names->frames, record.word);
 	g_autoptr(GString) name = g_string_new("stack of the main thread");
 	if (record.where != (uint64_t)names->process->pid)
-		g_string_printf(name, "stack of thread %" G_GUINT64_FORMAT " (%s)", record.where,
-		                own ? own : "?");
+		g_string_printf(name, "stack of thread %" G_GUINT64_FORMAT, record.where);
+	if (record.where != (uint64_t)names->process->pid && own && *own)
+		g_string_append_printf(name, " (%s)", own);
 	if (frame)
 		g_string_append_printf(name, ", in %s", function_at(names, frame->return_address));
 	const uint32_t number = root_named(names, ROOT_STACK, name->str);

@@ -9,6 +9,8 @@ static void snapshot_free(void *data)
 	struct snapshot *snapshot = data;
 	for (size_t i = 0; i < G_N_ELEMENTS(snapshot->parts); i++)
 		g_ptr_array_unref(snapshot->parts[i]);
+	g_array_unref(snapshot->awaited);
+	g_ptr_array_unref(snapshot->unread);
 	g_ptr_array_unref(snapshot->sites);
 	g_array_unref(snapshot->site_bytes);
 	g_array_unref(snapshot->live_bytes);
@@ -20,14 +22,18 @@ static void snapshot_free(void *data)
 static struct snapshot *snapshot_new(const struct process *process, uint64_t number, uint64_t time)
 {
 	struct snapshot *snapshot = g_new(struct snapshot, 1);
-	*snapshot = (struct snapshot){.number = number,
-	                              .time = time,
-	                              .sites = g_ptr_array_new(),
-	                              .site_bytes = g_array_new(FALSE, TRUE, sizeof(uint64_t)),
-	                              .live_bytes = g_array_new(FALSE, TRUE, sizeof(double)),
-	                              .id_steps = g_byte_array_new(),
-	                              .site_numbers = g_hash_table_new(NULL, NULL),
-	                              .modules = process->modules->len};
+	*snapshot = (struct snapshot){
+	        .number = number,
+	        .time = time,
+	        .awaited = g_array_new(FALSE, FALSE, sizeof(struct awaited)),
+	        .unread = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref),
+	        .is_from_outside = process->found && process->found->is_arriving,
+	        .sites = g_ptr_array_new(),
+	        .site_bytes = g_array_new(FALSE, TRUE, sizeof(uint64_t)),
+	        .live_bytes = g_array_new(FALSE, TRUE, sizeof(double)),
+	        .id_steps = g_byte_array_new(),
+	        .site_numbers = g_hash_table_new(NULL, NULL),
+	        .modules = process->modules->len};
 	for (size_t i = 0; i < G_N_ELEMENTS(snapshot->parts); i++)
 		snapshot->parts[i] = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
 	return snapshot;
@@ -85,9 +91,19 @@ struct objects {
 	uint64_t node, number;
 };
 
-static void put_object(struct objects *objects, uint64_t node, struct site *site, uint64_t size,
-                       bool is_young)
+static void put_id(struct snapshot *snapshot, uint64_t id)
 {
+	uint8_t bytes[WIRE_VARINT_MAX];
+	const uint8_t *end = wire_put(bytes, wire_step(snapshot->last_id, id));
+	g_byte_array_append(snapshot->id_steps, bytes, (unsigned)(end - bytes));
+	snapshot->last_id = id;
+}
+
+/* `id` is 0 if the snapshot does not have it. */
+static void put_object(struct objects *objects, uint64_t node, uint64_t id, struct site *site,
+                       uint64_t size)
+{
+	const bool is_young = id && id >= objects->snapshot->young_id;
 	const bool is_counted = !is_young && site->focus != SITE_LEFT_OUT;
 	objects->number =
 	        site == objects->site ? objects->number : site_number(objects->snapshot, site);
@@ -100,16 +116,10 @@ static void put_object(struct objects *objects, uint64_t node, struct site *site
 	                ? 0
 	                : (double)size *
 	                          (site->is_found ? 1 : process_sample_weight(site->process, size));
+	if (site->process->model->interests.heap)
+		put_id(objects->snapshot, id);
 	objects->site = site;
 	objects->node = node;
-}
-
-static void put_id(struct snapshot *snapshot, uint64_t id)
-{
-	uint8_t bytes[WIRE_VARINT_MAX];
-	const uint8_t *end = wire_put(bytes, wire_step(snapshot->last_id, id));
-	g_byte_array_append(snapshot->id_steps, bytes, (unsigned)(end - bytes));
-	snapshot->last_id = id;
 }
 
 /*
@@ -123,11 +133,12 @@ static void identify(struct process *process, struct objects *objects, struct cu
 		const uint64_t head = cursor_take(in);
 		node = wire_follow(node, head / 2);
 		id += head % 2 ? cursor_take(in) : 0;
-		if (!population_look_up(process->population, id, &site, &size))
-			continue;
-		put_object(objects, node, site, size, id >= objects->snapshot->young_id);
-		if (process->model->interests.heap)
-			put_id(objects->snapshot, id);
+		if (population_look_up(process->population, id, &site, &size))
+			put_object(objects, node, id, site, size);
+		else if (objects->snapshot->is_from_outside &&
+		         population_may_come(process->population, id))
+			g_array_append_vals(objects->snapshot->awaited,
+			                    &(struct awaited){id, node, NULL, 0}, 1);
 	}
 }
 
@@ -143,10 +154,17 @@ static void read_sited(struct process *process, struct objects *objects, struct 
 			site_is_counted(site);
 		last_id = id;
 		if (site)
-			put_object(objects, node, site, size, false);
-		if (site && process->model->interests.heap)
-			put_id(objects->snapshot, 0);
+			put_object(objects, node, 0, site, size);
+		objects->snapshot->lacks_births |= !site && objects->snapshot->is_from_outside;
 	}
+}
+
+static void keep_objects(const struct process *process, const struct objects *objects,
+                         const uint8_t *start)
+{
+	if (process->model->interests.heap)
+		g_ptr_array_add(objects->snapshot->parts[HEAP_OBJECTS],
+		                g_bytes_new(start, (size_t)(objects->out - start)));
 }
 
 static void take_objects(struct process *process, struct snapshot *snapshot, struct cursor *in,
@@ -158,9 +176,7 @@ static void take_objects(struct process *process, struct snapshot *snapshot, str
 		identify(process, &objects, in);
 	else
 		read_sited(process, &objects, in, part == HEAP_FOUND ? found_site : process_site);
-	if (process->model->interests.heap)
-		g_ptr_array_add(snapshot->parts[HEAP_OBJECTS],
-		                g_bytes_new(start, (size_t)(objects.out - start)));
+	keep_objects(process, &objects, start);
 }
 
 /* A cursor on the packet without its check. It has failed already if the check does not hold. */
@@ -189,6 +205,8 @@ static void take_part(struct process *process, struct snapshot *snapshot, struct
 		snapshot->modules = process->modules->len;
 		snapshot->pause = cursor_take(in);
 		snapshot->flags = (uint32_t)cursor_take(in);
+	} else if (part == HEAP_SITED && snapshot->is_from_outside) {
+		g_ptr_array_add(snapshot->unread, g_bytes_new(in->at, (size_t)(in->end - in->at)));
 	} else if (part == HEAP_OBJECTS || part == HEAP_SITED || part == HEAP_FOUND) {
 		take_objects(process, snapshot, in, part);
 	} else if (part < HEAP_PARTS && process->model->interests.heap) {
@@ -229,8 +247,42 @@ static void take_packet(struct event_state *state, const struct event *event, bo
 	snapshot->is_for_growth = is_for_growth;
 	snapshot->has_gaps |= in.failed || fields->sequence != snapshot->next_sequence;
 	snapshot->next_sequence = fields->sequence + 1;
-	if (snapshot->ended && !had_ended)
+	if (!snapshot->ended || had_ended)
+		return;
+	if (snapshot->awaited->len)
+		population_await(process->population, snapshot->awaited);
+	if (!snapshot->is_from_outside)
 		count_live_bytes(process, snapshot);
+}
+
+static void take_awaited(const struct process *process, struct snapshot *snapshot)
+{
+	g_autofree uint8_t *start =
+	        g_malloc((size_t)snapshot->awaited->len * 3 * WIRE_VARINT_MAX + 1);
+	struct objects objects = {.snapshot = snapshot, .out = start};
+	FOR_EACH_ITEM (const struct awaited, awaited, snapshot->awaited) {
+		if (awaited->site)
+			put_object(&objects, awaited->node, awaited->id, awaited->site,
+			           awaited->size);
+		snapshot->lacks_births |= !awaited->site;
+	}
+	keep_objects(process, &objects, start);
+}
+
+static void finish_snapshots(struct process *process)
+{
+	for (unsigned i = 0; process->snapshots && i < process->snapshots->len; i++) {
+		struct snapshot *snapshot = process->snapshots->pdata[i];
+		if (!snapshot->is_from_outside)
+			continue;
+		take_awaited(process, snapshot);
+		FOR_EACH (GBytes, packet, snapshot->unread) {
+			struct cursor in = cursor_on(packet);
+			take_objects(process, snapshot, &in, HEAP_SITED);
+		}
+		if (snapshot->ended)
+			count_live_bytes(process, snapshot);
+	}
 }
 
 static void take_heap(struct event_state *state, const struct event *event)
@@ -249,4 +301,4 @@ static const struct event_type types[] = {
         {0},
 };
 
-const struct reader_extension snapshots_extension = {.types = types};
+const struct reader_extension snapshots_extension = {.types = types, .finish = finish_snapshots};

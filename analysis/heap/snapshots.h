@@ -17,6 +17,16 @@ struct snapshot {
 	uint32_t flags; /* enum heap_end */
 	bool at_exit, is_for_growth, begun, ended, has_gaps;
 
+	/*
+	 * A snapshot from outside may reach the trace before the births and the sites of its newest
+	 * objects. These have those objects, and the packets of HEAP_SITED, until the trace has
+	 * been read.
+	 */
+	GArray *awaited;
+	GPtrArray *unread;
+	bool is_from_outside;
+	bool lacks_births; /* some of the awaited ones never came */
+
 	GPtrArray *sites;
 	GArray *site_bytes;       /* for each site, the bytes that count, as uint64_t */
 	GArray *live_bytes;       /* for each site, as in struct live_count */

@@ -80,6 +80,8 @@ static void judge(struct why *why, const struct chosen *chosen, bool is_damaged,
 	        {snapshot->flags & HEAP_END_NO_MEMORY,
 	         "ran out of memory. Objects and edges are missing, so paths and retained bytes "
 	         "may be wrong."},
+	        {snapshot->lacks_births, "has objects whose births are not in the trace, or not "
+	                                 "yet. Those are not counted."},
 	        {snapshot->flags & HEAP_END_NO_ROOTS,
 	         "has no roots: gclife cannot read them from that build of libgc."},
 	        {snapshot->flags & HEAP_END_CYCLES_UNKNOWN,

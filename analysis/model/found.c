@@ -33,6 +33,7 @@ void found_add(struct process *process, uint32_t id, const struct site *model, u
 		site->place = model_text(process->model, FOUND_PLACE);
 		site->owner = &process_thread(process, 0)->objects;
 		site->is_found = true;
+		site->is_nameless = model->is_nameless;
 		g_hash_table_insert(found->sites_by_name, (void *)site->type, site);
 	}
 	site->is_scanned |= model->is_scanned;
@@ -47,17 +48,18 @@ struct site *found_site(const struct process *process, uint64_t id)
 	               : NULL;
 }
 
-bool found_end(struct process *process, struct heap_survey survey, uint64_t objects)
+bool found_end(struct process *process, struct heap_survey survey, uint64_t objects, bool counts)
 {
 	struct found *found = process->found;
-	GArray *earlier = found->latest;
-	found->latest = found->arriving;
-	found->arriving = g_array_set_size(earlier, 0);
+	FOR_EACH_ITEM (const struct found_objects, some, found->arriving)
+		objects -= some->objects;
+	if (counts)
+		g_array_append_vals(g_array_set_size(found->latest, 0), found->arriving->data,
+		                    found->arriving->len);
 	found->survey = survey;
 	found->is_arriving = false;
-	found->snapshots++;
-	FOR_EACH_ITEM (const struct found_objects, some, found->latest)
-		objects -= some->objects;
+	found->has_survey = true;
+	found->has_counts |= counts;
 	return !objects;
 }
 
@@ -84,8 +86,12 @@ void found_book(struct process *process)
 			site->tally = (struct tally){0};
 	FOR_EACH_ITEM (const struct found_objects, some, process->found->latest) {
 		const double objects = (double)some->objects, bytes = (double)some->bytes;
-		const struct tally tally = {
-		        .born = objects, .alive = objects, .bytes = bytes, .alive_bytes = bytes};
+		const struct tally tally = {.born = objects,
+		                            .alive = objects,
+		                            .bytes = bytes,
+		                            .alive_bytes = bytes,
+		                            .older = objects,
+		                            .older_bytes = bytes};
 		if (!site_is_counted(some->site))
 			continue;
 		tally_add(&some->site->tally, &tally);
@@ -109,7 +115,7 @@ double found_bytes(const struct process *process)
 bool process_lacks_older_objects(const struct process *process)
 {
 	return process->start_flags & WIRE_START_LATE &&
-	       !(process->found && process->found->snapshots);
+	       !(process->found && process->found->has_counts);
 }
 
 bool model_is_only_snapshots(const struct model *model)

@@ -23,10 +23,10 @@ struct found_objects {
 };
 
 struct found {
-	bool is_alone;      /* the trace has no records from within the process */
-	bool is_arriving;   /* a snapshot has begun, and not ended */
-	uint32_t doubts;    /* enum wire_doubt, of all the snapshots */
-	unsigned snapshots; /* that have ended */
+	bool is_alone;    /* the trace has no records from within the process */
+	bool is_arriving; /* a snapshot has begun, and not ended */
+	uint32_t doubts;  /* enum wire_doubt, of all the snapshots */
+	bool has_survey, has_counts;
 	struct heap_survey survey;
 	GArray *latest, *arriving; /* struct found_objects */
 	GHashTable *sites_by_name, *arriving_by_id;
@@ -38,8 +38,11 @@ void found_add(struct process *process, uint32_t id, const struct site *model, u
                uint64_t bytes);
 /* Returns the site for a type's id in the snapshot that is arriving, or null. */
 struct site *found_site(const struct process *process, uint64_t id);
-/* Returns false if the snapshot's types do not add up to `objects`. */
-bool found_end(struct process *process, struct heap_survey survey, uint64_t objects);
+/*
+ * Returns false if the snapshot's types do not add up to `objects`. Unless `counts` is set, the
+ * snapshot has left such objects out, so the counts of the one before it still stand.
+ */
+bool found_end(struct process *process, struct heap_survey survey, uint64_t objects, bool counts);
 /* Accepts null. */
 void found_free(struct found *found);
 

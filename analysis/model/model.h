@@ -78,7 +78,8 @@ struct site {
 	void *observed;      /* for use by the object observer */
 	struct owner *owner; /* of its first object, or null */
 	bool has_several_owners;
-	bool is_found; /* it stands for objects whose births the trace lacks; see found.h */
+	bool is_found;    /* it stands for objects whose births the trace lacks; see found.h */
+	bool is_nameless; /* and those are only grouped by their size or their holder */
 	struct tally tally;
 	struct sparse_lifetimes lifetimes;
 	struct site_trend trend;
@@ -170,7 +171,8 @@ struct process {
 	struct language *language; /* null until language_of_site() needs it */
 	const char *machine;       /* its host name; may be empty */
 	uint64_t sample;           /* bytes between samples, or 0 */
-	uint64_t recorder;         /* the `gclife record` that must confirm the end, or 0 */
+	uint64_t first_id;
+	uint64_t recorder; /* the `gclife record` that must confirm the end, or 0 */
 	uint32_t start_flags, end_flags;
 	bool started, ended; /* whether those events were seen */
 	bool foreign;        /* known only from Nit_Compiler events */

@@ -8,6 +8,7 @@ struct population {
 	struct timeline *uncollected;
 	const struct object_observer *observer;
 	struct cohorts cohorts;
+	GPtrArray *awaited;      /* the arrays from population_await(); null without any */
 	uint64_t counted_memory; /* its part of the model's tracking_bytes */
 	double bytes;
 	double unfocused_bytes; /* with those that --focus leaves out */
@@ -34,6 +35,7 @@ struct population *population_new(struct process *process, struct timeline *unco
 void population_free(struct population *population)
 {
 	cohorts_clear(&population->cohorts);
+	g_clear_pointer(&population->awaited, g_ptr_array_unref);
 	g_free(population);
 }
 
@@ -89,6 +91,47 @@ static void count_memory(struct population *population)
 	population->counted_memory = bytes;
 }
 
+bool population_may_come(const struct population *population, uint64_t id)
+{
+	return id >= population->cohorts.next_id;
+}
+
+void population_await(struct population *population, GArray *awaited)
+{
+	if (!population->awaited)
+		population->awaited = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+	g_ptr_array_add(population->awaited, g_array_ref(awaited));
+}
+
+static void greet(GArray *awaited, const struct births *births)
+{
+	struct awaited *all = (void *)awaited->data;
+	unsigned low = 0;
+	for (unsigned high = awaited->len; low < high;) {
+		const unsigned middle = low + (high - low) / 2;
+		if (all[middle].id < births->first_id)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	for (; low < awaited->len && all[low].id - births->first_id < births->count; low++) {
+		all[low].site = births->site;
+		all[low].size = births->size;
+	}
+}
+
+static void greet_awaited(struct population *population, const struct births *births)
+{
+	for (unsigned i = population->awaited->len; i-- > 0;) {
+		GArray *awaited = population->awaited->pdata[i];
+		greet(awaited, births);
+		if (!population_may_come(
+		            population,
+		            g_array_index(awaited, struct awaited, awaited->len - 1).id))
+			g_ptr_array_remove_index_fast(population->awaited, i);
+	}
+}
+
 void population_add(struct population *population, const struct births *births)
 {
 	struct owner *owner = births->tag ? &births->tag->objects : &births->thread->objects;
@@ -106,6 +149,8 @@ void population_add(struct population *population, const struct births *births)
 		return;
 	}
 	population->process->born += births->count;
+	if (G_UNLIKELY(population->awaited))
+		greet_awaited(population, births);
 	if (G_UNLIKELY(population->process->collecting_thread) &&
 	    population->process->collecting_thread == births->thread->id) {
 		population->process->collecting_thread = 0;

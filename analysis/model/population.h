@@ -45,6 +45,20 @@ double population_weight(struct site *site, uint64_t size);
  */
 bool population_look_up(struct population *population, uint64_t id, struct site **site,
                         uint64_t *size);
+
+/* An object that a snapshot has, and whose birth may still come. */
+struct awaited {
+	uint64_t id, node;
+	struct site *site; /* null until the birth has come */
+	uint64_t size;
+};
+
+/* Whether the birth of an object with this id may still come. */
+bool population_may_come(const struct population *population, uint64_t id);
+/* Has later births fill in an array of struct awaited, whose ids must rise. It takes a reference.
+ */
+void population_await(struct population *population, GArray *awaited);
+
 /* Counts the remaining objects as alive, and empties the population. */
 void population_close(struct population *population);
 

@@ -15,6 +15,9 @@ struct tally {
 	double born, died, freed, alive;
 	double bytes, alive_bytes;
 	double peak_bytes; /* live when their process had the most live bytes; see peak.h */
+	/* The part of `born` and `bytes` that a snapshot found, and whose births were not recorded.
+	 */
+	double older, older_bytes;
 };
 
 /* Histograms of how long objects lived. All members must be doubles here too. */

@@ -185,6 +185,9 @@ void audit(struct model *model, const struct reader_extension *const *extensions
 	count_missing_objects(model, unwritten);
 	process_audit(model, extensions);
 	FOR_EACH (struct process, process, model->processes) {
+		for (const struct reader_extension *const *each = extensions; *each; each++)
+			if ((*each)->finish)
+				(*each)->finish(process);
 		found_book(process);
 		population_close(process->population);
 	}

@@ -29,7 +29,8 @@ struct event {
 struct event_state {
 	struct model *model;
 	GHashTable *nit_objects, *nit_classes;
-	GError *refusal; /* set when the trace cannot be read at all */
+	bool has_joining_snapshot; /* one from outside has come, so processes are matched by pid */
+	GError *refusal;           /* set when the trace cannot be read at all */
 };
 
 /* How to read the events of one name. A list of these ends with one that has no name. */
@@ -49,6 +50,8 @@ struct event_type {
 struct reader_extension {
 	const struct event_type *types;
 	const struct process_check *checks; /* may be null; see process_audit.h */
+	/* This runs for each process when the whole trace has been read. It may be null. */
+	void (*finish)(struct process *process);
 };
 
 /* Returns null if the event is of no interest. The list of extensions ends with null. */

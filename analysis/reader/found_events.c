@@ -18,7 +18,8 @@ static void take_found(struct event_state *state, const struct event *event)
 		found_add(process, (uint32_t)fields->type_id,
 		          &(struct site){.type = model_text(state->model, fields->type),
 		                         .host = model_text(state->model, fields->host),
-		                         .is_scanned = fields->scanned},
+		                         .is_scanned = fields->scanned,
+		                         .is_nameless = !fields->named},
 		          fields->objects, fields->bytes);
 }
 
@@ -32,7 +33,7 @@ static void take_survey(struct event_state *state, const struct event *event)
 	                                   fields->heap_size,    fields->unmapped_bytes,
 	                                   fields->live_bytes,   fields->libgc_bytes,
 	                                   fields->garbage_bytes};
-	process->contradictions += !found_end(process, survey, fields->objects);
+	process->contradictions += !found_end(process, survey, fields->objects, fields->counts);
 	process->found->doubts |= (uint32_t)fields->flags;
 	process->ended |= process->found->is_alone;
 }

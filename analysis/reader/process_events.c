@@ -17,9 +17,13 @@ static struct process *counterpart_of(const struct model *model, const struct ev
 		struct process *process = model->processes->pdata[i];
 		if (process->pid != (int32_t)fields->pid)
 			continue;
-		const bool awaits_runtime = process->start_flags & WIRE_START_JOINS;
-		return fields->flags & WIRE_START_JOINS ||
-		                       (fields->flags & WIRE_START_LATE && awaits_runtime)
+		if (fields->flags & WIRE_START_JOINS)
+			return process;
+		/* If the runtime has seen every birth but the snapshot had objects, an exec came
+		 * between. */
+		return process->found && process->start_flags & WIRE_START_JOINS &&
+		                       (fields->flags & WIRE_START_LATE ||
+		                        !process->found->latest->len)
 		               ? process
 		               : NULL;
 	}
@@ -34,9 +38,11 @@ static void take_start(struct event_state *state, const struct event *event)
 		     "the trace has format version %" G_GUINT64_FORMAT
 		     ", and this gclife reads up to %d; use a newer gclife",
 		     fields->version, WIRE_VERSION);
-	struct process *counterpart = fields->flags & (WIRE_START_JOINS | WIRE_START_LATE)
-	                                      ? counterpart_of(state->model, event)
-	                                      : NULL;
+	struct process *counterpart =
+	        fields->flags & WIRE_START_JOINS || state->has_joining_snapshot
+	                ? counterpart_of(state->model, event)
+	                : NULL;
+	state->has_joining_snapshot |= (fields->flags & WIRE_START_JOINS) != 0;
 	if (counterpart)
 		model_add_alias(counterpart, event->values.process);
 	struct process *process = event_process(state, event);
@@ -55,6 +61,7 @@ static void take_start(struct event_state *state, const struct event *event)
 	process->deaths = model_text(state->model, fields->deaths);
 	process->sample = fields->sample;
 	process->check += process->sample;
+	process->first_id = fields->first_id;
 	process->recorder = fields->recorder;
 	process->start_flags = (uint32_t)fields->flags;
 }

@@ -1,11 +1,12 @@
 #include "heap_parts.h"
 
+#include "format/wire.h"
 #include "text/text.h"
 
 enum { MOMENTS_SHOWN = 5 };
 
-const char *const heap_use_names[HEAP_USES] = {"live",        "rounding", "garbage",
-                                               "pinned_free", "free",     "unmapped"};
+const char *const heap_use_names[HEAP_USES] = {"live", "rounding", "garbage", "pinned_free",
+                                               "free", "unmapped", "older"};
 
 /*
  * With parallel marking, libgc's counts of bytes in use may be a little too high, so each figure is
@@ -29,11 +30,21 @@ struct heap_parts heap_parts_of(const struct collection *collection)
 
 static const struct process *with_largest_heap(const struct report *report)
 {
+	const struct process *found = NULL;
+	uint64_t largest = 0;
 	FOR_EACH (const struct process, process, report->model->processes)
 		FOR_EACH_ITEM (const struct collection, collection, process->collections)
-			if (collection->heap_size == report->peak_heap_size)
-				return process;
-	return NULL;
+			if (collection->heap_size > largest) {
+				largest = collection->heap_size;
+				found = process;
+			}
+	return found;
+}
+
+/* The child of a fork has its parent's objects. */
+static bool has_untracked_objects(const struct process *process)
+{
+	return process->start_flags & (WIRE_START_LATE | WIRE_START_FORKED);
 }
 
 GArray *heap_parts_over_time(const struct report *report)
@@ -50,6 +61,10 @@ GArray *heap_parts_over_time(const struct report *report)
 		                  *last = all->len ? &g_array_index(all, struct heap_parts,
 		                                                    all->len - 1)
 		                                   : NULL;
+		if (has_untracked_objects(process)) {
+			parts.bytes[USE_OLDER] = parts.bytes[USE_ROUNDING];
+			parts.bytes[USE_ROUNDING] = 0;
+		}
 		parts.time -= MIN(parts.time, report->start);
 		if (last && last->time / width == parts.time / width)
 			*last = parts;
@@ -66,14 +81,20 @@ void heap_parts_append(GString *text, const GArray *all)
 		return;
 	g_string_append(text, "\nThe heap at the start of some collections. Pinned free space is "
 	                      "in blocks that have survivors.\n");
-	struct table table =
-	        table_new((const char *const[]){"live", "rounding", "garbage", "pinned free",
-	                                        "free", "unmapped", "heap", "at", NULL});
+	const enum heap_use second = g_array_index(all, struct heap_parts, 0).bytes[USE_OLDER]
+	                                     ? USE_OLDER
+	                                     : USE_ROUNDING;
+	struct table table = table_new((const char *const[]){
+	        "live", second == USE_OLDER ? "older, or rounding" : "rounding", "garbage",
+	        "pinned free", "free", "unmapped", "heap", "at", NULL});
 	for (unsigned i = 1; i <= shown; i++) {
 		const struct heap_parts *parts =
 		        &g_array_index(all, struct heap_parts, i * all->len / shown - 1);
-		for (enum heap_use use = 0; use < HEAP_USES; use++)
-			table_add(&table, text_bytes((double)parts->bytes[use]).text);
+		for (enum heap_use use = 0; use < USE_OLDER; use++)
+			table_add(
+			        &table,
+			        text_bytes((double)parts->bytes[use == USE_ROUNDING ? second : use])
+			                .text);
 		table_add(&table, text_bytes((double)parts->heap).text);
 		table_add(&table, text_time(parts->time).text);
 	}

@@ -15,6 +15,7 @@ enum heap_use {
 	USE_PINNED,
 	USE_FREE,
 	USE_UNMAPPED,
+	USE_OLDER, /* stands for USE_ROUNDING if the process has objects that are not tracked */
 	HEAP_USES
 };
 extern const char *const heap_use_names[HEAP_USES];

@@ -6,7 +6,7 @@
 
 static const struct heap_survey *survey_of(const struct process *process)
 {
-	return process->found && process->found->snapshots ? &process->found->survey : NULL;
+	return process->found && process->found->has_survey ? &process->found->survey : NULL;
 }
 
 static uint64_t free_bytes(const struct heap_survey *survey)

@@ -33,16 +33,19 @@ static json_t *survivals(const double *buckets)
 static json_t *tally_json(const char *name, const struct tally *tally,
                           const struct lifetimes *lifetimes)
 {
-	return json_pack("{ss sI sI sI sI sI sI sI so so so so so}", "name", name, "born",
-	                 whole_number(tally->born), "died", whole_number(tally->died), "freed",
-	                 whole_number(tally->freed), "alive", whole_number(tally->alive), "bytes",
-	                 whole_number(tally->bytes), "alive_bytes",
-	                 whole_number(tally->alive_bytes), "peak_bytes",
-	                 whole_number(tally->peak_bytes), "lifetime_at_least_ns",
-	                 times(lifetimes->lived_at_least), "lifetime_at_most_ns",
-	                 times(lifetimes->lived_at_most), "collections_survived",
-	                 survivals(lifetimes->survived), "alive_age_ns", times(lifetimes->age),
-	                 "alive_collections_survived", survivals(lifetimes->alive_survived));
+	json_t *object = json_pack(
+	        "{ss sI sI sI sI sI sI sI so so so so so}", "name", name, "born",
+	        whole_number(tally->born), "died", whole_number(tally->died), "freed",
+	        whole_number(tally->freed), "alive", whole_number(tally->alive), "bytes",
+	        whole_number(tally->bytes), "alive_bytes", whole_number(tally->alive_bytes),
+	        "peak_bytes", whole_number(tally->peak_bytes), "lifetime_at_least_ns",
+	        times(lifetimes->lived_at_least), "lifetime_at_most_ns",
+	        times(lifetimes->lived_at_most), "collections_survived",
+	        survivals(lifetimes->survived), "alive_age_ns", times(lifetimes->age),
+	        "alive_collections_survived", survivals(lifetimes->alive_survived));
+	json_object_set_new(object, "older", json_integer(whole_number(tally->older)));
+	json_object_set_new(object, "older_bytes", json_integer(whole_number(tally->older_bytes)));
+	return object;
 }
 
 static json_t *frames_json(const GArray *frames)

@@ -279,6 +279,10 @@ static void append_summary(GString *text, const struct report *report)
 	        text_count(total->born).text, bytes(report, total->bytes).text, about,
 	        text_count(total->died).text, about, text_count(total->freed).text, about,
 	        text_count(total->alive).text, bytes(report, total->alive_bytes).text);
+	if (total->older > 0)
+		g_string_append_printf(
+		        text, "Among those born and alive, %s (%s) are older than the recording.\n",
+		        text_count(total->older).text, text_bytes(total->older_bytes).text);
 }
 
 char *report_summary(const struct report *report)

@@ -1,6 +1,7 @@
 #include "watch.h"
 
 #include "format/wire.h"
+#include "glimpse.h"
 #include "names/names.h"
 #include "text/text.h"
 
@@ -14,6 +15,8 @@ struct amounts {
 
 struct line {
 	const char *name;
+	const struct glimpsed_type
+	        *older;    /* set in a line for objects that are older than the watch */
 	double kept_bytes; /* live after the latest full collection whose deaths were all read */
 	struct amounts at[MOMENTS]; /* the latest first */
 };
@@ -25,6 +28,9 @@ struct watch {
 	GPtrArray *lines;
 	GHashTable *by_identity;
 	uint64_t times[MOMENTS];
+	GVariant *older; /* a glimpse, or null */
+	GArray *older_types;
+	gint64 older_time;
 	unsigned swept; /* the collection that `kept_bytes` is of */
 };
 
@@ -33,6 +39,8 @@ void watch_free(struct watch *watch)
 	symbols_free(watch->symbols);
 	g_hash_table_unref(watch->by_identity);
 	g_ptr_array_unref(watch->lines);
+	g_clear_pointer(&watch->older, g_variant_unref);
+	g_clear_pointer(&watch->older_types, g_array_unref);
 	g_free(watch);
 }
 
@@ -61,7 +69,7 @@ static void add_amounts(struct amounts *sum, struct amounts more)
 /* Sorts by the bytes live after the last collection, which are steadier than the current bytes. */
 static int most_kept_first(const void *left, const void *right)
 {
-	const struct line *a = *(struct line *const *)left, *b = *(struct line *const *)right;
+	const struct line *a = left, *b = right;
 	if (a->at->kept_bytes != b->at->kept_bytes)
 		return a->at->kept_bytes > b->at->kept_bytes ? -1 : 1;
 	if (a->at->bytes != b->at->bytes)
@@ -87,6 +95,8 @@ static void follow_latest_process(struct watch *watch)
 		return;
 	watch->process = processes->pdata[processes->len - 1];
 	watch->swept = 0;
+	if (processes->len > 1) /* an exec has ended the older objects */
+		g_clear_pointer(&watch->older, g_variant_unref);
 	g_hash_table_remove_all(watch->by_identity);
 	g_ptr_array_set_size(watch->lines, 0);
 }
@@ -144,15 +154,43 @@ void watch_update(struct watch *watch, uint64_t time)
 			                             site->tally.bytes, site->trend.live.bytes, 0});
 	FOR_EACH (struct line, line, watch->lines)
 		line->at->kept_bytes = line->kept_bytes;
-	g_ptr_array_sort(watch->lines, most_kept_first);
 }
 
-static struct line sum_from(const struct watch *watch, unsigned first)
+void watch_set_older(struct watch *watch, GVariant *glimpse, gint64 time)
+{
+	g_clear_pointer(&watch->older, g_variant_unref);
+	g_clear_pointer(&watch->older_types, g_array_unref);
+	watch->older = g_variant_ref(glimpse);
+	watch->older_types = glimpse_types(glimpse);
+	watch->older_time = time;
+}
+
+/* Returns a new array of copies of the lines, with those for the older objects, in their order. */
+static GArray *lines_to_show(const struct watch *watch)
+{
+	GArray *lines = g_array_new(FALSE, FALSE, sizeof(struct line));
+	FOR_EACH (const struct line, line, watch->lines)
+		g_array_append_vals(lines, line, 1);
+	for (unsigned i = 0; watch->older && i < watch->older_types->len; i++) {
+		const struct glimpsed_type *type =
+		        &g_array_index(watch->older_types, struct glimpsed_type, i);
+		struct line line = {.name = type->name, .older = type};
+		for (unsigned j = 0; j < MOMENTS; j++)
+			line.at[j] = (struct amounts){.born = (double)type->objects,
+			                              .live_bytes = (double)type->bytes,
+			                              .kept_bytes = (double)type->bytes};
+		g_array_append_val(lines, line);
+	}
+	g_array_sort(lines, most_kept_first);
+	return lines;
+}
+
+static struct line sum_from(const GArray *lines, unsigned first)
 {
 	struct line sum = {0};
-	for (unsigned i = first; i < watch->lines->len; i++)
+	for (unsigned i = first; i < lines->len; i++)
 		for (unsigned j = 0; j < MOMENTS; j++)
-			add_amounts(&sum.at[j], ((struct line *)watch->lines->pdata[i])->at[j]);
+			add_amounts(&sum.at[j], g_array_index(lines, struct line, i).at[j]);
 	return sum;
 }
 
@@ -168,7 +206,8 @@ static double per_second(const struct watch *watch, double change)
 
 static void add_figure(struct table *table, const struct watch *watch, struct figure figure)
 {
-	g_autofree char *cell = g_strconcat(watch->process->sample ? "~" : "", figure.text, NULL);
+	g_autofree char *cell =
+	        g_strconcat(watch->process && watch->process->sample ? "~" : "", figure.text, NULL);
 	table_add(table, cell);
 }
 
@@ -183,7 +222,10 @@ static void add_line(struct table *table, const struct watch *watch, const struc
 	add_figure(table, watch, text_count(per_second(watch, now->born - then->born)));
 	add_figure(table, watch, text_count(per_second(watch, now->gone - then->gone)));
 	add_figure(table, watch, text_bytes(per_second(watch, now->bytes - then->bytes)));
-	text_append_name(shown, name);
+	if (line->older)
+		glimpse_append_label(shown, line->older, " (older)");
+	else
+		text_append_name(shown, name);
 	table_add(table, shown->str);
 }
 
@@ -192,13 +234,13 @@ static void append_table(GString *text, const struct watch *watch, unsigned most
 	struct table table = table_new((const char *[]){"live", "live bytes", "kept", "born/s",
 	                                                "gone/s", "bytes/s", "type", NULL});
 	table.is_compact = true;
-	const unsigned count = watch->lines->len,
-	               shown = count <= most_rows ? count : most_rows - 1;
-	const struct line total = sum_from(watch, 0), rest = sum_from(watch, shown);
+	g_autoptr(GArray) lines = lines_to_show(watch);
+	const unsigned count = lines->len, shown = count <= most_rows ? count : most_rows - 1;
+	const struct line total = sum_from(lines, 0), rest = sum_from(lines, shown);
 	g_autofree char *others = g_strdup_printf("(%u more)", count - shown);
 	add_line(&table, watch, &total, "(all)");
 	for (unsigned i = 0; i < shown; i++) {
-		const struct line *line = watch->lines->pdata[i];
+		const struct line *line = &g_array_index(lines, struct line, i);
 		add_line(&table, watch, line, line->name);
 	}
 	if (shown < count)
@@ -247,27 +289,32 @@ static const char *fault_of(const struct watch *watch)
 	return process->contradictions ? "records are missing or damaged." : NULL;
 }
 
-static unsigned count_lines(const GString *text)
+static void append_older(GString *text, const struct watch *watch)
 {
-	unsigned count = 0;
-	for (const char *at = text->str; (at = strchr(at, '\n')); at++)
-		count++;
-	return count;
+	if (watch->older) {
+		glimpse_append_problems(text, watch->older);
+		g_string_append_printf(
+		        text,
+		        "Older objects are as a snapshot found them %" G_GINT64_FORMAT " s ago.\n",
+		        (g_get_monotonic_time() - watch->older_time) / G_USEC_PER_SEC);
+	} else if (!watch->process || watch->process->start_flags & WIRE_START_LATE) {
+		g_string_append(text, "Objects born earlier are not counted.\n");
+	}
 }
 
 char *watch_text(const struct watch *watch, unsigned most_lines)
 {
-	if (!watch->process)
-		return g_strdup("It has allocated nothing in that time.\n");
-	GString *text = g_string_new(NULL);
-	if (fault_of(watch))
+	GString *text =
+	        g_string_new(watch->process ? NULL : "It has allocated nothing in that time.\n");
+	if (watch->process && fault_of(watch))
 		g_string_append_printf(text, "INCOMPLETE: %s\n", fault_of(watch));
-	if (watch->process->start_flags & WIRE_START_LATE)
-		g_string_append(text, "Objects born earlier are not counted.\n");
-	append_pauses(text, watch);
-	text_fit(text);
+	append_older(text, watch);
+	if (watch->process)
+		append_pauses(text, watch);
+	if (!watch->process && !watch->older)
+		return g_string_free(text, FALSE);
 	const unsigned used =
-	        count_lines(g_string_append_c(text, '\n')) + 2; /* headings and total */
+	        text_count_lines(g_string_append_c(text, '\n')) + 2; /* headings and total */
 	append_table(text, watch, MAX(most_lines, used + 1) - used);
 	return g_string_free(text, FALSE);
 }

@@ -100,3 +100,11 @@ void text_append_argument(GString *text, const char *argument)
 	else
 		g_string_append(text, quoted);
 }
+
+unsigned text_count_lines(const GString *text)
+{
+	unsigned count = 0;
+	for (const char *at = text->str; (at = strchr(at, '\n')); at++)
+		count++;
+	return count;
+}

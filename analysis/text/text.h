@@ -19,6 +19,8 @@ struct figure text_time(uint64_t nanoseconds);
 /* Shows 0% or 100% only for a share that is exactly that. */
 struct figure text_share(double part, double whole);
 
+unsigned text_count_lines(const GString *text);
+
 /* Appends a name from a trace, escaping control characters so that the terminal ignores them. */
 void text_append_name(GString *text, const char *name);
 /* Appends JSON text, escaping the control characters that JSON itself allows unescaped. */

@@ -48,6 +48,11 @@ static inline struct held take(enum lock lock, bool may_wait)
 	return held;
 }
 
+const int *lock_word(enum lock lock)
+{
+	return &mutexes[lock].__data.__lock;
+}
+
 struct held lock_take(enum lock lock)
 {
 	return take(lock, true);

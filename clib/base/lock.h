@@ -32,6 +32,8 @@ struct held lock_take_briefly(enum lock lock);
 bool lock_try(enum lock lock, struct held *held);
 void lock_release(const struct held *held);
 
+/* Returns the address of a number that is 0 while no thread holds the lock. */
+const int *lock_word(enum lock lock);
 /* Returns true if this thread holds either lock, or is waiting for one. */
 bool lock_is_held(void);
 /*

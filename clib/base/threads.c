@@ -18,6 +18,11 @@ struct thread *threads_first(void)
 	return threads;
 }
 
+const void *threads_list(void)
+{
+	return &threads;
+}
+
 void threads_set_key(pthread_key_t created)
 {
 	key = created;

@@ -29,6 +29,8 @@ void threads_set_key(pthread_key_t created);
 void threads_provide_signal_stack(void);
 
 struct thread *threads_first(void);
+/* Returns the address of the pointer to the first entry. */
+const void *threads_list(void);
 
 #define FOR_EACH_THREAD(item) for (struct thread *item = threads_first(); item; item = item->next)
 

@@ -62,10 +62,11 @@ static long let_go(uint32_t thread)
 
 static long take_snapshot(const char **reason)
 {
-	const char *obstacle = !libgc_is_usable() ? "the program does not use libgc 8.2 or later"
-	                       : !tracking_kinds() && !provider_takes(RECORD_HEAP)
-	                               ? "no session is recording the program's objects"
-	                               : snapshot_request(snapshot_state(), NULL, NULL);
+	const char *obstacle =
+	        !libgc_is_usable() ? "the program does not use libgc 8.2 or later"
+	        : !tracking_kinds() && !provider_takes(RECORD_HEAP)
+	                ? "no session is recording the program's objects"
+	                : snapshot_request(snapshot_state(), SNAPSHOT_PATIENCE_MS, NULL, NULL);
 	*reason = obstacle ? obstacle : "";
 	return obstacle ? CONTROL_FAILED : 0;
 }

@@ -12,6 +12,7 @@
 #include "objects/headers.h"
 #include "objects/ledger.h"
 #include "objects/tracking.h"
+#include "objects/view.h"
 #include "snapshots/capture.h"
 #include "trace/ring_writer.h"
 #include "trace/ticker.h"
@@ -101,6 +102,7 @@ static void start(unsigned kinds)
 		log_discard_all();
 		ledger_reset(kinds & KIND_PLAIN || settings.heap_has_sites ||
 		             settings.finds_hidden_pointers);
+		view_publish();
 		if (!sessions_open(kinds))
 			return;
 	}

@@ -1,20 +1,15 @@
-/* The ledger's arrays. Only the ledger*.c files include this header. */
+/* The ledger's arrays. Only the ledger*.c files and view.c include this header. */
 #ifndef GCLIFE_LEDGER_TABLE_H
 #define GCLIFE_LEDGER_TABLE_H
 
 #include "base/memory.h"
+#include "format/runtime_view.h"
 #include "ledger.h"
 #include "libgc/marks.h"
 
 /* An old entry is one that has survived a sweep. It stores only the low 16 bits of its id. */
 typedef uint16_t low_id;
 enum { STRETCH_IDS = UINT16_MAX + 1 };
-
-/* A run of old entries whose ids have the same high bits. It ends before position `end`. */
-struct stretch {
-	uint64_t high_id;
-	size_t end;
-};
 
 struct ledger {
 	struct region entries, details;

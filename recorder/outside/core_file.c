@@ -121,7 +121,7 @@ static void take_note(struct image *image, uint32_t type, const char *bytes, siz
 	prpsinfo_t process;
 	if (type == NT_PRSTATUS && size == sizeof status) {
 		memcpy(&status, bytes, size);
-		struct image_thread thread = {.id = (uint32_t)status.pr_pid, .name = "?"};
+		struct image_thread thread = {.id = (uint32_t)status.pr_pid};
 		registers_take(&thread.registers, type, &status.pr_reg, sizeof status.pr_reg);
 		g_array_append_val(threads, thread);
 	} else if (type == NT_PRPSINFO && size == sizeof process) {

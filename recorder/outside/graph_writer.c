@@ -5,6 +5,7 @@
 #include "inspect/languages/language.h"
 #include "inspect/spare_capacity.h"
 #include "marking.h"
+#include "tracked.h"
 
 enum {
 	LONGEST_TEXT = 120,
@@ -22,9 +23,10 @@ struct graph {
 	struct record record;
 	enum heap_part part;
 	uint8_t *out, *limit;
-	uint64_t node, word; /* of the packet's latest record, for the next one's steps */
-	GArray *spare;       /* struct spare_range */
-	uint32_t storage;    /* the node that is being searched for spare capacity */
+	GArray *spare;    /* struct spare_range */
+	uint32_t storage; /* the node that is being searched for spare capacity */
+	uint64_t first_id;
+	uint64_t node, word, next_id; /* of the packet's latest record, for the next one's steps */
 	uint8_t bytes[RECORD_BYTES];
 };
 
@@ -43,7 +45,7 @@ static void begin_part(struct graph *graph, enum heap_part part)
 	end_packet(graph);
 	graph->part = part;
 	graph->out = wire_put(graph->bytes, part);
-	graph->node = graph->word = 0;
+	graph->node = graph->word = graph->next_id = 0;
 }
 
 /* Makes room for one more record. Returns true if it will be the first of its packet. */
@@ -96,13 +98,36 @@ uint64_t graph_object_size(const struct typing *typing, struct place place)
 	           place.block->size);
 }
 
-static void put_objects(struct graph *graph, const struct typing *typing)
+static void put_tracked(struct place place, uint64_t id, detail_t detail, void *data)
+{
+	struct graph *graph = data;
+	const enum heap_part part = id ? HEAP_OBJECTS : HEAP_SITED;
+	const uint32_t node = node_of(graph, place_slot(place));
+	if (id && id < graph->first_id)
+		return;
+	if (graph->part != part)
+		begin_part(graph, part);
+	advance(graph);
+	if (id) {
+		put(graph, wire_step(graph->node, node) * 2 + (id != graph->next_id));
+		if (id != graph->next_id)
+			put(graph, id - graph->next_id);
+	} else {
+		put(graph, wire_step(graph->node, node));
+		put(graph, detail_site(detail));
+		put(graph, detail_size(detail));
+	}
+	graph->node = node;
+	graph->next_id = id + 1;
+}
+
+static void put_found(struct graph *graph, const struct typing *typing, const uint64_t *found)
 {
 	const struct heap *heap = graph->heap;
 	uint64_t node = 0;
 	begin_part(graph, HEAP_FOUND);
 	FOR_EACH_SLOT (place, heap, heap->live) {
-		if (!slots_have(heap->libgcs, place_slot(place))) {
+		if (slots_have(found, place_slot(place))) {
 			advance(graph);
 			put(graph, wire_step(graph->node, node));
 			put(graph, typing->of_slot[place_slot(place)]);
@@ -267,7 +292,7 @@ static void put_contents(void *data, const uint8_t *record, size_t length)
 }
 
 void graph_write(struct ctf_writer *writer, const struct typing_input *input,
-                 const struct typing *typing, bool has_values)
+                 const struct typing *typing, const struct graph_choice *choice)
 {
 	const struct heap *heap = input->heap;
 	g_autofree uint32_t *nodes_before = g_new(uint32_t, blocks_set_words(&heap->blocks));
@@ -278,22 +303,24 @@ void graph_write(struct ctf_writer *writer, const struct typing_input *input,
 	                        nodes_before,
 	                        RECORD_WITH_BYTES(heap, graph->bytes, 0, .snapshot = heap->time),
 	                        .spare = spare,
+	                        .first_id = choice->first_id,
 	                        .out = graph->bytes,
 	                        .limit = graph->bytes + RECORD_BYTES - LONGEST_RECORD};
 	begin_part(graph, HEAP_BEGIN);
 	const uint32_t nodes = number_nodes(graph);
 	put(graph, nodes);
 	put(graph, false);
-	put(graph, UINT64_MAX);
+	put(graph, heap->tracked.young_id + heap->tracked.count - heap->tracked.old);
 	put(graph, heap->time);
-	put_objects(graph, typing);
+	tracked_visit(heap, put_tracked, graph);
+	put_found(graph, typing, choice->found);
 	put_threads(graph, input->frames);
 	put_roots(graph);
 	put_edges(graph);
 	put_spare(graph);
 	put_labels(graph, typing->labels);
 	begin_part(graph, HEAP_VALUES);
-	if (has_values)
+	if (choice->has_values)
 		contents_write(
 		        heap, typing->labels,
 		        (struct contents_sink){graph, nodes, node_for_contents, put_contents});

@@ -7,8 +7,16 @@
 
 /* Returns the size of an object as the program asked for it, where that is known. */
 uint64_t graph_object_size(const struct typing *typing, struct place place);
-/* The id of an object's type is its index among the typing's types. */
+
+struct graph_choice {
+	/* The set of the objects that are given by their types. A type's id is its index. */
+	const uint64_t *found;
+	uint64_t first_id; /* from which on the objects that the runtime tracks are given by their
+	                      ids */
+	bool has_values;
+};
+
 void graph_write(struct ctf_writer *writer, const struct typing_input *input,
-                 const struct typing *typing, bool has_values);
+                 const struct typing *typing, const struct graph_choice *choice);
 
 #endif

@@ -104,6 +104,8 @@ void heap_free(struct heap *heap)
 	g_array_unref(heap->libgc_data);
 	g_array_unref(heap->roots);
 	g_array_unref(heap->finalizers);
+	g_clear_pointer(&heap->tracked.logs, g_array_unref);
+	g_clear_pointer(&heap->tracked.memory, g_array_unref);
 	g_ptr_array_unref(heap->reserved);
 	image_free(heap->image);
 	g_free(heap);

@@ -9,6 +9,8 @@
 
 #include "blocks.h"
 #include "format/heap_wire.h"
+#include "format/record.h"
+#include "format/runtime_view.h"
 #include "inspect/block_index.h"
 #include "inspect/object_layout.h"
 
@@ -32,6 +34,19 @@ struct copied {
 	const uintptr_t *words;
 };
 
+/* What tracked.h has copied of the runtime's ledger and logs. */
+struct tracked {
+	struct runtime_view view; /* all zero without the runtime */
+	bool is_recorded;         /* if this is false, only `memory` is of use */
+	const uintptr_t *entries;
+	const uint16_t *low_ids;
+	const struct stretch *stretches;
+	size_t count, old, stretch_count;
+	uint64_t young_id, latest_birth;
+	GArray *logs;
+	GArray *memory; /* the set of ranges in which the runtime keeps addresses */
+};
+
 struct heap {
 	struct target target; /* must come first */
 	struct image *image;
@@ -45,6 +60,8 @@ struct heap {
 	uint8_t *valid_offsets; /* for each offset below the size of a block */
 	bool has_all_interior;  /* every offset is valid */
 	bool is_crystal;
+	bool needs_ledger;
+	struct tracked tracked;
 	GArray *finalizers;  /* struct finalizer, for each registered one */
 	GPtrArray *reserved; /* memory that lasts as long as the heap */
 

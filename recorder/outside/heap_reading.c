@@ -10,9 +10,10 @@
 #include "stacks.h"
 #include "static_roots.h"
 #include "text/text.h"
+#include "tracked.h"
 #include "unexplained.h"
 
-enum { ATTEMPTS = 4, RETRY_US = 10 * 1000 };
+enum { ATTEMPTS = 4, ATTEMPTS_FOR_LEDGER = 200, RETRY_US = 10 * 1000 };
 
 static uint64_t bytes_to_copy(const struct heap *heap)
 {
@@ -54,6 +55,7 @@ static bool prepare(struct heap *heap, GError **error)
 		return false;
 	heap->is_crystal = language_sets_stack_bottoms(
 	        &heap->target, &g_array_index(heap->modules, struct loaded_module, 0).inspected);
+	tracked_find_view(heap);
 	const uint64_t size = bytes_to_copy(heap);
 	if (size + size / 4 > available_memory())
 		return lacks_memory(heap, error);
@@ -62,12 +64,27 @@ static bool prepare(struct heap *heap, GError **error)
 	return true;
 }
 
+static bool stop_beside_ledger(struct heap *heap, GError **error)
+{
+	for (int attempt = 0; attempt < ATTEMPTS_FOR_LEDGER; attempt++) {
+		if (!running_stop(heap->image, error))
+			return false;
+		tracked_find_view(heap);
+		if (!heap->needs_ledger || !tracked_is_changing(heap))
+			return true;
+		heap->pause += running_release(heap->image);
+		g_usleep(RETRY_US);
+	}
+	return fail(error, "%s was writing records each time that it was stopped",
+	            heap->image->title);
+}
+
 /* The process may be stopped while libgc is half way through a header. It is then tried again. */
 static bool stop(struct heap *heap, GError **error)
 {
 	for (int attempt = 1;; attempt++) {
 		blocks_clear(&heap->blocks);
-		if (!running_stop(heap->image, error) ||
+		if (!stop_beside_ledger(heap, error) ||
 		    !blocks_read(&heap->blocks, heap->image, &heap->arrays, error))
 			return false;
 		if (!heap->blocks.contradictions || attempt == ATTEMPTS)
@@ -89,7 +106,7 @@ static void read_valid_offsets(struct heap *heap)
 }
 
 /* Returns libgc's structures for the threads, or null if memory ran out. */
-static uintptr_t *copy(struct heap *heap)
+static GArray *copy(struct heap *heap)
 {
 	heap->time = (uint64_t)g_get_monotonic_time() * 1000;
 	read_valid_offsets(heap);
@@ -97,9 +114,10 @@ static uintptr_t *copy(struct heap *heap)
 		return NULL;
 	static_roots_add(heap);
 	libgc_objects_order_copies(heap);
+	tracked_order_copies(heap);
 	heap_make_copies(heap);
-	g_autofree uintptr_t *threads = libgc_objects_find_threads(heap);
-	stacks_add(heap, threads);
+	g_autoptr(GArray) threads = libgc_objects_find_threads(heap);
+	stacks_add(heap, (const void *)threads->data);
 	heap_make_copies(heap);
 	return copies_lacked_memory(heap->copies) ? NULL : g_steal_pointer(&threads);
 }
@@ -117,25 +135,25 @@ static void note_doubts(struct heap *heap)
 	                (heap->arrays.copies > 1 ? WIRE_DOUBT_SECOND_LIBGC : 0U);
 }
 
-static void mark(struct heap *heap, const uintptr_t *threads)
+static void mark(struct heap *heap, const GArray *threads)
 {
 	uint64_t **sets[] = {&heap->free, &heap->live, &heap->libgcs, &heap->unexplained};
-	g_autoptr(GArray) ignored = ranges_new();
 	for (size_t i = 0; i < G_N_ELEMENTS(sets); i++)
 		*sets[i] = heap_reserve(heap, blocks_set_words(&heap->blocks) * sizeof(uint64_t));
 	heap->origins = large_array_new(heap->blocks.slots + 1, sizeof *heap->origins);
 	libgc_objects_find(heap, threads);
 	marking_from_roots(heap);
 	pinned_mark(heap);
-	unexplained_mark(heap, ignored);
+	unexplained_mark(heap);
 	note_doubts(heap);
 }
 
-struct heap *heap_read(struct image *image, GError **error)
+struct heap *heap_read(struct image *image, bool needs_ledger, GError **error)
 {
 	struct heap *heap = heap_new(image);
+	heap->needs_ledger = needs_ledger;
 	const bool is_ready = prepare(heap, error) && (image->is_core || stop(heap, error));
-	g_autofree uintptr_t *threads = is_ready ? copy(heap) : NULL;
+	g_autoptr(GArray) threads = is_ready ? copy(heap) : NULL;
 	if (!image->is_core)
 		heap->pause += running_release(image);
 	if (is_ready && !threads)

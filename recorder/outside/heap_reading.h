@@ -4,7 +4,10 @@
 
 #include "heap.h"
 
-/* Takes over the image. A running process is stopped only while its memory is copied. */
-struct heap *heap_read(struct image *image, GError **error);
+/*
+ * Takes over the image. A running process is stopped only while its memory is copied. With
+ * `needs_ledger`, the copy includes what the runtime knows of the objects; see tracked.h.
+ */
+struct heap *heap_read(struct image *image, bool needs_ledger, GError **error);
 
 #endif

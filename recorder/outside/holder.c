@@ -23,6 +23,7 @@ struct held_thread {
 	enum { UNTOUCHED, INTERRUPTED, STOPPED, LEFT_RUNNING, GONE } state;
 	struct sleeper sleeper;
 	struct image_thread seen;
+	struct timeout_argument timeout;
 	int64_t deadline; /* of its repeated call, if we must shorten the timeout; or else 0 */
 };
 
@@ -59,8 +60,7 @@ static bool list_threads(struct holder *holder)
 			continue;
 		describe(&thread);
 		thread.sleeper = sleeper_of(thread.id);
-		if (sleeper_has_timeout(thread.sleeper.call) &&
-		    (int)thread.sleeper.arguments[3] > 0)
+		if (sleeper_timeout(thread.sleeper.call).index >= 0)
 			sleeper_find_start(thread.id, &thread.sleeper);
 		g_array_append_val(holder->threads, thread);
 	}
@@ -127,6 +127,25 @@ static void write_registers(struct held_thread *thread)
 	       &(struct iovec){general, sizeof *general});
 }
 
+static bool peek(const struct held_thread *thread, uintptr_t address, void *into, size_t size)
+{
+	return process_vm_readv(thread->id, &(struct iovec){into, size}, 1,
+	                        &(struct iovec){(void *)address, size}, 1, 0) == (ssize_t)size;
+}
+
+/* Returns the timeout of the thread's call in microseconds, or 0 if it has none or a huge one. */
+static int64_t read_timeout(struct held_thread *thread)
+{
+	const uintptr_t argument =
+	        *registers_argument(&thread->seen.registers, thread->timeout.index);
+	struct timespec time;
+	if (!thread->timeout.is_timespec)
+		return (int64_t)MAX((int)argument, 0) * 1000;
+	if (!peek(thread, argument, &time, sizeof time) || time.tv_sec > INT32_MAX)
+		return 0;
+	return time.tv_sec * G_USEC_PER_SEC + (time.tv_nsec + 999) / 1000;
+}
+
 /*
  * Has the thread repeat a call that the stop made fail. A repeated call would wait for its whole
  * timeout again, so the rest of the timeout is put in its place if the code is known not to notice.
@@ -139,15 +158,15 @@ static void mend_call(struct held_thread *thread)
 	if (call < 0)
 		return;
 	write_registers(thread);
-	const int timeout = (int)*registers_fourth_argument(registers);
-	const long following = ptrace(PTRACE_PEEKTEXT, thread->id, code, 0);
-	if (!sleeper_has_timeout(call) || timeout <= 0 ||
-	    !registers_code_forgets_arguments((const uint8_t *)&following))
+	thread->timeout = sleeper_timeout(call);
+	const int64_t timeout = thread->timeout.index < 0 ? 0 : read_timeout(thread);
+	uint8_t following[CODE_BYTES];
+	if (timeout <= 0 || !peek(thread, code, following, sizeof following) ||
+	    !registers_code_forgets_arguments(following))
 		return;
 	const bool knows_start =
 	        thread->sleeper.began && sleeper_slept_until_stop(thread->id, &thread->sleeper);
-	thread->deadline = (knows_start ? thread->sleeper.began : g_get_monotonic_time()) +
-	                   (int64_t)timeout * 1000;
+	thread->deadline = (knows_start ? thread->sleeper.began : g_get_monotonic_time()) + timeout;
 }
 
 /*
@@ -221,15 +240,24 @@ static void answer(const struct holder *holder, int64_t began)
 	(void)fclose(out);
 }
 
-static void shorten_timeouts(const struct holder *holder)
+/*
+ * The program may use its own timespec again, so a new one is put below the stack pointer, where a
+ * signal's frame would go.
+ */
+static void shorten_timeout(struct held_thread *thread)
 {
-	FOR_EACH_HELD (thread, holder) {
-		if (!thread->deadline)
-			continue;
-		const int64_t rest = MAX(thread->deadline - g_get_monotonic_time(), 0);
-		*registers_fourth_argument(&thread->seen.registers) = (uint64_t)(rest + 999) / 1000;
-		write_registers(thread);
-	}
+	struct registers *registers = &thread->seen.registers;
+	const int64_t rest = MAX(thread->deadline - g_get_monotonic_time(), 0);
+	struct timespec time = {rest / G_USEC_PER_SEC, rest % G_USEC_PER_SEC * 1000};
+	const uintptr_t place = (registers_stack(registers) - registers_red_zone - sizeof time) /
+	                        sizeof time * sizeof time;
+	if (thread->timeout.is_timespec &&
+	    process_vm_writev(thread->id, &(struct iovec){&time, sizeof time}, 1,
+	                      &(struct iovec){(void *)place, sizeof time}, 1, 0) != sizeof time)
+		return;
+	*registers_argument(registers, thread->timeout.index) =
+	        thread->timeout.is_timespec ? place : (uint64_t)(rest + 999) / 1000;
+	write_registers(thread);
 }
 
 int holder_program(const char *pid)
@@ -247,6 +275,8 @@ int holder_program(const char *pid)
 	answer(&holder, began);
 	while (!holder.error && read(STDIN_FILENO, &order, 1) > 0)
 		continue;
-	shorten_timeouts(&holder);
+	FOR_EACH_HELD (thread, &holder)
+		if (thread->deadline)
+			shorten_timeout(thread);
 	return EXIT_SUCCESS;
 }

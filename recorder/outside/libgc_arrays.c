@@ -7,6 +7,7 @@
 enum {
 	WORD = sizeof(uintptr_t),
 	SMALLEST_BLOCK_BITS = 9,
+	USUAL_BLOCK_BITS = 12,
 	ROOTS_PER_EXCLUSION = 4,
 	MOST_VARIABLE_WORDS = 1024,
 	LARGEST_KINDS_TABLE = 1 << 16,
@@ -56,6 +57,7 @@ static bool prove_top_index(const struct image *image, const uintptr_t *entries,
                             struct libgc_arrays *found)
 {
 	struct bottom_index bottom;
+	bool has_heap = false;
 	found->empty_bottom = majority_of(entries);
 	found->block_bits = 0;
 	for (size_t i = 0; i < TOP_INDEX_ENTRIES; i++) {
@@ -67,10 +69,14 @@ static bool prove_top_index(const struct image *image, const uintptr_t *entries,
 			found->empty_bottom = entries[i];
 		else if (bottom.key % TOP_INDEX_ENTRIES != i)
 			return false;
+		has_heap |= bottom.key != 0;
 		if (!found->block_bits)
 			found->block_bits = find_block_bits(image, &bottom);
 	}
-	return found->block_bits;
+	/* No block of a new heap has been used. The distances between the free lists prove its
+	 * size. */
+	found->block_bits = found->block_bits ? found->block_bits : USUAL_BLOCK_BITS;
+	return has_heap;
 }
 
 struct search {

@@ -6,7 +6,6 @@ enum {
 	/* A thread's structure begins with a link, in 8.3 a pointer, and then the pthread_t. */
 	THREAD_HEAD_WORDS = 3,
 	LONGEST_THREAD_WORDS = 1024,
-	LONGEST_THREAD_CHAIN = 1 << 12,
 	/* A thread's free list that was never used is the number 1, and a larger one counts uses.
 	 */
 	UNUSED_LISTS_IN_A_ROW = 8,
@@ -87,25 +86,49 @@ static struct range thread_lists(const struct heap *heap, uintptr_t address)
 	return lists;
 }
 
-/* A structure of the program's may begin in the same way, so one with free lists is preferred. */
-uintptr_t *libgc_objects_find_threads(struct heap *heap)
+/*
+ * libgc may still have the structure of a thread that is gone: the first thread after it has ended,
+ * or any other in the child of a fork. Its pthread_t is then still the address of itself.
+ */
+static bool is_of_gone_thread(const struct heap *heap, uintptr_t address, const uintptr_t *head)
 {
-	uintptr_t *found = g_new0(uintptr_t, heap->image->threads->len + 1);
+	for (size_t word = 1; word < THREAD_HEAD_WORDS; word++)
+		if (head[word] != address && head[word] >= TARGET_PAGE &&
+		    !range_find(heap->blocks.heap_ranges, head[word]) &&
+		    !modules_at(heap->modules, head[word]) && thread_lists(heap, address).end &&
+		    image_word(heap->image, head[word]) == head[word])
+			return true;
+	return false;
+}
+
+/* A structure of the program's may begin in the same way, so one with free lists is preferred. */
+static bool take_structure(const struct heap *heap, uintptr_t address, const uintptr_t *head,
+                           GArray *found)
+{
+	const int thread = thread_of(heap, address, head);
+	uintptr_t *known = thread < 0 ? NULL : &g_array_index(found, uintptr_t, thread);
+	if (known && (!*known || thread_lists(heap, address).end))
+		*known = address;
+	else if (!known && is_of_gone_thread(heap, address, head))
+		g_array_append_val(found, address);
+	else
+		return known;
+	return true;
+}
+
+GArray *libgc_objects_find_threads(struct heap *heap)
+{
+	GArray *found = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(uintptr_t)),
+	                                 heap->image->threads->len);
+	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 	FOR_EACH_LIBGC_WORD (word, heap) {
 		const uintptr_t *head;
-		uintptr_t at = *word;
-		for (int steps = 0;
-		     steps < LONGEST_THREAD_CHAIN && words_at(heap, at) >= THREAD_HEAD_WORDS &&
-		     (head = heap_words(heap, at, THREAD_HEAD_WORDS));
-		     steps++, at = *head) {
-			const int thread = thread_of(heap, at, head);
-			if (thread >= 0 && found[thread] == at)
-				break;
-			if (thread >= 0 && (!found[thread] || thread_lists(heap, at).end))
-				found[thread] = at;
-			if (thread < 0 && (!*head || !thread_lists(heap, at).end))
-				break;
-		}
+		for (uintptr_t at = *word;
+		     words_at(heap, at) >= THREAD_HEAD_WORDS &&
+		     (head = heap_words(heap, at, THREAD_HEAD_WORDS)) &&
+		     g_hash_table_add(seen, (void *)at) &&
+		     (take_structure(heap, at, head, found) || thread_lists(heap, at).end);)
+			at = *head;
 	}
 	return found;
 }
@@ -271,11 +294,10 @@ static void take_tables(struct heap *heap)
 	}
 }
 
-void libgc_objects_find(struct heap *heap, const uintptr_t *threads)
+void libgc_objects_find(struct heap *heap, const GArray *threads)
 {
 	take_kinds(heap);
-	for (unsigned i = 0; i < heap->image->threads->len; i++)
-		if (threads[i])
-			take_thread(heap, threads[i]);
+	FOR_EACH_ITEM (const uintptr_t, structure, threads)
+		take_thread(heap, *structure);
 	take_tables(heap);
 }

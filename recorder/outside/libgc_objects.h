@@ -12,10 +12,10 @@
 void libgc_objects_order_copies(struct heap *heap);
 /*
  * Returns a new array with the address of libgc's structure for each of the image's threads, or 0
- * for a thread that is not registered with libgc.
+ * for a thread that is not registered with libgc. Those of threads that are gone follow.
  */
-uintptr_t *libgc_objects_find_threads(struct heap *heap);
+GArray *libgc_objects_find_threads(struct heap *heap);
 /* Fills in `free`, `libgcs` and `finalizers`, and adds the structures as roots. */
-void libgc_objects_find(struct heap *heap, const uintptr_t *threads);
+void libgc_objects_find(struct heap *heap, const GArray *threads);
 
 #endif

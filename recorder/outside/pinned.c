@@ -76,7 +76,7 @@ static void search_from(struct search *search, struct place first)
 static bool is_ordered(const struct heap *heap, uintptr_t procedure, GHashTable *verdicts)
 {
 	void *verdict;
-	uint8_t code[8];
+	uint8_t code[CODE_BYTES];
 	if (g_hash_table_lookup_extended(verdicts, (void *)procedure, NULL, &verdict))
 		return verdict;
 	const bool is = image_read(heap->image, procedure, code, sizeof code) &&

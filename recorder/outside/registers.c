@@ -56,20 +56,26 @@ long registers_repeat_call(struct registers *registers, __attribute__((unused)) 
 	return call;
 }
 
-unsigned long long *registers_fourth_argument(struct registers *registers)
+unsigned long long *registers_argument(struct registers *registers, int index)
 {
-	return &registers->general.r10;
+	struct user_regs_struct *all = &registers->general;
+	return (unsigned long long *[]){&all->rdi, &all->rsi, &all->rdx,
+	                                &all->r10, &all->r8,  &all->r9}[index];
 }
 
-/* A wrapper returns, or compares the result with -4096 or -4095 to set errno. */
-bool registers_code_forgets_arguments(const uint8_t code[8])
+/*
+ * A wrapper returns, or compares the result with -4096 or -4095 to set errno. It may first move the
+ * result to another register.
+ */
+bool registers_code_forgets_arguments(const uint8_t code[CODE_BYTES])
 {
+	code += (code[0] & 0xfe) == 0x48 && code[1] == 0x89 && (code[2] & 0xf8) == 0xc0 ? 3 : 0;
 	return STARTS_WITH(code, "\xc3") || STARTS_WITH(code, "\x48\x3d\x00\xf0\xff\xff") ||
 	       STARTS_WITH(code, "\x48\x3d\x01\xf0\xff\xff");
 }
 
 /* The function may begin with endbr64, and old compilers write `rep ret`. */
-bool registers_code_is_empty_function(const uint8_t code[8])
+bool registers_code_is_empty_function(const uint8_t code[CODE_BYTES])
 {
 	code += STARTS_WITH(code, "\xf3\x0f\x1e\xfa") ? 4 : 0;
 	return STARTS_WITH(code, "\xc3") || STARTS_WITH(code, "\xf3\xc3");
@@ -123,20 +129,20 @@ long registers_repeat_call(struct registers *registers, uintptr_t first)
 	return call;
 }
 
-unsigned long long *registers_fourth_argument(struct registers *registers)
+unsigned long long *registers_argument(struct registers *registers, int index)
 {
-	return &registers->general.regs[3];
+	return &registers->general.regs[index];
 }
 
 /* A wrapper returns, or compares the result with -4096 or -4095 to set errno. */
-bool registers_code_forgets_arguments(const uint8_t code[8])
+bool registers_code_forgets_arguments(const uint8_t code[CODE_BYTES])
 {
 	return STARTS_WITH(code, RETURN) || STARTS_WITH(code, "\x1f\x04\x40\xb1") ||
 	       STARTS_WITH(code, "\x1f\xfc\x3f\xb1");
 }
 
 /* The function may begin with `bti c`. */
-bool registers_code_is_empty_function(const uint8_t code[8])
+bool registers_code_is_empty_function(const uint8_t code[CODE_BYTES])
 {
 	return STARTS_WITH(code, RETURN) || STARTS_WITH(code, "\x5f\x24\x03\xd5" RETURN);
 }

@@ -42,14 +42,17 @@ unsigned registers_for_dwarf(const struct registers *registers,
  * argument, which some processors overwrite with the result.
  */
 long registers_repeat_call(struct registers *registers, uintptr_t first);
-/* Returns the register that has the fourth argument of a system call. */
-unsigned long long *registers_fourth_argument(struct registers *registers);
+/* Returns the register that has an argument of a system call, from 0 to 5. */
+unsigned long long *registers_argument(struct registers *registers, int index);
+
+enum { CODE_BYTES = 16 };
+
 /*
  * Whether the code that follows a system call is that of a C library's wrapper, which never reads
  * the call's arguments again.
  */
-bool registers_code_forgets_arguments(const uint8_t code[8]);
+bool registers_code_forgets_arguments(const uint8_t code[CODE_BYTES]);
 /* Whether the code is that of a function which returns at once. */
-bool registers_code_is_empty_function(const uint8_t code[8]);
+bool registers_code_is_empty_function(const uint8_t code[CODE_BYTES]);
 
 #endif

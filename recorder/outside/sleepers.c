@@ -55,13 +55,24 @@ bool sleeper_is_in_transfer(pid_t thread, const struct sleeper *sleeper)
 	}
 }
 
-bool sleeper_has_timeout(long call)
+struct timeout_argument sleeper_timeout(long call)
 {
+	switch (call) {
 #ifdef SYS_epoll_wait
-	if (call == SYS_epoll_wait)
-		return true;
+	case SYS_epoll_wait:
 #endif
-	return call == SYS_epoll_pwait;
+	case SYS_epoll_pwait:
+		return (struct timeout_argument){3, false};
+	case SYS_rt_sigtimedwait:
+		return (struct timeout_argument){2, true};
+	case SYS_epoll_pwait2:
+	case SYS_semtimedop:
+		return (struct timeout_argument){3, true};
+	case SYS_io_getevents:
+		return (struct timeout_argument){4, true};
+	default:
+		return (struct timeout_argument){-1, false};
+	}
 }
 
 /* Returns the number that follows a label in /proc/THREAD/sched, or 0. */
@@ -93,27 +104,17 @@ static double clock_of(int processor)
 	return scheduler_figure(own, "\nse.exec_start");
 }
 
-static int last_processor(pid_t thread)
-{
-	enum { FIELDS_AFTER_NAME = 37 };
-	g_autofree char *line = proc_read(thread, "stat", NULL);
-	g_auto(GStrv) fields =
-	        g_strsplit(line && strrchr(line, ')') ? strrchr(line, ')') : "", " ", 0);
-	return g_strv_length(fields) > FIELDS_AFTER_NAME
-	               ? (int)g_ascii_strtoll(fields[FIELDS_AFTER_NAME], NULL, 10)
-	               : -1;
-}
-
 /*
  * The scheduler notes when a thread last ran. Each processor has its own clock for that, which may
  * run a little faster than the clock of timeouts.
  */
 void sleeper_find_start(pid_t thread, struct sleeper *sleeper)
 {
+	enum { LAST_PROCESSOR = 39 };
 	static const double slowest_rate = 0.999;
 	g_autofree char *text = proc_read(thread, "sched", NULL);
 	const double last_ran = scheduler_figure(text, "\nse.exec_start"),
-	             now = clock_of(last_processor(thread));
+	             now = clock_of((int)proc_stat_field(thread, LAST_PROCESSOR));
 	sleeper->switches = switches_in(text);
 	if (last_ran > 0 && now > last_ran)
 		sleeper->began =

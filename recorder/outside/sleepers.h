@@ -12,7 +12,8 @@
 struct sleeper {
 	long call; /* -1 if the thread is not asleep in a system call */
 	uintptr_t arguments[6], stack;
-	/* If sleeper_has_timeout(), when the call began by g_get_monotonic_time(); or else 0. */
+	/* If it has such a timeout as below, when the call began by g_get_monotonic_time(); or else
+	 * 0. */
 	int64_t began;
 	uint64_t switches; /* how often the thread had left a processor by then */
 };
@@ -20,11 +21,13 @@ struct sleeper {
 struct sleeper sleeper_of(pid_t thread);
 /* Whether a stop could make the call return after it has moved only a part of its bytes. */
 bool sleeper_is_in_transfer(pid_t thread, const struct sleeper *sleeper);
-/*
- * Whether the call has a timeout in milliseconds as its fourth argument, which starts afresh when
- * the call is repeated.
- */
-bool sleeper_has_timeout(long call);
+/* Where a call has a relative timeout that starts afresh when the call is repeated. */
+struct timeout_argument {
+	int index;        /* -1 if it has none */
+	bool is_timespec; /* the address of one; otherwise it is a number of milliseconds */
+};
+
+struct timeout_argument sleeper_timeout(long call);
 /* Sets `began`, which is never earlier than the truth, if the kernel tells. */
 void sleeper_find_start(pid_t thread, struct sleeper *sleeper);
 /* Whether the thread, which is stopped now, has not run since `sleeper` was read. */

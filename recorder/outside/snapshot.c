@@ -8,8 +8,10 @@
 #include "module_files.h"
 #include "running.h"
 #include "scratch.h"
+#include "tracked.h"
 
 #include <errno.h>
+#include <glib/gstdio.h>
 
 #define UNEXPLAINED "(unexplained)"
 
@@ -18,15 +20,15 @@ struct amount {
 	bool is_scanned;
 };
 
-static void write_process(struct ctf_writer *writer, const struct heap *heap,
-                          const struct process *process)
+static void write_process(struct ctf_writer *writer, const struct snapshot_order *order,
+                          const struct heap *heap, const struct process *process)
 {
 	ctf_write(writer,
 	          &RECORD(process_start, .version = WIRE_VERSION,
 	                  .pid = (uint64_t)heap->image->own_pid,
 	                  .program = basename(
 	                          g_array_index(heap->modules, struct loaded_module, 0).first.path),
-	                  .flags = WIRE_START_OUTSIDE));
+	                  .flags = WIRE_START_OUTSIDE | (order->joins ? WIRE_START_JOINS : 0U)));
 	FOR_EACH (const struct module, module, process->modules)
 		ctf_write(writer,
 		          &RECORD(module, .path = module->path, .build_id = module->build_id,
@@ -38,64 +40,108 @@ static void add_unexplained(const struct heap *heap, struct typing *typing)
 {
 	FOR_EACH_SLOT (place, heap, heap->unexplained)
 		typing->of_slot[place_slot(place)] = typing->types->len;
-	g_array_append_vals(typing->types, &(struct found_type){UNEXPLAINED, "", 0}, 1);
+	g_array_append_vals(
+	        typing->types,
+	        &(struct found_type){.name = UNEXPLAINED, .host = "", .is_nameless = true}, 1);
 }
 
-/* Writes each type with its count, and returns what the rest of the heap is. */
-static struct record write_types(struct ctf_writer *writer, const struct heap *heap,
-                                 const struct typing *typing)
+struct sorting {
+	uint64_t *found;
+	uint64_t first_id;
+};
+
+static void remove_tracked(struct place place, uint64_t id, G_GNUC_UNUSED detail_t detail,
+                           void *data)
+{
+	const struct sorting *sorting = data;
+	if (!id || id >= sorting->first_id)
+		sorting->found[place_slot(place) / 64] &= ~(UINT64_C(1) << place_slot(place) % 64);
+}
+
+/* If the runtime tracks only a sample, then an object that it lacks need not be an older one. */
+static bool counts_untracked(const struct snapshot_order *order, const struct heap *heap)
+{
+	return !order->omits_untracked && !(heap->tracked.is_recorded && heap->tracked.view.sample);
+}
+
+/* Returns a new set of the objects that are counted by their types. */
+static uint64_t *choose_found(const struct snapshot_order *order, const struct heap *heap)
+{
+	uint64_t *found = g_new0(uint64_t, blocks_set_words(&heap->blocks));
+	for (size_t i = 0; counts_untracked(order, heap) && i < blocks_set_words(&heap->blocks);
+	     i++)
+		found[i] = heap->live[i] & ~heap->libgcs[i];
+	tracked_visit(heap, remove_tracked, &(struct sorting){found, order->first_id});
+	return found;
+}
+
+/* Returns the number of objects. */
+static uint64_t write_types(struct ctf_writer *writer, const struct heap *heap,
+                            const struct typing *typing, const uint64_t *found)
 {
 	g_autofree struct amount *amounts = g_new0(struct amount, typing->types->len);
-	const struct blocks *blocks = &heap->blocks;
-	struct record record = RECORD(survey, .pause_ns = heap->pause, .flags = heap->doubts,
-	                              .heap_size = blocks->used_bytes + blocks->free_bytes,
-	                              .unmapped_bytes = blocks->unmapped_bytes);
-	FOR_EACH_ITEM (const struct block, block, blocks->all) {
-		for (struct place place = {block, 0, 0}; place.index < block->count;
-		     place.index++) {
-			const uint32_t slot = place_slot(place);
-			if (!slots_have(heap->live, slot)) {
-				record.survey.garbage_bytes +=
-				        slots_have(heap->free, slot) ? 0 : block->size;
-			} else if (slots_have(heap->libgcs, slot)) {
-				record.survey.libgc_bytes += block->size;
-			} else {
-				struct amount *amount = &amounts[typing->of_slot[slot]];
-				*amount = (struct amount){amount->objects + 1,
-				                          amount->bytes +
-				                                  graph_object_size(typing, place),
-				                          amount->is_scanned || block->descriptor};
-				record.survey.objects++;
-				record.survey.live_bytes += block->size;
-			}
-		}
+	uint64_t objects = 0;
+	FOR_EACH_SLOT (place, heap, found) {
+		struct amount *amount = &amounts[typing->of_slot[place_slot(place)]];
+		amount->objects++;
+		amount->bytes += graph_object_size(typing, place);
+		amount->is_scanned |= place.block->descriptor != 0;
 	}
 	for (unsigned i = 0; i < typing->types->len; i++) {
 		const struct found_type *type = &g_array_index(typing->types, struct found_type, i);
+		objects += amounts[i].objects;
 		if (amounts[i].objects)
 			ctf_write(writer, &RECORD(found, .type_id = i, .type = type->name,
 			                          .host = type->host, .objects = amounts[i].objects,
 			                          .bytes = amounts[i].bytes,
-			                          .scanned = amounts[i].is_scanned));
+			                          .scanned = amounts[i].is_scanned,
+			                          .named = !type->is_nameless));
+	}
+	return objects;
+}
+
+static struct record survey_of(const struct heap *heap)
+{
+	const struct blocks *blocks = &heap->blocks;
+	struct record record = RECORD(survey, .pause_ns = heap->pause, .flags = heap->doubts,
+	                              .heap_size = blocks->used_bytes + blocks->free_bytes,
+	                              .unmapped_bytes = blocks->unmapped_bytes);
+	struct survey_record *survey = &record.survey;
+	FOR_EACH_ITEM (const struct block, block, blocks->all) {
+		for (uint32_t slot = block->first_slot; slot < block->first_slot + block->count;
+		     slot++) {
+			if (slots_have(heap->live, slot))
+				*(slots_have(heap->libgcs, slot) ? &survey->libgc_bytes
+				                                 : &survey->live_bytes) +=
+				        block->size;
+			else if (!slots_have(heap->free, slot))
+				survey->garbage_bytes += block->size;
+		}
 	}
 	return record;
 }
 
-static bool write_trace(const struct typing_input *input, struct typing *typing, const char *folder,
-                        bool has_values, GError **error)
+static bool write_trace(const struct snapshot_order *order, const struct typing_input *input,
+                        struct typing *typing, const char *folder, GError **error)
 {
-	struct ctf_writer *writer = ctf_writer_new(folder, input->heap->time);
-	add_unexplained(input->heap, typing);
-	write_process(writer, input->heap, input->process);
-	const struct record survey = write_types(writer, input->heap, typing);
-	graph_write(writer, input, typing, has_values);
+	const struct heap *heap = input->heap;
+	struct ctf_writer *writer = ctf_writer_new(folder, heap->time);
+	struct record survey = survey_of(heap);
+	g_autofree uint64_t *found = choose_found(order, heap);
+	add_unexplained(heap, typing);
+	write_process(writer, order, heap, input->process);
+	survey.survey.objects = write_types(writer, heap, typing, found);
+	survey.survey.counts = counts_untracked(order, heap);
+	graph_write(writer, input, typing,
+	            &(struct graph_choice){found, order->first_id, order->has_values});
 	ctf_write(writer, &survey);
 	if (typing->note)
 		ctf_write(writer, &RECORD(note, .text = typing->note));
 	return ctf_writer_finish(writer, error);
 }
 
-static bool describe(const struct heap *heap, const char *folder, bool has_values, GError **error)
+static bool describe(const struct snapshot_order *order, const struct heap *heap,
+                     const char *folder, GError **error)
 {
 	struct model *model = model_new();
 	struct process *process = model_process(model, 0, 0);
@@ -106,7 +152,7 @@ static bool describe(const struct heap *heap, const char *folder, bool has_value
 		const struct typing_input input = {heap, process, symbols_new(model, host_unmangle),
 		                                   frames};
 		struct typing typing = types_find(&input);
-		succeeded = write_trace(&input, &typing, folder, has_values, error);
+		succeeded = write_trace(order, &input, &typing, folder, error);
 		typing_clear(&typing);
 		symbols_free(input.symbols);
 	}
@@ -114,19 +160,31 @@ static bool describe(const struct heap *heap, const char *folder, bool has_value
 	return succeeded;
 }
 
-bool snapshot_take(const struct snapshot_order *order, GError **error)
+static bool write_in_new_folder(const struct snapshot_order *order, const struct heap *heap,
+                                GError **error)
+{
+	g_autofree char *parent = g_build_filename(order->folder, SNAPSHOTS_FOLDER, NULL),
+	                *folder = g_build_filename(parent, "XXXXXX", NULL);
+	g_mkdir(parent, 0700);
+	const bool has_folder = g_mkdtemp(folder) || fail(error, "cannot write to %s: %s",
+	                                                  order->folder, g_strerror(errno));
+	if (has_folder && describe(order, heap, folder, error))
+		return true;
+	if (has_folder)
+		scratch_remove(g_steal_pointer(&folder));
+	g_rmdir(parent);
+	return false;
+}
+
+bool snapshot_take(const struct snapshot_order *order, struct snapshot_result *result,
+                   GError **error)
 {
 	struct image *image = order->core ? core_file_open(order->core, order->executable, error)
 	                                  : running_open(order->pid, error);
-	struct heap *heap = image ? heap_read(image, error) : NULL;
-	if (!heap)
-		return false;
-	g_autofree char *folder = g_build_filename(order->folder, "snapshot-XXXXXX", NULL);
-	const bool has_folder = g_mkdtemp(folder) || fail(error, "cannot write to %s: %s",
-	                                                  order->folder, g_strerror(errno)),
-	           succeeded = has_folder && describe(heap, folder, order->has_values, error);
+	struct heap *heap = image ? heap_read(image, order->knows_tracked, error) : NULL;
+	const bool succeeded = heap && write_in_new_folder(order, heap, error);
+	if (succeeded && result)
+		result->latest_birth = heap->tracked.is_recorded ? heap->tracked.latest_birth : 0;
 	heap_free(heap);
-	if (has_folder && !succeeded)
-		scratch_remove(g_steal_pointer(&folder));
 	return succeeded;
 }

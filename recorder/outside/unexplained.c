@@ -74,10 +74,11 @@ static void ignore_thread_stacks(const struct heap *heap, GArray *ignored)
 	}
 }
 
-static GArray *other_memory(const struct heap *heap, GArray *ignored)
+static GArray *other_memory(const struct heap *heap)
 {
-	g_autoptr(GArray) all = ranges_new();
-	const GArray *known[] = {heap->blocks.heap_ranges, heap->blocks.index_ranges};
+	g_autoptr(GArray) all = ranges_new(), ignored = ranges_new();
+	const GArray *known[] = {heap->blocks.heap_ranges, heap->blocks.index_ranges,
+	                         heap->tracked.memory};
 	FOR_EACH_ITEM (const struct mapping, mapping, heap->image->mappings)
 		if (mapping->is_writable && !mapping->is_shared &&
 		    mapping->range.end - mapping->range.start < largest_mapping)
@@ -101,14 +102,14 @@ static void mark_from(G_GNUC_UNUSED uintptr_t address, const uintptr_t *words, s
  * Where the symbols prove nothing, old addresses in other memory would make much garbage seem
  * unexplained. So the finds count only if libgc's last collection has kept one of them.
  */
-void unexplained_mark(struct heap *heap, GArray *ignored)
+void unexplained_mark(struct heap *heap)
 {
 	const enum evidence evidence = look_for_pushers(heap);
 	const size_t words = blocks_set_words(&heap->blocks);
 	if (evidence == NO_OTHER_ROOTS)
 		return;
 	g_autofree uint64_t *explained = g_memdup2(heap->live, words * sizeof *explained);
-	g_autoptr(GArray) others = other_memory(heap, ignored);
+	g_autoptr(GArray) others = other_memory(heap);
 	FOR_EACH_ITEM (const struct range, range, others)
 		image_visit(heap->image,
 		            (struct range){(range->start + HEAP_WORD - 1) / HEAP_WORD * HEAP_WORD,

@@ -10,8 +10,8 @@
 
 /*
  * Adds what only other memory leads to, to `live` and to `unexplained`. That memory is read while
- * the process runs. `ignored` is a set of ranges that are known to be no roots, and is changed.
+ * the process runs.
  */
-void unexplained_mark(struct heap *heap, GArray *ignored);
+void unexplained_mark(struct heap *heap);
 
 #endif

@@ -1,11 +1,11 @@
 // Where the heap went, and what other settings of the collector would cost. Both concern the
 // whole heap, so they are left out while the page is narrowed to some objects.
-const HEAP_USES = ['live', 'rounding', 'garbage', 'pinned_free', 'free', 'unmapped'];
+const HEAP_USES = ['live', 'older', 'rounding', 'garbage', 'pinned_free', 'free', 'unmapped'];
 
 function drawHeapParts() {
 	if (!showIf('parts-section', data.heap_parts.length && !isNarrowed()))
 		return;
-	const datasets = HEAP_USES.map((use, i) => ({
+	const datasets = HEAP_USES.filter(use => use !== (data.heap_parts[0].older ? 'rounding' : 'older')).map((use, i) => ({
 		label: use.replace('_', ' '),
 		data: [...data.heap_parts, {...data.heap_parts.at(-1), at_ns: end}].map(parts => ({x: parts.at_ns, y: parts[use]})),
 		backgroundColor: use === 'unmapped' ? GREY : COLOURS[i],

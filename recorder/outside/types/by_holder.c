@@ -116,6 +116,8 @@ static uint32_t *name_groups(struct naming *naming, GArray *groups)
 		                *name = g_strdup_printf("%s objects under %s", size,
 		                                        holder ? holder : "other roots");
 		types[group->index] = naming_type(naming, name, 0);
+		g_array_index(naming->typing.types, struct found_type, types[group->index])
+		        .is_nameless = true;
 		rows += holder != NULL;
 	}
 	return types;

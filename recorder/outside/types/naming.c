@@ -41,7 +41,7 @@ uint32_t naming_type(struct naming *naming, const char *name, uint64_t size)
 	GArray *types = naming->typing.types;
 	const struct found_type type = {
 	        model_text(naming->input->process->model, shorten(name, room, LONGEST_TYPE)), "",
-	        size};
+	        size, false};
 	g_hash_table_insert(naming->indexes, g_steal_pointer(&key), GUINT_TO_POINTER(types->len));
 	return g_array_append_val(types, type)->len - 1;
 }

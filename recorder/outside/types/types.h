@@ -19,6 +19,8 @@ struct found_type {
 	/* What the program asked for, if that is the same for all its objects and known; or else 0.
 	 */
 	uint64_t size;
+	bool is_nameless; /* it goes by size or holder, so its objects may be of any type that fits
+	                   */
 };
 
 /* A language's name for a word of an object, or for an object that is a variable. */

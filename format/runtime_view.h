@@ -1,0 +1,41 @@
+/*
+ * Tells a reader from outside the process where the runtime keeps the objects that it tracks, so
+ * that a snapshot can give those objects their sites. The reader finds this structure by its first
+ * word, among the runtime's variables. Change that word whenever the meaning of the rest changes.
+ */
+#ifndef GCLIFE_RUNTIME_VIEW_H
+#define GCLIFE_RUNTIME_VIEW_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define RUNTIME_VIEW_MAGIC UINT64_C(0x0177656976636721)
+
+/* An entry of the ledger or of a log has flags in these bits. With the lowest, it is not valid. */
+enum { VIEW_ENTRY_FLAGS = 15, VIEW_ENTRY_MOVING = 1 };
+
+/* A run of the ledger's old entries whose ids have the same high bits. It ends before `end`. */
+struct stretch {
+	uint64_t high_id;
+	size_t end;
+};
+
+struct runtime_view {
+	uint64_t magic;
+	uint64_t sample;
+
+	/* These are the addresses of variables. */
+	uintptr_t lock;    /* an int that is 0 while nothing else here is being changed */
+	uintptr_t opening; /* a uint32_t that is 0 unless the process is being recorded */
+	/* The ledger, as clib/objects/ledger_table.h describes it. Each region is a start and a
+	 * size. */
+	uintptr_t entries, low_ids, stretches;
+	uintptr_t count, old, stretch_count, young_id;
+	uintptr_t first_thread;
+
+	/* These are offsets within a struct thread, and within its struct log. */
+	size_t next_thread, log;
+	size_t log_count, log_drained, log_shared, log_time, log_addresses;
+};
+
+#endif

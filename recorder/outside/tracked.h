@@ -1,0 +1,20 @@
+/* The objects that gclife's runtime tracks in the process, if it has the runtime. */
+#ifndef GCLIFE_TRACKED_H
+#define GCLIFE_TRACKED_H
+
+#include "heap.h"
+
+/* Finds the runtime's view of its ledger. The runtime has one from its first recording on. */
+void tracked_find_view(struct heap *heap);
+/* Whether the stopped process is in the middle of changing its ledger. */
+bool tracked_is_changing(const struct heap *heap);
+/* Fills in heap->tracked, and orders the copies that it refers to. */
+void tracked_order_copies(struct heap *heap);
+
+/* An object has an id if it is in the ledger. In a thread's log it has a site and a size instead.
+ */
+typedef void tracked_visitor(struct place place, uint64_t id, detail_t detail, void *data);
+/* Visits the live ones: first those in the ledger by rising id, then the others with the id 0. */
+void tracked_visit(const struct heap *heap, tracked_visitor *visit, void *data);
+
+#endif
