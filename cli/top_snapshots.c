@@ -28,7 +28,7 @@ static char *frame(const struct glimpser *glimpser, bool has_ended, unsigned lin
 		        (MAX(glimpser->due - now, 0) + G_USEC_PER_SEC - 1) / G_USEC_PER_SEC);
 	glimpse_append_problems(text, glimpser->latest);
 	const unsigned used =
-	        text_count_lines(g_string_append_c(text, '\n')) + 2; /* headings and total */
+	        text_count_lines(g_string_append_c(text, '\n')->str) + 2; /* headings and total */
 	glimpse_append_table(text, glimpser->latest, glimpser->first, MAX(lines, used + 1) - used);
 	return g_string_free(text, FALSE);
 }

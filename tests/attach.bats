@@ -257,7 +257,8 @@ shows() { terminal capture-pane -p | grep -qE "$1"; }
 	order d300 c3
 	wait_for shows '^ *[0-9] .* struct visitor$'
 	shows '^Pauses: last [0-9.]+ [num]?s, longest'
-	shows '^ *7 +56 B +56 B .* struct session \(older\), held by sessions$'
+	shows '^ *7 +56 B +56 B .* \(older objects\)$'
+	shows '^ *7 +56 B +0 B +struct session, held by sessions$'
 	wait_for shows '^ *1,200 +9\.6 kB +9\.6 kB +0 +0 +0 B +struct session$'
 	terminal resize-window -x 90 -y 9
 	order r10

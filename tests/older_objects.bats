@@ -29,22 +29,25 @@ held() { gclife why --json "${@:2}" trace "$1" | jq -c '[.paths[] | [.root, .obj
 	serve
 	order s50000 v700
 	attach
-	order s300 d200 r20000 c2
+	order s3000 d200 r20000 c2
 	gclife ctl "$server" snapshot
-	equal "$(held 'struct session')" '[["sessions",50300]]'
+	equal "$(held 'struct session')" '[["sessions",53000]]'
 	order s5
 	detach
 	equal "$(query '[.complete, (.processes | length)]')" '[true,1]'
-	equal "$(row 'struct session' '[.born, .older, .alive, .alive_bytes, .peak_bytes]')" '[50305,50000,50305,402440,402440]'
-	equal "$(row 'struct visitor' '[.older, .alive]')" '[500,500]'
-	equal "$(held 'struct visitor' --snapshot first)" '[["visitors",700]]'
+	equal "$(row 'struct session' '[.born, .older, .alive, .alive_bytes, .peak_bytes]')" '[53005,50000,53005,424040,424040]'
+	# A visitor may be the start of a request, so it has no name.
+	# shellcheck disable=SC2016
+	visitors='16-byte objects under `visitors`'
+	equal "$(row "$visitors" '[.older, .alive]')" '[500,500]'
+	equal "$(held "$visitors" --snapshot first)" '[["visitors",700]]'
 	equal "$(row '(site not recorded)' .alive site)" "$(query .total.older)"
 	equal "$(query '.heap_parts | length > 0 and all(.rounding == 0 and .older >= 800000)')" true
 	run ! grep -w rounding < <(gclife report trace | grep -v 'older, or rounding')
 	run -1 gclife check --max-alive-bytes 100kB trace
-	gclife check --max-allocations 'struct session=305' trace
+	gclife check --max-allocations 'struct session=3005' trace
 	# The older sessions may be from that line too.
-	run -2 gclife check --max-alive "$(query '.rows[] | select(.types == ["struct session"] and .older == 0).name' site)=400" trace
+	run -2 gclife check --max-alive "$(query '.rows[] | select(.types == ["struct session"] and .older == 0).name' site)=4000" trace
 }
 
 @test "an idle process has its objects counted, as has one that ends during the recording" {
@@ -129,7 +132,7 @@ held() { gclife why --json "${@:2}" trace "$1" | jq -c '[.paths[] | [.root, .obj
 	serve gclife record -q -o trace --
 	order s1000 c1
 	in_background gclife top "$(pgrep -P "$server" -x server)" >frames
-	wait_for grep -q '1,000 .*struct session (older)' frames
+	wait_for grep -q '1,000 .*struct session, held by sessions' frames
 	order s200 c1
 	wait_for grep -q ' 200 .*struct session$' frames
 	# The age of the snapshot falls when there is a new one.

@@ -34,3 +34,27 @@ stress_run() {
 		jq -r --rawfile tally tally --arg by "$by" --arg seed "seed $1, ${variables[*]} $way" -f "${BASH_SOURCE[0]%/*}/stress.jq" ||
 		echo "seed $1: no report"
 }
+
+# stress_compare SEED prints each type for which a snapshot from outside differs from the one that the
+# program has just taken from within, by more than a few objects that old words on a stack may keep.
+stress_compare() {
+	local collectors=(GC_MARKERS=1 GC_ENABLE_INCREMENTAL=1 GC_MARKERS=3 NO_INTERIOR_POINTERS=1) recorder pid
+	rm -rf trace
+	(ulimit -c 0 && exec env "${collectors[$1 % 4]}" STOP_AFTER_SNAPSHOT=1 gclife record --quiet -o trace -- ./stress "$1" >tally) &
+	recorder=$!
+	until pid=$(pgrep -P "$recorder" -r T -x stress); do
+		kill -0 "$recorder" || return 0
+		sleep 0.05
+	done
+	gclife ctl "$pid" snapshot || echo "seed $1: no snapshot from outside"
+	kill -CONT "$pid"
+	wait "$recorder" || true
+	for snapshot in 1 2; do
+		gclife why --json --pid "$pid" --snapshot $snapshot trace
+	done | jq -rs --arg seed "$1" 'map([.paths[] | {type: .via[-1], objects}] | group_by(.type) |
+		map({key: .[0].type, value: (map(.objects) | add)}) | from_entries) as [$within, $outside] |
+		if ($within | length) == 0 then "seed \($seed): no objects" else ($within + $outside | keys[]) as $type |
+		select(($within[$type] // 0) - ($outside[$type] // 0) | fabs > 4) |
+		"seed \($seed): \($type): \($within[$type]) from within, \($outside[$type]) from outside" end' ||
+		echo "seed $1: no snapshots"
+}

@@ -16,6 +16,8 @@ void why_append_moment(GString *text, const struct why *why)
 		g_string_append(text, "in the snapshot of ");
 	else if (chosen->snapshot->at_exit)
 		g_string_append(text, "at the exit of ");
+	else if (chosen->snapshot->time == process->first_time)
+		g_string_append(text, "at the start of the recording of ");
 	else
 		g_string_append_printf(
 		        text, "%s%s into the recording of ",

@@ -66,13 +66,6 @@ void glimpse_append_problems(GString *text, GVariant *glimpse)
 		text_append_paragraph(text, "INCOMPLETE: ", problem);
 }
 
-void glimpse_append_label(GString *text, const struct glimpsed_type *type, const char *suffix)
-{
-	text_append_name(text, type->name);
-	g_string_append_printf(text, "%s%s%s", suffix, *type->holders ? ", held by " : "",
-	                       type->holders);
-}
-
 static void add_row(struct table *table, const struct glimpsed_type *type, double before)
 {
 	const double change = (double)type->bytes - before;
@@ -81,7 +74,8 @@ static void add_row(struct table *table, const struct glimpsed_type *type, doubl
 	                                                          : "",
 	                                             text_bytes(ABS(change)).text, NULL);
 	g_autoptr(GString) label = g_string_new(NULL);
-	glimpse_append_label(label, type, "");
+	text_append_name(label, type->name);
+	g_string_append_printf(label, "%s%s", *type->holders ? ", held by " : "", type->holders);
 	table_add(table, text_count((double)type->objects).text);
 	table_add(table, text_bytes((double)type->bytes).text);
 	table_add(table, signed_change);

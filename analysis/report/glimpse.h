@@ -25,11 +25,9 @@ uint64_t glimpse_pause(GVariant *glimpse);
 /* Returns a new array of struct glimpsed_type. */
 GArray *glimpse_types(GVariant *glimpse);
 void glimpse_append_problems(GString *text, GVariant *glimpse);
-/* Appends a type's name and its holders. */
-void glimpse_append_label(GString *text, const struct glimpsed_type *type, const char *suffix);
 
 /*
- * Appends the table for a process without the runtime, with each type's change since `first`. Rows
+ * Appends a table of the types, with each type's change since `first`. Rows
  * that do not fit in `most_rows` are summed into one.
  */
 void glimpse_append_table(GString *text, GVariant *latest, GVariant *first, unsigned most_rows);

@@ -74,6 +74,15 @@ static void add_live_bytes(struct report *report, const struct process *process,
 	}
 }
 
+/* The older objects that the last snapshot found were alive all through the recording. */
+static void add_older_bytes(struct report *report)
+{
+	for (unsigned i = 0; i < REPORT_COLUMNS; i++) {
+		report->columns[i].live += report->total.older_bytes;
+		report->columns[i].uncollected += report->total.older_bytes;
+	}
+}
+
 static void fill_columns(struct report *report)
 {
 	uint64_t start = UINT64_MAX, end = 0;
@@ -100,6 +109,7 @@ static void fill_columns(struct report *report)
 	for (unsigned i = 0; i < REPORT_COLUMNS; i++)
 		report->columns[i].live =
 		        MIN(report->columns[i].live, report->columns[i].uncollected);
+	add_older_bytes(report);
 }
 
 static void describe_peak(struct report *report, struct model *model)

@@ -143,7 +143,10 @@ static void append_lifetimes(GString *text, const struct report *report, const G
 		add_shares(&table, &line->tally, lifetimes.lived_at_most, TIME_BUCKETS,
 		           TIME_BUCKETS_PER_DECADE, DECADES_SHOWN);
 		add_time_range(&table, lifetimes.lived_at_least, lifetimes.lived_at_most);
-		add_time_range(&table, lifetimes.age, lifetimes.age);
+		if (line->tally.older > 0)
+			table_add(&table, "unknown");
+		else
+			add_time_range(&table, lifetimes.age, lifetimes.age);
 		table_add(&table, line->name);
 	}
 	table_finish(&table, text);
@@ -176,7 +179,10 @@ static void append_survival(GString *text, const struct report *report, const GA
 		add_shares(&table, &line->tally, lifetimes.survived, SURVIVAL_BUCKETS, 1,
 		           SURVIVALS_SHOWN);
 		add_survival_range(&table, lifetimes.survived);
-		add_survival_range(&table, lifetimes.alive_survived);
+		if (line->tally.older > 0)
+			table_add(&table, "unknown");
+		else
+			add_survival_range(&table, lifetimes.alive_survived);
 		table_add(&table, line->name);
 	}
 	table_finish(&table, text);
@@ -301,6 +307,8 @@ static void append_peak(GString *text, const struct report *report)
 	                text_bytes(report->total.peak_bytes).text);
 	if (report->model->processes->len > 1)
 		g_string_append(line, ", as the sum of each process's own peak");
+	else if (report->total.peak_bytes > 0 && !report->peak.at)
+		g_string_append(line, " at the start");
 	else if (report->total.peak_bytes > 0)
 		g_string_append_printf(line, " after %s", text_time(report->peak.at).text);
 	if (report->peak.may_be_missed)

@@ -15,8 +15,6 @@ struct amounts {
 
 struct line {
 	const char *name;
-	const struct glimpsed_type
-	        *older;    /* set in a line for objects that are older than the watch */
 	double kept_bytes; /* live after the latest full collection whose deaths were all read */
 	struct amounts at[MOMENTS]; /* the latest first */
 };
@@ -28,8 +26,7 @@ struct watch {
 	GPtrArray *lines;
 	GHashTable *by_identity;
 	uint64_t times[MOMENTS];
-	GVariant *older; /* a glimpse, or null */
-	GArray *older_types;
+	GVariant *older, *first_older; /* the latest glimpse and the first, or null */
 	gint64 older_time;
 	unsigned swept; /* the collection that `kept_bytes` is of */
 };
@@ -39,8 +36,8 @@ void watch_free(struct watch *watch)
 	symbols_free(watch->symbols);
 	g_hash_table_unref(watch->by_identity);
 	g_ptr_array_unref(watch->lines);
+	g_clear_pointer(&watch->first_older, g_variant_unref);
 	g_clear_pointer(&watch->older, g_variant_unref);
-	g_clear_pointer(&watch->older_types, g_array_unref);
 	g_free(watch);
 }
 
@@ -158,29 +155,37 @@ void watch_update(struct watch *watch, uint64_t time)
 
 void watch_set_older(struct watch *watch, GVariant *glimpse, gint64 time)
 {
+	if (!watch->older) {
+		g_clear_pointer(&watch->first_older, g_variant_unref);
+		watch->first_older = g_variant_ref(glimpse);
+	}
 	g_clear_pointer(&watch->older, g_variant_unref);
-	g_clear_pointer(&watch->older_types, g_array_unref);
 	watch->older = g_variant_ref(glimpse);
-	watch->older_types = glimpse_types(glimpse);
 	watch->older_time = time;
 }
 
-/* Returns a new array of copies of the lines, with those for the older objects, in their order. */
+static struct line line_for_older(GVariant *glimpse)
+{
+	g_autoptr(GArray) types = glimpse_types(glimpse);
+	struct line line = {.name = "(older objects)"};
+	FOR_EACH_ITEM (const struct glimpsed_type, type, types)
+		for (unsigned i = 0; i < MOMENTS; i++)
+			add_amounts(&line.at[i],
+			            (struct amounts){.born = (double)type->objects,
+			                             .live_bytes = (double)type->bytes,
+			                             .kept_bytes = (double)type->bytes});
+	return line;
+}
+
+/* Returns a new array of copies of the lines, with one for the older objects, in their order. */
 static GArray *lines_to_show(const struct watch *watch)
 {
 	GArray *lines = g_array_new(FALSE, FALSE, sizeof(struct line));
+	const struct line older = watch->older ? line_for_older(watch->older) : (struct line){0};
 	FOR_EACH (const struct line, line, watch->lines)
 		g_array_append_vals(lines, line, 1);
-	for (unsigned i = 0; watch->older && i < watch->older_types->len; i++) {
-		const struct glimpsed_type *type =
-		        &g_array_index(watch->older_types, struct glimpsed_type, i);
-		struct line line = {.name = type->name, .older = type};
-		for (unsigned j = 0; j < MOMENTS; j++)
-			line.at[j] = (struct amounts){.born = (double)type->objects,
-			                              .live_bytes = (double)type->bytes,
-			                              .kept_bytes = (double)type->bytes};
-		g_array_append_val(lines, line);
-	}
+	if (older.at->born > 0)
+		g_array_append_val(lines, older);
 	g_array_sort(lines, most_kept_first);
 	return lines;
 }
@@ -222,10 +227,7 @@ static void add_line(struct table *table, const struct watch *watch, const struc
 	add_figure(table, watch, text_count(per_second(watch, now->born - then->born)));
 	add_figure(table, watch, text_count(per_second(watch, now->gone - then->gone)));
 	add_figure(table, watch, text_bytes(per_second(watch, now->bytes - then->bytes)));
-	if (line->older)
-		glimpse_append_label(shown, line->older, " (older)");
-	else
-		text_append_name(shown, name);
+	text_append_name(shown, name);
 	table_add(table, shown->str);
 }
 
@@ -289,32 +291,39 @@ static const char *fault_of(const struct watch *watch)
 	return process->contradictions ? "records are missing or damaged." : NULL;
 }
 
-static void append_older(GString *text, const struct watch *watch)
+/* The table gets at most half of the lines that are left. If those are too few, it is left out. */
+static char *older_text(const struct watch *watch, unsigned lines_left)
 {
-	if (watch->older) {
-		glimpse_append_problems(text, watch->older);
-		g_string_append_printf(
-		        text,
-		        "Older objects are as a snapshot found them %" G_GINT64_FORMAT " s ago.\n",
-		        (g_get_monotonic_time() - watch->older_time) / G_USEC_PER_SEC);
-	} else if (!watch->process || watch->process->start_flags & WIRE_START_LATE) {
-		g_string_append(text, "Objects born earlier are not counted.\n");
-	}
+	enum { FIXED_LINES = 4, FEWEST_ROWS = 2 };
+	GString *text = g_string_new(NULL);
+	if (!watch->older || lines_left / 2 < FIXED_LINES + FEWEST_ROWS ||
+	    line_for_older(watch->older).at->born < 1)
+		return g_string_free(text, FALSE);
+	g_string_printf(
+	        text, "\nThe older objects, as a snapshot found them %" G_GINT64_FORMAT " s ago:\n",
+	        (g_get_monotonic_time() - watch->older_time) / G_USEC_PER_SEC);
+	glimpse_append_table(text, watch->older, watch->first_older, lines_left / 2 - FIXED_LINES);
+	return g_string_free(text, FALSE);
 }
 
 char *watch_text(const struct watch *watch, unsigned most_lines)
 {
-	GString *text =
-	        g_string_new(watch->process ? NULL : "It has allocated nothing in that time.\n");
-	if (watch->process && fault_of(watch))
+	const struct process *process = watch->process;
+	GString *text = g_string_new(process ? NULL : "It has allocated nothing in that time.\n");
+	if (process && fault_of(watch))
 		g_string_append_printf(text, "INCOMPLETE: %s\n", fault_of(watch));
-	append_older(text, watch);
-	if (watch->process)
+	if (watch->older)
+		glimpse_append_problems(text, watch->older);
+	else if (!process || process->start_flags & WIRE_START_LATE)
+		g_string_append(text, "Objects born earlier are not counted.\n");
+	if (process)
 		append_pauses(text, watch);
-	if (!watch->process && !watch->older)
+	if (!process && !watch->older)
 		return g_string_free(text, FALSE);
-	const unsigned used =
-	        text_count_lines(g_string_append_c(text, '\n')) + 2; /* headings and total */
+	unsigned used =
+	        text_count_lines(g_string_append_c(text, '\n')->str) + 2; /* headings and total */
+	g_autofree char *older = older_text(watch, most_lines - MIN(used, most_lines));
+	used += text_count_lines(older);
 	append_table(text, watch, MAX(most_lines, used + 1) - used);
-	return g_string_free(text, FALSE);
+	return g_string_free(g_string_append(text, older), FALSE);
 }

@@ -101,10 +101,10 @@ void text_append_argument(GString *text, const char *argument)
 		g_string_append(text, quoted);
 }
 
-unsigned text_count_lines(const GString *text)
+unsigned text_count_lines(const char *text)
 {
 	unsigned count = 0;
-	for (const char *at = text->str; (at = strchr(at, '\n')); at++)
+	for (const char *at = text; (at = strchr(at, '\n')); at++)
 		count++;
 	return count;
 }

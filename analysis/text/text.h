@@ -19,7 +19,7 @@ struct figure text_time(uint64_t nanoseconds);
 /* Shows 0% or 100% only for a share that is exactly that. */
 struct figure text_share(double part, double whole);
 
-unsigned text_count_lines(const GString *text);
+unsigned text_count_lines(const char *text);
 
 /* Appends a name from a trace, escaping control characters so that the terminal ignores them. */
 void text_append_name(GString *text, const char *name);

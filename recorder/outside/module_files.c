@@ -61,7 +61,7 @@ static bool is_needed(const struct heap *heap, const struct loaded_module *modul
 		if (root->kind == HEAP_ROOT_STATIC && root->range.start < module->range.end &&
 		    root->range.end > module->range.start && holds_objects(heap, root))
 			return true;
-	return range_contains(module->range, heap->image->entry);
+	return module == (const void *)heap->modules->data;
 }
 
 static bool copy_file(const char *from, const char *to, GError **error)

@@ -76,6 +76,19 @@ static bool read_module(struct image *image, const struct mapping *first,
 	return take_segments(image, segments, module);
 }
 
+/* A program may be started by naming it to the loader, whose entry point the process then has. */
+static bool is_program(const struct image *image, const GArray *modules,
+                       const struct loaded_module *module)
+{
+	const struct mapping *started = image_mapping(image, image->entry);
+	if (!started || !g_str_has_prefix(basename(started->path), "ld-"))
+		return range_contains(module->range, image->entry);
+	return !strstr(basename(module->first.path), ".so") &&
+	       (!modules->len ||
+	        strstr(basename(g_array_index(modules, struct loaded_module, 0).first.path),
+	               ".so"));
+}
+
 /* Only private mappings of files are read, since reading a device's memory may have effects. */
 GArray *modules_find(struct image *image)
 {
@@ -87,8 +100,7 @@ GArray *modules_find(struct image *image)
 		    mapping->range.start < covered || !read_module(image, mapping, &module))
 			continue;
 		covered = module.range.end;
-		g_array_insert_val(modules,
-		                   range_contains(module.range, image->entry) ? 0 : modules->len,
+		g_array_insert_val(modules, is_program(image, modules, &module) ? 0 : modules->len,
 		                   module);
 	}
 	return modules;

@@ -69,18 +69,23 @@ static void find_fiber(const struct heap *heap, struct place place, GArray *foun
 }
 
 /* In Guile 3 a thread is an object with a mark procedure, and begins with the state of its VM. */
-static void find_guile_thread(const struct heap *heap, struct place place, GArray *found)
+static void find_guile_thread(struct heap *heap, struct place place, GArray *found)
 {
 	const uintptr_t *words = place_words(place), top = words[GUILE_STACK_POINTER];
 	const struct owned_stack stack = {
 	        {top, bottom_among(heap, words, GUILE_VM_WORDS, top, TARGET_PAGE)},
 	        place_start(place),
 	        HEAP_STACK_OF_VM};
-	if (stack.range.end)
-		g_array_append_val(found, stack);
+	if (!stack.range.end)
+		return;
+	g_array_append_val(found, stack);
+	for (size_t i = 0; i < GUILE_VM_WORDS; i++)
+		if (words[i] < top && words[i] % TARGET_PAGE == 0 &&
+		    stack_mapping(heap, words[i]) == stack_mapping(heap, top))
+			ranges_extend(heap->dead_stacks, (struct range){words[i], top});
 }
 
-static GArray *find_owned_stacks(const struct heap *heap)
+static GArray *find_owned_stacks(struct heap *heap)
 {
 	GArray *found = g_array_new(FALSE, FALSE, sizeof(struct owned_stack));
 	bool has_guile = false;
@@ -94,8 +99,10 @@ static GArray *find_owned_stacks(const struct heap *heap)
 		                   has_guile && block->size >= GUILE_VM_WORDS * HEAP_WORD &&
 		                   (block->descriptor & DESCRIPTOR_TAGS) == DESCRIPTOR_PROCEDURE;
 		for (uint32_t i = 0; (may_have_fibers || may_have_threads) && i < block->count; i++)
-			(may_have_fibers ? find_fiber : find_guile_thread)(
-			        heap, (struct place){block, i, 0}, found);
+			if (may_have_fibers)
+				find_fiber(heap, (struct place){block, i, 0}, found);
+			else
+				find_guile_thread(heap, (struct place){block, i, 0}, found);
 	}
 	return found;
 }

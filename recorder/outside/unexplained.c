@@ -78,7 +78,7 @@ static GArray *other_memory(const struct heap *heap)
 {
 	g_autoptr(GArray) all = ranges_new(), ignored = ranges_new();
 	const GArray *known[] = {heap->blocks.heap_ranges, heap->blocks.index_ranges,
-	                         heap->tracked.memory};
+	                         heap->tracked.memory, heap->dead_stacks};
 	FOR_EACH_ITEM (const struct mapping, mapping, heap->image->mappings)
 		if (mapping->is_writable && !mapping->is_shared &&
 		    mapping->range.end - mapping->range.start < largest_mapping)
@@ -98,6 +98,36 @@ static void mark_from(G_GNUC_UNUSED uintptr_t address, const uintptr_t *words, s
 	marking_from_words(heap, words, count, false);
 }
 
+static void mark_from_kept(G_GNUC_UNUSED uintptr_t address, const uintptr_t *words, size_t count,
+                           void *data)
+{
+	struct heap *heap = data;
+	struct place place;
+	for (size_t i = 0; i < count; i++)
+		if (heap_follow(heap, words[i], false, &place) &&
+		    !slots_have(heap->live, place_slot(place)) &&
+		    blocks_was_marked(&heap->blocks, place_slot(place)))
+			marking_from_words(heap, words + i, 1, false);
+}
+
+/*
+ * A stack may be a large pointer-free object, as ECL's are. Such objects are not cleared, so their
+ * words count only if they lead to an object that the last collection kept.
+ */
+static void search_pointer_free(struct heap *heap)
+{
+	FOR_EACH_ITEM (const struct block, block, heap->blocks.all) {
+		g_autoptr(GArray) used = NULL;
+		if (block->descriptor || block->inverse ||
+		    !slots_have(heap->live, block->first_slot))
+			continue;
+		image_clip(heap->image, (struct range){block->start, block->start + block->size},
+		           used = ranges_new());
+		FOR_EACH_ITEM (const struct range, range, used)
+			image_visit(heap->image, *range, 0, mark_from_kept, heap);
+	}
+}
+
 /*
  * Where the symbols prove nothing, old addresses in other memory would make much garbage seem
  * unexplained. So the finds count only if libgc's last collection has kept one of them.
@@ -115,6 +145,8 @@ void unexplained_mark(struct heap *heap)
 		            (struct range){(range->start + HEAP_WORD - 1) / HEAP_WORD * HEAP_WORD,
 		                           range->end},
 		            0, mark_from, heap);
+	if (evidence == HAS_OTHER_ROOTS)
+		search_pointer_free(heap);
 	bool counts = evidence == HAS_OTHER_ROOTS;
 	for (size_t i = 0; i < words; i++)
 		counts |= (heap->live[i] & ~explained[i] &

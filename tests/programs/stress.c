@@ -11,6 +11,7 @@
  * With -DPLUGIN it is a plugin that frees. With QUIET_FINALIZERS set it avoids what makes gclife's
  * finalizer detector give way, long links among it. With NO_THREADS set it starts no thread and
  * calls none of libgc's thread functions, so that it runs on a libgc that was built without them.
+ * With STOP_AFTER_SNAPSHOT set, the first process takes a snapshot before it ends, and then stops.
  */
 #define _GNU_SOURCE 1
 #define GC_THREADS
@@ -20,6 +21,9 @@
 #include <gc.h>
 #include <gc/gc_disclaim.h>
 #include <gc/gc_mark.h>
+#ifndef PLUGIN
+#include <gclife-heap.h>
+#endif
 #include <setjmp.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -411,9 +415,21 @@ static void prepare(unsigned *seed)
 	        "release");
 }
 
+/* The collections come first, so that the snapshot's own collection changes nothing more. */
+static void stop_after_snapshot(void)
+{
+	for (int i = 0; i < 6; i++) {
+		GC_gcollect();
+		GC_invoke_finalizers();
+	}
+	gclife_snapshot();
+	(void)raise(SIGSTOP);
+}
+
 int main(int argc, char **argv)
 {
 	unsigned seed = (unsigned)strtoul(argv[1], NULL, 10);
+	const pid_t first = getpid();
 	pthread_t thread;
 	program = argv[0];
 	depth = argc > 2 ? (int)strtol(argv[2], NULL, 10) : 0;
@@ -425,6 +441,8 @@ int main(int argc, char **argv)
 	for (int i = 0; i < (settles ? 6 : !is_quiet); i++)
 		GC_gcollect();
 	GC_invoke_finalizers();
+	if (getenv("STOP_AFTER_SNAPSHOT") && getpid() == first && !depth)
+		stop_after_snapshot();
 	is_over = true;
 	write_tally(settles);
 	for (int i = 0; is_noisy && i < 3; i++)
