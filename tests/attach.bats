@@ -262,7 +262,7 @@ shows() { terminal capture-pane -p | grep -qE "$1"; }
 	wait_for shows '^ *1,200 +9\.6 kB +9\.6 kB +0 +0 +0 B +struct session$'
 	terminal resize-window -x 90 -y 9
 	order r10
-	wait_for shows '\(3 more\)'
+	wait_for shows '\(2 more\)'
 	shows "^Process $server,"
 	run ! shows INCOMPLETE
 	terminal send-keys q

@@ -32,10 +32,10 @@ held() { gclife why --json "${@:2}" trace "$1" | jq -c '[.paths[] | [.root, .obj
 	order s3000 d200 r20000 c2
 	gclife ctl "$server" snapshot
 	equal "$(held 'struct session')" '[["sessions",53000]]'
-	order s5
+	order s500
 	detach
 	equal "$(query '[.complete, (.processes | length)]')" '[true,1]'
-	equal "$(row 'struct session' '[.born, .older, .alive, .alive_bytes, .peak_bytes]')" '[53005,50000,53005,424040,424040]'
+	equal "$(row 'struct session' '[.born, .older, .alive, .alive_bytes, .peak_bytes]')" '[53500,50000,53500,428000,428000]'
 	# A visitor may be the start of a request, so it has no name.
 	# shellcheck disable=SC2016
 	visitors='16-byte objects under `visitors`'
@@ -45,7 +45,7 @@ held() { gclife why --json "${@:2}" trace "$1" | jq -c '[.paths[] | [.root, .obj
 	equal "$(query '.heap_parts | length > 0 and all(.rounding == 0 and .older >= 800000)')" true
 	run ! grep -w rounding < <(gclife report trace | grep -v 'older, or rounding')
 	run -1 gclife check --max-alive-bytes 100kB trace
-	gclife check --max-allocations 'struct session=3005' trace
+	gclife check --max-allocations 'struct session=3500' trace
 	# The older sessions may be from that line too.
 	run -2 gclife check --max-alive "$(query '.rows[] | select(.types == ["struct session"] and .older == 0).name' site)=4000" trace
 }

@@ -43,7 +43,7 @@ stress_compare() {
 	(ulimit -c 0 && exec env "${collectors[$1 % 4]}" STOP_AFTER_SNAPSHOT=1 gclife record --quiet -o trace -- ./stress "$1" >tally) &
 	recorder=$!
 	until pid=$(pgrep -P "$recorder" -r T -x stress); do
-		kill -0 "$recorder" || return 0
+		kill -0 "$recorder" || { echo "seed $1: the program did not stop" && return; }
 		sleep 0.05
 	done
 	gclife ctl "$pid" snapshot || echo "seed $1: no snapshot from outside"

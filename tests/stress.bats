@@ -10,6 +10,9 @@
 	for seed in {1..20}; do
 		equal "$(stress_run "$seed")" ''
 	done
+	for seed in {1..4}; do
+		equal "$(stress_compare "$seed" 3>&-)" ''
+	done
 }
 
 # with_fault FILE SED-SCRIPT puts an installation first in PATH whose runtime has that change.
