@@ -103,8 +103,10 @@ static double find_window(const struct curve *floor)
 	if (rises_from(floor, widest, steady))
 		return widest;
 	const double top = floor->left[floor->count - 1];
-	for (unsigned i = curve_point_at(floor, warm_up) + 1; i + LEAST_RISES < floor->count; i++) {
+	for (unsigned i = 0; i + LEAST_RISES < floor->count; i++) {
 		const double start = share_of(floor, i);
+		if (start <= warm_up)
+			continue;
 		if (top - floor->left[i] < least_part * (top - value_at(floor, warm_up)))
 			break;
 		if ((start <= latest_onset && begins_at(floor, start) &&

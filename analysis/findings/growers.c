@@ -80,11 +80,13 @@ static bool has_worked_since(const struct process *process, uint64_t time, doubl
 	       (4 * since > 3 * all || survival >= survival_without_garbage);
 }
 
-static bool has_stopped(const struct process *process, const struct birth_span *span,
-                        double survival)
+/* If the objects are released too, the program had a use for them, so less work may follow. */
+static bool has_stopped(const struct grower *grower, const struct birth_span *span, double survival)
 {
-	const double run = process->trend.work, usual_gap = MIN(1.5 * span->longest_gap, run / 5);
-	return run - span->last_work > MAX(shutdown * run, usual_gap) ||
+	const struct process *process = grower->part.process;
+	const double run = process->trend.work, usual_gap = MIN(1.5 * span->longest_gap, run / 5),
+	             allowed = grower->is_released ? shutdown : 2 * shutdown;
+	return run - span->last_work > MAX(allowed * run, usual_gap) ||
 	       has_worked_since(process, span->last_time, survival);
 }
 
@@ -129,8 +131,8 @@ static bool is_phase(const struct course *course, struct grower *grower, const G
 	const double survival = survival_during(course, grower);
 	const bool is_new_work = span.first_work > first->work - shutdown * process->trend.work;
 	grower->may_be_built = survival > survival_when_building;
-	if (has_stopped(process, &span, survival) || (grower->is_released && grower->may_be_built &&
-	                                              !language_of_site(grower->site)->is_lazy))
+	if (has_stopped(grower, &span, survival) || (grower->is_released && grower->may_be_built &&
+	                                             !language_of_site(grower->site)->is_lazy))
 		return true;
 	return grower->growth.is_late &&
 	       ((is_new_work && (grower->is_released || grower->may_be_built)) ||
