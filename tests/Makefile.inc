@@ -54,7 +54,7 @@ stress: stage
 	$(STAGED) $(srcdir)/tests/stress $(SEEDS)
 
 # make heap-shapes SHAPES='41 41' runs one seed again.
-SHAPES = 5001 5200
+SHAPES = 9001 9200
 
 heap-shapes: stage
 	$(STAGED) $(srcdir)/tests/heap-shapes $(SHAPES)

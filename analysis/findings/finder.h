@@ -36,7 +36,7 @@ void finder_for_each_part(struct finder *finder, enum grouping grouping, part_ru
  */
 void finder_add(struct finder *finder, const struct process *process, const char *sentence,
                 struct finding finding);
-void finding_free(void *finding);
+void finding_free(void *data);
 
 /* The heap is taken at its largest. The run leaves out the collections that gclife caused. */
 struct stake finder_stake_in_heap(const struct process *process, double bytes);

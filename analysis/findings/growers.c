@@ -90,23 +90,32 @@ static bool has_stopped(const struct grower *grower, const struct birth_span *sp
 	       has_worked_since(process, span->last_time, survival);
 }
 
-/* Returns true if other sites stopped allocating as the growth began, and their objects died. */
+/* Returns the bytes that a site lost in the points from `first` up to `end`, unless it regained
+ * them. */
+static double lasting_loss(const struct course *course, const struct site *site, unsigned first,
+                           unsigned end, unsigned count)
+{
+	double before = 0, lowest = INFINITY, highest = 0;
+	for (unsigned point = first; point < count; point++) {
+		const double bytes = course_bytes(course, point, site);
+		before = point < end ? MAX(before, bytes) : before;
+		lowest = point < end ? lowest : MIN(lowest, bytes);
+		highest = point < end ? highest : MAX(highest, bytes);
+	}
+	return before > highest && before - lowest > 3 * (highest - lowest) ? before - highest : 0;
+}
+
+/* Returns true if the objects of other sites died for good just as the growth began. */
 static bool replaces_a_phase(const struct course *course, const struct grower *grower)
 {
-	const unsigned first = grower->growth.first, last = grower->curve.count - 1;
-	const double margin = shutdown * course->process->trend.work,
-	             from = course->moments[first].work - margin,
-	             to = course->moments[first + 1].work + margin;
+	const unsigned onset = grower->growth.first;
+	const struct curve *curve = &grower->curve;
+	const unsigned first = curve_point_at(
+	        curve, curve->work[onset] / curve->work[curve->count - 1] - shutdown);
 	double released = 0;
-	FOR_EACH (const struct site, site, course->process->sites) {
-		double most = 0;
-		if (site->trend.span.last_work < from || site->trend.span.last_work > to)
-			continue;
-		for (unsigned point = 0; point <= first + 1; point++)
-			most = MAX(most, course_bytes(course, point, site));
-		released += MAX(most - course_bytes(course, last, site), 0);
-	}
-	return released > grower->growth.gain / 4;
+	FOR_EACH (const struct site, site, course->process->sites)
+		released += lasting_loss(course, site, first, onset + 2, curve->count);
+	return released > grower->growth.gain / 6;
 }
 
 /* Returns the share of all the bytes allocated during the growth that stayed alive. */

@@ -24,7 +24,7 @@ struct grower {
 	const void *leak;      /* an id that all the growers of one leak share */
 	struct grower *head;   /* the grower that names the leak */
 	const char *holder; /* the roots and the fields that lead to it; null without a snapshot */
-	unsigned holders;   /* how many roots or groups each hold a part of its gain */
+	unsigned holders;   /* how many roots `holder` names */
 	bool is_shared;     /* `holder` has several roots, which all hold the same objects */
 	/* If `site` is in a library, the site of the user's objects that hold this type; or null.
 	 */

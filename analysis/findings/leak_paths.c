@@ -168,9 +168,11 @@ static void follow(const struct following *following, struct grower *grower)
 			                    (void *)grower->leak);
 		}
 		append_holder(text, following, gain->holder, path);
+		grower->holders += gain->holder->sharers && !is_tangled(gain->holder)
+		                           ? gain->holder->sharers->len
+		                           : 1;
 		grower->is_shared = gains->len == 1 && gain->holder->sharers;
 	}
-	grower->holders = gains->len;
 	grower->holder = text->len ? model_text(grower->part.process->model, text->str) : NULL;
 }
 
