@@ -163,6 +163,20 @@ static int largest_first(const void *left, const void *right)
 	return (a->bytes < b->bytes) - (a->bytes > b->bytes);
 }
 
+/* Once the larger holders account for the growth, a further one has passed both tests by chance. */
+static GArray *keep_largest(GArray *found, double growth)
+{
+	g_array_sort(found, largest_first);
+	const struct gain *all = (const struct gain *)found->data;
+	unsigned named = 0;
+	for (double sum = 0; named < MIN(found->len, MOST_NAMED) && sum < 0.85 * growth; named++) {
+		if (named && all[named].bytes <= MAX(all[0].bytes / 5, 1))
+			break;
+		sum += all[named].bytes;
+	}
+	return g_array_set_size(found, named);
+}
+
 GArray *gains_by_holder(const struct gains *gains, const struct grower *grower)
 {
 	const char *subject = grower->is_one_line
@@ -193,13 +207,7 @@ GArray *gains_by_holder(const struct gains *gains, const struct grower *grower)
 		if (gain.bytes > 0 && count_roots(gain.holder))
 			g_array_append_val(found, gain);
 	}
-	g_array_sort(found, largest_first);
-	unsigned named = MIN(found->len, 1);
-	while (named < MIN(found->len, MOST_NAMED) &&
-	       g_array_index(found, struct gain, named).bytes >
-	               MAX(g_array_index(found, struct gain, 0).bytes / 5, 1))
-		named++;
-	return g_array_set_size(found, named);
+	return keep_largest(found, grower->growth.gain);
 }
 
 static const struct step *root_of(const struct step *step)
