@@ -2,6 +2,7 @@
 
 #include "failure.h"
 #include "format/heap_wire.h"
+#include "heap/large_array.h"
 #include "inspect/block_index.h"
 
 enum {
@@ -128,7 +129,8 @@ static void enter_page(struct blocks *blocks, uintptr_t address)
 {
 	uint32_t **table = &blocks->tables[address >> TABLE_ADDRESS_BITS];
 	if (!*table)
-		*table = g_new0(uint32_t, (size_t)1 << (TABLE_ADDRESS_BITS - blocks->bits));
+		*table = large_array_new((size_t)1 << (TABLE_ADDRESS_BITS - blocks->bits),
+		                         sizeof **table);
 	(*table)[(uint32_t)address >> blocks->bits] = blocks->all->len;
 	blocks->least = blocks->extent ? blocks->least : address;
 	blocks->extent = address + ((size_t)1 << blocks->bits) - blocks->least;
@@ -281,7 +283,7 @@ void blocks_clear(struct blocks *blocks)
 	if (!blocks->all)
 		return;
 	for (size_t i = 0; i < TABLES; i++)
-		g_free(blocks->tables[i]);
+		large_array_free(blocks->tables[i]);
 	g_free((void *)blocks->tables);
 	g_array_unref(blocks->all);
 	g_array_unref(blocks->marks);

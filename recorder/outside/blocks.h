@@ -18,6 +18,7 @@ struct block {
 	uint32_t inverse; /* 2^32 / size, rounded up; 0 for a large object */
 	uint16_t count;   /* of its slots */
 	uint8_t kind, flags;
+	bool has_free; /* some of its slots are on a free list */
 };
 
 enum { ADDRESS_BITS = 48, TABLE_ADDRESS_BITS = 32 };
@@ -67,17 +68,23 @@ static inline const uintptr_t *place_words(struct place place)
 	return (const void *)(place.block->bytes + place.index * place.block->size);
 }
 
+/* Returns null unless the address lies in a block that is in use. */
+static inline const struct block *blocks_at(const struct blocks *blocks, uintptr_t address)
+{
+	if (address - blocks->least >= blocks->extent)
+		return NULL;
+	const uint32_t *table = blocks->tables[address >> TABLE_ADDRESS_BITS];
+	const uint32_t number = table ? table[(uint32_t)address >> blocks->bits] : 0;
+	return number ? &g_array_index(blocks->all, struct block, number - 1) : NULL;
+}
+
 /* Fills in `place` and returns true if the address lies in a slot. */
 static inline bool blocks_locate(const struct blocks *blocks, uintptr_t address,
                                  struct place *place)
 {
-	if (address - blocks->least >= blocks->extent)
+	const struct block *block = blocks_at(blocks, address);
+	if (!block)
 		return false;
-	const uint32_t *table = blocks->tables[address >> TABLE_ADDRESS_BITS];
-	const uint32_t number = table ? table[(uint32_t)address >> blocks->bits] : 0;
-	if (!number)
-		return false;
-	const struct block *block = &g_array_index(blocks->all, struct block, number - 1);
 	const size_t offset = address - block->start;
 	const uint32_t index = (uint32_t)(offset * block->inverse >> 32);
 	*place = (struct place){block, index, offset - index * block->size};

@@ -142,8 +142,10 @@ static void take_free_list(struct heap *heap, uintptr_t address)
 	for (; blocks_locate_start(&heap->blocks, address, &place) &&
 	       place.block->size == first.block->size && place.block->kind == first.block->kind &&
 	       !slots_have(heap->free, place_slot(place));
-	     address = *place_words(place))
+	     address = *place_words(place)) {
 		slots_add(heap->free, place_slot(place));
+		((struct block *)place.block)->has_free = true;
+	}
 }
 
 static void take_thread(struct heap *heap, uintptr_t address)

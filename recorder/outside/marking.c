@@ -1,7 +1,6 @@
 #include "marking.h"
 
-/* Objects wait in a short queue while the processor fetches them. */
-enum { QUEUE = 8 };
+#include "lookahead.h"
 
 struct pending {
 	uint32_t block, index;
@@ -17,7 +16,8 @@ struct marker {
 static inline void reach(struct marker *marker, struct place place, uint32_t origin)
 {
 	const uint32_t slot = place_slot(place);
-	if (slots_have(marker->heap->live, slot) || slots_have(marker->heap->free, slot))
+	if (slots_have(marker->heap->live, slot) ||
+	    (place.block->has_free && slots_have(marker->heap->free, slot)))
 		return;
 	slots_add(marker->heap->live, slot);
 	marker->heap->origins[slot] = origin;
@@ -32,16 +32,18 @@ static inline void reach(struct marker *marker, struct place place, uint32_t ori
 
 static void drain(struct marker *marker)
 {
-	struct place queue[QUEUE], target;
-	for (size_t first = 0, end = 0; first < end || marker->depth;) {
-		for (; end - first < QUEUE && marker->depth; end++) {
+	struct heap *heap = marker->heap;
+	struct lookahead ahead;
+	lookahead_begin(&ahead, &heap->blocks, heap->live, heap->origins, sizeof *heap->origins);
+	for (struct place target; lookahead_length(&ahead) || marker->depth;) {
+		while (lookahead_length(&ahead) < LOOKAHEAD && marker->depth) {
 			const struct pending next = marker->stack[--marker->depth];
-			queue[end % QUEUE] =
-			        (struct place){marker->blocks + next.block, next.index, 0};
-			__builtin_prefetch(place_words(queue[end % QUEUE]));
+			lookahead_add(&ahead,
+			              (struct place){marker->blocks + next.block, next.index, 0});
 		}
-		const uint32_t origin = marker->heap->origins[place_slot(queue[first % QUEUE])];
-		struct pointers pointers = heap_pointers(marker->heap, queue[first++ % QUEUE]);
+		const struct place object = lookahead_take(&ahead);
+		const uint32_t origin = heap->origins[place_slot(object)];
+		struct pointers pointers = heap_pointers(heap, object);
 		while (heap_next_pointer(marker->heap, &pointers, &target))
 			reach(marker, target, origin);
 	}

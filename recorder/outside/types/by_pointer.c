@@ -12,8 +12,9 @@
 #include "locals.h"
 #include "nim_types.h"
 #include "readings.h"
+#include "recorder/outside/lookahead.h"
 
-enum { MOST_ROUNDS = 4, QUEUE = 8, RECENT_HEADERS = 256 };
+enum { MOST_ROUNDS = 4, RECENT_HEADERS = 256 };
 
 struct pending {
 	uint32_t block;
@@ -180,22 +181,21 @@ static inline bool check_end(struct walk *walk, struct place place)
 	return false;
 }
 
-/* Objects wait in a short queue while the processor fetches them. */
 static void drain(struct walk *walk)
 {
 	const struct block *blocks = (const void *)walk->blocks->all->data;
-	struct pending queue[QUEUE];
-	for (size_t first = 0, end = 0; first < end || walk->depth;) {
-		for (; end - first < QUEUE && walk->depth; end++) {
-			const struct pending next = queue[end % QUEUE] = walk->stack[--walk->depth];
-			const uintptr_t *words =
-			        place_words((struct place){blocks + next.block, next.index, 0});
-			__builtin_prefetch(words);
-			__builtin_prefetch((const char *)words + blocks[next.block].size - 1);
+	struct lookahead ahead;
+	lookahead_begin(&ahead, walk->blocks, walk->naming->explained, walk->of_slot,
+	                sizeof *walk->of_slot);
+	while (lookahead_length(&ahead) || walk->depth) {
+		while (lookahead_length(&ahead) < LOOKAHEAD && walk->depth) {
+			const struct pending next = walk->stack[--walk->depth];
+			lookahead_add(&ahead, (struct place){blocks + next.block, next.index,
+			                                     next.is_unchecked});
 		}
-		const struct pending next = queue[first++ % QUEUE];
-		const struct place place = {blocks + next.block, next.index, 0};
-		if (!next.is_unchecked || check_end(walk, place))
+		const struct place next = lookahead_take(&ahead),
+		                   place = {next.block, next.index, 0};
+		if (!next.offset || check_end(walk, place))
 			follow(walk, place);
 	}
 }
