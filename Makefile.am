@@ -59,7 +59,7 @@ C_FILES = $(shell find $(addprefix $(srcdir)/,analysis cli clib common compiler_
 SHELL_FILES = \
 	dev misc/completion/gclife misc/crystal/gclife-crystal-link tests/nit/nitc tests/v/v tests/run-suite tests/abi/dump \
 	tests/bench/run scripts/* tests/calls-between tests/differential tests/bench/*.bash \
-	tests/*.bash tests/*.bats
+	tests/*.bash $$(find tests -name '*.bats')
 TIDY_FLAGS = $(AM_CPPFLAGS) -std=gnu11 -I. $(BACKEND_CFLAGS) $(ANALYSIS_CFLAGS) \
 	-I$(srcdir)/cli -I$(srcdir)/compiler_backend/hosts -I$(srcdir)/tests/nit -I$(srcdir)/tests/bench \
 	-DSTORED_TRACES='""'

@@ -10,7 +10,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { WIRE_VERSION = 5 };
+enum { WIRE_VERSION = 6 };
 
 /* The type of the objects that libgc handed out in a batch, and that the program never used. */
 #define WIRE_UNUSED_TYPE "(unused in a batch)"

@@ -37,6 +37,9 @@ SUITES = $(SLOW) $(filter-out $(SLOW),$(sort $(basename $(notdir $(wildcard $(sr
 
 check-local: $(SUITES:%=suite/%)
 
+# These suites take too long for CI.
+check-real: $(patsubst $(srcdir)/tests/%.bats,suite/%,$(wildcard $(srcdir)/tests/real/*.bats))
+
 suite/%: stage
 	$(STAGED) $(srcdir)/tests/run-suite $*
 
@@ -66,8 +69,8 @@ abi-dump: stage
 clean-local:
 	rm -rf "$(STAGE)" stage.log
 
-.PHONY: stage bench soak stress heap-shapes abi-dump
+.PHONY: stage check-real bench soak stress heap-shapes abi-dump
 EXTRA_DIST += \
 	tests/abi tests/bench tests/cases tests/golden tests/heap-readers tests/nit tests/programs tests/project \
-	tests/v tests/traces tests/ctf-2 tests/calls-between tests/differential tests/stress \
+	tests/real tests/v tests/traces tests/ctf-2 tests/calls-between tests/differential tests/stress \
 	tests/stress.jq tests/heap-shapes tests/run-suite $(wildcard $(srcdir)/tests/*.bash $(srcdir)/tests/*.bats)

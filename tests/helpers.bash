@@ -2,9 +2,9 @@
 # shellcheck disable=SC2034 # the variables are for the suites
 bats_require_minimum_version 1.5.0
 # shellcheck source=tests/daemon.bash
-. "$BATS_TEST_DIRNAME/daemon.bash"
+. "${BASH_SOURCE[0]%/*}/daemon.bash"
 
-root=$(realpath "$BATS_TEST_DIRNAME/..")
+root=$(realpath "${BASH_SOURCE[0]%/*}/..")
 cases=$root/tests/cases
 programs=$root/tests/programs
 prefix=${GCLIFE_STAGED_PREFIX:?run these tests with make check}

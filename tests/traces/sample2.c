@@ -1,5 +1,5 @@
 /*
- * The program behind the stored traces of versions 2 to 5, built with --trace=objects,calls and
+ * The program behind the stored traces of versions 2 to 6, built with --trace=objects,calls and
  * recorded with --heap --count '*' --time grow --calls 'grow with arguments,return' --calls main.
  */
 #include <gc.h>
