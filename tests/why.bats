@@ -309,9 +309,13 @@ ask() {
 }
 
 @test "the guide's commands find the leak, and print what it shows" {
-	sed -n 's/^\$ //p' "$root/docs/find-a-leak.md" | sed "s|/usr/local|$prefix|" | run_commands >printed
+	{
+		echo "trap 'jobs -pr | xargs -r kill 2>/dev/null || true' EXIT"
+		sed -n 's/^\$ //p' "$root/docs/find-a-leak.md" | sed "s|/usr/local|$prefix|"
+	} | run_commands >printed
 	[ -s page.html ]
-	for line in '1. struct session keeps growing' "\$ gclife why before 'struct session'" '132 kB  remembered' \
+	for line in '4,000  struct session, held by remembered' '.user -> 4,000 16-byte objects' \
+		'1. struct session keeps growing' "\$ gclife why before 'struct session'" '132 kB  remembered' \
 		'4,000  96 kB    132 kB    -> struct session, and again from struct session.next' 'Passed.'; do
 		contains "$(cat printed)" "$line"
 		contains "$(cat "$root/docs/find-a-leak.md")" "$line"

@@ -1,6 +1,8 @@
 /* A server in miniature: requests come and go, and one session in fifty is never forgotten. */
 #include <gc.h>
 #include <stdio.h>
+#include <string.h>
+#include <unistd.h>
 
 struct session {
 	struct session *next;
@@ -22,7 +24,7 @@ static void serve(struct session *session)
 	session->requests++;
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
 	GC_INIT();
 	long served = 0;
@@ -38,4 +40,7 @@ int main(void)
 		}
 	}
 	printf("%ld requests served\n", served);
+	fflush(stdout);
+	if (argc > 1 && strcmp(argv[1], "--stay") == 0)
+		pause();
 }
