@@ -19,6 +19,7 @@ struct recorder {
 	struct ring_file *ring; /* null if there is a target */
 	int ring_error;         /* the errno, if the ring could not be made */
 	struct disk_watch *disk_watch;
+	struct live *live;  /* null unless the live objects are counted; see live_view.h */
 	bool was_cut_short; /* some of the program's descendants outlived the recording */
 
 	/* recorder_stop() sets the rest. */

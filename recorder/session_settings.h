@@ -15,6 +15,7 @@ struct session_settings {
 	gboolean values;  /* they will have objects' contents, so the trace must be private */
 	uint64_t flight, rotate; /* keep only so many bytes, in memory or on disk; or 0 */
 	bool watched;            /* `gclife top` reads this flight recorder as it runs */
+	bool counts_live;        /* count the live objects as the program runs; see live_view.h */
 	GArray *contexts;        /* from contexts_read() */
 };
 
