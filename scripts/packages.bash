@@ -19,7 +19,7 @@ test_packages=(check bats jq babeltrace clang lld llvm binutils-gold nim stalin 
 	strace time musl-tools libc6-dev-i386 dpkg-dev libseccomp-dev nodejs)
 bench_packages=(jq nim crystal libpcre3-dev libevent-dev ecl nix-bin guile-3.0 time uftrace heaptrack valgrind zstd)
 # Large programs that others wrote, for the suites in tests/real.
-real_packages=(w3m)
+real_packages=(curl wrk w3m)
 lint_packages=(check clang-format clang-tidy shellcheck mandoc)
 
 as_root() {

@@ -28,6 +28,13 @@ kernel_core_of() {
 	mv core* kernel.dump
 }
 
+# refuses TEXT ARGUMENT...
+refuses() {
+	run -2 gclife snapshot -o refused "${@:2}"
+	contains "$output" "$1"
+	[ ! -e refused ]
+}
+
 @test "every kind of root keeps its objects, and garbage and free lists are not counted" {
 	for interior in '' off; do
 		run_waiting "$roots" "$interior"
@@ -162,13 +169,6 @@ kernel_core_of() {
 	# Most of the nodes lie behind a void pointer, so they have no name.
 	run -2 gclife check --allow-absent --max-alive "struct node=$(($(row 'struct node' .alive) + 10))" trace
 	contains "$output" 'whose type or site a snapshot cannot tell'
-}
-
-# refuses TEXT ARGUMENT...
-refuses() {
-	run -2 gclife snapshot -o refused "${@:2}"
-	contains "$output" "$1"
-	[ ! -e refused ]
 }
 
 @test "a process that cannot be read gets an error with the cure" {

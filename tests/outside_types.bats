@@ -132,6 +132,8 @@ crystal_counts='Array(Int32) buffer=400; Array(Int32)=400; Deque(Float64) buffer
 	snapshot_and_record ./program
 	equal "$(found "$crystal_classes")" "$crystal_counts"
 	agrees_with_recording 1 3 '^Pointer\('
+	equal "$(found '^Waiter$')" Waiter=50
+	contains "$(path_to Waiter)" fiber
 	strip program
 	snapshot_when_ready ./program
 	equal "$(found "$crystal_classes")" "$crystal_counts"

@@ -5,7 +5,7 @@
 
 setup_file() {
 	start_daemon "$BATS_FILE_TMPDIR"
-	gclife cc --trace -O2 -g -w "$programs/unaffected.c" -o "$BATS_FILE_TMPDIR/unaffected" -lgc -pthread
+	gclife cc --trace -O2 -g -w -D_GNU_SOURCE "$programs/unaffected.c" -o "$BATS_FILE_TMPDIR/unaffected" -lgc -pthread
 }
 
 setup() {

@@ -40,7 +40,7 @@ int main(int argc, char **argv)
 		}
 	}
 	printf("%ld requests served\n", served);
-	fflush(stdout);
+	(void)fflush(stdout);
 	if (argc > 1 && strcmp(argv[1], "--stay") == 0)
 		pause();
 }

@@ -77,7 +77,8 @@ static void *wait_for_ever(void *call)
 
 static void count_signal(int signal)
 {
-	signals += signal == SIGRTMIN;
+	(void)signal;
+	signals++;
 }
 
 static void *take_signals(void *set)

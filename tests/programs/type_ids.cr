@@ -75,6 +75,21 @@ def fill
   end
 end
 
+# Only the stack of its fiber holds each Waiter.
+class Waiter
+  @words = StaticArray(Int64, 8).new(0)
+end
+
+never = Channel(Nil).new
+50.times do
+  spawn do
+    waiter = Waiter.new
+    never.receive
+    puts waiter.inspect
+  end
+end
+Fiber.yield
+
 fill
 GC.collect
 puts "ready"

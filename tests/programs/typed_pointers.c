@@ -171,7 +171,7 @@ int main(void)
 	struct job *jobs = make_jobs();
 	GC_gcollect();
 	puts("ready");
-	fflush(stdout);
+	(void)fflush(stdout);
 	while (getchar() != EOF)
 		continue;
 	return (int)jobs->steps[0];

@@ -2,7 +2,6 @@
  * Builds a list, lets it go, and prints all that it could notice of collections and of child
  * processes meanwhile. Each argument turns on one habit that makes a snapshot harder to take.
  */
-#define _GNU_SOURCE
 #define GC_THREADS
 #include <errno.h>
 #include <gc.h>
@@ -61,11 +60,12 @@ static void count(_Atomic long *counter)
 {
 	++*counter;
 	if (getpid() != own_pid)
-		fclose(fopen("called-in-copy", "w"));
+		(void)fclose(fopen("called-in-copy", "w"));
 }
 
 static void on_child(int signal)
 {
+	(void)signal;
 	children++;
 }
 static void on_fork(void)
@@ -78,14 +78,17 @@ static void on_start(void)
 }
 static void on_event(GC_EventType event)
 {
+	(void)event;
 	count(&callbacks);
 }
 static void finalize(void *object, void *data)
 {
+	(void)object, (void)data;
 	count(&finalized);
 }
 static void disclaim(void *object, void *data)
 {
+	(void)object, (void)data;
 	count(&disclaimed);
 }
 
@@ -154,6 +157,7 @@ static void *hold(void *name)
 
 static void *sleep_for_ever(void *unused)
 {
+	(void)unused;
 	for (;;)
 		poll(NULL, 0, -1);
 }
@@ -172,7 +176,7 @@ static __attribute__((noinline)) void build(void)
 static void allocate_until_end_of_input(void)
 {
 	printf("%d\n", own_pid);
-	fflush(stdout);
+	(void)fflush(stdout);
 	while (poll(&(struct pollfd){0, POLLIN, 0}, 1, 5) == 0)
 		if (has("collects"))
 			GC_gcollect();
@@ -216,7 +220,7 @@ static void start_threads(void)
 
 int main(int argc, char **argv)
 {
-	habits = argv + 1;
+	habits = argv + (argc > 0);
 	if (has("refusing-copies") || has("killing-copies")) {
 		forbid_copies(has("killing-copies") ? SECCOMP_RET_KILL_PROCESS
 		                                    : SECCOMP_RET_ERRNO | EAGAIN);
@@ -244,7 +248,7 @@ int main(int argc, char **argv)
 	madvise(page(MAP_PRIVATE), PAGE, MADV_DONTFORK); /* libgc does not scan this one */
 	next_push = GC_get_push_other_roots();
 	GC_set_push_other_roots(push_roots);
-	signal(SIGCHLD, on_child);
+	(void)signal(SIGCHLD, on_child);
 	pthread_atfork(on_fork, on_fork, on_fork);
 	GC_set_start_callback(on_start);
 	GC_set_on_collection_event(on_event);
@@ -260,7 +264,7 @@ int main(int argc, char **argv)
 	if (has("asked"))
 		allocate_until_end_of_input();
 	if (has("killed"))
-		raise(SIGKILL);
+		(void)raise(SIGKILL);
 	/* A wait with __WALL finds any copy that is left, but also one that the worker is making.
 	 */
 	const int every_child = has("worker") ? 0 : __WALL;
