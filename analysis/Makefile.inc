@@ -119,6 +119,7 @@ libanalysis_a_SOURCES = \
 	analysis/model/measure.c \
 	analysis/model/model.c \
 	analysis/model/peak.c \
+	analysis/model/places.c \
 	analysis/model/population.c \
 	analysis/model/tally.c \
 	analysis/model/timeline.c \

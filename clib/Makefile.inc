@@ -122,6 +122,7 @@ libgclife_la_SOURCES = \
 	clib/objects/ledger_table.c \
 	clib/objects/log.c \
 	clib/objects/object_output.c \
+	clib/objects/place.c \
 	clib/objects/release.c \
 	clib/objects/sampler.c \
 	clib/objects/sessions.c \
@@ -155,6 +156,7 @@ libgclife_la_SOURCES = \
 	clib/stacks/cfi_walk.c \
 	clib/stacks/last_stack.c \
 	clib/stacks/known_roles.c \
+	clib/stacks/lines.c \
 	clib/stacks/unloads.c \
 	clib/stacks/unwinder.c \
 	clib/trace/daemon_watch.c \

@@ -38,6 +38,7 @@ enum event_flag {
 	X(RECORDING_END,    recording_end,   TIMED,   EVENT_NAMES) \
 	X(MODULE,           module,          TIMED,   EVENT_NAMES | EVENT_MIRRORED) \
 	X(STACK,            stack,           TIMED,   EVENT_NAMES | EVENT_MIRRORED) \
+	X(PLACE,            place,           TIMED,   EVENT_NAMES | EVENT_MIRRORED) \
 	X(SITE,             site,            TIMED,   EVENT_NAMES | EVENT_MIRRORED) \
 	X(HEADER,           header,          TIMED,   EVENT_NAMES | EVENT_MIRRORED) \
 	X(NOTE,             note,            TIMED,   EVENT_NAMES | EVENT_MIRRORED) \
@@ -116,6 +117,9 @@ enum event_flag {
 	N(x64, bias, REQUIRED) N(x64, digest, OPTIONAL)
 #define STACK_FIELDS(N, T, W, P, U) \
 	N(u32, stack_id, REQUIRED) N(u8, truncated, REQUIRED) W(frames, REQUIRED)
+#define PLACE_FIELDS(N, T, W, P, U) \
+	N(u32, place_id, REQUIRED) T(function, REQUIRED) T(file, REQUIRED) N(u32, line, REQUIRED) \
+	N(u8, library, REQUIRED)
 #define SITE_FIELDS(N, T, W, P, U) \
 	N(u32, site_id, REQUIRED) T(type, REQUIRED) T(file, REQUIRED) N(u32, line, REQUIRED) \
 	T(function, REQUIRED) T(host, REQUIRED) N(x64, caller, REQUIRED) \

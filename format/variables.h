@@ -21,6 +21,7 @@
 #define WIRE_ENV_VALUES "GCLIFE_VALUES"
 #define WIRE_ENV_HIDDEN_POINTERS "GCLIFE_HIDDEN_POINTERS"
 #define WIRE_ENV_TYPES "GCLIFE_TYPES"
+#define WIRE_ENV_LINES "GCLIFE_LINES"
 #define WIRE_ENV_BUILD_TOOLS "GCLIFE_BUILD_TOOLS"
 #define WIRE_ENV_CALL_EVENTS "GCLIFE_CALL_EVENTS"
 /* Each of these has one pattern on each line. Their order is that of the bits of enum gclife_kind.

@@ -15,6 +15,19 @@ enum { WIRE_VERSION = 6 };
 /* The type of the objects that libgc handed out in a batch, and that the program never used. */
 #define WIRE_UNUSED_TYPE "(unused in a batch)"
 
+/*
+ * A word of stack.frames or site.callers with this bit is no return address. Its low 32 bits are
+ * the id of a place in an interpreted language. The second bit is set in the first word of a stack
+ * that is only a sample.
+ */
+#define WIRE_FRAME_PLACE (UINT64_C(1) << 63)
+#define WIRE_FRAME_ESTIMATE (UINT64_C(1) << 62)
+
+static inline bool wire_frame_is_place(uint64_t frame)
+{
+	return (frame & ~WIRE_FRAME_ESTIMATE) >> 32 == WIRE_FRAME_PLACE >> 32;
+}
+
 enum wire_cause { WIRE_CAUSE_DIED, WIRE_CAUSE_FREED };
 
 /* The bits of process_start.flags. */

@@ -13,6 +13,9 @@ struct location {
 	const char *module;
 	bool inlined; /* this function was inlined into that of the next location */
 	enum role role;
+	/* A place in an interpreted language. Its function may be empty, and its line may be 0. */
+	bool is_interpreted;
+	bool is_estimate; /* The objects that are counted here were only sampled here. */
 };
 
 #endif

@@ -30,6 +30,7 @@ static void process_free(void *data)
 	g_hash_table_unref(process->threads_by_id);
 	g_hash_table_unref(process->stacks_by_id);
 	g_hash_table_unref(process->tags);
+	g_clear_pointer(&process->places_by_id, g_hash_table_unref);
 	g_clear_pointer(&process->live_counts, g_ptr_array_unref);
 	g_array_unref(process->collections);
 	g_array_unref(process->pauses);
@@ -66,6 +67,7 @@ void model_free(struct model *model)
 	g_clear_pointer(&model->call_book, model->free_call_book);
 	g_clear_pointer(&model->homonyms, model->free_homonyms);
 	g_clear_pointer(&model->known_frames, model->free_known_frames);
+	g_clear_pointer(&model->places, g_array_unref);
 	g_hash_table_unref(model->ended);
 	g_hash_table_unref(model->found_sources);
 	g_string_chunk_free(model->texts);

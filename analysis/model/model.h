@@ -30,7 +30,7 @@ struct module {
 
 /*
  * A return address. If `module` is set, the address is relative to that file; otherwise it is the
- * address in the process.
+ * address in the process, or stands for a place in an interpreted language (see places.h).
  */
 struct frame {
 	const struct module *module;
@@ -182,7 +182,8 @@ struct process {
 
 	GPtrArray *sites, *threads, *modules;
 	GHashTable *sites_by_id, *threads_by_id, *stacks_by_id;
-	GHashTable *tags; /* by name */
+	GHashTable *places_by_id; /* null without any; see places.h */
+	GHashTable *tags;         /* by name */
 	GArray *collections, *pauses;
 	GHashTable *finalizer_cycles; /* a set, from the latest search */
 	struct finalizer_cycle
@@ -255,6 +256,7 @@ struct model {
 	GPtrArray *processes;
 	GHashTable *processes_by_identity;
 	GStringChunk *texts;
+	GArray *places;              /* null without any; see places.h */
 	struct call_book *call_book; /* null without calls */
 	void (*free_call_book)(struct call_book *book);
 	struct homonyms *homonyms; /* this and known_frames may be null; see names/ */

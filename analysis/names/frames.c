@@ -1,5 +1,6 @@
 #include "frames.h"
 
+#include "model/places.h"
 #include "site_locations.h"
 
 struct known_frame {
@@ -18,29 +19,45 @@ struct known_frames {
 	bool has_functions;
 };
 
+/* Appends a location's name, and sets the offsets of the file's name within `text`. */
+static void append_name(GString *text, const struct location *location, struct plain_name *name)
+{
+	const bool has_line = location->line || !location->is_interpreted;
+	const bool has_function = name->kind == NAME_LABEL && *location->function;
+	g_string_append(text, location->is_estimate ? PLACES_ESTIMATE : "");
+	g_string_append(text, has_function ? location->function : "");
+	if (!location->file)
+		return;
+	g_string_append(text, has_function ? " (" : "");
+	name->file_start = text->len;
+	g_string_append(text, name->kind == NAME_PLACE ? location->file : basename(location->file));
+	name->file_end = text->len;
+	if (has_line)
+		g_string_append_printf(text, ":%d", location->line);
+	g_string_append(text, has_function ? ")" : "");
+}
+
 void location_append(GString *text, const struct location *location)
 {
-	g_string_append(text, location->function);
-	if (location->file)
-		g_string_append_printf(text, " (%s:%d)", basename(location->file), location->line);
+	append_name(text, location, &(struct plain_name){.kind = NAME_LABEL});
 }
 
 struct plain_name location_name(struct model *model, const struct location *location, bool as_place)
 {
 	g_autoptr(GString) text = g_string_new(NULL);
-	if (as_place && location->file) {
-		g_string_printf(text, "%s:%d", location->file, location->line);
-		return (struct plain_name){NAME_PLACE, model_text(model, text->str), 0,
-		                           strlen(location->file)};
-	}
-	location_append(text, location);
-	const size_t start = location->file ? strlen(location->function) + strlen(" (") : 0;
-	return (struct plain_name){NAME_LABEL, model_text(model, text->str), start,
-	                           location->file ? start + strlen(basename(location->file)) : 0};
+	struct location shown = *location;
+	if (as_place && shown.is_interpreted && !shown.line && *shown.function)
+		shown.file = NULL;
+	struct plain_name name = {.kind = as_place && shown.file ? NAME_PLACE : NAME_LABEL};
+	append_name(text, &shown, &name);
+	name.text = model_text(model, text->str);
+	return name;
 }
 
 bool frame_home(struct units *units, const struct named_frame *frame, struct home *home)
 {
+	if (frame->location.is_interpreted && !frame->location.line)
+		return false;
 	return frame->location.file
 	               ? units_line_home(units, frame->code, frame->location.file, home)
 	               : units_function_home(units, frame->code, frame->depth, home);
@@ -113,7 +130,7 @@ static void learn_frame(GHashTable *all, struct symbols *symbols, struct units *
 		const struct plain_name label = location_name(model, &named->location, false);
 		struct home home;
 		named->label = label.text;
-		named->function = named->location.function;
+		named->function = *named->location.function ? named->location.function : label.text;
 		const struct known_location location = {
 		        *named,
 		        frame_home(units, named, &home) ? homonyms_enter(model, label, &home)

@@ -1,5 +1,6 @@
 #include "names.h"
 
+#include "model/places.h"
 #include "namings.h"
 #include "site_locations.h"
 #include "symbols/roles.h"
@@ -86,6 +87,11 @@ bool names_is_own(struct symbols *symbols, const struct site *site)
 		return roles_is_own_file(file);
 	}
 	g_autoptr(GArray) locations = site_locations(symbols, site);
+	FOR_EACH_ITEM (const struct location, location, locations)
+		if (location->is_interpreted && location->role == ROLE_OWN)
+			return true;
+	if (places_of_site(site))
+		return false;
 	FOR_EACH_ITEM (const struct location, location, locations)
 		if (location->role == ROLE_OWN)
 			return roles_is_own_file(location->file);

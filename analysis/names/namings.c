@@ -34,6 +34,13 @@ void namings_prune(const struct site *site, GArray *frames)
 	g_array_set_size(frames, kept);
 }
 
+/* Any line of an interpreted program makes a better site than the interpreter's own code. */
+static int location_rank(const struct location *location)
+{
+	return location->is_interpreted ? (int)location->role - ROLE_WRAPPER - 1
+	                                : (int)location->role;
+}
+
 /*
  * Returns the user's innermost frame, or else the library's. Returns null if there are no frames.
  */
@@ -41,7 +48,9 @@ static const struct named_frame *innermost_own(const GArray *frames)
 {
 	const struct named_frame *best = NULL;
 	FOR_EACH_ITEM (const struct named_frame, frame, frames)
-		best = best && best->location.role <= frame->location.role ? best : frame;
+		best = best && location_rank(&best->location) <= location_rank(&frame->location)
+		               ? best
+		               : frame;
 	return best;
 }
 

@@ -9,6 +9,7 @@
 #include "format/wire.h"
 #include "hosts/unmangle.h"
 #include "input.h"
+#include "model/places.h"
 #include "model/population.h"
 #include "text/text.h"
 
@@ -163,6 +164,8 @@ static const char *label_of(struct site *site)
 {
 	if (*site->place || site->observed)
 		return *site->place ? site->place : site->observed;
+	if (places_of_site(site))
+		return site->observed = (void *)places_label(site);
 	const struct stack *callers = site->callers;
 	const struct frame frame =
 	        callers ? process_frame_among(site->process, callers->modules,

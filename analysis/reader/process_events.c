@@ -4,6 +4,7 @@
 #include "failure.h"
 #include "format/wire.h"
 #include "model/found.h"
+#include "model/places.h"
 #include "model/population.h"
 
 /*
@@ -101,12 +102,26 @@ static struct stack *stack_new(const struct process *process, const struct words
 {
 	const size_t depth = frames->count;
 	struct stack *stack = g_malloc(sizeof *stack + depth * sizeof *stack->addresses);
-	*stack = (struct stack){
-	        is_truncated || (depth && !process_frame(process, frames->items[depth - 1]).module),
-	        process->modules->len, depth};
+	const bool ends_nowhere = depth && !wire_frame_is_place(frames->items[depth - 1]) &&
+	                          !process_frame(process, frames->items[depth - 1]).module;
+	*stack = (struct stack){is_truncated || ends_nowhere, process->modules->len, depth};
 	for (size_t i = 0; i < depth; i++)
 		stack->addresses[i] = frames->items[i];
+	places_adopt(process, stack);
 	return stack;
+}
+
+static void take_place(struct event_state *state, const struct event *event)
+{
+	const struct place_event *fields = &event->values.place;
+	const struct location place = {model_text(state->model, fields->function),
+	                               *fields->file ? model_text(state->model, fields->file)
+	                                             : NULL,
+	                               (int)fields->line,
+	                               "",
+	                               .role = fields->library ? ROLE_LIBRARY : ROLE_OWN,
+	                               .is_interpreted = true};
+	places_add(event_process(state, event), (uint32_t)fields->place_id, &place);
 }
 
 static void take_stack(struct event_state *state, const struct event *event)
@@ -202,6 +217,7 @@ const struct event_type process_events[] = {
         EVENT_TYPE(process_end, take_end),
         EVENT_TYPE(recording_end, take_recording_end),
         EVENT_TYPE(module, take_module),
+        EVENT_TYPE(place, take_place),
         EVENT_TYPE(stack, take_stack),
         EVENT_TYPE(site, take_site),
         EVENT_TYPE(header, take_header),

@@ -3,6 +3,7 @@
 #include "closing_braces.h"
 #include "file_digest.h"
 #include "languages/languages.h"
+#include "model/places.h"
 #include "roles.h"
 #include "shorten.h"
 #include "symbol_table.h"
@@ -252,6 +253,11 @@ static GArray *look_up(struct symbols *symbols, struct binary *binary, struct fr
 void symbols_locate_call(struct symbols *symbols, struct frame frame, struct frame callee,
                          const char *language, GArray *locations)
 {
+	struct location place;
+	if (places_locate(symbols->model, frame, &place)) {
+		g_array_append_val(locations, place);
+		return;
+	}
 	if (!frame.module) {
 		const struct location nowhere =
 		        location_of(symbols, &(struct source_line){0}, frame, language);

@@ -54,6 +54,7 @@ void settings_read(void)
 	settings.sample = number_in(WIRE_ENV_SAMPLE);
 	settings.stacks = number_in(WIRE_ENV_STACKS) != 0;
 	settings.has_no_types = is_set_to(WIRE_ENV_TYPES, "0");
+	settings.has_no_lines = is_set_to(WIRE_ENV_LINES, "0");
 	settings.finds_hidden_pointers = number_in(WIRE_ENV_HIDDEN_POINTERS) != 0;
 	settings.heap = number_in(WIRE_ENV_HEAP) != 0;
 	settings.heap_has_sites = settings.heap && number_in(WIRE_ENV_HEAP) != WIRE_HEAP_BY_IDS;

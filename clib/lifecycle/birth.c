@@ -33,21 +33,34 @@ static uintptr_t batch_flags(const struct site *site, void *object)
 
 enum extent { ONE_OBJECT, ONE_OF_BATCH, WHOLE_BATCH };
 
+/*
+ * The program takes the objects of a batch unseen, so the line that asked for the batch is only a
+ * sample of the lines that use it.
+ */
+static void capture_frames(struct origin *origin, enum extent extent, struct stack_capture *capture)
+{
+	capture->depth = 0;
+	capture->is_cut = false;
+	capture->label = NULL;
+	const bool is_interpreter = lines_capture(origin, extent != ONE_OBJECT, capture);
+	if (capture->label)
+		return;
+	if (settings.stacks)
+		unwind_stack_from(capture, origin->frame, NULL);
+	else if (!origin->descriptor)
+		callers_find(origin, is_interpreter, capture);
+}
+
 static void log_births(const struct request *request, void *object, size_t size, enum extent extent)
 {
 	const bool interrupts = activity_now() == IN_RUNTIME;
 	struct origin origin = request->origin;
 	struct stack_capture capture;
-	capture.depth = 0;
-	capture.is_cut = false;
 	unloads_catch_up();
-	if (settings.stacks)
-		unwind_stack_from(&capture, origin.frame, NULL);
-	else if (!origin.descriptor)
-		callers_find(&origin, &capture);
+	capture_frames(&origin, extent, &capture);
 	HOLD(LOCK_RECORDS);
 	const struct site *site = find_site(&origin, &capture, object, size);
-	if (site && settings.stacks && !interrupts)
+	if (site && settings.stacks && !interrupts && !capture.label)
 		last_stack_learn(&origin, site);
 	if (warning_take_large_block() && site)
 		output_write(&RECORD(large_block, .site_id = site->number, .size = size));

@@ -121,7 +121,7 @@ static const char *keep_type(const char *noted)
 static bool name(struct site *site, const struct origin *origin)
 {
 	const struct site *last = site_count > era_start ? site_numbered(site_count - 1) : NULL;
-	if (last && site_has_key(last, site->key)) {
+	if (last && site_has_key(last, site->key) && !site->label && !last->has_places) {
 		site->type = last->type;
 		site->label = last->label;
 		return true;
@@ -216,6 +216,8 @@ static struct site *add_for_object(const struct origin *origin, const struct sta
 	size_t room = 0;
 	const int kind = libgc.GC_get_kind_and_size(object, &room);
 	struct site key = {.key = origin_key(origin),
+	                   .label = frames->label,
+	                   .has_places = frames->label,
 	                   .has_debug_header = room > size + libgc.GC_get_debug_header_size(),
 	                   .is_uncollectable = layout_is_uncollectable(kind)};
 	key.is_atomic =

@@ -45,6 +45,7 @@ struct site {
 	const uintptr_t *callers;
 	uint32_t caller_count;
 	bool is_nit;
+	bool has_places;   /* its frames are those of an interpreted language */
 	const char *type;  /* empty if unknown */
 	const char *label; /* file:line, or module+offset */
 	const void *caller;

@@ -12,8 +12,9 @@ enum { MAX_STACK_DEPTH = 128, STACK_SLOTS_IN_CACHE = 1 << 15 };
 
 struct stack_capture {
 	uint32_t depth;
-	uint32_t interrupted;              /* the innermost frame that a signal interrupted, or 0 */
-	bool is_cut;                       /* the walk ended before the outermost frame */
+	uint32_t interrupted; /* the innermost frame that a signal interrupted, or 0 */
+	bool is_cut;          /* the walk ended before the outermost frame */
+	const char *label; /* for site_find(): the site's label if the frames are places, or null */
 	uintptr_t frames[MAX_STACK_DEPTH]; /* return addresses, innermost first */
 };
 

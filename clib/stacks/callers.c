@@ -175,10 +175,10 @@ static uintptr_t find_among(struct stack_capture *capture, const void *caller)
 	                        : end_path_without_own(&path, caller);
 }
 
-void callers_find(struct origin *origin, struct stack_capture *frames)
+void callers_find(struct origin *origin, bool needs_path, struct stack_capture *frames)
 {
 	frames->depth = 0;
-	if (learn((uintptr_t)origin->caller) != ROLE_OWN &&
+	if ((learn((uintptr_t)origin->caller) != ROLE_OWN || needs_path) &&
 	    !(origin->path = find_cached(origin, frames))) {
 		unwind_stack_from(frames, origin->frame, is_known_as_own);
 		origin->path = find_among(frames, origin->caller);

@@ -18,9 +18,11 @@ const struct site *callers_cached_site(const struct origin *direct);
 /*
  * Sets origin->path, and fills `frames` with the path, which ends in the site's frame. If the
  * recorder has not yet classified a frame, origin->path is 0, and `frames` gets all frames among
- * which the site must lie. Call it with no lock held.
+ * which the site must lie. With `needs_path`, even a direct call by the user's code gets a path,
+ * so that site_cached() never finds its site by the return address alone. Call it with no lock
+ * held.
  */
-void callers_find(struct origin *origin, struct stack_capture *frames);
+void callers_find(struct origin *origin, bool needs_path, struct stack_capture *frames);
 /* Empties the caches of roles. It needs the records lock. */
 void callers_forget_all(void);
 

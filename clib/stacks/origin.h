@@ -4,6 +4,7 @@
 
 #include "callers.h"
 #include "last_stack.h"
+#include "lines.h"
 
 static inline struct origin origin_noted(const void *caller, const void *frame)
 {
@@ -35,6 +36,11 @@ enum search { SEARCH_ALL, SEARCH_CALLERS, SEARCH_STACKS };
 static inline __attribute__((always_inline)) uint32_t origin_known_site(const struct origin *origin,
                                                                         enum search search)
 {
+	if (PEEK(lines_reader) && !origin->descriptor) {
+		const uint32_t site = lines_known_site(origin);
+		if (site != LINES_NONE)
+			return site;
+	}
 	if (search == SEARCH_STACKS)
 		return last_stack_site(origin);
 	const struct site *site = search == SEARCH_ALL ? site_cached(origin) : NULL;

@@ -203,7 +203,8 @@ void modules_write_for(const uintptr_t *addresses, size_t count)
 {
 	const struct module *last = NULL;
 	for (size_t i = 0; i < count; i++)
-		if (!last || !span_contains(last->span, (const void *)addresses[i]))
+		if (!wire_frame_is_place(addresses[i]) &&
+		    (!last || !span_contains(last->span, (const void *)addresses[i])))
 			last = module_of((const void *)addresses[i]);
 }
 

@@ -9,8 +9,8 @@
 #ifndef GCLIFE_INSPECT_LANGUAGE_H
 #define GCLIFE_INSPECT_LANGUAGE_H
 
+#include "frames.h"
 #include "inspect/target_module.h"
-#include "reader.h"
 
 /* Of an object that fills a page or more, type_of() and read_header() get only this many words. */
 enum { OBJECT_FIRST_WORDS = 4 };
@@ -97,6 +97,14 @@ struct language {
 	 * with all of its words and with the size that libgc has rounded up.
 	 */
 	void (*label)(const struct heap_object *object, labeler *put);
+
+	/*
+	 * For an interpreter; see frames.h. Returns the key of the walk's next frame, or one of
+	 * FRAMES_*. It runs only within the process, on the thread that allocates.
+	 */
+	uintptr_t (*next_frame)(struct frame_walk *walk);
+	/* Fills in a zeroed place. A frame that gets neither a function nor a file is left out. */
+	void (*describe_frame)(struct reader *reader, uintptr_t key, struct source_place *place);
 };
 
 extern const struct language objects_of_guile, objects_of_ecl, objects_of_nix, objects_of_crystal,

@@ -1,0 +1,56 @@
+/*
+ * How an interpreted language tells where in its own source a thread is. A language that can do so
+ * has next_frame() and describe_frame() in its `struct language`. The runtime then makes the
+ * innermost frame of the user's code the site of each allocation by the interpreter, and with
+ * --stacks it records the language's frames in place of the machine's.
+ *
+ * The work is split in two. next_frame() runs for every allocation, and only returns a key for each
+ * frame, such as an instruction pointer or the address of a function object or of an expression.
+ * describe_frame() turns a key into names. It runs once for each key, so it may be slow.
+ */
+#ifndef GCLIFE_INSPECT_FRAMES_H
+#define GCLIFE_INSPECT_FRAMES_H
+
+#include "reader.h"
+
+/* Any other value that next_frame() returns is a key. */
+enum {
+	FRAMES_END,
+	FRAMES_CUT,       /* There are more frames, but they cannot be found. */
+	FRAMES_NEED_LOCK, /* The walk must begin again with `is_locked` set. */
+};
+
+enum { WALK_WORDS = 6 };
+
+/* One walk over the frames of the calling thread, from the innermost outwards. */
+struct frame_walk {
+	struct reader *reader;
+	const void *caller;     /* the return address of the call to libgc */
+	const uintptr_t *frame; /* the hook's stack frame: the saved frame pointer, then `caller` */
+	/*
+	 * Threads walk at the same time, and without a lock. Only while this is set may a walk
+	 * change the reader, or use the target and the functions of reader.h. Otherwise it may read
+	 * only memory that it has proved readable, in place.
+	 */
+	bool is_locked;
+	bool wants_all; /* The walk does not end at the first frame of the user's code. */
+	/* The language sets this if the frames are only a sample, or are not certain. */
+	bool is_estimate;
+	uint32_t depth; /* how many keys this walk has returned so far */
+	/* WALK_WORDS words that last as long as the thread. They start as 0, and are not scanned.
+	 */
+	uintptr_t *of_thread;
+	uintptr_t cursor[WALK_WORDS]; /* for the language; not initialised */
+};
+
+/* What a key stands for. The texts are interned or constant, and either of them may be null. */
+struct source_place {
+	const char *function, *file;
+	uint32_t line;   /* from 1, or 0 if it is unknown. The site is then the function's name. */
+	bool is_library; /* The code is the language's own, so it is a site only if no frame is not.
+	                  */
+	/* The key is the address of an object, so it is described again after each collection. */
+	bool is_mortal;
+};
+
+#endif
