@@ -20,10 +20,14 @@ libanalysis_a_SOURCES = \
 	analysis/calls/profile_events.c \
 	analysis/calls/unpack_calls.c \
 	analysis/compare/alignment.c \
+	analysis/compare/baseline.c \
 	analysis/compare/diff.c \
 	analysis/compare/gate.c \
+	analysis/compare/noise.c \
 	analysis/compare/pairs.c \
 	analysis/compare/snapshot_diff.c \
+	analysis/compare/verdict.c \
+	analysis/compare/wildcard.c \
 	analysis/export/caveats.c \
 	analysis/export/csv.c \
 	analysis/export/export.c \

@@ -21,6 +21,7 @@ gclife_SOURCES = \
 	cli/diff_snapshots.c \
 	cli/main.c \
 	cli/messages.c \
+	cli/option_file.c \
 	cli/options.c \
 	cli/output_file.c \
 	cli/read_traces.c \

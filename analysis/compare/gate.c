@@ -4,22 +4,16 @@
 #include "model/found.h"
 #include "names/homonyms.h"
 #include "names/lookup.h"
+#include "report/rows.h"
 #include "text/text.h"
+#include "wildcard.h"
 
-enum { SUGGESTIONS = 3 };
+enum { SUGGESTIONS = 3, MOST_MATCHES_SHOWN = 5 };
 
 struct limit {
 	enum measure measure;
 	char *name; /* of a type or a site; null for the total */
 	double most;
-};
-
-static const char *const measure_words[MEASURES] = {
-        [MEASURE_BORN] = "objects born",
-        [MEASURE_ALIVE] = "objects alive",
-        [MEASURE_BYTES] = "bytes allocated",
-        [MEASURE_ALIVE_BYTES] = "bytes alive",
-        [MEASURE_PEAK_BYTES] = "bytes live at the peak",
 };
 
 static void clear_limit(void *limit)
@@ -162,25 +156,18 @@ static bool is_trusted(const struct gate *gate, const struct report *report)
 	return model_is_complete(report->model) && (!report->sample || gate->allows_estimates);
 }
 
+static bool are_both_trusted(const struct gate *gate, const struct report *report)
+{
+	return is_trusted(gate, report) &&
+	       (!gate->baseline.report || is_trusted(gate, gate->baseline.report));
+}
+
 /* Returns true if a peak over the limit may have come and gone between two collections. */
 static bool may_hide_peak(const struct gate *gate, const struct report *report,
                           const struct limit *limit)
 {
 	return limit->measure == MEASURE_PEAK_BYTES && report->peak.may_be_missed &&
 	       limit->most < report->peak.at_most && !gate->allows_estimates;
-}
-
-static bool counts_births(enum measure measure)
-{
-	return measure == MEASURE_BORN || measure == MEASURE_BYTES;
-}
-
-/* A limit on allocation is about the recording, so the older objects do not count for it. */
-static double value_for(const struct tally *tally, enum measure measure)
-{
-	return measure_of(tally, measure) - (measure == MEASURE_BORN    ? tally->older
-	                                     : measure == MEASURE_BYTES ? tally->older_bytes
-	                                                                : 0);
 }
 
 static bool is_site_name(const struct trial *trial, const char *name)
@@ -203,92 +190,145 @@ static bool may_be_same_size(const struct tally *found, const struct tally *want
 	return size >= asked && size <= asked + asked / 2 + LEAST_SLACK;
 }
 
+/* The objects that a limit is about. */
+struct subject {
+	const char *name;
+	const struct tally *tally; /* null if the trace has no such objects */
+	struct wildcard *wildcard; /* null unless the name was taken as a pattern */
+};
+
+/* Types such as `char *` exist, so a name is a pattern only if nothing has that very name. */
+static struct subject subject_of(const struct trial *trial, const struct limit *limit)
+{
+	if (!limit->name)
+		return (struct subject){"total", &trial->report->total, NULL};
+	const char *name = names_resolve(trial->report->model, trial->names, limit->name);
+	if (name)
+		return (struct subject){name, g_hash_table_lookup(trial->tallies, name), NULL};
+	struct wildcard *wildcard = wildcard_match(trial->report, limit->name);
+	return (struct subject){limit->name, wildcard ? &wildcard->sum : NULL, wildcard};
+}
+
+static bool may_belong(const struct site *found, const struct subject *subject)
+{
+	if (subject->wildcard)
+		return !g_hash_table_contains(subject->wildcard->sites, found);
+	return g_strcmp0(found->type, subject->name) != 0 &&
+	       g_strcmp0(found->place, subject->name) != 0 &&
+	       may_be_same_size(&found->tally, subject->tally);
+}
+
 /*
  * A snapshot from outside knows no object's site, and not every object's type. Returns how much of
- * the measure such objects may add to a name. `tally` is the name's, or null.
+ * the measure such objects may add to the subject.
  */
-static double unassigned_for(const struct trial *trial, const struct limit *limit, const char *name,
-                             const struct tally *tally)
+static double unassigned_for(const struct trial *trial, const struct limit *limit,
+                             const struct subject *subject)
 {
-	const bool is_site = tally && is_site_name(trial, name);
+	const bool is_site = subject->wildcard
+	                             ? subject->wildcard->matches_a_site
+	                             : subject->tally && is_site_name(trial, subject->name);
 	double sum = 0;
 	FOR_EACH (const struct process, process, trial->report->model->processes)
 		FOR_EACH (const struct site, site, process->sites)
 			if (site->is_found && site->tally.born >= 1 &&
-			    (site->is_nameless || is_site) && g_strcmp0(site->type, name) != 0 &&
-			    g_strcmp0(site->place, name) != 0 &&
-			    may_be_same_size(&site->tally, tally))
+			    (site->is_nameless || is_site) && may_belong(site, subject))
 				sum += measure_of(&site->tally, limit->measure);
 	return sum;
 }
 
+static double value_of(const struct subject *subject, const struct limit *limit)
+{
+	return subject->tally ? verdict_figure(subject->tally, limit->measure) : 0;
+}
+
 /* Returns why the trace has only a part of what a limit is about, or VERDICT_PASSED. */
 static enum verdict judge_coverage(const struct trial *trial, const struct limit *limit,
-                                   const char *name, const struct tally *tally)
+                                   const struct subject *subject)
 {
-	const struct model *model = trial->report->model;
-	if (counts_births(limit->measure))
-		return model_is_only_snapshots(model) ? VERDICT_NO_BIRTHS : VERDICT_PASSED;
-	FOR_EACH (const struct process, process, model->processes)
-		if (process_lacks_older_objects(process))
-			return VERDICT_NO_OLDER_OBJECTS;
-	const double value = tally ? value_for(tally, limit->measure) : 0;
-	if (limit->name && value + unassigned_for(trial, limit, name, tally) > limit->most)
+	const enum verdict of_total = verdict_of_coverage(trial->report->model, limit->measure);
+	if (of_total != VERDICT_PASSED || verdict_counts_births(limit->measure))
+		return of_total;
+	if (limit->name &&
+	    value_of(subject, limit) + unassigned_for(trial, limit, subject) > limit->most)
 		return VERDICT_UNASSIGNED;
-	return may_hide_peak(trial->gate, trial->report, limit) && tally &&
-	                       tally->bytes > limit->most
+	return may_hide_peak(trial->gate, trial->report, limit) && subject->tally &&
+	                       subject->tally->bytes > limit->most
 	               ? VERDICT_PEAK_UNKNOWN
 	               : VERDICT_PASSED;
 }
 
-static enum verdict judge_limit(const struct trial *trial, const struct limit *limit, GString *text)
+static void append_matches(GString *text, const struct trial *trial, const struct limit *limit,
+                           GPtrArray *rows)
 {
-	const struct gate *gate = trial->gate;
-	const struct report *report = trial->report;
-	const char *name =
-	        limit->name ? names_resolve(report->model, trial->names, limit->name) : "total";
-	const struct tally *tally = !limit->name ? &report->total
-	                            : name       ? g_hash_table_lookup(trial->tallies, name)
-	                                         : NULL;
-	g_autoptr(GPtrArray) misses = tally ? NULL : near_misses(trial, limit);
-	if (!tally && (!gate->allows_absent || misses->len)) {
+	rows_sort(rows, limit->measure);
+	for (unsigned i = 0; i < MIN(rows->len, MOST_MATCHES_SHOWN); i++) {
+		const struct row *row = rows->pdata[i];
+		const double value = verdict_figure(&row->tally, limit->measure);
+		if (value <= 0)
+			continue;
+		text_append_name(g_string_append(text, "           "), row->name);
+		g_string_append_printf(text, ": %s%s\n", trial->report->sample ? "~" : "",
+		                       text_count(value).text);
+	}
+}
+
+static enum verdict judge_subject(const struct trial *trial, const struct limit *limit,
+                                  const struct subject *subject, GString *text)
+{
+	g_autoptr(GPtrArray) misses = subject->tally ? NULL : near_misses(trial, limit);
+	if (!subject->tally && (!trial->gate->allows_absent || misses->len)) {
 		append_absent(text, limit->name, misses);
 		return VERDICT_UNDECIDED;
 	}
-	const double value = tally ? value_for(tally, limit->measure) : 0;
-	const enum verdict coverage = judge_coverage(trial, limit, name, tally);
-	const bool is_over = value > limit->most, is_open = coverage != VERDICT_PASSED;
-	g_string_append_printf(text, "%-9s",
-	                       is_over                                ? "OVER"
-	                       : is_trusted(gate, report) && !is_open ? "ok"
-	                                                              : "unknown");
-	text_append_name(text, name ? name : limit->name);
-	g_string_append_printf(text, ": %s%s %s; the limit is %s\n", report->sample ? "~" : "",
-	                       text_count(value).text, measure_words[limit->measure],
-	                       text_count(limit->most).text);
-	return is_over ? VERDICT_OVER : coverage;
+	const double value = value_of(subject, limit);
+	const enum verdict verdict =
+	        value > limit->most ? VERDICT_OVER : judge_coverage(trial, limit, subject);
+	verdict_append(text, verdict, is_trusted(trial->gate, trial->report));
+	text_append_name(text, subject->name);
+	g_string_append_printf(text, ": %s%s %s; the limit is %s\n",
+	                       trial->report->sample ? "~" : "", text_count(value).text,
+	                       verdict_words(limit->measure), text_count(limit->most).text);
+	if (verdict == VERDICT_OVER && subject->wildcard)
+		append_matches(text, trial, limit, subject->wildcard->rows);
+	return verdict;
+}
+
+static enum verdict judge_limit(const struct trial *trial, const struct limit *limit, GString *text)
+{
+	const struct subject subject = subject_of(trial, limit);
+	const enum verdict verdict = judge_subject(trial, limit, &subject, text);
+	wildcard_free(subject.wildcard);
+	return verdict;
 }
 
 static const char *conclusion(const struct gate *gate, const struct report *report,
                               enum verdict verdict)
 {
+	const struct report *baseline = gate->baseline.report;
 	if (verdict == VERDICT_PASSED)
-		return report->sample ? "Passed, by the estimates." : "Passed.";
+		return report->sample || (baseline && baseline->sample)
+		               ? "Passed, by the estimates."
+		               : "Passed.";
 	if (verdict == VERDICT_OVER)
 		return "Failed: the trace is over a limit.";
+	if (verdict == VERDICT_REGRESSED)
+		return "Failed: the trace has regressed from the baseline.";
 	if (verdict == VERDICT_PEAK_UNKNOWN)
 		return "Failed: collections were too rare to measure the peak. Record with --heap.";
 	if (verdict == VERDICT_NO_BIRTHS)
 		return "Failed: a snapshot has only the live objects, and not all that were "
 		       "allocated.";
 	if (verdict == VERDICT_NO_OLDER_OBJECTS)
-		return "Failed: the trace lacks the objects that are older than the recording.";
+		return "Failed: a trace lacks the objects that are older than its recording.";
 	if (verdict == VERDICT_UNASSIGNED)
 		return "Failed: objects whose type or site a snapshot cannot tell may be over the "
 		       "limit.";
 	if (!model_is_complete(report->model))
 		return "Failed: the trace is incomplete.";
-	if (!is_trusted(gate, report))
+	if (baseline && !model_is_complete(baseline->model))
+		return "Failed: the baseline is incomplete.";
+	if (!are_both_trusted(gate, report))
 		return "Failed: a sample can miss objects. --allow-estimates accepts that.";
 	if (gate->allows_absent)
 		return "Failed: a name may be misspelt. If it is not, give the similar one a limit "
@@ -296,16 +336,34 @@ static const char *conclusion(const struct gate *gate, const struct report *repo
 	return "Failed: a name may be misspelt. With --allow-absent it counts as 0.";
 }
 
+static void prepend_baseline_caveats(GString *text, const struct report *baseline)
+{
+	g_autofree char *caveats = report_caveats(baseline);
+	g_autoptr(GString) block = g_string_new(NULL);
+	if (!*caveats)
+		return;
+	g_string_printf(block, "In the baseline:\n%s", g_strchomp(caveats));
+	g_string_replace(block, "\n", "\n  ", 0);
+	g_string_prepend(text, g_string_append_c(block, '\n')->str);
+}
+
 enum verdict gate_judge(const struct gate *gate, struct report *report, GString *text)
 {
 	g_autoptr(GPtrArray) names = names_all(report->model, report->symbols);
 	g_autoptr(GHashTable) tallies = tallies_by_name(report);
 	const struct trial trial = {gate, report, names, tallies};
-	enum verdict worst = is_trusted(gate, report) ? VERDICT_PASSED : VERDICT_UNDECIDED;
+	enum verdict worst = are_both_trusted(gate, report) ? VERDICT_PASSED : VERDICT_UNDECIDED;
 	for (unsigned i = 0; i < gate->limits->len; i++) {
 		const enum verdict verdict =
 		        judge_limit(&trial, &g_array_index(gate->limits, struct limit, i), text);
 		worst = MAX(worst, verdict);
+	}
+	if (gate->baseline.report) {
+		const enum verdict verdict =
+		        baseline_judge(&gate->baseline, report, are_both_trusted(gate, report),
+		                       gate->allows_estimates, text);
+		worst = MAX(worst, verdict);
+		prepend_baseline_caveats(text, gate->baseline.report);
 	}
 	g_autofree char *caveats = report_caveats(report);
 	g_string_append_printf(g_string_prepend(text, caveats), "%s\n",
