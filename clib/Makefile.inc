@@ -116,6 +116,7 @@ libgclife_la_SOURCES = \
 	clib/objects/drain.c \
 	clib/objects/finalizer.c \
 	clib/objects/headers.c \
+	clib/objects/heap_growth.c \
 	clib/objects/ledger.c \
 	clib/objects/ledger_index.c \
 	clib/objects/ledger_sweep.c \

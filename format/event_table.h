@@ -45,6 +45,7 @@ enum event_flag {
 	X(THREAD_NAME,      thread_name,     TIMED,   EVENT_MIRRORED) \
 	X(COLLECTION,       collection,      TIMED,   EVENT_FLUSHES | EVENT_MIRRORED) \
 	X(COLLECTOR,        collector,       TIMED,   0) \
+	X(HEAP_GROWTH,      heap_growth,     TIMED,   0) \
 	X(SPARSE,           sparse_blocks,   TIMED,   EVENT_FLUSHES) \
 	X(LARGE_BLOCK,      large_block,     TIMED,   0) \
 	X(HIDDEN_POINTER,   hidden_pointer,  TIMED,   0) \
@@ -141,7 +142,11 @@ enum event_flag {
 	N(u64, atomic_bytes, REQUIRED) N(u64, root_bytes, REQUIRED) \
 	N(u64, unmapped_bytes, REQUIRED) N(u64, free_before, REQUIRED) N(u64, divisor, REQUIRED) \
 	N(u64, requested_heap, REQUIRED) N(u64, initial_heap, REQUIRED) \
-	N(u64, maximum_heap, REQUIRED) N(u32, thread, REQUIRED) N(x32, flags, REQUIRED)
+	N(u64, maximum_heap, REQUIRED) N(u32, thread, REQUIRED) N(x32, flags, REQUIRED) \
+	N(u64, own_maximum, OPTIONAL)
+#define HEAP_GROWTH_FIELDS(N, T, W, P, U) \
+	N(u64, heap_size, REQUIRED) N(u64, allocated, REQUIRED) N(u64, freed, REQUIRED) \
+	N(x32, flags, REQUIRED)
 #define SPARSE_FIELDS(N, T, W, P, U) N(u64, number, REQUIRED) W(words, REQUIRED)
 #define LARGE_BLOCK_FIELDS(N, T, W, P, U) N(u32, site_id, REQUIRED) N(u64, size, REQUIRED)
 #define HIDDEN_POINTER_FIELDS(N, T, W, P, U) \

@@ -152,6 +152,16 @@ enum wire_collector {
 	WIRE_COLLECTOR_LARGE_CONFIG = 8, /* the heap grows in larger steps */
 	WIRE_COLLECTOR_OWN_DIVISOR = 16, /* the divisor is not the environment's or the default */
 	WIRE_COLLECTOR_USE_UNKNOWN = 32, /* the bytes in use could not be read */
+	/* The code that called GC_expand_hp knows the variable GC_INITIAL_HEAP_SIZE. */
+	WIRE_COLLECTOR_READS_INITIAL_HEAP = 64,
+	/* The program has called GC_set_min_bytes_allocd or GC_set_dont_expand. */
+	WIRE_COLLECTOR_OWN_RULE = 128,
+};
+
+/* The bits of heap_growth.flags. */
+enum wire_growth {
+	WIRE_GROWTH_ASKED = 1,    /* the program called GC_expand_hp */
+	WIRE_GROWTH_DISABLED = 2, /* the program had disabled collection */
 };
 
 /* An entry in the words of sparse_blocks: a block that is less than half full. */

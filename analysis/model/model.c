@@ -34,6 +34,7 @@ static void process_free(void *data)
 	g_clear_pointer(&process->live_counts, g_ptr_array_unref);
 	g_array_unref(process->collections);
 	g_array_unref(process->pauses);
+	g_array_unref(process->heap_growths);
 	g_array_unref(process->sparse);
 	g_array_unref(process->hidden_pointers);
 	g_clear_pointer(&process->finalizer_cycles, g_hash_table_unref);
@@ -134,6 +135,7 @@ static struct process *add_process(struct model *model, uint64_t identity, uint6
 	        .tags = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, owner_free),
 	        .collections = g_array_new(FALSE, FALSE, sizeof(struct collection)),
 	        .pauses = g_array_new(FALSE, FALSE, sizeof(struct pause)),
+	        .heap_growths = g_array_new(FALSE, FALSE, sizeof(struct heap_growth)),
 	        .sparse = g_array_new(FALSE, FALSE, sizeof(struct sparse)),
 	        .hidden_pointers = g_array_new(FALSE, FALSE, sizeof(struct hidden_pointers)),
 	};

@@ -110,8 +110,15 @@ struct collector {
 	uint64_t allocated, freed;
 	uint64_t scanned_bytes, atomic_bytes, root_bytes;
 	uint64_t unmapped_bytes, free_before;
-	uint64_t divisor, requested_heap, initial_heap, maximum_heap;
+	uint64_t divisor, requested_heap, initial_heap, maximum_heap, own_maximum;
 	uint32_t flags; /* enum wire_collector */
+};
+
+/* One enlargement of the heap, from the event gclife:heap_growth. */
+struct heap_growth {
+	uint64_t heap_size, allocated, freed;
+	unsigned collections; /* how many of the process's collections came before it */
+	uint32_t flags;       /* enum wire_growth */
 };
 
 struct collection {
@@ -185,6 +192,7 @@ struct process {
 	GHashTable *places_by_id; /* null without any; see places.h */
 	GHashTable *tags;         /* by name */
 	GArray *collections, *pauses;
+	GArray *heap_growths;
 	GHashTable *finalizer_cycles; /* a set, from the latest search */
 	struct finalizer_cycle
 	        *open_cycle; /* the cycle that pins the next objects in the trace, or null */

@@ -65,11 +65,21 @@ static void take_collector(struct event_state *state, const struct event *event)
 	        .requested_heap = fields->requested_heap,
 	        .initial_heap = fields->initial_heap,
 	        .maximum_heap = fields->maximum_heap,
+	        .own_maximum = fields->own_maximum,
 	        .flags = (uint32_t)fields->flags};
 	process->collecting_thread =
 	        fields->flags & (WIRE_COLLECTOR_ASKED | WIRE_COLLECTOR_FORCED) || process->sample
 	                ? 0
 	                : (uint32_t)fields->thread;
+}
+
+static void take_heap_growth(struct event_state *state, const struct event *event)
+{
+	const struct heap_growth_event *fields = &event->values.heap_growth;
+	struct process *process = event_process(state, event);
+	const struct heap_growth growth = {fields->heap_size, fields->allocated, fields->freed,
+	                                   process->collections->len, (uint32_t)fields->flags};
+	g_array_append_val(process->heap_growths, growth);
 }
 
 static void add_sparse_block(struct process *process, const struct wire_sparse_block *block)
@@ -131,6 +141,7 @@ const struct event_type collector_events[] = {
         EVENT_TYPE(pause, take_pause),
         EVENT_TYPE(cycles, take_cycles),
         EVENT_TYPE(collector, take_collector),
+        EVENT_TYPE(heap_growth, take_heap_growth),
         EVENT_TYPE(sparse_blocks, take_sparse_blocks),
         EVENT_TYPE(large_block, take_large_block),
         EVENT_TYPE(hidden_pointer, take_hidden_pointer),

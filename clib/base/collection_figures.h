@@ -13,7 +13,7 @@ struct collector_state {
 	uint64_t allocated, freed;
 	uint64_t scanned_bytes, atomic_bytes, root_bytes;
 	uint64_t unmapped_bytes, free_before;
-	uint64_t divisor, requested_heap, initial_heap, maximum_heap;
+	uint64_t divisor, requested_heap, initial_heap, maximum_heap, own_maximum;
 	uint32_t thread, flags; /* the flags are from enum wire_collector */
 };
 

@@ -3,8 +3,10 @@
 #include "hook.h"
 #include "libgc/free_lists.h"
 #include "libgc/hazard.h"
+#include "libgc/state.h"
 #include "lifecycle/out_of_memory.h"
 #include "objects/collection.h"
+#include "objects/heap_growth.h"
 #include "objects/warning.h"
 #include "snapshots/snapshot.h"
 
@@ -66,6 +68,33 @@ HOOK(GC_warn_proc, GC_get_warn_proc, (void))
 {
 	runtime_start();
 	return (GC_warn_proc)shared_hook_get_for_program(warning_shared_hook());
+}
+
+HOOK(void, GC_set_on_heap_resize, (GC_on_heap_resize_proc hook))
+{
+	runtime_start();
+	shared_hook_set_for_program(heap_growth_shared_hook(), (any_function *)hook);
+}
+
+HOOK(GC_on_heap_resize_proc, GC_get_on_heap_resize, (void))
+{
+	runtime_start();
+	return (GC_on_heap_resize_proc)shared_hook_get_for_program(heap_growth_shared_hook());
+}
+
+HOOK(int, GC_expand_hp, (size_t bytes))
+{
+	runtime_start();
+	state_note_expansion_by(CALLER);
+	return heap_growth_on_request(bytes);
+}
+
+/* libgc has no getter for the maximum. It also calls this itself, for GC_MAXIMUM_HEAP_SIZE. */
+HOOK(void, GC_set_max_heap_size, (GC_word bytes))
+{
+	runtime_start();
+	state_note_maximum(bytes);
+	libgc.GC_set_max_heap_size(bytes);
 }
 
 HOOK(void, GC_atfork_child, (void))

@@ -108,6 +108,7 @@
 	X(GC_register_disclaim_proc) X(GC_init_finalized_malloc) \
 	X(GC_set_on_collection_event) X(GC_get_on_collection_event) \
 	X(GC_set_start_callback) X(GC_set_on_thread_event) X(GC_set_on_heap_resize) \
+	X(GC_expand_hp) X(GC_set_max_heap_size) X(GC_get_min_bytes_allocd) X(GC_get_dont_expand) \
 	X(GC_get_on_heap_resize) X(GC_get_warn_proc) \
 	X(GC_get_finalizer_notifier) X(GC_get_await_finalize_proc) \
 	X(GC_set_warn_proc) X(GC_ignore_warn_proc) \

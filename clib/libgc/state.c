@@ -16,6 +16,28 @@ struct in_use {
 	uint64_t scanned, atomic;
 };
 
+static const char initial_heap_variable[] = "GC_INITIAL_HEAP_SIZE";
+static _Atomic uint64_t given_maximum;
+static _Atomic bool program_reads_initial_heap;
+
+/*
+ * A program such as Nix makes its heap large only if the user has not chosen a size. The sign of
+ * that is the variable's name in the module that enlarges the heap. Only the first call is
+ * examined.
+ */
+void state_note_expansion_by(const void *caller)
+{
+	static _Atomic bool was_called;
+	if (!atomic_exchange(&was_called, true) && !libgc_contains(caller))
+		program_reads_initial_heap = module_has_constant(caller, initial_heap_variable,
+		                                                 sizeof initial_heap_variable);
+}
+
+void state_note_maximum(uint64_t bytes)
+{
+	given_maximum = bytes;
+}
+
 /* Reads a size from the environment as libgc does: a number, perhaps with k, m or g after it. */
 static uint64_t size_in(const char *variable)
 {
@@ -96,20 +118,29 @@ void state_read_before(struct collector_state *state)
 	state->freed = libgc.GC_get_expl_freed_bytes_since_gc();
 }
 
+static bool has_own_rule(void)
+{
+	return (libgc.GC_get_min_bytes_allocd && libgc.GC_get_min_bytes_allocd() > 1) ||
+	       libgc.GC_get_dont_expand();
+}
+
 static void read_settings(struct collector_state *state)
 {
 	static uint64_t initial, maximum, divisor;
 	if (!divisor) {
-		initial = size_in("GC_INITIAL_HEAP_SIZE");
+		initial = size_in(initial_heap_variable);
 		maximum = size_in("GC_MAXIMUM_HEAP_SIZE");
 		divisor = size_in("GC_FREE_SPACE_DIVISOR");
 		divisor = divisor ? divisor : DEFAULT_DIVISOR;
 	}
 	state->initial_heap = initial;
 	state->maximum_heap = maximum;
+	state->own_maximum = given_maximum != maximum ? given_maximum : 0;
 	state->divisor = libgc.GC_get_free_space_divisor();
 	state->flags |= (state->divisor != divisor ? WIRE_COLLECTOR_OWN_DIVISOR : 0U) |
 	                (libgc.GC_is_incremental_mode() ? WIRE_COLLECTOR_INCREMENTAL : 0U) |
+	                (program_reads_initial_heap ? WIRE_COLLECTOR_READS_INITIAL_HEAP : 0U) |
+	                (has_own_rule() ? WIRE_COLLECTOR_OWN_RULE : 0U) |
 	                (has_large_configuration() ? WIRE_COLLECTOR_LARGE_CONFIG : 0U);
 }
 

@@ -10,4 +10,8 @@ void state_read_before(struct collector_state *state);
 /* Call this at the end of a collection. */
 void state_read_after(struct collector_state *state);
 
+/* The hooks call these two as the program sizes its heap. They need no lock. */
+void state_note_expansion_by(const void *caller);
+void state_note_maximum(uint64_t bytes);
+
 #endif

@@ -10,6 +10,7 @@
 #include "objects/drain.h"
 #include "objects/finalizer.h"
 #include "objects/headers.h"
+#include "objects/heap_growth.h"
 #include "objects/ledger.h"
 #include "objects/tracking.h"
 #include "objects/view.h"
@@ -107,6 +108,8 @@ static void start(unsigned kinds)
 			return;
 	}
 	collection_hook();
+	if (libgc_is_usable())
+		shared_hook_install(heap_growth_shared_hook());
 	if (settings.heap && libgc_is_usable())
 		capture_prepare();
 	if (sessions_want_finalizers(kinds))

@@ -244,6 +244,11 @@ struct collection collection_last_hidden(void)
 	return hidden;
 }
 
+void collection_before_callback(void)
+{
+	listener.before_event();
+}
+
 struct shared_hook *collection_shared_hook(void)
 {
 	return &hook;

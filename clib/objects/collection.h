@@ -26,6 +26,9 @@ void collection_listen(const struct collection_listener *given);
 void collection_hook(void);
 void collection_unhook(void);
 
+/* Runs the listener's `before_event` for another callback of libgc's that takes a lock. */
+void collection_before_callback(void);
+
 struct shared_hook *collection_shared_hook(void);
 
 /* Calls `collect`, and flags the collections that it runs as forced by gclife. */
