@@ -81,6 +81,7 @@ libanalysis_a_SOURCES = \
 	analysis/heap/holders_text.c \
 	analysis/heap/holdings.c \
 	analysis/heap/labels.c \
+	analysis/heap/landmarks.c \
 	analysis/heap/large_array.c \
 	analysis/heap/loops.c \
 	analysis/heap/other_holders.c \

@@ -5,9 +5,19 @@ INSPECT_SOURCES = \
 	common/inspect/languages/crystal.c \
 	common/inspect/languages/cxx.c \
 	common/inspect/languages/ecl.c \
+	common/inspect/languages/ecl_compiled.c \
+	common/inspect/languages/ecl_frames.c \
+	common/inspect/languages/ecl_labels.c \
+	common/inspect/languages/ecl_names.c \
 	common/inspect/languages/guile.c \
 	common/inspect/languages/nix.c \
+	common/inspect/languages/nix_evaluator.c \
+	common/inspect/languages/nix_expressions.c \
+	common/inspect/languages/nix_frames.c \
+	common/inspect/languages/nix_labels.c \
+	common/inspect/languages/nix_objects.c \
 	common/inspect/languages/reader.c \
+	common/inspect/languages/source_file.c \
 	common/inspect/languages/table.c \
 	common/inspect/spare_capacity.c \
 	common/inspect/target.c \
@@ -158,6 +168,7 @@ libgclife_la_SOURCES = \
 	clib/stacks/last_stack.c \
 	clib/stacks/known_roles.c \
 	clib/stacks/lines.c \
+	clib/stacks/machine_frames.c \
 	clib/stacks/unloads.c \
 	clib/stacks/unwinder.c \
 	clib/trace/daemon_watch.c \

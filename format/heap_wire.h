@@ -74,6 +74,13 @@ enum heap_end {
 };
 
 /* Offsets within an object are counted in words of this size. */
+/*
+ * In HEAP_LABELS, these stand in place of a word's index. The first says that the node is the value
+ * of a dynamic binding of that name, and the second that it is a table of such bindings.
+ */
+#define HEAP_LABEL_BOUND (UINT64_C(1) << 40)
+#define HEAP_LABEL_BINDINGS (HEAP_LABEL_BOUND + 1)
+
 enum { HEAP_WORD = sizeof(void *) };
 
 /* HEAP_VALUES has at most this many bytes of an object. */

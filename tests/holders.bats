@@ -63,7 +63,7 @@ tree='def tree: [.field, .name, .retained_bytes, (.children[] | tree)];'
 	equal "$(why '[.paths[] | [.root, [.steps[].objects], .suspect]]' small job)" '[["jobs",[1,50],false],["arena",[1,1],false]]'
 	needs ecl
 	record_whole --heap ecl --norc --shell "$cases/holders/ecl_closure.lisp"
-	equal "$(why '.paths[0] | [.via[1:], .steps[0].objects, .objects > 4000]' trace TICKET)" '[["CONS","TICKET"],1,true]'
+	equal "$(why '.paths[0] | [.root, .via, .objects > 4000]' trace TICKET)" '["*AUDIT*",["CONS","TICKET"],true]'
 }
 
 @test "a structure that recurs through an array is folded at any depth, and payloads are not" {

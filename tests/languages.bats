@@ -210,19 +210,14 @@ only_leak() { query '[.findings[] | select(.kind == "growth") | .name, (.holder 
 	equal "$(only_leak) $(row ORDER .born)" 'ORDER in *SEEN* 50000'
 }
 
-@test "Nix agrees with its own statistics, or says that it cannot read this release" {
+@test "Nix agrees with its own statistics, and its paths name attributes" {
 	GC_INITIAL_HEAP_SIZE=4M NIX_SHOW_STATS=1 NIX_SHOW_STATS_PATH=stats \
 		record_both --heap nix-instantiate --eval --store dummy:// "$programs/shop.nix"
-	if [[ $(nix-instantiate --version) != *\ 2.@(8.*|26.3) ]]; then
-		equal "$(row value .born)" ''
-		contains "$(query .notes)" 'whose objects gclife cannot read'
-		return
-	fi
 	equal "$(row value .born) $(row 'attribute set' .born)" "$(jq -r '"\(.values.number) \(.sets.number)"' stats)"
-	# The outermost environment is made before 2.8 zeroes its counter, and has no parent to be known by in 2.26.
+	# The outermost environment is made before 2.8 zeroes its counter, and has no parent to be known by later.
 	between "$(row environment .born)" $(($(jq .envs.number stats) - 1)) $(($(jq .envs.number stats) + 1))
 	between "$(row list .born)" 20000 20005
-	[[ $(nix-instantiate --version) != *\ 2.8.* ]] || contains "$(gclife why trace 'attribute set')" 'attribute set.lines'
+	[[ $(path_to 'attribute set') == *' attribute set lines value list value attribute set' ]]
 }
 
 @test "a release of a language that is not known gets a note, and buffers that look like objects get no type" {

@@ -187,7 +187,6 @@ crystal_counts='Array(Int32) buffer=400; Array(Int32)=400; Deque(Float64) buffer
 
 @test "Nix: values, attribute sets, lists and strings" {
 	needs nix-instantiate
-	[[ $(nix-instantiate --version) =~ \ 2\.(8|26)\. ]] || skip 'gclife cannot read this release of Nix'
 	sed '$d' "$programs/shop.nix" >shop.nix
 	echo 'in builtins.deepSeq state (builtins.trace "ready" (builtins.seq (builtins.readFile ./input) state.orders) != [])' >>shop.nix
 	snapshot_when_ready nix-instantiate --eval shop.nix

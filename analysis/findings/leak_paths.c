@@ -3,7 +3,7 @@
 #include "gains.h"
 #include "names/names.h"
 
-enum { SHARERS_NAMED = 3 };
+enum { SHARERS_NAMED = 3, LANDMARKS_NAMED = 4 };
 
 struct following {
 	struct finder *finder;
@@ -81,6 +81,23 @@ static const char *append_path(GString *text, const struct following *following,
 	return root->name;
 }
 
+/* In a lazy language the landmarks say how a root holds a leak. Returns null if there are none. */
+static const char *append_landmarks(GString *text, const struct step *path)
+{
+	g_autoptr(GPtrArray) steps = path_steps(path);
+	const struct step *root = steps->pdata[0];
+	unsigned count = 0;
+	FOR_EACH (const struct step, step, steps) {
+		if (!step->landmark || count == LANDMARKS_NAMED)
+			continue;
+		if (!count)
+			append_root(text, root->name);
+		g_string_append_printf(text, "%s%s%s", count++ ? " -> " : ", through ",
+		                       *step->landmark == '[' ? "" : ".", step->landmark);
+	}
+	return count ? root->name : NULL;
+}
+
 /* In an interpreter, many roots may reach one web of objects, by paths that say little. */
 static bool is_tangled(const struct holder *holder)
 {
@@ -90,8 +107,9 @@ static bool is_tangled(const struct holder *holder)
 static void append_holder(GString *text, const struct following *following,
                           const struct holder *holder, const struct step *path)
 {
-	const char *named =
-	        path ? append_path(text, following, top_of(following->growers, path)) : NULL;
+	const char *named = path ? append_landmarks(text, path) : NULL;
+	if (path && !named)
+		named = append_path(text, following, top_of(following->growers, path));
 	unsigned count = named != NULL;
 	if (!holder->sharers) {
 		if (g_strcmp0(named, holder->name) != 0)

@@ -67,7 +67,9 @@ static void read_roots(struct builder *builder, struct cursor *in)
 		        kind == HEAP_ROOT_PUSHED && !where};
 		if (kind == HEAP_ROOT_PUSHED && where)
 			g_hash_table_add(builder->pushed, GUINT_TO_POINTER(edge.target));
-		if (!labels_say(&builder->labels, edge.target, LABELS_IS_VARIABLE))
+		if (!labels_say(&builder->labels, edge.target,
+		                LABELS_IS_VARIABLE |
+		                        (kind == HEAP_ROOT_PUSHED ? LABELS_IS_BOUND : 0)))
 			g_array_append_val(builder->root_edges, edge);
 		last_kind = kind;
 		last_where = where;
@@ -95,7 +97,9 @@ static void read_edges(struct builder *builder, struct cursor *in)
 		if ((in->failed |=
 		     source >= nodes || target >= nodes || source + 1 < builder->next_vertex))
 			return;
-		if (!labels_say(&builder->labels, target, LABELS_IS_VARIABLE))
+		const bool has_bindings = labels_say(&builder->labels, source, LABELS_HAS_BINDINGS);
+		if (!labels_say(&builder->labels, target,
+		                LABELS_IS_VARIABLE | (has_bindings ? LABELS_IS_BOUND : 0)))
 			add_edge(builder, (uint32_t)source, (uint32_t)target,
 			         word_code(labels_word(&builder->labels, (uint32_t)source, word),
 			                   head & HEAP_EDGE_INTERIOR));
@@ -114,7 +118,8 @@ static void read_part(struct builder *builder, enum heap_part part,
 
 /*
  * Makes each variable object a root. Other edges to it are dropped, so that paths begin at its
- * name.
+ * name. The value of a dynamic binding loses only the edges from the tables and stacks in which the
+ * interpreter keeps its bindings.
  */
 static void add_variables(struct builder *builder)
 {

@@ -29,17 +29,21 @@ static void read_one(struct reading *reading, struct cursor *in)
 	in->at += length;
 	if (!labels->flags)
 		labels->flags = g_new0(uint8_t, reading->graph->nodes);
-	if (word)
+	const unsigned flag = !word                         ? LABELS_IS_VARIABLE
+	                      : word == HEAP_LABEL_BOUND    ? LABELS_IS_BOUND
+	                      : word == HEAP_LABEL_BINDINGS ? LABELS_HAS_BINDINGS
+	                                                    : LABELS_HAS_FIELDS;
+	if (flag == LABELS_HAS_FIELDS)
 		g_array_append_vals(labels->fields,
 		                    &(struct label){(uint32_t)node, (uint32_t)(word - 1),
 		                                    number_of(reading, name)},
 		                    1);
-	else if (!labels_say(labels, node, LABELS_IS_VARIABLE))
+	else if (flag != LABELS_HAS_BINDINGS && !labels_say(labels, node, LABELS_IS_VARIABLE))
 		g_array_append_vals(labels->variables,
 		                    &(struct label){(uint32_t)node, 0,
 		                                    root_names_variable(reading->names, name)},
 		                    1);
-	labels->flags[node] |= word ? LABELS_HAS_FIELDS : LABELS_IS_VARIABLE;
+	labels->flags[node] |= (uint8_t)flag;
 }
 
 static int by_place(const void *left, const void *right)

@@ -11,11 +11,16 @@ struct label {
 };
 
 struct labels {
-	GArray *variables, *fields;
-	uint8_t *flags; /* by node; null without any labels */
+	GArray *variables, *fields; /* the first also has the values of dynamic bindings */
+	uint8_t *flags;             /* by node; null without any labels */
 };
 
-enum { LABELS_IS_VARIABLE = 1, LABELS_HAS_FIELDS = 2 };
+enum {
+	LABELS_IS_VARIABLE = 1,
+	LABELS_HAS_FIELDS = 2,
+	LABELS_IS_BOUND = 4,
+	LABELS_HAS_BINDINGS = 8
+};
 
 /* Adds a root for each variable. */
 struct labels labels_read(struct heap_graph *graph, const struct snapshot *snapshot,

@@ -17,7 +17,7 @@ static guint step_hash(const void *data)
 {
 	const struct step *step = data;
 	return (g_direct_hash(step->parent) * 31 + g_direct_hash(step->name)) * 31 +
-	       g_direct_hash(step->cause.field);
+	       g_direct_hash(step->cause.field) + g_direct_hash(step->landmark);
 }
 
 static gboolean step_equal(const void *left, const void *right)
@@ -25,7 +25,7 @@ static gboolean step_equal(const void *left, const void *right)
 	const struct step *a = left, *b = right;
 	return a->parent == b->parent && a->name == b->name && a->declared == b->declared &&
 	       a->cause.holder == b->cause.holder && a->cause.field == b->cause.field &&
-	       a->container == b->container;
+	       a->container == b->container && a->landmark == b->landmark;
 }
 
 struct steps steps_new(void)
@@ -90,27 +90,30 @@ struct step *steps_follow(struct steps *steps, struct step *from, struct step to
 	struct step wanted = step_below(from, to.name, cause);
 	wanted.declared = to.declared;
 	wanted.container = to.container;
+	wanted.landmark = to.landmark;
 	struct step *known = g_hash_table_lookup(steps->known, &wanted);
 	if (known && known->is_unfolded)
 		return known;
 	/* When a loop is removed, a cause found inside the loop is kept. */
 	for (struct step *at = from; at->parent && parent == from && !to.container;
 	     at = at->parent) {
-		if (at->is_rare && !to.is_rare)
+		if (!to.landmark && (at->landmark || (at->is_rare && !to.is_rare)))
 			break;
 		earlier = at->cause.holder ? at->cause : earlier;
-		if (at->name == to.name && at->declared == to.declared) {
+		if (at->name == to.name && at->declared == to.declared &&
+		    at->landmark == to.landmark) {
 			parent = at->parent;
 			to.container = at->container;
 			cause = earlier.holder ? earlier : cause;
 		}
-		if (at->is_unfolded || at->container)
+		if ((at->is_unfolded && at->landmark == to.landmark) || at->container)
 			break;
 	}
 	wanted = step_below(parent, to.name, cause);
 	wanted.declared = to.declared;
 	wanted.is_rare = to.is_rare;
 	wanted.container = to.container;
+	wanted.landmark = to.landmark;
 	if (parent->depth < 2 || g_hash_table_contains(steps->known, &wanted))
 		return intern(steps, &wanted);
 	if (steps->deep < MOST_DEEP_STEPS && parent->depth < MOST_DEPTH)
@@ -125,6 +128,7 @@ bool steps_unfold(struct steps *steps, struct step *from, const struct step *to)
 	struct step wanted = step_below(from, to->name, (struct cause){0});
 	wanted.declared = to->declared;
 	wanted.is_rare = to->is_rare;
+	wanted.landmark = to->landmark;
 	wanted.is_unfolded = true;
 	if (g_hash_table_contains(steps->known, &wanted))
 		return false;

@@ -32,6 +32,7 @@ struct step {
 
 	/* For untyped objects, the type that the pointer to them declares; may be null. */
 	const char *declared;
+	const char *landmark; /* the field that leads to it, if that is one; see landmarks.h */
 	uint64_t objects, bytes, retained;
 	uint64_t direct;              /* objects that its parent led to, without a loop */
 	uint64_t interior;            /* objects reached by an interior pointer */
@@ -54,11 +55,12 @@ void steps_clear(struct steps *steps);
 struct step *steps_root(struct steps *steps, const struct root *root);
 /*
  * Returns the step that an edge from `from` leads to. `to` supplies the name, the declared type,
- * the cause, the container and `is_rare`.
+ * the cause, the container, the landmark and `is_rare`.
  *
  * If the path already has that type, the edge loops back to the earlier step. But a common type
  * never loops back past a rare one, because an element that points to its container would then hide
- * the container. No loop hides a step into spare capacity either. In a tangled heap nearly every
+ * the container. No loop hides a step into spare capacity either, and only a landmark that recurs
+ * loops back past a landmark. In a tangled heap nearly every
  * object has a path of its own, so beyond a limit new paths are shortened with a gap.
  */
 struct step *steps_follow(struct steps *steps, struct step *from, struct step to);

@@ -1,5 +1,6 @@
 #include "walk.h"
 
+#include "landmarks.h"
 #include "large_array.h"
 #include "lazy_regex.h"
 #include "loops.h"
@@ -48,6 +49,7 @@ struct walk {
 	const struct walk_input *input;
 	struct model *model;
 	struct site_table *sites;
+	const bool *landmarks;
 	GPtrArray *states;
 	GHashTable *known_states, *transitions;
 	GPtrArray *all_transitions; /* in the order in which they were found */
@@ -156,14 +158,17 @@ static struct step *step_after(struct walk *walk, const struct transition *trans
 		return from->step;
 	const bool is_renamed = type && walk->input->type &&
 	                        !name_stands_for(walk->model, walk->input->type, facts->name);
-	return steps_follow(walk->steps, from->step,
-	                    (struct step){.name = is_renamed ? type : facts->name,
-	                                  .declared = is_renamed ? NULL : type,
-	                                  .is_rare = facts->is_rare,
-	                                  .container = transition->container,
-	                                  .cause = transition->is_suspect
-	                                                   ? cause_of(from, transition->field)
-	                                                   : (struct cause){0}});
+	return steps_follow(
+	        walk->steps, from->step,
+	        (struct step){.name = is_renamed ? type : facts->name,
+	                      .declared = is_renamed ? NULL : type,
+	                      .is_rare = facts->is_rare,
+	                      .landmark = landmarks_have(walk->landmarks, transition->offset)
+	                                          ? transition->field
+	                                          : NULL,
+	                      .container = transition->container,
+	                      .cause = transition->is_suspect ? cause_of(from, transition->field)
+	                                                      : (struct cause){0}});
 }
 
 /*
@@ -515,9 +520,12 @@ struct walked walk_graph(struct steps *steps, struct heap_graph *graph,
                          const struct walk_input *input)
 {
 	struct site_table *sites = site_table_new(graph, input);
+	g_autofree bool *landmarks = landmarks_choose(graph, input->snapshot);
 	struct walk *walk;
 	for (int walks = 1;; walks++) {
-		visit_all(walk = walk_new(steps, graph, input, sites));
+		walk = walk_new(steps, graph, input, sites);
+		walk->landmarks = landmarks;
+		visit_all(walk);
 		if (input->needs_no_paths || walks == MOST_WALKS || !unfold_loops(walk))
 			break;
 		struct walked discarded = walk_finish(walk);

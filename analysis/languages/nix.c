@@ -8,7 +8,7 @@
 
 #define EVALUATORS_FAULT "The cause is in the evaluator, so no change to an expression cures it."
 
-/* The types of values that are the same in releases 2.8 and 2.26. Only 2.8 has the number 17. */
+/* The types of values before release 2.30. Only 2.8 has the number 17. */
 enum {
 	INTEGER = 1,
 	BOOLEAN,
@@ -46,8 +46,8 @@ static void append_list(struct example *example, uint64_t elements, uint64_t cou
 
 /*
  * In release 2.8 an attribute has the address of its name, which is a std::string, then its value
- * and a position. In 2.26 its name is an index into a table that the snapshot lacks, and the fourth
- * number of the set's header is 0.
+ * and a position. In later releases its name is an index into a table that the snapshot lacks.
+ * common/inspect/languages/nix_objects.c describes the three headers that a set may have.
  */
 static void append_set(struct example *example, uint64_t set, int depth)
 {
@@ -56,11 +56,13 @@ static void append_set(struct example *example, uint64_t set, int depth)
 		example_append_missing(example);
 		return;
 	}
-	const bool has_names = head[3];
+	const bool has_names = head[3] && head[2] <= head[3] && head[1] > head[2],
+	           is_layer = head[3] && !has_names;
 	const uint64_t count = has_names ? head[2]
 	                       : head[2] ? head[1]
 	                                 : 0,
 	               stride = has_names ? 3 : 2;
+	set += is_layer ? WORD : 0;
 	uint64_t at = 0;
 	g_string_append(example->text, "{ ");
 	for (; at < MIN(count, MOST_ELEMENTS) && depth <= MOST_DEPTH && !example_is_full(example);
@@ -77,13 +79,64 @@ static void append_set(struct example *example, uint64_t set, int depth)
 		append_nix(example, example_word(example, set, 3 + at * stride), depth + 1);
 		g_string_append(example->text, "; ");
 	}
-	g_string_append(example->text, at < count ? "... }" : "}");
+	g_string_append(example->text, at < count || (is_layer && head[3] > 1) ? "... }" : "}");
 }
 
-static void append_nix(struct example *example, uint64_t value, int depth)
+/* A value's type, as in the enumeration above, and the two words that follow it. */
+struct value {
+	uint32_t type;
+	uint64_t first, second;
+};
+
+/* From release 2.30 on a value has only two words, and its type is in their low bits. */
+static struct value read_value(const struct example *example, uint64_t address)
 {
-	const uint32_t type = (uint32_t)example_word(example, value, 0);
-	const uint64_t first = example_word(example, value, 1);
+	enum { ONE_WORD = 1, TAGGED_LIST, TAGGED_STRING, PAIR = 5, TAG_MASK = 7 };
+	static const uint32_t of_one_word[] = {0, INTEGER, BOOLEAN, NULL_VALUE, FLOAT,
+	                                       0, 0,       0,       SET},
+	                      of_pair[TAG_MASK + 1] = {LIST_OF_TWO, LAMBDA, APPLICATION, THUNK,
+	                                               LAMBDA};
+	const struct piece *piece = example_piece(example, address);
+	const uint64_t first = example_word(example, address, 0),
+	               second = example_word(example, address, 1), tag = first & TAG_MASK;
+	if (!piece || piece->size != 2 * (uint64_t)WORD)
+		return (struct value){(uint32_t)first, second, example_word(example, address, 2)};
+	if (tag == ONE_WORD && first >> 3 < G_N_ELEMENTS(of_one_word))
+		return (struct value){of_one_word[first >> 3], second, 0};
+	if (tag == TAGGED_LIST)
+		return (struct value){LIST, second, first - tag};
+	if (tag == PAIR)
+		return (struct value){second ? of_pair[second & TAG_MASK] : LIST_OF_ONE,
+		                      first - tag, second};
+	return (struct value){tag == TAGGED_STRING ? STRING : 0, second, 0};
+}
+
+/* In the latest releases, a string begins with its length. */
+static bool append_string(struct example *example, uint64_t string)
+{
+	const struct piece *piece = example_piece(example, string);
+	const uint64_t length = example_word(example, string, 0);
+	const bool has_length = piece && piece->size > WORD && length &&
+	                        length < piece->size - WORD &&
+	                        piece->size - length <= 3 * (uint64_t)WORD + length / 2;
+	return example_append_if_text(example, string + (has_length ? WORD : 0), UINT64_MAX, 0);
+}
+
+static void append_short_list(struct example *example, struct value list, int depth)
+{
+	g_string_append(example->text, depth <= MOST_DEPTH ? "[ " : "[ ... ");
+	for (int i = 0; i <= (list.type == LIST_OF_TWO) && depth <= MOST_DEPTH; i++) {
+		append_nix(example, i ? list.second : list.first, depth + 1);
+		g_string_append_c(example->text, ' ');
+	}
+	g_string_append_c(example->text, ']');
+}
+
+static void append_nix(struct example *example, uint64_t address, int depth)
+{
+	const struct value value = read_value(example, address);
+	const uint32_t type = value.type;
+	const uint64_t first = value.first;
 	double real = 0;
 	if (type == INTEGER)
 		g_string_append_printf(example->text, "%" PRId64, (int64_t)first);
@@ -94,14 +147,14 @@ static void append_nix(struct example *example, uint64_t value, int depth)
 	else if (type == SET)
 		append_set(example, first, depth);
 	else if (type == LIST_OF_ONE || type == LIST_OF_TWO)
-		append_list(example, value + WORD, type == LIST_OF_ONE ? 1 : 2, depth);
+		append_short_list(example, value, depth);
 	else if (type == LIST)
-		append_list(example, example_word(example, value, 2), first, depth);
+		append_list(example, value.second, first, depth);
 	else if (type == THUNK || type == APPLICATION || type == LAMBDA)
 		g_string_append(example->text, type == LAMBDA ? "<lambda>" : "<thunk>");
-	else if (type == FLOAT && example_read(example, value + WORD, &real, sizeof real))
+	else if (type == FLOAT && example_read(example, address + WORD, &real, sizeof real))
 		example_append_float(example, real, false);
-	else if (type != STRING || !example_append_if_text(example, first, UINT64_MAX, 0))
+	else if (type != STRING || !append_string(example, first))
 		example_append_missing(example);
 }
 /* NOLINTEND(misc-no-recursion) */
@@ -132,8 +185,7 @@ static bool append_value(struct example *example, const char *type, uint64_t add
 	else if (strcmp(type, "environment") == 0)
 		append_environment(example, piece);
 	else
-		return strcmp(type, "string") == 0 &&
-		       example_append_if_text(example, address, UINT64_MAX, 0);
+		return strcmp(type, "string") == 0 && append_string(example, address);
 	return true;
 }
 
@@ -141,6 +193,7 @@ struct language language_nix = {
         .name = "Nix",
         .append_value = append_value,
         .shared_library = "libnix",
+        .executable_text = "NIX_SHOW_STATS",
         .containers = LAZY_REGEX("^(value|list|environment|string)$"),
         .is_lazy = true,
         .cures[CURE_GROWTH] =

@@ -1,9 +1,15 @@
 #include "own_process.h"
 
+#include "base/dynamic.h"
+#include "base/process.h"
 #include "base/table.h"
+#include "kernel.h"
 #include "libgc.h"
 #include "peek.h"
 #include "shorten.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
 
 #define TARGET __attribute__((unused)) const struct target *target
 
@@ -60,6 +66,35 @@ static const char *intern(TARGET, const char *text)
 	return added->text && table_add(&all, &added->node) ? added->text : NULL;
 }
 
+/* The file is looked at before it is opened, because opening a pipe or a device has effects. */
+static size_t read_file(TARGET, const char *path, size_t offset, void *into, size_t size)
+{
+	const int saved = errno;
+	struct stat status;
+	bool is_read =
+	        !process_is_sandboxed() && stat(path, &status) == 0 && S_ISREG(status.st_mode);
+	if (is_read && size) {
+		const long file =
+		        kernel_call(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+		is_read = file >= 0 &&
+		          kernel_call(SYS_pread64, file, into, size, offset) == (long)size;
+		if (file >= 0)
+			kernel_call(SYS_close, file);
+	}
+	errno = saved;
+	return is_read ? (size_t)status.st_size : TARGET_NO_FILE;
+}
+
+static bool patch(TARGET, uintptr_t address, uintptr_t word)
+{
+	struct target_module module;
+	return !process_is_sandboxed() && module_describe((const void *)address, &module) &&
+	       dynamic_patch(&(struct dl_phdr_info){.dlpi_addr = module.bias,
+	                                            .dlpi_phdr = (const void *)module.segments,
+	                                            .dlpi_phnum = (uint16_t)module.segment_count},
+	                     (uintptr_t *)address, word);
+}
+
 struct target own_process = {.is_this_process = true,
                              .era = 1,
                              .read = read_memory,
@@ -67,4 +102,6 @@ struct target own_process = {.is_this_process = true,
                              .module_at = module_at,
                              .module_numbered = module_numbered,
                              .reserve = reserve,
-                             .intern = intern};
+                             .intern = intern,
+                             .read_file = read_file,
+                             .patch = patch};

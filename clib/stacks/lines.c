@@ -3,6 +3,7 @@
 #include "base/lock.h"
 #include "base/settings.h"
 #include "libgc/own_process.h"
+#include "machine_frames.h"
 #include "objects/place.h"
 
 struct reader *_Atomic lines_reader;
@@ -143,7 +144,7 @@ walk_frames(struct frame_walk *walk, bool wants_all, struct stack_capture *captu
 				break;
 			depth -= is_site;
 		}
-		has_own |= is_site;
+		walk->has_site = has_own |= is_site;
 		if (wants_all && depth < MAX_STACK_DEPTH)
 			capture->frames[depth++] = WIRE_FRAME_PLACE | place;
 		walk->wants_all = wants_all && depth < MAX_STACK_DEPTH;
@@ -164,6 +165,9 @@ static inline void begin_walk(struct frame_walk *walk, const struct origin *orig
 	walk->is_locked = is_locked;
 	walk->wants_all = settings.stacks;
 	walk->is_estimate = false;
+	walk->has_site = false;
+	walk->step = machine_frames_step;
+	walk->machine.address = 0;
 	walk->of_thread = of_thread;
 }
 

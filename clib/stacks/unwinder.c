@@ -173,6 +173,22 @@ bool unwind_visit_from(uintptr_t instruction, uintptr_t stack, unwind_visitor *v
 	return visit_frames(&frame, visit, data);
 }
 
+static bool stop(__attribute__((unused)) const struct visited_frame *frame,
+                 __attribute__((unused)) void *data)
+{
+	return false;
+}
+
+void unwind_learn_rule(const struct return_frame *frame)
+{
+	struct cfi_frame start = {frame->address, .known = UINT64_C(1) << PROCESSOR_STACK_POINTER |
+	                                                   (uint64_t)(frame->pointer != NULL)
+	                                                           << PROCESSOR_FRAME_POINTER};
+	start.registers[PROCESSOR_STACK_POINTER] = (uintptr_t)frame->stack;
+	start.registers[PROCESSOR_FRAME_POINTER] = (uintptr_t)frame->pointer;
+	visit_frames(&start, stop, NULL);
+}
+
 /* Adds a frame to the capture, and returns whether the walk should go on. */
 static inline bool note(struct walk *walk, uintptr_t address)
 {

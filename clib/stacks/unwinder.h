@@ -141,6 +141,9 @@ bool unwind_visit(unwind_visitor *visit, void *data);
 /* The same for another thread, of which only the instruction and the stack pointer are known. */
 bool unwind_visit_from(uintptr_t instruction, uintptr_t stack, unwind_visitor *visit, void *data);
 
+/* Reads the tables for one frame, and caches its rule if it has one. */
+void unwind_learn_rule(const struct return_frame *frame);
+
 /* Tests a return address. */
 typedef bool unwind_test(uintptr_t address);
 

@@ -15,6 +15,7 @@
 
 /* The smallest page size. No valid address lies below it. */
 enum { TARGET_PAGE = 4096 };
+#define TARGET_NO_FILE SIZE_MAX
 
 /* The executable or a shared library. All addresses are the target's. */
 struct target_module {
@@ -54,6 +55,15 @@ struct target {
 	void *(*reserve)(const struct target *target, size_t size);
 	/* Returns a copy of a string. Equal strings get the same copy. */
 	const char *(*intern)(const struct target *target, const char *text);
+
+	/*
+	 * Returns the size of one of the target's regular files, after it has copied `size` bytes
+	 * from `offset` on. Returns TARGET_NO_FILE on any failure. This member may be null.
+	 */
+	size_t (*read_file)(const struct target *target, const char *path, size_t offset,
+	                    void *into, size_t size);
+	/* Replaces a word in a module's constant data. Only the calling process has this member. */
+	bool (*patch)(const struct target *target, uintptr_t address, uintptr_t word);
 };
 
 /* The calling process, for functions that are documented to read only valid addresses. */

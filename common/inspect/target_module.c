@@ -103,6 +103,51 @@ bool module_contains_bytes(const struct target *target, const struct target_modu
 	return false;
 }
 
+struct module_range module_segment(const struct target *target, const struct target_module *module,
+                                   uint32_t type, uint32_t flags)
+{
+	Elf64_Phdr copy;
+	for (size_t i = 0; i < module->segment_count; i++) {
+		const Elf64_Phdr *segment =
+		        target_view(target, module->segments + i * sizeof copy, &copy, sizeof copy);
+		if (segment && segment->p_type == type && (segment->p_flags & flags) == flags)
+			return (struct module_range){module->bias + segment->p_vaddr,
+			                             segment->p_filesz};
+	}
+	return (struct module_range){0};
+}
+
+/* The linker sorts the rows of .eh_frame_hdr. Only the encodings that all linkers use are read. */
+uintptr_t module_function_start(const struct target *target, const struct target_module *module,
+                                uintptr_t code)
+{
+	enum { USUAL_ENCODINGS = 0x3b031b01, HEADER_WORDS = 3, ROW_WORDS = 2 };
+	const struct module_range table = module_segment(target, module, PT_GNU_EH_FRAME, 0);
+	int32_t copy[HEADER_WORDS];
+	const int32_t *header = table.size >= sizeof copy
+	                                ? target_view(target, table.start, copy, sizeof copy)
+	                                : NULL;
+	if (!header || header[0] != USUAL_ENCODINGS ||
+	    (HEADER_WORDS + ROW_WORDS * (size_t)(uint32_t)header[2]) * sizeof *copy > table.size)
+		return 0;
+	uintptr_t found = 0;
+	for (size_t low = 0, high = (uint32_t)header[2]; low < high;) {
+		const size_t middle = (low + high) / 2;
+		const int32_t *row = target_view(
+		        target, table.start + (HEADER_WORDS + ROW_WORDS * middle) * sizeof *copy,
+		        copy, sizeof *copy);
+		if (!row)
+			return 0;
+		if (table.start + (uintptr_t)*row <= code) {
+			found = table.start + (uintptr_t)*row;
+			low = middle + 1;
+		} else {
+			high = middle;
+		}
+	}
+	return found;
+}
+
 /* Returns an entry of a hash table. On failure it returns 1, which ends any chain. */
 static uint32_t hash_entry(const struct target *target, uintptr_t table, size_t index)
 {

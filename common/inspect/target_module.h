@@ -21,6 +21,18 @@ bool module_needs(const struct target *target, const struct target_module *modul
 bool module_contains_bytes(const struct target *target, const struct target_module *module,
                            const char *bytes, size_t size);
 
+struct module_range {
+	uintptr_t start;
+	size_t size;
+};
+
+/* Returns the first segment of this type that has all these flags, or an empty range. */
+struct module_range module_segment(const struct target *target, const struct target_module *module,
+                                   uint32_t type, uint32_t flags);
+/* Returns the start of the function that contains an address, by the tables for unwinding, or 0. */
+uintptr_t module_function_start(const struct target *target, const struct target_module *module,
+                                uintptr_t code);
+
 /* Each of the following functions goes through all of the module's dynamic symbols. */
 
 struct module_symbol {

@@ -2,6 +2,10 @@
 
 #include "heap/large_array.h"
 
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
 static const struct heap *heap_of(const struct target *target)
 {
 	return (const struct heap *)target;
@@ -77,10 +81,30 @@ static const char *intern(const struct target *target, const char *text)
 	return g_string_chunk_insert_const(heap_of(target)->image->texts, text);
 }
 
+/* A running process may see other files than we do, as in a container. */
+static size_t read_file(const struct target *target, const char *path, size_t offset, void *into,
+                        size_t size)
+{
+	const struct image *image = heap_of(target)->image;
+	g_autofree char *ours = image->is_core
+	                                ? g_strdup(path)
+	                                : g_strdup_printf("/proc/%d/%s/%s", image->pid,
+	                                                  *path == '/' ? "root" : "cwd", path);
+	struct stat status;
+	if (stat(ours, &status) != 0 || !S_ISREG(status.st_mode))
+		return TARGET_NO_FILE;
+	const int file = open(ours, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	if (file < 0)
+		return TARGET_NO_FILE;
+	const bool is_read = pread(file, into, size, (off_t)offset) == (ssize_t)size;
+	close(file);
+	return is_read ? (size_t)status.st_size : TARGET_NO_FILE;
+}
+
 struct heap *heap_new(struct image *image)
 {
 	const struct heap heap = {.target = {false, 1, read_bytes, object_at, module_at,
-	                                     module_numbered, reserve, intern},
+	                                     module_numbered, reserve, intern, read_file},
 	                          .image = image,
 	                          .modules = modules_find(image),
 	                          .copies = copies_new(image),

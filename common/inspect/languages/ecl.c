@@ -3,27 +3,14 @@
  * instances comes from other allocators. A cons is the only object of two scanned words. Every
  * other object begins with a byte for its type, and those numbers depend on how ECL was configured.
  */
-#include "language.h"
+#include "ecl.h"
 
-enum { BIGNUM = 4, SINGLE_FLOAT = 6, DOUBLE_FLOAT, LONG_FLOAT, COMPLEX, SYMBOL = 13 };
-enum { ARRAY = 16, VECTOR, STRING, BASE_STRING, BIT_VECTOR, INSTANCE = 30 };
-enum { NIL = 1, TAG_BITS = 3, IS_SPECIAL = 2 };
+#include <elf.h>
 
 /* Offsets and sizes, in words. */
-enum {
-	FIRST_SYMBOL_NAME = 4,
-	LAST_SYMBOL_NAME = 7,
-	LONGEST_SYMBOL = 12,
-	BIGNUM_DIGITS = 2,
-	LONGEST_OBJECT = 30,
-	STRING_LENGTH = 3,
-	STRING_TEXT, /* and the elements of any other array */
-	INSTANCE_CLASS = 2,
-	INSTANCE_SLOTS = 5,
-	CLASS_NAME_SLOT = 3
-};
+enum { BIGNUM_DIGITS = 2, LONGEST_OBJECT = 30, CLASS_NAME_SLOT = 3 };
 
-static const char *const types[] = {[BIGNUM] = "BIGNUM",
+static const char *const types[] = {[ECL_BIGNUM] = "BIGNUM",
                                     "RATIO",
                                     "SINGLE-FLOAT",
                                     "DOUBLE-FLOAT",
@@ -32,7 +19,7 @@ static const char *const types[] = {[BIGNUM] = "BIGNUM",
                                     "COMPLEX",
                                     "COMPLEX",
                                     "COMPLEX",
-                                    [SYMBOL] = "SYMBOL",
+                                    [ECL_SYMBOL] = "SYMBOL",
                                     "PACKAGE",
                                     "HASH-TABLE",
                                     "ARRAY",
@@ -49,7 +36,7 @@ static const char *const types[] = {[BIGNUM] = "BIGNUM",
                                     "COMPILED-FUNCTION",
                                     "COMPILED-FUNCTION",
                                     "COMPILED-FUNCTION",
-                                    [INSTANCE + 1] = "PROCESS",
+                                    [ECL_INSTANCE + 1] = "PROCESS",
                                     "LOCK",
                                     "RWLOCK",
                                     "CONDITION-VARIABLE",
@@ -66,44 +53,69 @@ static bool is_in(const struct target *target, const struct target_module *modul
 	return has_prefix(module_soname(target, module), "libecl.so");
 }
 
-/* The three symbols show the build options that the numbers of the types depend on. */
+/* Whether the words are a constant base string, with its two lengths and its text. */
+static bool is_constant_string(const struct target *target, const uintptr_t *words)
+{
+	char text[64];
+	return (uint8_t)words[0] == ECL_BASE_STRING && !(words[0] >> 32) && words[1] == ECL_NIL &&
+	       words[2] && words[2] == words[ECL_STRING_LENGTH] &&
+	       target_string(target, words[ECL_STRING_TEXT], text, sizeof text) &&
+	       strlen(text) == words[2];
+}
+
+/* The library has such constants from the start. They show the number and the layout of strings. */
+static bool has_constant_string(const struct target *target, const struct target_module *module)
+{
+	enum { STEP = 120, OVERLAP = ECL_STRING_TEXT };
+	const struct module_range data = module_segment(target, module, PT_GNU_RELRO, 0);
+	static uintptr_t words[STEP + OVERLAP];
+	for (size_t at = 0; at + sizeof words <= data.size; at += STEP * sizeof *words) {
+		if (!target->read(target, data.start + at, words, sizeof words))
+			return false;
+		for (size_t i = 0; i < STEP; i++)
+			if (is_constant_string(target, words + i))
+				return true;
+	}
+	return false;
+}
+
+static struct module_range range_of(const struct target *target, const struct target_module *module,
+                                    const char *function)
+{
+	const struct module_symbol symbol = module_symbol(target, module, function);
+	return (struct module_range){symbol.address, symbol.size};
+}
+
+/*
+ * The three symbols show the build options that the numbers of the types depend on. The offsets
+ * that differ between releases are found where they are used, so the release itself is not tested.
+ */
 static bool is_known(struct reader *reader, const struct target_module *module)
 {
 	const struct target *target = reader->target;
-	const char *release = module_soname(target, module) + strlen("libecl.so");
-	return (strcmp(release, ".21.2") == 0 || strcmp(release, ".24.5") == 0) &&
-	       module_symbol(target, module, "ecl_make_csfloat").address &&
-	       module_symbol(target, module, "mp_make_process").address &&
-	       module_symbol(target, module, "ecl_alloc_adjustable_extended_string").address;
-}
-
-static unsigned type_at(const struct reader *reader, uintptr_t object)
-{
-	return object & TAG_BITS ? 0 : (uint8_t)reader_word(reader, object, 0);
-}
-
-/* Builds of 24.5 differ in the name's offset. It is the first string after the symbol's value. */
-static const char *symbol_name(const struct reader *reader, uintptr_t symbol)
-{
-	for (long i = FIRST_SYMBOL_NAME; i <= LAST_SYMBOL_NAME && type_at(reader, symbol) == SYMBOL;
-	     i++) {
-		const uintptr_t name = reader_word(reader, symbol, i);
-		const unsigned type = type_at(reader, name);
-		if (type == STRING || type == BASE_STRING)
-			return reader_name(reader, reader_word(reader, name, STRING_TEXT),
-			                   reader_word(reader, name, STRING_LENGTH),
-			                   type == STRING ? sizeof(uint32_t) : 1);
-	}
-	return NULL;
+	if (!module_symbol(target, module, "ecl_make_csfloat").address ||
+	    !module_symbol(target, module, "mp_make_process").address ||
+	    !module_symbol(target, module, "ecl_alloc_adjustable_extended_string").address ||
+	    !has_constant_string(target, module) ||
+	    (!reader->state &&
+	     !(reader->state = target->reserve(target, sizeof(struct ecl_state)))))
+		return false;
+	struct ecl_state *state = ecl_state(reader);
+	state->module = *module;
+	state->library = module_segment(target, module, PT_LOAD, PF_X);
+	state->interpreter = range_of(target, module, "ecl_interpret");
+	state->structure_maker = range_of(target, module, "si_make_structure");
+	state->overflow_handler = range_of(target, module, "ecl_cs_overflow");
+	return true;
 }
 
 static struct found_name class_name(struct reader *reader, uintptr_t class)
 {
-	if (type_at(reader, class) != INSTANCE)
+	if (ecl_type_at(reader, class) != ECL_INSTANCE)
 		return (struct found_name){0};
-	const uintptr_t name =
-	        reader_word(reader, reader_word(reader, class, INSTANCE_SLOTS), CLASS_NAME_SLOT);
-	return (struct found_name){symbol_name(reader, name), 0};
+	const uintptr_t name = reader_word(reader, reader_word(reader, class, ECL_INSTANCE_SLOTS),
+	                                   CLASS_NAME_SLOT);
+	return (struct found_name){ecl_symbol_name(reader, name), 0};
 }
 
 static const char *type_of(const struct heap_object *object)
@@ -113,10 +125,10 @@ static const char *type_of(const struct heap_object *object)
 	if (object->size == 2 * sizeof(uintptr_t) && !object->is_atomic)
 		return "CONS";
 	const unsigned type = (uint8_t)object->words[0];
-	if (type == INSTANCE && object->size > INSTANCE_SLOTS * sizeof(uintptr_t)) {
-		const uintptr_t class = object->words[INSTANCE_CLASS];
-		return class <= NIL ? type_not_yet
-		                    : reader_cached(object->reader, class, class_name).name;
+	if (type == ECL_INSTANCE && object->size > ECL_INSTANCE_SLOTS * sizeof(uintptr_t)) {
+		const uintptr_t class = object->words[ECL_INSTANCE_CLASS];
+		return class <= ECL_NIL ? type_not_yet
+		                        : reader_cached(object->reader, class, class_name).name;
 	}
 	/* Until the type is written, a pointer-free object starts with libgc's free-list link. */
 	if (!type || (object->is_atomic && type % 16 == 0))
@@ -126,21 +138,21 @@ static const char *type_of(const struct heap_object *object)
 
 static bool is_array(unsigned type)
 {
-	return type >= ARRAY && type <= BIT_VECTOR;
+	return type >= ECL_ARRAY && type <= ECL_BIT_VECTOR;
 }
 
 /* Only a float, or a bignum or an array that has its contents in itself, is pointer-free. */
 static bool is_pointer_free_object(const struct heap_object *object, unsigned type)
 {
-	if (type == BIGNUM || is_array(type)) {
+	if (type == ECL_BIGNUM || is_array(type)) {
 		const uintptr_t contents =
 		        reader_word(object->reader, object->address,
-		                    type == BIGNUM ? BIGNUM_DIGITS : STRING_TEXT);
+		                    type == ECL_BIGNUM ? BIGNUM_DIGITS : ECL_STRING_TEXT);
 		return contents > object->address && contents - object->address <= object->size;
 	}
-	if (type == SINGLE_FLOAT || type == DOUBLE_FLOAT)
+	if (type == ECL_SINGLE_FLOAT || type == ECL_DOUBLE_FLOAT)
 		return object->size == 2 * sizeof(uintptr_t);
-	return (type == LONG_FLOAT || (type > COMPLEX && type < SYMBOL)) &&
+	return (type == ECL_LONG_FLOAT || (type > ECL_COMPLEX && type < ECL_SYMBOL)) &&
 	       object->size <= 6 * sizeof(uintptr_t);
 }
 
@@ -164,24 +176,11 @@ static const char *type_in_slot(const struct heap_object *object)
 static uintptr_t storage_of(const struct heap_object *object)
 {
 	const unsigned type = (uint8_t)object->words[0];
-	const size_t word = type == INSTANCE ? INSTANCE_SLOTS : STRING_TEXT;
-	return !object->is_atomic && (type == INSTANCE || is_array(type)) &&
+	const size_t word = type == ECL_INSTANCE ? ECL_INSTANCE_SLOTS : ECL_STRING_TEXT;
+	return !object->is_atomic && (type == ECL_INSTANCE || is_array(type)) &&
 	                       object->size > word * sizeof(uintptr_t)
 	               ? object->words[word]
 	               : 0;
-}
-
-/* A special variable's global value is a field of its symbol. */
-static void label(const struct heap_object *object, labeler *put)
-{
-	const uint8_t *head = (const uint8_t *)object->words;
-	if (object->size <= LAST_SYMBOL_NAME * sizeof(uintptr_t) ||
-	    object->size > LONGEST_SYMBOL * sizeof(uintptr_t) || head[0] != SYMBOL ||
-	    !(head[2] & IS_SPECIAL))
-		return;
-	const char *name = symbol_name(object->reader, object->address);
-	if (name)
-		put(object->address, LABEL_VARIABLE, name);
 }
 
 const struct language objects_of_ecl = {"ECL",
@@ -190,4 +189,6 @@ const struct language objects_of_ecl = {"ECL",
                                         .type_of = type_of,
                                         .type_in_slot = type_in_slot,
                                         .storage_of = storage_of,
-                                        .label = label};
+                                        .label = ecl_label,
+                                        .next_frame = ecl_next_frame,
+                                        .describe_frame = ecl_describe_frame};

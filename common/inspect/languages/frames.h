@@ -22,6 +22,12 @@ enum {
 
 enum { WALK_WORDS = 6 };
 
+/* One of the machine's frames, as it will be when the function that it has called returns. */
+struct machine_frame {
+	uintptr_t address, stack;        /* the return address, and the stack pointer */
+	uintptr_t pointer, readable_end; /* for the host */
+};
+
 /* One walk over the frames of the calling thread, from the innermost outwards. */
 struct frame_walk {
 	struct reader *reader;
@@ -36,6 +42,14 @@ struct frame_walk {
 	bool wants_all; /* The walk does not end at the first frame of the user's code. */
 	/* The language sets this if the frames are only a sample, or are not certain. */
 	bool is_estimate;
+	bool has_site; /* One of the keys so far was that of the user's code. */
+	/*
+	 * For a language whose frames are among the machine's. Moves `machine` to the next frame,
+	 * starting with that of `caller`. Returns that frame's address, or one of FRAMES_*. The
+	 * stack is readable from the previous frame's stack pointer to that of the new one.
+	 */
+	uintptr_t (*step)(struct frame_walk *walk);
+	struct machine_frame machine;
 	uint32_t depth; /* how many keys this walk has returned so far */
 	/* WALK_WORDS words that last as long as the thread. They start as 0, and are not scanned.
 	 */

@@ -9,6 +9,7 @@
 #ifndef GCLIFE_INSPECT_LANGUAGE_H
 #define GCLIFE_INSPECT_LANGUAGE_H
 
+#include "format/heap_wire.h"
 #include "frames.h"
 #include "inspect/target_module.h"
 
@@ -54,6 +55,12 @@ enum header_fit {
  */
 typedef void labeler(uintptr_t object, size_t offset, const char *name);
 #define LABEL_VARIABLE SIZE_MAX
+/*
+ * With LABEL_BOUND, the object is the value of a dynamic binding of that name. With LABEL_BINDINGS,
+ * it is a table of such bindings, and so does not count as a holder of their values.
+ */
+#define LABEL_BOUND ((HEAP_LABEL_BOUND - 1) * HEAP_WORD)
+#define LABEL_BINDINGS ((HEAP_LABEL_BINDINGS - 1) * HEAP_WORD)
 
 /* A language needs a name, is_in(), and either type_of() or read_header(). The rest may be null. */
 struct language {

@@ -1,37 +1,24 @@
 /*
  * Nix. Values, and environments of one variable, are allocated in batches. Only strings are
  * pointer-free. In release 2.8, the function that allocates tells attribute sets, lists and other
- * environments apart. Release 2.26 may be one stripped executable, so there their first words do.
+ * environments apart. Later releases may be one stripped executable, so there their first words do.
  */
+#include "nix.h"
+
 #include "inspect/object_layout.h"
-#include "language.h"
 
 enum form { FORM_OTHER, FORM_SET, FORM_LIST, FORM_ENVIRONMENT };
-enum { VALUE_BYTES = 24, VALUE_TYPES = 256, LATER_VALUE_TYPES = 32, GRANULE = 16 };
-enum { KNOWN_PAGES = 1 << 17, LARGEST_ON_SHARED_PAGE = 256, ADDRESS_BITS = 48 };
+enum { VALUE_TYPES = 256, LATER_VALUE_TYPES = 32, GRANULE = 16, PACKED_TYPE_MASK = 7 };
+enum { LARGEST_ON_SHARED_PAGE = 256, ADDRESS_BITS = 48 };
 
 static const char *const types[] = {NULL, "attribute set", "list", "environment"};
 
-static const char release_2_8[] = "2.8.", release_2_26[] = "2.26.";
+enum { FROM_2_8, FROM_2_20, FROM_2_30 };
 
-/*
- * A page of the heap on which small objects with pointers have been allocated. libgc neither frees
- * nor unmaps a page with an object in use before the next collection, so until then the runtime can
- * read the page without a system call. `era` is when the page was last known to have such an
- * object. The reader's state is a table of these.
- */
-struct known_page {
-	uintptr_t number;
-	uint64_t era;
-};
-
-/* An attribute set in release 2.8. */
-struct set {
-	uintptr_t position;
-	uint32_t size, capacity;
-	struct attribute {
-		uintptr_t name, value, position;
-	} attributes[];
+static const struct nix_layout layouts[] = {
+        [FROM_2_8] = {false, false, 24, .thunk_type = 10, .call_type = 11, .function_type = 12},
+        [FROM_2_20] = {true, false, 24, .thunk_type = 10, .call_type = 11, .function_type = 12},
+        [FROM_2_30] = {true, true, 16, .thunk_type = 3, .call_type = 2, .function_type = 4},
 };
 
 static bool is_in(const struct target *target, const struct target_module *module)
@@ -41,39 +28,35 @@ static bool is_in(const struct target *target, const struct target_module *modul
 	       module_contains_bytes(target, module, sign, sizeof sign);
 }
 
-/* Reads a std::string. */
-static const char *string_at(const struct reader *reader, uintptr_t string)
+/*
+ * The layout is chosen by what comes with it, and not by the number of the release. The variable
+ * noPos has the size of a position. The class ExprBlackHole came after positions had become
+ * indexes. To pack types into pointers, Nix must tell libgc that such pointers are displaced.
+ */
+static const struct nix_layout *find_layout(const struct target *target,
+                                            const struct target_module *module)
 {
-	return reader_name(reader, reader_word(reader, string, 0), reader_word(reader, string, 1),
-	                   0);
-}
-
-/* The executable comes first: if it refers to the variable, its copy is the one in use. */
-static const char *find_version(const struct reader *reader)
-{
-	const struct target *target = reader->target;
-	struct target_module module;
-	uintptr_t version = 0;
-	for (size_t i = 0; !version && target->module_numbered(target, i, &module); i++)
-		if (i == 0 || has_prefix(module_soname(target, &module), "libnix"))
-			version = module_symbol(target, &module, "_ZN3nix10nixVersionB5cxx11E")
-			                  .address;
-	return string_at(reader, version);
+	static const char black_hole[] = "N3nix13ExprBlackHoleE";
+	enum { POSITION_IN_2_8 = 16 };
+	if (module_symbol(target, module, "_ZN3nix5noPosE").size == POSITION_IN_2_8)
+		return &layouts[FROM_2_8];
+	if (!module_contains_bytes(target, module, black_hole, sizeof black_hole))
+		return NULL;
+	return &layouts[module_symbol(target, module, "GC_register_displacement").is_imported
+	                        ? FROM_2_30
+	                        : FROM_2_20];
 }
 
 static bool is_known(struct reader *reader, const struct target_module *module)
 {
-	static const char later[] = "2.26.3";
 	const struct target *target = reader->target;
-	const char *version = find_version(reader);
-	if (version && has_prefix(version, release_2_8))
-		reader->release = release_2_8;
-	else if (version ? has_prefix(version, release_2_26)
-	                 : module_contains_bytes(target, module, later, sizeof later))
-		reader->release = release_2_26;
-	if (reader->release == release_2_26 && !reader->state)
-		reader->state = target->reserve(target, KNOWN_PAGES * sizeof(struct known_page));
-	return reader->release;
+	const struct nix_layout *layout = find_layout(target, module);
+	if (!layout ||
+	    (!reader->state && !(reader->state = target->reserve(target, sizeof(struct nix_state)))))
+		return false;
+	reader->release = layout;
+	nix_state(reader)->module = *module;
+	return true;
 }
 
 static int form_of(const char *function)
@@ -96,34 +79,26 @@ static int form_of(const char *function)
 }
 
 /*
- * A value begins with a small number, which is 0 until the value is evaluated. An environment
- * begins with the address of its parent.
+ * A value begins with a small number or with a tagged pointer, and is all zero until it has been
+ * evaluated. An environment begins with the address of its parent.
  */
 static const char *batch_type(const struct heap_object *object)
 {
 	const uintptr_t first = object->words[0],
 	                last = object->words[object->size / sizeof first - 1];
-	if ((uint32_t)first < VALUE_TYPES && first % GRANULE) /* the rest of the word is padding */
+	if (first % GRANULE) /* the upper half of a small number's word is padding */
 		return "value";
 	if (first >= VALUE_TYPES)
 		return last ? types[FORM_ENVIRONMENT] : type_not_yet;
-	return object->size == VALUE_BYTES && (first || !object->ends_batch) ? "value"
-	                                                                     : type_not_yet;
+	return object->size == nix_layout(object->reader)->value_bytes &&
+	                       (first || !object->ends_batch)
+	               ? "value"
+	               : type_not_yet;
 }
 
-/* In release 2.26 a set begins with a position, a size and a capacity, of four bytes each. */
-static bool is_later_set(const struct heap_object *object)
+static struct nix_page *entry_for(const struct reader *reader, uintptr_t page)
 {
-	const uint32_t *head = (const void *)object->words;
-	return object->size > GRANULE && object->size == GRANULE * (1 + (size_t)head[2]) &&
-	       head[1] <= head[2] && !head[3];
-}
-
-/* If there was no memory for the table, all pages share one entry. */
-static struct known_page *entry_for(const struct reader *reader, uintptr_t page)
-{
-	static struct known_page only;
-	return reader->state ? (struct known_page *)reader->state + page % KNOWN_PAGES : &only;
+	return &nix_state(reader)->pages[page % NIX_KNOWN_PAGES];
 }
 
 static void note_page(const struct heap_object *object)
@@ -131,7 +106,7 @@ static void note_page(const struct heap_object *object)
 	const uintptr_t page = object->address / TARGET_PAGE;
 	if (!object->is_atomic && object->size < LARGEST_ON_SHARED_PAGE)
 		*entry_for(object->reader, page) =
-		        (struct known_page){page, reader_era(object->reader)};
+		        (struct nix_page){page, reader_era(object->reader)};
 }
 
 static bool is_null_or_address(uintptr_t word, size_t alignment)
@@ -141,12 +116,14 @@ static bool is_null_or_address(uintptr_t word, size_t alignment)
 
 /*
  * Returns the type of an object whose first word points to `first`. A list points to a value, which
- * begins with a small number or is still all zero. An environment points to its parent, which
+ * begins with its type or is still all zero. An environment points to its parent, which
  * begins with its own parent (null if it is the outermost) and then a value.
  */
-static const char *type_that_holds(const uintptr_t *first)
+static const char *type_that_holds(const struct reader *reader, const uintptr_t *first)
 {
-	if (first[0] ? (uint32_t)first[0] < LATER_VALUE_TYPES : !first[1])
+	if (!first[0]                          ? !first[1]
+	    : nix_layout(reader)->packs_values ? first[0] & PACKED_TYPE_MASK
+	                                       : (uint32_t)first[0] < LATER_VALUE_TYPES)
 		return types[FORM_LIST];
 	return is_null_or_address(first[0], GRANULE) && is_null_or_address(first[1], sizeof *first)
 	               ? types[FORM_ENVIRONMENT]
@@ -158,7 +135,7 @@ static struct found_name type_that_holds_old(struct reader *reader, uintptr_t ad
 {
 	uintptr_t first[2];
 	const char *type = reader->target->read(reader->target, address, first, sizeof first)
-	                           ? type_that_holds(first)
+	                           ? type_that_holds(reader, first)
 	                           : NULL;
 	const bool is_vtable =
 	        type == types[FORM_ENVIRONMENT] &&
@@ -171,14 +148,14 @@ static __attribute__((noinline)) const char *later_type(const struct heap_object
 {
 	struct reader *reader = object->reader;
 	const uintptr_t first = object->words[0];
-	if (is_later_set(object))
+	if (nix_read_set(object, false).stride)
 		return types[FORM_SET];
 	if (!first)
 		return type_not_yet;
-	struct known_page *page = entry_for(reader, first / TARGET_PAGE);
+	struct nix_page *page = entry_for(reader, first / TARGET_PAGE);
 	const bool is_in_heap = first % GRANULE == 0 && page->number == first / TARGET_PAGE;
 	if (is_in_heap && reader->target->is_this_process && page->era == reader_era(reader))
-		return type_that_holds((const uintptr_t *)first);
+		return type_that_holds(reader, (const uintptr_t *)first);
 	const char *type = reader_cached(reader, first, type_that_holds_old).name;
 	if (is_in_heap && type)
 		page->era = reader_era(reader);
@@ -187,7 +164,7 @@ static __attribute__((noinline)) const char *later_type(const struct heap_object
 
 static const char *type_of(const struct heap_object *object)
 {
-	const bool is_later = object->reader->release != release_2_8;
+	const bool is_later = nix_layout(object->reader)->has_tables;
 	if (is_later)
 		note_page(object);
 	if (object->is_in_batch)
@@ -199,25 +176,12 @@ static const char *type_of(const struct heap_object *object)
 	return is_later ? later_type(object) : types[object->form];
 }
 
+/* In release 2.8, a set begins with the address of a position, which is not in the heap. */
 static bool is_set_in_slot(const struct heap_object *object)
 {
-	const struct set *set = (const void *)object->words;
-	const uint32_t *head = (const void *)object->words;
-	if (object->reader->release != release_2_8)
-		return head[2] && head[1] <= head[2] && !head[3] &&
-		       layout_slot_fits(object->size, GRANULE * (1 + (size_t)head[2]));
 	const struct target *target = object->reader->target;
-	return set->capacity && set->size <= set->capacity && set->position >= TARGET_PAGE &&
-	       layout_slot_fits(object->size,
-	                        sizeof *set + set->capacity * sizeof *set->attributes) &&
-	       !target->object_at(target, set->position).start;
-}
-
-/* The upper half of a value's first word is padding, which may be left from the batch's link. */
-static bool is_value_in_slot(size_t size, uintptr_t first)
-{
-	const uint32_t type = (uint32_t)first;
-	return layout_slot_fits(size, VALUE_BYTES) && type && type < LATER_VALUE_TYPES;
+	return nix_read_set(object, true).stride && (nix_layout(object->reader)->has_tables ||
+	                                             !target->object_at(target, object->words[0]).start);
 }
 
 /*
@@ -231,7 +195,7 @@ static const char *type_in_slot(const struct heap_object *object)
 		return object->is_uncollectable ? NULL : "string";
 	if (is_set_in_slot(object))
 		return types[FORM_SET];
-	if (is_value_in_slot(object->size, object->words[0]))
+	if (nix_is_value(object->reader, object->size, object->words[0]))
 		return "value";
 	if (!object->words[1] && (object->size == GRANULE || !object->words[2]))
 		return type_not_yet;
@@ -240,35 +204,20 @@ static const char *type_in_slot(const struct heap_object *object)
 	if (!first.start || first.start != object->words[0] || first.kind != KIND_NORMAL ||
 	    !target->read(target, first.start, words, sizeof words))
 		return NULL;
-	if (is_value_in_slot(first.size, words[0]) ||
-	    (layout_slot_fits(first.size, VALUE_BYTES) && !words[0] && !words[1]))
+	if (nix_is_value(object->reader, first.size, words[0]) ||
+	    (layout_slot_fits(first.size, nix_layout(object->reader)->value_bytes) && !words[0] && !words[1]))
 		return types[FORM_LIST];
 	return !words[0] || target->object_at(target, words[0]).start == words[0]
 	               ? types[FORM_ENVIRONMENT]
 	               : NULL;
 }
 
-static struct found_name attribute_name(struct reader *reader, uintptr_t string)
-{
-	return (struct found_name){string_at(reader, string), 0};
-}
-
-static void label(const struct heap_object *object, labeler *put)
-{
-	struct reader *reader = object->reader;
-	const struct set *set = (const void *)object->words;
-	const size_t count = set->size, capacity = set->capacity;
-	if (reader->release != release_2_8 || count > capacity ||
-	    object->size < sizeof *set + capacity * sizeof *set->attributes)
-		return;
-	for (size_t i = 0; i < count; i++) {
-		const char *name =
-		        reader_cached(reader, set->attributes[i].name, attribute_name).name;
-		if (name)
-			put(object->address, offsetof(struct set, attributes[i].value), name);
-	}
-}
-
-const struct language objects_of_nix = {
-        "Nix",         is_in, is_known, form_of, .type_of = type_of, .type_in_slot = type_in_slot,
-        .label = label};
+const struct language objects_of_nix = {"Nix",
+                                        is_in,
+                                        is_known,
+                                        form_of,
+                                        .type_of = type_of,
+                                        .type_in_slot = type_in_slot,
+                                        .label = nix_label,
+                                        .next_frame = nix_next_frame,
+                                        .describe_frame = nix_describe_frame};

@@ -53,6 +53,22 @@ const char *reader_string(const struct reader *reader, uintptr_t address)
 	                                                         : NULL;
 }
 
+const char *reader_join(const struct reader *reader, const char *const *texts, size_t count)
+{
+	static char joined[LONGEST_TYPE];
+	size_t length = 0;
+	for (size_t i = 0; i < count; i++) {
+		const size_t added = texts[i] ? strlen(texts[i]) : 0;
+		if (added >= sizeof joined - length)
+			return NULL;
+		if (added)
+			memcpy(joined + length, texts[i], added);
+		length += added;
+	}
+	joined[length] = '\0';
+	return reader->target->intern(reader->target, joined);
+}
+
 struct found_name reader_cached(struct reader *reader, uintptr_t address, name_finder *find)
 {
 	const struct target *target = reader->target;

@@ -14,6 +14,7 @@ struct reader {
 	const void *release;       /* the language's description of the release that it has found */
 	void *state;               /* any memory that the language has reserved */
 	struct cached_name *cache; /* for reader_cached() */
+	struct source_files *files; /* for source_file.h */
 };
 
 /* The type of an object that has no header yet. If it never gets a header, it has no type. */
@@ -44,6 +45,12 @@ const char *reader_name(const struct reader *reader, uintptr_t address, size_t l
                         size_t width);
 /* Reads a null-terminated string, and returns it interned. The result is null on failure. */
 const char *reader_string(const struct reader *reader, uintptr_t address);
+
+/* Returns the texts that are not null, joined and interned. The result is null on failure. */
+const char *reader_join(const struct reader *reader, const char *const *texts, size_t count);
+#define READER_JOIN(reader, ...)                                                                   \
+	reader_join(reader, (const char *const[]){__VA_ARGS__},                                    \
+	            sizeof((const char *const[]){__VA_ARGS__}) / sizeof(const char *))
 
 /* A name that an address leads to, and a number that the language keeps with that name. */
 struct found_name {
