@@ -42,13 +42,17 @@ libanalysis_a_SOURCES = \
 	analysis/export/page_rows.c \
 	analysis/export/perfetto.c \
 	analysis/export/pprof.c \
+	analysis/export/profile.c \
 	analysis/export/retention.c \
 	analysis/export/spans.c \
+	analysis/export/tag_shares.c \
+	analysis/export/type_curves.c \
 	analysis/findings/costly_sites.c \
 	analysis/findings/course.c \
 	analysis/findings/curve.c \
 	analysis/findings/finder.c \
 	analysis/findings/findings.c \
+	analysis/findings/fleet.c \
 	analysis/findings/fragmentation.c \
 	analysis/findings/gains.c \
 	analysis/findings/growers.c \
@@ -59,6 +63,7 @@ libanalysis_a_SOURCES = \
 	analysis/findings/marking.c \
 	analysis/findings/pauses.c \
 	analysis/findings/peaks.c \
+	analysis/findings/repeats.c \
 	analysis/findings/stakes.c \
 	analysis/findings/unfinalized.c \
 	analysis/heap/amounts.c \

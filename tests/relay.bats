@@ -37,19 +37,35 @@ has_arrived() { [ "$(row 'struct session' .born 2>/dev/null)" = "$1" ]; }
 	equal "$(ls -A)" trace
 }
 
-@test "the traces of several hosts are merged, and can be split by host" {
-	apart=(unshare --uts --mount)
+# on_hosts NAME:ORDERS... records the server on each of those hosts at once, and sends it to the relay.
+on_hosts() {
+	local apart=(unshare --uts --mount) hosts=() host
 	[ "$(id -u)" = 0 ] || apart+=(--map-current-user --keep-caps)
 	"${apart[@]}" true || skip 'this user may make no namespaces'
 	start_relay
-	hosts=()
-	for host in alpha:100 beta:200; do
+	for host; do
+		tr , '\n' <<<"${host#*:}" >"${host%:*}.orders"
 		# shellcheck disable=SC2016 # for the inner shell
 		LTTNG_HOME=/nonexistent "${apart[@]}" sh -ec 'hostname "$0"; mount -t tmpfs tmpfs /run; mount -t tmpfs tmpfs /dev/shm; exec "$@"' \
-			"${host%:*}" gclife record -q --relay "$address" -- "$BATS_FILE_TMPDIR/server" <<<"s${host#*:}" 3>&- &
+			"${host%:*}" gclife record -q --heap --relay "$address" -- "$BATS_FILE_TMPDIR/server" <"${host%:*}.orders" 3>&- &
 		hosts+=("$!")
 	done
 	wait "${hosts[@]}"
+}
+
+@test "one leak on several hosts is one finding, which names the hosts" {
+	on_hosts "alpha:$(printf 's2000,r3000,c1,%.0s' {1..20})" "beta:$(printf 's5000,r3000,c1,%.0s' {1..20})" \
+		"gamma:$(printf 'r3000,c1,%.0s' {1..20})"
+	gclife report --json trace | jq '.findings | map(select(.kind == "growth"))' >found.json
+	equal "$(jq -c 'map([.name, .host, .hosts])' found.json)" '[["struct session","beta",["alpha","beta"]]]'
+	contains "$(jq -r '.[0].text' found.json)" '(server) on beta. The same is found on 1 more host: alpha.'
+	contains "$(jq -r '.[0].command' found.json)" ' trace/beta '
+	contains "$(eval "$(jq -r '.[0].command' found.json)")" sessions
+	contains "$(gclife report --json trace/alpha | jq -r '.findings[0].text')" '(server) on alpha.'
+}
+
+@test "the traces of several hosts are merged, and can be split by host" {
+	on_hosts alpha:s100 beta:s200
 	equal "$(query '[.complete, .rows[0].born, ([.processes[].host] | sort)]')" '[true,300,["alpha","beta"]]'
 	equal "$(query '[.rows[] | [.name, .born]]' host)" '[["beta",200],["alpha",100]]'
 	echo nonsense >"$(find trace/alpha -name metadata)"

@@ -2,6 +2,7 @@
 
 #include "history.h"
 #include "spans.h"
+#include "tag_shares.h"
 
 const struct format *format_named(const char *name)
 {
@@ -18,6 +19,7 @@ void export_clear(struct exporter *exporter)
 {
 	g_clear_pointer(&exporter->history, history_free);
 	g_clear_pointer(&exporter->spans, spans_free);
+	g_clear_pointer(&exporter->tag_shares, tag_shares_free);
 	g_clear_pointer(&exporter->why, why_free);
 	g_clear_pointer(&exporter->report, report_free);
 	g_clear_pointer(&exporter->model, model_free);

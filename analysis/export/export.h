@@ -16,6 +16,7 @@ struct exporter {
 	/* Gathered while the trace is read, by the formats that need them. */
 	struct history *history;
 	struct spans *spans;
+	struct tag_shares *tag_shares;
 
 	struct model *model;
 	struct report *report;

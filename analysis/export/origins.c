@@ -74,26 +74,32 @@ static void add_label(GArray *path, const char *name)
 		g_array_append_val(path, frame);
 }
 
-GArray *origin_path(const struct origin *origin, const struct report *report,
-                    enum frame_naming naming)
+GArray *origin_path_of_site(struct symbols *symbols, const struct site *site, const char *warning,
+                            enum frame_naming naming)
 {
 	GArray *path = g_array_new(FALSE, FALSE, sizeof(struct named_frame));
-	const struct site *site = origin->own.sites->pdata[0];
-	g_autoptr(GArray) frames = names_stack(report->symbols, site, naming);
-	add_label(path, export_warning(report));
+	g_autoptr(GArray) frames = names_stack(symbols, site, naming);
+	const char *name = names_site(symbols, site);
+	add_label(path, warning);
 	if (site->stack && site->stack->truncated)
 		add_label(path, "[deeper]");
 	for (unsigned i = frames->len; i-- > 0;)
 		g_array_append_val(path, g_array_index(frames, struct named_frame, i));
 	const bool is_named_by_function =
-	        strcmp(origin->site->plain_name, origin->site->function) == 0;
+	        strcmp(site->names.site, names_function(symbols, site)) == 0;
 	if (!frames->len)
-		add_label(path, is_named_by_function
-		                        ? origin->site->name
-		                        : names_distinct_function(report->symbols, site));
+		add_label(path,
+		          is_named_by_function ? name : names_distinct_function(symbols, site));
 	if (!is_named_by_function)
-		add_label(path, origin->site->name);
-	if (names_show_type(report->symbols, site))
-		add_label(path, names_type(report->symbols, site));
+		add_label(path, name);
+	if (names_show_type(symbols, site))
+		add_label(path, names_type(symbols, site));
 	return path;
+}
+
+GArray *origin_path(const struct origin *origin, const struct report *report,
+                    enum frame_naming naming)
+{
+	return origin_path_of_site(report->symbols, origin->own.sites->pdata[0],
+	                           export_warning(report), naming);
 }

@@ -19,5 +19,8 @@ GPtrArray *origins_find(struct report *report);
  */
 GArray *origin_path(const struct origin *origin, const struct report *report,
                     enum frame_naming naming);
+/* The same for one site, without a report. `warning` may be null. */
+GArray *origin_path_of_site(struct symbols *symbols, const struct site *site, const char *warning,
+                            enum frame_naming naming);
 
 #endif

@@ -6,6 +6,7 @@
 #include "spans.h"
 #include "text/json.h"
 #include "text/text.h"
+#include "type_curves.h"
 
 /* Linux hands out no pid or thread id from here on. */
 enum { FIRST_FREE_ID = 1 << 22 };
@@ -98,6 +99,22 @@ static double peak_bytes_of(const struct process *process)
 	return bytes;
 }
 
+/* Perfetto makes a track of each argument of a counter. */
+static void add_largest_types(struct writer *writer, const struct process *process)
+{
+	struct type_curves curves = type_curves_of(writer->report->symbols, process);
+	FOR_EACH_ITEM (const struct type_moment, point, curves.moments) {
+		json_t *types = json_object();
+		for (unsigned i = 0; i < curves.count; i++)
+			json_object_set_new(types, curves.names[i],
+			                    json_integer(whole_number(point->bytes[i])));
+		add(writer, process,
+		    json_pack("{ss ss sf so}", "ph", "C", "name", "live by type", "ts",
+		              moment(writer, point->time), "args", types));
+	}
+	g_array_unref(curves.moments);
+}
+
 static void add_process(struct writer *writer, const struct process *process)
 {
 	const char *warning = export_warning(writer->report);
@@ -120,6 +137,7 @@ static void add_process(struct writer *writer, const struct process *process)
 		add_counter(writer, process, survey->time, "live", found_bytes(process));
 		add_counter(writer, process, survey->time, "heap", (double)survey->heap_size);
 	}
+	add_largest_types(writer, process);
 	if (process->peak.time)
 		add(writer, process,
 		    json_pack("{ss ss ss si sf s{sI}}", "ph", "i", "s", "t", "name", "peak", "tid",

@@ -1,5 +1,6 @@
 #include "finder.h"
 
+#include "fleet.h"
 #include "heap/choice.h"
 
 static const double least_share = 0.005; /* of anything that is worth acting on */
@@ -69,7 +70,10 @@ char *finder_why_command(const struct finder *finder, const struct process *proc
 		                                                 : " --snapshot exit");
 	else if (snapshot && g_ptr_array_find(process->snapshots, snapshot, &index))
 		g_string_append_printf(start, " --snapshot %u", index + 1);
-	return finder_command(finder, start->str, type);
+	g_autofree char *folder = fleet_folder_of(process, finder->folders);
+	struct finder on_host = *finder;
+	on_host.folders = (char *[]){folder, NULL};
+	return finder_command(folder ? &on_host : finder, start->str, type);
 }
 
 static uint64_t distance(uint64_t a, uint64_t b)
@@ -126,8 +130,20 @@ void finding_free(void *data)
 	struct finding *finding = data;
 	g_free(finding->sentence);
 	g_free(finding->command);
+	g_clear_pointer(&finding->hosts, g_ptr_array_unref);
 	g_clear_pointer(&finding->folded, g_ptr_array_unref);
 	g_free(finding);
+}
+
+static const char *whereabouts(struct finder *finder, const struct process *process)
+{
+	if (fleet_names_hosts(process->model) && *process->machine)
+		return finder_phrase(finder, " This is process %d (%s) on %s.", process->pid,
+		                     process->program, process->machine);
+	return process->model->processes->len > 1
+	               ? finder_phrase(finder, " This is process %d (%s).", process->pid,
+	                               process->program)
+	               : "";
 }
 
 void finder_add(struct finder *finder, const struct process *process, const char *sentence,
@@ -135,11 +151,9 @@ void finder_add(struct finder *finder, const struct process *process, const char
 {
 	const struct model *model = finder->report->model;
 	finding.pid = process->pid;
+	finding.host = process->machine;
 	finding.sentence = g_strconcat(
-	        sentence,
-	        model->processes->len > 1 ? finder_phrase(finder, " This is process %d (%s).",
-	                                                  process->pid, process->program)
-	                                  : "",
+	        sentence, whereabouts(finder, process),
 	        model_is_complete(model) ? "" : " The trace is incomplete, so this may be wrong.",
 	        NULL);
 	finding.cost = finding.cost > 0 ? finding.cost : finding.stake.share;

@@ -1,6 +1,7 @@
 #include "findings.h"
 
 #include "finder.h"
+#include "repeats.h"
 
 /*
  * Growth that may be on purpose comes after the findings that name a type or a site. The others are
@@ -29,22 +30,6 @@ static void rank(GPtrArray *findings)
 	g_ptr_array_sort_with_data(findings, most_pressing_first, &has_doubt);
 }
 
-/*
- * Keeps only the worst finding for each kind and name, since worker processes often share a fault.
- */
-static void drop_repeats(GPtrArray **findings)
-{
-	g_autoptr(GPtrArray) all = *findings;
-	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	*findings = g_ptr_array_new_with_free_func(finding_free);
-	FOR_EACH (struct finding, finding, all)
-		if (g_hash_table_add(seen, g_strconcat(finding_kind_names[finding->kind], " ",
-		                                       finding->name, NULL)))
-			g_ptr_array_add(*findings, finding);
-		else
-			finding_free(finding);
-}
-
 void findings_add(struct report *report, char *const *folders)
 {
 	g_autoptr(GStringChunk) texts = g_string_chunk_new(1 << 12);
@@ -61,5 +46,5 @@ void findings_add(struct report *report, char *const *folders)
 		find_marking_costs(&finder);
 	}
 	rank(report->findings);
-	drop_repeats(&report->findings);
+	repeats_merge(report);
 }

@@ -127,6 +127,7 @@ static void add_trace(struct reading *reading, char *trace)
 	g_autoptr(GError) broken = NULL, damage = NULL;
 	struct survey survey;
 	seal_check(trace, &broken);
+	reading->messages.state.model->is_relayed |= traces_is_relayed(trace);
 	counts_add(&reading->messages.state.model->counts, trace);
 	char *source = open_trace(reading, trace, &survey, &damage);
 	if (broken || damage)

@@ -287,6 +287,7 @@ struct model {
 	 */
 	GPtrArray *problems, *notes;
 	uint64_t lost_events;
+	bool is_relayed; /* some of it lies where a relay puts the traces of other hosts */
 	bool is_damaged; /* some of its files are cut short, changed or missing */
 };
 

@@ -182,6 +182,7 @@ bool population_look_up(struct population *population, uint64_t id, struct site 
 static void tell(const struct population *population, const struct cohort *cohort, struct fate fate)
 {
 	fate.site = cohort->site;
+	fate.owner = cohort->owner;
 	fate.first_id = cohort->first_id;
 	fate.birth = cohort->time;
 	if (population->observer->met && fate.members && cohort->site->focus == SITE_COUNTED)

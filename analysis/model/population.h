@@ -17,6 +17,7 @@ struct births {
 struct fate {
 	enum outcome { FATE_DIED, FATE_FREED, FATE_ALIVE, FATE_RESIZED } outcome;
 	struct site *site;
+	const struct owner *owner;  /* their thread's, or their tag's */
 	uint64_t first_id, members; /* bit n stands for the id first_id + n */
 	uint64_t size;              /* of each, as it is now */
 	uint64_t birth, time;

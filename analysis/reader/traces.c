@@ -123,3 +123,12 @@ GStrv traces_files(const char *trace)
 	g_ptr_array_add(names, NULL);
 	return (GStrv)g_ptr_array_free(names, FALSE);
 }
+
+/* A relay names the folder after the session and the time at which that began. */
+bool traces_is_relayed(const char *trace)
+{
+	g_autofree char *path = g_canonicalize_filename(trace, NULL);
+	return g_regex_match_simple(
+	        "/gclife-(record|attach)-\\d+-[[:xdigit:]]+-\\d+-\\d{8}-\\d{6}/", path, G_REGEX_RAW,
+	        0);
+}

@@ -3,6 +3,7 @@
 #define GCLIFE_TRACES_H
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 /* The channels of gclife's sessions. LTTng names the files of streams after them. */
@@ -27,5 +28,7 @@ GPtrArray *traces_find(char *const *folders, GError **error);
 GPtrArray *traces_search(char *const *folders, GPtrArray *broken_links, GError **error);
 /* Returns the sorted names of a trace's metadata file and streams. */
 GStrv traces_files(const char *trace);
+/* Whether the trace lies in a folder that a relay made for a session of gclife's. */
+bool traces_is_relayed(const char *trace);
 
 #endif

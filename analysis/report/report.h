@@ -62,6 +62,8 @@ struct finding {
 	enum finding_kind kind;
 	const char *name; /* of the type or the site; null for pauses and gc_time */
 	int32_t pid;
+	const char *host;
+	GPtrArray *hosts; /* of all the processes that have this finding, in their order by name */
 	enum urgency urgency;
 	struct stake stake;
 	double cost; /* a share of the heap or of the run; if it is 0, that of the stake counts */

@@ -146,6 +146,9 @@ static json_t *findings_json(const struct report *report)
 		                  whole_names[finding->stake.whole], "evidence", evidence, "site",
 		                  finding->site, "holder", finding->holder, "grows_with_it",
 		                  finding->folded ? texts_json(finding->folded) : NULL));
+		json_object_update_new(json_array_get(array, json_array_size(array) - 1),
+		                       json_pack("{ss so}", "host", finding->host, "hosts",
+		                                 texts_json(finding->hosts)));
 	}
 	return array;
 }
