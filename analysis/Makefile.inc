@@ -128,9 +128,11 @@ libanalysis_a_SOURCES = \
 	analysis/model/gauge.c \
 	analysis/model/measure.c \
 	analysis/model/model.c \
+	analysis/model/pace.c \
 	analysis/model/peak.c \
 	analysis/model/places.c \
 	analysis/model/population.c \
+	analysis/model/resident.c \
 	analysis/model/tally.c \
 	analysis/model/timeline.c \
 	analysis/model/trend.c \
@@ -155,6 +157,7 @@ libanalysis_a_SOURCES = \
 	analysis/reader/found_events.c \
 	analysis/reader/graph.c \
 	analysis/reader/graph_error.c \
+	analysis/reader/memory_events.c \
 	analysis/reader/messages.c \
 	analysis/reader/metadata.c \
 	analysis/reader/nit_events.c \

@@ -121,6 +121,7 @@ libgclife_la_SOURCES = \
 	clib/lifecycle/spare_stack.c \
 	clib/lifecycle/start.c \
 	clib/lifecycle/watch.c \
+	clib/objects/black_listed.c \
 	clib/objects/collection.c \
 	clib/objects/disclaim.c \
 	clib/objects/drain.c \

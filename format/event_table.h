@@ -52,6 +52,8 @@ enum event_flag {
 	X(SWEEP_END,        sweep_end,       TIMED,   EVENT_FLUSHES | EVENT_MIRRORED) \
 	X(PAUSE,            pause,           TIMED,   EVENT_MIRRORED) \
 	X(FINALIZER_CYCLES, cycles,          TIMED,   EVENT_FLUSHES) \
+	X(BACKLOG,          backlog,         TIMED,   0) \
+	X(MEMORY,           memory,          TIMED,   0) \
 	X(PACKED,           packed,          TIMED,   EVENT_PACKED) \
 	X(HEAP,             heap,            TIMED,   EVENT_OF_SNAPSHOTS | EVENT_FLUSHES) \
 	X(PEAK,             peak,            TIMED,   EVENT_OF_SNAPSHOTS | EVENT_FLUSHES) \
@@ -143,7 +145,7 @@ enum event_flag {
 	N(u64, unmapped_bytes, REQUIRED) N(u64, free_before, REQUIRED) N(u64, divisor, REQUIRED) \
 	N(u64, requested_heap, REQUIRED) N(u64, initial_heap, REQUIRED) \
 	N(u64, maximum_heap, REQUIRED) N(u32, thread, REQUIRED) N(x32, flags, REQUIRED) \
-	N(u64, own_maximum, OPTIONAL)
+	N(u64, own_maximum, OPTIONAL) N(u64, black_listed_bytes, OPTIONAL)
 #define HEAP_GROWTH_FIELDS(N, T, W, P, U) \
 	N(u64, heap_size, REQUIRED) N(u64, allocated, REQUIRED) N(u64, freed, REQUIRED) \
 	N(x32, flags, REQUIRED)
@@ -155,6 +157,15 @@ enum event_flag {
 #define SWEEP_END_FIELDS(N, T, W, P, U) N(u64, number, REQUIRED)
 #define PAUSE_FIELDS(N, T, W, P, U) N(u64, start_ns, REQUIRED) N(u64, pause_ns, REQUIRED)
 #define FINALIZER_CYCLES_FIELDS(N, T, W, P, U) N(u64, search, REQUIRED) W(words, REQUIRED)
+#define BACKLOG_FIELDS(N, T, W, P, U) \
+	N(u32, site_id, REQUIRED) N(u64, objects, REQUIRED) N(u64, malloc_bytes, REQUIRED) \
+	N(u64, descriptors, REQUIRED)
+#define MEMORY_FIELDS(N, T, W, P, U) \
+	N(u64, time_ns, REQUIRED) N(u64, heap_bytes, REQUIRED) N(u64, malloc_bytes, REQUIRED) \
+	N(u64, stack_bytes, REQUIRED) N(u64, static_bytes, REQUIRED) N(u64, file_bytes, REQUIRED) \
+	N(u64, gclife_bytes, REQUIRED) N(u64, other_bytes, REQUIRED) N(u64, peak_bytes, REQUIRED) \
+	N(u64, earlier_peak_bytes, REQUIRED) N(u32, descriptors, REQUIRED) N(u32, stacks, REQUIRED) \
+	N(u64, reachable_bytes, REQUIRED) N(x32, flags, REQUIRED)
 
 #define PACKED_FIELDS(N, T, W, P, U) N(u64, sequence, REQUIRED) N(u64, first_id, REQUIRED) P(words)
 /* The recorder chooses by `marked_bytes` which peaks to keep. */

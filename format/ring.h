@@ -39,10 +39,11 @@ struct ring_name {
 struct ring_head {
 	struct ticks ticks;
 	struct meter meter;
-	_Atomic uint32_t claimed;   /* how many slots have been taken */
-	_Atomic uint32_t doorbell;  /* a process changes it to wake the recorder */
-	_Atomic uint32_t heartbeat; /* the recorder changes it at least ten times a second */
-	_Atomic uint32_t missed;    /* why processes were missed, as enum wire_recording_end */
+	_Atomic uint32_t claimed;      /* how many slots have been taken */
+	_Atomic uint32_t doorbell;     /* a process changes it to wake the recorder */
+	_Atomic uint32_t heartbeat;    /* the recorder changes it at least ten times a second */
+	_Atomic uint32_t sampler_bell; /* a process changes it when it asks for a last sample */
+	_Atomic uint32_t missed;       /* why processes were missed, as enum wire_recording_end */
 	/* A process that could not map the head sets this to report WIRE_RECORDING_NO_MAPPING. */
 	_Atomic bool was_unmapped;
 	_Atomic bool has_begun;    /* some process has written to the ring or to LTTng */
@@ -51,6 +52,7 @@ struct ring_head {
 	uint32_t slots;   /* how many slots the file has room for */
 	uint32_t filters; /* the recorder's seccomp filters, which are known to allow a fork */
 	bool blocks;      /* a process waits when its ring is full */
+	_Atomic bool has_sampler; /* the recorder answers requests for a last sample of memory */
 	struct question question;
 	/* A program that loaded both the runtime and libgc. */
 	struct ring_name libgc_user;
@@ -91,6 +93,12 @@ static inline void ring_note_program(struct ring_head *head, const struct progra
  */
 enum ring_turn { RING_FREE, RING_DRAINING, RING_TAKEN, RING_TURNS = 4 };
 
+/*
+ * The recorder samples a process's memory while it is RING_SAMPLED. A process that is about to end
+ * asks for a last sample, and waits until the recorder has taken it and set RING_NOT_SAMPLED.
+ */
+enum ring_sampling { RING_SAMPLED, RING_WANTS_LAST_SAMPLE, RING_NOT_SAMPLED };
+
 struct ring_slot {
 	_Atomic enum { RING_UNUSED, RING_OPEN, RING_CLOSED } state;
 	uint64_t identity;
@@ -102,6 +110,7 @@ struct ring_slot {
 	_Atomic uint64_t watcher;  /* what the session of a `gclife top` filters on, or 0 */
 	/* The enum wire_obstacle to report if the process writes no last records. */
 	_Atomic uint32_t fate;
+	_Atomic uint32_t sampling; /* an enum ring_sampling */
 	uint64_t next_id;
 	_Atomic uint32_t written; /* bytes, modulo 2^32 */
 	_Atomic uint32_t read;

@@ -20,6 +20,16 @@ struct stretch {
 	size_t end;
 };
 
+enum { MOST_OWN_REGIONS = 16 * 1024 };
+
+/* The memory that the runtime has mapped for itself. An entry that starts at 0 is unused. */
+struct own_regions {
+	_Atomic size_t used; /* the entries from this index on have never been used */
+	struct own_region {
+		_Atomic uintptr_t start, end;
+	} entries[MOST_OWN_REGIONS];
+};
+
 struct runtime_view {
 	uint64_t magic;
 	uint64_t sample;
@@ -36,6 +46,9 @@ struct runtime_view {
 	/* These are offsets within a struct thread, and within its struct log. */
 	size_t next_thread, log;
 	size_t log_count, log_drained, log_shared, log_time, log_addresses;
+
+	uintptr_t libgc_arrays; /* where the address of libgc's GC_arrays is kept */
+	uintptr_t own_regions;  /* the address of a struct own_regions */
 };
 
 #endif

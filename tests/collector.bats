@@ -77,7 +77,7 @@ within_percent() { between $(($1 * 100)) $(($2 * (100 - $3))) $(($2 * (100 + $3)
 		contains "$(finding fragmentation .site)" "fragments.c:$(grep -n 'GC_MALLOC(size)' "$collector/fragments.c" | cut -d : -f 1)"
 		within_percent "$(finding fragmentation .evidence.survivor_bytes)" 3200000 2
 		within_percent "$(finding fragmentation .evidence.block_bytes)" $((blocks * 1000)) 2
-		equal "$(query '.heap_parts | all(.live + .rounding + .garbage + .pinned_free + .free + .unmapped == .heap_bytes)')" true
+		equal "$(query '.heap_parts | all(.live + .rounding + .garbage + .pinned_free + .free + .unmapped + .black_listed == .heap_bytes)')" true
 		equal "$(query '.heap_parts[-1] | (.heap_bytes - .unmapped) / 1000 | floor')" "$heap"
 		within_percent "$(query '.heap_parts[-1] | .live + .rounding + .pinned_free')" $((blocks * 1000)) 1
 	done

@@ -42,6 +42,8 @@ void finding_free(void *data);
 struct stake finder_stake_in_heap(const struct process *process, double bytes);
 struct stake finder_stake_in_run(const struct process *process, double nanoseconds);
 struct stake finder_stake_in_bytes(const struct process *process, double bytes);
+/* Resident memory is taken at its peak, without gclife's own part. */
+struct stake finder_stake_in_memory(const struct process *process, double bytes);
 /* Returns a text such as `12% of the heap`. */
 const char *finder_stake_text(struct finder *finder, struct stake stake);
 
@@ -109,5 +111,8 @@ void find_pauses(struct finder *finder);
 void find_fragmentation(struct finder *finder);
 void find_marking_costs(struct finder *finder);
 void find_hidden_pointers(struct finder *finder);
+void find_native_growth(struct finder *finder);
+void find_finalizer_backlogs(struct finder *finder);
+void find_unreturned_memory(struct finder *finder);
 
 #endif

@@ -1,6 +1,7 @@
 /* Works out what share of a process's heap, run or allocation a finding concerns. */
 #include "finder.h"
 #include "format/wire.h"
+#include "model/resident.h"
 
 static struct stake stake_of(enum whole whole, double part, double all)
 {
@@ -25,9 +26,16 @@ struct stake finder_stake_in_bytes(const struct process *process, double bytes)
 	return stake_of(OF_BYTES, bytes, process->trend.work);
 }
 
+struct stake finder_stake_in_memory(const struct process *process, double bytes)
+{
+	return stake_of(OF_MEMORY, bytes,
+	                process->resident ? (double)process->resident->own_peak : 0);
+}
+
 const char *finder_stake_text(struct finder *finder, struct stake stake)
 {
-	static const char *const wholes[WHOLES] = {"the heap", "the run", "all bytes allocated"};
+	static const char *const wholes[WHOLES] = {"the heap", "the run", "all bytes allocated",
+	                                           "the resident memory", "the open files"};
 	return finder_phrase(finder, "%s of %s", text_share(stake.share, 1).text,
 	                     wholes[stake.whole]);
 }

@@ -31,6 +31,11 @@ enum cure {
 	CURE_NUMBER_IN_VARIABLE,
 	CURE_NUMBER_IN_DATA,
 	CURE_NUMBER_IN_FIELD,
+	CURE_NATIVE_GROWTH,
+	/* Objects that hold memory from malloc, or descriptors, until they are finalized. */
+	CURE_FINALIZED_MEMORY,
+	CURE_FINALIZED_DESCRIPTORS,
+	CURE_UNRETURNED_MEMORY,
 	CURES
 };
 

@@ -9,6 +9,7 @@ static void site_free(void *data)
 	struct site *site = data;
 	sparse_lifetimes_clear(&site->lifetimes);
 	g_free(site->trend.samples);
+	g_free(site->trend.pace);
 	g_free(site->callers);
 	g_free(site);
 }
@@ -37,6 +38,8 @@ static void process_free(void *data)
 	g_array_unref(process->heap_growths);
 	g_array_unref(process->sparse);
 	g_array_unref(process->hidden_pointers);
+	g_array_unref(process->backlogs);
+	g_clear_pointer(&process->resident, process->free_resident);
 	g_clear_pointer(&process->finalizer_cycles, g_hash_table_unref);
 	population_free(process->population);
 	g_clear_pointer(&process->found, process->free_found);
@@ -138,6 +141,7 @@ static struct process *add_process(struct model *model, uint64_t identity, uint6
 	        .heap_growths = g_array_new(FALSE, FALSE, sizeof(struct heap_growth)),
 	        .sparse = g_array_new(FALSE, FALSE, sizeof(struct sparse)),
 	        .hidden_pointers = g_array_new(FALSE, FALSE, sizeof(struct hidden_pointers)),
+	        .backlogs = g_array_new(FALSE, FALSE, sizeof(struct finalizer_backlog)),
 	};
 	process->population = population_new(process, &model->uncollected);
 	g_ptr_array_add(model->processes, process);

@@ -111,7 +111,8 @@ struct collector {
 	uint64_t scanned_bytes, atomic_bytes, root_bytes;
 	uint64_t unmapped_bytes, free_before;
 	uint64_t divisor, requested_heap, initial_heap, maximum_heap, own_maximum;
-	uint32_t flags; /* enum wire_collector */
+	uint64_t black_listed_bytes; /* a part of `atomic_bytes` */
+	uint32_t flags;              /* enum wire_collector */
 };
 
 /* One enlargement of the heap, from the event gclife:heap_growth. */
@@ -170,6 +171,13 @@ struct hidden_pointers {
 	uint64_t offset, objects, bytes;
 };
 
+/* A site's unreachable objects that held something which only their finalizers would release. */
+struct finalizer_backlog {
+	struct site *site; /* null for objects that are not tracked */
+	uint64_t objects, malloc_bytes, descriptors;
+	uint64_t time;
+};
+
 struct process {
 	struct model *model;
 	uint64_t identity;
@@ -211,6 +219,9 @@ struct process {
 	bool has_snapshot;
 	struct found *found; /* null without a snapshot from outside; see found.h */
 	void (*free_found)(struct found *found);
+	struct resident *resident; /* null without samples of its memory; see resident.h */
+	void (*free_resident)(struct resident *resident);
+	GArray *backlogs;
 	struct calls *calls; /* null without any; see calls/calls.h */
 	void (*free_calls)(struct calls *calls);
 	GPtrArray *snapshots;       /* null without any; see heap/ */

@@ -1,5 +1,6 @@
 #include "trend.h"
 
+#include "pace.h"
 #include "population.h"
 
 #include <math.h>
@@ -48,6 +49,7 @@ void trend_born(const struct births *births, double count)
 	const uint64_t size = births->size;
 	const double bytes = count * (double)size;
 	count_work(births);
+	pace_add(births, count);
 	births->site->process->trend.allocated += bytes;
 	if (size < LARGE_BLOCK)
 		return;

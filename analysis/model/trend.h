@@ -32,7 +32,8 @@ struct site_trend {
 	struct birth_span span;
 	double large_blocks, large_bytes;
 	uint64_t largest;
-	double *samples; /* TREND_SAMPLES of them, or null while all are 0 */
+	double *samples;   /* TREND_SAMPLES of them, or null while all are 0 */
+	struct pace *pace; /* may be null; see pace.h */
 };
 
 /* Collections are counted from 1 here. */

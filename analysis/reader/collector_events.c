@@ -66,6 +66,7 @@ static void take_collector(struct event_state *state, const struct event *event)
 	        .initial_heap = fields->initial_heap,
 	        .maximum_heap = fields->maximum_heap,
 	        .own_maximum = fields->own_maximum,
+	        .black_listed_bytes = fields->black_listed_bytes,
 	        .flags = (uint32_t)fields->flags};
 	process->collecting_thread =
 	        fields->flags & (WIRE_COLLECTOR_ASKED | WIRE_COLLECTOR_FORCED) || process->sample

@@ -5,8 +5,8 @@
 
 enum { MOMENTS_SHOWN = 5 };
 
-const char *const heap_use_names[HEAP_USES] = {"live", "rounding", "garbage", "pinned_free",
-                                               "free", "unmapped", "older"};
+const char *const heap_use_names[HEAP_USES] = {"live", "rounding", "garbage",      "pinned_free",
+                                               "free", "unmapped", "black_listed", "older"};
 
 /*
  * With parallel marking, libgc's counts of bytes in use may be a little too high, so each figure is
@@ -19,13 +19,14 @@ struct heap_parts heap_parts_of(const struct collection *collection)
 	               blocks = mapped - MIN(collection->free_bytes, mapped),
 	               used = MIN(state->scanned_bytes + state->atomic_bytes, blocks),
 	               live = (uint64_t)CLAMP(collection->live_bytes, 0, (double)used),
+	               lost = MIN(state->black_listed_bytes, used - live),
 	               free = MIN(state->free_before -
 	                                  MIN(state->free_before, state->unmapped_bytes),
 	                          mapped - blocks);
 	return (struct heap_parts){collection->time,
 	                           mapped + state->unmapped_bytes,
-	                           {live, used - live, mapped - blocks - free, blocks - used, free,
-	                            state->unmapped_bytes}};
+	                           {live, used - live - lost, mapped - blocks - free, blocks - used,
+	                            free, state->unmapped_bytes, lost}};
 }
 
 static const struct process *with_largest_heap(const struct report *report)
@@ -86,7 +87,7 @@ void heap_parts_append(GString *text, const GArray *all)
 	                                     : USE_ROUNDING;
 	struct table table = table_new((const char *const[]){
 	        "live", second == USE_OLDER ? "older, or rounding" : "rounding", "garbage",
-	        "pinned free", "free", "unmapped", "heap", "at", NULL});
+	        "pinned free", "free", "unmapped", "black-listed", "heap", "at", NULL});
 	for (unsigned i = 1; i <= shown; i++) {
 		const struct heap_parts *parts =
 		        &g_array_index(all, struct heap_parts, i * all->len / shown - 1);

@@ -15,6 +15,7 @@ enum heap_use {
 	USE_PINNED,
 	USE_FREE,
 	USE_UNMAPPED,
+	USE_BLACK_LISTED, /* blocks that libgc gave up because false pointers lead into them */
 	USE_OLDER, /* stands for USE_ROUNDING if the process has objects that are not tracked */
 	HEAP_USES
 };

@@ -10,10 +10,12 @@ const char *const grouping_names[GROUPINGS] = {"type",    "site", "stack", "thre
                                                "process", "host", "tag"};
 
 const char *const finding_kind_names[FINDING_KINDS] = {
-        "finalizer_cycle", "growth",        "large_blocks", "peak",    "pauses",
-        "churn",           "fragmentation", "scanned_data", "gc_time", "hidden_pointer"};
+        "finalizer_cycle",  "growth",         "large_blocks",  "peak",
+        "pauses",           "churn",          "fragmentation", "scanned_data",
+        "gc_time",          "hidden_pointer", "native_growth", "finalizer_backlog",
+        "unreturned_memory"};
 
-const char *const whole_names[WHOLES] = {"heap", "run", "bytes"};
+const char *const whole_names[WHOLES] = {"heap", "run", "bytes", "memory", "descriptors"};
 
 bool grouping_named(const char *name, enum grouping *grouping, GError **error)
 {

@@ -37,15 +37,19 @@ enum finding_kind {
 	FINDING_SCANNED_DATA,
 	FINDING_GC_TIME,
 	FINDING_HIDDEN_POINTER,
+	FINDING_NATIVE_GROWTH,
+	FINDING_FINALIZER_BACKLOG,
+	FINDING_UNRETURNED_MEMORY,
 	FINDING_KINDS
 };
 extern const char *const finding_kind_names[FINDING_KINDS];
 
 enum { MAX_EVIDENCE = 5 };
 
-/* What a finding puts at stake, as a share of its process's heap, run or allocated bytes. */
+/* What a finding puts at stake, as a share of its process's heap, run, allocated bytes, resident
+ * memory or open files. */
 struct stake {
-	enum whole { OF_HEAP, OF_RUN, OF_BYTES, WHOLES } whole;
+	enum whole { OF_HEAP, OF_RUN, OF_BYTES, OF_MEMORY, OF_DESCRIPTORS, WHOLES } whole;
 	double share; /* from 0 to 1 */
 };
 extern const char *const whole_names[WHOLES];

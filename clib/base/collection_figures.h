@@ -14,6 +14,7 @@ struct collector_state {
 	uint64_t scanned_bytes, atomic_bytes, root_bytes;
 	uint64_t unmapped_bytes, free_before;
 	uint64_t divisor, requested_heap, initial_heap, maximum_heap, own_maximum;
+	uint64_t black_listed_bytes;
 	uint32_t thread, flags; /* the flags are from enum wire_collector */
 };
 

@@ -1,5 +1,6 @@
 #include "memory.h"
 
+#include "format/runtime_view.h"
 #include "process.h"
 
 #include <string.h>
@@ -17,6 +18,40 @@ static _Atomic uintptr_t arena_next;
 static uintptr_t arena_start, arena_end;
 /* The unused part of the block that memory_keep() allocates from. */
 static struct region kept_rest;
+
+static struct own_regions own_regions;
+
+const struct own_regions *memory_own_regions(void)
+{
+	return &own_regions;
+}
+
+/* If the table is full, the region counts as the program's. */
+static void list_region(const void *start, size_t size)
+{
+	for (size_t i = 0; i < MOST_OWN_REGIONS; i++) {
+		struct own_region *entry = &own_regions.entries[i];
+		uintptr_t unused = 0;
+		if (entry->start ||
+		    !atomic_compare_exchange_strong(&entry->start, &unused, (uintptr_t)start))
+			continue;
+		entry->end = (uintptr_t)start + size;
+		for (size_t used = own_regions.used; used <= i;)
+			atomic_compare_exchange_weak(&own_regions.used, &used, i + 1);
+		return;
+	}
+}
+
+static void unlist_region(const void *start)
+{
+	for (size_t i = own_regions.used; i-- > 0;) {
+		if (own_regions.entries[i].start == (uintptr_t)start) {
+			own_regions.entries[i].end = 0;
+			own_regions.entries[i].start = 0;
+			return;
+		}
+	}
+}
 
 struct region memory_use_arena(void)
 {
@@ -45,6 +80,7 @@ static void *map(size_t size)
  */
 static void unmap(const struct region *region)
 {
+	unlist_region(region->start);
 	if ((uintptr_t)region->start - arena_start < arena_end - arena_start)
 		(void)!mmap(region->start, region->size, PROT_NONE,
 		            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
@@ -62,6 +98,9 @@ bool region_reserve(struct region *region, size_t size)
 	        remaps ? mremap(region->start, region->size, size, MREMAP_MAYMOVE) : map(size);
 	if (start == MAP_FAILED)
 		return false;
+	if (remaps)
+		unlist_region(region->start);
+	list_region(start, size);
 	if (region->start && !remaps) {
 		memcpy(start, region->start, region->size);
 		unmap(region);

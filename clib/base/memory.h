@@ -38,4 +38,7 @@ void *memory_keep(size_t size);
 /* Copies a string into memory from memory_keep(). */
 const char *memory_keep_text(const char *text);
 
+/* Returns the list of all regions, by which the recorder tells them from the program's memory. */
+const struct own_regions *memory_own_regions(void);
+
 #endif

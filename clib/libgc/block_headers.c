@@ -34,3 +34,15 @@ bool block_header_ignores_off_page(const void *object)
 	const struct block_header *header = block_header_of(object);
 	return header && header->flags & BLOCK_IGNORES_OFF_PAGE;
 }
+
+/* A small entry is no address, but the distance back to the first block of a large object. */
+void block_headers_visit(void (*visit)(const struct block_header *header, void *data), void *data)
+{
+	const struct bottom_index *const *top = (const void *)blocks.top;
+	for (size_t slot = 0; blocks.is_proved && slot < TOP_INDEX_ENTRIES; slot++)
+		for (const struct bottom_index *bottom = top[slot]; bottom;
+		     bottom = (const void *)bottom->same_slot)
+			for (size_t i = 0; i < BOTTOM_ENTRIES; i++)
+				if (bottom->headers[i] >> blocks.block_bits)
+					visit((const void *)bottom->headers[i], data);
+}

@@ -54,6 +54,7 @@ static enum wire_obstacle claim_collection(void)
 
 static uint32_t collect(bool spares_heap)
 {
+	ring_end_sampling(true);
 	if (!tracking_kinds())
 		return 0;
 	const enum wire_obstacle obstacle = claim_collection();
@@ -99,9 +100,11 @@ static bool has_only_prepared_exec(void)
 /* The collection unblocks some signals. The mask is restored, since the new program inherits it. */
 static uint32_t collect_before_exec(bool is_promising, bool *has_collected)
 {
+	const bool is_trivial = tracking_kinds() && is_promising && has_only_prepared_exec();
+	ring_end_sampling(!is_trivial);
 	if (!tracking_kinds())
 		return 0;
-	if (is_promising && has_only_prepared_exec())
+	if (is_trivial)
 		return WIRE_END_DISCARDED;
 	const enum wire_obstacle obstacle =
 	        is_promising ? claim_collection() : WIRE_OBSTACLE_EXEC_MAY_FAIL;
@@ -138,6 +141,7 @@ void ending_withdraw(const struct exec *exec)
 	const int error = errno;
 	recording_mark_end(WIRE_END_WITHDRAWN);
 	log_open();
+	ring_resume_sampling();
 	lock_release(&exec->records);
 	if (exec->has_collected) {
 		last_collection_undo();

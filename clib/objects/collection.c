@@ -2,6 +2,7 @@
 
 #include "base/activity.h"
 #include "base/lock.h"
+#include "black_listed.h"
 #include "drain.h"
 #include "finalizer.h"
 #include "headers.h"
@@ -29,10 +30,11 @@ static void (*hidden_marked)(void);
 /*
  * Runs the mark check. While no objects are tracked, the ledger is empty and has nothing to report.
  */
-static void check_marks(const struct collection *collection)
+static void check_marks(struct collection *collection)
 {
 	HOLD(LOCK_RECORDS);
 	drain_all_logs();
+	collection->state.black_listed_bytes = black_listed_bytes(collection->state.atomic_bytes);
 	output_collection(collection);
 	listener.marks_are_final(collection);
 	ledger_sweep_unmarked(collection->heap_size, object_output_died);

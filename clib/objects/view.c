@@ -1,8 +1,10 @@
 #include "view.h"
 
 #include "base/lock.h"
+#include "base/memory.h"
 #include "base/settings.h"
 #include "ledger_table.h"
+#include "libgc/libgc.h"
 #include "log.h"
 #include "trace/output.h"
 
@@ -30,5 +32,7 @@ void view_publish(void)
 	                             .log_drained = offsetof(struct log, drained),
 	                             .log_shared = offsetof(struct log, shared),
 	                             .log_time = offsetof(struct log, time),
-	                             .log_addresses = offsetof(struct log, addresses)};
+	                             .log_addresses = offsetof(struct log, addresses),
+	                             .libgc_arrays = (uintptr_t)&libgc.arrays.start,
+	                             .own_regions = (uintptr_t)memory_own_regions()};
 }

@@ -122,14 +122,15 @@ void output_collection(const struct collection *collection)
 	        .census = collection->is_last, .partial = collection->is_partial,
 	        .last_stop_ns = collection->last_stop, .last_pause_ns = collection->last_pause));
 	const struct collector_state *state = &collection->state;
-	output_write(&RECORD(
-	        collector, .allocated = state->allocated, .freed = state->freed,
-	        .scanned_bytes = state->scanned_bytes, .atomic_bytes = state->atomic_bytes,
-	        .root_bytes = state->root_bytes, .unmapped_bytes = state->unmapped_bytes,
-	        .free_before = state->free_before, .divisor = state->divisor,
-	        .requested_heap = state->requested_heap, .initial_heap = state->initial_heap,
-	        .maximum_heap = state->maximum_heap, .own_maximum = state->own_maximum,
-	        .thread = state->thread, .flags = state->flags));
+	output_write(
+	        &RECORD(collector, .allocated = state->allocated, .freed = state->freed,
+	                .scanned_bytes = state->scanned_bytes, .atomic_bytes = state->atomic_bytes,
+	                .root_bytes = state->root_bytes, .unmapped_bytes = state->unmapped_bytes,
+	                .free_before = state->free_before, .divisor = state->divisor,
+	                .requested_heap = state->requested_heap,
+	                .initial_heap = state->initial_heap, .maximum_heap = state->maximum_heap,
+	                .own_maximum = state->own_maximum, .thread = state->thread,
+	                .flags = state->flags, .black_listed_bytes = state->black_listed_bytes));
 }
 
 void output_sweep_end(void)

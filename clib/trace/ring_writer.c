@@ -17,6 +17,8 @@ enum {
 	WAITS_WITHOUT_HEARTBEAT = 3000 / WAIT_MS,
 	/* This must outlast the recorder, which may wait ten seconds for LTTng, twice. */
 	WAITS_WITHOUT_PROGRESS = 25000 / WAIT_MS,
+	WAITS_FOR_SAMPLE = 3000 / WAIT_MS,
+	WAITS_FOR_SAMPLE_WITHOUT_HEARTBEAT = 500 / WAIT_MS,
 	KEPT_FOR_NAMES = RING_BYTES / 8,
 	PAGES_AT_ONCE = 32 * 1024,
 };
@@ -187,6 +189,38 @@ void ring_foretell(enum wire_obstacle fate)
 	struct ring_slot *slot = ring.slot;
 	if (slot && process_is_own())
 		slot->fate = fate;
+}
+
+/* If the recorder does not answer, later processes do not wait for it until it is back. */
+void ring_end_sampling(bool wants_last_sample)
+{
+	struct ring_slot *slot = ring.slot;
+	if (!slot || slot->sampling == RING_NOT_SAMPLED)
+		return;
+	const int error = errno;
+	if (wants_last_sample && head->has_sampler) {
+		slot->sampling = RING_WANTS_LAST_SAMPLE;
+		head->sampler_bell++;
+		futex_wake(&head->sampler_bell);
+	}
+	for (unsigned waits = 0, silent = 0; slot->sampling == RING_WANTS_LAST_SAMPLE; waits++) {
+		const uint32_t heartbeat = head->heartbeat;
+		if (waits == WAITS_FOR_SAMPLE || silent == WAITS_FOR_SAMPLE_WITHOUT_HEARTBEAT) {
+			head->has_sampler = false;
+			break;
+		}
+		futex_wait(&slot->sampling, RING_WANTS_LAST_SAMPLE, WAIT_MS);
+		silent = heartbeat == head->heartbeat ? silent + 1 : 0;
+	}
+	slot->sampling = RING_NOT_SAMPLED;
+	errno = error;
+}
+
+void ring_resume_sampling(void)
+{
+	struct ring_slot *slot = ring.slot;
+	if (slot)
+		slot->sampling = RING_SAMPLED;
 }
 
 struct ring_slot *ring_slot(void)

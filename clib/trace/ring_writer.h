@@ -1,7 +1,7 @@
 /*
  * The traced process's side of the ring that format/ring.h describes. It keeps no descriptor and
  * starts no thread, and a child gets a slot of its own without opening a file. All functions but
- * the first two and ring_foretell() need the records lock.
+ * the first two, ring_foretell() and those for sampling need the records lock.
  */
 #ifndef GCLIFE_RING_WRITER_H
 #define GCLIFE_RING_WRITER_H
@@ -31,6 +31,13 @@ void ring_forget(void);
  * signal handler.
  */
 void ring_foretell(enum wire_obstacle fate);
+/*
+ * Stops the sampling of this process's memory, before the work of ending it changes the figures. It
+ * may first wait for one last sample. Safe in a signal handler.
+ */
+void ring_end_sampling(bool wants_last_sample);
+/* Takes that back, after an exec has failed. */
+void ring_resume_sampling(void);
 /* Returns the process's slot, or null if it has none. */
 struct ring_slot *ring_slot(void);
 

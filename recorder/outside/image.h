@@ -18,6 +18,7 @@ struct mapping {
 	const char *path;       /* as the process sees it; empty for anonymous memory */
 	uint64_t device, inode; /* 0 in a core file */
 	bool is_readable, is_writable, is_executable, is_shared;
+	bool is_break; /* brk() made it; always false in a core file */
 };
 
 struct image_thread {

@@ -76,6 +76,7 @@ static struct mapping parse_mapping(struct image *image, char *at)
 	if (g_str_has_suffix(at, DELETED))
 		at[strlen(at) - strlen(DELETED)] = '\0';
 	at += strspn(at, " ");
+	mapping.is_break = strcmp(at, "[heap]") == 0;
 	mapping.path = g_string_chunk_insert_const(image->texts, *at == '/' ? at : "");
 	return mapping;
 }

@@ -1,6 +1,6 @@
 // Where the heap went, and what other settings of the collector would cost. Both concern the
 // whole heap, so they are left out while the page is narrowed to some objects.
-const HEAP_USES = ['live', 'older', 'rounding', 'garbage', 'pinned_free', 'free', 'unmapped'];
+const HEAP_USES = ['live', 'older', 'rounding', 'garbage', 'pinned_free', 'free', 'black_listed', 'unmapped'];
 
 function drawHeapParts() {
 	if (!showIf('parts-section', data.heap_parts.length && !isNarrowed()))
