@@ -49,7 +49,7 @@ explains() {
 	run -127 gclife record -o new/trace -- ./typo
 	run -0 gclife record -o new/trace -- true
 	contains "$output" 'nothing was traced: true does not link libgc'
-	run -0 gclife attach -o new/trace --for 0.01 "$server"
+	run -0 gclife attach --no-snapshot -o new/trace --for 0.01 "$server"
 	contains "$output" "nothing was traced: process $server allocated nothing"
 	[ ! -e new ]
 }
@@ -59,7 +59,8 @@ explains() {
 	serve unshare --mount sh -c 'mount -t tmpfs tmpfs /run/lttng; mount -t tmpfs tmpfs /dev/shm; exec "$0"'
 	order s1
 	run -0 gclife attach -o trace --for 0.01 "$server"
-	contains "$output" "nothing was traced: process $server does not share /run/lttng"
+	contains "$output" "no allocation was traced: process $server does not share /run/lttng"
+	contains "$output" 'a snapshot with'
 }
 
 @test "the next recording clears up after a recorder that was killed, and only after that" {
