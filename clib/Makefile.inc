@@ -10,6 +10,13 @@ INSPECT_SOURCES = \
 	common/inspect/languages/ecl_labels.c \
 	common/inspect/languages/ecl_names.c \
 	common/inspect/languages/guile.c \
+	common/inspect/languages/guile_calls.c \
+	common/inspect/languages/guile_code.c \
+	common/inspect/languages/guile_eval.c \
+	common/inspect/languages/guile_frames.c \
+	common/inspect/languages/guile_labels.c \
+	common/inspect/languages/guile_values.c \
+	common/inspect/languages/line_table.c \
 	common/inspect/languages/nix.c \
 	common/inspect/languages/nix_evaluator.c \
 	common/inspect/languages/nix_expressions.c \
@@ -78,6 +85,7 @@ libgclife_la_SOURCES = \
 	clib/control/commands.c \
 	clib/control/requests.c \
 	clib/hooks/allocate.c \
+	clib/hooks/allocate_many.c \
 	clib/hooks/collector.c \
 	clib/hooks/descriptors.c \
 	clib/hooks/exec.c \
@@ -93,6 +101,7 @@ libgclife_la_SOURCES = \
 	clib/languages/languages.c \
 	clib/libgc/block_headers.c \
 	clib/libgc/finalizer_table.c \
+	clib/libgc/batches.c \
 	clib/libgc/free_lists.c \
 	clib/libgc/hazard.c \
 	clib/libgc/layout.c \

@@ -131,6 +131,9 @@ only_leak() { query '[.findings[] | select(.kind == "growth") | .name, (.holder 
 	done
 	local vectors
 	vectors=$(row vector .born)
+	equal "$(row '(unused in a batch)' .born)" ''
+	GCLIFE_LINES=0 record_whole '' guile-3.0 --no-auto-compile "$programs/shop.scm" 3000
+	agrees_with_program
 	between "$(row '(unused in a batch)' .born)" 1 5000
 	record_whole '' guile-3.0 --no-auto-compile "$programs/shop.scm" 0
 	(($(row vector .born) + 3000 <= vectors))

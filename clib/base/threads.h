@@ -16,6 +16,7 @@ struct thread {
 	struct log *log;
 	struct call_state *calls;
 	struct last_stack *last_stack;
+	struct batches *batches;
 	struct region signal_stack;
 	struct thread *next;
 };

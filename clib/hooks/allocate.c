@@ -217,28 +217,3 @@ HOOK(int, GC_posix_memalign, (void **result, size_t alignment, size_t size))
 	request_leave(&request);
 	return error;
 }
-
-HOOK(void *, GC_malloc_many, (size_t size))
-{
-	struct request request;
-	if (!request_enter(&request, CALLER, FRAME, ENTRY_PUBLIC))
-		return libgc.GC_malloc_many(size);
-	void *batch = libgc.GC_malloc_many(size);
-	birth_record_batch(&request, batch, size);
-	request_leave(&request);
-	return batch;
-}
-
-HOOK(void, GC_generic_malloc_many, (size_t size, int kind, void **batch))
-{
-	struct request request;
-	if (!LIKELY(free_lists.was_sought) && libgc_contains(CALLER))
-		free_lists_learn(size, kind, batch);
-	bool recorded =
-	        !is_idle(path_now()) && request_enter(&request, CALLER, FRAME, ENTRY_REFILL);
-	libgc.GC_generic_malloc_many(size, kind, batch);
-	if (!recorded)
-		return;
-	birth_record_batch(&request, *batch, size);
-	request_leave(&request);
-}

@@ -31,7 +31,7 @@ static uintptr_t batch_flags(const struct site *site, void *object)
 	return !site_has_many_types(site) ? 0 : GC_NEXT(object) ? TYPING_IN_BATCH : TYPING_FLAGS;
 }
 
-enum extent { ONE_OBJECT, ONE_OF_BATCH, WHOLE_BATCH };
+enum extent { ONE_OBJECT, BATCH_OF_ONE, ONE_OF_BATCH, WHOLE_BATCH };
 
 /*
  * The program takes the objects of a batch unseen, so the line that asked for the batch is only a
@@ -42,7 +42,7 @@ static void capture_frames(struct origin *origin, enum extent extent, struct sta
 	capture->depth = 0;
 	capture->is_cut = false;
 	capture->label = NULL;
-	const bool is_interpreter = lines_capture(origin, extent != ONE_OBJECT, capture);
+	const bool is_interpreter = lines_capture(origin, extent >= ONE_OF_BATCH, capture);
 	if (capture->label)
 		return;
 	if (settings.stacks)
@@ -99,7 +99,7 @@ static bool track(const struct request *request, void *object, size_t size, enum
  * Logs the birth without a lock, as the fast paths of the hooks do. Returns false, with nothing
  * logged, if the site is not known yet or the birth needs more work than that.
  */
-static bool log_at_known_site(const struct origin *origin, void *object, size_t size)
+static bool log_at_known_site(const struct origin *origin, uintptr_t address, size_t size)
 {
 	const enum activity activity = activity_now();
 	if (path_now() != PATH_PACKED || activity == IN_RUNTIME || size >> DETAIL_SIZE_BITS)
@@ -108,7 +108,7 @@ static bool log_at_known_site(const struct origin *origin, void *object, size_t 
 	const uint32_t site = origin_known_site(origin, SEARCH_ALL);
 	const bool is_logged = site != STACK_NO_SITE && log_is_ready();
 	if (is_logged)
-		log_append(own_log.log, (uintptr_t)object, detail_make(site, size));
+		log_append(own_log.log, address, detail_make(site, size));
 	activity_leave(activity);
 	return is_logged;
 }
@@ -119,7 +119,7 @@ void birth_record(const struct request *request, void *object, size_t size)
 	if (lock_is_held())
 		tracking_lose(1, WIRE_END_LOST_IN_HANDLER);
 	else if ((object = libgc.GC_base(object)) &&
-	         !log_at_known_site(&request->origin, object, size) &&
+	         !log_at_known_site(&request->origin, (uintptr_t)object, size) &&
 	         track(request, object, size, ONE_OBJECT) && activity_now() != IN_RUNTIME)
 		finalizer_watch(object);
 }
@@ -139,4 +139,11 @@ void birth_record_batch(const struct request *request, void *batch, size_t size)
 			tracking_lose(1, WIRE_END_LOST_IN_HANDLER);
 		else
 			track(request, object, size, ONE_OF_BATCH);
+}
+
+void birth_record_from_batch(const struct request *request, void *object, size_t size)
+{
+	if (!log_at_known_site(&request->origin, (uintptr_t)object | TYPING_FLAGS, size) &&
+	    !track(request, object, size, BATCH_OF_ONE) && settings.sample)
+		lines_capture(&request->origin, false, &(struct stack_capture){0});
 }

@@ -7,6 +7,7 @@
 #include "checks/sparse_blocks.h"
 #include "fork.h"
 #include "guard.h"
+#include "libgc/batches.h"
 #include "libgc/own_process.h"
 #include "objects/collection.h"
 #include "objects/drain.h"
@@ -21,12 +22,15 @@ static void thread_ends(__attribute__((unused)) void *thread)
 	HOLD(LOCK_RECORDS);
 	drain_and_retire();
 	last_stack_thread_ends();
+	batches_thread_ends();
 	threads_leave();
 }
 
 static void after_event(GC_EventType event)
 {
 	snapshot_observe(event);
+	if (event == GC_EVENT_MARK_END)
+		batches_mark();
 	guard_observe(event);
 }
 

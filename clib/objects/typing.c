@@ -75,7 +75,8 @@ static __attribute__((noinline)) bool still_has_link(struct run *run, const stru
                                                      const struct birth *end)
 {
 	const struct birth *next = birth + 1;
-	if (!(birth->address & TYPING_IN_BATCH) || next == end || next->detail != birth->detail)
+	if ((birth->address & TYPING_FLAGS) != TYPING_IN_BATCH || next == end ||
+	    next->detail != birth->detail)
 		return false;
 	point_at(run, next->address);
 	return run->type_of(&run->object) == type_not_yet;

@@ -108,20 +108,21 @@ static uint32_t learn_key(struct reader *reader, uintptr_t key)
 /* Walks */
 
 /*
- * Fills `capture`, but for its label. Returns the id of the site's place, or 0 if there is no
+ * Fills `capture`, but for its label, from the walk's first key on. Returns the id of the site's place, or 0 if there is no
  * frame. Returns STACK_NO_SITE if the walk needs the lock.
  *
  * A stack that is too deep is cut. If none of its frames is the user's by then, the walk goes on,
  * and the first frame of the user's takes the last position.
  */
 static inline __attribute__((always_inline)) uint32_t
-walk_frames(struct frame_walk *walk, bool wants_all, struct stack_capture *capture)
+walk_frames(struct frame_walk *walk, uintptr_t key, bool wants_all, struct stack_capture *capture)
 {
 	uint32_t depth = 0, site = 0;
 	bool has_own = false;
 	capture->is_cut = false;
-	for (walk->depth = 0; wants_all || !has_own; walk->depth++) {
-		const uintptr_t key = walk->reader->language->next_frame(walk);
+	for (; wants_all || !has_own; walk->depth++) {
+		if (walk->depth)
+			key = walk->is_last ? FRAMES_END : walk->reader->language->next_frame(walk);
 		if (key == FRAMES_NEED_LOCK)
 			return STACK_NO_SITE;
 		if (key <= FRAMES_CUT) {
@@ -157,49 +158,107 @@ walk_frames(struct frame_walk *walk, bool wants_all, struct stack_capture *captu
 	return site;
 }
 
-static inline void begin_walk(struct frame_walk *walk, const struct origin *origin, bool is_locked)
+/* Returns the first key. */
+static inline uintptr_t begin_walk(struct frame_walk *walk, const void *caller, const void *frame,
+                                   bool is_locked, bool wants_all)
 {
 	walk->reader = PEEK(lines_reader);
-	walk->caller = origin->caller;
-	walk->frame = origin->frame;
+	walk->caller = caller;
+	walk->frame = frame;
 	walk->is_locked = is_locked;
-	walk->wants_all = settings.stacks;
+	walk->wants_all = wants_all;
+	walk->is_last = false;
+	walk->depth = 0;
 	walk->is_estimate = false;
 	walk->has_site = false;
 	walk->step = machine_frames_step;
 	walk->machine.address = 0;
 	walk->of_thread = of_thread;
+	return walk->reader->language->next_frame(walk);
 }
 
-uint32_t lines_known_site(const struct origin *origin)
+/* Sites */
+
+enum { SHORTCUT_BITS = 14 };
+
+/*
+ * The sites that follow from a caller and a first key alone, which without --stacks is nearly every
+ * site. Threads read and write these without a lock, as they do `keys`.
+ */
+static struct shortcut {
+	_Atomic uint64_t check;
+	_Atomic uint64_t site; /* its number, with site_era() in the high half */
+} shortcuts[1 << SHORTCUT_BITS];
+
+static inline uint64_t shortcut_hash(const void *caller, uintptr_t key)
 {
-	const enum caller caller = known_caller(origin->caller);
-	if (!LIKELY(caller == CALLER_INTERPRETER))
-		return caller == CALLER_OTHER ? LINES_NONE : STACK_NO_SITE;
-	struct frame_walk walk;
+	return ((uintptr_t)caller * 0xc2b2ae3d27d4eb4f + key) * 0x9e3779b97f4a7c15;
+}
+
+static __attribute__((noinline)) uint32_t find_site(struct frame_walk *walk, uintptr_t key)
+{
+	const uint64_t era = site_era();
+	const bool is_alone = walk->is_last;
 	struct stack_capture capture;
-	begin_walk(&walk, origin, false);
-	const uint32_t place = settings.stacks ? walk_frames(&walk, true, &capture)
-	                                       : walk_frames(&walk, false, &capture);
+	const uint32_t place = settings.stacks ? walk_frames(walk, key, true, &capture)
+	                                       : walk_frames(walk, key, false, &capture);
 	if (!LIKELY(place && place != STACK_NO_SITE))
 		return place ? STACK_NO_SITE : LINES_NONE;
-	const uint64_t frames =
-	        settings.stacks ? stack_hash(&capture) : stack_hash_step(0, capture.frames[0]);
-	return stack_site(site_hash(frames, origin_key(origin)), &(uint32_t){UINT32_MAX});
+	const uint32_t site =
+	        stack_site(site_hash(stack_hash(&capture), (struct site_key){.place = walk->caller}),
+	                   &(uint32_t){UINT32_MAX});
+	const uint32_t known = settings.stacks || site == STACK_NO_SITE ? 0 : known_key(key);
+	if (known & PLACE_ID && !(known & IS_MORTAL) && (is_alone || !(known & IS_LIBRARY)) &&
+	    !walk->is_estimate) {
+		const uint64_t hash = shortcut_hash(walk->caller, key);
+		struct shortcut *shortcut = &shortcuts[hash >> (64 - SHORTCUT_BITS)];
+		POKE(shortcut->site, era << 32 | site);
+		POKE(shortcut->check, hash ^ (era << 32 | site));
+	}
+	return site;
+}
+
+uint32_t lines_known_site(const void *caller, const void *frame)
+{
+	const enum caller kind = known_caller(caller);
+	if (!LIKELY(kind == CALLER_INTERPRETER))
+		return kind == CALLER_OTHER ? LINES_NONE : STACK_NO_SITE;
+	struct frame_walk walk;
+	const uintptr_t key = begin_walk(&walk, caller, frame, false, settings.stacks);
+	const uint64_t hash = shortcut_hash(caller, key);
+	const struct shortcut *shortcut = &shortcuts[hash >> (64 - SHORTCUT_BITS)];
+	const uint64_t site = PEEK(shortcut->site);
+	return LIKELY((PEEK(shortcut->check) ^ site) == hash && site >> 32 == site_era() &&
+	              !walk.is_estimate)
+	               ? (uint32_t)site
+	               : find_site(&walk, key);
+}
+
+bool lines_pass_over(const void *caller, const void *frame)
+{
+	struct frame_walk walk;
+	return known_caller(caller) == CALLER_INTERPRETER &&
+	       (!PEEK(lines_reader)->language->follows_allocations ||
+	        begin_walk(&walk, caller, frame, false, false) != FRAMES_NEED_LOCK);
+}
+
+bool lines_are_read(const struct origin *origin)
+{
+	if (origin->descriptor || origin->type || origin->inner || settings.has_no_lines)
+		return false;
+	const enum caller kind = known_caller(origin->caller);
+	return (kind == CALLER_UNKNOWN ? learn_caller(origin->caller) : kind) == CALLER_INTERPRETER;
 }
 
 bool lines_capture(const struct origin *origin, bool is_estimate, struct stack_capture *capture)
 {
-	if (origin->descriptor || settings.has_no_lines)
-		return false;
-	const enum caller caller = known_caller(origin->caller);
-	if ((caller == CALLER_UNKNOWN ? learn_caller(origin->caller) : caller) == CALLER_OTHER)
+	if (!lines_are_read(origin))
 		return false;
 	HOLD(LOCK_RECORDS);
 	struct frame_walk walk;
-	begin_walk(&walk, origin, true);
-	walk.is_estimate = is_estimate;
-	const uint32_t place = walk_frames(&walk, settings.stacks, capture);
+	const uintptr_t key = begin_walk(&walk, origin->caller, origin->frame, true, settings.stacks);
+	walk.is_estimate |= is_estimate;
+	const uint32_t place = walk_frames(&walk, key, settings.stacks, capture);
 	if (place && place != STACK_NO_SITE)
 		capture->label = place_label(place);
 	return true;

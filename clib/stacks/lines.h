@@ -18,7 +18,15 @@ extern HIDDEN struct reader *_Atomic lines_reader;
  * The fast path, which takes no lock. Returns the number of the site, or STACK_NO_SITE if
  * lines_capture() is needed, or LINES_NONE. Call it only if lines_reader is set.
  */
-uint32_t lines_known_site(const struct origin *origin);
+uint32_t lines_known_site(const void *caller, const void *frame);
+/*
+ * Lets the language see an allocation that is not sampled, since it may follow calls by their
+ * allocations. Returns false if the caller is not the interpreter, or if lines_capture() is needed.
+ */
+bool lines_pass_over(const void *caller, const void *frame);
+
+/* Returns whether an allocation is the interpreter's. Call it with no lock held. */
+bool lines_are_read(const struct origin *origin);
 
 /*
  * Fills `capture` with places, and sets its label. Without --stacks it gets only the site's own

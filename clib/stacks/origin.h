@@ -36,8 +36,8 @@ enum search { SEARCH_ALL, SEARCH_CALLERS, SEARCH_STACKS };
 static inline __attribute__((always_inline)) uint32_t origin_known_site(const struct origin *origin,
                                                                         enum search search)
 {
-	if (PEEK(lines_reader) && !origin->descriptor) {
-		const uint32_t site = lines_known_site(origin);
+	if (PEEK(lines_reader) && !origin->descriptor && !origin->type && !origin->inner) {
+		const uint32_t site = lines_known_site(origin->caller, origin->frame);
 		if (site != LINES_NONE)
 			return site;
 	}

@@ -214,8 +214,8 @@ static void answer_type(uintptr_t address)
 
 static void put_label(uintptr_t object, size_t offset, const char *name)
 {
-	assert(offset == LABEL_VARIABLE);
-	(void)fprintf(found, "%s=%zu", name, object);
+	if (offset == LABEL_VARIABLE)
+		(void)fprintf(found, "%s=%zu", name, object);
 }
 
 static void answer_labels(uintptr_t address)

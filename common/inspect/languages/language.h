@@ -110,6 +110,8 @@ struct language {
 	 * FRAMES_*. It runs only within the process, on the thread that allocates.
 	 */
 	uintptr_t (*next_frame)(struct frame_walk *walk);
+	/* next_frame() learns from each allocation, so with --sample it must see the others too. */
+	bool follows_allocations;
 	/* Fills in a zeroed place. A frame that gets neither a function nor a file is left out. */
 	void (*describe_frame)(struct reader *reader, uintptr_t key, struct source_place *place);
 };
