@@ -9,6 +9,7 @@ INSPECT_SOURCES = \
 	common/inspect/languages/ecl_frames.c \
 	common/inspect/languages/ecl_labels.c \
 	common/inspect/languages/ecl_names.c \
+	common/inspect/languages/ecl_threads.c \
 	common/inspect/languages/guile.c \
 	common/inspect/languages/guile_calls.c \
 	common/inspect/languages/guile_code.c \

@@ -188,8 +188,8 @@ crystal_counts='Array(Int32) buffer=400; Array(Int32)=400; Deque(Float64) buffer
 @test "Nix: values, attribute sets, lists and strings" {
 	needs nix-instantiate
 	sed '$d' "$programs/shop.nix" >shop.nix
-	echo 'in builtins.deepSeq state (builtins.trace "ready" (builtins.seq (builtins.readFile ./input) state.orders) != [])' >>shop.nix
-	snapshot_when_ready nix-instantiate --eval shop.nix
+	echo 'in builtins.deepSeq state (builtins.trace "ready" (builtins.seq (builtins.exec [ "sh" "-c" "cat; echo 1" ]) state.orders) != [])' >>shop.nix
+	snapshot_when_ready nix-instantiate --eval --store dummy:// --allow-unsafe-native-code-during-evaluation shop.nix
 	between "$(count_of '^attribute set$')" 120000 120010
 	between "$(count_of '^list$')" 20000 20010
 	between "$(count_of '^string$')" 20000 20010

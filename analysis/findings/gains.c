@@ -75,13 +75,26 @@ static void compare_within(struct gains *gains, const struct course *course,
 	gains->middle = paths_in(gains, gains->generation);
 }
 
+/*
+ * Returns the grower by which the snapshot is chosen. One that is released before the exit is only
+ * in an earlier snapshot, which has the other growers too.
+ */
+static const struct grower *leading_grower(const GPtrArray *growers)
+{
+	const struct grower *largest = growers->pdata[0];
+	FOR_EACH (const struct grower, grower, growers)
+		if (grower->is_released && grower->growth.gain > largest->growth.gain / 4)
+			return grower;
+	return largest;
+}
+
 struct gains *gains_new(struct finder *finder, const struct course *course,
                         const GPtrArray *growers)
 {
-	const struct grower *largest = growers->pdata[0];
+	const struct grower *leader = leading_grower(growers);
 	struct gains gains = {finder, course->process,
 	                      .snapshot = choice_make(course->process, &(struct why_choice){0},
-	                                              largest->name, finder->report->symbols)
+	                                              leader->name, finder->report->symbols)
 	                                          .snapshot};
 	if (!gains.snapshot || !(gains.later = holders_in(&gains, gains.snapshot, 1)))
 		return NULL;

@@ -125,7 +125,9 @@ static double survival_during(const struct course *course, const struct grower *
 	                    *last = &course->moments[grower->curve.count - 1];
 	if (last->live_bytes < last[-1].live_bytes / 2) /* the rest of the heap died at the exit */
 		last--;
-	return (last->live_bytes - first->live_bytes) / MAX(last->work - first->work, 1);
+	/* What outlives the release of these objects is no part of the same structure. */
+	const double kept = grower->is_released ? course->moments[course->count - 1].live_bytes : 0;
+	return (last->live_bytes - MAX(first->live_bytes, kept)) / MAX(last->work - first->work, 1);
 }
 
 /*

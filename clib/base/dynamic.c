@@ -1,6 +1,5 @@
 #include "dynamic.h"
 
-#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -91,19 +90,11 @@ bool dynamic_patch(const struct dl_phdr_info *module, uintptr_t *word, uintptr_t
 	return is_writable;
 }
 
-/*
- * The range that _dl_find_object() returns cannot be used for this: if an executable has gaps
- * between its segments, the range covers only one segment, which may lack the ELF header. The
- * executable's program headers then come from the auxiliary vector.
- */
+/* The range that _dl_find_object() returns cannot be used for this; see module_segments(). */
 struct span dynamic_readable_segment(const struct dl_find_object *module, uintptr_t address)
 {
 	struct dl_phdr_info info = {.dlpi_addr = module->dlfo_link_map->l_addr};
-	size_t count = module_segments(module, &info.dlpi_phdr);
-	if (!count && module->dlfo_link_map == _r_debug.r_map) {
-		info.dlpi_phdr = (const void *)getauxval(AT_PHDR);
-		count = getauxval(AT_PHNUM);
-	}
+	const size_t count = module_segments(module, &info.dlpi_phdr);
 	for (size_t i = 0; i < count; i++) {
 		const ElfW(Phdr) *segment = &info.dlpi_phdr[i];
 		if (segment->p_type == PT_LOAD && segment->p_flags & PF_R &&

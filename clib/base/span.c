@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <elf.h>
 #include <link.h>
+#include <sys/auxv.h>
 
 bool module_find(const void *address, struct dl_find_object *found)
 {
@@ -26,13 +27,21 @@ struct span module_variable(const void *start)
 	return (struct span){(uintptr_t)start, (uintptr_t)start + symbol->st_size};
 }
 
+/*
+ * If an executable has gaps between its segments, the range that _dl_find_object() returns covers
+ * only one segment, which may lack the ELF header. The auxiliary vector then has the headers.
+ */
 size_t module_segments(const struct dl_find_object *found, const ElfW(Phdr) **segments)
 {
 	const ElfW(Ehdr) *file = found->dlfo_map_start;
-	if (memcmp(file->e_ident, ELFMAG, SELFMAG) != 0)
+	if (memcmp(file->e_ident, ELFMAG, SELFMAG) == 0) {
+		*segments = (const void *)((const char *)file + file->e_phoff);
+		return file->e_phnum;
+	}
+	if (found->dlfo_link_map != _r_debug.r_map)
 		return 0;
-	*segments = (const void *)((const char *)file + file->e_phoff);
-	return file->e_phnum;
+	*segments = (const void *)getauxval(AT_PHDR);
+	return getauxval(AT_PHNUM);
 }
 
 struct span module_data(const void *address)

@@ -117,6 +117,7 @@ static GArray *copy(struct heap *heap)
 	tracked_order_copies(heap);
 	heap_make_copies(heap);
 	g_autoptr(GArray) threads = libgc_objects_find_threads(heap);
+	static_roots_add_pushed(heap);
 	stacks_add(heap, (const void *)threads->data);
 	heap_make_copies(heap);
 	return copies_lacked_memory(heap->copies) ? NULL : g_steal_pointer(&threads);

@@ -1,5 +1,6 @@
 #include "static_roots.h"
 
+#include "inspect/languages/language.h"
 #include "inspect/target_module.h"
 
 static GArray *readable_words(const struct heap *heap, struct range range)
@@ -60,6 +61,20 @@ static void copy_libgc_data(struct heap *heap, GArray *roots)
 		FOR_EACH_ITEM (const struct range, part, parts)
 			heap_order_copy(heap, *part);
 	}
+}
+
+static void add_pushed(struct module_range range, void *heap)
+{
+	static_roots_add_range(heap, (struct range){range.start, range.start + range.size},
+	                       (struct root_words){.kind = HEAP_ROOT_PUSHED});
+}
+
+void static_roots_add_pushed(struct heap *heap)
+{
+	FOR_EACH_ITEM (const struct loaded_module, module, heap->modules)
+		if (objects_of_ecl.is_in(&heap->target, &module->inspected))
+			objects_of_ecl.list_roots(&heap->target, &module->inspected, add_pushed,
+			                          heap);
 }
 
 void static_roots_add(struct heap *heap)

@@ -190,5 +190,6 @@ const struct language objects_of_ecl = {"ECL",
                                         .type_in_slot = type_in_slot,
                                         .storage_of = storage_of,
                                         .label = ecl_label,
+                                        .list_roots = ecl_list_roots,
                                         .next_frame = ecl_next_frame,
                                         .describe_frame = ecl_describe_frame};

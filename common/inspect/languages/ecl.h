@@ -1,8 +1,8 @@
 /*
  * What the parts of ECL's reader share. ecl.c proves the numbers of the types and reads types,
  * ecl_names.c reads the names of symbols and functions, ecl_labels.c names fields and variables,
- * ecl_compiled.c finds the function at an address in compiled code, and ecl_frames.c finds the
- * functions that a thread is running.
+ * ecl_threads.c finds the stacks of threads, ecl_compiled.c finds the function at an address in
+ * compiled code, and ecl_frames.c finds the functions that a thread is running.
  */
 #ifndef GCLIFE_INSPECT_ECL_H
 #define GCLIFE_INSPECT_ECL_H
@@ -44,6 +44,7 @@ enum {
 	ECL_INSTANCE_SLOTS,
 	ECL_BYTECODES_NAME = 1,
 	ECL_FUNCTION_ENTRY = 3,
+	ECL_PROCESS_ENVIRONMENT = 4,
 };
 
 enum { ECL_MOST_BLOCKS = 1 << 14 };
@@ -60,6 +61,7 @@ struct ecl_state {
 	_Atomic unsigned failed_searches;
 
 	/* For ecl_compiled.c: the compiled files that have been found. */
+	uint64_t last_scan; /* a hash of the variables among which they were last sought */
 	size_t block_count;
 	struct ecl_block {
 		uintptr_t variable;    /* that points to the file's code block */
@@ -113,13 +115,30 @@ bool ecl_place_of_bytecodes(struct reader *reader, uintptr_t bytecodes, struct s
 
 /* ecl_compiled.c */
 
-/* Fills in the place of the compiled function that contains an address, if ECL knows its name. */
+/*
+ * Fills in the place of the compiled function that contains an address, if ECL knows its name. The
+ * target must be the calling process.
+ */
 void ecl_place_of_code(struct reader *reader, uintptr_t code, struct source_place *place);
 /* Returns the source file of a code block, or null. */
 const char *ecl_source_of_block(const struct reader *reader, uintptr_t block);
 
+/* ecl_threads.c */
+
+/* The parts of a thread's memory that are in use. */
+struct ecl_thread {
+	struct module_range environment, value_stack;
+	struct module_range binding_stack; /* each bound symbol, and its previous value */
+	struct module_range bindings;      /* the current values, by each symbol's index */
+};
+
+/* Returns false unless the environment has a known layout. */
+bool ecl_read_thread(const struct target *target, uintptr_t environment, struct ecl_thread *thread);
+
 /* The members of objects_of_ecl that the other files have. */
 
+void ecl_list_roots(const struct target *target, const struct target_module *module,
+                    root_taker *take, void *data);
 void ecl_label(const struct heap_object *object, labeler *put);
 uintptr_t ecl_next_frame(struct frame_walk *walk);
 void ecl_describe_frame(struct reader *reader, uintptr_t key, struct source_place *place);

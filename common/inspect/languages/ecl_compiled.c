@@ -33,13 +33,26 @@ static bool read_block(const struct reader *reader, uintptr_t address, struct co
 	       block->constant_count >= 0;
 }
 
-static bool read_function(const struct reader *reader, const struct code_block *block, size_t index,
-                          struct function *function)
+/* The table must have been found to lie in a loaded module. */
+static const struct function *functions_of(const struct code_block *block)
 {
-	return index < block->function_count &&
-	       reader->target->read(reader->target, block->functions + index * sizeof *function,
-	                            function, sizeof *function) &&
-	       (function->name_index & ECL_TAG_MASK) == ECL_TAG_FIXNUM;
+	return (const struct function *)block->functions;
+}
+
+static bool is_in_module(const struct target *target, const struct target_module *module,
+                         uintptr_t address)
+{
+	struct target_module home;
+	return target->module_at(target, address, &home) && home.dynamic == module->dynamic;
+}
+
+static bool is_block_of(const struct target *target, const struct target_module *module,
+                        const struct code_block *block)
+{
+	const size_t size = block->function_count * sizeof(struct function);
+	return is_in_module(target, module, block->initializer) &&
+	       (!size || (is_in_module(target, module, block->functions) &&
+	                  is_in_module(target, module, block->functions + size - 1)));
 }
 
 const char *ecl_source_of_block(const struct reader *reader, uintptr_t block)
@@ -54,44 +67,55 @@ static void consider(const struct reader *reader, const struct target_module *mo
 {
 	struct ecl_state *state = ecl_state(reader);
 	struct ecl_block *known = state->blocks, *const end = known + state->block_count;
-	struct target_module home;
 	struct code_block block;
-	struct function function;
 	while (known < end && known->variable != variable)
 		known++;
 	if ((known < end ? known->address == address : state->block_count == ECL_MOST_BLOCKS) ||
-	    !read_block(reader, address, &block) ||
-	    !reader->target->module_at(reader->target, block.initializer, &home) ||
-	    home.dynamic != module->dynamic)
+	    !read_block(reader, address, &block) || !is_block_of(reader->target, module, &block))
 		return;
 	*known = (struct ecl_block){variable, address, UINTPTR_MAX, 0, block.initializer};
-	for (size_t i = 0; read_function(reader, &block, i, &function); i++) {
-		known->first = function.entry < known->first ? function.entry : known->first;
-		known->last = function.entry > known->last ? function.entry : known->last;
+	for (size_t i = 0; i < block.function_count; i++) {
+		const uintptr_t entry = functions_of(&block)[i].entry;
+		known->first = entry < known->first ? entry : known->first;
+		known->last = entry > known->last ? entry : known->last;
 	}
 	state->block_count += known == end;
+}
+
+/* Calls consider() if `is_wanted` is set. Returns a hash of the words that may be pointers. */
+static uint64_t scan_variables(const struct reader *reader, const struct target_module *module,
+                               struct module_range range, bool is_wanted)
+{
+	static uintptr_t words[TARGET_PAGE / WORD];
+	uint64_t hash = range.start;
+	for (size_t at = 0; at < range.size && at < MOST_VARIABLE_BYTES; at += sizeof words) {
+		const size_t size = range.size - at < sizeof words ? range.size - at : sizeof words;
+		if (!reader->target->read(reader->target, range.start + at, words, size))
+			continue;
+		for (size_t i = 0; i < size / WORD; i++) {
+			if (words[i] < TARGET_PAGE || words[i] % (2 * (size_t)WORD))
+				continue;
+			hash = (hash + words[i]) * 0x9e3779b97f4a7c15;
+			if (is_wanted)
+				consider(reader, module, range.start + at + i * WORD, words[i]);
+		}
+	}
+	return hash;
 }
 
 /* The variables start as zero, so they lie in the part of a segment that is not in the file. */
 static void find_blocks(const struct reader *reader, const struct target_module *module)
 {
+	struct ecl_state *state = ecl_state(reader);
 	const Elf64_Phdr *segments = (const Elf64_Phdr *)module->segments;
 	for (size_t i = 0; i < module->segment_count; i++) {
 		const uintptr_t base = module->bias + segments[i].p_vaddr,
 		                start = (base + segments[i].p_filesz + WORD - 1) / WORD * WORD,
 		                end = base + segments[i].p_memsz;
-		uintptr_t words[64];
-		for (uintptr_t at = start; segments[i].p_type == PT_LOAD && at + WORD <= end &&
-		                           at - start < MOST_VARIABLE_BYTES;
-		     at += sizeof words) {
-			const size_t size = end - at < sizeof words ? end - at : sizeof words;
-			if (!reader->target->read(reader->target, at, words, size))
-				continue;
-			for (size_t word = 0; word < size / WORD; word++)
-				if (words[word] >= TARGET_PAGE &&
-				    words[word] % (2 * (size_t)WORD) == 0)
-					consider(reader, module, at + word * WORD, words[word]);
-		}
+		const struct module_range range = {start, end - start};
+		if (segments[i].p_type == PT_LOAD && start < end &&
+		    scan_variables(reader, module, range, false) != state->last_scan)
+			state->last_scan = scan_variables(reader, module, range, true);
 	}
 }
 
@@ -102,51 +126,58 @@ static bool read_known(const struct reader *reader, const struct ecl_block *know
 	       read_block(reader, known->address, block);
 }
 
-static const char *name_in_tables(const struct reader *reader, uintptr_t entry,
-                                  struct code_block *block)
+/* This and the next function give the function's code block as the name's number. */
+static struct found_name name_in_tables(const struct reader *reader,
+                                        const struct target_module *module, uintptr_t entry)
 {
 	const struct ecl_state *state = ecl_state(reader);
-	struct function function;
+	struct code_block block;
 	for (const struct ecl_block *known = state->blocks;
 	     known < state->blocks + state->block_count; known++) {
 		if (entry < known->first || entry > known->last ||
-		    !read_known(reader, known, block))
+		    !read_known(reader, known, &block) ||
+		    !is_block_of(reader->target, module, &block))
 			continue;
-		for (size_t i = 0; read_function(reader, block, i, &function); i++)
-			if (function.entry == entry)
-				return ecl_function_name(
-				        reader, reader_word(reader, block->constants,
-				                            (long)(function.name_index >> 2)));
+		for (size_t i = 0; i < block.function_count; i++) {
+			const struct function *function = &functions_of(&block)[i];
+			if (function->entry == entry)
+				return (struct found_name){
+				        ecl_function_name(
+				                reader,
+				                reader_word(reader, block.constants,
+				                            (long)(function->name_index >> 2))),
+				        known->address};
+		}
 	}
-	return NULL;
+	return (struct found_name){0};
 }
 
 /*
  * A DEFUN within a LET makes a closure, which is in no table. But its symbol is among the constants
  * of its file, whose initializer is the first one after it in the code.
  */
-static const char *name_of_closure(const struct reader *reader, uintptr_t entry,
-                                   struct code_block *block)
+static struct found_name name_of_closure(const struct reader *reader, uintptr_t entry)
 {
+	struct code_block block;
 	const struct ecl_state *state = ecl_state(reader);
 	const struct ecl_block *next = NULL;
 	for (const struct ecl_block *known = state->blocks;
 	     known < state->blocks + state->block_count; known++)
 		if (known->initializer > entry && (!next || known->initializer < next->initializer))
 			next = known;
-	if (!next || !read_known(reader, next, block))
-		return NULL;
-	for (long i = 0; i < block->constant_count; i++) {
-		const uintptr_t symbol = reader_word(reader, block->constants, i),
+	if (!next || !read_known(reader, next, &block))
+		return (struct found_name){0};
+	for (long i = 0; i < block.constant_count; i++) {
+		const uintptr_t symbol = reader_word(reader, block.constants, i),
 		                function =
 		                        ecl_type_at(reader, symbol) == ECL_SYMBOL
 		                                ? reader_word(reader, symbol, ECL_SYMBOL_FUNCTION)
 		                                : ECL_NIL;
 		if (ecl_type_at(reader, function) == ECL_COMPILED_CLOSURE &&
 		    reader_word(reader, function, ECL_FUNCTION_ENTRY) == entry)
-			return ecl_symbol_name(reader, symbol);
+			return (struct found_name){ecl_symbol_name(reader, symbol), next->address};
 	}
-	return NULL;
+	return (struct found_name){0};
 }
 
 /* ECL's own modules, such as its compiler and ASDF, are built from these logical hosts. */
@@ -156,23 +187,32 @@ static bool is_of_ecl(const char *source)
 	       has_prefix(source, "BUILD:");
 }
 
+/* A function without a name gets an empty one, so that the result is cached. */
+static struct found_name find_name(struct reader *reader, uintptr_t entry)
+{
+	struct target_module module;
+	struct found_name found = {0};
+	if (reader->target->module_at(reader->target, entry, &module) &&
+	    !(found = name_in_tables(reader, &module, entry)).number) {
+		find_blocks(reader, &module);
+		if (!(found = name_in_tables(reader, &module, entry)).number)
+			found = name_of_closure(reader, entry);
+	}
+	return found.name ? found : (struct found_name){"", 0};
+}
+
 void ecl_place_of_code(struct reader *reader, uintptr_t code, struct source_place *place)
 {
 	const struct target *target = reader->target;
 	struct target_module module;
-	struct code_block block;
 	if (!target->module_at(target, code, &module) ||
 	    !module_needs(target, &module, "libecl.so"))
 		return;
-	const uintptr_t entry = module_function_start(target, &module, code);
-	const char *name = name_in_tables(reader, entry, &block);
-	if (!name) {
-		find_blocks(reader, &module);
-		name = name_in_tables(reader, entry, &block);
-	}
-	if (!name && !(name = name_of_closure(reader, entry, &block)))
+	const struct found_name found =
+	        reader_cached(reader, module_function_start(target, &module, code), find_name);
+	if (!*found.name)
 		return;
-	place->function = name;
-	place->file = ecl_file_name(reader, block.source);
+	place->function = found.name;
+	place->file = ecl_source_of_block(reader, found.number);
 	place->is_library = place->file && is_of_ecl(place->file);
 }

@@ -154,7 +154,8 @@ uintptr_t ecl_next_frame(struct frame_walk *walk)
 	return address;
 }
 
-/* The functions that only hand out memory say nothing about an object. */
+/* The functions that only hand out memory, or that only pass on a call, say nothing about an
+ * object. */
 static void describe_library(const struct reader *reader, uintptr_t code,
                              struct source_place *place)
 {
@@ -165,7 +166,15 @@ static void describe_library(const struct reader *reader, uintptr_t code,
 	                                       "ecl_alloc_compact_object",
 	                                       "ecl_alloc_unprotected",
 	                                       "ecl_alloc_atomic_unprotected",
-	                                       "ecl_array_allocself"};
+	                                       "ecl_array_allocself",
+	                                       "APPLY",
+	                                       "APPLY_fixed",
+	                                       "cl_apply",
+	                                       "cl_funcall",
+	                                       "ecl_apply_from_stack_frame",
+	                                       "_ecl_standard_dispatch",
+	                                       "_ecl_bytecodes_dispatch_vararg",
+	                                       "_ecl_bclosure_dispatch_vararg"};
 	const struct target *target = reader->target;
 	const char *name = module_function_at(target, &ecl_state(reader)->module, code);
 	for (size_t i = 0; i < sizeof wrappers / sizeof *wrappers; i++)

@@ -6,27 +6,11 @@ enum { WORD = sizeof(uintptr_t), IS_SPECIAL = 2, SHORTEST_SYMBOL = 8, LONGEST_SY
 
 /* Offsets in words. A symbol's index among a thread's bindings is counted from its name. */
 enum { CLOSURE_CODE = 1, CLOSURE_VARIABLES, COMPILED_VARIABLES = 1, COMPILED_BLOCK };
-enum { PROCESS_ENVIRONMENT = 4, SYMBOL_BINDING = 3 };
+enum { SYMBOL_BINDING = 3 };
 
 /* The indexes of slots in a class and in the definition of a slot. */
 enum { CLASS_SLOTS = 6, DEFINITION_NAME = 0, DEFINITION_LOCATION = 9 };
 enum { MOST_SLOTS = 1 << 10, SLOT_SHIFT = 48 };
-
-/*
- * Where a thread's environment has its table of current bindings, and its binding stack, which has
- * each bound symbol with its previous value. The size of the table comes before its address, and
- * the stack's top and limit come after its start. A row is used only if all those fields fit.
- */
-static const struct environment_layout {
-	long table, stack;
-} environment_layouts[] = {
-        {74, 78}, /* 21.2 and 24.5 */
-        {77, 73}, /* 26.5, and the snapshots of 2025 that still call themselves 24.5 */
-};
-
-struct bindings {
-	uintptr_t table, size, start, top;
-};
 
 static bool is_closure(unsigned type)
 {
@@ -111,26 +95,6 @@ static void label_slots(const struct heap_object *object, labeler *put)
 	}
 }
 
-static bool find_bindings(const struct reader *reader, uintptr_t environment,
-                          struct bindings *found)
-{
-	enum { MOST_BINDINGS = 1 << 24 };
-	for (size_t i = 0; i < sizeof environment_layouts / sizeof *environment_layouts; i++) {
-		const struct environment_layout layout = environment_layouts[i];
-		*found = (struct bindings){reader_word(reader, environment, layout.table),
-		                           reader_word(reader, environment, layout.table - 1),
-		                           reader_word(reader, environment, layout.stack),
-		                           reader_word(reader, environment, layout.stack + 1)};
-		const size_t depth = found->top - found->start;
-		if (found->size < MOST_BINDINGS && found->table >= MOST_BINDINGS &&
-		    found->start >= MOST_BINDINGS && depth % (2 * (size_t)WORD) == 0 &&
-		    depth / WORD < MOST_BINDINGS &&
-		    reader_word(reader, environment, layout.stack + 2) > found->start)
-			return true;
-	}
-	return false;
-}
-
 static struct found_name bound_symbol(struct reader *reader, uintptr_t symbol)
 {
 	return (struct found_name){
@@ -151,18 +115,19 @@ static void label_bound(const struct reader *reader, uintptr_t value, const char
 static void label_bindings(const struct heap_object *process, labeler *put)
 {
 	struct reader *reader = process->reader;
-	struct bindings bindings;
-	if (!find_bindings(reader, process->words[PROCESS_ENVIRONMENT], &bindings))
+	struct ecl_thread thread;
+	if (!ecl_read_thread(reader->target, process->words[ECL_PROCESS_ENVIRONMENT], &thread))
 		return;
-	put(bindings.table, LABEL_BINDINGS, "");
-	for (uintptr_t at = bindings.start; at <= bindings.top; at += 2 * (size_t)WORD) {
+	put(thread.bindings.start, LABEL_BINDINGS, "");
+	for (size_t at = 0; at < thread.binding_stack.size; at += 2 * (size_t)WORD) {
+		const uintptr_t entry = thread.binding_stack.start + at;
 		const struct found_name symbol =
-		        reader_cached(reader, reader_word(reader, at, 0), bound_symbol);
-		if (!symbol.name || symbol.number >= bindings.size)
+		        reader_cached(reader, reader_word(reader, entry, 0), bound_symbol);
+		if (!symbol.name || symbol.number >= thread.bindings.size / WORD)
 			continue;
-		label_bound(reader, reader_word(reader, bindings.table, (long)symbol.number),
+		label_bound(reader, reader_word(reader, thread.bindings.start, (long)symbol.number),
 		            symbol.name, put);
-		label_bound(reader, reader_word(reader, at, 1), symbol.name, put);
+		label_bound(reader, reader_word(reader, entry, 1), symbol.name, put);
 	}
 }
 
@@ -192,6 +157,6 @@ void ecl_label(const struct heap_object *object, labeler *put)
 		label_closure(object, type == ECL_COMPILED_CLOSURE, put);
 	else if (type == ECL_INSTANCE && words > ECL_INSTANCE_SLOTS)
 		label_slots(object, put);
-	else if (type == ECL_PROCESS && words > PROCESS_ENVIRONMENT)
+	else if (type == ECL_PROCESS && words > ECL_PROCESS_ENVIRONMENT)
 		label_bindings(object, put);
 }

@@ -62,6 +62,8 @@ typedef void labeler(uintptr_t object, size_t offset, const char *name);
 #define LABEL_BOUND ((HEAP_LABEL_BOUND - 1) * HEAP_WORD)
 #define LABEL_BINDINGS ((HEAP_LABEL_BINDINGS - 1) * HEAP_WORD)
 
+typedef void root_taker(struct module_range range, void *data);
+
 /* A language needs a name, is_in(), and either type_of() or read_header(). The rest may be null. */
 struct language {
 	const char *name;
@@ -104,6 +106,12 @@ struct language {
 	 * with all of its words and with the size that libgc has rounded up.
 	 */
 	void (*label)(const struct heap_object *object, labeler *put);
+	/*
+	 * Lists the memory that the module gives libgc as roots during each collection. A reader
+	 * from outside the process needs this, because it sees no collection.
+	 */
+	void (*list_roots)(const struct target *target, const struct target_module *module,
+	                   root_taker *take, void *data);
 
 	/*
 	 * For an interpreter; see frames.h. Returns the key of the walk's next frame, or one of

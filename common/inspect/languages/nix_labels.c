@@ -37,7 +37,7 @@ static struct found_name call_name(struct reader *reader, uintptr_t lambda)
 	return describe(reader, "unforced call of function", lambda);
 }
 
-/* Built-in functions such as map delay calls in this way. The function may be a delayed call too.
+/* Built-in functions such as map delay calls in this way. The function may be delayed too.
  */
 static const char *name_of_call(struct reader *reader, uintptr_t function)
 {
@@ -49,8 +49,9 @@ static const char *name_of_call(struct reader *reader, uintptr_t function)
 		                            nix_layout(reader)->value_bytes)
 		               ? nix_read_closure(reader, value, addresses, &(size_t){0})
 		               : NIX_NO_CLOSURE;
-	const char *name =
-	        kind == NIX_FUNCTION ? reader_cached(reader, addresses[1], call_name).name : NULL;
+	const char *name = kind == NIX_FUNCTION || kind == NIX_THUNK
+	                           ? reader_cached(reader, addresses[1], call_name).name
+	                           : NULL;
 	return name ? name : "[unforced call]";
 }
 
