@@ -27,10 +27,13 @@ static _Atomic bool program_reads_initial_heap;
  */
 void state_note_expansion_by(const void *caller)
 {
+	/* A compiler may keep only this much of a text as data, and put the rest in instructions.
+	 */
+	enum { LITERAL_BYTES = 16 };
 	static _Atomic bool was_called;
 	if (!atomic_exchange(&was_called, true) && !libgc_contains(caller))
-		program_reads_initial_heap = module_has_constant(caller, initial_heap_variable,
-		                                                 sizeof initial_heap_variable);
+		program_reads_initial_heap =
+		        module_has_constant(caller, initial_heap_variable, LITERAL_BYTES);
 }
 
 void state_note_maximum(uint64_t bytes)
