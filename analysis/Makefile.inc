@@ -190,7 +190,13 @@ libanalysis_a_SOURCES = \
 	analysis/text/table.c \
 	analysis/text/text.c \
 	analysis/text/wrap.c \
+	analysis/tune/demand.c \
+	analysis/tune/gc_log.c \
+	analysis/tune/measurement.c \
+	analysis/tune/measurement_views.c \
 	analysis/tune/replay.c \
+	analysis/tune/settings.c \
+	analysis/tune/shortages.c \
 	analysis/tune/tune.c \
 	analysis/tune/tune_views.c \
 	common/file_digest.c \

@@ -32,6 +32,7 @@ gclife_SOURCES = \
 	cli/session_options.c \
 	cli/snapshot_options.c \
 	cli/top_snapshots.c \
+	cli/tune_measure.c \
 	cli/untraced.c \
 	cli/view_options.c \
 	cli/watchdog.c

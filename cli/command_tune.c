@@ -3,14 +3,14 @@
 #include "failure.h"
 #include "read_traces.h"
 #include "text/json.h"
-#include "tune/tune.h"
+#include "tune_measure.h"
 
-enum { LARGEST_DIVISOR = 1000 };
+enum { LARGEST_DIVISOR = 1000, USUAL_RUNS = 5, FEWEST_RUNS = 3, MOST_RUNS = 1000 };
 
 struct choices {
-	gboolean json;
+	gboolean json, measures;
 	GStrv with;
-	char *most_heap;
+	char *most_heap, *runs;
 };
 
 static bool read_setting(const char *assignment, struct gc_settings *settings, GError **error)
@@ -46,14 +46,30 @@ static bool read_question(const struct choices *choices, struct gc_settings *wit
 	return read_bytes("--max-heap", choices->most_heap, &question->most_heap, error);
 }
 
-static int run(char **folders, const struct choices *choices)
+static int measure(char **command, const struct choices *choices, struct tune_question question)
 {
 	g_autoptr(GError) error = NULL;
-	struct gc_settings with = {0};
-	struct tune_question question = {0};
-	if (!read_question(choices, &with, &question, &error) ||
-	    (g_strv_length(folders) != 1 &&
-	     !fail(&error, "tune needs the folder of one trace; see 'gclife tune --help'")))
+	guint64 runs = USUAL_RUNS;
+	if (choices->runs &&
+	    !g_ascii_string_to_unsigned(choices->runs, 10, FEWEST_RUNS, MOST_RUNS, &runs, NULL))
+		fail(&error, "--runs %s: give a whole number from %d to %d", choices->runs,
+		     FEWEST_RUNS, MOST_RUNS);
+	else if (!*command)
+		fail(&error, "tune --measure needs a program to run; see 'gclife tune --help'");
+	else if (strchr(*command, '/') && g_file_test(*command, G_FILE_TEST_IS_DIR))
+		fail(&error, "%s is a folder, but tune --measure needs a program to run", *command);
+	return error ? refuse(error)
+	             : tune_measure(command, question, (unsigned)runs, choices->json);
+}
+
+static int predict(char **folders, const struct choices *choices, struct tune_question question)
+{
+	g_autoptr(GError) error = NULL;
+	if (choices->runs)
+		fail(&error, "--runs needs --measure");
+	else if (g_strv_length(folders) != 1)
+		fail(&error, "tune needs the folder of one trace; see 'gclife tune --help'");
+	if (error)
 		return refuse(error);
 	struct model *model = read_traces(folders, &(struct interests){0}, &error);
 	if (!model)
@@ -71,16 +87,25 @@ int command_tune(char **arguments)
 	const GOptionEntry options[] = {
 	        {"json", 0, 0, G_OPTION_ARG_NONE, &choices.json, "Print the answer as JSON", NULL},
 	        {"with", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &choices.with,
-	         "Predict the cost of this setting only", "NAME=VALUE"},
+	         "Predict or measure the cost of this setting only", "NAME=VALUE"},
 	        {"max-heap", 0, 0, G_OPTION_ARG_FILENAME, &choices.most_heap,
 	         "Recommend no heap above BYTES", "BYTES"},
+	        {"measure", 0, 0, G_OPTION_ARG_NONE, &choices.measures,
+	         "Run PROGRAM under the most promising settings, and time it", NULL},
+	        {"runs", 0, 0, G_OPTION_ARG_FILENAME, &choices.runs,
+	         "When measuring, time each setting N times (5)", "N"},
 	        G_OPTION_ENTRY_NULL,
 	};
-	const struct usage usage = {
-	        "DIR",
-	        "Predicts what other settings of the collector would cost, and recommends one.",
-	        options, false};
+	const struct usage usage = {"DIR | -- PROGRAM [ARGUMENT...]",
+	                            "Predicts or measures what other settings of the collector "
+	                            "would cost, and recommends one.",
+	                            options,
+	                            g_strv_contains((const char *const *)arguments, "--measure")};
 	g_autoptr(GError) error = NULL;
-	g_auto(GStrv) folders = parse_options(arguments, &usage, &error);
-	return folders ? run(folders, &choices) : refuse(error);
+	struct gc_settings with = {0};
+	struct tune_question question = {0};
+	g_auto(GStrv) operands = parse_options(arguments, &usage, &error);
+	if (!operands || !read_question(&choices, &with, &question, &error))
+		return refuse(error);
+	return (choices.measures ? measure : predict)(operands, &choices, question);
 }

@@ -22,7 +22,7 @@ static const struct command {
         {"ctl", "change and read the breakpoints of a running program", command_ctl},
         {"holders", "show which variables hold most of the heap", command_holders},
         {"why", "show what keeps objects alive", command_why},
-        {"tune", "predict what other settings of the collector would cost", command_tune},
+        {"tune", "predict or measure what other settings of libgc would cost", command_tune},
         {"diff", "compare two traces", command_diff},
         {"check", "check a trace against limits, as a gate in CI", command_check},
         {"export", "write a page with charts, or a file for another tool", command_export},

@@ -5,6 +5,7 @@ RECORDER_LIBS = librecorder.a libbackend.a $(ANALYSIS_LIBS) $(CTL_LIBS) -lZydis
 noinst_LIBRARIES += librecorder.a
 librecorder_a_SOURCES = \
 	recorder/answers.c \
+	recorder/captured_run.c \
 	recorder/channels.c \
 	recorder/child.c \
 	recorder/contexts.c \

@@ -77,8 +77,11 @@ int child_watch_signals(void)
 }
 
 /* GLib resets most of these signals in a child, but the program must inherit their actions. */
-static void restore_signals(G_GNUC_UNUSED void *unused)
+static void prepare_child(void *data)
 {
+	const int *streams = data;
+	for (int i = 0; streams && i <= STDERR_FILENO; i++)
+		dup2(streams[i], i);
 	for (size_t i = 0; i < G_N_ELEMENTS(signals); i++)
 		sigaction(signals[i], &original_actions[i], NULL);
 	sigprocmask(SIG_SETMASK, &original, NULL);
@@ -101,33 +104,42 @@ static void pass_on(pid_t program, const siginfo_t *info)
  * Returns whether the program has ended. Other children are reaped too, because gclife inherits
  * orphans when it is the first process of a container.
  */
-static bool reap(pid_t program, int *wait_status)
+static bool reap(pid_t program, int *wait_status, struct rusage *usage)
 {
 	pid_t pid;
 	do
-		pid = waitpid(-1, wait_status, WNOHANG);
+		pid = wait4(-1, wait_status, WNOHANG, usage);
 	while (pid > 0 && pid != program);
 	return pid != 0;
 }
 
 bool child_run(char **command, char **environment, struct outcome *outcome, GError **error)
 {
-	*outcome = (struct outcome){W_EXITCODE(0, take_interruption()), false};
+	return child_run_on(command, environment, NULL, outcome, error);
+}
+
+bool child_run_on(char **command, char **environment, const int *streams, struct outcome *outcome,
+                  GError **error)
+{
+	enum { NS_IN_US = 1000 };
+	*outcome = (struct outcome){.wait_status = W_EXITCODE(0, take_interruption())};
 	if (outcome->wait_status)
 		return true;
 	pid_t program;
 	const GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_CHILD_INHERITS_STDIN |
 	                          G_SPAWN_LEAVE_DESCRIPTORS_OPEN | G_SPAWN_DO_NOT_REAP_CHILD;
 	signal_witness_start();
-	const bool runs = g_spawn_async(NULL, command, environment, flags, restore_signals, NULL,
-	                                &program, error);
-	while (runs && !reap(program, &outcome->wait_status)) {
+	const gint64 start = g_get_monotonic_time();
+	const bool runs = g_spawn_async(NULL, command, environment, flags, prepare_child,
+	                                (void *)streams, &program, error);
+	while (runs && !reap(program, &outcome->wait_status, &outcome->usage)) {
 		siginfo_t info;
 		if (sigtimedwait(&held, &info, &(struct timespec){.tv_sec = 1}) <= 0)
 			continue;
 		pass_on(program, &info);
 		outcome->was_interrupted |= asks_to_stop(info.si_signo);
 	}
+	outcome->elapsed_ns = runs ? (uint64_t)(g_get_monotonic_time() - start) * NS_IN_US : 0;
 	signal_witness_stop();
 	return runs;
 }
@@ -136,7 +148,7 @@ bool child_await_descendants(bool (*remain)(void *data), void *data, bool was_in
 {
 	enum { LOOK_NS = 50 * 1000 * 1000, LOOKS_A_SECOND = 20 };
 	for (int looks = 1; remain(data); looks++) {
-		reap(0, NULL);
+		reap(0, NULL, NULL);
 		const bool stops =
 		        asks_to_stop(sigtimedwait(&held, NULL, &(struct timespec){0, LOOK_NS}));
 		if (stops || (was_interrupted && looks == LOOKS_A_SECOND)) {

@@ -7,6 +7,8 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <stdint.h>
+#include <sys/resource.h>
 
 /* Blocks all signals except those of job control. Call it before any thread is started. */
 void child_hold_signals(void);
@@ -23,6 +25,8 @@ int child_watch_signals(void);
 struct outcome {
 	int wait_status;
 	bool was_interrupted;
+	uint64_t elapsed_ns; /* 0 if the program was never started */
+	struct rusage usage; /* of the program, and of the descendants that it waited for */
 };
 
 /*
@@ -30,6 +34,9 @@ struct outcome {
  * to gclife or to the whole process group.
  */
 bool child_run(char **command, char **environment, struct outcome *outcome, GError **error);
+/* The same, with these three descriptors as the program's standard input, output and error. */
+bool child_run_on(char **command, char **environment, const int *streams, struct outcome *outcome,
+                  GError **error);
 /* Waits until `remain` returns false. Returns false if the user interrupts the wait. */
 bool child_await_descendants(bool (*remain)(void *data), void *data, bool was_interrupted);
 

@@ -66,7 +66,7 @@ drive() {
 	needs chromium-headless-shell
 	gclife cc --trace -I"$prefix/include" "$programs/names.c" -o names -lgc
 	record_whole '' ./names 0 one
-	equal "$(gclife tune --json trace | jq '.cannot_predict != null')" true
+	equal "$(gclife tune --json trace | jq -c .options)" '[]'
 	gclife export --format html -o page.html trace
 	equal "$(drive cards)" 'heap heat survival types sites allocated peak surviving'
 }
