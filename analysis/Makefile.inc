@@ -47,9 +47,12 @@ libanalysis_a_SOURCES = \
 	analysis/export/spans.c \
 	analysis/export/tag_shares.c \
 	analysis/export/type_curves.c \
+	analysis/findings/addresses.c \
+	analysis/findings/black_listing.c \
 	analysis/findings/costly_sites.c \
 	analysis/findings/course.c \
 	analysis/findings/curve.c \
+	analysis/findings/disabled.c \
 	analysis/findings/finder.c \
 	analysis/findings/findings.c \
 	analysis/findings/fleet.c \
@@ -58,12 +61,17 @@ libanalysis_a_SOURCES = \
 	analysis/findings/growers.c \
 	analysis/findings/growth.c \
 	analysis/findings/hidden_pointers.c \
+	analysis/findings/large_roots.c \
 	analysis/findings/leak_paths.c \
 	analysis/findings/leaks.c \
+	analysis/findings/lock_contention.c \
 	analysis/findings/marking.c \
 	analysis/findings/pauses.c \
 	analysis/findings/peaks.c \
 	analysis/findings/repeats.c \
+	analysis/findings/scanned.c \
+	analysis/findings/stack_places.c \
+	analysis/findings/stacks.c \
 	analysis/findings/stakes.c \
 	analysis/findings/unfinalized.c \
 	analysis/heap/amounts.c \
@@ -128,6 +136,7 @@ libanalysis_a_SOURCES = \
 	analysis/model/gauge.c \
 	analysis/model/measure.c \
 	analysis/model/model.c \
+	analysis/model/overheads.c \
 	analysis/model/pace.c \
 	analysis/model/peak.c \
 	analysis/model/places.c \
@@ -161,6 +170,7 @@ libanalysis_a_SOURCES = \
 	analysis/reader/messages.c \
 	analysis/reader/metadata.c \
 	analysis/reader/nit_events.c \
+	analysis/reader/overhead_events.c \
 	analysis/reader/overrides.c \
 	analysis/reader/object_events.c \
 	analysis/reader/process_audit.c \

@@ -81,8 +81,16 @@ libgclife_la_SOURCES = \
 	clib/calls/totals.c \
 	clib/calls/tracers.c \
 	clib/calls/usdt.c \
+	clib/checks/disabled.c \
+	clib/checks/false_pointers.c \
 	clib/checks/hidden_pointers.c \
+	clib/checks/large_roots.c \
+	clib/checks/lock_waits.c \
+	clib/checks/root_meter.c \
+	clib/checks/short_stack.c \
 	clib/checks/sparse_blocks.c \
+	clib/checks/suspended_walk.c \
+	clib/checks/waiting_stacks.c \
 	clib/control/commands.c \
 	clib/control/requests.c \
 	clib/hooks/allocate.c \

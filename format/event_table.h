@@ -54,6 +54,12 @@ enum event_flag {
 	X(FINALIZER_CYCLES, cycles,          TIMED,   EVENT_FLUSHES) \
 	X(BACKLOG,          backlog,         TIMED,   0) \
 	X(MEMORY,           memory,          TIMED,   0) \
+	X(ROOTS,            roots,           TIMED,   0) \
+	X(ROOT_RANGE,       root_range,      TIMED,   0) \
+	X(STACK_GROUP,      stack_group,     TIMED,   0) \
+	X(FALSE_POINTERS,   false_pointers,  TIMED,   EVENT_FLUSHES) \
+	X(LOCK_WAIT,        lock_wait,       TIMED,   0) \
+	X(DISABLED,         disabled,        TIMED,   0) \
 	X(PACKED,           packed,          TIMED,   EVENT_PACKED) \
 	X(HEAP,             heap,            TIMED,   EVENT_OF_SNAPSHOTS | EVENT_FLUSHES) \
 	X(PEAK,             peak,            TIMED,   EVENT_OF_SNAPSHOTS | EVENT_FLUSHES) \
@@ -166,6 +172,27 @@ enum event_flag {
 	N(u64, gclife_bytes, REQUIRED) N(u64, other_bytes, REQUIRED) N(u64, peak_bytes, REQUIRED) \
 	N(u64, earlier_peak_bytes, REQUIRED) N(u32, descriptors, REQUIRED) N(u32, stacks, REQUIRED) \
 	N(u64, reachable_bytes, REQUIRED) N(x32, flags, REQUIRED)
+
+#define ROOTS_FIELDS(N, T, W, P, U) \
+	N(u64, static_bytes, REQUIRED) N(u64, registered_bytes, REQUIRED) \
+	N(u64, pushed_bytes, REQUIRED) N(u64, threads, REQUIRED) N(u64, thread_bytes, REQUIRED) \
+	N(u64, fibers, REQUIRED) N(u64, fiber_bytes, REQUIRED) N(u64, inventory, REQUIRED)
+#define ROOT_RANGE_FIELDS(N, T, W, P, U) \
+	N(u64, inventory, REQUIRED) N(u8, kind, REQUIRED) N(x64, start, REQUIRED) \
+	N(u64, size, REQUIRED) N(u64, pointers, REQUIRED) W(frames, REQUIRED)
+#define STACK_GROUP_FIELDS(N, T, W, P, U) \
+	N(u64, inventory, REQUIRED) N(u8, fibers, REQUIRED) N(u64, stacks, REQUIRED) \
+	N(u64, bytes, REQUIRED) N(u64, page_bytes, REQUIRED) N(u32, start_depth, REQUIRED) \
+	W(frames, REQUIRED)
+#define FALSE_POINTERS_FIELDS(N, T, W, P, U) N(u64, pointers, REQUIRED) W(words, REQUIRED)
+#define LOCK_WAIT_FIELDS(N, T, W, P, U) \
+	N(u32, place, REQUIRED) N(u64, waits, REQUIRED) N(u64, wait_ns, REQUIRED) \
+	N(u64, stalled_ns, REQUIRED) N(x64, entry, REQUIRED) N(u8, has_site, REQUIRED) \
+	N(u32, site_id, REQUIRED) N(u64, size, REQUIRED) W(frames, REQUIRED)
+#define DISABLED_FIELDS(N, T, W, P, U) \
+	N(u64, start_ns, REQUIRED) N(u64, duration_ns, REQUIRED) N(u64, allocated, REQUIRED) \
+	N(u64, heap_before, REQUIRED) N(u64, heap_after, REQUIRED) N(u8, means, REQUIRED) \
+	W(frames, REQUIRED)
 
 #define PACKED_FIELDS(N, T, W, P, U) N(u64, sequence, REQUIRED) N(u64, first_id, REQUIRED) P(words)
 /* The recorder chooses by `marked_bytes` which peaks to keep. */

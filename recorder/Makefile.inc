@@ -37,12 +37,14 @@ librecorder_a_SOURCES = \
 	recorder/outside/marking.c \
 	recorder/outside/module_files.c \
 	recorder/outside/modules.c \
+	recorder/outside/overheads.c \
 	recorder/outside/pinned.c \
 	recorder/outside/range_sets.c \
 	recorder/outside/registers.c \
 	recorder/outside/running.c \
 	recorder/outside/sleepers.c \
 	recorder/outside/snapshot.c \
+	recorder/outside/stack_groups.c \
 	recorder/outside/stacks.c \
 	recorder/outside/static_roots.c \
 	recorder/outside/tracked.c \

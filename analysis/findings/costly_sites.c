@@ -19,6 +19,52 @@ static bool was_warned_of(const struct process *process)
 	return false;
 }
 
+/* The very large blocks of a part. */
+struct large_blocks {
+	double blocks, bytes, largest, warnings;
+	bool has_smaller; /* the counts include objects below LARGE_BLOCK */
+};
+
+/*
+ * If libgc has black-listed much, it warns of blocks that are well below LARGE_BLOCK. The trend has
+ * not counted those, so all the objects of such a site stand for them.
+ */
+static struct large_blocks large_blocks_of(const struct part *part)
+{
+	struct large_blocks sum = {0};
+	for (struct site **at = part->sites; at < part->end; at++) {
+		const struct site *site = *at;
+		const bool are_smaller = site->warnings > site->trend.large_blocks;
+		sum.blocks += are_smaller ? MAX(site->tally.born, site->warnings)
+		                          : site->trend.large_blocks;
+		sum.bytes += are_smaller ? MAX(site->tally.bytes, (double)site->warned_size)
+		                         : site->trend.large_bytes;
+		sum.largest = MAX(sum.largest, (double)MAX(site->trend.largest, site->warned_size));
+		sum.has_smaller |= are_smaller;
+		sum.warnings += site->warnings;
+	}
+	return sum;
+}
+
+static const char *amount_of(struct finder *finder, const struct large_blocks *sum)
+{
+	if (round(sum->blocks) == 1)
+		return finder_phrase(finder, "a block of %s", text_bytes(sum->largest).text);
+	return finder_phrase(finder,
+	                     sum->has_smaller ? "%s blocks, %s in all, among them blocks of %s"
+	                                      : "%s very large blocks, %s in all and up to %s each",
+	                     finder_amount(finder, text_count(sum->blocks)),
+	                     finder_bytes(finder, sum->bytes), text_bytes(sum->largest).text);
+}
+
+static const char *warning_of(struct finder *finder, double warnings)
+{
+	static const char warning[] = "\"Repeated allocation of very large block\"";
+	return warnings ? finder_phrase(finder, "It caused %s from libgc of %s.",
+	                                finder_counted(finder, warnings, "warning"), warning)
+	                : finder_phrase(finder, "This can make libgc warn of %s.", warning);
+}
+
 /*
  * If libgc warned in this process, only the sites that it warned of are reported. Otherwise a site
  * must allocate such blocks repeatedly, and not just double one buffer a few times.
@@ -26,45 +72,32 @@ static bool was_warned_of(const struct process *process)
 static void find_large_blocks(struct finder *finder, const struct part *part,
                               G_GNUC_UNUSED void *data)
 {
-	double blocks = 0, total = 0, largest = 0, warnings = 0;
-	for (struct site **site = part->sites; site < part->end; site++) {
-		blocks += (*site)->trend.large_blocks;
-		total += (*site)->trend.large_bytes;
-		largest = MAX(largest, (double)(*site)->trend.largest);
-		warnings += (*site)->warnings;
-	}
-	if (!warnings && (blocks < LEAST_LARGE_BLOCKS ||
-	                  (total < LEAST_LARGE_BLOCKS * largest && largest < ALWAYS_VERY_LARGE) ||
-	                  was_warned_of(part->process)))
+	const struct large_blocks sum = large_blocks_of(part);
+	if (!sum.warnings &&
+	    (sum.blocks < LEAST_LARGE_BLOCKS ||
+	     (sum.bytes < LEAST_LARGE_BLOCKS * sum.largest && sum.largest < ALWAYS_VERY_LARGE) ||
+	     was_warned_of(part->process)))
 		return;
-	const struct stake in_bytes = finder_stake_in_bytes(part->process, total),
-	                   in_heap = finder_stake_in_heap(part->process, warnings * largest),
+	const struct stake in_bytes = finder_stake_in_bytes(part->process, sum.bytes),
+	                   in_heap = finder_stake_in_heap(
+	                           part->process, MIN(sum.warnings * sum.largest, sum.bytes)),
 	                   stake = in_heap.share > in_bytes.share ? in_heap : in_bytes;
-	const char *warned = warnings ? finder_phrase(finder,
-	                                              "It caused %s of libgc's \"Repeated "
-	                                              "allocation of very large block\" warnings.",
-	                                              text_count(warnings).text)
-	                              : "This can make libgc warn of \"Repeated allocation of very "
-	                                "large block\".";
-	finder_add(finder, part->process,
-	           finder_phrase(finder,
-	                         "%s allocated %s very large blocks, of up to %s each and %s in "
-	                         "all. That concerns %s. %s Any number that looks like an "
-	                         "address inside such a "
-	                         "block keeps the whole block alive. %s",
-	                         finder_site_and_type(finder, part->row),
-	                         finder_amount(finder, text_count(blocks)),
-	                         text_bytes(largest).text, finder_bytes(finder, total),
-	                         finder_stake_text(finder, stake), warned,
-	                         finder_cure(*part->sites, CURE_LARGE_BLOCKS)),
-	           (struct finding){FINDING_LARGE_BLOCKS, part->row->name, .stake = stake,
-	                            .cost = MAX(finder_share_for_allocating(part->process, total),
-	                                        MAX(in_heap.share, DBL_MIN)),
-	                            .command = finder_callers_command(finder, part),
-	                            .evidence = {{"blocks", blocks},
-	                                         {"bytes", total},
-	                                         {"largest_bytes", largest},
-	                                         {"warnings", warnings}}});
+	finder_add(
+	        finder, part->process,
+	        finder_phrase(finder,
+	                      "%s allocated %s. That concerns %s. %s Any number that looks like an "
+	                      "address inside such a block keeps the whole block alive. %s",
+	                      finder_site_and_type(finder, part->row), amount_of(finder, &sum),
+	                      finder_stake_text(finder, stake), warning_of(finder, sum.warnings),
+	                      finder_cure(*part->sites, CURE_LARGE_BLOCKS)),
+	        (struct finding){FINDING_LARGE_BLOCKS, part->row->name, .stake = stake,
+	                         .cost = MAX(finder_share_for_allocating(part->process, sum.bytes),
+	                                     MAX(in_heap.share, DBL_MIN)),
+	                         .command = finder_callers_command(finder, part),
+	                         .evidence = {{"blocks", sum.blocks},
+	                                      {"bytes", sum.bytes},
+	                                      {"largest_bytes", sum.largest},
+	                                      {"warnings", sum.warnings}}});
 }
 
 /* A site with many objects alive at once is building a structure, which is not churn. */

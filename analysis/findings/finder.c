@@ -31,6 +31,12 @@ const char *finder_bytes(struct finder *finder, double value)
 	return finder_amount(finder, text_bytes(value));
 }
 
+const char *finder_counted(struct finder *finder, double count, const char *noun)
+{
+	return finder_phrase(finder, "%s %s%s", text_count(count).text, noun,
+	                     round(count) == 1 ? "" : "s");
+}
+
 const char *finder_site_and_type(struct finder *finder, const struct row *row)
 {
 	if (row->types->len != 1)
@@ -41,6 +47,19 @@ const char *finder_site_and_type(struct finder *finder, const struct row *row)
 const char *finder_cure(const struct site *site, enum cure cure)
 {
 	return language_cure(site ? language_of_site(site) : &language_unknown, cure);
+}
+
+const char *finder_process_cure(const struct process *process, enum cure cure)
+{
+	return language_cure(process->language ? process->language : language_of_process(process),
+	                     cure);
+}
+
+const char *finder_cure_for(struct finder *finder, const char *cure, const char *variable)
+{
+	GString *text = g_string_new(cure);
+	g_string_replace(text, "$", variable, 0);
+	return finder_keep(finder, text);
 }
 
 char *finder_command(const struct finder *finder, const char *start, const char *type)

@@ -38,6 +38,7 @@ void finder_add(struct finder *finder, const struct process *process, const char
                 struct finding finding);
 void finding_free(void *data);
 
+double finder_largest_heap(const struct process *process);
 /* The heap is taken at its largest. The run leaves out the collections that gclife caused. */
 struct stake finder_stake_in_heap(const struct process *process, double bytes);
 struct stake finder_stake_in_run(const struct process *process, double nanoseconds);
@@ -82,10 +83,16 @@ const char *finder_keep(struct finder *finder, GString *text);
 G_GNUC_PRINTF(2, 3) const char *finder_phrase(struct finder *finder, const char *format, ...);
 const char *finder_amount(struct finder *finder, struct figure figure);
 const char *finder_bytes(struct finder *finder, double value);
+/* Returns a text such as `1 block` or `2,000 blocks`, for an exact count. */
+const char *finder_counted(struct finder *finder, double count, const char *noun);
 const char *finder_site_and_type(struct finder *finder, const struct row *row);
 
 /* Returns the advice for the language in which the site is written. */
 const char *finder_cure(const struct site *site, enum cure cure);
+/* The same for the language of a process. */
+const char *finder_process_cure(const struct process *process, enum cure cure);
+/* Puts a variable's name in place of each $ in a cure. */
+const char *finder_cure_for(struct finder *finder, const char *cure, const char *variable);
 
 /* These return a new string with a gclife command on the finder's folders. `type` may be null. */
 char *finder_command(const struct finder *finder, const char *start, const char *type);
@@ -114,5 +121,10 @@ void find_hidden_pointers(struct finder *finder);
 void find_native_growth(struct finder *finder);
 void find_finalizer_backlogs(struct finder *finder);
 void find_unreturned_memory(struct finder *finder);
+void find_stacks(struct finder *finder);
+void find_large_roots(struct finder *finder);
+void find_black_listing(struct finder *finder);
+void find_lock_contention(struct finder *finder);
+void find_disabled_collection(struct finder *finder);
 
 #endif

@@ -44,6 +44,11 @@ void findings_add(struct report *report, char *const *folders)
 		find_pauses(&finder);
 		find_fragmentation(&finder);
 		find_marking_costs(&finder);
+		find_stacks(&finder);
+		find_large_roots(&finder);
+		find_black_listing(&finder);
+		find_lock_contention(&finder);
+		find_disabled_collection(&finder);
 	}
 	rank(report->findings);
 	repeats_merge(report);

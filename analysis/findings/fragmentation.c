@@ -85,23 +85,24 @@ static void judge_process(struct finder *finder, const struct process *process)
 	char *why = site ? finder_moment_command(finder, process, collection->time,
 	                                         collection->live_bytes, names_type(symbols, site))
 	                 : NULL;
-	finder_add(
-	        finder, process,
-	        finder_phrase(finder,
-	                      "%s of survivors pin %s of blocks, in a heap of %s. That wastes %s. "
-	                      "libgc cannot use "
-	                      "a block for another size until all the objects in it are dead. The "
-	                      "survivors are in %s%s%s. %s",
-	                      text_bytes(survivors).text, text_bytes(blocks).text,
-	                      text_bytes(heap).text, finder_stake_text(finder, stake),
-	                      size_classes(finder, process), *whose ? ", and are " : "", whose,
-	                      finder_cure(site, CURE_FRAGMENTATION)),
-	        (struct finding){FINDING_FRAGMENTATION, site ? names_type(symbols, site) : NULL,
-	                         .stake = stake, .command = why ? why : finder_page_command(finder),
-	                         .site = site ? names_site(symbols, site) : NULL,
-	                         .evidence = {{"survivor_bytes", survivors},
-	                                      {"block_bytes", blocks},
-	                                      {"heap_bytes", heap}}});
+	finder_add(finder, process,
+	           finder_phrase(
+	                   finder,
+	                   "%s of survivors pin %s of blocks, in a heap of %s. That wastes %s%s. "
+	                   "libgc cannot use a block for another size until all the objects in it "
+	                   "are dead. The survivors are in %s%s%s. %s",
+	                   text_bytes(survivors).text, text_bytes(blocks).text,
+	                   text_bytes(heap).text, finder_stake_text(finder, stake),
+	                   heap < finder_largest_heap(process) ? " at its largest" : "",
+	                   size_classes(finder, process), *whose ? ", and are " : "", whose,
+	                   finder_cure(site, CURE_FRAGMENTATION)),
+	           (struct finding){FINDING_FRAGMENTATION, site ? names_type(symbols, site) : NULL,
+	                            .stake = stake,
+	                            .command = why ? why : finder_page_command(finder),
+	                            .site = site ? names_site(symbols, site) : NULL,
+	                            .evidence = {{"survivor_bytes", survivors},
+	                                         {"block_bytes", blocks},
+	                                         {"heap_bytes", heap}}});
 }
 
 void find_fragmentation(struct finder *finder)

@@ -2,50 +2,11 @@
 #include "finder.h"
 #include "heap/answer.h"
 #include "names/names.h"
+#include "scanned.h"
 #include "tune/tune.h"
 
 enum { LEAST_NS = 40 * 1000 * 1000, LEAST_SCANNED = MB };
 static const double least_share_of_run = 0.2, least_share_of_marking = 0.1;
-
-/*
- * Returns a site's scanned bytes, summed over all collections. Each sample stands for all the
- * collections since the previous sample.
- */
-static double marked_bytes(const struct site *site)
-{
-	const struct trend *trend = &site->process->trend;
-	double sum = 0;
-	for (unsigned i = 0; site->is_scanned && i < trend->samples; i++)
-		if (!process_collection(site->process, trend->sampled[i])->census)
-			sum += trend_sample(site, i) *
-			       (trend->sampled[i] - (i ? trend->sampled[i - 1] : 0));
-	return sum;
-}
-
-/* What libgc scanned, summed over a process's collections. */
-struct marking {
-	unsigned collections;
-	double all, roots;
-	double rounding; /* how much larger the objects are than was asked for */
-};
-
-static struct marking marking_of(const struct process *process)
-{
-	struct marking marking = {0};
-	double asked = 0;
-	FOR_EACH_ITEM (const struct collection, collection, process->collections) {
-		if (collection->census || !collection->collector.is_known)
-			continue;
-		marking.all += (double)(collection->collector.scanned_bytes +
-		                        collection->collector.root_bytes);
-		marking.roots += (double)collection->collector.root_bytes;
-		marking.collections++;
-	}
-	FOR_EACH (const struct site, site, process->sites)
-		asked += marked_bytes(site);
-	marking.rounding = asked > 0 ? CLAMP((marking.all - marking.roots) / asked, 1, 2) : 1;
-	return marking;
-}
 
 /* Returns the bytes that numbers in objects of this type keep alive in the snapshot of the peak. */
 static double falsely_retained(struct finder *finder, const struct process *process,
@@ -84,15 +45,15 @@ static void find_scanned_data(struct finder *finder, const struct part *part,
 	const struct site *largest = *part->sites;
 	double marked = 0, most = 0;
 	for (struct site **site = part->sites; site < part->end; site++) {
-		const double own = marked_bytes(*site);
+		const double own = scanned_of_site(*site);
 		marked += own;
 		largest = own > most ? *site : largest;
 		most = MAX(most, own);
 	}
-	const struct marking marking =
-	        marked >= LEAST_SCANNED ? marking_of(process) : (struct marking){0};
-	const unsigned collections = marking.collections;
-	const double all = marking.all / MAX(marking.rounding, 1);
+	const struct scanned_sums sums =
+	        marked >= LEAST_SCANNED ? scanned_sums(process) : (struct scanned_sums){0};
+	const unsigned collections = sums.collections;
+	const double all = sums.rounding > 0 ? sums.all / sums.rounding : INFINITY;
 	if (!collections || marked < all * least_share_of_marking ||
 	    marked < LEAST_SCANNED * (double)collections || !*largest->type ||
 	    !declares_no_pointer(finder, largest))
@@ -109,11 +70,14 @@ static void find_scanned_data(struct finder *finder, const struct part *part,
 	        finder_phrase(
 	                finder,
 	                "%s, made at %s, declares no pointer, but is scanned for pointers at every "
-	                "collection. Its %s are %s of the marking, which costs about %s, or %s. %s "
+	                "collection. Its %s are %s of the marking%s. %s "
 	                "%s",
 	                type, site, finder_bytes(finder, marked / collections),
-	                text_share(MIN(marked, all), all).text, text_time((uint64_t)ns).text,
-	                finder_stake_text(finder, in_run),
+	                text_share(MIN(marked, all), all).text,
+	                ns >= 1 ? finder_phrase(finder, ", which costs about %s, or %s",
+	                                        text_time((uint64_t)ns).text,
+	                                        finder_stake_text(finder, in_run))
+	                        : "",
 	                retained > 0 ? finder_phrase(finder,
 	                                             "Numbers in it that look like addresses keep "
 	                                             "%s alive, which is %s.",
@@ -136,10 +100,10 @@ static void find_scanned_data(struct finder *finder, const struct part *part,
 	                             {"retained_bytes", retained}}});
 }
 
-static const char *gain_of(struct finder *finder, const struct tune *tune)
+static const char *gain_of(struct finder *finder, const struct tune *tune, double gc_ns)
 {
-	if (!tune->recommended)
-		return tune->obstacle ? "" : " No setting would gain much.";
+	if (!tune->recommended || (double)tune->recommended->outcome.gc_ns >= gc_ns)
+		return tune->obstacle ? "" : " No setting would save much time.";
 	g_autofree char *environment = tune_environment(tune->recommended->settings);
 	return finder_phrase(finder, " With %s it would take about %s, in a heap of %s.",
 	                     environment, text_time(tune->recommended->outcome.gc_ns).text,
@@ -157,6 +121,10 @@ static const char *causes_of(struct finder *finder, const struct process *proces
 {
 	const struct collecting asked = finder_collecting(process, BY_PROGRAM);
 	GHashTable *triggers = NULL;
+	if (asked.count == collections)
+		return collections == 1 ? " The program itself asks for it."
+		                        : " The program itself asks for all of them. Remove those "
+		                          "calls, or make fewer.";
 	if (asked.count > collections / 2)
 		return finder_phrase(
 		        finder,
@@ -182,36 +150,32 @@ static void find_gc_time(struct finder *finder, const struct process *process)
 {
 	const struct collecting own = finder_collecting(process, BY_ALLOCATION | BY_PROGRAM);
 	const struct stake stake = finder_stake_in_run(process, own.ns);
-	const struct marking marking = marking_of(process);
-	if (own.ns < LEAST_NS || stake.share < least_share_of_run || !marking.collections)
+	const struct scanned_sums sums = scanned_sums(process);
+	if (own.ns < LEAST_NS || stake.share < least_share_of_run || !sums.collections)
 		return;
-	GHashTable *types = NULL;
-	FOR_EACH (const struct site, site, process->sites) {
-		const double marked = marked_bytes(site);
-		if (marked > 0)
-			portions_add(&types, names_type(finder->report->symbols, site),
-			             marked * marking.rounding);
-	}
-	portions_add(&types, "static data", marking.roots);
+	const char *marking = scanned_portions(finder, process);
 	struct tune *tune = tune_new(process->model, (struct tune_question){.process = process});
 	const double saved =
 	        tune->recommended ? MAX(own.ns - (double)tune->recommended->outcome.gc_ns, 0) : 0;
-	finder_add(finder, process,
-	           finder_phrase(finder, "The collector takes %s: %s in %s collections.%s%s%s",
-	                         finder_stake_text(finder, stake), text_time((uint64_t)own.ns).text,
-	                         text_count(own.count).text, causes_of(finder, process, own.count),
-	                         labelled(finder, "Marking is spent on", types),
-	                         gain_of(finder, tune)),
-	           (struct finding){
-	                   FINDING_GC_TIME, .stake = stake,
-	                   .command = tune->obstacle || finder->folders[1]
-	                                      ? finder_page_command(finder)
-	                                      : finder_command(finder, "tune", NULL),
-	                   .evidence = {{"gc_ns", own.ns},
-	                                {"run_ns", finder_run_ns(process)},
-	                                {"collections", own.count},
-	                                {"saved_ns", saved},
-	                                {"asked", finder_collecting(process, BY_PROGRAM).count}}});
+	finder_add(
+	        finder, process,
+	        finder_phrase(finder, "The collector takes %s: %s in %s.%s%s%s",
+	                      finder_stake_text(finder, stake), text_time((uint64_t)own.ns).text,
+	                      finder_counted(finder, own.count, "collection"),
+	                      causes_of(finder, process, own.count),
+	                      *marking ? finder_phrase(finder, " Marking is spent on %s.", marking)
+	                               : "",
+	                      gain_of(finder, tune, own.ns)),
+	        (struct finding){
+	                FINDING_GC_TIME, .stake = stake,
+	                .command = tune->obstacle || finder->folders[1]
+	                                   ? finder_page_command(finder)
+	                                   : finder_command(finder, "tune", NULL),
+	                .evidence = {{"gc_ns", own.ns},
+	                             {"run_ns", finder_run_ns(process)},
+	                             {"collections", own.count},
+	                             {"saved_ns", saved},
+	                             {"asked", finder_collecting(process, BY_PROGRAM).count}}});
 	tune_free(tune);
 }
 

@@ -1,5 +1,5 @@
 /* Finds collections that stopped the program for a long time. */
-#include "finder.h"
+#include "scanned.h"
 
 enum { LONG_PAUSE_NS = 100 * 1000 * 1000 };
 
@@ -7,6 +7,17 @@ static bool is_gclifes(const struct process *process, const struct pause *pause)
 {
 	return pause->collection <= process->collections->len &&
 	       finder_cause(process_collection(process, pause->collection)) == BY_GCLIFE;
+}
+
+/* If roots are most of what is scanned, the pauses say little about the live objects. */
+static const char *cause_of(struct finder *finder, const struct process *process, double live)
+{
+	const struct scanned_sums sums = scanned_sums(process);
+	if (sums.objects < sums.all / 2)
+		return finder_phrase(finder, " Marking is spent on %s.",
+		                     scanned_portions(finder, process));
+	return live >= MB ? " They grow with the number of live objects that may hold pointers."
+	                  : "";
 }
 
 static void judge_process(struct finder *finder, const struct process *process)
@@ -30,24 +41,26 @@ static void judge_process(struct finder *finder, const struct process *process)
 	                ->live_bytes;
 	const struct stake stake = finder_stake_in_run(process, total);
 	char *why = finder_moment_command(finder, process, longest->time, live, NULL);
-	finder_add(
-	        finder, process,
-	        finder_phrase(finder,
-	                      "%s collection%s stopped the program for %s or more. The longest "
-	                      "pause came after %s and took %s, with %s alive. Such pauses are %s. "
-	                      "They grow with the number of live objects that may hold pointers.",
-	                      text_count(count).text, count == 1 ? "" : "s",
-	                      text_time(LONG_PAUSE_NS).text, text_time(moment).text,
-	                      text_time(longest->length).text, finder_bytes(finder, live),
-	                      finder_stake_text(finder, stake)),
-	        (struct finding){
-	                FINDING_PAUSES, .stake = stake, .is_always_shown = true,
-	                .cost = finder_stake_in_run(process, (double)longest->length).share,
-	                .command = why ? why : finder_page_command(finder),
-	                .evidence = {{"long_pauses", count},
-	                             {"longest_ns", (double)longest->length},
-	                             {"at_ns", (double)moment},
-	                             {"live_bytes", live}}});
+	finder_add(finder, process,
+	           finder_phrase(
+	                   finder,
+	                   "%s stopped the program for %s or more. The longest pause came after %s "
+	                   "and took %s%s. Such pauses are %s.%s",
+	                   finder_counted(finder, count, "collection"),
+	                   text_time(LONG_PAUSE_NS).text, text_time(moment).text,
+	                   text_time(longest->length).text,
+	                   live >= 1 ? finder_phrase(finder, ", with %s alive",
+	                                             finder_bytes(finder, live))
+	                             : "",
+	                   finder_stake_text(finder, stake), cause_of(finder, process, live)),
+	           (struct finding){
+	                   FINDING_PAUSES, .stake = stake, .is_always_shown = true,
+	                   .cost = finder_stake_in_run(process, (double)longest->length).share,
+	                   .command = why ? why : finder_page_command(finder),
+	                   .evidence = {{"long_pauses", count},
+	                                {"longest_ns", (double)longest->length},
+	                                {"at_ns", (double)moment},
+	                                {"live_bytes", live}}});
 }
 
 void find_pauses(struct finder *finder)

@@ -1,6 +1,8 @@
 /* Works out what share of a process's heap, run or allocation a finding concerns. */
 #include "finder.h"
 #include "format/wire.h"
+#include "model/found.h"
+#include "model/overheads.h"
 #include "model/resident.h"
 
 static struct stake stake_of(enum whole whole, double part, double all)
@@ -8,12 +10,19 @@ static struct stake stake_of(enum whole whole, double part, double all)
 	return (struct stake){whole, CLAMP(part / MAX(all, 1), 0, 1)};
 }
 
-struct stake finder_stake_in_heap(const struct process *process, double bytes)
+double finder_largest_heap(const struct process *process)
 {
-	double heap = process->peak.bytes;
+	const struct disablings *off = process->overheads ? &process->overheads->disablings : NULL;
+	double heap = MAX(process->peak.bytes,
+	                  process->found ? (double)process->found->survey.heap_size : 0);
 	FOR_EACH_ITEM (const struct collection, collection, process->collections)
 		heap = MAX(heap, (double)collection->heap_size);
-	return stake_of(OF_HEAP, bytes, heap);
+	return MAX(heap, off ? (double)MAX(off->latest.heap_after, off->worst.heap_after) : 0);
+}
+
+struct stake finder_stake_in_heap(const struct process *process, double bytes)
+{
+	return stake_of(OF_HEAP, bytes, finder_largest_heap(process));
 }
 
 struct stake finder_stake_in_run(const struct process *process, double nanoseconds)
@@ -34,9 +43,10 @@ struct stake finder_stake_in_memory(const struct process *process, double bytes)
 
 const char *finder_stake_text(struct finder *finder, struct stake stake)
 {
-	static const char *const wholes[WHOLES] = {"the heap", "the run", "all bytes allocated",
-	                                           "the resident memory", "the open files"};
-	return finder_phrase(finder, "%s of %s", text_share(stake.share, 1).text,
+	static const char *const wholes[WHOLES] = {
+	        "the heap",       "the run",    "all bytes allocated", "the resident memory",
+	        "the open files", "the marking"};
+	return finder_phrase(finder, "%s of %s", text_share(MAX(stake.share, DBL_MIN), 1).text,
 	                     wholes[stake.whole]);
 }
 

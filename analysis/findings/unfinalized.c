@@ -50,9 +50,9 @@ static void add_cycles(struct finder *finder, const struct process *process, con
 	                                        : "",
 	                finder_stake_text(finder, stake), closing_word(finder, process, cycle),
 	                finder_amount(finder, text_count(sum->count)),
-	                sum->count == 1 ? " keeps" : "s keep",
+	                round(sum->count) == 1 ? " keeps" : "s keep",
 	                finder_amount(finder, text_count(sum->objects)),
-	                sum->objects == 1 ? "" : "s", finder_bytes(finder, sum->bytes),
+	                round(sum->objects) == 1 ? "" : "s", finder_bytes(finder, sum->bytes),
 	                finder_cure(cycle->finalized,
 	                            is_one_object ? CURE_SELF_POINTER : CURE_FINALIZER_CYCLE)),
 	        (struct finding){

@@ -27,6 +27,21 @@ struct language language_c = {
                 "in the variable",
         .cures[CURE_POINTER_IN_ATOMIC] =
                 "allocate that object with GC_MALLOC, so that it is scanned",
+        .cures[CURE_LARGE_FRAMES] =
+                "Take large buffers from GC_MALLOC_ATOMIC or malloc, which are not scanned.",
+        .cures[CURE_NUMBERS_IN_VARIABLE] = "Unless it holds pointers to collected objects, call "
+                                           "GC_exclude_static_roots(&$, &$ + 1) before GC_INIT().",
+        .cures[CURE_NUMBERS_IN_MODULE] = "Build that file with symbols to see which variable this "
+                                         "is, and pass that variable to GC_exclude_static_roots "
+                                         "unless it holds pointers to collected objects.",
+        .cures[CURE_REGISTERED_ROOT] = "Give libgc only the part of it that holds pointers, or "
+                                       "pass the rest to GC_exclude_static_roots.",
+        .cures[CURE_LOCK_FOR_FREE] =
+                "Remove the calls of GC_FREE, and leave those objects to the collector.",
+        .cures[CURE_DISABLED] =
+                "Call GC_enable() once for each GC_disable(), as soon as it is safe to collect.",
+        .cures[CURE_NO_AUTOMATIC] =
+                "Call GC_set_disable_automatic_collection(0), or call GC_gcollect() more often.",
         .cures[CURE_NUMBER_IN_VARIABLE] = "Clear it when it is no longer needed, or move it into "
                                           "an object from GC_malloc_atomic.",
         .cures[CURE_NUMBER_IN_DATA] =

@@ -219,6 +219,10 @@ struct language language_crystal = {
                 LAZY_REGEX("^\\*(GC|Pointer|Slice|Array|Deque|Hash|Set|String|IO|JSON|Crystal)\\b"),
         .allocator_symbols =
                 LAZY_REGEX("^(__crystal_|\\*(GC|Pointer\\(.*\\))(@.*)?(::|#))(m|re)alloc"),
+        .scheduler = LAZY_REGEX(
+                "/(fiber|thread|pthread|concurrent|evented)\\.cr$|/(fiber|event_loop)/|"
+                "/crystal/"
+                "(scheduler|\\w*event)|^(Fiber|Thread|Crystal::(Scheduler|EventLoop|System))\\b"),
         .is_allocator = is_allocator,
         .function_name = function_name,
         .variable_name = variable_name,
@@ -238,6 +242,14 @@ struct language language_crystal = {
                                     "final capacity when you create it.",
         .cures[CURE_SCANNED_DATA] =
                 "Keep the numbers in a Slice or an Array of a number type, which is not scanned.",
+        .cures[CURE_FIBERS] = "Make each fiber end: close the Channel or the IO that it waits for "
+                              "when that is no longer needed, or wait in a select with a timeout.",
+        .cures[CURE_LARGE_FRAMES] =
+                "Use Bytes.new in place of a large StaticArray, since Bytes are not scanned.",
+        .cures[CURE_NUMBERS_IN_VARIABLE] = "Keep the numbers in a Slice in place of a StaticArray, "
+                                           "since a Slice of numbers is not scanned.",
+        .cures[CURE_DISABLED] =
+                "Call GC.enable once for each GC.disable, as soon as it is safe to collect.",
         .cures[CURE_SELF_POINTER] = USE_WEAK_REF,
         .cures[CURE_FINALIZER_CYCLE] = USE_WEAK_REF,
         .cures[CURE_POINTER_IN_MALLOC] = KEEP_IN_CLASS_VARIABLE,

@@ -75,6 +75,9 @@ struct language language_cxx = {
                                     "gc_allocator_ignore_off_page or GC_malloc_ignore_off_page.",
         .cures[CURE_SCANNED_DATA] = "Unless it hides pointers in numbers, allocate it with new "
                                     "(PointerFreeGC) or GC_MALLOC_ATOMIC, and clear it yourself.",
+        .cures[CURE_LOCK_FOR_FREE] =
+                "Remove the delete or GC_FREE, and leave those objects to the collector. A "
+                "container with a gc_allocator frees its storage too, so reuse it with clear().",
         .cures[CURE_POINTER_IN_MALLOC] = "give the container a traceable_allocator, or take that "
                                          "memory from GC_MALLOC_UNCOLLECTABLE",
 };

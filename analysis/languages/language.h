@@ -36,6 +36,22 @@ enum cure {
 	CURE_FINALIZED_MEMORY,
 	CURE_FINALIZED_DESCRIPTORS,
 	CURE_UNRETURNED_MEMORY,
+	/* Too many fibers or threads, and stacks that are large. */
+	CURE_FIBERS,
+	CURE_THREADS,
+	CURE_LARGE_FRAMES,
+	/* Roots without pointers. In the first, $ stands for the variable's name. */
+	CURE_NUMBERS_IN_VARIABLE,
+	CURE_NUMBERS_IN_MODULE,
+	CURE_REGISTERED_ROOT,
+	CURE_SPARSE_ROOT, /* a table for pointers that is nearly empty */
+	/* Threads wait for libgc's lock, because of an object's size, a free or another call. */
+	CURE_LOCK_FOR_SIZE,
+	CURE_LOCK_FOR_FREE,
+	CURE_LOCK_FOR_CALL,
+	/* All collection is turned off, or only the automatic one. */
+	CURE_DISABLED,
+	CURE_NO_AUTOMATIC,
 	CURES
 };
 
@@ -71,6 +87,9 @@ struct language {
 	struct lazy_regex lineless_library_symbols; /* used only if there are no lines */
 	struct lazy_regex package_sources; /* where its package manager puts others' code */
 	struct lazy_regex allocator_symbols;
+	/* The sources, or without lines the functions, that only start and switch threads and
+	 * fibers. */
+	struct lazy_regex scheduler;
 	/* Replaces C's rule for allocator wrappers in this language's code. Both may be null. */
 	bool (*is_allocator)(const char *symbol, const char *file);
 

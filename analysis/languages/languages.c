@@ -33,6 +33,26 @@ struct language language_unknown = {
         .cures[CURE_POINTER_IN_MAPPING] = KEEP_IN_GLOBAL,
         .cures[CURE_POINTER_IN_THREAD_LOCAL] = KEEP_IN_GLOBAL,
         .cures[CURE_POINTER_IN_ATOMIC] = KEEP_IN_GLOBAL,
+        .cures[CURE_FIBERS] =
+                "Make each fiber end when its work is done, and limit how many run at once.",
+        .cures[CURE_THREADS] = "Make each thread end when its work is done, or let a small pool of "
+                               "threads do the work.",
+        .cures[CURE_LARGE_FRAMES] = "Keep large buffers off these stacks.",
+        .cures[CURE_NUMBERS_IN_VARIABLE] =
+                "Keep the numbers in a string or an array of bytes, which need not be scanned.",
+        .cures[CURE_NUMBERS_IN_MODULE] =
+                "Build that file with symbols to see which variable this is.",
+        .cures[CURE_REGISTERED_ROOT] = "Give libgc only the part of it that holds pointers.",
+        .cures[CURE_SPARSE_ROOT] =
+                "Allocate the table at the size that is needed, and let it grow.",
+        .cures[CURE_LOCK_FOR_SIZE] =
+                "Reuse these objects within each thread, or make them smaller than 384 bytes.",
+        .cures[CURE_LOCK_FOR_FREE] =
+                "Leave those objects to the collector instead of freeing them.",
+        .cures[CURE_LOCK_FOR_CALL] =
+                "Make fewer such calls, as by reusing the objects within each thread.",
+        .cures[CURE_DISABLED] = "Turn collection on again as soon as it is safe.",
+        .cures[CURE_NO_AUTOMATIC] = "Turn automatic collection on again, or collect more often.",
         .cures[CURE_NUMBER_IN_VARIABLE] = "Clear the variable when it is no longer needed.",
         .cures[CURE_NUMBER_IN_DATA] = "Clear the field when it is no longer needed.",
         .cures[CURE_NUMBER_IN_FIELD] = "Clear the field when it is no longer needed.",

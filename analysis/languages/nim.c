@@ -65,6 +65,10 @@ struct language language_nim = {
                                     "size at once with newSeqOfCap or newStringOfCap.",
         .cures[CURE_SCANNED_DATA] = "With --mm:boehm only strings are not scanned, so keep the "
                                     "numbers in a string, as a StringStream does.",
+        .cures[CURE_NUMBERS_IN_VARIABLE] =
+                "Keep the numbers in memory from c_calloc in system/ansi_c, which is not scanned.",
+        .cures[CURE_DISABLED] =
+                "Call GC_enable() once for each GC_disable(), as soon as it is safe to collect.",
         .cures[CURE_POINTER_IN_MALLOC] = KEEP_REF,
         .cures[CURE_POINTER_IN_MAPPING] = KEEP_REF,
         .cures[CURE_POINTER_IN_THREAD_LOCAL] = KEEP_REF,

@@ -71,12 +71,13 @@ struct site {
 	uint64_t usual_size;
 	struct process *process;
 	uint64_t id, seen_at;
-	double pinned_bytes; /* kept alive by finalizer cycles */
-	bool is_scanned;     /* libgc scans its objects; false if unknown */
-	uint32_t triggers;   /* collections that began in its allocations */
-	uint32_t warnings;   /* libgc's warnings about its very large blocks */
-	void *observed;      /* for use by the object observer */
-	struct owner *owner; /* of its first object, or null */
+	double pinned_bytes;  /* kept alive by finalizer cycles */
+	bool is_scanned;      /* libgc scans its objects; false if unknown */
+	uint32_t triggers;    /* collections that began in its allocations */
+	uint32_t warnings;    /* libgc's warnings about its very large blocks */
+	uint64_t warned_size; /* of the largest block that libgc warned of */
+	void *observed;       /* for use by the object observer */
+	struct owner *owner;  /* of its first object, or null */
 	bool has_several_owners;
 	bool is_found;    /* it stands for objects whose births the trace lacks; see found.h */
 	bool is_nameless; /* and those are only grouped by their size or their holder */
@@ -222,6 +223,8 @@ struct process {
 	struct resident *resident; /* null without samples of its memory; see resident.h */
 	void (*free_resident)(struct resident *resident);
 	GArray *backlogs;
+	struct overheads *overheads; /* may be null; see overheads.h */
+	void (*free_overheads)(struct overheads *overheads);
 	struct calls *calls; /* null without any; see calls/calls.h */
 	void (*free_calls)(struct calls *calls);
 	GPtrArray *snapshots;       /* null without any; see heap/ */

@@ -2,6 +2,7 @@
 #include "events.h"
 #include "format/wire.h"
 #include "model/finalizer_cycles.h"
+#include "model/overheads.h"
 #include "model/population.h"
 
 static void take_collection(struct event_state *state, const struct event *event)
@@ -9,6 +10,8 @@ static void take_collection(struct event_state *state, const struct event *event
 	const struct collection_event *fields = &event->values.collection;
 	struct process *process = event_process(state, event);
 	process->check += fields->pause_ns + fields->heap_size + fields->census;
+	if (!fields->census)
+		overheads_count_scan(process);
 	population_collected(
 	        process->population,
 	        (struct collection){
@@ -115,8 +118,10 @@ static void take_large_block(struct event_state *state, const struct event *even
 {
 	struct site *site =
 	        process_site(event_process(state, event), event->values.large_block.site_id);
-	if (site)
-		site->warnings++;
+	if (!site)
+		return;
+	site->warnings++;
+	site->warned_size = MAX(site->warned_size, event->values.large_block.size);
 }
 
 static void take_hidden_pointer(struct event_state *state, const struct event *event)

@@ -10,8 +10,9 @@ static const struct event_type *find(const struct event_type *types, const char 
 const struct event_type *event_type_named(const struct reader_extension *const *extensions,
                                           const char *name)
 {
-	const struct event_type *own[] = {process_events, object_events, collector_events,
-	                                  found_events,   memory_events, nit_events},
+	const struct event_type *own[] = {process_events, object_events,   collector_events,
+	                                  found_events,   overhead_events, memory_events,
+	                                  nit_events},
 	                        *type = NULL;
 	for (size_t i = 0; i < G_N_ELEMENTS(own) && !type; i++)
 		type = find(own[i], name);

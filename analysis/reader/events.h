@@ -67,6 +67,6 @@ static inline struct process *event_process(struct event_state *state, const str
 
 /* The reader's own lists, each from the file of that name. */
 extern const struct event_type process_events[], object_events[], collector_events[],
-        found_events[], memory_events[], nit_events[];
+        found_events[], overhead_events[], memory_events[], nit_events[];
 
 #endif

@@ -9,13 +9,27 @@
 const char *const grouping_names[GROUPINGS] = {"type",    "site", "stack", "thread",
                                                "process", "host", "tag"};
 
-const char *const finding_kind_names[FINDING_KINDS] = {
-        "finalizer_cycle",  "growth",         "large_blocks",  "peak",
-        "pauses",           "churn",          "fragmentation", "scanned_data",
-        "gc_time",          "hidden_pointer", "native_growth", "finalizer_backlog",
-        "unreturned_memory"};
+const char *const finding_kind_names[FINDING_KINDS] = {"finalizer_cycle",
+                                                       "growth",
+                                                       "large_blocks",
+                                                       "peak",
+                                                       "pauses",
+                                                       "churn",
+                                                       "fragmentation",
+                                                       "scanned_data",
+                                                       "gc_time",
+                                                       "hidden_pointer",
+                                                       "native_growth",
+                                                       "finalizer_backlog",
+                                                       "unreturned_memory",
+                                                       "stacks",
+                                                       "large_roots",
+                                                       "black_listing",
+                                                       "lock_contention",
+                                                       "collection_disabled"};
 
-const char *const whole_names[WHOLES] = {"heap", "run", "bytes", "memory", "descriptors"};
+const char *const whole_names[WHOLES] = {"heap",   "run",         "bytes",
+                                         "memory", "descriptors", "marking"};
 
 bool grouping_named(const char *name, enum grouping *grouping, GError **error)
 {

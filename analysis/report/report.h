@@ -40,6 +40,11 @@ enum finding_kind {
 	FINDING_NATIVE_GROWTH,
 	FINDING_FINALIZER_BACKLOG,
 	FINDING_UNRETURNED_MEMORY,
+	FINDING_STACKS,
+	FINDING_LARGE_ROOTS,
+	FINDING_BLACK_LISTING,
+	FINDING_LOCK_CONTENTION,
+	FINDING_COLLECTION_DISABLED,
 	FINDING_KINDS
 };
 extern const char *const finding_kind_names[FINDING_KINDS];
@@ -49,7 +54,15 @@ enum { MAX_EVIDENCE = 5 };
 /* What a finding puts at stake, as a share of its process's heap, run, allocated bytes, resident
  * memory or open files. */
 struct stake {
-	enum whole { OF_HEAP, OF_RUN, OF_BYTES, OF_MEMORY, OF_DESCRIPTORS, WHOLES } whole;
+	enum whole {
+		OF_HEAP,
+		OF_RUN,
+		OF_BYTES,
+		OF_MEMORY,
+		OF_DESCRIPTORS,
+		OF_MARKING,
+		WHOLES
+	} whole;
 	double share; /* from 0 to 1 */
 };
 extern const char *const whole_names[WHOLES];
@@ -73,8 +86,8 @@ struct finding {
 	double cost; /* a share of the heap or of the run; if it is 0, that of the stake counts */
 	bool is_always_shown; /* however small its stake is */
 	char *sentence, *command;
-	const char *site, *holder; /* may be null */
-	GPtrArray *folded;         /* the names of the types that grow with it; may be null */
+	const char *site, *holder, *waits_in; /* may be null */
+	GPtrArray *folded; /* the names of the types that grow with it; may be null */
 	struct evidence {
 		const char *key; /* null after the last */
 		double value;

@@ -147,7 +147,8 @@ static json_t *findings_json(const struct report *report)
 		                  finding->site, "holder", finding->holder, "grows_with_it",
 		                  finding->folded ? texts_json(finding->folded) : NULL));
 		json_object_update_new(json_array_get(array, json_array_size(array) - 1),
-		                       json_pack("{ss so}", "host", finding->host, "hosts",
+		                       json_pack("{ss* ss so}", "waits_in", finding->waits_in,
+		                                 "host", finding->host, "hosts",
 		                                 texts_json(finding->hosts)));
 	}
 	return array;

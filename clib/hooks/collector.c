@@ -1,9 +1,11 @@
 /* The hooks on the libgc functions that start or control collections. */
 #include "base/activity.h"
+#include "checks/disabled.h"
 #include "hook.h"
 #include "libgc/free_lists.h"
 #include "libgc/hazard.h"
 #include "libgc/state.h"
+#include "lifecycle/fork.h"
 #include "lifecycle/out_of_memory.h"
 #include "objects/collection.h"
 #include "objects/heap_growth.h"
@@ -31,6 +33,30 @@ HOOK(int, GC_try_to_collect, (GC_stop_func should_stop))
 	const int has_collected = libgc.GC_try_to_collect(should_stop);
 	activity_end_collection();
 	return has_collected;
+}
+
+HOOK(void, GC_disable, (void))
+{
+	runtime_start();
+	libgc.GC_disable();
+	fork_notice();
+	disabled_note_call();
+}
+
+HOOK(void, GC_enable, (void))
+{
+	runtime_start();
+	libgc.GC_enable();
+	fork_notice();
+	disabled_note_call();
+}
+
+HOOK(void, GC_set_disable_automatic_collection, (int value))
+{
+	runtime_start();
+	libgc.GC_set_disable_automatic_collection(value);
+	fork_notice();
+	disabled_note_automatic(value);
 }
 
 /*

@@ -1,6 +1,7 @@
 /* The hooks on creating processes and threads, and on _exit(). */
 #include "base/libc.h"
 #include "calls/thread_events.h"
+#include "checks/waiting_stacks.h"
 #include "kernel.h"
 #include "libgc/hazard.h"
 #include "lifecycle/exit.h"
@@ -48,7 +49,10 @@ EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
                           void *(*routine)(void *), void *argument)
 {
 	fork_notice();
-	return thread_events_create(thread, attributes, routine, argument);
+	const int error = thread_events_create(thread, attributes, routine, argument);
+	if (!error)
+		waiting_stacks_note_thread(thread);
+	return error;
 }
 
 /* NOLINTNEXTLINE(*-reserved-identifier,cert-dcl*) */

@@ -3,8 +3,11 @@
 #include "base/activity.h"
 #include "base/settings.h"
 #include "checks/hidden_pointers.h"
+#include "checks/large_roots.h"
+#include "checks/root_meter.h"
 #include "hook.h"
 #include "libgc/stack_bottom.h"
+#include "lifecycle/fork.h"
 #include "snapshots/ranges.h"
 
 HOOK(void, GC_register_has_static_roots_callback, (GC_has_static_roots_func filter))
@@ -20,6 +23,14 @@ HOOK(void, GC_exclude_static_roots, (void *start, void *end))
 	libgc.GC_exclude_static_roots(start, end);
 }
 
+HOOK(void, GC_add_roots, (void *start, void *end))
+{
+	runtime_start();
+	libgc.GC_add_roots(start, end);
+	fork_notice();
+	large_roots_note_registration(start, end);
+}
+
 static void note_roots(const void *start)
 {
 	if (settings.finds_hidden_pointers && activity_is_collecting())
@@ -31,6 +42,7 @@ HOOK(void, GC_push_all_eager, (void *start, void *end))
 	runtime_start();
 	note_roots(start);
 	start = stack_without_own_frames(start, end);
+	root_meter_note_push(start, end, CALLER, true);
 	if (!ranges_push_at_once(start, end, CALLER))
 		libgc.GC_push_all_eager(start, end);
 }
@@ -44,7 +56,9 @@ HOOK(void, GC_push_all, (void *start, void *end))
 	runtime_start();
 	note_roots(start);
 	start = stack_without_own_frames(start, end);
-	if (stack_is_innermost(start) && ranges_push_at_once(start, end, CALLER))
+	const bool is_eager = stack_is_innermost(start) && ranges_push_at_once(start, end, CALLER);
+	root_meter_note_push(start, end, CALLER, is_eager);
+	if (is_eager)
 		return;
 	if (!libgc_contains(CALLER) && !runtime_contains(CALLER))
 		ranges_note_push(start, end, CALLER);

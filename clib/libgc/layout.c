@@ -12,10 +12,11 @@ _Static_assert(KIND_ATOMIC == GC_I_PTRFREE && KIND_NORMAL == GC_I_NORMAL &&
 const volatile struct mark_stack *layout_find_mark_stack(void)
 {
 	static void *probe;
+	static const struct mark_stack *found;
 	const uintptr_t *words = (const void *)libgc.arrays.start;
 	uintptr_t before[SCALAR_WORDS];
-	if (!release_has_known_layout())
-		return NULL;
+	if (found || !release_has_known_layout())
+		return found;
 	memcpy(before, words, sizeof before);
 	libgc.GC_push_all(&probe, &probe + 1);
 	for (size_t i = 2; i < SCALAR_WORDS; i++) {
@@ -23,7 +24,7 @@ const volatile struct mark_stack *layout_find_mark_stack(void)
 		if (words[i] == before[i] + sizeof *stack->top && stack->base <= stack->top &&
 		    stack->top < stack->limit && stack->top->start == (uintptr_t)&probe &&
 		    stack->top->descriptor == sizeof probe)
-			return stack;
+			return found = stack;
 	}
 	return NULL;
 }

@@ -21,7 +21,10 @@ struct mark_stack {
 	const struct mark_entry *base, *limit, *top;
 };
 
-/* Returns null if the layout is not the expected one. It leaves one more entry on the stack. */
+/*
+ * Returns null if the layout is not the expected one. The first call leaves one more entry on the
+ * stack, which is for a word of the runtime's.
+ */
 const volatile struct mark_stack *layout_find_mark_stack(void);
 /*
  * Returns the next of libgc's variables after `last` that points to a table which is marked

@@ -124,7 +124,7 @@
 	X(GC_get_debug_header_size) X(GC_get_suspend_signal) X(GC_get_thr_restart_signal) \
 	X(GC_get_size_map_at) X(GC_set_all_interior_pointers) X(GC_set_manual_vdb_allowed) \
 	X(GC_atfork_child) X(GC_register_altstack) X(GC_do_blocking) X(GC_is_heap_ptr) \
-	X(GC_get_stop_func) X(GC_set_stop_func)
+	X(GC_get_stop_func) X(GC_set_stop_func) X(GC_add_roots) X(GC_set_disable_automatic_collection)
 /* clang-format on */
 
 #define LIBGC_ALLOCATOR_FIELD(name, params, args, bytes) void *(*name)params;

@@ -3,7 +3,9 @@
 #include "base/lock.h"
 #include "base/process.h"
 #include "base/settings.h"
+#include "checks/disabled.h"
 #include "checks/hidden_pointers.h"
+#include "checks/lock_waits.h"
 #include "objects/drain.h"
 #include "objects/finalizer.h"
 #include "objects/sampler.h"
@@ -62,7 +64,9 @@ static void log_births(const struct request *request, void *object, size_t size,
 	const struct site *site = find_site(&origin, &capture, object, size);
 	if (site && settings.stacks && !interrupts && !capture.label)
 		last_stack_learn(&origin, site);
-	if (warning_take_large_block() && site)
+	disabled_poll();
+	lock_waits_note_birth(site, origin.caller, size);
+	if (warning_take_large_block(size) && site)
 		output_write(&RECORD(large_block, .site_id = site->number, .size = size));
 	for (; object; object = extent == WHOLE_BATCH ? GC_NEXT(object) : NULL) {
 		if (settings.finds_hidden_pointers)

@@ -3,7 +3,11 @@
 #include "base/lock.h"
 #include "base/settings.h"
 #include "calls/calls.h"
+#include "checks/disabled.h"
+#include "checks/false_pointers.h"
 #include "checks/hidden_pointers.h"
+#include "checks/lock_waits.h"
+#include "checks/root_meter.h"
 #include "checks/sparse_blocks.h"
 #include "fork.h"
 #include "guard.h"
@@ -11,6 +15,7 @@
 #include "libgc/own_process.h"
 #include "objects/collection.h"
 #include "objects/drain.h"
+#include "snapshots/copy.h"
 #include "snapshots/snapshot.h"
 #include "stacks/last_stack.h"
 
@@ -28,15 +33,23 @@ static void thread_ends(__attribute__((unused)) void *thread)
 
 static void after_event(GC_EventType event)
 {
+	if (event == GC_EVENT_START && !copy_is_this_process())
+		disabled_note_collection();
+	lock_waits_note_collection();
+	/* The meter replaces libgc's callback after a snapshot does, and restores it before. */
+	if (event != GC_EVENT_MARK_START)
+		root_meter_remove_callback();
 	snapshot_observe(event);
 	if (event == GC_EVENT_MARK_END)
 		batches_mark();
+	root_meter_observe(event);
 	guard_observe(event);
 }
 
 static void marks_are_final(const struct collection *collection)
 {
 	sparse_blocks_report(collection);
+	false_pointers_report(collection);
 	if (settings.finds_hidden_pointers)
 		hidden_pointers_find(collection);
 }

@@ -5,6 +5,8 @@
 #include "base/process.h"
 #include "base/settings.h"
 #include "calls/calls.h"
+#include "checks/disabled.h"
+#include "checks/lock_waits.h"
 #include "libgc/roots.h"
 #include "objects/collection.h"
 #include "objects/drain.h"
@@ -60,6 +62,8 @@ void recording_mark_end(uint32_t flags)
 			log_write_name(thread->log);
 	if (!(flags & WIRE_END_WITHDRAWN))
 		calls_finish();
+	disabled_write();
+	lock_waits_write(true);
 	output_end(flags | tracking_causes_of_loss(), tracking_lost());
 }
 

@@ -1,5 +1,6 @@
 #include "warning.h"
 
+#include "libgc/libgc.h"
 #include "log.h"
 
 static THREAD_LOCAL bool has_warned;
@@ -19,9 +20,9 @@ static void on_warning(char *message, GC_word argument)
 	((GC_warn_proc)PEEK(hook.program))(message, argument);
 }
 
-bool warning_take_large_block(void)
+bool warning_take_large_block(size_t size)
 {
-	const bool had_warned = has_warned;
+	const bool had_warned = has_warned && size > libgc_block_size();
 	has_warned = false;
 	return had_warned;
 }

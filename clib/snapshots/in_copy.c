@@ -96,31 +96,43 @@ static _Noreturn void mark_in_copy(const struct attempt *attempt)
  * Runs under libgc's lock. The program keeps both locks until the copy has ended. So the ids in the
  * snapshot are still those of the ledger when it is written, and few pages change and are copied.
  */
-static void *copy_and_receive(void *data)
+static void copy_and_receive(struct attempt *attempt)
 {
-	struct attempt *attempt = data;
 	HOLD(LOCK_RECORDS);
 	attempt->start = clock_now();
 	attempt->was_busy = false;
 	if ((attempt->fate = output_kinds() ? copy_foresee() : COPY_REFUSED) != COPY_RUNNING)
-		return NULL;
+		return;
 	if (!other_threads_find()) {
 		attempt->fate = COPY_NO_PROC;
-		return NULL;
+		return;
 	}
 	/* Only its stack pointer would tell which part of a fiber's stack a thread is using. */
 	if ((attempt->was_busy = attempt->has_fibers && other_threads_are_busy()))
-		return NULL;
+		return;
 	drain_all_logs();
 	if ((attempt->fate = copy_make()) != COPY_RUNNING || copy_is_this_process())
-		return NULL;
+		return;
 	const uint32_t flags = other_threads_have_moved() ? HEAP_END_THREADS_INEXACT : 0;
 	for (const struct copy_message *message; (message = copy_receive());) {
 		outlet_receive(message);
 		outlet_add_flags(flags); /* after each message, since any may begin the snapshot */
 	}
 	attempt->fate = copy_reap();
+}
+
+static _Atomic unsigned attempts;
+
+static void *attempt_and_count(void *attempt)
+{
+	copy_and_receive(attempt);
+	attempts++;
 	return NULL;
+}
+
+unsigned in_copy_attempts(void)
+{
+	return PEEK(attempts);
 }
 
 /*
@@ -134,7 +146,7 @@ static __attribute__((noinline)) const char *try_copies(bool is_for_growth)
 	                          (uintptr_t)__builtin_dwarf_cfa(), .fate = COPY_HUNG};
 	HOLD(LOCK_CONTROL);
 	for (unsigned tries = 0; tries < MOST_TRIES && hangs < MOST_HANGS; tries++) {
-		libgc.GC_call_with_alloc_lock(copy_and_receive, &attempt);
+		libgc.GC_call_with_alloc_lock(attempt_and_count, &attempt);
 		if (copy_is_this_process())
 			mark_in_copy(&attempt);
 		hangs += attempt.fate == COPY_HUNG;

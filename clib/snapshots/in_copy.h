@@ -15,5 +15,7 @@
  * hold no lock, and must have checked hazard_of_marking().
  */
 const char *in_copy_snapshot(bool is_for_growth);
+/* Returns a number that changes just before each attempt releases libgc's lock. */
+unsigned in_copy_attempts(void);
 
 #endif

@@ -170,7 +170,8 @@ static void read_entries(struct ranges *ranges, const struct mark_entry *first,
 {
 	for (const struct mark_entry *entry = first; entry <= last; entry++) {
 		const struct span span = {entry->start, entry->start + entry->descriptor};
-		if (!(entry->descriptor & GC_DS_TAGS) && !libgc.GC_base((void *)entry->start))
+		if (!(entry->descriptor & GC_DS_TAGS) && !libgc.GC_base((void *)entry->start) &&
+		    !runtime_contains((const void *)entry->start))
 			add_pushed(ranges, (struct range){.span = span}, is_static);
 	}
 }
@@ -206,10 +207,10 @@ static void add_own_stack(struct ranges *ranges)
 static void push_other_roots(void)
 {
 	const volatile struct mark_stack *stack = layout_find_mark_stack();
-	const struct mark_entry *probe = stack ? stack->top : NULL;
+	const struct mark_entry *last = stack ? stack->top : NULL;
 	watched->found = stack != NULL;
 	if (stack)
-		read_entries(watched, stack->base, probe - 1, true);
+		read_entries(watched, stack->base, last, true);
 	for (void *const *word = NULL; (word = layout_next_marked_table(word));)
 		add_range(watched, (struct range){{(uintptr_t)word, (uintptr_t)(word + 1)},
 		                                  .kind = HEAP_ROOT_COLLECTOR});
@@ -217,11 +218,11 @@ static void push_other_roots(void)
 		program_push();
 	if (stack && program_push && !watched->saw_eager_push && libgc.all_interior_pointers &&
 	    !*libgc.all_interior_pointers) {
-		probe = stack->top;
+		last = stack->top;
 		push_stacks_again();
 	}
 	if (stack)
-		read_entries(watched, probe + 1, stack->top, false);
+		read_entries(watched, last + 1, stack->top, false);
 	add_own_stack(watched);
 }
 

@@ -8,6 +8,7 @@ enum { MOST_FRAMES = 1000 };
 
 struct unwinding {
 	const struct heap *heap;
+	Dwfl *session; /* null if no stack can be unwound */
 	const struct image_thread *thread;
 	GArray *frames;
 	struct stack_frame inner; /* the frame whose end is not yet known */
@@ -84,29 +85,63 @@ static int find_no_debug_file(G_GNUC_UNUSED Dwfl_Module *module, G_GNUC_UNUSED v
 	return -1;
 }
 
-GArray *frames_find(const struct heap *heap, const struct process *process)
+struct unwinding *frames_begin(const struct heap *heap, const struct process *process)
 {
 	static const Dwfl_Callbacks files = {.find_debuginfo = find_no_debug_file};
 	static const Dwfl_Thread_Callbacks threads = {.next_thread = next_thread,
 	                                              .get_thread = get_thread,
 	                                              .memory_read = read_word,
 	                                              .set_initial_registers = set_registers};
-	struct unwinding unwinding = {
-	        heap, .frames = g_array_new(FALSE, FALSE, sizeof(struct stack_frame))};
+	struct unwinding *unwinding =
+	        g_memdup2(&(struct unwinding){.heap = heap}, sizeof *unwinding);
 	Dwfl *session = dwfl_begin(&files);
 	FOR_EACH (const struct module, module, process->modules)
 		if (module->digest != DIGEST_REPLACED)
 			dwfl_report_elf(session, module->path, module->path, -1, module->bias,
 			                true);
 	dwfl_report_end(session, NULL, NULL);
-	const bool is_attached =
-	        dwfl_attach_state(session, NULL, heap->image->pid, &threads, &unwinding);
-	FOR_EACH_ITEM (const struct image_thread, thread, heap->image->threads) {
-		unwinding.thread = thread;
-		unwinding.depth = 0;
-		if (is_attached && !thread->was_left_running)
-			dwfl_getthread_frames(session, (pid_t)thread->id, take_frame, &unwinding);
+	if (dwfl_attach_state(session, NULL, heap->image->pid, &threads, unwinding))
+		unwinding->session = session;
+	else
+		dwfl_end(session);
+	return unwinding;
+}
+
+void frames_end(struct unwinding *unwinding)
+{
+	dwfl_end(unwinding->session);
+	g_free(unwinding);
+}
+
+static void append_frames(struct unwinding *unwinding, const struct image_thread *thread,
+                          GArray *frames)
+{
+	unwinding->thread = thread;
+	unwinding->frames = frames;
+	unwinding->depth = 0;
+	if (unwinding->session && !thread->was_left_running)
+		dwfl_getthread_frames(unwinding->session, (pid_t)thread->id, take_frame, unwinding);
+	unwinding->thread = NULL;
+}
+
+GArray *frames_find(const struct heap *heap, const struct process *process)
+{
+	struct unwinding *unwinding = frames_begin(heap, process);
+	GArray *frames = g_array_new(FALSE, FALSE, sizeof(struct stack_frame));
+	FOR_EACH_ITEM (const struct image_thread, thread, heap->image->threads)
+		append_frames(unwinding, thread, frames);
+	frames_end(unwinding);
+	return frames;
+}
+
+GArray *frames_of_fiber(struct unwinding *unwinding, uintptr_t top)
+{
+	GArray *frames = g_array_new(FALSE, FALSE, sizeof(struct stack_frame));
+	const uintptr_t *saved = heap_words(unwinding->heap, top, registers_fiber_words);
+	struct image_thread fiber = {.id = (uint32_t)unwinding->heap->image->own_pid};
+	if (saved) {
+		registers_resume_fiber(&fiber.registers, top, saved);
+		append_frames(unwinding, &fiber, frames);
 	}
-	dwfl_end(session);
-	return unwinding.frames;
+	return frames;
 }

@@ -17,4 +17,10 @@ struct stack_frame {
  */
 GArray *frames_find(const struct heap *heap, const struct process *process);
 
+/* One unwinding serves any number of fibers. */
+struct unwinding *frames_begin(const struct heap *heap, const struct process *process);
+/* Like frames_find(), for the suspended Crystal fiber whose saved stack pointer is `top`. */
+GArray *frames_of_fiber(struct unwinding *unwinding, uintptr_t top);
+void frames_end(struct unwinding *unwinding);
+
 #endif

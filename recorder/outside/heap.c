@@ -111,6 +111,7 @@ struct heap *heap_new(struct image *image)
 	                          .copied = g_array_new(FALSE, FALSE, sizeof(struct copied)),
 	                          .libgc_data = ranges_new(),
 	                          .dead_stacks = ranges_new(),
+	                          .static_roots = ranges_new(),
 	                          .roots = g_array_new(FALSE, FALSE, sizeof(struct root_words)),
 	                          .finalizers = g_array_new(FALSE, FALSE, sizeof(struct finalizer)),
 	                          .reserved = g_ptr_array_new_with_free_func(g_free)};
@@ -128,6 +129,7 @@ void heap_free(struct heap *heap)
 	g_array_unref(heap->copied);
 	g_array_unref(heap->libgc_data);
 	g_array_unref(heap->dead_stacks);
+	g_array_unref(heap->static_roots);
 	g_array_unref(heap->roots);
 	g_array_unref(heap->finalizers);
 	g_clear_pointer(&heap->tracked.logs, g_array_unref);

@@ -57,7 +57,8 @@ struct heap {
 	GArray *copied;     /* the copies of memory outside the heap, sorted by address */
 	GArray *libgc_data; /* the set of the static data of the module that has libgc */
 	GArray *roots;
-	GArray *dead_stacks; /* the set of the parts of a language's stacks that are not in use */
+	GArray *static_roots; /* the set that libgc scans, with the parts that were never written */
+	GArray *dead_stacks;  /* the set of the parts of a language's stacks that are not in use */
 	uint8_t *valid_offsets; /* for each offset below the size of a block */
 	bool has_all_interior;  /* every offset is valid */
 	bool is_crystal;

@@ -30,6 +30,16 @@ bool registers_match_handle(const struct registers *registers, uintptr_t handle)
 	return handle && handle == registers->thread_pointer;
 }
 
+const size_t registers_fiber_words = 8;
+
+/* The words are r15 to r12, rbp, rbx, rdi and the return address. */
+void registers_resume_fiber(struct registers *registers, uintptr_t top, const uintptr_t *saved)
+{
+	registers->general.rbp = saved[4];
+	registers->general.rip = saved[7] - 1;
+	registers->general.rsp = top + registers_fiber_words * sizeof *saved;
+}
+
 unsigned registers_for_dwarf(const struct registers *registers,
                              uint64_t values[MOST_DWARF_REGISTERS])
 {
@@ -104,6 +114,16 @@ bool registers_match_handle(const struct registers *registers, uintptr_t handle)
 {
 	enum { LARGEST_STRUCTURE = 4096 };
 	return handle && registers->thread_pointer - handle < LARGEST_STRUCTURE;
+}
+
+const size_t registers_fiber_words = 22;
+
+/* The words are d15 to d8, the link register, the frame pointer, x28 to x19, x0 and x1. */
+void registers_resume_fiber(struct registers *registers, uintptr_t top, const uintptr_t *saved)
+{
+	registers->general.pc = saved[8] - 1;
+	registers->general.regs[29] = saved[9];
+	registers->general.sp = top + registers_fiber_words * sizeof *saved;
 }
 
 unsigned registers_for_dwarf(const struct registers *registers,

@@ -31,6 +31,11 @@ void registers_take(struct registers *registers, uint32_t type, const void *byte
 /* Whether `handle` may be the pthread_t of the thread. */
 bool registers_match_handle(const struct registers *registers, uintptr_t handle);
 
+/* Crystal saves this many words at the top of a fiber's stack as it suspends the fiber. */
+extern const size_t registers_fiber_words;
+/* Sets the registers that unwinding needs from those words, as if within the suspending call. */
+void registers_resume_fiber(struct registers *registers, uintptr_t top, const uintptr_t *saved);
+
 enum { MOST_DWARF_REGISTERS = 32 };
 /* Copies the general registers in the order of their numbers in DWARF, and returns their count. */
 unsigned registers_for_dwarf(const struct registers *registers,

@@ -6,6 +6,7 @@
 #include "heap_reading.h"
 #include "hosts/unmangle.h"
 #include "module_files.h"
+#include "overheads.h"
 #include "running.h"
 #include "scratch.h"
 #include "tracked.h"
@@ -134,6 +135,8 @@ static bool write_trace(const struct snapshot_order *order, const struct typing_
 	survey.survey.counts = counts_untracked(order, heap);
 	graph_write(writer, input, typing,
 	            &(struct graph_choice){found, order->first_id, order->has_values});
+	if (!order->joins)
+		overheads_write(writer, input);
 	ctf_write(writer, &survey);
 	if (typing->note)
 		ctf_write(writer, &RECORD(note, .text = typing->note));

@@ -90,4 +90,5 @@ void static_roots_add(struct heap *heap)
 	add_set(heap, programs, HEAP_ROOT_STATIC);
 	add_set(heap, libgcs, HEAP_ROOT_COLLECTOR);
 	copy_libgc_data(heap, roots);
+	g_array_append_vals(heap->static_roots, roots->data, roots->len);
 }

@@ -4,6 +4,7 @@
 #include "findings/curve.h"
 #include "findings/findings.h"
 #include "languages/languages.h"
+#include "model/overheads.h"
 #include "model/population.h"
 
 #include <math.h>
@@ -225,14 +226,40 @@ START_TEST(long_pauses_are_found_but_not_the_census)
 }
 END_TEST
 
+START_TEST(a_long_pause_with_nothing_alive_is_put_down_to_the_roots)
+{
+	struct model *model = model_new();
+	struct process *process = model_process(model, 1, 0);
+	overheads_measure(process, &(struct root_figures){.bytes[PART_REGISTERED] = 1 << 30}, 0, 0);
+	overheads_count_scan(process);
+	population_collected(process->population, (struct collection){.number = 1,
+	                                                              .time = MS,
+	                                                              .pause = 300 * MS,
+	                                                              .collector.is_known = true});
+	struct report *report = report_new(model, BY_TYPE, NULL, NULL);
+	findings_add(report, (char *[]){"trace", NULL});
+	const char *sentence = ((const struct finding *)report->findings->pdata[0])->sentence;
+	ck_assert_msg(g_str_has_prefix(sentence, "1 collection stopped") &&
+	                      strstr(sentence, "Marking is spent on registered roots (100%).") &&
+	                      !strstr(sentence, "live"),
+	              "%s", sentence);
+	report_free(report);
+	model_free(model);
+}
+END_TEST
+
+/* Nim has procedures of its own that are named GC_ref, GC_enable and GC_disable. */
 START_TEST(only_c_and_cxx_are_told_to_call_libgc)
 {
 	FOR_EACH_LANGUAGE (language) {
 		const char *cure = language_cure(language, (enum cure)_i);
 		ck_assert(*cure || _i == CURE_GROWTH);
 		if (language != &language_c && language != &language_cxx)
-			ck_assert_msg(!g_regex_match_simple("GC_(?!ref )", cure, 0, 0), "%s: %s",
-			              language->name, cure);
+			ck_assert_msg(!g_regex_match_simple(language == &language_nim
+			                                            ? "GC_(?!ref |(en|dis)able)"
+			                                            : "GC_",
+			                                    cure, 0, 0),
+			              "%s: %s", language->name, cure);
 	}
 }
 END_TEST
@@ -245,4 +272,5 @@ ADD_TESTS
 	tcase_add_loop_test(tests, a_history_has_each_object_in_the_bin_of_its_birth, 0, SEEDS);
 	tcase_add_loop_test(tests, a_history_has_the_highest_collection_of_each_bin, 0, SEEDS);
 	tcase_add_test(tests, long_pauses_are_found_but_not_the_census);
+	tcase_add_test(tests, a_long_pause_with_nothing_alive_is_put_down_to_the_roots);
 }
