@@ -73,6 +73,7 @@ libanalysis_a_SOURCES = \
 	analysis/findings/stack_places.c \
 	analysis/findings/stacks.c \
 	analysis/findings/stakes.c \
+	analysis/findings/turnover.c \
 	analysis/findings/unfinalized.c \
 	analysis/heap/amounts.c \
 	analysis/heap/answer.c \
@@ -142,6 +143,7 @@ libanalysis_a_SOURCES = \
 	analysis/model/places.c \
 	analysis/model/population.c \
 	analysis/model/resident.c \
+	analysis/model/summaries.c \
 	analysis/model/tally.c \
 	analysis/model/timeline.c \
 	analysis/model/trend.c \
@@ -159,6 +161,7 @@ libanalysis_a_SOURCES = \
 	analysis/reader/binding.c \
 	analysis/reader/budget.c \
 	analysis/reader/collector_events.c \
+	analysis/reader/compressed.c \
 	analysis/reader/counts.c \
 	analysis/reader/event_fields.c \
 	analysis/reader/events.c \
@@ -167,6 +170,7 @@ libanalysis_a_SOURCES = \
 	analysis/reader/graph.c \
 	analysis/reader/graph_error.c \
 	analysis/reader/memory_events.c \
+	analysis/reader/kept.c \
 	analysis/reader/messages.c \
 	analysis/reader/metadata.c \
 	analysis/reader/nit_events.c \
@@ -175,8 +179,10 @@ libanalysis_a_SOURCES = \
 	analysis/reader/object_events.c \
 	analysis/reader/process_audit.c \
 	analysis/reader/process_events.c \
+	analysis/reader/replay.c \
 	analysis/reader/salvage.c \
 	analysis/reader/seal.c \
+	analysis/reader/stored.c \
 	analysis/reader/traces.c \
 	analysis/reader/unpack.c \
 	analysis/report/chart.c \

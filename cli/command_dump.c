@@ -1,6 +1,8 @@
 /* gclife dump */
 #include "cli.h"
 #include "failure.h"
+#include "recorder/dump.h"
+#include "recorder/notice.h"
 #include "recording.h"
 
 static bool dump(const struct target *target, const char *output, struct destination *destination,
@@ -9,10 +11,11 @@ static bool dump(const struct target *target, const char *output, struct destina
 	g_autofree char *session = session_find_flight(target, error);
 	if (!session || !destination_claim(destination, output, error))
 		return false;
-	const bool dumped = session_dump(session, destination->claim, 0, error);
+	notice_set_handler(say_notice);
+	const bool dumped = dump_running(session, destination, error);
 	if (destination_drop_if_empty(destination) && dumped)
 		return fail(error, "the flight recorder holds nothing yet");
-	return dumped && destination_seal(destination, NULL, error);
+	return dumped && destination_seal(destination, &(struct counts){.is_dump = true}, error);
 }
 
 int command_dump(char **arguments)

@@ -13,7 +13,7 @@
 
 #include <unistd.h>
 
-static void say_notice(const char *message)
+void say_notice(const char *message)
 {
 	say("%s", message);
 }

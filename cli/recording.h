@@ -19,4 +19,7 @@ bool recording_finish(struct recorder *recorder, int status);
 void recording_summarise(const struct recorder *recorder);
 void summarise_trace(const struct destination *destination);
 
+/* The handler for notice_set_handler(). */
+void say_notice(const char *message);
+
 #endif

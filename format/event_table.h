@@ -50,6 +50,7 @@ enum event_flag {
 	X(LARGE_BLOCK,      large_block,     TIMED,   0) \
 	X(HIDDEN_POINTER,   hidden_pointer,  TIMED,   0) \
 	X(SWEEP_END,        sweep_end,       TIMED,   EVENT_FLUSHES | EVENT_MIRRORED) \
+	X(LIVE_TOTAL,       live_total,      TIMED,   0) \
 	X(PAUSE,            pause,           TIMED,   EVENT_MIRRORED) \
 	X(FINALIZER_CYCLES, cycles,          TIMED,   EVENT_FLUSHES) \
 	X(BACKLOG,          backlog,         TIMED,   0) \
@@ -161,6 +162,7 @@ enum event_flag {
 	N(u32, site_id, REQUIRED) N(u64, objects, REQUIRED) N(u64, bytes, REQUIRED) \
 	N(u8, place, REQUIRED) N(x64, where, REQUIRED) N(u64, offset, REQUIRED)
 #define SWEEP_END_FIELDS(N, T, W, P, U) N(u64, number, REQUIRED)
+#define LIVE_TOTAL_FIELDS(N, T, W, P, U) N(u64, number, REQUIRED) N(u64, bytes, REQUIRED)
 #define PAUSE_FIELDS(N, T, W, P, U) N(u64, start_ns, REQUIRED) N(u64, pause_ns, REQUIRED)
 #define FINALIZER_CYCLES_FIELDS(N, T, W, P, U) N(u64, search, REQUIRED) W(words, REQUIRED)
 #define BACKLOG_FIELDS(N, T, W, P, U) \

@@ -25,7 +25,7 @@ enum heap_part {
 	HEAP_EDGES,
 	HEAP_END,    /* the pause in nanoseconds, enum heap_end */
 	HEAP_FRAMES, /* the frame's address, its length, its return address */
-	HEAP_SITED,  /* in place of HEAP_OBJECTS, in gclife:peak: node step, site, size */
+	HEAP_SITED,  /* objects without their ids: node step, site, size */
 	/* A node; 1 + the index of its word, or 0 for a variable; a name's length; its bytes. */
 	HEAP_LABELS,
 	HEAP_WITHDRAWN, /* nothing; the rest of this snapshot for growth will not be written */
@@ -33,6 +33,8 @@ enum heap_part {
 	HEAP_SPARE,     /* node, enum heap_container, its first unused word, the number of words */
 	/* 1 + a node, or 0 for a text outside the heap; its address and size; a length; bytes. */
 	HEAP_VALUES,
+	/* In place of HEAP_OBJECTS: each of its records, followed by a site and a size. */
+	HEAP_IDENTIFIED,
 	HEAP_PARTS,
 };
 

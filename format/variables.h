@@ -18,6 +18,8 @@
 #define WIRE_ENV_HEAP "GCLIFE_HEAP"
 /* Its value if the trace will have every birth. The process then need not keep objects' sites. */
 #define WIRE_HEAP_BY_IDS 2
+/* If this is set, it keeps them even without GCLIFE_HEAP, for the snapshots that are asked for. */
+#define WIRE_ENV_KEEP_SITES "GCLIFE_KEEP_SITES"
 #define WIRE_ENV_VALUES "GCLIFE_VALUES"
 #define WIRE_ENV_HIDDEN_POINTERS "GCLIFE_HIDDEN_POINTERS"
 #define WIRE_ENV_TYPES "GCLIFE_TYPES"

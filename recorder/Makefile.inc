@@ -10,16 +10,27 @@ librecorder_a_SOURCES = \
 	recorder/child.c \
 	recorder/contexts.c \
 	recorder/control_client.c \
+	recorder/counted.c \
 	recorder/daemon.c \
+	recorder/daemon_guard.c \
 	recorder/descendants.c \
 	recorder/destination.c \
 	recorder/detach.c \
 	recorder/disk_watch.c \
+	recorder/dump.c \
 	recorder/environment.c \
 	recorder/joined_snapshots.c \
+	recorder/keeper.c \
+	recorder/kept_files.c \
 	recorder/kept_record.c \
+	recorder/live.c \
+	recorder/live_counts.c \
+	recorder/live_objects.c \
+	recorder/live_view.c \
+	recorder/memory_history.c \
 	recorder/metadata.c \
 	recorder/mirror.c \
+	recorder/moments.c \
 	recorder/notice.c \
 	recorder/outside/blocks.c \
 	recorder/outside/contents.c \
@@ -65,17 +76,21 @@ librecorder_a_SOURCES = \
 	recorder/outside/types/readings.c \
 	recorder/outside/types/types.c \
 	recorder/outside/unexplained.c \
+	recorder/own_files.c \
 	recorder/own_lttng.c \
 	recorder/peaks.c \
 	recorder/proc.c \
+	recorder/record_log.c \
 	recorder/recorder.c \
 	recorder/ring_file.c \
 	recorder/ring_reader.c \
 	recorder/ring_request.c \
 	recorder/run.c \
+	recorder/runs.c \
 	recorder/session.c \
 	recorder/signal_witness.c \
 	recorder/slot_reader.c \
+	recorder/summary_file.c \
 	recorder/target.c \
 	recorder/work_folder.c \
 	format/value_sampler.c \

@@ -15,9 +15,12 @@ enum {
 	SMALLEST_SUBBUFFER = 64 * 1024,
 	RING_SUBBUFFERS = 16,
 	FILES = 8,
+	FEWEST_FILES = 2,
+	SMALLEST_ROTATED_SUBBUFFER = 32 * 1024, /* it must hold the largest event */
 	LARGE_BUDGET = 32 << 20,
 	SMALL_BUDGET = 4 << 20,
 	NAMES_BUDGET = 8 << 20,
+	LEAST_NAMES_BUDGET = 256 * 1024,
 	NAMES_SUBBUFFER = 8 * 1024, /* small, because each dump uses up a sub-buffer */
 	FEWEST_NAMES_SUBBUFFERS = 64,
 	/* This timeout is all that releases a thread which waits for a dead daemon. */
@@ -28,7 +31,7 @@ enum {
 struct shape {
 	const char *name;
 	uint64_t subbuffer, subbuffers;
-	uint64_t file; /* the size of each of the FILES rotated files, or 0 for no limit */
+	uint64_t file, files; /* the size and the number of the rotated files, or 0 for no limit */
 };
 
 static struct lttng_domain domain = {.type = LTTNG_DOMAIN_UST, .buf_type = LTTNG_BUFFER_PER_UID};
@@ -59,13 +62,13 @@ static bool saves_names(const struct session_settings *settings)
 	return !settings->watched && (!blocks(settings) || settings->rotate);
 }
 
-static struct shape shape_of_records(const struct session_settings *settings)
+static struct shape shape_of_records(const struct session_settings *settings, const struct shares *shares)
 {
 	if (settings->flight)
 		return (struct shape){
 		        CHANNEL_FLIGHT,
 		        power_of_two_within(settings->flight / RING_SUBBUFFERS / processors()),
-		        RING_SUBBUFFERS, 0};
+		        RING_SUBBUFFERS, 0, 0};
 	/*
 	 * A snapshot arrives all at once, and LTTng sleeps for 100 ms whenever its buffer is full.
 	 */
@@ -75,19 +78,25 @@ static struct shape shape_of_records(const struct session_settings *settings)
 	const uint64_t subbuffer =
 	        power_of_two_within(MAX(budget / SUBBUFFERS / processors(), SMALLEST_SUBBUFFER));
 	if (!settings->rotate)
-		return (struct shape){CHANNEL_WHOLE, subbuffer, SUBBUFFERS, 0};
-	const uint64_t file = settings->rotate / FILES / processors();
-	const uint64_t fitting = MIN(subbuffer, power_of_two_within(file));
-	return (struct shape){CHANNEL_ROTATED, fitting, SUBBUFFERS * subbuffer / fitting, file};
+		return (struct shape){CHANNEL_WHOLE, subbuffer, SUBBUFFERS, 0, 0};
+	/* A file holds only whole sub-buffers. */
+	const uint64_t room = shares->events / processors(),
+	               wanted = MAX(room / FILES, SMALLEST_ROTATED_SUBBUFFER),
+	               fitting = MIN(subbuffer, power_of_two_within(wanted)),
+	               file = wanted / fitting * fitting;
+	return (struct shape){CHANNEL_ROTATED, fitting, SUBBUFFERS * subbuffer / fitting, file,
+	                      MAX(room / file, FEWEST_FILES)};
 }
 
-static struct shape shape_of_names(const struct session_settings *settings)
+/* Where there are summaries, they have copies of the names, so these may be overwritten sooner. */
+static struct shape shape_of_names(const struct session_settings *settings, const struct shares *shares)
 {
+	const uint64_t room = shares->names ? CLAMP(shares->names / processors(), LEAST_NAMES_BUDGET, NAMES_BUDGET) : NAMES_BUDGET;
 	const uint64_t subbuffer = MAX(NAMES_SUBBUFFER, (uint64_t)sysconf(_SC_PAGESIZE));
 	return (struct shape){CHANNEL_NAMES, subbuffer,
 	                      power_of_two_within(MAX(NAMES_BUDGET / subbuffer / processors(),
 	                                              FEWEST_NAMES_SUBBUFFERS)),
-	                      settings->rotate ? NAMES_BUDGET / FILES : 0};
+	                      settings->rotate ? room / FILES : 0, settings->rotate ? FILES : 0};
 }
 
 static double memory_for(struct shape shape)
@@ -97,13 +106,14 @@ static double memory_for(struct shape shape)
 
 uint64_t channels_capacity(const struct session_settings *settings)
 {
-	return (uint64_t)(memory_for(shape_of_records(settings)) +
-	                  (saves_names(settings) ? memory_for(shape_of_names(settings)) : 0));
+	const struct shares whole = {.events = settings->rotate};
+	return (uint64_t)(memory_for(shape_of_records(settings, &whole)) +
+	                  (saves_names(settings) ? memory_for(shape_of_names(settings, &whole)) : 0));
 }
 
 bool channels_fit(const struct session_settings *settings, GError **error)
 {
-	const struct shape records = shape_of_records(settings);
+	const struct shape records = shape_of_records(settings, &(struct shares){.events = settings->rotate});
 	if (records.subbuffer < SMALLEST_SUBBUFFER)
 		return fail(error,
 		            "the size must be at least %" G_GUINT64_FORMAT
@@ -135,7 +145,7 @@ static int enable_channel(struct lttng_handle *handle, const struct session_sett
 	channel->attr.num_subbuf = shape.subbuffers;
 	channel->attr.subbuf_size = shape.subbuffer;
 	channel->attr.tracefile_size = shape.file;
-	channel->attr.tracefile_count = shape.file ? FILES : 0;
+	channel->attr.tracefile_count = shape.files;
 	channel->attr.switch_timer_interval = settings->flight ? 0 : CHANNELS_FLUSH_US;
 	lttng_channel_set_blocking_timeout(channel, blocks(settings) ? BLOCKING_US : 0);
 	int result = lttng_enable_channel(handle, channel);
@@ -180,29 +190,29 @@ static int enable_events(struct lttng_handle *handle, const struct session_setti
 }
 
 static int enable_names(struct lttng_handle *handle, const struct session_settings *settings,
-                        const char *filter)
+                        const struct shares *shares, const char *filter)
 {
 	const struct shape shape =
-	        saves_names(settings) ? shape_of_names(settings) : shape_of_records(settings);
+	        saves_names(settings) ? shape_of_names(settings, shares) : shape_of_records(settings, shares);
 	const int result = saves_names(settings) ? enable_channel(handle, settings, shape) : 0;
 	return result < 0 ? result : enable_events(handle, settings, shape.name, filter, true);
 }
 
 static int enable_records(struct lttng_handle *handle, const struct session_settings *settings,
-                          const char *filter)
+const struct shares *shares, const char *filter)
 {
-	const struct shape shape = shape_of_records(settings);
+	const struct shape shape = shape_of_records(settings, shares);
 	const int result = enable_channel(handle, settings, shape);
 	return result < 0 ? result : enable_events(handle, settings, shape.name, filter, false);
 }
 
 int channels_enable(const char *session, const struct session_settings *settings,
-                    const char *filter)
+const struct shares *shares, const char *filter)
 {
 	struct lttng_handle *handle = channels_handle(session);
-	int result = enable_records(handle, settings, filter);
+	int result = enable_records(handle, settings, shares, filter);
 	if (result >= 0)
-		result = enable_names(handle, settings, filter);
+		result = enable_names(handle, settings, shares, filter);
 	lttng_destroy_handle(handle);
 	return result;
 }

@@ -6,7 +6,7 @@
 #ifndef GCLIFE_CHANNELS_H
 #define GCLIFE_CHANNELS_H
 
-#include "session_settings.h"
+#include "bound.h"
 
 #include <lttng/lttng.h>
 
@@ -23,7 +23,7 @@ bool channels_fit(const struct session_settings *settings, GError **error);
 
 /* The next two return 0, or a negated LTTng error code. The filter may be null. */
 int channels_enable(const char *session, const struct session_settings *settings,
-                    const char *filter);
+ const struct shares *shares, const char *filter);
 /* Asks the session's processes for their last records. */
 int channels_enable_detach(const char *session);
 

@@ -1,5 +1,6 @@
 #include "daemon.h"
 
+#include "daemon_guard.h"
 #include "failure.h"
 #include "notice.h"
 #include "proc.h"
@@ -78,11 +79,12 @@ static char *mark_path(const struct daemon *daemon)
 
 static void prepare_daemon(G_GNUC_UNUSED void *unused)
 {
-	sigset_t none;
-	sigemptyset(&none);
+	sigset_t blocked;
+	sigemptyset(&blocked);
+	sigaddset(&blocked, SIGTERM); /* see daemon_guard.h */
 	proc_raise_file_limit(); /* LTTng does this itself only for root */
 	setsid();                /* Ctrl-C is for the program */
-	sigprocmask(SIG_SETMASK, &none, NULL);
+	sigprocmask(SIG_SETMASK, &blocked, NULL);
 }
 
 /* Whether the process in the pid file is a daemon that has not ended. */
@@ -115,14 +117,17 @@ static bool start(const struct daemon *daemon, bool may_retry, GError **error)
 		       fail(error, "lttng-sessiond did not start: %s",
 		            *g_strstrip(complaint) ? complaint : "run it by hand to see why");
 	g_autofree char *identity = identify(daemon), *mark = mark_path(daemon);
+	if (identity)
+		daemon_guard_start((pid_t)g_ascii_strtoll(identity, NULL, 10), daemon->run_folder);
 	return !identity || scratch_write(mark, identity, strlen(identity), error);
 }
 
 bool daemon_acquire(struct daemon *daemon, const char *scratch, GError **error)
 {
-	*daemon = (struct daemon){find_run_folder(scratch), -1};
+	*daemon = (struct daemon){find_run_folder(scratch), -1, -1};
 	if (!take_lock(daemon, error))
 		return false;
+	daemon->hold = daemon_guard_hold(daemon->run_folder);
 	/*
 	 * A daemon that is starting or stopping does not answer. We must not start a second one
 	 * then, because the one that stops would remove the sockets of the new one.
@@ -150,7 +155,7 @@ static bool is_idle(void)
 static void stop(pid_t pid)
 {
 	struct pollfd exit = {pidfd_open(pid, 0), POLLIN, 0};
-	if (kill(pid, SIGTERM) == 0 && exit.fd >= 0)
+	if (kill(pid, SIGINT) == 0 && exit.fd >= 0)
 		poll(&exit, 1, STOP_TIMEOUT_MS);
 	if (exit.fd >= 0)
 		close(exit.fd);
@@ -171,5 +176,7 @@ void daemon_release(struct daemon *daemon)
 		}
 	}
 	daemon_unlock(daemon);
+	if (daemon->hold >= 0)
+		close(daemon->hold);
 	g_clear_pointer(&daemon->run_folder, g_free);
 }

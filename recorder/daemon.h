@@ -11,6 +11,7 @@
 struct daemon {
 	char *run_folder;
 	int lock; /* -1 unless held */
+	int hold; /* puts off a SIGTERM to the daemon (see daemon_guard.h); or -1 */
 };
 
 /* Makes sure that a daemon runs. It keeps a lock, so that no other gclife stops that daemon. */

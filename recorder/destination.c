@@ -1,6 +1,7 @@
 #include "destination.h"
 
 #include "failure.h"
+#include "format/summary_wire.h"
 #include "load/reader.h"
 #include "outside/snapshot.h"
 #include "reader/seal.h"
@@ -87,6 +88,12 @@ bool destination_has_trace(const struct destination *destination)
 	return destination->claim && has_entries(destination->claim);
 }
 
+/* LTTng makes this folder for the user's trace. */
+char *destination_kept_folder(const struct destination *destination, uid_t user)
+{
+	return g_strdup_printf("%s/uid/%u/64-bit/" KEPT_FOLDER, destination->claim, user);
+}
+
 static bool has_snapshots(const struct destination *destination)
 {
 	g_autofree char *folder = g_build_filename(destination->path, SNAPSHOTS_FOLDER, NULL);
@@ -146,7 +153,7 @@ bool destination_seal(const struct destination *destination, const struct counts
 	for (unsigned i = 0; traces && i < traces->len; i++)
 		if (!seal_write(traces->pdata[i], error))
 			return false;
-	return !traces || !counts || !(counts->born || counts->disk_was_full) ||
+	return !traces || !counts || !(counts->born || counts->disk_was_full || counts->is_dump) ||
 	       counts_write(traces->pdata[0], counts, error);
 }
 

@@ -6,6 +6,7 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <sys/types.h>
 
 struct destination {
 	char *name;           /* as the user gave it, for messages */
@@ -20,6 +21,8 @@ bool destination_claim(struct destination *destination, const char *name, GError
 /* Takes all rights to the folder, and to what is in it so far, away from other users. */
 bool destination_make_private(const struct destination *destination, GError **error);
 bool destination_has_trace(const struct destination *destination);
+/* Returns a new path for the summaries and snapshots of a recorder that runs as this user. */
+char *destination_kept_folder(const struct destination *destination, uid_t user);
 /* Removes the snapshots that were taken from outside the process. */
 void destination_erase_snapshots(const struct destination *destination);
 /*

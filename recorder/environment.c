@@ -1,5 +1,6 @@
 #include "environment.h"
 
+#include "bound.h"
 #include "contexts.h"
 #include "failure.h"
 #include "format/wire.h"
@@ -107,6 +108,7 @@ GStrv record_environment(const struct record_settings *settings, uint64_t token,
 	set_number(&environment, WIRE_ENV_SAMPLE, settings->sample);
 	set_number(&environment, WIRE_ENV_STACKS, settings->stacks ? 1 : 0);
 	set_number(&environment, WIRE_ENV_HEAP, heap_setting(settings->session));
+	set_number(&environment, WIRE_ENV_KEEP_SITES, bound_of(settings->session) ? 1 : 0);
 	set_number(&environment, WIRE_ENV_VALUES, settings->session->values ? 1 : 0);
 	set_patterns(&environment, settings);
 	return environment;

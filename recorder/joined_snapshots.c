@@ -1,6 +1,7 @@
 #include "joined_snapshots.h"
 
 #include "channels.h"
+#include "failure.h"
 #include "outside/snapshot.h"
 #include "ring_request.h"
 #include "session.h"
@@ -60,5 +61,29 @@ bool joined_snapshot_request(const struct target *target, const struct control_r
 		return false;
 	if (folder && !answer->result)
 		await_files((uint64_t)g_get_monotonic_time() * 1000);
+	return true;
+}
+
+/* Returns true if the runtime has taken a snapshot. Otherwise it says why not. */
+static bool runtime_takes_one(const struct target *target, int patience_ms, GError **error)
+{
+	struct control_answer answer = {0};
+	const bool is_taken = ring_request_snapshot(target->pid, patience_ms, &answer)
+	                              ? !answer.result || fail(error, "%s", answer.reason)
+	                              : fail(error, "it no longer writes to the recorder");
+	if (answer.rows)
+		control_answer_clear(&answer);
+	return is_taken;
+}
+
+bool joined_snapshot_for_dump(const struct target *target, const char *folder, GError **error)
+{
+	g_autoptr(GError) ignored = NULL;
+	struct control_answer answer = {0};
+	if (runtime_takes_one(target, BRIEF_PATIENCE_MS, &ignored))
+		return true;
+	if (!take_from_outside(target, folder, false, &answer))
+		return runtime_takes_one(target, SNAPSHOT_PATIENCE_MS, error);
+	control_answer_clear(&answer);
 	return true;
 }

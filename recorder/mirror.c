@@ -1,10 +1,24 @@
 #include "mirror.h"
 
-#include "kept_record.h"
-
 static bool is_name(const struct record *record)
 {
 	return record_is(record->kind, EVENT_MIRRORED) && record_is(record->kind, EVENT_NAMES);
+}
+
+struct repetition {
+	const struct mirror *mirror;
+	const struct lttng_module *lttng;
+};
+
+static void repeat_name(const struct record *name, void *data)
+{
+	const struct repetition *repetition = data;
+	struct record record = *name;
+	if (record.kind == RECORD_PROCESS_START) {
+		record.process_start.first_id = repetition->mirror->first_id;
+		record.process_start.flags |= WIRE_START_LATE;
+	}
+	repetition->lttng->write(repetition->mirror->emitter, &record);
 }
 
 static void begin(struct mirror *mirror, const struct lttng_module *lttng,
@@ -15,14 +29,7 @@ static void begin(struct mirror *mirror, const struct lttng_module *lttng,
 	mirror->emitter->process = original->process ^ watcher;
 	mirror->first_id = original->packer.next_id;
 	mirror->collections = 0;
-	for (unsigned i = 0; i < mirror->names->len; i++) {
-		struct record record = *(const struct record *)mirror->names->pdata[i];
-		if (record.kind == RECORD_PROCESS_START) {
-			record.process_start.first_id = mirror->first_id;
-			record.process_start.flags |= WIRE_START_LATE;
-		}
-		lttng->write(mirror->emitter, &record);
-	}
+	record_log_read(mirror->names, 0, repeat_name, &(struct repetition){mirror, lttng});
 }
 
 static void pass_runs_on(const struct mirror *mirror, const struct lttng_module *lttng,
@@ -61,25 +68,22 @@ void mirror_take(struct mirror *mirror, struct lttng_module *lttng, const struct
 {
 	if (mirror->emitter && mirror->emitter->recording != watcher)
 		g_clear_pointer(&mirror->emitter, g_free);
-	if (watcher && mirror->names) {
-		struct meter *meter =
-		        /* The copy stays in memory, so it must not count against the room on the
-		           disk. */
-		        g_steal_pointer(&lttng->meter);
+	if (watcher && mirror->has_names) {
+		/* The copy stays in memory, so it must not count against the room on the disk. */
+		struct meter *meter = g_steal_pointer(&lttng->meter);
 		if (!mirror->emitter)
 			begin(mirror, lttng, original, watcher);
 		mirror->emitter->time = original->time;
 		pass_on(mirror, lttng, *record);
 		lttng->meter = meter;
 	}
-	if (is_name(record) && !mirror->names)
-		mirror->names = g_ptr_array_new_with_free_func(g_free);
 	if (is_name(record))
-		g_ptr_array_add(mirror->names, kept_record(record));
+		record_log_add(mirror->names, record);
+	mirror->has_names |= is_name(record);
 }
 
 void mirror_clear(struct mirror *mirror)
 {
-	g_clear_pointer(&mirror->names, g_ptr_array_unref);
+	g_clear_pointer(&mirror->names, record_log_unref);
 	g_clear_pointer(&mirror->emitter, g_free);
 }

@@ -7,12 +7,14 @@
 #define GCLIFE_MIRROR_H
 
 #include "format/lttng_module.h"
+#include "record_log.h"
 
 #include <glib.h>
 
-/* A mirror with all fields zero is valid, and has no watcher. */
+/* Begin with all fields zero but `names`. The mirror then has no watcher. */
 struct mirror {
-	GPtrArray *names;        /* the records that give names, since the process's start */
+	struct record_log *names; /* the mirror adds the records that give names */
+	bool has_names;
 	struct emitter *emitter; /* null unless someone is watching */
 	uint64_t first_id, collections;
 };

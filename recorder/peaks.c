@@ -39,6 +39,13 @@ static void write_all(GPtrArray *records, const struct lttng_module *lttng, stru
 	g_ptr_array_set_size(records, 0);
 }
 
+int peaks_choose_dropped(const uint64_t *marked_bytes, unsigned count)
+{
+	if (count > 1 && marked_bytes[count - 1] / SPACING < marked_bytes[count - 2])
+		return (int)count - 1;
+	return count == PEAKS_KEPT ? 0 : -1;
+}
+
 void peaks_add(struct peaks *peaks, const struct record *record, const struct lttng_module *lttng,
                struct emitter *emitter)
 {
@@ -52,12 +59,12 @@ void peaks_add(struct peaks *peaks, const struct record *record, const struct lt
 		write_all(peaks->arriving, lttng, emitter);
 	if (part != HEAP_END)
 		return;
-	const unsigned count = peaks->count;
-	if (count > 1 && first_of(peaks->whole[count - 1])->marked_bytes / SPACING <
-	                         first_of(peaks->whole[count - 2])->marked_bytes)
-		withdraw(take_out(peaks, count - 1), lttng, emitter);
-	else if (count == G_N_ELEMENTS(peaks->whole))
-		withdraw(take_out(peaks, 0), lttng, emitter);
+	uint64_t sizes[PEAKS_KEPT];
+	for (unsigned i = 0; i < peaks->count; i++)
+		sizes[i] = first_of(peaks->whole[i])->marked_bytes;
+	const int dropped = peaks_choose_dropped(sizes, peaks->count);
+	if (dropped >= 0)
+		withdraw(take_out(peaks, (unsigned)dropped), lttng, emitter);
 	peaks->whole[peaks->count++] = g_steal_pointer(&peaks->arriving);
 }
 

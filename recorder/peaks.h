@@ -13,11 +13,17 @@
 
 #include <glib.h>
 
+enum { PEAKS_KEPT = 3 };
+
 /* With all fields zero, it holds no snapshot. */
 struct peaks {
-	GPtrArray *whole[3], *arriving; /* arrays of records; the oldest snapshot is first */
+	GPtrArray *whole[PEAKS_KEPT],
+	        *arriving; /* arrays of records; the oldest snapshot is first */
 	unsigned count;
 };
+
+/* Returns which of the kept snapshots, oldest first, must make way for a new one; or -1. */
+int peaks_choose_dropped(const uint64_t *marked_bytes, unsigned count);
 
 void peaks_add(struct peaks *peaks, const struct record *record, const struct lttng_module *lttng,
                struct emitter *emitter);

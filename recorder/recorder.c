@@ -1,10 +1,13 @@
 #include "recorder.h"
 
 #include "channels.h"
+#include "dump.h"
+#include "live.h"
 #include "notice.h"
 #include "own_lttng.h"
 
 #include <errno.h>
+#include <unistd.h>
 
 /*
  * If a killed recorder's user had no usable home, its daemon is still running in its work folder.
@@ -18,7 +21,7 @@ static bool stop_daemon_in(const char *folder)
 		return true;
 	g_setenv("LTTNG_HOME", folder, TRUE);
 	session_destroy_orphans();
-	daemon_release(&(struct daemon){g_steal_pointer(&run_folder), -1});
+	daemon_release(&(struct daemon){g_steal_pointer(&run_folder), -1, -1});
 	const bool is_gone = lttng_session_daemon_alive() != 1;
 	if (home)
 		g_setenv("LTTNG_HOME", home, TRUE);
@@ -27,11 +30,52 @@ static bool stop_daemon_in(const char *folder)
 	return is_gone;
 }
 
+/*
+ * Plain events and contexts describe the thread that writes them, at that moment. The process must
+ * write those to LTTng itself, so its records do not pass through the ring.
+ */
+static bool reads_records(const struct recorder *recorder)
+{
+	const struct session_settings *settings = recorder->settings;
+	return !recorder->session.target && !settings->plain && !settings->contexts->len;
+}
+
+/* With --rotate, the earlier runs keep a third of the bound at most. */
+static bool claim_folder(struct recorder *recorder, GError **error)
+{
+	const struct session_settings *settings = recorder->settings;
+	const bool is_local = !settings->relay && !settings->watched;
+	if (is_local &&
+	    !(bound_of(settings) && settings->output
+	              ? runs_claim(&recorder->runs, &recorder->destination, settings->output, error)
+	              : destination_claim(&recorder->destination, settings->output, error)))
+		return false;
+	recorder->session.shares = bound_shares(
+	        settings, is_local && reads_records(recorder),
+	        settings->rotate ? runs_trim(&recorder->runs, settings->rotate / 3) : 0);
+	return true;
+}
+
+static void start_counting(struct recorder *recorder)
+{
+	const struct session_settings *settings = recorder->settings;
+	const struct shares *shares = &recorder->session.shares;
+	struct keeper *keeper = NULL;
+	if (shares->summaries && recorder->ring) {
+		g_autofree char *folder =
+		        settings->flight
+		                ? g_build_filename(recorder->work_folder.path, KEPT_FOLDER, NULL)
+		                : destination_kept_folder(&recorder->destination, getuid());
+		keeper = keeper_start(folder, shares, settings->flight);
+	}
+	if (keeper || settings->counts_live)
+		recorder->live = live_new(keeper, settings->counts_live);
+}
+
 bool recorder_start(struct recorder *recorder, GError **error)
 {
 	const struct session_settings *settings = recorder->settings;
-	if (!settings->relay && !settings->watched &&
-	    !destination_claim(&recorder->destination, settings->output, error))
+	if (!claim_folder(recorder, error))
 		return false;
 	if (settings->values && !destination_make_private(&recorder->destination, error))
 		return false;
@@ -42,13 +86,8 @@ bool recorder_start(struct recorder *recorder, GError **error)
 	        daemon_acquire(&recorder->daemon, recorder->work_folder.path, error) &&
 	        session_start(&recorder->session, settings, recorder->destination.path, error);
 	daemon_unlock(&recorder->daemon);
-	/*
-	 * Plain events and contexts describe the thread that writes them, at that moment. The
-	 * process must write those to LTTng itself, so its ring gets no slots.
-	 */
 	if (started && !recorder->session.target) {
-		recorder->ring = ring_file_create(recorder->session.token,
-		                                  !settings->plain && !settings->contexts->len,
+		recorder->ring = ring_file_create(recorder->session.token, reads_records(recorder),
 		                                  !settings->discard);
 		recorder->ring_error = recorder->ring ? 0 : errno;
 	}
@@ -58,6 +97,8 @@ bool recorder_start(struct recorder *recorder, GError **error)
 		        disk_watch_start(recorder->destination.path,
 		                         recorder->ring ? &recorder->ring->head->meter : NULL,
 		                         channels_capacity(settings));
+	if (started)
+		start_counting(recorder);
 	return started;
 }
 
@@ -72,7 +113,7 @@ static void end_session(struct recorder *recorder)
 	g_autoptr(GError) error = NULL;
 	const char *name = recorder->session.name;
 	if (name && recorder->settings->flight && recorder->destination.claim &&
-	    !session_dump(name, recorder->destination.claim, 0, &error))
+	    !dump_own(name, recorder->work_folder.path, &recorder->destination, &error))
 		warn(&error);
 	const bool has_fixed_files = !recorder->settings->flight && !recorder->settings->rotate;
 	if (session_finish(&recorder->session, has_fixed_files ? recorder->destination.path : NULL,
@@ -115,7 +156,7 @@ static struct counts stop_counting(struct recorder *recorder)
 	        recorder->ring && recorder->disk_watch ? &recorder->ring->head->meter : NULL;
 	disk_watch_stop(g_steal_pointer(&recorder->disk_watch));
 	const struct counts counts =
-	        meter ? (struct counts){meter->born, meter->gone, meter->is_full}
+	        meter ? (struct counts){meter->born, meter->gone, meter->is_full, false}
 	              : (struct counts){0};
 	if (recorder->ring && ring_file_missed(recorder->ring) != WIRE_RECORDING_OVERWRITTEN)
 		recorder->last_head = g_memdup2(recorder->ring->head, sizeof *recorder->last_head);
@@ -127,6 +168,7 @@ void recorder_stop(struct recorder *recorder)
 {
 	if (recorder->settings->relay)
 		recorder->sent_as = g_strdup(recorder->session.name);
+	live_stop(recorder->live);
 	write_end(recorder);
 	recorder->has_records = has_heard_of_records(recorder);
 	recorder->counts = stop_counting(recorder);
@@ -140,6 +182,13 @@ bool recorder_seal(struct recorder *recorder)
 	work_folder_remove(&recorder->work_folder);
 	if (!recorder->has_records)
 		destination_erase_if_eventless(&recorder->destination);
+	const bool has_trace = destination_has_trace(&recorder->destination);
+	/* A flight recorder has written nothing until now, so the earlier runs could stay whole. */
+	if (has_trace && recorder->settings->flight && recorder->runs.folder)
+		runs_trim(&recorder->runs,
+		          recorder->settings->flight - MIN(runs_size_of_current(&recorder->runs),
+		                                           recorder->settings->flight));
+	runs_release(&recorder->runs, has_trace);
 	const bool is_empty = destination_drop_if_empty(&recorder->destination);
 	if (!is_empty && !destination_seal(&recorder->destination, &recorder->counts, &error))
 		warn(&error);
@@ -151,6 +200,7 @@ bool recorder_seal(struct recorder *recorder)
 
 void recorder_clear(struct recorder *recorder)
 {
+	live_free(recorder->live);
 	destination_clear(&recorder->destination);
 	g_free(recorder->last_head);
 	g_free(recorder->sent_as);

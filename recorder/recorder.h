@@ -6,6 +6,7 @@
 #include "destination.h"
 #include "disk_watch.h"
 #include "ring_file.h"
+#include "runs.h"
 #include "session.h"
 #include "work_folder.h"
 
@@ -13,6 +14,7 @@
 struct recorder {
 	const struct session_settings *settings;
 	struct destination destination; /* has no path with a relay, or for `gclife top` */
+	struct runs runs;
 	struct work_folder work_folder;
 	struct daemon daemon;
 	struct session session;

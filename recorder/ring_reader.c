@@ -1,6 +1,7 @@
 #include "ring_reader.h"
 
 #include "answers.h"
+#include "live.h"
 #include "own_lttng.h"
 #include "proc.h"
 #include "slot_reader.h"
@@ -23,6 +24,7 @@ struct unopened {
 struct ring_reader {
 	struct ring_file *file;
 	struct lttng_module *lttng;
+	struct live *live;
 	uint32_t claimed;
 	GArray *unopened;
 	GPtrArray *slots;
@@ -52,6 +54,8 @@ static void open_slots(struct ring_reader *reader, bool is_flush)
 	for (unsigned i = 0; i < reader->unopened->len && load_lttng(reader);) {
 		struct unopened *unopened = &g_array_index(reader->unopened, struct unopened, i);
 		struct slot_reader *slot = slot_reader_open(reader->file, unopened->index);
+		if (slot && reader->live)
+			slot_reader_count(slot, reader->live);
 		g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&reader->slots_lock);
 		if (slot)
 			g_ptr_array_add(reader->slots, slot);
@@ -109,6 +113,7 @@ static void *read_slots(void *data)
 			slot_reader_read(reader->slots->pdata[i], reader->lttng);
 		if (is_flush) {
 			flush_slots(reader);
+			live_note_flush(reader->live);
 			flush_at = g_get_monotonic_time() + FLUSH_US;
 		}
 		if (!is_last)
@@ -135,10 +140,11 @@ static void *tick(void *data)
 	return NULL;
 }
 
-struct ring_reader *ring_reader_start(struct ring_file *file)
+struct ring_reader *ring_reader_start(struct ring_file *file, struct live *live)
 {
 	struct ring_reader *reader = g_new0(struct ring_reader, 1);
 	reader->file = file;
+	reader->live = live;
 	reader->unopened = g_array_new(FALSE, FALSE, sizeof(struct unopened));
 	reader->slots = g_ptr_array_new();
 	/* Processes that never wait would drop records while LTTng loads, so load it now. */

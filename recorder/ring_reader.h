@@ -8,9 +8,11 @@
 
 #include "ring_file.h"
 
+struct live;
 struct ring_reader;
 
-struct ring_reader *ring_reader_start(struct ring_file *file);
+/* `live` may be null. */
+struct ring_reader *ring_reader_start(struct ring_file *file, struct live *live);
 /* Whether a process that has a slot is known to be running. */
 bool ring_reader_has_processes(struct ring_reader *reader);
 /*

@@ -29,7 +29,8 @@ bool recorder_run(struct recorder *recorder, const struct record_settings *setti
 		ring_note_program(recorder->ring->head, program);
 	own_lttng_prepare();
 	struct family family = {recorder->session.token,
-	                        recorder->ring ? ring_reader_start(recorder->ring) : NULL};
+	                        recorder->ring ? ring_reader_start(recorder->ring, recorder->live)
+	                                       : NULL};
 	struct metadata_watch *watch = settings->session->flight
 	                                       ? NULL
 	                                       : metadata_watch_start(recorder->destination.claim);

@@ -172,7 +172,7 @@ bool session_start(struct session *session, const struct session_settings *setti
 	g_autofree char *filter =
 	        !is_filtered ? NULL
 	                     : g_strdup_printf("recording == %" G_GUINT64_FORMAT, session->token);
-	const int enabled = channels_enable(session->name, settings, filter);
+	const int enabled = channels_enable(session->name, settings, &session->shares, filter);
 	if (enabled == -LTTNG_ERR_RELAYD_CONNECT_FAIL)
 		return fail(error, "--relay %s: no lttng-relayd answers there", settings->relay);
 	if (!succeeded(enabled, "enable the events", error) ||
@@ -267,6 +267,13 @@ char *session_find_flight(const struct target *target, GError **error)
 		     target ? "that process has no flight recorder"
 		            : "no flight recorder is running");
 	return NULL;
+}
+
+struct session_owner session_owner_of(const char *name)
+{
+	struct title title = {0};
+	read_title(name, &title);
+	return (struct session_owner){title.owner, title.is_attached ? 0 : title.subject};
 }
 
 /* LTTng puts a dump in NAME-DATE-N/ust/uid. This moves it up to where other traces have it. */

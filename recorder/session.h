@@ -2,13 +2,14 @@
 #ifndef GCLIFE_SESSION_H
 #define GCLIFE_SESSION_H
 
-#include "session_settings.h"
+#include "bound.h"
 #include "target.h"
 
 struct session {
 	char *name;                  /* null unless the session exists */
 	uint64_t token;              /* without a target, it takes the processes that carry this */
 	const struct target *target; /* the one process to record, or null */
+	struct shares shares;        /* of the bound, if the settings have one */
 	/* If this is set, it runs when all is ready, just before the session begins to take events.
 	 */
 	void (*before_start)(void *data);
@@ -40,6 +41,13 @@ char *session_find_folder(const struct target *target, bool *is_attached);
  * gclife that runs it. If `target` is null, there must be only one flight recorder.
  */
 char *session_find_flight(const struct target *target, GError **error);
+
+struct session_owner {
+	pid_t pid;      /* of the gclife that made the session */
+	uint64_t token; /* of its recording; 0 unless it is `gclife record` */
+};
+
+struct session_owner session_owner_of(const char *name);
 /*
  * Writes a flight recorder's buffers into an existing folder: all of them if `most` is 0, or else
  * only the last `most` bytes. It writes nothing if no process has joined the session.

@@ -1,6 +1,7 @@
 #include "slot_reader.h"
 
 #include "format/births.h"
+#include "live.h"
 #include "mirror.h"
 #include "peaks.h"
 #include "proc.h"
@@ -21,6 +22,8 @@ struct slot_reader {
 	struct emitter emitter;
 	struct peaks peaks;
 	struct mirror mirror;
+	struct live *live; /* this and `counted` are null unless the objects are counted */
+	struct counted *counted;
 };
 
 static bool shares_our_pids(const struct ring_slot *slot)
@@ -47,7 +50,14 @@ struct slot_reader *slot_reader_open(const struct ring_file *file, uint32_t inde
 	reader->pid = shares_our_pids(slot) ? MAX(slot->pid, 0) : 0;
 	reader->emitter.recording = file->token;
 	reader->emitter.process = slot->identity;
+	reader->mirror.names = record_log_new();
 	return reader;
+}
+
+void slot_reader_count(struct slot_reader *reader, struct live *live)
+{
+	reader->live = live;
+	reader->counted = live_open(live, reader->emitter.process, reader->mirror.names);
 }
 
 pid_t slot_reader_pid(const struct slot_reader *reader)
@@ -123,6 +133,9 @@ static void write_record(struct slot_reader *reader, struct lttng_module *lttng,
 		reader->has_ended = !(record->process_end.flags & WIRE_END_WITHDRAWN);
 	reader->has_started = true;
 	mirror_take(&reader->mirror, lttng, &reader->emitter, reader->slot->watcher, record);
+	if (reader->live &&
+	    live_take(reader->live, reader->counted, record, lttng, &reader->emitter))
+		return;
 	if (record->kind == RECORD_PROCESS_END)
 		peaks_write(&reader->peaks, lttng, &reader->emitter);
 	if (record->kind == RECORD_PEAK)
@@ -150,6 +163,8 @@ static uint32_t write_stretch(struct slot_reader *reader, struct lttng_module *l
 			return at;
 		if (head->follows_loss)
 			lttng->lose(&reader->emitter);
+		if (head->follows_loss && reader->live)
+			counted_lose(reader->counted);
 		write_record(reader, lttng, &record, head->time);
 		at += head->size;
 	}
@@ -318,6 +333,10 @@ void slot_reader_finish(struct slot_reader *reader, struct lttng_module *lttng, 
 	if (reader->has_started)
 		write_record(reader, lttng, &RECORD(flush), 0);
 	peaks_write(&reader->peaks, lttng, &reader->emitter);
+	if (reader->live && reader->is_damaged)
+		counted_lose(reader->counted);
+	if (reader->live)
+		live_close(reader->live, reader->counted);
 	mirror_clear(&reader->mirror);
 	if (reader->is_damaged || !reader->has_started)
 		reader->file->head->missed |=

@@ -8,10 +8,13 @@
 #include "format/lttng_module.h"
 #include "ring_file.h"
 
+struct live;
 struct slot_reader;
 
 /* Returns null if no process has opened that slot yet. */
 struct slot_reader *slot_reader_open(const struct ring_file *file, uint32_t index);
+/* Has the process's objects counted; see live.h. Call it before the first read, or never. */
+void slot_reader_count(struct slot_reader *reader, struct live *live);
 /* Writes the new records. Returns false once the slot is closed or damaged. */
 bool slot_reader_read(struct slot_reader *reader, struct lttng_module *lttng);
 /* Call this ten times a second. It writes the pending packet, and the births of quiet threads. */

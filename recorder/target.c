@@ -34,6 +34,7 @@ static void read_environment(struct target *target)
 	target->has_recorder =
 	        mapped && !strstr(mapped, "/" WIRE_PROVIDER_FILE) && access(ring, F_OK) == 0;
 	target->has_values = g_strcmp0(g_environ_getenv(environment, WIRE_ENV_VALUES), "1") == 0;
+	target->takes_snapshots = g_environ_getenv(environment, WIRE_ENV_HEAP);
 	target->only_plain = g_strcmp0(events, "plain") == 0;
 	target->only_packed = g_strcmp0(events, "packed") == 0;
 	target->has_home = home || (home = g_environ_getenv(environment, "HOME"));

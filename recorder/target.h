@@ -15,6 +15,7 @@ struct target {
 	bool has_recorder; /* that recording is still running, and reads the process's ring */
 	bool has_home;     /* its environment has HOME or LTTNG_HOME */
 	bool has_values;   /* its environment asks for the contents of objects in snapshots */
+	bool takes_snapshots; /* its environment asks for snapshots, as --heap does */
 	bool only_plain, only_packed; /* the kinds of event that its environment allows */
 };
 

@@ -34,6 +34,21 @@ void work_folder_remove(struct work_folder *folder)
 		close(folder->lock);
 }
 
+/* The recorder may have a /tmp of its own, as a service of systemd can. */
+char *work_folder_of(pid_t recorder)
+{
+	g_autofree char *descriptors = g_strdup_printf("/proc/%d/fd", recorder);
+	g_autoptr(GDir) entries = g_dir_open(descriptors, 0, NULL);
+	for (const char *name; entries && (name = g_dir_read_name(entries));) {
+		g_autofree char *link = g_build_filename(descriptors, name, NULL),
+		                *path = g_file_read_link(link, NULL);
+		if (path && g_str_has_suffix(path, "/" LOCK_FILE))
+			return g_strdup_printf("/proc/%d/root%.*s", recorder,
+			                       (int)(strlen(path) - strlen("/" LOCK_FILE)), path);
+	}
+	return NULL;
+}
+
 static bool is_private_folder(const char *path)
 {
 	struct stat status;

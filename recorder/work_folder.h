@@ -7,6 +7,7 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <sys/types.h>
 
 struct work_folder {
 	char *path; /* null unless the folder exists */
@@ -15,6 +16,8 @@ struct work_folder {
 
 bool work_folder_make(struct work_folder *folder, GError **error);
 void work_folder_remove(struct work_folder *folder);
+/* Returns a new path to the folder of the running recorder with that id, or null. */
+char *work_folder_of(pid_t recorder);
 /*
  * Removes the folders that this user's killed recorders have left behind. It first calls `vacate`
  * for each, and keeps the folder if that returns false.

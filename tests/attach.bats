@@ -161,11 +161,11 @@ overwrite_the_start() {
 }
 
 holds_only_the_end() {
-	equal "$(query .complete) $(row 'struct visitor' .born)" 'false '
+	equal "$(query .complete)" false
 	contains "$(query '.problems[0]')" 'Only the last'
-	objects 'struct session' 123 0 123
-	between "$(row 'struct request' .born)" 100000 900000
-	between "$(row 'struct request' .alive)" 0 12
+	objects 'struct session' 124 0 124
+	objects 'struct visitor' 1000 0 0
+	objects 'struct request' 1000000 0 0
 }
 
 @test "a flight recorder's dump has the last records, with their names" {
@@ -175,9 +175,9 @@ holds_only_the_end() {
 		gclife dump -q -o trace "$(pgrep -P "$server" -x server)" && trace_shows "$1"
 	}
 	overwrite_the_start dump_shows
-	equal "$(find last -type f)" ''
+	equal "$(find last -type f)" last/gclife-runs
 	order c1 # each collection writes what the one before found
-	wait_for dump_shows 'any(.rows[]; .name == "struct session" and .born == 123) and
+	wait_for dump_shows 'any(.rows[]; .name == "struct session" and .born == 124) and
 		any(.rows[]; .name == "struct request" and .alive <= 12)'
 	holds_only_the_end
 	between "$(cat trace/ust/uid/*/*/gclife-flight_* | wc -c)" 500000 $((ring * 1024))
@@ -186,6 +186,10 @@ holds_only_the_end() {
 	rm -r trace
 	mv last trace
 	holds_only_the_end
+	equal "$(query '[.problems[1:], .total.born]')" '[[],1001124]'
+	rm -r trace/ust/uid/*/*/kept
+	equal "$(row 'struct visitor' .born)" ''
+	between "$(row 'struct request' .born)" 100000 900000
 	contains "$(query '.problems[1]' | tr -d ,)" "lacks $((1001124 - $(query .total.born))) of 1001124 births"
 }
 

@@ -39,7 +39,7 @@ enabled_by() {
 }
 
 @test "the templates enable every event that a trace of plain events needs, and no unknown one" {
-	rows GCLIFE_EVENTS 'name flags' | grep -vE 'EVENT_PACKED|EVENT_FROM_OUTSIDE|EVENT_OF_SNAPSHOTS|^(hidden_pointer|memory|sweep_end) ' |
+	rows GCLIFE_EVENTS 'name flags' | grep -vE 'EVENT_PACKED|EVENT_FROM_OUTSIDE|EVENT_OF_SNAPSHOTS|^(hidden_pointer|live_total|memory|sweep_end) ' |
 		cut -d ' ' -f 1 | sort >wanted
 	contains "$(cat wanted)" object_instance
 	diff wanted <(enabled_by gclife.lttng gclife GCLIFE_EVENTS)

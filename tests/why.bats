@@ -264,7 +264,7 @@ ask() {
 	grep -qra 'struct leaf' trace
 }
 
-@test "a snapshot that is damaged or sampled is never shown as whole" {
+@test "a snapshot that is damaged is never shown as whole, nor a sampled one as exact" {
 	scene list 100000
 	# Each edge of a list is three bytes: a new source, the next node, and a step to its neighbour.
 	IFS=: read -r stream offset _ < <(LC_ALL=C grep -robaP '(\x01\x01[\x01\x02]){8}' trace)
@@ -272,7 +272,7 @@ ask() {
 	equal "$(why '[.complete, any(.paths[]; .complete), any(.problems[]; contains("snapshot"))]' --snapshot exit)" '[false,false,true]'
 	[[ $(gclife why trace link) == INCOMPLETE:* ]]
 	record_whole '--heap --sample 1024' ./holders list 10000
-	contains "$(why '"\(.complete) \(.problems)"' link)" 'false ["The snapshot of process'
+	contains "$(why '.notes' link)" 'the figures are estimates'
 }
 
 @test "a program that is stripped or gone still has its paths" {

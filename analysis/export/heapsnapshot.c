@@ -357,6 +357,14 @@ static bool choose_snapshot(struct exporter *exporter, GError **error)
 	exporter->why = why_new(exporter->model, &choice, exporter->report->symbols, error);
 	if (!exporter->why)
 		return false;
+	/* The file has a node for each object, so its figures cannot be scaled up. */
+	if (choice.process && choice.process->sample)
+		model_say(exporter->why->problems,
+		          "The snapshot of process %d (%s) has types and sizes only for the "
+		          "objects that "
+		          "were sampled, and counts only those. Record without --sample for whole "
+		          "figures.",
+		          choice.process->pid, choice.process->program);
 	/* The command prints the model's problems. */
 	FOR_EACH (const char, problem, exporter->why->problems)
 		model_say(exporter->model->problems, "%s", problem);

@@ -1,6 +1,7 @@
 #include "history.h"
 
 #include "model/population.h"
+#include "model/summaries.h"
 
 /* The time of a packed birth is no more precise than this. */
 enum { FIRST_WIDTH_NS = 1000 * 1000 };
@@ -113,7 +114,7 @@ static uint8_t make_bin(struct history *history, uint64_t time)
 /* The first process in the model is the first in time. */
 static void begin(struct history *history, const struct model *model)
 {
-	history->start = ((const struct process *)model->processes->pdata[0])->first_time;
+	history->start = process_start_time(model->processes->pdata[0]);
 }
 
 static void book(struct history *history, struct site *site, uint64_t birth, struct entry entry)
@@ -242,8 +243,18 @@ static void add_live_of_site(const struct history *history, const struct site *s
 	}
 }
 
+static void add_summarised_live(const struct history *history, const struct site *site,
+                                double *live)
+{
+	const uint64_t end = MIN(bin_at(history, site->process->last_time) + 1, HISTORY_BINS);
+	for (unsigned bin = 0; bin < end; bin++)
+		live[bin] +=
+		        summaries_site_bytes_by(site, history->start + (bin + 1) * history->width);
+}
+
 void history_add_live(const struct history *history, const GPtrArray *sites, double *live)
 {
 	FOR_EACH (struct site, site, sites)
-		add_live_of_site(history, site, live);
+		(site->process->summaries ? add_summarised_live : add_live_of_site)(history, site,
+		                                                                    live);
 }

@@ -70,9 +70,29 @@ static void load_generations(struct page_rows *rows, const struct row *row)
 	history_add_generations(row->sites, rows->generations);
 }
 
+/* Adds what the row's tally has beyond the bins and `found`, if summaries have given it more. */
+static void add_summarised(const struct page_rows *rows, const struct row *row, struct tally *found)
+{
+	const struct tally *all = &row->tally;
+	double binned[MEASURES] = {0};
+	if (all->untimed_gone + all->untimed_alive < 1)
+		return;
+	for (unsigned bin = 0; bin < rows->bins; bin++)
+		for (enum measure measure = 0; measure < MEASURES; measure++)
+			binned[measure] += rows->generations[bin].measures[measure];
+	*found = (struct tally){.born = all->born - binned[MEASURE_BORN],
+	                        .died = MAX(all->died - binned[MEASURE_DIED], 0),
+	                        .freed = MAX(all->freed - binned[MEASURE_FREED], 0),
+	                        .alive = MAX(all->alive - binned[MEASURE_ALIVE], 0),
+	                        .bytes = MAX(all->bytes - binned[MEASURE_BYTES], 0),
+	                        .alive_bytes =
+	                                MAX(all->alive_bytes - binned[MEASURE_ALIVE_BYTES], 0)};
+}
+
 /*
  * For each bin with births: its number, and the measures. Bin -1 has the objects that a snapshot
- * found, whose births are not in the trace. Call load_generations() first.
+ * found or that only a summary counts, whose births are not in the trace. Call load_generations()
+ * first.
  */
 static json_t *cells_json(const struct page_rows *rows, const struct row *row)
 {
@@ -81,6 +101,7 @@ static json_t *cells_json(const struct page_rows *rows, const struct row *row)
 	FOR_EACH (const struct site, site, row->sites)
 		if (site->is_found)
 			tally_add(&found, &site->tally);
+	add_summarised(rows, row, &found);
 	if (found.born > 0) {
 		json_array_append_new(cells, json_integer(-1));
 		for (enum measure measure = MEASURE_DIED; measure <= MEASURE_ALIVE_BYTES; measure++)

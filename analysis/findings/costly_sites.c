@@ -103,16 +103,18 @@ static void find_large_blocks(struct finder *finder, const struct part *part,
 /* A site with many objects alive at once is building a structure, which is not churn. */
 static void find_churn(struct finder *finder, const struct part *part, G_GNUC_UNUSED void *data)
 {
-	double born = 0, total = 0, young = 0, most_left = 0;
+	double born = 0, total = 0, freed = 0, untimed = 0, most_left = 0;
 	struct lifetimes lifetimes = {0};
 	for (struct site **site = part->sites; site < part->end; site++) {
 		born += (*site)->tally.born;
 		total += (*site)->tally.bytes;
-		young -= (*site)->tally.freed;
+		freed += (*site)->tally.freed;
+		untimed += (*site)->tally.untimed_gone + (*site)->tally.untimed_alive;
 		lifetimes_add(&lifetimes, &(*site)->lifetimes);
 		most_left = MAX(most_left, gauge_most_left(&(*site)->trend.live, part->process));
 	}
-	young += lifetimes.survived[0];
+	/* The objects that only a summary counts are taken to be like the others. */
+	const double young = lifetimes.survived[0] * born / MAX(born - untimed, 1) - freed;
 	const double all = part->process->trend.allocated;
 	if (total < LEAST_CHURN || total < all / 5 || young < 0.9 * born ||
 	    total < LEAST_TURNOVER * most_left ||

@@ -1,28 +1,65 @@
 #include "course.h"
 
+#include "model/summaries.h"
+
 static void add_collections(struct course *course)
 {
 	const struct trend *trend = &course->process->trend;
 	for (unsigned i = 0; i < trend->samples; i++) {
 		const struct collection *collection =
 		        process_collection(course->process, trend->sampled[i]);
-		course->moments[course->count++] = (struct moment){collection->time,
-		                                                   collection->next_id,
-		                                                   collection->work,
-		                                                   collection->unfocused_live_bytes,
-		                                                   i,
-		                                                   NULL};
+		course->moments[course->count++] =
+		        (struct moment){collection->time, collection->next_id, collection->work,
+		                        collection->unfocused_live_bytes, .sample = i};
 	}
 }
 
-static GHashTable *bytes_by_site(const struct live_count *count)
+static GHashTable *bytes_of_moment(const struct past_moment *moment)
 {
 	GHashTable *table = g_hash_table_new(NULL, NULL);
-	for (unsigned i = 0; i < count->sites->len; i++)
-		if (((const struct site *)count->sites->pdata[i])->focus != SITE_LEFT_OUT)
-			g_hash_table_insert(table, count->sites->pdata[i],
-			                    &g_array_index(count->site_bytes, double, i));
+	FOR_EACH_ITEM (struct site_amount, amount, moment->live)
+		if (amount->site->focus != SITE_LEFT_OUT)
+			g_hash_table_insert(table, amount->site, &amount->bytes);
 	return table;
+}
+
+/* Chooses among the summaries' moments as model/trend.h does among collections. */
+static void add_summaries(struct course *course)
+{
+	const GArray *all = course->process->summaries->moments;
+	const double width = MAX(course->process->trend.work / TREND_SLOTS, 1);
+	double last_slot = -1;
+	for (unsigned i = 0; i < all->len && course->count < TREND_SAMPLES; i++) {
+		const struct past_moment *moment = &g_array_index(all, struct past_moment, i);
+		const double work = (double)moment->figures.work,
+		             slot = MIN(floor(work / width), TREND_SLOTS - 1);
+		if (slot <= last_slot && i + 2 < all->len)
+			continue;
+		last_slot = slot;
+		course->moments[course->count++] =
+		        (struct moment){moment->figures.time, moment->figures.next_id, work,
+		                        moment->live_bytes, .site_bytes = bytes_of_moment(moment)};
+	}
+}
+
+/* A collection does not count the objects that are older than the trace, so neither does this. */
+static struct moment moment_of_snapshot(const struct live_count *count, double work)
+{
+	struct moment moment = {count->time,
+	                        count->next_id,
+	                        work,
+	                        count->bytes,
+	                        .site_bytes = g_hash_table_new(NULL, NULL),
+	                        .is_snapshot = true};
+	for (unsigned i = 0; i < count->sites->len; i++) {
+		struct site *site = count->sites->pdata[i];
+		double *bytes = &g_array_index(count->site_bytes, double, i);
+		if (site->is_found)
+			moment.live_bytes -= *bytes;
+		else if (site->focus != SITE_LEFT_OUT)
+			g_hash_table_insert(moment.site_bytes, site, bytes);
+	}
+	return moment;
 }
 
 /*
@@ -50,15 +87,17 @@ static void add_snapshot(struct course *course, const struct live_count *count)
 		return;
 	memmove(&course->moments[place + 1], &course->moments[place],
 	        (course->count++ - place) * sizeof *course->moments);
-	course->moments[place] = (struct moment){
-	        count->time, count->next_id, work, count->bytes, 0, bytes_by_site(count)};
+	course->moments[place] = moment_of_snapshot(count, work);
 }
 
 struct course *course_new(const struct process *process)
 {
 	struct course *course = g_new0(struct course, 1);
 	course->process = process;
-	add_collections(course);
+	if (process->summaries)
+		add_summaries(course);
+	else
+		add_collections(course);
 	/* The latest snapshots say the most about growth, so they take their places first. */
 	for (unsigned i = process->live_counts ? process->live_counts->len : 0; i-- > 0;)
 		add_snapshot(course, process->live_counts->pdata[i]);

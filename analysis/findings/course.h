@@ -1,7 +1,8 @@
 /*
  * The course of a process is the moments at which each site's live bytes are known. These are the
- * collections that model/trend.h sampled. Snapshots fill the stretches in which libgc did not
- * collect, which for a program with a large initial heap may be the whole run.
+ * collections that model/trend.h sampled, or those of its summaries. Snapshots fill the stretches
+ * in which libgc did not collect, which for a program with a large initial heap may be the whole
+ * run.
  */
 #ifndef GCLIFE_COURSE_H
 #define GCLIFE_COURSE_H
@@ -15,7 +16,8 @@ struct moment {
 	double work;            /* the bytes allocated until then */
 	double live_bytes;      /* of the whole process */
 	unsigned sample;        /* of a collection, its index in the sites' samples */
-	GHashTable *site_bytes; /* of a snapshot, a pointer to a double for each site; or null */
+	GHashTable *site_bytes; /* or else a pointer to a double for each site */
+	bool is_snapshot;
 };
 
 struct course {

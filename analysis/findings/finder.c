@@ -171,10 +171,13 @@ void finder_add(struct finder *finder, const struct process *process, const char
 	const struct model *model = finder->report->model;
 	finding.pid = process->pid;
 	finding.host = process->machine;
-	finding.sentence = g_strconcat(
-	        sentence, whereabouts(finder, process),
-	        model_is_complete(model) ? "" : " The trace is incomplete, so this may be wrong.",
-	        NULL);
+	finding.sentence =
+	        g_strconcat(sentence, whereabouts(finder, process),
+	                    model_is_complete(model) || (finding.kind == FINDING_GROWTH &&
+	                                                 model_has_whole_live_bytes(model))
+	                            ? ""
+	                            : " The trace is incomplete, so this may be wrong.",
+	                    NULL);
 	finding.cost = finding.cost > 0 ? finding.cost : finding.stake.share;
 	struct finding *copy = g_memdup2(&finding, sizeof finding);
 	if (finding.is_always_shown || finding.stake.share >= least_share)

@@ -5,6 +5,7 @@
  */
 #include "growers.h"
 
+#include "model/summaries.h"
 #include "names/names.h"
 
 #include <math.h>
@@ -14,6 +15,11 @@ enum { LEAST_GROWTH = 20 * 1000, LEAST_PAUSE_NS = 20 * 1000 * 1000 };
 static const double survival_when_building = 0.25, survival_without_garbage = 0.8;
 /* This share of the run may follow a leak's last birth, as the program shuts down. */
 static const double shutdown = 0.05;
+
+double grower_least_gain(uint64_t sample)
+{
+	return MAX(LEAST_GROWTH, LEAST_SAMPLES * (double)sample);
+}
 
 static double site_gain(const struct course *course, const struct grower *grower,
                         const struct site *site)
@@ -47,18 +53,13 @@ static void choose_site(struct finder *finder, const struct course *course, stru
 static struct birth_span span_of(const struct course *course, const struct grower *grower,
                                  const GPtrArray *sites)
 {
-	struct birth_span all = {.first_work = INFINITY};
+	struct birth_span all = {0};
 	double most = 0;
 	FOR_EACH (const struct site, site, sites)
 		most = MAX(most, site_gain(course, grower, site));
-	FOR_EACH (const struct site, site, sites) {
-		const struct birth_span *own = &site->trend.span;
-		if (site_gain(course, grower, site) < most / 10)
-			continue;
-		all = (struct birth_span){
-		        MIN(all.first_work, own->first_work), MAX(all.last_work, own->last_work),
-		        MAX(all.longest_gap, own->longest_gap), MAX(all.last_time, own->last_time)};
-	}
+	FOR_EACH (const struct site, site, sites)
+		if (site_gain(course, grower, site) >= most / 10)
+			all = birth_span_join(all, site->trend.span);
 	return all;
 }
 
@@ -69,13 +70,14 @@ static struct birth_span span_of(const struct course *course, const struct growe
 static bool has_worked_since(const struct process *process, uint64_t time, double survival)
 {
 	uint64_t end = process->last_time;
-	unsigned all = 0, since = 0;
+	uint64_t all = 0, since = 0;
 	FOR_EACH_ITEM (const struct collection, collection, process->collections) {
 		end = collection->census ? collection->start : end;
 		all += !collection->census;
 		since += !collection->census && collection->time > time;
 	}
-	const uint64_t before = time - MIN(time, process->first_time);
+	all = process->summaries ? process->summaries->head.collections : all;
+	const uint64_t before = time - MIN(time, process_start_time(process));
 	return end > time + MAX(before, LEAST_PAUSE_NS) &&
 	       (4 * since > 3 * all || survival >= survival_without_garbage);
 }
@@ -164,8 +166,7 @@ static bool judge_sites(struct finder *finder, const struct course *course, stru
 	grower->curve.count = curve_points_before_fall(&grower->curve);
 	grower->is_released = grower->curve.count < course->count;
 	grower->growth = curve_growth(&grower->curve);
-	if (grower->growth.gain <
-	    MAX(LEAST_GROWTH, LEAST_SAMPLES * (double)course->process->sample))
+	if (grower->growth.gain < grower_least_gain(course->process->sample))
 		return false;
 	choose_site(finder, course, grower, sites);
 	return !is_phase(course, grower, sites);

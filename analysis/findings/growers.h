@@ -16,6 +16,7 @@ struct grower {
 	/* So much of what the process allocated meanwhile stayed alive that it may be on purpose.
 	 */
 	bool may_be_built;
+	bool may_replace;        /* older objects went meanwhile; see turnover.h */
 	double size;             /* of its usual object */
 	const struct site *site; /* the one that gained most */
 
@@ -31,6 +32,8 @@ struct grower {
 	const struct site *keeper;
 };
 
+/* Returns the smallest gain that counts as growth. `sample` is that of the process. */
+double grower_least_gain(uint64_t sample);
 /* Returns true for a type that a programmer declared, and false for text, an array or no type. */
 bool grower_is_record(const struct grower *grower);
 

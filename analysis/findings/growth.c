@@ -2,6 +2,7 @@
 #include "format/wire.h"
 #include "leaks.h"
 #include "names/names.h"
+#include "turnover.h"
 
 enum { FOLDED_NAMED = 3, MOST_GROWERS = 200 /* in a process */ };
 
@@ -90,12 +91,13 @@ static const char *sentence_of(struct finder *finder, const struct course *cours
 {
 	const struct curve *curve = &grower->curve;
 	const struct points points = points_of(grower);
-	const bool has_snapshot = course->moments[points.first].site_bytes ||
-	                          course->moments[points.middle].site_bytes ||
-	                          course->moments[points.last].site_bytes;
+	const bool has_snapshot = course->moments[points.first].is_snapshot ||
+	                          course->moments[points.middle].is_snapshot ||
+	                          course->moments[points.last].is_snapshot;
 	const char *cure = finder_cure(grower->site, CURE_GROWTH);
 	return finder_phrase(
-	        finder, "%s keeps growing. Live%s: %s, %s and %s.%s%s%s%s %s gained %s, %s.%s%s%s",
+	        finder,
+	        "%s keeps growing. Live%s: %s, %s and %s.%s%s%s%s %s gained %s, %s.%s%s%s%s",
 	        grower->name, has_snapshot ? "" : " after a collection",
 	        reading(finder, course, curve, points.first),
 	        reading(finder, course, curve, points.middle),
@@ -108,6 +110,9 @@ static const char *sentence_of(struct finder *finder, const struct course *cours
 	        grower->may_be_built
 	                ? " Much of what the program allocates stays alive, so this may "
 	                  "be data that it needs."
+	                : "",
+	        grower->may_replace
+	                ? " Some of it may only replace objects whose births are not in the trace."
 	                : "",
 	        *cure ? " " : "", cure);
 }
@@ -181,8 +186,19 @@ static int most_gain_first(const void *left, const void *right)
 	return (a->growth.gain < b->growth.gain) - (a->growth.gain > b->growth.gain);
 }
 
+static void say_what_sampling_hides(const struct report *report)
+{
+	if (report->sample)
+		model_say(report->model->notes,
+		          "With this sampling, a leak is too small to be seen until it has gained "
+		          "about "
+		          "%s. A smaller --sample finds smaller leaks.",
+		          text_bytes(grower_least_gain(report->sample)).text);
+}
+
 void find_growth(struct finder *finder)
 {
+	say_what_sampling_hides(finder->report);
 	g_autoptr(GHashTable) by_process = g_hash_table_new_full(NULL, NULL, NULL, search_free);
 	finder_for_each_part(finder, BY_TYPE, judge_type, by_process);
 	FOR_EACH (struct process, process, finder->report->model->processes) {
@@ -191,6 +207,9 @@ void find_growth(struct finder *finder)
 			continue;
 		g_ptr_array_sort(search->growers, most_gain_first);
 		g_ptr_array_set_size(search->growers, (int)MIN(search->growers->len, MOST_GROWERS));
+		turnover_remove(search->course, search->growers);
+		if (!search->growers->len)
+			continue;
 		leaks_find(finder, search->course, search->growers);
 		FOR_EACH (struct grower, grower, search->growers)
 			if (grower->head == grower)

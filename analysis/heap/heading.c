@@ -1,6 +1,7 @@
 /* Says which snapshots were read, and what is wrong with them. */
 #include "answer.h"
 #include "model/found.h"
+#include "model/summaries.h"
 #include "text/json.h"
 #include "text/text.h"
 
@@ -16,13 +17,13 @@ void why_append_moment(GString *text, const struct why *why)
 		g_string_append(text, "in the snapshot of ");
 	else if (chosen->snapshot->at_exit)
 		g_string_append(text, "at the exit of ");
-	else if (chosen->snapshot->time == process->first_time)
+	else if (chosen->snapshot->time == process_start_time(process))
 		g_string_append(text, "at the start of the recording of ");
 	else
 		g_string_append_printf(
 		        text, "%s%s into the recording of ",
 		        chosen->is_peak && chosen->snapshot->is_for_growth ? "near the peak, " : "",
-		        text_time(chosen->snapshot->time - process->first_time).text);
+		        text_time(chosen->snapshot->time - process_start_time(process)).text);
 	text_append_name(text, process->program);
 	g_string_append_printf(text, " (process %d", process->pid);
 	if (process->snapshots->len > 1)
@@ -79,8 +80,8 @@ static json_t *snapshots_json(const struct why *why)
 		                  process->program, "number", exact_number(chosen->ordinal),
 		                  "taken", exact_number(process->snapshots->len), "at_exit",
 		                  snapshot->at_exit, "at_peak", chosen->is_peak, "time_ns",
-		                  exact_number(snapshot->time - process->first_time), "pause_ns",
-		                  exact_number(snapshot->pause)));
+		                  exact_number(snapshot->time - process_start_time(process)),
+		                  "pause_ns", exact_number(snapshot->pause)));
 	}
 	return array;
 }

@@ -42,6 +42,25 @@ static void read_objects(struct builder *builder, struct cursor *in)
 	}
 }
 
+/* Each site carries its rounding over to its next object, so that its sum is that of the report. */
+static bool weigh_objects(struct heap_graph *graph, const struct snapshot *snapshot)
+{
+	g_autofree double *carried = g_new0(double, snapshot->sites->len + 1);
+	graph->weights = large_array_try(graph->vertices, sizeof *graph->weights);
+	for (uint32_t node = 0; graph->weights && node < graph->nodes; node++) {
+		if (!heap_graph_counts(graph, node))
+			continue;
+		const uint32_t number = graph->sites[node] / 2;
+		const double weight = site_sample_weight(snapshot->sites->pdata[number - 1],
+		                                         graph->sizes[node]),
+		             objects = MAX(round(weight + carried[number]), 1);
+		carried[number] += weight - objects;
+		graph->weights[node] = (struct weight){
+		        (uint64_t)objects, (uint64_t)round(weight * (double)graph->sizes[node])};
+	}
+	return graph->weights;
+}
+
 static uint32_t word_code(uint64_t word, bool interior)
 {
 	return (uint32_t)word * 2 + interior;
@@ -238,7 +257,7 @@ bool heap_graph_read(struct heap_graph *graph, const struct process *process,
 		spare_read(graph, snapshot, symbols);
 	}
 	labels_clear(&builder.labels);
-	return has_room;
+	return has_room && (!process->sample || weigh_objects(graph, snapshot));
 }
 
 struct word heap_graph_word(const struct heap_graph *graph, struct view source, uint64_t offset,
@@ -257,6 +276,7 @@ void heap_graph_clear(struct heap_graph *graph)
 	g_ptr_array_unref(graph->labels);
 	large_array_free(graph->sites);
 	large_array_free(graph->sizes);
+	large_array_free(graph->weights);
 	large_array_free(graph->firsts);
 	large_array_free(graph->targets);
 	large_array_free(graph->words);

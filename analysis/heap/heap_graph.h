@@ -34,6 +34,11 @@ struct root {
 /* In `words`, the values from here on stand for field names that the program's language gave. */
 enum { FIRST_LABEL = 1 << 30 };
 
+/* What one object counts as. A sampled one stands for several. */
+struct weight {
+	uint64_t objects, bytes;
+};
+
 /* Its arrays of numbers are from large_array.h. */
 struct heap_graph {
 	uint32_t nodes, vertices;
@@ -49,6 +54,7 @@ struct heap_graph {
 	uint8_t *containers;
 	GPtrArray *labels; /* the names of the words from FIRST_LABEL on */
 	bool is_damaged;
+	struct weight *weights; /* of each node; null unless the process was sampled */
 };
 
 /* Returns false if the snapshot is too large. Call heap_graph_clear() in either case. */
@@ -61,6 +67,13 @@ void heap_graph_clear(struct heap_graph *graph);
 static inline bool heap_graph_counts(const struct heap_graph *graph, uint32_t vertex)
 {
 	return vertex < graph->nodes && graph->sites[vertex] && graph->sites[vertex] % 2 == 0;
+}
+
+/* The vertex must be one that counts. */
+static inline struct weight heap_graph_weight(const struct heap_graph *graph, uint32_t vertex)
+{
+	return G_UNLIKELY(graph->weights) ? graph->weights[vertex]
+	                                  : (struct weight){1, graph->sizes[vertex]};
 }
 
 /* Returns the offset of an edge's word in its source. An array's elements share their offsets. */

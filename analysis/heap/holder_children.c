@@ -116,15 +116,15 @@ static inline uint32_t place_of(struct placing *placing, uint32_t above, uint32_
 	return placed->place;
 }
 
-static void count_in_place(struct holder_tree *tree, uint32_t place, uint64_t bytes)
+static void count_in_place(struct holder_tree *tree, uint32_t place, struct weight weight)
 {
 	struct branch *branch = tree->branches->pdata[place / 2];
 	if (place % 2) {
-		branch->loose_objects++;
-		branch->loose_bytes += bytes;
+		branch->loose_objects += weight.objects;
+		branch->loose_bytes += weight.bytes;
 	} else {
-		branch->holder.own_objects++;
-		branch->holder.own_bytes += bytes;
+		branch->holder.own_objects += weight.objects;
+		branch->holder.own_bytes += weight.bytes;
 	}
 }
 
@@ -164,6 +164,6 @@ void holder_tree_add_children(struct holder_tree *tree, const struct heap_graph 
 		places[rank] =
 		        vertex < graph->nodes ? place_of(placing, above, vertex, dominator) : above;
 		if (places[rank] != NOWHERE && heap_graph_counts(graph, vertex))
-			count_in_place(tree, places[rank], graph->sizes[vertex]);
+			count_in_place(tree, places[rank], heap_graph_weight(graph, vertex));
 	}
 }

@@ -32,7 +32,7 @@ static void find_sharings(const struct heap_graph *graph, const struct walked *w
 			        sets, root_of(walked_arrival(walked, node)->step)));
 		if (owners->reached_by[node] != own_sets[arrival])
 			pair_counts_add(counts, arrival, owners->reached_by[node],
-			                graph->sizes[node]);
+			                heap_graph_weight(graph, node));
 	}
 	FOR_EACH (const struct pair_count, count, counts->all) {
 		struct step *step =
@@ -146,7 +146,7 @@ static void count_pointers(struct search *search, const uint32_t *numbers,
 			continue;
 		const struct known_word *word = word_of(search, source, edge);
 		if (!is_on_path(source, word->field, target))
-			pair_counts_add(counts, number - 1, word->referrer, 0);
+			pair_counts_add(counts, number - 1, word->referrer, (struct weight){1, 0});
 	}
 }
 

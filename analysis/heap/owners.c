@@ -96,7 +96,7 @@ static void count_objects(struct owners *owners, const struct heap_graph *graph)
 			owners->reached_by[node] = unknown;
 		if (heap_graph_counts(graph, node))
 			pair_counts_add(owners->counts, owners->reached_by[node],
-			                graph->sites[node] / 2, graph->sizes[node]);
+			                graph->sites[node] / 2, heap_graph_weight(graph, node));
 	}
 }
 

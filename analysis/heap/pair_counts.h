@@ -2,8 +2,7 @@
 #ifndef GCLIFE_PAIR_COUNTS_H
 #define GCLIFE_PAIR_COUNTS_H
 
-#include <glib.h>
-#include <stdint.h>
+#include "heap_graph.h"
 
 enum { PAIR_CACHE_BITS = 12 };
 
@@ -28,16 +27,15 @@ static inline uint32_t pair_hash(uint32_t first, uint32_t second)
 	return (uint32_t)(((uint64_t)first << 32 | second) * 0x9e3779b97f4a7c15 >> 32);
 }
 
-/* Counts one object. */
 static inline void pair_counts_add(struct pair_counts *counts, uint32_t first, uint32_t second,
-                                   uint64_t bytes)
+                                   struct weight weight)
 {
 	struct pair_count **count =
 	        &counts->cache[pair_hash(first, second) >> (32 - PAIR_CACHE_BITS)];
 	if (G_UNLIKELY(!*count || (*count)->first != first || (*count)->second != second))
 		*count = pair_counts_find(counts, first, second);
-	(*count)->objects++;
-	(*count)->bytes += bytes;
+	(*count)->objects += weight.objects;
+	(*count)->bytes += weight.bytes;
 }
 
 #endif

@@ -15,9 +15,10 @@ static struct subtree *sum_subtrees(const struct heap_graph *graph, const struct
 	struct subtree *subtrees = large_array_new(tree->count, sizeof *subtrees);
 	for (uint32_t rank = 1; rank < tree->count; rank++) {
 		const uint32_t vertex = tree->vertex[rank];
-		subtrees[rank] =
-		        (struct subtree){graph->sizes[vertex] * heap_graph_counts(graph, vertex), 1,
-		                         walked->arrival_of[vertex]};
+		subtrees[rank] = (struct subtree){heap_graph_counts(graph, vertex)
+		                                          ? heap_graph_weight(graph, vertex).bytes
+		                                          : 0,
+		                                  1, walked->arrival_of[vertex]};
 	}
 	for (uint32_t rank = tree->count - 1; rank > 0; rank--) {
 		subtrees[tree->nearest[rank]].bytes += subtrees[rank].bytes;

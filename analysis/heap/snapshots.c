@@ -2,6 +2,7 @@
 
 #include "model/found.h"
 #include "model/population.h"
+#include "model/summaries.h"
 #include "reader/events.h"
 
 static void snapshot_free(void *data)
@@ -109,13 +110,11 @@ static void put_object(struct objects *objects, uint64_t node, uint64_t id, stru
 	        site == objects->site ? objects->number : site_number(objects->snapshot, site);
 	objects->out = wire_put(objects->out, wire_step(objects->node, node));
 	objects->out = wire_put(wire_put(objects->out, objects->number * 2 + !is_counted), size);
+	const double bytes = (double)size * site_sample_weight(site, size);
 	g_array_index(objects->snapshot->site_bytes, uint64_t, objects->number - 1) +=
-	        is_counted ? size : 0;
+	        is_counted ? (uint64_t)(bytes + 0.5) : 0;
 	g_array_index(objects->snapshot->live_bytes, double, objects->number - 1) +=
-	        is_young
-	                ? 0
-	                : (double)size *
-	                          (site->is_found ? 1 : process_sample_weight(site->process, size));
+	        is_young ? 0 : bytes;
 	if (site->process->model->interests.heap)
 		put_id(objects->snapshot, id);
 	objects->site = site;
@@ -139,6 +138,22 @@ static void identify(struct process *process, struct objects *objects, struct cu
 		         population_may_come(process->population, id))
 			g_array_append_vals(objects->snapshot->awaited,
 			                    &(struct awaited){id, node, NULL, 0}, 1);
+	}
+}
+
+static void read_identified(struct process *process, struct objects *objects, struct cursor *in)
+{
+	struct site *site = NULL;
+	for (uint64_t id = 0, node = 0; cursor_has_more(in); id++) {
+		const uint64_t head = cursor_take(in);
+		node = wire_follow(node, head / 2);
+		id += head % 2 ? cursor_take(in) : 0;
+		const uint64_t site_id = cursor_take(in), size = cursor_take(in);
+		if ((!site || site->id != site_id) && (site = process_site(process, site_id)))
+			site_is_counted(site);
+		if (site)
+			put_object(objects, node, id, site, size);
+		objects->snapshot->lacks_births |= !site;
 	}
 }
 
@@ -174,6 +189,8 @@ static void take_objects(struct process *process, struct snapshot *snapshot, str
 	struct objects objects = {.snapshot = snapshot, .out = start};
 	if (part == HEAP_OBJECTS)
 		identify(process, &objects, in);
+	else if (part == HEAP_IDENTIFIED)
+		read_identified(process, &objects, in);
 	else
 		read_sited(process, &objects, in, part == HEAP_FOUND ? found_site : process_site);
 	keep_objects(process, &objects, start);
@@ -190,7 +207,9 @@ static struct cursor cursor_on_packet(const uint8_t *bytes, size_t length)
 static void take_part(struct process *process, struct snapshot *snapshot, struct cursor *in,
                       uint64_t clock_offset)
 {
+	const uint8_t *start = in->at;
 	const uint64_t part = cursor_take(in);
+	const bool has_sites = part == HEAP_SITED || part == HEAP_IDENTIFIED;
 	if (part == HEAP_BEGIN && !snapshot->begun) {
 		const uint64_t nodes = cursor_take(in);
 		snapshot->begun = nodes < HEAP_MAX_NODES;
@@ -199,15 +218,15 @@ static void take_part(struct process *process, struct snapshot *snapshot, struct
 		snapshot->young_id = cursor_take(in);
 		if (cursor_has_more(in))
 			snapshot->time = cursor_take(in) + clock_offset;
-		snapshot->time = MAX(snapshot->time, process->first_time);
+		snapshot->time = MAX(snapshot->time, process_start_time(process));
 	} else if (part == HEAP_END) {
 		snapshot->ended = true;
 		snapshot->modules = process->modules->len;
 		snapshot->pause = cursor_take(in);
 		snapshot->flags = (uint32_t)cursor_take(in);
-	} else if (part == HEAP_SITED && snapshot->is_from_outside) {
-		g_ptr_array_add(snapshot->unread, g_bytes_new(in->at, (size_t)(in->end - in->at)));
-	} else if (part == HEAP_OBJECTS || part == HEAP_SITED || part == HEAP_FOUND) {
+	} else if (has_sites && snapshot->is_from_outside) {
+		g_ptr_array_add(snapshot->unread, g_bytes_new(start, (size_t)(in->end - start)));
+	} else if (part == HEAP_OBJECTS || has_sites || part == HEAP_FOUND) {
 		take_objects(process, snapshot, in, part);
 	} else if (part < HEAP_PARTS && process->model->interests.heap) {
 		g_ptr_array_add(snapshot->parts[part],
@@ -278,7 +297,8 @@ static void finish_snapshots(struct process *process)
 		take_awaited(process, snapshot);
 		FOR_EACH (GBytes, packet, snapshot->unread) {
 			struct cursor in = cursor_on(packet);
-			take_objects(process, snapshot, &in, HEAP_SITED);
+			const uint64_t part = cursor_take(&in);
+			take_objects(process, snapshot, &in, part);
 		}
 		if (snapshot->ended)
 			count_live_bytes(process, snapshot);

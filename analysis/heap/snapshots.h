@@ -19,7 +19,7 @@ struct snapshot {
 
 	/*
 	 * A snapshot from outside may reach the trace before the births and the sites of its newest
-	 * objects. These have those objects, and the packets of HEAP_SITED, until the trace has
+	 * objects. These have those objects, and the packets that name sites, until the trace has
 	 * been read.
 	 */
 	GArray *awaited;

@@ -254,8 +254,9 @@ static void take(struct walk *walk, struct transition *transition, uint32_t node
 	transition->taken++;
 	transition->again += (laps & transition->rule.own) != 0;
 	if (heap_graph_counts(walk->graph, node)) {
-		transition->objects++;
-		transition->bytes += size;
+		const struct weight weight = heap_graph_weight(walk->graph, node);
+		transition->objects += weight.objects;
+		transition->bytes += weight.bytes;
 	}
 }
 

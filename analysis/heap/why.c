@@ -89,15 +89,20 @@ static void judge(struct why *why, const struct chosen *chosen, bool is_damaged,
 	        {is_unlisted,
 	         "has too many combinations of roots that share objects. Some objects are "
 	         "shown without the roots that hold them."},
-	        {chosen->process->sample,
-	         "has types and sizes only for the objects that were sampled, and counts only "
-	         "those. Record without --sample for whole figures."},
 	};
 	for (size_t i = 0; i < G_N_ELEMENTS(checks); i++)
 		if (checks[i].applies)
 			model_say(why->problems, "The snapshot of process %d (%s) %s",
 			          chosen->process->pid, chosen->process->program,
 			          checks[i].sentence);
+	if (chosen->process->sample)
+		model_say(
+		        why->notes,
+		        "About one byte in %s was sampled, and the figures are estimates that are "
+		        "scaled up from that. A path that holds less than a few times that many "
+		        "bytes "
+		        "may be missing.",
+		        text_count((double)chosen->process->sample).text);
 	if (snapshot->flags & HEAP_END_THREADS_INEXACT)
 		model_say(why->notes,
 		          "The snapshot of process %d (%s) was taken without stopping its other "
@@ -257,8 +262,9 @@ static bool work_out(struct why *why, struct sources *sources, GError **error)
 		return fail(error, "the snapshot has no contents of objects. Take it with 'gclife "
 		                   "record --values' or 'gclife snapshot --values'");
 	why->language = common_language(why->chosen);
-	FOR_EACH (char, problem, why->model->problems)
-		model_say(why->problems, "%s", problem);
+	if (!model_has_whole_live_bytes(why->model))
+		FOR_EACH (char, problem, why->model->problems)
+			model_say(why->problems, "%s", problem);
 	const unsigned collisions = homonyms_collisions(why->model);
 	if (!add_snapshots(why, sources, error))
 		return false;

@@ -5,6 +5,7 @@
 #include "reader/audit.h"
 #include "reader/counts.h"
 #include "reader/graph.h"
+#include "reader/kept.h"
 #include "reader/messages.h"
 #include "reader/salvage.h"
 #include "reader/seal.h"
@@ -54,11 +55,13 @@ static void reading_start(struct reading *reading, struct model *model)
 	                            .copies = g_ptr_array_new_with_free_func(remove_copy)};
 	messages_start(&reading->messages, model, all_extensions);
 	reading->messages.windows = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+	reading->messages.kept = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, kept_free);
 }
 
 static void reading_clear(struct reading *reading)
 {
 	g_hash_table_unref(reading->messages.windows);
+	g_hash_table_unref(reading->messages.kept);
 	messages_clear(&reading->messages);
 	g_ptr_array_unref(reading->sources);
 	g_ptr_array_unref(reading->copies);
@@ -137,9 +140,22 @@ static void add_trace(struct reading *reading, char *trace)
 	struct time_range window = window_of(source, &survey);
 	if (source != trace) /* a stream that was cut short need not end the others */
 		window.end = UINT64_MAX;
+	struct kept *kept = kept_open(reading->messages.state.model, trace);
+	if (kept)
+		g_hash_table_insert(reading->messages.kept, g_canonicalize_filename(source, NULL),
+		                    kept);
+	/* To make room for a later run, a recorder may have removed all events but the names. */
+	if (kept && !has_channel(source, CHANNEL_FLIGHT "_") &&
+	    !has_channel(source, CHANNEL_ROTATED "_"))
+		window.begin = survey.span.end;
 	add_source(reading, source, window);
 	reading->range = (struct time_range){MIN(reading->range.begin, survey.span.begin),
 	                                     MAX(reading->range.end, survey.span.end)};
+}
+
+static void take_kept_snapshots(G_GNUC_UNUSED void *trace, void *kept, void *state)
+{
+	kept_take_snapshots(kept, state, all_extensions);
 }
 
 static bool judge(const struct reading *reading, GError **error)
@@ -192,6 +208,7 @@ static struct model *read_folders(char *const *folders, const struct interests *
 		add_trace(&reading, trace);
 	if (reading.sources->len && !graph_run(reading.sources, take_batch, &reading, &damage))
 		note_damage(&reading, &damage);
+	g_hash_table_foreach(reading.messages.kept, take_kept_snapshots, &reading.messages.state);
 	if (!judge(&reading, error))
 		g_clear_pointer(&model, model_free);
 	reading_clear(&reading);

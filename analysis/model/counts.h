@@ -8,6 +8,7 @@
 struct counts {
 	uint64_t born, gone;
 	bool disk_was_full;
+	bool is_dump; /* the trace is from `gclife dump`, and has no counts */
 };
 
 #endif

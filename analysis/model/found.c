@@ -9,7 +9,8 @@ void found_begin(struct process *process)
 		        .latest = g_array_new(FALSE, FALSE, sizeof(struct found_objects)),
 		        .arriving = g_array_new(FALSE, FALSE, sizeof(struct found_objects)),
 		        .sites_by_name = g_hash_table_new(NULL, NULL),
-		        .arriving_by_id = g_hash_table_new(NULL, NULL)};
+		        .arriving_by_id = g_hash_table_new(NULL, NULL),
+		        .first_bytes = g_hash_table_new(NULL, NULL)};
 		process->found = g_memdup2(&found, sizeof found);
 		process->free_found = found_free;
 	}
@@ -48,6 +49,12 @@ struct site *found_site(const struct process *process, uint64_t id)
 	               : NULL;
 }
 
+double found_first_bytes(const struct site *site)
+{
+	return (double)GPOINTER_TO_SIZE(
+	        g_hash_table_lookup(site->process->found->first_bytes, site));
+}
+
 bool found_end(struct process *process, struct heap_survey survey, uint64_t objects, bool counts)
 {
 	struct found *found = process->found;
@@ -56,6 +63,11 @@ bool found_end(struct process *process, struct heap_survey survey, uint64_t obje
 	if (counts)
 		g_array_append_vals(g_array_set_size(found->latest, 0), found->arriving->data,
 		                    found->arriving->len);
+	if (counts && !found->countings++)
+		FOR_EACH_ITEM (const struct found_objects, some, found->arriving)
+			g_hash_table_insert(found->first_bytes, some->site,
+			                    GSIZE_TO_POINTER((size_t)found_first_bytes(some->site) +
+			                                     some->bytes));
 	found->survey = survey;
 	found->is_arriving = false;
 	found->has_survey = true;
@@ -71,6 +83,7 @@ void found_free(struct found *found)
 	g_array_unref(found->arriving);
 	g_hash_table_unref(found->sites_by_name);
 	g_hash_table_unref(found->arriving_by_id);
+	g_hash_table_unref(found->first_bytes);
 	g_free(found);
 }
 

@@ -30,6 +30,8 @@ struct found {
 	struct heap_survey survey;
 	GArray *latest, *arriving; /* struct found_objects */
 	GHashTable *sites_by_name, *arriving_by_id;
+	unsigned countings;      /* how many snapshots have had counts */
+	GHashTable *first_bytes; /* maps a site to its bytes in the first of those */
 };
 
 /* Begins a snapshot, and makes process->found if there is none. */
@@ -50,6 +52,8 @@ void found_free(struct found *found);
 void found_book(struct process *process);
 /* Returns the bytes of the latest snapshot's objects, but for those that --focus leaves out. */
 double found_bytes(const struct process *process);
+/* Returns the bytes of a site's objects in the first snapshot that counted them. */
+double found_first_bytes(const struct site *site);
 /* Whether the process had objects before the recording began, and no snapshot has counted them. */
 bool process_lacks_older_objects(const struct process *process);
 /* Whether no process has records from within, so that nothing is known of births and deaths. */

@@ -44,6 +44,7 @@ static void process_free(void *data)
 	population_free(process->population);
 	g_clear_pointer(&process->found, process->free_found);
 	g_clear_pointer(&process->overheads, process->free_overheads);
+	g_clear_pointer(&process->summaries, process->free_summaries);
 	g_clear_pointer(&process->calls, process->free_calls);
 	g_clear_pointer(&process->snapshots, g_ptr_array_unref);
 	g_clear_pointer(&process->early_snapshots, g_ptr_array_unref);

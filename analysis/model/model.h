@@ -134,6 +134,8 @@ struct collection {
 	double work;                 /* the same, with the sites that --focus leaves out */
 	uint64_t next_id;            /* of the first object that was born after it */
 	struct collector collector;
+	double live_total; /* the recorder's own count of `unfocused_live_bytes`; see summaries.h */
+	bool has_live_total;
 	bool census;     /* it is gclife's last collection, at exit */
 	bool is_partial; /* it kept earlier marks, so its survivors may be dead */
 };
@@ -225,6 +227,8 @@ struct process {
 	GArray *backlogs;
 	struct overheads *overheads; /* may be null; see overheads.h */
 	void (*free_overheads)(struct overheads *overheads);
+	struct summaries *summaries; /* null unless its first events are gone; see summaries.h */
+	void (*free_summaries)(struct summaries *summaries);
 	struct calls *calls; /* null without any; see calls/calls.h */
 	void (*free_calls)(struct calls *calls);
 	GPtrArray *snapshots;       /* null without any; see heap/ */
@@ -300,6 +304,7 @@ struct model {
 	 * them.
 	 */
 	GPtrArray *problems, *notes;
+	unsigned problems_of_detail; /* how many of the problems leave the live bytes whole */
 	uint64_t lost_events;
 	bool is_relayed; /* some of it lies where a relay puts the traces of other hosts */
 	bool is_damaged; /* some of its files are cut short, changed or missing */
@@ -348,6 +353,12 @@ static inline double process_sample_weight(const struct process *process, uint64
 	return process->sample ? -1 / expm1(-(double)MAX(size, 1) / (double)process->sample) : 1;
 }
 
+/* The objects that a snapshot from outside found were not sampled. */
+static inline double site_sample_weight(const struct site *site, uint64_t size)
+{
+	return site->is_found ? 1 : process_sample_weight(site->process, size);
+}
+
 /* `ordinal` counts from 1. */
 static inline const struct collection *process_collection(const struct process *process,
                                                           unsigned ordinal)
@@ -369,6 +380,12 @@ static inline bool site_is_counted(struct site *site)
 static inline bool model_is_complete(const struct model *model)
 {
 	return model->problems->len == 0;
+}
+
+/* Whether the live bytes of each site are right, even if such things as lifetimes are missing. */
+static inline bool model_has_whole_live_bytes(const struct model *model)
+{
+	return model->problems->len == model->problems_of_detail;
 }
 
 #define FOR_EACH_ITEM(type, item, array)                                                           \

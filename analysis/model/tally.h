@@ -18,6 +18,8 @@ struct tally {
 	/* The part of `born` and `bytes` that a snapshot found, and whose births were not recorded.
 	 */
 	double older, older_bytes;
+	/* The objects that only a summary counts, so that their lifetimes and ages are unknown. */
+	double untimed_gone, untimed_alive;
 };
 
 /* Histograms of how long objects lived. All members must be doubles here too. */

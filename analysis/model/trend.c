@@ -5,6 +5,15 @@
 
 #include <math.h>
 
+struct birth_span birth_span_join(struct birth_span a, struct birth_span b)
+{
+	if (a.last_work <= 0 || b.last_work <= 0)
+		return a.last_work > 0 ? a : b;
+	return (struct birth_span){MIN(a.first_work, b.first_work), MAX(a.last_work, b.last_work),
+	                           MAX(a.longest_gap, b.longest_gap),
+	                           MAX(a.last_time, b.last_time)};
+}
+
 double trend_left(const struct site *site)
 {
 	return gauge_left(&site->trend.live, site->process);

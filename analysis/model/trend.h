@@ -27,6 +27,9 @@ struct birth_span {
 	uint64_t last_time;
 };
 
+/* Returns the span of two sets of births together. A span without births has all fields zero. */
+struct birth_span birth_span_join(struct birth_span a, struct birth_span b);
+
 struct site_trend {
 	struct gauge live;
 	struct birth_span span;

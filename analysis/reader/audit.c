@@ -3,19 +3,71 @@
 #include "format/wire.h"
 #include "model/found.h"
 #include "model/population.h"
+#include "model/summaries.h"
 #include "process_audit.h"
 #include "text/text.h"
 
+/* Whether some of the process's births have been overwritten, and no summary counts them. */
+static bool lacks_summary(const struct process *process)
+{
+	if (process->summaries || process->start_flags & (WIRE_START_MISSED | WIRE_START_OUTSIDE))
+		return false;
+	return process->ended ? process->born < process->claimed_born
+	                      : !process->born || !process->started ||
+	                                process->trend.first_id > MAX(process->first_id, 1);
+}
+
+/* Returns how many births the trace has the records or a summary of. */
+static uint64_t born_in_all(const struct model *model)
+{
+	uint64_t born = 0;
+	FOR_EACH (const struct process, process, model->processes)
+		born += process->summaries ? process->summaries->head.next_id -
+		                                     process->summaries->head.first_id
+		                           : process->born;
+	return born;
+}
+
 static void describe_window(struct model *model)
 {
+	if (!model->window)
+		return;
 	uint64_t end = model->window;
-	FOR_EACH (struct process, process, model->processes)
+	unsigned summarised = 0, lacking = 0;
+	FOR_EACH (struct process, process, model->processes) {
 		end = MAX(end, process->last_time);
-	if (model->window)
+		summarised += process->summaries != NULL;
+		lacking += lacks_summary(process);
+	}
+	const struct figure kept = text_time(end - model->window);
+	if (!summarised) {
 		model_say(model->problems,
 		          "Only the last %s of the recording were kept. Objects born earlier are "
 		          "not counted.",
-		          text_time(end - model->window).text);
+		          kept.text);
+		return;
+	}
+	model->problems_of_detail++;
+	model_say(model->problems,
+	          "Only the last %s of the recording were kept in full. The counts, the growth and "
+	          "the holders are those of the whole run. Lifetimes, threads, calls and single "
+	          "collections are known only for that last part.",
+	          kept.text);
+	if (lacking || model->counts.born > born_in_all(model))
+		model_say(
+		        model->problems,
+		        "Some processes have no summary, so their earlier objects are not counted. "
+		        "The summaries of short-lived processes make way for newer ones.");
+}
+
+static void describe_dump(struct model *model)
+{
+	if (!model->counts.is_dump)
+		return;
+	model->problems_of_detail++;
+	model_say(model->problems,
+	          "This is a dump of a recording that was still going on. In a process that was "
+	          "running, \"alive\" is what no collection had yet found dead.");
 }
 
 /* Returns the births and deaths that the recorder counted, but that the trace does not hold. */
@@ -34,7 +86,7 @@ static void count_missing_objects(struct model *model, struct counts unwritten)
 {
 	double born = 0, gone = 0, missing_born = 0, missing_gone = 0;
 	FOR_EACH (struct process, process, model->processes) {
-		if (!process->ended)
+		if (!process->ended || process->summaries)
 			continue;
 		born += (double)process->claimed_born;
 		gone += (double)process->claimed_gone;
@@ -156,7 +208,7 @@ static const char *why_no_end(const struct model *model)
 static void check_recordings(struct model *model)
 {
 	FOR_EACH (struct process, process, model->processes)
-		if (process->recorder && !model->window &&
+		if (process->recorder && !model->window && !model->counts.is_dump &&
 		    !g_hash_table_contains(model->ended, GSIZE_TO_POINTER(process->recorder)))
 			model_say(model->problems,
 			          "The trace lacks the end of its recording, so whole processes "
@@ -169,10 +221,9 @@ static void check_recordings(struct model *model)
 		model_say(model->problems,
 		          "A process called libgc in a way that gclife's hooks did not see.");
 	describe_missed(model);
-	model->counts = (struct counts){MAX(model->counts.born, model->final_counts.born),
-	                                MAX(model->counts.gone, model->final_counts.gone),
-	                                model->counts.disk_was_full ||
-	                                        model->recording_flags & WIRE_RECORDING_DISK_FULL};
+	model->counts.born = MAX(model->counts.born, model->final_counts.born);
+	model->counts.gone = MAX(model->counts.gone, model->final_counts.gone);
+	model->counts.disk_was_full |= (model->recording_flags & WIRE_RECORDING_DISK_FULL) != 0;
 }
 
 void audit(struct model *model, const struct reader_extension *const *extensions)
@@ -181,6 +232,7 @@ void audit(struct model *model, const struct reader_extension *const *extensions
 	const struct counts unwritten = shortfall(model);
 	process_audit_libgc(model);
 	describe_window(model);
+	describe_dump(model);
 	count_losses(model, unwritten);
 	count_missing_objects(model, unwritten);
 	process_audit(model, extensions);
@@ -190,5 +242,6 @@ void audit(struct model *model, const struct reader_extension *const *extensions
 				(*each)->finish(process);
 		found_book(process);
 		population_close(process->population);
+		summaries_book(process);
 	}
 }

@@ -32,6 +32,18 @@ static void take_sweep_end(struct event_state *state, const struct event *event)
 	population_swept(event_process(state, event)->population);
 }
 
+static void take_live_total(struct event_state *state, const struct event *event)
+{
+	const struct live_total_event *fields = &event->values.live_total;
+	GArray *all = event_process(state, event)->collections;
+	struct collection *last =
+	        all->len ? &g_array_index(all, struct collection, all->len - 1) : NULL;
+	if (!last || last->number != fields->number)
+		return;
+	last->live_total = (double)fields->bytes;
+	last->has_live_total = true;
+}
+
 static void take_pause(struct event_state *state, const struct event *event)
 {
 	const struct pause_event *fields = &event->values.pause;
@@ -144,6 +156,7 @@ static void take_hidden_pointer(struct event_state *state, const struct event *e
 const struct event_type collector_events[] = {
         EVENT_TYPE(collection, take_collection),
         EVENT_TYPE(sweep_end, take_sweep_end),
+        EVENT_TYPE(live_total, take_live_total),
         EVENT_TYPE(pause, take_pause),
         EVENT_TYPE(cycles, take_cycles),
         EVENT_TYPE(collector, take_collector),

@@ -13,6 +13,8 @@ bool counts_write(const char *trace, const struct counts *counts, GError **error
 	g_key_file_set_uint64(keys, GROUP, "born", counts->born);
 	g_key_file_set_uint64(keys, GROUP, "gone", counts->gone);
 	g_key_file_set_boolean(keys, GROUP, "disk_was_full", counts->disk_was_full);
+	if (counts->is_dump)
+		g_key_file_set_boolean(keys, GROUP, "is_dump", TRUE);
 	g_autofree char *path = g_build_filename(trace, COUNTS_FILE, NULL),
 	                *text = g_key_file_to_data(keys, NULL, NULL);
 	return g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, error);
@@ -29,4 +31,5 @@ void counts_add(struct counts *sum, const char *trace)
 	sum->born += g_key_file_get_uint64(keys, GROUP, "born", NULL);
 	sum->gone += g_key_file_get_uint64(keys, GROUP, "gone", NULL);
 	sum->disk_was_full |= g_key_file_get_boolean(keys, GROUP, "disk_was_full", NULL);
+	sum->is_dump |= g_key_file_get_boolean(keys, GROUP, "is_dump", NULL);
 }

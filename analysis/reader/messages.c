@@ -1,6 +1,7 @@
 #include "messages.h"
 
 #include "binding.h"
+#include "kept.h"
 
 /* What is the same for all events of one babeltrace2 class. */
 struct known_class {
@@ -8,7 +9,8 @@ struct known_class {
 	struct binding *binding; /* null if the events are passed over */
 	unsigned trace;
 	struct time_range window;
-	bool is_name; /* the events are read even if they come before the window */
+	bool is_name;      /* the events are read even if they come before the window */
+	struct kept *kept; /* of their trace, or null */
 };
 
 static void class_free(void *data)
@@ -79,6 +81,12 @@ static struct time_range window_of(const struct messages *messages, const bt_str
 	return window ? *window : (struct time_range){0, UINT64_MAX};
 }
 
+static struct kept *kept_of(const struct messages *messages, const bt_stream *stream)
+{
+	g_autofree char *trace = g_path_get_dirname(path_of(stream));
+	return messages->kept ? g_hash_table_lookup(messages->kept, trace) : NULL;
+}
+
 static const struct known_class *class_of(struct messages *messages, const bt_event *source)
 {
 	const bt_event_class *key = bt_event_borrow_class_const(source);
@@ -89,10 +97,13 @@ static const struct known_class *class_of(struct messages *messages, const bt_ev
 	const struct event_type *type =
 	        event_type_named(messages->extensions, bt_event_class_get_name(key));
 	class = g_new(struct known_class, 1);
-	*class = (struct known_class){
-	        type, type ? binding_new(messages->state.model, type, source) : NULL,
-	        number_trace(messages->traces, source), window_of(messages, stream),
-	        g_str_has_prefix(basename(path_of(stream)), CHANNEL_NAMES "_")};
+	*class =
+	        (struct known_class){type,
+	                             type ? binding_new(messages->state.model, type, source) : NULL,
+	                             number_trace(messages->traces, source),
+	                             window_of(messages, stream),
+	                             g_str_has_prefix(basename(path_of(stream)), CHANNEL_NAMES "_"),
+	                             kept_of(messages, stream)};
 	bt_event_class_get_ref(key);
 	g_hash_table_insert(messages->classes, (void *)key, class);
 	return class;
@@ -154,6 +165,8 @@ static void take_event(struct messages *messages, const bt_message *message)
 	if (at)
 		messages->at = event.time =
 		        CLAMP(at + event.clock_offset, class->window.begin, event.time);
+	if (class->kept)
+		kept_take_summaries(class->kept, &messages->state, &event, class->window.begin);
 	class->type->take(&messages->state, &event);
 }
 

@@ -19,6 +19,8 @@ struct messages {
 	uint64_t latest; /* the time of the last event or end of a packet */
 	/* Maps a trace's folder to the struct time_range whose events are read. It may be null. */
 	GHashTable *windows;
+	GHashTable
+	        *kept; /* maps the folder to its struct kept, if it has one. It may be null too */
 };
 
 void messages_start(struct messages *messages, struct model *model,

@@ -2,6 +2,7 @@
 
 #include "format/wire.h"
 #include "model/found.h"
+#include "model/summaries.h"
 
 static bool lacks_start(const struct process *process)
 {
@@ -28,7 +29,7 @@ static bool lacks_end(const struct process *process)
 {
 	return process->started && !process->ended && !missed_processes(process) &&
 	       !obstacle_of(process) && !process->model->is_damaged &&
-	       !(process->found && process->found->is_alone);
+	       !process->model->counts.is_dump && !(process->found && process->found->is_alone);
 }
 
 /*
@@ -61,6 +62,18 @@ static bool lacks_collections(const struct process *process)
 		died += site->tally.died;
 	return died > 0 && !process->collections->len && process->started &&
 	       !process->model->window;
+}
+
+static bool has_inexact_summary(const struct process *process)
+{
+	return process->summaries && process->summaries->head.losses && !process->unrecorded;
+}
+
+/* A dump's summary is taken just before its events are. */
+static bool has_old_summary(const struct process *process)
+{
+	return process->summaries && !process->summaries->head.is_final &&
+	       !process->model->counts.is_dump;
 }
 
 static bool was_detached(const struct process *process)
@@ -178,6 +191,12 @@ static const struct process_check checks[] = {
                      "yet collected."},
         {does_not_add_up, true,
          .sentence = "wrote records that are missing or damaged in the trace."},
+        {has_inexact_summary, true,
+         .sentence = "dropped records while the recorder could not keep up, so its counts are not "
+                     "exact."},
+        {has_old_summary, true,
+         .sentence = "has no last summary. Its counts are those of its latest one, which is "
+                     "usually less than a minute older than the end of the trace."},
         {lacks_collections, true,
          .sentence =
                  "has deaths in the trace, but not the gclife:collection events that found them."},

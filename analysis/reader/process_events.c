@@ -31,6 +31,14 @@ static struct process *counterpart_of(const struct model *model, const struct ev
 	return NULL;
 }
 
+/* A summary has copies of a process's names, so the events that follow it may repeat them. */
+static bool is_known_from_summary(const struct event_state *state, const struct event *event)
+{
+	const struct process *process = g_hash_table_lookup(
+	        state->model->processes_by_identity, GSIZE_TO_POINTER(event->values.process));
+	return process && process->summaries;
+}
+
 static void take_start(struct event_state *state, const struct event *event)
 {
 	const struct process_start_event *fields = &event->values.process_start;
@@ -39,6 +47,8 @@ static void take_start(struct event_state *state, const struct event *event)
 		     "the trace has format version %" G_GUINT64_FORMAT
 		     ", and this gclife reads up to %d; use a newer gclife",
 		     fields->version, WIRE_VERSION);
+	if (is_known_from_summary(state, event) && event_process(state, event)->started)
+		return;
 	struct process *counterpart =
 	        fields->flags & WIRE_START_JOINS || state->has_joining_snapshot
 	                ? counterpart_of(state->model, event)
@@ -90,7 +100,10 @@ static void take_module(struct event_state *state, const struct event *event)
 	                        fields->start, fields->end,
 	                        fields->bias,  event->time,
 	                        fields->digest};
-	g_ptr_array_add(event_process(state, event)->modules, g_memdup2(&module, sizeof module));
+	struct process *process = event_process(state, event);
+	const struct module *known = process_frame(process, module.start).module;
+	if (!(process->summaries && known && known->path == path && known->bias == module.bias))
+		g_ptr_array_add(process->modules, g_memdup2(&module, sizeof module));
 }
 
 /*
@@ -137,6 +150,8 @@ static void take_site(struct event_state *state, const struct event *event)
 {
 	const struct site_event *fields = &event->values.site;
 	struct process *process = event_process(state, event);
+	if (process->summaries && process_site(process, fields->site_id))
+		return;
 	struct site *site = process_add_site(process, fields->site_id);
 	g_autofree char *place =
 	        g_strdup_printf("%s:%" G_GUINT64_FORMAT, fields->file, fields->line);

@@ -35,6 +35,16 @@ static bool sum_file(const char *path, struct sum *sum, GError **error)
 	return count == 0;
 }
 
+static bool write_entries(const char *trace, GVariantBuilder *entries, GError **error)
+{
+	g_autoptr(GVariant) seal = g_variant_ref_sink(g_variant_builder_end(entries));
+	g_autofree char *text = g_variant_print(seal, FALSE),
+	                *path = g_build_filename(trace, SEAL_FILE, NULL);
+	return g_file_set_contents_full(
+	        path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING,
+	        0600, error);
+}
+
 bool seal_write(const char *trace, GError **error)
 {
 	g_auto(GVariantBuilder) entries = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE(ENTRIES));
@@ -46,12 +56,7 @@ bool seal_write(const char *trace, GError **error)
 			return false;
 		g_variant_builder_add(&entries, "(stu)", *name, sum.size, sum.crc);
 	}
-	g_autoptr(GVariant) seal = g_variant_ref_sink(g_variant_builder_end(&entries));
-	g_autofree char *text = g_variant_print(seal, FALSE),
-	                *path = g_build_filename(trace, SEAL_FILE, NULL);
-	return g_file_set_contents_full(
-	        path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING,
-	        0600, error);
+	return write_entries(trace, &entries, error);
 }
 
 static bool check_size(const char *path, guint64 least, const char *witness, GError **error)
@@ -83,6 +88,23 @@ static GVariant *read_seal(const char *path, const struct stat *status)
 	                       g_utf8_validate_len(text, length, NULL)
 	               ? g_variant_parse(G_VARIANT_TYPE(ENTRIES), text, NULL, NULL, NULL)
 	               : NULL;
+}
+
+void seal_leave_out(const char *trace, const char *name)
+{
+	g_autofree char *path = g_build_filename(trace, SEAL_FILE, NULL);
+	struct stat status;
+	g_autoptr(GVariant) seal = lstat(path, &status) == 0 ? read_seal(path, &status) : NULL;
+	g_auto(GVariantBuilder) entries = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE(ENTRIES));
+	for (size_t i = 0; seal && i < g_variant_n_children(seal); i++) {
+		g_autoptr(GVariant) entry = g_variant_get_child_value(seal, i);
+		const char *its_name;
+		g_variant_get_child(entry, 0, "&s", &its_name);
+		if (strcmp(its_name, name) != 0)
+			g_variant_builder_add_value(&entries, entry);
+	}
+	if (seal)
+		write_entries(trace, &entries, NULL);
 }
 
 /*

@@ -12,6 +12,8 @@
 
 /* In these functions, `trace` is the folder that has the trace's metadata. */
 bool seal_write(const char *trace, GError **error);
+/* Takes one file out of the seal, if there is a seal, so that the file may be removed. */
+void seal_leave_out(const char *trace, const char *name);
 /* Fails with the name of the first file that has changed. A trace without a seal passes. */
 bool seal_check(const char *trace, GError **error);
 /*

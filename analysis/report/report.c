@@ -3,6 +3,7 @@
 #include "failure.h"
 #include "heap_parts.h"
 #include "model/found.h"
+#include "model/summaries.h"
 #include "names/selection.h"
 #include "rows.h"
 
@@ -50,6 +51,23 @@ static int ascending(const void *left, const void *right)
 	return (*a > *b) - (*a < *b);
 }
 
+/* Adds the collections that only a summary counts. Their pauses are not in the median. */
+static void add_earlier_collections(struct report *report, const struct process *process)
+{
+	const struct summary_head *head = &process->summaries->head;
+	uint64_t count = 0, paused = 0;
+	FOR_EACH_ITEM (const struct collection, collection, process->collections)
+		count += !collection->census;
+	FOR_EACH_ITEM (const struct pause, pause, process->pauses)
+		paused += pause->length;
+	report->collections += head->collections - MIN(head->collections, count);
+	report->collector_ns +=
+	        head->collector_ns - MIN(head->collector_ns, process_collector_ns(process));
+	report->pauses.total += head->pause_ns - MIN(head->pause_ns, paused);
+	report->pauses.longest = MAX(report->pauses.longest, head->longest_pause);
+	report->peak_heap_size = MAX(report->peak_heap_size, head->largest_heap);
+}
+
 static void sum_collections(struct report *report)
 {
 	g_autoptr(GArray) pauses = g_array_new(FALSE, FALSE, sizeof(uint64_t));
@@ -63,6 +81,8 @@ static void sum_collections(struct report *report)
 			report->peak_heap_size =
 			        MAX(report->peak_heap_size, process->found->survey.heap_size);
 		report->collector_ns += process_collector_ns(process);
+		if (process->summaries)
+			add_earlier_collections(report, process);
 		FOR_EACH_ITEM (const struct pause, pause, process->pauses) {
 			g_array_append_val(pauses, pause->length);
 			report->pauses.total += pause->length;
@@ -72,7 +92,8 @@ static void sum_collections(struct report *report)
 		return;
 	g_array_sort(pauses, ascending);
 	report->pauses.median = g_array_index(pauses, uint64_t, pauses->len / 2);
-	report->pauses.longest = g_array_index(pauses, uint64_t, pauses->len - 1);
+	report->pauses.longest =
+	        MAX(report->pauses.longest, g_array_index(pauses, uint64_t, pauses->len - 1));
 }
 
 static void add_live_bytes(struct report *report, const struct process *process, uint64_t start)
@@ -99,11 +120,29 @@ static void add_older_bytes(struct report *report)
 	}
 }
 
+static void add_summaries(struct report *report)
+{
+	uint64_t from = report->start;
+	for (struct column *column = report->columns; column < report->columns + REPORT_COLUMNS;
+	     from = report->start + column++->end) {
+		double most = column->live;
+		FOR_EACH (const struct process, process, report->model->processes) {
+			if (!process->summaries)
+				continue;
+			const struct live_range range =
+			        summaries_bytes_between(process, from, report->start + column->end);
+			column->live += range.live;
+			most += range.most;
+		}
+		column->uncollected = MAX(column->uncollected, most);
+	}
+}
+
 static void fill_columns(struct report *report)
 {
 	uint64_t start = UINT64_MAX, end = 0;
 	FOR_EACH (struct process, process, report->model->processes) {
-		start = MIN(start, process->first_time);
+		start = MIN(start, process_start_time(process));
 		end = MAX(end, process->last_time);
 	}
 	report->start = start;
@@ -117,7 +156,8 @@ static void fill_columns(struct report *report)
 		                                  start + (i + 1) * width),
 		                    0)};
 	FOR_EACH (struct process, process, report->model->processes)
-		add_live_bytes(report, process, start);
+		if (!process->summaries)
+			add_live_bytes(report, process, start);
 	/*
 	 * Objects freed since the last collection can bring the total below what that collection
 	 * left.
@@ -125,6 +165,7 @@ static void fill_columns(struct report *report)
 	for (unsigned i = 0; i < REPORT_COLUMNS; i++)
 		report->columns[i].live =
 		        MIN(report->columns[i].live, report->columns[i].uncollected);
+	add_summaries(report);
 	add_older_bytes(report);
 }
 

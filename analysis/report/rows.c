@@ -95,7 +95,7 @@ static void list_types(struct row *row, struct symbols *symbols)
 
 static char *thread_title(const struct process *process, const struct thread *thread)
 {
-	if (process->found && !thread->id)
+	if ((process->found || process->summaries) && !thread->id)
 		return g_strdup_printf("%s %d (thread not recorded)", process->program,
 		                       process->pid);
 	return thread->name ? g_strdup_printf("%s %d thread %u (%s)", process->program,

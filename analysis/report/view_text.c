@@ -104,13 +104,14 @@ static void append_counts(GString *text, const struct report *report, const GArr
 static void add_shares(struct table *table, const struct tally *tally, const double *buckets,
                        unsigned count, unsigned width, unsigned groups)
 {
+	const double known = tally->born - tally->untimed_gone - tally->untimed_alive;
 	for (unsigned group = 0, i = 0; group < groups; group++) {
 		double sum = 0;
 		for (unsigned end = group + 1 < groups ? group * width + 1 : count; i < end; i++)
 			sum += buckets[i];
-		table_add(table, text_share(sum, tally->born).text);
+		table_add(table, text_share(sum, known).text);
 	}
-	table_add(table, text_share(tally->alive, tally->born).text);
+	table_add(table, text_share(tally->alive - tally->untimed_alive, known).text);
 }
 
 static void add_time_range(struct table *table, const double *at_least, const double *at_most)
@@ -143,7 +144,7 @@ static void append_lifetimes(GString *text, const struct report *report, const G
 		add_shares(&table, &line->tally, lifetimes.lived_at_most, TIME_BUCKETS,
 		           TIME_BUCKETS_PER_DECADE, DECADES_SHOWN);
 		add_time_range(&table, lifetimes.lived_at_least, lifetimes.lived_at_most);
-		if (line->tally.older > 0)
+		if (line->tally.older > 0 || line->tally.untimed_alive >= 1)
 			table_add(&table, "unknown");
 		else
 			add_time_range(&table, lifetimes.age, lifetimes.age);
@@ -179,7 +180,7 @@ static void append_survival(GString *text, const struct report *report, const GA
 		add_shares(&table, &line->tally, lifetimes.survived, SURVIVAL_BUCKETS, 1,
 		           SURVIVALS_SHOWN);
 		add_survival_range(&table, lifetimes.survived);
-		if (line->tally.older > 0)
+		if (line->tally.older > 0 || line->tally.untimed_alive >= 1)
 			table_add(&table, "unknown");
 		else
 			add_survival_range(&table, lifetimes.alive_survived);

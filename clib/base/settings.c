@@ -57,7 +57,8 @@ void settings_read(void)
 	settings.has_no_lines = is_set_to(WIRE_ENV_LINES, "0");
 	settings.finds_hidden_pointers = number_in(WIRE_ENV_HIDDEN_POINTERS) != 0;
 	settings.heap = number_in(WIRE_ENV_HEAP) != 0;
-	settings.heap_has_sites = settings.heap && number_in(WIRE_ENV_HEAP) != WIRE_HEAP_BY_IDS;
+	settings.heap_has_sites = number_in(WIRE_ENV_KEEP_SITES) ||
+	                          (settings.heap && number_in(WIRE_ENV_HEAP) != WIRE_HEAP_BY_IDS);
 	/* Only `gclife record` makes sure that the trace is private. */
 	settings.values = settings.has_recorder && number_in(WIRE_ENV_VALUES);
 }

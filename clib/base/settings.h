@@ -19,8 +19,7 @@ extern HIDDEN struct settings {
 	bool has_no_types; /* do not read types from the objects' headers */
 	bool has_no_lines; /* do not read the frames of interpreted languages */
 	bool heap;         /* take snapshots as the heap grows, and at exit */
-	/* Snapshots for growth must give their objects' sites, because the trace may lack births.
-	 */
+	/* Snapshots must give their objects' sites, because the trace may lack births. */
 	bool heap_has_sites;
 	bool values; /* snapshots carry the contents of some objects */
 } settings;

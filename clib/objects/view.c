@@ -19,6 +19,7 @@ void view_publish(void)
 	                             .lock = (uintptr_t)lock_word(LOCK_RECORDS),
 	                             .opening = (uintptr_t)&output_opening,
 	                             .entries = (uintptr_t)&ledger.entries,
+	                             .details = (uintptr_t)&ledger.details,
 	                             .low_ids = (uintptr_t)&ledger.low_ids,
 	                             .stretches = (uintptr_t)&ledger.stretches,
 	                             .count = (uintptr_t)&ledger.count,

@@ -103,10 +103,7 @@ static void begin_writing(void)
 	spool_put(&spool, order->at_exit);
 	spool_put(&spool, capture.young_id);
 	spool_put(&spool, capture.start);
-	if (order->is_for_growth && settings.heap_has_sites)
-		parts_put_sited_objects(&spool, &capture.blocks, capture.young_id);
-	else
-		parts_put_objects(&spool, &capture.blocks);
+	parts_put_objects(&spool, &capture.blocks, settings.heap_has_sites);
 	spool_send(&spool);
 	capture.has_begun_writing = true;
 }

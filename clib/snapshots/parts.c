@@ -5,39 +5,27 @@
 #include "outlet.h"
 #include "trace/output.h"
 
-void parts_put_objects(struct spool *spool, const struct blocks *blocks)
+void parts_put_objects(struct spool *spool, const struct blocks *blocks, bool with_sites)
 {
 	uint64_t next_id = 0, node = 0;
-	spool_begin(spool, HEAP_OBJECTS);
+	spool_begin(spool, with_sites ? HEAP_IDENTIFIED : HEAP_OBJECTS);
 	FOR_EACH_ENTRY (entry) {
 		struct place place;
 		if (!blocks_find(blocks, (uintptr_t)ledger_address(*entry), &place))
 			continue;
+		const uint64_t id = ledger_id(entry);
+		if (with_sites && id < output_first_id()) /* the object is a parent process's */
+			continue;
 		if (spool_advance(spool))
 			next_id = node = 0;
-		const uint64_t id = ledger_id(entry);
 		spool_put(spool, wire_step(node, place.node) * 2 + (id != next_id));
 		if (id != next_id)
 			spool_put(spool, id - next_id);
+		if (with_sites) {
+			spool_put(spool, detail_site(*ledger_detail(entry)));
+			spool_put(spool, detail_size(*ledger_detail(entry)));
+		}
 		next_id = id + 1;
-		node = place.node;
-	}
-}
-
-void parts_put_sited_objects(struct spool *spool, const struct blocks *blocks, uint64_t young_id)
-{
-	uint64_t node = 0;
-	spool_begin(spool, HEAP_SITED);
-	for (uintptr_t *entry = ledger_first_from(output_first_id());
-	     entry && ledger_id(entry) < young_id; entry = ledger_next(entry)) {
-		struct place place;
-		if (!blocks_find(blocks, (uintptr_t)ledger_address(*entry), &place))
-			continue;
-		if (spool_advance(spool))
-			node = 0;
-		spool_put(spool, wire_step(node, place.node));
-		spool_put(spool, detail_site(*ledger_detail(entry)));
-		spool_put(spool, detail_size(*ledger_detail(entry)));
 		node = place.node;
 	}
 }

@@ -101,7 +101,7 @@ uint64_t graph_object_size(const struct typing *typing, struct place place)
 static void put_tracked(struct place place, uint64_t id, detail_t detail, void *data)
 {
 	struct graph *graph = data;
-	const enum heap_part part = id ? HEAP_OBJECTS : HEAP_SITED;
+	const enum heap_part part = !id ? HEAP_SITED : detail ? HEAP_IDENTIFIED : HEAP_OBJECTS;
 	const uint32_t node = node_of(graph, place_slot(place));
 	if (id && id < graph->first_id)
 		return;
@@ -114,6 +114,8 @@ static void put_tracked(struct place place, uint64_t id, detail_t detail, void *
 			put(graph, id - graph->next_id);
 	} else {
 		put(graph, wire_step(graph->node, node));
+	}
+	if (part != HEAP_OBJECTS) {
 		put(graph, detail_site(detail));
 		put(graph, detail_size(detail));
 	}

@@ -39,6 +39,7 @@ struct tracked {
 	struct runtime_view view; /* all zero without the runtime */
 	bool is_recorded;         /* if this is false, only `memory` is of use */
 	const uintptr_t *entries;
+	const uint64_t *details; /* a detail_t for each entry; null unless the runtime keeps them */
 	const uint16_t *low_ids;
 	const struct stretch *stretches;
 	size_t count, old, stretch_count;

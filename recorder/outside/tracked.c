@@ -81,6 +81,8 @@ static void order_ledger(struct heap *heap)
 	tracked->young_id = image_word(image, view->young_id);
 	tracked->entries =
 	        order_array(heap, image_word(image, view->entries), tracked->count, HEAP_WORD);
+	tracked->details =
+ order_array(heap, image_word(image, view->details), tracked->count, sizeof(detail_t));
 	tracked->low_ids =
 	        order_array(heap, image_word(image, view->low_ids), tracked->old, sizeof(uint16_t));
 	tracked->stretches = order_array(heap, image_word(image, view->stretches),
@@ -134,7 +136,7 @@ void tracked_visit(const struct heap *heap, tracked_visitor *visit, void *data)
 			      i < tracked->old
 			              ? tracked->stretches[stretch].high_id + tracked->low_ids[i]
 			              : tracked->young_id + (i - tracked->old),
-			      0, data);
+			      tracked->details ? tracked->details[i] : 0, data);
 	}
 	FOR_EACH_ITEM (const struct copied_log, log, tracked->logs)
 		for (uint32_t i = log->drained; i < log->count; i++)

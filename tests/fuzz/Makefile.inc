@@ -35,7 +35,7 @@ fuzz_rewriter_LDADD = libseeded.a libbackend.a $(GLIB_LIBS)
 
 fuzz_slot_SOURCES = tests/fuzz/slot.c tests/unit/fake_ring.c format/packer.c
 fuzz_slot_CFLAGS = $(FUZZ_CFLAGS)
-fuzz_slot_LDADD = libseeded.a librecorder.a $(GLIB_LIBS)
+fuzz_slot_LDADD = libseeded.a librecorder.a $(ANALYSIS_LIBS)
 
 # Each of the two builds has a folder below this one. An empty GLib array is null, and FOR_EACH adds
 # 0 to that, which only clang's pointer-overflow minds.

@@ -3,7 +3,7 @@ check_PROGRAMS += turn-test
 TESTS += turn-test
 turn_test_SOURCES = tests/turns/explore.c tests/turns/hooks.c tests/unit/fake_ring.c
 turn_test_CFLAGS = $(AM_CFLAGS) $(RECORDER_CFLAGS)
-turn_test_LDADD = libsides.a librecorder.a $(GLIB_LIBS)
+turn_test_LDADD = libsides.a librecorder.a $(ANALYSIS_LIBS)
 
 check_LIBRARIES += libsides.a
 libsides_a_SOURCES = tests/turns/sides.c format/packer.c

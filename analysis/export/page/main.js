@@ -30,7 +30,7 @@ function scopeText(chosen, total) {
 		total.born && selection.holder !== null &&
 			'Only “held bytes” and the holders count just the objects that this holder has. The other figures are for all objects of the same types and sites.',
 		hasHistory() && chosen.pairs.some(({cells}) => cells[0] < 0) &&
-			'The objects that are older than the recording are counted only for the whole run, and are not in the curves.',
+			'The objects whose births are not in the trace are counted only for the whole run. Those that a snapshot found are not in the curves.',
 		splitsPairs && 'The curves and the holders count all objects of these types and sites, whichever function called them.',
 		isNarrowed() && mayLack && 'The page has no room for the smallest sites, so these figures may lack some. gclife export --focus gives whole ones.',
 		total.born && !isWhole(selection.span) && holders.length && 'The holders count objects from any time.',
