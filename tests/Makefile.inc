@@ -47,8 +47,11 @@ suite/%: stage
 bench: stage
 	$(STAGED) $(srcdir)/tests/bench/run $(BENCH)
 
+# make soak SOAK_SECONDS=60 runs for a minute.
+SOAK_SECONDS ?= 600
+
 soak: stage
-	$(STAGED) $(srcdir)/tests/bench/run soak
+	$(STAGED) env SOAK_SECONDS=$(SOAK_SECONDS) $(srcdir)/tests/bench/run soak
 
 # make stress SEEDS='41 41' runs one seed again.
 SEEDS = 1 2000

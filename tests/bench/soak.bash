@@ -1,9 +1,13 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2154 # run sets the variables
-# A long recording, which fails unless nothing is lost and the memory stays flat. Its trace takes
-# about 1 GB under TMPDIR.
+# A long recording of a service with a slow leak, as it would be left on in production. It fails
+# unless the report counts every object and names the leak, the metrics show the leak, the disk stays
+# within its bound, and the memory stays flat. SOAK_SECONDS sets its length.
 
-objects=${SOAK_OBJECTS:-1000000000} seconds=${SOAK_SECONDS:-600}
+seconds=${SOAK_SECONDS:-600}
+objects=${SOAK_OBJECTS:-$((seconds * 1000000000 / 600))}
+bound=$(($(getconf _NPROCESSORS_CONF) * 8 * 1024)) # in kilobytes
+address=127.0.0.1:${SOAK_PORT:-9464}
 gclife cc --trace -O2 "$tests/programs/soak.c" -o soak -lgc -pthread
 
 # must MEASURE VALUE LIMIT
@@ -14,14 +18,30 @@ must() {
 	[[ $line == *met ]]
 }
 
-recorded '' ./soak $((objects / 10)) 0 >/dev/null
-short_report=$(resident gclife report trace)
-recorded '' ./soak "$objects" "$seconds" >printed
-long_report=$(resident gclife report trace)
+# growth FILE: the most in the last tenth of its numbers, against the most in the second quarter.
+growth() { jq -s '(.[length * 0.9 | floor:] | max) / (.[length / 4 | floor:length / 2 | floor] | max)' "$1"; }
+
+rm -rf trace
+gclife record --quiet --heap --rotate "${bound}k" --listen "$address" -o trace -- ./soak "$objects" "$seconds" >printed &
+recorder=$!
+while sleep 1 && is_running "$recorder"; do
+	awk '/^RssAnon:/ { print $2 }' "/proc/$recorder/status" >>recorder.kb || true
+	du -sk trace 2>/dev/null | cut -f 1 >>disk.kb || true # files come and go as du reads
+	curl --silent --noproxy '*' --max-time 10 "http://$address/metrics" |
+		awk '/^gclife_live_bytes.*type="struct ticket"/ { print $NF }' >>scraped || true
+done
+wait "$recorder"
+read_trace
+head -n 100 printed >program.kb
 
 agree 'the births and frees' "$(fact '"[\(.total.born),\(.total.freed)]"')" "$(tail -n 1 printed)"
+agree 'the problems' "$(fact '.problems | map(test("were kept in full")) | tojson')" '[true]'
+agree 'the leaks' "$(fact '[.findings[] | select(.kind == "growth") | "\(.name) in \(.holder)"] | join(", ")')" \
+	'struct ticket in tickets'
+agree 'the leak rises in the metrics' "$(jq -s '.[-1] > 1.5 * .[length / 2 | floor]' scraped)" true
+fact '.findings[] | select(.kind == "growth") | .sentence'
 remark 'soak, objects recorded, with none lost' "$(fact '.total.born / 1e9')" ' billion'
 remark 'soak, duration' "$(fact '.duration_ns / 1e9')" ' s'
-must 'soak, resident size in the last tenth against the second' \
-	"$(head -n 100 printed | jq -s '(.[90:] | max) / (.[10:20] | max)')" 1.1
-must "soak, the report's memory against a tenth of the run" "$(jq -n "$long_report / $short_report")" 2
+must 'soak, the most on the disk against the bound' "$(jq -s "max / $bound" disk.kb)" 1
+must "soak, the program's resident size, late against early" "$(growth program.kb)" 1.1
+must "soak, the recorder's own memory, late against early" "$(growth recorder.kb)" 1.1

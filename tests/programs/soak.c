@@ -1,7 +1,8 @@
 /*
  * A server in a steady state, paced to make so many objects in so many seconds. Its threads come
- * and go, and free and resize too. Each hundredth of the way it prints its resident kilobytes, and
- * last its own count of births and frees. usage: soak OBJECTS SECONDS
+ * and go, and free and resize too. It leaks LEAKED tickets, evenly over the run. Each hundredth of
+ * the way it prints its resident kilobytes, and last its own count of births and frees. usage: soak
+ * OBJECTS SECONDS
  */
 #define GC_THREADS
 #include <gc.h>
@@ -12,12 +13,25 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { THREADS = 3, KEPT = 1 << 16, SHIFT_OBJECTS = 50000, READINGS = 100, CHAIN = 30 };
+enum {
+	THREADS = 3,
+	KEPT = 1 << 16,
+	SHIFT_OBJECTS = 50000,
+	READINGS = 100,
+	CHAIN = 30,
+	LEAKED = 2000
+};
 
 struct cell {
 	struct cell *next;
 };
 
+struct ticket {
+	struct ticket *next;
+	char text[150];
+};
+
+struct ticket *tickets;
 struct cell *_Atomic kept[KEPT];
 static _Atomic long born, freed;
 
@@ -39,6 +53,16 @@ static void *work_a_shift(void *own_seed)
 	born += made;
 	freed += dropped;
 	return NULL;
+}
+
+static void leak_tickets(double done)
+{
+	static int leaked;
+	for (; leaked < done * LEAKED; leaked++, born++) {
+		struct ticket *ticket = GC_NEW(struct ticket);
+		ticket->next = tickets;
+		tickets = ticket;
+	}
 }
 
 static double now(void)
@@ -73,6 +97,7 @@ int main(int count, char **arguments)
 		for (int i = 0; i < THREADS; i++)
 			pthread_join(threads[i], NULL);
 		const double done = (double)born / objects;
+		leak_tickets(done);
 		while (now() - start < done * seconds)
 			usleep(1000);
 		for (; readings < READINGS && readings + 1 <= done * READINGS; readings++)
