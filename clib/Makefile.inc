@@ -83,6 +83,7 @@ libgclife_la_SOURCES = \
 	clib/calls/usdt.c \
 	clib/checks/disabled.c \
 	clib/checks/false_pointers.c \
+	clib/checks/fiber_routine.c \
 	clib/checks/hidden_pointers.c \
 	clib/checks/large_roots.c \
 	clib/checks/lock_waits.c \

@@ -46,7 +46,7 @@ check_crystal_fibers() {
 	says stacks 'close the Channel'
 	record_whole '' "$1" watchers
 	has_overheads stacks
-	between "$(finding stacks .evidence.stack_bytes)" $((600 * 32768)) $((600 * (32768 + 2048)))
+	between "$(finding stacks .evidence.stack_bytes)" $((600 * 32768)) $((600 * (32768 + 4096)))
 	equal "$(finding stacks .site)" "$(line_of "$source" 'watcher starts')"
 	contains "$(finding stacks .waits_in)" "$(line_of "$source" 'watcher waits')"
 	says stacks 'Use Bytes.new'

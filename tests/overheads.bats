@@ -99,6 +99,35 @@ is_cured() {
 	has_overheads
 }
 
+@test "C++ threads that register themselves are put down to the line that starts them" {
+	cat >threads.cpp <<-'END'
+		#define GC_THREADS
+		#include <gc.h>
+		#include <thread>
+		#include <unistd.h>
+		static int ready[2];
+		static void serve() {
+			GC_stack_base base;
+			GC_get_stack_base(&base);
+			GC_register_my_thread(&base);
+			for (write(ready[1], "", 1);;) pause();
+		}
+		int main() {
+			GC_INIT();
+			GC_allow_register_threads();
+			pipe(ready);
+			for (char i = 0, byte; i < 40; i++) {
+				std::thread(serve).detach(); /* starts */
+				read(ready[0], &byte, 1);
+				for (int j = 0; j < 100; j++) GC_MALLOC_ATOMIC(2000);
+			}
+		}
+	END
+	c++ -g -w threads.cpp -o threads -lgc -pthread
+	record_whole '' ./threads
+	equal "$(finding stacks .site)" "main ($(line_of threads.cpp starts))"
+}
+
 @test "threads with large frames are found in a recording and in a snapshot" {
 	record_whole '' "$traced" buffers
 	has_overheads stacks

@@ -27,11 +27,11 @@ static GArray *locate_without_system(struct finder *finder, const GArray *frames
 }
 
 /* The block that a fiber runs begins on the line that spawns it. */
-static void find_start(struct finder *finder, const struct process *process,
-                       const struct stack_group *group, struct stack_places *places)
+static void find_start(struct finder *finder, const struct process *process, const GArray *frames,
+                       struct stack_places *places)
 {
-	for (unsigned i = group->frames->len; i-- > 0;) {
-		const struct frame frame = g_array_index(group->frames, struct frame, i);
+	for (unsigned i = frames->len; i-- > 0;) {
+		const struct frame frame = g_array_index(frames, struct frame, i);
 		g_autoptr(GArray)
 		        one = g_array_new(FALSE, FALSE, sizeof frame),
 		        locations = locate_without_system(finder, g_array_append_val(one, frame));
@@ -76,9 +76,13 @@ static void find_wait(struct finder *finder, const struct process *process,
 struct stack_places stack_places_of(struct finder *finder, const struct process *process,
                                     const struct stack_group *group)
 {
-	struct stack_places places = {.start = addresses_call(finder, process, group->start)};
+	struct stack_places places = {0};
+	if (group->part == PART_THREADS)
+		places.start = addresses_call(finder, process, group->start);
+	else
+		find_start(finder, process, group->start, &places);
 	if (!places.start)
-		find_start(finder, process, group, &places);
+		find_start(finder, process, group->frames, &places);
 	find_wait(finder, process, group, &places);
 	return places;
 }

@@ -30,7 +30,7 @@ struct large_root {
 struct stack_group {
 	enum root_part part;
 	uint64_t stacks, bytes, page_bytes;
-	GArray *start; /* the call that started a thread */
+	GArray *start; /* the call that started a thread, or the routine of a fiber */
 	GArray *frames;
 };
 

@@ -4,6 +4,8 @@
 #include "base/memory.h"
 #include "base/readable.h"
 #include "base/word_table.h"
+#include "fiber_routine.h"
+#include "libgc/stack_bottom.h"
 #include "short_stack.h"
 #include "suspended_walk.h"
 #include "trace/modules.h"
@@ -17,6 +19,7 @@ enum {
 	MOST_PUSHERS = 8,
 	/* A thread's handle lies above its stack, beyond its thread-local storage. */
 	FARTHEST_HANDLE = 1 << 20,
+	DEEPEST_HANDLE = 4096, /* below the end of the mapping */
 };
 
 /* Stacks of one size with the same frames. Group 0 has those that could not be walked. */
@@ -30,7 +33,8 @@ struct member {
 	struct span span;
 	uint32_t group;
 	bool is_fiber;
-	struct short_stack *start; /* may be null */
+	uintptr_t routine;         /* of a fiber; may be 0 */
+	struct short_stack *start; /* of a thread; may be null */
 };
 
 struct thread_start {
@@ -95,6 +99,7 @@ static struct span part_to_walk(struct span stack)
 
 void waiting_stacks_find(struct root_ranges ranges)
 {
+	const bool is_crystal = stack_was_ever_told_in_collections();
 	size_t budget = MOST_STEPS;
 	group_count = 1;
 	member_count = 0;
@@ -113,21 +118,27 @@ void waiting_stacks_find(struct root_ranges ranges)
 		    pusher_count < MOST_PUSHERS)
 			pushers[pusher_count++] = range->pusher;
 		range->sort = is_pushed ? ROOT_FIBER : range->sort;
-		((struct member *)members.start)[member_count++] =
-		        (struct member){range->span, group, range->sort == ROOT_FIBER, NULL};
+		const bool is_fiber = range->sort == ROOT_FIBER;
+		((struct member *)members.start)[member_count++] = (struct member){
+		        range->span, group, is_fiber,
+		        is_fiber && is_crystal ? fiber_routine(range->span) : 0, NULL};
 	}
 }
 
-/* Nearly all threads have their handles at the same distance from their stacks. */
+/*
+ * Nearly all threads have their handles at the same distance from their stacks. If a thread has
+ * registered itself, libgc takes its handle and thread-local storage for a part of its stack.
+ */
 static struct short_stack *start_of(struct span stack)
 {
 	static uintptr_t distance;
+	const uintptr_t from =
+	        stack.end - stack.start > DEEPEST_HANDLE ? stack.end - DEEPEST_HANDLE : stack.start;
 	struct thread_start *nearest = word_table_find(&starts, stack.end + distance);
 	if (nearest)
 		return &nearest->stack;
 	for (struct thread_start *each = NULL; (each = word_table_next(&starts, each));)
-		if (each->handle - stack.end <
-		    (nearest ? nearest->handle - stack.end : FARTHEST_HANDLE))
+		if (each->handle - from < (nearest ? nearest->handle - from : FARTHEST_HANDLE))
 			nearest = each;
 	distance = nearest ? nearest->handle - stack.end : distance;
 	return nearest ? &nearest->stack : NULL;
@@ -135,7 +146,7 @@ static struct short_stack *start_of(struct span stack)
 
 static bool belong_together(const struct member *a, const struct member *b)
 {
-	return a->group == b->group && a->is_fiber == b->is_fiber &&
+	return a->group == b->group && a->is_fiber == b->is_fiber && a->routine == b->routine &&
 	       (a->start == b->start ||
 	        (a->start && b->start && memcmp(a->start, b->start, sizeof *a->start) == 0));
 }
@@ -147,7 +158,7 @@ static struct member *write_like_first(struct member *first, const struct member
 	static uintptr_t frames[SHORT_STACK_DEPTH + WALKED_FRAMES];
 	const struct member model = *first;
 	const struct walked_stack *walked = &group_at(model.group)->walked;
-	const size_t start_depth = model.start ? model.start->depth : 0,
+	const size_t start_depth = model.start ? model.start->depth : model.routine != 0,
 	             depth = start_depth + walked->depth, page = (size_t)getpagesize();
 	struct record record = RECORD_WITH_BYTES(stack_group, frames, depth * sizeof *frames,
 	                                         .inventory = inventory, .fibers = model.is_fiber,
@@ -163,6 +174,7 @@ static struct member *write_like_first(struct member *first, const struct member
 		record.stack_group.page_bytes +=
 		        wire_stack_pages(member->span.start, member->span.end, page);
 	}
+	frames[0] = model.routine + 1; /* as if it were a return address */
 	if (model.start)
 		memcpy(frames, model.start->frames, start_depth * sizeof *frames);
 	memcpy(frames + start_depth, walked->frames, walked->depth * sizeof *frames);

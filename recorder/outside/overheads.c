@@ -85,7 +85,8 @@ static void write_inventory(struct ctf_writer *writer, const struct typing_input
 		                             group->depth * sizeof *group->frames,
 		                             .inventory = INVENTORY, .fibers = group->are_fibers,
 		                             .stacks = group->count, .bytes = group->bytes,
-		                             .page_bytes = group->page_bytes));
+		                             .page_bytes = group->page_bytes,
+		                             .start_depth = group->start_depth));
 }
 
 /* Returns the address of a variable in the file's terms, or 0. */

@@ -67,6 +67,21 @@ static bool is_listed(const struct heap *heap, uintptr_t fiber)
 	return false;
 }
 
+/* Returns the address of the block that a fiber runs, or 0. Its name comes before that block. */
+static uintptr_t routine_of(const struct heap *heap, uintptr_t fiber)
+{
+	struct place place;
+	if (!blocks_locate(&heap->blocks, fiber, &place))
+		return 0;
+	for (size_t i = place.block->size / HEAP_WORD; i-- > 0;) {
+		const uintptr_t word = place_words(place)[i];
+		const struct mapping *mapping = image_mapping(heap->image, word);
+		if (mapping && mapping->is_executable)
+			return word;
+	}
+	return 0;
+}
+
 static bool is_fiber(const struct root_words *root)
 {
 	return root->kind == HEAP_ROOT_LANGUAGE_STACK && root->where == HEAP_STACK_OF_FIBER;
@@ -108,6 +123,9 @@ GArray *stack_groups_find(const struct heap *heap, const struct process *process
 			add_thread(&grouping, stack, root->where, frames);
 		if (!is_fiber(root) || !is_listed(heap, root->owner))
 			continue;
+		const uintptr_t routine = routine_of(heap, root->owner);
+		stack.frames[0] = routine + 1; /* as if it were a return address */
+		stack.depth = stack.start_depth = routine != 0;
 		g_autoptr(GArray) own = frames_of_fiber(unwinding, root->range.start);
 		add_stack(&grouping, stack, (const void *)own->data, own->len);
 	}

@@ -8,8 +8,9 @@
 struct found_stacks {
 	bool are_fibers;
 	uint64_t count, bytes, page_bytes;
-	size_t depth;
-	uint64_t frames[WIRE_INNER_FRAMES + WIRE_OUTER_FRAMES]; /* innermost first */
+	size_t depth, start_depth;
+	/* A fiber's routine if `start_depth` is 1, and then the frames, innermost first. */
+	uint64_t frames[1 + WIRE_INNER_FRAMES + WIRE_OUTER_FRAMES];
 };
 
 /* Returns a new array of struct found_stacks. `frames` are the threads', from frames_find(). */

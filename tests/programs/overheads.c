@@ -263,11 +263,10 @@ static void *contend(void *unused)
 {
 	for (long round = 0; round < most_rounds && (is_cured || !has_slept_enough()); round++) {
 		for (int i = 0; i < 1000; i++) {
-			void *small = GC_MALLOC_ATOMIC(16);
-			if (contention == BY_SIZE)
-				kept = GC_MALLOC_ATOMIC(is_cured ? 368 : 400); /* large */
-			else if (!is_cured)
-				GC_FREE(small); /* frees */
+			void *object = GC_MALLOC(
+			        is_cured || contention == BY_FREE ? 368 : 400); /* large */
+			if (contention == BY_FREE && !is_cured)
+				GC_FREE(object); /* frees */
 		}
 	}
 	return unused;

@@ -19,6 +19,7 @@ end
 
 def worker(reply)
   reply.receive? # worker waits
+  Fiber.yield
 end
 
 def watch(changed)
@@ -54,6 +55,14 @@ when "workers"
     reply.close if cure == "close"
     ended << fiber
     churn(20_000)
+  end
+when "tail"
+  # In a release build this block leaves the stack by a tail call.
+  never = Channel(Nil).new
+  1200.times do
+    spawn { never.receive? } # tail starts
+    churn(20_000)
+    Fiber.yield
   end
 when "watchers"
   changed = Channel(Nil).new

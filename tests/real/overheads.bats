@@ -16,6 +16,10 @@
 	needs crystal
 	crystal build --release "$programs/overheads.cr"
 	check_crystal_fibers ./overheads
+	record_whole '' ./overheads tail
+	equal "$(finding stacks .site)" "$(line_of "$programs/overheads.cr" 'tail starts')"
+	snapshot_of ./overheads tail
+	equal "$(finding stacks .site)" "$(line_of "$programs/overheads.cr" 'tail starts')"
 }
 
 @test "Crystal is told to keep a large class variable in a Slice" {
