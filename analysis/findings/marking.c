@@ -105,6 +105,10 @@ static const char *gain_of(struct finder *finder, const struct tune *tune, doubl
 	if (!tune->recommended || (double)tune->recommended->outcome.gc_ns >= gc_ns)
 		return tune->obstacle ? "" : " No setting would save much time.";
 	g_autofree char *environment = tune_environment(tune->recommended->settings);
+	if (!tune->recommended->outcome.gc_ns)
+		return finder_phrase(
+		        finder, " With %s the program would not need to collect, in a heap of %s.",
+		        environment, text_bytes((double)tune->recommended->outcome.peak_heap).text);
 	return finder_phrase(finder, " With %s it would take about %s, in a heap of %s.",
 	                     environment, text_time(tune->recommended->outcome.gc_ns).text,
 	                     text_bytes((double)tune->recommended->outcome.peak_heap).text);

@@ -37,7 +37,7 @@ static bool is_followed_by_idling(const struct process *process, uint64_t time)
 
 /*
  * A pool has nearly all its members by the middle of the work, or early in the run if the program
- * then idles. A pile gains them all through both.
+ * then idles. A pile gains them all through both, and its number does not swing.
  */
 static void judge_course(struct stacks *stacks)
 {
@@ -53,7 +53,9 @@ static void judge_course(struct stacks *stacks)
 	}
 	if (nearly_all && nearly_all->work < work / 2)
 		stacks->course = COURSE_LEVEL;
-	else if (nearly_all && steps >= 2 && nearly_all->work >= 0.75 * work &&
+	else if (nearly_all && steps >= 2 &&
+	         (double)process->overheads->halved_from[stacks->part] < stacks->count / 2 &&
+	         nearly_all->work >= 0.75 * work &&
 	         !is_followed_by_idling(process, nearly_all->time))
 		stacks->course = COURSE_RISING;
 }

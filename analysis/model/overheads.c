@@ -58,12 +58,15 @@ struct overheads *overheads_of(struct process *process)
 }
 
 /* Each new high beats the one before it by a sixteenth, so there are few. */
-static void note_high(GArray *highs, struct stack_high now)
+static void note_count(struct overheads *overheads, enum root_part part, struct stack_high now)
 {
+	GArray *highs = overheads->highs[part];
 	const uint64_t most =
 	        highs->len ? g_array_index(highs, struct stack_high, highs->len - 1).count : 0;
 	if (now.count > most && now.count - most > most / 16)
 		g_array_append_val(highs, now);
+	else if (now.count < most / 2)
+		overheads->halved_from[part] = most;
 }
 
 void overheads_measure(struct process *process, const struct root_figures *figures,
@@ -73,8 +76,8 @@ void overheads_measure(struct process *process, const struct root_figures *figur
 	overheads->has_roots = true;
 	overheads->latest = *figures;
 	for (enum root_part part = PART_THREADS; part < ROOT_PARTS; part++)
-		note_high(overheads->highs[part],
-		          (struct stack_high){figures->counts[part], time, process->trend.work});
+		note_count(overheads, part,
+		           (struct stack_high){figures->counts[part], time, process->trend.work});
 	if (!inventory)
 		return;
 	const struct inventory begun = {inventory, time, *figures,

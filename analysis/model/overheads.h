@@ -86,7 +86,8 @@ struct overheads {
 	/* The sums over the program's collections, or the figures of a snapshot that stands alone.
 	 */
 	double collections, scanned[ROOT_PARTS];
-	GArray *highs[ROOT_PARTS]; /* struct stack_high, for threads and fibers */
+	GArray *highs[ROOT_PARTS];        /* struct stack_high, for threads and fibers */
+	uint64_t halved_from[ROOT_PARTS]; /* the greatest high from which their number has halved */
 	GPtrArray *inventories;
 
 	uint64_t false_pointer_count;

@@ -261,10 +261,10 @@ static int has_slept_enough(void)
 
 static void *contend(void *unused)
 {
+	const size_t size = is_cured || contention == BY_FREE ? 368 : 400;
 	for (long round = 0; round < most_rounds && (is_cured || !has_slept_enough()); round++) {
 		for (int i = 0; i < 1000; i++) {
-			void *object = GC_MALLOC(
-			        is_cured || contention == BY_FREE ? 368 : 400); /* large */
+			void *object = GC_MALLOC(size); /* large */
 			if (contention == BY_FREE && !is_cured)
 				GC_FREE(object); /* frees */
 		}
