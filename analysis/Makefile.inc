@@ -23,6 +23,7 @@ libanalysis_a_SOURCES = \
 	analysis/compare/baseline.c \
 	analysis/compare/diff.c \
 	analysis/compare/gate.c \
+	analysis/compare/memory_limit.c \
 	analysis/compare/noise.c \
 	analysis/compare/pairs.c \
 	analysis/compare/snapshot_diff.c \
@@ -53,6 +54,7 @@ libanalysis_a_SOURCES = \
 	analysis/findings/course.c \
 	analysis/findings/curve.c \
 	analysis/findings/disabled.c \
+	analysis/findings/finalizer_backlog.c \
 	analysis/findings/finder.c \
 	analysis/findings/findings.c \
 	analysis/findings/fleet.c \
@@ -66,6 +68,7 @@ libanalysis_a_SOURCES = \
 	analysis/findings/leaks.c \
 	analysis/findings/lock_contention.c \
 	analysis/findings/marking.c \
+	analysis/findings/native_growth.c \
 	analysis/findings/pauses.c \
 	analysis/findings/peaks.c \
 	analysis/findings/repeats.c \
@@ -75,6 +78,7 @@ libanalysis_a_SOURCES = \
 	analysis/findings/stakes.c \
 	analysis/findings/turnover.c \
 	analysis/findings/unfinalized.c \
+	analysis/findings/unreturned_memory.c \
 	analysis/heap/amounts.c \
 	analysis/heap/answer.c \
 	analysis/heap/choice.c \
@@ -188,6 +192,7 @@ libanalysis_a_SOURCES = \
 	analysis/report/chart.c \
 	analysis/report/glimpse.c \
 	analysis/report/heap_parts.c \
+	analysis/report/memory.c \
 	analysis/report/report.c \
 	analysis/report/rows.c \
 	analysis/report/survey.c \

@@ -3,6 +3,7 @@
 #include "failure.h"
 #include "recorder/child.h"
 #include "recorder/detach.h"
+#include "recorder/memory/follower.h"
 #include "recorder/metadata.h"
 #include "recorder/outside/snapshot.h"
 #include "recording.h"
@@ -31,6 +32,7 @@ struct attachment {
 	struct recorder recorder;
 	int milliseconds;
 	bool takes_snapshots;
+	struct memory_follower *memory;
 	GError *snapshot_failure; /* of the first snapshot, unless the last one succeeded */
 };
 
@@ -72,13 +74,23 @@ static bool follow(struct attachment *attachment, GError **error)
 	say("recording process %d; Ctrl-C ends the recording, and leaves the process running",
 	    target->pid);
 	struct pollfd ends[] = {{target->handle, POLLIN, 0}, {child_watch_signals(), POLLIN, 0}};
+	attachment->memory = memory_follower_start(target);
 	poll(ends, G_N_ELEMENTS(ends), attachment->milliseconds);
 	close(ends[1].fd);
+	memory_follower_stop(attachment->memory);
 	if (!target_has_ended(target))
 		take_snapshot(attachment, true);
 	if (!target_has_ended(target))
 		detach(recorder->session.name, target->own_pid);
 	return true;
+}
+
+static void write_samples(const struct attachment *attachment)
+{
+	const char *folder = attachment->recorder.destination.path;
+	g_autoptr(GError) error = NULL;
+	if (folder && !memory_follower_write(attachment->memory, folder, &error))
+		say("warning: the trace lacks the resident memory: %s", error->message);
 }
 
 static void report_outcome(const struct attachment *attachment, bool has_trace, bool is_quiet)
@@ -115,6 +127,9 @@ static bool attach(const struct session_options *session, const struct target *t
 	if (!followed)
 		destination_erase_snapshots(&recorder->destination);
 	const bool has_trace = recording_finish(recorder, EXIT_USAGE);
+	if (followed && has_trace)
+		write_samples(attachment);
+	memory_follower_free(attachment->memory);
 	if (followed)
 		report_outcome(attachment, has_trace, session->quiet);
 	recorder_clear(recorder);

@@ -30,6 +30,12 @@ static gboolean take_limit(const char *option, const char *value, G_GNUC_UNUSED 
 	return gate_add_limit(&given.gate, measure, value, error);
 }
 
+static gboolean take_memory_limit(G_GNUC_UNUSED const char *option, const char *value,
+                                  G_GNUC_UNUSED void *data, GError **error)
+{
+	return gate_limit_memory(&given.gate, value, error);
+}
+
 /* The command line is read before the files, so the first tolerance wins. */
 static gboolean take_tolerance(G_GNUC_UNUSED const char *option, const char *value,
                                G_GNUC_UNUSED void *data, GError **error)
@@ -50,6 +56,8 @@ static const GOptionEntry options[] = {
         {"max-peak-bytes", 0, CALLBACK(take_limit), "Limit the bytes live at the peak", "[NAME=]N"},
         {"max-allocations", 0, CALLBACK(take_limit), "Limit the objects born", "[NAME=]N"},
         {"max-bytes", 0, CALLBACK(take_limit), "Limit the bytes allocated", "[NAME=]N"},
+        {"max-rss", 0, CALLBACK(take_memory_limit),
+         "Limit each process's resident memory, without gclife's own", "BYTES"},
         {"baseline", 0, 0, G_OPTION_ARG_FILENAME, &given.baseline,
          "Fail if the peak, what is alive or what is allocated has grown since this trace", "DIR"},
         {"tolerance", 0, CALLBACK(take_tolerance), "Allow this much growth on the baseline (5%)",

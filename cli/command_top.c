@@ -10,12 +10,15 @@
 #include "load/reader.h"
 #include "recorder/child.h"
 #include "recorder/detach.h"
+#include "recorder/memory/follower.h"
 #include "recorder/ring_request.h"
 #include "recording.h"
+#include "report/memory.h"
 #include "report/watch.h"
 #include "scratch.h"
 #include "screen.h"
 #include "session_options.h"
+#include "text/text.h"
 #include "top_snapshots.h"
 
 #include <unistd.h>
@@ -26,6 +29,7 @@ enum {
 	USUAL_BUFFER = 32 << 20,
 	SHARE_PER_PROCESSOR = 1 << 20,
 	SMALLEST_PART = 8,
+	FEWEST_LINES_FOR_MEMORY = 12,
 	ROUNDS_TO_SHRINK = 16
 };
 
@@ -38,6 +42,7 @@ struct top {
 	unsigned part;
 	unsigned rounds;
 	gint64 began;
+	struct memory_follower *memory;
 	struct glimpser glimpser; /* its pid is 0 if no snapshots are wanted */
 };
 
@@ -97,11 +102,16 @@ static void take_first_snapshot(struct top *top)
 
 static char *frame(const struct top *top, bool has_ended, unsigned lines)
 {
-	g_autofree char *body = watch_text(top->watch, lines - 1);
-	return g_strdup_printf("Process %d, watched for %" G_GINT64_FORMAT " s%s\n%s",
+	g_autoptr(GString) memory = g_string_new(NULL);
+	struct memory_sample sample;
+	if (lines >= FEWEST_LINES_FOR_MEMORY && memory_follower_latest(top->memory, &sample))
+		memory_append_sample(memory, &sample);
+	g_autofree char *body =
+	        watch_text(top->watch, lines - MIN(1 + text_count_lines(memory->str), lines - 1));
+	return g_strdup_printf("Process %d, watched for %" G_GINT64_FORMAT " s%s\n%s%s",
 	                       top->recorder.session.target->pid,
 	                       (g_get_monotonic_time() - top->began) / G_USEC_PER_SEC,
-	                       has_ended ? ", has ended." : ".", body);
+	                       has_ended ? ", has ended." : ".", memory->str, body);
 }
 
 /* If the process ends, the last frame is printed again after the terminal is restored. */
@@ -149,7 +159,10 @@ static bool watch(struct session_settings *settings, const struct target *target
 	bool succeeded =
 	        recording_start(&top.recorder, error) && target_await_daemon(target, error);
 	top.began = g_get_monotonic_time();
+	top.memory = memory_follower_start(target);
 	succeeded = succeeded && show(&top, error);
+	memory_follower_stop(top.memory);
+	memory_follower_free(top.memory);
 	recording_finish(&top.recorder, EXIT_USAGE);
 	recorder_clear(&top.recorder);
 	glimpser_clear(&top.glimpser);

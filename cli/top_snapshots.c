@@ -26,6 +26,7 @@ static char *frame(const struct glimpser *glimpser, bool has_ended, unsigned lin
 		        text,
 		        "The next is in %" G_GINT64_FORMAT " s. Changes are since the first.\n",
 		        (MAX(glimpser->due - now, 0) + G_USEC_PER_SEC - 1) / G_USEC_PER_SEC);
+	glimpse_append_memory(text, glimpser->latest);
 	glimpse_append_problems(text, glimpser->latest);
 	const unsigned used =
 	        text_count_lines(g_string_append_c(text, '\n')->str) + 2; /* headings and total */

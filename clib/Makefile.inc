@@ -81,6 +81,10 @@ libgclife_la_SOURCES = \
 	clib/calls/totals.c \
 	clib/calls/tracers.c \
 	clib/calls/usdt.c \
+	clib/checks/backlog.c \
+	clib/checks/backlog_descriptors.c \
+	clib/checks/backlog_memory.c \
+	clib/checks/backlog_structures.c \
 	clib/checks/disabled.c \
 	clib/checks/false_pointers.c \
 	clib/checks/fiber_routine.c \

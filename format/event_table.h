@@ -53,7 +53,7 @@ enum event_flag {
 	X(LIVE_TOTAL,       live_total,      TIMED,   0) \
 	X(PAUSE,            pause,           TIMED,   EVENT_MIRRORED) \
 	X(FINALIZER_CYCLES, cycles,          TIMED,   EVENT_FLUSHES) \
-	X(BACKLOG,          backlog,         TIMED,   0) \
+	X(BACKLOG,          backlog,         TIMED,   EVENT_FLUSHES) \
 	X(MEMORY,           memory,          TIMED,   0) \
 	X(ROOTS,            roots,           TIMED,   0) \
 	X(ROOT_RANGE,       root_range,      TIMED,   0) \
@@ -165,9 +165,7 @@ enum event_flag {
 #define LIVE_TOTAL_FIELDS(N, T, W, P, U) N(u64, number, REQUIRED) N(u64, bytes, REQUIRED)
 #define PAUSE_FIELDS(N, T, W, P, U) N(u64, start_ns, REQUIRED) N(u64, pause_ns, REQUIRED)
 #define FINALIZER_CYCLES_FIELDS(N, T, W, P, U) N(u64, search, REQUIRED) W(words, REQUIRED)
-#define BACKLOG_FIELDS(N, T, W, P, U) \
-	N(u32, site_id, REQUIRED) N(u64, objects, REQUIRED) N(u64, malloc_bytes, REQUIRED) \
-	N(u64, descriptors, REQUIRED)
+#define BACKLOG_FIELDS(N, T, W, P, U) N(u64, time_ns, REQUIRED) N(u64, weight, REQUIRED) W(words, REQUIRED)
 #define MEMORY_FIELDS(N, T, W, P, U) \
 	N(u64, time_ns, REQUIRED) N(u64, heap_bytes, REQUIRED) N(u64, malloc_bytes, REQUIRED) \
 	N(u64, stack_bytes, REQUIRED) N(u64, static_bytes, REQUIRED) N(u64, file_bytes, REQUIRED) \

@@ -171,6 +171,11 @@ struct wire_sparse_block {
 	uint32_t block_size;
 };
 
+/* In the event `backlog`: an unreachable object, and what it holds until its finalizer runs. */
+struct wire_waiting {
+	uint64_t id, malloc_bytes, descriptors;
+};
+
 /* The values of hidden_pointer.place. Each comment says what the field `where` then holds. */
 enum wire_place {
 	WIRE_PLACE_MALLOC,  /* the return address of the call that gave the memory */

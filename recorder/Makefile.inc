@@ -28,6 +28,14 @@ librecorder_a_SOURCES = \
 	recorder/live_objects.c \
 	recorder/live_view.c \
 	recorder/memory_history.c \
+	recorder/memory/division.c \
+	recorder/memory/follower.c \
+	recorder/memory/gauge.c \
+	recorder/memory/malloc_areas.c \
+	recorder/memory/pages.c \
+	recorder/memory/reachable.c \
+	recorder/memory/runtime_memory.c \
+	recorder/memory/sampler.c \
 	recorder/metadata.c \
 	recorder/mirror.c \
 	recorder/moments.c \

@@ -52,6 +52,38 @@ struct proc_status proc_status(pid_t pid)
 	return status;
 }
 
+struct proc_memory proc_memory(pid_t pid)
+{
+	g_autofree char *text = proc_read(pid, "status", NULL);
+	if (!text)
+		return (struct proc_memory){0};
+	return (struct proc_memory){
+	        (uint64_t)number_of(text, "\nVmRSS:") * 1024,
+	        (uint64_t)(number_of(text, "\nRssFile:") + number_of(text, "\nRssShmem:")) * 1024,
+	        (uint64_t)number_of(text, "\nVmHWM:") * 1024};
+}
+
+/* Since Linux 6.2, the size of the folder is the number of its entries. */
+unsigned proc_descriptors(pid_t pid)
+{
+	g_autofree char *path = g_strdup_printf("/proc/%d/fd", pid);
+	struct stat status;
+	if (stat(path, &status) == 0 && status.st_size)
+		return (unsigned)status.st_size;
+	g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+	unsigned count = 0;
+	while (folder && g_dir_read_name(folder))
+		count++;
+	return count;
+}
+
+int64_t proc_own_thread_ns(void)
+{
+	struct timespec time = {0};
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+	return time.tv_sec * 1000 * 1000 * 1000 + time.tv_nsec;
+}
+
 /* The second field is the name in parentheses, which may contain any character. */
 int64_t proc_stat_field(pid_t pid, unsigned number)
 {

@@ -21,6 +21,18 @@ struct proc_status {
 };
 
 struct proc_status proc_status(pid_t pid);
+
+/* The kernel's counts of a process's resident bytes. All are 0 if it is gone, or is a zombie. */
+struct proc_memory {
+	uint64_t total, files; /* `files` includes shared memory */
+	uint64_t high_water;   /* the highest total since its last exec */
+};
+
+struct proc_memory proc_memory(pid_t pid);
+/* Returns how many files the process has open, or 0 if that is unknown. */
+unsigned proc_descriptors(pid_t pid);
+/* Returns the processor time that the calling thread has used, in nanoseconds. */
+int64_t proc_own_thread_ns(void);
 /* Returns a number from /proc/PID/stat, by its place in proc(5), which is 4 or more; or else -1. */
 int64_t proc_stat_field(pid_t pid, unsigned number);
 /* Returns how long ago the process began, or INT64_MAX if that is unknown. */

@@ -2,6 +2,7 @@
 
 #include "answers.h"
 #include "live.h"
+#include "memory/sampler.h"
 #include "own_lttng.h"
 #include "proc.h"
 #include "slot_reader.h"
@@ -29,6 +30,7 @@ struct ring_reader {
 	GArray *unopened;
 	GPtrArray *slots;
 	GMutex slots_lock; /* held to change `slots`, or to read it from another thread */
+	struct memory_sampler *sampler;
 	GThread *reading, *ticking;
 	_Atomic bool stops, all_are_gone;
 };
@@ -66,6 +68,22 @@ static void open_slots(struct ring_reader *reader, bool is_flush)
 	}
 }
 
+/* Writes the process's new records, and then the new samples of its memory. */
+static void read_slot(struct ring_reader *reader, struct slot_reader *slot, bool is_final)
+{
+	slot_reader_read(slot, reader->lttng);
+	const bool has_started = slot_reader_has_started(slot);
+	g_autoptr(GArray) samples =
+	        has_started || is_final
+	                ? memory_sampler_fetch(reader->sampler, slot_reader_index(slot), is_final)
+	                : NULL;
+	for (unsigned i = 0; has_started && samples && i < samples->len; i++) {
+		const struct record record =
+		        memory_sample_record(&g_array_index(samples, struct memory_sample, i));
+		slot_reader_add(slot, reader->lttng, &record);
+	}
+}
+
 static void flush_slots(struct ring_reader *reader)
 {
 	for (unsigned i = 0; i < reader->slots->len;) {
@@ -78,6 +96,7 @@ static void flush_slots(struct ring_reader *reader)
 		g_mutex_lock(&reader->slots_lock);
 		g_ptr_array_remove_index(reader->slots, i);
 		g_mutex_unlock(&reader->slots_lock);
+		read_slot(reader, slot, true);
 		slot_reader_finish(slot, reader->lttng, true);
 	}
 }
@@ -110,7 +129,7 @@ static void *read_slots(void *data)
 		is_last = reader->stops;
 		open_slots(reader, is_flush);
 		for (unsigned i = 0; i < reader->slots->len; i++)
-			slot_reader_read(reader->slots->pdata[i], reader->lttng);
+			read_slot(reader, reader->slots->pdata[i], false);
 		if (is_flush) {
 			flush_slots(reader);
 			live_note_flush(reader->live);
@@ -122,6 +141,7 @@ static void *read_slots(void *data)
 	}
 	for (unsigned i = 0; i < reader->slots->len; i++) {
 		struct slot_reader *slot = reader->slots->pdata[i];
+		read_slot(reader, slot, true);
 		slot_reader_finish(slot, reader->lttng,
 		                   reader->all_are_gone || slot_reader_is_abandoned(slot));
 	}
@@ -150,6 +170,7 @@ struct ring_reader *ring_reader_start(struct ring_file *file, struct live *live)
 	/* Processes that never wait would drop records while LTTng loads, so load it now. */
 	if (file->slots && !file->head->blocks)
 		load_lttng(reader);
+	reader->sampler = memory_sampler_start(file);
 	reader->reading = g_thread_new("ring", read_slots, reader);
 	answers_start(file);
 	reader->ticking = g_thread_new("ticks", tick, reader);
@@ -177,6 +198,7 @@ void ring_reader_stop(struct ring_reader *reader, bool all_are_gone)
 		return;
 	struct ring_head *head = reader->file->head;
 	ring_file_survive_truncation();
+	memory_sampler_stop(reader->sampler);
 	reader->all_are_gone = all_are_gone;
 	reader->stops = true;
 	head->doorbell++;
@@ -184,6 +206,7 @@ void ring_reader_stop(struct ring_reader *reader, bool all_are_gone)
 	ticks_watch(&head->ticks);
 	g_thread_join(reader->ticking);
 	g_thread_join(reader->reading);
+	memory_sampler_free(reader->sampler);
 	head->blocks = false;
 	g_array_unref(reader->unopened);
 	g_ptr_array_unref(reader->slots);

@@ -1,7 +1,8 @@
 /*
  * The threads that serve the ring. One copies the processes' records to LTTng. Another advances the
  * tick count and the heartbeat, by which the processes know that time has passed and that the
- * recorder is alive. A third answers their questions; see answers.h.
+ * recorder is alive. A third answers their questions; see answers.h. A fourth samples their memory;
+ * see memory/sampler.h.
  */
 #ifndef GCLIFE_RING_READER_H
 #define GCLIFE_RING_READER_H

@@ -144,6 +144,22 @@ static void write_record(struct slot_reader *reader, struct lttng_module *lttng,
 		lttng->write(&reader->emitter, record);
 }
 
+void slot_reader_add(struct slot_reader *reader, struct lttng_module *lttng,
+                     const struct record *record)
+{
+	write_record(reader, lttng, record, 0);
+}
+
+bool slot_reader_has_started(const struct slot_reader *reader)
+{
+	return reader->has_started;
+}
+
+uint32_t slot_reader_index(const struct slot_reader *reader)
+{
+	return (uint32_t)((reader->offset - RING_HEAD_BYTES) / RING_SLOT_BYTES);
+}
+
 /*
  * Writes the records in the next `size` bytes, which must not wrap around the ring's end. Returns
  * less than `size` if it meets a damaged record.

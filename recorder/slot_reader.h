@@ -19,6 +19,11 @@ void slot_reader_count(struct slot_reader *reader, struct live *live);
 bool slot_reader_read(struct slot_reader *reader, struct lttng_module *lttng);
 /* Call this ten times a second. It writes the pending packet, and the births of quiet threads. */
 void slot_reader_flush(struct slot_reader *reader, struct lttng_module *lttng);
+/* Writes a record of the recorder's own about the process, whose start must have been read. */
+void slot_reader_add(struct slot_reader *reader, struct lttng_module *lttng,
+                     const struct record *record);
+bool slot_reader_has_started(const struct slot_reader *reader);
+uint32_t slot_reader_index(const struct slot_reader *reader);
 /* Returns the process's id in our pid namespace, or 0 if that is unknown. */
 pid_t slot_reader_pid(const struct slot_reader *reader);
 /* Whether the process can no longer write to the slot. */

@@ -1,6 +1,7 @@
 #include "gate.h"
 
 #include "failure.h"
+#include "memory_limit.h"
 #include "model/found.h"
 #include "names/homonyms.h"
 #include "names/lookup.h"
@@ -23,7 +24,8 @@ static void clear_limit(void *limit)
 
 struct gate gate_new(void)
 {
-	struct gate gate = {.limits = g_array_new(FALSE, FALSE, sizeof(struct limit))};
+	struct gate gate = {.limits = g_array_new(FALSE, FALSE, sizeof(struct limit)),
+	                    .most_resident = -1};
 	g_array_set_clear_func(gate.limits, clear_limit);
 	return gate;
 }
@@ -68,6 +70,17 @@ bool gate_add_limit(struct gate *gate, enum measure measure, const char *text, G
 		limit.name = g_strstrip(g_utf8_make_valid(text, equals - text));
 	g_array_append_val(gate->limits, limit);
 	return !equals || *limit.name || fail(error, "'%s' lacks a name before the '='", text);
+}
+
+bool gate_limit_memory(struct gate *gate, const char *text, GError **error)
+{
+	double most;
+	if (!read_amount(text, MEASURE_BYTES, &most))
+		return fail(error,
+		            "'%s' is not a limit: give a number of bytes, like 4096 or 1.5MB",
+		            text);
+	gate->most_resident = gate->most_resident < 0 ? most : MIN(most, gate->most_resident);
+	return true;
 }
 
 struct trial {
@@ -316,6 +329,9 @@ static const char *conclusion(const struct gate *gate, const struct report *repo
 		return "Failed: the trace has regressed from the baseline.";
 	if (verdict == VERDICT_PEAK_UNKNOWN)
 		return "Failed: collections were too rare to measure the peak. Record with --heap.";
+	if (verdict == VERDICT_NO_MEMORY)
+		return "Failed: the trace lacks the peak of some process's resident memory. "
+		       "gclife-check(1) says which recordings have it.";
 	if (verdict == VERDICT_NO_BIRTHS)
 		return "Failed: a snapshot has only the live objects, and not all that were "
 		       "allocated.";
@@ -356,6 +372,11 @@ enum verdict gate_judge(const struct gate *gate, struct report *report, GString 
 	for (unsigned i = 0; i < gate->limits->len; i++) {
 		const enum verdict verdict =
 		        judge_limit(&trial, &g_array_index(gate->limits, struct limit, i), text);
+		worst = MAX(worst, verdict);
+	}
+	if (gate->most_resident >= 0) {
+		const enum verdict verdict =
+		        memory_limit_judge(report->model, gate->most_resident, text);
 		worst = MAX(worst, verdict);
 	}
 	if (gate->baseline.report) {

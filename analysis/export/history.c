@@ -237,8 +237,15 @@ static void add_live_of_site(const struct history *history, const struct site *s
 			(entry->fact == FACT_MOST_LIVE ? most : last)[entry->bin] = entry->bytes;
 	}
 	const uint64_t end = MIN(bin_at(history, site->process->last_time) + 1, HISTORY_BINS);
+	double next[HISTORY_BINS + 1] = {0};
+	for (unsigned bin = HISTORY_BINS; peaks && bin-- > 0;)
+		next[bin] = peaks->is_set[bin] ? most[bin] : next[bin + 1];
+	/* Objects that the program frees itself are never garbage. */
+	const bool is_freed = site->tally.freed > site->tally.died;
 	for (unsigned bin = 0; peaks && bin < end; bin++) {
-		live[bin] += peaks->is_set[bin] ? most[bin] : carried;
+		live[bin] += peaks->is_set[bin] ? most[bin]
+		             : is_freed         ? carried
+		                                : MIN(carried, next[bin]);
 		carried = peaks->is_set[bin] ? last[bin] : carried;
 	}
 }

@@ -33,7 +33,8 @@ unsigned history_close(struct history *history, const struct model *model);
 void history_add_generations(const GPtrArray *sites, struct generation *generations);
 /*
  * Adds the sites' live bytes to each bin of `live`. A bin uses its collection with the most live
- * bytes, or the last earlier collection if it has none.
+ * bytes. A bin without one gets the lesser of the collections before and after it, since the
+ * objects may have become garbage at any time in between.
  */
 void history_add_live(const struct history *history, const GPtrArray *sites, double *live);
 

@@ -9,6 +9,7 @@
 #include "page_chart.h"
 #include "page_rows.h"
 #include "report/heap_parts.h"
+#include "report/memory.h"
 #include "report/survey.h"
 #include "retention.h"
 #include "text/json.h"
@@ -69,6 +70,13 @@ static json_t *survey_text(const struct model *model)
 	return page_text(text->str);
 }
 
+static json_t *memory_text(const struct report *report)
+{
+	g_autoptr(GString) text = g_string_new(NULL);
+	memory_append_peak(text, report);
+	return page_text(text->str);
+}
+
 static void set(json_t *data, const char *key, json_t *value)
 {
 	json_object_set_new(data, key, value);
@@ -97,6 +105,8 @@ static void write_html(struct exporter *exporter, GString *out)
 	struct page_rows *rows = page_rows_add(data, report, exporter->history, bins);
 	set(data, "retention", retention_json(exporter->model, report->symbols, rows));
 	page_rows_free(rows);
+	set(data, "memory", memory_json(report, HISTORY_BINS));
+	set(data, "memory_text", memory_text(report));
 	set(data, "heap_parts", heap_parts_json(report));
 	struct tune *tune = tune_new(exporter->model, (struct tune_question){0});
 	set(data, "tune", tune_json(tune));

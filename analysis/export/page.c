@@ -24,7 +24,8 @@ __asm__(".pushsection .rodata\n"
 	LINE("") LINE("</script>")
 	LINE("<script>")
 	OURS("data.js") OURS("selection.js") OURS("charts.js") OURS("flames.js") OURS("tables.js")
-	OURS("holders.js") OURS("collector.js") OURS("span.js") OURS("findings.js") OURS("main.js")
+	OURS("holders.js") OURS("collector.js") OURS("memory.js")
+	OURS("span.js") OURS("findings.js") OURS("main.js")
 	LINE("</script>")
 	".byte 0\n"
 	".popsection");

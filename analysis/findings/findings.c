@@ -37,12 +37,15 @@ void findings_add(struct report *report, char *const *folders)
 	report->findings = g_ptr_array_new();
 	find_hidden_pointers(&finder);
 	find_finalizer_cycles(&finder);
+	find_finalizer_backlogs(&finder);
 	find_growth(&finder);
 	find_costly_sites(&finder);
 	if (!report->model->interests.is_in_focus) { /* these speak of the whole heap */
 		find_peaks(&finder);
 		find_pauses(&finder);
 		find_fragmentation(&finder);
+		find_native_growth(&finder);
+		find_unreturned_memory(&finder);
 		find_marking_costs(&finder);
 		find_stacks(&finder);
 		find_large_roots(&finder);

@@ -42,6 +42,16 @@ struct language language_c = {
                 "Call GC_enable() once for each GC_disable(), as soon as it is safe to collect.",
         .cures[CURE_NO_AUTOMATIC] =
                 "Call GC_set_disable_automatic_collection(0), or call GC_gcollect() more often.",
+        .cures[CURE_NATIVE_GROWTH] =
+                "libgc never frees such memory, so call free() or the library's own release "
+                "function, or take it from GC_MALLOC_ATOMIC.",
+        .cures[CURE_FINALIZED_MEMORY] =
+                "Call free() as soon as you are done with each one, or take that memory from "
+                "GC_MALLOC_ATOMIC so that libgc counts it.",
+        .cures[CURE_FINALIZED_DESCRIPTORS] =
+                "Call close() or fclose() as soon as you are done with each one.",
+        .cures[CURE_UNRETURNED_MEMORY] =
+                "Call GC_gcollect_and_unmap() three times when a burst of work has ended.",
         .cures[CURE_NUMBER_IN_VARIABLE] = "Clear it when it is no longer needed, or move it into "
                                           "an object from GC_malloc_atomic.",
         .cures[CURE_NUMBER_IN_DATA] =

@@ -257,6 +257,15 @@ struct language language_crystal = {
         .cures[CURE_POINTER_IN_THREAD_LOCAL] = KEEP_IN_CLASS_VARIABLE,
         .cures[CURE_POINTER_IN_ATOMIC] =
                 "store it as a reference or a Pointer, and not as a number or in Bytes",
+        .cures[CURE_NATIVE_GROWTH] = "libgc never frees what a lib function allocates, so call "
+                                     "that library's free function in an ensure block.",
+        .cures[CURE_FINALIZED_MEMORY] =
+                "Give the class a #close that frees it and call that in an ensure block, or take "
+                "the memory from Bytes.new so that libgc counts it.",
+        .cures[CURE_FINALIZED_DESCRIPTORS] = "Call #close in an ensure block, or open it with a "
+                                             "block as in File.open(path) { |file| ... }.",
+        .cures[CURE_UNRETURNED_MEMORY] =
+                "Run 8.times { GC.collect } when a burst of work has ended.",
         .cures[CURE_NUMBER_IN_FIELD] =
                 "Clear the instance variable when it is no longer needed, or move it into a class "
                 "that has only numbers, which is not scanned.",

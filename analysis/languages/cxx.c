@@ -78,6 +78,16 @@ struct language language_cxx = {
         .cures[CURE_LOCK_FOR_FREE] =
                 "Remove the delete or GC_FREE, and leave those objects to the collector. A "
                 "container with a gc_allocator frees its storage too, so reuse it with clear().",
+        .cures[CURE_NATIVE_GROWTH] =
+                "libgc frees nothing from plain new or std::allocator, and runs no destructor of a "
+                "class derived only from gc. Use delete or a std::unique_ptr, or give the members "
+                "a gc_allocator.",
+        .cures[CURE_FINALIZED_MEMORY] =
+                "Destroy each one with delete or a std::unique_ptr when you are done with it, or "
+                "give its members a gc_allocator so that libgc counts them.",
+        .cures[CURE_FINALIZED_DESCRIPTORS] =
+                "Destroy each one with delete or a std::unique_ptr when you are done with it, so "
+                "that its destructor closes the file then.",
         .cures[CURE_POINTER_IN_MALLOC] = "give the container a traceable_allocator, or take that "
                                          "memory from GC_MALLOC_UNCOLLECTABLE",
 };

@@ -53,6 +53,12 @@ struct language language_unknown = {
                 "Make fewer such calls, as by reusing the objects within each thread.",
         .cures[CURE_DISABLED] = "Turn collection on again as soon as it is safe.",
         .cures[CURE_NO_AUTOMATIC] = "Turn automatic collection on again, or collect more often.",
+        .cures[CURE_NATIVE_GROWTH] = "libgc never frees such memory, so release each handle of a "
+                                     "native library when you are done with it.",
+        .cures[CURE_FINALIZED_MEMORY] = "Release each object explicitly when you are done with it.",
+        .cures[CURE_FINALIZED_DESCRIPTORS] = "Close each one explicitly when you are done with it.",
+        .cures[CURE_UNRETURNED_MEMORY] =
+                "Ask for a collection eight times in a row when a burst of work has ended.",
         .cures[CURE_NUMBER_IN_VARIABLE] = "Clear the variable when it is no longer needed.",
         .cures[CURE_NUMBER_IN_DATA] = "Clear the field when it is no longer needed.",
         .cures[CURE_NUMBER_IN_FIELD] = "Clear the field when it is no longer needed.",

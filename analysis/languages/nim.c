@@ -69,6 +69,14 @@ struct language language_nim = {
                 "Keep the numbers in memory from c_calloc in system/ansi_c, which is not scanned.",
         .cures[CURE_DISABLED] =
                 "Call GC_enable() once for each GC_disable(), as soon as it is safe to collect.",
+        .cures[CURE_NATIVE_GROWTH] = "libgc never frees what an importc procedure allocates, so "
+                                     "call that library's free procedure with defer.",
+        .cures[CURE_FINALIZED_MEMORY] = "Free it with defer when you are done with each one, or "
+                                        "keep the data in a string so that libgc counts it.",
+        .cures[CURE_FINALIZED_DESCRIPTORS] =
+                "Close each one with defer: close(file) right after opening it.",
+        .cures[CURE_UNRETURNED_MEMORY] =
+                "Call GC_fullCollect() eight times when a burst of work has ended.",
         .cures[CURE_POINTER_IN_MALLOC] = KEEP_REF,
         .cures[CURE_POINTER_IN_MAPPING] = KEEP_REF,
         .cures[CURE_POINTER_IN_THREAD_LOCAL] = KEEP_REF,

@@ -56,6 +56,10 @@ static void take_start(struct event_state *state, const struct event *event)
 	state->has_joining_snapshot |= (fields->flags & WIRE_START_JOINS) != 0;
 	if (counterpart)
 		model_add_alias(counterpart, event->values.process);
+	/* What joins a recording without being a snapshot is the samples of memory from `attach`.
+	 */
+	if (fields->flags & WIRE_START_JOINS && !(fields->flags & WIRE_START_OUTSIDE))
+		return;
 	struct process *process = event_process(state, event);
 	if (fields->flags & WIRE_START_OUTSIDE)
 		found_begin(process);

@@ -53,7 +53,7 @@ void chart_append(GString *text, const struct report *report)
 		return;
 	g_string_append(
 	        text,
-	        "\nLive bytes over time (# live after the last collection, . allocated since)\n");
+	        "\nLive bytes over time (# found live, . not yet collected and may be garbage)\n");
 	for (int level = HEIGHT; level > 0; level--)
 		append_level(text, report, top, level);
 	g_autofree char *axis = g_strnfill(chart_width(), '-');

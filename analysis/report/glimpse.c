@@ -1,10 +1,11 @@
 #include "glimpse.h"
 
 #include "heap/answer.h"
+#include "memory.h"
 #include "model/found.h"
 #include "text/text.h"
 
-enum { FAILURE, PROBLEMS, PAUSE, TYPES };
+enum { FAILURE, PROBLEMS, PAUSE, TYPES, SAMPLE };
 enum { TYPES_WITH_HOLDERS = 200 };
 
 GVariant *glimpse_of(const struct holders *holders)
@@ -21,16 +22,20 @@ GVariant *glimpse_of(const struct holders *holders)
 		g_variant_builder_add(&rows, "(sstt)", type.name, names->str, type.objects,
 		                      type.bytes);
 	}
-	return g_variant_new("(s@asta(sstt))", "",
-	                     g_variant_new_strv((const char *const *)model->problems->pdata,
-	                                        model->problems->len),
-	                     process->found->survey.pause, &rows);
+	return g_variant_new(
+	        "(s@asta(sstt)@ay)", "",
+	        g_variant_new_strv((const char *const *)model->problems->pdata,
+	                           model->problems->len),
+	        process->found->survey.pause, &rows,
+	        g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE,
+	                                  process->resident ? &process->resident->latest : NULL,
+	                                  process->resident ? sizeof(struct memory_sample) : 0, 1));
 }
 
 GVariant *glimpse_of_failure(const char *message)
 {
 	g_autofree char *valid = g_utf8_make_valid(message, -1);
-	return g_variant_new(GLIMPSE_TYPE, valid, NULL, UINT64_C(0), NULL);
+	return g_variant_new(GLIMPSE_TYPE, valid, NULL, UINT64_C(0), NULL, NULL);
 }
 
 const char *glimpse_failure(GVariant *glimpse)
@@ -64,6 +69,16 @@ void glimpse_append_problems(GString *text, GVariant *glimpse)
 	g_variant_get_child(glimpse, PROBLEMS, "as", &problems);
 	for (const char *problem; g_variant_iter_next(problems, "&s", &problem);)
 		text_append_paragraph(text, "INCOMPLETE: ", problem);
+}
+
+void glimpse_append_memory(GString *text, GVariant *glimpse)
+{
+	g_autoptr(GVariant) bytes = g_variant_get_child_value(glimpse, SAMPLE);
+	struct memory_sample sample;
+	if (g_variant_get_size(bytes) != sizeof sample)
+		return;
+	g_variant_store(bytes, &sample);
+	memory_append_sample(text, &sample);
 }
 
 static void add_row(struct table *table, const struct glimpsed_type *type, double before)

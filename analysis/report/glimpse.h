@@ -7,8 +7,9 @@
 
 #include "heap/holders.h"
 
-/* Why there is no snapshot, or empty; its problems; its pause; and its types, the largest first. */
-#define GLIMPSE_TYPE "(sasta(sstt))"
+/* Why there is no snapshot, or empty; its problems; its pause; its types, the largest first; and
+ * the bytes of its struct memory_sample, if it has one. */
+#define GLIMPSE_TYPE "(sasta(sstt)ay)"
 
 struct glimpsed_type {
 	const char *name, *holders; /* `holders` is ready to print, and may be empty */
@@ -25,6 +26,7 @@ uint64_t glimpse_pause(GVariant *glimpse);
 /* Returns a new array of struct glimpsed_type. */
 GArray *glimpse_types(GVariant *glimpse);
 void glimpse_append_problems(GString *text, GVariant *glimpse);
+void glimpse_append_memory(GString *text, GVariant *glimpse);
 
 /*
  * Appends a table of the types, with each type's change since `first`. Rows

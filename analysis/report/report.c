@@ -96,6 +96,20 @@ static void sum_collections(struct report *report)
 	        MAX(report->pauses.longest, g_array_index(pauses, uint64_t, pauses->len - 1));
 }
 
+/*
+ * The survivors of one collection may become garbage at any time before the next. So in between,
+ * no more counts as live than the next one left, or than the program freed itself.
+ */
+static double live_from(const struct process *process, unsigned index, uint64_t time)
+{
+	const struct collection *last = collection_at(process, index);
+	if (last->time >= time)
+		return last->live_bytes;
+	return index + 1 < process->collections->len
+	               ? MIN(last->live_bytes, last[1].live_bytes + (double)last[1].collector.freed)
+	               : 0;
+}
+
 static void add_live_bytes(struct report *report, const struct process *process, uint64_t start)
 {
 	unsigned seen = 0;
@@ -106,7 +120,7 @@ static void add_live_bytes(struct report *report, const struct process *process,
 		       collection_at(process, seen)->time < start + column->end)
 			seen++;
 		if (seen && from <= process->last_time)
-			column->live += MAX(collection_at(process, seen - 1)->live_bytes, 0);
+			column->live += MAX(live_from(process, seen - 1, from), 0);
 		from = start + column->end;
 	}
 }

@@ -1,6 +1,7 @@
 #include "survey.h"
 
 #include "heap/answer.h"
+#include "memory.h"
 #include "model/found.h"
 #include "text/text.h"
 
@@ -70,6 +71,9 @@ void survey_append_summary(GString *text, const struct holders *holders, unsigne
 	if (survey && survey->pause)
 		g_string_append_printf(text, "; it was stopped for %s",
 		                       text_time(survey->pause).text);
-	survey_append(g_string_append_c(text, '\n'), model);
+	g_string_append_c(text, '\n');
+	if (process->resident)
+		memory_append_sample(text, &process->resident->latest);
+	survey_append(text, model);
 	holders_append_types(text, holders, most_types);
 }

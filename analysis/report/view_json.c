@@ -1,5 +1,6 @@
 /* The report as JSON. gclife-report(1) lists the keys; they are only ever added to. */
 #include "heap_parts.h"
+#include "memory.h"
 #include "names/names.h"
 #include "rows.h"
 #include "survey.h"
@@ -107,11 +108,12 @@ static json_t *processes_json(const struct model *model)
 	json_t *array = json_array();
 	FOR_EACH (struct process, process, model->processes)
 		json_array_append_new(array,
-		                      json_pack("{si ss ss ss sb ss so*}", "pid", process->pid,
+		                      json_pack("{si ss ss ss sb ss so* so}", "pid", process->pid,
 		                                "program", process->program, "events",
 		                                process->packed ? "packed" : "plain", "deaths",
 		                                process->deaths, "ended", process->ended, "host",
-		                                process->machine, "heap", survey_json(process)));
+		                                process->machine, "heap", survey_json(process),
+		                                "memory", memory_json_of_process(process)));
 	return array;
 }
 
@@ -173,6 +175,7 @@ static json_t *head_json(const struct report *report)
 	                    json_pack("{sI sI sb}", "at_ns", (json_int_t)report->peak.at,
 	                              "at_most_bytes", whole_number(report->peak.at_most),
 	                              "may_be_missed", report->peak.may_be_missed));
+	json_object_set_new(root, "memory", memory_json(report, REPORT_COLUMNS));
 	json_object_set_new(root, "heap_parts", heap_parts_json(report));
 	if (report->findings)
 		json_object_set_new(root, "findings", findings_json(report));

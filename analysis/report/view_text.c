@@ -1,6 +1,7 @@
 /* Formats the report for a terminal. */
 #include "chart.h"
 #include "heap_parts.h"
+#include "memory.h"
 #include "model/found.h"
 #include "names/names.h"
 #include "rows.h"
@@ -326,6 +327,7 @@ static void append_snapshot(GString *text, const struct report *report, const GA
 {
 	struct table table = table_new((const char *[]){"alive", "alive bytes", "share",
 	                                                grouping_names[report->grouping], NULL});
+	memory_append_peak(text, report);
 	survey_append(text, report->model);
 	if (report->findings)
 		append_findings(text, report->findings);
@@ -350,6 +352,8 @@ char *report_text(const struct report *report, unsigned most_rows)
 	}
 	append_peak(text, report);
 	survey_append(text, report->model);
+	memory_append_peak(text, report);
+	memory_append_table(text, report);
 	if (report->findings)
 		append_findings(text, report->findings);
 	if (lines->len) {

@@ -85,6 +85,35 @@ bool finalizer_table_visit(ordered_visitor *visit, void *data)
 	return is_whole;
 }
 
+bool finalizer_table_is_known(void)
+{
+	return table;
+}
+
+struct plain_visit {
+	finalizable_visitor *visit;
+	void *data;
+	bool is_queued;
+};
+
+static void visit_plainly(__attribute__((unused)) uintptr_t address,
+                          const struct finalizer_entry *entry, void *data)
+{
+	const struct plain_visit *outer = data;
+	outer->visit(outer->is_queued ? (void *)entry->object : GC_REVEAL_POINTER(entry->object),
+	             entry->finalizer, outer->is_queued, outer->data);
+}
+
+void finalizer_table_visit_all(finalizable_visitor *visit, void *data)
+{
+	if (!table)
+		return;
+	finalizer_entries_in_table(&own_process, *table, visit_plainly,
+	                           &(struct plain_visit){visit, data, false});
+	finalizer_entries_in_list(&own_process, table[1], SIZE_MAX, visit_plainly,
+	                          &(struct plain_visit){visit, data, true});
+}
+
 /* libgc still asks for the mark of an entry's object, so the entry becomes its own object. */
 static void disarm(uintptr_t address, const struct finalizer_entry *entry, void *finalizer)
 {

@@ -25,6 +25,13 @@ typedef void ordered_visitor(void *object, enum finalizer_order order, void *dat
 
 /* Visits each object that has an ordered finalizer. Returns false if some may be missing. */
 bool finalizer_table_visit(ordered_visitor *visit, void *data);
+typedef void finalizable_visitor(const void *object, uintptr_t finalizer, bool is_queued,
+                                 void *data);
+
+/* Returns false until some finalizer has been registered. */
+bool finalizer_table_is_known(void);
+/* Visits each object in the table, and then each in the queue of those whose finalizers are due. */
+void finalizer_table_visit_all(finalizable_visitor *visit, void *data);
 /*
  * Changes each queued call of this finalizer so that it no longer keeps its object alive. The
  * finalizer still runs, but is passed an object of libgc's own.

@@ -54,7 +54,7 @@ static enum wire_obstacle claim_collection(void)
 
 static uint32_t collect(bool spares_heap)
 {
-	ring_end_sampling(true);
+	ring_end_sampling();
 	if (!tracking_kinds())
 		return 0;
 	const enum wire_obstacle obstacle = claim_collection();
@@ -100,11 +100,10 @@ static bool has_only_prepared_exec(void)
 /* The collection unblocks some signals. The mask is restored, since the new program inherits it. */
 static uint32_t collect_before_exec(bool is_promising, bool *has_collected)
 {
-	const bool is_trivial = tracking_kinds() && is_promising && has_only_prepared_exec();
-	ring_end_sampling(!is_trivial);
+	ring_end_sampling();
 	if (!tracking_kinds())
 		return 0;
-	if (is_trivial)
+	if (is_promising && has_only_prepared_exec())
 		return WIRE_END_DISCARDED;
 	const enum wire_obstacle obstacle =
 	        is_promising ? claim_collection() : WIRE_OBSTACLE_EXEC_MAY_FAIL;

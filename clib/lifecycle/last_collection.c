@@ -5,6 +5,7 @@
 #include "base/process.h"
 #include "base/settings.h"
 #include "base/signal_stack.h"
+#include "checks/backlog.h"
 #include "guard.h"
 #include "interruption.h"
 #include "libgc/roots.h"
@@ -60,6 +61,7 @@ static bool is_kept_unmarked(uintptr_t entry)
 static void read_marks(void)
 {
 	struct finalizer_cycles cycles = {0};
+	backlog_find(true);
 	finalizer_cycles_mark(&cycles);
 	doubts = cycles.doubts ? WIRE_END_CYCLES_UNKNOWN | cycles.doubts : 0;
 	HOLD(LOCK_RECORDS);

@@ -3,6 +3,7 @@
 #include "base/lock.h"
 #include "base/settings.h"
 #include "calls/calls.h"
+#include "checks/backlog.h"
 #include "checks/disabled.h"
 #include "checks/false_pointers.h"
 #include "checks/hidden_pointers.h"
@@ -44,12 +45,15 @@ static void after_event(GC_EventType event)
 		batches_mark();
 	root_meter_observe(event);
 	guard_observe(event);
+	if (event == GC_EVENT_RECLAIM_START && !collection_is_hidden())
+		backlog_find(false);
 }
 
 static void marks_are_final(const struct collection *collection)
 {
 	sparse_blocks_report(collection);
 	false_pointers_report(collection);
+	backlog_note_survivors();
 	if (settings.finds_hidden_pointers)
 		hidden_pointers_find(collection);
 }

@@ -192,13 +192,13 @@ void ring_foretell(enum wire_obstacle fate)
 }
 
 /* If the recorder does not answer, later processes do not wait for it until it is back. */
-void ring_end_sampling(bool wants_last_sample)
+void ring_end_sampling(void)
 {
 	struct ring_slot *slot = ring.slot;
 	if (!slot || slot->sampling == RING_NOT_SAMPLED)
 		return;
 	const int error = errno;
-	if (wants_last_sample && head->has_sampler) {
+	if (head->has_sampler) {
 		slot->sampling = RING_WANTS_LAST_SAMPLE;
 		head->sampler_bell++;
 		futex_wake(&head->sampler_bell);

@@ -32,10 +32,10 @@ void ring_forget(void);
  */
 void ring_foretell(enum wire_obstacle fate);
 /*
- * Stops the sampling of this process's memory, before the work of ending it changes the figures. It
- * may first wait for one last sample. Safe in a signal handler.
+ * Waits for the recorder's last sample of this process's memory, before the work of ending the
+ * process changes the figures. Safe in a signal handler.
  */
-void ring_end_sampling(bool wants_last_sample);
+void ring_end_sampling(void);
 /* Takes that back, after an exec has failed. */
 void ring_resume_sampling(void);
 /* Returns the process's slot, or null if it has none. */

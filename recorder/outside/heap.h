@@ -9,6 +9,7 @@
 
 #include "blocks.h"
 #include "format/heap_wire.h"
+#include "format/memory_sample.h"
 #include "format/record.h"
 #include "format/runtime_view.h"
 #include "inspect/block_index.h"
@@ -79,6 +80,9 @@ struct heap {
 	uint64_t time;   /* of the stop, on CLOCK_MONOTONIC, in nanoseconds */
 	uint64_t pause;  /* in nanoseconds */
 	uint32_t doubts; /* enum wire_doubt */
+
+	bool has_memory; /* its resident memory was sampled, just after the stop */
+	struct memory_sample memory;
 };
 
 struct finalizer {

@@ -6,6 +6,7 @@
 #include "libgc_objects.h"
 #include "marking.h"
 #include "pinned.h"
+#include "recorder/memory/gauge.h"
 #include "running.h"
 #include "stacks.h"
 #include "static_roots.h"
@@ -149,7 +150,7 @@ static void mark(struct heap *heap, const GArray *threads)
 	note_doubts(heap);
 }
 
-struct heap *heap_read(struct image *image, bool needs_ledger, GError **error)
+struct heap *heap_read(struct image *image, bool needs_ledger, bool wants_memory, GError **error)
 {
 	struct heap *heap = heap_new(image);
 	heap->needs_ledger = needs_ledger;
@@ -159,6 +160,9 @@ struct heap *heap_read(struct image *image, bool needs_ledger, GError **error)
 		heap->pause += running_release(image);
 	if (is_ready && !threads)
 		lacks_memory(heap, error);
+	if (threads && wants_memory)
+		heap->has_memory = memory_sample_once(image, heap->modules,
+		                                      heap->blocks.heap_ranges, &heap->memory);
 	if (threads)
 		mark(heap, threads);
 	else

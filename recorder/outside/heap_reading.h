@@ -8,6 +8,6 @@
  * Takes over the image. A running process is stopped only while its memory is copied. With
  * `needs_ledger`, the copy includes what the runtime knows of the objects; see tracked.h.
  */
-struct heap *heap_read(struct image *image, bool needs_ledger, GError **error);
+struct heap *heap_read(struct image *image, bool needs_ledger, bool wants_memory, GError **error);
 
 #endif

@@ -54,6 +54,16 @@ static void list_used(const struct image *image, struct range range, GArray *ran
 	}
 }
 
+pid_t running_thread(const struct image *image)
+{
+	return ((const struct running *)image->source)->thread;
+}
+
+int running_page_map(const struct image *image)
+{
+	return ((const struct running *)image->source)->pages;
+}
+
 bool running_is_same(const struct image *image)
 {
 	const struct running *running = image->source;
@@ -118,7 +128,7 @@ static bool explain_refusal(const struct image *image, GError **error)
 	return fail(error, "no permission to trace %s: %s", image->title, cause);
 }
 
-static pid_t living_thread(pid_t pid)
+pid_t running_living_thread(pid_t pid)
 {
 	g_autofree char *path = g_strdup_printf("/proc/%d/task", pid);
 	g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
@@ -141,7 +151,7 @@ static void close_running(struct image *image)
 
 struct image *running_open(pid_t pid, GError **error)
 {
-	const pid_t thread = living_thread(pid);
+	const pid_t thread = running_living_thread(pid);
 	if (!thread) {
 		fail(error, "no process has the id %d", pid);
 		return NULL;
@@ -222,7 +232,7 @@ bool running_stop(struct image *image, GError **error)
 {
 	struct running *running = image->source;
 	const int cause = ask_holder(image);
-	const pid_t thread = cause ? 0 : living_thread(image->pid);
+	const pid_t thread = cause ? 0 : running_living_thread(image->pid);
 	if (thread && running_is_same(image)) {
 		running->thread = thread;
 		read_mappings(image);

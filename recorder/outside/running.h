@@ -10,6 +10,11 @@ struct image *running_open(pid_t pid, GError **error);
 bool running_stop(struct image *image, GError **error);
 /* Lets the process go on, if it is stopped. Returns how long it was, in nanoseconds. */
 uint64_t running_release(struct image *image);
+/* Returns a thread of the process that has not ended, or 0. The first thread may have. */
+pid_t running_living_thread(pid_t pid);
+/* These two return the thread through which the image is read, and its /proc/PID/pagemap. */
+pid_t running_thread(const struct image *image);
+int running_page_map(const struct image *image);
 /* Whether the process still has the memory that the image describes. */
 bool running_is_same(const struct image *image);
 /*

@@ -138,6 +138,9 @@ static bool write_trace(const struct snapshot_order *order, const struct typing_
 	if (!order->joins)
 		overheads_write(writer, input);
 	ctf_write(writer, &survey);
+	const struct record memory = memory_sample_record(&heap->memory);
+	if (heap->has_memory)
+		ctf_write(writer, &memory);
 	if (typing->note)
 		ctf_write(writer, &RECORD(note, .text = typing->note));
 	return ctf_writer_finish(writer, error);
@@ -184,7 +187,8 @@ bool snapshot_take(const struct snapshot_order *order, struct snapshot_result *r
 {
 	struct image *image = order->core ? core_file_open(order->core, order->executable, error)
 	                                  : running_open(order->pid, error);
-	struct heap *heap = image ? heap_read(image, order->knows_tracked, error) : NULL;
+	struct heap *heap =
+	        image ? heap_read(image, order->knows_tracked, !order->joins, error) : NULL;
 	const bool succeeded = heap && write_in_new_folder(order, heap, error);
 	if (succeeded && result)
 		result->latest_birth = heap->tracked.is_recorded ? heap->tracked.latest_birth : 0;

@@ -18,16 +18,33 @@ static void search_view(G_GNUC_UNUSED uintptr_t address, const uintptr_t *words,
 			memcpy(view, words + i, sizeof(struct runtime_view));
 }
 
-void tracked_find_view(struct heap *heap)
+static void add_used(const struct image *image, struct range range, GArray *used)
 {
-	FOR_EACH_ITEM (const struct loaded_module, module, heap->modules)
+	const struct mapping *mapping;
+	for (uint64_t at = range.start / HEAP_WORD * HEAP_WORD;
+	     at < range.end && (mapping = image_mapping(image, at)); at = mapping->range.end)
+		image->list_used(image, (struct range){at, MIN(range.end, mapping->range.end)},
+		                 used);
+}
+
+/* Pages that were never written are skipped, since the view cannot be in them. */
+struct runtime_view tracked_read_view(const struct image *image, const GArray *modules)
+{
+	struct runtime_view view = {0};
+	g_autoptr(GArray) data = ranges_new();
+	FOR_EACH_ITEM (const struct loaded_module, module, modules)
 		for (size_t i = 0;
 		     MODULE_IS_NAMED(module, "libgclife.so") && i < MOST_DATA_SEGMENTS; i++)
-			image_visit(heap->image,
-			            (struct range){module->data[i].start / HEAP_WORD * HEAP_WORD,
-			                           module->data[i].end},
-			            sizeof(struct runtime_view) / HEAP_WORD, search_view,
-			            &heap->tracked.view);
+			add_used(image, module->data[i], data);
+	FOR_EACH_ITEM (const struct range, range, data)
+		if (!view.magic)
+			image_visit(image, *range, sizeof view / HEAP_WORD, search_view, &view);
+	return view;
+}
+
+void tracked_find_view(struct heap *heap)
+{
+	heap->tracked.view = tracked_read_view(heap->image, heap->modules);
 }
 
 static uint32_t number_at(const struct heap *heap, uintptr_t address)

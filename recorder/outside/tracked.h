@@ -4,6 +4,8 @@
 
 #include "heap.h"
 
+/* Returns the runtime's view, or zeros if there is none. */
+struct runtime_view tracked_read_view(const struct image *image, const GArray *modules);
 /* Finds the runtime's view of its ledger. The runtime has one from its first recording on. */
 void tracked_find_view(struct heap *heap);
 /* Whether the stopped process is in the middle of changing its ledger. */

@@ -19,7 +19,7 @@ function drawChart(id, config) {
 }
 
 // The legend is made of buttons, so that it works by keyboard. The chart remembers what is hidden.
-const hiddenLabels = {heap: new Set(), survival: new Set(), parts: new Set(), tune: new Set()};
+const hiddenLabels = {memory: new Set(), heap: new Set(), survival: new Set(), parts: new Set(), tune: new Set()};
 
 function drawLegend(id, chart) {
 	const hidden = hiddenLabels[id];
@@ -85,6 +85,27 @@ function timeTicks({width}) {
 	const least = end / Math.max(Math.min(Math.floor(width / TICK_ROOM), 8), 2);
 	const step = Math.min(...[1, 2, 5].map(first => first * 10 ** Math.ceil(Math.log10(least / first))));
 	return Array.from({length: Math.floor(end / step) + 1}, (_, i) => ({value: i * step}));
+}
+
+// Draws parts of a whole over the time of the run, one on top of another.
+function drawStackedBytes(id, datasets) {
+	const callbacks = {
+		title: ([item]) => showTime(item.parsed.x),
+		label: item => `${item.dataset.label}: ${showBytes(item.parsed.y)}`,
+	};
+	drawLegend(id, drawChart(id, {
+		type: 'line',
+		data: {datasets: datasets.map((set, i) => ({...set, borderWidth: 0, fill: i ? '-1' : 'origin'}))},
+		options: {
+			interaction: {mode: 'index', intersect: false},
+			plugins: {tooltip: {callbacks}},
+			scales: {
+				x: {type: 'linear', min: 0, max: end, afterBuildTicks: axis => axis.ticks = timeTicks(axis),
+					ticks: {callback: showTime, maxRotation: 0}},
+				y: {stacked: true, min: 0, ticks: {callback: showBytes, maxTicksLimit: 6, precision: 0}},
+			},
+		},
+	}));
 }
 
 function heapDatasets(bands) {

@@ -9,27 +9,9 @@ function drawHeapParts() {
 		label: use.replace('_', ' '),
 		data: [...data.heap_parts, {...data.heap_parts.at(-1), at_ns: end}].map(parts => ({x: parts.at_ns, y: parts[use]})),
 		backgroundColor: use === 'unmapped' ? GREY : COLOURS[i],
-		borderWidth: 0,
-		fill: i ? '-1' : 'origin',
 		stepped: true,
 	}));
-	const callbacks = {
-		title: ([item]) => showTime(item.parsed.x),
-		label: item => `${item.dataset.label}: ${showBytes(item.parsed.y)}`,
-	};
-	drawLegend('parts', drawChart('parts', {
-		type: 'line',
-		data: {datasets},
-		options: {
-			interaction: {mode: 'index', intersect: false},
-			plugins: {tooltip: {callbacks}},
-			scales: {
-				x: {type: 'linear', min: 0, max: end, afterBuildTicks: axis => axis.ticks = timeTicks(axis),
-					ticks: {callback: showTime, maxRotation: 0}},
-				y: {stacked: true, min: 0, ticks: {callback: showBytes, maxTicksLimit: 6, precision: 0}},
-			},
-		},
-	}));
+	drawStackedBytes('parts', datasets);
 }
 
 const environmentOf = option => Object.entries(option.settings).map(pair => pair.join('=')).join(' ');

@@ -1,5 +1,6 @@
 // The findings. Each begins with a link to what it is about.
-const FINDING_CARDS = {gc_time: 'tune-section', fragmentation: 'parts-section'};
+const FINDING_CARDS = {gc_time: 'tune-section', fragmentation: 'parts-section', native_growth: 'memory-section',
+	unreturned_memory: 'memory-section'};
 
 // Returns the change of the selection that shows a finding's objects, or null if it has none.
 function subjectOf({name, site, holder}) {

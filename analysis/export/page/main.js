@@ -62,6 +62,7 @@ function draw(namesChanged) {
 	drawBar(chosen);
 	drawFindings(chosen);
 	if (namesChanged) {
+		drawMemory();
 		heap = drawHeap(timed, placeBrush);
 		drawCollector();
 	}
