@@ -24,7 +24,7 @@ nodist_pkgconfig_DATA = misc/gclife.pc misc/gclife-emit.pc
 examplesdir = $(docdir)/examples
 dist_examples_DATA = \
 	misc/examples/generator.c misc/examples/lifetimes.py misc/examples/queue.c \
-	misc/examples/readings.c misc/examples/sessions.c
+	misc/examples/readings.c misc/examples/sessions.c misc/examples/thumbnails.c
 nimdir = $(pkgdatadir)/nim
 dist_nim_DATA = misc/nim/gclife.nim
 crystaldir = $(pkgdatadir)/crystal
@@ -36,7 +36,7 @@ dist_crystalprelude_DATA = misc/crystal/prelude/prelude.cr
 dist_doc_DATA = \
 	CHANGELOG.md README.md \
 	docs/architecture.md docs/calls.md docs/faults.md docs/figures.md docs/find-a-leak.md \
-	docs/hosts.md docs/limits.md docs/page.png docs/slow-collector.md docs/trace-format.md
+	docs/hosts.md docs/large-process.md docs/limits.md docs/page.png docs/slow-collector.md docs/trace-format.md
 dist_man_MANS = \
 	man/babeltrace2-plugin-gclife.7 man/gclife-attach.1 man/gclife-calls.1 man/gclife-cc.1 \
 	man/gclife-check.1 man/gclife-ctl.1 man/gclife-diff.1 man/gclife-dump.1 man/gclife-snapshot.1 \

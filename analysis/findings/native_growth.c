@@ -138,15 +138,15 @@ static double deviation_of(const struct growth *growth, const struct part *part,
 	return most;
 }
 
-/* Strings, arrays and a library's helpers are made along with nearly everything. */
+/* Strings, arrays and a library's helpers are made along with nearly everything. Helpers tend to be
+ * nested in other types. */
 static unsigned remoteness_of(struct symbols *symbols, const struct part *part,
                               const struct site *site)
 {
 	if (!names_show_type(symbols, site) ||
 	    language_has_container(language_of_site(site), part->row->plain_name))
 		return 2;
-	return !names_is_own(symbols, site) ||
-	       names_inner(symbols, site) != names_site(symbols, site);
+	return !names_is_own(symbols, site) || strstr(part->row->plain_name, "::");
 }
 
 static void try_type(struct finder *finder, const struct part *part, void *data)

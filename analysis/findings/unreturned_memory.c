@@ -134,13 +134,14 @@ static void add_finding(struct finder *finder, const struct process *process,
 	           finder_phrase(
 	                   finder,
 	                   "%s of libgc's heap stayed resident for %s, from %s on, as %s. That is "
-	                   "%s. libgc "
+	                   "%s.%s libgc "
 	                   "collects only when the program allocates, and gives a block back only "
 	                   "after it has "
 	                   "stayed free for several collections. %s",
 	                   text_bytes(lull->unused).text, text_time(lull->end - lull->start).text,
 	                   text_time(finder_moment(finder, lull->start)).text,
 	                   contents_of(finder, lull), finder_stake_text(finder, stake),
+	                   evidence_of(lull),
 	                   language_cure(language_of_process(process), CURE_UNRETURNED_MEMORY)),
 	           (struct finding){
 	                   FINDING_UNRETURNED_MEMORY, .stake = stake,

@@ -3,7 +3,6 @@
 #include "backlog_search.h"
 #include "base/lock.h"
 #include "base/memory.h"
-#include "base/span.h"
 #include "libgc/finalizer_table.h"
 #include "libgc/peek.h"
 #include "objects/drain.h"
@@ -18,7 +17,6 @@ enum { MOST_OBJECTS = 16 * 1024 };
 enum { TIME_PER_SEARCH = 100, FIRST_CREDIT_NS = 5 * 1000 * 1000 };
 
 struct gathering {
-	struct span runtime;
 	struct finalizable *objects; /* null while they are only counted */
 	size_t count;
 	size_t seen[2], weight[2]; /* the index is `is_waiting` */
@@ -34,8 +32,7 @@ static uint64_t first_young_id;
 static void gather(const void *object, uintptr_t finalizer, bool is_queued, void *data)
 {
 	struct gathering *gathering = data;
-	if (span_contains(gathering->runtime, (const void *)finalizer) ||
-	    !(object = libgc.GC_base((void *)object)))
+	if (runtime_contains((const void *)finalizer) || !(object = libgc.GC_base((void *)object)))
 		return;
 	const bool is_waiting = is_queued || !libgc.GC_is_marked(object);
 	size_t size = 0;
@@ -92,13 +89,13 @@ static void report(const struct backlog_search *search, uint64_t weight, bool is
 
 static void search_table(bool is_last)
 {
-	struct gathering gathering = {module_span(&reported), .weight = {1, 1}};
+	struct gathering gathering = {.weight = {1, 1}};
 	struct region memory = {0};
 	finalizer_table_visit_all(gather, &gathering);
 	if (gathering.seen[true] < FEWEST_OBJECTS ||
 	    !region_reserve(&memory, 2 * sizeof *gathering.objects * MOST_OBJECTS))
 		return;
-	gathering = (struct gathering){gathering.runtime, memory.start,
+	gathering = (struct gathering){memory.start,
 	                               .weight = {gathering.seen[false] / MOST_OBJECTS + 1,
 	                                          gathering.seen[true] / MOST_OBJECTS + 1}};
 	finalizer_table_visit_all(gather, &gathering);

@@ -13,6 +13,7 @@
 #include "last_thread.h"
 #include "libgc/roots.h"
 #include "listeners.h"
+#include "objects/view.h"
 #include "stacks/unwinder.h"
 #include "trace/ring_writer.h"
 #include "watch.h"
@@ -91,6 +92,7 @@ static void start(void)
 	pthread_once(&prepared, prepare);
 	if (libgc.version) {
 		roots_exclude_after(roots_last_library());
+		view_publish();
 		pthread_once(&tracing, start_tracing);
 	}
 	if (libgc.version && (settings.stacks || settings.has_recorder))

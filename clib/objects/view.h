@@ -2,7 +2,7 @@
 #ifndef GCLIFE_VIEW_H
 #define GCLIFE_VIEW_H
 
-/* Call this before objects are tracked. Needs the records lock. */
+/* Call this once libgc is found, and again with the records lock before objects are tracked. */
 void view_publish(void);
 
 #endif

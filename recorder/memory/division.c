@@ -43,11 +43,12 @@ static void give(struct division *division, enum memory_part part, GArray *claim
 	take(&division->pages[MEMORY_OTHER], claimed, division->pages[part]);
 }
 
-/* libgc makes the blocks that it has given back inaccessible too. */
+/* libgc makes the blocks that it has given back inaccessible too. gcore calls all memory readable.
+ */
 static bool is_guard(const struct division *division, const struct mapping *mapping)
 {
-	return !mapping->is_readable && !*mapping->path &&
-	       mapping->range.end - mapping->range.start <= LARGEST_GUARD &&
+	return !mapping->is_writable && (!mapping->is_readable || division->image->is_core) &&
+	       !*mapping->path && mapping->range.end - mapping->range.start <= LARGEST_GUARD &&
 	       !(division->heap && range_find(division->heap, mapping->range.end - 1));
 }
 

@@ -6,7 +6,7 @@
 
 /* Returns the runtime's view, or zeros if there is none. */
 struct runtime_view tracked_read_view(const struct image *image, const GArray *modules);
-/* Finds the runtime's view of its ledger. The runtime has one from its first recording on. */
+/* Finds the runtime's view of its ledger. The runtime has one once it has found libgc. */
 void tracked_find_view(struct heap *heap);
 /* Whether the stopped process is in the middle of changing its ledger. */
 bool tracked_is_changing(const struct heap *heap);

@@ -1,6 +1,7 @@
 /*
  * Uses known amounts of resident memory. The first argument names what it does, and a second
- * argument asks for the cure of that fault. It ends by printing the kernel's own peak, in bytes.
+ * argument asks for the cure of that fault, or gives a size. It ends by printing the kernel's own
+ * peak, in bytes.
  */
 #define GC_THREADS
 #include <fcntl.h>
@@ -157,10 +158,12 @@ static struct handle *handle_open(struct handle *handle, char sort)
 
 static void drop_handles(char sort)
 {
+	struct handle *handle;
 	GC_expand_hp(4 * (size_t)MB);
 	for (int i = 0; i < 200; i++) {
 		handle_close(handle_open(GC_NEW(struct handle), sort), NULL);
-		struct handle *handle = handle_open(GC_NEW(struct handle), sort); /* guilty */
+		handle = GC_NEW(struct handle); /* guilty of wrappers, descriptors and streams */
+		handle_open(handle, sort);
 		if (cure)
 			handle_close(handle, NULL);
 	}
@@ -173,6 +176,11 @@ static void hold_handles(void)
 	GC_expand_hp(4 * (size_t)MB);
 	for (int i = 0; i < 400; i++)
 		all[i] = handle_open(GC_NEW(struct handle), i % 2 ? 'w' : 'd');
+	for (int i = 0; i < 1000; i++) {
+		sink = GC_NEW(struct request);
+		usleep(i % 10 ? 0 : 2000);
+	}
+	sink = (void *)(long)all[0]->is_open;
 }
 
 static __attribute__((noinline)) void **burst(void)
@@ -213,10 +221,12 @@ static void many_mappings(void)
 		mprotect(filled(mapped(8192), 8192), 4096, PROT_NONE);
 }
 
-/* Keeps changing its size for some seconds, after it has reached a given number of megabytes. */
-static void churn(size_t megabytes)
+/* Reaches a given number of megabytes, and then keeps changing its size until it is killed. */
+static void churn(void)
 {
+	const size_t megabytes = cure ? strtoul(cure, NULL, 10) : 1;
 	kept = filled(GC_MALLOC_ATOMIC(megabytes * MB), megabytes * MB);
+	(void)!write(STDOUT_FILENO, "\n", 1);
 	for (;;) {
 		const size_t size = (megabytes / 16 + 16) * MB;
 		void *memory = filled(mapped(size), size);
@@ -234,28 +244,42 @@ static long peak(void)
 	return strtol(strstr(text, "VmHWM:") + strlen("VmHWM:"), NULL, 10) * 1024;
 }
 
-#define IF(name) if (strcmp(argv[1], name) == 0)
-
 int main(int argc, char **argv)
 {
 	GC_set_handle_fork(1);
 	GC_INIT();
 	sink = GC_MALLOC(16);
+	const char *work = argv[1];
 	cure = argc > 2 ? argv[2] : NULL;
-	IF("parts") parts();
-	IF("spike") spike();
-	IF("forks") forks();
-	IF("killed") killed();
-	IF("leak") leak();
-	IF("load") load();
-	IF("wrappers") drop_handles('w');
-	IF("descriptors") drop_handles('d');
-	IF("streams") drop_handles('s');
-	IF("held") hold_handles();
-	IF("garbage") burst_and_idle(0);
-	IF("free") burst_and_idle(1);
-	IF("kept") keep_and_idle();
-	IF("mappings") many_mappings(), churn(1);
-	IF("large") churn(4096);
+	if (strcmp(work, "parts") == 0)
+		parts();
+	if (strcmp(work, "spike") == 0)
+		spike();
+	if (strcmp(work, "forks") == 0)
+		forks();
+	if (strcmp(work, "killed") == 0)
+		killed();
+	if (strcmp(work, "leak") == 0)
+		leak();
+	if (strcmp(work, "load") == 0)
+		load();
+	if (strcmp(work, "wrappers") == 0)
+		drop_handles('w');
+	if (strcmp(work, "descriptors") == 0)
+		drop_handles('d');
+	if (strcmp(work, "streams") == 0)
+		drop_handles('s');
+	if (strcmp(work, "held") == 0)
+		hold_handles();
+	if (strcmp(work, "garbage") == 0)
+		burst_and_idle(0);
+	if (strcmp(work, "free") == 0)
+		burst_and_idle(1);
+	if (strcmp(work, "kept") == 0)
+		keep_and_idle();
+	if (strcmp(work, "mappings") == 0)
+		many_mappings(), churn();
+	if (strcmp(work, "large") == 0)
+		churn();
 	return printf("%ld\n", peak()) < 0;
 }
