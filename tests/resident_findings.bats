@@ -90,7 +90,7 @@ idles() {
 
 @test "C++" {
 	source=$programs/resident.cc
-	gclife c++ --trace "$source" -o program -lgc -lgccpp
+	gclife c++ --trace "$source" -o program -lgc -DGC_NEW_ABORTS_ON_OOM
 	leaks Request 'Use delete or a std::unique_ptr'
 	waits wrappers Cipher 'Destroy each one with delete'
 	waits descriptors Log 'its destructor closes the file'
@@ -103,7 +103,7 @@ idles() {
 	leaks Request "free procedure with defer"
 	waits wrappers Cipher 'Free it with defer'
 	waits descriptors Log 'defer: close(file)'
-	idles 'Call GC_fullCollect() eight times'
+	idles 'Call GC_fullCollect() ten times'
 }
 
 @test "Crystal, whose fibers' stacks count as stacks" {
@@ -114,7 +114,7 @@ idles() {
 	waits wrappers Cipher 'Give the class a #close'
 	waits descriptors File 'File.open(path) { |file|'
 	lacks_fault held
-	idles '8.times { GC.collect }'
+	idles '10.times { GC.collect }'
 	record_idle 'sleep 1.5' kept
 	equal "$(kinds)" ''
 	record_idle true fibers

@@ -265,7 +265,7 @@ struct language language_crystal = {
         .cures[CURE_FINALIZED_DESCRIPTORS] = "Call #close in an ensure block, or open it with a "
                                              "block as in File.open(path) { |file| ... }.",
         .cures[CURE_UNRETURNED_MEMORY] =
-                "Run 8.times { GC.collect } when a burst of work has ended.",
+                "Run 10.times { GC.collect } when a burst of work has ended.",
         .cures[CURE_NUMBER_IN_FIELD] =
                 "Clear the instance variable when it is no longer needed, or move it into a class "
                 "that has only numbers, which is not scanned.",

@@ -205,7 +205,7 @@ struct language language_ecl = {
         .containers = LAZY_REGEX("^(CONS|VECTOR|(BASE-)?STRING|\\w+-FLOAT)$"),
         .cures[CURE_FINALIZED_DESCRIPTORS] = "Call close, or open it with with-open-file.",
         .cures[CURE_UNRETURNED_MEMORY] =
-                "Call (ext:gc t) eight times when a burst of work has ended.",
+                "Call (ext:gc t) ten times when a burst of work has ended.",
         .cures[CURE_GROWTH] =
                 "If a cache holds it, make-hash-table with :weakness :key lets unused entries go.",
         .cures[CURE_LARGE_BLOCKS] = "Make one array with a :fill-pointer, and reuse it.",

@@ -58,7 +58,7 @@ struct language language_unknown = {
         .cures[CURE_FINALIZED_MEMORY] = "Release each object explicitly when you are done with it.",
         .cures[CURE_FINALIZED_DESCRIPTORS] = "Close each one explicitly when you are done with it.",
         .cures[CURE_UNRETURNED_MEMORY] =
-                "Ask for a collection eight times in a row when a burst of work has ended.",
+                "Ask for a collection ten times in a row when a burst of work has ended.",
         .cures[CURE_NUMBER_IN_VARIABLE] = "Clear the variable when it is no longer needed.",
         .cures[CURE_NUMBER_IN_DATA] = "Clear the field when it is no longer needed.",
         .cures[CURE_NUMBER_IN_FIELD] = "Clear the field when it is no longer needed.",

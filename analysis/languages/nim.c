@@ -76,7 +76,7 @@ struct language language_nim = {
         .cures[CURE_FINALIZED_DESCRIPTORS] =
                 "Close each one with defer: close(file) right after opening it.",
         .cures[CURE_UNRETURNED_MEMORY] =
-                "Call GC_fullCollect() eight times when a burst of work has ended.",
+                "Call GC_fullCollect() ten times when a burst of work has ended.",
         .cures[CURE_POINTER_IN_MALLOC] = KEEP_REF,
         .cures[CURE_POINTER_IN_MAPPING] = KEEP_REF,
         .cures[CURE_POINTER_IN_THREAD_LOCAL] = KEEP_REF,

@@ -84,7 +84,7 @@ when "held"
   puts files.size
 when "garbage"
   drop_burst
-  8.times { GC.collect } if CURES
+  10.times { GC.collect } if CURES
   idle
 when "kept"
   bodies = burst

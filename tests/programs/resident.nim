@@ -46,9 +46,14 @@ proc note() =
   defer:
     if cures: close(log)
 
-proc burst() {.noinline.} =
+proc fill() {.noinline.} =
   var bodies: seq[string]
   for i in 1 .. 640: bodies.add newString(50_000)
+
+# The padding keeps stale addresses of the data far below the frames that come later.
+proc burst() {.noinline.} =
+  var padding {.volatile.}: array[65536, byte]
+  fill()
 
 case paramStr(1)
 of "leak":
@@ -64,7 +69,7 @@ of "descriptors":
 of "garbage":
   burst()
   if cures:
-    for i in 1 .. 8: GC_fullCollect()
+    for i in 1 .. 10: GC_fullCollect()
   echo ""
   flushFile(stdout)
   discard stdin.endOfFile
