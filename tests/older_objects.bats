@@ -124,7 +124,7 @@ held() { gclife why --json "${@:2}" trace "$1" | jq -c '[.paths[] | [.root, .obj
 	wait_for grep -qE '^ *1,500 +12 kB +\+4 kB +struct session, held by sessions$' frames
 	end_server
 	wait $!
-	contains "$(tail -n 5 frames)" 'has ended'
+	contains "$(grep ^Process frames | tail -n 1)" 'has ended'
 	equal "$(ls -A scratch)" ''
 }
 
