@@ -9,8 +9,8 @@
 
 #define MS INT64_C(1000000)
 
-/* Divisions get 1/200 of the time and readings 1/300, which leaves a margin below 1% in all. */
-enum { TIME_PER_DIVISION = 200, TIME_PER_READING = 300 };
+/* Divisions get 1/300 of the time and readings 1/400, which leaves a margin below 1% in all. */
+enum { TIME_PER_DIVISION = 300, TIME_PER_READING = 400 };
 enum { SHORTEST_PAUSE_MS = 10, LONGEST_PAUSE_MS = 100 };
 /* A short run needs its samples at once, so the budget starts with this much, and holds no more. */
 static const int64_t full_credit = 15 * MS;

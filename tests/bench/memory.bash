@@ -7,7 +7,7 @@ gclife cc --trace -O2 "$tests/programs/resident.c" -o resident -lgc -pthread
 # Prints the nanoseconds for which the sampler's thread of a recorder has run.
 sampler_time() { cut -d ' ' -f 1 "$(dirname "$(grep -lx memory "/proc/$1/task/"*/comm)")/schedstat"; }
 
-# sampling_share WORK MEGABYTES, over the 30 seconds after the program has reached its size.
+# sampling_share WORK MEGABYTES, over the minute after the program has reached its size.
 sampling_share() {
 	local before recorder
 	rm -rf trace
@@ -15,8 +15,8 @@ sampling_share() {
 	recorder=$COPROC_PID
 	read -r <&"${COPROC[0]}"
 	before=$(sampler_time "$recorder")
-	sleep 30
-	jq -n "($(sampler_time "$recorder") - $before) / 30e9 * 100"
+	sleep 60
+	jq -n "($(sampler_time "$recorder") - $before) / 60e9 * 100"
 	kill "$recorder"
 	wait "$recorder" || true
 }
