@@ -38,9 +38,10 @@ struct summary_head {
 };
 
 /*
- * If the names of all sites do not fit, the smaller sites of each type are counted as one site. An
- * entry ENTRY_OTHER_SITES has that site's id as its number, and its type and its host as texts. The
- * ids begin here, above those of the runtime.
+ * If the names of all sites do not fit, the smaller sites of each line or type are counted as one.
+ * An entry ENTRY_OTHER_SITES has that site's id as its number. Its texts are the type, the host and
+ * the type's source mark, and for a line also the place, the function and the source mark. The ids
+ * begin here, above those of the runtime.
  */
 enum { SUMMARY_FIRST_OTHER_SITE = 1 << 24 };
 

@@ -17,8 +17,8 @@ static inline uint64_t bound_of(const struct session_settings *settings)
 }
 
 /*
- * `taken` is what earlier runs have left in the folder. A flight recorder's bound is that of LTTng's
- * buffers, so its other parts come on top. Without --heap, snapshots are rare.
+ * `taken` is what earlier runs have left in the folder. A flight recorder's bound is that of
+ * LTTng's buffers, so its other parts come on top. Without --heap, snapshots are rare.
  */
 static inline struct shares bound_shares(const struct session_settings *settings, bool has_keeper,
                                          uint64_t taken)
@@ -28,7 +28,7 @@ static inline struct shares bound_shares(const struct session_settings *settings
 	if (!has_keeper)
 		return (struct shares){.events = room - (settings->relay ? 0 : part)};
 	/* One part is left for the metadata, the indexes and the file of names. */
-	return (struct shares){room - 4 * part - snapshots, part, 2 * part, snapshots};
+	return (struct shares){room - 5 * part - snapshots, 2 * part, 2 * part, snapshots};
 }
 
 #endif

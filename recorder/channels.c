@@ -20,7 +20,7 @@ enum {
 	LARGE_BUDGET = 32 << 20,
 	SMALL_BUDGET = 4 << 20,
 	NAMES_BUDGET = 8 << 20,
-	LEAST_NAMES_BUDGET = 256 * 1024,
+	LEAST_NAMES_BUDGET = 64 * 1024,
 	NAMES_SUBBUFFER = 8 * 1024, /* small, because each dump uses up a sub-buffer */
 	FEWEST_NAMES_SUBBUFFERS = 64,
 	/* This timeout is all that releases a thread which waits for a dead daemon. */
@@ -62,7 +62,8 @@ static bool saves_names(const struct session_settings *settings)
 	return !settings->watched && (!blocks(settings) || settings->rotate);
 }
 
-static struct shape shape_of_records(const struct session_settings *settings, const struct shares *shares)
+static struct shape shape_of_records(const struct session_settings *settings,
+                                     const struct shares *shares)
 {
 	if (settings->flight)
 		return (struct shape){
@@ -89,14 +90,18 @@ static struct shape shape_of_records(const struct session_settings *settings, co
 }
 
 /* Where there are summaries, they have copies of the names, so these may be overwritten sooner. */
-static struct shape shape_of_names(const struct session_settings *settings, const struct shares *shares)
+static struct shape shape_of_names(const struct session_settings *settings,
+                                   const struct shares *shares)
 {
-	const uint64_t room = shares->names ? CLAMP(shares->names / processors(), LEAST_NAMES_BUDGET, NAMES_BUDGET) : NAMES_BUDGET;
+	const uint64_t room = shares->names ? CLAMP(shares->names / processors(),
+	                                            LEAST_NAMES_BUDGET, NAMES_BUDGET)
+	                                    : NAMES_BUDGET;
 	const uint64_t subbuffer = MAX(NAMES_SUBBUFFER, (uint64_t)sysconf(_SC_PAGESIZE));
 	return (struct shape){CHANNEL_NAMES, subbuffer,
 	                      power_of_two_within(MAX(NAMES_BUDGET / subbuffer / processors(),
 	                                              FEWEST_NAMES_SUBBUFFERS)),
-	                      settings->rotate ? room / FILES : 0, settings->rotate ? FILES : 0};
+	                      settings->rotate ? MAX(room / FILES, subbuffer) : 0,
+	                      settings->rotate ? FILES : 0};
 }
 
 static double memory_for(struct shape shape)
@@ -108,12 +113,14 @@ uint64_t channels_capacity(const struct session_settings *settings)
 {
 	const struct shares whole = {.events = settings->rotate};
 	return (uint64_t)(memory_for(shape_of_records(settings, &whole)) +
-	                  (saves_names(settings) ? memory_for(shape_of_names(settings, &whole)) : 0));
+	                  (saves_names(settings) ? memory_for(shape_of_names(settings, &whole))
+	                                         : 0));
 }
 
 bool channels_fit(const struct session_settings *settings, GError **error)
 {
-	const struct shape records = shape_of_records(settings, &(struct shares){.events = settings->rotate});
+	const struct shape records =
+	        shape_of_records(settings, &(struct shares){.events = settings->rotate});
 	if (records.subbuffer < SMALLEST_SUBBUFFER)
 		return fail(error,
 		            "the size must be at least %" G_GUINT64_FORMAT
@@ -192,14 +199,14 @@ static int enable_events(struct lttng_handle *handle, const struct session_setti
 static int enable_names(struct lttng_handle *handle, const struct session_settings *settings,
                         const struct shares *shares, const char *filter)
 {
-	const struct shape shape =
-	        saves_names(settings) ? shape_of_names(settings, shares) : shape_of_records(settings, shares);
+	const struct shape shape = saves_names(settings) ? shape_of_names(settings, shares)
+	                                                 : shape_of_records(settings, shares);
 	const int result = saves_names(settings) ? enable_channel(handle, settings, shape) : 0;
 	return result < 0 ? result : enable_events(handle, settings, shape.name, filter, true);
 }
 
 static int enable_records(struct lttng_handle *handle, const struct session_settings *settings,
-const struct shares *shares, const char *filter)
+                          const struct shares *shares, const char *filter)
 {
 	const struct shape shape = shape_of_records(settings, shares);
 	const int result = enable_channel(handle, settings, shape);
@@ -207,7 +214,7 @@ const struct shares *shares, const char *filter)
 }
 
 int channels_enable(const char *session, const struct session_settings *settings,
-const struct shares *shares, const char *filter)
+                    const struct shares *shares, const char *filter)
 {
 	struct lttng_handle *handle = channels_handle(session);
 	int result = enable_records(handle, settings, shares, filter);

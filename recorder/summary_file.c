@@ -5,7 +5,8 @@
 #include "reader/compressed.h"
 #include "reader/stored.h"
 
-enum { LEAST_BYTES_PER_SITE = 16 };
+/* If fewer sites do not help within a few tries, it is the lines that are too many. */
+enum { LEAST_BYTES_PER_SITE = 16, TRIES_WITH_LINES = 3 };
 
 struct ranked_site {
 	uint32_t id;
@@ -18,7 +19,8 @@ struct encoder {
 	/* By a site's id, 1 + the id under which it is written; or 0 until that is decided. */
 	GArray *stand_ins;
 	GHashTable *stacks;      /* the ids of those that the chosen sites need */
-	GHashTable *other_sites; /* maps a type to the id of its ENTRY_OTHER_SITES */
+	GHashTable *other_sites; /* maps a type and a line to the id of their ENTRY_OTHER_SITES */
+	bool keeps_lines;
 };
 
 static uint64_t whole(double figure)
@@ -89,21 +91,32 @@ static bool is_chosen(const struct encoder *encoder, uint64_t site)
 	return stand_in(encoder, site) && *stand_in(encoder, site) == site + 1;
 }
 
-static uint32_t other_sites_of(struct encoder *encoder, const char *type, const char *host)
+/* Only an instrumented site has a line without its stack. */
+static uint32_t other_sites_of(struct encoder *encoder, const struct site_record *site)
 {
-	uint32_t id = GPOINTER_TO_UINT(g_hash_table_lookup(encoder->other_sites, type));
+	const bool has_line = encoder->keeps_lines && !site->caller && *site->file;
+	g_autofree char *place = has_line ? g_strdup_printf("%s:%" G_GUINT64_FORMAT, site->file,
+	                                                    site->line)
+	                                  : NULL,
+	                *key = g_strconcat(site->type, "\n", place, NULL);
+	uint32_t id = GPOINTER_TO_UINT(g_hash_table_lookup(encoder->other_sites, key));
 	if (id)
 		return id;
 	id = SUMMARY_FIRST_OTHER_SITE + g_hash_table_size(encoder->other_sites);
-	g_hash_table_insert(encoder->other_sites, g_strdup(type), GUINT_TO_POINTER(id));
-	stored_put(encoder->out, &(struct stored){.name = ENTRY_OTHER_SITES, {id}, {type, host}});
+	g_hash_table_insert(encoder->other_sites, g_steal_pointer(&key), GUINT_TO_POINTER(id));
+	stored_put(encoder->out, &(struct stored){.name = ENTRY_OTHER_SITES,
+	                                          {id},
+	                                          {site->type, site->host, site->type_source, place,
+	                                           has_line ? site->function : NULL,
+	                                           has_line ? site->source : NULL}});
 	return id;
 }
 
 static uint32_t written_id(struct encoder *encoder, uint64_t site)
 {
 	const uint32_t *id = stand_in(encoder, site);
-	return id && *id ? *id - 1 : other_sites_of(encoder, "", "");
+	return id && *id ? *id - 1
+	                 : other_sites_of(encoder, &(struct site_record){.type = "", .file = ""});
 }
 
 static void plan_site(const struct record *record, void *data)
@@ -115,8 +128,7 @@ static void plan_site(const struct record *record, void *data)
 	if (is_chosen(encoder, site->site_id))
 		g_hash_table_add(encoder->stacks, GSIZE_TO_POINTER(site->stack_id));
 	else
-		*stand_in(encoder, site->site_id) =
-		        other_sites_of(encoder, site->type, site->host) + 1;
+		*stand_in(encoder, site->site_id) = other_sites_of(encoder, site) + 1;
 }
 
 /* Writing the entries. */
@@ -220,14 +232,14 @@ static void put_totals(struct encoder *encoder)
 }
 
 static GBytes *encode(const struct counted_copy *copy, struct record_log *names,
-                      const GArray *ranked, uint64_t most_sites)
+                      const GArray *ranked, uint64_t most_sites, bool keeps_lines)
 {
 	g_autoptr(GByteArray) out = g_byte_array_new();
 	g_autoptr(GArray) stand_ins =
 	        g_array_set_size(g_array_new(FALSE, TRUE, sizeof(uint32_t)), ranked->len);
 	g_autoptr(GHashTable) stacks = g_hash_table_new(NULL, NULL);
 	g_autoptr(GHashTable) others = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	struct encoder encoder = {copy, out, stand_ins, stacks, others};
+	struct encoder encoder = {copy, out, stand_ins, stacks, others, keeps_lines};
 	for (unsigned i = 0; i < MIN(ranked->len, most_sites); i++) {
 		const uint32_t id = g_array_index(ranked, struct ranked_site, i).id;
 		*stand_in(&encoder, id) = id + 1;
@@ -250,16 +262,20 @@ GBytes *summary_file_new(const struct counted_copy *copy, struct record_log *nam
                          uint64_t *most_sites)
 {
 	g_autoptr(GArray) ranked = rank_sites(copy);
-	uint64_t sites = *most_sites ? *most_sites : room / LEAST_BYTES_PER_SITE;
-	for (;;) {
-		g_autoptr(GBytes) bytes = encode(copy, names, ranked, sites);
+	const uint64_t first_guess = *most_sites ? *most_sites : room / LEAST_BYTES_PER_SITE;
+	uint64_t sites = first_guess;
+	for (int tries = 0;; tries++) {
+		const bool keeps_lines = tries < TRIES_WITH_LINES;
+		g_autoptr(GBytes) bytes = encode(copy, names, ranked, sites, keeps_lines);
 		const double fullness = (double)g_bytes_get_size(bytes) / (double)room;
-		if (fullness <= 1 || !sites) {
+		if (fullness <= 1 || (!sites && !keeps_lines)) {
 			*most_sites = sites >= ranked->len ? 0
 			              : fullness < 0.4     ? 2 * sites + 1
 			                                   : sites;
 			return g_steal_pointer(&bytes);
 		}
-		sites = (uint64_t)((double)MIN(sites, ranked->len) * 0.7 / fullness);
+		sites = tries + 1 == TRIES_WITH_LINES
+		                ? first_guess
+		                : (uint64_t)((double)MIN(sites, ranked->len) * 0.7 / fullness);
 	}
 }

@@ -6,8 +6,8 @@
 
 /*
  * Returns the file's bytes. To stay within `room` of them, it counts the least important sites of
- * each type as one. `most_sites` carries what it has learnt about that from one call to the next,
- * and begins as 0.
+ * each line as one, or else those of each type. `most_sites` carries what it has learnt about that
+ * from one call to the next, and begins as 0.
  */
 GBytes *summary_file_new(const struct counted_copy *copy, struct record_log *names, uint64_t room,
                          uint64_t *most_sites);

@@ -4,11 +4,12 @@
 . "$BATS_TEST_DIRNAME/helpers.bash"
 
 bound=$(($(getconf _NPROCESSORS_CONF) * 1024)) # in kilobytes
-service=$BATS_FILE_TMPDIR/service
+service=$BATS_FILE_TMPDIR/service stacks=$BATS_FILE_TMPDIR/stacks
 
 setup_file() {
 	start_daemon "$BATS_FILE_TMPDIR"
 	gclife cc --trace -O1 -g "$programs/long_service.c" -o "$service" -lgc
+	gclife cc --trace -O1 -g "$cases/answers/many_stacks.c" -o "$stacks" -lgc
 }
 
 teardown() {
@@ -94,6 +95,23 @@ has_whole_counts() {
 	gclife dump -q -o trace "$(pgrep -P "$(pgrep -P "$started" gclife)" -x service)"
 	equal "$(query '[.problems[] | select(test("were kept in full|is a dump") | not)]')" '[]'
 	equal "$(leaks) $(held 'struct session' --snapshot 1)" '[["struct session","sessions"]] 2000'
+}
+
+# Prints the kilobytes of the recorder's own memory, after a program with that many stacks.
+memory_after() {
+	# shellcheck disable=SC2016 # for the inner shell
+	gclife record -q --stacks -o "trace$1" -- sh -c '"$@"; grep RssAnon "/proc/$PPID/status"' sh "$stacks" "$1" | tr -dc 0-9
+}
+
+@test "the recorder's memory does not grow with the stacks that a top may ask for" {
+	few=$(memory_after 1000)
+	between "$(memory_after 30000)" 100 $((few + 6000))
+}
+
+@test "a summary that has no room for every stack keeps its lines, and the bound" {
+	pinned gclife record -q --stacks --rotate "$((bound / 2))k" -o trace -- "$stacks" "$((bound * 10))"
+	equal "$(query '[.rows[] | [(.name | sub(".*/"; "")), .born]]' site)" "[[\"many_stacks.c:24\",$((bound * 10))]]"
+	between "$(disk)" 100 "$((bound / 2))"
 }
 
 @test "a restart records again within the one bound, and removes only gclife's own files" {

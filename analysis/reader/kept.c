@@ -110,10 +110,15 @@ static void take_other_sites(struct process *process, const struct stored *entry
 	struct site *site = site_of(process, entry->numbers[0]);
 	site->type = site->noted_type = model_text(process->model, entry->texts[0]);
 	site->host = model_text(process->model, entry->texts[1]);
-	site->place = model_text(process->model, OTHER_SITES);
-	model_say(process->model->notes, "The summaries had no room for the names of all sites, so "
-	                                 "the smaller sites of each "
-	                                 "type are counted as " OTHER_SITES ".");
+	site->type_source = model_text(process->model, entry->texts[2]);
+	site->place = model_text(process->model, *entry->texts[3] ? entry->texts[3] : OTHER_SITES);
+	site->function = model_text(process->model, entry->texts[4]);
+	site->source = model_text(process->model, entry->texts[5]);
+	model_say(process->model->notes,
+	          "The summaries had no room for the names of all sites, so %s.",
+	          *entry->texts[3]
+	                  ? "the smaller sites of each line are counted as one, without stacks"
+	                  : "the smaller sites of each type are counted as " OTHER_SITES);
 }
 
 static void take_moment(struct process *process, const struct stored *entry, uint64_t clock_offset)
