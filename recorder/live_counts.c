@@ -180,10 +180,24 @@ static void count_births(void *data, G_GNUC_UNUSED uint64_t first_id, uint64_t c
 	group->largest = MAX(group->largest, size);
 }
 
+static const struct unpack_handlers handlers = {.site = find_site, .born = count_births};
+
+static bool read_birth_or_copy(struct unpacker *in)
+{
+	uint64_t head, count, distance;
+	if (!unpacker_get(in, &head))
+		return false;
+	const enum wire_tag tag = head % (1 << WIRE_TAG_BITS);
+	if (tag != WIRE_CONTROL)
+		return unpacker_birth(in, &handlers, head >> WIRE_TAG_BITS,
+		                      tag == WIRE_BIRTH_SIZED);
+	return unpacker_get(in, &count) && unpacker_get(in, &distance) &&
+	       unpacker_copy(in, &handlers, count, distance);
+}
+
 /* The slot's reader has checked that the bytes hold only births, and as many as the record says. */
 static void take_births(struct live_counts *counts, const struct record *record, uint64_t time)
 {
-	static const struct unpack_handlers handlers = {.site = find_site, .born = count_births};
 	const struct births_record *births = &record->births;
 	if (!births->count)
 		return;
@@ -199,7 +213,7 @@ static void take_births(struct live_counts *counts, const struct record *record,
 	struct unpacker in = {&arrival, record->bytes,
 	                      (const uint8_t *)record->bytes + record->length, .has_thread = true,
 	                      .earlier = earlier};
-	while (in.at < in.end && unpacker_record(&in, &handlers))
+	while (in.at < in.end && read_birth_or_copy(&in))
 		continue;
 	unpacker_end_run(&in, &handlers);
 	counts->figures.losses += arrival.words < arrival.end;

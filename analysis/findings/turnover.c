@@ -18,11 +18,12 @@ static bool untraced_at(const struct course *course, unsigned point, double *byt
 	const struct moment *moment = &course->moments[point];
 	if (moment->site_bytes)
 		return false;
-	const struct collector *collector =
-	        &process_collection(course->process, course->process->trend.sampled[moment->sample])
-	                 ->collector;
+	const struct collection *collection =
+	        process_collection(course->process, course->process->trend.sampled[moment->sample]);
+	const struct collector *collector = &collection->collector;
 	*bytes = (double)(collector->scanned_bytes + collector->atomic_bytes) - moment->live_bytes;
-	return collector->is_known;
+	/* After gclife's last collection, libgc's figure can be far above the live bytes. */
+	return collector->is_known && !collection->census;
 }
 
 /* Returns the older bytes of all types that went during the growth, or INFINITY if that is unknown.

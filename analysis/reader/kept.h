@@ -9,7 +9,7 @@
 
 /* Reads the files into memory. Returns null if the CTF trace in that folder has none. */
 struct kept *kept_open(struct model *model, const char *trace);
-void kept_free(void *kept);
+void kept_free(void *data);
 /* Whether a file in the kept folder has the name of a summary, or of a snapshot. */
 bool kept_name_is_summary(const char *name);
 bool kept_name_is_snapshot(const char *name);
