@@ -104,13 +104,13 @@ static void put_id(struct snapshot *snapshot, uint64_t id)
 static void put_object(struct objects *objects, uint64_t node, uint64_t id, struct site *site,
                        uint64_t size)
 {
+	const double bytes = (double)size * site_sample_weight(site, size);
 	const bool is_young = id && id >= objects->snapshot->young_id;
 	const bool is_counted = !is_young && site->focus != SITE_LEFT_OUT;
 	objects->number =
 	        site == objects->site ? objects->number : site_number(objects->snapshot, site);
 	objects->out = wire_put(objects->out, wire_step(objects->node, node));
 	objects->out = wire_put(wire_put(objects->out, objects->number * 2 + !is_counted), size);
-	const double bytes = (double)size * site_sample_weight(site, size);
 	g_array_index(objects->snapshot->site_bytes, uint64_t, objects->number - 1) +=
 	        is_counted ? (uint64_t)(bytes + 0.5) : 0;
 	g_array_index(objects->snapshot->live_bytes, double, objects->number - 1) +=
