@@ -52,6 +52,24 @@ static const struct language *examine(const struct module *module,
 	return language;
 }
 
+/* The search for a function's name is slow, and with lines or stacks one caller has many sites. */
+static int form_at(const struct module *module, const struct target_module *loaded,
+                   const void *caller)
+{
+	enum { BITS = 10 };
+	static struct known_form {
+		const struct module *module;
+		const void *caller;
+		int form;
+	} all[1 << BITS];
+	struct known_form *known = &all[hash_mix(0, (uintptr_t)caller) >> (64 - BITS)];
+	if (known->module != module || known->caller != caller)
+		*known = (struct known_form){module, caller,
+		                             module->language->form_of(module_function_at(
+		                                     &own_process, loaded, (uintptr_t)caller - 1))};
+	return known->form;
+}
+
 struct typer languages_find_typer(const void *caller)
 {
 	struct target_module loaded;
@@ -64,8 +82,7 @@ struct typer languages_find_typer(const void *caller)
 	const struct language *language = module->language;
 	struct typer typer = {language, language ? reader_for(language) : NULL, 0};
 	if (language && language->form_of)
-		typer.form = language->form_of(
-		        module_function_at(&own_process, &loaded, (uintptr_t)caller - 1));
+		typer.form = form_at(module, &loaded, caller);
 	return typer;
 }
 

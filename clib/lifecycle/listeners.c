@@ -19,6 +19,7 @@
 #include "snapshots/copy.h"
 #include "snapshots/snapshot.h"
 #include "stacks/last_stack.h"
+#include "stacks/lines.h"
 
 /* If a later destructor allocates, the thread joins the list again and this runs once more. */
 static void thread_ends(__attribute__((unused)) void *thread)
@@ -28,6 +29,7 @@ static void thread_ends(__attribute__((unused)) void *thread)
 	HOLD(LOCK_RECORDS);
 	drain_and_retire();
 	last_stack_thread_ends();
+	lines_thread_ends();
 	batches_thread_ends();
 	threads_leave();
 }

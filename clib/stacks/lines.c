@@ -8,7 +8,9 @@
 
 struct reader *_Atomic lines_reader;
 
-static THREAD_LOCAL uintptr_t of_thread[WALK_WORDS];
+uintptr_t (*_Atomic lines_site_key)(const struct reader *reader, uintptr_t *of_thread);
+struct shortcut lines_shortcuts[1 << SHORTCUT_BITS];
+THREAD_LOCAL uintptr_t lines_of_thread[WALK_WORDS];
 
 /* Callers */
 
@@ -42,8 +44,10 @@ static enum caller learn_caller(const void *caller)
 {
 	HOLD(LOCK_RECORDS);
 	const struct typer typer = languages_find_typer(caller);
-	if (!lines_reader && typer.language && typer.language->next_frame)
+	if (!lines_reader && typer.language && typer.language->next_frame) {
 		lines_reader = typer.reader;
+		lines_site_key = settings.stacks ? NULL : typer.language->site_key;
+	}
 	const enum caller kind =
 	        typer.reader && typer.reader == lines_reader ? CALLER_INTERPRETER : CALLER_OTHER;
 	_Atomic uint64_t *slots = caller_slots(caller);
@@ -108,8 +112,8 @@ static uint32_t learn_key(struct reader *reader, uintptr_t key)
 /* Walks */
 
 /*
- * Fills `capture`, but for its label, from the walk's first key on. Returns the id of the site's place, or 0 if there is no
- * frame. Returns STACK_NO_SITE if the walk needs the lock.
+ * Fills `capture`, but for its label, from the walk's first key on. Returns the id of the site's
+ * place, or 0 if there is no frame. Returns STACK_NO_SITE if the walk needs the lock.
  *
  * A stack that is too deep is cut. If none of its frames is the user's by then, the walk goes on,
  * and the first frame of the user's takes the last position.
@@ -173,27 +177,11 @@ static inline uintptr_t begin_walk(struct frame_walk *walk, const void *caller, 
 	walk->has_site = false;
 	walk->step = machine_frames_step;
 	walk->machine.address = 0;
-	walk->of_thread = of_thread;
+	walk->of_thread = lines_of_thread;
 	return walk->reader->language->next_frame(walk);
 }
 
 /* Sites */
-
-enum { SHORTCUT_BITS = 14 };
-
-/*
- * The sites that follow from a caller and a first key alone, which without --stacks is nearly every
- * site. Threads read and write these without a lock, as they do `keys`.
- */
-static struct shortcut {
-	_Atomic uint64_t check;
-	_Atomic uint64_t site; /* its number, with site_era() in the high half */
-} shortcuts[1 << SHORTCUT_BITS];
-
-static inline uint64_t shortcut_hash(const void *caller, uintptr_t key)
-{
-	return ((uintptr_t)caller * 0xc2b2ae3d27d4eb4f + key) * 0x9e3779b97f4a7c15;
-}
 
 static __attribute__((noinline)) uint32_t find_site(struct frame_walk *walk, uintptr_t key)
 {
@@ -204,34 +192,34 @@ static __attribute__((noinline)) uint32_t find_site(struct frame_walk *walk, uin
 	                                       : walk_frames(walk, key, false, &capture);
 	if (!LIKELY(place && place != STACK_NO_SITE))
 		return place ? STACK_NO_SITE : LINES_NONE;
-	const uint32_t site =
-	        stack_site(site_hash(stack_hash(&capture), (struct site_key){.place = walk->caller}),
-	                   &(uint32_t){UINT32_MAX});
+	const uint32_t site = stack_site(
+	        site_hash(stack_hash(&capture), (struct site_key){.place = walk->caller}),
+	        &(uint32_t){UINT32_MAX});
 	const uint32_t known = settings.stacks || site == STACK_NO_SITE ? 0 : known_key(key);
 	if (known & PLACE_ID && !(known & IS_MORTAL) && (is_alone || !(known & IS_LIBRARY)) &&
 	    !walk->is_estimate) {
 		const uint64_t hash = shortcut_hash(walk->caller, key);
-		struct shortcut *shortcut = &shortcuts[hash >> (64 - SHORTCUT_BITS)];
+		struct shortcut *shortcut = &lines_shortcuts[hash >> (64 - SHORTCUT_BITS)];
 		POKE(shortcut->site, era << 32 | site);
 		POKE(shortcut->check, hash ^ (era << 32 | site));
 	}
 	return site;
 }
 
-uint32_t lines_known_site(const void *caller, const void *frame)
+uint32_t lines_walk_to_site(const void *caller, const void *frame)
 {
 	const enum caller kind = known_caller(caller);
 	if (!LIKELY(kind == CALLER_INTERPRETER))
 		return kind == CALLER_OTHER ? LINES_NONE : STACK_NO_SITE;
 	struct frame_walk walk;
 	const uintptr_t key = begin_walk(&walk, caller, frame, false, settings.stacks);
-	const uint64_t hash = shortcut_hash(caller, key);
-	const struct shortcut *shortcut = &shortcuts[hash >> (64 - SHORTCUT_BITS)];
-	const uint64_t site = PEEK(shortcut->site);
-	return LIKELY((PEEK(shortcut->check) ^ site) == hash && site >> 32 == site_era() &&
-	              !walk.is_estimate)
-	               ? (uint32_t)site
-	               : find_site(&walk, key);
+	const uint32_t site = walk.is_estimate ? STACK_NO_SITE : lines_shortcut(caller, key);
+	return LIKELY(site != STACK_NO_SITE) ? site : find_site(&walk, key);
+}
+
+void lines_thread_ends(void)
+{
+	memset(lines_of_thread, 0, sizeof lines_of_thread);
 }
 
 bool lines_pass_over(const void *caller, const void *frame)
@@ -256,7 +244,8 @@ bool lines_capture(const struct origin *origin, bool is_estimate, struct stack_c
 		return false;
 	HOLD(LOCK_RECORDS);
 	struct frame_walk walk;
-	const uintptr_t key = begin_walk(&walk, origin->caller, origin->frame, true, settings.stacks);
+	const uintptr_t key =
+	        begin_walk(&walk, origin->caller, origin->frame, true, settings.stacks);
 	walk.is_estimate |= is_estimate;
 	const uint32_t place = walk_frames(&walk, key, settings.stacks, capture);
 	if (place && place != STACK_NO_SITE)

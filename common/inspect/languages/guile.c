@@ -298,5 +298,6 @@ const struct language objects_of_guile = {"Guile",
                                           .type_in_slot = type_in_slot,
                                           .label = guile_label,
                                           .next_frame = guile_next_frame,
+                                          .site_key = guile_site_key,
                                           .follows_allocations = true,
                                           .describe_frame = guile_describe_frame};

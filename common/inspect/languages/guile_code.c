@@ -1,9 +1,9 @@
 /*
  * Finds the procedure and the line at an address in compiled Scheme.
  *
- * Guile compiles to an ELF image, which has a symbol table and a DWARF line table. It keeps the whole
- * image in memory and never unloads it. The tables are read from there and not from a .go file,
- * because code that `compile` makes has no file, and Guile overwrites the files in its cache.
+ * Guile compiles to an ELF image, which has a symbol table and a DWARF line table. It keeps the
+ * whole image in memory and never unloads it. The tables are read from there and not from a .go
+ * file, because code that `compile` makes has no file, and Guile overwrites the files in its cache.
  */
 #include "guile.h"
 #include "line_table.h"
@@ -21,6 +21,8 @@ struct guile_image {
 	struct section text, names;
 	const Elf64_Sym *symbols; /* in the order of their addresses, which start at `text` */
 	size_t symbol_count;
+	bool *is_users; /* for each file of `lines`, from 1 */
+	bool has_users;
 	struct line_table lines; /* whose addresses start at `start` */
 };
 
@@ -108,8 +110,8 @@ static bool read_sections(const struct reader *reader, uintptr_t start, struct s
 	       target->read(target, start + names->sh_offset, sections->names, names->sh_size);
 }
 
-static struct section section_named(const struct guile_image *image, const struct sections *sections,
-                                    const char *name)
+static struct section section_named(const struct guile_image *image,
+                                    const struct sections *sections, const char *name)
 {
 	const uintptr_t size = image->end - image->start;
 	for (const Elf64_Shdr *each = sections->all; each < sections->all + sections->count; each++)
@@ -120,7 +122,15 @@ static struct section section_named(const struct guile_image *image, const struc
 	return (struct section){0};
 }
 
-static void read_lines(const struct reader *reader, struct guile_image *image, struct section section)
+/* Returns null for code that was compiled from data, and not read from a file. */
+static const char *file_numbered(const struct line_table *table, uint32_t number)
+{
+	const char *file = number - 1 < table->file_count ? table->files[number - 1] : NULL;
+	return file && !strstr(file, "unknown file") ? file : NULL;
+}
+
+static void read_lines(const struct reader *reader, struct guile_image *image,
+                       struct section section)
 {
 	struct line_table *table = &image->lines;
 	const uint8_t *bytes = copy_of(reader, section);
@@ -128,8 +138,14 @@ static void read_lines(const struct reader *reader, struct guile_image *image, s
 		return;
 	table->rows = keep(reader, table->row_count * sizeof *table->rows);
 	table->files = keep(reader, table->file_count * sizeof *table->files);
-	if (!table->rows || !table->files || !line_table_read(bytes, section.size, table))
+	image->is_users = keep(reader, table->file_count + 1);
+	if (!table->rows || !table->files || !image->is_users ||
+	    !line_table_read(bytes, section.size, table))
 		*table = (struct line_table){0};
+	for (uint32_t i = 1; i <= table->file_count; i++) {
+		image->is_users[i] = file_numbered(table, i) && !is_guiles(file_numbered(table, i));
+		image->has_users |= image->is_users[i];
+	}
 }
 
 static const struct guile_image *add_image(const struct reader *reader, uintptr_t start,
@@ -140,7 +156,8 @@ static const struct guile_image *add_image(const struct reader *reader, uintptr_
 	        read_sections(reader, start, &sections) ? keep(reader, sizeof *image) : NULL;
 	if (!image)
 		return NULL;
-	*image = (struct guile_image){.next = guile_state(reader)->images, .start = start, .end = end};
+	*image = (struct guile_image){
+	        .next = guile_state(reader)->images, .start = start, .end = end};
 	image->text = section_named(image, &sections, ".rtl-text");
 	image->names = section_named(image, &sections, ".strtab");
 	const struct section symbols = section_named(image, &sections, ".symtab");
@@ -206,16 +223,9 @@ static const Elf64_Sym *symbol_at(const struct guile_image *image, uintptr_t off
 	return NULL;
 }
 
-/* Returns null for code that was compiled from data, and not read from a file. */
-static const char *file_of(const struct line_table *table, const struct line_row *row)
+static bool is_users(const struct guile_image *image, const struct line_row *row)
 {
-	const char *file = row->file - 1 < table->file_count ? table->files[row->file - 1] : NULL;
-	return file && *file && !strstr(file, "unknown file") ? file : NULL;
-}
-
-static bool is_users(const struct line_table *table, const struct line_row *row)
-{
-	return file_of(table, row) && !is_guiles(file_of(table, row));
+	return row->file <= image->lines.file_count && image->is_users[row->file];
 }
 
 /*
@@ -223,18 +233,20 @@ static bool is_users(const struct line_table *table, const struct line_row *row)
  * small procedures are inlined into the user's, with their own lines. The nearest line of the
  * user's then stands in for those.
  */
-static const struct line_row *row_at(const struct line_table *table, uintptr_t offset,
+static const struct line_row *row_at(const struct guile_image *image, uintptr_t offset,
                                      uintptr_t start, uintptr_t end)
 {
+	const struct line_table *table = &image->lines;
 	const struct line_row *found = line_table_find(table, offset);
-	if (!found)
-		return NULL;
-	for (size_t i = (size_t)(found - table->rows) + 1; i-- > 0 && table->rows[i].offset >= start;)
-		if (is_users(table, &table->rows[i]))
+	if (!found || !image->has_users)
+		return found && found->offset >= start ? found : NULL;
+	for (size_t i = (size_t)(found - table->rows) + 1;
+	     i-- > 0 && table->rows[i].offset >= start;)
+		if (is_users(image, &table->rows[i]))
 			return &table->rows[i];
 	for (const struct line_row *row = found + 1;
 	     row < table->rows + table->row_count && row->offset < end; row++)
-		if (is_users(table, row))
+		if (is_users(image, row))
 			return row;
 	return found->offset >= start ? found : NULL;
 }
@@ -254,14 +266,14 @@ uintptr_t guile_place_of(struct reader *reader, uintptr_t address, struct source
 		return 0;
 	const uintptr_t start = image->text.address + symbol->st_value - image->start;
 	const struct line_row *row =
-	        row_at(&image->lines, address - image->start, start, start + symbol->st_size);
-	const char *file = row ? file_of(&image->lines, row) : NULL;
+	        row_at(image, address - image->start, start, start + symbol->st_size);
+	const char *file = row ? file_numbered(&image->lines, row->file) : NULL;
 	const char *name = symbol->st_name && symbol->st_name < image->names.size
 	                           ? reader_string(reader, image->names.address + symbol->st_name)
 	                           : NULL;
 	place->function = name && *name ? name : NULL;
 	place->file = file ? reader->target->intern(reader->target, file) : NULL;
 	place->line = file ? row->line : 0;
-	place->is_library = file ? is_guiles(file) : is_guiles_image(&image->lines);
+	place->is_library = file ? !is_users(image, row) : is_guiles_image(&image->lines);
 	return image->start + start;
 }

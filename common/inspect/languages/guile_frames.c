@@ -19,6 +19,7 @@ enum { VM_IP, VM_SP, VM_FP };
 
 /* The words of frame_walk.of_thread. Depths are as in guile_calls.h. */
 enum {
+	MACHINE,     /* the address of the thread's machine at the last full walk, or 0 */
 	NOTED,       /* for struct guile_stack */
 	LAST_DEPTH,  /* of the innermost frame at the last search for a site */
 	SITE_DEPTH,  /* of the frame that returned to the user's code then, or 0 if none did */
@@ -48,7 +49,8 @@ static inline bool is_sound(const struct guile_release *release, const uintptr_t
 	       vm[VM_SP] <= vm[VM_FP] && vm[VM_FP] <= top;
 }
 
-/* Returns whether the thread has a machine yet, and if so whether its layout is the expected one. */
+/* Returns whether the thread has a machine yet, and if so whether its layout is the expected one.
+ */
 static int prove_machine(const struct reader *reader, uintptr_t thread)
 {
 	enum { MOST_VM_WORDS = 16 };
@@ -89,7 +91,8 @@ static __attribute__((noinline)) uintptr_t prove_layout(struct frame_walk *walk)
 
 /* Code */
 
-/* From CODE_ENTRY on, the difference is the index of the body in the procedure that begins there. */
+/* From CODE_ENTRY on, the difference is the index of the body in the procedure that begins there.
+ */
 enum code { CODE_UNKNOWN, CODE_OWN, CODE_LIBRARY, CODE_NONE, CODE_BOOT, CODE_EVAL, CODE_ENTRY };
 enum { CODE_BITS = 8, CODE_CACHE_BITS = 16 };
 
@@ -98,7 +101,7 @@ static _Atomic uint64_t codes[1 << CODE_CACHE_BITS];
 
 static inline _Atomic uint64_t *code_slots(uintptr_t address)
 {
-	return &codes[(address >> 2 ^ address >> 17) % (1U << (CODE_CACHE_BITS - 1)) * 2];
+	return &codes[address >> 1 & ((1U << CODE_CACHE_BITS) - 2)];
 }
 
 /* Such a call returns to the instruction `halt`. Guile 3.0 puts `instrument-entry` before it. */
@@ -106,7 +109,8 @@ static bool is_call_from_c(const struct reader *reader, uintptr_t address)
 {
 	enum { HALT, INSTRUMENT_ENTRY };
 	uint32_t code[3];
-	return reader->target->read(reader->target, (address + 1) & -sizeof *code, code, sizeof code) &&
+	return reader->target->read(reader->target, (address + 1) & -sizeof *code, code,
+	                            sizeof code) &&
 	       (code[0] == HALT || (code[0] == INSTRUMENT_ENTRY && code[2] == HALT));
 }
 
@@ -120,10 +124,10 @@ static __attribute__((noinline)) unsigned learn_code(struct reader *reader, uint
 	struct source_place place = {0};
 	const uintptr_t start = guile_place_of(reader, address, &place);
 	unsigned code = !start && is_call_from_c(reader, address) ? CODE_BOOT
-	                : !place.function && !place.file ? CODE_NONE
-	                : guile_is_eval(&place)          ? CODE_EVAL
-	                : place.is_library               ? CODE_LIBRARY
-	                                                 : CODE_OWN;
+	                : !place.function && !place.file          ? CODE_NONE
+	                : guile_is_eval(&place)                   ? CODE_EVAL
+	                : place.is_library                        ? CODE_LIBRARY
+	                                                          : CODE_OWN;
 	if (code == CODE_EVAL && guile_has_tag(reader, self, TAG_PROGRAM) &&
 	    reader_word(reader, self, CLOSURE_CODE) == start && guile_eval_body(reader, self))
 		code = CODE_ENTRY + guile_eval_body(reader, self);
@@ -187,10 +191,11 @@ static const char *name_at(const struct guile_stack *stack, uintptr_t depth, uin
 }
 
 /*
- * Guile's own procedures may recurse very deeply, as `map` does, and a walk for each allocation would
- * then take quadratic time. So a search stops after this many frames that lie within the run of
- * Guile's frames that the last search passed, and takes the same way out. It could miss a frame of
- * the user's only if the stack had shrunk and grown again by that many frames without allocating.
+ * Guile's own procedures may recurse very deeply, as `map` does, and a walk for each allocation
+ * would then take quadratic time. So a search stops after this many frames that lie within the run
+ * of Guile's frames that the last search passed, and takes the same way out. It could miss a frame
+ * of the user's only if the stack had shrunk and grown again by that many frames without
+ * allocating.
  */
 enum { FRAMES_TO_PROVE = 12 };
 
@@ -212,6 +217,13 @@ static const char *name_above(const struct guile_stack *stack, uintptr_t floor, 
 	return name;
 }
 
+/* A search that ends near the innermost frame keeps what is known of the run beyond that frame. */
+static inline void shorten_run(uintptr_t *last, uintptr_t depth)
+{
+	if (last[LAST_DEPTH] >= depth)
+		last[LAST_DEPTH] = depth - 1;
+}
+
 static inline void remember_run(uintptr_t *last, const struct guile_stack *stack, uintptr_t first,
                                 uintptr_t depth, unsigned code)
 {
@@ -222,18 +234,19 @@ static inline void remember_run(uintptr_t *last, const struct guile_stack *stack
 }
 
 /* Returns the key of the user's innermost frame, or else that of Guile's innermost one. */
-static inline __attribute__((always_inline)) uintptr_t
-find_site(struct frame_walk *walk, const struct guile_stack *stack, uintptr_t depth,
-          uintptr_t address, unsigned code, uintptr_t noted)
+static inline __attribute__((always_inline)) uintptr_t find_site(struct frame_walk *walk,
+                                                                 const struct guile_stack *stack,
+                                                                 uintptr_t depth, uintptr_t address,
+                                                                 unsigned code, uintptr_t noted)
 {
 	uintptr_t *const last = walk->of_thread, library = FRAMES_END;
 	const uintptr_t first = depth;
 	walk->is_last = true;
 	if (code == CODE_OWN) {
-		last[LAST_DEPTH] = 0;
+		shorten_run(last, depth);
 		return address;
 	}
-	for (unsigned proved = 0; code;) {
+	for (unsigned proved = 0, passed = 1; code; passed++) {
 		if (!library && code != CODE_NONE && code != CODE_BOOT)
 			library = address;
 		const char *name = LIKELY(noted < depth) ? NULL : name_at(stack, depth, &noted);
@@ -247,11 +260,17 @@ find_site(struct frame_walk *walk, const struct guile_stack *stack, uintptr_t de
 		const uintptr_t callee = depth;
 		const unsigned callees_code = code;
 		if (name || !step(stack, code, &depth, &address)) {
-			remember_run(last, stack, first, name ? depth : 0, code);
+			if (name && passed < FRAMES_TO_PROVE)
+				shorten_run(last, depth);
+			else
+				remember_run(last, stack, first, name ? depth : 0, code);
 			return name ? (uintptr_t)name | KEY_IS_NAME : library;
 		}
 		if ((code = code_at(walk, address, 0)) == CODE_OWN) {
-			remember_run(last, stack, first, callee, callees_code);
+			if (passed < FRAMES_TO_PROVE)
+				shorten_run(last, depth);
+			else
+				remember_run(last, stack, first, callee, callees_code);
 			return address;
 		}
 	}
@@ -300,15 +319,18 @@ uintptr_t guile_next_frame(struct frame_walk *walk)
 		return prove_layout(walk);
 	const struct guile_release *release = guile_release(walk->reader);
 	const uintptr_t *thread = pthread_getspecific(thread_key);
-	const uintptr_t *vm = !thread                        ? NULL
-	                      : release->thread.points_to_vm ? (const uintptr_t *)thread[release->thread.vm]
-	                                                     : thread + release->thread.vm;
+	const uintptr_t *vm = !thread ? NULL
+	                      : release->thread.points_to_vm
+	                              ? (const uintptr_t *)thread[release->thread.vm]
+	                              : thread + release->thread.vm;
+	walk->of_thread[MACHINE] = (uintptr_t)vm;
 	if (!LIKELY(vm && vm[VM_FP] < vm[release->vm.top] && vm[VM_FP] > vm[release->vm.bottom]))
 		return FRAMES_END;
 	const struct guile_stack stack = {(const uintptr_t *)vm[release->vm.top],
 	                                  release->return_address, (uintptr_t)thread,
 	                                  &walk->of_thread[NOTED]};
-	const uintptr_t *frame = (const uintptr_t *)vm[VM_FP], depth = (uintptr_t)(stack.top - frame);
+	const uintptr_t *frame = (const uintptr_t *)vm[VM_FP],
+	                depth = (uintptr_t)(stack.top - frame);
 	const unsigned code = code_at(walk, vm[VM_IP], frame[-1]);
 	while (!LIKELY(*stack.noted <= depth))
 		guile_calls_drop(&stack);
@@ -325,6 +347,34 @@ uintptr_t guile_next_frame(struct frame_walk *walk)
 	walk->cursor[TOP] = (uintptr_t)stack.top;
 	walk->cursor[THREAD] = stack.thread;
 	return next_of_all(walk);
+}
+
+/*
+ * The common case of guile_next_frame(): a frame of the user's is near, and no frame before it is
+ * the evaluator's. libguile clears the top of a machine's stack when it frees that stack.
+ */
+uintptr_t guile_site_key(const struct reader *reader, uintptr_t *of_thread)
+{
+	const uintptr_t *vm = (const uintptr_t *)of_thread[MACHINE];
+	if (!LIKELY(vm))
+		return 0;
+	const struct guile_release *release = guile_release(reader);
+	const uintptr_t *frame = (const uintptr_t *)vm[VM_FP],
+	                *top = (const uintptr_t *)vm[release->vm.top];
+	uintptr_t address = vm[VM_IP];
+	for (int left = FRAMES_TO_PROVE; LIKELY(frame < top); left--) {
+		const unsigned code = known_code(address);
+		if (code == CODE_OWN) {
+			const uintptr_t depth = (uintptr_t)(top - frame);
+			shorten_run(of_thread, depth);
+			return LIKELY(of_thread[NOTED] <= depth) ? address : 0;
+		}
+		if (code - CODE_LIBRARY > CODE_BOOT - CODE_LIBRARY || !left)
+			break;
+		address = frame[release->return_address] - (code != CODE_BOOT);
+		frame += frame[release->return_address + 1];
+	}
+	return 0;
 }
 
 void guile_describe_frame(struct reader *reader, uintptr_t key, struct source_place *place)

@@ -118,6 +118,11 @@ struct language {
 	 * FRAMES_*. It runs only within the process, on the thread that allocates.
 	 */
 	uintptr_t (*next_frame)(struct frame_walk *walk);
+	/*
+	 * A quicker way to the key of the user's innermost frame, which may be null. It gets the
+	 * thread's words from `struct frame_walk`, and returns 0 if a walk is needed.
+	 */
+	uintptr_t (*site_key)(const struct reader *reader, uintptr_t *of_thread);
 	/* next_frame() learns from each allocation, so with --sample it must see the others too. */
 	bool follows_allocations;
 	/* Fills in a zeroed place. A frame that gets neither a function nor a file is left out. */
