@@ -166,7 +166,7 @@ crystal_counts='Array(Int32) buffer=400; Array(Int32)=400; Deque(Float64) buffer
 	cat "$programs/shop.scm" - >shop.scm <<<'(gc) (display "ready\n") (force-output) (read-char)'
 	snapshot_and_record guile-3.0 --no-auto-compile shop.scm 5000
 	equal "$(found '^<(cart|größe)>$')" '<cart>=5000; <größe>=5000'
-	agrees_with_recording 90 200 '^scm_|\.scm:'
+	agrees_with_recording 90 200 '^scm_|^libguile buffer$'
 	contains "$(path_to '<cart>')" '*carts* '
 }
 

@@ -91,7 +91,9 @@ static double likeness(const struct pairing *a, const struct pairing *b)
 {
 	g_auto(GStrv) first = g_strsplit(a->key, "\n", 0);
 	g_auto(GStrv) second = g_strsplit(b->key, "\n", 0);
-	const unsigned in_first = g_strv_length(first) - 1, in_second = g_strv_length(second) - 1;
+	/* A key ends with a field. Without roots it may be empty, and then has no parts at all. */
+	const unsigned in_first = MAX(g_strv_length(first), 1) - 1,
+	               in_second = MAX(g_strv_length(second), 1) - 1;
 	unsigned common = 0;
 	for (unsigned i = 0, j = 0; i < in_first && j < in_second;) {
 		const int order = strcmp(first[i], second[j]);

@@ -83,14 +83,29 @@ static void add_site(struct grouper *grouper, const struct site *site, enum grou
 	g_ptr_array_add(row->sites, (void *)site);
 }
 
+static int most_bytes_first(const void *left, const void *right, void *bytes)
+{
+	const double *a = g_hash_table_lookup(bytes, *(void *const *)left),
+	             *b = g_hash_table_lookup(bytes, *(void *const *)right);
+	return (*a < *b) - (*a > *b);
+}
+
 /* The model has each text once, so addresses tell types apart. */
 static void list_types(struct row *row, struct symbols *symbols)
 {
-	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-	FOR_EACH (struct site, site, row->sites)
-		if (*site->type && names_show_type(symbols, site) &&
-		    g_hash_table_add(seen, (void *)names_type(symbols, site)))
-			g_ptr_array_add(row->types, (void *)names_type(symbols, site));
+	g_autoptr(GHashTable) bytes = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	FOR_EACH (struct site, site, row->sites) {
+		if (!*site->type || !names_show_type(symbols, site))
+			continue;
+		void *type = (void *)names_type(symbols, site);
+		double *sum = g_hash_table_lookup(bytes, type);
+		if (!sum) {
+			g_hash_table_insert(bytes, type, sum = g_new0(double, 1));
+			g_ptr_array_add(row->types, type);
+		}
+		*sum += site->tally.bytes;
+	}
+	g_ptr_array_sort_with_data(row->types, most_bytes_first, bytes);
 }
 
 static char *thread_title(const struct process *process, const struct thread *thread)
