@@ -1,6 +1,7 @@
 ;; Keeps objects of one type behind each kind of holder, and then waits for its input to end.
 (use-modules (srfi srfi-9))
-(define-syntax-rule (define-kind type make) (define-record-type type (make load) is-one? (load load-of)))
+(define-syntax-rule (define-kind type make)
+  (define make (record-constructor (make-record-type (quote type) (quote (load))))))
 (define-kind <in-parameter> in-parameter)
 (define-kind <shadowed> shadowed)
 (define-kind <in-fluid> in-fluid)

@@ -239,16 +239,19 @@ static const struct line_row *row_at(const struct guile_image *image, uintptr_t 
 	const struct line_table *table = &image->lines;
 	const struct line_row *found = line_table_find(table, offset);
 	if (!found || !image->has_users)
-		return found && found->offset >= start ? found : NULL;
-	for (size_t i = (size_t)(found - table->rows) + 1;
-	     i-- > 0 && table->rows[i].offset >= start;)
-		if (is_users(image, &table->rows[i]))
-			return &table->rows[i];
+		return found;
+	/* A procedure's first line has no row if the previous procedure ended on that line. */
+	for (const struct line_row *row = found;; row--) {
+		if (is_users(image, row))
+			return row;
+		if (row->offset <= start || row == table->rows)
+			break;
+	}
 	for (const struct line_row *row = found + 1;
 	     row < table->rows + table->row_count && row->offset < end; row++)
 		if (is_users(image, row))
 			return row;
-	return found->offset >= start ? found : NULL;
+	return found;
 }
 
 /* A procedure without lines is Guile's if its image begins with Guile's code. */
