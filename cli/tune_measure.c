@@ -180,8 +180,7 @@ static bool choose_contenders(struct bench *bench, double resident)
 	if (tune)
 		tune_free(tune);
 	model_free(model);
-	/* The kernel counts a child's memory from the fork, so ours is a floor under each peak. */
-	malloc_trim(0);
+	malloc_trim(0); /* see note_memory_floor() */
 	return true;
 }
 
@@ -229,6 +228,30 @@ static bool run_round(struct bench *bench)
 	return true;
 }
 
+/*
+ * The kernel counts a child's memory from the fork, so our own is a floor under each peak. A run
+ * that does nothing shows how high that floor is.
+ */
+static bool note_memory_floor(struct bench *bench)
+{
+	static const double margin = 1.1;
+	struct measurement *measurement = &bench->measurement;
+	double empty[QUANTITIES];
+	if (!run(bench, (char *[]){"/bin/sh", "-c", ":", NULL}, NULL))
+		return false;
+	figures_of(&bench->last.outcome, empty);
+	for (unsigned i = 0; i < measurement->count; i++)
+		if (!measurement->all[i].failure &&
+		    contender_figure(&measurement->all[i], QUANTITY_MEMORY, 0) <
+		            margin * empty[QUANTITY_MEMORY])
+			model_say(measurement->notes,
+			          "Peak memory cannot be measured below about %s, so a figure near "
+			          "that "
+			          "may be too high.",
+			          text_bytes(empty[QUANTITY_MEMORY]).text);
+	return true;
+}
+
 static bool measure(struct bench *bench, const struct gc_settings *with, unsigned rounds)
 {
 	const struct measurement *measurement = &bench->measurement;
@@ -241,7 +264,7 @@ static bool measure(struct bench *bench, const struct gc_settings *with, unsigne
 	while (measurement->rounds < rounds)
 		if (!run_round(bench))
 			return false;
-	return true;
+	return note_memory_floor(bench);
 }
 
 static int print_measurement(struct bench *bench, unsigned rounds, bool is_json)

@@ -76,6 +76,7 @@ made() {
 	form 'gclife holders [option ...] dir [holder]' 'struct session' gclife holders trace sessions
 	form 'gclife why [option ...] dir [type]' sessions gclife why trace 'struct session'
 	form 'gclife tune [option ...] dir' 'collections took' gclife tune trace
+	# shellcheck disable=SC2016 # for the inner shell
 	form 'gclife tune --measure [option ...] -- program [argument ...]' 'medians of 3 runs' \
 		gclife tune --measure --runs 3 --with GC_FREE_SPACE_DIVISOR=1 -- sh -c 'exec "$0" <orders' "$BATS_FILE_TMPDIR/server"
 	form 'gclife diff [option ...] before [after]' 'struct session' gclife diff "$root/tests/traces/1-packed" trace

@@ -4,7 +4,7 @@
 . "$BATS_TEST_DIRNAME/helpers.bash"
 
 tune() { gclife tune --json "${@:2}" trace | jq -cr "$1"; }
-recommended() { tune '.recommended.settings | to_entries[] | "\(.key)=\(.value)"' "$@"; }
+recommended() { tune '.recommended.settings | to_entries[] | "\(.key)=\(.value)"'; }
 near() { between "$1" $(($2 * 8 / 10 - 1)) $(($2 * 12 / 10 + 1)); }
 habits() { cc -O1 "$@" "$programs/heap_habits.c" -o habits -lgc; }
 

@@ -43,6 +43,7 @@ static void append_table(GString *text, const struct measurement *measurement)
 	struct table table = table_new(
 	        (const char *const[]){"elapsed", "spread", "processor", "spread", "peak memory",
 	                              "spread", "collections", "peak heap", "settings", NULL});
+	table.seam = 2 * QUANTITIES;
 	for (unsigned i = 0; i < measurement->count; i++) {
 		const struct contender *contender = &measurement->all[i];
 		const struct gc_log *log = &contender->log;

@@ -12,15 +12,21 @@ struct luck {
 	/* A request that jolted the recorded heap fails in a heap of up to this many times its
 	 * size. */
 	double jolt_reach;
+	bool jolt_grows; /* the request still fails after a collection, if it did in the recording
+	                  */
 	/* Where the live data end between their least (0) and their most (1). NAN means as is
 	 * likely. */
 	double end;
 };
 
-static const struct luck usual_luck = {1, 1, 1, 1.1, NAN};
+static const struct luck usual_luck = {1, 1, 1, 1.1, true, NAN};
 static const struct luck other_luck[] = {
-        {0.95, 0.6, 1.2, 4, 0}, {1.05, 1.5, 0.85, 0, NAN}, {1.1, 1.5, 1.1, 2, NAN},
-        {1, 1, 0.9, 0, 0},      {1, 1.2, 1, 1.1, 0.15},    {1, 1.2, 1, 1.1, 1},
+        {0.95, 0.6, 1.2, 4, true, 0},    /* the heap grows at every chance */
+        {1.05, 1.5, 0.85, 0, true, NAN}, /* the heap stays small and crowded */
+        {1.1, 1.5, 1.1, 2, true, NAN},   /* the heap is crowded, and grows early */
+        {1, 1, 0.9, 0, true, 0},         /* the heap stays small, and has room */
+        {1, 1.2, 1, 8, false, 0.15},     /* large requests force collections */
+        {1, 1.2, 1, 1.1, true, 1},       /* all that was born since the last collection lives */
 };
 
 struct run {
@@ -197,6 +203,7 @@ static void collect_for_request(struct run *run)
 	const struct demand *demand = run->demand;
 	collect(run);
 	if (!run->natural++ && demand->crowded > demand->natural / 2 && run->luck->jolt_reach > 0 &&
+	    run->luck->jolt_grows &&
 	    run->heap >= demand_first_heap(demand, demand->settings.initial_heap) * 2 &&
 	    run->settings.initial_heap != demand->settings.initial_heap)
 		grow(run, HEAP_BLOCK);
@@ -241,7 +248,9 @@ static void take_jolt(struct run *run, const struct shortage *jolt)
 	const bool collects = is_due(run, jolt);
 	if (collects)
 		collect_for_request(run);
-	if (jolt->has_grown ? fails(run, jolt) : !collects)
+	const bool still_fails = jolt->has_grown ? fails(run, jolt) : !collects;
+	if (still_fails &&
+	    (run->luck->jolt_grows || room_at(run, run->next_fill, run->at) < jolt->request))
 		grow(run, jolt->request);
 }
 

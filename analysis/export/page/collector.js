@@ -17,11 +17,12 @@ function drawHeapParts() {
 const environmentOf = option => Object.entries(option.settings).map(pair => pair.join('=')).join(' ');
 
 function drawTune() {
-	const {observed, options, recommended, cannot_predict: obstacle} = data.tune;
+	const {observed, options, recommended, notes, cannot_predict: obstacle} = data.tune;
 	if (!showIf('tune-section', !obstacle && options.length && !isNarrowed()))
 		return;
 	byId('tune-advice').textContent =
-		`Predicted from this recording. ${recommended ? `Recommended: ${environmentOf(recommended)}` : 'No change is worth making.'}`;
+		`Predicted from this recording. ${recommended ? `Recommended: ${environmentOf(recommended)}` : 'No change is worth making.'}` +
+		notes.map(note => ` (${note})`).join('');
 	const dataset = (label, outcomes, colour) => ({
 		label,
 		data: outcomes.map(outcome => ({x: outcome.peak_heap_bytes, y: outcome.gc_ns, outcome})),
