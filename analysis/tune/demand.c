@@ -43,7 +43,9 @@ static void observe(struct demand *demand, const struct collection *collection)
 	demand->is_whole &= state->is_known;
 	if (collection->census)
 		return;
-	const bool is_natural = !(state->flags & (WIRE_COLLECTOR_ASKED | WIRE_COLLECTOR_FORCED));
+	/* The collection that GC_init() runs on the empty heap has no cause in the program. */
+	const bool is_natural = state->allocated &&
+	                        !(state->flags & (WIRE_COLLECTOR_ASKED | WIRE_COLLECTOR_FORCED));
 	observed->collections++;
 	observed->gc_ns += collection->duration;
 	demand->asked += !!(state->flags & WIRE_COLLECTOR_ASKED);

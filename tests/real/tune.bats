@@ -16,13 +16,20 @@ collections_of() {
 	grep '^--> Marking for collection' log | grep -cv '#1 after 0 ' || :
 }
 
-# The prediction must be within a fifth, or within one collection. A trace may have libgc's first one.
+# The prediction must be within a fifth, or within one collection. Under a divisor, one step of growth
+# that only just happens can change the count by half, so there the range will do.
+# `first` is 1 if the trace has the collection that starts libgc.
 check_collections() {
-	local said real
-	said=$(($(gclife tune --json --with "$1" trace | jq .options[0].collections) - first))
+	local said least most real
+	read -r said least most < <(gclife tune --json --with "$1" trace |
+		jq -r ".options[0] | [(., .least, .most) | .collections - $first] | @tsv")
 	real=$(collections_of "$@")
 	figures+=" | ${1#*=}: $said for $real"
-	((said - real <= 1 && real - said <= 1)) || between $((said * 10)) $((real * 8)) $((real * 12))
+	if ((said - real <= 1 && real - said <= 1 || said * 10 >= real * 8 && said * 10 <= real * 12)); then
+		return
+	fi
+	figures+=" (range $least to $most)"
+	contains "$1" DIVISOR && between "$real" "$least" "$most"
 }
 
 # The machine's load varies, so only a setting whose every run took longer counts as slower.
