@@ -7,7 +7,6 @@
 seconds=${SOAK_SECONDS:-600}
 objects=${SOAK_OBJECTS:-$((seconds * 1000000000 / 600))}
 bound=$(($(getconf _NPROCESSORS_CONF) * 8 * 1024)) # in kilobytes
-address=127.0.0.1:${SOAK_PORT:-9464}
 gclife cc --trace -O2 "$tests/programs/soak.c" -o soak -lgc -pthread
 
 # must MEASURE VALUE LIMIT
@@ -22,15 +21,17 @@ must() {
 growth() { jq -s '(.[length * 0.9 | floor:] | max) / (.[length / 4 | floor:length / 2 | floor] | max)' "$1"; }
 
 rm -rf trace
-gclife record --quiet --heap --rotate "${bound}k" --listen "$address" -o trace -- ./soak "$objects" "$seconds" >printed &
+: >said
+gclife record --quiet --heap --rotate "${bound}k" --listen 0 -o trace -- ./soak "$objects" "$seconds" >printed 2>said &
 recorder=$!
+until address=$(grep -oE 'http://127[^ ]*/metrics' said) || ! is_running "$recorder"; do sleep 0.1; done
 while sleep 1 && is_running "$recorder"; do
 	awk '/^RssAnon:/ { print $2 }' "/proc/$recorder/status" >>recorder.kb || true
 	du -sk trace 2>/dev/null | cut -f 1 >>disk.kb || true # files come and go as du reads
-	curl --silent --noproxy '*' --max-time 10 "http://$address/metrics" |
+	curl --silent --noproxy '*' --max-time 10 "$address" |
 		awk '/^gclife_live_bytes.*type="struct ticket"/ { print $NF }' >>scraped || true
 done
-wait "$recorder"
+wait "$recorder" || { cat said >&2 && exit 1; }
 read_trace
 head -n 100 printed >program.kb
 
@@ -39,7 +40,7 @@ agree 'the problems' "$(fact '.problems | map(test("were kept in full")) | tojso
 agree 'the leaks' "$(fact '[.findings[] | select(.kind == "growth") | "\(.name) in \(.holder)"] | join(", ")')" \
 	'struct ticket in tickets'
 agree 'the leak rises in the metrics' "$(jq -s '.[-1] > 1.5 * .[length / 2 | floor]' scraped)" true
-fact '.findings[] | select(.kind == "growth") | .sentence'
+fact '.findings[] | select(.kind == "growth") | .text'
 remark 'soak, objects recorded, with none lost' "$(fact '.total.born / 1e9')" ' billion'
 remark 'soak, duration' "$(fact '.duration_ns / 1e9')" ' s'
 must 'soak, the most on the disk against the bound' "$(jq -s "max / $bound" disk.kb)" 1

@@ -19,7 +19,7 @@ enum {
 	SHIFT_OBJECTS = 50000,
 	READINGS = 100,
 	CHAIN = 30,
-	LEAKED = 2000
+	LEAKED = 10000
 };
 
 struct cell {
