@@ -28,6 +28,8 @@ measure 'ast.cpp, --trace' ./ast.plain ./ast
 
 guile-3.0 leak.scm >/dev/null 2>&1 # compiles it
 measure leak.scm 'guile-3.0 leak.scm'
+show 'leak.scm, lines against types alone' \
+	"$(ratio "$rounds" "traced '' guile-3.0 leak.scm" "GCLIFE_LINES=0 traced '' guile-3.0 leak.scm")" x 'at most' 1.1
 measure leak.lisp 'ecl --norc --shell leak.lisp'
 sed -i 's/20000/200000/' shop.nix
 measure shop.nix 'nix-instantiate --eval --store dummy:// shop.nix'
