@@ -19,7 +19,7 @@ include tests/Makefile.inc
 include tests/fuzz/Makefile.inc
 include tests/turns/Makefile.inc
 
-dist_pkgdata_DATA = misc/ccache.h misc/gclife.lttng misc/Nit_Compiler.lttng
+dist_pkgdata_DATA = misc/ccache.h misc/gclife.lttng misc/gclife.rules.yml misc/Nit_Compiler.lttng
 nodist_pkgconfig_DATA = misc/gclife.pc misc/gclife-emit.pc
 examplesdir = $(docdir)/examples
 dist_examples_DATA = \
@@ -43,7 +43,7 @@ dist_man_MANS = \
 	man/gclife-export.1 man/gclife-nim.1 man/gclife-nimble.1 man/gclife-nitc.1 \
 	man/gclife-record.1 man/gclife-report.1 man/gclife-stalin.1 man/gclife-top.1 \
 	man/gclife-trace.3 man/gclife-c++.1 man/gclife-crystal.1 man/gclife-shards.1 \
-	man/gclife-holders.1 \
+	man/gclife-holders.1 man/gclife-metrics.7 \
 	man/gclife-tune.1 man/gclife-v.1 man/gclife-why.1 man/gclife.1 man/libgclife-emit.3 \
 	man/libgclife.3
 

@@ -1,5 +1,6 @@
 bin_PROGRAMS = gclife
 gclife_SOURCES = \
+	cli/attached_server.c \
 	cli/command_archiver.c \
 	cli/command_attach.c \
 	cli/command_calls.c \

@@ -1,4 +1,5 @@
 /* gclife attach */
+#include "attached_server.h"
 #include "cli.h"
 #include "failure.h"
 #include "recorder/child.h"
@@ -33,7 +34,8 @@ struct attachment {
 	int milliseconds;
 	bool takes_snapshots;
 	struct memory_follower *memory;
-	GError *snapshot_failure; /* of the first snapshot, unless the last one succeeded */
+	struct attached_server *server; /* null without --listen */
+	GError *snapshot_failure;       /* of the first snapshot, unless the last one succeeded */
 };
 
 /*
@@ -56,11 +58,30 @@ static void take_snapshot(struct attachment *attachment, bool is_last)
 		attachment->snapshot_failure = g_steal_pointer(&error);
 }
 
-static void take_first_snapshot(void *attachment)
+static void prepare_start(void *data)
 {
+	struct attachment *attachment = data;
+	attached_server_prepare(attachment->server, attachment->recorder.settings->plain);
 	watchdog_stop();
 	take_snapshot(attachment, false);
 	watchdog_start(false, EXIT_USAGE);
+}
+
+/* Returns when the time is over, when the process has ended, or when a signal says to stop. */
+static void await_end(struct attachment *attachment)
+{
+	const gint64 deadline = attachment->milliseconds < 0
+	                                ? G_MAXINT64
+	                                : g_get_monotonic_time() / 1000 + attachment->milliseconds;
+	const int period = attachment->server ? ATTACHED_SERVER_PERIOD_MS : INT_MAX;
+	struct pollfd ends[] = {{attachment->recorder.session.target->handle, POLLIN, 0},
+	                        {child_watch_signals(), POLLIN, 0}};
+	for (gint64 left; (left = deadline - g_get_monotonic_time() / 1000) > 0;) {
+		attached_server_step(attachment->server);
+		if (poll(ends, G_N_ELEMENTS(ends), (int)MIN(left, period)) > 0)
+			break;
+	}
+	close(ends[1].fd);
 }
 
 static bool follow(struct attachment *attachment, GError **error)
@@ -71,13 +92,18 @@ static bool follow(struct attachment *attachment, GError **error)
 		return false;
 	if (!recorder->settings->flight)
 		metadata_flush_for_target(&recorder->session);
-	say("recording process %d; Ctrl-C ends the recording, and leaves the process running",
-	    target->pid);
-	struct pollfd ends[] = {{target->handle, POLLIN, 0}, {child_watch_signals(), POLLIN, 0}};
 	attachment->memory = memory_follower_start(target);
-	poll(ends, G_N_ELEMENTS(ends), attachment->milliseconds);
-	close(ends[1].fd);
+	const bool has_begun = attached_server_start(attachment->server, attachment->memory, error);
+	if (has_begun) {
+		say("recording process %d; Ctrl-C ends the recording, and leaves the process "
+		    "running",
+		    target->pid);
+		await_end(attachment);
+	}
+	attached_server_stop(attachment->server);
 	memory_follower_stop(attachment->memory);
+	if (!has_begun)
+		return false;
 	if (!target_has_ended(target))
 		take_snapshot(attachment, true);
 	if (!target_has_ended(target))
@@ -118,12 +144,16 @@ static bool attach(const struct session_options *session, const struct target *t
 		return fail(error, "process %d was started for %s events only; attach %s --plain",
 		            target->pid, settings->plain ? "packed" : "plain",
 		            settings->plain ? "without" : "with");
+	if (session->listen &&
+	    !(attachment->server = attached_server_new(session->listen, target,
+	                                               attachment->takes_snapshots, error)))
+		return false;
 	struct recorder *recorder = &attachment->recorder;
-	*recorder = (struct recorder){.settings = settings,
-	                              .session = {.target = target,
-	                                          .before_start = take_first_snapshot,
-	                                          .data = attachment}};
+	*recorder = (struct recorder){
+	        .settings = settings,
+	        .session = {.target = target, .before_start = prepare_start, .data = attachment}};
 	const bool followed = follow(attachment, error);
+	g_clear_pointer(&attachment->server, attached_server_free);
 	if (!followed)
 		destination_erase_snapshots(&recorder->destination);
 	const bool has_trace = recording_finish(recorder, EXIT_USAGE);

@@ -4,6 +4,7 @@
 #include "lttng_loading.h"
 #include "record_patterns.h"
 #include "recorder/run.h"
+#include "recorder/serve/server.h"
 #include "recording.h"
 #include "session_options.h"
 #include "untraced.h"
@@ -56,6 +57,11 @@ static bool read_settings(char **arguments, struct record_settings *settings,
 		return fail(
 		        error,
 		        "--values keeps the trace private to you, which it cannot do with --relay");
+	if (session->listen && (session->settings.plain || session->contexts))
+		return fail(error,
+		            "--listen counts the records as they pass through gclife, which they "
+		            "do not with --plain or --context");
+	session->settings.counts_live = session->listen;
 	session->settings.heap |= session->settings.values;
 	if (settings->hidden_pointers && !settings->deaths)
 		settings->deaths = g_strdup("marks");
@@ -66,14 +72,31 @@ static bool read_settings(char **arguments, struct record_settings *settings,
 	        fail(error, "record needs a program to run; see 'gclife record --help'"));
 }
 
-static int record(const struct record_settings *settings, struct recorder *recorder, bool is_quiet)
+/* Even --quiet must say a port that the kernel chose. */
+static bool serve(struct server *server, const struct recorder *recorder,
+                  const struct session_options *session, GError **error)
+{
+	if (!server_start_on_ring(server, recorder, error))
+		return false;
+	if (!session->quiet || g_regex_match_simple("(^|:)0+$", session->listen, G_REGEX_RAW, 0))
+		recording_announce(server);
+	return true;
+}
+
+static int record(const struct record_settings *settings, struct recorder *recorder,
+                  const struct session_options *session)
 {
 	g_autoptr(GError) error = NULL;
+	struct server *server = session->listen ? server_new(session->listen, &error) : NULL;
+	if (error)
+		return refuse(error);
 	struct outcome outcome = {0};
 	struct program program;
 	loading_prepare();
 	const bool ran = recording_start(recorder, &error) &&
+	                 (!server || serve(server, recorder, session, &error)) &&
 	                 recorder_run(recorder, settings, &program, &outcome, &error);
+	server_free(server);
 	const bool has_trace =
 	        recording_finish(recorder, ran ? exit_status_of(outcome.wait_status) : EXIT_USAGE);
 	if (!ran)
@@ -81,7 +104,7 @@ static int record(const struct record_settings *settings, struct recorder *recor
 	if (has_trace) {
 		untraced_warn(recorder);
 		record_patterns_warn(settings, recorder->destination.path);
-		if (!is_quiet)
+		if (!session->quiet)
 			recording_summarise(recorder);
 	} else {
 		untraced_explain(recorder, settings, &program, outcome.wait_status);
@@ -96,7 +119,7 @@ int command_record(char **arguments)
 	static struct record_settings settings = {.session = &session.settings};
 	struct recorder recorder = {.settings = &session.settings};
 	const int status = read_settings(arguments, &settings, &session, &error)
-	                           ? record(&settings, &recorder, session.quiet)
+	                           ? record(&settings, &recorder, &session)
 	                           : refuse(error);
 	recorder_clear(&recorder);
 	return status;

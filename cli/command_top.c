@@ -1,73 +1,38 @@
-/*
- * gclife top. It dumps a flight recorder four times a second, and reads the records that are new.
- * LTTng's own live mode would need a relay daemon, whose ports are open to every user of the
- * machine.
- */
+/* gclife top. It reads what is new in a flight recorder four times a second. */
 #include "cli.h"
 #include "failure.h"
 #include "format/wire.h"
 #include "glimpser.h"
-#include "load/reader.h"
 #include "recorder/child.h"
 #include "recorder/detach.h"
+#include "recorder/dump_reader.h"
 #include "recorder/memory/follower.h"
 #include "recorder/ring_request.h"
 #include "recording.h"
 #include "report/memory.h"
 #include "report/watch.h"
-#include "scratch.h"
 #include "screen.h"
 #include "session_options.h"
 #include "text/text.h"
 #include "top_snapshots.h"
 
-#include <unistd.h>
-
-enum {
-	PERIOD_MS = 250,
-	FIRST_SNAPSHOT_POLL_US = 10 * 1000,
-	USUAL_BUFFER = 32 << 20,
-	SHARE_PER_PROCESSOR = 1 << 20,
-	SMALLEST_PART = 8,
-	FEWEST_LINES_FOR_MEMORY = 12,
-	ROUNDS_TO_SHRINK = 16
-};
+enum { PERIOD_MS = 250, FIRST_SNAPSHOT_POLL_US = 10 * 1000, FEWEST_LINES_FOR_MEMORY = 12 };
 
 struct top {
 	struct recorder recorder;
 	struct model *model;
-	struct follower *follower;
+	struct dump_reader reader;
 	struct watch *watch;
-	/* Each dump takes only the last 1/part of the buffer, since the rest was read before. */
-	unsigned part;
-	unsigned rounds;
 	gint64 began;
 	struct memory_follower *memory;
 	struct glimpser glimpser; /* its pid is 0 if no snapshots are wanted */
 };
 
-static enum following read_dump(struct top *top, GError **error)
-{
-	char *folder = scratch_new(error);
-	const uint64_t most = top->part > 1 ? top->recorder.settings->flight / top->part : 0;
-	enum following result = FOLLOWING_FAILED;
-	if (folder && session_dump(top->recorder.session.name, folder, most, error))
-		result = rmdir(folder) == 0 /* no event has been written yet */
-		                 ? FOLLOWED
-		                 : follower_read(top->follower, folder, top->part == 1, error);
-	scratch_remove(folder);
-	return result;
-}
-
 static bool catch_up(struct top *top, GError **error)
 {
-	enum following result;
-	while ((result = read_dump(top, error)) == FOLLOWING_NEEDS_MORE)
-		top->part /= 2;
-	if (top->rounds++ % ROUNDS_TO_SHRINK == 0 && top->part < SMALLEST_PART)
-		top->part *= 2;
-	watch_update(top->watch, follower_time(top->follower));
-	return result == FOLLOWED;
+	const bool has_read = dump_reader_catch_up(&top->reader, top->recorder.session.name, error);
+	watch_update(top->watch, follower_time(top->reader.follower));
+	return has_read;
 }
 
 /*
@@ -151,9 +116,8 @@ static bool watch(struct session_settings *settings, const struct target *target
 	settings->plain = target->only_plain;
 	struct top top = {.recorder = {.settings = settings, .session.target = target},
 	                  .model = model_new(),
-	                  .part = 1,
 	                  .glimpser.pid = takes_snapshots ? target->pid : 0};
-	top.follower = follower_new(top.model);
+	dump_reader_start(&top.reader, settings->flight, top.model);
 	top.watch = watch_new(top.model, host_unmangle);
 	take_first_snapshot(&top);
 	bool succeeded =
@@ -167,7 +131,7 @@ static bool watch(struct session_settings *settings, const struct target *target
 	recorder_clear(&top.recorder);
 	glimpser_clear(&top.glimpser);
 	watch_free(top.watch);
-	follower_free(top.follower);
+	dump_reader_clear(&top.reader);
 	model_free(top.model);
 	return succeeded;
 }
@@ -177,8 +141,7 @@ int command_top(char **arguments)
 	g_autofree char *buffer = NULL;
 	gboolean no_snapshot = FALSE;
 	static struct session_options session = {.settings.watched = true};
-	session.settings.flight =
-	        (uint64_t)MAX(USUAL_BUFFER, sysconf(_SC_NPROCESSORS_CONF) * SHARE_PER_PROCESSOR);
+	session.settings.flight = dump_reader_usual_buffer();
 	const GOptionEntry options[] = {
 	        {"buffer", 0, 0, G_OPTION_ARG_FILENAME, &buffer,
 	         "Buffer this many bytes of records between frames (32M)", "BYTES"},

@@ -7,6 +7,7 @@
 #include "read_traces.h"
 #include "recorder/child.h"
 #include "recorder/notice.h"
+#include "recorder/serve/server.h"
 #include "report/report.h"
 #include "text/text.h"
 #include "watchdog.h"
@@ -42,6 +43,11 @@ bool recording_finish(struct recorder *recorder, int status)
 	const bool has_trace = recorder_seal(recorder);
 	child_release_signals();
 	return has_trace;
+}
+
+void recording_announce(const struct server *server)
+{
+	say("serving http://%s/metrics and /debug/pprof/heap", server_address(server));
 }
 
 static void print_summary(const char *summary, const struct model *model, const char *name)

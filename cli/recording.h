@@ -15,6 +15,10 @@ bool recording_start(struct recorder *recorder, GError **error);
  */
 bool recording_finish(struct recorder *recorder, int status);
 
+/* Says where the server of --listen answers. */
+struct server;
+void recording_announce(const struct server *server);
+
 /* These print on standard error what the trace holds. */
 void recording_summarise(const struct recorder *recorder);
 void summarise_trace(const struct destination *destination);

@@ -7,6 +7,7 @@
 struct session_options {
 	struct session_settings settings;
 	gboolean quiet;
+	char *listen; /* the address, or null */
 	/* These hold the options as typed, until session_options_check() converts them. */
 	char *flight, *rotate;
 	GStrv contexts;
@@ -27,6 +28,8 @@ struct session_options {
 	 "Keep only the last BYTES, in memory, for 'gclife dump'", "BYTES"}, \
 	{"rotate", 0, 0, G_OPTION_ARG_FILENAME, &(given)->rotate, \
 	 "Keep only the last BYTES on disk", "BYTES"}, \
+	{"listen", 0, 0, G_OPTION_ARG_FILENAME, &(given)->listen, \
+	 "Serve /metrics and /debug/pprof/heap, on loopback unless HOST is given", "[HOST:]PORT"}, \
 	{"relay", 0, 0, G_OPTION_ARG_FILENAME, &(given)->settings.relay, \
 	 "Send the trace to lttng-relayd", "HOST[:PORT:PORT]"}
 #define NO_SNAPSHOT_OPTION(flag) \

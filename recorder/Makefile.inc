@@ -1,6 +1,6 @@
 # Runs LTTng sessions, reads the ring, and talks to running processes. It neither prints nor exits.
-RECORDER_CFLAGS = $(BACKEND_CFLAGS) $(ANALYSIS_CFLAGS) $(CTL_CFLAGS)
-RECORDER_LIBS = librecorder.a libbackend.a $(ANALYSIS_LIBS) $(CTL_LIBS) -lZydis
+RECORDER_CFLAGS = $(BACKEND_CFLAGS) $(ANALYSIS_CFLAGS) $(CTL_CFLAGS) $(MICROHTTPD_CFLAGS)
+RECORDER_LIBS = librecorder.a libbackend.a $(ANALYSIS_LIBS) $(CTL_LIBS) $(MICROHTTPD_LIBS) -lZydis
 
 noinst_LIBRARIES += librecorder.a
 librecorder_a_SOURCES = \
@@ -18,6 +18,7 @@ librecorder_a_SOURCES = \
 	recorder/detach.c \
 	recorder/disk_watch.c \
 	recorder/dump.c \
+	recorder/dump_reader.c \
 	recorder/environment.c \
 	recorder/joined_snapshots.c \
 	recorder/keeper.c \
@@ -95,6 +96,16 @@ librecorder_a_SOURCES = \
 	recorder/ring_request.c \
 	recorder/run.c \
 	recorder/runs.c \
+	recorder/serve/address.c \
+	recorder/serve/followed.c \
+	recorder/serve/http.c \
+	recorder/serve/live_profile.c \
+	recorder/serve/metrics.c \
+	recorder/serve/scene.c \
+	recorder/serve/server.c \
+	recorder/serve/shadow.c \
+	recorder/serve/totals.c \
+	recorder/serve/type_series.c \
 	recorder/session.c \
 	recorder/signal_witness.c \
 	recorder/slot_reader.c \

@@ -224,14 +224,25 @@ int channels_enable(const char *session, const struct session_settings *settings
 	return result;
 }
 
-int channels_enable_detach(const char *session)
+static int switch_detach(const char *session, bool is_on)
 {
 	struct lttng_handle *handle = channels_handle(session);
 	struct lttng_channel *channels = NULL;
 	int result = lttng_list_channels(handle, &channels);
 	if (result > 0)
-		result = enable_event(handle, channels[0].name, NULL, "detach");
+		result = is_on ? enable_event(handle, channels[0].name, NULL, "detach")
+		               : lttng_disable_event(handle, "gclife:detach", channels[0].name);
 	free(channels);
 	lttng_destroy_handle(handle);
 	return result;
+}
+
+int channels_enable_detach(const char *session)
+{
+	return switch_detach(session, true);
+}
+
+int channels_disable_detach(const char *session)
+{
+	return switch_detach(session, false);
 }

@@ -26,6 +26,8 @@ int channels_enable(const char *session, const struct session_settings *settings
  const struct shares *shares, const char *filter);
 /* Asks the session's processes for their last records. */
 int channels_enable_detach(const char *session);
+/* Withdraws that request, so that the processes begin to write again. */
+int channels_disable_detach(const char *session);
 
 /* Returns a handle for the session's user-space domain. The session's name may be null. */
 struct lttng_handle *channels_handle(const char *session);

@@ -336,6 +336,7 @@ bool live_counts_settle(struct live_counts *counts, const struct record *record)
 		enlist(counts, group, LIST_SINCE_PEAK);
 	}
 	counts->settled = counts->latest;
+	counts->figures.has_live = true;
 	counts->most_bytes = MAX(counts->present_bytes, 0);
 	note_peak(counts);
 	live_objects_tidy(&counts->objects);
@@ -362,6 +363,15 @@ static void take_site(struct live_counts *counts, const struct site_record *site
 	g_array_index(counts->sites, struct live_site, site->site_id).usual_size = site->usual_size;
 }
 
+/* Between samples that have parts come others that have only the total. */
+static void take_memory(struct memory_sample *latest, const struct memory_sample *sample)
+{
+	static const uint64_t most_age_ns = UINT64_C(60) * 1000 * 1000 * 1000;
+	if (!(sample->flags & MEMORY_UNDIVIDED) || latest->flags & MEMORY_UNDIVIDED ||
+	    !latest->time || sample->time > latest->time + most_age_ns)
+		*latest = *sample;
+}
+
 void live_counts_take(struct live_counts *counts, const struct record *record, uint64_t time)
 {
 	counts->head.time = MAX(counts->head.time, time);
@@ -384,6 +394,9 @@ void live_counts_take(struct live_counts *counts, const struct record *record, u
 	case RECORD_COLLECTOR:
 		counts->latest.unmapped_bytes = counts->figures.unmapped_bytes =
 		        record->collector.unmapped_bytes;
+		break;
+	case RECORD_MEMORY:
+		take_memory(&counts->figures.memory, &MEMORY_SAMPLE_OF(&record->memory));
 		break;
 	case RECORD_PAUSE:
 		count_pause(counts, record->pause.pause_ns);

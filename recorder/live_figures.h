@@ -2,6 +2,9 @@
 #ifndef GCLIFE_LIVE_FIGURES_H
 #define GCLIFE_LIVE_FIGURES_H
 
+#include "format/memory_sample.h"
+
+#include <stdbool.h>
 #include <stdint.h>
 
 enum { LIVE_PAUSE_BUCKETS = 17 };
@@ -23,6 +26,8 @@ struct live_figures {
 	uint64_t heap_size, free_bytes, unmapped_bytes; /* after the latest collection */
 	/* How often the process dropped records. The counts of objects are exact only at 0. */
 	uint64_t losses;
+	bool has_live;               /* all the deaths of some collection have been read */
+	struct memory_sample memory; /* a recent one that has parts, or else the latest; or zeros */
 };
 
 #endif

@@ -73,7 +73,8 @@ static bool make_way(const struct target *target, bool is_mirrored, GError **err
 			ring_file_remove(title.subject);
 		if (is_orphan)
 			lttng_destroy_session_no_wait(sessions[i].name);
-		else if (target && follows(&title, target) && (title.is_attached || !is_mirrored))
+		else if (target && title.owner != getpid() && follows(&title, target) &&
+		         (title.is_attached || !is_mirrored))
 			rival = title.owner;
 	}
 	free(sessions);

@@ -10,7 +10,7 @@ declare -A build_needs=(
 	[liblttng-ctl-dev]=liblttng-ctl [babeltrace2]='babeltrace2 2.0' [libbabeltrace2-dev]=libbabeltrace2
 	[libglib2.0-dev]='GLib 2.70' [libjansson-dev]=Jansson [libdw-dev]="elfutils' libdw and libelf"
 	[systemtap-sdt-dev]="SystemTap's sys/sdt.h" [zlib1g-dev]=zlib [libiberty-dev]="binutils' libiberty"
-	[libzydis-dev]='Zydis 4'
+	[libzydis-dev]='Zydis 4' [libmicrohttpd-dev]='GNU libmicrohttpd 0.9.71'
 	[libjs-chart.js]='Chart.js 3 (name its files in CHART_JS and CHART_JS_LICENCE)'
 )
 test_packages=(check bats jq babeltrace clang lld llvm binutils-gold nim stalin mandoc util-linux
@@ -67,6 +67,22 @@ need_packages() {
 		printf '  %s\n' "${build_needs[@]}" | sort -f
 	fi >&2
 	install_packages "$@"
+}
+
+# Installing Prometheus would start a service on a public port, and enable it for each boot. The tests
+# need only its two programs, so its packages are unpacked into build/.
+need_prometheus() {
+	local folder=$PWD/build/prometheus package
+	if ! has_apt || { command -v prometheus && command -v promtool; } >/dev/null; then return 0; fi
+	if [ ! -e "$folder/usr/bin/promtool" ]; then
+		is_offered prometheus || as_root apt-get update -qq
+		mkdir -p "$folder"
+		for package in prometheus promtool; do # Debian 12 has both programs in the first
+			is_offered "$package" || continue
+			(cd "$folder" && apt-get download -qq "$package" && dpkg-deb -x "$package"_*.deb . && rm "$package"_*.deb)
+		done
+	fi
+	PATH=$PATH:$folder/usr/bin
 }
 
 conda_package() {

@@ -2,11 +2,16 @@
 #include "export.h"
 #include "text/text.h"
 
+const char *export_warning_for(bool is_partial, bool is_estimated)
+{
+	if (is_partial)
+		return is_estimated ? "[INCOMPLETE, ESTIMATES]" : "[INCOMPLETE]";
+	return is_estimated ? "[ESTIMATES]" : NULL;
+}
+
 const char *export_warning(const struct report *report)
 {
-	if (!model_is_complete(report->model))
-		return report->sample ? "[INCOMPLETE, ESTIMATES]" : "[INCOMPLETE]";
-	return report->sample ? "[ESTIMATES]" : NULL;
+	return export_warning_for(!model_is_complete(report->model), report->sample);
 }
 
 GStrv export_caveats(const struct report *report)

@@ -46,6 +46,7 @@ void export_clear(struct exporter *exporter);
 
 /* Returns a short label such as "[INCOMPLETE]", or null if the figures are exact. */
 const char *export_warning(const struct report *report);
+const char *export_warning_for(bool is_partial, bool is_estimated);
 /* The report's caveats, a line each. */
 GStrv export_caveats(const struct report *report);
 

@@ -66,7 +66,7 @@ GPtrArray *origins_find(struct report *report)
 	return origins;
 }
 
-static void add_label(GArray *path, const char *name)
+void origin_path_add(GArray *path, const char *name)
 {
 	const struct named_frame frame = {
 	        .location = {.function = name, .module = ""}, .label = name, .function = name};
@@ -80,20 +80,20 @@ GArray *origin_path_of_site(struct symbols *symbols, const struct site *site, co
 	GArray *path = g_array_new(FALSE, FALSE, sizeof(struct named_frame));
 	g_autoptr(GArray) frames = names_stack(symbols, site, naming);
 	const char *name = names_site(symbols, site);
-	add_label(path, warning);
+	origin_path_add(path, warning);
 	if (site->stack && site->stack->truncated)
-		add_label(path, "[deeper]");
+		origin_path_add(path, "[deeper]");
 	for (unsigned i = frames->len; i-- > 0;)
 		g_array_append_val(path, g_array_index(frames, struct named_frame, i));
 	const bool is_named_by_function =
 	        strcmp(site->names.site, names_function(symbols, site)) == 0;
 	if (!frames->len)
-		add_label(path,
+		origin_path_add(path,
 		          is_named_by_function ? name : names_distinct_function(symbols, site));
 	if (!is_named_by_function)
-		add_label(path, name);
+		origin_path_add(path, name);
 	if (names_show_type(symbols, site))
-		add_label(path, names_type(symbols, site));
+		origin_path_add(path, names_type(symbols, site));
 	return path;
 }
 

@@ -22,5 +22,7 @@ GArray *origin_path(const struct origin *origin, const struct report *report,
 /* The same for one site, without a report. `warning` may be null. */
 GArray *origin_path_of_site(struct symbols *symbols, const struct site *site, const char *warning,
                             enum frame_naming naming);
+/* Appends an entry that is not code, unless its name is null or empty. */
+void origin_path_add(GArray *path, const char *name);
 
 #endif

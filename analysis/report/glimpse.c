@@ -63,6 +63,12 @@ GArray *glimpse_types(GVariant *glimpse)
 	return types;
 }
 
+bool glimpse_has_problems(GVariant *glimpse)
+{
+	g_autoptr(GVariant) problems = g_variant_get_child_value(glimpse, PROBLEMS);
+	return g_variant_n_children(problems) > 0;
+}
+
 void glimpse_append_problems(GString *text, GVariant *glimpse)
 {
 	g_autoptr(GVariantIter) problems = NULL;

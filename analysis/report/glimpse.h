@@ -25,6 +25,7 @@ const char *glimpse_failure(GVariant *glimpse);
 uint64_t glimpse_pause(GVariant *glimpse);
 /* Returns a new array of struct glimpsed_type. */
 GArray *glimpse_types(GVariant *glimpse);
+bool glimpse_has_problems(GVariant *glimpse);
 void glimpse_append_problems(GString *text, GVariant *glimpse);
 void glimpse_append_memory(GString *text, GVariant *glimpse);
 

@@ -82,6 +82,6 @@ int main(int count, char **arguments)
 		connections[i] = NULL;
 	current = NULL;
 	if (setting(arguments, "killed=", 0))
-		raise(SIGKILL);
+		(void)raise(SIGKILL);
 	return 0;
 }
