@@ -40,8 +40,11 @@ check-local: $(SUITES:%=suite/%)
 # These suites take too long for CI.
 check-real: $(patsubst $(srcdir)/tests/%.bats,suite/%,$(wildcard $(srcdir)/tests/real/*.bats))
 
+# So do the tests that are tagged as long. make check TEST_TAGS=long runs only those.
+TEST_TAGS = !long
+
 suite/%: stage
-	$(STAGED) $(srcdir)/tests/run-suite $*
+	$(STAGED) $(srcdir)/tests/run-suite $* --filter-tags '$(TEST_TAGS)'
 
 # make bench BENCH=calls runs only tests/bench/calls.bash.
 bench: stage

@@ -21,7 +21,7 @@ with_fault() {
 	cp -r "$prefix" faulty
 	sed "$2" "$root/$1" >faulty.c
 	run -1 cmp -s faulty.c "$root/$1"
-	for source in $(cd "$root" && find clib common -name '*.c' ! -path "$1"); do
+	for source in $(cd "$root" && find clib common format -name '*.c' ! -path "$1"); do
 		object=$GCLIFE_BUILD/${source%/*}/.libs/libgclife_la-$(basename "$source" .c).o
 		[ ! -e "$object" ] || objects+=("$object")
 	done

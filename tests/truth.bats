@@ -263,11 +263,11 @@ is_incomplete() {
 	build "$truth/final_cycle.c"
 	record_whole --heap ./traced
 	line=$(grep -n 'GC_NEW(struct door)' "$truth/final_cycle.c" | cut -d : -f 1)
-	for name in door "final_cycle.c:$line"; do
+	for name in door 'struct  door' "final_cycle.c:$line"; do
 		run -1 gclife check --allow-absent --max-alive "$name=5" trace
 		equal "$(gclife why --json trace "$name" | jq .objects)" 5000
 	done
-	for name in Door doors dorr 'union door' 'struct  door' final_cycle.c:1 "other/final_cycle.c:$line"; do
+	for name in Door doors dorr 'union door' final_cycle.c:1 "other/final_cycle.c:$line"; do
 		run -2 gclife check --allow-absent --max-alive "$name=5" trace
 		contains "$output" "is named $name; there is "
 	done

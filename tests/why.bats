@@ -241,11 +241,10 @@ ask() {
 }
 
 # bats test_tags=native
-@test "one that waits notices nothing, and takes it at its next allocation" {
+@test "one that waits notices nothing, and its snapshot is taken from outside" {
 	for mode in '' --plain; do
 		ask read "$mode"
-		equal "$status $(tail -n 1 stdout)" '2 calm, 0 collections, 0 finalized'
-		contains "$output" 'The request waits'
+		equal "$status $(tail -n 1 stdout)" '0 calm, 0 collections, 0 finalized'
 		equal "$(paths link) $(why '.snapshots[].at_exit')" 'chain link: 100 false'
 	done
 }
