@@ -92,8 +92,10 @@ static void judge(struct finder *finder, const struct process *process,
 	                has_files && has_memory ? " and " : "", has_memory ? memory : "",
 	                has_files ? "the process can run out of descriptors first"
 	                          : "that memory piles up",
-	                finder_cure(backlog.site, has_files ? CURE_FINALIZED_DESCRIPTORS
-	                                                    : CURE_FINALIZED_MEMORY)),
+	                language_cure(backlog.site ? language_of_site(backlog.site)
+	                                           : language_of_process(process),
+	                              has_files ? CURE_FINALIZED_DESCRIPTORS
+	                                        : CURE_FINALIZED_MEMORY)),
 	        (struct finding){
 	                FINDING_FINALIZER_BACKLOG,
 	                backlog.site ? names_type(symbols, backlog.site) : NULL,

@@ -80,18 +80,24 @@ static double bytes_at(const struct growth *growth, double wanted, bool by_birth
 	       (point[1].bytes - point->bytes) * CLAMP((wanted - from) / MAX(length, 1), 0, 1);
 }
 
+static bool is_long(const struct growth *growth, bool by_births)
+{
+	const double end = progress(growth->last, by_births),
+	             whole = end - progress((const void *)growth->points->data, by_births);
+	return whole > 0 && end - progress(growth->first, by_births) >= whole / 3;
+}
+
 /*
  * Data that is loaded and then used makes one step. A leak goes on to the end, over a good part of
  * the run, whether that is measured by time or by the objects that the program makes.
  */
 static bool is_steady(const struct growth *growth, bool by_births)
 {
-	const struct point *start = (const void *)growth->points->data;
 	const double from = progress(growth->first, by_births),
 	             length = progress(growth->last, by_births) - from,
 	             least_gain = (growth->last->bytes - growth->first->bytes) / STRETCHES / 3;
 	if (length < (by_births ? FEWEST_BIRTHS : least_run_ns) ||
-	    length < (progress(growth->last, by_births) - progress(start, by_births)) / 3)
+	    !(is_long(growth, true) || is_long(growth, false)))
 		return false;
 	unsigned gaining = 0;
 	bool gains = false;
@@ -177,7 +183,7 @@ static const char *pace_text(struct finder *finder, const struct growth *growth)
 	struct symbols *symbols = finder->report->symbols;
 	const struct companion *types = (const void *)growth->companions->data;
 	const unsigned count = growth->companions->len;
-	if (!count)
+	if (!count || !types)
 		return "No type's births keep pace with it.";
 	const bool has_type = names_show_type(symbols, types->site);
 	GString *text = g_string_new(NULL);

@@ -88,8 +88,8 @@ static struct lull next_lull(const struct process *process, const struct memory_
 	 */
 	lull.end = MAX(lull.end, MIN(*at < end ? (*at)->time : process->last_time,
 	                             lull.after ? lull.after->time : UINT64_MAX));
-	lull.resident = (double)resident_at(process->resident, (lull.start + lull.end) / 2)
-	                        ->bytes[MEMORY_HEAP];
+	const uint64_t middle = (lull.start + lull.end) / 2;
+	lull.resident = (double)resident_at(process->resident, middle)->bytes[MEMORY_HEAP];
 	lull.free = free_during(process, &lull);
 	const double unused = unused_during(process, &lull, reachable);
 	lull.unused = MAX(lull.free, unused);

@@ -94,26 +94,26 @@ static void note_peak(struct resident *resident, const struct memory_sample *sam
 	resident->earlier_peak = MAX(resident->earlier_peak, sample->earlier_peak);
 }
 
-void resident_add(struct process *process, const struct memory_sample *given)
+void resident_add(struct process *process, const struct memory_sample *sample)
 {
 	if (!process->resident) {
 		process->resident = g_new0(struct resident, 1);
-		process->resident->samples = g_array_new(FALSE, FALSE, sizeof *given);
+		process->resident->samples = g_array_new(FALSE, FALSE, sizeof *sample);
 		process->free_resident = resident_free;
 	}
 	struct resident *resident = process->resident;
-	struct memory_sample sample = *given;
-	sample.time = MAX(sample.time, resident->latest.time + 1);
-	sample.peak = MAX(sample.peak, memory_sample_total(&sample));
-	note_peak(resident, &sample);
-	resident->latest = sample;
-	if (!(sample.flags & MEMORY_UNDIVIDED)) {
+	struct memory_sample latest = *sample;
+	latest.time = MAX(latest.time, resident->latest.time + 1);
+	latest.peak = MAX(latest.peak, memory_sample_total(&latest));
+	note_peak(resident, &latest);
+	resident->latest = latest;
+	if (!(latest.flags & MEMORY_UNDIVIDED)) {
 		resident->recent[1] = resident->recent[0];
-		resident->recent[0] = sample;
+		resident->recent[0] = latest;
 	} else if (resident->recent[0].time) {
 		return;
 	}
-	keep(resident, &sample);
+	keep(resident, &latest);
 	if (resident->samples->len > MOST_SAMPLES)
 		thin_out(resident);
 }

@@ -6,7 +6,7 @@
 
 #include <sys/mman.h>
 
-enum { LONGEST_WAIT_MS = 999, MOST_UNOPENED_US = 60 * G_USEC_PER_SEC, MOST_SLOTS_AT_ONCE = 4096 };
+enum { LONGEST_WAIT_MS = 999, MOST_UNOPENED_US = 60 * G_USEC_PER_SEC, MOST_UNOPENED = 4096 };
 
 struct sampled {
 	uint32_t index;
@@ -99,11 +99,15 @@ static void open_slot(struct memory_sampler *sampler, struct sampled *process)
 	                    g_memdup2(&mailbox, sizeof mailbox));
 }
 
+/* A faulty program may have overwritten the count of claims, so the unopened slots are limited. */
 static void find_new_processes(struct memory_sampler *sampler)
 {
 	const uint32_t claimed = sampler->file->head->claimed;
-	for (unsigned i = 0;
-	     i < MOST_SLOTS_AT_ONCE && sampler->claimed < MIN(claimed, sampler->file->slots); i++) {
+	unsigned unopened = 0;
+	FOR_EACH (const struct sampled, process, sampler->processes)
+		unopened += !process->slot;
+	for (; unopened < MOST_UNOPENED && sampler->claimed < MIN(claimed, sampler->file->slots);
+	     unopened++) {
 		const struct sampled process = {sampler->claimed++,
 		                                .claimed_at = g_get_monotonic_time()};
 		g_ptr_array_add(sampler->processes, g_memdup2(&process, sizeof process));
