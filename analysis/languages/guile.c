@@ -191,8 +191,6 @@ struct language language_guile = {
         .append_value = append_value,
         .shared_library = "libguile",
         .containers = LAZY_REGEX("^(pair|vector|string|flonum|closure)$"),
-        .cures[CURE_FINALIZED_DESCRIPTORS] =
-                "Call close-port, or open it with call-with-input-file or call-with-port.",
         .cures[CURE_UNRETURNED_MEMORY] = "Call (gc) ten times when a burst of work has ended.",
         .cures[CURE_GROWTH] = "If a cache holds it, make-weak-key-hash-table lets unused entries "
                               "go, unless their values lead to their keys.",

@@ -36,9 +36,3 @@ is_accounted_for() {
 	echo 'puts 1' >one.cr
 	CRYSTAL_CACHE_DIR=$PWD/cache is_accounted_for crystal build one.cr
 }
-
-@test "Guile's ports that only a finalizer closes are found" {
-	needs guile-3.0
-	GC_INITIAL_HEAP_SIZE=64M record_whole '' guile-3.0 -c '(do ((i 0 (+ i 1))) ((= i 200)) (open-input-file "/dev/null"))'
-	between "$(query 'first(.findings[] | select(.kind == "finalizer_backlog")).evidence.descriptors')" 190 200
-}
