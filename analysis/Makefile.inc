@@ -109,6 +109,7 @@ libanalysis_a_SOURCES = \
 	analysis/heap/retain.c \
 	analysis/heap/root_names.c \
 	analysis/heap/root_sets.c \
+	analysis/heap/shape_facts.c \
 	analysis/heap/shape_tables.c \
 	analysis/heap/shapes.c \
 	analysis/heap/site_facts.c \
@@ -134,6 +135,7 @@ libanalysis_a_SOURCES = \
 	analysis/languages/v.c \
 	analysis/load/extensions.c \
 	analysis/load/reader.c \
+	analysis/load/records.c \
 	analysis/model/cohorts.c \
 	analysis/model/contents.c \
 	analysis/model/finalizer_cycles.c \
@@ -183,6 +185,7 @@ libanalysis_a_SOURCES = \
 	analysis/reader/object_events.c \
 	analysis/reader/process_audit.c \
 	analysis/reader/process_events.c \
+	analysis/reader/process_filter.c \
 	analysis/reader/replay.c \
 	analysis/reader/salvage.c \
 	analysis/reader/seal.c \
@@ -199,8 +202,14 @@ libanalysis_a_SOURCES = \
 	analysis/report/view_json.c \
 	analysis/report/view_text.c \
 	analysis/report/watch.c \
+	analysis/symbols/binaries.c \
+	analysis/symbols/binary_search.c \
 	analysis/symbols/closing_braces.c \
 	analysis/symbols/debug_info.c \
+	analysis/symbols/debug_servers.c \
+	analysis/symbols/facts.c \
+	analysis/symbols/names_file.c \
+	analysis/symbols/process_language.c \
 	analysis/symbols/roles.c \
 	analysis/symbols/symbol_table.c \
 	analysis/symbols/symbols.c \

@@ -82,6 +82,7 @@ int command_calls(char **arguments)
 	         "List the traced calls one by one", NULL},
 	        {"top", 0, 0, G_OPTION_ARG_INT, &choices.top,
 	         "Show N rows (20) or events (1000); 0 shows all", "N"},
+	        READER_OPTIONS,
 	        G_OPTION_ENTRY_NULL,
 	};
 	const struct usage usage = {

@@ -68,6 +68,7 @@ static const GOptionEntry options[] = {
          "Count a name that the trace lacks as 0", NULL},
         {"allow-estimates", 0, 0, G_OPTION_ARG_NONE, &given.gate.allows_estimates,
          "Let a sampled trace pass, or one whose peak may have been missed", NULL},
+        READER_OPTIONS,
         G_OPTION_ENTRY_NULL,
 };
 

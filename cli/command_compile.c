@@ -79,6 +79,7 @@ static bool prepare(const struct host *host, struct launch *launch, GError **err
 	if (launch->what & TRACE_CALLS && host->instrument && !host->add_breakpoints)
 		return fail(error, "%s's functions get no breakpoints; use --trace alone",
 		            host->command);
+	launch_leave_tools_unrecorded(launch, host);
 	return host->prepare(launch, error);
 }
 

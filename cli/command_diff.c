@@ -1,5 +1,6 @@
 /* gclife diff */
 #include "cli.h"
+#include "read_traces.h"
 #include "compare/diff.h"
 #include "diff_snapshots.h"
 #include "failure.h"
@@ -60,6 +61,7 @@ int command_diff(char **arguments)
 	        {"snapshots", 0, 0, G_OPTION_ARG_FILENAME, &choices.snapshots,
 	         "Compare these two snapshots of the heap, each N, first, peak or exit", "A,B"},
 	        VIEW_OPTIONS(view),
+	        READER_OPTIONS,
 	        G_OPTION_ENTRY_NULL,
 	};
 	const struct usage usage = {"BEFORE [AFTER]",

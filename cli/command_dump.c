@@ -2,6 +2,7 @@
 #include "cli.h"
 #include "failure.h"
 #include "recorder/dump.h"
+#include "recorder/names/trace_pass.h"
 #include "recorder/notice.h"
 #include "recording.h"
 
@@ -15,6 +16,8 @@ static bool dump(const struct target *target, const char *output, struct destina
 	const bool dumped = dump_running(session, destination, error);
 	if (destination_drop_if_empty(destination) && dumped)
 		return fail(error, "the flight recorder holds nothing yet");
+	if (dumped && !trace_pass_run_on_dump(destination->path, session_owner_of(session).pid))
+		say("warning: " TRACE_PASS_FAILURE);
 	return dumped && destination_seal(destination, &(struct counts){.is_dump = true}, error);
 }
 

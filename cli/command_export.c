@@ -1,5 +1,6 @@
 /* gclife export */
 #include "cli.h"
+#include "read_traces.h"
 #include "export/export.h"
 #include "failure.h"
 #include "output_file.h"
@@ -128,6 +129,7 @@ int command_export(char **arguments)
 	        {"pid", 0, 0, G_OPTION_ARG_INT, &choices.pid,
 	         "In heapsnapshot, write this process instead of the largest", "PID"},
 	        VIEW_OPTIONS(choices.view),
+	        READER_OPTIONS,
 	        G_OPTION_ENTRY_NULL,
 	};
 	const struct usage usage = {

@@ -70,6 +70,7 @@ int command_holders(char **arguments)
 	        {"snapshot", 0, 0, G_OPTION_ARG_FILENAME, &choices.snapshot,
 	         "Read this snapshot instead of the latest large one", SNAPSHOT_NAMES},
 	        {"pid", 0, 0, G_OPTION_ARG_INT, &choices.pid, "Read only this process", "PID"},
+	        READER_OPTIONS,
 	        G_OPTION_ENTRY_NULL,
 	};
 	const struct usage usage = {"DIR [HOLDER]",

@@ -1,5 +1,6 @@
 /* gclife report */
 #include "cli.h"
+#include "read_traces.h"
 #include "failure.h"
 #include "findings/findings.h"
 #include "view_options.h"
@@ -50,6 +51,7 @@ int command_report(char **arguments)
 	        {"top", 0, 0, G_OPTION_ARG_INT, &choices.top,
 	         "Show the first N rows (20); 0 shows all", "N"},
 	        VIEW_OPTIONS(choices.view),
+	        READER_OPTIONS,
 	        G_OPTION_ENTRY_NULL,
 	};
 	const struct usage usage = {

@@ -54,6 +54,7 @@ static bool take(struct snapshot_order *order, const char *output, struct destin
 	if (!destination_claim(destination, output, error) ||
 	    (order->has_values && !destination_make_private(destination, error)))
 		return false;
+	show_downloads();
 	order->folder = destination->path;
 	const bool is_taken = snapshot_take(order, NULL, error);
 	destination_drop_if_empty(destination);
@@ -72,6 +73,7 @@ int command_snapshot(char **arguments)
 	        {"values", 0, 0, G_OPTION_ARG_NONE, &values,
 	         "Also write some objects' contents, for 'gclife why'", NULL},
 	        {"quiet", 'q', 0, G_OPTION_ARG_NONE, &quiet, "Print no summary", NULL},
+	        SYMBOLS_OPTION,
 	        G_OPTION_ENTRY_NULL,
 	};
 	const struct usage usage = {

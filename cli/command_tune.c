@@ -94,6 +94,7 @@ int command_tune(char **arguments)
 	         "Run PROGRAM under the most promising settings, and time it", NULL},
 	        {"runs", 0, 0, G_OPTION_ARG_FILENAME, &choices.runs,
 	         "When measuring, time each setting N times (5)", "N"},
+	        READER_OPTIONS,
 	        G_OPTION_ENTRY_NULL,
 	};
 	const struct usage usage = {"DIR | -- PROGRAM [ARGUMENT...]",

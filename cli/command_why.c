@@ -66,6 +66,7 @@ int command_why(char **arguments)
 	        {"values", 0, 0, G_OPTION_ARG_NONE, &choices.values,
 	         "Show the contents of a few objects on each path", NULL},
 	        {"pid", 0, 0, G_OPTION_ARG_INT, &choices.pid, "Read only this process", "PID"},
+	        READER_OPTIONS,
 	        G_OPTION_ENTRY_NULL,
 	};
 	const struct usage usage = {

@@ -2,6 +2,7 @@
 #include "cli.h"
 #include "glimpser.h"
 #include "recorder/metadata.h"
+#include "recorder/names/trace_pass.h"
 #include "recorder/outside/holder.h"
 
 #include <locale.h>
@@ -87,6 +88,8 @@ int main(int count, char **arguments)
 		return glimpser_program(arguments + 1);
 	if (strcmp(name, HOLDER_PROGRAM) == 0)
 		return holder_program(arguments[1]);
+	if (strcmp(name, TRACE_PASS_PROGRAM) == 0)
+		return trace_pass_program(arguments + 1);
 	if (strcmp(name, METADATA_PROGRAM) == 0)
 		return metadata_program();
 	return run(arguments + 1);

@@ -1,9 +1,14 @@
 #include "read_traces.h"
 
+#include "failure.h"
 #include "load/reader.h"
 #include "messages.h"
 #include "recorder/proc.h"
+#include "symbols/binary_search.h"
+#include "symbols/debug_servers.h"
+#include "text/text.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -12,6 +17,62 @@ enum { BAR_WIDTH = 40, BAR_DELAY_US = 300 * 1000, BAR_PERIOD_US = 100 * 1000 };
 
 static gint64 bar_due;
 static bool bar_shown;
+
+static GPtrArray *process_patterns; /* ends with null */
+
+gboolean take_symbols_option(const char *option, const char *folder, G_GNUC_UNUSED void *data, GError **error)
+{
+	if (access(folder, R_OK) != 0)
+		return fail(error, "%s %s: %s", option, folder, g_strerror(errno));
+	binary_search_add_folder(folder);
+	return TRUE;
+}
+
+gboolean take_process_option(const char *option, const char *pattern, G_GNUC_UNUSED void *data, GError **error)
+{
+	if (!*pattern)
+		return fail(error, "%s needs the name or the id of a process", option);
+	if (!process_patterns)
+		g_ptr_array_add(process_patterns = g_ptr_array_new(), NULL);
+	g_ptr_array_insert(process_patterns, 0, g_strdup(pattern));
+	return TRUE;
+}
+
+/*
+ * A terminal gets a line that is updated and then erased. A log gets one line for a file, once that
+ * begins to arrive or the server has taken a while.
+ */
+static void show_download(const char *path, uint64_t received, uint64_t size)
+{
+	static gint64 due;
+	static bool is_shown;
+	const bool is_terminal = isatty(STDERR_FILENO);
+	const gint64 now = g_get_monotonic_time();
+	if (!path) {
+		(void)fputs(is_shown && is_terminal ? "\r\033[K" : "", stderr);
+		due = is_shown = false;
+		return;
+	}
+	due = due ? due : now + BAR_DELAY_US;
+	if (is_shown ? now < due || !is_terminal : now < due && !received)
+		return;
+	g_autoptr(GString) name = g_string_new(NULL);
+	g_autofree char *valid = g_utf8_make_valid(basename(path), -1);
+	text_append_name(name, valid);
+	if (is_terminal)
+		(void)fprintf(stderr, "\r\033[KDownloading symbols for %s: %s%s%s", name->str,
+		              text_bytes((double)received).text, size ? " of " : "",
+		              size ? text_bytes((double)size).text : "");
+	else
+		say("downloading symbols for %s from a debuginfod server", name->str);
+	due = now + BAR_PERIOD_US;
+	is_shown = true;
+}
+
+void show_downloads(void)
+{
+	debug_servers_set_progress(show_download);
+}
 
 static void show_progress(double done)
 {
@@ -53,8 +114,11 @@ struct model *read_traces(char *const *folders, const struct interests *interest
 {
 	proc_raise_file_limit();
 	catch_crashes();
+	show_downloads();
+	struct interests all = interests ? *interests : (struct interests){0};
+	all.processes = process_patterns ? (char **)process_patterns->pdata : NULL;
 	bar_due = g_get_monotonic_time() + BAR_DELAY_US;
-	struct model *model = reader_read(folders, interests,
+	struct model *model = reader_read(folders, &all,
 	                                  isatty(STDERR_FILENO) ? show_progress : NULL, error);
 	if (bar_shown)
 		(void)fputs("\r\033[K", stderr);

@@ -195,6 +195,7 @@ libgclife_la_SOURCES = \
 	clib/stacks/machine_frames.c \
 	clib/stacks/unloads.c \
 	clib/stacks/unwinder.c \
+	clib/trace/attached_question.c \
 	clib/trace/daemon_watch.c \
 	clib/trace/modules.c \
 	clib/trace/output.c \

@@ -1,7 +1,8 @@
 /*
  * A process asks its recorder about the role of a return address, that is, whose code the address
  * is in. The answer takes the file's symbols and debug information, which the runtime does not
- * read. The head of the ring has room for one question at a time.
+ * read. The head of the ring has room for one question at a time. A process that has no ring
+ * uses the file QUESTION_PATH instead, if a recorder has attached to it.
  *
  * A process may be stopped or killed while it writes its question. The recorder then frees the
  * place for other processes, so two questions can get mixed. That does no harm, because each answer
@@ -15,6 +16,9 @@
 #include <limits.h>
 #include <stdatomic.h>
 #include <stdint.h>
+
+/* The number is the id that the process has in its own pid namespace. */
+#define QUESTION_PATH "/dev/shm/gclife-questions-%d"
 
 enum role {
 	ROLE_UNKNOWN,

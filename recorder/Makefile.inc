@@ -40,6 +40,11 @@ librecorder_a_SOURCES = \
 	recorder/metadata.c \
 	recorder/mirror.c \
 	recorder/moments.c \
+	recorder/names/asker.c \
+	recorder/names/held_files.c \
+	recorder/names/namer.c \
+	recorder/names/needs.c \
+	recorder/names/trace_pass.c \
 	recorder/notice.c \
 	recorder/outside/blocks.c \
 	recorder/outside/contents.c \

@@ -1,9 +1,13 @@
 #include "answers.h"
 
 #include "hosts/unmangle.h"
+#include "recorder/names/held_files.h"
+#include "symbols/binaries.h"
 #include "symbols/symbols.h"
 
+#include <fcntl.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum { WAIT_MS = 999, WRITING_MS = 100 };
 
@@ -56,6 +60,7 @@ static _Noreturn void *serve(void *question)
 {
 	struct answerer answerer = {question, symbols_new(model_new(), host_unmangle),
 	                            g_hash_table_new(g_str_hash, g_str_equal)};
+	binaries_set_opener(symbols_model(answerer.symbols), held_files_open);
 	ring_file_survive_truncation();
 	for (;;) {
 		const uint32_t state = answerer.question->state;
@@ -76,4 +81,48 @@ void answers_start(const struct ring_file *file)
 		return;
 	madvise(head, sizeof *head, MADV_DONTFORK);
 	g_thread_unref(g_thread_new("answers", serve, &head->question));
+}
+
+static char *attached_path;
+
+void answers_remove_abandoned(pid_t pid)
+{
+	g_autofree char *path = g_strdup_printf(QUESTION_PATH, pid);
+	const int file = open(path, O_RDWR | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
+	if (file < 0)
+		return;
+	if (fcntl(file, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK}) == 0)
+		unlink(path);
+	close(file);
+}
+
+/* The descriptor stays open, because its lock tells the process that we are alive. */
+void answers_start_attached(const struct target *target)
+{
+	g_autofree char *path = g_strdup_printf(QUESTION_PATH, target->own_pid);
+	answers_remove_abandoned(target->own_pid);
+	const int file = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	if (file < 0)
+		return;
+	attached_path = g_steal_pointer(&path);
+	struct question *question =
+	        fcntl(file, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK}) == 0 &&
+	                        posix_fallocate(file, 0, sizeof *question) == 0 &&
+	                        fchown(file, target->user, (gid_t)-1) == 0
+	                ? mmap(NULL, sizeof *question, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0)
+	                : MAP_FAILED;
+	if (question == MAP_FAILED) {
+		answers_stop_attached();
+		close(file);
+		return;
+	}
+	held_files_add_process(target->pid);
+	g_thread_unref(g_thread_new("answers", serve, question));
+}
+
+void answers_stop_attached(void)
+{
+	if (attached_path)
+		unlink(attached_path);
+	g_clear_pointer(&attached_path, g_free);
 }

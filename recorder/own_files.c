@@ -25,10 +25,10 @@ static const char *const patterns[] = {
         [OWN_OTHER] = WHOLE(TRACE "/(metadata|\\" SEAL_FILE "|\\.counts|" NAMES "|index/" NAMES
                                   "\\.idx)|" KEPT "\\" KEPT_SUMMARY UNFINISHED "|(" OUTSIDE
                                   "/)?names/[[:alnum:]]{1,6}\\.gz|" OUTSIDE
-                                  "/(metadata|\\" SEAL_FILE "|" CHANNEL_WHOLE "_0|files/\\d+/[^/]+)")};
+                                  "/(metadata|\\" SEAL_FILE "|" CHANNEL_WHOLE "_0)")};
 static const char folders[] =
         WHOLE("ust(/uid(/\\d+)?)?|" TRACE "(/index|/" KEPT_FOLDER ")?|names|" SNAPSHOTS_FOLDER
-              "|" OUTSIDE "(/names|/files(/\\d+)?)?");
+              "|" OUTSIDE "(/names)?");
 
 static bool matches(const char *pattern, const char *path)
 {

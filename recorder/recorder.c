@@ -1,10 +1,14 @@
 #include "recorder.h"
 
+#include "answers.h"
 #include "channels.h"
 #include "dump.h"
 #include "live.h"
 #include "notice.h"
 #include "own_lttng.h"
+#include "recorder/names/namer.h"
+#include "slot_reader.h"
+#include "symbols/debug_servers.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -72,6 +76,19 @@ static void start_counting(struct recorder *recorder)
 		recorder->live = live_new(keeper, settings->counts_live);
 }
 
+static void start_namer(const struct recorder *recorder)
+{
+	const struct session_settings *settings = recorder->settings;
+	const struct target *target = recorder->session.target;
+	static const struct slot_listener listener = {namer_take, namer_end_process};
+	slot_reader_set_listener(&listener);
+	namer_start(&(struct namer_settings){
+	        recorder->destination.path,
+	        settings->rotate ? recorder->session.shares.name_files : UINT64_MAX,
+	        target ? target->pid : 0, recorder->ring && recorder->ring->slots,
+	        settings->flight});
+}
+
 bool recorder_start(struct recorder *recorder, GError **error)
 {
 	const struct session_settings *settings = recorder->settings;
@@ -82,6 +99,10 @@ bool recorder_start(struct recorder *recorder, GError **error)
 	if (!work_folder_make(&recorder->work_folder, error))
 		return false;
 	work_folder_remove_abandoned(stop_daemon_in);
+	if (recorder->session.target) {
+		debug_servers_avoid();
+		answers_start_attached(recorder->session.target);
+	}
 	const bool started =
 	        daemon_acquire(&recorder->daemon, recorder->work_folder.path, error) &&
 	        session_start(&recorder->session, settings, recorder->destination.path, error);
@@ -99,6 +120,8 @@ bool recorder_start(struct recorder *recorder, GError **error)
 		                         channels_capacity(settings));
 	if (started)
 		start_counting(recorder);
+	if (started && recorder->destination.path)
+		start_namer(recorder);
 	return started;
 }
 
@@ -174,11 +197,13 @@ void recorder_stop(struct recorder *recorder)
 	recorder->counts = stop_counting(recorder);
 	end_session(recorder);
 	daemon_release(&recorder->daemon);
+	answers_stop_attached();
 }
 
 bool recorder_seal(struct recorder *recorder)
 {
 	g_autoptr(GError) error = NULL;
+	namer_finish();
 	work_folder_remove(&recorder->work_folder);
 	if (!recorder->has_records)
 		destination_erase_if_eventless(&recorder->destination);

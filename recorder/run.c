@@ -4,6 +4,7 @@
 #include "metadata.h"
 #include "own_lttng.h"
 #include "ring_reader.h"
+#include "symbols/debug_servers.h"
 
 struct family {
 	uint64_t token;
@@ -27,6 +28,7 @@ bool recorder_run(struct recorder *recorder, const struct record_settings *setti
 		return false;
 	if (recorder->ring)
 		ring_note_program(recorder->ring->head, program);
+	debug_servers_avoid(); /* only now, since the program keeps that variable */
 	own_lttng_prepare();
 	struct family family = {recorder->session.token,
 	                        recorder->ring ? ring_reader_start(recorder->ring, recorder->live)

@@ -1,5 +1,6 @@
 #include "session.h"
 
+#include "answers.h"
 #include "channels.h"
 #include "detach.h"
 #include "failure.h"
@@ -67,8 +68,10 @@ static bool make_way(const struct target *target, bool is_mirrored, GError **err
 		if (!read_title(sessions[i].name, &title))
 			continue;
 		const bool is_orphan = kill(title.owner, 0) != 0 && errno == ESRCH;
-		if (is_orphan && title.is_attached)
+		if (is_orphan && title.is_attached) {
 			detach(sessions[i].name, (pid_t)title.subject);
+			answers_remove_abandoned((pid_t)title.subject);
+		}
 		if (is_orphan && !title.is_attached)
 			ring_file_remove(title.subject);
 		if (is_orphan)

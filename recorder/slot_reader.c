@@ -26,6 +26,13 @@ struct slot_reader {
 	struct counted *counted;
 };
 
+static const struct slot_listener *listener;
+
+void slot_reader_set_listener(const struct slot_listener *new_listener)
+{
+	listener = new_listener;
+}
+
 static bool shares_our_pids(const struct ring_slot *slot)
 {
 	const uint64_t space = proc_own_pid_space();
@@ -132,6 +139,8 @@ static void write_record(struct slot_reader *reader, struct lttng_module *lttng,
 	if (record->kind == RECORD_PROCESS_END)
 		reader->has_ended = !(record->process_end.flags & WIRE_END_WITHDRAWN);
 	reader->has_started = true;
+	if (listener)
+		listener->take(reader->emitter.process, reader->pid, record);
 	mirror_take(&reader->mirror, lttng, &reader->emitter, reader->slot->watcher, record);
 	if (reader->live &&
 	    live_take(reader->live, reader->counted, record, lttng, &reader->emitter))
@@ -353,6 +362,8 @@ void slot_reader_finish(struct slot_reader *reader, struct lttng_module *lttng, 
 		counted_lose(reader->counted);
 	if (reader->live)
 		live_close(reader->live, reader->counted);
+	if (listener)
+		listener->end_process(reader->emitter.process);
 	mirror_clear(&reader->mirror);
 	if (reader->is_damaged || !reader->has_started)
 		reader->file->head->missed |=

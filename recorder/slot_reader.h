@@ -11,6 +11,14 @@
 struct live;
 struct slot_reader;
 
+/* Sees every slot's records before the process learns that they were read. `pid` may be 0. */
+struct slot_listener {
+	void (*take)(uint64_t process, pid_t pid, const struct record *record);
+	void (*end_process)(uint64_t process);
+};
+
+void slot_reader_set_listener(const struct slot_listener *listener);
+
 /* Returns null if no process has opened that slot yet. */
 struct slot_reader *slot_reader_open(const struct ring_file *file, uint32_t index);
 /* Has the process's objects counted; see live.h. Call it before the first read, or never. */

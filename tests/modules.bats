@@ -30,6 +30,8 @@ through_wrapper=$'70 main (named.c:8)\n90 main (named.c:9)'
 		build_named produce first -Wl,--build-id=$id
 		build_named xmalloc second -Wl,--build-id=$id
 		record_whole '' sh -c 'cp first program; ./program; rm program; cp second program; ./program'
+		equal "$(sites)" "160 produce (named.c:4)"$'\n'"$through_wrapper"
+		rm -r report.json trace/names
 		equal "$(sites | grep -v 'program+0x')" "$through_wrapper"
 		contains "$(query '.notes[]')" 'program has changed since the recording'
 	done
@@ -41,7 +43,7 @@ through_wrapper=$'70 main (named.c:8)\n90 main (named.c:9)'
 	cp new program
 	record_whole '' ./program
 	mv old program
-	rm report.json
+	rm -r report.json trace/names
 	contains "$(sites)" '160 program+0x'
 	contains "$(query '.notes[]' site)" 'program has changed since the recording'
 	cp new program
@@ -53,6 +55,8 @@ through_wrapper=$'70 main (named.c:8)\n90 main (named.c:9)'
 		build_named xmalloc program -Wl,--build-id=$id
 		build_named produce other -Wl,--build-id=$id
 		record_whole '' ./program 'mv other program'
+		equal "$(sites)" "$through_wrapper"
+		rm -r report.json trace/names
 		equal "$(query '[.total.born, any(.rows[].name; test("produce|main"))]')" '[160,false]'
 	done
 }

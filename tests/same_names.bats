@@ -117,6 +117,9 @@ roots() { gclife why --json trace "$@" | jq -r '[.paths[] | select(.objects > 20
 	make_recursively gclife cc --trace
 	record_whole '' ./program
 	rm -r net disk
+	grep -q '"net/util.c:struct item"' report.json
+	gclife report --json trace | cmp - report.json
+	rm -r trace/names
 	equal "$(gclife report --json trace | jq -c '[.rows[] | select(.name | test("^util.c#[0-9a-f]{8}:struct item$")).born] | sort')" '[50,900]'
 }
 

@@ -70,9 +70,10 @@ born_below() {
 	contains "$(query '.rows[].name' stack)" 'library_make (library.c:6) < main (library_user.c:12)'
 }
 
-@test "a program that was rebuilt or removed since is not misread" {
+@test "a program that was rebuilt or removed since is not misread, in a trace without names" {
 	build "$programs/stacks.c"
 	record_whole --stacks ./traced
+	rm -r trace/names
 	build "$cases/trees.c"
 	contains "$(query '.notes[]' stack)" 'traced has changed since the recording'
 	contains "$(query '.rows[0].frames[0].function' stack)" 'traced+0x'

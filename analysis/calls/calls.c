@@ -1,7 +1,7 @@
 #include "calls.h"
 
 #include "call_stack.h"
-#include "names/units.h"
+#include "symbols/symbols.h"
 
 static void node_free(void *data)
 {
@@ -20,7 +20,6 @@ static void call_book_free(struct call_book *book)
 	g_hash_table_unref(book->functions);
 	g_ptr_array_unref(book->nodes);
 	g_clear_pointer(&book->counters, g_ptr_array_unref);
-	units_free(book->units);
 	symbols_free(book->symbols);
 	g_free(book);
 }
@@ -35,7 +34,6 @@ struct call_book *model_call_book(struct model *model)
 	book->nodes = g_ptr_array_new_with_free_func(node_free);
 	book->symbols = symbols_new(model, model->interests.unmangle ? model->interests.unmangle
 	                                                             : leave_mangled);
-	book->units = units_new(book->symbols);
 	node_new(book, NULL);
 	return book;
 }

@@ -98,7 +98,6 @@ struct call_book {
 	GHashTable *functions; /* the first of each, by its description */
 	GPtrArray *nodes;      /* the first is the root of the tree of all threads */
 	struct symbols *symbols;
-	struct units *units;
 	GPtrArray *counters; /* their names; null before the first traced call */
 	bool counters_differ;
 };

@@ -3,6 +3,7 @@
 #include "names/homonyms.h"
 #include "names/units.h"
 #include "pattern.h"
+#include "symbols/symbols.h"
 #include "text/text.h"
 
 #define FOR_EACH_PATTERN(item, patterns)                                                           \
@@ -100,7 +101,7 @@ static struct traced_function describe(struct process *process, uint64_t address
 	        .arity = arity,
 	        .address = address};
 	struct home home;
-	if (units_function_home(model_call_book(model)->units, (struct unit_address){process, code},
+	if (units_function_home((struct unit_address){process, code},
 	                        UINT_MAX, &home))
 		enter_label(model, &function, &home);
 	return function;

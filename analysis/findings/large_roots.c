@@ -42,33 +42,14 @@ static void add_suspect(struct search *search, struct suspect more)
 	g_array_append_val(search->suspects, more);
 }
 
-/* Returns the large variable at the start or the end of a piece, or null. */
-static const struct variable *variable_in(struct search *search, const struct module *module,
-                                          uint64_t start, uint64_t end)
-{
-	const struct variable *first = sources_variable(search->sources,
-	                                                (struct frame){module, start}),
-	                      *last = sources_variable(search->sources,
-	                                               (struct frame){module, end - 1});
-	return first && first->size >= WIRE_ROOT_PIECE ? first
-	       : last && last->size >= WIRE_ROOT_PIECE ? last
-	                                               : NULL;
-}
-
 static void add_static(struct search *search, const struct large_root *root)
 {
 	const struct module *module = root->start.module;
 	const uint64_t end =
 	        root->start.address + MIN(root->size, (uint64_t)MOST_PIECES * WIRE_ROOT_PIECE);
 	for (uint64_t at = root->start.address, next; at < end; at = next) {
-		next = MIN(at + WIRE_ROOT_PIECE, end);
-		const struct variable *variable = variable_in(search, module, at, next);
-		if (variable && variable->start > at) {
-			next = variable->start;
-			variable = NULL;
-		} else if (variable) {
-			next = MIN(variable->start + variable->size, end);
-		}
+		const struct variable *variable;
+		next = sources_piece(search->sources, (struct frame){module, at}, end, &variable);
 		add_suspect(
 		        search,
 		        (struct suspect){

@@ -1,7 +1,5 @@
 #include "languages.h"
 
-#include "file_search.h"
-
 /*
  * A process is in the first language of which it shows a sign. C++ and C come last, since programs
  * in the other languages contain such code too.
@@ -91,46 +89,23 @@ struct language *language_of_code(const char *file, const char *symbol)
 	return NULL;
 }
 
+struct language *language_of_bytes(const void *bytes, size_t size)
+{
+	FOR_EACH_LANGUAGE (language)
+		if (language->executable_text && size &&
+		    memmem(bytes, size, language->executable_text, strlen(language->executable_text)))
+			return language;
+	return &language_c;
+}
+
 struct language *language_of_executable(const char *path)
 {
-	FOR_EACH_LANGUAGE (language)
-		if (language->executable_text && file_contains(path, language->executable_text))
-			return language;
-	return g_file_test(path, G_FILE_TEST_IS_REGULAR) ? &language_c : &language_unknown;
-}
-
-static bool trace_shows(const struct process *process, const struct language *language)
-{
-	FOR_EACH (const struct module, module, process->modules)
-		if (language->shared_library &&
-		    g_str_has_prefix(basename(module->path), language->shared_library))
-			return true;
-	FOR_EACH (const struct site, site, process->sites)
-		if (g_strcmp0(site->host, language->host) == 0)
-			return true;
-	return false;
-}
-
-struct language *language_of_process(const struct process *process)
-{
-	FOR_EACH (const struct site, site, process->sites)
-		if (*site->host && !language_of_host(site->host))
-			return &language_unknown; /* a compiler that uses libgclife-emit */
-	const struct module *program = process->modules->len ? process->modules->pdata[0] : NULL;
-	const struct language *of_file = program ? language_of_executable(program->path) : NULL;
-	FOR_EACH_LANGUAGE (language)
-		if (language == of_file || trace_shows(process, language))
-			return language;
-	return &language_unknown;
-}
-
-struct language *language_of_site(const struct site *site)
-{
-	struct process *process = site->process;
-	struct language *noted = language_of_host(site->host);
-	if (!noted && !process->language)
-		process->language = language_of_process(process);
-	return noted ? noted : process->language;
+	g_autoptr(GMappedFile) file = g_file_test(path, G_FILE_TEST_IS_REGULAR)
+	                                      ? g_mapped_file_new(path, FALSE, NULL)
+	                                      : NULL;
+	return file ? language_of_bytes(g_mapped_file_get_contents(file),
+	                                g_mapped_file_get_length(file))
+	            : &language_unknown;
 }
 
 #define RETURN_FIRST_ANSWER(reader, ...)                                                           \

@@ -15,10 +15,9 @@ extern struct language *const languages[];
 #define FOR_EACH_LANGUAGE(item)                                                                    \
 	for (struct language *const *item##_at = languages, *item; (item = *item##_at); item##_at++)
 
-/* These three may search an executable. They return `language_unknown` and never null. */
+/* These search an executable. The second returns `language_unknown` if it cannot read the file. */
+struct language *language_of_bytes(const void *bytes, size_t size);
 struct language *language_of_executable(const char *path);
-struct language *language_of_process(const struct process *process);
-struct language *language_of_site(const struct site *site);
 
 /* These three return null if no language fits. Their arguments may be null. */
 struct language *language_of_host(const char *host);

@@ -7,9 +7,11 @@
 #include "reader/graph.h"
 #include "reader/kept.h"
 #include "reader/messages.h"
+#include "reader/process_filter.h"
 #include "reader/salvage.h"
 #include "reader/seal.h"
 #include "scratch.h"
+#include "symbols/binaries.h"
 #include "text/text.h"
 
 enum { BATCHES_PER_PROGRESS = 64 };
@@ -125,12 +127,33 @@ static char *open_trace(struct reading *reading, char *trace, struct survey *sur
 	return copy && graph_survey(copy, survey, NULL) ? copy : NULL;
 }
 
+/*
+ * The names lie in the folder that gclife was told to write to. That is the one above LTTng's `ust`
+ * or `archives`, or above our own `snapshots`. No other folder is searched, since it may not be the
+ * user's.
+ */
+void reader_load_names(struct model *model, const char *trace)
+{
+	enum { MOST_LEVELS = 6 };
+	static const char *const parts[] = {"/ust", "/archives", "/snapshots", NULL};
+	g_autofree char *above = g_strdup(trace);
+	char *slash;
+	for (int level = 0; level < MOST_LEVELS && (slash = strrchr(above, '/')); level++) {
+		const bool is_top = g_strv_contains(parts, slash);
+		*slash = '\0';
+		g_autofree char *folder = g_strconcat(above, "/" NAMES_FOLDER, NULL);
+		if (is_top)
+			binaries_load_names(model, folder);
+	}
+}
+
 static void add_trace(struct reading *reading, char *trace)
 {
 	g_autoptr(GError) broken = NULL, damage = NULL;
 	struct survey survey;
 	seal_check(trace, &broken);
 	reading->messages.state.model->is_relayed |= traces_is_relayed(trace);
+	reader_load_names(reading->messages.state.model, trace);
 	counts_add(&reading->messages.state.model->counts, trace);
 	char *source = open_trace(reading, trace, &survey, &damage);
 	if (broken || damage)
@@ -163,6 +186,8 @@ static bool judge(const struct reading *reading, GError **error)
 	struct model *model = reading->messages.state.model;
 	if (reading->messages.state.refusal)
 		return fail(error, "%s", reading->messages.state.refusal->message);
+	if (!process_filter_explain(reading->messages.state.filter, model, error))
+		return false;
 	if (!model->processes->len && reading->damage)
 		return fail(error, "the trace cannot be read, because it is damaged: %s",
 		            reading->damage->message);
@@ -186,7 +211,7 @@ static void spell_out(GError *error)
 }
 
 static struct model *read_folders(char *const *folders, const struct interests *interests,
-                                  reader_progress *progress, GError **error)
+                                  struct process_filter *filter, reader_progress *progress, GError **error)
 {
 	g_autoptr(GPtrArray) left_out = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(GPtrArray) traces = traces_search(folders, left_out, error);
@@ -204,6 +229,7 @@ static struct model *read_folders(char *const *folders, const struct interests *
 	g_autoptr(GError) damage = NULL;
 	reading_start(&reading, model);
 	reading.progress = progress;
+	reading.messages.state.filter = filter;
 	FOR_EACH (char, trace, traces)
 		add_trace(&reading, trace);
 	if (reading.sources->len && !graph_run(reading.sources, take_batch, &reading, &damage))
@@ -215,10 +241,20 @@ static struct model *read_folders(char *const *folders, const struct interests *
 	return model;
 }
 
+/* A pattern of --process stands for a part of a name only if no whole name matches. */
 struct model *reader_read(char *const *folders, const struct interests *interests,
                           reader_progress *progress, GError **error)
 {
-	struct model *model = read_folders(folders, interests, progress, error);
+	char *const *patterns = interests ? interests->processes : NULL;
+	struct process_filter *filter = patterns ? process_filter_new(patterns, false) : NULL;
+	struct model *model = read_folders(folders, interests, filter, progress, error);
+	if (process_filter_is_fruitless(filter)) {
+		g_clear_error(error);
+		process_filter_free(filter);
+		filter = process_filter_new(patterns, true);
+		model = read_folders(folders, interests, filter, progress, error);
+	}
+	process_filter_free(filter);
 	if (!model)
 		spell_out(*error);
 	return model;

@@ -17,6 +17,9 @@ typedef void reader_progress(double done);
 struct model *reader_read(char *const *folders, const struct interests *interests,
                           reader_progress *progress, GError **error);
 
+/* Gives the model the names that a CTF trace carries. reader_read() does this itself. */
+void reader_load_names(struct model *model, const char *trace);
+
 /* A follower reads the dumps of a flight recorder, one after the other, into a single model. */
 struct follower;
 

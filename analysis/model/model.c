@@ -56,7 +56,6 @@ struct model *model_new(void)
 	struct model *model = g_new0(struct model, 1);
 	model->processes = g_ptr_array_new_with_free_func(process_free);
 	model->processes_by_identity = g_hash_table_new(NULL, NULL);
-	model->found_sources = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	model->ended = g_hash_table_new(NULL, NULL);
 	model->texts = g_string_chunk_new(1 << 16);
 	model->problems = g_ptr_array_new_with_free_func(g_free);
@@ -75,7 +74,7 @@ void model_free(struct model *model)
 	g_clear_pointer(&model->known_frames, model->free_known_frames);
 	g_clear_pointer(&model->places, g_array_unref);
 	g_hash_table_unref(model->ended);
-	g_hash_table_unref(model->found_sources);
+	g_clear_pointer(&model->binaries, model->free_binaries);
 	g_string_chunk_free(model->texts);
 	g_ptr_array_unref(model->problems);
 	g_ptr_array_unref(model->notes);

@@ -26,6 +26,8 @@ struct module {
 	uint64_t start, end, bias;
 	uint64_t seen_at;
 	uint64_t digest; /* of a file without a build id; see file_digest.h */
+	uint64_t process; /* the identity that its event had, or 0 */
+	struct binary *binary; /* a cache for binary_of() */
 };
 
 /*
@@ -270,6 +272,7 @@ struct interests {
 	char *(*unmangle)(const char *language, const char *symbol); /* may be null */
 	struct call_observer calls;
 	struct object_observer objects;
+	char *const *processes; /* the patterns of --process, or null */
 	struct selection *selection; /* may be null; see selection.h */
 	/* If this is set, only the objects of the sites for which it returns true are counted. */
 	bool (*is_in_focus)(struct site *site);
@@ -287,7 +290,8 @@ struct model {
 	void (*free_call_book)(struct call_book *book);
 	struct homonyms *homonyms; /* this and known_frames may be null; see names/ */
 	void (*free_homonyms)(struct homonyms *homonyms);
-	GHashTable *found_sources; /* a cache for home_search() */
+	struct binaries *binaries; /* may be null; see symbols/binaries.h */
+	void (*free_binaries)(struct binaries *binaries);
 	struct known_frames *known_frames;
 	void (*free_known_frames)(struct known_frames *frames);
 	uint64_t tracking_bytes;     /* memory used to track objects; see reader/budget.h */

@@ -54,13 +54,13 @@ struct plain_name location_name(struct model *model, const struct location *loca
 	return name;
 }
 
-bool frame_home(struct units *units, const struct named_frame *frame, struct home *home)
+bool frame_home(const struct named_frame *frame, struct home *home)
 {
 	if (frame->location.is_interpreted && !frame->location.line)
 		return false;
 	return frame->location.file
-	               ? units_line_home(units, frame->code, frame->location.file, home)
-	               : units_function_home(units, frame->code, frame->depth, home);
+	               ? units_line_home(frame->code, frame->location.file, home)
+	               : units_function_home(frame->code, frame->depth, home);
 }
 
 static void append_frame(GArray *frames, struct symbols *symbols, const struct site *site,
@@ -116,8 +116,7 @@ static struct frame frame_in_stack(const struct site *site, size_t index)
 	                           site->stack->addresses[index]);
 }
 
-static void learn_frame(GHashTable *all, struct symbols *symbols, struct units *units,
-                        const struct site *site, size_t index)
+static void learn_frame(GHashTable *all, struct symbols *symbols, const struct site *site, size_t index)
 {
 	struct model *model = site->process->model;
 	const struct frame frame = frame_in_stack(site, index);
@@ -133,7 +132,7 @@ static void learn_frame(GHashTable *all, struct symbols *symbols, struct units *
 		named->function = *named->location.function ? named->location.function : label.text;
 		const struct known_location location = {
 		        *named,
-		        frame_home(units, named, &home) ? homonyms_enter(model, label, &home)
+		        frame_home(named, &home) ? homonyms_enter(model, label, &home)
 		                                        : NULL,
 		        NULL};
 		g_array_append_val(known.locations, location);
@@ -144,23 +143,20 @@ static void learn_frame(GHashTable *all, struct symbols *symbols, struct units *
 static void learn_frames(struct symbols *symbols, struct model *model)
 {
 	GHashTable *all = g_hash_table_new_full(frame_hash, frame_equal, known_frame_free, NULL);
-	struct units *units = units_new(symbols);
 	FOR_EACH (const struct process, process, model->processes)
 		FOR_EACH (const struct site, site, process->sites)
 			for (size_t i = 0; site->stack && i < site->stack->depth; i++) {
 				const struct frame frame = frame_in_stack(site, i);
 				if (!g_hash_table_contains(all, &frame))
-					learn_frame(all, symbols, units, site, i);
+					learn_frame(all, symbols, site, i);
 			}
-	units_free(units);
 	model->known_frames =
 	        g_memdup2(&(struct known_frames){all, false}, sizeof(struct known_frames));
 	model->free_known_frames = known_frames_free;
 }
 
-static void learn_functions(struct symbols *symbols, struct model *model)
+static void learn_functions(struct model *model)
 {
-	struct units *units = units_new(symbols);
 	GHashTableIter each;
 	g_hash_table_iter_init(&each, model->known_frames->all);
 	for (void *known; g_hash_table_iter_next(&each, &known, NULL);)
@@ -168,10 +164,9 @@ static void learn_functions(struct symbols *symbols, struct model *model)
 		               ((struct known_frame *)known)->locations) {
 			const struct plain_name name = {NAME_FUNCTION, at->named.function, 0, 0};
 			struct home home;
-			if (units_function_home(units, at->named.code, at->named.depth, &home))
+			if (units_function_home(at->named.code, at->named.depth, &home))
 				at->function = homonyms_enter(model, name, &home);
 		}
-	units_free(units);
 	model->known_frames->has_functions = true;
 }
 
@@ -184,7 +179,7 @@ GArray *frames_of_stack(struct symbols *symbols, const struct site *site, enum f
 	if (!model->known_frames)
 		learn_frames(symbols, model);
 	if (naming == FRAMES_BY_FUNCTION && !model->known_frames->has_functions)
-		learn_functions(symbols, model);
+		learn_functions(model);
 	for (size_t i = 0; i < site->stack->depth; i++) {
 		const struct frame frame = frame_in_stack(site, i);
 		const struct known_frame *known =

@@ -3,6 +3,7 @@
 #define GCLIFE_FRAMES_H
 
 #include "homonyms.h"
+#include "symbols/symbols.h"
 #include "units.h"
 
 /* One function at a return address. With inlining, an address has several. */
@@ -23,7 +24,7 @@ void location_append(GString *text, const struct location *location);
 struct plain_name location_name(struct model *model, const struct location *location,
                                 bool as_place);
 /* Finds the home of a frame's name. Returns false if it has none. */
-bool frame_home(struct units *units, const struct named_frame *frame, struct home *home);
+bool frame_home(const struct named_frame *frame, struct home *home);
 
 /* Returns site_locations() as struct named_frame, with `label` and `function` null. */
 GArray *frames_of_site(struct symbols *symbols, const struct site *site);

@@ -1,6 +1,7 @@
 #include "home.h"
 
 #include "source_mark.h"
+#include "symbols/binaries.h"
 
 #include <fts.h>
 
@@ -31,6 +32,16 @@ bool path_ends_with(const char *path, const char *tail)
 {
 	return g_str_has_suffix(path, tail) &&
 	       (strlen(path) == strlen(tail) || path[strlen(path) - strlen(tail) - 1] == '/');
+}
+
+const char *path_without_dot(const char *path)
+{
+	return g_str_has_prefix(path, "./") ? path + 2 : path;
+}
+
+bool paths_may_be_one(const char *a, const char *b)
+{
+	return a && b && (path_ends_with(a, path_without_dot(b)) || path_ends_with(b, path_without_dot(a)));
 }
 
 static bool is_absolute(const struct home *home)
@@ -133,15 +144,19 @@ static const char *search_near_modules(const struct home *home)
 	return NULL;
 }
 
+static void find_source(G_GNUC_UNUSED struct binary *sources, const void *home, GString *answer)
+{
+	fact_put_text(answer, search_near_modules(home));
+}
+
 const char *home_search(const struct home *home)
 {
 	if (!home->path || !home->checksum || !home->process || is_absolute(home))
 		return NULL;
-	GHashTable *answers = home->process->model->found_sources;
-	g_autofree char *question = g_strdup_printf("%x %s", home->checksum, home->path);
-	void *found;
-	if (!g_hash_table_lookup_extended(answers, question, NULL, &found))
-		g_hash_table_insert(answers, g_steal_pointer(&question),
-		                    found = (void *)search_near_modules(home));
-	return found;
+	struct model *model = home->process->model;
+	struct fact fact = binary_ask_plainly(
+	        binary_of_sources(model), fact_question("source %x %s", home->checksum, home->path),
+	        find_source, home);
+	const char *found = fact_take_text(&fact, model);
+	return found ? model_text(model, found) : NULL;
 }

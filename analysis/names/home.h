@@ -27,5 +27,9 @@ bool homes_are_one(const struct home *a, const struct home *b);
 const char *home_search(const struct home *home);
 /* Whether `tail` is the whole path, or the part of it after a slash. */
 bool path_ends_with(const char *path, const char *tail);
+/* Whether one path ends with the other. Either may be null, and may begin with "./". */
+bool paths_may_be_one(const char *a, const char *b);
+/* Returns the path without a "./" at its start. */
+const char *path_without_dot(const char *path);
 
 #endif

@@ -71,16 +71,6 @@ struct homonym *homonyms_enter(struct model *model, struct plain_name name, cons
 	return added;
 }
 
-static const char *without_dot(const char *path)
-{
-	return g_str_has_prefix(path, "./") ? path + 2 : path;
-}
-
-static bool may_be_one_path(const char *a, const char *b)
-{
-	return a && b && (path_ends_with(a, without_dot(b)) || path_ends_with(b, without_dot(a)));
-}
-
 /*
  * Chooses the path for a member's prefix. A relative path that could also be another member's is
  * used only if a search finds the file.
@@ -91,7 +81,7 @@ static void choose_path(struct homonym *one)
 	FOR_EACH (const struct homonym, other, one->family->members) {
 		if (other->home.checksum == one->home.checksum)
 			continue;
-		is_doubtful |= may_be_one_path(one->home.path, other->home.path);
+		is_doubtful |= paths_may_be_one(one->home.path, other->home.path);
 		is_repeated |= one->home.path == other->home.path;
 	}
 	if (is_doubtful && !one->was_searched) {
@@ -152,7 +142,7 @@ static char *shortest_tail(const struct homonym *one,
 		const char *rival = path_in(other);
 		while (rival && strcmp(rival, path) != 0 && path_ends_with(rival, tail)) {
 			if (tail <= path + shared)
-				return g_strconcat(*tail == '/' ? "" : "./", without_dot(tail),
+				return g_strconcat(*tail == '/' ? "" : "./", path_without_dot(tail),
 				                   NULL);
 			for (tail--; tail > path && tail[-1] != '/';)
 				tail--;
@@ -194,7 +184,7 @@ static char *prefix_of(const struct homonym *one)
 	const struct rivalry rivalry = rivalry_of(one);
 	const struct plain_name name = one->family->name;
 	g_autofree char *file = one->path    ? shortest_tail(one, path_of)
-	                        : home->path ? g_strdup(without_dot(home->path))
+	                        : home->path ? g_strdup(path_without_dot(home->path))
 	                                     : NULL,
 	                *module = home->module ? shortest_tail(one, module_of) : NULL;
 	const char *place = file ? file : module ? module : "";
@@ -278,11 +268,11 @@ static bool file_fits(const char *file, const struct home *home)
 	const char *number = strrchr(file, '#');
 	if (number)
 		return home->checksum && g_ascii_strtoull(number + 1, NULL, 16) == home->checksum;
-	if (!home->path || !may_be_one_path(home->path, file))
+	if (!home->path || !paths_may_be_one(home->path, file))
 		return false;
 	const char *found =
-	        path_ends_with(home->path, without_dot(file)) ? home->path : home_search(home);
-	return found && path_ends_with(found, without_dot(file));
+	        path_ends_with(home->path, path_without_dot(file)) ? home->path : home_search(home);
+	return found && path_ends_with(found, path_without_dot(file));
 }
 
 bool name_fits_home(const char *given, struct plain_name name, const struct home *home)
@@ -297,7 +287,7 @@ bool name_fits_home(const char *given, struct plain_name name, const struct home
 	g_auto(GStrv) parts = g_strsplit(prefix, ":", 0);
 	for (char **part = parts; *part; part++)
 		if (!file_fits(*part, home) && g_strcmp0(*part, home->scope) != 0 &&
-		    !(home->module && path_ends_with(home->module->path, without_dot(*part))))
+		    !(home->module && path_ends_with(home->module->path, path_without_dot(*part))))
 			return false;
 	return true;
 }

@@ -3,6 +3,7 @@
 #include "model/places.h"
 #include "namings.h"
 #include "site_locations.h"
+#include "symbols/binaries.h"
 #include "symbols/roles.h"
 
 GArray *names_stack(struct symbols *symbols, const struct site *site, enum frame_naming naming)
@@ -23,19 +24,17 @@ static const struct site_names *names_of(struct symbols *symbols, const struct s
 	struct model *model = wanted->process->model;
 	if (wanted->names.site)
 		return &wanted->names;
-	struct units *units = units_new(symbols);
 	FOR_EACH (struct process, process, model->processes)
 		FOR_EACH (struct site, site, process->sites) {
 			if (site->names.site)
 				continue;
-			const struct namings found = namings_of(symbols, units, site);
+			const struct namings found = namings_of(symbols, site);
 			site->names = (struct site_names){
 			        found.type.name.text,         found.site.name.text,
 			        found.function.name.text,     found.inner,
 			        enter(model, &found.type),    enter(model, &found.site),
 			        enter(model, &found.function)};
 		}
-	units_free(units);
 	return &wanted->names;
 }
 
@@ -84,7 +83,7 @@ bool names_is_own(struct symbols *symbols, const struct site *site)
 		const char *colon = strrchr(site->place, ':');
 		g_autofree char *file =
 		        colon ? g_strndup(site->place, (size_t)(colon - site->place)) : NULL;
-		return roles_is_own_file(file);
+		return roles_is_own_file(site->process->model, file);
 	}
 	g_autoptr(GArray) locations = site_locations(symbols, site);
 	FOR_EACH_ITEM (const struct location, location, locations)
@@ -94,6 +93,36 @@ bool names_is_own(struct symbols *symbols, const struct site *site)
 		return false;
 	FOR_EACH_ITEM (const struct location, location, locations)
 		if (location->role == ROLE_OWN)
-			return roles_is_own_file(location->file);
+			return roles_is_own_file(site->process->model, location->file);
 	return false;
+}
+
+/* Returns the module in which a site's name is an address, or null if the site has a real name. */
+static const struct module *nameless_module(struct symbols *symbols, const struct site *site)
+{
+	FOR_EACH (const struct module, module, site->process->modules)
+		if (symbols_is_address_in(names_function(symbols, site), module))
+			return module;
+	return NULL;
+}
+
+void names_note_addresses(struct model *model, struct symbols *symbols, bool by_type)
+{
+	enum { OBJECTS_PER_NAMELESS = 10 };
+	g_autoptr(GPtrArray) modules = g_ptr_array_new();
+	double all = 0, nameless = 0;
+	FOR_EACH (const struct process, process, model->processes)
+		FOR_EACH (const struct site, site, process->sites) {
+			all += site->tally.born;
+			const struct module *module =
+			        site->tally.born > 0 && !(by_type && names_show_type(symbols, site))
+			                ? nameless_module(symbols, site)
+			                : NULL;
+			nameless += module ? site->tally.born : 0;
+			if (module)
+				g_ptr_array_add(modules, (void *)module);
+		}
+	FOR_EACH (const struct module, module, modules)
+		if (nameless * OBJECTS_PER_NAMELESS >= all)
+			binary_note_lack(binary_of(model, module));
 }

@@ -32,4 +32,10 @@ const char *names_inner(struct symbols *symbols, const struct site *site);
 /* Like frames_of_stack(), but without the frames that --hide and --allocator remove. */
 GArray *names_stack(struct symbols *symbols, const struct site *site, enum frame_naming naming);
 
+/*
+ * If many objects are shown under mere addresses, adds the files that lack symbols to the model's
+ * note on those. With `by_type`, a site that has a type is not shown under its address.
+ */
+void names_note_addresses(struct model *model, struct symbols *symbols, bool by_type);
+
 #endif

@@ -77,17 +77,16 @@ static struct naming naming_of_place(const struct site *site)
 	return naming;
 }
 
-static struct naming naming_of_frame(struct units *units, const struct named_frame *frame,
+static struct naming naming_of_frame(const struct named_frame *frame,
                                      bool as_place)
 {
 	struct naming naming = {
 	        .name = location_name(frame->code.process->model, &frame->location, as_place)};
-	naming.has_home = frame_home(units, frame, &naming.home);
+	naming.has_home = frame_home(frame, &naming.home);
 	return naming;
 }
 
-static struct namings namings_from_code(struct symbols *symbols, struct units *units,
-                                        const struct site *site)
+static struct namings namings_from_code(struct symbols *symbols, const struct site *site)
 {
 	struct model *model = site->process->model;
 	g_autoptr(GArray) frames = frames_of_site(symbols, site);
@@ -99,32 +98,35 @@ static struct namings namings_from_code(struct symbols *symbols, struct units *u
 	if (!own)
 		return (struct namings){hidden, hidden, {.name.text = ""}, inner};
 	struct naming function = {.name = {NAME_SITE_FUNCTION, own->location.function, 0, 0}};
-	function.has_home = units_function_home(units, own->code, own->depth, &function.home);
-	return (struct namings){naming_of_frame(units, own, *site->place),
-	                        naming_of_frame(units, own, true), function, inner};
+	function.has_home = units_function_home(own->code, own->depth, &function.home);
+	return (struct namings){naming_of_frame(own, *site->place),
+	                        naming_of_frame(own, true), function, inner};
+}
+
+bool type_is_private(const char *type)
+{
+	return strstr(type, "(anonymous namespace)::") || strstr(type, "{anonymous}::");
 }
 
 /* Only the file that defines a type in an anonymous namespace can make its objects. */
-static bool home_of_private_class(struct symbols *symbols, struct units *units,
-                                  const struct site *site, struct home *home)
+static bool home_of_private_class(struct symbols *symbols, const struct site *site, struct home *home)
 {
-	if (!strstr(site->type, "(anonymous namespace)::") && !strstr(site->type, "{anonymous}::"))
+	if (!type_is_private(site->type))
 		return false;
 	g_autoptr(GArray) frames = frames_of_site(symbols, site);
 	const struct named_frame *own = innermost_own(frames);
-	return own && units_file_home(units, own->code, home);
+	return own && units_file_home(own->code, home);
 }
 
-static struct naming naming_of_type(struct symbols *symbols, struct units *units,
-                                    const struct site *site)
+static struct naming naming_of_type(struct symbols *symbols, const struct site *site)
 {
 	struct naming naming = {.name = {NAME_TYPE, site->type, 0, 0}};
 	naming.has_home = home_from_mark(site->process, site->type_source, &naming.home) ||
-	                  home_of_private_class(symbols, units, site, &naming.home);
+	                  home_of_private_class(symbols, site, &naming.home);
 	return naming;
 }
 
-struct namings namings_of(struct symbols *symbols, struct units *units, struct site *site)
+struct namings namings_of(struct symbols *symbols, struct site *site)
 {
 	struct selection *selection = selection_of(site);
 	const struct naming place = naming_of_place(site);
@@ -140,10 +142,10 @@ struct namings namings_of(struct symbols *symbols, struct units *units, struct s
 	if (!*site->place || (is_allocator && site->stack) ||
 	    selection_matches(selection, SELECT_HIDE, site->function) ||
 	    is_selected(site, SELECT_HIDE, &place))
-		namings = namings_from_code(symbols, units, site);
+		namings = namings_from_code(symbols, site);
 	if (is_allocator && !site->stack)
 		selection->lacks_callers = true;
-	const struct naming type = naming_of_type(symbols, units, site);
+	const struct naming type = naming_of_type(symbols, site);
 	if (*site->type && !is_selected(site, SELECT_HIDE, &type))
 		namings.type = type;
 	if (*site->inner)
@@ -154,11 +156,9 @@ struct namings namings_of(struct symbols *symbols, struct units *units, struct s
 bool namings_are_in_focus(struct site *site)
 {
 	struct selection *selection = selection_of(site);
-	if (!selection->symbols) {
+	if (!selection->symbols)
 		selection->symbols = symbols_new(site->process->model, selection->unmangle);
-		selection->units = units_new(selection->symbols);
-	}
-	const struct namings namings = namings_of(selection->symbols, selection->units, site);
+	const struct namings namings = namings_of(selection->symbols, site);
 	const char *const texts[] = {site->type, site->place, site->function, site->inner,
 	                             site->inner_function};
 	g_autoptr(GArray) locations = site_locations(selection->symbols, site);

@@ -19,7 +19,7 @@ struct namings {
 	const char *inner; /* where libgc itself was called */
 };
 
-struct namings namings_of(struct symbols *symbols, struct units *units, struct site *site);
+struct namings namings_of(struct symbols *symbols, struct site *site);
 /*
  * Removes from a site's frames the hidden ones, and the outermost allocator with all that it calls.
  * If that allocator is the outermost frame in the trace, it stays.
@@ -27,5 +27,7 @@ struct namings namings_of(struct symbols *symbols, struct units *units, struct s
 void namings_prune(const struct site *site, GArray *frames);
 /* The value for `interests.is_in_focus`, if the model has a selection. */
 bool namings_are_in_focus(struct site *site);
+/* Whether a type is in an anonymous namespace. */
+bool type_is_private(const char *type);
 
 #endif

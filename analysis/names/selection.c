@@ -2,7 +2,6 @@
 
 #include "failure.h"
 #include "text/short_names.h"
-#include "units.h"
 
 static const char *const options[SELECTORS] = {"--focus", "--hide", "--allocator"};
 
@@ -33,7 +32,6 @@ bool selection_compile(struct selection *selection, GError **error)
 
 void selection_reset(struct selection *selection)
 {
-	g_clear_pointer(&selection->units, units_free);
 	g_clear_pointer(&selection->symbols, symbols_free);
 	selection->lacks_callers = false;
 	for (struct patterns *patterns = selection->patterns;

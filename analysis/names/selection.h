@@ -15,7 +15,6 @@ struct selection {
 	} patterns[SELECTORS];
 	symbols_unmangle *unmangle;
 	struct symbols *symbols; /* for judging sites while the trace is read; may be null */
-	struct units *units;     /* likewise */
 	bool lacks_callers;      /* the trace lacks the callers of some allocator */
 };
 

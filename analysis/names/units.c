@@ -6,15 +6,10 @@
 
 #include "languages/languages.h"
 #include "source_mark.h"
-#include "symbols/debug_info.h"
+#include "symbols/binaries.h"
 #include "symbols/ranges.h"
 
 #include <dwarf.h>
-
-struct units {
-	struct symbols *symbols;
-	GHashTable *files; /* by libdw's handle */
-};
 
 struct unit {
 	const char *name;
@@ -28,48 +23,18 @@ struct unit_symbol {
 	bool is_weak;
 };
 
-/* Each part is read when it is first needed. */
+/* What has been read from a binary's table of symbols. */
 struct file {
 	Dwfl_Module *handle;
 	GArray *units, *symbols;
-	struct debug_info *debug;
 };
 
 static void file_free(void *data)
 {
 	struct file *file = data;
-	g_clear_pointer(&file->units, g_array_unref);
-	g_clear_pointer(&file->symbols, g_array_unref);
-	g_clear_pointer(&file->debug, debug_info_free);
+	g_array_unref(file->units);
+	g_array_unref(file->symbols);
 	g_free(file);
-}
-
-struct units *units_new(struct symbols *symbols)
-{
-	const struct units units = {symbols, g_hash_table_new_full(NULL, NULL, NULL, file_free)};
-	return g_memdup2(&units, sizeof units);
-}
-
-void units_free(struct units *units)
-{
-	g_hash_table_unref(units->files);
-	g_free(units);
-}
-
-static struct file *file_of(struct units *units, const struct module *module)
-{
-	Dwfl_Module *handle = module ? symbols_file(units->symbols, module) : NULL;
-	struct file *file = g_hash_table_lookup(units->files, handle);
-	if (handle && !file)
-		g_hash_table_insert(
-		        units->files, handle,
-		        file = g_memdup2(&(struct file){.handle = handle}, sizeof *file));
-	return file;
-}
-
-static struct debug_info *debug_of(struct file *file)
-{
-	return file->debug ? file->debug : (file->debug = debug_info_new(file->handle));
 }
 
 /* `f.cold` and `f.part.0` are local symbols, even where `f` itself is not. */
@@ -132,6 +97,16 @@ static void read_symbols(struct file *file)
 	g_array_sort(file->symbols, range_by_start);
 }
 
+static struct file *file_of(struct binary *binary)
+{
+	void **file = binary_part(binary, PART_UNITS, file_free);
+	if (!*file) {
+		*file = g_memdup2(&(struct file){.handle = binary_file(binary)}, sizeof(struct file));
+		read_symbols(*file);
+	}
+	return *file;
+}
+
 /* Returns the source file whose name a language has put in the symbol, or null. */
 static const char *source_in_symbol(struct model *model, const char *symbol)
 {
@@ -140,12 +115,11 @@ static const char *source_in_symbol(struct model *model, const char *symbol)
 }
 
 /* Fills in the home from the symbol at the address. Returns that symbol, or null. */
-static const struct unit_symbol *home_of_symbol(struct file *file, struct unit_address at,
+static const struct unit_symbol *home_of_symbol(struct binary *binary, struct unit_address at,
                                                 struct home *home)
 {
 	struct model *model = at.process->model;
-	if (!file->symbols)
-		read_symbols(file);
+	const struct file *file = file_of(binary);
 	const struct unit_symbol *symbol = range_find(file->symbols, at.frame.address);
 	*home = (struct home){.process = at.process, .module = at.frame.module};
 	if (!symbol || (home->path = source_in_symbol(model, symbol->name)) || !symbol->unit)
@@ -174,68 +148,65 @@ static const char *path_in_unit(struct model *model, Dwarf_Die *unit, const char
 }
 
 /* With -ffile-prefix-map, files of several folders may all be "./util.c" in debug information. */
-static bool home_of_file(struct file *file, struct unit_address code, Dwarf_Die *unit,
+static bool home_of_file(struct binary *binary, struct unit_address code, Dwarf_Die *unit,
                          const char *name, struct home *home)
 {
 	struct model *model = code.process->model;
 	const char *path = path_in_unit(model, unit, name);
 	*home = (struct home){.process = code.process, .module = code.frame.module};
 	if (path && *path != '/' && path == path_in_unit(model, unit, NULL)) {
-		home_of_symbol(file, code, home);
+		home_of_symbol(binary, code, home);
 		home->unit = (unsigned)dwarf_dieoffset(unit);
 	}
 	return (home->path = path);
 }
 
-bool units_file_home(struct units *units, struct unit_address code, struct home *home)
+/* A question about a home. */
+struct query {
+	bool (*find)(struct binary *binary, const struct query *query, struct home *home);
+	struct unit_address at;
+	unsigned depth;
+	const char *file;
+};
+
+static bool find_file_home(struct binary *binary, const struct query *query, struct home *home)
 {
-	struct file *file = file_of(units, code.frame.module);
+	const struct unit_address code = query->at;
 	Dwarf_Die unit;
-	if (!file)
-		return false;
 	/* After link-time optimisation, only a function's origin is in its own unit. */
-	Dwarf_Die function = debug_info_function(debug_of(file), code.frame.address).function;
+	Dwarf_Die function = debug_info_function(binary_debug(binary), code.frame.address).function;
 	if (function.addr && debug_info_origin_unit(function, &unit))
-		return home_of_file(file, code, &unit, NULL, home);
-	return home_of_symbol(file, code, home) && home->unit;
+		return home_of_file(binary, code, &unit, NULL, home);
+	return home_of_symbol(binary, code, home) && home->unit;
 }
 
-bool units_line_home(struct units *units, struct unit_address code, const char *name,
-                     struct home *home)
+static bool find_line_home(struct binary *binary, const struct query *query, struct home *home)
 {
-	if (*name == '/') {
-		*home = (struct home){.path = home_path(code.process->model, name, true)};
-		return true;
-	}
-	struct file *file = file_of(units, code.frame.module);
 	Dwarf_Die unit;
-	return file && debug_info_unit(debug_of(file), code.frame.address, &unit) &&
-	       home_of_file(file, code, &unit, name, home);
+	return debug_info_unit(binary_debug(binary), query->at.frame.address, &unit) &&
+	       home_of_file(binary, query->at, &unit, query->file, home);
 }
 
-bool units_function_home(struct units *units, struct unit_address code, unsigned depth,
-                         struct home *home)
+static bool find_function_home(struct binary *binary, const struct query *query, struct home *home)
 {
-	struct file *file = file_of(units, code.frame.module);
-	if (!file)
-		return false;
-	g_autoptr(GArray) lines = debug_info_lines(debug_of(file), code.frame.address);
+	const struct unit_address code = query->at;
+	g_autoptr(GArray) lines = debug_info_lines(binary_debug(binary), code.frame.address);
 	struct source_line *line =
-	        &g_array_index(lines, struct source_line, MIN(depth, lines->len - 1));
+	        &g_array_index(lines, struct source_line, MIN(query->depth, lines->len - 1));
 	Dwarf_Die unit;
 	if (line->is_described && debug_info_origin_unit(line->function, &unit))
-		return home_of_file(file, code, &unit, debug_info_declaring_file(&line->function),
+		return home_of_file(binary, code, &unit, debug_info_declaring_file(&line->function),
 		                    home);
 	/* Each module that uses an inline function or a template has a weak copy of it. */
-	const struct unit_symbol *symbol = home_of_symbol(file, code, home);
+	const struct unit_symbol *symbol = home_of_symbol(binary, code, home);
 	return symbol && !symbol->is_weak;
 }
 
-bool units_variable_home(struct units *units, struct unit_address data, struct home *home)
+static bool find_variable_home(struct binary *binary, const struct query *query, struct home *home)
 {
+	const struct unit_address data = query->at;
 	struct model *model = data.process->model;
-	struct file *file = file_of(units, data.frame.module);
-	const struct unit_symbol *symbol = file ? home_of_symbol(file, data, home) : NULL;
+	const struct unit_symbol *symbol = home_of_symbol(binary, data, home);
 	if (!symbol)
 		return false;
 	home->address = data.frame.address;
@@ -244,7 +215,7 @@ bool units_variable_home(struct units *units, struct unit_address data, struct h
 	g_autofree char *function = dot && g_ascii_isalpha(dot[1]) && !strchr(dot + 1, '.')
 	                                    ? g_strndup(symbol->name, (size_t)(dot - symbol->name))
 	                                    : NULL;
-	const struct variable_place *place = debug_info_variable(debug_of(file), home->address);
+	const struct variable_place *place = debug_info_variable(binary_debug(binary), home->address);
 	const char *scope = place ? place->function : function;
 	home->scope = scope ? model_text(model, scope) : NULL;
 	Dwarf_Die unit;
@@ -252,4 +223,68 @@ bool units_variable_home(struct units *units, struct unit_address data, struct h
 	    debug_info_origin_unit(place->variable, &unit))
 		home->path = path_in_unit(model, &unit, NULL);
 	return true;
+}
+
+static void put_home(struct binary *binary, const void *subject, GString *answer)
+{
+	const struct query *query = subject;
+	struct home home;
+	if (!query->find(binary, query, &home))
+		return;
+	fact_put_text(answer, home.path);
+	fact_put_text(answer, home.scope);
+	fact_put_number(answer, home.checksum);
+	fact_put_number(answer, home.unit);
+	fact_put_number(answer, home.address);
+}
+
+static const char *take_model_text(struct fact *fact, struct model *model)
+{
+	const char *text = fact_take_text(fact, model);
+	return text ? model_text(model, text) : NULL;
+}
+
+static bool ask_home(const char *topic, struct query query, struct home *home)
+{
+	struct model *model = query.at.process->model;
+	const struct frame frame = query.at.frame;
+	struct fact fact =
+	        binary_ask(binary_of(model, frame.module),
+	                   fact_question("%s %" G_GINT64_MODIFIER "x %d%s%s", topic, frame.address,
+	                                 (int)query.depth, query.file ? " " : "",
+	                                 query.file ? query.file : ""),
+	                   put_home, &query);
+	if (!fact_has_more(&fact))
+		return false;
+	*home = (struct home){.process = query.at.process, .module = frame.module};
+	home->path = take_model_text(&fact, model);
+	home->scope = take_model_text(&fact, model);
+	home->checksum = (uint32_t)fact_take_number(&fact);
+	home->unit = (unsigned)fact_take_number(&fact);
+	home->address = fact_take_number(&fact);
+	return true;
+}
+
+bool units_file_home(struct unit_address code, struct home *home)
+{
+	return ask_home("unit-home", (struct query){find_file_home, .at = code}, home);
+}
+
+bool units_line_home(struct unit_address code, const char *file, struct home *home)
+{
+	if (*file != '/')
+		return ask_home("line-home", (struct query){find_line_home, code, .file = file}, home);
+	*home = (struct home){.path = home_path(code.process->model, file, true)};
+	return true;
+}
+
+bool units_function_home(struct unit_address code, unsigned depth, struct home *home)
+{
+	return ask_home("function-home", (struct query){find_function_home, code, .depth = depth},
+	                home);
+}
+
+bool units_variable_home(struct unit_address data, struct home *home)
+{
+	return ask_home("variable-home", (struct query){find_variable_home, .at = data}, home);
 }

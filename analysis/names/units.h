@@ -3,11 +3,6 @@
 #define GCLIFE_UNITS_H
 
 #include "home.h"
-#include "symbols/symbols.h"
-
-/* The symbols must outlast the result. A module's file is read when it is first asked about. */
-struct units *units_new(struct symbols *symbols);
-void units_free(struct units *units);
 
 /* An address in the code or the data of a process. For a call, it is the return address less 1. */
 struct unit_address {
@@ -20,14 +15,14 @@ struct unit_address {
  */
 
 /* Finds the home of the compilation unit that contains the code. */
-bool units_file_home(struct units *units, struct unit_address code, struct home *home);
+bool units_file_home(struct unit_address code, struct home *home);
 /* Finds the home of a file that the code's debug information names. */
-bool units_line_home(struct units *units, struct unit_address code, const char *file,
+bool units_line_home(struct unit_address code, const char *file,
                      struct home *home);
 /* Finds the home of a function. `depth` selects an inlined call, from 0 for the innermost. */
-bool units_function_home(struct units *units, struct unit_address code, unsigned depth,
+bool units_function_home(struct unit_address code, unsigned depth,
                          struct home *home);
 /* Finds the home of the variable that starts at the address. */
-bool units_variable_home(struct units *units, struct unit_address data, struct home *home);
+bool units_variable_home(struct unit_address data, struct home *home);
 
 #endif

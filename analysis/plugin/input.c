@@ -1,6 +1,7 @@
 #include "input.h"
 
 #include "load/extensions.h"
+#include "load/reader.h"
 #include "reader/audit.h"
 #include "reader/seal.h"
 
@@ -27,8 +28,10 @@ static void check_seal(struct input *input, const bt_message *message)
 		return;
 	g_autofree char *trace = g_path_get_dirname(path);
 	g_autoptr(GError) damage = NULL;
-	if (g_hash_table_add(input->checked, g_strdup(trace)) &&
-	    !(seal_check(trace, &damage) && seal_check_indexes(trace, &damage))) {
+	if (!g_hash_table_add(input->checked, g_strdup(trace)))
+		return;
+	reader_load_names(input->model, trace);
+	if (!(seal_check(trace, &damage) && seal_check_indexes(trace, &damage))) {
 		input->model->is_damaged = true;
 		model_say(input->model->problems, "The trace is damaged: %s", damage->message);
 	}

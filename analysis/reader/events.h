@@ -28,6 +28,7 @@ struct event {
 
 struct event_state {
 	struct model *model;
+	struct process_filter *filter; /* may be null */
 	GHashTable *nit_objects, *nit_classes;
 	bool has_joining_snapshot; /* one from outside has come, so processes are matched by pid */
 	GError *refusal;           /* set when the trace cannot be read at all */

@@ -2,6 +2,7 @@
 
 #include "compressed.h"
 #include "model/summaries.h"
+#include "process_filter.h"
 #include "replay.h"
 #include "stored.h"
 #include "text/text.h"
@@ -162,6 +163,21 @@ static bool is_in_window(const struct record *record, const struct event *start)
 	       record->memory.time_ns + start->clock_offset >= start->time;
 }
 
+/* Whether --process admits the summary's process. The cursor is a copy. */
+static bool is_chosen(struct cursor_in_file in, struct process_filter *filter)
+{
+	g_autoptr(GArray) words = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+	for (struct record record; filter && next_entry(&in);)
+		if (stored_as_record(&in.entry, words, &record) &&
+		    record.kind == RECORD_PROCESS_START)
+			return process_filter_takes(filter, in.head.process,
+			                            &(struct process_start_event){
+			                                    .pid = record.process_start.pid,
+			                                    .program = record.process_start.program,
+			                                    .flags = record.process_start.flags});
+	return true;
+}
+
 static void take_summary(struct cursor_in_file *in, struct event_state *state, struct event event)
 {
 	static const struct reader_extension *const none[] = {NULL};
@@ -200,6 +216,8 @@ void kept_take_summaries(struct kept *kept, struct event_state *state, const str
 	FOR_EACH (const GByteArray, file, kept->summaries) {
 		struct cursor_in_file in;
 		begin_file(&in, file);
+		if (!is_chosen(in, state->filter))
+			continue;
 		kept->event.values.process = in.head.process;
 		if (in.head.unkept_size)
 			model_say(state->model->notes,

@@ -2,6 +2,7 @@
 
 #include "binding.h"
 #include "kept.h"
+#include "process_filter.h"
 
 /* What is the same for all events of one babeltrace2 class. */
 struct known_class {
@@ -167,7 +168,8 @@ static void take_event(struct messages *messages, const bt_message *message)
 		        CLAMP(at + event.clock_offset, class->window.begin, event.time);
 	if (class->kept)
 		kept_take_summaries(class->kept, &messages->state, &event, class->window.begin);
-	class->type->take(&messages->state, &event);
+	if (process_filter_admits(messages->state.filter, class->type, &event))
+		class->type->take(&messages->state, &event);
 }
 
 static bool is_within(struct time_range window, const bt_clock_snapshot *clock)

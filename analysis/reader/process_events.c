@@ -100,10 +100,10 @@ static void take_module(struct event_state *state, const struct event *event)
 	const struct module_event *fields = &event->values.module;
 	/* The path is used to open the file, so it is not made valid UTF-8 as other texts are. */
 	const char *path = g_string_chunk_insert_const(state->model->texts, fields->path);
-	struct module module = {path,          model_text(state->model, fields->build_id),
-	                        fields->start, fields->end,
-	                        fields->bias,  event->time,
-	                        fields->digest};
+	struct module module = {path,           model_text(state->model, fields->build_id),
+	                        fields->start,  fields->end,
+	                        fields->bias,   event->time,
+	                        fields->digest, .process = event->values.process};
 	struct process *process = event_process(state, event);
 	const struct module *known = process_frame(process, module.start).module;
 	if (!(process->summaries && known && known->path == path && known->bias == module.bias))

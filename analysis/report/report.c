@@ -4,6 +4,7 @@
 #include "heap_parts.h"
 #include "model/found.h"
 #include "model/summaries.h"
+#include "names/names.h"
 #include "names/selection.h"
 #include "rows.h"
 
@@ -228,6 +229,8 @@ struct report *report_new(struct model *model, enum grouping grouping, symbols_u
 		report_rows(report, BY_SITE); /* this applies the patterns, whatever the grouping */
 		selection_explain(model->interests.selection, model);
 	}
+	if (grouping == BY_TYPE || grouping == BY_SITE || grouping == BY_STACK)
+		names_note_addresses(model, report->symbols, grouping == BY_TYPE);
 	sum_collections(report);
 	fill_columns(report);
 	describe_peak(report, model);

@@ -1,5 +1,6 @@
 #include "closing_braces.h"
 
+#include "languages/languages.h"
 #include "text/demangle.h"
 
 #include <dwarf.h>
@@ -52,17 +53,24 @@ static char *whole_path(struct debug_info *info, uint64_t address, const char *p
 }
 
 /* The standard library's headers are skipped, which saves reading them for nearly every frame. */
-void closing_braces_mend(struct debug_info *info, uint64_t address, GArray *lines,
-                         const char *callee)
+static int line_of_construction(struct debug_info *info, uint64_t address, const GArray *lines,
+                                unsigned index)
 {
-	for (unsigned i = 0; i < lines->len; i++) {
-		struct source_line *line = &g_array_index(lines, struct source_line, i);
-		if (callee && line->is_described && line->file &&
-		    !strstr(line->file, "/include/c++/") && is_constructor_symbol(callee)) {
-			g_autofree char *path = whole_path(info, address, line->file);
-			if (is_closing_brace(path, line->line))
-				line->line = line_before(info, address, line, lines->len - 1 - i);
-		}
-		callee = line->symbol;
-	}
+	const struct source_line *line = &g_array_index(lines, struct source_line, index);
+	if (!line->is_described || !line->file || strstr(line->file, "/include/c++/") ||
+	    g_str_has_suffix(line->file, ".c") || language_of_code(line->file, NULL))
+		return line->line;
+	g_autofree char *path = whole_path(info, address, line->file);
+	return is_closing_brace(path, line->line)
+	               ? line_before(info, address, line, lines->len - 1 - index)
+	               : line->line;
+}
+
+int closing_braces_mend(struct debug_info *info, uint64_t address, GArray *lines)
+{
+	struct source_line *all = (void *)lines->data;
+	for (unsigned i = 1; i < lines->len; i++)
+		if (all[i - 1].symbol && is_constructor_symbol(all[i - 1].symbol))
+			all[i].line = line_of_construction(info, address, lines, i);
+	return line_of_construction(info, address, lines, 0);
 }

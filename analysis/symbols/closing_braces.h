@@ -10,10 +10,10 @@
 #include "debug_info.h"
 
 /*
- * Corrects a result of debug_info_lines() for the call at `address`. `callee` is the symbol of the
- * function that was called, or null. Only the source shows a brace, so nothing changes without it.
+ * Corrects a result of debug_info_lines() for the call at `address`. What the innermost function
+ * calls there is not known, so its line is left alone. The result is the line that is right for it
+ * if it calls a constructor. Only the source shows a brace, so nothing changes without the source.
  */
-void closing_braces_mend(struct debug_info *info, uint64_t address, GArray *lines,
-                         const char *callee);
+int closing_braces_mend(struct debug_info *info, uint64_t address, GArray *lines);
 
 #endif

@@ -1,5 +1,6 @@
 #include "roles.h"
 
+#include "binaries.h"
 #include "languages/languages.h"
 #include "wrapper_names.h"
 
@@ -14,16 +15,26 @@ bool roles_is_system_file(const char *path)
 }
 
 /* A compiler may be unpacked anywhere, so look for its library's top file in each folder above. */
-static bool is_below_top_file(const struct language *language, const char *file)
+static void find_top_file(G_GNUC_UNUSED struct binary *sources, const void *subject, GString *answer)
 {
-	for (const char *slash = file;
-	     language && language->library_top_file && (slash = strchr(slash + 1, '/'));) {
+	const char *file = subject;
+	bool is_found = false;
+	for (const char *slash = file; !is_found && (slash = strchr(slash + 1, '/'));) {
 		g_autofree char *top = g_strdup_printf("%.*s/%s", (int)(slash - file), file,
-		                                       language->library_top_file);
-		if (g_file_test(top, G_FILE_TEST_EXISTS))
-			return true;
+		                                       language_of_code(file, NULL)->library_top_file);
+		is_found = g_file_test(top, G_FILE_TEST_EXISTS);
 	}
-	return false;
+	fact_put_number(answer, is_found);
+}
+
+static bool is_below_top_file(struct model *model, const char *file)
+{
+	const struct language *language = language_of_code(file, NULL);
+	if (!language || !language->library_top_file)
+		return false;
+	struct fact fact = binary_ask_plainly(binary_of_sources(model),
+	                                      fact_question("library %s", file), find_top_file, file);
+	return fact_take_number(&fact);
 }
 
 static bool is_generated(const char *file)
@@ -35,7 +46,7 @@ static bool is_generated(const char *file)
 	return false;
 }
 
-static bool is_in_library(const char *symbol, const char *file)
+static bool is_in_library(struct model *model, const char *symbol, const char *file)
 {
 	if (file && strcmp(basename(file), "??") == 0) /* code that a compiler made up */
 		return true;
@@ -46,13 +57,13 @@ static bool is_in_library(const char *symbol, const char *file)
 		    (!has_lines &&
 		     lazy_regex_match(&language->lineless_library_symbols, symbol, NULL)))
 			return true;
-	return has_lines && is_below_top_file(language_of_code(file, symbol), file);
+	return has_lines && is_below_top_file(model, file);
 }
 
-bool roles_is_own_file(const char *file)
+bool roles_is_own_file(struct model *model, const char *file)
 {
 	struct language *language = language_of_code(file, NULL);
-	return !is_in_library(NULL, file) &&
+	return !is_in_library(model, NULL, file) &&
 	       !(language && lazy_regex_match(&language->package_sources, file, NULL));
 }
 
@@ -93,30 +104,38 @@ static bool takes_size(Dwarf_Die function)
 	return false;
 }
 
+enum signature roles_signature(struct source_line *line)
+{
+	Dwarf_Die result;
+	if (!line->is_described || !type_of(&line->function, &result))
+		return SIGNATURE_UNKNOWN;
+	if (!is_untyped_pointer(result))
+		return SIGNATURE_TYPED;
+	return takes_size(line->function) ? SIGNATURE_SIZED : SIGNATURE_UNTYPED;
+}
+
 /*
  * Returns whether a C function is an allocator wrapper. A function that returns a typed pointer
  * knows what it allocates, so it is a site and not a wrapper.
  */
-static bool is_wrapper(struct source_line *line, const char *name)
+static bool is_wrapper(enum signature signature, const char *name)
 {
 	g_autofree char *scoped = g_strndup(name, strcspn(name, "(<"));
 	const char *colon = strrchr(scoped, ':');
-	const bool is_named_so = wrapper_is_named_so(colon ? colon + 1 : scoped);
-	Dwarf_Die result;
-	if (!line->is_described || !type_of(&line->function, &result))
-		return is_named_so;
-	return is_untyped_pointer(result) && (is_named_so || takes_size(line->function));
+	return signature == SIGNATURE_SIZED ||
+	       (signature != SIGNATURE_TYPED && wrapper_is_named_so(colon ? colon + 1 : scoped));
 }
 
-enum role roles_judge(struct source_line *line, const char *name)
+enum role roles_judge(struct model *model, const char *symbol, const char *name, const char *file,
+                      enum signature signature)
 {
-	const char *symbol = line->symbol, *file = line->file && *line->file ? line->file : NULL;
+	file = file && *file ? file : NULL;
 	FOR_EACH_LANGUAGE (language)
 		if (lazy_regex_match(&language->allocator_symbols, symbol, NULL))
 			return ROLE_WRAPPER;
 	const struct language *language = language_of_code(file, symbol);
 	if (language && language->is_allocator ? language->is_allocator(symbol, file)
-	                                       : symbol && is_wrapper(line, name))
+	                                       : symbol && is_wrapper(signature, name))
 		return ROLE_WRAPPER;
-	return is_in_library(symbol, file) ? ROLE_LIBRARY : ROLE_OWN;
+	return is_in_library(model, symbol, file) ? ROLE_LIBRARY : ROLE_OWN;
 }

@@ -1,7 +1,7 @@
 #include "symbols.h"
 
+#include "binaries.h"
 #include "closing_braces.h"
-#include "file_digest.h"
 #include "languages/languages.h"
 #include "model/places.h"
 #include "roles.h"
@@ -9,141 +9,74 @@
 #include "symbol_table.h"
 #include "text/demangle.h"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-struct binary {
-	Dwfl *session;
-	Dwfl_Module *module;   /* null if the file is gone or has changed */
-	GHashTable *locations; /* arrays of struct location, by address and whether the callee was
-	                          known */
-	GArray *table;         /* these two are read when they are first needed */
-	struct debug_info *debug;
-};
-
 struct symbols {
 	struct model *model;
 	symbols_unmangle *unmangle;
-	GHashTable *binaries; /* by path and content */
-	GHashTable *binaries_by_module;
+	GHashTable *calls; /* a set of struct call */
 };
 
-static void binary_free(void *data)
+/* What is known of one return address. */
+struct call {
+	struct binary *binary;
+	uint64_t address;
+	const char *symbol; /* of the function that contains it, or null */
+	uint64_t start;     /* of that function, or 0 */
+	int line_of_construction; /* see closing_braces_mend() */
+	struct fact lines;
+	GArray *locations; /* null until they are first needed */
+};
+
+static guint call_hash(const void *data)
 {
-	struct binary *binary = data;
-	g_clear_pointer(&binary->debug, debug_info_free);
-	g_clear_pointer(&binary->table, g_array_unref);
-	dwfl_end(binary->session);
-	g_hash_table_unref(binary->locations);
-	g_free(binary);
+	const struct call *call = data;
+	return g_direct_hash(call->binary) + (guint)call->address;
+}
+
+static gboolean call_equal(const void *left, const void *right)
+{
+	const struct call *a = left, *b = right;
+	return a->binary == b->binary && a->address == b->address;
+}
+
+static void call_free(void *data)
+{
+	struct call *call = data;
+	g_clear_pointer(&call->locations, g_array_unref);
+	g_free(call);
 }
 
 struct symbols *symbols_new(struct model *model, symbols_unmangle *unmangle)
 {
-	struct symbols symbols = {
-	        model, unmangle,
-	        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, binary_free),
-	        g_hash_table_new(NULL, NULL)};
+	struct symbols symbols = {model, unmangle,
+	                          g_hash_table_new_full(call_hash, call_equal, call_free, NULL)};
 	return g_memdup2(&symbols, sizeof symbols);
 }
 
 void symbols_free(struct symbols *symbols)
 {
-	g_hash_table_unref(symbols->binaries);
-	g_hash_table_unref(symbols->binaries_by_module);
+	g_hash_table_unref(symbols->calls);
 	g_free(symbols);
 }
 
-/*
- * An old trace, or a process in a sandbox, may give neither a build id nor a digest. Then we can
- * only check that the file has not been written or renamed since the process loaded it.
- */
-static bool is_too_new(const struct module *recorded)
+struct model *symbols_model(const struct symbols *symbols)
 {
-	struct stat status;
-	return !*recorded->build_id && recorded->digest == DIGEST_NONE &&
-	       stat(recorded->path, &status) == 0 &&
-	       (uint64_t)status.st_ctim.tv_sec * 1000000000 + (uint64_t)status.st_ctim.tv_nsec >
-	               recorded->seen_at;
+	return symbols->model;
 }
 
-static bool has_digest(int file, uint64_t digest)
+static struct fact ask_at(struct symbols *symbols, const char *topic, struct frame frame,
+                          fact_finder *find)
 {
-	enum { WORDS = 1 << 14 };
-	g_autofree uint64_t *buffer = g_new(uint64_t, WORDS);
-	return file_digest(file, buffer, WORDS) == digest;
-}
-
-static bool has_build_id(Dwfl_Module *file, const char *build_id)
-{
-	const unsigned char *bits;
-	GElf_Addr unused;
-	g_autoptr(GString) hex = g_string_new(NULL);
-	for (int i = 0, length = dwfl_module_build_id(file, &bits, &unused); i < length; i++)
-		g_string_append_printf(hex, "%02x", bits[i]);
-	return strcmp(hex->str, build_id) == 0;
-}
-
-/* Returns a descriptor, or -1. A trace may name a device or a pipe, which must not be opened. */
-static int open_regular(const char *path)
-{
-	return g_file_test(path, G_FILE_TEST_IS_REGULAR) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-}
-
-static struct binary *open_binary(struct model *model, const struct module *recorded)
-{
-	static const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_standard_find_debuginfo};
-	struct binary *binary = g_new0(struct binary, 1);
-	binary->locations = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
-	binary->session = dwfl_begin(&callbacks);
-	const int descriptor = open_regular(recorded->path);
-	const bool has_same_bytes =
-	        recorded->digest == DIGEST_NONE || has_digest(descriptor, recorded->digest);
-	Dwfl_Module *file = descriptor < 0 ? NULL
-	                                   : dwfl_report_elf(binary->session, recorded->path,
-	                                                     recorded->path, descriptor, 0, true);
-	if (!file && descriptor >= 0) /* otherwise libdw has taken it */
-		close(descriptor);
-	dwfl_report_end(binary->session, NULL, NULL);
-	if (file && has_same_bytes && !is_too_new(recorded) &&
-	    (!*recorded->build_id || has_build_id(file, recorded->build_id)))
-		binary->module = file;
-	else
-		model_say(model->notes, "%s %s, so its addresses are shown as numbers.",
-		          recorded->path,
-		          file ? "has changed since the recording" : "cannot be read any more");
-	return binary;
-}
-
-static struct binary *binary_of(struct symbols *symbols, const struct module *recorded)
-{
-	struct binary *binary = g_hash_table_lookup(symbols->binaries_by_module, recorded);
-	if (binary)
-		return binary;
-	g_autofree char *key =
-	        g_strdup_printf("%s %" G_GUINT64_FORMAT " %d %s", recorded->build_id,
-	                        recorded->digest, is_too_new(recorded), recorded->path);
-	if (!(binary = g_hash_table_lookup(symbols->binaries, key)))
-		g_hash_table_insert(symbols->binaries, g_steal_pointer(&key),
-		                    binary = open_binary(symbols->model, recorded));
-	g_hash_table_insert(symbols->binaries_by_module, (void *)recorded, binary);
-	return binary;
+	return binary_ask(binary_of(symbols->model, frame.module),
+	                  fact_question("%s %" G_GINT64_MODIFIER "x", topic, frame.address), find,
+	                  &frame.address);
 }
 
 static const struct symbol *symbol_at(struct binary *binary, uint64_t address)
 {
-	if (binary->module && !binary->table)
-		binary->table = symbol_table_read(binary->module);
-	return binary->module ? range_find(binary->table, address) : NULL;
-}
-
-/* Returns null if the file is gone or has changed. */
-static struct debug_info *debug_of(struct binary *binary)
-{
-	if (binary->module && !binary->debug)
-		binary->debug = debug_info_new(binary->module);
-	return binary->debug;
+	void **table = binary_part(binary, PART_FUNCTIONS, (GDestroyNotify)g_array_unref);
+	if (!*table)
+		*table = symbol_table_read(binary_file(binary));
+	return range_find(*table, address);
 }
 
 /* Other languages may mangle as C++ does, so a known language's unmangler is tried first. */
@@ -174,23 +107,25 @@ static const char *function_name(struct symbols *symbols, const char *symbol, st
 	                  shorten(unmangled ? unmangled : whole, room, LONGEST_FUNCTION));
 }
 
-const char *symbols_name_at(struct symbols *symbols, struct frame frame)
+bool symbols_is_address_in(const char *function, const struct module *module)
 {
-	Dwfl_Module *file = frame.module ? binary_of(symbols, frame.module)->module : NULL;
-	GElf_Off offset;
-	GElf_Sym symbol;
-	const char *name =
-	        file ? dwfl_module_addrinfo(file, frame.address, &offset, &symbol, NULL, NULL, NULL)
-	             : NULL;
-	return name && offset < symbol.st_size ? name : NULL;
+	const char *file = basename(module->path);
+	return g_str_has_prefix(function, file) && g_str_has_prefix(function + strlen(file), "+0x");
 }
 
-uint64_t symbols_start(struct symbols *symbols, struct frame frame)
+static void find_name(struct binary *binary, const void *address, GString *answer)
 {
-	const struct symbol *symbol =
-	        frame.module ? symbol_at(binary_of(symbols, frame.module), frame.address - 1)
-	                     : NULL;
-	return symbol ? symbol->range.start : 0;
+	GElf_Off offset;
+	GElf_Sym symbol;
+	const char *name = dwfl_module_addrinfo(binary_file(binary), *(const uint64_t *)address,
+	                                        &offset, &symbol, NULL, NULL, NULL);
+	fact_put_text(answer, name && offset < symbol.st_size ? name : NULL);
+}
+
+const char *symbols_name_at(struct symbols *symbols, struct frame frame)
+{
+	struct fact fact = ask_at(symbols, "symbol", frame, find_name);
+	return fact_take_text(&fact, symbols->model);
 }
 
 static struct location location_of(struct symbols *symbols, const struct source_line *line,
@@ -203,50 +138,98 @@ static struct location location_of(struct symbols *symbols, const struct source_
 	                         .role = ROLE_OWN};
 }
 
-int symbols_locate_function(struct symbols *symbols, struct frame code, GArray *locations)
+static void put_line(GString *answer, const struct source_line *line)
 {
-	struct binary *binary = code.module ? binary_of(symbols, code.module) : NULL;
-	struct source_line line = binary && debug_of(binary)
-	                                  ? debug_info_function(binary->debug, code.address)
-	                                  : (struct source_line){0};
-	const struct symbol *symbol = binary ? symbol_at(binary, code.address) : NULL;
-	line.symbol = symbol ? symbol->name : NULL;
-	const struct location location = location_of(symbols, &line, code, "");
-	g_array_append_val(locations, location);
-	return line.is_described ? debug_info_arity(line.function) : -1;
+	fact_put_text(answer, line->symbol);
+	fact_put_text(answer, line->file);
+	fact_put_number(answer, (unsigned)line->line);
 }
 
-static GArray *look_up(struct symbols *symbols, struct binary *binary, struct frame frame,
-                       struct frame callee, const char *language)
+static struct source_line take_line(struct fact *fact, struct model *model)
 {
-	const uint64_t call = frame.address - 1; /* the return address may be on the next line */
-	const struct symbol *symbol = symbol_at(binary, call);
+	struct source_line line = {.symbol = fact_take_text(fact, model)};
+	line.file = fact_take_text(fact, model);
+	line.line = (int)fact_take_number(fact);
+	return line;
+}
+
+static void find_function(struct binary *binary, const void *subject, GString *answer)
+{
+	const uint64_t address = *(const uint64_t *)subject;
+	struct source_line line = debug_info_function(binary_debug(binary), address);
+	const struct symbol *symbol = symbol_at(binary, address);
+	line.symbol = symbol ? symbol->name : NULL;
+	put_line(answer, &line);
+	if (line.is_described)
+		fact_put_number(answer, (unsigned)debug_info_arity(line.function));
+}
+
+int symbols_locate_function(struct symbols *symbols, struct frame code, GArray *locations)
+{
+	struct fact fact = ask_at(symbols, "function", code, find_function);
+	const struct source_line line = take_line(&fact, symbols->model);
+	const struct location location = location_of(symbols, &line, code, "");
+	g_array_append_val(locations, location);
+	return fact_has_more(&fact) ? (int)(fact_take_number(&fact) & INT_MAX) : -1;
+}
+
+static void find_call(struct binary *binary, const void *subject, GString *answer)
+{
+	/* The return address may be on the next line. */
+	const uint64_t address = *(const uint64_t *)subject - 1;
+	const struct symbol *symbol = symbol_at(binary, address);
+	struct debug_info *debug = binary_debug(binary);
+	g_autoptr(GArray) lines = debug_info_lines(debug, address);
+	fact_put_text(answer, symbol ? symbol->name : NULL);
+	fact_put_number(answer, symbol ? symbol->range.start : 0);
+	fact_put_number(answer, (unsigned)closing_braces_mend(debug, address, lines));
+	FOR_EACH_ITEM (struct source_line, line, lines) {
+		put_line(answer, line);
+		fact_put_number(answer, roles_signature(line));
+	}
+}
+
+/* The frame must have a module. */
+static struct call *call_at(struct symbols *symbols, struct frame frame)
+{
+	struct call call = {.binary = binary_of(symbols->model, frame.module),
+	                    .address = frame.address};
+	struct call *known = g_hash_table_lookup(symbols->calls, &call);
+	if (known)
+		return known;
+	call.lines = ask_at(symbols, "call", frame, find_call);
+	call.symbol = fact_take_text(&call.lines, symbols->model);
+	call.start = fact_take_number(&call.lines);
+	call.line_of_construction = (int)fact_take_number(&call.lines);
+	g_hash_table_add(symbols->calls, known = g_memdup2(&call, sizeof call));
+	return known;
+}
+
+uint64_t symbols_start(struct symbols *symbols, struct frame frame)
+{
+	return frame.module ? call_at(symbols, frame)->start : 0;
+}
+
+static GArray *locations_of(struct symbols *symbols, const struct call *call, struct frame frame,
+                            const char *language)
+{
 	GArray *locations = g_array_new(FALSE, FALSE, sizeof(struct location));
-	g_autoptr(GArray) lines =
-	        debug_of(binary)
-	                ? debug_info_lines(binary->debug, call)
-	                : g_array_set_size(g_array_new(FALSE, TRUE, sizeof(struct source_line)), 1);
-	const struct symbol *called =
-	        callee.module ? symbol_at(binary_of(symbols, callee.module), callee.address - 1)
-	                      : NULL;
-	if (debug_of(binary))
-		closing_braces_mend(binary->debug, call, lines, called ? called->name : NULL);
-	for (unsigned i = 0; i < lines->len; i++) {
-		struct source_line *line = &g_array_index(lines, struct source_line, i);
-		const bool is_inlined = i + 1 < lines->len;
-		g_autofree char *mended =
-		        symbol && !is_inlined ? languages_whole_symbol(symbol->name, line->symbol)
-		                              : NULL;
-		line->symbol = mended                  ? mended
-		               : symbol && !is_inlined ? symbol->name
-		                                       : line->symbol;
-		struct location location = location_of(symbols, line, frame, language);
+	struct fact fact = call->lines;
+	do {
+		struct source_line line = take_line(&fact, symbols->model);
+		const enum signature signature = (enum signature)fact_take_number(&fact);
+		const bool is_inlined = fact_has_more(&fact);
+		const char *symbol = is_inlined ? NULL : call->symbol;
+		g_autofree char *mended = symbol ? languages_whole_symbol(symbol, line.symbol) : NULL;
+		line.symbol = mended ? mended : symbol ? symbol : line.symbol;
+		struct location location = location_of(symbols, &line, frame, language);
 		location.inlined = is_inlined;
 		location.role = roles_is_system_file(frame.module->path)
 		                        ? ROLE_WRAPPER
-		                        : roles_judge(line, location.function);
+		                        : roles_judge(symbols->model, line.symbol, location.function,
+		                                      line.file, signature);
 		g_array_append_val(locations, location);
-	}
+	} while (fact_has_more(&fact));
 	return locations;
 }
 
@@ -264,13 +247,17 @@ void symbols_locate_call(struct symbols *symbols, struct frame frame, struct fra
 		g_array_append_val(locations, nowhere);
 		return;
 	}
-	struct binary *binary = binary_of(symbols, frame.module);
-	void *key = GSIZE_TO_POINTER(frame.address * 2 + (callee.module != NULL));
-	GArray *found = g_hash_table_lookup(binary->locations, key);
-	if (!found)
-		g_hash_table_insert(binary->locations, key,
-		                    found = look_up(symbols, binary, frame, callee, language));
-	g_array_append_vals(locations, found->data, found->len);
+	struct call *call = call_at(symbols, frame);
+	if (!call->locations)
+		call->locations = locations_of(symbols, call, frame, language);
+	const unsigned first = locations->len;
+	g_array_append_vals(locations, call->locations->data, call->locations->len);
+	struct location *innermost = &g_array_index(locations, struct location, first);
+	const char *called = callee.module && innermost->line != call->line_of_construction
+	                             ? call_at(symbols, callee)->symbol
+	                             : NULL;
+	if (called && is_constructor_symbol(called))
+		innermost->line = call->line_of_construction;
 }
 
 void symbols_locate(struct symbols *symbols, struct frame frame, const char *language,
@@ -285,7 +272,7 @@ enum role symbols_role(struct symbols *symbols, struct frame frame)
 	enum role role = ROLE_WRAPPER;
 	if (roles_is_system_file(frame.module->path))
 		return role;
-	if (!symbols_file(symbols, frame.module))
+	if (!call_at(symbols, frame)->lines.at)
 		return ROLE_LIBRARY;
 	symbols_locate(symbols, frame, "", locations);
 	FOR_EACH_ITEM (const struct location, location, locations)
@@ -295,7 +282,7 @@ enum role symbols_role(struct symbols *symbols, struct frame frame)
 
 Dwfl_Module *symbols_file(struct symbols *symbols, const struct module *module)
 {
-	return binary_of(symbols, module)->module;
+	return binary_file(binary_of(symbols->model, module));
 }
 
 /* A function's static variable is `name.0` from gcc, and `function.name` from clang. */
@@ -311,17 +298,24 @@ const char *symbols_variable_name(struct symbols *symbols, const char *symbol)
 	return function_name(symbols, symbol, (struct frame){0}, "");
 }
 
-const char *symbols_thread_variable(struct symbols *symbols, const struct module *module,
-                                    uint64_t offset)
+static void find_thread_variable(struct binary *binary, const void *offset, GString *answer)
 {
-	Dwfl_Module *file = module ? binary_of(symbols, module)->module : NULL;
-	for (int i = 1, count = file ? dwfl_module_getsymtab(file) : 0; i < count; i++) {
+	Dwfl_Module *file = binary_file(binary);
+	for (int i = 1, count = dwfl_module_getsymtab(file); i < count && !answer->len; i++) {
 		GElf_Sym symbol;
 		const char *name = dwfl_module_getsym_info(file, i, &symbol, &(GElf_Addr){0}, NULL,
 		                                           NULL, NULL);
 		if (name && GELF_ST_TYPE(symbol.st_info) == STT_TLS &&
-		    offset - symbol.st_value < symbol.st_size)
-			return symbols_variable_name(symbols, name);
+		    *(const uint64_t *)offset - symbol.st_value < symbol.st_size)
+			fact_put_text(answer, name);
 	}
-	return NULL;
+}
+
+const char *symbols_thread_variable(struct symbols *symbols, const struct module *module,
+                                    uint64_t offset)
+{
+	struct fact fact = ask_at(symbols, "thread-local", (struct frame){module, offset},
+	                          find_thread_variable);
+	const char *symbol = fact_take_text(&fact, symbols->model);
+	return symbol ? symbols_variable_name(symbols, symbol) : NULL;
 }

@@ -1,14 +1,14 @@
-/* Turns return addresses into functions and lines, by reading the program's files with libdw. */
+/* Turns return addresses into functions and lines, with the facts that binaries.h has of a file. */
 #ifndef GCLIFE_SYMBOLS_H
 #define GCLIFE_SYMBOLS_H
 
 #include "model/location.h"
 #include "model/model.h"
+#include "process_language.h"
 
 /* Returns the source-level name of a function in a compiler's generated C, or null. */
 typedef char *symbols_unmangle(const char *language, const char *symbol);
 
-/* A file that is gone or has changed since the recording is not read, and the model gets a note. */
 struct symbols *symbols_new(struct model *model, symbols_unmangle *unmangle);
 void symbols_free(struct symbols *symbols);
 
@@ -33,8 +33,11 @@ void symbols_locate_call(struct symbols *symbols, struct frame frame, struct fra
  * keeps the frames around it, and a reader that has the right file can still decide.
  */
 enum role symbols_role(struct symbols *symbols, struct frame frame);
-/* libdw's handle on a file, or null. It lasts as long as the symbols. */
+/* Whether a function's name is only an address in this module. */
+bool symbols_is_address_in(const char *function, const struct module *module);
+/* libdw's handle on a file, or null. binaries.h says who may use it. */
 struct Dwfl_Module *symbols_file(struct symbols *symbols, const struct module *module);
+struct model *symbols_model(const struct symbols *symbols);
 /* Returns the name that a variable has in the source. */
 const char *symbols_variable_name(struct symbols *symbols, const char *symbol);
 /*

@@ -1,4 +1,5 @@
 #include "languages/languages.h"
+#include "symbols/process_language.h"
 #include "text/json.h"
 #include "text/text.h"
 #include "tune.h"

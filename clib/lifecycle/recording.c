@@ -17,6 +17,8 @@
 #include "objects/tracking.h"
 #include "objects/view.h"
 #include "snapshots/capture.h"
+#include "stacks/callers.h"
+#include "trace/attached_question.h"
 #include "trace/ring_writer.h"
 #include "trace/ticker.h"
 
@@ -108,6 +110,10 @@ static void start(unsigned kinds)
 		ledger_reset(kinds & KIND_PLAIN || settings.heap_has_sites ||
 		             settings.finds_hidden_pointers);
 		view_publish();
+		if (!ring_connect()) { /* whether anyone answers may differ for each recording */
+			attached_question_connect();
+			callers_forget_all();
+		}
 		if (!sessions_open(kinds))
 			return;
 	}

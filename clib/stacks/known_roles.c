@@ -3,6 +3,7 @@
 #include "base/lock.h"
 #include "base/table.h"
 #include "languages/languages.h"
+#include "trace/attached_question.h"
 #include "trace/modules.h"
 #include "trace/ring_writer.h"
 
@@ -91,10 +92,11 @@ static enum role remember(uintptr_t address, enum role role)
 enum role known_role_of(uintptr_t address)
 {
 	struct ring_head *head = ring_connect();
+	struct question *question = head ? &head->question : attached_question();
 	const struct module *module = NULL;
-	enum role role = head ? recall(address, &module) : ROLE_OWN;
+	enum role role = question ? recall(address, &module) : ROLE_OWN;
 	const int error = errno;
-	if (module && (role = ask(&head->question, module, address)) != ROLE_UNKNOWN)
+	if (module && (role = ask(question, module, address)) != ROLE_UNKNOWN)
 		role = remember(address, role);
 	errno = error;
 	return role;

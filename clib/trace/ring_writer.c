@@ -19,6 +19,7 @@ enum {
 	WAITS_WITHOUT_PROGRESS = 25000 / WAIT_MS,
 	WAITS_FOR_SAMPLE = 3000 / WAIT_MS,
 	WAITS_FOR_SAMPLE_WITHOUT_HEARTBEAT = 500 / WAIT_MS,
+	WAITS_FOR_MODULES = 250 / WAIT_MS,
 	KEPT_FOR_NAMES = RING_BYTES / 8,
 	PAGES_AT_ONCE = 32 * 1024,
 };
@@ -26,6 +27,7 @@ enum {
 static struct ring_head *head;
 static uint32_t slot_limit;
 static char paths[2][64];
+static bool is_forked;
 
 /*
  * The process's private state. Some fields have copies in the shared memory, but those copies are
@@ -37,6 +39,7 @@ static struct {
 	uint32_t written, logs;
 	uint32_t allocated; /* how many bytes at the start of the ring are backed by pages */
 	uint32_t stalled_at;
+	uint32_t module_end; /* the value of `written` after the latest module, or 0 */
 	bool is_stalled, has_lost;
 	char *chunks[RING_CHUNKS];
 } ring;
@@ -181,6 +184,7 @@ void ring_forget(void)
 	for (uint32_t i = 0; i * RING_LOGS_IN_CHUNK < ring.logs; i++)
 		munmap(ring.chunks[i], RING_CHUNK_BYTES);
 	ring.slot = NULL;
+	is_forked = true;
 	ring_close();
 }
 
@@ -334,6 +338,38 @@ static uint32_t margin_for(enum record_kind kind)
 	return record_is(kind, EVENT_NAMES) ? 0 : KEPT_FOR_NAMES;
 }
 
+static bool has_unread_module(uint32_t read)
+{
+	return ring.module_end && ring.written - ring.module_end < ring.written - read;
+}
+
+/*
+ * The recorder opens a module's file when it reads the module's record. A script may remove or
+ * rebuild a program as soon as that has ended, so a very short program waits at its end until then.
+ * The child of a fork has its parent's files.
+ */
+static void hand_over_modules(enum record_kind kind)
+{
+	if (is_forked || process_is_sandboxed())
+		return;
+	if (kind == RECORD_MODULE) {
+		ring.module_end = ring.written;
+		wake_recorder();
+		return;
+	}
+	const int error = errno;
+	for (unsigned waits = 0; head->blocks && waits < WAITS_FOR_MODULES; waits++) {
+		const uint32_t read = ring.slot->read;
+		if (!has_unread_module(read))
+			break;
+		ring.slot->is_waiting = true;
+		wake_recorder();
+		futex_wait(&ring.slot->read, read, WAIT_MS);
+	}
+	ring.module_end = 0;
+	errno = error;
+}
+
 void ring_write(const struct record *record)
 {
 	size_t numbers = RECORD_NUMBERS, lengths[RECORD_TEXTS], texts = 0, text_bytes = 0;
@@ -368,6 +404,8 @@ void ring_write(const struct record *record)
 		out = lengths[i] ? mempcpy(out, record->texts[i], lengths[i]) : out;
 	ring.written += size;
 	atomic_store_explicit(&ring.slot->written, ring.written, memory_order_release);
+	if (record->kind == RECORD_MODULE || record->kind == RECORD_PROCESS_END)
+		hand_over_modules(record->kind);
 	if (ring.written % (RING_BYTES / 8) < size && !has_room(RING_BYTES * 3 / 4))
 		wake_recorder();
 }

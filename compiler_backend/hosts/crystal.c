@@ -47,15 +47,6 @@ static bool extend_path(struct launch *launch, GError **error)
 	return true;
 }
 
-/* The compiler, shards and the programs of the macro `run` use libgc too, but are not recorded. */
-static void leave_tools_unrecorded(struct launch *launch)
-{
-	g_autofree char *compiler = g_path_get_basename(COMPILER(launch)),
-	                *program = g_path_get_basename(launch->program),
-	                *tools = g_strjoin(":", "crystal", "macro_run", compiler, program, NULL);
-	launch_set(launch, "GCLIFE_BUILD_TOOLS", tools);
-}
-
 static bool has_option(const struct launch *launch, const char *start)
 {
 	for (unsigned i = 0;
@@ -109,7 +100,6 @@ static bool prepare(struct launch *launch, GError **error)
 		launch->warning = g_strdup("--prelude replaces gclife's prelude, so the objects of "
 		                           "inlined constructors may have no type");
 	add_flag(launch, command);
-	leave_tools_unrecorded(launch);
 	if (!extend_path(launch, error))
 		return false;
 	launch_stand_in_for_cc(launch);
@@ -123,6 +113,7 @@ const struct host host_crystal = {
         .language = "crystal",
         .summary = "run the Crystal compiler",
         .variable = "CRYSTAL",
+        .tools = "macro_run",
         .prepare = prepare,
 };
 
@@ -132,5 +123,6 @@ const struct host host_shards = {
         .language = "crystal",
         .summary = "run Crystal's build tool",
         .variable = "SHARDS",
+        .tools = "macro_run",
         .prepare = prepare,
 };

@@ -1,6 +1,7 @@
 /* The list of the hosts, and the ways to choose and apply one. */
 #include "host.h"
 
+#include "format/variables.h"
 extern const struct host host_crystal, host_nim, host_nimble, host_nit, host_shards, host_stalin,
         host_v;
 
@@ -54,4 +55,24 @@ char *host_unmangle(const char *language, const char *symbol)
 		if ((*host)->unmangle && (!*language || strcmp((*host)->language, language) == 0))
 			name = (*host)->unmangle(symbol);
 	return name;
+}
+
+/*
+ * A build tool runs the compiler of its language, so the names of all that language's hosts count. A
+ * list that a build around this one has set is kept.
+ */
+void launch_leave_tools_unrecorded(struct launch *launch, const struct host *host)
+{
+	g_autoptr(GString) tools = g_string_new(launch_get(launch, WIRE_ENV_BUILD_TOOLS, ""));
+	g_string_append_printf(tools, "%s%s", tools->len ? ":" : "", basename(launch->program));
+	for (const struct host *const *each = hosts; *each; each++) {
+		const struct host *kin = *each;
+		if (g_strcmp0(kin->language, host->language) != 0)
+			continue;
+		g_string_append_printf(tools, ":%s:%s", kin->command,
+		                       basename(launch_get(launch, kin->variable, kin->command)));
+		if (kin->tools)
+			g_string_append_printf(tools, ":%s", kin->tools);
+	}
+	launch_set(launch, WIRE_ENV_BUILD_TOOLS, tools->str);
 }

@@ -35,6 +35,7 @@ struct host {
 	const char *summary;  /* for --help */
 	const char
 	        *variable; /* in the environment; it names a program to run instead of `command` */
+	const char *tools; /* optional: the names of the programs that it runs, with colons between */
 	struct dialect dialect; /* only for the hosts that have no prepare() */
 
 	/*
@@ -88,6 +89,8 @@ GString *host_rewrite(const char *text, size_t length, const char *file, const s
 
 /* Puts the wrappers on the PATH. `command` names the host whose rules they apply to generated C. */
 void launch_use_wrappers(struct launch *launch, const char *command);
+/* Keeps the host's own programs, which may use libgc too, out of a recording of this command. */
+void launch_leave_tools_unrecorded(struct launch *launch, const struct host *host);
 /* Sets $CC to a wrapper, for a compiler that takes its C compiler from there. */
 void launch_stand_in_for_cc(struct launch *launch);
 void launch_add_path(struct launch *launch, const char *folder);

@@ -224,6 +224,7 @@ const struct host host_v = {
         .language = "v",
         .summary = "run the V compiler",
         .variable = "VEXE",
+        .tools = "vtest:c_builder",
         .prepare = prepare,
         .generated = generated,
         .reads_preprocessed = true,

@@ -97,7 +97,7 @@ bool memory_follower_write(const struct memory_follower *follower, const char *f
 	g_mkdir(parent, 0700);
 	if (!g_mkdtemp(own))
 		return fail(error, "cannot write to %s: %s", folder, g_strerror(errno));
-	struct ctf_writer *writer = ctf_writer_new(own, resident->latest.time);
+	struct ctf_writer *writer = ctf_writer_new(own, resident->latest.time, NULL);
 	struct memory_sample last = resident->latest;
 	uint64_t written_peak = 0;
 	ctf_write(writer,

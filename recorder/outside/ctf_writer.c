@@ -35,6 +35,7 @@ struct __attribute__((packed)) packet_head {
 
 struct ctf_writer {
 	char *folder;
+	struct needs *needs;
 	FILE *stream;
 	int error;
 	uint64_t time, process;
@@ -50,11 +51,12 @@ static FILE *create(struct ctf_writer *writer, const char *name)
 	return file < 0 ? NULL : fdopen(file, "w");
 }
 
-struct ctf_writer *ctf_writer_new(const char *folder, uint64_t time)
+struct ctf_writer *ctf_writer_new(const char *folder, uint64_t time, struct needs *needs)
 {
 	struct ctf_writer *writer = g_new(struct ctf_writer, 1);
 	*writer = (struct ctf_writer){.folder = g_strdup(folder),
 	                              .time = time,
+	                              .needs = needs,
 	                              .process = (uint64_t)g_random_int() << 32 | g_random_int(),
 	                              .events = g_byte_array_new()};
 	writer->stream = create(writer, "gclife_0");
@@ -95,6 +97,8 @@ void ctf_write(struct ctf_writer *writer, const struct record *record)
 	const uint64_t *number = record->numbers;
 	const char *const *text = record->texts;
 	writer->is_used[record->kind] = true;
+	if (writer->needs)
+		needs_take(writer->needs, writer->process, UINT64_MAX, record);
 	put_number(writer, record->kind, sizeof(uint16_t));
 	put_number(writer, writer->time, WORD);
 	for (const struct field *field = fields_of[record->kind]; field->name; field++) {

@@ -1,8 +1,9 @@
 #include "frames.h"
 
-#include "file_digest.h"
+#include "recorder/names/held_files.h"
 
 #include <elfutils/libdwfl.h>
+#include <unistd.h>
 
 enum { MOST_FRAMES = 1000 };
 
@@ -95,10 +96,11 @@ struct unwinding *frames_begin(const struct heap *heap, const struct process *pr
 	struct unwinding *unwinding =
 	        g_memdup2(&(struct unwinding){.heap = heap}, sizeof *unwinding);
 	Dwfl *session = dwfl_begin(&files);
-	FOR_EACH (const struct module, module, process->modules)
-		if (module->digest != DIGEST_REPLACED)
-			dwfl_report_elf(session, module->path, module->path, -1, module->bias,
-			                true);
+	FOR_EACH (const struct module, module, process->modules) {
+		const int file = held_files_open(module);
+		if (file >= 0 && !dwfl_report_elf(session, module->path, module->path, file, module->bias, true))
+			close(file);
+	}
 	dwfl_report_end(session, NULL, NULL);
 	if (dwfl_attach_state(session, NULL, heap->image->pid, &threads, unwinding))
 		unwinding->session = session;

@@ -1,12 +1,11 @@
 #include "module_files.h"
 
 #include "core_file.h"
-#include "failure.h"
 #include "file_digest.h"
-#include "frames.h"
+#include "recorder/names/held_files.h"
 #include "running.h"
+#include "symbols/binaries.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -24,12 +23,16 @@ static uint64_t digest_of(const char *path)
 void module_files_find(const struct heap *heap, struct process *process)
 {
 	const struct image *image = heap->image;
+	binaries_set_opener(process->model, held_files_open);
 	FOR_EACH_ITEM (const struct loaded_module, loaded, heap->modules) {
 		g_autofree char *path =
 		        (image->is_core ? core_file_file : running_file)(image, &loaded->first);
+		const char *own_path = path && image->is_core ? path : loaded->first.path;
+		if (path)
+			held_files_add_mapped(own_path, path);
 		const struct module module = {
 		        g_string_chunk_insert_const(process->model->texts,
-		                                    path ? path : loaded->first.path),
+		                                    own_path),
 		        loaded->build_id,
 		        loaded->range.start,
 		        loaded->range.end,
@@ -37,62 +40,7 @@ void module_files_find(const struct heap *heap, struct process *process)
 		        UINT64_MAX,
 		        !path               ? DIGEST_REPLACED
 		        : *loaded->build_id ? DIGEST_NONE
-		                            : digest_of(path)};
+		                            : digest_of(path), .process = 0};
 		g_ptr_array_add(process->modules, g_memdup2(&module, sizeof module));
 	}
-}
-
-static bool holds_objects(const struct heap *heap, const struct root_words *root)
-{
-	struct place place;
-	for (size_t i = 0; i < root_word_count(root); i++)
-		if (heap_follow(heap, root->words[i], false, &place))
-			return true;
-	return false;
-}
-
-static bool is_needed(const struct heap *heap, const struct loaded_module *module,
-                      const GArray *frames)
-{
-	FOR_EACH_ITEM (const struct stack_frame, frame, frames)
-		if (range_contains(module->range, frame->return_address))
-			return true;
-	FOR_EACH_ITEM (const struct root_words, root, heap->roots)
-		if (root->kind == HEAP_ROOT_STATIC && root->range.start < module->range.end &&
-		    root->range.end > module->range.start && holds_objects(heap, root))
-			return true;
-	return module == (const void *)heap->modules->data;
-}
-
-static bool copy_file(const char *from, const char *to, GError **error)
-{
-	g_autofree char *folder = g_path_get_dirname(to);
-	g_autoptr(GMappedFile) file = g_mapped_file_new(from, FALSE, error);
-	if (file && g_mkdir_with_parents(folder, 0700) != 0)
-		return fail(error, "cannot make the folder %s: %s", folder, g_strerror(errno));
-	return file && g_file_set_contents_full(to, g_mapped_file_get_contents(file),
-	                                        (gssize)g_mapped_file_get_length(file),
-	                                        G_FILE_SET_CONTENTS_NONE, 0600, error);
-}
-
-/* A reader takes any folder with a file named `metadata` for a trace, so no copy has that name. */
-bool module_files_keep(const struct heap *heap, struct process *process, const GArray *frames,
-                       const char *folder, GError **error)
-{
-	for (unsigned i = 0; i < process->modules->len; i++) {
-		struct module *module = process->modules->pdata[i];
-		const struct loaded_module *loaded =
-		        &g_array_index(heap->modules, struct loaded_module, i);
-		const char *name = basename(loaded->first.path);
-		if (!g_str_has_prefix(module->path, "/proc/"))
-			continue;
-		g_autofree char *copy = g_strdup_printf("%s/files/%u/%s%s", folder, i, name,
-		                                        strcmp(name, "metadata") == 0 ? "_" : "");
-		const bool needs_copy = is_needed(heap, loaded, frames);
-		if (needs_copy && !copy_file(module->path, copy, error))
-			return false;
-		module->path = g_string_chunk_insert_const(process->model->texts,
-		                                           needs_copy ? copy : loaded->first.path);
-	}
-	return true;
 }

@@ -5,15 +5,10 @@
 #include "heap.h"
 
 /*
- * Adds the modules to `process`, with paths that we can read. A module whose file is gone or has
- * changed has the digest DIGEST_REPLACED.
+ * Adds the modules to `process`, and has their files held (see held_files.h), since a file in a
+ * container, or one that was replaced, can be opened only while the process runs. A module whose file
+ * is gone or has changed has the digest DIGEST_REPLACED.
  */
 void module_files_find(const struct heap *heap, struct process *process);
-/*
- * A file in a container, or one that was replaced, can be read only while the process runs. This
- * copies those that a report may need into a subfolder of `folder`, and changes their paths.
- */
-bool module_files_keep(const struct heap *heap, struct process *process, const GArray *frames,
-                       const char *folder, GError **error);
 
 #endif

@@ -71,7 +71,7 @@ bool running_is_same(const struct image *image)
 }
 
 /* A line is "START-END rwxp OFFSET MAJOR:MINOR INODE PATH". */
-static struct mapping parse_mapping(struct image *image, char *at)
+static struct mapping parse_mapping(GStringChunk *texts, char *at)
 {
 	struct mapping mapping = {.range.start = g_ascii_strtoull(at, &at, 16)};
 	mapping.range.end = g_ascii_strtoull(at + 1, &at, 16);
@@ -87,18 +87,23 @@ static struct mapping parse_mapping(struct image *image, char *at)
 		at[strlen(at) - strlen(DELETED)] = '\0';
 	at += strspn(at, " ");
 	mapping.is_break = strcmp(at, "[heap]") == 0;
-	mapping.path = g_string_chunk_insert_const(image->texts, *at == '/' ? at : "");
+	mapping.path = g_string_chunk_insert_const(texts, *at == '/' ? at : "");
 	return mapping;
+}
+
+void running_mappings(pid_t pid, GStringChunk *texts, GArray *mappings)
+{
+	g_autofree char *text = proc_read(pid, "maps", NULL);
+	g_array_set_size(mappings, 0);
+	for (char *rest = text, *line; (line = strsep(&rest, "\n")) && *line;) {
+		const struct mapping mapping = parse_mapping(texts, line);
+		g_array_append_val(mappings, mapping);
+	}
 }
 
 static void read_mappings(struct image *image)
 {
-	g_autofree char *text = proc_read(((struct running *)image->source)->thread, "maps", NULL);
-	g_array_set_size(image->mappings, 0);
-	for (char *rest = text, *line; (line = strsep(&rest, "\n")) && *line;) {
-		const struct mapping mapping = parse_mapping(image, line);
-		g_array_append_val(image->mappings, mapping);
-	}
+	running_mappings(((struct running *)image->source)->thread, image->texts, image->mappings);
 }
 
 static bool explain_refusal(const struct image *image, GError **error)
@@ -271,9 +276,8 @@ static bool is_mapped_file(const char *path, const struct mapping *mapping, bool
 	       (!checks_device || file.st_dev == mapping->device) && access(path, R_OK) == 0;
 }
 
-char *running_file(const struct image *image, const struct mapping *mapping)
+char *running_file_of(pid_t thread, const struct mapping *mapping)
 {
-	const pid_t thread = ((const struct running *)image->source)->thread;
 	if (is_mapped_file(mapping->path, mapping, proc_differs(thread, "root")))
 		return g_strdup(mapping->path);
 	char *paths[] = {g_strdup_printf("/proc/%d/exe", thread),
@@ -288,4 +292,9 @@ char *running_file(const struct image *image, const struct mapping *mapping)
 		else
 			g_free(paths[i]);
 	return found;
+}
+
+char *running_file(const struct image *image, const struct mapping *mapping)
+{
+	return running_file_of(((const struct running *)image->source)->thread, mapping);
 }

@@ -7,6 +7,7 @@
 #include "hosts/unmangle.h"
 #include "module_files.h"
 #include "overheads.h"
+#include "recorder/names/asker.h"
 #include "running.h"
 #include "scratch.h"
 #include "tracked.h"
@@ -126,7 +127,9 @@ static bool write_trace(const struct snapshot_order *order, const struct typing_
                         struct typing *typing, const char *folder, GError **error)
 {
 	const struct heap *heap = input->heap;
-	struct ctf_writer *writer = ctf_writer_new(folder, heap->time);
+	struct asker *asker = asker_new(input->process->model, order->folder, UINT64_MAX);
+	struct needs *needs = needs_new(asker_take, asker);
+	struct ctf_writer *writer = ctf_writer_new(folder, heap->time, needs);
 	struct record survey = survey_of(heap);
 	g_autofree uint64_t *found = choose_found(order, heap);
 	add_unexplained(heap, typing);
@@ -143,7 +146,11 @@ static bool write_trace(const struct snapshot_order *order, const struct typing_
 		ctf_write(writer, &memory);
 	if (typing->note)
 		ctf_write(writer, &RECORD(note, .text = typing->note));
-	return ctf_writer_finish(writer, error);
+	/* The names come first, because a reader may see the snapshot as soon as it is finished. */
+	const bool has_names = asker_flush(asker, error);
+	needs_free(needs);
+	asker_free(asker);
+	return ctf_writer_finish(writer, has_names ? error : NULL) && has_names;
 }
 
 static bool describe(const struct snapshot_order *order, const struct heap *heap,
@@ -153,15 +160,11 @@ static bool describe(const struct snapshot_order *order, const struct heap *heap
 	struct process *process = model_process(model, 0, 0);
 	module_files_find(heap, process);
 	g_autoptr(GArray) frames = frames_find(heap, process);
-	bool succeeded = module_files_keep(heap, process, frames, folder, error);
-	if (succeeded) {
-		const struct typing_input input = {heap, process, symbols_new(model, host_unmangle),
-		                                   frames};
-		struct typing typing = types_find(&input);
-		succeeded = write_trace(order, &input, &typing, folder, error);
-		typing_clear(&typing);
-		symbols_free(input.symbols);
-	}
+	const struct typing_input input = {heap, process, symbols_new(model, host_unmangle), frames};
+	struct typing typing = types_find(&input);
+	const bool succeeded = write_trace(order, &input, &typing, folder, error);
+	typing_clear(&typing);
+	symbols_free(input.symbols);
 	model_free(model);
 	return succeeded;
 }
