@@ -23,6 +23,15 @@ figures() { for type in alloc_objects alloc_space inuse_objects peak_space; do t
 	equal "$(figures)" "$(query '.total | [.born, .bytes, .alive, .peak_bytes] | join(" ")')"
 }
 
+@test "objects whose births were overwritten keep their tags" {
+	gclife cc --trace -O2 -I"$prefix/include" "$programs/metered.c" -o metered -lgc
+	printf '%s\n' 't1 shop' s30 t1 s5 "c$((8000 * $(getconf _NPROCESSORS_CONF)))" 't1 shop' s1 >orders
+	record "--flight $(getconf _NPROCESSORS_CONF)M" ./metered <orders
+	gclife export --format pprof -o heap.pb.gz trace 2>caveats
+	contains "$(cat caveats)" 'were kept in full'
+	equal "$(figures -tagfocus tag=shop)" '31 31000 31 31000'
+}
+
 @test "Perfetto has the ten largest types, which with the others add up to the live bytes" {
 	gclife cc --trace -I"$prefix/include" "$programs/names.c" -o names -lgc
 	record_whole '' ./names 0 {a..m} 'big "one"' 'big "one"'

@@ -30,6 +30,7 @@ static void write_pprof(struct exporter *exporter, GString *out)
 	                               .has_peak = true,
 	                               .shows_live_first = model_is_only_snapshots(report->model),
 	                               .comments = caveats});
+	tag_shares_close(exporter->tag_shares, exporter->model);
 	FOR_EACH (struct origin, origin, origins)
 		add_origin(profile, origin, report);
 	profile_finish(profile, out);

@@ -1,6 +1,7 @@
 #include "tag_shares.h"
 
 #include "model/population.h"
+#include "model/summaries.h"
 
 /* The objects of one site with one tag. Those without a tag are whatever is left of the site. */
 struct part {
@@ -82,6 +83,27 @@ void tag_shares_free(struct tag_shares *shares)
 	g_free(shares);
 }
 
+static void take_summaries(struct tag_shares *shares, struct process *process)
+{
+	FOR_EACH (struct site, site, process->sites)
+		site->observed = NULL;
+	FOR_EACH_ITEM (const struct site_totals, some, process->summaries->totals) {
+		if (!*some->tag || !site_is_counted(some->site))
+			continue;
+		struct tag *tag = process_tag(process, some->tag);
+		struct part *part = part_of(some->site, &tag->objects);
+		const struct tally tally = summaries_tally(process, &some->totals);
+		tally_add(&(part ? part : add_part(shares, some->site, tag))->tally, &tally);
+	}
+}
+
+void tag_shares_close(struct tag_shares *shares, struct model *model)
+{
+	FOR_EACH (struct process, process, model->processes)
+		if (process->summaries)
+			take_summaries(shares, process);
+}
+
 /*
  * This is exact if a collection measured the peak. A snapshot does not record tags, so its bytes
  * are divided as they were at the fullest collection, or else as they were allocated.
@@ -106,7 +128,8 @@ static void add_parts(GTree *sums, const struct site *site)
 		if (!sum)
 			g_tree_insert(sums, (void *)part->tag->name, sum = g_new0(struct tally, 1));
 		tally_add(sum, &part->tally);
-		sum->peak_bytes += peak_of(part, site);
+		if (!site->process->summaries) /* a summary has the peak itself */
+			sum->peak_bytes += peak_of(part, site);
 	}
 }
 

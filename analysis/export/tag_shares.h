@@ -12,6 +12,8 @@ struct tag_share {
 
 /* Call this before the trace is read. It sets the interests that it needs. */
 struct tag_shares *tag_shares_new(struct interests *interests);
+/* Call this after reading. Where events were overwritten, the summaries give the shares. */
+void tag_shares_close(struct tag_shares *shares, struct model *model);
 void tag_shares_free(struct tag_shares *shares);
 
 /* Returns a new array of struct tag_share, in whole numbers that add up to the row's tally. */

@@ -40,7 +40,7 @@ bool process_lacks_earlier_births(const struct process *process)
 	        (!process->started || process->trend.first_id > MAX(process->first_id, 1)));
 }
 
-static struct tally tally_of(const struct process *process, const struct summary_totals *totals)
+struct tally summaries_tally(const struct process *process, const struct summary_totals *totals)
 {
 	const bool has_freed_all = process->ended && process->end_flags & WIRE_END_DISCARDED;
 	const double born = (double)totals->born, died = (double)totals->died,
@@ -101,7 +101,7 @@ static void book_sites_and_tags(struct process *process, bool keeps_peak)
 	g_hash_table_foreach(process->tags, reset_tag, &keeps_peak);
 	process->trend.work = process->trend.allocated = 0;
 	FOR_EACH_ITEM (const struct site_totals, some, process->summaries->totals) {
-		const struct tally tally = tally_of(process, &some->totals);
+		const struct tally tally = summaries_tally(process, &some->totals);
 		add_trend(&some->site->trend, &some->totals);
 		process->trend.work += tally.bytes;
 		if (!site_is_counted(some->site))

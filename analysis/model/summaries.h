@@ -40,6 +40,7 @@ struct summaries {
 void summaries_begin(struct process *process, const struct summary_head *head);
 /* Replaces the process's tallies and its peak. Call this after population_close(). */
 void summaries_book(struct process *process);
+struct tally summaries_tally(const struct process *process, const struct summary_totals *totals);
 
 /* Returns when the process began. Its `first_time` is that of its first remaining event. */
 uint64_t process_start_time(const struct process *process);
