@@ -50,6 +50,7 @@ dist_man_MANS = \
 completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = misc/completion/gclife
 EXTRA_DIST += LICENSE CONTRIBUTING.md debian dev scripts .clang-format .clang-tidy
+EXTRA_DIST += analysis/languages/.clang-tidy
 EXTRA_DIST += $(filter %.h,$(C_FILES))
 
 # The cases, the project and the golden files are odd on purpose, and must stay as they are.

@@ -25,9 +25,8 @@ end
 def watch(changed)
   buffer = uninitialized UInt8[32768]
   buffer.to_slice.fill(1)
-  LibC.write(-1, buffer, 0) # keeps the optimiser from removing the buffer
-  changed.receive? # watcher waits
-  buffer[0]
+  changed.receive?                    # watcher waits
+  LibC.write(-1, buffer.to_unsafe, 0) # keeps the optimiser from removing the buffer
 end
 
 def watch_with_bytes(changed)
