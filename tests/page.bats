@@ -68,7 +68,7 @@ drive() {
 	record_whole '' ./names 0 one
 	equal "$(gclife tune --json trace | jq -c .options)" '[]'
 	gclife export --format html -o page.html trace
-	equal "$(drive cards)" 'heap heat survival types sites allocated peak surviving'
+	equal "$(drive cards)" 'memory heap heat survival types sites allocated peak surviving'
 }
 
 @test "a snapshot from outside has its live objects in every format, and only the cards that it can fill" {
@@ -94,7 +94,7 @@ drive() {
 	exec 7>&-
 	gclife report --json trace >types.json
 	gclife export --format html -o page.html trace
-	equal "$(drive totals cards)" 'holders types paths'
+	equal "$(drive totals cards)" 'memory holders types paths'
 	bytes=$(query .total.alive_bytes)
 	between "$bytes" 48000 70000
 	as() { gclife export --format "$1" -o - trace; }

@@ -302,7 +302,7 @@ def check_cards(browser):
     """Prints the cards that are shown, each of which must have something in it."""
     browser.open()
     cards = browser.value("""[...document.querySelectorAll('section:not([hidden])')].map(card => [card.id,
-        Boolean(card.querySelector('tbody tr, .flames button') || Chart.getChart(card.querySelector('canvas'))?.data.datasets.length)])""")
+        Boolean(card.querySelector('tbody tr, .flames button, #memory-peak:not(:empty)') || Chart.getChart(card.querySelector('canvas'))?.data.datasets.length)])""")
     equal([name for name, has_content in cards if not has_content], [])
     print(*(name.removesuffix('-section') for name, _ in cards))
 
