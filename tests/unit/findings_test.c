@@ -248,17 +248,18 @@ START_TEST(a_long_pause_with_nothing_alive_is_put_down_to_the_roots)
 }
 END_TEST
 
-/* Nim has procedures of its own that are named GC_ref, GC_enable and GC_disable. */
+/* GC_ref, GC_enable, GC_disable and GC_fullCollect are procedures of Nim's own. */
 START_TEST(only_c_and_cxx_are_told_to_call_libgc)
 {
 	FOR_EACH_LANGUAGE (language) {
 		const char *cure = language_cure(language, (enum cure)_i);
 		ck_assert(*cure || _i == CURE_GROWTH);
 		if (language != &language_c && language != &language_cxx)
-			ck_assert_msg(!g_regex_match_simple(language == &language_nim
-			                                            ? "GC_(?!ref |(en|dis)able)"
-			                                            : "GC_",
-			                                    cure, 0, 0),
+			ck_assert_msg(!g_regex_match_simple(
+			                      language == &language_nim
+			                              ? "GC_(?!ref |(en|dis)able|fullCollect)"
+			                              : "GC_",
+			                      cure, 0, 0),
 			              "%s: %s", language->name, cure);
 	}
 }
