@@ -19,7 +19,7 @@ test_packages=(check bats jq babeltrace clang lld llvm binutils-gold nim stalin 
 	strace time heaptrack musl-tools libc6-dev-i386 dpkg-dev libseccomp-dev nodejs systemd debuginfod)
 bench_packages=(curl jq nim crystal libpcre3-dev libevent-dev ecl nix-bin guile-3.0 time uftrace heaptrack valgrind zstd)
 # Large programs that others wrote, for the suites in tests/real.
-real_packages=(lilypond curl wrk w3m asymptote goo neko parser3-cgi poke)
+real_packages=(maxima-sage nix-bin lilypond curl wrk w3m asymptote goo neko parser3-cgi poke)
 lint_packages=(check clang-format clang-tidy shellcheck mandoc)
 
 as_root() {

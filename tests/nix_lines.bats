@@ -19,7 +19,7 @@ path_to() { gclife why --json "$@" | jq -r '.paths[0] | [.steps[] | .fields[], .
 	local file="$PWD/dossier é/lines.nix"
 	cp "$programs/lines.nix" "$file"
 	for mode in '' --plain --stacks; do
-		NIX_SHOW_STATS=1 NIX_SHOW_STATS_PATH=stats record_whole "$mode" "${evaluate[@]}" "$file"
+		NIX_SHOW_STATS=1 NIX_SHOW_STATS_PATH=stats record_whole "$mode" "${evaluate[@]}" --arg unused 1 "$file"
 		equal "$(<stdout) $(row value .born) $(row 'attribute set' .born)" "5 $(jq -r '"\(.values.number) \(.sets.number)"' stats)"
 		equal "$(made 'attribute set' "$(place "$file" 'one set')") $(made 'attribute set' "$(place "$file" 'two sets')")" '6000 6000'
 		equal "$(made list "$(place "$file" 'one list')") $(made string "$(place "$file" 'one string')")" '3000 3000'
@@ -87,8 +87,10 @@ path_to() { gclife why --json "$@" | jq -r '.paths[0] | [.steps[] | .fields[], .
 	gclife snapshot --quiet -o outside $pid
 	exec {writer}>&-
 	wait $pid
-	gclife why --json outside 'attribute set' | jq -r '.paths[] | select(.objects > 2900) | [.steps[].fields[]] | join(" ")' >paths
-	contains "$(<paths)" "text [unforced thunk at $(place "$PWD/waits.nix" thunk)]"
+	# A stale word on the stack may shorten any path, so the names are sought in all of them.
+	gclife why --json --top 0 outside | jq -r '.. | strings' >paths
+	contains "$(<paths)" finder
+	contains "$(<paths)" "[unforced thunk at $(place "$PWD/waits.nix" thunk)]"
 	contains "$(<paths)" "[function find at $(place "$PWD/waits.nix" function)]"
 	contains "$(<paths)" "[unforced call of function at $(place "$PWD/waits.nix" call)]"
 }

@@ -27,7 +27,7 @@ enum {
 enum { MOST_DEPTH = 2, MOST_ELEMENTS = 6, WORD = sizeof(uint64_t) };
 
 /* NOLINTBEGIN(misc-no-recursion): bounded by MOST_DEPTH */
-static void append_nix(struct example *example, uint64_t value, int depth);
+static void append_nix(struct example *example, uint64_t address, int depth);
 
 static void append_list(struct example *example, uint64_t elements, uint64_t count, int depth)
 {

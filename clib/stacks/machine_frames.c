@@ -2,6 +2,30 @@
 
 #include "unwinder.h"
 
+/* A deep recursion among frames that are passed would cost time that grows with its square. */
+enum { MOST_STEPS = 4000 };
+
+enum test { TEST_NONE, TEST_NOTES, TEST_RANGES };
+
+static inline enum test test_of(const struct frame_filter *filter)
+{
+	return !filter ? TEST_NONE : filter->notes ? TEST_NOTES : TEST_RANGES;
+}
+
+static inline __attribute__((always_inline)) bool
+is_accepted(const struct return_frame *frame, const struct frame_filter *filter, enum test test)
+{
+	if (test != TEST_RANGES)
+		return test == TEST_NONE ||
+		       call_note_at(filter->notes, (uintptr_t)frame->stack)->return_address ==
+		               frame->address;
+	bool is_stop = !module_range_has(filter->passed, frame->address);
+#pragma GCC unroll 4
+	for (size_t i = 0; i < FILTER_STOPS; i++)
+		is_stop = is_stop || module_range_has(filter->stops[i], frame->address);
+	return is_stop;
+}
+
 static inline uintptr_t stand_at(struct frame_walk *walk, struct return_frame frame)
 {
 	walk->machine = (struct machine_frame){frame.address, (uintptr_t)frame.stack,
@@ -17,35 +41,95 @@ static inline struct return_frame frame_of(const struct frame_walk *walk)
 }
 
 /* A frame that no rule describes, such as that of a signal, cuts the walk. */
-static __attribute__((noinline)) uintptr_t step_slowly(struct frame_walk *walk)
+static __attribute__((noinline)) uintptr_t step_slowly(struct frame_walk *walk,
+                                                       const struct frame_filter *filter, int steps)
 {
 	struct return_frame frame = frame_of(walk);
-	unsigned rule;
-	if (!unwind_find_rule(frame.address, &rule)) {
-		if (!walk->is_locked)
-			return FRAMES_NEED_LOCK;
-		unwind_start();
-		unwind_learn_rule(&frame);
-		if (!unwind_find_rule(frame.address, &rule))
-			return FRAMES_CUT;
-	}
-	if (unwind_rule_ends(rule))
-		return rule >> SAVE_BITS == OUTERMOST ? FRAMES_END : FRAMES_CUT;
-	return unwind_step(&frame, rule) ? stand_at(walk, frame) : FRAMES_CUT;
-}
-
-uintptr_t machine_frames_step(struct frame_walk *walk)
-{
-	if (!walk->machine.address)
-		return stand_at(walk, unwind_first_frame(walk->frame));
-	struct return_frame frame = frame_of(walk);
-	unsigned rule;
-	if (LIKELY(unwind_find_rule(frame.address, &rule) && rule >> SAVE_BITS < FIRST_LARGE)) {
-		const size_t size = rule >> SAVE_BITS;
-		const uintptr_t end = size ? (uintptr_t)(frame.stack + size)
-		                           : (uintptr_t)frame.pointer + 2 * sizeof(uintptr_t);
-		if (LIKELY(end <= frame.readable_end) && unwind_step(&frame, rule))
+	for (unsigned rule; steps > 0; steps--) {
+		if (!unwind_find_rule(frame.address, &rule)) {
+			if (!walk->is_locked)
+				return FRAMES_NEED_LOCK;
+			unwind_start();
+			unwind_learn_rule(&frame);
+			if (!unwind_find_rule(frame.address, &rule))
+				break;
+		}
+		if (rule >> SAVE_BITS == OUTERMOST)
+			return FRAMES_END;
+		if (unwind_rule_ends(rule) || !unwind_step(&frame, rule))
+			break;
+		if (is_accepted(&frame, filter, test_of(filter)))
 			return stand_at(walk, frame);
 	}
-	return step_slowly(walk);
+	return FRAMES_CUT;
+}
+
+/* Like unwind_step(), for a cached rule of a usual size and memory that is known to be readable. */
+static inline __attribute__((always_inline)) bool step_quickly(struct return_frame *frame,
+                                                               _Atomic uint64_t *rules)
+{
+	_Atomic uint64_t *slots = rules + unwind_slot_number(frame->address);
+	const uint64_t wanted = (uint64_t)frame->address << RULE_BITS;
+	uint64_t rule = PEEK(slots[0]) ^ wanted;
+	if (!LIKELY(rule < FIRST_LARGE << SAVE_BITS) &&
+	    (rule = PEEK(slots[1]) ^ wanted) >= FIRST_LARGE << SAVE_BITS)
+		return false;
+	const size_t save = rule & POINTER_UNKNOWN, size = rule >> SAVE_BITS;
+	const uintptr_t *end = frame->stack + size;
+	if (!LIKELY(size)) {
+		if (!save || (uintptr_t)frame->pointer < (uintptr_t)frame->stack)
+			return false;
+		end = frame->pointer + 2;
+	}
+	if (!LIKELY((uintptr_t)end <= frame->readable_end))
+		return false;
+	frame->stack = end;
+	frame->address = processor_code_address(end[-1]);
+	if (save != POINTER_KEPT)
+		frame->pointer =
+		        save == POINTER_UNKNOWN ? NULL : (const uintptr_t *)*(end - 1 - save);
+	return true;
+}
+
+/* The fast path makes only a tail call. */
+static inline __attribute__((always_inline)) uintptr_t
+step(struct frame_walk *walk, const struct frame_filter *filter, enum test test)
+{
+	_Atomic uint64_t *rules = unwind_rules;
+	const bool is_first = !walk->machine.address;
+	struct return_frame frame = is_first ? unwind_first_frame(walk->frame) : frame_of(walk);
+	if (is_first && is_accepted(&frame, filter, test))
+		return stand_at(walk, frame);
+	int steps = MOST_STEPS;
+	if (LIKELY(rules))
+		for (; steps > 0 && LIKELY(step_quickly(&frame, rules)); steps--)
+			if (is_accepted(&frame, filter, test))
+				return stand_at(walk, frame);
+	stand_at(walk, frame);
+	return step_slowly(walk, filter, steps);
+}
+
+static __attribute__((noinline)) uintptr_t step_to_range(struct frame_walk *walk,
+                                                         const struct frame_filter *filter)
+{
+	return step(walk, filter, TEST_RANGES);
+}
+
+static __attribute__((noinline)) uintptr_t step_to_note(struct frame_walk *walk,
+                                                        const struct frame_filter *filter)
+{
+	return step(walk, filter, TEST_NOTES);
+}
+
+static __attribute__((noinline)) uintptr_t step_once(struct frame_walk *walk)
+{
+	return step(walk, NULL, TEST_NONE);
+}
+
+uintptr_t machine_frames_step(struct frame_walk *walk, const struct frame_filter *filter)
+{
+	const enum test test = test_of(filter);
+	return test == TEST_NOTES    ? step_to_note(walk, filter)
+	       : test == TEST_RANGES ? step_to_range(walk, filter)
+	                             : step_once(walk);
 }

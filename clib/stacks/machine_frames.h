@@ -5,6 +5,6 @@
 #include "inspect/languages/frames.h"
 
 /* The `step` of a struct frame_walk. A walk begins with 0 in `machine.address`. */
-uintptr_t machine_frames_step(struct frame_walk *walk);
+uintptr_t machine_frames_step(struct frame_walk *walk, const struct frame_filter *filter);
 
 #endif

@@ -99,9 +99,14 @@ static inline __attribute__((always_inline)) bool unwind_step(struct return_fram
 extern HIDDEN _Atomic uint64_t *unwind_rules;
 
 /* Each address has two slots, so that two frequent frames seldom keep evicting each other. */
+static inline size_t unwind_slot_number(uintptr_t address)
+{
+	return (address * 0x9e3779b97f4a7c15) >> 49 << 1;
+}
+
 static inline _Atomic uint64_t *unwind_slots_of(uintptr_t address)
 {
-	return &unwind_rules[(address * 0x9e3779b97f4a7c15) >> 49 << 1];
+	return &unwind_rules[unwind_slot_number(address)];
 }
 
 /*

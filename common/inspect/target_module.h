@@ -26,6 +26,11 @@ struct module_range {
 	size_t size;
 };
 
+static inline bool module_range_has(struct module_range range, uintptr_t address)
+{
+	return address - range.start < range.size;
+}
+
 /* Returns the first segment of this type that has all these flags, or an empty range. */
 struct module_range module_segment(const struct target *target, const struct target_module *module,
                                    uint32_t type, uint32_t flags);

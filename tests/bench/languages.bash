@@ -8,7 +8,7 @@ cp "$tests"/cases/languages/* "$tests/programs/shop.nix" .
 measure() {
 	cost "$1" 1.25 '' "${3:-$2}" "$2"
 	[ $# = 3 ] || show "$1, against GCLIFE_TYPES=0" \
-		"$(ratio "$rounds" "traced '' $2" "GCLIFE_TYPES=0 traced '' $2")" x 'at most' 1.1
+		"$(ratio "$rounds" "GCLIFE_LINES=0 traced '' $2" "GCLIFE_TYPES=0 traced '' $2")" x 'at most' 1.1
 }
 
 # Its clients wait for TCP's timers, so that a run would measure nothing else.
@@ -33,6 +33,10 @@ show 'leak.scm, lines against types alone' \
 measure leak.lisp 'ecl --norc --shell leak.lisp'
 sed -i 's/20000/200000/' shop.nix
 measure shop.nix 'nix-instantiate --eval --store dummy:// shop.nix'
+for command in 'ecl --norc --shell leak.lisp' 'nix-instantiate --eval --store dummy:// shop.nix'; do
+	show "${command##* }, lines against types alone" \
+		"$(ratio "$rounds" "traced '' $command" "GCLIFE_LINES=0 traced '' $command")" x 'at most' 1.1
+done
 
 if [ -n "${VEXE-}" ]; then
 	gclife v -g -gc boehm -cc gcc -o leak.plain leak.v

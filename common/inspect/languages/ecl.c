@@ -79,11 +79,12 @@ static bool has_constant_string(const struct target *target, const struct target
 	return false;
 }
 
+/* Returns the addresses to which calls in a function may return. */
 static struct module_range range_of(const struct target *target, const struct target_module *module,
                                     const char *function)
 {
 	const struct module_symbol symbol = module_symbol(target, module, function);
-	return (struct module_range){symbol.address, symbol.size};
+	return (struct module_range){symbol.address + 1, symbol.size};
 }
 
 /*
@@ -102,10 +103,11 @@ static bool is_known(struct reader *reader, const struct target_module *module)
 		return false;
 	struct ecl_state *state = ecl_state(reader);
 	state->module = *module;
-	state->library = module_segment(target, module, PT_LOAD, PF_X);
-	state->interpreter = range_of(target, module, "ecl_interpret");
-	state->structure_maker = range_of(target, module, "si_make_structure");
-	state->overflow_handler = range_of(target, module, "ecl_cs_overflow");
+	state->filter.passed = module_segment(target, module, PT_LOAD, PF_X);
+	state->filter.stops[ECL_INTERPRETER] = range_of(target, module, "ecl_interpret");
+	state->filter.stops[ECL_STRUCTURE_MAKER] = range_of(target, module, "si_make_structure");
+	state->filter.stops[ECL_OVERFLOW_HANDLER] = range_of(target, module, "ecl_cs_overflow");
+	state->filter.stops[ECL_BOOT] = range_of(target, module, "cl_boot");
 	return true;
 }
 

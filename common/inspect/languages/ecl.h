@@ -47,14 +47,17 @@ enum {
 	ECL_PROCESS_ENVIRONMENT = 4,
 };
 
+/* The functions of the library at which a walk stops. */
+enum { ECL_INTERPRETER, ECL_STRUCTURE_MAKER, ECL_OVERFLOW_HANDLER, ECL_BOOT };
+
 enum { ECL_MOST_BLOCKS = 1 << 14 };
 
 /* The reader's `state`. */
 struct ecl_state {
 	struct target_module module;
 
-	/* For ecl_frames.c: the library's code, and that of three of its functions. */
-	struct module_range library, interpreter, structure_maker, overflow_handler;
+	/* For ecl_frames.c: the library's code, and that of some of its functions. */
+	struct frame_filter filter;
 	/* How far the interpreter's function lies below the end of its frame, or 0. */
 	_Atomic size_t function_distance;
 	size_t position_word; /* of an interpreted function; its file is in the word before */

@@ -19,19 +19,12 @@ enum { WORD = sizeof(uintptr_t) };
 enum { KEY_ADDRESS_BITS = 48, KEY_HASH_BITS = 13 };
 #define KEY_ADDRESS (((uintptr_t)1 << KEY_ADDRESS_BITS) - 1)
 
-/* A deep recursion within ECL's library would otherwise cost time that grows with its square. */
-enum { MOST_STEPS = 2000 };
 enum {
 	MOST_SEARCHES = 1000,
 	ENVIRONMENT_WORDS = 100,
 	RECORD_FUNCTION = 1,
 	SMALLEST_BYTECODES = 80
 };
-
-static inline bool is_within(struct module_range range, uintptr_t address)
-{
-	return address - range.start < range.size;
-}
 
 /* A record has the next record, the function, one or two environments, and its own depth. */
 static bool is_history_record(const struct reader *reader, uintptr_t record)
@@ -61,7 +54,8 @@ static uintptr_t find_function(const struct reader *reader, struct module_range 
 		    !reader->target->read(reader->target, environment, words, sizeof words))
 			continue;
 		for (size_t i = 0; i < ENVIRONMENT_WORDS; i++)
-			if (is_within(frame, words[i]) && is_history_record(reader, words[i]))
+			if (module_range_has(frame, words[i]) &&
+			    is_history_record(reader, words[i]))
 				return words[i] + RECORD_FUNCTION * (size_t)WORD;
 	}
 	return 0;
@@ -110,6 +104,35 @@ static inline uintptr_t interpreted_key(struct frame_walk *walk, uintptr_t start
 	       KEY_INTERPRETED | flags;
 }
 
+/* The words of a walk's `of_thread`. */
+enum { BOOT_SLOT, BOOT_RETURN, BOOT_TRUST };
+
+/*
+ * cl_boot() runs none of the user's code, but makes over 100,000 objects deep in the stack. Once a
+ * walk has met it, the next few only test that its return address is still in place.
+ */
+static uintptr_t note_boot(struct frame_walk *walk)
+{
+	enum { TRUSTED_WALKS = 100 };
+	if (walk->step(walk, NULL) > FRAMES_NEED_LOCK) {
+		walk->of_thread[BOOT_SLOT] = walk->machine.stack - WORD;
+		walk->of_thread[BOOT_RETURN] = walk->machine.address;
+		walk->of_thread[BOOT_TRUST] = TRUSTED_WALKS;
+	}
+	return FRAMES_END;
+}
+
+static inline bool is_booting(struct frame_walk *walk)
+{
+	uintptr_t *own = walk->of_thread;
+	if (__builtin_expect(!own[BOOT_TRUST], 1))
+		return false;
+	const bool is_in_place = own[BOOT_SLOT] > (uintptr_t)walk->frame &&
+	                         *(const uintptr_t *)own[BOOT_SLOT] == own[BOOT_RETURN];
+	own[BOOT_TRUST] = is_in_place ? own[BOOT_TRUST] - 1 : 0;
+	return is_in_place;
+}
+
 /* The words of a walk's cursor. */
 enum {
 	IS_AHEAD,   /* the walk already stands at the next frame to be looked at */
@@ -124,32 +147,35 @@ enum {
 uintptr_t ecl_next_frame(struct frame_walk *walk)
 {
 	const struct ecl_state *state = ecl_state(walk->reader);
-	const bool wants_library = walk->wants_all && !walk->has_site;
+	if (!walk->wants_all && is_booting(walk))
+		return FRAMES_END;
+	const struct frame_filter *filter =
+	        walk->wants_all && !walk->has_site ? NULL : &state->filter;
 	uintptr_t address = walk->depth && walk->cursor[IS_AHEAD] ? walk->machine.address
-	                                                          : walk->step(walk),
+	                                                          : walk->step(walk, filter),
 	          flags = walk->depth ? walk->cursor[NEXT_FLAGS] : 0;
 	walk->cursor[IS_AHEAD] = walk->cursor[NEXT_FLAGS] = 0;
-	for (int steps = 0; address > FRAMES_NEED_LOCK; address = walk->step(walk)) {
-		if (!is_within(state->library, address))
+	for (; address > FRAMES_NEED_LOCK; address = walk->step(walk, filter)) {
+		if (!module_range_has(state->filter.passed, address))
 			return address | flags;
-		if (is_within(state->interpreter, address)) {
+		if (module_range_has(state->filter.stops[ECL_INTERPRETER], address)) {
 			const uintptr_t start = walk->machine.stack;
 			walk->cursor[IS_AHEAD] = true;
-			address = walk->step(walk);
+			address = walk->step(walk, NULL);
 			return address > FRAMES_NEED_LOCK ? interpreted_key(walk, start, flags)
 			                                  : address;
 		}
-		if (is_within(state->overflow_handler, address - 1) &&
-		    (address = walk->step(walk)) <= FRAMES_NEED_LOCK)
+		if (module_range_has(state->filter.stops[ECL_OVERFLOW_HANDLER], address) &&
+		    (address = walk->step(walk, NULL)) <= FRAMES_NEED_LOCK)
 			break;
-		if (is_within(state->structure_maker, address))
+		if (filter && module_range_has(state->filter.stops[ECL_BOOT], address))
+			return note_boot(walk);
+		if (module_range_has(state->filter.stops[ECL_STRUCTURE_MAKER], address))
 			flags = KEY_MAKES_STRUCTURE;
-		if (wants_library) {
+		if (!filter) {
 			walk->cursor[NEXT_FLAGS] = flags;
 			return address;
 		}
-		if (++steps == MOST_STEPS)
-			return FRAMES_CUT;
 	}
 	return address;
 }
@@ -191,7 +217,7 @@ void ecl_describe_frame(struct reader *reader, uintptr_t key, struct source_plac
 	place->is_mortal = key & KEY_INTERPRETED;
 	if (key & KEY_INTERPRETED)
 		ecl_place_of_bytecodes(reader, address, place);
-	else if (is_within(ecl_state(reader)->library, address))
+	else if (module_range_has(ecl_state(reader)->filter.passed, address))
 		describe_library(reader, address - 1, place);
 	else
 		ecl_place_of_code(reader, address - 1, place);

@@ -11,6 +11,7 @@
 #ifndef GCLIFE_INSPECT_FRAMES_H
 #define GCLIFE_INSPECT_FRAMES_H
 
+#include "inspect/target_module.h"
 #include "reader.h"
 
 /* Any other value that next_frame() returns is a key. */
@@ -28,6 +29,30 @@ struct machine_frame {
 	uintptr_t pointer, readable_end; /* for the host */
 };
 
+/* A word that a language has noted for one of the machine's calls. */
+struct call_note {
+	uintptr_t return_address, word;
+};
+
+/* Calls whose frames end this far apart share a note. Frames are at least 16 bytes apart. */
+enum { CALL_NOTE_BYTES = 64 << 20 };
+
+static inline struct call_note *call_note_at(struct call_note *notes, uintptr_t frame_end)
+{
+	return (void *)((char *)notes + (frame_end & (CALL_NOTE_BYTES - sizeof *notes)));
+}
+
+enum { FILTER_STOPS = 4 };
+
+/* The host tests the frames, because a call for each of them would double the cost of a walk. */
+struct frame_filter {
+	/* If this is set, a frame is accepted if it has a note with its return address. */
+	struct call_note *notes;
+	/* Otherwise it is accepted if its address lies outside `passed`, or within one of `stops`.
+	 */
+	struct module_range passed, stops[FILTER_STOPS];
+};
+
 /* One walk over the frames of the calling thread, from the innermost outwards. */
 struct frame_walk {
 	struct reader *reader;
@@ -42,14 +67,16 @@ struct frame_walk {
 	bool wants_all; /* The walk does not end at the first frame of the user's code. */
 	/* The language sets this if the frames are only a sample, or are not certain. */
 	bool is_estimate;
-	bool is_last; /* The language may set this with a key, to save the call that ends the walk. */
+	bool is_last;  /* The language may set this with a key, to save the call that ends the walk.
+	                */
 	bool has_site; /* One of the keys so far was that of the user's code. */
 	/*
-	 * For a language whose frames are among the machine's. Moves `machine` to the next frame,
-	 * starting with that of `caller`. Returns that frame's address, or one of FRAMES_*. The
-	 * stack is readable from the previous frame's stack pointer to that of the new one.
+	 * For a language whose frames are among the machine's. Moves `machine` to the next frame
+	 * that the filter accepts, starting with that of `caller`. A null filter accepts any frame.
+	 * Returns that frame's address, or one of FRAMES_*. The stack is readable from the previous
+	 * frame's stack pointer to that of the new one.
 	 */
-	uintptr_t (*step)(struct frame_walk *walk);
+	uintptr_t (*step)(struct frame_walk *walk, const struct frame_filter *filter);
 	struct machine_frame machine;
 	uint32_t depth; /* how many keys this walk has returned so far */
 	/* WALK_WORDS words that last as long as the thread. They start as 0, and are not scanned.

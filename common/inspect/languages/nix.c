@@ -21,11 +21,26 @@ static const struct nix_layout layouts[] = {
         [FROM_2_30] = {true, true, 16, .thunk_type = 3, .call_type = 2, .function_type = 4},
 };
 
+static const char library[] = "libnixexpr";
+
 static bool is_in(const struct target *target, const struct target_module *module)
 {
 	static const char sign[] = "NIX_SHOW_STATS";
 	return module_symbol(target, module, "GC_malloc_many").is_imported &&
-	       module_contains_bytes(target, module, sign, sizeof sign);
+	       (module_needs(target, module, library) ||
+	        module_contains_bytes(target, module, sign, sizeof sign));
+}
+
+/* A module that uses the evaluator's library has inlined code that takes values from batches too.
+ */
+static struct target_module evaluator_for(const struct target *target,
+                                          const struct target_module *user)
+{
+	struct target_module module;
+	for (size_t i = 0; target->module_numbered(target, i, &module); i++)
+		if (has_prefix(module_soname(target, &module), library))
+			return module;
+	return *user;
 }
 
 /*
@@ -50,12 +65,13 @@ static const struct nix_layout *find_layout(const struct target *target,
 static bool is_known(struct reader *reader, const struct target_module *module)
 {
 	const struct target *target = reader->target;
-	const struct nix_layout *layout = find_layout(target, module);
-	if (!layout ||
-	    (!reader->state && !(reader->state = target->reserve(target, sizeof(struct nix_state)))))
+	const struct target_module evaluator = evaluator_for(target, module);
+	const struct nix_layout *layout = find_layout(target, &evaluator);
+	if (!layout || (!reader->state &&
+	                !(reader->state = target->reserve(target, sizeof(struct nix_state)))))
 		return false;
 	reader->release = layout;
-	nix_state(reader)->module = *module;
+	nix_state(reader)->module = evaluator;
 	return true;
 }
 
@@ -143,11 +159,27 @@ static struct found_name type_that_holds_old(struct reader *reader, uintptr_t ad
 	return (struct found_name){is_vtable ? NULL : type, 0};
 }
 
+/* In release 2.34 a string is scanned. It has its length, then its bytes and a null byte. */
+static bool is_counted_string(const struct heap_object *object)
+{
+	const size_t length = object->words[0], word = sizeof *object->words;
+	if (!nix_layout(object->reader)->packs_values || !length || length >= object->size)
+		return false;
+	if (!object->is_slot)
+		return object->size == word + length + 1;
+	const char *text = (const char *)(object->words + 1);
+	return layout_slot_fits(object->size, word + length + 1) &&
+	       memchr(text, 0, length + 1) == text + length &&
+	       (length >= word || !(object->words[1] >> 8 * length));
+}
+
 /* object_at() is not safe for the first word, since another thread may be changing that block. */
 static __attribute__((noinline)) const char *later_type(const struct heap_object *object)
 {
 	struct reader *reader = object->reader;
 	const uintptr_t first = object->words[0];
+	if (is_counted_string(object))
+		return "string";
 	if (nix_read_set(object, false).stride)
 		return types[FORM_SET];
 	if (!first)
@@ -180,8 +212,9 @@ static const char *type_of(const struct heap_object *object)
 static bool is_set_in_slot(const struct heap_object *object)
 {
 	const struct target *target = object->reader->target;
-	return nix_read_set(object, true).stride && (nix_layout(object->reader)->has_tables ||
-	                                             !target->object_at(target, object->words[0]).start);
+	return nix_read_set(object, true).stride &&
+	       (nix_layout(object->reader)->has_tables ||
+	        !target->object_at(target, object->words[0]).start);
 }
 
 /*
@@ -193,6 +226,8 @@ static const char *type_in_slot(const struct heap_object *object)
 	const struct target *target = object->reader->target;
 	if (object->is_atomic || object->is_uncollectable)
 		return object->is_uncollectable ? NULL : "string";
+	if (is_counted_string(object))
+		return "string";
 	if (is_set_in_slot(object))
 		return types[FORM_SET];
 	if (nix_is_value(object->reader, object->size, object->words[0]))
@@ -205,7 +240,8 @@ static const char *type_in_slot(const struct heap_object *object)
 	    !target->read(target, first.start, words, sizeof words))
 		return NULL;
 	if (nix_is_value(object->reader, first.size, words[0]) ||
-	    (layout_slot_fits(first.size, nix_layout(object->reader)->value_bytes) && !words[0] && !words[1]))
+	    (layout_slot_fits(first.size, nix_layout(object->reader)->value_bytes) && !words[0] &&
+	     !words[1]))
 		return types[FORM_LIST];
 	return !words[0] || target->object_at(target, words[0]).start == words[0]
 	               ? types[FORM_ENVIRONMENT]

@@ -10,6 +10,7 @@
  * A note is filed under the address at which the call's frame ends, and has the call's return
  * address. Nothing removes it. A walk over the machine's frames takes a note only if a live frame
  * has both of those addresses. Such a note cannot be stale, because that call went through a stub.
+ * No two frames of one stack share a note, since Nix limits its stack to 64 MiB.
  */
 #include "nix.h"
 
@@ -17,15 +18,8 @@
 
 enum { WORD = sizeof(uintptr_t) };
 
-/* Nix raises its stack's limit to at most 64 MiB, and frames are at least 16 bytes apart. */
-enum { NOTE_BYTES = 64 << 20 };
-
 /* Each further call in a stack costs every allocation about six of the machine's frames. */
 enum { MOST_CALLS = 32 };
-
-struct note {
-	uintptr_t return_address, expression;
-};
 
 typedef uintptr_t method(uintptr_t expression, uintptr_t evaluator, uintptr_t environment,
                          uintptr_t result);
@@ -34,22 +28,17 @@ enum { STUBS = 64 };
 
 static method *originals[STUBS];
 static size_t stubs_used;
-static char *notes;
+static struct frame_filter filter;
 static _Atomic uintptr_t last_evaluator;
 static uintptr_t vtable_of_call;
 static _Atomic enum { UNPREPARED, PREPARED, FAILED } progress;
-
-static inline struct note *note_at(uintptr_t frame_end)
-{
-	return (struct note *)(notes + (frame_end & (NOTE_BYTES - sizeof(struct note))));
-}
 
 #define STUB(number)                                                                               \
 	static uintptr_t stub_##number(uintptr_t expression, uintptr_t evaluator,                  \
 	                               uintptr_t environment, uintptr_t result)                    \
 	{                                                                                          \
-		*note_at((uintptr_t)__builtin_dwarf_cfa()) =                                       \
-		        (struct note){(uintptr_t)__builtin_return_address(0), expression};         \
+		*call_note_at(filter.notes, (uintptr_t)__builtin_dwarf_cfa()) =                    \
+		        (struct call_note){(uintptr_t)__builtin_return_address(0), expression};    \
 		atomic_store_explicit(&last_evaluator, evaluator, memory_order_relaxed);           \
 		return originals[0##number](expression, evaluator, environment, result);           \
 	}
@@ -119,7 +108,7 @@ static bool prepare(struct reader *reader)
 	const struct target *target = reader->target;
 	const struct nix_class *classes = nix_state(reader)->classes;
 	find_classes(reader);
-	if (!has_known_slots(reader) || !(notes = target->reserve(target, NOTE_BYTES)))
+	if (!has_known_slots(reader) || !(filter.notes = target->reserve(target, CALL_NOTE_BYTES)))
 		return false;
 	vtable_of_call = (uintptr_t)vtable_named(reader, "ExprCall");
 	for (const struct nix_class *class = classes; class->vtable; class ++)
@@ -138,22 +127,28 @@ static __attribute__((noinline)) uintptr_t begin(struct frame_walk *walk)
 	return FRAMES_END;
 }
 
+static __attribute__((noinline)) uintptr_t next_call(struct frame_walk *walk)
+{
+	uintptr_t address = FRAMES_CUT;
+	while (walk->depth <= MOST_CALLS &&
+	       (address = walk->step(walk, &filter)) > FRAMES_NEED_LOCK) {
+		const uintptr_t expression = call_note_at(filter.notes, walk->machine.stack)->word;
+		if (*(const uintptr_t *)expression == vtable_of_call)
+			return expression;
+	}
+	return address;
+}
+
 /* The first frame is the innermost expression that has a place. The others are the calls. */
 uintptr_t nix_next_frame(struct frame_walk *walk)
 {
 	if (__builtin_expect(progress != PREPARED, 0))
 		return begin(walk);
-	if (walk->has_site && walk->depth > MOST_CALLS)
-		return FRAMES_CUT;
-	for (;;) {
-		const uintptr_t address = walk->step(walk);
-		if (address <= FRAMES_NEED_LOCK)
-			return address;
-		const struct note note = *note_at(walk->machine.stack);
-		if (note.return_address == address &&
-		    (!walk->has_site || *(const uintptr_t *)note.expression == vtable_of_call))
-			return note.expression;
-	}
+	if (walk->has_site)
+		return next_call(walk);
+	const uintptr_t address = walk->step(walk, &filter);
+	return address > FRAMES_NEED_LOCK ? call_note_at(filter.notes, walk->machine.stack)->word
+	                                  : address;
 }
 
 void nix_describe_frame(struct reader *reader, uintptr_t key, struct source_place *place)

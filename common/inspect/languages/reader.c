@@ -75,11 +75,18 @@ struct found_name reader_cached(struct reader *reader, uintptr_t address, name_f
 	if (!reader->cache &&
 	    !(reader->cache = target->reserve(target, sizeof *reader->cache << CACHE_BITS)))
 		return find(reader, address);
-	struct cached_name *slot =
-	        &reader->cache[address * 0x9e3779b97f4a7c15 >> (64 - CACHE_BITS)];
+	/* An address has two slots, so that two frequent ones seldom keep evicting each other. */
+	struct cached_name *slots =
+	        &reader->cache[address * 0x9e3779b97f4a7c15 >> (65 - CACHE_BITS) << 1];
 	const uint64_t era = reader_era(reader);
-	if (slot->inverted_address != ~address || slot->era != era || slot->find != find ||
-	    !slot->found.name)
-		*slot = (struct cached_name){~address, find, find(reader, address), era};
-	return slot->found;
+	for (const struct cached_name *slot = slots; slot < slots + 2; slot++)
+		if (slot->inverted_address == ~address && slot->era == era && slot->find == find &&
+		    slot->found.name)
+			return slot->found;
+	const struct cached_name added = {~address, find, find(reader, address), era};
+	if (added.found.name) {
+		slots[1] = slots[0];
+		slots[0] = added;
+	}
+	return added.found;
 }

@@ -1,0 +1,60 @@
+#!/usr/bin/env bats
+# Maxima on ECL, which Debian ships as a stripped executable.
+# shellcheck source=tests/helpers.bash
+. "$BATS_TEST_DIRNAME/../helpers.bash"
+
+maxima=(maxima-sage --very-quiet -b work.mac)
+
+setup() {
+	needs maxima-sage
+	cd "$BATS_TEST_TMPDIR" || return
+	export HOME=$PWD
+	cat >work.mac <<-'END'
+		display2d:false$
+		p: expand((x+y+z+w+1)^6)$
+		q: ratsimp(diff(p,x,2)*(x+y))$
+		print("terms", length(p), length(q))$
+	END
+}
+
+streams() { gclife report --json --by "$1" --focus '^STREAM$' trace; }
+
+@test "the function that makes most streams is named with its callers, and agrees with a count of its calls" {
+	cat >count.lisp <<-'END'
+		(in-package :maxima)
+		(defvar *calls* 0)
+		(let ((original #'print-invert-case))
+		  (defun print-invert-case (object) (incf *calls*) (funcall original object)))
+	END
+	echo 'print("calls", ?\*calls\*)$' >>work.mac
+	record_whole --stacks "${maxima[@]}" --preload-lisp count.lisp
+	local calls
+	calls=$(awk '$1 == "calls" { print $2 }' stdout)
+	between "$calls" 10000 10000000
+	equal "$(streams site | jq -r '.rows[0].name')" PRINT-INVERT-CASE
+	streams stack >stacks
+	# Maxima prints a few more names after the count has been read.
+	between "$(jq '[.rows[] | select(.name | contains("(commac.lisp) < PRINT-INVERT-CASE (count.lisp)")).born] | add' stacks)" \
+		"$calls" $((calls + 100))
+	contains "$(jq -r '.rows[0].name' stacks)" 'ALPHALESSP (clmacs.lisp) < GREAT (simp.lisp)'
+}
+
+@test "the holders are Maxima's variables, and diff shows the saving of a cache in that function" {
+	"${maxima[@]}" >expected
+	record_whole --heap "${maxima[@]}"
+	cmp expected stdout
+	contains "$(gclife holders --json --depth 1 trace | jq -r '.holders[:6][].name')" '*INFO-TABLES*'
+	mv trace before
+	cat >cache.lisp <<-'END'
+		(in-package :maxima)
+		(let ((original #'print-invert-case) (known (make-hash-table :test 'eq)))
+		  (defun print-invert-case (object)
+		    (if (symbolp object)
+		        (or (gethash object known) (setf (gethash object known) (funcall original object)))
+		        (funcall original object))))
+	END
+	record_whole '' "${maxima[@]}" --preload-lisp cache.lisp
+	equal "$(grep ^terms stdout)" "$(grep ^terms expected)"
+	equal "$(gclife diff --json --by site before trace |
+		jq '.rows[] | select(.name == "PRINT-INVERT-CASE") | .after.bytes * 50 < .before.bytes')" true
+}
