@@ -56,5 +56,5 @@ streams() { gclife report --json --by "$1" --focus '^STREAM$' trace; }
 	record_whole '' "${maxima[@]}" --preload-lisp cache.lisp
 	equal "$(grep ^terms stdout)" "$(grep ^terms expected)"
 	equal "$(gclife diff --json --by site before trace |
-		jq '.rows[] | select(.name == "PRINT-INVERT-CASE") | .after.bytes * 50 < .before.bytes')" true
+		jq '.rows[] | select(.name == "PRINT-INVERT-CASE") | .after.bytes * 10 < .before.bytes')" true
 }

@@ -18,5 +18,5 @@
 	line=$(grep -n 'port = lib.mkOption' "$BATS_TEST_DIRNAME/modules.nix" | cut -d : -f 1)
 	equal "$(gclife report --json --by site --focus '^attribute set$' trace |
 		jq --arg name "$BATS_TEST_DIRNAME/modules.nix:$line" '.rows[] | select(.name == $name).born')" 2000
-	contains "$(jq -r '.findings[] | select(.kind == "growth").holder' sites)" ', through '
+	contains "$(gclife why --json trace | jq -r '.paths[].steps[].fields[]')" services
 }

@@ -23,7 +23,8 @@ enum {
 	MOST_SEARCHES = 1000,
 	ENVIRONMENT_WORDS = 100,
 	RECORD_FUNCTION = 1,
-	SMALLEST_BYTECODES = 80
+	SMALLEST_BYTECODES = 80,
+	MOST_BYTECODES_WORDS = 11
 };
 
 /* A record has the next record, the function, one or two environments, and its own depth. */
@@ -73,7 +74,7 @@ static __attribute__((noinline)) uintptr_t learn_frame(struct frame_walk *walk,
 		return FRAMES_NEED_LOCK;
 	const uintptr_t found = find_function(walk->reader, frame);
 	const size_t size = found ? target->object_at(target, *(const uintptr_t *)found).size : 0;
-	if (size < SMALLEST_BYTECODES) {
+	if (size < SMALLEST_BYTECODES || size / WORD - 2 >= MOST_BYTECODES_WORDS) {
 		state->failed_searches++;
 		return FRAMES_CUT;
 	}
@@ -81,6 +82,30 @@ static __attribute__((noinline)) uintptr_t learn_frame(struct frame_walk *walk,
 	state->position_word = size / WORD - 2;
 	state->function_distance = frame.start + frame.size - found;
 	return 0;
+}
+
+/*
+ * The addresses that are known to be interpreted functions, each mixed with the era in which that
+ * was proved. Their memory stays mapped until the next collection. A frame that has not yet written
+ * its record may have any word in its place.
+ */
+enum { PROVED_BITS = 14 };
+static _Atomic uintptr_t proved[1 << PROVED_BITS];
+
+static inline bool is_proved(const struct frame_walk *walk, uintptr_t function)
+{
+	_Atomic uintptr_t *slot = &proved[function * 0x9e3779b97f4a7c15 >> (64 - PROVED_BITS)];
+	const uintptr_t mark = ~function ^ reader_era(walk->reader) * 0xc2b2ae3d27d4eb4f;
+	if (__builtin_expect(atomic_load_explicit(slot, memory_order_relaxed) == mark, 1))
+		return true;
+	const struct target *target = walk->reader->target;
+	uintptr_t words[MOST_BYTECODES_WORDS];
+	if (!walk->is_locked || function % WORD ||
+	    !target->read(target, function, words, sizeof words) ||
+	    (uint8_t)*words != ECL_BYTECODES)
+		return false;
+	atomic_store_explicit(slot, mark, memory_order_relaxed);
+	return true;
 }
 
 /* `start` is the stack pointer of a frame of the interpreter, which the walk has just left. */
@@ -95,8 +120,10 @@ static inline uintptr_t interpreted_key(struct frame_walk *walk, uintptr_t start
 	const size_t distance = state->function_distance;
 	if (failure || distance > end - start)
 		return failure ? failure : FRAMES_CUT;
-	const uintptr_t *function = *(const uintptr_t *const *)(end - distance),
-	                *position = function + state->position_word;
+	const uintptr_t *function = *(const uintptr_t *const *)(end - distance);
+	if (!is_proved(walk, (uintptr_t)function))
+		return walk->is_locked ? KEY_INTERPRETED : FRAMES_NEED_LOCK;
+	const uintptr_t *position = function + state->position_word;
 	const uintptr_t hash =
 	        (function[ECL_BYTECODES_NAME] + 3 * position[-1]) * 0x9e3779b97f4a7c15 +
 	        (*position >> 2 << (64 - KEY_HASH_BITS));
