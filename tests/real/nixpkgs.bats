@@ -4,7 +4,7 @@
 # shellcheck source=tests/helpers.bash
 . "$BATS_TEST_DIRNAME/../helpers.bash"
 
-@test "2,000 modules: Nix's own counts, the lines of the library, and attributes as holders" {
+@test "2,000 modules: Nix's own counts, the lines of the library, and its thunks as holders" {
 	needs nix-instantiate
 	[ -n "${NIXPKGS_LIB-}" ] || skip 'NIXPKGS_LIB names no copy of the library, and Debian has none'
 	NIX_SHOW_STATS=1 NIX_SHOW_STATS_PATH=stats record_whole --heap \
@@ -18,5 +18,5 @@
 	line=$(grep -n 'port = lib.mkOption' "$BATS_TEST_DIRNAME/modules.nix" | cut -d : -f 1)
 	equal "$(gclife report --json --by site --focus '^attribute set$' trace |
 		jq --arg name "$BATS_TEST_DIRNAME/modules.nix:$line" '.rows[] | select(.name == $name).born')" 2000
-	contains "$(gclife why --json trace | jq -r '.paths[].steps[].fields[]')" services
+	contains "$(gclife why --json trace | jq -r '.paths[].steps[].fields[]')" "[unforced thunk at $NIXPKGS_LIB/modules.nix:"
 }
