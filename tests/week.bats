@@ -103,9 +103,11 @@ memory_after() {
 	gclife record -q --stacks -o "trace$1" -- sh -c '"$@"; grep RssAnon "/proc/$PPID/status"' sh "$stacks" "$1" | tr -dc 0-9
 }
 
+# A copy of each stack would take about 45 MB. Up to 13 MB of debug information may be loaded in one
+# run and not in the other, since the recorder holds that only while it looks up a process's names.
 @test "the recorder's memory does not grow with the stacks that a top may ask for" {
 	few=$(memory_after 1000)
-	between "$(memory_after 30000)" 100 $((few + 6000))
+	between "$(memory_after 60000)" 100 $((few + 20000))
 }
 
 @test "a summary that has no room for every stack keeps its lines, and the bound" {

@@ -184,7 +184,9 @@ static const char *pace_text(struct finder *finder, const struct growth *growth)
 	const struct companion *types = (const void *)growth->companions->data;
 	const unsigned count = growth->companions->len;
 	if (!count || !types)
-		return "No type's births keep pace with it.";
+		return growth->process->summaries
+		               ? "Too few births are left in the trace to name a type."
+		               : "No type's births keep pace with it.";
 	const bool has_type = names_show_type(symbols, types->site);
 	GString *text = g_string_new(NULL);
 	g_string_printf(
