@@ -52,6 +52,7 @@ compile() { gclife cc --trace -O2 -g "$1" -o program -lgc; }
 	equal "$(of_kind growth '.holder | sub(",.*"; "")')" '["Registry::@@all"]'
 }
 
+# bats test_tags=long
 @test "Crystal: a leak of the library's objects is put at the user's closure" {
 	needs crystal
 	gclife crystal --trace build -D without_openssl -D without_zlib "$programs/listeners.cr" -o program

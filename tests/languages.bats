@@ -80,6 +80,7 @@ only_leak() { query '[.findings[] | select(.kind == "growth") | .name, (.holder 
 	run -1 gclife check --max-alive 'Shop::Cart(Float64)=4999' trace
 }
 
+# bats test_tags=long
 @test "Crystal with --trace and --release, through shards: inlined constructors, instance variables, tags and snapshots" {
 	needs crystal
 	printf '#!/bin/sh\nshift\nexec crystal build "$@" "%s"\n' "$programs/shop.cr" >shards
@@ -97,6 +98,7 @@ only_leak() { query '[.findings[] | select(.kind == "growth") | .name, (.holder 
 		'Shop::Till::@@carts Array(Shop::Cart(Float64)) @buffer Array(Shop::Cart(Float64)) buffer [] Shop::Cart(Float64) @prices Array(Float64)'
 }
 
+# bats test_tags=long
 @test "Crystal with --trace names each kind of instance variable, and changes no size" {
 	needs crystal
 	crystal build "$programs/members.cr" -o plain

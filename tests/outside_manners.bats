@@ -34,8 +34,10 @@ is_free() { ! grep -q -e '^State:.*[tT] ' -e '^TracerPid:.[1-9]' "/proc/$server"
 	RANDOM=23
 	for round in $(seq 40); do
 		in_background gclife snapshot --quiet -o "trace$round" "$server"
-		for ((signals = RANDOM % 3000; signals > 0; signals--)); do
-			((signals % 100)) || { kill -RTMIN "$server" && sent=$((${sent:-0} + 1)); }
+		for ((signals = RANDOM % 30; signals > 0; signals--)); do
+			kill -RTMIN "$server"
+			sent=$((${sent:-0} + 1))
+			sleep 0.002
 		done
 		kill -KILL $! 2>/dev/null || true
 		wait $! 2>/dev/null || true

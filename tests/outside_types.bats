@@ -139,6 +139,7 @@ crystal_counts='Array(Int32) buffer=400; Array(Int32)=400; Deque(Float64) buffer
 	equal "$(found "$crystal_classes")" "$crystal_counts"
 }
 
+# bats test_tags=long
 @test "Crystal with --release: an id gets a name only where the build or its unchanged source proves it" {
 	needs crystal
 	cp "$programs/type_ids.cr" .

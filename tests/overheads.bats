@@ -145,6 +145,7 @@ is_cured() {
 	says stacks 'All were started to run run_fiber'
 }
 
+# bats test_tags=long
 @test "Crystal's fibers and GC.disable are found in a plain build, and their cures work" {
 	needs crystal
 	crystal build "$programs/overheads.cr"

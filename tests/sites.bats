@@ -114,6 +114,7 @@ sites() { query '.rows[] | "\(.name | sub(".*wrappers.c:"; "")) \(.born) \(.type
 	between "$(gclife export --format folded -o - trace | wc -c)" 2000 20000
 }
 
+# bats test_tags=long
 @test "100,000 stacks take under 300 MB in any view" {
 	gclife cc --trace -g -O1 "$answers/many_stacks.c" -o program -lgc
 	record --stacks ./program 100000

@@ -137,6 +137,7 @@ made() {
 	form 'gclife nimble [--trace[=what]] task [argument ...]' 'traced: true' gclife nimble --trace own
 }
 
+# bats test_tags=long
 @test "Crystal and shards" {
 	needs crystal
 	printf '%s\n' 'class Item; @n = 1; end' '100.times { Item.new }' 'puts "made"' >p.cr
