@@ -237,7 +237,8 @@ static void add_live_of_site(const struct history *history, const struct site *s
 			(entry->fact == FACT_MOST_LIVE ? most : last)[entry->bin] = entry->bytes;
 	}
 	const uint64_t end = MIN(bin_at(history, site->process->last_time) + 1, HISTORY_BINS);
-	double next[HISTORY_BINS + 1] = {0};
+	/* Between two collections, no more is drawn as live than the later one found. */
+	double next[HISTORY_BINS + 1] = {[HISTORY_BINS] = G_MAXDOUBLE};
 	for (unsigned bin = HISTORY_BINS; peaks && bin-- > 0;)
 		next[bin] = peaks->is_set[bin] ? most[bin] : next[bin + 1];
 	/* Objects that the program frees itself are never garbage. */

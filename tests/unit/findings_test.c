@@ -185,6 +185,9 @@ START_TEST(a_history_has_the_highest_collection_of_each_bin)
 	const unsigned bins = history_close(history, model);
 	g_ptr_array_add(first, process_site(play->process, 0));
 	history_add_live(history, first, live);
+	const struct tally *tally = &process_site(play->process, 0)->tally;
+	double expected[HISTORY_BINS] = {0}, later = G_MAXDOUBLE;
+	bool has_collection[HISTORY_BINS] = {0};
 	for (unsigned bin = 0, next = 1; bin < bins; bin++) {
 		unsigned highest = next - 1; /* unless the bin has any */
 		for (double most = -1; next <= play->process->collections->len; next++) {
@@ -194,8 +197,16 @@ START_TEST(a_history_has_the_highest_collection_of_each_bin)
 				break;
 			highest = collection->live_bytes > most ? next : highest;
 			most = MAX(most, collection->live_bytes);
+			has_collection[bin] = true;
 		}
-		ck_assert_double_eq(live[bin], play->left_of_first[highest]);
+		expected[bin] = play->left_of_first[highest];
+	}
+	/* A bin without a collection leaves out what the next one found to be garbage. */
+	for (unsigned bin = bins; bin-- > 0;) {
+		later = has_collection[bin] ? expected[bin] : later;
+		ck_assert_double_eq(live[bin], tally->freed > tally->died
+		                                       ? expected[bin]
+		                                       : MIN(expected[bin], later));
 	}
 	history_free(history);
 	model_free(model);
