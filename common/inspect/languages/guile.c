@@ -67,15 +67,26 @@ static bool is_in(const struct target *target, const struct target_module *modul
 	return has_prefix(module_soname(target, module), "libguile-");
 }
 
+/* An executable that uses one of libguile's variables has its own copy, which is the one in use. */
+static struct module_symbol variable_named(const struct target *target,
+                                           const struct target_module *module, const char *name)
+{
+	struct target_module executable;
+	const struct module_symbol copy = target->module_numbered(target, 0, &executable)
+	                                          ? module_symbol(target, &executable, name)
+	                                          : (struct module_symbol){0};
+	return copy.address ? copy : module_symbol(target, module, name);
+}
+
 static void read_module(const struct reader *reader, const struct target_module *module)
 {
 	const struct target *target = reader->target;
-	const struct module_symbol smobs = module_symbol(target, module, "scm_smobs");
+	const struct module_symbol smobs = variable_named(target, module, "scm_smobs");
 	struct guile *guile = guile_state(reader);
 	guile->module = *module;
 	guile->smobs = smobs.address;
 	guile->smob_size = smobs.size / (sizeof guile->smob_names / sizeof *guile->smob_names);
-	guile->name = module_symbol(target, module, "scm_sym_name").address;
+	guile->name = variable_named(target, module, "scm_sym_name").address;
 	guile->start = guile->end = module->bias;
 	Elf64_Phdr segment;
 	for (size_t i = 0; i < module->segment_count; i++)
