@@ -1,6 +1,5 @@
 /* Scheme run by Guile. The runtime reads the types from the objects' headers. */
 #include "languages.h"
-#include "model/places.h"
 #include "text/text.h"
 
 #include <inttypes.h>
@@ -165,17 +164,7 @@ static void append_scheme(struct example *example, uint64_t value, int depth)
 
 #define BUFFER "libguile buffer"
 
-/* An object without a type is one of libguile's plain buffers. A line of Scheme is no name for it.
- */
-static char *site_type(struct site_clues *clues)
-{
-	const struct site *site = clues->site;
-	return !*site->noted_type && places_of_site(site) &&
-	                       language_of_site(site) == &language_guile
-	               ? g_strdup(BUFFER)
-	               : NULL;
-}
-
+/* An object without a type is one of libguile's plain buffers. */
 static bool append_value(struct example *example, const char *type, uint64_t address)
 {
 	static const char *const untagged[] = {"thread state", "weak-table entry", BUFFER, NULL};
@@ -185,15 +174,17 @@ static bool append_value(struct example *example, const char *type, uint64_t add
 	return true;
 }
 
+static const char cure_for_growth[] = "If a cache holds it, make-weak-key-hash-table lets unused "
+                                      "entries go, unless their values lead to their keys.";
+
 struct language language_guile = {
         .name = "Guile",
-        .site_type = site_type,
+        .buffer_type = BUFFER,
         .append_value = append_value,
         .shared_library = "libguile",
         .containers = LAZY_REGEX("^(pair|vector|string|flonum|closure)$"),
         .cures[CURE_UNRETURNED_MEMORY] = "Call (gc) ten times when a burst of work has ended.",
-        .cures[CURE_GROWTH] = "If a cache holds it, make-weak-key-hash-table lets unused entries "
-                              "go, unless their values lead to their keys.",
+        .cures[CURE_GROWTH] = cure_for_growth,
         .cures[CURE_LARGE_BLOCKS] = "Make one vector or bytevector, and reuse it with vector-fill! "
                                     "or bytevector-fill!.",
         .cures[CURE_SCANNED_DATA] = "Keep the numbers in a bytevector or a uniform vector such as "

@@ -119,6 +119,8 @@ struct language {
 
 	/* The names of built-in types, such as strings and containers; and of plain numbers. */
 	struct lazy_regex containers, numbers;
+	/* The type of an object that has none of its own, if a line of this language made it. */
+	const char *buffer_type;
 	/* A type's name stands for the storage that the C structure of that name points to. */
 	bool names_storage;
 	/* If its compiler writes DWARF itself: the producer, and what goes before a field's name.

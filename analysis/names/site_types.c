@@ -1,6 +1,7 @@
 #include "site_types.h"
 
 #include "languages/languages.h"
+#include "model/places.h"
 #include "site_locations.h"
 
 /* Looks for a constructor among the sites whose objects have the same header and size. */
@@ -37,5 +38,7 @@ void site_find_type(struct symbols *symbols, struct site *site)
 		if (clues.has_type_id)
 			type = type_by_id(symbols, language, site);
 	}
+	if (!type && !*site->noted_type && places_of_site(site))
+		type = g_strdup(language_of_site(site)->buffer_type);
 	site->type = type ? model_text(site->process->model, type) : site->noted_type;
 }

@@ -178,6 +178,8 @@ static inline uintptr_t begin_walk(struct frame_walk *walk, const void *caller, 
 	walk->step = machine_frames_step;
 	walk->machine.address = 0;
 	walk->of_thread = lines_of_thread;
+	walk->thread_self = pthread_self;
+	walk->thread_value = pthread_getspecific;
 	return walk->reader->language->next_frame(walk);
 }
 

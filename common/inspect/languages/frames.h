@@ -14,6 +14,8 @@
 #include "inspect/target_module.h"
 #include "reader.h"
 
+#include <pthread.h>
+
 /* Any other value that next_frame() returns is a key. */
 enum {
 	FRAMES_END,
@@ -82,6 +84,9 @@ struct frame_walk {
 	/* WALK_WORDS words that last as long as the thread. They start as 0, and are not scanned.
 	 */
 	uintptr_t *of_thread;
+	/* The host's pthread_self() and pthread_getspecific(). */
+	pthread_t (*thread_self)(void);
+	void *(*thread_value)(pthread_key_t key);
 	uintptr_t cursor[WALK_WORDS]; /* for the language; not initialised */
 };
 

@@ -36,10 +36,12 @@ enum { AT_DEPTH, AT_ADDRESS, IS_SHOWN, NEXT_NOTE, TOP, THREAD };
 static pthread_key_t thread_key;
 static _Atomic enum { SEEKING_THREAD, SEEKING_MACHINE, PROVED, FAILED } progress;
 
-static bool is_own_thread(const struct reader *reader, uintptr_t thread)
+static bool is_own_thread(const struct frame_walk *walk, uintptr_t thread)
 {
+	const struct reader *reader = walk->reader;
 	return guile_is_address(thread) &&
-	       reader_word(reader, thread, guile_release(reader)->thread.pthread) == pthread_self();
+	       reader_word(reader, thread, guile_release(reader)->thread.pthread) ==
+	               walk->thread_self();
 }
 
 static inline bool is_sound(const struct guile_release *release, const uintptr_t *vm)
@@ -78,12 +80,12 @@ static __attribute__((noinline)) uintptr_t prove_layout(struct frame_walk *walk)
 	if (!walk->is_locked)
 		return FRAMES_NEED_LOCK;
 	for (pthread_key_t key = 0; progress == SEEKING_THREAD && key < PTHREAD_KEYS_MAX; key++)
-		if (is_own_thread(walk->reader, (uintptr_t)pthread_getspecific(key))) {
+		if (is_own_thread(walk, (uintptr_t)walk->thread_value(key))) {
 			thread_key = key;
 			progress = SEEKING_MACHINE;
 		}
 	if (progress == SEEKING_MACHINE)
-		progress = prove_machine(walk->reader, (uintptr_t)pthread_getspecific(thread_key));
+		progress = prove_machine(walk->reader, (uintptr_t)walk->thread_value(thread_key));
 	else if (progress == SEEKING_THREAD && ++searches == MOST_SEARCHES)
 		progress = FAILED;
 	return FRAMES_END;
@@ -318,7 +320,7 @@ uintptr_t guile_next_frame(struct frame_walk *walk)
 	if (!LIKELY(progress == PROVED))
 		return prove_layout(walk);
 	const struct guile_release *release = guile_release(walk->reader);
-	const uintptr_t *thread = pthread_getspecific(thread_key);
+	const uintptr_t *thread = walk->thread_value(thread_key);
 	const uintptr_t *vm = !thread ? NULL
 	                      : release->thread.points_to_vm
 	                              ? (const uintptr_t *)thread[release->thread.vm]

@@ -7,7 +7,6 @@
 #include "inspect/object_layout.h"
 
 #include <limits.h>
-#include <stdio.h>
 
 /* A walk along a list has a limit, because a heap that is read from outside may be damaged. */
 enum { LONGEST_LIST = 1000, MOST_THREADS = 10000 };
@@ -15,7 +14,9 @@ enum { LONGEST_LIST = 1000, MOST_THREADS = 10000 };
 static const char *type_of_struct(struct reader *reader, uintptr_t header)
 {
 	return (header & TAG_BITS) == TAG_STRUCT
-	               ? reader_cached(reader, guile_vtable_fields(reader, header), guile_read_vtable).name
+	               ? reader_cached(reader, guile_vtable_fields(reader, header),
+	                               guile_read_vtable)
+	                         .name
 	               : NULL;
 }
 
@@ -41,7 +42,8 @@ static size_t words_at(const struct reader *reader, uintptr_t address)
 static bool is_thread(const struct reader *reader, uintptr_t address)
 {
 	const long handle = guile_release(reader)->thread.handle;
-	return words_at(reader, address) > (size_t)guile_release(reader)->thread.dynamic_state + 2 &&
+	return words_at(reader, address) >
+	               (size_t)guile_release(reader)->thread.dynamic_state + 2 &&
 	       guile_has_tag(reader, reader_word(reader, address, handle), TAG_SMOB) &&
 	       reader_word(reader, reader_word(reader, address, handle), 1) == address;
 }
@@ -61,7 +63,8 @@ static bool has_more_threads(struct reader *reader, const uintptr_t *words, uint
 }
 
 /* Other static variables point to single threads, so the list is the one that leads to most. */
-static struct found_name find_threads(struct reader *reader, __attribute__((unused)) uintptr_t unused)
+static struct found_name find_threads(struct reader *reader,
+                                      __attribute__((unused)) uintptr_t unused)
 {
 	uintptr_t first = 0;
 	for (uintptr_t at = 0;
@@ -101,7 +104,8 @@ static void label_values_in_thread(const struct reader *reader, uintptr_t thread
 	label_binding(reader, guile_hash_entry(reader, locals, fluid), 1, name, put);
 	label_binding(reader, guile_weak_entry(reader, reader_word(reader, state, VALUES), fluid),
 	              WEAK_VALUE, name, put);
-	for (long i = 0, end = height <= words_at(reader, base) ? (long)height : 0; i + 1 < end; i++)
+	for (long i = 0, end = height <= words_at(reader, base) ? (long)height : 0; i + 1 < end;
+	     i++)
 		if (reader_word(reader, base, i) == fluid &&
 		    guile_has_tag(reader, reader_word(reader, base, i + 1), TAG_VARIABLE))
 			label_binding(reader, reader_word(reader, base, i + 1), 1, name, put);
@@ -132,7 +136,8 @@ static void label_bucket(struct reader *reader, uintptr_t list, labeler *put)
 		                variable = reader_word(reader, entry, 1);
 		const char *name =
 		        guile_has_tag(reader, variable, TAG_VARIABLE)
-		                ? reader_cached(reader, reader_word(reader, entry, 0), symbol_name).name
+		                ? reader_cached(reader, reader_word(reader, entry, 0), symbol_name)
+		                          .name
 		                : NULL;
 		if (!name)
 			continue;
@@ -148,8 +153,9 @@ static void label_module(const struct heap_object *object, labeler *put)
 	const uintptr_t table = object->words[guile_release(reader)->header];
 	const uintptr_t buckets =
 	        guile_has_tag(reader, table, TAG_HASH_TABLE) ? reader_word(reader, table, 1) : 0;
-	const uintptr_t count =
-	        guile_has_tag(reader, buckets, TAG_VECTOR) ? reader_word(reader, buckets, 0) >> 8 : 0;
+	const uintptr_t count = guile_has_tag(reader, buckets, TAG_VECTOR)
+	                                ? reader_word(reader, buckets, 0) >> 8
+	                                : 0;
 	for (uintptr_t i = count < words_at(reader, buckets) ? count : 0; i > 0; i--)
 		label_bucket(reader, reader_word(reader, buckets, (long)i), put);
 }
@@ -178,7 +184,8 @@ static void label_struct(const struct heap_object *object, labeler *put)
 	struct reader *reader = object->reader;
 	const uintptr_t vtable = guile_vtable_fields(reader, object->words[0]);
 	const struct found_name type = reader_cached(reader, vtable, guile_read_vtable);
-	const size_t first = (size_t)guile_release(reader)->header, room = object->size / GUILE_WORD;
+	const size_t first = (size_t)guile_release(reader)->header,
+	             room = object->size / GUILE_WORD;
 	if (!type.name || !type.number || type.number > room - first)
 		return;
 	if (is_type(type.name, "module"))
@@ -197,11 +204,21 @@ static void label_struct(const struct heap_object *object, labeler *put)
 static const char *procedure_label(const struct reader *reader, const struct source_place *place)
 {
 	static char text[PATH_MAX];
-	const char *name = place->function ? place->function : "lambda";
-	if (place->file)
-		(void)snprintf(text, sizeof text, "[%s at %s:%u]", name, place->file, place->line);
-	else
-		(void)snprintf(text, sizeof text, "[%s]", name);
+	char digits[sizeof ":4294967295"] = "", *line = digits + sizeof digits - 1, *out = text;
+	for (uint32_t rest = place->line; rest; rest /= 10)
+		*--line = (char)('0' + rest % 10);
+	if (place->line)
+		*--line = ':';
+	const char *const parts[] = {"[",
+	                             place->function ? place->function : "lambda",
+	                             place->file ? " at " : "",
+	                             place->file ? place->file : "",
+	                             line,
+	                             "]"};
+	for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
+		for (const char *at = parts[i]; *at && out < text + sizeof text - 1; at++)
+			*out++ = *at;
+	*out = '\0';
 	return reader->target->intern(reader->target, text);
 }
 
@@ -222,11 +239,13 @@ static void label_closure(const struct heap_object *object, labeler *put)
 	const uintptr_t end = CLOSURE_FREE + (object->words[0] >> CLOSURE_COUNT_SHIFT);
 	if (end == CLOSURE_FREE || end > object->size / GUILE_WORD)
 		return;
-	const struct found_name code = reader_cached(reader, object->words[CLOSURE_CODE], describe_code);
+	const struct found_name code =
+	        reader_cached(reader, object->words[CLOSURE_CODE], describe_code);
 	const char *label = code.number == IS_COMPILED ? code.name : NULL;
 	if (code.number == IS_EVALUATED && guile_eval_body(reader, object->address))
 		label = procedure_label(
-		        reader, &(struct source_place){.function = guile_eval_name(reader, object->address)});
+		        reader, &(struct source_place){
+		                        .function = guile_eval_name(reader, object->address)});
 	for (size_t i = CLOSURE_FREE; label && i < end; i++)
 		if (guile_is_address(object->words[i]))
 			put(object->address, i * GUILE_WORD, label);
@@ -238,7 +257,8 @@ static void label_smob(const struct heap_object *object, labeler *put)
 	enum { IS_FORCED = 1 << 16 };
 	const uintptr_t header = object->words[0];
 	if (!(header >> 32) && is_type(guile_smob_name(object->reader, header), "promise"))
-		put(object->address, GUILE_WORD, header & IS_FORCED ? "[forced value]" : "[not yet forced]");
+		put(object->address, GUILE_WORD,
+		    header & IS_FORCED ? "[forced value]" : "[not yet forced]");
 }
 
 /* Weak tables */
@@ -258,7 +278,8 @@ static bool leads_to(const struct reader *reader, uintptr_t value, uintptr_t key
 		for (size_t i = 0; i < size / GUILE_WORD; i++)
 			if (words[i] == key)
 				return true;
-			else if (guile_is_address(words[i]) && words[i] != slot.start && end < MOST_OBJECTS)
+			else if (guile_is_address(words[i]) && words[i] != slot.start &&
+			         end < MOST_OBJECTS)
 				queue[end++] = words[i];
 	}
 	return value == key;
@@ -278,14 +299,16 @@ static void label_weak_table(const struct heap_object *object, labeler *put)
 	for (size_t bucket = 0, misses = 0; bucket < table.count;
 	     bucket += misses < MANY_MISSES ? 1 : STRIDE) {
 		uintptr_t entry = reader_word(reader, table.buckets, (long)bucket);
-		for (int i = 0; entry && i < LONGEST_LIST; i++, entry = reader_word(reader, entry, WEAK_NEXT)) {
+		for (int i = 0; entry && i < LONGEST_LIST;
+		     i++, entry = reader_word(reader, entry, WEAK_NEXT)) {
 			const uintptr_t key = reader_word(reader, entry, WEAK_KEY),
 			                value = reader_word(reader, entry, WEAK_VALUE);
-			const bool holds_key =
-			        guile_is_address(key) && guile_is_address(value) && leads_to(reader, value, key);
+			const bool holds_key = guile_is_address(key) && guile_is_address(value) &&
+			                       leads_to(reader, value, key);
 			misses = holds_key ? 0 : misses + 1;
 			if (holds_key)
-				put(entry, (size_t)WEAK_VALUE * GUILE_WORD, "[value that holds its own key]");
+				put(entry, (size_t)WEAK_VALUE * GUILE_WORD,
+				    "[value that holds its own key]");
 		}
 	}
 }

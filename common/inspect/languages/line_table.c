@@ -45,8 +45,9 @@ static uint64_t take_leb128(struct input *in, bool is_signed)
 /* Returns null at the empty string that ends a list. */
 static const char *take_string(struct input *in)
 {
+	const uint8_t *end = memchr(in->at, 0, (size_t)(in->end - in->at));
 	const char *text =
-	        (const char *)take_bytes(in, strnlen((const char *)in->at, (size_t)(in->end - in->at)) + 1);
+	        (const char *)take_bytes(in, end ? (uint64_t)(end - in->at) + 1 : UINT64_MAX);
 	return text && *text ? text : NULL;
 }
 
@@ -77,8 +78,8 @@ static void run_extended(struct input *in, struct line_row *row)
 	const uint64_t length = take_leb128(in, false);
 	const uint8_t *bytes = take_bytes(in, length);
 	if (bytes && length > sizeof row->offset && *bytes == SET_ADDRESS)
-		row->offset = (uint32_t)take_fixed(&(struct input){bytes + 1, bytes + length, false},
-		                                   sizeof row->offset);
+		row->offset = (uint32_t)take_fixed(
+		        &(struct input){bytes + 1, bytes + length, false}, sizeof row->offset);
 }
 
 /* Runs one opcode, and returns whether it completes a row. */
