@@ -128,12 +128,30 @@ has_all_sites() { [ "$(sites "$1" 2>/dev/null)" = "$all_sites" ]; }
 }
 
 @test "a snapshot has its names, and no copy of a file" {
-	build_app cc
-	run_waiting "$app/main" wait
-	snapshot_whole "$server"
-	reads_the_same_without_files
-	has_names 'struct entry' '"recent"' '"shelf"' next
-	equal "$(grep -rlaP '\x7fELF' trace)" ''
+	for compiler in cc 'gclife cc --trace'; do
+		build_app "$compiler"
+		run_waiting "$app/main" wait
+		snapshot_whole "$server"
+		end_server
+		reads_the_same_without_files
+		has_names 'struct entry' '"recent"' '"shelf"' next
+		equal "$(grep -rlaP '\x7fELF' trace)" ''
+	done
+}
+
+@test "findings name their variables and lines without the program's files" {
+	mkdir "$app"
+	cc -g -DSAMPLES "$programs/overheads.c" -o "$app/main" -lgc -pthread
+	for way in static:large_roots threads:stacks disable:collection_disabled; do
+		record_whole '' "$app/main" "${way%:*}"
+		contains "$(query '.findings[].kind')" "${way#*:}"
+		mv trace/names names
+		gclife report --json trace >from-files
+		mv names trace/names
+		mv "$app" gone
+		gclife report --json trace | diff from-files -
+		mv gone "$app"
+	done
 }
 
 @test "attach to a Crystal program gives the user's lines and String, which outlast the program" {

@@ -4,6 +4,7 @@
 #include "heap/sources.h"
 #include "held_files.h"
 #include "hosts/unmangle.h"
+#include "model/found.h"
 #include "names/frames.h"
 #include "names/namings.h"
 #include "names/site_types.h"
@@ -358,7 +359,8 @@ static void take_record(struct asked_process *asked, const struct need *need)
 	} else if (record->kind == RECORD_FUNCTION) {
 		note_mark(asked, record->function.source);
 	} else if (record->kind == RECORD_FOUND) {
-		const struct site site = blank_site(asked, record->found.type, record->found.host);
+		struct site site = blank_site(asked, record->found.type, record->found.host);
+		site.place = FOUND_PLACE;
 		ask_type(asked, &site);
 	} else {
 		ask_roots(asked, record);
