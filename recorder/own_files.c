@@ -26,9 +26,8 @@ static const char *const patterns[] = {
                                   "\\.idx)|" KEPT "\\" KEPT_SUMMARY UNFINISHED "|(" OUTSIDE
                                   "/)?names/[[:alnum:]]{1,6}\\.gz|" OUTSIDE
                                   "/(metadata|\\" SEAL_FILE "|" CHANNEL_WHOLE "_0)")};
-static const char folders[] =
-        WHOLE("ust(/uid(/\\d+)?)?|" TRACE "(/index|/" KEPT_FOLDER ")?|names|" SNAPSHOTS_FOLDER
-              "|" OUTSIDE "(/names)?");
+static const char folders[] = WHOLE("ust(/uid(/\\d+)?)?|" TRACE "(/index|/" KEPT_FOLDER
+                                    ")?|names|" SNAPSHOTS_FOLDER "|" OUTSIDE "(/names)?");
 
 static bool matches(const char *pattern, const char *path)
 {
