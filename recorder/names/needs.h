@@ -1,7 +1,7 @@
 /*
- * Works out from a recording's records what a reader will want to have named. It passes each address
- * on once, and reads no file, so it is quick enough for the thread that reads the ring. An event
- * that has an address must be listed here, or its names will not be in the trace.
+ * Works out from a recording's records what a reader will want to have named. It passes each
+ * address on once, and reads no file, so it is quick enough for the thread that reads the ring. An
+ * event that has an address must be listed here, or its names will not be in the trace.
  */
 #ifndef GCLIFE_NEEDS_H
 #define GCLIFE_NEEDS_H
@@ -25,7 +25,8 @@ enum need_kind {
 struct need {
 	enum need_kind kind;
 	uint64_t process, address, number;
-	/* For NEED_RECORD. A site's bytes are its innermost frames, and `number` is a module's time. */
+	/* For NEED_RECORD. A site's bytes are its innermost frames, and `number` is a module's
+	 * time. */
 	const struct record *record;
 };
 
@@ -35,8 +36,9 @@ typedef void need_taker(void *data, const struct need *need);
 struct needs *needs_new(need_taker *take, void *data);
 /* Whether records of this kind can have any needs. */
 bool needs_arise_from(enum record_kind kind);
-/* `process` is an identity, and `time` is in nanoseconds since 1970. The record is not trusted. */
-void needs_take(struct needs *needs, uint64_t process, uint64_t time, const struct record *record);
+/* `identity` is the process's, and `time` is in nanoseconds since 1970. The record is not trusted.
+ */
+void needs_take(struct needs *needs, uint64_t identity, uint64_t time, const struct record *record);
 void needs_end_process(struct needs *needs, uint64_t process);
 void needs_free(struct needs *needs);
 
