@@ -1,9 +1,9 @@
 /* gclife diff */
 #include "cli.h"
-#include "read_traces.h"
 #include "compare/diff.h"
 #include "diff_snapshots.h"
 #include "failure.h"
+#include "read_traces.h"
 
 static bool check_options(const struct diff_choices *choices, struct view_options *view,
                           GError **error)

@@ -1,9 +1,9 @@
 /* gclife export */
 #include "cli.h"
-#include "read_traces.h"
 #include "export/export.h"
 #include "failure.h"
 #include "output_file.h"
+#include "read_traces.h"
 #include "snapshot_options.h"
 #include "view_options.h"
 

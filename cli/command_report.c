@@ -1,8 +1,8 @@
 /* gclife report */
 #include "cli.h"
-#include "read_traces.h"
 #include "failure.h"
 #include "findings/findings.h"
+#include "read_traces.h"
 #include "view_options.h"
 
 struct choices {

@@ -20,7 +20,8 @@ static bool bar_shown;
 
 static GPtrArray *process_patterns; /* ends with null */
 
-gboolean take_symbols_option(const char *option, const char *folder, G_GNUC_UNUSED void *data, GError **error)
+gboolean take_symbols_option(const char *option, const char *folder, G_GNUC_UNUSED void *data,
+                             GError **error)
 {
 	if (access(folder, R_OK) != 0)
 		return fail(error, "%s %s: %s", option, folder, g_strerror(errno));
@@ -28,7 +29,8 @@ gboolean take_symbols_option(const char *option, const char *folder, G_GNUC_UNUS
 	return TRUE;
 }
 
-gboolean take_process_option(const char *option, const char *pattern, G_GNUC_UNUSED void *data, GError **error)
+gboolean take_process_option(const char *option, const char *pattern, G_GNUC_UNUSED void *data,
+                             GError **error)
 {
 	if (!*pattern)
 		return fail(error, "%s needs the name or the id of a process", option);
@@ -118,8 +120,8 @@ struct model *read_traces(char *const *folders, const struct interests *interest
 	struct interests all = interests ? *interests : (struct interests){0};
 	all.processes = process_patterns ? (char **)process_patterns->pdata : NULL;
 	bar_due = g_get_monotonic_time() + BAR_DELAY_US;
-	struct model *model = reader_read(folders, &all,
-	                                  isatty(STDERR_FILENO) ? show_progress : NULL, error);
+	struct model *model =
+	        reader_read(folders, &all, isatty(STDERR_FILENO) ? show_progress : NULL, error);
 	if (bar_shown)
 		(void)fputs("\r\033[K", stderr);
 	return model;

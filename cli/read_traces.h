@@ -5,8 +5,20 @@
 #include "model/model.h"
 
 /* The options of every command that reads traces. read_traces() applies them. */
-#define SYMBOLS_OPTION {"symbols", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, take_symbols_option, "Look in DIR too for the program's files, by build id", "DIR"}
-#define READER_OPTIONS {"process", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, take_process_option, "Read only the processes with this name or id", "PATTERN"}, SYMBOLS_OPTION
+#define SYMBOLS_OPTION                                                                             \
+	{                                                                                          \
+		"symbols", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, take_symbols_option,  \
+		        "Look in DIR too for the program's files, by build id", "DIR"              \
+	}
+#define READER_OPTIONS                                                                             \
+	{"process",                                                                                \
+	 0,                                                                                        \
+	 G_OPTION_FLAG_FILENAME,                                                                   \
+	 G_OPTION_ARG_CALLBACK,                                                                    \
+	 take_process_option,                                                                      \
+	 "Read only the processes with this name or id",                                           \
+	 "PATTERN"},                                                                               \
+	        SYMBOLS_OPTION
 
 gboolean take_symbols_option(const char *option, const char *folder, void *data, GError **error);
 gboolean take_process_option(const char *option, const char *pattern, void *data, GError **error);

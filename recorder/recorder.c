@@ -85,8 +85,8 @@ static void start_namer(const struct recorder *recorder)
 	namer_start(&(struct namer_settings){
 	        recorder->destination.path,
 	        settings->rotate ? recorder->session.shares.name_files : UINT64_MAX,
-	        target ? target->pid : 0, recorder->ring && recorder->ring->slots,
-	        settings->flight});
+	        target ? target->pid : 0, recorder->ring && recorder->ring->slots, settings->flight,
+	        recorder->work_folder.path});
 }
 
 bool recorder_start(struct recorder *recorder, GError **error)

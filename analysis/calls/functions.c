@@ -101,8 +101,7 @@ static struct traced_function describe(struct process *process, uint64_t address
 	        .arity = arity,
 	        .address = address};
 	struct home home;
-	if (units_function_home((struct unit_address){process, code},
-	                        UINT_MAX, &home))
+	if (units_function_home((struct unit_address){process, code}, UINT_MAX, &home))
 		enter_label(model, &function, &home);
 	return function;
 }

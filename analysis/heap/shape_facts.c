@@ -113,7 +113,8 @@ static struct shape *take_reference(struct shape_facts *facts, struct fact *fact
 	struct shape *shape =
 	        reference ? shape_numbered(facts, fact->table, reference / 2, unread) : NULL;
 	return shape && reference % 2
-	               ? shape_new(facts->pool, (struct shape){.kind = SHAPE_DEFERRED, .inner = shape})
+	               ? shape_new(facts->pool,
+	                           (struct shape){.kind = SHAPE_DEFERRED, .inner = shape})
 	               : shape;
 }
 

@@ -93,7 +93,8 @@ struct language *language_of_bytes(const void *bytes, size_t size)
 {
 	FOR_EACH_LANGUAGE (language)
 		if (language->executable_text && size &&
-		    memmem(bytes, size, language->executable_text, strlen(language->executable_text)))
+		    memmem(bytes, size, language->executable_text,
+		           strlen(language->executable_text)))
 			return language;
 	return &language_c;
 }

@@ -211,7 +211,8 @@ static void spell_out(GError *error)
 }
 
 static struct model *read_folders(char *const *folders, const struct interests *interests,
-                                  struct process_filter *filter, reader_progress *progress, GError **error)
+                                  struct process_filter *filter, reader_progress *progress,
+                                  GError **error)
 {
 	g_autoptr(GPtrArray) left_out = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(GPtrArray) traces = traces_search(folders, left_out, error);

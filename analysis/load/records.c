@@ -68,7 +68,8 @@ static const struct known_class *class_of(struct scan *scan, const bt_event *sou
 	for (const struct kind *kind = kinds; kind < kinds + G_N_ELEMENTS(kinds); kind++)
 		if (scan->is_wanted(kind->kind) &&
 		    g_strcmp0(kind->type.name, bt_event_class_get_name(key)) == 0)
-			*class = (struct known_class){kind, binding_new(scan->model, &kind->type, source)};
+			*class = (struct known_class){
+			        kind, binding_new(scan->model, &kind->type, source)};
 	bt_event_class_get_ref(key);
 	g_hash_table_insert(scan->classes, (void *)key, class);
 	return class;

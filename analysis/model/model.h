@@ -25,8 +25,8 @@ struct module {
 	const char *path, *build_id;
 	uint64_t start, end, bias;
 	uint64_t seen_at;
-	uint64_t digest; /* of a file without a build id; see file_digest.h */
-	uint64_t process; /* the identity that its event had, or 0 */
+	uint64_t digest;       /* of a file without a build id; see file_digest.h */
+	uint64_t process;      /* the identity that its event had, or 0 */
 	struct binary *binary; /* a cache for binary_of() */
 };
 
@@ -272,7 +272,7 @@ struct interests {
 	char *(*unmangle)(const char *language, const char *symbol); /* may be null */
 	struct call_observer calls;
 	struct object_observer objects;
-	char *const *processes; /* the patterns of --process, or null */
+	char *const *processes;      /* the patterns of --process, or null */
 	struct selection *selection; /* may be null; see selection.h */
 	/* If this is set, only the objects of the sites for which it returns true are counted. */
 	bool (*is_in_focus)(struct site *site);

@@ -58,9 +58,8 @@ bool frame_home(const struct named_frame *frame, struct home *home)
 {
 	if (frame->location.is_interpreted && !frame->location.line)
 		return false;
-	return frame->location.file
-	               ? units_line_home(frame->code, frame->location.file, home)
-	               : units_function_home(frame->code, frame->depth, home);
+	return frame->location.file ? units_line_home(frame->code, frame->location.file, home)
+	                            : units_function_home(frame->code, frame->depth, home);
 }
 
 static void append_frame(GArray *frames, struct symbols *symbols, const struct site *site,
@@ -116,7 +115,8 @@ static struct frame frame_in_stack(const struct site *site, size_t index)
 	                           site->stack->addresses[index]);
 }
 
-static void learn_frame(GHashTable *all, struct symbols *symbols, const struct site *site, size_t index)
+static void learn_frame(GHashTable *all, struct symbols *symbols, const struct site *site,
+                        size_t index)
 {
 	struct model *model = site->process->model;
 	const struct frame frame = frame_in_stack(site, index);
@@ -132,8 +132,7 @@ static void learn_frame(GHashTable *all, struct symbols *symbols, const struct s
 		named->function = *named->location.function ? named->location.function : label.text;
 		const struct known_location location = {
 		        *named,
-		        frame_home(named, &home) ? homonyms_enter(model, label, &home)
-		                                        : NULL,
+		        frame_home(named, &home) ? homonyms_enter(model, label, &home) : NULL,
 		        NULL};
 		g_array_append_val(known.locations, location);
 	}

@@ -41,7 +41,8 @@ const char *path_without_dot(const char *path)
 
 bool paths_may_be_one(const char *a, const char *b)
 {
-	return a && b && (path_ends_with(a, path_without_dot(b)) || path_ends_with(b, path_without_dot(a)));
+	return a && b &&
+	       (path_ends_with(a, path_without_dot(b)) || path_ends_with(b, path_without_dot(a)));
 }
 
 static bool is_absolute(const struct home *home)

@@ -77,8 +77,7 @@ static struct naming naming_of_place(const struct site *site)
 	return naming;
 }
 
-static struct naming naming_of_frame(const struct named_frame *frame,
-                                     bool as_place)
+static struct naming naming_of_frame(const struct named_frame *frame, bool as_place)
 {
 	struct naming naming = {
 	        .name = location_name(frame->code.process->model, &frame->location, as_place)};
@@ -99,8 +98,8 @@ static struct namings namings_from_code(struct symbols *symbols, const struct si
 		return (struct namings){hidden, hidden, {.name.text = ""}, inner};
 	struct naming function = {.name = {NAME_SITE_FUNCTION, own->location.function, 0, 0}};
 	function.has_home = units_function_home(own->code, own->depth, &function.home);
-	return (struct namings){naming_of_frame(own, *site->place),
-	                        naming_of_frame(own, true), function, inner};
+	return (struct namings){naming_of_frame(own, *site->place), naming_of_frame(own, true),
+	                        function, inner};
 }
 
 bool type_is_private(const char *type)
@@ -109,7 +108,8 @@ bool type_is_private(const char *type)
 }
 
 /* Only the file that defines a type in an anonymous namespace can make its objects. */
-static bool home_of_private_class(struct symbols *symbols, const struct site *site, struct home *home)
+static bool home_of_private_class(struct symbols *symbols, const struct site *site,
+                                  struct home *home)
 {
 	if (!type_is_private(site->type))
 		return false;

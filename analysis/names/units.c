@@ -101,7 +101,8 @@ static struct file *file_of(struct binary *binary)
 {
 	void **file = binary_part(binary, PART_UNITS, file_free);
 	if (!*file) {
-		*file = g_memdup2(&(struct file){.handle = binary_file(binary)}, sizeof(struct file));
+		*file = g_memdup2(&(struct file){.handle = binary_file(binary)},
+		                  sizeof(struct file));
 		read_symbols(*file);
 	}
 	return *file;
@@ -215,7 +216,8 @@ static bool find_variable_home(struct binary *binary, const struct query *query,
 	g_autofree char *function = dot && g_ascii_isalpha(dot[1]) && !strchr(dot + 1, '.')
 	                                    ? g_strndup(symbol->name, (size_t)(dot - symbol->name))
 	                                    : NULL;
-	const struct variable_place *place = debug_info_variable(binary_debug(binary), home->address);
+	const struct variable_place *place =
+	        debug_info_variable(binary_debug(binary), home->address);
 	const char *scope = place ? place->function : function;
 	home->scope = scope ? model_text(model, scope) : NULL;
 	Dwarf_Die unit;
@@ -273,7 +275,8 @@ bool units_file_home(struct unit_address code, struct home *home)
 bool units_line_home(struct unit_address code, const char *file, struct home *home)
 {
 	if (*file != '/')
-		return ask_home("line-home", (struct query){find_line_home, code, .file = file}, home);
+		return ask_home("line-home", (struct query){find_line_home, code, .file = file},
+		                home);
 	*home = (struct home){.path = home_path(code.process->model, file, true)};
 	return true;
 }

@@ -17,11 +17,9 @@ struct unit_address {
 /* Finds the home of the compilation unit that contains the code. */
 bool units_file_home(struct unit_address code, struct home *home);
 /* Finds the home of a file that the code's debug information names. */
-bool units_line_home(struct unit_address code, const char *file,
-                     struct home *home);
+bool units_line_home(struct unit_address code, const char *file, struct home *home);
 /* Finds the home of a function. `depth` selects an inlined call, from 0 for the innermost. */
-bool units_function_home(struct unit_address code, unsigned depth,
-                         struct home *home);
+bool units_function_home(struct unit_address code, unsigned depth, struct home *home);
 /* Finds the home of the variable that starts at the address. */
 bool units_variable_home(struct unit_address data, struct home *home);
 

@@ -123,7 +123,8 @@ void binaries_load_names(struct model *model, const char *folder)
 		g_hash_table_add(all->loaded_files, key);
 		all->loading = key;
 		if (!names_file_read(path, take_kept, all))
-			model_say(model->notes, "%s is damaged, so some names may be missing.", path);
+			model_say(model->notes, "%s is damaged, so some names may be missing.",
+			          path);
 	}
 }
 
@@ -143,7 +144,8 @@ static char *subject_of(const struct module *module)
 	if (*module->build_id)
 		return fact_question("build %s %s", module->build_id, module->path);
 	if (module_is_recognisable(module))
-		return fact_question("digest %" G_GUINT64_FORMAT " %s", module->digest, module->path);
+		return fact_question("digest %" G_GUINT64_FORMAT " %s", module->digest,
+		                     module->path);
 	return fact_question("process %" G_GUINT64_FORMAT " %s",
 	                     module->process ? module->process : module_is_outdated(module),
 	                     module->path);
@@ -288,9 +290,9 @@ static void find_detail(struct binary *binary, G_GNUC_UNUSED const void *subject
 	for (int i = 1, count = dwfl_module_getsymtab_first_global(file); !has_symbols && i < count;
 	     i++) {
 		GElf_Sym symbol;
-		has_symbols =
-		        dwfl_module_getsym_info(file, i, &symbol, &(GElf_Addr){0}, NULL, NULL, NULL) &&
-		        GELF_ST_TYPE(symbol.st_info) != STT_SECTION;
+		has_symbols = dwfl_module_getsym_info(file, i, &symbol, &(GElf_Addr){0}, NULL, NULL,
+		                                      NULL) &&
+		              GELF_ST_TYPE(symbol.st_info) != STT_SECTION;
 	}
 	fact_put_number(answer, dwfl_module_getdwarf(file, &(Dwarf_Addr){0}) ? DETAIL_LINES
 	                        : has_symbols                                ? DETAIL_SYMBOLS
@@ -339,15 +341,18 @@ static char *note_on_lack(const GPtrArray *lacking)
 {
 	GString *note = g_string_new(NULL);
 	for (unsigned i = 0; i < lacking->len; i++)
-		g_string_append_printf(note, "%s%s", !i ? "" : i + 1 < lacking->len ? ", " : ", and ",
+		g_string_append_printf(note, "%s%s",
+		                       !i                     ? ""
+		                       : i + 1 < lacking->len ? ", "
+		                                              : ", and ",
 		                       (const char *)lacking->pdata[i]);
 	g_string_append_printf(note,
 	                       ", so %s addresses are shown as numbers. For names, give a folder "
 	                       "with %s unstripped or debug file%s to --symbols, install %s debug "
 	                       "package%s, or set DEBUGINFOD_URLS.",
-	                       lacking->len > 1 ? "their" : "its", lacking->len > 1 ? "their" : "its",
-	                       lacking->len > 1 ? "s" : "", lacking->len > 1 ? "their" : "its",
-	                       lacking->len > 1 ? "s" : "");
+	                       lacking->len > 1 ? "their" : "its",
+	                       lacking->len > 1 ? "their" : "its", lacking->len > 1 ? "s" : "",
+	                       lacking->len > 1 ? "their" : "its", lacking->len > 1 ? "s" : "");
 	return g_string_free(note, FALSE);
 }
 
@@ -382,7 +387,8 @@ struct fact binary_ask(struct binary *binary, char *question, fact_finder *find,
 	g_autofree char *owned = question;
 	if (!binary)
 		return (struct fact){0};
-	struct fact fact = binary_has_better_file(binary) ? (struct fact){0} : kept_fact(binary, owned);
+	struct fact fact =
+	        binary_has_better_file(binary) ? (struct fact){0} : kept_fact(binary, owned);
 	if (!fact.at && !(fact = find_fact(binary, owned, find, subject)).at)
 		binary_note_lack(binary);
 	return fact;

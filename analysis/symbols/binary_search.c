@@ -111,8 +111,8 @@ static void enter_given(const char *path, Elf *elf)
 	if (!given)
 		g_hash_table_insert(given_by_build_id, g_steal_pointer(&build_id),
 		                    given = g_new0(struct given, 1));
-	const int detail = elf_section_named(elf, ".debug_info") ? 2
-	                                                         : !!elf_section_named(elf, ".symtab");
+	const int detail =
+	        elf_section_named(elf, ".debug_info") ? 2 : !!elf_section_named(elf, ".symtab");
 	if (!given->program && elf_section_named(elf, ".text"))
 		given->program = g_strdup(path);
 	if (detail > given->detail) {
@@ -192,7 +192,8 @@ static int open_elsewhere(Dwfl *session, const struct module *module)
 	int descriptor = open_given(module);
 	if (descriptor >= 0 || strlen(id) <= 2 || id[strspn(id, "0123456789abcdef")])
 		return descriptor;
-	g_autofree char *installed = g_strdup_printf(SYSTEM_DEBUG_FILES "/%.2s/%s.debug", id, id + 2);
+	g_autofree char *installed =
+	        g_strdup_printf(SYSTEM_DEBUG_FILES "/%.2s/%s.debug", id, id + 2);
 	descriptor = open_if_module(installed, module);
 	return descriptor >= 0 ? descriptor : debug_servers_fetch(session, module);
 }

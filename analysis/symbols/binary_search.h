@@ -28,8 +28,8 @@ struct opened_binary {
 };
 
 /*
- * If `descriptor` is not -1, it is known to be the module's file, and this takes it over. The module
- * must outlast the result.
+ * If `descriptor` is not -1, it is known to be the module's file, and this takes it over. The
+ * module must outlast the result.
  */
 struct opened_binary binary_search(const struct module *module, int descriptor);
 /* Returns the section of that name, or null. */

@@ -76,7 +76,8 @@ int debug_servers_fetch(Dwfl *session, const struct module *module)
 	debug_servers_begin(module);
 	for (size_t i = 0; client && descriptor < 0 && i < G_N_ELEMENTS(finders); i++) {
 		file_finder *find = function_named(finders[i]);
-		descriptor = find ? find(client, (const unsigned char *)module->build_id, 0, NULL) : -1;
+		descriptor =
+		        find ? find(client, (const unsigned char *)module->build_id, 0, NULL) : -1;
 	}
 	debug_servers_end();
 	return MAX(descriptor, -1);

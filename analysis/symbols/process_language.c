@@ -41,7 +41,8 @@ struct language *language_of_process(const struct process *process)
 		if (*site->host && !language_of_host(site->host))
 			return &language_unknown; /* a compiler that uses libgclife-emit */
 	const struct module *program = process->modules->len ? process->modules->pdata[0] : NULL;
-	const struct language *of_file = program ? language_of_program(process->model, program) : NULL;
+	const struct language *of_file =
+	        program ? language_of_program(process->model, program) : NULL;
 	FOR_EACH_LANGUAGE (language)
 		if (language == of_file || trace_shows(process, language))
 			return language;

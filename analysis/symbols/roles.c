@@ -15,13 +15,15 @@ bool roles_is_system_file(const char *path)
 }
 
 /* A compiler may be unpacked anywhere, so look for its library's top file in each folder above. */
-static void find_top_file(G_GNUC_UNUSED struct binary *sources, const void *subject, GString *answer)
+static void find_top_file(G_GNUC_UNUSED struct binary *sources, const void *subject,
+                          GString *answer)
 {
 	const char *file = subject;
 	bool is_found = false;
 	for (const char *slash = file; !is_found && (slash = strchr(slash + 1, '/'));) {
-		g_autofree char *top = g_strdup_printf("%.*s/%s", (int)(slash - file), file,
-		                                       language_of_code(file, NULL)->library_top_file);
+		g_autofree char *top =
+		        g_strdup_printf("%.*s/%s", (int)(slash - file), file,
+		                        language_of_code(file, NULL)->library_top_file);
 		is_found = g_file_test(top, G_FILE_TEST_EXISTS);
 	}
 	fact_put_number(answer, is_found);
@@ -32,8 +34,8 @@ static bool is_below_top_file(struct model *model, const char *file)
 	const struct language *language = language_of_code(file, NULL);
 	if (!language || !language->library_top_file)
 		return false;
-	struct fact fact = binary_ask_plainly(binary_of_sources(model),
-	                                      fact_question("library %s", file), find_top_file, file);
+	struct fact fact = binary_ask_plainly(
+	        binary_of_sources(model), fact_question("library %s", file), find_top_file, file);
 	return fact_take_number(&fact);
 }
 

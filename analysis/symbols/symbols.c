@@ -19,8 +19,8 @@ struct symbols {
 struct call {
 	struct binary *binary;
 	uint64_t address;
-	const char *symbol; /* of the function that contains it, or null */
-	uint64_t start;     /* of that function, or 0 */
+	const char *symbol;       /* of the function that contains it, or null */
+	uint64_t start;           /* of that function, or 0 */
 	int line_of_construction; /* see closing_braces_mend() */
 	struct fact lines;
 	GArray *locations; /* null until they are first needed */
@@ -220,14 +220,15 @@ static GArray *locations_of(struct symbols *symbols, const struct call *call, st
 		const enum signature signature = (enum signature)fact_take_number(&fact);
 		const bool is_inlined = fact_has_more(&fact);
 		const char *symbol = is_inlined ? NULL : call->symbol;
-		g_autofree char *mended = symbol ? languages_whole_symbol(symbol, line.symbol) : NULL;
+		g_autofree char *mended =
+		        symbol ? languages_whole_symbol(symbol, line.symbol) : NULL;
 		line.symbol = mended ? mended : symbol ? symbol : line.symbol;
 		struct location location = location_of(symbols, &line, frame, language);
 		location.inlined = is_inlined;
 		location.role = roles_is_system_file(frame.module->path)
 		                        ? ROLE_WRAPPER
-		                        : roles_judge(symbols->model, line.symbol, location.function,
-		                                      line.file, signature);
+		                        : roles_judge(symbols->model, line.symbol,
+		                                      location.function, line.file, signature);
 		g_array_append_val(locations, location);
 	} while (fact_has_more(&fact));
 	return locations;

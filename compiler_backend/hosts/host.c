@@ -58,8 +58,8 @@ char *host_unmangle(const char *language, const char *symbol)
 }
 
 /*
- * A build tool runs the compiler of its language, so the names of all that language's hosts count. A
- * list that a build around this one has set is kept.
+ * A build tool runs the compiler of its language, so the names of all that language's hosts count.
+ * A list that a build around this one has set is kept.
  */
 void launch_leave_tools_unrecorded(struct launch *launch, const struct host *host)
 {

@@ -35,7 +35,8 @@ struct host {
 	const char *summary;  /* for --help */
 	const char
 	        *variable; /* in the environment; it names a program to run instead of `command` */
-	const char *tools; /* optional: the names of the programs that it runs, with colons between */
+	const char
+	        *tools; /* optional: the names of the programs that it runs, with colons between */
 	struct dialect dialect; /* only for the hosts that have no prepare() */
 
 	/*

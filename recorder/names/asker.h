@@ -1,6 +1,6 @@
 /*
- * Asks every question that a reader may ask about a need (see needs.h), so that the answers go to the
- * trace's file of names. It calls the same functions as the readers do.
+ * Asks every question that a reader may ask about a need (see needs.h), so that the answers go to
+ * the trace's file of names. It calls the same functions as the readers do.
  */
 #ifndef GCLIFE_ASKER_H
 #define GCLIFE_ASKER_H

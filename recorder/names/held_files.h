@@ -1,7 +1,7 @@
 /*
- * Holds on to the files that recorded processes have loaded. A file may be replaced or removed before
- * its names have been read, or may lie in a container, so its path is not enough. There is one set
- * of files for the whole process, and any thread may use it.
+ * Holds on to the files that recorded processes have loaded. A file may be replaced or removed
+ * before its names have been read, or may lie in a container, so its path is not enough. There is
+ * one set of files for the whole process, and any thread may use it.
  */
 #ifndef GCLIFE_HELD_FILES_H
 #define GCLIFE_HELD_FILES_H
@@ -9,8 +9,8 @@
 #include "model/model.h"
 
 /*
- * From now on, a small file that is not the system's is held as a copy in memory. That keeps it from
- * being overwritten in place, as `cp` does.
+ * From now on, a small file that is not the system's is held as a copy in memory. That keeps it
+ * from being overwritten in place, as `cp` does.
  */
 void held_files_prefer_copies(void);
 

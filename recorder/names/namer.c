@@ -174,7 +174,9 @@ static void flush(struct asker *asker)
 static void *serve(G_GNUC_UNUSED void *data)
 {
 	struct model *model = model_new();
-	struct asker *asker = asker_new(model, namer.settings.trace, namer.settings.most);
+	struct asker *asker = asker_new(
+	        model, namer.settings.is_flight ? namer.settings.work_folder : namer.settings.trace,
+	        namer.settings.most);
 	struct chores chores = {.look = {TICK_US, LONGEST_LOOK_REST_US, 0},
 	                        .pass = {LEAST_PASS_REST_US, LONGEST_PASS_REST_US,
 	                                 namer.started_at + LEAST_PASS_REST_US}};
@@ -196,6 +198,8 @@ static void *serve(G_GNUC_UNUSED void *data)
 			do_chores(&chores, now);
 	}
 	flush(asker);
+	if (namer.settings.is_flight)
+		trace_pass_copy_names(namer.settings.trace, getpid());
 	asker_free(asker);
 	model_free(model);
 	return NULL;

@@ -17,6 +17,7 @@ struct namer_settings {
 	pid_t target;      /* the process that is attached to, or 0 */
 	bool has_ring;     /* the records of our own user's processes come through namer_take() */
 	bool is_flight;    /* the trace has no events until the end */
+	const char *work_folder; /* where a flight recorder keeps the names until then */
 };
 
 /* A process has one namer at most. Without one, the other functions do nothing. */

@@ -29,8 +29,8 @@ static void take_record(void *needs, uint64_t process, uint64_t time, const stru
 }
 
 /*
- * The arguments are the trace, the recorder's id and the most bytes. The snapshots from outside have
- * names of their own, so only LTTng's folder is read. Whatever can be read of that is enough.
+ * The arguments are the trace, the recorder's id and the most bytes. The snapshots from outside
+ * have names of their own, so only LTTng's folder is read. Whatever can be read of that is enough.
  */
 int trace_pass_program(char **arguments)
 {
@@ -63,13 +63,13 @@ bool trace_pass_run(const char *trace, pid_t recorder, uint64_t most, const _Ato
 	                *bytes = g_strdup_printf("%" G_GUINT64_FORMAT, most);
 	pid_t helper;
 	int status = 0;
-	if (!g_spawn_async(
-	            NULL,
-	            (char *[]){"/proc/self/exe", TRACE_PASS_PROGRAM, (char *)trace, id, bytes, NULL},
-	            NULL,
-	            G_SPAWN_FILE_AND_ARGV_ZERO | G_SPAWN_DO_NOT_REAP_CHILD |
-	                    G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL,
-	            NULL, NULL, &helper, NULL))
+	if (!g_spawn_async(NULL,
+	                   (char *[]){"/proc/self/exe", TRACE_PASS_PROGRAM, (char *)trace, id,
+	                              bytes, NULL},
+	                   NULL,
+	                   G_SPAWN_FILE_AND_ARGV_ZERO | G_SPAWN_DO_NOT_REAP_CHILD |
+	                           G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL,
+	                   NULL, NULL, &helper, NULL))
 		return false;
 	while (waitpid(helper, &status, stops ? WNOHANG : 0) == 0) {
 		if (stops && *stops)
@@ -80,7 +80,7 @@ bool trace_pass_run(const char *trace, pid_t recorder, uint64_t most, const _Ato
 }
 
 /* The recorder's file has the names of processes that have ended, whose files may be gone. */
-static void copy_open_names(const char *trace, pid_t recorder)
+void trace_pass_copy_names(const char *trace, pid_t recorder)
 {
 	g_autofree char *descriptors = g_strdup_printf("/proc/%d/fd", recorder),
 	                *folder = g_build_filename(trace, NAMES_FOLDER, NULL);
@@ -90,16 +90,17 @@ static void copy_open_names(const char *trace, pid_t recorder)
 		                *path = g_file_read_link(link, NULL), *bytes = NULL,
 		                *copy = g_strconcat(folder, "/", name, NAMES_SUFFIX, NULL);
 		size_t size;
-		if (path && g_pattern_match_simple("*/" NAMES_FOLDER "/??????" NAMES_SUFFIX "*", path) &&
+		if (path &&
+		    g_pattern_match_simple("*/" NAMES_FOLDER "/??????" NAMES_SUFFIX "*", path) &&
 		    g_file_get_contents(link, &bytes, &size, NULL) &&
 		    g_mkdir_with_parents(folder, 0700) == 0)
-			g_file_set_contents_full(copy, bytes, (gssize)size, G_FILE_SET_CONTENTS_NONE,
-			                         0600, NULL);
+			g_file_set_contents_full(copy, bytes, (gssize)size,
+			                         G_FILE_SET_CONTENTS_NONE, 0600, NULL);
 	}
 }
 
 bool trace_pass_run_on_dump(const char *trace, pid_t recorder)
 {
-	copy_open_names(trace, recorder);
+	trace_pass_copy_names(trace, recorder);
 	return trace_pass_run(trace, recorder, UINT64_MAX, NULL);
 }

@@ -98,7 +98,8 @@ struct unwinding *frames_begin(const struct heap *heap, const struct process *pr
 	Dwfl *session = dwfl_begin(&files);
 	FOR_EACH (const struct module, module, process->modules) {
 		const int file = held_files_open(module);
-		if (file >= 0 && !dwfl_report_elf(session, module->path, module->path, file, module->bias, true))
+		if (file >= 0 &&
+		    !dwfl_report_elf(session, module->path, module->path, file, module->bias, true))
 			close(file);
 	}
 	dwfl_report_end(session, NULL, NULL);

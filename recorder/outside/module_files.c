@@ -31,8 +31,7 @@ void module_files_find(const struct heap *heap, struct process *process)
 		if (path)
 			held_files_add_mapped(own_path, path);
 		const struct module module = {
-		        g_string_chunk_insert_const(process->model->texts,
-		                                    own_path),
+		        g_string_chunk_insert_const(process->model->texts, own_path),
 		        loaded->build_id,
 		        loaded->range.start,
 		        loaded->range.end,
@@ -40,7 +39,8 @@ void module_files_find(const struct heap *heap, struct process *process)
 		        UINT64_MAX,
 		        !path               ? DIGEST_REPLACED
 		        : *loaded->build_id ? DIGEST_NONE
-		                            : digest_of(path), .process = 0};
+		                            : digest_of(path),
+		        .process = 0};
 		g_ptr_array_add(process->modules, g_memdup2(&module, sizeof module));
 	}
 }

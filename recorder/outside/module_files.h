@@ -6,8 +6,8 @@
 
 /*
  * Adds the modules to `process`, and has their files held (see held_files.h), since a file in a
- * container, or one that was replaced, can be opened only while the process runs. A module whose file
- * is gone or has changed has the digest DIGEST_REPLACED.
+ * container, or one that was replaced, can be opened only while the process runs. A module whose
+ * file is gone or has changed has the digest DIGEST_REPLACED.
  */
 void module_files_find(const struct heap *heap, struct process *process);
 

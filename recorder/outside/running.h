@@ -23,7 +23,8 @@ bool running_is_same(const struct image *image);
  */
 char *running_file(const struct image *image, const struct mapping *mapping);
 
-/* These two need no image. The first replaces what `mappings` had, and puts the paths in `texts`. */
+/* These two need no image. The first replaces what `mappings` had, and puts the paths in `texts`.
+ */
 void running_mappings(pid_t pid, GStringChunk *texts, GArray *mappings);
 char *running_file_of(pid_t thread, const struct mapping *mapping);
 

@@ -160,7 +160,8 @@ static bool describe(const struct snapshot_order *order, const struct heap *heap
 	struct process *process = model_process(model, 0, 0);
 	module_files_find(heap, process);
 	g_autoptr(GArray) frames = frames_find(heap, process);
-	const struct typing_input input = {heap, process, symbols_new(model, host_unmangle), frames};
+	const struct typing_input input = {heap, process, symbols_new(model, host_unmangle),
+	                                   frames};
 	struct typing typing = types_find(&input);
 	const bool succeeded = write_trace(order, &input, &typing, folder, error);
 	typing_clear(&typing);
