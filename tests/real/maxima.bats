@@ -58,3 +58,18 @@ streams() { gclife report --json --by "$1" --focus '^STREAM$' trace; }
 	equal "$(gclife diff --json --by site before trace |
 		jq '.rows[] | select(.name == "PRINT-INVERT-CASE") | .after.bytes * 10 < .before.bytes')" true
 }
+
+# A few kilobytes that stale words keep can tip libgc from growing the heap to collecting, and every
+# later decision then differs. So the collections are added up over heaps that begin at several sizes.
+@test "a recording keeps the number of collections within 5%" {
+	local size untraced=0 traced=0
+	collections() { GC_INITIAL_HEAP_SIZE=${size}k GC_PRINT_STATS=1 "$@" 2>&1 </dev/null 3>&- | grep -c 'World-stopped marking'; }
+	for size in {400..1100..100}; do
+		rm -rf trace
+		untraced=$((untraced + $(collections "${maxima[@]}")))
+		# gclife adds one collection at the exit.
+		traced=$((traced + $(collections gclife record --quiet -o trace -- "${maxima[@]}") - 1))
+	done
+	between "$untraced" 100 1000
+	between "$traced" $((untraced * 95 / 100)) $((untraced * 105 / 100))
+}
