@@ -135,7 +135,7 @@ libanalysis_a_SOURCES = \
 	analysis/languages/v.c \
 	analysis/load/extensions.c \
 	analysis/load/reader.c \
-	analysis/load/records.c \
+	analysis/reader/records.c \
 	analysis/model/cohorts.c \
 	analysis/model/contents.c \
 	analysis/model/finalizer_cycles.c \

@@ -24,7 +24,7 @@ names_no_c_function() {
 	advises large_blocks gc_allocator_ignore_off_page
 }
 
-@test "a plain Nim build is recognised by its file, and gets neutral advice once that is gone" {
+@test "a plain Nim build is recognised by its file, and gets neutral advice once that and its names are gone" {
 	needs nim
 	cat >habits.nim <<-'END'
 		type Node = ref object
@@ -44,6 +44,9 @@ names_no_c_function() {
 	advises finalizer_cycle 'give the finalizer to a separate object'
 	names_no_c_function
 	rm habits
+	gclife report --json trace >report.json
+	advises large_blocks newSeqOfCap
+	rm -r trace/names
 	gclife report --json trace >report.json
 	advises large_blocks 'split the data into smaller pieces'
 	names_no_c_function

@@ -99,7 +99,7 @@ browse() {
 	equal "$(seen '.holders[:4]')" '["all","statistics","struct stats",".checksum → struct frame"]'
 	record_whole '--heap --sample 256' ./retained
 	browse trace "done(texts('#path-caveats li'))"
-	contains "$(seen '.[0]')" 'INCOMPLETE: The snapshot'
+	contains "$(seen '.[0]')" 'the figures are estimates'
 }
 
 @test "odd names stay text in the page" {
@@ -166,7 +166,7 @@ browse() {
 @test "every format says that a trace is incomplete or sampled" {
 	for pair in unended:INCOMPLETE sampled:ESTIMATES; do
 		name=${pair%:*} word=${pair#*:}
-		browse "$name" "done([document.title, ...texts('#warning, #caveats li')])" 2>said
+		browse "$name" "done([document.title, ...texts('#warning, #caveats li').filter(text => !text.startsWith('Note: '))])" 2>said
 		equal "$(seen "map(contains(\"$word\"))")" '[true,true,true]'
 		contains "$(cat said)" "gclife: $word: "
 		as pprof "$name" >heap.pb.gz

@@ -44,8 +44,10 @@ large_blocks $(site_of workloads.c 500000) true"
 @test "the report opens with the findings, and their commands run as they are printed" {
 	mv leak "it's a trace"
 	gclife report "it's a trace" >text
-	equal "$(sed -n 5p text)" Findings
-	contains "$(sed -n 6p text)" '1. struct session keeps growing'
+	# Only the totals and the resident memory come before them.
+	equal "$(grep -E '^(Resident|Findings|Lifetime)|  born  ' text | grep -oE 'Resident|Findings|born|Lifetime' | uniq | xargs)" \
+		'Resident Findings born Lifetime'
+	contains "$(grep -A 1 -x Findings text)" '1. struct session keeps growing'
 	contains "$(tr -s ' \n' ' ' <text)" "It is made at $(site_of workloads.c 'NEW(struct session)')."
 	sed -n 's/^ *\$ //p' text | run_commands
 	[ -s gclife.html ]

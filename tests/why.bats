@@ -279,7 +279,10 @@ ask() {
 	record_whole --heap ./stripped list 10
 	[[ $(paths link) == 'stripped+0x'*' link: 10' ]]
 	rm stripped
-	equal "$(why '[.objects, ([.notes[] | select(test("stripped cannot be read"))] | length)]' link)" '[10,1]'
+	notes='[.objects, ([.notes[] | select(test("stripped cannot be read"))] | length)]'
+	equal "$(why "$notes" link)" '[10,0]'
+	rm -r trace/names
+	equal "$(why "$notes" link)" '[10,1]'
 }
 
 @test "without a snapshot, why says how to get one; and wrong usage gets its cause" {

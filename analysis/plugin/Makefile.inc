@@ -7,7 +7,7 @@ babeltrace_plugin_gclife_so_SOURCES = \
 	analysis/plugin/input.c analysis/plugin/plain.c analysis/plugin/plugin.c \
 	analysis/plugin/sink.c
 babeltrace_plugin_gclife_so_CFLAGS = $(AM_CFLAGS) $(BACKEND_CFLAGS) $(ANALYSIS_CFLAGS) -fPIC
-babeltrace_plugin_gclife_so_LDADD = libbackend.a $(ANALYSIS_LIBS)
+babeltrace_plugin_gclife_so_LDADD = libanalysis.a libbackend.a $(ANALYSIS_LIBS)
 babeltrace_plugin_gclife_so_DEPENDENCIES = libbackend.a libanalysis.a
 babeltrace_plugin_gclife_so_LINK = $(CC) -shared -Wl,--exclude-libs,ALL $(CFLAGS) $(LDFLAGS) -o $@
 

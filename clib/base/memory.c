@@ -3,6 +3,7 @@
 #include "format/runtime_view.h"
 #include "process.h"
 
+#include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -94,8 +95,10 @@ bool region_reserve(struct region *region, size_t size)
 		return true;
 	size = round_up(size > 2 * region->size ? size : 2 * region->size, GRAIN);
 	const bool remaps = region->start && !process_is_sandboxed() && !arena_end;
+	const int program_errno = errno;
 	void *start =
 	        remaps ? mremap(region->start, region->size, size, MREMAP_MAYMOVE) : map(size);
+	errno = program_errno;
 	if (start == MAP_FAILED)
 		return false;
 	if (remaps)

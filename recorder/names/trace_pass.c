@@ -2,7 +2,7 @@
 
 #include "asker.h"
 #include "held_files.h"
-#include "load/records.h"
+#include "reader/records.h"
 #include "recorder/proc.h"
 #include "symbols/binaries.h"
 #include "symbols/debug_servers.h"

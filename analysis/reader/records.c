@@ -1,7 +1,7 @@
 #include "records.h"
 
-#include "reader/binding.h"
-#include "reader/graph.h"
+#include "binding.h"
+#include "graph.h"
 
 /* clang-format off */
 #define COPY_NUMBER(type, name, presence) to->name = from->name;
