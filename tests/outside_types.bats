@@ -176,9 +176,9 @@ crystal_counts='Array(Int32) buffer=400; Array(Int32)=400; Deque(Float64) buffer
 	cat "$programs/shop.lisp" - >shop.lisp <<<'(ext:gc t) (format t "ready~%") (finish-output) (read-line *standard-input* nil)'
 	snapshot_and_record ecl --norc --shell shop.lisp
 	equal "$(found '^CART$')" 'CART=3501'
-	# What only ECL's threads hold is in the row "(unexplained)", so its types fall a little short.
+	# The snapshot is taken while ECL is loading the file, and the recording counts at the exit.
 	for type in CONS VECTOR COMPILED-FUNCTION; do
-		between "$(count_of "^$type\$")" $(($(row $type .alive) * 9 / 10)) "$(row $type .alive)"
+		between "$(count_of "^$type\$")" $(($(row $type .alive) * 99 / 100)) $(($(row $type .alive) * 101 / 100))
 	done
 	jq '.rows |= map(select(.name | test("^(CONS|VECTOR|COMPILED-FUNCTION)$") | not))' outside.json >others.json
 	mv others.json outside.json

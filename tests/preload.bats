@@ -23,6 +23,8 @@ same_output() {
 	done
 	equal "$(row "$cases/cycles.c:12" .born site)" 50000
 	strip plain
+	equal "$(row "$cases/cycles.c:12" .born site)" 50000
+	rm -r trace/names
 	contains "$(query '.rows[0].name' site)" 'plain+0x'
 }
 

@@ -134,11 +134,13 @@ smaps_total() { awk '$1 == "Rss:" { sum += $2 } END { print sum * 1024 }' "/proc
 	echo '#include <gc.h>
 	#include <stdint.h>
 	uintptr_t numbers[4096];
-	void *volatile pages[100];
+	void *volatile pages[100], *known[256];
 	int main(int argc, char **argv) {
 		GC_INIT();
-		uintptr_t base = (uintptr_t)GC_MALLOC_ATOMIC(16) - (8 << 20);
-		for (int i = 0; argc > 1 && i < 4096; i++) numbers[i] = base + i * 4096ul + 4090;
+		/* The kernel may put new heap anywhere, so the numbers lead into heap that is known. */
+		for (int i = 0; i < 256; i++) known[i] = GC_MALLOC_ATOMIC(16 * 4096 - 1);
+		for (int i = 0; argc > 1 && i < 2048; i++) numbers[i] = (uintptr_t)known[i / 16 * 2] + i % 16 * 4096 + 4090;
+		for (int i = 0; i < 256; i += 2) GC_FREE(known[i]), known[i] = 0;
 		GC_gcollect();
 		for (int i = 0; i < 100; i++) pages[i] = GC_MALLOC_ATOMIC(4090);
 		for (int i = 0; i < 20000; i++) GC_MALLOC(1000);

@@ -35,20 +35,30 @@ HOOK(int, GC_try_to_collect, (GC_stop_func should_stop))
 	return has_collected;
 }
 
+/*
+ * libgc itself turns collection off for a moment as a thread starts. Its creator waits for that,
+ * and may be the runtime with the records lock held.
+ */
+static void note_switch(const void *caller)
+{
+	if (libgc_contains(caller))
+		return;
+	fork_notice();
+	disabled_note_call();
+}
+
 HOOK(void, GC_disable, (void))
 {
 	runtime_start();
 	libgc.GC_disable();
-	fork_notice();
-	disabled_note_call();
+	note_switch(CALLER);
 }
 
 HOOK(void, GC_enable, (void))
 {
 	runtime_start();
 	libgc.GC_enable();
-	fork_notice();
-	disabled_note_call();
+	note_switch(CALLER);
 }
 
 HOOK(void, GC_set_disable_automatic_collection, (int value))
