@@ -6,7 +6,8 @@
 #include "recorder/serve/shadow.h"
 #include "recording.h"
 
-/* A snapshot stops the process, so a new one is taken only this seldom, and only after a request. */
+/* A snapshot stops the process, so a new one is taken only this seldom, and only after a request.
+ */
 enum { SNAPSHOT_INTERVAL_US = 60 * G_USEC_PER_SEC };
 
 struct attached_server {

@@ -49,7 +49,7 @@ struct runtime_view {
 
 	uintptr_t libgc_arrays; /* where the address of libgc's GC_arrays is kept */
 	uintptr_t own_regions;  /* the address of a struct own_regions */
-	uintptr_t details; /* the region of the ledger's sites and sizes, which may be empty */
+	uintptr_t details;      /* the region of the ledger's sites and sizes, which may be empty */
 };
 
 #endif

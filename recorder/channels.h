@@ -23,7 +23,7 @@ bool channels_fit(const struct session_settings *settings, GError **error);
 
 /* The next two return 0, or a negated LTTng error code. The filter may be null. */
 int channels_enable(const char *session, const struct session_settings *settings,
- const struct shares *shares, const char *filter);
+                    const struct shares *shares, const char *filter);
 /* Asks the session's processes for their last records. */
 int channels_enable_detach(const char *session);
 /* Withdraws that request, so that the processes begin to write again. */

@@ -82,8 +82,8 @@ static void prepare_daemon(G_GNUC_UNUSED void *unused)
 	sigset_t blocked;
 	sigemptyset(&blocked);
 	sigaddset(&blocked, SIGTERM); /* see daemon_guard.h */
-	proc_raise_file_limit(); /* LTTng does this itself only for root */
-	setsid();                /* Ctrl-C is for the program */
+	proc_raise_file_limit();      /* LTTng does this itself only for root */
+	setsid();                     /* Ctrl-C is for the program */
 	sigprocmask(SIG_SETMASK, &blocked, NULL);
 }
 

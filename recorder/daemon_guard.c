@@ -57,7 +57,8 @@ static bool was_signalled_too(void)
 	return sigpending(&pending) == 0 && sigismember(&pending, SIGTERM);
 }
 
-/* The guard keeps none of the recorder's files open, since a caller may be waiting for their end. */
+/* The guard keeps none of the recorder's files open, since a caller may be waiting for their end.
+ */
 static _Noreturn void guard(pid_t daemon, const char *status_path, int hold)
 {
 	prctl(PR_SET_NAME, "daemon-guard"); /* `pkill lttng` and `pkill gclife` must not reach it */

@@ -1,5 +1,6 @@
 /*
- * Puts off a SIGTERM to the session daemon that gclife has started, until the recordings have ended.
+ * Puts off a SIGTERM to the session daemon that gclife has started, until the recordings have
+ * ended.
  *
  * A service manager sends SIGTERM to all of a service's processes at once. The daemon would then be
  * gone before the program has written its last records. So the daemon starts with SIGTERM blocked.

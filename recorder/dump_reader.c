@@ -28,9 +28,10 @@ static enum following read_dump(struct dump_reader *reader, const char *session,
 	const uint64_t most = reader->part > 1 ? reader->buffer / reader->part : 0;
 	enum following result = FOLLOWING_FAILED;
 	if (folder && session_dump(session, folder, most, error))
-		result = rmdir(folder) == 0 /* no event has been written yet */
-		                 ? FOLLOWED
-		                 : follower_read(reader->follower, folder, reader->part == 1, error);
+		result =
+		        rmdir(folder) == 0 /* no event has been written yet */
+		                ? FOLLOWED
+		                : follower_read(reader->follower, folder, reader->part == 1, error);
 	scratch_remove(folder);
 	return result;
 }

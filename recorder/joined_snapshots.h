@@ -15,8 +15,8 @@
 bool joined_snapshot_request(const struct target *target, const struct control_request *request,
                              struct control_answer *answer, GError **error);
 /*
- * Has a process of a flight recorder give a snapshot. If the runtime takes it, the recorder keeps it.
- * Otherwise it is taken from outside, and goes to the dump's folder.
+ * Has a process of a flight recorder give a snapshot. If the runtime takes it, the recorder keeps
+ * it. Otherwise it is taken from outside, and goes to the dump's folder.
  */
 bool joined_snapshot_for_dump(const struct target *target, const char *folder, GError **error);
 

@@ -10,11 +10,11 @@ struct target {
 	pid_t pid;
 	pid_t own_pid; /* its id in its own namespace, by which LTTng knows it */
 	uid_t user;
-	int handle;        /* a pidfd, which is readable once the process has ended */
-	uint64_t token;    /* the recording's token, if `gclife record` started the process */
-	bool has_recorder; /* that recording is still running, and reads the process's ring */
-	bool has_home;     /* its environment has HOME or LTTNG_HOME */
-	bool has_values;   /* its environment asks for the contents of objects in snapshots */
+	int handle;           /* a pidfd, which is readable once the process has ended */
+	uint64_t token;       /* the recording's token, if `gclife record` started the process */
+	bool has_recorder;    /* that recording is still running, and reads the process's ring */
+	bool has_home;        /* its environment has HOME or LTTNG_HOME */
+	bool has_values;      /* its environment asks for the contents of objects in snapshots */
 	bool takes_snapshots; /* its environment asks for snapshots, as --heap does */
 	bool only_plain, only_packed; /* the kinds of event that its environment allows */
 };

@@ -88,8 +88,8 @@ GArray *origin_path_of_site(struct symbols *symbols, const struct site *site, co
 	const bool is_named_by_function =
 	        strcmp(site->names.site, names_function(symbols, site)) == 0;
 	if (!frames->len)
-		origin_path_add(path,
-		          is_named_by_function ? name : names_distinct_function(symbols, site));
+		origin_path_add(
+		        path, is_named_by_function ? name : names_distinct_function(symbols, site));
 	if (!is_named_by_function)
 		origin_path_add(path, name);
 	if (names_show_type(symbols, site))

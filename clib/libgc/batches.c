@@ -47,7 +47,8 @@ void batches_mark(void)
 			continue;
 		for (int kind = 0; kind < BATCH_KINDS; kind++)
 			for (size_t i = 0; i < LISTS; i++)
-				for (void *each = batches->lists[kind][i]; each; each = GC_NEXT(each))
+				for (void *each = batches->lists[kind][i]; each;
+				     each = GC_NEXT(each))
 					libgc.GC_set_mark_bit(each);
 		batches->collection = now;
 	}

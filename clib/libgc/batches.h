@@ -2,8 +2,8 @@
  * Hands out the objects of a batch one at a time.
  *
  * An interpreter takes a list of objects from libgc, and then takes each object from that list
- * unseen. To learn the line of each, the hook returns a list of one object, and keeps the rest here.
- * libgc is still asked for the same batches at the same moments, so the heap is that of the
+ * unseen. To learn the line of each, the hook returns a list of one object, and keeps the rest
+ * here. libgc is still asked for the same batches at the same moments, so the heap is that of the
  * untraced run.
  *
  * The kept objects are no roots. They are marked at the end of each marking, as libgc marks its own

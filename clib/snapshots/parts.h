@@ -8,7 +8,8 @@
 
 /* The next three functions read the ledger, and so need the records lock too. */
 
-/* Spools the node of each marked object, with the object's id. `with_sites` adds its site and size, for a reader that may not have seen its birth. */
+/* Spools the node of each marked object, with the object's id. `with_sites` adds its site and size,
+ * for a reader that may not have seen its birth. */
 void parts_put_objects(struct spool *spool, const struct blocks *blocks, bool with_sites);
 void parts_put_labels(struct spool *spool, const struct blocks *blocks);
 

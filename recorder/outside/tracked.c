@@ -98,8 +98,8 @@ static void order_ledger(struct heap *heap)
 	tracked->young_id = image_word(image, view->young_id);
 	tracked->entries =
 	        order_array(heap, image_word(image, view->entries), tracked->count, HEAP_WORD);
-	tracked->details =
- order_array(heap, image_word(image, view->details), tracked->count, sizeof(detail_t));
+	tracked->details = order_array(heap, image_word(image, view->details), tracked->count,
+	                               sizeof(detail_t));
 	tracked->low_ids =
 	        order_array(heap, image_word(image, view->low_ids), tracked->old, sizeof(uint16_t));
 	tracked->stretches = order_array(heap, image_word(image, view->stretches),

@@ -14,7 +14,8 @@ bool tracked_is_changing(const struct heap *heap);
 void tracked_order_copies(struct heap *heap);
 
 /*
- * An object has an id if it is in the ledger, and there its detail is 0 unless the runtime keeps those. In a thread's log it has only a detail.
+ * An object has an id if it is in the ledger, and there its detail is 0 unless the runtime keeps
+ * those. In a thread's log it has only a detail.
  */
 typedef void tracked_visitor(struct place place, uint64_t id, detail_t detail, void *data);
 /* Visits the live ones: first those in the ledger by rising id, then the others with the id 0. */

@@ -158,8 +158,7 @@ struct followed *followed_new(struct model *model)
 	const struct followed start = {model, g_ptr_array_new_with_free_func(entry_free), 0};
 	struct followed *followed = g_memdup2(&start, sizeof start);
 	model->interests.tags = true;
-	model->interests.objects =
-	        (struct object_observer){born, met, settled, swept, followed};
+	model->interests.objects = (struct object_observer){born, met, settled, swept, followed};
 	return followed;
 }
 
@@ -217,9 +216,9 @@ void followed_absorb(struct followed *followed)
 		forget_collections(process);
 		entry->shown.figures.losses = process->missing_packets + !process->started;
 		if (!entry->shown.figures.losses)
-			entry->shown.figures.losses = process->contradictions || process->unrecorded ||
-			                              model->discarded_events ||
-			                              !model_is_complete(model);
+			entry->shown.figures.losses =
+			        process->contradictions || process->unrecorded ||
+			        model->discarded_events || !model_is_complete(model);
 	}
 }
 

@@ -11,7 +11,8 @@
 struct followed *followed_new(struct model *model);
 void followed_free(struct followed *followed);
 
-/* Call this after each read. It takes the collections out of the model, which would grow forever. */
+/* Call this after each read. It takes the collections out of the model, which would grow forever.
+ */
 void followed_absorb(struct followed *followed);
 /* Works as live_view_update() does. The array lasts until the next call of either. */
 const GPtrArray *followed_update(struct followed *followed);

@@ -83,16 +83,18 @@ answer(void *data, struct MHD_Connection *connection, const char *path, const ch
 	struct http *http = data;
 	size_t index = 0;
 	if (strcmp(method, MHD_HTTP_METHOD_GET) != 0 && strcmp(method, MHD_HTTP_METHOD_HEAD) != 0)
-		return refuse(connection, MHD_HTTP_METHOD_NOT_ALLOWED, "gclife only answers GET.\n");
+		return refuse(connection, MHD_HTTP_METHOD_NOT_ALLOWED,
+		              "gclife only answers GET.\n");
 	while (index < http->count && strcmp(path, http->pages[index].path) != 0)
 		index++;
 	if (index == http->count)
 		return refuse_path(http, connection);
 	/* pprof asks in this way for the change over some time, and would take totals for that. */
 	if (MHD_lookup_connection_value(connection, MHD_GET_ARGUMENT_KIND, "seconds"))
-		return refuse(connection, MHD_HTTP_BAD_REQUEST,
-		              "gclife serves only totals. For a change, fetch two profiles and give "
-		              "pprof the first with -base.\n");
+		return refuse(
+		        connection, MHD_HTTP_BAD_REQUEST,
+		        "gclife serves only totals. For a change, fetch two profiles and give "
+		        "pprof the first with -base.\n");
 	return MHD_queue_response(connection, MHD_HTTP_OK, current(http, index));
 }
 
@@ -103,11 +105,11 @@ struct http *http_start(int socket, const struct page *pages, void *data, GError
 		count++;
 	struct http *http = g_malloc0(sizeof *http + count * sizeof *http->written);
 	*http = (struct http){NULL, pages, data, count};
-	http->daemon = MHD_start_daemon(
-	        MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL, answer, http,
-	        MHD_OPTION_LISTEN_SOCKET, socket, MHD_OPTION_CONNECTION_LIMIT,
-	        (unsigned)MOST_CONNECTIONS, MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS,
-	        MHD_OPTION_END);
+	http->daemon = MHD_start_daemon(MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL,
+	                                answer, http, MHD_OPTION_LISTEN_SOCKET, socket,
+	                                MHD_OPTION_CONNECTION_LIMIT, (unsigned)MOST_CONNECTIONS,
+	                                MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS,
+	                                MHD_OPTION_END);
 	if (http->daemon)
 		return http;
 	g_free(http);

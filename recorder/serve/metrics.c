@@ -10,8 +10,8 @@ struct writer {
 static void begin(struct writer *writer, const char *name, const char *kind, const char *help)
 {
 	writer->name = name;
-	g_string_append_printf(writer->out, "# HELP gclife_%s %s\n# TYPE gclife_%s %s\n", name, help,
-	                       name, kind);
+	g_string_append_printf(writer->out, "# HELP gclife_%s %s\n# TYPE gclife_%s %s\n", name,
+	                       help, name, kind);
 }
 
 /* The format gives these three characters a meaning within a label's value. */
@@ -19,7 +19,8 @@ static void append_escaped(GString *out, const char *text)
 {
 	for (; *text; text++)
 		if (strchr("\\\"\n", *text))
-			g_string_append_c(g_string_append_c(out, '\\'), *text == '\n' ? 'n' : *text);
+			g_string_append_c(g_string_append_c(out, '\\'),
+			                  *text == '\n' ? 'n' : *text);
 		else
 			g_string_append_c(out, *text);
 }
@@ -88,7 +89,8 @@ static void put_heap(struct writer *writer, const struct live_figures *figures)
 {
 	put_single(writer, "heap_bytes", "Size of libgc's heap after the latest collection.",
 	           (double)figures->heap_size);
-	put_single(writer, "heap_free_bytes", "Free blocks in the heap after the latest collection.",
+	put_single(writer, "heap_free_bytes",
+	           "Free blocks in the heap after the latest collection.",
 	           (double)figures->free_bytes);
 	put_single(writer, "heap_unmapped_bytes", "Blocks that libgc has given back to the kernel.",
 	           (double)figures->unmapped_bytes);
@@ -116,7 +118,8 @@ static void put_pauses(struct writer *writer, const struct live_figures *figures
 
 static void put_caveats(struct writer *writer, const struct scene *scene)
 {
-	begin(writer, "partial", "gauge", "1 if the other metrics lack something, for this reason.");
+	begin(writer, "partial", "gauge",
+	      "1 if the other metrics lack something, for this reason.");
 	for (enum caveat caveat = 0; caveat < CAVEATS; caveat++) {
 		if (caveat == CAVEAT_SAMPLED)
 			begin(writer, "estimated", "gauge",

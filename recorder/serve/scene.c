@@ -36,8 +36,7 @@ void scene_complete(struct scene *scene)
 		if (live->has_ended)
 			continue;
 		scene->caveats[CAVEAT_LOST_RECORDS] |= live->figures.losses > 0;
-		scene->caveats[CAVEAT_NO_COLLECTION] |=
-		        live->rows->len && !live->figures.has_live;
+		scene->caveats[CAVEAT_NO_COLLECTION] |= live->rows->len && !live->figures.has_live;
 		scene->sample = MAX(scene->sample, live->process->sample);
 		scene_add_memory(scene, &live->figures.memory);
 	}

@@ -91,7 +91,8 @@ static void open_ring(void *data, struct scene *scene)
 	const struct ring_head *head = server->ring->head;
 	ring_file_survive_truncation();
 	scene->processes = live_view_update(server->view);
-	scene->caveats[CAVEAT_MISSED_PROCESS] = ring_file_missed(server->ring) || head->was_bypassed;
+	scene->caveats[CAVEAT_MISSED_PROCESS] =
+	        ring_file_missed(server->ring) || head->was_bypassed;
 	scene->caveats[CAVEAT_DISK_FULL] = head->meter.is_full;
 }
 

@@ -23,8 +23,8 @@ bool shadow_start(struct shadow *shadow, const struct target *target, bool is_pl
 	    !session_start(&shadow->session, &shadow->settings, NULL, error))
 		return false;
 	dump_reader_start(&shadow->reader, shadow->settings.flight, model);
-	return shadow->hold_result >= 0 ||
-	       fail(error, "LTTng could not enable the events: %s", lttng_strerror(shadow->hold_result));
+	return shadow->hold_result >= 0 || fail(error, "LTTng could not enable the events: %s",
+	                                        lttng_strerror(shadow->hold_result));
 }
 
 bool shadow_release(struct shadow *shadow, GError **error)

@@ -58,7 +58,8 @@ static void add_sites(struct totals *totals, struct live_process *live)
 	GHashTableIter each;
 	g_hash_table_iter_init(&each, sites);
 	for (void *site, *sum; g_hash_table_iter_next(&each, &site, &sum);) {
-		const struct type_figures *before = earlier ? g_hash_table_lookup(earlier, site) : NULL;
+		const struct type_figures *before =
+		        earlier ? g_hash_table_lookup(earlier, site) : NULL;
 		struct type_figures figures = *(struct type_figures *)sum;
 		before = before ? before : &nothing;
 		figures.born = MAX(figures.born - before->born, 0);

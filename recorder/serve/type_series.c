@@ -27,10 +27,11 @@ static void type_free(void *type)
 
 struct type_series *type_series_new(void)
 {
-	const struct type_series types = {g_ptr_array_new_with_free_func(type_free),
-	                                  g_ptr_array_new(),
-	                                  g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-	                                  {.name = OTHER_TYPES}};
+	const struct type_series types = {
+	        g_ptr_array_new_with_free_func(type_free),
+	        g_ptr_array_new(),
+	        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+	        {.name = OTHER_TYPES}};
 	return g_memdup2(&types, sizeof types);
 }
 
@@ -55,7 +56,8 @@ static char *label_for(const char *name)
 {
 	if (g_utf8_strlen(name, -1) <= LONGEST_NAME && *name && strcmp(name, OTHER_TYPES) != 0)
 		return g_strdup(name);
-	g_autofree char *start = g_utf8_substring(name, 0, MIN(g_utf8_strlen(name, -1), LONGEST_NAME)),
+	g_autofree char *start = g_utf8_substring(name, 0,
+	                                          MIN(g_utf8_strlen(name, -1), LONGEST_NAME)),
 	                *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA1, name, -1);
 	return g_strdup_printf("%s... %.*s", start, HASH_DIGITS, hash);
 }
@@ -81,7 +83,8 @@ void type_series_add(struct type_series *types, const char *name, struct type_fi
 
 static int by_name(const void *left, const void *right)
 {
-	return strcmp((*(struct series *const *)left)->name, (*(struct series *const *)right)->name);
+	return strcmp((*(struct series *const *)left)->name,
+	              (*(struct series *const *)right)->name);
 }
 
 static int heaviest_first(const void *left, const void *right)

@@ -8,12 +8,12 @@ static struct note {
 	const char *_Atomic name;
 	_Atomic uintptr_t outer; /* the depth of the next note */
 	_Atomic uintptr_t return_address, variables[KEPT_VARIABLES];
-} *_Atomic notes;
+} * _Atomic notes;
 
 /* The names of procedures by their bodies. `check` proves an entry whole, and of this era. */
 static struct known_name {
 	_Atomic uintptr_t check, name;
-} *names;
+} * names;
 
 #define GET(field) atomic_load_explicit(&(field), memory_order_relaxed)
 #define SET(field, value) atomic_store_explicit(&(field), value, memory_order_relaxed)

@@ -5,9 +5,9 @@
  * once. But it first allocates its environment, and at that moment its frame is noted here. Tail
  * calls keep the frame, so the note holds until the frame returns.
  *
- * No return is seen. A note is dropped once a walk finds that its frame is gone, or that the frame's
- * caller has changed: the caller's return address and its first variables stay as they are for as
- * long as the call lasts.
+ * No return is seen. A note is dropped once a walk finds that its frame is gone, or that the
+ * frame's caller has changed: the caller's return address and its first variables stay as they are
+ * for as long as the call lasts.
  *
  * A frame's depth is its distance in words from the top of the stack, since the stack may move.
  */
@@ -31,8 +31,8 @@ struct guile_stack {
 bool guile_calls_note(const struct frame_walk *walk, const struct guile_stack *stack,
                       uintptr_t depth, unsigned body);
 /*
- * Returns the name of the procedure that the noted frame at `*depth` belongs to, or null if the note
- * is stale. Sets `*depth` to the next noted frame outwards.
+ * Returns the name of the procedure that the noted frame at `*depth` belongs to, or null if the
+ * note is stale. Sets `*depth` to the next noted frame outwards.
  */
 const char *guile_calls_take(const struct guile_stack *stack, uintptr_t *depth);
 

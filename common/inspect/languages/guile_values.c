@@ -55,7 +55,8 @@ const char *guile_smob_name(const struct reader *reader, uintptr_t header)
 	struct guile *guile = guile_state(reader);
 	const uint8_t number = (uint8_t)(header >> 8);
 	if (!guile->smob_names[number] && guile->smobs) {
-		const uintptr_t text = reader_word(reader, guile->smobs + number * guile->smob_size, 0);
+		const uintptr_t text =
+		        reader_word(reader, guile->smobs + number * guile->smob_size, 0);
 		const char *name = text ? reader_string(reader, text) : NULL;
 		guile->smob_names[number] = name && *name ? name : NULL;
 	}
@@ -88,15 +89,18 @@ struct guile_weak_table guile_weak_table(const struct reader *reader, uintptr_t 
 	                          sizeof table) ||
 	    table.kind > WEAK_BOTH || !table.upper || table.upper != 9 * table.bucket_count / 10)
 		return (struct guile_weak_table){0};
-	return (struct guile_weak_table){table.buckets, table.bucket_count, table.kind == WEAK_KEYS};
+	return (struct guile_weak_table){table.buckets, table.bucket_count,
+	                                 table.kind == WEAK_KEYS};
 }
 
 uintptr_t guile_weak_entry(const struct reader *reader, uintptr_t table, uintptr_t key)
 {
 	const struct guile_weak_table weak = guile_weak_table(reader, table);
 	uintptr_t entry =
-	        weak.count ? reader_word(reader, weak.buckets, (long)(hash_of(key) % weak.count)) : 0;
-	for (int i = 0; entry && i < LONGEST_BUCKET; i++, entry = reader_word(reader, entry, WEAK_NEXT))
+	        weak.count ? reader_word(reader, weak.buckets, (long)(hash_of(key) % weak.count))
+	                   : 0;
+	for (int i = 0; entry && i < LONGEST_BUCKET;
+	     i++, entry = reader_word(reader, entry, WEAK_NEXT))
 		if (reader_word(reader, entry, WEAK_KEY) == key)
 			return entry;
 	return 0;
@@ -106,8 +110,9 @@ uintptr_t guile_hash_entry(const struct reader *reader, uintptr_t table, uintptr
 {
 	const uintptr_t buckets =
 	        guile_has_tag(reader, table, TAG_HASH_TABLE) ? reader_word(reader, table, 1) : 0;
-	const uintptr_t count =
-	        guile_has_tag(reader, buckets, TAG_VECTOR) ? reader_word(reader, buckets, 0) >> 8 : 0;
+	const uintptr_t count = guile_has_tag(reader, buckets, TAG_VECTOR)
+	                                ? reader_word(reader, buckets, 0) >> 8
+	                                : 0;
 	uintptr_t list = count ? reader_word(reader, buckets, 1 + (long)(hash_of(key) % count)) : 0;
 	for (int i = 0; i < LONGEST_BUCKET && guile_is_pair(reader, list);
 	     i++, list = reader_word(reader, list, 1))
@@ -144,12 +149,14 @@ uintptr_t guile_find_static(struct reader *reader, uintptr_t after, guile_static
 	const struct target_module *module = &guile_state(reader)->module;
 	uintptr_t found = 0;
 	Elf64_Phdr segment;
-	for (size_t i = 0; !found && i < module->segment_count &&
-	                   reader->target->read(reader->target, module->segments + i * sizeof segment,
-	                                        &segment, sizeof segment);
+	for (size_t i = 0;
+	     !found && i < module->segment_count &&
+	     reader->target->read(reader->target, module->segments + i * sizeof segment, &segment,
+	                          sizeof segment);
 	     i++) {
 		const uintptr_t base = module->bias + segment.p_vaddr,
-		                start = (base + segment.p_filesz + GUILE_WORD - 1) & -(uintptr_t)GUILE_WORD;
+		                start = (base + segment.p_filesz + GUILE_WORD - 1) &
+		                        -(uintptr_t)GUILE_WORD;
 		if (segment.p_type == PT_LOAD)
 			found = find_between(reader, after < start ? start : after + GUILE_WORD,
 			                     base + segment.p_memsz, test, data);

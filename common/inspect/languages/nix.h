@@ -47,10 +47,10 @@ struct nix_state {
 	} classes[NIX_CLASSES];
 
 	/*
-	 * For nix.c: the pages of the heap on which small objects with pointers have been allocated.
-	 * libgc neither frees nor unmaps a page with an object in use before the next collection, so
-	 * until then the runtime can read the page without a system call. `era` is when the page was
-	 * last known to have such an object.
+	 * For nix.c: the pages of the heap on which small objects with pointers have been
+	 * allocated. libgc neither frees nor unmaps a page with an object in use before the next
+	 * collection, so until then the runtime can read the page without a system call. `era` is
+	 * when the page was last known to have such an object.
 	 */
 	struct nix_page {
 		uintptr_t number;

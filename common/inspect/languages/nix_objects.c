@@ -17,7 +17,8 @@ static bool has_size(const struct heap_object *object, bool is_slot, size_t requ
  *
  *     2.8          the address of a position, size, capacity
  *     until 2.31   position, size, capacity, padding
- *     from 2.32    position, size, size with the layers below, layers, the address of the next layer
+ *     from 2.32    position, size, size with the layers below, layers, the address of the next
+ * layer
  *
  * Each object shows by itself which of the last two it has.
  */
@@ -29,12 +30,14 @@ struct nix_set nix_read_set(const struct heap_object *object, bool is_slot)
 	if (!nix_layout(object->reader)->has_tables)
 		return object->words[0] >= TARGET_PAGE && head[3] && head[2] <= head[3] &&
 		                       has_size(object, is_slot, (2 + 3 * (size_t)head[3]) * WORD)
-		               ? (struct nix_set){head[2], 2 * (size_t)WORD, 3 * (size_t)WORD, false}
+		               ? (struct nix_set){head[2], 2 * (size_t)WORD, 3 * (size_t)WORD,
+		                                  false}
 		               : (struct nix_set){0};
 	if (!head[3])
 		return head[2] && head[1] <= head[2] &&
 		                       has_size(object, is_slot, (2 + 2 * (size_t)head[2]) * WORD)
-		               ? (struct nix_set){head[1], 2 * (size_t)WORD, 2 * (size_t)WORD, false}
+		               ? (struct nix_set){head[1], 2 * (size_t)WORD, 2 * (size_t)WORD,
+		                                  false}
 		               : (struct nix_set){0};
 	const bool has_base = object->words[2];
 	return head[3] <= MOST_LAYERS && has_base == (head[3] > 1) &&
