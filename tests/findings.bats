@@ -45,7 +45,7 @@ large_blocks $(site_of workloads.c 500000) true"
 	mv leak "it's a trace"
 	gclife report "it's a trace" >text
 	# Only the totals and the resident memory come before them.
-	equal "$(grep -E '^(Resident|Findings|Lifetime)|  born  ' text | grep -oE 'Resident|Findings|born|Lifetime' | uniq | xargs)" \
+	equal "$(grep -oE '^(Resident|Findings|Lifetime)|  born  ' text | uniq | xargs)" \
 		'Resident Findings born Lifetime'
 	contains "$(grep -A 1 -x Findings text)" '1. struct session keeps growing'
 	contains "$(tr -s ' \n' ' ' <text)" "It is made at $(site_of workloads.c 'NEW(struct session)')."
