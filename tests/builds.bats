@@ -8,8 +8,10 @@ same_builds() {
 	equal "$(grep -c 'with status 0; [23] with notes$' <<<"$output") ${#lines[@]}" "$# $#"
 }
 
+# bats test_tags=long
 @test "Autotools builds the same with and without --trace" { same_builds autotools:gcc autotools:clang:ccache:lto; }
 @test "so does CMake" { same_builds cmake:gcc:ccache:lto cmake:clang:lto; }
+# bats test_tags=long
 @test "so does Meson" { same_builds meson:gcc:lto meson:clang:ccache; }
 
 @test "the comparison notices another layout" {

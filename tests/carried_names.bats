@@ -212,6 +212,7 @@ record_stripped() {
 	contains "$output" '--symbols missing: No such file'
 }
 
+# bats test_tags=long
 @test "readers download symbols from a debuginfod server, and a recording never asks it" {
 	needs debuginfod
 	record_stripped

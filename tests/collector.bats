@@ -9,6 +9,7 @@ finding() { query ".findings[] | select(.kind == \"$1\") | $2"; }
 tune() { gclife tune --json "${@:2}" | jq -cr "$1"; }
 within_percent() { between $(($1 * 100)) $(($2 * (100 - $3))) $(($2 * (100 + $3))); }
 
+# bats test_tags=long
 @test "tune predicts the collections and the heap of real runs" {
 	build "$programs/tides.c"
 	record_whole '' ./traced
@@ -26,6 +27,7 @@ within_percent() { between $(($1 * 100)) $(($2 * (100 - $3))) $(($2 * (100 + $3)
 	within_percent "$(tune '.options[0].collections' --with GC_MAXIMUM_HEAP_SIZE=22M usual)" "$(tune .observed.collections trace)" 15
 }
 
+# bats test_tags=long
 @test "the recommendation stays within --max-heap, and pays when it is pasted" {
 	build "$programs/tides.c"
 	record_whole '' ./traced

@@ -11,6 +11,7 @@ has_only_program() {
 
 things='class Thing; @n = 0; end; 1000.times { Thing.new }'
 
+# bats test_tags=long
 @test "a tag follows its fiber, and a new fiber starts without one" {
 	needs crystal
 	expected=$(jq -nc '[["main", 1], (range(8) | ["request \(.)", 100 * (. + 1)])]')
@@ -24,6 +25,7 @@ things='class Thing; @n = 0; end; 1000.times { Thing.new }'
 	equal "$(tail -2 stdout)" "$(./plain | tail -2)"
 }
 
+# bats test_tags=long
 @test "spec, run and eval keep their names after Crystal has deleted the program, and the compiler is left out" {
 	needs crystal
 	mkdir spec

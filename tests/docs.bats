@@ -67,6 +67,7 @@ completions() {
 	grep -qE '^1,110 +1,110 .* struct row$' printed
 }
 
+# bats test_tags=long
 @test "the commands for the languages, and for programs that cannot be rebuilt" {
 	needs nim
 	needs crystal

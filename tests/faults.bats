@@ -166,6 +166,7 @@ needs_own_daemon() { [ -n "$daemon_pid" ] || skip 'the session daemon is not our
 	accounts_for 600000
 }
 
+# bats test_tags=long
 @test "the consumer daemon hangs" {
 	needs_own_daemon
 	stop_consumer() { kill -STOP "$(consumer)"; }

@@ -8,6 +8,7 @@
 of_kind() { query "[.findings[] | select(.kind == \"$1\") | $2]"; }
 compile() { gclife cc --trace -O2 -g "$1" -o program -lgc; }
 
+# bats test_tags=long
 @test "generated leaks have the right holders, and other generated programs have no growth" {
 	shapes_build "$programs"
 	for seed in $(seq 101 136); do shapes_judge "$seed"; done >verdicts

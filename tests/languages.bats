@@ -115,6 +115,7 @@ only_leak() { query '[.findings[] | select(.kind == "growth") | .name, (.holder 
 	done
 }
 
+# bats test_tags=long
 @test "a Crystal server's leak is one finding, with its line and its class variable" {
 	needs crystal
 	gclife crystal --trace build "$languages/svc.cr"

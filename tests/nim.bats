@@ -79,6 +79,7 @@ check_switching() {
 @test "Nim 2: each kind of object" { use_nim2 && check_kinds; }
 @test "The system's Nim: sites are Nim lines" { check_places; }
 @test "Nim 2: sites are Nim lines" { use_nim2 && check_places; }
+# bats test_tags=long
 @test "The system's Nim: documents, rebuilt and not" { check_documents; }
 @test "Nim 2: documents, rebuilt and not" { use_nim2 && check_documents; }
 @test "The system's Nim: turning --trace on and off links nothing stale" { check_switching; }

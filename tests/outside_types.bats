@@ -162,6 +162,7 @@ crystal_counts='Array(Int32) buffer=400; Array(Int32)=400; Deque(Float64) buffer
 	contains "$(path_to 'Array(String)')" 'Session @tags Array(String)'
 }
 
+# bats test_tags=long
 @test "Guile: records, classes and built-in types, and the module's variable" {
 	needs guile-3.0
 	cat "$programs/shop.scm" - >shop.scm <<<'(gc) (display "ready\n") (force-output) (read-char)'

@@ -62,6 +62,7 @@ struct marked: the mark procedure mark_table'
 	equal "$(why '[.paths[] | select(.root_kind == "unknown")]')" '[]'
 }
 
+# bats test_tags=long
 @test "steady, warming and phased programs get no finding of growth, and each leak gets one" {
 	build "$programs/growers.c"
 	for seed in 1 2 3; do

@@ -106,6 +106,7 @@ idles() {
 	idles 'Call GC_fullCollect() ten times'
 }
 
+# bats test_tags=long
 @test "Crystal, whose fibers' stacks count as stacks" {
 	needs crystal
 	source=$programs/resident.cr

@@ -64,6 +64,7 @@ check_graph() {
 	done
 }
 
+# bats test_tags=long
 @test "the same with a newer libgc" {
 	[ -n "${NEWER_LIBGC-}" ] || skip 'NEWER_LIBGC names no folder; ./dev test needs micromamba to make one'
 	unset LD_LIBRARY_PATH

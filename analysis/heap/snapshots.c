@@ -106,7 +106,7 @@ static void put_object(struct objects *objects, uint64_t node, uint64_t id, stru
 {
 	const double bytes = (double)size * site_sample_weight(site, size);
 	const bool is_young = id && id >= objects->snapshot->young_id;
-	const bool is_counted = !is_young && site->focus != SITE_LEFT_OUT;
+	const bool is_counted = site->focus != SITE_LEFT_OUT && !is_young;
 	objects->number =
 	        site == objects->site ? objects->number : site_number(objects->snapshot, site);
 	objects->out = wire_put(objects->out, wire_step(objects->node, node));

@@ -3,7 +3,7 @@
  * second argument `cured` applies the cure that gclife advises. With WAIT in the environment, the
  * program prints a line once the habit shows, and then waits to be ended.
  */
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
 #define GC_THREADS
 #include <gc.h>
 #include <gc/gc_mark.h>

@@ -92,7 +92,7 @@ static void forks(void)
 static void killed(void)
 {
 	idle();
-	raise(SIGKILL);
+	(void)raise(SIGKILL);
 }
 
 struct setting {
@@ -142,7 +142,7 @@ static void handle_close(void *object, __attribute__((unused)) void *data)
 		close(handle->descriptor);
 		free(handle->state);
 		if (handle->stream)
-			fclose(handle->stream);
+			(void)fclose(handle->stream);
 	}
 	handle->is_open = 0;
 }

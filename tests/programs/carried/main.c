@@ -28,7 +28,7 @@ static __attribute__((noinline)) void work(void)
 	}
 }
 
-int main(int count, char **arguments)
+int main(int count, __attribute__((unused)) char **arguments)
 {
 	char line[64];
 	GC_INIT();
