@@ -9,7 +9,7 @@
  * Returns the address of the nanoseconds of CLOCK_MONOTONIC_COARSE, in the page from which
  * clock_gettime() reads them. The layout of that page is private to the kernel, so the word is
  * recognised by its value. Returns null if it is not found, as happens under an emulator or in a
- * time namespace.
+ * time namespace. The word is the low half of a 64-bit one, which follows that of the seconds.
  */
 const volatile int *clock_word_find(void);
 

@@ -11,11 +11,7 @@
 
 #include <stdio.h>
 
-/* After all sessions have refused this process, it waits this long before it asks again. */
-enum { REFUSAL_NS = 50 * 1000 * 1000 };
-
 static _Atomic bool is_late, finished;
-static _Atomic uint64_t refused_until;
 static enum lineage lineage;
 
 bool sessions_know_all(void)
@@ -78,7 +74,7 @@ bool sessions_open(unsigned kinds)
 		provider_ticks()->count++;
 	if (!output_open(kinds, flags, sessions_want_finalizers(kinds) ? "finalizer" : "marks",
 	                 ledger_next_id())) {
-		refused_until = clock_coarse() + REFUSAL_NS;
+		provider_refused_until = clock_coarse() + PROVIDER_REFUSAL_NS;
 		return false;
 	}
 	if (kinds && libgc_is_usable() && !release_has_known_layout())
@@ -90,7 +86,7 @@ bool sessions_open(unsigned kinds)
 
 bool sessions_have_refused(void)
 {
-	return clock_coarse() < PEEK(refused_until);
+	return provider_is_refused_at(clock_coarse());
 }
 
 bool sessions_open_for_calls(void)
@@ -113,7 +109,7 @@ void sessions_note_miss(enum wire_recording_end cause)
 
 void sessions_refuse_for_this_tick(void)
 {
-	refused_until = clock_coarse() + 1;
+	provider_refused_until = clock_coarse() + 1;
 }
 
 bool sessions_joined_late(void)
@@ -135,5 +131,5 @@ void sessions_forked(enum lineage how)
 {
 	lineage = lineage == LINEAGE_ADOPTED ? lineage : how;
 	is_late = false;
-	refused_until = 0;
+	provider_refused_until = 0;
 }

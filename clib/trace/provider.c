@@ -19,6 +19,9 @@
 static const volatile int off = 0, on = 1;
 const volatile int *provider_switches[3] = {&off, &off, &off};
 _Atomic int provider_first_switch_off;
+_Atomic uint64_t provider_refused_until;
+static const uint64_t no_clock[2];
+const volatile uint64_t *provider_clock = no_clock;
 
 static struct ring_head *head;
 static bool uses_ring;
@@ -42,6 +45,8 @@ void provider_start(void)
 	if (!expects_daemon)
 		daemon_watch_start();
 	provider_switches[0] = clock ? clock : &on;
+	if (clock)
+		provider_clock = (const volatile uint64_t *)clock - 1;
 }
 
 /*

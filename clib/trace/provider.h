@@ -21,10 +21,26 @@
 extern HIDDEN const volatile int *provider_switches[3];
 extern HIDDEN _Atomic int provider_first_switch_off;
 
+/*
+ * While another program is recorded, the switches are on in this process too. After all sessions
+ * have refused the process, it waits for a while before it asks them again.
+ */
+enum { PROVIDER_REFUSAL_NS = 50 * 1000 * 1000 };
+extern HIDDEN _Atomic uint64_t provider_refused_until; /* by the coarse clock, or 0 */
+/* The seconds and nanoseconds of the coarse clock. They stay 0 if the kernel's are not found. */
+extern HIDDEN const volatile uint64_t *provider_clock;
+
+/* A time that is too early, as from a torn reading or a missing clock, counts as no refusal. */
+static inline bool provider_is_refused_at(uint64_t now)
+{
+	return PEEK(provider_refused_until) - now - 1 < PROVIDER_REFUSAL_NS;
+}
+
 static inline bool provider_is_unwanted(void)
 {
-	return !((*provider_switches[0] ^ PEEK(provider_first_switch_off)) | *provider_switches[1] |
-	         *provider_switches[2]);
+	return LIKELY(!((*provider_switches[0] ^ PEEK(provider_first_switch_off)) |
+	                *provider_switches[1] | *provider_switches[2])) ||
+	       provider_is_refused_at(provider_clock[0] * 1000 * 1000 * 1000 + provider_clock[1]);
 }
 
 /* Connects to the ring, or else begins to watch for a daemon. Call it once. */
