@@ -1,5 +1,6 @@
 #include "waiting_stacks.h"
 
+#include "base/activity.h"
 #include "base/lock.h"
 #include "base/memory.h"
 #include "base/readable.h"
@@ -49,12 +50,15 @@ static size_t pusher_count;
 /* The records lock guards this. The C library reuses handles, and so their entries too. */
 static struct word_table starts = {.entry_words = sizeof(struct thread_start) / sizeof(uintptr_t)};
 
-/* The new thread may already have released the memory that has its handle. */
+/*
+ * The new thread may already have released the memory that has its handle. During a collection, a
+ * thread that has been stopped may hold the records lock.
+ */
 void waiting_stacks_note_thread(const pthread_t *thread)
 {
 	struct short_stack stack;
 	pthread_t handle = 0;
-	if (!short_stack_is_wanted() || lock_is_held() ||
+	if (!short_stack_is_wanted() || lock_is_held() || activity_is_collecting() ||
 	    !readable_copy(&(struct span){0}, (uintptr_t)thread, &handle, sizeof handle) || !handle)
 		return;
 	short_stack_take(&stack);

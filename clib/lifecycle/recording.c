@@ -153,6 +153,16 @@ static bool is_settled(unsigned kinds)
 	return kinds == tracking_kinds() && !PEEK(interrupted) && (kinds || sessions_joined_late());
 }
 
+/* Returns true if objects are tracked afterwards. */
+static bool settle(void)
+{
+	HOLD(LOCK_CONTROL);
+	const unsigned kinds = wanted_kinds();
+	if (!is_settled(kinds))
+		switch_to(kinds);
+	return tracking_kinds() != 0;
+}
+
 bool recording_update(void)
 {
 	if (libgc.version && !libgc_is_usable() && !output_is_open()) {
@@ -160,7 +170,7 @@ bool recording_update(void)
 		/* Open the output anyway, so that the trace says why it has no objects. */
 		sessions_open_for_calls();
 	}
-	unsigned kinds = wanted_kinds();
+	const unsigned kinds = wanted_kinds();
 	/*
 	 * The hooks may be unable to read the coarse clock themselves. Refusing here keeps them
 	 * from looking for a session daemon again before its next tick.
@@ -171,11 +181,10 @@ bool recording_update(void)
 		return kinds != 0;
 	if (sessions_have_refused())
 		return false;
-	HOLD(LOCK_CONTROL);
-	kinds = wanted_kinds();
-	if (!is_settled(kinds))
-		switch_to(kinds);
-	return tracking_kinds() != 0;
+	if (!settle())
+		return false;
+	ticker_start();
+	return true;
 }
 
 /*

@@ -4,7 +4,7 @@
 #include "kernel.h"
 #include "provider.h"
 
-static bool is_running;
+static _Atomic bool is_running;
 
 static void *run(void *unused)
 {
@@ -13,11 +13,15 @@ static void *run(void *unused)
 	return unused;
 }
 
+void ticker_start(void)
+{
+	if (!provider_is_ring() && !atomic_exchange(&is_running, true))
+		is_running = threads_start_helper(run, "gclife-ticker");
+}
+
 uint64_t ticker_watch(void)
 {
-	if (!provider_is_ring() && !is_running)
-		is_running = threads_start_helper(run, "gclife-ticker");
-	return provider_is_ring() || is_running ? ticks_watch(provider_ticks()) : 0;
+	return provider_is_ring() || PEEK(is_running) ? ticks_watch(provider_ticks()) : 0;
 }
 
 void ticker_forget(void)
