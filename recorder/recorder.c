@@ -139,7 +139,7 @@ static void end_session(struct recorder *recorder)
 	    !dump_own(name, recorder->work_folder.path, &recorder->destination, &error))
 		warn(&error);
 	const bool has_fixed_files = !recorder->settings->flight && !recorder->settings->rotate;
-	if (session_finish(&recorder->session, has_fixed_files ? recorder->destination.path : NULL,
+	if (session_finish(&recorder->session, has_fixed_files ? recorder->destination.claim : NULL,
 	                   &error))
 		return;
 	if (recorder->settings->relay)

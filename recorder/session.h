@@ -27,7 +27,8 @@ void session_destroy_orphans(void);
 bool session_track(const struct session *session, pid_t pid, bool tracks);
 /*
  * Destroys the session, and returns when the trace is complete. If LTTng keeps the trace's files
- * open until the end, pass their folder, which makes this quicker. Otherwise pass null.
+ * open until the end, pass a folder that has only those, which makes this quicker. Otherwise pass
+ * null.
  */
 bool session_finish(struct session *session, const char *folder, GError **error);
 
