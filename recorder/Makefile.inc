@@ -1,6 +1,6 @@
 # Runs LTTng sessions, reads the ring, and talks to running processes. It neither prints nor exits.
 RECORDER_CFLAGS = $(BACKEND_CFLAGS) $(ANALYSIS_CFLAGS) $(CTL_CFLAGS) $(MICROHTTPD_CFLAGS)
-RECORDER_LIBS = librecorder.a libbackend.a $(ANALYSIS_LIBS) $(CTL_LIBS) $(MICROHTTPD_LIBS) -lZydis
+RECORDER_LIBS = librecorder.a libbackend.a $(ANALYSIS_LIBS) $(CTL_LIBS) -lZydis
 
 noinst_LIBRARIES += librecorder.a
 librecorder_a_SOURCES = \
@@ -93,6 +93,7 @@ librecorder_a_SOURCES = \
 	recorder/own_files.c \
 	recorder/own_lttng.c \
 	recorder/peaks.c \
+	recorder/preloads.c \
 	recorder/proc.c \
 	recorder/record_log.c \
 	recorder/recorder.c \
@@ -103,7 +104,6 @@ librecorder_a_SOURCES = \
 	recorder/runs.c \
 	recorder/serve/address.c \
 	recorder/serve/followed.c \
-	recorder/serve/http.c \
 	recorder/serve/live_profile.c \
 	recorder/serve/metrics.c \
 	recorder/serve/scene.c \
@@ -120,3 +120,12 @@ librecorder_a_SOURCES = \
 	format/value_sampler.c \
 	$(INSPECT_SOURCES)
 librecorder_a_CFLAGS = $(AM_CFLAGS) $(RECORDER_CFLAGS)
+
+pkglib_LTLIBRARIES += http.la short-waits.la
+http_la_SOURCES = recorder/modules/http.c
+http_la_CFLAGS = $(AM_CFLAGS) $(RECORDER_CFLAGS)
+http_la_LDFLAGS = -module -avoid-version
+http_la_LIBADD = $(MICROHTTPD_LIBS) $(GLIB_LIBS)
+short_waits_la_SOURCES = recorder/modules/short_waits.c
+short_waits_la_CFLAGS = $(AM_CFLAGS)
+short_waits_la_LDFLAGS = -module -avoid-version

@@ -3,6 +3,7 @@
 #include "daemon_guard.h"
 #include "failure.h"
 #include "notice.h"
+#include "preloads.h"
 #include "proc.h"
 #include "scratch.h"
 
@@ -20,6 +21,8 @@ enum { STOP_TIMEOUT_MS = 10 * 1000, RETRY_US = 50 * 1000, QUIET_TRIES = 10, TRIE
 
 /* The longest path of a socket that the daemon makes, relative to LTTNG_HOME. */
 #define LONGEST_SOCKET "/.lttng/ustconsumerd64/command"
+/* See modules/short_waits.c. */
+#define SHORT_WAITS_FILE "gclife/short-waits.so"
 
 static bool can_hold_daemon(const char *home)
 {
@@ -98,15 +101,24 @@ static bool has_process(const struct daemon *daemon)
 	       !strstr(status, "\nState:\tZ");
 }
 
+static GStrv environment_of_daemon(const char *scratch)
+{
+	/* Without a timeout, one silent relay would block all of the daemon's sessions for good. */
+	GStrv environment =
+	        g_environ_setenv(g_get_environ(), "LTTNG_NETWORK_SOCKET_TIMEOUT", "10000", FALSE);
+	g_autofree char *short_waits = preloads_path(SHORT_WAITS_FILE, scratch, NULL);
+	if (short_waits)
+		preloads_append(&environment, "LD_PRELOAD", short_waits);
+	return environment;
+}
+
 /* With `may_retry`, it is no failure if someone else is starting a daemon at the same moment. */
-static bool start(const struct daemon *daemon, bool may_retry, GError **error)
+static bool start(const struct daemon *daemon, const char *scratch, bool may_retry, GError **error)
 {
 	g_autofree char *complaint = NULL;
 	g_autoptr(GError) cause = NULL;
 	int status;
-	/* Without a timeout, one silent relay would block all of the daemon's sessions for good. */
-	g_auto(GStrv) environment =
-	        g_environ_setenv(g_get_environ(), "LTTNG_NETWORK_SOCKET_TIMEOUT", "10000", FALSE);
+	g_auto(GStrv) environment = environment_of_daemon(scratch);
 	if (!g_spawn_sync("/", (char *[]){"lttng-sessiond", "--daemonize", "--no-kernel", NULL},
 	                  environment, G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL,
 	                  prepare_daemon, NULL, NULL, &complaint, &status, &cause))
@@ -138,7 +150,7 @@ bool daemon_acquire(struct daemon *daemon, const char *scratch, GError **error)
 		if (tries)
 			g_usleep(RETRY_US);
 		if ((tries == TRIES || !has_process(daemon)) &&
-		    !start(daemon, tries < TRIES, error))
+		    !start(daemon, scratch, tries < TRIES, error))
 			return false;
 	}
 	return true;

@@ -2,12 +2,10 @@
 
 #include "bound.h"
 #include "contexts.h"
-#include "failure.h"
 #include "format/wire.h"
-#include "install_paths.h"
 #include "preload.h"
+#include "preloads.h"
 
-#include <errno.h>
 #include <unistd.h>
 
 #define RUNTIME "libgclife.so.0"
@@ -22,28 +20,6 @@ static void set_number(GStrv *environment, const char *variable, uint64_t number
 {
 	g_autofree char *value = number ? g_strdup_printf("%" G_GUINT64_FORMAT, number) : NULL;
 	set(environment, variable, value);
-}
-
-static void append(GStrv *environment, const char *variable, const char *item)
-{
-	const char *before = g_environ_getenv(*environment, variable);
-	g_autofree char *value =
-	        before && *before ? g_strconcat(before, ":", item, NULL) : g_strdup(item);
-	set(environment, variable, value);
-}
-
-/* LD_PRELOAD has no way to quote a space or a colon, so such a folder gets another name. */
-static char *runtime_to_preload(const char *scratch, GError **error)
-{
-	g_autofree char *folder = install_path(INSTALL_LIBRARIES, NULL),
-	                *alias = g_build_filename(scratch, "lib", NULL);
-	bool needs_alias = strpbrk(folder, " :") && symlink(folder, alias) == 0;
-	g_autofree char *runtime = g_build_filename(needs_alias ? alias : folder, RUNTIME, NULL);
-	if (access(runtime, R_OK) == 0)
-		return g_steal_pointer(&runtime);
-	fail(error, "%s/%s: %s; gclife must be installed before it is used", folder, RUNTIME,
-	     g_strerror(errno));
-	return NULL;
 }
 
 static void fit_preload(GStrv *environment, char **command, const char *runtime_path,
@@ -84,19 +60,19 @@ static uint64_t heap_setting(const struct session_settings *session)
 GStrv record_environment(const struct record_settings *settings, uint64_t token, int ring,
                          const char *scratch, struct program *program, GError **error)
 {
-	g_autofree char *runtime = runtime_to_preload(scratch, error);
+	g_autofree char *runtime = preloads_path(RUNTIME, scratch, error);
 	if (!runtime)
 		return NULL;
 	GStrv environment = g_get_environ();
-	append(&environment, "LD_PRELOAD", runtime);
+	preloads_append(&environment, "LD_PRELOAD", runtime);
 	g_autofree char *folder = g_path_get_dirname(runtime),
 	                *unscanned = g_build_filename(folder, UNSCANNED_FILE, NULL);
 	if (settings->hidden_pointers)
-		append(&environment, "LD_PRELOAD", unscanned);
+		preloads_append(&environment, "LD_PRELOAD", unscanned);
 	fit_preload(&environment, settings->command, runtime, program);
 	set_number(&environment, WIRE_ENV_HIDDEN_POINTERS, settings->hidden_pointers ? 1 : 0);
 	/* AddressSanitizer otherwise ends a program into which anything else is preloaded. */
-	append(&environment, "ASAN_OPTIONS", "verify_asan_link_order=0");
+	preloads_append(&environment, "ASAN_OPTIONS", "verify_asan_link_order=0");
 	/* On a busy machine, LTTng's own three seconds may pass before the daemon has answered. */
 	environment = g_environ_setenv(environment, "LTTNG_UST_REGISTER_TIMEOUT", "60000", FALSE);
 	set_number(&environment, WIRE_ENV_RECORDING, token);

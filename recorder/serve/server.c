@@ -3,9 +3,11 @@
 #include "address.h"
 #include "failure.h"
 #include "http.h"
+#include "install_paths.h"
 #include "live_profile.h"
 #include "metrics.h"
 
+#include <dlfcn.h>
 #include <unistd.h>
 
 #define PROFILE_CONTENT_TYPE "application/octet-stream"
@@ -13,6 +15,7 @@
 struct server {
 	int socket; /* -1 once `http` has it */
 	char *address;
+	const struct http_module *module;
 	struct http *http;
 	struct scene_source source;
 	struct totals totals;
@@ -61,13 +64,25 @@ static const struct page pages[] = {
         {0},
 };
 
+static const struct http_module *load_module(GError **error)
+{
+	g_autofree char *path = install_path(INSTALL_LIBRARIES, HTTP_MODULE_FILE);
+	void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+	const struct http_module *module = library ? dlsym(library, HTTP_MODULE_SYMBOL) : NULL;
+	if (!module)
+		fail(error, "--listen: the HTTP server cannot be loaded: %s", dlerror());
+	return module;
+}
+
 struct server *server_new(const char *address, GError **error)
 {
-	const int socket = address_listen(address, error);
+	const struct http_module *module = load_module(error);
+	const int socket = module ? address_listen(address, error) : -1;
 	if (socket < 0)
 		return NULL;
 	struct server *server = g_new(struct server, 1);
-	*server = (struct server){.socket = socket, .address = address_of(socket)};
+	*server =
+	        (struct server){.socket = socket, .address = address_of(socket), .module = module};
 	totals_start(&server->totals);
 	return server;
 }
@@ -80,7 +95,7 @@ const char *server_address(const struct server *server)
 bool server_start(struct server *server, struct scene_source source, GError **error)
 {
 	server->source = source;
-	server->http = http_start(server->socket, pages, server, error);
+	server->http = server->module->start(server->socket, pages, server, error);
 	server->socket = -1;
 	return server->http;
 }
@@ -110,7 +125,8 @@ void server_free(struct server *server)
 {
 	if (!server)
 		return;
-	http_stop(server->http);
+	if (server->http)
+		server->module->stop(server->http);
 	if (server->socket >= 0)
 		close(server->socket);
 	totals_clear(&server->totals);

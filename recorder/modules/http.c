@@ -1,4 +1,4 @@
-#include "http.h"
+#include "recorder/serve/http.h"
 
 #include "failure.h"
 
@@ -98,7 +98,7 @@ answer(void *data, struct MHD_Connection *connection, const char *path, const ch
 	return MHD_queue_response(connection, MHD_HTTP_OK, current(http, index));
 }
 
-struct http *http_start(int socket, const struct page *pages, void *data, GError **error)
+static struct http *start(int socket, const struct page *pages, void *data, GError **error)
 {
 	size_t count = 0;
 	while (pages[count].path)
@@ -117,12 +117,12 @@ struct http *http_start(int socket, const struct page *pages, void *data, GError
 	return NULL;
 }
 
-void http_stop(struct http *http)
+static void stop(struct http *http)
 {
-	if (!http)
-		return;
 	MHD_stop_daemon(http->daemon);
 	for (size_t i = 0; i < http->count; i++)
 		g_clear_pointer(&http->written[i].response, MHD_destroy_response);
 	g_free(http);
 }
+
+const struct http_module gclife_http_module = {start, stop};
