@@ -40,6 +40,7 @@ enum event_flag {
 	X(STACK,            stack,           TIMED,   EVENT_NAMES | EVENT_MIRRORED) \
 	X(PLACE,            place,           TIMED,   EVENT_NAMES | EVENT_MIRRORED) \
 	X(SITE,             site,            TIMED,   EVENT_NAMES | EVENT_MIRRORED) \
+	X(STACKED_SITES,    stacked_sites,   TIMED,   EVENT_NAMES | EVENT_MIRRORED | EVENT_PACKED) \
 	X(HEADER,           header,          TIMED,   EVENT_NAMES | EVENT_MIRRORED) \
 	X(NOTE,             note,            TIMED,   EVENT_NAMES | EVENT_MIRRORED) \
 	X(THREAD_NAME,      thread_name,     TIMED,   EVENT_MIRRORED) \
@@ -136,6 +137,7 @@ enum event_flag {
 	N(u32, stack_id, REQUIRED) N(u64, usual_size, REQUIRED) T(inner, OPTIONAL) \
 	T(inner_function, OPTIONAL) W(callers, OPTIONAL) N(u8, scanned, OPTIONAL) \
 	T(source, OPTIONAL) T(type_source, OPTIONAL)
+#define STACKED_SITES_FIELDS(N, T, W, P, U) P(words)
 #define HEADER_FIELDS(N, T, W, P, U) \
 	N(u32, site_id, REQUIRED) N(x64, word, REQUIRED) T(class_name, REQUIRED)
 #define NOTE_FIELDS(N, T, W, P, U) T(text, REQUIRED)

@@ -113,6 +113,7 @@ librecorder_a_SOURCES = \
 	recorder/serve/type_series.c \
 	recorder/session.c \
 	recorder/signal_witness.c \
+	recorder/site_packer.c \
 	recorder/slot_reader.c \
 	recorder/summary_file.c \
 	recorder/target.c \

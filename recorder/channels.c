@@ -57,9 +57,14 @@ static bool blocks(const struct session_settings *settings)
 	return !settings->discard && !settings->flight && !settings->relay;
 }
 
+bool channels_keep_all(const struct session_settings *settings)
+{
+	return blocks(settings) && !settings->rotate;
+}
+
 static bool saves_names(const struct session_settings *settings)
 {
-	return !settings->watched && (!blocks(settings) || settings->rotate);
+	return !settings->watched && !channels_keep_all(settings);
 }
 
 static struct shape shape_of_records(const struct session_settings *settings,

@@ -31,5 +31,7 @@ int channels_disable_detach(const char *session);
 
 /* Returns a handle for the session's user-space domain. The session's name may be null. */
 struct lttng_handle *channels_handle(const char *session);
+/* Whether the session neither drops events nor overwrites them. */
+bool channels_keep_all(const struct session_settings *settings);
 
 #endif

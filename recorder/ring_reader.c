@@ -26,6 +26,7 @@ struct ring_reader {
 	struct ring_file *file;
 	struct lttng_module *lttng;
 	struct live *live;
+	bool keeps_all;
 	uint32_t claimed;
 	GArray *unopened;
 	GPtrArray *slots;
@@ -58,6 +59,8 @@ static void open_slots(struct ring_reader *reader, bool is_flush)
 		struct slot_reader *slot = slot_reader_open(reader->file, unopened->index);
 		if (slot && reader->live)
 			slot_reader_count(slot, reader->live);
+		else if (slot && reader->keeps_all)
+			slot_reader_pack_sites(slot);
 		g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&reader->slots_lock);
 		if (slot)
 			g_ptr_array_add(reader->slots, slot);
@@ -160,11 +163,12 @@ static void *tick(void *data)
 	return NULL;
 }
 
-struct ring_reader *ring_reader_start(struct ring_file *file, struct live *live)
+struct ring_reader *ring_reader_start(struct ring_file *file, struct live *live, bool keeps_all)
 {
 	struct ring_reader *reader = g_new0(struct ring_reader, 1);
 	reader->file = file;
 	reader->live = live;
+	reader->keeps_all = keeps_all;
 	reader->unopened = g_array_new(FALSE, FALSE, sizeof(struct unopened));
 	reader->slots = g_ptr_array_new();
 	/* Processes that never wait would drop records while LTTng loads, so load it now. */

@@ -12,8 +12,8 @@
 struct live;
 struct ring_reader;
 
-/* `live` may be null. */
-struct ring_reader *ring_reader_start(struct ring_file *file, struct live *live);
+/* `live` may be null. `keeps_all` says that the session neither drops nor overwrites events. */
+struct ring_reader *ring_reader_start(struct ring_file *file, struct live *live, bool keeps_all);
 /* Whether a process that has a slot is known to be running. */
 bool ring_reader_has_processes(struct ring_reader *reader);
 /*

@@ -1,5 +1,6 @@
 #include "run.h"
 
+#include "channels.h"
 #include "descendants.h"
 #include "metadata.h"
 #include "own_lttng.h"
@@ -30,9 +31,10 @@ bool recorder_run(struct recorder *recorder, const struct record_settings *setti
 		ring_note_program(recorder->ring->head, program);
 	debug_servers_avoid(); /* only now, since the program keeps that variable */
 	own_lttng_prepare();
-	struct family family = {recorder->session.token,
-	                        recorder->ring ? ring_reader_start(recorder->ring, recorder->live)
-	                                       : NULL};
+	struct family family = {recorder->session.token, NULL};
+	if (recorder->ring)
+		family.reader = ring_reader_start(recorder->ring, recorder->live,
+		                                  channels_keep_all(settings->session));
 	struct metadata_watch *watch = settings->session->flight
 	                                       ? NULL
 	                                       : metadata_watch_start(recorder->destination.claim);

@@ -5,6 +5,7 @@
 #include "mirror.h"
 #include "peaks.h"
 #include "proc.h"
+#include "site_packer.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -24,6 +25,7 @@ struct slot_reader {
 	struct mirror mirror;
 	struct live *live; /* this and `counted` are null unless the objects are counted */
 	struct counted *counted;
+	struct site_packer *site_packer; /* may be null */
 };
 
 static const struct slot_listener *listener;
@@ -65,6 +67,11 @@ void slot_reader_count(struct slot_reader *reader, struct live *live)
 {
 	reader->live = live;
 	reader->counted = live_open(live, reader->emitter.process, reader->mirror.names);
+}
+
+void slot_reader_pack_sites(struct slot_reader *reader)
+{
+	reader->site_packer = site_packer_new();
 }
 
 pid_t slot_reader_pid(const struct slot_reader *reader)
@@ -127,6 +134,27 @@ static bool unpack(const struct ring_record *head, struct record *record)
 	return record->kind != RECORD_BIRTHS || has_sound_births(record);
 }
 
+struct delivery {
+	struct slot_reader *reader;
+	struct lttng_module *lttng;
+};
+
+static void deliver(void *data, const struct record *record)
+{
+	struct slot_reader *reader = ((struct delivery *)data)->reader;
+	struct lttng_module *lttng = ((struct delivery *)data)->lttng;
+	mirror_take(&reader->mirror, lttng, &reader->emitter, reader->slot->watcher, record);
+	if (reader->live &&
+	    live_take(reader->live, reader->counted, record, lttng, &reader->emitter))
+		return;
+	if (record->kind == RECORD_PROCESS_END)
+		peaks_write(&reader->peaks, lttng, &reader->emitter);
+	if (record->kind == RECORD_PEAK)
+		peaks_add(&reader->peaks, record, lttng, &reader->emitter);
+	else
+		lttng->write(&reader->emitter, record);
+}
+
 static void write_record(struct slot_reader *reader, struct lttng_module *lttng,
                          const struct record *record, uint64_t time)
 {
@@ -141,16 +169,11 @@ static void write_record(struct slot_reader *reader, struct lttng_module *lttng,
 	reader->has_started = true;
 	if (listener)
 		listener->take(reader->emitter.process, reader->pid, record);
-	mirror_take(&reader->mirror, lttng, &reader->emitter, reader->slot->watcher, record);
-	if (reader->live &&
-	    live_take(reader->live, reader->counted, record, lttng, &reader->emitter))
-		return;
-	if (record->kind == RECORD_PROCESS_END)
-		peaks_write(&reader->peaks, lttng, &reader->emitter);
-	if (record->kind == RECORD_PEAK)
-		peaks_add(&reader->peaks, record, lttng, &reader->emitter);
+	struct delivery delivery = {reader, lttng};
+	if (reader->site_packer)
+		site_packer_take(reader->site_packer, record, deliver, &delivery);
 	else
-		lttng->write(&reader->emitter, record);
+		deliver(&delivery, record);
 }
 
 void slot_reader_add(struct slot_reader *reader, struct lttng_module *lttng,
@@ -365,6 +388,7 @@ void slot_reader_finish(struct slot_reader *reader, struct lttng_module *lttng, 
 	if (listener)
 		listener->end_process(reader->emitter.process);
 	mirror_clear(&reader->mirror);
+	site_packer_free(reader->site_packer);
 	if (reader->is_damaged || !reader->has_started)
 		reader->file->head->missed |=
 		        reader->is_damaged ? WIRE_RECORDING_OVERWRITTEN : WIRE_RECORDING_SILENT;

@@ -23,6 +23,8 @@ void slot_reader_set_listener(const struct slot_listener *listener);
 struct slot_reader *slot_reader_open(const struct ring_file *file, uint32_t index);
 /* Has the process's objects counted; see live.h. Call it before the first read, or never. */
 void slot_reader_count(struct slot_reader *reader, struct live *live);
+/* Has the process's sites packed; see site_packer.h. It cannot be combined with counting. */
+void slot_reader_pack_sites(struct slot_reader *reader);
 /* Writes the new records. Returns false once the slot is closed or damaged. */
 bool slot_reader_read(struct slot_reader *reader, struct lttng_module *lttng);
 /* Call this ten times a second. It writes the pending packet, and the births of quiet threads. */

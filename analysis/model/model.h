@@ -268,6 +268,8 @@ struct object_observer {
 /* The optional parts of the model, which are costly and are gathered only on request. */
 struct interests {
 	bool tags, heap, call_figures;
+	/* Only totals are wanted, so sites that differ only in their stacks may be one. */
+	bool merges_stacks;
 	bool call_threads; /* a call tree for each thread */
 	char *(*unmangle)(const char *language, const char *symbol); /* may be null */
 	struct call_observer calls;

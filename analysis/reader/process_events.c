@@ -2,6 +2,7 @@
  */
 #include "events.h"
 #include "failure.h"
+#include "format/stacked_sites.h"
 #include "format/wire.h"
 #include "model/found.h"
 #include "model/places.h"
@@ -177,6 +178,54 @@ static void take_site(struct event_state *state, const struct event *event)
 	process->contradictions += fields->stack_id && !site->stack;
 }
 
+static void add_stacked_site(struct event_state *state, const struct event *event,
+                             const struct stacked_site *entry, struct site *like)
+{
+	struct process *process = like->process;
+	process->check += wire_check(entry->site_id, like->usual_size);
+	if (state->model->interests.merges_stacks) {
+		g_hash_table_insert(process->sites_by_id, GSIZE_TO_POINTER(entry->site_id), like);
+		return;
+	}
+	struct event stack = *event;
+	stack.values.stack = (struct stack_event){
+	        entry->stack_id, entry->is_truncated, {entry->frames, entry->depth}};
+	take_stack(state, &stack);
+	struct site *site = process_add_site(process, entry->site_id);
+	site->type = site->noted_type = like->noted_type;
+	site->function = like->function;
+	site->host = like->host;
+	site->place = like->place;
+	site->caller = like->caller;
+	site->stack = g_hash_table_lookup(process->stacks_by_id, GSIZE_TO_POINTER(entry->stack_id));
+	site->inner = like->inner;
+	site->inner_function = like->inner_function;
+	site->source = like->source;
+	site->type_source = like->type_source;
+	site->is_scanned = like->is_scanned;
+	site->usual_size = like->usual_size;
+}
+
+static void take_stacked_sites(struct event_state *state, const struct event *event)
+{
+	const struct stacked_sites_event *fields = &event->values.stacked_sites;
+	struct process *process = event_process(state, event);
+	struct stacked_context context = {0};
+	struct stacked_site entry;
+	const uint8_t *at = (const uint8_t *)fields->words.items;
+	const size_t length = MIN(fields->length, fields->words.count * sizeof(uint64_t));
+	for (const uint8_t *end = length ? at + length : at; at != end;) {
+		struct site *like = stacked_get(&context, &at, end, &entry)
+		                            ? process_site(process, entry.like_id)
+		                            : NULL;
+		if (!like) {
+			process->contradictions++;
+			return;
+		}
+		add_stacked_site(state, event, &entry, like);
+	}
+}
+
 #define WHERE_CLASSES_MIX                                                                          \
 	"Some places make objects of more than one class. Those are counted under the place, and " \
 	"not under their classes; 'gclife c++ --trace' tells them apart."
@@ -239,6 +288,7 @@ const struct event_type process_events[] = {
         EVENT_TYPE(place, take_place),
         EVENT_TYPE(stack, take_stack),
         EVENT_TYPE(site, take_site),
+        EVENT_TYPE(stacked_sites, take_stacked_sites),
         EVENT_TYPE(header, take_header),
         EVENT_TYPE(note, take_note),
         EVENT_TYPE(thread_name, take_thread_name),

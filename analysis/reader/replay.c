@@ -7,7 +7,7 @@
 #define COPY_PACKET(name) to->length = record->length; to->name = words_of(record);
 #define CONVERT(KIND, name, ...) \
 	case RECORD_##KIND: { \
-		const struct name##_record *from = &record->name; \
+		G_GNUC_UNUSED const struct name##_record *from = &record->name; \
 		struct name##_event *to = &values->name; \
 		KIND##_FIELDS(COPY_NUMBER, COPY_TEXT, COPY_WORDS, COPY_PACKET, NO_FIELD) \
 		return "gclife:" #name; \
