@@ -159,6 +159,7 @@ libgclife_la_SOURCES = \
 	clib/objects/object_output.c \
 	clib/objects/place.c \
 	clib/objects/release.c \
+	clib/objects/sample_filter.c \
 	clib/objects/sampler.c \
 	clib/objects/sessions.c \
 	clib/objects/shared_hook.c \

@@ -109,22 +109,80 @@ static void add_births(struct packer *packer, const struct record *record)
 		flush(packer);
 }
 
-static void add_died(struct packer *packer, const uint64_t *runs, size_t words)
+/* Objects that died or were freed, and whose ids lie close together. */
+struct gone {
+	bool is_freed;
+	uint64_t time; /* of the frees */
+	uint64_t first_id, mask;
+};
+
+/* A mask of this many bits takes 8 bytes. A record of one run or one free takes at least 2. */
+enum { MASK_BITS = 56, MASK_BITS_FOR_RECORD = 14 };
+
+static void put_died(struct packer *packer, uint64_t id, uint64_t count)
 {
-	for (size_t i = 0; i + 1 < words; i += 2) {
-		uint8_t *out = wire_put_head(begin(packer, RECORD_MAX), WIRE_DIED, runs[i + 1]);
-		end(packer, wire_put(out, step_to(packer, runs[i], runs[i + 1])));
+	uint8_t *out = wire_put_head(begin(packer, RECORD_MAX), WIRE_DIED, count);
+	end(packer, wire_put(out, step_to(packer, id, count)));
+}
+
+static uint8_t *begin_gone(struct packer *packer, const struct gone *gone)
+{
+	uint8_t *out = begin(packer, 2 * RECORD_MAX);
+	return gone->is_freed ? put_time(packer, out, gone->time) : out;
+}
+
+/* Writes the objects as one set, or as separate records if those are shorter. */
+static void put_gone(struct packer *packer, struct gone *gone)
+{
+	const uint64_t mask = gone->mask, starts = gone->is_freed ? mask : mask & ~(mask << 1);
+	const unsigned span = mask ? 64 - (unsigned)__builtin_clzll(mask) : 0;
+	gone->mask = 0;
+	if ((unsigned)__builtin_popcountll(starts) > 1 + span / MASK_BITS_FOR_RECORD) {
+		uint8_t *out = begin_gone(packer, gone);
+		out = put_control(out, gone->is_freed ? WIRE_FREED_SET : WIRE_DIED_SET,
+		                  step_to(packer, gone->first_id, span));
+		end(packer, wire_put(out, mask));
+		return;
+	}
+	for (uint64_t left = starts; left; left &= left - 1) {
+		const unsigned bit = (unsigned)__builtin_ctzll(left);
+		if (gone->is_freed) {
+			uint8_t *out = begin_gone(packer, gone);
+			end(packer,
+			    put_control(out, WIRE_FREED, step_to(packer, gone->first_id + bit, 1)));
+		} else {
+			put_died(packer, gone->first_id + bit,
+			         (unsigned)__builtin_ctzll(~(mask >> bit)));
+		}
 	}
 }
 
-static void add_freed(struct packer *packer, const uint64_t *runs, size_t words, uint64_t time)
+static void add_run(struct packer *packer, struct gone *gone, uint64_t id, uint64_t count)
 {
-	for (size_t i = 0; i + 1 < words; i += 2)
-		for (uint64_t id = runs[i];
-		     id - runs[i] < runs[i + 1] && id - runs[i] < LOG_CAPACITY; id++) {
-			uint8_t *out = put_time(packer, begin(packer, 2 * RECORD_MAX), time);
-			end(packer, put_control(out, WIRE_FREED, step_to(packer, id, 1)));
+	for (uint64_t taken; count; id += taken, count -= taken) {
+		if (id - gone->first_id >= MASK_BITS || gone->mask >> (id - gone->first_id))
+			put_gone(packer, gone);
+		if (!gone->mask)
+			gone->first_id = id;
+		const uint64_t bit = id - gone->first_id;
+		taken = count < MASK_BITS - bit ? count : MASK_BITS - bit;
+		gone->mask |= ((UINT64_C(1) << taken) - 1) << bit;
+	}
+}
+
+static void add_gone(struct packer *packer, const struct record *record, struct gone gone)
+{
+	const uint64_t *run = record->bytes;
+	for (size_t left = record->length / (2 * sizeof *run); left; left--, run += 2) {
+		if (gone.is_freed || run[1] < MASK_BITS / 2) {
+			add_run(packer, &gone, run[0],
+			        run[1] < LOG_CAPACITY ? run[1] : LOG_CAPACITY);
+		} else {
+			put_gone(packer, &gone);
+			put_died(packer, run[0], run[1]);
 		}
+	}
+	put_gone(packer, &gone);
 }
 
 void packer_add(struct packer *packer, const struct record *record)
@@ -132,10 +190,10 @@ void packer_add(struct packer *packer, const struct record *record)
 	if (record->kind == RECORD_BIRTHS) {
 		add_births(packer, record);
 	} else if (record->kind == RECORD_DIED) {
-		add_died(packer, record->bytes, record->length / sizeof(uint64_t));
+		add_gone(packer, record, (struct gone){.is_freed = false});
 	} else if (record->kind == RECORD_FREED) {
-		add_freed(packer, record->bytes, record->length / sizeof(uint64_t),
-		          record->freed.time);
+		add_gone(packer, record,
+		         (struct gone){.is_freed = true, .time = record->freed.time});
 	} else if (record->kind == RECORD_RESIZED) {
 		uint8_t *out = begin(packer, RECORD_MAX);
 		out = put_control(out, WIRE_RESIZED, step_to(packer, record->resized.id, 1));

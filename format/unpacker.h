@@ -108,6 +108,25 @@ UNPACKER_STEP bool unpacker_copy(struct unpacker *in, const struct unpack_handle
 	return true;
 }
 
+UNPACKER_STEP bool unpacker_set(struct unpacker *in, const struct unpack_handlers *to,
+                                uint64_t step, bool is_freed)
+{
+	uint64_t id, mask;
+	if (!unpacker_get(in, &mask) || !mask || mask >> 63 ||
+	    !unpacker_step_to(in, step, 64 - (unsigned)__builtin_clzll(mask), &id))
+		return false;
+	for (unsigned count; mask; id += count, mask >>= count) {
+		id += (unsigned)__builtin_ctzll(mask);
+		mask >>= __builtin_ctzll(mask);
+		count = is_freed ? 1 : (unsigned)__builtin_ctzll(~mask);
+		if (is_freed)
+			to->freed(in->data, id);
+		else
+			to->died(in->data, id, count);
+	}
+	return true;
+}
+
 UNPACKER_STEP bool unpacker_control(struct unpacker *in, const struct unpack_handlers *to,
                                     uint64_t control, uint64_t operand)
 {
@@ -126,6 +145,9 @@ UNPACKER_STEP bool unpacker_control(struct unpacker *in, const struct unpack_han
 			return false;
 		to->freed(in->data, id);
 		return true;
+	case WIRE_DIED_SET:
+	case WIRE_FREED_SET:
+		return unpacker_set(in, to, operand, control == WIRE_FREED_SET);
 	case WIRE_RESIZED:
 		if (!unpacker_step_to(in, operand, 1, &id) || !unpacker_get(in, &size))
 			return false;

@@ -221,6 +221,9 @@ enum wire_control {
 	WIRE_RESIZED, /* an id, as a step. Then the new size */
 	WIRE_TAG,     /* the tag of the births that follow: its length. Then its bytes */
 	WIRE_COPY,    /* a count of births. Then how far back their originals are */
+	/* An id, as a step. Then a mask, whose bit n stands for the id that is n higher. */
+	WIRE_DIED_SET,
+	WIRE_FREED_SET,
 };
 
 /* The bits of process_calls.flags. */

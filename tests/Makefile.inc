@@ -12,7 +12,7 @@ unit_tests_SOURCES = \
 	clib/libgc/block_headers.c clib/libgc/marks.c \
 	common/inspect/block_index.c common/inspect/target.c common/inspect/target_module.c \
 	clib/objects/ledger.c clib/objects/ledger_index.c \
-	clib/objects/ledger_sweep.c clib/objects/ledger_table.c format/packer.c \
+	clib/objects/ledger_sweep.c clib/objects/ledger_table.c clib/objects/sample_filter.c format/packer.c \
 	clib/unscanned/mapped.c
 # The tests of the runtime need its private headers, which the tools cannot include.
 RUNTIME_TEST_CFLAGS = -idirafter $(srcdir)/clib

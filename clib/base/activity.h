@@ -62,6 +62,13 @@ static inline void activity_end_collection(void)
 	thread_activity.is_collecting = false;
 }
 
+/* Ends a call into libgc that the program made, and during which libgc may have collected. */
+static inline void activity_return_from_libgc(void)
+{
+	activity_leave(IN_PROGRAM);
+	activity_end_collection();
+}
+
 /* Returns true if the thread is running the program's own code, outside any collection. */
 static inline bool activity_is_plain(void)
 {

@@ -1,7 +1,8 @@
 /*
  * The hooks on libgc's allocators. GC_malloc, GC_malloc_atomic and GC_malloc_kind are by far the
- * most common, so they have a fast path for each value of enum path. The others use the general
- * path.
+ * most common, so they have a fast path for each value of enum path, and take objects from libgc's
+ * free lists. The other plain allocators have a fast path around their call of libgc. The rest,
+ * such as the debug allocators, always use the general path.
  */
 #include "base/activity.h"
 #include "base/process.h"
@@ -38,11 +39,8 @@ static inline bool is_idle(enum path path)
 
 #define PUBLIC_HOOK(name, params, args, bytes)                                                     \
 	HOOK(void *, name, params) GENERAL_BODY(name, args, bytes, CALLER, ENTRY_PUBLIC)
-#define REFILL_HOOK(name, params, args, bytes)                                                     \
-	HOOK(void *, name, params) GENERAL_BODY(name, args, bytes, CALLER, ENTRY_REFILL)
 
 LIBGC_ALLOCATORS(PUBLIC_HOOK)
-LIBGC_REFILLERS(REFILL_HOOK)
 
 typedef void *allocator(size_t size, int kind, const void *caller);
 
@@ -128,7 +126,7 @@ static __attribute__((noinline)) void *allocate_unsampled(size_t size, int kind)
 {
 	activity_enter(IN_LIBGC);
 	void *object = libgc.GC_malloc_kind(size, kind);
-	activity_leave(IN_PROGRAM);
+	activity_return_from_libgc();
 	return object;
 }
 
@@ -205,6 +203,53 @@ HOOK(void *, GC_malloc_kind, (size_t size, int kind))
 {
 	return allocate(size, kind, CALLER, general_kind);
 }
+
+#define AND_CALLER_PARAM(...) (__VA_ARGS__, const void *caller)
+#define AND_CALLER(...) (__VA_ARGS__, CALLER)
+
+/*
+ * The hook itself makes only tail calls. That matters most for the calls that libgc makes to its
+ * own exported functions, of which there may be two or three for each object.
+ */
+/* clang-format off */
+#define PLAIN_HOOK(name, params, args, entry) \
+	static __attribute__((noinline)) void *general_##name AND_CALLER_PARAM params \
+	GENERAL_BODY(name, args, size, caller, entry) \
+	static __attribute__((noinline)) void *tracked_##name AND_CALLER_PARAM params \
+	{ \
+		struct origin origin = origin_take(caller, FRAME); \
+		origin.is_from_other_allocator = true; \
+		activity_enter(IN_LIBGC); \
+		void *object = libgc.name args; \
+		activity_enter(IN_RUNTIME); \
+		return log_by_frames(object, size, origin, SEARCH_ALL); \
+	} \
+	static __attribute__((noinline)) void *unsampled_##name params \
+	{ \
+		origin_forget(); \
+		activity_enter(IN_LIBGC); \
+		void *object = libgc.name args; \
+		activity_return_from_libgc(); \
+		return object; \
+	} \
+	HOOK(void *, name, params) \
+	{ \
+		if (request_is_nested(CALLER)) \
+			return libgc.name args; \
+		const enum path path = request_path(CALLER); \
+		if (LIKELY(path == PATH_PACKED)) \
+			return tracked_##name AND_CALLER args; \
+		if (LIKELY(path == PATH_SAMPLED && sampler_passes_over(size))) \
+			return unsampled_##name args; \
+		return is_idle(path_now()) ? libgc.name args : general_##name AND_CALLER args; \
+	}
+/* clang-format on */
+
+#define PLAIN_PUBLIC_HOOK(name, params, args, bytes) PLAIN_HOOK(name, params, args, ENTRY_PUBLIC)
+#define PLAIN_REFILL_HOOK(name, params, args, bytes) PLAIN_HOOK(name, params, args, ENTRY_REFILL)
+
+LIBGC_PLAIN_ALLOCATORS(PLAIN_PUBLIC_HOOK)
+LIBGC_REFILLERS(PLAIN_REFILL_HOOK)
 
 HOOK(int, GC_posix_memalign, (void **result, size_t alignment, size_t size))
 {

@@ -4,12 +4,29 @@
 #include "base/settings.h"
 #include "hook.h"
 #include "lifecycle/birth.h"
+#include "objects/log.h"
+#include "objects/sample_filter.h"
+
+/* The fast path of a free, which takes no lock. Returns true if nothing remains to be recorded. */
+static inline __attribute__((always_inline)) bool release_quickly(const void *object)
+{
+	const enum path path = path_now();
+	if (path == PATH_PACKED || path == PATH_STACKS)
+		return activity_now() == IN_PROGRAM && log_free(object);
+	return path == PATH_SAMPLED ? !sample_filter_may_have(object) : path == PATH_IDLE;
+}
+
+static __attribute__((noinline)) void release_slowly(void *object, const void *caller)
+{
+	runtime_start();
+	release_before_free(object, caller);
+}
 
 #define FREE_HOOK(name, params, args)                                                              \
 	HOOK(void, name, params)                                                                   \
 	{                                                                                          \
-		runtime_start();                                                                   \
-		release_before_free(object, CALLER);                                               \
+		if (!LIKELY(release_quickly(object)))                                              \
+			release_slowly(object, CALLER);                                            \
 		const enum activity outer = activity_enter_libgc();                                \
 		libgc.name args;                                                                   \
 		activity_leave(outer);                                                             \

@@ -8,7 +8,7 @@
 
 struct libgc libgc;
 enum { MAX_NEIGHBOURS = 4, OLDEST_VERSION = 0x080200 };
-static struct span libgc_span, runtime_span, neighbours[MAX_NEIGHBOURS];
+static struct span neighbours[MAX_NEIGHBOURS];
 static size_t neighbour_count;
 
 #define ALLOCATOR_ROW(name, params, args, bytes) FUNCTION_ROW(name)
@@ -32,6 +32,7 @@ static const struct {
 	FUNCTION_ROW(GC_generic_malloc_uncollectable) FUNCTION_ROW(GC_malloc_kind)
 	LIBGC_REFILLERS(ALLOCATOR_ROW)
 	LIBGC_FUNCTIONS(FUNCTION_ROW)
+	LIBGC_PLAIN_ALLOCATORS(ALLOCATOR_ROW)
 	LIBGC_ALLOCATORS(ALLOCATOR_ROW)
 	LIBGC_REALLOCATORS(ALLOCATOR_ROW)
 	LIBGC_FREEING_REALLOCATORS(ALLOCATOR_ROW)
@@ -88,7 +89,7 @@ static struct span linked_variable(const char *name)
 
 static void bind_linked(void)
 {
-	libgc_span = (struct span){linked.code_start, linked.code_end};
+	libgc.code = (struct span){linked.code_start, linked.code_end};
 	for (size_t i = 0; i < sizeof bindings / sizeof *bindings; i++) {
 		void *function = linked_symbol(bindings[i].name).address;
 		memcpy((char *)&libgc + bindings[i].offset, &function, sizeof function);
@@ -104,7 +105,7 @@ static void bind_linked(void)
 static void bind_shared(void)
 {
 	void *scope = libgc_follows() ? RTLD_NEXT : open_local_libgc();
-	libgc_span = module_span(libc_dlsym()(scope, LIBGC_LANDMARK));
+	libgc.code = module_span(libc_dlsym()(scope, LIBGC_LANDMARK));
 	for (size_t i = 0; i < sizeof bindings / sizeof *bindings; i++) {
 		void *function = libc_dlsym()(scope, bindings[i].name);
 		memcpy((char *)&libgc + bindings[i].offset, &function, sizeof function);
@@ -124,7 +125,7 @@ static void bind_shared(void)
 
 void libgc_bind(void)
 {
-	runtime_span = module_span(&libgc);
+	libgc.runtime_code = module_span(&libgc);
 	if (&linked)
 		bind_linked();
 	else
@@ -158,11 +159,6 @@ int libgc_enable_fully(void)
 	return disabled;
 }
 
-bool libgc_contains(const void *code)
-{
-	return span_contains(libgc_span, code);
-}
-
 /* The sign is the name of an environment variable that every libgc reads. */
 bool libgc_is_built_into(const void *code)
 {
@@ -176,9 +172,4 @@ bool neighbour_contains(const void *code)
 		if (span_contains(neighbours[i], code))
 			return true;
 	return false;
-}
-
-bool runtime_contains(const void *code)
-{
-	return span_contains(runtime_span, code);
 }

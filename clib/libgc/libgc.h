@@ -30,26 +30,14 @@
  */
 /* clang-format off */
 #define LIBGC_ALLOCATORS(X) \
-	X(GC_malloc_uncollectable, (size_t size), (size), size) \
-	X(GC_malloc_atomic_uncollectable, (size_t size), (size), size) \
-	X(GC_malloc_ignore_off_page, (size_t size), (size), size) \
-	X(GC_malloc_atomic_ignore_off_page, (size_t size), (size), size) \
-	X(GC_malloc_stubborn, (size_t size), (size), size) \
 	X(GC_memalign, (size_t alignment, size_t size), (alignment, size), size) \
 	X(GC_valloc, (size_t size), (size), size) \
 	X(GC_pvalloc, (size_t size), (size), size) \
 	X(GC_strdup, (const char *text), (text), strlen(object) + 1) \
 	X(GC_strndup, (const char *text, size_t most), (text, most), strlen(object) + 1) \
 	X(GC_wcsdup, (const wchar_t *text), (text), (wcslen(object) + 1) * sizeof(wchar_t)) \
-	X(GC_generic_malloc_ignore_off_page, (size_t size, int kind), (size, kind), size) \
-	X(GC_generic_malloc_uncollectable, (size_t size, int kind), (size, kind), size) \
-	X(GC_generic_or_special_malloc, (size_t size, int kind), (size, kind), size) \
-	X(GC_malloc_explicitly_typed, (size_t size, GC_word layout), (size, layout), size) \
-	X(GC_malloc_explicitly_typed_ignore_off_page, (size_t size, GC_word layout), (size, layout), size) \
 	X(GC_calloc_explicitly_typed, (size_t count, size_t size, GC_word layout), (count, size, layout), count * size) \
 	X(GC_calloc_do_explicitly_typed, (const GC_word *prepared, size_t length), (prepared, length), prepared[length / sizeof *prepared - 2]) \
-	X(GC_gcj_malloc, (size_t size, void *type), (size, type), size) \
-	X(GC_gcj_malloc_ignore_off_page, (size_t size, void *type), (size, type), size) \
 	X(GC_finalized_malloc, (size_t size, const void *closure), (size, closure), size) \
 	X(GC_debug_malloc, (size_t size, DEBUG_PARAMS), (size, DEBUG_ARGS), size) \
 	X(GC_debug_malloc_atomic, (size_t size, DEBUG_PARAMS), (size, DEBUG_ARGS), size) \
@@ -67,7 +55,22 @@
 	X(GC_debug_gcj_malloc, (size_t size, void *type, DEBUG_PARAMS), (size, type, DEBUG_ARGS), size) \
 	X(GC_debug_generic_or_special_malloc, (size_t size, int kind, DEBUG_PARAMS), (size, kind, DEBUG_ARGS), size)
 
-/* In the same form, the allocators that libgc's other allocators call when a free list is empty. */
+/* In the same form, the allocators that take a size, and return the very start of their object. */
+#define LIBGC_PLAIN_ALLOCATORS(X) \
+	X(GC_malloc_uncollectable, (size_t size), (size), size) \
+	X(GC_malloc_atomic_uncollectable, (size_t size), (size), size) \
+	X(GC_malloc_ignore_off_page, (size_t size), (size), size) \
+	X(GC_malloc_atomic_ignore_off_page, (size_t size), (size), size) \
+	X(GC_malloc_stubborn, (size_t size), (size), size) \
+	X(GC_generic_malloc_ignore_off_page, (size_t size, int kind), (size, kind), size) \
+	X(GC_generic_malloc_uncollectable, (size_t size, int kind), (size, kind), size) \
+	X(GC_generic_or_special_malloc, (size_t size, int kind), (size, kind), size) \
+	X(GC_malloc_explicitly_typed, (size_t size, GC_word layout), (size, layout), size) \
+	X(GC_malloc_explicitly_typed_ignore_off_page, (size_t size, GC_word layout), (size, layout), size) \
+	X(GC_gcj_malloc, (size_t size, void *type), (size, type), size) \
+	X(GC_gcj_malloc_ignore_off_page, (size_t size, void *type), (size, type), size)
+
+/* In the same form, the plain allocators that libgc's other allocators call when a free list is empty. */
 #define LIBGC_REFILLERS(X) \
 	X(GC_malloc_kind_global, (size_t size, int kind), (size, kind), size) \
 	X(GC_generic_malloc, (size_t size, int kind), (size, kind), size)
@@ -134,6 +137,7 @@
 struct libgc {
 	LIBGC_FUNCTIONS(LIBGC_FUNCTION_FIELD)
 	LIBGC_ALLOCATORS(LIBGC_ALLOCATOR_FIELD)
+	LIBGC_PLAIN_ALLOCATORS(LIBGC_ALLOCATOR_FIELD)
 	LIBGC_REFILLERS(LIBGC_ALLOCATOR_FIELD)
 	LIBGC_REALLOCATORS(LIBGC_ALLOCATOR_FIELD)
 	LIBGC_FREEING_REALLOCATORS(LIBGC_ALLOCATOR_FIELD)
@@ -142,12 +146,13 @@ struct libgc {
 	__typeof__(GC_toggleref_add) *GC_debug_toggleref_add;
 	/* No other library hooks GC_malloc, so a direct call of GC_malloc_kind skips no hook. */
 	bool alone;
-	struct span around_mmap_hint; /* libgc's own data that contains its address for mmap */
-	int *markers;                 /* GC_parallel; may be null */
-	int *disabled_count;          /* GC_dont_gc; may be null */
-	int *all_interior_pointers;   /* may be null */
-	unsigned version;             /* 0 while the process has no libgc */
-	struct span arrays;           /* GC_arrays, which holds its large variables; may be empty */
+	struct span code, runtime_code; /* the addresses of libgc, and of libgclife */
+	struct span around_mmap_hint;   /* libgc's own data that contains its address for mmap */
+	int *markers;                   /* GC_parallel; may be null */
+	int *disabled_count;            /* GC_dont_gc; may be null */
+	int *all_interior_pointers;     /* may be null */
+	unsigned version;               /* 0 while the process has no libgc */
+	struct span arrays; /* GC_arrays, which holds its large variables; may be empty */
 };
 
 extern HIDDEN struct libgc libgc;
@@ -165,13 +170,21 @@ bool libgc_is_usable(void);
 size_t libgc_block_size(void);
 /* Enables collection, and returns what libgc's count of GC_disable() calls was. */
 int libgc_enable_fully(void);
-bool libgc_contains(const void *code);
 /*
  * Whether the module around this code has its own copy of libgc, which the runtime does not hook.
  */
 bool libgc_is_built_into(const void *code);
 /* Whether the code is in another library that hooks libgc, before or after libgclife. */
 bool neighbour_contains(const void *code);
-bool runtime_contains(const void *code);
+
+static inline bool libgc_contains(const void *code)
+{
+	return span_contains(libgc.code, code);
+}
+
+static inline bool runtime_contains(const void *code)
+{
+	return span_contains(libgc.runtime_code, code);
+}
 
 #endif

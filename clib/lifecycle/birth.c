@@ -8,6 +8,7 @@
 #include "checks/lock_waits.h"
 #include "objects/drain.h"
 #include "objects/finalizer.h"
+#include "objects/sample_filter.h"
 #include "objects/sampler.h"
 #include "objects/tracking.h"
 #include "objects/warning.h"
@@ -72,6 +73,8 @@ static void log_births(const struct request *request, void *object, size_t size,
 		if (settings.finds_hidden_pointers)
 			hidden_pointers_prepare_object(object,
 			                               extent ? sizeof(void *) : request->written);
+		if (settings.sample)
+			sample_filter_add((uintptr_t)object);
 		if (site && interrupts)
 			drain_one_birth((uintptr_t)object, detail_make(site->number, size));
 		else if (site && (log_is_ready() || drain_for_room()))
@@ -120,12 +123,18 @@ static bool log_at_known_site(const struct origin *origin, uintptr_t address, si
 void birth_record(const struct request *request, void *object, size_t size)
 {
 	/* A hook runs under a lock only in the handler of a signal that cannot be held back. */
-	if (lock_is_held())
+	if (lock_is_held()) {
 		tracking_lose(1, WIRE_END_LOST_IN_HANDLER);
-	else if ((object = libgc.GC_base(object)) &&
-	         !log_at_known_site(&request->origin, (uintptr_t)object, size) &&
-	         track(request, object, size, ONE_OBJECT) && activity_now() != IN_RUNTIME)
-		finalizer_watch(object);
+		return;
+	}
+	void *base = libgc.GC_base(object);
+	if (!base || log_at_known_site(&request->origin, (uintptr_t)base, size) ||
+	    !track(request, base, size, ONE_OBJECT))
+		return;
+	if (base != object)
+		POKE(sample_filter.has_offsets, true);
+	if (activity_now() != IN_RUNTIME)
+		finalizer_watch(base);
 }
 
 /*

@@ -49,10 +49,10 @@ bool request_enter(struct request *request, const void *caller, const void *fram
 		return false;
 	*request = (struct request){origin_take(caller, frame), activity_now(), 0};
 	request->origin.is_from_other_allocator = entry != ENTRY_COMMON;
-	/*
-	 * On the packed path, a change of sessions is noticed only when the log is next not ready.
+	/* On the fast paths, a change of sessions is noticed at the next birth that takes the lock.
 	 */
-	if (path_now() != PATH_PACKED && !lock_is_held() && !watch_update())
+	const enum path path = path_now();
+	if (path != PATH_PACKED && path != PATH_SAMPLED && !lock_is_held() && !watch_update())
 		return false;
 	if (request->outer == IN_RUNTIME)
 		return true;

@@ -3,6 +3,7 @@
 #define GCLIFE_REQUEST_H
 
 #include "base/activity.h"
+#include "libgc/libgc.h"
 #include "stacks/origin.h"
 
 struct request {
@@ -21,6 +22,24 @@ enum entry {
 	ENTRY_PUBLIC,
 	ENTRY_REFILL, /* an allocator that libgc also calls to refill its free lists */
 };
+
+/*
+ * Returns true for a call that libgc makes within a hook, which is never recorded. After a tail call
+ * in libgc, the caller seems to be that hook.
+ */
+static inline bool request_is_nested(const void *caller)
+{
+	return activity_now() == IN_LIBGC && (libgc_contains(caller) || runtime_contains(caller));
+}
+
+/* Returns the path for a call. Only a call that is surely the program's own may take a fast one. */
+static inline enum path request_path(const void *caller)
+{
+	return LIKELY(activity_now() == IN_PROGRAM && !libgc_contains(caller) &&
+	              !runtime_contains(caller))
+	               ? path_now()
+	               : PATH_GENERAL;
+}
 
 /*
  * Returns false if the allocation is not to be recorded. The hook then only calls libgc, and does

@@ -20,7 +20,7 @@ static bool enter_in_ledger(struct log *log, const uintptr_t *addresses, const d
 {
 	const uint64_t first_id = ledger_next_id();
 	size_t holes = 0;
-	for (size_t i = log_has_frees() ? 0 : count; i < count; i++)
+	for (size_t i = log->has_frees ? 0 : count; i < count; i++)
 		holes += !addresses[i];
 	const bool entered = ledger_add(addresses, details, count, holes);
 	if (!entered)
@@ -33,7 +33,7 @@ static bool enter_in_ledger(struct log *log, const uintptr_t *addresses, const d
 /* Writes the frees that log_free() noted. The births of these objects must be written first. */
 static void write_frees(const struct log *log, const uintptr_t *addresses, size_t count)
 {
-	if (log_has_frees())
+	if (log->has_frees)
 		object_output_freed_early(addresses, count, ledger_next_id() - count, log->time);
 }
 
@@ -51,10 +51,11 @@ static void follow_recorder(void)
 			                                     ledger_next_id());
 			if (end == first)
 				continue;
-			if (enter_in_ledger(log, log->addresses + first,
-			                    log->shared->details + first, end - first)) {
+			const uintptr_t *addresses = log_take_addresses(log, first, end);
+			if (enter_in_ledger(log, addresses, log->shared->details + first,
+			                    end - first)) {
 				output_count(end - first, 0, 0);
-				write_frees(log, log->addresses + first, end - first);
+				write_frees(log, addresses, end - first);
 			}
 			turn_note_drained(log->shared, log->drained = end);
 			found = true;
@@ -104,7 +105,7 @@ static void drain(struct log *log)
 	const uint64_t first_id = ledger_next_id();
 	if (end <= first)
 		return;
-	const uintptr_t *addresses = log->addresses + first;
+	const uintptr_t *addresses = log_take_addresses(log, first, end);
 	const detail_t *details = log->shared->details + first;
 	const struct maker maker = maker_of(log);
 	if (tracking_kinds() && site_any_has_many_types()) {

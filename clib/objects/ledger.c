@@ -3,6 +3,7 @@
 #include "ledger_index.h"
 #include "ledger_sweep.h"
 #include "ledger_table.h"
+#include "sample_filter.h"
 
 enum { FEW_HOLES = 16 * 1024 }; /* so few holes can wait for the next sweep */
 
@@ -17,6 +18,7 @@ void ledger_reset(bool keep_details)
 	region_release(&ledger.stretches);
 	region_release(&ledger.details);
 	ledger_index_release();
+	sample_filter_clear();
 }
 
 /*
@@ -32,6 +34,34 @@ static bool reserve(size_t count)
 	       (!ledger.keep_details || region_reserve(&ledger.details, count * sizeof(detail_t)));
 }
 
+static void make_old(size_t position, uint64_t id)
+{
+	low_ids()[position] = (low_id)id;
+	places()[position] = 0;
+	ledger_end_stretch(id - id % STRETCH_IDS, position + 1);
+}
+
+/*
+ * Only old entries store their ids, so all entries become old here. None of them moves, and the
+ * index stays valid.
+ */
+static void add_without_holes(const uintptr_t *addresses, const detail_t *details, size_t count)
+{
+	const uint64_t first_id = ledger_next_id();
+	for (size_t at = ledger.old; at < ledger.count; at++)
+		make_old(at, ledger.young_id + (at - ledger.old));
+	for (size_t i = 0; i < count; i++) {
+		if (!addresses[i])
+			continue;
+		entries()[ledger.count] = addresses[i];
+		if (ledger.keep_details)
+			*detail_at(ledger.count) = details[i];
+		make_old(ledger.count++, first_id + i);
+	}
+	ledger.old = ledger.count;
+	ledger.young_id = first_id + count;
+}
+
 bool ledger_add(const uintptr_t *addresses, const detail_t *details, size_t count, size_t holes)
 {
 	/*
@@ -42,6 +72,10 @@ bool ledger_add(const uintptr_t *addresses, const detail_t *details, size_t coun
 		ledger_close_holes();
 	if (!reserve(ledger.count + count))
 		return false;
+	if (holes > count / 2) {
+		add_without_holes(addresses, details, count);
+		return true;
+	}
 	/*
 	 * Copy word by word. memcpy() would leave addresses in vector registers. A signal saves
 	 * those on the stack, where libgc would take them for roots.
@@ -59,6 +93,7 @@ bool ledger_add(const uintptr_t *addresses, const detail_t *details, size_t coun
 
 void ledger_remove(uintptr_t *entry)
 {
+	sample_filter_remove(entry, 1);
 	if (entry < entries() + ledger.old)
 		places()[entry - entries()] = 0;
 	*entry = 0;

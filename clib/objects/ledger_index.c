@@ -5,25 +5,23 @@
 enum {
 	/* Most freed objects are among this many newest entries, which are tried first. */
 	RECENT = 32,
-	/*
-	 * The index is built only after this many linear searches since the last sweep, because so
-	 * few do not justify its cost.
-	 */
-	FEW_SEARCHES = 2,
+	/* Indexing an entry takes about as long as comparing this many. */
+	COMPARED_FOR_INDEXED = 8,
+	INDEXED_AT_ONCE = 32,
 };
 
 /*
- * A chained hash table, which is built on demand after each sweep. Each bucket and link holds an
- * entry's position plus one, or 0 at the end of a chain.
+ * A chained hash table of the oldest entries, which grows on demand after each sweep. Each bucket
+ * and link holds an entry's position plus one, or 0 at the end of a chain.
  */
 static struct {
 	struct region buckets, links;
-	size_t mask, count, searches;
+	size_t mask, count;
 } by_address;
 
 void ledger_index_forget(void)
 {
-	by_address.count = by_address.mask = by_address.searches = 0;
+	by_address.count = by_address.mask = 0;
 }
 
 void ledger_index_release(void)
@@ -40,12 +38,12 @@ static uint32_t *bucket_of(uintptr_t entry)
 	return (uint32_t *)by_address.buckets.start + (hash & by_address.mask);
 }
 
-/* Indexes the entries that were added since the last call. Returns false if memory ran out. */
-static bool index_catch_up(void)
+/* Extends the index to the entries before `end`. Returns false if memory ran out. */
+static bool index_up_to(size_t end)
 {
-	if (ledger.count / 2 >= by_address.mask) {
+	if (end / 2 >= by_address.mask) {
 		size_t buckets = 1024;
-		while (buckets <= ledger.count / 2 + 1)
+		while (buckets <= end / 2 + 1)
 			buckets *= 2;
 		if (!region_reserve(&by_address.buckets, buckets * sizeof(uint32_t)))
 			return false;
@@ -53,44 +51,30 @@ static bool index_catch_up(void)
 		by_address.mask = buckets - 1;
 		by_address.count = 0;
 	}
-	if (!region_reserve(&by_address.links, ledger.count * sizeof(uint32_t)))
+	if (!region_reserve(&by_address.links, end * sizeof(uint32_t)))
 		return false;
 	uint32_t *links = by_address.links.start;
-	for (size_t i = by_address.count; i < ledger.count; i++) {
+	for (size_t i = by_address.count; i < end; i++) {
 		if (!entries()[i])
 			continue;
 		uint32_t *bucket = bucket_of(entries()[i]);
 		links[i] = *bucket;
 		*bucket = (uint32_t)i + 1;
 	}
-	by_address.count = ledger.count;
+	by_address.count = end;
 	return true;
 }
 
 static bool is_at(uintptr_t entry, const void *address)
 {
-	return ledger_address(entry) == address && !(entry & LEDGER_MOVING);
+	return (entry & ~(uintptr_t)(LEDGER_FLAGS - LEDGER_MOVING)) == (uintptr_t)address;
 }
 
-static uintptr_t *scan(const void *address, size_t most)
+static uintptr_t *look_up(const void *address)
 {
-	for (size_t i = ledger.count; i > 0 && ledger.count - i < most; i--)
-		if (is_at(entries()[i - 1], address))
-			return &entries()[i - 1];
-	return NULL;
-}
-
-uintptr_t *ledger_find(const void *address)
-{
-	if (!address)
-		return NULL;
-	uintptr_t *recent = scan(address, RECENT);
-	if (recent || ledger.count <= RECENT)
-		return recent;
-	if (++by_address.searches <= FEW_SEARCHES || !index_catch_up())
-		return scan(address, ledger.count);
 	uint32_t *links = by_address.links.start;
-	for (uint32_t *link = bucket_of((uintptr_t)address); *link;) {
+	for (uint32_t *link = by_address.count ? bucket_of((uintptr_t)address) : NULL;
+	     link && *link;) {
 		uintptr_t *entry = &entries()[*link - 1];
 		if (is_at(*entry, address))
 			return entry;
@@ -100,4 +84,34 @@ uintptr_t *ledger_find(const void *address)
 			*link = links[*link - 1];
 	}
 	return NULL;
+}
+
+/* Compares up to `most` of the entries before `*end` that the index lacks, and lowers `*end`. */
+static uintptr_t *scan(const void *address, size_t *end, size_t most)
+{
+	const size_t left = *end > by_address.count ? *end - by_address.count : 0;
+	uintptr_t *entry = entries() + *end;
+	*end -= most < left ? most : left;
+	for (const uintptr_t *last = entries() + *end; entry > last;)
+		if (is_at(*--entry, address))
+			return entry;
+	return NULL;
+}
+
+/*
+ * Objects that are looked up tend to be among the newest or the oldest. So the search compares
+ * entries from the newest down, and extends the index from the oldest up, with equal effort. A
+ * program that frees few objects thus never pays for indexing all of them.
+ */
+uintptr_t *ledger_find(const void *address)
+{
+	size_t end = ledger.count;
+	uintptr_t *found = address ? scan(address, &end, RECENT) : NULL;
+	while (address && !found && !(found = look_up(address)) && end > by_address.count) {
+		const size_t further = by_address.count + INDEXED_AT_ONCE;
+		found = scan(address, &end, (size_t)INDEXED_AT_ONCE * COMPARED_FOR_INDEXED);
+		if (!index_up_to(further < ledger.count ? further : ledger.count) && !found)
+			return scan(address, &end, SIZE_MAX);
+	}
+	return found;
 }

@@ -2,6 +2,7 @@
 
 #include "ledger_index.h"
 #include "ledger_table.h"
+#include "sample_filter.h"
 
 enum test { TEST_NOTHING, TEST_MARK, TEST_FLAG };
 enum verdict { DEAD, KEPT, HOLE };
@@ -10,8 +11,6 @@ enum verdict { DEAD, KEPT, HOLE };
 static __attribute__((noinline)) enum verdict judge(uintptr_t entry, enum test test,
                                                     struct marks marks)
 {
-	if (!entry)
-		return HOLE;
 	if (entry == LEDGER_RECLAIMED)
 		return test == TEST_NOTHING ? KEPT : DEAD;
 	if (test == TEST_MARK)
@@ -36,7 +35,8 @@ static inline bool is_on(const struct marks_page *page, uintptr_t entry)
 static inline enum verdict verdict_on(const struct sweep *sweep, uintptr_t entry)
 {
 	const struct marks_page *page = marks_page(sweep->marks, entry);
-	return !is_on(page, entry)       ? judge(entry, sweep->test, sweep->marks)
+	return !entry                    ? HOLE
+	       : !is_on(page, entry)     ? judge(entry, sweep->test, sweep->marks)
 	       : marks_read(page, entry) ? KEPT
 	                                 : DEAD;
 }
@@ -134,6 +134,7 @@ static void sweep_old(struct sweep *sweep, size_t at, struct stretch stretch)
 		const enum verdict verdict = verdict_on(sweep, entries()[at]);
 		if (verdict == DEAD) {
 			end = end_of_dead(sweep, end, stretch.end);
+			sample_filter_remove(entries() + at, end - at);
 			report_old(at, end, stretch.high_id, sweep->report);
 		} else if (verdict == KEPT) {
 			keep_one(sweep, at, low_ids()[at],
@@ -152,21 +153,12 @@ static void sweep_young(struct sweep *sweep, size_t at, size_t limit)
 		end = at + 1;
 		if (verdict == DEAD) {
 			end = end_of_dead(sweep, end, limit);
+			sample_filter_remove(entries() + at, end - at);
 			sweep->report(id_of_0 + at, end - at, detail_at(at));
 		} else if (verdict == KEPT) {
 			keep_one(sweep, at, (low_id)(id_of_0 + at), place_for(entry, sweep->marks));
 		}
 	}
-}
-
-/* Records that the entries kept since the last call, up to `end`, share this `high_id`. */
-static void end_stretch(uint64_t high_id, size_t end)
-{
-	struct stretch *last = ledger.stretch_count ? &stretches()[ledger.stretch_count - 1] : NULL;
-	if (last && last->high_id == high_id)
-		last->end = end;
-	else if (end > (last ? last->end : 0))
-		stretches()[ledger.stretch_count++] = (struct stretch){high_id, end};
 }
 
 static void sweep(enum test test, size_t heap_size, ledger_report *report)
@@ -177,14 +169,14 @@ static void sweep(enum test test, size_t heap_size, ledger_report *report)
 	for (size_t i = 0; i < old_stretches; i++) {
 		const struct stretch stretch = stretches()[i];
 		sweep_old(&sweep, at, stretch);
-		end_stretch(stretch.high_id, sweep.kept);
+		ledger_end_stretch(stretch.high_id, sweep.kept);
 		at = stretch.end;
 	}
 	for (size_t end; at < ledger.count; at = end) {
 		const uint64_t id = ledger_id_at(at), room = STRETCH_IDS - id % STRETCH_IDS;
 		end = room < ledger.count - at ? at + room : ledger.count;
 		sweep_young(&sweep, at, end);
-		end_stretch(id - id % STRETCH_IDS, sweep.kept);
+		ledger_end_stretch(id - id % STRETCH_IDS, sweep.kept);
 	}
 	ledger_settle(sweep.kept);
 	ledger_index_forget();

@@ -46,6 +46,15 @@ size_t ledger_size(void)
 	return ledger.count;
 }
 
+void ledger_end_stretch(uint64_t high_id, size_t end)
+{
+	struct stretch *last = ledger.stretch_count ? &stretches()[ledger.stretch_count - 1] : NULL;
+	if (last && last->high_id == high_id)
+		last->end = end;
+	else if (end > (last ? last->end : 0))
+		stretches()[ledger.stretch_count++] = (struct stretch){high_id, end};
+}
+
 void ledger_settle(size_t count)
 {
 	ledger.young_id = ledger_next_id();

@@ -7,7 +7,10 @@
 #include "ledger.h"
 #include "libgc/marks.h"
 
-/* An old entry is one that has survived a sweep. It stores only the low 16 bits of its id. */
+/*
+ * An old entry stores the low 16 bits of its id. An entry becomes old when it survives a sweep, or
+ * when the ids that follow it have many gaps.
+ */
 typedef uint16_t low_id;
 enum { STRETCH_IDS = UINT16_MAX + 1 };
 
@@ -49,6 +52,8 @@ static inline detail_t *detail_at(size_t position)
 }
 
 uint64_t ledger_id_at(size_t position);
+/* Records that the old entries added since the last call, up to `end`, share this `high_id`. */
+void ledger_end_stretch(uint64_t high_id, size_t end);
 /* Ends a sweep: the first `count` entries become the old ones, and the rest are dropped. */
 void ledger_settle(size_t count);
 

@@ -1,6 +1,7 @@
 #include "log.h"
 
 #include "base/lock.h"
+#include "base/settings.h"
 #include "site.h"
 #include "trace/output.h"
 #include "trace/ring_writer.h"
@@ -16,7 +17,6 @@ THREAD_LOCAL struct log_owner own_log = {.ticker = &log_no_ticker};
 
 static _Atomic uint32_t is_closed;
 static THREAD_LOCAL bool was_closed_here;
-static bool any_was_freed;
 
 static struct made made_until(const struct log_owner *thread, uint32_t count)
 {
@@ -48,36 +48,33 @@ void log_begin_summing(void)
 	own_log.sums = true;
 }
 
-static uintptr_t *among_latest(struct log *log, const void *object)
-{
-	enum { LATEST = 16 };
-	for (uint32_t count = PEEK(log->count), i = count; i > 0 && count - i < LATEST; i--)
-		if (log->addresses[i - 1] == (uintptr_t)object)
-			return &log->addresses[i - 1];
-	return NULL;
-}
-
-/*
- * The search is repeated under the lock. Until the lock is taken, another thread may drain the log,
- * and a signal handler may refill it.
- */
-bool log_free(const void *object)
+/* Plain events, samples and births that wait for their types all need the object's address. */
+bool log_allow_frees(void)
 {
 	struct log *log = own_log.log;
-	uintptr_t *address = log_is_ready() ? among_latest(log, object) : NULL;
-	if (!address)
-		return false;
-	HOLD_BRIEFLY(LOCK_RECORDS);
-	if (!log_is_ready() || tracking_kinds() != KIND_PACKED || site_any_has_many_types() ||
-	    address != among_latest(log, object) || address < log->addresses + log->drained)
-		return false;
-	*address = 0;
-	return any_was_freed = true;
+	own_log.may_free = log && tracking_kinds() == KIND_PACKED && !settings.sample &&
+	                   !site_any_has_many_types();
+	if (own_log.may_free && !log->has_frees) {
+		for (uint32_t i = 0; i < log->drained; i++)
+			POKE(log->addresses[i], 0);
+		log->has_frees = true;
+	}
+	return own_log.may_free;
 }
 
-bool log_has_frees(void)
+/* The owner cannot interrupt itself, so only another thread needs an atomic exchange. */
+const uintptr_t *log_take_addresses(struct log *log, uint32_t first, uint32_t end)
 {
-	return any_was_freed;
+	static volatile uintptr_t taken[LOG_CAPACITY];
+	if (!log->has_frees)
+		return (const uintptr_t *)log->addresses + first;
+	for (uint32_t i = first; log != own_log.log && i < end; i++)
+		taken[i] = atomic_exchange(&log->addresses[i], 0);
+	for (uint32_t i = first; log == own_log.log && i < end; i++) {
+		taken[i] = PEEK(log->addresses[i]);
+		POKE(log->addresses[i], 0);
+	}
+	return (const uintptr_t *)taken + first;
 }
 
 uint32_t log_published(const struct log *log)
@@ -119,7 +116,9 @@ void log_await_opening(void)
 void log_discard_all(void)
 {
 	FOR_EACH_LOG (log) {
-		log->shared->drained = log->drained = log->count;
+		const uint32_t count = log->count;
+		log_take_addresses(log, log->drained, count);
+		log->shared->drained = log->drained = count;
 		log->waiting.count = 0;
 		log->newest.is_set = false;
 	}
@@ -139,6 +138,7 @@ bool log_adopt(void)
 		*log->tag = 0;
 		log->name = (struct thread_name){0};
 	}
+	own_log.may_free = false;
 	return log;
 }
 
@@ -156,6 +156,8 @@ void log_renew(void)
 	struct log *log = own_log.log;
 	own_log.ticker = &provider_ticks()->count;
 	own_log.tick = ticker_watch();
+	if (own_log.may_free)
+		log_allow_frees();
 	if (log->epoch != output_epoch()) {
 		log->epoch = output_epoch();
 		log->name = (struct thread_name){0};

@@ -22,12 +22,13 @@ struct log {
 	uint32_t closed_at;      /* the value of `count` at log_close() */
 	uint32_t epoch;          /* output_epoch() at the time when `shared` was chosen */
 	uint32_t thread;
+	bool has_frees; /* log_free() may have been used on this log, and may be at any time */
 	uint64_t time;
 	char tag[WIRE_TEXT_MAX + 1];
 	struct thread_name name;
 	struct waiting waiting;
 	struct unread newest;
-	uintptr_t addresses[LOG_CAPACITY];
+	_Atomic uintptr_t addresses[LOG_CAPACITY];
 	struct ring_log spare;
 };
 
@@ -41,7 +42,8 @@ extern HIDDEN THREAD_LOCAL struct log_owner {
 	uint64_t tick;
 	const _Atomic uint64_t *ticker;
 	struct log *log;
-	bool sums; /* whether `made` is being counted */
+	bool may_free; /* whether log_free() may be used */
+	bool sums;     /* whether `made` is being counted */
 	struct made made;
 } own_log;
 /* The ticker of an interrupted log. Its value is never 0, so it never equals that log's `tick`. */
@@ -66,10 +68,33 @@ static inline void log_append(struct log *log, uintptr_t address, detail_t detai
 {
 	const uint32_t count = PEEK(log->count);
 	struct ring_log *shared = log->shared;
-	log->addresses[count] = address;
+	POKE(log->addresses[count], address);
 	shared->details[count] = detail;
 	atomic_store_explicit(&log->count, count + 1, memory_order_release);
 	atomic_store_explicit(&shared->count, count + 1, memory_order_release);
+}
+
+/*
+ * The fast path for a free, since nearly all objects that are freed at all are freed soon after
+ * their birth. If the object is among the last births in this thread's log, its address there is
+ * set to 0, and the free is written together with the birth. Otherwise this returns false, and the
+ * caller must record the free.
+ *
+ * It needs no lock. A drain, by another thread or by a signal handler, exchanges each address that
+ * it takes for 0. So either the drain finds that the object is freed, or this function finds that
+ * the birth is gone.
+ */
+static inline bool log_free(const void *object)
+{
+	enum { LATEST = 16 };
+	if (!LIKELY(own_log.may_free && object && own_log.tick == PEEK(*own_log.ticker)))
+		return false;
+	struct log *log = own_log.log;
+	uintptr_t address = (uintptr_t)object;
+	for (uint32_t count = PEEK(log->count), i = count; i > 0 && count - i < LATEST; i--)
+		if (PEEK(log->addresses[i - 1]) == address)
+			return atomic_compare_exchange_strong(&log->addresses[i - 1], &address, 0);
+	return false;
 }
 
 /* Returns the id of this thread, or 0 if it has no log. */
@@ -93,18 +118,15 @@ void log_sum(void);
 void log_begin_summing(void);
 /* Waits while another thread has closed the logs. Call this before recording a birth or a free. */
 void log_await_opening(void);
-/*
- * The fast path for a free, since many objects are freed soon after their birth. If the object is
- * among the last births in this thread's log, its address there is set to 0, and the free is
- * written together with the birth. Otherwise this returns false, and the caller must record the
- * free.
- */
-bool log_free(const void *object);
-
 /* The remaining functions need the records lock. */
 
-/* Returns true if log_free() has ever succeeded in this process. */
-bool log_has_frees(void);
+/* Lets this thread use log_free() from now on, if that is possible. Returns whether it is. */
+bool log_allow_frees(void);
+/*
+ * Returns the addresses of the births from `first` to `end`, which are about to be drained. An
+ * address is 0 if its object has been freed. They are valid until the next call.
+ */
+const uintptr_t *log_take_addresses(struct log *log, uint32_t first, uint32_t end);
 /* Returns how much the given thread has allocated so far. */
 struct made log_made_by(const struct log_owner *thread);
 /* Gives this thread a log, unless it has one. Returns false if memory ran out. */

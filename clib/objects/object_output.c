@@ -133,16 +133,20 @@ void object_output_freed(uint64_t id, const detail_t *detail)
 void object_output_freed_early(const uintptr_t *addresses, size_t count, uint64_t first_id,
                                uint64_t time)
 {
-	static uint64_t runs[2 * LOG_CAPACITY];
+	static uint64_t runs[LOG_CAPACITY + 1];
 	uint32_t words = 0;
-	for (size_t i = 0; i < count; i++) {
-		runs[words] = first_id + i;
-		runs[words + 1] = 1;
-		words += addresses[i] ? 0 : 2;
+	uint64_t freed = 0;
+	for (size_t i = 0, first; i < count; i++) {
+		for (first = i; i < count && !addresses[i];)
+			i++;
+		if (i == first)
+			continue;
+		runs[words++] = first_id + first;
+		freed += runs[words++] = i - first;
 	}
 	if (!words || !is_in_output(first_id))
 		return;
-	output_count(0, words / 2, 0);
+	output_count(0, freed, 0);
 	output_write(&RECORD_WITH_BYTES(freed, runs, words * sizeof *runs, .time = time));
 }
 

@@ -1,10 +1,12 @@
 #include "release.h"
 
 #include "base/lock.h"
+#include "base/settings.h"
 #include "drain.h"
 #include "finalizer.h"
 #include "libgc/libgc.h"
 #include "object_output.h"
+#include "sample_filter.h"
 #include "tracking.h"
 
 /* The id of the object that this thread has given to GC_realloc, or 0. */
@@ -31,6 +33,8 @@ static void *let_go(void *object)
 	}
 	log_await_opening();
 	void *base = libgc.GC_base(object);
+	if (settings.sample && !sample_filter_may_have_base(base))
+		return NULL;
 	finalizer_unwatch(base);
 	return base;
 }
@@ -55,9 +59,11 @@ void release_before_free(void *object, const void *caller)
 	if (lock_is_held() && libgc_contains(caller))
 		return;
 	void *base = let_go(object);
-	if (!base || (moving && libgc_contains(caller) && is_moving(base)) || log_free(base))
+	if (!base || (moving && libgc_contains(caller) && is_moving(base)))
 		return;
 	HOLD(LOCK_RECORDS);
+	if (log_allow_frees() && log_free(base))
+		return;
 	headers_pass_over(base); /* a destructor may have changed the object's header */
 	uintptr_t *entry = drain_and_find(base);
 	headers_pass_over(NULL);

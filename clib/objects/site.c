@@ -192,6 +192,10 @@ static const struct site *cache(const struct site *site)
 static void choose_typer(struct site *site)
 {
 	site->typer = languages_find_typer(site->caller);
+	/* A new tick makes each thread renew its log, and so learn that log_free() is now barred.
+	 */
+	if (site_has_many_types(site) && !any_has_many_types)
+		provider_ticks()->count++;
 	any_has_many_types |= site_has_many_types(site);
 	any_has_headers |= site->typer.language && site->typer.language->read_header;
 }

@@ -29,12 +29,6 @@ struct run {
 static uintptr_t typed_addresses[LOG_CAPACITY];
 static detail_t typed_details[LOG_CAPACITY];
 
-static const char *no_type(const struct heap_object *object)
-{
-	(void)object;
-	return NULL;
-}
-
 static bool is_due(const struct waiting *waiting, struct birth birth, struct deadline deadline)
 {
 	const void *object = (const void *)(birth.address & ~(uintptr_t)TYPING_FLAGS);
@@ -51,7 +45,7 @@ static void begin_run(struct run *run, detail_t detail)
 	const struct site *site = site_numbered(detail_site(detail));
 	*run = (struct run){detail,
 	                    site,
-	                    site_has_many_types(site) ? site->typer.language->type_of : no_type,
+	                    site_has_many_types(site) ? site->typer.language->type_of : NULL,
 	                    {site->typer.reader, 0, NULL, detail_size(detail), site->typer.form,
 	                     site->is_atomic, site->is_uncollectable,
 	                     .is_from_other_allocator = site->is_from_other_allocator},
@@ -115,7 +109,8 @@ void typing_retry(struct waiting *waiting, struct deadline deadline, typing_sink
 	for (const struct birth *birth = all, *end = all + waiting->count; birth < end; birth++) {
 		if (birth == all || birth->detail != run.detail)
 			begin_run(&run, birth->detail);
-		const char *type = read_type(&run, birth, end);
+		const char *type =
+		        run.type_of && birth->address ? read_type(&run, birth, end) : NULL;
 		if (type == type_not_yet) {
 			if (!is_due(waiting, *birth, deadline)) {
 				*kept++ = *birth;

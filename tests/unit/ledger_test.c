@@ -43,6 +43,12 @@ static void skip_ids(size_t count)
 	ck_assert(ledger_add(no_addresses, no_addresses, count, count));
 }
 
+static void add_before_holes(unsigned slot, size_t holes)
+{
+	ledger_add((uintptr_t[4]){(uintptr_t)address_of(slot)}, (detail_t[4]){slot}, 1 + holes,
+	           holes);
+}
+
 START_TEST(agrees_with_an_array)
 {
 	g_autoptr(GRand) random = g_rand_new_with_seed((guint32)_i);
@@ -57,8 +63,7 @@ START_TEST(agrees_with_an_array)
 		if (entry)
 			ledger_remove(entry);
 		else
-			ledger_add(&(uintptr_t){(uintptr_t)address_of(slot)}, &(detail_t){slot}, 1,
-			           0);
+			add_before_holes(slot, below(random, 50) ? 0 : below(random, 4));
 		if (below(random, 200) == 0)
 			skip_ids(below(random, G_N_ELEMENTS(no_addresses)));
 		if (_i % 2 == 0 && below(random, 5000) == 0)

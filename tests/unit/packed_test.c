@@ -93,6 +93,29 @@ static void change_one(GRand *random, uint64_t time)
 	}
 }
 
+/* Many short runs in one record, with gaps of a random width, as a sweep or a log gives them. */
+static void change_many(GRand *random, uint64_t time)
+{
+	uint64_t runs[2 * 100], id = below(random, packer.next_id);
+	const unsigned longest = 1 + below(random, 70), widest = 1 + below(random, 20);
+	const bool is_freed = below(random, 2);
+	uint32_t words = 0;
+	for (; words < G_N_ELEMENTS(runs) && id < packer.next_id; id += 1 + below(random, widest)) {
+		const uint64_t first = id, limit = id + 1 + below(random, longest);
+		for (; id < MIN(limit, packer.next_id) && !objects[id].gone; id++) {
+			objects[id].gone = true;
+			expected[objects[id].site].freed += is_freed;
+			expected[objects[id].site].died += !is_freed;
+		}
+		runs[words] = first;
+		runs[words + 1] = id - first;
+		words += id > first ? 2 : 0;
+	}
+	packer_add(&packer,
+	           is_freed ? &RECORD_WITH_BYTES(freed, runs, words * sizeof id, .time = time)
+	                    : &RECORD_WITH_BYTES(died, runs, words * sizeof id));
+}
+
 START_TEST(records_come_back_as_they_went)
 {
 	g_autoptr(GRand) random = g_rand_new_with_seed((guint32)_i);
@@ -101,6 +124,8 @@ START_TEST(records_come_back_as_they_went)
 		add_births(random, time - below(random, 1000));
 		for (unsigned i = below(random, 12); i > 0; i--)
 			change_one(random, time);
+		if (below(random, 8) == 0)
+			change_many(random, time);
 	}
 	packer_add(&packer, &RECORD(flush));
 	population_close(process->population);
