@@ -194,6 +194,7 @@ libgclife_la_SOURCES = \
 	clib/stacks/known_roles.c \
 	clib/stacks/lines.c \
 	clib/stacks/machine_frames.c \
+	clib/stacks/shortcuts.c \
 	clib/stacks/unloads.c \
 	clib/stacks/unwinder.c \
 	clib/trace/attached_question.c \

@@ -27,7 +27,8 @@ static inline bool is_idle(enum path path)
 #define GENERAL_BODY(name, args, bytes, caller, entry)                                             \
 	{                                                                                          \
 		struct request request;                                                            \
-		if (is_idle(path_now()) || !request_enter(&request, caller, FRAME, entry))         \
+		if (request_is_nested(caller) || is_idle(path_now()) ||                            \
+		    !request_enter(&request, caller, FRAME, entry))                                \
 			return libgc.name args;                                                    \
 		void *object = libgc.name args;                                                    \
 		request.written = __builtin_strstr(#name, "dup") ? SIZE_MAX : 0;                   \
@@ -114,7 +115,7 @@ allocate_by_frames(size_t size, int kind, const void *caller, enum search search
 static __attribute__((noinline)) void *allocate_by_callers(size_t size, int kind,
                                                            const void *caller)
 {
-	return allocate_by_frames(size, kind, caller, SEARCH_CALLERS);
+	return allocate_by_frames(size, kind, caller, SEARCH_ALL);
 }
 
 static __attribute__((noinline)) void *allocate_by_stack(size_t size, int kind, const void *caller)
@@ -204,6 +205,23 @@ HOOK(void *, GC_malloc_kind, (size_t size, int kind))
 	return allocate(size, kind, CALLER, general_kind);
 }
 
+static inline struct origin enter_other_allocator(const void *caller, const void *frame)
+{
+	struct origin origin = origin_take(caller, frame);
+	origin.is_from_other_allocator = true;
+	activity_enter(IN_LIBGC);
+	return origin;
+}
+
+static inline __attribute__((always_inline)) void *log_if_sampled(void *object, size_t size,
+                                                                  struct origin origin)
+{
+	if (!LIKELY(sampler_passes_over(size)))
+		return log_slowly(object, size, &origin);
+	activity_return_from_libgc();
+	return object;
+}
+
 #define AND_CALLER_PARAM(...) (__VA_ARGS__, const void *caller)
 #define AND_CALLER(...) (__VA_ARGS__, CALLER)
 
@@ -212,25 +230,21 @@ HOOK(void *, GC_malloc_kind, (size_t size, int kind))
  * own exported functions, of which there may be two or three for each object.
  */
 /* clang-format off */
-#define PLAIN_HOOK(name, params, args, entry) \
+#define PLAIN_HOOK(name, params, args, bytes, entry) \
 	static __attribute__((noinline)) void *general_##name AND_CALLER_PARAM params \
-	GENERAL_BODY(name, args, size, caller, entry) \
+	GENERAL_BODY(name, args, bytes, caller, entry) \
 	static __attribute__((noinline)) void *tracked_##name AND_CALLER_PARAM params \
 	{ \
-		struct origin origin = origin_take(caller, FRAME); \
-		origin.is_from_other_allocator = true; \
-		activity_enter(IN_LIBGC); \
+		const struct origin origin = enter_other_allocator(caller, FRAME); \
 		void *object = libgc.name args; \
 		activity_enter(IN_RUNTIME); \
-		return log_by_frames(object, size, origin, SEARCH_ALL); \
+		return log_by_frames(object, object ? (bytes) : 0, origin, SEARCH_ALL); \
 	} \
-	static __attribute__((noinline)) void *unsampled_##name params \
+	static __attribute__((noinline)) void *sampled_##name AND_CALLER_PARAM params \
 	{ \
-		origin_forget(); \
-		activity_enter(IN_LIBGC); \
+		const struct origin origin = enter_other_allocator(caller, FRAME); \
 		void *object = libgc.name args; \
-		activity_return_from_libgc(); \
-		return object; \
+		return log_if_sampled(object, object ? (bytes) : 0, origin); \
 	} \
 	HOOK(void *, name, params) \
 	{ \
@@ -239,14 +253,16 @@ HOOK(void *, GC_malloc_kind, (size_t size, int kind))
 		const enum path path = request_path(CALLER); \
 		if (LIKELY(path == PATH_PACKED)) \
 			return tracked_##name AND_CALLER args; \
-		if (LIKELY(path == PATH_SAMPLED && sampler_passes_over(size))) \
-			return unsampled_##name args; \
+		if (LIKELY(path == PATH_SAMPLED)) \
+			return sampled_##name AND_CALLER args; \
 		return is_idle(path_now()) ? libgc.name args : general_##name AND_CALLER args; \
 	}
 /* clang-format on */
 
-#define PLAIN_PUBLIC_HOOK(name, params, args, bytes) PLAIN_HOOK(name, params, args, ENTRY_PUBLIC)
-#define PLAIN_REFILL_HOOK(name, params, args, bytes) PLAIN_HOOK(name, params, args, ENTRY_REFILL)
+#define PLAIN_PUBLIC_HOOK(name, params, args, bytes)                                               \
+	PLAIN_HOOK(name, params, args, bytes, ENTRY_PUBLIC)
+#define PLAIN_REFILL_HOOK(name, params, args, bytes)                                               \
+	PLAIN_HOOK(name, params, args, bytes, ENTRY_REFILL)
 
 LIBGC_PLAIN_ALLOCATORS(PLAIN_PUBLIC_HOOK)
 LIBGC_REFILLERS(PLAIN_REFILL_HOOK)

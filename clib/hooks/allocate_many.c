@@ -1,10 +1,12 @@
 /*
  * The hooks on libgc's allocators of batches. An interpreter whose lines are read gets its objects
- * one at a time (see libgc/batches.h). Any other caller gets the whole batch.
+ * one at a time (see libgc/batches.h), or with --sample as many as come before the next sample. Any
+ * other caller gets the whole batch.
  */
 #include "base/activity.h"
 #include "base/lock.h"
 #include "base/process.h"
+#include "base/settings.h"
 #include "hook.h"
 #include "libgc/batches.h"
 #include "libgc/free_lists.h"
@@ -57,6 +59,24 @@ static bool is_taken_singly(const struct request *request)
 	return batches_adopt();
 }
 
+/*
+ * Each list is sampled apart from the thread's other allocations. With one count for both, whatever
+ * the thread allocated next would take the sample that the objects here have stopped short of.
+ */
+static void sample_or_lengthen(struct request *request, size_t size, int kind, void *batch)
+{
+	int64_t *gap = &batches_own->gaps[kind][size / sizeof(void *)];
+	const int64_t weight = sampler_weight(size), left = *gap ? *gap : sampler_draw_gap();
+	if (left > weight) {
+		const size_t more =
+		        batches_take_more(size, kind, batch, (size_t)((left - 1) / weight - 1));
+		*gap = left - (int64_t)(1 + more) * weight;
+	} else {
+		*gap = sampler_draw_gap();
+		birth_record_sample(request, batch, size);
+	}
+}
+
 static void take_singly(struct request *request, size_t size, int kind, void **batch)
 {
 	if (!(*batch = batches_take(size, kind))) {
@@ -64,7 +84,9 @@ static void take_singly(struct request *request, size_t size, int kind, void **b
 		if (*batch)
 			batches_keep(size, kind, *batch);
 	}
-	if (*batch)
+	if (*batch && settings.sample && kind != GC_I_PTRFREE && !lines_follow_allocations())
+		sample_or_lengthen(request, size, kind, *batch);
+	else if (*batch)
 		birth_record_from_batch(request, *batch, size);
 }
 
@@ -104,7 +126,8 @@ static __attribute__((noinline)) void fill(size_t size, int kind, void **batch, 
 	struct request request;
 	if (!LIKELY(free_lists.was_sought) && libgc_contains(caller))
 		free_lists_learn(size, kind, batch);
-	if (is_idle() || !request_enter(&request, caller, frame, ENTRY_REFILL)) {
+	if (request_is_nested(caller) || is_idle() ||
+	    !request_enter(&request, caller, frame, ENTRY_REFILL)) {
 		libgc.GC_generic_malloc_many(size, kind, batch);
 		return;
 	}

@@ -37,6 +37,22 @@ void batches_keep(size_t size, int kind, void *batch)
 	*(void *volatile *)batch = NULL;
 }
 
+size_t batches_take_more(size_t size, int kind, void *first, size_t most)
+{
+	void *volatile *list = &batches_own->lists[kind][size / sizeof(void *)];
+	void *volatile head = *list;
+	if (!head || !most || batches_own->collection != libgc.GC_get_gc_no())
+		return 0;
+	void *last = head;
+	size_t count = 1;
+	for (; count < most && GC_NEXT(last); count++)
+		last = GC_NEXT(last);
+	*list = GC_NEXT(last);
+	*(void *volatile *)last = NULL;
+	*(void *volatile *)first = head;
+	return count;
+}
+
 /* libgc has already counted this collection. */
 void batches_mark(void)
 {

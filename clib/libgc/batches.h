@@ -21,6 +21,9 @@ enum { BATCH_OF_MALLOC_MANY = GC_I_NORMAL + 1, BATCH_KINDS, BATCH_LARGEST = 256 
 struct batches {
 	volatile GC_word collection; /* the latest one that the lists are known to have survived */
 	void *volatile lists[BATCH_KINDS][BATCH_LARGEST / sizeof(void *) + 1];
+	/* With --sample, how many bytes each list hands out before one is sampled, or 0 at first.
+	 */
+	int64_t gaps[BATCH_KINDS][BATCH_LARGEST / sizeof(void *) + 1];
 };
 
 extern HIDDEN THREAD_LOCAL struct batches *batches_own;
@@ -48,6 +51,11 @@ static inline void *batches_take(size_t size, int kind)
 	return object;
 }
 
+/*
+ * Appends up to `most` more of the kept objects to a list of one, and returns how many. libgc must
+ * scan objects of this kind, so that the links keep them alive meanwhile.
+ */
+size_t batches_take_more(size_t size, int kind, void *first, size_t most);
 /* Gives this thread its lists. Returns false if memory ran out. It needs the records lock. */
 bool batches_adopt(void);
 void batches_thread_ends(void);

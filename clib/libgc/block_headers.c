@@ -35,12 +35,16 @@ bool block_header_ignores_off_page(const void *object)
 	return header && header->flags & BLOCK_IGNORES_OFF_PAGE;
 }
 
-/* A small entry is no address, but the distance back to the first block of a large object. */
+/*
+ * A small entry is no address, but the distance back to the first block of a large object. All
+ * unused slots lead to one empty index, whose key is not that of the slot.
+ */
 void block_headers_visit(void (*visit)(const struct block_header *header, void *data), void *data)
 {
 	const struct bottom_index *const *top = (const void *)blocks.top;
 	for (size_t slot = 0; blocks.is_proved && slot < TOP_INDEX_ENTRIES; slot++)
-		for (const struct bottom_index *bottom = top[slot]; bottom;
+		for (const struct bottom_index *bottom = top[slot];
+		     bottom && bottom->key % TOP_INDEX_ENTRIES == slot;
 		     bottom = (const void *)bottom->same_slot)
 			for (size_t i = 0; i < BOTTOM_ENTRIES; i++)
 				if (bottom->headers[i] >> blocks.block_bits)

@@ -33,10 +33,7 @@
 	X(GC_memalign, (size_t alignment, size_t size), (alignment, size), size) \
 	X(GC_valloc, (size_t size), (size), size) \
 	X(GC_pvalloc, (size_t size), (size), size) \
-	X(GC_strdup, (const char *text), (text), strlen(object) + 1) \
-	X(GC_strndup, (const char *text, size_t most), (text, most), strlen(object) + 1) \
 	X(GC_wcsdup, (const wchar_t *text), (text), (wcslen(object) + 1) * sizeof(wchar_t)) \
-	X(GC_calloc_explicitly_typed, (size_t count, size_t size, GC_word layout), (count, size, layout), count * size) \
 	X(GC_calloc_do_explicitly_typed, (const GC_word *prepared, size_t length), (prepared, length), prepared[length / sizeof *prepared - 2]) \
 	X(GC_finalized_malloc, (size_t size, const void *closure), (size, closure), size) \
 	X(GC_debug_malloc, (size_t size, DEBUG_PARAMS), (size, DEBUG_ARGS), size) \
@@ -55,8 +52,11 @@
 	X(GC_debug_gcj_malloc, (size_t size, void *type, DEBUG_PARAMS), (size, type, DEBUG_ARGS), size) \
 	X(GC_debug_generic_or_special_malloc, (size_t size, int kind, DEBUG_PARAMS), (size, kind, DEBUG_ARGS), size)
 
-/* In the same form, the allocators that take a size, and return the very start of their object. */
+/* In the same form, the allocators that always return the very start of their object. */
 #define LIBGC_PLAIN_ALLOCATORS(X) \
+	X(GC_strdup, (const char *text), (text), strlen(object) + 1) \
+	X(GC_strndup, (const char *text, size_t most), (text, most), strlen(object) + 1) \
+	X(GC_calloc_explicitly_typed, (size_t count, size_t size, GC_word layout), (count, size, layout), count * size) \
 	X(GC_malloc_uncollectable, (size_t size), (size), size) \
 	X(GC_malloc_atomic_uncollectable, (size_t size), (size), size) \
 	X(GC_malloc_ignore_off_page, (size_t size), (size), size) \

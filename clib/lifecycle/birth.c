@@ -34,7 +34,7 @@ static uintptr_t batch_flags(const struct site *site, void *object)
 	return !site_has_many_types(site) ? 0 : GC_NEXT(object) ? TYPING_IN_BATCH : TYPING_FLAGS;
 }
 
-enum extent { ONE_OBJECT, BATCH_OF_ONE, ONE_OF_BATCH, WHOLE_BATCH };
+enum extent { ONE_OBJECT, BATCH_OF_ONE, SAMPLED_BATCH_OF_ONE, ONE_OF_BATCH, WHOLE_BATCH };
 
 /*
  * The program takes the objects of a batch unseen, so the line that asked for the batch is only a
@@ -96,7 +96,8 @@ static bool track(const struct request *request, void *object, size_t size, enum
 		return false;
 	log_await_opening();
 	request_count_bytes(size);
-	if ((settings.sample && !sampler_takes(size)) || !watch_update())
+	if ((settings.sample && extent != SAMPLED_BATCH_OF_ONE && !sampler_takes(size)) ||
+	    !watch_update())
 		return false;
 	log_births(request, object, size, extent);
 	return true;
@@ -159,4 +160,9 @@ void birth_record_from_batch(const struct request *request, void *object, size_t
 	if (!log_at_known_site(&request->origin, (uintptr_t)object | TYPING_FLAGS, size) &&
 	    !track(request, object, size, BATCH_OF_ONE) && settings.sample)
 		lines_capture(&request->origin, false, &(struct stack_capture){0});
+}
+
+void birth_record_sample(const struct request *request, void *object, size_t size)
+{
+	track(request, object, size, SAMPLED_BATCH_OF_ONE);
 }

@@ -13,5 +13,7 @@ void birth_record(const struct request *request, void *object, size_t size);
 void birth_record_batch(const struct request *request, void *batch, size_t size);
 /* Records an object that the program gets as a batch of one; see libgc/batches.h. */
 void birth_record_from_batch(const struct request *request, void *object, size_t size);
+/* The same, for an object that the caller has already chosen as a sample. */
+void birth_record_sample(const struct request *request, void *object, size_t size);
 
 #endif

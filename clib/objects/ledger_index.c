@@ -6,7 +6,7 @@ enum {
 	/* Most freed objects are among this many newest entries, which are tried first. */
 	RECENT = 32,
 	/* Indexing an entry takes about as long as comparing this many. */
-	COMPARED_FOR_INDEXED = 8,
+	COMPARED_FOR_INDEXED = 4,
 	INDEXED_AT_ONCE = 32,
 };
 
@@ -44,7 +44,7 @@ static bool index_up_to(size_t end)
 	if (end / 2 >= by_address.mask) {
 		size_t buckets = 1024;
 		while (buckets <= end / 2 + 1)
-			buckets *= 2;
+			buckets *= buckets < ledger.count / 4 ? 4 : 2;
 		if (!region_reserve(&by_address.buckets, buckets * sizeof(uint32_t)))
 			return false;
 		memset(by_address.buckets.start, 0, buckets * sizeof(uint32_t));

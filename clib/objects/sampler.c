@@ -8,8 +8,10 @@
 THREAD_LOCAL int64_t sampler_bytes_left;
 static THREAD_LOCAL uint64_t random_state;
 
-static int64_t draw_gap(void)
+int64_t sampler_draw_gap(void)
 {
+	if (!random_state)
+		random_state = hash_mix(clock_now(), (uint64_t)gettid() << 32);
 	random_state += 0x9e3779b97f4a7c15;
 	uint64_t bits = hash_mix(hash_mix(random_state >> 29, random_state), random_state << 7);
 	double uniform = (double)((bits >> 11) + 1) / 0x1p53;
@@ -18,13 +20,11 @@ static int64_t draw_gap(void)
 
 bool sampler_takes(size_t size)
 {
-	if (!random_state) {
-		random_state = hash_mix(clock_now(), (uint64_t)gettid() << 32);
-		sampler_bytes_left = draw_gap();
-	}
+	if (!sampler_bytes_left)
+		sampler_bytes_left = sampler_draw_gap();
 	if (sampler_passes_over(size))
 		return false;
-	sampler_bytes_left = draw_gap();
+	sampler_bytes_left = sampler_draw_gap();
 	return true;
 }
 

@@ -8,7 +8,7 @@
 
 #include "base/runtime.h"
 
-/* How many more bytes this thread allocates before one is sampled. */
+/* How many more bytes this thread allocates before one is sampled, or 0 at first. */
 extern HIDDEN THREAD_LOCAL int64_t sampler_bytes_left;
 
 /* An empty object counts as one byte, because otherwise it could never be sampled. */
@@ -29,6 +29,8 @@ static inline bool sampler_passes_over(size_t size)
 	return true;
 }
 
+/* Returns the number of bytes from one sampled byte to the next, which is at least 1. */
+int64_t sampler_draw_gap(void);
 /* Counts an allocation, and returns true if it is sampled. */
 bool sampler_takes(size_t size);
 /* Reseeds the sampler in the child of a fork, which must not repeat its parent's choices. */

@@ -57,6 +57,10 @@ struct site {
 	struct typer typer;
 	bool is_from_other_allocator;
 	struct header header;
+	/* If the site has many types: that of its latest object, and the number of the site for it.
+	 */
+	const char *last_type;
+	uint32_t last_typed;
 };
 
 enum { SITE_CACHE_BITS = 13, SITE_CACHE_SIZE = 1 << SITE_CACHE_BITS };

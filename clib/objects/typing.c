@@ -18,11 +18,9 @@ struct birth {
 /* The state that consecutive births of one site and size share. */
 struct run {
 	detail_t detail;
-	const struct site *site;
+	struct site *site;
 	const char *(*type_of)(const struct heap_object *object);
 	struct heap_object object;
-	const char *last_type;
-	detail_t last_typed;
 };
 
 /* These are not on the stack, because libgc scans it and a fiber's stack may be small. */
@@ -42,15 +40,13 @@ static bool is_due(const struct waiting *waiting, struct birth birth, struct dea
 
 static void begin_run(struct run *run, detail_t detail)
 {
-	const struct site *site = site_numbered(detail_site(detail));
+	struct site *site = site_numbered(detail_site(detail));
 	*run = (struct run){detail,
 	                    site,
 	                    site_has_many_types(site) ? site->typer.language->type_of : NULL,
 	                    {site->typer.reader, 0, NULL, detail_size(detail), site->typer.form,
 	                     site->is_atomic, site->is_uncollectable,
-	                     .is_from_other_allocator = site->is_from_other_allocator},
-	                    NULL,
-	                    detail};
+	                     .is_from_other_allocator = site->is_from_other_allocator}};
 }
 
 static inline void point_at(struct run *run, uintptr_t address)
@@ -90,14 +86,14 @@ static inline const char *read_type(struct run *run, const struct birth *birth,
 
 static inline detail_t detail_with_type(struct run *run, const char *type)
 {
-	if (type != run->last_type) {
-		const size_t size = run->object.size;
-		run->last_type = type;
-		run->last_typed =
-		        type ? detail_make(site_with_type(run->site, type, size)->number, size)
-		             : run->detail;
+	struct site *site = run->site;
+	if (!type)
+		return run->detail;
+	if (!LIKELY(type == site->last_type)) {
+		site->last_type = type;
+		site->last_typed = site_with_type(site, type, run->object.size)->number;
 	}
-	return run->last_typed;
+	return detail_make(site->last_typed, run->object.size);
 }
 
 void typing_retry(struct waiting *waiting, struct deadline deadline, typing_sink *pass_on,

@@ -1,6 +1,7 @@
 #include "callers.h"
 
 #include "known_roles.h"
+#include "shortcuts.h"
 #include "unwinder.h"
 
 /*
@@ -131,10 +132,74 @@ static inline __attribute__((always_inline)) uintptr_t find_cached(const struct 
 	return end_path_without_own(&path, origin->caller);
 }
 
-const struct site *callers_cached_site(const struct origin *direct)
+/*
+ * A short path has a shortcut for each of its frames, under a hash of the frames up to that one.
+ * The last has the site. Each of the others has this flag, and the rule that leads to the next
+ * frame.
+ */
+enum { SHORTCUT_FRAMES = 4, SHORTCUT_GOES_ON = MAX_SITES };
+
+static inline uint64_t next_shortcut(uint64_t hash, uintptr_t address)
 {
+	return ((hash << 23 | hash >> 41) + address) * 0x9e3779b97f4a7c15;
+}
+
+static inline uint64_t first_shortcut(const struct origin *origin)
+{
+	return next_shortcut((uintptr_t)origin->type * 0xc2b2ae3d27d4eb4f +
+	                             (uintptr_t)origin->inner,
+	                     (uintptr_t)origin->caller);
+}
+
+/* It follows the path as find_cached() did, and stops where that took any but the usual turns. */
+static void put_shortcuts(const struct origin *origin, uint64_t era, uint32_t site)
+{
+	struct return_frame frame = unwind_first_frame(origin->frame);
+	uint64_t hash = first_shortcut(origin);
+	if (frame.address != (uintptr_t)origin->caller)
+		return;
+	for (int depth = 1; depth < SHORTCUT_FRAMES; depth++) {
+		const uint64_t entry = entry_of(frame.address);
+		const unsigned rule = entry & ((1U << RULE_BITS) - 1);
+		if (!entry || role_in(entry) == ROLE_OWN || unwind_rule_ends(rule) ||
+		    !unwind_step(&frame, rule))
+			return;
+		shortcut_put(hash, era, SHORTCUT_GOES_ON | rule);
+		hash = next_shortcut(hash, frame.address);
+		if (role_in(entry) == ROLE_NAMELESS || is_known_as_own(frame.address)) {
+			shortcut_put(hash, era, site);
+			return;
+		}
+	}
+}
+
+static __attribute__((noinline)) uint32_t find_and_put_shortcuts(const struct origin *direct)
+{
+	const uint64_t era = site_era();
 	struct origin origin = *direct;
-	return (origin.path = find_cached(direct, NULL)) ? site_cached(&origin) : NULL;
+	const struct site *site = site_cached(direct);
+	if (site)
+		shortcut_put(first_shortcut(direct), era, site->number);
+	else if ((origin.path = find_cached(direct, NULL)) && (site = site_cached(&origin)))
+		put_shortcuts(direct, era, site->number);
+	return site ? site->number : STACK_NO_SITE;
+}
+
+uint32_t callers_known_site(const struct origin *origin)
+{
+	uint64_t hash = first_shortcut(origin);
+	uint32_t found = shortcut_get(hash);
+	if (!LIKELY(!site_is_unsettled()))
+		return STACK_NO_SITE;
+	if (found < SHORTCUT_GOES_ON)
+		return found;
+	struct return_frame frame = unwind_first_frame(origin->frame);
+	if (LIKELY(frame.address == (uintptr_t)origin->caller))
+		while (found != STACK_NO_SITE && unwind_step(&frame, found - SHORTCUT_GOES_ON))
+			if ((found = shortcut_get(hash = next_shortcut(hash, frame.address))) <
+			    SHORTCUT_GOES_ON)
+				return found;
+	return find_and_put_shortcuts(origin);
 }
 
 static enum role learn(uintptr_t address)
@@ -177,9 +242,17 @@ static uintptr_t find_among(struct stack_capture *capture, const void *caller)
 
 void callers_find(struct origin *origin, bool needs_path, struct stack_capture *frames)
 {
+	const uintptr_t caller = (uintptr_t)origin->caller;
+	const enum role role = learn(caller);
 	frames->depth = 0;
-	if ((learn((uintptr_t)origin->caller) != ROLE_OWN || needs_path) &&
-	    !(origin->path = find_cached(origin, frames))) {
+	/* One rule is all that such a path needs, and a walk of the whole stack would learn many.
+	 */
+	if (role == ROLE_NAMELESS && !entry_of(caller)) {
+		const struct return_frame first = unwind_first_frame(origin->frame);
+		unwind_learn_rule(&first);
+		learn(caller);
+	}
+	if ((role != ROLE_OWN || needs_path) && !(origin->path = find_cached(origin, frames))) {
 		unwind_stack_from(frames, origin->frame, is_known_as_own);
 		origin->path = find_among(frames, origin->caller);
 	}

@@ -11,10 +11,10 @@
 #include "objects/site.h"
 
 /*
- * Like site_cached(), for an allocation whose direct caller is not the user's code. Returns null
+ * The fast path for an allocation without a descriptor, which takes no lock. Returns STACK_NO_SITE
  * unless the site, and the role and rule of each frame on the path, are cached.
  */
-const struct site *callers_cached_site(const struct origin *direct);
+uint32_t callers_known_site(const struct origin *origin);
 /*
  * Sets origin->path, and fills `frames` with the path, which ends in the site's frame. If the
  * recorder has not yet classified a frame, origin->path is 0, and `frames` gets all frames among

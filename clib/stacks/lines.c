@@ -9,7 +9,6 @@
 struct reader *_Atomic lines_reader;
 
 uintptr_t (*_Atomic lines_site_key)(const struct reader *reader, uintptr_t *of_thread);
-struct shortcut lines_shortcuts[1 << SHORTCUT_BITS];
 THREAD_LOCAL uintptr_t lines_of_thread[WALK_WORDS];
 
 /* Callers */
@@ -199,12 +198,8 @@ static __attribute__((noinline)) uint32_t find_site(struct frame_walk *walk, uin
 	        &(uint32_t){UINT32_MAX});
 	const uint32_t known = settings.stacks || site == STACK_NO_SITE ? 0 : known_key(key);
 	if (known & PLACE_ID && !(known & IS_MORTAL) && (is_alone || !(known & IS_LIBRARY)) &&
-	    !walk->is_estimate) {
-		const uint64_t hash = shortcut_hash(walk->caller, key);
-		struct shortcut *shortcut = &lines_shortcuts[hash >> (64 - SHORTCUT_BITS)];
-		POKE(shortcut->site, era << 32 | site);
-		POKE(shortcut->check, hash ^ (era << 32 | site));
-	}
+	    !walk->is_estimate)
+		shortcut_put(shortcut_hash(walk->caller, key), era, site);
 	return site;
 }
 
@@ -227,8 +222,8 @@ void lines_thread_ends(void)
 bool lines_pass_over(const void *caller, const void *frame)
 {
 	struct frame_walk walk;
-	return known_caller(caller) == CALLER_INTERPRETER &&
-	       (!PEEK(lines_reader)->language->follows_allocations ||
+	return known_caller(caller) == CALLER_INTERPRETER && lines_follow_allocations() &&
+	       (PEEK(lines_reader)->language->passes_over(PEEK(lines_reader), lines_of_thread) ||
 	        begin_walk(&walk, caller, frame, false, false) != FRAMES_NEED_LOCK);
 }
 

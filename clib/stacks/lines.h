@@ -6,7 +6,7 @@
 #ifndef GCLIFE_LINES_H
 #define GCLIFE_LINES_H
 
-#include "objects/site.h"
+#include "shortcuts.h"
 
 /* The reader of that language, or null. */
 extern HIDDEN struct reader *_Atomic lines_reader;
@@ -14,22 +14,12 @@ extern HIDDEN struct reader *_Atomic lines_reader;
 /* The caller is not the interpreter, or the thread is running no interpreted code. */
 #define LINES_NONE (STACK_NO_SITE - 1)
 
-enum { SHORTCUT_BITS = 14 };
-
-/*
- * The sites that follow from a caller and a first key alone, which without --stacks is nearly every
- * site. Threads read and write these without a lock. A half written entry fails its check.
- */
-extern HIDDEN struct shortcut {
-	_Atomic uint64_t check;
-	_Atomic uint64_t site; /* its number, with site_era() in the high half */
-} lines_shortcuts[1 << SHORTCUT_BITS];
-
 /* The language's site_key(), or null, and the words that it gets. */
 extern HIDDEN uintptr_t (*_Atomic lines_site_key)(const struct reader *reader,
                                                   uintptr_t *of_thread);
 extern HIDDEN THREAD_LOCAL uintptr_t lines_of_thread[WALK_WORDS];
 
+/* Without --stacks, nearly every site follows from a caller and a first key alone. */
 static inline uint64_t shortcut_hash(const void *caller, uintptr_t key)
 {
 	return ((uintptr_t)caller * 0xc2b2ae3d27d4eb4f + key) * 0x9e3779b97f4a7c15;
@@ -37,12 +27,7 @@ static inline uint64_t shortcut_hash(const void *caller, uintptr_t key)
 
 static inline uint32_t lines_shortcut(const void *caller, uintptr_t key)
 {
-	const uint64_t hash = shortcut_hash(caller, key);
-	const struct shortcut *shortcut = &lines_shortcuts[hash >> (64 - SHORTCUT_BITS)];
-	const uint64_t site = PEEK(shortcut->site);
-	return LIKELY((PEEK(shortcut->check) ^ site) == hash && site >> 32 == site_era())
-	               ? (uint32_t)site
-	               : STACK_NO_SITE;
+	return shortcut_get(shortcut_hash(caller, key));
 }
 
 uint32_t lines_walk_to_site(const void *caller, const void *frame);
@@ -61,9 +46,15 @@ static inline uint32_t lines_known_site(const void *caller, const void *frame)
 }
 
 void lines_thread_ends(void);
+/* Returns true if the language follows calls by their allocations, and so must see each of them. */
+static inline bool lines_follow_allocations(void)
+{
+	return PEEK(lines_reader)->language->passes_over;
+}
+
 /*
- * Lets the language see an allocation that is not sampled, since it may follow calls by their
- * allocations. Returns false if the caller is not the interpreter, or if lines_capture() is needed.
+ * Lets such a language see an allocation that is not sampled. Returns false if the caller is not
+ * its interpreter, or if lines_capture() is needed.
  */
 bool lines_pass_over(const void *caller, const void *frame);
 

@@ -31,7 +31,7 @@ static inline struct origin origin_take(const void *caller, const void *frame)
 }
 
 /* Which look-up finds the site. */
-enum search { SEARCH_ALL, SEARCH_CALLERS, SEARCH_STACKS };
+enum search { SEARCH_ALL, SEARCH_STACKS };
 
 static inline __attribute__((always_inline)) uint32_t origin_known_site(const struct origin *origin,
                                                                         enum search search)
@@ -43,9 +43,9 @@ static inline __attribute__((always_inline)) uint32_t origin_known_site(const st
 	}
 	if (search == SEARCH_STACKS)
 		return last_stack_site(origin);
-	const struct site *site = search == SEARCH_ALL ? site_cached(origin) : NULL;
-	if (!site && !origin->descriptor)
-		site = callers_cached_site(origin);
+	if (!origin->descriptor)
+		return callers_known_site(origin);
+	const struct site *site = site_cached(origin);
 	return site ? site->number : STACK_NO_SITE;
 }
 

@@ -23,7 +23,7 @@ enum {
 	FRAMES_NEED_LOCK, /* The walk must begin again with `is_locked` set. */
 };
 
-enum { WALK_WORDS = 6 };
+enum { WALK_WORDS = 7 };
 
 /* One of the machine's frames, as it will be when the function that it has called returns. */
 struct machine_frame {

@@ -310,5 +310,5 @@ const struct language objects_of_guile = {"Guile",
                                           .label = guile_label,
                                           .next_frame = guile_next_frame,
                                           .site_key = guile_site_key,
-                                          .follows_allocations = true,
+                                          .passes_over = guile_passes_over,
                                           .describe_frame = guile_describe_frame};

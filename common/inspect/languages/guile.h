@@ -160,6 +160,7 @@ const char *guile_eval_name(struct reader *reader, uintptr_t closure);
 /* guile_frames.c and guile_labels.c */
 
 uintptr_t guile_next_frame(struct frame_walk *walk);
+bool guile_passes_over(const struct reader *reader, uintptr_t *of_thread);
 uintptr_t guile_site_key(const struct reader *reader, uintptr_t *of_thread);
 void guile_describe_frame(struct reader *reader, uintptr_t key, struct source_place *place);
 void guile_label(const struct heap_object *object, labeler *put);

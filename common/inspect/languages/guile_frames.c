@@ -25,6 +25,7 @@ enum {
 	SITE_DEPTH,  /* of the frame that returned to the user's code then, or 0 if none did */
 	SITE_RETURN, /* its return address */
 	SITE_CODE,   /* its enum code */
+	WAS_FAR,     /* whether the last search passed many frames, as the next one probably will */
 };
 
 /* The words of frame_walk.cursor. */
@@ -222,6 +223,7 @@ static const char *name_above(const struct guile_stack *stack, uintptr_t floor, 
 /* A search that ends near the innermost frame keeps what is known of the run beyond that frame. */
 static inline void shorten_run(uintptr_t *last, uintptr_t depth)
 {
+	last[WAS_FAR] = false;
 	if (last[LAST_DEPTH] >= depth)
 		last[LAST_DEPTH] = depth - 1;
 }
@@ -229,6 +231,7 @@ static inline void shorten_run(uintptr_t *last, uintptr_t depth)
 static inline void remember_run(uintptr_t *last, const struct guile_stack *stack, uintptr_t first,
                                 uintptr_t depth, unsigned code)
 {
+	last[WAS_FAR] = true;
 	last[LAST_DEPTH] = first;
 	last[SITE_DEPTH] = depth;
 	last[SITE_RETURN] = depth ? (stack->top - depth)[stack->return_address] : 0;
@@ -358,7 +361,7 @@ uintptr_t guile_next_frame(struct frame_walk *walk)
 uintptr_t guile_site_key(const struct reader *reader, uintptr_t *of_thread)
 {
 	const uintptr_t *vm = (const uintptr_t *)of_thread[MACHINE];
-	if (!LIKELY(vm))
+	if (!LIKELY(vm && !of_thread[WAS_FAR]))
 		return 0;
 	const struct guile_release *release = guile_release(reader);
 	const uintptr_t *frame = (const uintptr_t *)vm[VM_FP],
@@ -377,6 +380,21 @@ uintptr_t guile_site_key(const struct reader *reader, uintptr_t *of_thread)
 		frame += frame[release->return_address + 1];
 	}
 	return 0;
+}
+
+/*
+ * An allocation teaches nothing unless it begins an evaluated procedure, or shows that one has
+ * returned. It makes no search, so the run of frames that the last search passed is forgotten.
+ */
+bool guile_passes_over(const struct reader *reader, uintptr_t *of_thread)
+{
+	const uintptr_t *vm = (const uintptr_t *)of_thread[MACHINE];
+	const uintptr_t top = LIKELY(vm) ? vm[guile_release(reader)->vm.top] : 0;
+	if (!LIKELY(top && vm[VM_FP] < top && of_thread[NOTED] <= (top - vm[VM_FP]) / GUILE_WORD) ||
+	    known_code(vm[VM_IP]) - CODE_OWN > CODE_ENTRY - CODE_OWN)
+		return false;
+	of_thread[LAST_DEPTH] = 0;
+	return true;
 }
 
 void guile_describe_frame(struct reader *reader, uintptr_t key, struct source_place *place)

@@ -123,8 +123,11 @@ struct language {
 	 * thread's words from `struct frame_walk`, and returns 0 if a walk is needed.
 	 */
 	uintptr_t (*site_key)(const struct reader *reader, uintptr_t *of_thread);
-	/* next_frame() learns from each allocation, so with --sample it must see the others too. */
-	bool follows_allocations;
+	/*
+	 * A language whose next_frame() learns from allocations has this, and with --sample it sees
+	 * those that are not sampled too. Returns false if next_frame() must see this one.
+	 */
+	bool (*passes_over)(const struct reader *reader, uintptr_t *of_thread);
 	/* Fills in a zeroed place. A frame that gets neither a function nor a file is left out. */
 	void (*describe_frame)(struct reader *reader, uintptr_t key, struct source_place *place);
 };
