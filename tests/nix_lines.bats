@@ -32,6 +32,17 @@ path_to() { gclife why --json "$@" | jq -r '.paths[0] | [.steps[] | .fields[], .
 		'7 18 18 19 21'
 }
 
+@test "samples have the lines of their expressions, and their estimates are near the exact counts" {
+	needs nix-instantiate
+	sed 's/count = 3000/count = 30000/' "$programs/lines.nix" >lines.nix
+	NIX_SHOW_STATS=1 NIX_SHOW_STATS_PATH=stats record '--sample 1k' "${evaluate[@]}" "$PWD/lines.nix"
+	local values
+	values=$(jq .values.number stats)
+	between "$(row value '.born | round')" $((values * 95 / 100)) $((values * 105 / 100))
+	between "$(made value "$(place "$PWD/lines.nix" 'calls pair')" | jq round)" 24000 36000
+	between "$(made list "$(place "$PWD/lines.nix" 'one list')" | jq round)" 24000 36000
+}
+
 @test "an expression from the command line or from a pipe has lines too" {
 	needs nix-instantiate
 	local text=$'builtins.deepSeq (builtins.genList (i:\n{ a = "\\n"; inherit i; }) 500) 1'

@@ -1,0 +1,38 @@
+#!/usr/bin/env bats
+# The fast paths of explicit frees, against the program's own count.
+# shellcheck source=tests/helpers.bash
+. "$BATS_TEST_DIRNAME/helpers.bash"
+
+@test "no free is lost while other threads drain the log" {
+	build "$programs/frees.c"
+	for command in ./traced ./untraced './untraced debug'; do
+		# shellcheck disable=SC2086 # it has an argument
+		record_whole '' $command
+		equal "$(query '.total | [.born, .freed]')" "[$(<stdout),$(<stdout)]"
+	done
+}
+
+@test "the free of each sampled object is seen, also by an address within it" {
+	build "$programs/frees.c"
+	for argument in '' debug; do
+		record '--sample 2k' ./untraced $argument
+		equal "$(query '.total | [.died, .alive]')" '[0,0]'
+		between "$(query '.total.freed | round')" $(($(<stdout) * 9 / 10)) $(($(<stdout) * 11 / 10))
+	done
+}
+
+@test "a program may free objects just before it starts an interpreter" {
+	needs guile-3.0
+	cat >embeds.c <<-'END'
+		#include <dlfcn.h>
+		#include <gc.h>
+		int main(void) {
+			void (*start)(void) = dlsym(dlopen("libguile-3.0.so.1", RTLD_NOW), "scm_init_guile");
+			for (int i = 0; i < 100; i++) GC_FREE(GC_NEW(long));
+			start();
+		}
+	END
+	build embeds.c
+	record_whole '' ./traced
+	equal "$(row long '[.born, .freed]') $(row pair '.born > 1000')" '[100,100] true'
+}
