@@ -116,17 +116,20 @@ void roots_note_program_exclusion(void)
 static void **next_page_address(struct span *rest, void **value)
 {
 	const uintptr_t page = (uintptr_t)getpagesize();
-	while (rest->start + sizeof(void *) <= rest->end) {
-		void **word = (void **)rest->start;
-		if (span_contains(libgc.arrays, word)) {
-			rest->start = libgc.arrays.end;
+	const struct span arrays = libgc.arrays, all = *rest;
+	for (uintptr_t at = all.start; at + sizeof(void *) <= all.end; at += sizeof(void *)) {
+		if (span_contains(arrays, (void *)at)) {
+			at = arrays.end - sizeof(void *);
 			continue;
 		}
-		rest->start += sizeof *word;
-		*value = *(void *volatile *)word;
-		if (*value && !((uintptr_t)*value & (page - 1)))
-			return word;
+		void *word = *(void *volatile *)at;
+		if (word && !((uintptr_t)word & (page - 1))) {
+			rest->start = at + sizeof(void *);
+			*value = word;
+			return (void **)at;
+		}
 	}
+	rest->start = all.end;
 	return NULL;
 }
 

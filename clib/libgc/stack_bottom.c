@@ -78,11 +78,15 @@ struct span stack_in_use_from(uintptr_t top)
 	                                    : (struct span){0};
 }
 
-/* The runtime contains every language's description, and so also the bytes that identify one. */
+/*
+ * The runtime contains every language's description, and so also the bytes that identify one.
+ * libgc's own callback sets no bottoms, which spares most programs the search.
+ */
 static bool sets_stack_bottoms(const void *callback)
 {
 	struct target_module module;
-	return !runtime_contains(callback) && module_describe(callback, &module) &&
+	return !runtime_contains(callback) && !libgc_contains(callback) &&
+	       module_describe(callback, &module) &&
 	       language_sets_stack_bottoms(&target_valid_memory, &module);
 }
 

@@ -265,10 +265,16 @@ const struct site *site_find_with_type(const struct site *untyped, const char *t
 
 void site_empty_cache(void)
 {
-	for (size_t i = 0; has_cached && i < SITE_CACHE_SIZE; i++)
-		/* Skip empty slots, so that a forked child copies few of its parent's pages. */
-		if (PEEK(site_cache[i]))
-			POKE(site_cache[i], NULL);
+	/* Only sites of this era are cached. A forked child must touch few of its parent's pages.
+	 */
+	const uint32_t sites = has_cached ? site_count - era_start : 0;
+	const bool has_few = sites < SITE_CACHE_SIZE / 16;
+	for (uint32_t i = 0; i < (has_few ? sites : SITE_CACHE_SIZE); i++) {
+		const size_t slot =
+		        has_few ? site_cache_slot(site_numbered(era_start + i)->key) : i;
+		if (PEEK(site_cache[slot]))
+			POKE(site_cache[slot], NULL);
+	}
 	has_cached = false;
 }
 

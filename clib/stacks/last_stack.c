@@ -3,7 +3,11 @@
 #include "base/threads.h"
 #include "unwinder.h"
 
-enum { MOST_FRAMES = 1024 };
+enum {
+	MOST_FRAMES = 1024,
+	/* After a stack was too deep to remember, this many look-ups do not try that again. */
+	DEEP_LOOK_UPS = 256,
+};
 
 /*
  * A word of the stack that the last walk depended on. Most are return addresses. The others are
@@ -33,7 +37,8 @@ struct fresh_frame {
 /* `words` starts with a sentinel that lies above every stack. The outermost frame comes next. */
 struct last_stack {
 	uint32_t era;
-	uint32_t entry; /* for stack_site() */
+	uint32_t entry;         /* for stack_site() */
+	uint32_t deep_look_ups; /* how many of DEEP_LOOK_UPS are left */
 	struct known_word *top;
 	struct known_word words[1 + 2 * MOST_FRAMES];
 	struct fresh_frame fresh[MOST_FRAMES];
@@ -89,6 +94,12 @@ static inline struct known_word *add_frame(struct known_word *outer,
 	return word;
 }
 
+static inline bool fail_for_depth(struct last_stack *last)
+{
+	last->deep_look_ups = DEEP_LOOK_UPS;
+	return false;
+}
+
 /* Updates the remembered stack. Returns false if a frame has no rule, or the stack is too deep. */
 static inline __attribute__((always_inline)) bool follow(struct last_stack *last,
                                                          struct return_frame frame)
@@ -107,7 +118,9 @@ static inline __attribute__((always_inline)) bool follow(struct last_stack *last
 				break;
 			kept = changed - 1;
 		}
-		if (fresh == last->fresh + MOST_FRAMES || !unwind_find_rule(frame.address, &rule))
+		if (fresh == last->fresh + MOST_FRAMES)
+			return fail_for_depth(last);
+		if (!unwind_find_rule(frame.address, &rule))
 			return false;
 		*fresh++ = (struct fresh_frame){frame.stack, frame.pointer, frame.address, rule};
 		if (unwind_rule_ends(rule)) {
@@ -118,7 +131,7 @@ static inline __attribute__((always_inline)) bool follow(struct last_stack *last
 			return false;
 	}
 	if (kept - last->words + 2 * (fresh - last->fresh) > 2L * MOST_FRAMES)
-		return false;
+		return fail_for_depth(last);
 	while (fresh != last->fresh)
 		kept = add_frame(kept, --fresh);
 	last->top = kept;
@@ -136,12 +149,23 @@ static inline __attribute__((always_inline)) bool find_hash(const struct origin 
 	return true;
 }
 
+/* A site has only the innermost frames of a deep stack. This hashes those, as site_find() does. */
+static __attribute__((noinline)) uint32_t site_of_deep_stack(const struct origin *origin)
+{
+	struct stack_capture capture;
+	unwind_stack_from(&capture, origin->frame, NULL);
+	own->deep_look_ups = capture.depth < MAX_STACK_DEPTH ? 0 : own->deep_look_ups - 1;
+	return stack_site(site_hash(stack_hash(&capture), origin_key(origin)), &own->entry);
+}
+
 uint32_t last_stack_site(const struct origin *origin)
 {
 	uint64_t hash;
-	return LIKELY(!site_is_unsettled()) && find_hash(origin, &hash)
-	               ? stack_site(hash, &own->entry)
-	               : STACK_NO_SITE;
+	if (!LIKELY(own && !site_is_unsettled()))
+		return STACK_NO_SITE;
+	if (!LIKELY(!own->deep_look_ups))
+		return site_of_deep_stack(origin);
+	return find_hash(origin, &hash) ? stack_site(hash, &own->entry) : STACK_NO_SITE;
 }
 
 static void adopt(void)
@@ -159,7 +183,9 @@ void last_stack_learn(const struct origin *origin, const struct site *site)
 	uint64_t hash;
 	if (!own)
 		adopt();
-	if (find_hash(origin, &hash))
+	if (own && own->deep_look_ups)
+		own->deep_look_ups--;
+	else if (find_hash(origin, &hash))
 		stack_set_site(hash, site->number);
 }
 

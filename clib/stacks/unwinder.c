@@ -133,36 +133,45 @@ static void learn_end(const struct cfi_frame *frame, enum cfi_kind kind)
 		         POINTER_UNKNOWN);
 }
 
-static bool visit_frames(struct cfi_frame *frame, unwind_visitor *visit, void *data)
+static bool visit_frames(struct cfi_frame *frame, bool learns, unwind_visitor *visit, void *data)
 {
 	struct span proved = {0};
 	for (int steps = 0; steps < MOST_STEPS; steps++) {
 		struct cfi cfi;
 		const enum cfi_kind kind = cfi_examine(frame, &cfi);
-		learn_end(frame, kind);
+		if (learns)
+			learn_end(frame, kind);
 		if (kind == CFI_NO_FRAME)
 			return false;
 		const struct visited_frame visited = {frame->address,
 		                                      frame->registers[PROCESSOR_STACK_POINTER],
 		                                      frame->is_interrupted, frame->known};
-		const bool has_caller =
-		        kind == CFI_SIGNAL_RETURN
-		                ? cfi_step_over_signal(frame, &proved)
-		                : kind == CFI_DESCRIBED && step_and_learn(frame, &cfi, &proved);
+		const bool has_caller = kind == CFI_SIGNAL_RETURN
+		                                ? cfi_step_over_signal(frame, &proved)
+		                                : kind == CFI_DESCRIBED &&
+		                                          (learns ? step_and_learn
+		                                                  : cfi_step)(frame, &cfi, &proved);
 		if (!visit(&visited, data) || !has_caller)
 			return kind == CFI_OUTERMOST;
 	}
 	return false;
 }
 
-__attribute__((noinline)) bool unwind_visit(unwind_visitor *visit, void *data)
+/* Walks from the caller of the function into which this one is inlined. */
+static inline __attribute__((always_inline)) bool
+visit_from_caller(bool learns, unwind_visitor *visit, void *data)
 {
 	struct cfi_frame frame = {(uintptr_t)CALLER,
 	                          .known = UINT64_C(1) << PROCESSOR_STACK_POINTER |
 	                                   UINT64_C(1) << PROCESSOR_FRAME_POINTER};
 	frame.registers[PROCESSOR_STACK_POINTER] = (uintptr_t)__builtin_dwarf_cfa();
 	frame.registers[PROCESSOR_FRAME_POINTER] = *(const uintptr_t *)FRAME;
-	return visit_frames(&frame, visit, data);
+	return visit_frames(&frame, learns, visit, data);
+}
+
+__attribute__((noinline)) bool unwind_visit(unwind_visitor *visit, void *data)
+{
+	return visit_from_caller(true, visit, data);
 }
 
 bool unwind_visit_from(uintptr_t instruction, uintptr_t stack, unwind_visitor *visit, void *data)
@@ -170,7 +179,7 @@ bool unwind_visit_from(uintptr_t instruction, uintptr_t stack, unwind_visitor *v
 	struct cfi_frame frame = {instruction, true,
 	                          .known = UINT64_C(1) << PROCESSOR_STACK_POINTER};
 	frame.registers[PROCESSOR_STACK_POINTER] = stack;
-	return visit_frames(&frame, visit, data);
+	return visit_frames(&frame, true, visit, data);
 }
 
 static bool stop(__attribute__((unused)) const struct visited_frame *frame,
@@ -186,7 +195,7 @@ void unwind_learn_rule(const struct return_frame *frame)
 	                                                           << PROCESSOR_FRAME_POINTER};
 	start.registers[PROCESSOR_STACK_POINTER] = (uintptr_t)frame->stack;
 	start.registers[PROCESSOR_FRAME_POINTER] = (uintptr_t)frame->pointer;
-	visit_frames(&start, stop, NULL);
+	visit_frames(&start, true, stop, NULL);
 }
 
 /* Adds a frame to the capture, and returns whether the walk should go on. */
@@ -238,6 +247,8 @@ void unwind_stack_from(struct stack_capture *capture, const uintptr_t *own, unwi
 
 __attribute__((noinline)) void unwind_stack(struct stack_capture *capture)
 {
-	unwind_stack_from(capture, FRAME, NULL);
-	__asm__ volatile(""); /* prevents a tail call, which would release this frame */
+	capture->depth = capture->interrupted = 0;
+	const bool has_ended =
+	        visit_from_caller(false, note_visited, &(struct walk){capture, NULL});
+	capture->is_cut = !has_ended || capture->depth == MAX_STACK_DEPTH;
 }

@@ -154,12 +154,17 @@ typedef bool unwind_test(uintptr_t address);
 
 /* Creates the cache of rules. Call it before threads use the unwinder, or every walk is slow. */
 void unwind_start(void);
-/* Captures the stack, starting at the first frame outside gclife and libgc. */
+/*
+ * Captures the stack, starting at the first frame outside gclife and libgc. This is for a stack
+ * that is seen once, as at the end of a process. It leaves the cache of rules alone, in which each
+ * new rule would cost a forked child a page fault.
+ */
 void unwind_stack(struct stack_capture *capture);
 /*
- * Like unwind_stack(), but starts from `own`, the frame address of a function in the runtime. This
- * skips the inner frames, any of which may lose track of the frame pointer and so force a walk by
- * the tables. The capture ends at the first frame for which `is_last` holds, unless that is null.
+ * Like unwind_stack(), but uses the cache, and starts from `own`, the frame address of a function
+ * in the runtime. This skips the inner frames, any of which may lose track of the frame pointer and
+ * so force a walk by the tables. The capture ends at the first frame for which `is_last` holds,
+ * unless that is null.
  */
 void unwind_stack_from(struct stack_capture *capture, const uintptr_t *own, unwind_test *is_last);
 void unwind_forget_all(void);

@@ -28,6 +28,10 @@ static struct ring_head *head;
 static uint32_t slot_limit;
 static char paths[2][64];
 static bool is_forked;
+/* The pid namespace of the process with this id, or 0 while it is not known. */
+static uint64_t pid_space;
+static pid_t pid_space_owner;
+static unsigned forks_since_look;
 
 /*
  * The process's private state. Some fields have copies in the shared memory, but those copies are
@@ -145,6 +149,20 @@ static uint32_t why_no_pages(void)
 	return errno == ENOMEM ? WIRE_RECORDING_NO_MAPPING : WIRE_RECORDING_SHM_FULL;
 }
 
+/*
+ * Looking into /proc is slow in a new process. A child that sees its parent under the parent's own
+ * id is in the same namespace, because a parent outside the namespace has the id 0.
+ */
+static uint64_t own_pid_space(void)
+{
+	struct stat space;
+	if (!pid_space || getppid() != pid_space_owner)
+		pid_space = stat("/proc/self/ns/pid", &space) == 0 ? space.st_ino : 0;
+	pid_space_owner = getpid();
+	forks_since_look = 0;
+	return pid_space;
+}
+
 void ring_open(uint64_t identity, uint64_t next_id)
 {
 	ring_close();
@@ -152,9 +170,8 @@ void ring_open(uint64_t identity, uint64_t next_id)
 	ring.offset = ring_slot_offset(index);
 	struct ring_slot *slot = index < slot_limit ? map(ring.offset, RING_LOGS_AT) : NULL;
 	if (slot && allocate(slot, sizeof *slot)) {
-		struct stat space;
 		slot->identity = identity;
-		slot->pid_space = stat("/proc/self/ns/pid", &space) == 0 ? space.st_ino : 0;
+		slot->pid_space = own_pid_space();
 		slot->pid = getpid();
 		slot->next_id = next_id;
 		slot->state = RING_OPEN;
@@ -185,6 +202,8 @@ void ring_forget(void)
 		munmap(ring.chunks[i], RING_CHUNK_BYTES);
 	ring.slot = NULL;
 	is_forked = true;
+	if (++forks_since_look > 1)
+		pid_space = 0;
 	ring_close();
 }
 
