@@ -7,11 +7,15 @@
  * This library makes each of them shorter. The daemons still wait until each condition holds, so
  * they start and stop in the usual order. If a release of LTTng sleeps for other times, nothing
  * changes.
+ *
+ * The library also shortens the loops in which the daemons close every possible descriptor.
  */
 #undef _FORTIFY_SOURCE /* which would define poll() in the header */
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <poll.h>
-#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -54,6 +58,39 @@ int timer_settime(timer_t timer, int flags, const struct itimerspec *time, struc
 	                     !time->it_interval.tv_nsec && !time->it_value.tv_sec &&
 	                     time->it_value.tv_nsec == USUAL_NS;
 	return real(timer, flags, is_check ? &soon : time, old);
+}
+
+long __sysconf(int name); /* NOLINT(*-reserved-identifier,cert-dcl*): glibc's other name for it */
+
+/* Returns a number above all of the process's descriptors, or 0 if /proc does not tell. */
+static long size_of_descriptor_table(void)
+{
+	static const char label[] = "\nFDSize:";
+	char text[1024] = "";
+	const int file = open("/proc/self/status", O_RDONLY | O_CLOEXEC);
+	if (file < 0)
+		return 0;
+	const char *line = read(file, text, sizeof text - 1) > 0 ? strstr(text, label) : NULL;
+	close(file);
+	return line ? strtol(line + strlen(label), NULL, 10) : 0;
+}
+
+/*
+ * LTTng asks for _SC_OPEN_MAX only in a new process, for a loop that closes every descriptor below
+ * it. There are three such loops, and the limit is often a million or more.
+ */
+long sysconf(int name)
+{
+	enum { USUAL_LIMIT = 1024 };
+	static _Thread_local pid_t measured;
+	static _Thread_local long size;
+	if (name == _SC_OPEN_MAX && measured != getpid()) {
+		measured = getpid();
+		size = size_of_descriptor_table();
+	}
+	if (name != _SC_OPEN_MAX || !size)
+		return __sysconf(name);
+	return size > USUAL_LIMIT ? size : USUAL_LIMIT;
 }
 
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
