@@ -26,6 +26,15 @@ turns() {
 	diff expected <(turns)
 }
 
+@test "a stack that is too deep to remember keeps its innermost frames, down to the last level" {
+	gclife cc --trace -O0 -g "$programs/deep_stacks.c" -o traced -lgc
+	record_whole --stacks ./traced
+	for name in first second; do
+		equal "$(report stack | jq -c --arg name "$name" '[.rows[] | [.born, ([.frames[] | select(.function == $name)] | length)]
+			| select(.[1] > 0)] | [(map(.[0]) | add), (map(select(.[1] < 127)) | sort) == [range(1; 127) | [3, .]]]')" '[9000,true]'
+	done
+}
+
 @test "a session daemon that gclife starts has short waits, and still ends in order" {
 	run_as_new_user <<'END'
 gclife cc --trace program.c -o program -lgc

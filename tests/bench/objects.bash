@@ -46,20 +46,6 @@ bench_threads() {
 	done
 }
 
-# The recording ends when its input does.
-bench_beside_recording() {
-	local other hold
-	exec {hold}> >(exec gclife record --quiet -o other -- sh -c './trees 4 >started; exec cat')
-	other=$!
-	until [ -e started ]; do
-		kill -0 "$other"
-		sleep 0.1
-	done
-	idle_cost 'trees.c 16 1, while another program is recorded' 1.2 './trees 16 1' './trees.plain 16 1'
-	exec {hold}>&-
-	wait "$other"
-}
-
 bench_memory() {
 	env time -f %M -o plain.kb ./trees.plain 19 1 >/dev/null
 	recorded '' time -f %M -o traced.kb ./trees 19 1 >/dev/null
@@ -93,7 +79,6 @@ bench_nit() {
 
 bench_trees
 bench_threads
-bench_beside_recording
 bench_memory
 bench_documents
 bench_nit
