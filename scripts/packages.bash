@@ -17,7 +17,8 @@ test_packages=(check bats jq babeltrace clang lld llvm binutils-gold nim stalin 
 	bsdutils procps w3m crystal libpcre3-dev libevent-dev ecl nix-bin guile-2.2 guile-3.0 gdb tmux iproute2
 	abigail-tools chromium-headless-shell golang-go python3-bt2 mypy cmake ninja-build meson ccache git
 	strace time heaptrack musl-tools libc6-dev-i386 dpkg-dev libseccomp-dev nodejs systemd debuginfod)
-bench_packages=(curl jq nim crystal libpcre3-dev libevent-dev ecl nix-bin guile-3.0 time uftrace heaptrack valgrind zstd)
+bench_packages=(curl jq nim crystal libpcre3-dev libevent-dev ecl nix-bin guile-3.0 time uftrace heaptrack valgrind zstd
+	asymptote neko parser3-cgi poke stalin w3m)
 # Large programs that others wrote, for the suites in tests/real.
 real_packages=(maxima-sage nix-bin lilypond curl wrk w3m asymptote goo neko parser3-cgi poke)
 lint_packages=(check clang-format clang-tidy shellcheck mandoc)

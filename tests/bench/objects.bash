@@ -21,7 +21,7 @@ bench_trees() {
 	cost 'trees.c 16 1, --stacks' 4 --stacks './trees 16 1' './trees.plain 16 1'
 	processor_time 'trees.c 16 1' './trees 16 1' './trees.plain 16 1'
 	idle_cost 'trees.c 16 1, no session' 1.02 './trees 16 1' './trees.plain 16 1'
-	cost 'trees.c 16 1, every object' 1.2 '' './trees 16 1' './trees.plain 16 1'
+	cost 'trees.c 16 1, every object' 1.15 '' './trees 16 1' './trees.plain 16 1'
 	show 'trees.c 16 1, trace size for each object' "$(bytes_for_each)" B 'at most' 1.5
 	report_against_run 'trees.c 16 1'
 	compare_collections 'trees.c 16 1' ./trees.plain 16 1
