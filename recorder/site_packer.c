@@ -132,5 +132,8 @@ void site_packer_take(struct site_packer *packer, const struct record *record,
 	}
 	if (packing)
 		send_all(packing, output, data);
+	/* A new module may lie at the addresses of one that was unloaded. */
+	if (packing && record->kind == RECORD_MODULE)
+		g_hash_table_remove_all(packing->likes);
 	output(data, record);
 }

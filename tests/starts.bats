@@ -21,9 +21,17 @@ turns() {
 	diff expected <(turns)
 	babeltrace2 --plugin-path "$prefix/lib/babeltrace2/plugins" trace -c filter.gclife.expand >events
 	between "$(grep -c 'gclife:stack:' events)" 4096 4200
-	equal "$(grep -c 'gclife:object_instance.*many_stacks.c:27' events)" 12288
+	equal "$(grep -c 'gclife:object_instance.*many_stacks.c:28' events)" 12288
 	record_whole --stacks ./untraced
 	diff expected <(turns)
+}
+
+@test "the summary of a recording is whole when an interpreter's types share packed stacks" {
+	needs guile
+	gclife record -o trace --stacks -- guile -c '(use-modules (system base compile))' 2>summary
+	babeltrace2 trace/ust | grep -q gclife:stacked_sites
+	run -1 grep INCOMPLETE summary
+	equal "$(gclife report trace | grep 'objects born')" "$(grep 'objects born' summary)"
 }
 
 @test "a stack that is too deep to remember keeps its innermost frames, down to the last level" {

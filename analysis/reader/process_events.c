@@ -175,7 +175,8 @@ static void take_site(struct event_state *state, const struct event *event)
 	site->is_scanned = fields->scanned;
 	site->usual_size = fields->usual_size;
 	process->check += wire_check(fields->site_id, fields->usual_size);
-	process->contradictions += fields->stack_id && !site->stack;
+	process->contradictions +=
+	        fields->stack_id && !site->stack && !state->model->interests.merges_stacks;
 }
 
 static void add_stacked_site(struct event_state *state, const struct event *event,

@@ -10,6 +10,7 @@ static void *leaf(void)
 	return newest = GC_MALLOC(16);
 }
 
+/* NOLINTBEGIN(misc-no-recursion) */
 static void first(int depth)
 {
 	if (depth > 1)
@@ -23,6 +24,7 @@ static void second(int depth)
 		second(depth - 1);
 	leaf();
 }
+/* NOLINTEND(misc-no-recursion) */
 
 int main(void)
 {

@@ -11,6 +11,7 @@ enum { DEPTH = 12 };
 static void *volatile newest;
 static void descend(int depth, size_t size);
 
+/* NOLINTBEGIN(misc-no-recursion) */
 static void left(int depth, size_t size)
 {
 	descend(depth + 1, size);
@@ -30,6 +31,7 @@ static void descend(int depth, size_t size)
 	left(depth, size);
 	right(depth, size);
 }
+/* NOLINTEND(misc-no-recursion) */
 
 static void *in_thread(void *unused)
 {
