@@ -39,7 +39,7 @@ static char *stack_name(struct symbols *symbols, const struct site *site)
 	g_autoptr(GArray) frames = names_stack(symbols, site, FRAMES_BY_LABEL);
 	GString *name = g_string_new(NULL);
 	FOR_EACH_ITEM (const struct named_frame, frame, frames)
-		g_string_append(g_string_append(name, name->len ? " < " : ""), frame->label);
+		g_string_append_printf(name, "%s%s", name->len ? " < " : "", frame->label);
 	if (!name->len)
 		g_string_append(name,
 		                site->stack && site->stack->depth ? "(hidden)" : "(no stack)");
