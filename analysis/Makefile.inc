@@ -136,19 +136,24 @@ libanalysis_a_SOURCES = \
 	analysis/load/extensions.c \
 	analysis/load/reader.c \
 	analysis/reader/records.c \
+	analysis/model/arena.c \
 	analysis/model/cohorts.c \
 	analysis/model/contents.c \
 	analysis/model/finalizer_cycles.c \
 	analysis/model/found.c \
 	analysis/model/gauge.c \
+	analysis/model/id_map.c \
 	analysis/model/measure.c \
 	analysis/model/model.c \
+	analysis/model/modules.c \
 	analysis/model/overheads.c \
 	analysis/model/pace.c \
 	analysis/model/peak.c \
 	analysis/model/places.c \
 	analysis/model/population.c \
 	analysis/model/resident.c \
+	analysis/model/site.c \
+	analysis/model/stack_tree.c \
 	analysis/model/summaries.c \
 	analysis/model/tally.c \
 	analysis/model/timeline.c \
@@ -162,6 +167,8 @@ libanalysis_a_SOURCES = \
 	analysis/names/selection.c \
 	analysis/names/site_locations.c \
 	analysis/names/site_types.c \
+	analysis/names/stack_classes.c \
+	analysis/names/twins.c \
 	analysis/names/units.c \
 	analysis/reader/audit.c \
 	analysis/reader/binding.c \

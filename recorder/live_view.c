@@ -80,8 +80,7 @@ static void update(struct viewed *viewed)
 	FOR_EACH_ITEM (const struct live_group, group, copy.groups) {
 		struct site *site = process_site(shown->process, group->site);
 		if (!site)
-			(site = process_add_site(shown->process, group->site))->place =
-			        "(site lost)";
+			site = process_add_lost_site(shown->process, group->site);
 		const struct live_row row = {
 		        site,         tags->pdata[group->tag], group->born,
 		        group->bytes, group->live.objects,     group->live.bytes};

@@ -163,8 +163,7 @@ static char *summary_of(const struct call_table *table)
 	}
 	const unsigned count = g_hash_table_size(functions);
 	return g_strdup_printf("%s call%s of %s function%s\n", text_count(calls).text,
-	                       calls > 0 && calls < 2 ? "" : "s", text_count(count).text,
-	                       count == 1 ? "" : "s");
+	                       text_plural(calls), text_count(count).text, text_plural(count));
 }
 
 char *call_table_text(const struct call_table *table, unsigned most_rows)

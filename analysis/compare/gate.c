@@ -227,8 +227,8 @@ static bool may_belong(const struct site *found, const struct subject *subject)
 	if (subject->wildcard)
 		return !g_hash_table_contains(subject->wildcard->sites, found);
 	return g_strcmp0(found->type, subject->name) != 0 &&
-	       g_strcmp0(found->place, subject->name) != 0 &&
-	       may_be_same_size(&found->tally, subject->tally);
+	       g_strcmp0(found->description->place, subject->name) != 0 &&
+	       may_be_same_size(&found->figures->tally, subject->tally);
 }
 
 /*
@@ -244,9 +244,9 @@ static double unassigned_for(const struct trial *trial, const struct limit *limi
 	double sum = 0;
 	FOR_EACH (const struct process, process, trial->report->model->processes)
 		FOR_EACH (const struct site, site, process->sites)
-			if (site->is_found && site->tally.born >= 1 &&
+			if (site->is_found && site->figures->tally.born >= 1 &&
 			    (site->is_nameless || is_site) && may_belong(site, subject))
-				sum += measure_of(&site->tally, limit->measure);
+				sum += measure_of(&site->figures->tally, limit->measure);
 	return sum;
 }
 

@@ -40,7 +40,7 @@ static double released_bytes(const struct row *row)
 {
 	double most = 0;
 	FOR_EACH (const struct site, site, row->sites)
-		most += gauge_most_left(&site->trend.live, site->process);
+		most += gauge_most_left(&site->figures->trend.live, site->process);
 	return MAX(most - row->tally.alive_bytes, 0);
 }
 
@@ -144,9 +144,9 @@ static double variance_of(const struct model *model, enum measure measure)
 	double variance = 0;
 	FOR_EACH (const struct process, process, model->processes)
 		FOR_EACH (const struct site, site, process->sites) {
-			const double size = mean_size(&site->tally);
+			const double size = mean_size(&site->figures->tally);
 			if (!site->is_found)
-				variance += measure_of(&site->tally, measure) *
+				variance += measure_of(&site->figures->tally, measure) *
 				            (measure_is_bytes(measure) ? size : 1) *
 				            (process_sample_weight(process, (uint64_t)size) - 1);
 		}

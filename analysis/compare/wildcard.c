@@ -17,7 +17,7 @@ static void add_row(struct wildcard *wildcard, const struct row *row)
 	bool is_new = false;
 	FOR_EACH (struct site, site, row->sites)
 		if (g_hash_table_add(wildcard->sites, site)) {
-			tally_add(&wildcard->sum, &site->tally);
+			tally_add(&wildcard->sum, &site->figures->tally);
 			is_new = true;
 		}
 	if (is_new)

@@ -3,15 +3,29 @@
 #include "origins.h"
 #include "text/text.h"
 
-static char *line_of(const struct origin *origin, const struct report *report)
+/* `spellings` remembers the results, by the addresses of the names. */
+static const char *spelt(GHashTable *spellings, const char *name)
+{
+	char *known = g_hash_table_lookup(spellings, name);
+	if (known)
+		return known;
+	GString *text = g_string_new(NULL);
+	text_append_name(text, name);
+	g_string_replace(text, ";", "\\u003b", 0);
+	g_hash_table_insert(spellings, (void *)name, known = g_string_free(text, FALSE));
+	return known;
+}
+
+static char *line_of(const struct origin *origin, const struct report *report,
+                     GHashTable *spellings)
 {
 	g_autoptr(GArray) path = origin_path(origin, report, FRAMES_BY_FUNCTION);
-	GString *line = g_string_new(NULL);
+	g_autoptr(GString) line = g_string_sized_new(1 << 10);
 	for (unsigned i = 0; i < path->len; i++) {
-		g_autoptr(GString) name = g_string_new(NULL);
-		text_append_name(name, g_array_index(path, struct named_frame, i).function);
-		g_string_replace(name, ";", "\\u003b", 0);
-		g_string_append_printf(line, "%s%s", i ? ";" : "", name->str);
+		if (i)
+			g_string_append_c(line, ';');
+		g_string_append(line, spelt(spellings,
+		                            g_array_index(path, struct named_frame, i).function));
 	}
 	/* A name that ends in a number would read as a second count. */
 	const char *space = strrchr(line->str, ' ');
@@ -19,13 +33,7 @@ static char *line_of(const struct origin *origin, const struct report *report)
 		const gssize at = space - line->str;
 		g_string_insert(g_string_erase(line, at, 1), at, "\\u0020");
 	}
-	return g_string_free(line, FALSE);
-}
-
-static gboolean append_line(void *line, void *sum, void *out)
-{
-	g_string_append_printf(out, "%s %.0f\n", (char *)line, *(double *)sum);
-	return FALSE;
+	return g_strdup(line->str);
 }
 
 static int by_text(const void *left, const void *right, G_GNUC_UNUSED void *unused)
@@ -38,17 +46,22 @@ static void write_folded(struct exporter *exporter, GString *out)
 {
 	g_autoptr(GPtrArray) origins = origins_find(exporter->report);
 	g_autoptr(GTree) sums = g_tree_new_full(by_text, NULL, g_free, g_free);
+	g_autoptr(GHashTable) spellings = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	FOR_EACH (struct origin, origin, origins) {
 		double value = measure_of(&origin->own.tally, exporter->measure);
 		if (value <= 0)
 			continue;
-		char *line = line_of(origin, exporter->report);
+		char *line = line_of(origin, exporter->report, spellings);
 		const double *sum = g_tree_lookup(sums, line);
 		value += sum ? *sum : 0;
 		g_tree_insert(sums, line, g_memdup2(&value, sizeof value));
 	}
-	g_tree_foreach(sums, append_line, out);
-	if (!out->len && export_warning(exporter->report))
+	for (GTreeNode *node = g_tree_node_first(sums); node; node = g_tree_node_next(node)) {
+		export_drain(exporter, out);
+		g_string_append(out, g_tree_node_key(node));
+		g_string_append_printf(out, " %.0f\n", *(double *)g_tree_node_value(node));
+	}
+	if (!g_tree_nnodes(sums) && export_warning(exporter->report))
 		g_string_printf(out, "%s 0\n", export_warning(exporter->report));
 }
 

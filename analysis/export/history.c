@@ -56,6 +56,8 @@ static void add(GArray *entries, struct entry entry)
 static void set_live(struct site *site, uint8_t bin, enum fact fact)
 {
 	const double bytes = trend_left(site);
+	if (bytes <= 0 && gauge_most_left(&site->figures->trend.live, site->process) <= 0)
+		return;
 	struct entry *entry = entry_for(
 	        site->observed, (struct entry){.bin = bin, .fact = (uint8_t)fact}, bytes > 0);
 	if (entry)
@@ -72,9 +74,11 @@ static unsigned survivor(const struct peaks *peaks, const struct entry *entry)
 	                                                                                : odd;
 }
 
-static void widen_site(struct site *site, const struct peaks *peaks)
+/* `narrow` is scratch space for entries. */
+static void widen_site(struct site *site, const struct peaks *peaks, GArray *narrow)
 {
-	g_autoptr(GArray) narrow = g_array_copy(site->observed);
+	g_array_append_vals(g_array_set_size(narrow, 0), ((GArray *)site->observed)->data,
+	                    ((GArray *)site->observed)->len);
 	g_array_set_size(site->observed, 0);
 	for (unsigned i = 0; i < narrow->len; i++) {
 		struct entry entry = g_array_index(narrow, struct entry, i);
@@ -104,8 +108,10 @@ static uint8_t make_bin(struct history *history, uint64_t time)
 {
 	history->end = MAX(history->end, time);
 	for (; bin_at(history, time) >= HISTORY_BINS; history->width *= 2) {
+		g_autoptr(GArray) narrow = g_array_new(FALSE, FALSE, sizeof(struct entry));
 		FOR_EACH (struct site, site, history->sites)
-			widen_site(site, g_hash_table_lookup(history->peaks, site->process));
+			widen_site(site, g_hash_table_lookup(history->peaks, site->process),
+			           narrow);
 		g_hash_table_foreach(history->peaks, widen_peaks, NULL);
 	}
 	return (uint8_t)bin_at(history, time);
@@ -226,12 +232,22 @@ void history_add_generations(const GPtrArray *sites, struct generation *generati
 	}
 }
 
+static bool has_live_bytes(const GArray *entries)
+{
+	for (unsigned i = 0; entries && i < entries->len; i++)
+		if (g_array_index(entries, struct entry, i).fact >= FACT_MOST_LIVE)
+			return true;
+	return false;
+}
+
 static void add_live_of_site(const struct history *history, const struct site *site, double *live)
 {
-	const struct peaks *peaks = g_hash_table_lookup(history->peaks, site->process);
 	const GArray *entries = site->observed;
+	if (!has_live_bytes(entries))
+		return;
+	const struct peaks *peaks = g_hash_table_lookup(history->peaks, site->process);
 	double most[HISTORY_BINS] = {0}, last[HISTORY_BINS] = {0}, carried = 0;
-	for (unsigned i = 0; entries && i < entries->len; i++) {
+	for (unsigned i = 0; i < entries->len; i++) {
 		const struct entry *entry = &g_array_index(entries, struct entry, i);
 		if (entry->fact >= FACT_MOST_LIVE)
 			(entry->fact == FACT_MOST_LIVE ? most : last)[entry->bin] = entry->bytes;
@@ -242,7 +258,7 @@ static void add_live_of_site(const struct history *history, const struct site *s
 	for (unsigned bin = HISTORY_BINS; peaks && bin-- > 0;)
 		next[bin] = peaks->is_set[bin] ? most[bin] : next[bin + 1];
 	/* Objects that the program frees itself are never garbage. */
-	const bool is_freed = site->tally.freed > site->tally.died;
+	const bool is_freed = site->figures->tally.freed > site->figures->tally.died;
 	for (unsigned bin = 0; peaks && bin < end; bin++) {
 		live[bin] += peaks->is_set[bin] ? most[bin]
 		             : is_freed         ? carried

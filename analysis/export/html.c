@@ -103,6 +103,7 @@ static void write_html(struct exporter *exporter, GString *out)
 	set(data, "survey", survey_text(exporter->model));
 	page_chart_add(data, report, exporter->history, bins);
 	struct page_rows *rows = page_rows_add(data, report, exporter->history, bins);
+	g_clear_pointer(&exporter->history, history_free);
 	set(data, "retention", retention_json(exporter->model, report->symbols, rows));
 	page_rows_free(rows);
 	set(data, "memory", memory_json(report, HISTORY_BINS));

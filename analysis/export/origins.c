@@ -2,13 +2,13 @@
 
 #include "export.h"
 #include "names/names.h"
+#include "names/stack_classes.h"
 
-static GHashTable *rows_by_site(const GPtrArray *rows)
+static GHashTable *rows_by_name(const GPtrArray *rows)
 {
-	GHashTable *table = g_hash_table_new(NULL, NULL);
+	GHashTable *table = g_hash_table_new(g_str_hash, g_str_equal);
 	FOR_EACH (struct row, row, rows)
-		FOR_EACH (struct site, site, row->sites)
-			g_hash_table_insert(table, site, row);
+		g_hash_table_insert(table, row->name, row);
 	return table;
 }
 
@@ -16,7 +16,7 @@ static unsigned origin_hash(const void *key)
 {
 	const struct origin *origin = key;
 	return (g_direct_hash(origin->type) * 31 + g_direct_hash(origin->site)) * 31 +
-	       g_direct_hash(origin->stack);
+	       origin->stack;
 }
 
 static gboolean origin_equal(const void *left, const void *right)
@@ -42,7 +42,7 @@ static void add_site(GPtrArray *origins, GHashTable *known, const struct origin 
 		g_ptr_array_add(origins, origin);
 	}
 	g_ptr_array_add(origin->own.sites, site);
-	tally_add(&origin->own.tally, &site->tally);
+	tally_add(&origin->own.tally, &site->figures->tally);
 }
 
 GPtrArray *origins_find(struct report *report)
@@ -50,17 +50,20 @@ GPtrArray *origins_find(struct report *report)
 	GPtrArray *origins = g_ptr_array_new_with_free_func(origin_free);
 	const GPtrArray *types = report_rows(report, BY_TYPE);
 	g_autoptr(GHashTable) known = g_hash_table_new(origin_hash, origin_equal);
-	g_autoptr(GHashTable) sites = rows_by_site(report_rows(report, BY_SITE));
-	g_autoptr(GHashTable) stacks = rows_by_site(report_rows(report, BY_STACK));
+	g_autoptr(GHashTable) sites = rows_by_name(report_rows(report, BY_SITE));
+	struct stack_classes *stacks = stack_classes_new(report->symbols);
 	FOR_EACH (struct row, type, types)
 		FOR_EACH (struct site, site, type->sites)
-			add_site(origins, known,
-			         &(struct origin){
-			                 .type = type,
-			                 .site = g_hash_table_lookup(sites, site),
-			                 .stack = site->stack ? g_hash_table_lookup(stacks, site)
-			                                      : NULL},
-			         site);
+			add_site(
+			        origins, known,
+			        &(struct origin){.type = type,
+			                         .site = g_hash_table_lookup(
+			                                 sites, names_site(report->symbols, site)),
+			                         .stack = site->stack.is_known
+			                                          ? 1 + stack_class_of(stacks, site)
+			                                          : 0},
+			        site);
+	stack_classes_free(stacks);
 	FOR_EACH (struct origin, origin, origins)
 		tally_round(&origin->own.tally);
 	return origins;
@@ -77,16 +80,18 @@ void origin_path_add(GArray *path, const char *name)
 GArray *origin_path_of_site(struct symbols *symbols, const struct site *site, const char *warning,
                             enum frame_naming naming)
 {
-	GArray *path = g_array_new(FALSE, FALSE, sizeof(struct named_frame));
+	enum { MOST_NOT_CODE = 5 };
 	g_autoptr(GArray) frames = names_stack(symbols, site, naming);
+	GArray *path = g_array_sized_new(FALSE, FALSE, sizeof(struct named_frame),
+	                                 frames->len + MOST_NOT_CODE);
 	const char *name = names_site(symbols, site);
 	origin_path_add(path, warning);
-	if (site->stack && site->stack->truncated)
+	if (site->stack.truncated)
 		origin_path_add(path, "[deeper]");
 	for (unsigned i = frames->len; i-- > 0;)
 		g_array_append_val(path, g_array_index(frames, struct named_frame, i));
 	const bool is_named_by_function =
-	        strcmp(site->names.site, names_function(symbols, site)) == 0;
+	        strcmp(site->names->site, names_function(symbols, site)) == 0;
 	if (!frames->len)
 		origin_path_add(
 		        path, is_named_by_function ? name : names_distinct_function(symbols, site));

@@ -6,8 +6,9 @@
 #include "report/report.h"
 
 struct origin {
-	const struct row *type, *site, *stack; /* the last is null in a trace without stacks */
-	struct row own;                        /* only its sites and its tally */
+	const struct row *type, *site;
+	unsigned stack; /* a number that tells the stacks apart, or 0 without a stack */
+	struct row own; /* only its sites and its tally */
 };
 
 /* Returns an array of struct origin, in the order of the types. */

@@ -16,7 +16,7 @@ struct pair {
 /* A list in the page's data, whose items are referred to by their indices. */
 struct list {
 	json_t *items;
-	GHashTable *numbers; /* by a text that identifies the item, from 1 */
+	GHashTable *numbers; /* by a key that identifies the item, from 1 */
 };
 
 struct page_rows {
@@ -100,7 +100,7 @@ static json_t *cells_json(const struct page_rows *rows, const struct row *row)
 	struct tally found = {0};
 	FOR_EACH (const struct site, site, row->sites)
 		if (site->is_found)
-			tally_add(&found, &site->tally);
+			tally_add(&found, &site->figures->tally);
 	add_summarised(rows, row, &found);
 	if (found.born > 0) {
 		json_array_append_new(cells, json_integer(-1));
@@ -171,23 +171,29 @@ static double importance(const struct row *row, const struct tally *total)
 	return most;
 }
 
-static int compare_importance(const struct row *left, const struct row *right,
-                              const struct tally *total)
+struct ranked {
+	double importance;
+	void *item;
+};
+
+static int important_first(const void *left, const void *right)
 {
-	const double a = importance(left, total), b = importance(right, total);
-	return (a < b) - (a > b);
+	const struct ranked *a = left, *b = right;
+	return (a->importance < b->importance) - (a->importance > b->importance);
 }
 
-static int important_origin_first(const void *left, const void *right, void *total)
+/* Sorts origins or pairs. Each has its row at this offset. */
+static void sort_by_importance(GPtrArray *items, size_t row_offset, const struct tally *total)
 {
-	return compare_importance(&(*(struct origin *const *)left)->own,
-	                          &(*(struct origin *const *)right)->own, total);
-}
-
-static int important_pair_first(const void *left, const void *right, void *total)
-{
-	return compare_importance(&(*(struct pair *const *)left)->own,
-	                          &(*(struct pair *const *)right)->own, total);
+	g_autoptr(GArray) ranked =
+	        g_array_sized_new(FALSE, FALSE, sizeof(struct ranked), items->len);
+	FOR_EACH (char, item, items)
+		g_array_append_vals(
+		        ranked,
+		        &(struct ranked){importance((void *)(item + row_offset), total), item}, 1);
+	g_array_sort(ranked, important_first);
+	for (unsigned i = 0; i < items->len; i++)
+		items->pdata[i] = g_array_index(ranked, struct ranked, i).item;
 }
 
 static void pair_free(void *data)
@@ -200,7 +206,7 @@ static void pair_free(void *data)
 
 static char *key_of(const char *type, const char *site)
 {
-	return g_strdup_printf("%zu %s%s", strlen(type), type, site);
+	return g_strconcat(type, "\xff", site, NULL); /* valid UTF-8 never has that byte */
 }
 
 static struct pair *find_pair(const struct page_rows *rows, const char *type, const char *site)
@@ -211,7 +217,7 @@ static struct pair *find_pair(const struct page_rows *rows, const char *type, co
 
 static void find_pairs(struct page_rows *rows)
 {
-	g_ptr_array_sort_with_data(rows->origins, important_origin_first, &rows->report->total);
+	sort_by_importance(rows->origins, offsetof(struct origin, own), &rows->report->total);
 	FOR_EACH (struct origin, origin, rows->origins) {
 		struct pair *pair = find_pair(rows, origin->type->name, origin->site->name);
 		if (!pair) {
@@ -227,7 +233,7 @@ static void find_pairs(struct page_rows *rows)
 		g_ptr_array_extend(pair->own.sites, origin->own.sites, NULL, NULL);
 		tally_add(&pair->own.tally, &origin->own.tally);
 	}
-	g_ptr_array_sort_with_data(rows->pairs, important_pair_first, &rows->report->total);
+	sort_by_importance(rows->pairs, offsetof(struct pair, own), &rows->report->total);
 }
 
 static void mark_partial(const struct list *list, const struct row *row)
@@ -280,6 +286,23 @@ static json_t *pairs_json(struct page_rows *rows)
 	return list;
 }
 
+static guint number_hash(const void *key)
+{
+	return (guint)(GPOINTER_TO_SIZE(key) * UINT64_C(0x9e3779b97f4a7c15) >> 32);
+}
+
+static int caller_number(struct page_rows *rows, int parent, int name)
+{
+	void *key = GSIZE_TO_POINTER((uint64_t)(parent + 1) << 32 | (unsigned)name);
+	int count = GPOINTER_TO_INT(g_hash_table_lookup(rows->callers.numbers, key));
+	if (!count &&
+	    page_append(rows->callers.items, json_pack("[ii]", parent, name), &rows->budget)) {
+		count = (int)json_array_size(rows->callers.items);
+		g_hash_table_insert(rows->callers.numbers, key, GINT_TO_POINTER(count));
+	}
+	return count - 1;
+}
+
 /*
  * Stacks share their outer frames, so "callers" holds them as a tree: each item is the index of its
  * parent, or -1, and that of its name in "frames". Returns -1 if the budget is spent.
@@ -292,13 +315,9 @@ static int add_callers(struct page_rows *rows, const struct origin *origin)
 		int name = list_find(&rows->frames, frame->label);
 		if (name < 0)
 			name = list_add(rows, &rows->frames, frame->label, page_text(frame->label));
-		g_autofree char *key = g_strdup_printf("%d %d", parent, name);
-		const int known = list_find(&rows->callers, key);
 		if (name < 0)
 			return -1;
-		parent = known >= 0 ? known
-		                    : list_add(rows, &rows->callers, key,
-		                               json_pack("[ii]", parent, name));
+		parent = caller_number(rows, parent, name);
 		if (parent < 0)
 			return -1;
 	}
@@ -356,10 +375,13 @@ struct page_rows *page_rows_add(json_t *data, struct report *report, const struc
 	rows->types = list_new(data, "types");
 	rows->sites = list_new(data, "sites");
 	rows->frames = list_new(data, "frames");
-	rows->callers = list_new(data, "callers");
+	rows->callers = (struct list){json_array(), g_hash_table_new(number_hash, NULL)};
+	json_object_set_new(data, "callers", rows->callers.items);
 	find_pairs(rows);
 	json_object_set_new(data, "pairs", pairs_json(rows));
 	json_object_set_new(data, "stacks", stacks_json(rows));
+	/* Only the pairs' numbers are needed from here on, and the paths will want the memory. */
+	g_ptr_array_set_size(rows->origins, 0);
 	return rows;
 }
 

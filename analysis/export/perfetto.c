@@ -95,7 +95,7 @@ static double peak_bytes_of(const struct process *process)
 {
 	double bytes = 0;
 	FOR_EACH (const struct site, site, process->sites)
-		bytes += site->tally.peak_bytes;
+		bytes += site->figures->tally.peak_bytes;
 	return bytes;
 }
 
@@ -188,9 +188,11 @@ static void write_perfetto(struct exporter *exporter, GString *out)
 	struct writer writer = {out, exporter->report, pids, 0, FIRST_FREE_ID};
 	if (spans->left_out)
 		model_say(model->problems,
-		          "Only the first %s calls are shown, and %s more are left out. "
+		          "Only the first %s call%s shown, and %s more %s left out. "
 		          "--max-calls raises that limit.",
-		          text_count(spans->most).text, text_count((double)spans->left_out).text);
+		          text_count(spans->most).text, spans->most == 1 ? " is" : "s are",
+		          text_count((double)spans->left_out).text,
+		          spans->left_out == 1 ? "is" : "are");
 	number_processes(&writer);
 	g_string_append(out, "{\"traceEvents\":[");
 	FOR_EACH (struct process, process, model->processes)

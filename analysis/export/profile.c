@@ -41,13 +41,35 @@ static const struct {
 struct profile {
 	GString *bytes;
 	GHashTable *strings, *functions, *locations; /* numbers, from 1 */
+	GHashTable *frames;                          /* a set of struct seen_frame */
 	size_t value_count;
 };
+
+/* A frame whose location has its number. The addresses of its texts stand for them. */
+struct seen_frame {
+	const char *function, *file;
+	int line;
+	uint64_t id;
+};
+
+static guint seen_hash(const void *key)
+{
+	const struct seen_frame *seen = key;
+	return g_direct_hash(seen->function) * 31 + (guint)seen->line;
+}
+
+static gboolean seen_equal(const void *left, const void *right)
+{
+	const struct seen_frame *a = left, *b = right;
+	return a->function == b->function && a->file == b->file && a->line == b->line;
+}
 
 static GString *put_varint(GString *message, uint64_t value)
 {
 	uint8_t bytes[WIRE_VARINT_MAX];
-	return g_string_append_len(message, (const char *)bytes, wire_put(bytes, value) - bytes);
+	for (const uint8_t *at = bytes, *end = wire_put(bytes, value); at < end; at++)
+		g_string_append_c(message, (char)*at);
+	return message;
 }
 
 static GString *put_number(GString *message, unsigned field, uint64_t value)
@@ -102,7 +124,7 @@ static uint64_t function(struct profile *profile, const struct named_frame *fram
 	return id;
 }
 
-static uint64_t location_id(struct profile *profile, const struct named_frame *frame)
+static uint64_t find_location(struct profile *profile, const struct named_frame *frame)
 {
 	const struct location *location = &frame->location;
 	const uint64_t function_id = function(profile, frame);
@@ -114,6 +136,17 @@ static uint64_t location_id(struct profile *profile, const struct named_frame *f
 		put_part(profile->bytes, PROFILE_LOCATION, message);
 	}
 	return id;
+}
+
+static uint64_t location_id(struct profile *profile, const struct named_frame *frame)
+{
+	struct seen_frame wanted = {frame->function, frame->location.file, frame->location.line, 0};
+	const struct seen_frame *seen = g_hash_table_lookup(profile->frames, &wanted);
+	if (seen)
+		return seen->id;
+	wanted.id = find_location(profile, frame);
+	g_hash_table_add(profile->frames, g_memdup2(&wanted, sizeof wanted));
+	return wanted.id;
 }
 
 static GString *strings_pair(struct profile *profile, const char *first, const char *second)
@@ -188,8 +221,12 @@ static GHashTable *new_numbering(void)
 struct profile *profile_new(const struct profile_head *head)
 {
 	struct profile *profile = g_new(struct profile, 1);
-	*profile = (struct profile){g_string_new(NULL), new_numbering(), new_numbering(),
-	                            new_numbering(), G_N_ELEMENTS(values) - !head->has_peak};
+	*profile = (struct profile){g_string_new(NULL),
+	                            new_numbering(),
+	                            new_numbering(),
+	                            new_numbering(),
+	                            g_hash_table_new_full(seen_hash, seen_equal, g_free, NULL),
+	                            G_N_ELEMENTS(values) - !head->has_peak};
 	string(profile, ""); /* the format requires the empty string first */
 	put_head(profile, head);
 	return profile;
@@ -202,5 +239,6 @@ void profile_finish(struct profile *profile, GString *out)
 	g_hash_table_unref(profile->strings);
 	g_hash_table_unref(profile->functions);
 	g_hash_table_unref(profile->locations);
+	g_hash_table_unref(profile->frames);
 	g_free(profile);
 }

@@ -20,7 +20,8 @@ struct profile_labels {
 };
 
 struct profile *profile_new(const struct profile_head *head);
-/* `path` is an array of struct named_frame, the outermost first. */
+/* `path` is an array of struct named_frame, the outermost first. Its texts must outlive the
+ * profile. */
 void profile_add(struct profile *profile, const GArray *path, const struct tally *tally,
                  struct profile_labels labels);
 /* Replaces the contents of `out` with the profile, and frees the profile. */

@@ -112,10 +112,10 @@ static double peak_of(const struct part *part, const struct site *site)
 {
 	const struct process *process = site->process;
 	const double whole =
-	        process->trend.fullest ? gauge_at_fullest(&site->trend.live, process) : 0;
-	return site->tally.peak_bytes * (whole >= 1
-	                                         ? gauge_at_fullest(&part->live, process) / whole
-	                                         : part->tally.bytes / MAX(site->tally.bytes, 1));
+	        process->trend.fullest ? gauge_at_fullest(&site->figures->trend.live, process) : 0;
+	return site->figures->tally.peak_bytes *
+	       (whole >= 1 ? gauge_at_fullest(&part->live, process) / whole
+	                   : part->tally.bytes / MAX(site->figures->tally.bytes, 1));
 }
 
 static void add_parts(GTree *sums, const struct site *site)

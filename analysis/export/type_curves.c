@@ -12,13 +12,11 @@ struct curve {
 };
 
 /* As in the counts after collections, objects that are older than a recording are left out. */
-static double bytes_at(const struct site *site, unsigned index)
+static double bytes_at_peak(const struct site *site)
 {
-	if (index != AT_PEAK)
-		return trend_sample(site, index);
 	if (!site->is_found)
-		return site->tally.peak_bytes;
-	return site->process->found->is_alone ? site->tally.alive_bytes : 0;
+		return site->figures->tally.peak_bytes;
+	return site->process->found->is_alone ? site->figures->tally.alive_bytes : 0;
 }
 
 static int largest_first(const void *left, const void *right)
@@ -29,9 +27,11 @@ static int largest_first(const void *left, const void *right)
 
 static void add_site(struct curve *curve, const struct site *site)
 {
+	double bytes[TREND_SAMPLES + 1] = {[AT_PEAK] = bytes_at_peak(site)};
+	trend_samples(site, bytes);
 	for (unsigned i = 0; i <= AT_PEAK; i++)
 		if (i < site->process->trend.samples || i == AT_PEAK) {
-			curve->bytes[i] += bytes_at(site, i);
+			curve->bytes[i] += bytes[i];
 			curve->most = MAX(curve->most, curve->bytes[i]);
 		}
 }
@@ -41,7 +41,7 @@ static GPtrArray *all_curves(struct symbols *symbols, const struct process *proc
 	GPtrArray *curves = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL);
 	FOR_EACH (const struct site, site, process->sites) {
-		if (!site->trend.samples && bytes_at(site, AT_PEAK) <= 0)
+		if (!site->figures->trend.samples && bytes_at_peak(site) <= 0)
 			continue;
 		const char *name = names_type(symbols, site);
 		struct curve *curve = g_hash_table_lookup(by_name, name);

@@ -14,7 +14,7 @@ enum {
 static bool was_warned_of(const struct process *process)
 {
 	FOR_EACH (const struct site, site, process->sites)
-		if (site->warnings)
+		if (site->figures->rarities->warnings)
 			return true;
 	return false;
 }
@@ -34,14 +34,18 @@ static struct large_blocks large_blocks_of(const struct part *part)
 	struct large_blocks sum = {0};
 	for (struct site **at = part->sites; at < part->end; at++) {
 		const struct site *site = *at;
-		const bool are_smaller = site->warnings > site->trend.large_blocks;
-		sum.blocks += are_smaller ? MAX(site->tally.born, site->warnings)
-		                          : site->trend.large_blocks;
-		sum.bytes += are_smaller ? MAX(site->tally.bytes, (double)site->warned_size)
-		                         : site->trend.large_bytes;
-		sum.largest = MAX(sum.largest, (double)MAX(site->trend.largest, site->warned_size));
+		const bool are_smaller =
+		        site->figures->rarities->warnings > site->figures->rarities->large_blocks;
+		sum.blocks += are_smaller ? MAX(site->figures->tally.born,
+		                                site->figures->rarities->warnings)
+		                          : site->figures->rarities->large_blocks;
+		sum.bytes += are_smaller ? MAX(site->figures->tally.bytes,
+		                               (double)site->figures->rarities->warned_size)
+		                         : site->figures->rarities->large_bytes;
+		sum.largest = MAX(sum.largest, (double)MAX(site->figures->rarities->largest,
+		                                           site->figures->rarities->warned_size));
 		sum.has_smaller |= are_smaller;
-		sum.warnings += site->warnings;
+		sum.warnings += site->figures->rarities->warnings;
 	}
 	return sum;
 }
@@ -106,13 +110,16 @@ static void find_churn(struct finder *finder, const struct part *part, G_GNUC_UN
 	double born = 0, total = 0, freed = 0, untimed = 0, most_left = 0;
 	struct lifetimes lifetimes = {0};
 	for (struct site **site = part->sites; site < part->end; site++) {
-		born += (*site)->tally.born;
-		total += (*site)->tally.bytes;
-		freed += (*site)->tally.freed;
-		untimed += (*site)->tally.untimed_gone + (*site)->tally.untimed_alive;
-		lifetimes_add(&lifetimes, &(*site)->lifetimes);
-		most_left = MAX(most_left, gauge_most_left(&(*site)->trend.live, part->process));
+		born += (*site)->figures->tally.born;
+		total += (*site)->figures->tally.bytes;
+		freed += (*site)->figures->tally.freed;
+		untimed += (*site)->figures->tally.untimed_gone +
+		           (*site)->figures->tally.untimed_alive;
+		most_left = MAX(most_left,
+		                gauge_most_left(&(*site)->figures->trend.live, part->process));
 	}
+	for (struct site **site = part->sites; total >= LEAST_CHURN && site < part->end; site++)
+		lifetimes_add(&lifetimes, &(*site)->figures->lifetimes);
 	/* The objects that only a summary counts are taken to be like the others. */
 	const double young = lifetimes.survived[0] * born / MAX(born - untimed, 1) - freed;
 	const double all = part->process->trend.allocated;

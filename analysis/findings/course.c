@@ -111,23 +111,37 @@ void course_free(struct course *course)
 	g_free(course);
 }
 
+static double bytes_in_table(const struct moment *moment, const struct site *site)
+{
+	const double *bytes = g_hash_table_lookup(moment->site_bytes, site);
+	return bytes ? *bytes : 0;
+}
+
 double course_bytes(const struct course *course, unsigned point, const struct site *site)
 {
 	const struct moment *moment = &course->moments[point];
-	if (!moment->site_bytes)
-		return trend_sample(site, moment->sample);
-	const double *bytes = g_hash_table_lookup(moment->site_bytes, site);
-	return bytes ? *bytes : 0;
+	double samples[TREND_SAMPLES];
+	if (moment->site_bytes)
+		return bytes_in_table(moment, site);
+	return trend_samples(site, samples) ? samples[moment->sample] : 0;
 }
 
 struct curve course_curve(const struct course *course, struct site *const *sites,
                           struct site *const *end)
 {
 	struct curve curve = {.count = course->count};
-	for (unsigned i = 0; i < curve.count; i++) {
+	double samples[TREND_SAMPLES];
+	for (unsigned i = 0; i < curve.count; i++)
 		curve.work[i] = course->moments[i].work;
-		for (struct site *const *site = sites; site < end; site++)
-			curve.left[i] += course_bytes(course, i, *site);
-	}
+	for (struct site *const *site = sites; site < end; site++)
+		if (trend_samples(*site, samples))
+			for (unsigned i = 0; i < curve.count; i++)
+				curve.left[i] += course->moments[i].site_bytes
+				                         ? 0
+				                         : samples[course->moments[i].sample];
+	for (unsigned i = 0; i < curve.count; i++)
+		for (struct site *const *site = sites; course->moments[i].site_bytes && site < end;
+		     site++)
+			curve.left[i] += bytes_in_table(&course->moments[i], *site);
 	return curve;
 }

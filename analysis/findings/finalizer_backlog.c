@@ -37,8 +37,9 @@ static const char *subject_of(struct finder *finder, const struct finalizer_back
 	const char *objects =
 	        finder_phrase(finder, "%s", text_count((double)backlog->objects).text);
 	if (!backlog->site)
-		return finder_phrase(finder, "%s objects whose births are not in the trace",
-		                     objects);
+		return finder_phrase(finder, "%s %s not in the trace", objects,
+		                     backlog->objects == 1 ? "object whose birth is"
+		                                           : "objects whose births are");
 	return finder_phrase(finder, "%s %s, made at %s,", objects,
 	                     names_show_type(symbols, backlog->site)
 	                             ? names_type(symbols, backlog->site)

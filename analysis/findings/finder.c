@@ -33,8 +33,7 @@ const char *finder_bytes(struct finder *finder, double value)
 
 const char *finder_counted(struct finder *finder, double count, const char *noun)
 {
-	return finder_phrase(finder, "%s %s%s", text_count(count).text, noun,
-	                     round(count) == 1 ? "" : "s");
+	return finder_phrase(finder, "%s %s%s", text_count(count).text, noun, text_plural(count));
 }
 
 const char *finder_site_and_type(struct finder *finder, const struct row *row)
@@ -120,7 +119,7 @@ char *finder_moment_command(const struct finder *finder, const struct process *p
 static bool has_several_lines(const struct part *part)
 {
 	for (struct site **site = part->sites; site < part->end; site++)
-		if ((*site)->names.site != (*part->sites)->names.site)
+		if ((*site)->names->site != (*part->sites)->names->site)
 			return true;
 	return false;
 }
@@ -128,7 +127,7 @@ static bool has_several_lines(const struct part *part)
 char *finder_callers_command(const struct finder *finder, const struct part *part)
 {
 	const enum grouping shown = finder->report->grouping;
-	const bool by_stack = g_hash_table_size(part->process->stacks_by_id) && shown != BY_STACK;
+	const bool by_stack = part->process->stacks_by_id.count && shown != BY_STACK;
 	if (!by_stack && (shown == BY_SITE || shown == BY_STACK || !has_several_lines(part)))
 		return finder_page_command(finder);
 	g_autofree char *escaped = g_regex_escape_string(part->row->name, -1),

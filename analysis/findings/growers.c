@@ -44,7 +44,7 @@ static void choose_site(struct finder *finder, const struct course *course, stru
 		grower->site = (*sum += gain) > most ? site : grower->site;
 		most = MAX(most, *sum);
 		bytes += gain;
-		objects += gain * site->tally.born / MAX(site->tally.bytes, 1);
+		objects += gain * site->figures->tally.born / MAX(site->figures->tally.bytes, 1);
 	}
 	grower->size = objects > 0 ? bytes / objects : 0;
 }
@@ -59,7 +59,7 @@ static struct birth_span span_of(const struct course *course, const struct growe
 		most = MAX(most, site_gain(course, grower, site));
 	FOR_EACH (const struct site, site, sites)
 		if (site_gain(course, grower, site) >= most / 10)
-			all = birth_span_join(all, site->trend.span);
+			all = birth_span_join(all, site->figures->trend.span);
 	return all;
 }
 
@@ -94,12 +94,13 @@ static bool has_stopped(const struct grower *grower, const struct birth_span *sp
 
 /* Returns the bytes that a site lost in the points from `first` up to `end`, unless it regained
  * them. */
-static double lasting_loss(const struct course *course, const struct site *site, unsigned first,
+static double lasting_loss(const struct course *course, struct site *site, unsigned first,
                            unsigned end, unsigned count)
 {
+	const struct curve curve = course_curve(course, &site, &site + 1);
 	double before = 0, lowest = INFINITY, highest = 0;
 	for (unsigned point = first; point < count; point++) {
-		const double bytes = course_bytes(course, point, site);
+		const double bytes = curve.left[point];
 		before = point < end ? MAX(before, bytes) : before;
 		lowest = point < end ? lowest : MIN(lowest, bytes);
 		highest = point < end ? highest : MAX(highest, bytes);
@@ -115,7 +116,7 @@ static bool replaces_a_phase(const struct course *course, const struct grower *g
 	const unsigned first = curve_point_at(
 	        curve, curve->work[onset] / curve->work[curve->count - 1] - shutdown);
 	double released = 0;
-	FOR_EACH (const struct site, site, course->process->sites)
+	FOR_EACH (struct site, site, course->process->sites)
 		released += lasting_loss(course, site, first, onset + 2, curve->count);
 	return released > grower->growth.gain / 6;
 }
@@ -159,7 +160,7 @@ static bool judge_sites(struct finder *finder, const struct course *course, stru
 	struct site *const *first = (struct site *const *)sites->pdata;
 	double pinned = 0; /* by finalizer cycles, which get their own finding */
 	FOR_EACH (const struct site, site, sites)
-		pinned += site->pinned_bytes;
+		pinned += site->figures->rarities->pinned_bytes;
 	grower->curve = course_curve(course, first, first + sites->len);
 	if (pinned > 0 && pinned > 0.9 * grower->curve.left[course->count - 1])
 		return false;

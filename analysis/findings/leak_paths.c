@@ -120,7 +120,8 @@ static void append_holder(GString *text, const struct following *following,
 		if (g_strcmp0(sharer->name, named) != 0 && (!count++ || !is_tangled(holder)))
 			append_root(text, sharer->name);
 	if (is_tangled(holder))
-		g_string_append_printf(text, " and %u other roots", count - 1);
+		g_string_append_printf(text, " and %u other root%s", count - 1,
+		                       text_plural(count - 1));
 }
 
 /* Steps of one path in different trees must give one id, so the id is made of their names. */

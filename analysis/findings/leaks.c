@@ -48,7 +48,7 @@ static bool may_hold(struct sources *sources, const struct grower *holder,
 	return !grower_is_record(part) && is_in_step(holder, part) &&
 	       (grower_is_record(holder) || holder->growth.gain >= part->growth.gain) &&
 	       (grower_is_record(holder) ||
-	        holder->site->names.function == part->site->names.function);
+	        holder->site->names->function == part->site->names->function);
 }
 
 static bool is_below(const struct grower *grower, const struct grower *other)

@@ -38,8 +38,18 @@ static bool declares_no_pointer(struct finder *finder, const struct site *site)
 	return declares_none;
 }
 
-static void find_scanned_data(struct finder *finder, const struct part *part,
-                              G_GNUC_UNUSED void *data)
+/* `known` remembers the sums of each process, since they take a pass over all its sites. */
+static struct scanned_sums sums_of(GHashTable *known, const struct process *process)
+{
+	const struct scanned_sums *found = g_hash_table_lookup(known, process);
+	if (found)
+		return *found;
+	const struct scanned_sums sums = scanned_sums(process);
+	g_hash_table_insert(known, (void *)process, g_memdup2(&sums, sizeof sums));
+	return sums;
+}
+
+static void find_scanned_data(struct finder *finder, const struct part *part, void *known_sums)
 {
 	const struct process *process = part->process;
 	const struct site *largest = *part->sites;
@@ -51,7 +61,7 @@ static void find_scanned_data(struct finder *finder, const struct part *part,
 		most = MAX(most, own);
 	}
 	const struct scanned_sums sums =
-	        marked >= LEAST_SCANNED ? scanned_sums(process) : (struct scanned_sums){0};
+	        marked >= LEAST_SCANNED ? sums_of(known_sums, process) : (struct scanned_sums){0};
 	const unsigned collections = sums.collections;
 	const double all = sums.rounding > 0 ? sums.all / sums.rounding : INFINITY;
 	if (!collections || marked < all * least_share_of_marking ||
@@ -136,9 +146,9 @@ static const char *causes_of(struct finder *finder, const struct process *proces
 		        "those calls, or make fewer.",
 		        text_count(asked.count).text, text_time((uint64_t)asked.ns).text);
 	FOR_EACH (const struct site, site, process->sites)
-		if (site->triggers)
+		if (site->figures->rarities->triggers)
 			portions_add(&triggers, names_site(finder->report->symbols, site),
-			             site->triggers);
+			             site->figures->rarities->triggers);
 	return labelled(
 	        finder,
 	        asked.count ? finder_phrase(finder,
@@ -150,12 +160,13 @@ static const char *causes_of(struct finder *finder, const struct process *proces
 }
 
 /* The collections that gclife forced are not the program's cost, so they do not count. */
-static void find_gc_time(struct finder *finder, const struct process *process)
+static void find_gc_time(struct finder *finder, const struct process *process,
+                         GHashTable *known_sums)
 {
 	const struct collecting own = finder_collecting(process, BY_ALLOCATION | BY_PROGRAM);
 	const struct stake stake = finder_stake_in_run(process, own.ns);
-	const struct scanned_sums sums = scanned_sums(process);
-	if (own.ns < LEAST_NS || stake.share < least_share_of_run || !sums.collections)
+	if (own.ns < LEAST_NS || stake.share < least_share_of_run ||
+	    !sums_of(known_sums, process).collections)
 		return;
 	const char *marking = scanned_portions(finder, process);
 	struct tune *tune = tune_new(process->model, (struct tune_question){.process = process});
@@ -185,7 +196,8 @@ static void find_gc_time(struct finder *finder, const struct process *process)
 
 void find_marking_costs(struct finder *finder)
 {
-	finder_for_each_part(finder, BY_TYPE, find_scanned_data, NULL);
+	g_autoptr(GHashTable) known_sums = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	finder_for_each_part(finder, BY_TYPE, find_scanned_data, known_sums);
 	FOR_EACH (struct process, process, finder->report->model->processes)
-		find_gc_time(finder, process);
+		find_gc_time(finder, process, known_sums);
 }

@@ -36,29 +36,43 @@ static double bytes_of(const struct memory_sample *sample, enum memory_part part
 	return MAX((double)sample->bytes[part] - overhead, 0);
 }
 
-static double births_before(struct site *const *sites, struct site *const *end, uint64_t time)
+/* Returns the sites that have made enough objects to have a pace, which are few. */
+static GPtrArray *paced_among(struct site *const *sites, size_t count)
+{
+	GPtrArray *paced = g_ptr_array_new();
+	for (size_t i = 0; i < count; i++)
+		if (sites[i]->figures->trend.pace)
+			g_ptr_array_add(paced, sites[i]);
+	return paced;
+}
+
+static double births_before(const GPtrArray *sites, uint64_t time)
 {
 	double sum = 0;
-	while (sites < end)
-		sum += pace_born_before(*sites++, time);
+	FOR_EACH (const struct site, site, sites)
+		sum += pace_born_before(site, time);
 	return sum;
+}
+
+/* The births are costly to count, so this is done only once the bytes have shown growth. */
+static void count_births(const struct process *process, GArray *points)
+{
+	g_autoptr(GPtrArray) sites =
+	        paced_among((void *)process->sites->pdata, process->sites->len);
+	FOR_EACH_ITEM (struct point, point, points)
+		point->births = births_before(sites, point->time);
 }
 
 static GArray *points_of(const struct process *process, enum memory_part part)
 {
 	GArray *points = g_array_new(FALSE, FALSE, sizeof(struct point));
 	const GArray *samples = process->resident->samples;
-	struct site *const *sites = (void *)process->sites->pdata;
 	const unsigned count = MIN(samples->len, MOST_POINTS);
 	for (unsigned i = 0; i < count; i++) {
 		const struct memory_sample *sample = &g_array_index(
 		        samples, struct memory_sample, i * (samples->len - 1) / (count - 1));
-		g_array_append_vals(
-		        points,
-		        &(struct point){
-		                sample->time, bytes_of(sample, part),
-		                births_before(sites, sites + process->sites->len, sample->time)},
-		        1);
+		g_array_append_vals(points,
+		                    &(struct point){sample->time, bytes_of(sample, part), 0}, 1);
 	}
 	return points;
 }
@@ -130,17 +144,16 @@ static bool find_span(struct growth *growth)
 
 static double deviation_of(const struct growth *growth, const struct part *part, double *births)
 {
-	const double before = births_before(part->sites, part->end, growth->first->time),
+	g_autoptr(GPtrArray) sites = paced_among(part->sites, (size_t)(part->end - part->sites));
+	const double before = births_before(sites, growth->first->time),
 	             gain = growth->last->bytes - growth->first->bytes;
 	double most = 0;
-	*births = births_before(part->sites, part->end, growth->last->time) - before;
+	*births = births_before(sites, growth->last->time) - before;
 	if (*births < FEWEST_BIRTHS)
 		return 1;
 	for (const struct point *point = growth->first; point < growth->last; point++)
-		most = MAX(most,
-		           fabs((births_before(part->sites, part->end, point->time) - before) /
-		                        *births -
-		                (point->bytes - growth->first->bytes) / gain));
+		most = MAX(most, fabs((births_before(sites, point->time) - before) / *births -
+		                      (point->bytes - growth->first->bytes) / gain));
 	return most;
 }
 
@@ -164,7 +177,9 @@ static void try_type(struct finder *finder, const struct part *part, void *data)
 	if (type.deviation > largest_deviation)
 		return;
 	for (struct site **site = part->sites; site < part->end; site++)
-		type.site = (*site)->tally.born > type.site->tally.born ? *site : type.site;
+		type.site = (*site)->figures->tally.born > type.site->figures->tally.born
+		                    ? *site
+		                    : type.site;
 	type.remoteness = remoteness_of(finder->report->symbols, part, type.site);
 	g_array_append_val(growth->companions, type);
 }
@@ -288,9 +303,11 @@ static void judge(struct finder *finder, const struct process *process, enum mem
 	if (!find_span(&growth))
 		return;
 	const double gain = growth.last->bytes - growth.first->bytes;
-	if (finder_stake_in_memory(process, gain).share >= least_share &&
-	    !has_other_cause(&growth, gain) &&
-	    (is_steady(&growth, true) || is_steady(&growth, false)))
+	if (finder_stake_in_memory(process, gain).share < least_share ||
+	    has_other_cause(&growth, gain))
+		return;
+	count_births(process, points);
+	if (is_steady(&growth, true) || is_steady(&growth, false))
 		add_finding(finder, &growth);
 }
 

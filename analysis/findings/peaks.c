@@ -33,7 +33,7 @@ static void find_peak(struct finder *finder, const struct process *process)
 	GHashTable *types = NULL;
 	FOR_EACH (const struct site, site, process->sites)
 		portions_add(&types, names_type(finder->report->symbols, site),
-		             site->tally.peak_bytes);
+		             site->figures->tally.peak_bytes);
 	const struct stake stake = finder_stake_in_heap(process, peak->bytes);
 	char *why = finder_moment_command(finder, process, peak->time, peak->bytes, NULL);
 	struct portion largest;

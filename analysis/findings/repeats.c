@@ -25,7 +25,7 @@ static void name_other_hosts(struct finding *finding)
 		return;
 	GString *text = g_string_new(finding->sentence);
 	g_string_append_printf(text, " The same is found on %u more host%s: ", others->len,
-	                       others->len == 1 ? "" : "s");
+	                       text_plural(others->len));
 	for (unsigned i = 0; i < MIN(others->len, MOST_HOSTS_NAMED); i++)
 		g_string_append_printf(text, "%s%s", i ? ", " : "", (const char *)others->pdata[i]);
 	g_string_append(text, others->len > MOST_HOSTS_NAMED ? " and others." : ".");

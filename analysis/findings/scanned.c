@@ -7,11 +7,13 @@
 double scanned_of_site(const struct site *site)
 {
 	const struct trend *trend = &site->process->trend;
-	double sum = 0;
-	for (unsigned i = 0; site->is_scanned && i < trend->samples; i++)
-		if (!process_collection(site->process, trend->sampled[i])->census)
-			sum += trend_sample(site, i) *
-			       (trend->sampled[i] - (i ? trend->sampled[i - 1] : 0));
+	double sum = 0, bytes[TREND_SAMPLES];
+	if (!site->is_scanned || !trend_samples(site, bytes))
+		return 0;
+	for (unsigned i = 0; i < trend->samples; i++)
+		if (islessgreater(bytes[i], 0) &&
+		    !process_collection(site->process, trend->sampled[i])->census)
+			sum += bytes[i] * (trend->sampled[i] - (i ? trend->sampled[i - 1] : 0));
 	return sum;
 }
 
@@ -19,7 +21,7 @@ static struct scanned_sums objects_in_snapshot(const struct process *process)
 {
 	struct scanned_sums sums = {1, .rounding = 1};
 	FOR_EACH (const struct site, site, process->sites)
-		sums.objects += site->is_scanned ? site->tally.alive_bytes : 0;
+		sums.objects += site->is_scanned ? site->figures->tally.alive_bytes : 0;
 	return sums;
 }
 

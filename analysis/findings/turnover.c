@@ -55,7 +55,7 @@ static bool share_replaced(const struct grower *grower, double *share)
 			continue;
 		}
 		before += found_first_bytes(*site);
-		gone += found_first_bytes(*site) - (*site)->tally.alive_bytes;
+		gone += found_first_bytes(*site) - (*site)->figures->tally.alive_bytes;
 	}
 	*share = gone / MAX(new, 1);
 	return before > 0;

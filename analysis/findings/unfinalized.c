@@ -51,8 +51,8 @@ static void add_cycles(struct finder *finder, const struct process *process, con
 	                finder_stake_text(finder, stake), closing_word(finder, process, cycle),
 	                finder_amount(finder, text_count(sum->count)),
 	                round(sum->count) == 1 ? " keeps" : "s keep",
-	                finder_amount(finder, text_count(sum->objects)),
-	                round(sum->objects) == 1 ? "" : "s", finder_bytes(finder, sum->bytes),
+	                finder_amount(finder, text_count(sum->objects)), text_plural(sum->objects),
+	                finder_bytes(finder, sum->bytes),
 	                finder_cure(cycle->finalized,
 	                            is_one_object ? CURE_SELF_POINTER : CURE_FINALIZER_CYCLE)),
 	        (struct finding){

@@ -16,7 +16,7 @@ static void snapshot_free(void *data)
 	g_array_unref(snapshot->site_bytes);
 	g_array_unref(snapshot->live_bytes);
 	g_byte_array_unref(snapshot->id_steps);
-	g_hash_table_unref(snapshot->site_numbers);
+	id_map_clear(&snapshot->site_numbers);
 	g_free(snapshot);
 }
 
@@ -33,7 +33,6 @@ static struct snapshot *snapshot_new(const struct process *process, uint64_t num
 	        .site_bytes = g_array_new(FALSE, TRUE, sizeof(uint64_t)),
 	        .live_bytes = g_array_new(FALSE, TRUE, sizeof(double)),
 	        .id_steps = g_byte_array_new(),
-	        .site_numbers = g_hash_table_new(NULL, NULL),
 	        .modules = process->modules->len};
 	for (size_t i = 0; i < G_N_ELEMENTS(snapshot->parts); i++)
 		snapshot->parts[i] = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
@@ -60,6 +59,8 @@ static struct snapshot *snapshot_of(struct process *process, uint64_t number, ui
 	GPtrArray *early = process->early_snapshots;
 	unsigned index;
 	if (!g_ptr_array_find_with_equal_func(early, &number, has_number, &index)) {
+		FOR_EACH (struct snapshot, earlier, early)
+			id_map_clear(&earlier->site_numbers);
 		index = early->len;
 		g_ptr_array_add(early, snapshot_new(process, number, time));
 	}
@@ -72,14 +73,25 @@ static struct snapshot *snapshot_of(struct process *process, uint64_t number, ui
 	return snapshot;
 }
 
+static void number_sites(struct snapshot *snapshot, const struct process *process)
+{
+	snapshot->site_numbers = id_map_like(&process->sites_by_id);
+	for (unsigned i = 0; i < snapshot->sites->len; i++)
+		id_map_set(&snapshot->site_numbers, ((struct site *)snapshot->sites->pdata[i])->id,
+		           i + 1);
+}
+
 static unsigned site_number(struct snapshot *snapshot, struct site *site)
 {
-	unsigned number = GPOINTER_TO_UINT(g_hash_table_lookup(snapshot->site_numbers, site));
-	if (!number) {
+	if (!snapshot->site_numbers.count)
+		number_sites(snapshot, site->process);
+	unsigned number = (unsigned)id_map_get(&snapshot->site_numbers, site->id);
+	/* A damaged trace may give two sites one id. */
+	if (!number || snapshot->sites->pdata[number - 1] != site) {
 		g_ptr_array_add(snapshot->sites, site);
 		number = g_array_set_size(snapshot->site_bytes, snapshot->sites->len)->len;
 		g_array_set_size(snapshot->live_bytes, number);
-		g_hash_table_insert(snapshot->site_numbers, site, GUINT_TO_POINTER(number));
+		id_map_set(&snapshot->site_numbers, site->id, number);
 	}
 	return number;
 }
@@ -221,6 +233,7 @@ static void take_part(struct process *process, struct snapshot *snapshot, struct
 		snapshot->time = MAX(snapshot->time, process_start_time(process));
 	} else if (part == HEAP_END) {
 		snapshot->ended = true;
+		id_map_clear(&snapshot->site_numbers);
 		snapshot->modules = process->modules->len;
 		snapshot->pause = cursor_take(in);
 		snapshot->flags = (uint32_t)cursor_take(in);
@@ -300,6 +313,7 @@ static void finish_snapshots(struct process *process)
 			const uint64_t part = cursor_take(&in);
 			take_objects(process, snapshot, &in, part);
 		}
+		id_map_clear(&snapshot->site_numbers);
 		if (snapshot->ended)
 			count_live_bytes(process, snapshot);
 	}

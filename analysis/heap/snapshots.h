@@ -28,9 +28,11 @@ struct snapshot {
 	bool lacks_births; /* some of the awaited ones never came */
 
 	GPtrArray *sites;
-	GArray *site_bytes;       /* for each site, the bytes that count, as uint64_t */
-	GArray *live_bytes;       /* for each site, as in struct live_count */
-	GHashTable *site_numbers; /* maps a site to its index in `sites`, plus one */
+	GArray *site_bytes; /* for each site, the bytes that count, as uint64_t */
+	GArray *live_bytes; /* for each site, as in struct live_count */
+	/* Maps a site's id to its index in `sites`, plus one. It is kept only while objects arrive.
+	 */
+	struct id_map site_numbers;
 	/* A wire_step() to the id of each object in `parts`, or to 0 if that is not known. */
 	GByteArray *id_steps;
 	uint64_t last_id;

@@ -300,14 +300,14 @@ static bool may_describe_types(const struct process *process, const struct modul
 /* A table has the type that the program noted, and not one that the frames gave later. */
 static const char *name_in_tables(const struct site *site)
 {
-	return *site->noted_type ? site->noted_type : site->type;
+	return *site->description->noted_type ? site->description->noted_type : site->type;
 }
 
 static struct typed find_noted_type(struct file *file, const void *subject)
 {
 	const struct site *site = subject;
-	return shape_tables_type(tables_of(file), name_in_tables(site), site->place,
-	                         site->type_source);
+	return shape_tables_type(tables_of(file), name_in_tables(site), site->description->place,
+	                         site->description->type_source);
 }
 
 static struct typed find_described_type(struct file *file, const void *name)
@@ -323,15 +323,16 @@ struct typed sources_site_type(struct sources *sources, const struct process *pr
                                const struct site *site)
 {
 	struct typed typed = {0};
-	const struct language *host = language_of_host(site->host);
+	const struct language *host = language_of_host(site->description->host);
 	const bool is_storage = host && host->names_storage;
 	const char *name = name_in_tables(site);
 	FOR_EACH (struct module, module, process->modules) {
 		struct binary *binary = binary_of(sources->model, module);
 		if (*name && !typed.shape && has_section(binary, HAS_TABLES))
 			typed = ask_shape(file_of(binary),
-			                  fact_question("noted-type %s|%s|%s", name, site->place,
-			                                site->type_source),
+			                  fact_question("noted-type %s|%s|%s", name,
+			                                site->description->place,
+			                                site->description->type_source),
 			                  find_noted_type, site);
 	}
 	FOR_EACH (struct module, module, process->modules)

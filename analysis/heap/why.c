@@ -171,12 +171,34 @@ static bool add_graph(struct why *why, struct heap_graph *graph, const struct ch
 	return owners->is_unlisted;
 }
 
+/*
+ * Gives the objects of all twins (see names/twins.h) to the first of them. Paths and holders show
+ * no stacks, and the searches remember what they have worked out for each site.
+ */
+static void merge_twins(struct why *why, struct heap_graph *graph, const GPtrArray *sites)
+{
+	g_autoptr(GHashTable) firsts = g_hash_table_new(NULL, NULL);
+	g_autofree uint32_t *numbers = g_new0(uint32_t, sites->len + 1);
+	for (uint32_t number = 1; number <= sites->len; number++) {
+		const void *twins = names_of_site(why->symbols, sites->pdata[number - 1]);
+		numbers[number] = GPOINTER_TO_UINT(g_hash_table_lookup(firsts, twins));
+		if (!numbers[number])
+			g_hash_table_insert(firsts, (void *)twins,
+			                    GUINT_TO_POINTER(numbers[number] = number));
+	}
+	for (uint32_t node = 0; g_hash_table_size(firsts) < sites->len && node < graph->nodes;
+	     node++)
+		graph->sites[node] = numbers[graph->sites[node] / 2] * 2 + graph->sites[node] % 2;
+}
+
 static bool add_snapshot(struct why *why, const struct chosen *chosen, struct sources *sources,
                          GError **error)
 {
 	struct heap_graph graph;
 	const bool fits =
 	        heap_graph_read(&graph, chosen->process, chosen->snapshot, sources, why->symbols);
+	if (fits)
+		merge_twins(why, &graph, chosen->snapshot->sites);
 	const bool is_unlisted = fits && add_graph(why, &graph, chosen, sources);
 	judge(why, chosen, graph.is_damaged, is_unlisted);
 	heap_graph_clear(&graph);

@@ -103,7 +103,8 @@ static void append_other_roots(GString *text, const struct step *last)
 			                       text_count((double)root->objects).text);
 	}
 	if (roots->len > MOST_OTHERS)
-		g_string_append_printf(list, "; and %u more roots", roots->len - MOST_OTHERS);
+		g_string_append_printf(list, "; and %u more root%s", roots->len - MOST_OTHERS,
+		                       text_plural(roots->len - MOST_OTHERS));
 	if (roots->len)
 		text_append_paragraph(text, "   Also held by: ", list->str);
 }
@@ -124,7 +125,8 @@ static void append_other_fields(GString *text, const struct step *last)
 		if (is_worth_showing(referrer, last) && count++ < MOST_OTHERS)
 			g_string_append_printf(list, "%s%s", list->len ? "; " : "", referrer->name);
 	if (count > MOST_OTHERS)
-		g_string_append_printf(list, "; and %u more fields", count - MOST_OTHERS);
+		g_string_append_printf(list, "; and %u more field%s", count - MOST_OTHERS,
+		                       text_plural(count - MOST_OTHERS));
 	if (count)
 		text_append_paragraph(text, "   Also through: ", list->str);
 }

@@ -100,20 +100,21 @@ static char *site_type(struct site_clues *clues)
 	bool is_by_compiler;
 	const struct location *first = (const void *)locations->data, *end = first + locations->len,
 	                      *at = find_maker(locations, &is_by_compiler);
-	if (at == end || (at == first && !*site->noted_type))
+	if (at == end || (at == first && !*site->description->noted_type))
 		return NULL;
-	g_autofree char *pointer = *site->noted_type ? g_strdup(site->noted_type)
-	                                             : OWNER_IF(at, ".malloc", "#realloc");
+	g_autofree char *pointer = *site->description->noted_type
+	                                   ? g_strdup(site->description->noted_type)
+	                                   : OWNER_IF(at, ".malloc", "#realloc");
 	const struct location *user = at;
 	while (user < end && is_pointers(user))
 		user++;
-	if (user < end && !is_by_compiler && makes_string(user) && !*site->noted_type)
+	if (user < end && !is_by_compiler && makes_string(user) && !*site->description->noted_type)
 		return g_strdup("String");
 	if (pointer && g_str_has_prefix(pointer, "Pointer(") && g_str_has_suffix(pointer, ")"))
 		return user < end && is_in_file(user, "/string/builder.cr")
 		               ? g_strdup("String")
 		               : buffer_type(pointer, user < end ? user : NULL);
-	if (*site->noted_type || !site->header.word)
+	if (*site->description->noted_type || !site->description->header.word)
 		return NULL;
 	char *name = class_by_constructor(locations);
 	clues->has_type_id = !name; /* a method may have called `allocate` itself */

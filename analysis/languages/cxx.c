@@ -21,7 +21,7 @@ static char *storage_type(const char *function)
 
 static char *class_of(const struct site_clues *clues)
 {
-	const char *name = clues->site->header.class_name;
+	const char *name = clues->site->description->header.class_name;
 	g_autofree char *symbol = *name ? g_strconcat("_ZTV", name + (*name == '*'), NULL)
 	                                : g_strdup(clues->header_symbol);
 	g_autofree char *vtable =
@@ -31,7 +31,7 @@ static char *class_of(const struct site_clues *clues)
 
 static char *site_type(struct site_clues *clues)
 {
-	if (*clues->site->noted_type)
+	if (*clues->site->description->noted_type)
 		return NULL;
 	FOR_EACH_ITEM (const struct location, location, clues->locations) {
 		char *type = strstr(location->function, ">::allocate(")
@@ -42,7 +42,7 @@ static char *site_type(struct site_clues *clues)
 		if (location->role == ROLE_OWN)
 			break;
 	}
-	return clues->site->header.word ? class_of(clues) : NULL;
+	return clues->site->description->header.word ? class_of(clues) : NULL;
 }
 
 /* In libstdc++, a std::string begins with the address of its characters and their number. */

@@ -58,7 +58,7 @@ enum cure {
 /* What is known of a site whose code was not instrumented with a type and a line. */
 struct site_clues {
 	const struct site *site;
-	const GArray *locations;   /* of all its frames, the innermost first */
+	const GArray *locations;   /* the innermost first, up to the user's or the first place */
 	const char *header_symbol; /* the symbol that its objects' first word points to, or null */
 	/* `site_type` sets this if it found no type, but the objects' first word is a type's id. */
 	bool has_type_id;

@@ -4,19 +4,21 @@ enum { FEW_EMPTY = 1024, MOST_OVERTAKEN = 1 << 16 };
 
 void cohorts_start(struct cohorts *cohorts)
 {
-	*cohorts = (struct cohorts){.all = g_array_new(FALSE, FALSE, sizeof(struct cohort)),
+	*cohorts = (struct cohorts){.batches = g_array_new(FALSE, FALSE, sizeof(struct batch)),
 	                            .resized = g_hash_table_new(NULL, NULL)};
 }
 
 void cohorts_empty(struct cohorts *cohorts)
 {
-	g_free(g_array_steal(cohorts->all, NULL));
-	cohorts->empty = 0;
+	g_clear_pointer(&cohorts->all, g_free);
+	g_free(g_array_steal(cohorts->batches, NULL));
+	cohorts->count = cohorts->room = cohorts->empty = 0;
 }
 
 void cohorts_clear(struct cohorts *cohorts)
 {
-	g_array_unref(cohorts->all);
+	g_free(cohorts->all);
+	g_array_unref(cohorts->batches);
 	g_hash_table_unref(cohorts->resized);
 }
 
@@ -26,7 +28,7 @@ void cohorts_clear(struct cohorts *cohorts)
  */
 static size_t seek(struct cohorts *cohorts, uint64_t id)
 {
-	size_t count = cohorts->all->len, low = cohorts->cursor, step = 1;
+	size_t count = cohorts->count, low = cohorts->cursor, step = 1;
 	if (low >= count || cohorts_at(cohorts, low)->first_id > id)
 		low = 0;
 	for (; low + step < count && cohorts_at(cohorts, low + step)->first_id <= id; step *= 2)
@@ -39,8 +41,7 @@ static size_t seek(struct cohorts *cohorts, uint64_t id)
 
 struct cohort *cohorts_first_among(struct cohorts *cohorts, uint64_t first, uint64_t end)
 {
-	struct cohort *cohort =
-	        cohorts->all->len ? cohorts_at(cohorts, seek(cohorts, first)) : NULL;
+	struct cohort *cohort = cohorts->count ? cohorts_at(cohorts, seek(cohorts, first)) : NULL;
 	return cohort && cohort->first_id < end ? cohort : NULL;
 }
 
@@ -52,11 +53,21 @@ struct cohort *cohorts_find(struct cohorts *cohorts, uint64_t id)
 
 static void drop_empty(struct cohorts *cohorts)
 {
-	unsigned kept = 0;
-	for (size_t i = 0; i < cohorts->all->len; i++)
-		if (cohorts_at(cohorts, i)->present)
-			*cohorts_at(cohorts, kept++) = *cohorts_at(cohorts, i);
-	g_array_set_size(cohorts->all, kept);
+	GArray *batches = g_array_new(FALSE, FALSE, sizeof(struct batch));
+	const struct batch *last = NULL;
+	size_t kept = 0;
+	for (size_t i = 0; i < cohorts->count; i++) {
+		struct cohort cohort = *cohorts_at(cohorts, i);
+		if (!cohort.present)
+			continue;
+		if (cohorts_batch(cohorts, &cohort) != last)
+			g_array_append_vals(batches, last = cohorts_batch(cohorts, &cohort), 1);
+		cohort.batch = (batches->len - 1) & INT32_MAX;
+		*cohorts_at(cohorts, kept++) = cohort;
+	}
+	g_array_unref(cohorts->batches);
+	cohorts->batches = batches;
+	cohorts->count = kept;
 	cohorts->empty = cohorts->cursor = 0;
 }
 
@@ -66,33 +77,57 @@ static void drop_empty(struct cohorts *cohorts)
  */
 static bool find_late_place(struct cohorts *cohorts, uint64_t id, size_t *place)
 {
-	if (!cohorts->all->len)
+	if (!cohorts->count)
 		return false;
 	const struct cohort *near = cohorts_at(cohorts, *place = seek(cohorts, id));
 	*place += near->first_id <= id;
 	return near->first_id != id && !cohort_members_among(near, id, id + 1) &&
-	       cohorts->all->len - *place <= MOST_OVERTAKEN;
+	       cohorts->count - *place <= MOST_OVERTAKEN;
 }
 
-bool cohorts_add(struct cohorts *cohorts, const struct cohort *first, uint64_t count,
-                 bool may_be_late)
+static uint32_t batch_for(struct cohorts *cohorts, const struct newcomers *objects)
 {
-	if (cohorts->empty > FEW_EMPTY && cohorts->empty > cohorts->all->len / 2)
+	const uint32_t size_high = (uint32_t)(objects->size >> 32);
+	GArray *all = cohorts->batches;
+	const struct batch *last =
+	        all->len ? &g_array_index(all, struct batch, all->len - 1) : NULL;
+	if (!last || last->time != objects->time || last->owner != objects->owner ||
+	    last->collections != objects->collections || last->size_high != size_high)
+		g_array_append_vals(all,
+		                    &(struct batch){objects->time, objects->owner,
+		                                    objects->collections, size_high},
+		                    1);
+	return all->len - 1;
+}
+
+static struct cohort *make_room_at(struct cohorts *cohorts, size_t place)
+{
+	if (cohorts->count == cohorts->room)
+		cohorts->all =
+		        g_renew(struct cohort, cohorts->all, cohorts->room = 2 * cohorts->room + 1);
+	if (place < cohorts->count)
+		memmove(cohorts->all + place + 1, cohorts->all + place,
+		        (cohorts->count - place) * sizeof *cohorts->all);
+	cohorts->count++;
+	return &cohorts->all[place];
+}
+
+bool cohorts_add(struct cohorts *cohorts, const struct newcomers *objects, bool may_be_late)
+{
+	if (cohorts->empty > FEW_EMPTY && cohorts->empty > cohorts->count / 4)
 		drop_empty(cohorts);
-	const uint64_t id = first->first_id;
-	size_t place = cohorts->all->len;
+	const uint64_t id = objects->first_id, count = objects->count;
+	size_t place = cohorts->count;
 	if (id + count < count ||
 	    (id < cohorts->next_id &&
 	     !(may_be_late && count <= 1 && find_late_place(cohorts, id, &place))))
 		return false;
-	struct cohort cohort = *first;
 	for (uint64_t done = 0; done < count; done += COHORT_SIZE) {
-		cohort.first_id = id + done;
-		cohort.present = cohort_first_members(count - done);
-		if (place++ == cohorts->all->len)
-			g_array_append_val(cohorts->all, cohort);
-		else
-			g_array_insert_val(cohorts->all, (unsigned)place - 1, cohort);
+		const uint32_t batch = batch_for(cohorts, objects);
+		*make_room_at(cohorts, place++) =
+		        (struct cohort){id + done,         cohort_first_members(count - done),
+		                        objects->site,     (uint32_t)objects->size,
+		                        batch & INT32_MAX, false};
 	}
 	cohorts->next_id = MAX(cohorts->next_id, id + count);
 	return true;
@@ -102,26 +137,24 @@ static uint64_t take_size(struct cohorts *cohorts, const struct cohort *cohort, 
 {
 	void *size;
 	if (!g_hash_table_steal_extended(cohorts->resized, GSIZE_TO_POINTER(id), NULL, &size))
-		return cohort->size;
-	cohorts->has_resized = g_hash_table_size(cohorts->resized);
+		return cohorts_size(cohorts, cohort);
 	return GPOINTER_TO_SIZE(size);
 }
 
 double cohorts_take_growth(struct cohorts *cohorts, const struct cohort *cohort, uint64_t members)
 {
 	double bytes = 0;
-	for (uint64_t rest = members; rest && cohorts->has_resized; rest &= rest - 1)
+	for (uint64_t rest = members; rest; rest &= rest - 1)
 		bytes += (double)take_size(cohorts, cohort, cohort_first_of(cohort, rest)) -
-		         (double)cohort->size;
+		         (double)cohorts_size(cohorts, cohort);
 	return bytes;
 }
 
-uint64_t cohorts_resize(struct cohorts *cohorts, const struct cohort *cohort, uint64_t id,
-                        uint64_t size)
+uint64_t cohorts_resize(struct cohorts *cohorts, struct cohort *cohort, uint64_t id, uint64_t size)
 {
 	const uint64_t before = take_size(cohorts, cohort, id);
 	g_hash_table_insert(cohorts->resized, GSIZE_TO_POINTER(id), GSIZE_TO_POINTER(size));
-	cohorts->has_resized = true;
+	cohort->has_resized = true;
 	return before;
 }
 

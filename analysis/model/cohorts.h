@@ -11,22 +11,38 @@
 
 enum { COHORT_SIZE = 64 };
 
+/* What many cohorts in a row have in common. With stacks, most cohorts have a single object. */
+struct batch {
+	uint64_t time;
+	struct owner *owner;  /* their thread's, or their tag's */
+	uint32_t collections; /* how many there had been at their birth */
+	uint32_t size_high;   /* the upper half of their size, which is nearly always 0 */
+};
+
 /* Up to 64 objects. In a set of members, bit n stands for the id first_id + n. */
 struct cohort {
 	uint64_t first_id;
 	uint64_t present; /* those that are not gone */
-	uint64_t size, time;
 	struct site *site;
-	struct owner *owner;  /* their thread's, or their tag's */
-	uint32_t collections; /* how many there had been at their birth */
+	uint32_t size_low;
+	uint32_t batch : 31;      /* an index in `batches` */
+	uint32_t has_resized : 1; /* some member may be in `resized` */
+};
+
+/* The objects to add to the cohorts. */
+struct newcomers {
+	uint64_t first_id, count, size, time;
+	struct site *site;
+	struct owner *owner;
+	uint32_t collections;
 };
 
 struct cohorts {
-	GArray *all; /* in the order of their ids */
-	size_t empty, cursor;
+	struct cohort *all; /* in the order of their ids */
+	GArray *batches;
+	size_t count, room, empty, cursor;
 	uint64_t next_id;
 	GHashTable *resized; /* the size, by id, of objects that changed it in place */
-	bool has_resized;    /* whether `resized` has any entry */
 };
 
 void cohorts_start(struct cohorts *cohorts);
@@ -35,17 +51,14 @@ void cohorts_empty(struct cohorts *cohorts);
 void cohorts_clear(struct cohorts *cohorts);
 
 /*
- * Adds `count` objects that are like `first`, starting at its id. Returns false if those ids are
- * taken. Ids must rise, except that `may_be_late` allows a single object out of order. This
- * invalidates pointers to cohorts.
+ * Returns false if the objects' ids are taken. Ids must rise, except that `may_be_late` allows a
+ * single object out of order. This invalidates pointers to cohorts and batches.
  */
-bool cohorts_add(struct cohorts *cohorts, const struct cohort *first, uint64_t count,
-                 bool may_be_late);
+bool cohorts_add(struct cohorts *cohorts, const struct newcomers *objects, bool may_be_late);
 /* Returns the bytes that the members gained by resizing, and forgets their sizes. */
 double cohorts_take_growth(struct cohorts *cohorts, const struct cohort *cohort, uint64_t members);
 /* Returns the object's previous size. */
-uint64_t cohorts_resize(struct cohorts *cohorts, const struct cohort *cohort, uint64_t id,
-                        uint64_t size);
+uint64_t cohorts_resize(struct cohorts *cohorts, struct cohort *cohort, uint64_t id, uint64_t size);
 /* Sets `size` only if the object was resized. */
 bool cohorts_was_resized(const struct cohorts *cohorts, uint64_t id, uint64_t *size);
 
@@ -59,14 +72,32 @@ struct cohort *cohorts_first_among(struct cohorts *cohorts, uint64_t first, uint
 
 static inline struct cohort *cohorts_at(const struct cohorts *cohorts, size_t index)
 {
-	return &g_array_index(cohorts->all, struct cohort, index);
+	return &cohorts->all[index];
+}
+
+static inline struct batch *cohorts_batch(const struct cohorts *cohorts,
+                                          const struct cohort *cohort)
+{
+	return &g_array_index(cohorts->batches, struct batch, cohort->batch);
+}
+
+/* Returns the size with which the members were born. */
+static inline uint64_t cohorts_size(const struct cohorts *cohorts, const struct cohort *cohort)
+{
+	return (uint64_t)cohorts_batch(cohorts, cohort)->size_high << 32 | cohort->size_low;
+}
+
+static inline uint64_t cohorts_memory(const struct cohorts *cohorts)
+{
+	return cohorts->count * sizeof(struct cohort) +
+	       cohorts->batches->len * sizeof(struct batch);
 }
 
 static inline struct cohort *cohorts_next_before(struct cohorts *cohorts, struct cohort *cohort,
                                                  uint64_t end)
 {
 	const size_t index = cohorts->cursor = (size_t)(cohort - cohorts_at(cohorts, 0));
-	return index + 1 < cohorts->all->len && cohort[1].first_id < end ? cohort + 1 : NULL;
+	return index + 1 < cohorts->count && cohort[1].first_id < end ? cohort + 1 : NULL;
 }
 
 static inline void cohorts_remove(struct cohorts *cohorts, struct cohort *cohort, uint64_t members)
@@ -87,6 +118,13 @@ static inline uint64_t cohort_members_among(const struct cohort *cohort, uint64_
 	uint64_t before = first > cohort->first_id ? first - cohort->first_id : 0;
 	uint64_t within = end > cohort->first_id ? end - cohort->first_id : 0;
 	return cohort->present & cohort_first_members(within) & ~cohort_first_members(before);
+}
+
+/* Most sets have one member, and processors without an instruction for counting bits are slow at
+ * it. */
+static inline unsigned cohort_count(uint64_t members)
+{
+	return members & (members - 1) ? (unsigned)__builtin_popcountll(members) : members != 0;
 }
 
 /* The lowest id among some members. */

@@ -40,7 +40,7 @@ static void add_row(struct process *process, const struct wire_pinned *row)
 		return;
 	const double weight = population_weight(site, size);
 	process->open_cycle->count += row->offset_plus_one ? weight : 0;
-	site->pinned_bytes += weight * (double)size;
+	site_rarities(site)->pinned_bytes += weight * (double)size;
 	process->open_cycle->objects += weight;
 	process->open_cycle->bytes += weight * (double)size;
 }
@@ -55,7 +55,8 @@ void finalizer_cycles_add(struct process *process, uint64_t search, const struct
 		process->open_cycle = NULL;
 		process->cycle_search = search;
 		FOR_EACH (struct site, site, process->sites)
-			site->pinned_bytes = 0;
+			if (site->figures->rarities->pinned_bytes > 0)
+				site_rarities(site)->pinned_bytes = 0;
 	}
 	for (size_t i = 0; i < count; i++)
 		add_row(process, &rows[i]);

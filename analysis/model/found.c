@@ -21,23 +21,25 @@ void found_begin(struct process *process)
 }
 
 /* The runtime's sites have ids of 32 bits, so these get larger ones. */
-void found_add(struct process *process, uint32_t id, const struct site *model, uint64_t objects,
-               uint64_t bytes)
+void found_add(struct process *process, uint32_t id, const struct found_type *kind,
+               uint64_t objects, uint64_t bytes)
 {
 	struct found *found = process->found;
-	struct site *site = g_hash_table_lookup(found->sites_by_name, model->type);
+	struct site *site = g_hash_table_lookup(found->sites_by_name, kind->type);
 	if (!site) {
 		site = process_add_site(process,
 		                        UINT64_MAX - g_hash_table_size(found->sites_by_name));
-		site->type = site->noted_type = model->type;
-		site->host = model->host;
-		site->place = model_text(process->model, FOUND_PLACE);
-		site->owner = &process_thread(process, 0)->objects;
+		struct site_description description = blank_description;
+		site->type = description.noted_type = kind->type;
+		description.host = kind->host;
+		description.place = model_text(process->model, FOUND_PLACE);
+		site_describe(site, &description);
+		site_figures(site)->owner = &process_thread(process, 0)->objects;
 		site->is_found = true;
-		site->is_nameless = model->is_nameless;
+		site->is_nameless = kind->is_nameless;
 		g_hash_table_insert(found->sites_by_name, (void *)site->type, site);
 	}
-	site->is_scanned |= model->is_scanned;
+	site->is_scanned |= kind->is_scanned;
 	g_hash_table_insert(found->arriving_by_id, GUINT_TO_POINTER(id), site);
 	g_array_append_vals(found->arriving, &(struct found_objects){site, objects, bytes}, 1);
 }
@@ -96,7 +98,7 @@ void found_book(struct process *process)
 	*sum = (struct tally){0};
 	FOR_EACH (struct site, site, process->sites)
 		if (site->is_found)
-			site->tally = (struct tally){0};
+			site_figures(site)->tally = (struct tally){0};
 	FOR_EACH_ITEM (const struct found_objects, some, process->found->latest) {
 		const double objects = (double)some->objects, bytes = (double)some->bytes;
 		const struct tally tally = {.born = objects,
@@ -107,10 +109,10 @@ void found_book(struct process *process)
 		                            .older_bytes = bytes};
 		if (!site_is_counted(some->site))
 			continue;
-		tally_add(&some->site->tally, &tally);
+		tally_add(&site_figures(some->site)->tally, &tally);
 		tally_add(sum, &tally);
 		if (untagged)
-			some->site->owner = &untagged->objects;
+			site_figures(some->site)->owner = &untagged->objects;
 	}
 	if (untagged)
 		untagged->objects.tally = *sum;

@@ -34,10 +34,16 @@ struct found {
 	GHashTable *first_bytes; /* maps a site to its bytes in the first of those */
 };
 
+/* What a snapshot says of one type. The texts come from model_text(). */
+struct found_type {
+	const char *type, *host;
+	bool is_scanned, is_nameless;
+};
+
 /* Begins a snapshot, and makes process->found if there is none. */
 void found_begin(struct process *process);
-void found_add(struct process *process, uint32_t id, const struct site *model, uint64_t objects,
-               uint64_t bytes);
+void found_add(struct process *process, uint32_t id, const struct found_type *kind,
+               uint64_t objects, uint64_t bytes);
 /* Returns the site for a type's id in the snapshot that is arriving, or null. */
 struct site *found_site(const struct process *process, uint64_t id);
 /*

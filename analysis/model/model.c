@@ -4,16 +4,6 @@
 #include "population.h"
 #include "text/text.h"
 
-static void site_free(void *data)
-{
-	struct site *site = data;
-	sparse_lifetimes_clear(&site->lifetimes);
-	g_free(site->trend.samples);
-	g_free(site->trend.pace);
-	g_free(site->callers);
-	g_free(site);
-}
-
 /* Frees a thread or a tag. Both begin with a `struct owner`. */
 static void owner_free(void *owner)
 {
@@ -24,14 +14,16 @@ static void owner_free(void *owner)
 static void process_free(void *data)
 {
 	struct process *process = data;
-	g_ptr_array_unref(process->sites);
+	process_clear_sites(process);
+	arena_clear(&process->arena);
+	stack_tree_clear(&process->stacks);
+	g_clear_pointer(&process->trend.changed, g_ptr_array_unref);
 	g_ptr_array_unref(process->threads);
 	g_ptr_array_unref(process->modules);
-	g_hash_table_unref(process->sites_by_id);
 	g_hash_table_unref(process->threads_by_id);
-	g_hash_table_unref(process->stacks_by_id);
+	id_map_clear(&process->stacks_by_id);
 	g_hash_table_unref(process->tags);
-	g_clear_pointer(&process->places_by_id, g_hash_table_unref);
+	id_map_clear(&process->places_by_id);
 	g_clear_pointer(&process->live_counts, g_ptr_array_unref);
 	g_array_unref(process->collections);
 	g_array_unref(process->pauses);
@@ -58,6 +50,7 @@ struct model *model_new(void)
 	model->processes_by_identity = g_hash_table_new(NULL, NULL);
 	model->ended = g_hash_table_new(NULL, NULL);
 	model->texts = g_string_chunk_new(1 << 16);
+	model->empty_text = g_string_chunk_insert_const(model->texts, "");
 	model->problems = g_ptr_array_new_with_free_func(g_free);
 	model->notes = g_ptr_array_new_with_free_func(g_free);
 	return model;
@@ -72,6 +65,7 @@ void model_free(struct model *model)
 	g_clear_pointer(&model->call_book, model->free_call_book);
 	g_clear_pointer(&model->homonyms, model->free_homonyms);
 	g_clear_pointer(&model->known_frames, model->free_known_frames);
+	g_clear_pointer(&model->twins, g_hash_table_unref);
 	g_clear_pointer(&model->places, g_array_unref);
 	g_hash_table_unref(model->ended);
 	g_clear_pointer(&model->binaries, model->free_binaries);
@@ -83,8 +77,11 @@ void model_free(struct model *model)
 
 const char *model_text(struct model *model, const char *text)
 {
-	g_autofree char *valid = g_utf8_make_valid(text, -1);
-	return g_string_chunk_insert_const(model->texts, valid);
+	if (!*text)
+		return model->empty_text;
+	g_autofree char *mended =
+	        g_utf8_validate(text, -1, NULL) ? NULL : g_utf8_make_valid(text, -1);
+	return g_string_chunk_insert_const(model->texts, mended ? mended : text);
 }
 
 void model_say(GPtrArray *sentences, const char *format, ...)
@@ -130,12 +127,10 @@ static struct process *add_process(struct model *model, uint64_t identity, uint6
 	        .program = "?",
 	        .deaths = "",
 	        .first_time = time,
-	        .sites = g_ptr_array_new_with_free_func(site_free),
+	        .sites = g_ptr_array_new(),
 	        .threads = g_ptr_array_new_with_free_func(owner_free),
 	        .modules = g_ptr_array_new_with_free_func(g_free),
-	        .sites_by_id = g_hash_table_new(NULL, NULL),
 	        .threads_by_id = g_hash_table_new(NULL, NULL),
-	        .stacks_by_id = g_hash_table_new_full(NULL, NULL, NULL, g_free),
 	        .tags = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, owner_free),
 	        .collections = g_array_new(FALSE, FALSE, sizeof(struct collection)),
 	        .pauses = g_array_new(FALSE, FALSE, sizeof(struct pause)),
@@ -189,50 +184,20 @@ struct tag *process_tag(struct process *process, const char *name)
 	return tag;
 }
 
-struct site *process_site(const struct process *process, uint64_t id)
+enum { STACK_IS_KNOWN = 1, STACK_IS_TRUNCATED = 2, STACK_FLAG_BITS = 2 };
+
+void process_set_stack(struct process *process, uint64_t id, struct stack stack)
 {
-	return g_hash_table_lookup(process->sites_by_id, GSIZE_TO_POINTER(id));
+	id_map_set(&process->stacks_by_id, id,
+	           (uint64_t)stack.node << STACK_FLAG_BITS | STACK_IS_KNOWN |
+	                   (stack.truncated ? STACK_IS_TRUNCATED : 0));
 }
 
-struct site *process_add_site(struct process *process, uint64_t id)
+struct stack process_stack(const struct process *process, uint64_t id)
 {
-	struct site *site = g_new(struct site, 1);
-	*site = (struct site){.type = "",
-	                      .noted_type = "",
-	                      .header.class_name = "",
-	                      .function = "",
-	                      .host = "",
-	                      .source = "",
-	                      .type_source = "",
-	                      .place = "",
-	                      .inner = "",
-	                      .inner_function = "",
-	                      .process = process,
-	                      .id = id,
-	                      .seen_at = process->last_time};
-	process->model->tracking_bytes += sizeof *site;
-	g_ptr_array_add(process->sites, site);
-	g_hash_table_insert(process->sites_by_id, GSIZE_TO_POINTER(id), site);
-	return site;
-}
-
-/*
- * Searches the latest module first, since a library may take the addresses of one that was
- * unloaded.
- */
-struct frame process_frame_among(const struct process *process, unsigned modules, uint64_t address)
-{
-	for (unsigned i = modules; i-- > 0;) {
-		const struct module *module = process->modules->pdata[i];
-		if (address >= module->start && address < module->end)
-			return (struct frame){module, address - module->bias};
-	}
-	return (struct frame){NULL, address};
-}
-
-struct frame process_frame(const struct process *process, uint64_t address)
-{
-	return process_frame_among(process, process->modules->len, address);
+	const uint64_t word = id_map_get(&process->stacks_by_id, id);
+	return (struct stack){(uint32_t)(word >> STACK_FLAG_BITS), word & STACK_IS_KNOWN,
+	                      word & STACK_IS_TRUNCATED};
 }
 
 bool process_has_partial_collections(const struct process *process)
@@ -246,7 +211,7 @@ bool process_has_partial_collections(const struct process *process)
 bool model_has_stacks(const struct model *model)
 {
 	FOR_EACH (struct process, process, model->processes)
-		if (g_hash_table_size(process->stacks_by_id))
+		if (process->stacks_by_id.count)
 			return true;
 	return false;
 }

@@ -6,8 +6,11 @@
 #ifndef GCLIFE_MODEL_H
 #define GCLIFE_MODEL_H
 
+#include "arena.h"
 #include "counts.h"
+#include "id_map.h"
 #include "peak.h"
+#include "site.h"
 #include "tally.h"
 #include "timeline.h"
 #include "trend.h"
@@ -28,64 +31,6 @@ struct module {
 	uint64_t digest;       /* of a file without a build id; see file_digest.h */
 	uint64_t process;      /* the identity that its event had, or 0 */
 	struct binary *binary; /* a cache for binary_of() */
-};
-
-/*
- * A return address. If `module` is set, the address is relative to that file; otherwise it is the
- * address in the process, or stands for a place in an interpreted language (see places.h).
- */
-struct frame {
-	const struct module *module;
-	uint64_t address;
-};
-
-struct stack {
-	bool truncated;
-	unsigned modules; /* how many modules its process had loaded by then */
-	size_t depth;
-	uint64_t addresses[]; /* innermost first */
-};
-
-/* A site's names, which are null until names/names.h has worked them out. */
-struct site_names {
-	const char *type, *site, *function, *inner; /* before any prefix is added */
-	struct homonym *type_homonym, *site_homonym, *function_homonym; /* each may stay null */
-};
-
-/* What the runtime found in the first word of a site's objects. */
-struct site_header {
-	uint64_t word;          /* 0 if the objects differ, or none was read */
-	const char *class_name; /* mangled; may be empty */
-};
-
-struct site {
-	const char *type, *function, *host; /* empty where unknown */
-	const char *noted_type;             /* the type in the trace; `type` may be a better one */
-	struct site_header header;
-	const char *source, *type_source; /* source marks; empty where the trace has none */
-	const char *place;                /* file:line; empty where the code was not instrumented */
-	struct frame caller;              /* the call to libgc, if `place` is empty */
-	const char *inner, *inner_function; /* the call to libgc, if that is not at the place */
-	const struct stack *stack;
-	struct stack *callers; /* without a stack: frames up to the user's, or null */
-	struct site_names names;
-	enum { SITE_UNJUDGED, SITE_COUNTED, SITE_LEFT_OUT } focus;
-	uint64_t usual_size;
-	struct process *process;
-	uint64_t id, seen_at;
-	double pinned_bytes;  /* kept alive by finalizer cycles */
-	bool is_scanned;      /* libgc scans its objects; false if unknown */
-	uint32_t triggers;    /* collections that began in its allocations */
-	uint32_t warnings;    /* libgc's warnings about its very large blocks */
-	uint64_t warned_size; /* of the largest block that libgc warned of */
-	void *observed;       /* for use by the object observer */
-	struct owner *owner;  /* of its first object, or null */
-	bool has_several_owners;
-	bool is_found;    /* it stands for objects whose births the trace lacks; see found.h */
-	bool is_nameless; /* and those are only grouped by their size or their holder */
-	struct tally tally;
-	struct sparse_lifetimes lifetimes;
-	struct site_trend trend;
 };
 
 /* The objects of a thread or a tag. */
@@ -201,9 +146,13 @@ struct process {
 	uint64_t first_time, last_time;
 
 	GPtrArray *sites, *threads, *modules;
-	GHashTable *sites_by_id, *threads_by_id, *stacks_by_id;
-	GHashTable *places_by_id; /* null without any; see places.h */
-	GHashTable *tags;         /* by name */
+	struct arena arena; /* holds the sites and their parts */
+	struct stack_tree stacks;
+	struct id_map sites_by_id, stacks_by_id;
+	struct id_map places_by_id; /* see places.h */
+	GHashTable *descriptions;   /* the set of those of its sites; null without any */
+	GHashTable *threads_by_id;
+	GHashTable *tags; /* by name */
 	GArray *collections, *pauses;
 	GArray *heap_growths;
 	GHashTable *finalizer_cycles; /* a set, from the latest search */
@@ -287,6 +236,7 @@ struct model {
 	GPtrArray *processes;
 	GHashTable *processes_by_identity;
 	GStringChunk *texts;
+	const char *empty_text;      /* the one in `texts` */
 	GArray *places;              /* null without any; see places.h */
 	struct call_book *call_book; /* null without calls */
 	void (*free_call_book)(struct call_book *book);
@@ -296,6 +246,7 @@ struct model {
 	void (*free_binaries)(struct binaries *binaries);
 	struct known_frames *known_frames;
 	void (*free_known_frames)(struct known_frames *frames);
+	GHashTable *twins;           /* may be null; see names/twins.h */
 	uint64_t tracking_bytes;     /* memory used to track objects; see reader/budget.h */
 	struct timeline uncollected; /* bytes */
 	struct counts counts;        /* from the file beside the trace */
@@ -342,8 +293,10 @@ struct thread *process_thread(struct process *process, uint32_t id);
 /* Returns null without `interests.tags`. The empty name stands for untagged objects. */
 struct tag *process_tag(struct process *process, const char *name);
 
-struct site *process_site(const struct process *process, uint64_t id);
-struct site *process_add_site(struct process *process, uint64_t id);
+/* Adds a stack to the process, under the id that its sites will give. */
+void process_set_stack(struct process *process, uint64_t id, struct stack stack);
+/* Returns a stack that is not known if the process has none with this id. */
+struct stack process_stack(const struct process *process, uint64_t id);
 struct frame process_frame(const struct process *process, uint64_t address);
 /* Like process_frame(), but searches only the first `modules` that the process loaded. */
 struct frame process_frame_among(const struct process *process, unsigned modules, uint64_t address);

@@ -21,11 +21,11 @@ static void widen(struct pace *pace)
 void pace_add(const struct births *births, double count)
 {
 	struct site *site = births->site;
-	struct pace *pace = site->trend.pace;
-	if (!pace && site->tally.born + count < FEWEST_OBJECTS)
+	struct pace *pace = site->figures->trend.pace;
+	if (!pace && site->figures->tally.born + count < FEWEST_OBJECTS)
 		return;
 	if (!pace) {
-		pace = site->trend.pace = g_new(struct pace, 1);
+		pace = site_figures(site)->trend.pace = g_new(struct pace, 1);
 		*pace = (struct pace){.start = births->time, .shift = FIRST_SHIFT};
 		site->process->model->tracking_bytes += sizeof *pace;
 	}
@@ -37,13 +37,13 @@ void pace_add(const struct births *births, double count)
 
 double pace_born_before(const struct site *site, uint64_t time)
 {
-	const struct pace *pace = site->trend.pace;
+	const struct pace *pace = site->figures->trend.pace;
 	double sum = 0;
-	for (uint64_t i = 0; pace && i < BINS; i++) {
+	for (uint64_t i = 0; pace && i < BINS && time > pace->start + (i << pace->shift); i++) {
 		const uint64_t from = pace->start + (i << pace->shift),
 		               to = MIN(from + (UINT64_C(1) << pace->shift),
-		                        site->trend.span.last_time);
-		if (time > from)
+		                        site->figures->trend.span.last_time);
+		if (pace->bins[i] > 0)
 			sum += pace->bins[i] *
 			       (time >= to ? 1 : (double)(time - from) / (double)(to - from));
 	}

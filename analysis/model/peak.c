@@ -41,16 +41,18 @@ static void take_from_collection(struct process *process, const GPtrArray *owner
 	process->peak.time = collection->time;
 	process->peak.bytes = collection->unfocused_live_bytes;
 	FOR_EACH (struct site, site, process->sites)
-		site->tally.peak_bytes = MAX(gauge_at_fullest(&site->trend.live, process), 0);
+		if (site_has_figures(site))
+			site_figures(site)->tally.peak_bytes =
+			        MAX(gauge_at_fullest(&site->figures->trend.live, process), 0);
 	FOR_EACH (struct owner, owner, owners)
 		owner->tally.peak_bytes = MAX(gauge_at_fullest(&owner->live, process), 0);
 	/* An older object that the last snapshot found was alive at every collection before it. */
 	FOR_EACH (struct site, site, process->sites) {
 		if (!site->is_found)
 			continue;
-		site->tally.peak_bytes = site->tally.alive_bytes;
-		site->owner->tally.peak_bytes += site->tally.alive_bytes;
-		process->peak.bytes += site->tally.alive_bytes;
+		site_figures(site)->tally.peak_bytes = site->figures->tally.alive_bytes;
+		site->figures->owner->tally.peak_bytes += site->figures->tally.alive_bytes;
+		process->peak.bytes += site->figures->tally.alive_bytes;
 	}
 }
 
@@ -66,10 +68,10 @@ static double stake_claims(const struct process *process, const GPtrArray *owner
 		owner->tally.peak_bytes =
 		        by_births ? owner->tally.bytes : gauge_at_fullest(&owner->live, process);
 	FOR_EACH (const struct site, site, process->sites)
-		if (site->owner && !site->has_several_owners)
-			site->owner->tally.peak_bytes -=
-			        by_births ? site->tally.bytes
-			                  : gauge_at_fullest(&site->trend.live, process);
+		if (site->figures->owner && !site->has_several_owners)
+			site->figures->owner->tally.peak_bytes -=
+			        by_births ? site->figures->tally.bytes
+			                  : gauge_at_fullest(&site->figures->trend.live, process);
 	FOR_EACH (struct owner, owner, owners)
 		sum += owner->tally.peak_bytes = MAX(owner->tally.peak_bytes, 0);
 	return sum;
@@ -83,12 +85,12 @@ static void divide_among_owners(struct process *process, const GPtrArray *owners
 	if (claims < 1)
 		claims = stake_claims(process, owners, true);
 	FOR_EACH (const struct site, site, process->sites)
-		shared += site->has_several_owners ? site->tally.peak_bytes : 0;
+		shared += site->has_several_owners ? site->figures->tally.peak_bytes : 0;
 	FOR_EACH (struct owner, owner, owners)
 		owner->tally.peak_bytes *= shared / MAX(claims, 1);
 	FOR_EACH (const struct site, site, process->sites)
-		if (site->owner && !site->has_several_owners)
-			site->owner->tally.peak_bytes += site->tally.peak_bytes;
+		if (site->figures->owner && !site->has_several_owners)
+			site->figures->owner->tally.peak_bytes += site->figures->tally.peak_bytes;
 	process->peak.is_apportioned = shared > 0;
 }
 
@@ -98,11 +100,13 @@ static void take_from_snapshot(struct process *process, const GPtrArray *owners,
 	process->peak.time = count->time;
 	process->peak.bytes = count->bytes;
 	FOR_EACH (struct site, site, process->sites)
-		site->tally.peak_bytes = 0;
+		if (site_has_figures(site))
+			site_figures(site)->tally.peak_bytes = 0;
 	for (unsigned i = 0; i < count->sites->len; i++) {
 		struct site *site = count->sites->pdata[i];
 		if (site->focus != SITE_LEFT_OUT)
-			site->tally.peak_bytes = g_array_index(count->site_bytes, double, i);
+			site_figures(site)->tally.peak_bytes =
+			        g_array_index(count->site_bytes, double, i);
 	}
 	divide_among_owners(process, owners);
 }

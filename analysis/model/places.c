@@ -7,31 +7,25 @@ void places_add(struct process *process, uint32_t id, const struct location *pla
 	struct model *model = process->model;
 	if (!model->places)
 		model->places = g_array_new(FALSE, FALSE, sizeof *place);
-	if (!process->places_by_id)
-		process->places_by_id = g_hash_table_new(NULL, NULL);
 	g_array_append_vals(model->places, place, 1);
-	g_hash_table_insert(process->places_by_id, GUINT_TO_POINTER(id),
-	                    GUINT_TO_POINTER(model->places->len));
+	id_map_set(&process->places_by_id, id, model->places->len);
 	model->tracking_bytes += sizeof *place;
 }
 
 /* The model's numbers start at 1, and 0 stands for a place that the trace has lost. */
-void places_adopt(const struct process *process, struct stack *stack)
+void places_adopt(const struct process *process, uint64_t *addresses, size_t depth)
 {
-	const uint64_t estimate = stack->depth && wire_frame_is_place(stack->addresses[0])
-	                                  ? stack->addresses[0] & WIRE_FRAME_ESTIMATE
-	                                  : 0;
-	bool has_site = false;
-	for (size_t i = 0; i < stack->depth && wire_frame_is_place(stack->addresses[i]); i++) {
-		const void *id = GUINT_TO_POINTER((uint32_t)stack->addresses[i]);
-		const unsigned number = GPOINTER_TO_UINT(
-		        process->places_by_id ? g_hash_table_lookup(process->places_by_id, id)
-		                              : NULL);
-		stack->addresses[i] = WIRE_FRAME_PLACE | (has_site ? 0 : estimate) | number;
-		has_site |=
-		        number &&
-		        g_array_index(process->model->places, struct location, number - 1).role ==
-		                ROLE_OWN;
+	const uint64_t estimate =
+	        depth && wire_frame_is_place(addresses[0]) ? addresses[0] & WIRE_FRAME_ESTIMATE : 0;
+	bool has_site = !estimate;
+	for (size_t i = 0; i < depth && wire_frame_is_place(addresses[i]); i++) {
+		const uint64_t number = id_map_get(&process->places_by_id, (uint32_t)addresses[i]);
+		addresses[i] = WIRE_FRAME_PLACE | (has_site ? 0 : estimate) | number;
+		has_site =
+		        has_site ||
+		        (number &&
+		         g_array_index(process->model->places, struct location, number - 1).role ==
+		                 ROLE_OWN);
 	}
 	if (estimate)
 		model_say(
@@ -54,19 +48,21 @@ bool places_locate(const struct model *model, struct frame frame, struct locatio
 	return true;
 }
 
-const struct stack *places_of_site(const struct site *site)
+bool site_has_places(const struct site *site)
 {
-	const struct stack *stack = site->stack ? site->stack : site->callers;
-	return stack && stack->depth && wire_frame_is_place(stack->addresses[0]) ? stack : NULL;
+	const uint32_t node = site_stack_or_callers(site).node;
+	return node && wire_frame_is_place(stack_tree_frame(&site->process->stacks, node)->address);
 }
 
 const char *places_label(const struct site *site)
 {
 	struct model *model = site->process->model;
-	const struct stack *stack = places_of_site(site);
+	const struct stack_tree *stacks = &site->process->stacks;
 	struct location best = {.role = ROLE_WRAPPER}, place;
-	for (size_t i = 0; i < stack->depth; i++)
-		if (places_locate(model, (struct frame){NULL, stack->addresses[i]}, &place) &&
+	FOR_EACH_NODE (node, stacks, site_stack_or_callers(site))
+		if (places_locate(model,
+		                  (struct frame){NULL, stack_tree_frame(stacks, node)->address},
+		                  &place) &&
 		    place.role < best.role)
 			best = place;
 	g_autofree char *label =

@@ -44,6 +44,17 @@ double population_weight(struct site *site, uint64_t size)
 	return site_is_counted(site) ? process_sample_weight(site->process, size) : 0;
 }
 
+static const struct batch *batch_of(const struct population *population,
+                                    const struct cohort *cohort)
+{
+	return cohorts_batch(&population->cohorts, cohort);
+}
+
+static uint64_t size_of(const struct population *population, const struct cohort *cohort)
+{
+	return cohorts_size(&population->cohorts, cohort);
+}
+
 static void change_bytes(struct population *population, uint64_t time, double change)
 {
 	population->bytes += change;
@@ -58,9 +69,16 @@ static void change_unfocused(struct population *population, uint64_t size, doubl
 	peak->at_most = MAX(peak->at_most, population->unfocused_bytes);
 }
 
+static struct gauge *changing_gauge(struct site *site)
+{
+	if (!site->has_changed)
+		trend_note_change(site);
+	return &site_figures(site)->trend.live;
+}
+
 static void change_gauges(struct site *site, struct owner *owner, double bytes)
 {
-	gauge_change(&site->trend.live, site->process, bytes);
+	gauge_change(changing_gauge(site), site->process, bytes);
 	gauge_change(&owner->live, site->process, bytes);
 }
 
@@ -69,16 +87,17 @@ static void book_births(struct population *population, const struct births *birt
 {
 	const double weight = population_weight(births->site, births->size);
 	const double count = (double)births->count * weight, bytes = count * (double)births->size;
-	births->site->tally.born += count;
-	births->site->tally.bytes += bytes;
+	struct site_figures *figures = site_figures(births->site);
+	figures->tally.born += count;
+	figures->tally.bytes += bytes;
 	owner->tally.born += count;
 	owner->tally.bytes += bytes;
 	change_bytes(population, births->time, bytes);
 	change_unfocused(population, births->size, (double)births->count * (double)births->size);
 	change_gauges(births->site, owner, bytes);
-	if (!births->site->owner)
-		births->site->owner = owner;
-	births->site->has_several_owners |= births->site->owner != owner;
+	if (!figures->owner)
+		figures->owner = owner;
+	births->site->has_several_owners |= figures->owner != owner;
 	trend_born(births, count);
 	if (population->observer->born && weight > 0)
 		population->observer->born(population->observer->data, births, weight);
@@ -86,7 +105,7 @@ static void book_births(struct population *population, const struct births *birt
 
 static void count_memory(struct population *population)
 {
-	const uint64_t bytes = population->cohorts.all->len * sizeof(struct cohort);
+	const uint64_t bytes = cohorts_memory(&population->cohorts);
 	population->process->model->tracking_bytes += bytes - population->counted_memory;
 	population->counted_memory = bytes;
 }
@@ -135,14 +154,11 @@ static void greet_awaited(struct population *population, const struct births *bi
 void population_add(struct population *population, const struct births *births)
 {
 	struct owner *owner = births->tag ? &births->tag->objects : &births->thread->objects;
-	const struct cohort first = {.first_id = births->first_id,
-	                             .size = births->size,
-	                             .time = births->time,
-	                             .site = births->site,
-	                             .owner = owner,
-	                             .collections = population->collections};
-	const bool is_added = cohorts_add(&population->cohorts, &first, births->count,
-	                                  !population->process->packed);
+	const struct newcomers objects = {births->first_id,       births->count, births->size,
+	                                  births->time,           births->site,  owner,
+	                                  population->collections};
+	const bool is_added =
+	        cohorts_add(&population->cohorts, &objects, !population->process->packed);
 	count_memory(population);
 	if (!is_added) {
 		population->process->contradictions++;
@@ -154,7 +170,7 @@ void population_add(struct population *population, const struct births *births)
 	if (G_UNLIKELY(population->process->collecting_thread) &&
 	    population->process->collecting_thread == births->thread->id) {
 		population->process->collecting_thread = 0;
-		births->site->triggers++;
+		site_rarities(births->site)->triggers++;
 	}
 	book_births(population, births, owner);
 }
@@ -173,8 +189,8 @@ bool population_look_up(struct population *population, uint64_t id, struct site 
 	if (!cohort)
 		return false;
 	*site = cohort->site;
-	*size = cohort->size;
-	if (population->cohorts.has_resized)
+	*size = size_of(population, cohort);
+	if (cohort->has_resized)
 		cohorts_was_resized(&population->cohorts, id, size);
 	return true;
 }
@@ -182,9 +198,9 @@ bool population_look_up(struct population *population, uint64_t id, struct site 
 static void tell(const struct population *population, const struct cohort *cohort, struct fate fate)
 {
 	fate.site = cohort->site;
-	fate.owner = cohort->owner;
+	fate.owner = batch_of(population, cohort)->owner;
 	fate.first_id = cohort->first_id;
-	fate.birth = cohort->time;
+	fate.birth = batch_of(population, cohort)->time;
 	if (population->observer->met && fate.members && cohort->site->focus == SITE_COUNTED)
 		population->observer->met(population->observer->data, &fate);
 }
@@ -193,10 +209,9 @@ static void tell(const struct population *population, const struct cohort *cohor
 static void tell_end(const struct population *population, const struct cohort *cohort,
                      uint64_t members, enum outcome outcome, uint64_t time)
 {
-	const double weight = population_weight(cohort->site, cohort->size);
+	const double weight = population_weight(cohort->site, size_of(population, cohort));
 	struct fate fate = {.outcome = outcome, .time = time, .count = weight};
-	for (uint64_t rest = population->cohorts.has_resized ? members : 0; rest;
-	     rest &= rest - 1) {
+	for (uint64_t rest = cohort->has_resized ? members : 0; rest; rest &= rest - 1) {
 		if (!cohorts_was_resized(&population->cohorts, cohort_first_of(cohort, rest),
 		                         &fate.size))
 			continue;
@@ -205,8 +220,8 @@ static void tell_end(const struct population *population, const struct cohort *c
 		tell(population, cohort, fate);
 	}
 	fate.members = members;
-	fate.size = cohort->size;
-	fate.count = weight * __builtin_popcountll(members);
+	fate.size = size_of(population, cohort);
+	fate.count = weight * cohort_count(members);
 	fate.bytes = fate.count * (double)fate.size;
 	tell(population, cohort, fate);
 }
@@ -216,24 +231,25 @@ static struct share take(struct population *population, struct cohort *cohort, u
 {
 	if (population->observer->met)
 		tell_end(population, cohort, members, outcome, time);
-	double count = __builtin_popcountll(members), bytes = count * (double)cohort->size;
-	if (population->cohorts.has_resized)
+	double count = cohort_count(members), bytes = count * (double)size_of(population, cohort);
+	if (cohort->has_resized)
 		bytes += cohorts_take_growth(&population->cohorts, cohort, members);
 	cohorts_remove(&population->cohorts, cohort, members);
-	change_unfocused(population, cohort->size, -bytes);
-	const double weight = population_weight(cohort->site, cohort->size);
+	change_unfocused(population, size_of(population, cohort), -bytes);
+	const double weight = population_weight(cohort->site, size_of(population, cohort));
 	return (struct share){count * weight, bytes * weight};
 }
 
-static unsigned age_bucket(const struct cohort *cohort, uint64_t time)
+static unsigned age_bucket(const struct batch *batch, uint64_t time)
 {
-	return time_bucket(time > cohort->time ? time - cohort->time : 0);
+	return time_bucket(time > batch->time ? time - batch->time : 0);
 }
 
-static void count_lifetime(const struct cohort *cohort, unsigned slot, double count)
+static inline void count_lifetime(struct site *site, struct owner *owner, unsigned slot,
+                                  double count)
 {
-	sparse_lifetimes_count(&cohort->site->lifetimes, slot, count);
-	sparse_lifetimes_count(&cohort->owner->lifetimes, slot, count);
+	sparse_lifetimes_count(&site_figures(site)->lifetimes, slot, count);
+	sparse_lifetimes_count(&owner->lifetimes, slot, count);
 }
 
 struct end {
@@ -245,25 +261,26 @@ struct end {
 static struct share book_end(struct population *population, struct cohort *cohort, uint64_t members,
                              const struct end *end)
 {
+	const struct batch *batch = batch_of(population, cohort);
 	struct share share =
 	        take(population, cohort, members, end->freed ? FATE_FREED : FATE_DIED, end->found);
 	if (end->freed) {
-		change_gauges(cohort->site, cohort->owner, -share.bytes);
+		change_gauges(cohort->site, batch->owner, -share.bytes);
 	} else {
-		gauge_died(&cohort->site->trend.live, population->process, share.bytes);
-		gauge_died(&cohort->owner->live, population->process, share.bytes);
+		gauge_died(changing_gauge(cohort->site), population->process, share.bytes);
+		gauge_died(&batch->owner->live, population->process, share.bytes);
 	}
-	unsigned least = age_bucket(cohort, end->last_seen), most = age_bucket(cohort, end->found);
-	unsigned survived = survival_bucket(end->collections > cohort->collections
-	                                            ? end->collections - cohort->collections
-	                                            : 0);
-	struct tally *tallies[] = {&cohort->site->tally, &cohort->owner->tally};
+	unsigned least = age_bucket(batch, end->last_seen), most = age_bucket(batch, end->found);
+	unsigned survived = survival_bucket(
+	        end->collections > batch->collections ? end->collections - batch->collections : 0);
+	struct tally *tallies[] = {&site_figures(cohort->site)->tally, &batch->owner->tally};
 	for (size_t i = 0; i < G_N_ELEMENTS(tallies); i++)
 		*(end->freed ? &tallies[i]->freed : &tallies[i]->died) += share.count;
-	count_lifetime(cohort, LIFETIME_SLOT(lived_at_least, least), share.count);
-	count_lifetime(cohort, LIFETIME_SLOT(lived_at_most, most), share.count);
-	count_lifetime(cohort, LIFETIME_SLOT(survived, survived), share.count);
-	population->process->gone += (uint64_t)__builtin_popcountll(members);
+	count_lifetime(cohort->site, batch->owner, LIFETIME_SLOT(lived_at_least, least),
+	               share.count);
+	count_lifetime(cohort->site, batch->owner, LIFETIME_SLOT(lived_at_most, most), share.count);
+	count_lifetime(cohort->site, batch->owner, LIFETIME_SLOT(survived, survived), share.count);
+	population->process->gone += cohort_count(members);
 	return share;
 }
 
@@ -322,19 +339,20 @@ void population_resized(struct population *population, uint64_t id, uint64_t siz
 	struct cohort *cohort = cohort_of(population, id);
 	if (!cohort)
 		return;
+	const struct batch *batch = batch_of(population, cohort);
 	const uint64_t before = cohorts_resize(&population->cohorts, cohort, id, size);
-	double change =
-	        ((double)size - (double)before) * population_weight(cohort->site, cohort->size);
-	cohort->site->tally.bytes += MAX(change, 0);
-	cohort->owner->tally.bytes += MAX(change, 0);
-	change_bytes(population, cohort->time, change);
-	change_unfocused(population, cohort->size, (double)size - (double)before);
-	change_gauges(cohort->site, cohort->owner, change);
+	double change = ((double)size - (double)before) *
+	                population_weight(cohort->site, size_of(population, cohort));
+	site_figures(cohort->site)->tally.bytes += MAX(change, 0);
+	batch->owner->tally.bytes += MAX(change, 0);
+	change_bytes(population, batch->time, change);
+	change_unfocused(population, size_of(population, cohort), (double)size - (double)before);
+	change_gauges(cohort->site, batch->owner, change);
 	tell(population, cohort,
 	     (struct fate){.outcome = FATE_RESIZED,
 	                   .members = cohort_members_among(cohort, id, id + 1),
 	                   .size = size,
-	                   .time = cohort->time,
+	                   .time = batch->time,
 	                   .bytes = change});
 }
 
@@ -356,11 +374,13 @@ static void settle(struct population *population, const struct collection *next)
  */
 static void exempt_the_newest(struct population *population, uint64_t time)
 {
-	for (size_t i = population->cohorts.all->len; i-- > 0;) {
+	for (size_t i = population->cohorts.count; i-- > 0;) {
 		struct cohort *cohort = cohorts_at(&population->cohorts, i);
 		if (cohort->first_id < population->first_new_id)
 			break;
-		cohort->collections += cohort->time > time;
+		struct batch *batch = cohorts_batch(&population->cohorts, cohort);
+		if (batch->time > time)
+			batch->collections = population->collections + 1;
 	}
 }
 
@@ -402,24 +422,29 @@ void population_collected(struct population *population, struct collection colle
 static void free_all(struct population *population, uint64_t time)
 {
 	const struct end end = {true, time, time, population->collections};
-	FOR_EACH_ITEM (struct cohort, cohort, population->cohorts.all)
+	for (size_t i = 0; i < population->cohorts.count; i++) {
+		struct cohort *cohort = cohorts_at(&population->cohorts, i);
 		change_bytes(population, time,
 		             -book_end(population, cohort, cohort->present, &end).bytes);
+	}
 }
 
 static void book_alive(struct population *population, struct cohort *cohort, uint64_t now)
 {
+	const struct batch *batch = batch_of(population, cohort);
 	struct share share = take(population, cohort, cohort->present, FATE_ALIVE, now);
-	struct tally *tallies[] = {&cohort->site->tally, &cohort->owner->tally};
+	struct tally *tallies[] = {&site_figures(cohort->site)->tally, &batch->owner->tally};
 	for (size_t i = 0; i < G_N_ELEMENTS(tallies); i++) {
 		tallies[i]->alive += share.count;
 		tallies[i]->alive_bytes += share.bytes;
 	}
 	if (share.count <= 0)
 		return;
-	const unsigned survived = survival_bucket(population->collections - cohort->collections);
-	count_lifetime(cohort, LIFETIME_SLOT(age, age_bucket(cohort, now)), share.count);
-	count_lifetime(cohort, LIFETIME_SLOT(alive_survived, survived), share.count);
+	const unsigned survived = survival_bucket(population->collections - batch->collections);
+	count_lifetime(cohort->site, batch->owner, LIFETIME_SLOT(age, age_bucket(batch, now)),
+	               share.count);
+	count_lifetime(cohort->site, batch->owner, LIFETIME_SLOT(alive_survived, survived),
+	               share.count);
 }
 
 void population_close(struct population *population)
@@ -429,8 +454,8 @@ void population_close(struct population *population)
 		free_all(population, now);
 	if (population->process->ended) /* otherwise its last deaths may be missing */
 		settle(population, NULL);
-	FOR_EACH_ITEM (struct cohort, cohort, population->cohorts.all)
-		book_alive(population, cohort, now);
+	for (size_t i = 0; i < population->cohorts.count; i++)
+		book_alive(population, cohorts_at(&population->cohorts, i), now);
 	peak_close(population->process);
 	cohorts_empty(&population->cohorts);
 	count_memory(population);

@@ -73,15 +73,17 @@ static void add_untimed(struct tally *sum, struct tally tally, bool keeps_peak)
 	tally_add(sum, &tally);
 }
 
-static void add_trend(struct site_trend *trend, const struct summary_totals *totals)
+static void add_trend(struct site *site, const struct summary_totals *totals)
 {
+	struct site_trend *trend = &site_figures(site)->trend;
+	struct site_rarities *rarities = site_rarities(site);
 	trend->span = birth_span_join(trend->span, (struct birth_span){(double)totals->first_work,
 	                                                               (double)totals->last_work,
 	                                                               (double)totals->longest_gap,
 	                                                               totals->last_time});
-	trend->large_blocks += (double)totals->large_blocks;
-	trend->large_bytes += (double)totals->large_bytes;
-	trend->largest = MAX(trend->largest, totals->largest);
+	rarities->large_blocks += (double)totals->large_blocks;
+	rarities->large_bytes += (double)totals->large_bytes;
+	rarities->largest = MAX(rarities->largest, totals->largest);
 }
 
 static void reset_tag(G_GNUC_UNUSED void *name, void *tag, void *keeps_peak)
@@ -92,22 +94,22 @@ static void reset_tag(G_GNUC_UNUSED void *name, void *tag, void *keeps_peak)
 static void book_sites_and_tags(struct process *process, bool keeps_peak)
 {
 	FOR_EACH (struct site, site, process->sites) {
-		if (site->is_found)
+		if (site->is_found || !site_has_figures(site))
 			continue;
-		keep_only_timed(&site->tally, keeps_peak);
-		site->trend.span = (struct birth_span){0};
-		site->trend.large_blocks = site->trend.large_bytes = 0;
+		keep_only_timed(&site_figures(site)->tally, keeps_peak);
+		site_figures(site)->trend.span = (struct birth_span){0};
+		site_rarities(site)->large_blocks = site_rarities(site)->large_bytes = 0;
 	}
 	g_hash_table_foreach(process->tags, reset_tag, &keeps_peak);
 	process->trend.work = process->trend.allocated = 0;
 	FOR_EACH_ITEM (const struct site_totals, some, process->summaries->totals) {
 		const struct tally tally = summaries_tally(process, &some->totals);
-		add_trend(&some->site->trend, &some->totals);
+		add_trend(some->site, &some->totals);
 		process->trend.work += tally.bytes;
 		if (!site_is_counted(some->site))
 			continue;
 		process->trend.allocated += tally.bytes;
-		add_untimed(&some->site->tally, tally, keeps_peak);
+		add_untimed(&site_figures(some->site)->tally, tally, keeps_peak);
 		struct tag *tag = process_tag(process, some->tag);
 		if (tag)
 			add_untimed(&tag->objects.tally, tally, keeps_peak);
@@ -120,7 +122,7 @@ static void book_threads(struct process *process, bool keeps_peak)
 {
 	struct tally all = {0}, timed = {0};
 	FOR_EACH (const struct site, site, process->sites)
-		tally_add(&all, &site->tally);
+		tally_add(&all, &site->figures->tally);
 	FOR_EACH (struct thread, thread, process->threads) {
 		thread->objects.tally.peak_bytes *= keeps_peak;
 		tally_add(&timed, &thread->objects.tally);

@@ -14,35 +14,40 @@ void tally_add(struct tally *sum, const struct tally *tally)
 	add_all((double *)sum, (const double *)tally, sizeof *sum / sizeof(double));
 }
 
-void sparse_lifetimes_count(struct sparse_lifetimes *lifetimes, unsigned slot, double count)
+void sparse_lifetimes_count_few(struct sparse_lifetimes *lifetimes, unsigned slot, double count)
 {
-	if (!lifetimes->all) {
-		unsigned i = 0;
-		while (i < lifetimes->used && lifetimes->slots[i] != slot)
-			i++;
-		if (i < FEW_SLOTS) {
-			lifetimes->used = (uint8_t)MAX(lifetimes->used, i + 1);
-			lifetimes->slots[i] = (uint8_t)slot;
-			lifetimes->counts[i] += count;
-			return;
-		}
-		lifetimes->all = g_new0(struct lifetimes, 1);
+	unsigned i = 0;
+	while (i < lifetimes->used && lifetimes->slots[i] != slot)
+		i++;
+	if (i < FEW_SLOTS && count >= 0 && count <= UINT16_MAX - lifetimes->counts[i] &&
+	    count - (uint16_t)count <= 0) {
+		lifetimes->used = (uint8_t)MAX(lifetimes->used, i + 1);
+		lifetimes->slots[i] = (uint8_t)slot;
+		lifetimes->counts[i] += (uint16_t)count;
+		return;
 	}
-	((double *)lifetimes->all)[slot] += count;
+	struct lifetimes *all = g_new0(struct lifetimes, 1);
+	lifetimes_add(all, lifetimes);
+	((double *)all)[slot] += count;
+	lifetimes->all = all;
+	lifetimes->has_all = true;
 }
 
 void sparse_lifetimes_clear(struct sparse_lifetimes *lifetimes)
 {
-	g_clear_pointer(&lifetimes->all, g_free);
+	if (lifetimes->has_all)
+		g_free(lifetimes->all);
+	memset(lifetimes, 0, sizeof *lifetimes);
 }
 
 void lifetimes_add(struct lifetimes *sum, const struct sparse_lifetimes *lifetimes)
 {
-	for (unsigned i = 0; i < lifetimes->used; i++)
-		((double *)sum)[lifetimes->slots[i]] += lifetimes->counts[i];
-	if (lifetimes->all)
+	if (lifetimes->has_all)
 		add_all((double *)sum, (const double *)lifetimes->all,
 		        sizeof *sum / sizeof(double));
+	else
+		for (unsigned i = 0; i < lifetimes->used; i++)
+			((double *)sum)[lifetimes->slots[i]] += lifetimes->counts[i];
 }
 
 void tally_round(struct tally *tally)

@@ -2,6 +2,7 @@
 #ifndef GCLIFE_TALLY_H
 #define GCLIFE_TALLY_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -35,19 +36,35 @@ struct lifetimes {
 #define LIFETIME_SLOT(member, bucket)                                                              \
 	((unsigned)(offsetof(struct lifetimes, member) / sizeof(double)) + (bucket))
 
-enum { FEW_SLOTS = 6 };
+enum { FEW_SLOTS = 10 };
 
 /*
- * A compact form of `struct lifetimes`. A trace may have 100,000 stacks, most of which use only a
- * few buckets.
+ * A compact form of `struct lifetimes`. A trace may have a million stacks, most of which have a few
+ * objects in a few buckets. With all bytes zero, it is empty.
  */
 struct sparse_lifetimes {
-	struct lifetimes *all; /* allocated once the slots are full */
-	uint8_t used, slots[FEW_SLOTS];
-	double counts[FEW_SLOTS];
+	union {
+		struct {
+			uint16_t counts[FEW_SLOTS];
+			uint8_t slots[FEW_SLOTS];
+			uint8_t used;
+			bool has_all; /* the counts did not fit, and `all` has replaced them */
+		};
+		struct lifetimes *all; /* it overlaps only `counts` */
+	};
 };
 
-void sparse_lifetimes_count(struct sparse_lifetimes *lifetimes, unsigned slot, double count);
+void sparse_lifetimes_count_few(struct sparse_lifetimes *lifetimes, unsigned slot, double count);
+
+static inline void sparse_lifetimes_count(struct sparse_lifetimes *lifetimes, unsigned slot,
+                                          double count)
+{
+	if (lifetimes->has_all)
+		((double *)lifetimes->all)[slot] += count;
+	else
+		sparse_lifetimes_count_few(lifetimes, slot, count);
+}
+
 void sparse_lifetimes_clear(struct sparse_lifetimes *lifetimes);
 void lifetimes_add(struct lifetimes *sum, const struct sparse_lifetimes *lifetimes);
 

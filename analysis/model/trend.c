@@ -16,29 +16,89 @@ struct birth_span birth_span_join(struct birth_span a, struct birth_span b)
 
 double trend_left(const struct site *site)
 {
-	return gauge_left(&site->trend.live, site->process);
+	return gauge_left(&site->figures->trend.live, site->process);
 }
 
-double trend_sample(const struct site *site, unsigned index)
-{
-	return site->trend.samples ? site->trend.samples[index] : 0;
-}
+/* A site's samples are stored only where they change, since most sites change once or twice. */
+struct sample_changes {
+	unsigned count;
+	struct __attribute__((packed)) sample_change {
+		unsigned serial; /* of the first sample with these bytes */
+		double bytes;
+	} all[];
+};
 
-static void set_sample(struct site *site, unsigned index, double bytes)
+bool trend_samples(const struct site *site, double bytes[TREND_SAMPLES])
 {
-	if (!site->trend.samples && bytes > 0) {
-		site->trend.samples = g_new0(double, TREND_SAMPLES);
-		site->process->model->tracking_bytes += TREND_SAMPLES * sizeof(double);
+	const struct sample_changes *changes = site->figures->trend.samples;
+	if (!changes)
+		return false;
+	const struct trend *trend = &site->process->trend;
+	for (unsigned i = 0, passed = 0; i < trend->samples; i++) {
+		while (passed < changes->count && changes->all[passed].serial <= trend->serials[i])
+			passed++;
+		bytes[i] = passed ? changes->all[passed - 1].bytes : 0;
 	}
-	if (site->trend.samples)
-		site->trend.samples[index] = bytes;
+	return true;
+}
+
+/* Forgets the changes that only samples which have been thinned out could show. */
+static void forget_changes(const struct site *site, struct sample_changes *changes)
+{
+	const struct trend *trend = &site->process->trend;
+	double bytes[TREND_SAMPLES];
+	trend_samples(site, bytes);
+	for (changes->count = 0; changes->count < trend->samples; changes->count++)
+		changes->all[changes->count] = (struct sample_change){
+		        trend->serials[changes->count], bytes[changes->count]};
+}
+
+static void add_sample(struct site *site, unsigned serial, double bytes)
+{
+	struct sample_changes *changes = site->figures->trend.samples;
+	if (changes ? !islessgreater(changes->all[changes->count - 1].bytes, bytes) : bytes <= 0)
+		return;
+	if (changes && changes->count == 2 * TREND_SAMPLES)
+		forget_changes(site, changes);
+	const unsigned count = changes ? changes->count : 0;
+	changes = g_realloc(changes, sizeof *changes + (count + 1) * sizeof *changes->all);
+	changes->all[count] = (struct sample_change){serial, bytes};
+	changes->count = count + 1;
+	site_figures(site)->trend.samples = changes;
+}
+
+void trend_note_change(struct site *site)
+{
+	struct trend *trend = &site->process->trend;
+	if (!trend->changed)
+		trend->changed = g_ptr_array_new();
+	g_ptr_array_add(trend->changed, site);
+	site->has_changed = true;
+}
+
+/* A site that has changed since the collection will also differ after the next one. */
+static void take_sample(struct process *process)
+{
+	struct trend *trend = &process->trend;
+	const unsigned serial = trend->serials[trend->samples - 1] = trend->samples_ever++;
+	unsigned kept = 0;
+	if (!trend->changed)
+		return;
+	FOR_EACH (struct site, site, trend->changed) {
+		const double left = trend_left(site);
+		add_sample(site, serial, left);
+		site->has_changed = islessgreater(left, site->figures->trend.live.bytes);
+		if (site->has_changed)
+			trend->changed->pdata[kept++] = site;
+	}
+	g_ptr_array_set_size(trend->changed, (int)kept);
 }
 
 static void count_work(const struct births *births)
 {
 	struct process *process = births->site->process;
 	struct trend *trend = &process->trend;
-	struct birth_span *span = &births->site->trend.span;
+	struct birth_span *span = &site_figures(births->site)->trend.span;
 	if (!trend->next_id)
 		trend->first_id = births->first_id;
 	trend->next_id = MAX(trend->next_id, births->first_id + births->count);
@@ -54,7 +114,6 @@ static void count_work(const struct births *births)
 
 void trend_born(const struct births *births, double count)
 {
-	struct site_trend *trend = &births->site->trend;
 	const uint64_t size = births->size;
 	const double bytes = count * (double)size;
 	count_work(births);
@@ -62,9 +121,10 @@ void trend_born(const struct births *births, double count)
 	births->site->process->trend.allocated += bytes;
 	if (size < LARGE_BLOCK)
 		return;
-	trend->large_blocks += count;
-	trend->large_bytes += bytes;
-	trend->largest = MAX(trend->largest, size);
+	struct site_rarities *rarities = site_rarities(births->site);
+	rarities->large_blocks += count;
+	rarities->large_bytes += bytes;
+	rarities->largest = MAX(rarities->largest, size);
 }
 
 static bool opens_a_slot(const struct process *process, unsigned samples, unsigned collection)
@@ -83,8 +143,7 @@ static void thin_out(struct process *process)
 	for (unsigned i = 0; i < trend->samples; i++) {
 		if (!opens_a_slot(process, kept, trend->sampled[i]))
 			continue;
-		FOR_EACH (struct site, site, process->sites)
-			set_sample(site, kept, trend_sample(site, i));
+		trend->serials[kept] = trend->serials[i];
 		trend->sampled[kept++] = trend->sampled[i];
 	}
 	trend->samples = kept;
@@ -114,6 +173,5 @@ void trend_settle(struct process *process, bool is_last)
 		return;
 	trend->samples = MIN(trend->samples + 1, TREND_SAMPLES);
 	trend->sampled[trend->samples - 1] = latest;
-	FOR_EACH (struct site, site, process->sites)
-		set_sample(site, trend->samples - 1, trend_left(site));
+	take_sample(process);
 }

@@ -8,6 +8,7 @@
 
 #include "gauge.h"
 
+#include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -33,10 +34,8 @@ struct birth_span birth_span_join(struct birth_span a, struct birth_span b);
 struct site_trend {
 	struct gauge live;
 	struct birth_span span;
-	double large_blocks, large_bytes;
-	uint64_t largest;
-	double *samples;   /* TREND_SAMPLES of them, or null while all are 0 */
-	struct pace *pace; /* may be null; see pace.h */
+	struct sample_changes *samples; /* null while all are 0 */
+	struct pace *pace;              /* may be null; see pace.h */
 };
 
 /* Collections are counted from 1 here. */
@@ -48,16 +47,25 @@ struct trend {
 	unsigned settled;
 	unsigned fullest; /* the full collection that left the most live bytes, or 0 */
 	unsigned samples, sampled[TREND_SAMPLES];
+	unsigned serials[TREND_SAMPLES]; /* for each sample, how many were ever taken before it */
+	unsigned samples_ever;
+	GPtrArray
+	        *changed; /* the sites whose next sample may differ from their last; may be null */
 };
 
 /* `count` is the number of objects that the births stand for. */
 void trend_born(const struct births *births, double count);
+/* Call this when a site's gauge changes, unless its `has_changed` is set already. */
+void trend_note_change(struct site *site);
 /* Call this when all the deaths of the latest collection have been counted. */
 void trend_settle(struct process *process, bool is_last);
 
 /* Returns the site's live bytes after the latest collection. */
 double trend_left(const struct site *site);
-/* Returns them after the collection process->trend.sampled[index]. */
-double trend_sample(const struct site *site, unsigned index);
+/*
+ * Gives them after each of the collections in process->trend.sampled. Returns false, and leaves
+ * `bytes` as it is, if the site never had any.
+ */
+bool trend_samples(const struct site *site, double bytes[TREND_SAMPLES]);
 
 #endif

@@ -15,8 +15,8 @@ struct known_location {
 
 /* Holds every frame of every stack, since the names of any two may collide. */
 struct known_frames {
-	GHashTable *all; /* a set of struct known_frame */
-	bool has_functions;
+	GHashTable *all;    /* a set of struct known_frame */
+	bool has_functions; /* learn_functions() has seen them all */
 };
 
 /* Appends a location's name, and sets the offsets of the file's name within `text`. */
@@ -66,7 +66,7 @@ static void append_frame(GArray *frames, struct symbols *symbols, const struct s
                          struct frame frame, struct frame callee)
 {
 	g_autoptr(GArray) locations = g_array_new(FALSE, FALSE, sizeof(struct location));
-	symbols_locate_call(symbols, frame, callee, site->host, locations);
+	symbols_locate_call(symbols, frame, callee, site->description->host, locations);
 	for (unsigned i = 0; i < locations->len; i++) {
 		const struct named_frame named = {
 		        g_array_index(locations, struct location, i),
@@ -79,7 +79,7 @@ static void append_frame(GArray *frames, struct symbols *symbols, const struct s
 GArray *frames_of_site(struct symbols *symbols, const struct site *site)
 {
 	GArray *frames = g_array_new(FALSE, FALSE, sizeof(struct named_frame));
-	g_autoptr(GArray) addresses = site_frames(site);
+	g_autoptr(GArray) addresses = site_frames(symbols, site);
 	FOR_EACH_ITEM (const struct frame, frame, addresses)
 		append_frame(frames, symbols, site, *frame, frame_called(addresses, frame));
 	return frames;
@@ -109,22 +109,14 @@ static void known_frames_free(struct known_frames *known)
 	g_free(known);
 }
 
-static struct frame frame_in_stack(const struct site *site, size_t index)
-{
-	return process_frame_among(site->process, site->stack->modules,
-	                           site->stack->addresses[index]);
-}
-
-static void learn_frame(GHashTable *all, struct symbols *symbols, const struct site *site,
-                        size_t index)
+static struct known_frame *learn_frame(struct symbols *symbols, const struct site *site,
+                                       struct frame frame, struct frame callee)
 {
 	struct model *model = site->process->model;
-	const struct frame frame = frame_in_stack(site, index);
 	g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(struct named_frame));
 	const struct known_frame known = {frame,
 	                                  g_array_new(FALSE, FALSE, sizeof(struct known_location))};
-	append_frame(frames, symbols, site, frame,
-	             index ? frame_in_stack(site, index - 1) : (struct frame){0});
+	append_frame(frames, symbols, site, frame, callee);
 	FOR_EACH_ITEM (struct named_frame, named, frames) {
 		const struct plain_name label = location_name(model, &named->location, false);
 		struct home home;
@@ -136,22 +128,38 @@ static void learn_frame(GHashTable *all, struct symbols *symbols, const struct s
 		        NULL};
 		g_array_append_val(known.locations, location);
 	}
-	g_hash_table_add(all, g_memdup2(&known, sizeof known));
+	struct known_frame *copy = g_memdup2(&known, sizeof known);
+	g_hash_table_add(model->known_frames->all, copy);
+	model->known_frames->has_functions = false;
+	return copy;
+}
+
+static void learn_stack(struct symbols *symbols, const struct site *site)
+{
+	const struct stack_tree *stacks = &site->process->stacks;
+	struct frame callee = {0};
+	FOR_EACH_NODE (node, stacks, site->stack) {
+		struct distinct_frame *frame = stack_tree_frame(stacks, node);
+		if (!frame->known)
+			frame->known = g_hash_table_lookup(site->process->model->known_frames->all,
+			                                   &frame->frame);
+		if (!frame->known)
+			frame->known = learn_frame(symbols, site, frame->frame, callee);
+		callee = frame->frame;
+	}
 }
 
 static void learn_frames(struct symbols *symbols, struct model *model)
 {
-	GHashTable *all = g_hash_table_new_full(frame_hash, frame_equal, known_frame_free, NULL);
+	if (!model->known_frames) {
+		model->known_frames = g_new0(struct known_frames, 1);
+		model->known_frames->all =
+		        g_hash_table_new_full(frame_hash, frame_equal, known_frame_free, NULL);
+		model->free_known_frames = known_frames_free;
+	}
 	FOR_EACH (const struct process, process, model->processes)
 		FOR_EACH (const struct site, site, process->sites)
-			for (size_t i = 0; site->stack && i < site->stack->depth; i++) {
-				const struct frame frame = frame_in_stack(site, i);
-				if (!g_hash_table_contains(all, &frame))
-					learn_frame(all, symbols, site, i);
-			}
-	model->known_frames =
-	        g_memdup2(&(struct known_frames){all, false}, sizeof(struct known_frames));
-	model->free_known_frames = known_frames_free;
+			learn_stack(symbols, site);
 }
 
 static void learn_functions(struct model *model)
@@ -163,32 +171,50 @@ static void learn_functions(struct model *model)
 		               ((struct known_frame *)known)->locations) {
 			const struct plain_name name = {NAME_FUNCTION, at->named.function, 0, 0};
 			struct home home;
-			if (units_function_home(at->named.code, at->named.depth, &home))
+			if (!at->function &&
+			    units_function_home(at->named.code, at->named.depth, &home))
 				at->function = homonyms_enter(model, name, &home);
 		}
 	model->known_frames->has_functions = true;
 }
 
-GArray *frames_of_stack(struct symbols *symbols, const struct site *site, enum frame_naming naming)
+/*
+ * Returns how many locations the stack has. A recording that is being served gains stacks, so there
+ * may be frames to learn at any time.
+ */
+static unsigned know_stack(struct symbols *symbols, const struct site *site,
+                           enum frame_naming naming)
 {
 	struct model *model = site->process->model;
-	GArray *frames = g_array_new(FALSE, FALSE, sizeof(struct named_frame));
-	if (!site->stack)
-		return frames;
-	if (!model->known_frames)
-		learn_frames(symbols, model);
-	if (naming == FRAMES_BY_FUNCTION && !model->known_frames->has_functions)
-		learn_functions(model);
-	for (size_t i = 0; i < site->stack->depth; i++) {
-		const struct frame frame = frame_in_stack(site, i);
-		const struct known_frame *known =
-		        g_hash_table_lookup(model->known_frames->all, &frame);
-		FOR_EACH_ITEM (const struct known_location, at, known->locations) {
-			struct named_frame named = at->named;
-			named.label = at->label ? homonym_name(at->label) : named.label;
-			named.function = at->function ? homonym_name(at->function) : named.function;
-			g_array_append_val(frames, named);
-		}
+	const struct stack_tree *stacks = &site->process->stacks;
+	unsigned count = 0;
+	FOR_EACH_NODE (node, stacks, site->stack) {
+		const struct distinct_frame *frame = stack_tree_frame(stacks, node);
+		if (G_UNLIKELY(!frame->known))
+			learn_frames(symbols, model);
+		count += frame->known->locations->len;
 	}
+	if (naming == FRAMES_BY_FUNCTION && count && !model->known_frames->has_functions)
+		learn_functions(model);
+	return count;
+}
+
+GArray *frames_of_stack(struct symbols *symbols, const struct site *site, enum frame_naming naming)
+{
+	const struct stack_tree *stacks = &site->process->stacks;
+	const unsigned count = know_stack(symbols, site, naming);
+	GArray *frames = g_array_set_size(
+	        g_array_sized_new(FALSE, FALSE, sizeof(struct named_frame), count), count);
+	struct named_frame *named = (void *)frames->data;
+	FOR_EACH_NODE (node, stacks, site->stack)
+		FOR_EACH_ITEM (const struct known_location, at,
+		               stack_tree_frame(stacks, node)->known->locations) {
+			*named = at->named;
+			if (at->label)
+				named->label = homonym_name(at->label);
+			if (at->function)
+				named->function = homonym_name(at->function);
+			named++;
+		}
 	return frames;
 }

@@ -28,9 +28,7 @@ bool frame_home(const struct named_frame *frame, struct home *home);
 
 /* Returns site_locations() as struct named_frame, with `label` and `function` null. */
 GArray *frames_of_site(struct symbols *symbols, const struct site *site);
-/*
- * Returns the frames of a site's stack, the innermost first. The whole trace must have been read.
- */
+/* Returns all the frames of a site's stack, the innermost first. */
 GArray *frames_of_stack(struct symbols *symbols, const struct site *site, enum frame_naming naming);
 
 #endif

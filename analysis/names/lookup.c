@@ -13,7 +13,7 @@ GPtrArray *names_all(const struct model *model, struct symbols *symbols)
 		FOR_EACH (struct process, process, model->processes)
 			FOR_EACH (struct site, site, process->sites) {
 				const char *name =
-				        site->tally.born > 0
+				        site->figures->tally.born > 0
 				                ? (by_site ? names_site : names_type)(symbols, site)
 				                : NULL;
 				if (name && g_hash_table_add(seen, (void *)name))
@@ -68,8 +68,8 @@ static const char *only_fitting_home(const struct model *model, const char *give
 	struct homonym *found = NULL;
 	FOR_EACH (const struct process, process, model->processes)
 		FOR_EACH (const struct site, site, process->sites) {
-			struct homonym *both[] = {site->names.type_homonym,
-			                          site->names.site_homonym};
+			struct homonym *both[] = {site->names->type_homonym,
+			                          site->names->site_homonym};
 			for (size_t i = 0; i < G_N_ELEMENTS(both); i++) {
 				if (!both[i] || both[i] == found || !homonym_fits(both[i], given))
 					continue;

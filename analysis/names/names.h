@@ -6,6 +6,9 @@
 
 /* All results come from model_text(), so equal names can be compared by address. */
 
+/* Returns the site's names without prefixes. Twins share the result; see twins.h. */
+const struct site_names *names_of_site(struct symbols *symbols, const struct site *wanted);
+
 /*
  * Returns the name of a site's row in a report by type. Without a type, that is the site's place.
  */

@@ -3,6 +3,7 @@
 #include "selection.h"
 #include "site_locations.h"
 #include "site_types.h"
+#include "twins.h"
 
 #define HIDDEN "(hidden)"
 
@@ -20,7 +21,9 @@ void namings_prune(const struct site *site, GArray *frames)
 {
 	struct selection *selection = selection_of(site);
 	unsigned first = 0, kept = 0;
-	for (unsigned i = 0; selection && i < frames->len; i++) {
+	if (!selection_prunes(selection))
+		return;
+	for (unsigned i = 0; i < frames->len; i++) {
 		if (!selection_matches_location(selection, SELECT_ALLOCATOR,
 		                                location_at(frames, i)))
 			continue;
@@ -32,13 +35,6 @@ void namings_prune(const struct site *site, GArray *frames)
 			g_array_index(frames, struct named_frame, kept++) =
 			        g_array_index(frames, struct named_frame, i);
 	g_array_set_size(frames, kept);
-}
-
-/* Any line of an interpreted program makes a better site than the interpreter's own code. */
-static int location_rank(const struct location *location)
-{
-	return location->is_interpreted ? (int)location->role - ROLE_WRAPPER - 1
-	                                : (int)location->role;
 }
 
 /*
@@ -70,10 +66,10 @@ static bool is_selected(const struct site *site, enum selector selector,
 
 static struct naming naming_of_place(const struct site *site)
 {
-	const char *colon = strrchr(site->place, ':');
-	struct naming naming = {
-	        .name = {NAME_PLACE, site->place, 0, colon ? (size_t)(colon - site->place) : 0}};
-	naming.has_home = home_from_mark(site->process, site->source, &naming.home);
+	const char *colon = strrchr(site->description->place, ':');
+	struct naming naming = {.name = {NAME_PLACE, site->description->place, 0,
+	                                 colon ? (size_t)(colon - site->description->place) : 0}};
+	naming.has_home = home_from_mark(site->process, site->description->source, &naming.home);
 	return naming;
 }
 
@@ -89,8 +85,9 @@ static struct namings namings_from_code(struct symbols *symbols, const struct si
 {
 	struct model *model = site->process->model;
 	g_autoptr(GArray) frames = frames_of_site(symbols, site);
-	const char *inner = *site->place ? site->place
-	                                 : location_name(model, location_at(frames, 0), true).text;
+	const char *inner = *site->description->place
+	                            ? site->description->place
+	                            : location_name(model, location_at(frames, 0), true).text;
 	namings_prune(site, frames);
 	const struct named_frame *own = innermost_own(frames);
 	const struct naming hidden = {.name = {NAME_LABEL, model_text(model, HIDDEN), 0, 0}};
@@ -98,13 +95,8 @@ static struct namings namings_from_code(struct symbols *symbols, const struct si
 		return (struct namings){hidden, hidden, {.name.text = ""}, inner};
 	struct naming function = {.name = {NAME_SITE_FUNCTION, own->location.function, 0, 0}};
 	function.has_home = units_function_home(own->code, own->depth, &function.home);
-	return (struct namings){naming_of_frame(own, *site->place), naming_of_frame(own, true),
-	                        function, inner};
-}
-
-bool type_is_private(const char *type)
-{
-	return strstr(type, "(anonymous namespace)::") || strstr(type, "{anonymous}::");
+	return (struct namings){naming_of_frame(own, *site->description->place),
+	                        naming_of_frame(own, true), function, inner};
 }
 
 /* Only the file that defines a type in an anonymous namespace can make its objects. */
@@ -121,8 +113,9 @@ static bool home_of_private_class(struct symbols *symbols, const struct site *si
 static struct naming naming_of_type(struct symbols *symbols, const struct site *site)
 {
 	struct naming naming = {.name = {NAME_TYPE, site->type, 0, 0}};
-	naming.has_home = home_from_mark(site->process, site->type_source, &naming.home) ||
-	                  home_of_private_class(symbols, site, &naming.home);
+	naming.has_home =
+	        home_from_mark(site->process, site->description->type_source, &naming.home) ||
+	        home_of_private_class(symbols, site, &naming.home);
 	return naming;
 }
 
@@ -130,38 +123,43 @@ struct namings namings_of(struct symbols *symbols, struct site *site)
 {
 	struct selection *selection = selection_of(site);
 	const struct naming place = naming_of_place(site);
-	if (!*site->place)
+	if (!*site->description->place)
 		site_find_type(symbols, site);
-	const bool is_allocator = selection_matches(selection, SELECT_ALLOCATOR, site->function) ||
-	                          is_selected(site, SELECT_ALLOCATOR, &place);
-	struct namings namings = {
-	        place,
-	        place,
-	        {{NAME_SITE_FUNCTION, site->function, 0, 0}, place.home, place.has_home},
-	        site->place};
-	if (!*site->place || (is_allocator && site->stack) ||
-	    selection_matches(selection, SELECT_HIDE, site->function) ||
+	const bool is_allocator =
+	        selection_matches(selection, SELECT_ALLOCATOR, site->description->function) ||
+	        is_selected(site, SELECT_ALLOCATOR, &place);
+	struct namings namings = {place,
+	                          place,
+	                          {{NAME_SITE_FUNCTION, site->description->function, 0, 0},
+	                           place.home,
+	                           place.has_home},
+	                          site->description->place};
+	if (!*site->description->place || (is_allocator && site->stack.is_known) ||
+	    selection_matches(selection, SELECT_HIDE, site->description->function) ||
 	    is_selected(site, SELECT_HIDE, &place))
 		namings = namings_from_code(symbols, site);
-	if (is_allocator && !site->stack)
+	if (is_allocator && !site->stack.is_known)
 		selection->lacks_callers = true;
 	const struct naming type = naming_of_type(symbols, site);
 	if (*site->type && !is_selected(site, SELECT_HIDE, &type))
 		namings.type = type;
-	if (*site->inner)
-		namings.inner = site->inner;
+	if (*site->description->inner)
+		namings.inner = site->description->inner;
 	return namings;
 }
 
-bool namings_are_in_focus(struct site *site)
+/* Tries all that names the site, which leaves only the frames of its stack. */
+static bool has_name_in_focus(struct site *site)
 {
 	struct selection *selection = selection_of(site);
-	if (!selection->symbols)
-		selection->symbols = symbols_new(site->process->model, selection->unmangle);
 	const struct namings namings = namings_of(selection->symbols, site);
-	const char *const texts[] = {site->type, site->place, site->function, site->inner,
-	                             site->inner_function};
-	g_autoptr(GArray) locations = site_locations(selection->symbols, site);
+	const char *const texts[] = {site->type, site->description->place,
+	                             site->description->function, site->description->inner,
+	                             site->description->inner_function};
+	g_autoptr(GArray) locations = g_array_new(FALSE, FALSE, sizeof(struct location));
+	if (!*site->description->place)
+		symbols_locate(selection->symbols, site->description->caller,
+		               site->description->host, locations);
 	bool are = is_selected(site, SELECT_FOCUS, &namings.type) ||
 	           is_selected(site, SELECT_FOCUS, &namings.site);
 	for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
@@ -169,4 +167,22 @@ bool namings_are_in_focus(struct site *site)
 	FOR_EACH_ITEM (const struct location, location, locations)
 		are |= selection_matches_location(selection, SELECT_FOCUS, location);
 	return are;
+}
+
+/* A type's id may get its name from a later site, so a site with a header is always judged anew. */
+bool namings_are_in_focus(struct site *site)
+{
+	struct selection *selection = selection_of(site);
+	if (!selection->symbols)
+		selection->symbols = symbols_new(site->process->model, selection->unmangle);
+	struct twins alone = {0}, *twins = site->description->header.word
+	                                           ? NULL
+	                                           : twins_of(selection->symbols, site);
+	twins = twins ? twins : &alone;
+	if (twins->focus == SITE_UNJUDGED) {
+		twins->focus = has_name_in_focus(site) ? SITE_COUNTED : SITE_LEFT_OUT;
+		twins->type = site->type;
+	}
+	site->type = twins->type;
+	return site_has_frame_in_focus(selection->symbols, site) || twins->focus == SITE_COUNTED;
 }

@@ -27,7 +27,5 @@ struct namings namings_of(struct symbols *symbols, struct site *site);
 void namings_prune(const struct site *site, GArray *frames);
 /* The value for `interests.is_in_focus`, if the model has a selection. */
 bool namings_are_in_focus(struct site *site);
-/* Whether a type is in an anonymous namespace. */
-bool type_is_private(const char *type);
 
 #endif

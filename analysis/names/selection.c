@@ -90,6 +90,12 @@ bool selection_matches_location(struct selection *selection, enum selector selec
 	        selection_matches(selection, selector, location->module));
 }
 
+bool selection_prunes(const struct selection *selection)
+{
+	return selection && (selection->patterns[SELECT_HIDE].texts ||
+	                     selection->patterns[SELECT_ALLOCATOR].texts);
+}
+
 void selection_explain(const struct selection *selection, struct model *model)
 {
 	for (enum selector selector = 0; selector < SELECTORS; selector++) {

@@ -31,5 +31,7 @@ bool selection_matches_location(struct selection *selection, enum selector selec
                                 const struct location *location);
 /* Adds notes to the model that say how the selection changes the figures. */
 void selection_explain(const struct selection *selection, struct model *model);
+/* Whether --hide or --allocator is given. The selection may be null. */
+bool selection_prunes(const struct selection *selection);
 
 #endif

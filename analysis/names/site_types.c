@@ -10,7 +10,7 @@ static char *type_by_id(struct symbols *symbols, const struct language *language
 {
 	char *type = NULL;
 	FOR_EACH (const struct site, other, site->process->sites) {
-		if (type || other->header.word != site->header.word ||
+		if (type || other->description->header.word != site->description->header.word ||
 		    other->usual_size != site->usual_size)
 			continue;
 		g_autoptr(GArray) locations = site_locations(symbols, other);
@@ -21,9 +21,11 @@ static char *type_by_id(struct symbols *symbols, const struct language *language
 
 static const char *header_symbol(struct symbols *symbols, const struct site *site)
 {
-	if (!site->header.word || *site->header.class_name || *site->noted_type)
+	if (!site->description->header.word || *site->description->header.class_name ||
+	    *site->description->noted_type)
 		return NULL;
-	return symbols_name_at(symbols, process_frame(site->process, site->header.word));
+	return symbols_name_at(symbols,
+	                       process_frame(site->process, site->description->header.word));
 }
 
 void site_find_type(struct symbols *symbols, struct site *site)
@@ -38,7 +40,12 @@ void site_find_type(struct symbols *symbols, struct site *site)
 		if (clues.has_type_id)
 			type = type_by_id(symbols, language, site);
 	}
-	if (!type && !*site->noted_type && places_of_site(site))
+	if (!type && !*site->description->noted_type && site_has_places(site))
 		type = g_strdup(language_of_site(site)->buffer_type);
-	site->type = type ? model_text(site->process->model, type) : site->noted_type;
+	site->type = type ? model_text(site->process->model, type) : site->description->noted_type;
+}
+
+bool type_is_private(const char *type)
+{
+	return strstr(type, "(anonymous namespace)::") || strstr(type, "{anonymous}::");
 }

@@ -162,15 +162,14 @@ static void take(void *data, const bt_message *message)
 /* Returns the same label as the runtime writes in the field `site` of plain events. */
 static const char *label_of(struct site *site)
 {
-	if (*site->place || site->observed)
-		return *site->place ? site->place : site->observed;
-	if (places_of_site(site))
+	if (*site->description->place || site->observed)
+		return *site->description->place ? site->description->place : site->observed;
+	if (site_has_places(site))
 		return site->observed = (void *)places_label(site);
-	const struct stack *callers = site->callers;
-	const struct frame frame =
-	        callers ? process_frame_among(site->process, callers->modules,
-	                                      callers->addresses[callers->depth - 1])
-	                : site->caller;
+	const struct stack_tree *stacks = &site->process->stacks;
+	struct frame frame = site->description->caller;
+	FOR_EACH_NODE (node, stacks, site->description->callers)
+		frame = stack_tree_frame(stacks, node)->frame;
 	const struct module *module = frame.module;
 	g_autofree char *label = g_strdup_printf("%s%s0x%" G_GINT64_MODIFIER "x",
 	                                         module ? basename(module->path) : "",
@@ -250,9 +249,11 @@ static void write_end(struct expander *expander)
 	struct model *model = expander->input.model;
 	if (expander->backlog.late)
 		model_say(model->notes,
-		          "%s records reached the trace too late to be put in order. Their events "
+		          "%s record%s reached the trace too late to be put in order. %s events "
 		          "have later times than the true ones.",
-		          text_count((double)expander->backlog.late).text);
+		          text_count((double)expander->backlog.late).text,
+		          text_plural((double)expander->backlog.late),
+		          expander->backlog.late == 1 ? "Its" : "Their");
 	struct report report = {.model = model};
 	FOR_EACH (struct process, process, model->processes)
 		report.sample = MAX(report.sample, process->sample);

@@ -104,10 +104,10 @@ static void count_missing_objects(struct model *model, struct counts unwritten)
 	if (model->counts.disk_was_full)
 		model_say(model->problems, "The disk was nearly full, so the writing was stopped.");
 	if (missing_born > 0 || missing_gone > 0)
-		model_say(model->problems,
-		          "The trace lacks %s of %s births, and %s of %s deaths and frees.",
-		          text_count(missing_born).text, text_count(born).text,
-		          text_count(missing_gone).text, text_count(gone).text);
+		model_say(model->problems, "The trace lacks %s of %s birth%s, and %s of %s %s.",
+		          text_count(missing_born).text, text_count(born).text, text_plural(born),
+		          text_count(missing_gone).text, text_count(gone).text,
+		          *text_plural(gone) ? "deaths and frees" : "death or free");
 }
 
 /*

@@ -132,8 +132,9 @@ static void take_large_block(struct event_state *state, const struct event *even
 	        process_site(event_process(state, event), event->values.large_block.site_id);
 	if (!site)
 		return;
-	site->warnings++;
-	site->warned_size = MAX(site->warned_size, event->values.large_block.size);
+	struct site_rarities *rarities = site_rarities(site);
+	rarities->warnings++;
+	rarities->warned_size = MAX(rarities->warned_size, event->values.large_block.size);
 }
 
 static void take_hidden_pointer(struct event_state *state, const struct event *event)

@@ -16,10 +16,10 @@ static void take_found(struct event_state *state, const struct event *event)
 	struct process *process = process_of_snapshot(state, event);
 	if (process)
 		found_add(process, (uint32_t)fields->type_id,
-		          &(struct site){.type = model_text(state->model, fields->type),
-		                         .host = model_text(state->model, fields->host),
-		                         .is_scanned = fields->scanned,
-		                         .is_nameless = !fields->named},
+		          &(struct found_type){.type = model_text(state->model, fields->type),
+		                               .host = model_text(state->model, fields->host),
+		                               .is_scanned = fields->scanned,
+		                               .is_nameless = !fields->named},
 		          fields->objects, fields->bytes);
 }
 

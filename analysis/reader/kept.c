@@ -101,20 +101,21 @@ bool kept_name_is_snapshot(const char *name)
 static struct site *site_of(struct process *process, uint64_t id)
 {
 	struct site *site = process_site(process, id);
-	if (!site)
-		(site = process_add_site(process, id))->place = "(site lost)";
-	return site;
+	return site ? site : process_add_lost_site(process, id);
 }
 
 static void take_other_sites(struct process *process, const struct stored *entry)
 {
 	struct site *site = site_of(process, entry->numbers[0]);
-	site->type = site->noted_type = model_text(process->model, entry->texts[0]);
-	site->host = model_text(process->model, entry->texts[1]);
-	site->type_source = model_text(process->model, entry->texts[2]);
-	site->place = model_text(process->model, *entry->texts[3] ? entry->texts[3] : OTHER_SITES);
-	site->function = model_text(process->model, entry->texts[4]);
-	site->source = model_text(process->model, entry->texts[5]);
+	struct site_description description = *site->description;
+	site->type = description.noted_type = model_text(process->model, entry->texts[0]);
+	description.host = model_text(process->model, entry->texts[1]);
+	description.type_source = model_text(process->model, entry->texts[2]);
+	description.place =
+	        model_text(process->model, *entry->texts[3] ? entry->texts[3] : OTHER_SITES);
+	description.function = model_text(process->model, entry->texts[4]);
+	description.source = model_text(process->model, entry->texts[5]);
+	site_describe(site, &description);
 	model_say(process->model->notes,
 	          "The summaries had no room for the names of all sites, so %s.",
 	          *entry->texts[3]

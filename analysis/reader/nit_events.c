@@ -34,7 +34,9 @@ static struct site *site_of(struct event_state *state, struct process *process, 
 	if (!site) {
 		site = process_add_site(process, process->sites->len);
 		site->type = model_text(state->model, class);
-		site->place = "(no site)";
+		struct site_description description = blank_description;
+		description.place = "(no site)";
+		site_describe(site, &description);
 		g_hash_table_insert(state->nit_classes,
 		                    g_string_chunk_insert(state->model->texts, class), site);
 	}

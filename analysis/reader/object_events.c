@@ -50,8 +50,11 @@ static void take_instance(struct event_state *state, const struct event *event)
 	struct site *site = process_site(process, fields->site_id);
 	if (!site) { /* the session did not enable gclife:site */
 		site = process_add_site(process, fields->site_id);
-		site->type = site->noted_type = model_text(state->model, fields->object_class);
-		site->place = model_text(state->model, fields->site);
+		struct site_description description = blank_description;
+		site->type = description.noted_type =
+		        model_text(state->model, fields->object_class);
+		description.place = model_text(state->model, fields->site);
+		site_describe(site, &description);
 		process->lacks_sites = true;
 	}
 	process->check += wire_check(fields->site_id, fields->size);

@@ -59,7 +59,7 @@ static bool lacks_collections(const struct process *process)
 {
 	double died = 0;
 	FOR_EACH (struct site, site, process->sites)
-		died += site->tally.died;
+		died += site->figures->tally.died;
 	return died > 0 && !process->collections->len && process->started &&
 	       !process->model->window;
 }

@@ -115,18 +115,19 @@ static void take_module(struct event_state *state, const struct event *event)
  * A stack counts as truncated if it ends in code that belongs to no file, such as a JIT compiler's
  * output.
  */
-static struct stack *stack_new(const struct process *process, const struct words *frames,
-                               bool is_truncated)
+static struct stack add_stack(struct process *process, const struct words *frames,
+                              bool is_truncated)
 {
 	const size_t depth = frames->count;
-	struct stack *stack = g_malloc(sizeof *stack + depth * sizeof *stack->addresses);
+	const bool has_places = depth && wire_frame_is_place(frames->items[0]);
+	g_autofree uint64_t *adopted =
+	        has_places ? g_memdup2(frames->items, depth * sizeof *frames->items) : NULL;
+	if (adopted)
+		places_adopt(process, adopted, depth);
 	const bool ends_nowhere = depth && !wire_frame_is_place(frames->items[depth - 1]) &&
 	                          !process_frame(process, frames->items[depth - 1]).module;
-	*stack = (struct stack){is_truncated || ends_nowhere, process->modules->len, depth};
-	for (size_t i = 0; i < depth; i++)
-		stack->addresses[i] = frames->items[i];
-	places_adopt(process, stack);
-	return stack;
+	return (struct stack){stack_tree_add(process, 0, adopted ? adopted : frames->items, depth),
+	                      true, is_truncated || ends_nowhere};
 }
 
 static void take_place(struct event_state *state, const struct event *event)
@@ -146,9 +147,31 @@ static void take_stack(struct event_state *state, const struct event *event)
 {
 	const struct stack_event *fields = &event->values.stack;
 	struct process *process = event_process(state, event);
-	if (!g_hash_table_contains(process->stacks_by_id, GSIZE_TO_POINTER(fields->stack_id)))
-		g_hash_table_insert(process->stacks_by_id, GSIZE_TO_POINTER(fields->stack_id),
-		                    stack_new(process, &fields->frames, fields->truncated));
+	if (!process_stack(process, fields->stack_id).is_known)
+		process_set_stack(process, fields->stack_id,
+		                  add_stack(process, &fields->frames, fields->truncated));
+}
+
+static struct site_description description_of(struct process *process,
+                                              const struct site_event *fields)
+{
+	struct model *model = process->model;
+	g_autofree char *place = fields->caller ? NULL
+	                                        : g_strdup_printf("%s:%" G_GUINT64_FORMAT,
+	                                                          fields->file, fields->line);
+	return (struct site_description){
+	        .noted_type = model_text(model, fields->type),
+	        .function = model_text(model, fields->function),
+	        .host = model_text(model, fields->host),
+	        .source = model_text(model, fields->source),
+	        .type_source = model_text(model, fields->type_source),
+	        .place = place ? model_text(model, place) : "",
+	        .inner = model_text(model, fields->inner),
+	        .inner_function = model_text(model, fields->inner_function),
+	        .header = blank_description.header,
+	        .caller = process_frame(process, fields->caller),
+	        .callers = fields->callers.count ? add_stack(process, &fields->callers, false)
+	                                         : (struct stack){0}};
 }
 
 static void take_site(struct event_state *state, const struct event *event)
@@ -158,51 +181,36 @@ static void take_site(struct event_state *state, const struct event *event)
 	if (process->summaries && process_site(process, fields->site_id))
 		return;
 	struct site *site = process_add_site(process, fields->site_id);
-	g_autofree char *place =
-	        g_strdup_printf("%s:%" G_GUINT64_FORMAT, fields->file, fields->line);
-	site->type = site->noted_type = model_text(state->model, fields->type);
-	site->function = model_text(state->model, fields->function);
-	site->host = model_text(state->model, fields->host);
-	site->place = fields->caller ? "" : model_text(state->model, place);
-	site->caller = process_frame(process, fields->caller);
-	site->stack =
-	        g_hash_table_lookup(process->stacks_by_id, GSIZE_TO_POINTER(fields->stack_id));
-	site->inner = model_text(state->model, fields->inner);
-	site->inner_function = model_text(state->model, fields->inner_function);
-	site->callers = fields->callers.count ? stack_new(process, &fields->callers, false) : NULL;
-	site->source = model_text(state->model, fields->source);
-	site->type_source = model_text(state->model, fields->type_source);
+	const struct site_description description = description_of(process, fields);
+	site_describe(site, &description);
+	site->type = description.noted_type;
+	site->stack = process_stack(process, fields->stack_id);
 	site->is_scanned = fields->scanned;
 	site->usual_size = fields->usual_size;
 	process->check += wire_check(fields->site_id, fields->usual_size);
 	process->contradictions +=
-	        fields->stack_id && !site->stack && !state->model->interests.merges_stacks;
+	        fields->stack_id && !site->stack.is_known && !state->model->interests.merges_stacks;
 }
 
-static void add_stacked_site(struct event_state *state, const struct event *event,
-                             const struct stacked_site *entry, struct site *like)
+static void add_stacked_site(const struct stacked_site *entry, struct site *like)
 {
 	struct process *process = like->process;
 	process->check += wire_check(entry->site_id, like->usual_size);
-	if (state->model->interests.merges_stacks) {
-		g_hash_table_insert(process->sites_by_id, GSIZE_TO_POINTER(entry->site_id), like);
+	if (process->model->interests.merges_stacks) {
+		id_map_set(&process->sites_by_id, entry->site_id, GPOINTER_TO_SIZE(like));
 		return;
 	}
-	struct event stack = *event;
-	stack.values.stack = (struct stack_event){
-	        entry->stack_id, entry->is_truncated, {entry->frames, entry->depth}};
-	take_stack(state, &stack);
+	if (!process_stack(process, entry->stack_id).is_known)
+		process_set_stack(process, entry->stack_id,
+		                  add_stack(process, &(struct words){entry->frames, entry->depth},
+		                            entry->is_truncated));
 	struct site *site = process_add_site(process, entry->site_id);
-	site->type = site->noted_type = like->noted_type;
-	site->function = like->function;
-	site->host = like->host;
-	site->place = like->place;
-	site->caller = like->caller;
-	site->stack = g_hash_table_lookup(process->stacks_by_id, GSIZE_TO_POINTER(entry->stack_id));
-	site->inner = like->inner;
-	site->inner_function = like->inner_function;
-	site->source = like->source;
-	site->type_source = like->type_source;
+	struct site_description description = *like->description;
+	description.header = blank_description.header;
+	description.callers = (struct stack){0};
+	site_describe(site, &description);
+	site->type = description.noted_type;
+	site->stack = process_stack(process, entry->stack_id);
 	site->is_scanned = like->is_scanned;
 	site->usual_size = like->usual_size;
 }
@@ -223,7 +231,7 @@ static void take_stacked_sites(struct event_state *state, const struct event *ev
 			process->contradictions++;
 			return;
 		}
-		add_stacked_site(state, event, &entry, like);
+		add_stacked_site(&entry, like);
 	}
 }
 
@@ -237,11 +245,13 @@ static void take_header(struct event_state *state, const struct event *event)
 	struct site *site = process_site(event_process(state, event), fields->site_id);
 	if (!site)
 		return;
-	if (!fields->word && *site->header.class_name)
+	if (!fields->word && *site->description->header.class_name)
 		model_say(state->model->notes, "%s", WHERE_CLASSES_MIX);
-	site->header =
+	struct site_description description = *site->description;
+	description.header =
 	        (struct site_header){fields->word, model_text(state->model, fields->class_name)};
-	site->names = (struct site_names){0};
+	site_describe(site, &description);
+	site->names = &no_names;
 	if (site->focus != SITE_UNJUDGED && state->model->interests.is_in_focus &&
 	    state->model->interests.is_in_focus(site) != (site->focus == SITE_COUNTED))
 		model_say(state->model->problems,

@@ -23,8 +23,7 @@ static struct unpacked_birth find_site(void *data, uint64_t id)
 		cached->site = process_site(booking->process, id);
 	}
 	if (!cached->site) {
-		cached->site = process_add_site(booking->process, id);
-		cached->site->place = "(site lost)";
+		cached->site = process_add_lost_site(booking->process, id);
 		booking->process->contradictions++;
 	}
 	return (struct unpacked_birth){cached->site, cached->site->usual_size};

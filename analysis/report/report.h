@@ -15,7 +15,7 @@ extern const char *const grouping_names[GROUPINGS];
 bool grouping_named(const char *name, enum grouping *grouping, GError **error);
 
 struct row {
-	char *name;             /* by stack, only a key: see row_full_name() */
+	char *name;             /* by stack it is empty: see row_full_name() */
 	const char *plain_name; /* by type and by site: without the prefix that keeps it apart */
 	uint32_t checksum;      /* of the source file that it names or that defines it; may be 0 */
 	GPtrArray *types;       /* the known ones among its objects; by site and by stack */

@@ -1,11 +1,14 @@
 #include "rows.h"
 
 #include "names/names.h"
+#include "names/stack_classes.h"
 
 struct grouper {
 	GPtrArray *rows;
 	GHashTable *by_name;
+	GHashTable *by_twins; /* by the `names` that a set of twins shares */
 	struct symbols *symbols;
+	struct stack_classes *stacks;
 };
 
 static void row_free(void *data)
@@ -18,16 +21,20 @@ static void row_free(void *data)
 	g_free(row);
 }
 
+static struct row *add_row(struct grouper *grouper, const char *name)
+{
+	struct row *row = g_new(struct row, 1);
+	*row = (struct row){g_strdup(name), .types = g_ptr_array_new(), .function = "",
+	                    .sites = g_ptr_array_new()};
+	g_ptr_array_add(grouper->rows, row);
+	return row;
+}
+
 static struct row *add(struct grouper *grouper, const char *name, const struct tally *tally)
 {
 	struct row *row = g_hash_table_lookup(grouper->by_name, name);
 	if (!row) {
-		row = g_new0(struct row, 1);
-		row->name = g_strdup(name);
-		row->types = g_ptr_array_new();
-		row->sites = g_ptr_array_new();
-		row->function = "";
-		g_ptr_array_add(grouper->rows, row);
+		row = add_row(grouper, name);
 		g_hash_table_insert(grouper->by_name, row->name, row);
 	}
 	tally_add(&row->tally, tally);
@@ -38,21 +45,25 @@ static char *stack_name(struct symbols *symbols, const struct site *site)
 {
 	g_autoptr(GArray) frames = names_stack(symbols, site, FRAMES_BY_LABEL);
 	GString *name = g_string_new(NULL);
-	FOR_EACH_ITEM (const struct named_frame, frame, frames)
-		g_string_append_printf(name, "%s%s", name->len ? " < " : "", frame->label);
+	FOR_EACH_ITEM (const struct named_frame, frame, frames) {
+		if (name->len)
+			g_string_append(name, " < ");
+		g_string_append(name, frame->label);
+	}
 	if (!name->len)
-		g_string_append(name,
-		                site->stack && site->stack->depth ? "(hidden)" : "(no stack)");
-	if (site->stack && site->stack->truncated)
+		g_string_append(name, site->stack.node ? "(hidden)" : "(no stack)");
+	if (site->stack.truncated)
 		g_string_append(name, " < ...");
 	return g_string_free(name, FALSE);
 }
 
 static struct row *add_by_stack(struct grouper *grouper, const struct site *site)
 {
-	g_autofree char *name = stack_name(grouper->symbols, site),
-	                *key = g_compute_checksum_for_string(G_CHECKSUM_SHA1, name, -1);
-	return add(grouper, key, &site->tally);
+	const unsigned number = stack_class_of(grouper->stacks, site);
+	struct row *row =
+	        number < grouper->rows->len ? grouper->rows->pdata[number] : add_row(grouper, "");
+	tally_add(&row->tally, &site->figures->tally);
+	return row;
 }
 
 static void add_owner(struct grouper *grouper, const char *name, const struct owner *owner)
@@ -63,23 +74,30 @@ static void add_owner(struct grouper *grouper, const char *name, const struct ow
 	g_ptr_array_add(row->owners, (void *)owner);
 }
 
-static void add_site(struct grouper *grouper, const struct site *site, enum grouping grouping)
+static struct row *add_by_name(struct grouper *grouper, const struct site *site,
+                               enum grouping grouping)
 {
 	struct symbols *symbols = grouper->symbols;
-	struct row *row =
-	        grouping == BY_STACK
-	                ? add_by_stack(grouper, site)
-	                : add(grouper,
-	                      (grouping == BY_TYPE ? names_type : names_site)(symbols, site),
-	                      &site->tally);
-	if (grouping == BY_SITE || (grouping == BY_TYPE && !names_show_type(symbols, site)))
+	const char *name = (grouping == BY_TYPE ? names_type : names_site)(symbols, site);
+	struct row *row = g_hash_table_lookup(grouper->by_twins, site->names);
+	if (row)
+		tally_add(&row->tally, &site->figures->tally);
+	else
+		g_hash_table_insert(grouper->by_twins, (void *)site->names,
+		                    row = add(grouper, name, &site->figures->tally));
+	const bool is_type = grouping == BY_TYPE && names_show_type(symbols, site);
+	const char *source = is_type ? site->description->type_source : site->description->source;
+	if (!is_type)
 		row->function = names_function(symbols, site);
-	if (grouping != BY_STACK) {
-		const bool is_type = grouping == BY_TYPE && names_show_type(symbols, site);
-		row->plain_name = grouping == BY_TYPE ? site->names.type : site->names.site;
-		row->checksum = (uint32_t)g_ascii_strtoull(
-		        is_type ? site->type_source : site->source, NULL, 16);
-	}
+	row->plain_name = grouping == BY_TYPE ? site->names->type : site->names->site;
+	row->checksum = *source ? (uint32_t)g_ascii_strtoull(source, NULL, 16) : 0;
+	return row;
+}
+
+static void add_site(struct grouper *grouper, const struct site *site, enum grouping grouping)
+{
+	struct row *row = grouping == BY_STACK ? add_by_stack(grouper, site)
+	                                       : add_by_name(grouper, site, grouping);
 	g_ptr_array_add(row->sites, (void *)site);
 }
 
@@ -90,10 +108,10 @@ static int most_bytes_first(const void *left, const void *right, void *bytes)
 	return (*a < *b) - (*a > *b);
 }
 
-/* The model has each text once, so addresses tell types apart. */
-static void list_types(struct row *row, struct symbols *symbols)
+/* The model has each text once, so addresses tell types apart. `bytes` is scratch space. */
+static void list_types(struct row *row, struct symbols *symbols, GHashTable *bytes)
 {
-	g_autoptr(GHashTable) bytes = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	g_hash_table_remove_all(bytes);
 	FOR_EACH (struct site, site, row->sites) {
 		if (!*site->type || !names_show_type(symbols, site))
 			continue;
@@ -103,7 +121,7 @@ static void list_types(struct row *row, struct symbols *symbols)
 			g_hash_table_insert(bytes, type, sum = g_new0(double, 1));
 			g_ptr_array_add(row->types, type);
 		}
-		*sum += site->tally.bytes;
+		*sum += site->figures->tally.bytes;
 	}
 	g_ptr_array_sort_with_data(row->types, most_bytes_first, bytes);
 }
@@ -158,7 +176,9 @@ void rows_sort(GPtrArray *rows, enum measure order)
 GPtrArray *rows_group(const struct model *model, enum grouping grouping, struct symbols *symbols)
 {
 	g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
-	struct grouper grouper = {g_ptr_array_new_with_free_func(row_free), known, symbols};
+	g_autoptr(GHashTable) twins = g_hash_table_new(NULL, NULL);
+	struct grouper grouper = {g_ptr_array_new_with_free_func(row_free), known, twins, symbols,
+	                          stack_classes_new(symbols)};
 	const bool by_owner = grouping >= BY_THREAD;
 	FOR_EACH (struct process, process, model->processes) {
 		FOR_EACH (struct thread, thread, process->threads)
@@ -166,13 +186,16 @@ GPtrArray *rows_group(const struct model *model, enum grouping grouping, struct 
 			                 thread->objects.tally.peak_bytes > 0))
 				add_thread(&grouper, process, thread, grouping);
 		FOR_EACH (struct site, site, process->sites)
-			if (!by_owner && (site->tally.born > 0 || site->tally.peak_bytes > 0))
+			if (!by_owner &&
+			    (site->figures->tally.born > 0 || site->figures->tally.peak_bytes > 0))
 				add_site(&grouper, site, grouping);
 		if (grouping == BY_TAG)
 			g_hash_table_foreach(process->tags, add_tag, &grouper);
 	}
+	stack_classes_free(grouper.stacks);
+	g_autoptr(GHashTable) bytes = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	FOR_EACH (struct row, row, grouper.rows) {
-		list_types(row, symbols);
+		list_types(row, symbols, bytes);
 		tally_round(&row->tally);
 	}
 	if (grouping != BY_STACK)
@@ -185,7 +208,7 @@ GPtrArray *rows_group(const struct model *model, enum grouping grouping, struct 
 void row_add_lifetimes(const struct row *row, struct lifetimes *sum)
 {
 	FOR_EACH (struct site, site, row->sites)
-		lifetimes_add(sum, &site->lifetimes);
+		lifetimes_add(sum, &site->figures->lifetimes);
 	for (unsigned i = 0; row->owners && i < row->owners->len; i++)
 		lifetimes_add(sum, &((struct owner *)row->owners->pdata[i])->lifetimes);
 }
@@ -204,5 +227,5 @@ char *row_full_name(const struct report *report, const struct row *row)
 bool row_is_truncated(const struct row *row)
 {
 	const struct site *site = row->sites->pdata[0];
-	return site->stack && site->stack->truncated;
+	return site->stack.truncated;
 }

@@ -65,8 +65,9 @@ void survey_append_summary(GString *text, const struct holders *holders, unsigne
 	const struct heap_survey *survey = survey_of(process);
 	why_append_caveats(text, holders->why);
 	text_append_name(text, process->program);
-	g_string_append_printf(text, " (process %d): %s objects alive (%s)", process->pid,
+	g_string_append_printf(text, " (process %d): %s object%s alive (%s)", process->pid,
 	                       text_count((double)holders->objects).text,
+	                       text_plural((double)holders->objects),
 	                       text_bytes((double)holders->bytes).text);
 	if (survey && survey->pause)
 		g_string_append_printf(text, "; it was stopped for %s",

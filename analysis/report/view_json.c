@@ -49,19 +49,54 @@ static json_t *tally_json(const char *name, const struct tally *tally,
 	return object;
 }
 
-static json_t *frames_json(const GArray *frames)
+static guint location_hash(const void *key)
 {
-	json_t *array = json_array();
+	const struct location *location = key;
+	return g_direct_hash(location->function) * 31 + (guint)location->line;
+}
+
+static gboolean location_equal(const void *left, const void *right)
+{
+	const struct location *a = left, *b = right;
+	return a->function == b->function && a->file == b->file && a->line == b->line &&
+	       a->module == b->module && a->inlined == b->inlined;
+}
+
+/* Returns the text of one item of a row's "frames". `texts` remembers it, by the location. */
+static const char *frame_text(GHashTable *texts, const struct location *frame)
+{
+	char *known = g_hash_table_lookup(texts, frame);
+	if (known)
+		return known;
+	GString *text = format_json(json_pack("{ss ss? so ss sb}", "function", frame->function,
+	                                      "file", frame->file, "line",
+	                                      frame->file ? json_integer(frame->line) : json_null(),
+	                                      "module", frame->module, "inlined", frame->inlined),
+	                            0);
+	text = text ? text : g_string_new("null");
+	g_string_prepend_c(text, '\n');
+	g_string_replace(text, "\n", "\n  ", 0);
+	g_hash_table_insert(texts, g_memdup2(frame, sizeof *frame),
+	                    known = g_string_free(text, FALSE));
+	return known;
+}
+
+/*
+ * Adds the key "frames" to the text of a row. The same few frames make up millions of stacks, so
+ * each is formatted only once.
+ */
+static void append_frames(GString *row, const GArray *frames, GHashTable *texts)
+{
+	g_string_truncate(row, row->len - strlen("\n}"));
+	g_string_append(row, ",\n \"frames\": [");
 	for (unsigned i = 0; i < frames->len; i++) {
-		const struct location *frame =
-		        &g_array_index(frames, struct named_frame, i).location;
-		json_array_append_new(
-		        array, json_pack("{ss ss? so ss sb}", "function", frame->function, "file",
-		                         frame->file, "line",
-		                         frame->file ? json_integer(frame->line) : json_null(),
-		                         "module", frame->module, "inlined", frame->inlined));
+		if (i)
+			g_string_append_c(row, ',');
+		g_string_append(
+		        row,
+		        frame_text(texts, &g_array_index(frames, struct named_frame, i).location));
 	}
-	return array;
+	g_string_append(row, frames->len ? "\n ]\n}" : "]\n}");
 }
 
 static json_t *inner_json(const struct report *report, const struct row *row)
@@ -87,11 +122,8 @@ static json_t *row_json(const struct report *report, const struct row *row)
 		json_object_set_new(object, "function", json_string(row->function));
 		json_object_set_new(object, "inner", inner_json(report, row));
 	}
-	if (report->grouping == BY_STACK) {
-		g_autoptr(GArray) frames = row_frames(report, row);
+	if (report->grouping == BY_STACK)
 		json_object_set_new(object, "truncated", json_boolean(row_is_truncated(row)));
-		json_object_set_new(object, "frames", frames_json(frames));
-	}
 	return object;
 }
 
@@ -182,18 +214,33 @@ static json_t *head_json(const struct report *report)
 	return root;
 }
 
-/* Frees the value. */
-static bool put(FILE *out, const char *lead, json_t *value, size_t flags)
+/* Frees the text, which is null if it could not be made. */
+static bool put(FILE *out, const char *lead, GString *text)
 {
-	g_autoptr(GString) text = format_json(value, flags | JSON_REAL_PRECISION(4));
-	return text && fputs(lead, out) != EOF && fputs(text->str, out) != EOF;
+	g_autoptr(GString) owned = text;
+	return owned && fputs(lead, out) != EOF && fputs(owned->str, out) != EOF;
+}
+
+static GString *row_text(const struct report *report, const struct row *row,
+                         GHashTable *frame_texts)
+{
+	GString *text = format_json(row_json(report, row), 0);
+	g_autoptr(GArray) frames =
+	        text && report->grouping == BY_STACK ? row_frames(report, row) : NULL;
+	if (frames)
+		append_frames(text, frames, frame_texts);
+	return text;
 }
 
 bool report_json(const struct report *report, FILE *out)
 {
-	bool is_put =
-	        put(out, "{", head_json(report), JSON_EMBED) && fputs(", \"rows\": [", out) != EOF;
+	g_autoptr(GHashTable) frame_texts =
+	        g_hash_table_new_full(location_hash, location_equal, g_free, g_free);
+	bool is_put = put(out, "{",
+	                  format_json(head_json(report), JSON_EMBED | JSON_REAL_PRECISION(4))) &&
+	              fputs(", \"rows\": [", out) != EOF;
 	for (unsigned i = 0; is_put && i < report->rows->len; i++)
-		is_put = put(out, i ? ",\n" : "\n", row_json(report, report->rows->pdata[i]), 0);
+		is_put = put(out, i ? ",\n" : "\n",
+		             row_text(report, report->rows->pdata[i], frame_texts));
 	return is_put && fputs("]\n}\n", out) != EOF;
 }

@@ -209,8 +209,9 @@ static void append_stack(GString *text, const struct report *report, unsigned in
 	for (unsigned i = 0; i < MIN(frames->len, FRAMES_SHOWN); i++)
 		append_frame(text, &g_array_index(frames, struct named_frame, i));
 	if (frames->len > FRAMES_SHOWN)
-		g_string_append_printf(text, "    and %u more frames, which --json lists\n",
-		                       frames->len - FRAMES_SHOWN);
+		g_string_append_printf(text, "    and %u more frame%s, which --json lists\n",
+		                       frames->len - FRAMES_SHOWN,
+		                       text_plural(frames->len - FRAMES_SHOWN));
 	if (row_is_truncated(report->rows->pdata[index]))
 		g_string_append(text, "    [cut: the callers beyond were not recorded]\n");
 }
@@ -273,20 +274,21 @@ static void append_summary(GString *text, const struct report *report)
 	if (model->processes->len > 1)
 		g_string_append_printf(text, " and others (%u processes)", model->processes->len);
 	if (model_is_only_snapshots(model)) {
-		g_string_append_printf(text, ": a snapshot with %s objects alive (%s)\n",
-		                       text_count(total->alive).text,
+		g_string_append_printf(text, ": a snapshot with %s object%s alive (%s)\n",
+		                       text_count(total->alive).text, text_plural(total->alive),
 		                       text_bytes(total->alive_bytes).text);
 		return;
 	}
 	g_string_append_printf(text, ": %s, %s collection%s\n", text_time(report->duration).text,
 	                       report->sizeless ? "?"
 	                                        : text_count((double)report->collections).text,
-	                       report->collections == 1 ? "" : "s");
+	                       text_plural((double)report->collections));
 	g_string_append_printf(
-	        text, "%s%s objects born (%s): %s%s died, %s%s freed, %s%s alive (%s)\n", about,
-	        text_count(total->born).text, bytes(report, total->bytes).text, about,
-	        text_count(total->died).text, about, text_count(total->freed).text, about,
-	        text_count(total->alive).text, bytes(report, total->alive_bytes).text);
+	        text, "%s%s object%s born (%s): %s%s died, %s%s freed, %s%s alive (%s)\n", about,
+	        text_count(total->born).text, text_plural(total->born),
+	        bytes(report, total->bytes).text, about, text_count(total->died).text, about,
+	        text_count(total->freed).text, about, text_count(total->alive).text,
+	        bytes(report, total->alive_bytes).text);
 	if (total->older > 0)
 		g_string_append_printf(
 		        text, "Among those born and alive, %s (%s) are older than the recording.\n",

@@ -114,7 +114,7 @@ static void note_kept(void *data, const struct process *process)
 	FOR_EACH (struct line, line, watch->lines)
 		line->kept_bytes = 0;
 	FOR_EACH (struct site, site, process->sites)
-		if (site->tally.born > 0)
+		if (site->figures->tally.born > 0)
 			line_of(watch, site)->kept_bytes += trend_left(site);
 }
 
@@ -144,11 +144,13 @@ void watch_update(struct watch *watch, uint64_t time)
 	if (!watch->process)
 		return;
 	FOR_EACH (struct site, site, watch->process->sites)
-		if (site->tally.born > 0)
+		if (site->figures->tally.born > 0)
 			add_amounts(line_of(watch, site)->at,
-			            (struct amounts){site->tally.born,
-			                             site->tally.died + site->tally.freed,
-			                             site->tally.bytes, site->trend.live.bytes, 0});
+			            (struct amounts){site->figures->tally.born,
+			                             site->figures->tally.died +
+			                                     site->figures->tally.freed,
+			                             site->figures->tally.bytes,
+			                             site->figures->trend.live.bytes, 0});
 	FOR_EACH (struct line, line, watch->lines)
 		line->at->kept_bytes = line->kept_bytes;
 }

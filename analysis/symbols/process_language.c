@@ -23,23 +23,35 @@ struct language *language_of_program(struct model *model, const struct module *m
 	return language_of_executable(module->path);
 }
 
+static gboolean has_host_of(void *description, G_GNUC_UNUSED void *value, void *language)
+{
+	return g_strcmp0(((const struct site_description *)description)->host,
+	                 ((struct language *)language)->host) == 0;
+}
+
+/* Such a host is a compiler that uses libgclife-emit. */
+static gboolean has_unknown_host(void *description, G_GNUC_UNUSED void *value,
+                                 G_GNUC_UNUSED void *data)
+{
+	const char *host = ((const struct site_description *)description)->host;
+	return *host && !language_of_host(host);
+}
+
 static bool trace_shows(const struct process *process, const struct language *language)
 {
 	FOR_EACH (const struct module, module, process->modules)
 		if (language->shared_library &&
 		    g_str_has_prefix(basename(module->path), language->shared_library))
 			return true;
-	FOR_EACH (const struct site, site, process->sites)
-		if (g_strcmp0(site->host, language->host) == 0)
-			return true;
-	return false;
+	return process->descriptions &&
+	       g_hash_table_find(process->descriptions, has_host_of, (void *)language);
 }
 
 struct language *language_of_process(const struct process *process)
 {
-	FOR_EACH (const struct site, site, process->sites)
-		if (*site->host && !language_of_host(site->host))
-			return &language_unknown; /* a compiler that uses libgclife-emit */
+	if (process->descriptions &&
+	    g_hash_table_find(process->descriptions, has_unknown_host, NULL))
+		return &language_unknown;
 	const struct module *program = process->modules->len ? process->modules->pdata[0] : NULL;
 	const struct language *of_file =
 	        program ? language_of_program(process->model, program) : NULL;
@@ -52,7 +64,7 @@ struct language *language_of_process(const struct process *process)
 struct language *language_of_site(const struct site *site)
 {
 	struct process *process = site->process;
-	struct language *noted = language_of_host(site->host);
+	struct language *noted = language_of_host(site->description->host);
 	if (!noted && !process->language)
 		process->language = language_of_process(process);
 	return noted ? noted : process->language;

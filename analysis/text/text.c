@@ -18,6 +18,11 @@ struct figure text_count(double count)
 	return figure("%s", digits->str);
 }
 
+const char *text_plural(double count)
+{
+	return count > 0.5 && count < 1.5 ? "" : "s";
+}
+
 static struct figure scaled(double value, const char *const *units)
 {
 	for (; value >= 999.5 && units[1]; units++)
@@ -71,6 +76,10 @@ void text_append_json(GString *text, const char *json, size_t length)
 void text_append_name(GString *text, const char *name)
 {
 	for (const char *at = name; *at; at = g_utf8_next_char(at)) {
+		if (g_ascii_isprint(*at)) {
+			g_string_append_c(text, *at);
+			continue;
+		}
 		gunichar c = g_utf8_get_char(at);
 		if (needs_spelling_out(c))
 			g_string_append_printf(text, "\\u%04x", c);

@@ -14,6 +14,9 @@ struct figure {
 };
 
 struct figure text_count(double count);
+/* Returns the ending of a noun that follows the count: "s", or nothing if the count is shown as 1.
+ */
+const char *text_plural(double count);
 struct figure text_bytes(double bytes);
 struct figure text_time(uint64_t nanoseconds);
 /* Shows 0% or 100% only for a share that is exactly that. */

@@ -56,9 +56,11 @@ static char *check_replay(const struct demand *demand)
 	    is_near(observed->peak_heap, again.least.peak_heap, again.most.peak_heap, 0.1, 0))
 		return NULL;
 	return g_strdup_printf(
-	        "A replay of the observed settings gives %s collections and a heap of %s, which is "
+	        "A replay of the observed settings gives %s collection%s and a heap of %s, which "
+	        "is "
 	        "not what happened.%s",
 	        text_count((double)again.outcome.collections).text,
+	        text_plural((double)again.outcome.collections),
 	        text_bytes((double)again.outcome.peak_heap).text,
 	        demand->flags & WIRE_COLLECTOR_OWN_RULE
 	                ? " The program has changed libgc's rule for when to collect."

@@ -144,7 +144,7 @@ static void append_observed(GString *text, const struct tune *tune)
 		g_string_append_printf(
 		        text, ": %s collection%s took %s, %s of %s.",
 		        text_count((double)observed->collections).text,
-		        observed->collections == 1 ? "" : "s", text_time(observed->gc_ns).text,
+		        text_plural((double)observed->collections), text_time(observed->gc_ns).text,
 		        text_share((double)observed->gc_ns, (double)MAX(run, 1)).text,
 		        text_time(run).text);
 	else

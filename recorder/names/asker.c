@@ -41,7 +41,9 @@ static void process_clear(void *data)
 {
 	struct asked_process *asked = data;
 	g_ptr_array_unref(asked->process.modules);
-	g_ptr_array_unref(asked->process.sites);
+	process_clear_sites(&asked->process);
+	arena_clear(&asked->process.arena);
+	stack_tree_clear(&asked->process.stacks);
 	g_hash_table_unref(asked->types);
 	g_ptr_array_unref(asked->untyped);
 	g_clear_pointer(&asked->calls, g_array_unref);
@@ -235,8 +237,9 @@ static void ask_type(struct asked_process *asked, const struct site *site)
 {
 	if (!*site->type ||
 	    !g_hash_table_add(asked->types,
-	                      g_strjoin("\n", site->type, site->noted_type, site->place,
-	                                site->type_source, site->host, NULL)))
+	                      g_strjoin("\n", site->type, site->description->noted_type,
+	                                site->description->place, site->description->type_source,
+	                                site->description->host, NULL)))
 		return;
 	if (!is_described(asked, site))
 		g_ptr_array_add(asked->untyped, g_memdup2(site, sizeof *site));
@@ -260,59 +263,66 @@ static const char *text_of(const struct asked_process *asked, const char *text)
 	return model_text(asked->asker->model, text ? text : "");
 }
 
-static struct site blank_site(struct asked_process *asked, const char *type, const char *host)
+static struct site_description described(struct asked_process *asked, const char *type,
+                                         const char *host)
 {
-	return (struct site){.type = text_of(asked, type),
-	                     .noted_type = text_of(asked, type),
-	                     .host = text_of(asked, host),
-	                     .header.class_name = "",
-	                     .type_source = "",
-	                     .place = "",
-	                     .process = &asked->process};
+	struct site_description description = blank_description;
+	description.noted_type = text_of(asked, type);
+	description.host = text_of(asked, host);
+	return description;
+}
+
+static struct site site_with(struct asked_process *asked,
+                             const struct site_description *description)
+{
+	struct site site = {&asked->process, .type = description->noted_type};
+	site_describe(&site, description);
+	return site;
 }
 
 /* The site's header may come later, so this asks for its type both without and with one. */
-static void ask_types_of_frames(struct asked_process *asked, struct site *site,
+static void ask_types_of_frames(struct asked_process *asked, struct site_description description,
                                 const struct record *record)
 {
-	g_autofree struct stack *stack = g_malloc(sizeof *stack + record->length);
-	*stack = (struct stack){false, asked->process.modules->len,
-	                        record->length / sizeof(uint64_t)};
-	for (size_t i = 0; i < stack->depth; i++) {
-		const uint64_t address = ((const uint64_t *)record->bytes)[i];
-		stack->addresses[i] = wire_frame_is_place(address) ? 0 : address;
+	const size_t depth = record->length / sizeof(uint64_t);
+	g_autofree uint64_t *addresses = g_memdup2(record->bytes, record->length);
+	for (size_t i = 0; i < depth; i++)
+		addresses[i] = wire_frame_is_place(addresses[i]) ? 0 : addresses[i];
+	description.caller = process_frame(&asked->process, record->site.caller);
+	const struct stack stack = {stack_tree_add(&asked->process, 0, addresses, depth),
+	                            .is_known = true};
+	for (; description.header.word < 2; description.header.word++) {
+		struct site site = site_with(asked, &description);
+		site.stack = stack;
+		site_find_type(asked->asker->symbols, &site);
+		ask_type(asked, &site);
 	}
-	site->caller = process_frame(&asked->process, record->site.caller);
-	site->stack = stack;
-	for (site->header.word = 0; site->header.word < 2; site->header.word++) {
-		site_find_type(asked->asker->symbols, site);
-		ask_type(asked, site);
-	}
-	site->stack = NULL;
 }
 
 static void ask_site(struct asked_process *asked, const struct record *record)
 {
 	const struct site_record *fields = &record->site;
-	struct site site = blank_site(asked, fields->type, fields->host);
-	site.type_source = text_of(asked, fields->type_source);
+	struct site_description description = described(asked, fields->type, fields->host);
+	description.type_source = text_of(asked, fields->type_source);
 	note_mark(asked, fields->source);
 	note_mark(asked, fields->type_source);
 	if (fields->caller) {
-		ask_types_of_frames(asked, &site, record);
+		ask_types_of_frames(asked, description, record);
 		return;
 	}
 	const char *file = text_of(asked, fields->file);
 	g_autofree char *place = g_strdup_printf("%s:%" G_GUINT64_FORMAT, file, fields->line);
-	site.place = text_of(asked, place);
+	description.place = text_of(asked, place);
 	roles_is_own_file(asked->asker->model, file);
+	const struct site site = site_with(asked, &description);
 	ask_type(asked, &site);
 }
 
 static void ask_header(struct asked_process *asked, const struct header_record *fields)
 {
-	struct site site = blank_site(asked, NULL, NULL);
-	site.header = (struct site_header){fields->word, text_of(asked, fields->class_name)};
+	struct site_description description = described(asked, NULL, NULL);
+	description.header = (struct site_header){fields->word, text_of(asked, fields->class_name)};
+	struct site site = site_with(asked, &description);
 	site_find_type(asked->asker->symbols, &site);
 	ask_type(asked, &site);
 }
@@ -359,8 +369,10 @@ static void take_record(struct asked_process *asked, const struct need *need)
 	} else if (record->kind == RECORD_FUNCTION) {
 		note_mark(asked, record->function.source);
 	} else if (record->kind == RECORD_FOUND) {
-		struct site site = blank_site(asked, record->found.type, record->found.host);
-		site.place = FOUND_PLACE;
+		struct site_description description =
+		        described(asked, record->found.type, record->found.host);
+		description.place = FOUND_PLACE;
+		const struct site site = site_with(asked, &description);
 		ask_type(asked, &site);
 	} else {
 		ask_roots(asked, record);

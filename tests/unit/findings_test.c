@@ -138,8 +138,8 @@ START_TEST(a_trend_equals_a_count_at_every_collection)
 	g_autofree struct play *play = play_all(model, _i);
 	for (uint64_t i = 0; i < SITES; i++) {
 		const struct site *site = process_site(play->process, i);
-		ck_assert_double_eq(site->tally.peak_bytes, play->at_peak[i]);
-		ck_assert_double_eq(gauge_most_left(&site->trend.live, play->process),
+		ck_assert_double_eq(site->figures->tally.peak_bytes, play->at_peak[i]);
+		ck_assert_double_eq(gauge_most_left(&site->figures->trend.live, play->process),
 		                    play->most_left[i]);
 	}
 	ck_assert_double_eq(process_thread(play->process, 1)->objects.tally.peak_bytes, play->peak);
@@ -168,7 +168,7 @@ START_TEST(a_history_has_each_object_in_the_bin_of_its_birth)
 		bytes += measures[MEASURE_BYTES];
 	}
 	FOR_EACH (struct site, site, play->process->sites)
-		bytes -= site->tally.bytes;
+		bytes -= site->figures->tally.bytes;
 	ck_assert_double_eq(bytes, 0);
 	history_free(history);
 	model_free(model);
@@ -185,7 +185,7 @@ START_TEST(a_history_has_the_highest_collection_of_each_bin)
 	const unsigned bins = history_close(history, model);
 	g_ptr_array_add(first, process_site(play->process, 0));
 	history_add_live(history, first, live);
-	const struct tally *tally = &process_site(play->process, 0)->tally;
+	const struct tally *tally = &process_site(play->process, 0)->figures->tally;
 	double expected[HISTORY_BINS] = {0}, later = G_MAXDOUBLE;
 	bool has_collection[HISTORY_BINS] = {0};
 	for (unsigned bin = 0, next = 1; bin < bins; bin++) {

@@ -136,7 +136,7 @@ START_TEST(records_come_back_as_they_went)
 		}
 	ck_assert_uint_eq(process->contradictions, 0);
 	for (unsigned i = 0; i < SITES; i++)
-		ck_assert_mem_eq(&process_site(process, i)->tally, &expected[i],
+		ck_assert_mem_eq(&process_site(process, i)->figures->tally, &expected[i],
 		                 sizeof(struct tally));
 	model_free(model);
 }
@@ -182,8 +182,9 @@ START_TEST(noise_is_refused_and_the_books_still_balance)
 	population_close(process->population);
 	ck_assert(refused > 0 && process->contradictions > 0 && process->born > 0);
 	FOR_EACH (struct site, site, process->sites)
-		ck_assert(site->tally.born ==
-		          site->tally.died + site->tally.freed + site->tally.alive);
+		ck_assert(site->figures->tally.born == site->figures->tally.died +
+		                                               site->figures->tally.freed +
+		                                               site->figures->tally.alive);
 	model_free(model);
 }
 END_TEST

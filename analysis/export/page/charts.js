@@ -208,7 +208,7 @@ function drawHeat(chosen, span) {
 	}));
 	const callbacks = {
 		title: ([item]) => `born at ${item.label}`,
-		label: item => `${rowName(item.datasetIndex)}: ${showCount(item.dataset.counts[item.dataIndex])} objects`,
+		label: item => `${rowName(item.datasetIndex)}: ${showObjects(item.dataset.counts[item.dataIndex])}`,
 	};
 	drawChart('heat', {
 		type: 'bar',

@@ -97,6 +97,7 @@ function scaled(value, units) {
 const about = data.estimated ? '~' : '';
 const showExact = count => count.toLocaleString('en');
 const showCount = count => about + showExact(count);
+const showObjects = count => `${showCount(count)} object${Math.round(count) === 1 ? '' : 's'}`;
 const showBytes = bytes => data.sizeless ? '?' : about + scaled(bytes, BYTE_UNITS);
 const showTime = time => time ? scaled(time, ['ns', 'µs', 'ms', 's']) : '0';
 const showShare = share => `${Number((100 * share).toPrecision(3))}%`;
