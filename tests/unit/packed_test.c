@@ -3,6 +3,7 @@
 
 #include "format/births.h"
 #include "format/packer.h"
+#include "format/stacked_sites.h"
 #include "model/population.h"
 #include "reader/unpack.h"
 
@@ -189,10 +190,41 @@ START_TEST(noise_is_refused_and_the_books_still_balance)
 }
 END_TEST
 
+/* The stacks have every depth, and more distinct frames than an event remembers. */
+START_TEST(stacked_sites_come_back_as_they_went_and_cut_ones_are_refused)
+{
+	g_autoptr(GRand) random = g_rand_new_with_seed((uint32_t)_i);
+	static struct stacked_context writer, reader, copy;
+	writer = reader = (struct stacked_context){0};
+	uint64_t frames[STACKED_MOST_FRAMES] = {0};
+	for (uint64_t id = 0; id < 200; id++) {
+		const size_t depth = below(random, STACKED_MOST_FRAMES + 1);
+		uint64_t *innermost = frames + STACKED_MOST_FRAMES - depth;
+		for (size_t i = below(random, depth + 1); i-- > 0;)
+			innermost[i] = below(random, 3000) << (id % 2 ? 52 : 0);
+		const struct stacked_site site = {3 * id,      id + 1, id / 2,
+		                                  id % 3 == 0, depth,  innermost};
+		struct stacked_site read;
+		uint8_t bytes[STACKED_ENTRY_BYTES];
+		const uint8_t *at = bytes, *end = stacked_put(&writer, bytes, &site);
+		copy = reader;
+		ck_assert(!stacked_get(&copy, &(const uint8_t *){bytes}, end - 1, &read));
+		ck_assert(stacked_get(&reader, &at, end, &read) && at == end);
+		ck_assert(read.site_id == site.site_id && read.stack_id == site.stack_id &&
+		          read.like_id == site.like_id && read.is_truncated == site.is_truncated &&
+		          read.depth == depth);
+		ck_assert_mem_eq(read.frames, innermost, depth * sizeof *frames);
+	}
+	ck_assert_uint_eq(reader.word_count, STACKED_MOST_WORDS);
+}
+END_TEST
+
 ADD_TESTS
 {
 	tcase_add_test(tests, a_loop_takes_few_bytes);
 	tcase_add_test(tests, a_copy_of_what_is_not_there_is_refused);
 	tcase_add_loop_test(tests, records_come_back_as_they_went, 0, SEEDS);
+	tcase_add_loop_test(tests, stacked_sites_come_back_as_they_went_and_cut_ones_are_refused, 0,
+	                    3);
 	tcase_add_loop_test(tests, noise_is_refused_and_the_books_still_balance, 0, SEEDS);
 }
