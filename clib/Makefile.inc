@@ -64,6 +64,7 @@ libgclife_la_SOURCES = \
 	clib/base/table.c \
 	clib/base/tasks.c \
 	clib/base/threads.c \
+	clib/base/wipe.c \
 	clib/base/word_table.c \
 	clib/calls/breakpoint.c \
 	clib/calls/call_output.c \

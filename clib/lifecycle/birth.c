@@ -3,6 +3,7 @@
 #include "base/lock.h"
 #include "base/process.h"
 #include "base/settings.h"
+#include "base/wipe.h"
 #include "checks/disabled.h"
 #include "checks/hidden_pointers.h"
 #include "checks/lock_waits.h"
@@ -54,7 +55,8 @@ static void capture_frames(struct origin *origin, enum extent extent, struct sta
 		callers_find(origin, is_interpreter, capture);
 }
 
-static void log_births(const struct request *request, void *object, size_t size, enum extent extent)
+static __attribute__((noinline)) void log_births(const struct request *request, void *object,
+                                                 size_t size, enum extent extent)
 {
 	const bool interrupts = activity_now() == IN_RUNTIME;
 	struct origin origin = request->origin;
@@ -90,6 +92,12 @@ static void log_births(const struct request *request, void *object, size_t size,
 		drain_own_log();
 }
 
+/*
+ * The slow path leaves addresses in its frames. Those of a later collection lie in the same place
+ * and have gaps, so an object would outlive that collection only because it was traced.
+ */
+enum { SLOW_PATH_STACK_BYTES = 3 * 1024 };
+
 static bool track(const struct request *request, void *object, size_t size, enum extent extent)
 {
 	if (out_of_memory_supplied(object))
@@ -100,6 +108,7 @@ static bool track(const struct request *request, void *object, size_t size, enum
 	    !watch_update())
 		return false;
 	log_births(request, object, size, extent);
+	wipe_stack(SLOW_PATH_STACK_BYTES);
 	return true;
 }
 

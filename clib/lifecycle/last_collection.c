@@ -5,6 +5,7 @@
 #include "base/process.h"
 #include "base/settings.h"
 #include "base/signal_stack.h"
+#include "base/wipe.h"
 #include "checks/backlog.h"
 #include "guard.h"
 #include "interruption.h"
@@ -23,7 +24,6 @@
 #include "spare_stack.h"
 #include "trace/output.h"
 
-#include <alloca.h>
 #include <gnu/libc-version.h>
 #include <link.h>
 #include <sys/auxv.h>
@@ -194,12 +194,6 @@ static void drain_pending_births(void)
 {
 	HOLD(LOCK_RECORDS);
 	drain_everything();
-}
-
-/* Clears stale addresses from the stack, which would look like roots in the collector's frames. */
-static __attribute__((noinline)) void wipe_stack(size_t bytes)
-{
-	explicit_bzero(alloca(bytes), bytes);
 }
 
 static int never_stop(void)

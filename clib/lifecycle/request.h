@@ -24,8 +24,8 @@ enum entry {
 };
 
 /*
- * Returns true for a call that libgc makes within a hook, which is never recorded. After a tail call
- * in libgc, the caller seems to be that hook.
+ * Returns true for a call that libgc makes within a hook, which is never recorded. After a tail
+ * call in libgc, the caller seems to be that hook.
  */
 static inline bool request_is_nested(const void *caller)
 {
