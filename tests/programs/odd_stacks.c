@@ -113,6 +113,8 @@ static void run(char *stack, uintptr_t return_address, uintptr_t frame_pointer)
 	*(uintptr_t *)coroutine.uc_mcontext.gregs[REG_RSP] = return_address;
 	coroutine.uc_mcontext.gregs[REG_RBP] = (greg_t)frame_pointer;
 #else
+	/* From 2.41 on, glibc would start in a function of its own, which has no caller. */
+	coroutine.uc_mcontext.pc = (uintptr_t)coroutine_alloc;
 	coroutine.uc_mcontext.regs[30] = return_address;
 	coroutine.uc_mcontext.regs[29] = frame_pointer;
 #endif
