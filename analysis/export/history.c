@@ -7,12 +7,16 @@
 enum { FIRST_WIDTH_NS = 1000 * 1000 };
 
 /* The first facts are the values of enum outcome. */
-enum fact { FACT_BYTES = FATE_RESIZED, FACT_MOST_LIVE, FACT_LAST_LIVE };
+enum fact { FACT_BYTES = FATE_RESIZED, FACT_LIVE };
 
 /* Each site has a sorted array of entries, with only those that it needs. */
 struct entry {
 	uint8_t bin, fact, bucket;
-	double count, bytes;
+	union {
+		double count;
+		double most_bytes; /* of FACT_LIVE: after the bin's highest collection */
+	};
+	double bytes; /* of FACT_LIVE: after the bin's last collection */
 };
 
 /* The most live bytes that a collection in each bin left. */
@@ -31,6 +35,8 @@ static struct entry *entry_for(GArray *entries, struct entry key, bool is_needed
 {
 	const struct entry *all = (const struct entry *)entries->data;
 	unsigned low = 0, high = entries->len;
+	if (high && key_of(&all[high - 1]) <= key_of(&key)) /* time mostly goes forwards */
+		low = high - 1;
 	while (low < high) {
 		const unsigned middle = (low + high) / 2;
 		if (key_of(&all[middle]) < key_of(&key))
@@ -42,7 +48,8 @@ static struct entry *entry_for(GArray *entries, struct entry key, bool is_needed
 		return &g_array_index(entries, struct entry, low);
 	if (!is_needed)
 		return NULL;
-	g_array_insert_vals(entries, low, &(struct entry){key.bin, key.fact, key.bucket, 0, 0}, 1);
+	g_array_insert_vals(entries, low, &(struct entry){key.bin, key.fact, key.bucket, {0}, 0},
+	                    1);
 	return &g_array_index(entries, struct entry, low);
 }
 
@@ -53,25 +60,29 @@ static void add(GArray *entries, struct entry entry)
 	sum->bytes += entry.bytes;
 }
 
-static void set_live(struct site *site, uint8_t bin, enum fact fact)
+static void set_live(struct site *site, uint8_t bin, bool is_highest)
 {
 	const double bytes = trend_left(site);
 	if (bytes <= 0 && gauge_most_left(&site->figures->trend.live, site->process) <= 0)
 		return;
-	struct entry *entry = entry_for(
-	        site->observed, (struct entry){.bin = bin, .fact = (uint8_t)fact}, bytes > 0);
+	struct entry *entry =
+	        entry_for(site->observed, (struct entry){.bin = bin, .fact = FACT_LIVE}, bytes > 0);
 	if (entry)
 		entry->bytes = MAX(bytes, 0);
+	if (entry && is_highest)
+		entry->most_bytes = entry->bytes;
 }
 
-/* When two bins merge, returns the one whose live bytes are kept. */
-static unsigned survivor(const struct peaks *peaks, const struct entry *entry)
+/* When two bins merge, each of the live figures is kept from only one of them. */
+static void drop_superseded(const struct peaks *peaks, struct entry *entry)
 {
 	const unsigned even = entry->bin & ~1U, odd = even + 1;
 	if (!peaks->is_set[even] || !peaks->is_set[odd])
-		return entry->bin;
-	return entry->fact == FACT_MOST_LIVE && peaks->bytes[even] >= peaks->bytes[odd] ? even
-	                                                                                : odd;
+		return;
+	if (entry->bin != (peaks->bytes[even] >= peaks->bytes[odd] ? even : odd))
+		entry->most_bytes = 0;
+	if (entry->bin != odd)
+		entry->bytes = 0;
 }
 
 /* `narrow` is scratch space for entries. */
@@ -82,8 +93,8 @@ static void widen_site(struct site *site, const struct peaks *peaks, GArray *nar
 	g_array_set_size(site->observed, 0);
 	for (unsigned i = 0; i < narrow->len; i++) {
 		struct entry entry = g_array_index(narrow, struct entry, i);
-		if (entry.fact >= FACT_MOST_LIVE && survivor(peaks, &entry) != entry.bin)
-			continue;
+		if (entry.fact == FACT_LIVE)
+			drop_superseded(peaks, &entry);
 		entry.bin /= 2;
 		add(site->observed, entry);
 	}
@@ -169,12 +180,9 @@ static void settled(void *data, const struct process *process, uint64_t next)
 		return;
 	peaks->is_set[bin] = true;
 	peaks->bytes[bin] = MAX(peaks->bytes[bin], collection->live_bytes);
-	FOR_EACH (struct site, site, process->sites) {
-		if (site->observed && is_highest)
-			set_live(site, bin, FACT_MOST_LIVE);
+	FOR_EACH (struct site, site, process->sites)
 		if (site->observed)
-			set_live(site, bin, FACT_LAST_LIVE);
-	}
+			set_live(site, bin, is_highest);
 }
 
 struct history *history_new(struct object_observer *observer)
@@ -235,7 +243,7 @@ void history_add_generations(const GPtrArray *sites, struct generation *generati
 static bool has_live_bytes(const GArray *entries)
 {
 	for (unsigned i = 0; entries && i < entries->len; i++)
-		if (g_array_index(entries, struct entry, i).fact >= FACT_MOST_LIVE)
+		if (g_array_index(entries, struct entry, i).fact == FACT_LIVE)
 			return true;
 	return false;
 }
@@ -249,8 +257,10 @@ static void add_live_of_site(const struct history *history, const struct site *s
 	double most[HISTORY_BINS] = {0}, last[HISTORY_BINS] = {0}, carried = 0;
 	for (unsigned i = 0; i < entries->len; i++) {
 		const struct entry *entry = &g_array_index(entries, struct entry, i);
-		if (entry->fact >= FACT_MOST_LIVE)
-			(entry->fact == FACT_MOST_LIVE ? most : last)[entry->bin] = entry->bytes;
+		if (entry->fact == FACT_LIVE) {
+			most[entry->bin] = entry->most_bytes;
+			last[entry->bin] = entry->bytes;
+		}
 	}
 	const uint64_t end = MIN(bin_at(history, site->process->last_time) + 1, HISTORY_BINS);
 	/* Between two collections, no more is drawn as live than the later one found. */

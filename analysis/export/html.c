@@ -16,6 +16,8 @@
 #include "text/text.h"
 #include "tune/tune.h"
 
+#include <malloc.h>
+
 enum { FINDINGS_SHOWN = 8 };
 
 static json_t *text_or_null(const char *text)
@@ -104,6 +106,7 @@ static void write_html(struct exporter *exporter, GString *out)
 	page_chart_add(data, report, exporter->history, bins);
 	struct page_rows *rows = page_rows_add(data, report, exporter->history, bins);
 	g_clear_pointer(&exporter->history, history_free);
+	malloc_trim(0); /* the heap's graph is mapped separately, and so cannot reuse that memory */
 	set(data, "retention", retention_json(exporter->model, report->symbols, rows));
 	page_rows_free(rows);
 	set(data, "memory", memory_json(report, HISTORY_BINS));

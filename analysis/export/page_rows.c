@@ -125,6 +125,8 @@ static json_t *lifetimes_json(const struct page_rows *rows, bool of_alive)
 	for (unsigned bin = 0; bin < rows->bins; bin++) {
 		const struct generation *generation = &rows->generations[bin];
 		const double *counts = of_alive ? generation->ages : generation->lifetimes;
+		if (generation->measures[MEASURE_BORN] <= 0)
+			continue;
 		for (unsigned bucket = 0; bucket < TIME_BUCKETS; bucket++) {
 			if (counts[bucket] <= 0)
 				continue;

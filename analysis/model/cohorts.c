@@ -1,5 +1,7 @@
 #include "cohorts.h"
 
+#include "population.h"
+
 enum { FEW_EMPTY = 1024, MOST_OVERTAKEN = 1 << 16 };
 
 void cohorts_start(struct cohorts *cohorts)
@@ -85,18 +87,17 @@ static bool find_late_place(struct cohorts *cohorts, uint64_t id, size_t *place)
 	       cohorts->count - *place <= MOST_OVERTAKEN;
 }
 
-static uint32_t batch_for(struct cohorts *cohorts, const struct newcomers *objects)
+static uint32_t batch_for(struct cohorts *cohorts, const struct births *births, struct owner *owner,
+                          uint32_t collections)
 {
-	const uint32_t size_high = (uint32_t)(objects->size >> 32);
+	const uint32_t size_high = (uint32_t)(births->size >> 32);
 	GArray *all = cohorts->batches;
 	const struct batch *last =
 	        all->len ? &g_array_index(all, struct batch, all->len - 1) : NULL;
-	if (!last || last->time != objects->time || last->owner != objects->owner ||
-	    last->collections != objects->collections || last->size_high != size_high)
-		g_array_append_vals(all,
-		                    &(struct batch){objects->time, objects->owner,
-		                                    objects->collections, size_high},
-		                    1);
+	if (!last || last->time != births->time || last->owner != owner ||
+	    last->collections != collections || last->size_high != size_high)
+		g_array_append_vals(
+		        all, &(struct batch){births->time, owner, collections, size_high}, 1);
 	return all->len - 1;
 }
 
@@ -112,22 +113,26 @@ static struct cohort *make_room_at(struct cohorts *cohorts, size_t place)
 	return &cohorts->all[place];
 }
 
-bool cohorts_add(struct cohorts *cohorts, const struct newcomers *objects, bool may_be_late)
+bool cohorts_add(struct cohorts *cohorts, const struct births *births, struct owner *owner,
+                 uint32_t collections, bool may_be_late)
 {
 	if (cohorts->empty > FEW_EMPTY && cohorts->empty > cohorts->count / 4)
 		drop_empty(cohorts);
-	const uint64_t id = objects->first_id, count = objects->count;
+	const uint64_t id = births->first_id, count = births->count;
 	size_t place = cohorts->count;
 	if (id + count < count ||
 	    (id < cohorts->next_id &&
 	     !(may_be_late && count <= 1 && find_late_place(cohorts, id, &place))))
 		return false;
 	for (uint64_t done = 0; done < count; done += COHORT_SIZE) {
-		const uint32_t batch = batch_for(cohorts, objects);
-		*make_room_at(cohorts, place++) =
-		        (struct cohort){id + done,         cohort_first_members(count - done),
-		                        objects->site,     (uint32_t)objects->size,
-		                        batch & INT32_MAX, false};
+		const uint32_t batch = batch_for(cohorts, births, owner, collections);
+		struct cohort *cohort = make_room_at(cohorts, place++);
+		cohort->first_id = id + done;
+		cohort->present = cohort_first_members(count - done);
+		cohort->site = births->site;
+		cohort->size_low = (uint32_t)births->size;
+		cohort->batch = batch & INT32_MAX;
+		cohort->has_resized = false;
 	}
 	cohorts->next_id = MAX(cohorts->next_id, id + count);
 	return true;

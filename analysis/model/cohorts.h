@@ -9,6 +9,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+struct births;
+
 enum { COHORT_SIZE = 64 };
 
 /* What many cohorts in a row have in common. With stacks, most cohorts have a single object. */
@@ -29,14 +31,6 @@ struct cohort {
 	uint32_t has_resized : 1; /* some member may be in `resized` */
 };
 
-/* The objects to add to the cohorts. */
-struct newcomers {
-	uint64_t first_id, count, size, time;
-	struct site *site;
-	struct owner *owner;
-	uint32_t collections;
-};
-
 struct cohorts {
 	struct cohort *all; /* in the order of their ids */
 	GArray *batches;
@@ -54,7 +48,8 @@ void cohorts_clear(struct cohorts *cohorts);
  * Returns false if the objects' ids are taken. Ids must rise, except that `may_be_late` allows a
  * single object out of order. This invalidates pointers to cohorts and batches.
  */
-bool cohorts_add(struct cohorts *cohorts, const struct newcomers *objects, bool may_be_late);
+bool cohorts_add(struct cohorts *cohorts, const struct births *births, struct owner *owner,
+                 uint32_t collections, bool may_be_late);
 /* Returns the bytes that the members gained by resizing, and forgets their sizes. */
 double cohorts_take_growth(struct cohorts *cohorts, const struct cohort *cohort, uint64_t members);
 /* Returns the object's previous size. */

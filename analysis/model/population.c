@@ -154,11 +154,8 @@ static void greet_awaited(struct population *population, const struct births *bi
 void population_add(struct population *population, const struct births *births)
 {
 	struct owner *owner = births->tag ? &births->tag->objects : &births->thread->objects;
-	const struct newcomers objects = {births->first_id,       births->count, births->size,
-	                                  births->time,           births->site,  owner,
-	                                  population->collections};
-	const bool is_added =
-	        cohorts_add(&population->cohorts, &objects, !population->process->packed);
+	const bool is_added = cohorts_add(&population->cohorts, births, owner,
+	                                  population->collections, !population->process->packed);
 	count_memory(population);
 	if (!is_added) {
 		population->process->contradictions++;
@@ -226,8 +223,10 @@ static void tell_end(const struct population *population, const struct cohort *c
 	tell(population, cohort, fate);
 }
 
-static struct share take(struct population *population, struct cohort *cohort, uint64_t members,
-                         enum outcome outcome, uint64_t time)
+static inline __attribute__((always_inline)) struct share take(struct population *population,
+                                                               struct cohort *cohort,
+                                                               uint64_t members,
+                                                               enum outcome outcome, uint64_t time)
 {
 	if (population->observer->met)
 		tell_end(population, cohort, members, outcome, time);
