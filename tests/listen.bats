@@ -86,6 +86,17 @@ detach() {
 	equal "$(go tool pprof -top -unit=B allocs.pb.gz | awk '/struct request/ { print $1 }')" 1000000B
 }
 
+@test "a later profile has the stacks that are new since an earlier one" {
+	listen --stacks
+	order s30 c1
+	shows 'live_objects{type="struct session"}' 30
+	get /debug/pprof/heap -o earlier.pb.gz # another page than below, since a page is reused for a moment
+	order r5000 c1
+	shows 'allocated_objects_total{type="struct request"}' 5000
+	get /debug/pprof/allocs -o later.pb.gz
+	equal "$(zcat earlier.pb.gz | grep -ac 'struct request') $(zcat later.pb.gz | grep -ac 'struct request')" '0 1'
+}
+
 @test "estimates, and counts after a loss, are marked" {
 	listen --sample 4k
 	order s2000 c1

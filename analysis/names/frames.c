@@ -192,6 +192,7 @@ static unsigned know_stack(struct symbols *symbols, const struct site *site,
 		const struct distinct_frame *frame = stack_tree_frame(stacks, node);
 		if (G_UNLIKELY(!frame->known))
 			learn_frames(symbols, model);
+		g_assert(frame->known);
 		count += frame->known->locations->len;
 	}
 	if (naming == FRAMES_BY_FUNCTION && count && !model->known_frames->has_functions)

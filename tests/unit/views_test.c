@@ -155,7 +155,7 @@ START_TEST(an_address_belongs_to_the_module_that_had_it_when_the_stack_came)
 		FOR_EACH_NODE (node, &process->stacks, (struct stack){.node = nodes[i]}) {
 			const struct frame frame = stack_tree_frame(&process->stacks, node)->frame;
 			ck_assert(frame.module == process->modules->pdata[i] &&
-			          frame.address == addresses[depth++]);
+			          frame.address == addresses[depth++ % G_N_ELEMENTS(addresses)]);
 		}
 		ck_assert_uint_eq(depth, G_N_ELEMENTS(addresses));
 	}
