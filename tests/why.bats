@@ -310,6 +310,7 @@ ask() {
 	page_lists_keys gclife-why.1 "$(why . session)"
 }
 
+# bats test_tags=native
 @test "the guide's commands find the leak, and print what it shows" {
 	{
 		echo "trap 'jobs -pr | xargs -r kill 2>/dev/null || true' EXIT"
