@@ -89,6 +89,7 @@ callers() {
 	done
 }
 
+# bats test_tags=native
 @test "deep recursion and coroutines keep their counts, and the report says that the times are off" {
 	callers
 	record '--calls dive' sh -c 'ulimit -s 8192; exec ./traced deep'

@@ -21,6 +21,7 @@
 	done
 }
 
+# bats test_tags=native
 @test "a program may free objects just before it starts an interpreter" {
 	needs guile-3.0
 	cat >embeds.c <<-'END'
