@@ -52,9 +52,12 @@ static void read_symbols(GArray *symbols, Elf *elf, Elf_Scn *section, size_t nam
 		if (!name || !*name || *name == '$' || entry.st_shndx == SHN_UNDEF ||
 		    !gelf_getshdr(elf_getscn(elf, entry.st_shndx), &home))
 			continue;
+		/* In a newer lld, a wrapped function becomes weak, like the table's reference to
+		 * it. */
+		const bool is_stranger = binding == STB_WEAK && !g_str_has_prefix(name, "GC_");
 		const struct symbol symbol = {g_intern_string(name),
 		                              binding == STB_LOCAL,
-		                              home.sh_flags & SHF_EXECINSTR && binding != STB_WEAK,
+		                              home.sh_flags & SHF_EXECINSTR && !is_stranger,
 		                              home.sh_type == SHT_NOBITS,
 		                              entry.st_value,
 		                              entry.st_size};
