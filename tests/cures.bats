@@ -66,7 +66,9 @@ names_no_c_function() {
 		8.times { Array(Int64).new(200_000, 0) }
 	END
 	crystal build habits.cr
-	record_whole '' ./habits
+	record '' ./habits # a newer Crystal prints libgc's warnings of the cycles
+	gclife report --json trace >report.json
+	equal "$exit_status $(query .complete)" '0 true'
 	advises large_blocks 'Reuse one Array or IO::Memory'
 	advises finalizer_cycle 'Make that reference a WeakRef'
 	names_no_c_function

@@ -133,8 +133,8 @@ total() { gclife report --json "$@" | jq -c '[.complete, .total.born, (.notes | 
 
 @test "a trace that does not fit in the reader's memory is refused, and is whole where it fits" {
 	[ -z "${GCLIFE_SANITIZED-}" ] || skip 'the sanitizers cannot run under ulimit -v'
-	gclife record -q -o trace -- "$list" 4000000
-	equal "$(total trace)" '[true,4000000,0]'
+	gclife record -q -o trace -- "$list" 6000000
+	equal "$(total trace)" '[true,6000000,0]'
 	ulimit -v 500000
 	for command in 'gclife report trace' 'babeltrace2 trace -c sink.gclife.report'; do
 		# shellcheck disable=SC2086 # several words

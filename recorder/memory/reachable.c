@@ -151,6 +151,14 @@ static void take_words(uintptr_t address, const uintptr_t *words, size_t count, 
 	}
 }
 
+/* libgc does not scan its own marker threads, whose stacks are full of old addresses. */
+static bool is_marker(const struct search *search, const char *id)
+{
+	g_autofree char *file = g_strdup_printf("task/%s/comm", id),
+	                *name = proc_read(search->division->image->pid, file, NULL);
+	return name && g_str_has_prefix(name, "GC-marker-");
+}
+
 /* The file of a thread that is blocked ends with its stack pointer and its program counter. */
 static bool add_thread(struct search *search, const char *id)
 {
@@ -162,11 +170,14 @@ static bool add_thread(struct search *search, const char *id)
 	        count < 3 ? NULL
 	                  : range_find(search->division->stacks,
 	                               g_ascii_strtoull(fields[count - 2], NULL, 16));
-	if (stack) {
-		search->has_thread[number_of(search, stack)] = true;
+	if (!stack)
+		return false;
+	search->has_thread[number_of(search, stack)] = true;
+	if (is_marker(search, id))
+		search->stack_tops[number_of(search, stack)] = stack->end;
+	else
 		use_stack_from(search, stack, g_ascii_strtoull(fields[count - 2], NULL, 16));
-	}
-	return stack;
+	return true;
 }
 
 static bool add_roots(struct search *search, struct range libgc_arrays)

@@ -81,7 +81,7 @@ struct guile {
 	size_t smob_size;      /* of an element of scm_smobs */
 	const char *smob_names[256];
 	/* The address of the static variable that lists the images, or 0 until it is found. */
-	uintptr_t image_table, thread_list;
+	uintptr_t image_table;
 	/* libguile's static weak tables, and the one among them with the properties of procedures.
 	 */
 	uintptr_t weak_tables[MOST_WEAK_TABLES], property_table;

@@ -38,22 +38,30 @@ static size_t words_at(const struct reader *reader, uintptr_t address)
 
 /* Fluids */
 
-/* A thread's structure and its handle point to each other. */
-static bool is_thread(const struct reader *reader, uintptr_t address)
+/*
+ * A thread's structure and its handle point to each other. A thread that is just starting is in the
+ * list already, but has #f for its handle.
+ */
+static bool is_thread(const struct reader *reader, uintptr_t address, bool may_be_starting)
 {
-	const long handle = guile_release(reader)->thread.handle;
-	return words_at(reader, address) >
-	               (size_t)guile_release(reader)->thread.dynamic_state + 2 &&
-	       guile_has_tag(reader, reader_word(reader, address, handle), TAG_SMOB) &&
-	       reader_word(reader, reader_word(reader, address, handle), 1) == address;
+	enum { SCHEME_FALSE = 4 };
+	if (words_at(reader, address) <= (size_t)guile_release(reader)->thread.dynamic_state + 2)
+		return false;
+	const uintptr_t handle = reader_word(reader, address, guile_release(reader)->thread.handle);
+	return (may_be_starting && handle == SCHEME_FALSE) ||
+	       (guile_has_tag(reader, handle, TAG_SMOB) &&
+	        reader_word(reader, handle, 1) == address);
 }
 
-/* Each thread begins with the address of the next one. */
+/* Each thread begins with the address of the next one. The count ends at the last that has started.
+ */
 static size_t count_threads(const struct reader *reader, uintptr_t thread)
 {
 	size_t count = 0;
-	for (; count < MOST_THREADS && is_thread(reader, thread); count++)
+	for (size_t seen = 1; seen <= MOST_THREADS && is_thread(reader, thread, true); seen++) {
+		count = is_thread(reader, thread, false) ? seen : count;
 		thread = reader_word(reader, thread, 0);
+	}
 	return count;
 }
 
