@@ -19,6 +19,13 @@ stored=$root/tests/traces
 	done
 }
 
+# It is of misc/examples/sessions.c, built with -g and run with --stay.
+@test "a stored snapshot from outside opens whole, with its names" {
+	ln -s "$stored/6-outside" trace
+	equal "$(query .complete) $(row 'struct session' '[.alive, .alive_bytes]')" 'true [4000,96000]'
+	equal "$(gclife holders --json trace | jq -c '.holders[0] | [.name, .objects]')" '["remembered",8000]'
+}
+
 @test "the text has the counts, both distributions, the pauses and the chart" {
 	run -0 gclife report "$stored/1-packed"
 	[[ $output =~ 200\ +150\ +0\ +50\ +6\.4\ kB\ +1\.6\ kB\ +1\.6\ kB\ +struct\ leaf ]]

@@ -44,11 +44,10 @@ static size_t words_at(const struct reader *reader, uintptr_t address)
  */
 static bool is_thread(const struct reader *reader, uintptr_t address, bool may_be_starting)
 {
-	enum { SCHEME_FALSE = 4 };
 	if (words_at(reader, address) <= (size_t)guile_release(reader)->thread.dynamic_state + 2)
 		return false;
 	const uintptr_t handle = reader_word(reader, address, guile_release(reader)->thread.handle);
-	return (may_be_starting && handle == SCHEME_FALSE) ||
+	return (may_be_starting && handle == GUILE_FALSE) ||
 	       (guile_has_tag(reader, handle, TAG_SMOB) &&
 	        reader_word(reader, handle, 1) == address);
 }
