@@ -137,6 +137,7 @@ libanalysis_a_SOURCES = \
 	analysis/load/reader.c \
 	analysis/reader/records.c \
 	analysis/model/arena.c \
+	analysis/model/checkpoint.c \
 	analysis/model/cohorts.c \
 	analysis/model/contents.c \
 	analysis/model/finalizer_cycles.c \
@@ -156,6 +157,7 @@ libanalysis_a_SOURCES = \
 	analysis/model/stack_tree.c \
 	analysis/model/summaries.c \
 	analysis/model/tally.c \
+	analysis/model/tape.c \
 	analysis/model/timeline.c \
 	analysis/model/trend.c \
 	analysis/names/frames.c \
@@ -173,6 +175,8 @@ libanalysis_a_SOURCES = \
 	analysis/reader/audit.c \
 	analysis/reader/binding.c \
 	analysis/reader/budget.c \
+	analysis/reader/cache.c \
+	analysis/reader/cache_folder.c \
 	analysis/reader/collector_events.c \
 	analysis/reader/compressed.c \
 	analysis/reader/counts.c \

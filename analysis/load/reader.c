@@ -3,6 +3,7 @@
 #include "extensions.h"
 #include "failure.h"
 #include "reader/audit.h"
+#include "reader/cache.h"
 #include "reader/counts.h"
 #include "reader/graph.h"
 #include "reader/kept.h"
@@ -210,9 +211,10 @@ static void spell_out(GError *error)
 	error->message = g_string_free(text, FALSE);
 }
 
+/* Returns null without an error if it played a tape that turned out to be stale. */
 static struct model *read_folders(char *const *folders, const struct interests *interests,
                                   struct process_filter *filter, reader_progress *progress,
-                                  GError **error)
+                                  bool may_play, GError **error)
 {
 	g_autoptr(GPtrArray) left_out = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(GPtrArray) traces = traces_search(folders, left_out, error);
@@ -233,10 +235,14 @@ static struct model *read_folders(char *const *folders, const struct interests *
 	reading.messages.state.filter = filter;
 	FOR_EACH (char, trace, traces)
 		add_trace(&reading, trace);
+	struct cache *cache = cache_open(model, folders, reading.range, may_play);
 	if (reading.sources->len && !graph_run(reading.sources, take_batch, &reading, &damage))
 		note_damage(&reading, &damage);
-	g_hash_table_foreach(reading.messages.kept, take_kept_snapshots, &reading.messages.state);
-	if (!judge(&reading, error))
+	const bool is_sound = cache_close(cache, &reading.messages.state);
+	if (is_sound)
+		g_hash_table_foreach(reading.messages.kept, take_kept_snapshots,
+		                     &reading.messages.state);
+	if (!is_sound || !judge(&reading, error))
 		g_clear_pointer(&model, model_free);
 	reading_clear(&reading);
 	return model;
@@ -248,12 +254,14 @@ struct model *reader_read(char *const *folders, const struct interests *interest
 {
 	char *const *patterns = interests ? interests->processes : NULL;
 	struct process_filter *filter = patterns ? process_filter_new(patterns, false) : NULL;
-	struct model *model = read_folders(folders, interests, filter, progress, error);
+	struct model *model = read_folders(folders, interests, filter, progress, true, error);
+	if (!model && !*error)
+		model = read_folders(folders, interests, filter, progress, false, error);
 	if (process_filter_is_fruitless(filter)) {
 		g_clear_error(error);
 		process_filter_free(filter);
 		filter = process_filter_new(patterns, true);
-		model = read_folders(folders, interests, filter, progress, error);
+		model = read_folders(folders, interests, filter, progress, false, error);
 	}
 	process_filter_free(filter);
 	if (!model)

@@ -185,7 +185,8 @@ struct process {
 	GPtrArray *snapshots;       /* null without any; see heap/ */
 	GPtrArray *early_snapshots; /* those of which only the objects have come; may be null */
 
-	/* For checking that nothing is missing. */
+	/* For checking that nothing is missing. A checkpoint copies these, so all must be numbers.
+	 */
 	uint64_t born, gone, claimed_born, claimed_gone;
 	uint64_t next_sequence, missing_packets, unrecorded, contradictions;
 	uint64_t check, claimed_check; /* see wire_check(); a claim of 0 is none */
@@ -246,6 +247,7 @@ struct model {
 	void (*free_binaries)(struct binaries *binaries);
 	struct known_frames *known_frames;
 	void (*free_known_frames)(struct known_frames *frames);
+	struct tape *tape;           /* null unless a trace is being read with one; see tape.h */
 	GHashTable *twins;           /* may be null; see names/twins.h */
 	uint64_t tracking_bytes;     /* memory used to track objects; see reader/budget.h */
 	struct timeline uncollected; /* bytes */

@@ -3,18 +3,12 @@
 #include "population.h"
 
 /* Most sites make very few objects, and get no bins. */
-enum { BINS = 32, FIRST_SHIFT = 16, FEWEST_OBJECTS = 8 };
-
-struct pace {
-	uint64_t start;
-	unsigned shift; /* a bin is 2^shift nanoseconds wide */
-	double bins[BINS];
-};
+enum { FIRST_SHIFT = 16, FEWEST_OBJECTS = 8 };
 
 static void widen(struct pace *pace)
 {
-	for (size_t i = 0; i < BINS; i++)
-		pace->bins[i] = i < BINS / 2 ? pace->bins[2 * i] + pace->bins[2 * i + 1] : 0;
+	for (size_t i = 0; i < PACE_BINS; i++)
+		pace->bins[i] = i < PACE_BINS / 2 ? pace->bins[2 * i] + pace->bins[2 * i + 1] : 0;
 	pace->shift++;
 }
 
@@ -30,7 +24,7 @@ void pace_add(const struct births *births, double count)
 		site->process->model->tracking_bytes += sizeof *pace;
 	}
 	const uint64_t age = births->time - MIN(births->time, pace->start);
-	while (age >> pace->shift >= BINS)
+	while (age >> pace->shift >= PACE_BINS)
 		widen(pace);
 	pace->bins[age >> pace->shift] += count;
 }
@@ -39,7 +33,8 @@ double pace_born_before(const struct site *site, uint64_t time)
 {
 	const struct pace *pace = site->figures->trend.pace;
 	double sum = 0;
-	for (uint64_t i = 0; pace && i < BINS && time > pace->start + (i << pace->shift); i++) {
+	for (uint64_t i = 0; pace && i < PACE_BINS && time > pace->start + (i << pace->shift);
+	     i++) {
 		const uint64_t from = pace->start + (i << pace->shift),
 		               to = MIN(from + (UINT64_C(1) << pace->shift),
 		                        site->figures->trend.span.last_time);

@@ -7,6 +7,14 @@
 struct births;
 struct site;
 
+enum { PACE_BINS = 32 };
+
+struct pace {
+	uint64_t start;
+	unsigned shift; /* a bin is 2^shift nanoseconds wide */
+	double bins[PACE_BINS];
+};
+
 /* `count` is the number of objects that the births stand for. */
 void pace_add(const struct births *births, double count);
 /* Estimates how many of the site's objects were born before a time. It omits its first few. */

@@ -2,13 +2,15 @@
 
 #include "cohorts.h"
 #include "format/wire.h"
+#include "tape.h"
 
 struct population {
 	struct process *process;
 	struct timeline *uncollected;
 	const struct object_observer *observer;
 	struct cohorts cohorts;
-	GPtrArray *awaited;      /* the arrays from population_await(); null without any */
+	GPtrArray *awaited; /* the arrays from population_await(); null without any */
+	/* A checkpoint copies the members from here on, so they must all be numbers. */
 	uint64_t counted_memory; /* its part of the model's tracking_bytes */
 	double bytes;
 	double unfocused_bytes; /* with those that --focus leaves out */
@@ -112,11 +114,14 @@ static void count_memory(struct population *population)
 
 bool population_may_come(const struct population *population, uint64_t id)
 {
-	return id >= population->cohorts.next_id;
+	struct tape *tape = population->process->model->tape;
+	const bool may_come = id >= population->cohorts.next_id;
+	return tape ? tape_number(tape, may_come) : may_come;
 }
 
 void population_await(struct population *population, GArray *awaited)
 {
+	tape_spoil(population->process->model->tape); /* only a replay can fill in the array */
 	if (!population->awaited)
 		population->awaited = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
 	g_ptr_array_add(population->awaited, g_array_ref(awaited));
@@ -182,14 +187,19 @@ static struct cohort *cohort_of(struct population *population, uint64_t id)
 bool population_look_up(struct population *population, uint64_t id, struct site **site,
                         uint64_t *size)
 {
-	const struct cohort *cohort = cohorts_find(&population->cohorts, id);
-	if (!cohort)
-		return false;
-	*site = cohort->site;
-	*size = size_of(population, cohort);
-	if (cohort->has_resized)
+	struct tape *tape = population->process->model->tape;
+	const struct cohort *cohort =
+	        tape_is_playing(tape) ? NULL : cohorts_find(&population->cohorts, id);
+	struct site *found = cohort ? cohort->site : NULL;
+	if (cohort)
+		*size = size_of(population, cohort);
+	if (cohort && cohort->has_resized)
 		cohorts_was_resized(&population->cohorts, id, size);
-	return true;
+	if (tape && (found = tape_site(tape, population->process, found)))
+		*size = tape_number(tape, cohort ? *size : 0);
+	if (found)
+		*site = found;
+	return found != NULL;
 }
 
 static void tell(const struct population *population, const struct cohort *cohort, struct fate fate)
@@ -459,4 +469,14 @@ void population_close(struct population *population)
 	cohorts_empty(&population->cohorts);
 	count_memory(population);
 	change_bytes(population, now, -population->bytes);
+}
+
+struct cohorts *population_transfer(struct population *population, struct tape *tape)
+{
+	enum { NUMBERS = offsetof(struct population, counted_memory) };
+	_Static_assert(NUMBERS == 4 * sizeof(void *) + sizeof(struct cohorts) &&
+	                       sizeof *population == NUMBERS + 48,
+	               "check how struct population is transferred");
+	tape_bytes(tape, (char *)population + NUMBERS, sizeof *population - NUMBERS);
+	return &population->cohorts;
 }

@@ -62,5 +62,7 @@ void population_await(struct population *population, GArray *awaited);
 
 /* Counts the remaining objects as alive, and empties the population. */
 void population_close(struct population *population);
+/* Transfers the population's own numbers for checkpoint.h, and returns the cohorts that remain. */
+struct cohorts *population_transfer(struct population *population, struct tape *tape);
 
 #endif

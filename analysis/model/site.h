@@ -66,7 +66,8 @@ struct site {
 	struct stack stack;
 	uint64_t usual_size;
 	uint64_t id, seen_at;
-	void *observed;  /* for use by the object observer */
+	void *observed; /* for use by the object observer */
+	/* A checkpoint copies the members from here on, so they must all be numbers. */
 	uint8_t focus;   /* enum site_focus */
 	bool is_scanned; /* libgc scans its objects; false if unknown */
 	bool has_several_owners;

@@ -19,15 +19,6 @@ double trend_left(const struct site *site)
 	return gauge_left(&site->figures->trend.live, site->process);
 }
 
-/* A site's samples are stored only where they change, since most sites change once or twice. */
-struct sample_changes {
-	unsigned count;
-	struct __attribute__((packed)) sample_change {
-		unsigned serial; /* of the first sample with these bytes */
-		double bytes;
-	} all[];
-};
-
 bool trend_samples(const struct site *site, double bytes[TREND_SAMPLES])
 {
 	const struct sample_changes *changes = site->figures->trend.samples;

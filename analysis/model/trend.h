@@ -31,6 +31,15 @@ struct birth_span {
 /* Returns the span of two sets of births together. A span without births has all fields zero. */
 struct birth_span birth_span_join(struct birth_span a, struct birth_span b);
 
+/* A site's samples are stored only where they change, since most sites change once or twice. */
+struct sample_changes {
+	unsigned count;
+	struct __attribute__((packed)) sample_change {
+		unsigned serial; /* of the first sample with these bytes */
+		double bytes;
+	} all[];
+};
+
 struct site_trend {
 	struct gauge live;
 	struct birth_span span;

@@ -2,6 +2,7 @@
 
 #include "compressed.h"
 #include "model/summaries.h"
+#include "model/tape.h"
 #include "process_filter.h"
 #include "replay.h"
 #include "stored.h"
@@ -216,6 +217,10 @@ void kept_take_summaries(struct kept *kept, struct event_state *state, const str
 	                             .clock_offset = first->clock_offset};
 	FOR_EACH (const GByteArray, file, kept->summaries) {
 		struct cursor_in_file in;
+		if (state->model->tape) {
+			tape_witness(state->model->tape, &window, sizeof window);
+			tape_witness(state->model->tape, file->data, file->len);
+		}
 		begin_file(&in, file);
 		if (!is_chosen(in, state->filter))
 			continue;

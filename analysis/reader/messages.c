@@ -1,6 +1,7 @@
 #include "messages.h"
 
 #include "binding.h"
+#include "cache.h"
 #include "kept.h"
 #include "process_filter.h"
 
@@ -166,6 +167,7 @@ static void take_event(struct messages *messages, const bt_message *message)
 	if (at)
 		messages->at = event.time =
 		        CLAMP(at + event.clock_offset, class->window.begin, event.time);
+	cache_witness(model->tape, class->type, &event);
 	if (class->kept)
 		kept_take_summaries(class->kept, &messages->state, &event, class->window.begin);
 	if (process_filter_admits(messages->state.filter, class->type, &event))

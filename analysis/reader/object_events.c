@@ -3,7 +3,31 @@
 #include "events.h"
 #include "failure.h"
 #include "model/population.h"
+#include "model/tape.h"
 #include "unpack.h"
+
+static size_t count_parts(const struct process *process)
+{
+	return process->sites->len + process->threads->len + g_hash_table_size(process->tags);
+}
+
+/*
+ * While a tape plays, only the packets that add a site, a thread or a tag are unpacked, so that
+ * those appear in their usual order. The checkpoint later replaces the figures that this books.
+ * Other events read the process's work so far, so the tape has that for each packet.
+ */
+static enum unpacked unpack_or_skip(struct process *process, const struct packed *packed)
+{
+	struct tape *tape = process->model->tape;
+	const size_t parts = count_parts(process);
+	const bool is_skipped = tape_is_playing(tape) && !tape_number(tape, 0);
+	const enum unpacked unpacked = is_skipped ? UNPACKED_WHOLE : unpack(process, packed);
+	if (tape && !tape->is_playing)
+		tape_number(tape, count_parts(process) != parts);
+	if (tape)
+		tape_bytes(tape, &process->trend.work, sizeof process->trend.work);
+	return unpacked;
+}
 
 static void take_packed(struct event_state *state, const struct event *event)
 {
@@ -23,7 +47,8 @@ static void take_packed(struct event_state *state, const struct event *event)
 		process->check += fields->words.items[i];
 	process->missing_packets += fields->sequence - process->next_sequence;
 	process->next_sequence = fields->sequence + 1;
-	const enum unpacked unpacked = packed.length ? unpack(process, &packed) : UNPACKED_WHOLE;
+	const enum unpacked unpacked =
+	        packed.length ? unpack_or_skip(process, &packed) : UNPACKED_WHOLE;
 	process->contradictions += unpacked != UNPACKED_WHOLE;
 	if (unpacked == UNPACKED_OVERSIZED)
 		fail(&state->refusal,
@@ -47,6 +72,7 @@ static void take_instance(struct event_state *state, const struct event *event)
 	struct process *process = plain_process_of(state, event);
 	if (!process)
 		return;
+	tape_spoil(state->model->tape); /* plain events cost as much to read with a tape */
 	struct site *site = process_site(process, fields->site_id);
 	if (!site) { /* the session did not enable gclife:site */
 		site = process_add_site(process, fields->site_id);

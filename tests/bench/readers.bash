@@ -23,9 +23,19 @@ overall() {
 	remark "$1, worst" "$(awk -v n="$2" '{ print $n }' "$3" | sort -g | tail -n 1)" x
 }
 
+# ask_again NAME compares a second question of ./trace with the first.
+ask_again() {
+	local first second
+	local -x GCLIFE_CACHE=
+	rm -rf "$XDG_CACHE_HOME/gclife/replays"
+	read -r first _ <<<"$(usage gclife report trace)"
+	read -r second _ <<<"$(usage gclife report --by site trace)"
+	show "$1, a second question against the first" "$(jq -n "$second / $first")" x 'at most' 0.1
+}
+
 # measure NAME COMMAND...
 measure() {
-	local run_ms run_kb question words ms kb first second
+	local run_ms run_kb question words ms kb
 	recorded '--heap --stacks' time -f '%U %S %M' -o run "${@:2}" >/dev/null
 	read -r run_ms run_kb < <(awk '{ print ($1 + $2) * 1000 + 5, $3 }' run)
 	rm -f ratios.txt
@@ -40,14 +50,16 @@ measure() {
 	done < <(questions)
 	overall "$1, time against the traced run" 1 ratios.txt
 	overall "$1, memory against the traced run" 2 ratios.txt
-	rm -rf copy && cp -r trace copy
-	read -r first _ <<<"$(usage gclife report copy)"
-	read -r second _ <<<"$(usage gclife report --by site copy)"
-	show "$1, a second question against the first" "$(jq -n "$second / $first")" x 'at most' 0.1
+	ask_again "$1"
 }
 
 gclife cc --trace -O2 "$tests/../misc/examples/sessions.c" -o sessions -lgc
 measure 'The demo' ./sessions
+
+# A service's trace has very many objects and few sites, and so has this one.
+gclife cc --trace -O2 "$tests/cases/trees.c" -o trees -lgc -pthread
+recorded '' ./trees 18 1 >/dev/null
+ask_again 'trees.c, with many objects'
 
 if command -v lilypond >/dev/null; then
 	# Debian 12's LilyPond does not find its compiled Scheme by itself.
