@@ -251,6 +251,7 @@ static void leak_fibers(void)
 
 static enum { BY_SIZE, BY_FREE } contention;
 static long most_rounds = 100000;
+static _Atomic int finished;
 
 static int has_slept_enough(void)
 {
@@ -269,9 +270,20 @@ static void *contend(void *unused)
 				GC_FREE(object); /* frees */
 		}
 	}
+	finished++;
 	return unused;
 }
 
+static void *nap(void *unused)
+{
+	usleep(1000);
+	return unused;
+}
+
+/*
+ * On a busy machine the threads may seldom run at the same time, and then they would not wait for
+ * one another. So the main thread holds the lock now and then.
+ */
 static void contend_in(int count)
 {
 	pthread_t threads[8];
@@ -279,6 +291,8 @@ static void contend_in(int count)
 	GC_expand_hp(64 * MB);
 	for (int i = 0; i < count; i++)
 		pthread_create(&threads[i], NULL, contend, NULL);
+	for (; count > 1 && finished < count; usleep(500))
+		GC_call_with_alloc_lock(nap, NULL);
 	for (int i = 0; i < count; i++)
 		pthread_join(threads[i], NULL);
 }
