@@ -24,7 +24,7 @@ fresh() {
 	cp -r --no-preserve=mode "$root/tests/ctf-2" trace
 }
 
-format() { if grep -q '"preamble"' "$(find "$1" -name metadata)"; then echo 2; else echo 1; fi; }
+format() { if grep -q '"preamble"' "$(find "$1" -path '*/ust/*' -name metadata)"; then echo 2; else echo 1; fi; }
 
 @test "the stored trace is read, or refused with what would read it" {
 	fresh

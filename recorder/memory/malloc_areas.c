@@ -47,11 +47,14 @@ static uint64_t size_of_arena(uintptr_t address, const uintptr_t *head)
 	               : 0;
 }
 
-/* A chunk that glibc has mapped by itself begins with a zero, and then its size with a flag. */
+/*
+ * A chunk that glibc has mapped by itself begins with a zero, and then its size with a flag. From
+ * glibc 2.43 on, the size leaves out those two words.
+ */
 static uint64_t size_of_chunk(const uintptr_t *head)
 {
-	return !head[0] && head[1] % (uintptr_t)getpagesize() == IS_MAPPED ? head[1] - IS_MAPPED
-	                                                                   : 0;
+	const uint64_t size = head[1] - IS_MAPPED, missing = -size % (uint64_t)getpagesize();
+	return !head[0] && (!missing || missing == 2 * sizeof *head) ? size + missing : 0;
 }
 
 /* A group of musl's begins with the address of its description, which points back to the group. */
