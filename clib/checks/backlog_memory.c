@@ -33,9 +33,11 @@ static uintptr_t size_of_chunk(uintptr_t address)
 	const uintptr_t size = head[1] & ~(uintptr_t)FLAG_BITS, start = address - sizeof head;
 	if (size < SMALLEST_CHUNK || size % ALIGNMENT || size >> LARGEST_BITS)
 		return 0;
+	/* From glibc 2.43 on, the size of a mapped chunk leaves out its head. */
 	if (head[1] & IS_MAPPED)
 		return (head[1] & FLAG_BITS) == IS_MAPPED && (start - head[0]) % PEEK_PAGE == 0 &&
-		                       (start + size) % PEEK_PAGE == 0
+		                       ((start + size) % PEEK_PAGE == 0 ||
+		                        (address + size) % PEEK_PAGE == 0)
 		               ? size
 		               : 0;
 	return peek(start + size + sizeof next, &next, sizeof next) && next & PREVIOUS_IN_USE &&

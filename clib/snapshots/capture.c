@@ -180,7 +180,8 @@ static bool end_collection(void)
 	if (!output_kinds())
 		return false;
 	drain_all_logs();
-	/* libgc still holds its lock, so the labels can be read from the heap without the kernel. */
+	/* libgc still holds its lock, so the labels can be read from the heap without the kernel.
+	 */
 	activity_begin_collection();
 	finish_writing();
 	activity_end_collection();
