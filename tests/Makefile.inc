@@ -31,8 +31,8 @@ stage: all
 
 # make check SUITES='cc nim' runs only those. With -j, suites run side by side, slowest first.
 SLOW = \
-	languages nim collector runtime truth sites peaks builds why calls cases faults cc \
-	fidelity nimble
+	runtime why languages cc truth harm nim stress libgcs sites guile outside_types signals \
+	collector calls cases fidelity side_effects ring manners
 SUITES = $(SLOW) $(filter-out $(SLOW),$(sort $(basename $(notdir $(wildcard $(srcdir)/tests/*.bats)))))
 
 check-local: $(SUITES:%=suite/%)

@@ -49,7 +49,7 @@ gclife cc --trace program.c -o program -lgc
 gclife record --quiet -o trace -- sh -c './program >/dev/null; daemon=$(cat .lttng/lttng-sessiond.pid)
 	echo $daemon $(pgrep -P $daemon) >pids; cat /proc/$(pgrep -P $daemon lttng-consumerd)/maps /proc/self/maps >maps'
 for pid in $(cat pids); do ps -o stat= -p $pid | grep -v Z || true; done
-ls .lttng
+find .lttng ! -type d -printf "%f\n"
 grep -c 'r-xp.*/short-waits.so' maps
 gclife report --json trace | jq .complete
 END
