@@ -22,6 +22,7 @@ same_builds() {
 	contains "$output" 'diff -r plain/layouts traced/layouts'
 }
 
+# bats test_tags=long
 @test "objects that come from ccache have their types, and are never the plain ones or another compiler's" {
 	export CCACHE_DIR=$PWD/ccache
 	for way in gcc:cc:0 clang:gclife-cc:0 gcc:gclife-cc:0 gcc:gclife-cc:3; do

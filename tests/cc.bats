@@ -223,6 +223,7 @@ check_library() {
 	run -2 gclife cc --trace=everything -c "$cases/cycles.c"
 }
 
+# bats test_tags=long
 @test "as CC in an autotools build with libtool" {
 	cp "$programs"/library* .
 	cat >configure.ac <<-'END'

@@ -120,6 +120,7 @@ within_percent() { between $(($1 * 100)) $(($2 * (100 - $3))) $(($2 * (100 + $3)
 	run -2 gclife record --hidden-pointers --sample 64k -o other -- ./traced
 }
 
+# bats test_tags=long
 @test "and in mappings, atomic objects and other threads; but not weak links, roots or memory that was given back" {
 	for mode in -O2: -O2:--plain -DGC_DEBUG:; do
 		build "${mode%:*}" "$programs/hiding.c"

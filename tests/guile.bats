@@ -55,6 +55,7 @@ made_as_promised() {
 	done
 }
 
+# bats test_tags=long
 @test "a stack has the frames of Scheme, and its site lies past Guile's own even if they are too many" {
 	stack_of() { jq -r --argjson born "$1" 'first(.rows[] | select(.born == $born) | [.frames[] | .function] | select(index($ARGS.positional[0])) | join(" "))' --args "$2" <stacks; }
 	for guile in "${guiles[@]}"; do

@@ -148,6 +148,7 @@ as_untraced() {
 	done
 }
 
+# bats test_tags=long
 @test "--hidden-pointers counts every object, however many sites make them" {
 	{
 		echo '#include <gc.h>'

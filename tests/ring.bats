@@ -55,6 +55,7 @@ needs_namespaces() { unshare --mount --pid --fork true 2>/dev/null || skip 'this
 	wait_for dumped
 }
 
+# bats test_tags=long
 @test "a program that overwrites the ring ends as it would, and so does its recorder" {
 	for seed in $(seq 12); do
 		record '' "$ring" overwrite "$seed"

@@ -53,6 +53,7 @@ check_graph() {
 	objects 'struct buffer' "$buffers" "$freed" $((buffers - freed))
 }
 
+# bats test_tags=long
 @test "a random graph with threads, frees and long lists agrees with the program's own count" {
 	build "$programs/graph.c"
 	seed=0

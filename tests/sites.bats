@@ -33,6 +33,7 @@ sites() { query '.rows[] | "\(.name | sub(".*wrappers.c:"; "")) \(.born) \(.type
 	equal "$(gclife why --json trace entry | jq -c '.paths[0] | [.root, .objects]')" '["kept",100]'
 }
 
+# bats test_tags=long
 @test "so has one that is as it is, without stacks" {
 	for compiler in 'gcc -O0' 'gcc -O2' 'gcc -O2 -flto' 'gcc -O2 -gsplit-dwarf' 'clang -O2'; do
 		# shellcheck disable=SC2086 # several words

@@ -49,16 +49,19 @@ first_failure() {
 	done
 }
 
+# bats test_tags=long
 @test "it fails if a frame of variable size is trusted to end where it did last time" {
 	with_fault clib/stacks/last_stack.c 's/if (outer->pointer && save != POINTER_KEPT)/if (false)/'
 	contains "$(first_failure 15 35 50 70)" 'stacks differ'
 }
 
+# bats test_tags=long
 @test "it fails if the dummy at the end of a coroutine is read as code" {
 	with_fault clib/base/readable.c 's/return was_read;/return true;/'
 	contains "$(first_failure 15 35 50 70)" 'no tally'
 }
 
+# bats test_tags=long
 @test "it fails if addresses are forgotten only once dlclose has returned" {
 	with_fault clib/lifecycle/birth.c '/unloads_catch_up(/d'
 	contains "$(first_failure 5 10 20 25 30 40 45 55 60 65 75 80)" 'sites differ'

@@ -118,6 +118,7 @@ starts_at_cache() {
 
 @test "in documents.nim the path to JsonNode starts at cache" { starts_at_cache; }
 
+# bats test_tags=long
 @test "the same with Nim 2" {
 	[ -n "${NIM2-}" ] || skip 'NIM2 names no compiler'
 	NIM=$NIM2 starts_at_cache
@@ -204,6 +205,7 @@ follows_rules() {
 	equal "$(why '[.paths[] | [.root, .via, .objects, .retained_bytes]]' link)" '[["chain",["struct link"],1000000,16000000]]'
 }
 
+# bats test_tags=long
 @test "a tangle of types has a bounded number of paths, and every object is on one" {
 	scene tangle 100000
 	agrees_with_report

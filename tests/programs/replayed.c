@@ -38,8 +38,8 @@ static void *work(void *tag)
 	gclife_put_tag(tag, NULL);
 	for (long i = 0; i < rounds; i++) {
 		recent[i % 64] = GC_NEW(struct node);
-		void *scrap = GC_MALLOC_ATOMIC(16 + rand() % 200);
-		if (rand() % 3 == 0)
+		void *scrap = GC_MALLOC_ATOMIC(16 + random() % 200);
+		if (random() % 3 == 0)
 			GC_FREE(scrap);
 		if (i % 50 == 0) {
 			struct node *node = GC_NEW(struct node);
@@ -60,7 +60,7 @@ int main(int argc, char **argv)
 	GC_set_handle_fork(1);
 	GC_INIT();
 	GC_set_warn_proc(GC_ignore_warn_proc);
-	rounds = atol(argv[1]);
+	rounds = strtol(argv[1], NULL, 10);
 	work("first");
 	pthread_t thread;
 	pthread_create(&thread, NULL, work, "second");
@@ -68,7 +68,7 @@ int main(int argc, char **argv)
 	if (fork() == 0) {
 		work("child");
 		if (argc > 2)
-			raise(SIGKILL);
+			(void)raise(SIGKILL);
 		return 0;
 	}
 	wait(NULL);
