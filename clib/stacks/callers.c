@@ -103,33 +103,32 @@ static __attribute__((cold)) bool is_no_frame(uintptr_t address)
 
 /* Returns the hash of the path, or 0 if something about a frame is not cached. */
 static inline __attribute__((always_inline)) uintptr_t find_cached(const struct origin *origin,
-                                                                   struct stack_capture *frames)
+                                                                   struct path_walk *path)
 {
 	struct return_frame frame = unwind_first_frame(origin->frame);
-	struct path_walk path = {.frames = frames};
 	for (int depth = 0; depth < MAX_STACK_DEPTH; depth++) {
 		const uint64_t entry = entry_of(frame.address);
 		const unsigned rule = entry & ((1U << RULE_BITS) - 1);
 		if (role_in(entry) == ROLE_OWN)
-			return end_path(&path, frame.address);
+			return end_path(path, frame.address);
 		const uintptr_t address = frame.address;
 		if (!entry && (!depth || !is_no_frame(address)))
 			return 0;
 		if (!entry)
 			break;
 		if (role_in(entry) == ROLE_NAMELESS && unwind_rule_ends(rule))
-			return end_path_at_nameless(&path, address, 0);
+			return end_path_at_nameless(path, address, 0);
 		if (role_in(entry) == ROLE_NAMELESS)
 			return unwind_step(&frame, rule)
-			               ? end_path_at_nameless(&path, address, frame.address)
+			               ? end_path_at_nameless(path, address, frame.address)
 			               : 0;
-		pass_frame(&path, address, role_in(entry));
+		pass_frame(path, address, role_in(entry));
 		if (unwind_rule_ends(rule))
 			break;
 		if (!unwind_step(&frame, rule))
 			return 0;
 	}
-	return end_path_without_own(&path, origin->caller);
+	return end_path_without_own(path, origin->caller);
 }
 
 /*
@@ -177,10 +176,12 @@ static __attribute__((noinline)) uint32_t find_and_put_shortcuts(const struct or
 {
 	const uint64_t era = site_era();
 	struct origin origin = *direct;
+	struct path_walk path = {0};
 	const struct site *site = site_cached(direct);
 	if (site)
 		shortcut_put(first_shortcut(direct), era, site->number);
-	else if ((origin.path = find_cached(direct, NULL)) && (site = site_cached(&origin)))
+	else if ((origin.path = find_cached(direct, &path)) && (site = site_cached(&origin)) &&
+	         path.depth <= SHORTCUT_FRAMES)
 		put_shortcuts(direct, era, site->number);
 	return site ? site->number : STACK_NO_SITE;
 }
@@ -252,7 +253,8 @@ void callers_find(struct origin *origin, bool needs_path, struct stack_capture *
 		unwind_learn_rule(&first);
 		learn(caller);
 	}
-	if ((role != ROLE_OWN || needs_path) && !(origin->path = find_cached(origin, frames))) {
+	if ((role != ROLE_OWN || needs_path) &&
+	    !(origin->path = find_cached(origin, &(struct path_walk){.frames = frames}))) {
 		unwind_stack_from(frames, origin->frame, is_known_as_own);
 		origin->path = find_among(frames, origin->caller);
 	}
