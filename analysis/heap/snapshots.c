@@ -124,7 +124,7 @@ static void put_object(struct objects *objects, uint64_t node, uint64_t id, stru
 	objects->out = wire_put(objects->out, wire_step(objects->node, node));
 	objects->out = wire_put(wire_put(objects->out, objects->number * 2 + !is_counted), size);
 	g_array_index(objects->snapshot->site_bytes, uint64_t, objects->number - 1) +=
-	        is_counted ? (uint64_t)(bytes + 0.5) : 0;
+	        is_counted ? (uint64_t)MIN(bytes + 0.5, 0x1p63) : 0;
 	g_array_index(objects->snapshot->live_bytes, double, objects->number - 1) +=
 	        is_young ? 0 : bytes;
 	if (site->process->model->interests.heap)
