@@ -106,6 +106,7 @@ memory_after() {
 # A copy of each stack would take about 45 MB. Up to 13 MB of debug information may be loaded in one
 # run and not in the other, since the recorder holds that only while it looks up a process's names.
 @test "the recorder's memory does not grow with the stacks that a top may ask for" {
+	[ -z "${GCLIFE_SANITIZED-}" ] || skip 'AddressSanitizer holds freed memory back'
 	few=$(memory_after 1000)
 	between "$(memory_after 60000)" 100 $((few + 20000))
 }

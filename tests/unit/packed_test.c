@@ -201,7 +201,7 @@ START_TEST(stacked_sites_come_back_as_they_went_and_cut_ones_are_refused)
 		const size_t depth = below(random, STACKED_MOST_FRAMES + 1);
 		uint64_t *innermost = frames + STACKED_MOST_FRAMES - depth;
 		for (size_t i = below(random, depth + 1); i-- > 0;)
-			innermost[i] = below(random, 3000) << (id % 2 ? 52 : 0);
+			innermost[i] = (uint64_t)below(random, 3000) << (id % 2 ? 52 : 0);
 		const struct stacked_site site = {3 * id,      id + 1, id / 2,
 		                                  id % 3 == 0, depth,  innermost};
 		struct stacked_site read;
