@@ -183,3 +183,13 @@ uint64_t binding_read(const struct binding *binding, const bt_event *source, GAr
 	}
 	return read_number(payload, binding->at);
 }
+
+static void put_class(void *class)
+{
+	bt_event_class_put_ref(class);
+}
+
+GHashTable *binding_table_new(GDestroyNotify free_value)
+{
+	return g_hash_table_new_full(NULL, NULL, put_class, free_value);
+}

@@ -25,4 +25,7 @@ void binding_free(struct binding *binding);
 uint64_t binding_read(const struct binding *binding, const bt_event *source, GArray *words,
                       struct event *event);
 
+/* Returns an empty table by event class. It owns one reference to each of its keys. */
+GHashTable *binding_table_new(GDestroyNotify free_value);
+
 #endif

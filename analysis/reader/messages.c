@@ -22,11 +22,6 @@ static void class_free(void *data)
 	g_free(class);
 }
 
-static void put_class(void *class)
-{
-	bt_event_class_put_ref(class);
-}
-
 static void put_trace(void *trace)
 {
 	bt_trace_put_ref(trace);
@@ -35,12 +30,11 @@ static void put_trace(void *trace)
 void messages_start(struct messages *messages, struct model *model,
                     const struct reader_extension *const *extensions)
 {
-	*messages = (struct messages){
-	        .state.model = model,
-	        .extensions = extensions,
-	        .classes = g_hash_table_new_full(NULL, NULL, put_class, class_free),
-	        .traces = g_ptr_array_new_with_free_func(put_trace),
-	        .words = g_array_new(FALSE, FALSE, sizeof(uint64_t))};
+	*messages = (struct messages){.state.model = model,
+	                              .extensions = extensions,
+	                              .classes = binding_table_new(class_free),
+	                              .traces = g_ptr_array_new_with_free_func(put_trace),
+	                              .words = g_array_new(FALSE, FALSE, sizeof(uint64_t))};
 }
 
 void messages_forget_traces(struct messages *messages)

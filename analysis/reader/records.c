@@ -53,11 +53,6 @@ static void class_free(void *data)
 	g_free(class);
 }
 
-static void put_class(void *class)
-{
-	bt_event_class_put_ref(class);
-}
-
 static const struct known_class *class_of(struct scan *scan, const bt_event *source)
 {
 	const bt_event_class *key = bt_event_borrow_class_const(source);
@@ -118,7 +113,7 @@ void records_read(const char *folder, bool (*is_wanted)(enum record_kind kind), 
 	                    take,
 	                    data,
 	                    model_new(),
-	                    g_hash_table_new_full(NULL, NULL, put_class, class_free),
+	                    binding_table_new(class_free),
 	                    g_array_new(FALSE, FALSE, sizeof(uint64_t))};
 	for (unsigned i = 0; traces && i < traces->len; i++)
 		scan_trace(&scan, traces->pdata[i]);

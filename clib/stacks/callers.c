@@ -53,9 +53,14 @@ struct path_walk {
 	struct stack_capture *frames; /* may be null */
 };
 
+static inline uint64_t hash_with(uint64_t hash, uintptr_t address)
+{
+	return ((hash << 23 | hash >> 41) ^ address) * 0x9e3779b97f4a7c15;
+}
+
 static inline void put_frame(struct path_walk *path, uintptr_t address)
 {
-	path->hash = ((path->hash << 23 | path->hash >> 41) ^ address) * 0x9e3779b97f4a7c15;
+	path->hash = hash_with(path->hash, address);
 	if (path->frames)
 		path->frames->frames[path->depth] = address;
 	path->depth++;
@@ -138,16 +143,10 @@ static inline __attribute__((always_inline)) uintptr_t find_cached(const struct 
  */
 enum { SHORTCUT_FRAMES = 4, SHORTCUT_GOES_ON = MAX_SITES };
 
-static inline uint64_t next_shortcut(uint64_t hash, uintptr_t address)
-{
-	return ((hash << 23 | hash >> 41) + address) * 0x9e3779b97f4a7c15;
-}
-
 static inline uint64_t first_shortcut(const struct origin *origin)
 {
-	return next_shortcut((uintptr_t)origin->type * 0xc2b2ae3d27d4eb4f +
-	                             (uintptr_t)origin->inner,
-	                     (uintptr_t)origin->caller);
+	return hash_with((uintptr_t)origin->type * 0xc2b2ae3d27d4eb4f + (uintptr_t)origin->inner,
+	                 (uintptr_t)origin->caller);
 }
 
 /* It follows the path as find_cached() did, and stops where that took any but the usual turns. */
@@ -164,7 +163,7 @@ static void put_shortcuts(const struct origin *origin, uint64_t era, uint32_t si
 		    !unwind_step(&frame, rule))
 			return;
 		shortcut_put(hash, era, SHORTCUT_GOES_ON | rule);
-		hash = next_shortcut(hash, frame.address);
+		hash = hash_with(hash, frame.address);
 		if (role_in(entry) == ROLE_NAMELESS || is_known_as_own(frame.address)) {
 			shortcut_put(hash, era, site);
 			return;
@@ -197,7 +196,7 @@ uint32_t callers_known_site(const struct origin *origin)
 	struct return_frame frame = unwind_first_frame(origin->frame);
 	if (LIKELY(frame.address == (uintptr_t)origin->caller))
 		while (found != STACK_NO_SITE && unwind_step(&frame, found - SHORTCUT_GOES_ON))
-			if ((found = shortcut_get(hash = next_shortcut(hash, frame.address))) <
+			if ((found = shortcut_get(hash = hash_with(hash, frame.address))) <
 			    SHORTCUT_GOES_ON)
 				return found;
 	return find_and_put_shortcuts(origin);
