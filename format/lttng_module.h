@@ -59,8 +59,8 @@ struct lttng_module {
 	bool (*has_consumer)(void);
 	bool (*asks_to_detach)(void);
 	/*
-	 * Only one thread at a time may call this. For a process_start, it returns whether some
-	 * session's filter accepted the event.
+	 * Only one thread at a time may call this. It returns whether some session took the
+	 * record. A record that waits to be packed is not taken yet.
 	 */
 	bool (*write)(struct emitter *emitter, const struct record *record);
 	/* Makes a gap that shows a reader that records are missing here. */

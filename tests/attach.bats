@@ -57,6 +57,19 @@ no_session_is_left() { ! lttng --mi xml list | grep gclife-; }
 	no_session_is_left
 }
 
+@test "a process that allocates while LTTng starts the session has its start and its sites in the trace" {
+	cc -shared -fPIC "$programs/slow_start.c" -o slow_start.so
+	build "$cases/truth/top_kept.c"
+	in_background env LD_PRELOAD="$PWD/slow_start.so" ./traced
+	server=$!
+	for options in '' --plain; do
+		attach $options
+		wait_for trace_shows 'any(.rows[]; .died > 0)'
+		detach
+		equal "$(query '[.complete, .problems, [.rows[].name | select(test("junk|lost"))]]')" '[true,[],["struct junk"]]'
+	done
+}
+
 @test "once it is left, the process does no more work for gclife" {
 	serve
 	attach

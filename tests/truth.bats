@@ -255,7 +255,7 @@ is_incomplete() {
 	touch stop
 	wait "$program"
 	wait $!
-	has_frames
+	has_frames || fail "$(tail -n 20 frames)"
 	equal "$(awk '$2 != "B" && !($2 == "kB" && $1 <= 5)' kept)" ''
 }
 

@@ -150,7 +150,8 @@ static void switch_to(unsigned kinds)
 
 static bool is_settled(unsigned kinds)
 {
-	return kinds == tracking_kinds() && !PEEK(interrupted) && (kinds || sessions_joined_late());
+	return kinds == tracking_kinds() && !PEEK(interrupted) && !output_opened_too_early() &&
+	       (kinds || sessions_joined_late());
 }
 
 /* Returns true if objects are tracked afterwards. */
@@ -204,6 +205,7 @@ void recording_flush(void)
 	if (!output_is_open())
 		return;
 	if (!sessions_may_be_written() || sessions_kinds() != output_kinds() ||
+	    output_opened_too_early() ||
 	    !(output_kinds() || *provider_switch(RECORD_PROCESS_START))) {
 		sessions_note_untracked();
 		leave_output();

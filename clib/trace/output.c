@@ -12,6 +12,9 @@ static struct {
 	uint64_t born, gone, collections, check;
 } output;
 
+/* True while no session has taken anything since the output was opened. */
+static _Atomic bool is_unheard;
+
 static struct record start_of(uint32_t flags, const char *deaths, uint64_t first_id)
 {
 	const uint64_t recorder = settings.has_recorder ? wire_recorder(settings.recording) : 0;
@@ -25,9 +28,11 @@ bool output_open(unsigned kinds, uint32_t flags, const char *deaths, uint64_t fi
 {
 	static uint32_t openings;
 	const struct record start = start_of(flags, deaths, first_id);
-	if (!provider_begin(&start, first_id) && provider_takes(RECORD_PROCESS_START) &&
-	    !output_is_metered())
+	is_unheard = !provider_begin(&start, first_id) && !output_is_metered();
+	if (output_opened_too_early()) {
+		is_unheard = false;
 		return false;
+	}
 	output = (__typeof__(output)){kinds, first_id, .check = settings.sample};
 	output_opening = ++openings;
 	/*
@@ -38,8 +43,14 @@ bool output_open(unsigned kinds, uint32_t flags, const char *deaths, uint64_t fi
 	return true;
 }
 
+bool output_opened_too_early(void)
+{
+	return PEEK(is_unheard) && provider_takes(RECORD_PROCESS_START);
+}
+
 void output_abandon(void)
 {
+	is_unheard = false;
 	output.kinds = 0;
 	output_opening = 0;
 }
@@ -82,8 +93,9 @@ uint64_t output_collections(void)
 
 void output_write(const struct record *record)
 {
-	if (output_is_open())
-		provider_write(record);
+	if (output_is_open() && !output_opened_too_early() && provider_write(record) &&
+	    PEEK(is_unheard) && !output_opened_too_early())
+		is_unheard = false;
 }
 
 void output_flush(void)

@@ -11,6 +11,13 @@
 
 /* Writes the start of a process. Returns false if the sessions' filters reject this process. */
 bool output_open(unsigned kinds, uint32_t flags, const char *deaths, uint64_t first_id);
+/*
+ * A session may leave the event for a process's start disabled, so the output opens without it. But
+ * LTTng also turns a starting session's events on one by one, and takes none until all are on. This
+ * returns true if the start's event came on before any record was taken. Nothing is written then,
+ * and the output must be opened again. It needs no lock.
+ */
+bool output_opened_too_early(void);
 /* Closes the output without writing an end. Nothing more is written until output_open(). */
 void output_abandon(void);
 /* Writes any pending records, and then the end with the totals. The output stays open. */

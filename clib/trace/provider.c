@@ -238,12 +238,13 @@ bool provider_begin(const struct record *start, uint64_t first_id)
 	return true;
 }
 
-void provider_write(const struct record *record)
+bool provider_write(const struct record *record)
 {
 	if (lttng)
-		lttng->write(&emitter, record);
-	else if (uses_ring && record->kind != RECORD_FLUSH) /* the recorder does the flushing */
+		return lttng->write(&emitter, record);
+	if (uses_ring && record->kind != RECORD_FLUSH) /* the recorder does the flushing */
 		ring_write(record);
+	return uses_ring;
 }
 
 void provider_note_stray(const struct record *start)

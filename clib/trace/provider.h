@@ -80,7 +80,8 @@ bool provider_asks_to_detach(void);
  * and the next need the records lock.
  */
 bool provider_begin(const struct record *start, uint64_t first_id);
-void provider_write(const struct record *record);
+/* Returns true if a session, or the recorder, took the record. */
+bool provider_write(const struct record *record);
 /* Reports a process that cannot be traced. Needs no lock. */
 void provider_note_stray(const struct record *start);
 

@@ -16,7 +16,7 @@ static struct lttng_module *const module = &gclife_lttng_module_4;
 		break;
 #define FIRE_NIT(KIND, name, ...)                                                                  \
 	case RECORD_##KIND:                                                                        \
-		lttng_ust_do_tracepoint(Nit_Compiler, name, &record->name);                        \
+		lttng_ust_do_tracepoint(Nit_Compiler, name, &record->name, &balance);              \
 		break;
 
 /* Returns whether some session took the event. */
@@ -47,11 +47,11 @@ static bool write_event(const struct emitter *emitter, const struct record *reco
 	                                              : EVENT_SMALL + record->length);
 	if (!since && !(is_start && consumer_state() == CONSUMER_CUT_OFF))
 		return false;
-	const bool accepted = fire(emitter, record) && is_start;
+	const bool accepted = fire(emitter, record);
 	if (since)
 		consumer_note_wait(since);
 	/* Only the recorder sets `time`, and it forks no child that goes on writing events. */
-	if (accepted && !emitter->time)
+	if (accepted && is_start && !emitter->time)
 		consumer_note_counters();
 	return accepted;
 }
