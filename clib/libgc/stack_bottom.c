@@ -5,6 +5,7 @@
 #include "inspect/languages/language.h"
 #include "peek.h"
 
+#include <elf.h>
 #include <errno.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -78,6 +79,8 @@ struct span stack_in_use_from(uintptr_t top)
 	                                    : (struct span){0};
 }
 
+struct sound_code stack_sound_code;
+
 /*
  * The runtime contains every language's description, and so also the bytes that identify one.
  * libgc's own callback sets no bottoms, which spares most programs the search.
@@ -85,9 +88,16 @@ struct span stack_in_use_from(uintptr_t top)
 static bool sets_stack_bottoms(const void *callback)
 {
 	struct target_module module;
-	return !runtime_contains(callback) && !libgc_contains(callback) &&
-	       module_describe(callback, &module) &&
-	       language_sets_stack_bottoms(&target_valid_memory, &module);
+	if (runtime_contains(callback) || libgc_contains(callback) ||
+	    !module_describe(callback, &module) ||
+	    !language_sets_stack_bottoms(&target_valid_memory, &module))
+		return false;
+	const struct module_range code =
+	        module_segment(&target_valid_memory, &module, PT_LOAD, PF_X);
+	uintptr_t none = 0;
+	if (atomic_compare_exchange_strong(&stack_sound_code.start, &none, code.start))
+		stack_sound_code.size = code.size;
+	return true;
 }
 
 /* The latest callbacks for other roots that were found to set the bottoms of stacks, and not to. */
@@ -99,6 +109,12 @@ bool stack_is_told_in_collections(void)
 	if (push && push != known && push != unknown)
 		*(sets_stack_bottoms(push) ? &known : &unknown) = push;
 	return push && push == known;
+}
+
+void stack_look_for_fibers(void)
+{
+	if (!known)
+		stack_is_told_in_collections();
 }
 
 bool stack_was_ever_told_in_collections(void)

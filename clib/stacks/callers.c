@@ -1,6 +1,7 @@
 #include "callers.h"
 
 #include "known_roles.h"
+#include "libgc/stack_bottom.h"
 #include "shortcuts.h"
 #include "unwinder.h"
 
@@ -106,31 +107,75 @@ static __attribute__((cold)) bool is_no_frame(uintptr_t address)
 	return unwind_find_rule(address, &rule) && rule >> SAVE_BITS == NO_FRAME;
 }
 
-/* Returns the hash of the path, or 0 if something about a frame is not cached. */
-static inline __attribute__((always_inline)) uintptr_t find_cached(const struct origin *origin,
-                                                                   struct path_walk *path)
+/*
+ * On a fiber's stack, a step into another page costs a system call. That is not needed while all
+ * frames so far lie in stack_sound_code. The first address is a true return address, so each later
+ * one is too, and its frame exists.
+ */
+#define ALL_IS_READABLE UINTPTR_MAX
+
+static inline struct return_frame first_frame(const struct origin *origin)
 {
 	struct return_frame frame = unwind_first_frame(origin->frame);
-	for (int depth = 0; depth < MAX_STACK_DEPTH; depth++) {
+	if (!LIKELY(frame.readable_end == readable_own_stack.end))
+		frame.readable_end = ALL_IS_READABLE; /* step() checks this before it reads */
+	return frame;
+}
+
+static inline __attribute__((always_inline)) bool step(struct return_frame *frame, unsigned rule)
+{
+	if (!LIKELY(frame->readable_end != ALL_IS_READABLE) && !stack_is_sound_code(frame->address))
+		frame->readable_end = readable_end_after((uintptr_t)frame->stack);
+	return unwind_step(frame, rule);
+}
+
+/* The steps that a walk has taken: the rule of each frame that it left, and where that led. */
+enum { SHORTCUT_STEPS = 3 };
+
+struct trail {
+	uint32_t count; /* may exceed SHORTCUT_STEPS */
+	uint32_t rules[SHORTCUT_STEPS];
+	uintptr_t addresses[SHORTCUT_STEPS];
+};
+
+static inline __attribute__((always_inline)) bool step_on_trail(struct return_frame *frame,
+                                                                unsigned rule, struct trail *trail)
+{
+	if (!step(frame, rule))
+		return false;
+	if (trail->count < SHORTCUT_STEPS) {
+		trail->rules[trail->count] = rule;
+		trail->addresses[trail->count] = frame->address;
+	}
+	trail->count++;
+	return true;
+}
+
+/* Returns the hash of the path, or 0 if something about a frame is not cached. */
+static inline __attribute__((always_inline)) uintptr_t
+find_cached(const struct origin *origin, struct path_walk *path, struct trail *trail)
+{
+	struct return_frame frame = first_frame(origin);
+	for (trail->count = 0; trail->count < MAX_STACK_DEPTH;) {
 		const uint64_t entry = entry_of(frame.address);
 		const unsigned rule = entry & ((1U << RULE_BITS) - 1);
 		if (role_in(entry) == ROLE_OWN)
 			return end_path(path, frame.address);
 		const uintptr_t address = frame.address;
-		if (!entry && (!depth || !is_no_frame(address)))
+		if (!entry && (!trail->count || !is_no_frame(address)))
 			return 0;
 		if (!entry)
 			break;
 		if (role_in(entry) == ROLE_NAMELESS && unwind_rule_ends(rule))
 			return end_path_at_nameless(path, address, 0);
 		if (role_in(entry) == ROLE_NAMELESS)
-			return unwind_step(&frame, rule)
+			return step_on_trail(&frame, rule, trail)
 			               ? end_path_at_nameless(path, address, frame.address)
 			               : 0;
 		pass_frame(path, address, role_in(entry));
 		if (unwind_rule_ends(rule))
 			break;
-		if (!unwind_step(&frame, rule))
+		if (!step_on_trail(&frame, rule, trail))
 			return 0;
 	}
 	return end_path_without_own(path, origin->caller);
@@ -139,9 +184,9 @@ static inline __attribute__((always_inline)) uintptr_t find_cached(const struct 
 /*
  * A short path has a shortcut for each of its frames, under a hash of the frames up to that one.
  * The last has the site. Each of the others has this flag, and the rule that leads to the next
- * frame.
+ * frame. Long paths are too many to stay in the processor's cache, so they are walked each time.
  */
-enum { SHORTCUT_FRAMES = 4, SHORTCUT_GOES_ON = MAX_SITES };
+enum { SHORTCUT_GOES_ON = MAX_SITES };
 
 static inline uint64_t first_shortcut(const struct origin *origin)
 {
@@ -149,39 +194,33 @@ static inline uint64_t first_shortcut(const struct origin *origin)
 	                 (uintptr_t)origin->caller);
 }
 
-/* It follows the path as find_cached() did, and stops where that took any but the usual turns. */
-static void put_shortcuts(const struct origin *origin, uint64_t era, uint32_t site)
+static void put_shortcuts(const struct origin *origin, const struct trail *trail, uint64_t era,
+                          uint32_t site)
 {
-	struct return_frame frame = unwind_first_frame(origin->frame);
 	uint64_t hash = first_shortcut(origin);
-	if (frame.address != (uintptr_t)origin->caller)
-		return;
-	for (int depth = 1; depth < SHORTCUT_FRAMES; depth++) {
-		const uint64_t entry = entry_of(frame.address);
-		const unsigned rule = entry & ((1U << RULE_BITS) - 1);
-		if (!entry || role_in(entry) == ROLE_OWN || unwind_rule_ends(rule) ||
-		    !unwind_step(&frame, rule))
-			return;
-		shortcut_put(hash, era, SHORTCUT_GOES_ON | rule);
-		hash = hash_with(hash, frame.address);
-		if (role_in(entry) == ROLE_NAMELESS || is_known_as_own(frame.address)) {
-			shortcut_put(hash, era, site);
-			return;
-		}
+	for (uint32_t i = 0; i < trail->count; i++) {
+		shortcut_put(hash, era, SHORTCUT_GOES_ON | trail->rules[i]);
+		hash = hash_with(hash, trail->addresses[i]);
 	}
+	shortcut_put(hash, era, site);
+}
+
+static inline bool is_frame_of_caller(const struct origin *origin)
+{
+	return unwind_first_frame(origin->frame).address == (uintptr_t)origin->caller;
 }
 
 static __attribute__((noinline)) uint32_t find_and_put_shortcuts(const struct origin *direct)
 {
 	const uint64_t era = site_era();
 	struct origin origin = *direct;
-	struct path_walk path = {0};
+	struct trail trail;
+	trail.count = 0;
 	const struct site *site = site_cached(direct);
-	if (site)
-		shortcut_put(first_shortcut(direct), era, site->number);
-	else if ((origin.path = find_cached(direct, &path)) && (site = site_cached(&origin)) &&
-	         path.depth <= SHORTCUT_FRAMES)
-		put_shortcuts(direct, era, site->number);
+	if (!site && (origin.path = find_cached(direct, &(struct path_walk){0}, &trail)))
+		site = site_cached(&origin);
+	if (site && trail.count <= SHORTCUT_STEPS && (!origin.path || is_frame_of_caller(direct)))
+		put_shortcuts(direct, &trail, era, site->number);
 	return site ? site->number : STACK_NO_SITE;
 }
 
@@ -193,9 +232,9 @@ uint32_t callers_known_site(const struct origin *origin)
 		return STACK_NO_SITE;
 	if (found < SHORTCUT_GOES_ON)
 		return found;
-	struct return_frame frame = unwind_first_frame(origin->frame);
+	struct return_frame frame = first_frame(origin);
 	if (LIKELY(frame.address == (uintptr_t)origin->caller))
-		while (found != STACK_NO_SITE && unwind_step(&frame, found - SHORTCUT_GOES_ON))
+		while (found != STACK_NO_SITE && step(&frame, found - SHORTCUT_GOES_ON))
 			if ((found = shortcut_get(hash = hash_with(hash, frame.address))) <
 			    SHORTCUT_GOES_ON)
 				return found;
@@ -244,16 +283,17 @@ void callers_find(struct origin *origin, bool needs_path, struct stack_capture *
 {
 	const uintptr_t caller = (uintptr_t)origin->caller;
 	const enum role role = learn(caller);
+	struct trail trail;
 	frames->depth = 0;
-	/* One rule is all that such a path needs, and a walk of the whole stack would learn many.
-	 */
+	stack_look_for_fibers();
+	/* Such a path needs only one rule, and a walk of the whole stack would learn many. */
 	if (role == ROLE_NAMELESS && !entry_of(caller)) {
 		const struct return_frame first = unwind_first_frame(origin->frame);
 		unwind_learn_rule(&first);
 		learn(caller);
 	}
 	if ((role != ROLE_OWN || needs_path) &&
-	    !(origin->path = find_cached(origin, &(struct path_walk){.frames = frames}))) {
+	    !(origin->path = find_cached(origin, &(struct path_walk){.frames = frames}, &trail))) {
 		unwind_stack_from(frames, origin->frame, is_known_as_own);
 		origin->path = find_among(frames, origin->caller);
 	}

@@ -78,8 +78,8 @@ struct language {
 	/*
 	 * Whether the module runs fibers in this way: its callback for other roots gives libgc the
 	 * bottom of each running fiber's stack during a collection, and its start callback takes a
-	 * lock that stops fibers from switching. It is asked about the module of the first
-	 * callback.
+	 * lock that stops fibers from switching. Each fiber's outermost frame has a null return
+	 * address, within the stack. It is asked about the module of the first callback.
 	 */
 	bool (*sets_stack_bottoms)(const struct target *target, const struct target_module *module);
 
