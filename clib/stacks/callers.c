@@ -54,14 +54,9 @@ struct path_walk {
 	struct stack_capture *frames; /* may be null */
 };
 
-static inline uint64_t hash_with(uint64_t hash, uintptr_t address)
-{
-	return ((hash << 23 | hash >> 41) ^ address) * 0x9e3779b97f4a7c15;
-}
-
 static inline void put_frame(struct path_walk *path, uintptr_t address)
 {
-	path->hash = hash_with(path->hash, address);
+	path->hash = callers_hash(path->hash, address);
 	if (path->frames)
 		path->frames->frames[path->depth] = address;
 	path->depth++;
@@ -122,13 +117,6 @@ static inline struct return_frame first_frame(const struct origin *origin)
 	return frame;
 }
 
-static inline __attribute__((always_inline)) bool step(struct return_frame *frame, unsigned rule)
-{
-	if (!LIKELY(frame->readable_end != ALL_IS_READABLE) && !stack_is_sound_code(frame->address))
-		frame->readable_end = readable_end_after((uintptr_t)frame->stack);
-	return unwind_step(frame, rule);
-}
-
 /* The steps that a walk has taken: the rule of each frame that it left, and where that led. */
 enum { SHORTCUT_STEPS = 3 };
 
@@ -138,10 +126,12 @@ struct trail {
 	uintptr_t addresses[SHORTCUT_STEPS];
 };
 
-static inline __attribute__((always_inline)) bool step_on_trail(struct return_frame *frame,
-                                                                unsigned rule, struct trail *trail)
+static inline __attribute__((always_inline)) bool step(struct return_frame *frame, unsigned rule,
+                                                       struct trail *trail)
 {
-	if (!step(frame, rule))
+	if (!LIKELY(frame->readable_end != ALL_IS_READABLE) && !stack_is_sound_code(frame->address))
+		frame->readable_end = readable_end_after((uintptr_t)frame->stack);
+	if (!unwind_step(frame, rule))
 		return false;
 	if (trail->count < SHORTCUT_STEPS) {
 		trail->rules[trail->count] = rule;
@@ -169,38 +159,25 @@ find_cached(const struct origin *origin, struct path_walk *path, struct trail *t
 		if (role_in(entry) == ROLE_NAMELESS && unwind_rule_ends(rule))
 			return end_path_at_nameless(path, address, 0);
 		if (role_in(entry) == ROLE_NAMELESS)
-			return step_on_trail(&frame, rule, trail)
+			return step(&frame, rule, trail)
 			               ? end_path_at_nameless(path, address, frame.address)
 			               : 0;
 		pass_frame(path, address, role_in(entry));
 		if (unwind_rule_ends(rule))
 			break;
-		if (!step_on_trail(&frame, rule, trail))
+		if (!step(&frame, rule, trail))
 			return 0;
 	}
 	return end_path_without_own(path, origin->caller);
 }
 
-/*
- * A short path has a shortcut for each of its frames, under a hash of the frames up to that one.
- * The last has the site. Each of the others has this flag, and the rule that leads to the next
- * frame. Long paths are too many to stay in the processor's cache, so they are walked each time.
- */
-enum { SHORTCUT_GOES_ON = MAX_SITES };
-
-static inline uint64_t first_shortcut(const struct origin *origin)
-{
-	return hash_with((uintptr_t)origin->type * 0xc2b2ae3d27d4eb4f + (uintptr_t)origin->inner,
-	                 (uintptr_t)origin->caller);
-}
-
 static void put_shortcuts(const struct origin *origin, const struct trail *trail, uint64_t era,
                           uint32_t site)
 {
-	uint64_t hash = first_shortcut(origin);
+	uint64_t hash = callers_first_shortcut(origin);
 	for (uint32_t i = 0; i < trail->count; i++) {
 		shortcut_put(hash, era, SHORTCUT_GOES_ON | trail->rules[i]);
-		hash = hash_with(hash, trail->addresses[i]);
+		hash = callers_hash(hash, trail->addresses[i]);
 	}
 	shortcut_put(hash, era, site);
 }
@@ -210,35 +187,20 @@ static inline bool is_frame_of_caller(const struct origin *origin)
 	return unwind_first_frame(origin->frame).address == (uintptr_t)origin->caller;
 }
 
-static __attribute__((noinline)) uint32_t find_and_put_shortcuts(const struct origin *direct)
+uint32_t callers_walk_to_site(const struct origin *direct)
 {
 	const uint64_t era = site_era();
 	struct origin origin = *direct;
 	struct trail trail;
 	trail.count = 0;
+	if (site_is_unsettled())
+		return STACK_NO_SITE;
 	const struct site *site = site_cached(direct);
 	if (!site && (origin.path = find_cached(direct, &(struct path_walk){0}, &trail)))
 		site = site_cached(&origin);
 	if (site && trail.count <= SHORTCUT_STEPS && (!origin.path || is_frame_of_caller(direct)))
 		put_shortcuts(direct, &trail, era, site->number);
 	return site ? site->number : STACK_NO_SITE;
-}
-
-uint32_t callers_known_site(const struct origin *origin)
-{
-	uint64_t hash = first_shortcut(origin);
-	uint32_t found = shortcut_get(hash);
-	if (!LIKELY(!site_is_unsettled()))
-		return STACK_NO_SITE;
-	if (found < SHORTCUT_GOES_ON)
-		return found;
-	struct return_frame frame = first_frame(origin);
-	if (LIKELY(frame.address == (uintptr_t)origin->caller))
-		while (found != STACK_NO_SITE && step(&frame, found - SHORTCUT_GOES_ON))
-			if ((found = shortcut_get(hash = hash_with(hash, frame.address))) <
-			    SHORTCUT_GOES_ON)
-				return found;
-	return find_and_put_shortcuts(origin);
 }
 
 static enum role learn(uintptr_t address)

@@ -64,31 +64,15 @@ static __attribute__((noinline)) uintptr_t step_slowly(struct frame_walk *walk,
 	return FRAMES_CUT;
 }
 
-/* Like unwind_step(), for a cached rule of a usual size and memory that is known to be readable. */
 static inline __attribute__((always_inline)) bool step_quickly(struct return_frame *frame,
                                                                _Atomic uint64_t *rules)
 {
 	_Atomic uint64_t *slots = rules + unwind_slot_number(frame->address);
 	const uint64_t wanted = (uint64_t)frame->address << RULE_BITS;
 	uint64_t rule = PEEK(slots[0]) ^ wanted;
-	if (!LIKELY(rule < FIRST_LARGE << SAVE_BITS) &&
-	    (rule = PEEK(slots[1]) ^ wanted) >= FIRST_LARGE << SAVE_BITS)
-		return false;
-	const size_t save = rule & POINTER_UNKNOWN, size = rule >> SAVE_BITS;
-	const uintptr_t *end = frame->stack + size;
-	if (!LIKELY(size)) {
-		if (!save || (uintptr_t)frame->pointer < (uintptr_t)frame->stack)
-			return false;
-		end = frame->pointer + 2;
-	}
-	if (!LIKELY((uintptr_t)end <= frame->readable_end))
-		return false;
-	frame->stack = end;
-	frame->address = processor_code_address(end[-1]);
-	if (save != POINTER_KEPT)
-		frame->pointer =
-		        save == POINTER_UNKNOWN ? NULL : (const uintptr_t *)*(end - 1 - save);
-	return true;
+	return (LIKELY(unwind_rule_is_usual(rule)) ||
+	        unwind_rule_is_usual(rule = PEEK(slots[1]) ^ wanted)) &&
+	       unwind_step_quickly(frame, rule);
 }
 
 /* The fast path makes only a tail call. */

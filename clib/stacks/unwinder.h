@@ -67,6 +67,16 @@ static inline bool unwind_can_read(struct return_frame *frame, uintptr_t end, si
 	return frame->readable_end;
 }
 
+static inline __attribute__((always_inline)) void
+unwind_move_to(struct return_frame *frame, const uintptr_t *end, unsigned save)
+{
+	frame->stack = end;
+	frame->address = processor_code_address(end[-1]);
+	if (save != POINTER_KEPT)
+		frame->pointer =
+		        save == POINTER_UNKNOWN ? NULL : (const uintptr_t *)*(end - 1 - save);
+}
+
 /*
  * Steps to the caller's frame, by a rule that does not end the walk. Returns false if the frame
  * pointer is lost or wrong, or if the frame would end in unreadable memory.
@@ -83,12 +93,29 @@ static inline __attribute__((always_inline)) bool unwind_step(struct return_fram
 	if ((!size && end < (uintptr_t)(frame->stack + 2)) ||
 	    !unwind_can_read(frame, end, 1 + save % POINTER_UNKNOWN))
 		return false;
-	frame->stack = (const uintptr_t *)end;
-	frame->address = processor_code_address(frame->stack[-1]);
-	if (save != POINTER_KEPT)
-		frame->pointer = save == POINTER_UNKNOWN
-		                         ? NULL
-		                         : (const uintptr_t *)*(frame->stack - 1 - save);
+	unwind_move_to(frame, (const uintptr_t *)end, save);
+	return true;
+}
+
+static inline bool unwind_rule_is_usual(uint64_t rule)
+{
+	return rule < FIRST_LARGE << SAVE_BITS;
+}
+
+/* Like unwind_step(), for a usual rule. It makes no call, and fails where that would need one. */
+static inline __attribute__((always_inline)) bool unwind_step_quickly(struct return_frame *frame,
+                                                                      size_t rule)
+{
+	const size_t save = rule & POINTER_UNKNOWN, size = rule >> SAVE_BITS;
+	const uintptr_t *end = frame->stack + size;
+	if (!LIKELY(size)) {
+		if (!save || (uintptr_t)frame->pointer < (uintptr_t)frame->stack)
+			return false;
+		end = frame->pointer + 2;
+	}
+	if (!LIKELY((uintptr_t)end <= frame->readable_end))
+		return false;
+	unwind_move_to(frame, end, (unsigned)save);
 	return true;
 }
 
