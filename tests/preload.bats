@@ -48,6 +48,28 @@ same_output() {
 	equal "$(row 'struct theirs' .born) $(row 'struct others' .born)" '200 100'
 }
 
+@test "a profiler that wraps dlopen() and GC_malloc() gets no dlopen() while it starts" {
+	cat >profiler.c <<-'END'
+		#define _GNU_SOURCE
+		#include <dlfcn.h>
+		#include <stdlib.h>
+		static void *(*allocate)(size_t), *(*open_library)(const char *, int);
+		void *dlopen(const char *path, int flags) { if (!allocate) abort(); return open_library(path, flags); }
+		void *GC_malloc(size_t size) { return allocate(size); }
+		__attribute__((constructor)) static void start(void) {
+			open_library = dlsym(RTLD_NEXT, "dlopen");
+			allocate = dlsym(RTLD_NEXT, "GC_malloc");
+		}
+	END
+	cc -shared -fPIC profiler.c -o profiler.so -Wl,-z,initfirst
+	echo '#include <gc.h>
+	int main(void) { GC_INIT(); for (int i = 0; i < 100; i++) GC_NEW(long); }' >longs.c
+	build longs.c
+	LD_PRELOAD=./profiler.so ./traced
+	record_whole '' env LD_PRELOAD=./profiler.so ./traced
+	equal "$(query .total.born)" 100
+}
+
 @test "a program without libgc gets no thread of LTTng's" {
 	record '' sh -c 'ls /proc/$$/task | wc -l'
 	equal "$(cat stdout)" 1

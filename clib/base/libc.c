@@ -5,7 +5,7 @@
 #include <gnu/libc-version.h>
 #include <link.h>
 
-__typeof__(dlsym) *libc_dlsym(void)
+BEFORE_SANITIZERS __typeof__(dlsym) *libc_dlsym(void)
 {
 	static const char version[] = "GLIBC_2.34";
 	static void *_Atomic function;
@@ -33,11 +33,16 @@ const struct libc *libc(void)
 	return &functions;
 }
 
-bool libc_is_hooked(void)
+BEFORE_SANITIZERS bool libc_follows(const void *dynamic)
 {
 	const struct span theirs = module_span(gnu_get_libc_version());
 	const struct link_map *map = _r_debug.r_map;
-	while (map && map->l_ld != _DYNAMIC && !span_contains(theirs, map->l_ld))
+	while (map && map->l_ld != dynamic && !span_contains(theirs, map->l_ld))
 		map = map->l_next;
-	return map && map->l_ld == _DYNAMIC;
+	return map && map->l_ld == dynamic;
+}
+
+BEFORE_SANITIZERS bool libc_is_hooked(void)
+{
+	return libc_follows(_DYNAMIC);
 }

@@ -55,5 +55,7 @@ __typeof__(dlsym) *libc_dlsym(void);
  * then bypass the hooks.
  */
 bool libc_is_hooked(void);
+/* Whether the module with this dynamic section was loaded before the C library. */
+bool libc_follows(const void *dynamic);
 
 #endif

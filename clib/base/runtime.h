@@ -21,6 +21,12 @@
 #include <time.h>
 
 #define EXPORT __attribute__((visibility("default")))
+/* For a function that a sanitizer's own call of dlsym() reaches, before it is ready. */
+#ifdef __clang__
+#define BEFORE_SANITIZERS __attribute__((no_sanitize("address")))
+#else
+#define BEFORE_SANITIZERS
+#endif
 #define HIDDEN __attribute__((visibility("hidden"))) /* saves a load through the GOT */
 #define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)

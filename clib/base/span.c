@@ -5,12 +5,12 @@
 #include <link.h>
 #include <sys/auxv.h>
 
-bool module_find(const void *address, struct dl_find_object *found)
+BEFORE_SANITIZERS bool module_find(const void *address, struct dl_find_object *found)
 {
 	return _dl_find_object((void *)(uintptr_t)address, found) == 0;
 }
 
-struct span module_span(const void *address)
+BEFORE_SANITIZERS struct span module_span(const void *address)
 {
 	struct dl_find_object found;
 	if (!module_find(address, &found))

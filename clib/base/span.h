@@ -12,7 +12,7 @@ struct span {
 	uintptr_t start, end;
 };
 
-static inline bool span_contains(struct span span, const void *address)
+static inline BEFORE_SANITIZERS bool span_contains(struct span span, const void *address)
 {
 	return (uintptr_t)address - span.start < span.end - span.start;
 }

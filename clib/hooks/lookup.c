@@ -13,10 +13,23 @@ static struct link_map *map_of(const void *address)
 	return module_find(address, &found) ? found.dlfo_link_map : _r_debug.r_map;
 }
 
-/* Looks a name up in a module and in the libraries that the module depends on. */
+static void *defined_in(const struct link_map *map, const char *name)
+{
+	struct target_module module;
+	return module_describe(map->l_ld, &module)
+	               ? (void *)module_symbol(&target_valid_memory, &module, name).address
+	               : NULL;
+}
+
+/*
+ * Looks a name up in a plugin and in the libraries that it depends on. A module that precedes the C
+ * library has only global ones. It may be a profiler that is still starting, for which dlopen()
+ * would hang, or run other libraries' constructors early.
+ */
 static void *find_from(const struct link_map *map, const char *name)
 {
-	void *handle = dlopen(*map->l_name ? map->l_name : NULL, RTLD_LAZY | RTLD_NOLOAD);
+	void *handle =
+	        libc_follows(map->l_ld) ? NULL : dlopen(map->l_name, RTLD_LAZY | RTLD_NOLOAD);
 	void *found = handle ? libc_dlsym()(handle, name) : NULL;
 	if (handle)
 		libc()->dlclose(handle);
@@ -32,8 +45,8 @@ static void *find_for(const void *caller, void *handle, const char *name)
 		return found || handle != RTLD_DEFAULT ? found : find_from(map, name);
 	}
 	for (const struct link_map *next = map->l_next; next; next = next->l_next) {
-		void *found = runtime_contains(next->l_ld) ? NULL : find_from(next, name);
-		if (found && map_of(found) == next)
+		void *found = next->l_ld == _DYNAMIC ? NULL : defined_in(next, name);
+		if (found)
 			return found;
 	}
 	/* A plugin's dependency may have been loaded before the plugin itself. */
@@ -51,18 +64,25 @@ static void *find_in_libgc(void *handle, const char *name)
 		return NULL;
 	}
 	const struct hook *hook = rebind_hook_named(name);
-	if (!libgc.version && *map_of(found)->l_name && find_from(map_of(found), LIBGC_LANDMARK))
+	/*
+	 * A profiler may ask before the runtime's constructor has run, while it cannot bear the
+	 * loading of a library. The start is then left to that constructor.
+	 */
+	const bool is_early = !libgc.version && libgc_follows();
+	if (!is_early && !libgc.version && find_from(map_of(found), LIBGC_LANDMARK))
 		runtime_start();
+	const void *theirs = is_early ? libgc_function_that_follows(name) : *hook->theirs;
 	dlerror(); /* clear any error, so that the program does not see it */
 	errno = error;
-	return found == *hook->theirs ? hook->own : found;
+	return found == theirs ? hook->own : found;
 }
 
 /*
  * This compares characters by hand, because a sanitizer calls dlsym() before its interceptors for
  * functions such as strncmp() are ready.
  */
-static __attribute__((used)) __typeof__(dlsym) *choose_lookup(void *handle, const char *name)
+static __attribute__((used)) BEFORE_SANITIZERS __typeof__(dlsym) *choose_lookup(void *handle,
+                                                                                const char *name)
 {
 	if (handle != RTLD_DEFAULT && handle != RTLD_NEXT && (settings.recording || libgc.version))
 		rebind_new_modules();

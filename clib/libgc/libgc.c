@@ -80,6 +80,11 @@ static struct linked_symbol linked_symbol(const char *name)
 	return *symbol;
 }
 
+void *libgc_function_that_follows(const char *name)
+{
+	return &linked ? linked_symbol(name).address : libc_dlsym()(RTLD_NEXT, name);
+}
+
 static struct span linked_variable(const char *name)
 {
 	const struct linked_symbol symbol = linked_symbol(name);

@@ -162,6 +162,8 @@ extern HIDDEN struct libgc libgc;
 
 /* Whether the process has a libgc that comes after libgclife in the loader's search order. */
 bool libgc_follows(void);
+/* If libgc_follows(), returns the function that libgc_bind() will find under this name. */
+void *libgc_function_that_follows(const char *name);
 /* Fills in `libgc`. A hook may be called meanwhile, if the program's malloc is libgc's. */
 void libgc_bind(void);
 /* Whether the process has a libgc, of release 8.2 or later. */
