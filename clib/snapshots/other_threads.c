@@ -187,9 +187,13 @@ static uintptr_t lowest_used(const struct other *other)
 	                                                       : other->storage};
 	if (!mappings_find(has_top, &stack))
 		return 0;
-	uintptr_t at = stack.end - stack.start > DEEPEST_STACK
-	                       ? (stack.end - DEEPEST_STACK) & -(uintptr_t)HEAP_WORD
-	                       : stack.start + STAND_IN_BYTES;
+	/* Since glibc 2.42 the guard page may lie within the mapping, which may have other stacks
+	 * too. */
+	uintptr_t at = stack.end & -(uintptr_t)PEEK_PAGE;
+	while (at > stack.start && stack.end - at < DEEPEST_STACK &&
+	       peek(at - PEEK_PAGE, &(char){0}, 1))
+		at -= PEEK_PAGE;
+	at += STAND_IN_BYTES;
 	while (at < stack.end && !*(const uintptr_t *)at)
 		at += HEAP_WORD;
 	return at;

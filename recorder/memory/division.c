@@ -52,6 +52,17 @@ static bool is_guard(const struct division *division, const struct mapping *mapp
 	       !(division->heap && range_find(division->heap, mapping->range.end - 1));
 }
 
+/* A core file does not show a guard page within a mapping. glibc puts a thread's record above its
+ * stack. */
+static bool has_thread_of_core(const struct image *image, const struct mapping *mapping)
+{
+	FOR_EACH_ITEM (const struct image_thread, thread, image->threads)
+		if (range_contains(mapping->range, thread->registers.thread_pointer) &&
+		    range_contains(mapping->range, registers_stack(&thread->registers)))
+			return true;
+	return false;
+}
+
 /*
  * The stack of a thread or a fiber is the anonymous memory just above a guard. The guard is either
  * a mapping of its own, or since Linux 6.13 a page within the stack's mapping.
@@ -65,7 +76,9 @@ static void find_stacks(struct division *division, const GArray *guards)
 		        mapping->is_writable && !*mapping->path && !mapping->is_break;
 		if (range_contains(mapping->range, division->image->first_stack) ||
 		    (can_be_stack && previous && previous->range.end == mapping->range.start &&
-		     is_guard(division, previous)))
+		     is_guard(division, previous)) ||
+		    (can_be_stack && division->image->is_core &&
+		     has_thread_of_core(division->image, mapping)))
 			g_array_append_vals(division->stacks, &mapping->range, 1);
 		for (; guard < end && guard->start < mapping->range.end; guard++)
 			if (can_be_stack)
