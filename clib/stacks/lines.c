@@ -138,7 +138,7 @@ walk_frames(struct frame_walk *walk, uintptr_t key, bool wants_all, struct stack
 		if (!LIKELY(known))
 			known = learn_key(walk->reader, key);
 		const uint32_t place = known & PLACE_ID;
-		if (!place)
+		if ((walk->was_left_out = !place))
 			continue;
 		const bool is_site = !has_own && !(known & IS_LIBRARY);
 		site = is_site || !site ? place : site;

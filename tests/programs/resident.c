@@ -188,6 +188,9 @@ static __attribute__((noinline)) void **burst(void)
 	void **bodies = GC_MALLOC(640 * sizeof *bodies);
 	for (int i = 0; i < 640; i++)
 		bodies[i] = memset(GC_MALLOC_ATOMIC(50000), 1, 50000);
+	/* The last allocation leaves its object's address in registers and in padding on the stack.
+	 */
+	sink = GC_MALLOC_ATOMIC(1000);
 	return bodies;
 }
 

@@ -164,6 +164,7 @@ static inline bool is_booting(struct frame_walk *walk)
 enum {
 	IS_AHEAD,   /* the walk already stands at the next frame to be looked at */
 	NEXT_FLAGS, /* for the key of the next Lisp function */
+	LAST_FLAGS, /* of the last key, if it was that of compiled code */
 };
 
 /*
@@ -181,10 +182,12 @@ uintptr_t ecl_next_frame(struct frame_walk *walk)
 	uintptr_t address = walk->depth && walk->cursor[IS_AHEAD] ? walk->machine.address
 	                                                          : walk->step(walk, filter),
 	          flags = walk->depth ? walk->cursor[NEXT_FLAGS] : 0;
-	walk->cursor[IS_AHEAD] = walk->cursor[NEXT_FLAGS] = 0;
+	/* From ECL 26 on, the name of a constructor may be that of a wrapper around its code. */
+	flags |= walk->depth && walk->was_left_out ? walk->cursor[LAST_FLAGS] : 0;
+	walk->cursor[IS_AHEAD] = walk->cursor[NEXT_FLAGS] = walk->cursor[LAST_FLAGS] = 0;
 	for (; address > FRAMES_NEED_LOCK; address = walk->step(walk, filter)) {
 		if (!module_range_has(state->filter.passed, address))
-			return address | flags;
+			return address | (walk->cursor[LAST_FLAGS] = flags);
 		if (module_range_has(state->filter.stops[ECL_INTERPRETER], address)) {
 			const uintptr_t start = walk->machine.stack;
 			walk->cursor[IS_AHEAD] = true;

@@ -69,9 +69,10 @@ struct frame_walk {
 	bool wants_all; /* The walk does not end at the first frame of the user's code. */
 	/* The language sets this if the frames are only a sample, or are not certain. */
 	bool is_estimate;
-	bool is_last;  /* The language may set this with a key, to save the call that ends the walk.
-	                */
-	bool has_site; /* One of the keys so far was that of the user's code. */
+	bool is_last; /* The language may set this with a key, to save the call that ends the walk.
+	               */
+	bool was_left_out; /* The last key had neither a function nor a file. */
+	bool has_site;     /* One of the keys so far was that of the user's code. */
 	/*
 	 * For a language whose frames are among the machine's. Moves `machine` to the next frame
 	 * that the filter accepts, starting with that of `caller`. A null filter accepts any frame.
