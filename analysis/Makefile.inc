@@ -118,6 +118,7 @@ libanalysis_a_SOURCES = \
 	analysis/heap/spare.c \
 	analysis/heap/stack_words.c \
 	analysis/heap/steps.c \
+	analysis/heap/transitions.c \
 	analysis/heap/walk.c \
 	analysis/heap/why.c \
 	analysis/heap/why_json.c \

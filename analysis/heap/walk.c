@@ -2,40 +2,13 @@
 
 #include "landmarks.h"
 #include "large_array.h"
-#include "lazy_regex.h"
-#include "loops.h"
-#include "names/lookup.h"
 #include "stack_words.h"
+#include "transitions.h"
 
 enum {
-	CACHE_SIZE = 1 << 12,
 	FEW_ELEMENTS = 4, /* a shorter "array" may really be a larger record */
 	TRIFLE = 256,     /* bytes */
 	MOST_WALKS = 4,   /* each further walk follows the unfolding of some loops */
-};
-
-/* A state is a step, and the view by which its objects are read. State 0 means "not reached". */
-struct state {
-	struct step *step;
-	struct view view;
-	uint32_t number;
-};
-
-/* The cached outcome for all the edges from one field, in one state, to objects of one site. */
-struct transition {
-	uint64_t offset;
-	uint32_t from, site;
-	bool is_interior;
-	uint8_t container; /* see `containers` in heap_graph.h */
-
-	bool is_suspect, is_checked, is_followed_last;
-	const char *field;
-	struct step *step;
-	uint32_t one, many; /* the arrival of a single element, and of an array */
-	uint64_t stride;    /* the size of an element, or 0 if `many` is not used */
-	struct lap_rule rule;
-	uint64_t taken, again; /* see loops_count() */
-	uint64_t objects, bytes;
 };
 
 struct edge {
@@ -44,203 +17,18 @@ struct edge {
 };
 
 struct walk {
-	struct steps *steps;
 	struct heap_graph *graph;
-	const struct walk_input *input;
-	struct model *model;
-	struct site_table *sites;
-	const bool *landmarks;
-	GPtrArray *states;
-	GHashTable *known_states, *transitions;
-	GPtrArray *all_transitions; /* in the order in which they were found */
-	GArray *arrivals;
-	GHashTable *known_arrivals; /* maps a copy of each arrival to its index */
-	struct transition *cache[CACHE_SIZE];
+	struct transitions *transitions;
 	uint32_t *arrival_of, *queue;
 	laps_t *laps; /* of each vertex in the queue */
 	uint32_t queued, visited;
 	GArray *suspects; /* edges that are followed last */
 };
 
-static guint state_hash(const void *data)
-{
-	const struct state *state = data;
-	return g_direct_hash(state->step) * 31 + g_direct_hash(state->view.shape);
-}
-
-static gboolean state_equal(const void *left, const void *right)
-{
-	const struct state *a = left, *b = right;
-	return a->step == b->step && a->view.shape == b->view.shape &&
-	       a->view.is_array == b->view.is_array && a->view.is_guess == b->view.is_guess;
-}
-
-static guint arrival_hash(const void *data)
-{
-	const struct arrival *arrival = data;
-	return (arrival->state * 31 + g_direct_hash(arrival->from)) * 31 +
-	       g_direct_hash(arrival->field);
-}
-
-static gboolean arrival_equal(const void *left, const void *right)
-{
-	const struct arrival *a = left, *b = right;
-	return a->state == b->state && a->from == b->from && a->field == b->field;
-}
-
-static guint transition_hash(const void *data)
-{
-	const struct transition *transition = data;
-	return (guint)((transition->offset + ((uint64_t)transition->from << 40) +
-	                ((uint64_t)transition->site << 20) + transition->is_interior) *
-	                       0x9e3779b97f4a7c15 >>
-	               40);
-}
-
-static gboolean transition_equal(const void *left, const void *right)
-{
-	const struct transition *a = left, *b = right;
-	return a->offset == b->offset && a->from == b->from && a->site == b->site &&
-	       a->is_interior == b->is_interior && a->container == b->container;
-}
-
-static const struct state *state_at(const struct walk *walk, uint32_t number)
-{
-	return walk->states->pdata[number];
-}
-
-static uint32_t state_for(struct walk *walk, struct step *step, struct view view)
-{
-	struct state wanted = {step, view, walk->states->len};
-	struct state *state = g_hash_table_lookup(walk->known_states, &wanted);
-	if (!state) {
-		g_ptr_array_add(walk->states, state = g_memdup2(&wanted, sizeof wanted));
-		g_hash_table_add(walk->known_states, state);
-	}
-	return state->number;
-}
-
 static uint32_t state_of(const struct walk *walk, uint32_t vertex)
 {
-	return g_array_index(walk->arrivals, struct arrival, walk->arrival_of[vertex]).state;
-}
-
-/* Returns the index of an arrival, whose state need not be set. */
-static uint32_t arrival_for(struct walk *walk, struct arrival wanted)
-{
-	wanted.state = state_for(walk, wanted.step, wanted.view);
-	const uint32_t known = GPOINTER_TO_UINT(g_hash_table_lookup(walk->known_arrivals, &wanted));
-	if (known)
-		return known;
-	g_hash_table_insert(walk->known_arrivals, g_memdup2(&wanted, sizeof wanted),
-	                    GUINT_TO_POINTER(walk->arrivals->len));
-	return g_array_append_val(walk->arrivals, wanted)->len - 1;
-}
-
-static struct cause cause_of(const struct state *from, const char *field)
-{
-	return (struct cause){from->step->name, field, !from->step->parent,
-	                      shape_is_pointer_free(from->view.shape)};
-}
-
-/*
- * Returns the step that a transition leads to. libgc's own objects, which lie between its roots and
- * the program's objects, do not get a step.
- */
-static struct step *step_after(struct walk *walk, const struct transition *transition,
-                               const struct site_facts *facts, const struct shape *declared)
-{
-	const struct state *from = state_at(walk, transition->from);
-	const char *type = declared && declared->name && !facts->has_type
-	                           ? model_text(walk->model, declared->name)
-	                           : NULL;
-	if (!transition->site && !from->step->parent && from->step->root_kind == ROOT_COLLECTOR)
-		return from->step;
-	const bool is_renamed = type && walk->input->type &&
-	                        !name_stands_for(walk->model, walk->input->type, facts->name);
-	return steps_follow(
-	        walk->steps, from->step,
-	        (struct step){.name = is_renamed ? type : facts->name,
-	                      .declared = is_renamed ? NULL : type,
-	                      .is_rare = facts->is_rare,
-	                      .landmark = landmarks_have(walk->landmarks, transition->offset)
-	                                          ? transition->field
-	                                          : NULL,
-	                      .container = transition->container,
-	                      .cause = transition->is_suspect ? cause_of(from, transition->field)
-	                                                      : (struct cause){0}});
-}
-
-/*
- * An array of bytes may be an arena for other objects. The rewriter's tables do not give a number's
- * size, so there only the name of the object's own type can rule that out.
- */
-static bool may_be_bytes(const struct shape *shape, const struct site_facts *facts)
-{
-	static struct lazy_regex bytes = LAZY_REGEX("(?i)char|byte|[iu](nt)?8");
-	if (!shape || shape->kind != SHAPE_NUMBER || shape->size)
-		return shape && shape->kind == SHAPE_NUMBER && shape->size == 1;
-	return shape != facts->typed.shape || lazy_regex_match(&bytes, facts->name, NULL);
-}
-
-static void choose_views(struct walk *walk, struct transition *transition, struct typed typed,
-                         const struct site_facts *facts)
-{
-	const uint64_t stride = typed.shape ? shape_stride(typed.shape) : 0;
-	struct arrival arrival = {transition->step, state_at(walk, transition->from)->step,
-	                          transition->field, typed_view(typed), 0};
-	arrival.view.is_guess = may_be_bytes(typed.shape, facts);
-	transition->one = arrival_for(walk, arrival);
-	if (stride && typed.extent == EXTENT_UNKNOWN) {
-		arrival.view = (struct view){typed.shape, true,
-		                             typed.shape->fields || arrival.view.is_guess};
-		transition->many = arrival_for(walk, arrival);
-		transition->stride = stride;
-	}
-}
-
-static void work_out(struct walk *walk, struct transition *transition)
-{
-	const struct site_facts *facts = site_table_find(walk->sites, transition->site);
-	const struct state *from = state_at(walk, transition->from);
-	const struct word word =
-	        heap_graph_word(walk->graph, from->view, transition->offset, facts->typed.shape);
-	struct shape *declared = transition->is_interior ? NULL : word.target;
-	transition->is_suspect = word.kind == WORD_NUMBER && !transition->container;
-	transition->is_followed_last =
-	        transition->is_suspect || word.is_data || transition->container;
-	transition->is_checked = word.kind != WORD_UNKNOWN;
-	transition->field = word.name ? model_text(walk->model, word.name) : NULL;
-	transition->step = step_after(walk, transition, facts, declared);
-	transition->rule = loops_rule(from->step, transition->step);
-	if (facts->typed.shape || !declared || (facts->has_type && declared->kind == SHAPE_NUMBER))
-		choose_views(walk, transition, facts->typed, facts);
-	else
-		choose_views(
-		        walk, transition,
-		        (struct typed){declared, declared->fields ? EXTENT_UNKNOWN : EXTENT_MANY},
-		        facts);
-	g_free(word.name);
-}
-
-static struct transition *transition_of(struct walk *walk, uint32_t from, uint32_t edge)
-{
-	const struct heap_graph *graph = walk->graph;
-	struct transition wanted = {
-	        .offset = heap_graph_offset(graph, edge, state_at(walk, from)->view),
-	        .from = from,
-	        .site = graph->sites[graph->targets[edge]] / 2,
-	        .is_interior = graph->words[edge] % 2,
-	        .container = graph->containers ? graph->containers[edge] : 0};
-	struct transition **cached = &walk->cache[transition_hash(&wanted) % CACHE_SIZE];
-	if (G_LIKELY(*cached && transition_equal(*cached, &wanted)))
-		return *cached;
-	if (!(*cached = g_hash_table_lookup(walk->transitions, &wanted))) {
-		g_hash_table_add(walk->transitions, *cached = g_memdup2(&wanted, sizeof wanted));
-		g_ptr_array_add(walk->all_transitions, *cached);
-		work_out(walk, *cached);
-	}
-	return *cached;
+	return g_array_index(walk->transitions->arrivals, struct arrival, walk->arrival_of[vertex])
+	        .state;
 }
 
 static void take(struct walk *walk, struct transition *transition, uint32_t node, laps_t laps)
@@ -301,7 +89,8 @@ static void spread(struct walk *walk)
 				prefetch_target(walk, edge + AHEAD);
 			if (walk->arrival_of[graph->targets[edge]])
 				continue;
-			struct transition *transition = transition_of(walk, state, edge);
+			struct transition *transition =
+			        transitions_find(walk->transitions, state, edge);
 			if (transition->is_followed_last)
 				g_array_append_vals(walk->suspects,
 				                    &(struct edge){source, edge, laps}, 1);
@@ -315,8 +104,9 @@ static void take_if_new(struct walk *walk, struct edge edge)
 {
 	const uint32_t target = walk->graph->targets[edge.index];
 	if (!walk->arrival_of[target])
-		take(walk, transition_of(walk, state_of(walk, edge.source), edge.index), target,
-		     edge.laps);
+		take(walk,
+		     transitions_find(walk->transitions, state_of(walk, edge.source), edge.index),
+		     target, edge.laps);
 }
 
 static void follow(struct walk *walk, struct edge edge)
@@ -362,7 +152,7 @@ static enum root_kind search_kind(const struct root *root)
 static void search_from_roots(struct walk *walk, enum root_kind kind)
 {
 	const struct heap_graph *graph = walk->graph;
-	struct owners *owners = walk->input->owners;
+	struct owners *owners = walk->transitions->input->owners;
 	uint64_t previous = 0;
 	g_autoptr(GArray) numbers = g_array_new(FALSE, FALSE, sizeof(uint32_t));
 	for (uint32_t i = 0; i < graph->roots->len; i++)
@@ -374,9 +164,10 @@ static void search_from_roots(struct walk *walk, enum root_kind kind)
 		if (weight_of(owners, *number) != previous)
 			spread(walk);
 		previous = weight_of(owners, *number);
-		walk->arrival_of[graph->nodes + *number] =
-		        arrival_for(walk, (struct arrival){steps_root(walk->steps, root),
-		                                           .view.shape = root->shape});
+		walk->arrival_of[graph->nodes + *number] = transitions_arrival(
+		        walk->transitions,
+		        (struct arrival){steps_root(walk->transitions->steps, root),
+		                         .view.shape = root->shape});
 		if (kind != ROOT_STACK)
 			walk->queue[walk->queued++] = graph->nodes + *number;
 	}
@@ -402,7 +193,8 @@ static bool *find_held(const struct walk *walk)
 static void follow_stacks(struct walk *walk)
 {
 	g_autofree bool *is_held = find_held(walk);
-	g_autoptr(GArray) words = stack_words_in_order(walk->graph, walk->sites, is_held);
+	g_autoptr(GArray) words =
+	        stack_words_in_order(walk->graph, walk->transitions->sites, is_held);
 	for (unsigned i = 0; i < words->len; i++) {
 		const struct stack_word *word = &g_array_index(words, struct stack_word, i);
 		if (i && stack_words_compare(word - 1, word) != 0)
@@ -431,27 +223,6 @@ static void adopt_the_rest(struct walk *walk)
 	}
 }
 
-static void book_transition(const struct walk *walk, const struct transition *transition)
-{
-	const struct step *from = state_at(walk, transition->from)->step;
-	struct step *step = transition->step;
-	if (!transition->taken)
-		return;
-	step->objects += transition->objects;
-	step->bytes += transition->bytes;
-	step->direct += step->parent == from ? transition->taken : 0;
-	step->interior += transition->is_interior ? transition->taken : 0;
-	step->unchecked += transition->is_checked ? 0 : transition->taken;
-	if (step->parent == from && transition->field) {
-		step_count_field(&step->fields, transition->field, transition->taken);
-	} else if (step->parent != from) {
-		g_autofree char *name = g_strconcat(
-		        from->name, transition->field && *transition->field != '[' ? "." : "",
-		        transition->field, NULL);
-		step_count_field(&step->repeats, model_text(walk->model, name), transition->taken);
-	}
-}
-
 static void visit_all(struct walk *walk)
 {
 	/* An earlier walk may have given edges to the unknown root, which is the last vertex. */
@@ -467,54 +238,24 @@ static void visit_all(struct walk *walk)
 	adopt_the_rest(walk);
 }
 
-static bool unfold_loops(const struct walk *walk)
+static struct walk walk_start(struct transitions *transitions)
 {
-	struct loops *loops = loops_new();
-	FOR_EACH (const struct transition, transition, walk->all_transitions)
-		loops_count(loops, state_at(walk, transition->from)->step, transition->step,
-		            transition->taken, transition->again);
-	return loops_unfold(loops, walk->steps);
-}
-
-static struct walk *walk_new(struct steps *steps, struct heap_graph *graph,
-                             const struct walk_input *input, struct site_table *sites)
-{
-	struct walk *walk = g_new0(struct walk, 1);
-	*walk = (struct walk){
-	        .steps = steps,
-	        .graph = graph,
-	        .input = input,
-	        .model = input->process->model,
-	        .sites = sites,
-	        .states = g_ptr_array_new_with_free_func(g_free),
-	        .known_states = g_hash_table_new(state_hash, state_equal),
-	        .transitions = g_hash_table_new(transition_hash, transition_equal),
-	        .all_transitions = g_ptr_array_new_with_free_func(g_free),
-	        .arrivals = g_array_new(FALSE, TRUE, sizeof(struct arrival)),
-	        .known_arrivals = g_hash_table_new_full(arrival_hash, arrival_equal, g_free, NULL),
-	        .arrival_of = large_array_new(graph->vertices, sizeof(uint32_t)),
-	        .queue = large_array_new(graph->vertices, sizeof(uint32_t)),
-	        .laps = large_array_new(graph->vertices, sizeof(laps_t)),
-	        .suspects = g_array_new(FALSE, FALSE, sizeof(struct edge))};
-	g_ptr_array_add(walk->states, g_new0(struct state, 1));
-	g_array_set_size(walk->arrivals, 1);
-	return walk;
+	struct heap_graph *graph = transitions->graph;
+	return (struct walk){.graph = graph,
+	                     .transitions = transitions,
+	                     .arrival_of = large_array_new(graph->vertices, sizeof(uint32_t)),
+	                     .queue = large_array_new(graph->vertices, sizeof(uint32_t)),
+	                     .laps = large_array_new(graph->vertices, sizeof(laps_t)),
+	                     .suspects = g_array_new(FALSE, FALSE, sizeof(struct edge))};
 }
 
 /* Frees the walk, but for its result. */
 static struct walked walk_finish(struct walk *walk)
 {
-	const struct walked walked = {walk->arrival_of, walk->arrivals};
-	g_hash_table_unref(walk->known_states);
-	g_ptr_array_unref(walk->states);
-	g_hash_table_unref(walk->transitions);
-	g_ptr_array_unref(walk->all_transitions);
-	g_hash_table_unref(walk->known_arrivals);
 	large_array_free(walk->queue);
 	large_array_free(walk->laps);
 	g_array_unref(walk->suspects);
-	g_free(walk);
-	return walked;
+	return (struct walked){walk->arrival_of, transitions_finish(walk->transitions)};
 }
 
 struct walked walk_graph(struct steps *steps, struct heap_graph *graph,
@@ -522,20 +263,19 @@ struct walked walk_graph(struct steps *steps, struct heap_graph *graph,
 {
 	struct site_table *sites = site_table_new(graph, input);
 	g_autofree bool *landmarks = landmarks_choose(graph, input->snapshot);
-	struct walk *walk;
+	struct walk walk;
 	for (int walks = 1;; walks++) {
-		walk = walk_new(steps, graph, input, sites);
-		walk->landmarks = landmarks;
-		visit_all(walk);
-		if (input->needs_no_paths || walks == MOST_WALKS || !unfold_loops(walk))
+		walk = walk_start(transitions_new(steps, graph, input, sites, landmarks));
+		visit_all(&walk);
+		if (input->needs_no_paths || walks == MOST_WALKS ||
+		    !transitions_unfold_loops(walk.transitions))
 			break;
-		struct walked discarded = walk_finish(walk);
+		struct walked discarded = walk_finish(&walk);
 		walked_clear(&discarded);
 	}
-	FOR_EACH (const struct transition, transition, walk->all_transitions)
-		book_transition(walk, transition);
+	transitions_book(walk.transitions);
 	site_table_free(sites);
-	return walk_finish(walk);
+	return walk_finish(&walk);
 }
 
 void walked_clear(struct walked *walked)
