@@ -184,9 +184,16 @@ static inline uintptr_t begin_walk(struct frame_walk *walk, const void *caller, 
 
 /* Sites */
 
+/* The shortcut of a key that is an object's address lasts until the next collection. */
+static inline uintptr_t mortal_key(uintptr_t key)
+{
+	return key ^ (PEEK(own_process.era) + 1) * 0xd6e8feb86659fd93;
+}
+
 static __attribute__((noinline)) uint32_t find_site(struct frame_walk *walk, uintptr_t key)
 {
 	const uint64_t era = site_era();
+	const uintptr_t mortal = mortal_key(key);
 	const bool is_alone = walk->is_last;
 	struct stack_capture capture;
 	const uint32_t place = settings.stacks ? walk_frames(walk, key, true, &capture)
@@ -197,9 +204,9 @@ static __attribute__((noinline)) uint32_t find_site(struct frame_walk *walk, uin
 	        site_hash(stack_hash(&capture), (struct site_key){.place = walk->caller}),
 	        &(uint32_t){UINT32_MAX});
 	const uint32_t known = settings.stacks || site == STACK_NO_SITE ? 0 : known_key(key);
-	if (known & PLACE_ID && !(known & IS_MORTAL) && (is_alone || !(known & IS_LIBRARY)) &&
-	    !walk->is_estimate)
-		shortcut_put(shortcut_hash(walk->caller, key), era, site);
+	if (known & PLACE_ID && (is_alone || !(known & IS_LIBRARY)) && !walk->is_estimate)
+		shortcut_put(shortcut_hash(walk->caller, known & IS_MORTAL ? mortal : key), era,
+		             site);
 	return site;
 }
 
@@ -210,8 +217,12 @@ uint32_t lines_walk_to_site(const void *caller, const void *frame)
 		return kind == CALLER_OTHER ? LINES_NONE : STACK_NO_SITE;
 	struct frame_walk walk;
 	const uintptr_t key = begin_walk(&walk, caller, frame, false, settings.stacks);
-	const uint32_t site = walk.is_estimate ? STACK_NO_SITE : lines_shortcut(caller, key);
-	return LIKELY(site != STACK_NO_SITE) ? site : find_site(&walk, key);
+	uint32_t site;
+	return LIKELY(!walk.is_estimate) &&
+	                       (LIKELY((site = lines_shortcut(caller, key)) != STACK_NO_SITE) ||
+	                        (site = lines_shortcut(caller, mortal_key(key))) != STACK_NO_SITE)
+	               ? site
+	               : find_site(&walk, key);
 }
 
 void lines_thread_ends(void)
