@@ -194,6 +194,7 @@ static void *begin_counting(void *unused)
 	seen_number = libgc.GC_get_gc_no();
 	missed = false;
 	roots_take_size();
+	roots_note_plain_addresses();
 	return unused;
 }
 

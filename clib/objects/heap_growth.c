@@ -3,6 +3,7 @@
 #include "base/lock.h"
 #include "collection.h"
 #include "format/wire.h"
+#include "libgc/roots.h"
 #include "trace/output.h"
 
 static THREAD_LOCAL bool is_requested;
@@ -28,6 +29,7 @@ static void on_resize(GC_word heap_size)
 {
 	const GC_on_heap_resize_proc chained = (GC_on_heap_resize_proc)PEEK(hook.program);
 	write_growth(heap_size);
+	roots_note_plain_addresses();
 	if (chained)
 		chained(heap_size);
 }

@@ -49,6 +49,7 @@ sanitized/config.status fuzzing/config.status: %/config.status:
 
 # The unit tests, and the suites with a sanitized gclife. Its runtime stays as it is, because the
 # traced programs are not sanitized. A report fails this even where a test expects gclife to fail.
+# The search for leaks can crash on the thread-local variables of a library from dlopen(), if it follows them.
 SANITIZED = $(abs_builddir)/sanitized
 
 sanitize: stage sanitized/config.status
@@ -58,7 +59,7 @@ sanitize: stage sanitized/config.status
 	cp -a "$(STAGE)" sanitized/stage
 	cp sanitized/gclife "sanitized/stage$(bindir)"
 	GCLIFE_SANITIZED=1 G_SLICE=always-malloc \
-		ASAN_OPTIONS='log_path="$(SANITIZED)/report":disable_coredump=0' \
+		ASAN_OPTIONS='log_path="$(SANITIZED)/report":disable_coredump=0:intercept_tls_get_addr=0' \
 		LSAN_OPTIONS='suppressions="$(abs_srcdir)/tests/fuzz/leaks.supp":print_suppressions=0' \
 		$(MAKE) $(AM_MAKEFLAGS) -o stage STAGE="$(SANITIZED)/stage" $(SUITES:%=suite/%); \
 	status=$$?; ! cat sanitized/report.* 2>/dev/null && exit $$status
