@@ -147,7 +147,18 @@ ask() {
 }
 
 @test "tune says the same with --heap as without" {
-	build "$cases/trees.c"
+	# No object holds another. A stale word could keep a whole tree, and so change the heap of any run.
+	cat >flat.c <<-'END'
+		#include <gc.h>
+		static void *volatile kept[100000];
+		int main(void) {
+			GC_INIT();
+			GC_expand_hp(32 << 20); /* How a heap grows depends on where the kernel puts it. */
+			for (int i = 0; i < 1000000; i++)
+				kept[i / 10] = GC_MALLOC_ATOMIC(100);
+		}
+	END
+	build flat.c
 	for options in '' --heap; do
 		record_whole "$options" ./traced
 		gclife tune --json trace | jq -c '[.complete, .cannot_predict, .observed.collections, .observed.peak_heap_bytes]' >"tune$options"
