@@ -14,6 +14,28 @@
 /* An entry of the ledger or of a log has flags in these bits. With the lowest, it is not valid. */
 enum { VIEW_ENTRY_FLAGS = 15, VIEW_ENTRY_MOVING = 1 };
 
+/*
+ * An entry of a log whose highest bit is set has a change by GC_realloc() above its address: the
+ * object's new size, or VIEW_CHANGE_UNDER_WAY.
+ */
+enum { VIEW_CHANGE_SHIFT = 48, VIEW_CHANGE_UNDER_WAY = 0x7fff };
+#define VIEW_HAS_CHANGE ((uintptr_t)1 << 63)
+
+static inline uintptr_t view_with_change(uintptr_t address, size_t change)
+{
+	return VIEW_HAS_CHANGE | change << VIEW_CHANGE_SHIFT | address;
+}
+
+static inline size_t view_change_of(uintptr_t entry)
+{
+	return entry >> VIEW_CHANGE_SHIFT & VIEW_CHANGE_UNDER_WAY;
+}
+
+static inline uintptr_t view_without_change(uintptr_t entry)
+{
+	return entry & VIEW_HAS_CHANGE ? entry & (((uintptr_t)1 << VIEW_CHANGE_SHIFT) - 1) : entry;
+}
+
 /* A run of the ledger's old entries whose ids have the same high bits. It ends before `end`. */
 struct stretch {
 	uint64_t high_id;

@@ -3,12 +3,13 @@
 # shellcheck source=tests/helpers.bash
 . "$BATS_TEST_DIRNAME/helpers.bash"
 
-@test "no free is lost while other threads drain the log" {
+@test "no free or resize is lost while other threads drain the log" {
 	build "$programs/frees.c"
 	for command in ./traced ./untraced './untraced debug'; do
 		# shellcheck disable=SC2086 # it has an argument
 		record_whole '' $command
-		equal "$(query '.total | [.born, .freed]')" "[$(<stdout),$(<stdout)]"
+		read -r made bytes <stdout
+		equal "$(query '.total | [.born, .freed, .bytes]')" "[$made,$made,$bytes]"
 	done
 }
 
@@ -17,7 +18,8 @@
 	for argument in '' debug; do
 		record '--sample 2k' ./untraced $argument
 		equal "$(query '.total | [.died, .alive]')" '[0,0]'
-		between "$(query '.total.freed | round')" $(($(<stdout) * 9 / 10)) $(($(<stdout) * 11 / 10))
+		read -r made _ <stdout
+		between "$(query '.total.freed | round')" $((made * 9 / 10)) $((made * 11 / 10))
 	done
 }
 

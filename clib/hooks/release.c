@@ -7,11 +7,16 @@
 #include "objects/log.h"
 #include "objects/sample_filter.h"
 
+static inline bool is_logged(enum path path)
+{
+	return path == PATH_PACKED || path == PATH_STACKS;
+}
+
 /* The fast path of a free, which takes no lock. Returns true if nothing remains to be recorded. */
 static inline __attribute__((always_inline)) bool release_quickly(const void *object)
 {
 	const enum path path = path_now();
-	if (path == PATH_PACKED || path == PATH_STACKS)
+	if (is_logged(path))
 		return activity_now() == IN_PROGRAM && log_free(object);
 	return path == PATH_SAMPLED ? !sample_filter_may_have(object) : path == PATH_IDLE;
 }
@@ -42,10 +47,11 @@ LIBGC_DEALLOCATORS(FREE_HOOK)
 			return libgc.name args;                                                    \
 		if (settings.finds_hidden_pointers && libgc.GC_base(old))                          \
 			request.written = libgc.GC_size(libgc.GC_base(old));                       \
-		const uint64_t outer = release_begin_move(old);                                    \
+		const struct move move = release_begin_move(old, request.outer == IN_PROGRAM &&    \
+		                                                         is_logged(path_now()));   \
 		void *object = libgc.name args;                                                    \
 		const bool is_gone = object != old && (object || !(bytes) || (frees_on_failure));  \
-		release_end_move(outer, is_gone, object == old, bytes);                            \
+		release_end_move(move, is_gone, object == old, bytes);                             \
 		if (object && is_gone)                                                             \
 			birth_record(&request, object, bytes);                                     \
 		request_leave(&request);                                                           \

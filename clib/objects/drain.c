@@ -15,26 +15,39 @@ static void lose_for_ledger(size_t count)
 	                                                           : WIRE_END_LOST_FOR_MEMORY);
 }
 
-static bool enter_in_ledger(struct log *log, const uintptr_t *addresses, const detail_t *details,
-                            size_t count)
+static bool enter_in_ledger(struct log *log, const struct taken *taken)
 {
 	const uint64_t first_id = ledger_next_id();
+	const size_t count = taken->count;
 	size_t holes = 0;
 	for (size_t i = log->has_frees ? 0 : count; i < count; i++)
-		holes += !addresses[i];
-	const bool entered = ledger_add(addresses, details, count, holes);
+		holes += !taken->addresses[i];
+	const bool entered = ledger_add(taken->addresses, taken->details, count, holes);
 	if (!entered)
 		lose_for_ledger(count);
 	else if (site_any_has_headers())
-		headers_read(&log->newest, addresses, details, count, first_id);
+		headers_read(&log->newest, taken->addresses, taken->details, count, first_id);
 	return entered;
 }
 
-/* Writes the frees that log_free() noted. The births of these objects must be written first. */
-static void write_frees(const struct log *log, const uintptr_t *addresses, size_t count)
+/* Writes what log_change() noted. The births of these objects must be written first. */
+static void write_changes(struct log *log, const struct taken *taken)
 {
-	if (log->has_frees)
-		object_output_freed_early(addresses, count, ledger_next_id() - count, log->time);
+	if (!log->has_frees)
+		return;
+	const uint64_t first_id = ledger_next_id() - taken->count;
+	for (size_t i = 0; i < taken->change_count; i++) {
+		const struct change change = taken->changes[i];
+		const uint64_t id = first_id + change.position;
+		if (change.size == VIEW_CHANGE_UNDER_WAY)
+			log->moving_id = id;
+		else
+			object_output_resized(
+			        id,
+			        ledger_keeps_details() ? ledger_detail(ledger_find_id(id)) : NULL,
+			        change.size);
+	}
+	object_output_freed_early(taken->addresses, taken->count, first_id, log->time);
 }
 
 /*
@@ -51,11 +64,10 @@ static void follow_recorder(void)
 			                                     ledger_next_id());
 			if (end == first)
 				continue;
-			const uintptr_t *addresses = log_take_addresses(log, first, end);
-			if (enter_in_ledger(log, addresses, log->shared->details + first,
-			                    end - first)) {
-				output_count(end - first, 0, 0);
-				write_frees(log, addresses, end - first);
+			const struct taken taken = log_take(log, first, end);
+			if (enter_in_ledger(log, &taken)) {
+				output_count(taken.count, 0, 0);
+				write_changes(log, &taken);
 			}
 			turn_note_drained(log->shared, log->drained = end);
 			found = true;
@@ -93,27 +105,29 @@ static void enter_typed(const uintptr_t *addresses, const detail_t *details, siz
 {
 	const uint64_t first_id = ledger_next_id();
 	const struct maker maker = maker_of(log);
-	if (!tracking_kinds() || !enter_in_ledger(log, addresses, details, count))
+	const struct taken taken = {addresses, details, count, NULL, 0};
+	if (!tracking_kinds() || !enter_in_ledger(log, &taken))
 		return;
 	object_output_births(details, count, first_id, &maker);
-	write_frees(log, addresses, count);
+	write_changes(log, &taken);
 }
 
+/* A log with changes was filled before any site had many types, so none of its births must wait. */
 static void drain(struct log *log)
 {
 	const uint32_t first = log->drained, end = log_published(log);
 	const uint64_t first_id = ledger_next_id();
 	if (end <= first)
 		return;
-	const uintptr_t *addresses = log_take_addresses(log, first, end);
-	const detail_t *details = log->shared->details + first;
+	const struct taken taken = log_take(log, first, end);
 	const struct maker maker = maker_of(log);
-	if (tracking_kinds() && site_any_has_many_types()) {
-		typing_add(&log->waiting, addresses, details, end - first, enter_typed, log);
-	} else if (tracking_kinds() && enter_in_ledger(log, addresses, details, end - first)) {
+	if (tracking_kinds() && site_any_has_many_types() && !taken.change_count) {
+		typing_add(&log->waiting, taken.addresses, taken.details, taken.count, enter_typed,
+		           log);
+	} else if (tracking_kinds() && enter_in_ledger(log, &taken)) {
 		turn_note_sending(log->shared, end, ledger_next_id());
-		object_output_births(details, end - first, first_id, &maker);
-		write_frees(log, addresses, end - first);
+		object_output_births(taken.details, taken.count, first_id, &maker);
+		write_changes(log, &taken);
 	}
 	turn_note_drained(log->shared, log->drained = end);
 }

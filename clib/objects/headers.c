@@ -149,7 +149,7 @@ void headers_read(struct unread *newest, const uintptr_t *addresses, const detai
 	headers_note_finished(newest);
 	for (size_t i = 0; i + 1 < count; i++) {
 		struct site *site = site_numbered(detail_site(details[i]));
-		if (!is_undecided(site) || !addresses[i] ||
+		if (!is_undecided(site) || !addresses[i] || addresses[i] & LEDGER_MOVING ||
 		    GC_HIDE_POINTER(addresses[i]) == passed_over)
 			continue;
 		const struct unread birth = {first_id + i, details[i], true};

@@ -66,6 +66,7 @@ uintptr_t *ledger_find_id(uint64_t id);
 	for (uintptr_t *entry = ledger_first_from(0); entry; entry = ledger_next(entry))
 
 uint64_t ledger_id(const uintptr_t *entry);
+bool ledger_keeps_details(void);
 /* Returns the object's site and size, or null if the ledger does not keep those. */
 detail_t *ledger_detail(const uintptr_t *entry);
 void ledger_remove(uintptr_t *entry);

@@ -36,6 +36,11 @@ uint64_t ledger_id(const uintptr_t *entry)
 	return ledger_id_at((size_t)(entry - entries()));
 }
 
+bool ledger_keeps_details(void)
+{
+	return ledger.keep_details;
+}
+
 detail_t *ledger_detail(const uintptr_t *entry)
 {
 	return detail_at((size_t)(entry - entries()));

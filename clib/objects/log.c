@@ -62,19 +62,40 @@ bool log_allow_frees(void)
 	return own_log.may_free;
 }
 
-/* The owner cannot interrupt itself, so only another thread needs an atomic exchange. */
-const uintptr_t *log_take_addresses(struct log *log, uint32_t first, uint32_t end)
+static void take_changes(struct taken *taken, volatile uintptr_t *addresses)
 {
-	static volatile uintptr_t taken[LOG_CAPACITY];
+	static struct change changes[LOG_CAPACITY];
+	taken->changes = changes;
+	for (size_t i = 0; i < taken->count; i++) {
+		const uintptr_t entry = addresses[i];
+		if (!(entry & VIEW_HAS_CHANGE))
+			continue;
+		const size_t size = view_change_of(entry);
+		changes[taken->change_count++] = (struct change){(uint16_t)i, (uint16_t)size};
+		addresses[i] = view_without_change(entry) |
+		               (size == VIEW_CHANGE_UNDER_WAY ? LEDGER_MOVING : 0);
+	}
+}
+
+/* The owner cannot interrupt itself, so only another thread needs an atomic exchange. */
+struct taken log_take(struct log *log, uint32_t first, uint32_t end)
+{
+	static volatile uintptr_t copies[LOG_CAPACITY];
+	struct taken taken = {(const uintptr_t *)log->addresses + first,
+	                      log->shared->details + first, end - first, NULL, 0};
 	if (!log->has_frees)
-		return (const uintptr_t *)log->addresses + first;
+		return taken;
+	uintptr_t all = 0;
 	for (uint32_t i = first; log != own_log.log && i < end; i++)
-		taken[i] = atomic_exchange(&log->addresses[i], 0);
+		all |= copies[i] = atomic_exchange(&log->addresses[i], 0);
 	for (uint32_t i = first; log == own_log.log && i < end; i++) {
-		taken[i] = PEEK(log->addresses[i]);
+		all |= copies[i] = PEEK(log->addresses[i]);
 		POKE(log->addresses[i], 0);
 	}
-	return (const uintptr_t *)taken + first;
+	taken.addresses = (const uintptr_t *)copies + first;
+	if (all & VIEW_HAS_CHANGE)
+		take_changes(&taken, copies + first);
+	return taken;
 }
 
 uint32_t log_published(const struct log *log)
@@ -117,7 +138,7 @@ void log_discard_all(void)
 {
 	FOR_EACH_LOG (log) {
 		const uint32_t count = log->count;
-		log_take_addresses(log, log->drained, count);
+		log_take(log, log->drained, count);
 		log->shared->drained = log->drained = count;
 		log->waiting.count = 0;
 		log->newest.is_set = false;

@@ -9,6 +9,7 @@
 
 #include "base/threads.h"
 #include "format/ring.h"
+#include "format/runtime_view.h"
 #include "headers.h"
 #include "ledger.h"
 #include "thread_name.h"
@@ -22,7 +23,8 @@ struct log {
 	uint32_t closed_at;      /* the value of `count` at log_close() */
 	uint32_t epoch;          /* output_epoch() at the time when `shared` was chosen */
 	uint32_t thread;
-	bool has_frees; /* log_free() may have been used on this log, and may be at any time */
+	bool has_frees; /* log_change() may have been used on this log, and may be at any time */
+	uint64_t moving_id; /* of the object that a drain found in GC_realloc(), or 0 */
 	uint64_t time;
 	char tag[WIRE_TEXT_MAX + 1];
 	struct thread_name name;
@@ -42,7 +44,7 @@ extern HIDDEN THREAD_LOCAL struct log_owner {
 	uint64_t tick;
 	const _Atomic uint64_t *ticker;
 	struct log *log;
-	bool may_free; /* whether log_free() may be used */
+	bool may_free; /* whether log_find_recent() may find a birth */
 	bool sums;     /* whether `made` is being counted */
 	struct made made;
 } own_log;
@@ -75,26 +77,36 @@ static inline void log_append(struct log *log, uintptr_t address, detail_t detai
 }
 
 /*
- * The fast path for a free, since nearly all objects that are freed at all are freed soon after
- * their birth. If the object is among the last births in this thread's log, its address there is
- * set to 0, and the free is written together with the birth. Otherwise this returns false, and the
- * caller must record the free.
- *
- * It needs no lock. A drain, by another thread or by a signal handler, exchanges each address that
- * it takes for 0. So either the drain finds that the object is freed, or this function finds that
- * the birth is gone.
+ * Nearly all objects that are freed or resized at all are so soon after their birth. This returns
+ * the object's entry if it is among the last births in this thread's log, and otherwise null.
  */
-static inline bool log_free(const void *object)
+static inline _Atomic uintptr_t *log_find_recent(const void *object)
 {
 	enum { LATEST = 16 };
 	if (!LIKELY(own_log.may_free && object && own_log.tick == PEEK(*own_log.ticker)))
-		return false;
+		return NULL;
 	struct log *log = own_log.log;
-	uintptr_t address = (uintptr_t)object;
 	for (uint32_t count = PEEK(log->count), i = count; i > 0 && count - i < LATEST; i--)
-		if (PEEK(log->addresses[i - 1]) == address)
-			return atomic_compare_exchange_strong(&log->addresses[i - 1], &address, 0);
-	return false;
+		if (PEEK(log->addresses[i - 1]) == (uintptr_t)object)
+			return &log->addresses[i - 1];
+	return NULL;
+}
+
+/*
+ * Changes such an entry to 0 for a free, or to a result of view_with_change(). The change is then
+ * written together with the birth. Returns false if the caller must record it instead.
+ *
+ * It needs no lock. A drain, by another thread or by a signal handler, exchanges each entry that it
+ * takes for 0. So either the drain finds the change, or this function finds that the birth is gone.
+ */
+static inline bool log_change(_Atomic uintptr_t *entry, uintptr_t from, uintptr_t to)
+{
+	return entry && atomic_compare_exchange_strong(entry, &from, to);
+}
+
+static inline bool log_free(const void *object)
+{
+	return log_change(log_find_recent(object), (uintptr_t)object, 0);
 }
 
 /* Returns the id of this thread, or 0 if it has no log. */
@@ -120,13 +132,22 @@ void log_begin_summing(void);
 void log_await_opening(void);
 /* The remaining functions need the records lock. */
 
-/* Lets this thread use log_free() from now on, if that is possible. Returns whether it is. */
+/* Lets this thread use log_change() from now on, if that is possible. Returns whether it is. */
 bool log_allow_frees(void);
-/*
- * Returns the addresses of the births from `first` to `end`, which are about to be drained. An
- * address is 0 if its object has been freed. They are valid until the next call.
- */
-const uintptr_t *log_take_addresses(struct log *log, uint32_t first, uint32_t end);
+
+/* Births that are being drained. Positions count from the first of them. */
+struct taken {
+	const uintptr_t *addresses; /* 0 for a freed object; one may have the flag LEDGER_MOVING */
+	const detail_t *details;
+	size_t count;
+	const struct change {
+		uint16_t position, size; /* the size may be VIEW_CHANGE_UNDER_WAY */
+	} * changes;
+	size_t change_count;
+};
+
+/* Takes the births from `first` to `end` out of a log. They are valid until the next call. */
+struct taken log_take(struct log *log, uint32_t first, uint32_t end);
 /* Returns how much the given thread has allocated so far. */
 struct made log_made_by(const struct log_owner *thread);
 /* Gives this thread a log, unless it has one. Returns false if memory ran out. */

@@ -11,6 +11,9 @@
 
 /* The id of the object that this thread has given to GC_realloc, or 0. */
 static THREAD_LOCAL uint64_t moving;
+/* That object's entry and address instead, while it is flagged in this thread's log. */
+static THREAD_LOCAL _Atomic uintptr_t *moving_entry;
+static THREAD_LOCAL GC_hidden_pointer moving_object;
 
 /* Needs the records lock. */
 static void note_freed(uintptr_t *entry)
@@ -58,6 +61,8 @@ void release_before_free(void *object, const void *caller)
 	 */
 	if (lock_is_held() && libgc_contains(caller))
 		return;
+	if (moving_entry && GC_HIDE_POINTER(object) == moving_object && libgc_contains(caller))
+		return;
 	void *base = let_go(object);
 	if (!base || (moving && libgc_contains(caller) && is_moving(base)))
 		return;
@@ -77,6 +82,7 @@ static uint64_t set_aside(void *old)
 	if (!base)
 		return 0;
 	HOLD(LOCK_RECORDS);
+	log_allow_frees();
 	uintptr_t *entry = drain_and_find(base);
 	if (!entry)
 		return 0;
@@ -97,24 +103,66 @@ static void settle(uint64_t id, bool is_gone, bool is_resized, size_t size)
 		object_output_resized(id, ledger_detail(entry), size);
 }
 
-uint64_t release_begin_move(void *old)
+static bool set_aside_in_log(void *old)
 {
-	const uint64_t outer = moving;
-	moving = set_aside(old);
-	return outer;
+	const uintptr_t address = (uintptr_t)old;
+	_Atomic uintptr_t *entry = address >> VIEW_CHANGE_SHIFT ? NULL : log_find_recent(old);
+	if (!entry)
+		return false;
+	own_log.log->moving_id = 0;
+	if (!log_change(entry, address, view_with_change(address, VIEW_CHANGE_UNDER_WAY)))
+		return false;
+	moving_object = GC_HIDE_POINTER(old);
+	moving_entry = entry;
+	return true;
 }
 
-void release_end_move(uint64_t outer, bool is_gone, bool is_resized, size_t size)
+static bool settle_in_log(bool is_gone, bool is_resized, size_t size)
 {
+	const uintptr_t address = (uintptr_t)GC_REVEAL_POINTER(moving_object);
+	if (!moving_entry || (is_resized && size >= VIEW_CHANGE_UNDER_WAY) ||
+	    !log_change(moving_entry, view_with_change(address, VIEW_CHANGE_UNDER_WAY),
+	                is_gone      ? 0
+	                : is_resized ? view_with_change(address, size)
+	                             : address))
+		return false;
+	moving_entry = NULL;
+	return true;
+}
+
+/* Turns a move that is flagged in the log into one that is flagged in the ledger. */
+static void move_to_ledger(void)
+{
+	if (!moving_entry || lock_is_held())
+		return;
+	HOLD(LOCK_RECORDS);
+	drain_own_log();
+	moving = own_log.log ? own_log.log->moving_id : 0;
+	moving_entry = NULL;
+}
+
+struct move release_begin_move(void *old, bool may_use_log)
+{
+	move_to_ledger();
+	const struct move move = {moving, may_use_log && set_aside_in_log(old)};
+	moving = move.is_in_log ? 0 : set_aside(old);
+	return move;
+}
+
+void release_end_move(struct move move, bool is_gone, bool is_resized, size_t size)
+{
+	if (move.is_in_log && !settle_in_log(is_gone, is_resized, size))
+		move_to_ledger();
 	if (moving)
 		settle(moving, is_gone, is_resized, size);
-	moving = outer;
+	moving = move.outer;
 }
 
 uint64_t release_pause_move(void)
 {
+	move_to_ledger();
 	const uint64_t id = moving;
-	release_end_move(0, false, false, 0);
+	release_end_move((struct move){0}, false, false, 0);
 	return id;
 }
 

@@ -9,13 +9,19 @@
 #include "base/runtime.h"
 
 void release_before_free(void *object, const void *caller);
+
+struct move {
+	uint64_t outer; /* the id of the object in the call that this one is nested in, or 0 */
+	bool is_in_log;
+};
+
 /*
- * Call these before and after GC_realloc(). In between, the old object is flagged LEDGER_MOVING,
- * because it is not yet known whether the object will move. Calls may nest, so pass the result of
- * release_begin_move() to release_end_move() as `outer`.
+ * Call these before and after GC_realloc(). In between, the old object is flagged, because it is
+ * not yet known whether the object will move. With `may_use_log`, a recent birth is flagged in this
+ * thread's log, without a lock. Any other object is flagged LEDGER_MOVING.
  */
-uint64_t release_begin_move(void *old);
-void release_end_move(uint64_t outer, bool is_gone, bool is_resized, size_t size);
+struct move release_begin_move(void *old, bool may_use_log);
+void release_end_move(struct move move, bool is_gone, bool is_resized, size_t size);
 /*
  * Call these before and after GC_realloc() calls the program's out-of-memory handler. The handler
  * may never return, so the old object must not stay flagged while it runs.

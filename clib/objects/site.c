@@ -192,7 +192,7 @@ static const struct site *cache(const struct site *site)
 static void choose_typer(struct site *site)
 {
 	site->typer = languages_find_typer(site->caller);
-	/* A new tick makes each thread renew its log, and so learn that log_free() is now barred.
+	/* A new tick makes each thread renew its log, and so learn that log_change() is now barred.
 	 */
 	if (site_has_many_types(site) && !any_has_many_types)
 		provider_ticks()->count++;

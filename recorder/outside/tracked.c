@@ -157,6 +157,6 @@ void tracked_visit(const struct heap *heap, tracked_visitor *visit, void *data)
 	}
 	FOR_EACH_ITEM (const struct copied_log, log, tracked->logs)
 		for (uint32_t i = log->drained; i < log->count; i++)
-			if (locate_live(heap, log->addresses[i], &place))
+			if (locate_live(heap, view_without_change(log->addresses[i]), &place))
 				visit(place, 0, log->details[i], data);
 }
