@@ -20,6 +20,7 @@ in_shell() { one_setting --json -- sh -c "$1"'; exec "./small é"'; }
 result() { jq -cr "$1" result.json; }
 
 @test "the figures are those of the untraced program, and the choice keeps within --max-heap" {
+	[ -z "${GCLIFE_SANITIZED-}" ] || skip 'the memory of a sanitized gclife is a floor under each peak'
 	cc -O1 -DYIELDS "$programs/heap_habits.c" -o habits -lgc
 	gclife tune --measure --json --runs 3 --max-heap 20M -- ./habits >result.json
 	equal "$(result '[.complete, .runs, .observed.collections, (.options | length > 1), .recommended.peak_heap_bytes <= 20 * 1048576]')" '[true,3,0,true,true]'
