@@ -1,5 +1,7 @@
 /* usage: in_flight SCENE. Takes a snapshot while frames point into a server that no global holds.
  */
+#include "stale_words.h"
+
 #include <gc.h>
 #include <gclife-heap.h>
 #include <string.h>
@@ -34,13 +36,6 @@ static OWN_FRAME struct server *new_server(void)
 		server->jobs[i]->server = server;
 	}
 	return server;
-}
-
-/* So that the next frames begin without old addresses. */
-static OWN_FRAME void clear_stack(void)
-{
-	char unused[1 << 14];
-	explicit_bzero(unused, sizeof unused);
 }
 
 /* Hidden from the collector, so that each frame has only the words that the scene gives it. */
@@ -87,6 +82,6 @@ int main(int count, char **arguments)
 	GC_INIT();
 	GC_disable();
 	choose(arguments[count - 1]);
-	clear_stack();
+	clear_stale_words();
 	outer();
 }

@@ -2,6 +2,8 @@
  * Makes libgc's last mapping end at a dead cell that libgc has not cleared, since the rest of its
  * page is alive. The cell still points to a long list, which is dropped before the exit.
  */
+#include "stale_words.h"
+
 #include <assert.h>
 #include <gc.h>
 #include <stdint.h>
@@ -60,12 +62,6 @@ static __attribute__((noinline)) void fill_heap(void)
 	}
 }
 
-static __attribute__((noinline)) void clear_stack(void)
-{
-	char unused[1 << 16];
-	explicit_bzero(unused, sizeof unused);
-}
-
 int main(void)
 {
 	GC_INIT();
@@ -73,7 +69,7 @@ int main(void)
 	GC_disable();
 	fill_heap();
 	GC_enable();
-	clear_stack();
+	clear_stale_words();
 	GC_gcollect();
 	next_place = BELOW_BORDER;
 	GC_expand_hp(1);

@@ -7,6 +7,8 @@
  * list that only a callback gives to libgc.
  */
 #define GC_THREADS
+#include "stale_words.h"
+
 #include <gc/gc.h>
 #include <gc/gc_mark.h>
 #include <gc/gc_typed.h>
@@ -46,12 +48,6 @@ static OPAQUE void *list(int length)
 static void expect(int objects, const char *holder)
 {
 	printf("%d %s\n", objects, holder);
-}
-
-static OPAQUE void wipe_stack(void)
-{
-	char frames[64 * 1024];
-	explicit_bzero(frames, sizeof frames);
 }
 
 static void forget(void *object, void *data)
@@ -146,7 +142,7 @@ static OPAQUE void make_finalizers(void)
 static OPAQUE void *keep_in_register(void *unused)
 {
 	void *kept = list(900);
-	wipe_stack();
+	clear_stale_words();
 	sem_post(&ready);
 	for (;;) {
 		pause();
@@ -158,7 +154,7 @@ static OPAQUE void *keep_in_register(void *unused)
 static OPAQUE void *keep_in_frame(void *unused)
 {
 	void *volatile kept = list(800);
-	wipe_stack();
+	clear_stale_words();
 	sem_post(&ready);
 	while (kept)
 		pause();
@@ -213,7 +209,7 @@ int main(int count, char **arguments)
 	/* libgc remembers where its latest mapping ends, which is then no object's address. */
 	GC_expand_hp(LARGE);
 	GC_expand_hp(LARGE);
-	wipe_stack();
+	clear_stale_words();
 	puts("");
 	(void)fflush(stdout);
 	while (getchar() != EOF)

@@ -4,6 +4,8 @@
  * peak, in bytes.
  */
 #define GC_THREADS
+#include "stale_words.h"
+
 #include <fcntl.h>
 #include <gc.h>
 #include <stdio.h>
@@ -194,15 +196,10 @@ static __attribute__((noinline)) void **burst(void)
 	return bodies;
 }
 
-static __attribute__((noinline)) void clear_stack(void)
-{
-	explicit_bzero((char[16384]){1}, 16384);
-}
-
 static void burst_and_idle(int collections)
 {
 	burst();
-	clear_stack();
+	clear_stale_words();
 	for (int i = 0; cure && i < 3; i++)
 		GC_gcollect_and_unmap();
 	while (collections--)
