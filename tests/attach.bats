@@ -57,11 +57,15 @@ no_session_is_left() { ! lttng --mi xml list | grep gclife-; }
 	no_session_is_left
 }
 
-@test "a process that allocates while LTTng starts the session has its start and its sites in the trace" {
-	cc -shared -fPIC "$programs/slow_start.c" -o slow_start.so
-	build "$cases/truth/top_kept.c"
-	in_background env LD_PRELOAD="$PWD/slow_start.so" ./traced
+serve_with_slow_start() {
+	cc -shared -fPIC -D_GNU_SOURCE "$programs/slow_start.c" -o slow_start.so
+	in_background env LD_PRELOAD="$PWD/slow_start.so" "$@"
 	server=$!
+}
+
+@test "a process that allocates while LTTng starts the session has its start and its sites in the trace" {
+	build "$cases/truth/top_kept.c"
+	serve_with_slow_start ./traced
 	for options in '' --plain; do
 		attach $options
 		wait_for trace_shows 'any(.rows[]; .died > 0)'

@@ -30,7 +30,7 @@ static inline uint64_t callers_first_shortcut(const struct origin *origin)
 }
 
 /* Like callers_known_site(), but it walks the path, and puts shortcuts for it. */
-uint32_t callers_walk_to_site(const struct origin *origin);
+uint32_t callers_walk_to_site(const struct origin *direct);
 
 /*
  * The fast path for an allocation without a descriptor, which takes no lock. Returns STACK_NO_SITE

@@ -3,7 +3,6 @@
  * are on. Preloaded, this library makes it pause before it turns on the event for a process's
  * start, and leaves that event for the last, as a busy machine may.
  */
-#define _GNU_SOURCE
 #include <dlfcn.h>
 #include <string.h>
 #include <unistd.h>
