@@ -11,8 +11,9 @@
 #endif
 
 /*
- * Clears the old addresses that earlier calls have left below the caller's frame, and in the scratch
- * registers. libgc builds its free lists in vector registers, which a snapshot takes for roots.
+ * Clears the old addresses that earlier calls have left below the caller's frame, and in the
+ * scratch registers. libgc builds its free lists in vector registers, which a snapshot takes for
+ * roots.
  */
 static __attribute__((noinline)) CLEARS_REGISTERS void clear_stale_words(void)
 {
