@@ -9,12 +9,6 @@
 
 enum { GRAIN = 64 * 1024, ALIGNMENT = 16 };
 
-/*
- * A region that grows is filled from its start, so huge pages waste at most one of them. They spare
- * a program that seldom collects most of the page faults that its ledger would cause.
- */
-enum { LEAST_FOR_HUGE_PAGES = 8 << 20 };
-
 static size_t round_up(size_t size, size_t unit)
 {
 	return (size + unit - 1) / unit * unit;
@@ -104,8 +98,6 @@ bool region_reserve(struct region *region, size_t size)
 	const int program_errno = errno;
 	void *start =
 	        remaps ? mremap(region->start, region->size, size, MREMAP_MAYMOVE) : map(size);
-	if (remaps && start != MAP_FAILED && size >= LEAST_FOR_HUGE_PAGES)
-		madvise(start, size, MADV_HUGEPAGE);
 	errno = program_errno;
 	if (start == MAP_FAILED)
 		return false;
