@@ -35,24 +35,38 @@ enum { MAX_BUILD_ID = 64 }; /* bytes */
 struct question {
 	_Atomic uint32_t state;
 	_Atomic uint64_t answer; /* the last answered question's key, plus the role */
-	uint64_t key;            /* lets a process recognise a question that has stalled */
-	uint64_t address;        /* relative to the file, not to the process */
-	uint64_t digest;         /* of a file without a build id */
+	/* With ROLE_NAMELESS, addresses that have that role too. See question_check(). */
+	_Atomic uint64_t nameless_start, nameless_end, check;
+	uint64_t key;     /* lets a process recognise a question that has stalled */
+	uint64_t address; /* relative to the file, not to the process */
+	uint64_t digest;  /* of a file without a build id */
 	char build_id[2 * MAX_BUILD_ID + 1];
 	char path[PATH_MAX];
 };
+
+static inline uint64_t question_hash(const uint64_t *words, size_t count)
+{
+	uint64_t hash = 0;
+	for (size_t i = 0; i < count; i++) {
+		hash = (hash ^ words[i]) * 0x9e3779b97f4a7c15;
+		hash ^= hash >> 32;
+	}
+	return hash;
+}
 
 /* A hash of a question. Its lowest ROLE_BITS are 0, to leave room for the answer. */
 static inline uint64_t question_key(const char *path, const char *build_id, uint64_t digest,
                                     uint64_t address)
 {
 	const uint64_t words[] = {shorten_hash(path), shorten_hash(build_id), digest, address};
-	uint64_t hash = 0;
-	for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
-		hash = (hash ^ words[i]) * 0x9e3779b97f4a7c15;
-		hash ^= hash >> 32;
-	}
-	return hash << ROLE_BITS;
+	return question_hash(words, sizeof words / sizeof *words) << ROLE_BITS;
+}
+
+/* The next answer may overwrite a range while it is being read. This hash tells a whole one. */
+static inline uint64_t question_check(uint64_t key, uint64_t start, uint64_t end)
+{
+	const uint64_t words[] = {key, start, end};
+	return question_hash(words, sizeof words / sizeof *words);
 }
 
 #endif

@@ -41,9 +41,16 @@ static void answer(struct answerer *answerer)
 	struct question *question = answerer->question;
 	const struct frame frame = {module_asked_about(answerer), question->address};
 	const struct module *module = frame.module;
-	question->answer =
-	        question_key(module->path, module->build_id, module->digest, frame.address) |
-	        symbols_role(answerer->symbols, frame);
+	const uint64_t key =
+	        question_key(module->path, module->build_id, module->digest, frame.address);
+	const enum role role = symbols_role(answerer->symbols, frame);
+	const struct range alike = role == ROLE_NAMELESS
+	                                   ? symbols_nameless_around(answerer->symbols, frame)
+	                                   : (struct range){0};
+	question->nameless_start = alike.start;
+	question->nameless_end = alike.end;
+	question->check = question_check(key, alike.start, alike.end);
+	question->answer = key | role;
 	question->state = QUESTION_NONE;
 	futex_wake(&question->state);
 }

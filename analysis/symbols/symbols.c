@@ -71,12 +71,17 @@ static struct fact ask_at(struct symbols *symbols, const char *topic, struct fra
 	                  &frame.address);
 }
 
-static const struct symbol *symbol_at(struct binary *binary, uint64_t address)
+static GArray *functions_of(struct binary *binary)
 {
 	void **table = binary_part(binary, PART_FUNCTIONS, (GDestroyNotify)g_array_unref);
 	if (!*table)
 		*table = symbol_table_read(binary_file(binary));
-	return range_find(*table, address);
+	return *table;
+}
+
+static const struct symbol *symbol_at(struct binary *binary, uint64_t address)
+{
+	return range_find(functions_of(binary), address);
 }
 
 /* Other languages may mangle as C++ does, so a known language's unmangler is tried first. */
@@ -279,6 +284,16 @@ enum role symbols_role(struct symbols *symbols, struct frame frame)
 	FOR_EACH_ITEM (const struct location, location, locations)
 		role = MIN(role, location->role);
 	return role == ROLE_OWN && !symbols_start(symbols, frame) ? ROLE_NAMELESS : role;
+}
+
+struct range symbols_nameless_around(struct symbols *symbols, struct frame frame)
+{
+	struct binary *binary = binary_of(symbols->model, frame.module);
+	if (binary_detail(binary) != DETAIL_EXPORTS || !binary_file(binary))
+		return (struct range){0};
+	/* A return address belongs to the byte before it. */
+	const struct range gap = range_gap_around(functions_of(binary), frame.address - 1);
+	return (struct range){gap.start + 1, gap.end};
 }
 
 Dwfl_Module *symbols_file(struct symbols *symbols, const struct module *module)

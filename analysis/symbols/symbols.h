@@ -5,6 +5,7 @@
 #include "model/location.h"
 #include "model/model.h"
 #include "process_language.h"
+#include "ranges.h"
 
 /* Returns the source-level name of a function in a compiler's generated C, or null. */
 typedef char *symbols_unmangle(const char *language, const char *symbol);
@@ -33,6 +34,11 @@ void symbols_locate_call(struct symbols *symbols, struct frame frame, struct fra
  * keeps the frames around it, and a reader that has the right file can still decide.
  */
 enum role symbols_role(struct symbols *symbols, struct frame frame);
+/*
+ * For a frame whose role is ROLE_NAMELESS, returns return addresses around it that have that role
+ * too. The range is empty unless the file is stripped and at hand.
+ */
+struct range symbols_nameless_around(struct symbols *symbols, struct frame frame);
 /* Whether a function's name is only an address in this module. */
 bool symbols_is_address_in(const char *function, const struct module *module);
 /* libdw's handle on a file, or null. binaries.h says who may use it. */

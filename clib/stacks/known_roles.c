@@ -16,6 +16,17 @@ struct known {
 };
 
 static struct table known_roles;
+
+/* The latest stretches of stripped code. A program may have thousands of callers in one of them. */
+enum { STRETCHES = 256 };
+static struct {
+	struct stretch {
+		const struct module *module;
+		uint64_t start, end; /* relative to the file */
+	} all[STRETCHES];
+	size_t count;
+} nameless;
+
 /* The key of a question that has timed out. While that question is pending, no thread waits. */
 static _Atomic uint64_t stalled_key = 1;
 
@@ -33,16 +44,41 @@ static void post(struct question *question, const struct module *module, uintptr
 	futex_wake(&question->state);
 }
 
+static void note_stretch(const struct question *question, const struct module *module, uint64_t key)
+{
+	const struct stretch stretch = {module, question->nameless_start, question->nameless_end};
+	if (stretch.start >= stretch.end ||
+	    question->check != question_check(key, stretch.start, stretch.end))
+		return;
+	HOLD(LOCK_RECORDS);
+	nameless.all[nameless.count++ % STRETCHES] = stretch;
+}
+
+static bool is_in_stretch(const struct module *module, uintptr_t address)
+{
+	HOLD(LOCK_RECORDS);
+	for (size_t i = 0; i < STRETCHES && i < nameless.count; i++)
+		if (nameless.all[i].module == module &&
+		    address - module->bias >= nameless.all[i].start &&
+		    address - module->bias < nameless.all[i].end)
+			return true;
+	return false;
+}
+
 static enum role ask(struct question *question, const struct module *module, uintptr_t address)
 {
+	if (is_in_stretch(module, address))
+		return ROLE_NAMELESS;
 	const uint64_t key = question_key(module->path, module->build_id, module->digest,
 	                                  address - module->bias),
 	               start = clock_now();
 	for (;;) {
 		uint32_t state = question->state;
 		const uint64_t answer = question->answer;
-		if ((answer & ~(uint64_t)ROLE_MASK) == key)
+		if ((answer & ~(uint64_t)ROLE_MASK) == key) {
+			note_stretch(question, module, key);
 			return answer & ROLE_MASK;
+		}
 		if (state != QUESTION_NONE && question->key == stalled_key)
 			return ROLE_UNKNOWN;
 		if (clock_now() - start > patience) {
@@ -105,4 +141,5 @@ enum role known_role_of(uintptr_t address)
 void known_roles_forget_all(void)
 {
 	table_clear(&known_roles);
+	nameless.count = 0;
 }

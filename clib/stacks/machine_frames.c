@@ -64,15 +64,15 @@ static __attribute__((noinline)) uintptr_t step_slowly(struct frame_walk *walk,
 	return FRAMES_CUT;
 }
 
-static inline __attribute__((always_inline)) bool step_quickly(struct return_frame *frame,
-                                                               _Atomic uint64_t *rules)
+static inline __attribute__((always_inline)) bool
+step_quickly(struct return_frame *frame, _Atomic uint64_t *rules, const void *own)
 {
 	_Atomic uint64_t *slots = rules + unwind_slot_number(frame->address);
 	const uint64_t wanted = (uint64_t)frame->address << RULE_BITS;
 	uint64_t rule = PEEK(slots[0]) ^ wanted;
 	return (LIKELY(unwind_rule_is_usual(rule)) ||
 	        unwind_rule_is_usual(rule = PEEK(slots[1]) ^ wanted)) &&
-	       unwind_step_quickly(frame, rule);
+	       unwind_step_quickly(frame, unwind_guess(frame, own, rule));
 }
 
 /* The fast path makes only a tail call. */
@@ -80,13 +80,14 @@ static inline __attribute__((always_inline)) uintptr_t
 step(struct frame_walk *walk, const struct frame_filter *filter, enum test test)
 {
 	_Atomic uint64_t *rules = unwind_rules;
+	const void *own = walk->frame;
 	const bool is_first = !walk->machine.address;
 	struct return_frame frame = is_first ? unwind_first_frame(walk->frame) : frame_of(walk);
 	if (is_first && is_accepted(&frame, filter, test))
 		return stand_at(walk, frame);
 	int steps = MOST_STEPS;
 	if (LIKELY(rules))
-		for (; steps > 0 && LIKELY(step_quickly(&frame, rules)); steps--)
+		for (; steps > 0 && LIKELY(step_quickly(&frame, rules, own)); steps--)
 			if (is_accepted(&frame, filter, test))
 				return stand_at(walk, frame);
 	stand_at(walk, frame);

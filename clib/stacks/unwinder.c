@@ -5,6 +5,7 @@
 #include "libgc/libgc.h"
 
 _Atomic uint64_t *unwind_rules;
+_Atomic uint16_t unwind_guesses[1 << GUESS_BITS];
 _Atomic uint32_t unwind_large_sizes[NO_FRAME - FIRST_LARGE];
 
 enum {

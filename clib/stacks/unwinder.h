@@ -120,6 +120,30 @@ static inline __attribute__((always_inline)) bool unwind_step_quickly(struct ret
 }
 
 /*
+ * Each step must wait for the look-up of its rule, which waits for the step before it. But a walk
+ * that starts at the same height of the stack mostly meets frames of the same sizes. So the rules
+ * are also noted by their frames' places, and the processor runs ahead with those guesses while
+ * the look-ups confirm them. A wrong guess costs only time, so the guesses are never cleared.
+ */
+enum { GUESS_BITS = 16 };
+extern HIDDEN _Atomic uint16_t unwind_guesses[1 << GUESS_BITS];
+
+/* Returns `rule`. `own` is the frame address at which the walk began. */
+static inline __attribute__((always_inline)) size_t unwind_guess(const struct return_frame *frame,
+                                                                 const void *own, size_t rule)
+{
+	const size_t first = (uintptr_t)own * 0x9e3779b97f4a7c15 >> (64 - GUESS_BITS);
+	_Atomic uint16_t *slot = &unwind_guesses[(uint16_t)(first + (uintptr_t)frame->stack / 16)];
+	const size_t guess = PEEK(*slot);
+	size_t compared = guess;
+	__asm__("" : "+r"(compared)); /* or the compiler would return `rule` in both cases */
+	if (LIKELY(compared == rule))
+		return guess;
+	POKE(*slot, (uint16_t)rule);
+	return rule;
+}
+
+/*
  * The cache of rules, which may be null. Each word has a return address in its high bits and the
  * rule in its low bits, so threads share the cache without a lock.
  */

@@ -160,18 +160,26 @@ static inline unsigned code_at(const struct frame_walk *walk, uintptr_t address,
 /* Walks */
 
 /*
- * Moves to the caller's frame. Returns false at the outermost one.
- *
- * The address becomes one that lies within the call. A call from C has a frame of its own,
- * and that frame returns to the instruction that was running, and not to the next one.
+ * Returns an address that lies within the call. A call from C has a frame of its own, and that
+ * frame returns to the instruction that was running, and not to the next one.
  */
+static inline uintptr_t within_call(uintptr_t return_address, unsigned callees_code)
+{
+	if (LIKELY(callees_code != CODE_BOOT))
+		return return_address - 1;
+	/* Without a true branch, the look-up of each frame's code would wait for the one before. */
+	__asm__ volatile("");
+	return return_address;
+}
+
+/* Moves to the caller's frame. Returns false at the outermost one. */
 static inline bool step(const struct guile_stack *stack, unsigned code, uintptr_t *depth,
                         uintptr_t *address)
 {
 	const uintptr_t *link = stack->top - *depth + stack->return_address;
 	if (*depth <= (uintptr_t)stack->return_address + 1 || link[1] - 1 >= *depth - 1)
 		return false;
-	*address = link[0] - (code != CODE_BOOT);
+	*address = within_call(link[0], code);
 	*depth -= link[1];
 	return true;
 }
@@ -376,7 +384,7 @@ uintptr_t guile_site_key(const struct reader *reader, uintptr_t *of_thread)
 		}
 		if (code - CODE_LIBRARY > CODE_BOOT - CODE_LIBRARY || !left)
 			break;
-		address = frame[release->return_address] - (code != CODE_BOOT);
+		address = within_call(frame[release->return_address], code);
 		frame += frame[release->return_address + 1];
 	}
 	return 0;
