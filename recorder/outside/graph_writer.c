@@ -86,18 +86,6 @@ static uint32_t number_nodes(struct graph *graph)
 	return nodes;
 }
 
-/* A debug header has the size that the program asked for, in its third word. */
-uint64_t graph_object_size(const struct typing *typing, struct place place)
-{
-	const uint64_t declared =
-	        g_array_index(typing->types, struct found_type, typing->of_slot[place_slot(place)])
-	                .size;
-	if (declared)
-		return declared;
-	return MIN(place_header_words(place) ? place_words(place)[2] : UINT64_MAX,
-	           place.block->size);
-}
-
 static void put_tracked(struct place place, uint64_t id, detail_t detail, void *data)
 {
 	struct graph *graph = data;

@@ -5,8 +5,17 @@
 #include "ctf_writer.h"
 #include "types/types.h"
 
-/* Returns the size of an object as the program asked for it, where that is known. */
-uint64_t graph_object_size(const struct typing *typing, struct place place);
+/* Returns the size that the program asked for, where a type or a debug header tells it. */
+static inline uint64_t graph_object_size(const struct typing *typing, struct place place)
+{
+	const uint64_t declared =
+	        g_array_index(typing->types, struct found_type, typing->of_slot[place_slot(place)])
+	                .size;
+	if (declared)
+		return declared;
+	return MIN(place_header_words(place) ? place_words(place)[2] : UINT64_MAX,
+	           place.block->size);
+}
 
 struct graph_choice {
 	/* The set of the objects that are given by their types. A type's id is its index. */
