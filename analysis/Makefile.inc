@@ -201,6 +201,7 @@ libanalysis_a_SOURCES = \
 	analysis/reader/replay.c \
 	analysis/reader/salvage.c \
 	analysis/reader/seal.c \
+	analysis/reader/site_merging.c \
 	analysis/reader/stored.c \
 	analysis/reader/traces.c \
 	analysis/reader/unpack.c \

@@ -85,21 +85,24 @@ static bool find_like(struct packing *packing, struct record site, uint64_t *lik
 	return found;
 }
 
-/* Returns false unless the record is the site of the stack that is held, and has been packed. */
+/*
+ * Returns false unless the record is a site that has been packed. If no stack is held, the site's
+ * stack has been written before, as for each further type that an interpreter makes at one place.
+ */
 static bool pack_site(struct packing *packing, const struct record *record)
 {
-	const struct record *stack = &packing->stack;
+	const struct record *stack = packing->has_stack ? &packing->stack : NULL;
 	uint64_t like_id;
-	if (record->kind != RECORD_SITE || !packing->has_stack || record->length ||
-	    record->site.stack_id != stack->stack.stack_id ||
+	if (record->kind != RECORD_SITE || record->length || !record->site.stack_id ||
+	    (stack && record->site.stack_id != stack->stack.stack_id) ||
 	    !find_like(packing, *record, &like_id))
 		return false;
 	uint8_t *start = (uint8_t *)packing->packet;
 	const struct stacked_site site = {record->site.site_id,
 	                                  record->site.stack_id,
 	                                  like_id,
-	                                  stack->stack.truncated,
-	                                  stack->length / sizeof(uint64_t),
+	                                  stack && stack->stack.truncated,
+	                                  stack ? stack->length / sizeof(uint64_t) : 0,
 	                                  packing->frames};
 	packing->length =
 	        (size_t)(stacked_put(&packing->context, start + packing->length, &site) - start);

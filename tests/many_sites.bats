@@ -37,6 +37,37 @@ stack_count() { gclife report --by stack --top 0 "$@" "$BATS_FILE_TMPDIR/trace" 
 	equal "$(stack_count --hide '^(descend|left)$')" $((3 * 13))
 }
 
+# With --hide, a reader keeps each stack's site apart. Without it, sites of the same names are merged.
+same_when_merged() {
+	local by
+	for by in type site; do
+		equal "$(gclife report --json --by $by trace | jq -c '.rows | sort_by(.name)')" \
+			"$(gclife report --json --by $by --hide '^nothing$' trace | jq -c '.rows | sort_by(.name)')"
+	done
+}
+
+@test "a rebuilt program's stacks are merged for the views that show none" {
+	gclife cc --trace -O0 -g "$programs/many_stacks.c" -o traced -lgc -pthread
+	record_whole --stacks ./traced
+	equal "$(query '[.rows[].born]' site)" '[12288]'
+	same_when_merged
+}
+
+@test "so are an interpreter's, and its sites for each type are packed too" {
+	needs guile
+	cp "$programs/many_stacks.scm" .
+	guile -c '(compile-file "many_stacks.scm" #:output-file "program.go")'
+	record_whole --stacks guile -c '(load-compiled "program.go")'
+	for made in pair:4 vector:5; do
+		equal "$(row "many_stacks.scm:${made#*:}" '[.born, .types[0]]' site)" "[8192,\"${made%:*}\"]"
+		equal "$(gclife report --json --by stack --top 0 --focus "^${made%:*}\$" trace |
+			jq -c --argjson line "${made#*:}" '[.rows[] | select(.frames[0] | .line == $line and .file == "many_stacks.scm").born]
+				| [length, add]')" '[8192,8192]'
+	done
+	same_when_merged
+	between "$(babeltrace2 trace/ust | grep -c gclife:site:)" 4096 10000
+}
+
 @test "a count of one takes the singular" {
 	cat >one.c <<-'E'
 		#include <gc.h>

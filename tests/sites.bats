@@ -53,6 +53,12 @@ sites() { query '.rows[] | "\(.name | sub(".*wrappers.c:"; "")) \(.born) \(.type
 	equal "$(sites | cut -d ' ' -f 1,2)" "$(expected_sites | cut -d ' ' -f 1,2)"
 }
 
+@test "in a stripped program, an exported wrapper is passed and the code around it is not" {
+	cc -O0 -s -Wl,--export-dynamic-symbol=xmalloc "$programs/stripped_wrapper.c" -o stripped -lgc
+	record_counted '' ./stripped
+	equal "$(query '[.rows[].born] | sort' site)" '[100,200,300,400,500,600]'
+}
+
 @test "C++ has the user's lines, past operator new and the containers" {
 	for compiler in 'g++ -O2' 'g++ -O0' 'clang++ -O2'; do
 		$compiler -g "$cases/languages/ast.cpp" -o ast -lgc -lgccpp

@@ -151,6 +151,7 @@ struct process {
 	struct id_map sites_by_id, stacks_by_id;
 	struct id_map places_by_id; /* see places.h */
 	GHashTable *descriptions;   /* the set of those of its sites; null without any */
+	GHashTable *merged_sites;   /* the set of those that stand for their twins; may be null */
 	GHashTable *threads_by_id;
 	GHashTable *tags; /* by name */
 	GArray *collections, *pauses;
@@ -215,11 +216,17 @@ struct object_observer {
 	void *data;
 };
 
+/* Which sites may become one, if they differ only in their stacks. */
+enum merging {
+	MERGE_NOTHING,
+	MERGE_TWINS, /* those that are sure to get the same names; for a view that shows no stack */
+	MERGE_ALL,   /* for totals alone */
+};
+
 /* The optional parts of the model, which are costly and are gathered only on request. */
 struct interests {
 	bool tags, heap, call_figures;
-	/* Only totals are wanted, so sites that differ only in their stacks may be one. */
-	bool merges_stacks;
+	enum merging merging;
 	bool call_threads; /* a call tree for each thread */
 	char *(*unmangle)(const char *language, const char *symbol); /* may be null */
 	struct call_observer calls;

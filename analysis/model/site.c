@@ -57,6 +57,7 @@ void process_clear_sites(struct process *process)
 	g_ptr_array_unref(process->sites);
 	id_map_clear(&process->sites_by_id);
 	g_clear_pointer(&process->descriptions, g_hash_table_unref);
+	g_clear_pointer(&process->merged_sites, g_hash_table_unref);
 }
 
 static guint description_hash(const void *key)
@@ -77,16 +78,21 @@ static gboolean description_equal(const void *left, const void *right)
 	       a->callers.node == b->callers.node && a->callers.is_known == b->callers.is_known;
 }
 
-void site_describe(struct site *site, const struct site_description *description)
+const struct site_description *process_description(struct process *process,
+                                                   const struct site_description *description)
 {
-	struct process *process = site->process;
 	if (!process->descriptions)
 		process->descriptions = g_hash_table_new(description_hash, description_equal);
 	struct site_description *shared = g_hash_table_lookup(process->descriptions, description);
 	if (!shared)
 		g_hash_table_add(process->descriptions,
 		                 shared = keep(process, description, sizeof *description));
-	site->description = shared;
+	return shared;
+}
+
+void site_describe(struct site *site, const struct site_description *description)
+{
+	site->description = process_description(site->process, description);
 }
 
 struct site_figures *site_add_figures(struct site *site)

@@ -87,7 +87,10 @@ struct site *process_add_lost_site(struct process *process, uint64_t id);
 /* Frees what the sites of a process own. */
 void process_clear_sites(struct process *process);
 
-/* Gives the site a copy of the description. The texts must last as long as the model. */
+/* Returns the process's one copy of a description. The texts must last as long as the model. */
+const struct site_description *process_description(struct process *process,
+                                                   const struct site_description *description);
+/* Gives the site such a copy. */
 void site_describe(struct site *site, const struct site_description *description);
 
 /* These return figures that belong to this site alone, and so may be changed. */

@@ -27,13 +27,14 @@ static bool may_use_tape(const struct interests *interests)
 {
 	return !memcmp(&interests->objects, &(struct object_observer){0},
 	               sizeof interests->objects) &&
-	       !interests->merges_stacks && !interests->processes && !interests->is_in_focus &&
-	       !interests->has_enough && !is_set_to("never");
+	       interests->merging != MERGE_ALL && !interests->processes &&
+	       !interests->is_in_focus && !interests->has_enough && !is_set_to("never");
 }
 
 static char *name_for(char *const *folders, const struct interests *interests)
 {
 	g_autoptr(GString) key = g_string_new(interests->tags ? "tags" : "threads");
+	g_string_append_printf(key, " %d", (int)interests->merging);
 	for (; *folders; folders++) {
 		g_autofree char *folder = g_canonicalize_filename(*folders, NULL);
 		g_string_append_printf(key, "\n%s", folder);

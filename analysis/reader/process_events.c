@@ -7,6 +7,7 @@
 #include "model/found.h"
 #include "model/places.h"
 #include "model/population.h"
+#include "site_merging.h"
 
 /*
  * A snapshot that is taken from outside during a recording has an identity of its own, and may come
@@ -126,7 +127,10 @@ static struct stack add_stack(struct process *process, const struct words *frame
 		places_adopt(process, adopted, depth);
 	const bool ends_nowhere = depth && !wire_frame_is_place(frames->items[depth - 1]) &&
 	                          !process_frame(process, frames->items[depth - 1]).module;
-	return (struct stack){stack_tree_add(process, 0, adopted ? adopted : frames->items, depth),
+	const size_t kept = adopted && process->model->interests.merging != MERGE_NOTHING
+	                            ? places_keep_naming(process->model, adopted, depth)
+	                            : depth;
+	return (struct stack){stack_tree_add(process, 0, adopted ? adopted : frames->items, kept),
 	                      true, is_truncated || ends_nowhere};
 }
 
@@ -180,23 +184,21 @@ static void take_site(struct event_state *state, const struct event *event)
 	struct process *process = event_process(state, event);
 	if (process->summaries && process_site(process, fields->site_id))
 		return;
-	struct site *site = process_add_site(process, fields->site_id);
 	const struct site_description description = description_of(process, fields);
-	site_describe(site, &description);
-	site->type = description.noted_type;
-	site->stack = process_stack(process, fields->stack_id);
-	site->is_scanned = fields->scanned;
-	site->usual_size = fields->usual_size;
+	const struct site_outline outline = {process_description(process, &description),
+	                                     process_stack(process, fields->stack_id),
+	                                     fields->usual_size, fields->scanned};
+	site_add_or_merge(process, fields->site_id, &outline);
 	process->check += wire_check(fields->site_id, fields->usual_size);
-	process->contradictions +=
-	        fields->stack_id && !site->stack.is_known && !state->model->interests.merges_stacks;
+	process->contradictions += fields->stack_id && !outline.stack.is_known &&
+	                           state->model->interests.merging != MERGE_ALL;
 }
 
 static void add_stacked_site(const struct stacked_site *entry, struct site *like)
 {
 	struct process *process = like->process;
 	process->check += wire_check(entry->site_id, like->usual_size);
-	if (process->model->interests.merges_stacks) {
+	if (process->model->interests.merging == MERGE_ALL) {
 		id_map_set(&process->sites_by_id, entry->site_id, GPOINTER_TO_SIZE(like));
 		return;
 	}
@@ -204,15 +206,13 @@ static void add_stacked_site(const struct stacked_site *entry, struct site *like
 		process_set_stack(process, entry->stack_id,
 		                  add_stack(process, &(struct words){entry->frames, entry->depth},
 		                            entry->is_truncated));
-	struct site *site = process_add_site(process, entry->site_id);
 	struct site_description description = *like->description;
 	description.header = blank_description.header;
 	description.callers = (struct stack){0};
-	site_describe(site, &description);
-	site->type = description.noted_type;
-	site->stack = process_stack(process, entry->stack_id);
-	site->is_scanned = like->is_scanned;
-	site->usual_size = like->usual_size;
+	site_add_or_merge(process, entry->site_id,
+	                  &(struct site_outline){process_description(process, &description),
+	                                         process_stack(process, entry->stack_id),
+	                                         like->usual_size, like->is_scanned});
 }
 
 static void take_stacked_sites(struct event_state *state, const struct event *event)

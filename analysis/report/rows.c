@@ -105,25 +105,42 @@ static int most_bytes_first(const void *left, const void *right, void *bytes)
 {
 	const double *a = g_hash_table_lookup(bytes, *(void *const *)left),
 	             *b = g_hash_table_lookup(bytes, *(void *const *)right);
-	return (*a < *b) - (*a > *b);
+	return *a != *b ? (*a < *b) - (*a > *b)
+	                : strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+/* Returns the sum for a text, which is new in `texts` if `bytes` had none. */
+static double *sum_for(GHashTable *bytes, GPtrArray *texts, const char *text)
+{
+	double *sum = g_hash_table_lookup(bytes, text);
+	if (!sum) {
+		g_hash_table_insert(bytes, (void *)text, sum = g_new0(double, 1));
+		g_ptr_array_add(texts, (void *)text);
+	}
+	return sum;
 }
 
 /* The model has each text once, so addresses tell types apart. `bytes` is scratch space. */
 static void list_types(struct row *row, struct symbols *symbols, GHashTable *bytes)
 {
 	g_hash_table_remove_all(bytes);
-	FOR_EACH (struct site, site, row->sites) {
-		if (!*site->type || !names_show_type(symbols, site))
-			continue;
-		void *type = (void *)names_type(symbols, site);
-		double *sum = g_hash_table_lookup(bytes, type);
-		if (!sum) {
-			g_hash_table_insert(bytes, type, sum = g_new0(double, 1));
-			g_ptr_array_add(row->types, type);
-		}
-		*sum += site->figures->tally.bytes;
-	}
+	FOR_EACH (struct site, site, row->sites)
+		if (*site->type && names_show_type(symbols, site))
+			*sum_for(bytes, row->types, names_type(symbols, site)) +=
+			        site->figures->tally.bytes;
 	g_ptr_array_sort_with_data(row->types, most_bytes_first, bytes);
+}
+
+/* A line in a macro lies in several functions. Its row names the one that made most. */
+static void choose_function(struct row *row, struct symbols *symbols, GHashTable *bytes)
+{
+	g_autoptr(GPtrArray) functions = g_ptr_array_new();
+	g_hash_table_remove_all(bytes);
+	FOR_EACH (struct site, site, row->sites)
+		*sum_for(bytes, functions, names_function(symbols, site)) +=
+		        site->figures->tally.bytes;
+	g_ptr_array_sort_with_data(functions, most_bytes_first, bytes);
+	row->function = functions->pdata[0];
 }
 
 static char *thread_title(const struct process *process, const struct thread *thread)
@@ -196,6 +213,8 @@ GPtrArray *rows_group(const struct model *model, enum grouping grouping, struct 
 	g_autoptr(GHashTable) bytes = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	FOR_EACH (struct row, row, grouper.rows) {
 		list_types(row, symbols, bytes);
+		if (grouping == BY_SITE)
+			choose_function(row, symbols, bytes);
 		tally_round(&row->tally);
 	}
 	if (grouping != BY_STACK)

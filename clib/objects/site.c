@@ -209,7 +209,7 @@ static bool keep_frames(struct site *site, const struct stack_capture *frames)
 		if (!callers)
 			return false;
 		site->callers = memcpy(callers, frames->frames, frames->depth * sizeof *callers);
-		site->caller_count = frames->depth;
+		site->caller_count = (uint16_t)frames->depth;
 	}
 	return true;
 }

@@ -36,6 +36,8 @@ struct site_key {
 	const char *type;
 };
 
+/* With --stacks a program may have millions of these, so the order of the members avoids padding.
+ */
 struct site {
 	struct node node;
 	struct site_key key;
@@ -43,24 +45,31 @@ struct site {
 	uint32_t stack; /* the id of the call stack, or 0 without --stacks */
 	/* Without --stacks, the return addresses that may be in the user's code. */
 	const uintptr_t *callers;
-	uint32_t caller_count;
+	uint16_t caller_count;
 	bool is_nit;
-	bool has_places;   /* its frames are those of an interpreted language */
+	bool has_places;                  /* its frames are those of an interpreted language */
+	bool is_atomic, is_uncollectable; /* true if the site's first object was */
+	bool has_debug_header;            /* or the first object had enough spare room for one */
+	bool is_from_other_allocator;
 	const char *type;  /* empty if unknown */
 	const char *label; /* file:line, or module+offset */
 	const void *caller;
-	uint64_t usual_size;
-	bool is_atomic, is_uncollectable; /* true if the site's first object was */
-	bool has_debug_header;            /* or the first object had enough spare room for one */
 
 	/* The remaining fields serve to find the type of a site whose note gives none. */
 	struct typer typer;
-	bool is_from_other_allocator;
-	struct header header;
-	/* If the site has many types: that of its latest object, and the number of the site for it.
-	 */
-	const char *last_type;
-	uint32_t last_typed;
+	union {
+		/* If its language has read_header(): */
+		struct {
+			struct header header;
+			uint64_t usual_size;
+		};
+		/* If it has many types: that of its latest object, and the site's number for that.
+		 */
+		struct {
+			const char *last_type;
+			uint32_t last_typed;
+		};
+	};
 };
 
 enum { SITE_CACHE_BITS = 13, SITE_CACHE_SIZE = 1 << SITE_CACHE_BITS };

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2154 # run sets the variables
 # The time and the memory of each command that reads a trace, against those of the recorded program.
-# The small trace is of the demo. The large one is of LilyPond, which has 200,000 stacks.
+# The small trace is of the demo. The large ones are of LilyPond, with 1.3 million and 200,000 stacks.
 
 # Prints the milliseconds of processor time and the peak kilobytes of a command.
 usage() {
@@ -62,7 +62,8 @@ recorded '' ./trees 18 1 >/dev/null
 ask_again 'trees.c, with many objects'
 
 if command -v lilypond >/dev/null; then
-	# Debian 12's LilyPond does not find its compiled Scheme by itself.
+	# Debian 12's LilyPond does not find its compiled Scheme by itself, and then evaluates it.
+	measure 'LilyPond as shipped' lilypond -s --svg -o score "$tests/programs/score.ly"
 	compiled=(/usr/lib/*/lilypond/*/ccache)
 	GUILE_LOAD_COMPILED_PATH=${compiled[0]} measure LilyPond lilypond -s --svg -o score "$tests/programs/score.ly"
 else
