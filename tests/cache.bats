@@ -75,10 +75,12 @@ copy_of() {
 
 @test "every question has the same answer from what the first one kept" {
 	copy_of "$rich"
-	plays_alike 'report @' 'report --json --by '{stack,thread,process,host}' @' \
-		'report --sort peak_bytes --hide work @' 'why --json @' 'holders --json @' \
-		'check --max-alive node=1 @' 'diff --json @ @' 'diff --by holder @ @' 'tune --json @' \
-		'export -o - --format '{csv,folded,perfetto,heapsnapshot}' @'
+	plays_alike 'report @' 'report --json --by '{thread,process,host}' @' 'why --json @' 'holders --json @' \
+		'check --max-alive node=1 @' 'diff --json @ @' 'diff --by holder @ @' 'tune --json @'
+	# These need each stack's own site, which the others have merged.
+	answers recorded 'report --json --by stack @'
+	answers played 'report --sort peak_bytes --hide work @' 'export -o - --format '{csv,folded,perfetto,heapsnapshot}' @' \
+		'report --json --by stack @' 'report --json @'
 	contains "$(cat got)" '"complete": true'
 	answers recorded 'report --json --by tag @'
 	answers played 'report --json --by tag @'
@@ -94,7 +96,7 @@ copy_of() {
 
 @test "sampled, unfinished, rotated and old traces have the same answers" {
 	record '--sample 4k --deaths finalizer' "$replayed" 4000
-	plays_alike
+	plays_alike 'report --hide work @' # without stacks, one file serves both kinds of question
 	record --heap "$replayed" 4000 killed
 	plays_alike 'report --json --by thread @' 'report @'
 	contains "$(cat got)" '"complete": false'

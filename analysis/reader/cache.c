@@ -12,9 +12,13 @@
  */
 enum { FEWEST_RECORDS = 1000 * 1000, RECORDS_PER_BYTE = 4 };
 
+/* Only a trace with stacks has other sites once they are merged, and needs a tape for each way. */
+enum { WITHOUT_STACKS, WITH_STACKS, PATHS };
+
 struct cache {
 	struct tape tape;
-	char *path;
+	char *paths[PATHS];
+	const char *played; /* one of those, or null */
 };
 
 static bool is_set_to(const char *value)
@@ -31,15 +35,17 @@ static bool may_use_tape(const struct interests *interests)
 	       !interests->is_in_focus && !interests->has_enough && !is_set_to("never");
 }
 
-static char *name_for(char *const *folders, const struct interests *interests)
+static char *path_for(char *const *folders, const struct interests *interests, bool has_stacks)
 {
 	g_autoptr(GString) key = g_string_new(interests->tags ? "tags" : "threads");
-	g_string_append_printf(key, " %d", (int)interests->merging);
+	if (has_stacks)
+		g_string_append_printf(key, " %d", (int)interests->merging);
 	for (; *folders; folders++) {
 		g_autofree char *folder = g_canonicalize_filename(*folders, NULL);
 		g_string_append_printf(key, "\n%s", folder);
 	}
-	return g_compute_checksum_for_string(G_CHECKSUM_SHA256, key->str, -1);
+	g_autofree char *name = g_compute_checksum_for_string(G_CHECKSUM_SHA256, key->str, -1);
+	return cache_folder_path(name);
 }
 
 /*
@@ -63,21 +69,37 @@ static bool transfer_heading(struct tape *tape, struct time_range span)
 	return !tape->is_spoiled;
 }
 
+static void cache_free(struct cache *cache)
+{
+	g_string_free(cache->tape.bytes, TRUE);
+	for (int i = 0; i < PATHS; i++)
+		g_free(cache->paths[i]);
+	g_free(cache);
+}
+
 struct cache *cache_open(struct model *model, char *const *folders, struct time_range span,
                          bool may_play)
 {
 	if (!may_use_tape(&model->interests))
 		return NULL;
-	g_autofree char *name = name_for(folders, &model->interests);
-	char *path = cache_folder_path(name);
-	if (!path)
-		return NULL;
 	struct cache *cache = g_new(struct cache, 1);
-	*cache = (struct cache){{.bytes = g_string_new(NULL), .is_playing = true}, path};
+	*cache = (struct cache){.tape.bytes = g_string_new(NULL),
+	                        .paths = {path_for(folders, &model->interests, false),
+	                                  path_for(folders, &model->interests, true)}};
+	if (!cache->paths[WITHOUT_STACKS] || !cache->paths[WITH_STACKS]) {
+		cache_free(cache);
+		return NULL;
+	}
 	model->tape = &cache->tape;
-	if (may_play && cache_folder_read(path, model->tape->bytes) &&
-	    transfer_heading(model->tape, span))
-		return cache;
+	for (int i = 0; may_play && i < PATHS; i++) {
+		*model->tape = (struct tape){.bytes = g_string_truncate(model->tape->bytes, 0),
+		                             .is_playing = true};
+		if (cache_folder_read(cache->paths[i], model->tape->bytes) &&
+		    transfer_heading(model->tape, span)) {
+			cache->played = cache->paths[i];
+			return cache;
+		}
+	}
 	*model->tape = (struct tape){.bytes = g_string_truncate(model->tape->bytes, 0),
 	                             .room = CACHE_LARGEST_FILE};
 	transfer_heading(model->tape, span);
@@ -126,14 +148,14 @@ bool cache_close(struct cache *cache, const struct event_state *state)
 	if (tape_expect(tape, tape->digest))
 		checkpoint_transfer(state->model, tape);
 	if (!tape->is_spoiled && tape->is_playing)
-		cache_folder_note_use(cache->path);
+		cache_folder_note_use(cache->played);
 	else if (!tape->is_spoiled)
-		cache_folder_write(cache->path, tape->bytes);
+		cache_folder_write(
+		        cache->paths[model_has_stacks(state->model) ? WITH_STACKS : WITHOUT_STACKS],
+		        tape->bytes);
 	else if (tape->is_playing)
-		cache_folder_remove(cache->path);
+		cache_folder_remove(cache->played);
 	const bool is_stale = tape->is_playing && tape->is_spoiled;
-	g_string_free(tape->bytes, TRUE);
-	g_free(cache->path);
-	g_free(cache);
+	cache_free(cache);
 	return !is_stale;
 }

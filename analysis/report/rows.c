@@ -87,8 +87,6 @@ static struct row *add_by_name(struct grouper *grouper, const struct site *site,
 		                    row = add(grouper, name, &site->figures->tally));
 	const bool is_type = grouping == BY_TYPE && names_show_type(symbols, site);
 	const char *source = is_type ? site->description->type_source : site->description->source;
-	if (!is_type)
-		row->function = names_function(symbols, site);
 	row->plain_name = grouping == BY_TYPE ? site->names->type : site->names->site;
 	row->checksum = *source ? (uint32_t)g_ascii_strtoull(source, NULL, 16) : 0;
 	return row;
@@ -213,7 +211,7 @@ GPtrArray *rows_group(const struct model *model, enum grouping grouping, struct 
 	g_autoptr(GHashTable) bytes = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	FOR_EACH (struct row, row, grouper.rows) {
 		list_types(row, symbols, bytes);
-		if (grouping == BY_SITE)
+		if (grouping == BY_SITE || (grouping == BY_TYPE && !row->types->len))
 			choose_function(row, symbols, bytes);
 		tally_round(&row->tally);
 	}
