@@ -223,6 +223,7 @@ is_incomplete() {
 	equal "$(query '[.pauses.longest_ns, .pauses.total_ns]')" "$(jq -sc '[max, add]' stops)"
 	(($(wc -l <stops) > $(query .collections)))
 	read -r least most <stdout
+	((least > 0))
 	between "$(query .pauses.longest_ns)" "$least" "$most"
 }
 

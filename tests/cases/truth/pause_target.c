@@ -1,7 +1,8 @@
 /*
  * With a pause target, one incremental collection stops the world several times. The program
  * prints two bounds on the longest stop, in nanoseconds. Its hook runs just after gclife's, so it
- * measures a span that lies within each stop, and a span that contains the stop.
+ * measures a span that lies within each stop, and a span that contains the stop. A pause leaves out
+ * gclife's own work at the end of marking, so a stop with that event gives no lower bound.
  */
 #include <gc.h>
 #include <stdio.h>
@@ -29,7 +30,9 @@ static void hear(GC_EventType event)
 		before_stop = previous;
 		stopped = latest;
 	}
-	if (event == GC_EVENT_POST_START_WORLD && previous - stopped > least)
+	if (event == GC_EVENT_MARK_END)
+		stopped = 0;
+	if (event == GC_EVENT_POST_START_WORLD && stopped && previous - stopped > least)
 		least = previous - stopped;
 	if (event == GC_EVENT_POST_START_WORLD && latest - before_stop > most)
 		most = latest - before_stop;
