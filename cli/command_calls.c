@@ -45,8 +45,7 @@ static char *render_table(struct model *model, const struct choices *choices)
 static char *render(char **folders, const struct choices *choices, GError **error)
 {
 	struct interests interests = {.call_figures = true,
-	                              .call_threads = g_strcmp0(choices->by, "thread") == 0,
-	                              .unmangle = host_unmangle};
+	                              .call_threads = g_strcmp0(choices->by, "thread") == 0};
 	struct call_log *log = choices->events
 	                               ? call_log_new(most(choices, EVENTS_SHOWN), &interests.calls)
 	                               : NULL;

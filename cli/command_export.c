@@ -92,7 +92,7 @@ static bool run(struct choices *choices, struct exporter *exporter, GError **err
 	const struct format *format = read_choices(choices, exporter, &grouping, error);
 	if (!format || !view_options_check(&choices->view, error))
 		return false;
-	struct interests interests = {.unmangle = host_unmangle};
+	struct interests interests = {0};
 	if (format->prepare)
 		format->prepare(exporter, &interests);
 	if (!(exporter->report = view_options_report(&choices->view, exporter->folders, interests,

@@ -1,6 +1,7 @@
 #include "read_traces.h"
 
 #include "failure.h"
+#include "hosts/unmangle.h"
 #include "load/reader.h"
 #include "messages.h"
 #include "recorder/proc.h"
@@ -118,6 +119,7 @@ struct model *read_traces(char *const *folders, const struct interests *interest
 	catch_crashes();
 	show_downloads();
 	struct interests all = interests ? *interests : (struct interests){0};
+	all.unmangle = host_unmangle;
 	all.processes = process_patterns ? (char **)process_patterns->pdata : NULL;
 	bar_due = g_get_monotonic_time() + BAR_DELAY_US;
 	struct model *model =

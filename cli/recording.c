@@ -66,7 +66,7 @@ static void print_summary(const char *summary, const struct model *model, const 
 void summarise_trace(const struct destination *destination)
 {
 	g_autoptr(GError) error = NULL;
-	const struct interests interests = {.merging = MERGE_ALL, .unmangle = host_unmangle};
+	const struct interests interests = {.merging = MERGE_ALL};
 	struct model *model = read_traces((char *[]){destination->path, NULL}, &interests, &error);
 	struct report *report = model ? report_new(model, BY_PROCESS, host_unmangle, &error) : NULL;
 	const unsigned width = text_width();

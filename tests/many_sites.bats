@@ -46,7 +46,9 @@ same_when_merged() {
 	done
 }
 
-@test "a rebuilt program's stacks are merged for the views that show none" {
+@test "a program's stacks are merged for the views that show none, whether it was rebuilt or not" {
+	ln -s "$BATS_FILE_TMPDIR/trace" trace
+	same_when_merged
 	gclife cc --trace -O0 -g "$programs/many_stacks.c" -o traced -lgc -pthread
 	record_whole --stacks ./traced
 	equal "$(query '[.rows[].born]' site)" '[12288]'
@@ -66,6 +68,31 @@ same_when_merged() {
 	done
 	same_when_merged
 	between "$(babeltrace2 trace/ust | grep -c gclife:site:)" 4096 10000
+}
+
+@test "but not where the stack decides the class of a C++ object" {
+	cat >classes.cpp <<-'E'
+		#include <gc.h>
+		#include <new>
+		struct Shape { virtual int sides() { return 0; } };
+		struct Square : Shape { int sides() override { return 4; } };
+		struct Triangle : Shape { int sides() override { return 3; } };
+		Shape *volatile kept;
+		void make(bool is_square) {
+			void *room = GC_MALLOC(sizeof(Shape));
+			kept = is_square ? static_cast<Shape *>(new (room) Square) : new (room) Triangle;
+		}
+		int main() {
+			GC_INIT();
+			for (int i = 0; i < 3000; i++) {
+				make(true);
+				if (i % 3 == 0) make(false);
+			}
+		}
+	E
+	c++ -O0 -g classes.cpp -o classes -lgc
+	record_whole --stacks ./classes
+	equal "$(query '[.rows[] | [.name, .born]]')" '[["Square",3000],["Triangle",1000]]'
 }
 
 @test "a count of one takes the singular" {

@@ -211,10 +211,16 @@ static void spell_out(GError *error)
 	error->message = g_string_free(text, FALSE);
 }
 
-/* Returns null without an error if it played a tape that turned out to be stale. */
-static struct model *read_folders(char *const *folders, const struct interests *interests,
-                                  struct process_filter *filter, reader_progress *progress,
-                                  bool may_play, GError **error)
+/* The shortcuts that a reading takes. One that turns out to be wrong is dropped. */
+struct attempt {
+	struct interests interests;
+	bool may_play;
+};
+
+/* Returns null without an error if the traces must be read again. */
+static struct model *attempt_reading(char *const *folders, struct attempt *attempt,
+                                     struct process_filter *filter, reader_progress *progress,
+                                     GError **error)
 {
 	g_autoptr(GPtrArray) left_out = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(GPtrArray) traces = traces_search(folders, left_out, error);
@@ -226,8 +232,7 @@ static struct model *read_folders(char *const *folders, const struct interests *
 		          "%s is a link that leads nowhere. If it was to a trace, that trace is "
 		          "left out.",
 		          link);
-	if (interests)
-		model->interests = *interests;
+	model->interests = attempt->interests;
 	struct reading reading;
 	g_autoptr(GError) damage = NULL;
 	reading_start(&reading, model);
@@ -235,10 +240,15 @@ static struct model *read_folders(char *const *folders, const struct interests *
 	reading.messages.state.filter = filter;
 	FOR_EACH (char, trace, traces)
 		add_trace(&reading, trace);
-	struct cache *cache = cache_open(model, folders, reading.range, may_play);
+	struct cache *cache = cache_open(model, folders, reading.range, attempt->may_play);
 	if (reading.sources->len && !graph_run(reading.sources, take_batch, &reading, &damage))
 		note_damage(&reading, &damage);
-	const bool is_sound = cache_close(cache, &reading.messages.state);
+	bool is_sound = cache_close(cache, &reading.messages.state);
+	attempt->may_play &= is_sound;
+	if (reading.messages.state.has_merged_too_much) {
+		attempt->interests.merging = MERGE_SURE_TWINS;
+		is_sound = false;
+	}
 	if (is_sound)
 		g_hash_table_foreach(reading.messages.kept, take_kept_snapshots,
 		                     &reading.messages.state);
@@ -248,20 +258,29 @@ static struct model *read_folders(char *const *folders, const struct interests *
 	return model;
 }
 
+static struct model *read_folders(char *const *folders, struct attempt *attempt,
+                                  struct process_filter *filter, reader_progress *progress,
+                                  GError **error)
+{
+	struct model *model = NULL;
+	while (!model && !*error)
+		model = attempt_reading(folders, attempt, filter, progress, error);
+	return model;
+}
+
 /* A pattern of --process stands for a part of a name only if no whole name matches. */
 struct model *reader_read(char *const *folders, const struct interests *interests,
                           reader_progress *progress, GError **error)
 {
-	char *const *patterns = interests ? interests->processes : NULL;
+	struct attempt attempt = {interests ? *interests : (struct interests){0}, true};
+	char *const *patterns = attempt.interests.processes;
 	struct process_filter *filter = patterns ? process_filter_new(patterns, false) : NULL;
-	struct model *model = read_folders(folders, interests, filter, progress, true, error);
-	if (!model && !*error)
-		model = read_folders(folders, interests, filter, progress, false, error);
+	struct model *model = read_folders(folders, &attempt, filter, progress, error);
 	if (process_filter_is_fruitless(filter)) {
 		g_clear_error(error);
 		process_filter_free(filter);
 		filter = process_filter_new(patterns, true);
-		model = read_folders(folders, interests, filter, progress, false, error);
+		model = read_folders(folders, &attempt, filter, progress, error);
 	}
 	process_filter_free(filter);
 	if (!model)

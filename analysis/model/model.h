@@ -151,7 +151,7 @@ struct process {
 	struct id_map sites_by_id, stacks_by_id;
 	struct id_map places_by_id; /* see places.h */
 	GHashTable *descriptions;   /* the set of those of its sites; null without any */
-	GHashTable *merged_sites;   /* the set of those that stand for their twins; may be null */
+	GHashTable *merged_sites;   /* may be null; see reader/site_merging.h */
 	GHashTable *threads_by_id;
 	GHashTable *tags; /* by name */
 	GArray *collections, *pauses;
@@ -216,11 +216,12 @@ struct object_observer {
 	void *data;
 };
 
-/* Which sites may become one, if they differ only in their stacks. */
+/* Which sites may become one, if they differ only in their stacks. See reader/site_merging.h. */
 enum merging {
 	MERGE_NOTHING,
-	MERGE_TWINS, /* those that are sure to get the same names; for a view that shows no stack */
-	MERGE_ALL,   /* for totals alone */
+	MERGE_SURE_TWINS, /* instrumented and interpreted ones that get the same names */
+	MERGE_TWINS,      /* any that get the same names, which needs `unmangle` */
+	MERGE_ALL,        /* for totals alone */
 };
 
 /* The optional parts of the model, which are costly and are gathered only on request. */

@@ -48,20 +48,6 @@ bool places_locate(const struct model *model, struct frame frame, struct locatio
 	return true;
 }
 
-size_t places_keep_naming(const struct model *model, uint64_t *addresses, size_t depth)
-{
-	struct location place;
-	for (size_t i = 0; i < depth; i++) {
-		if (!places_locate(model, (struct frame){NULL, addresses[i]}, &place))
-			return depth;
-		if (place.role == ROLE_OWN) {
-			addresses[i > 0] = addresses[i];
-			return 1 + (i > 0);
-		}
-	}
-	return MIN(depth, 1);
-}
-
 bool site_has_places(const struct site *site)
 {
 	const uint32_t node = site_stack_or_callers(site).node;

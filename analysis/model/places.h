@@ -14,11 +14,6 @@
 void places_add(struct process *process, uint32_t id, const struct location *place);
 /* Replaces the process's ids of places in a stack that has just been read. */
 void places_adopt(const struct process *process, uint64_t *addresses, size_t depth);
-/*
- * Drops the places of an adopted stack that cannot name its site, and returns the new depth. The
- * innermost place stays, and so does the innermost one of the user's.
- */
-size_t places_keep_naming(const struct model *model, uint64_t *addresses, size_t depth);
 /* Returns false if the frame is a return address. */
 bool places_locate(const struct model *model, struct frame frame, struct location *place);
 

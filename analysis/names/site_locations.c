@@ -2,13 +2,12 @@
 
 #include "selection.h"
 
-enum { NO_RANK = INT8_MAX };
+enum { NO_RANK = INT8_MAX, PLACE_LEAD = ROLE_WRAPPER + 1 };
 
 /* Any line of an interpreted program makes a better site than the interpreter's own code. */
 int location_rank(const struct location *location)
 {
-	return location->is_interpreted ? (int)location->role - ROLE_WRAPPER - 1
-	                                : (int)location->role;
+	return location->is_interpreted ? (int)location->role - PLACE_LEAD : (int)location->role;
 }
 
 static GArray *locate(struct symbols *symbols, const struct site *site, struct frame frame)
@@ -49,6 +48,7 @@ struct naming_depths site_naming_depths(struct symbols *symbols, const struct si
 	struct naming_depths depths = {0};
 	unsigned depth = 0;
 	int8_t best = NO_RANK;
+	const bool is_pruned = selection_prunes(site->process->model->interests.selection);
 	FOR_EACH_NODE (node, stacks, site_stack_or_callers(site)) {
 		struct distinct_frame *frame = stack_tree_frame(stacks, node);
 		if (G_UNLIKELY(!frame->traits.is_judged))
@@ -63,6 +63,10 @@ struct naming_depths site_naming_depths(struct symbols *symbols, const struct si
 			depths.own = depth;
 			best = frame->traits.visible_rank;
 		}
+		/* A stack has only places or only addresses, so nothing outranks the user's frame.
+		 */
+		if (!is_pruned && (best == ROLE_OWN || best == ROLE_OWN - PLACE_LEAD))
+			break;
 	}
 	if (!depths.leading || !depths.own)
 		depths.leading = depth;

@@ -1,5 +1,7 @@
 #include "events.h"
 
+#include "symbols/symbols.h"
+
 static const struct event_type *find(const struct event_type *types, const char *name)
 {
 	while (types->name && g_strcmp0(types->name, name) != 0)
@@ -25,5 +27,6 @@ void event_state_clear(struct event_state *state)
 {
 	g_clear_pointer(&state->nit_objects, g_hash_table_unref);
 	g_clear_pointer(&state->nit_classes, g_hash_table_unref);
+	g_clear_pointer(&state->symbols, symbols_free);
 	g_clear_error(&state->refusal);
 }

@@ -31,6 +31,8 @@ struct event_state {
 	struct process_filter *filter; /* may be null */
 	GHashTable *nit_objects, *nit_classes;
 	bool has_joining_snapshot; /* one from outside has come, so processes are matched by pid */
+	struct symbols *symbols;   /* null until site_merging.c needs it */
+	bool has_merged_too_much;  /* a reason for `refusal`; see site_merging.h */
 	GError *refusal;           /* set when the trace cannot be read at all */
 };
 

@@ -127,10 +127,7 @@ static struct stack add_stack(struct process *process, const struct words *frame
 		places_adopt(process, adopted, depth);
 	const bool ends_nowhere = depth && !wire_frame_is_place(frames->items[depth - 1]) &&
 	                          !process_frame(process, frames->items[depth - 1]).module;
-	const size_t kept = adopted && process->model->interests.merging != MERGE_NOTHING
-	                            ? places_keep_naming(process->model, adopted, depth)
-	                            : depth;
-	return (struct stack){stack_tree_add(process, 0, adopted ? adopted : frames->items, kept),
+	return (struct stack){stack_tree_add(process, 0, adopted ? adopted : frames->items, depth),
 	                      true, is_truncated || ends_nowhere};
 }
 
@@ -188,13 +185,14 @@ static void take_site(struct event_state *state, const struct event *event)
 	const struct site_outline outline = {process_description(process, &description),
 	                                     process_stack(process, fields->stack_id),
 	                                     fields->usual_size, fields->scanned};
-	site_add_or_merge(process, fields->site_id, &outline);
+	site_add_or_merge(state, process, fields->site_id, &outline);
 	process->check += wire_check(fields->site_id, fields->usual_size);
 	process->contradictions += fields->stack_id && !outline.stack.is_known &&
 	                           state->model->interests.merging != MERGE_ALL;
 }
 
-static void add_stacked_site(const struct stacked_site *entry, struct site *like)
+static void add_stacked_site(struct event_state *state, const struct stacked_site *entry,
+                             struct site *like)
 {
 	struct process *process = like->process;
 	process->check += wire_check(entry->site_id, like->usual_size);
@@ -209,7 +207,7 @@ static void add_stacked_site(const struct stacked_site *entry, struct site *like
 	struct site_description description = *like->description;
 	description.header = blank_description.header;
 	description.callers = (struct stack){0};
-	site_add_or_merge(process, entry->site_id,
+	site_add_or_merge(state, process, entry->site_id,
 	                  &(struct site_outline){process_description(process, &description),
 	                                         process_stack(process, entry->stack_id),
 	                                         like->usual_size, like->is_scanned});
@@ -231,7 +229,7 @@ static void take_stacked_sites(struct event_state *state, const struct event *ev
 			process->contradictions++;
 			return;
 		}
-		add_stacked_site(&entry, like);
+		add_stacked_site(state, &entry, like);
 	}
 }
 
@@ -243,7 +241,7 @@ static void take_header(struct event_state *state, const struct event *event)
 {
 	const struct header_event *fields = &event->values.header;
 	struct site *site = process_site(event_process(state, event), fields->site_id);
-	if (!site)
+	if (!site || !site_may_get_header(state, site))
 		return;
 	if (!fields->word && *site->description->header.class_name)
 		model_say(state->model->notes, "%s", WHERE_CLASSES_MIX);

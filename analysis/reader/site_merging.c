@@ -1,60 +1,82 @@
 #include "site_merging.h"
 
+#include "failure.h"
 #include "model/places.h"
-#include "names/site_types.h"
+#include "model/tape.h"
+#include "names/twins.h"
 
-/* An instrumented site is named by its place. */
-static uint32_t naming_node(const struct site *site)
+/* Births give their sizes relative to the usual one, so that must be the same too. */
+struct merged {
+	const struct twins *twins;
+	uint64_t usual_size;
+	bool is_scanned;
+	struct site *site; /* is not compared */
+};
+
+static guint merged_hash(const void *data)
 {
-	return *site->description->place ? 0 : site->stack.node;
+	const struct merged *merged = data;
+	return g_direct_hash(merged->twins) * 1000003 + (guint)merged->usual_size;
 }
 
-static guint twin_hash(const void *data)
+static gboolean merged_equal(const void *left, const void *right)
 {
-	const struct site *site = data;
-	return (g_direct_hash(site->description) * 31 + naming_node(site)) * 1000003 +
-	       (guint)site->usual_size;
+	const struct merged *a = left, *b = right;
+	return a->twins == b->twins && a->usual_size == b->usual_size &&
+	       a->is_scanned == b->is_scanned;
 }
 
-static gboolean twin_equal(const void *left, const void *right)
+/* Returns null if the site must stay apart. A summary may describe any site anew. */
+static const struct twins *twins_to_merge(struct event_state *state, const struct site *site)
 {
-	const struct site *a = left, *b = right;
-	return a->description == b->description && naming_node(a) == naming_node(b) &&
-	       a->usual_size == b->usual_size && a->is_scanned == b->is_scanned;
+	const struct interests *interests = &state->model->interests;
+	const bool is_sure = *site->description->place || site_has_places(site);
+	if (!site->stack.is_known || site->process->summaries ||
+	    !(interests->merging == MERGE_TWINS ||
+	      (interests->merging == MERGE_SURE_TWINS && is_sure)))
+		return NULL;
+	if (!state->symbols)
+		state->symbols = symbols_new(state->model, interests->unmangle);
+	return twins_of(state->symbols, site);
 }
 
-/*
- * A stack of places has been cut down to those that name its site. Any other site without a place
- * may get a header of its own later, and a private class needs the stack to find its file. A
- * summary may describe a site anew.
- */
-static bool may_merge(const struct site *site)
+static void follow_outline(struct site *site, const struct site_outline *outline)
 {
-	return site->process->model->interests.merging != MERGE_NOTHING && site->stack.is_known &&
-	       !site->process->summaries &&
-	       (*site->description->place ? !type_is_private(site->description->noted_type)
-	                                  : site_has_places(site));
-}
-
-void site_add_or_merge(struct process *process, uint64_t id, const struct site_outline *outline)
-{
-	const struct site wanted = {process, .description = outline->description,
-	                            .stack = outline->stack, .usual_size = outline->usual_size,
-	                            .is_scanned = outline->is_scanned};
-	const bool is_merged = may_merge(&wanted);
-	if (is_merged && !process->merged_sites)
-		process->merged_sites = g_hash_table_new(twin_hash, twin_equal);
-	struct site *site = is_merged ? g_hash_table_lookup(process->merged_sites, &wanted) : NULL;
-	if (site) {
-		id_map_set(&process->sites_by_id, id, GPOINTER_TO_SIZE(site));
-		return;
-	}
-	site = process_add_site(process, id);
 	site->description = outline->description;
 	site->type = outline->description->noted_type;
 	site->stack = outline->stack;
 	site->usual_size = outline->usual_size;
 	site->is_scanned = outline->is_scanned;
-	if (is_merged)
-		g_hash_table_add(process->merged_sites, site);
+}
+
+void site_add_or_merge(struct event_state *state, struct process *process, uint64_t id,
+                       const struct site_outline *outline)
+{
+	struct site wanted = {.process = process};
+	follow_outline(&wanted, outline);
+	struct merged key = {twins_to_merge(state, &wanted), outline->usual_size,
+	                     outline->is_scanned, NULL};
+	if (key.twins && !process->merged_sites)
+		process->merged_sites =
+		        g_hash_table_new_full(merged_hash, merged_equal, g_free, NULL);
+	const struct merged *known =
+	        key.twins ? g_hash_table_lookup(process->merged_sites, &key) : NULL;
+	if (known) {
+		id_map_set(&process->sites_by_id, id, GPOINTER_TO_SIZE(known->site));
+		/* Other symbols may give other twins, for which a tape would be stale. */
+		if (state->model->tape)
+			tape_witness(state->model->tape, &known->site->id, sizeof id);
+		return;
+	}
+	follow_outline(key.site = process_add_site(process, id), outline);
+	if (key.twins)
+		g_hash_table_add(process->merged_sites, g_memdup2(&key, sizeof key));
+}
+
+bool site_may_get_header(struct event_state *state, const struct site *site)
+{
+	if (state->model->interests.merging != MERGE_TWINS || !site->process->merged_sites)
+		return true;
+	state->has_merged_too_much = !state->refusal;
+	return !state->refusal && fail(&state->refusal, "sites of different types were merged");
 }
