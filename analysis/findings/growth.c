@@ -117,13 +117,25 @@ static const char *sentence_of(struct finder *finder, const struct course *cours
 	        *cure ? " " : "", cure);
 }
 
+enum { PART_OF_PEAK = 20 };
+
 /*
  * libgc's heap may have been made far larger than the program needs. So a leak that is a trifle in
  * the heap still counts if it is not one in bytes, nor among the live bytes.
  */
 static bool is_large_anyway(const struct process *process, double gain)
 {
-	return gain >= MB && gain >= process->peak.bytes / 20;
+	return gain >= MB && gain >= process->peak.bytes / PART_OF_PEAK;
+}
+
+/* What is released in the end cannot fill the heap, so it matters only by its part of the peak. */
+static enum urgency urgency_of(const struct grower *grower, double gain)
+{
+	const bool is_minor =
+	        grower->is_released && gain < grower->part.process->peak.bytes / PART_OF_PEAK;
+	return grower->may_be_built ? URGENCY_OF_DOUBT
+	       : is_minor           ? URGENCY_OF_COST
+	                            : URGENCY_OF_LEAK;
 }
 
 static void add_growth(struct finder *finder, const struct search *search,
@@ -142,7 +154,7 @@ static void add_growth(struct finder *finder, const struct search *search,
 	finder_add(finder, course->process, sentence_of(finder, course, grower, folded, gain),
 	           (struct finding){
 	                   FINDING_GROWTH, grower->name, .stake = stake,
-	                   .urgency = grower->may_be_built ? URGENCY_OF_DOUBT : URGENCY_OF_LEAK,
+	                   .urgency = urgency_of(grower, gain),
 	                   .is_always_shown = is_large_anyway(course->process, gain),
 	                   .command = grower->holder && !finder->folders[1]
 	                                      ? finder_why_command(finder, course->process, NULL,

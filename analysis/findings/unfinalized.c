@@ -67,9 +67,21 @@ static void add_cycles(struct finder *finder, const struct process *process, con
 	                             {"bytes", sum->bytes}}});
 }
 
+/* The cycles come in the order of a hash table, which must not decide a tie. */
+static bool is_commoner(const struct finalizer_cycle *a, const struct finalizer_cycle *b)
+{
+	if (a->count != b->count)
+		return a->count > b->count;
+	if (a->finalized != b->finalized)
+		return a->finalized->id < b->finalized->id;
+	if (a->holder != b->holder)
+		return a->holder && (!b->holder || a->holder->id < b->holder->id);
+	return a->offset < b->offset;
+}
+
 static void judge_process(struct finder *finder, const struct process *process)
 {
-	g_autoptr(GHashTable) sums = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	g_autoptr(GHashTable) sums = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
 	GHashTableIter each;
 	void *key, *value;
 	for (g_hash_table_iter_init(&each, process->finalizer_cycles);
@@ -79,7 +91,7 @@ static void judge_process(struct finder *finder, const struct process *process)
 		struct sum *sum = g_hash_table_lookup(sums, type);
 		if (!sum)
 			g_hash_table_insert(sums, (void *)type, sum = g_new0(struct sum, 1));
-		*sum = (struct sum){sum->commonest && sum->commonest->count >= cycle->count
+		*sum = (struct sum){sum->commonest && is_commoner(sum->commonest, cycle)
 		                            ? sum->commonest
 		                            : cycle,
 		                    sum->count + cycle->count, sum->objects + cycle->objects,
