@@ -35,9 +35,21 @@ agrees_with_tally() {
 	done
 }
 
+# With glibc 2.43, a libgc that replaces malloc hangs in the simplest program with a thread.
+fails_without_gclife() {
+	has_own_malloc && ! timeout 20 ./one_thread &&
+		echo "# left out $LD_LIBRARY_PATH, which cannot run a thread even without gclife" >&3
+}
+
 @test "the differential test" {
 	stress_build "$programs"
-	tested() { is_unknown || agrees_with_tally; }
+	cc -x c - -o one_thread -lgc -pthread <<-'END'
+		#define GC_THREADS
+		#include <gc.h>
+		static void *run(void *unused) { return GC_MALLOC(8); }
+		int main(void) { pthread_t t; GC_INIT(); pthread_create(&t, 0, run, 0); pthread_join(t, 0); GC_gcollect(); }
+	END
+	tested() { is_unknown || fails_without_gclife || agrees_with_tally; }
 	on_each tested
 }
 
