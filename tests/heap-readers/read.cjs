@@ -43,7 +43,5 @@ function summaryOf(nodes) {
 	return {roots, types: Object.fromEntries(types), edges: Object.fromEntries(edges)};
 }
 
-readers[process.argv[2]](process.argv[3]).then(nodes => {
-	writeFileSync(1, JSON.stringify(summaryOf(nodes)));
-	process.exit();
-});
+// Node 24 sometimes hangs in process.exit(), so the script ends by itself.
+readers[process.argv[2]](process.argv[3]).then(nodes => writeFileSync(1, JSON.stringify(summaryOf(nodes))));
