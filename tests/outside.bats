@@ -77,6 +77,24 @@ refuses() {
 	between "$(gclife report --json stripped | jq .total.alive)" $((alive - 4)) $((alive + 4))
 }
 
+@test "in a static program, the end of libgc's latest mapping takes no object from a variable" {
+	cc -O2 -static -x c - -o sections -lgc 2>/dev/null <<-'END'
+		#include <gc.h>
+		#include <stdio.h>
+		void *volatile kept[8];
+		int main(void) {
+			GC_INIT();
+			for (int i = 0; i < 8; i++) kept[i] = GC_MALLOC_ATOMIC((4 << 20) - 1);
+			puts("");
+			fflush(stdout);
+			return getchar() != EOF;
+		}
+	END
+	run_waiting ./sections
+	snapshot_whole "$server"
+	equal "$(gclife holders --json --depth 1 trace | jq -c '[.holders[] | [.name, .objects]]')" '[["kept",8]]'
+}
+
 @test "a program on musl" {
 	needs musl-gcc
 	source=$GCLIFE_BUILD/libgcs/source

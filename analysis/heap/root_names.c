@@ -139,6 +139,16 @@ static uint32_t root_of_nameless(struct root_names *names, struct frame frame)
 	return root_named(names, ROOT_GLOBAL, name);
 }
 
+/*
+ * libgc keeps the end of its latest mapping in this variable, and that is often the start of an
+ * object in the mapping before. In a static program it lies among the program's own variables.
+ */
+static bool is_mmap_hint(const struct variable *variable)
+{
+	return g_str_has_prefix(variable->symbol, "last_addr.") ||
+	       strcmp(variable->symbol, "GC_unix_mmap_get_mem.last_addr") == 0;
+}
+
 static uint32_t root_of_address(struct root_names *names, uint64_t address, uint64_t *offset)
 {
 	const struct frame frame = frame_of(names, address);
@@ -152,7 +162,8 @@ static uint32_t root_of_address(struct root_names *names, uint64_t address, uint
 	return known ? known
 	             : add_root(names, variable,
 	                        (struct root){
-	                                .kind = ROOT_GLOBAL,
+	                                .kind = is_mmap_hint(variable) ? ROOT_COLLECTOR
+	                                                               : ROOT_GLOBAL,
 	                                .name = sources_variable_name(names->sources, variable),
 	                                .homonym = sources_variable_homonym(names->sources,
 	                                                                    names->process,

@@ -21,7 +21,7 @@ struct luck {
 
 static const struct luck usual_luck = {1, 1, 1, 1.1, true, NAN};
 static const struct luck other_luck[] = {
-        {0.95, 0.6, 1.2, 4, true, 0},    /* the heap grows at every chance */
+        {0.95, 0.6, 1.5, 4, true, 0},    /* the heap grows at every chance */
         {1.05, 1.5, 0.85, 0, true, NAN}, /* the heap stays small and crowded */
         {1.1, 1.5, 1.1, 2, true, NAN},   /* the heap is crowded, and grows early */
         {1, 1, 0.9, 0, true, 0},         /* the heap stays small, and has room */
