@@ -82,12 +82,14 @@ made_as_promised() {
 	between "$(made bytevector | awk '$1 == "large" { print $2 }')" 2200 3800
 }
 
+# Guile turns collection off while its finalizer thread starts. If the heap fills up meanwhile, it
+# grows for good. So the program lets that thread start before it begins its work.
 @test "the collections are those of the untraced run" {
 	compile guile-3.0 "$programs/lines.scm"
 	export ROUNDS=30000 THREADS=0
-	local untraced
-	untraced=$(guile-3.0 -c '(load-compiled "program.go")')
-	record_whole '' guile-3.0 -c '(load-compiled "program.go")'
+	local untraced code='(make-guardian) (gc) (sleep 1) (load-compiled "program.go")'
+	untraced=$(guile-3.0 -c "$code")
+	record_whole '' guile-3.0 -c "$code"
 	between "$untraced" 20 200
 	between $(($(<stdout) * 100)) $((untraced * 95)) $((untraced * 105))
 }
