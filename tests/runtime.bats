@@ -120,6 +120,12 @@ check_graph() {
 	equal "$(row 'struct link' '[.born, .alive]') $(row 'struct cell' .died)" '[5000,0] 1'
 }
 
+@test "an address in a table that libgc has excluded from the roots does not abort the exit" {
+	build "$programs/segment_end.c"
+	record_whole '' ./traced
+	equal "$(query .total.born)" 1
+}
+
 @test "a long list that was dropped is dead to its last cell" {
 	cat >list.c <<-'END'
 		#include <gc.h>

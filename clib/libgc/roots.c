@@ -150,6 +150,22 @@ void roots_note_plain_addresses(void)
 			plain_addresses[plain_count++] = word;
 }
 
+/*
+ * libgc excludes some of its own tables from the roots, such as that of the loaded segments, and
+ * aborts if a word is excluded twice. It lists each exclusion in GC_arrays, as a start and an end.
+ * It lists its own data there too, as a root, but the fourth word of that entry is the flag 1.
+ */
+static bool is_excluded(void *const *word)
+{
+	const struct span data = libgc.around_mmap_hint;
+	for (const uintptr_t *at = (const uintptr_t *)libgc.arrays.start;
+	     (uintptr_t)(at + 4) <= libgc.arrays.end; at++)
+		if (at[0] >= data.start && at[0] <= (uintptr_t)word && (uintptr_t)word < at[1] &&
+		    at[1] <= data.end && (uint8_t)at[3] != 1)
+			return true;
+	return false;
+}
+
 struct hint_search {
 	struct span rest; /* of libgc's data */
 	bool (*is_tracked)(const void *object);
@@ -167,7 +183,8 @@ static void *next_hint(void *data)
 		void *base = libgc.GC_base(value);
 		if (base &&
 		    (is_plain_address(word) || libgc.GC_size(base) > (size_t)getpagesize() / 2 ||
-		     search->is_tracked(value)))
+		     search->is_tracked(value)) &&
+		    !is_excluded(word))
 			return word;
 	}
 	return NULL;
