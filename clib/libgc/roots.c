@@ -150,20 +150,30 @@ void roots_note_plain_addresses(void)
 			plain_addresses[plain_count++] = word;
 }
 
+static bool is_range_around(const uintptr_t *pair, uintptr_t address)
+{
+	const struct span data = libgc.around_mmap_hint;
+	return data.start <= pair[0] && pair[0] <= address && address < pair[1] &&
+	       pair[1] <= data.end;
+}
+
 /*
  * libgc excludes some of its own tables from the roots, such as that of the loaded segments, and
- * aborts if a word is excluded twice. It lists each exclusion in GC_arrays, as a start and an end.
- * It lists its own data there too, as a root, but the fourth word of that entry is the flag 1.
+ * aborts if a word is excluded twice. Its exclusions are pairs of a start and an end in GC_arrays,
+ * and one of them has GC_arrays itself. The entry for libgc's data as a root looks the same, but
+ * its fourth word is the flag 1.
  */
 static bool is_excluded(void *const *word)
 {
-	const struct span data = libgc.around_mmap_hint;
-	for (const uintptr_t *at = (const uintptr_t *)libgc.arrays.start;
-	     (uintptr_t)(at + 4) <= libgc.arrays.end; at++)
-		if (at[0] >= data.start && at[0] <= (uintptr_t)word && (uintptr_t)word < at[1] &&
-		    at[1] <= data.end && (uint8_t)at[3] != 1)
-			return true;
-	return false;
+	const uintptr_t *first = (const uintptr_t *)libgc.arrays.start, *own = NULL, *found = NULL;
+	for (const uintptr_t *at = first; (uintptr_t)(at + 4) <= libgc.arrays.end; at++) {
+		if (is_range_around(at, (uintptr_t)first) && (uint8_t)at[3] != 1)
+			own = at;
+		if (is_range_around(at, (uintptr_t)word) && (uint8_t)at[3] != 1)
+			found = at;
+	}
+	/* At an odd distance, the two words are the gap between two exclusions. */
+	return found && (!own || (found - own) % 2 == 0);
 }
 
 struct hint_search {
