@@ -279,10 +279,19 @@ static void *work(void *worker)
 	return NULL;
 }
 
+/*
+ * Without thread-local lists, these threads can keep libgc's lock from the main one for minutes,
+ * even untraced. So they begin to pause once the process should have ended.
+ */
 static _Noreturn void *make_noise(void *unused)
 {
-	for (void *volatile last = unused;;)
+	enum { WITHOUT_PAUSE = 1000 * 1000, BETWEEN_PAUSES = 1000 };
+	void *volatile last = unused;
+	for (long made = 0;; made++) {
 		last = GC_NEW(struct noise);
+		if (made >= WITHOUT_PAUSE && made % BETWEEN_PAUSES == 0)
+			usleep(1000);
+	}
 }
 
 static void write_tally(bool has_settled)
