@@ -29,6 +29,7 @@ has_own_malloc() { [[ $LD_LIBRARY_PATH == */own-malloc ]]; }
 
 agrees_with_tally() {
 	local seed
+	! has_own_malloc || local -x SCANS_EVERYTHING=1
 	for seed in $(seq "${LIBGC_SEEDS:-4}"); do
 		! has_own_malloc || ((seed % 5 < 2)) || continue # the others need LTTng in the process
 		equal "$(stress_run "$seed")" ''

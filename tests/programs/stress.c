@@ -301,8 +301,9 @@ static void write_tally(bool has_settled)
 		least += workers[depth][i / SLOTS].slots[i % SLOTS].count;
 	for (size_t i = 0; i < link_count; i++)
 		most += links[i] != NULL;
+	/* A libgc that scans every mapping may keep most garbage, so no guess holds there. */
 	if (is_quiet || !has_settled)
-		most = least + STALE_WORDS * LONGEST_CHAIN;
+		most = getenv("SCANS_EVERYTHING") ? born : least + STALE_WORDS * LONGEST_CHAIN;
 	routes_write_tally();
 	dprintf(STDOUT_FILENO, "%ld %ld %ld %ld %ld\n", born, freed, bytes, least, most);
 }
@@ -317,10 +318,11 @@ static void run_again(unsigned seed)
 	char words[2][16];
 	(void)snprintf(words[0], sizeof *words, "%u", seed);
 	(void)snprintf(words[1], sizeof *words, "%d", depth + 1);
-	char *few[4] = {0}, **next = few;
+	char *few[5] = {0}, **next = few;
 	for (char **variable = environ; *variable; variable++)
 		if (starts_with(*variable, "QUIET_FINALIZERS=") ||
 		    starts_with(*variable, "NO_THREADS=") ||
+		    starts_with(*variable, "SCANS_EVERYTHING=") ||
 		    starts_with(*variable, "LD_LIBRARY_PATH="))
 			*next++ = *variable;
 	execle(program, program, words[0], words[1], NULL, seed % 2 ? environ : few);
