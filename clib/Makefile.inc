@@ -139,6 +139,7 @@ libgclife_la_SOURCES = \
 	clib/lifecycle/last_thread.c \
 	clib/lifecycle/listeners.c \
 	clib/lifecycle/out_of_memory.c \
+	clib/lifecycle/precedence.c \
 	clib/lifecycle/recording.c \
 	clib/lifecycle/request.c \
 	clib/lifecycle/signals.c \

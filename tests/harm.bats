@@ -99,6 +99,20 @@ as_untraced() {
 	equal "$exit_status $(query .problems)" '2 []'
 }
 
+@test "threads that hog libgc's lock neither keep the process from ending nor cost it the last collection" {
+	ulimit -c 0
+	build "$programs/lock_hogs.c"
+	for way in collect allocate; do
+		for pair in return:0 abort:134 signal:143 signal_in_libgc:142; do
+			record '' timeout -s KILL 20 ./traced $way "${pair%:*}"
+			equal "$way $pair $exit_status $(query .problems)" "$way $pair ${pair#*:} []"
+			objects 'struct item' 1000 0 1000
+		done
+		record '--sample 512k' timeout -s KILL 20 ./traced $way abort
+		equal "$way $exit_status $(query .problems)" "$way 134 []"
+	done
+}
+
 @test "a stack overflow loses nothing, and what the stack holds is alive" {
 	ulimit -c 0
 	build "$programs/hard_endings.c" -lseccomp

@@ -7,6 +7,7 @@
 #include "libgc/state.h"
 #include "lifecycle/fork.h"
 #include "lifecycle/out_of_memory.h"
+#include "lifecycle/precedence.h"
 #include "objects/collection.h"
 #include "objects/heap_growth.h"
 #include "objects/warning.h"
@@ -23,6 +24,7 @@ HOOK(void, GC_gcollect, (void))
 {
 	if (runtime_start() && activity_is_plain())
 		snapshot_if_asked();
+	precedence_yield();
 	libgc.GC_gcollect();
 	activity_end_collection();
 }
@@ -30,6 +32,7 @@ HOOK(void, GC_gcollect, (void))
 HOOK(int, GC_try_to_collect, (GC_stop_func should_stop))
 {
 	runtime_start();
+	precedence_yield();
 	const int has_collected = libgc.GC_try_to_collect(should_stop);
 	activity_end_collection();
 	return has_collected;
@@ -164,6 +167,7 @@ HOOK(void, GC_set_manual_vdb_allowed, (int value))
 HOOK(void *, GC_call_with_alloc_lock, (GC_fn_type callback, void *data))
 {
 	runtime_start();
+	precedence_yield();
 	const enum activity outer = activity_enter_libgc();
 	void *result = libgc.GC_call_with_alloc_lock(callback, data);
 	activity_leave(outer);

@@ -14,6 +14,7 @@
 #include "objects/tracking.h"
 #include "objects/warning.h"
 #include "out_of_memory.h"
+#include "precedence.h"
 #include "stacks/unloads.h"
 #include "stacks/unwinder.h"
 #include "trace/output.h"
@@ -102,6 +103,7 @@ static bool track(const struct request *request, void *object, size_t size, enum
 {
 	if (out_of_memory_supplied(object))
 		return false;
+	precedence_yield();
 	log_await_opening();
 	request_count_bytes(size);
 	if ((settings.sample && extent != SAMPLED_BATCH_OF_ONE && !sampler_takes(size)) ||

@@ -6,6 +6,7 @@
 #include "libgc/hazard.h"
 #include "objects/drain.h"
 #include "objects/tracking.h"
+#include "precedence.h"
 #include "recording.h"
 #include "trace/ring_writer.h"
 
@@ -25,6 +26,7 @@ bool ending_is_under_way_here(void)
 void ending_forked(void)
 {
 	is_claimed = is_claimed_here = false;
+	precedence_drop();
 }
 
 static bool can_write(void)
@@ -60,7 +62,10 @@ static uint32_t collect(bool spares_heap)
 	const enum wire_obstacle obstacle = claim_collection();
 	if (obstacle)
 		return wire_no_census(obstacle);
-	return spares_heap ? collect_in_child() : last_collection_run(false);
+	precedence_take();
+	const uint32_t flags = spares_heap ? collect_in_child() : last_collection_run(false);
+	precedence_drop();
+	return flags;
 }
 
 void ending_by_exit(void)
@@ -109,12 +114,13 @@ static uint32_t collect_before_exec(bool is_promising, bool *has_collected)
 	        is_promising ? claim_collection() : WIRE_OBSTACLE_EXEC_MAY_FAIL;
 	if (obstacle)
 		return wire_no_census(obstacle);
-	is_claimed = is_claimed_here = is_here = *has_collected = last_collection_prepare_undo();
-	if (!*has_collected)
-		return wire_no_census(WIRE_OBSTACLE_EXEC_MAY_FAIL);
 	sigset_t blocked;
 	pthread_sigmask(SIG_BLOCK, NULL, &blocked);
-	const uint32_t flags = last_collection_run(true);
+	precedence_take();
+	is_claimed = is_claimed_here = is_here = *has_collected = last_collection_prepare_undo();
+	const uint32_t flags = *has_collected ? last_collection_run(true)
+	                                      : wire_no_census(WIRE_OBSTACLE_EXEC_MAY_FAIL);
+	precedence_drop();
 	pthread_sigmask(SIG_SETMASK, &blocked, NULL);
 	is_here = false;
 	return flags;

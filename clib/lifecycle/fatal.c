@@ -8,6 +8,7 @@
 #include "interruption.h"
 #include "kernel.h"
 #include "libgc/libgc.h"
+#include "precedence.h"
 #include "spare_stack.h"
 #include "trace/output.h"
 #include "trace/ring_writer.h"
@@ -218,6 +219,7 @@ static bool comes_again_later(const siginfo_t *info, const ucontext_t *context)
 	await_restart(context);
 	if (death.stage == WRITING)
 		return true;
+	precedence_take();
 	const uint64_t waited = clock_now() - death.since;
 	set_timer(RETRY_NS);
 	/* If a thread has just begun to write, the line above replaced its timeout. */
