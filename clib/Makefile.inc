@@ -27,6 +27,7 @@ INSPECT_SOURCES = \
 	common/inspect/languages/reader.c \
 	common/inspect/languages/source_file.c \
 	common/inspect/languages/table.c \
+	common/inspect/root_tables.c \
 	common/inspect/spare_capacity.c \
 	common/inspect/target.c \
 	common/inspect/target_module.c

@@ -2,6 +2,8 @@
 
 #include "base/lock.h"
 #include "base/memory.h"
+#include "inspect/block_index.h"
+#include "inspect/root_tables.h"
 #include "releases.h"
 
 #include <unistd.h>
@@ -150,30 +152,21 @@ void roots_note_plain_addresses(void)
 			plain_addresses[plain_count++] = word;
 }
 
-static bool is_range_around(const uintptr_t *pair, uintptr_t address)
-{
-	const struct span data = libgc.around_mmap_hint;
-	return data.start <= pair[0] && pair[0] <= address && address < pair[1] &&
-	       pair[1] <= data.end;
-}
-
 /*
- * libgc excludes some of its own tables from the roots, such as that of the loaded segments, and
- * aborts if a word is excluded twice. Its exclusions are pairs of a start and an end in GC_arrays,
- * and one of them has GC_arrays itself. The entry for libgc's data as a root looks the same, but
- * its fourth word is the flag 1.
+ * libgc aborts if a word is excluded twice, or if its table of exclusions is full. It excludes some
+ * of its own tables, such as that of the loaded segments.
  */
-static bool is_excluded(void *const *word)
+static bool may_exclude(void *const *word)
 {
-	const uintptr_t *first = (const uintptr_t *)libgc.arrays.start, *own = NULL, *found = NULL;
-	for (const uintptr_t *at = first; (uintptr_t)(at + 4) <= libgc.arrays.end; at++) {
-		if (is_range_around(at, (uintptr_t)first) && (uint8_t)at[3] != 1)
-			own = at;
-		if (is_range_around(at, (uintptr_t)word) && (uint8_t)at[3] != 1)
-			found = at;
-	}
-	/* At an odd distance, the two words are the gap between two exclusions. */
-	return found && (!own || (found - own) % 2 == 0);
+	struct root_tables tables;
+	struct exclusion other;
+	size_t count = 0;
+	if (!root_tables_find(&target_valid_memory, libgc.arrays.end - TOP_INDEX_BYTES, &tables))
+		return false;
+	for (; root_tables_exclusion(&target_valid_memory, &tables, count, &other); count++)
+		if (span_contains((struct span){other.start, other.end}, word))
+			return false;
+	return count < tables.most_exclusions;
 }
 
 struct hint_search {
@@ -194,7 +187,7 @@ static void *next_hint(void *data)
 		if (base &&
 		    (is_plain_address(word) || libgc.GC_size(base) > (size_t)getpagesize() / 2 ||
 		     search->is_tracked(value)) &&
-		    !is_excluded(word))
+		    may_exclude(word))
 			return word;
 	}
 	return NULL;

@@ -8,15 +8,22 @@ enum {
 	WORD = sizeof(uintptr_t),
 	SMALLEST_BLOCK_BITS = 9,
 	USUAL_BLOCK_BITS = 12,
-	ROOTS_PER_EXCLUSION = 4,
 	MOST_VARIABLE_WORDS = 1024,
 	LARGEST_KINDS_TABLE = 1 << 16,
 };
 
-struct root_entry {
-	uintptr_t start, end, next;
-	uint32_t is_temporary;
+/* The heap is not known yet, so this target can only read. */
+struct plain_target {
+	struct target target; /* must come first */
+	const struct image *image;
 };
+
+static bool read_plainly(const struct target *target, uintptr_t address, void *into, size_t size)
+{
+	return image_read(((const struct plain_target *)target)->image, address, into, size);
+}
+
+#define PLAIN_TARGET(image) (&(struct plain_target){{.read = read_plainly}, image}.target)
 
 /* A header says where its block is, and that must be where the index has it. */
 static unsigned find_block_bits(const struct image *image, const struct bottom_index *bottom)
@@ -103,40 +110,13 @@ static void search_top_index(uintptr_t address, const uintptr_t *words, size_t c
 	}
 }
 
-static void read_exclusions(const struct image *image, struct range table, GArray *ranges)
-{
-	struct range entry;
-	for (uintptr_t at = table.start;
-	     at < table.end && image_read(image, at, &entry, sizeof entry) &&
-	     entry.start < entry.end;
-	     at += sizeof entry)
-		g_array_append_val(ranges, entry);
-}
-
 void libgc_read_exclusions(const struct libgc_arrays *arrays, const struct image *image,
                            GArray *ranges)
 {
-	read_exclusions(image, (struct range){arrays->exclusions, arrays->top_index}, ranges);
-}
-
-/*
- * The tables have one of three sizes. libgc excludes GC_arrays from its roots, so the right table
- * of exclusions has a range that contains itself. Returns that range, or an empty one.
- */
-static struct range find_tables(struct libgc_arrays *arrays, const struct image *image)
-{
-	for (size_t most = 512; most <= 8192; most *= 4) {
-		g_autoptr(GArray) excluded = ranges_new();
-		arrays->most_roots = most;
-		arrays->exclusions =
-		        arrays->top_index - most / ROOTS_PER_EXCLUSION * sizeof(struct range);
-		arrays->roots = arrays->exclusions - most * sizeof(struct root_entry);
-		libgc_read_exclusions(arrays, image, excluded);
-		FOR_EACH_ITEM (const struct range, range, excluded)
-			if (range->start < arrays->roots && range->end > arrays->top_index)
-				return *range;
-	}
-	return (struct range){0};
+	struct exclusion entry;
+	for (size_t i = 0; root_tables_exclusion(PLAIN_TARGET(image), &arrays->tables, i, &entry);
+	     i++)
+		g_array_append_vals(ranges, &(struct range){entry.start, entry.end}, 1);
 }
 
 /*
@@ -149,7 +129,7 @@ static void search_kinds(uintptr_t address, const uintptr_t *words, size_t count
 	struct libgc_arrays *arrays = data;
 	const size_t lists = libgc_list_count(arrays) * WORD;
 	for (size_t i = 0; i < count && !arrays->kinds; i++) {
-		if (words[i] - lists <= arrays->variables.start || words[i] >= arrays->roots)
+		if (words[i] - lists <= arrays->variables.start || words[i] >= arrays->tables.roots)
 			continue;
 		for (size_t step = SHORTEST_ENTRY; step <= LONGEST_ENTRY && i + 2 * step < count;
 		     step++) {
@@ -164,8 +144,9 @@ static void search_kinds(uintptr_t address, const uintptr_t *words, size_t count
 }
 
 /* The table of kinds is excluded from the roots too, and may adjoin GC_arrays. */
-static bool find_kinds(struct libgc_arrays *arrays, const struct image *image, struct range own)
+static bool find_kinds(struct libgc_arrays *arrays, const struct image *image)
 {
+	const struct exclusion own = arrays->tables.own;
 	g_autoptr(GArray) excluded = ranges_new();
 	arrays->variables.start = own.start;
 	libgc_read_exclusions(arrays, image, excluded);
@@ -255,12 +236,12 @@ bool libgc_arrays_find(struct libgc_arrays *arrays, const struct image *image,
 		            &(struct search){image, .arrays = arrays});
 	if (!arrays->top_index)
 		return explain_absence(image, modules, error);
-	const struct range own = find_tables(arrays, image);
-	const char *lacking = !own.end                          ? "its table of roots"
-	                      : !find_kinds(arrays, image, own) ? "its free lists"
-	                      : !find_valid_offsets(arrays, image)
-	                              ? "its rules for interior pointers"
-	                              : NULL;
+	const char *lacking =
+	        !root_tables_find(PLAIN_TARGET(image), arrays->top_index, &arrays->tables)
+	                ? "its table of roots"
+	        : !find_kinds(arrays, image)         ? "its free lists"
+	        : !find_valid_offsets(arrays, image) ? "its rules for interior pointers"
+	                                             : NULL;
 	return !lacking ||
 	       fail(error,
 	            "the libgc of %s has an unknown layout: gclife cannot find %s. It "
@@ -293,9 +274,9 @@ static size_t count_roots(const struct libgc_arrays *arrays, const struct image 
 	size_t count = 0;
 	for (size_t i = 0; i < size / WORD; i++) {
 		uintptr_t link = words[i];
-		for (size_t steps = 0, index;
-		     steps < arrays->most_roots &&
-		     (index = (link - arrays->roots) / sizeof *entries) < arrays->most_roots;
+		for (size_t steps = 0, index; steps < arrays->tables.most_roots &&
+		                              (index = (link - arrays->tables.roots) /
+		                                       sizeof *entries) < arrays->tables.most_roots;
 		     steps++, link = entries[index].next)
 			count = MAX(count, index + 1);
 	}
@@ -304,8 +285,10 @@ static size_t count_roots(const struct libgc_arrays *arrays, const struct image 
 
 bool libgc_read_roots(const struct libgc_arrays *arrays, const struct image *image, GArray *ranges)
 {
-	g_autofree struct root_entry *entries = g_new0(struct root_entry, arrays->most_roots);
-	image_read(image, arrays->roots, entries, arrays->most_roots * sizeof *entries);
+	g_autofree struct root_entry *entries =
+	        g_new0(struct root_entry, arrays->tables.most_roots);
+	image_read(image, arrays->tables.roots, entries,
+	           arrays->tables.most_roots * sizeof *entries);
 	const size_t count = count_roots(arrays, image, entries);
 	bool has_temporary = false;
 	for (size_t i = 0; i < count; i++) {
@@ -313,5 +296,5 @@ bool libgc_read_roots(const struct libgc_arrays *arrays, const struct image *ima
 		has_temporary |= entries[i].is_temporary;
 	}
 	/* A collection removes the temporary roots, and then adds them again in the same places. */
-	return has_temporary || (count < arrays->most_roots && entries[count].is_temporary);
+	return has_temporary || (count < arrays->tables.most_roots && entries[count].is_temporary);
 }

@@ -9,6 +9,7 @@
 #ifndef GCLIFE_LIBGC_ARRAYS_H
 #define GCLIFE_LIBGC_ARRAYS_H
 
+#include "inspect/root_tables.h"
 #include "modules.h"
 
 enum { GRANULE = 16, MOST_KINDS = 32, LARGEST_BLOCK_BITS = 16 };
@@ -18,8 +19,7 @@ struct libgc_arrays {
 	uintptr_t top_index;
 	uintptr_t empty_bottom; /* the bottom index for all addresses that are not in the heap */
 	unsigned block_bits;
-	uintptr_t exclusions, roots;
-	size_t most_roots;
+	struct root_tables tables;
 	struct range variables; /* the part before the free lists */
 	uintptr_t kinds;
 	size_t kind_words; /* the size of an entry of the table of kinds */
