@@ -2,6 +2,7 @@
 
 #include "fleet.h"
 #include "heap/choice.h"
+#include "model/sums.h"
 
 static const double least_share = 0.005; /* of anything that is worth acting on */
 
@@ -188,11 +189,8 @@ void finder_add(struct finder *finder, const struct process *process, const char
 void portions_add(GHashTable **portions, const char *name, double amount)
 {
 	if (!*portions)
-		*portions = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-	double *sum = g_hash_table_lookup(*portions, name);
-	if (!sum)
-		g_hash_table_insert(*portions, (void *)name, sum = g_new0(double, 1));
-	*sum += amount;
+		*portions = sums_new();
+	sums_add(*portions, name, amount);
 }
 
 /* Removes the largest entry and returns its name, or null if there is none. */

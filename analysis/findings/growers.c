@@ -6,6 +6,7 @@
 #include "growers.h"
 
 #include "model/summaries.h"
+#include "model/sums.h"
 #include "names/names.h"
 
 #include <math.h>
@@ -32,17 +33,15 @@ static double site_gain(const struct course *course, const struct grower *grower
 static void choose_site(struct finder *finder, const struct course *course, struct grower *grower,
                         const GPtrArray *sites)
 {
-	g_autoptr(GHashTable) gains = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	g_autoptr(GHashTable) gains = sums_new();
 	double most = 0, objects = 0, bytes = 0;
 	grower->site = sites->pdata[0];
 	FOR_EACH (const struct site, site, sites) {
 		const char *line = names_site(finder->report->symbols, site);
 		const double gain = MAX(site_gain(course, grower, site), 0);
-		double *sum = g_hash_table_lookup(gains, line);
-		if (!sum)
-			g_hash_table_insert(gains, (void *)line, sum = g_new0(double, 1));
-		grower->site = (*sum += gain) > most ? site : grower->site;
-		most = MAX(most, *sum);
+		const double sum = sums_add(gains, line, gain);
+		grower->site = sum > most ? site : grower->site;
+		most = MAX(most, sum);
 		bytes += gain;
 		objects += gain * site->figures->tally.born / MAX(site->figures->tally.bytes, 1);
 	}

@@ -1,5 +1,6 @@
 #include "root_names.h"
 
+#include "linked_table.h"
 #include "names/homonyms.h"
 #include "symbols/ranges.h"
 
@@ -145,8 +146,8 @@ static uint32_t root_of_nameless(struct root_names *names, struct frame frame)
  */
 static bool is_mmap_hint(const struct variable *variable)
 {
-	return g_str_has_prefix(variable->symbol, "last_addr.") ||
-	       strcmp(variable->symbol, "GC_unix_mmap_get_mem.last_addr") == 0;
+	return g_str_has_prefix(variable->symbol, LINKED_MMAP_HINT ".") ||
+	       strcmp(variable->symbol, "GC_unix_mmap_get_mem." LINKED_MMAP_HINT) == 0;
 }
 
 static uint32_t root_of_address(struct root_names *names, uint64_t address, uint64_t *offset)

@@ -182,12 +182,15 @@ static void take_site(struct event_state *state, const struct event *event)
 	if (process->summaries && process_site(process, fields->site_id))
 		return;
 	const struct site_description description = description_of(process, fields);
-	const struct site_outline outline = {process_description(process, &description),
-	                                     process_stack(process, fields->stack_id),
-	                                     fields->usual_size, fields->scanned};
-	site_add_or_merge(state, process, fields->site_id, &outline);
+	struct site wanted = {.process = process,
+	                      .id = fields->site_id,
+	                      .description = process_description(process, &description),
+	                      .stack = process_stack(process, fields->stack_id),
+	                      .usual_size = fields->usual_size,
+	                      .is_scanned = fields->scanned};
+	site_add_or_merge(state, &wanted);
 	process->check += wire_check(fields->site_id, fields->usual_size);
-	process->contradictions += fields->stack_id && !outline.stack.is_known &&
+	process->contradictions += fields->stack_id && !wanted.stack.is_known &&
 	                           state->model->interests.merging != MERGE_ALL;
 }
 
@@ -207,10 +210,13 @@ static void add_stacked_site(struct event_state *state, const struct stacked_sit
 	struct site_description description = *like->description;
 	description.header = blank_description.header;
 	description.callers = (struct stack){0};
-	site_add_or_merge(state, process, entry->site_id,
-	                  &(struct site_outline){process_description(process, &description),
-	                                         process_stack(process, entry->stack_id),
-	                                         like->usual_size, like->is_scanned});
+	site_add_or_merge(state,
+	                  &(struct site){.process = process,
+	                                 .id = entry->site_id,
+	                                 .description = process_description(process, &description),
+	                                 .stack = process_stack(process, entry->stack_id),
+	                                 .usual_size = like->usual_size,
+	                                 .is_scanned = like->is_scanned});
 }
 
 static void take_stacked_sites(struct event_state *state, const struct event *event)

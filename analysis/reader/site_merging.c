@@ -40,22 +40,13 @@ static const struct twins *twins_to_merge(struct event_state *state, const struc
 	return twins_of(state->symbols, site);
 }
 
-static void follow_outline(struct site *site, const struct site_outline *outline)
+void site_add_or_merge(struct event_state *state, struct site *wanted)
 {
-	site->description = outline->description;
-	site->type = outline->description->noted_type;
-	site->stack = outline->stack;
-	site->usual_size = outline->usual_size;
-	site->is_scanned = outline->is_scanned;
-}
-
-void site_add_or_merge(struct event_state *state, struct process *process, uint64_t id,
-                       const struct site_outline *outline)
-{
-	struct site wanted = {.process = process};
-	follow_outline(&wanted, outline);
-	struct merged key = {twins_to_merge(state, &wanted), outline->usual_size,
-	                     outline->is_scanned, NULL};
+	struct process *process = wanted->process;
+	const uint64_t id = wanted->id;
+	wanted->type = wanted->description->noted_type;
+	struct merged key = {twins_to_merge(state, wanted), wanted->usual_size, wanted->is_scanned,
+	                     NULL};
 	if (key.twins && !process->merged_sites)
 		process->merged_sites =
 		        g_hash_table_new_full(merged_hash, merged_equal, g_free, NULL);
@@ -68,7 +59,12 @@ void site_add_or_merge(struct event_state *state, struct process *process, uint6
 			tape_witness(state->model->tape, &known->site->id, sizeof id);
 		return;
 	}
-	follow_outline(key.site = process_add_site(process, id), outline);
+	struct site *site = key.site = process_add_site(process, id);
+	site->description = wanted->description;
+	site->type = wanted->type;
+	site->stack = wanted->stack;
+	site->usual_size = wanted->usual_size;
+	site->is_scanned = wanted->is_scanned;
 	if (key.twins)
 		g_hash_table_add(process->merged_sites, g_memdup2(&key, sizeof key));
 }
@@ -77,6 +73,8 @@ bool site_may_get_header(struct event_state *state, const struct site *site)
 {
 	if (state->model->interests.merging != MERGE_TWINS || !site->process->merged_sites)
 		return true;
-	state->has_merged_too_much = !state->refusal;
-	return !state->refusal && fail(&state->refusal, "sites of different types were merged");
+	if (state->refusal)
+		return false;
+	state->has_merged_too_much = true;
+	return fail(&state->refusal, "sites of different types were merged");
 }

@@ -12,15 +12,8 @@
 
 #include "events.h"
 
-struct site_outline {
-	const struct site_description *description; /* from process_description() */
-	struct stack stack;
-	uint64_t usual_size;
-	bool is_scanned;
-};
-
-void site_add_or_merge(struct event_state *state, struct process *process, uint64_t id,
-                       const struct site_outline *outline);
+/* `wanted` has only its process, id, description, stack, usual size and `is_scanned`. */
+void site_add_or_merge(struct event_state *state, struct site *wanted);
 /* Returns false, and refuses the reading, if the site may stand for others that differ from it. */
 bool site_may_get_header(struct event_state *state, const struct site *site);
 

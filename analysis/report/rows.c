@@ -1,5 +1,6 @@
 #include "rows.h"
 
+#include "model/sums.h"
 #include "names/names.h"
 #include "names/stack_classes.h"
 
@@ -107,25 +108,22 @@ static int most_bytes_first(const void *left, const void *right, void *bytes)
 	                : strcmp(*(char *const *)left, *(char *const *)right);
 }
 
-/* Returns the sum for a text, which is new in `texts` if `bytes` had none. */
-static double *sum_for(GHashTable *bytes, GPtrArray *texts, const char *text)
+/* Adds to the sum for a text, which is new in `texts` if `bytes` had none. */
+static void add_bytes(GHashTable *bytes, GPtrArray *texts, const char *text,
+                      const struct site *site)
 {
-	double *sum = g_hash_table_lookup(bytes, text);
-	if (!sum) {
-		g_hash_table_insert(bytes, (void *)text, sum = g_new0(double, 1));
+	sums_add(bytes, text, site->figures->tally.bytes);
+	if (g_hash_table_size(bytes) > texts->len)
 		g_ptr_array_add(texts, (void *)text);
-	}
-	return sum;
 }
 
-/* The model has each text once, so addresses tell types apart. `bytes` is scratch space. */
+/* `bytes` is scratch space. */
 static void list_types(struct row *row, struct symbols *symbols, GHashTable *bytes)
 {
 	g_hash_table_remove_all(bytes);
 	FOR_EACH (struct site, site, row->sites)
 		if (*site->type && names_show_type(symbols, site))
-			*sum_for(bytes, row->types, names_type(symbols, site)) +=
-			        site->figures->tally.bytes;
+			add_bytes(bytes, row->types, names_type(symbols, site), site);
 	g_ptr_array_sort_with_data(row->types, most_bytes_first, bytes);
 }
 
@@ -135,8 +133,7 @@ static void choose_function(struct row *row, struct symbols *symbols, GHashTable
 	g_autoptr(GPtrArray) functions = g_ptr_array_new();
 	g_hash_table_remove_all(bytes);
 	FOR_EACH (struct site, site, row->sites)
-		*sum_for(bytes, functions, names_function(symbols, site)) +=
-		        site->figures->tally.bytes;
+		add_bytes(bytes, functions, names_function(symbols, site), site);
 	g_ptr_array_sort_with_data(functions, most_bytes_first, bytes);
 	row->function = functions->pdata[0];
 }
@@ -208,7 +205,7 @@ GPtrArray *rows_group(const struct model *model, enum grouping grouping, struct 
 			g_hash_table_foreach(process->tags, add_tag, &grouper);
 	}
 	stack_classes_free(grouper.stacks);
-	g_autoptr(GHashTable) bytes = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	g_autoptr(GHashTable) bytes = sums_new();
 	FOR_EACH (struct row, row, grouper.rows) {
 		list_types(row, symbols, bytes);
 		if (grouping == BY_SITE || (grouping == BY_TYPE && !row->types->len))

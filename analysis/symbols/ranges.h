@@ -23,10 +23,12 @@ static inline struct range *range_numbered(GArray *ranges, unsigned number)
 /* Returns how many records start at or before the address. The array must be sorted. */
 static inline unsigned range_count_up_to(GArray *ranges, uint64_t address)
 {
+	const size_t size = g_array_get_element_size(ranges);
 	unsigned low = 0;
 	for (unsigned high = ranges->len; low < high;) {
 		const unsigned middle = (low + high) / 2;
-		if (range_numbered(ranges, middle)->start > address)
+		const struct range *range = (void *)(ranges->data + middle * size);
+		if (range->start > address)
 			high = middle;
 		else
 			low = middle + 1;
