@@ -120,12 +120,10 @@ static int judge(struct model *model, struct model *baseline)
 static int read_and_judge(char **folders)
 {
 	g_autoptr(GError) error = NULL;
-	const struct interests interests = {.merging = MERGE_TWINS};
 	struct model *baseline =
-	        given.baseline ? read_traces((char *[]){given.baseline, NULL}, &interests, &error)
-	                       : NULL;
+	        given.baseline ? read_traces((char *[]){given.baseline, NULL}, NULL, &error) : NULL;
 	g_prefix_error(&error, "the baseline: ");
-	struct model *model = error ? NULL : read_traces(folders, &interests, &error);
+	struct model *model = error ? NULL : read_traces(folders, NULL, &error);
 	const int status = model ? judge(model, baseline) : refuse(error);
 	model_free(baseline);
 	model_free(model);

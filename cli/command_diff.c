@@ -29,9 +29,9 @@ static char *render(char **folders, const struct diff_choices *choices, struct v
 	struct model *models[2] = {0};
 	struct report *reports[2] = {0};
 	for (int i = 0; i < 2 && !*error; i++) {
-		reports[i] = view_options_report(view, (char *[]){folders[i], NULL},
-		                                 (struct interests){.merging = MERGE_TWINS},
-		                                 grouping, &models[i], error);
+		reports[i] =
+		        view_options_report(view, (char *[]){folders[i], NULL},
+		                            (struct interests){0}, grouping, &models[i], error);
 		if (!reports[i] && !strstr((*error)->message, folders[i]))
 			g_prefix_error(error, "%s: ", folders[i]);
 	}

@@ -46,9 +46,8 @@ static char *render(char **operands, const struct choices *choices, GError **err
 		return NULL;
 	choice.depth = choices->depth ? (unsigned)choices->depth : HOLDERS_MOST_DEPTH;
 	choice.holder = operands[1];
-	struct model *model =
-	        read_traces((char *[]){operands[0], NULL},
-	                    &(struct interests){.heap = true, .merging = MERGE_TWINS}, error);
+	struct model *model = read_traces((char *[]){operands[0], NULL},
+	                                  &(struct interests){.heap = true}, error);
 	struct symbols *symbols = symbols_new(model, host_unmangle);
 	struct holders *holders = model ? holders_new(model, &choice, symbols, error) : NULL;
 	char *text = holders ? view(holders, choices) : NULL;

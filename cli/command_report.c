@@ -32,9 +32,9 @@ static int run(char **folders, struct choices *choices)
 	    !require_folders(folders, "report", &error))
 		return refuse(error);
 	struct model *model;
-	struct report *report = view_options_report(
-	        &choices->view, folders, (struct interests){.heap = true, .merging = MERGE_TWINS},
-	        grouping, &model, &error);
+	struct report *report =
+	        view_options_report(&choices->view, folders, (struct interests){.heap = true},
+	                            grouping, &model, &error);
 	const int status = report ? show(report, folders, choices) : refuse(error);
 	report_free(report);
 	model_free(model);

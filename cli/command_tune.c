@@ -71,8 +71,7 @@ static int predict(char **folders, const struct choices *choices, struct tune_qu
 		fail(&error, "tune needs the folder of one trace; see 'gclife tune --help'");
 	if (error)
 		return refuse(error);
-	struct model *model =
-	        read_traces(folders, &(struct interests){.merging = MERGE_TWINS}, &error);
+	struct model *model = read_traces(folders, NULL, &error);
 	if (!model)
 		return refuse(error);
 	struct tune *tune = tune_new(model, question);

@@ -43,9 +43,8 @@ static char *render(char **operands, const struct choices *choices, GError **err
 	    !read_snapshot_name("--snapshot", choices->snapshot, &choice, error))
 		return NULL;
 	choice.type = operands[1];
-	struct model *model =
-	        read_traces((char *[]){operands[0], NULL},
-	                    &(struct interests){.heap = true, .merging = MERGE_TWINS}, error);
+	struct model *model = read_traces((char *[]){operands[0], NULL},
+	                                  &(struct interests){.heap = true}, error);
 	struct symbols *symbols = symbols_new(model, host_unmangle);
 	struct why *why = model ? why_new(model, &choice, symbols, error) : NULL;
 	char *text = why ? view(why, choices) : NULL;

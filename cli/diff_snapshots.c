@@ -61,10 +61,9 @@ char *diff_snapshots(char **folders, const struct diff_choices *choices, struct 
 	for (int side = 0; side < 2 && !*error; side++) {
 		const int trace = folders[1] ? side : 0;
 		if (trace == side)
-			reports[trace] = view_options_report(
-			        view, (char *[]){folders[trace], NULL},
-			        (struct interests){.heap = true, .merging = MERGE_TWINS}, BY_TYPE,
-			        &models[trace], error);
+			reports[trace] = view_options_report(view, (char *[]){folders[trace], NULL},
+			                                     (struct interests){.heap = true},
+			                                     BY_TYPE, &models[trace], error);
 		if (reports[trace])
 			holders[side] = holders_new(models[trace], &sides[side],
 			                            reports[trace]->symbols, error);

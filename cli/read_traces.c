@@ -120,6 +120,8 @@ struct model *read_traces(char *const *folders, const struct interests *interest
 	show_downloads();
 	struct interests all = interests ? *interests : (struct interests){0};
 	all.unmangle = host_unmangle;
+	if (!all.stacks && all.merging == MERGE_NOTHING)
+		all.merging = MERGE_TWINS;
 	all.processes = process_patterns ? (char **)process_patterns->pdata : NULL;
 	bar_due = g_get_monotonic_time() + BAR_DELAY_US;
 	struct model *model =

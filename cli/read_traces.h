@@ -26,8 +26,8 @@ gboolean take_process_option(const char *option, const char *pattern, void *data
 void show_downloads(void);
 
 /*
- * Works as reader_read() does. It also shows a progress bar on a terminal, and exits with a message
- * if a damaged trace crashes babeltrace2.
+ * Works as reader_read() does, but merges twins unless the interests include stacks. It also shows
+ * a progress bar on a terminal, and exits with a message if a damaged trace crashes babeltrace2.
  */
 struct model *read_traces(char *const *folders, const struct interests *interests, GError **error);
 

@@ -154,7 +154,7 @@ static struct model *read_recording(char *trace)
 	g_autoptr(GError) error = NULL;
 	struct rlimit files;
 	const bool has_limit = getrlimit(RLIMIT_NOFILE, &files) == 0;
-	struct model *model = read_traces((char *[]){trace, NULL}, &(struct interests){0}, &error);
+	struct model *model = read_traces((char *[]){trace, NULL}, NULL, &error);
 	if (has_limit)
 		setrlimit(RLIMIT_NOFILE, &files);
 	return model;

@@ -26,8 +26,7 @@ struct report *view_options_report(struct view_options *view, char *const *folde
 	interests.is_in_focus =
 	        view->selection.patterns[SELECT_FOCUS].texts ? namings_are_in_focus : NULL;
 	interests.tags |= grouping == BY_TAG;
-	if (interests.selection || grouping == BY_STACK)
-		interests.merging = MERGE_NOTHING;
+	interests.stacks |= interests.selection || grouping == BY_STACK;
 	*model = read_traces(folders, &interests, error);
 	struct report *report = *model ? report_new(*model, grouping, host_unmangle, error) : NULL;
 	if (report)

@@ -210,5 +210,5 @@ copy_of() {
 		/^}/ && name { print name, count; name = "" }
 		name { gsub(/\([^()]*\)/, ""); count += gsub(/[;,]/, "") }
 		/^struct (thread|tag|process|interests|model) \{/ { name = $2; count = 0 }')
-	equal "$(xargs <<<"$counts")" 'thread 3 tag 2 process 70 interests 12 model 31'
+	equal "$(xargs <<<"$counts")" 'thread 3 tag 2 process 70 interests 13 model 31'
 }

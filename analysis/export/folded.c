@@ -65,4 +65,9 @@ static void write_folded(struct exporter *exporter, GString *out)
 		g_string_printf(out, "%s 0\n", export_warning(exporter->report));
 }
 
-const struct format folded_format = {"folded", NULL, write_folded, NULL};
+static void prepare_folded(G_GNUC_UNUSED struct exporter *exporter, struct interests *interests)
+{
+	interests->stacks = true;
+}
+
+const struct format folded_format = {"folded", prepare_folded, write_folded, NULL};

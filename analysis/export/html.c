@@ -126,7 +126,7 @@ static void write_html(struct exporter *exporter, GString *out)
 static void prepare_html(struct exporter *exporter, struct interests *interests)
 {
 	exporter->history = history_new(&interests->objects);
-	interests->heap = true;
+	interests->heap = interests->stacks = true;
 }
 
 const struct format html_format = {"html", prepare_html, write_html, NULL};

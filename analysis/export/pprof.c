@@ -39,6 +39,7 @@ static void write_pprof(struct exporter *exporter, GString *out)
 static void prepare_pprof(struct exporter *exporter, struct interests *interests)
 {
 	exporter->tag_shares = tag_shares_new(interests);
+	interests->stacks = true;
 }
 
 const struct format pprof_format = {"pprof", prepare_pprof, write_pprof, NULL};

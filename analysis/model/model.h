@@ -227,6 +227,7 @@ enum merging {
 /* The optional parts of the model, which are costly and are gathered only on request. */
 struct interests {
 	bool tags, heap, call_figures;
+	bool stacks; /* the caller shows or selects stacks, so sites must not be merged */
 	enum merging merging;
 	bool call_threads; /* a call tree for each thread */
 	char *(*unmangle)(const char *language, const char *symbol); /* may be null */
