@@ -106,11 +106,11 @@ fails_without_gclife() {
 	on_each check
 }
 
-@test "the last collection runs after main has returned, at a signal, and at an overflow" {
+@test "the last collection runs at a signal, before an exec, and at an overflow" {
 	ulimit -c 0
 	build "$programs/hard_endings.c" -lseccomp -Wl,-z,lazy
 	check() {
-		for pair in signal:130 main:139 own_handler:11; do
+		for pair in signal:130 exec:0 main:139 own_handler:11; do
 			record '' ./traced "${pair%:*}"
 			equal "$pair $exit_status $(query .problems)" "$pair ${pair#*:} []"
 			objects 'struct item' 1000 0 100

@@ -142,10 +142,16 @@ static void silence_callbacks(bool has_fibers)
 		libgc.GC_set_on_thread_event(NULL);
 }
 
+/* A libgc that was built without threads registers none. */
+static bool is_known_to_libgc(void)
+{
+	return !libgc.GC_thread_is_registered || libgc.GC_thread_is_registered();
+}
+
 static bool register_this_thread(void)
 {
 	struct GC_stack_base base;
-	if (!libgc.GC_thread_is_registered || libgc.GC_thread_is_registered())
+	if (is_known_to_libgc())
 		return true;
 	if (process_is_sandboxed() || libgc.GC_get_stack_base(&base) != GC_SUCCESS)
 		return false;
@@ -317,13 +323,14 @@ bool last_collection_prepare_undo(void)
 {
 	static _Atomic bool spent;
 	if (!sessions_know_all() || tracking_lost() || !disclaim_wraps_all() ||
-	    signal_stack_entry() || !activity_is_plain() || !libgc.GC_thread_is_registered ||
-	    !libgc.GC_thread_is_registered() || atomic_exchange(&spent, true))
+	    signal_stack_entry() || !activity_is_plain() || !is_known_to_libgc() ||
+	    atomic_exchange(&spent, true))
 		return false;
 	saved = (__typeof__(saved)){libgc.GC_get_start_callback(),
 	                            libgc.GC_get_on_heap_resize(),
 	                            libgc.GC_get_warn_proc(),
-	                            libgc.GC_get_on_thread_event(),
+	                            libgc.GC_get_on_thread_event ? libgc.GC_get_on_thread_event()
+	                                                         : NULL,
 	                            libgc.GC_get_finalizer_notifier(),
 	                            libgc.GC_get_await_finalize_proc(),
 	                            libgc.GC_get_finalize_on_demand(),
@@ -343,7 +350,8 @@ void last_collection_undo(void)
 	libgc.GC_set_start_callback(saved.start);
 	libgc.GC_set_on_heap_resize(saved.resize);
 	libgc.GC_set_warn_proc(saved.warn);
-	libgc.GC_set_on_thread_event(saved.thread_event);
+	if (libgc.GC_set_on_thread_event)
+		libgc.GC_set_on_thread_event(saved.thread_event);
 	libgc.GC_set_finalizer_notifier(saved.notifier);
 	libgc.GC_set_await_finalize_proc(saved.await);
 	libgc.GC_set_finalize_on_demand(saved.on_demand);

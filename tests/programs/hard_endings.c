@@ -1,6 +1,6 @@
 /*
  * Makes 1,000 items, of which a local variable holds 100, and ends in the way that the argument
- * names: after PR_SET_NO_NEW_PRIVS, in a sandbox, or on a signal stack.
+ * names: after PR_SET_NO_NEW_PRIVS, in a sandbox, by exec, or on a signal stack.
  */
 #define _GNU_SOURCE 1
 #define GC_THREADS
@@ -120,6 +120,8 @@ static void *run(void *unused)
 		handle(SIGSEGV, leave);
 	if (is("killed"))
 		(void)raise(SIGKILL);
+	if (is("exec"))
+		execlp("true", "true", NULL);
 	if (is("on_stack")) {
 		handle(SIGUSR1, collect);
 		(void)raise(SIGUSR1);
