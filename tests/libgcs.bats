@@ -119,6 +119,18 @@ fails_without_gclife() {
 	on_each check
 }
 
+@test "the collection before an exec runs no finalizer, and is undone if the exec fails" {
+	build "$programs/finalized_exec.c"
+	cp /bin/true busy
+	check() {
+		record_whole '' ./traced /bin/true
+		between "$(query .total.died)" 900 1000
+		record '' ./traced ./busy 7>>busy # a file that is open for writing cannot be run
+		equal "$(cat stdout) $(query .total.born)" '0 early, most later 1000'
+	}
+	on_each check
+}
+
 @test "a program whose libgc scans every mapping runs without LTTng, and the trace says so" {
 	[[ $LIBGCS == */own-malloc* ]] || skip 'LIBGCS has no build called own-malloc'
 	build "$cases/manners/blocksize.c"

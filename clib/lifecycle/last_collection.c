@@ -322,9 +322,8 @@ uint32_t last_collection_run(bool may_go_on)
 bool last_collection_prepare_undo(void)
 {
 	static _Atomic bool spent;
-	if (!sessions_know_all() || tracking_lost() || !disclaim_wraps_all() ||
-	    signal_stack_entry() || !activity_is_plain() || !is_known_to_libgc() ||
-	    atomic_exchange(&spent, true))
+	if (!sessions_know_all() || tracking_lost() || signal_stack_entry() ||
+	    !activity_is_plain() || !is_known_to_libgc() || atomic_exchange(&spent, true))
 		return false;
 	saved = (__typeof__(saved)){libgc.GC_get_start_callback(),
 	                            libgc.GC_get_on_heap_resize(),
