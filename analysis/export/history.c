@@ -3,13 +3,18 @@
 #include "model/population.h"
 #include "model/summaries.h"
 
+#include <math.h>
+
 /* The time of a packed birth is no more precise than this. */
 enum { FIRST_WIDTH_NS = 1000 * 1000 };
 
 /* The first facts are the values of enum outcome. */
 enum fact { FACT_BYTES = FATE_RESIZED, FACT_LIVE };
 
-/* Each site has a sorted array of entries, with only those that it needs. */
+/*
+ * FACT_LIVE has an entry only in a bin where the live bytes change. In another bin with a
+ * collection, both figures are the `bytes` of the latest such entry.
+ */
 struct entry {
 	uint8_t bin, fact, bucket;
 	union {
@@ -17,6 +22,15 @@ struct entry {
 		double most_bytes; /* of FACT_LIVE: after the bin's highest collection */
 	};
 	double bytes; /* of FACT_LIVE: after the bin's last collection */
+};
+
+/* A site's `observed` is the index of its record, plus one. There may be millions. */
+struct record {
+	struct site *site;
+	struct entry *entries; /* sorted by key_of() */
+	double live;           /* as last seen */
+	uint16_t count;
+	int16_t live_bin; /* of the latest entry of FACT_LIVE, or -1 */
 };
 
 /* The most live bytes that a collection in each bin left. */
@@ -30,11 +44,18 @@ static unsigned key_of(const struct entry *entry)
 	return (unsigned)(entry->bin << 16 | entry->fact << 8 | entry->bucket);
 }
 
-/* Finds an entry. A missing entry is created if `is_needed`, and otherwise the result is null. */
-static struct entry *entry_for(GArray *entries, struct entry key, bool is_needed)
+/* Returns null for a site without objects. */
+static struct record *record_of(const struct history *history, const struct site *site)
 {
-	const struct entry *all = (const struct entry *)entries->data;
-	unsigned low = 0, high = entries->len;
+	const size_t number = GPOINTER_TO_SIZE(site->observed);
+	return number ? &g_array_index(history->records, struct record, number - 1) : NULL;
+}
+
+/* Returns the entry with this key, which is created if it is missing. */
+static struct entry *entry_for(struct record *record, struct entry key)
+{
+	struct entry *all = record->entries;
+	unsigned low = 0, high = record->count;
 	if (high && key_of(&all[high - 1]) <= key_of(&key)) /* time mostly goes forwards */
 		low = high - 1;
 	while (low < high) {
@@ -44,60 +65,63 @@ static struct entry *entry_for(GArray *entries, struct entry key, bool is_needed
 		else
 			high = middle;
 	}
-	if (low < entries->len && key_of(&all[low]) == key_of(&key))
-		return &g_array_index(entries, struct entry, low);
-	if (!is_needed)
-		return NULL;
-	g_array_insert_vals(entries, low, &(struct entry){key.bin, key.fact, key.bucket, {0}, 0},
-	                    1);
-	return &g_array_index(entries, struct entry, low);
+	if (low < record->count && key_of(&all[low]) == key_of(&key))
+		return &all[low];
+	if (!(record->count & (record->count - 1))) /* the room is a power of two */
+		all = record->entries = g_renew(struct entry, all, MAX(2U * record->count, 1));
+	memmove(all + low + 1, all + low, (record->count++ - low) * sizeof *all);
+	all[low] = (struct entry){key.bin, key.fact, key.bucket, {0}, 0};
+	return &all[low];
 }
 
-static void add(GArray *entries, struct entry entry)
+static void add(struct record *record, struct entry entry)
 {
-	struct entry *sum = entry_for(entries, entry, true);
+	struct entry *sum = entry_for(record, entry);
 	sum->count += entry.count;
 	sum->bytes += entry.bytes;
 }
 
-static void set_live(struct site *site, uint8_t bin, bool is_highest)
+/*
+ * Notes the live bytes after a collection, which is the latest so far. `most` is null unless that
+ * collection is also the highest in its bin.
+ */
+static void set_live(struct record *record, uint8_t bin, double bytes, const double *most)
 {
-	const double bytes = trend_left(site);
-	if (bytes <= 0 && gauge_most_left(&site->figures->trend.live, site->process) <= 0)
+	const bool has_entry = record->live_bin == bin;
+	if (!islessgreater(bytes, record->live) &&
+	    !(most && (has_entry || islessgreater(*most, bytes))))
 		return;
-	struct entry *entry =
-	        entry_for(site->observed, (struct entry){.bin = bin, .fact = FACT_LIVE}, bytes > 0);
-	if (entry)
-		entry->bytes = MAX(bytes, 0);
-	if (entry && is_highest)
-		entry->most_bytes = entry->bytes;
+	struct entry *entry = entry_for(record, (struct entry){.bin = bin, .fact = FACT_LIVE});
+	entry->most_bytes = most ? *most : has_entry ? entry->most_bytes : record->live;
+	entry->bytes = record->live = bytes;
+	record->live_bin = bin;
 }
 
-/* When two bins merge, each of the live figures is kept from only one of them. */
-static void drop_superseded(const struct peaks *peaks, struct entry *entry)
+/* When two bins merge, the one with the higher collection gives the figure `most_bytes`. */
+static void widen_live(struct record *record, const struct peaks *peaks, const struct entry *entry)
 {
 	const unsigned even = entry->bin & ~1U, odd = even + 1;
-	if (!peaks->is_set[even] || !peaks->is_set[odd])
-		return;
-	if (entry->bin != (peaks->bytes[even] >= peaks->bytes[odd] ? even : odd))
-		entry->most_bytes = 0;
-	if (entry->bin != odd)
-		entry->bytes = 0;
+	const bool is_odd_higher = peaks->is_set[odd] &&
+	                           (!peaks->is_set[even] || peaks->bytes[odd] > peaks->bytes[even]);
+	const double *most = (entry->bin == odd) == is_odd_higher ? &entry->most_bytes
+	                     : is_odd_higher                      ? &entry->bytes
+	                                                          : NULL;
+	set_live(record, entry->bin / 2, entry->bytes, most);
 }
 
-/* `narrow` is scratch space for entries. */
-static void widen_site(struct site *site, const struct peaks *peaks, GArray *narrow)
+static void widen_record(struct record *record, const struct peaks *peaks)
 {
-	g_array_append_vals(g_array_set_size(narrow, 0), ((GArray *)site->observed)->data,
-	                    ((GArray *)site->observed)->len);
-	g_array_set_size(site->observed, 0);
-	for (unsigned i = 0; i < narrow->len; i++) {
-		struct entry entry = g_array_index(narrow, struct entry, i);
-		if (entry.fact == FACT_LIVE)
-			drop_superseded(peaks, &entry);
+	const struct record narrow = *record;
+	*record = (struct record){narrow.site, .live_bin = -1};
+	for (unsigned i = 0; i < narrow.count; i++) {
+		struct entry entry = narrow.entries[i];
 		entry.bin /= 2;
-		add(site->observed, entry);
+		if (entry.fact == FACT_LIVE)
+			widen_live(record, peaks, &narrow.entries[i]);
+		else
+			add(record, entry);
 	}
+	g_free(narrow.entries);
 }
 
 static void widen_peaks(G_GNUC_UNUSED void *process, void *data, G_GNUC_UNUSED void *unused)
@@ -119,10 +143,9 @@ static uint8_t make_bin(struct history *history, uint64_t time)
 {
 	history->end = MAX(history->end, time);
 	for (; bin_at(history, time) >= HISTORY_BINS; history->width *= 2) {
-		g_autoptr(GArray) narrow = g_array_new(FALSE, FALSE, sizeof(struct entry));
-		FOR_EACH (struct site, site, history->sites)
-			widen_site(site, g_hash_table_lookup(history->peaks, site->process),
-			           narrow);
+		FOR_EACH_ITEM (struct record, record, history->records)
+			widen_record(record,
+			             g_hash_table_lookup(history->peaks, record->site->process));
 		g_hash_table_foreach(history->peaks, widen_peaks, NULL);
 	}
 	return (uint8_t)bin_at(history, time);
@@ -138,12 +161,11 @@ static void book(struct history *history, struct site *site, uint64_t birth, str
 {
 	if (!site->observed) {
 		begin(history, site->process->model);
-		site->observed = g_array_new(FALSE, FALSE, sizeof(struct entry));
-		g_ptr_array_add(history->sites, site);
-		g_ptr_array_add(history->entries, site->observed);
+		g_array_append_vals(history->records, &(struct record){site, .live_bin = -1}, 1);
+		site->observed = GSIZE_TO_POINTER(history->records->len);
 	}
 	entry.bin = make_bin(history, birth);
-	add(site->observed, entry);
+	add(record_of(history, site), entry);
 }
 
 static void born(void *history, const struct births *births, double weight)
@@ -180,27 +202,28 @@ static void settled(void *data, const struct process *process, uint64_t next)
 		return;
 	peaks->is_set[bin] = true;
 	peaks->bytes[bin] = MAX(peaks->bytes[bin], collection->live_bytes);
-	FOR_EACH (struct site, site, process->sites)
+	FOR_EACH (struct site, site, process->sites) {
+		const double left = trend_left(site), bytes = MAX(left, 0);
 		if (site->observed)
-			set_live(site, bin, is_highest);
+			set_live(record_of(history, site), bin, bytes, is_highest ? &bytes : NULL);
+	}
 }
 
 struct history *history_new(struct object_observer *observer)
 {
 	struct history *history = g_new(struct history, 1);
-	*history = (struct history){
-	        .width = FIRST_WIDTH_NS,
-	        .sites = g_ptr_array_new(),
-	        .entries = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
-	        .peaks = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+	*history = (struct history){.width = FIRST_WIDTH_NS,
+	                            .records = g_array_new(FALSE, FALSE, sizeof(struct record)),
+	                            .peaks = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
 	*observer = (struct object_observer){born, met, settled, .data = history};
 	return history;
 }
 
 void history_free(struct history *history)
 {
-	g_ptr_array_unref(history->entries);
-	g_ptr_array_unref(history->sites);
+	FOR_EACH_ITEM (const struct record, record, history->records)
+		g_free(record->entries);
+	g_array_unref(history->records);
 	g_hash_table_unref(history->peaks);
 	g_free(history);
 }
@@ -229,39 +252,37 @@ static void add_entry(struct generation *generation, const struct entry *entry)
 	(is_alive ? generation->ages : generation->lifetimes)[entry->bucket] += entry->count;
 }
 
-void history_add_generations(const GPtrArray *sites, struct generation *generations)
+void history_add_generations(const struct history *history, const GPtrArray *sites,
+                             struct generation *generations)
 {
 	FOR_EACH (struct site, site, sites) {
-		const GArray *entries = site->observed;
-		for (unsigned i = 0; entries && i < entries->len; i++) {
-			const struct entry *entry = &g_array_index(entries, struct entry, i);
-			add_entry(&generations[entry->bin], entry);
-		}
+		const struct record *record = record_of(history, site);
+		for (unsigned i = 0; record && i < record->count; i++)
+			add_entry(&generations[record->entries[i].bin], &record->entries[i]);
 	}
 }
 
-static bool has_live_bytes(const GArray *entries)
+static void spell_out_live(const struct record *record, double *most, double *last)
 {
-	for (unsigned i = 0; entries && i < entries->len; i++)
-		if (g_array_index(entries, struct entry, i).fact == FACT_LIVE)
-			return true;
-	return false;
+	const struct entry *entry = record->entries, *end = entry + record->count;
+	for (unsigned bin = 0; bin < HISTORY_BINS; bin++) {
+		most[bin] = last[bin] = bin ? last[bin - 1] : 0;
+		for (; entry < end && entry->bin == bin; entry++)
+			if (entry->fact == FACT_LIVE) {
+				most[bin] = entry->most_bytes;
+				last[bin] = entry->bytes;
+			}
+	}
 }
 
 static void add_live_of_site(const struct history *history, const struct site *site, double *live)
 {
-	const GArray *entries = site->observed;
-	if (!has_live_bytes(entries))
+	const struct record *record = record_of(history, site);
+	if (!record || record->live_bin < 0)
 		return;
 	const struct peaks *peaks = g_hash_table_lookup(history->peaks, site->process);
-	double most[HISTORY_BINS] = {0}, last[HISTORY_BINS] = {0}, carried = 0;
-	for (unsigned i = 0; i < entries->len; i++) {
-		const struct entry *entry = &g_array_index(entries, struct entry, i);
-		if (entry->fact == FACT_LIVE) {
-			most[entry->bin] = entry->most_bytes;
-			last[entry->bin] = entry->bytes;
-		}
-	}
+	double most[HISTORY_BINS], last[HISTORY_BINS], carried = 0;
+	spell_out_live(record, most, last);
 	const uint64_t end = MIN(bin_at(history, site->process->last_time) + 1, HISTORY_BINS);
 	/* Between two collections, no more is drawn as live than the later one found. */
 	double next[HISTORY_BINS + 1] = {[HISTORY_BINS] = G_MAXDOUBLE};

@@ -12,8 +12,7 @@ enum { HISTORY_BINS = 128 };
 
 struct history {
 	uint64_t start, end, width; /* nanoseconds */
-	GPtrArray *sites;           /* those whose `observed` points to our entries */
-	GPtrArray *entries;         /* owned here, because a refused trace frees its sites first */
+	GArray *records;            /* one for each site that has objects */
 	GHashTable *peaks;          /* by process */
 };
 
@@ -30,7 +29,8 @@ void history_free(struct history *history);
 /* Call this when the trace has been read. Returns how many bins are in use. */
 unsigned history_close(struct history *history, const struct model *model);
 /* Adds the sites' objects to `generations`, which has an element for each bin. */
-void history_add_generations(const GPtrArray *sites, struct generation *generations);
+void history_add_generations(const struct history *history, const GPtrArray *sites,
+                             struct generation *generations);
 /*
  * Adds the sites' live bytes to each bin of `live`. A bin uses its collection with the most live
  * bytes. A bin without one gets the lesser of the collections before and after it, since the

@@ -67,7 +67,7 @@ static int row_number(struct page_rows *rows, struct list *list, const struct ro
 static void load_generations(struct page_rows *rows, const struct row *row)
 {
 	memset(rows->generations, 0, rows->bins * sizeof *rows->generations);
-	history_add_generations(row->sites, rows->generations);
+	history_add_generations(rows->history, row->sites, rows->generations);
 }
 
 /* Adds what the row's tally has beyond the bins and `found`, if summaries have given it more. */

@@ -155,7 +155,7 @@ START_TEST(a_history_has_each_object_in_the_bin_of_its_birth)
 	g_autofree struct generation *generations = g_new0(struct generation, HISTORY_BINS);
 	const unsigned bins = history_close(history, model);
 	ck_assert(bins > HISTORY_BINS / 2 && history->width > MS);
-	history_add_generations(play->process->sites, generations);
+	history_add_generations(history, play->process->sites, generations);
 	double bytes = 0;
 	for (size_t id = 0; id < OBJECTS; id++) {
 		double *measures = generations[play->births[id] / history->width].measures;
