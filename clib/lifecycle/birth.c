@@ -170,7 +170,7 @@ void birth_record_from_batch(const struct request *request, void *object, size_t
 {
 	if (!log_at_known_site(&request->origin, (uintptr_t)object | TYPING_FLAGS, size) &&
 	    !track(request, object, size, BATCH_OF_ONE) && settings.sample)
-		lines_capture(&request->origin, false, &(struct stack_capture){0});
+		lines_pass_over_slowly(&request->origin);
 }
 
 void birth_record_sample(const struct request *request, void *object, size_t size)

@@ -161,15 +161,23 @@ walk_frames(struct frame_walk *walk, uintptr_t key, bool wants_all, struct stack
 	return site;
 }
 
+enum wanted { WANTS_NONE, WANTS_SITE, WANTS_ALL };
+
+static inline enum wanted wanted_for_birth(void)
+{
+	return settings.stacks ? WANTS_ALL : WANTS_SITE;
+}
+
 /* Returns the first key. */
 static inline uintptr_t begin_walk(struct frame_walk *walk, const void *caller, const void *frame,
-                                   bool is_locked, bool wants_all)
+                                   bool is_locked, enum wanted wanted)
 {
 	walk->reader = PEEK(lines_reader);
 	walk->caller = caller;
 	walk->frame = frame;
 	walk->is_locked = is_locked;
-	walk->wants_all = wants_all;
+	walk->wants_all = wanted == WANTS_ALL;
+	walk->wants_none = wanted == WANTS_NONE;
 	walk->is_last = false;
 	walk->depth = 0;
 	walk->is_estimate = false;
@@ -216,7 +224,7 @@ uint32_t lines_walk_to_site(const void *caller, const void *frame)
 	if (!LIKELY(kind == CALLER_INTERPRETER))
 		return kind == CALLER_OTHER ? LINES_NONE : STACK_NO_SITE;
 	struct frame_walk walk;
-	const uintptr_t key = begin_walk(&walk, caller, frame, false, settings.stacks);
+	const uintptr_t key = begin_walk(&walk, caller, frame, false, wanted_for_birth());
 	uint32_t site;
 	return LIKELY(!walk.is_estimate) &&
 	                       (LIKELY((site = lines_shortcut(caller, key)) != STACK_NO_SITE) ||
@@ -235,7 +243,7 @@ bool lines_pass_over(const void *caller, const void *frame)
 	struct frame_walk walk;
 	return known_caller(caller) == CALLER_INTERPRETER && lines_follow_allocations() &&
 	       (PEEK(lines_reader)->language->passes_over(PEEK(lines_reader), lines_of_thread) ||
-	        begin_walk(&walk, caller, frame, false, false) != FRAMES_NEED_LOCK);
+	        begin_walk(&walk, caller, frame, false, WANTS_NONE) != FRAMES_NEED_LOCK);
 }
 
 bool lines_are_read(const struct origin *origin)
@@ -246,6 +254,15 @@ bool lines_are_read(const struct origin *origin)
 	return (kind == CALLER_UNKNOWN ? learn_caller(origin->caller) : kind) == CALLER_INTERPRETER;
 }
 
+void lines_pass_over_slowly(const struct origin *origin)
+{
+	if (!lines_are_read(origin) || !lines_follow_allocations())
+		return;
+	HOLD(LOCK_RECORDS);
+	struct frame_walk walk;
+	begin_walk(&walk, origin->caller, origin->frame, true, WANTS_NONE);
+}
+
 bool lines_capture(const struct origin *origin, bool is_estimate, struct stack_capture *capture)
 {
 	if (!lines_are_read(origin))
@@ -253,7 +270,7 @@ bool lines_capture(const struct origin *origin, bool is_estimate, struct stack_c
 	HOLD(LOCK_RECORDS);
 	struct frame_walk walk;
 	const uintptr_t key =
-	        begin_walk(&walk, origin->caller, origin->frame, true, settings.stacks);
+	        begin_walk(&walk, origin->caller, origin->frame, true, wanted_for_birth());
 	walk.is_estimate |= is_estimate;
 	const uint32_t place = walk_frames(&walk, key, settings.stacks, capture);
 	if (place && place != STACK_NO_SITE)

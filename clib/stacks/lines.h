@@ -54,9 +54,11 @@ static inline bool lines_follow_allocations(void)
 
 /*
  * Lets such a language see an allocation that is not sampled. Returns false if the caller is not
- * its interpreter, or if lines_capture() is needed.
+ * its interpreter, or if lines_pass_over_slowly() is needed.
  */
 bool lines_pass_over(const void *caller, const void *frame);
+/* Call this with no lock held. */
+void lines_pass_over_slowly(const struct origin *origin);
 
 /* Returns whether an allocation is the interpreter's. Call it with no lock held. */
 bool lines_are_read(const struct origin *origin);

@@ -66,7 +66,8 @@ struct frame_walk {
 	 * only memory that it has proved readable, in place.
 	 */
 	bool is_locked;
-	bool wants_all; /* The walk does not end at the first frame of the user's code. */
+	bool wants_all;  /* The walk does not end at the first frame of the user's code. */
+	bool wants_none; /* The allocation is not sampled; see passes_over() in language.h. */
 	/* The language sets this if the frames are only a sample, or are not certain. */
 	bool is_estimate;
 	bool is_last; /* The language may set this with a key, to save the call that ends the walk.

@@ -236,6 +236,12 @@ static inline void shorten_run(uintptr_t *last, uintptr_t depth)
 		last[LAST_DEPTH] = depth - 1;
 }
 
+/* The run is known only for as long as each allocation makes a search. */
+static inline void forget_run(uintptr_t *last)
+{
+	last[LAST_DEPTH] = 0;
+}
+
 static inline void remember_run(uintptr_t *last, const struct guile_stack *stack, uintptr_t first,
                                 uintptr_t depth, unsigned code)
 {
@@ -349,10 +355,14 @@ uintptr_t guile_next_frame(struct frame_walk *walk)
 		guile_calls_drop(&stack);
 	if (code > CODE_ENTRY && !guile_calls_note(walk, &stack, depth, code - CODE_ENTRY))
 		return FRAMES_NEED_LOCK;
-	if (LIKELY(!walk->wants_all))
+	if (LIKELY(!walk->wants_all && !walk->wants_none))
 		return find_site(walk, &stack, depth, vm[VM_IP], code, *stack.noted);
 	if (!code)
 		return FRAMES_NEED_LOCK;
+	if (walk->wants_none) {
+		forget_run(walk->of_thread);
+		return FRAMES_END;
+	}
 	walk->cursor[AT_DEPTH] = depth;
 	walk->cursor[AT_ADDRESS] = vm[VM_IP];
 	walk->cursor[NEXT_NOTE] = *stack.noted;
@@ -390,10 +400,8 @@ uintptr_t guile_site_key(const struct reader *reader, uintptr_t *of_thread)
 	return 0;
 }
 
-/*
- * An allocation teaches nothing unless it begins an evaluated procedure, or shows that one has
- * returned. It makes no search, so the run of frames that the last search passed is forgotten.
- */
+/* An allocation teaches nothing unless it begins an evaluated procedure, or shows that one has
+ * returned. */
 bool guile_passes_over(const struct reader *reader, uintptr_t *of_thread)
 {
 	const uintptr_t *vm = (const uintptr_t *)of_thread[MACHINE];
@@ -401,7 +409,7 @@ bool guile_passes_over(const struct reader *reader, uintptr_t *of_thread)
 	if (!LIKELY(top && vm[VM_FP] < top && of_thread[NOTED] <= (top - vm[VM_FP]) / GUILE_WORD) ||
 	    known_code(vm[VM_IP]) - CODE_OWN > CODE_ENTRY - CODE_OWN)
 		return false;
-	of_thread[LAST_DEPTH] = 0;
+	forget_run(of_thread);
 	return true;
 }
 
