@@ -113,6 +113,13 @@ as_untraced() {
 	done
 }
 
+@test "a crash ends the process even if the last collection would never end" {
+	ulimit -c 0
+	build "$programs/endless_marking.c"
+	record '' timeout -s KILL 20 ./traced
+	equal "$exit_status $(query '[.complete, .total.born]')" '139 [false,1]'
+}
+
 @test "a stack overflow loses nothing, and what the stack holds is alive" {
 	ulimit -c 0
 	build "$programs/hard_endings.c" -lseccomp

@@ -4,8 +4,10 @@
 #include "base/lock.h"
 #include "base/process.h"
 #include "format/ticks.h"
+#include "interruption.h"
 #include "objects/drain.h"
 
+#include <errno.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <unistd.h>
@@ -40,15 +42,20 @@ static void restore_actions(void)
 		libc()->sigaction(fatal_signals[i], &guard.program_actions[i], NULL);
 }
 
-static void on_fatal_signal(int signal)
+/*
+ * A signal in another thread is not the guard's. A fault recurs when this handler returns, and any
+ * other signal must be sent again. It may be that of the timer which ends a dying process.
+ */
+static void on_fatal_signal(int signal, siginfo_t *info, void *context)
 {
-	(void)signal;
+	(void)signal, (void)context;
 	if (gettid() == guard.thread)
 		siglongjmp(*guard.way_out, 1);
-	/*
-	 * Another thread's fault is the program's to handle, and recurs when this handler returns.
-	 */
+	const int error = errno;
 	restore_actions();
+	if (!signal_is_fault(info))
+		signal_send_again(info);
+	errno = error;
 }
 
 /*
@@ -62,7 +69,8 @@ static void catch_signals(void)
 	for (size_t i = 0; i < FATAL_SIGNALS; i++) {
 		sigaddset(&fatal, fatal_signals[i]);
 		libc()->sigaction(fatal_signals[i],
-		                  &(struct sigaction){.sa_handler = on_fatal_signal},
+		                  &(struct sigaction){.sa_sigaction = on_fatal_signal,
+		                                      .sa_flags = SA_SIGINFO},
 		                  &guard.program_actions[i]);
 	}
 	pthread_sigmask(SIG_UNBLOCK, &fatal, NULL);
