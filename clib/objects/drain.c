@@ -175,6 +175,10 @@ void drain_tell_recorder(void)
 uintptr_t *drain_and_find(const void *object)
 {
 	drain_own_log();
+	if (own_log.log && own_log.log->waiting.count > own_log.log->waiting.tried) {
+		TAKE_TURN();
+		retry(own_log.log, (struct deadline){DUE_IF_NEW, object});
+	}
 	uintptr_t *entry = ledger_find(object);
 	if (entry)
 		return entry;

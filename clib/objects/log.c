@@ -140,7 +140,7 @@ void log_discard_all(void)
 		const uint32_t count = log->count;
 		log_take(log, log->drained, count);
 		log->shared->drained = log->drained = count;
-		log->waiting.count = 0;
+		log->waiting.tried = log->waiting.count = 0;
 		log->newest.is_set = false;
 	}
 }
@@ -211,7 +211,7 @@ void log_forked(void)
 	FOR_EACH_LOG (log) {
 		log->shared = &log->spare;
 		log->drained = log->count;
-		log->waiting.count = 0;
+		log->waiting.tried = log->waiting.count = 0;
 		log->newest.is_set = false;
 	}
 }

@@ -96,14 +96,31 @@ static inline detail_t detail_with_type(struct run *run, const char *type)
 	return detail_make(site->last_typed, run->object.size);
 }
 
+/*
+ * Many objects may never get a header. A look-up of one object must not read them all again, since
+ * a program may free an object for each few that it makes.
+ */
+static size_t first_to_try(const struct waiting *waiting, struct deadline deadline)
+{
+	const struct birth *all = waiting->all.start;
+	if (!deadline.object)
+		return 0;
+	for (size_t i = deadline.which == DUE_ONE ? waiting->tried : 0; i-- > 0;)
+		if ((all[i].address & ~(uintptr_t)TYPING_FLAGS) == (uintptr_t)deadline.object)
+			return i;
+	return waiting->tried;
+}
+
 void typing_retry(struct waiting *waiting, struct deadline deadline, typing_sink *pass_on,
                   void *data)
 {
 	static struct run run;
-	struct birth *const all = waiting->all.start, *kept = all;
+	struct birth *const all = waiting->all.start, *const first =
+	                                                      all + first_to_try(waiting, deadline);
+	struct birth *kept = first;
 	size_t typed = 0;
-	for (const struct birth *birth = all, *end = all + waiting->count; birth < end; birth++) {
-		if (birth == all || birth->detail != run.detail)
+	for (const struct birth *birth = first, *end = all + waiting->count; birth < end; birth++) {
+		if (birth == first || birth->detail != run.detail)
 			begin_run(&run, birth->detail);
 		const char *type =
 		        run.type_of && birth->address ? read_type(&run, birth, end) : NULL;
@@ -123,8 +140,9 @@ void typing_retry(struct waiting *waiting, struct deadline deadline, typing_sink
 	}
 	if (typed)
 		pass_on(typed_addresses, typed_details, typed, data);
-	waiting->count = (size_t)(kept - all);
-	waiting->retry_at = 2 * waiting->count + LOG_CAPACITY;
+	waiting->tried = waiting->count = (size_t)(kept - all);
+	if (first == all)
+		waiting->retry_at = 2 * waiting->count + LOG_CAPACITY;
 }
 
 void typing_add(struct waiting *waiting, const uintptr_t *addresses, const detail_t *details,

@@ -17,14 +17,15 @@ enum { TYPING_IN_BATCH = 1, TYPING_ENDS_BATCH = 2, TYPING_FLAGS = 3 };
 struct waiting {
 	struct region all;
 	size_t count;
+	size_t tried;    /* how many of them have had their headers read before */
 	size_t retry_at; /* the count at which the headers are read again */
 	uint32_t births; /* how many the thread has had so far, outside batches */
 };
 
 /* Says which of the births that still have no header must stop waiting. */
 struct deadline {
-	enum { DUE_NONE, DUE_ONE, DUE_UNMARKED, DUE_ALL } which;
-	const void *object; /* for DUE_ONE */
+	enum { DUE_NONE, DUE_IF_NEW, DUE_ONE, DUE_UNMARKED, DUE_ALL } which;
+	const void *object; /* for DUE_ONE, and for DUE_IF_NEW if it has not been tried yet */
 };
 
 /* Receives births that have stopped waiting, at most LOG_CAPACITY at a time. */
