@@ -156,8 +156,20 @@ struct ring_record {
 	uint8_t kind;
 	uint8_t numbers : 7;
 	uint8_t follows_loss : 1;
-	uint64_t time; /* 0 unless the kind is EVENT_TIMED */
+	union {
+		uint64_t time; /* 0 unless the kind is EVENT_TIMED */
+		uint64_t freed_id;
+	};
 };
+
+/*
+ * A RECORD_FREED without numbers or bytes is the short form for one more object, `freed_id`, which
+ * was freed at the time of the last such record. The recorder adds these objects to the meter.
+ */
+static inline bool ring_is_short_free(const struct ring_record *record)
+{
+	return record->kind == RECORD_FREED && record->size == sizeof *record;
+}
 
 /* Longer texts are cut. */
 enum { RING_TEXT_MAX = 24 * 1024 };

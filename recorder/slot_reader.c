@@ -18,6 +18,7 @@ struct slot_reader {
 	struct ring_slot *slot;
 	pid_t pid;
 	uint32_t read, turn;
+	uint64_t freed_time; /* in the latest RECORD_FREED */
 	unsigned flushes_since_closed;
 	bool has_started, has_ended, is_damaged;
 	struct emitter emitter;
@@ -164,6 +165,8 @@ static void write_record(struct slot_reader *reader, struct lttng_module *lttng,
 		                                      : 0;
 	reader->emitter.time =
 	        MAX(reader->emitter.time, MIN(time, (uint64_t)(g_get_monotonic_time() + 1) * 1000));
+	if (record->kind == RECORD_FREED)
+		reader->freed_time = record->freed.time;
 	if (record->kind == RECORD_PROCESS_END)
 		reader->has_ended = !(record->process_end.flags & WIRE_END_WITHDRAWN);
 	reader->has_started = true;
@@ -192,6 +195,27 @@ uint32_t slot_reader_index(const struct slot_reader *reader)
 	return (uint32_t)((reader->offset - RING_HEAD_BYTES) / RING_SLOT_BYTES);
 }
 
+/* Writes some of the short frees that begin at `first` as one record, and returns their number. */
+static uint32_t write_short_frees(struct slot_reader *reader, struct lttng_module *lttng,
+                                  const struct ring_record *first, uint32_t most)
+{
+	uint64_t runs[2 * LOG_CAPACITY];
+	uint32_t count = 0, words = 0;
+	for (; count < MIN(most, LOG_CAPACITY) && ring_is_short_free(&first[count]); count++) {
+		if (!words || first[count].freed_id != runs[words - 2] + runs[words - 1]) {
+			runs[words++] = first[count].freed_id;
+			runs[words++] = 0;
+		}
+		runs[words - 1]++;
+	}
+	reader->file->head->meter.gone += count;
+	write_record(
+	        reader, lttng,
+	        &RECORD_WITH_BYTES(freed, runs, words * sizeof *runs, .time = reader->freed_time),
+	        0);
+	return count;
+}
+
 /*
  * Writes the records in the next `size` bytes, which must not wrap around the ring's end. Returns
  * less than `size` if it meets a damaged record.
@@ -209,6 +233,11 @@ static uint32_t write_stretch(struct slot_reader *reader, struct lttng_module *l
 		if (head->size < sizeof *head || head->size % sizeof *words ||
 		    head->size > size - at || !unpack(head, &record))
 			return at;
+		if (ring_is_short_free(head)) {
+			at += head->size *
+			      write_short_frees(reader, lttng, head, (size - at) / head->size);
+			continue;
+		}
 		if (head->follows_loss)
 			lttng->lose(&reader->emitter);
 		if (head->follows_loss && reader->live)

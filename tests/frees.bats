@@ -13,6 +13,24 @@
 	done
 }
 
+@test "each free of an older object is of the right one, whichever thread made it" {
+	build "$programs/queues.c"
+	for way in 'in_order 1' 'at_random 1' 'in_order 4' 'at_random 4'; do
+		for options in '' --stacks; do
+			# shellcheck disable=SC2086 # two arguments
+			record_whole "$options" ./traced $way 100000
+			equal "$(row 'struct even' '[.born, .freed, .alive]' && row 'struct odd' '[.born, .freed, .alive]')" "$(<stdout)"
+		done
+	done
+}
+
+@test "SIGKILL loses no free of an older object" {
+	build "$programs/queues.c"
+	record '' ./traced in_order 1 100000 killed
+	equal "$(row 'struct even' '[.born, .freed, .alive]' && row 'struct odd' '[.born, .freed, .alive]')" "$(<stdout)"
+	equal "$(query '.problems | length')" 1
+}
+
 @test "the free of each sampled object is seen, also by an address within it" {
 	build "$programs/frees.c"
 	for argument in '' debug; do

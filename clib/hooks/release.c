@@ -23,6 +23,8 @@ static inline __attribute__((always_inline)) bool release_quickly(const void *ob
 
 static __attribute__((noinline)) void release_slowly(void *object, const void *caller)
 {
+	if (is_logged(path_now()) && activity_now() == IN_PROGRAM && release_old(object))
+		return;
 	runtime_start();
 	release_before_free(object, caller);
 }

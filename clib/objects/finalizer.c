@@ -89,6 +89,11 @@ void finalizer_stop(void)
 	chosen = false;
 }
 
+bool finalizer_was_chosen(void)
+{
+	return chosen;
+}
+
 bool finalizer_in_use(void)
 {
 	return PEEK(in_use);

@@ -26,6 +26,8 @@ void finalizer_empty_queue(void);
  * of the others must hold no lock.
  */
 
+/* This stays true when the detector gives way, and finalizer_in_use() does not. */
+bool finalizer_was_chosen(void);
 bool finalizer_in_use(void);
 /* Returns true while this thread is running queued finalizers. */
 bool finalizer_is_running(void);

@@ -60,6 +60,9 @@ size_t ledger_size(void);
 uintptr_t *ledger_first_from(uint64_t id);
 uintptr_t *ledger_next(uintptr_t *entry);
 uintptr_t *ledger_find(const void *address);
+/* A quicker ledger_find(), which may miss an entry. It needs each dead object to have been removed.
+ */
+uintptr_t *ledger_find_indexed(const void *address);
 uintptr_t *ledger_find_id(uint64_t id);
 
 #define FOR_EACH_ENTRY(entry)                                                                      \

@@ -8,6 +8,7 @@ enum {
 	/* Indexing an entry takes about as long as comparing this many. */
 	COMPARED_FOR_INDEXED = 4,
 	INDEXED_AT_ONCE = 32,
+	INDEXED_FOR_HIT = 4,
 };
 
 /*
@@ -17,6 +18,7 @@ enum {
 static struct {
 	struct region buckets, links;
 	size_t mask, count;
+	size_t hits; /* of ledger_find_indexed(), since the index last grew */
 } by_address;
 
 void ledger_index_forget(void)
@@ -41,6 +43,7 @@ static uint32_t *bucket_of(uintptr_t entry)
 /* Extends the index to the entries before `end`. Returns false if memory ran out. */
 static bool index_up_to(size_t end)
 {
+	end = end < ledger.count ? end : ledger.count;
 	if (end / 2 >= by_address.mask) {
 		size_t buckets = 1024;
 		while (buckets <= end / 2 + 1)
@@ -98,19 +101,29 @@ static uintptr_t *scan(const void *address, size_t *end, size_t most)
 	return NULL;
 }
 
+uintptr_t *ledger_find_indexed(const void *address)
+{
+	uintptr_t *found = look_up(address);
+	by_address.hits += found != NULL;
+	return found;
+}
+
 /*
  * Objects that are looked up tend to be among the newest or the oldest. So the search compares
  * entries from the newest down, and extends the index from the oldest up, with equal effort. A
- * program that frees few objects thus never pays for indexing all of them.
+ * program that frees few objects thus never pays for indexing all of them. One that frees many soon
+ * has the whole index, because each hit earns it a few more entries.
  */
 uintptr_t *ledger_find(const void *address)
 {
 	size_t end = ledger.count;
+	if (by_address.hits)
+		index_up_to(by_address.count + by_address.hits * INDEXED_FOR_HIT);
+	by_address.hits = 0;
 	uintptr_t *found = address ? scan(address, &end, RECENT) : NULL;
 	while (address && !found && !(found = look_up(address)) && end > by_address.count) {
-		const size_t further = by_address.count + INDEXED_AT_ONCE;
 		found = scan(address, &end, (size_t)INDEXED_AT_ONCE * COMPARED_FOR_INDEXED);
-		if (!index_up_to(further < ledger.count ? further : ledger.count) && !found)
+		if (!index_up_to(by_address.count + INDEXED_AT_ONCE) && !found)
 			return scan(address, &end, SIZE_MAX);
 	}
 	return found;

@@ -1,6 +1,8 @@
 #include "ledger_table.h"
 
 struct ledger ledger = {.young_id = 1};
+/* GC_realloc() asks for an entry's id, and soon afterwards for the entry with that id. */
+static size_t last_asked;
 
 /* Most callers visit the entries in order, so the stretch that was found last is tried first. */
 static const struct stretch *stretch_at(size_t position)
@@ -33,7 +35,7 @@ uint64_t ledger_next_id(void)
 
 uint64_t ledger_id(const uintptr_t *entry)
 {
-	return ledger_id_at((size_t)(entry - entries()));
+	return ledger_id_at(last_asked = (size_t)(entry - entries()));
 }
 
 bool ledger_keeps_details(void)
@@ -101,6 +103,7 @@ uintptr_t *ledger_first_from(uint64_t id)
 
 uintptr_t *ledger_find_id(uint64_t id)
 {
-	size_t i = position_of(id);
+	size_t i = last_asked < ledger.count && ledger_id_at(last_asked) == id ? last_asked
+	                                                                       : position_of(id);
 	return i < ledger.count && ledger_id_at(i) == id && entries()[i] ? &entries()[i] : NULL;
 }

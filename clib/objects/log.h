@@ -86,9 +86,11 @@ static inline _Atomic uintptr_t *log_find_recent(const void *object)
 	if (!LIKELY(own_log.may_free && object && own_log.tick == PEEK(*own_log.ticker)))
 		return NULL;
 	struct log *log = own_log.log;
-	for (uint32_t count = PEEK(log->count), i = count; i > 0 && count - i < LATEST; i--)
-		if (PEEK(log->addresses[i - 1]) == (uintptr_t)object)
-			return &log->addresses[i - 1];
+	const uint32_t count = PEEK(log->count);
+	_Atomic uintptr_t *entry = &log->addresses[count];
+	for (_Atomic uintptr_t *last = entry - (count < LATEST ? count : LATEST); entry > last;)
+		if (PEEK(*--entry) == (uintptr_t)object)
+			return entry;
 	return NULL;
 }
 

@@ -118,9 +118,14 @@ static uint64_t time_of_free(void)
 	return time;
 }
 
+bool object_output_freed_quickly(uint64_t id)
+{
+	return !is_in_output(id) || output_free_quickly(id, time_of_free());
+}
+
 void object_output_freed(uint64_t id, const detail_t *detail)
 {
-	if (!is_in_output(id))
+	if (object_output_freed_quickly(id))
 		return;
 	output_count(0, 1, 0);
 	if (output_kinds() & KIND_PACKED)

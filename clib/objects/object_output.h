@@ -21,6 +21,8 @@ void object_output_births(const detail_t *details, size_t count, uint64_t first_
 ledger_report object_output_died;
 void object_output_deaths(void);
 void object_output_freed(uint64_t id, const detail_t *detail);
+/* The same without a cancellation point. It returns false if that is not possible. */
+bool object_output_freed_quickly(uint64_t id);
 /* Writes a free for each address that log_free() set to 0. The births must be written first. */
 void object_output_freed_early(const uintptr_t *addresses, size_t count, uint64_t first_id,
                                uint64_t time);

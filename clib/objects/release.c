@@ -42,6 +42,34 @@ static void *let_go(void *object)
 	return base;
 }
 
+/*
+ * Containers free objects long after their births, and those births are in the ledger already. An
+ * entry there is the right one, so no log need be drained. Only the finalizer detector leaves
+ * entries behind, for objects that it could not watch.
+ */
+static uintptr_t *find_old(const void *base)
+{
+	return base && !finalizer_was_chosen() ? ledger_find_indexed(base) : NULL;
+}
+
+bool release_old(const void *object)
+{
+	if (lock_is_held())
+		return false;
+	HOLD_BRIEFLY(LOCK_RECORDS);
+	uintptr_t *entry = log_is_closed() ? NULL : find_old(object);
+	if (!entry || !object_output_freed_quickly(ledger_id(entry)))
+		return false;
+	ledger_remove(entry);
+	return true;
+}
+
+static uintptr_t *find(const void *base)
+{
+	uintptr_t *entry = find_old(base);
+	return entry ? entry : drain_and_find(base);
+}
+
 static bool is_moving(const void *base)
 {
 	HOLD_BRIEFLY(LOCK_RECORDS);
@@ -70,7 +98,7 @@ void release_before_free(void *object, const void *caller)
 	if (log_allow_frees() && log_free(base))
 		return;
 	headers_pass_over(base); /* a destructor may have changed the object's header */
-	uintptr_t *entry = drain_and_find(base);
+	uintptr_t *entry = find(base);
 	headers_pass_over(NULL);
 	if (entry)
 		note_freed(entry);
@@ -83,7 +111,7 @@ static uint64_t set_aside(void *old)
 		return 0;
 	HOLD(LOCK_RECORDS);
 	log_allow_frees();
-	uintptr_t *entry = drain_and_find(base);
+	uintptr_t *entry = find(base);
 	if (!entry)
 		return 0;
 	*entry |= LEDGER_MOVING;

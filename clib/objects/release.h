@@ -8,6 +8,11 @@
 
 #include "base/runtime.h"
 
+/*
+ * The quick way for a free by the program itself, of an object that is no longer in a log. Returns
+ * false, with nothing recorded, if release_before_free() is needed.
+ */
+bool release_old(const void *object);
 void release_before_free(void *object, const void *caller);
 
 struct move {

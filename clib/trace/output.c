@@ -1,6 +1,7 @@
 #include "output.h"
 
 #include "base/settings.h"
+#include "ring_writer.h"
 
 #include <errno.h>
 
@@ -96,6 +97,13 @@ void output_write(const struct record *record)
 	if (output_is_open() && !output_opened_too_early() && provider_write(record) &&
 	    PEEK(is_unheard) && !output_opened_too_early())
 		is_unheard = false;
+}
+
+bool output_free_quickly(uint64_t id, uint64_t time)
+{
+	const bool is_written = output.kinds == KIND_PACKED && ring_write_free(id, time);
+	output.gone += is_written;
+	return is_written;
 }
 
 void output_flush(void)

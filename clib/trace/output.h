@@ -51,6 +51,11 @@ uint64_t output_collections(void);
 
 /* Writes a record, or does nothing if the output is closed. */
 void output_write(const struct record *record);
+/*
+ * Writes and counts one free without an atomic operation or a cancellation point, or else returns
+ * false. That is possible for nearly all the frees of a busy process under `gclife record`.
+ */
+bool output_free_quickly(uint64_t id, uint64_t time);
 void output_flush(void);
 void output_collection(const struct collection *collection);
 /* Call it when all the deaths that a collection found have been written. */

@@ -44,6 +44,7 @@ static struct {
 	uint32_t allocated; /* how many bytes at the start of the ring are backed by pages */
 	uint32_t stalled_at;
 	uint32_t module_end; /* the value of `written` after the latest module, or 0 */
+	uint64_t freed_time; /* in the latest RECORD_FREED */
 	bool is_stalled, has_lost;
 	char *chunks[RING_CHUNKS];
 } ring;
@@ -389,6 +390,27 @@ static void hand_over_modules(enum record_kind kind)
 	errno = error;
 }
 
+static inline void publish(uint32_t size)
+{
+	ring.written += size;
+	atomic_store_explicit(&ring.slot->written, ring.written, memory_order_release);
+	if (ring.written % (RING_BYTES / 8) < size && !has_room(RING_BYTES * 3 / 4))
+		wake_recorder();
+}
+
+bool ring_write_free(uint64_t id, uint64_t time)
+{
+	enum { SIZE = sizeof(struct ring_record), NEEDED = SIZE + sizeof(uint64_t) };
+	const uint32_t at = ring.written % RING_BYTES;
+	if (!ring.slot || time != ring.freed_time || ring.has_lost ||
+	    at + NEEDED > ring.allocated || !has_room(NEEDED + margin_for(RECORD_FREED)))
+		return false;
+	*(struct ring_record *)((char *)ring.slot + RING_DATA_AT + at) =
+	        (struct ring_record){SIZE, .kind = RECORD_FREED, .freed_id = id};
+	publish(SIZE);
+	return true;
+}
+
 void ring_write(const struct record *record)
 {
 	size_t numbers = RECORD_NUMBERS, lengths[RECORD_TEXTS], texts = 0, text_bytes = 0;
@@ -412,7 +434,7 @@ void ring_write(const struct record *record)
 	                             (uint8_t)record->kind,
 	                             numbers & 0x7f,
 	                             follows_loss,
-	                             record_is(record->kind, EVENT_TIMED) ? clock_now() : 0};
+	                             {record_is(record->kind, EVENT_TIMED) ? clock_now() : 0}};
 	memset(out + size - sizeof(uint64_t), 0,
 	       size > sizeof(struct ring_record) ? sizeof(uint64_t) : 0);
 	memcpy(out + sizeof(struct ring_record), record->numbers, numbers * sizeof(uint64_t));
@@ -421,10 +443,9 @@ void ring_write(const struct record *record)
 	out += fixed + in_words(record->length);
 	for (size_t i = 0; i < texts; i++, *out++ = '\0')
 		out = lengths[i] ? mempcpy(out, record->texts[i], lengths[i]) : out;
-	ring.written += size;
-	atomic_store_explicit(&ring.slot->written, ring.written, memory_order_release);
+	publish(size);
+	if (record->kind == RECORD_FREED)
+		ring.freed_time = record->freed.time;
 	if (record->kind == RECORD_MODULE || record->kind == RECORD_PROCESS_END)
 		hand_over_modules(record->kind);
-	if (ring.written % (RING_BYTES / 8) < size && !has_room(RING_BYTES * 3 / 4))
-		wake_recorder();
 }

@@ -46,6 +46,8 @@ struct ring_slot *ring_slot(void);
  * otherwise drops the record.
  */
 void ring_write(const struct record *record);
+/* Writes a free in the short form of format/ring.h, or returns false. It never waits. */
+bool ring_write_free(uint64_t id, uint64_t time);
 /* Adds a thread log to the slot, where the recorder can read it. Returns null on failure. */
 struct ring_log *ring_add_log(void);
 

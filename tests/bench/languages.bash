@@ -26,6 +26,11 @@ gclife c++ --trace -O2 ast.cpp -o ast -lgc -lgccpp
 target=1.4 measure 'ast.cpp as it is' ./ast.plain
 target=1.4 measure 'ast.cpp, --trace' ./ast.plain ./ast
 
+cc -O2 -g "$tests/programs/queues.c" -o queues -lgc -pthread
+for way in 'in_order 1' 'at_random 1' 'at_random 2'; do
+	cost "queues.c $way" 1.4 '' "./queues $way 4000000" "./queues $way 4000000"
+done
+
 guile-3.0 leak.scm >/dev/null 2>&1 # compiles it
 measure leak.scm 'guile-3.0 leak.scm'
 show 'leak.scm, lines against types alone' \

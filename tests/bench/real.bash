@@ -50,6 +50,7 @@ summarise() {
 measure Asymptote 1.4 asy -noV -f eps -tex none contours.asy
 measure Nix 1.25 nix-instantiate --store dummy:// --eval sets.nix
 measure Guile 1.25 guile-3.0 --no-auto-compile compile.scm
+measure "Guile's XML library" 1.25 guile-3.0 --no-auto-compile xml.scm
 measure ECL 1.25 ecl --norc --shell table.lisp
 measure w3m 1.2 w3m -dump table.html
 measure "Neko's compiler" 1.25 nekoc functions.neko

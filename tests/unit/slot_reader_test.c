@@ -77,6 +77,27 @@ START_TEST(records_come_out_as_they_went_in_while_the_ring_wraps)
 }
 END_TEST
 
+START_TEST(short_frees_become_runs_with_the_time_of_the_last_long_one)
+{
+	static const uint64_t ids[] = {8, 9, 10, 4}, runs[] = {8, 3, 4, 1};
+	start_process();
+	fake_ring_put(ring, &RECORD_WITH_BYTES(freed, ((uint64_t[]){7, 1}), 16, .time = 55));
+	for (size_t i = 0; i < G_N_ELEMENTS(ids); i++) {
+		struct ring_record *head = (void *)(ring->data + ring->slot->written);
+		*head = (struct ring_record){sizeof *head, .kind = RECORD_FREED,
+		                             .freed_id = ids[i]};
+		ring->slot->written += sizeof *head;
+	}
+	fake_ring_put(ring, &RECORD(resized, .id = 5, .size = 6));
+	ck_assert(slot_reader_read(reader, &lttng));
+	const struct record *freed = nth(written, 1, RECORD_FREED);
+	ck_assert(freed->freed.time == 55 && freed->length == sizeof runs);
+	ck_assert_mem_eq(freed->bytes, runs, sizeof runs);
+	ck_assert_uint_eq(nth(written, 2, RECORD_RESIZED)->resized.id, 5);
+	ck_assert_uint_eq(ring->head.meter.gone, G_N_ELEMENTS(ids));
+}
+END_TEST
+
 enum damage {
 	TINY_SIZE,
 	ODD_SIZE,
@@ -256,6 +277,7 @@ END_TEST
 ADD_TESTS
 {
 	tcase_add_loop_test(tests, records_come_out_as_they_went_in_while_the_ring_wraps, 0, 4);
+	tcase_add_test(tests, short_frees_become_runs_with_the_time_of_the_last_long_one);
 	tcase_add_loop_test(tests, a_damaged_slot_is_given_up_and_reported, 0, DAMAGES);
 	tcase_add_loop_test(tests, births_that_disagree_with_their_count_are_damage, 0, 7);
 	tcase_add_test(tests, an_unopened_slot_has_no_reader_and_a_silent_one_is_reported);
