@@ -24,7 +24,7 @@ void roots_exclude_mmap_hint(bool (*is_tracked)(const void *object));
  * Notes which of libgc's variables hold the start of a page that is no object. The mmap hint may
  * later point to a dead object that looks like one of libgc's own, and only these notes then tell
  * it from a real root. The hint may lead to an object at any one time, so call this when tracking
- * starts, when the heap grows, and after each collection. It needs libgc's lock.
+ * starts, when the heap grows, and after some collections. It needs libgc's lock.
  */
 void roots_note_plain_addresses(void);
 

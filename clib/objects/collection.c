@@ -56,6 +56,7 @@ static void read_types(void)
 
 static void finish(void)
 {
+	enum { FREQUENT_COLLECTIONS = 64 }; /* the notes cost as much as marking a small heap */
 	GC_word number = libgc.GC_get_gc_no();
 	missed |= number != seen_number + 1;
 	seen_number = number;
@@ -63,7 +64,8 @@ static void finish(void)
 	current.heap_size = libgc.GC_get_heap_size();
 	current.free_bytes = libgc.GC_get_free_bytes();
 	state_read_after(&current.state);
-	roots_note_plain_addresses();
+	if (number < FREQUENT_COLLECTIONS || number % FREQUENT_COLLECTIONS == 0)
+		roots_note_plain_addresses();
 	if (hidden_marked) {
 		hidden = current;
 	} else {
