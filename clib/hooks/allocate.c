@@ -205,14 +205,6 @@ HOOK(void *, GC_malloc_kind, (size_t size, int kind))
 	return allocate(size, kind, CALLER, general_kind);
 }
 
-static inline struct origin enter_other_allocator(const void *caller, const void *frame)
-{
-	struct origin origin = origin_take(caller, frame);
-	origin.is_from_other_allocator = true;
-	activity_enter(IN_LIBGC);
-	return origin;
-}
-
 static inline __attribute__((always_inline)) void *log_if_sampled(void *object, size_t size,
                                                                   struct origin origin)
 {
@@ -235,14 +227,14 @@ static inline __attribute__((always_inline)) void *log_if_sampled(void *object, 
 	GENERAL_BODY(name, args, bytes, caller, entry) \
 	static __attribute__((noinline)) void *tracked_##name AND_CALLER_PARAM params \
 	{ \
-		const struct origin origin = enter_other_allocator(caller, FRAME); \
+		const struct origin origin = request_enter_other(caller, FRAME); \
 		void *object = libgc.name args; \
 		activity_enter(IN_RUNTIME); \
 		return log_by_frames(object, object ? (bytes) : 0, origin, SEARCH_ALL); \
 	} \
 	static __attribute__((noinline)) void *sampled_##name AND_CALLER_PARAM params \
 	{ \
-		const struct origin origin = enter_other_allocator(caller, FRAME); \
+		const struct origin origin = request_enter_other(caller, FRAME); \
 		void *object = libgc.name args; \
 		return log_if_sampled(object, object ? (bytes) : 0, origin); \
 	} \

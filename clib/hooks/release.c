@@ -6,6 +6,7 @@
 #include "lifecycle/birth.h"
 #include "objects/log.h"
 #include "objects/sample_filter.h"
+#include "objects/sampler.h"
 
 static inline bool is_logged(enum path path)
 {
@@ -41,10 +42,37 @@ static __attribute__((noinline)) void release_slowly(void *object, const void *c
 
 LIBGC_DEALLOCATORS(FREE_HOOK)
 
+/*
+ * With --sample, nearly every object that is resized was not sampled, and so needs no flag. For
+ * such an object, this does what request_enter() would, and returns true.
+ */
+static inline bool enter_if_unsampled(struct request *request, const void *old, const void *caller,
+                                      const void *frame)
+{
+	if (path_now() != PATH_SAMPLED || sample_filter_may_have(old) ||
+	    request_path(caller) != PATH_SAMPLED)
+		return false;
+	*request = (struct request){request_enter_other(caller, frame), IN_PROGRAM, 0};
+	return true;
+}
+
+static inline void *leave_unsampled(const struct request *request, void *object, bool is_new,
+                                    size_t size)
+{
+	if (object && is_new && !sampler_passes_over(size))
+		birth_record(request, object, size);
+	activity_return_from_libgc();
+	return object;
+}
+
 #define MOVE_HOOK(name, params, args, bytes, frees_on_failure)                                     \
 	HOOK(void *, name, params)                                                                 \
 	{                                                                                          \
 		struct request request;                                                            \
+		if (enter_if_unsampled(&request, old, CALLER, FRAME)) {                            \
+			void *object = libgc.name args;                                            \
+			return leave_unsampled(&request, object, object != old, bytes);            \
+		}                                                                                  \
 		if (!request_enter(&request, CALLER, FRAME, ENTRY_PUBLIC))                         \
 			return libgc.name args;                                                    \
 		if (settings.finds_hidden_pointers && libgc.GC_base(old))                          \

@@ -41,6 +41,15 @@ static inline enum path request_path(const void *caller)
 	               : PATH_GENERAL;
 }
 
+/* Takes the place of request_enter() on a fast path, for an allocator that is not ENTRY_COMMON. */
+static inline struct origin request_enter_other(const void *caller, const void *frame)
+{
+	struct origin origin = origin_take(caller, frame);
+	origin.is_from_other_allocator = true;
+	activity_enter(IN_LIBGC);
+	return origin;
+}
+
 /*
  * Returns false if the allocation is not to be recorded. The hook then only calls libgc, and does
  * not call request_leave().
