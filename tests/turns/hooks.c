@@ -28,6 +28,8 @@ PLAIN(1) PLAIN(2) PLAIN(4) PLAIN(8) PLAIN(16)
 	HOOK(void, atomic##bits##_store, T *at, T value, int order) { step(at, sizeof *at, false); *at = value; } \
 	HOOK(T, atomic##bits##_exchange, T *at, T value, int order) \
 	{ const T old = __tsan_atomic##bits##_load(at, order); *at = value; return old; } \
+	HOOK(T, atomic##bits##_fetch_add, T *at, T value, int order) \
+	{ const T old = __tsan_atomic##bits##_load(at, order); *at += value; return old; } \
 	HOOK(T, atomic##bits##_fetch_or, T *at, T value, int order) \
 	{ const T old = __tsan_atomic##bits##_load(at, order); *at |= value; return old; } \
 	HOOK(T, atomic##bits##_compare_exchange_val, T *at, T expected, T value, int order, int otherwise) \
