@@ -48,7 +48,8 @@ static void restore_actions(void)
  */
 static void on_fatal_signal(int signal, siginfo_t *info, void *context)
 {
-	(void)signal, (void)context;
+	(void)signal;
+	(void)context;
 	if (gettid() == guard.thread)
 		siglongjmp(*guard.way_out, 1);
 	const int error = errno;

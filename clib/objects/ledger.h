@@ -60,8 +60,7 @@ size_t ledger_size(void);
 uintptr_t *ledger_first_from(uint64_t id);
 uintptr_t *ledger_next(uintptr_t *entry);
 uintptr_t *ledger_find(const void *address);
-/* A quicker ledger_find(), which may miss an entry. It needs each dead object to have been removed.
- */
+/* This is quicker, but may miss an entry. No dead object may be left in the ledger. */
 uintptr_t *ledger_find_indexed(const void *address);
 uintptr_t *ledger_find_id(uint64_t id);
 

@@ -115,9 +115,8 @@ void typing_retry(struct waiting *waiting, struct deadline deadline, typing_sink
                   void *data)
 {
 	static struct run run;
-	struct birth *const all = waiting->all.start, *const first =
-	                                                      all + first_to_try(waiting, deadline);
-	struct birth *kept = first;
+	struct birth *const all = waiting->all.start;
+	struct birth *const first = all + first_to_try(waiting, deadline), *kept = first;
 	size_t typed = 0;
 	for (const struct birth *birth = first, *end = all + waiting->count; birth < end; birth++) {
 		if (birth == first || birth->detail != run.detail)

@@ -400,8 +400,10 @@ uintptr_t guile_site_key(const struct reader *reader, uintptr_t *of_thread)
 	return 0;
 }
 
-/* An allocation teaches nothing unless it begins an evaluated procedure, or shows that one has
- * returned. */
+/*
+ * An allocation teaches nothing unless it begins an evaluated procedure, or shows that one has
+ * returned.
+ */
 bool guile_passes_over(const struct reader *reader, uintptr_t *of_thread)
 {
 	const uintptr_t *vm = (const uintptr_t *)of_thread[MACHINE];
