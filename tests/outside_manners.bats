@@ -73,6 +73,14 @@ is_free() { ! grep -q -e '^State:.*[tT] ' -e '^TracerPid:.[1-9]' "/proc/$server"
 	wait_for is_stopped
 }
 
+@test "threads that have ended without being joined hide no other thread's stack" {
+	cc -O2 -g "$programs/outside_unjoined.c" -o unjoined -lgc -pthread
+	run_waiting ./unjoined
+	snapshot_whole "$server"
+	between "$(query .total.alive)" 100 104 # an old word may lead to a slot that was never used
+	end_server
+}
+
 @test "a process with many threads that is always collecting, also incrementally" {
 	cc -O2 -g -w "$programs/outside_busy.c" -o busy -lgc -pthread
 	for setting in GC_MARKERS=2 GC_ENABLE_INCREMENTAL=1; do

@@ -6,7 +6,9 @@ enum {
 	/* A thread's structure begins with a link, in 8.3 a pointer, and then the pthread_t. */
 	THREAD_HEAD_WORDS = 3,
 	LONGEST_THREAD_WORDS = 1024,
-	/* A thread's free list that was never used is the number 1, and a larger one counts uses.
+	/*
+	 * A thread's free list that was never used is the number 1, and a larger one counts uses.
+	 * When the thread ends, each of its lists becomes the size of a block.
 	 */
 	UNUSED_LISTS_IN_A_ROW = 8,
 	LARGEST_LIST_COUNT = 8192,
@@ -60,60 +62,75 @@ static size_t words_at(const struct heap *heap, uintptr_t address)
 	return copied ? (copied->range.end - address) / HEAP_WORD : 0;
 }
 
+static bool is_ended_list(const struct heap *heap, uintptr_t word)
+{
+	return word == (uintptr_t)1 << heap->blocks.bits;
+}
+
 static bool is_list_head(const struct heap *heap, uintptr_t word)
 {
 	struct place place;
-	return word <= LARGEST_LIST_COUNT || word == UINTPTR_MAX ||
+	return word <= LARGEST_LIST_COUNT || word == UINTPTR_MAX || is_ended_list(heap, word) ||
 	       (blocks_locate_start(&heap->blocks, word, &place) && place.block->inverse);
 }
 
+struct thread_lists {
+	size_t start, end; /* indexes of words; `end` is 0 if there are no lists */
+	bool has_ended;
+};
+
 /*
- * Returns the indexes of the words of a thread's structure that are its free lists. They are a run
- * of numbers and small objects, and the lists of the last kinds are never used.
+ * Finds the free lists in a thread's structure. They are a run of numbers and small objects, and
+ * the lists of the last kinds are never used.
  */
-static struct range thread_lists(const struct heap *heap, uintptr_t address)
+static struct thread_lists thread_lists(const struct heap *heap, uintptr_t address)
 {
 	const size_t count = MIN(words_at(heap, address), LONGEST_THREAD_WORDS);
 	const uintptr_t *words = heap_words(heap, address, count);
-	struct range lists = {THREAD_HEAD_WORDS, 0};
+	struct thread_lists lists = {.start = THREAD_HEAD_WORDS};
 	for (size_t i = lists.start, unused = 0; words && i < count; i++) {
 		if (!is_list_head(heap, words[i]) && lists.end)
 			break;
 		lists.start = is_list_head(heap, words[i]) ? lists.start : i + 1;
-		unused = words[i] == 1 ? unused + 1 : 0;
-		lists.end = unused >= UNUSED_LISTS_IN_A_ROW ? i : lists.end;
+		unused = words[i] == 1 || is_ended_list(heap, words[i]) ? unused + 1 : 0;
+		if (unused >= UNUSED_LISTS_IN_A_ROW)
+			lists = (struct thread_lists){lists.start, i, words[i] != 1};
 	}
 	return lists;
 }
 
 /*
- * libgc may still have the structure of a thread that is gone: the first thread after it has ended,
- * or any other in the child of a fork. Its pthread_t is then still the address of itself.
+ * libgc may still have the structure of a thread that is gone: one that has not been joined, the
+ * first thread after it has ended, or any other in the child of a fork. Its pthread_t is then still
+ * the address of itself.
  */
-static bool is_of_gone_thread(const struct heap *heap, uintptr_t address, const uintptr_t *head)
+static bool has_handle(const struct heap *heap, uintptr_t address, const uintptr_t *head)
 {
 	for (size_t word = 1; word < THREAD_HEAD_WORDS; word++)
 		if (head[word] != address && head[word] >= TARGET_PAGE &&
 		    !range_find(heap->blocks.heap_ranges, head[word]) &&
-		    !modules_at(heap->modules, head[word]) && thread_lists(heap, address).end &&
+		    !modules_at(heap->modules, head[word]) &&
 		    image_word(heap->image, head[word]) == head[word])
 			return true;
 	return false;
 }
 
-/* A structure of the program's may begin in the same way, so one with free lists is preferred. */
+/*
+ * Returns whether this may be a thread's structure, and so may link to another. A structure of the
+ * program's may begin in the same way, so one with free lists is preferred. A new thread may have
+ * the pthread_t of one that has ended.
+ */
 static bool take_structure(const struct heap *heap, uintptr_t address, const uintptr_t *head,
                            GArray *found)
 {
-	const int thread = thread_of(heap, address, head);
-	uintptr_t *known = thread < 0 ? NULL : &g_array_index(found, uintptr_t, thread);
-	if (known && (!*known || thread_lists(heap, address).end))
-		*known = address;
-	else if (!known && is_of_gone_thread(heap, address, head))
+	const struct thread_lists lists = thread_lists(heap, address);
+	const int thread = lists.has_ended ? -1 : thread_of(heap, address, head);
+	if (thread >= 0 && (!g_array_index(found, uintptr_t, thread) || lists.end))
+		g_array_index(found, uintptr_t, thread) = address;
+	const bool is_gone = thread < 0 && has_handle(heap, address, head);
+	if (is_gone && lists.end)
 		g_array_append_val(found, address);
-	else
-		return known;
-	return true;
+	return thread >= 0 || is_gone || lists.end;
 }
 
 GArray *libgc_objects_find_threads(struct heap *heap)
@@ -123,11 +140,10 @@ GArray *libgc_objects_find_threads(struct heap *heap)
 	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 	FOR_EACH_LIBGC_WORD (word, heap) {
 		const uintptr_t *head;
-		for (uintptr_t at = *word;
-		     words_at(heap, at) >= THREAD_HEAD_WORDS &&
-		     (head = heap_words(heap, at, THREAD_HEAD_WORDS)) &&
-		     g_hash_table_add(seen, (void *)at) &&
-		     (take_structure(heap, at, head, found) || thread_lists(heap, at).end);)
+		for (uintptr_t at = *word; words_at(heap, at) >= THREAD_HEAD_WORDS &&
+		                           (head = heap_words(heap, at, THREAD_HEAD_WORDS)) &&
+		                           g_hash_table_add(seen, (void *)at) &&
+		                           take_structure(heap, at, head, found);)
 			at = *head;
 	}
 	return found;
@@ -150,7 +166,7 @@ static void take_free_list(struct heap *heap, uintptr_t address)
 
 static void take_thread(struct heap *heap, uintptr_t address)
 {
-	const struct range lists = thread_lists(heap, address);
+	const struct thread_lists lists = thread_lists(heap, address);
 	const uintptr_t *words = lists.end ? heap_words(heap, address, lists.end) : NULL;
 	if (!words)
 		return;
