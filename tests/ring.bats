@@ -29,7 +29,8 @@ needs_namespaces() { unshare --mount --pid --fork true 2>/dev/null || skip 'this
 
 @test "the kernel's waits for a process with threads are not part of loading LTTng" {
 	calls_before_threads() {
-		strace -o calls -e trace=membarrier,fcntl,clone,clone3 "$@" >/dev/null
+		# LeakSanitizer needs ptrace for itself, and reports false leaks under strace.
+		LSAN_OPTIONS=detect_leaks=0 strace -o calls -e trace=membarrier,fcntl,clone,clone3 "$@" >/dev/null
 		sed '/^clone/q' calls | grep -oE '_REGISTER_PRIVATE_EXPEDITED, |F_DUPFD_CLOEXEC, 768|^clone' | xargs
 	}
 	ulimit -Sn 1024
