@@ -53,7 +53,7 @@ enum hazard hazard_of_marking(void)
 {
 	if (is_unprepared)
 		return HAZARD_UNPREPARED_FORK;
-	if (libgc.GC_thread_is_registered && !libgc.GC_thread_is_registered())
+	if (!libgc_knows_this_thread())
 		return HAZARD_UNREGISTERED;
 	return stack_bottom() || stack_is_told_in_collections() ? HAZARD_NONE
 	                                                        : HAZARD_FOREIGN_STACK;

@@ -189,4 +189,10 @@ static inline bool runtime_contains(const void *code)
 	return span_contains(libgc.runtime_code, code);
 }
 
+/* A libgc that was built without threads registers none, and so this is always true there. */
+static inline bool libgc_knows_this_thread(void)
+{
+	return !libgc.GC_thread_is_registered || libgc.GC_thread_is_registered();
+}
+
 #endif

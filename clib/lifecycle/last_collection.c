@@ -142,16 +142,10 @@ static void silence_callbacks(bool has_fibers)
 		libgc.GC_set_on_thread_event(NULL);
 }
 
-/* A libgc that was built without threads registers none. */
-static bool is_known_to_libgc(void)
-{
-	return !libgc.GC_thread_is_registered || libgc.GC_thread_is_registered();
-}
-
 static bool register_this_thread(void)
 {
 	struct GC_stack_base base;
-	if (is_known_to_libgc())
+	if (libgc_knows_this_thread())
 		return true;
 	if (process_is_sandboxed() || libgc.GC_get_stack_base(&base) != GC_SUCCESS)
 		return false;
@@ -323,7 +317,7 @@ bool last_collection_prepare_undo(void)
 {
 	static _Atomic bool spent;
 	if (!sessions_know_all() || tracking_lost() || signal_stack_entry() ||
-	    !activity_is_plain() || !is_known_to_libgc() || atomic_exchange(&spent, true))
+	    !activity_is_plain() || !libgc_knows_this_thread() || atomic_exchange(&spent, true))
 		return false;
 	saved = (__typeof__(saved)){libgc.GC_get_start_callback(),
 	                            libgc.GC_get_on_heap_resize(),
