@@ -24,7 +24,10 @@ struct entry {
 	double bytes; /* of FACT_LIVE: after the bin's last collection */
 };
 
-/* A site's `observed` is the index of its record, plus one. There may be millions. */
+/*
+ * A site's `observed` is the index of its record, plus one. There may be millions. The history owns
+ * them, because a refused trace frees its sites first.
+ */
 struct record {
 	struct site *site;
 	struct entry *entries; /* sorted by key_of() */
@@ -203,9 +206,11 @@ static void settled(void *data, const struct process *process, uint64_t next)
 	peaks->is_set[bin] = true;
 	peaks->bytes[bin] = MAX(peaks->bytes[bin], collection->live_bytes);
 	FOR_EACH (struct site, site, process->sites) {
+		struct record *record = record_of(history, site);
+		if (!record)
+			continue;
 		const double left = trend_left(site), bytes = MAX(left, 0);
-		if (site->observed)
-			set_live(record_of(history, site), bin, bytes, is_highest ? &bytes : NULL);
+		set_live(record, bin, bytes, is_highest ? &bytes : NULL);
 	}
 }
 
