@@ -40,7 +40,8 @@ static void *work(void *data)
 		const unsigned choice = (worker->seed = worker->seed * 1103515245 + 12345) >> 8;
 		const long kind = choice >> 20 & 1;
 		long *entry = kind ? &GC_NEW(struct odd)->kind : &GC_NEW(struct even)->kind;
-		worker->made[ *entry = kind]++;
+		*entry = kind;
+		worker->made[kind]++;
 		entry = atomic_exchange(&table[(is_in_order ? step : choice) % SLOTS], entry);
 		if (entry)
 			worker->freed[*entry]++;
